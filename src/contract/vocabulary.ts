@@ -1,0 +1,59 @@
+// The closed sets of words in the contract.
+
+export const AGENT_STATUSES = ["queued", "starting", "working", "blocked", "idle", "parked", "ended", "lost"] as const;
+export type AgentStatus = (typeof AGENT_STATUSES)[number];
+
+export const EXIT_REASONS = ["completed", "reaped", "killed", "failed", "timeout"] as const;
+export type ExitReason = (typeof EXIT_REASONS)[number];
+
+export const TURN_STATUSES = [
+  "queued",
+  "running",
+  "blocked",
+  "completed",
+  "failed",
+  "interrupted",
+  "killed",
+  "timed_out",
+  "lost",
+] as const;
+export type TurnStatus = (typeof TURN_STATUSES)[number];
+
+/** From the fewest rights to the most. */
+export const PERMISSIONS = ["plan", "read_only", "edit", "bypass"] as const;
+export type Permissions = (typeof PERMISSIONS)[number];
+
+export const HOSTS = ["headless", "herdr", "tmux"] as const;
+export type HostName = (typeof HOSTS)[number];
+
+export const GC_MODES = ["auto", "immediate", "never"] as const;
+export type GcMode = (typeof GC_MODES)[number];
+
+export const SURFACES = ["lane", "task"] as const;
+export type Surface = (typeof SURFACES)[number];
+
+/** Names in `allowed_tools` that mean the same on every provider. */
+export const PORTABLE_TOOLS = ["read", "search", "edit", "shell", "web"] as const;
+export type PortableTool = (typeof PORTABLE_TOOLS)[number];
+
+export const CAPABILITIES = {
+  resume: "A follow-up turn continues the same session.",
+  fork: "agent fork copies the conversation.",
+  steer: "agent send --now joins the running turn.",
+  interrupt: "agent interrupt ends the turn and keeps the session.",
+  questions: "The agent's questions block the turn and can be answered.",
+  approvals: "Tool calls beyond the permissions block the turn for approval.",
+  model: "--model is honoured.",
+  effort: "--effort is honoured.",
+  persona: "--persona reaches the model as instructions.",
+  allowed_tools: "--allowed-tools limits the agent's tools.",
+  mcp: "MCP servers can be added, orcr's own among them.",
+  raw: "--raw lets the provider read its own slash commands.",
+  native_schema: "The provider enforces --schema itself; elsewhere orcr asks for it in the prompt.",
+  usage: "Turns report tokens.",
+  cost: "Turns report their cost without a price in config.",
+  files_changed: "Turns list the files that the agent's edit tools changed.",
+  transcript: "agent logs can read the conversation.",
+  task_surface: "--surface task makes a thread that the provider's other clients list.",
+} as const;
+export type Capability = keyof typeof CAPABILITIES;

@@ -1,0 +1,29 @@
+import { type SpawnSyncOptionsWithStringEncoding, spawnSync } from "node:child_process";
+import { type Environment, filterEnvironment } from "./environment.js";
+
+/** Set on orcr's own processes. Its value names the process, and stopping an agent's tools passes over it. */
+export const ROLE_VARIABLE = "ORCR_ROLE";
+
+const KEPT = /^(HOME|PATH|USER|LOGNAME|LANG|LC_ALL|TMPDIR|TZ)$/;
+
+/** What an orcr process needs of its starter's environment: no key, no identity, no launch token. */
+export function minimalEnvironment(env: Environment): Environment {
+  return filterEnvironment(env, (name) => KEPT.test(name));
+}
+
+/**
+ * Starts one of orcr's own processes so that it outlives its starter, and returns its pid, or null if the system
+ * has no room for it. The shell forks a second time, because providers kill the whole tree under a tool call; it
+ * gets `argv` as arguments and never reads them as code.
+ */
+export function detach(argv: string[], role: string, env: Environment): number | null {
+  const options: SpawnSyncOptionsWithStringEncoding & { detached: boolean } = {
+    cwd: "/",
+    env: { ...env, [ROLE_VARIABLE]: role },
+    detached: true,
+    stdio: ["ignore", "pipe", "ignore"],
+    encoding: "utf8",
+  };
+  const { stdout } = spawnSync("/bin/sh", ["-c", '"$@" >/dev/null & echo $!', "orcr", ...argv], options);
+  return Number(stdout) || null;
+}

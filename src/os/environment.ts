@@ -1,0 +1,10 @@
+export type Environment = Record<string, string>;
+
+export function filterEnvironment(env: Environment, keep: (name: string) => boolean): Environment {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => keep(name)));
+}
+
+/** Only entry points call this. Everything else is handed an environment. */
+export function processEnvironment(): Environment {
+  return { ...process.env } as Environment;
+}

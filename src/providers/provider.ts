@@ -1,0 +1,70 @@
+import type { TranscriptMessage } from "../contract/transcript.js";
+import type { Capability, Permissions } from "../contract/vocabulary.js";
+import type { Launch, Session } from "./session.js";
+
+/**
+ * All that is particular to one agent CLI. Every verb loads these objects, so they are plain data, and their
+ * methods import the code that does the work.
+ */
+export interface Provider {
+  name: string;
+  /** What to run unless config says otherwise. The program is looked up on the caller's PATH. */
+  command: string[];
+  /** The step that mends `integration_missing`. */
+  installHint: string;
+  /** The step that mends `login_required`. */
+  loginHint: string;
+  /** Empty if the real CLI has never been run by the tests. */
+  testedVersions: string[];
+  headless: Support;
+  caveats: string[];
+  /** Variables that this CLI sets for its own tools. They never pass from a calling agent to a new one. */
+  markers: RegExp | null;
+  /** Variables whose presence shows that the process is inside this CLI's sandbox. */
+  sandboxMarkers: string[];
+  /** Variables besides HOME that say where sessions are kept. An agent keeps the values that it started with. */
+  homeVariables: string[];
+  /** Whether an agent with these permissions can start a lasting process from its shell tool. */
+  hasFreeShell(permissions: Permissions): boolean;
+  /** Says why this combination of settings can't be honoured, beyond what `Support` shows. */
+  refuses?(settings: RequestedSettings): { message: string; hint: string } | null;
+  open(launch: Launch): Promise<Session>;
+  /** Throws `transcript_unavailable` if there is none, or several (`details.candidates`). */
+  openTranscript(source: TranscriptSource): Promise<Transcript>;
+  /** Asks the installed CLI about itself, at no cost and within seconds. What it can't learn is null. */
+  probe(installation: Installation): Promise<Probe>;
+}
+
+/** What a provider can do on one kind of host. The conformance suite tests every claim. */
+export interface Support {
+  capabilities: Capability[];
+  permissions: Permissions[];
+}
+
+export type RequestedSettings = Pick<Launch, "model" | "effort" | "permissions" | "allowedTools">;
+
+export type Installation = Pick<Launch, "command" | "env" | "cwd">;
+
+export interface Probe {
+  version: string | null;
+  loggedIn: boolean | null;
+  models: { id: string; default: boolean; efforts: string[] }[] | null;
+  efforts: string[] | null;
+}
+
+export interface TranscriptSource extends Installation {
+  sessionId: string;
+  /** When the agent was created, in epoch milliseconds. */
+  startedAt: number;
+  dataDir: string;
+}
+
+export interface Transcript {
+  /** Null where the conversation comes from the provider rather than from a file. */
+  path: string | null;
+  /**
+   * Streams the messages that no earlier call has yielded, in order. A turn's final answer, a structured one too,
+   * is the whole `text` of an assistant message.
+   */
+  read(): AsyncIterable<TranscriptMessage>;
+}

@@ -1,0 +1,60 @@
+import { readDuration } from "../../../src/contract/duration.js";
+import { parseScript, splitWord } from "../../../src/providers/mock/script.js";
+
+/** A model request, as a dialect reduces it. */
+export interface Conversation {
+  /** What the user typed, oldest first, without the text that the CLI adds of its own. */
+  prompts: string[];
+  /** The outputs of the tool calls made since the newest prompt. */
+  toolResults: string[];
+}
+
+export type Action =
+  | { type: "text"; text: string }
+  | { type: "shell"; command: string }
+  | { type: "write"; file: string; text: string }
+  | { type: "ask"; question: string; options: string[] }
+  | { type: "tool"; name: string; input: unknown }
+  | { type: "error"; kind: "limit" | "login" | "other"; message: string };
+
+/** What every scripted reply claims to have used. The input includes the cached tokens. */
+export const TOKENS = { input: 100, cached: 40, output: 10 };
+
+/**
+ * The scripted model obeys the mock provider's directives, so one prompt means the same on every provider. It adds
+ * `@tool NAME JSON`, which calls any tool, and `@recall`, which says every earlier prompt. It keeps no state: the
+ * number of tool results says how far the script has got.
+ */
+export function nextAction({ prompts, toolResults }: Conversation): { delayMs: number; action: Action } {
+  const results = [...toolResults];
+  const said: string[] = [];
+  let delayMs = 0;
+  for (const { directive, argument } of parseScript((prompts.at(-1) ?? "").trim())) {
+    const call = toolCall(directive, argument);
+    if (call) {
+      const result = results.shift();
+      if (result === undefined) return { delayMs, action: call };
+      if (call.type !== "write") said.push(result.trim());
+      delayMs = 0;
+    } else if (directive === "sleep") delayMs += Number(readDuration(argument));
+    else if (directive === "say") said.push(...(argument === "@recall" ? prompts.slice(0, -1) : [argument]));
+    else {
+      const kind = directive === "block" ? (argument as "limit" | "login") : "other";
+      return { delayMs, action: { type: "error", kind, message: argument } };
+    }
+  }
+  return { delayMs, action: { type: "text", text: said.join("\n") || "done" } };
+}
+
+function toolCall(directive: string, argument: string): Action | null {
+  const [word, rest] = splitWord(argument);
+  if (directive === "sh") return { type: "shell", command: argument };
+  if (directive === "write") return { type: "write", file: word, text: rest };
+  if (directive === "ask") {
+    const [question, ...options] = argument.split("|").map((part) => part.trim());
+    return { type: "ask", question, options: options.length > 0 ? options : ["Yes", "No"] };
+  }
+  if (directive !== "say" || word !== "@tool") return null;
+  const [name, input] = splitWord(rest);
+  return { type: "tool", name, input: JSON.parse(input || "{}") };
+}

@@ -1,0 +1,67 @@
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Action, type Conversation, nextAction } from "./script.js";
+
+/** One vendor's wire format. */
+export interface Dialect {
+  accepts(url: string): boolean;
+  read(body: unknown): Conversation;
+  reply(action: Action, response: ServerResponse, body: unknown): void;
+}
+
+export interface ModelRequest extends Conversation {
+  url: string;
+  headers: IncomingMessage["headers"];
+  body: unknown;
+}
+
+export type ModelServer = Awaited<ReturnType<typeof startModelServer>>;
+
+/** A scripted model on loopback. A test may set `intercept` to answer a request itself, returning true if it did. */
+export async function startModelServer(dialects: Dialect[]) {
+  const server = createServer(async (incoming, response) => {
+    const url = incoming.url ?? "";
+    const dialect = dialects.find((candidate) => incoming.method === "POST" && candidate.accepts(url));
+    if (!dialect) return void response.writeHead(404).end();
+    const gone = new AbortController();
+    response.once("close", () => gone.abort());
+    try {
+      const body = JSON.parse(await text(incoming));
+      const request = { url, headers: incoming.headers, body, ...dialect.read(body) };
+      model.requests.push(request);
+      if (await model.intercept?.(request, response)) return;
+      const { delayMs, action } = nextAction(request);
+      if (delayMs > 0) await sleep(delayMs, undefined, { signal: gone.signal });
+      dialect.reply(action, response, body);
+    } catch (error) {
+      if (!gone.signal.aborted && !incoming.errored) throw error;
+    }
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const model = {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    requests: [] as ModelRequest[],
+    intercept: null as ((request: ModelRequest, response: ServerResponse) => boolean | Promise<boolean>) | null,
+    close() {
+      server.closeAllConnections();
+      server.close();
+    },
+  };
+  return model;
+}
+
+/** Answers with server-sent events, each named after its `type` if it has one. */
+export function sendEvents(response: ServerResponse, events: object[]) {
+  response.writeHead(200, { "content-type": "text/event-stream" });
+  for (const event of events) {
+    response.write(`${"type" in event ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`);
+  }
+  response.end();
+}
+
+export function sendJson(response: ServerResponse, status: number, body: object, headers = {}) {
+  response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
+}
