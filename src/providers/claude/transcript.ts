@@ -1,0 +1,68 @@
+import { z } from "zod/v3";
+import { type TranscriptMessage, transcriptMessage } from "../../contract/transcript.js";
+import { JsonLinesFile } from "../../os/lines.js";
+import type { Transcript } from "../provider.js";
+import { contentSchema, OUTPUT_TOOL, tokensSchema, usageOf } from "./content.js";
+
+const TOOL_OUTPUT_CHARS = 2000;
+
+const recordSchema = z.object({
+  type: z.enum(["user", "assistant"]),
+  timestamp: z.string().datetime().nullable().catch(null),
+  isMeta: z.boolean().optional(),
+  isSidechain: z.boolean().optional(),
+  message: z.object({ id: z.string().nullish(), content: contentSchema, usage: tokensSchema.nullish() }),
+});
+type TranscriptRecord = z.infer<typeof recordSchema>;
+
+/** Reads one file in Claude's format, which has a record for each block of a reply, all with the reply's id. */
+export function claudeTranscript(path: string): Transcript {
+  const file = new JsonLinesFile(path);
+  let replyId: string | null | undefined;
+
+  async function* read(): AsyncGenerator<TranscriptMessage> {
+    let reply: TranscriptMessage | null = null;
+    for await (const line of file.read()) {
+      const record = recordSchema.safeParse(line).data;
+      if (!record || record.isMeta || record.isSidechain) continue;
+      const { id, content, usage } = record.message;
+      const continues = Boolean(id) && id === replyId;
+      const output = content.find((block) => block.type === "tool_use" && block.name === OUTPUT_TOOL);
+      if (reply && (!continues || output)) {
+        yield reply;
+        reply = null;
+      }
+      if (record.type === "user") {
+        yield* userMessages(record);
+        continue;
+      }
+      replyId = id;
+      // Each record of a reply repeats the whole reply's usage.
+      reply ??= transcriptMessage("assistant", {
+        at: record.timestamp,
+        usage: usage && !continues ? usageOf(usage) : null,
+      });
+      extendReply(reply, record);
+    }
+    if (reply) yield reply;
+  }
+  return { path, read };
+}
+
+function extendReply(reply: TranscriptMessage, { message }: TranscriptRecord): void {
+  for (const block of message.content) {
+    if (block.type === "text") reply.text += block.text;
+    if (block.type !== "tool_use") continue;
+    reply.tool_calls.push({ id: block.id, name: block.name, input: block.input });
+    if (block.name === OUTPUT_TOOL) reply.text = JSON.stringify(block.input);
+  }
+}
+
+function* userMessages({ timestamp: at, message }: TranscriptRecord): Generator<TranscriptMessage> {
+  for (const block of message.content) {
+    if (block.type === "text") yield transcriptMessage("user", { at, text: block.text });
+    if (block.type !== "tool_result") continue;
+    const text = block.content.slice(0, TOOL_OUTPUT_CHARS);
+    yield transcriptMessage("tool", { at, text, tool_call_id: block.tool_use_id });
+  }
+}

@@ -1,0 +1,107 @@
+import { randomUUID } from "node:crypto";
+import type { ServerResponse } from "node:http";
+import { type Action, type Conversation, TOKENS } from "./script.js";
+import { type Dialect, sendEvents, sendJson } from "./server.js";
+
+type Block = { type: string; text?: string; content?: string | Block[] };
+export interface MessagesBody {
+  model: string;
+  stream?: boolean;
+  tools?: { name: string }[];
+  messages: { role: string; content: string | Block[] }[];
+}
+type Reply = { type: "text"; text: string } | { type: "tool_use"; id: string; name: string; input: unknown };
+
+/** Anthropic's Messages API, as Claude Code uses it. */
+export const anthropic: Dialect = {
+  accepts: (url) => /^\/v1\/messages(\?|$)/.test(url),
+  read(body) {
+    const conversation: Conversation = { prompts: [], toolResults: [] };
+    const fromUser = (body as MessagesBody).messages.filter(({ role }) => role === "user");
+    for (const block of fromUser.flatMap(({ content }) => blocksOf(content))) {
+      if (block.type === "tool_result") conversation.toolResults.push(textOf(block.content));
+      else if (block.text && !ADDED_BY_CLI.test(block.text)) {
+        conversation.prompts.push(block.text);
+        conversation.toolResults = [];
+      }
+    }
+    return conversation;
+  },
+  reply(action, response, body) {
+    if (action.type !== "error") return sendReply(response, body as MessagesBody, [replyTo(action)]);
+    const { status, type, headers } = ERRORS[action.kind];
+    sendJson(response, status, { type: "error", error: { type, message: action.message } }, headers);
+  },
+};
+
+const ADDED_BY_CLI = /^(<system-reminder>|\[Request interrupted by user)/;
+
+const ERRORS = {
+  limit: { status: 429, type: "rate_limit_error", headers: { "retry-after": "3600" } },
+  login: { status: 401, type: "authentication_error", headers: {} },
+  other: { status: 400, type: "invalid_request_error", headers: {} },
+};
+
+const blocksOf = (content: string | Block[] = []): Block[] =>
+  typeof content === "string" ? [{ type: "text", text: content }] : content;
+
+const textOf = (content?: string | Block[]) =>
+  blocksOf(content)
+    .map((block) => block.text ?? "")
+    .join("\n");
+
+function replyTo(action: Exclude<Action, { type: "error" }>): Reply {
+  switch (action.type) {
+    case "text":
+      return action;
+    case "shell":
+      return toolUse("Bash", { command: action.command });
+    case "write":
+      return toolUse("Write", { file_path: action.file, content: action.text });
+    case "tool":
+      return toolUse(action.name, action.input);
+    case "ask": {
+      const options = action.options.map((label) => ({ label, description: label }));
+      const question = { question: action.question, header: "Question", multiSelect: false, options };
+      return toolUse("AskUserQuestion", { questions: [question] });
+    }
+  }
+}
+
+export function toolUse(name: string, input: unknown): Reply {
+  return { type: "tool_use", id: `toolu_${randomUUID().replaceAll("-", "")}`, name, input };
+}
+
+/** Answers a request with one message of any number of blocks. */
+export function sendReply(response: ServerResponse, { model, stream }: MessagesBody, content: Reply[]) {
+  const stop_reason = content.some((block) => block.type === "tool_use") ? "tool_use" : "end_turn";
+  const usage = {
+    input_tokens: TOKENS.input - TOKENS.cached,
+    cache_read_input_tokens: TOKENS.cached,
+    cache_creation_input_tokens: 0,
+    output_tokens: TOKENS.output,
+  };
+  const message = { id: `msg_${randomUUID()}`, type: "message", role: "assistant", model, stop_sequence: null };
+  if (!stream) return sendJson(response, 200, { ...message, content, stop_reason, usage });
+  sendEvents(response, [
+    {
+      type: "message_start",
+      message: { ...message, content: [], stop_reason: null, usage: { ...usage, output_tokens: 1 } },
+    },
+    ...content.flatMap(blockEvents),
+    { type: "message_delta", delta: { stop_reason, stop_sequence: null }, usage: { output_tokens: TOKENS.output } },
+    { type: "message_stop" },
+  ]);
+}
+
+function blockEvents(block: Reply, index: number) {
+  const [empty, delta] =
+    block.type === "text"
+      ? [{ text: "" }, { type: "text_delta", text: block.text }]
+      : [{ input: {} }, { type: "input_json_delta", partial_json: JSON.stringify(block.input) }];
+  return [
+    { type: "content_block_start", index, content_block: { ...block, ...empty } },
+    { type: "content_block_delta", index, delta },
+    { type: "content_block_stop", index },
+  ];
+}
