@@ -1,51 +1,45 @@
+import { OrcrError } from "../contract/errors.js";
 import type { Environment } from "../os/environment.js";
 
-/** Where a pane is now. Ids are locations that a host changes and reuses; `terminal` is the pane's identity. */
-export interface Pane {
-  id: string;
-  /** Stays the same when the pane moves, and changes when its process is replaced, as after a host's restart. */
-  terminal: string;
-  workspace: string;
-  /** The agent's full path. Null on a pane that nobody labelled. */
-  label: string | null;
-}
-
-export interface PaneRequest {
-  /** Created if it doesn't exist, with no other pane left in it. */
-  workspace: string;
-  label: string;
-  cwd: string;
-  /** Run with no shell. The pane closes when it exits. It gets the host server's environment. */
-  argv: string[];
-}
-
-export type Key = "enter" | "escape" | "tab" | "backspace" | "up" | "down" | `ctrl+${string}` | `${number}` | "y";
-
 /**
- * A terminal multiplexer, reduced to what the pane session needs. A driver touches only the session that orcr
+ * A terminal multiplexer, reduced to what the pane session needs. A driver changes only the session that orcr
  * owns. Every call has a deadline, and throws `host_unavailable` or `protocol_mismatch` when the host lets it down.
+ * A call on a pane finds it by its terminal, wherever it has moved, and throws `PaneGone` if that has ended.
  */
 export interface PaneDriver {
-  /** Starts the owned session unless it runs: headless, detached, and once however many processes race. */
-  ensureRunning(): Promise<void>;
+  /** Never starts the session. */
+  describe(): Promise<HostState>;
   /** Empty when the session is not running, which this never starts. */
   list(): Promise<Pane[]>;
-  /** Opens a tab of its own, without taking the focus. Null if the program has already exited. */
+  /**
+   * Opens a tab of its own, without taking the focus. Starts the session unless it runs: headless, detached, and
+   * once however many processes race. Null if the program has already exited; `invalid_input` if `cwd` is missing.
+   */
   create(request: PaneRequest): Promise<Pane | null>;
   /** Moves the pane to a tab of its own in `workspace`, with its label, and gives its new location. */
-  move(pane: Pane, workspace: string): Promise<Pane>;
-  /** Succeeds if the pane is already gone. */
-  close(pane: Pane): Promise<void>;
-  /** One bracketed paste, even into a pane that a person has scrolled. The text holds no escape bytes. */
-  paste(pane: Pane, text: string): Promise<void>;
-  press(pane: Pane, keys: Key[]): Promise<void>;
+  move(pane: PaneRef, workspace: string): Promise<Pane>;
+  /** Hangs up on the pane's program, which may outlive that. Succeeds if the pane is already gone. */
+  close(pane: PaneRef): Promise<void>;
+  /**
+   * One paste and then `keys`, with nobody's input in between, even into a pane that a person has scrolled. It is
+   * bracketed once the program has asked for that. Escape bytes are dropped. Text that the host can't carry is
+   * `unsupported`, and none of it is sent.
+   */
+  paste(pane: PaneRef, text: string, keys?: Key[]): Promise<void>;
+  press(pane: PaneRef, keys: Key[]): Promise<void>;
   /** The visible screen, as plain text. */
-  read(pane: Pane): Promise<string>;
+  read(pane: PaneRef): Promise<string>;
   /** The command that streams the pane into the caller's terminal. */
-  attachCommand(pane: Pane, options: { takeover: boolean }): Promise<{ argv: string[]; env: Environment }>;
+  attachCommand(pane: PaneRef, options: AttachOptions): Promise<AttachCommand>;
   /** Tells a person who is watching, if the host has a way. */
   notify(title: string, body: string): Promise<void>;
-  /** Stops the owned session. */
+  /** The host's own integrations, by provider. A provider that isn't here needs none. */
+  integrations(): Promise<Record<string, HostIntegration>>;
+  /** The agents that the host sees in the user's other sessions. A session that doesn't answer is left out. */
+  unmanagedAgents(): Promise<UnmanagedAgent[]>;
+  /** One sentence for each way in which the installed host differs from what the driver relies on. */
+  contractDrift(): Promise<string[]>;
+  /** Stops the owned session and its panes. Succeeds if it is not running. */
   stop(): Promise<void>;
 }
 
@@ -58,4 +52,94 @@ export interface DriverOptions {
   stateDir: string;
   /** The caller's environment. A driver takes from it only what locates the host, and passes no more on. */
   env: Environment;
+  /** How long one call may take. `CALL_DEADLINE_MS` unless given. */
+  deadlineMs?: number;
+}
+
+export const CALL_DEADLINE_MS = 10_000;
+
+export interface HostState {
+  /** Of the installed program. */
+  version: string;
+  running: boolean;
+}
+
+/** Where a pane is now. Ids are locations that a host changes and reuses; `terminal` is the pane's identity. */
+export interface Pane {
+  id: string;
+  /** Stays the same when the pane moves, and changes when its process is replaced, as after a host's restart. */
+  terminal: string;
+  workspace: string;
+  /** The agent's full path. Null on a pane that nobody labelled. */
+  label: string | null;
+  /** How many people are looking at it. Null where the host can't tell. */
+  viewers: number | null;
+}
+
+/** All that has to be kept to reach a pane again. */
+export type PaneRef = Pick<Pane, "terminal">;
+
+export interface PaneRequest {
+  /** One segment of a path. Created if it doesn't exist, with no other pane left in it. */
+  workspace: string;
+  label: string;
+  cwd: string;
+  /** No word of it is read as code. The pane closes when it exits. It gets the host server's environment. */
+  argv: string[];
+}
+
+export type Key =
+  | "enter"
+  | "escape"
+  | "tab"
+  | "backspace"
+  | "space"
+  | "up"
+  | "down"
+  | "left"
+  | "right"
+  | `ctrl+${string}`
+  | `${number}`
+  | "y";
+
+export interface AttachOptions {
+  /** Displace whoever is looking at the pane. */
+  takeover: boolean;
+}
+
+export interface AttachCommand {
+  argv: string[];
+  /** The whole environment to run it with. */
+  env: Environment;
+}
+
+export interface HostIntegration {
+  state: "current" | "outdated" | "broken" | "missing";
+  /** The command that makes it current. Null when it is. */
+  fix: string | null;
+}
+
+/** An agent that orcr didn't start. It can be looked at, and no more. */
+export interface UnmanagedAgent {
+  /** The host's session that it runs in. */
+  session: string;
+  pane: Pane;
+  /** In the host's words, so it may be one that orcr doesn't support. */
+  provider: string;
+  /** The host's guess from the screen. */
+  status: "idle" | "working" | "blocked" | "unknown";
+  cwd: string | null;
+  nativeSessionId: string | null;
+  read(): Promise<string>;
+  attachCommand(options: AttachOptions): Promise<AttachCommand>;
+}
+
+/** Nothing was sent: the pane's terminal has ended, though another may have its id by now. */
+export class PaneGone extends OrcrError {
+  constructor({ terminal }: PaneRef) {
+    super("not_found", "The agent's pane is gone.", {
+      hint: "See what became of the agent with `orcr agent ls --all`.",
+      details: { terminal },
+    });
+  }
 }

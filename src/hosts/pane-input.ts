@@ -1,0 +1,24 @@
+import { accessSync, constants } from "node:fs";
+import { OrcrError, systemCode } from "../contract/errors.js";
+import { ROLE_VARIABLE } from "../os/detach.js";
+import type { PaneRequest } from "./driver.js";
+
+/**
+ * The argv that a host is given. Hosts quietly start a pane in $HOME when they can't enter its directory, so the
+ * pane enters it itself, or exits. The shell gets the request as arguments and never reads them as code.
+ */
+export function paneCommand({ cwd, argv }: PaneRequest): string[] {
+  try {
+    accessSync(`${cwd}/`, constants.X_OK);
+  } catch (thrown) {
+    throw new OrcrError("invalid_input", `Can't enter the directory ${cwd} (${systemCode(thrown)}).`, {
+      hint: "Give --cwd a directory that exists.",
+    });
+  }
+  return ["/bin/sh", "-c", `unset ${ROLE_VARIABLE}; cd "$1" && shift && exec "$@"`, "orcr", cwd, ...argv];
+}
+
+/** No host escapes a paste, so ESC or its 8-bit form could end the brackets and have the rest read as keys. */
+export function pastable(text: string): string {
+  return text.replaceAll("\x1b", "").replaceAll("\x9b", "");
+}

@@ -1,0 +1,175 @@
+import { randomUUID } from "node:crypto";
+import {
+  type AttachCommand,
+  type AttachOptions,
+  type DriverOptions,
+  type HostIntegration,
+  type HostState,
+  type Key,
+  type Pane,
+  type PaneDriver,
+  PaneGone,
+  type PaneRef,
+  type PaneRequest,
+  type UnmanagedAgent,
+} from "../driver.js";
+import { paneCommand, pastable } from "../pane-input.js";
+import { viewerEnvironment } from "../program.js";
+import { LABEL_OPTION, PANE_FORMAT, paneIdOf, parsePanes, TERMINAL_FORMAT, VIEW_PREFIX } from "./panes.js";
+import { branch, type Command, command, keyName } from "./script.js";
+import { TmuxServer } from "./server.js";
+
+const SETTINGS = [
+  command("set-option", "-g", "default-size", "120x40"),
+  // By default tmux holds a person's Esc for half a second.
+  command("set-option", "-s", "escape-time", "10"),
+];
+
+/** Every pane. Unlike `list-panes -a` it doesn't fail on a server that has none yet. */
+const LIST = command("list-sessions", "-F", `#{W:#{P:${PANE_FORMAT}\n}}`);
+const FOUND = "found\n";
+/** Holds a new session open until a window has been put in it. */
+const PLACEHOLDER = ["cat", "-"];
+
+/** A workspace is a tmux session and a tab is a window. Targets are ids or `=name`, since a bare name is a prefix. */
+export class TmuxDriver implements PaneDriver {
+  private readonly server: TmuxServer;
+
+  constructor(private readonly options: DriverOptions) {
+    this.server = new TmuxServer(options);
+  }
+
+  async describe(): Promise<HostState> {
+    const [version, panes] = await Promise.all([this.server.version(), this.list()]);
+    return { version, running: panes.length > 0 };
+  }
+
+  async list(): Promise<Pane[]> {
+    return parsePanes((await this.server.run([LIST])) ?? "");
+  }
+
+  async create(request: PaneRequest): Promise<Pane | null> {
+    const { workspace, label } = request;
+    const newest = `=${workspace}:{end}`;
+    const window = ["-d", "-n", tabName(label), "--", ...paneCommand(request)];
+    const printed = await this.server.startAndRun([
+      ...SETTINGS,
+      branch(
+        exists(workspace),
+        [command("new-window", "-a", "-t", newest, ...window)],
+        [command("new-session", "-s", workspace, ...window)],
+      ),
+      command("set-option", "-p", "-t", newest, "--", LABEL_OPTION, label),
+      command("display-message", "-p", "-t", newest, PANE_FORMAT),
+    ]);
+    return parsePanes(printed)[0] ?? null;
+  }
+
+  async move(ref: PaneRef, workspace: string): Promise<Pane> {
+    const pane = locate(ref, await this.list());
+    if (pane.workspace === workspace) return pane;
+    const [source, target] = [`=${pane.workspace}:.${pane.id}`, `=${workspace}:`];
+    const moving = command("break-pane", "-d", "-s", source, "-t", target, "-n", tabName(pane.label ?? pane.id));
+    const opening = command("new-session", "-d", "-s", workspace, ...PLACEHOLDER);
+    const tidying = command("kill-window", "-t", `${target}{start}`);
+    const printed = await this.onPane(pane, [branch(exists(workspace), [moving], [opening, moving, tidying]), LIST]);
+    return locate(pane, parsePanes(printed));
+  }
+
+  async close(pane: PaneRef): Promise<void> {
+    await this.server.run([ifAlive(pane, [command("kill-pane", "-t", paneIdOf(pane.terminal))])]);
+  }
+
+  async paste(pane: PaneRef, text: string, keys: Key[] = []): Promise<void> {
+    const id = paneIdOf(pane.terminal);
+    const [buffer, content] = [randomUUID(), pastable(text)];
+    const pasting = [
+      command("set-buffer", "-b", buffer, "--", content),
+      command("paste-buffer", "-d", "-p", "-r", "-b", buffer, "-t", id),
+    ];
+    await this.onPane(pane, [
+      // In copy mode keys would go to tmux, and a paste would lose its brackets.
+      command("copy-mode", "-q", "-t", id),
+      ...(content ? pasting : []),
+      ...keys.map((key) => command("send-keys", "-t", id, "--", keyName(key))),
+    ]);
+  }
+
+  press(pane: PaneRef, keys: Key[]): Promise<void> {
+    return this.paste(pane, "", keys);
+  }
+
+  read(pane: PaneRef): Promise<string> {
+    return this.onPane(pane, [command("capture-pane", "-p", "-t", paneIdOf(pane.terminal))]);
+  }
+
+  /**
+   * The viewer gets a session that holds this window alone. In the workspace's own it would switch the other
+   * viewers' window, and when the pane closed it would be typing to the next agent.
+   */
+  async attachCommand(pane: PaneRef, { takeover }: AttachOptions): Promise<AttachCommand> {
+    const id = paneIdOf(pane.terminal);
+    const viewers = await this.onPane(pane, [command("list-clients", "-F", `#{P:#{pane_id} }#{client_name}`)]);
+    const watching = viewers.split("\n").filter((line) => line.split(" ").includes(id));
+    const view = `${VIEW_PREFIX}${randomUUID().slice(0, 8)}`;
+    const steps = [
+      ["new-session", "-s", view, ...PLACEHOLDER],
+      ["set-option", "destroy-unattached", "on"],
+      ["set-option", "status-left", ""],
+      ["set-option", "status-right", "ctrl+b d detaches"],
+      ["link-window", "-k", "-s", id, "-t", `=${view}:{start}`],
+      ...(takeover ? watching : []).map((line) => ["detach-client", "-t", line.replace(/.* /, "")]),
+    ];
+    return {
+      argv: [this.options.program, ...this.server.flags, "-N", "has-session", "-t", id, ...steps.flatMap(chained)],
+      env: viewerEnvironment(this.options.env),
+    };
+  }
+
+  async notify(): Promise<void> {}
+
+  async integrations(): Promise<Record<string, HostIntegration>> {
+    return {};
+  }
+
+  async unmanagedAgents(): Promise<UnmanagedAgent[]> {
+    return [];
+  }
+
+  async contractDrift(): Promise<string[]> {
+    return [];
+  }
+
+  async stop(): Promise<void> {
+    await this.server.run([command("kill-server")]);
+  }
+
+  private async onPane(pane: PaneRef, commands: Command[]): Promise<string> {
+    const printed = await this.server.run([ifAlive(pane, [command("display-message", "-p", "found"), ...commands])]);
+    if (!printed?.startsWith(FOUND)) throw new PaneGone(pane);
+    return printed.slice(FOUND.length);
+  }
+}
+
+function ifAlive({ terminal }: PaneRef, commands: Command[]): Command {
+  return branch(`#{==:${TERMINAL_FORMAT},${terminal}}`, commands, [], paneIdOf(terminal));
+}
+
+function exists(workspace: string): string {
+  return `#{N/s:${workspace}}`;
+}
+
+/** tmux reads a window's name as a format. */
+function tabName(label: string): string {
+  return label.replaceAll("#", "_");
+}
+
+function chained(step: string[]): string[] {
+  return [";", ...step];
+}
+
+function locate(ref: PaneRef, panes: Pane[]): Pane {
+  const pane = panes.find(({ terminal }) => terminal === ref.terminal);
+  if (!pane) throw new PaneGone(ref);
+  return pane;
+}

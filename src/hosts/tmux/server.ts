@@ -1,0 +1,70 @@
+import { createHash } from "node:crypto";
+import { realpathSync } from "node:fs";
+import { join } from "node:path";
+import { OrcrError } from "../../contract/errors.js";
+import { minimalEnvironment, ROLE_VARIABLE } from "../../os/detach.js";
+import type { DriverOptions } from "../driver.js";
+import { type Outcome, runHost } from "../program.js";
+import { type Command, sequence } from "./script.js";
+
+/** macOS allows 103 bytes, Linux 107. */
+const MAX_SOCKET_PATH = 103;
+const NO_SERVER = /^(no server running|error connecting to .*\(No such file|server exited|lost server)/m;
+const START_TRIES = 5;
+
+/**
+ * orcr's own tmux server. Commands reach it on a client's stdin, where they have no size limit. The client that
+ * finds no server forks one, under tmux's own lock; that cuts itself loose, and exits with its last pane.
+ */
+export class TmuxServer {
+  /** The flags that reach this server, whichever one the caller sits in, and read no config file. */
+  readonly flags: string[];
+
+  constructor(private readonly options: DriverOptions) {
+    this.flags = ["-u", "-f", "/dev/null", ...socketFlags(options)];
+  }
+
+  /** What the commands print, or null when there is no server. */
+  async run(commands: Command[]): Promise<string | null> {
+    return this.output(await this.client([...this.flags, "source-file", "-"], sequence(commands)));
+  }
+
+  /** Tries again when it meets a server that is exiting because its last pane has just closed. */
+  async startAndRun(commands: Command[]): Promise<string> {
+    for (let tries = 1; ; tries++) {
+      const outcome = await this.client([...this.flags, "start-server", ";", "source-file", "-"], sequence(commands));
+      const printed = this.output(outcome);
+      if (printed !== null) return printed;
+      if (tries === START_TRIES) throw this.refusal(outcome);
+    }
+  }
+
+  async version(): Promise<string> {
+    return (await this.client(["-V"])).stdout.replace(/^tmux/, "").trim();
+  }
+
+  private client(args: string[], input?: string): Promise<Outcome> {
+    return runHost(this.options, args, { ...minimalEnvironment(this.options.env), [ROLE_VARIABLE]: "tmux" }, input);
+  }
+
+  private output(outcome: Outcome): string | null {
+    if (NO_SERVER.test(outcome.stderr)) return null;
+    // tmux exits 0 on some failures, such as a socket that it can't create.
+    if (!outcome.ok || outcome.stderr) throw this.refusal(outcome);
+    return outcome.stdout;
+  }
+
+  private refusal({ stderr }: Outcome): OrcrError {
+    return new OrcrError("host_unavailable", `tmux failed: ${stderr.trim()}`, {
+      hint: "orcr needs tmux 3.2 or later: see `tmux -V`, or use `--host headless`.",
+    });
+  }
+}
+
+/** In the state directory if a socket's path can be that long, else in tmux's own private directory. */
+function socketFlags({ stateDir, session }: DriverOptions): string[] {
+  const directory = realpathSync(stateDir);
+  const key = createHash("sha256").update(`${directory}\0${session}`).digest("hex").slice(0, 12);
+  const path = join(directory, `${key}.sock`);
+  return Buffer.byteLength(path) <= MAX_SOCKET_PATH ? ["-S", path] : ["-L", `orcr-${key}`];
+}
