@@ -1,0 +1,131 @@
+import { join } from "node:path";
+import { z } from "zod/v3";
+import { filterEnvironment } from "../../os/environment.js";
+import type { Launch, McpServer } from "../session.js";
+import { allows, isReadOnly } from "./allowed-tools.js";
+
+/** The parts of the user's effective config that a launch must add to or switch off. */
+export const userConfigSchema = z.object({
+  developer_instructions: z.string().nullish(),
+  mcp_servers: z.record(z.unknown()).nullish(),
+  shell_environment_policy: z
+    .object({ include_only: z.array(z.string()).nullish(), filters: z.record(z.string()).nullish() })
+    .nullish(),
+});
+type UserConfig = z.infer<typeof userConfigSchema>;
+
+/** Overrides of config.toml for one thread. They travel on stdin, so they may hold secrets. */
+type Overrides = Record<string, unknown>;
+
+/** An agent may wait on another through an MCP tool for as long as that one works. */
+const MCP_TOOL_TIMEOUT_SEC = 7 * 24 * 3600;
+
+/** The parameters that thread/start, thread/resume and thread/fork share. A resume forgets most of them. */
+export function threadSettings(launch: Launch, user: UserConfig, more: Overrides): object {
+  const sandbox = sandboxOf(launch);
+  return {
+    model: launch.model,
+    sandbox,
+    approvalPolicy: sandbox === "workspace-write" ? "on-request" : "never",
+    approvalsReviewer: "user",
+    developerInstructions: launch.persona && [user.developer_instructions, launch.persona].filter(Boolean).join("\n\n"),
+    config: {
+      "features.unbounded_connection_retries": false,
+      // A goal would start further turns by itself after the one that was asked for.
+      "features.goals": false,
+      ...(launch.effort !== null && { model_reasoning_effort: launch.effort }),
+      ...(sandbox === "workspace-write" && writableRoots(launch)),
+      ...shellEnvironment(launch, user),
+      ...toolSwitches(launch),
+      mcp_servers: { ...userServerLimits(launch, user), ...addedServers(launch) },
+      ...more,
+    },
+  };
+}
+
+export function sandboxOf(launch: Launch): "read-only" | "workspace-write" | "danger-full-access" {
+  if (isReadOnly(launch)) return "read-only";
+  return launch.permissions === "edit" ? "workspace-write" : "danger-full-access";
+}
+
+/** Stands in for /tmp under `edit`: compilers and test runners need somewhere to write. */
+export function scratchDir(launch: Launch): string {
+  return join(launch.dataDir, "tmp");
+}
+
+function writableRoots(launch: Launch): Overrides {
+  return {
+    "sandbox_workspace_write.writable_roots": [scratchDir(launch)],
+    "sandbox_workspace_write.exclude_slash_tmp": true,
+    "sandbox_workspace_write.exclude_tmpdir_env_var": true,
+  };
+}
+
+function shellEnvironment(launch: Launch, user: UserConfig): Overrides {
+  const sandbox = sandboxOf(launch);
+  const set = {
+    // At level 0 a sandboxed bash mistakes its stdin for a remote login, and reads ~/.bashrc.
+    SHLVL: "1",
+    ...filterEnvironment(launch.env, (name) => name === "PATH" || name.startsWith("ORCR_")),
+    ...(sandbox !== "danger-full-access" && { ORCR_SANDBOX: "1" }),
+    ...(sandbox === "workspace-write" && { TMPDIR: scratchDir(launch) }),
+  };
+  // The user's allow list, in either of its spellings, is applied after `set`.
+  const { include_only: included, filters } = user.shell_environment_policy ?? {};
+  const names = Object.keys(set);
+  return {
+    // A login profile may reset PATH.
+    allow_login_shell: false,
+    shell_environment_policy: {
+      set,
+      ...(included?.length && { include_only: [...included, ...names] }),
+      ...(Object.values(filters ?? {}).includes("include") && {
+        filters: Object.fromEntries(names.map((name) => [name, "include"])),
+      }),
+    },
+  };
+}
+
+function toolSwitches(launch: Launch): Overrides {
+  return {
+    ...(!allows(launch, "shell") && !allows(launch, "read") && { "features.shell_tool": false }),
+    ...(!allows(launch, "read") && { "features.view_image": false }),
+    ...(!allows(launch, "web") && { web_search: "disabled" }),
+    ...(launch.allowedTools !== null && {
+      "agents.enabled": false,
+      "features.multi_agent": false,
+      "features.image_generation": false,
+    }),
+    // Apps and plugins bring MCP servers of their own.
+    ...(limitsUserServers(launch) && { "features.apps": false, "features.plugins": false }),
+  };
+}
+
+/** MCP servers run outside the sandbox, so a read-only agent keeps only the tools that were named for it. */
+function limitsUserServers(launch: Launch): boolean {
+  return launch.allowedTools !== null || isReadOnly(launch);
+}
+
+function userServerLimits(launch: Launch, user: UserConfig): Overrides {
+  if (!limitsUserServers(launch)) return {};
+  const allowed = launch.allowedTools ?? [];
+  const limit = (server: string): Overrides => {
+    if (allowed.includes(`mcp__${server}`)) return { default_tools_approval_mode: "approve" };
+    const prefix = `mcp__${server}__`;
+    const tools = allowed.filter((name) => name.startsWith(prefix)).map((name) => name.slice(prefix.length));
+    return tools.length > 0 ? { default_tools_approval_mode: "approve", enabled_tools: tools } : { enabled: false };
+  };
+  return Object.fromEntries(Object.keys(user.mcp_servers ?? {}).map((server) => [server, limit(server)]));
+}
+
+function addedServers(launch: Launch): Overrides {
+  const describe = (server: McpServer): Overrides => ({
+    ...("url" in server ? { url: server.url, http_headers: server.headers } : server),
+    enabled: true,
+    // Otherwise the turn starts without the tools of a server that takes over a second to start.
+    required: true,
+    default_tools_approval_mode: "approve",
+    tool_timeout_sec: MCP_TOOL_TIMEOUT_SEC,
+  });
+  return Object.fromEntries(Object.entries(launch.mcpServers).map(([name, server]) => [name, describe(server)]));
+}

@@ -1,0 +1,104 @@
+import { mkdir } from "node:fs/promises";
+import { z } from "zod/v3";
+import { OrcrError } from "../../contract/errors.js";
+import type { Launch } from "../session.js";
+import { type AppServer, CallRefused } from "./app-server.js";
+import { sandboxOf, scratchDir, threadSettings, userConfigSchema } from "./settings.js";
+import { isStrictSchema } from "./strict-schema.js";
+
+export interface Thread {
+  id: string;
+  model: string;
+  /** The rollout, which a new thread has yet to write. */
+  path: string | null;
+}
+
+const MAX_INPUT_CHARS = 2 ** 20;
+
+/** Codex lowers these to the model's largest window. At the usual one it would summarise an oversized prompt. */
+const LARGEST_CONTEXT = { model_context_window: 1e9, model_auto_compact_token_limit: 1e9 };
+
+const openedSchema = z.object({
+  thread: z.object({ id: z.string(), path: z.string().nullable() }),
+  model: z.string(),
+});
+
+/** Whether turn/start and turn/steer would refuse the text. */
+export function isOversized(text: string): boolean {
+  return text.length > MAX_INPUT_CHARS;
+}
+
+/** Starts, resumes or forks the launch's thread, ready for `prompt`. */
+export async function openThread(server: AppServer, launch: Launch, prompt: string): Promise<Thread> {
+  await server.initialize();
+  const user = z.object({ config: userConfigSchema }).parse(await server.call("config/read", { cwd: launch.cwd }));
+  const settings = threadSettings(launch, user.config, isOversized(prompt) ? LARGEST_CONTEXT : {});
+  if (sandboxOf(launch) === "workspace-write") await mkdir(scratchDir(launch), { recursive: true });
+  const { thread, model } = openedSchema.parse(await load(server, launch, settings));
+
+  const { session } = launch;
+  if (session.mode === "resume" && thread.id !== session.id) throw gone(session.id, `it opened ${thread.id} instead`);
+  if (session.mode !== "resume" && launch.surface === "task") {
+    await server.call("thread/name/set", { threadId: thread.id, name: launch.label });
+  }
+  // A fork's history holds the instructions of its source, and Codex doesn't replace them.
+  if (session.mode === "fork" && launch.persona !== null) await inject(server, thread, "developer", launch.persona);
+  return { ...thread, model };
+}
+
+/** Starts a turn on `text`, or with no new input if it is null. */
+export async function startTurn(
+  server: AppServer,
+  thread: Thread,
+  { outputSchema }: Launch,
+  message: { id: string; text: string } | null,
+): Promise<void> {
+  const strict = outputSchema !== null && isStrictSchema(outputSchema);
+  if (outputSchema !== null && !strict) {
+    const demand = "Your final message of this turn must be only a JSON value, with no code fence, that matches";
+    await inject(server, thread, "developer", `${demand} this JSON Schema:\n${JSON.stringify(outputSchema)}`);
+  }
+  await server.call("turn/start", {
+    threadId: thread.id,
+    input: message ? [{ type: "text", text: message.text }] : [],
+    clientUserMessageId: message?.id,
+    outputSchema: strict ? outputSchema : null,
+  });
+}
+
+/** Adds a message of any size to the history that the model sees. */
+export async function inject(
+  server: AppServer,
+  thread: Pick<Thread, "id">,
+  role: "user" | "developer",
+  text: string,
+): Promise<void> {
+  const items = [{ type: "message", role, content: [{ type: "input_text", text }] }];
+  await server.call("thread/inject_items", { threadId: thread.id, items });
+}
+
+async function load(server: AppServer, { session, cwd }: Launch, settings: object): Promise<unknown> {
+  // Given a cwd, thread/start would record trust in the user's config.toml. Without one it uses its process's.
+  if (session.mode === "new") return server.call("thread/start", settings);
+  try {
+    return await server.call(`thread/${session.mode}`, { ...settings, threadId: session.id, cwd, excludeTurns: true });
+  } catch (thrown) {
+    if (!(thrown instanceof CallRefused)) throw thrown;
+    if (thrown.message.includes("active writer")) {
+      throw new OrcrError("invalid_state", `Another Codex client has thread ${session.id} open.`, {
+        hint: "Close the thread there, then resume with --recover; or fork the agent.",
+        retryable: true,
+        details: { session_id: session.id },
+      });
+    }
+    const missing = /rollout|invalid (session|thread) id|is archived|thread.* not found|failed to read thread/i;
+    throw missing.test(thrown.message) ? gone(session.id, thrown.message) : thrown;
+  }
+}
+
+function gone(id: string, reason: string): OrcrError {
+  return new OrcrError("continuity_unverified", `codex can't continue thread ${id}: ${reason}`, {
+    hint: "Restore the thread under CODEX_HOME, or start a new agent.",
+    details: { session_id: id },
+  });
+}

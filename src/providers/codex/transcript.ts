@@ -1,0 +1,115 @@
+import { readdir } from "node:fs/promises";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { z } from "zod/v3";
+import { OrcrError, systemCode } from "../../contract/errors.js";
+import { type TranscriptMessage, transcriptMessage } from "../../contract/transcript.js";
+import { JsonLinesFile } from "../../os/lines.js";
+import type { Transcript, TranscriptSource } from "../provider.js";
+import { type RolloutEntry, readRolloutEntry } from "./rollout.js";
+
+const MAX_TOOL_OUTPUT_CHARS = 2000;
+
+/** A fork holds no copy of its history: it points at its source, up to a record. */
+const metaSchema = z.object({
+  payload: z.object({
+    timestamp: z.string(),
+    history_base: z.object({ thread_id: z.string(), end_ordinal_exclusive: z.number() }).nullish(),
+  }),
+});
+type Meta = z.infer<typeof metaSchema>["payload"];
+const ordinalSchema = z.object({ ordinal: z.number() });
+
+export async function openTranscript({ env, cwd, sessionId, startedAt }: TranscriptSource): Promise<Transcript> {
+  const home = resolve(cwd, env.CODEX_HOME || join(env.HOME ?? homedir(), ".codex"));
+  const { path, meta } = await findRollout(home, sessionId, startedAt);
+  const file = new JsonLinesFile(path);
+  const history = historyOf(home, meta);
+  const messages = new MessageBuilder();
+  return {
+    path,
+    async *read() {
+      for (const records of [history, file.read()]) {
+        for await (const record of records) {
+          const entry = readRolloutEntry(record);
+          if (entry) yield* messages.add(entry);
+        }
+      }
+      yield* messages.flush();
+    },
+  };
+}
+
+/** Joins what one model response said and called into a message, with the tokens that follow it in the file. */
+class MessageBuilder {
+  private open: TranscriptMessage | null = null;
+
+  *add(entry: RolloutEntry): Generator<TranscriptMessage> {
+    const { at } = entry;
+    if (entry.type === "call") {
+      this.open ??= transcriptMessage("assistant", { at });
+      this.open.tool_calls.push({ id: entry.id, name: entry.name, input: entry.input });
+      return;
+    }
+    if (entry.type === "usage" && this.open) this.open.usage = { ...entry.tokens, cost_usd: null };
+    yield* this.flush();
+    if (entry.type === "assistant") this.open = transcriptMessage("assistant", { at, text: entry.text });
+    if (entry.type === "user") yield transcriptMessage("user", { at, text: entry.text });
+    if (entry.type === "output") {
+      yield transcriptMessage("tool", { at, tool_call_id: entry.id, text: entry.text.slice(0, MAX_TOOL_OUTPUT_CHARS) });
+    }
+  }
+
+  flush(): TranscriptMessage[] {
+    const { open } = this;
+    this.open = null;
+    return open ? [open] : [];
+  }
+}
+
+async function* historyOf(home: string, { history_base: base }: Meta): AsyncGenerator<unknown> {
+  if (!base) return;
+  const { path, meta } = await findRollout(home, base.thread_id, 0);
+  yield* historyOf(home, meta);
+  for await (const record of new JsonLinesFile(path).read()) {
+    if ((ordinalSchema.safeParse(record).data?.ordinal ?? 0) >= base.end_ordinal_exclusive) return;
+    yield record;
+  }
+}
+
+async function findRollout(home: string, id: string, startedAt: number): Promise<{ path: string; meta: Meta }> {
+  const files = await Promise.all(["sessions", "archived_sessions"].map((dir) => filesUnder(join(home, dir))));
+  const named = files.flat().filter((path) => path.endsWith(`-${id}.jsonl`));
+  const all = (await Promise.all(named.map(withMeta))).flat();
+  const sinceStart = all.filter(({ meta }) => Date.parse(meta.timestamp) >= startedAt);
+  const [only, ...others] = sinceStart.length > 0 ? sinceStart : all;
+  if (only && others.length === 0) return only;
+  const candidates = (only ? [only, ...others] : []).map(({ path }) => path).sort();
+  throw new OrcrError(
+    "transcript_unavailable",
+    `${home} has ${only ? "several rollouts" : "no rollout"} of thread ${id}.`,
+    {
+      hint: only
+        ? "Remove the stray copies among details.candidates."
+        : "`orcr agent inspect` still has the last answer.",
+      details: { session_id: id, candidates },
+    },
+  );
+}
+
+async function withMeta(path: string): Promise<{ path: string; meta: Meta }[]> {
+  for await (const first of new JsonLinesFile(path).read()) {
+    const meta = metaSchema.safeParse(first).data?.payload;
+    return meta ? [{ path, meta }] : [];
+  }
+  return [];
+}
+
+async function filesUnder(dir: string): Promise<string[]> {
+  try {
+    return (await readdir(dir, { recursive: true })).map((name) => join(dir, name));
+  } catch (thrown) {
+    if (systemCode(thrown) === "ENOENT") return [];
+    throw thrown;
+  }
+}

@@ -1,0 +1,103 @@
+import { randomUUID } from "node:crypto";
+import { type Action, TOKENS } from "./script.js";
+import { type Dialect, sendEvents, sendJson } from "./server.js";
+
+type Content = string | { text?: string }[];
+
+interface InputItem {
+  type: string;
+  role?: string;
+  content?: Content;
+  output?: Content;
+}
+
+/** OpenAI's Responses API, as Codex uses it. */
+export const responses: Dialect = {
+  accepts: (url) => url.endsWith("/responses"),
+
+  read(body) {
+    const prompts: string[] = [];
+    let toolResults: string[] = [];
+    for (const item of (body as { input: InputItem[] }).input) {
+      if (item.output !== undefined) toolResults.push(toolOutput(textOf(item.output)));
+      if (item.role !== "user" || ADDED_BY_CODEX.test(textOf(item.content))) continue;
+      prompts.push(textOf(item.content));
+      toolResults = [];
+    }
+    return { prompts, toolResults };
+  },
+
+  reply(action, response) {
+    if (action.type === "error") {
+      const [status, error] = ERRORS[action.kind];
+      return sendJson(response, status, { error: { message: action.message, ...error } });
+    }
+    sendEvents(response, responseEvents([outputItem(action)]));
+  },
+};
+
+/** When a scripted usage limit lifts. */
+export const LIMIT_RESETS_AT = "2100-01-01T00:00:00.000Z";
+
+const ADDED_BY_CODEX = /^(<(environment_context|turn_aborted|subagent_notification)>|# AGENTS\.md instructions)/;
+
+const ERRORS = {
+  limit: [429, { type: "usage_limit_reached", resets_at: Date.parse(LIMIT_RESETS_AT) / 1000 }],
+  login: [401, { type: "invalid_request_error", code: "invalid_api_key" }],
+  other: [400, { type: "invalid_request_error" }],
+} as const;
+
+/** The stream of one successful response. */
+export function responseEvents(items: object[]) {
+  const id = `resp_${randomUUID()}`;
+  const usage = {
+    input_tokens: TOKENS.input,
+    input_tokens_details: { cached_tokens: TOKENS.cached },
+    output_tokens: TOKENS.output,
+    total_tokens: TOKENS.input + TOKENS.output,
+  };
+  return [
+    { type: "response.created", response: { id } },
+    ...items.map((item) => ({ type: "response.output_item.done", item })),
+    { type: "response.completed", response: { id, usage } },
+  ];
+}
+
+export function outputItem(action: Exclude<Action, { type: "error" }>): object {
+  switch (action.type) {
+    case "text":
+      return {
+        type: "message",
+        id: `msg_${randomUUID()}`,
+        role: "assistant",
+        content: [{ type: "output_text", text: action.text }],
+      };
+    case "shell":
+      return functionCall("exec_command", { cmd: action.command, yield_time_ms: 30_000 });
+    case "write": {
+      const input = `*** Begin Patch\n*** Add File: ${action.file}\n+${action.text}\n*** End Patch`;
+      return { type: "custom_tool_call", call_id: `call_${randomUUID()}`, name: "apply_patch", input };
+    }
+    case "ask":
+      return functionCall("request_user_input_async", {
+        questions: [{ title: action.question, options: action.options }],
+      });
+    case "tool":
+      return functionCall(action.name, action.input);
+  }
+}
+
+/** `mcp__server__tool` and `namespace.tool` name a tool within a namespace. */
+function functionCall(tool: string, input: unknown) {
+  const [, namespace, name = tool] = /^(mcp__.+?)__(.+)$/.exec(tool) ?? /^(\w+)\.(\w+)$/.exec(tool) ?? [];
+  return { type: "function_call", call_id: `call_${randomUUID()}`, namespace, name, arguments: JSON.stringify(input) };
+}
+
+function textOf(content: Content = "") {
+  return typeof content === "string" ? content : content.map((part) => part.text ?? "").join("");
+}
+
+/** Drops the header that Codex puts above a tool's own output. */
+function toolOutput(text: string) {
+  return text.replace(/^(Chunk ID|Wall time|Exit code).*?Output:\n?/s, "");
+}
