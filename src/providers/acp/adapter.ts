@@ -1,0 +1,48 @@
+import type { SessionUpdate, ToolCallUpdate } from "@agentclientprotocol/sdk/unstable";
+import type { Blocked, ToolUse } from "../../contract/blocked.js";
+import type { Usage } from "../../contract/usage.js";
+import type { Permissions } from "../../contract/vocabulary.js";
+import type { Environment } from "../../os/environment.js";
+import type { Answer, Launch } from "../session.js";
+
+export interface AcpAgent {
+  name: string;
+  adapter: Adapter;
+}
+
+/** What the protocol leaves to each agent. An agent that needs none of it has `{}`. */
+export interface Adapter {
+  /** The arguments after the command that make it speak the protocol. */
+  args?: string[];
+  /** Further arguments and variables for a process that takes a turn. */
+  launch?(launch: Launch): { args: string[]; env: Environment };
+  /** The session mode that goes with each level of permissions. */
+  modes?: Record<Permissions, string>;
+  /** The agent's own requests, by method. One that throws is refused. */
+  requests?: Record<string, (params: unknown, permissions: Permissions) => Decision>;
+  /** The MCP server that a tool call goes to, if it goes to one. */
+  mcpServerOf?(call: ToolCallUpdate): string | null;
+  /** Recognises an update that is the agent's status rather than the model's words. `restart` voids the text so far. */
+  noticeIn?(update: SessionUpdate): { message: string; restart: boolean } | null;
+  /** Takes the agent's own additions out of a replayed piece of text. */
+  cleanReplay?(text: string): string;
+  /** Reads a prompt response's `usage`, whose meaning differs between agents. Null if it doesn't cover the turn. */
+  tokens?(usage: unknown, turn: { usedTools: boolean }): Omit<Usage, "cost_usd"> | null;
+  /** Whether the agent refuses to open a session when it has no login. */
+  checksLogin?: boolean;
+  /** Arguments that print one model a line. Without them, the probe opens an empty session to ask. */
+  listModels?: string[];
+}
+
+/** What to do with a request from the agent: reply at once, or hold the turn for the caller. */
+export type Decision = Reply | Hold;
+
+export interface Reply {
+  response: unknown;
+  denied?: ToolUse;
+}
+
+export interface Hold {
+  blocked: Blocked;
+  replyTo(answer: Answer): Reply;
+}

@@ -1,0 +1,92 @@
+import {
+  type AnyMessage,
+  type ClientApp,
+  type ClientContext,
+  type InitializeResponse,
+  PROTOCOL_VERSION,
+} from "@agentclientprotocol/sdk/unstable";
+import { OrcrError } from "../../contract/errors.js";
+import { Channel } from "../../os/channel.js";
+import { settlesWithin } from "../../os/time.js";
+import type { Installation } from "../provider.js";
+import { type Exit, exitFailure, StdioProcess } from "../stdio-process.js";
+
+/** How long an agent may take to open a session. A cold start can take over a minute. */
+export const STARTUP_MS = 120_000;
+const BARRIER_MS = 1000;
+
+/** The SDK's client on an agent's process. When the process is gone, requests reject with an `OrcrError`. */
+export class AcpConnection {
+  readonly agent: ClientContext;
+  private readonly process: StdioProcess;
+
+  constructor(
+    readonly name: string,
+    installation: Installation,
+    args: string[],
+    app: ClientApp,
+  ) {
+    const incoming = new Channel<AnyMessage>();
+    this.process = new StdioProcess(installation, args, (record) => {
+      if (isMessage(record)) incoming.push(record);
+    });
+    const exited = this.process.exited.finally(() => incoming.close());
+    const messages = incoming[Symbol.asyncIterator]();
+    // The stream fails only once the SDK has read all that came before the exit.
+    const readable = new ReadableStream<AnyMessage>(
+      {
+        async pull(controller) {
+          const next = await messages.next();
+          if (next.done) throw exitError(name, await exited);
+          controller.enqueue(next.value);
+        },
+      },
+      { highWaterMark: 0 },
+    );
+    const writable = new WritableStream<AnyMessage>({ write: (message) => this.process.write(message) });
+    this.agent = app.connect({ readable, writable }).agent;
+  }
+
+  async initialize(): Promise<InitializeResponse> {
+    const response = await this.agent.request("initialize", {
+      protocolVersion: PROTOCOL_VERSION,
+      clientCapabilities: {},
+    });
+    if (response.protocolVersion === PROTOCOL_VERSION) return response;
+    throw new OrcrError(
+      "protocol_mismatch",
+      `${this.name} speaks version ${response.protocolVersion} of the Agent Client Protocol, and orcr speaks ${PROTOCOL_VERSION}.`,
+      { hint: `Install a release of ${this.name} that speaks version ${PROTOCOL_VERSION}.` },
+    );
+  }
+
+  /**
+   * Waits for what the agent has already sent, by a round trip that it answers with "method not found". Some
+   * agents replay a session just after their response to the load, where the protocol says before.
+   */
+  async catchUp(): Promise<void> {
+    await settlesWithin(this.agent.request("_orcr/ping", {}), BARRIER_MS);
+  }
+
+  /** Rejects if `work` takes longer than `ms`. */
+  async within<Result>(ms: number, work: Promise<Result>): Promise<Result> {
+    if (await settlesWithin(work, ms)) return work;
+    throw new OrcrError("protocol_mismatch", `${this.name} opened no session within ${ms / 1000} s.`, {
+      hint: "Check that its command speaks the Agent Client Protocol on stdio, and isn't waiting for a login.",
+    });
+  }
+
+  stop(state: { busy: boolean }): Promise<void> {
+    return this.process.stop(state);
+  }
+}
+
+/** Agents log JSON on stdout too, and the SDK would answer each such line with an error. */
+function isMessage(record: unknown): record is AnyMessage {
+  return typeof record === "object" && record !== null && "jsonrpc" in record;
+}
+
+function exitError(name: string, exit: Exit): OrcrError {
+  const { code, message, ...extras } = exitFailure(name, exit);
+  return new OrcrError(code, message, extras);
+}

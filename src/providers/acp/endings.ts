@@ -1,0 +1,85 @@
+import { RequestError } from "@agentclientprotocol/sdk/unstable";
+import { z } from "zod/v3";
+import { type Blocked, blockedOn, type ToolUse } from "../../contract/blocked.js";
+import { failure, toFailure } from "../../contract/errors.js";
+import type { Ending } from "../session.js";
+
+export interface TurnSummary {
+  stopReason: string;
+  /** What the agent said after its last tool call. */
+  text: string;
+  lastDenied: ToolUse | null;
+  /** Whether the agent may rightly have nothing to say: it used tools, or ran a command of its own. */
+  maySayNothing: boolean;
+}
+
+/** Agents say `end_turn` also when they give up, so an empty answer is looked at twice. */
+export function endingOfTurn(name: string, { stopReason, text, lastDenied, maySayNothing }: TurnSummary): Ending {
+  if (stopReason === "cancelled") return { status: "interrupted" };
+  const details = { stop_reason: stopReason, text };
+  if (stopReason !== "end_turn") {
+    const reason = STOP_REASONS[stopReason] ?? `it gave the stop reason ${stopReason}`;
+    const hint = "Rephrase or split the task, then start again or resume with --recover.";
+    return {
+      status: "failed",
+      reported: true,
+      failure: failure("agent_failed", `${name} stopped early: ${reason}.`, { hint, details }),
+    };
+  }
+  if (text.trim() !== "") return { status: "completed", text };
+  if (lastDenied) {
+    const message = `${name} stopped with no answer after ${lastDenied.tool} was denied. Tell it how to go on.`;
+    return { status: "blocked", blocked: blockedOn("unknown", message), text: null };
+  }
+  if (maySayNothing) return { status: "completed", text };
+  const hint = "The model's reply was empty or withheld. Rephrase, then start again or resume with --recover.";
+  return {
+    status: "failed",
+    reported: false,
+    failure: failure("agent_failed", `${name} ended its turn without a word or a tool call.`, { hint, details }),
+  };
+}
+
+const STOP_REASONS: Record<string, string> = {
+  max_tokens: "it ran out of tokens",
+  max_turn_requests: "it reached its limit of model requests",
+  refusal: "the model refused",
+};
+
+export function endingOfError(name: string, thrown: unknown): Ending {
+  if (!(thrown instanceof RequestError)) return { status: "failed", failure: toFailure(thrown), reported: false };
+  const blocked = obstacleIn(thrown);
+  if (blocked) return { status: "blocked", blocked, text: null };
+  return {
+    status: "failed",
+    reported: true,
+    failure: failure("agent_failed", `${name} failed: ${describeError(thrown)}`, {
+      hint: "Mend the cause, then start again or resume with --recover.",
+      details: { rpc_code: thrown.code },
+    }),
+  };
+}
+
+const AUTH_REQUIRED = -32000;
+const LOGIN =
+  /\b(invalid|incorrect|missing|expired)[ _-](x-)?api[ _-]?key|api[ _]key.{0,12}(not valid|invalid|missing|expired)|\bunauthori[sz]ed\b|\bunauthenticated\b|not logged in/i;
+const LIMIT = /\b(rate|usage)[ _-]?limit|\bquota\b|too many requests|resource[ _]exhausted/i;
+
+/**
+ * The protocol has a code for a missing login and none for a limit. Agents pass on the model API's HTTP status, or
+ * only its words. This reads errors alone, never what the model said.
+ */
+export function obstacleIn(error: RequestError): Blocked | null {
+  const message = describeError(error);
+  if (error.code === 429 || LIMIT.test(message)) return blockedOn("limit", message);
+  if (error.code === AUTH_REQUIRED || error.code === 401 || LOGIN.test(message)) return blockedOn("login", message);
+  return null;
+}
+
+const dataSchema = z.object({ details: z.string().optional(), message: z.string().optional() });
+
+/** An agent's uncaught error is a bare "Internal error", with the cause in its data. */
+export function describeError({ message, data }: RequestError): string {
+  const more = dataSchema.safeParse(data).data;
+  return [message, more?.details ?? more?.message].filter(Boolean).join(": ");
+}

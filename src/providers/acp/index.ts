@@ -1,0 +1,43 @@
+import type { Provider } from "../provider.js";
+import type { Adapter } from "./adapter.js";
+
+/** A provider's plain data, and where it departs from the protocol's defaults. */
+export interface AcpSpec extends Omit<Provider, "open" | "openTranscript" | "probe" | "hasFreeShell"> {
+  adapter(): Promise<Adapter>;
+}
+
+/** Makes a provider of an agent that speaks the Agent Client Protocol on stdio. */
+export function acpProvider({ adapter, ...data }: AcpSpec): Provider {
+  const agent = async (): Promise<{ name: string; adapter: Adapter }> => ({
+    name: data.name,
+    adapter: await adapter(),
+  });
+  return {
+    ...data,
+    // The protocol has no sandbox: a command that may run at all runs freely.
+    hasFreeShell: (permissions) => permissions === "bypass" || permissions === "edit",
+    open: async (launch) => new (await import("./session.js")).AcpSession(await agent(), launch),
+    openTranscript: async (source) => (await import("./transcript.js")).openTranscript(await agent(), source),
+    probe: async (installation) => (await import("./probe.js")).probe(await agent(), installation),
+  };
+}
+
+/** The provider behind `providers.<name>.acp` in config, of which only the protocol is known. */
+export function customAcpProvider(name: string, argv: string[]): Provider {
+  return acpProvider({
+    name,
+    command: argv,
+    installHint: `Install ${argv[0]}, or correct providers.${name}.acp in the config.`,
+    loginHint: `Log in with ${argv[0]}'s own command, or export its key.`,
+    testedVersions: [],
+    headless: { capabilities: ["resume", "interrupt", "raw", "transcript"], permissions: ["bypass"] },
+    caveats: [
+      "Only bypass is offered, because the protocol doesn't oblige an agent to ask before it acts.",
+      "Resuming and logs need an agent that advertises session/load; any other is refused before it gets a prompt.",
+    ],
+    markers: null,
+    sandboxMarkers: [],
+    homeVariables: [],
+    adapter: async () => ({}),
+  });
+}

@@ -1,0 +1,173 @@
+import {
+  type ClientApp,
+  client,
+  type RequestPermissionResponse,
+  type SessionNotification,
+} from "@agentclientprotocol/sdk/unstable";
+import { z } from "zod/v3";
+import type { ToolUse } from "../../contract/blocked.js";
+import { UNKNOWN_USAGE } from "../../contract/usage.js";
+import { Channel } from "../../os/channel.js";
+import { settlesWithin } from "../../os/time.js";
+import type { Answer, Ending, Launch, Message, Session, SessionEvent } from "../session.js";
+import type { AcpAgent, Decision } from "./adapter.js";
+import { decideApproval } from "./approvals.js";
+import { AcpConnection, STARTUP_MS } from "./connection.js";
+import { endingOfError, endingOfTurn } from "./endings.js";
+import { Holds } from "./holds.js";
+import { openNativeSession } from "./native-session.js";
+import { guardPrompt } from "./prompt-text.js";
+import { applySettings } from "./settings.js";
+import { UpdateFolder } from "./updates.js";
+
+/** How long a cancelled turn gets to end by itself, which lets the agent save its session in order. */
+const CANCEL_MS = 2000;
+/** The protocol acknowledges no prompt. These updates show that the agent took one; the others may come unasked. */
+const EVIDENCE = ["agent_message_chunk", "agent_thought_chunk", "tool_call", "plan"];
+
+const responseSchema = z.object({ stopReason: z.string(), usage: z.unknown() }).catch({ stopReason: "none" });
+
+/** One turn of an agent that speaks the Agent Client Protocol. */
+export class AcpSession implements Session {
+  readonly events = new Channel<SessionEvent>();
+  private readonly holds = new Holds((event) => this.events.push(event));
+  private readonly folder: UpdateFolder;
+  private readonly connection: AcpConnection;
+  private readonly sessionId: Promise<string>;
+  private message: Message | null = null;
+  /** Null until the prompt is sent. Whatever the agent says before then is history. */
+  private turn: { sessionId: string; response: Promise<unknown>; delivered: boolean } | null = null;
+  private lastDenied: ToolUse | null = null;
+  /** Model requests so far, for an agent that reports its context size after each. */
+  private requests = 0;
+  private interrupted = false;
+  private ended = false;
+
+  constructor(
+    private readonly agent: AcpAgent,
+    private readonly launch: Launch,
+  ) {
+    this.folder = new UpdateFolder(launch.cwd, (happening) => {
+      if (happening.type !== "prompt") this.events.push(happening);
+    });
+    const { args = [], env = {} } = agent.adapter.launch?.(launch) ?? {};
+    const installation = { ...launch, env: { ...launch.env, ...env } };
+    this.connection = new AcpConnection(agent.name, installation, [...(agent.adapter.args ?? []), ...args], this.app());
+    this.sessionId = this.connection.within(STARTUP_MS, this.open());
+    this.sessionId.catch((thrown: unknown) => this.end(endingOfError(agent.name, thrown)));
+  }
+
+  send(message: Message): void {
+    // A second prompt would cancel the first in some agents, and queue behind it in others.
+    if (this.message) {
+      this.events.push({ type: "undelivered", messageId: message.id });
+      return;
+    }
+    this.message = message;
+    this.prompt(message).catch((thrown: unknown) => this.end(endingOfError(this.agent.name, thrown)));
+  }
+
+  answer(answer: Answer): void {
+    this.holds.answer(answer);
+  }
+
+  interrupt(): void {
+    void this.cancel();
+  }
+
+  async close(): Promise<void> {
+    const busy = !this.ended;
+    if (busy) await this.cancel();
+    await this.connection.stop({ busy });
+  }
+
+  private app(): ClientApp {
+    const { adapter } = this.agent;
+    const app = client({ name: "orcr" })
+      .onNotification("session/update", ({ params }) => this.onUpdate(params))
+      .onRequest("session/request_permission", ({ params, signal }) => {
+        const call = this.folder.track(params.toolCall, { asked: true });
+        const decision = decideApproval(call, params.options, adapter, this.launch);
+        return this.reply(decision, signal) as Promise<RequestPermissionResponse>;
+      });
+    for (const [method, decide] of Object.entries(adapter.requests ?? {})) {
+      app.onRequest(method, z.unknown(), ({ params, signal }) =>
+        this.reply(decide(params, this.launch.permissions), signal),
+      );
+    }
+    return app;
+  }
+
+  private async open(): Promise<string> {
+    const native = await openNativeSession(this.connection, this.launch);
+    const model = await applySettings(this.connection, native, this.agent.adapter, this.launch);
+    this.events.push({ type: "session", id: native.id, model });
+    return native.id;
+  }
+
+  private async prompt(message: Message): Promise<void> {
+    const sessionId = await this.sessionId;
+    if (this.ended) return;
+    const prompt = [{ type: "text" as const, text: guardPrompt(message) }];
+    const response = this.connection.agent.request("session/prompt", { sessionId, prompt });
+    this.turn = { sessionId, response, delivered: false };
+    const { stopReason, usage } = responseSchema.parse(await response);
+
+    if (stopReason !== "cancelled") this.confirmDelivery();
+    this.folder.flush();
+    const { usedTools, answer: text } = this.folder;
+    const tokens = this.agent.adapter.tokens?.(usage, { usedTools });
+    if (tokens)
+      this.events.push({ type: "usage", usage: { ...UNKNOWN_USAGE, ...tokens }, requests: this.requests || 1 });
+    const maySayNothing = usedTools || message.raw;
+    this.end(endingOfTurn(this.agent.name, { stopReason, text, lastDenied: this.lastDenied, maySayNothing }));
+  }
+
+  private onUpdate({ sessionId, update }: SessionNotification): void {
+    if (sessionId !== this.turn?.sessionId) return;
+    if (EVIDENCE.includes(update.sessionUpdate)) this.confirmDelivery();
+    if (update.sessionUpdate === "usage_update") this.requests += 1;
+    const notice = this.agent.adapter.noticeIn?.(update);
+    if (notice?.restart) this.folder.discard();
+    if (notice) this.events.push({ type: "notice", message: notice.message });
+    else this.folder.add(update);
+  }
+
+  private async reply(decision: Decision, withdrawn: AbortSignal): Promise<unknown> {
+    this.confirmDelivery();
+    this.folder.flush();
+    const { response, denied } = await this.holds.settle(decision, withdrawn);
+    if (denied) {
+      this.lastDenied = denied;
+      this.events.push({ type: "denied", ...denied });
+    }
+    return response;
+  }
+
+  private confirmDelivery(): void {
+    if (!this.turn || this.turn.delivered || !this.message) return;
+    this.turn.delivered = true;
+    this.events.push({ type: "delivered", messageId: this.message.id });
+  }
+
+  private async cancel(): Promise<void> {
+    this.interrupted = true;
+    if (this.turn && !this.ended) {
+      this.connection.agent.notify("session/cancel", { sessionId: this.turn.sessionId }).catch(() => {});
+      this.holds.cancel();
+      await settlesWithin(this.turn.response, CANCEL_MS);
+    }
+    this.end({ status: "interrupted" });
+  }
+
+  private end(ending: Ending): void {
+    if (this.ended) return;
+    this.ended = true;
+    this.holds.cancel();
+    this.folder.flush();
+    if (this.message && !this.turn) this.events.push({ type: "undelivered", messageId: this.message.id });
+    // Agents answer a cancel in many ways, an error and an ordinary end_turn among them.
+    this.events.push({ type: "ended", ending: this.interrupted ? { status: "interrupted" } : ending });
+    this.events.close();
+  }
+}

@@ -1,0 +1,76 @@
+import { RequestError } from "@agentclientprotocol/sdk/unstable";
+import { z } from "zod/v3";
+import { OrcrError } from "../../contract/errors.js";
+import type { Launch } from "../session.js";
+import type { Adapter } from "./adapter.js";
+import type { AcpConnection } from "./connection.js";
+import { describeError, obstacleIn } from "./endings.js";
+import type { NativeSession } from "./native-session.js";
+
+/** One of a session's settings. `configId` is null where the agent lists models the way that preceded config options. */
+export interface Choice {
+  configId: string | null;
+  current: string;
+  values: string[];
+}
+
+/** Applies the launch's mode, model and effort, or throws `unsupported`. Gives the model that is then in use. */
+export async function applySettings(
+  { agent, name }: AcpConnection,
+  { id: sessionId, opened }: NativeSession,
+  { modes }: Adapter,
+  { model, effort, permissions }: Launch,
+): Promise<string | null> {
+  const set = (what: string, method: string, params: object): Promise<unknown> =>
+    agent.request(method, { sessionId, ...params }).catch((thrown: unknown) => {
+      if (!(thrown instanceof RequestError) || obstacleIn(thrown)) throw thrown;
+      throw new OrcrError("unsupported", `${name} refused the ${what}: ${describeError(thrown)}`, { hint: HINT });
+    });
+
+  if (modes) await set(`mode ${modes[permissions]}`, "session/set_mode", { modeId: modes[permissions] });
+  let settings = opened;
+  const models = choiceOf(settings, "model");
+  const value = model && fullModelId(model, models?.values ?? []);
+  if (value && value !== models?.current) {
+    settings = await (models?.configId
+      ? set(`model ${model}`, "session/set_config_option", { configId: models.configId, value })
+      : set(`model ${model}`, "session/set_model", { modelId: value }));
+  }
+  if (effort) {
+    // The efforts on offer depend on the model just chosen.
+    const configId = choiceOf(settings, "thought_level")?.configId;
+    if (!configId) throw new OrcrError("unsupported", `This model of ${name} has no efforts.`, { hint: HINT });
+    await set(`effort ${effort}`, "session/set_config_option", { configId, value: effort });
+  }
+  return value ?? models?.current ?? null;
+}
+
+const HINT = "Run `orcr providers` to see what it offers.";
+
+/** Some agents put a model's settings in brackets after its id. */
+function fullModelId(model: string, offered: string[]): string {
+  return offered.includes(model) ? model : (offered.find((id) => id.startsWith(`${model}[`)) ?? model);
+}
+
+const valueSchema = z.object({ value: z.string() });
+const selectSchema = z.object({
+  id: z.string(),
+  category: z.string(),
+  currentValue: z.string(),
+  options: z.array(z.union([valueSchema, z.object({ options: z.array(valueSchema) })])),
+});
+const configSchema = z.object({ configOptions: z.array(selectSchema.nullable().catch(null)) });
+const modelsSchema = z.object({
+  models: z.object({ currentModelId: z.string(), availableModels: z.array(z.object({ modelId: z.string() })) }),
+});
+
+export function choiceOf(response: unknown, category: "model" | "thought_level"): Choice | null {
+  const select = configSchema.safeParse(response).data?.configOptions.find((option) => option?.category === category);
+  if (select) {
+    const options = select.options.flatMap((option) => ("options" in option ? option.options : option));
+    return { configId: select.id, current: select.currentValue, values: options.map((option) => option.value) };
+  }
+  const models = category === "model" && modelsSchema.safeParse(response).data?.models;
+  if (!models) return null;
+  return { configId: null, current: models.currentModelId, values: models.availableModels.map((one) => one.modelId) };
+}

@@ -1,0 +1,82 @@
+import { client, RequestError, type SessionUpdate } from "@agentclientprotocol/sdk/unstable";
+import { messageOf, OrcrError } from "../../contract/errors.js";
+import { type TranscriptMessage, transcriptMessage } from "../../contract/transcript.js";
+import type { Transcript, TranscriptSource } from "../provider.js";
+import type { AcpAgent, Adapter } from "./adapter.js";
+import { AcpConnection, STARTUP_MS } from "./connection.js";
+import { describeError } from "./endings.js";
+import { unguardPrompt } from "./prompt-text.js";
+import { type Happening, UpdateFolder } from "./updates.js";
+
+const TOOL_OUTPUT_CHARS = 2000;
+
+/** The conversation as the agent replays it on `session/load`. Each read starts the agent once. */
+export async function openTranscript(agent: AcpAgent, source: TranscriptSource): Promise<Transcript> {
+  let unread: TranscriptMessage[] | null = await replay(agent, source);
+  let yielded = 0;
+  return {
+    path: null,
+    async *read() {
+      const messages = unread ?? (await replay(agent, source));
+      unread = null;
+      for (const message of messages.slice(yielded)) {
+        yielded += 1;
+        yield message;
+      }
+    },
+  };
+}
+
+async function replay({ name, adapter }: AcpAgent, source: TranscriptSource): Promise<TranscriptMessage[]> {
+  const { sessionId, cwd } = source;
+  const messages: TranscriptMessage[] = [];
+  const folder = new UpdateFolder(cwd, (happening) => messages.push(...toMessages(happening)));
+  const app = client({ name: "orcr" }).onNotification("session/update", ({ params }) => {
+    if (params.sessionId === sessionId) folder.add(cleaned(params.update, adapter));
+  });
+  const connection = new AcpConnection(name, source, adapter.args ?? [], app);
+  const load = async (): Promise<void> => {
+    const { agentCapabilities } = await connection.initialize();
+    if (!agentCapabilities?.loadSession) throw new Error("it doesn't advertise session/load");
+    await connection.agent.request("session/load", { sessionId, cwd, mcpServers: [] });
+    await connection.catchUp();
+  };
+  try {
+    await connection.within(STARTUP_MS, load());
+    folder.flush();
+    return messages;
+  } catch (thrown) {
+    const reason = thrown instanceof RequestError ? describeError(thrown) : messageOf(thrown);
+    throw new OrcrError("transcript_unavailable", `${name} can't replay session ${sessionId}: ${reason}`, {
+      hint: "`orcr agent inspect` has the last turn's answer.",
+      details: { session_id: sessionId },
+    });
+  } finally {
+    await connection.stop({ busy: false });
+  }
+}
+
+function cleaned(update: SessionUpdate, { cleanReplay }: Adapter): SessionUpdate {
+  if (update.sessionUpdate !== "user_message_chunk" && update.sessionUpdate !== "agent_message_chunk") return update;
+  if (update.content.type !== "text" || !cleanReplay) return update;
+  return { ...update, content: { type: "text", text: cleanReplay(update.content.text) } };
+}
+
+function toMessages(happening: Happening): TranscriptMessage[] {
+  switch (happening.type) {
+    case "prompt":
+      return [transcriptMessage("user", { text: unguardPrompt(happening.text) })];
+    case "message":
+      return [transcriptMessage("assistant", { text: happening.text })];
+    case "tool_call": {
+      const { id, name, input } = happening;
+      return [transcriptMessage("assistant", { tool_calls: [{ id, name, input }] })];
+    }
+    case "tool_result":
+      return [
+        transcriptMessage("tool", { tool_call_id: happening.id, text: happening.output.slice(0, TOOL_OUTPUT_CHARS) }),
+      ];
+    default:
+      return [];
+  }
+}

@@ -1,0 +1,111 @@
+import type { ContentChunk, SessionUpdate, ToolCallUpdate } from "@agentclientprotocol/sdk/unstable";
+import type { SessionEvent } from "../session.js";
+import { isEdit, outputOf, pathsOf, toolUseOf } from "./tool-calls.js";
+
+export type Happening =
+  | Extract<SessionEvent, { type: "activity" | "message" | "tool_call" | "tool_result" | "file_changed" }>
+  | { type: "prompt"; text: string };
+
+interface TrackedCall {
+  call: ToolCallUpdate;
+  stage: "forming" | "announced" | "over";
+  /** Every file that the call has named, since a later update replaces the list. */
+  paths: Set<string>;
+}
+
+/** Folds the protocol's chunks and partial updates into whole messages and tool calls, live or replayed. */
+export class UpdateFolder {
+  /** The agent's last message, unless a tool call came after it. */
+  answer = "";
+  private open: { type: "message" | "prompt"; id: string | null; text: string } | null = null;
+  private activity: "thinking" | "writing" | null = null;
+  private readonly calls = new Map<string, TrackedCall>();
+
+  constructor(
+    private readonly cwd: string,
+    private readonly emit: (happening: Happening) => void,
+  ) {}
+
+  get usedTools(): boolean {
+    return this.calls.size > 0;
+  }
+
+  add(update: SessionUpdate): void {
+    switch (update.sessionUpdate) {
+      case "user_message_chunk":
+        this.append("prompt", update);
+        break;
+      case "agent_message_chunk":
+        this.setActivity("writing");
+        this.append("message", update);
+        break;
+      case "agent_thought_chunk":
+        this.setActivity("thinking");
+        break;
+      case "tool_call":
+      case "tool_call_update":
+        this.track(update);
+    }
+  }
+
+  /** Merges an update into its call, and gives the call whole. `asked` says that the call awaits approval. */
+  track(update: ToolCallUpdate, { asked = false } = {}): ToolCallUpdate {
+    const id = update.toolCallId;
+    let tracked = this.calls.get(id);
+    if (!tracked || (tracked.stage === "over" && "sessionUpdate" in update && update.sessionUpdate === "tool_call")) {
+      this.flush();
+      this.answer = "";
+      this.activity = null;
+      tracked = { call: { toolCallId: id }, stage: "forming", paths: new Set() };
+      this.calls.set(id, tracked);
+    }
+    const { call, paths } = tracked;
+    const known = Object.entries(update).filter(
+      ([key, value]) => value != null && !(key === "kind" && value === "other"),
+    );
+    Object.assign(call, Object.fromEntries(known));
+    for (const path of pathsOf(call, this.cwd)) paths.add(path);
+
+    // A pending call's input may still be streaming.
+    if (tracked.stage === "forming" && (asked || (call.status ?? "pending") !== "pending")) {
+      tracked.stage = "announced";
+      const { tool, input } = toolUseOf(call);
+      this.emit({ type: "tool_call", id, name: tool, input });
+    }
+    if (tracked.stage === "announced" && (call.status === "completed" || call.status === "failed")) {
+      tracked.stage = "over";
+      this.emit({ type: "tool_result", id, isError: call.status === "failed", output: outputOf(call) });
+      if (call.status === "completed" && isEdit(call)) {
+        for (const path of paths) this.emit({ type: "file_changed", path });
+      }
+    }
+    return call;
+  }
+
+  /** Ends the message that is being written. */
+  flush(): void {
+    if (this.open?.text) {
+      const { type, text } = this.open;
+      this.answer = type === "message" ? text : "";
+      this.emit({ type, text });
+    }
+    this.open = null;
+  }
+
+  /** Drops the message that is being written, as the agent is starting it again. */
+  discard(): void {
+    this.open = null;
+  }
+
+  private append(type: "message" | "prompt", { content, messageId = null }: ContentChunk): void {
+    if (content.type !== "text") return;
+    if (this.open?.type !== type || this.open.id !== messageId) this.flush();
+    this.open ??= { type, id: messageId, text: "" };
+    this.open.text += content.text;
+  }
+
+  private setActivity(activity: "thinking" | "writing"): void {
+    if (activity !== this.activity) this.emit({ type: "activity", activity });
+    this.activity = activity;
+  }
+}

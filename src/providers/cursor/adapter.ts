@@ -1,0 +1,79 @@
+import { z } from "zod/v3";
+import { blockedOn, blockedOnQuestions } from "../../contract/blocked.js";
+import type { Permissions } from "../../contract/vocabulary.js";
+import type { Adapter, Decision, Reply } from "../acp/adapter.js";
+
+export const adapter: Adapter = {
+  args: ["acp"],
+  checksLogin: true,
+  modes: { plan: "plan", read_only: "ask", edit: "agent", bypass: "agent" },
+  requests: {
+    "cursor/ask_question": askQuestion,
+    "cursor/create_plan": createPlan,
+    // These only inform, yet may come as requests.
+    "cursor/update_todos": () => ({ response: {} }),
+    "cursor/task": () => ({ response: {} }),
+    "cursor/generate_image": () => ({ response: {} }),
+  },
+};
+
+const questionsSchema = z.object({
+  questions: z.array(
+    z.object({
+      id: z.string(),
+      prompt: z.string(),
+      options: z.array(z.object({ id: z.string(), label: z.string() })),
+      allowMultiple: z.boolean().nullish(),
+    }),
+  ),
+});
+
+function askQuestion(params: unknown): Decision {
+  const { questions } = questionsSchema.parse(params);
+  return {
+    blocked: blockedOnQuestions(
+      questions.map(({ id, prompt, options, allowMultiple }) => ({
+        id,
+        text: prompt,
+        options: options.map(({ label }) => ({ label, description: null })),
+        multiple: allowMultiple ?? false,
+      })),
+    ),
+    replyTo(answer) {
+      if (answer.kind !== "question") return outcome("skipped");
+      const answers = questions.map(({ id, options }) => ({
+        questionId: id,
+        selectedOptionIds: (answer.answers[id] ?? []).map((label) => options.find((one) => one.label === label)?.id),
+      }));
+      if (answers.every(({ selectedOptionIds }) => selectedOptionIds.every((id) => id !== undefined))) {
+        return outcome("answered", { answers });
+      }
+      // An answer can only name options, so free text travels as the reason for choosing none.
+      const lines = questions.map(({ id, prompt }) => `${prompt} ${(answer.answers[id] ?? []).join(", ")}`);
+      return outcome("skipped", { reason: `The user answered in their own words:\n${lines.join("\n")}` });
+    },
+  };
+}
+
+const planSchema = z.object({ plan: z.string() }).passthrough();
+
+/** Accepting a plan lets Cursor carry it out, so an agent that may change nothing is asked to report it instead. */
+function createPlan(params: unknown, permissions: Permissions): Decision {
+  const use = { tool: "create_plan", input: planSchema.parse(params) };
+  if (permissions === "bypass") return outcome("accepted");
+  if (permissions !== "edit") {
+    return outcome("rejected", { reason: "Nothing may be changed here. Give the whole plan as your final answer." });
+  }
+  return {
+    blocked: blockedOn("permission", `Approval is needed for this plan:\n${use.input.plan}`, use),
+    replyTo(answer) {
+      if (answer.kind === "permission" && answer.allow) return outcome("accepted");
+      const reason = answer.kind === "permission" ? answer.reason : null;
+      return { ...outcome("rejected", reason ? { reason } : {}), denied: use };
+    },
+  };
+}
+
+function outcome(name: string, more: object = {}): Reply {
+  return { response: { outcome: { outcome: name, ...more } } };
+}

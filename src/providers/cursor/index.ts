@@ -1,0 +1,22 @@
+import { acpProvider } from "../acp/index.js";
+
+export const cursor = acpProvider({
+  name: "cursor",
+  command: ["cursor-agent"],
+  installHint: "Install the Cursor CLI from https://cursor.com/cli (npm's cursor-agent is something else).",
+  loginHint: "Run `cursor-agent login`, or export CURSOR_API_KEY.",
+  testedVersions: [],
+  headless: {
+    capabilities: ["resume", "interrupt", "questions", "approvals", "model", "raw", "files_changed", "transcript"],
+    permissions: ["plan", "read_only", "edit", "bypass"],
+  },
+  caveats: [
+    "Tested only against a scripted agent that follows Cursor's published protocol, never against Cursor itself.",
+    "Some releases of Cursor never ask questions over this protocol.",
+    "Below bypass orcr rules on each call that Cursor asks about; what its own settings allow runs unasked.",
+  ],
+  markers: /^CURSOR_AGENT$/,
+  sandboxMarkers: [],
+  homeVariables: ["CURSOR_CONFIG_DIR"],
+  adapter: async () => (await import("./adapter.js")).adapter,
+});

@@ -1,0 +1,68 @@
+import { randomUUID } from "node:crypto";
+import { type Action, TOKENS } from "./script.js";
+import { type Dialect, sendEvents, sendJson } from "./server.js";
+
+interface Body {
+  messages: { role: string; content: string | { text?: string }[] | null }[];
+}
+
+/** OpenAI's chat completions, with opencode's tools. */
+export const chatDialect: Dialect = {
+  accepts: (url) => url.endsWith("/chat/completions"),
+
+  read(body) {
+    const prompts: string[] = [];
+    let toolResults: string[] = [];
+    for (const { role, content } of (body as Body).messages) {
+      const text = typeof content === "string" ? content : (content ?? []).map((part) => part.text ?? "").join("");
+      if (role === "tool") toolResults.push(text);
+      if (role === "user") {
+        prompts.push(text.replace(/^\u200b/, ""));
+        toolResults = [];
+      }
+    }
+    return { prompts, toolResults };
+  },
+
+  reply(action, response) {
+    if (action.type === "error") {
+      const [status, message] = (
+        {
+          limit: [429, "Rate limit reached for requests."],
+          login: [401, "Incorrect API key provided."],
+          other: [400, action.message],
+        } as const
+      )[action.kind];
+      return sendJson(response, status, { error: { message } }, { "retry-after-ms": "1" });
+    }
+    const usage = {
+      prompt_tokens: TOKENS.input,
+      prompt_tokens_details: { cached_tokens: TOKENS.cached },
+      completion_tokens: TOKENS.output,
+    };
+    sendEvents(response, [
+      { choices: [{ index: 0, delta: { role: "assistant", ...deltaOf(action) } }] },
+      { choices: [{ index: 0, delta: {}, finish_reason: action.type === "text" ? "stop" : "tool_calls" }], usage },
+    ]);
+  },
+};
+
+function deltaOf(action: Exclude<Action, { type: "error" }>) {
+  const call = (name: string, input: unknown) => ({
+    tool_calls: [
+      { index: 0, id: randomUUID(), type: "function", function: { name, arguments: JSON.stringify(input) } },
+    ],
+  });
+  switch (action.type) {
+    case "text":
+      return { content: action.text };
+    case "shell":
+      return call("bash", { command: action.command, description: "Run the script's command" });
+    case "write":
+      return call("write", { filePath: action.file, content: action.text });
+    case "ask":
+      return call("question", { questions: [{ question: action.question }] });
+    case "tool":
+      return call(action.name, action.input);
+  }
+}

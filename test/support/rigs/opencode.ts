@@ -1,0 +1,35 @@
+import { chatDialect } from "../model/chat.js";
+import type { Rig } from "./rig.js";
+
+export const opencodeRig: Rig = {
+  provider: "opencode",
+  dialect: chatDialect,
+  env: (modelUrl) => ({
+    OPENCODE_DISABLE_AUTOUPDATE: "1",
+    OPENCODE_DISABLE_MODELS_FETCH: "1",
+    OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",
+    OPENCODE_DISABLE_LSP_DOWNLOAD: "1",
+    // It installs its plugin package in the background on every start.
+    npm_config_registry: modelUrl,
+    npm_config_offline: "true",
+  }),
+  files: (modelUrl) => ({
+    ".config/opencode/opencode.json": JSON.stringify({
+      model: "scripted/first",
+      enabled_providers: ["scripted"],
+      provider: {
+        scripted: {
+          npm: "@ai-sdk/openai-compatible",
+          options: { baseURL: `${modelUrl}/v1`, apiKey: "dummy" },
+          // The second model's name on the wire is its name in opencode, so that tests can look for it.
+          models: { first: {}, other: { id: "scripted/other" } },
+        },
+      },
+      agent: { title: { disable: true } },
+      share: "disabled",
+      snapshot: false,
+    }),
+  }),
+  sessionsDir: ".local/share/opencode",
+  otherModel: "scripted/other",
+};
