@@ -16,7 +16,10 @@ export interface PaneDriver {
    * once however many processes race. Null if the program has already exited; `invalid_input` if `cwd` is missing.
    */
   create(request: PaneRequest): Promise<Pane | null>;
-  /** Moves the pane to a tab of its own in `workspace`, with its label, and gives its new location. */
+  /**
+   * Moves the pane to a tab of its own in `workspace`, with its label, and gives its location afterwards. A host
+   * may leave a pane that a person has zoomed where it is.
+   */
   move(pane: PaneRef, workspace: string): Promise<Pane>;
   /** Hangs up on the pane's program, which may outlive that. Succeeds if the pane is already gone. */
   close(pane: PaneRef): Promise<void>;

@@ -1,0 +1,67 @@
+import { z } from "zod/v3";
+import { OrcrError } from "../../contract/errors.js";
+import { minimalEnvironment } from "../../os/detach.js";
+import { type Environment, filterEnvironment } from "../../os/environment.js";
+import { parseJson } from "../../os/lines.js";
+import type { AttachCommand, AttachOptions, DriverOptions, HostIntegration, PaneRef } from "../driver.js";
+import { runHost, viewerEnvironment } from "../program.js";
+import { unreadable } from "./errors.js";
+
+/** Where herdr and the providers keep their settings. */
+const LOCATES_SETTINGS = /^(?!HERDR_).*_(HOME|DIR)$/;
+const INTEGRATION_LINE = /^([\w-]+): (not installed|current|outdated|needs repair)/gm;
+const STATES: Record<string, HostIntegration["state"]> = {
+  current: "current",
+  outdated: "outdated",
+  "needs repair": "broken",
+};
+
+const sessionList = z.object({
+  sessions: z.array(z.object({ name: z.string(), running: z.boolean(), socket_path: z.string() })),
+});
+
+/** Always with `--session`: without it, herdr run from one of the user's panes acts on that pane's session. */
+export function herdrArguments(session: string, args: string[]): string[] {
+  return ["--session", session, ...args];
+}
+
+export async function runHerdr(options: DriverOptions, args: string[]): Promise<string> {
+  const { env, session } = options;
+  const settings = filterEnvironment(env, (name) => LOCATES_SETTINGS.test(name));
+  const outcome = await runHost(options, herdrArguments(session, args), { ...minimalEnvironment(env), ...settings });
+  if (outcome.ok) return outcome.stdout;
+  throw new OrcrError("host_unavailable", `\`herdr ${args.join(" ")}\` failed: ${outcome.stderr.trim()}`, {
+    hint: "orcr needs herdr 0.8.0 or later: see `herdr --version`, or use `--host headless`.",
+  });
+}
+
+export async function listSessions(options: DriverOptions): Promise<z.infer<typeof sessionList>["sessions"]> {
+  const parsed = sessionList.safeParse(parseJson(await runHerdr(options, ["session", "list", "--json"])));
+  if (!parsed.success) throw unreadable("`session list`");
+  return parsed.data.sessions;
+}
+
+export async function listIntegrations(options: DriverOptions): Promise<Record<string, HostIntegration>> {
+  const lines = [...(await runHerdr(options, ["integration", "status"])).matchAll(INTEGRATION_LINE)];
+  if (lines.length === 0) throw unreadable("`integration status`");
+  return Object.fromEntries(
+    lines.map(([, provider, word = ""]) => {
+      const state = STATES[word] ?? "missing";
+      return [provider, { state, fix: state === "current" ? null : `herdr integration install ${provider}` }];
+    }),
+  );
+}
+
+export function attachCommand(
+  { program, session, env }: DriverOptions,
+  { terminal }: PaneRef,
+  { takeover }: AttachOptions,
+): AttachCommand {
+  const args = ["terminal", "attach", terminal, ...(takeover ? ["--takeover"] : [])];
+  return { argv: [program, ...herdrArguments(session, args)], env: { ...viewerEnvironment(env), ...locating(env) } };
+}
+
+/** The variables that decide where herdr keeps its sessions. */
+export function locating(env: Environment): Environment {
+  return filterEnvironment(env, (name) => name === "HOME" || name === "XDG_CONFIG_HOME");
+}

@@ -1,0 +1,130 @@
+import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { userInfo } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { z } from "zod/v3";
+import { OrcrError } from "../../contract/errors.js";
+import { detach, minimalEnvironment } from "../../os/detach.js";
+import { parseJson } from "../../os/lines.js";
+import { withResourceLock } from "../../os/resource-lock.js";
+import { CALL_DEADLINE_MS, type DriverOptions } from "../driver.js";
+import { herdrArguments, locating } from "./cli.js";
+import { Client } from "./client.js";
+import { isRefusal, NotRunning } from "./errors.js";
+import { request } from "./socket.js";
+
+const SESSION_NAME = /^(?!(default|\.|\.\.)$)[\w.-]{1,64}$/;
+
+/** The herdr session that orcr owns: where it is, and its start and end. */
+export class OwnedSession {
+  /** Where the session was started. orcr's own processes, and callers with another environment, find it by this. */
+  private readonly locationFile: string;
+  private readonly deadlineMs: number;
+  private known: Client | null = null;
+
+  constructor(private readonly caller: DriverOptions) {
+    if (!SESSION_NAME.test(caller.session)) {
+      throw new OrcrError("config_invalid", `orcr can't own a herdr session named "${caller.session}".`, {
+        hint: "Set herdr.session to at most 64 letters, digits, dots, dashes or underscores, other than `default`.",
+      });
+    }
+    this.locationFile = join(caller.stateDir, `herdr-${caller.session}.json`);
+    this.deadlineMs = caller.deadlineMs ?? CALL_DEADLINE_MS;
+  }
+
+  /** The caller's options, with the environment in which herdr finds this session. */
+  get options(): DriverOptions {
+    const saved = existsSync(this.locationFile) ? parseJson(readFileSync(this.locationFile, "utf8")) : undefined;
+    const location = z.record(z.string()).safeParse(saved).data ?? locating(this.caller.env);
+    const { XDG_CONFIG_HOME: _, ...env } = this.caller.env;
+    return { ...this.caller, env: { ...env, ...location } };
+  }
+
+  get client(): Client {
+    const { env, session } = this.options;
+    const config = env.XDG_CONFIG_HOME || join(env.HOME ?? userInfo().homedir, ".config");
+    const socketPath = join(config, "herdr", "sessions", session, "herdr.sock");
+    if (this.known?.endpoint.socketPath !== socketPath) {
+      this.known = new Client({ session, socketPath, deadlineMs: this.deadlineMs });
+    }
+    return this.known;
+  }
+
+  async isRunning(): Promise<boolean> {
+    try {
+      await request(this.client.endpoint, "handshake", {});
+      return true;
+    } catch (thrown) {
+      if (thrown instanceof NotRunning) return false;
+      throw thrown;
+    }
+  }
+
+  async ensureRunning(): Promise<void> {
+    if (existsSync(this.locationFile) && (await this.isReady())) return;
+    await this.exclusively(async () => {
+      if (!(await this.isRunning()) || !existsSync(this.locationFile)) this.saveLocation();
+      if (await this.isRunning()) await this.until("come up", () => this.isReady());
+      else await this.start();
+    });
+  }
+
+  async stop(): Promise<void> {
+    if (!(await this.isRunning())) return;
+    await request(this.client.endpoint, "stop_session", {});
+    // A server on its way out drops connections for a while before it refuses them.
+    await this.until("stop", async () => !(await this.isRunning().catch(() => true)));
+  }
+
+  exclusively<Value>(work: () => Promise<Value>): Promise<Value> {
+    return withResourceLock(this.locationFile, work);
+  }
+
+  private async start(): Promise<void> {
+    const { program, session, env } = this.options;
+    // Every pane inherits this environment, and a provider that finds its own session markers there misbehaves.
+    const scrubbed = { ...minimalEnvironment(env), ...locating(env) };
+    detach([program, ...herdrArguments(session, ["server"])], "herdr", scrubbed);
+    try {
+      await this.until("come up", () => this.isReady());
+    } catch (thrown) {
+      if (thrown instanceof OrcrError && thrown.failure.code === "protocol_mismatch") await this.stop();
+      throw thrown;
+    }
+  }
+
+  /** A ping is answered before the session has been restored; this is not. */
+  private async isReady(): Promise<boolean> {
+    try {
+      await this.client.call("list_workspaces", {});
+      return true;
+    } catch (thrown) {
+      if (thrown instanceof NotRunning || isRefusal(thrown, "server_unavailable")) return false;
+      throw thrown;
+    }
+  }
+
+  private saveLocation(): void {
+    const draft = `${this.locationFile}.${process.pid}`;
+    writeFileSync(draft, JSON.stringify(locating(this.caller.env)));
+    renameSync(draft, this.locationFile);
+  }
+
+  /** herdr gives no signal when it has started or stopped, so this asks, less and less often. */
+  private async until(goal: string, reached: () => Promise<boolean>): Promise<void> {
+    const deadline = Date.now() + this.deadlineMs;
+    for (let pause = 10; !(await reached()); pause = Math.min(pause * 1.5, 200)) {
+      if (Date.now() > deadline) {
+        const { session } = this.caller;
+        throw new OrcrError(
+          "host_unavailable",
+          `The herdr session ${session} didn't ${goal} in ${this.deadlineMs} ms.`,
+          {
+            hint: `Run \`herdr --session ${session} server\` to see why, or use \`--host headless\`.`,
+          },
+        );
+      }
+      await sleep(pause);
+    }
+  }
+}

@@ -1,0 +1,71 @@
+import { connect } from "node:net";
+import { z } from "zod/v3";
+import { messageOf, OrcrError, systemCode } from "../../contract/errors.js";
+import { LineSplitter, parseJson } from "../../os/lines.js";
+import { NotRunning, Refusal, unreadable } from "./errors.js";
+import { OPERATIONS, type Operation, type Params, type Result } from "./operations.js";
+
+/** herdr drops a longer line without a word. */
+const MAX_REQUEST_BYTES = 2 ** 20;
+
+const reply = z.union([
+  z.object({ error: z.object({ code: z.string(), message: z.string() }) }),
+  z.object({ result: z.object({ type: z.string() }).passthrough() }),
+]);
+
+export interface Endpoint {
+  session: string;
+  socketPath: string;
+  deadlineMs: number;
+}
+
+/** One operation, on a connection of its own: herdr serves no second. */
+export async function request<Name extends Operation>(
+  endpoint: Endpoint,
+  operation: Name,
+  params: Params<Name>,
+): Promise<Result<Name>> {
+  const { method, resultType, result } = OPERATIONS[operation];
+  const line = `${JSON.stringify({ id: operation, method, params }, wellFormed)}\n`;
+  if (Buffer.byteLength(line) > MAX_REQUEST_BYTES) {
+    throw new OrcrError("unsupported", "herdr carries at most 1 MiB at a time, counted as JSON.", {
+      hint: "Put the text in a file and name that in the prompt, or use `--host headless`.",
+    });
+  }
+  const answer = reply.safeParse(parseJson(await exchange(endpoint, method, line))).data;
+  if (answer && "error" in answer) throw new Refusal(method, answer.error.code, answer.error.message);
+  const parsed = result.safeParse(answer?.result);
+  if (answer?.result.type !== resultType || !parsed.success) throw unreadable(method);
+  return parsed.data;
+}
+
+function exchange({ session, socketPath, deadlineMs }: Endpoint, method: string, line: string): Promise<string> {
+  const socket = connect(socketPath);
+  const lines = new LineSplitter();
+  const timer = setTimeout(() => socket.destroy(new Error(`nothing came within ${deadlineMs} ms`)), deadlineMs);
+  const unanswered = (why: string): OrcrError =>
+    new OrcrError("host_unavailable", `herdr didn't answer ${method}: ${why}.`, {
+      hint: `If it stays stuck, run \`herdr session stop ${session}\`, which ends the agents in it.`,
+      details: { method },
+    });
+  return new Promise<string>((resolve, reject) => {
+    // Not end(): herdr takes a half-closed connection for a caller that gave up.
+    socket.write(line);
+    socket.on("data", (chunk) => {
+      for (const answer of lines.split(chunk)) resolve(answer);
+    });
+    socket.on("error", (error) => {
+      const absent = ["ENOENT", "ECONNREFUSED"].includes(systemCode(error) ?? "");
+      reject(absent ? new NotRunning(session) : unanswered(messageOf(error)));
+    });
+    socket.on("close", () => reject(unanswered("it closed the connection")));
+  }).finally(() => {
+    clearTimeout(timer);
+    socket.destroy();
+  });
+}
+
+/** JSON.stringify escapes half a surrogate pair, which a strict parser refuses. */
+function wellFormed(_key: string, value: unknown): unknown {
+  return typeof value === "string" ? Buffer.from(value).toString() : value;
+}
