@@ -1,12 +1,14 @@
 import { ZodError, z } from "zod/v3";
 import { blockedOn } from "../../contract/blocked.js";
 import { type Failure, failure, toFailure } from "../../contract/errors.js";
+import { parseJson } from "../../os/lines.js";
 import { isoTime } from "../../os/time.js";
 import type { Ending } from "../session.js";
 import { CallRefused } from "./app-server.js";
 import type { RateLimits, TurnError } from "./notifications.js";
 
 const LIMITS = /^(usage|rate|\w+Spend)LimitExceeded$/;
+const apiErrorSchema = z.object({ error: z.object({ message: z.string() }) });
 const httpErrorSchema = z.record(z.object({ httpStatusCode: z.number() }));
 
 /** How a turn ends that Codex called failed. `timeZone` is the TZ that Codex runs in. */
@@ -30,7 +32,8 @@ export function isLoginError(error: TurnError): boolean {
 }
 
 export function describeError({ message, additionalDetails }: TurnError): string {
-  return additionalDetails ? `${message}: ${additionalDetails}` : message;
+  const text = apiErrorSchema.safeParse(parseJson(message)).data?.error.message ?? message;
+  return additionalDetails ? `${text}: ${additionalDetails}` : text;
 }
 
 /** The failure for anything that was thrown while talking to Codex. */

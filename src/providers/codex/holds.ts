@@ -2,6 +2,8 @@ import { z } from "zod/v3";
 import { type Blocked, blockedOn, blockedOnQuestions, type ToolUse } from "../../contract/blocked.js";
 import type { Answer, SessionEvent } from "../session.js";
 import type { AppServer, RequestId } from "./app-server.js";
+import { toolCallOf } from "./items.js";
+import type { Item } from "./notifications.js";
 
 /** A request that Codex holds the turn for. */
 interface Hold {
@@ -11,14 +13,19 @@ interface Hold {
 
 /** Codex's open requests. Parallel tools and subagents can raise several, and the caller sees one at a time. */
 export class Holds {
-  /** The calls under way, by item id, since a request to approve a patch doesn't say what is in it. */
-  readonly calls = new Map<string, ToolUse>();
+  /** By item id, since a request to approve a patch doesn't say what is in it. */
+  private readonly calls = new Map<string, ToolUse>();
   private queue: (Hold & { id: RequestId })[] = [];
 
   constructor(
     private readonly server: AppServer,
     private readonly emit: (event: SessionEvent) => void,
   ) {}
+
+  noteItem(item: Item): void {
+    const call = toolCallOf(item);
+    if (call) this.calls.set(call.id, call);
+  }
 
   add(id: RequestId, method: string, params: unknown): void {
     const hold = readHold(method, params, this.calls);

@@ -3,8 +3,10 @@ import { Channel } from "../../os/channel.js";
 import type { Answer, Ending, Launch, Message, Session, SessionEvent } from "../session.js";
 import { exitFailure } from "../stdio-process.js";
 import { AppServer, CallRefused, type Incoming } from "./app-server.js";
+import { Deliveries } from "./deliveries.js";
 import { describeError, endingOfError, failureOfThrown, isLoginError } from "./errors.js";
 import { Holds } from "./holds.js";
+import { effectsOf, eventsOfEnd, eventsOfStart } from "./items.js";
 import { Meter } from "./meter.js";
 import {
   type Item,
@@ -18,7 +20,7 @@ import { Refusals } from "./refusals.js";
 import { Reply } from "./reply.js";
 import { sandboxOf } from "./settings.js";
 import { inject, isOversized, openThread, startTurn, type Thread } from "./thread.js";
-import { effectsOf, resultOf, toolCallOf } from "./tool-calls.js";
+import { Turns } from "./turns.js";
 
 /** Codex would retry a rejected key for 7 seconds. This many rejections leave it time to refresh a token. */
 const MAX_LOGIN_REJECTIONS = 3;
@@ -29,18 +31,15 @@ export class CodexSession implements Session {
   private readonly server: AppServer;
   private readonly holds: Holds;
   private readonly meter = new Meter();
+  private readonly turns = new Turns();
+  private readonly deliveries = new Deliveries((event) => this.events.push(event));
   private refusals: Refusals | null = null;
   private thread: Thread | null = null;
-  /** The running turn of each thread that has had one, subagents' too: its id, or null when it is over. */
-  private readonly turns = new Map<string, string | null>();
   private phase: "new" | "starting" | "running" | "awaiting_subagents" | "ended" = "new";
-  /** Messages that wait for a turn to join. */
-  private readonly waiting: Message[] = [];
-  /** Messages that Codex was given and has yet to put in the conversation. */
-  private readonly offered = new Set<string>();
   private reply: Reply | null = null;
   /** Whether the model has yet to see the newest message in the conversation. */
   private unseen = false;
+  /** Whether that message is one that Codex would summarise, if it doesn't fit, rather than refuse. */
   private oversized = false;
   private interrupting = false;
   private loginRejections = 0;
@@ -50,19 +49,15 @@ export class CodexSession implements Session {
     this.server = new AppServer(launch, (incoming) => this.guard(async () => this.receive(incoming)));
     this.holds = new Holds(this.server, (event) => this.events.push(event));
     void this.server.exited.then((exit) => {
-      // Whether these got through is unknown.
-      this.offered.clear();
+      this.deliveries.forgetOffered();
       this.end({ status: "failed", failure: exitFailure("codex", exit), reported: false });
     });
   }
 
   send(message: Message): void {
-    if (this.phase === "ended") {
-      this.events.push({ type: "undelivered", messageId: message.id });
-      return;
-    }
-    this.waiting.push(message);
-    if (this.phase === "new") this.guard(() => this.open(message));
+    this.deliveries.add(message);
+    if (this.phase === "ended") this.deliveries.returnAll();
+    else if (this.phase === "new") this.guard(() => this.open(message));
     else if (this.phase === "awaiting_subagents") this.guard(() => this.start());
     else if (this.phase === "running") this.steer();
   }
@@ -80,7 +75,7 @@ export class CodexSession implements Session {
   }
 
   close(): Promise<void> {
-    this.offered.clear();
+    this.deliveries.forgetOffered();
     this.end({ status: "interrupted" });
     return this.server.stop();
   }
@@ -105,8 +100,7 @@ export class CodexSession implements Session {
     const { server, thread, launch } = this;
     if (thread === null) return;
     this.phase = "starting";
-    const message = this.waiting.shift() ?? null;
-    if (message) this.offered.add(message.id);
+    const message = this.deliveries.offer();
     this.oversized = message !== null && isOversized(message.text);
     if (message && this.oversized) {
       await inject(server, thread, "user", message.text);
@@ -116,12 +110,12 @@ export class CodexSession implements Session {
   }
 
   private steer(): void {
-    for (const { id, text } of this.waiting.splice(0)) {
-      this.offered.add(id);
-      const params = { threadId: this.thread?.id, expectedTurnId: this.turnId(), clientUserMessageId: id };
-      this.server.call("turn/steer", { ...params, input: [{ type: "text", text }] }).catch(() => {
-        if (this.offered.delete(id)) this.events.push({ type: "undelivered", messageId: id });
-      });
+    for (let message = this.deliveries.offer(); message; message = this.deliveries.offer()) {
+      const { id, text } = message;
+      const turn = { threadId: this.thread?.id, expectedTurnId: this.turnId() };
+      this.server
+        .call("turn/steer", { ...turn, clientUserMessageId: id, input: [{ type: "text", text }] })
+        .catch(() => this.deliveries.settle(id, "undelivered"));
     }
   }
 
@@ -145,7 +139,8 @@ export class CodexSession implements Session {
       case "turn/completed":
         this.turns.set(notification.threadId, null);
         if (own) this.onTurnCompleted(notification.turn);
-        else if (this.phase === "awaiting_subagents") this.complete();
+        // Codex doesn't wake a parent whose subagents outlast its turn, so their work would be missing from the answer.
+        else if (this.phase === "awaiting_subagents" && !this.turns.anyRunning()) this.guard(() => this.start());
         break;
       case "item/started":
         this.onItemStarted(notification.item, own);
@@ -155,7 +150,7 @@ export class CodexSession implements Session {
         break;
       case "thread/tokenUsage/updated": {
         const { threadId, turnId, tokenUsage } = notification;
-        if (this.turns.get(threadId) !== turnId) this.meter.inherit(threadId, tokenUsage.total.inputTokens);
+        if (this.turns.runningIn(threadId) !== turnId) this.meter.inherit(threadId, tokenUsage.total.inputTokens);
         const usage = this.meter.count(threadId, tokenUsage);
         if (usage) this.events.push(usage);
         if (usage && own) this.onModelResponse();
@@ -183,16 +178,10 @@ export class CodexSession implements Session {
   }
 
   private onItemStarted(item: Item, own: boolean): void {
-    const call = toolCallOf(item);
-    if (call) this.holds.calls.set(call.id, call);
-    // A subagent's first turn may be announced only after its parent's has ended.
-    if (item.type === "subAgentActivity" && item.kind === "started" && !this.turns.has(item.agentThreadId)) {
-      this.turns.set(item.agentThreadId, item.agentThreadId);
-    }
+    this.holds.noteItem(item);
+    if (item.type === "subAgentActivity") this.turns.noteSubagent(item);
     if (!own) return;
-    if (call) this.events.push({ type: "tool_call", id: call.id, name: call.tool, input: call.input });
-    if (item.type === "reasoning") this.events.push({ type: "activity", activity: "thinking" });
-    if (item.type === "agentMessage") this.events.push({ type: "activity", activity: "writing" });
+    for (const event of eventsOfStart(item)) this.events.push(event);
     if (item.type === "contextCompaction" && this.oversized) {
       throw new OrcrError("unsupported", `The prompt doesn't fit the context window of ${this.thread?.model}.`, {
         hint: "Put the text in a file, and ask the agent to read the parts that it needs.",
@@ -201,25 +190,18 @@ export class CodexSession implements Session {
   }
 
   private onItemCompleted(item: Item, own: boolean): void {
-    const call = toolCallOf(item);
-    if (call) {
-      this.holds.calls.delete(call.id);
-      if (own) this.events.push(resultOf(item, call));
-      for (const effect of effectsOf(item, call)) this.events.push(effect);
-    }
-    if (own && item.type === "userMessage") this.onUserMessage(item.clientId);
+    for (const event of [...(own ? eventsOfEnd(item) : []), ...effectsOf(item)]) this.events.push(event);
+    if (own && item.type === "userMessage" && item.clientId) this.onUserMessage(item.clientId);
     if (own && item.type === "agentMessage") {
       this.unseen = false;
       this.reply?.add(item);
-      this.events.push({ type: "message", text: item.text });
     }
   }
 
-  private onUserMessage(id: string | null | undefined): void {
-    if (!id || !this.offered.delete(id)) return;
+  private onUserMessage(id: string): void {
+    if (!this.deliveries.settle(id, "delivered")) return;
     this.reply = new Reply();
     this.unseen = true;
-    this.events.push({ type: "delivered", messageId: id });
   }
 
   private onModelResponse(): void {
@@ -239,22 +221,15 @@ export class CodexSession implements Session {
   private onTurnCompleted({ status, error }: Turn): void {
     if (status === "interrupted") this.end({ status });
     else if (status !== "completed" || error) this.fail(error ?? { message: `its turn is ${status}` });
-    else if (!this.unseen) this.complete();
+    else if (this.reply === null) this.fail({ message: "it didn't take the prompt; a hook may have blocked it" });
+    else if (!this.unseen && !this.turns.anyRunning()) this.end(this.reply.ending());
     else if (this.interrupting) this.end({ status: "interrupted" });
+    else if (!this.unseen) this.phase = "awaiting_subagents";
     else {
-      // A message that lands as the turn ends is put in the conversation with no reply.
+      // A message that landed as the turn ended is in the conversation with no reply.
       this.unseen = false;
       this.guard(() => this.start());
     }
-  }
-
-  private complete(): void {
-    const subagentsWork = [...this.turns.values()].some((turnId) => turnId !== null);
-    if (this.reply === null)
-      this.fail({ message: "its turn ended before it took the prompt; a hook may have blocked it" });
-    else if (!subagentsWork) this.end(this.reply.ending());
-    else if (this.interrupting) this.end({ status: "interrupted" });
-    else this.phase = "awaiting_subagents";
   }
 
   private fail(error: TurnError): void {
@@ -264,10 +239,7 @@ export class CodexSession implements Session {
   private end(ending: Ending): void {
     if (this.phase === "ended") return;
     this.phase = "ended";
-    for (const messageId of [...this.offered, ...this.waiting.map((message) => message.id)]) {
-      this.events.push({ type: "undelivered", messageId });
-    }
-    this.offered.clear();
+    this.deliveries.returnAll();
     const total = this.thread ? this.meter.totalOf(this.thread.id) : undefined;
     if (total !== undefined) this.events.push({ type: "memo", memo: total });
     const finish = (): void => {
@@ -278,8 +250,8 @@ export class CodexSession implements Session {
     else finish();
   }
 
-  private turnId(): string | null | undefined {
-    return this.thread && this.turns.get(this.thread.id);
+  private turnId(): string | null {
+    return this.thread && this.turns.runningIn(this.thread.id);
   }
 
   /** Runs `work` at once, and ends the turn if it throws. */
