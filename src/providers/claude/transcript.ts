@@ -15,6 +15,20 @@ const recordSchema = z.object({
 });
 type TranscriptRecord = z.infer<typeof recordSchema>;
 
+/** A message that joined a running turn is kept as an attachment. */
+const joinedSchema = z
+  .object({
+    timestamp: recordSchema.shape.timestamp,
+    attachment: z.object({ type: z.literal("queued_command"), prompt: contentSchema }),
+  })
+  .transform(
+    ({ timestamp, attachment }): TranscriptRecord => ({
+      type: "user",
+      timestamp,
+      message: { content: attachment.prompt },
+    }),
+  );
+
 /** Reads one file in Claude's format, which has a record for each block of a reply, all with the reply's id. */
 export function claudeTranscript(path: string): Transcript {
   const file = new JsonLinesFile(path);
@@ -23,7 +37,7 @@ export function claudeTranscript(path: string): Transcript {
   async function* read(): AsyncGenerator<TranscriptMessage> {
     let reply: TranscriptMessage | null = null;
     for await (const line of file.read()) {
-      const record = recordSchema.safeParse(line).data;
+      const record = recordSchema.safeParse(line).data ?? joinedSchema.safeParse(line).data;
       if (!record || record.isMeta || record.isSidechain) continue;
       const { id, content, usage } = record.message;
       const continues = Boolean(id) && id === replyId;

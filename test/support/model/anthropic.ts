@@ -1,9 +1,11 @@
 import { randomUUID } from "node:crypto";
 import type { ServerResponse } from "node:http";
+import { parseJson } from "../../../src/os/lines.js";
+import { OUTPUT_TOOL } from "../../../src/providers/claude/content.js";
 import { type Action, type Conversation, TOKENS } from "./script.js";
 import { type Dialect, sendEvents, sendJson } from "./server.js";
 
-type Block = { type: string; text?: string; content?: string | Block[] };
+type Block = { type: string; name?: string; text?: string; content?: string | Block[] };
 export interface MessagesBody {
   model: string;
   stream?: boolean;
@@ -17,24 +19,32 @@ export const anthropic: Dialect = {
   accepts: (url) => /^\/v1\/messages(\?|$)/.test(url),
   read(body) {
     const conversation: Conversation = { prompts: [], toolResults: [] };
-    const fromUser = (body as MessagesBody).messages.filter(({ role }) => role === "user");
-    for (const block of fromUser.flatMap(({ content }) => blocksOf(content))) {
-      if (block.type === "tool_result") conversation.toolResults.push(textOf(block.content));
-      else if (block.text && !ADDED_BY_CLI.test(block.text)) {
-        conversation.prompts.push(block.text);
-        conversation.toolResults = [];
+    for (const { role, content } of (body as MessagesBody).messages) {
+      for (const block of role === "assistant" ? [] : blocksOf(content)) {
+        if (block.type === "tool_result") conversation.toolResults.push(textOf(block.content));
+        for (const prompt of promptsIn(role, block.text ?? "")) {
+          conversation.prompts.push(prompt);
+          conversation.toolResults = [];
+        }
       }
     }
     return conversation;
   },
   reply(action, response, body) {
-    if (action.type !== "error") return sendReply(response, body as MessagesBody, [replyTo(action)]);
+    const request = body as MessagesBody;
+    if (action.type !== "error") return sendReply(response, request, [asOutput(action, request) ?? replyTo(action)]);
     const { status, type, headers } = ERRORS[action.kind];
     sendJson(response, status, { type: "error", error: { type, message: action.message } }, headers);
   },
 };
 
-const ADDED_BY_CLI = /^(<system-reminder>|\[Request interrupted by user)/;
+const ADDED_BY_CLI = /^(<system-reminder>|\[Request interrupted by user|\[structured-output-enforce\])/;
+const JOINED = /The user sent a new message while you were working:\n(.*?)\n\nThis is how Claude Code surfaces/gs;
+
+function promptsIn(role: string, text: string) {
+  if (role === "user" && !ADDED_BY_CLI.test(text)) return text ? [text] : [];
+  return [...text.matchAll(JOINED)].map(([, prompt]) => prompt);
+}
 
 const ERRORS = {
   limit: { status: 429, type: "rate_limit_error", headers: { "retry-after": "3600" } },
@@ -49,6 +59,20 @@ const textOf = (content?: string | Block[]) =>
   blocksOf(content)
     .map((block) => block.text ?? "")
     .join("\n");
+
+/** Like a real model, gives a JSON answer through the output tool. It tries that once for each prompt. */
+function asOutput(action: Action, { tools, messages }: MessagesBody) {
+  const output = action.type === "text" ? parseJson(action.text) : undefined;
+  if (typeof output !== "object" || !tools?.some(({ name }) => name === OUTPUT_TOOL)) return null;
+  let tried = false;
+  for (const { role, content } of messages) {
+    for (const { name, text = "" } of blocksOf(content)) {
+      if (name === OUTPUT_TOOL) tried = true;
+      else if (role !== "assistant" && promptsIn(role, text).length > 0) tried = false;
+    }
+  }
+  return tried ? null : toolUse(OUTPUT_TOOL, output);
+}
 
 function replyTo(action: Exclude<Action, { type: "error" }>): Reply {
   switch (action.type) {

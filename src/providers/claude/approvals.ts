@@ -1,0 +1,104 @@
+import { z } from "zod/v3";
+import { type Blocked, blockedOn, blockedOnQuestions } from "../../contract/blocked.js";
+import type { Answer, Launch, SessionEvent } from "../session.js";
+import type { Reply } from "./connection.js";
+import { isApprovedMcp, isReadOnly, QUESTION_TOOL } from "./permissions.js";
+import type { RecordOf } from "./records.js";
+
+const requestSchema = z.object({
+  subtype: z.literal("can_use_tool"),
+  tool_name: z.string(),
+  tool_use_id: z.string(),
+  input: z.record(z.unknown()),
+  mcp_server: z.object({ name: z.string() }).optional(),
+});
+type Request = z.infer<typeof requestSchema> & { id: string };
+
+const questionsSchema = z.array(
+  z.object({
+    question: z.string(),
+    multiSelect: z.boolean().default(false),
+    options: z.array(z.object({ label: z.string(), description: z.string().nullable().default(null) })).default([]),
+  }),
+);
+
+interface Outlets {
+  emit(event: SessionEvent): void;
+  reply(id: string, reply: Reply): void;
+  denied(toolUseId: string): void;
+}
+
+/** Claude's questions and requests for approval. Several can be open; the caller sees one at a time. */
+export class Approvals {
+  private open: Request[] = [];
+
+  constructor(
+    private readonly launch: Launch,
+    private readonly outlets: Outlets,
+  ) {}
+
+  receive({ request_id: id, request: body }: RecordOf<"control_request">): void {
+    const parsed = requestSchema.safeParse(body).data;
+    if (parsed) this.decide({ ...parsed, id });
+    else this.outlets.reply(id, { error: `orcr doesn't answer ${body.subtype}` });
+  }
+
+  private decide(request: Request): void {
+    const { tool_name: tool, mcp_server: server } = request;
+    if (tool === QUESTION_TOOL || !isReadOnly(this.launch.permissions)) {
+      if (this.open.push(request) === 1) this.present();
+    } else if (server && isApprovedMcp(this.launch, tool, server.name)) this.allow(request);
+    else this.deny(request, `This agent is read-only and may not use ${tool} like this.`);
+  }
+
+  answer(answer: Answer): void {
+    const request = this.open.shift();
+    if (!request) return;
+    if (answer.kind === "question") this.allow(request, { answers: answersByText(request, answer.answers) });
+    else if (answer.allow) this.allow(request);
+    else this.deny(request, answer.reason ?? "The caller denied this.");
+    this.present();
+  }
+
+  withdraw(id: string): void {
+    const presented = this.open[0]?.id === id;
+    this.open = this.open.filter((request) => request.id !== id);
+    if (!presented) return;
+    this.outlets.emit({ type: "unblocked" });
+    this.present();
+  }
+
+  private present(): void {
+    if (this.open[0]) this.outlets.emit({ type: "blocked", blocked: blockedBy(this.open[0]) });
+  }
+
+  private allow({ id, input }: Request, more: object = {}): void {
+    this.outlets.reply(id, { response: { behavior: "allow", updatedInput: { ...input, ...more } } });
+  }
+
+  private deny({ id, tool_use_id }: Request, message: string): void {
+    this.outlets.denied(tool_use_id);
+    this.outlets.reply(id, { response: { behavior: "deny", message } });
+  }
+}
+
+function blockedBy(request: Request): Blocked {
+  const questions = questionsOf(request);
+  if (questions.length > 0) return blockedOnQuestions(questions);
+  const { tool_name: tool, input } = request;
+  return blockedOn("permission", `${tool} needs approval.`, { tool, input });
+}
+
+function questionsOf({ tool_name, input }: Request): Blocked["questions"] {
+  const asked = tool_name === QUESTION_TOOL ? questionsSchema.safeParse(input.questions).data : undefined;
+  return (asked ?? []).map(({ question, options, multiSelect }, index) => ({
+    id: `q${index + 1}`,
+    text: question,
+    options,
+    multiple: multiSelect,
+  }));
+}
+
+function answersByText(request: Request, answers: Record<string, string[]>): Record<string, string | undefined> {
+  return Object.fromEntries(questionsOf(request).map(({ id, text }) => [text, answers[id]?.join(", ")]));
+}

@@ -1,0 +1,92 @@
+import { blockedOn } from "../../contract/blocked.js";
+import { type Failure, failure } from "../../contract/errors.js";
+import { isoTime } from "../../os/time.js";
+import type { Ending } from "../session.js";
+import { type Exit, exitFailure } from "../stdio-process.js";
+import type { ClaudeRecord, RecordOf, SystemRecord } from "./records.js";
+
+type Retry = Extract<SystemRecord, { subtype: "api_retry" }>;
+
+/** Claude retries for three minutes. These are how long orcr lets it, in all, for one request. */
+const PATIENCE_MS: Record<string, number> = { authentication_failed: 1000, rate_limit: 10_000 };
+
+const BLOCKING_ERRORS: Record<string, "login" | "limit"> = {
+  authentication_failed: "login",
+  rate_limit: "limit",
+  billing_error: "limit",
+};
+
+/** Works out what Claude's results and retries mean. It goes by Claude's error codes, never by what a reply says. */
+export class Judge {
+  private apiError: string | undefined;
+  private resetsAt: number | null = null;
+  private retryingMs = 0;
+
+  read(record: ClaudeRecord): void {
+    if (record.type === "assistant" && !record.parent_tool_use_id) this.apiError = record.error;
+    if (record.type === "rate_limit_event") {
+      const { status, resetsAt } = record.rate_limit_info;
+      this.resetsAt = status === "rejected" && resetsAt ? resetsAt * 1000 : null;
+    }
+  }
+
+  /** An API error has the subtype "success" too, so only `is_error` tells. */
+  ofResult(result: RecordOf<"result">, sentRaw: boolean): Ending {
+    const { is_error, subtype, terminal_reason, api_error_status = null } = result;
+    const text = result.result ?? result.errors.join("\n");
+    // Without a terminal reason the model never ran: a slash command answered, or a hook stopped the prompt.
+    if (!is_error && (terminal_reason || sentRaw)) return { status: "completed", text };
+    if (terminal_reason?.startsWith("aborted")) return { status: "interrupted" };
+    if (text.startsWith("No conversation found")) {
+      const hint = "The session's file is gone from Claude's home. Start a new agent.";
+      return failed(failure("continuity_unverified", `claude: ${text}`, { hint }));
+    }
+    const code = subtype === "error_max_structured_output_retries" ? "output_invalid" : "agent_failed";
+    const reported = failure(code, `claude failed: ${text || terminal_reason || subtype}`, {
+      hint: "Mend the cause, then start again or resume with --recover.",
+      retryable: api_error_status !== null && api_error_status >= 500,
+      details: { reason: terminal_reason ?? null, api_error_status },
+    });
+    return this.blockedBy(this.apiError, text) ?? { status: "failed", failure: reported, reported: true };
+  }
+
+  /** Null while the retry is worth waiting for. */
+  ofRetry(retry: Retry): Ending | null {
+    this.retryingMs = (retry.attempt === 1 ? 0 : this.retryingMs) + retry.retry_delay_ms;
+    if (this.retryingMs <= (PATIENCE_MS[retry.error] ?? Number.POSITIVE_INFINITY)) return null;
+    // Claude's own first delay is half a second, so a longer one is the server's word.
+    if (retry.attempt === 1) this.resetsAt ??= Date.now() + retry.retry_delay_ms;
+    return this.blockedBy(retry.error, `claude's request was refused: ${describeRetry(retry)}.`);
+  }
+
+  private blockedBy(error: string | undefined, message: string): Ending | null {
+    const kind = BLOCKING_ERRORS[error ?? ""];
+    if (!kind) return null;
+    const resets_at = kind === "limit" ? isoTime(this.resetsAt) : null;
+    return { status: "blocked", blocked: blockedOn(kind, message, { resets_at }), text: null };
+  }
+}
+
+export function describeRetry({ error, error_status, attempt }: Retry): string {
+  return `${error}${error_status ? ` (HTTP ${error_status})` : ""} on attempt ${attempt}`;
+}
+
+export function endingOfExit(exit: Exit): Ending {
+  if (!exit.stderr.includes("cannot be used with root/sudo privileges")) return failed(exitFailure("claude", exit));
+  return failed(
+    failure("unsupported", "claude refuses bypass permissions to root.", {
+      hint: "Pass --permissions edit, or run orcr as a user other than root.",
+      details: { stderr: exit.stderr },
+    }),
+  );
+}
+
+export function protocolMismatch(what: string): Ending {
+  const hint = "Install a version of Claude Code that `orcr providers` lists as tested, or a later one.";
+  return failed(failure("protocol_mismatch", `claude ${what}.`, { hint }));
+}
+
+/** A failure that is orcr's finding, not Claude's word on its turn. */
+export function failed(cause: Failure): Ending {
+  return { status: "failed", failure: cause, reported: false };
+}

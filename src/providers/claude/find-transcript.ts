@@ -1,0 +1,39 @@
+import { existsSync } from "node:fs";
+import { readdir } from "node:fs/promises";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { z } from "zod/v3";
+import { OrcrError } from "../../contract/errors.js";
+import { JsonLinesFile } from "../../os/lines.js";
+import type { Transcript, TranscriptSource } from "../provider.js";
+import { claudeTranscript } from "./transcript.js";
+
+const datedSchema = z.object({ timestamp: z.string() });
+
+/** Looks in every project's folder: Claude names those after the cwd, but by a rule that is lossy and has changed. */
+export async function findTranscript({ sessionId, startedAt, env, cwd }: TranscriptSource): Promise<Transcript> {
+  const projects = resolve(cwd, env.CLAUDE_CONFIG_DIR || join(env.HOME ?? homedir(), ".claude"), "projects");
+  const folders = existsSync(projects) ? await readdir(projects) : [];
+  const candidates: string[] = [];
+  for (const folder of folders.sort()) {
+    const path = join(projects, folder, `${sessionId}.jsonl`);
+    if (existsSync(path) && (await hasRecordSince(path, startedAt))) candidates.push(path);
+  }
+  const [only, another] = candidates;
+  if (only && !another) return claudeTranscript(only);
+  throw new OrcrError(
+    "transcript_unavailable",
+    `${projects} has ${only ? "several transcripts" : "no transcript"} of the session ${sessionId}.`,
+    {
+      hint: only ? "Remove the copies among details.candidates." : "`orcr agent inspect` still has the turn's answer.",
+      details: { candidates },
+    },
+  );
+}
+
+async function hasRecordSince(path: string, epochMs: number): Promise<boolean> {
+  for await (const line of new JsonLinesFile(path).read()) {
+    if (Date.parse(datedSchema.safeParse(line).data?.timestamp ?? "") >= epochMs) return true;
+  }
+  return false;
+}

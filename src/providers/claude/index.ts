@@ -1,0 +1,58 @@
+import { PERMISSIONS } from "../../contract/vocabulary.js";
+import type { Provider } from "../provider.js";
+import { refuses } from "./settings.js";
+
+const MARKERS = [
+  "CLAUDECODE",
+  "AI_AGENT",
+  "CLAUDE_(PID|EFFORT|PROJECT_DIR|ENV_FILE)",
+  "CLAUDE_CODE_(CHILD|MESSAGING|PERSONS|STARTER)_\\w+",
+  "CLAUDE_CODE_(ENTRYPOINT|EXECPATH|SESSION_ID|SESSION_ATTENDED|SSE_PORT)",
+];
+
+export const claude: Provider = {
+  name: "claude",
+  command: ["claude"],
+  installHint: "Install Claude Code: npm install -g @anthropic-ai/claude-code",
+  loginHint: "Run `claude auth login`, or set a valid ANTHROPIC_API_KEY.",
+  testedVersions: ["2.1.358"],
+  headless: {
+    capabilities: [
+      "resume",
+      "fork",
+      "steer",
+      "interrupt",
+      "questions",
+      "approvals",
+      "model",
+      "effort",
+      "persona",
+      "allowed_tools",
+      "mcp",
+      "raw",
+      "native_schema",
+      "usage",
+      "cost",
+      "files_changed",
+      "transcript",
+    ],
+    permissions: [...PERMISSIONS],
+  },
+  caveats: [
+    "Claude refuses bypass to root.",
+    "A plan or read_only agent has no shell and no subagents. Hooks in Claude's settings still run.",
+    "Under edit, what the allow rules in Claude's settings approve runs without blocking.",
+    "A turn stays open while Claude's own background commands and subagents run.",
+    "A prompt that overflows the model's context window fails the turn.",
+    "files_changed misses what shell commands change.",
+    "cost_usd is Claude's estimate at API prices, also on a subscription.",
+  ],
+  markers: new RegExp(`^(${MARKERS.join("|")})$`),
+  sandboxMarkers: [],
+  homeVariables: ["CLAUDE_CONFIG_DIR"],
+  hasFreeShell: (permissions) => permissions === "bypass",
+  refuses,
+  open: async (launch) => new (await import("./session.js")).ClaudeSession(launch),
+  openTranscript: async (source) => (await import("./find-transcript.js")).findTranscript(source),
+  probe: async (installation) => (await import("./probe.js")).probe(installation),
+};

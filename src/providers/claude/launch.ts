@@ -1,0 +1,81 @@
+import { createHash } from "node:crypto";
+import { z } from "zod/v3";
+import { type Failure, failure } from "../../contract/errors.js";
+import type { Launch } from "../session.js";
+import { Connection } from "./connection.js";
+import { OUTPUT_TOOL } from "./content.js";
+import { MODES, permissionArgs } from "./permissions.js";
+import type { ClaudeRecord } from "./records.js";
+
+const initializedSchema = z.object({ current_permission_mode: z.string() });
+const serversSetSchema = z.object({ errors: z.record(z.string()) });
+
+export function connect(launch: Launch, onRecord: (record: ClaudeRecord) => void): Connection {
+  const { session, model, effort } = launch;
+  const args = ["--include-partial-messages", "--permission-prompt-tool=stdio", ...permissionArgs(launch)];
+  if (session.mode !== "new") args.push(`--resume=${session.id}`);
+  if (session.mode === "fork") args.push("--fork-session");
+  // Claude replays the system prompt of a session's first launch, unless it is told not to.
+  if (session.mode !== "new" && launch.memo !== instructionsDigest(launch)) args.push("--system-prompt-snapshot=off");
+  if (model !== null) args.push(`--model=${model}`);
+  const env: Launch["env"] = { ...launch.env, CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: "1" };
+  if (effort !== null) {
+    args.push(`--effort=${effort}`);
+    // It would outrank the flag.
+    delete env.CLAUDE_CODE_EFFORT_LEVEL;
+  }
+  return new Connection({ ...launch, env }, args, onRecord);
+}
+
+/** A session's memo: it tells which instructions the session began with. */
+export function instructionsDigest(launch: Launch): string {
+  return createHash("sha256").update(instructions(launch)).digest("hex");
+}
+
+/** Hands over the settings that are too long or too secret for argv. Resolves to what Claude didn't take, if any. */
+export async function configure(connection: Connection, launch: Launch): Promise<Failure | null> {
+  const [initialized, serversSet] = await Promise.all([
+    connection.request("initialize", {
+      appendSystemPrompt: instructions(launch) || undefined,
+      jsonSchema: toolSchema(launch),
+    }),
+    Object.keys(launch.mcpServers).length > 0 ? connection.request("mcp_set_servers", serversOf(launch)) : null,
+  ]);
+  const refusal = initialized?.error ?? serversSet?.error;
+  if (refusal !== undefined) return failure("agent_failed", `claude refused its settings: ${refusal}`);
+
+  const mode = initializedSchema.safeParse(initialized?.response).data?.current_permission_mode;
+  if (mode !== undefined && mode !== MODES[launch.permissions]) {
+    return failure("unsupported", `claude's settings don't allow ${launch.permissions}: it chose the mode ${mode}.`, {
+      hint: "Pass other --permissions, or change the permissions in Claude's settings.",
+    });
+  }
+  const [broken] = Object.entries(serversSetSchema.safeParse(serversSet?.response).data?.errors ?? {});
+  if (!broken) return null;
+  // Claude's reason is left out, since it may quote the server's URL or arguments.
+  return failure("agent_failed", `claude could not connect to the MCP server "${broken[0]}".`, {
+    hint: "Check that server's command or URL.",
+  });
+}
+
+function serversOf({ mcpServers }: Launch): object {
+  const typed = Object.entries(mcpServers).map(([name, server]) => [
+    name,
+    { type: "url" in server ? "http" : "stdio", ...server },
+  ]);
+  return { servers: Object.fromEntries(typed) };
+}
+
+/** The schema is spelled out here too, since Claude silently drops its output tool if it can't compile one. */
+function instructions({ persona, outputSchema }: Launch): string {
+  const format =
+    outputSchema &&
+    `Give your final answer through the ${OUTPUT_TOOL} tool if you have it, and otherwise as JSON alone. ` +
+      `It must match this JSON Schema: ${JSON.stringify(outputSchema)}`;
+  return [persona, format].filter(Boolean).join("\n\n");
+}
+
+/** A tool's input can only be an object, and Claude knows no `$schema` later than draft 7. */
+function toolSchema({ outputSchema }: Launch): object | undefined {
+  return outputSchema?.type === "object" ? { ...outputSchema, $schema: undefined } : undefined;
+}

@@ -1,0 +1,71 @@
+import type { Permissions, PortableTool } from "../../contract/vocabulary.js";
+import type { Launch } from "../session.js";
+
+export const QUESTION_TOOL = "AskUserQuestion";
+
+export const NATIVE_TOOLS: Record<PortableTool, string[]> = {
+  read: ["Read"],
+  search: ["Grep", "Glob"],
+  edit: ["Edit", "Write", "NotebookEdit"],
+  shell: ["Bash", "Monitor", "TaskStop"],
+  web: ["WebSearch", "WebFetch"],
+};
+const LOOKING_TOOLS = [...NATIVE_TOOLS.read, ...NATIVE_TOOLS.search, ...NATIVE_TOOLS.web];
+
+/** Claude's own `plan` and `dontAsk` won't do for read-only: both obey the user's allow rules. */
+export const MODES: Record<Permissions, string> = {
+  plan: "default",
+  read_only: "default",
+  edit: "acceptEdits",
+  bypass: "bypassPermissions",
+};
+
+type Rights = Pick<Launch, "permissions" | "allowedTools" | "mcpServers">;
+
+export function isReadOnly(permissions: Permissions): boolean {
+  return permissions === "plan" || permissions === "read_only";
+}
+
+/** The flags that give Claude these rights. */
+export function permissionArgs(rights: Rights): string[] {
+  const named = namedTools(rights);
+  const readOnly = isReadOnly(rights.permissions);
+  const args = [`--permission-mode=${MODES[rights.permissions]}`];
+
+  // A tool that isn't offered can't run, whatever a settings file allows.
+  let offered = named?.filter((name) => !isMcp(name));
+  if (readOnly) offered = LOOKING_TOOLS.filter((name) => named?.includes(name) ?? true);
+  if (offered) args.push(`--tools=${[...offered, QUESTION_TOOL].join(",")}`);
+
+  // WebFetch can reach any host, so it needs approval unless it was asked for.
+  const looking = LOOKING_TOOLS.filter((name) => name !== "WebFetch" || named?.includes(name));
+  args.push(`--allowedTools=${[...looking, ...approvedMcp(rights)].join(",")}`);
+
+  if (!readOnly) return args;
+  // An ask rule outranks every allow rule, so each MCP call comes to orcr for a decision.
+  args.push(`--settings=${JSON.stringify({ permissions: { ask: ["mcp__*"] } })}`);
+  return named?.some(isMcp) ? args : [...args, "--strict-mcp-config"];
+}
+
+/** Whether the tool, or the whole of its server, was given to the agent by name. */
+export function isApprovedMcp(rights: Rights, tool: string, server: string): boolean {
+  return approvedMcp(rights).some((name) => name === tool || name === serverRule(server));
+}
+
+function approvedMcp(rights: Rights): string[] {
+  return [...Object.keys(rights.mcpServers).map(serverRule), ...(namedTools(rights) ?? []).filter(isMcp)];
+}
+
+function namedTools({ allowedTools }: Rights): string[] | undefined {
+  return allowedTools?.flatMap((name) =>
+    Object.hasOwn(NATIVE_TOOLS, name) ? NATIVE_TOOLS[name as PortableTool] : name,
+  );
+}
+
+function serverRule(server: string): string {
+  return `mcp__${server.replace(/[^\w-]/g, "_")}`;
+}
+
+function isMcp(name: string): boolean {
+  return name.startsWith("mcp__");
+}

@@ -1,0 +1,55 @@
+import { execa } from "execa";
+import { z } from "zod/v3";
+import { parseJson } from "../../os/lines.js";
+import { settlesWithin } from "../../os/time.js";
+import type { Installation, Probe } from "../provider.js";
+import { Connection } from "./connection.js";
+import { EFFORTS } from "./settings.js";
+
+const PROBE_MS = 5000;
+/** Starts none of the user's hooks and servers, reads nothing of the cwd's, and leaves no session behind. */
+const QUIET_ARGS = ["--safe-mode", "--setting-sources=user", "--no-session-persistence"];
+
+const authSchema = z.object({ loggedIn: z.boolean() });
+const modelsSchema = z.object({
+  models: z.array(z.object({ value: z.string(), supportedEffortLevels: z.array(z.string()).default([]) })),
+});
+
+export async function probe(installation: Installation): Promise<Probe> {
+  const [version, auth, models] = await Promise.all([
+    output(installation, ["--version"]),
+    output(installation, ["auth", "status"]),
+    listModels(installation),
+  ]);
+  return {
+    version: /\d+\.\d+\.\d+/.exec(version)?.[0] ?? null,
+    loggedIn: authSchema.safeParse(parseJson(auth)).data?.loggedIn ?? null,
+    models,
+    efforts: EFFORTS,
+  };
+}
+
+async function output(
+  { command: [program = "", ...leading], cwd, env }: Installation,
+  args: string[],
+): Promise<string> {
+  const options = { cwd, env, extendEnv: false, stdin: "ignore", reject: false } as const;
+  const { stdout } = await execa(program, [...leading, ...args], {
+    ...options,
+    timeout: PROBE_MS,
+    killSignal: "SIGKILL",
+  });
+  return stdout ?? "";
+}
+
+async function listModels(installation: Installation): Promise<Probe["models"]> {
+  const connection = new Connection(installation, QUIET_ARGS, () => {});
+  const initialized = connection.request("initialize");
+  await settlesWithin(initialized, PROBE_MS);
+  const reply = await Promise.race([initialized, null]);
+  await connection.process.stop({ busy: reply === null });
+  const models = modelsSchema.safeParse(reply?.response).data?.models;
+  return (
+    models?.map(({ value: id, supportedEffortLevels: efforts }) => ({ id, default: id === "default", efforts })) ?? null
+  );
+}

@@ -1,0 +1,84 @@
+import { z } from "zod/v3";
+import { contentSchema, tokensSchema } from "./content.js";
+
+// What orcr reads of Claude's stream-json output.
+
+const system = <Subtype extends string, Shape extends z.ZodRawShape>(
+  subtype: Subtype,
+  shape: Shape,
+): z.ZodObject<{ type: z.ZodLiteral<"system">; subtype: z.ZodLiteral<Subtype> } & Shape> =>
+  z.object({ type: z.literal("system"), subtype: z.literal(subtype), ...shape });
+
+const systemSchema = z.discriminatedUnion("subtype", [
+  system("init", { session_id: z.string(), model: z.string(), capabilities: z.array(z.string()).default([]) }),
+  system("session_state_changed", { state: z.string() }),
+  system("background_tasks_changed", { tasks: z.array(z.object({ ambient: z.boolean().optional() })) }),
+  system("api_retry", {
+    attempt: z.number(),
+    retry_delay_ms: z.number(),
+    error: z.string(),
+    error_status: z.number().nullish(),
+  }),
+  system("model_fallback", { original_model: z.string(), fallback_model: z.string() }),
+  system("permission_denied", { tool_use_id: z.string() }),
+]);
+
+const modelUsageSchema = z.object({
+  inputTokens: z.number(),
+  cacheCreationInputTokens: z.number(),
+  cacheReadInputTokens: z.number(),
+  outputTokens: z.number(),
+  costUSD: z.number(),
+});
+
+const streamEventSchema = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("message_start"), message: z.object({ id: z.string(), usage: tokensSchema }) }),
+  z.object({ type: z.literal("content_block_start"), content_block: z.object({ type: z.string() }) }),
+  z.object({ type: z.literal("message_delta"), usage: tokensSchema }),
+]);
+
+const recordSchema = z.discriminatedUnion("type", [
+  z.object({
+    type: z.literal("assistant"),
+    message: z.object({ id: z.string(), model: z.string(), content: contentSchema, usage: tokensSchema }),
+    parent_tool_use_id: z.string().nullish(),
+    error: z.string().optional(),
+  }),
+  z.object({ type: z.literal("user"), message: z.object({ content: contentSchema }) }),
+  z.object({ type: z.literal("stream_event"), event: streamEventSchema }),
+  z.object({ type: z.literal("command_lifecycle"), command_uuid: z.string(), state: z.string() }),
+  z.object({
+    type: z.literal("rate_limit_event"),
+    rate_limit_info: z.object({ status: z.string(), resetsAt: z.number().optional() }),
+  }),
+  z.object({
+    type: z.literal("result"),
+    subtype: z.string(),
+    is_error: z.boolean(),
+    result: z.string().optional(),
+    errors: z.array(z.string()).default([]),
+    terminal_reason: z.string().nullish(),
+    api_error_status: z.number().nullish(),
+    permission_denials: z.array(z.object({ tool_use_id: z.string() })).default([]),
+    model_usage_since_last_result: z.record(modelUsageSchema).optional().catch(undefined),
+  }),
+  z.object({
+    type: z.literal("control_request"),
+    request_id: z.string(),
+    request: z.object({ subtype: z.string() }).passthrough(),
+  }),
+  z.object({ type: z.literal("control_cancel_request"), request_id: z.string() }),
+  z.object({
+    type: z.literal("control_response"),
+    response: z.object({ request_id: z.string(), response: z.unknown(), error: z.string().optional() }),
+  }),
+]);
+
+export type SystemRecord = z.infer<typeof systemSchema>;
+export type ClaudeRecord = z.infer<typeof recordSchema> | SystemRecord;
+export type RecordOf<Type extends ClaudeRecord["type"]> = Extract<ClaudeRecord, { type: Type }>;
+
+/** Gives undefined for the many kinds that orcr has no use for. */
+export function readRecord(line: unknown): ClaudeRecord | undefined {
+  return recordSchema.safeParse(line).data ?? systemSchema.safeParse(line).data;
+}

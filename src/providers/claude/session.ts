@@ -1,0 +1,179 @@
+import type { Permissions } from "../../contract/vocabulary.js";
+import { Channel } from "../../os/channel.js";
+import type { Answer, Ending, Launch, Message, Session, SessionEvent } from "../session.js";
+import { Approvals } from "./approvals.js";
+import type { Connection } from "./connection.js";
+import { describeRetry, endingOfExit, failed, Judge, protocolMismatch } from "./endings.js";
+import { configure, connect, instructionsDigest } from "./launch.js";
+import { Meter } from "./meter.js";
+import { Narrator } from "./narrator.js";
+import { Outbox } from "./outbox.js";
+import { isReadOnly, MODES } from "./permissions.js";
+import type { ClaudeRecord, SystemRecord } from "./records.js";
+
+/** How long Claude gets to wind down once it is told to stop, or to take up a background task's outcome. */
+const GRACE_MS = 3000;
+
+/**
+ * One of orcr's turns can span several of Claude's, each with a result: a late message starts another, and so does
+ * the end of background work. The last result counts, once Claude is idle with neither of those open.
+ */
+export class ClaudeSession implements Session {
+  readonly events = this.stream();
+  private readonly channel = new Channel<SessionEvent>();
+  private readonly emit = (event: SessionEvent): void => this.channel.push(event);
+  private readonly outbox = new Outbox(this.emit);
+  private readonly judge = new Judge();
+  private readonly meter = new Meter(() => this.connection.request("get_session_cost"), this.emit);
+  private readonly narrator: Narrator;
+  private readonly approvals: Approvals;
+  private readonly connection: Connection;
+
+  private sessionId: string | null = null;
+  private idle = true;
+  private backgroundTasks = 0;
+  private usedBackground = false;
+  /** What the latest result means. Null while Claude is at work on the next. */
+  private outcome: Ending | null = null;
+  /** Why Claude was told to stop. */
+  private stopping: Ending | null = null;
+  private ending: Ending | null = null;
+  private grace: NodeJS.Timeout | undefined;
+
+  constructor(private readonly launch: Launch) {
+    this.narrator = new Narrator(launch.cwd, this.emit);
+    this.approvals = new Approvals(launch, {
+      emit: this.emit,
+      reply: (id, reply) => this.connection.reply(id, reply),
+      denied: (id) => this.narrator.denied(id),
+    });
+    this.connection = connect(launch, (record) => this.read(record));
+    void this.connection.process.exited.then((exit) => {
+      this.end(this.stopping ?? (this.hasWorkOpen() ? null : this.outcome) ?? endingOfExit(exit));
+    });
+    void this.start();
+  }
+
+  send(message: Message): void {
+    this.outbox.add(message);
+  }
+
+  answer(answer: Answer): void {
+    this.approvals.answer(answer);
+  }
+
+  interrupt(): void {
+    this.stop({ status: "interrupted" });
+  }
+
+  async setPermissions(permissions: Permissions): Promise<boolean> {
+    // Being read-only is a matter of which tools there are, and that is fixed at launch.
+    const levels = [permissions, this.launch.permissions];
+    if (levels.some(isReadOnly)) return levels.every(isReadOnly);
+    const reply = await this.connection.request("set_permission_mode", { mode: MODES[permissions] });
+    return reply !== null && reply.error === undefined;
+  }
+
+  async close(): Promise<void> {
+    const busy = !this.idle || this.backgroundTasks > 0 || this.sessionId === null;
+    this.end({ status: "interrupted" });
+    await this.connection.process.stop({ busy });
+  }
+
+  private async *stream(): AsyncGenerator<SessionEvent> {
+    yield* this.channel;
+    // Until the reader has seen `ended` it may send more, and must hear what became of that.
+    yield* this.outbox.giveBack();
+    if (this.ending) yield { type: "ended", ending: this.ending };
+  }
+
+  private async start(): Promise<void> {
+    if (this.launch.session.mode === "new") this.emit({ type: "memo", memo: instructionsDigest(this.launch) });
+    const refusal = await configure(this.connection, this.launch);
+    if (refusal) this.end(failed(refusal));
+    if (this.ending || this.stopping) return;
+    this.meter.start();
+    this.outbox.open((record) => this.connection.process.write(record));
+  }
+
+  private read(record: ClaudeRecord): void {
+    if (this.ending) return;
+    for (const reader of [this.narrator, this.meter, this.judge]) reader.read(record);
+    if (record.type === "system") this.readSystem(record);
+    else if (record.type === "control_request") this.approvals.receive(record);
+    else if (record.type === "control_cancel_request") this.approvals.withdraw(record.request_id);
+    else if (record.type === "command_lifecycle") {
+      if (record.state === "started") this.outcome = null;
+      this.outbox.track(record);
+      if (this.sessionId !== null) this.outbox.acknowledge();
+    } else if (record.type === "result") {
+      this.outcome = this.judge.ofResult(record, this.outbox.sentRaw);
+      if (this.outcome.status !== "completed") this.stop(this.outcome);
+      else if (this.backgroundTasks > 0) this.emit({ type: "notice", message: "claude has background work open." });
+    }
+  }
+
+  private readSystem(record: SystemRecord): void {
+    if (record.subtype === "init") {
+      const { session_id: id, model, capabilities } = record;
+      if (id !== this.sessionId) this.emit({ type: "session", id, model });
+      this.sessionId = id;
+      this.outcome = null;
+      this.outbox.acknowledge();
+      if (!capabilities.includes("msg_lifecycle_v1")) this.end(protocolMismatch("doesn't acknowledge messages"));
+    } else if (record.subtype === "api_retry") {
+      const hopeless = this.judge.ofRetry(record);
+      if (hopeless) this.stop(hopeless);
+      else this.emit({ type: "notice", message: `claude is retrying after ${describeRetry(record)}.` });
+    } else if (record.subtype === "background_tasks_changed") {
+      this.backgroundTasks = record.tasks.filter((task) => !task.ambient).length;
+      this.usedBackground ||= this.backgroundTasks > 0;
+      // Claude wakes to read a task's outcome. The timer is for a task that ends with none.
+      if (this.idle && this.outcome && !this.stopping) this.afterGrace(() => this.idle && this.settle());
+    } else if (record.subtype === "session_state_changed") {
+      this.idle = record.state === "idle";
+      if (this.idle) this.settle();
+    }
+  }
+
+  private hasWorkOpen(): boolean {
+    return this.backgroundTasks > 0 || this.outbox.isInFlight;
+  }
+
+  /** Claude is idle: ends the turn unless more is to come. */
+  private settle(): void {
+    if (!this.stopping) {
+      if (this.outbox.isOpen && !this.hasWorkOpen())
+        this.end(this.outcome ?? protocolMismatch("went idle without a result"));
+      return;
+    }
+    // An interrupt that came too late to stop anything leaves the answer standing, unless that was an interim one.
+    const tooLate = this.stopping.status === "interrupted" && !this.usedBackground;
+    if (!this.outbox.isInFlight)
+      this.end(tooLate && this.outcome?.status === "completed" ? this.outcome : this.stopping);
+  }
+
+  /** Has Claude drop its turn and its queue, so that it tells which messages it never read. */
+  private stop(why: Ending): void {
+    if (this.stopping || this.ending) return;
+    this.stopping = why;
+    this.outbox.shut();
+    if (this.idle && !this.outbox.isInFlight) this.end(why);
+    else {
+      void this.connection.request("interrupt", { cancel_queued: true });
+      this.afterGrace(() => this.end(why));
+    }
+  }
+
+  private afterGrace(action: () => void): void {
+    clearTimeout(this.grace);
+    this.grace = setTimeout(action, GRACE_MS);
+  }
+
+  private end(ending: Ending): void {
+    this.ending ??= ending;
+    clearTimeout(this.grace);
+    this.outbox.shut();
+    this.channel.close();
+  }
+}
