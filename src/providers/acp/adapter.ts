@@ -3,6 +3,7 @@ import type { Blocked, ToolUse } from "../../contract/blocked.js";
 import type { Usage } from "../../contract/usage.js";
 import type { Permissions } from "../../contract/vocabulary.js";
 import type { Environment } from "../../os/environment.js";
+import type { TranscriptSource } from "../provider.js";
 import type { Answer, Launch } from "../session.js";
 
 export interface AcpAgent {
@@ -22,8 +23,10 @@ export interface Adapter {
   requests?: Record<string, (params: unknown, permissions: Permissions) => Decision>;
   /** The MCP server that a tool call goes to, if it goes to one. */
   mcpServerOf?(call: ToolCallUpdate): string | null;
-  /** Recognises an update that is the agent's status rather than the model's words. `restart` voids the text so far. */
-  noticeIn?(update: SessionUpdate): { message: string; restart: boolean } | null;
+  /** Recognises an update that is the agent's status rather than the model's words. */
+  noticeIn?(update: SessionUpdate): Notice | null;
+  /** For an agent that writes to a session as it loads it: copies the session into `dir`, and points the agent there. */
+  copySession?(source: TranscriptSource, dir: string): Promise<Environment>;
   /** Takes the agent's own additions out of a replayed piece of text. */
   cleanReplay?(text: string): string;
   /** Reads a prompt response's `usage`, whose meaning differs between agents. Null if it doesn't cover the turn. */
@@ -32,6 +35,14 @@ export interface Adapter {
   checksLogin?: boolean;
   /** Arguments that print one model a line. Without them, the probe opens an empty session to ask. */
   listModels?: string[];
+}
+
+export interface Notice {
+  message: string;
+  /** The agent is starting its message again, so the text so far is void. */
+  restart?: boolean;
+  /** How long the agent is about to wait out a rate limit. */
+  limitWaitMs?: number;
 }
 
 /** What to do with a request from the agent: reply at once, or hold the turn for the caller. */

@@ -5,12 +5,12 @@ import {
   type SessionNotification,
 } from "@agentclientprotocol/sdk/unstable";
 import { z } from "zod/v3";
-import type { ToolUse } from "../../contract/blocked.js";
+import { blockedOn, type ToolUse } from "../../contract/blocked.js";
 import { UNKNOWN_USAGE } from "../../contract/usage.js";
 import { Channel } from "../../os/channel.js";
 import { settlesWithin } from "../../os/time.js";
 import type { Answer, Ending, Launch, Message, Session, SessionEvent } from "../session.js";
-import type { AcpAgent, Decision } from "./adapter.js";
+import type { AcpAgent, Decision, Notice } from "./adapter.js";
 import { decideApproval } from "./approvals.js";
 import { AcpConnection, STARTUP_MS } from "./connection.js";
 import { endingOfError, endingOfTurn } from "./endings.js";
@@ -22,6 +22,8 @@ import { UpdateFolder } from "./updates.js";
 
 /** How long a cancelled turn gets to end by itself, which lets the agent save its session in order. */
 const CANCEL_MS = 2000;
+/** How long an agent may wait out a rate limit before the caller is told of it. */
+const LIMIT_PATIENCE_MS = 10_000;
 /** The protocol acknowledges no prompt. These updates show that the agent took one; the others may come unasked. */
 const EVIDENCE = ["agent_message_chunk", "agent_thought_chunk", "tool_call", "plan"];
 
@@ -40,7 +42,9 @@ export class AcpSession implements Session {
   private lastDenied: ToolUse | null = null;
   /** Model requests so far, for an agent that reports its context size after each. */
   private requests = 0;
-  private interrupted = false;
+  private limitWaitMs = 0;
+  /** Set when orcr cancels the turn. Agents answer a cancel in many ways, an error and `end_turn` among them. */
+  private cancelledAs: Ending | null = null;
   private ended = false;
 
   constructor(
@@ -72,12 +76,12 @@ export class AcpSession implements Session {
   }
 
   interrupt(): void {
-    void this.cancel();
+    void this.cancel({ status: "interrupted" });
   }
 
   async close(): Promise<void> {
     const busy = !this.ended;
-    if (busy) await this.cancel();
+    if (busy) await this.cancel({ status: "interrupted" });
     await this.connection.stop({ busy });
   }
 
@@ -117,7 +121,8 @@ export class AcpSession implements Session {
     this.folder.flush();
     const { usedTools, answer: text } = this.folder;
     const tokens = this.agent.adapter.tokens?.(usage, { usedTools });
-    if (tokens)
+    // Agents put zeros where the API gave no count.
+    if (tokens?.input_tokens)
       this.events.push({ type: "usage", usage: { ...UNKNOWN_USAGE, ...tokens }, requests: this.requests || 1 });
     const maySayNothing = usedTools || message.raw;
     this.end(endingOfTurn(this.agent.name, { stopReason, text, lastDenied: this.lastDenied, maySayNothing }));
@@ -128,9 +133,20 @@ export class AcpSession implements Session {
     if (EVIDENCE.includes(update.sessionUpdate)) this.confirmDelivery();
     if (update.sessionUpdate === "usage_update") this.requests += 1;
     const notice = this.agent.adapter.noticeIn?.(update);
-    if (notice?.restart) this.folder.discard();
-    if (notice) this.events.push({ type: "notice", message: notice.message });
-    else this.folder.add(update);
+    if (notice) this.onNotice(notice);
+    else {
+      this.limitWaitMs = 0;
+      this.folder.add(update);
+    }
+  }
+
+  private onNotice({ message, restart, limitWaitMs = 0 }: Notice): void {
+    if (restart) this.folder.discard();
+    this.events.push({ type: "notice", message });
+    this.limitWaitMs += limitWaitMs;
+    if (this.limitWaitMs <= LIMIT_PATIENCE_MS) return;
+    const blocked = blockedOn("limit", `${this.agent.name} keeps meeting a rate limit: ${message}`);
+    void this.cancel({ status: "blocked", blocked, text: null });
   }
 
   private async reply(decision: Decision, withdrawn: AbortSignal): Promise<unknown> {
@@ -150,14 +166,14 @@ export class AcpSession implements Session {
     this.events.push({ type: "delivered", messageId: this.message.id });
   }
 
-  private async cancel(): Promise<void> {
-    this.interrupted = true;
+  private async cancel(ending: Ending): Promise<void> {
+    this.cancelledAs ??= ending;
     if (this.turn && !this.ended) {
       this.connection.agent.notify("session/cancel", { sessionId: this.turn.sessionId }).catch(() => {});
       this.holds.cancel();
       await settlesWithin(this.turn.response, CANCEL_MS);
     }
-    this.end({ status: "interrupted" });
+    this.end(ending);
   }
 
   private end(ending: Ending): void {
@@ -166,8 +182,7 @@ export class AcpSession implements Session {
     this.holds.cancel();
     this.folder.flush();
     if (this.message && !this.turn) this.events.push({ type: "undelivered", messageId: this.message.id });
-    // Agents answer a cancel in many ways, an error and an ordinary end_turn among them.
-    this.events.push({ type: "ended", ending: this.interrupted ? { status: "interrupted" } : ending });
+    this.events.push({ type: "ended", ending: this.cancelledAs ?? ending });
     this.events.close();
   }
 }

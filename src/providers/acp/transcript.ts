@@ -1,3 +1,6 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { client, RequestError, type SessionUpdate } from "@agentclientprotocol/sdk/unstable";
 import { messageOf, OrcrError } from "../../contract/errors.js";
 import { type TranscriptMessage, transcriptMessage } from "../../contract/transcript.js";
@@ -12,12 +15,12 @@ const TOOL_OUTPUT_CHARS = 2000;
 
 /** The conversation as the agent replays it on `session/load`. Each read starts the agent once. */
 export async function openTranscript(agent: AcpAgent, source: TranscriptSource): Promise<Transcript> {
-  let unread: TranscriptMessage[] | null = await replay(agent, source);
+  let unread: TranscriptMessage[] | null = await replayApart(agent, source);
   let yielded = 0;
   return {
     path: null,
     async *read() {
-      const messages = unread ?? (await replay(agent, source));
+      const messages = unread ?? (await replayApart(agent, source));
       unread = null;
       for (const message of messages.slice(yielded)) {
         yielded += 1;
@@ -25,6 +28,17 @@ export async function openTranscript(agent: AcpAgent, source: TranscriptSource):
       }
     },
   };
+}
+
+async function replayApart(agent: AcpAgent, source: TranscriptSource): Promise<TranscriptMessage[]> {
+  if (!agent.adapter.copySession) return replay(agent, source);
+  const dir = await mkdtemp(join(tmpdir(), "orcr-replay-"));
+  try {
+    const env = await agent.adapter.copySession(source, dir);
+    return await replay(agent, { ...source, env: { ...source.env, ...env } });
+  } finally {
+    await rm(dir, { recursive: true, force: true, maxRetries: 3 });
+  }
 }
 
 async function replay({ name, adapter }: AcpAgent, source: TranscriptSource): Promise<TranscriptMessage[]> {

@@ -1,5 +1,6 @@
 import { z } from "zod/v3";
 import type { Adapter } from "../acp/adapter.js";
+import { copySession } from "./session-copy.js";
 
 const mcpMetaSchema = z.object({ "gemini-cli": z.object({ mcp: z.object({ server_name: z.string() }) }) });
 const usageSchema = z.object({
@@ -12,6 +13,7 @@ const usageSchema = z.object({
 export const adapter: Adapter = {
   args: ["--acp"],
   checksLogin: true,
+  copySession,
 
   // In the default mode it asks before every change, whatever mode its settings prefer.
   launch: ({ permissions }) => ({
@@ -26,10 +28,12 @@ export const adapter: Adapter = {
     if (update.content.type !== "text") return null;
     const message = update.content.text;
     if (update.sessionUpdate === "agent_message_chunk") {
-      return /^\[MODE_UPDATE\] \w+$/.test(message) ? { message, restart: false } : null;
+      return /^\[MODE_UPDATE\] \w+$/.test(message) ? { message } : null;
     }
-    const restart = update._meta?.retry === true;
-    return restart || /^\[Retry \d+\/\d+\]/.test(message) ? { message, restart } : null;
+    if (update._meta?.retry === true) return { message, restart: true };
+    const [, cause, seconds] = /^\[Retry \d+\/\d+\] (.*)\. Retrying in (\d+)s/s.exec(message) ?? [];
+    if (cause === undefined) return null;
+    return { message, limitWaitMs: /quota|\b429\b/i.test(cause) ? Number(seconds) * 1000 : 0 };
   },
 
   cleanReplay: (text) =>

@@ -14,6 +14,8 @@ export const gemini = acpProvider({
     "There is no sandbox. Below bypass orcr rules on each call that Gemini asks about; what its own settings allow runs unasked.",
     "It can't ask questions: Gemini turns that tool off for this protocol.",
     "Tokens are reported only when a turn ends, and not for an interrupted one.",
+    "A reply that the model cuts short for length or safety ends as if it were whole.",
+    "Its logs name tool calls but hold neither their input nor their output.",
     "Resuming needs a sign-in method saved in Gemini's settings; GEMINI_API_KEY alone only starts sessions.",
     "It loads MCP servers only in a folder that it trusts.",
     "Where GITHUB_SHA is set, Gemini hides most variables from its tools, so orcr can't tell who calls it from there.",

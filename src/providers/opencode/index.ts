@@ -14,6 +14,7 @@ export const opencode = acpProvider({
     "There is no sandbox. Below bypass orcr makes opencode ask before shell, edit, web and MCP calls; permissions that its config gives one of its own agents override that.",
     "Below bypass it has no subagents, whose requests for approval it never passes on.",
     "Tokens are known only for a turn with no tool calls, since it reports those of its last request alone.",
+    "A reply that the model cuts short for length ends as if it were whole.",
     "It retries a rate limit in silence, for as long as the API tells it to wait. Use --timeout.",
   ],
   markers: /^OPENCODE(_PID|_CLIENT)?$/,
