@@ -1,4 +1,5 @@
 import { z } from "zod/v3";
+import { VERSION } from "./envelope.js";
 import { usageSchema } from "./usage.js";
 
 export const transcriptMessageSchema = z.lazy(() =>
@@ -19,3 +20,9 @@ export function transcriptMessage(
 ): TranscriptMessage {
   return { role, at: null, text: "", tool_calls: [], tool_call_id: null, usage: null, ...more };
 }
+
+/** What `agent logs --follow` prints for each message. */
+export const transcriptLineSchema = z.lazy(() =>
+  z.object({ v: z.literal(VERSION), kind: z.literal("transcript_message"), message: transcriptMessageSchema }),
+);
+export type TranscriptLine = z.infer<typeof transcriptLineSchema>;

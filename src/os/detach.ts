@@ -1,8 +1,6 @@
-import { type SpawnSyncOptionsWithStringEncoding, spawnSync } from "node:child_process";
-import { type Environment, filterEnvironment } from "./environment.js";
-
-/** Set on orcr's own processes. Its value names the process, and stopping an agent's tools passes over it. */
-export const ROLE_VARIABLE = "ORCR_ROLE";
+import type { SpawnSyncOptionsWithStringEncoding } from "node:child_process";
+import { childProcess } from "./builtins.js";
+import { type Environment, filterEnvironment, ROLE_VARIABLE } from "./environment.js";
 
 const KEPT = /^(HOME|PATH|USER|LOGNAME|LANG|LC_ALL|TMPDIR|TZ)$/;
 
@@ -24,6 +22,6 @@ export function detach(argv: string[], role: string, env: Environment): number |
     stdio: ["ignore", "pipe", "ignore"],
     encoding: "utf8",
   };
-  const { stdout } = spawnSync("/bin/sh", ["-c", '"$@" >/dev/null & echo $!', "orcr", ...argv], options);
+  const { stdout } = childProcess().spawnSync("/bin/sh", ["-c", '"$@" >/dev/null & echo $!', "orcr", ...argv], options);
   return Number(stdout) || null;
 }

@@ -1,0 +1,49 @@
+import type { ConfigFile, Profile } from "./schema.js";
+
+const MINUTE = 60_000;
+
+/** The user's config over the defaults. Durations are milliseconds. */
+export type Config = ConfigFile & Required<Omit<ConfigFile, "$schema" | "default_provider" | "permissions">>;
+
+export const DEFAULT_CONFIG: Config = {
+  host: "auto",
+  max_live: 25,
+  max_depth: 4,
+  max_descendants: 500,
+  max_iterations: 10_000,
+  max_idle_panes: 25,
+  park_after: 5 * MINUTE,
+  reap_after: 10 * MINUTE,
+  question_hold: 10 * MINUTE,
+  start_timeout: 2 * MINUTE,
+  transcript_freshness_timeout_ms: 15_000,
+  herdr: { session: "orcr" },
+  providers: {},
+  profiles: {},
+};
+
+export const BUILT_IN_PROFILES: Record<string, Profile> = {
+  explore: {
+    description: "Finds and explains code. Changes nothing.",
+    persona: "You explore code and change nothing. Answer what was asked, citing files and lines.",
+    permissions: "read_only",
+    allowed_tools: ["read", "search"],
+  },
+  reviewer: {
+    description: "Reviews code for defects. Changes nothing.",
+    persona:
+      "You review code and change nothing. Report real defects, the worst first, each with its file, its line " +
+      "and how it fails. If you find none, say so.",
+    permissions: "read_only",
+    allowed_tools: ["read", "search"],
+  },
+  edit: {
+    description: "Changes files in its working directory.",
+    persona: "You make the change that was asked for and no other. End by listing what you changed.",
+    permissions: "edit",
+  },
+  tester: {
+    description: "Runs and writes tests.",
+    persona: "You run and write tests. Report the commands that you ran and their real results, failures included.",
+  },
+};

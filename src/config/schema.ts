@@ -1,0 +1,78 @@
+import { z } from "zod/v3";
+import { durationSchema } from "../contract/duration.js";
+import { HOSTS, PERMISSIONS } from "../contract/vocabulary.js";
+
+const name = z.string().regex(/^[a-z][a-z0-9_-]{0,63}$/, "expected a name like [a-z][a-z0-9_-]{0,63}");
+const word = z.string().min(1);
+const count = z.number().int().min(1);
+const argv = z.array(word).min(1);
+const dollars = z.number().nonnegative();
+
+const profileSchema = z
+  .object({
+    description: z.string(),
+    provider: name,
+    model: word,
+    reasoning_effort: word,
+    persona: word.describe("Instructions that the agent gets before any prompt."),
+    permissions: z.enum(PERMISSIONS),
+    allowed_tools: z.array(word).describe("read, search, edit, shell, web, or a provider's or MCP tool's own name."),
+    max_iterations: count.describe("Model requests in a turn."),
+    max_tokens: count.describe("Input and output tokens in a turn."),
+    max_budget_usd: dollars.positive().describe("For the agent and its descendants, over all their turns."),
+    timeout: durationSchema,
+  })
+  .partial()
+  .strict();
+export type Profile = z.infer<typeof profileSchema>;
+
+const priceSchema = z.object({ input: dollars, cached_input: dollars.optional(), output: dollars }).strict();
+export type Price = z.infer<typeof priceSchema>;
+
+const providerSchema = z
+  .object({
+    command: z.union([word, argv]).describe("The program, or a list of it and its leading arguments."),
+    acp: argv.describe("Adds a provider that speaks the Agent Client Protocol: its program and arguments."),
+    model: word.describe("The default model."),
+    reasoning_effort: word.describe("The default effort."),
+    prices: z.record(priceSchema).describe('US dollars a million tokens, by model, or "*" for any.'),
+  })
+  .partial()
+  .strict();
+export type ProviderConfig = z.infer<typeof providerSchema>;
+
+/** `$ORCR_HOME/config.json`. */
+export const configSchema = z
+  .object({
+    $schema: z.string(),
+    default_provider: name.describe("The provider when none is named. Unset: the first one installed."),
+    host: z.enum(["auto", ...HOSTS]).describe("Where agents run."),
+    permissions: z.enum(PERMISSIONS).describe("For agents that have none from a flag, profile or parent."),
+    max_live: count.describe("Turns that run at once. The rest queue."),
+    max_depth: count.describe("Generations of agents that start agents."),
+    max_descendants: count.describe("Agents below any one agent."),
+    max_iterations: count.describe("Model requests in a turn. It caps every profile and flag."),
+    max_idle_panes: count.min(0).describe("Idle agents that keep a pane. The longest idle are reaped first."),
+    park_after: durationSchema.describe("How long an agent is idle before it is parked."),
+    reap_after: durationSchema.describe("How long it is parked before it is ended."),
+    question_hold: durationSchema.describe("How long a process is kept for a blocked turn."),
+    start_timeout: durationSchema.describe("How long a provider may take to open its session."),
+    transcript_freshness_timeout_ms: z
+      .number()
+      .int()
+      .nonnegative()
+      .describe("How long logs --last-response waits for the transcript to catch up."),
+    herdr: z
+      .object({ session: z.string().regex(/^(?!default$)[\w][\w.-]{0,63}$/, "expected a session name of orcr's own") })
+      .strict()
+      .describe("The herdr session that orcr owns."),
+    providers: z.record(name, providerSchema).describe("Settings by provider."),
+    profiles: z.record(name, profileSchema).describe("Roles for --profile. One replaces a built-in of its name."),
+  })
+  .partial()
+  .strict();
+export type ConfigFile = z.infer<typeof configSchema>;
+
+/** A project's `.orcr/config.json`. It comes with a cloned repository, so it can't name a program. */
+export const projectConfigSchema = configSchema.pick({ $schema: true, default_provider: true, profiles: true });
+export type ProjectConfig = z.infer<typeof projectConfigSchema>;

@@ -1,0 +1,69 @@
+import { z } from "zod/v3";
+import { resultKind, timeSchema } from "./envelope.js";
+import { usageSchema } from "./usage.js";
+import { AGENT_STATUSES, EXIT_REASONS, GC_MODES, HOSTS, PERMISSIONS, SURFACES } from "./vocabulary.js";
+
+export const activitySchema = z.lazy(() =>
+  z.object({
+    kind: z.enum(["waiting_for_slot", "waiting_for_limit", "starting", "thinking", "writing", "tool", "waiting"]),
+    detail: z.string().nullable().describe("The tool's name, the paths waited on, or when the limit lifts."),
+  }),
+);
+export type Activity = z.infer<typeof activitySchema>;
+
+export const worktreeSchema = z.lazy(() =>
+  z.object({
+    path: z.string(),
+    branch: z.string(),
+    base: z.string().describe("The commit that it started from."),
+    head: z.string().nullable().describe("Its commit when the agent's last turn ended."),
+    dirty: z.boolean().nullable().describe("Whether it had uncommitted changes then."),
+    removed: z.boolean().describe("Whether it was cleaned up, being untouched."),
+  }),
+);
+export type Worktree = z.infer<typeof worktreeSchema>;
+
+export const agentSchema = z.lazy(() =>
+  z.object({
+    id: z.string().uuid(),
+    path: z.string(),
+    ref: z.string().describe("Means this agent from any scope."),
+    name: z.string(),
+    label: z.string().nullable(),
+    provider: z.string(),
+    host: z.enum(HOSTS),
+    status: z.enum(AGENT_STATUSES),
+    exit_reason: z.enum(EXIT_REASONS).nullable(),
+    session_id: z.string().nullable().describe("The provider's own id, once it has taken a prompt."),
+    parent_id: z.string().nullable(),
+    parent_path: z.string().nullable(),
+    detached: z.boolean().describe("Whether it outlives its parent."),
+    cwd: z.string(),
+    data_dir: z.string(),
+    worktree: worktreeSchema.nullable(),
+    profile: z.string().nullable(),
+    model: z.string().nullable(),
+    effort: z.string().nullable(),
+    permissions: z.enum(PERMISSIONS),
+    surface: z.enum(SURFACES),
+    gc: z.enum(GC_MODES),
+    task: z.string().nullable().describe("The start of its newest prompt."),
+    activity: activitySchema.nullable(),
+    turn_count: z.number().int(),
+    files_changed: z.array(z.string()).describe("Over all its turns."),
+    usage: usageSchema.describe("Over all its turns, without its descendants'."),
+    created_at: timeSchema,
+    ended_at: timeSchema.nullable(),
+  }),
+);
+export type Agent = z.infer<typeof agentSchema>;
+
+export const agentResult = resultKind("agent", () =>
+  z.object({
+    agent: agentSchema,
+    turn_number: z.number().int().nullable(),
+    replayed: z.boolean().describe("Whether --key found the turn, so that nothing new was started."),
+  }),
+);
+
+export const agentsResult = resultKind("agents", () => z.object({ agents: z.array(agentSchema) }));

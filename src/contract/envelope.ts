@@ -1,0 +1,43 @@
+import { z } from "zod/v3";
+import { ERRORS, type ErrorCode, type Failure } from "./errors.js";
+
+export const VERSION = 1;
+
+export interface Envelope<Result = unknown> {
+  v: typeof VERSION;
+  kind: string;
+  ok: boolean;
+  result: Result | null;
+  error: Failure | null;
+  warnings: string[];
+}
+
+/** A `kind` of envelope and the shape of its `result`. */
+export interface ResultKind<Result = unknown> {
+  kind: string;
+  schema: z.ZodType<Result>;
+}
+
+export function resultKind<Result>(kind: string, schema: () => z.ZodType<Result>): ResultKind<Result> {
+  return { kind, schema: z.lazy(schema) };
+}
+
+export function envelope(kind: string, result: unknown, error: Failure | null, warnings: string[]): Envelope {
+  return { v: VERSION, kind, ok: error === null, result, error, warnings };
+}
+
+export function errorEnvelope(error: Failure, warnings: string[] = []): Envelope {
+  return envelope("error", null, error, warnings);
+}
+
+export const failureSchema: z.ZodType<Failure> = z.lazy(() =>
+  z.object({
+    code: z.enum(Object.keys(ERRORS) as [ErrorCode]),
+    message: z.string(),
+    hint: z.string().nullable().describe("A command or step that mends it."),
+    retryable: z.boolean().describe("Whether the same call may succeed later."),
+    details: z.record(z.unknown()),
+  }),
+);
+
+export const timeSchema = z.lazy(() => z.string().datetime());

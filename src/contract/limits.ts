@@ -1,0 +1,14 @@
+/** Fixed limits, all above real use. Those that a user may change are in config. */
+export const LIMITS = {
+  prompt_bytes: 8 * 2 ** 20,
+  /** A config, schema or MCP file. */
+  settings_file_bytes: 2 ** 20,
+  path_segments: 8,
+  mailbox_messages: 64,
+  mailbox_bytes: 100_000,
+  /** Longer text in an event is clipped. The turn's own `text` never is. */
+  event_text_chars: 2000,
+  /** Past this many, an attempt's messages and tool calls are no longer recorded as events. */
+  events_per_attempt: 50_000,
+  retries: 20,
+} as const;

@@ -1,0 +1,41 @@
+import { z } from "zod/v3";
+import { agentSchema } from "./agent.js";
+import { blockedSchema, toolUseSchema } from "./blocked.js";
+import { failureSchema, resultKind, timeSchema } from "./envelope.js";
+import { usageSchema } from "./usage.js";
+import { TURN_STATUSES } from "./vocabulary.js";
+
+export const deliverySchema = z.lazy(() => z.enum(["not_sent", "unknown", "confirmed"]));
+
+export const turnSchema = z.lazy(() =>
+  z.object({
+    agent: agentSchema,
+    turn_number: z.number().int(),
+    status: z.enum(TURN_STATUSES),
+    text: z.string().nullable().describe("The final answer, whole."),
+    output: z.unknown().describe("With --schema: the parsed and validated answer. Otherwise null."),
+    blocked: blockedSchema.nullable(),
+    error: failureSchema.nullable(),
+    files_changed: z.array(z.string()).describe("By the provider's edit tools; relative to cwd if inside it."),
+    denied: z.array(toolUseSchema),
+    delivery: deliverySchema.describe("Did the provider take the prompt?"),
+    native_status: z.enum(["completed", "failed", "interrupted", "unknown"]).describe("What the provider said."),
+    semantic_outcome: z.enum(["unknown", "validated", "rejected"]).describe("What the caller's checks said."),
+    continuity: z.enum(["new", "verified", "forked"]).nullable().describe("Null until the session is verified."),
+    origin: z.enum(["caller", "mail", "person"]),
+    replayed: z.boolean().describe("Whether --key found this turn, so that nothing new was started."),
+    retries: z.number().int().describe("How often a missed check was sent back."),
+    limit_waits: z.number().int().describe("How often it waited for a usage limit to lift."),
+    usage: usageSchema,
+    timing: z.object({
+      queued_ms: z.number().int().nullable().describe("From the request to getting a slot."),
+      startup_ms: z.number().int().nullable().describe("From then to the provider taking the prompt."),
+      wall_ms: z.number().int().nullable().describe("From getting a slot to settling or blocking."),
+    }),
+    created_at: timeSchema,
+    ended_at: timeSchema.nullable(),
+  }),
+);
+export type Turn = z.infer<typeof turnSchema>;
+
+export const turnResult = resultKind("turn", () => turnSchema);

@@ -1,0 +1,20 @@
+/** What orcr tells an agent or a run about itself. One that doesn't apply is removed, never inherited. */
+export const IDENTITY_VARIABLES = {
+  ORCR_ID: "Agents and runs: their own UUID. It is how orcr knows its caller.",
+  ORCR_PATH: "Agents and runs: their own path.",
+  ORCR_PARENT_ID: "Agents with a parent: the UUID of the agent or run that started them.",
+  ORCR_PARENT_PATH: "Agents with a parent: its path.",
+  ORCR_AGENT_DATA_DIR: "Agents: a directory of their own, $ORCR_HOME/data/<path>/<uuid>.",
+  ORCR_LOOP_DATA_DIR: "Loop runs and all their descendants: $ORCR_HOME/data/<loop>, shared by its runs.",
+} as const;
+
+/** What a user may set. */
+export const SETTING_VARIABLES = {
+  ORCR_HOME: "The directory that holds all state; ~/.orcr by default. It is passed on.",
+  ORCR_ALLOW_MOCK_PROVIDER: "Set to 1 to offer the mock provider, which needs no account.",
+} as const;
+
+/** Carried by a provider and all that it starts, so that its strays can be found. No part of the contract. */
+export const LAUNCH_VARIABLE = "ORCR_LAUNCH";
+/** Set by a provider for the commands that it runs in a sandbox. No part of the contract. */
+export const SANDBOX_VARIABLE = "ORCR_SANDBOX";

@@ -1,0 +1,27 @@
+import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { systemCode } from "../contract/errors.js";
+import { makePrivateDirectory } from "./home.js";
+
+/** Writes a file that only its owner can read, and that no reader ever sees half written. */
+export function writePrivateFile(path: string, content: string, mode = 0o600): void {
+  makePrivateDirectory(dirname(path));
+  const draft = `${path}.${process.pid}.tmp`;
+  try {
+    writeFileSync(draft, content, { mode });
+    renameSync(draft, path);
+  } catch (thrown) {
+    rmSync(draft, { force: true });
+    throw thrown;
+  }
+}
+
+/** Reads a file that orcr wrote, or gives null if it is not there. */
+export function readOwnFile(path: string): string | null {
+  try {
+    return readFileSync(path, "utf8");
+  } catch (thrown) {
+    if (systemCode(thrown) === "ENOENT") return null;
+    throw thrown;
+  }
+}

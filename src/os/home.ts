@@ -1,0 +1,52 @@
+import { mkdirSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import type { Environment } from "./environment.js";
+
+/** The layout of ORCR_HOME. */
+export class Home {
+  readonly root: string;
+
+  constructor(env: Environment) {
+    this.root = resolve(env.ORCR_HOME || join(env.HOME || homedir(), ".orcr"));
+  }
+
+  get store(): string {
+    return this.path("orcr.db");
+  }
+
+  get config(): string {
+    return this.path("config.json");
+  }
+
+  /** Rung after each commit, for waiters. */
+  get bell(): string {
+    return this.path("bell");
+  }
+
+  /** Rung only when a runner has something to do, so that runners don't wake each other. */
+  get runnerBell(): string {
+    return this.path("runner-bell");
+  }
+
+  lockFile(holder: string): string {
+    return this.path("locks", holder);
+  }
+
+  environmentFile(id: string): string {
+    return this.path("env", id);
+  }
+
+  dataDir(node: { path: string; id: string }): string {
+    return this.path("data", node.path, node.id);
+  }
+
+  path(...parts: string[]): string {
+    return join(this.root, ...parts);
+  }
+}
+
+export function makePrivateDirectory(path: string): string {
+  mkdirSync(path, { recursive: true, mode: 0o700 });
+  return path;
+}

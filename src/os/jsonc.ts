@@ -1,0 +1,30 @@
+import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
+import { OrcrError } from "../contract/errors.js";
+import { LIMITS } from "../contract/limits.js";
+import { readTextFile, type TextSource } from "./text.js";
+
+type Source = Pick<TextSource, "name" | "code">;
+
+/** Reads a user's JSON file, with comments and trailing commas. An empty one gives undefined. */
+export async function readJsoncFile(path: string, source: Source): Promise<unknown> {
+  return parseJsonc(await readTextFile(path, { ...source, maxBytes: LIMITS.settings_file_bytes }), source);
+}
+
+export function parseJsonc(text: string, { name, code = "invalid_input" }: Source): unknown {
+  const errors: ParseError[] = [];
+  let value: unknown;
+  try {
+    value = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  } catch {
+    throw new OrcrError(code, `Can't parse ${name}: it is nested too deeply.`, { hint: "Flatten it." });
+  }
+  const [error] = errors;
+  if (!error) return value;
+  const lines = text.slice(0, error.offset).split("\n");
+  const place = { line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 };
+  const problem = `${printParseErrorCode(error.error)} at line ${place.line}, column ${place.column}`;
+  throw new OrcrError(code, `Can't parse ${name}: ${problem}.`, {
+    hint: "Mend that line. It must be JSON, with straight double quotes; comments and trailing commas are fine.",
+    details: place,
+  });
+}

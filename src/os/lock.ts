@@ -1,0 +1,40 @@
+import { existsSync } from "node:fs";
+import { dirname } from "node:path";
+import { systemCode } from "../contract/errors.js";
+import { makePrivateDirectory } from "./home.js";
+import { type Connection, connect } from "./sqlite.js";
+
+// Being alive means holding a kernel lock: it is free the moment its holder dies, and stays true across containers
+// and restarts, where a pid does not. Node has no flock, so the lock is SQLite's, on an empty file.
+
+export interface Lock {
+  release(): void;
+}
+
+/** Null if another process still holds it after `waitMs`. */
+export function takeLock(path: string, waitMs: number): Lock | null {
+  makePrivateDirectory(dirname(path));
+  const connection = connect(path, { timeout: waitMs });
+  try {
+    connection.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
+    return { release: () => connection.close() };
+  } catch (thrown) {
+    connection.close();
+    if (systemCode(thrown) === "SQLITE_BUSY") return null;
+    throw thrown;
+  }
+}
+
+export function isLocked(path: string): boolean {
+  let connection: Connection | undefined;
+  try {
+    connection = connect(path, { timeout: 0, readonly: true });
+    connection.exec("PRAGMA schema_version");
+    return false;
+  } catch (thrown) {
+    // Failing to open a file that exists, as with no descriptors left, says nothing of its holder.
+    return systemCode(thrown) === "SQLITE_BUSY" || (connection === undefined && existsSync(path));
+  } finally {
+    connection?.close();
+  }
+}

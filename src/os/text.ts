@@ -1,0 +1,45 @@
+import { createReadStream } from "node:fs";
+import { addAbortSignal, type Readable } from "node:stream";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
+import { type ErrorCode, messageOf, OrcrError } from "../contract/errors.js";
+
+export interface TextSource {
+  /** How errors name it, such as "the prompt file notes.md". */
+  name: string;
+  maxBytes: number;
+  signal?: AbortSignal;
+  code?: ErrorCode;
+}
+
+/** Reads a user's file, which may be a pipe: UTF-8, or UTF-16 with a byte order mark. */
+export function readTextFile(path: string, source: TextSource): Promise<string> {
+  return readText(createReadStream(path), source);
+}
+
+export async function readText(stream: Readable, source: TextSource): Promise<string> {
+  const { name, maxBytes, signal, code = "invalid_input" } = source;
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of (signal ? addAbortSignal(signal, stream) : stream) as AsyncIterable<Buffer>) {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > maxBytes) break;
+    }
+  } catch (thrown) {
+    signal?.throwIfAborted();
+    throw new OrcrError(code, `Can't read ${name}: ${messageOf(thrown)}`, { hint: "Check its path and its mode." });
+  }
+  if (size > maxBytes) {
+    throw new OrcrError(code, `Can't use ${name}: it is over ${maxBytes} bytes.`, {
+      hint: "Make it smaller. An agent can read large material from a file by itself.",
+      details: { max_bytes: maxBytes },
+    });
+  }
+  const bytes = Buffer.concat(chunks);
+  try {
+    return new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw new OrcrError(code, `Can't read ${name}: it is not UTF-8 text.`, { hint: "Save it as UTF-8." });
+  }
+}

@@ -1,0 +1,108 @@
+import type { Activity, Worktree } from "../contract/agent.js";
+import type { AgentStatus, ExitReason, GcMode, HostName, Permissions, Surface } from "../contract/vocabulary.js";
+import type { Database, Parameter } from "./database.js";
+import { BELOW, type NodeRow } from "./nodes.js";
+import { Table } from "./table.js";
+
+/** What an agent starts with, and keeps for every turn. */
+export interface AgentSettings {
+  command: string[];
+  cwd: string;
+  /** The variables that say where the provider keeps its sessions; null for one that was unset. */
+  provider_home: Record<string, string | null>;
+  profile: string | null;
+  model: string | null;
+  effort: string | null;
+  permissions: Permissions;
+  persona: string | null;
+  allowed_tools: string[] | null;
+  max_iterations: number;
+  max_tokens: number | null;
+  timeout_ms: number | null;
+  gc: GcMode;
+  surface: Surface;
+  label: string | null;
+}
+
+export interface AgentRow extends NodeRow {
+  provider: string;
+  host: HostName;
+  status: AgentStatus;
+  exit_reason: ExitReason | null;
+  session_id: string | null;
+  /** The session that its first turn copies. */
+  forked_session_id: string | null;
+  reported_model: string | null;
+  activity: Activity | null;
+  /** When garbage collection next looks at it. */
+  gc_at: number | null;
+  worktree: Worktree | null;
+  memo: unknown;
+  settings: AgentSettings;
+}
+
+export interface AgentFilter {
+  live?: boolean;
+  statuses?: AgentStatus[];
+  provider?: string;
+  parentId?: string;
+  limit?: number;
+}
+
+/** Sorts after every character of a path or id, so that a prefix becomes a range of an index. */
+const LAST = "\x7f";
+/** Puts first the agent that a path means: the live one, else the newest. */
+const BY_CLAIM = "ended_at IS NOT NULL, ordinal DESC";
+
+export class Agents extends Table<AgentRow> {
+  constructor(db: Database) {
+    super(db, {
+      name: "agents",
+      view: "agent_nodes",
+      json: ["budget_ids", "activity", "worktree", "memo", "settings"],
+      booleans: ["detached"],
+    });
+  }
+
+  at(path: string): AgentRow | null {
+    return this.first(`path = ? ORDER BY ${BY_CLAIM}`, path);
+  }
+
+  /** The distinct paths that start with `prefix`, of agents and runs alike. */
+  pathsUnder(prefix: string, { live = false } = {}): string[] {
+    const sql = `SELECT DISTINCT path FROM nodes WHERE path >= ? AND path < ? ${live ? "AND ended_at IS NULL" : ""}`;
+    return this.db.column(sql, prefix, prefix + LAST);
+  }
+
+  withIdPrefix(prefix: string): AgentRow[] {
+    return this.where("id >= ? AND id < ? LIMIT 10", prefix, prefix + LAST);
+  }
+
+  /** Newest first. */
+  list({ live, statuses, provider, parentId, limit = -1 }: AgentFilter): AgentRow[] {
+    const clauses = [live ? "ended_at IS NULL" : "1"];
+    const parameters: Parameter[] = [];
+    const narrow = (clause: string, value: Parameter | undefined): void => {
+      if (value === undefined) return;
+      clauses.push(clause);
+      parameters.push(value);
+    };
+    narrow("status IN (SELECT value FROM json_each(?))", statuses && JSON.stringify(statuses));
+    narrow("provider = ?", provider);
+    narrow("parent_id = ?", parentId);
+    return this.where(`${clauses.join(" AND ")} ORDER BY ordinal DESC LIMIT ?`, ...parameters, limit);
+  }
+
+  /** Oldest first. */
+  descendantsOf(id: string): AgentRow[] {
+    return this.select(`${BELOW} SELECT * FROM agent_nodes WHERE id IN below ORDER BY ordinal`, id);
+  }
+
+  dueForCollection(now: number): AgentRow[] {
+    return this.where("gc_at <= ?", now);
+  }
+
+  countByStatus(): { status: AgentStatus; count: number }[] {
+    return this.db.all("SELECT status, count(*) AS count FROM agents GROUP BY status");
+  }
+}

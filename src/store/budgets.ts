@@ -1,0 +1,24 @@
+import type { Database } from "./database.js";
+import { Table } from "./table.js";
+
+export interface BudgetRow {
+  id: string;
+  limit_usd: number;
+  spent_usd: number;
+}
+
+export class Budgets extends Table<BudgetRow> {
+  constructor(db: Database) {
+    super(db, { name: "budgets" });
+  }
+
+  spend(ids: string[], usd: number): void {
+    for (const id of ids) this.db.run("UPDATE budgets SET spent_usd = spent_usd + ? WHERE id = ?", usd, id);
+  }
+
+  /** The one with the least left. */
+  tightest(ids: string[]): BudgetRow | null {
+    if (ids.length === 0) return null;
+    return this.first("id IN (SELECT value FROM json_each(?)) ORDER BY limit_usd - spent_usd", JSON.stringify(ids));
+  }
+}

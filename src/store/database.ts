@@ -1,0 +1,91 @@
+import { dirname } from "node:path";
+import type { Statement } from "better-sqlite3";
+import { messageOf, OrcrError, systemCode } from "../contract/errors.js";
+import { makePrivateDirectory } from "../os/home.js";
+import { type Connection, connect } from "../os/sqlite.js";
+import { migrate } from "./migrate.js";
+
+const BUSY_TIMEOUT_MS = 20_000;
+
+/** What the machine can do to the store, and the way out of each. */
+const FAULTS: [codes: RegExp, hint: string][] = [
+  [/^(SQLITE_FULL|ENOSPC|EDQUOT)/, "Free some disk space, then try again."],
+  [/^SQLITE_(CORRUPT|NOTADB)/, "Restore orcr.db from a backup, or move it away to start with an empty store."],
+  [/^SQLITE_(BUSY|PROTOCOL)/, "Another process keeps the store locked, perhaps a stopped one. End it, then try again."],
+  [
+    /^(SQLITE_(READONLY|CANTOPEN|IOERR|PERM)|EACCES|EPERM|EROFS|ENOTDIR|EEXIST|ENOENT|EIO|EFBIG|ENAMETOOLONG)/,
+    "Make ORCR_HOME a directory that this user can write, on a local disk with free space.",
+  ],
+];
+
+export type Parameter = string | number | null;
+
+/** The SQLite file, with the machine's faults turned into `store_unavailable`. */
+export class Database {
+  private readonly connection: Connection;
+  private readonly statements = new Map<string, Statement<Parameter[]>>();
+
+  constructor(
+    private readonly path: string,
+    { readonly }: { readonly: boolean },
+  ) {
+    this.connection = this.guard(() => {
+      if (!readonly) makePrivateDirectory(dirname(path));
+      const connection = connect(path, { readonly, timeout: BUSY_TIMEOUT_MS });
+      migrate(connection, BUSY_TIMEOUT_MS);
+      return connection;
+    });
+  }
+
+  all<Row>(sql: string, ...parameters: Parameter[]): Row[] {
+    return this.guard(() => this.prepare(sql).all(...parameters) as Row[]);
+  }
+
+  /** The first column of each row. */
+  column<Value>(sql: string, ...parameters: Parameter[]): Value[] {
+    return this.all<Record<string, Value>>(sql, ...parameters).map((row) => Object.values(row)[0] as Value);
+  }
+
+  value<Value>(sql: string, ...parameters: Parameter[]): Value | null {
+    return this.column<Value>(sql, ...parameters)[0] ?? null;
+  }
+
+  run(sql: string, ...parameters: Parameter[]): void {
+    this.guard(() => this.prepare(sql).run(...parameters));
+  }
+
+  /** Takes the write lock at once: a deferred transaction fails, rather than waits, when it meets a writer. */
+  write<Result>(work: () => Result): Result {
+    return this.guard(() => this.connection.transaction(work).immediate());
+  }
+
+  /** All reads in `work` see one moment. */
+  snapshot<Result>(work: () => Result): Result {
+    return this.guard(() => this.connection.transaction(work).deferred());
+  }
+
+  close(): void {
+    this.connection.close();
+  }
+
+  private prepare(sql: string): Statement<Parameter[]> {
+    const statement = this.statements.get(sql) ?? this.connection.prepare<Parameter[]>(sql);
+    this.statements.set(sql, statement);
+    return statement;
+  }
+
+  private guard<Result>(work: () => Result): Result {
+    try {
+      return work();
+    } catch (thrown) {
+      const cause = systemCode(thrown) ?? "";
+      const [, hint] = FAULTS.find(([codes]) => codes.test(cause)) ?? [];
+      if (hint === undefined) throw thrown;
+      throw new OrcrError("store_unavailable", `Can't use the store ${this.path}: ${messageOf(thrown)}`, {
+        hint,
+        retryable: cause.startsWith("SQLITE_BUSY"),
+        details: { cause },
+      });
+    }
+  }
+}

@@ -1,0 +1,57 @@
+import { VERSION } from "../contract/envelope.js";
+import type { AgentEvent, EventBody } from "../contract/event.js";
+import { isoTime } from "../os/time.js";
+import type { Database, Parameter } from "./database.js";
+
+interface EventRow {
+  cursor: number;
+  seq: number;
+  agent_id: string;
+  path: string;
+  turn_number: number | null;
+  type: string;
+  at: number;
+  data: string;
+}
+
+export class Events {
+  constructor(private readonly db: Database) {}
+
+  append(agentId: string, turnNumber: number | null, at: number, { type, data }: EventBody): void {
+    this.db.run(
+      `INSERT INTO events (agent_id, seq, turn_number, type, at, data)
+      VALUES (?, (SELECT coalesce(max(seq), 0) + 1 FROM events WHERE agent_id = ?), ?, ?, ?, ?)`,
+      ...[agentId, agentId, turnNumber, type, at, JSON.stringify(data)],
+    );
+  }
+
+  lastCursor(): number {
+    return this.db.value("SELECT max(cursor) FROM events") ?? 0;
+  }
+
+  after(cursor: number, limit = -1): AgentEvent[] {
+    return this.where("cursor > ? ORDER BY cursor LIMIT ?", cursor, limit);
+  }
+
+  /** Newest first. */
+  before(cursor: number, limit: number): AgentEvent[] {
+    return this.where("cursor < ? ORDER BY cursor DESC LIMIT ?", cursor, limit);
+  }
+
+  ofAgent(agentId: string, afterSeq = 0): AgentEvent[] {
+    return this.where("agent_id = ? AND seq > ? ORDER BY seq", agentId, afterSeq);
+  }
+
+  /** The agent's last `count` events, oldest first. */
+  latestOf(agentId: string, count: number): AgentEvent[] {
+    return this.where("agent_id = ? ORDER BY seq DESC LIMIT ?", agentId, count).reverse();
+  }
+
+  private where(clause: string, ...parameters: Parameter[]): AgentEvent[] {
+    const sql = `SELECT cursor, seq, agent_id, path, turn_number, type, at, data
+      FROM events CROSS JOIN nodes ON nodes.id = agent_id WHERE ${clause}`;
+    return this.db
+      .all<EventRow>(sql, ...parameters)
+      .map((row) => ({ v: VERSION, kind: "event", ...row, at: isoTime(row.at), data: JSON.parse(row.data) }) as AgentEvent);
+  }
+}

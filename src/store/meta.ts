@@ -1,0 +1,21 @@
+import type { ConfigFile } from "../config/schema.js";
+import type { Database } from "./database.js";
+
+interface MetaValues {
+  /** The config that a verb last read without fault. Runners work from it, so a bad edit can't stop them. */
+  config: ConfigFile;
+  alarm: { role: string; pid: number; due_at: number };
+}
+
+/** The store's single values. */
+export class Meta {
+  constructor(private readonly db: Database) {}
+
+  get<Key extends keyof MetaValues>(key: Key): MetaValues[Key] | null {
+    return JSON.parse(this.db.value<string>("SELECT value FROM meta WHERE key = ?", key) ?? "null");
+  }
+
+  set<Key extends keyof MetaValues>(key: Key, value: MetaValues[Key] | null): void {
+    this.db.run("REPLACE INTO meta (key, value) VALUES (?, ?)", key, JSON.stringify(value));
+  }
+}

@@ -1,0 +1,36 @@
+import { OrcrError } from "../contract/errors.js";
+import { takeLock } from "../os/lock.js";
+import type { Connection } from "../os/sqlite.js";
+import { agents } from "./migrations/001-agents.js";
+import { panes } from "./migrations/002-panes.js";
+import { runs } from "./migrations/003-runs.js";
+import { checklist } from "./migrations/004-checklist.js";
+
+/** A released migration never changes, and a new one only adds, so that live runners survive an upgrade. */
+const MIGRATIONS = [agents, panes, runs, checklist];
+export const STORE_VERSION = MIGRATIONS.length;
+
+export function migrate(connection: Connection, waitMs: number): void {
+  if (versionOf(connection) === STORE_VERSION) return;
+  // Two processes that turn WAL on at once fail without waiting for each other.
+  const lock = takeLock(`${connection.name}.lock`, waitMs);
+  try {
+    connection.pragma("journal_mode = WAL");
+    const upgrade = connection.transaction(() => {
+      for (const migration of MIGRATIONS.slice(versionOf(connection))) connection.exec(migration);
+      connection.pragma(`user_version = ${STORE_VERSION}`);
+    });
+    upgrade.immediate();
+  } finally {
+    lock?.release();
+  }
+}
+
+function versionOf(connection: Connection): number {
+  const version = connection.prepare("PRAGMA user_version").pluck().get() as number;
+  if (version <= STORE_VERSION) return version;
+  throw new OrcrError("store_unavailable", `${connection.name} was written by a newer orcr. It was left untouched.`, {
+    hint: "Upgrade orcr, or set ORCR_HOME to another directory.",
+    details: { store_version: version, supported_version: STORE_VERSION },
+  });
+}

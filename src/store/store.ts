@@ -1,0 +1,46 @@
+import { Agents } from "./agents.js";
+import { Attempts } from "./attempts.js";
+import { Budgets } from "./budgets.js";
+import { Events } from "./events.js";
+import { Inputs } from "./inputs.js";
+import { Keys } from "./keys.js";
+import { Meta } from "./meta.js";
+import { Nodes } from "./nodes.js";
+import { Receipts } from "./receipts.js";
+import { Schedule } from "./schedule.js";
+import { Turns } from "./turns.js";
+import { Waits } from "./waits.js";
+import { Database } from "./database.js";
+
+/** `$ORCR_HOME/orcr.db`, a table at a time. */
+export class Store {
+  readonly db: Database;
+  readonly agents: Agents;
+  readonly attempts: Attempts;
+  readonly budgets: Budgets;
+  readonly events: Events;
+  readonly inputs: Inputs;
+  readonly keys: Keys;
+  readonly meta: Meta;
+  readonly nodes: Nodes;
+  readonly receipts: Receipts;
+  readonly schedule: Schedule;
+  readonly turns: Turns;
+  readonly waits: Waits;
+
+  constructor(path: string, options: { readonly: boolean }) {
+    this.db = new Database(path, options);
+    this.agents = new Agents(this.db);
+    this.attempts = new Attempts(this.db);
+    this.budgets = new Budgets(this.db);
+    this.events = new Events(this.db);
+    this.inputs = new Inputs(this.db);
+    this.keys = new Keys(this.db);
+    this.meta = new Meta(this.db);
+    this.nodes = new Nodes(this.db);
+    this.receipts = new Receipts(this.db);
+    this.schedule = new Schedule(this.db);
+    this.turns = new Turns(this.db);
+    this.waits = new Waits(this.db);
+  }
+}

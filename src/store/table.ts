@@ -1,0 +1,76 @@
+import { OrcrError } from "../contract/errors.js";
+import type { Database, Parameter } from "./database.js";
+
+export interface TableShape<Row> {
+  name: string;
+  /** A view to read from instead. */
+  view?: string;
+  json?: (keyof Row)[];
+  booleans?: (keyof Row)[];
+}
+
+/** Rows in and out of one table. Column names and clauses come from orcr's code; all values are bound. */
+export class Table<Row extends object> {
+  constructor(
+    protected readonly db: Database,
+    private readonly shape: TableShape<Row>,
+  ) {}
+
+  /** Returns the new row's integer id. Columns that are left out take their defaults. */
+  insert(row: Partial<Row>, verb: "INSERT" | "REPLACE" = "INSERT"): number {
+    const columns = Object.keys(row);
+    const marks = columns.map(() => "?");
+    const sql = `${verb} INTO ${this.shape.name} (${columns.join()}) VALUES (${marks.join()}) RETURNING rowid`;
+    return this.db.value(sql, ...this.encode(row)) as number;
+  }
+
+  /** Writes the changes to the store and to `row`, so that it stays current for the rest of the transaction. */
+  update(row: Row & { id: Parameter }, changes: Partial<Row>): void {
+    const columns = Object.keys(changes).map((column) => `${column} = ?`);
+    this.db.run(`UPDATE ${this.shape.name} SET ${columns.join()} WHERE id = ?`, ...this.encode(changes), row.id);
+    Object.assign(row, changes);
+  }
+
+  remove(id: Parameter): void {
+    this.db.run(`DELETE FROM ${this.shape.name} WHERE id = ?`, id);
+  }
+
+  find(id: Parameter): Row | null {
+    return this.first("id = ?", id);
+  }
+
+  /** For an id that another row refers to. Only a removal by another process can make it fail. */
+  get(id: Parameter): Row {
+    const row = this.find(id);
+    if (row) return row;
+    throw new OrcrError("not_found", `${id} has been removed from ${this.shape.name}.`, {
+      hint: "`orcr agent ls --all` lists what is left.",
+    });
+  }
+
+  protected first(clause: string, ...parameters: Parameter[]): Row | null {
+    return this.where(`${clause} LIMIT 1`, ...parameters)[0] ?? null;
+  }
+
+  protected where(clause: string, ...parameters: Parameter[]): Row[] {
+    return this.select(`SELECT * FROM ${this.shape.view ?? this.shape.name} WHERE ${clause}`, ...parameters);
+  }
+
+  protected select<Selected = Row>(sql: string, ...parameters: Parameter[]): Selected[] {
+    const { json = [], booleans = [] } = this.shape;
+    const rows = this.db.all<Record<keyof Row, unknown>>(sql, ...parameters);
+    for (const row of rows) {
+      for (const column of json) if (typeof row[column] === "string") row[column] = JSON.parse(row[column]);
+      for (const column of booleans) row[column] = row[column] === 1;
+    }
+    return rows as Selected[];
+  }
+
+  private encode(row: Partial<Row>): Parameter[] {
+    return Object.entries(row).map(([column, value]) => {
+      if (value === null || value === undefined) return null;
+      if (this.shape.json?.includes(column as keyof Row)) return JSON.stringify(value);
+      return typeof value === "boolean" ? Number(value) : (value as Parameter);
+    });
+  }
+}

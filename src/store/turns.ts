@@ -1,0 +1,113 @@
+import type { Turn } from "../contract/turn.js";
+import type { Database } from "./database.js";
+import { BELOW } from "./nodes.js";
+import { Table } from "./table.js";
+
+/** What a caller may ask of one turn. */
+export interface TurnOptions {
+  schema: Record<string, unknown> | null;
+  check: string | null;
+  retries: number;
+  on_limit: "fail" | "wait";
+  timeout_ms: number | null;
+  /** The W3C trace context that the caller ran in. */
+  traceparent: string | null;
+}
+
+type Reported = Omit<Turn, "agent" | "turn_number" | "replayed" | "timing" | "created_at" | "ended_at">;
+
+export interface TurnRow extends Reported {
+  id: number;
+  agent_id: string;
+  number: number;
+  /** The turn that its caller was in. */
+  parent_turn_id: number | null;
+  /** The waiting turn whose slot it borrowed. */
+  lender_id: number | null;
+  /** How often it has blocked or settled. A caller who received one report has not received the next. */
+  reports: number;
+  /** Model requests so far. */
+  requests: number;
+  created_at: number;
+  not_before: number | null;
+  started_at: number | null;
+  delivered_at: number | null;
+  /** When it settled, or blocked if it is blocked now. */
+  stopped_at: number | null;
+  ended_at: number | null;
+  /** The rest of its timeout while its clock is stopped. */
+  time_left_ms: number | null;
+  /** The end of its timeout while it runs. */
+  deadline_at: number | null;
+  task: string;
+  options: TurnOptions;
+}
+
+export type TurnSummary = Pick<TurnRow, "task" | "usage" | "files_changed" | "not_before">;
+
+/** Queued, due, and not waiting for the agent's previous process to go. Binds the time. */
+const ADMISSIBLE = `status = 'queued' AND coalesce(not_before, 0) <= ? AND NOT EXISTS (
+  SELECT 1 FROM attempts WHERE agent_id = turns.agent_id AND closed_at IS NULL AND released_at IS NOT NULL)`;
+
+export class Turns extends Table<TurnRow> {
+  constructor(db: Database) {
+    super(db, { name: "turns", json: ["usage", "files_changed", "denied", "options", "blocked", "error", "output"] });
+  }
+
+  newestOf(agentId: string): TurnRow | null {
+    return this.first("agent_id = ? ORDER BY number DESC", agentId);
+  }
+
+  /** The turn that is queued, running or blocked. */
+  openOf(agentId: string): TurnRow | null {
+    return this.first("agent_id = ? AND ended_at IS NULL", agentId);
+  }
+
+  allOf(agentId: string): TurnRow[] {
+    return this.where("agent_id = ? ORDER BY number", agentId);
+  }
+
+  /** Leaves out the answers, which may be large. */
+  summariesOf(agentId: string): TurnSummary[] {
+    const sql = "SELECT task, usage, files_changed, not_before FROM turns WHERE agent_id = ? ORDER BY number";
+    return this.select(sql, agentId);
+  }
+
+  nextAdmissible(now: number): TurnRow | null {
+    return this.first(`${ADMISSIBLE} ORDER BY id`, now);
+  }
+
+  nextAdmissibleOf(agentIds: string[], now: number): TurnRow | null {
+    const among = "agent_id IN (SELECT value FROM json_each(?)) AND ended_at IS NULL";
+    return this.first(`${among} AND ${ADMISSIBLE} ORDER BY +id`, JSON.stringify(agentIds), now);
+  }
+
+  /** A borrower shares its lender's slot for as long as the lender waits. */
+  slotsInUse(): number {
+    return this.db.value(`SELECT count(*) FROM turns WHERE status = 'running' AND NOT EXISTS (
+      SELECT 1 FROM turns AS lender JOIN waits ON waiter_id = lender.agent_id
+      WHERE lender.id = turns.lender_id AND lender.status = 'running')`) as number;
+  }
+
+  /** Running turns whose agent waits for others, and whose slot no one has borrowed. */
+  freeLenders(): TurnRow[] {
+    return this.where(`status = 'running' AND EXISTS (SELECT 1 FROM waits WHERE waiter_id = agent_id)
+      AND NOT EXISTS (SELECT 1 FROM turns AS borrower WHERE status = 'running' AND lender_id = turns.id)`);
+  }
+
+  /** Whether any agent below this node has a turn that is queued or running. */
+  anyActiveBelow(nodeId: string): boolean {
+    const active = "ended_at IS NULL AND status != 'blocked'";
+    const sql = `${BELOW} SELECT 1 FROM below CROSS JOIN turns ON agent_id = below.id WHERE ${active} LIMIT 1`;
+    return this.db.value(sql, nodeId) !== null;
+  }
+
+  /** How long the provider took to start, over its latest turns. */
+  recentStartups(provider: string): number[] {
+    return this.db.column(
+      `SELECT delivered_at - started_at FROM (SELECT agent_id, started_at, delivered_at FROM turns ORDER BY id DESC LIMIT 500)
+      JOIN agents ON agents.id = agent_id WHERE provider = ? AND delivered_at IS NOT NULL`,
+      provider,
+    );
+  }
+}

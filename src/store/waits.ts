@@ -1,0 +1,25 @@
+import type { Database } from "./database.js";
+import { Table } from "./table.js";
+
+/** An agent or run waiting for another. The waiting process holds the lock that `id` names. */
+export interface WaitRow {
+  id: string;
+  waiter_id: string;
+  target_id: string;
+  /** Whether the target's descendants are awaited too. */
+  tree: boolean;
+}
+
+export class Waits extends Table<WaitRow> {
+  constructor(db: Database) {
+    super(db, { name: "waits", booleans: ["tree"] });
+  }
+
+  of(waiterId: string): WaitRow[] {
+    return this.where("waiter_id = ?", waiterId);
+  }
+
+  ids(): string[] {
+    return this.db.column("SELECT DISTINCT id FROM waits");
+  }
+}
