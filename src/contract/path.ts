@@ -51,7 +51,8 @@ export function newPath(template: string): string {
   const path = template.replaceAll("{rand}", randomSuffix);
   const segments = checkSegments(path, SEGMENT);
   if (segments.at(-1) === MAIN) throw badPath(path, `"${MAIN}" is reserved for the root caller`);
-  if (RESERVED_ROOTS.includes(segments[0] ?? "")) throw badPath(path, `"${segments[0]}" is reserved as a first segment`);
+  if (RESERVED_ROOTS.includes(segments[0] ?? ""))
+    throw badPath(path, `"${segments[0]}" is reserved as a first segment`);
   return path;
 }
 

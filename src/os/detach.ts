@@ -1,6 +1,9 @@
 import type { SpawnSyncOptionsWithStringEncoding } from "node:child_process";
 import { childProcess } from "./builtins.js";
-import { type Environment, filterEnvironment, ROLE_VARIABLE } from "./environment.js";
+import { type Environment, filterEnvironment } from "./environment.js";
+
+/** Set on orcr's own processes. Its value names the process, and stopping an agent's tools passes over it. */
+export const ROLE_VARIABLE = "ORCR_ROLE";
 
 const KEPT = /^(HOME|PATH|USER|LOGNAME|LANG|LC_ALL|TMPDIR|TZ)$/;
 

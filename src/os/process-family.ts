@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { ROLE_VARIABLE } from "./environment.js";
+import { ROLE_VARIABLE } from "./detach.js";
 import { type ProcessEntry, readProcessTable } from "./process-table.js";
 
 const GRACE_MS = 500;

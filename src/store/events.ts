@@ -52,6 +52,8 @@ export class Events {
       FROM events CROSS JOIN nodes ON nodes.id = agent_id WHERE ${clause}`;
     return this.db
       .all<EventRow>(sql, ...parameters)
-      .map((row) => ({ v: VERSION, kind: "event", ...row, at: isoTime(row.at), data: JSON.parse(row.data) }) as AgentEvent);
+      .map(
+        (row) => ({ v: VERSION, kind: "event", ...row, at: isoTime(row.at), data: JSON.parse(row.data) }) as AgentEvent,
+      );
   }
 }

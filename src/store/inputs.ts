@@ -40,7 +40,11 @@ export class Inputs extends Table<InputRow> {
 
   /** What the runner of this turn has yet to feed, oldest first. */
   due(turn: { id: number; agent_id: string }): InputRow[] {
-    return this.where("agent_id = ? AND state = 'pending' AND (turn_id = ? OR steer) ORDER BY id", turn.agent_id, turn.id);
+    return this.where(
+      "agent_id = ? AND state = 'pending' AND (turn_id = ? OR steer) ORDER BY id",
+      turn.agent_id,
+      turn.id,
+    );
   }
 
   ofTurn(turn: { id: number; agent_id: string }, state: InputRow["state"]): InputRow[] {

@@ -11,6 +11,8 @@ export class Receipts {
   }
 
   has(turn: TurnRow, reader: string): boolean {
-    return this.db.value("SELECT report FROM receipts WHERE turn_id = ? AND reader = ?", turn.id, reader) === turn.reports;
+    return (
+      this.db.value("SELECT report FROM receipts WHERE turn_id = ? AND reader = ?", turn.id, reader) === turn.reports
+    );
   }
 }

@@ -1,6 +1,7 @@
 import { Agents } from "./agents.js";
 import { Attempts } from "./attempts.js";
 import { Budgets } from "./budgets.js";
+import { Database } from "./database.js";
 import { Events } from "./events.js";
 import { Inputs } from "./inputs.js";
 import { Keys } from "./keys.js";
@@ -10,7 +11,6 @@ import { Receipts } from "./receipts.js";
 import { Schedule } from "./schedule.js";
 import { Turns } from "./turns.js";
 import { Waits } from "./waits.js";
-import { Database } from "./database.js";
 
 /** `$ORCR_HOME/orcr.db`, a table at a time. */
 export class Store {

@@ -1,0 +1,88 @@
+import type { Blocked, Question } from "../contract/blocked.js";
+import { OrcrError } from "../contract/errors.js";
+import type { Answer } from "../providers/session.js";
+import type { AgentRow } from "../store/agents.js";
+import type { Call } from "./call.js";
+import { saveEnvironment } from "./environment-file.js";
+import { addInput } from "./open-turn.js";
+import { unblockTurn } from "./pause.js";
+import { environmentToPass, requireMayDirect, requireUnconfined } from "./rights.js";
+import type { Started } from "./start.js";
+import { transition } from "./transition.js";
+import { emit } from "./tx.js";
+
+/** A caller's reply, before it is held against what was asked. */
+export interface Reply {
+  text: string | null;
+  /** By question id or text. */
+  answers: Record<string, string | string[]> | null;
+  allow: boolean | null;
+}
+
+/** Continues a blocked turn. Of two racing answers the second finds it no longer blocked on what it saw. */
+export function answerTurn(call: Call, agent: AgentRow, reply: Reply): Started {
+  const { caller, runtime } = call;
+  requireMayDirect(caller, agent);
+  if (reply.allow) requireUnconfined(caller, "approve what goes beyond them");
+  const environment = environmentToPass(call, {});
+  const seen = runtime.store.turns.openOf(agent.id);
+  return transition(runtime, (tx) => {
+    const cursor = tx.store.events.lastCursor();
+    const turn = tx.store.turns.openOf(agent.id);
+    if (!turn?.blocked || turn.id !== seen?.id || turn.reports !== seen.reports) {
+      const { status } = tx.store.agents.get(agent.id);
+      throw new OrcrError("invalid_state", `${agent.path} is not waiting for an answer: it is ${status}.`, {
+        hint: `See where it stands with: orcr agent wait /${agent.path}`,
+        details: { status },
+      });
+    }
+    const answer = { to: turn.blocked, reply: toAnswer(turn.blocked, reply) };
+    saveEnvironment(tx, agent.id, environment);
+    emit(tx, turn, { type: "answer", data: { from: caller.address } });
+    addInput(tx, turn, { kind: "answer", sender: caller.address, answer, text: inWords(answer.to, answer.reply) });
+    unblockTurn(tx, turn);
+    return { turn, replayed: false, cursor };
+  });
+}
+
+function toAnswer({ kind, questions, tool }: Blocked, { text, answers, allow }: Reply): Answer {
+  if (kind === "permission") {
+    if (allow === null) throw misfit(`It asks for approval to use ${tool}.`, "Pass --allow or --deny.");
+    return { kind, allow, reason: text };
+  }
+  if (allow !== null) throw misfit("It doesn't ask for an approval.", "Give the answer as text.");
+  if (questions.length === 0) return { kind: "question", answers: { reply: [text ?? JSON.stringify(answers)] } };
+  const example = JSON.stringify(Object.fromEntries(questions.map((question) => [question.id, "…"])));
+  const hint = `Pass --answers '${example}'.`;
+  if (!answers && questions.length > 1) throw misfit(`It asks ${questions.length} questions.`, hint);
+  const given = new Map(Object.entries(answers ?? {}));
+  const chosen = questions.map((question) => {
+    const values = [answers ? (given.get(question.id) ?? given.get(question.text) ?? []) : (text ?? [])].flat();
+    if (values.length === 0) throw misfit(`The question "${question.id}" has no answer.`, hint);
+    if (values.length > 1 && !question.multiple) throw misfit(`The question "${question.id}" takes one answer.`, hint);
+    return [question.id, values.map((value) => asLabel(question, value))];
+  });
+  return { kind: "question", answers: Object.fromEntries(chosen) };
+}
+
+/** An option's label, in whatever case it was typed, or else free text. */
+function asLabel({ options }: Question, value: string): string {
+  const labels = options.map((option) => option.label);
+  if (labels.includes(value)) return value;
+  return labels.find((label) => label.toLowerCase() === value.trim().toLowerCase()) ?? value;
+}
+
+/** The answer as a prompt, for a session whose process no longer holds the question. */
+function inWords({ questions, tool, input }: Blocked, answer: Answer): string {
+  if (answer.kind === "permission") {
+    const call = `Your call of ${tool} with ${JSON.stringify(input)}`;
+    const verdict = answer.allow ? "is approved. Make exactly that call again, and go on." : "is denied. Go on without it.";
+    return `${call} ${verdict}${answer.reason === null ? "" : `\n${answer.reason}`}`;
+  }
+  if (questions.length === 0) return Object.values(answer.answers).flat().join("\n");
+  return questions.map(({ id, text }) => `You asked: ${text}\nThe answer:\n${answer.answers[id]?.join(", ")}`).join("\n\n");
+}
+
+function misfit(message: string, hint: string): OrcrError {
+  return new OrcrError("invalid_input", `That doesn't answer the agent. ${message}`, { hint });
+}

@@ -1,0 +1,108 @@
+import { type Failure, failure, toFailure } from "../contract/errors.js";
+import { MAIN } from "../contract/path.js";
+import type { Turn } from "../contract/turn.js";
+import type { TurnRow } from "../store/turns.js";
+import type { Call } from "./call.js";
+import { consumeNotices } from "./mailbox.js";
+import type { Started } from "./start.js";
+import { interruptTurn, STOP_WAIT_MS } from "./stop.js";
+import { transition } from "./transition.js";
+import type { WaitEnd } from "./until.js";
+import { currentAgentView, turnView } from "./views.js";
+import { Watch } from "./watch.js";
+
+export interface Waiting {
+  /** Null waits without limit; 0 doesn't wait, and that is no failure. */
+  waitMs: number | null;
+  failBlocked: boolean;
+}
+
+/** Waits for a turn that this call started. A signal interrupts the turn, and so does a wait that can't be had. */
+export async function awaitStarted(
+  call: Call,
+  { turn: started, replayed, cursor }: Started,
+  waiting: Waiting,
+): Promise<{ result: Turn; error: Failure | null }> {
+  const { runtime } = call;
+  const { store } = runtime;
+  let turn = started;
+  const hasStopped = (): boolean => {
+    turn = store.turns.get(started.id);
+    if (call.progress) call.progress(describe(call, turn));
+    return isReportable(turn);
+  };
+  using watch = new Watch(call, cursor);
+  try {
+    watch.add([store.nodes.get(started.agent_id)]);
+  } catch (thrown) {
+    if (!replayed) interruptAll(call, [started]);
+    throw thrown;
+  }
+  const end = await watch.until(hasStopped, { waitMs: waiting.waitMs, signal: call.signal });
+  if (end === "aborted" && !replayed) {
+    interruptAll(call, [started]);
+    await watch.until(hasStopped, { waitMs: STOP_WAIT_MS });
+  }
+  acknowledge(call, [turn]);
+  return { result: turnView(runtime, turn, { replayed }), error: verdict(call, end, [turn], waiting) };
+}
+
+export function interruptAll({ runtime }: Call, turns: TurnRow[]): void {
+  transition(runtime, (tx) => {
+    for (const { id } of turns) interruptTurn(tx, tx.store.turns.get(id));
+  });
+}
+
+/** Whether the turn has settled or blocked. */
+export function isReportable({ status }: TurnRow): boolean {
+  return status !== "queued" && status !== "running";
+}
+
+/** The error of a verb that waited for these turns: the first failure among them, else why the wait was cut short. */
+export function verdict(call: Call, end: WaitEnd, turns: TurnRow[], { waitMs, failBlocked }: Waiting): Failure | null {
+  if (end === "aborted") return toFailure(call.signal.reason);
+  const failed = turns.find((turn) => turn.error);
+  if (failed) return failed.error;
+  const refOf = (turn: TurnRow | undefined): string => (turn ? `/${call.runtime.store.nodes.get(turn.agent_id).path}` : "");
+  const blocked = turns.find((turn) => turn.blocked);
+  if (blocked && failBlocked) {
+    return failure("blocked", `${refOf(blocked).slice(1)} stopped for input: ${blocked.blocked?.message}`, {
+      hint: `Reply with: orcr agent answer ${refOf(blocked)}`,
+    });
+  }
+  if (end === "done" || waitMs === 0) return null;
+  return waitTimeout(waitMs, `orcr agent wait ${refOf(turns.find((turn) => !isReportable(turn)) ?? turns[0])}`);
+}
+
+export function waitTimeout(waitMs: number | null, command: string): Failure {
+  return failure("timeout", `Stopped waiting after ${waitMs} ms. Nothing was ended.`, {
+    hint: `To wait on: ${command}`,
+    retryable: true,
+    details: { of: "wait", wait_ms: waitMs },
+  });
+}
+
+/** Once the envelope is out, its turns are no longer news: not to `wait --new`, and not as notices to the caller. */
+export function acknowledge(call: Call, turns: TurnRow[]): void {
+  const reported = turns.filter(isReportable);
+  if (reported.length === 0 || call.runtime.sandboxed) return;
+  const { node } = call.caller;
+  call.afterReport((received) => {
+    if (!received) return;
+    transition(call.runtime, (tx) => {
+      for (const turn of reported) {
+        tx.store.receipts.record(turn, readerOf(call));
+        if (node) consumeNotices(tx, node.id, turn);
+      }
+    });
+  });
+}
+
+export function readerOf({ caller }: Call): string {
+  return caller.node?.id ?? MAIN;
+}
+
+function describe({ runtime }: Call, turn: TurnRow): string {
+  const { path, status, activity } = currentAgentView(runtime, turn.agent_id);
+  return [`${path}:`, activity?.kind.replaceAll("_", " ") ?? status, activity?.detail ?? ""].join(" ");
+}

@@ -1,0 +1,25 @@
+import type { Environment } from "../os/environment.js";
+import type { Caller } from "./caller.js";
+import type { Runtime } from "./runtime.js";
+
+/** Where and how a verb was invoked, by the CLI, the SDK or the MCP server. Nothing below them reads `process`. */
+export interface Surroundings {
+  env: Environment;
+  /** Throws `invalid_input` if the directory has been deleted. */
+  cwd(): string;
+  /** Its reason is the `interrupted` error to report. */
+  signal: AbortSignal;
+  warn(message: string): void;
+  /** Takes the lines of `--stream`. Null when no one wants them. */
+  emit: ((line: object) => void) | null;
+  /** Shows a line of progress to a person, if one is watching. */
+  progress: ((text: string) => void) | null;
+  /** Runs once the envelope has, or has not, been written out whole. */
+  afterReport(callback: (received: boolean) => void): void;
+}
+
+/** A verb's invocation, connected to the store. */
+export interface Call extends Surroundings {
+  runtime: Runtime;
+  caller: Caller;
+}

@@ -1,0 +1,32 @@
+import { directoryOf, MAIN, type Position } from "../contract/path.js";
+import type { AgentRow } from "../store/agents.js";
+import type { NodeRow } from "../store/nodes.js";
+import type { Store } from "../store/store.js";
+
+/** Who is calling: an agent, a run, or someone at the root. */
+export interface Caller extends Position {
+  node: NodeRow | null;
+  agent: AgentRow | null;
+  /** How messages name it. */
+  address: string;
+}
+
+const ROOT: Caller = { node: null, agent: null, address: MAIN, scope: "", known: [] };
+
+export function identifyCaller(store: Store, id: string | undefined, warn: (message: string) => void): Caller {
+  if (!id) return ROOT;
+  const node = store.nodes.find(id);
+  if (!node) {
+    warn("ORCR_ID names no agent or run in this store, so the call was made from the root, with no parent.");
+    return ROOT;
+  }
+  const parent = store.nodes.parentOf(node);
+  return {
+    node,
+    agent: store.agents.find(id),
+    address: node.path,
+    // An agent is a file and a run is a directory.
+    scope: node.kind === "agent" ? directoryOf(node.path) : node.path,
+    known: parent ? [node.path, parent.path] : [node.path],
+  };
+}

@@ -1,0 +1,66 @@
+import { newPath } from "../contract/path.js";
+import { crypto } from "../os/builtins.js";
+import { makePrivateDirectory } from "../os/home.js";
+import type { McpServer } from "../providers/session.js";
+import type { AgentRow } from "../store/agents.js";
+import type { Call } from "./call.js";
+import { type SavedEnvironment, saveEnvironment } from "./environment-file.js";
+import { createBudget, createNode, pathTemplate, requireCallerLive } from "./lineage.js";
+import { savedMcpServers, saveMcpServers } from "./mcp-servers.js";
+import type { AgentRequest } from "./request.js";
+import { requireMayStart, requireUnconfined } from "./rights.js";
+import type { Resolved } from "./settings.js";
+import { requireCapability, requirePrice, requireSettingsSupported } from "./support.js";
+import type { Tx } from "./tx.js";
+
+/** A new agent that has passed every check which needs no transaction. */
+export interface Blueprint extends Resolved {
+  id: string;
+  /** The path that was asked for, with `{rand}` still in it. */
+  template: string;
+  path: string;
+  environment: SavedEnvironment;
+  detached: boolean;
+  sharedBudgetId: string | null;
+  mcpServers: Record<string, McpServer>;
+  /** What it has from the start: a worktree, or the session that it copies. */
+  origin: Partial<Pick<AgentRow, "worktree" | "forked_session_id" | "memo">>;
+}
+
+export function draftAgent(call: Call, request: AgentRequest, resolved: Resolved, environment: SavedEnvironment): Blueprint {
+  const { caller, runtime } = call;
+  const { config } = runtime;
+  requireMayStart(caller);
+  requireSettingsSupported(config, resolved);
+  if (resolved.budgetUsd !== null || request.sharedBudgetId || caller.node?.budget_ids.length) requirePrice(config, resolved);
+  const mcpServers = { ...savedMcpServers(runtime.home, caller.node), ...request.mcpServers };
+  if (request.mcpServers) requireUnconfined(caller, "add MCP servers");
+  if (Object.keys(mcpServers).length > 0) requireCapability(config, resolved, "mcp", "added MCP servers");
+  const template = pathTemplate(caller, request, resolved.provider.slice(0, 58));
+  return {
+    ...resolved,
+    id: crypto().randomUUID(),
+    template,
+    path: newPath(template),
+    environment,
+    detached: request.detach ?? false,
+    sharedBudgetId: request.sharedBudgetId ?? null,
+    mcpServers,
+    origin: {},
+  };
+}
+
+/** The agent comes into being idle, and with no event: its first status is its caller's next step. */
+export function createAgent(tx: Tx, { caller }: Call, blueprint: Blueprint): AgentRow {
+  const { id, provider, host, settings, budgetUsd, sharedBudgetId, detached } = blueprint;
+  requireCallerLive(tx, caller.node);
+  const budgetIds = [sharedBudgetId, budgetUsd === null ? null : createBudget(tx, budgetUsd)].filter((one) => one !== null);
+  // A generated path that happens to be taken is drawn again.
+  const path = tx.store.nodes.liveAt(blueprint.path) ? newPath(blueprint.template) : blueprint.path;
+  const node = createNode(tx, caller.node, { id, kind: "agent", path, detached, budgetIds });
+  tx.store.agents.insert({ id, provider, host, status: "idle", settings, ...blueprint.origin });
+  makePrivateDirectory(tx.home.dataDir(node));
+  saveMcpServers(tx.home, node, blueprint.mcpServers);
+  saveEnvironment(tx, id, blueprint.environment);
+  return tx.store.agents.get(id);
+}

@@ -1,0 +1,46 @@
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import { OrcrError } from "../contract/errors.js";
+import type { Environment } from "../os/environment.js";
+import { readOwnFile, writePrivateFile } from "../os/files.js";
+import type { Home } from "../os/home.js";
+import type { Tx } from "./tx.js";
+
+// Keys often live only in the caller's environment, and a turn may start when the caller is gone. So each live
+// agent has a private file with it. Writing and deleting it inside a transaction keeps an agent's end from
+// deleting the file of its revival.
+
+export interface SavedEnvironment {
+  /** The latest caller's own. */
+  inherited: Environment;
+  /** From `--env`. These outlast a change of caller. */
+  explicit: Environment;
+}
+
+export function saveEnvironment({ home }: Tx, id: string, { inherited, explicit }: SavedEnvironment): void {
+  const kept = findEnvironment(home, id)?.explicit;
+  writePrivateFile(home.environmentFile(id), JSON.stringify({ inherited, explicit: { ...kept, ...explicit } }));
+}
+
+export function loadEnvironment(home: Home, id: string): Environment {
+  const saved = findEnvironment(home, id);
+  if (saved) return { ...saved.inherited, ...saved.explicit };
+  throw new OrcrError("store_unavailable", `The environment file ${home.environmentFile(id)} is gone.`, {
+    hint: "Resume the agent with --recover, which writes it anew.",
+  });
+}
+
+export function forgetEnvironment({ home }: Tx, id: string): void {
+  rmSync(home.environmentFile(id), { force: true });
+}
+
+/** Deletes the files of transactions that never committed. Folders hold the files of owners that are not nodes. */
+export function forgetStrayEnvironments(tx: Tx): void {
+  const folder = tx.home.path("env");
+  for (const entry of existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : []) {
+    if (entry.isFile() && tx.store.nodes.find(entry.name)?.ended_at !== null) forgetEnvironment(tx, entry.name);
+  }
+}
+
+function findEnvironment(home: Home, id: string): SavedEnvironment | null {
+  return JSON.parse(readOwnFile(home.environmentFile(id)) ?? "null");
+}

@@ -1,0 +1,61 @@
+import { clip } from "../contract/clip.js";
+import type { AgentRow } from "../store/agents.js";
+import type { InputRow } from "../store/inputs.js";
+import type { TurnRow } from "../store/turns.js";
+import { openTurn, PLAIN_TURN, setInputState } from "./open-turn.js";
+import { emitForAgent, type Tx } from "./tx.js";
+
+const NOTICE_CHARS = 8000;
+
+export type Letter = Pick<InputRow, "kind" | "sender" | "sender_id" | "text"> &
+  Partial<Pick<InputRow, "steer" | "raw" | "about_turn_id">>;
+
+/** Puts a letter in an agent's mailbox, or the root caller's, and returns its id. */
+export function post(tx: Tx, recipient: AgentRow | null, letter: Letter): number {
+  const id = tx.store.inputs.insert({ ...letter, agent_id: recipient?.id ?? null, state: "pending", created_at: tx.now });
+  if (recipient) emitForAgent(tx, recipient.id, { type: "mail", data: { id, from: letter.sender, state: "pending" } });
+  if (letter.steer) tx.wakeRunners = true;
+  return id;
+}
+
+/** Gives an agent that has no open turn its unread mail, as one turn. Null if there is none. */
+export function startMailTurn(tx: Tx, agent: AgentRow): TurnRow | null {
+  const unread = tx.store.inputs.unread(agent.id);
+  const [first] = unread;
+  if (!first) return null;
+  // A slash command must stand alone in its prompt.
+  const rawAt = unread.findIndex((letter) => letter.raw);
+  const batch = rawAt === -1 ? unread : unread.slice(0, Math.max(rawAt, 1));
+  const turn = openTurn(tx, agent, { origin: "mail", text: first.text, options: PLAIN_TURN, requesterId: first.sender_id });
+  for (const letter of batch) tx.store.inputs.update(letter, { turn_id: turn.id, steer: false });
+  return turn;
+}
+
+/** Tells the parent agent that its child's turn has ended or blocked, and wakes it if it is idle. */
+export function notifyParent(tx: Tx, child: AgentRow, turn: TurnRow): void {
+  const parent = child.parent_id === null ? null : tx.store.agents.find(child.parent_id);
+  if (!parent || parent.ended_at !== null || turn.status === "killed" || turn.origin === "person") return;
+  const text = noticeText(child, turn);
+  post(tx, parent, { kind: "notice", sender: child.path, sender_id: child.id, about_turn_id: turn.id, text });
+  if (!tx.store.turns.openOf(parent.id)) startMailTurn(tx, parent);
+}
+
+/** Withdraws the notices of a report that the parent has received in another way. */
+export function consumeNotices(tx: Tx, parentId: string, report: TurnRow): void {
+  const unread = tx.store.inputs.unread(parentId).filter((letter) => letter.about_turn_id === report.id);
+  // If the turn has reported again since, those newer notices are still news.
+  const newer = (tx.store.turns.find(report.id)?.reports ?? report.reports) - report.reports;
+  for (const notice of unread.slice(0, Math.max(unread.length - newer, 0))) setInputState(tx, notice, "read");
+}
+
+function noticeText({ path }: AgentRow, { number, status, blocked, error, text }: TurnRow): string {
+  const head = `Turn ${number} of /${path}`;
+  if (error) return `${head} ended as ${status} (${error.code}): ${error.message}`;
+  if (blocked) {
+    const options = blocked.questions.flatMap((question) => question.options.map((option) => option.label));
+    const choices = options.length > 0 ? `\nOptions: ${options.join(", ")}` : "";
+    return `${head} is blocked (${blocked.kind}): ${blocked.message}${choices}\nReply with: orcr agent answer /${path}`;
+  }
+  const whole = (text ?? "").length <= NOTICE_CHARS;
+  return `${head} completed:\n${clip(text ?? "", NOTICE_CHARS)}${whole ? "" : `\nThe rest: orcr agent wait /${path}`}`;
+}

@@ -1,0 +1,27 @@
+import { type Config, DEFAULT_CONFIG } from "../config/defaults.js";
+import { minimalEnvironment } from "../os/detach.js";
+import type { Environment } from "../os/environment.js";
+import { Home } from "../os/home.js";
+import { isSandboxed } from "../providers/registry.js";
+import { Store } from "../store/store.js";
+
+/** One process's hold on an ORCR_HOME. */
+export class Runtime {
+  readonly home: Home;
+  readonly store: Store;
+  /** Inside an agent's sandbox children die with the verb and pids mean nothing, so orcr only reads there. */
+  readonly sandboxed: boolean;
+  /** The environment of the orcr processes that this one starts. */
+  readonly ownEnvironment: Environment;
+
+  constructor(env: Environment) {
+    this.home = new Home(env);
+    this.sandboxed = isSandboxed(env);
+    this.store = new Store(this.home.store, { readonly: this.sandboxed });
+    this.ownEnvironment = { ...minimalEnvironment(env), ORCR_HOME: this.home.root };
+  }
+
+  get config(): Config {
+    return { ...DEFAULT_CONFIG, ...this.store.meta.get("config") };
+  }
+}

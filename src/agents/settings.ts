@@ -1,0 +1,88 @@
+import { realpathSync, statSync } from "node:fs";
+import { resolve } from "node:path";
+import { loadProjectConfig } from "../config/load.js";
+import type { Profile } from "../config/schema.js";
+import { OrcrError } from "../contract/errors.js";
+import type { HostName, Permissions } from "../contract/vocabulary.js";
+import type { Environment } from "../os/environment.js";
+import { chooseProvider, installedCommand } from "../providers/registry.js";
+import { chooseHost } from "../sessions/hosts.js";
+import type { AgentSettings } from "../store/agents.js";
+import type { Call } from "./call.js";
+import { findProfile } from "./profiles.js";
+import type { AgentRequest } from "./request.js";
+import { lesser, requireMayGrant } from "./rights.js";
+
+export interface Resolved {
+  provider: string;
+  host: HostName;
+  settings: AgentSettings;
+  budgetUsd: number | null;
+}
+
+/**
+ * Decides a new agent's settings, or refuses them, before anything is stored. A flag beats the profile, which beats
+ * the parent's setting, which beats config. `env` is what the agent will run in.
+ */
+export async function resolveSettings(call: Call, request: AgentRequest, env: Environment): Promise<Resolved> {
+  const { config, home } = call.runtime;
+  const parent = call.caller.agent;
+  const cwd = workingDirectory(call, request.cwd);
+  const project = await loadProjectConfig(cwd, home);
+  const inherited = parent?.settings.permissions ?? config.permissions;
+  const usual = inherited ?? defaultPermissions();
+  const profile: Profile = request.profile === undefined ? {} : findProfile(request.profile, config, project, usual);
+
+  const named = request.agent ?? profile.provider ?? parent?.provider ?? project.default_provider;
+  const provider = chooseProvider(named ?? config.default_provider, config, env);
+  // A model or an effort means something only to the provider that it was chosen for.
+  const tunings = [
+    (profile.provider ?? provider.name) === provider.name && { model: profile.model, effort: profile.reasoning_effort },
+    parent?.provider === provider.name && parent.settings,
+    { model: config.providers[provider.name]?.model, effort: config.providers[provider.name]?.reasoning_effort },
+  ].filter((tuning) => tuning !== false);
+  const tuned = (key: "model" | "effort"): string | null => request[key] ?? tunings.find((one) => one[key])?.[key] ?? null;
+
+  const permissions =
+    request.permissions ?? lesser(profile.permissions ?? usual, parent?.settings.permissions ?? "bypass");
+  if (usual === "edit" && !(request.permissions ?? profile.permissions ?? inherited)) {
+    call.warn("Running as root, so permissions default to edit rather than bypass. Pass --permissions to choose.");
+  }
+  const settings: AgentSettings = {
+    command: installedCommand(provider, config, env),
+    cwd,
+    provider_home: Object.fromEntries(["HOME", ...provider.homeVariables].map((name) => [name, env[name] ?? null])),
+    profile: request.profile ?? null,
+    model: tuned("model"),
+    effort: tuned("effort"),
+    permissions,
+    persona: request.persona ?? profile.persona ?? null,
+    allowed_tools: request.allowedTools ?? profile.allowed_tools ?? null,
+    max_iterations: Math.min(request.maxIterations ?? profile.max_iterations ?? config.max_iterations, config.max_iterations),
+    max_tokens: request.maxTokens ?? profile.max_tokens ?? null,
+    timeout_ms: request.timeout ?? (profile.timeout || null),
+    gc: request.gc ?? "auto",
+    surface: request.surface ?? "lane",
+    label: request.label ?? null,
+  };
+  requireMayGrant(call.caller, settings);
+  const host = await chooseHost(request.host ?? config.host, { provider, settings, config, env, home });
+  return { provider: provider.name, host, settings, budgetUsd: request.maxBudgetUsd ?? profile.max_budget_usd ?? null };
+}
+
+/** Nobody is there to approve anything, but root is too much to hand over unasked. */
+function defaultPermissions(): Permissions {
+  return process.getuid?.() === 0 ? "edit" : "bypass";
+}
+
+function workingDirectory(call: Call, given: string | undefined): string {
+  const path = given?.startsWith("/") ? given : resolve(call.cwd(), given ?? ".");
+  try {
+    if (statSync(`${path}/.`).isDirectory()) return realpathSync(path);
+  } catch {
+    // Reported below, whatever the reason.
+  }
+  throw new OrcrError("invalid_input", `${path} is not a directory that this user can enter.`, {
+    hint: "Create it, or pass another --cwd.",
+  });
+}

@@ -1,0 +1,100 @@
+import type { Failure } from "../contract/errors.js";
+import type { ExitReason, TurnStatus } from "../contract/vocabulary.js";
+import type { AgentRow } from "../store/agents.js";
+import type { NodeRow } from "../store/nodes.js";
+import type { TurnRow } from "../store/turns.js";
+import { releaseAttempt } from "./attempts.js";
+import { forgetEnvironment } from "./environment-file.js";
+import { killedFailure } from "./failures.js";
+import { notifyParent, startMailTurn } from "./mailbox.js";
+import { isMail, setInputState } from "./open-turn.js";
+import { emit, setStatus, type Tx } from "./tx.js";
+
+export interface Outcome extends Partial<Pick<TurnRow, "text" | "output" | "native_status" | "semantic_outcome">> {
+  status: Exclude<TurnStatus, "queued" | "running" | "blocked">;
+  error: Failure | null;
+}
+
+const AGENT_ENDS = { failed: "failed", killed: "killed", timed_out: "timeout", lost: "lost" } as const;
+
+/** Gives an open turn its one outcome, and draws all that follows for its agent, its parent and its descendants. */
+export function settleTurn(tx: Tx, turn: TurnRow, outcome: Outcome): void {
+  closeTurn(tx, turn, outcome);
+  const agent = tx.store.agents.get(turn.agent_id);
+  if (outcome.status !== "completed" && outcome.status !== "interrupted") endAgent(tx, agent, AGENT_ENDS[outcome.status]);
+  else if (!startMailTurn(tx, agent)) rest(tx, agent);
+  notifyParent(tx, agent, turn);
+  restWaitingParent(tx, agent);
+}
+
+/** Records the outcome and nothing more, for a caller that is about to give the agent another turn. */
+export function closeTurn(tx: Tx, turn: TurnRow, outcome: Outcome): void {
+  releaseTurn(tx, turn);
+  for (const input of tx.store.inputs.ofTurn(turn, "pending")) {
+    // Mail that never left waits for the next turn, unless it was this very turn that someone called off.
+    if (isMail(input) && outcome.status !== "interrupted") tx.store.inputs.update(input, { turn_id: null });
+    else setInputState(tx, input, "dropped");
+  }
+  const times = { stopped_at: tx.now, ended_at: tx.now, not_before: null, deadline_at: null };
+  tx.store.turns.update(turn, { ...outcome, ...times, blocked: null, reports: turn.reports + 1 });
+  emit(tx, turn, { type: "outcome", data: { status: outcome.status, error: outcome.error } });
+}
+
+/** Ends the turn's attempt. What the provider never acknowledged may have reached it, so it is not sent again. */
+export function releaseTurn(tx: Tx, turn: TurnRow): void {
+  releaseAttempt(tx, turn.agent_id);
+  for (const input of tx.store.inputs.ofTurn(turn, "sent")) setInputState(tx, input, "unknown");
+}
+
+/** Leaves an agent with no open turn idle, or ends it if it was started for this one answer. */
+export function rest(tx: Tx, agent: AgentRow): void {
+  const done = tx.store.turns.newestOf(agent.id)?.status === "completed";
+  if (agent.settings.gc === "immediate" && done && !isExpectingMail(tx, agent)) return endAgent(tx, agent, "completed");
+  const idle = setStatus(tx, agent.id, "idle");
+  tx.store.agents.update(idle, { gc_at: agent.settings.gc === "never" ? null : tx.now + tx.config.park_after });
+}
+
+export function isExpectingMail({ store }: Tx, agent: AgentRow): boolean {
+  return store.turns.anyActiveBelow(agent.id) || store.inputs.unread(agent.id).length > 0;
+}
+
+/** An agent that ends badly takes its descendants with it. */
+export function endAgent(tx: Tx, agent: AgentRow, reason: ExitReason | "lost"): void {
+  if (reason === "lost") setStatus(tx, agent.id, "lost");
+  else setStatus(tx, agent.id, "ended", reason);
+  endNode(tx, agent);
+  if (reason !== "completed" && reason !== "reaped") killDescendants(tx, agent);
+}
+
+/** Frees the path. */
+export function endNode(tx: Tx, node: NodeRow): void {
+  tx.store.nodes.update(node, { ended_at: tx.now });
+  forgetEnvironment(tx, node.id);
+  tx.wakeRunners = true;
+}
+
+export function killAgent(tx: Tx, agent: AgentRow, why = ""): void {
+  const turn = tx.store.turns.openOf(agent.id);
+  if (turn) closeTurn(tx, turn, { status: "killed", error: killedFailure(agent, why) });
+  endAgent(tx, agent, "killed");
+  restWaitingParent(tx, agent);
+}
+
+/** Spares those started with `--detach`, and all below them. A run's supervisor sees that its node has ended. */
+export function killDescendants(tx: Tx, owner: NodeRow): void {
+  for (const child of tx.store.nodes.childrenOf(owner.id)) {
+    if (child.detached) continue;
+    if (child.ended_at === null && child.kind === "agent") {
+      killAgent(tx, tx.store.agents.get(child.id), ` because ${owner.path} ended`);
+      continue;
+    }
+    if (child.ended_at === null) endNode(tx, child);
+    killDescendants(tx, child);
+  }
+}
+
+/** A parent that was kept only for this child, and got no notice from it, can go now. */
+function restWaitingParent(tx: Tx, child: AgentRow): void {
+  const parent = child.parent_id === null ? null : tx.store.agents.find(child.parent_id);
+  if (parent?.status === "idle" && parent.settings.gc === "immediate") rest(tx, parent);
+}

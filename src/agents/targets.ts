@@ -1,0 +1,79 @@
+import { clip } from "../contract/clip.js";
+import { OrcrError } from "../contract/errors.js";
+import { absolutePath, checkPattern, isPattern } from "../contract/path.js";
+import { compilePattern } from "../contract/pattern.js";
+import { suggest } from "../contract/suggest.js";
+import type { AgentRow } from "../store/agents.js";
+import type { Call } from "./call.js";
+
+type Asker = Pick<Call, "runtime" | "caller">;
+
+const ID_PREFIX = /^[0-9a-f]{8}[0-9a-f-]{0,28}$/i;
+
+/** The agents that the targets name, each once, in the order given. Every target must match. */
+export function resolveTargets(call: Asker, targets: string[]): AgentRow[] {
+  const agents = targets.flatMap((target) => {
+    const matches = matchTarget(call, target);
+    if (matches.length === 0) throw notFound(call, target);
+    return matches;
+  });
+  return [...new Map(agents.map((agent) => [agent.id, agent])).values()];
+}
+
+export function resolveTarget(call: Asker, target: string): AgentRow {
+  const [agent, ...others] = resolveTargets(call, [target]);
+  if (agent && others.length === 0) return agent;
+  throw ambiguous(target, [agent as AgentRow, ...others]);
+}
+
+/** What a path, id, id prefix or pattern matches, oldest first. With `live`, a pattern skips ended agents. */
+export function matchTarget({ runtime, caller }: Asker, target: string, { live = false } = {}): AgentRow[] {
+  const { agents } = runtime.store;
+  const path = absolutePath(target, caller);
+  if (isPattern(target)) {
+    const { prefix, matches } = compilePattern(path);
+    return agents
+      .pathsUnder(prefix, { live })
+      .filter(matches)
+      .flatMap((match) => agents.at(match) ?? [])
+      .filter((agent) => agent.id !== caller.node?.id)
+      .sort((a, b) => a.ordinal - b.ordinal);
+  }
+  const named = agents.at(path);
+  if (named) return [named];
+  if (!ID_PREFIX.test(target)) {
+    checkPattern(path);
+    return [];
+  }
+  const identified = agents.withIdPrefix(target.toLowerCase());
+  if (identified.length > 1) throw ambiguous(target, identified);
+  return identified;
+}
+
+/** Tests nodes that may not exist yet against a target. */
+export function targetMatcher(call: Asker, target: string): (node: { id: string | null; path: string }) => boolean {
+  const path = absolutePath(target, call.caller);
+  if (isPattern(target)) {
+    const { matches } = compilePattern(path);
+    return (node) => node.id !== call.caller.node?.id && matches(node.path);
+  }
+  const [agent] = matchTarget(call, target);
+  return (node) => node.path === path || node.id === agent?.id;
+}
+
+function notFound({ runtime, caller }: Asker, target: string): OrcrError {
+  const path = absolutePath(target, caller);
+  const live = runtime.store.agents.pathsUnder("", { live: true });
+  const near = live.find((other) => other.endsWith(`/${target}`) || other === target) ?? suggest(path, live);
+  return new OrcrError("not_found", `No agent matches "${clip(target, 200)}".`, {
+    hint: `${near ? `Did you mean /${near}? ` : ""}\`orcr agent ls --all\` lists every agent.`,
+    details: { target, path },
+  });
+}
+
+function ambiguous(target: string, agents: AgentRow[]): OrcrError {
+  return new OrcrError("ambiguous", `"${target}" matches several agents, and this verb takes one.`, {
+    hint: `Name one by its path or id, such as /${agents[0]?.path}.`,
+    details: { candidates: agents.slice(0, 20).map(({ id, path }) => ({ id, path })) },
+  });
+}
