@@ -1,7 +1,6 @@
 import type { Permissions } from "../contract/vocabulary.js";
 import type { AgentRow } from "../store/agents.js";
 import type { Call } from "./call.js";
-import { addInput } from "./open-turn.js";
 import { exceeds, lesser, requireMayDirect, requireMayGrant } from "./rights.js";
 import { requireSettingsSupported } from "./support.js";
 import { transition } from "./transition.js";
@@ -30,8 +29,7 @@ function apply(tx: Tx, agent: AgentRow, permissions: Permissions): void {
   if (agent.ended_at === null) requireSettingsSupported(tx.config, { ...agent, settings });
   tx.store.agents.update(agent, { settings });
   emitForAgent(tx, agent.id, { type: "mode", data: { permissions } });
-  const turn = tx.store.turns.openOf(agent.id);
-  if (turn && tx.store.attempts.activeOf(agent.id)) addInput(tx, turn, { kind: "mode" });
+  tx.wakeRunners = true;
 }
 
 function parentAgent({ store }: Tx, agent: AgentRow): AgentRow | null {

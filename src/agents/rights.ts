@@ -2,6 +2,7 @@ import { realpathSync } from "node:fs";
 import { OrcrError } from "../contract/errors.js";
 import { isWithin } from "../contract/path.js";
 import { PERMISSIONS, type Permissions } from "../contract/vocabulary.js";
+import { withoutCallerMarks } from "../sessions/environment.js";
 import type { AgentRow } from "../store/agents.js";
 import type { Store } from "../store/store.js";
 import type { Call } from "./call.js";
@@ -55,7 +56,7 @@ export function isAncestor(store: Store, caller: Caller, id: string): boolean {
 export function environmentToPass({ caller, env, runtime }: Call, explicit: Record<string, string>): SavedEnvironment {
   if (Object.keys(explicit).length > 0) requireUnconfined(caller, "set variables");
   const agent = confined(caller);
-  return { inherited: agent ? loadEnvironment(runtime.home, agent.id) : env, explicit };
+  return { inherited: agent ? loadEnvironment(runtime.home, agent.id) : withoutCallerMarks(env), explicit };
 }
 
 function isInside(path: string, directory: string): boolean {

@@ -49,12 +49,12 @@ export type EventBody = { [Type in EventType]: { type: Type; data: EventData[Typ
 export type AgentEvent = z.infer<typeof eventHeadSchema> & EventBody;
 
 export const eventSchema = z.lazy(() => {
-  const { shape } = eventDataSchema.schema;
-  return eventHeadSchema.schema.extend({
-    type: z.enum(Object.keys(shape) as [EventType]),
-    data: z.union(Object.values(shape) as unknown as [z.ZodTypeAny, z.ZodTypeAny]),
-  });
-}) as z.ZodType as z.ZodType<AgentEvent>;
+  const bodies = Object.entries(eventDataSchema.schema.shape).map(([type, data]) =>
+    z.object({ type: z.literal(type), data }).passthrough(),
+  );
+  const head = eventHeadSchema.schema.extend({ type: z.string(), data: z.record(z.unknown()) });
+  return head.and(z.union(bodies as unknown as [z.ZodTypeAny, z.ZodTypeAny]));
+}) as z.ZodType<AgentEvent>;
 
 export const handleSchema = z.lazy(() =>
   z.object({

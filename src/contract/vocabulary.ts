@@ -49,7 +49,7 @@ export const CAPABILITIES = {
   allowed_tools: "--allowed-tools limits the agent's tools.",
   mcp: "MCP servers can be added, orcr's own among them.",
   raw: "--raw lets the provider read its own slash commands.",
-  native_schema: "The provider enforces --schema itself; elsewhere orcr asks for it in the prompt.",
+  native_schema: "The provider takes --schema itself; elsewhere orcr asks for it in the prompt.",
   usage: "Turns report tokens.",
   cost: "Turns report their cost without a price in config.",
   files_changed: "Turns list the files that the agent's edit tools changed.",

@@ -10,7 +10,7 @@ export interface InputRow {
   agent_id: string | null;
   /** Null for mail that no turn has taken yet. */
   turn_id: number | null;
-  kind: "prompt" | "mail" | "notice" | "answer" | "interrupt" | "mode";
+  kind: "prompt" | "mail" | "notice" | "answer" | "interrupt";
   /** `sent` is handed over and not yet acknowledged; if it never is, it becomes `unknown` and is not sent again. */
   state: "pending" | "sent" | "confirmed" | "read" | "unknown" | "dropped";
   sender: string;

@@ -22,7 +22,7 @@ export const TOKENS = { input: 100, cached: 40, output: 10 };
 
 /**
  * The scripted model obeys the mock provider's directives, so one prompt means the same on every provider. It adds
- * `@tool NAME JSON`, which calls any tool, and `@recall`, which says every earlier prompt. It keeps no state: the
+ * `@tool NAME JSON`, which calls any tool. It keeps no state: the
  * number of tool results says how far the script has got.
  */
 export function nextAction({ prompts, toolResults }: Conversation): { delayMs: number; action: Action } {
@@ -37,8 +37,9 @@ export function nextAction({ prompts, toolResults }: Conversation): { delayMs: n
       if (call.type !== "write") said.push(result.trim());
       delayMs = 0;
     } else if (directive === "sleep") delayMs += Number(readDuration(argument));
-    else if (directive === "say") said.push(...(argument === "@recall" ? prompts.slice(0, -1) : [argument]));
-    else {
+    else if (directive === "say") said.push(argument);
+    else if (directive === "recall") said.push(...prompts.slice(0, -1));
+    else if (directive !== "cost") {
       const kind = directive === "block" ? (argument as "limit" | "login") : "other";
       return { delayMs, action: { type: "error", kind, message: argument } };
     }

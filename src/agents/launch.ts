@@ -1,0 +1,60 @@
+import { LAUNCH_VARIABLE } from "../contract/variables.js";
+import { minimalEnvironment } from "../os/detach.js";
+import type { Environment } from "../os/environment.js";
+import { makePrivateDirectory } from "../os/home.js";
+import { ownProgram } from "../os/programs.js";
+import { getProvider } from "../providers/registry.js";
+import type { Launch, McpServer } from "../providers/session.js";
+import { identityEnvironment, withProviderHome } from "../sessions/environment.js";
+import type { AgentRow } from "../store/agents.js";
+import type { TurnRow } from "../store/turns.js";
+import { loadEnvironment } from "./environment-file.js";
+import { savedMcpServers } from "./mcp-servers.js";
+import type { Runtime } from "./runtime.js";
+import { can } from "./support.js";
+
+/** How to launch the agent's provider for this turn. It rests on the agent's own files, never on who launches it. */
+export function launchFor(runtime: Runtime, agent: AgentRow, turn: TurnRow, token: string): Launch {
+  const { home, store, config } = runtime;
+  const { settings } = agent;
+  const saved = withProviderHome(loadEnvironment(home, agent.id), agent);
+  const identity = identityEnvironment(home, agent, store.nodes.parentOf(agent), saved);
+  const budget = store.budgets.tightest(agent.budget_ids);
+  return {
+    command: settings.command,
+    cwd: settings.cwd,
+    env: { ...saved, ...identity, PWD: settings.cwd, [LAUNCH_VARIABLE]: token },
+    dataDir: makePrivateDirectory(home.dataDir(agent)),
+    session: sessionOf(agent),
+    memo: agent.memo,
+    model: settings.model,
+    effort: settings.effort,
+    permissions: settings.permissions,
+    persona: settings.persona,
+    allowedTools: settings.allowed_tools,
+    mcpServers: {
+      ...savedMcpServers(home, agent),
+      ...ownServer(runtime, agent, { ...minimalEnvironment(saved), ...identity, [LAUNCH_VARIABLE]: token }),
+    },
+    outputSchema: can(config, agent, "native_schema") ? turn.options.schema : null,
+    budgetUsd: budget && budget.limit_usd - budget.spent_usd,
+    surface: settings.surface,
+    label: settings.label,
+  };
+}
+
+function sessionOf({ session_id, forked_session_id }: AgentRow): Launch["session"] {
+  if (session_id !== null) return { mode: "resume", id: session_id };
+  return forked_session_id === null ? { mode: "new" } : { mode: "fork", id: forked_session_id };
+}
+
+/** An agent that can't start a lasting process from a shell gets the verbs as MCP tools. */
+function ownServer({ config }: Runtime, agent: AgentRow, env: Environment): Record<string, McpServer> {
+  const { permissions, allowed_tools } = agent.settings;
+  const hasShell = getProvider(agent.provider, config).hasFreeShell(permissions) && (allowed_tools?.includes("shell") ?? true);
+  if (hasShell || permissions === "plan" || !can(config, agent, "mcp")) return {};
+  const [command = "", ...args] = ownProgram("orcr");
+  return OFFER_OWN_SERVER ? { orcr: { command, args: [...args, "mcp"], env } } : {};
+}
+
+const OFFER_OWN_SERVER = false;

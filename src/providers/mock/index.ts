@@ -1,0 +1,30 @@
+import { CAPABILITIES, type Capability, PERMISSIONS } from "../../contract/vocabulary.js";
+import { ownProgram } from "../../os/programs.js";
+import type { Provider } from "../provider.js";
+
+const LACKING: Capability[] = ["task_surface", "mcp"];
+
+export const mock: Provider = {
+  name: "mock",
+  get command() {
+    return ownProgram("mock");
+  },
+  installHint: "Reinstall orcr; the mock is part of it.",
+  loginHint: "The mock needs no login: its prompt asked for this.",
+  testedVersions: [],
+  headless: {
+    capabilities: (Object.keys(CAPABILITIES) as Capability[]).filter((capability) => !LACKING.includes(capability)),
+    permissions: [...PERMISSIONS],
+  },
+  caveats: [
+    "Not a model: it answers with its prompt, except for lines that script it, and its token counts are made up.",
+    "Permissions hold for @write only. @sh is never sandboxed.",
+  ],
+  markers: null,
+  sandboxMarkers: [],
+  homeVariables: [],
+  hasFreeShell: () => true,
+  open: async (launch) => new (await import("./session.js")).MockSession(launch),
+  openTranscript: async (source) => (await import("./transcript.js")).openMockTranscript(source),
+  probe: async () => ({ version: null, loggedIn: true, models: null, efforts: null }),
+};

@@ -1,0 +1,57 @@
+import type { Permissions } from "../../contract/vocabulary.js";
+import { Channel } from "../../os/channel.js";
+import type { Answer, Launch, Message, Session, SessionEvent } from "../session.js";
+import { exitFailure, StdioProcess } from "../stdio-process.js";
+import type { Command } from "./protocol.js";
+
+export class MockSession implements Session {
+  readonly events = new Channel<SessionEvent>();
+  private readonly process: StdioProcess;
+  private readonly unacknowledged = new Set<string>();
+
+  constructor(launch: Launch) {
+    // The other end is orcr's own program, so its records need no parsing.
+    this.process = new StdioProcess(launch, [], (record) => this.pass(record as SessionEvent));
+    void this.process.exited.then((exit) =>
+      this.pass({ type: "ended", ending: { status: "failed", failure: exitFailure("mock", exit), reported: false } }),
+    );
+    const { cwd, dataDir, session, memo, model, permissions, allowedTools } = launch;
+    this.command({ type: "open", settings: { cwd, dataDir, session, memo, model, permissions, allowedTools } });
+  }
+
+  send(message: Message): void {
+    this.unacknowledged.add(message.id);
+    this.command({ type: "send", message });
+  }
+
+  answer(answer: Answer): void {
+    this.command({ type: "answer", answer });
+  }
+
+  interrupt(): void {
+    this.command({ type: "interrupt" });
+  }
+
+  async setPermissions(permissions: Permissions): Promise<boolean> {
+    this.command({ type: "permissions", permissions });
+    return true;
+  }
+
+  close(): Promise<void> {
+    return this.process.stop({ busy: false });
+  }
+
+  private command(command: Command): void {
+    this.process.write(command);
+  }
+
+  private pass(event: SessionEvent): void {
+    if (event.type === "delivered") this.unacknowledged.delete(event.messageId);
+    // The mock acknowledges all that it takes before it ends a turn, so it has not taken the rest.
+    if (event.type === "ended" && event.ending.status !== "failed") {
+      for (const messageId of this.unacknowledged) this.events.push({ type: "undelivered", messageId });
+    }
+    this.events.push(event);
+    if (event.type === "ended") this.events.close();
+  }
+}

@@ -1,0 +1,58 @@
+import { appendFileSync, copyFileSync, existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { OrcrError } from "../../contract/errors.js";
+import { crypto } from "../../os/builtins.js";
+import type { Transcript, TranscriptSource } from "../provider.js";
+import type { MockSettings } from "./protocol.js";
+
+/** The mock's session: a file in its data directory, in Claude's format. */
+export class MockTranscript {
+  readonly sessionId: string;
+  readonly path: string;
+
+  constructor(private readonly settings: MockSettings) {
+    const { session, dataDir } = settings;
+    this.sessionId = session.mode === "resume" ? session.id : crypto().randomUUID();
+    this.path = pathOf(dataDir, this.sessionId);
+  }
+
+  /** False if the session to go on from is gone. A fork's memo is the path of its source. */
+  open(): boolean {
+    const { session, memo } = this.settings;
+    if (session.mode === "new") return true;
+    const source = session.mode === "fork" ? String(memo) : this.path;
+    if (!existsSync(source)) return false;
+    if (source !== this.path) copyFileSync(source, this.path);
+    return true;
+  }
+
+  add(role: "user" | "assistant", content: string | object[], tokens?: Record<"input" | "cached" | "output", number>): void {
+    const uuid = crypto().randomUUID();
+    const usage = tokens && {
+      input_tokens: tokens.input - tokens.cached,
+      cache_read_input_tokens: tokens.cached,
+      output_tokens: tokens.output,
+    };
+    const record = { type: role, uuid, timestamp: new Date().toISOString(), message: { id: uuid, role, content, usage } };
+    appendFileSync(this.path, `${JSON.stringify(record)}\n`, { mode: 0o600 });
+  }
+
+  prompts(): string[] {
+    const lines = readFileSync(this.path, "utf8").trimEnd().split("\n");
+    const contents = lines.map((line): unknown => JSON.parse(line).message.content);
+    return contents.filter((content) => typeof content === "string");
+  }
+}
+
+export async function openMockTranscript({ dataDir, sessionId }: TranscriptSource): Promise<Transcript> {
+  const path = pathOf(dataDir, sessionId);
+  if (existsSync(path)) return (await import("../claude/transcript.js")).claudeTranscript(path);
+  throw new OrcrError("transcript_unavailable", `The mock's transcript ${path} is gone.`, {
+    hint: "`orcr agent inspect` still has the turn's final answer.",
+    details: { candidates: [] },
+  });
+}
+
+function pathOf(dataDir: string, sessionId: string): string {
+  return join(dataDir, `${sessionId}.jsonl`);
+}

@@ -1,0 +1,79 @@
+import type { Config } from "../config/defaults.js";
+import { OrcrError } from "../contract/errors.js";
+import { choiceHint } from "../contract/suggest.js";
+import { SANDBOX_VARIABLE } from "../contract/variables.js";
+import type { Environment } from "../os/environment.js";
+import { locate } from "../os/executable.js";
+import { customAcpProvider } from "./acp/index.js";
+import { claude } from "./claude/index.js";
+import { codex } from "./codex/index.js";
+import { cursor } from "./cursor/index.js";
+import { gemini } from "./gemini/index.js";
+import { mock } from "./mock/index.js";
+import { opencode } from "./opencode/index.js";
+import type { Provider } from "./provider.js";
+
+/** With no provider named, the first of these that is installed is used. */
+export const BUILT_IN_PROVIDERS: Provider[] = [claude, codex, cursor, gemini, opencode];
+
+/** Those that a new agent may have. */
+export function offeredProviders(config: Config, env: Environment): Provider[] {
+  return knownProviders(config).filter((provider) => provider !== mock || env.ORCR_ALLOW_MOCK_PROVIDER === "1");
+}
+
+/** The provider of an agent that exists. */
+export function getProvider(name: string, config: Config): Provider {
+  const provider = knownProviders(config).find((known) => known.name === name);
+  if (provider) return provider;
+  throw new OrcrError("integration_missing", `The provider ${name} is no longer in config.`, {
+    hint: `Put providers.${name}.acp back in $ORCR_HOME/config.json.`,
+  });
+}
+
+export function chooseProvider(name: string | undefined, config: Config, env: Environment): Provider {
+  const offered = offeredProviders(config, env);
+  const provider = offered.find((one) => (name === undefined ? findCommand(one, config, env) : one.name === name));
+  if (provider) return provider;
+  const names = offered.map((one) => one.name);
+  if (name === undefined) {
+    throw new OrcrError("integration_missing", `No agent CLI is installed; orcr looked for ${names.join(", ")}.`, {
+      hint: offered[0]?.installHint,
+      details: { providers: names },
+    });
+  }
+  throw new OrcrError("invalid_input", `There is no provider named "${name}".`, {
+    hint: name === mock.name ? "Set ORCR_ALLOW_MOCK_PROVIDER=1 to use the mock." : choiceHint(name, names),
+    details: { providers: names },
+  });
+}
+
+/** The provider's command with its program as an absolute path, or null if it is not installed. */
+export function findCommand(provider: Provider, config: Config, env: Environment): string[] | null {
+  return locate(commandOf(provider, config), env);
+}
+
+export function installedCommand(provider: Provider, config: Config, env: Environment): string[] {
+  const command = findCommand(provider, config, env);
+  if (command) return command;
+  const [program] = commandOf(provider, config);
+  const configured = config.providers[provider.name]?.command !== undefined;
+  throw new OrcrError("integration_missing", `${provider.name} is not installed: no program "${program}" was found.`, {
+    hint: configured ? `Mend providers.${provider.name}.command in $ORCR_HOME/config.json.` : provider.installHint,
+    details: { provider: provider.name, program },
+  });
+}
+
+export function isSandboxed(env: Environment): boolean {
+  const markers = [SANDBOX_VARIABLE, ...BUILT_IN_PROVIDERS.flatMap((provider) => provider.sandboxMarkers)];
+  return markers.some((marker) => env[marker]);
+}
+
+function commandOf(provider: Provider, config: Config): string[] {
+  return [config.providers[provider.name]?.command ?? provider.command].flat();
+}
+
+/** One from config replaces a built-in provider of its name. */
+function knownProviders(config: Config): Provider[] {
+  const custom = Object.entries(config.providers).flatMap(([name, { acp }]) => (acp ? customAcpProvider(name, acp) : []));
+  return [...new Map([...BUILT_IN_PROVIDERS, ...custom, mock].map((provider) => [provider.name, provider])).values()];
+}

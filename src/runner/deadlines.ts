@@ -1,0 +1,37 @@
+import { timeoutFailure } from "../agents/failures.js";
+import { releaseTurn, settleTurn } from "../agents/settle.js";
+import type { Config } from "../config/defaults.js";
+import { failure } from "../contract/errors.js";
+import type { Rows } from "./claim.js";
+import type { Conclusion } from "./rules/rule.js";
+
+export interface Deadline {
+  at: number;
+  act: Conclusion;
+}
+
+/** What the clock will do to this attempt. `startingSince` is null once the provider has opened its session. */
+export function deadlinesOf(config: Config, { turn }: Rows, startingSince: number | null): Deadline[] {
+  const deadlines: Deadline[] = [];
+  if (turn.deadline_at !== null) deadlines.push({ at: turn.deadline_at, act: timeOut });
+  if (turn.status === "blocked") deadlines.push({ at: (turn.stopped_at ?? 0) + config.question_hold, act: letGo });
+  else if (startingSince !== null) deadlines.push({ at: startingSince + config.start_timeout, act: failStart });
+  return deadlines;
+}
+
+const timeOut: Conclusion = (tx, { agent, turn }) => {
+  settleTurn(tx, turn, { status: "timed_out", error: timeoutFailure(agent, turn) });
+};
+
+const letGo: Conclusion = (tx, { turn }) => {
+  if (turn.status === "blocked") releaseTurn(tx, turn);
+};
+
+const failStart: Conclusion = (tx, { agent, turn }) => {
+  const { start_timeout } = tx.config;
+  const error = failure("agent_failed", `${agent.provider} did not open a session within ${start_timeout} ms.`, {
+    hint: `Run ${agent.settings.command[0]} by hand to see what it waits for, or raise start_timeout in config.`,
+    details: { start_timeout_ms: start_timeout },
+  });
+  settleTurn(tx, turn, { status: "failed", error });
+};

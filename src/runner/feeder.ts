@@ -1,0 +1,105 @@
+import { isDeepStrictEqual } from "node:util";
+import { isMail, setInputState } from "../agents/open-turn.js";
+import { emit, type Tx } from "../agents/tx.js";
+import type { Blocked } from "../contract/blocked.js";
+import { MAIN } from "../contract/path.js";
+import { crypto } from "../os/builtins.js";
+import type { Launch, Session } from "../providers/session.js";
+import type { InputRow } from "../store/inputs.js";
+import type { TurnRow } from "../store/turns.js";
+import type { Claim, Rows } from "./claim.js";
+import { recordDenial } from "./denials.js";
+
+/** Hands the turn's inputs to the session. Each is marked as sent first, so that none is ever sent twice. */
+export class Feeder {
+  /** Whether the provider has taken this attempt's prompt. */
+  delivered = false;
+  /** Whether the provider is holding the turn for an answer. */
+  holding = false;
+  private prompted = false;
+  private readonly unacknowledged = new Map<string, InputRow[]>();
+  /** A call that was approved after its process had gone, and that the model has been told to make again. */
+  private approved: Blocked | null = null;
+
+  constructor(
+    private readonly claim: Claim,
+    private readonly session: Session,
+    private readonly launch: Launch,
+  ) {}
+
+  takeInterrupt(turn: TurnRow): boolean {
+    const interrupts = this.due(turn).filter((input) => input.kind === "interrupt");
+    if (interrupts.length === 0) return false;
+    this.claim.write((tx) => {
+      for (const input of interrupts) setInputState(tx, input, "confirmed");
+    });
+    return true;
+  }
+
+  feed({ turn }: Rows): void {
+    // Mail may join only a turn that is under way.
+    const ready = (input: InputRow): boolean => input.kind !== "interrupt" && (this.delivered || !input.steer);
+    if (turn.status !== "running" || !this.due(turn).some(ready)) return;
+    const handOver = this.claim.write((tx, rows) => this.take(tx, rows.turn, this.due(turn).filter(ready)));
+    for (const act of handOver ?? []) act();
+  }
+
+  /** Gives the inputs that this message carried. */
+  acknowledge(messageId: string): InputRow[] {
+    const inputs = this.unacknowledged.get(messageId) ?? [];
+    this.unacknowledged.delete(messageId);
+    return inputs;
+  }
+
+  /** Answers for the caller if this is the very call that it has approved. */
+  approveAgain({ kind, tool, input }: Blocked): boolean {
+    if (kind !== "permission" || tool !== this.approved?.tool || !isDeepStrictEqual(input, this.approved.input)) return false;
+    this.approved = null;
+    this.session.answer({ kind, allow: true, reason: null });
+    return true;
+  }
+
+  private due(turn: TurnRow): InputRow[] {
+    return this.claim.runtime.store.inputs.due(turn);
+  }
+
+  /** Marks the inputs, and returns what to do once that has committed. */
+  private take(tx: Tx, turn: TurnRow, inputs: InputRow[]): (() => void)[] {
+    const acts: (() => void)[] = [];
+    const held = this.holding ? inputs.find((input) => input.answer) : undefined;
+    if (held?.answer) {
+      const { reply } = held.answer;
+      this.holding = false;
+      setInputState(tx, held, "confirmed");
+      acts.push(() => this.session.answer(reply));
+    }
+    const texts = inputs.filter((input) => input !== held);
+    if (texts.length === 0) return acts;
+    for (const input of texts) {
+      setInputState(tx, input, "sent", { turn_id: turn.id });
+      if (input.answer?.reply.kind !== "permission") continue;
+      const { to, reply } = input.answer;
+      if (reply.allow) this.approved = to;
+      else recordDenial(tx, turn, { tool: to.tool ?? "", input: to.input });
+    }
+    if (turn.delivery === "not_sent") {
+      tx.store.turns.update(turn, { delivery: "unknown" });
+      emit(tx, turn, { type: "delivery", data: { delivery: "unknown" } });
+    }
+    const text = texts.map(wording).join("\n\n") + (this.prompted ? "" : this.schemaRequest(turn));
+    const message = { id: crypto().randomUUID(), text, raw: texts.every((input) => input.raw) };
+    this.prompted = true;
+    this.unacknowledged.set(message.id, texts);
+    return [...acts, () => this.session.send(message)];
+  }
+
+  private schemaRequest({ options }: TurnRow): string {
+    if (options.schema === null || this.launch.outputSchema !== null) return "";
+    return `\n\nReply with nothing but JSON that is valid against this JSON Schema:\n${JSON.stringify(options.schema)}`;
+  }
+}
+
+function wording(input: InputRow): string {
+  if (!isMail(input) || input.raw) return input.text;
+  return `[${input.kind === "mail" ? "message" : "notice"} from ${input.sender === MAIN ? MAIN : `/${input.sender}`}]\n${input.text}`;
+}

@@ -1,0 +1,132 @@
+import { interruptedFailure } from "../agents/failures.js";
+import { restartTurn } from "../agents/pause.js";
+import { releaseTurn, settleTurn } from "../agents/settle.js";
+import { toFailure } from "../contract/errors.js";
+import { listen } from "../os/bell.js";
+import { Channel } from "../os/channel.js";
+import type { Ending, Launch, Session, SessionEvent } from "../providers/session.js";
+import type { Claim } from "./claim.js";
+import { deadlinesOf } from "./deadlines.js";
+import { Feeder } from "./feeder.js";
+import { checkGuards } from "./guards/index.js";
+import { Recorder } from "./recorder.js";
+import { conclude } from "./rules/index.js";
+import type { Conclusion } from "./rules/rule.js";
+
+/** The net under the bell. */
+const LOOK_MS = 1000;
+/** How long a provider gets to acknowledge an interrupt. */
+const INTERRUPT_MS = 3000;
+
+const MODE_PROMPT = "Your permissions were changed, which interrupted you. Go on from where you were.";
+
+type Signal = SessionEvent | { type: "look" } | { type: "concluded"; conclusion: Conclusion };
+
+/** Moves a session's events into the store, and the store's inputs into the session, until the claim is gone. */
+export class Pump {
+  /** Everything that happens passes through here, so that it is handled one thing at a time. */
+  private readonly signals = new Channel<Signal>();
+  private readonly feeder: Feeder;
+  private readonly recorder: Recorder;
+  private readonly openedAt = Date.now();
+  private timer: NodeJS.Timeout | undefined;
+  private ended = false;
+  private stopping: { by: number; to: "interrupt" | "restart" } | null = null;
+  private permissions: Launch["permissions"];
+
+  constructor(
+    private readonly claim: Claim,
+    private readonly session: Session,
+    private readonly launch: Launch,
+  ) {
+    this.feeder = new Feeder(claim, session, launch);
+    this.recorder = new Recorder(claim, launch, this.feeder);
+    this.permissions = launch.permissions;
+  }
+
+  async run(): Promise<void> {
+    const poke = (): void => this.signals.push({ type: "look" });
+    const unlisten = listen(this.claim.runtime.home.runnerBell, poke);
+    void this.forwardEvents();
+    poke();
+    try {
+      for await (const signal of this.signals) {
+        this.handle(signal);
+        const nextLook = this.claim.held ? this.look() : 0;
+        if (!this.claim.held) return;
+        clearTimeout(this.timer);
+        this.timer = setTimeout(poke, nextLook);
+      }
+    } finally {
+      unlisten();
+      clearTimeout(this.timer);
+    }
+  }
+
+  private async forwardEvents(): Promise<void> {
+    for await (const event of this.session.events) this.signals.push(event);
+  }
+
+  private handle(signal: Signal): void {
+    if (signal.type === "look") return;
+    if (signal.type === "concluded") this.claim.write(signal.conclusion);
+    else if (signal.type === "ended") this.end(signal.ending);
+    else if (signal.type !== "blocked" || !(this.stopping || this.feeder.approveAgain(signal.blocked))) {
+      this.claim.write((tx, rows) => {
+        const error = this.recorder.record(tx, rows, signal) ?? checkGuards(tx, rows, signal);
+        if (error) settleTurn(tx, rows.turn, { status: "failed", error });
+      });
+    }
+  }
+
+  /** Acts on what the store and the clock say, and returns how soon to look again. */
+  private look(): number {
+    const rows = this.claim.read();
+    if (this.feeder.takeInterrupt(rows.turn)) this.stop("interrupt");
+    if (!this.ended && !this.stopping) {
+      this.feeder.feed(rows);
+      if (this.feeder.delivered) void this.follow(rows.agent.settings.permissions);
+    }
+    const deadlines = deadlinesOf(this.claim.runtime.config, rows, this.recorder.sessionId === null ? this.openedAt : null);
+    if (this.stopping) deadlines.push({ at: this.ended ? 0 : this.stopping.by, act: this.stopped("unknown") });
+    const now = Date.now();
+    const passed = deadlines.find(({ at }) => at <= now);
+    if (passed) this.claim.write(passed.act);
+    return Math.min(LOOK_MS, ...deadlines.map(({ at }) => at - now));
+  }
+
+  private async follow(permissions: Launch["permissions"]): Promise<void> {
+    if (permissions === this.permissions) return;
+    this.permissions = permissions;
+    if (await this.session.setPermissions?.(permissions)) return;
+    this.stop("restart");
+    this.signals.push({ type: "look" });
+  }
+
+  private stop(to: "interrupt" | "restart"): void {
+    if (to === "restart" && (this.ended || this.stopping)) return;
+    if (!this.ended && !this.stopping) this.session.interrupt();
+    this.stopping = { by: Date.now() + INTERRUPT_MS, to };
+  }
+
+  private stopped(native_status: "interrupted" | "unknown"): Conclusion {
+    return (tx, { agent, turn }) => {
+      if (this.stopping?.to !== "restart") {
+        settleTurn(tx, turn, { status: "interrupted", error: interruptedFailure(agent), native_status });
+      } else if (turn.status === "running") restartTurn(tx, turn, MODE_PROMPT);
+      // The answer to its question will start the next attempt.
+      else releaseTurn(tx, turn);
+    };
+  }
+
+  private end(ending: Ending): void {
+    this.ended = true;
+    if (ending.status === "interrupted") return void this.claim.write(this.stopped("interrupted"));
+    // The provider finished before it heard the interrupt, so its own ending stands.
+    this.stopping = null;
+    const redact = this.recorder.redact;
+    conclude(ending, { ...this.claim.read(), config: this.claim.runtime.config, launch: this.launch, redact })
+      .catch((thrown: unknown): Conclusion => (tx, { turn }) => settleTurn(tx, turn, { status: "failed", error: toFailure(thrown) }))
+      .then((conclusion) => this.signals.push({ type: "concluded", conclusion }));
+  }
+}

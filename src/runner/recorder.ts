@@ -1,0 +1,140 @@
+import { relative } from "node:path";
+import { setInputState } from "../agents/open-turn.js";
+import { blockTurn, unblockTurn } from "../agents/pause.js";
+import { emit, setStatus, type Tx } from "../agents/tx.js";
+import type { Activity } from "../contract/agent.js";
+import { clip, clipJson } from "../contract/clip.js";
+import { type Failure, failure } from "../contract/errors.js";
+import type { EventBody } from "../contract/event.js";
+import { LIMITS } from "../contract/limits.js";
+import { isWithin } from "../contract/path.js";
+import type { Launch, SessionEvent } from "../providers/session.js";
+import type { Claim, Rows } from "./claim.js";
+import { recordDenial } from "./denials.js";
+import type { Feeder } from "./feeder.js";
+import { Meter } from "./meter.js";
+import { type Redact, redactor } from "./redact.js";
+
+export type Progress = Exclude<SessionEvent, { type: "ended" }>;
+
+/** Writes what a session says of a turn in progress. */
+export class Recorder {
+  sessionId: string | null = null;
+  readonly redact: Redact;
+  private readonly meter: Meter;
+  private narrated = 0;
+
+  constructor(
+    claim: Claim,
+    private readonly launch: Launch,
+    private readonly feeder: Feeder,
+  ) {
+    this.redact = redactor(launch.env);
+    this.meter = new Meter(claim.read().turn);
+  }
+
+  /** Returns a failure if the event shows that the turn must not go on. */
+  record(tx: Tx, rows: Rows, unredacted: Progress): Failure | null {
+    const { agent, turn } = rows;
+    // What is handed back to the provider, or compared with what it says later, stays as it is.
+    const event = ["memo", "session", "blocked", "file_changed"].includes(unredacted.type) ? unredacted : this.redact(unredacted);
+    const doing = (kind: Activity["kind"], detail: string | null = null): void =>
+      tx.store.agents.update(agent, { activity: { kind, detail } });
+    switch (event.type) {
+      case "session":
+        return this.session(tx, rows, event);
+      case "delivered":
+        this.delivered(tx, rows, event.messageId);
+        break;
+      case "undelivered":
+        this.undelivered(tx, rows, event.messageId);
+        break;
+      case "activity":
+        doing(event.activity);
+        break;
+      case "message":
+        this.narrate(tx, rows, { type: "message", data: { text: clip(event.text) } });
+        break;
+      case "tool_call":
+        doing("tool", event.name);
+        this.narrate(tx, rows, { type: "tool_call", data: { id: event.id, name: event.name, input: clipJson(event.input) } });
+        break;
+      case "tool_result":
+        doing("thinking");
+        this.narrate(tx, rows, { type: "tool_result", data: { id: event.id, is_error: event.isError, output: clip(event.output) } });
+        break;
+      case "notice":
+        this.narrate(tx, rows, { type: "notice", data: { message: clip(event.message) } });
+        break;
+      case "file_changed": {
+        const file = isWithin(event.path, this.launch.cwd) ? relative(this.launch.cwd, event.path) : event.path;
+        tx.store.turns.update(turn, { files_changed: [...new Set([...turn.files_changed, file])] });
+        break;
+      }
+      case "denied":
+        recordDenial(tx, turn, event);
+        break;
+      case "usage":
+        this.meter.record(tx, rows, event);
+        break;
+      case "memo":
+        tx.store.agents.update(agent, { memo: event.memo });
+        break;
+      case "blocked":
+        this.feeder.holding = true;
+        blockTurn(tx, turn, { blocked: event.blocked });
+        break;
+      case "unblocked":
+        this.feeder.holding = false;
+        if (turn.status === "blocked") unblockTurn(tx, turn);
+        break;
+    }
+    return null;
+  }
+
+  private session(tx: Tx, { agent, turn }: Rows, { id, model }: { id: string; model: string | null }): Failure | null {
+    const { session } = this.launch;
+    if (session.mode !== "new" && (id === session.id) !== (session.mode === "resume") && this.sessionId === null) {
+      return failure("continuity_unverified", `${agent.provider} was asked to ${session.mode} ${session.id}, but opened ${id}.`, {
+        hint: "Start a new agent, and give it the context that it needs.",
+        details: { expected: session.id, got: id },
+      });
+    }
+    this.sessionId = id;
+    tx.store.agents.update(agent, { reported_model: model ?? agent.reported_model });
+    if (this.feeder.delivered) tx.store.agents.update(agent, { session_id: id });
+    tx.store.turns.update(turn, { continuity: turn.continuity ?? (session.mode === "fork" ? "forked" : "verified") });
+    emit(tx, turn, { type: "session", data: { session_id: id, model } });
+    return null;
+  }
+
+  private delivered(tx: Tx, { agent, turn }: Rows, messageId: string): void {
+    for (const input of this.feeder.acknowledge(messageId)) setInputState(tx, input, "confirmed");
+    if (this.feeder.delivered) return;
+    this.feeder.delivered = true;
+    // A session that never took a prompt may not have been saved, so it is bound only now.
+    tx.store.agents.update(agent, { session_id: this.sessionId });
+    if (turn.delivery !== "confirmed") {
+      tx.store.turns.update(turn, { delivery: "confirmed", delivered_at: tx.now });
+      emit(tx, turn, { type: "delivery", data: { delivery: "confirmed" } });
+    }
+    if (turn.status === "running") setStatus(tx, agent.id, "working");
+  }
+
+  /** It waits for the next turn, and is not offered to this one again. */
+  private undelivered(tx: Tx, { turn }: Rows, messageId: string): void {
+    for (const input of this.feeder.acknowledge(messageId)) {
+      if (input.kind === "mail" || input.kind === "notice") setInputState(tx, input, "pending", { turn_id: null, steer: false });
+      else setInputState(tx, input, "dropped");
+    }
+    if (turn.delivery !== "unknown") return;
+    tx.store.turns.update(turn, { delivery: "not_sent" });
+    emit(tx, turn, { type: "delivery", data: { delivery: "not_sent" } });
+  }
+
+  private narrate(tx: Tx, { turn }: Rows, event: EventBody): void {
+    const left = LIMITS.events_per_attempt - this.narrated++;
+    if (left > 0) emit(tx, turn, event);
+    if (left === 0) emit(tx, turn, { type: "notice", data: { message: "Too many events; the rest are only in the transcript." } });
+  }
+}

@@ -1,0 +1,34 @@
+import { restartTurn } from "../../agents/pause.js";
+import { settleTurn } from "../../agents/settle.js";
+import { emit } from "../../agents/tx.js";
+import { clip } from "../../contract/clip.js";
+import { failure } from "../../contract/errors.js";
+import type { Circumstances, Conclusion } from "./rule.js";
+
+/** Holds a final answer against the caller's schema and check, if there are any. */
+export async function judgeAnswer(text: string, { turn, launch, redact }: Circumstances): Promise<Conclusion> {
+  const { schema, check } = turn.options;
+  const parsed = schema === null ? { output: null } : (await import("./schema.js")).parseOutput(text, schema);
+  if ("miss" in parsed) return miss(text, parsed.miss);
+  const checked = schema === null ? text : JSON.stringify(parsed.output);
+  const reason = check === null ? null : await (await import("./check.js")).runCheck(check, checked, launch);
+  if (reason !== null) return miss(text, redact(reason));
+  const semantic_outcome = schema === null && check === null ? "unknown" : "validated";
+  return (tx, rows) =>
+    settleTurn(tx, rows.turn, { status: "completed", error: null, text, ...parsed, native_status: "completed", semantic_outcome });
+}
+
+function miss(text: string, reason: string): Conclusion {
+  return (tx, { agent, turn }) => {
+    if (turn.retries < turn.options.retries) {
+      tx.store.turns.update(turn, { retries: turn.retries + 1 });
+      emit(tx, turn, { type: "retry", data: { reason: clip(reason) } });
+      return restartTurn(tx, turn, `Your answer was rejected. ${reason}\n\nMend that, then give your whole answer again.`);
+    }
+    const error = failure("output_invalid", `The answer of ${agent.path} was rejected. ${clip(reason)}`, {
+      hint: "result.text has the answer. Raise --retries, or say more plainly what is wanted.",
+      details: { reason, tries: turn.retries + 1 },
+    });
+    settleTurn(tx, turn, { status: "failed", error, text, native_status: "completed", semantic_outcome: "rejected" });
+  };
+}

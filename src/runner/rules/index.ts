@@ -1,0 +1,34 @@
+import { recoverHint } from "../../agents/failures.js";
+import { blockTurn } from "../../agents/pause.js";
+import { releaseTurn, settleTurn } from "../../agents/settle.js";
+import { clip } from "../../contract/clip.js";
+import type { Ending } from "../../providers/session.js";
+import { judgeAnswer } from "./answer.js";
+import { meetLimit } from "./limit.js";
+import type { Circumstances, Conclusion } from "./rule.js";
+
+/** Decides what follows from the provider's ending. It may take a while, since the caller's check runs here. */
+export async function conclude(
+  ending: Exclude<Ending, { status: "interrupted" }>,
+  circumstances: Circumstances,
+): Promise<Conclusion> {
+  if (ending.status === "completed") return judgeAnswer(ending.text, circumstances);
+  if (ending.status === "failed") return fail(circumstances.redact(ending));
+  const { blocked, text } = ending;
+  if (blocked.kind === "limit" || blocked.kind === "login") return meetLimit(circumstances.redact(blocked));
+  return (tx, { turn }) => {
+    releaseTurn(tx, turn);
+    blockTurn(tx, turn, { blocked, text, native_status: "completed" });
+  };
+}
+
+function fail({ failure, reported }: Extract<Ending, { status: "failed" }>): Conclusion {
+  return (tx, { agent, turn }) => {
+    // A session that could not be continued has seen nothing of the prompt.
+    if (failure.code === "continuity_unverified" && turn.delivery === "unknown") {
+      tx.store.turns.update(turn, { delivery: "not_sent" });
+    }
+    const error = { ...failure, message: clip(failure.message), hint: failure.hint ?? recoverHint(agent) };
+    settleTurn(tx, turn, { status: "failed", error, native_status: reported ? "failed" : "unknown" });
+  };
+}

@@ -1,0 +1,14 @@
+import type { Tx } from "../../agents/tx.js";
+import type { Config } from "../../config/defaults.js";
+import type { Launch } from "../../providers/session.js";
+import type { Rows } from "../claim.js";
+import type { Redact } from "../redact.js";
+
+/** What an attempt's end does to its turn: settle it, block it, retry it or defer it. */
+export type Conclusion = (tx: Tx, rows: Rows) => void;
+
+export interface Circumstances extends Rows {
+  config: Config;
+  launch: Launch;
+  redact: Redact;
+}

@@ -1,0 +1,35 @@
+import { closeAttempt } from "../agents/attempts.js";
+import { launchFor } from "../agents/launch.js";
+import type { Runtime } from "../agents/runtime.js";
+import { settleTurn } from "../agents/settle.js";
+import { transition } from "../agents/transition.js";
+import { toFailure } from "../contract/errors.js";
+import { LAUNCH_VARIABLE } from "../contract/variables.js";
+import { ProcessFamily } from "../os/process-family.js";
+import { getProvider } from "../providers/registry.js";
+import type { Session } from "../providers/session.js";
+import { openSession } from "../sessions/open.js";
+import type { AttemptRow } from "../store/attempts.js";
+import { Claim } from "./claim.js";
+import { Pump } from "./pump.js";
+
+/** Serves one attempt. The outcome is written first and the provider cleared away after, so no caller waits for that. */
+export async function serve(runtime: Runtime, attempt: AttemptRow): Promise<void> {
+  const claim = new Claim(runtime, attempt);
+  let session: Session | undefined;
+  try {
+    const { agent, turn } = claim.read();
+    const launch = launchFor(runtime, agent, turn, attempt.id);
+    session = await openSession(getProvider(agent.provider, runtime.config), launch);
+    await new Pump(claim, session, launch).run();
+  } catch (thrown) {
+    claim.write((tx, { turn }) => settleTurn(tx, turn, { status: "failed", error: toFailure(thrown) }));
+  } finally {
+    const family = new ProcessFamily(LAUNCH_VARIABLE, attempt.id);
+    // While the provider lives, even a tool that cleared its environment can be known as its descendant.
+    family.scan();
+    await session?.close();
+    await family.stop();
+  }
+  transition(runtime, (tx) => closeAttempt(tx, attempt));
+}

@@ -1,0 +1,50 @@
+import { dirname } from "node:path";
+import { IDENTITY_VARIABLES, LAUNCH_VARIABLE, SANDBOX_VARIABLE } from "../contract/variables.js";
+import { ROLE_VARIABLE } from "../os/detach.js";
+import { type Environment, filterEnvironment } from "../os/environment.js";
+import { readOwnFile, writePrivateFile } from "../os/files.js";
+import type { Home } from "../os/home.js";
+import { ownProgram } from "../os/programs.js";
+import { BUILT_IN_PROVIDERS } from "../providers/registry.js";
+import type { AgentRow } from "../store/agents.js";
+import type { NodeRow } from "../store/nodes.js";
+
+/** orcr sets these for each process itself. */
+export const OWN_VARIABLES = [...Object.keys(IDENTITY_VARIABLES), "ORCR_HOME", LAUNCH_VARIABLE, ROLE_VARIABLE, SANDBOX_VARIABLE];
+
+/** Leaves out what says who the caller is and what it runs in, and keeps the user's own settings. */
+export function withoutCallerMarks(env: Environment): Environment {
+  const isMark = (name: string): boolean =>
+    OWN_VARIABLES.includes(name) || BUILT_IN_PROVIDERS.some(({ markers }) => markers?.test(name));
+  return filterEnvironment(env, (name) => !isMark(name));
+}
+
+/** Puts back the variables that say where the agent's sessions are, whoever its latest caller was. */
+export function withProviderHome(env: Environment, { settings }: AgentRow): Environment {
+  const merged = Object.entries({ ...env, ...settings.provider_home });
+  return Object.fromEntries(merged.filter((entry): entry is [string, string] => entry[1] !== null));
+}
+
+/** Tells an agent or a run who it is, and puts `orcr` on its PATH. */
+export function identityEnvironment(home: Home, node: NodeRow, parent: NodeRow | null, env: Environment): Environment {
+  const bin = dirname(installShim(home));
+  const path = (env.PATH ?? "/usr/bin:/bin").split(":").filter((directory) => directory !== bin);
+  return {
+    PATH: [bin, ...path].join(":"),
+    ORCR_HOME: home.root,
+    ORCR_ID: node.id,
+    ORCR_PATH: node.path,
+    ...(parent && { ORCR_PARENT_ID: parent.id, ORCR_PARENT_PATH: parent.path }),
+    ...(node.kind === "agent" && { ORCR_AGENT_DATA_DIR: home.dataDir(node) }),
+    ...(node.loop_data_dir !== null && { ORCR_LOOP_DATA_DIR: node.loop_data_dir }),
+  };
+}
+
+/** It names this Node, since the one on an agent's PATH may be unable to load the SQLite addon. */
+function installShim(home: Home): string {
+  const shim = home.path("bin", "orcr");
+  const quoted = ownProgram("orcr").map((word) => `'${word.replaceAll("'", "'\\''")}'`);
+  const script = `#!/bin/sh\nexec ${quoted.join(" ")} "$@"\n`;
+  if (readOwnFile(shim) !== script) writePrivateFile(shim, script, 0o700);
+  return shim;
+}
