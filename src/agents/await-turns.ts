@@ -70,11 +70,13 @@ export function verdict(call: Call, end: WaitEnd, turns: TurnRow[], { waitMs, fa
       hint: `Reply with: orcr agent answer ${refOf(blocked)}`,
     });
   }
-  if (end === "done" || waitMs === 0) return null;
-  return waitTimeout(waitMs, `orcr agent wait ${refOf(turns.find((turn) => !isReportable(turn)) ?? turns[0])}`);
+  return cutShort(call, end, waitMs, `orcr agent wait ${refOf(turns.find((turn) => !isReportable(turn)) ?? turns[0])}`);
 }
 
-export function waitTimeout(waitMs: number | null, command: string): Failure {
+/** The error of a wait that ended before what it waited for. `command` would wait on. */
+export function cutShort({ signal }: Call, end: WaitEnd, waitMs: number | null, command: string): Failure | null {
+  if (end === "aborted") return toFailure(signal.reason);
+  if (end === "done" || waitMs === 0) return null;
   return failure("timeout", `Stopped waiting after ${waitMs} ms. Nothing was ended.`, {
     hint: `To wait on: ${command}`,
     retryable: true,

@@ -5,6 +5,8 @@ import type { TurnRow } from "../store/turns.js";
 import { openTurn, PLAIN_TURN, setInputState } from "./open-turn.js";
 import { emitForAgent, type Tx } from "./tx.js";
 
+/** How long mail to the root caller is kept. */
+export const ROOT_MAIL_MS = 24 * 3_600_000;
 const NOTICE_CHARS = 8000;
 
 export type Letter = Pick<InputRow, "kind" | "sender" | "sender_id" | "text"> &

@@ -26,15 +26,22 @@ export class Watch implements Disposable {
     private cursor: number = call.runtime.store.events.lastCursor(),
   ) {}
 
-  /** With `tree` the nodes' descendants are awaited too, those yet to start included. */
-  add(nodes: NodeRow[], { tree = false } = {}): this {
+  /** With `tree` the nodes' descendants are awaited too, those yet to start included. `passive` only streams. */
+  add(nodes: NodeRow[], { tree = false, passive = false } = {}): this {
     const { runtime, caller } = this.call;
-    if (caller.node && !runtime.sandboxed && nodes.length > 0) this.record(caller.node, nodes, tree);
+    if (caller.node && !passive && !runtime.sandboxed && nodes.length > 0) this.record(caller.node, nodes, tree);
     for (const node of nodes) {
       if (tree) this.trees.add(node.id);
       const agent = this.call.emit && runtime.store.agents.find(node.id);
       if (agent) this.announce(agent);
     }
+    return this;
+  }
+
+  /** Streams the agent's events after `seq` that came before this watch. */
+  replay(agent: AgentRow, seq: number): this {
+    const { emit, runtime } = this.call;
+    if (emit) for (const event of runtime.store.events.ofAgent(agent.id, seq)) if (event.cursor <= this.cursor) emit(event);
     return this;
   }
 

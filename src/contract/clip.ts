@@ -11,3 +11,9 @@ export function clipJson(value: unknown): unknown {
   const json = JSON.stringify(value ?? null);
   return json.length <= LIMITS.event_text_chars ? (value ?? null) : clip(json);
 }
+
+/** One line that is safe on a terminal: no control character in an agent's text can act as an escape code. */
+export function printable(text: string): string {
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it removes
+  return text.replace(/[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+/g, " ");
+}

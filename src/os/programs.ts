@@ -11,3 +11,10 @@ export function distPath(file: string): string {
 export function ownProgram(name: string): string[] {
   return [process.execPath, distPath(`${name}.cjs`)];
 }
+
+/** Set by the build, from package.json. */
+declare const ORCR_VERSION: string;
+
+export function orcrVersion(): string {
+  return ORCR_VERSION;
+}

@@ -42,6 +42,7 @@ export interface AgentRow extends NodeRow {
 }
 
 export interface AgentFilter {
+  ids?: string[];
   live?: boolean;
   statuses?: AgentStatus[];
   provider?: string;
@@ -79,7 +80,7 @@ export class Agents extends Table<AgentRow> {
   }
 
   /** Newest first. */
-  list({ live, statuses, provider, parentId, limit = -1 }: AgentFilter): AgentRow[] {
+  list({ ids, live, statuses, provider, parentId, limit = -1 }: AgentFilter): AgentRow[] {
     const clauses = [live ? "ended_at IS NULL" : "1"];
     const parameters: Parameter[] = [];
     const narrow = (clause: string, value: Parameter | undefined): void => {
@@ -87,6 +88,7 @@ export class Agents extends Table<AgentRow> {
       clauses.push(clause);
       parameters.push(value);
     };
+    narrow("id IN (SELECT value FROM json_each(?))", ids && JSON.stringify(ids));
     narrow("status IN (SELECT value FROM json_each(?))", statuses && JSON.stringify(statuses));
     narrow("provider = ?", provider);
     narrow("parent_id = ?", parentId);

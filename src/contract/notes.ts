@@ -1,0 +1,14 @@
+/** What a caller needs to know that no schema says. */
+export const NOTES = [
+  "Every verb prints one JSON envelope on stdout, and exits 0 if and only if ok is true. stderr is for people.",
+  "A failure that has something to report keeps its kind and result beside error.",
+  "Within v 1, fields, kinds and codes are only added. An unknown value is null, never 0 or a missing key.",
+  "A turn that stops for input is blocked, and that is ok: read result.blocked, then use agent answer.",
+  "completed means that the provider said so. It doesn't mean correct: only --schema and --check set semantic_outcome.",
+  "--timeout ends the turn and its agent. --wait ends only the waiting; the turn goes on.",
+  "A target is a path, a UUID, a UUID's first 8 or more digits, or a pattern: * is one segment, ** any number.",
+  "Paths are relative to the caller's scope; a leading / means the root. An agent's ref works from any scope.",
+  "A duration is 500ms, 90s, 5m or 1h30m. A bare number is milliseconds, and from 1 to 999 is refused.",
+  "--stream prints handle and event lines first, as NDJSON. The envelope is the last line.",
+  "Permissions default to bypass (edit for root). A child never gets more than its parent.",
+];

@@ -1,0 +1,51 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { Script } from "node:vm";
+import { Home } from "./os/home.js";
+
+// What `bin.orcr` and each of orcr's other programs really is: it runs the program's bundle from V8's code cache,
+// which Node 20 has no switch for. The build sets these.
+declare const PROGRAM: string;
+declare const BUILD_HASH: string;
+declare const VERB_NAMES: string[];
+
+const bundle = join(__dirname, "lib", `${PROGRAM}.cjs`);
+const { root } = new Home(process.env as Record<string, string>);
+const cacheFile = join(root, "cache", "code", `${BUILD_HASH}-${process.version}`, cacheName());
+const cachedData = attempt(() => readFileSync(cacheFile));
+const script = new Script(readFileSync(bundle, "latin1"), { filename: bundle, cachedData });
+
+// Made at exit, the cache holds just the functions that this verb needed.
+if (!cachedData || script.cachedDataRejected) process.once("exit", (code) => code === 0 && attempt(saveCache));
+script.runInThisContext()(require, __dirname);
+
+function cacheName(): string {
+  const words = `${process.argv.slice(2, 5).join(" ")} `;
+  return [PROGRAM, VERB_NAMES.findLast((name) => words.startsWith(`${name} `))].join(" ").trim();
+}
+
+function saveCache(): void {
+  if (!existsSync(root)) return;
+  const folder = dirname(cacheFile);
+  // V8 would take the cache of any source of the same length, so each build has a folder, and replaces the others.
+  if (mkdirSync(folder, { recursive: true, mode: 0o700 })) {
+    const others = readdirSync(dirname(folder)).map((name) => join(dirname(folder), name));
+    for (const other of others) if (other !== folder) rmSync(other, { recursive: true, force: true });
+  }
+  const draft = `${cacheFile}.${process.pid}`;
+  try {
+    writeFileSync(draft, script.createCachedData(), { mode: 0o600 });
+    renameSync(draft, cacheFile);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
+
+/** The cache only saves time, so nothing that goes wrong with it matters. */
+function attempt<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}

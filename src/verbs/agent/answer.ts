@@ -1,0 +1,49 @@
+import { z } from "zod/v3";
+import { answerTurn } from "../../agents/answer.js";
+import { awaitStarted } from "../../agents/await-turns.js";
+import { resolveTarget } from "../../agents/targets.js";
+import { OrcrError } from "../../contract/errors.js";
+import { turnResult } from "../../contract/turn.js";
+import { target, text, toggle } from "../shared/inputs.js";
+import { jsonArgument, readJsonArgument } from "../shared/json-argument.js";
+import { promptInput, readOptionalPrompt } from "../shared/prompt.js";
+import { TARGET_ERRORS, TURN_ERRORS, waitInput, waiting } from "../shared/turn-input.js";
+import { defineVerb } from "../shared/verb.js";
+
+export default defineVerb({
+  summary: "Answer a blocked turn, and wait for it.",
+  details:
+    "The text is an option's label or free text; with `--deny` it is the reason. It works at any time, also when " +
+    "no process holds the question any more.",
+  examples: [
+    ["Answer a question", "orcr agent answer plan Postgres"],
+    ["Answer several", `orcr agent answer plan --answers '{"q1": "Postgres", "q2": ["Linux", "macOS"]}'`],
+    ["Approve a tool call", "orcr agent answer fixer --allow"],
+  ],
+  input: {
+    target,
+    ...promptInput,
+    answers: jsonArgument.optional().describe("A JSON object of answers by question id; a list where several are allowed."),
+    allow: toggle.describe("Approve the tool call."),
+    deny: toggle.describe("Refuse the tool call. The turn goes on without it."),
+    ...waitInput,
+  },
+  positionals: ["target", "prompt"],
+  results: [turnResult],
+  errors: [...TARGET_ERRORS, ...TURN_ERRORS],
+  streams: true,
+  async run(input, context) {
+    const reply = await readOptionalPrompt(input, context);
+    if ([input.allow, input.deny, input.answers, reply !== null && !input.deny].filter(Boolean).length !== 1) {
+      throw new OrcrError("usage", "Give one answer: a text, --answers, --allow or --deny.", {
+        hint: "`orcr agent wait TARGET` shows what is asked, in result.turns[0].blocked.",
+      });
+    }
+    const byQuestion = z.record(z.union([text, z.array(text)])).describe('Write it as {"q1": "an answer"}.');
+    const answers = input.answers === undefined ? null : await readJsonArgument("--answers", input.answers, byQuestion, context);
+    const call = await context.connect();
+    const allow = input.allow || (input.deny ? false : null);
+    const started = answerTurn(call, resolveTarget(call, input.target), { text: reply, answers, allow });
+    return awaitStarted(call, started, waiting(input, started.turn.options));
+  },
+});

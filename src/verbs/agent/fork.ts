@@ -1,0 +1,40 @@
+import { awaitStarted } from "../../agents/await-turns.js";
+import { createIdleAgent, draftFork } from "../../agents/fork.js";
+import { startTurn } from "../../agents/start.js";
+import { resolveTarget } from "../../agents/targets.js";
+import { currentAgentView } from "../../agents/views.js";
+import { agentResult } from "../../contract/agent.js";
+import type { ResultKind } from "../../contract/envelope.js";
+import { type Turn, turnResult } from "../../contract/turn.js";
+import { agentInput, START_ERRORS } from "../shared/agent-input.js";
+import { target } from "../shared/inputs.js";
+import { promptInput, readOptionalPrompt } from "../shared/prompt.js";
+import { TARGET_ERRORS, TURN_ERRORS, turnInput, turnRequest, waitInput, waiting } from "../shared/turn-input.js";
+import { defineVerb } from "../shared/verb.js";
+
+const { name, path, model, effort, permissions, gc, label, detach } = agentInput;
+const results: ResultKind<Turn | Pick<Turn, "agent">>[] = [turnResult, agentResult];
+
+export default defineVerb({
+  summary: "Start a new agent from a copy of another's conversation.",
+  details:
+    "The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt " +
+    "this waits for the first turn. Without one the result is an idle `agent`, whose copy is made at its first turn.",
+  examples: [["Try another way", 'orcr agent fork plan --name plan_b "Now assume that we keep the old schema"']],
+  input: { target, ...promptInput, name, path, model, effort, permissions, gc, label, detach, ...turnInput, ...waitInput },
+  positionals: ["target", "prompt"],
+  results,
+  errors: [...TARGET_ERRORS, ...START_ERRORS, ...TURN_ERRORS],
+  streams: true,
+  async run(input, context) {
+    const prompt = await readOptionalPrompt(input, context);
+    const request = await turnRequest(input, prompt ?? "", context);
+    const call = await context.connect();
+    const source = resolveTarget(call, input.target);
+    const blueprint = draftFork(call, source, input, request.env);
+    if (prompt !== null) return awaitStarted(call, await startTurn(call, { blueprint }, request), waiting(input, request.options));
+    call.warn(`The copy is made at the fork's first turn, so it will include what ${source.path} does until then.`);
+    const agent = currentAgentView(call.runtime, createIdleAgent(call, blueprint).id);
+    return { kind: agentResult.kind, result: { agent, turn_number: null, replayed: false } };
+  },
+});

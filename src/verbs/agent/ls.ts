@@ -1,0 +1,51 @@
+import { z } from "zod/v3";
+import type { Call } from "../../agents/call.js";
+import { matchTarget, resolveTarget } from "../../agents/targets.js";
+import { agentView } from "../../agents/views.js";
+import { agentsResult } from "../../contract/agent.js";
+import { AGENT_STATUSES } from "../../contract/vocabulary.js";
+import type { AgentFilter, AgentRow } from "../../store/agents.js";
+import { commaList, count, pattern, text, toggle } from "../shared/inputs.js";
+import { TARGET_ERRORS } from "../shared/turn-input.js";
+import { defineVerb } from "../shared/verb.js";
+
+/** Live agents are few; the ended ones pile up. */
+const ENDED_LIMIT = 1000;
+
+export default defineVerb({
+  summary: "List agents, newest first.",
+  details: "Ended and lost agents are left out unless `--all` or `--status` asks for them.",
+  examples: [
+    ["See what is running", "orcr agent ls"],
+    ["Find those that need input", "orcr agent ls 'review/**' --status blocked"],
+  ],
+  input: {
+    pattern,
+    all: toggle.describe("Include those that have ended."),
+    status: commaList(z.enum(AGENT_STATUSES)).optional().describe("Only those with one of these statuses."),
+    agent: text.optional().describe("Only those of this provider."),
+    parent: text.optional().describe("Only those that this agent started."),
+    limit: count.optional().describe(`At most this many. Default: every live one, or ${ENDED_LIMIT} with ended ones.`),
+  },
+  positionals: ["pattern"],
+  results: [agentsResult],
+  errors: TARGET_ERRORS,
+  async run(input, context) {
+    const call = await context.connect();
+    const live = !input.all && !input.status?.some((status) => status === "ended" || status === "lost");
+    const limit = input.limit ?? (live ? undefined : ENDED_LIMIT);
+    const parentId = input.parent === undefined ? undefined : resolveTarget(call, input.parent).id;
+    const filter = { live, statuses: input.status, provider: input.agent, parentId, limit: limit && limit + 1 };
+    const agents = call.runtime.store.db.snapshot(() => {
+      const rows = select(call, input.pattern, filter);
+      if (input.limit === undefined && limit && rows.length > limit) call.warn(`Only the newest ${limit} are listed. Raise --limit.`);
+      return rows.slice(0, limit).map((agent) => agentView(call.runtime, agent));
+    });
+    return { result: { agents } };
+  },
+});
+
+function select(call: Call, target: string | undefined, filter: AgentFilter): AgentRow[] {
+  const ids = target === undefined ? undefined : matchTarget(call, target, filter).map(({ id }) => id);
+  return call.runtime.store.agents.list({ ...filter, ids });
+}

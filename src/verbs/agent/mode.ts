@@ -1,0 +1,26 @@
+import { z } from "zod/v3";
+import { changeMode } from "../../agents/mode.js";
+import { resolveTargets } from "../../agents/targets.js";
+import { currentAgentView } from "../../agents/views.js";
+import { agentsResult } from "../../contract/agent.js";
+import { PERMISSIONS } from "../../contract/vocabulary.js";
+import { pattern } from "../shared/inputs.js";
+import { TARGET_ERRORS } from "../shared/turn-input.js";
+import { defineVerb } from "../shared/verb.js";
+
+export default defineVerb({
+  summary: "Change the permissions of agents and their descendants.",
+  details:
+    "A running turn changes at once: natively where the provider can, else by being interrupted and told to go on. " +
+    "No agent gets more than its parent has.",
+  examples: [["Stop a team from writing", "orcr agent mode 'fix/**' read_only"]],
+  input: { pattern: pattern.unwrap().describe(pattern.description ?? ""), mode: z.enum(PERMISSIONS).describe("The new permissions.") },
+  positionals: ["pattern", "mode"],
+  results: [agentsResult],
+  errors: [...TARGET_ERRORS, "unsupported"],
+  async run(input, context) {
+    const call = await context.connect();
+    const changed = changeMode(call, resolveTargets(call, [input.pattern]), input.mode);
+    return { result: { agents: changed.map(({ id }) => currentAgentView(call.runtime, id)) } };
+  },
+});

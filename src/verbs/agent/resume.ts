@@ -1,0 +1,33 @@
+import { awaitStarted } from "../../agents/await-turns.js";
+import { resumeAgent } from "../../agents/start.js";
+import { resolveTarget } from "../../agents/targets.js";
+import { turnResult } from "../../contract/turn.js";
+import { target, toggle } from "../shared/inputs.js";
+import { promptInput, readPrompt } from "../shared/prompt.js";
+import { TARGET_ERRORS, TURN_ERRORS, turnInput, turnRequest, waitInput, waiting } from "../shared/turn-input.js";
+import { defineVerb } from "../shared/verb.js";
+
+export default defineVerb({
+  summary: "Give an agent a follow-up turn in the same session, and wait for it.",
+  details:
+    "The agent keeps the settings that it started with, and takes this caller's environment. One that ended " +
+    "`completed` or `reaped` comes back. If its session is gone the turn fails; it never starts afresh.",
+  examples: [["Follow up", 'orcr agent resume review/auth "Now fix it"']],
+  input: {
+    target,
+    ...promptInput,
+    recover: toggle.describe("Go on although its last turn failed, timed out, was killed or was lost."),
+    ...turnInput,
+    ...waitInput,
+  },
+  positionals: ["target", "prompt"],
+  results: [turnResult],
+  errors: [...TARGET_ERRORS, "path_in_use", "key_conflict", ...TURN_ERRORS],
+  streams: true,
+  async run(input, context) {
+    const request = await turnRequest(input, await readPrompt(input, context), context);
+    const call = await context.connect();
+    const started = await resumeAgent(call, resolveTarget(call, input.target), request, input.recover ?? false);
+    return awaitStarted(call, started, waiting(input, request.options));
+  },
+});

@@ -1,0 +1,24 @@
+import { startAgent } from "../../agents/start.js";
+import { currentAgentView } from "../../agents/views.js";
+import { agentResult } from "../../contract/agent.js";
+import { agentInput, agentRequest, START_ERRORS } from "../shared/agent-input.js";
+import { promptInput, readPrompt } from "../shared/prompt.js";
+import { turnInput, turnRequest } from "../shared/turn-input.js";
+import { defineVerb } from "../shared/verb.js";
+
+export default defineVerb({
+  summary: "Start an agent and return at once.",
+  details: "The turn runs, or waits for a slot, with no process of the caller's. Collect it with `orcr agent wait`.",
+  examples: [["Start a review", 'orcr agent run -a claude --path review/auth -p "Review src/auth.ts"']],
+  input: { ...promptInput, ...agentInput, ...turnInput },
+  positionals: ["prompt"],
+  results: [agentResult],
+  errors: START_ERRORS,
+  async run(input, context) {
+    const agent = await agentRequest(input, context);
+    const request = await turnRequest(input, await readPrompt(input, context), context);
+    const call = await context.connect();
+    const { turn, replayed } = await startAgent(call, agent, request);
+    return { result: { agent: currentAgentView(call.runtime, turn.agent_id), turn_number: turn.number, replayed } };
+  },
+});

@@ -1,0 +1,56 @@
+import { z } from "zod/v3";
+import { awaitAgents } from "../../agents/await-agents.js";
+import { acknowledge, verdict } from "../../agents/await-turns.js";
+import { resolveTargets } from "../../agents/targets.js";
+import { turnView } from "../../agents/views.js";
+import { resultKind } from "../../contract/envelope.js";
+import { turnSchema } from "../../contract/turn.js";
+import { sumUsage, usageSchema } from "../../contract/usage.js";
+import { targets, toggle, wait } from "../shared/inputs.js";
+import { TARGET_ERRORS, TURN_ERRORS, waitInput, waiting } from "../shared/turn-input.js";
+import { defineVerb } from "../shared/verb.js";
+
+const turnsResult = resultKind("turns", () =>
+  z.object({
+    turns: z.array(turnSchema),
+    usage: usageSchema.describe("Of these turns; with --tree, of all turns of these agents and their descendants."),
+  }),
+);
+
+export default defineVerb({
+  summary: "Wait until each agent's newest turn, queued messages included, settles or blocks.",
+  details:
+    "A turn that settled before the call counts. If any failed, the error is the first one's, and `result.turns` " +
+    "still has them all. A signal ends only the waiting.",
+  examples: [
+    ["Wait for a group", "orcr agent wait 'review/*' | jq -r '.result.turns[].text'"],
+    ["Take results as they come", "orcr agent wait 'review/*' --any --new"],
+  ],
+  input: {
+    target: targets,
+    any: toggle.describe("Return as soon as one has, with those that have."),
+    new: toggle.describe("Skip what this caller has already received. With nothing left, turns is empty."),
+    tree: toggle.describe("Also wait until all their descendants are quiet."),
+    ...waitInput,
+    timeout: wait.describe("The same as --wait."),
+  },
+  positionals: ["target"],
+  results: [turnsResult],
+  errors: [...TARGET_ERRORS, ...TURN_ERRORS],
+  streams: true,
+  async run(input, context) {
+    const call = await context.connect();
+    const { store } = call.runtime;
+    const agents = resolveTargets(call, input.target);
+    const patience = waiting({ ...input, wait: input.wait ?? input.timeout });
+    const { any = false, new: onlyNew = false, tree = false } = input;
+    const { end, turns } = await awaitAgents(call, agents, { waitMs: patience.waitMs, any, onlyNew, tree });
+    acknowledge(call, turns);
+    const family = (): Set<string> => new Set(agents.flatMap((agent) => [agent, ...store.agents.descendantsOf(agent.id)]).map(({ id }) => id));
+    const counted = tree ? [...family()].flatMap((id) => store.turns.summariesOf(id)) : turns;
+    return {
+      result: { turns: turns.map((turn) => turnView(call.runtime, turn)), usage: sumUsage(counted.map((turn) => turn.usage)) },
+      error: verdict(call, end, turns, patience),
+    };
+  },
+});

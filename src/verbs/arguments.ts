@@ -1,0 +1,89 @@
+import { Cli, Command, Option } from "clipanion";
+import { clip } from "../contract/clip.js";
+import { OrcrError } from "../contract/errors.js";
+import { suggest } from "../contract/suggest.js";
+import { commandLineOf } from "../verbs/shared/describe.js";
+import { type Parameter, usageOf } from "../verbs/shared/parameters.js";
+import type { NamedVerb } from "../verbs/shared/verb.js";
+
+/** Text such as "- first item" or "--help me out" is an argument, not a flag. */
+const FLAG = /^(--?[a-zA-Z][\w-]*)(=.*)?$/s;
+
+/** Turns a verb's part of the command line into its input, which the verb's schema then checks. */
+export function parseArguments(verb: NamedVerb, args: string[]): Record<string, unknown> | "help" {
+  const parameters = commandLineOf(verb);
+  const { flags, used, positionals, help } = separate(verb, parameters, args);
+  if (help) return "help";
+  const values = readFlags(used, flags);
+  for (const key of verb.positionals ?? []) {
+    const parameter = parameters.find((one) => one.key === key) as Parameter;
+    const taken = positionals.splice(0, parameter.repeatable ? positionals.length : 1);
+    if (taken.length > 0) values.set(parameter, [...(values.get(parameter) ?? []), ...taken]);
+  }
+  const [extra] = positionals;
+  if (extra !== undefined) throw misuse(verb, `Unexpected argument "${clip(extra, 80)}".`, "Quote text that has spaces. ");
+  return Object.fromEntries([...values].map(([parameter, given]) => [parameter.key, toValue(verb, parameter, given)]));
+}
+
+interface Separated {
+  /** As `--flag` or `--flag=value`. */
+  flags: string[];
+  used: Set<Parameter>;
+  positionals: string[];
+  help: boolean;
+}
+
+/** Binds each flag to the word after it, whatever that looks like: clipanion would take `-p --help` for two flags. */
+function separate(verb: NamedVerb, parameters: Parameter[], args: string[]): Separated {
+  const separated: Separated = { flags: [], used: new Set(), positionals: [], help: false };
+  const queue = [...args];
+  for (let arg = queue.shift(); arg !== undefined && arg !== "--"; arg = queue.shift()) {
+    const [, name, bound] = FLAG.exec(arg) ?? [];
+    if (name === undefined) separated.positionals.push(arg);
+    else if (name === "--help" || name === "-h") return { ...separated, help: true };
+    else {
+      const parameter = parameters.find(({ flag, short }) => name === flag || name === short);
+      if (!parameter) throw unknownFlag(verb, name, parameters);
+      const takesValue = parameter.type !== "boolean";
+      if (takesValue ? !bound && queue.length === 0 : bound) throw misuse(verb, `${name} takes ${takesValue ? "a" : "no"} value.`);
+      separated.used.add(parameter);
+      separated.flags.push(`${parameter.flag}${takesValue ? (bound ?? `=${queue.shift()}`) : ""}`);
+    }
+  }
+  separated.positionals.push(...queue);
+  return separated;
+}
+
+/** clipanion builds its parser anew on each run, at a cost for every option, so it is given only those in use. */
+function readFlags(used: Set<Parameter>, flags: string[]): Map<Parameter, unknown[]> {
+  if (used.size === 0) return new Map();
+  class VerbCommand extends Command {
+    constructor() {
+      super();
+      for (const { flag, type } of used) {
+        if (flag) Object.assign(this, { [flag]: type === "boolean" ? Option.Boolean(flag) : Option.Array(flag) });
+      }
+    }
+
+    async execute(): Promise<void> {}
+  }
+  const command = Cli.from([VerbCommand], { enableColors: false }).process(flags);
+  return new Map([...used].map((parameter) => [parameter, [Reflect.get(command, parameter.flag ?? "")].flat()]));
+}
+
+function toValue(verb: NamedVerb, { type, repeatable, flag }: Parameter, given: unknown[]): unknown {
+  const values = given.map((value) => (type === "number" && /^-?(\d+\.?\d*|\.\d+)$/.test(String(value)) ? Number(value) : value));
+  if (!repeatable && values.length > 1) throw misuse(verb, `${flag} was given more than once.`);
+  return repeatable ? values : values[0];
+}
+
+function unknownFlag(verb: NamedVerb, name: string, parameters: Parameter[]): OrcrError {
+  const typed = name === "--provider" ? "agent" : name.replace(/^-+/, "");
+  const near = suggest(typed, parameters.flatMap(({ flag }) => flag?.slice(2) ?? []));
+  const advice = near ? `Did you mean --${near}? ` : "Put -- before text that starts with a dash. ";
+  return misuse(verb, `${verb.name} has no flag ${clip(name, 80)}.`, advice);
+}
+
+function misuse(verb: NamedVerb, message: string, advice = ""): OrcrError {
+  return new OrcrError("usage", message, { hint: `${advice}Usage: ${usageOf(verb)}. See \`orcr ${verb.name} --help\`.` });
+}

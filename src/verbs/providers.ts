@@ -1,0 +1,28 @@
+import { z } from "zod/v3";
+import { manifestOf } from "../agents/manifests.js";
+import { resultKind } from "../contract/envelope.js";
+import { manifestSchema } from "../contract/manifest.js";
+import { chooseProvider, offeredProviders } from "../providers/registry.js";
+import { text, toggle } from "./shared/inputs.js";
+import { defineVerb } from "./shared/verb.js";
+
+const providersResult = resultKind("providers", () => z.object({ providers: z.array(manifestSchema) }));
+
+export default defineVerb({
+  summary: "Show which providers are installed, and what each can do on each host.",
+  details: "What a CLI says of its version, login and models is kept for an hour. Asking it costs no tokens.",
+  examples: [["List the installed ones", "orcr providers | jq -r '.result.providers[] | select(.installed).name'"]],
+  input: {
+    name: text.optional().describe("Only this provider."),
+    refresh: toggle.describe("Ask the CLIs again."),
+  },
+  positionals: ["name"],
+  results: [providersResult],
+  errors: [],
+  async run({ name, refresh = false }, context) {
+    const call = await context.connect();
+    const { config } = call.runtime;
+    const chosen = name === undefined ? offeredProviders(config, call.env) : [chooseProvider(name, config, call.env)];
+    return { result: { providers: await Promise.all(chosen.map((provider) => manifestOf(call, provider, { refresh }))) } };
+  },
+});

@@ -1,0 +1,96 @@
+import { z } from "zod/v3";
+import type { Call, Surroundings } from "../../agents/call.js";
+import { identifyCaller } from "../../agents/caller.js";
+import { Runtime } from "../../agents/runtime.js";
+import { sweep } from "../../agents/sweep.js";
+import { loadUserConfig } from "../../config/load.js";
+import { type Envelope, envelope, errorEnvelope } from "../../contract/envelope.js";
+import { messageOf, OrcrError, toFailure } from "../../contract/errors.js";
+import { describeIssue } from "../../contract/issues.js";
+import { choiceHint } from "../../contract/suggest.js";
+import type { Environment } from "../../os/environment.js";
+import { loadAllVerbs } from "./catalog.js";
+import { labelOf, parameterOf, usageOf } from "./parameters.js";
+import type { Context, NamedVerb, Terminal } from "./verb.js";
+
+/** What an entry point supplies to run a verb. */
+export interface Invocation extends Pick<Surroundings, "env" | "cwd" | "signal" | "emit" | "progress"> {
+  terminal: Terminal | null;
+  /** Lets a process that runs many verbs share one runtime between them. */
+  runtimeFor?(env: Environment): Runtime;
+  /** Changes who the caller is taken to be, as the SDK's scopes do. */
+  adjustCaller?(caller: Call["caller"]): Call["caller"];
+}
+
+export interface Invoked {
+  /** Null when the verb has written its own output. */
+  envelope: Envelope | null;
+  /** To be called once the envelope has, or has not, reached the caller. */
+  reported(received: boolean): void;
+}
+
+/** Runs a verb on unchecked input. It never throws: whatever happens is in the envelope. */
+export async function invoke(verb: NamedVerb, input: unknown, invocation: Invocation): Promise<Invoked> {
+  const warnings = new Set<string>();
+  const callbacks: ((received: boolean) => void)[] = [];
+  const surroundings: Surroundings = {
+    ...invocation,
+    warn: (message) => warnings.add(message),
+    afterReport: (callback) => callbacks.push(callback),
+  };
+  const context: Context = {
+    ...surroundings,
+    terminal: invocation.terminal,
+    connect: (options) => connect(surroundings, invocation, options?.despiteConfig ?? false),
+    verbs: loadAllVerbs,
+  };
+  const reported = (received: boolean): void => {
+    try {
+      for (const callback of callbacks) callback(received);
+    } catch {
+      // The envelope is out and can't be amended. At worst the caller hears of a turn twice.
+    }
+  };
+  try {
+    const report = await verb.run(parseInput(verb, input), context);
+    const kind = report?.kind ?? verb.results[0]?.kind ?? "";
+    return { envelope: report && envelope(kind, report.result, report.error ?? null, [...warnings]), reported };
+  } catch (thrown) {
+    return { envelope: errorEnvelope(toFailure(thrown), [...warnings]), reported: () => reported(false) };
+  }
+}
+
+function parseInput(verb: NamedVerb, input: unknown): Record<string, unknown> {
+  const parsed = z.object(verb.input).strict().safeParse(input);
+  if (parsed.success) return parsed.data;
+  const issue = parsed.error.issues[0] as z.ZodIssue;
+  const help = `See \`orcr ${verb.name} --help\`.`;
+  const [key] = issue.path;
+  if (key === undefined) {
+    const unknown = issue.code === "unrecognized_keys" ? issue.keys[0] : undefined;
+    const hint = unknown === undefined ? help : choiceHint(unknown, Object.keys(verb.input));
+    throw new OrcrError("usage", `${verb.name}: ${describeIssue(issue)}.`, { hint });
+  }
+  const label = labelOf(parameterOf(verb, String(key)));
+  if ((input as Record<string, unknown>)[key] === undefined) {
+    throw new OrcrError("usage", `${verb.name} needs ${label}.`, { hint: `Usage: ${usageOf(verb)}. ${help}` });
+  }
+  throw new OrcrError("invalid_input", `${label}: ${describeIssue(issue)}.`, { hint: help, details: { input: key } });
+}
+
+async function connect(surroundings: Surroundings, invocation: Invocation, despiteConfig: boolean): Promise<Call> {
+  const { env, warn, signal } = surroundings;
+  const runtime = invocation.runtimeFor?.(env) ?? new Runtime(env);
+  try {
+    const config = await loadUserConfig(runtime.home);
+    const changed = JSON.stringify(config) !== JSON.stringify(runtime.store.meta.get("config") ?? {});
+    if (changed && !runtime.sandboxed) runtime.store.meta.set("config", config);
+  } catch (thrown) {
+    if (!despiteConfig) throw thrown;
+    warn(`The last good config was used. ${messageOf(thrown)}`);
+  }
+  await sweep(runtime);
+  signal.throwIfAborted();
+  const caller = identifyCaller(runtime.store, env.ORCR_ID, warn);
+  return { ...surroundings, runtime, caller: invocation.adjustCaller?.(caller) ?? caller };
+}

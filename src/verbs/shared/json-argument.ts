@@ -1,0 +1,32 @@
+import { z } from "zod/v3";
+import { OrcrError } from "../../contract/errors.js";
+import { describeIssue } from "../../contract/issues.js";
+import { LIMITS } from "../../contract/limits.js";
+import { text } from "./inputs.js";
+import { readUserText } from "./prompt.js";
+import type { Context } from "./verb.js";
+
+/** A JSON object, given as a file, as its text, or from a program as itself. */
+export const jsonArgument = z.union([text, z.record(z.unknown())]);
+
+export async function readJsonArgument<Schema extends z.ZodTypeAny>(
+  flag: string,
+  given: z.output<typeof jsonArgument>,
+  schema: Schema,
+  context: Context,
+): Promise<z.output<Schema>> {
+  let value: unknown = given;
+  let name = flag;
+  if (typeof given === "string") {
+    const inline = given.trimStart().startsWith("{");
+    if (!inline) name = `${flag} in ${given}`;
+    const json = inline ? given : await readUserText(given, flag, LIMITS.settings_file_bytes, context);
+    value = (await import("../../os/jsonc.js")).parseJsonc(json, { name });
+  }
+  const parsed = schema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  const issue = parsed.error.issues[0] as z.ZodIssue;
+  throw new OrcrError("invalid_input", `${[name, issue.path.join(".")].filter(Boolean).join(": ")}: ${describeIssue(issue)}.`, {
+    hint: schema.description,
+  });
+}

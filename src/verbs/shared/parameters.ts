@@ -1,0 +1,69 @@
+import { z } from "zod/v3";
+import { durationSchema } from "../../contract/duration.js";
+import { unwrap } from "../../contract/issues.js";
+import type { Verb } from "./verb.js";
+
+/** One key of a verb's input, as a command line gives it. */
+export interface Parameter {
+  key: string;
+  /** Such as `--prompt-file`. Null if it is given only by position. */
+  flag: string | null;
+  short: string | null;
+  positional: boolean;
+  type: "boolean" | "number" | "duration" | "string";
+  choices: string[] | null;
+  required: boolean;
+  repeatable: boolean;
+  description: string;
+}
+
+const SHORT_FLAGS: Record<string, string> = { agent: "-a", prompt: "-p" };
+
+export function parametersOf(verb: Verb): Parameter[] {
+  return Object.keys(verb.input).map((key) => parameterOf(verb, key));
+}
+
+export function parameterOf(verb: Verb, key: string): Parameter {
+  const schema = verb.input[key] as z.ZodTypeAny;
+  const outer = unwrap(schema);
+  const repeatable = outer instanceof z.ZodArray;
+  const value = repeatable ? unwrap(outer.element) : outer;
+  const positional = verb.positionals?.includes(key) ?? false;
+  const short = SHORT_FLAGS[key] ?? null;
+  return {
+    key,
+    flag: positional && short === null ? null : flagOf(key),
+    short,
+    positional,
+    type: typeOf(value),
+    choices: value instanceof z.ZodEnum ? value.options : null,
+    required: !(schema instanceof z.ZodOptional || schema instanceof z.ZodDefault),
+    repeatable,
+    description: schema.description ?? "",
+  };
+}
+
+export function flagOf(key: string): string {
+  return `--${key.replace(/[A-Z]/g, (upper) => `-${upper.toLowerCase()}`)}`;
+}
+
+/** How messages and help name a parameter: `--wait`, or `TARGET`. */
+export function labelOf({ flag, key }: Parameter): string {
+  return flag ?? key.toUpperCase();
+}
+
+/** Such as `orcr agent resume TARGET [PROMPT] [flags]`. */
+export function usageOf(verb: Verb & { name: string }): string {
+  const positionals = (verb.positionals ?? []).map((key) => {
+    const { required, repeatable } = parameterOf(verb, key);
+    const word = `${key.toUpperCase()}${repeatable ? "…" : ""}`;
+    return required ? word : `[${word}]`;
+  });
+  return ["orcr", verb.name, ...positionals, "[flags]"].join(" ");
+}
+
+function typeOf(schema: z.ZodTypeAny): Parameter["type"] {
+  if (schema instanceof z.ZodBoolean) return "boolean";
+  if (schema instanceof z.ZodNumber) return "number";
+  return schema === unwrap(durationSchema) ? "duration" : "string";
+}

@@ -1,0 +1,92 @@
+import { z } from "zod/v3";
+import type { Waiting } from "../../agents/await-turns.js";
+import type { TurnRequest } from "../../agents/request.js";
+import { durationSchema } from "../../contract/duration.js";
+import type { ErrorCode } from "../../contract/errors.js";
+import { LIMITS } from "../../contract/limits.js";
+import { OWN_VARIABLES } from "../../sessions/environment.js";
+import { count, index, text, toggle, wait } from "./inputs.js";
+import { jsonArgument, readJsonArgument } from "./json-argument.js";
+import type { Context, Input } from "./verb.js";
+
+const assignment = text
+  .regex(/^[A-Za-z_]\w*=/, "expected NAME=VALUE")
+  .refine((pair) => !OWN_VARIABLES.includes(splitAssignment(pair)[0]), "orcr sets that variable itself");
+
+/** What every verb that starts a turn takes, besides the prompt. */
+export const turnInput = {
+  timeout: durationSchema
+    .refine((ms) => ms > 0, "expected more than 0")
+    .optional()
+    .describe("End the turn, and its agent, after running this long. Time in the queue or blocked doesn't count."),
+  env: z.array(assignment).optional().describe("Set NAME=VALUE for the agent, over the caller's environment."),
+  key: text.max(512).optional().describe("Idempotency key: the same key again joins or replays this turn."),
+  schema: jsonArgument.optional().describe("A JSON Schema, as a file or inline. result.output is the valid answer."),
+  check: text.optional().describe("A shell command that gets the answer on stdin, in the agent's cwd, and must exit 0."),
+  retries: index.max(LIMITS.retries).optional().describe("How often a miss of --schema or --check is sent back. Default 1."),
+  onLimit: z.enum(["fail", "wait"]).optional().describe("At a usage limit: fail (default), or wait for it to lift."),
+  workItem: count.optional().describe("The checklist item that follows this turn."),
+  raw: toggle.describe("Let the provider read the prompt as one of its slash commands."),
+};
+
+export const waitInput = {
+  wait,
+  failBlocked: toggle.describe("Exit 9 if the turn stops for input. --schema and --check imply it."),
+};
+
+/** What the turn itself can come to. */
+export const TURN_ERRORS: ErrorCode[] = [
+  "agent_failed",
+  "agent_stopped",
+  "agent_lost",
+  "continuity_unverified",
+  "output_invalid",
+  "timeout",
+  "login_required",
+  "rate_limited",
+  "limit_exceeded",
+  "integration_missing",
+  "host_unavailable",
+  "protocol_mismatch",
+  "unsupported",
+  "invalid_state",
+  "blocked",
+];
+
+export const TARGET_ERRORS: ErrorCode[] = ["not_found", "ambiguous"];
+
+export async function turnRequest(input: Input<typeof turnInput>, prompt: string, context: Context): Promise<TurnRequest> {
+  return {
+    prompt,
+    raw: input.raw ?? false,
+    env: Object.fromEntries((input.env ?? []).map(splitAssignment)),
+    key: input.key ?? null,
+    workItem: input.workItem ?? null,
+    options: {
+      schema: input.schema === undefined ? null : await readSchema(input.schema, context),
+      check: input.check ?? null,
+      retries: input.retries ?? 1,
+      on_limit: input.onLimit ?? "fail",
+      timeout_ms: input.timeout ?? null,
+      traceparent: context.env.TRACEPARENT ?? null,
+    },
+  };
+}
+
+/** A caller who asked for a checked answer can do nothing with a question. */
+export function waiting(input: Input<typeof waitInput>, options?: TurnRequest["options"]): Waiting {
+  const checked = Boolean(options?.schema ?? options?.check);
+  return { waitMs: input.wait ?? null, failBlocked: input.failBlocked ?? checked };
+}
+
+async function readSchema(given: z.output<typeof jsonArgument>, context: Context): Promise<Record<string, unknown>> {
+  const anyObject = z.record(z.unknown()).describe('Give a JSON Schema, such as {"type": "object"}.');
+  const schema = await readJsonArgument("--schema", given, anyObject, context);
+  (await import("../../contract/output-schema.js")).compileOutputSchema(schema);
+  return schema;
+}
+
+function splitAssignment(pair: string): [name: string, value: string] {
+  const at = pair.indexOf("=");
+  return [pair.slice(0, at), pair.slice(at + 1)];
+}

@@ -1,0 +1,74 @@
+import type { z } from "zod/v3";
+import type { Call, Surroundings } from "../../agents/call.js";
+import type { ResultKind } from "../../contract/envelope.js";
+import type { ErrorCode, Failure } from "../../contract/errors.js";
+import type { TextSource } from "../../os/text.js";
+
+/**
+ * A verb, declared once. Its file's path is its name. The command line, `--help`, `orcr contract`, the schemas, the
+ * reference, the SDK and the MCP tools all derive from this.
+ */
+export interface Verb<Shape extends z.ZodRawShape = z.ZodRawShape, Result = unknown> {
+  summary: string;
+  details?: string;
+  examples: [what: string, command: string][];
+  /** A key such as `promptFile` is the flag `--prompt-file`. A boolean takes no value; an array may be repeated. */
+  input: Shape;
+  /** The keys that are given by position instead, in order. An array takes the rest. `prompt` is also a flag. */
+  positionals?: (keyof Shape & string)[];
+  /** The kinds of result that it can have, the usual one first. Empty if it prints no envelope when it succeeds. */
+  results: ResultKind<Result>[];
+  /** Besides those that any verb can have. */
+  errors: ErrorCode[];
+  /** Whether it waits, and so takes `--stream`. */
+  streams?: boolean;
+  /** Whether it needs the process's own terminal or stdio, and so is no SDK method or MCP tool. */
+  cliOnly?: boolean;
+  /** Null when the verb has written its own output. */
+  run(input: Input<Shape>, context: Context): Promise<Report<Result> | null>;
+}
+
+export type Input<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
+
+export interface Report<Result> {
+  result: Result;
+  /** A failure that still has a result. */
+  error?: Failure | null;
+  /** If it is not the verb's usual kind. */
+  kind?: string;
+}
+
+export interface Context extends Surroundings {
+  /** Null unless the verb was called from a command line. */
+  terminal: Terminal | null;
+  /** Opens the store, finds the caller and sweeps. With `despiteConfig` a broken config file is only a warning. */
+  connect(options?: { despiteConfig: boolean }): Promise<Call>;
+  /** Every verb, for those that describe the others. */
+  verbs(): Promise<NamedVerb[]>;
+}
+
+export type NamedVerb = Verb & { name: string };
+
+export interface Terminal {
+  /** Whether `--json` was given. */
+  json: boolean;
+  print(text: string): void;
+  readStdin(source: TextSource): Promise<string>;
+  /** Hands the process's stdio to another of orcr's entry points until that is done. */
+  show(face: "top" | "mcp", call: Call, options: { pattern?: string }): Promise<void>;
+}
+
+/** The errors that any verb can have. */
+export const COMMON_ERRORS: ErrorCode[] = [
+  "usage",
+  "invalid_input",
+  "config_invalid",
+  "store_unavailable",
+  "not_permitted",
+  "interrupted",
+  "internal",
+];
+
+export function defineVerb<Shape extends z.ZodRawShape, Result>(verb: Verb<Shape, Result>): Verb<Shape, Result> {
+  return verb;
+}
