@@ -11,7 +11,7 @@ declare const VERB_NAMES: string[];
 
 const bundle = join(__dirname, "lib", `${PROGRAM}.cjs`);
 const { root } = new Home(process.env as Record<string, string>);
-const cacheFile = join(root, "cache", "code", `${BUILD_HASH}-${process.version}`, cacheName());
+const cacheFile = join(root, "cache", "code", PROGRAM, `${BUILD_HASH}-${process.version}`, cacheName());
 const cachedData = attempt(() => readFileSync(cacheFile));
 const script = new Script(readFileSync(bundle, "latin1"), { filename: bundle, cachedData });
 
@@ -21,7 +21,7 @@ script.runInThisContext()(require, __dirname);
 
 function cacheName(): string {
   const words = `${process.argv.slice(2, 5).join(" ")} `;
-  return [PROGRAM, VERB_NAMES.findLast((name) => words.startsWith(`${name} `))].join(" ").trim();
+  return VERB_NAMES.findLast((name) => words.startsWith(`${name} `)) ?? "main";
 }
 
 function saveCache(): void {

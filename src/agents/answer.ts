@@ -76,11 +76,15 @@ function asLabel({ options }: Question, value: string): string {
 function inWords({ questions, tool, input }: Blocked, answer: Answer): string {
   if (answer.kind === "permission") {
     const call = `Your call of ${tool} with ${JSON.stringify(input)}`;
-    const verdict = answer.allow ? "is approved. Make exactly that call again, and go on." : "is denied. Go on without it.";
+    const verdict = answer.allow
+      ? "is approved. Make exactly that call again, and go on."
+      : "is denied. Go on without it.";
     return `${call} ${verdict}${answer.reason === null ? "" : `\n${answer.reason}`}`;
   }
   if (questions.length === 0) return Object.values(answer.answers).flat().join("\n");
-  return questions.map(({ id, text }) => `You asked: ${text}\nThe answer:\n${answer.answers[id]?.join(", ")}`).join("\n\n");
+  return questions
+    .map(({ id, text }) => `You asked: ${text}\nThe answer:\n${answer.answers[id]?.join(", ")}`)
+    .join("\n\n");
 }
 
 function misfit(message: string, hint: string): OrcrError {

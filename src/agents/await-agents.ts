@@ -22,7 +22,8 @@ export async function awaitAgents(
   { waitMs, any, onlyNew, tree }: Expectation,
 ): Promise<{ end: WaitEnd; turns: TurnRow[] }> {
   const { store } = call.runtime;
-  const isQuiet = (turn: TurnRow): boolean => isReportable(turn) && !(tree && store.turns.anyActiveBelow(turn.agent_id));
+  const isQuiet = (turn: TurnRow): boolean =>
+    isReportable(turn) && !(tree && store.turns.anyActiveBelow(turn.agent_id));
   const newest = (): TurnRow[] =>
     agents
       .flatMap((agent) => store.turns.newestOf(agent.id) ?? [])

@@ -63,7 +63,8 @@ export function verdict(call: Call, end: WaitEnd, turns: TurnRow[], { waitMs, fa
   if (end === "aborted") return toFailure(call.signal.reason);
   const failed = turns.find((turn) => turn.error);
   if (failed) return failed.error;
-  const refOf = (turn: TurnRow | undefined): string => (turn ? `/${call.runtime.store.nodes.get(turn.agent_id).path}` : "");
+  const refOf = (turn: TurnRow | undefined): string =>
+    turn ? `/${call.runtime.store.nodes.get(turn.agent_id).path}` : "";
   const blocked = turns.find((turn) => turn.blocked);
   if (blocked && failBlocked) {
     return failure("blocked", `${refOf(blocked).slice(1)} stopped for input: ${blocked.blocked?.message}`, {

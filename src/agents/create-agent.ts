@@ -27,12 +27,18 @@ export interface Blueprint extends Resolved {
   origin: Partial<Pick<AgentRow, "worktree" | "forked_session_id" | "memo">>;
 }
 
-export function draftAgent(call: Call, request: AgentRequest, resolved: Resolved, environment: SavedEnvironment): Blueprint {
+export function draftAgent(
+  call: Call,
+  request: AgentRequest,
+  resolved: Resolved,
+  environment: SavedEnvironment,
+): Blueprint {
   const { caller, runtime } = call;
   const { config } = runtime;
   requireMayStart(caller);
   requireSettingsSupported(config, resolved);
-  if (resolved.budgetUsd !== null || request.sharedBudgetId || caller.node?.budget_ids.length) requirePrice(config, resolved);
+  if (resolved.budgetUsd !== null || request.sharedBudgetId || caller.node?.budget_ids.length)
+    requirePrice(config, resolved);
   const mcpServers = { ...savedMcpServers(runtime.home, caller.node), ...request.mcpServers };
   if (request.mcpServers) requireUnconfined(caller, "add MCP servers");
   if (Object.keys(mcpServers).length > 0) requireCapability(config, resolved, "mcp", "added MCP servers");
@@ -54,7 +60,9 @@ export function draftAgent(call: Call, request: AgentRequest, resolved: Resolved
 export function createAgent(tx: Tx, { caller }: Call, blueprint: Blueprint): AgentRow {
   const { id, provider, host, settings, budgetUsd, sharedBudgetId, detached } = blueprint;
   requireCallerLive(tx, caller.node);
-  const budgetIds = [sharedBudgetId, budgetUsd === null ? null : createBudget(tx, budgetUsd)].filter((one) => one !== null);
+  const budgetIds = [sharedBudgetId, budgetUsd === null ? null : createBudget(tx, budgetUsd)].filter(
+    (one) => one !== null,
+  );
   // A generated path that happens to be taken is drawn again.
   const path = tx.store.nodes.liveAt(blueprint.path) ? newPath(blueprint.template) : blueprint.path;
   const node = createNode(tx, caller.node, { id, kind: "agent", path, detached, budgetIds });

@@ -25,10 +25,14 @@ export function lostFailure(agent: AgentRow, what: string): Failure {
 }
 
 export function timeoutFailure(agent: AgentRow, { options }: TurnRow): Failure {
-  return failure("timeout", `The turn of ${agent.path} ran past its timeout of ${options.timeout_ms} ms and was ended.`, {
-    hint: `${recoverHint(agent)} --timeout LONGER`,
-    details: { of: "turn", timeout_ms: options.timeout_ms },
-  });
+  return failure(
+    "timeout",
+    `The turn of ${agent.path} ran past its timeout of ${options.timeout_ms} ms and was ended.`,
+    {
+      hint: `${recoverHint(agent)} --timeout LONGER`,
+      details: { of: "turn", timeout_ms: options.timeout_ms },
+    },
+  );
 }
 
 export function limitFailure(limit: string, max: number, used: number): Failure {

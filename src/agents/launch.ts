@@ -19,7 +19,6 @@ export function launchFor(runtime: Runtime, agent: AgentRow, turn: TurnRow, toke
   const { settings } = agent;
   const saved = withProviderHome(loadEnvironment(home, agent.id), agent);
   const identity = identityEnvironment(home, agent, store.nodes.parentOf(agent), saved);
-  const budget = store.budgets.tightest(agent.budget_ids);
   return {
     command: settings.command,
     cwd: settings.cwd,
@@ -37,7 +36,6 @@ export function launchFor(runtime: Runtime, agent: AgentRow, turn: TurnRow, toke
       ...ownServer(runtime, agent, { ...minimalEnvironment(saved), ...identity, [LAUNCH_VARIABLE]: token }),
     },
     outputSchema: can(config, agent, "native_schema") ? turn.options.schema : null,
-    budgetUsd: budget && budget.limit_usd - budget.spent_usd,
     surface: settings.surface,
     label: settings.label,
   };
@@ -51,7 +49,8 @@ function sessionOf({ session_id, forked_session_id }: AgentRow): Launch["session
 /** An agent that can't start a lasting process from a shell gets the verbs as MCP tools. */
 function ownServer({ config }: Runtime, agent: AgentRow, env: Environment): Record<string, McpServer> {
   const { permissions, allowed_tools } = agent.settings;
-  const hasShell = getProvider(agent.provider, config).hasFreeShell(permissions) && (allowed_tools?.includes("shell") ?? true);
+  const hasShell =
+    getProvider(agent.provider, config).hasFreeShell(permissions) && (allowed_tools?.includes("shell") ?? true);
   if (hasShell || permissions === "plan" || !can(config, agent, "mcp")) return {};
   const [command = "", ...args] = ownProgram("orcr");
   return OFFER_OWN_SERVER ? { orcr: { command, args: [...args, "mcp"], env } } : {};

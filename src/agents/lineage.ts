@@ -78,7 +78,8 @@ function requireRoomBelow(tx: Tx, parent: NodeRow, depth: number): void {
   if (depth > max_depth) throw overLimit("max_depth", max_depth);
   // The topmost agent has the most descendants.
   const top = [parent, ...tx.store.nodes.ancestorsOf(parent)].findLast((node) => node.kind === "agent");
-  if (top && tx.store.nodes.countDescendants(top.id) >= max_descendants) throw overLimit("max_descendants", max_descendants);
+  if (top && tx.store.nodes.countDescendants(top.id) >= max_descendants)
+    throw overLimit("max_descendants", max_descendants);
 }
 
 export function overLimit(limit: string, max: number, used = max): OrcrError {

@@ -14,7 +14,12 @@ export type Letter = Pick<InputRow, "kind" | "sender" | "sender_id" | "text"> &
 
 /** Puts a letter in an agent's mailbox, or the root caller's, and returns its id. */
 export function post(tx: Tx, recipient: AgentRow | null, letter: Letter): number {
-  const id = tx.store.inputs.insert({ ...letter, agent_id: recipient?.id ?? null, state: "pending", created_at: tx.now });
+  const id = tx.store.inputs.insert({
+    ...letter,
+    agent_id: recipient?.id ?? null,
+    state: "pending",
+    created_at: tx.now,
+  });
   if (recipient) emitForAgent(tx, recipient.id, { type: "mail", data: { id, from: letter.sender, state: "pending" } });
   if (letter.steer) tx.wakeRunners = true;
   return id;
@@ -28,7 +33,12 @@ export function startMailTurn(tx: Tx, agent: AgentRow): TurnRow | null {
   // A slash command must stand alone in its prompt.
   const rawAt = unread.findIndex((letter) => letter.raw);
   const batch = rawAt === -1 ? unread : unread.slice(0, Math.max(rawAt, 1));
-  const turn = openTurn(tx, agent, { origin: "mail", text: first.text, options: PLAIN_TURN, requesterId: first.sender_id });
+  const turn = openTurn(tx, agent, {
+    origin: "mail",
+    text: first.text,
+    options: PLAIN_TURN,
+    requesterId: first.sender_id,
+  });
   for (const letter of batch) tx.store.inputs.update(letter, { turn_id: turn.id, steer: false });
   return turn;
 }

@@ -16,7 +16,8 @@ const UNKNOWN: Probe = { version: null, loggedIn: null, models: null, efforts: n
 export async function manifestOf(call: Call, provider: Provider, { refresh }: { refresh: boolean }): Promise<Manifest> {
   const { config, store, sandboxed } = call.runtime;
   const command = findCommand(provider, config, call.env);
-  const { version, loggedIn, models, efforts } = command && !sandboxed ? await probe(call, provider, command, refresh) : UNKNOWN;
+  const { version, loggedIn, models, efforts } =
+    command && !sandboxed ? await probe(call, provider, command, refresh) : UNKNOWN;
   const startups = store.turns.recentStartups(provider.name).sort((a, b) => a - b);
   return {
     name: provider.name,
@@ -41,7 +42,12 @@ function flagsOf(support: Support | null): Manifest["capabilities"]["headless"] 
 }
 
 /** Asking a CLI takes up to seconds, so its answer is kept for as long as the program and the environment are the same. */
-async function probe({ runtime, env: callers }: Call, provider: Provider, command: string[], refresh: boolean): Promise<Probe> {
+async function probe(
+  { runtime, env: callers }: Call,
+  provider: Provider,
+  command: string[],
+  refresh: boolean,
+): Promise<Probe> {
   const env = withoutCallerMarks(callers);
   const settled = filterEnvironment(env, (name) => !/^(_|PWD|OLDPWD|SHLVL)$/.test(name));
   const facts = [command, statSync(command[0] ?? "").mtimeMs, Object.entries(settled).sort()];

@@ -16,7 +16,8 @@ export function changeMode(call: Call, targets: AgentRow[], permissions: Permiss
       requireMayDirect(call.caller, agent);
       requireMayGrant(call.caller, { permissions, cwd: call.caller.agent?.settings.cwd ?? agent.settings.cwd });
       const ceiling = parentAgent(tx, agent)?.settings.permissions ?? "bypass";
-      if (exceeds(permissions, ceiling)) call.warn(`${agent.path} got only ${ceiling}, which is all that its parent has.`);
+      if (exceeds(permissions, ceiling))
+        call.warn(`${agent.path} got only ${ceiling}, which is all that its parent has.`);
       apply(tx, agent, lesser(permissions, ceiling));
     }
     return agents.filter((agent) => agent.ended_at === null);

@@ -17,7 +17,10 @@ export function blockTurn(tx: Tx, turn: TurnRow, block: Block): void {
   const changes = { status: "blocked", stopped_at: tx.now, reports: turn.reports + 1 } as const;
   tx.store.turns.update(turn, { ...block, ...changes, ...stoppedClock(tx, turn) });
   const { blocked } = block;
-  emit(tx, turn, { type: "blocked", data: { ...blocked, message: clip(blocked.message), input: clipJson(blocked.input) } });
+  emit(tx, turn, {
+    type: "blocked",
+    data: { ...blocked, message: clip(blocked.message), input: clipJson(blocked.input) },
+  });
   notifyParent(tx, setStatus(tx, turn.agent_id, "blocked"), turn);
   for (const oldest of tx.store.attempts.holding().slice(tx.config.max_live)) releaseAttempt(tx, oldest.agent_id);
 }

@@ -80,7 +80,8 @@ function deliver(tx: Tx, call: Call, agent: AgentRow | null, { text, raw, now }:
   const open = tx.store.turns.openOf(agent.id);
   // A turn that met a limit or a bad login waits for no answer, so a message may take its place.
   if (open && !open.error) return post(tx, agent, { ...letter, steer: now });
-  if (open || agent.ended_at !== null) reopenAgent(tx, agent, { environment: environmentToPass(call, {}), recover: false });
+  if (open || agent.ended_at !== null)
+    reopenAgent(tx, agent, { environment: environmentToPass(call, {}), recover: false });
   const id = post(tx, agent, letter);
   startMailTurn(tx, agent);
   return id;

@@ -41,7 +41,8 @@ export async function resolveSettings(call: Call, request: AgentRequest, env: En
     parent?.provider === provider.name && parent.settings,
     { model: config.providers[provider.name]?.model, effort: config.providers[provider.name]?.reasoning_effort },
   ].filter((tuning) => tuning !== false);
-  const tuned = (key: "model" | "effort"): string | null => request[key] ?? tunings.find((one) => one[key])?.[key] ?? null;
+  const tuned = (key: "model" | "effort"): string | null =>
+    request[key] ?? tunings.find((one) => one[key])?.[key] ?? null;
 
   const permissions =
     request.permissions ?? lesser(profile.permissions ?? usual, parent?.settings.permissions ?? "bypass");
@@ -58,7 +59,10 @@ export async function resolveSettings(call: Call, request: AgentRequest, env: En
     permissions,
     persona: request.persona ?? profile.persona ?? null,
     allowed_tools: request.allowedTools ?? profile.allowed_tools ?? null,
-    max_iterations: Math.min(request.maxIterations ?? profile.max_iterations ?? config.max_iterations, config.max_iterations),
+    max_iterations: Math.min(
+      request.maxIterations ?? profile.max_iterations ?? config.max_iterations,
+      config.max_iterations,
+    ),
     max_tokens: request.maxTokens ?? profile.max_tokens ?? null,
     timeout_ms: request.timeout ?? (profile.timeout || null),
     gc: request.gc ?? "auto",

@@ -21,7 +21,8 @@ const AGENT_ENDS = { failed: "failed", killed: "killed", timed_out: "timeout", l
 export function settleTurn(tx: Tx, turn: TurnRow, outcome: Outcome): void {
   closeTurn(tx, turn, outcome);
   const agent = tx.store.agents.get(turn.agent_id);
-  if (outcome.status !== "completed" && outcome.status !== "interrupted") endAgent(tx, agent, AGENT_ENDS[outcome.status]);
+  if (outcome.status !== "completed" && outcome.status !== "interrupted")
+    endAgent(tx, agent, AGENT_ENDS[outcome.status]);
   else if (!startMailTurn(tx, agent)) rest(tx, agent);
   notifyParent(tx, agent, turn);
   restWaitingParent(tx, agent);
@@ -49,9 +50,12 @@ export function releaseTurn(tx: Tx, turn: TurnRow): void {
 /** Leaves an agent with no open turn idle, or ends it if it was started for this one answer. */
 export function rest(tx: Tx, agent: AgentRow): void {
   const done = tx.store.turns.newestOf(agent.id)?.status === "completed";
-  if (agent.settings.gc === "immediate" && done && !isExpectingMail(tx, agent)) return endAgent(tx, agent, "completed");
-  const idle = setStatus(tx, agent.id, "idle");
-  tx.store.agents.update(idle, { gc_at: agent.settings.gc === "never" ? null : tx.now + tx.config.park_after });
+  if (agent.settings.gc === "immediate" && done && !isExpectingMail(tx, agent)) {
+    endAgent(tx, agent, "completed");
+  } else {
+    const gc_at = agent.settings.gc === "never" ? null : tx.now + tx.config.park_after;
+    tx.store.agents.update(setStatus(tx, agent.id, "idle"), { gc_at });
+  }
 }
 
 export function isExpectingMail({ store }: Tx, agent: AgentRow): boolean {

@@ -66,13 +66,18 @@ function queueTurn(tx: Tx, call: Call, taker: Taker, { prompt, raw, options }: T
   const agent = "agent" in taker ? tx.store.agents.get(taker.agent.id) : createAgent(tx, call, taker.blueprint);
   if ("agent" in taker) reopenAgent(tx, agent, taker);
   const budget = tx.store.budgets.tightest(agent.budget_ids);
-  if (budget && budget.spent_usd >= budget.limit_usd) throw overLimit("max_budget_usd", budget.limit_usd, budget.spent_usd);
+  if (budget && budget.spent_usd >= budget.limit_usd)
+    throw overLimit("max_budget_usd", budget.limit_usd, budget.spent_usd);
   const turn = openTurn(tx, agent, { origin: "caller", text: prompt, options, requesterId: node?.id ?? null });
   addInput(tx, turn, { kind: "prompt", text: prompt, raw, sender: address, sender_id: node?.id ?? null });
   return turn;
 }
 
-function identityOf(taker: Taker, { provider, settings }: Omit<Resolved, "budgetUsd">, request: TurnRequest): unknown[] {
+function identityOf(
+  taker: Taker,
+  { provider, settings }: Omit<Resolved, "budgetUsd">,
+  request: TurnRequest,
+): unknown[] {
   const who = "agent" in taker ? [taker.agent.id] : [provider, settings.model, settings.cwd];
   return [...who, request.prompt, request.options.schema, request.options.check];
 }

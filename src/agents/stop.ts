@@ -24,9 +24,13 @@ export function interruptTurn(tx: Tx, turn: TurnRow): void {
 /** The verb would be stopped along with its target, and could report nothing. */
 export function requireMayStop({ runtime, caller }: Call, target: AgentRow): void {
   if (target.id === caller.node?.id || isAncestor(runtime.store, caller, target.id)) {
-    throw new OrcrError("not_permitted", `${caller.address} can't stop ${target.path}: itself, or one of its ancestors.`, {
-      hint: "To stop, end your turn. To have an ancestor stop, send it a message.",
-    });
+    throw new OrcrError(
+      "not_permitted",
+      `${caller.address} can't stop ${target.path}: itself, or one of its ancestors.`,
+      {
+        hint: "To stop, end your turn. To have an ancestor stop, send it a message.",
+      },
+    );
   }
   requireMayDirect(caller, target);
 }

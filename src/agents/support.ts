@@ -34,7 +34,12 @@ export function requireSettingsSupported(config: Config, subject: Subject): void
   const provider = getProvider(subject.provider, config);
   const levels = supportOn(provider, subject.host)?.permissions ?? [];
   if (!levels.includes(permissions)) {
-    throw unsupported(subject, `${permissions} permissions`, { permissions: levels }, `Pass --permissions ${levels.join(" or ")}.`);
+    throw unsupported(
+      subject,
+      `${permissions} permissions`,
+      { permissions: levels },
+      `Pass --permissions ${levels.join(" or ")}.`,
+    );
   }
   const refusal = provider.refuses?.({ model, effort, permissions, allowedTools: allowed_tools });
   if (refusal) throw new OrcrError("unsupported", refusal.message, { hint: refusal.hint });

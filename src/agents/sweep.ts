@@ -66,9 +66,12 @@ async function checkAttempt(runtime: Runtime, attempt: AttemptRow): Promise<bool
 function relaunch(tx: Tx, seen: AttemptRow): void {
   const attempt = tx.store.attempts.activeOf(seen.agent_id);
   if (attempt?.id !== seen.id || attempt.pid !== null || attempt.launches !== seen.launches) return;
-  if (attempt.launches >= MAX_LAUNCHES) return abandon(tx, attempt, "No runner would start");
-  tx.store.attempts.update(attempt, { launches: attempt.launches + 1, launched_at: tx.now });
-  tx.launches.push(attempt.id);
+  if (attempt.launches >= MAX_LAUNCHES) {
+    abandon(tx, attempt, "No runner would start");
+  } else {
+    tx.store.attempts.update(attempt, { launches: attempt.launches + 1, launched_at: tx.now });
+    tx.launches.push(attempt.id);
+  }
 }
 
 /** Closes the attempt of a runner that is gone. False if the runner, or another sweep, got there first. */

@@ -28,7 +28,10 @@ export async function openTranscript({ runtime, env }: Call, agent: AgentRow): P
 }
 
 /** The final answer of the agent's newest completed turn, once the transcript has caught up with it. */
-export async function lastResponse(call: Call, agent: AgentRow): Promise<{ path: string | null; message: TranscriptMessage }> {
+export async function lastResponse(
+  call: Call,
+  agent: AgentRow,
+): Promise<{ path: string | null; message: TranscriptMessage }> {
   const { store, config } = call.runtime;
   const turn = store.turns.allOf(agent.id).findLast(({ text }) => text !== null);
   if (!turn) throw unavailable(agent, "has not answered yet");
@@ -71,7 +74,10 @@ export async function followTranscript(
     if (transcript) await onMessages(transcript);
     const left = giveUpAt - performance.now();
     if (quiet || signal.aborted || left <= 0) return quiet ? "done" : signal.aborted ? "aborted" : "timeout";
-    await until(runtime, () => isQuiet() || store.events.lastCursor() > cursor, { waitMs: Math.min(SLOWEST_LOOK_MS, left), signal });
+    await until(runtime, () => isQuiet() || store.events.lastCursor() > cursor, {
+      waitMs: Math.min(SLOWEST_LOOK_MS, left),
+      signal,
+    });
   }
 }
 

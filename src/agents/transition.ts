@@ -30,8 +30,12 @@ export function transition<Result>(runtime: Runtime, change: (tx: Tx) => Result)
 
 export function refuseInSandbox({ sandboxed }: Runtime): void {
   if (!sandboxed) return;
-  throw new OrcrError("not_permitted", "This shell is in an agent's sandbox, where orcr can only read. Nothing was changed.", {
-    hint: "Use the tools of the MCP server named orcr, which runs outside the sandbox.",
-    details: { sandboxed: true },
-  });
+  throw new OrcrError(
+    "not_permitted",
+    "This shell is in an agent's sandbox, where orcr can only read. Nothing was changed.",
+    {
+      hint: "Use the tools of the MCP server named orcr, which runs outside the sandbox.",
+      details: { sandboxed: true },
+    },
+  );
 }

@@ -28,7 +28,12 @@ export function emitForAgent(tx: Tx, agentId: string, event: EventBody): void {
 }
 
 /** The only writer of an agent's status. It also clears what belonged to the old one. */
-export function setStatus(tx: Tx, agentId: string, status: AgentStatus, exit_reason: ExitReason | null = null): AgentRow {
+export function setStatus(
+  tx: Tx,
+  agentId: string,
+  status: AgentStatus,
+  exit_reason: ExitReason | null = null,
+): AgentRow {
   const agent = tx.store.agents.get(agentId);
   if (agent.status === status) return agent;
   tx.store.agents.update(agent, { status, exit_reason, activity: null, gc_at: null });

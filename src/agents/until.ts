@@ -69,7 +69,7 @@ function startListening(runtime: Runtime): { waiters: Set<Waiter>; stop(): void 
   };
   // Rings come in bursts; one look serves them all.
   const unlisten = listen(runtime.home.bell, () => {
-    pending ??= setImmediate(checkAll);
+    if (!pending) pending = setImmediate(checkAll);
   });
   const net = setInterval(() => {
     checkAll();

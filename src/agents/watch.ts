@@ -41,7 +41,8 @@ export class Watch implements Disposable {
   /** Streams the agent's events after `seq` that came before this watch. */
   replay(agent: AgentRow, seq: number): this {
     const { emit, runtime } = this.call;
-    if (emit) for (const event of runtime.store.events.ofAgent(agent.id, seq)) if (event.cursor <= this.cursor) emit(event);
+    if (emit)
+      for (const event of runtime.store.events.ofAgent(agent.id, seq)) if (event.cursor <= this.cursor) emit(event);
     return this;
   }
 

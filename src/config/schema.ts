@@ -52,7 +52,11 @@ export const configSchema = z
     max_depth: count.describe("Generations of agents that start agents."),
     max_descendants: count.describe("Agents below any one agent."),
     max_iterations: count.describe("Model requests in a turn. It caps every profile and flag."),
-    max_idle_panes: z.number().int().nonnegative().describe("Idle agents that keep a pane. The longest idle are reaped first."),
+    max_idle_panes: z
+      .number()
+      .int()
+      .nonnegative()
+      .describe("Idle agents that keep a pane. The longest idle are reaped first."),
     park_after: durationSchema.describe("How long an agent is idle before it is parked."),
     reap_after: durationSchema.describe("How long it is parked before it is ended."),
     question_hold: durationSchema.describe("How long a process is kept for a blocked turn."),

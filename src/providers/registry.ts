@@ -74,6 +74,8 @@ function commandOf(provider: Provider, config: Config): string[] {
 
 /** One from config replaces a built-in provider of its name. */
 function knownProviders(config: Config): Provider[] {
-  const custom = Object.entries(config.providers).flatMap(([name, { acp }]) => (acp ? customAcpProvider(name, acp) : []));
+  const custom = Object.entries(config.providers).flatMap(([name, { acp }]) =>
+    acp ? customAcpProvider(name, acp) : [],
+  );
   return [...new Map([...BUILT_IN_PROVIDERS, ...custom, mock].map((provider) => [provider.name, provider])).values()];
 }

@@ -53,7 +53,8 @@ export class Feeder {
 
   /** Answers for the caller if this is the very call that it has approved. */
   approveAgain({ kind, tool, input }: Blocked): boolean {
-    if (kind !== "permission" || tool !== this.approved?.tool || !isDeepStrictEqual(input, this.approved.input)) return false;
+    if (kind !== "permission" || tool !== this.approved?.tool || !isDeepStrictEqual(input, this.approved.input))
+      return false;
     this.approved = null;
     this.session.answer({ kind, allow: true, reason: null });
     return true;

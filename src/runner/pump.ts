@@ -87,7 +87,11 @@ export class Pump {
       this.feeder.feed(rows);
       if (this.feeder.delivered) void this.follow(rows.agent.settings.permissions);
     }
-    const deadlines = deadlinesOf(this.claim.runtime.config, rows, this.recorder.sessionId === null ? this.openedAt : null);
+    const deadlines = deadlinesOf(
+      this.claim.runtime.config,
+      rows,
+      this.recorder.sessionId === null ? this.openedAt : null,
+    );
     if (this.stopping) deadlines.push({ at: this.ended ? 0 : this.stopping.by, act: this.stopped("unknown") });
     const now = Date.now();
     const passed = deadlines.find(({ at }) => at <= now);
@@ -126,7 +130,11 @@ export class Pump {
     this.stopping = null;
     const redact = this.recorder.redact;
     conclude(ending, { ...this.claim.read(), config: this.claim.runtime.config, launch: this.launch, redact })
-      .catch((thrown: unknown): Conclusion => (tx, { turn }) => settleTurn(tx, turn, { status: "failed", error: toFailure(thrown) }))
+      .catch(
+        (thrown: unknown): Conclusion =>
+          (tx, { turn }) =>
+            settleTurn(tx, turn, { status: "failed", error: toFailure(thrown) }),
+      )
       .then((conclusion) => this.signals.push({ type: "concluded", conclusion }));
   }
 }

@@ -37,7 +37,9 @@ export class Recorder {
   record(tx: Tx, rows: Rows, unredacted: Progress): Failure | null {
     const { agent, turn } = rows;
     // What is handed back to the provider, or compared with what it says later, stays as it is.
-    const event = ["memo", "session", "blocked", "file_changed"].includes(unredacted.type) ? unredacted : this.redact(unredacted);
+    const event = ["memo", "session", "blocked", "file_changed"].includes(unredacted.type)
+      ? unredacted
+      : this.redact(unredacted);
     const doing = (kind: Activity["kind"], detail: string | null = null): void =>
       tx.store.agents.update(agent, { activity: { kind, detail } });
     switch (event.type) {
@@ -57,11 +59,17 @@ export class Recorder {
         break;
       case "tool_call":
         doing("tool", event.name);
-        this.narrate(tx, rows, { type: "tool_call", data: { id: event.id, name: event.name, input: clipJson(event.input) } });
+        this.narrate(tx, rows, {
+          type: "tool_call",
+          data: { id: event.id, name: event.name, input: clipJson(event.input) },
+        });
         break;
       case "tool_result":
         doing("thinking");
-        this.narrate(tx, rows, { type: "tool_result", data: { id: event.id, is_error: event.isError, output: clip(event.output) } });
+        this.narrate(tx, rows, {
+          type: "tool_result",
+          data: { id: event.id, is_error: event.isError, output: clip(event.output) },
+        });
         break;
       case "notice":
         this.narrate(tx, rows, { type: "notice", data: { message: clip(event.message) } });
@@ -95,10 +103,14 @@ export class Recorder {
   private session(tx: Tx, { agent, turn }: Rows, { id, model }: { id: string; model: string | null }): Failure | null {
     const { session } = this.launch;
     if (session.mode !== "new" && (id === session.id) !== (session.mode === "resume") && this.sessionId === null) {
-      return failure("continuity_unverified", `${agent.provider} was asked to ${session.mode} ${session.id}, but opened ${id}.`, {
-        hint: "Start a new agent, and give it the context that it needs.",
-        details: { expected: session.id, got: id },
-      });
+      return failure(
+        "continuity_unverified",
+        `${agent.provider} was asked to ${session.mode} ${session.id}, but opened ${id}.`,
+        {
+          hint: "Start a new agent, and give it the context that it needs.",
+          details: { expected: session.id, got: id },
+        },
+      );
     }
     this.sessionId = id;
     tx.store.agents.update(agent, { reported_model: model ?? agent.reported_model });
@@ -124,7 +136,8 @@ export class Recorder {
   /** It waits for the next turn, and is not offered to this one again. */
   private undelivered(tx: Tx, { turn }: Rows, messageId: string): void {
     for (const input of this.feeder.acknowledge(messageId)) {
-      if (input.kind === "mail" || input.kind === "notice") setInputState(tx, input, "pending", { turn_id: null, steer: false });
+      if (input.kind === "mail" || input.kind === "notice")
+        setInputState(tx, input, "pending", { turn_id: null, steer: false });
       else setInputState(tx, input, "dropped");
     }
     if (turn.delivery !== "unknown") return;
@@ -135,6 +148,7 @@ export class Recorder {
   private narrate(tx: Tx, { turn }: Rows, event: EventBody): void {
     const left = LIMITS.events_per_attempt - this.narrated++;
     if (left > 0) emit(tx, turn, event);
-    if (left === 0) emit(tx, turn, { type: "notice", data: { message: "Too many events; the rest are only in the transcript." } });
+    if (left === 0)
+      emit(tx, turn, { type: "notice", data: { message: "Too many events; the rest are only in the transcript." } });
   }
 }

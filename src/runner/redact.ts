@@ -7,8 +7,12 @@ export type Redact = <Value>(value: Value) => Value;
 
 /** Hides the environment's secrets in what a provider or its tools print, before that is stored. */
 export function redactor(env: Environment): Redact {
-  const secrets = Object.entries(env).filter(([name, value]) => SECRET_NAME.test(name) && value.length >= MIN_SECRET_CHARS);
+  const secrets = Object.entries(env).filter(
+    ([name, value]) => SECRET_NAME.test(name) && value.length >= MIN_SECRET_CHARS,
+  );
   const hide = (_key: string, value: unknown): unknown =>
-    typeof value === "string" ? secrets.reduce((text, [name, secret]) => text.replaceAll(secret, () => `[${name}]`), value) : value;
+    typeof value === "string"
+      ? secrets.reduce((text, [name, secret]) => text.replaceAll(secret, () => `[${name}]`), value)
+      : value;
   return (value) => (secrets.length === 0 ? value : JSON.parse(JSON.stringify(value, hide)));
 }

@@ -10,7 +10,13 @@ import type { AgentRow } from "../store/agents.js";
 import type { NodeRow } from "../store/nodes.js";
 
 /** orcr sets these for each process itself. */
-export const OWN_VARIABLES = [...Object.keys(IDENTITY_VARIABLES), "ORCR_HOME", LAUNCH_VARIABLE, ROLE_VARIABLE, SANDBOX_VARIABLE];
+export const OWN_VARIABLES = [
+  ...Object.keys(IDENTITY_VARIABLES),
+  "ORCR_HOME",
+  LAUNCH_VARIABLE,
+  ROLE_VARIABLE,
+  SANDBOX_VARIABLE,
+];
 
 /** Leaves out what says who the caller is and what it runs in, and keeps the user's own settings. */
 export function withoutCallerMarks(env: Environment): Environment {

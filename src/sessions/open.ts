@@ -16,6 +16,8 @@ function requireStillThere(provider: Provider, { cwd, command: [program = ""] }:
     });
   }
   if (!existsSync(program)) {
-    throw new OrcrError("integration_missing", `${provider.name} is no longer at ${program}.`, { hint: provider.installHint });
+    throw new OrcrError("integration_missing", `${provider.name} is no longer at ${program}.`, {
+      hint: provider.installHint,
+    });
   }
 }

@@ -19,7 +19,8 @@ const eventsResult = resultKind("events", () =>
 
 export default defineVerb({
   summary: "Read events across agents, those yet to start included.",
-  details: "Without `--since` it gives the newest. Pass `result.cursor` back as `--since` to miss none and repeat none.",
+  details:
+    "Without `--since` it gives the newest. Pass `result.cursor` back as `--since` to miss none and repeat none.",
   examples: [
     ["Watch a team", "orcr events 'review/**' --follow"],
     ["Poll for what is new", "orcr events --since 120 --wait 30s"],
@@ -63,7 +64,11 @@ export default defineVerb({
 /** The cursor that the newest `count` matching events come after. */
 function startOfNewest(log: Events, count: number, matches: (event: AgentEvent) => boolean): number {
   let left = count;
-  for (let page = log.before(log.lastCursor() + 1, PAGE); page.length > 0; page = log.before(page.at(-1)?.cursor ?? 0, PAGE)) {
+  for (
+    let page = log.before(log.lastCursor() + 1, PAGE);
+    page.length > 0;
+    page = log.before(page.at(-1)?.cursor ?? 0, PAGE)
+  ) {
     for (const event of page) if (matches(event) && --left === 0) return event.cursor - 1;
   }
   return 0;

@@ -70,7 +70,14 @@ export default defineVerb({
     const end = await watch.until(look, { waitMs, signal: call.signal });
     call.afterReport((received) => received || input.peek || mark("pending", () => letters));
     const messages = letters.map(({ id, kind, sender, sender_id, text, created_at }) => {
-      return { id, kind: kind as "mail" | "notice", from: sender, from_id: sender_id, text, sent_at: isoTime(created_at) };
+      return {
+        id,
+        kind: kind as "mail" | "notice",
+        from: sender,
+        from_id: sender_id,
+        text,
+        sent_at: isoTime(created_at),
+      };
     });
     return { result: { messages }, error: cutShort(call, end, waitMs, "orcr inbox --wait DURATION") };
   },

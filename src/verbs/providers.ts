@@ -23,6 +23,8 @@ export default defineVerb({
     const call = await context.connect();
     const { config } = call.runtime;
     const chosen = name === undefined ? offeredProviders(config, call.env) : [chooseProvider(name, config, call.env)];
-    return { result: { providers: await Promise.all(chosen.map((provider) => manifestOf(call, provider, { refresh }))) } };
+    return {
+      result: { providers: await Promise.all(chosen.map((provider) => manifestOf(call, provider, { refresh }))) },
+    };
   },
 });

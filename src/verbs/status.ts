@@ -17,7 +17,9 @@ const statusResult = resultKind("status", () =>
     slots: z.object({ used: z.number().int(), max: z.number().int() }),
     next_deadline: timeSchema.nullable(),
     providers: z.record(z.boolean()).describe("Whether each is installed."),
-    advice: z.array(z.object({ problem: z.string(), fix: z.string() })).describe("What is missing, and how to mend it."),
+    advice: z
+      .array(z.object({ problem: z.string(), fix: z.string() }))
+      .describe("What is missing, and how to mend it."),
   }),
 );
 

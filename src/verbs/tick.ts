@@ -12,7 +12,8 @@ const tickResult = resultKind("tick", () =>
 
 export default defineVerb({
   summary: "Repair what crashes have left, and do what is due.",
-  details: "Every verb does most of this first, and a detached alarm runs it when something is due, so it is rarely needed.",
+  details:
+    "Every verb does most of this first, and a detached alarm runs it when something is due, so it is rarely needed.",
   examples: [["Catch up after a restart", "orcr tick"]],
   input: {},
   results: [tickResult],

@@ -2,8 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Blocked, blockedOn, blockedOnQuestions } from "../../contract/blocked.js";
 import { readDuration } from "../../contract/duration.js";
 import { failure, messageOf } from "../../contract/errors.js";
-import { isoTime } from "../../os/time.js";
 import type { Permissions } from "../../contract/vocabulary.js";
+import { isoTime } from "../../os/time.js";
 import type { Answer, Ending, Message, SessionEvent } from "../session.js";
 import type { MockSettings } from "./protocol.js";
 import { parseScript, type Step, splitWord } from "./script.js";
@@ -135,7 +135,11 @@ export class MockAgent {
     const requests = ++this.spent.requests;
     this.spent.usd += usd;
     const { input, cached, output } = TOKENS_A_REQUEST;
-    const tokens = { input_tokens: requests * input, cached_input_tokens: requests * cached, output_tokens: requests * output };
+    const tokens = {
+      input_tokens: requests * input,
+      cached_input_tokens: requests * cached,
+      output_tokens: requests * output,
+    };
     this.emit({ type: "usage", requests, usage: { ...tokens, cost_usd: this.spent.usd } });
   }
 }

@@ -1,7 +1,10 @@
 import type { Permissions } from "../../contract/vocabulary.js";
 import type { Answer, Launch, Message } from "../session.js";
 
-export type MockSettings = Pick<Launch, "cwd" | "dataDir" | "session" | "memo" | "model" | "permissions" | "allowedTools">;
+export type MockSettings = Pick<
+  Launch,
+  "cwd" | "dataDir" | "session" | "memo" | "model" | "permissions" | "allowedTools"
+>;
 
 /** What the mock's process reads, a line each. It writes `SessionEvent`s. */
 export type Command =

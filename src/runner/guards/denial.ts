@@ -5,8 +5,12 @@ import type { Guard } from "./guard.js";
 export const denialGuard: Guard = (_tx, { agent, turn }, event) => {
   const { profile } = agent.settings;
   if (event.type !== "denied" || profile === null) return null;
-  return failure("not_permitted", `${agent.path} tried to use ${event.tool}, which was denied under the profile ${profile}.`, {
-    hint: "Use a profile that allows it, or ask for less.",
-    details: { profile, ...turn.denied.at(-1) },
-  });
+  return failure(
+    "not_permitted",
+    `${agent.path} tried to use ${event.tool}, which was denied under the profile ${profile}.`,
+    {
+      hint: "Use a profile that allows it, or ask for less.",
+      details: { profile, ...turn.denied.at(-1) },
+    },
+  );
 };

@@ -15,7 +15,14 @@ export async function judgeAnswer(text: string, { turn, launch, redact }: Circum
   if (reason !== null) return miss(text, redact(reason));
   const semantic_outcome = schema === null && check === null ? "unknown" : "validated";
   return (tx, rows) =>
-    settleTurn(tx, rows.turn, { status: "completed", error: null, text, ...parsed, native_status: "completed", semantic_outcome });
+    settleTurn(tx, rows.turn, {
+      status: "completed",
+      error: null,
+      text,
+      ...parsed,
+      native_status: "completed",
+      semantic_outcome,
+    });
 }
 
 function miss(text: string, reason: string): Conclusion {
@@ -23,7 +30,11 @@ function miss(text: string, reason: string): Conclusion {
     if (turn.retries < turn.options.retries) {
       tx.store.turns.update(turn, { retries: turn.retries + 1 });
       emit(tx, turn, { type: "retry", data: { reason: clip(reason) } });
-      return restartTurn(tx, turn, `Your answer was rejected. ${reason}\n\nMend that, then give your whole answer again.`);
+      return restartTurn(
+        tx,
+        turn,
+        `Your answer was rejected. ${reason}\n\nMend that, then give your whole answer again.`,
+      );
     }
     const error = failure("output_invalid", `The answer of ${agent.path} was rejected. ${clip(reason)}`, {
       hint: "result.text has the answer. Raise --retries, or say more plainly what is wanted.",

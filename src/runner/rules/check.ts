@@ -23,7 +23,8 @@ export async function runCheck(command: string, answer: string, { cwd, env }: La
   child.stdin.on("error", () => {}).end(answer);
   const closed = new Promise((resolve) => child.once("close", resolve));
   const exited = once(child, "exit");
-  if (!(await settlesWithin(exited, LIMITS.check_ms))) return `The check \`${command}\` ran for over ${LIMITS.check_ms} ms.`;
+  if (!(await settlesWithin(exited, LIMITS.check_ms)))
+    return `The check \`${command}\` ran for over ${LIMITS.check_ms} ms.`;
   const [code, signal] = await exited;
   if (code === 0) return null;
   await settlesWithin(closed, DRAIN_MS);

@@ -23,7 +23,9 @@ export default defineVerb({
   input: {
     target,
     ...promptInput,
-    answers: jsonArgument.optional().describe("A JSON object of answers by question id; a list where several are allowed."),
+    answers: jsonArgument
+      .optional()
+      .describe("A JSON object of answers by question id; a list where several are allowed."),
     allow: toggle.describe("Approve the tool call."),
     deny: toggle.describe("Refuse the tool call. The turn goes on without it."),
     ...waitInput,
@@ -40,7 +42,8 @@ export default defineVerb({
       });
     }
     const byQuestion = z.record(z.union([text, z.array(text)])).describe('Write it as {"q1": "an answer"}.');
-    const answers = input.answers === undefined ? null : await readJsonArgument("--answers", input.answers, byQuestion, context);
+    const answers =
+      input.answers === undefined ? null : await readJsonArgument("--answers", input.answers, byQuestion, context);
     const call = await context.connect();
     const allow = input.allow || (input.deny ? false : null);
     const started = answerTurn(call, resolveTarget(call, input.target), { text: reply, answers, allow });

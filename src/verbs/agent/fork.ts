@@ -21,7 +21,20 @@ export default defineVerb({
     "The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt " +
     "this waits for the first turn. Without one the result is an idle `agent`, whose copy is made at its first turn.",
   examples: [["Try another way", 'orcr agent fork plan --name plan_b "Now assume that we keep the old schema"']],
-  input: { target, ...promptInput, name, path, model, effort, permissions, gc, label, detach, ...turnInput, ...waitInput },
+  input: {
+    target,
+    ...promptInput,
+    name,
+    path,
+    model,
+    effort,
+    permissions,
+    gc,
+    label,
+    detach,
+    ...turnInput,
+    ...waitInput,
+  },
   positionals: ["target", "prompt"],
   results,
   errors: [...TARGET_ERRORS, ...START_ERRORS, ...TURN_ERRORS],
@@ -32,7 +45,8 @@ export default defineVerb({
     const call = await context.connect();
     const source = resolveTarget(call, input.target);
     const blueprint = draftFork(call, source, input, request.env);
-    if (prompt !== null) return awaitStarted(call, await startTurn(call, { blueprint }, request), waiting(input, request.options));
+    if (prompt !== null)
+      return awaitStarted(call, await startTurn(call, { blueprint }, request), waiting(input, request.options));
     call.warn(`The copy is made at the fork's first turn, so it will include what ${source.path} does until then.`);
     const agent = currentAgentView(call.runtime, createIdleAgent(call, blueprint).id);
     return { kind: agentResult.kind, result: { agent, turn_number: null, replayed: false } };

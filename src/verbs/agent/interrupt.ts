@@ -34,10 +34,15 @@ export default defineVerb({
       });
     }
     interruptAll(call, [open]);
-    const end = await until(runtime, () => runtime.store.turns.get(open.id).ended_at !== null, { waitMs: STOP_WAIT_MS });
+    const end = await until(runtime, () => runtime.store.turns.get(open.id).ended_at !== null, {
+      waitMs: STOP_WAIT_MS,
+    });
     await processesGone(runtime, [agent.id]);
     const turn = runtime.store.turns.get(open.id);
     acknowledge(call, [turn]);
-    return { result: turnView(runtime, turn), error: cutShort(call, end, STOP_WAIT_MS, `orcr agent wait /${agent.path}`) };
+    return {
+      result: turnView(runtime, turn),
+      error: cutShort(call, end, STOP_WAIT_MS, `orcr agent wait /${agent.path}`),
+    };
   },
 });

@@ -26,15 +26,22 @@ export default defineVerb({
     const { runtime } = call;
     const { agents } = runtime.store;
     const ids = transition(runtime, (tx) => {
-      const outright = resolveTargets(call, input.target.filter((target) => !isPattern(target)));
+      const outright = resolveTargets(
+        call,
+        input.target.filter((target) => !isPattern(target)),
+      );
       const ended = outright.find((agent) => !isKillable(agent));
       if (ended) throw alreadyEnded(ended);
       const chosen = resolveTargets(call, input.target).filter(isKillable);
-      const below = chosen.flatMap((agent) => agents.descendantsOf(agent.id)).filter((agent) => agent.ended_at === null);
+      const below = chosen
+        .flatMap((agent) => agents.descendantsOf(agent.id))
+        .filter((agent) => agent.ended_at === null);
       for (const agent of chosen) requireMayStop(call, agent);
       // Read afresh, since one may have gone with its parent.
       for (const { id } of chosen) if (agents.get(id).ended_at === null) killAgent(tx, agents.get(id));
-      return [...new Set([...chosen, ...below].map(({ id }) => id))].filter((id) => agents.get(id).exit_reason === "killed");
+      return [...new Set([...chosen, ...below].map(({ id }) => id))].filter(
+        (id) => agents.get(id).exit_reason === "killed",
+      );
     });
     await processesGone(runtime, ids);
     return { result: { agents: ids.map((id) => currentAgentView(runtime, id)) } };

@@ -46,13 +46,16 @@ export default defineVerb({
     const agent = resolveTarget(call, input.target);
     if (input.lastResponse) {
       const { path, message } = await lastResponse(call, agent);
-      return { result: { agent: currentAgentView(call.runtime, agent.id), path, messages: [message], text: message.text } };
+      return {
+        result: { agent: currentAgentView(call.runtime, agent.id), path, messages: [message], text: message.text },
+      };
     }
     let path: string | null = null;
     let messages: TranscriptMessage[] = [];
     const readOn = async (transcript: Transcript): Promise<void> => {
       const fresh = await lastOf(transcript.read(), messages.length === 0 ? input.tail : undefined);
-      for (const message of fresh) call.emit?.({ v: VERSION, kind: "transcript_message", message } satisfies TranscriptLine);
+      for (const message of fresh)
+        call.emit?.({ v: VERSION, kind: "transcript_message", message } satisfies TranscriptLine);
       messages = messages.concat(fresh).slice(-(input.tail ?? 0));
       path = transcript.path;
     };

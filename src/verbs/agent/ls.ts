@@ -38,7 +38,8 @@ export default defineVerb({
     const filter = { live, statuses: input.status, provider: input.agent, parentId, limit: limit && limit + 1 };
     const agents = call.runtime.store.db.snapshot(() => {
       const rows = select(call, input.pattern, filter);
-      if (input.limit === undefined && limit && rows.length > limit) call.warn(`Only the newest ${limit} are listed. Raise --limit.`);
+      if (input.limit === undefined && limit && rows.length > limit)
+        call.warn(`Only the newest ${limit} are listed. Raise --limit.`);
       return rows.slice(0, limit).map((agent) => agentView(call.runtime, agent));
     });
     return { result: { agents } };

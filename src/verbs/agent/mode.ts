@@ -14,7 +14,10 @@ export default defineVerb({
     "A running turn changes at once: natively where the provider can, else by being interrupted and told to go on. " +
     "No agent gets more than its parent has.",
   examples: [["Stop a team from writing", "orcr agent mode 'fix/**' read_only"]],
-  input: { pattern: pattern.unwrap().describe(pattern.description ?? ""), mode: z.enum(PERMISSIONS).describe("The new permissions.") },
+  input: {
+    pattern: pattern.unwrap().describe(pattern.description ?? ""),
+    mode: z.enum(PERMISSIONS).describe("The new permissions."),
+  },
   positionals: ["pattern", "mode"],
   results: [agentsResult],
   errors: [...TARGET_ERRORS, "unsupported"],

@@ -23,7 +23,9 @@ export default defineVerb({
     const { runtime } = call;
     const { store } = runtime;
     const roots = resolveTargets(call, input.target);
-    const ids = [...new Set(roots.flatMap((root) => [root, ...store.nodes.descendantsOf(root.id)]).map(({ id }) => id))];
+    const ids = [
+      ...new Set(roots.flatMap((root) => [root, ...store.nodes.descendantsOf(root.id)]).map(({ id }) => id)),
+    ];
     await processesGone(runtime, ids);
     const { nodes, agents } = transition(runtime, (tx) => {
       const nodes = ids.flatMap((id) => store.nodes.find(id) ?? []);

@@ -46,10 +46,14 @@ export default defineVerb({
     const { any = false, new: onlyNew = false, tree = false } = input;
     const { end, turns } = await awaitAgents(call, agents, { waitMs: patience.waitMs, any, onlyNew, tree });
     acknowledge(call, turns);
-    const family = (): Set<string> => new Set(agents.flatMap((agent) => [agent, ...store.agents.descendantsOf(agent.id)]).map(({ id }) => id));
+    const family = (): Set<string> =>
+      new Set(agents.flatMap((agent) => [agent, ...store.agents.descendantsOf(agent.id)]).map(({ id }) => id));
     const counted = tree ? [...family()].flatMap((id) => store.turns.summariesOf(id)) : turns;
     return {
-      result: { turns: turns.map((turn) => turnView(call.runtime, turn)), usage: sumUsage(counted.map((turn) => turn.usage)) },
+      result: {
+        turns: turns.map((turn) => turnView(call.runtime, turn)),
+        usage: sumUsage(counted.map((turn) => turn.usage)),
+      },
       error: verdict(call, end, turns, patience),
     };
   },

@@ -11,19 +11,37 @@ import type { Context, Input } from "./verb.js";
 export const agentInput = {
   name: text.optional().describe("Its name, beside the caller. With no name or path, one is made up."),
   path: text.optional().describe("Its path, such as review/auth. {rand} becomes 5 random characters."),
-  agent: text.optional().describe("The provider. Default: the profile's, the parent's, config's, or the first installed."),
+  agent: text
+    .optional()
+    .describe("The provider. Default: the profile's, the parent's, config's, or the first installed."),
   cwd: text.optional().describe("Where it works. Default: here."),
-  host: z.enum(["auto", ...HOSTS]).optional().describe("Where it runs. auto is herdr if installed, else headless."),
+  host: z
+    .enum(["auto", ...HOSTS])
+    .optional()
+    .describe("Where it runs. auto is herdr if installed, else headless."),
   model: text.optional().describe("The provider's name for a model."),
   effort: text.optional().describe("The provider's name for a reasoning effort."),
   profile: text.optional().describe("A role: explore, reviewer, edit, tester, or one from config."),
-  permissions: z.enum(PERMISSIONS).optional().describe("What it may do. Default: its parent's, else bypass (edit for root)."),
+  permissions: z
+    .enum(PERMISSIONS)
+    .optional()
+    .describe("What it may do. Default: its parent's, else bypass (edit for root)."),
   persona: text.optional().describe("Instructions that it gets before any prompt."),
-  allowedTools: commaList(text).optional().describe("Only these tools: read, search, edit, shell, web, or a tool's own name."),
+  allowedTools: commaList(text)
+    .optional()
+    .describe("Only these tools: read, search, edit, shell, web, or a tool's own name."),
   maxIterations: count.optional().describe("End a turn that needs more model requests than this."),
   maxTokens: count.optional().describe("End a turn that uses more tokens than this."),
-  maxBudgetUsd: z.number().positive().finite().optional().describe("End turns once it and its descendants have cost this much."),
-  gc: z.enum(GC_MODES).optional().describe("When it ends: auto after idling, immediate after a completed turn, or never."),
+  maxBudgetUsd: z
+    .number()
+    .positive()
+    .finite()
+    .optional()
+    .describe("End turns once it and its descendants have cost this much."),
+  gc: z
+    .enum(GC_MODES)
+    .optional()
+    .describe("When it ends: auto after idling, immediate after a completed turn, or never."),
   label: text.max(200).optional().describe("A title for people."),
   surface: z.enum(SURFACES).optional().describe("task makes a named thread that the provider's other clients list."),
   detach: toggle.describe("Let it outlive the agent or run that starts it."),
@@ -49,18 +67,25 @@ export async function agentRequest(
   context: Context,
 ): Promise<AgentRequest> {
   if (input.surface === "task" && input.label === undefined) {
-    throw new OrcrError("usage", "--surface task needs --label.", { hint: "The label is the name that other clients show." });
+    throw new OrcrError("usage", "--surface task needs --label.", {
+      hint: "The label is the name that other clients show.",
+    });
   }
   return { ...input, mcpServers: mcpConfig === undefined ? undefined : await readMcpConfig(mcpConfig, context) };
 }
 
-async function readMcpConfig(given: z.output<typeof jsonArgument>, context: Context): Promise<Record<string, McpServer>> {
+async function readMcpConfig(
+  given: z.output<typeof jsonArgument>,
+  context: Context,
+): Promise<Record<string, McpServer>> {
   const strings = z.record(z.string()).default({});
   const server = z.union([
     z.object({ command: text, args: z.array(z.string()).default([]), env: strings }),
     z.object({ url: z.string().url(), headers: strings }),
   ]);
-  const name = z.string().regex(/^(?!orcr$)[\w-]{1,64}$/, "expected a name of letters, digits, _ and -, other than orcr");
+  const name = z
+    .string()
+    .regex(/^(?!orcr$)[\w-]{1,64}$/, "expected a name of letters, digits, _ and -, other than orcr");
   const file = z
     .object({ mcpServers: z.record(name, server) })
     .describe('Write it as {"mcpServers": {"NAME": {"command": "…", "args": […], "env": {…}}}}, or with "url".');

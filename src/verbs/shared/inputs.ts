@@ -4,12 +4,18 @@ import { durationSchema } from "../../contract/duration.js";
 // The parts that verbs' inputs are made of.
 
 /** Text that may go into argv or a path, where a NUL can't. */
-export const text = z.string().min(1, "expected some text").max(100_000).regex(/^[^\0]*$/, "expected no NUL character");
+export const text = z
+  .string()
+  .min(1, "expected some text")
+  .max(100_000)
+  .regex(/^[^\0]*$/, "expected no NUL character");
 export const index = z.number().int().min(0).max(Number.MAX_SAFE_INTEGER);
 export const count = index.min(1);
 export const toggle = z.boolean().optional();
 
-export const target = text.describe("A path, a UUID or the first 8 or more digits of one, or a pattern with one match.");
+export const target = text.describe(
+  "A path, a UUID or the first 8 or more digits of one, or a pattern with one match.",
+);
 export const targets = z.array(text).min(1).describe("Paths, UUIDs or patterns: * is one segment, ** any number.");
 export const pattern = text.optional().describe("A path or pattern: * is one segment, ** any number.");
 
@@ -18,8 +24,12 @@ export const wait = durationSchema
   .describe("Stop waiting after this long; the work goes on. 0 returns at once.");
 
 /** A list that may be given as repeated flags, with commas, or both. */
-export function commaList<Item extends z.ZodTypeAny>(item: Item): z.ZodType<z.output<Item>[], z.ZodTypeDef, z.input<Item>[] | string> {
+export function commaList<Item extends z.ZodTypeAny>(
+  item: Item,
+): z.ZodType<z.output<Item>[], z.ZodTypeDef, z.input<Item>[] | string> {
   const split = (value: unknown): unknown =>
-    [value].flat().flatMap((one) => (typeof one === "string" ? one.split(/,(?![^(]*\))/).map((part) => part.trim()) : one));
+    [value]
+      .flat()
+      .flatMap((one) => (typeof one === "string" ? one.split(/,(?![^(]*\))/).map((part) => part.trim()) : one));
   return z.preprocess(split, z.array(item)) as z.ZodType<z.output<Item>[], z.ZodTypeDef, z.input<Item>[] | string>;
 }

@@ -26,7 +26,11 @@ export async function readJsonArgument<Schema extends z.ZodTypeAny>(
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
   const issue = parsed.error.issues[0] as z.ZodIssue;
-  throw new OrcrError("invalid_input", `${[name, issue.path.join(".")].filter(Boolean).join(": ")}: ${describeIssue(issue)}.`, {
-    hint: schema.description,
-  });
+  throw new OrcrError(
+    "invalid_input",
+    `${[name, issue.path.join(".")].filter(Boolean).join(": ")}: ${describeIssue(issue)}.`,
+    {
+      hint: schema.description,
+    },
+  );
 }

@@ -87,5 +87,10 @@ function selfContained(name: string, all: Record<string, JsonSchema>): JsonSchem
     for (const [, other = ""] of JSON.stringify(all[one]).matchAll(/"#\/definitions\/(\w+)"/g)) needed.add(other);
   }
   const definitions = Object.entries(all).filter(([other]) => other !== name && needed.has(other));
-  return { $schema: DIALECT, title: name, ...all[name], ...(definitions.length > 0 && { definitions: Object.fromEntries(definitions) }) };
+  return {
+    $schema: DIALECT,
+    title: name,
+    ...all[name],
+    ...(definitions.length > 0 && { definitions: Object.fromEntries(definitions) }),
+  };
 }

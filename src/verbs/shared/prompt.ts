@@ -18,14 +18,18 @@ export async function readPrompt(input: Input<typeof promptInput>, context: Cont
   });
 }
 
-export async function readOptionalPrompt({ prompt, promptFile }: Input<typeof promptInput>, context: Context): Promise<string | null> {
+export async function readOptionalPrompt(
+  { prompt, promptFile }: Input<typeof promptInput>,
+  context: Context,
+): Promise<string | null> {
   if (prompt !== undefined && promptFile !== undefined) {
     throw new OrcrError("usage", "The prompt was given twice.", { hint: "Give the text or --prompt-file, not both." });
   }
   const file = promptFile ?? (prompt === "-" && context.terminal ? prompt : undefined);
   const read = file === undefined ? prompt : await readUserText(file, "the prompt", LIMITS.prompt_bytes, context);
   if (read === undefined) return null;
-  if (read.trim() === "") throw new OrcrError("invalid_input", "The prompt is empty.", { hint: "Say what the agent is to do." });
+  if (read.trim() === "")
+    throw new OrcrError("invalid_input", "The prompt is empty.", { hint: "Say what the agent is to do." });
   if (Buffer.byteLength(read) <= LIMITS.prompt_bytes) return read;
   throw new OrcrError("invalid_input", `The prompt is over ${LIMITS.prompt_bytes} bytes.`, {
     hint: "Put the material in a file, and name that in the prompt.",

@@ -22,8 +22,13 @@ export const turnInput = {
   env: z.array(assignment).optional().describe("Set NAME=VALUE for the agent, over the caller's environment."),
   key: text.max(512).optional().describe("Idempotency key: the same key again joins or replays this turn."),
   schema: jsonArgument.optional().describe("A JSON Schema, as a file or inline. result.output is the valid answer."),
-  check: text.optional().describe("A shell command that gets the answer on stdin, in the agent's cwd, and must exit 0."),
-  retries: index.max(LIMITS.retries).optional().describe("How often a miss of --schema or --check is sent back. Default 1."),
+  check: text
+    .optional()
+    .describe("A shell command that gets the answer on stdin, in the agent's cwd, and must exit 0."),
+  retries: index
+    .max(LIMITS.retries)
+    .optional()
+    .describe("How often a miss of --schema or --check is sent back. Default 1."),
   onLimit: z.enum(["fail", "wait"]).optional().describe("At a usage limit: fail (default), or wait for it to lift."),
   workItem: count.optional().describe("The checklist item that follows this turn."),
   raw: toggle.describe("Let the provider read the prompt as one of its slash commands."),
@@ -55,7 +60,11 @@ export const TURN_ERRORS: ErrorCode[] = [
 
 export const TARGET_ERRORS: ErrorCode[] = ["not_found", "ambiguous"];
 
-export async function turnRequest(input: Input<typeof turnInput>, prompt: string, context: Context): Promise<TurnRequest> {
+export async function turnRequest(
+  input: Input<typeof turnInput>,
+  prompt: string,
+  context: Context,
+): Promise<TurnRequest> {
   return {
     prompt,
     raw: input.raw ?? false,

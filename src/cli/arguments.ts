@@ -21,7 +21,8 @@ export function parseArguments(verb: NamedVerb, args: string[]): Record<string, 
     if (taken.length > 0) values.set(parameter, [...(values.get(parameter) ?? []), ...taken]);
   }
   const [extra] = positionals;
-  if (extra !== undefined) throw misuse(verb, `Unexpected argument "${clip(extra, 80)}".`, "Quote text that has spaces. ");
+  if (extra !== undefined)
+    throw misuse(verb, `Unexpected argument "${clip(extra, 80)}".`, "Quote text that has spaces. ");
   return Object.fromEntries([...values].map(([parameter, given]) => [parameter.key, toValue(verb, parameter, given)]));
 }
 
@@ -45,7 +46,8 @@ function separate(verb: NamedVerb, parameters: Parameter[], args: string[]): Sep
       const parameter = parameters.find(({ flag, short }) => name === flag || name === short);
       if (!parameter) throw unknownFlag(verb, name, parameters);
       const takesValue = parameter.type !== "boolean";
-      if (takesValue ? !bound && queue.length === 0 : bound) throw misuse(verb, `${name} takes ${takesValue ? "a" : "no"} value.`);
+      if (takesValue ? !bound && queue.length === 0 : bound)
+        throw misuse(verb, `${name} takes ${takesValue ? "a" : "no"} value.`);
       separated.used.add(parameter);
       separated.flags.push(`${parameter.flag}${takesValue ? (bound ?? `=${queue.shift()}`) : ""}`);
     }
@@ -72,18 +74,25 @@ function readFlags(used: Set<Parameter>, flags: string[]): Map<Parameter, unknow
 }
 
 function toValue(verb: NamedVerb, { type, repeatable, flag }: Parameter, given: unknown[]): unknown {
-  const values = given.map((value) => (type === "number" && /^-?(\d+\.?\d*|\.\d+)$/.test(String(value)) ? Number(value) : value));
+  const values = given.map((value) =>
+    type === "number" && /^-?(\d+\.?\d*|\.\d+)$/.test(String(value)) ? Number(value) : value,
+  );
   if (!repeatable && values.length > 1) throw misuse(verb, `${flag} was given more than once.`);
   return repeatable ? values : values[0];
 }
 
 function unknownFlag(verb: NamedVerb, name: string, parameters: Parameter[]): OrcrError {
   const typed = name === "--provider" ? "agent" : name.replace(/^-+/, "");
-  const near = suggest(typed, parameters.flatMap(({ flag }) => flag?.slice(2) ?? []));
+  const near = suggest(
+    typed,
+    parameters.flatMap(({ flag }) => flag?.slice(2) ?? []),
+  );
   const advice = near ? `Did you mean --${near}? ` : "Put -- before text that starts with a dash. ";
   return misuse(verb, `${verb.name} has no flag ${clip(name, 80)}.`, advice);
 }
 
 function misuse(verb: NamedVerb, message: string, advice = ""): OrcrError {
-  return new OrcrError("usage", message, { hint: `${advice}Usage: ${usageOf(verb)}. See \`orcr ${verb.name} --help\`.` });
+  return new OrcrError("usage", message, {
+    hint: `${advice}Usage: ${usageOf(verb)}. See \`orcr ${verb.name} --help\`.`,
+  });
 }

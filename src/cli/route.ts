@@ -5,9 +5,7 @@ import { VERB_NAMES } from "../verbs/shared/catalog.js";
 import type { VerbName } from "../verbs/table.js";
 
 export type Destination =
-  | { to: "verb"; name: VerbName; args: string[] }
-  | { to: "help"; group: string }
-  | { to: "version" };
+  { to: "verb"; name: VerbName; args: string[] } | { to: "help"; group: string } | { to: "version" };
 
 const HELP_FLAGS = ["--help", "-h"];
 
@@ -43,7 +41,9 @@ function startsWith(words: string[], verb: string): boolean {
 function incomplete(group: string, members: string[]): OrcrError {
   const next = new Set(members.map((verb) => verb.slice(group.length).trim().split(" ")[0]));
   const command = `orcr ${group}`.trim();
-  return new OrcrError("usage", `\`${command}\` needs a verb: ${[...next].join(", ")}.`, { hint: `See \`${command} --help\`.` });
+  return new OrcrError("usage", `\`${command}\` needs a verb: ${[...next].join(", ")}.`, {
+    hint: `See \`${command} --help\`.`,
+  });
 }
 
 function unknown(words: string[]): OrcrError {

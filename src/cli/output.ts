@@ -40,7 +40,10 @@ export class Output {
     const received = write(STDOUT, `${JSON.stringify(envelope, null, indent)}\n`);
     reported?.(received);
     const { error, warnings } = envelope;
-    const notes = [...warnings.map((warning) => `warning: ${warning}`), ...(error ? [`${error.code}: ${error.message}`] : [])];
+    const notes = [
+      ...warnings.map((warning) => `warning: ${warning}`),
+      ...(error ? [`${error.code}: ${error.message}`] : []),
+    ];
     if (error?.hint) notes.push(`hint: ${error.hint}`);
     for (const note of notes) write(STDERR, `orcr: ${printable(note)}\n`);
     return exitCodeOf(error);

@@ -1,0 +1,85 @@
+import { createHash } from "node:crypto";
+import { chmodSync, readFileSync, rmSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { type BuildOptions, build, type Plugin } from "esbuild";
+import { filesUnder, verbNames } from "./verb-table.js";
+
+// Builds each `main.ts` into a program: a loader, a bundle for it to run, and the heavy packages in files of their
+// own, which only the verbs that need them read. docs/architecture.md says what each step buys.
+
+const dist = process.argv[2] ?? "dist";
+const { version } = JSON.parse(readFileSync("package.json", "utf8"));
+
+/** Small, and needed by most runs. */
+const INLINED =
+  /^(zod\/v3|clipanion|better-sqlite3|picomatch|which|parse-duration|fastest-levenshtein|jsonc-parser|node:.*)$/;
+
+const COMMON = {
+  bundle: true,
+  platform: "node",
+  target: "node20",
+  format: "cjs",
+  mainFields: ["module", "main"],
+  external: ["better-sqlite3/build/Release/better_sqlite3.node", "bindings"],
+  minifyWhitespace: true,
+  minifySyntax: true,
+  // The loader's vm.Script has no import(), so it becomes a lazy require.
+  supported: { "dynamic-import": false },
+  logLevel: "warning",
+} satisfies BuildOptions;
+
+const vendored = new Map<string, string>();
+
+const splitOffPackages: Plugin = {
+  name: "split-off-packages",
+  setup({ onResolve }) {
+    onResolve({ filter: /^[^./]/ }, ({ path, importer }) => {
+      if (importer.includes("node_modules") || INLINED.test(path) || COMMON.external.includes(path)) return null;
+      const file = `./vendor/${path.replace(/\W+/g, "_")}.cjs`;
+      vendored.set(path, file);
+      return { path: file, external: true };
+    });
+  },
+};
+
+async function buildProgram(main: string): Promise<void> {
+  const name = basename(dirname(main)).replace(/^cli$/, "orcr");
+  const bundle = join(dist, "lib", `${name}.cjs`);
+  await build({
+    ...COMMON,
+    entryPoints: [join("src", main)],
+    outfile: bundle,
+    plugins: [splitOffPackages],
+    define: { ORCR_VERSION: JSON.stringify(version) },
+    banner: { js: "(function (require, ORCR_DIST) {" },
+    footer: { js: "})" },
+  });
+  const source = readFileSync(bundle);
+  if (source.some((byte) => byte > 0x7f)) throw new Error(`${bundle} must be ASCII: escape the regex that is not.`);
+  const loader = join(dist, `${name}.cjs`);
+  await build({
+    ...COMMON,
+    entryPoints: ["src/loader.ts"],
+    outfile: loader,
+    banner: { js: "#!/usr/bin/env node" },
+    define: {
+      PROGRAM: JSON.stringify(name),
+      BUILD_HASH: JSON.stringify(createHash("sha256").update(source).digest("hex").slice(0, 16)),
+      VERB_NAMES: JSON.stringify(name === "orcr" ? verbNames() : []),
+    },
+  });
+  chmodSync(loader, 0o755);
+}
+
+function buildPackage([name, file]: [string, string]): Promise<unknown> {
+  const stdin = { contents: `export * from "${name}";`, resolveDir: "." };
+  return build({ ...COMMON, minify: true, stdin, outfile: join(dist, file) });
+}
+
+rmSync(dist, { recursive: true, force: true });
+await Promise.all(
+  filesUnder("src")
+    .filter((file) => basename(file) === "main.ts")
+    .map(buildProgram),
+);
+await Promise.all([...vendored].map(buildPackage));

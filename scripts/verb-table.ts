@@ -1,0 +1,30 @@
+import { readdirSync } from "node:fs";
+
+const VERBS_FOLDER = "src/verbs";
+export const VERB_TABLE = `${VERBS_FOLDER}/table.ts`;
+
+/** The paths below a folder, relative to it and sorted. */
+export function filesUnder(folder: string): string[] {
+  return readdirSync(folder, { recursive: true, encoding: "utf8" }).sort();
+}
+
+/** A verb's file spells its name. */
+export function verbNames(): string[] {
+  return filesUnder(VERBS_FOLDER)
+    .filter((file) => file.endsWith(".ts") && !file.startsWith("shared/") && file !== "table.ts")
+    .map((file) => file.replace(/\.ts$/, "").replaceAll("/", " "))
+    .sort();
+}
+
+export function verbTableSource(): string {
+  const rows = verbNames().map(
+    (name) => `  ${name.includes(" ") ? `"${name}"` : name}: () => import("./${name.replaceAll(" ", "/")}.js"),\n`,
+  );
+  return `// Generated from the files in this folder by \`npm run generate\`.
+
+export const VERBS = {
+${rows.join("")}};
+
+export type VerbName = keyof typeof VERBS;
+`;
+}

@@ -1,0 +1,91 @@
+import { execFileSync, spawnSync } from "node:child_process";
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+} from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { buildSync } from "esbuild";
+import type { TestProject } from "vitest/node";
+import which from "which";
+
+declare module "vitest" {
+  interface ProvidedContext {
+    stage: string;
+  }
+}
+
+/** Who runs orcr. Claude refuses `bypass` to root, and root can write to a read-only folder. */
+export const USER = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : {};
+
+/** This machine's own must never be found. */
+const CLIENTS = ["claude", "codex", "cursor-agent", "agent", "gemini", "opencode", "herdr", "orcr", "node"];
+const ADDON = "node_modules/better-sqlite3/build/Release/better_sqlite3.node";
+
+/**
+ * Builds orcr afresh into a folder that `USER` can read. Its `system/` has orcr, node and the machine's ordinary
+ * programs. Its `programs/` has the real agent CLIs, and each `test/support/NAME/main.ts` as NAME.
+ */
+export function buildStage() {
+  const stage = scratchFolder();
+  chmodSync(stage, 0o755);
+  execFileSync("node_modules/.bin/tsx", ["scripts/build.ts", join(stage, "dist")], { stdio: "inherit" });
+  cpSync(ADDON, join(stage, ADDON));
+  const system = new Map(["/bin", "/usr/bin"].flatMap(programsIn).filter(([name]) => !CLIENTS.includes(name)));
+  for (const name of ["tmux", "jq", "git", "python3"]) {
+    const found = system.get(name) ?? which.sync(name, { nothrow: true });
+    if (found) system.set(name, found);
+  }
+  system.set("node", reachable(process.execPath, join(stage, "node")));
+  system.set("orcr", join(stage, "dist/orcr.cjs"));
+  linkAll(join(stage, "system"), [...system]);
+  const clis = reachable(realpathSync("test/clis/node_modules"), join(stage, "clis/node_modules"));
+  linkAll(join(stage, "programs"), programsIn(join(clis, ".bin")));
+  for (const name of readdirSync("test/support")) {
+    const main = join("test/support", name, "main.ts");
+    if (!existsSync(main)) continue;
+    const outfile = join(stage, "programs", name);
+    buildSync({
+      entryPoints: [main],
+      bundle: true,
+      platform: "node",
+      banner: { js: `#!${system.get("node")}` },
+      outfile,
+    });
+    chmodSync(outfile, 0o755);
+  }
+  return stage;
+}
+
+export default function setup(project: TestProject) {
+  const stage = buildStage();
+  project.provide("stage", stage);
+  return () => rmSync(stage, { recursive: true });
+}
+
+/** Directly under /tmp, because a socket's path must be short. */
+export function scratchFolder() {
+  return realpathSync(mkdtempSync("/tmp/orcr-"));
+}
+
+function programsIn(folder: string) {
+  return readdirSync(folder).map((name) => [name, join(folder, name)] as [string, string]);
+}
+
+function linkAll(folder: string, programs: [string, string][]) {
+  mkdirSync(folder);
+  for (const [name, target] of programs) symlinkSync(target, join(folder, basename(name)));
+}
+
+function reachable(path: string, copy: string) {
+  if (spawnSync("/bin/sh", ["-c", 'test -r "$0"', path], { ...USER, cwd: "/" }).status === 0) return path;
+  mkdirSync(dirname(copy), { recursive: true });
+  cpSync(path, copy, { recursive: true, verbatimSymlinks: true });
+  return copy;
+}

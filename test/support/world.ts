@@ -1,0 +1,108 @@
+import { expect, inject, onTestFinished } from "vitest";
+import { exitCodeOf } from "../../src/contract/errors.js";
+import { createMachine, type MachineOptions, type SpawnOptions } from "./machine.js";
+import { assertPublished } from "./published.js";
+
+/** The first string is split at spaces. Later ones are arguments as they are. Options may come last. */
+export type Command = [words: string, ...rest: (string | SpawnOptions)[]];
+
+export type World = Awaited<ReturnType<typeof createWorld>>;
+export type Outcome = ReturnType<typeof readOutcome>;
+
+/**
+ * A machine for one test, and the built CLI on it. Every envelope is held against the published schema and its exit
+ * code. After the test all agents are killed, and a process that is left fails it.
+ */
+export async function createWorld(options: MachineOptions = {}) {
+  const machine = await createMachine(inject("stage"), options);
+  const cleanUps: (() => unknown)[] = [];
+  const callers: ReturnType<typeof machine.run>[] = [];
+
+  function start(...[words, ...rest]: Command) {
+    const args = [...words.split(" ").filter(Boolean), ...rest.filter((one) => typeof one === "string")];
+    const running = machine.run(
+      ["orcr", ...args],
+      rest.find((one) => typeof one === "object"),
+    );
+    callers.push(running);
+    return {
+      ...running,
+      /** What it has streamed so far. */
+      lines: () => parseLines(running.output.stdout),
+      outcome: async () => readOutcome(await running.done),
+    };
+  }
+
+  const orcr = (...command: Command) => start(...command).outcome();
+
+  /** The result of a verb that must succeed. */
+  async function ok(...command: Command) {
+    const { error, result } = await orcr(...command);
+    expect(error).toBeNull();
+    return result;
+  }
+
+  /** The outcome of a verb that must fail with this code. */
+  async function fails(code: string, ...command: Command) {
+    const outcome = await orcr(...command);
+    expect(outcome.error ?? outcome.result).toMatchObject({ code });
+    return outcome;
+  }
+
+  const agent = async (target: string) => (await ok("agent inspect", target)).agent;
+
+  onTestFinished(async () => {
+    try {
+      for (const { child } of callers) child.kill("SIGKILL");
+      for (const cleanUp of cleanUps.toReversed()) await cleanUp();
+      if (machine.processes().length > 0) await machine.run(["orcr", "agent", "kill", "/**"]).done;
+      await expect.poll(machine.processes, { timeout: 30_000, message: "processes left behind" }).toEqual([]);
+    } finally {
+      machine.destroy();
+    }
+  });
+
+  return {
+    ...machine,
+    start,
+    orcr,
+    ok,
+    fails,
+    agent,
+    /** Waits until the agent has these fields, such as `{ status: "working" }`. */
+    untilAgent: (target: string, fields: object) =>
+      expect.poll(async () => (await orcr("agent inspect", target)).result?.agent).toMatchObject(fields),
+    /** Options that make a verb's caller that agent. */
+    as: async (target: string): Promise<SpawnOptions> => ({ env: { ORCR_ID: (await agent(target)).id } }),
+    /** A prompt that holds its turn in a tool call, with no clock involved, until `open` is called. */
+    gate(name = "gate") {
+      const [reached, opened] = [`${machine.cwd}/${name}.reached`, `${machine.cwd}/${name}.open`];
+      return {
+        prompt: `@sh touch ${reached}; until [ -e ${opened} ]; do sleep 0.05; done`,
+        reached: () => expect.poll(() => machine.exists(reached), { message: `reaching ${name}` }).toBe(true),
+        open: () => machine.write(opened, ""),
+      };
+    },
+    /** Runs before the check for leftover processes. */
+    onCleanUp: (cleanUp: () => unknown) => cleanUps.push(cleanUp),
+  };
+}
+
+/** Checks all that a verb printed, and gives its envelope's fields beside the rest. */
+export function readOutcome(exit: { stdout: string; stderr: string; code: number | null }) {
+  const lines = parseLines(exit.stdout);
+  const envelope = lines.pop();
+  expect(envelope, `no envelope; stderr: ${exit.stderr}`).toBeDefined();
+  assertPublished("envelope", envelope);
+  for (const line of lines) assertPublished(line.kind, line);
+  expect(exit.code).toBe(exitCodeOf(envelope.error));
+  const { kind, ok, result, error, warnings } = envelope;
+  return { ...exit, lines, envelope, kind, ok, result, error, warnings };
+}
+
+function parseLines(stdout: string) {
+  return stdout
+    .split("\n")
+    .slice(0, -1)
+    .map((line) => JSON.parse(line));
+}
