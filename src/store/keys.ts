@@ -1,14 +1,22 @@
 import type { Database } from "./database.js";
 import { Table } from "./table.js";
 
-/** An idempotency key, and the turn or message that it stands for. */
+/** An idempotency key, and what it stands for. One that a run has used is a step of that run. */
 export interface KeyRow {
   scope: string;
   key: string;
   /** A hash of what was asked. */
   request: string;
   turn_id: number | null;
+  /** A message, or an answer to `turn_id`. */
   input_id: number | null;
+  /** A run, or an agent that was made without a turn. */
+  node_id: string | null;
+  run_id: string | null;
+  /** The newest execution of the run that has come to this step. */
+  execution: number | null;
+  /** For a step that was given no key: which of the run's equal requests it is, from 1. */
+  occurrence: number | null;
 }
 
 export class Keys extends Table<KeyRow> {
@@ -20,7 +28,36 @@ export class Keys extends Table<KeyRow> {
     return this.first("scope = ? AND key = ?", scope, key);
   }
 
-  inScope(scope: string): KeyRow[] {
-    return this.where("scope = ? ORDER BY turn_id", scope);
+  /** Keeps the row's place among its run's steps. */
+  save(row: KeyRow): void {
+    const rowid = this.db.value<number>("SELECT rowid FROM keys WHERE scope = ? AND key = ?", row.scope, row.key);
+    this.insert({ ...row, ...(rowid !== null && { rowid }) }, "REPLACE");
+  }
+
+  /** In the order in which they were first taken. */
+  stepsOf(runId: string): KeyRow[] {
+    return this.where("run_id = ? ORDER BY rowid", runId);
+  }
+
+  /** The occurrence that this execution comes to next. */
+  nextOccurrence(runId: string, request: string, execution: number): number {
+    const sql = "SELECT max(occurrence) FROM keys WHERE run_id = ? AND request = ? AND execution = ?";
+    return (this.db.value<number>(sql, runId, request, execution) ?? 0) + 1;
+  }
+
+  /** The run's steps that went to this agent, each with the turn that has it, in order. */
+  stepsOn(runId: string, agentId: string): (KeyRow & { taken_by: number })[] {
+    return this.select(
+      `SELECT keys.*, turns.id AS taken_by, keys.rowid AS place FROM turns CROSS JOIN keys ON keys.turn_id = turns.id
+      WHERE turns.agent_id = ? AND +run_id = ?
+      UNION ALL SELECT keys.*, inputs.turn_id, keys.rowid FROM inputs CROSS JOIN keys ON input_id = inputs.id
+      WHERE inputs.agent_id = ? AND +run_id = ? AND keys.turn_id IS NULL AND inputs.turn_id IS NOT NULL ORDER BY place`,
+      ...[agentId, runId, agentId, runId],
+    );
+  }
+
+  /** Makes the keys of a turn that went wrong stand for the turn that recovers it. */
+  repoint(from: number, to: number): void {
+    this.db.run("UPDATE keys SET turn_id = ? WHERE turn_id = ?", to, from);
   }
 }

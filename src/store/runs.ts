@@ -1,0 +1,74 @@
+import type { Failure } from "../contract/errors.js";
+import type { RunStatus } from "../contract/run.js";
+import type { Database, Parameter } from "./database.js";
+import type { NodeRow } from "./nodes.js";
+import { Table } from "./table.js";
+
+/** A run of a workflow or a loop. Its node is live while it is queued, running or paused. */
+export interface RunRow extends NodeRow {
+  /** The name of the loop that started it, which may be gone. */
+  loop: string | null;
+  due_at: number | null;
+  status: RunStatus;
+  command: string[];
+  cwd: string;
+  env_file: string | null;
+  timeout_ms: number | null;
+  max_agents: number | null;
+  budget_id: string | null;
+  /** How often the command has been started. */
+  execution: number;
+  /** Set while a process of the execution may be left. It names the supervisor's lock, and marks the command. */
+  launch: string | null;
+  launches: number;
+  launched_at: number | null;
+  /** Set by the supervisor that claims the execution. */
+  pid: number | null;
+  started_at: number | null;
+  stopped_at: number | null;
+  exit_code: number | null;
+  error: Failure | null;
+}
+
+export interface RunFilter {
+  live?: boolean;
+  statuses?: RunStatus[];
+  loop?: string;
+  /** What the paths start with. */
+  prefix?: string;
+  limit?: number;
+}
+
+export class Runs extends Table<RunRow> {
+  constructor(db: Database) {
+    super(db, { name: "runs", view: "run_nodes", json: ["budget_ids", "command", "error"], booleans: ["detached"] });
+  }
+
+  /** Newest first. */
+  list({ live, statuses, loop, prefix, limit = -1 }: RunFilter = {}): RunRow[] {
+    const clauses = [live ? "ended_at IS NULL" : "1"];
+    const parameters: Parameter[] = [];
+    const narrow = (clause: string, ...values: Parameter[]): void => {
+      clauses.push(clause);
+      parameters.push(...values);
+    };
+    if (statuses) narrow("status IN (SELECT value FROM json_each(?))", JSON.stringify(statuses));
+    if (loop !== undefined) narrow("loop = ?", loop);
+    if (prefix) narrow("path >= ? AND path < ?", prefix, `${prefix}\x7f`);
+    return this.where(`${clauses.join(" AND ")} ORDER BY ordinal DESC LIMIT ?`, ...parameters, limit);
+  }
+
+  withIdPrefix(prefix: string): RunRow[] {
+    return this.where("id >= ? AND id < ? LIMIT 10", prefix, `${prefix}\x7f`);
+  }
+
+  /** Those that are running, or whose processes are still being cleared away. */
+  supervised(): RunRow[] {
+    return this.where("launch IS NOT NULL");
+  }
+
+  /** For a run whose node is ended by its owner's end. Its supervisor, if it has one, does the rest. */
+  markStopped(id: string, now: number): void {
+    this.db.run("UPDATE runs SET status = 'stopped', stopped_at = ?, error = NULL WHERE id = ?", now, id);
+  }
+}
