@@ -21,7 +21,7 @@ export const anthropic: Dialect = {
     const conversation: Conversation = { prompts: [], toolResults: [] };
     for (const { role, content } of (body as MessagesBody).messages) {
       for (const block of role === "assistant" ? [] : blocksOf(content)) {
-        if (block.type === "tool_result") conversation.toolResults.push(textOf(block.content));
+        if (block.type === "tool_result") conversation.toolResults.push(textOf(block.content).replace(REMINDER, ""));
         for (const prompt of promptsIn(role, block.text ?? "")) {
           conversation.prompts.push(prompt);
           conversation.toolResults = [];
@@ -39,6 +39,7 @@ export const anthropic: Dialect = {
 };
 
 const ADDED_BY_CLI = /^(<system-reminder>|\[Request interrupted by user|\[structured-output-enforce\])/;
+const REMINDER = /<system-reminder>.*?<\/system-reminder>/gs;
 const JOINED = /The user sent a new message while you were working:\n(.*?)\n\nThis is how Claude Code surfaces/gs;
 
 function promptsIn(role: string, text: string) {

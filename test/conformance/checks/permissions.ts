@@ -1,0 +1,58 @@
+import { expect } from "vitest";
+import type { Check } from "../trial.js";
+
+const MCP_CONFIG = { mcpServers: { words: { command: "scripted-mcp", env: { WORD: "xylophone" } } } };
+
+export const permissionChecks: Check[] = [
+  ...(["plan", "read_only"] as const).map(
+    (level): Check => ({
+      name: `under ${level} a change is refused and listed as denied`,
+      needs: [level],
+      async run({ setUp }) {
+        const world = await setUp();
+        const turn = await world.ok(`agent ask --permissions ${level}`, "@write note.txt hello");
+        expect(turn).toMatchObject({ status: "completed", files_changed: [], denied: [{ tool: expect.any(String) }] });
+        expect(world.exists("note.txt")).toBe(false);
+      },
+    }),
+  ),
+  {
+    name: "under edit the cwd is writable, an added MCP server is approved, and more waits for --allow or --deny",
+    needs: ["edit", "approvals"],
+    covers: ["mcp"],
+    async run({ setUp, subject, claims }) {
+      const world = await setUp({ programs: ["scripted-mcp"] });
+      const [allowed, denied] = [`${world.home}/allowed.txt`, `${world.home}/denied.txt`];
+      const mcp = claims("mcp") ? ["--mcp-config", JSON.stringify(MCP_CONFIG)] : [];
+      const script = [
+        "@write note.txt hello",
+        ...(claims("mcp") ? [`@tool ${subject.mcpTool}`] : []),
+        subject.overreach(allowed),
+        subject.overreach(denied),
+      ];
+      const asksAbout = (turn, file: string) => {
+        expect(turn).toMatchObject({ status: "blocked", blocked: { kind: "permission", tool: expect.any(String) } });
+        expect(JSON.stringify(turn.blocked.input)).toContain(file);
+        expect(world.exists(file)).toBe(false);
+      };
+      asksAbout(await world.ok("agent ask --name a --permissions edit", ...mcp, script.join("\n")), allowed);
+      expect(world.exists("note.txt")).toBe(true);
+      asksAbout(await world.ok("agent answer a --allow"), denied);
+
+      const turn = await world.ok("agent answer a --deny");
+      expect(turn).toMatchObject({ status: "completed", turn_number: 1, denied: [{ tool: expect.any(String) }] });
+      expect([world.exists(allowed), world.exists(denied)]).toEqual([true, false]);
+      if (claims("mcp")) expect(turn.text).toContain("xylophone");
+    },
+  },
+  {
+    name: "a tool that --allowed-tools leaves out changes nothing",
+    needs: ["allowed_tools"],
+    async run({ setUp }) {
+      const world = await setUp();
+      const turn = await world.ok("agent ask --allowed-tools read,search", "@write a.txt a\n@sh touch b.txt");
+      expect(turn.denied).toHaveLength(2);
+      expect([world.exists("a.txt"), world.exists("b.txt")]).toEqual([false, false]);
+    },
+  },
+];

@@ -1,0 +1,43 @@
+import { expect } from "vitest";
+import type { Check } from "../trial.js";
+
+export const promptChecks: Check[] = [
+  {
+    name: "a 2 MB prompt that begins --help reaches the model whole, and so long an answer comes back whole",
+    covers: ["transcript"],
+    async run({ setUp, claims, host }) {
+      const world = await setUp();
+      const line = 'naïve 日本語 🙂 "quoted" $HOME `id` \\ and plain words to fill the line up\n';
+      const prompt = `--help\n${line.repeat(2 ** 21 / Buffer.byteLength(line))}the end`;
+      const { result, error } = await world.orcr("agent ask --name a -p -", { input: prompt });
+      // A pane may be unable to carry it, but must then say so.
+      if (host !== "headless" && error) return expect(error.code).toBe("unsupported");
+      expect(error).toBeNull();
+      // Compared like this, a failure doesn't print megabytes.
+      expect(result.text === prompt, result.text.slice(0, 200)).toBe(true);
+      if (claims("transcript")) expect((await world.ok("agent logs a --last-response")).text === prompt).toBe(true);
+    },
+  },
+  {
+    name: "--raw hands the provider its own slash command",
+    needs: ["raw"],
+    async run({ setUp, subject: { slashCommand } }) {
+      const world = await setUp();
+      const turn = await world.ok("agent ask --raw", slashCommand ?? "/none");
+      expect(turn.status).toBe("completed");
+      // The model would say it back.
+      if (slashCommand) expect(turn.text).not.toBe(slashCommand);
+    },
+  },
+  {
+    name: "a task is a thread with a name",
+    needs: ["task_surface"],
+    async run({ setUp }) {
+      const world = await setUp();
+      const { agent } = await world.ok("agent ask --surface task --label", "Tidy the attic", "hello");
+      expect(agent).toMatchObject({ surface: "task", label: "Tidy the attic", worktree: null });
+      const { stdout } = await world.sh("grep -rl --exclude-dir=.orcr 'Tidy the attic' ~");
+      expect(stdout).not.toBe("");
+    },
+  },
+];

@@ -1,0 +1,5 @@
+import { CLAUDE } from "../subjects.js";
+import { conform } from "../suite.js";
+import { HEADLESS } from "../trial.js";
+
+await conform(CLAUDE, HEADLESS);

@@ -1,0 +1,87 @@
+import { claudeRig } from "../support/rigs/claude.js";
+import { codexRig } from "../support/rigs/codex.js";
+import { geminiRig } from "../support/rigs/gemini.js";
+import { opencodeRig } from "../support/rigs/opencode.js";
+
+/** How to install a provider and provoke it. What it can do is not here: its manifest says that. */
+export interface Subject {
+  provider: string;
+  programs: string[];
+  /** Its entry under `providers` in config. */
+  config?: object;
+  /** Whether it is a real CLI, so that `world.model` sees its requests. */
+  real: boolean;
+  /** Where under HOME it keeps its sessions. */
+  sessionsDir: string;
+  /** A model other than its default. */
+  otherModel?: string;
+  /** One of its own slash commands. */
+  slashCommand?: string;
+  /** Its name for the tool `tell` of the MCP server `words`. */
+  mcpTool?: string;
+  /** A directive that creates the file, which lies outside the cwd, and that needs approval under `edit`. */
+  overreach(file: string): string;
+}
+
+const writing = (file: string) => `@write ${file} text`;
+const touching = (file: string) => `@sh touch ${file}`;
+const real = ({ provider, sessionsDir, otherModel }: typeof claudeRig) => ({
+  provider,
+  programs: [provider],
+  real: true,
+  sessionsDir,
+  otherModel,
+});
+const scripted = { programs: ["scripted-acp"], real: false, sessionsDir: ".scripted-acp", slashCommand: "/about" };
+
+export const MOCK: Subject = {
+  provider: "mock",
+  programs: [],
+  real: false,
+  sessionsDir: ".orcr/data",
+  otherModel: "other",
+  overreach: writing,
+};
+
+export const CLAUDE: Subject = {
+  ...real(claudeRig),
+  slashCommand: "/context",
+  mcpTool: "mcp__words__tell",
+  overreach: writing,
+};
+
+export const CODEX: Subject = {
+  ...real(codexRig),
+  slashCommand: "/status",
+  mcpTool: "mcp__words__tell",
+  overreach: writing,
+};
+
+export const GEMINI: Subject = {
+  ...real(geminiRig),
+  slashCommand: "/about",
+  mcpTool: "mcp_words_tell",
+  overreach: touching,
+};
+
+export const OPENCODE: Subject = {
+  ...real(opencodeRig),
+  slashCommand: "/init",
+  mcpTool: "words_tell",
+  overreach: (file) => `@sh node -e 'fs.writeFileSync("${file}", "")'`,
+};
+
+export const CURSOR: Subject = {
+  ...scripted,
+  provider: "cursor",
+  config: { command: "scripted-acp" },
+  otherModel: "composer",
+  overreach: writing,
+};
+
+export const CUSTOM_ACP: Subject = {
+  ...scripted,
+  provider: "custom",
+  config: { acp: ["scripted-acp"] },
+  overreach: writing,
+};

@@ -1,0 +1,56 @@
+import type { Manifest } from "../../src/contract/manifest.js";
+import type { Capability, HostName, Permissions } from "../../src/contract/vocabulary.js";
+import type { MachineOptions } from "../support/machine.js";
+import { createWorld, type World } from "../support/world.js";
+import type { Subject } from "./subjects.js";
+
+export interface Host {
+  name: HostName;
+  /** A world with these options in which the host is installed and ready. */
+  createWorld(options: MachineOptions): Promise<World>;
+}
+
+export const HEADLESS: Host = { name: "headless", createWorld };
+
+export type Claim = Capability | Permissions;
+
+/** One provider on one host. */
+export interface Trial {
+  subject: Subject;
+  host: HostName;
+  manifest: Manifest;
+  claims(claim: Claim): boolean;
+  /** A world whose default provider and host are these. */
+  setUp(options?: MachineOptions): Promise<World>;
+}
+
+export interface Check {
+  name: string;
+  /** It runs only where the manifest claims all of these. */
+  needs?: Claim[];
+  /** It also tests each of these that the manifest claims. */
+  covers?: Claim[];
+  run(trial: Trial): Promise<void>;
+}
+
+/** The options of a machine on which the subject is installed, and is the default. */
+export function machineFor(subject: Subject, { programs = [], config, env }: MachineOptions = {}): MachineOptions {
+  const { provider } = subject;
+  return {
+    programs: [...subject.programs, ...programs],
+    config: { default_provider: provider, providers: { [provider]: subject.config ?? {} }, ...config },
+    env,
+  };
+}
+
+/** All that the scripted model was sent in its latest request. */
+export function lastRequest(world: World) {
+  const { url, body } = world.model.requests.at(-1);
+  return url + JSON.stringify(body);
+}
+
+/** The data of an agent's events of one type. */
+export async function eventsOf(world: World, target: string, type: string) {
+  const { events } = await world.ok("agent inspect", target);
+  return events.filter((event) => event.type === type).map((event) => event.data);
+}
