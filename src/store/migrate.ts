@@ -1,3 +1,4 @@
+import { chmodSync } from "node:fs";
 import { OrcrError } from "../contract/errors.js";
 import { takeLock } from "../os/lock.js";
 import type { Connection } from "../os/sqlite.js";
@@ -15,6 +16,8 @@ export function migrate(connection: Connection, waitMs: number): void {
   // Two processes that turn WAL on at once fail without waiting for each other.
   const lock = takeLock(`${connection.name}.lock`, waitMs);
   try {
+    // A home that the user made may be open to others. SQLite gives its other files the same mode.
+    chmodSync(connection.name, 0o600);
     connection.pragma("journal_mode = WAL");
     const upgrade = connection.transaction(() => {
       for (const migration of MIGRATIONS.slice(versionOf(connection))) connection.exec(migration);

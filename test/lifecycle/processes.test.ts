@@ -1,0 +1,95 @@
+import Database from "better-sqlite3";
+import { expect, test } from "vitest";
+import { kill } from "../support/machine.js";
+import { createWorld, type World } from "../support/world.js";
+
+/** Tools that try to get away: into a session of their own, from their parent, from their environment, from SIGTERM. */
+const STRAYS = [
+  "@sh setsid sleep 601 >/dev/null &",
+  "@sh (sleep 602 >/dev/null &)",
+  "@sh sh -c 'trap \"\" TERM; while :; do sleep 603; done' >/dev/null &",
+].join("\n");
+const SCRUBBED = '@sh touch ready; env -i HOME="$HOME" setsid sleep 604';
+
+const others = (world: World) => world.processes().filter(({ role }) => !role);
+const sleepers = (world: World) => others(world).filter(({ command }) => /^sleep 60\d$/.test(command));
+const runners = (world: World) => world.processes().filter(({ role }) => role?.startsWith("runner"));
+
+async function startStrays(world: World, flags = "") {
+  await world.ok(`agent run --name a ${flags}`, `${STRAYS}\n${SCRUBBED}`);
+  await expect.poll(() => sleepers(world)).toHaveLength(4);
+}
+
+test("kill returns when every process of the agent is gone", async () => {
+  const world = await createWorld();
+  await startStrays(world);
+  await world.ok("agent kill a");
+  expect(others(world)).toEqual([]);
+});
+
+test("a timeout ends the turn, the agent and its tools", async () => {
+  const world = await createWorld();
+  const { error, result } = await world.fails("timeout", "agent ask --timeout 1s", `${STRAYS}\n${SCRUBBED}`);
+  expect([error.details.of, result.status, result.agent.exit_reason]).toEqual(["turn", "timed_out", "timeout"]);
+  await expect.poll(world.processes).toEqual([]);
+});
+
+test.each(["@say done", "@crash"])("tools left in the background go with a turn that ends by %s", async (ending) => {
+  const world = await createWorld();
+  const { result } = await world.orcr("agent ask", `${STRAYS}\n${ending}`);
+  expect(result.agent.status).toBe("ended");
+  await expect.poll(world.processes).toEqual([]);
+});
+
+test("when a runner is killed its waiter says agent_lost, the provider is stopped and the slot is free", async () => {
+  const world = await createWorld({ config: { max_live: 1 } });
+  await startStrays(world);
+  await world.ok("agent run --name next hello");
+  const waiting = world.start("agent wait a --stream");
+  await expect.poll(waiting.lines).not.toEqual([]);
+  kill(runners(world)[0].pid);
+  expect(await waiting.outcome()).toMatchObject({
+    error: { code: "agent_lost" },
+    result: { turns: [{ status: "lost", native_status: "unknown", agent: { status: "lost" } }] },
+  });
+  expect(sleepers(world)).toEqual([]);
+  expect((await world.ok("agent wait next")).turns[0].text).toBe("hello");
+});
+
+test("with nobody waiting, the alarm finds a dead runner and the queue moves on", async () => {
+  const world = await createWorld({ config: { max_live: 1 } });
+  const gate = world.gate();
+  await world.ok("agent run", gate.prompt);
+  await world.ok("agent run --gc immediate", "@write moved on");
+  await gate.reached();
+  kill(runners(world)[0].pid);
+  await expect.poll(() => world.exists("moved")).toBe(true);
+  await expect.poll(world.processes).toEqual([]);
+});
+
+test("when the caller is killed the turn finishes, and can be read", async () => {
+  const world = await createWorld();
+  const gate = world.gate();
+  const asking = world.start("agent ask --name a", `${gate.prompt}\ndone`);
+  await gate.reached();
+  asking.child.kill("SIGKILL");
+  await asking.done;
+  gate.open();
+  expect((await world.ok("agent wait a")).turns[0].text).toBe("done");
+});
+
+test("a process that merely has a recorded pid is never signalled", async () => {
+  const world = await createWorld();
+  const bystander = world.run(["sleep", "600"]);
+  world.onCleanUp(() => bystander.child.kill());
+  const gate = world.gate();
+  await world.ok("agent run --name a", gate.prompt);
+  await gate.reached();
+  for (const { pid, role } of world.processes()) if (role) kill(pid);
+  const store = new Database(`${world.orcrHome}/orcr.db`);
+  store.prepare("UPDATE attempts SET pid = ?").run(bystander.child.pid);
+  store.prepare("UPDATE meta SET value = json_set(value, '$.pid', ?) WHERE key = 'alarm'").run(bystander.child.pid);
+  store.close();
+  await world.fails("agent_lost", "agent wait a");
+  await expect.poll(() => world.processes().map(({ command }) => command)).toEqual(["sleep 600"]);
+});

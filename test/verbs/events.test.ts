@@ -1,0 +1,30 @@
+import { expect, test } from "vitest";
+import { expectGolden } from "../support/golden.js";
+import { createWorld } from "../support/world.js";
+
+test("it gives the newest events, and a cursor", async () => {
+  const world = await createWorld();
+  await world.ok("agent ask --name a hello");
+  await expectGolden(world, "events.json", (await world.orcr("events --limit 3")).envelope);
+});
+
+test("paging by cursor misses none and repeats none", async () => {
+  const world = await createWorld();
+  await Promise.all(["g/a", "other", "g/b"].map((path) => world.ok(`agent ask --path ${path} hello`)));
+  const { events: all } = await world.ok("events");
+  const paged = [];
+  for (let page = { cursor: 0, events: [] }; ; paged.push(...page.events)) {
+    page = await world.ok(`events g/* --limit 10 --since ${page.cursor}`);
+    if (page.events.length === 0) break;
+  }
+  expect(paged).toEqual(all.filter(({ path }) => path !== "other"));
+});
+
+test("--follow sees agents that start later, until a signal", async () => {
+  const world = await createWorld();
+  const following = world.start("events g/** --follow --since 0");
+  await world.ok("agent ask --path g/late hello");
+  await expect.poll(following.lines).toContainEqual(expect.objectContaining({ type: "outcome", path: "g/late" }));
+  following.child.kill("SIGTERM");
+  expect(await following.outcome()).toMatchObject({ code: 143, kind: "events" });
+});
