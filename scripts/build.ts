@@ -73,7 +73,9 @@ async function buildProgram(main: string): Promise<void> {
 
 function buildPackage([name, file]: [string, string]): Promise<unknown> {
   const stdin = { contents: `export * from "${name}";`, resolveDir: "." };
-  return build({ ...COMMON, minify: true, stdin, outfile: join(dist, file) });
+  // What an ES module passes to createRequire, which takes a path as well.
+  const define = { "import.meta.url": "__filename" };
+  return build({ ...COMMON, minify: true, stdin, define, outfile: join(dist, file) });
 }
 
 rmSync(dist, { recursive: true, force: true });

@@ -12,7 +12,8 @@ const ERASE_LINE = "\r\x1b[K";
 /** All that the CLI prints. Writes are synchronous and whole, so that exiting right afterwards cuts nothing off. */
 export class Output {
   /** Null unless a person is watching stderr. */
-  progress: ((text: string) => void) | null = isTerminal(STDERR) ? (text) => this.showProgress(text) : null;
+  progress: ((text: string) => void) | null =
+    isTerminal(STDERR) && process.env.TERM !== "dumb" ? (text) => this.showProgress(text) : null;
   private shown = "";
 
   constructor(private oneLine: boolean) {}
@@ -52,7 +53,8 @@ export class Output {
   private showProgress(text: string): void {
     if (text === this.shown) return;
     this.shown = text;
-    write(STDERR, ERASE_LINE + printable(text).slice(0, 78));
+    // With wrapping off, a line too wide for the terminal is cut, and so can still be erased.
+    write(STDERR, ERASE_LINE + (text && `\x1b[?7l${printable(text)}\x1b[?7h`));
   }
 }
 

@@ -9,6 +9,7 @@ const FACES = {
 export function terminalFor(output: Output, json: boolean): Terminal {
   return {
     json,
+    isInteractive: async () => [0, 1].every((await import("node:tty")).isatty) && process.env.TERM !== "dumb",
     print: (text) => output.print(text),
     readStdin: async (source) => (await import("../os/text.js")).readText(process.stdin, source),
     show: async (face, call, options) => (await FACES[face]()).show(call, options),

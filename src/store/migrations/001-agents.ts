@@ -16,6 +16,7 @@ CREATE TABLE nodes (
 ) STRICT;
 CREATE UNIQUE INDEX one_live_node_a_path ON nodes (path) WHERE ended_at IS NULL;
 CREATE INDEX live_nodes ON nodes (ordinal) WHERE ended_at IS NULL;
+CREATE INDEX ended_nodes ON nodes (ended_at) WHERE ended_at IS NOT NULL;
 CREATE INDEX nodes_by_path ON nodes (path, ordinal);
 CREATE INDEX nodes_by_parent ON nodes (parent_id) WHERE parent_id IS NOT NULL;
 

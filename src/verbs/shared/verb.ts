@@ -52,10 +52,12 @@ export type NamedVerb = Verb & { name: string };
 export interface Terminal {
   /** Whether `--json` was given. */
   json: boolean;
+  /** Whether a person can both see it and type: stdin and stdout are a terminal that can move its cursor. */
+  isInteractive(): Promise<boolean>;
   print(text: string): void;
   readStdin(source: TextSource): Promise<string>;
   /** Hands the process's stdio to another of orcr's entry points until that is done. */
-  show(face: "top" | "mcp", call: Call, options: { pattern?: string }): Promise<void>;
+  show(face: "top" | "mcp", call: Call, options: { pattern?: string; all?: boolean }): Promise<void>;
 }
 
 /** The errors that any verb can have. */
