@@ -44,7 +44,7 @@ export async function awaitAgents(
     return true;
   };
 
-  using watch = new Watch(call).add(agents, { tree });
+  using watch = new Watch(call).add(agents, { tree, passive: waitMs === 0 });
   const end = await watch.until(() => store.db.snapshot(look), { waitMs, signal: call.signal });
   return { end, turns: end === "done" ? turns : newest() };
 }

@@ -33,18 +33,25 @@ export async function awaitStarted(
   };
   using watch = new Watch(call, cursor);
   try {
-    watch.add([store.nodes.get(started.agent_id)]);
+    watch.add([store.nodes.get(started.agent_id)], { passive: waiting.waitMs === 0 });
   } catch (thrown) {
     if (!replayed) interruptAll(call, [started]);
     throw thrown;
   }
   const end = await watch.until(hasStopped, { waitMs: waiting.waitMs, signal: call.signal });
-  if (end === "aborted" && !replayed) {
+  if (end === "aborted" && !replayed && !outlastsSignal(call, started)) {
     interruptAll(call, [started]);
     await watch.until(hasStopped, { waitMs: STOP_WAIT_MS });
   }
   acknowledge(call, [turn]);
   return { result: turnView(runtime, turn, { replayed }), error: verdict(call, end, [turn], waiting) };
+}
+
+/** orcr itself signals an agent's tools when it changes the agent's mode or ends it. That calls off no turn. */
+export function outlastsSignal({ runtime: { store }, caller }: Call, turn: TurnRow): boolean {
+  if (caller.node === null) return false;
+  if (store.attempts.openOf(caller.node.id)?.outdated) return true;
+  return store.nodes.get(turn.agent_id).detached && store.nodes.find(caller.node.id)?.ended_at !== null;
 }
 
 export function interruptAll({ runtime }: Call, turns: TurnRow[]): void {

@@ -6,11 +6,11 @@ import type { AgentRow } from "../store/agents.js";
 import type { Call } from "./call.js";
 import { type SavedEnvironment, saveEnvironment } from "./environment-file.js";
 import { createBudget, createNode, pathTemplate, requireCallerLive } from "./lineage.js";
-import { savedMcpServers, saveMcpServers } from "./mcp-servers.js";
+import { inheritedMcpServers, saveMcpServers } from "./mcp-servers.js";
 import type { AgentRequest } from "./request.js";
-import { requireMayStart, requireUnconfined } from "./rights.js";
+import { requireWithinParent } from "./rights.js";
 import type { Resolved } from "./settings.js";
-import { requireCapability, requirePrice, requireSettingsSupported } from "./support.js";
+import { requirePrice, requireSettingsSupported } from "./support.js";
 import type { Tx } from "./tx.js";
 
 /** A new agent that has passed every check which needs no transaction. */
@@ -35,13 +35,9 @@ export function draftAgent(
 ): Blueprint {
   const { caller, runtime } = call;
   const { config } = runtime;
-  requireMayStart(caller);
   requireSettingsSupported(config, resolved);
   if (resolved.budgetUsd !== null || request.sharedBudgetId || caller.node?.budget_ids.length)
     requirePrice(config, resolved);
-  const mcpServers = { ...savedMcpServers(runtime.home, caller.node), ...request.mcpServers };
-  if (request.mcpServers) requireUnconfined(caller, "add MCP servers");
-  if (Object.keys(mcpServers).length > 0) requireCapability(config, resolved, "mcp", "added MCP servers");
   const template = pathTemplate(caller, request, resolved.provider.slice(0, 58));
   return {
     ...resolved,
@@ -51,7 +47,7 @@ export function draftAgent(
     environment,
     detached: request.detach ?? false,
     sharedBudgetId: request.sharedBudgetId ?? null,
-    mcpServers,
+    mcpServers: { ...inheritedMcpServers(call), ...request.mcpServers },
     origin: {},
   };
 }
@@ -60,6 +56,7 @@ export function draftAgent(
 export function createAgent(tx: Tx, { caller }: Call, blueprint: Blueprint): AgentRow {
   const { id, provider, host, settings, budgetUsd, sharedBudgetId, detached } = blueprint;
   requireCallerLive(tx, caller.node);
+  requireWithinParent(tx.store, caller.node, settings.permissions);
   const budgetIds = [sharedBudgetId, budgetUsd === null ? null : createBudget(tx, budgetUsd)].filter(
     (one) => one !== null,
   );

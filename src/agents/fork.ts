@@ -2,7 +2,7 @@ import { OrcrError } from "../contract/errors.js";
 import type { AgentRow } from "../store/agents.js";
 import type { Call } from "./call.js";
 import { type Blueprint, createAgent, draftAgent } from "./create-agent.js";
-import { savedMcpServers } from "./mcp-servers.js";
+import { inheritedMcpServers, savedMcpServers } from "./mcp-servers.js";
 import type { AgentRequest } from "./request.js";
 import { environmentToPass, requireMayGrant } from "./rights.js";
 import { rest } from "./settle.js";
@@ -24,11 +24,13 @@ export function draftFork(call: Call, source: AgentRow, request: ForkRequest, en
     });
   }
   const { model, effort, permissions } = source.settings;
+  const mcpServers = { ...savedMcpServers(home, source), ...inheritedMcpServers(call) };
   const settings = {
     ...source.settings,
     model: request.model ?? model,
     effort: request.effort ?? effort,
     permissions: request.permissions ?? permissions,
+    mcp_servers: Object.keys(mcpServers),
     gc: request.gc ?? "auto",
     surface: "lane" as const,
     label: request.label ?? null,
@@ -38,7 +40,7 @@ export function draftFork(call: Call, source: AgentRow, request: ForkRequest, en
   const blueprint = draftAgent(call, request, resolved, environmentToPass(call, env));
   return {
     ...blueprint,
-    mcpServers: { ...savedMcpServers(home, source), ...blueprint.mcpServers },
+    mcpServers,
     origin: { forked_session_id: source.session_id, memo: source.memo },
   };
 }

@@ -10,6 +10,7 @@ import type { AgentRow } from "../store/agents.js";
 import type { TurnRow } from "../store/turns.js";
 import { loadEnvironment } from "./environment-file.js";
 import { savedMcpServers } from "./mcp-servers.js";
+import { requireSameCwd } from "./rights.js";
 import type { Runtime } from "./runtime.js";
 import { can } from "./support.js";
 
@@ -17,6 +18,7 @@ import { can } from "./support.js";
 export function launchFor(runtime: Runtime, agent: AgentRow, turn: TurnRow, token: string): Launch {
   const { home, store, config } = runtime;
   const { settings } = agent;
+  requireSameCwd(agent);
   const saved = withProviderHome(loadEnvironment(home, agent.id), agent);
   const identity = identityEnvironment(home, agent, store.nodes.parentOf(agent), saved);
   return {
@@ -53,7 +55,5 @@ function ownServer({ config }: Runtime, agent: AgentRow, env: Environment): Reco
     getProvider(agent.provider, config).hasFreeShell(permissions) && (allowed_tools?.includes("shell") ?? true);
   if (hasShell || permissions === "plan" || !can(config, agent, "mcp")) return {};
   const [command = "", ...args] = ownProgram("orcr");
-  return OFFER_OWN_SERVER ? { orcr: { command, args: [...args, "mcp"], env } } : {};
+  return { orcr: { command, args: [...args, "mcp"], env } };
 }
-
-const OFFER_OWN_SERVER = false;

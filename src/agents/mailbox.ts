@@ -21,12 +21,14 @@ export function post(tx: Tx, recipient: AgentRow | null, letter: Letter): number
     created_at: tx.now,
   });
   if (recipient) emitForAgent(tx, recipient.id, { type: "mail", data: { id, from: letter.sender, state: "pending" } });
+  else tx.store.inputs.expire(tx.now - ROOT_MAIL_MS);
   if (letter.steer) tx.wakeRunners = true;
   return id;
 }
 
 /** Gives an agent that has no open turn its unread mail, as one turn. Null if there is none. */
 export function startMailTurn(tx: Tx, agent: AgentRow): TurnRow | null {
+  dropEchoes(tx, agent);
   const unread = tx.store.inputs.unread(agent.id);
   const [first] = unread;
   if (!first) return null;
@@ -43,6 +45,16 @@ export function startMailTurn(tx: Tx, agent: AgentRow): TurnRow | null {
   return turn;
 }
 
+/** Interrupting an agent interrupts the child that it was asking. To hear of that would set it going again. */
+function dropEchoes(tx: Tx, agent: AgentRow): void {
+  const { turns, inputs } = tx.store;
+  for (const letter of inputs.unread(agent.id)) {
+    const about = letter.about_turn_id === null ? null : turns.find(letter.about_turn_id);
+    if (about?.status === "interrupted" && turns.newestOf(agent.id)?.status === "interrupted")
+      setInputState(tx, letter, "dropped");
+  }
+}
+
 /** Tells the parent agent that its child's turn has ended or blocked, and wakes it if it is idle. */
 export function notifyParent(tx: Tx, child: AgentRow, turn: TurnRow): void {
   const parent = child.parent_id === null ? null : tx.store.agents.find(child.parent_id);
@@ -55,8 +67,9 @@ export function notifyParent(tx: Tx, child: AgentRow, turn: TurnRow): void {
 /** Withdraws the notices of a report that the parent has received in another way. */
 export function consumeNotices(tx: Tx, parentId: string, report: TurnRow): void {
   const unread = tx.store.inputs.unread(parentId).filter((letter) => letter.about_turn_id === report.id);
-  // If the turn has reported again since, those newer notices are still news.
-  const newer = (tx.store.turns.find(report.id)?.reports ?? report.reports) - report.reports;
+  // If the turn has reported again since, those newer notices are still news. A kill sends none.
+  const now = tx.store.turns.find(report.id) ?? report;
+  const newer = Math.max(now.reports - report.reports - Number(now.status === "killed"), 0);
   for (const notice of unread.slice(0, Math.max(unread.length - newer, 0))) setInputState(tx, notice, "read");
 }
 
@@ -66,7 +79,9 @@ function noticeText({ path }: AgentRow, { number, status, blocked, error, text }
   if (blocked) {
     const options = blocked.questions.flatMap((question) => question.options.map((option) => option.label));
     const choices = options.length > 0 ? `\nOptions: ${options.join(", ")}` : "";
-    return `${head} is blocked (${blocked.kind}): ${blocked.message}${choices}\nReply with: orcr agent answer /${path}`;
+    const call = blocked.tool === null ? "" : `\n${blocked.tool}: ${JSON.stringify(blocked.input)}`;
+    const asked = clip(`${blocked.message}${call}${choices}`, NOTICE_CHARS);
+    return `${head} is blocked (${blocked.kind}): ${asked}\nReply with: orcr agent answer /${path}`;
   }
   const whole = (text ?? "").length <= NOTICE_CHARS;
   return `${head} completed:\n${clip(text ?? "", NOTICE_CHARS)}${whole ? "" : `\nThe rest: orcr agent wait /${path}`}`;

@@ -3,7 +3,8 @@ import { OrcrError } from "../contract/errors.js";
 import { isWithin } from "../contract/path.js";
 import { PERMISSIONS, type Permissions } from "../contract/vocabulary.js";
 import { withoutCallerMarks } from "../sessions/environment.js";
-import type { AgentRow } from "../store/agents.js";
+import type { AgentRow, AgentSettings } from "../store/agents.js";
+import type { NodeRow } from "../store/nodes.js";
 import type { Store } from "../store/store.js";
 import type { Call } from "./call.js";
 import type { Caller } from "./caller.js";
@@ -11,12 +12,24 @@ import { loadEnvironment, type SavedEnvironment } from "./environment-file.js";
 
 // orcr is no way out of a sandbox: an agent below `bypass` can't have it do what the agent couldn't do itself.
 
+type Rights = Pick<AgentSettings, "permissions" | "cwd"> &
+  Partial<Pick<AgentSettings, "allowed_tools" | "mcp_servers">>;
+
+/** These tools reach past any sandbox, and naming one in `allowed_tools` approves it. orcr's own check their caller. */
+const OUTWARD_TOOL = /^(web|mcp__(?!orcr(__|$)))/i;
+
 export function exceeds(permissions: Permissions, limit: Permissions): boolean {
   return PERMISSIONS.indexOf(permissions) > PERMISSIONS.indexOf(limit);
 }
 
 export function lesser(a: Permissions, b: Permissions): Permissions {
   return exceeds(a, b) ? b : a;
+}
+
+/** The tools that the list `wanted` would approve and `held` does not. */
+export function extraApprovals(wanted: string[] | null | undefined, held: string[] | null | undefined): string[] {
+  const isHeld = (tool: string): boolean => held?.some((name) => `${tool}__`.startsWith(`${name}__`)) ?? false;
+  return (wanted ?? []).filter((tool) => OUTWARD_TOOL.test(tool) && !isHeld(tool));
 }
 
 /** The calling agent, if it is below `bypass`. */
@@ -30,11 +43,16 @@ export function requireUnconfined(caller: Caller, action: string): void {
   if (agent) throw refusal(agent, action);
 }
 
-export function requireMayGrant(caller: Caller, { permissions, cwd }: { permissions: Permissions; cwd: string }): void {
+export function requireMayGrant(caller: Caller, { permissions, cwd, allowed_tools, mcp_servers }: Rights): void {
   const agent = confined(caller);
   if (!agent) return;
-  if (exceeds(permissions, agent.settings.permissions)) throw refusal(agent, `direct an agent that has ${permissions}`);
-  if (!isInside(cwd, agent.settings.cwd)) throw refusal(agent, `direct an agent in ${cwd}, outside its own cwd`);
+  const own = agent.settings;
+  if (exceeds(permissions, own.permissions)) throw refusal(agent, `direct an agent that has ${permissions}`);
+  if (!isInside(cwd, own.cwd)) throw refusal(agent, `direct an agent in ${cwd}, outside its own cwd`);
+  const server = mcp_servers?.find((name) => !own.mcp_servers.includes(name));
+  if (server) throw refusal(agent, `direct an agent that has the MCP server ${server}, which it lacks itself`);
+  const [tool] = extraApprovals(allowed_tools, own.allowed_tools);
+  if (tool) throw refusal(agent, `direct an agent that is allowed ${tool}, which it is not allowed itself`);
 }
 
 /** For prompting, answering, stopping or changing an agent that exists. */
@@ -48,6 +66,28 @@ export function requireMayStart({ agent }: Caller): void {
   if (agent?.settings.permissions === "plan") throw refusal(agent, "start agents");
 }
 
+/** For the transaction that creates a child: the mode of the agent above it may have changed since the first check. */
+export function requireWithinParent(store: Store, parent: NodeRow | null, permissions: Permissions): void {
+  const above = nearestAgent(store, parent);
+  if (above?.settings.permissions === "plan") throw refusal(above, "start agents");
+  if (above && exceeds(permissions, above.settings.permissions))
+    throw refusal(above, `have a descendant with ${permissions}`);
+}
+
+/** The node if it is an agent, and else the agent that its run was started by, as it is now. */
+export function nearestAgent(store: Store, node: NodeRow | null): AgentRow | null {
+  return node && (store.agents.find(node.id) ?? nearestAgent(store, store.nodes.parentOf(node)));
+}
+
+/** Whoever can write around an agent's cwd could put a link there, and so make any folder writable for it. */
+export function requireSameCwd({ path, settings: { permissions, cwd } }: AgentRow): void {
+  const now = realPath(cwd) ?? cwd;
+  if (permissions !== "edit" || now === cwd) return;
+  throw new OrcrError("not_permitted", `${cwd}, where ${path} may edit, has become a link to ${now}.`, {
+    hint: `If that is meant, start a new agent with --cwd ${now}.`,
+  });
+}
+
 export function isAncestor(store: Store, caller: Caller, id: string): boolean {
   return caller.node !== null && store.nodes.ancestorsOf(caller.node).some((ancestor) => ancestor.id === id);
 }
@@ -56,21 +96,27 @@ export function isAncestor(store: Store, caller: Caller, id: string): boolean {
 export function environmentToPass({ caller, env, runtime }: Call, explicit: Record<string, string>): SavedEnvironment {
   if (Object.keys(explicit).length > 0) requireUnconfined(caller, "set variables");
   const agent = confined(caller);
+  if (agent && agent.ended_at !== null)
+    throw new OrcrError("invalid_state", `The caller, ${agent.path}, has ended, so it can start nothing.`);
   return { inherited: agent ? loadEnvironment(runtime.home, agent.id) : withoutCallerMarks(env), explicit };
 }
 
-function isInside(path: string, directory: string): boolean {
-  const real = (link: string): string => realpathSync(link).replace(/\/$/, "");
+/** `directory` has no link in it, as an agent's cwd has none when it starts. */
+export function isInside(path: string, directory: string): boolean {
+  return isWithin(realPath(path) ?? path, directory.replace(/\/$/, ""));
+}
+
+function realPath(path: string): string | null {
   try {
-    return isWithin(real(path), real(directory));
+    return realpathSync(path);
   } catch {
-    return false;
+    return null;
   }
 }
 
 function refusal({ path, settings }: AgentRow, action: string): OrcrError {
   return new OrcrError("not_permitted", `${path} has ${settings.permissions} permissions, so it can't ${action}.`, {
-    hint: 'Ask a caller with more rights to do it: orcr agent send "$ORCR_PARENT_PATH" TEXT, or send to main.',
+    hint: "Ask a caller with more rights to do it: say so in your answer, or use `orcr agent send` to an ancestor or main.",
     details: { permissions: settings.permissions },
   });
 }

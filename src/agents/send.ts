@@ -3,16 +3,18 @@ import { LIMITS } from "../contract/limits.js";
 import type { AgentRow } from "../store/agents.js";
 import type { InputRow } from "../store/inputs.js";
 import type { Store } from "../store/store.js";
+import { requireBudgetLeft } from "./budgets.js";
 import type { Call } from "./call.js";
 import { keyFor, lookUpKey } from "./keys.js";
 import { requireCallerLive } from "./lineage.js";
 import { post, startMailTurn } from "./mailbox.js";
 import { reopenAgent } from "./reopen.js";
-import { environmentToPass, isAncestor, requireMayDirect } from "./rights.js";
+import { environmentToPass, isAncestor, requireMayDirect, requireUnconfined } from "./rights.js";
 import { requireCapability } from "./support.js";
 import { transition } from "./transition.js";
 import type { Tx } from "./tx.js";
 import { until } from "./until.js";
+import { Watch } from "./watch.js";
 
 /** How long `--now` waits to learn whether the message joined the turn. */
 const STEER_WAIT_MS = 10_000;
@@ -51,7 +53,10 @@ export async function sendMail(
     if (lookUpKey(store, key) || hasRoom(store, recipient, sending.text)) sent = transition(runtime, trySend);
     return sent !== null;
   };
-  if (!isSent()) await until(runtime, isSent, { waitMs: sending.waitMs, signal });
+  if (!isSent() && recipient && sending.waitMs > 0) {
+    using watch = new Watch(call).add([recipient]);
+    await watch.until(isSent, { waitMs: sending.waitMs, signal });
+  }
   if (sent === null) throw signal.aborted ? signal.reason : mailboxFull(recipient as AgentRow);
 
   const { id, replayed } = sent;
@@ -66,7 +71,8 @@ export async function sendMail(
 
 function requireMayMail({ runtime, caller }: Call, recipient: AgentRow, { raw, now }: Sending): void {
   const { config, store } = runtime;
-  if (raw || !isAncestor(store, caller, recipient.id)) requireMayDirect(caller, recipient);
+  if (raw) requireUnconfined(caller, "run a provider's own commands with --raw");
+  if (!isAncestor(store, caller, recipient.id)) requireMayDirect(caller, recipient);
   requireCapability(config, recipient, "resume", "a follow-up message");
   if (raw) requireCapability(config, recipient, "raw", "--raw");
   if (now) requireCapability(config, recipient, "steer", "--now");
@@ -77,6 +83,7 @@ function deliver(tx: Tx, call: Call, agent: AgentRow | null, { text, raw, now }:
   requireCallerLive(tx, node);
   const letter = { kind: "mail", sender: address, sender_id: node?.id ?? null, text, raw } as const;
   if (!agent) return post(tx, null, letter);
+  requireBudgetLeft(tx, agent);
   const open = tx.store.turns.openOf(agent.id);
   // A turn that met a limit or a bad login waits for no answer, so a message may take its place.
   if (open && !open.error) return post(tx, agent, { ...letter, steer: now });

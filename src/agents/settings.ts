@@ -9,9 +9,18 @@ import { chooseProvider, installedCommand } from "../providers/registry.js";
 import { chooseHost } from "../sessions/hosts.js";
 import type { AgentSettings } from "../store/agents.js";
 import type { Call } from "./call.js";
+import { inheritedMcpServers } from "./mcp-servers.js";
 import { findProfile } from "./profiles.js";
 import type { AgentRequest } from "./request.js";
-import { lesser, requireMayGrant } from "./rights.js";
+import {
+  exceeds,
+  isInside,
+  lesser,
+  nearestAgent,
+  requireMayGrant,
+  requireMayStart,
+  requireUnconfined,
+} from "./rights.js";
 
 export interface Resolved {
   provider: string;
@@ -25,13 +34,19 @@ export interface Resolved {
  * the parent's setting, which beats config. `env` is what the agent will run in.
  */
 export async function resolveSettings(call: Call, request: AgentRequest, env: Environment): Promise<Resolved> {
-  const { config, home } = call.runtime;
-  const parent = call.caller.agent;
+  const { caller, warn } = call;
+  const { config, home, store } = call.runtime;
+  requireMayStart(caller);
+  if (request.mcpServers) requireUnconfined(caller, "add MCP servers");
+  const parent = nearestAgent(store, caller.node);
   const cwd = workingDirectory(call, request.cwd);
   const project = await loadProjectConfig(cwd, home);
   const inherited = parent?.settings.permissions ?? config.permissions;
   const usual = inherited ?? defaultPermissions();
-  const profile: Profile = request.profile === undefined ? {} : findProfile(request.profile, config, project, usual);
+  const profile: Profile =
+    request.profile === undefined
+      ? {}
+      : findProfile(request.profile, { config, project, usual, asked: request.permissions, warn });
 
   const named = request.agent ?? profile.provider ?? parent?.provider ?? project.default_provider;
   const provider = chooseProvider(named ?? config.default_provider, config, env);
@@ -44,10 +59,16 @@ export async function resolveSettings(call: Call, request: AgentRequest, env: En
   const tuned = (key: "model" | "effort"): string | null =>
     request[key] ?? tunings.find((one) => one[key])?.[key] ?? null;
 
-  const permissions =
-    request.permissions ?? lesser(profile.permissions ?? usual, parent?.settings.permissions ?? "bypass");
+  const ceiling = parent?.settings.permissions ?? "bypass";
+  const permissions = request.permissions ?? lesser(profile.permissions ?? usual, ceiling);
+  if (!request.permissions && profile.permissions && exceeds(profile.permissions, ceiling)) {
+    warn(`The profile ${request.profile} asks for ${profile.permissions}, but a child gets no more than ${ceiling}.`);
+  }
   if (usual === "edit" && !(request.permissions ?? profile.permissions ?? inherited)) {
-    call.warn("Running as root, so permissions default to edit rather than bypass. Pass --permissions to choose.");
+    warn("Running as root, so permissions default to edit rather than bypass. Pass --permissions to choose.");
+  }
+  if (permissions === "edit" && isInside(home.root, cwd)) {
+    warn(`The agent may edit ${home.root}, and so give itself any rights. Pass a --cwd that doesn't contain it.`);
   }
   const settings: AgentSettings = {
     command: installedCommand(provider, config, env),
@@ -59,17 +80,18 @@ export async function resolveSettings(call: Call, request: AgentRequest, env: En
     permissions,
     persona: request.persona ?? profile.persona ?? null,
     allowed_tools: request.allowedTools ?? profile.allowed_tools ?? null,
+    mcp_servers: Object.keys({ ...inheritedMcpServers(call), ...request.mcpServers }),
     max_iterations: Math.min(
-      request.maxIterations ?? profile.max_iterations ?? config.max_iterations,
+      request.maxIterations ?? profile.max_iterations ?? parent?.settings.max_iterations ?? config.max_iterations,
       config.max_iterations,
     ),
-    max_tokens: request.maxTokens ?? profile.max_tokens ?? null,
-    timeout_ms: request.timeout ?? (profile.timeout || null),
+    max_tokens: request.maxTokens ?? profile.max_tokens ?? parent?.settings.max_tokens ?? null,
+    timeout_ms: (request.timeout ?? profile.timeout ?? parent?.settings.timeout_ms) || null,
     gc: request.gc ?? "auto",
     surface: request.surface ?? "lane",
     label: request.label ?? null,
   };
-  requireMayGrant(call.caller, settings);
+  requireMayGrant(caller, settings);
   const host = await chooseHost(request.host ?? config.host, { provider, settings, config, env, home });
   return { provider: provider.name, host, settings, budgetUsd: request.maxBudgetUsd ?? profile.max_budget_usd ?? null };
 }

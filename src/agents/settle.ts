@@ -21,11 +21,11 @@ const AGENT_ENDS = { failed: "failed", killed: "killed", timed_out: "timeout", l
 export function settleTurn(tx: Tx, turn: TurnRow, outcome: Outcome): void {
   closeTurn(tx, turn, outcome);
   const agent = tx.store.agents.get(turn.agent_id);
+  notifyParent(tx, agent, turn);
   if (outcome.status !== "completed" && outcome.status !== "interrupted")
     endAgent(tx, agent, AGENT_ENDS[outcome.status]);
   else if (!startMailTurn(tx, agent)) rest(tx, agent);
-  notifyParent(tx, agent, turn);
-  restWaitingParent(tx, agent);
+  restWaitingAncestors(tx, agent);
 }
 
 /** Records the outcome and nothing more, for a caller that is about to give the agent another turn. */
@@ -81,7 +81,7 @@ export function killAgent(tx: Tx, agent: AgentRow, why = ""): void {
   const turn = tx.store.turns.openOf(agent.id);
   if (turn) closeTurn(tx, turn, { status: "killed", error: killedFailure(agent, why) });
   endAgent(tx, agent, "killed");
-  restWaitingParent(tx, agent);
+  restWaitingAncestors(tx, agent);
 }
 
 /** Spares those started with `--detach`, and all below them. A run's supervisor sees that its node has ended. */
@@ -97,8 +97,10 @@ export function killDescendants(tx: Tx, owner: NodeRow): void {
   }
 }
 
-/** A parent that was kept only for this child, and got no notice from it, can go now. */
-function restWaitingParent(tx: Tx, child: AgentRow): void {
-  const parent = child.parent_id === null ? null : tx.store.agents.find(child.parent_id);
-  if (parent?.status === "idle" && parent.settings.gc === "immediate") rest(tx, parent);
+/** Those that were kept only for this descendant, and got no notice from it, can go now. */
+function restWaitingAncestors(tx: Tx, descendant: AgentRow): void {
+  for (const { id } of tx.store.nodes.ancestorsOf(descendant)) {
+    const agent = tx.store.agents.find(id);
+    if (agent?.status === "idle" && agent.settings.gc === "immediate") rest(tx, agent);
+  }
 }

@@ -1,9 +1,10 @@
 import type { AgentRow } from "../store/agents.js";
 import type { TurnRow } from "../store/turns.js";
+import { requireBudgetLeft } from "./budgets.js";
 import type { Call } from "./call.js";
 import { type Blueprint, createAgent, draftAgent } from "./create-agent.js";
 import { type Key, keyFor, lookUpKey } from "./keys.js";
-import { overLimit, requireCallerLive } from "./lineage.js";
+import { requireCallerLive } from "./lineage.js";
 import { addInput, openTurn } from "./open-turn.js";
 import { type Reopening, reopenAgent } from "./reopen.js";
 import type { AgentRequest, TurnRequest } from "./request.js";
@@ -36,7 +37,6 @@ export async function startAgent(call: Call, agent: AgentRequest, turn: TurnRequ
 }
 
 export function resumeAgent(call: Call, agent: AgentRow, turn: TurnRequest, recover: boolean): Promise<Started> {
-  requireMayDirect(call.caller, agent);
   if (agent.session_id !== null) requireCapability(call.runtime.config, agent, "resume", "a follow-up turn");
   return startTurn(call, { agent, recover, environment: environmentToPass(call, turn.env) }, turn);
 }
@@ -45,6 +45,7 @@ export function resumeAgent(call: Call, agent: AgentRow, turn: TurnRequest, reco
 export async function startTurn(call: Call, taker: Taker, request: TurnRequest): Promise<Started> {
   const { runtime, caller } = call;
   const subject = "agent" in taker ? taker.agent : taker.blueprint;
+  if (request.raw) requireUnconfined(caller, "run a provider's own commands with --raw");
   if (request.raw) requireCapability(runtime.config, subject, "raw", "--raw");
   if (request.options.check !== null) requireUnconfined(caller, "run a --check command");
   const key = keyFor(call, request.key, identityOf(taker, subject, request));
@@ -64,10 +65,12 @@ function queueTurn(tx: Tx, call: Call, taker: Taker, { prompt, raw, options }: T
   const { node, address } = call.caller;
   requireCallerLive(tx, node);
   const agent = "agent" in taker ? tx.store.agents.get(taker.agent.id) : createAgent(tx, call, taker.blueprint);
-  if ("agent" in taker) reopenAgent(tx, agent, taker);
-  const budget = tx.store.budgets.tightest(agent.budget_ids);
-  if (budget && budget.spent_usd >= budget.limit_usd)
-    throw overLimit("max_budget_usd", budget.limit_usd, budget.spent_usd);
+  if ("agent" in taker) {
+    // Only here is it known who takes the turn: a key may have led to an agent with other rights.
+    requireMayDirect(call.caller, agent);
+    reopenAgent(tx, agent, taker);
+  }
+  requireBudgetLeft(tx, agent);
   const turn = openTurn(tx, agent, { origin: "caller", text: prompt, options, requesterId: node?.id ?? null });
   addInput(tx, turn, { kind: "prompt", text: prompt, raw, sender: address, sender_id: node?.id ?? null });
   return turn;

@@ -20,12 +20,13 @@ export function requireCapability(config: Config, subject: Subject, capability: 
 }
 
 export function requireSettingsSupported(config: Config, subject: Subject): void {
-  const { model, effort, persona, permissions, allowed_tools, max_tokens, surface } = subject.settings;
+  const { model, effort, persona, permissions, allowed_tools, mcp_servers, max_tokens, surface } = subject.settings;
   const needs: [wanted: unknown, Capability, string][] = [
     [model, "model", "--model"],
     [effort, "effort", "--effort"],
     [persona, "persona", "a persona"],
     [allowed_tools, "allowed_tools", "a list of allowed tools"],
+    [mcp_servers.length, "mcp", "added MCP servers"],
     [max_tokens, "usage", "--max-tokens, since it reports no tokens"],
     [surface === "task", "task_surface", "--surface task"],
   ];

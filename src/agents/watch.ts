@@ -5,6 +5,7 @@ import { crypto } from "../os/builtins.js";
 import { type Lock, takeLock } from "../os/lock.js";
 import type { AgentRow } from "../store/agents.js";
 import type { NodeRow } from "../store/nodes.js";
+import type { WaitRow } from "../store/waits.js";
 import type { Call } from "./call.js";
 import { endWait } from "./sweep.js";
 import { transition } from "./transition.js";
@@ -26,10 +27,14 @@ export class Watch implements Disposable {
     private cursor: number = call.runtime.store.events.lastCursor(),
   ) {}
 
-  /** With `tree` the nodes' descendants are awaited too, those yet to start included. `passive` only streams. */
-  add(nodes: NodeRow[], { tree = false, passive = false } = {}): this {
+  /**
+   * With `tree` the nodes' descendants are awaited too, those yet to start included. `passive` only streams.
+   * `forMail` awaits a message from them rather than their end, and is never refused.
+   */
+  add(nodes: NodeRow[], { tree = false, passive = false, forMail = false } = {}): this {
     const { runtime, caller } = this.call;
-    if (caller.node && !passive && !runtime.sandboxed && nodes.length > 0) this.record(caller.node, nodes, tree);
+    if (caller.node && !passive && !runtime.sandboxed && nodes.length > 0)
+      this.record(caller.node, nodes, { tree, for_mail: forMail });
     for (const node of nodes) {
       if (tree) this.trees.add(node.id);
       const agent = this.call.emit && runtime.store.agents.find(node.id);
@@ -66,14 +71,14 @@ export class Watch implements Disposable {
     }
   }
 
-  private record(waiter: NodeRow, nodes: NodeRow[], tree: boolean): void {
+  private record(waiter: NodeRow, nodes: NodeRow[], how: Pick<WaitRow, "tree" | "for_mail">): void {
     const { runtime } = this.call;
     const id = this.lent?.id ?? crypto().randomUUID();
     this.lent ??= { id, lock: takeLock(runtime.home.lockFile(id), 1000) };
     transition(runtime, ({ store }) => {
       for (const node of nodes) {
-        const wait = { id, waiter_id: waiter.id, target_id: node.id, tree };
-        if (leadsTo(store, coveredBy(store, wait), waiter.id)) throw deadlock(waiter, node);
+        const wait = { id, waiter_id: waiter.id, target_id: node.id, ...how };
+        if (!how.for_mail && leadsTo(store, coveredBy(store, wait), waiter.id)) throw deadlock(waiter, node);
         store.waits.insert(wait, "REPLACE");
       }
     });

@@ -1,3 +1,76 @@
+import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+import type { CallToolResult, JSONRPCRequest, ServerResult } from "@modelcontextprotocol/sdk/types.js";
 import type { Call } from "../agents/call.js";
+import { confined } from "../agents/rights.js";
+import { clip } from "../contract/clip.js";
+import { OrcrError } from "../contract/errors.js";
+import { choiceHint } from "../contract/suggest.js";
+import { orcrVersion } from "../os/programs.js";
+import { loadAllVerbs } from "../verbs/shared/catalog.js";
+import { invoke } from "../verbs/shared/invoke.js";
+import { instructionsFor } from "./instructions.js";
+import { sharedInvocation } from "./invocation.js";
+import { Progress } from "./progress.js";
+import { describeTools, toolVerbs } from "./tools.js";
+import { LineTransport } from "./transport.js";
 
-export async function show(_call: Call, _options: { pattern?: string }): Promise<void> {}
+type Exchange = Parameters<NonNullable<Server["fallbackRequestHandler"]>>[1];
+
+/** JSON-RPC's codes. The SDK's module of constants and schemas would double the time that the server takes to start. */
+const METHOD_NOT_FOUND = -32601;
+const INVALID_PARAMS = -32602;
+
+/** Serves until the client hangs up or a signal comes. Either ends the calls in flight, as a signal ends a verb. */
+export async function show(call: Call): Promise<void> {
+  const verbs = toolVerbs(await loadAllVerbs());
+  const shared = sharedInvocation(call);
+  const transport = new LineTransport(process.stdin, process.stdout);
+  const inFlight = new Set<Promise<unknown>>();
+
+  async function callTool({ id, params }: JSONRPCRequest, exchange: Exchange): Promise<CallToolResult> {
+    const name = clip(String(params?.name), 80);
+    const verb = verbs.get(name);
+    if (!verb)
+      throw rpcError(INVALID_PARAMS, `There is no tool named "${name}". ${choiceHint(name, [...verbs.keys()])}`);
+    const token = params?._meta?.progressToken;
+    using progress = token === undefined ? null : new Progress(token, exchange.sendNotification);
+    const invocation = { ...shared, signal: asInterruption(exchange.signal), progress: progress?.show ?? null };
+    const { envelope, reported } = await invoke(verb, params?.arguments ?? {}, invocation);
+    // A cancelled call gets no response.
+    if (exchange.signal.aborted) reported(false);
+    else transport.afterResponse(id, reported);
+    return { content: [{ type: "text", text: JSON.stringify(envelope) }], isError: !envelope?.ok };
+  }
+
+  const server = new Server(
+    { name: "orcr", version: orcrVersion() },
+    { capabilities: { tools: {} }, instructions: instructionsFor(call.caller) },
+  );
+  server.fallbackRequestHandler = async (request, exchange): Promise<ServerResult> => {
+    if (request.method === "tools/list") return { tools: describeTools(verbs, { confined: !!confined(call.caller) }) };
+    if (request.method !== "tools/call") throw rpcError(METHOD_NOT_FOUND, "Method not found");
+    const result = callTool(request, exchange);
+    inFlight.add(result);
+    return result.finally(() => inFlight.delete(result));
+  };
+  await new Promise<void>((resolve, reject) => {
+    server.onclose = resolve;
+    call.signal.addEventListener("abort", () => void server.close());
+    if (call.signal.aborted) resolve();
+    else server.connect(transport).catch(reject);
+  });
+  await Promise.allSettled(inFlight);
+}
+
+/** A verb expects the reason for an abort to be the error that it reports. */
+function asInterruption(cancelled: AbortSignal): AbortSignal {
+  const controller = new AbortController();
+  const abort = (): void => controller.abort(new OrcrError("interrupted", "The call was cancelled."));
+  if (cancelled.aborted) abort();
+  else cancelled.addEventListener("abort", abort);
+  return controller.signal;
+}
+
+function rpcError(code: number, message: string): Error {
+  return Object.assign(new Error(message), { code });
+}

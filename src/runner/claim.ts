@@ -1,6 +1,7 @@
 import type { Runtime } from "../agents/runtime.js";
 import { transition } from "../agents/transition.js";
 import type { Tx } from "../agents/tx.js";
+import type { Permissions } from "../contract/vocabulary.js";
 import type { AgentRow } from "../store/agents.js";
 import type { AttemptRow } from "../store/attempts.js";
 import type { TurnRow } from "../store/turns.js";
@@ -19,6 +20,15 @@ export class Claim {
 
   get held(): boolean {
     return this.runtime.store.attempts.find(this.attempt.id)?.released_at === null;
+  }
+
+  /** Tells `agent mode`, which waits for that, what permissions the provider now has. */
+  confirm(permissions: Permissions): void {
+    const { attempts } = this.runtime.store;
+    if (!attempts.find(this.attempt.id)?.outdated) return;
+    this.write((_tx, { agent }) => {
+      if (agent.settings.permissions === permissions) attempts.update(this.attempt, { outdated: false });
+    });
   }
 
   read(): Rows {

@@ -32,7 +32,8 @@ export class Pump {
   private timer: NodeJS.Timeout | undefined;
   private ended = false;
   private stopping: { by: number; to: "interrupt" | "restart" } | null = null;
-  private permissions: Launch["permissions"];
+  /** What the provider has. Null while it is being told of a change. */
+  private permissions: Launch["permissions"] | null;
 
   constructor(
     private readonly claim: Claim,
@@ -100,10 +101,11 @@ export class Pump {
   }
 
   private async follow(permissions: Launch["permissions"]): Promise<void> {
-    if (permissions === this.permissions) return;
-    this.permissions = permissions;
-    if (await this.session.setPermissions?.(permissions)) return;
-    this.stop("restart");
+    if (this.permissions === null) return;
+    if (permissions === this.permissions) return this.claim.confirm(permissions);
+    this.permissions = null;
+    if (await this.session.setPermissions?.(permissions)) this.permissions = permissions;
+    else this.stop("restart");
     this.signals.push({ type: "look" });
   }
 

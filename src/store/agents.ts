@@ -16,6 +16,8 @@ export interface AgentSettings {
   permissions: Permissions;
   persona: string | null;
   allowed_tools: string[] | null;
+  /** The names of those that `--mcp-config` added. */
+  mcp_servers: string[];
   max_iterations: number;
   max_tokens: number | null;
   timeout_ms: number | null;

@@ -10,6 +10,8 @@ export interface AttemptRow {
   launched_at: number;
   /** Set by the runner that claims it. */
   pid: number | null;
+  /** Whether its provider may still have permissions that the agent no longer has. */
+  outdated: boolean;
   /** From then on the runner may not write to the turn, and only cleans up. */
   released_at: number | null;
   /** From then on none of its processes is left. */
@@ -18,7 +20,7 @@ export interface AttemptRow {
 
 export class Attempts extends Table<AttemptRow> {
   constructor(db: Database) {
-    super(db, { name: "attempts" });
+    super(db, { name: "attempts", booleans: ["outdated"] });
   }
 
   open(): AttemptRow[] {

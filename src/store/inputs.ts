@@ -20,6 +20,8 @@ export interface InputRow {
   /** For mail: whether it should join the running turn. */
   steer: boolean;
   raw: boolean;
+  /** For mail: the lock of the `inbox` that is handing it to its caller. */
+  reader: string | null;
   created_at: number;
   answer: { to: Blocked; reply: Answer } | null;
   /** For an answer: how to put it to a session that no longer holds the question. */

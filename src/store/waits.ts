@@ -8,11 +8,13 @@ export interface WaitRow {
   target_id: string;
   /** Whether the target's descendants are awaited too. */
   tree: boolean;
+  /** A message may end it while the target works on, so it is part of no deadlock. */
+  for_mail: boolean;
 }
 
 export class Waits extends Table<WaitRow> {
   constructor(db: Database) {
-    super(db, { name: "waits", booleans: ["tree"] });
+    super(db, { name: "waits", booleans: ["tree", "for_mail"] });
   }
 
   of(waiterId: string): WaitRow[] {

@@ -1,13 +1,8 @@
 import { z } from "zod/v3";
 import { cutShort } from "../agents/await-turns.js";
-import { ROOT_MAIL_MS } from "../agents/mailbox.js";
-import { setInputState } from "../agents/open-turn.js";
-import { targetMatcher } from "../agents/targets.js";
-import { transition } from "../agents/transition.js";
-import { Watch } from "../agents/watch.js";
+import { readInbox } from "../agents/inbox.js";
 import { resultKind, timeSchema } from "../contract/envelope.js";
 import { isoTime } from "../os/time.js";
-import type { InputRow } from "../store/inputs.js";
 import { pattern, toggle, wait } from "./shared/inputs.js";
 import { defineVerb } from "./shared/verb.js";
 
@@ -39,46 +34,19 @@ export default defineVerb({
   },
   positionals: ["pattern"],
   results: [inboxResult],
-  errors: ["timeout", "ambiguous", "invalid_state"],
+  errors: ["timeout", "ambiguous"],
   async run(input, context) {
     const call = await context.connect();
-    const { runtime, caller } = call;
-    const { inputs, nodes } = runtime.store;
-    const isWanted = input.pattern === undefined ? () => true : targetMatcher(call, input.pattern);
-    const unread = (): InputRow[] =>
-      inputs
-        .unread(caller.agent?.id ?? null)
-        .filter((letter) => caller.agent !== null || letter.created_at > Date.now() - ROOT_MAIL_MS)
-        .filter((letter) => isWanted({ id: letter.sender_id, path: letter.sender }));
-    const mark = (state: InputRow["state"], which: () => InputRow[]): InputRow[] =>
-      transition(runtime, (tx) => {
-        const chosen = which();
-        for (const letter of chosen) setInputState(tx, letter, state);
-        return chosen;
-      });
-
-    let letters: InputRow[] = [];
-    const look = (): boolean => {
-      letters = unread();
-      if (letters.length > 0 && !input.peek) letters = mark("read", unread);
-      return letters.length > 0;
-    };
-    const waitMs = input.wait ?? 0;
-    // The word that an agent waits for comes from its children, who may need its slot.
-    const children = caller.node && waitMs > 0 ? nodes.childrenOf(caller.node.id) : [];
-    using watch = new Watch(call).add(children, { tree: true });
-    const end = await watch.until(look, { waitMs, signal: call.signal });
-    call.afterReport((received) => received || input.peek || mark("pending", () => letters));
-    const messages = letters.map(({ id, kind, sender, sender_id, text, created_at }) => {
-      return {
-        id,
-        kind: kind as "mail" | "notice",
-        from: sender,
-        from_id: sender_id,
-        text,
-        sent_at: isoTime(created_at),
-      };
-    });
+    const { pattern, peek = false, wait: waitMs = 0 } = input;
+    const { end, letters } = await readInbox(call, { pattern, peek, waitMs });
+    const messages = letters.map(({ id, kind, sender, sender_id, text, created_at }) => ({
+      id,
+      kind: kind as "mail" | "notice",
+      from: sender,
+      from_id: sender_id,
+      text,
+      sent_at: isoTime(created_at),
+    }));
     return { result: { messages }, error: cutShort(call, end, waitMs, "orcr inbox --wait DURATION") };
   },
 });

@@ -94,6 +94,7 @@ CREATE TABLE attempts (
   launches INTEGER NOT NULL,
   launched_at INTEGER NOT NULL,
   pid INTEGER,
+  outdated INTEGER NOT NULL DEFAULT 0,
   released_at INTEGER,
   closed_at INTEGER
 ) STRICT;
@@ -111,6 +112,7 @@ CREATE TABLE inputs (
   about_turn_id INTEGER,
   steer INTEGER NOT NULL DEFAULT 0,
   raw INTEGER NOT NULL DEFAULT 0,
+  reader TEXT,
   created_at INTEGER NOT NULL,
   answer TEXT,
   text TEXT NOT NULL
@@ -135,6 +137,7 @@ CREATE TABLE waits (
   waiter_id TEXT NOT NULL REFERENCES nodes (id) ON DELETE CASCADE,
   target_id TEXT NOT NULL,
   tree INTEGER NOT NULL,
+  for_mail INTEGER NOT NULL DEFAULT 0,
   PRIMARY KEY (id, target_id)
 ) STRICT;
 CREATE INDEX waits_by_waiter ON waits (waiter_id);

@@ -45,7 +45,9 @@ export default defineVerb({
       const turn = store.turns.newestOf(agent.id);
       return goal === null || turn === null || (goal === "blocked" ? isReportable(turn) : turn.ended_at !== null);
     };
-    using watch = new Watch(call).add([agent], { passive: goal === null }).replay(agent, input.since ?? 0);
+    using watch = new Watch(call)
+      .add([agent], { passive: goal === null || waitMs === 0 })
+      .replay(agent, input.since ?? 0);
     const end = await watch.until(isReached, { waitMs, signal: call.signal });
     return store.db.snapshot(() => {
       const turn = store.turns.newestOf(agent.id);

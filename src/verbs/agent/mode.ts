@@ -1,5 +1,7 @@
 import { z } from "zod/v3";
-import { changeMode } from "../../agents/mode.js";
+import { cutShort } from "../../agents/await-turns.js";
+import { changeMode, modeInForce } from "../../agents/mode.js";
+import { STOP_WAIT_MS } from "../../agents/stop.js";
 import { resolveTargets } from "../../agents/targets.js";
 import { currentAgentView } from "../../agents/views.js";
 import { agentsResult } from "../../contract/agent.js";
@@ -12,7 +14,7 @@ export default defineVerb({
   summary: "Change the permissions of agents and their descendants.",
   details:
     "A running turn changes at once: natively where the provider can, else by being interrupted and told to go on. " +
-    "No agent gets more than its parent has.",
+    "No agent gets more than its parent has. It returns when no process of theirs has the old permissions.",
   examples: [["Stop a team from writing", "orcr agent mode 'fix/**' read_only"]],
   input: {
     pattern: pattern.unwrap().describe(pattern.description ?? ""),
@@ -20,10 +22,14 @@ export default defineVerb({
   },
   positionals: ["pattern", "mode"],
   results: [agentsResult],
-  errors: [...TARGET_ERRORS, "unsupported"],
+  errors: [...TARGET_ERRORS, "unsupported", "timeout"],
   async run(input, context) {
     const call = await context.connect();
     const changed = changeMode(call, resolveTargets(call, [input.pattern]), input.mode);
-    return { result: { agents: changed.map(({ id }) => currentAgentView(call.runtime, id)) } };
+    const end = await modeInForce(call, changed);
+    return {
+      result: { agents: changed.map(({ id }) => currentAgentView(call.runtime, id)) },
+      error: cutShort(call, end, STOP_WAIT_MS, `orcr agent mode '${input.pattern}' ${input.mode}`),
+    };
   },
 });

@@ -1,10 +1,11 @@
 import { z } from "zod/v3";
+import type { Call } from "../../agents/call.js";
 import { sendMail } from "../../agents/send.js";
 import { resolveTarget } from "../../agents/targets.js";
 import { currentAgentView } from "../../agents/views.js";
 import { agentSchema } from "../../contract/agent.js";
 import { resultKind } from "../../contract/envelope.js";
-import { MAIN } from "../../contract/path.js";
+import { absolutePath, MAIN } from "../../contract/path.js";
 import { deliverySchema } from "../../contract/turn.js";
 import type { InputRow } from "../../store/inputs.js";
 import type { TurnRow } from "../../store/turns.js";
@@ -47,11 +48,19 @@ export default defineVerb({
   },
   positionals: ["target", "prompt"],
   results: [messageResult],
-  errors: [...TARGET_ERRORS, "mailbox_full", "invalid_state", "path_in_use", "key_conflict", "unsupported"],
+  errors: [
+    ...TARGET_ERRORS,
+    "mailbox_full",
+    "invalid_state",
+    "path_in_use",
+    "key_conflict",
+    "unsupported",
+    "limit_exceeded",
+  ],
   async run(input, context) {
     const text = await readPrompt(input, context);
     const call = await context.connect();
-    const recipient = [MAIN, `/${MAIN}`].includes(input.target) ? null : resolveTarget(call, input.target);
+    const recipient = meansMain(call, input.target) ? null : resolveTarget(call, input.target);
     const { now = false, raw = false, key = null, wait: waitMs = 0 } = input;
     const { letter, replayed } = await sendMail(call, recipient, { text, raw, now, key, waitMs });
     const turn = letter.turn_id === null ? null : call.runtime.store.turns.get(letter.turn_id);
@@ -71,6 +80,13 @@ export default defineVerb({
     };
   },
 });
+
+/** A run reads the mailbox `main`, so its agents can write to their parent as any others do. */
+function meansMain({ runtime, caller }: Call, target: string): boolean {
+  const { nodes } = runtime.store;
+  const node = nodes.liveAt(absolutePath(target, caller)) ?? nodes.find(target);
+  return [MAIN, `/${MAIN}`].includes(target) || node?.kind === "run";
+}
 
 const DELIVERIES = {
   pending: "not_sent",

@@ -11,11 +11,11 @@ import { choiceHint } from "../../contract/suggest.js";
 import type { Environment } from "../../os/environment.js";
 import { loadAllVerbs } from "./catalog.js";
 import { labelOf, parameterOf, usageOf } from "./parameters.js";
-import type { Context, NamedVerb, Terminal } from "./verb.js";
+import type { Context, NamedVerb } from "./verb.js";
 
 /** What an entry point supplies to run a verb. */
-export interface Invocation extends Pick<Surroundings, "env" | "cwd" | "signal" | "emit" | "progress"> {
-  terminal: Terminal | null;
+export interface Invocation
+  extends Pick<Context, "env" | "cwd" | "signal" | "emit" | "progress" | "terminal" | "checkFile"> {
   /** Lets a process that runs many verbs share one runtime between them. */
   runtimeFor?(env: Environment): Runtime;
   /** Changes who the caller is taken to be, as the SDK's scopes do. */
@@ -41,6 +41,7 @@ export async function invoke(verb: NamedVerb, input: unknown, invocation: Invoca
   const context: Context = {
     ...surroundings,
     terminal: invocation.terminal,
+    checkFile: invocation.checkFile,
     connect: (options) => connect(surroundings, invocation, options?.despiteConfig ?? false),
     verbs: loadAllVerbs,
   };

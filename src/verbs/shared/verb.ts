@@ -41,6 +41,8 @@ export interface Report<Result> {
 export interface Context extends Surroundings {
   /** Null unless the verb was called from a command line. */
   terminal: Terminal | null;
+  /** Throws unless this process may read the file on its caller's behalf. */
+  checkFile?(path: string): void;
   /** Opens the store, finds the caller and sweeps. With `despiteConfig` a broken config file is only a warning. */
   connect(options?: { despiteConfig: boolean }): Promise<Call>;
   /** Every verb, for those that describe the others. */

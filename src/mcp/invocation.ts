@@ -1,0 +1,45 @@
+import { statSync } from "node:fs";
+import type { Call } from "../agents/call.js";
+import { identifyCaller } from "../agents/caller.js";
+import { loadEnvironment } from "../agents/environment-file.js";
+import { requireUnconfined } from "../agents/rights.js";
+import { OrcrError } from "../contract/errors.js";
+import type { Invocation } from "../verbs/shared/invoke.js";
+
+/** What all the calls of one server share. It runs outside its agent's sandbox, and so must lend it nothing. */
+export function sharedInvocation({ runtime, caller, env, cwd }: Call): Omit<Invocation, "signal" | "progress"> {
+  const { node, agent } = caller;
+  return {
+    // Some providers give a server only a few variables, and the agent's children will need its keys.
+    env: agent?.ended_at === null ? { ...loadEnvironment(runtime.home, agent.id), ...env } : env,
+    cwd,
+    emit: null,
+    terminal: null,
+    runtimeFor: () => runtime,
+    adjustCaller(current) {
+      if (current.node?.id === node?.id) return current;
+      throw new OrcrError("not_permitted", `This server acts for ${caller.address}, which has been removed.`, {
+        hint: "Start the server anew.",
+      });
+    },
+    checkFile(path) {
+      // Read afresh, since its permissions may have changed.
+      requireUnconfined(
+        identifyCaller(runtime.store, node?.id, () => {}),
+        "have this server read a file: pass its content instead",
+      );
+      if (!isStream(path)) return;
+      throw new OrcrError("invalid_input", `${path} is not a regular file.`, { hint: "Pass its content instead." });
+    },
+  };
+}
+
+/** Reading one could take the client's messages from stdin. */
+function isStream(path: string): boolean {
+  try {
+    return !statSync(path).isFile();
+  } catch {
+    // The read reports why.
+    return false;
+  }
+}

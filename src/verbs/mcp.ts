@@ -1,0 +1,17 @@
+import { defineVerb } from "./shared/verb.js";
+
+export default defineVerb({
+  summary: "Serve the verbs as MCP tools on stdin and stdout.",
+  details:
+    "A tool is named after its verb, as in `agent_ask`, and returns the envelope. orcr hands this server to every " +
+    "agent that can't start a lasting process from a shell. Any other MCP client may run it too.",
+  examples: [["Let a client of your own delegate", "claude mcp add orcr -- orcr mcp"]],
+  input: {},
+  results: [],
+  errors: [],
+  cliOnly: true,
+  async run(_input, context) {
+    await context.terminal?.show("mcp", await context.connect({ despiteConfig: true }), {});
+    return null;
+  },
+});
