@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { chmodSync, readFileSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
+import { buildSdk } from "./build-sdk.js";
 import { filesUnder, verbNames } from "./verb-table.js";
 
 // Builds each `main.ts` into a program: a loader, a bundle for it to run, and the heavy packages in files of their
@@ -42,15 +43,15 @@ const splitOffPackages: Plugin = {
   },
 };
 
+const OWN_CODE = { ...COMMON, plugins: [splitOffPackages], define: { ORCR_VERSION: JSON.stringify(version) } };
+
 async function buildProgram(main: string): Promise<void> {
   const name = basename(dirname(main)).replace(/^cli$/, "orcr");
   const bundle = join(dist, "lib", `${name}.cjs`);
   await build({
-    ...COMMON,
+    ...OWN_CODE,
     entryPoints: [join("src", main)],
     outfile: bundle,
-    plugins: [splitOffPackages],
-    define: { ORCR_VERSION: JSON.stringify(version) },
     banner: { js: "(function (require, ORCR_DIST) {" },
     footer: { js: "})" },
   });
@@ -84,4 +85,5 @@ await Promise.all(
     .filter((file) => basename(file) === "main.ts")
     .map(buildProgram),
 );
+await buildSdk(dist, OWN_CODE);
 await Promise.all([...vendored].map(buildPackage));

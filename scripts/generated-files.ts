@@ -4,10 +4,11 @@ import { describeContract } from "../src/verbs/shared/describe-contract.js";
 import { publishedSchemas } from "../src/verbs/shared/json-schemas.js";
 import type { NamedVerb } from "../src/verbs/shared/verb.js";
 import { referencePages } from "./reference.js";
+import { SDK_FOLDER, sdkFiles } from "./sdk-types.js";
 import { VERB_TABLE, verbNames, verbTableSource } from "./verb-table.js";
 
 /** They hold nothing else. */
-export const GENERATED_FOLDERS = ["schemas", "docs/reference"];
+export const GENERATED_FOLDERS = ["schemas", "docs/reference", SDK_FOLDER];
 
 /** The content of every generated file, by path. */
 export async function generatedFiles(): Promise<Record<string, string>> {
@@ -18,6 +19,7 @@ export async function generatedFiles(): Promise<Record<string, string>> {
     [VERB_TABLE]: verbTableSource(),
     "contract/commands.json": json({ ...contract, schemas: contract.schemas.names }),
     ...referencePages(contract, schemas),
+    ...sdkFiles(verbs),
   };
   for (const [name, schema] of Object.entries(schemas)) files[`schemas/${name}.json`] = json(schema);
   for (const { name, contract } of PANE_HOSTS) {

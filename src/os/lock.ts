@@ -11,13 +11,22 @@ export interface Lock {
   release(): void;
 }
 
+/** Those of this process. Asking SQLite about them would be right too, but a hundred waits would each ask about all. */
+const held = new Set<string>();
+
 /** Null if another process still holds it after `waitMs`. */
 export function takeLock(path: string, waitMs: number): Lock | null {
   makePrivateDirectory(dirname(path));
   const connection = connect(path, { timeout: waitMs });
   try {
     connection.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
-    return { release: () => connection.close() };
+    held.add(path);
+    return {
+      release() {
+        held.delete(path);
+        connection.close();
+      },
+    };
   } catch (thrown) {
     connection.close();
     if (systemCode(thrown) === "SQLITE_BUSY") return null;
@@ -26,6 +35,7 @@ export function takeLock(path: string, waitMs: number): Lock | null {
 }
 
 export function isLocked(path: string): boolean {
+  if (held.has(path)) return true;
   let connection: Connection | undefined;
   try {
     connection = connect(path, { timeout: 0, readonly: true });

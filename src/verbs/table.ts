@@ -18,6 +18,7 @@ export const VERBS = {
   contract: () => import("./contract.js"),
   events: () => import("./events.js"),
   inbox: () => import("./inbox.js"),
+  mcp: () => import("./mcp.js"),
   providers: () => import("./providers.js"),
   "server status": () => import("./server/status.js"),
   status: () => import("./status.js"),

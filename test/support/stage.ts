@@ -26,7 +26,11 @@ export const USER = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : {};
 
 /** This machine's own must never be found. */
 const CLIENTS = ["claude", "codex", "cursor-agent", "agent", "gemini", "opencode", "herdr", "orcr", "node"];
-const ADDON = "node_modules/better-sqlite3/build/Release/better_sqlite3.node";
+/** What the built files need of the package that they are in. */
+const BESIDE_DIST = [
+  "contract",
+  ...["package.json", "lib", "build/Release/better_sqlite3.node"].map((part) => `node_modules/better-sqlite3/${part}`),
+];
 
 /**
  * Builds orcr afresh into a folder that `USER` can read. Its `system/` has orcr, node and the machine's ordinary
@@ -36,7 +40,7 @@ export function buildStage() {
   const stage = scratchFolder();
   chmodSync(stage, 0o755);
   execFileSync("node_modules/.bin/tsx", ["scripts/build.ts", join(stage, "dist")], { stdio: "inherit" });
-  cpSync(ADDON, join(stage, ADDON));
+  for (const path of BESIDE_DIST) cpSync(path, join(stage, path), { recursive: true });
   const system = new Map(["/bin", "/usr/bin"].flatMap(programsIn).filter(([name]) => !CLIENTS.includes(name)));
   for (const name of ["tmux", "jq", "git", "python3"]) {
     const found = system.get(name) ?? which.sync(name, { nothrow: true });

@@ -1,0 +1,147 @@
+import { z } from "zod/v3";
+import { zodToJsonSchema } from "zod-to-json-schema";
+import { outputDefinitions } from "../src/verbs/shared/json-schemas.js";
+import { parameterOf } from "../src/verbs/shared/parameters.js";
+import type { NamedVerb } from "../src/verbs/shared/verb.js";
+import { block, documented, printType, type Schema } from "./type-printer.js";
+
+// The SDK's types are printed rather than inferred: that way they carry each description as a doc comment, have
+// names where an editor shows them, and need no zod in a user's project.
+
+export const SDK_FOLDER = "src/sdk/generated";
+const HEADER = "// Generated from the verb table by `npm run generate`.";
+
+/** The definitions that are more than the result of a verb. Any other is named after its kind: `TurnsResult`. */
+const NAMES: Record<string, string> = {
+  turn: "Turn",
+  agent_object: "Agent",
+  blocked: "Blocked",
+  failure: "Failure",
+  usage: "Usage",
+  manifest: "Manifest",
+  event: "AgentEvent",
+  handle: "HandleLine",
+  transcript_message: "TranscriptLine",
+};
+const BASES: Record<string, string> = { agent_object: "AgentHandle", agent: "AgentHandle<Output>" };
+/** What a verb streams, by the kind of its result. */
+const LINES: Record<string, string> = { events: "AgentEvent", transcript: "TranscriptLine" };
+const USUAL_LINES = "AgentEvent | HandleLine";
+
+/** The generated files of the SDK, by path. */
+export function sdkFiles(all: NamedVerb[]): Record<string, string> {
+  const verbs = all.filter((verb) => !verb.cliOnly);
+  const { envelope, ...definitions } = outputDefinitions(verbs) as Record<string, Schema>;
+  const named = (definition: string, output = ""): string =>
+    (NAMES[definition] ?? `${pascalCase(definition)}Result`) + (hasOutput(definition, definitions) ? output : "");
+  const kinds = [...new Set(verbs.flatMap((verb) => verb.results.map(({ kind }) => kind)))];
+  // A handle's `wait` is written by hand, since it gives one turn.
+  const bound = verbs.filter(({ name, input }) => /^agent (?!wait$)\w+$/.test(name) && "target" in input);
+  const wordOf = ({ name }: NamedVerb): string => name.replace("agent ", "");
+  const types = [
+    HEADER,
+    'import type { AgentHandle, CallOptions, Checked, Duration, OutputSchema, Stream } from "../api.js";',
+    `export interface Verbs ${block(members(verbs, [], named))}`,
+    `export interface AgentVerbs ${block(bound.flatMap((verb) => signatures(verb, wordOf(verb), named, true)))}`,
+    documented(
+      "The shape of each kind of result.",
+      `export interface Results ${block(kinds.map((kind) => `${kind}: ${named(kind)};`))}`,
+    ),
+    ...verbs.map(inputType),
+    ...Object.entries(definitions).map(([name, schema]) => resultType(name, schema, named)),
+  ];
+  const list = (names: string[]): string => `${JSON.stringify(names, null, 2)} as const;`;
+  const methods = [
+    HEADER,
+    `export const METHODS = ${list(verbs.map(({ name }) => name))}`,
+    `export const HANDLE_METHODS = ${list(bound.map(wordOf))}`,
+  ];
+  return {
+    [`${SDK_FOLDER}/types.ts`]: `${types.join("\n\n")}\n`,
+    [`${SDK_FOLDER}/methods.ts`]: `${methods.join("\n\n")}\n`,
+  };
+}
+
+/** Spells a definition, with these type arguments if it has an output. */
+type Namer = (definition: string, output?: string) => string;
+
+/** The members of the group that `words` spell. A group such as `skill` is itself a verb too. */
+function members(verbs: NamedVerb[], words: string[], named: Namer): string[] {
+  const below = verbs.filter(({ name }) => words.length === 0 || name.startsWith(`${words.join(" ")} `));
+  return [...new Set(below.map(({ name }) => name.split(" ")[words.length] ?? ""))].flatMap((word) => {
+    const own = verbs.find(({ name }) => name === [...words, word].join(" "));
+    const inner = members(verbs, [...words, word], named);
+    if (own && inner.length === 0) return signatures(own, word, named, false);
+    return `${word}: ${block([...(own ? signatures(own, "", named, false) : []), ...inner])};`;
+  });
+}
+
+/** A method's overloads, the most particular first. On a handle it has no target, and a string is its prompt. */
+function signatures(verb: NamedVerb, method: string, named: Namer, onHandle: boolean): string[] {
+  const has = (key: string): boolean => key in verb.input;
+  const kinds = verb.results.map(({ kind }) => kind);
+  const [usual = ""] = kinds;
+  const declared = `${pascalCase(verb.name)}Input${has("schema") && has("check") ? "<Output>" : ""}`;
+  const generic = declared.endsWith(">");
+  const input = onHandle ? `Omit<${declared}, "target">` : declared;
+  const resultOf = (kind: string): string => named(kind, generic ? `<Output${kind === "agent" ? "" : " | null"}>` : "");
+  const result = kinds.map(resultOf).join(" | ");
+  const text = onHandle && has("prompt") ? "string | " : "";
+  const needed = Object.keys(verb.input).some(
+    (key) => parameterOf(verb, key).required && !(onHandle && key === "target"),
+  );
+  const streaming = has("follow") ? "({ follow: true } | { stream: true })" : "{ stream: true }";
+  const overloads = [
+    generic && has("wait") && `(input: ${input} & Checked<Output>): Promise<${named(usual, "<Output>")}>`,
+    verb.streams && `(input: ${input} & ${streaming}): Stream<${LINES[usual] ?? USUAL_LINES}, ${result}>`,
+    kinds.length > 1 && has("prompt") && `(input: ${text}(${input} & { prompt: string })): Promise<${resultOf(usual)}>`,
+    `(input${needed || (has("prompt") && kinds.length === 1) ? "" : "?"}: ${text}${input}): Promise<${result}>`,
+  ];
+  const description = `${verb.summary} ${verb.details ?? ""}`.trim();
+  return overloads.flatMap((overload) =>
+    overload ? documented(description, `${method}${generic ? "<Output = unknown>" : ""}${overload};`) : [],
+  );
+}
+
+function inputType(verb: NamedVerb): string {
+  const generic = "schema" in verb.input && "check" in verb.input;
+  const keys = Object.keys(verb.input).filter((key) => key !== "follow");
+  const converted = zodToJsonSchema(z.object(verb.input), { $refStrategy: "none", pipeStrategy: "input" }) as Schema;
+  const field = (key: string): Schema => {
+    const { type, repeatable, description } = parameterOf(verb, key);
+    const schema = converted.properties?.[key] ?? {};
+    if (generic && key === "schema") return { description, typeScript: "OutputSchema<Output>" };
+    const one = type === "duration" ? { typeScript: "Duration" } : repeatable ? (schema.items ?? {}) : schema;
+    if (!repeatable) return { ...one, description };
+    return {
+      description,
+      anyOf: [one, { typeScript: `readonly ${printType({ type: "array", items: one }, String)}` }],
+    };
+  };
+  const properties = Object.fromEntries(keys.map((key) => [key, field(key)]));
+  const required = keys.filter((key) => parameterOf(verb, key).required);
+  const head = `export interface ${pascalCase(verb.name)}Input${generic ? "<Output = unknown>" : ""} extends CallOptions`;
+  return `${head} ${printType({ type: "object", properties, required }, String)}`;
+}
+
+function resultType(definition: string, schema: Schema, named: Namer): string {
+  const head = named(definition, "<Output = unknown>");
+  const output = definition === "turn" ? { output: { ...schema.properties?.output, typeScript: "Output" } } : {};
+  const typed = schema.properties ? { ...schema, properties: { ...schema.properties, ...output } } : schema;
+  const body = printType(typed, (other) => named(other, "<Output>"));
+  if (!schema.properties) return `export type ${head} = ${body};`;
+  return `export interface ${head}${BASES[definition] ? ` extends ${BASES[definition]}` : ""} ${body}`;
+}
+
+/** Whether it holds a turn, or is the handle that waits for one. */
+function hasOutput(definition: string, definitions: Record<string, Schema>): boolean {
+  const referred = [...JSON.stringify(definitions[definition]).matchAll(/"#\/definitions\/(\w+)"/g)];
+  return (
+    ["turn", "agent"].includes(definition) ||
+    referred.some(([, other = ""]) => other !== definition && hasOutput(other, definitions))
+  );
+}
+
+function pascalCase(name: string): string {
+  return name.replace(/(?:^|[ _-])(\w)/g, (_, first: string) => first.toUpperCase());
+}

@@ -1,0 +1,37 @@
+// Generated from the verb table by `npm run generate`.
+
+export const METHODS = [
+  "agent answer",
+  "agent ask",
+  "agent fork",
+  "agent inspect",
+  "agent interrupt",
+  "agent kill",
+  "agent logs",
+  "agent ls",
+  "agent mode",
+  "agent resume",
+  "agent rm",
+  "agent run",
+  "agent send",
+  "agent wait",
+  "contract",
+  "events",
+  "inbox",
+  "providers",
+  "server status",
+  "status",
+  "tick"
+] as const;
+
+export const HANDLE_METHODS = [
+  "answer",
+  "fork",
+  "inspect",
+  "interrupt",
+  "kill",
+  "logs",
+  "resume",
+  "rm",
+  "send"
+] as const;

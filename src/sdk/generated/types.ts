@@ -1,0 +1,1151 @@
+// Generated from the verb table by `npm run generate`.
+
+import type { AgentHandle, CallOptions, Checked, Duration, OutputSchema, Stream } from "../api.js";
+
+export interface Verbs {
+  agent: {
+    /** Answer a blocked turn, and wait for it. The text is an option's label or free text; with `--deny` it is the reason. It works at any time, also when no process holds the question any more. */
+    answer(input: AgentAnswerInput & { stream: true }): Stream<AgentEvent | HandleLine, Turn>;
+    /** Answer a blocked turn, and wait for it. The text is an option's label or free text; with `--deny` it is the reason. It works at any time, also when no process holds the question any more. */
+    answer(input: AgentAnswerInput): Promise<Turn>;
+    /** Start an agent and wait for its turn. The answer is `result.text`. `--gc` defaults to `immediate`, so the agent ends with the turn; `orcr agent resume` brings it back. A signal interrupts the turn. */
+    ask<Output = unknown>(input: AgentAskInput<Output> & Checked<Output>): Promise<Turn<Output>>;
+    /** Start an agent and wait for its turn. The answer is `result.text`. `--gc` defaults to `immediate`, so the agent ends with the turn; `orcr agent resume` brings it back. A signal interrupts the turn. */
+    ask<Output = unknown>(input: AgentAskInput<Output> & { stream: true }): Stream<AgentEvent | HandleLine, Turn<Output | null>>;
+    /** Start an agent and wait for its turn. The answer is `result.text`. `--gc` defaults to `immediate`, so the agent ends with the turn; `orcr agent resume` brings it back. A signal interrupts the turn. */
+    ask<Output = unknown>(input: AgentAskInput<Output>): Promise<Turn<Output | null>>;
+    /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`, whose copy is made at its first turn. */
+    fork<Output = unknown>(input: AgentForkInput<Output> & Checked<Output>): Promise<Turn<Output>>;
+    /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`, whose copy is made at its first turn. */
+    fork<Output = unknown>(input: AgentForkInput<Output> & { stream: true }): Stream<AgentEvent | HandleLine, Turn<Output | null> | AgentResult<Output>>;
+    /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`, whose copy is made at its first turn. */
+    fork<Output = unknown>(input: (AgentForkInput<Output> & { prompt: string })): Promise<Turn<Output | null>>;
+    /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`, whose copy is made at its first turn. */
+    fork<Output = unknown>(input: AgentForkInput<Output>): Promise<Turn<Output | null> | AgentResult<Output>>;
+    /** Show an agent, its newest turn and its events. It is `ok` whatever became of the turn, which `result.turn.error` tells. */
+    inspect(input: AgentInspectInput & ({ follow: true } | { stream: true })): Stream<AgentEvent | HandleLine, InspectionResult>;
+    /** Show an agent, its newest turn and its events. It is `ok` whatever became of the turn, which `result.turn.error` tells. */
+    inspect(input: AgentInspectInput): Promise<InspectionResult>;
+    /** End an agent's turn and stop its tools, keeping the agent. The agent is left idle and can be resumed; if messages were queued for it, they start its next turn. The result is the turn, which may have completed before the interrupt reached it. */
+    interrupt(input: AgentInterruptInput): Promise<Turn>;
+    /** End agents and their descendants, and return when their processes are gone. Descendants started with `--detach` are spared. Killing a killed agent succeeds again. A pattern passes over agents that ended in another way; naming one is an error, and then nothing is killed. */
+    kill(input: AgentKillInput): Promise<AgentsResult>;
+    /** Read an agent's conversation from the provider's own transcript. */
+    logs(input: AgentLogsInput & ({ follow: true } | { stream: true })): Stream<TranscriptLine, TranscriptResult>;
+    /** Read an agent's conversation from the provider's own transcript. */
+    logs(input: AgentLogsInput): Promise<TranscriptResult>;
+    /** List agents, newest first. Ended and lost agents are left out unless `--all` or `--status` asks for them. */
+    ls(input?: AgentLsInput): Promise<AgentsResult>;
+    /** Change the permissions of agents and their descendants. A running turn changes at once: natively where the provider can, else by being interrupted and told to go on. No agent gets more than its parent has. It returns when no process of theirs has the old permissions. */
+    mode(input: AgentModeInput): Promise<AgentsResult>;
+    /** Give an agent a follow-up turn in the same session, and wait for it. The agent keeps the settings that it started with, and takes this caller's environment. One that ended `completed` or `reaped` comes back. If its session is gone the turn fails; it never starts afresh. */
+    resume<Output = unknown>(input: AgentResumeInput<Output> & Checked<Output>): Promise<Turn<Output>>;
+    /** Give an agent a follow-up turn in the same session, and wait for it. The agent keeps the settings that it started with, and takes this caller's environment. One that ended `completed` or `reaped` comes back. If its session is gone the turn fails; it never starts afresh. */
+    resume<Output = unknown>(input: AgentResumeInput<Output> & { stream: true }): Stream<AgentEvent | HandleLine, Turn<Output | null>>;
+    /** Give an agent a follow-up turn in the same session, and wait for it. The agent keeps the settings that it started with, and takes this caller's environment. One that ended `completed` or `reaped` comes back. If its session is gone the turn fails; it never starts afresh. */
+    resume<Output = unknown>(input: AgentResumeInput<Output>): Promise<Turn<Output | null>>;
+    /** Delete ended agents, with their descendants, events and data. If any of them is live, nothing is deleted. The provider's own transcripts are left alone. */
+    rm(input: AgentRmInput): Promise<AgentsResult>;
+    /** Start an agent and return at once. The turn runs, or waits for a slot, with no process of the caller's. Collect it with `orcr agent wait`. */
+    run<Output = unknown>(input: AgentRunInput<Output>): Promise<AgentResult<Output>>;
+    /** Hand an agent a message, and return. An idle agent starts a turn, and one that ended well comes back. A busy one gets its messages, each with its sender's name, in its next turn. The target `main` is the root caller, who reads with `orcr inbox`. */
+    send(input: AgentSendInput): Promise<MessageResult>;
+    /** Wait until each agent's newest turn, queued messages included, settles or blocks. A turn that settled before the call counts. If any failed, the error is the first one's, and `result.turns` still has them all. A signal ends only the waiting. */
+    wait(input: AgentWaitInput & { stream: true }): Stream<AgentEvent | HandleLine, TurnsResult>;
+    /** Wait until each agent's newest turn, queued messages included, settles or blocks. A turn that settled before the call counts. If any failed, the error is the first one's, and `result.turns` still has them all. A signal ends only the waiting. */
+    wait(input: AgentWaitInput): Promise<TurnsResult>;
+  };
+  /** Describe every verb, error, variable and schema, as JSON. The plain form is compact. `--verb` gives all about one verb, `--schema` one JSON Schema, and `--full` everything. */
+  contract(input?: ContractInput): Promise<ContractResult | VerbResult | SchemaResult>;
+  /** Read events across agents, those yet to start included. Without `--since` it gives the newest. Pass `result.cursor` back as `--since` to miss none and repeat none. */
+  events(input: EventsInput & ({ follow: true } | { stream: true })): Stream<AgentEvent, EventsResult>;
+  /** Read events across agents, those yet to start included. Without `--since` it gives the newest. Pass `result.cursor` back as `--since` to miss none and repeat none. */
+  events(input?: EventsInput): Promise<EventsResult>;
+  /** Read the caller's own unread messages. What an agent reads here is not given to it again as a turn. Callers that are not agents share the mailbox `main`, and pick their senders by pattern; what they leave unread expires after a day. */
+  inbox(input?: InboxInput): Promise<InboxResult>;
+  /** Show which providers are installed, and what each can do on each host. What a CLI says of its version, login and models is kept for an hour. Asking it costs no tokens. */
+  providers(input?: ProvidersInput): Promise<ProvidersResult>;
+  server: {
+    /** The same as `orcr status`. There is no server. */
+    status(input?: ServerStatusInput): Promise<StatusResult>;
+  };
+  /** Show the state of this ORCR_HOME, and what is missing. */
+  status(input?: StatusInput): Promise<StatusResult>;
+  /** Repair what crashes have left, and do what is due. Every verb does most of this first, and a detached alarm runs it when something is due, so it is rarely needed. */
+  tick(input?: TickInput): Promise<TickResult>;
+}
+
+export interface AgentVerbs {
+  /** Answer a blocked turn, and wait for it. The text is an option's label or free text; with `--deny` it is the reason. It works at any time, also when no process holds the question any more. */
+  answer(input: Omit<AgentAnswerInput, "target"> & { stream: true }): Stream<AgentEvent | HandleLine, Turn>;
+  /** Answer a blocked turn, and wait for it. The text is an option's label or free text; with `--deny` it is the reason. It works at any time, also when no process holds the question any more. */
+  answer(input: string | Omit<AgentAnswerInput, "target">): Promise<Turn>;
+  /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`, whose copy is made at its first turn. */
+  fork<Output = unknown>(input: Omit<AgentForkInput<Output>, "target"> & Checked<Output>): Promise<Turn<Output>>;
+  /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`, whose copy is made at its first turn. */
+  fork<Output = unknown>(input: Omit<AgentForkInput<Output>, "target"> & { stream: true }): Stream<AgentEvent | HandleLine, Turn<Output | null> | AgentResult<Output>>;
+  /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`, whose copy is made at its first turn. */
+  fork<Output = unknown>(input: string | (Omit<AgentForkInput<Output>, "target"> & { prompt: string })): Promise<Turn<Output | null>>;
+  /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`, whose copy is made at its first turn. */
+  fork<Output = unknown>(input?: string | Omit<AgentForkInput<Output>, "target">): Promise<Turn<Output | null> | AgentResult<Output>>;
+  /** Show an agent, its newest turn and its events. It is `ok` whatever became of the turn, which `result.turn.error` tells. */
+  inspect(input: Omit<AgentInspectInput, "target"> & ({ follow: true } | { stream: true })): Stream<AgentEvent | HandleLine, InspectionResult>;
+  /** Show an agent, its newest turn and its events. It is `ok` whatever became of the turn, which `result.turn.error` tells. */
+  inspect(input?: Omit<AgentInspectInput, "target">): Promise<InspectionResult>;
+  /** End an agent's turn and stop its tools, keeping the agent. The agent is left idle and can be resumed; if messages were queued for it, they start its next turn. The result is the turn, which may have completed before the interrupt reached it. */
+  interrupt(input?: Omit<AgentInterruptInput, "target">): Promise<Turn>;
+  /** End agents and their descendants, and return when their processes are gone. Descendants started with `--detach` are spared. Killing a killed agent succeeds again. A pattern passes over agents that ended in another way; naming one is an error, and then nothing is killed. */
+  kill(input?: Omit<AgentKillInput, "target">): Promise<AgentsResult>;
+  /** Read an agent's conversation from the provider's own transcript. */
+  logs(input: Omit<AgentLogsInput, "target"> & ({ follow: true } | { stream: true })): Stream<TranscriptLine, TranscriptResult>;
+  /** Read an agent's conversation from the provider's own transcript. */
+  logs(input?: Omit<AgentLogsInput, "target">): Promise<TranscriptResult>;
+  /** Give an agent a follow-up turn in the same session, and wait for it. The agent keeps the settings that it started with, and takes this caller's environment. One that ended `completed` or `reaped` comes back. If its session is gone the turn fails; it never starts afresh. */
+  resume<Output = unknown>(input: Omit<AgentResumeInput<Output>, "target"> & Checked<Output>): Promise<Turn<Output>>;
+  /** Give an agent a follow-up turn in the same session, and wait for it. The agent keeps the settings that it started with, and takes this caller's environment. One that ended `completed` or `reaped` comes back. If its session is gone the turn fails; it never starts afresh. */
+  resume<Output = unknown>(input: Omit<AgentResumeInput<Output>, "target"> & { stream: true }): Stream<AgentEvent | HandleLine, Turn<Output | null>>;
+  /** Give an agent a follow-up turn in the same session, and wait for it. The agent keeps the settings that it started with, and takes this caller's environment. One that ended `completed` or `reaped` comes back. If its session is gone the turn fails; it never starts afresh. */
+  resume<Output = unknown>(input: string | Omit<AgentResumeInput<Output>, "target">): Promise<Turn<Output | null>>;
+  /** Delete ended agents, with their descendants, events and data. If any of them is live, nothing is deleted. The provider's own transcripts are left alone. */
+  rm(input?: Omit<AgentRmInput, "target">): Promise<AgentsResult>;
+  /** Hand an agent a message, and return. An idle agent starts a turn, and one that ended well comes back. A busy one gets its messages, each with its sender's name, in its next turn. The target `main` is the root caller, who reads with `orcr inbox`. */
+  send(input: string | Omit<AgentSendInput, "target">): Promise<MessageResult>;
+}
+
+/** The shape of each kind of result. */
+export interface Results {
+  turn: Turn;
+  agent: AgentResult;
+  inspection: InspectionResult;
+  agents: AgentsResult;
+  transcript: TranscriptResult;
+  message: MessageResult;
+  turns: TurnsResult;
+  contract: ContractResult;
+  verb: VerbResult;
+  schema: SchemaResult;
+  events: EventsResult;
+  inbox: InboxResult;
+  providers: ProvidersResult;
+  status: StatusResult;
+  tick: TickResult;
+}
+
+export interface AgentAnswerInput extends CallOptions {
+  /** A path, a UUID or the first 8 or more digits of one, or a pattern with one match. */
+  target: string;
+  /** The text, which may also be the last argument. - reads it from stdin. */
+  prompt?: string | undefined;
+  /** Read the text from this file. */
+  promptFile?: string | undefined;
+  /** A JSON object of answers by question id; a list where several are allowed. */
+  answers?: string | Record<string, unknown> | undefined;
+  /** Approve the tool call. */
+  allow?: boolean | undefined;
+  /** Refuse the tool call. The turn goes on without it. */
+  deny?: boolean | undefined;
+  /** Stop waiting after this long; the work goes on. 0 returns at once. */
+  wait?: Duration | undefined;
+  /** Exit 9 if the turn stops for input. --schema and --check imply it. */
+  failBlocked?: boolean | undefined;
+}
+
+export interface AgentAskInput<Output = unknown> extends CallOptions {
+  /** The text, which may also be the last argument. - reads it from stdin. */
+  prompt?: string | undefined;
+  /** Read the text from this file. */
+  promptFile?: string | undefined;
+  /** Its name, beside the caller. With no name or path, one is made up. */
+  name?: string | undefined;
+  /** Its path, such as review/auth. {rand} becomes 5 random characters. */
+  path?: string | undefined;
+  /** The provider. Default: the profile's, the parent's, config's, or the first installed. */
+  agent?: string | undefined;
+  /** Where it works. Default: here. */
+  cwd?: string | undefined;
+  /** Where it runs. auto is herdr if installed, else headless. */
+  host?: "auto" | "headless" | "herdr" | "tmux" | undefined;
+  /** The provider's name for a model. */
+  model?: string | undefined;
+  /** The provider's name for a reasoning effort. */
+  effort?: string | undefined;
+  /** A role: explore, reviewer, edit, tester, or one from config. */
+  profile?: string | undefined;
+  /** What it may do. Default: its parent's, else bypass (edit for root). */
+  permissions?: "plan" | "read_only" | "edit" | "bypass" | undefined;
+  /** Instructions that it gets before any prompt. */
+  persona?: string | undefined;
+  /** Only these tools: read, search, edit, shell, web, or a tool's own name. */
+  allowedTools?: string | readonly string[] | undefined;
+  /** End a turn that needs more model requests than this. */
+  maxIterations?: number | undefined;
+  /** End a turn that uses more tokens than this. */
+  maxTokens?: number | undefined;
+  /** End turns once it and its descendants have cost this much. */
+  maxBudgetUsd?: number | undefined;
+  /** When it ends: auto after idling, immediate after a completed turn, or never. */
+  gc?: "auto" | "immediate" | "never" | undefined;
+  /** A title for people. */
+  label?: string | undefined;
+  /** task makes a named thread that the provider's other clients list. */
+  surface?: "lane" | "task" | undefined;
+  /** Let it outlive the agent or run that starts it. */
+  detach?: boolean | undefined;
+  /** Give it a git worktree and branch of its own, from HEAD. */
+  worktree?: boolean | undefined;
+  /** A file of {"mcpServers": {…}} to add, for it and its descendants. */
+  mcpConfig?: string | Record<string, unknown> | undefined;
+  /** End the turn, and its agent, after running this long. Time in the queue or blocked doesn't count. */
+  timeout?: Duration | undefined;
+  /** Set NAME=VALUE for the agent, over the caller's environment. */
+  env?: unknown & unknown | readonly (unknown & unknown)[] | undefined;
+  /** Idempotency key: the same key again joins or replays this turn. */
+  key?: string | undefined;
+  /** A JSON Schema, as a file or inline. result.output is the valid answer. */
+  schema?: OutputSchema<Output> | undefined;
+  /** A shell command that gets the answer on stdin, in the agent's cwd, and must exit 0. */
+  check?: string | undefined;
+  /** How often a miss of --schema or --check is sent back. Default 1. */
+  retries?: number | undefined;
+  /** At a usage limit: fail (default), or wait for it to lift. */
+  onLimit?: "fail" | "wait" | undefined;
+  /** The checklist item that follows this turn. */
+  workItem?: number | undefined;
+  /** Let the provider read the prompt as one of its slash commands. */
+  raw?: boolean | undefined;
+  /** Stop waiting after this long; the work goes on. 0 returns at once. */
+  wait?: Duration | undefined;
+  /** Exit 9 if the turn stops for input. --schema and --check imply it. */
+  failBlocked?: boolean | undefined;
+}
+
+export interface AgentForkInput<Output = unknown> extends CallOptions {
+  /** A path, a UUID or the first 8 or more digits of one, or a pattern with one match. */
+  target: string;
+  /** The text, which may also be the last argument. - reads it from stdin. */
+  prompt?: string | undefined;
+  /** Read the text from this file. */
+  promptFile?: string | undefined;
+  /** Its name, beside the caller. With no name or path, one is made up. */
+  name?: string | undefined;
+  /** Its path, such as review/auth. {rand} becomes 5 random characters. */
+  path?: string | undefined;
+  /** The provider's name for a model. */
+  model?: string | undefined;
+  /** The provider's name for a reasoning effort. */
+  effort?: string | undefined;
+  /** What it may do. Default: its parent's, else bypass (edit for root). */
+  permissions?: "plan" | "read_only" | "edit" | "bypass" | undefined;
+  /** When it ends: auto after idling, immediate after a completed turn, or never. */
+  gc?: "auto" | "immediate" | "never" | undefined;
+  /** A title for people. */
+  label?: string | undefined;
+  /** Let it outlive the agent or run that starts it. */
+  detach?: boolean | undefined;
+  /** End the turn, and its agent, after running this long. Time in the queue or blocked doesn't count. */
+  timeout?: Duration | undefined;
+  /** Set NAME=VALUE for the agent, over the caller's environment. */
+  env?: unknown & unknown | readonly (unknown & unknown)[] | undefined;
+  /** Idempotency key: the same key again joins or replays this turn. */
+  key?: string | undefined;
+  /** A JSON Schema, as a file or inline. result.output is the valid answer. */
+  schema?: OutputSchema<Output> | undefined;
+  /** A shell command that gets the answer on stdin, in the agent's cwd, and must exit 0. */
+  check?: string | undefined;
+  /** How often a miss of --schema or --check is sent back. Default 1. */
+  retries?: number | undefined;
+  /** At a usage limit: fail (default), or wait for it to lift. */
+  onLimit?: "fail" | "wait" | undefined;
+  /** The checklist item that follows this turn. */
+  workItem?: number | undefined;
+  /** Let the provider read the prompt as one of its slash commands. */
+  raw?: boolean | undefined;
+  /** Stop waiting after this long; the work goes on. 0 returns at once. */
+  wait?: Duration | undefined;
+  /** Exit 9 if the turn stops for input. --schema and --check imply it. */
+  failBlocked?: boolean | undefined;
+}
+
+export interface AgentInspectInput extends CallOptions {
+  /** A path, a UUID or the first 8 or more digits of one, or a pattern with one match. */
+  target: string;
+  /** Only the events after this seq. */
+  since?: number | undefined;
+  /** Wait until the turn has blocked or ended, or has ended. */
+  waitFor?: "blocked" | "done" | undefined;
+  /** Stop waiting after this long; the work goes on. 0 returns at once. */
+  wait?: Duration | undefined;
+  /** The same as --wait. */
+  timeout?: Duration | undefined;
+}
+
+export interface AgentInterruptInput extends CallOptions {
+  /** A path, a UUID or the first 8 or more digits of one, or a pattern with one match. */
+  target: string;
+}
+
+export interface AgentKillInput extends CallOptions {
+  /** Paths, UUIDs or patterns: * is one segment, ** any number. */
+  target: string | readonly string[];
+}
+
+export interface AgentLogsInput extends CallOptions {
+  /** A path, a UUID or the first 8 or more digits of one, or a pattern with one match. */
+  target: string;
+  /** Only the last N messages. */
+  tail?: number | undefined;
+  /** Only the newest final answer, once the transcript has caught up with it. */
+  lastResponse?: boolean | undefined;
+  /** Stop waiting after this long; the work goes on. 0 returns at once. */
+  wait?: Duration | undefined;
+}
+
+export interface AgentLsInput extends CallOptions {
+  /** A path or pattern: * is one segment, ** any number. */
+  pattern?: string | undefined;
+  /** Include those that have ended. */
+  all?: boolean | undefined;
+  /** Only those with one of these statuses. */
+  status?: "queued" | "starting" | "working" | "blocked" | "idle" | "parked" | "ended" | "lost" | readonly ("queued" | "starting" | "working" | "blocked" | "idle" | "parked" | "ended" | "lost")[] | undefined;
+  /** Only those of this provider. */
+  agent?: string | undefined;
+  /** Only those that this agent started. */
+  parent?: string | undefined;
+  /** At most this many. Default: every live one, or 1000 with ended ones. */
+  limit?: number | undefined;
+}
+
+export interface AgentModeInput extends CallOptions {
+  /** A path or pattern: * is one segment, ** any number. */
+  pattern: string;
+  /** The new permissions. */
+  mode: "plan" | "read_only" | "edit" | "bypass";
+}
+
+export interface AgentResumeInput<Output = unknown> extends CallOptions {
+  /** A path, a UUID or the first 8 or more digits of one, or a pattern with one match. */
+  target: string;
+  /** The text, which may also be the last argument. - reads it from stdin. */
+  prompt?: string | undefined;
+  /** Read the text from this file. */
+  promptFile?: string | undefined;
+  /** Go on although its last turn failed, timed out, was killed or was lost. */
+  recover?: boolean | undefined;
+  /** End the turn, and its agent, after running this long. Time in the queue or blocked doesn't count. */
+  timeout?: Duration | undefined;
+  /** Set NAME=VALUE for the agent, over the caller's environment. */
+  env?: unknown & unknown | readonly (unknown & unknown)[] | undefined;
+  /** Idempotency key: the same key again joins or replays this turn. */
+  key?: string | undefined;
+  /** A JSON Schema, as a file or inline. result.output is the valid answer. */
+  schema?: OutputSchema<Output> | undefined;
+  /** A shell command that gets the answer on stdin, in the agent's cwd, and must exit 0. */
+  check?: string | undefined;
+  /** How often a miss of --schema or --check is sent back. Default 1. */
+  retries?: number | undefined;
+  /** At a usage limit: fail (default), or wait for it to lift. */
+  onLimit?: "fail" | "wait" | undefined;
+  /** The checklist item that follows this turn. */
+  workItem?: number | undefined;
+  /** Let the provider read the prompt as one of its slash commands. */
+  raw?: boolean | undefined;
+  /** Stop waiting after this long; the work goes on. 0 returns at once. */
+  wait?: Duration | undefined;
+  /** Exit 9 if the turn stops for input. --schema and --check imply it. */
+  failBlocked?: boolean | undefined;
+}
+
+export interface AgentRmInput extends CallOptions {
+  /** Paths, UUIDs or patterns: * is one segment, ** any number. */
+  target: string | readonly string[];
+}
+
+export interface AgentRunInput<Output = unknown> extends CallOptions {
+  /** The text, which may also be the last argument. - reads it from stdin. */
+  prompt?: string | undefined;
+  /** Read the text from this file. */
+  promptFile?: string | undefined;
+  /** Its name, beside the caller. With no name or path, one is made up. */
+  name?: string | undefined;
+  /** Its path, such as review/auth. {rand} becomes 5 random characters. */
+  path?: string | undefined;
+  /** The provider. Default: the profile's, the parent's, config's, or the first installed. */
+  agent?: string | undefined;
+  /** Where it works. Default: here. */
+  cwd?: string | undefined;
+  /** Where it runs. auto is herdr if installed, else headless. */
+  host?: "auto" | "headless" | "herdr" | "tmux" | undefined;
+  /** The provider's name for a model. */
+  model?: string | undefined;
+  /** The provider's name for a reasoning effort. */
+  effort?: string | undefined;
+  /** A role: explore, reviewer, edit, tester, or one from config. */
+  profile?: string | undefined;
+  /** What it may do. Default: its parent's, else bypass (edit for root). */
+  permissions?: "plan" | "read_only" | "edit" | "bypass" | undefined;
+  /** Instructions that it gets before any prompt. */
+  persona?: string | undefined;
+  /** Only these tools: read, search, edit, shell, web, or a tool's own name. */
+  allowedTools?: string | readonly string[] | undefined;
+  /** End a turn that needs more model requests than this. */
+  maxIterations?: number | undefined;
+  /** End a turn that uses more tokens than this. */
+  maxTokens?: number | undefined;
+  /** End turns once it and its descendants have cost this much. */
+  maxBudgetUsd?: number | undefined;
+  /** When it ends: auto after idling, immediate after a completed turn, or never. */
+  gc?: "auto" | "immediate" | "never" | undefined;
+  /** A title for people. */
+  label?: string | undefined;
+  /** task makes a named thread that the provider's other clients list. */
+  surface?: "lane" | "task" | undefined;
+  /** Let it outlive the agent or run that starts it. */
+  detach?: boolean | undefined;
+  /** Give it a git worktree and branch of its own, from HEAD. */
+  worktree?: boolean | undefined;
+  /** A file of {"mcpServers": {…}} to add, for it and its descendants. */
+  mcpConfig?: string | Record<string, unknown> | undefined;
+  /** End the turn, and its agent, after running this long. Time in the queue or blocked doesn't count. */
+  timeout?: Duration | undefined;
+  /** Set NAME=VALUE for the agent, over the caller's environment. */
+  env?: unknown & unknown | readonly (unknown & unknown)[] | undefined;
+  /** Idempotency key: the same key again joins or replays this turn. */
+  key?: string | undefined;
+  /** A JSON Schema, as a file or inline. result.output is the valid answer. */
+  schema?: OutputSchema<Output> | undefined;
+  /** A shell command that gets the answer on stdin, in the agent's cwd, and must exit 0. */
+  check?: string | undefined;
+  /** How often a miss of --schema or --check is sent back. Default 1. */
+  retries?: number | undefined;
+  /** At a usage limit: fail (default), or wait for it to lift. */
+  onLimit?: "fail" | "wait" | undefined;
+  /** The checklist item that follows this turn. */
+  workItem?: number | undefined;
+  /** Let the provider read the prompt as one of its slash commands. */
+  raw?: boolean | undefined;
+}
+
+export interface AgentSendInput extends CallOptions {
+  /** A path, a UUID or the first 8 or more digits of one, or a pattern with one match. */
+  target: string;
+  /** The text, which may also be the last argument. - reads it from stdin. */
+  prompt?: string | undefined;
+  /** Read the text from this file. */
+  promptFile?: string | undefined;
+  /** Join the running turn. If that ends first, the message starts the next. */
+  now?: boolean | undefined;
+  /** Wait this long for room in a full mailbox. */
+  wait?: Duration | undefined;
+  /** Idempotency key: the same key again sends nothing. */
+  key?: string | undefined;
+  /** Let the provider read the prompt as one of its slash commands. */
+  raw?: boolean | undefined;
+}
+
+export interface AgentWaitInput extends CallOptions {
+  /** Paths, UUIDs or patterns: * is one segment, ** any number. */
+  target: string | readonly string[];
+  /** Return as soon as one has, with those that have. */
+  any?: boolean | undefined;
+  /** Skip what this caller has already received. With nothing left, turns is empty. */
+  new?: boolean | undefined;
+  /** Also wait until all their descendants are quiet. */
+  tree?: boolean | undefined;
+  /** Stop waiting after this long; the work goes on. 0 returns at once. */
+  wait?: Duration | undefined;
+  /** Exit 9 if the turn stops for input. --schema and --check imply it. */
+  failBlocked?: boolean | undefined;
+  /** The same as --wait. */
+  timeout?: Duration | undefined;
+}
+
+export interface ContractInput extends CallOptions {
+  /** Give only this verb, with its parameters and examples. */
+  verb?: string | undefined;
+  /** Give only this schema: envelope, event, manifest, config, or a kind of result. */
+  schema?: string | undefined;
+  /** Include every verb's parameters and examples, and every schema. */
+  full?: boolean | undefined;
+}
+
+export interface EventsInput extends CallOptions {
+  /** A path or pattern: * is one segment, ** any number. */
+  pattern?: string | undefined;
+  /** Only the events after this cursor. */
+  since?: number | undefined;
+  /** At most this many. Default 1000. */
+  limit?: number | undefined;
+  /** Wait up to this long for an event, if there is none yet. Running out is no error. */
+  wait?: Duration | undefined;
+}
+
+export interface InboxInput extends CallOptions {
+  /** Only the messages from these senders. */
+  pattern?: string | undefined;
+  /** Leave them unread. */
+  peek?: boolean | undefined;
+  /** Wait up to this long for a message, if there is none yet. */
+  wait?: Duration | undefined;
+}
+
+export interface ProvidersInput extends CallOptions {
+  /** Only this provider. */
+  name?: string | undefined;
+  /** Ask the CLIs again. */
+  refresh?: boolean | undefined;
+}
+
+export interface ServerStatusInput extends CallOptions {
+  
+}
+
+export interface StatusInput extends CallOptions {
+  
+}
+
+export interface TickInput extends CallOptions {
+  
+}
+
+export interface Turn<Output = unknown> {
+  agent: Agent;
+  turn_number: number;
+  status: "queued" | "running" | "blocked" | "completed" | "failed" | "interrupted" | "killed" | "timed_out" | "lost";
+  /** The final answer, whole. */
+  text: string | null;
+  /** With --schema: the parsed and validated answer. Otherwise null. */
+  output: Output;
+  blocked: Blocked | null;
+  error: Failure | null;
+  /** By the provider's edit tools; relative to cwd if inside it. */
+  files_changed: string[];
+  denied: {
+    tool: string;
+    input: unknown;
+  }[];
+  /** Did the provider take the prompt? */
+  delivery: "not_sent" | "unknown" | "confirmed";
+  /** What the provider said. */
+  native_status: "completed" | "failed" | "interrupted" | "unknown";
+  /** What the caller's checks said. */
+  semantic_outcome: "unknown" | "validated" | "rejected";
+  /** Null until the session is verified. */
+  continuity: "new" | "verified" | "forked" | null;
+  origin: "caller" | "mail" | "person";
+  /** Whether --key found this turn, so that nothing new was started. */
+  replayed: boolean;
+  /** How often a missed check was sent back. */
+  retries: number;
+  /** How often it waited for a usage limit to lift. */
+  limit_waits: number;
+  usage: Usage;
+  timing: {
+    /** From the request to getting a slot. */
+    queued_ms: number | null;
+    /** From then to the provider taking the prompt. */
+    startup_ms: number | null;
+    /** From getting a slot to settling or blocking. */
+    wall_ms: number | null;
+  };
+  created_at: string;
+  ended_at: string | null;
+}
+
+export interface AgentResult<Output = unknown> extends AgentHandle<Output> {
+  agent: Agent;
+  turn_number: number | null;
+  /** Whether --key found the turn, so that nothing new was started. */
+  replayed: boolean;
+}
+
+export interface InspectionResult {
+  agent: Agent;
+  turn: {
+    agent: Agent;
+    turn_number: number;
+    status: "queued" | "running" | "blocked" | "completed" | "failed" | "interrupted" | "killed" | "timed_out" | "lost";
+    /** The final answer, whole. */
+    text: string | null;
+    /** With --schema: the parsed and validated answer. Otherwise null. */
+    output: unknown;
+    blocked: Blocked | null;
+    error: Failure | null;
+    /** By the provider's edit tools; relative to cwd if inside it. */
+    files_changed: string[];
+    denied: {
+      tool: string;
+      input: unknown;
+    }[];
+    /** Did the provider take the prompt? */
+    delivery: "not_sent" | "unknown" | "confirmed";
+    /** What the provider said. */
+    native_status: "completed" | "failed" | "interrupted" | "unknown";
+    /** What the caller's checks said. */
+    semantic_outcome: "unknown" | "validated" | "rejected";
+    /** Null until the session is verified. */
+    continuity: "new" | "verified" | "forked" | null;
+    origin: "caller" | "mail" | "person";
+    /** Whether --key found this turn, so that nothing new was started. */
+    replayed: boolean;
+    /** How often a missed check was sent back. */
+    retries: number;
+    /** How often it waited for a usage limit to lift. */
+    limit_waits: number;
+    usage: Usage;
+    timing: {
+      /** From the request to getting a slot. */
+      queued_ms: number | null;
+      /** From then to the provider taking the prompt. */
+      startup_ms: number | null;
+      /** From getting a slot to settling or blocking. */
+      wall_ms: number | null;
+    };
+    created_at: string;
+    ended_at: string | null;
+  } | null;
+  events: AgentEvent[];
+}
+
+export interface AgentsResult {
+  agents: Agent[];
+}
+
+export interface TranscriptResult {
+  agent: Agent;
+  /** The provider's file, if it keeps one. */
+  path: string | null;
+  messages: ({
+    role: "user" | "assistant" | "tool";
+    at: string | null;
+    /** For the tool role: the tool's output, clipped. */
+    text: string;
+    tool_calls: {
+      id: string;
+      name: string;
+      input: unknown;
+    }[];
+    /** For the tool role: the call that this answers. */
+    tool_call_id: string | null;
+    /** The tokens of the model request that wrote this message. */
+    usage: Usage | null;
+  })[];
+  /** With --last-response: the final answer. */
+  text: string | null;
+}
+
+export interface MessageResult {
+  /** The recipient's mail events say what becomes of it later. */
+  id: number;
+  from: string;
+  to: string;
+  /** queued waits for the recipient's next turn; inbox is mail for main. */
+  disposition: "started_turn" | "joined_turn" | "queued" | "inbox";
+  /** Whether the provider had taken it when this verb returned. */
+  delivery: "not_sent" | "unknown" | "confirmed";
+  /** The turn that has it, if one has yet. */
+  turn_number: number | null;
+  replayed: boolean;
+  agent: Agent | null;
+}
+
+export interface TurnsResult {
+  turns: ({
+    agent: Agent;
+    turn_number: number;
+    status: "queued" | "running" | "blocked" | "completed" | "failed" | "interrupted" | "killed" | "timed_out" | "lost";
+    /** The final answer, whole. */
+    text: string | null;
+    /** With --schema: the parsed and validated answer. Otherwise null. */
+    output: unknown;
+    blocked: Blocked | null;
+    error: Failure | null;
+    /** By the provider's edit tools; relative to cwd if inside it. */
+    files_changed: string[];
+    denied: {
+      tool: string;
+      input: unknown;
+    }[];
+    /** Did the provider take the prompt? */
+    delivery: "not_sent" | "unknown" | "confirmed";
+    /** What the provider said. */
+    native_status: "completed" | "failed" | "interrupted" | "unknown";
+    /** What the caller's checks said. */
+    semantic_outcome: "unknown" | "validated" | "rejected";
+    /** Null until the session is verified. */
+    continuity: "new" | "verified" | "forked" | null;
+    origin: "caller" | "mail" | "person";
+    /** Whether --key found this turn, so that nothing new was started. */
+    replayed: boolean;
+    /** How often a missed check was sent back. */
+    retries: number;
+    /** How often it waited for a usage limit to lift. */
+    limit_waits: number;
+    usage: Usage;
+    timing: {
+      /** From the request to getting a slot. */
+      queued_ms: number | null;
+      /** From then to the provider taking the prompt. */
+      startup_ms: number | null;
+      /** From getting a slot to settling or blocking. */
+      wall_ms: number | null;
+    };
+    created_at: string;
+    ended_at: string | null;
+  })[];
+  /** Of these turns; with --tree, of all turns of these agents and their descendants. */
+  usage: {
+    /** Includes the cached ones. */
+    input_tokens: number | null;
+    cached_input_tokens: number | null;
+    output_tokens: number | null;
+    cost_usd: number | null;
+  };
+}
+
+export interface ContractResult {
+  verbs: ({
+    name: string;
+    usage: string;
+    summary: string;
+    /** The usual kind of its result. Null if it prints no envelope. */
+    kind: string | null;
+    flags: string[];
+    /** Besides common_errors. */
+    errors: string[];
+    /** With --verb or --full. */
+    reference: {
+      details: string | null;
+      kinds: string[];
+      parameters: ({
+        /** The flag, or the argument's name in the usage. */
+        name: string;
+        short: string | null;
+        type: "boolean" | "number" | "duration" | "string";
+        choices: string[] | null;
+        required: boolean;
+        repeatable: boolean;
+        description: string;
+      })[];
+      examples: {
+        what: string;
+        command: string;
+      }[];
+    } | null;
+  })[];
+  /** Those that any verb can have. */
+  common_errors: string[];
+  /** By error code. interrupted is 143 after SIGTERM. */
+  exit_codes: Record<string, number>;
+  variables: Record<string, string>;
+  limits: Record<string, number>;
+  notes: string[];
+  schemas: {
+    /** What --schema takes. */
+    names: string[];
+    /** Those of a turn; with --full, every output. */
+    definitions: Record<string, unknown>;
+  };
+  version: string;
+}
+
+export interface VerbResult {
+  verb: {
+    name: string;
+    usage: string;
+    summary: string;
+    /** The usual kind of its result. Null if it prints no envelope. */
+    kind: string | null;
+    flags: string[];
+    /** Besides common_errors. */
+    errors: string[];
+    /** With --verb or --full. */
+    reference: {
+      details: string | null;
+      kinds: string[];
+      parameters: ({
+        /** The flag, or the argument's name in the usage. */
+        name: string;
+        short: string | null;
+        type: "boolean" | "number" | "duration" | "string";
+        choices: string[] | null;
+        required: boolean;
+        repeatable: boolean;
+        description: string;
+      })[];
+      examples: {
+        what: string;
+        command: string;
+      }[];
+    } | null;
+  };
+}
+
+export interface SchemaResult {
+  name: string;
+  schema: Record<string, unknown>;
+}
+
+export interface EventsResult {
+  /** Empty with --follow, which has streamed them. */
+  events: AgentEvent[];
+  /** Pass it as --since to get what comes next. */
+  cursor: number;
+}
+
+export interface InboxResult {
+  messages: ({
+    id: number;
+    /** A notice reports a child's turn. */
+    kind: "mail" | "notice";
+    from: string;
+    from_id: string | null;
+    text: string;
+    sent_at: string;
+  })[];
+}
+
+export interface ProvidersResult {
+  providers: Manifest[];
+}
+
+export interface StatusResult {
+  version: string;
+  home: string;
+  store: {
+    path: string;
+    version: number;
+  };
+  caller: {
+    id: string | null;
+    path: string;
+    scope: string;
+    sandboxed: boolean;
+  };
+  /** Agents by status. */
+  counts: Record<string, number>;
+  slots: {
+    used: number;
+    max: number;
+  };
+  next_deadline: string | null;
+  /** Whether each is installed. */
+  providers: Record<string, boolean>;
+  /** What is missing, and how to mend it. */
+  advice: {
+    problem: string;
+    fix: string;
+  }[];
+}
+
+export interface TickResult {
+  /** When something is next due, if anything is. */
+  next_deadline: string | null;
+}
+
+export type AgentEvent = ({
+  v: 1;
+  kind: "event";
+  /** Counts across the store. */
+  cursor: number;
+  /** Counts within the agent, from 1, with no gaps. */
+  seq: number;
+  agent_id: string;
+  path: string;
+  turn_number: number | null;
+  at: string;
+  type: string;
+  data: Record<string, unknown>;
+}) & ({
+  type: "status";
+  data: {
+    status: "queued" | "starting" | "working" | "blocked" | "idle" | "parked" | "ended" | "lost";
+    exit_reason: "completed" | "reaped" | "killed" | "failed" | "timeout" | null;
+  };
+} | {
+  type: "turn";
+  /** A turn was requested. */
+  data: {
+    origin: string;
+    task: string;
+  };
+} | {
+  type: "session";
+  data: {
+    session_id: string;
+    model: string | null;
+  };
+} | {
+  type: "delivery";
+  data: {
+    delivery: "not_sent" | "unknown" | "confirmed";
+  };
+} | {
+  type: "message";
+  data: {
+    text: string;
+  };
+} | {
+  type: "tool_call";
+  data: {
+    id: string;
+    name: string;
+    input: unknown;
+  };
+} | {
+  type: "tool_result";
+  data: {
+    id: string;
+    is_error: boolean;
+    output: string;
+  };
+} | {
+  type: "denied";
+  data: {
+    tool: string;
+    input: unknown;
+  };
+} | {
+  type: "usage";
+  /** The turn's running totals. */
+  data: {
+    /** Includes the cached ones. */
+    input_tokens: number | null;
+    cached_input_tokens: number | null;
+    output_tokens: number | null;
+    cost_usd: number | null;
+  };
+} | {
+  type: "notice";
+  /** Something that the turn may recover from. */
+  data: {
+    message: string;
+  };
+} | {
+  type: "blocked";
+  data: Blocked;
+} | {
+  type: "answer";
+  data: {
+    from: string;
+  };
+} | {
+  type: "mail";
+  /** A message to this agent is pending, sent, confirmed, read, unknown or dropped. */
+  data: {
+    id: number;
+    from: string;
+    state: string;
+  };
+} | {
+  type: "mode";
+  data: {
+    permissions: "plan" | "read_only" | "edit" | "bypass";
+  };
+} | {
+  type: "retry";
+  data: {
+    reason: string;
+  };
+} | {
+  type: "deferred";
+  /** The turn waits for a usage limit to lift. */
+  data: {
+    until: string;
+  };
+} | {
+  type: "outcome";
+  data: {
+    status: "queued" | "running" | "blocked" | "completed" | "failed" | "interrupted" | "killed" | "timed_out" | "lost";
+    error: Failure | null;
+  };
+});
+
+export interface HandleLine {
+  v: 1;
+  kind: "handle";
+  id: string;
+  path: string;
+  provider: string;
+}
+
+export interface TranscriptLine {
+  v: 1;
+  kind: "transcript_message";
+  message: {
+    role: "user" | "assistant" | "tool";
+    at: string | null;
+    /** For the tool role: the tool's output, clipped. */
+    text: string;
+    tool_calls: {
+      id: string;
+      name: string;
+      input: unknown;
+    }[];
+    /** For the tool role: the call that this answers. */
+    tool_call_id: string | null;
+    /** The tokens of the model request that wrote this message. */
+    usage: Usage | null;
+  };
+}
+
+export interface Manifest {
+  name: string;
+  installed: boolean;
+  command: string[] | null;
+  install_hint: string;
+  version: string | null;
+  /** Empty if the real CLI has never been run by orcr's tests. */
+  tested_versions: string[];
+  /** Null where that can't be known for free. */
+  logged_in: boolean | null;
+  /** By host; null where it can't run. */
+  capabilities: Record<string, {
+    /** A follow-up turn continues the same session. */
+    resume: boolean;
+    /** agent fork copies the conversation. */
+    fork: boolean;
+    /** agent send --now joins the running turn. */
+    steer: boolean;
+    /** agent interrupt ends the turn and keeps the session. */
+    interrupt: boolean;
+    /** The agent's questions block the turn and can be answered. */
+    questions: boolean;
+    /** Tool calls beyond the permissions block the turn for approval. */
+    approvals: boolean;
+    /** --model is honoured. */
+    model: boolean;
+    /** --effort is honoured. */
+    effort: boolean;
+    /** --persona reaches the model as instructions. */
+    persona: boolean;
+    /** --allowed-tools limits the agent's tools. */
+    allowed_tools: boolean;
+    /** MCP servers can be added, orcr's own among them. */
+    mcp: boolean;
+    /** --raw lets the provider read its own slash commands. */
+    raw: boolean;
+    /** The provider takes --schema itself; elsewhere orcr asks for it in the prompt. */
+    native_schema: boolean;
+    /** Turns report tokens. */
+    usage: boolean;
+    /** Turns report their cost without a price in config. */
+    cost: boolean;
+    /** Turns list the files that the agent's edit tools changed. */
+    files_changed: boolean;
+    /** agent logs can read the conversation. */
+    transcript: boolean;
+    /** --surface task makes a thread that the provider's other clients list. */
+    task_surface: boolean;
+    permissions: ("plan" | "read_only" | "edit" | "bypass")[];
+  } | null>;
+  caveats: string[];
+  models: {
+    id: string;
+    default: boolean;
+    efforts: string[];
+  }[] | null;
+  efforts: string[] | null;
+  /** From getting a slot to taking the prompt, over this store's latest turns. */
+  startup: {
+    median_ms: number | null;
+    samples: number;
+  };
+}
+
+export interface Agent extends AgentHandle {
+  id: string;
+  path: string;
+  /** Means this agent from any scope. */
+  ref: string;
+  name: string;
+  label: string | null;
+  provider: string;
+  host: "headless" | "herdr" | "tmux";
+  status: "queued" | "starting" | "working" | "blocked" | "idle" | "parked" | "ended" | "lost";
+  exit_reason: "completed" | "reaped" | "killed" | "failed" | "timeout" | null;
+  /** The provider's own id, once it has taken a prompt. */
+  session_id: string | null;
+  parent_id: string | null;
+  parent_path: string | null;
+  /** Whether it outlives its parent. */
+  detached: boolean;
+  cwd: string;
+  data_dir: string;
+  worktree: {
+    path: string;
+    branch: string;
+    /** The commit that it started from. */
+    base: string;
+    /** Its commit when the agent's last turn ended. */
+    head: string | null;
+    /** Whether it had uncommitted changes then. */
+    dirty: boolean | null;
+    /** Whether it was cleaned up, being untouched. */
+    removed: boolean;
+  } | null;
+  profile: string | null;
+  model: string | null;
+  effort: string | null;
+  permissions: "plan" | "read_only" | "edit" | "bypass";
+  surface: "lane" | "task";
+  gc: "auto" | "immediate" | "never";
+  /** The start of its newest prompt. */
+  task: string | null;
+  activity: {
+    kind: "waiting_for_slot" | "waiting_for_limit" | "starting" | "thinking" | "writing" | "tool" | "waiting";
+    /** The tool's name, the paths waited on, or when the limit lifts. */
+    detail: string | null;
+  } | null;
+  turn_count: number;
+  /** Over all its turns. */
+  files_changed: string[];
+  /** Over all its turns, without its descendants'. */
+  usage: {
+    /** Includes the cached ones. */
+    input_tokens: number | null;
+    cached_input_tokens: number | null;
+    output_tokens: number | null;
+    cost_usd: number | null;
+  };
+  created_at: string;
+  ended_at: string | null;
+}
+
+export interface Blocked {
+  kind: "question" | "permission" | "limit" | "login" | "unknown";
+  message: string;
+  questions: ({
+    id: string;
+    text: string;
+    options: ({
+      label: string;
+      description: string | null;
+    })[];
+    /** Whether several options may be chosen. */
+    multiple: boolean;
+  })[];
+  /** For a permission: the tool that needs approval. */
+  tool: string | null;
+  /** For a permission: that tool's input. Otherwise null. */
+  input: unknown;
+  /** For a limit: when it lifts, if known. */
+  resets_at: string | null;
+}
+
+export interface Failure {
+  code: "internal" | "usage" | "invalid_input" | "config_invalid" | "ambiguous" | "unsupported" | "agent_failed" | "agent_stopped" | "agent_lost" | "continuity_unverified" | "transcript_unavailable" | "output_invalid" | "run_failed" | "invalid_state" | "path_in_use" | "key_conflict" | "timeout" | "not_found" | "integration_missing" | "host_unavailable" | "protocol_mismatch" | "store_unavailable" | "login_required" | "limit_exceeded" | "rate_limited" | "mailbox_full" | "not_permitted" | "blocked" | "interrupted";
+  message: string;
+  /** A command or step that mends it. */
+  hint: string | null;
+  /** Whether the same call may succeed later. */
+  retryable: boolean;
+  details: Record<string, unknown>;
+}
+
+export interface Usage {
+  /** Includes the cached ones. */
+  input_tokens: number | null;
+  cached_input_tokens: number | null;
+  output_tokens: number | null;
+  cost_usd: number | null;
+}
