@@ -19,12 +19,14 @@ const AGENT_ENDS = { failed: "failed", killed: "killed", timed_out: "timeout", l
 
 /** Gives an open turn its one outcome, and draws all that follows for its agent, its parent and its descendants. */
 export function settleTurn(tx: Tx, turn: TurnRow, outcome: Outcome): void {
+  const { status } = outcome;
+  // Starting a turn for the very mail that this one was called off with would undo the interrupt.
+  const calledOff = status === "interrupted" && tx.store.inputs.ofTurn(turn, "pending").some(isMail);
   closeTurn(tx, turn, outcome);
   const agent = tx.store.agents.get(turn.agent_id);
   notifyParent(tx, agent, turn);
-  if (outcome.status !== "completed" && outcome.status !== "interrupted")
-    endAgent(tx, agent, AGENT_ENDS[outcome.status]);
-  else if (!startMailTurn(tx, agent)) rest(tx, agent);
+  if (status !== "completed" && status !== "interrupted") endAgent(tx, agent, AGENT_ENDS[status]);
+  else if (calledOff || !startMailTurn(tx, agent)) rest(tx, agent);
   restWaitingAncestors(tx, agent);
 }
 
@@ -32,8 +34,8 @@ export function settleTurn(tx: Tx, turn: TurnRow, outcome: Outcome): void {
 export function closeTurn(tx: Tx, turn: TurnRow, outcome: Outcome): void {
   releaseTurn(tx, turn);
   for (const input of tx.store.inputs.ofTurn(turn, "pending")) {
-    // Mail that never left waits for the next turn, unless it was this very turn that someone called off.
-    if (isMail(input) && outcome.status !== "interrupted") tx.store.inputs.update(input, { turn_id: null });
+    // Mail that never left waits for the next turn.
+    if (isMail(input)) tx.store.inputs.update(input, { turn_id: null });
     else setInputState(tx, input, "dropped");
   }
   const times = { stopped_at: tx.now, ended_at: tx.now, not_before: null, deadline_at: null };

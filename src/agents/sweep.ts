@@ -3,10 +3,13 @@ import { LAUNCH_VARIABLE } from "../contract/variables.js";
 import { isLocked } from "../os/lock.js";
 import { killRole, ProcessFamily } from "../os/process-family.js";
 import type { AttemptRow } from "../store/attempts.js";
+import type { InputRow } from "../store/inputs.js";
+import type { Store } from "../store/store.js";
+import type { TurnRow } from "../store/turns.js";
 import { nextAdmission } from "./admission.js";
 import { keepAlarm } from "./alarm.js";
 import { closeAttempt, runnerRole } from "./attempts.js";
-import { lostFailure, timeoutFailure } from "./failures.js";
+import { interruptedFailure, lostFailure, timeoutFailure } from "./failures.js";
 import { collectGarbage } from "./gc.js";
 import type { Runtime } from "./runtime.js";
 import { releaseTurn, settleTurn } from "./settle.js";
@@ -16,7 +19,7 @@ import type { Tx } from "./tx.js";
 /** How long a runner may take to claim its attempt, times the launches so far, before another is started. */
 const LAUNCH_MS = 4000;
 const MAX_LAUNCHES = 5;
-/** How long a runner may overstay its turn, or its turn's timeout, before it is taken to be stuck. */
+/** How long a runner may overstay before it is taken to be stuck. */
 const OVERSTAY_MS = 5000;
 
 export interface Swept {
@@ -54,12 +57,22 @@ async function checkAttempt(runtime: Runtime, attempt: AttemptRow): Promise<bool
     return late;
   }
   if (isLocked(runtime.home.lockFile(attempt.id))) {
-    const dueAt = attempt.released_at ?? runtime.store.turns.find(attempt.turn_id)?.deadline_at ?? null;
-    if (dueAt === null || now < dueAt + OVERSTAY_MS) return false;
+    if (now < dueToLeave(runtime.store, attempt) + OVERSTAY_MS) return false;
     killRole(attempt.pid, runnerRole(attempt.id));
   }
   await new ProcessFamily(LAUNCH_VARIABLE, attempt.id).stop();
   return transition(runtime, (tx) => bury(tx, attempt.id));
+}
+
+/** When the runner should have let go: on losing its claim, at its turn's timeout, or on an interrupt. */
+function dueToLeave(store: Store, attempt: AttemptRow): number {
+  const turn = store.turns.find(attempt.turn_id);
+  const times = [attempt.released_at, turn?.deadline_at, turn && unheardInterrupt(store, turn)?.created_at];
+  return Math.min(...times.map((time) => time ?? Number.POSITIVE_INFINITY));
+}
+
+function unheardInterrupt(store: Store, turn: TurnRow): InputRow | undefined {
+  return store.inputs.ofTurn(turn, "pending").find((input) => input.kind === "interrupt");
 }
 
 /** The claim is a compare-and-set, so a runner that was only slow does no harm. */
@@ -90,5 +103,7 @@ function abandon(tx: Tx, attempt: AttemptRow, what: string): void {
   if (turn.status !== "running") releaseTurn(tx, turn);
   else if (turn.deadline_at !== null && turn.deadline_at <= tx.now) {
     settleTurn(tx, turn, { status: "timed_out", error: timeoutFailure(agent, turn) });
+  } else if (unheardInterrupt(tx.store, turn)) {
+    settleTurn(tx, turn, { status: "interrupted", error: interruptedFailure(agent) });
   } else settleTurn(tx, turn, { status: "lost", error: lostFailure(agent, what) });
 }

@@ -1,5 +1,5 @@
-import { existsSync } from "node:fs";
-import { dirname } from "node:path";
+import { existsSync, readdirSync, rmSync, statSync, truncateSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { systemCode } from "../contract/errors.js";
 import { makePrivateDirectory } from "./home.js";
 import { type Connection, connect } from "./sqlite.js";
@@ -17,9 +17,16 @@ const held = new Set<string>();
 /** Null if another process still holds it after `waitMs`. */
 export function takeLock(path: string, waitMs: number): Lock | null {
   makePrivateDirectory(dirname(path));
+  // SQLite would refuse a file that something else has written to.
+  if (statSync(path, { throwIfNoEntry: false })?.size) truncateSync(path);
   const connection = connect(path, { timeout: waitMs });
   try {
     connection.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
+    if (!existsSync(path)) {
+      // It was cleared away between the opening and the locking, and a lock on it would be seen by no one.
+      connection.close();
+      return takeLock(path, waitMs);
+    }
     held.add(path);
     return {
       release() {
@@ -46,5 +53,14 @@ export function isLocked(path: string): boolean {
     return systemCode(thrown) === "SQLITE_BUSY" || (connection === undefined && existsSync(path));
   } finally {
     connection?.close();
+  }
+}
+
+/** Deletes the files in a folder of locks that no one holds. */
+export function clearFreeLocks(folder: string): void {
+  for (const name of existsSync(folder) ? readdirSync(folder) : []) {
+    const lock = takeLock(join(folder, name), 0);
+    if (lock) rmSync(join(folder, name), { force: true });
+    lock?.release();
   }
 }

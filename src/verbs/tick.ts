@@ -3,6 +3,7 @@ import { forgetStrayEnvironments } from "../agents/environment-file.js";
 import { ROOT_MAIL_MS } from "../agents/mailbox.js";
 import { transition } from "../agents/transition.js";
 import { resultKind, timeSchema } from "../contract/envelope.js";
+import { clearFreeLocks } from "../os/lock.js";
 import { isoTime } from "../os/time.js";
 import { defineVerb } from "./shared/verb.js";
 
@@ -24,6 +25,7 @@ export default defineVerb({
       forgetStrayEnvironments(tx);
       tx.store.inputs.expire(tx.now - ROOT_MAIL_MS);
     });
+    clearFreeLocks(runtime.home.path("locks"));
     return { result: { next_deadline: isoTime(runtime.store.schedule.nextDeadline()) } };
   },
 });
