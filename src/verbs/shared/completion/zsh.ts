@@ -1,0 +1,67 @@
+import { type Command, type Completable, LIST_PATHS, type Offer, quote } from "./commands.js";
+
+const ACTIONS = { files: "_files", directories: "_files -/", paths: "_orcr_paths", nothing: " " };
+
+/** Works both when it is sourced and as a file named `_orcr` on `fpath`. */
+export function zshScript(commands: Command[]): string {
+  return `#compdef orcr
+# Completion of orcr for zsh. To load it, after compinit: eval "$(orcr completion zsh)"
+
+# Sets what may follow these words. Fails if they begin no verb.
+_orcr_command() {
+  case $1 in
+${commands.map(commandCase).join("\n")}
+    *) return 1 ;;
+  esac
+}
+
+_orcr_paths() {
+  local -a found=($(${LIST_PATHS})) expl
+  compset -P /
+  _wanted paths expl path compadd -a found
+}
+
+_orcr() {
+  local verb= result=1
+  local -a verbs specs
+  _orcr_command ''
+  while ((CURRENT > 2)) && _orcr_command "\${verb:+$verb }$words[2]"; do
+    verb=\${verb:+$verb }$words[2]
+    shift words
+    ((CURRENT--))
+  done
+  if ((CURRENT == 2 && $#verbs)) && [[ $PREFIX != -* ]]; then _describe -t verbs verb verbs && result=0
+  else _arguments -S : $specs && result=0
+  fi
+  return result
+}
+
+if [[ $funcstack[1] == _orcr ]]; then _orcr "$@"; else compdef _orcr orcr; fi
+`;
+}
+
+function commandCase({ words, next, options, positionals }: Command): string {
+  const verbs = next.map(({ word, summary }) => `${word}:${summary}`);
+  const specs = [...options.flatMap(optionSpecs), ...positionals.map(positionalSpec)];
+  const list = (items: string[]): string => `(${items.map((item) => `\n        ${quote(item)}`).join("")})`;
+  return `    ${quote(words)})\n      verbs=${list(verbs)}\n      specs=${list(specs)} ;;`;
+}
+
+function optionSpecs({ key, flags, repeatable, description, offer }: Completable): string[] {
+  const often = repeatable ? "*" : `(${flags.join(" ")})`;
+  const meaning = `[${description.replace(/[\\[\]]/g, "\\$&")}]`;
+  return flags.map((flag) => {
+    if (offer === null) return `${often}${flag}${meaning}`;
+    return `${often}${flag}${flag.startsWith("--") ? "=" : ""}${meaning}:${key}:${action(offer)}`;
+  });
+}
+
+function positionalSpec({ key, repeatable, offer }: Completable): string {
+  // Unguarded, free text would keep a flag in its place from being completed.
+  const how = offer === null || offer === "nothing" ? `_guard "^-*" ${key}` : action(offer);
+  return `${repeatable ? "*" : ""}:${key}:${how}`;
+}
+
+function action(offer: Offer): string {
+  return Array.isArray(offer) ? `(${offer.join(" ")})` : ACTIONS[offer];
+}

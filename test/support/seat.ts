@@ -1,0 +1,15 @@
+import { expect } from "vitest";
+import { openTerminal, PROMPT } from "./terminal.js";
+import type { World } from "./world.js";
+
+export type Seat = Awaited<ReturnType<typeof takeSeat>>;
+
+/** A person at a terminal in this world, with a shell that is ready for them. */
+export async function takeSeat(world: World, options?: Parameters<typeof openTerminal>[1]) {
+  const terminal = await openTerminal(world, options);
+  world.onCleanUp(terminal.close);
+  const screen = () => expect.poll(terminal.screen, { interval: 50 });
+  const sees = (text: string | RegExp) => screen().toMatch(text);
+  await sees(PROMPT);
+  return { ...terminal, sees, seesNo: (text: string | RegExp) => screen().not.toMatch(text) };
+}
