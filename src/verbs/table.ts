@@ -15,6 +15,7 @@ export const VERBS = {
   "agent run": () => import("./agent/run.js"),
   "agent send": () => import("./agent/send.js"),
   "agent wait": () => import("./agent/wait.js"),
+  completion: () => import("./completion.js"),
   contract: () => import("./contract.js"),
   events: () => import("./events.js"),
   inbox: () => import("./inbox.js"),
@@ -23,6 +24,7 @@ export const VERBS = {
   "server status": () => import("./server/status.js"),
   status: () => import("./status.js"),
   tick: () => import("./tick.js"),
+  top: () => import("./top.js"),
 };
 
 export type VerbName = keyof typeof VERBS;

@@ -21,7 +21,8 @@ export const METHODS = [
   "providers",
   "server status",
   "status",
-  "tick"
+  "tick",
+  "top"
 ] as const;
 
 export const HANDLE_METHODS = [

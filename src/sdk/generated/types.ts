@@ -73,6 +73,8 @@ export interface Verbs {
   status(input?: StatusInput): Promise<StatusResult>;
   /** Repair what crashes have left, and do what is due. Every verb does most of this first, and a detached alarm runs it when something is due, so it is rarely needed. */
   tick(input?: TickInput): Promise<TickResult>;
+  /** Watch the tree of agents, runs and loops, and act on them. On a terminal it is live, and `?` lists its keys. In a pipe it prints the tree once, as text; only `--json` gives an envelope. What has ended stays for 5 minutes. */
+  top(input?: TopInput): Promise<TreeResult>;
 }
 
 export interface AgentVerbs {
@@ -129,6 +131,7 @@ export interface Results {
   providers: ProvidersResult;
   status: StatusResult;
   tick: TickResult;
+  tree: TreeResult;
 }
 
 export interface AgentAnswerInput extends CallOptions {
@@ -507,6 +510,15 @@ export interface TickInput extends CallOptions {
   
 }
 
+export interface TopInput extends CallOptions {
+  /** A path, with all below it, or a pattern: * is one segment, ** any number. */
+  pattern?: string | undefined;
+  /** Also show what ended longer ago, up to 1000. */
+  all?: boolean | undefined;
+  /** Print the tree as text and exit. */
+  once?: boolean | undefined;
+}
+
 export interface Turn<Output = unknown> {
   agent: Agent;
   turn_number: number;
@@ -840,6 +852,19 @@ export interface StatusResult {
 export interface TickResult {
   /** When something is next due, if anything is. */
   next_deadline: string | null;
+}
+
+export interface TreeResult {
+  /** In the order of their paths. */
+  agents: Agent[];
+  /** The agents that are blocked, and what each asks. */
+  needs_input: {
+    id: string;
+    path: string;
+    blocked: Blocked;
+  }[];
+  /** Whether the oldest of those that have ended were left out, being too many. */
+  truncated: boolean;
 }
 
 export type AgentEvent = ({

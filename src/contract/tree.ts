@@ -1,0 +1,17 @@
+import { z } from "zod/v3";
+import { agentSchema } from "./agent.js";
+import { blockedSchema } from "./blocked.js";
+import { resultKind } from "./envelope.js";
+
+const treeSchema = z.lazy(() =>
+  z.object({
+    agents: z.array(agentSchema).describe("In the order of their paths."),
+    needs_input: z
+      .array(z.object({ id: z.string().uuid(), path: z.string(), blocked: blockedSchema }))
+      .describe("The agents that are blocked, and what each asks."),
+    truncated: z.boolean().describe("Whether the oldest of those that have ended were left out, being too many."),
+  }),
+);
+export type Tree = z.infer<typeof treeSchema>;
+
+export const treeResult = resultKind("tree", () => treeSchema);

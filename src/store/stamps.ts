@@ -1,0 +1,26 @@
+import type { Database } from "./database.js";
+import type { NodeRow } from "./nodes.js";
+
+// Cheap signs of change, for a reader that keeps what it has read.
+
+export interface NodeStamp extends Pick<NodeRow, "id" | "kind" | "path" | "parent_id" | "ended_at"> {
+  /** Of its latest event. */
+  seq: number | null;
+}
+
+const STAMPS = `SELECT id, kind, path, parent_id, ended_at,
+  (SELECT max(seq) FROM events WHERE agent_id = nodes.id) AS seq FROM nodes`;
+
+/** Differs after any write, by this process or another. */
+export function storeStamp(db: Database): string | null {
+  return db.value("SELECT data_version || ' ' || total_changes() FROM pragma_data_version");
+}
+
+export function liveStamps(db: Database): NodeStamp[] {
+  return db.all(`${STAMPS} WHERE ended_at IS NULL`);
+}
+
+/** The last to end first. */
+export function endedStamps(db: Database, since: number): NodeStamp[] {
+  return db.all(`${STAMPS} WHERE ended_at > ? ORDER BY ended_at DESC`, since);
+}

@@ -1,0 +1,20 @@
+import { Input } from "@earendil-works/pi-tui";
+import type { Painter } from "../paint.js";
+import type { Key } from "../screen.js";
+
+/** A line of text that is being typed, with the usual editing keys. */
+export class Field {
+  private readonly input = new Input();
+
+  get text(): string {
+    return this.input.getValue().trim();
+  }
+
+  press({ data }: Pick<Key, "data">): void {
+    this.input.handleInput(data);
+  }
+
+  line({ width }: Painter): string {
+    return ` ${this.input.render(width - 1).join("")}`;
+  }
+}

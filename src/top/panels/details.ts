@@ -1,0 +1,37 @@
+import { age } from "../../tree/format.js";
+import type { Line } from "../../tree/line.js";
+import { type Painter, wrap } from "../paint.js";
+import type { Facts } from "./facts.js";
+
+const LABEL_WIDTH = 11;
+const MAX_LINES_A_FACT = 4;
+const MIN_EVENTS = 3;
+
+/** Each fact gets a line, then more as room allows. The latest events fill the rest. */
+export function detailsPanel(
+  painter: Painter,
+  height: number,
+  title: string,
+  { note, facts, events }: Facts,
+): string[] {
+  const known = facts.filter(([, text]) => text?.trim());
+  let spare = height - 1 - known.length - Math.min(events.length, MIN_EVENTS);
+  const stated = known.flatMap(([label, text, style]) => {
+    const lines = wrap(text ?? "", painter.width - LABEL_WIDTH - 1, Math.min(Math.max(spare, 0) + 1, MAX_LINES_A_FACT));
+    spare -= lines.length - 1;
+    return labelled(
+      label,
+      lines.map((line): Line => [[line, style]]),
+    );
+  });
+  const now = Date.now();
+  const latest = events
+    .slice(Math.max(events.length - (height - 1 - stated.length), 0))
+    .map(({ at, line }): Line => [[age(now - at).padEnd(4), "dim"], ...line]);
+  const lines = [...stated, ...labelled("Events", latest)].map((line) => painter.line(line));
+  return [painter.rule(title, note), ...lines].slice(0, height);
+}
+
+function labelled(label: string, lines: Line[]): Line[] {
+  return lines.map((line, at) => [[` ${at === 0 ? label : ""}`.padEnd(LABEL_WIDTH), "dim"], ...line]);
+}

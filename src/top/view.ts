@@ -1,0 +1,45 @@
+import type { Call } from "../agents/call.js";
+import { entriesOf } from "../tree/entries.js";
+import type { Span } from "../tree/line.js";
+import { type TreeOptions, TreeReader } from "../tree/reader.js";
+import { TRUNCATED } from "../tree/text.js";
+import type { Dialog } from "./dialogs/dialog.js";
+import { Outline } from "./outline.js";
+
+/** All that is on screen, apart from how it looks. */
+export class View {
+  readonly outline = new Outline();
+  dialog: Dialog | null = null;
+  showsDetails = false;
+  /** What came of the last action. It stays until the next key. */
+  notice: Span | null = null;
+  /** How many rows of the tree fitted last. */
+  pageHeight = 1;
+  private reader: TreeReader;
+  private truncated = false;
+
+  constructor(
+    readonly call: Call,
+    public options: TreeOptions,
+  ) {
+    this.reader = new TreeReader(call, options);
+    this.read();
+  }
+
+  isStale(): boolean {
+    return this.reader.isStale();
+  }
+
+  read(): void {
+    const tree = this.reader.read();
+    this.outline.update(entriesOf(tree));
+    if (tree.truncated && !this.truncated) this.notice = [TRUNCATED];
+    this.truncated = tree.truncated;
+  }
+
+  toggleEnded(): void {
+    this.options = { ...this.options, all: !this.options.all };
+    this.reader = new TreeReader(this.call, this.options);
+    this.read();
+  }
+}

@@ -1,0 +1,22 @@
+const UNITS = [
+  ["d", 86_400_000],
+  ["h", 3_600_000],
+  ["m", 60_000],
+] as const;
+
+/** In its largest whole unit, such as 42s or 3h. */
+export function age(ms: number): string {
+  const [unit, size] = UNITS.find(([, size]) => ms >= size) ?? ["s", 1000];
+  return `${Math.floor(Math.max(ms, 0) / size)}${unit}`;
+}
+
+/** A cost that is not known is not shown as nothing spent, and nor is a small one. */
+export function dollars(usd: number | null): string {
+  if (usd === null) return "-";
+  if (usd > 0 && usd < 0.005) return "<$0.01";
+  return `$${usd.toFixed(usd < 999.995 ? 2 : 0)}`;
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
