@@ -29,6 +29,12 @@ export function loadEnvironment(home: Home, id: string): Environment {
   });
 }
 
+/** Empty if there is no file. */
+export function savedVariables(home: Home, id: string): Environment {
+  const saved = findEnvironment(home, id);
+  return { ...saved?.inherited, ...saved?.explicit };
+}
+
 export function forgetEnvironment({ home }: Tx, id: string): void {
   rmSync(home.environmentFile(id), { force: true });
 }

@@ -12,6 +12,7 @@ import { loadEnvironment } from "./environment-file.js";
 import { savedMcpServers } from "./mcp-servers.js";
 import { requireSameCwd } from "./rights.js";
 import type { Runtime } from "./runtime.js";
+import { traceEnvironment } from "./spans.js";
 import { can } from "./support.js";
 
 /** How to launch the agent's provider for this turn. It rests on the agent's own files, never on who launches it. */
@@ -24,7 +25,7 @@ export function launchFor(runtime: Runtime, agent: AgentRow, turn: TurnRow, toke
   return {
     command: settings.command,
     cwd: settings.cwd,
-    env: { ...saved, ...identity, PWD: settings.cwd, [LAUNCH_VARIABLE]: token },
+    env: { ...saved, ...identity, ...traceEnvironment(store, agent.id), PWD: settings.cwd, [LAUNCH_VARIABLE]: token },
     dataDir: makePrivateDirectory(home.dataDir(agent)),
     session: sessionOf(agent),
     memo: agent.memo,

@@ -3,6 +3,7 @@ import type { AgentRow } from "../store/agents.js";
 import type { InputRow } from "../store/inputs.js";
 import type { TurnRow } from "../store/turns.js";
 import { openTurn, PLAIN_TURN, setInputState } from "./open-turn.js";
+import { traceparentOfTurn } from "./spans.js";
 import { emitForAgent, type Tx } from "./tx.js";
 
 /** How long mail to the root caller is kept. */
@@ -10,7 +11,7 @@ export const ROOT_MAIL_MS = 24 * 3_600_000;
 const NOTICE_CHARS = 8000;
 
 export type Letter = Pick<InputRow, "kind" | "sender" | "sender_id" | "text"> &
-  Partial<Pick<InputRow, "steer" | "raw" | "about_turn_id">>;
+  Partial<Pick<InputRow, "steer" | "raw" | "about_turn_id" | "traceparent">>;
 
 /** Puts a letter in an agent's mailbox, or the root caller's, and returns its id. */
 export function post(tx: Tx, recipient: AgentRow | null, letter: Letter): number {
@@ -38,8 +39,10 @@ export function startMailTurn(tx: Tx, agent: AgentRow): TurnRow | null {
   const turn = openTurn(tx, agent, {
     origin: "mail",
     text: first.text,
-    options: PLAIN_TURN,
+    // No caller is there to ask for it again.
+    options: { ...PLAIN_TURN, on_limit: tx.store.turns.newestOf(agent.id)?.options.on_limit ?? "fail" },
     requesterId: first.sender_id,
+    traceparent: first.traceparent,
   });
   for (const letter of batch) tx.store.inputs.update(letter, { turn_id: turn.id, steer: false });
   return turn;
@@ -60,7 +63,14 @@ export function notifyParent(tx: Tx, child: AgentRow, turn: TurnRow): void {
   const parent = child.parent_id === null ? null : tx.store.agents.find(child.parent_id);
   if (!parent || parent.ended_at !== null || turn.status === "killed" || turn.origin === "person") return;
   const text = noticeText(child, turn);
-  post(tx, parent, { kind: "notice", sender: child.path, sender_id: child.id, about_turn_id: turn.id, text });
+  post(tx, parent, {
+    kind: "notice",
+    sender: child.path,
+    sender_id: child.id,
+    about_turn_id: turn.id,
+    text,
+    traceparent: traceparentOfTurn(tx.store, turn),
+  });
   if (!tx.store.turns.openOf(parent.id)) startMailTurn(tx, parent);
 }
 

@@ -3,6 +3,7 @@ import { UNKNOWN_USAGE } from "../contract/usage.js";
 import type { AgentRow } from "../store/agents.js";
 import type { InputRow } from "../store/inputs.js";
 import type { TurnOptions, TurnRow } from "../store/turns.js";
+import { openSpan } from "./spans.js";
 import { emit, emitForAgent, setStatus, type Tx } from "./tx.js";
 
 const TASK_CHARS = 200;
@@ -13,7 +14,6 @@ export const PLAIN_TURN: TurnOptions = {
   retries: 0,
   on_limit: "fail",
   timeout_ms: null,
-  traceparent: null,
 };
 
 export interface NewTurn {
@@ -23,10 +23,16 @@ export interface NewTurn {
   options: TurnOptions;
   /** The agent that asked for it, if one did. */
   requesterId: string | null;
+  /** The span that it goes under. */
+  traceparent?: string | null;
 }
 
 /** Queues the agent's next turn. It has no open one. */
-export function openTurn(tx: Tx, agent: AgentRow, { origin, text, options, requesterId }: NewTurn): TurnRow {
+export function openTurn(
+  tx: Tx,
+  agent: AgentRow,
+  { origin, text, options, requesterId, traceparent }: NewTurn,
+): TurnRow {
   const { turns } = tx.store;
   const task = clip(text.trimStart(), TASK_CHARS);
   const timeout_ms = options.timeout_ms ?? agent.settings.timeout_ms;
@@ -44,6 +50,7 @@ export function openTurn(tx: Tx, agent: AgentRow, { origin, text, options, reque
     options: { ...options, timeout_ms },
   });
   const turn = turns.get(id);
+  openSpan(tx, agent.id, traceparent ?? null, id);
   emit(tx, turn, { type: "turn", data: { origin, task } });
   setStatus(tx, agent.id, "queued");
   return turn;

@@ -9,6 +9,7 @@ import type { Store } from "../store/store.js";
 import type { Call } from "./call.js";
 import type { Caller } from "./caller.js";
 import { loadEnvironment, type SavedEnvironment } from "./environment-file.js";
+import { withCollector } from "./spans.js";
 
 // orcr is no way out of a sandbox: an agent below `bypass` can't have it do what the agent couldn't do itself.
 
@@ -93,12 +94,14 @@ export function isAncestor(store: Store, caller: Caller, id: string): boolean {
 }
 
 /** A confined caller hands on the environment that it was given, not one that its shell may have changed. */
-export function environmentToPass({ caller, env, runtime }: Call, explicit: Record<string, string>): SavedEnvironment {
+export function environmentToPass(call: Call, explicit: Record<string, string>): SavedEnvironment {
+  const { caller, env, runtime } = call;
   if (Object.keys(explicit).length > 0) requireUnconfined(caller, "set variables");
   const agent = confined(caller);
   if (agent && agent.ended_at !== null)
     throw new OrcrError("invalid_state", `The caller, ${agent.path}, has ended, so it can start nothing.`);
-  return { inherited: agent ? loadEnvironment(runtime.home, agent.id) : withoutCallerMarks(env), explicit };
+  const inherited = agent ? loadEnvironment(runtime.home, agent.id) : withoutCallerMarks(env);
+  return { inherited: withCollector(call, inherited, explicit), explicit };
 }
 
 /** `directory` has no link in it, as an agent's cwd has none when it starts. */

@@ -10,6 +10,7 @@ import { requireCallerLive } from "./lineage.js";
 import { post, startMailTurn } from "./mailbox.js";
 import { reopenAgent } from "./reopen.js";
 import { environmentToPass, isAncestor, requireMayDirect, requireUnconfined } from "./rights.js";
+import { traceparentOfCaller } from "./spans.js";
 import { requireCapability } from "./support.js";
 import { transition } from "./transition.js";
 import type { Tx } from "./tx.js";
@@ -81,7 +82,14 @@ function requireMayMail({ runtime, caller }: Call, recipient: AgentRow, { raw, n
 function deliver(tx: Tx, call: Call, agent: AgentRow | null, { text, raw, now }: Sending): number {
   const { node, address } = call.caller;
   requireCallerLive(tx, node);
-  const letter = { kind: "mail", sender: address, sender_id: node?.id ?? null, text, raw } as const;
+  const letter = {
+    kind: "mail",
+    sender: address,
+    sender_id: node?.id ?? null,
+    text,
+    raw,
+    traceparent: traceparentOfCaller(call),
+  } as const;
   if (!agent) return post(tx, null, letter);
   requireBudgetLeft(tx, agent);
   const open = tx.store.turns.openOf(agent.id);

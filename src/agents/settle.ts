@@ -8,6 +8,7 @@ import { forgetEnvironment } from "./environment-file.js";
 import { killedFailure } from "./failures.js";
 import { notifyParent, startMailTurn } from "./mailbox.js";
 import { isMail, setInputState } from "./open-turn.js";
+import { closeSpan } from "./spans.js";
 import { emit, setStatus, type Tx } from "./tx.js";
 
 export interface Outcome extends Partial<Pick<TurnRow, "text" | "output" | "native_status" | "semantic_outcome">> {
@@ -41,6 +42,7 @@ export function closeTurn(tx: Tx, turn: TurnRow, outcome: Outcome): void {
   const times = { stopped_at: tx.now, ended_at: tx.now, not_before: null, deadline_at: null };
   tx.store.turns.update(turn, { ...outcome, ...times, blocked: null, reports: turn.reports + 1 });
   emit(tx, turn, { type: "outcome", data: { status: outcome.status, error: outcome.error } });
+  closeSpan(tx, turn.agent_id, outcome);
 }
 
 /** Ends the turn's attempt. What the provider never acknowledged may have reached it, so it is not sent again. */

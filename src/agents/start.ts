@@ -10,6 +10,7 @@ import { type Reopening, reopenAgent } from "./reopen.js";
 import type { AgentRequest, TurnRequest } from "./request.js";
 import { environmentToPass, requireMayDirect, requireUnconfined } from "./rights.js";
 import { type Resolved, resolveSettings } from "./settings.js";
+import { traceparentOfCaller } from "./spans.js";
 import { can, requireCapability } from "./support.js";
 import { refuseInSandbox, transition } from "./transition.js";
 import type { Tx } from "./tx.js";
@@ -71,7 +72,13 @@ function queueTurn(tx: Tx, call: Call, taker: Taker, { prompt, raw, options }: T
     reopenAgent(tx, agent, taker);
   }
   requireBudgetLeft(tx, agent);
-  const turn = openTurn(tx, agent, { origin: "caller", text: prompt, options, requesterId: node?.id ?? null });
+  const turn = openTurn(tx, agent, {
+    origin: "caller",
+    text: prompt,
+    options,
+    requesterId: node?.id ?? null,
+    traceparent: traceparentOfCaller(call),
+  });
   addInput(tx, turn, { kind: "prompt", text: prompt, raw, sender: address, sender_id: node?.id ?? null });
   return turn;
 }

@@ -5,6 +5,7 @@ import { ownProgram } from "../os/programs.js";
 import { admit } from "./admission.js";
 import { keepAlarm } from "./alarm.js";
 import { runnerRole } from "./attempts.js";
+import { startExporter } from "./exports.js";
 import type { Runtime } from "./runtime.js";
 import type { Tx } from "./tx.js";
 
@@ -16,7 +17,15 @@ export function transition<Result>(runtime: Runtime, change: (tx: Tx) => Result)
   refuseInSandbox(runtime);
   const { store, home } = runtime;
   const { tx, result } = store.db.write(() => {
-    const tx: Tx = { store, home, config: runtime.config, now: Date.now(), launches: [], wakeRunners: false };
+    const tx: Tx = {
+      store,
+      home,
+      config: runtime.config,
+      now: Date.now(),
+      launches: [],
+      exporters: [],
+      wakeRunners: false,
+    };
     const result = change(tx);
     admit(tx);
     return { tx, result };
@@ -24,6 +33,7 @@ export function transition<Result>(runtime: Runtime, change: (tx: Tx) => Result)
   ring(home.bell);
   if (tx.wakeRunners) ring(home.runnerBell);
   for (const id of tx.launches) detach([...ownProgram("runner"), id], runnerRole(id), runtime.ownEnvironment);
+  for (const collector of tx.exporters) startExporter(runtime, collector);
   keepAlarm(runtime);
   return result;
 }

@@ -14,6 +14,8 @@ export interface Tx {
   now: number;
   /** Attempts whose runner is to be started. */
   launches: string[];
+  /** Collectors whose exporter is to be started. */
+  exporters: string[];
   /** Whether some runner has something new to act on. */
   wakeRunners: boolean;
 }

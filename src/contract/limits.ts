@@ -11,5 +11,7 @@ export const LIMITS = {
   /** Past this many, an attempt's messages and tool calls are no longer recorded as events. */
   events_per_attempt: 50_000,
   retries: 20,
+  /** At an hour each, more than a weekly limit lasts. */
+  limit_waits: 200,
   check_ms: 30 * 60_000,
 } as const;

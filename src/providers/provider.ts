@@ -8,6 +8,8 @@ import type { Launch, Session } from "./session.js";
  */
 export interface Provider {
   name: string;
+  /** Whose models it uses, as OpenTelemetry's `gen_ai.provider.name` spells it, if that is one vendor. */
+  vendor?: string;
   /** What to run unless config says otherwise. The program is looked up on the caller's PATH. */
   command: string[];
   /** The step that mends `integration_missing`. */

@@ -64,6 +64,18 @@ export class Database {
     return this.guard(() => this.connection.transaction(work).deferred());
   }
 
+  /** From now on this connection overwrites what it deletes, which would otherwise stay readable in the file. */
+  wipeDeletions(): void {
+    this.connection.pragma("secure_delete = ON");
+  }
+
+  /** Gives up to that many unused pages back to the file system. False once that does nothing. */
+  shrink(pages: number): boolean {
+    const before = this.value("PRAGMA page_count");
+    this.guard(() => this.connection.exec(`PRAGMA incremental_vacuum(${pages})`));
+    return this.value("PRAGMA page_count") !== before;
+  }
+
   close(): void {
     this.connection.close();
   }

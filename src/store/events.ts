@@ -42,6 +42,10 @@ export class Events {
     return this.where("agent_id = ? AND seq > ? ORDER BY seq", agentId, afterSeq);
   }
 
+  ofTurn(turn: { agent_id: string; number: number }): AgentEvent[] {
+    return this.where("agent_id = ? AND turn_number = ? ORDER BY seq", turn.agent_id, turn.number);
+  }
+
   /** The agent's last `count` events, oldest first. */
   latestOf(agentId: string, count: number): AgentEvent[] {
     return this.where("agent_id = ? ORDER BY seq DESC LIMIT ?", agentId, count).reverse();

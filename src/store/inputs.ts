@@ -23,6 +23,8 @@ export interface InputRow {
   /** For mail: the lock of the `inbox` that is handing it to its caller. */
   reader: string | null;
   created_at: number;
+  /** For mail and notices: the span that a turn started by it goes under. */
+  traceparent: string | null;
   answer: { to: Blocked; reply: Answer } | null;
   /** For an answer: how to put it to a session that no longer holds the question. */
   text: string;
@@ -51,6 +53,10 @@ export class Inputs extends Table<InputRow> {
 
   ofTurn(turn: { id: number; agent_id: string }, state: InputRow["state"]): InputRow[] {
     return this.where("agent_id = ? AND state = ? AND turn_id = ? ORDER BY id", turn.agent_id, state, turn.id);
+  }
+
+  allOfTurn(turn: { id: number; agent_id: string }): InputRow[] {
+    return this.where("agent_id = ? AND turn_id = ? ORDER BY id", turn.agent_id, turn.id);
   }
 
   /** Deletes the root caller's mail from before that time. */

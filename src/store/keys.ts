@@ -56,6 +56,17 @@ export class Keys extends Table<KeyRow> {
     );
   }
 
+  /** The runs that have a step which stands for this node, one of its turns or one of its messages. */
+  runsWithStepAt(nodeId: string): string[] {
+    return this.db.column(
+      `SELECT run_id FROM (SELECT run_id FROM keys WHERE node_id = ?
+      UNION SELECT run_id FROM turns CROSS JOIN keys ON keys.turn_id = turns.id WHERE agent_id = ?
+      UNION SELECT run_id FROM inputs CROSS JOIN keys ON input_id = inputs.id WHERE agent_id = ?)
+      WHERE run_id IS NOT NULL`,
+      ...[nodeId, nodeId, nodeId],
+    );
+  }
+
   /** Makes the keys of a turn that went wrong stand for the turn that recovers it. */
   repoint(from: number, to: number): void {
     this.db.run("UPDATE keys SET turn_id = ? WHERE turn_id = ?", to, from);

@@ -6,9 +6,11 @@ import { agents } from "./migrations/001-agents.js";
 import { panes } from "./migrations/002-panes.js";
 import { runs } from "./migrations/003-runs.js";
 import { checklist } from "./migrations/004-checklist.js";
+import { traces } from "./migrations/005-traces.js";
+import { trash } from "./migrations/006-trash.js";
 
 /** A released migration never changes, and a new one only adds, so that live runners survive an upgrade. */
-const MIGRATIONS = [agents, panes, runs, checklist];
+const MIGRATIONS = [agents, panes, runs, checklist, traces, trash];
 export const STORE_VERSION = MIGRATIONS.length;
 
 export function migrate(connection: Connection, waitMs: number): void {
@@ -18,6 +20,8 @@ export function migrate(connection: Connection, waitMs: number): void {
   try {
     // A home that the user made may be open to others. SQLite gives its other files the same mode.
     chmodSync(connection.name, 0o600);
+    // It lets `prune` shrink the file a little at a time, and can be set only on an empty store.
+    connection.pragma("auto_vacuum = INCREMENTAL");
     connection.pragma("journal_mode = WAL");
     const upgrade = connection.transaction(() => {
       for (const migration of MIGRATIONS.slice(versionOf(connection))) connection.exec(migration);

@@ -31,6 +31,11 @@ export class Nodes extends Table<NodeRow> {
     return this.first("path = ? AND ended_at IS NULL", path);
   }
 
+  /** Runs come before agents, and the older first. */
+  idsEndedBy(time: number): string[] {
+    return this.db.column("SELECT id FROM nodes WHERE ended_at <= ? ORDER BY kind = 'agent', ordinal", time);
+  }
+
   childrenOf(id: string): NodeRow[] {
     return this.where("parent_id = ? ORDER BY ordinal", id);
   }

@@ -11,6 +11,8 @@ import { Nodes } from "./nodes.js";
 import { Receipts } from "./receipts.js";
 import { Runs } from "./runs.js";
 import { Schedule } from "./schedule.js";
+import { Spans } from "./spans.js";
+import { Trash } from "./trash.js";
 import { Turns } from "./turns.js";
 import { Waits } from "./waits.js";
 
@@ -29,6 +31,8 @@ export class Store {
   readonly receipts: Receipts;
   readonly runs: Runs;
   readonly schedule: Schedule;
+  readonly spans: Spans;
+  readonly trash: Trash;
   readonly turns: Turns;
   readonly waits: Waits;
 
@@ -46,6 +50,8 @@ export class Store {
     this.receipts = new Receipts(this.db);
     this.runs = new Runs(this.db);
     this.schedule = new Schedule(this.db);
+    this.spans = new Spans(this.db);
+    this.trash = new Trash(this.db);
     this.turns = new Turns(this.db);
     this.waits = new Waits(this.db);
   }

@@ -10,8 +10,6 @@ export interface TurnOptions {
   retries: number;
   on_limit: "fail" | "wait";
   timeout_ms: number | null;
-  /** The W3C trace context that the caller ran in. */
-  traceparent: string | null;
 }
 
 type Reported = Omit<Turn, "agent" | "turn_number" | "replayed" | "timing" | "created_at" | "ended_at">;

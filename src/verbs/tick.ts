@@ -1,5 +1,6 @@
 import { z } from "zod/v3";
 import { forgetStrayEnvironments } from "../agents/environment-file.js";
+import { repairExports } from "../agents/exports.js";
 import { ROOT_MAIL_MS } from "../agents/mailbox.js";
 import { transition } from "../agents/transition.js";
 import { resultKind, timeSchema } from "../contract/envelope.js";
@@ -23,6 +24,7 @@ export default defineVerb({
     const { runtime } = await context.connect({ despiteConfig: true });
     transition(runtime, (tx) => {
       forgetStrayEnvironments(tx);
+      repairExports(tx);
       tx.store.inputs.expire(tx.now - ROOT_MAIL_MS);
     });
     clearFreeLocks(runtime.home.path("locks"));

@@ -12,6 +12,7 @@ const MARKERS = [
 
 export const claude: Provider = {
   name: "claude",
+  vendor: "anthropic",
   command: ["claude"],
   installHint: "Install Claude Code: npm install -g @anthropic-ai/claude-code",
   loginHint: "Run `claude auth login`, or set a valid ANTHROPIC_API_KEY.",

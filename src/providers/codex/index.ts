@@ -3,6 +3,7 @@ import { refuseTools } from "./allowed-tools.js";
 
 export const codex: Provider = {
   name: "codex",
+  vendor: "openai",
   command: ["codex"],
   installHint: "Install it with: npm install -g @openai/codex",
   loginHint: "Run `codex login`, or set the key that your model provider in config.toml names.",

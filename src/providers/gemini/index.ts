@@ -2,6 +2,7 @@ import { acpProvider } from "../acp/index.js";
 
 export const gemini = acpProvider({
   name: "gemini",
+  vendor: "gcp.gemini",
   command: ["gemini"],
   installHint: "Install it: npm install -g @google/gemini-cli",
   loginHint: "Run `gemini` once and choose a way to sign in; for an API key, export GEMINI_API_KEY too.",

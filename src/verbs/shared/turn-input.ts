@@ -77,7 +77,6 @@ export async function turnRequest(
       retries: input.retries ?? 1,
       on_limit: input.onLimit ?? "fail",
       timeout_ms: input.timeout ?? null,
-      traceparent: context.env.TRACEPARENT ?? null,
     },
   };
 }

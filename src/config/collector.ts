@@ -1,0 +1,30 @@
+import { type Environment, filterEnvironment } from "../os/environment.js";
+
+// OpenTelemetry's standard variables, as far as they say whether and where spans are sent.
+
+const PROTOCOLS = ["http/json", "http/protobuf"] as const;
+export type Protocol = (typeof PROTOCOLS)[number];
+
+/** Null if the environment doesn't ask for spans to be sent. */
+export function collectorIn(env: Environment): { protocol: Protocol } | { problem: string } | null {
+  const endpoint = otlpSetting(env, "ENDPOINT");
+  const exporters = env.OTEL_TRACES_EXPORTER?.trim() || "otlp";
+  if (!endpoint || /^\s*true\s*$/i.test(env.OTEL_SDK_DISABLED ?? "") || !/\botlp\b/i.test(exporters)) return null;
+  // Given such a value, the exporter package would send to a default address that no one named.
+  if (!/^https?:\/\//i.test(endpoint) || !URL.canParse(endpoint)) {
+    return { problem: "the OTLP endpoint is no URL such as http://localhost:4318" };
+  }
+  const asked = otlpSetting(env, "PROTOCOL")?.toLowerCase() ?? "http/json";
+  const protocol = PROTOCOLS.find((known) => known === asked);
+  if (protocol) return { protocol };
+  return { problem: `orcr speaks only ${PROTOCOLS.join(" and ")}. Set OTEL_EXPORTER_OTLP_TRACES_PROTOCOL to one` };
+}
+
+/** A setting for traces beats the one for all signals, and an empty one is unset. */
+export function otlpSetting(env: Environment, name: string): string | undefined {
+  return env[`OTEL_EXPORTER_OTLP_TRACES_${name}`]?.trim() || env[`OTEL_EXPORTER_OTLP_${name}`]?.trim() || undefined;
+}
+
+export function telemetryVariables(env: Environment): Environment {
+  return filterEnvironment(env, (name) => name.startsWith("OTEL_"));
+}

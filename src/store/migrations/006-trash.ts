@@ -1,0 +1,3 @@
+export const trash = `
+CREATE TABLE trash (id TEXT PRIMARY KEY, path TEXT NOT NULL) STRICT;
+`;
