@@ -2,6 +2,7 @@ import type { AgentRow } from "../store/agents.js";
 import type { TurnRow } from "../store/turns.js";
 import { requireBudgetLeft } from "./budgets.js";
 import type { Call } from "./call.js";
+import { followTurns } from "./checklist.js";
 import { type Blueprint, createAgent, draftAgent } from "./create-agent.js";
 import { type Key, keyFor, lookUpKey } from "./keys.js";
 import { requireCallerLive } from "./lineage.js";
@@ -44,13 +45,24 @@ export function resumeAgent(call: Call, agent: AgentRow, turn: TurnRequest, reco
 
 /** The one way in which a caller starts a turn. */
 export async function startTurn(call: Call, taker: Taker, request: TurnRequest): Promise<Started> {
+  const begin = prepareTurn(call, taker, request);
+  return transition(call.runtime, (tx) => {
+    const started = begin(tx);
+    if (!started.replayed) requireBudgetLeft(tx, tx.store.agents.get(started.turn.agent_id));
+    if (request.workItem !== null) followTurns(tx, request.workItem, [started.turn]);
+    return started;
+  });
+}
+
+/** Checks the request, and gives what starts it. A team starts all its turns in one transaction. */
+export function prepareTurn(call: Call, taker: Taker, request: TurnRequest): (tx: Tx) => Started {
   const { runtime, caller } = call;
   const subject = "agent" in taker ? taker.agent : taker.blueprint;
   if (request.raw) requireUnconfined(caller, "run a provider's own commands with --raw");
   if (request.raw) requireCapability(runtime.config, subject, "raw", "--raw");
   if (request.options.check !== null) requireUnconfined(caller, "run a --check command");
   const key = keyFor(call, request.key, identityOf(taker, subject, request));
-  return transition(runtime, (tx) => {
+  return (tx) => {
     const cursor = tx.store.events.lastCursor();
     const earlier = keyedTurn(tx, key);
     if (earlier && !earlier.error) return { turn: earlier, replayed: true, cursor };
@@ -59,7 +71,7 @@ export async function startTurn(call: Call, taker: Taker, request: TurnRequest):
     const turn = queueTurn(tx, call, recovery ?? taker, { ...request, prompt: prompt + request.prompt });
     if (key) tx.store.keys.insert({ ...key, turn_id: turn.id }, "REPLACE");
     return { turn, replayed: false, cursor };
-  });
+  };
 }
 
 function queueTurn(tx: Tx, call: Call, taker: Taker, { prompt, raw, options }: TurnRequest): TurnRow {
@@ -71,7 +83,6 @@ function queueTurn(tx: Tx, call: Call, taker: Taker, { prompt, raw, options }: T
     requireMayDirect(call.caller, agent);
     reopenAgent(tx, agent, taker);
   }
-  requireBudgetLeft(tx, agent);
   const turn = openTurn(tx, agent, {
     origin: "caller",
     text: prompt,

@@ -1,25 +1,12 @@
 import { OrcrError } from "../contract/errors.js";
 import type { AgentRow } from "../store/agents.js";
-import type { TurnRow } from "../store/turns.js";
 import type { Call } from "./call.js";
-import { interruptedFailure } from "./failures.js";
-import { addInput } from "./open-turn.js";
 import { isAncestor, requireMayDirect } from "./rights.js";
 import type { Runtime } from "./runtime.js";
-import { settleTurn } from "./settle.js";
-import type { Tx } from "./tx.js";
 import { until } from "./until.js";
 
 /** Longer than a runner takes to give up on its provider, plus a sweep to give up on the runner. */
 export const STOP_WAIT_MS = 15_000;
-
-/** A turn that a provider is working on is stopped by its runner, who hears the provider out. Others stop here. */
-export function interruptTurn(tx: Tx, turn: TurnRow): void {
-  if (turn.ended_at !== null) return;
-  const served = turn.status === "running" && tx.store.inputs.due(turn).every((input) => input.steer);
-  if (served && tx.store.attempts.activeOf(turn.agent_id)) addInput(tx, turn, { kind: "interrupt" });
-  else settleTurn(tx, turn, { status: "interrupted", error: interruptedFailure(tx.store.agents.get(turn.agent_id)) });
-}
 
 /** The verb would be stopped along with its target, and could report nothing. */
 export function requireMayStop({ runtime, caller }: Call, target: AgentRow): void {

@@ -7,6 +7,7 @@ import { keepAlarm } from "./alarm.js";
 import { runnerRole } from "./attempts.js";
 import { startExporter } from "./exports.js";
 import type { Runtime } from "./runtime.js";
+import { steerTeams } from "./steer-teams.js";
 import type { Tx } from "./tx.js";
 
 /**
@@ -27,6 +28,7 @@ export function transition<Result>(runtime: Runtime, change: (tx: Tx) => Result)
       wakeRunners: false,
     };
     const result = change(tx);
+    steerTeams(tx);
     admit(tx);
     return { tx, result };
   });

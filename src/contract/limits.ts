@@ -10,6 +10,13 @@ export const LIMITS = {
   event_text_chars: 2000,
   /** Past this many, an attempt's messages and tool calls are no longer recorded as events. */
   events_per_attempt: 50_000,
+  /** Of one fan-out. */
+  items: 10_000,
+  /** The prompts of one fan-out together. */
+  items_prompt_bytes: 64 * 2 ** 20,
+  skeptics: 25,
+  /** On one scope's checklist. */
+  work_items: 10_000,
   retries: 20,
   /** At an hour each, more than a weekly limit lasts. */
   limit_waits: 200,

@@ -1,6 +1,7 @@
 import { Agents } from "./agents.js";
 import { Attempts } from "./attempts.js";
 import { Budgets } from "./budgets.js";
+import { Checklist } from "./checklist.js";
 import { Database } from "./database.js";
 import { Events } from "./events.js";
 import { Inputs } from "./inputs.js";
@@ -12,6 +13,7 @@ import { Receipts } from "./receipts.js";
 import { Runs } from "./runs.js";
 import { Schedule } from "./schedule.js";
 import { Spans } from "./spans.js";
+import { Teams } from "./teams.js";
 import { Trash } from "./trash.js";
 import { Turns } from "./turns.js";
 import { Waits } from "./waits.js";
@@ -22,6 +24,7 @@ export class Store {
   readonly agents: Agents;
   readonly attempts: Attempts;
   readonly budgets: Budgets;
+  readonly checklist: Checklist;
   readonly events: Events;
   readonly inputs: Inputs;
   readonly keys: Keys;
@@ -33,6 +36,7 @@ export class Store {
   readonly schedule: Schedule;
   readonly spans: Spans;
   readonly trash: Trash;
+  readonly teams: Teams;
   readonly turns: Turns;
   readonly waits: Waits;
 
@@ -41,6 +45,7 @@ export class Store {
     this.agents = new Agents(this.db);
     this.attempts = new Attempts(this.db);
     this.budgets = new Budgets(this.db);
+    this.checklist = new Checklist(this.db);
     this.events = new Events(this.db);
     this.inputs = new Inputs(this.db);
     this.keys = new Keys(this.db);
@@ -52,6 +57,7 @@ export class Store {
     this.schedule = new Schedule(this.db);
     this.spans = new Spans(this.db);
     this.trash = new Trash(this.db);
+    this.teams = new Teams(this.db);
     this.turns = new Turns(this.db);
     this.waits = new Waits(this.db);
   }

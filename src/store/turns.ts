@@ -22,6 +22,9 @@ export interface TurnRow extends Reported {
   parent_turn_id: number | null;
   /** The waiting turn whose slot it borrowed. */
   lender_id: number | null;
+  team_id: number | null;
+  /** Whether its team keeps it out of the queue for a slot. */
+  held: boolean;
   /** How often it has blocked or settled. A caller who received one report has not received the next. */
   reports: number;
   /** Model requests so far. */
@@ -44,12 +47,16 @@ export interface TurnRow extends Reported {
 export type TurnSummary = Pick<TurnRow, "task" | "usage" | "files_changed" | "not_before">;
 
 /** Queued, due, and not waiting for the agent's previous process to go. Binds the time. */
-const ADMISSIBLE = `status = 'queued' AND coalesce(not_before, 0) <= ? AND NOT EXISTS (
+const ADMISSIBLE = `status = 'queued' AND held = 0 AND coalesce(not_before, 0) <= ? AND NOT EXISTS (
   SELECT 1 FROM attempts WHERE agent_id = turns.agent_id AND closed_at IS NULL AND released_at IS NOT NULL)`;
 
 export class Turns extends Table<TurnRow> {
   constructor(db: Database) {
-    super(db, { name: "turns", json: ["usage", "files_changed", "denied", "options", "blocked", "error", "output"] });
+    super(db, {
+      name: "turns",
+      json: ["usage", "files_changed", "denied", "options", "blocked", "error", "output"],
+      booleans: ["held"],
+    });
   }
 
   newestOf(agentId: string): TurnRow | null {
