@@ -2,14 +2,17 @@ import type { Blocked, Question } from "../contract/blocked.js";
 import { OrcrError } from "../contract/errors.js";
 import type { Answer } from "../providers/session.js";
 import type { AgentRow } from "../store/agents.js";
+import type { KeyRow } from "../store/keys.js";
 import type { Call } from "./call.js";
-import { saveEnvironment } from "./environment-file.js";
+import { type SavedEnvironment, saveEnvironment } from "./environment-file.js";
+import { keyFor, lookUpKey, recordKey } from "./keys.js";
 import { addInput } from "./open-turn.js";
 import { unblockTurn } from "./pause.js";
+import { needsRecovery } from "./replay.js";
 import { environmentToPass, requireMayDirect, requireUnconfined } from "./rights.js";
-import type { Started } from "./start.js";
+import { recoverTurn, type Started } from "./start.js";
 import { transition } from "./transition.js";
-import { emit } from "./tx.js";
+import { emit, type Tx } from "./tx.js";
 
 /** A caller's reply, before it is held against what was asked. */
 export interface Reply {
@@ -20,14 +23,20 @@ export interface Reply {
 }
 
 /** Continues a blocked turn. Of two racing answers the second finds it no longer blocked on what it saw. */
-export function answerTurn(call: Call, agent: AgentRow, reply: Reply): Started {
+export function answerTurn(call: Call, agent: AgentRow, reply: Reply, given: string | null): Started {
   const { caller, runtime } = call;
   requireMayDirect(caller, agent);
   if (reply.allow) requireUnconfined(caller, "approve what goes beyond them");
   const environment = environmentToPass(call, {});
+  const key = keyFor(call, given, ["answer", agent.id, reply], ["answer", agent.path, reply]);
   const seen = runtime.store.turns.openOf(agent.id);
   return transition(runtime, (tx) => {
     const cursor = tx.store.events.lastCursor();
+    const known = lookUpKey(tx.store, key);
+    if (known) {
+      recordKey(tx, key);
+      return { ...answerAgain(tx, call, known, environment), cursor };
+    }
     const turn = tx.store.turns.openOf(agent.id);
     if (!turn?.blocked || turn.id !== seen?.id || turn.reports !== seen.reports) {
       const { status } = tx.store.agents.get(agent.id);
@@ -39,10 +48,22 @@ export function answerTurn(call: Call, agent: AgentRow, reply: Reply): Started {
     const answer = { to: turn.blocked, reply: toAnswer(turn.blocked, reply) };
     saveEnvironment(tx, agent.id, environment);
     emit(tx, turn, { type: "answer", data: { from: caller.address } });
-    addInput(tx, turn, { kind: "answer", sender: caller.address, answer, text: inWords(answer.to, answer.reply) });
+    const text = inWords(answer.to, answer.reply);
+    const input_id = addInput(tx, turn, { kind: "answer", sender: caller.address, answer, text });
+    recordKey(tx, key, { turn_id: turn.id, input_id });
     unblockTurn(tx, turn);
     return { turn, replayed: false, cursor };
   });
+}
+
+/** A key's answer has been given. If its turn went wrong afterwards, the agent gets it again as a prompt. */
+function answerAgain(tx: Tx, call: Call, known: KeyRow, environment: SavedEnvironment): Omit<Started, "cursor"> {
+  const earlier = tx.store.turns.get(known.turn_id);
+  if (!needsRecovery(call, earlier)) return { turn: earlier, replayed: true };
+  const taker = { agent: tx.store.agents.get(earlier.agent_id), environment, recover: true };
+  const prompt = tx.store.inputs.get(known.input_id).text;
+  const request = { prompt, raw: false, options: earlier.options, env: {}, key: null, workItem: null };
+  return { turn: recoverTurn(tx, call, earlier, taker, request), replayed: false };
 }
 
 function toAnswer({ kind, questions, tool }: Blocked, { text, answers, allow }: Reply): Answer {

@@ -2,6 +2,7 @@ import type { AgentRow } from "../store/agents.js";
 import type { TurnRow } from "../store/turns.js";
 import { isReportable, readerOf } from "./await-turns.js";
 import type { Call } from "./call.js";
+import { newestReached } from "./replay.js";
 import type { WaitEnd } from "./until.js";
 import { Watch } from "./watch.js";
 
@@ -26,14 +27,14 @@ export async function awaitAgents(
     isReportable(turn) && !(tree && store.turns.anyActiveBelow(turn.agent_id));
   const newest = (): TurnRow[] =>
     agents
-      .flatMap((agent) => store.turns.newestOf(agent.id) ?? [])
+      .flatMap((agent) => newestReached(call, agent.id) ?? [])
       .filter((turn) => !(onlyNew && isQuiet(turn) && store.receipts.has(turn, readerOf(call))));
 
   let turns: TurnRow[] = [];
   let holdout: TurnRow | undefined;
   const look = (): boolean => {
     // While one known agent is still busy there is no need to read them all.
-    holdout &&= store.turns.newestOf(holdout.agent_id) ?? undefined;
+    holdout &&= newestReached(call, holdout.agent_id) ?? undefined;
     if (holdout && !any && !call.progress && !isQuiet(holdout)) return false;
     turns = newest();
     const quiet = turns.filter(isQuiet);

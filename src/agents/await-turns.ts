@@ -5,6 +5,7 @@ import type { TurnRow } from "../store/turns.js";
 import type { Call } from "./call.js";
 import { interruptTurn } from "./interrupt-turn.js";
 import { consumeNotices } from "./mailbox.js";
+import { asReached } from "./replay.js";
 import type { Started } from "./start.js";
 import { STOP_WAIT_MS } from "./stop.js";
 import { transition } from "./transition.js";
@@ -28,7 +29,7 @@ export async function awaitStarted(
   const { store } = runtime;
   let turn = started;
   const hasStopped = (): boolean => {
-    turn = store.turns.get(started.id);
+    turn = asReached(call, store.turns.get(started.id));
     if (call.progress) call.progress(describe(call, turn));
     return isReportable(turn);
   };

@@ -16,6 +16,8 @@ import type { Tx } from "./tx.js";
 /** A new agent that has passed every check which needs no transaction. */
 export interface Blueprint extends Resolved {
   id: string;
+  /** What was asked for, before defaults were filled in. */
+  request: AgentRequest;
   /** The path that was asked for, with `{rand}` still in it. */
   template: string;
   path: string;
@@ -42,6 +44,7 @@ export function draftAgent(
   return {
     ...resolved,
     id: crypto().randomUUID(),
+    request,
     template,
     path: newPath(template),
     environment,

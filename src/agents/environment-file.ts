@@ -47,6 +47,6 @@ export function forgetStrayEnvironments(tx: Tx): void {
   }
 }
 
-function findEnvironment(home: Home, id: string): SavedEnvironment | null {
+export function findEnvironment(home: Home, id: string): SavedEnvironment | null {
   return JSON.parse(readOwnFile(home.environmentFile(id)) ?? "null");
 }

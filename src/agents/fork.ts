@@ -2,12 +2,14 @@ import { OrcrError } from "../contract/errors.js";
 import type { AgentRow } from "../store/agents.js";
 import type { Call } from "./call.js";
 import { type Blueprint, createAgent, draftAgent } from "./create-agent.js";
+import { lookUpKey, recordKey } from "./keys.js";
 import { inheritedMcpServers, savedMcpServers } from "./mcp-servers.js";
-import type { AgentRequest } from "./request.js";
+import type { AgentRequest, TurnRequest } from "./request.js";
 import { environmentToPass, requireMayGrant } from "./rights.js";
 import { rest } from "./settle.js";
 import { requireCapability } from "./support.js";
 import { transition } from "./transition.js";
+import { keyOfAgent } from "./turn-key.js";
 import { emitForAgent } from "./tx.js";
 
 type ForkRequest = Pick<AgentRequest, "name" | "path" | "model" | "effort" | "permissions" | "gc" | "label" | "detach">;
@@ -45,11 +47,19 @@ export function draftFork(call: Call, source: AgentRow, request: ForkRequest, en
   };
 }
 
-export function createIdleAgent(call: Call, blueprint: Blueprint): AgentRow {
+export function createIdleAgent(
+  call: Call,
+  blueprint: Blueprint,
+  request: TurnRequest,
+): { id: string; replayed: boolean } {
+  const key = keyOfAgent(call, blueprint, request.key, [], request.env);
   return transition(call.runtime, (tx) => {
-    const agent = createAgent(tx, call, blueprint);
+    const known = lookUpKey(tx.store, key)?.node_id;
+    const agent = known ? tx.store.agents.get(known) : createAgent(tx, call, blueprint);
+    recordKey(tx, key, { node_id: agent.id });
+    if (known) return { id: known, replayed: true };
     emitForAgent(tx, agent.id, { type: "status", data: { status: "idle", exit_reason: null } });
     rest(tx, agent);
-    return agent;
+    return { id: agent.id, replayed: false };
   });
 }

@@ -2,6 +2,7 @@ import { OrcrError } from "../contract/errors.js";
 import { absolutePath, joinPath, newPath } from "../contract/path.js";
 import { crypto } from "../os/builtins.js";
 import type { NodeRow } from "../store/nodes.js";
+import type { Store } from "../store/store.js";
 import type { Caller } from "./caller.js";
 import { limitFailure } from "./failures.js";
 import type { Tx } from "./tx.js";
@@ -35,6 +36,7 @@ export function createNode(tx: Tx, parent: NodeRow | null, node: NewNode): NodeR
   const { id, kind, path, detached } = node;
   const depth = (parent?.depth ?? 0) + (kind === "agent" ? 1 : 0);
   if (parent) requireRoomBelow(tx, parent, depth);
+  if (parent && kind === "agent") requireRoomInRuns(tx, parent);
   requirePathFree(tx, path);
   tx.store.nodes.insert({
     id,
@@ -67,10 +69,28 @@ export function requirePathFree({ store }: Tx, path: string): void {
 
 /** The tools of an agent that is being killed may run on for a moment. What they start would outlive the kill. */
 export function requireCallerLive({ store }: Tx, caller: NodeRow | null): void {
-  if (caller === null || store.nodes.get(caller.id).ended_at === null) return;
-  throw new OrcrError("invalid_state", `The caller, ${caller.path}, has ended, so it can start nothing.`, {
+  if (caller === null) return;
+  const ended = store.nodes.get(caller.id).ended_at !== null;
+  if (!ended && !isWindingDown(store, caller)) return;
+  const state = ended ? "has ended" : "is being stopped";
+  throw new OrcrError("invalid_state", `The caller, ${caller.path}, ${state}, so it can start nothing.`, {
     hint: "Unset ORCR_ID to call from the root.",
   });
+}
+
+/** Whether the node is, or is owned by, a run that has stopped and is bringing its agents to rest. */
+export function isWindingDown(store: Store, node: NodeRow): boolean {
+  const run = node.kind === "run" ? store.runs.get(node.id) : null;
+  if (run && run.launch !== null && run.status !== "running") return true;
+  const owner = node.detached ? null : store.nodes.parentOf(node);
+  return owner !== null && isWindingDown(store, owner);
+}
+
+function requireRoomInRuns({ store }: Tx, parent: NodeRow): void {
+  for (const { id, kind } of [parent, ...store.nodes.ancestorsOf(parent)]) {
+    const max = kind === "run" ? store.runs.get(id).max_agents : null;
+    if (max !== null && store.agents.descendantsOf(id).length >= max) throw overLimit("max_agents", max);
+  }
 }
 
 function requireRoomBelow(tx: Tx, parent: NodeRow, depth: number): void {

@@ -2,6 +2,7 @@ import { clip } from "../contract/clip.js";
 import type { AgentRow } from "../store/agents.js";
 import type { InputRow } from "../store/inputs.js";
 import type { TurnRow } from "../store/turns.js";
+import { isWindingDown } from "./lineage.js";
 import { openTurn, PLAIN_TURN, setInputState } from "./open-turn.js";
 import { traceparentOfTurn } from "./spans.js";
 import { emitForAgent, type Tx } from "./tx.js";
@@ -32,7 +33,7 @@ export function startMailTurn(tx: Tx, agent: AgentRow): TurnRow | null {
   dropEchoes(tx, agent);
   const unread = tx.store.inputs.unread(agent.id);
   const [first] = unread;
-  if (!first) return null;
+  if (!first || isWindingDown(tx.store, agent)) return null;
   // A slash command must stand alone in its prompt.
   const rawAt = unread.findIndex((letter) => letter.raw);
   const batch = rawAt === -1 ? unread : unread.slice(0, Math.max(rawAt, 1));

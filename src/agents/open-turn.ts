@@ -56,11 +56,11 @@ export function openTurn(
   return turn;
 }
 
-/** Queues something for the turn's runner. */
-export function addInput(tx: Tx, turn: TurnRow, input: Pick<InputRow, "kind"> & Partial<InputRow>): void {
+/** Queues something for the turn's runner, and returns its id. */
+export function addInput(tx: Tx, turn: TurnRow, input: Pick<InputRow, "kind"> & Partial<InputRow>): number {
   const defaults = { state: "pending", sender: "orcr", text: "", created_at: tx.now } as const;
-  tx.store.inputs.insert({ ...defaults, agent_id: turn.agent_id, turn_id: turn.id, ...input });
   if (turn.status === "running") tx.wakeRunners = true;
+  return tx.store.inputs.insert({ ...defaults, agent_id: turn.agent_id, turn_id: turn.id, ...input });
 }
 
 export function isMail(input: InputRow): boolean {

@@ -5,9 +5,10 @@ import type { InputRow } from "../store/inputs.js";
 import type { Store } from "../store/store.js";
 import { requireBudgetLeft } from "./budgets.js";
 import type { Call } from "./call.js";
-import { keyFor, lookUpKey } from "./keys.js";
+import { keyFor, lookUpKey, recordKey } from "./keys.js";
 import { requireCallerLive } from "./lineage.js";
 import { post, startMailTurn } from "./mailbox.js";
+import { textToResend } from "./recovery.js";
 import { reopenAgent } from "./reopen.js";
 import { environmentToPass, isAncestor, requireMayDirect, requireUnconfined } from "./rights.js";
 import { traceparentOfCaller } from "./spans.js";
@@ -38,15 +39,19 @@ export async function sendMail(
   const { runtime, signal } = call;
   const { store } = runtime;
   if (recipient) requireMayMail(call, recipient, sending);
-  const key = keyFor(call, sending.key, ["send", recipient?.id, sending.text]);
+  const key = keyFor(call, sending.key, ["send", recipient?.id, sending.text], ["send", recipient?.path, sending.text]);
 
   let sent = null as { id: number; replayed: boolean } | null;
   const trySend = (tx: Tx): typeof sent => {
     const known = lookUpKey(store, key)?.input_id;
-    if (known) return { id: known, replayed: true };
-    if (!hasRoom(store, recipient, sending.text)) return null;
-    const id = deliver(tx, call, recipient && store.agents.get(recipient.id), sending);
-    if (key) store.keys.insert({ ...key, input_id: id });
+    const text = known ? textToResend(tx, call, store.inputs.get(known), sending.text) : sending.text;
+    if (text === null) {
+      recordKey(tx, key);
+      return { id: known as number, replayed: true };
+    }
+    if (!hasRoom(store, recipient, text)) return null;
+    const id = deliver(tx, call, recipient && store.agents.get(recipient.id), { ...sending, text }, Boolean(known));
+    recordKey(tx, key, { input_id: id });
     return { id, replayed: false };
   };
   const isSent = (): boolean => {
@@ -79,7 +84,7 @@ function requireMayMail({ runtime, caller }: Call, recipient: AgentRow, { raw, n
   if (now) requireCapability(config, recipient, "steer", "--now");
 }
 
-function deliver(tx: Tx, call: Call, agent: AgentRow | null, { text, raw, now }: Sending): number {
+function deliver(tx: Tx, call: Call, agent: AgentRow | null, { text, raw, now }: Sending, recover: boolean): number {
   const { node, address } = call.caller;
   requireCallerLive(tx, node);
   const letter = {
@@ -95,8 +100,7 @@ function deliver(tx: Tx, call: Call, agent: AgentRow | null, { text, raw, now }:
   const open = tx.store.turns.openOf(agent.id);
   // A turn that met a limit or a bad login waits for no answer, so a message may take its place.
   if (open && !open.error) return post(tx, agent, { ...letter, steer: now });
-  if (open || agent.ended_at !== null)
-    reopenAgent(tx, agent, { environment: environmentToPass(call, {}), recover: false });
+  if (open || agent.ended_at !== null) reopenAgent(tx, agent, { environment: environmentToPass(call, {}), recover });
   const id = post(tx, agent, letter);
   startMailTurn(tx, agent);
   return id;

@@ -101,7 +101,7 @@ function defaultPermissions(): Permissions {
   return process.getuid?.() === 0 ? "edit" : "bypass";
 }
 
-function workingDirectory(call: Call, given: string | undefined): string {
+export function workingDirectory(call: Call, given: string | undefined): string {
   const path = given?.startsWith("/") ? given : resolve(call.cwd(), given ?? ".");
   try {
     if (statSync(`${path}/.`).isDirectory()) return realpathSync(path);

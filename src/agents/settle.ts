@@ -96,7 +96,10 @@ export function killDescendants(tx: Tx, owner: NodeRow): void {
       killAgent(tx, tx.store.agents.get(child.id), ` because ${owner.path} ended`);
       continue;
     }
-    if (child.ended_at === null) endNode(tx, child);
+    if (child.ended_at === null) {
+      tx.store.runs.markStopped(child.id, tx.now);
+      endNode(tx, child);
+    }
     killDescendants(tx, child);
   }
 }

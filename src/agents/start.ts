@@ -4,21 +4,20 @@ import { requireBudgetLeft } from "./budgets.js";
 import type { Call } from "./call.js";
 import { followTurns } from "./checklist.js";
 import { type Blueprint, createAgent, draftAgent } from "./create-agent.js";
-import { type Key, keyFor, lookUpKey } from "./keys.js";
+import { lookUpKey, recordKey } from "./keys.js";
 import { requireCallerLive } from "./lineage.js";
 import { addInput, openTurn } from "./open-turn.js";
+import { agentToRecover, recoveryPrompt } from "./recovery.js";
 import { type Reopening, reopenAgent } from "./reopen.js";
+import { needsRecovery } from "./replay.js";
 import type { AgentRequest, TurnRequest } from "./request.js";
 import { environmentToPass, requireMayDirect, requireUnconfined } from "./rights.js";
-import { type Resolved, resolveSettings } from "./settings.js";
+import { resolveSettings } from "./settings.js";
 import { traceparentOfCaller } from "./spans.js";
-import { can, requireCapability } from "./support.js";
+import { requireCapability } from "./support.js";
 import { refuseInSandbox, transition } from "./transition.js";
+import { keyOfTurn } from "./turn-key.js";
 import type { Tx } from "./tx.js";
-
-const RECOVERY_NOTE =
-  "You were cut off while working on the request below. Some of your commands may already have had their " +
-  "effects, so check before you repeat them.\n\n";
 
 export interface Started {
   turn: TurnRow;
@@ -61,15 +60,17 @@ export function prepareTurn(call: Call, taker: Taker, request: TurnRequest): (tx
   if (request.raw) requireUnconfined(caller, "run a provider's own commands with --raw");
   if (request.raw) requireCapability(runtime.config, subject, "raw", "--raw");
   if (request.options.check !== null) requireUnconfined(caller, "run a --check command");
-  const key = keyFor(call, request.key, identityOf(taker, subject, request));
+  const key = keyOfTurn(call, taker, request);
   return (tx) => {
     const cursor = tx.store.events.lastCursor();
-    const earlier = keyedTurn(tx, key);
-    if (earlier && !earlier.error) return { turn: earlier, replayed: true, cursor };
-    const recovery = earlier && recoveryOf(tx, earlier, taker);
-    const prompt = recovery?.agent.session_id && earlier?.delivery !== "not_sent" ? RECOVERY_NOTE : "";
-    const turn = queueTurn(tx, call, recovery ?? taker, { ...request, prompt: prompt + request.prompt });
-    if (key) tx.store.keys.insert({ ...key, turn_id: turn.id }, "REPLACE");
+    const earlierId = lookUpKey(tx.store, key)?.turn_id;
+    const earlier = earlierId ? tx.store.turns.get(earlierId) : null;
+    if (earlier && !needsRecovery(call, earlier)) {
+      recordKey(tx, key);
+      return { turn: earlier, replayed: true, cursor };
+    }
+    const turn = earlier ? recoverTurn(tx, call, earlier, taker, request) : queueTurn(tx, call, taker, request);
+    recordKey(tx, key, { turn_id: turn.id });
     return { turn, replayed: false, cursor };
   };
 }
@@ -94,25 +95,13 @@ function queueTurn(tx: Tx, call: Call, taker: Taker, { prompt, raw, options }: T
   return turn;
 }
 
-function identityOf(
-  taker: Taker,
-  { provider, settings }: Omit<Resolved, "budgetUsd">,
-  request: TurnRequest,
-): unknown[] {
-  const who = "agent" in taker ? [taker.agent.id] : [provider, settings.model, settings.cwd];
-  return [...who, request.prompt, request.options.schema, request.options.check];
-}
-
-function keyedTurn(tx: Tx, key: Key | null): TurnRow | null {
-  const id = lookUpKey(tx.store, key)?.turn_id ?? null;
-  return id === null ? null : tx.store.turns.get(id);
-}
-
-/** A key whose turn went wrong goes on in the same agent, unless that has moved on or has lost its session. */
-function recoveryOf(tx: Tx, earlier: TurnRow, taker: Taker): Extract<Taker, { agent: AgentRow }> | null {
-  const agent = tx.store.agents.get(earlier.agent_id);
-  if ("agent" in taker) return { ...taker, agent, recover: true };
-  const usable = earlier.error?.code !== "continuity_unverified" && can(tx.config, agent, "resume");
-  if (!usable || tx.store.turns.newestOf(agent.id)?.id !== earlier.id) return null;
-  return { agent, recover: true, environment: taker.blueprint.environment };
+/** Has another go at a key's turn that went wrong, in the same agent if that can be. */
+export function recoverTurn(tx: Tx, call: Call, earlier: TurnRow, taker: Taker, request: TurnRequest): TurnRow {
+  const again = { ...request, prompt: recoveryPrompt(tx, earlier, request) };
+  const agent = "agent" in taker ? taker.agent : agentToRecover(tx, earlier, taker.blueprint.path);
+  if (!agent) return queueTurn(tx, call, taker, again);
+  const { environment } = "agent" in taker ? taker : taker.blueprint;
+  const turn = queueTurn(tx, call, { agent, environment, recover: true }, again);
+  tx.store.keys.repoint(earlier.id, turn.id);
+  return turn;
 }

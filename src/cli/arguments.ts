@@ -12,17 +12,18 @@ const FLAG = /^(--?[a-zA-Z][\w-]*)(=.*)?$/s;
 /** Turns a verb's part of the command line into its input, which the verb's schema then checks. */
 export function parseArguments(verb: NamedVerb, args: string[]): Record<string, unknown> | "help" {
   const parameters = commandLineOf(verb);
-  const { flags, used, positionals, help } = separate(verb, parameters, args);
+  const { flags, used, positionals, trailing, help } = separate(verb, parameters, args);
   if (help) return "help";
   const values = readFlags(used, flags);
   for (const key of verb.positionals ?? []) {
     const parameter = parameters.find((one) => one.key === key) as Parameter;
-    const taken = positionals.splice(0, parameter.repeatable ? positionals.length : 1);
+    const words = key === verb.trailing ? trailing : positionals;
+    const taken = words.splice(0, parameter.repeatable ? words.length : 1);
     if (taken.length > 0) values.set(parameter, [...(values.get(parameter) ?? []), ...taken]);
   }
   const [extra] = positionals;
-  if (extra !== undefined)
-    throw misuse(verb, `Unexpected argument "${clip(extra, 80)}".`, "Quote text that has spaces. ");
+  const advice = verb.trailing ? `Put -- before the ${verb.trailing}. ` : "Quote text that has spaces. ";
+  if (extra !== undefined) throw misuse(verb, `Unexpected argument "${clip(extra, 80)}".`, advice);
   return Object.fromEntries([...values].map(([parameter, given]) => [parameter.key, toValue(verb, parameter, given)]));
 }
 
@@ -31,12 +32,13 @@ interface Separated {
   flags: string[];
   used: Set<Parameter>;
   positionals: string[];
+  trailing: string[];
   help: boolean;
 }
 
 /** Binds each flag to the word after it, whatever that looks like: clipanion would take `-p --help` for two flags. */
 function separate(verb: NamedVerb, parameters: Parameter[], args: string[]): Separated {
-  const separated: Separated = { flags: [], used: new Set(), positionals: [], help: false };
+  const separated: Separated = { flags: [], used: new Set(), positionals: [], trailing: [], help: false };
   const queue = [...args];
   for (let arg = queue.shift(); arg !== undefined && arg !== "--"; arg = queue.shift()) {
     const [, name, bound] = FLAG.exec(arg) ?? [];
@@ -52,7 +54,7 @@ function separate(verb: NamedVerb, parameters: Parameter[], args: string[]): Sep
       separated.flags.push(`${parameter.flag}${takesValue ? (bound ?? `=${queue.shift()}`) : ""}`);
     }
   }
-  separated.positionals.push(...queue);
+  separated[verb.trailing ? "trailing" : "positionals"].push(...queue);
   return separated;
 }
 

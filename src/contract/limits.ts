@@ -17,6 +17,10 @@ export const LIMITS = {
   skeptics: 25,
   /** On one scope's checklist. */
   work_items: 10_000,
+  /** A run keeps its log's newest part of up to this size, and the one before. */
+  run_log_bytes: 32 * 2 ** 20,
+  /** Of a run's stdout or log, in an envelope. */
+  run_output_bytes: 2 ** 20,
   retries: 20,
   /** At an hour each, more than a weekly limit lasts. */
   limit_waits: 200,

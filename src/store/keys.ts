@@ -1,3 +1,4 @@
+import type { Step } from "../contract/run.js";
 import type { Database } from "./database.js";
 import { Table } from "./table.js";
 
@@ -19,6 +20,12 @@ export interface KeyRow {
   occurrence: number | null;
 }
 
+/** A step, with the turn that has its prompt, message or answer. */
+export type AgentStep = KeyRow & { taken_by: number };
+
+/** A step as a listing needs it, without its turn's answer, which may be large. */
+export type StepSummary = Omit<Step, "number" | "reached" | "error"> & { execution: number; error: string | null };
+
 export class Keys extends Table<KeyRow> {
   constructor(db: Database) {
     super(db, { name: "keys" });
@@ -29,7 +36,7 @@ export class Keys extends Table<KeyRow> {
   }
 
   /** Keeps the row's place among its run's steps. */
-  save(row: KeyRow): void {
+  save(row: Pick<KeyRow, "scope" | "key"> & Partial<KeyRow>): void {
     const rowid = this.db.value<number>("SELECT rowid FROM keys WHERE scope = ? AND key = ?", row.scope, row.key);
     this.insert({ ...row, ...(rowid !== null && { rowid }) }, "REPLACE");
   }
@@ -39,6 +46,23 @@ export class Keys extends Table<KeyRow> {
     return this.where("run_id = ? ORDER BY rowid", runId);
   }
 
+  /** Leaves out the keys that only name a group of steps. */
+  summariesOf(runId: string): StepSummary[] {
+    return this.select(
+      `SELECT iif(occurrence IS NULL, key, NULL) AS key, keys.execution, nodes.id, coalesce(nodes.path, 'main') AS path,
+        CASE inputs.kind WHEN 'mail' THEN 'message' WHEN 'answer' THEN 'answer'
+          ELSE iif(turns.id IS NULL, nodes.kind, 'turn') END AS kind,
+        coalesce(turns.status, runs.status, CASE WHEN inputs.state = 'dropped' THEN 'interrupted'
+          WHEN inputs.state = 'pending' AND inputs.agent_id IS NOT NULL THEN 'queued' ELSE 'completed' END) AS status,
+        turns.number AS turn_number, turns.task, coalesce(turns.error, runs.error) AS error
+      FROM keys LEFT JOIN inputs ON inputs.id = input_id
+      LEFT JOIN turns ON turns.id = coalesce(keys.turn_id, inputs.turn_id) LEFT JOIN runs ON runs.id = node_id
+      LEFT JOIN nodes ON nodes.id = coalesce(turns.agent_id, inputs.agent_id, node_id)
+      WHERE run_id = ? AND coalesce(keys.turn_id, input_id, node_id) IS NOT NULL ORDER BY keys.rowid`,
+      runId,
+    );
+  }
+
   /** The occurrence that this execution comes to next. */
   nextOccurrence(runId: string, request: string, execution: number): number {
     const sql = "SELECT max(occurrence) FROM keys WHERE run_id = ? AND request = ? AND execution = ?";
@@ -46,7 +70,7 @@ export class Keys extends Table<KeyRow> {
   }
 
   /** The run's steps that went to this agent, each with the turn that has it, in order. */
-  stepsOn(runId: string, agentId: string): (KeyRow & { taken_by: number })[] {
+  stepsOn(runId: string, agentId: string): AgentStep[] {
     return this.select(
       `SELECT keys.*, turns.id AS taken_by, keys.rowid AS place FROM turns CROSS JOIN keys ON keys.turn_id = turns.id
       WHERE turns.agent_id = ? AND +run_id = ?

@@ -10,6 +10,10 @@ export class Receipts {
     this.db.run(sql, reader, turn.reports, turn.id);
   }
 
+  forget(reader: string): void {
+    this.db.run("DELETE FROM receipts WHERE reader = ?", reader);
+  }
+
   has(turn: TurnRow, reader: string): boolean {
     return (
       this.db.value("SELECT report FROM receipts WHERE turn_id = ? AND reader = ?", turn.id, reader) === turn.reports

@@ -26,6 +26,8 @@ export const USER = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : {};
 
 /** This machine's own must never be found. */
 const CLIENTS = ["claude", "codex", "cursor-agent", "agent", "gemini", "opencode", "herdr", "orcr", "node"];
+/** Nor must its schedulers, which `orcr tick --install` would change. */
+const SCHEDULERS = ["systemctl", "launchctl", "crontab"];
 /** What the built files need of the package that they are in. */
 const BESIDE_DIST = [
   "contract",
@@ -41,7 +43,9 @@ export function buildStage() {
   chmodSync(stage, 0o755);
   execFileSync("node_modules/.bin/tsx", ["scripts/build.ts", join(stage, "dist")], { stdio: "inherit" });
   for (const path of BESIDE_DIST) cpSync(path, join(stage, path), { recursive: true });
-  const system = new Map(["/bin", "/usr/bin"].flatMap(programsIn).filter(([name]) => !CLIENTS.includes(name)));
+  const system = new Map(
+    ["/bin", "/usr/bin"].flatMap(programsIn).filter(([name]) => ![...CLIENTS, ...SCHEDULERS].includes(name)),
+  );
   for (const name of ["tmux", "jq", "git", "python3"]) {
     const found = system.get(name) ?? which.sync(name, { nothrow: true });
     if (found) system.set(name, found);

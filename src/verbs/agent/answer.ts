@@ -7,7 +7,7 @@ import { turnResult } from "../../contract/turn.js";
 import { target, text, toggle } from "../shared/inputs.js";
 import { jsonArgument, readJsonArgument } from "../shared/json-argument.js";
 import { promptInput, readOptionalPrompt } from "../shared/prompt.js";
-import { TARGET_ERRORS, TURN_ERRORS, waitInput, waiting } from "../shared/turn-input.js";
+import { TARGET_ERRORS, TURN_ERRORS, turnInput, waitInput, waiting } from "../shared/turn-input.js";
 import { defineVerb } from "../shared/verb.js";
 
 export default defineVerb({
@@ -28,11 +28,12 @@ export default defineVerb({
       .describe("A JSON object of answers by question id; a list where several are allowed."),
     allow: toggle.describe("Approve the tool call."),
     deny: toggle.describe("Refuse the tool call. The turn goes on without it."),
+    key: turnInput.key,
     ...waitInput,
   },
   positionals: ["target", "prompt"],
   results: [turnResult],
-  errors: [...TARGET_ERRORS, ...TURN_ERRORS],
+  errors: [...TARGET_ERRORS, "key_conflict", ...TURN_ERRORS],
   streams: true,
   async run(input, context) {
     const reply = await readOptionalPrompt(input, context);
@@ -46,7 +47,12 @@ export default defineVerb({
       input.answers === undefined ? null : await readJsonArgument("--answers", input.answers, byQuestion, context);
     const call = await context.connect();
     const allow = input.allow || (input.deny ? false : null);
-    const started = answerTurn(call, resolveTarget(call, input.target), { text: reply, answers, allow });
+    const started = answerTurn(
+      call,
+      resolveTarget(call, input.target),
+      { text: reply, answers, allow },
+      input.key ?? null,
+    );
     return awaitStarted(call, started, waiting(input, started.turn.options));
   },
 });

@@ -48,7 +48,8 @@ export default defineVerb({
     if (prompt !== null)
       return awaitStarted(call, await startTurn(call, { blueprint }, request), waiting(input, request.options));
     call.warn(`The copy is made at the fork's first turn, so it will include what ${source.path} does until then.`);
-    const agent = currentAgentView(call.runtime, createIdleAgent(call, blueprint).id);
-    return { kind: agentResult.kind, result: { agent, turn_number: null, replayed: false } };
+    const { id, replayed } = createIdleAgent(call, blueprint, request);
+    const agent = currentAgentView(call.runtime, id);
+    return { kind: agentResult.kind, result: { agent, turn_number: null, replayed } };
   },
 });

@@ -6,6 +6,7 @@ import { blockedSchema } from "../../contract/blocked.js";
 import { failureSchema, VERSION } from "../../contract/envelope.js";
 import { eventSchema, handleSchema } from "../../contract/event.js";
 import { manifestSchema } from "../../contract/manifest.js";
+import { logLineSchema, runSchema } from "../../contract/run.js";
 import { transcriptLineSchema } from "../../contract/transcript.js";
 import { usageSchema } from "../../contract/usage.js";
 import type { Verb } from "./verb.js";
@@ -15,8 +16,19 @@ export type JsonSchema = Record<string, unknown>;
 const DIALECT = "http://json-schema.org/draft-07/schema#";
 
 /** Parts that many results share. */
-const PARTS = { agent_object: agentSchema, blocked: blockedSchema, failure: failureSchema, usage: usageSchema };
-const LINES = { event: eventSchema, handle: handleSchema, transcript_message: transcriptLineSchema };
+const PARTS = {
+  agent_object: agentSchema,
+  blocked: blockedSchema,
+  failure: failureSchema,
+  run_object: runSchema,
+  usage: usageSchema,
+};
+const LINES = {
+  event: eventSchema,
+  handle: handleSchema,
+  transcript_message: transcriptLineSchema,
+  log_line: logLineSchema,
+};
 
 /** Every schema of orcr's output by name, referring to each other as `#/definitions/NAME`. */
 export function outputDefinitions(verbs: Verb[]): Record<string, JsonSchema> {

@@ -56,10 +56,10 @@ export function labelOf({ flag, key }: Parameter): string {
 export function usageOf(verb: Verb & { name: string }): string {
   const positionals = (verb.positionals ?? []).map((key) => {
     const { required, repeatable } = parameterOf(verb, key);
-    const word = `${key.toUpperCase()}${repeatable ? "…" : ""}`;
+    const word = `${key === verb.trailing ? "-- " : ""}${key.toUpperCase()}${repeatable ? "…" : ""}`;
     return required ? word : `[${word}]`;
   });
-  return ["orcr", verb.name, ...positionals, "[flags]"].join(" ");
+  return ["orcr", verb.name, ...positionals.toSpliced(verb.trailing ? -1 : positionals.length, 0, "[flags]")].join(" ");
 }
 
 function typeOf(schema: z.ZodTypeAny): Parameter["type"] {

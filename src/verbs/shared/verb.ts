@@ -16,6 +16,8 @@ export interface Verb<Shape extends z.ZodRawShape = z.ZodRawShape, Result = unkn
   input: Shape;
   /** The keys that are given by position instead, in order. An array takes the rest. `prompt` is also a flag. */
   positionals?: (keyof Shape & string)[];
+  /** The last positional, if it takes all that follows `--`, also when an optional one before it is left out. */
+  trailing?: keyof Shape & string;
   /** The kinds of result that it can have, the usual one first. Empty if it prints no envelope when it succeeds. */
   results: ResultKind<Result>[];
   /** Besides those that any verb can have. */

@@ -1,0 +1,43 @@
+import type { AgentRow } from "../store/agents.js";
+import type { InputRow } from "../store/inputs.js";
+import type { TurnRow } from "../store/turns.js";
+import type { Call } from "./call.js";
+import { needsRecovery } from "./replay.js";
+import { endAgent } from "./settle.js";
+import { can } from "./support.js";
+import type { Tx } from "./tx.js";
+
+// How a key goes on after its turn failed, was interrupted or was lost.
+
+const NOTE =
+  "Earlier work on the request below was interrupted. Some of its commands may already have had their effects, " +
+  "so check before you repeat them.\n\n";
+
+/** The prompt for another go at `earlier`. A slash command must stand alone. */
+export function recoveryPrompt(tx: Tx, earlier: TurnRow, { prompt, raw }: { prompt: string; raw: boolean }): string {
+  const begun = earlier.delivery !== "not_sent" || tx.store.agents.get(earlier.agent_id).session_id !== null;
+  return begun && !raw ? NOTE + prompt : prompt;
+}
+
+/** The agent of `earlier`, unless it has moved on or can't continue. Then it makes way for a new one at `path`. */
+export function agentToRecover(tx: Tx, earlier: TurnRow, path: string): AgentRow | null {
+  const { agents, turns } = tx.store;
+  const agent = agents.get(earlier.agent_id);
+  const usable = earlier.error?.code !== "continuity_unverified" && can(tx.config, agent, "resume");
+  if (usable && turns.newestOf(agent.id)?.id === earlier.id) return agent;
+  if (agent.path === path && agent.ended_at === null && !turns.openOf(agent.id)) endAgent(tx, agent, "reaped");
+  return null;
+}
+
+/** The text to send again for a key whose message no turn has dealt with, or will. Null if there is no need. */
+export function textToResend(tx: Tx, call: Call, letter: InputRow, text: string): string | null {
+  if (letter.agent_id === null) return null;
+  if (letter.turn_id === null) {
+    const stranded = letter.state === "pending" && tx.store.agents.get(letter.agent_id).ended_at !== null;
+    if (stranded) tx.store.inputs.update(letter, { state: "dropped" });
+    return letter.state === "dropped" ? text : null;
+  }
+  const turn = tx.store.turns.get(letter.turn_id);
+  if (!needsRecovery(call, turn)) return null;
+  return letter.state === "dropped" ? text : recoveryPrompt(tx, turn, { prompt: text, raw: letter.raw });
+}
