@@ -26,6 +26,8 @@ export interface Provider {
   sandboxMarkers: string[];
   /** Variables besides HOME that say where sessions are kept. An agent keeps the values that it started with. */
   homeVariables: string[];
+  /** The folder, in HOME or a project, whose `skills/` it reads, and a variable that replaces the one in HOME. */
+  skills?: { folder: string; homeVariable?: string };
   /** Whether an agent with these permissions can start a lasting process from its shell tool. */
   hasFreeShell(permissions: Permissions): boolean;
   /** Says why this combination of settings can't be honoured, beyond what `Support` shows. */

@@ -51,6 +51,7 @@ export const claude: Provider = {
   markers: new RegExp(`^(${MARKERS.join("|")})$`),
   sandboxMarkers: [],
   homeVariables: ["CLAUDE_CONFIG_DIR"],
+  skills: { folder: ".claude", homeVariable: "CLAUDE_CONFIG_DIR" },
   hasFreeShell: (permissions) => permissions === "bypass",
   refuses,
   open: async (launch) => new (await import("./session.js")).ClaudeSession(launch),

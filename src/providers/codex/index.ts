@@ -42,6 +42,7 @@ export const codex: Provider = {
     /^CODEX_(THREAD_ID|SESSION_ID|TOOL_CALL_ID|VERSION|CI|SANDBOX(_NETWORK_DISABLED)?|APPLY_PATCH_\w+|MANAGED_(BY_\w+|PACKAGE_ROOT)|INTERNAL_ORIGINATOR_OVERRIDE)$/,
   sandboxMarkers: ["CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED", "ORCR_SANDBOX"],
   homeVariables: ["CODEX_HOME", "CODEX_SQLITE_HOME"],
+  skills: { folder: ".agents" },
   hasFreeShell: (permissions) => permissions === "bypass",
   refuses: refuseTools,
   open: async (launch) => new (await import("./session.js")).CodexSession(launch),

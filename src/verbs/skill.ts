@@ -1,0 +1,22 @@
+import { z } from "zod/v3";
+import { resultKind } from "../contract/envelope.js";
+import { readSkill, SKILL_NAME } from "./shared/skill.js";
+import { defineVerb } from "./shared/verb.js";
+
+const skillResult = resultKind("skill", () =>
+  z.object({
+    name: z.string(),
+    path: z.string().describe("The file within orcr's package."),
+    text: z.string().describe("SKILL.md, in the Agent Skills format."),
+  }),
+);
+
+export default defineVerb({
+  summary: "Give the skill that teaches an agent to use orcr.",
+  details: "`orcr skill install` puts it where agents look.",
+  examples: [["Read it", "orcr skill | jq -r .result.text"]],
+  input: {},
+  results: [skillResult],
+  errors: [],
+  run: async () => ({ result: { name: SKILL_NAME, ...readSkill() } }),
+});
