@@ -25,9 +25,13 @@ export interface Blueprint extends Resolved {
   detached: boolean;
   sharedBudgetId: string | null;
   mcpServers: Record<string, McpServer>;
-  /** What it has from the start: a worktree, or the session that it copies. */
-  origin: Partial<Pick<AgentRow, "worktree" | "forked_session_id" | "memo">>;
+  /** What it has from the start: a worktree, or a copy of a session. */
+  origin: Partial<Pick<AgentRow, "worktree" | "session_id" | "forked_session_id" | "memo">>;
+  /** Makes `createAgent` throw `Rehearsed` once its checks have passed. */
+  rehearsal?: true;
 }
+
+export class Rehearsed extends Error {}
 
 export function draftAgent(
   call: Call,
@@ -66,6 +70,7 @@ export function createAgent(tx: Tx, { caller }: Call, blueprint: Blueprint): Age
   // A generated path that happens to be taken is drawn again.
   const path = tx.store.nodes.liveAt(blueprint.path) ? newPath(blueprint.template) : blueprint.path;
   const node = createNode(tx, caller.node, { id, kind: "agent", path, detached, budgetIds });
+  if (blueprint.rehearsal) throw new Rehearsed();
   tx.store.agents.insert({ id, provider, host, status: "idle", settings, ...blueprint.origin });
   makePrivateDirectory(tx.home.dataDir(node));
   saveMcpServers(tx.home, node, blueprint.mcpServers);

@@ -27,7 +27,7 @@ export function launchFor(runtime: Runtime, agent: AgentRow, turn: TurnRow, toke
     cwd: settings.cwd,
     env: { ...saved, ...identity, ...traceEnvironment(store, agent.id), PWD: settings.cwd, [LAUNCH_VARIABLE]: token },
     dataDir: makePrivateDirectory(home.dataDir(agent)),
-    session: sessionOf(agent),
+    session: agent.session_id === null ? { mode: "new" } : { mode: "resume", id: agent.session_id },
     memo: agent.memo,
     model: settings.model,
     effort: settings.effort,
@@ -42,11 +42,6 @@ export function launchFor(runtime: Runtime, agent: AgentRow, turn: TurnRow, toke
     surface: settings.surface,
     label: settings.label,
   };
-}
-
-function sessionOf({ session_id, forked_session_id }: AgentRow): Launch["session"] {
-  if (session_id !== null) return { mode: "resume", id: session_id };
-  return forked_session_id === null ? { mode: "new" } : { mode: "fork", id: forked_session_id };
 }
 
 /** An agent that can't start a lasting process from a shell gets the verbs as MCP tools. */

@@ -4,6 +4,7 @@ import { CAPABILITIES, type Capability, HOSTS } from "../contract/vocabulary.js"
 import { crypto } from "../os/builtins.js";
 import { filterEnvironment } from "../os/environment.js";
 import { readOwnFile, writePrivateFile } from "../os/files.js";
+import { onErrand } from "../providers/errand.js";
 import type { Probe, Provider, Support } from "../providers/provider.js";
 import { findCommand } from "../providers/registry.js";
 import { withoutCallerMarks } from "../sessions/environment.js";
@@ -55,7 +56,7 @@ async function probe(
   const file = runtime.home.path("cache", `provider-${provider.name}.json`);
   const cached: { key: string; at: number; probe: Probe } | null = JSON.parse(readOwnFile(file) ?? "null");
   if (!refresh && cached?.key === key && Math.abs(Date.now() - cached.at) < CACHE_MS) return cached.probe;
-  const fresh = await provider.probe({ command, env, cwd: runtime.home.root });
+  const fresh = await onErrand({ command, env, cwd: runtime.home.root }, provider.probe);
   // Someone who is told to log in will, and then asks again.
   if (fresh.loggedIn !== false) writePrivateFile(file, JSON.stringify({ key, at: Date.now(), probe: fresh }));
   return fresh;

@@ -42,7 +42,7 @@ export function openTurn(
     status: "queued",
     origin,
     parent_turn_id: requesterId === null ? null : (turns.openOf(requesterId)?.id ?? null),
-    continuity: agent.session_id === null && agent.forked_session_id === null ? "new" : null,
+    continuity: agent.session_id === null ? "new" : null,
     created_at: tx.now,
     time_left_ms: timeout_ms,
     task,

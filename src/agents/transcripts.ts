@@ -1,11 +1,13 @@
-import { OrcrError } from "../contract/errors.js";
-import type { TranscriptMessage } from "../contract/transcript.js";
-import type { Transcript } from "../providers/provider.js";
+import { messageOf, OrcrError, systemCode, toFailure } from "../contract/errors.js";
+import { type TranscriptMessage, transcriptMessage } from "../contract/transcript.js";
+import type { Environment } from "../os/environment.js";
+import type { Transcript, TranscriptSource } from "../providers/provider.js";
 import { getProvider } from "../providers/registry.js";
 import { withoutCallerMarks, withProviderHome } from "../sessions/environment.js";
 import type { AgentRow } from "../store/agents.js";
 import type { TurnRow } from "../store/turns.js";
 import type { Call } from "./call.js";
+import type { Runtime } from "./runtime.js";
 import { requireCapability } from "./support.js";
 import { until } from "./until.js";
 
@@ -13,34 +15,66 @@ import { until } from "./until.js";
 const FIRST_LOOK_MS = 10;
 const SLOWEST_LOOK_MS = 500;
 
-export async function openTranscript({ runtime, env }: Call, agent: AgentRow): Promise<Transcript> {
-  const { config, home } = runtime;
-  requireCapability(config, agent, "transcript", "reading its transcript");
+/** Where the agent's provider finds its session, for a caller with this environment. */
+export function sourceOf({ home }: Runtime, agent: AgentRow, env: Environment): TranscriptSource {
   if (agent.session_id === null) throw unavailable(agent, "has not taken a prompt, so it has no transcript");
-  return getProvider(agent.provider, config).openTranscript({
+  return {
     command: agent.settings.command,
     cwd: agent.settings.cwd,
     env: withProviderHome(withoutCallerMarks(env), agent),
     sessionId: agent.session_id,
-    startedAt: agent.created_at,
+    // A fork's conversation is older than the fork.
+    startedAt: agent.forked_session_id === null ? agent.created_at : 0,
     dataDir: home.dataDir(agent),
-  });
+  };
 }
 
-/** The final answer of the agent's newest completed turn, once the transcript has caught up with it. */
+export async function openTranscript({ runtime, env }: Call, agent: AgentRow): Promise<Transcript> {
+  const { config } = runtime;
+  requireCapability(config, agent, "transcript", "reading its transcript");
+  // The provider's files can be deleted, or closed to this user, at any moment.
+  const rethrow = (thrown: unknown): never => {
+    const unreadable = systemCode(thrown) !== undefined || thrown instanceof RangeError;
+    throw unreadable ? unavailable(agent, `has a transcript that can't be read: ${messageOf(thrown)}`) : thrown;
+  };
+  const provider = getProvider(agent.provider, config);
+  const transcript = await provider.openTranscript(sourceOf(runtime, agent, env)).catch(rethrow);
+  return {
+    path: transcript.path,
+    async *read() {
+      try {
+        yield* transcript.read();
+      } catch (thrown) {
+        rethrow(thrown);
+      }
+    },
+  };
+}
+
+/** The final answer of the agent's newest turn that gave one, once the transcript has caught up with it. */
 export async function lastResponse(
   call: Call,
   agent: AgentRow,
 ): Promise<{ path: string | null; message: TranscriptMessage }> {
   const { store, config } = call.runtime;
-  const turn = store.turns.allOf(agent.id).findLast(({ text }) => text !== null);
+  const turns = store.turns.allOf(agent.id);
+  const turn = turns.findLast(
+    ({ status, semantic_outcome }) => status === "completed" || semantic_outcome === "rejected",
+  );
   if (!turn) throw unavailable(agent, "has not answered yet");
-  const transcript = await openTranscript(call, agent);
+  const newest = turns.at(-1) ?? turn;
+  if (newest !== turn)
+    call.warn(`This is the answer of turn ${turn.number}. Turn ${newest.number} is ${newest.status}.`);
   const giveUpAt = performance.now() + config.transcript_freshness_timeout_ms;
+  let transcript: Transcript | undefined;
   for (let pause = FIRST_LOOK_MS; ; pause = Math.min(pause * 2, SLOWEST_LOOK_MS)) {
-    let message: TranscriptMessage | undefined;
-    for await (const candidate of transcript.read()) if (isAnswerOf(turn, candidate)) message = candidate;
-    if (message) return { path: transcript.path, message };
+    transcript ??= await openIfThere(call, agent, store.attempts.openOf(agent.id) !== null);
+    if (transcript) {
+      // A provider records no message for an answer without words.
+      let message = turn.text?.trim() ? undefined : transcriptMessage("assistant", {});
+      for await (const candidate of transcript.read()) if (isAnswerOf(turn, candidate)) message = candidate;
+      if (message) return { path: transcript.path, message };
+    }
     const left = giveUpAt - performance.now();
     if (left <= 0) throw unavailable(agent, `has a transcript that has not caught up with turn ${turn.number}`);
     await until(call.runtime, () => false, { waitMs: Math.min(pause, left), signal: call.signal });
@@ -66,19 +100,24 @@ export async function followTranscript(
   for (;;) {
     const quiet = isQuiet();
     const cursor = store.events.lastCursor();
-    // Until the turn is over, a missing transcript may only be late.
-    transcript ??= await openTranscript(call, store.agents.get(id)).catch((thrown: unknown) => {
-      if (quiet || !(thrown instanceof OrcrError) || thrown.failure.code !== "transcript_unavailable") throw thrown;
-      return undefined;
-    });
-    if (transcript) await onMessages(transcript);
     const left = giveUpAt - performance.now();
+    transcript ??= await openIfThere(call, store.agents.get(id), !quiet);
+    // A replay costs a start of the provider, and would cut short a message that is still being written.
+    if (transcript && (transcript.path !== null || quiet || left <= 0)) await onMessages(transcript);
     if (quiet || signal.aborted || left <= 0) return quiet ? "done" : signal.aborted ? "aborted" : "timeout";
     await until(runtime, () => isQuiet() || store.events.lastCursor() > cursor, {
       waitMs: Math.min(SLOWEST_LOOK_MS, left),
       signal,
     });
   }
+}
+
+/** While the provider is at work, a missing transcript may only be late. */
+function openIfThere(call: Call, agent: AgentRow, mayBeLate: boolean): Promise<Transcript | undefined> {
+  return openTranscript(call, agent).catch((thrown: unknown) => {
+    if (mayBeLate && toFailure(thrown).code === "transcript_unavailable") return undefined;
+    throw thrown;
+  });
 }
 
 function isAnswerOf(turn: TurnRow, { role, text, at }: TranscriptMessage): boolean {

@@ -35,6 +35,11 @@ export interface Provider {
   open(launch: Launch): Promise<Session>;
   /** Throws `transcript_unavailable` if there is none, or several (`details.candidates`). */
   openTranscript(source: TranscriptSource): Promise<Transcript>;
+  /**
+   * With `fork`: copies the session as it is, without a prompt, and gives the copy's id, or throws
+   * `continuity_unverified`. `dataDir` is that of the agent that will resume the copy, on any host.
+   */
+  fork?(source: TranscriptSource, dataDir: string): Promise<string>;
   /** Asks the installed CLI about itself, at no cost and within seconds. What it can't learn is null. */
   probe(installation: Installation): Promise<Probe>;
 }

@@ -85,8 +85,8 @@ export interface Launch {
   env: Environment;
   /** The agent's own directory, private to the user. */
   dataDir: string;
-  /** A `resume` or `fork` of a session that is gone must end in `continuity_unverified`, before any prompt. */
-  session: { mode: "new" } | { mode: "resume" | "fork"; id: string };
+  /** A `resume` of a session that is gone must end in `continuity_unverified`, before any prompt. */
+  session: { mode: "new" } | { mode: "resume"; id: string };
   /** The latest `memo` of this agent, or of the one that it is forked from. */
   memo: unknown;
   model: string | null;

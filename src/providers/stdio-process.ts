@@ -1,5 +1,5 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
-import { type Failure, failure, messageOf } from "../contract/errors.js";
+import { type Failure, failure, messageOf, OrcrError } from "../contract/errors.js";
 import { LineSplitter, parseJson } from "../os/lines.js";
 import { settlesWithin } from "../os/time.js";
 import type { Installation } from "./provider.js";
@@ -44,6 +44,12 @@ export class StdioProcess {
         child.kill("SIGKILL");
       }
     });
+    // With its output closed it can never give an outcome.
+    child.stdout.on("end", async () => {
+      if (await settlesWithin(this.exited, STOP_STEP_MS)) return;
+      fault = "closed its output";
+      child.kill("SIGKILL");
+    });
     child.stderr.setEncoding("utf8").on("data", (text: string) => {
       stderr = (stderr + text).slice(-STDERR_TAIL_CHARS);
     });
@@ -68,9 +74,13 @@ export class StdioProcess {
     this.child.stdin.write(`${JSON.stringify(record)}\n`);
   }
 
+  endInput(): void {
+    this.child.stdin.end();
+  }
+
   /** Ends the process, each step firmer than the last. `busy` skips the wait for it to leave by itself. */
   async stop({ busy }: { busy: boolean }): Promise<void> {
-    this.child.stdin.end();
+    this.endInput();
     if (!busy && (await settlesWithin(this.exited, STOP_STEP_MS))) return;
     for (const signal of ["SIGTERM", "SIGKILL"] as const) {
       this.child.kill(signal);
@@ -86,4 +96,8 @@ export function exitFailure(provider: string, { how, code, stderr }: Exit): Fail
     hint: "Read details.stderr, mend the cause, then start again or resume with --recover.",
     details: { exit_code: code, stderr },
   });
+}
+
+export function errorOf({ code, message, ...extras }: Failure): OrcrError {
+  return new OrcrError(code, message, extras);
 }

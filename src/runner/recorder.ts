@@ -102,10 +102,10 @@ export class Recorder {
 
   private session(tx: Tx, { agent, turn }: Rows, { id, model }: { id: string; model: string | null }): Failure | null {
     const { session } = this.launch;
-    if (session.mode !== "new" && (id === session.id) !== (session.mode === "resume") && this.sessionId === null) {
+    if (session.mode === "resume" && id !== session.id && this.sessionId === null) {
       return failure(
         "continuity_unverified",
-        `${agent.provider} was asked to ${session.mode} ${session.id}, but opened ${id}.`,
+        `${agent.provider} was asked to resume ${session.id}, but opened ${id}.`,
         {
           hint: "Start a new agent, and give it the context that it needs.",
           details: { expected: session.id, got: id },
@@ -115,7 +115,8 @@ export class Recorder {
     this.sessionId = id;
     tx.store.agents.update(agent, { reported_model: model ?? agent.reported_model });
     if (this.feeder.delivered) tx.store.agents.update(agent, { session_id: id });
-    tx.store.turns.update(turn, { continuity: turn.continuity ?? (session.mode === "fork" ? "forked" : "verified") });
+    const forked = agent.forked_session_id !== null && turn.number === 1;
+    tx.store.turns.update(turn, { continuity: turn.continuity ?? (forked ? "forked" : "verified") });
     emit(tx, turn, { type: "session", data: { session_id: id, model } });
     return null;
   }

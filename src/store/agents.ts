@@ -32,7 +32,7 @@ export interface AgentRow extends NodeRow {
   status: AgentStatus;
   exit_reason: ExitReason | null;
   session_id: string | null;
-  /** The session that its first turn copies. */
+  /** The session that its own is a copy of. */
   forked_session_id: string | null;
   reported_model: string | null;
   activity: Activity | null;

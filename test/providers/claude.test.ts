@@ -135,12 +135,12 @@ test("a message that an interrupt keeps from the model is given back", async () 
   expect(all("undelivered")).toMatchObject([{ messageId: "late" }]);
 });
 
-test("usage and cost cover one turn, also on a resume and a fork", async () => {
+test("usage and cost cover one turn, also on a resume", async () => {
   const { turn } = await setUp();
   const { id, usage } = await turn("one");
   expect(usage).toMatchObject({ input_tokens: TOKENS.input, output_tokens: TOKENS.output });
   expect(usage?.cost_usd).toBeGreaterThan(0);
-  for (const mode of ["resume", "fork"] as const) {
+  for (const mode of ["resume"] as const) {
     const next = await turn("/clear", { session: { mode, id } });
     expect(next.ending).toEqual({ status: "completed", text: "/clear" });
     expect(next.usage).toEqual({ ...usage, cost_usd: expect.closeTo(usage?.cost_usd ?? 0, 8) });

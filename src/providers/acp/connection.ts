@@ -9,10 +9,8 @@ import { OrcrError } from "../../contract/errors.js";
 import { Channel } from "../../os/channel.js";
 import { settlesWithin } from "../../os/time.js";
 import type { Installation } from "../provider.js";
-import { type Exit, exitFailure, StdioProcess } from "../stdio-process.js";
+import { errorOf, exitFailure, StdioProcess } from "../stdio-process.js";
 
-/** How long an agent may take to open a session. A cold start can take over a minute. */
-export const STARTUP_MS = 120_000;
 const BARRIER_MS = 1000;
 
 /** The SDK's client on an agent's process. When the process is gone, requests reject with an `OrcrError`. */
@@ -37,7 +35,7 @@ export class AcpConnection {
       {
         async pull(controller) {
           const next = await messages.next();
-          if (next.done) throw exitError(name, await exited);
+          if (next.done) throw errorOf(exitFailure(name, await exited));
           controller.enqueue(next.value);
         },
       },
@@ -68,14 +66,6 @@ export class AcpConnection {
     await settlesWithin(this.agent.request("_orcr/ping", {}), BARRIER_MS);
   }
 
-  /** Rejects if `work` takes longer than `ms`. */
-  async within<Result>(ms: number, work: Promise<Result>): Promise<Result> {
-    if (await settlesWithin(work, ms)) return work;
-    throw new OrcrError("protocol_mismatch", `${this.name} opened no session within ${ms / 1000} s.`, {
-      hint: "Check that its command speaks the Agent Client Protocol on stdio, and isn't waiting for a login.",
-    });
-  }
-
   stop(state: { busy: boolean }): Promise<void> {
     return this.process.stop(state);
   }
@@ -84,9 +74,4 @@ export class AcpConnection {
 /** Agents log JSON on stdout too, and the SDK would answer each such line with an error. */
 function isMessage(record: unknown): record is AnyMessage {
   return typeof record === "object" && record !== null && "jsonrpc" in record;
-}
-
-function exitError(name: string, exit: Exit): OrcrError {
-  const { code, message, ...extras } = exitFailure(name, exit);
-  return new OrcrError(code, message, extras);
 }

@@ -2,7 +2,7 @@ import type { Provider } from "../provider.js";
 import type { Adapter } from "./adapter.js";
 
 /** A provider's plain data, and where it departs from the protocol's defaults. */
-export interface AcpSpec extends Omit<Provider, "open" | "openTranscript" | "probe" | "hasFreeShell"> {
+export interface AcpSpec extends Omit<Provider, "open" | "openTranscript" | "fork" | "probe" | "hasFreeShell"> {
   adapter(): Promise<Adapter>;
 }
 
@@ -18,6 +18,7 @@ export function acpProvider({ adapter, ...data }: AcpSpec): Provider {
     hasFreeShell: (permissions) => permissions === "bypass" || permissions === "edit",
     open: async (launch) => new (await import("./session.js")).AcpSession(await agent(), launch),
     openTranscript: async (source) => (await import("./transcript.js")).openTranscript(await agent(), source),
+    fork: async (source) => (await import("./fork.js")).fork(await agent(), source),
     probe: async (installation) => (await import("./probe.js")).probe(await agent(), installation),
   };
 }

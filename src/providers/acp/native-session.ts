@@ -1,6 +1,7 @@
 import { type McpServer, RequestError } from "@agentclientprotocol/sdk/unstable";
 import { z } from "zod/v3";
 import { OrcrError } from "../../contract/errors.js";
+import type { TranscriptSource } from "../provider.js";
 import type { Launch } from "../session.js";
 import type { AcpConnection } from "./connection.js";
 import { describeError, obstacleIn } from "./endings.js";
@@ -13,7 +14,7 @@ export interface NativeSession {
 
 const createdSchema = z.object({ sessionId: z.string() });
 
-/** Opens, resumes or forks the agent's session. When this resolves, any replay is over. */
+/** Opens or resumes the agent's session. When this resolves, any replay is over. */
 export async function openNativeSession(connection: AcpConnection, launch: Launch): Promise<NativeSession> {
   const { agent, name } = connection;
   const { agentCapabilities: can = {} } = await connection.initialize();
@@ -26,25 +27,35 @@ export async function openNativeSession(connection: AcpConnection, launch: Launc
   const place = { cwd: launch.cwd, mcpServers };
   if (launch.session.mode === "new") return created(name, await agent.request("session/new", place));
 
-  const { mode, id } = launch.session;
-  const gone = (reason: string): OrcrError =>
-    new OrcrError("continuity_unverified", `${name} can't ${mode} session ${id}: ${reason}`, {
-      hint: "Start a new agent, and put what it needs to know in the prompt.",
-      details: { session_id: id },
-    });
-  const method =
-    mode === "fork"
-      ? can.sessionCapabilities?.fork && "session/fork"
-      : (can.sessionCapabilities?.resume && "session/resume") || (can.loadSession && "session/load");
-  if (!method) throw gone("it doesn't advertise that ability");
+  const { id } = launch.session;
+  const method = (can.sessionCapabilities?.resume && "session/resume") || (can.loadSession && "session/load");
+  if (!method) throw gone(name, id, "it doesn't advertise session/load");
   const opened = await agent.request(method, { sessionId: id, ...place }).catch((thrown: unknown) => {
-    throw thrown instanceof RequestError && !obstacleIn(thrown) ? gone(describeError(thrown)) : thrown;
+    throw thrown instanceof RequestError && !obstacleIn(thrown) ? gone(name, id, describeError(thrown)) : thrown;
   });
   await connection.catchUp();
-  if (mode === "fork") return created(name, opened);
   const other = createdSchema.safeParse(opened).data?.sessionId ?? id;
-  if (other !== id) throw gone(`it opened ${other} instead`);
+  if (other !== id) throw gone(name, id, `it opened ${other} instead`);
   return { id, opened };
+}
+
+/** Gives the id of the copy. */
+export async function forkNativeSession(connection: AcpConnection, source: TranscriptSource): Promise<string> {
+  const { agent, name } = connection;
+  const { sessionId, cwd } = source;
+  try {
+    await connection.initialize();
+    return created(name, await agent.request("session/fork", { sessionId, cwd, mcpServers: [] })).id;
+  } catch (thrown) {
+    throw thrown instanceof RequestError ? gone(name, sessionId, describeError(thrown)) : thrown;
+  }
+}
+
+function gone(name: string, id: string, reason: string): OrcrError {
+  return new OrcrError("continuity_unverified", `${name} can't open session ${id}: ${reason}`, {
+    hint: "Start a new agent, and put what it needs to know in the prompt.",
+    details: { session_id: id },
+  });
 }
 
 function created(name: string, opened: unknown): NativeSession {

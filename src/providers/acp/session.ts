@@ -12,7 +12,7 @@ import { settlesWithin } from "../../os/time.js";
 import type { Answer, Ending, Launch, Message, Session, SessionEvent } from "../session.js";
 import type { AcpAgent, Decision, Notice } from "./adapter.js";
 import { decideApproval } from "./approvals.js";
-import { AcpConnection, STARTUP_MS } from "./connection.js";
+import { AcpConnection } from "./connection.js";
 import { endingOfError, endingOfTurn } from "./endings.js";
 import { Holds } from "./holds.js";
 import { openNativeSession } from "./native-session.js";
@@ -57,7 +57,7 @@ export class AcpSession implements Session {
     const { args = [], env = {} } = agent.adapter.launch?.(launch) ?? {};
     const installation = { ...launch, env: { ...launch.env, ...env } };
     this.connection = new AcpConnection(agent.name, installation, [...(agent.adapter.args ?? []), ...args], this.app());
-    this.sessionId = this.connection.within(STARTUP_MS, this.open());
+    this.sessionId = this.open();
     this.sessionId.catch((thrown: unknown) => this.end(endingOfError(agent.name, thrown)));
   }
 

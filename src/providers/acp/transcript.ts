@@ -4,25 +4,26 @@ import { join } from "node:path";
 import { client, RequestError, type SessionUpdate } from "@agentclientprotocol/sdk/unstable";
 import { messageOf, OrcrError } from "../../contract/errors.js";
 import { type TranscriptMessage, transcriptMessage } from "../../contract/transcript.js";
+import { settlesWithin } from "../../os/time.js";
+import { onErrand } from "../errand.js";
 import type { Transcript, TranscriptSource } from "../provider.js";
 import type { AcpAgent, Adapter } from "./adapter.js";
-import { AcpConnection, STARTUP_MS } from "./connection.js";
+import { AcpConnection } from "./connection.js";
 import { describeError } from "./endings.js";
 import { unguardPrompt } from "./prompt-text.js";
 import { type Happening, UpdateFolder } from "./updates.js";
 
 const TOOL_OUTPUT_CHARS = 2000;
+/** A cold start can take over a minute. */
+const REPLAY_MS = 120_000;
 
 /** The conversation as the agent replays it on `session/load`. Each read starts the agent once. */
-export async function openTranscript(agent: AcpAgent, source: TranscriptSource): Promise<Transcript> {
-  let unread: TranscriptMessage[] | null = await replayApart(agent, source);
+export function openTranscript(agent: AcpAgent, source: TranscriptSource): Transcript {
   let yielded = 0;
   return {
     path: null,
     async *read() {
-      const messages = unread ?? (await replayApart(agent, source));
-      unread = null;
-      for (const message of messages.slice(yielded)) {
+      for (const message of (await onErrand(source, (marked) => replayApart(agent, marked))).slice(yielded)) {
         yielded += 1;
         yield message;
       }
@@ -56,7 +57,9 @@ async function replay({ name, adapter }: AcpAgent, source: TranscriptSource): Pr
     await connection.catchUp();
   };
   try {
-    await connection.within(STARTUP_MS, load());
+    const loaded = load();
+    if (!(await settlesWithin(loaded, REPLAY_MS))) throw new Error(`it took over ${REPLAY_MS / 1000} s`);
+    await loaded;
     folder.flush();
     return messages;
   } catch (thrown) {

@@ -5,6 +5,9 @@ import { type ClaudeRecord, readRecord } from "./records.js";
 
 const PROTOCOL_ARGS = ["--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json"];
 
+/** For a use outside any turn: starts none of the user's hooks and servers, and reads no settings of the cwd's. */
+export const QUIET_ARGS = ["--safe-mode", "--setting-sources=user"];
+
 export interface Reply {
   response?: unknown;
   error?: string;

@@ -37,10 +37,8 @@ export class Judge {
     // Without a terminal reason the model never ran: a slash command answered, or a hook stopped the prompt.
     if (!is_error && (terminal_reason || sentRaw)) return { status: "completed", text };
     if (terminal_reason?.startsWith("aborted")) return { status: "interrupted" };
-    if (text.startsWith("No conversation found")) {
-      const hint = "The session's file is gone from Claude's home. Start a new agent.";
-      return failed(failure("continuity_unverified", `claude: ${text}`, { hint }));
-    }
+    const gone = sessionGone(text);
+    if (gone) return failed(gone);
     const code = subtype === "error_max_structured_output_retries" ? "output_invalid" : "agent_failed";
     const reported = failure(code, `claude failed: ${text || terminal_reason || subtype}`, {
       hint: "Mend the cause, then start again or resume with --recover.",
@@ -65,6 +63,13 @@ export class Judge {
     const resets_at = kind === "limit" ? isoTime(this.resetsAt) : null;
     return { status: "blocked", blocked: blockedOn(kind, message, { resets_at }), text: null };
   }
+}
+
+/** The failure for Claude's error, if that says that it can't find the session. */
+export function sessionGone(error: string): Failure | null {
+  if (!error.startsWith("No conversation found")) return null;
+  const hint = "The session's file is gone from Claude's home. Start a new agent.";
+  return failure("continuity_unverified", `claude: ${error}`, { hint });
 }
 
 export function describeRetry({ error, error_status, attempt }: Retry): string {

@@ -56,5 +56,6 @@ export const claude: Provider = {
   refuses,
   open: async (launch) => new (await import("./session.js")).ClaudeSession(launch),
   openTranscript: async (source) => (await import("./find-transcript.js")).findTranscript(source),
+  fork: async (source) => (await import("./fork.js")).fork(source),
   probe: async (installation) => (await import("./probe.js")).probe(installation),
 };

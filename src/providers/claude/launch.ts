@@ -8,13 +8,13 @@ import { MODES, permissionArgs } from "./permissions.js";
 import type { ClaudeRecord } from "./records.js";
 
 const initializedSchema = z.object({ current_permission_mode: z.string() });
+const settingsSchema = z.object({ applied: z.object({ model: z.string(), effort: z.unknown() }) });
 const serversSetSchema = z.object({ errors: z.record(z.string()) });
 
 export function connect(launch: Launch, onRecord: (record: ClaudeRecord) => void): Connection {
   const { session, model, effort } = launch;
   const args = ["--include-partial-messages", "--permission-prompt-tool=stdio", ...permissionArgs(launch)];
   if (session.mode !== "new") args.push(`--resume=${session.id}`);
-  if (session.mode === "fork") args.push("--fork-session");
   // Claude replays the system prompt of a session's first launch, unless it is told not to.
   if (session.mode !== "new" && launch.memo !== instructionsDigest(launch)) args.push("--system-prompt-snapshot=off");
   if (model !== null) args.push(`--model=${model}`);
@@ -34,12 +34,13 @@ export function instructionsDigest(launch: Launch): string {
 
 /** Hands over the settings that are too long or too secret for argv. Resolves to what Claude didn't take, if any. */
 export async function configure(connection: Connection, launch: Launch): Promise<Failure | null> {
-  const [initialized, serversSet] = await Promise.all([
+  const [initialized, serversSet, settings] = await Promise.all([
     connection.request("initialize", {
       appendSystemPrompt: instructions(launch) || undefined,
       jsonSchema: toolSchema(launch),
     }),
     Object.keys(launch.mcpServers).length > 0 ? connection.request("mcp_set_servers", serversOf(launch)) : null,
+    launch.effort === null ? null : connection.request("get_settings"),
   ]);
   const refusal = initialized?.error ?? serversSet?.error;
   if (refusal !== undefined) return failure("agent_failed", `claude refused its settings: ${refusal}`);
@@ -48,6 +49,13 @@ export async function configure(connection: Connection, launch: Launch): Promise
   if (mode !== undefined && mode !== MODES[launch.permissions]) {
     return failure("unsupported", `claude's settings don't allow ${launch.permissions}: it chose the mode ${mode}.`, {
       hint: "Pass other --permissions, or change the permissions in Claude's settings.",
+    });
+  }
+  // Claude would lower or drop an effort that the model lacks, and say nothing.
+  const applied = settingsSchema.safeParse(settings?.response).data?.applied;
+  if (applied && applied.effort !== launch.effort) {
+    return failure("unsupported", `claude's model ${applied.model} has no effort "${launch.effort}".`, {
+      hint: "`orcr providers claude` lists the efforts of each model.",
     });
   }
   const [broken] = Object.entries(serversSetSchema.safeParse(serversSet?.response).data?.errors ?? {});

@@ -3,12 +3,10 @@ import { z } from "zod/v3";
 import { parseJson } from "../../os/lines.js";
 import { settlesWithin } from "../../os/time.js";
 import type { Installation, Probe } from "../provider.js";
-import { Connection } from "./connection.js";
+import { Connection, QUIET_ARGS } from "./connection.js";
 import { EFFORTS } from "./settings.js";
 
 const PROBE_MS = 5000;
-/** Starts none of the user's hooks and servers, reads nothing of the cwd's, and leaves no session behind. */
-const QUIET_ARGS = ["--safe-mode", "--setting-sources=user", "--no-session-persistence"];
 
 const authSchema = z.object({ loggedIn: z.boolean() });
 const modelsSchema = z.object({
@@ -43,7 +41,7 @@ async function output(
 }
 
 async function listModels(installation: Installation): Promise<Probe["models"]> {
-  const connection = new Connection(installation, QUIET_ARGS, () => {});
+  const connection = new Connection(installation, [...QUIET_ARGS, "--no-session-persistence"], () => {});
   const initialized = connection.request("initialize");
   await settlesWithin(initialized, PROBE_MS);
   const reply = await Promise.race([initialized, null]);

@@ -47,5 +47,6 @@ export const codex: Provider = {
   refuses: refuseTools,
   open: async (launch) => new (await import("./session.js")).CodexSession(launch),
   openTranscript: async (source) => (await import("./transcript.js")).openTranscript(source),
+  fork: async (source) => (await import("./fork.js")).fork(source),
   probe: async (installation) => (await import("./probe.js")).probe(installation),
 };

@@ -85,9 +85,9 @@ export class CodexSession implements Session {
     const thread = await openThread(this.server, this.launch, prompt.text);
     if (this.phase !== "starting") return;
     this.thread = thread;
-    // A resume replays the thread's total. A fork doesn't, so its source's memo has it.
-    const { memo, session } = this.launch;
-    if (session.mode === "fork" && typeof memo === "number") this.meter.inherit(thread.id, memo);
+    // A resume replays the thread's total, unless it is a fork that has had no turn. Its source's memo has it.
+    const { memo } = this.launch;
+    if (typeof memo === "number") this.meter.inherit(thread.id, this.meter.totalOf(thread.id) ?? memo);
     if (thread.path !== null && sandboxOf(this.launch) === "read-only") {
       this.refusals = new Refusals(thread.path, (use) => this.events.push({ type: "denied", ...use }));
     }

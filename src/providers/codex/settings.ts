@@ -20,7 +20,7 @@ type Overrides = Record<string, unknown>;
 /** An agent may wait on another through an MCP tool for as long as that one works. */
 const MCP_TOOL_TIMEOUT_SEC = 7 * 24 * 3600;
 
-/** The parameters that thread/start, thread/resume and thread/fork share. A resume forgets most of them. */
+/** The parameters that thread/start and thread/resume share. A resume forgets most of them. */
 export function threadSettings(launch: Launch, user: UserConfig, more: Overrides): object {
   const sandbox = sandboxOf(launch);
   return {

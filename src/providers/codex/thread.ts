@@ -28,7 +28,7 @@ export function isOversized(text: string): boolean {
   return text.length > MAX_INPUT_CHARS;
 }
 
-/** Starts, resumes or forks the launch's thread, ready for `prompt`. */
+/** Starts or resumes the launch's thread, ready for `prompt`. */
 export async function openThread(server: AppServer, launch: Launch, prompt: string): Promise<Thread> {
   await server.initialize();
   const user = z.object({ config: userConfigSchema }).parse(await server.call("config/read", { cwd: launch.cwd }));
@@ -38,11 +38,9 @@ export async function openThread(server: AppServer, launch: Launch, prompt: stri
 
   const { session } = launch;
   if (session.mode === "resume" && thread.id !== session.id) throw gone(session.id, `it opened ${thread.id} instead`);
-  if (session.mode !== "resume" && launch.surface === "task") {
+  if (session.mode === "new" && launch.surface === "task") {
     await server.call("thread/name/set", { threadId: thread.id, name: launch.label });
   }
-  // A fork's history holds the instructions of its source, and Codex doesn't replace them.
-  if (session.mode === "fork" && launch.persona !== null) await inject(server, thread, "developer", launch.persona);
   return { ...thread, model };
 }
 
@@ -77,22 +75,31 @@ export async function inject(
   await server.call("thread/inject_items", { threadId: thread.id, items });
 }
 
-async function load(server: AppServer, { session, cwd }: Launch, settings: object): Promise<unknown> {
+function load(server: AppServer, { session, cwd }: Launch, settings: object): Promise<unknown> {
   // Given a cwd, thread/start would record trust in the user's config.toml. Without one it uses its process's.
   if (session.mode === "new") return server.call("thread/start", settings);
+  return reopen(server, "resume", session.id, { ...settings, cwd });
+}
+
+export async function reopen(
+  server: AppServer,
+  how: "resume" | "fork",
+  id: string,
+  settings: object,
+): Promise<unknown> {
   try {
-    return await server.call(`thread/${session.mode}`, { ...settings, threadId: session.id, cwd, excludeTurns: true });
+    return await server.call(`thread/${how}`, { ...settings, threadId: id, excludeTurns: true });
   } catch (thrown) {
     if (!(thrown instanceof CallRefused)) throw thrown;
     if (thrown.message.includes("active writer")) {
-      throw new OrcrError("invalid_state", `Another Codex client has thread ${session.id} open.`, {
+      throw new OrcrError("invalid_state", `Another Codex client has thread ${id} open.`, {
         hint: "Close the thread there, then resume with --recover; or fork the agent.",
         retryable: true,
-        details: { session_id: session.id },
+        details: { session_id: id },
       });
     }
     const missing = /rollout|invalid (session|thread) id|is archived|thread.* not found|failed to read thread/i;
-    throw missing.test(thrown.message) ? gone(session.id, thrown.message) : thrown;
+    throw missing.test(thrown.message) ? gone(id, thrown.message) : thrown;
   }
 }
 

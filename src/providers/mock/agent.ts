@@ -33,7 +33,6 @@ export class MockAgent {
       return;
     }
     emit({ type: "session", id: this.transcript.sessionId, model: settings.model });
-    emit({ type: "memo", memo: this.transcript.path });
   }
 
   send({ id, text }: Message): void {

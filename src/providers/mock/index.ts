@@ -26,5 +26,6 @@ export const mock: Provider = {
   hasFreeShell: () => true,
   open: async (launch) => new (await import("./session.js")).MockSession(launch),
   openTranscript: async (source) => (await import("./transcript.js")).openMockTranscript(source),
+  fork: async (source, dataDir) => (await import("./transcript.js")).forkMockTranscript(source, dataDir),
   probe: async () => ({ version: null, loggedIn: true, models: null, efforts: null }),
 };

@@ -1,10 +1,7 @@
 import type { Permissions } from "../../contract/vocabulary.js";
 import type { Answer, Launch, Message } from "../session.js";
 
-export type MockSettings = Pick<
-  Launch,
-  "cwd" | "dataDir" | "session" | "memo" | "model" | "permissions" | "allowedTools"
->;
+export type MockSettings = Pick<Launch, "cwd" | "dataDir" | "session" | "model" | "permissions" | "allowedTools">;
 
 /** What the mock's process reads, a line each. It writes `SessionEvent`s. */
 export type Command =

@@ -15,8 +15,8 @@ export class MockSession implements Session {
     void this.process.exited.then((exit) =>
       this.pass({ type: "ended", ending: { status: "failed", failure: exitFailure("mock", exit), reported: false } }),
     );
-    const { cwd, dataDir, session, memo, model, permissions, allowedTools } = launch;
-    this.command({ type: "open", settings: { cwd, dataDir, session, memo, model, permissions, allowedTools } });
+    const { cwd, dataDir, session, model, permissions, allowedTools } = launch;
+    this.command({ type: "open", settings: { cwd, dataDir, session, model, permissions, allowedTools } });
   }
 
   send(message: Message): void {

@@ -16,14 +16,9 @@ export class MockTranscript {
     this.path = pathOf(dataDir, this.sessionId);
   }
 
-  /** False if the session to go on from is gone. A fork's memo is the path of its source. */
+  /** False if the session to go on from is gone. */
   open(): boolean {
-    const { session, memo } = this.settings;
-    if (session.mode === "new") return true;
-    const source = session.mode === "fork" ? String(memo) : this.path;
-    if (!existsSync(source)) return false;
-    if (source !== this.path) copyFileSync(source, this.path);
-    return true;
+    return this.settings.session.mode === "new" || existsSync(this.path);
   }
 
   add(
@@ -60,6 +55,14 @@ export async function openMockTranscript({ dataDir, sessionId }: TranscriptSourc
     hint: "`orcr agent inspect` still has the turn's final answer.",
     details: { candidates: [] },
   });
+}
+
+export function forkMockTranscript({ dataDir, sessionId }: TranscriptSource, copyDir: string): string {
+  const [path, copyId] = [pathOf(dataDir, sessionId), crypto().randomUUID()];
+  if (!existsSync(path))
+    throw new OrcrError("continuity_unverified", "The mock's session is gone.", { hint: "Start a new agent." });
+  copyFileSync(path, pathOf(copyDir, copyId));
+  return copyId;
 }
 
 function pathOf(dataDir: string, sessionId: string): string {

@@ -20,6 +20,8 @@ export const METHODS = [
   "inbox",
   "providers",
   "server status",
+  "skill",
+  "skill install",
   "status",
   "tick",
   "top"

@@ -14,13 +14,13 @@ export interface Verbs {
     ask<Output = unknown>(input: AgentAskInput<Output> & { stream: true }): Stream<AgentEvent | HandleLine, Turn<Output | null>>;
     /** Start an agent and wait for its turn. The answer is `result.text`. `--gc` defaults to `immediate`, so the agent ends with the turn; `orcr agent resume` brings it back. A signal interrupts the turn. */
     ask<Output = unknown>(input: AgentAskInput<Output>): Promise<Turn<Output | null>>;
-    /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`, whose copy is made at its first turn. */
+    /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`. */
     fork<Output = unknown>(input: AgentForkInput<Output> & Checked<Output>): Promise<Turn<Output>>;
-    /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`, whose copy is made at its first turn. */
+    /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`. */
     fork<Output = unknown>(input: AgentForkInput<Output> & { stream: true }): Stream<AgentEvent | HandleLine, Turn<Output | null> | AgentResult<Output>>;
-    /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`, whose copy is made at its first turn. */
+    /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`. */
     fork<Output = unknown>(input: (AgentForkInput<Output> & { prompt: string })): Promise<Turn<Output | null>>;
-    /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`, whose copy is made at its first turn. */
+    /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`. */
     fork<Output = unknown>(input: AgentForkInput<Output>): Promise<Turn<Output | null> | AgentResult<Output>>;
     /** Show an agent, its newest turn and its events. It is `ok` whatever became of the turn, which `result.turn.error` tells. */
     inspect(input: AgentInspectInput & ({ follow: true } | { stream: true })): Stream<AgentEvent | HandleLine, InspectionResult>;
@@ -69,6 +69,12 @@ export interface Verbs {
     /** The same as `orcr status`. There is no server. */
     status(input?: ServerStatusInput): Promise<StatusResult>;
   };
+  skill: {
+    /** Give the skill that teaches an agent to use orcr. `orcr skill install` puts it where agents look. */
+    (input?: SkillInput): Promise<SkillResult>;
+    /** Put the skill where agents look for skills. Run it again after an upgrade. A file that differs is kept beside the new one. No settings are changed. */
+    install(input?: SkillInstallInput): Promise<SkillInstallationResult>;
+  };
   /** Show the state of this ORCR_HOME, and what is missing. */
   status(input?: StatusInput): Promise<StatusResult>;
   /** Repair what crashes have left, and do what is due. Every verb does most of this first, and a detached alarm runs it when something is due, so it is rarely needed. */
@@ -82,13 +88,13 @@ export interface AgentVerbs {
   answer(input: Omit<AgentAnswerInput, "target"> & { stream: true }): Stream<AgentEvent | HandleLine, Turn>;
   /** Answer a blocked turn, and wait for it. The text is an option's label or free text; with `--deny` it is the reason. It works at any time, also when no process holds the question any more. */
   answer(input: string | Omit<AgentAnswerInput, "target">): Promise<Turn>;
-  /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`, whose copy is made at its first turn. */
+  /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`. */
   fork<Output = unknown>(input: Omit<AgentForkInput<Output>, "target"> & Checked<Output>): Promise<Turn<Output>>;
-  /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`, whose copy is made at its first turn. */
+  /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`. */
   fork<Output = unknown>(input: Omit<AgentForkInput<Output>, "target"> & { stream: true }): Stream<AgentEvent | HandleLine, Turn<Output | null> | AgentResult<Output>>;
-  /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`, whose copy is made at its first turn. */
+  /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`. */
   fork<Output = unknown>(input: string | (Omit<AgentForkInput<Output>, "target"> & { prompt: string })): Promise<Turn<Output | null>>;
-  /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`, whose copy is made at its first turn. */
+  /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`. */
   fork<Output = unknown>(input?: string | Omit<AgentForkInput<Output>, "target">): Promise<Turn<Output | null> | AgentResult<Output>>;
   /** Show an agent, its newest turn and its events. It is `ok` whatever became of the turn, which `result.turn.error` tells. */
   inspect(input: Omit<AgentInspectInput, "target"> & ({ follow: true } | { stream: true })): Stream<AgentEvent | HandleLine, InspectionResult>;
@@ -130,6 +136,8 @@ export interface Results {
   inbox: InboxResult;
   providers: ProvidersResult;
   status: StatusResult;
+  skill: SkillResult;
+  skill_installation: SkillInstallationResult;
   tick: TickResult;
   tree: TreeResult;
 }
@@ -147,6 +155,8 @@ export interface AgentAnswerInput extends CallOptions {
   allow?: boolean | undefined;
   /** Refuse the tool call. The turn goes on without it. */
   deny?: boolean | undefined;
+  /** Idempotency key: the same key again joins or replays this turn. */
+  key?: string | undefined;
   /** Stop waiting after this long; the work goes on. 0 returns at once. */
   wait?: Duration | undefined;
   /** Exit 9 if the turn stops for input. --schema and --check imply it. */
@@ -502,6 +512,15 @@ export interface ServerStatusInput extends CallOptions {
   
 }
 
+export interface SkillInput extends CallOptions {
+  
+}
+
+export interface SkillInstallInput extends CallOptions {
+  /** Install it in this directory, to be committed, instead of in your home. */
+  project?: boolean | undefined;
+}
+
 export interface StatusInput extends CallOptions {
   
 }
@@ -849,6 +868,24 @@ export interface StatusResult {
   }[];
 }
 
+export interface SkillResult {
+  name: string;
+  /** The file within orcr's package. */
+  path: string;
+  /** SKILL.md, in the Agent Skills format. */
+  text: string;
+}
+
+export interface SkillInstallationResult {
+  files: ({
+    provider: string;
+    path: string;
+    status: "created" | "updated" | "unchanged";
+    /** Where the different file that was there has gone. */
+    backup: string | null;
+  })[];
+}
+
 export interface TickResult {
   /** When something is next due, if anything is. */
   next_deadline: string | null;
@@ -1013,6 +1050,13 @@ export interface TranscriptLine {
   };
 }
 
+export interface LogLineResult {
+  v: 1;
+  kind: "log_line";
+  path: string;
+  text: string;
+}
+
 export interface Manifest {
   name: string;
   installed: boolean;
@@ -1165,6 +1209,51 @@ export interface Failure {
   /** Whether the same call may succeed later. */
   retryable: boolean;
   details: Record<string, unknown>;
+}
+
+export interface RunObjectResult {
+  id: string;
+  path: string;
+  /** Means this run from any scope. */
+  ref: string;
+  /** Its workflow's or its loop's. */
+  name: string;
+  loop: string | null;
+  status: "queued" | "running" | "paused" | "completed" | "failed" | "timed_out" | "lost" | "stopped";
+  /** The command's, if it exited by itself. */
+  exit_code: number | null;
+  error: Failure | null;
+  command: string[];
+  cwd: string;
+  parent_id: string | null;
+  parent_path: string | null;
+  /** The file that has the command's output. */
+  log: string;
+  limits: {
+    timeout_ms: number | null;
+    max_agents: number | null;
+    max_budget_usd: number | null;
+  };
+  /** How often the command was started. */
+  executions: number;
+  step_count: number;
+  steps_completed: number;
+  /** With their descendants, ended or not. */
+  agent_count: number;
+  /** Of all those agents, over all executions. */
+  usage: {
+    /** Includes the cached ones. */
+    input_tokens: number | null;
+    cached_input_tokens: number | null;
+    output_tokens: number | null;
+    cost_usd: number | null;
+  };
+  /** The time on its loop's schedule that started it. */
+  due_at: string | null;
+  created_at: string;
+  /** Of the newest execution. */
+  started_at: string | null;
+  stopped_at: string | null;
 }
 
 export interface Usage {

@@ -1,5 +1,5 @@
 import { awaitStarted } from "../../agents/await-turns.js";
-import { createIdleAgent, draftFork } from "../../agents/fork.js";
+import { createIdleAgent, draftFork, withCopy } from "../../agents/fork.js";
 import { startTurn } from "../../agents/start.js";
 import { resolveTarget } from "../../agents/targets.js";
 import { currentAgentView } from "../../agents/views.js";
@@ -19,7 +19,7 @@ export default defineVerb({
   summary: "Start a new agent from a copy of another's conversation.",
   details:
     "The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt " +
-    "this waits for the first turn. Without one the result is an idle `agent`, whose copy is made at its first turn.",
+    "this waits for the first turn. Without one the result is an idle `agent`.",
   examples: [["Try another way", 'orcr agent fork plan --name plan_b "Now assume that we keep the old schema"']],
   input: {
     target,
@@ -44,11 +44,14 @@ export default defineVerb({
     const request = await turnRequest(input, prompt ?? "", context);
     const call = await context.connect();
     const source = resolveTarget(call, input.target);
-    const blueprint = draftFork(call, source, input, request.env);
-    if (prompt !== null)
-      return awaitStarted(call, await startTurn(call, { blueprint }, request), waiting(input, request.options));
-    call.warn(`The copy is made at the fork's first turn, so it will include what ${source.path} does until then.`);
-    const { id, replayed } = createIdleAgent(call, blueprint, request);
+    const draft = draftFork(call, source, input, request.env);
+    if (prompt !== null) {
+      const started = await withCopy(call, source, draft, (blueprint) => startTurn(call, { blueprint }, request));
+      return awaitStarted(call, started, waiting(input, request.options));
+    }
+    const { id, replayed } = await withCopy(call, source, draft, (blueprint) =>
+      createIdleAgent(call, blueprint, request),
+    );
     const agent = currentAgentView(call.runtime, id);
     return { kind: agentResult.kind, result: { agent, turn_number: null, replayed } };
   },

@@ -21,8 +21,10 @@ export const conversationChecks: Check[] = [
     async run(trial) {
       const world = await trial.setUp();
       const first = await takeFirstTurn(trial, world);
+      if (trial.claims("fork")) await world.ok("agent fork team/a --name b");
+      else await world.fails("unsupported", "agent fork team/a --name b");
       await followUp(trial, world, first);
-      await fork(trial, world, first);
+      if (trial.claims("fork")) await useFork(trial, world, first);
       await readLogs(trial, world, first);
       await loseSession(trial, world);
     },
@@ -79,10 +81,10 @@ async function followUp(trial: Trial, world: World, first) {
   if (trial.subject.real) expect(world.model.requests.at(-1).prompts).toEqual([FIRST_PROMPT, "/clear"]);
 }
 
-async function fork(trial: Trial, world: World, first) {
-  if (!trial.claims("fork")) return void (await world.fails("unsupported", "agent fork team/a --name b @recall"));
-  const turn = await world.ok("agent fork team/a --name b @recall");
-  expect(turn).toMatchObject({ text: `${FIRST_PROMPT}\n/clear`, continuity: "forked", turn_number: 1 });
+/** It has what its source had said when it was made, and nothing since. */
+async function useFork(trial: Trial, world: World, first) {
+  const turn = await world.ok("agent resume b @recall");
+  expect(turn).toMatchObject({ text: FIRST_PROMPT, continuity: "forked", turn_number: 1 });
   expect(turn.agent.session_id).not.toBe(first.agent.session_id);
   if (trial.claims("usage")) expectUsage(trial, turn.usage, 1);
   expectSettingsSent(trial, world);
