@@ -21,12 +21,14 @@ export const VERBS = {
   inbox: () => import("./inbox.js"),
   mcp: () => import("./mcp.js"),
   providers: () => import("./providers.js"),
+  prune: () => import("./prune.js"),
   "server status": () => import("./server/status.js"),
   skill: () => import("./skill.js"),
   "skill install": () => import("./skill/install.js"),
   status: () => import("./status.js"),
   tick: () => import("./tick.js"),
   top: () => import("./top.js"),
+  trace: () => import("./trace.js"),
 };
 
 export type VerbName = keyof typeof VERBS;

@@ -19,12 +19,14 @@ export const METHODS = [
   "events",
   "inbox",
   "providers",
+  "prune",
   "server status",
   "skill",
   "skill install",
   "status",
   "tick",
-  "top"
+  "top",
+  "trace"
 ] as const;
 
 export const HANDLE_METHODS = [

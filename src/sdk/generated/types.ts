@@ -44,7 +44,7 @@ export interface Verbs {
     resume<Output = unknown>(input: AgentResumeInput<Output> & { stream: true }): Stream<AgentEvent | HandleLine, Turn<Output | null>>;
     /** Give an agent a follow-up turn in the same session, and wait for it. The agent keeps the settings that it started with, and takes this caller's environment. One that ended `completed` or `reaped` comes back. If its session is gone the turn fails; it never starts afresh. */
     resume<Output = unknown>(input: AgentResumeInput<Output>): Promise<Turn<Output | null>>;
-    /** Delete ended agents, with their descendants, events and data. If any of them is live, nothing is deleted. The provider's own transcripts are left alone. */
+    /** Delete ended agents, with their descendants, events and data. If any of them is live, is a step of a paused run, or has left a worktree, nothing is deleted. The provider's own transcripts are left alone. */
     rm(input: AgentRmInput): Promise<AgentsResult>;
     /** Start an agent and return at once. The turn runs, or waits for a slot, with no process of the caller's. Collect it with `orcr agent wait`. */
     run<Output = unknown>(input: AgentRunInput<Output>): Promise<AgentResult<Output>>;
@@ -65,6 +65,8 @@ export interface Verbs {
   inbox(input?: InboxInput): Promise<InboxResult>;
   /** Show which providers are installed, and what each can do on each host. What a CLI says of its version, login and models is kept for an hour. Asking it costs no tokens. */
   providers(input?: ProvidersInput): Promise<ProvidersResult>;
+  /** Delete the agents and runs that ended long ago, with their events and data. It covers the whole store. It keeps what is live, the steps of a run that is paused or otherwise kept, the ancestors of what is live or recent, and an agent whose worktree is still there. The keys of what it deletes are forgotten. Others can go on working meanwhile, and it is safe to interrupt. */
+  prune(input: PruneInput): Promise<PruningResult>;
   server: {
     /** The same as `orcr status`. There is no server. */
     status(input?: ServerStatusInput): Promise<StatusResult>;
@@ -81,6 +83,8 @@ export interface Verbs {
   tick(input?: TickInput): Promise<TickResult>;
   /** Watch the tree of agents, runs and loops, and act on them. On a terminal it is live, and `?` lists its keys. In a pipe it prints the tree once, as text; only `--json` gives an envelope. What has ended stays for 5 minutes. */
   top(input?: TopInput): Promise<TreeResult>;
+  /** Show the tree of a run or an agent as OpenTelemetry spans. A turn's span is under the turn or run that started it, and its tool calls are under it. They are read from the store, so no collector is needed. With OTEL_EXPORTER_OTLP_ENDPOINT set, the same spans are also sent there as turns end. */
+  trace(input: TraceInput): Promise<TraceResult | OtlpResult>;
 }
 
 export interface AgentVerbs {
@@ -114,7 +118,7 @@ export interface AgentVerbs {
   resume<Output = unknown>(input: Omit<AgentResumeInput<Output>, "target"> & { stream: true }): Stream<AgentEvent | HandleLine, Turn<Output | null>>;
   /** Give an agent a follow-up turn in the same session, and wait for it. The agent keeps the settings that it started with, and takes this caller's environment. One that ended `completed` or `reaped` comes back. If its session is gone the turn fails; it never starts afresh. */
   resume<Output = unknown>(input: string | Omit<AgentResumeInput<Output>, "target">): Promise<Turn<Output | null>>;
-  /** Delete ended agents, with their descendants, events and data. If any of them is live, nothing is deleted. The provider's own transcripts are left alone. */
+  /** Delete ended agents, with their descendants, events and data. If any of them is live, is a step of a paused run, or has left a worktree, nothing is deleted. The provider's own transcripts are left alone. */
   rm(input?: Omit<AgentRmInput, "target">): Promise<AgentsResult>;
   /** Hand an agent a message, and return. An idle agent starts a turn, and one that ended well comes back. A busy one gets its messages, each with its sender's name, in its next turn. The target `main` is the root caller, who reads with `orcr inbox`. */
   send(input: string | Omit<AgentSendInput, "target">): Promise<MessageResult>;
@@ -135,11 +139,14 @@ export interface Results {
   events: EventsResult;
   inbox: InboxResult;
   providers: ProvidersResult;
+  pruning: PruningResult;
   status: StatusResult;
   skill: SkillResult;
   skill_installation: SkillInstallationResult;
   tick: TickResult;
   tree: TreeResult;
+  trace: TraceResult;
+  otlp: OtlpResult;
 }
 
 export interface AgentAnswerInput extends CallOptions {
@@ -508,6 +515,13 @@ export interface ProvidersInput extends CallOptions {
   refresh?: boolean | undefined;
 }
 
+export interface PruneInput extends CallOptions {
+  /** How long ago it must have ended, such as 30d. An m is a minute. */
+  olderThan: Duration;
+  /** Delete nothing, and report what would be deleted. */
+  dryRun?: boolean | undefined;
+}
+
 export interface ServerStatusInput extends CallOptions {
   
 }
@@ -536,6 +550,15 @@ export interface TopInput extends CallOptions {
   all?: boolean | undefined;
   /** Print the tree as text and exit. */
   once?: boolean | undefined;
+}
+
+export interface TraceInput extends CallOptions {
+  /** A run or an agent, by path or UUID, or a pattern of agents. */
+  target: string;
+  /** Include prompts, answers, error messages, and the input and output of tools. */
+  content?: boolean | undefined;
+  /** Give the spans that have ended as the body of an OTLP/HTTP request. */
+  otlp?: boolean | undefined;
 }
 
 export interface Turn<Output = unknown> {
@@ -839,6 +862,26 @@ export interface ProvidersResult {
   providers: Manifest[];
 }
 
+export interface PruningResult {
+  dry_run: boolean;
+  cutoff: string;
+  /** Those that were deleted, or would be. */
+  agents: {
+    id: string;
+    path: string;
+  }[];
+  runs: {
+    id: string;
+    path: string;
+  }[];
+  /** Old enough, but still needed. */
+  kept: ({
+    id: string;
+    path: string;
+    reason: "run" | "descendant" | "worktree" | "processes";
+  })[];
+}
+
 export interface StatusResult {
   version: string;
   home: string;
@@ -902,6 +945,34 @@ export interface TreeResult {
   }[];
   /** Whether the oldest of those that have ended were left out, being too many. */
   truncated: boolean;
+}
+
+export interface TraceResult {
+  spans: ({
+    trace_id: string;
+    span_id: string;
+    parent_span_id: string | null;
+    name: string;
+    kind: "client" | "internal";
+    /** As OpenTelemetry has it, what went well is unset. */
+    status: "unset" | "error";
+    /** The error's message, which counts as content. */
+    status_message: string | null;
+    start_time: string;
+    /** Null while it is open. */
+    end_time: string | null;
+    /** What is unknown is left out, since OpenTelemetry has no null. */
+    attributes: Record<string, string | number | boolean>;
+    events: ({
+      name: string;
+      time: string;
+      attributes: Record<string, string | number | boolean>;
+    })[];
+  })[];
+}
+
+export interface OtlpResult {
+  resourceSpans: unknown[];
 }
 
 export type AgentEvent = ({

@@ -1,47 +1,61 @@
-import { removeData, removeNodes } from "../../agents/remove.js";
+import type { Call } from "../../agents/call.js";
+import { removeNodes } from "../../agents/remove.js";
+import { isLive, runsNeeding, worktreeLeftBy } from "../../agents/retention.js";
 import { requireMayDirect } from "../../agents/rights.js";
 import { processesGone } from "../../agents/stop.js";
 import { resolveTargets } from "../../agents/targets.js";
-import { transition } from "../../agents/transition.js";
 import { agentView } from "../../agents/views.js";
 import { agentsResult } from "../../contract/agent.js";
-import { OrcrError } from "../../contract/errors.js";
+import { OrcrError, toFailure } from "../../contract/errors.js";
+import type { NodeRow } from "../../store/nodes.js";
 import { targets } from "../shared/inputs.js";
 import { TARGET_ERRORS } from "../shared/turn-input.js";
 import { defineVerb } from "../shared/verb.js";
 
 export default defineVerb({
   summary: "Delete ended agents, with their descendants, events and data.",
-  details: "If any of them is live, nothing is deleted. The provider's own transcripts are left alone.",
+  details:
+    "If any of them is live, is a step of a paused run, or has left a worktree, nothing is deleted. The provider's " +
+    "own transcripts are left alone.",
   examples: [["Forget a finished group", "orcr agent rm 'review/**'"]],
   input: { target: targets },
   positionals: ["target"],
   results: [agentsResult],
   errors: [...TARGET_ERRORS, "invalid_state", "timeout"],
   async run(input, context) {
-    const call = await context.connect();
-    const { runtime } = call;
+    const call = await context.connect({ despiteConfig: true });
+    const { runtime, signal } = call;
     const { store } = runtime;
-    const roots = resolveTargets(call, input.target);
-    const ids = [
-      ...new Set(roots.flatMap((root) => [root, ...store.nodes.descendantsOf(root.id)]).map(({ id }) => id)),
-    ];
+    const trees = resolveTargets(call, input.target).flatMap((root) => [root, ...store.nodes.descendantsOf(root.id)]);
+    const ids = [...new Set(trees.map(({ id }) => id))];
     await processesGone(runtime, ids);
-    const { nodes, agents } = transition(runtime, (tx) => {
-      const nodes = ids.flatMap((id) => store.nodes.find(id) ?? []);
-      const live = nodes.find((node) => node.ended_at === null || store.attempts.openOf(node.id));
-      if (live) {
-        throw new OrcrError("invalid_state", `${live.path} has not ended, so nothing was deleted.`, {
-          hint: `End it first: orcr agent kill /${live.path}`,
-        });
-      }
-      const rows = ids.flatMap((id) => store.agents.find(id) ?? []);
-      for (const agent of rows) requireMayDirect(call.caller, agent);
-      const agents = rows.map((agent) => agentView(runtime, agent));
-      removeNodes(tx, nodes);
-      return { nodes, agents };
+    const agents = store.db.snapshot(() => {
+      for (const node of ids.flatMap((id) => store.nodes.find(id) ?? [])) requireRemovable(call, node);
+      return ids.flatMap((id) => store.agents.find(id) ?? []).map((agent) => agentView(runtime, agent));
     });
-    removeData(runtime.home, nodes);
-    return { result: { agents } };
+    const removed = new Set((await removeNodes(call, ids, (node) => !isLive(store, node))).map(({ id }) => id));
+    return {
+      result: { agents: agents.filter(({ id }) => removed.has(id)) },
+      error: signal.aborted ? toFailure(signal.reason) : null,
+    };
   },
 });
+
+function requireRemovable({ runtime: { store }, caller }: Call, node: NodeRow): void {
+  const refusal = (why: string, hint: string): OrcrError =>
+    new OrcrError("invalid_state", `${node.path} ${why}, so nothing was deleted.`, { hint, details: { id: node.id } });
+  const agent = store.agents.find(node.id);
+  if (agent) requireMayDirect(caller, agent);
+  if (isLive(store, node)) {
+    throw refusal("has not ended", `End it first: orcr ${agent ? "agent kill" : "workflow stop"} /${node.path}`);
+  }
+  const run = runsNeeding(store, node).find(({ id }) => store.runs.get(id).status === "paused");
+  if (run) throw refusal(`is a step of the paused run ${run.path}`, `To give that up: orcr workflow stop /${run.path}`);
+  const worktree = worktreeLeftBy(store, node);
+  if (worktree) {
+    throw refusal(
+      `has left work in ${worktree}`,
+      "Merge what you want of it, then delete it with `git worktree remove`.",
+    );
+  }
+}
