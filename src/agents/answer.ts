@@ -72,11 +72,16 @@ function toAnswer({ kind, questions, tool }: Blocked, { text, answers, allow }: 
     return { kind, allow, reason: text };
   }
   if (allow !== null) throw misfit("It doesn't ask for an approval.", "Give the answer as text.");
-  if (questions.length === 0) return { kind: "question", answers: { reply: [text ?? JSON.stringify(answers)] } };
+  if (questions.length === 0) {
+    if (text === null) throw misfit("It asks no question.", "Say in a text how it is to go on.");
+    return { kind: "question", answers: { reply: [text] } };
+  }
   const example = JSON.stringify(Object.fromEntries(questions.map((question) => [question.id, "…"])));
   const hint = `Pass --answers '${example}'.`;
   if (!answers && questions.length > 1) throw misfit(`It asks ${questions.length} questions.`, hint);
   const given = new Map(Object.entries(answers ?? {}));
+  const stray = [...given.keys()].find((key) => !questions.some(({ id, text }) => key === id || key === text));
+  if (stray !== undefined) throw misfit(`It asks no question "${stray}".`, hint);
   const chosen = questions.map((question) => {
     const values = [answers ? (given.get(question.id) ?? given.get(question.text) ?? []) : (text ?? [])].flat();
     if (values.length === 0) throw misfit(`The question "${question.id}" has no answer.`, hint);

@@ -1,6 +1,7 @@
 import { LAUNCH_VARIABLE } from "../contract/variables.js";
 import { crypto } from "../os/builtins.js";
 import { ProcessFamily } from "../os/process-family.js";
+import { settlesWithin } from "../os/time.js";
 import type { Installation } from "./provider.js";
 
 /** For a use of a provider outside any turn. No runner clears up after that, so this does, however `work` ends. */
@@ -14,4 +15,13 @@ export async function onErrand<Source extends Installation, Result>(
   } finally {
     await new ProcessFamily(LAUNCH_VARIABLE, token).stop();
   }
+}
+
+/** What the provider prints for these arguments, or nothing if it takes longer than `ms`. Call it on an errand. */
+export async function outputOf({ command, cwd, env }: Installation, args: string[], ms: number): Promise<string> {
+  const { execa } = await import("execa");
+  const [program = "", ...leading] = command;
+  const run = execa(program, [...leading, ...args], { cwd, env, extendEnv: false, stdin: "ignore", reject: false });
+  // execa's own timeout would still wait for a child that has inherited the pipe.
+  return (await settlesWithin(run, ms)) ? ((await run).stdout ?? "") : "";
 }

@@ -11,6 +11,8 @@ export interface Subject {
   config?: object;
   /** Whether it is a real CLI, so that `world.model` sees its requests. */
   real: boolean;
+  /** Spares it the checks that test no claim, since it is slow to start and shares that code with another subject. */
+  claimsOnly?: boolean;
   /** Where under HOME it keeps its sessions. */
   sessionsDir: string;
   /** A model other than its default. */
@@ -59,6 +61,7 @@ export const CODEX: Subject = {
 
 export const GEMINI: Subject = {
   ...real(geminiRig),
+  claimsOnly: true,
   slashCommand: "/about",
   mcpTool: "mcp_words_tell",
   overreach: touching,
@@ -66,6 +69,7 @@ export const GEMINI: Subject = {
 
 export const OPENCODE: Subject = {
   ...real(opencodeRig),
+  claimsOnly: true,
   slashCommand: "/init",
   mcpTool: "words_tell",
   overreach: (file) => `@sh node -e 'fs.writeFileSync("${file}", "")'`,
@@ -82,6 +86,7 @@ export const CURSOR: Subject = {
 export const CUSTOM_ACP: Subject = {
   ...scripted,
   provider: "custom",
+  claimsOnly: true,
   config: { acp: ["scripted-acp"] },
   overreach: writing,
 };

@@ -24,6 +24,9 @@ const CHECKS = [
   ...failureChecks,
 ];
 
+/** One check may start a CLI six times, and some take ten seconds of a core each time. */
+const TIMEOUT_MS = 400_000;
+
 /** Declares the tests that the provider's manifest calls for on this host. */
 export async function conform(subject: Subject, host: Host) {
   const manifest = await readManifest(subject);
@@ -37,14 +40,15 @@ export async function conform(subject: Subject, host: Host) {
     setUp: (options = {}) =>
       host.createWorld(machineFor(subject, { ...options, config: { host: host.name, ...options.config } })),
   };
-  const checks = CHECKS.filter(({ needs = [] }) => needs.every(trial.claims));
+  const spared = subject.claimsOnly && process.env.CONFORMANCE !== "full";
+  const checks = CHECKS.filter(({ needs = [], general }) => needs.every(trial.claims) && !(general && spared));
 
   describe(`${subject.provider} on ${host.name}`, () => {
     test("each claim of its manifest has a check", () => {
       const tested = checks.flatMap(({ needs = [], covers = [] }) => [...needs, ...covers]);
       expect(claimed.filter((claim) => !tested.includes(claim))).toEqual([]);
     });
-    for (const { name, run } of checks) test(name, () => run(trial));
+    for (const { name, run } of checks) test(name, { timeout: TIMEOUT_MS }, () => run(trial));
   });
 }
 

@@ -30,6 +30,8 @@ export interface Check {
   needs?: Claim[];
   /** It also tests each of these that the manifest claims. */
   covers?: Claim[];
+  /** Whether it tests what holds for every provider, rather than a claim. */
+  general?: boolean;
   run(trial: Trial): Promise<void>;
 }
 

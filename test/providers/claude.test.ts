@@ -1,95 +1,35 @@
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join, resolve } from "node:path";
-import { expect, onTestFinished, test, vi } from "vitest";
-import { claude } from "../../src/providers/claude/index.js";
-import type { Launch, Session, SessionEvent } from "../../src/providers/session.js";
-import { TOKENS } from "../support/model/script.js";
-import { sendJson, startModelServer } from "../support/model/server.js";
-import { claudeRig } from "../support/rigs/claude.js";
+import { cpSync, readFileSync, rmSync } from "node:fs";
+import { basename, join } from "node:path";
+import { expect, test } from "vitest";
+import { OUTPUT_TOOL } from "../../src/providers/claude/content.js";
+import { eventsOf } from "../conformance/trial.js";
+import { anthropic, type MessagesBody, sendReply, toolUse } from "../support/model/anthropic.js";
+import { sendJson } from "../support/model/server.js";
+import { createWorld, type World } from "../support/world.js";
 
-vi.setConfig({ testTimeout: 30_000 });
-
-/** The real CLI in a throwaway home, before a scripted model of its own. */
-async function setUp() {
-  const model = await startModelServer([claudeRig.dialect]);
-  const home = realpathSync(mkdtempSync(join(tmpdir(), "orcr-claude-")));
-  onTestFinished(() => {
-    model.close();
-    rmSync(home, { recursive: true, force: true });
-  });
-  const cwd = join(home, "work");
-  mkdirSync(cwd);
-  const PATH = `${dirname(process.execPath)}:/usr/bin:/bin`;
-  const launch: Launch = {
-    command: [resolve("test/clis/node_modules/.bin/claude")],
-    cwd,
-    env: { HOME: home, TMPDIR: home, PATH, ...claudeRig.env(model.url) },
-    dataDir: home,
-    session: { mode: "new" },
-    memo: null,
-    model: null,
-    effort: null,
-    permissions: "edit",
-    persona: null,
-    allowedTools: null,
-    mcpServers: {},
-    outputSchema: null,
-    surface: "lane",
-    label: null,
-  };
-
-  async function turn(text: string, more: Partial<Launch> = {}, react?: (event: SessionEvent, to: Session) => void) {
-    const session = await claude.open({ ...launch, ...more });
-    onTestFinished(() => session.close());
-    session.send({ id: "prompt", text, raw: false });
-    const events: SessionEvent[] = [];
-    for await (const event of session.events) {
-      events.push(event);
-      react?.(event, session);
-    }
-    await session.close();
-    const all = <Type extends SessionEvent["type"]>(type: Type) =>
-      events.filter((event): event is Extract<SessionEvent, { type: Type }> => event.type === type);
-    return { all, ending: all("ended")[0].ending, id: all("session")[0]?.id, usage: all("usage").at(-1)?.usage };
-  }
-  return { model, home, launch, turn };
-}
+const setUp = (config = {}) => createWorld({ programs: ["claude"], config });
 
 const RATE_LIMITED = { type: "error", error: { type: "rate_limit_error", message: "slow down" } };
-const SLOW_SUBAGENT = `@tool Agent ${JSON.stringify({ description: "wait", prompt: "@sleep 1h" })}`;
 
-test("an API error that Claude labels success is a failure", async () => {
-  const { turn } = await setUp();
-  expect((await turn("@fail boom")).ending).toMatchObject({
-    status: "failed",
-    reported: true,
-    failure: { code: "agent_failed", message: expect.stringContaining("boom") },
-  });
-});
+const untilBackgroundWork = (world: World) =>
+  expect.poll(() => eventsOf(world, "a", "notice")).toContainEqual({ message: "claude has background work open." });
 
 test("neither an error that Claude recovers from nor a reply about one is a failure", async () => {
-  const { turn, model } = await setUp();
-  model.intercept = (_, response) => {
-    model.intercept = null;
+  const world = await setUp();
+  world.model.intercept = (_, response) => {
+    world.model.intercept = null;
     sendJson(response, 429, RATE_LIMITED);
     return true;
   };
-  const { ending, all } = await turn("API Error: 429 rate limit");
-  expect(ending).toEqual({ status: "completed", text: "API Error: 429 rate limit" });
-  expect(all("notice")).toHaveLength(1);
+  const reply = "API Error: 429 rate limit";
+  expect(await world.ok("agent ask --name a", reply)).toMatchObject({ status: "completed", text: reply });
+  expect(await eventsOf(world, "a", "notice")).toHaveLength(1);
 });
 
-test("a bad key blocks the turn without Claude's ten retries", async () => {
-  const { turn, model } = await setUp();
-  expect((await turn("@block login")).ending).toMatchObject({ status: "blocked", blocked: { kind: "login" } });
-  expect(model.requests.length).toBeLessThan(5);
-});
-
-test("a subscription's usage limit says when it lifts", async () => {
-  const { turn, model, launch } = await setUp();
+test("a subscription's usage limit says when it lifts, and no login at all is login_required", async () => {
+  const world = await setUp();
   const reset = Math.round(Date.now() / 1000) + 3600;
-  model.intercept = (_, response) => {
+  world.model.intercept = (_, response) => {
     sendJson(response, 429, RATE_LIMITED, {
       "anthropic-ratelimit-unified-status": "rejected",
       "anthropic-ratelimit-unified-reset": reset,
@@ -97,98 +37,116 @@ test("a subscription's usage limit says when it lifts", async () => {
     });
     return true;
   };
-  const env = { ...launch.env, ANTHROPIC_API_KEY: "", CLAUDE_CODE_OAUTH_TOKEN: "dummy-token" };
-  expect((await turn("hello", { env })).ending).toMatchObject({
-    blocked: { kind: "limit", resets_at: new Date(reset * 1000).toISOString() },
-  });
+  await world.fails("login_required", "agent ask --name a hello", { env: { ANTHROPIC_API_KEY: undefined } });
+  const env = { ANTHROPIC_API_KEY: undefined, CLAUDE_CODE_OAUTH_TOKEN: "dummy-token" };
+  const { error } = await world.fails("rate_limited", "agent resume a hello", { env });
+  expect(error.details.resets_at).toBe(new Date(reset * 1000).toISOString());
 });
 
 test("a result while background work is open is not the answer", async () => {
-  const { turn, model, launch } = await setUp();
-  const wait = { command: "until [ -e go ]; do sleep 0.05; done", run_in_background: true };
-  const { ending } = await turn(`@tool Bash ${JSON.stringify(wait)}`, {}, (event, session) => {
-    if (event.type === "blocked") session.answer({ kind: "permission", allow: true, reason: null });
-    if (event.type !== "notice") return;
-    model.intercept = ({ body }, response) => {
-      claudeRig.dialect.reply({ type: "text", text: "finished" }, response, body);
-      return true;
-    };
-    writeFileSync(join(launch.cwd, "go"), "");
+  const world = await setUp();
+  const gate = world.gate();
+  const background = { command: gate.prompt.replace("@sh ", ""), run_in_background: true };
+  const asking = world.start("agent ask --name a", `@tool Bash ${JSON.stringify(background)}`);
+  await gate.reached();
+  await untilBackgroundWork(world);
+  world.model.intercept = ({ body }, response) => {
+    anthropic.reply({ type: "text", text: "finished" }, response, body);
+    return true;
+  };
+  gate.open();
+  expect((await asking.outcome()).result).toMatchObject({ status: "completed", text: "finished" });
+});
+
+test("an interrupt that stops a subagent doesn't make the interim result the answer, and the cost stays", async () => {
+  const world = await setUp();
+  await world.ok("agent run --name a", `@tool Agent ${JSON.stringify({ description: "wait", prompt: "@sleep 1h" })}`);
+  await untilBackgroundWork(world);
+  expect((await world.agent("a")).usage.cost_usd).toBeGreaterThan(0);
+  expect(await world.ok("agent interrupt a")).toMatchObject({ status: "interrupted", text: null });
+});
+
+test("several questions are answered at once, one with several choices", async () => {
+  const world = await setUp();
+  const ask = (question: string, multiSelect: boolean, ...labels: string[]) => ({
+    question,
+    header: "Question",
+    multiSelect,
+    options: labels.map((label) => ({ label, description: label })),
   });
-  expect(ending).toEqual({ status: "completed", text: "finished" });
+  const questions = [ask("Which colour?", false, "Red", "Blue"), ask("Which sizes?", true, "S", "M", "L")];
+  const { blocked } = await world.ok("agent ask --name a", `@tool AskUserQuestion ${JSON.stringify({ questions })}`);
+  expect(blocked.questions).toMatchObject([{ multiple: false }, { multiple: true }]);
+  const { text } = await world.ok("agent answer a --answers", '{"q1": "Mauve", "q2": ["s", "L"]}');
+  expect(text).toMatch(/Which colour\?.*Mauve.*Which sizes\?.*S, L/s);
 });
 
-test("an interrupt that stops a subagent doesn't make the interim result the answer", async () => {
-  const { turn } = await setUp();
-  const { ending } = await turn(SLOW_SUBAGENT, {}, (event, session) => event.type === "notice" && session.interrupt());
-  expect(ending).toEqual({ status: "interrupted" });
+test("a call that is approved after its process has gone runs without being asked about again", async () => {
+  const world = await setUp({ question_hold: 0 });
+  const file = join(world.home, "outside.txt");
+  await world.ok("agent ask --name a --permissions edit", `@write ${file} hello`);
+  await expect.poll(world.processes).toEqual([]);
+  world.model.intercept = ({ body }, response) => {
+    world.model.intercept = null;
+    anthropic.reply({ type: "write", file, text: "hello" }, response, body);
+    return true;
+  };
+  expect(await world.ok("agent answer a --allow")).toMatchObject({ status: "completed", files_changed: [file] });
 });
 
-test("a message that an interrupt keeps from the model is given back", async () => {
-  const { turn } = await setUp();
-  const { all, ending } = await turn("@sleep 1h", {}, (event, session) => {
-    if (event.type !== "delivered") return;
-    session.send({ id: "late", text: "more", raw: false });
-    session.interrupt();
-  });
-  expect(ending).toEqual({ status: "interrupted" });
-  expect(all("undelivered")).toMatchObject([{ messageId: "late" }]);
-});
-
-test("usage and cost cover one turn, also on a resume", async () => {
-  const { turn } = await setUp();
-  const { id, usage } = await turn("one");
-  expect(usage).toMatchObject({ input_tokens: TOKENS.input, output_tokens: TOKENS.output });
-  expect(usage?.cost_usd).toBeGreaterThan(0);
-  for (const mode of ["resume"] as const) {
-    const next = await turn("/clear", { session: { mode, id } });
-    expect(next.ending).toEqual({ status: "completed", text: "/clear" });
-    expect(next.usage).toEqual({ ...usage, cost_usd: expect.closeTo(usage?.cost_usd ?? 0, 8) });
-  }
-});
-
-test("cost is known while the turn still runs", async () => {
-  const { turn } = await setUp();
-  const { ending } = await turn("@write a.txt a\n@sleep 1h", {}, (event, session) => {
-    if (event.type === "usage" && event.usage.cost_usd) session.interrupt();
-  });
-  expect(ending).toEqual({ status: "interrupted" });
+test("an answer that keeps missing the schema is rejected like any other", async () => {
+  const world = await setUp();
+  world.model.intercept = ({ body }, response) => {
+    sendReply(response, body as MessagesBody, [toolUse(OUTPUT_TOOL, { size: "big" })]);
+    return true;
+  };
+  const schema = '{"type": "object", "properties": {"size": {"type": "integer"}}}';
+  const { result } = await world.fails("output_invalid", "agent ask --retries 0 --schema", schema, "hello");
+  expect(result).toMatchObject({ semantic_outcome: "rejected", text: '{"size":"big"}' });
 });
 
 test("read-only holds against the user's allow rules", async () => {
-  const { turn, home, launch } = await setUp();
-  mkdirSync(join(home, ".claude"));
+  const world = await setUp();
   const permissions = { defaultMode: "acceptEdits", allow: ["Bash", "Write"] };
-  writeFileSync(join(home, ".claude/settings.json"), JSON.stringify({ permissions }));
-  const { all } = await turn("@sh touch a\n@write b text", { permissions: "read_only" });
-  expect(all("denied")).toMatchObject([{ tool: "Bash" }, { tool: "Write" }]);
-  expect(readdirSync(launch.cwd)).toEqual([]);
+  world.write("../.claude/settings.json", JSON.stringify({ permissions }));
+  const { denied } = await world.ok("agent ask --permissions read_only", "@sh touch a\n@write b text");
+  expect(denied).toMatchObject([{ tool: "Bash" }, { tool: "Write" }]);
+  expect([world.exists("a"), world.exists("b")]).toEqual([false, false]);
 });
 
-test("the transcript is found under CLAUDE_CONFIG_DIR, and a copy of it makes it ambiguous", async () => {
-  const { turn, home, launch } = await setUp();
-  const env = { ...launch.env, CLAUDE_CONFIG_DIR: join(home, "elsewhere") };
-  const startedAt = Date.now();
-  const source = { ...launch, env, startedAt, sessionId: (await turn("hello", { env })).id };
-  const transcript = await claude.openTranscript(source);
-  const said = [];
-  for await (const { role, text } of transcript.read()) said.push(`${role}: ${text}`);
-  expect(said).toEqual(["user: hello", "assistant: hello"]);
+test("an effort that Claude would drop in silence is refused, and so is a prompt that can't fit", async () => {
+  const world = await setUp();
+  await world.fails("unsupported", "agent ask --effort enormous hello");
+  const { result } = await world.fails("unsupported", "agent ask --model claude-haiku-4-5 --effort low hello");
+  expect(result.delivery).toBe("not_sent");
+  await world.fails("unsupported", "agent ask -p -", { input: "word ".repeat(1_600_000) });
+  expect(world.model.requests).toHaveLength(0);
+});
 
-  const unavailable = (candidates: unknown[]) => ({
-    failure: { code: "transcript_unavailable", details: { candidates } },
-  });
-  await expect(claude.openTranscript({ ...source, startedAt: Date.now() })).rejects.toMatchObject(unavailable([]));
-  const copy = join(env.CLAUDE_CONFIG_DIR, "projects/copy", `${source.sessionId}.jsonl`);
-  cpSync(transcript.path ?? "", copy);
-  await expect(claude.openTranscript(source)).rejects.toMatchObject(unavailable([transcript.path, copy]));
+test("an agent and its fork keep their CLAUDE_CONFIG_DIR, and the transcript is picked by id and start", async () => {
+  const world = await setUp();
+  const home = join(world.home, "elsewhere");
+  const first = await world.ok("agent ask --name a one", { env: { CLAUDE_CONFIG_DIR: home } });
+  const forked = await world.ok("agent fork a --name b @recall");
+  expect(forked.text).toBe("one");
+  // Claude's own total covers the whole session.
+  expect(forked.usage.cost_usd).toBeCloseTo(first.usage.cost_usd, 8);
+
+  const { path } = await world.ok("agent logs a");
+  const [older, copy] = ["older", "copy"].map((folder) => join(home, "projects", folder, basename(path)));
+  world.write(older, readFileSync(path, "utf8").replaceAll(/"timestamp":"\d{4}/g, '"timestamp":"2001'));
+  expect((await world.ok("agent logs a")).path).toBe(path);
+  cpSync(path, copy);
+  const { error } = await world.fails("transcript_unavailable", "agent logs a");
+  expect(error.details.candidates).toEqual([path, copy]);
+
+  rmSync(join(home, "projects"), { recursive: true });
+  await world.fails("continuity_unverified", "agent fork a --name c");
 });
 
 test.runIf(process.getuid?.() === 0)("Claude's refusal of bypass to root comes with the way out", async () => {
-  const { turn } = await setUp();
-  const { ending, all } = await turn("hello", { permissions: "bypass" });
-  expect(ending).toMatchObject({
-    failure: { code: "unsupported", hint: expect.stringContaining("--permissions edit") },
-  });
-  expect(all("undelivered")).toHaveLength(1);
+  const world = await setUp();
+  const { error, result } = await world.fails("unsupported", "agent ask --permissions bypass hi", { privileged: true });
+  expect(error.hint).toContain("--permissions edit");
+  expect(result.delivery).toBe("not_sent");
 });

@@ -33,8 +33,8 @@ export interface Adapter {
   tokens?(usage: unknown, turn: { usedTools: boolean }): Omit<Usage, "cost_usd"> | null;
   /** Whether the agent refuses to open a session when it has no login. */
   checksLogin?: boolean;
-  /** Arguments that print one model a line. Without them, the probe opens an empty session to ask. */
-  listModels?: string[];
+  /** Arguments that print its version, and one model a line. Without them, the probe opens an empty session. */
+  probeArgs?: Record<"version" | "models", string[]>;
 }
 
 export interface Notice {

@@ -3,6 +3,7 @@ import { type Failure, failure } from "../../contract/errors.js";
 import { isoTime } from "../../os/time.js";
 import type { Ending } from "../session.js";
 import { type Exit, exitFailure } from "../stdio-process.js";
+import { OUTPUT_TOOL } from "./content.js";
 import type { ClaudeRecord, RecordOf, SystemRecord } from "./records.js";
 
 type Retry = Extract<SystemRecord, { subtype: "api_retry" }>;
@@ -16,14 +17,22 @@ const BLOCKING_ERRORS: Record<string, "login" | "limit"> = {
   billing_error: "limit",
 };
 
+const OVERFLOWS = ["prompt_too_long", "blocking_limit"];
+
 /** Works out what Claude's results and retries mean. It goes by Claude's error codes, never by what a reply says. */
 export class Judge {
   private apiError: string | undefined;
   private resetsAt: number | null = null;
   private retryingMs = 0;
+  private lastOutput: string | undefined;
 
   read(record: ClaudeRecord): void {
-    if (record.type === "assistant" && !record.parent_tool_use_id) this.apiError = record.error;
+    if (record.type === "assistant" && !record.parent_tool_use_id) {
+      this.apiError = record.error;
+      for (const block of record.message.content) {
+        if (block.type === "tool_use" && block.name === OUTPUT_TOOL) this.lastOutput = JSON.stringify(block.input);
+      }
+    }
     if (record.type === "rate_limit_event") {
       const { status, resetsAt } = record.rate_limit_info;
       this.resetsAt = status === "rejected" && resetsAt ? resetsAt * 1000 : null;
@@ -39,8 +48,15 @@ export class Judge {
     if (terminal_reason?.startsWith("aborted")) return { status: "interrupted" };
     const gone = sessionGone(text);
     if (gone) return failed(gone);
-    const code = subtype === "error_max_structured_output_retries" ? "output_invalid" : "agent_failed";
-    const reported = failure(code, `claude failed: ${text || terminal_reason || subtype}`, {
+    // The model did answer, each time against the schema. orcr's own validation says how, and owns the retries.
+    if (subtype === "error_max_structured_output_retries" && this.lastOutput)
+      return { status: "completed", text: this.lastOutput };
+    if (OVERFLOWS.includes(terminal_reason ?? "")) {
+      const hint = "Put long text in a file, and ask the agent to read the parts that it needs.";
+      const tooLong = failure("unsupported", "The prompt doesn't fit the context window of claude's model.", { hint });
+      return { status: "failed", failure: tooLong, reported: true };
+    }
+    const reported = failure("agent_failed", `claude failed: ${text || terminal_reason || subtype}`, {
       hint: "Mend the cause, then start again or resume with --recover.",
       retryable: api_error_status !== null && api_error_status >= 500,
       details: { reason: terminal_reason ?? null, api_error_status },

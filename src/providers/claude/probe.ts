@@ -1,12 +1,12 @@
-import { execa } from "execa";
 import { z } from "zod/v3";
 import { parseJson } from "../../os/lines.js";
 import { settlesWithin } from "../../os/time.js";
+import { outputOf } from "../errand.js";
 import type { Installation, Probe } from "../provider.js";
 import { Connection, QUIET_ARGS } from "./connection.js";
 import { EFFORTS } from "./settings.js";
 
-const PROBE_MS = 5000;
+const PROBE_MS = 15_000;
 
 const authSchema = z.object({ loggedIn: z.boolean() });
 const modelsSchema = z.object({
@@ -15,8 +15,8 @@ const modelsSchema = z.object({
 
 export async function probe(installation: Installation): Promise<Probe> {
   const [version, auth, models] = await Promise.all([
-    output(installation, ["--version"]),
-    output(installation, ["auth", "status"]),
+    outputOf(installation, ["--version"], PROBE_MS),
+    outputOf(installation, ["auth", "status"], PROBE_MS),
     listModels(installation),
   ]);
   return {
@@ -25,19 +25,6 @@ export async function probe(installation: Installation): Promise<Probe> {
     models,
     efforts: EFFORTS,
   };
-}
-
-async function output(
-  { command: [program = "", ...leading], cwd, env }: Installation,
-  args: string[],
-): Promise<string> {
-  const options = { cwd, env, extendEnv: false, stdin: "ignore", reject: false } as const;
-  const { stdout } = await execa(program, [...leading, ...args], {
-    ...options,
-    timeout: PROBE_MS,
-    killSignal: "SIGKILL",
-  });
-  return stdout ?? "";
 }
 
 async function listModels(installation: Installation): Promise<Probe["models"]> {

@@ -3,7 +3,7 @@ import { settlesWithin } from "../../os/time.js";
 import type { Installation, Probe } from "../provider.js";
 import { AppServer } from "./app-server.js";
 
-const DEADLINE_MS = 8000;
+const DEADLINE_MS = 15_000;
 
 const accountSchema = z.object({ account: z.unknown(), requiresOpenaiAuth: z.boolean() });
 const modelsSchema = z.object({

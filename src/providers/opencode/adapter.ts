@@ -14,7 +14,7 @@ const usageSchema = z.object({
 
 export const adapter: Adapter = {
   args: ["acp"],
-  listModels: ["models"],
+  probeArgs: { version: ["--version"], models: ["models"] },
 
   launch(launch) {
     const { OPENCODE_PERMISSION = "", OPENCODE_CONFIG_CONTENT } = launch.env;

@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { messageOf, OrcrError } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
 import { settlesWithin } from "../../os/time.js";
 import type { Launch } from "../../providers/session.js";
@@ -25,7 +26,11 @@ export async function runCheck(command: string, answer: string, { cwd, env }: La
   const exited = once(child, "exit");
   if (!(await settlesWithin(exited, LIMITS.check_ms)))
     return `The check \`${command}\` ran for over ${LIMITS.check_ms} ms.`;
-  const [code, signal] = await exited;
+  const [code, signal] = await exited.catch((thrown: unknown) => {
+    throw new OrcrError("agent_failed", `The check could not be started in ${cwd}: ${messageOf(thrown)}`, {
+      hint: "The agent may have removed its working directory. `orcr agent logs` has its answer.",
+    });
+  });
   if (code === 0) return null;
   await settlesWithin(closed, DRAIN_MS);
   return `The check \`${command}\` ${signal ? `was killed by ${signal}` : `exited with code ${code}`}.\n${output}`.trim();

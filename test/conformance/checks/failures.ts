@@ -6,6 +6,7 @@ export const failureChecks: Check[] = [
   {
     name: "a bad key and a usage limit leave the agent able to go on, and any other API error fails it",
     needs: ["resume"],
+    general: true,
     async run({ setUp }) {
       const world = await setUp();
       const login = await world.fails("login_required", "agent ask --name a", "@block login");
@@ -23,6 +24,7 @@ export const failureChecks: Check[] = [
   },
   {
     name: "when the provider dies the turn fails, and the tool that it orphaned is stopped",
+    general: true,
     async run({ setUp, host }) {
       const world = await setUp();
       const gate = world.gate();

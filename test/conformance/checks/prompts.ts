@@ -4,11 +4,13 @@ import type { Check } from "../trial.js";
 export const promptChecks: Check[] = [
   {
     name: "a 2 MB prompt that begins --help reaches the model whole, and so long an answer comes back whole",
-    covers: ["transcript"],
+    general: true,
     async run({ setUp, claims, host }) {
       const world = await setUp();
-      const line = 'naïve 日本語 🙂 "quoted" $HOME `id` \\ and plain words to fill the line up\n';
-      const prompt = `--help\n${line.repeat(2 ** 21 / Buffer.byteLength(line))}the end`;
+      // Numbered, since some providers take a repetitive answer for a loop.
+      const lines = Array.from({ length: 48_000 }, (_, number) => `${number} naïve 日本語 🙂 "a" $HOME \`id\` \\.`);
+      const prompt = ["--help", ...lines].join("\n");
+      expect(Buffer.byteLength(prompt)).toBeGreaterThan(2 ** 21);
       const { result, error } = await world.orcr("agent ask --name a -p -", { input: prompt });
       // A pane may be unable to carry it, but must then say so.
       if (host !== "headless" && error) return expect(error.code).toBe("unsupported");

@@ -10,6 +10,8 @@ export const geminiRig: Rig = {
     GEMINI_CLI_TRUST_WORKSPACE: "true",
     // Otherwise it loads itself twice, the second time with a larger heap.
     GEMINI_CLI_NO_RELAUNCH: "true",
+    // Part of its start-up is otherwise spent collecting garbage.
+    NODE_OPTIONS: "--max-semi-space-size=128",
   }),
   files: () => ({
     ".gemini/settings.json": JSON.stringify({

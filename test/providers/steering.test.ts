@@ -1,0 +1,78 @@
+import { describe, expect, test } from "vitest";
+import { eventsOf } from "../conformance/trial.js";
+import { createWorld, type World } from "../support/world.js";
+
+/** Resolves once the message has come to that state. `outcome` is the verb's, which may wait for the turn. */
+async function sendNow(world: World, text: string, state: string) {
+  const count = async () => (await eventsOf(world, "a", "mail")).filter((mail) => mail.state === state).length;
+  const before = await count();
+  const sending = world.start("agent send a --now", text);
+  await expect.poll(count).toBeGreaterThan(before);
+  return sending;
+}
+
+async function expectEachHeardOnce(world: World, texts: string[]) {
+  expect((await world.ok("agent wait a")).turns).toMatchObject([{ status: "completed" }]);
+  const { messages } = await world.ok("agent logs a");
+  const heard = messages.flatMap(({ role, text }) => (role === "user" ? (text.match(/note-\d+/g) ?? []) : []));
+  expect(heard.sort()).toEqual(texts.toSorted());
+  expect(messages.at(-1).role).toBe("assistant");
+}
+
+describe.each(["claude", "codex"])("on %s", (provider) => {
+  /** The model's first reply is held back until `release`. */
+  async function setUp() {
+    const world = await createWorld({ programs: [provider] });
+    let release: (intercepted: false) => void;
+    world.model.intercept = () => {
+      world.model.intercept = null;
+      return new Promise((resolve) => {
+        release = resolve;
+      });
+    };
+    const writing = () => expect.poll(() => world.model.requests.length).toBe(1);
+    return { world, writing, release: () => release(false) };
+  }
+
+  test("a message during the final reply joins the turn, and one just after it starts the next", async () => {
+    const { world, writing, release } = await setUp();
+    const check = world.gate();
+    await world.ok("agent run --name a --check", check.prompt.replace("@sh ", ""), "hello");
+    await writing();
+    const during = await sendNow(world, "note-1", "sent");
+    release();
+    await check.reached();
+    expect((await during.outcome()).result).toMatchObject({ disposition: "joined_turn", turn_number: 1 });
+
+    const after = await sendNow(world, "note-2", "pending");
+    check.open();
+    expect((await after.outcome()).result.disposition).not.toBe("joined_turn");
+    await expectEachHeardOnce(world, ["note-1", "note-2"]);
+  });
+
+  test("a message that an interrupt overtakes is still heard", async () => {
+    const { world, writing } = await setUp();
+    const gate = world.gate();
+    world.model.intercept = null;
+    await world.ok("agent run --name a", gate.prompt);
+    await writing();
+    await gate.reached();
+    await sendNow(world, "note-1", "sent");
+    await world.ok("agent interrupt a");
+    await expectEachHeardOnce(world, ["note-1"]);
+  });
+});
+
+test.each(["mock", "claude", "codex"])(
+  "on %s messages that race with the ends of turns are heard once",
+  async (name) => {
+    const world = await createWorld({ programs: name === "mock" ? [] : [name] });
+    await world.ok("agent run --name a hello");
+    const notes = Array.from({ length: 6 }, (_, number) => `note-${number}`);
+    const sendAll = async (flags: string, texts: string[]) => {
+      for (const text of texts) await world.ok(`agent send a ${flags}`, text);
+    };
+    await Promise.all([sendAll("--now", notes.slice(0, 3)), sendAll("", notes.slice(3))]);
+    await expectEachHeardOnce(world, notes);
+  },
+);

@@ -1,0 +1,38 @@
+import { expect, test } from "vitest";
+import { expectGolden } from "../../support/golden.js";
+import { kill } from "../../support/machine.js";
+import { createWorld } from "../../support/world.js";
+
+test("it ends the turn and its tools, and leaves the agent idle and able to resume", async () => {
+  const world = await createWorld();
+  const gate = world.gate();
+  const asking = world.start("agent ask --name a", gate.prompt);
+  await gate.reached();
+  await expectGolden(world, "agent/interrupt.json", (await world.orcr("agent interrupt a")).envelope);
+  expect(world.processes().filter(({ agent }) => agent)).toEqual([]);
+  expect((await asking.outcome()).error.code).toBe("agent_stopped");
+  await world.fails("invalid_state", "agent interrupt a");
+  expect(await world.ok("agent resume a hello")).toMatchObject({ text: "hello", continuity: "verified" });
+});
+
+test("it drops a question, and a turn that is still in the queue", async () => {
+  const world = await createWorld({ config: { max_live: 1 } });
+  const gate = world.gate();
+  await world.ok("agent ask --name asker", "@ask Go on?");
+  await world.ok("agent run --name busy", gate.prompt);
+  await world.ok("agent run --name queued hello");
+  const interrupted = { agent: { status: "idle" }, status: "interrupted", blocked: null };
+  expect(await world.ok("agent interrupt asker")).toMatchObject(interrupted);
+  expect(await world.ok("agent interrupt queued")).toMatchObject({ ...interrupted, delivery: "not_sent" });
+  await world.fails("invalid_state", "agent answer asker yes");
+});
+
+test("it stops a provider that ignores it", async () => {
+  const world = await createWorld();
+  const gate = world.gate();
+  await world.ok("agent run --name a", gate.prompt);
+  await gate.reached();
+  for (const { pid } of world.processes().filter(({ agent }) => agent === "a")) kill(pid, "SIGSTOP");
+  expect(await world.ok("agent interrupt a")).toMatchObject({ status: "interrupted", native_status: "unknown" });
+  expect(world.processes().filter(({ agent }) => agent)).toEqual([]);
+});
