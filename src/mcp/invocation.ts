@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import type { Call } from "../agents/call.js";
-import { identifyCaller } from "../agents/caller.js";
+import { type Caller, identifyCaller } from "../agents/caller.js";
 import { loadEnvironment } from "../agents/environment-file.js";
 import { requireUnconfined } from "../agents/rights.js";
 import { OrcrError } from "../contract/errors.js";
@@ -9,6 +9,13 @@ import type { Invocation } from "../verbs/shared/invoke.js";
 /** What all the calls of one server share. It runs outside its agent's sandbox, and so must lend it nothing. */
 export function sharedInvocation({ runtime, caller, env, cwd }: Call): Omit<Invocation, "signal" | "progress"> {
   const { node, agent } = caller;
+  /** Read afresh, since its permissions may change. One that is unknown would be taken for the root. */
+  const currentCaller = (): Caller =>
+    identifyCaller(runtime.store, node?.id, () => {
+      throw new OrcrError("not_permitted", `This server acts for ${caller.address}, which has been removed.`, {
+        hint: "Start the server anew.",
+      });
+    });
   return {
     // Some providers give a server only a few variables, and the agent's children will need its keys.
     env: agent?.ended_at === null ? { ...loadEnvironment(runtime.home, agent.id), ...env } : env,
@@ -16,18 +23,9 @@ export function sharedInvocation({ runtime, caller, env, cwd }: Call): Omit<Invo
     emit: null,
     terminal: null,
     runtimeFor: () => runtime,
-    adjustCaller(current) {
-      if (current.node?.id === node?.id) return current;
-      throw new OrcrError("not_permitted", `This server acts for ${caller.address}, which has been removed.`, {
-        hint: "Start the server anew.",
-      });
-    },
+    adjustCaller: currentCaller,
     checkFile(path) {
-      // Read afresh, since its permissions may have changed.
-      requireUnconfined(
-        identifyCaller(runtime.store, node?.id, () => {}),
-        "have this server read a file: pass its content instead",
-      );
+      requireUnconfined(currentCaller(), "have this server read a file: pass its content instead");
       if (!isStream(path)) return;
       throw new OrcrError("invalid_input", `${path} is not a regular file.`, { hint: "Pass its content instead." });
     },

@@ -1,0 +1,162 @@
+import { describe, expect, test } from "vitest";
+import { kill } from "../support/machine.js";
+import { createWorld, type World } from "../support/world.js";
+import { delegate, idle, lastTurn, queued, statuses, waitingFor, working } from "./family.js";
+
+const unread = async (world: World, { as }: { as: object }) => (await world.ok("inbox --peek", as)).messages;
+
+describe("a child's outcome", () => {
+  test("wakes an idle parent, once, and keeps it from ending before", async () => {
+    const world = await createWorld();
+    const gate = world.gate();
+    const first = await world.ok(
+      "agent ask --name parent",
+      delegate(world, "agent run --name child", `${gate.prompt}\n@say found it`),
+    );
+    expect(first.agent.status).toBe("idle");
+    gate.open();
+    expect(await lastTurn(world, "parent")).toMatchObject({
+      turn_number: 2,
+      origin: "mail",
+      text: "[notice from /child]\nTurn 1 of /child completed:\nfound it",
+      agent: { exit_reason: "completed" },
+    });
+  });
+
+  test("reaches the parent once when the two turns end at the same moment", async () => {
+    const world = await createWorld();
+    const parent = await working(world, "parent");
+    const names = ["a", "b", "c"];
+    const children = await Promise.all(names.map((name) => working(world, name, "", parent.as)));
+    for (const agent of [parent, ...children]) agent.open();
+    await lastTurn(world, "parent");
+    const { text } = await world.ok("agent resume parent @recall");
+    expect(text.match(/(?<=Turn 1 of \/)\w+/g).sort()).toEqual(names);
+  });
+
+  test("tells of a failure, of a lost turn, and of who asks for what approval", async () => {
+    const world = await createWorld();
+    const parent = await working(world, "parent");
+    await world.ok("agent run --name failer", "@fail no luck", parent.as);
+    await world.ok("agent run --name asker --permissions edit", "@write ../outside x", parent.as);
+    await world.ok(
+      "agent run --name loser",
+      "@sh until [ -e ppid ]; do ps -o ppid= -p $PPID > p; mv p ppid; done; sleep 600",
+      parent.as,
+    );
+    await expect.poll(() => world.exists("ppid")).toBe(true);
+    kill(Number(world.read("ppid")));
+    await world.orcr("agent wait failer asker loser");
+    const texts = (await unread(world, parent)).map(({ text }: { text: string }) => text).sort();
+    expect(texts).toEqual([
+      expect.stringMatching(/^Turn 1 of \/asker is blocked \(permission\).*outside.*orcr agent answer \/asker$/s),
+      "Turn 1 of /failer ended as failed (agent_failed): no luck",
+      expect.stringMatching(/^Turn 1 of \/loser ended as lost \(agent_lost\)/),
+    ]);
+  });
+
+  test("is not told again after ask, wait, inspect --wait-for, answer, interrupt or inbox", async () => {
+    const world = await createWorld();
+    const parent = await working(world, "parent");
+    await world.ok("agent ask --name child one", parent.as);
+    for (const verb of ["agent wait child", "agent inspect child --wait-for done", "inbox --wait 5m"]) {
+      await world.ok("agent send child more", parent.as);
+      await world.ok(verb, parent.as);
+    }
+    await world.ok("agent resume child", "@ask First?\n@ask Second?", parent.as);
+    await world.ok("agent answer child yes", parent.as);
+    await world.ok("agent interrupt child", parent.as);
+    parent.open();
+    expect(await lastTurn(world, "parent")).toMatchObject({ turn_number: 1 });
+  });
+
+  test("is still told when the waiter's envelope was not flushed, or someone else collected it", async () => {
+    const world = await createWorld();
+    const parent = await working(world, "parent");
+    await world.ok("agent run --name child", "@sh head -c 1000000 /dev/zero | tr '\\0' x", parent.as);
+    await world.ok("agent wait child");
+    await world.sh("orcr agent wait child | head -c 1", parent.as);
+    const notices = await unread(world, parent);
+    expect(notices).toMatchObject([{ kind: "notice", text: expect.stringMatching(/orcr agent wait \/child$/) }]);
+    expect(notices[0].text.length).toBeLessThan(9000);
+  });
+
+  test("is told when the waiter gave up, or had only an earlier report", async () => {
+    const world = await createWorld();
+    const parent = await working(world, "parent");
+    const gate = world.gate();
+    await world.ok("agent ask --name child", `@ask Go on?\n${gate.prompt}`, parent.as);
+    await world.fails("timeout", "agent answer child yes --wait 1ms", parent.as);
+    gate.open();
+    await world.ok("agent wait child");
+    expect(await unread(world, parent)).toMatchObject([{ text: "Turn 1 of /child completed:\nyes" }]);
+  });
+
+  test("gets into a full mailbox", async () => {
+    const world = await createWorld();
+    const parent = await working(world, "parent");
+    await world.ok("agent send parent", "x".repeat(100_000));
+    await world.fails("mailbox_full", "agent send parent x");
+    await world.ok("agent run --name child hi", parent.as);
+    await world.ok("agent wait child");
+    expect(await unread(world, parent)).toMatchObject([{ kind: "mail" }, { kind: "notice" }]);
+  });
+
+  test("is not told if it was killed, and those who were kept for it end", async () => {
+    const world = await createWorld();
+    const top = await working(world, "top", "--gc immediate");
+    const gate = world.gate();
+    await world.ok("agent ask", delegate(world, "agent run --name bottom", gate.prompt), top.as);
+    top.open();
+    await world.untilAgent("top", { status: "idle" });
+    await world.ok("agent kill bottom");
+    expect(await statuses(world)).toEqual({});
+    expect(await world.agent("top")).toMatchObject({ exit_reason: "completed", turn_count: 1 });
+  });
+
+  test("is told if someone interrupted it, but doesn't restart a parent that was interrupted with it", async () => {
+    const world = await createWorld();
+    const gate = world.gate();
+    const { agent } = await world.ok("agent run --name parent", delegate(world, "agent ask --name child", gate.prompt));
+    await gate.reached();
+    await world.untilAgent("parent", waitingFor("child"));
+    await world.ok("agent interrupt parent");
+    await world.untilAgent("child", { status: "idle" });
+    expect(await world.agent("parent")).toMatchObject({ status: "idle", turn_count: 1 });
+
+    await world.ok("agent resume parent hello");
+    await queued(world, "other", "", { env: { ORCR_ID: agent.id } });
+    await world.ok("agent interrupt other");
+    expect((await lastTurn(world, "parent")).text).toContain("Turn 1 of /other ended as interrupted");
+  });
+});
+
+test("GC spares a parent while a descendant runs", async () => {
+  const world = await createWorld({ config: { park_after: "1ms", reap_after: "1ms" } });
+  const parent = await working(world, "parent");
+  const child = await working(world, "child", "", parent.as);
+  parent.open();
+  await world.ok("agent wait parent");
+  await world.ok("agent run --name childless hi");
+  await world.untilAgent("childless", { exit_reason: "reaped" });
+  expect(await statuses(world)).toEqual({ parent: "idle", child: "working" });
+  child.open();
+  await world.untilAgent("parent", { exit_reason: "reaped", turn_count: 2 });
+});
+
+test("wait --tree returns when all are quiet, with their summed usage", async () => {
+  const world = await createWorld();
+  const top = await idle(world, "top");
+  const gate = world.gate();
+  await world.ok("agent run", delegate(world, "agent run --path /far/away", `${gate.prompt}\n@cost 0.5`), top.as);
+  await gate.reached();
+  await world.fails("timeout", "agent wait top --tree --wait 1ms");
+  const waiter = world.start("agent wait top --tree");
+  gate.open();
+  const { result } = await waiter.outcome();
+  expect(result.turns[0].text).toContain("Turn 1 of /far/away completed");
+  const { agents } = await world.ok("agent ls");
+  const tokens = agents.reduce((sum: number, { usage }: typeof result) => sum + usage.output_tokens, 0);
+  expect(result.usage).toMatchObject({ output_tokens: tokens, cost_usd: 0.5 });
+  expect(Object.values(await statuses(world))).toEqual(["idle", "idle", "idle"]);
+});

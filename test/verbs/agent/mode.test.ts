@@ -1,0 +1,66 @@
+import { expect, test } from "vitest";
+import { delegate, idle, waitingFor, working } from "../../delegation/family.js";
+import { expectGolden } from "../../support/golden.js";
+import { createWorld } from "../../support/world.js";
+
+test("it changes running agents and their descendants before it returns", async () => {
+  const world = await createWorld();
+  const gate = world.gate();
+  const parent = await working(world, "parent");
+  await world.ok("agent run --path far/child", `@write before x\n${gate.prompt}\n@write after x`, parent.as);
+  await gate.reached();
+  await world.untilAgent("far/child", { activity: { kind: "tool" }, usage: { output_tokens: 20 } });
+  const { agents } = await world.ok("agent mode parent read_only");
+  gate.open();
+  expect(agents).toMatchObject(["parent", "far/child"].map((path) => ({ path, permissions: "read_only" })));
+  expect((await world.ok("agent wait far/child")).turns[0]).toMatchObject({
+    files_changed: ["before"],
+    denied: [{ tool: "edit" }],
+  });
+});
+
+test("it gives no agent more than its parent has, and reaches one that may be revived", async () => {
+  const world = await createWorld();
+  const parent = await working(world, "parent");
+  await idle(world, "child", "", parent.as);
+  await world.ok("agent ask --name ended hi", parent.as);
+  await world.ok("agent mode parent edit");
+  await expectGolden(world, "agent/mode.json", (await world.orcr("agent mode child bypass")).envelope);
+  expect((await world.ok("agent resume ended hi")).agent.permissions).toBe("edit");
+});
+
+test("it changes nothing if one of the agents can't have the mode", async () => {
+  const world = await createWorld({
+    programs: ["scripted-acp"],
+    config: { max_live: 1, providers: { other: { acp: ["scripted-acp"] } } },
+  });
+  const parent = await working(world, "parent", "-a mock");
+  await world.ok("agent run -a other hi", parent.as);
+  await world.fails("unsupported", "agent mode parent read_only");
+  expect((await world.agent("parent")).permissions).toBe("bypass");
+});
+
+test.each(["claude", "codex"])(
+  "the real %s goes on in the same turn, and so does the child that it was asking",
+  async (provider) => {
+    const world = await createWorld({ programs: [provider] });
+    const gate = world.gate();
+    await world.ok(
+      `agent run --name parent -a ${provider}`,
+      delegate(world, "agent ask -a mock --name child", gate.prompt),
+    );
+    await gate.reached();
+    await world.untilAgent("parent", waitingFor("child"));
+    await world.ok("agent mode parent read_only");
+    expect((await world.ok("agent wait parent")).turns[0]).toMatchObject({
+      turn_number: 1,
+      text: expect.stringContaining("Your permissions were changed"),
+    });
+    await world.ok("agent send parent", `@write ${world.cwd}/after x`);
+    gate.open();
+    expect((await world.ok("agent wait child")).turns[0].status).toBe("completed");
+    await world.ok("agent wait parent");
+    expect(world.model.requests.at(-1)?.prompts.join()).toContain("Turn 1 of /child completed");
+    expect(world.exists("after")).toBe(false);
+  },
+);
