@@ -18,8 +18,8 @@ type Binding = [names: string[], ...Hint, act: (controls: Controls) => void];
 const BINDINGS: Binding[] = [
   [["up", "k"], "↑ k", "up", ({ view }) => view.outline.move(-1)],
   [["down", "j"], "↓ j", "down", ({ view }) => view.outline.move(1)],
-  [["pageUp"], "pgup", "a page up", ({ view }) => view.outline.move(-view.pageHeight)],
-  [["pageDown"], "pgdn", "a page down", ({ view }) => view.outline.move(view.pageHeight)],
+  [["pageUp"], "pgup", "a page up", ({ view }) => view.outline.move(-view.outline.pageHeight)],
+  [["pageDown"], "pgdn", "a page down", ({ view }) => view.outline.move(view.outline.pageHeight)],
   [["home", "g"], "home g", "to the first", ({ view }) => view.outline.move(Number.NEGATIVE_INFINITY)],
   [["end", "G"], "end G", "to the last", ({ view }) => view.outline.move(Number.POSITIVE_INFINITY)],
   [["n", "tab"], "n tab", "to the next that needs input", ({ view }) => toQuestion(view)],

@@ -9,6 +9,8 @@ export class Outline {
   /** Of those, the ones that no fold hides. */
   visible: Row[] = [];
   filter = "";
+  /** How many rows the last page had room for. */
+  pageHeight = 1;
   private readonly folded = new Set<string>();
   private at = 0;
   private top = 0;
@@ -74,6 +76,7 @@ export class Outline {
 
   /** The rows that fit, scrolled no further than it takes to show the selection. */
   page(height: number): Row[] {
+    this.pageHeight = height;
     const lowest = Math.min(this.at, Math.max(this.visible.length - height, 0));
     this.top = Math.min(Math.max(this.top, this.at - height + 1), lowest);
     return this.visible.slice(this.top, this.top + height);

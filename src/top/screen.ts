@@ -42,6 +42,7 @@ export class Screen {
     process.stdout.on("resize", this.resized).write(ENTER);
     // Whoever had the terminal meanwhile got the news of any new size.
     process.kill(process.pid, "SIGWINCH");
+    this.events.resize();
   }
 
   readonly leave = (): void => {

@@ -13,8 +13,6 @@ export class View {
   showsDetails = false;
   /** What came of the last action. It stays until the next key. */
   notice: Span | null = null;
-  /** How many rows of the tree fitted last. */
-  pageHeight = 1;
   private reader: TreeReader;
   private truncated = false;
 

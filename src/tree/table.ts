@@ -10,7 +10,6 @@ import { tally } from "./summary.js";
 const WIDTHS = { status: 11, provider: 8, age: 4, cost: 7 };
 
 export interface Look {
-  now: number;
   folded?: boolean;
   nameStyle?: Style;
 }
@@ -29,14 +28,15 @@ export class Table {
     return [[`${"PATH".padEnd(this.pathWidth)}${cells.join("")}ACTIVITY`, "dim"]];
   }
 
-  line(row: Row, look: Look): Line {
+  /** The row at some time, which only its age depends on. */
+  line(row: Row, look: Look = {}): (now: number) => Line {
     const path = toWidth(pathCell(row, look), this.pathWidth);
     const hidden = look.folded ? tally(entriesBelow(row)) : [];
-    if (!row.entry) return [...path, ["  "], ...hidden];
+    if (!row.entry) return () => [...path, ["  "], ...hidden];
     const { phase, status, provider, createdAt, costUsd } = row.entry;
-    const { mark, style } = PHASES[phase];
-    const cells = columns([`${mark} ${status}`, style], provider, age(look.now - createdAt), dollars(costUsd));
-    return [...path, ...cells, ...hidden, ...activityCell(row.entry)];
+    const state: Span = [`${PHASES[phase].mark} ${status}`, PHASES[phase].style];
+    const rest = [...hidden, ...activityCell(row.entry)];
+    return (now) => [...path, ...columns(state, provider, age(now - createdAt), dollars(costUsd)), ...rest];
   }
 }
 
@@ -48,7 +48,7 @@ function columns([status, style]: Span, provider: string, since: string, cost: s
   ];
 }
 
-function pathCell(row: Row, { folded, nameStyle }: Omit<Look, "now">): Line {
+function pathCell(row: Row, { folded, nameStyle }: Look): Line {
   const parent = parentElsewhere(row);
   const { entry } = row;
   return [

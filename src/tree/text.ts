@@ -23,7 +23,7 @@ export function treeText(tree: Tree, pattern: string | undefined): string {
   const lines = [
     plainText(tally(entries)) + totalCost(entries),
     heading,
-    ...rows.map((row) => clip(plainText(table.line(row, { now })), width)),
+    ...rows.map((row) => clip(plainText(table.line(row)(now)), width)),
     ...(tree.truncated ? [TRUNCATED] : []),
   ];
   return lines.map((line) => `${line.trimEnd()}\n`).join("");

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Machine } from "./machine.js";
 
 export const PROMPT = "ready>";
@@ -44,4 +45,11 @@ export async function openTerminal(
     state: async (format: string) => (await tmux("display", "-p", format)).trim(),
     close: () => tmux("kill-server"),
   };
+}
+
+/** For scripts, which have no `expect.poll`. */
+export async function untilShown(terminal: Terminal, text: string) {
+  for (const deadline = Date.now() + 60_000; !(await terminal.screen()).includes(text); await sleep(50)) {
+    if (Date.now() > deadline) throw new Error(`"${text}" was never shown:\n${await terminal.screen()}`);
+  }
 }

@@ -37,7 +37,7 @@ test("ctrl-z gives the shell its terminal, and fg takes it back at its new size"
   expect(await top.state(MODES)).toBe(RESTORED);
   await top.resize(80, 12);
   await top.enter("fg");
-  await top.sees(/^ orcr(.*\n){11}.*q quit$/);
+  await top.sees(/^ +orcr(.*\n){11}.*q quit/);
 });
 
 test("it goes when its terminal does", async () => {
@@ -61,7 +61,7 @@ test("it fits any size, with wide characters too", async () => {
   await top.resize(2, 2);
   await top.keys("s", "x", "Escape");
   await top.resize(80, 10);
-  await top.sees(/^ orcr(.*\n){9}.*q quit/);
+  await top.sees(/^ +orcr(.*\n){9}.*q quit/);
 });
 
 test("an agent's text never acts as an escape code", async () => {

@@ -13,7 +13,7 @@ export function detailsPanel(
   height: number,
   title: string,
   { note, facts, events }: Facts,
-): string[] {
+): (now: number) => string[] {
   const known = facts.filter(([, text]) => text?.trim());
   let spare = height - 1 - known.length - Math.min(events.length, MIN_EVENTS);
   const stated = known.flatMap(([label, text, style]) => {
@@ -24,12 +24,12 @@ export function detailsPanel(
       lines.map((line): Line => [[line, style]]),
     );
   });
-  const now = Date.now();
-  const latest = events
-    .slice(Math.max(events.length - (height - 1 - stated.length), 0))
-    .map(({ at, line }): Line => [[age(now - at).padEnd(4), "dim"], ...line]);
-  const lines = [...stated, ...labelled("Events", latest)].map((line) => painter.line(line));
-  return [painter.rule(title, note), ...lines].slice(0, height);
+  const head = [painter.rule(title, note), ...stated.map((line) => painter.line(line))];
+  const latest = events.slice(Math.max(events.length - (height - head.length), 0));
+  return (now) => {
+    const lines = latest.map(({ at, line }): Line => [[age(now - at).padEnd(4), "dim"], ...line]);
+    return [...head, ...labelled("Events", lines).map((line) => painter.line(line))];
+  };
 }
 
 function labelled(label: string, lines: Line[]): Line[] {

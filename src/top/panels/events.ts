@@ -2,18 +2,18 @@ import type { AgentEvent } from "../../contract/event.js";
 import type { Line } from "../../tree/line.js";
 
 /** An event in a few words. Null for bookkeeping, which would crowd out what the agent did. */
-export function describeEvent({ type, data }: AgentEvent): Line | null {
+export function describeEvent({ type, data }: AgentEvent, cwd: string): Line | null {
   switch (type) {
     case "turn":
       return [["prompt ", "blue"], [data.task]];
     case "message":
       return [["said ", "green"], [data.text]];
     case "tool_call":
-      return [[`${data.name} `, "cyan"], [gist(data.input)]];
+      return [[`${data.name} `, "cyan"], [gist(data.input, cwd)]];
     case "tool_result":
       return data.is_error ? [["tool failed ", "red"], [data.output]] : null;
     case "denied":
-      return [[`denied ${data.tool} `, "red"], [gist(data.input)]];
+      return [[`denied ${data.tool} `, "red"], [gist(data.input, cwd)]];
     case "blocked":
       return [["asked ", "yellow"], [data.message]];
     case "answer":
@@ -36,7 +36,8 @@ export function describeEvent({ type, data }: AgentEvent): Line | null {
 }
 
 /** A tool's first text argument is nearly always its command, file or query. */
-function gist(input: unknown): string {
-  if (typeof input === "string") return input;
-  return Object.values(Object(input)).find((value) => typeof value === "string") ?? JSON.stringify(input ?? {});
+function gist(input: unknown, cwd: string): string {
+  const texts = typeof input === "string" ? [input] : Object.values(Object(input));
+  const text = texts.find((value) => typeof value === "string") ?? JSON.stringify(input ?? {});
+  return text.startsWith(`${cwd}/`) ? text.slice(cwd.length + 1) : text;
 }

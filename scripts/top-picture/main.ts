@@ -1,0 +1,39 @@
+import { rmSync, writeFileSync } from "node:fs";
+import { createMachine } from "../../test/support/machine.js";
+import { buildStage } from "../../test/support/stage.js";
+import { openTerminal, untilShown } from "../../test/support/terminal.js";
+import { toSvg } from "./svg.js";
+
+// Remakes docs/top.svg: mock agents play a scene, and `orcr top` is captured in a real terminal.
+
+const SIZE = { width: 108, height: 28 };
+
+const SCENE = String.raw`
+set -e
+start() { orcr agent "$1" --gc never --path "$2" --label "$3" "$(printf "$4")" | jq -r .result.agent.id; }
+printf '#!/bin/sh\nsleep 600\n' > ../bin/npm; chmod +x ../bin/npm
+lead=$(start run release/lead "Ship version 2.4" '@cost 0.84\n@sh until [ -e go ]; do sleep 0.1; done; orcr agent wait /release/lead/tests')
+as_lead() { ORCR_ID=$lead start "$@"; }
+as_lead ask release/lead/changelog "Write the changelog" '@cost 0.07\n@write CHANGELOG.md 2.4'
+as_lead run release/lead/tests "Run the whole suite" '@cost 0.12\n@sh npm test'
+as_lead ask /db/migrate "Split the users table" 'Split the users table into accounts and profiles.\n@cost 0.46\n@write db/007_split.sql --\n@write src/models/account.ts //\n@ask Keep the old table as a view? | Keep it | Drop it'
+touch go
+start run review/api "Review src/api" '@cost 0.31\n@sleep 10m'
+start ask review/auth "Review src/auth" '@cost 0.28'
+`;
+
+const stage = buildStage();
+const machine = await createMachine(stage);
+try {
+  const { code, stderr } = await machine.sh(SCENE);
+  if (code !== 0) throw new Error(stderr);
+  const terminal = await openTerminal(machine, SIZE);
+  await terminal.enter("orcr top");
+  await untilShown(terminal, "waiting for release");
+  await terminal.keys("n", "Enter");
+  await untilShown(terminal, "Events");
+  writeFileSync("docs/top.svg", toSvg(await terminal.styled(), SIZE.width, SIZE.height));
+} finally {
+  machine.destroy();
+  rmSync(stage, { recursive: true });
+}
