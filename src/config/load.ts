@@ -17,6 +17,10 @@ export async function loadProjectConfig(cwd: string, home: Home): Promise<Projec
 export function findInProject(name: string, cwd: string, home: Home): string | null {
   const folder = join(cwd, ".orcr");
   const file = join(folder, name);
-  if (existsSync(file) && folder !== home.root && !existsSync(join(folder, "orcr.db"))) return file;
+  if (existsSync(file) && !isHome(folder, home)) return file;
   return dirname(cwd) === cwd ? null : findInProject(name, dirname(cwd), home);
+}
+
+export function isHome(folder: string, home: Home): boolean {
+  return folder === home.root || existsSync(join(folder, "orcr.db"));
 }

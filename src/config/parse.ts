@@ -1,42 +1,67 @@
-import { z } from "zod/v3";
+import type { z } from "zod/v3";
 import { OrcrError } from "../contract/errors.js";
-import { describeIssue, unwrap } from "../contract/issues.js";
+import { describeIssue } from "../contract/issues.js";
+import { LIMITS } from "../contract/limits.js";
 import { choiceHint } from "../contract/suggest.js";
-import { readJsoncFile } from "../os/jsonc.js";
+import { parseJsonc } from "../os/jsonc.js";
+import { findRepeatedKey } from "../os/jsonc-edit.js";
+import { readTextFile } from "../os/text.js";
+import { keysAt } from "./keys.js";
 import { type ConfigFile, configSchema, projectConfigSchema } from "./schema.js";
 
 export type ConfigLayer = "user" | "project";
 
+export interface Problem {
+  key: string;
+  what: string;
+  hint: string;
+}
+
 export async function readConfig(file: string, layer: ConfigLayer): Promise<ConfigFile> {
-  const value = await readJsoncFile(file, { name: file, code: "config_invalid" });
-  return checkConfig(value === undefined ? {} : value, file, layer);
+  return checkConfig(parseConfig(await readConfigText(file), file), file, layer);
+}
+
+export function readConfigText(file: string): Promise<string> {
+  return readTextFile(file, { name: file, code: "config_invalid", maxBytes: LIMITS.settings_file_bytes });
+}
+
+/** The file's value as it is written, not yet held against the schema. */
+export function parseConfig(text: string, file: string): unknown {
+  const value = parseJsonc(text, { name: file, code: "config_invalid" });
+  const key = findRepeatedKey(text)?.join(".");
+  if (key !== undefined) throw invalid(file, { key, what: "it is given twice", hint: "Keep one of them." });
+  return value === undefined ? {} : value;
 }
 
 /** Throws `config_invalid`, naming the file, the key and what was expected. */
 export function checkConfig(value: unknown, file: string, layer: ConfigLayer): ConfigFile {
-  const schema = layer === "user" ? configSchema : projectConfigSchema;
-  const parsed = schema.safeParse(value);
+  const parsed = schemaOf(layer).safeParse(value);
   if (parsed.success) return parsed.data;
-  const issue = parsed.error.issues[0] as z.ZodIssue;
-  const invalid = (key: string, problem: string, hint: string): OrcrError =>
-    new OrcrError("config_invalid", `${file}: ${key || "the file"}: ${problem}.`, { hint, details: { file, key } });
-
-  if (issue.code !== "unrecognized_keys") {
-    const hint = "Mend it in that file. `orcr contract --schema config` describes every key.";
-    throw invalid(issue.path.join("."), describeIssue(issue), hint);
-  }
-  const unknown = issue.keys[0] ?? "";
-  const key = [...issue.path, unknown].join(".");
-  if (layer === "project" && Object.hasOwn(configSchema.shape, key)) {
-    throw invalid(key, "a project's config can't set this", "Move it to $ORCR_HOME/config.json.");
-  }
-  const known = keysAt(schema, issue.path);
-  throw invalid(key, `unknown key; expected one of ${known.join(", ")}`, choiceHint(unknown, known));
+  throw invalid(file, problemsIn(value, layer)[0] as Problem);
 }
 
-function keysAt(schema: z.ZodTypeAny, [first, ...rest]: (string | number)[]): string[] {
-  const inner = unwrap(schema);
-  if (inner instanceof z.ZodRecord) return keysAt(inner.valueSchema, rest);
-  const { shape } = inner as z.AnyZodObject;
-  return first === undefined ? Object.keys(shape) : keysAt(shape[first], rest);
+export function problemsIn(value: unknown, layer: ConfigLayer): Problem[] {
+  return (schemaOf(layer).safeParse(value).error?.issues ?? []).flatMap((issue) => {
+    if (issue.code === "unrecognized_keys") return issue.keys.map((key) => unknownKey(issue.path.map(String), key, layer));
+    const hint = "`orcr contract --schema config` describes every key, and `orcr config set KEY VALUE` sets one.";
+    return { key: issue.path.join("."), what: describeIssue(issue), hint };
+  });
+}
+
+export function unknownKey(path: string[], name: string, layer: ConfigLayer): Problem {
+  const key = [...path, name].join(".");
+  if (layer === "project" && Object.hasOwn(configSchema.shape, key)) {
+    return { key, what: "a project's config can't set this", hint: "It belongs in $ORCR_HOME/config.json." };
+  }
+  const known = keysAt(schemaOf(layer), path);
+  if (known.length === 0) return { key, what: `${path.join(".")} has no keys below it`, hint: "Name it as a whole." };
+  return { key, what: `unknown key; expected one of ${known.join(", ")}`, hint: choiceHint(name, known) };
+}
+
+function schemaOf(layer: ConfigLayer): z.ZodType<ConfigFile, z.ZodTypeDef, unknown> {
+  return layer === "user" ? configSchema : projectConfigSchema;
+}
+
+function invalid(file: string, { key, what, hint }: Problem): OrcrError {
+  return new OrcrError("config_invalid", `${file}: ${key || "the file"}: ${what}.`, { hint, details: { file, key } });
 }

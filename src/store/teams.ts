@@ -1,3 +1,4 @@
+import type { TurnStatus } from "../contract/vocabulary.js";
 import type { Database } from "./database.js";
 import { Table } from "./table.js";
 
@@ -26,6 +27,13 @@ export class Teams extends Table<TeamRow> {
       "SELECT id FROM turns WHERE team_id = ? AND status IN ('queued', 'running') LIMIT ?",
       id,
       limit,
+    );
+  }
+
+  statusesOf(turnIds: number[]): TurnStatus[] {
+    return this.db.column(
+      "SELECT status FROM turns WHERE id IN (SELECT value FROM json_each(?))",
+      JSON.stringify(turnIds),
     );
   }
 

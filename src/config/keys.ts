@@ -1,0 +1,38 @@
+import { z } from "zod/v3";
+import { unwrap } from "../contract/issues.js";
+import { configSchema } from "./schema.js";
+
+/** A dotted key as a path. A model's name may have dots of its own, as in `providers.x.prices.m-5.1.input`. */
+export function splitKey(key: string): string[] {
+  const path: string[] = [];
+  const words = key.split(".");
+  while (words.length > 0) {
+    const parent = schemaAt(configSchema, path);
+    const takesDots = parent instanceof z.ZodRecord && parent.keySchema.safeParse("a.b").success;
+    const endsInField = takesDots && words.length > 1 && keysAt(parent.valueSchema, []).includes(words.at(-1) ?? "");
+    path.push(words.splice(0, takesDots ? words.length - Number(endsInField) : 1).join("."));
+  }
+  return path;
+}
+
+/** Undefined if the schema has no such key. */
+export function schemaAt(schema: z.ZodTypeAny | undefined, [first, ...rest]: string[]): z.ZodTypeAny | undefined {
+  const inner = schema && unwrap(schema);
+  if (first === undefined) return inner;
+  if (inner instanceof z.ZodRecord) return schemaAt(inner.valueSchema, rest);
+  return inner instanceof z.ZodObject && Object.hasOwn(inner.shape, first) ? schemaAt(inner.shape[first], rest) : undefined;
+}
+
+export function keysAt(schema: z.ZodTypeAny, path: string[]): string[] {
+  const inner = schemaAt(schema, path);
+  return inner instanceof z.ZodObject ? Object.keys(inner.shape) : [];
+}
+
+export function isTable(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function valueAt(value: unknown, [first, ...rest]: string[]): unknown {
+  if (first === undefined) return value;
+  return isTable(value) && Object.hasOwn(value, first) ? valueAt(value[first], rest) : undefined;
+}

@@ -1,0 +1,64 @@
+import { existsSync } from "node:fs";
+import { OrcrError } from "../contract/errors.js";
+import type { Setting } from "../contract/setting.js";
+import type { Home } from "../os/home.js";
+import { BUILT_IN_PROFILES, DEFAULT_CONFIG } from "./defaults.js";
+import { isTable, schemaAt, splitKey, valueAt } from "./keys.js";
+import { findInProject } from "./load.js";
+import { type ConfigLayer, checkConfig, type Problem, parseConfig, readConfigText, unknownKey } from "./parse.js";
+import { configSchema } from "./schema.js";
+
+/** One source of settings, with its values as they are written. */
+export interface Layer extends Pick<Setting, "source" | "file"> {
+  values: unknown;
+}
+
+const DEFAULTS: Layer = { source: "default", file: null, values: { ...DEFAULT_CONFIG, profiles: BUILT_IN_PROFILES } };
+
+/** Those that hold in `cwd`, each over the ones before it. */
+export async function loadLayers(home: Home, cwd: string, { onlyProject = false } = {}): Promise<Layer[]> {
+  const project = await readLayer("project", findInProject("config.json", cwd, home));
+  return onlyProject ? project : [DEFAULTS, ...(await readLayer("user", home.config)), ...project];
+}
+
+/** A group of keys, such as `profiles`, has the source of the topmost layer that adds to it. */
+export function getSetting(layers: Layer[], key: string): Setting {
+  const path = splitKey(key);
+  requireKnown(path);
+  const holders = layers.filter(({ values }) => valueAt(values, path) !== undefined);
+  const value = valueAt(merge(layers), path);
+  const { source = null, file = null } = (value === undefined ? undefined : holders.at(-1)) ?? {};
+  return { key, value: value ?? null, source, file };
+}
+
+export function listSettings(layers: Layer[]): Setting[] {
+  const leaves = (value: unknown, path: string[]): string[][] =>
+    isTable(value) ? Object.entries(value).flatMap(([key, inner]) => leaves(inner, [...path, key])) : [path];
+  const merged = merge(layers);
+  return leaves(merged, []).map((path) => {
+    const { source, file } = layers.findLast(({ values }) => valueAt(values, path) !== undefined) as Layer;
+    return { key: path.join("."), value: valueAt(merged, path), source, file };
+  });
+}
+
+export function requireKnown(path: string[]): void {
+  const at = path.findIndex((_, index) => !schemaAt(configSchema, path.slice(0, index + 1)));
+  if (at !== -1) throw refusal(unknownKey(path.slice(0, at), path[at] as string, "user"));
+}
+
+export function refusal({ key, what, hint }: Problem): OrcrError {
+  return new OrcrError("invalid_input", `${key}: ${what}.`, { hint, details: { key } });
+}
+
+async function readLayer(source: ConfigLayer, file: string | null): Promise<Layer[]> {
+  if (file === null || !existsSync(file)) return [];
+  const values = parseConfig(await readConfigText(file), file);
+  checkConfig(values, file, source);
+  return [{ source, file, values }];
+}
+
+/** A layer replaces whole keys, and whole profiles. */
+function merge(layers: Layer[]): object {
+  const all = (path: string[]): object => Object.assign({}, ...layers.map(({ values }) => valueAt(values, path)));
+  return { ...all([]), profiles: all(["profiles"]) };
+}

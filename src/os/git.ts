@@ -1,0 +1,65 @@
+import { OrcrError } from "../contract/errors.js";
+import { childProcess } from "./builtins.js";
+import { type Environment, filterEnvironment } from "./environment.js";
+
+const DEADLINE_MS = 60_000;
+/** A git hook gets these, and they would turn any git command that it leads to on the hook's own checkout. */
+const LOCATES_CHECKOUT = /^GIT_(DIR|WORK_TREE|IMPLICIT_WORK_TREE|COMMON_DIR|INDEX_FILE|PREFIX)$/;
+const NO_PROGRAMS = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"];
+
+export function withoutGitLocation(env: Environment): Environment {
+  return filterEnvironment(env, (name) => !LOCATES_CHECKOUT.test(name));
+}
+
+/** Runs git in one place, with no hook and no prompt. */
+export class Git {
+  /** `options` come before each command, such as `--git-dir=…`. */
+  constructor(
+    private readonly cwd: string,
+    private readonly env: Environment,
+    private readonly options: string[] = [],
+  ) {}
+
+  /** The filter drivers that the repository's own config defines, as against the user's or the system's. */
+  async ownFilters(): Promise<string[]> {
+    const pairs = (await this.run(["config", "--list", "--show-scope", "--name-only", "-z"])).matchAll(/(.*?)\0(.*?)\0/gs);
+    const keys = [...pairs].flatMap(([, scope, key = ""]) => (scope === "local" || scope === "worktree" ? key : []));
+    return [...new Set(keys.flatMap((key) => /^filter\.(.*)\.\w+$/s.exec(key)?.[1] ?? []))];
+  }
+
+  /** The same, but running no program that the repository names: no filter of its own, and no fetch of a missing object. */
+  async distrusting(): Promise<Git> {
+    const blanks = (await this.ownFilters()).flatMap((name) =>
+      ["clean", "smudge", "process", "required"].map((key) => `--config-env=filter.${name}.${key}=ORCR_BLANK`),
+    );
+    return new Git(this.cwd, { ...this.env, ORCR_BLANK: "", GIT_ALLOW_PROTOCOL: "" }, [...this.options, ...blanks]);
+  }
+
+  /** Gives its output. If git refuses, what is thrown is a `GitError` with git's own words. */
+  run(args: string[], timeout = DEADLINE_MS): Promise<string> {
+    const env = { ...withoutGitLocation(this.env), GIT_TERMINAL_PROMPT: "0", GIT_OPTIONAL_LOCKS: "0" };
+    const argv = ["-C", this.cwd, ...NO_PROGRAMS, ...this.options, ...args];
+    return new Promise((resolve, reject) => {
+      const limits = { timeout, killSignal: "SIGKILL", maxBuffer: 2 ** 28 } as const;
+      const child = childProcess().execFile("git", argv, { cwd: "/", env, ...limits }, (error, stdout, stderr) => {
+        if (!error) resolve(stdout.replace(/\n$/, ""));
+        else if (error.code === "ENOENT") reject(notInstalled());
+        else reject(new GitError(error.killed ? `git ${args[0]} ran for over ${timeout} ms` : stderr.trim() || error.message));
+      });
+      child.stdin?.end();
+    });
+  }
+
+  /** Null if git refuses. */
+  attempt(args: string[]): Promise<string | null> {
+    return this.run(args).catch((thrown: unknown) => (thrown instanceof GitError ? null : Promise.reject(thrown)));
+  }
+}
+
+export class GitError extends Error {}
+
+function notInstalled(): OrcrError {
+  return new OrcrError("integration_missing", "A worktree needs git, which is not on the PATH.", {
+    hint: "Install git 2.31 or later.",
+  });
+}

@@ -1,0 +1,83 @@
+import { acknowledge, cutShort, isReportable, verdict } from "../agents/await-turns.js";
+import type { Call } from "../agents/call.js";
+import { callOff } from "../agents/steer-teams.js";
+import { STOP_WAIT_MS } from "../agents/stop.js";
+import { transition } from "../agents/transition.js";
+import { turnView } from "../agents/views.js";
+import { Watch } from "../agents/watch.js";
+import type { Failure } from "../contract/errors.js";
+import type { Turn } from "../contract/turn.js";
+import type { Store } from "../store/store.js";
+import type { TurnRow } from "../store/turns.js";
+import type { Team } from "./start-team.js";
+import { describeTotals, totalsOf } from "./totals.js";
+
+const PROGRESS_MS = 250;
+
+export interface Awaited {
+  /** In the team's order. */
+  turns: Turn[];
+  /** Why the wait ended early, if it did. */
+  cut: Failure | null;
+  /** The first failure or question among the turns. */
+  failure: Failure | null;
+}
+
+/** Waits until each member's turn has settled or blocked. A signal calls off those that this call started. */
+export async function awaitTeam(call: Call, { path, members }: Team, waitMs: number | null): Promise<Awaited> {
+  const { runtime, signal } = call;
+  const { store } = runtime;
+  const ids = members.map(({ turn }) => turn.id);
+  const own = members.filter(({ replayed }) => !replayed).map(({ turn }) => turn.id);
+  const callOffOwn = (): void =>
+    transition(runtime, (tx) => {
+      for (const id of own) callOff(tx, store.turns.get(id));
+    });
+
+  using watch = new Watch(call, members[0]?.cursor);
+  try {
+    watch.add(members.map(({ turn }) => store.nodes.get(turn.agent_id)));
+  } catch (thrown) {
+    callOffOwn();
+    throw thrown;
+  }
+  using _progress = showProgress(call, ids);
+  const end = await watch.until(allStopped(store, ids), { waitMs, signal });
+  if (end === "aborted") {
+    callOffOwn();
+    await watch.until(allStopped(store, own), { waitMs: STOP_WAIT_MS });
+  }
+  const rows = store.db.snapshot(() => ids.map((id) => store.turns.get(id)));
+  acknowledge(call, rows);
+  return {
+    turns: rows.map((row, index) => turnView(runtime, row, { replayed: members[index]?.replayed })),
+    cut: cutShort(call, end, waitMs, `orcr agent wait '/${path}/*'`),
+    failure: firstFailure(call, rows),
+  };
+}
+
+/** Each look starts at the turn that the last one stopped at, so a long list costs no more than a short one. */
+function allStopped(store: Store, ids: number[]): () => boolean {
+  const hasStopped = (id: number): boolean => isReportable(store.turns.get(id));
+  let next = 0;
+  return () => {
+    while (next < ids.length && hasStopped(ids[next] as number)) next++;
+    if (next < ids.length) return false;
+    // One that blocked may have been answered since.
+    next = ids.findIndex((id) => !hasStopped(id));
+    return next === -1;
+  };
+}
+
+/** An interrupted turn is usually the effect of another's failure, so it comes last. */
+function firstFailure(call: Call, turns: TurnRow[]): Failure | null {
+  const troubled = turns.filter((turn) => turn.error ?? turn.blocked);
+  const first = troubled.find((turn) => turn.status !== "interrupted") ?? troubled[0];
+  return first ? verdict(call, "done", [first], { waitMs: null, failBlocked: true }) : null;
+}
+
+function showProgress({ progress, runtime }: Call, ids: number[]): Disposable | null {
+  if (!progress) return null;
+  const timer = setInterval(() => progress(describeTotals(totalsOf(runtime.store.teams.statusesOf(ids)))), PROGRESS_MS);
+  return { [Symbol.dispose]: () => clearInterval(timer) };
+}

@@ -1,0 +1,139 @@
+import type { Call } from "../agents/call.js";
+import { followTurns } from "../agents/checklist.js";
+import { type Blueprint, draftAgent } from "../agents/create-agent.js";
+import { keyFor, lookUpKey } from "../agents/keys.js";
+import { pathTemplate } from "../agents/lineage.js";
+import type { AgentRequest, TurnRequest } from "../agents/request.js";
+import { environmentToPass } from "../agents/rights.js";
+import { resolveSettings } from "../agents/settings.js";
+import { prepareTurn, type Started } from "../agents/start.js";
+import { can } from "../agents/support.js";
+import { refuseInSandbox, transition } from "../agents/transition.js";
+import type { Tx } from "../agents/tx.js";
+import { OrcrError } from "../contract/errors.js";
+import { directoryOf, newPath } from "../contract/path.js";
+import { crypto } from "../os/builtins.js";
+
+/** Agents that are started together, one a member, at `<path>/<index>`. */
+export interface TeamRequest extends Pick<AgentRequest, "name" | "path" | "maxBudgetUsd"> {
+  /** What a generated path starts with. */
+  stem: string;
+  /** Members that share one `agent` object have their settings resolved once. */
+  members: { agent: AgentRequest; prompt: string }[];
+  turn: Omit<TurnRequest, "prompt">;
+  /** Instructions for every member: its persona where the provider takes one, else the start of its prompt. */
+  brief?: string;
+  concurrency: number | null;
+  failFast: boolean;
+}
+
+export interface Team {
+  path: string;
+  /** In the order of the request. */
+  members: Started[];
+}
+
+interface SharedBudget {
+  id: string;
+  limit_usd: number | null;
+}
+
+/** Queues every member's turn in one transaction: all of them start, or none does. */
+export async function startTeam(call: Call, request: TeamRequest): Promise<Team> {
+  const { runtime, caller } = call;
+  const { turn, members } = request;
+  refuseInSandbox(runtime);
+  const template = pathTemplate(caller, request, request.stem);
+  const path = newPath(template);
+  if (members.length === 0) return { path, members: [] };
+
+  const budget = sharedBudget(call, request);
+  const blueprints = await draftMembers(call, request, budget.limit_usd === null ? undefined : budget.id);
+  const begins = members.map(({ prompt }, index) => {
+    const place = { template: `${template}/${index}`, path: newPath(`${path}/${index}`), id: crypto().randomUUID() };
+    const member = briefed(call, { ...(blueprints[index] as Blueprint), ...place }, prompt, request.brief);
+    return prepareTurn(call, member, { ...turn, prompt: member.prompt, key: turn.key && `${turn.key}[${index}]` });
+  });
+  const started = transition(runtime, (tx) => {
+    const rememberKey = checkKey(tx, call, request);
+    setBudget(tx, budget);
+    const all = beginAll(tx, begins, path);
+    rememberKey(all[0] as Started);
+    enlist(tx, request, all, budget.id);
+    if (turn.workItem !== null)
+      followTurns(
+        tx,
+        turn.workItem,
+        all.map((member) => member.turn),
+      );
+    return all;
+  });
+  // A key finds the agents where they were first put, whatever {rand} gave this time.
+  return { path: directoryOf(runtime.store.nodes.get((started[0] as Started).turn.agent_id).path), members: started };
+}
+
+async function draftMembers(call: Call, { members, turn }: TeamRequest, sharedBudgetId?: string): Promise<Blueprint[]> {
+  const environment = environmentToPass(call, turn.env);
+  const drafts = new Map<AgentRequest, Blueprint>();
+  for (const agent of new Set(members.map((member) => member.agent))) {
+    const request = { ...agent, name: undefined, path: undefined, maxBudgetUsd: undefined, sharedBudgetId };
+    const resolved = await resolveSettings(call, request, { ...environment.inherited, ...environment.explicit });
+    drafts.set(agent, draftAgent(call, request, resolved, environment));
+  }
+  return members.map(({ agent }) => drafts.get(agent) as Blueprint);
+}
+
+function briefed(
+  { runtime }: Call,
+  blueprint: Blueprint,
+  prompt: string,
+  brief?: string,
+): { blueprint: Blueprint; prompt: string } {
+  if (brief === undefined) return { blueprint, prompt };
+  if (!can(runtime.config, blueprint, "persona")) return { blueprint, prompt: `${brief}\n\n${prompt}` };
+  const persona = [blueprint.settings.persona, brief].filter(Boolean).join("\n\n");
+  return { blueprint: { ...blueprint, settings: { ...blueprint.settings, persona } }, prompt };
+}
+
+/** Under a key it is the same budget each time, so the total covers what is redone. */
+function sharedBudget({ caller }: Call, { turn, maxBudgetUsd }: TeamRequest): SharedBudget {
+  const id = turn.key === null ? crypto().randomUUID() : `${caller.scope}:${turn.key}`;
+  return { id, limit_usd: maxBudgetUsd ?? null };
+}
+
+function setBudget({ store }: Tx, { id, limit_usd }: SharedBudget): void {
+  const known = store.budgets.find(id);
+  if (limit_usd === null) store.budgets.remove(id);
+  else if (known) store.budgets.update(known, { limit_usd });
+  else store.budgets.insert({ id, limit_usd, spent_usd: 0 });
+}
+
+/** Each member has a key of its own. The caller's key stands for the list, so that another list is a conflict. */
+function checkKey({ store }: Tx, call: Call, { turn, members, stem }: TeamRequest): (first: Started) => void {
+  const key = turn.key === null ? null : keyFor(call, turn.key, [stem, ...members.map(({ prompt }) => prompt)]);
+  lookUpKey(store, key);
+  return (first) => key && store.keys.insert({ ...key, turn_id: first.turn.id }, "REPLACE");
+}
+
+function beginAll(tx: Tx, begins: ((tx: Tx) => Started)[], path: string): Started[] {
+  try {
+    return begins.map((begin) => begin(tx));
+  } catch (thrown) {
+    if (!(thrown instanceof OrcrError && thrown.failure.code === "path_in_use")) throw thrown;
+    throw new OrcrError("path_in_use", `${thrown.message} Nothing was started.`, {
+      hint: `Pick another path ({rand} makes one unique), or free this one with: orcr agent kill '/${path}/*'`,
+      details: thrown.failure.details,
+    });
+  }
+}
+
+/** Turns that a key found still at work change teams, so that the latest call's rules govern them all. */
+function enlist({ store }: Tx, { concurrency, failFast }: TeamRequest, members: Started[], budgetId: string): void {
+  const [first] = members as [Started];
+  const above = store.nodes.parentOf(store.nodes.get(first.turn.agent_id))?.budget_ids ?? [];
+  const team_id = store.teams.insert({ concurrency, fail_fast: failFast, budget_ids: [...above, budgetId] });
+  for (const { turn, replayed } of members) {
+    if (turn.status === "queued" || turn.status === "running")
+      store.turns.update(turn, { team_id, held: turn.held || !replayed });
+  }
+}

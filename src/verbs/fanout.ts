@@ -1,0 +1,105 @@
+import { z } from "zod/v3";
+import { resultKind } from "../contract/envelope.js";
+import { type Failure, OrcrError } from "../contract/errors.js";
+import { LIMITS } from "../contract/limits.js";
+import { turnSchema } from "../contract/turn.js";
+import { sumUsage, usageSchema } from "../contract/usage.js";
+import { awaitTeam } from "../teams/await-team.js";
+import { parseItems } from "../teams/items.js";
+import { startTeam } from "../teams/start-team.js";
+import { fillTemplate, hasPlaceholder } from "../teams/template.js";
+import { describeTotals, type Totals, totalsOf, totalsSchema } from "../teams/totals.js";
+import { agentInput, agentRequest, START_ERRORS } from "./shared/agent-input.js";
+import { count, text, toggle } from "./shared/inputs.js";
+import { promptInput, readPrompt, readUserText } from "./shared/prompt.js";
+import { teamInput } from "./shared/team-input.js";
+import { TURN_ERRORS, turnInput, turnRequest } from "./shared/turn-input.js";
+import { type Context, defineVerb } from "./shared/verb.js";
+
+const fanoutResult = resultKind("fanout", () =>
+  z.object({
+    path: z.string().describe("Its agents are at <path>/<index>."),
+    items: z.array(z.object({ index: z.number().int(), item: z.unknown(), turn: turnSchema })),
+    totals: totalsSchema,
+    usage: usageSchema.describe("Of these turns."),
+    replayed: z.boolean().describe("Whether --key found every turn, so that nothing new was started."),
+  }),
+);
+
+export default defineVerb({
+  summary: "Start one agent for each item of a list, and wait for them all.",
+  details:
+    "In the prompt, `{item}`, `{item.field}` and `{index}` (from 0) are filled in. `result.items` is in input order. " +
+    "It is ok only if every turn completed, and one failure loses none of the rest. `--gc` defaults to `immediate`. " +
+    "A signal interrupts the turns; if the verb is killed outright, they go on under the same limits.",
+  examples: [
+    ["Review each changed file", "git diff --name-only | orcr fanout --path review --items - -p 'Review {item}'"],
+    [
+      "Fix issues, four at a time, each in a worktree",
+      "orcr fanout --items issues.json --worktree --concurrency 4 --key sweep -p 'Fix #{item.number}: {item.title}'",
+    ],
+  ],
+  input: {
+    items: z
+      .union([text, z.array(z.unknown())])
+      .describe("A file of lines or with a JSON array, or - for stdin. From a program, the array itself."),
+    ...promptInput,
+    concurrency: count.optional().describe("Run at most this many at once. max_live applies too."),
+    failFast: toggle.describe("Interrupt the rest as soon as one turn fails or blocks."),
+    allowEmpty: toggle.describe("Succeed when there are no items."),
+    ...agentInput,
+    ...turnInput,
+    ...teamInput,
+  },
+  positionals: ["prompt"],
+  results: [fanoutResult],
+  errors: [...START_ERRORS, ...TURN_ERRORS],
+  streams: true,
+  async run(input, context) {
+    if (input.items === "-" && (input.promptFile ?? input.prompt) === "-") {
+      throw new OrcrError("usage", "The items and the prompt can't both come from stdin.", {
+        hint: "Give one of them as a file.",
+      });
+    }
+    const agent = await agentRequest({ ...input, gc: input.gc ?? "immediate" }, context);
+    const turn = await turnRequest(input, await readPrompt(input, context), context);
+    const items = await readItems(input.items, input.allowEmpty, context);
+    const members = fillTemplate(turn.prompt, items).map((prompt) => ({ agent, prompt }));
+    if (!hasPlaceholder(turn.prompt)) context.warn("The prompt has no {item} or {index}, so every agent got the same.");
+
+    const call = await context.connect();
+    const rules = { concurrency: input.concurrency ?? null, failFast: input.failFast ?? false };
+    const team = await startTeam(call, { ...agent, stem: "fanout", members, turn, ...rules });
+    const { turns, cut, failure } = await awaitTeam(call, team, input.wait ?? null);
+    const totals = totalsOf(turns.map(({ status }) => status));
+    return {
+      result: {
+        path: team.path,
+        items: turns.map((one, index) => ({ index, item: items[index], turn: one })),
+        totals,
+        usage: sumUsage(turns.map(({ usage }) => usage)),
+        replayed: turns.length > 0 && turns.every(({ replayed }) => replayed),
+      },
+      error: cut ?? (failure && withTotals(failure, totals)),
+    };
+  },
+});
+
+async function readItems(
+  given: string | unknown[],
+  allowEmpty: boolean | undefined,
+  context: Context,
+): Promise<unknown[]> {
+  const items =
+    typeof given === "string"
+      ? parseItems(await readUserText(given, "the items", LIMITS.prompt_bytes, context), "the item list", context.warn)
+      : given;
+  if (items.length > 0 || allowEmpty) return items;
+  throw new OrcrError("invalid_input", "There are no items.", {
+    hint: "Check the command that made the list. If none is fine, pass --allow-empty.",
+  });
+}
+
+function withTotals(failure: Failure, totals: Totals): Failure {
+  return { ...failure, message: `${describeTotals(totals)}. ${failure.message}` };
+}

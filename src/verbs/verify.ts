@@ -1,0 +1,120 @@
+import { z } from "zod/v3";
+import { resultKind } from "../contract/envelope.js";
+import { OrcrError } from "../contract/errors.js";
+import { LIMITS } from "../contract/limits.js";
+import { turnSchema } from "../contract/turn.js";
+import { sumUsage, usageSchema } from "../contract/usage.js";
+import { awaitTeam } from "../teams/await-team.js";
+import {
+  countVotes,
+  decide,
+  FINDING_SCHEMA,
+  findingOf,
+  SKEPTIC_BRIEF,
+  VERDICTS,
+  votesSchema,
+} from "../teams/skeptics.js";
+import { startTeam } from "../teams/start-team.js";
+import { totalsOf, totalsSchema } from "../teams/totals.js";
+import { agentInput, agentRequest, START_ERRORS } from "./shared/agent-input.js";
+import { commaList, count, text } from "./shared/inputs.js";
+import { promptInput, readPrompt } from "./shared/prompt.js";
+import { teamInput } from "./shared/team-input.js";
+import { TURN_ERRORS, turnInput, turnRequest } from "./shared/turn-input.js";
+import { defineVerb } from "./shared/verb.js";
+
+const DEFAULT_SKEPTICS = 3;
+
+const verificationResult = resultKind("verification", () =>
+  z.object({
+    verdict: z.enum(VERDICTS).nullable().describe("Null while a skeptic is still at work."),
+    votes: votesSchema,
+    path: z.string().describe("The skeptics are at <path>/<index>."),
+    skeptics: z.array(
+      z.object({
+        verdict: z.enum(VERDICTS).nullable().describe("Null unless its turn completed."),
+        evidence: z.string().nullable(),
+        turn: turnSchema,
+      }),
+    ),
+    totals: totalsSchema,
+    usage: usageSchema.describe("Of these turns."),
+    replayed: z.boolean().describe("Whether --key found every turn, so that nothing new was started."),
+  }),
+);
+
+const { cwd, host, model, effort, persona, allowedTools, maxIterations, maxTokens, gc, label, mcpConfig } = agentInput;
+const { timeout, env, retries, onLimit } = turnInput;
+
+export default defineVerb({
+  summary: "Have independent read-only agents try to refute a claim.",
+  details:
+    "`result.verdict` is `refuted` if most skeptics refute the claim, `upheld` if most uphold it and none refutes it, " +
+    "and otherwise `inconclusive`. A skeptic that failed is no vote. Any verdict is ok, except one that failures left " +
+    "inconclusive, so test `result.verdict` rather than the exit code.",
+  examples: [
+    ["Check a claim", 'orcr verify -p "Every query in src/db is parameterised" | jq -r .result.verdict'],
+    ["Across providers", 'orcr verify -a claude,codex --skeptics 4 -p "The cache is safe to share between threads"'],
+  ],
+  input: {
+    ...promptInput,
+    skeptics: count
+      .max(LIMITS.skeptics)
+      .optional()
+      .describe("How many. Default: 3, or one a provider if that is more."),
+    agent: commaList(text).optional().describe("The providers, such as claude,codex, which the skeptics take in turn."),
+    ...{ cwd, host, model, effort, persona, allowedTools, maxIterations, maxTokens, gc, label, mcpConfig },
+    ...{ timeout, env, retries, onLimit },
+    ...teamInput,
+  },
+  positionals: ["prompt"],
+  results: [verificationResult],
+  errors: [...START_ERRORS, ...TURN_ERRORS],
+  streams: true,
+  async run(
+    { agent: providers = [], skeptics: asked = Math.max(DEFAULT_SKEPTICS, providers.length), ...input },
+    context,
+  ) {
+    if (new Set(providers).size > 1 && (input.model ?? input.effort)) {
+      throw new OrcrError("usage", "A model or an effort means something to one provider only.", {
+        hint: "Set each one's instead: orcr config set providers.NAME.model MODEL",
+      });
+    }
+    if (providers.length > asked) context.warn(`${asked} skeptics leave out ${providers.slice(asked).join(", ")}.`);
+    const base = await agentRequest({ ...input, gc: input.gc ?? "immediate", permissions: "read_only" }, context);
+    const turn = await turnRequest({ ...input, schema: FINDING_SCHEMA }, await readPrompt(input, context), context);
+    const agents = providers.length > 0 ? providers.map((agent) => ({ ...base, agent })) : [base];
+    const members = Array.from({ length: asked }, (_, at) => ({
+      agent: agents[at % agents.length] ?? base,
+      prompt: turn.prompt,
+    }));
+
+    const call = await context.connect();
+    const rules = { concurrency: null, failFast: false, brief: SKEPTIC_BRIEF };
+    const team = await startTeam(call, { ...base, stem: "verify", members, turn, ...rules });
+    const { turns, cut, failure } = await awaitTeam(call, team, input.wait ?? null);
+    const skeptics = turns.map((one) => ({
+      verdict: findingOf(one).verdict,
+      evidence: findingOf(one).evidence,
+      turn: one,
+    }));
+    const votes = countVotes(skeptics);
+    const totals = totalsOf(turns.map(({ status }) => status));
+    const verdict = totals.unfinished > 0 ? null : decide(votes, asked);
+    const decisive = verdict === "upheld" || verdict === "refuted";
+    if (failure && decisive) context.warn(`Not every skeptic voted. ${failure.message}`);
+    const usage = sumUsage(turns.map((one) => one.usage));
+    return {
+      result: {
+        verdict,
+        votes,
+        path: team.path,
+        skeptics,
+        totals,
+        usage,
+        replayed: turns.every((one) => one.replayed),
+      },
+      error: cut ?? (decisive && failure?.code !== "blocked" ? null : failure),
+    };
+  },
+});
