@@ -28,3 +28,20 @@ export type Loop = z.infer<typeof loopSchema>;
 
 export const loopResult = resultKind("loop", () => z.object({ loop: loopSchema }));
 export const loopsResult = resultKind("loops", () => z.object({ loops: z.array(loopSchema) }));
+
+/** In the order in which they are tried. */
+export const SCHEDULERS = ["launchd", "systemd", "cron"] as const;
+export type SchedulerName = (typeof SCHEDULERS)[number];
+
+const schedulerSchema = z.lazy(() =>
+  z.object({
+    scheduler: z.enum(SCHEDULERS).nullable().describe("Null if there was nothing to uninstall."),
+    installed: z.boolean(),
+    entries: z.array(
+      z.object({ path: z.string().nullable().describe("Null for a crontab line."), content: z.string() }),
+    ),
+  }),
+);
+export type SchedulerReport = z.infer<typeof schedulerSchema>;
+
+export const schedulerResult = resultKind("scheduler", () => schedulerSchema);

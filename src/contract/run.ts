@@ -82,13 +82,17 @@ export type RunReport = z.infer<typeof runReportSchema>;
 export const runResult = resultKind("run", () => runReportSchema);
 export const runsResult = resultKind("runs", () => z.object({ runs: z.array(runSchema) }));
 
-export const logResult = resultKind("log", () =>
+const logSchema = z.lazy(() =>
   z.object({
     runs: z.array(runSchema).describe("Those that the text is from, oldest first."),
     text: z.string(),
     truncated: z.boolean().describe("Whether there is more before it."),
   }),
 );
+
+export type Log = z.infer<typeof logSchema>;
+
+export const logResult = resultKind("log", () => logSchema);
 
 /** What `workflow logs --follow` and `loop logs --follow` print for each line. */
 export const logLineSchema = z.lazy(() =>

@@ -58,6 +58,16 @@ export class Runs extends Table<RunRow> {
     return this.where(`${clauses.join(" AND ")} ORDER BY ordinal DESC LIMIT ?`, ...parameters, limit);
   }
 
+  newestAt(path: string): RunRow | null {
+    return this.first("path = ? ORDER BY ordinal DESC", path);
+  }
+
+  /** The newest of those directly in that directory. */
+  newestIn(directory: string): RunRow | null {
+    const clause = "path > ? AND path < ? AND instr(substr(path, ?), '/') = 0 ORDER BY +ordinal DESC";
+    return this.first(clause, `${directory}/`, `${directory}/\x7f`, directory.length + 2);
+  }
+
   withIdPrefix(prefix: string): RunRow[] {
     return this.where("id >= ? AND id < ? LIMIT 10", prefix, `${prefix}\x7f`);
   }

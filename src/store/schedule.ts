@@ -16,6 +16,12 @@ export class Schedule {
     this.db.run("REPLACE INTO timers (id, due_at) VALUES (?, ?)", id, Math.round(dueAt));
   }
 
+  /** Sets the timer, or with null clears it. */
+  keepTimer(id: string, dueAt: number | null): void {
+    if (dueAt === null) this.clearTimer(id);
+    else this.setTimer(id, dueAt);
+  }
+
   clearTimer(id: string): void {
     this.db.run("DELETE FROM timers WHERE id = ?", id);
   }

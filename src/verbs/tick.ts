@@ -2,32 +2,67 @@ import { z } from "zod/v3";
 import { forgetStrayEnvironments } from "../agents/environment-file.js";
 import { repairExports } from "../agents/exports.js";
 import { ROOT_MAIL_MS } from "../agents/mailbox.js";
-import { transition } from "../agents/transition.js";
-import { resultKind, timeSchema } from "../contract/envelope.js";
+import { requireUnconfined } from "../agents/rights.js";
+import { refuseInSandbox, transition } from "../agents/transition.js";
+import { type ResultKind, resultKind, timeSchema } from "../contract/envelope.js";
+import { OrcrError } from "../contract/errors.js";
+import { SCHEDULERS, type SchedulerReport, schedulerResult } from "../contract/loop.js";
 import { clearFreeLocks } from "../os/lock.js";
 import { isoTime } from "../os/time.js";
+import { fireLoops } from "../runs/loops/fire.js";
+import { tendRuns } from "../runs/supervision.js";
+import { toggle } from "./shared/inputs.js";
 import { defineVerb } from "./shared/verb.js";
 
 const tickResult = resultKind("tick", () =>
-  z.object({ next_deadline: timeSchema.nullable().describe("When something is next due, if anything is.") }),
+  z.object({
+    started: z.array(z.string()).describe("The paths of the loop runs that it started or queued."),
+    next_deadline: timeSchema.nullable().describe("When something is next due, if anything is."),
+  }),
 );
+const results: ResultKind<z.infer<typeof tickResult.schema> | SchedulerReport>[] = [tickResult, schedulerResult];
+
+const ACTIONS = ["install", "uninstall", "print"] as const;
 
 export default defineVerb({
-  summary: "Repair what crashes have left, and do what is due.",
+  summary: "Repair what crashes have left, and start the loops that are due.",
   details:
-    "Every verb does most of this first, and a detached alarm runs it when something is due, so it is rarely needed.",
-  examples: [["Catch up after a restart", "orcr tick"]],
-  input: {},
-  results: [tickResult],
-  errors: [],
-  async run(_input, context) {
-    const { runtime } = await context.connect({ despiteConfig: true });
+    "A detached alarm runs it when something is due, but no alarm survives a restart. `--install` has the system " +
+    "run it each minute: as a launchd agent, a systemd user timer or a crontab line, whichever is there.",
+  examples: [
+    ["Catch up after a restart", "orcr tick"],
+    ["Keep loops going across restarts", "orcr tick --install"],
+    ["See what that would write", "orcr tick --print | jq -r '.result.entries[].content'"],
+  ],
+  input: {
+    install: toggle.describe("Have the system's scheduler run it each minute, for this ORCR_HOME."),
+    uninstall: toggle.describe("Undo --install."),
+    print: toggle.describe("Show what --install would write, and change nothing."),
+    scheduler: z.enum(SCHEDULERS).optional().describe("The one to use for those. Default: the first that is there."),
+  },
+  results,
+  errors: ["host_unavailable"],
+  async run(input, context) {
+    const [action, other] = ACTIONS.filter((one) => input[one]);
+    if (other || (input.scheduler && !action)) {
+      throw new OrcrError("usage", "Give one of --install, --uninstall and --print.", { hint: "Or no flag, to tick." });
+    }
+    const call = await context.connect({ despiteConfig: true });
+    const { runtime } = call;
+    if (action) {
+      refuseInSandbox(runtime);
+      requireUnconfined(call.caller, "use the system's scheduler");
+      const { manageScheduler } = await import("../runs/schedulers/index.js");
+      return { kind: schedulerResult.kind, result: manageScheduler(call, action, input.scheduler) };
+    }
     transition(runtime, (tx) => {
       forgetStrayEnvironments(tx);
       repairExports(tx);
       tx.store.inputs.expire(tx.now - ROOT_MAIL_MS);
     });
     clearFreeLocks(runtime.home.path("locks"));
-    return { result: { next_deadline: isoTime(runtime.store.schedule.nextDeadline()) } };
+    tendRuns(runtime);
+    const started = (await fireLoops(runtime)).map(({ path }) => path);
+    return { result: { started, next_deadline: isoTime(runtime.store.schedule.nextDeadline()) } };
   },
 });

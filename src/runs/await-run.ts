@@ -1,0 +1,74 @@
+import { cutShort } from "../agents/await-turns.js";
+import type { Call } from "../agents/call.js";
+import { until } from "../agents/until.js";
+import { Watch } from "../agents/watch.js";
+import { type Failure, OrcrError } from "../contract/errors.js";
+import type { RunReport } from "../contract/run.js";
+import type { RunRow } from "../store/runs.js";
+import { failureOf } from "./failures.js";
+import { haltRun } from "./lifecycle.js";
+import { logFile, readLog } from "./log.js";
+import { changeRuns, tendRuns } from "./supervision.js";
+import { isAtRest, runReport } from "./views.js";
+
+/** Longer than it takes to replace a supervisor that is stuck. */
+const REST_WAIT_MS = 45_000;
+const PROGRESS_BYTES = 1000;
+
+export interface RunWaiting {
+  /** Null waits without limit; 0 doesn't wait, and that is no failure. */
+  waitMs: number | null;
+  /** Whether this call set the run going. Then a signal pauses it. */
+  started: boolean;
+  replayed?: boolean;
+}
+
+export async function awaitRun(
+  call: Call,
+  run: RunRow,
+  { waitMs, started, replayed }: RunWaiting,
+): Promise<{ result: RunReport; error: Failure | null }> {
+  const { runtime, signal } = call;
+  const current = (): RunRow => runtime.store.runs.get(run.id);
+  const isOver = (): boolean => {
+    tendRuns(runtime);
+    call.progress?.(`${run.path}: ${lastLineOf(call, run)}`);
+    return isAtRest(current());
+  };
+  using watch = new Watch(call).add([run], { tree: true, passive: waitMs === 0 });
+  const end = await watch.until(isOver, { waitMs, signal });
+  if (end === "aborted" && started) {
+    changeRuns(runtime, (tx) => {
+      if (current().ended_at === null) haltRun(tx, current(), { status: "paused" });
+    });
+    await watch.until(isOver, { waitMs: REST_WAIT_MS });
+  }
+  const result = runReport(runtime, run.id, { replayed });
+  if (end === "done") return { result, error: waitMs === 0 && started ? null : failureOf(current()) };
+  const error = cutShort(call, end, waitMs, `orcr workflow wait /${run.path}`);
+  return { result, error: error && { ...error, hint: result.run.error?.hint ?? error.hint } };
+}
+
+/** Resolves when nothing is left working for these halted runs. */
+export async function untilAtRest({ runtime, signal }: Call, runs: RunRow[]): Promise<void> {
+  const lingering = (): RunRow[] => {
+    tendRuns(runtime);
+    return runs.filter(({ id, launch }) => launch !== null && runtime.store.runs.find(id)?.launch === launch);
+  };
+  const end = await until(runtime, () => lingering().length === 0, { waitMs: REST_WAIT_MS, signal });
+  if (end === "aborted") throw signal.reason;
+  if (end === "done") return;
+  throw new OrcrError(
+    "timeout",
+    `The run ${lingering()[0]?.path} has halted, but some of its processes are still there.`,
+    {
+      hint: "Try again. A process in uninterruptible sleep can't be killed.",
+      retryable: true,
+      details: { of: "wait" },
+    },
+  );
+}
+
+function lastLineOf({ runtime }: Call, run: RunRow): string {
+  return readLog(logFile(runtime.home, run), PROGRESS_BYTES).bytes.toString().trimEnd().split("\n").at(-1) ?? "";
+}

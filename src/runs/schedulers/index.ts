@@ -1,0 +1,68 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { messageOf, OrcrError, systemCode } from "../../contract/errors.js";
+import { SCHEDULERS, type SchedulerName, type SchedulerReport } from "../../contract/loop.js";
+import { crypto } from "../../os/builtins.js";
+import type { Environment } from "../../os/environment.js";
+import { Home } from "../../os/home.js";
+import { ownProgram } from "../../os/programs.js";
+import { cron } from "./cron.js";
+import { launchd } from "./launchd.js";
+import type { Job, Scheduler } from "./scheduler.js";
+import { systemd } from "./systemd.js";
+
+const BY_NAME: Record<SchedulerName, Scheduler> = { launchd, systemd, cron };
+
+/** The scheduler that runs `orcr tick` for this environment's ORCR_HOME, if one does. */
+export function installedScheduler(env: Environment): SchedulerName | null {
+  const job = jobFor(env);
+  return SCHEDULERS.find((name) => BY_NAME[name].isInstalled(job)) ?? null;
+}
+
+export function manageScheduler(
+  { env, warn }: { env: Environment; warn(message: string): void },
+  action: "install" | "uninstall" | "print",
+  chosen: SchedulerName | undefined,
+): SchedulerReport {
+  const job = jobFor(env);
+  if ([job.orcrHome, ...job.argv].some((word) => /[\r\n]/.test(word))) {
+    throw new OrcrError("invalid_input", "A scheduler can't take a path that has a line break.", {
+      hint: "Move ORCR_HOME, or orcr, to another directory.",
+    });
+  }
+  const installed = SCHEDULERS.filter((name) => BY_NAME[name].isInstalled(job));
+  const name = chosen ?? installed[0] ?? (action === "uninstall" ? null : choose(job, action));
+  if (name === null) return { scheduler: null, installed: false, entries: [] };
+  try {
+    if (action === "install") BY_NAME[name].install(job, warn);
+    const isUnwanted = (one: SchedulerName): boolean =>
+      action === "install" ? one !== name : action === "uninstall" && one === (chosen ?? one);
+    for (const one of installed.filter(isUnwanted)) BY_NAME[one].uninstall(job);
+  } catch (thrown) {
+    if (systemCode(thrown) === undefined) throw thrown;
+    throw new OrcrError("host_unavailable", `Can't ${action} the ${name} job: ${messageOf(thrown)}`, {
+      hint: "Make that directory writable, or pick another --scheduler.",
+      retryable: false,
+    });
+  }
+  return { scheduler: name, installed: BY_NAME[name].isInstalled(job), entries: BY_NAME[name].entries(job) };
+}
+
+/** A crontab line can be printed anywhere, and is the easiest to carry to another scheduler. */
+function choose(job: Job, action: "install" | "print"): SchedulerName {
+  const name = SCHEDULERS.find((one) => BY_NAME[one].isAvailable(job));
+  if (name || action === "print") return name ?? "cron";
+  throw new OrcrError("host_unavailable", "This machine has no systemd user session, launchd or crontab.", {
+    hint: "Install cron, or have whatever starts this machine's services run `orcr tick` once at boot.",
+    retryable: false,
+  });
+}
+
+/** Each ORCR_HOME has a job of its own. */
+function jobFor(env: Environment): Job {
+  const userHome = env.HOME || homedir();
+  const { root } = new Home(env);
+  const suffix =
+    root === join(userHome, ".orcr") ? "" : `-${crypto().createHash("sha256").update(root).digest("hex").slice(0, 8)}`;
+  return { name: `orcr-tick${suffix}`, argv: [...ownProgram("orcr"), "tick"], orcrHome: root, userHome, env };
+}

@@ -1,0 +1,80 @@
+import type { Call } from "../agents/call.js";
+import { findEnvironment, type SavedEnvironment } from "../agents/environment-file.js";
+import { keyFor, lookUpKey, recordKey } from "../agents/keys.js";
+import { requireCallerLive } from "../agents/lineage.js";
+import { environmentToPass, requireUnconfined } from "../agents/rights.js";
+import type { Tx } from "../agents/tx.js";
+import { OrcrError } from "../contract/errors.js";
+import { joinPath } from "../contract/path.js";
+import type { RunLimits } from "../contract/run.js";
+import type { RunRow } from "../store/runs.js";
+import { untilAtRest } from "./await-run.js";
+import { createRun, requeueRun } from "./lifecycle.js";
+import { setLimits } from "./limits.js";
+import { environmentIdOf } from "./loops/environment.js";
+import { changeRuns } from "./supervision.js";
+
+export interface WorkflowRequest {
+  name: string;
+  command: string[];
+  cwd: string;
+  limits: RunLimits;
+  detach: boolean;
+  key: string | null;
+}
+
+/** A key, or being a step of another run, leads to the earlier run: it is joined, replayed or resumed. */
+export async function startWorkflow(call: Call, request: WorkflowRequest): Promise<{ run: RunRow; replayed: boolean }> {
+  const { runtime, caller } = call;
+  const { store } = runtime;
+  const { name, command, cwd, limits } = request;
+  const environment = environmentToPass(call, {});
+  const key = keyFor(call, request.key, ["workflow", name, command, cwd]);
+  const keyed = (): RunRow | null => store.runs.find(lookUpKey(store, key)?.node_id ?? null);
+  await untilWoundDown(call, keyed());
+  return changeRuns(runtime, (tx) => {
+    requireCallerLive(tx, caller.node);
+    const earlier = keyed();
+    const replayed = earlier !== null && ["queued", "running", "completed"].includes(earlier.status);
+    if (earlier && !replayed) resume(tx, earlier, limits, environment);
+    const home = joinPath(caller.scope, name);
+    const run =
+      earlier ??
+      createRun(tx, caller.node, { home, fields: { command, cwd }, limits, environment, detached: request.detach });
+    recordKey(tx, key, { node_id: run.id });
+    return { run, replayed };
+  });
+}
+
+export async function resumeRun(call: Call, target: RunRow, limits: RunLimits): Promise<void> {
+  const { runtime, caller } = call;
+  requireUnconfined(caller, "run a command");
+  await untilWoundDown(call, target);
+  changeRuns(runtime, (tx) => {
+    requireCallerLive(tx, caller.node);
+    const run = tx.store.runs.get(target.id);
+    if (run.status === "stopped") throw cannotResume(run, "Start a new run. Next time, pause it instead.");
+    const loop = run.loop === null ? null : tx.store.loops.named(run.loop);
+    resume(tx, run, limits, (loop && findEnvironment(tx.home, environmentIdOf(loop))) ?? environmentToPass(call, {}));
+  });
+}
+
+function resume(tx: Tx, run: RunRow, limits: RunLimits, environment: SavedEnvironment): void {
+  if (run.status === "queued" || run.launch !== null)
+    throw cannotResume(run, `Wait for it: orcr workflow wait /${run.path}`);
+  setLimits(tx, run, limits);
+  requeueRun(tx, run, environment);
+}
+
+/** Two executions must never overlap, so what is left of a halted one goes first. */
+async function untilWoundDown(call: Call, run: RunRow | null): Promise<void> {
+  if (run && run.launch !== null && run.status !== "running") await untilAtRest(call, [run]);
+  call.signal.throwIfAborted();
+}
+
+function cannotResume({ path, status }: RunRow, hint: string): OrcrError {
+  return new OrcrError("invalid_state", `The run ${path} is ${status}, so it can't be resumed now.`, {
+    hint,
+    details: { status },
+  });
+}

@@ -1,0 +1,95 @@
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import { appendFileSync, constants, openSync, renameSync, rmSync, statSync } from "node:fs";
+import { Socket } from "node:net";
+import { join } from "node:path";
+import { printable } from "../../contract/clip.js";
+import { LIMITS } from "../../contract/limits.js";
+import { ring } from "../../os/bell.js";
+import { writePrivateFile } from "../../os/files.js";
+import { type Home, makePrivateDirectory } from "../../os/home.js";
+import { isoTime, settlesWithin } from "../../os/time.js";
+import type { RunRow } from "../../store/runs.js";
+import { logFile, stdoutFile } from "../log.js";
+
+/** The bell wakes every waiter, so a chatty command rings it no more often than this. */
+const RING_MS = 100;
+/** Only a process that could not be killed holds a pipe for longer. */
+const DRAIN_MS = 500;
+const NEWLINE = 0x0a;
+
+/** Copies what the command prints to the run's log, and keeps its stdout as the run's result. */
+export class Output {
+  private readonly log: string;
+  private readonly drained: Promise<unknown>[] = [];
+  private stdout: Buffer[] | null = null;
+  private stdoutBytes = 0;
+  private midLine = false;
+  private ringing = false;
+
+  constructor(
+    private readonly home: Home,
+    private readonly run: RunRow,
+  ) {
+    this.log = logFile(home, run);
+  }
+
+  /**
+   * Gives the writing ends for stdout and stderr. They are real pipes, since scripts write to `/dev/stderr`: that
+   * fails on the sockets that Node would make, and truncates a file.
+   */
+  openPipes(): number[] {
+    const folder = makePrivateDirectory(this.home.dataDir(this.run));
+    const paths = ["stdout", "stderr"].map((name) => join(folder, `${name}.${process.pid}.pipe`));
+    execFileSync("mkfifo", paths, { env: { PATH: `/usr/bin:/bin:${process.env.PATH}` } });
+    this.stdout = [];
+    return paths.map((path, index) => {
+      const reader = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+      const writer = openSync(path, constants.O_WRONLY);
+      rmSync(path);
+      const pipe = new Socket({ fd: reader, writable: false }).on("data", (chunk: Buffer) => {
+        this.append(chunk);
+        if (index === 0) this.keep(chunk);
+      });
+      this.drained.push(once(pipe, "close"));
+      return writer;
+    });
+  }
+
+  /** A line of orcr's own. */
+  note(text: string): void {
+    this.append(Buffer.from(`${this.midLine ? "\n" : ""}[orcr ${isoTime(Date.now())}] ${printable(text)}\n`));
+  }
+
+  /** To be called when the command's processes are gone. */
+  async finish(): Promise<void> {
+    await settlesWithin(Promise.all(this.drained), DRAIN_MS);
+    const file = stdoutFile(this.home, this.run, this.run.execution);
+    rmSync(stdoutFile(this.home, this.run, this.run.execution - 1), { force: true });
+    if (this.stdout) writePrivateFile(file, Buffer.concat(this.stdout).toString());
+  }
+
+  private keep(chunk: Buffer): void {
+    this.stdoutBytes += chunk.length;
+    if (this.stdoutBytes > LIMITS.run_output_bytes) this.stdout = null;
+    else this.stdout?.push(chunk);
+  }
+
+  private append(chunk: Buffer): void {
+    try {
+      const size = statSync(this.log, { throwIfNoEntry: false })?.size;
+      if (size === undefined) makePrivateDirectory(this.home.dataDir(this.run));
+      else if (size + chunk.length > LIMITS.run_log_bytes) renameSync(this.log, `${this.log}.1`);
+      appendFileSync(this.log, chunk, { mode: 0o600 });
+    } catch {
+      // A full disk costs the log a part, and must not cost the run its work.
+    }
+    this.midLine = chunk.at(-1) !== NEWLINE;
+    if (this.ringing) return;
+    this.ringing = true;
+    setTimeout(() => {
+      this.ringing = false;
+      ring(this.home.bell);
+    }, RING_MS);
+  }
+}

@@ -1,0 +1,19 @@
+import { loopResult } from "../../contract/loop.js";
+import { pauseLoop } from "../../runs/loops/manage.js";
+import { loopView } from "../../runs/views.js";
+import { connectToRuns, loopName } from "../shared/run-input.js";
+import { defineVerb } from "../shared/verb.js";
+
+export default defineVerb({
+  summary: "Have a loop start no more runs until it is resumed.",
+  details: "A run that is under way goes on. One that is queued is dropped.",
+  examples: [["Pause for the holidays", "orcr loop pause triage"]],
+  input: { name: loopName },
+  positionals: ["name"],
+  results: [loopResult],
+  errors: ["not_found", "invalid_state"],
+  async run({ name }, context) {
+    const call = await connectToRuns(context, { despiteConfig: true });
+    return { result: { loop: loopView(call.runtime, pauseLoop(call, name)) } };
+  },
+});

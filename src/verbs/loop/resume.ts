@@ -1,0 +1,19 @@
+import { loopResult } from "../../contract/loop.js";
+import { resumeLoop } from "../../runs/loops/manage.js";
+import { loopView } from "../../runs/views.js";
+import { connectToRuns, loopName } from "../shared/run-input.js";
+import { defineVerb } from "../shared/verb.js";
+
+export default defineVerb({
+  summary: "Put a paused loop back on its schedule.",
+  details: "The times that passed meanwhile are not made up for, except that of `--once-at`.",
+  examples: [["Go on", "orcr loop resume triage"]],
+  input: { name: loopName },
+  positionals: ["name"],
+  results: [loopResult],
+  errors: ["not_found", "invalid_state"],
+  async run({ name }, context) {
+    const call = await connectToRuns(context);
+    return { result: { loop: loopView(call.runtime, await resumeLoop(call, name)) } };
+  },
+});

@@ -1,0 +1,19 @@
+import { loopResult } from "../../contract/loop.js";
+import { removeLoop } from "../../runs/loops/manage.js";
+import { loopView } from "../../runs/views.js";
+import { connectToRuns, loopName } from "../shared/run-input.js";
+import { defineVerb } from "../shared/verb.js";
+
+export default defineVerb({
+  summary: "Delete a loop, and the environment that was saved for it.",
+  details: "A run that is under way goes on; `loop run stop` ends it. Past runs and the data directory stay.",
+  examples: [["Delete a loop", "orcr loop rm triage"]],
+  input: { name: loopName },
+  positionals: ["name"],
+  results: [loopResult],
+  errors: ["not_found"],
+  async run({ name }, context) {
+    const call = await connectToRuns(context, { despiteConfig: true });
+    return { result: { loop: loopView(call.runtime, removeLoop(call, name)) } };
+  },
+});

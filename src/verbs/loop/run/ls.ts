@@ -1,0 +1,19 @@
+import { runsResult } from "../../../contract/run.js";
+import { resolveLoop } from "../../../runs/targets.js";
+import { runView } from "../../../runs/views.js";
+import { connectToRuns, listInput, loopName, runFilter } from "../../shared/run-input.js";
+import { defineVerb } from "../../shared/verb.js";
+
+export default defineVerb({
+  summary: "List a loop's runs, newest first.",
+  examples: [["Find the failures", "orcr loop run ls triage --status failed,timed_out,lost"]],
+  input: { name: loopName, ...listInput },
+  positionals: ["name"],
+  results: [runsResult],
+  errors: ["not_found"],
+  async run(input, context) {
+    const call = await connectToRuns(context);
+    const runs = call.runtime.store.runs.list({ ...runFilter(input), loop: resolveLoop(call, input.name).name });
+    return { result: { runs: runs.map((run) => runView(call.runtime, run)) } };
+  },
+});

@@ -1,0 +1,21 @@
+import { runResult } from "../../../contract/run.js";
+import { awaitRun } from "../../../runs/await-run.js";
+import { startLoopRun } from "../../../runs/loops/manage.js";
+import { wait } from "../../shared/inputs.js";
+import { connectToRuns, loopName, RUN_ERRORS } from "../../shared/run-input.js";
+import { defineVerb } from "../../shared/verb.js";
+
+export default defineVerb({
+  summary: "Start a run of a loop now, apart from its schedule, and return.",
+  details: "The run is the same as a scheduled one, and the loop's `--overlap` holds. The loop may be paused.",
+  examples: [["Try a new loop", "orcr loop run start triage --wait 10m | jq -r .result.stdout"]],
+  input: { name: loopName, wait: wait.describe("Wait this long for the run.") },
+  positionals: ["name"],
+  results: [runResult],
+  errors: ["not_found", "invalid_state", ...RUN_ERRORS],
+  streams: true,
+  async run({ name, wait: waitMs = 0 }, context) {
+    const call = await connectToRuns(context);
+    return awaitRun(call, startLoopRun(call, name), { waitMs, started: true });
+  },
+});

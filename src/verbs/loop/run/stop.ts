@@ -1,0 +1,28 @@
+import { runsResult } from "../../../contract/run.js";
+import { haltRuns } from "../../../runs/stop.js";
+import { resolveRun } from "../../../runs/targets.js";
+import { runView } from "../../../runs/views.js";
+import { text } from "../../shared/inputs.js";
+import { connectToRuns } from "../../shared/run-input.js";
+import { defineVerb } from "../../shared/verb.js";
+
+export default defineVerb({
+  summary: "End a loop's runs that are running or queued, with their agents.",
+  details: "The loop keeps its schedule. If it has no such run, `result.runs` is empty.",
+  examples: [["End a run that is going nowhere", "orcr loop run stop triage"]],
+  input: { target: text.describe("The loop's name, or the path or UUID of one run.") },
+  positionals: ["target"],
+  results: [runsResult],
+  errors: ["not_found", "ambiguous", "invalid_state", "timeout"],
+  async run({ target }, context) {
+    const call = await connectToRuns(context, { despiteConfig: true });
+    const { runtime } = call;
+    const { runs, loops } = runtime.store;
+    const loop = target.replace(/^\//, "");
+    const stopped = loops.named(loop)
+      ? runs.list({ loop, statuses: ["queued", "running"] })
+      : [resolveRun(call, target)];
+    await haltRuns(call, stopped, "stopped");
+    return { result: { runs: stopped.map(({ id }) => runView(runtime, runs.get(id))) } };
+  },
+});

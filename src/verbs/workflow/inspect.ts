@@ -1,0 +1,19 @@
+import { runResult } from "../../contract/run.js";
+import { resolveRun } from "../../runs/targets.js";
+import { runReport } from "../../runs/views.js";
+import { connectToRuns, runTarget } from "../shared/run-input.js";
+import { defineVerb } from "../shared/verb.js";
+
+export default defineVerb({
+  summary: "Show a run, with its steps and its checklist's progress.",
+  details: "It succeeds whatever became of the run: `result.run.error` says why one did not complete.",
+  examples: [["See how far it is", `orcr workflow inspect audit | jq -r '.result.steps[] | "\\(.status) \\(.path)"'`]],
+  input: { run: runTarget },
+  positionals: ["run"],
+  results: [runResult],
+  errors: ["not_found", "ambiguous"],
+  async run(input, context) {
+    const call = await connectToRuns(context);
+    return { result: runReport(call.runtime, resolveRun(call, input.run).id) };
+  },
+});

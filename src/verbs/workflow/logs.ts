@@ -1,0 +1,34 @@
+import { cutShort } from "../../agents/await-turns.js";
+import { logResult } from "../../contract/run.js";
+import { followLog, logOf } from "../../runs/show-log.js";
+import { resolveRun } from "../../runs/targets.js";
+import { isAtRest } from "../../runs/views.js";
+import type { RunRow } from "../../store/runs.js";
+import { connectToRuns, logInput, runTarget } from "../shared/run-input.js";
+import { defineVerb } from "../shared/verb.js";
+
+export default defineVerb({
+  summary: "Read what a run's command has printed, on stdout and stderr, in all its executions.",
+  details: "It gives at most the last megabyte; `result.runs[0].log` is the file. `--follow` ends when the run stops.",
+  examples: [
+    ["Read the end", "orcr workflow logs audit --tail 20 | jq -r .result.text"],
+    ["Watch it", "orcr workflow logs audit --follow | jq -r '.text // empty'"],
+  ],
+  input: { run: runTarget, ...logInput },
+  positionals: ["run"],
+  results: [logResult],
+  errors: ["not_found", "ambiguous", "timeout"],
+  streams: true,
+  async run({ run: target, tail, follow, wait: waitMs = null }, context) {
+    const call = await connectToRuns(context);
+    const { id, path } = resolveRun(call, target);
+    const runs = (): RunRow[] => [call.runtime.store.runs.get(id)];
+    const end = follow
+      ? await followLog(call, { runs, isOver: () => runs().every(isAtRest), lines: tail, waitMs })
+      : "done";
+    return {
+      result: logOf(call, runs(), tail),
+      error: cutShort(call, end, waitMs, `orcr workflow logs /${path} --follow`),
+    };
+  },
+});

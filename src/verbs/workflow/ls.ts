@@ -1,0 +1,24 @@
+import { runsResult } from "../../contract/run.js";
+import { listRuns } from "../../runs/targets.js";
+import { runView } from "../../runs/views.js";
+import { text } from "../shared/inputs.js";
+import { connectToRuns, listInput, runFilter } from "../shared/run-input.js";
+import { defineVerb } from "../shared/verb.js";
+
+export default defineVerb({
+  summary: "List the runs of workflows and loops, newest first.",
+  examples: [["Find what a restart has cut", "orcr workflow ls --status lost,paused | jq -r '.result.runs[].ref'"]],
+  input: {
+    pattern: text.optional().describe("A workflow's name, a run's path, or a pattern of either."),
+    ...listInput,
+  },
+  positionals: ["pattern"],
+  results: [runsResult],
+  errors: [],
+  async run(input, context) {
+    const call = await connectToRuns(context);
+    return {
+      result: { runs: listRuns(call, input.pattern, runFilter(input)).map((run) => runView(call.runtime, run)) },
+    };
+  },
+});

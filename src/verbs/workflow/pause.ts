@@ -1,0 +1,22 @@
+import { runResult } from "../../contract/run.js";
+import { haltRuns } from "../../runs/stop.js";
+import { resolveRun } from "../../runs/targets.js";
+import { runReport } from "../../runs/views.js";
+import { connectToRuns, runTarget } from "../shared/run-input.js";
+import { defineVerb } from "../shared/verb.js";
+
+export default defineVerb({
+  summary: "Stop a run's command and interrupt its agents, so that it can be resumed.",
+  details: "It returns when their processes are gone. A paused run costs nothing, and is never pruned.",
+  examples: [["Pause before shutting the laptop", "orcr workflow pause audit"]],
+  input: { run: runTarget },
+  positionals: ["run"],
+  results: [runResult],
+  errors: ["not_found", "ambiguous", "invalid_state", "timeout"],
+  async run(input, context) {
+    const call = await connectToRuns(context, { despiteConfig: true });
+    const run = resolveRun(call, input.run);
+    await haltRuns(call, [run], "paused");
+    return { result: runReport(call.runtime, run.id) };
+  },
+});

@@ -1,0 +1,29 @@
+import { runResult } from "../../contract/run.js";
+import { awaitRun } from "../../runs/await-run.js";
+import { resumeRun } from "../../runs/start.js";
+import { resolveRun } from "../../runs/targets.js";
+import { toggle, wait } from "../shared/inputs.js";
+import { connectToRuns, limitsInput, RUN_ERRORS, runLimits, runTarget } from "../shared/run-input.js";
+import { defineVerb } from "../shared/verb.js";
+
+export default defineVerb({
+  summary: "Run a run's command again, without repeating its finished steps, and wait for it.",
+  details:
+    "Finished steps return their recorded results at once. A step that was cut goes on in the same agent, which is " +
+    "told so. The command gets this caller's environment, and the run keeps its limits unless flags replace them.",
+  examples: [
+    ["Go on after a restart", "orcr workflow resume audit"],
+    ["Go on with more money", "orcr workflow resume audit/r82c9s --max-budget-usd 40"],
+  ],
+  input: { run: runTarget, ...limitsInput, detach: toggle.describe("Return at once."), wait },
+  positionals: ["run"],
+  results: [runResult],
+  errors: ["not_found", "ambiguous", "invalid_state", ...RUN_ERRORS],
+  streams: true,
+  async run(input, context) {
+    const call = await connectToRuns(context);
+    const run = resolveRun(call, input.run);
+    await resumeRun(call, run, runLimits(input));
+    return awaitRun(call, run, { waitMs: input.wait ?? (input.detach ? 0 : null), started: true });
+  },
+});

@@ -1,0 +1,22 @@
+import { runResult } from "../../contract/run.js";
+import { haltRuns } from "../../runs/stop.js";
+import { resolveRun } from "../../runs/targets.js";
+import { runReport } from "../../runs/views.js";
+import { connectToRuns, runTarget } from "../shared/run-input.js";
+import { defineVerb } from "../shared/verb.js";
+
+export default defineVerb({
+  summary: "End a run for good, with its agents.",
+  details: "It returns when their processes are gone. Agents started with `--detach` are spared.",
+  examples: [["Give up on a run", "orcr workflow stop audit"]],
+  input: { run: runTarget },
+  positionals: ["run"],
+  results: [runResult],
+  errors: ["not_found", "ambiguous", "invalid_state", "timeout"],
+  async run(input, context) {
+    const call = await connectToRuns(context, { despiteConfig: true });
+    const run = resolveRun(call, input.run);
+    await haltRuns(call, [run], "stopped");
+    return { result: runReport(call.runtime, run.id) };
+  },
+});

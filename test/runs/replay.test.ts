@@ -1,0 +1,122 @@
+import { expect, test } from "vitest";
+import { createRunWorld, killEverything, type RunWorld } from "../support/runs.js";
+
+/** Runs the script, then resumes it, which must print the same and start no turn. */
+async function expectSameOnReplay(world: RunWorld, script: string) {
+  world.save("w", `${script}\ntest -e mended`);
+  const first = await world.fails("run_failed", "workflow run w");
+  expect(first.result.run.exit_code).toBe(1);
+  world.write("mended", "");
+  const again = await world.ok("workflow resume w");
+  expect(again.stdout).toBe(first.result.stdout);
+  expect(again.steps).toEqual(first.result.steps);
+  expect(again.run.usage).toEqual(first.result.run.usage);
+  return again.stdout;
+}
+
+test("equal requests are steps of their own, and {rand} is no part of a request", async () => {
+  const script = `for i in 1 2 3; do
+    orcr agent ask --path 'try_{rand}/a' '@sh echo x >> count; wc -l < count' | jq -r '.result.text, .result.agent.path'
+  done`;
+  expect(await expectSameOnReplay(await createRunWorld(), script)).toMatch(/^1\n.*\n2\n.*\n3\n.*\n$/);
+});
+
+test("steps that differ only in name, role or variables get their own results in any order", async () => {
+  const script = `order=$([ -e mended ] && echo tac || echo cat)
+  printf '%s\\n' '--name a' '--name b' '--persona strict' '--persona kind' '--env N=1' '--env N=2' | $order |
+  while read -r flags; do echo "$flags $(orcr agent ask $flags same | jq -r .result.agent.id)"; done | sort`;
+  await expectSameOnReplay(await createRunWorld(), script);
+});
+
+test("parallel steps replay, and only the one that was cut is taken again", async () => {
+  const world = await createRunWorld();
+  const gate = world.gate();
+  world.save(
+    "w",
+    `for i in 1 2 3; do orcr agent ask "@sh echo x >> count" >/dev/null & done
+    orcr agent ask '${gate.prompt}' >/dev/null &
+    wait`,
+  );
+  await world.ok("workflow run w --detach");
+  await gate.reached();
+  await world.untilRun("w", { steps_completed: 3 });
+  await killEverything(world);
+  gate.open();
+  expect((await world.ok("workflow resume w")).run).toMatchObject({
+    step_count: 4,
+    steps_completed: 4,
+    agent_count: 4,
+  });
+  expect(world.read("count")).toBe("x\nx\nx\n");
+});
+
+test("a wait sees the turn that it saw the first time, and --new sees it as new", async () => {
+  const script = `text() { jq -r '.result.turns[0].text // .result.text'; }
+  orcr agent run --name a one >/dev/null
+  orcr agent wait a --new | text
+  orcr agent send a '@say two' >/dev/null
+  orcr agent wait a | text | tail -1
+  orcr agent resume a three | text`;
+  expect(await expectSameOnReplay(await createRunWorld(), script)).toBe("one\ntwo\nthree\n");
+});
+
+test("a question is seen as a question again, until its answer is replayed", async () => {
+  const script = `orcr agent ask --name a $'@ask First?\\n@ask Second?' | jq -r .result.blocked.message
+  orcr agent answer a yes | jq -r .result.blocked.message
+  orcr agent answer a yes | jq -r .result.status`;
+  expect(await expectSameOnReplay(await createRunWorld(), script)).toBe("First?\nSecond?\ncompleted\n");
+});
+
+test("follow-ups go to the agent that had the path then", async () => {
+  const script = `for word in red green; do
+    orcr agent ask --name a $word >/dev/null
+    orcr agent resume a @recall | jq -r .result.text
+  done`;
+  expect(await expectSameOnReplay(await createRunWorld(), script)).toBe("red\ngreen\n");
+});
+
+test("a failure that the command itself recovered from is replayed as a failure", async () => {
+  const script = `orcr agent ask --name a @fail >/dev/null || orcr agent resume a --recover saved | jq -r .result.text`;
+  expect(await expectSameOnReplay(await createRunWorld(), script)).toBe("saved\n");
+});
+
+test("a turn that was cut after its answer gets the answer again", async () => {
+  const world = await createRunWorld();
+  const gate = world.gate();
+  world.write("prompt.txt", `@ask Which?\n${gate.prompt}`);
+  world.save("w", "orcr agent ask --name a --prompt-file prompt.txt >/dev/null; orcr agent answer a Postgres");
+  await world.ok("workflow run w --detach");
+  await gate.reached();
+  await killEverything(world);
+  const { stdout, steps } = await world.ok("workflow resume w");
+  expect(JSON.parse(stdout).result).toMatchObject({
+    turn_number: 2,
+    text: expect.stringMatching(/interrupted.*Postgres/s),
+  });
+  expect(steps).toMatchObject([{ status: "completed" }, { status: "completed" }]);
+});
+
+test("a run that failed on a question goes on once a person has answered it", async () => {
+  const world = await createRunWorld();
+  world.save("w", "orcr agent ask --name a --fail-blocked '@ask Ship it?' | jq -r .result.text");
+  const { result } = await world.fails("run_failed", "workflow run w");
+  await world.ok(`agent answer ${result.run.path}/a yes`);
+  expect((await world.ok("workflow resume w")).stdout).toContain("yes");
+});
+
+test("a workflow within a workflow is a step, and is paused and resumed with it", async () => {
+  const world = await createRunWorld();
+  const gate = world.gate();
+  world.save("inner", `orcr agent ask '@sh echo x >> count'; orcr agent ask '${gate.prompt}'`);
+  const { run } = await world.ok("workflow run outer --detach -- orcr workflow run inner");
+  await gate.reached();
+  expect((await world.ok("workflow pause outer")).steps).toMatchObject([{ kind: "run", status: "paused" }]);
+  gate.open();
+  await world.ok("workflow resume outer");
+  expect((await world.inspect(`${run.path}/inner`)).run).toMatchObject({
+    executions: 2,
+    agent_count: 2,
+    parent_id: run.id,
+  });
+  expect(world.read("count")).toBe("x\n");
+});

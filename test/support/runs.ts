@@ -1,0 +1,54 @@
+import { expect } from "vitest";
+import { expectGolden } from "./golden.js";
+import { kill, type MachineOptions } from "./machine.js";
+import { createWorld, type World } from "./world.js";
+
+export type RunWorld = Awaited<ReturnType<typeof createRunWorld>>;
+
+/** A world whose loops are removed, and whose runs are stopped, after the test. */
+export async function createRunWorld(options?: MachineOptions) {
+  const world = await createWorld(options);
+  world.onCleanUp(async () => {
+    if (world.processes().length === 0) return;
+    for (const { name } of (await world.ok("loop ls")).loops) await world.ok("loop rm", name);
+    for (const { ref } of (await world.ok("workflow ls --status queued,running")).runs)
+      await world.orcr("workflow stop", ref);
+  });
+  const inspect = (run: string) => world.ok("workflow inspect", run);
+  return {
+    ...world,
+    inspect,
+    /** Saves a bash script, which stops at its first failure, as the workflow `name`. */
+    save: (name: string, script: string) => world.write(`.orcr/workflows/${name}.sh`, `set -euo pipefail\n${script}\n`),
+    untilRun: (run: string, fields: object) =>
+      expect.poll(async () => (await world.orcr("workflow inspect", run)).result?.run).toMatchObject(fields),
+    /** A gate as a line of shell. */
+    shellGate(name = "gate") {
+      const gate = world.gate(name);
+      return { ...gate, line: gate.prompt.replace("@sh ", "") };
+    },
+    /** With runs' random names masked. */
+    golden: (name: string, envelope: object) =>
+      expectGolden(
+        world,
+        name,
+        `${JSON.stringify(envelope, null, 2).replace(/\/r[a-z0-9]{5}(?![\w.-])/g, "/<run>")}\n`,
+      ),
+  };
+}
+
+/** What a power cut does: no process gets to see another die. */
+export async function killEverything(world: Pick<World, "processes">) {
+  const stopped = new Set<number>();
+  const moving = () => world.processes().filter(({ pid }) => !stopped.has(pid));
+  for (let found = moving(); found.length > 0; found = moving())
+    for (const { pid } of found) if (stopped.add(pid)) kill(pid, "SIGSTOP");
+  for (const pid of stopped) kill(pid);
+  await expect.poll(world.processes).toEqual([]);
+}
+
+/** Options for a verb whose clock stands at `time` when it starts. The processes that it detaches keep the real one. */
+export function at(world: Pick<World, "write">, time: string) {
+  const clock = `const now = Date.now, shift = Date.parse("${time}") - now(); Date.now = () => now() + shift;`;
+  return { env: { NODE_OPTIONS: `--require ${world.write(`../clocks/${Date.parse(time)}.cjs`, clock)}` } };
+}

@@ -1,0 +1,28 @@
+import { expect, test } from "vitest";
+import { createRunWorld } from "../../support/runs.js";
+
+test("it gives the output of every execution, or its last lines", async () => {
+  const world = await createRunWorld();
+  world.save("w", "printf 'no newline' >&2; test -e mended");
+  await world.orcr("workflow run w");
+  world.write("mended", "");
+  await world.ok("workflow resume w");
+  await world.golden("workflow/logs.json", (await world.orcr("workflow logs w")).envelope);
+  expect(await world.ok("workflow logs w --tail 2")).toMatchObject({
+    text: expect.stringMatching(/^no newline\n.* completed\.\n$/),
+    truncated: true,
+  });
+});
+
+test("--follow streams each line once, and ends with the run", async () => {
+  const world = await createRunWorld();
+  const gate = world.shellGate();
+  world.save("w", `echo before; printf hal; ${gate.line}; echo f; echo after`);
+  await world.ok("workflow run w --detach");
+  const follower = world.start("workflow logs w --follow");
+  await expect.poll(() => follower.lines().at(-1)?.text).toBe("before");
+  gate.open();
+  const { lines, result } = await follower.outcome();
+  expect(lines.map((line) => line.text).slice(1, -1)).toEqual(["before", "half", "after"]);
+  expect(lines.map((line) => `${line.text}\n`).join("")).toBe(result.text);
+});

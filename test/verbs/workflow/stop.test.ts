@@ -1,0 +1,25 @@
+import { expect, test } from "vitest";
+import { createRunWorld } from "../../support/runs.js";
+
+test("it ends the run and its agents, and succeeds again", async () => {
+  const world = await createRunWorld();
+  const gate = world.gate();
+  world.save("w", `orcr agent run --name a '${gate.prompt}' >/dev/null; sleep 600`);
+  await world.ok("workflow run w --detach");
+  await gate.reached();
+  const { envelope, result } = await world.orcr("workflow stop w");
+  await world.golden("workflow/stop.json", envelope);
+  expect(await world.agent(`${result.run.path}/a`)).toMatchObject({ exit_reason: "killed" });
+  await expect.poll(world.processes).toEqual([]);
+  expect(await world.ok("workflow stop w")).toEqual(result);
+});
+
+test("it ends the agents that a failed run has kept, and refuses a run that completed", async () => {
+  const world = await createRunWorld();
+  await world.fails("run_failed", "workflow run w -- sh -c", "orcr agent ask --gc never hello; false");
+  expect((await world.ok("agent ls")).agents).toHaveLength(1);
+  await world.ok("workflow stop w");
+  expect((await world.ok("agent ls")).agents).toEqual([]);
+  await world.ok("workflow run w -- true");
+  await world.fails("invalid_state", "workflow stop w");
+});
