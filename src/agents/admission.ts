@@ -12,7 +12,7 @@ interface Admission {
 /** Starts every queued turn that there is a slot for. */
 export function admit(tx: Tx): void {
   const next = (): Admission | null => nextAdmission(tx.store, tx.config.max_live, tx.now);
-  for (let admission = next(); admission; admission = next()) start(tx, admission);
+  for (let admission = next(); admission; admission = next()) startTurnNow(tx, admission.turn, admission.lender);
 }
 
 /** An awaited turn takes its waiter's slot, so that no chain of waits can deadlock. The rest go in order. */
@@ -26,7 +26,7 @@ export function nextAdmission(store: Store, maxLive: number, now: number): Admis
   return store.turns.slotsInUse() < maxLive ? { turn: oldest, lender: null } : null;
 }
 
-function start(tx: Tx, { turn, lender }: Admission): void {
+export function startTurnNow(tx: Tx, turn: TurnRow, lender: TurnRow | null = null): void {
   tx.store.turns.update(turn, {
     status: "running",
     lender_id: lender?.id ?? null,

@@ -35,6 +35,11 @@ export function savedVariables(home: Home, id: string): Environment {
   return { ...saved?.inherited, ...saved?.explicit };
 }
 
+/** The names of those that `--env` set. */
+export function explicitVariables(home: Home, id: string): string[] {
+  return Object.keys(findEnvironment(home, id)?.explicit ?? {});
+}
+
 export function forgetEnvironment({ home }: Tx, id: string): void {
   rmSync(home.environmentFile(id), { force: true });
 }

@@ -12,7 +12,7 @@ import { textToResend } from "./recovery.js";
 import { reopenAgent } from "./reopen.js";
 import { environmentToPass, isAncestor, requireMayDirect, requireUnconfined } from "./rights.js";
 import { traceparentOfCaller } from "./spans.js";
-import { requireCapability } from "./support.js";
+import { requireCapability, requireCarried } from "./support.js";
 import { transition } from "./transition.js";
 import type { Tx } from "./tx.js";
 import { until } from "./until.js";
@@ -75,13 +75,14 @@ export async function sendMail(
   return { letter: store.inputs.get(id), replayed };
 }
 
-function requireMayMail({ runtime, caller }: Call, recipient: AgentRow, { raw, now }: Sending): void {
+function requireMayMail({ runtime, caller }: Call, recipient: AgentRow, { text, raw, now }: Sending): void {
   const { config, store } = runtime;
   if (raw) requireUnconfined(caller, "run a provider's own commands with --raw");
   if (!isAncestor(store, caller, recipient.id)) requireMayDirect(caller, recipient);
   requireCapability(config, recipient, "resume", "a follow-up message");
   if (raw) requireCapability(config, recipient, "raw", "--raw");
   if (now) requireCapability(config, recipient, "steer", "--now");
+  requireCarried(config, recipient, text);
 }
 
 function deliver(tx: Tx, call: Call, agent: AgentRow | null, { text, raw, now }: Sending, recover: boolean): number {

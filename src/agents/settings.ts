@@ -21,6 +21,7 @@ import {
   requireMayStart,
   requireUnconfined,
 } from "./rights.js";
+import { type Demands, suits } from "./support.js";
 
 export interface Resolved {
   provider: string;
@@ -33,7 +34,12 @@ export interface Resolved {
  * Decides a new agent's settings, or refuses them, before anything is stored. A flag beats the profile, which beats
  * the parent's setting, which beats config. `env` is what the agent will run in.
  */
-export async function resolveSettings(call: Call, request: AgentRequest, env: Environment): Promise<Resolved> {
+export async function resolveSettings(
+  call: Call,
+  request: AgentRequest,
+  env: Environment,
+  first?: Demands["first"],
+): Promise<Resolved> {
   const { caller, warn } = call;
   const { config, home, store } = call.runtime;
   requireMayStart(caller);
@@ -92,8 +98,12 @@ export async function resolveSettings(call: Call, request: AgentRequest, env: En
     label: request.label ?? null,
   };
   requireMayGrant(caller, settings);
-  const host = await chooseHost(request.host ?? config.host, { provider, settings, config, env, home });
-  return { provider: provider.name, host, settings, budgetUsd: request.maxBudgetUsd ?? profile.max_budget_usd ?? null };
+  const budgetUsd = request.maxBudgetUsd ?? profile.max_budget_usd ?? null;
+  const budgeted = Boolean(budgetUsd !== null || request.sharedBudgetId || call.caller.node?.budget_ids.length);
+  const fits = (host: HostName): boolean =>
+    suits(config, { provider: provider.name, host, settings }, { budgeted, first });
+  const host = await chooseHost(request.host ?? config.host, { provider, config, env, home, suits: fits });
+  return { provider: provider.name, host, settings, budgetUsd };
 }
 
 /** Nobody is there to approve anything, but root is too much to hand over unasked. */

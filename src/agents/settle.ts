@@ -8,6 +8,7 @@ import { forgetEnvironment } from "./environment-file.js";
 import { killedFailure } from "./failures.js";
 import { notifyParent, startMailTurn } from "./mailbox.js";
 import { isMail, setInputState } from "./open-turn.js";
+import { isInPersonsHands, placePane } from "./panes/placement.js";
 import { closeSpan } from "./spans.js";
 import { emit, setStatus, type Tx } from "./tx.js";
 
@@ -54,7 +55,7 @@ export function releaseTurn(tx: Tx, turn: TurnRow): void {
 /** Leaves an agent with no open turn idle, or ends it if it was started for this one answer. */
 export function rest(tx: Tx, agent: AgentRow): void {
   const done = tx.store.turns.newestOf(agent.id)?.status === "completed";
-  if (agent.settings.gc === "immediate" && done && !isExpectingMail(tx, agent)) {
+  if (agent.settings.gc === "immediate" && done && !isExpectingMail(tx, agent) && !isInPersonsHands(tx, agent.id)) {
     endAgent(tx, agent, "completed");
   } else {
     const gc_at = agent.settings.gc === "never" ? null : tx.now + tx.config.park_after;
@@ -71,6 +72,7 @@ export function endAgent(tx: Tx, agent: AgentRow, reason: ExitReason | "lost"): 
   if (reason === "lost") setStatus(tx, agent.id, "lost");
   else setStatus(tx, agent.id, "ended", reason);
   endNode(tx, agent);
+  placePane(tx, agent);
   if (reason !== "completed" && reason !== "reaped") killDescendants(tx, agent);
 }
 

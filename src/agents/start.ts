@@ -14,7 +14,7 @@ import type { AgentRequest, TurnRequest } from "./request.js";
 import { environmentToPass, requireMayDirect, requireUnconfined } from "./rights.js";
 import { resolveSettings } from "./settings.js";
 import { traceparentOfCaller } from "./spans.js";
-import { requireCapability } from "./support.js";
+import { requireCapability, requireCarried } from "./support.js";
 import { refuseInSandbox, transition } from "./transition.js";
 import { keyOfTurn } from "./turn-key.js";
 import type { Tx } from "./tx.js";
@@ -33,7 +33,7 @@ export type Taker = { blueprint: Blueprint } | ({ agent: AgentRow } & Reopening)
 export async function startAgent(call: Call, agent: AgentRequest, turn: TurnRequest): Promise<Started> {
   refuseInSandbox(call.runtime);
   const environment = environmentToPass(call, turn.env);
-  const resolved = await resolveSettings(call, agent, { ...environment.inherited, ...environment.explicit });
+  const resolved = await resolveSettings(call, agent, { ...environment.inherited, ...environment.explicit }, turn);
   return startTurn(call, { blueprint: draftAgent(call, agent, resolved, environment) }, turn);
 }
 
@@ -59,6 +59,7 @@ export function prepareTurn(call: Call, taker: Taker, request: TurnRequest): (tx
   const subject = "agent" in taker ? taker.agent : taker.blueprint;
   if (request.raw) requireUnconfined(caller, "run a provider's own commands with --raw");
   if (request.raw) requireCapability(runtime.config, subject, "raw", "--raw");
+  requireCarried(runtime.config, subject, request.prompt);
   if (request.options.check !== null) requireUnconfined(caller, "run a --check command");
   const key = keyOfTurn(call, taker, request);
   return (tx) => {

@@ -1,6 +1,7 @@
 import { OrcrError } from "../contract/errors.js";
 import type { AgentRow } from "../store/agents.js";
 import type { Call } from "./call.js";
+import { tendPanes } from "./panes/tend.js";
 import { isAncestor, requireMayDirect } from "./rights.js";
 import type { Runtime } from "./runtime.js";
 import { until } from "./until.js";
@@ -22,14 +23,19 @@ export function requireMayStop({ runtime, caller }: Call, target: AgentRow): voi
   requireMayDirect(caller, target);
 }
 
-/** Resolves when nothing is left of the attempts that these agents were released from. */
+/** Resolves when nothing is left of the attempts that these agents were released from, or of the ended ones' TUIs. */
 export async function processesGone(runtime: Runtime, agentIds: string[]): Promise<void> {
+  const { agents, attachments, attempts, panes } = runtime.store;
   const ids = new Set(agentIds);
   const lingering = (): string[] =>
-    runtime.store.attempts
-      .open()
-      .filter((attempt) => attempt.released_at !== null && ids.has(attempt.agent_id))
-      .map((attempt) => attempt.agent_id);
+    [
+      ...attempts.open().filter((attempt) => attempt.released_at !== null),
+      ...panes.all().filter((pane) => pane.closing),
+      ...attachments.all().filter(({ exclusive, agent_id }) => exclusive && agents.find(agent_id)?.ended_at !== null),
+    ]
+      .map(({ agent_id }) => agent_id)
+      .filter((id) => ids.has(id));
+  await tendPanes(runtime, agentIds);
   if ((await until(runtime, () => lingering().length === 0, { waitMs: STOP_WAIT_MS })) === "done") return;
   throw new OrcrError("timeout", "The agents were stopped, but some of their processes are still there.", {
     hint: "Run `orcr tick` to try again. A process in uninterruptible sleep can't be killed.",

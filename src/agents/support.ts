@@ -3,12 +3,18 @@ import type { Price } from "../config/schema.js";
 import { OrcrError } from "../contract/errors.js";
 import type { Capability } from "../contract/vocabulary.js";
 import { getProvider } from "../providers/registry.js";
+import { uncarried } from "../sessions/carrying.js";
 import { supportOn } from "../sessions/hosts.js";
 import type { AgentRow } from "../store/agents.js";
 
 // A setting that a provider can't honour is refused before anything starts, never dropped.
 
 type Subject = Pick<AgentRow, "provider" | "host" | "settings">;
+
+export interface Demands {
+  budgeted: boolean;
+  first?: { prompt: string; raw: boolean };
+}
 
 export function can(config: Config, { provider, host }: Subject, capability: Capability): boolean {
   return supportOn(getProvider(provider, config), host)?.capabilities.includes(capability) ?? false;
@@ -64,4 +70,27 @@ function unsupported({ provider, host }: Subject, what: string, details: object,
     hint: hint ?? "Leave that out, or pick a provider and host that have it: `orcr providers` shows what each can do.",
     details: { provider, host, ...details },
   });
+}
+
+/** A prompt reaches the model whole or not at all, and a pane can't carry every text. */
+export function requireCarried(config: Config, subject: Subject, text: string): void {
+  const { pane } = getProvider(subject.provider, config);
+  const problem = subject.host !== "headless" && pane && uncarried(text, pane);
+  if (!problem) return;
+  const hint = "Put the text in a file and name that in the prompt, or start the agent with --host headless.";
+  throw unsupported(subject, `a prompt with ${problem}`, {}, hint);
+}
+
+/** Whether nothing that is asked of a new agent would be refused on its host. */
+export function suits(config: Config, subject: Subject, { budgeted, first }: Demands): boolean {
+  try {
+    requireSettingsSupported(config, subject);
+    if (budgeted) requirePrice(config, subject);
+    if (first?.raw) requireCapability(config, subject, "raw", "--raw");
+    requireCarried(config, subject, first?.prompt ?? "");
+    return true;
+  } catch (thrown) {
+    if (thrown instanceof OrcrError) return false;
+    throw thrown;
+  }
 }

@@ -8,9 +8,12 @@ import type { Store } from "../store/store.js";
 import type { TurnRow } from "../store/turns.js";
 import { nextAdmission } from "./admission.js";
 import { keepAlarm } from "./alarm.js";
+import { releaseDeadAttachments } from "./attachments.js";
 import { closeAttempt, runnerRole } from "./attempts.js";
 import { interruptedFailure, lostFailure, timeoutFailure } from "./failures.js";
 import { collectGarbage } from "./gc.js";
+import { reviewPane } from "./panes/review.js";
+import { tendPanes } from "./panes/tend.js";
 import type { Runtime } from "./runtime.js";
 import { releaseTurn, settleTurn } from "./settle.js";
 import { transition } from "./transition.js";
@@ -41,6 +44,7 @@ export async function sweep(runtime: Runtime): Promise<Swept> {
       collectGarbage(tx);
     });
   } else keepAlarm(runtime);
+  await Promise.all([releaseDeadAttachments(runtime), tendPanes(runtime)]);
   return { repaired: repairs.filter(Boolean).length };
 }
 
@@ -93,6 +97,7 @@ function bury(tx: Tx, id: string): boolean {
   if (!attempt || attempt.closed_at !== null) return false;
   if (attempt.released_at === null) abandon(tx, attempt, "Its runner died");
   closeAttempt(tx, attempt);
+  reviewPane(tx, attempt.agent_id);
   return true;
 }
 

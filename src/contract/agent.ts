@@ -23,6 +23,8 @@ export const worktreeSchema = z.lazy(() =>
 );
 export type Worktree = z.infer<typeof worktreeSchema>;
 
+const UNLESS_UNMANAGED = "Null only for an agent under unmanaged/, which orcr did not start.";
+
 export const agentSchema = z.lazy(() =>
   z.object({
     id: z.string().uuid(),
@@ -38,13 +40,13 @@ export const agentSchema = z.lazy(() =>
     parent_id: z.string().nullable(),
     parent_path: z.string().nullable(),
     detached: z.boolean().describe("Whether it outlives its parent."),
-    cwd: z.string(),
-    data_dir: z.string(),
+    cwd: z.string().nullable().describe(UNLESS_UNMANAGED),
+    data_dir: z.string().nullable().describe(UNLESS_UNMANAGED),
     worktree: worktreeSchema.nullable(),
     profile: z.string().nullable(),
     model: z.string().nullable(),
     effort: z.string().nullable(),
-    permissions: z.enum(PERMISSIONS),
+    permissions: z.enum(PERMISSIONS).nullable().describe(UNLESS_UNMANAGED),
     surface: z.enum(SURFACES),
     gc: z.enum(GC_MODES),
     task: z.string().nullable().describe("The start of its newest prompt."),
@@ -52,7 +54,7 @@ export const agentSchema = z.lazy(() =>
     turn_count: z.number().int(),
     files_changed: z.array(z.string()).describe("Over all its turns."),
     usage: usageSchema.describe("Over all its turns, without its descendants'."),
-    created_at: timeSchema,
+    created_at: timeSchema.nullable().describe(UNLESS_UNMANAGED),
     ended_at: timeSchema.nullable(),
   }),
 );

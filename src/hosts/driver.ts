@@ -1,5 +1,6 @@
 import { OrcrError } from "../contract/errors.js";
 import type { Environment } from "../os/environment.js";
+import type { Key } from "../os/keyboard.js";
 
 /**
  * A terminal multiplexer, reduced to what the pane session needs. A driver changes only the session that orcr
@@ -90,20 +91,6 @@ export interface PaneRequest {
   /** No word of it is read as code. The pane closes when it exits. It gets the host server's environment. */
   argv: string[];
 }
-
-export type Key =
-  | "enter"
-  | "escape"
-  | "tab"
-  | "backspace"
-  | "space"
-  | "up"
-  | "down"
-  | "left"
-  | "right"
-  | `ctrl+${string}`
-  | `${number}`
-  | "y";
 
 export interface AttachOptions {
   /** Displace whoever is looking at the pane. */

@@ -1,12 +1,22 @@
+import type { Config } from "../config/defaults.js";
+import type { HostName } from "../contract/vocabulary.js";
 import type { DriverOptions, PaneDriver } from "./driver.js";
 
 export interface PaneHost {
-  name: string;
+  name: HostName;
   /** What to look for on PATH. */
   program: string;
   installHint: string;
   /** Whether the host `auto` means this one when it is installed. */
   automatic: boolean;
+  /** Whether it has an integration of its own with each provider. */
+  integrates: boolean;
+  /** Variables that say which pane a process is in. They never pass from a caller to an agent. */
+  markers: RegExp;
+  /** Shell patterns for those that an agent gets from its own pane. */
+  paneVariables: string[];
+  /** The name of the session that orcr owns. */
+  session(config: Config): string;
   /** Starts nothing and calls nothing. */
   open(options: DriverOptions): Promise<PaneDriver>;
   /** What the driver relies on, as JSON for `contract/`. Absent if the host has no schema to hold it against. */
@@ -20,6 +30,11 @@ export const PANE_HOSTS: readonly PaneHost[] = [
     program: "herdr",
     installHint: "Install herdr 0.8.0 or later (https://github.com/herdrdev/herdr), or use `--host headless`.",
     automatic: true,
+    integrates: true,
+    markers: /^HERDR_(ENV|AGENT|SESSION|SOCKET_PATH|BIN_PATH|STARTUP_CWD|(WORKSPACE|TAB|PANE)_ID)$/,
+    // Its integration reports the session by these.
+    paneVariables: ["HERDR_*"],
+    session: (config) => config.herdr.session,
     open: async (options) => new (await import("./herdr/driver.js")).HerdrDriver(options),
     contract: async () => (await import("./herdr/operations.js")).DRIVER_CONTRACT,
   },
@@ -28,6 +43,11 @@ export const PANE_HOSTS: readonly PaneHost[] = [
     program: "tmux",
     installHint: "Install tmux 3.2 or later (`apt install tmux`, `brew install tmux`), or use `--host headless`.",
     automatic: false,
+    integrates: false,
+    markers: /^TMUX(_PANE)?$/,
+    // With them, an agent's own `tmux kill-server` would end every agent.
+    paneVariables: [],
+    session: () => "orcr",
     open: async (options) => new (await import("./tmux/driver.js")).TmuxDriver(options),
   },
 ];

@@ -42,11 +42,11 @@ export class ProcessFamily {
   }
 
   /** Resolves when no member is left, or to false if some can't be killed. */
-  async stop(graceMs = GRACE_MS): Promise<boolean> {
+  async stop(graceMs = GRACE_MS, sparingGroup?: number): Promise<boolean> {
     const start = performance.now();
     // Only a parent is told of a death, so this has to look, less often as it goes on.
     for (let pause = 2, first = true; ; pause = Math.min(pause * 2, 100), first = false) {
-      const members = this.scan();
+      const members = this.scan().filter(({ group }) => group !== sparingGroup);
       const elapsed = performance.now() - start;
       if (members.length === 0 || elapsed > graceMs + GIVE_UP_MS) return members.length === 0;
       if (first || elapsed > graceMs) for (const { pid } of members) signal(pid, first ? "SIGTERM" : "SIGKILL");

@@ -1,6 +1,7 @@
 import type { TranscriptMessage } from "../contract/transcript.js";
 import type { Capability, Permissions } from "../contract/vocabulary.js";
 import type { Launch, Session } from "./session.js";
+import type { Tui } from "./tui.js";
 
 /**
  * All that is particular to one agent CLI. Every verb loads these objects, so they are plain data, and their
@@ -19,6 +20,8 @@ export interface Provider {
   /** Empty if the real CLI has never been run by the tests. */
   testedVersions: string[];
   headless: Support;
+  /** Absent if orcr can't drive its terminal interface. */
+  pane?: PaneSupport;
   caveats: string[];
   /** Variables that this CLI sets for its own tools. They never pass from a calling agent to a new one. */
   markers: RegExp | null;
@@ -48,6 +51,12 @@ export interface Provider {
 export interface Support {
   capabilities: Capability[];
   permissions: Permissions[];
+}
+
+export interface PaneSupport extends Support {
+  /** Characters that its prompt box would change, besides those that no pane carries, and what to call them. */
+  alters?: { pattern: RegExp; name: string };
+  tui(): Promise<Tui>;
 }
 
 export type RequestedSettings = Pick<Launch, "model" | "effort" | "permissions" | "allowedTools">;

@@ -12,6 +12,8 @@ import type { Environment } from "../os/environment.js";
  */
 export interface Session {
   readonly events: AsyncIterable<SessionEvent>;
+  /** Set if its start can stop at a dialog. It is sent nothing before `ready`, and itself ends a start that hangs. */
+  readonly paced?: boolean;
   /**
    * The first message starts the turn, and may come before the provider is ready. A later one joins that turn;
    * `ended` then comes only when every delivered message has had its reply.
@@ -42,6 +44,8 @@ export type Answer =
   | { kind: "permission"; allow: boolean; reason: string | null };
 
 export type SessionEvent =
+  /** A `paced` session can take the prompt now. */
+  | { type: "ready" }
   /** Which native session this is, on the provider's word. It precedes `delivered`. */
   | { type: "session"; id: string; model: string | null }
   /** The provider acknowledged the message. */

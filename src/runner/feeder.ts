@@ -16,6 +16,8 @@ export class Feeder {
   delivered = false;
   /** Whether the provider is holding the turn for an answer. */
   holding = false;
+  /** Whether the provider can take a prompt. */
+  ready: boolean;
   private prompted = false;
   private readonly unacknowledged = new Map<string, InputRow[]>();
   /** A call that was approved after its process had gone, and that the model has been told to make again. */
@@ -25,7 +27,9 @@ export class Feeder {
     private readonly claim: Claim,
     private readonly session: Session,
     private readonly launch: Launch,
-  ) {}
+  ) {
+    this.ready = !session.paced;
+  }
 
   takeInterrupt(turn: TurnRow): boolean {
     const interrupts = this.due(turn).filter((input) => input.kind === "interrupt");
@@ -37,10 +41,9 @@ export class Feeder {
   }
 
   feed({ turn }: Rows): void {
-    // Mail may join only a turn that is under way.
-    const ready = (input: InputRow): boolean => input.kind !== "interrupt" && (this.delivered || !input.steer);
-    if (turn.status !== "running" || !this.due(turn).some(ready)) return;
-    const handOver = this.claim.write((tx, rows) => this.take(tx, rows.turn, this.due(turn).filter(ready)));
+    const fits = (input: InputRow): boolean => this.fits(input);
+    if (turn.status !== "running" || !this.due(turn).some(fits)) return;
+    const handOver = this.claim.write((tx, rows) => this.take(tx, rows.turn, this.due(turn).filter(fits)));
     for (const act of handOver ?? []) act();
   }
 
@@ -60,6 +63,12 @@ export class Feeder {
     return true;
   }
 
+  /** Mail may join only a turn that is under way. */
+  private fits({ kind, steer, answer }: InputRow): boolean {
+    if (kind === "interrupt") return false;
+    return steer ? this.delivered : this.ready || (this.holding && answer !== null);
+  }
+
   private due(turn: TurnRow): InputRow[] {
     return this.claim.runtime.store.inputs.due(turn);
   }
@@ -74,7 +83,10 @@ export class Feeder {
       setInputState(tx, held, "confirmed");
       acts.push(() => this.session.answer(reply));
     }
-    const texts = inputs.filter((input) => input !== held);
+    // The answer to a dialog that has closed means nothing to the model.
+    const stale = inputs.filter((input) => input !== held && input.answer?.to.kind === "unknown");
+    for (const input of stale) setInputState(tx, input, "dropped");
+    const texts = inputs.filter((input) => input !== held && !stale.includes(input));
     if (texts.length === 0) return acts;
     for (const input of texts) {
       setInputState(tx, input, "sent", { turn_id: turn.id });

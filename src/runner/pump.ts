@@ -1,4 +1,4 @@
-import { interruptedFailure } from "../agents/failures.js";
+import { interruptedFailure, lostFailure } from "../agents/failures.js";
 import { restartTurn } from "../agents/pause.js";
 import { releaseTurn, settleTurn } from "../agents/settle.js";
 import { toFailure } from "../contract/errors.js";
@@ -88,11 +88,8 @@ export class Pump {
       this.feeder.feed(rows);
       if (this.feeder.delivered) void this.follow(rows.agent.settings.permissions);
     }
-    const deadlines = deadlinesOf(
-      this.claim.runtime.config,
-      rows,
-      this.recorder.sessionId === null ? this.openedAt : null,
-    );
+    const starting = this.recorder.sessionId === null && !this.session.paced;
+    const deadlines = deadlinesOf(this.claim.runtime.config, rows, starting ? this.openedAt : null);
     if (this.stopping) deadlines.push({ at: this.ended ? 0 : this.stopping.by, act: this.stopped("unknown") });
     const now = Date.now();
     const passed = deadlines.find(({ at }) => at <= now);
@@ -128,6 +125,13 @@ export class Pump {
   private end(ending: Ending): void {
     this.ended = true;
     if (ending.status === "interrupted") return void this.claim.write(this.stopped("interrupted"));
+    if (ending.status === "failed" && ending.failure.code === "agent_lost") {
+      const { message } = ending.failure;
+      this.claim.write((tx, { agent, turn }) =>
+        settleTurn(tx, turn, { status: "lost", error: lostFailure(agent, message) }),
+      );
+      return;
+    }
     // The provider finished before it heard the interrupt, so its own ending stands.
     this.stopping = null;
     const redact = this.recorder.redact;

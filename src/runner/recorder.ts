@@ -43,6 +43,9 @@ export class Recorder {
     const doing = (kind: Activity["kind"], detail: string | null = null): void =>
       tx.store.agents.update(agent, { activity: { kind, detail } });
     switch (event.type) {
+      case "ready":
+        this.feeder.ready = true;
+        break;
       case "session":
         return this.session(tx, rows, event);
       case "delivered":
@@ -102,7 +105,10 @@ export class Recorder {
 
   private session(tx: Tx, { agent, turn }: Rows, { id, model }: { id: string; model: string | null }): Failure | null {
     const { session } = this.launch;
-    if (session.mode === "resume" && id !== session.id && this.sessionId === null) {
+    const strayed = session.mode === "resume" && id !== session.id;
+    // A person at the pane is free to begin another conversation.
+    if (strayed && turn.origin === "person") tx.store.turns.update(turn, { continuity: "new" });
+    else if (strayed && this.sessionId === null) {
       return failure(
         "continuity_unverified",
         `${agent.provider} was asked to resume ${session.id}, but opened ${id}.`,

@@ -1,6 +1,6 @@
 import type { Environment } from "../os/environment.js";
 
-const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL|HEADERS|AUTH(?!OR|_SOCK)/i;
+export const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL|HEADERS|AUTH(?!OR|_SOCK)/i;
 const MIN_SECRET_CHARS = 8;
 
 export type Redact = <Value>(value: Value) => Value;

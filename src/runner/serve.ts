@@ -1,5 +1,7 @@
 import { closeAttempt } from "../agents/attempts.js";
 import { launchFor } from "../agents/launch.js";
+import { reviewPane } from "../agents/panes/review.js";
+import { tendPanes } from "../agents/panes/tend.js";
 import type { Runtime } from "../agents/runtime.js";
 import { settleTurn } from "../agents/settle.js";
 import { transition } from "../agents/transition.js";
@@ -7,8 +9,9 @@ import { toFailure } from "../contract/errors.js";
 import { LAUNCH_VARIABLE } from "../contract/variables.js";
 import { ProcessFamily } from "../os/process-family.js";
 import { getProvider } from "../providers/registry.js";
-import type { Session } from "../providers/session.js";
-import { openSession } from "../sessions/open.js";
+import type { Launch, Session } from "../providers/session.js";
+import { requireStillThere } from "../sessions/open.js";
+import type { AgentRow } from "../store/agents.js";
 import type { AttemptRow } from "../store/attempts.js";
 import { Claim } from "./claim.js";
 import { Pump } from "./pump.js";
@@ -20,7 +23,7 @@ export async function serve(runtime: Runtime, attempt: AttemptRow): Promise<void
   try {
     const { agent, turn } = claim.read();
     const launch = launchFor(runtime, agent, turn, attempt.id);
-    session = await openSession(getProvider(agent.provider, runtime.config), launch);
+    session = await open(claim, agent, launch);
     await new Pump(claim, session, launch).run();
   } catch (thrown) {
     claim.write((tx, { turn }) => settleTurn(tx, turn, { status: "failed", error: toFailure(thrown) }));
@@ -31,5 +34,16 @@ export async function serve(runtime: Runtime, attempt: AttemptRow): Promise<void
     await session?.close();
     await family.stop();
   }
-  transition(runtime, (tx) => closeAttempt(tx, attempt));
+  transition(runtime, (tx) => {
+    closeAttempt(tx, attempt);
+    reviewPane(tx, attempt.agent_id);
+  });
+  await tendPanes(runtime);
+}
+
+async function open(claim: Claim, agent: AgentRow, launch: Launch): Promise<Session> {
+  const provider = getProvider(agent.provider, claim.runtime.config);
+  requireStillThere(provider, launch);
+  if (agent.host === "headless") return provider.open(launch);
+  return (await import("./pane-lease.js")).openPaneSession(claim, provider, launch);
 }

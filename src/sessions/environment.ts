@@ -1,10 +1,12 @@
 import { dirname } from "node:path";
 import { IDENTITY_VARIABLES, LAUNCH_VARIABLE, SANDBOX_VARIABLE } from "../contract/variables.js";
+import { PANE_HOSTS } from "../hosts/registry.js";
 import { ROLE_VARIABLE } from "../os/detach.js";
 import { type Environment, filterEnvironment } from "../os/environment.js";
 import { readOwnFile, writePrivateFile } from "../os/files.js";
 import type { Home } from "../os/home.js";
 import { ownProgram } from "../os/programs.js";
+import { shellWords } from "../os/shell.js";
 import { BUILT_IN_PROVIDERS } from "../providers/registry.js";
 import type { AgentRow } from "../store/agents.js";
 import type { NodeRow } from "../store/nodes.js";
@@ -21,7 +23,7 @@ export const OWN_VARIABLES = [
 /** Leaves out what says who the caller is and what it runs in, and keeps the user's own settings. */
 export function withoutCallerMarks(env: Environment): Environment {
   const isMark = (name: string): boolean =>
-    OWN_VARIABLES.includes(name) || BUILT_IN_PROVIDERS.some(({ markers }) => markers?.test(name));
+    OWN_VARIABLES.includes(name) || [...BUILT_IN_PROVIDERS, ...PANE_HOSTS].some(({ markers }) => markers?.test(name));
   return filterEnvironment(env, (name) => !isMark(name));
 }
 
@@ -49,8 +51,7 @@ export function identityEnvironment(home: Home, node: NodeRow, parent: NodeRow |
 /** It names this Node, since the one on an agent's PATH may be unable to load the SQLite addon. */
 function installShim(home: Home): string {
   const shim = home.path("bin", "orcr");
-  const quoted = ownProgram("orcr").map((word) => `'${word.replaceAll("'", "'\\''")}'`);
-  const script = `#!/bin/sh\nexec ${quoted.join(" ")} "$@"\n`;
+  const script = `#!/bin/sh\nexec ${shellWords(...ownProgram("orcr"))} "$@"\n`;
   if (readOwnFile(shim) !== script) writePrivateFile(shim, script, 0o700);
   return shim;
 }

@@ -1,15 +1,10 @@
 import { existsSync } from "node:fs";
 import { OrcrError } from "../contract/errors.js";
 import type { Provider } from "../providers/provider.js";
-import type { Launch, Session } from "../providers/session.js";
-
-export function openSession(provider: Provider, launch: Launch): Promise<Session> {
-  requireStillThere(provider, launch);
-  return provider.open(launch);
-}
+import type { Launch } from "../providers/session.js";
 
 /** The system gives one and the same error for a missing program and a missing directory. */
-function requireStillThere(provider: Provider, { cwd, command: [program = ""] }: Launch): void {
+export function requireStillThere(provider: Provider, { cwd, command: [program = ""] }: Launch): void {
   if (!existsSync(cwd)) {
     throw new OrcrError("agent_failed", `The agent's working directory ${cwd} is gone.`, {
       hint: "Create it again, then resume the agent with --recover.",

@@ -8,6 +8,7 @@ export class Schedule {
     return this.db.value(`SELECT min(due) FROM (
       SELECT min(gc_at) AS due FROM agents WHERE gc_at IS NOT NULL
       UNION ALL SELECT min(not_before) FROM turns WHERE not_before IS NOT NULL
+      UNION ALL SELECT min(due_at) FROM panes WHERE due_at IS NOT NULL
       UNION ALL SELECT min(due_at) FROM timers)`);
   }
 

@@ -1,4 +1,5 @@
 import { Agents } from "./agents.js";
+import { Attachments } from "./attachments.js";
 import { Attempts } from "./attempts.js";
 import { Budgets } from "./budgets.js";
 import { Checklist } from "./checklist.js";
@@ -9,6 +10,7 @@ import { Keys } from "./keys.js";
 import { Loops } from "./loops.js";
 import { Meta } from "./meta.js";
 import { Nodes } from "./nodes.js";
+import { Panes } from "./panes.js";
 import { Receipts } from "./receipts.js";
 import { Runs } from "./runs.js";
 import { Schedule } from "./schedule.js";
@@ -22,6 +24,7 @@ import { Waits } from "./waits.js";
 export class Store {
   readonly db: Database;
   readonly agents: Agents;
+  readonly attachments: Attachments;
   readonly attempts: Attempts;
   readonly budgets: Budgets;
   readonly checklist: Checklist;
@@ -31,6 +34,7 @@ export class Store {
   readonly loops: Loops;
   readonly meta: Meta;
   readonly nodes: Nodes;
+  readonly panes: Panes;
   readonly receipts: Receipts;
   readonly runs: Runs;
   readonly schedule: Schedule;
@@ -43,6 +47,7 @@ export class Store {
   constructor(path: string, options: { readonly: boolean }) {
     this.db = new Database(path, options);
     this.agents = new Agents(this.db);
+    this.attachments = new Attachments(this.db);
     this.attempts = new Attempts(this.db);
     this.budgets = new Budgets(this.db);
     this.checklist = new Checklist(this.db);
@@ -52,6 +57,7 @@ export class Store {
     this.loops = new Loops(this.db);
     this.meta = new Meta(this.db);
     this.nodes = new Nodes(this.db);
+    this.panes = new Panes(this.db);
     this.receipts = new Receipts(this.db);
     this.runs = new Runs(this.db);
     this.schedule = new Schedule(this.db);

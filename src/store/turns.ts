@@ -46,9 +46,10 @@ export interface TurnRow extends Reported {
 
 export type TurnSummary = Pick<TurnRow, "task" | "usage" | "files_changed" | "not_before">;
 
-/** Queued, due, and not waiting for the agent's previous process to go. Binds the time. */
+/** Queued, due, and not waiting for the agent's previous process or a person to let go of its session. Binds the time. */
 const ADMISSIBLE = `status = 'queued' AND held = 0 AND coalesce(not_before, 0) <= ? AND NOT EXISTS (
-  SELECT 1 FROM attempts WHERE agent_id = turns.agent_id AND closed_at IS NULL AND released_at IS NOT NULL)`;
+  SELECT 1 FROM attempts WHERE agent_id = turns.agent_id AND closed_at IS NULL AND released_at IS NOT NULL)
+  AND NOT EXISTS (SELECT 1 FROM attachments WHERE agent_id = turns.agent_id AND exclusive)`;
 
 export class Turns extends Table<TurnRow> {
   constructor(db: Database) {

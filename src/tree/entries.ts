@@ -68,7 +68,7 @@ function agentEntry(agent: Agent, blocked: Blocked | undefined): Entry {
     provider,
     activity: blocked?.message ?? (agent.activity && inWords(agent.activity)),
     task: agent.label ?? agent.task,
-    createdAt: Date.parse(agent.created_at),
+    createdAt: Date.parse(agent.created_at ?? ""),
     costUsd: agent.usage.cost_usd,
   };
 }

@@ -1,3 +1,4 @@
+import type { Key } from "../../os/keyboard.js";
 import { parseJson } from "../../os/lines.js";
 import {
   type AttachCommand,
@@ -5,7 +6,6 @@ import {
   type DriverOptions,
   type HostIntegration,
   type HostState,
-  type Key,
   type Pane,
   type PaneDriver,
   PaneGone,

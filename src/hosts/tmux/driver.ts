@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
+import type { Key } from "../../os/keyboard.js";
 import {
   type AttachCommand,
   type AttachOptions,
   type DriverOptions,
   type HostIntegration,
   type HostState,
-  type Key,
   type Pane,
   type PaneDriver,
   PaneGone,

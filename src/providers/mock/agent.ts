@@ -5,7 +5,7 @@ import { failure, messageOf } from "../../contract/errors.js";
 import type { Permissions } from "../../contract/vocabulary.js";
 import { isoTime } from "../../os/time.js";
 import type { Answer, Ending, Message, SessionEvent } from "../session.js";
-import type { MockSettings } from "./protocol.js";
+import { type MockSettings, SESSION_GONE } from "./protocol.js";
 import { parseScript, type Step, splitWord } from "./script.js";
 import { MockTools } from "./tools.js";
 import { MockTranscript } from "./transcript.js";
@@ -28,7 +28,7 @@ export class MockAgent {
     this.transcript = new MockTranscript(settings);
     this.tools = new MockTools(settings, this.transcript, emit, (blocked) => this.hold(blocked));
     if (!this.transcript.open()) {
-      const gone = failure("continuity_unverified", "The mock's session is gone.", { hint: "Start a new agent." });
+      const gone = failure("continuity_unverified", SESSION_GONE, { hint: "Start a new agent." });
       emit({ type: "ended", ending: { status: "failed", failure: gone, reported: true } });
       return;
     }

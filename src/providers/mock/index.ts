@@ -13,8 +13,13 @@ export const mock: Provider = {
   loginHint: "The mock needs no login: its prompt asked for this.",
   testedVersions: [],
   headless: {
-    capabilities: (Object.keys(CAPABILITIES) as Capability[]).filter((capability) => !LACKING.includes(capability)),
+    capabilities: without(LACKING),
     permissions: [...PERMISSIONS],
+  },
+  pane: {
+    capabilities: without([...LACKING, "raw", "native_schema"]),
+    permissions: [...PERMISSIONS],
+    tui: async () => (await import("./tui/index.js")).tui,
   },
   caveats: [
     "Not a model: it answers with its prompt, except for lines that script it, and its token counts are made up.",
@@ -29,3 +34,7 @@ export const mock: Provider = {
   fork: async (source, dataDir) => (await import("./transcript.js")).forkMockTranscript(source, dataDir),
   probe: async () => ({ version: null, loggedIn: true, models: null, efforts: null }),
 };
+
+function without(lacking: Capability[]): Capability[] {
+  return (Object.keys(CAPABILITIES) as Capability[]).filter((capability) => !lacking.includes(capability));
+}

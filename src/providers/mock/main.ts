@@ -1,7 +1,9 @@
+import { readFileSync } from "node:fs";
 import { LineSplitter } from "../../os/lines.js";
 import type { SessionEvent } from "../session.js";
 import { MockAgent } from "./agent.js";
 import type { Command } from "./protocol.js";
+import { MockScreen } from "./tui/screen.js";
 
 let agent: MockAgent | undefined;
 let ended = false;
@@ -20,8 +22,14 @@ function obey(command: Command): void {
   else agent?.setPermissions(command.permissions);
 }
 
-const splitter = new LineSplitter();
-process.stdin.on("data", (chunk: Buffer) => {
-  for (const line of splitter.split(chunk)) obey(JSON.parse(line));
-});
-process.stdin.on("end", () => process.exit());
+function serveStdio(): void {
+  const splitter = new LineSplitter();
+  process.stdin.on("data", (chunk: Buffer) => {
+    for (const line of splitter.split(chunk)) obey(JSON.parse(line));
+  });
+  process.stdin.on("end", () => process.exit());
+}
+
+const [, , tuiSettings] = process.argv;
+if (tuiSettings === undefined) serveStdio();
+else new MockScreen(JSON.parse(readFileSync(tuiSettings, "utf8")));

@@ -1,5 +1,6 @@
 import type { Permissions } from "../../contract/vocabulary.js";
-import type { Answer, Launch, Message } from "../session.js";
+import type { Answer, Launch, Message, SessionEvent } from "../session.js";
+import type { Kit } from "../tui.js";
 
 export type MockSettings = Pick<Launch, "cwd" | "dataDir" | "session" | "model" | "permissions" | "allowedTools">;
 
@@ -10,3 +11,18 @@ export type Command =
   | { type: "answer"; answer: Answer }
   | { type: "interrupt" }
   | { type: "permissions"; permissions: Permissions };
+
+/** As a TUI it is given a file of these. */
+export interface TuiSettings extends MockSettings {
+  hooks: Kit["hooks"];
+  /** Where it appends a `TuiRecord` a line. */
+  log: string;
+}
+
+export type TuiRecord = SessionEvent | { type: "taken"; id: string };
+
+export const SESSION_GONE = "The mock's session is gone.";
+
+export function settingsOf({ cwd, dataDir, session, model, permissions, allowedTools }: Launch): MockSettings {
+  return { cwd, dataDir, session, model, permissions, allowedTools };
+}

@@ -2,7 +2,7 @@ import type { Permissions } from "../../contract/vocabulary.js";
 import { Channel } from "../../os/channel.js";
 import type { Answer, Launch, Message, Session, SessionEvent } from "../session.js";
 import { exitFailure, StdioProcess } from "../stdio-process.js";
-import type { Command } from "./protocol.js";
+import { type Command, settingsOf } from "./protocol.js";
 
 export class MockSession implements Session {
   readonly events = new Channel<SessionEvent>();
@@ -15,8 +15,7 @@ export class MockSession implements Session {
     void this.process.exited.then((exit) =>
       this.pass({ type: "ended", ending: { status: "failed", failure: exitFailure("mock", exit), reported: false } }),
     );
-    const { cwd, dataDir, session, model, permissions, allowedTools } = launch;
-    this.command({ type: "open", settings: { cwd, dataDir, session, model, permissions, allowedTools } });
+    this.command({ type: "open", settings: settingsOf(launch) });
   }
 
   send(message: Message): void {

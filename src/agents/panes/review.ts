@@ -1,0 +1,40 @@
+import { readOwnFile } from "../../os/files.js";
+import { parseJson } from "../../os/lines.js";
+import { PaneFolder } from "../../sessions/pane/folder.js";
+import type { AgentRow } from "../../store/agents.js";
+import type { PaneRow } from "../../store/panes.js";
+import { startTurnNow } from "../admission.js";
+import { reapSurplusPanes } from "../gc.js";
+import { openTurn, PLAIN_TURN } from "../open-turn.js";
+import { unblockTurn } from "../pause.js";
+import type { Tx } from "../tx.js";
+import { condemnPane, placePane, unattendedPane } from "./placement.js";
+
+/**
+ * Decides what becomes of a pane that no runner has. It is closed if its TUI has exited or can't be trusted to be at
+ * rest, and a prompt that a person has typed to it becomes a turn.
+ */
+export function reviewPane(tx: Tx, agentId: string): void {
+  const pane = unattendedPane(tx, agentId);
+  if (!pane) return;
+  const agent = tx.store.agents.get(agentId);
+  const unread = pane.progress && new PaneFolder(tx.home, pane.id).entriesFrom(pane.progress.journal_offset);
+  const typed = unread?.find((entry) => entry.type === "prompt");
+  if (!unread || unread.some(({ type }) => type === "exited")) condemnPane(tx, pane);
+  else if (typed && "file" in typed && agent.ended_at === null) openPersonsTurn(tx, agent, pane, typed.file);
+  else placePane(tx, agent);
+  reapSurplusPanes(tx);
+}
+
+/** It is under way already, so it waits for no slot. To a blocked turn, what a person types is the answer. */
+function openPersonsTurn(tx: Tx, agent: AgentRow, pane: PaneRow, payloadFile: string): void {
+  tx.store.panes.update(pane, { typed_to: true });
+  const open = tx.store.turns.openOf(agent.id);
+  // A turn with a prompt of its own to send waits the person's out.
+  if (open && open.status !== "blocked") return;
+  if (open) unblockTurn(tx, open);
+  const text = String((parseJson(readOwnFile(payloadFile) ?? "") as { prompt?: unknown } | undefined)?.prompt ?? "");
+  const turn = open ?? openTurn(tx, agent, { origin: "person", text, options: PLAIN_TURN, requesterId: null });
+  if (!open) tx.store.turns.update(turn, { time_left_ms: null });
+  startTurnNow(tx, turn);
+}

@@ -1,0 +1,14 @@
+/** The keys that every pane host can press. */
+export type Key =
+  | "enter"
+  | "escape"
+  | "tab"
+  | "backspace"
+  | "space"
+  | "up"
+  | "down"
+  | "left"
+  | "right"
+  | `ctrl+${string}`
+  | `${number}`
+  | "y";

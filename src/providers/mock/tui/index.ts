@@ -1,0 +1,58 @@
+import { z } from "zod/v3";
+import { failure } from "../../../contract/errors.js";
+import type { Answer, Ending, SessionEvent } from "../../session.js";
+import { exitFailure } from "../../stdio-process.js";
+import type { Hook, Outlets, Tui, TurnReader } from "../../tui.js";
+import { SESSION_GONE, settingsOf, type TuiRecord, type TuiSettings } from "../protocol.js";
+
+export const tui: Tui = {
+  async command(launch, { file, hooks }) {
+    const settings: TuiSettings = { ...settingsOf(launch), hooks, log: file("log.jsonl", "") };
+    return { argv: [...launch.command, file("settings.json", JSON.stringify(settings))], env: launch.env };
+  },
+  announcesSession: true,
+  draftOn: (screen) => /^mock>(.*)$/.exec(screen.trimEnd().split("\n").at(-1) ?? "")?.[1]?.trim() ?? null,
+  clearingKeys: ["ctrl+u"],
+  asText: (text) => text,
+  dialogs: {},
+  follow: (_launch, outlets) => new MockReader(outlets),
+  endingOfExit(exit) {
+    const gone = exit.stderr === SESSION_GONE;
+    const cause = gone ? failure("continuity_unverified", SESSION_GONE, { hint: "Start a new agent." }) : null;
+    return { status: "failed", failure: cause ?? exitFailure("mock", exit), reported: gone };
+  },
+};
+
+/** The mock's log holds its session's events as they are, after a line for each prompt that it has taken. */
+class MockReader implements TurnReader {
+  private readonly untaken = new Set<string>();
+  private ending: Ending | null = null;
+  private hold: Hook | null = null;
+
+  constructor(private readonly outlets: Outlets) {}
+
+  hear(hook: Hook): void {
+    if (hook.kind === "prompt") this.untaken.add(z.object({ prompt_id: z.string() }).parse(hook.payload).prompt_id);
+    if (hook.kind !== "hold") return;
+    this.hold = hook;
+    this.outlets.emit((hook.payload as { event: SessionEvent }).event);
+  }
+
+  read(line: unknown): void {
+    // The other end is orcr's own program, so its records need no parsing.
+    const record = line as TuiRecord;
+    if (record.type === "taken") {
+      this.untaken.delete(record.id);
+      this.ending = null;
+    } else if (record.type === "ended") this.ending = record.ending;
+    else this.outlets.emit(record);
+  }
+
+  outcome(): Ending | null {
+    return this.untaken.size > 0 ? null : this.ending;
+  }
+
+  answer(answer: Answer): void {
+    this.hold?.reply(answer);
+  }
+}

@@ -1,0 +1,76 @@
+import type { Environment } from "../os/environment.js";
+import type { Key } from "../os/keyboard.js";
+import type { Answer, Ending, Launch, SessionEvent } from "./session.js";
+import type { Exit } from "./stdio-process.js";
+
+/** All that is particular to one agent CLI's terminal interface. The pane session does the rest. */
+export interface Tui {
+  /** How to run it. It gets no prompt here, since every user of the machine can read argv. */
+  command(launch: Launch, kit: Kit): Promise<TuiCommand>;
+  /** Whether a hook names the session before the first prompt. If so, nothing is typed until then. */
+  announcesSession: boolean;
+  /** What has been typed into the prompt box, or null if the screen has no box that takes a prompt. */
+  draftOn(screen: string): string | null;
+  /** Keys that delete at least a line of a draft, wherever the cursor is, and do nothing to an empty box. */
+  clearingKeys: Key[];
+  /** What to paste so that the model gets `text`, and the TUI reads no command in it. */
+  asText(text: string): string;
+  /** The start-up dialogs that orcr knows. Any other blocks the turn. */
+  dialogs: { trust?: { screen: RegExp; accept: RegExp }; login?: RegExp };
+  /** Follows one turn, from the hook of its first prompt. */
+  follow(launch: Launch, outlets: Outlets): TurnReader;
+  endingOfExit(exit: Exit): Ending;
+}
+
+export interface Kit {
+  /** Writes a private file that lasts as long as the TUI, and gives its path. */
+  file(name: string, content: string): string;
+  /** Shell commands that pass their stdin to orcr. Null where nobody listens, as in a person's own terminal. */
+  hooks: Record<HookKind, string> | null;
+}
+
+/** `prompt` is for each submitted prompt. `hold` waits for a reply, and prints it. `note` is for the rest. */
+export type HookKind = "prompt" | "hold" | "note";
+
+export interface TuiCommand {
+  argv: string[];
+  env: Environment;
+  /** As the `memo` event. */
+  memo?: unknown;
+}
+
+/**
+ * One run of a hook. The payload names the session (`session_id`, `transcript_path`), and a prompt's also its text
+ * (`prompt`) and an id (`prompt_id` or `turn_id`) that first occurs in the transcript where its turn begins.
+ */
+export interface Hook {
+  kind: HookKind;
+  payload: unknown;
+  /** When it ran, in epoch milliseconds. */
+  at: number;
+  /** Lets a `hold` hook finish. With null it prints nothing, which leaves the decision to a person. */
+  reply(output: object | null): void;
+}
+
+export interface Outlets {
+  /** Takes neither `session`, nor what became of a message, nor `ended`. */
+  emit(event: SessionEvent): void;
+  /** Picks this option in the dialog that is on the screen, or about to be. */
+  choose(option: RegExp): void;
+  /** Sends the agent a message of the reader's own. */
+  say(text: string): void;
+}
+
+/** Reads a turn from hooks and transcript. It gets a hook before any record that was written after that hook. */
+export interface TurnReader {
+  hear(hook: Hook): void;
+  read(record: unknown): void;
+  /** How the turn has ended. Null while any prompt so far is unanswered, or background work is open. */
+  outcome(): Ending | null;
+  /** Replies to the latest `blocked` event. */
+  answer(answer: Answer): void;
+  /** Given the screen of a turn that has gone quiet: an ending, if it shows that waiting is pointless. */
+  glance?(screen: string): Ending | null;
+  /** A file or folder whose changes may change the outcome. */
+  watched?: string;
+}

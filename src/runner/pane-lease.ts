@@ -1,0 +1,127 @@
+import { createHash, randomUUID } from "node:crypto";
+import { rmSync, writeFileSync } from "node:fs";
+import { explicitVariables } from "../agents/environment-file.js";
+import { launchFor } from "../agents/launch.js";
+import { closePane, driverOf, findPane, movePane, withHostLock, withPaneLock } from "../agents/panes/chores.js";
+import { workspaceOf } from "../agents/panes/placement.js";
+import type { Runtime } from "../agents/runtime.js";
+import { transition } from "../agents/transition.js";
+import { ROLE_VARIABLE } from "../os/detach.js";
+import { ownProgram } from "../os/programs.js";
+import type { Provider } from "../providers/provider.js";
+import type { Launch, Session } from "../providers/session.js";
+import { installedPlace, openDriver, paneHost } from "../sessions/drivers.js";
+import { tuiOf } from "../sessions/hosts.js";
+import type { LivePane, Stage } from "../sessions/pane/conductor.js";
+import { PaneFolder } from "../sessions/pane/folder.js";
+import { carriesToken, isTuiRunning, stopTools } from "../sessions/pane/processes.js";
+import { kitOf, writeLauncher } from "../sessions/pane/scripts.js";
+import { type Lease, PaneSession } from "../sessions/pane/session.js";
+import type { PaneRow, Progress } from "../store/panes.js";
+import type { Claim, Rows } from "./claim.js";
+import { SECRET_NAME } from "./redact.js";
+
+const UNREAD: Progress = { pid: null, journal_offset: 0, session: null, transcript: null };
+
+export async function openPaneSession(claim: Claim, provider: Provider, launch: Launch): Promise<Session> {
+  const { runtime } = claim;
+  const rows = claim.read();
+  const observing = runtime.store.inputs.ofTurn(rows.turn, "pending").every(({ kind }) => kind === "interrupt");
+  const { start_timeout: startTimeoutMs } = runtime.config;
+  const stage = { tui: await tuiOf(provider), launch, label: rows.agent.path, observing, startTimeoutMs };
+  return new PaneSession(stage, new PaneLease(runtime, rows, stage));
+}
+
+/** A runner's use of its agent's pane. A pane that is not given back is closed, so a crash leaves no TUI at work. */
+class PaneLease implements Lease {
+  private row: PaneRow | null = null;
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly rows: Rows,
+    private readonly stage: Stage,
+  ) {}
+
+  /** The agent's TUI, in its workspace: the one that it has if that will do, or else a new one. */
+  async take(signal: AbortSignal): Promise<LivePane> {
+    const { runtime } = this;
+    const { agent } = this.rows;
+    const old = runtime.store.panes.of(agent.id);
+    const suits =
+      this.stage.observing || (old?.fingerprint === this.fingerprint() && isTuiRunning(this.folderOf(old), old.id));
+    if (old?.progress && !old.closing && suits) return this.reuse(old, old.progress);
+    return withPaneLock(runtime, agent.id, async () => {
+      const stale = runtime.store.panes.of(agent.id);
+      if (stale) await closePane(runtime, stale);
+      return this.start(stale, signal);
+    });
+  }
+
+  async giveBack(progress: Progress, { interrupted }: { interrupted: boolean }): Promise<void> {
+    const { row, runtime } = this;
+    if (!row) return;
+    if (interrupted && progress.pid !== null) await stopTools(row.id, progress.pid);
+    runtime.store.db.write(() => runtime.store.panes.update(row, { progress }));
+    rmSync(this.folderOf(row).attended, { force: true });
+  }
+
+  private async reuse(row: PaneRow, progress: Progress): Promise<LivePane> {
+    const { runtime } = this;
+    this.row = row;
+    runtime.store.db.write(() => runtime.store.panes.update(row, { progress: null }));
+    writeFileSync(this.folderOf(row).attended, "");
+    if (row.workspace !== workspaceOf(this.rows.agent)) {
+      await withPaneLock(runtime, row.agent_id, () => movePane(runtime, row));
+    }
+    return this.live(row, { driver: await driverOf(runtime, row), progress });
+  }
+
+  private async start(stale: PaneRow | null, signal: AbortSignal): Promise<LivePane> {
+    const { runtime } = this;
+    const { agent, turn } = this.rows;
+    const [id, host, workspace] = [randomUUID(), paneHost(agent.host), workspaceOf(agent)];
+    const launch = launchFor(runtime, agent, turn, id);
+    const place = installedPlace(host, runtime.config, launch.env);
+    const row = transition(runtime, ({ store: { panes } }) => {
+      panes.insert({ id, agent_id: agent.id, label: agent.path, place, workspace, fingerprint: this.fingerprint() });
+      return panes.get(id);
+    });
+    this.row = row;
+    const folder = this.folderOf(row);
+    const lookout = {
+      argv: [...ownProgram("lookout"), agent.id],
+      env: { ...runtime.ownEnvironment, [ROLE_VARIABLE]: "lookout" },
+    };
+    const command = await this.stage.tui.command(launch, kitOf(folder, lookout));
+    const argv = writeLauncher(folder, command, { lookout, paneVariables: host.paneVariables });
+    writeFileSync(folder.attended, "");
+    await withHostLock(runtime, async () => {});
+    signal.throwIfAborted();
+    const driver = await openDriver(runtime.home, place, launch.env);
+    const pane = await driver.create({ workspace, label: agent.path, cwd: launch.cwd, argv });
+    runtime.store.db.write(() => runtime.store.panes.update(row, { terminal: pane?.terminal ?? null }));
+    // A session that was stopped has only now brought the old pane back, as a shell.
+    const husk = stale && (await findPane(runtime, driver, stale));
+    if (husk) await driver.close(husk);
+    return this.live(row, { driver, progress: UNREAD, memo: command.memo });
+  }
+
+  private live(row: PaneRow, more: Pick<LivePane, "driver" | "progress" | "memo">): LivePane {
+    const { id, terminal } = row;
+    const ref = terminal === null ? null : { terminal };
+    return { ...more, ref, folder: this.folderOf(row), isRunning: (pid) => carriesToken(pid, id) };
+  }
+
+  /** A TUI keeps what it started with, so it is restarted for other settings, `--env` values or credentials. */
+  private fingerprint(): string {
+    const { command, model, effort, permissions, persona, allowedTools, env } = this.stage.launch;
+    const explicit = explicitVariables(this.runtime.home, this.rows.agent.id);
+    const variables = Object.entries(env).filter(([name]) => explicit.includes(name) || SECRET_NAME.test(name));
+    const settings = [this.rows.agent.id, command, model, effort, permissions, persona, allowedTools, variables.sort()];
+    return createHash("sha256").update(JSON.stringify(settings)).digest("hex");
+  }
+
+  private folderOf({ id }: PaneRow): PaneFolder {
+    return new PaneFolder(this.runtime.home, id);
+  }
+}

@@ -1,0 +1,15 @@
+import type { PaneSupport } from "../providers/provider.js";
+
+/** Well within one of herdr's requests, and what the TUIs were seen to take whole. */
+export const MAX_PANE_PROMPT_BYTES = 256 * 2 ** 10;
+
+/** A TUI would read these as keys, or drop them. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: they are the point.
+export const CONTROL_CHARACTERS = /[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]/;
+
+/** What it is about the text that a pane can't carry to the model unchanged, if anything. */
+export function uncarried(text: string, { alters }: PaneSupport): string | null {
+  if (Buffer.byteLength(text) > MAX_PANE_PROMPT_BYTES) return `over ${MAX_PANE_PROMPT_BYTES} bytes`;
+  if (CONTROL_CHARACTERS.test(text)) return "control characters";
+  return alters?.pattern.test(text) ? alters.name : null;
+}

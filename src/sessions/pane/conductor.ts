@@ -1,0 +1,254 @@
+import { randomUUID } from "node:crypto";
+import { basename } from "node:path";
+import { type Blocked, blockedOn } from "../../contract/blocked.js";
+import { type PaneDriver, PaneGone, type PaneRef } from "../../hosts/driver.js";
+import type { Answer, Ending, Launch, SessionEvent } from "../../providers/session.js";
+import type { Tui, TurnReader } from "../../providers/tui.js";
+import type { Progress } from "../../store/panes.js";
+import { Dialogs } from "./dialogs.js";
+import { endingOfExit, hungStart, strayedSession } from "./endings.js";
+import type { PaneFolder } from "./folder.js";
+import { Follower } from "./follower.js";
+import { Keyboard } from "./keyboard.js";
+import type { Outbox } from "./outbox.js";
+import { Waker } from "./waker.js";
+
+/** How often the TUI is checked on when nothing happens. */
+const CHECK_MS = 1000;
+/** The screen of a turn that has gone quiet is looked at after `CHECK_MS`, then less often, up to this. */
+const SLOWEST_GLANCE_MS = 15_000;
+const START_LOOKS = { first: 20, slowest: 400 };
+
+export interface Stage {
+  tui: Tui;
+  launch: Launch;
+  /** The agent's path. */
+  label: string;
+  /** Whether the turn is one that a person has typed already. */
+  observing: boolean;
+  startTimeoutMs: number;
+}
+
+export interface LivePane {
+  driver: PaneDriver;
+  /** Null if the TUI exited before the host could name its pane. */
+  ref: PaneRef | null;
+  folder: PaneFolder;
+  progress: Progress;
+  /** What the TUI's command asked to be remembered. */
+  memo?: unknown;
+  isRunning(pid: number): boolean;
+}
+
+/**
+ * Takes a TUI through one turn. Hooks and transcript say what happened; the screen says only where it is safe to
+ * type. A turn that someone else began is waited out first.
+ */
+export class Conductor {
+  /** Set if the turn left the TUI at rest. */
+  progress: Progress | null = null;
+  private readonly waker = new Waker();
+  readonly wake = this.waker.wake;
+  private readonly follower: Follower;
+  private readonly keyboard: Keyboard;
+  private readonly dialogs: Dialogs;
+  /** What to do at the keyboard next, in order. */
+  private readonly chores: (() => Promise<unknown>)[] = [];
+  private ready = false;
+  /** Whether the turn that is being read is this session's. */
+  private own = false;
+  /** Whether the reader is holding the turn for an answer. */
+  private holding = false;
+  private stopping: Ending | null = null;
+  private screen = "";
+  /** Since when the TUI has had nothing to do but take a prompt. */
+  private idleSince = Date.now();
+  private look = { at: 0, pause: START_LOOKS.first };
+  private checkedAt = Date.now();
+
+  constructor(
+    private readonly stage: Stage,
+    private readonly pane: LivePane,
+    private readonly outbox: Outbox,
+    private readonly emit: (event: SessionEvent) => void,
+  ) {
+    this.follower = new Follower(pane.folder, pane.progress, { onPrompt: (text) => this.onPrompt(text) });
+    this.keyboard = new Keyboard(pane.driver, pane.ref ?? { terminal: "" }, stage.tui);
+    this.dialogs = new Dialogs(stage, this.keyboard, (event) => this.report(event));
+    if (pane.memo !== undefined) emit({ type: "memo", memo: pane.memo });
+  }
+
+  async run(signal: AbortSignal): Promise<Ending> {
+    signal.addEventListener("abort", this.wake);
+    try {
+      for (;;) {
+        const ending = this.listen(signal.aborted) ?? (await this.act());
+        if (ending?.status === "blocked") await this.notify(ending.blocked);
+        if (ending) return ending;
+        await this.waker.sleep(this.follower.watched, Math.min(Math.max(this.look.at - Date.now(), 0), CHECK_MS));
+      }
+    } catch (thrown) {
+      if (!(thrown instanceof PaneGone)) throw thrown;
+      return this.listen(false) ?? this.exited();
+    } finally {
+      this.follower.endTurn();
+      this.waker.close();
+    }
+  }
+
+  answer(answer: Answer): void {
+    if (this.dialogs.isOpen) this.chores.push(() => this.dialogs.answer(answer));
+    else {
+      this.holding = false;
+      this.follower.reader?.answer(answer);
+    }
+    this.lookAfter(this.own ? CHECK_MS : START_LOOKS.first);
+    this.wake();
+  }
+
+  /** Has the TUI drop the turn, which then ends like this. */
+  stop(ending: Ending): void {
+    if (this.stopping) return;
+    this.stopping = ending;
+    if (this.own) this.pressEscape();
+    this.wake();
+  }
+
+  /** Reads what is new, and gives the ending if that was all. */
+  private listen(closing: boolean): Ending | null {
+    const { follower, outbox } = this;
+    const gone = this.isGone();
+    let outcome: Ending | null | undefined;
+    if (follower.catchUp() && this.own && !outbox.next) this.lookAfter(CHECK_MS);
+    // A reader may go by a file of its own, so what was written before that must be read before it counts.
+    do outcome = follower.reader?.outcome();
+    while (outcome && follower.catchUp());
+    if (outcome && !this.own) {
+      follower.endTurn();
+      this.lookAfter(START_LOOKS.first);
+    }
+    const busy = follower.reader !== null && !outcome;
+    if (busy || this.dialogs.isOpen) this.idleSince = Date.now();
+
+    const over = gone || follower.exitCode !== null;
+    const goesOn = outcome?.status === "completed" && !this.stopping && !closing && !over;
+    if (this.own && outcome && !outbox.inFlight && !(goesOn && outbox.next)) {
+      this.progress = follower.progress;
+      return outcome.status === "interrupted" ? (this.stopping ?? outcome) : outcome;
+    }
+    if (over) return this.exited();
+    if (!closing && (!this.stopping || this.own || outbox.inFlight)) return null;
+    // Nothing was typed, or a person's own turn is under way, which the next session will find.
+    if (!this.own && !outbox.inFlight && !busy) this.progress = follower.progress;
+    return this.stopping ?? { status: "interrupted" };
+  }
+
+  /** Does what is due at the keyboard. */
+  private async act(): Promise<Ending | null> {
+    const { follower, outbox, stage } = this;
+    for (const chore of this.chores.splice(0)) await chore();
+    const foreign = follower.reader !== null && !this.own;
+    const mayType = outbox.next !== undefined && !this.holding && !this.stopping;
+    if (foreign || this.holding) this.lookAfter(CHECK_MS);
+    if (foreign || (Date.now() < this.look.at && !(mayType && this.look.pause >= CHECK_MS))) return null;
+
+    const view = await this.keyboard.look();
+    this.screen = view.screen;
+    const slowest = this.own && !mayType && !this.dialogs.isOpen ? SLOWEST_GLANCE_MS : START_LOOKS.slowest;
+    this.lookAfter(Math.min(this.look.pause * 1.5, slowest));
+    // A dialog that a hook has just announced is the reader's.
+    if (follower.catchUp()) {
+      this.wake();
+      return null;
+    }
+    if (this.stopping) return null;
+    if (!this.own && view.dialog && stage.tui.dialogs.login?.test(view.dialog.text)) {
+      this.progress = follower.progress;
+      return { status: "blocked", blocked: blockedOn("login", view.dialog.text), text: null };
+    }
+    await this.dialogs.see(view.dialog);
+    const hopeless = this.own && follower.reader?.glance?.(view.screen);
+    if (hopeless) this.stop(hopeless);
+    else if (Date.now() > this.idleSince + stage.startTimeoutMs && !this.dialogs.isOpen) {
+      return hungStart(basename(stage.launch.command[0] ?? ""), stage.startTimeoutMs, view.screen);
+    } else if (view.draft !== null) return this.type(view.draft);
+    return null;
+  }
+
+  private async type(draft: string): Promise<Ending | null> {
+    const { follower, outbox, stage } = this;
+    const { session } = stage.launch;
+    if (stage.tui.announcesSession && follower.session === null) return null;
+    if (!this.ready && !this.own) {
+      const open = follower.session?.id;
+      if (session.mode === "resume" && open && open !== session.id) return strayedSession(session.id, open);
+      this.becomeReady();
+      this.lookAfter(CHECK_MS);
+    } else if (outbox.isStuckIn(draft)) await this.keyboard.press("enter");
+    else if (outbox.next) {
+      const { text } = outbox.next;
+      outbox.takeOff();
+      if (!(await this.keyboard.submit(text, draft))) outbox.putBack();
+      this.lookAfter(CHECK_MS);
+    }
+    return null;
+  }
+
+  private onPrompt(text: string): TurnReader {
+    const message = this.outbox.acknowledge(text);
+    const first = !this.own && (message !== null || this.stage.observing);
+    this.own ||= first;
+    if (first && this.follower.session) this.emit({ type: "session", ...this.follower.session });
+    if (first || message) this.emit({ type: "delivered", messageId: message?.id ?? "" });
+    if (first) this.becomeReady();
+    if (this.own && this.stopping) this.pressEscape();
+    return (
+      this.follower.reader ??
+      this.stage.tui.follow(this.stage.launch, {
+        emit: (event) => this.own && this.onReaderEvent(event),
+        choose: (option) => this.chores.push(() => this.keyboard.choose((label) => option.test(label))),
+        say: (words) => this.outbox.add({ id: randomUUID(), text: words, raw: false }),
+      })
+    );
+  }
+
+  private onReaderEvent(event: SessionEvent): void {
+    if (event.type === "blocked" || event.type === "unblocked") this.holding = event.type === "blocked";
+    this.report(event);
+  }
+
+  private report(event: SessionEvent): void {
+    this.emit(event);
+    if (event.type === "blocked") this.chores.push(() => this.notify(event.blocked));
+  }
+
+  private becomeReady(): void {
+    if (!this.ready) this.emit({ type: "ready" });
+    this.ready = true;
+  }
+
+  /** Only while the TUI is at work: to an idle one, Esc opens a dialog. */
+  private pressEscape(): void {
+    this.chores.push(async () => this.follower.reader?.outcome() || this.keyboard.press("escape"));
+  }
+
+  private notify({ kind, message }: Blocked): Promise<void> {
+    return this.pane.driver.notify(`${this.stage.label} is blocked (${kind})`, message).catch(() => {});
+  }
+
+  private lookAfter(pause: number): void {
+    this.look = { at: Date.now() + pause, pause };
+  }
+
+  private isGone(): boolean {
+    const { pid } = this.follower;
+    if (this.pane.ref === null) return true;
+    if (pid === null || Date.now() < this.checkedAt + CHECK_MS / 2) return false;
+    this.checkedAt = Date.now();
+    return !this.pane.isRunning(pid);
+  }
+
+  private exited(): Ending {
+    return endingOfExit(this.stage.tui, this.pane.folder, this.follower.exitCode, this.own ? "" : this.screen);
+  }
+}

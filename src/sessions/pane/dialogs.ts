@@ -1,0 +1,53 @@
+import type { Answer, Launch, SessionEvent } from "../../providers/session.js";
+import type { Tui } from "../../providers/tui.js";
+import { blockedOnDialog, type Dialog } from "./dialog.js";
+import type { Keyboard } from "./keyboard.js";
+
+/** The dialogs that no hook announces. Only folder trust, and only under `bypass`, is orcr's to accept. */
+export class Dialogs {
+  /** The one that the turn is blocked on. */
+  private open: Dialog | null = null;
+  private lastSeen: string | null = null;
+
+  constructor(
+    private readonly stage: { tui: Tui; launch: Launch },
+    private readonly keyboard: Keyboard,
+    private readonly emit: (event: SessionEvent) => void,
+  ) {}
+
+  get isOpen(): boolean {
+    return this.open !== null;
+  }
+
+  /** Takes what the screen shows now. */
+  async see(dialog: Dialog | null): Promise<void> {
+    const seen = dialog && [...dialog.options, ""].join("\n");
+    // One that is seen only once was half drawn, or on its way out.
+    const steady = seen === this.lastSeen;
+    this.lastSeen = seen;
+    if (this.open && !steady) {
+      this.open = null;
+      this.emit({ type: "unblocked" });
+    }
+    if (!dialog || this.open || (await this.acceptTrust(dialog)) || !steady) return;
+    this.open = dialog;
+    this.emit({ type: "blocked", blocked: blockedOnDialog(dialog) });
+  }
+
+  /** An answer that names none of the options presses nothing, so the turn blocks again. */
+  async answer(answer: Answer): Promise<void> {
+    const options = this.open?.options ?? [];
+    const [given = ""] = answer.kind === "question" ? Object.values(answer.answers).flat() : [];
+    const label = options.includes(given) ? given : options[Number(given) - 1];
+    this.open = null;
+    this.lastSeen = null;
+    if (label !== undefined) await this.keyboard.choose((option) => option === label);
+  }
+
+  private async acceptTrust({ text, options }: Dialog): Promise<boolean> {
+    const { trust } = this.stage.tui.dialogs;
+    if (this.stage.launch.permissions !== "bypass" || !trust?.screen.test(text)) return false;
+    const accepts = (option: string): boolean => trust.accept.test(option);
+    return options.some(accepts) && this.keyboard.choose(accepts);
+  }
+}

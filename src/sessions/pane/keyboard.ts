@@ -1,0 +1,77 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { PaneDriver, PaneRef } from "../../hosts/driver.js";
+import type { Tui } from "../../providers/tui.js";
+import { CONTROL_CHARACTERS } from "../carrying.js";
+import { type Dialog, readDialog } from "./dialog.js";
+
+/** How long a TUI gets to show what a key did. */
+const REDRAW_MS = 3000;
+const MAX_CLEARINGS = 50;
+
+export interface View {
+  screen: string;
+  /** Null unless there is a prompt box. */
+  draft: string | null;
+  dialog: Dialog | null;
+}
+
+/** Does in a pane what a person would, and like one looks before pressing Enter. */
+export class Keyboard {
+  constructor(
+    private readonly driver: PaneDriver,
+    private readonly pane: PaneRef,
+    private readonly tui: Tui,
+  ) {}
+
+  async look(): Promise<View> {
+    const screen = await this.driver.read(this.pane);
+    const draft = this.tui.draftOn(screen);
+    return { screen, draft, dialog: draft === null ? readDialog(screen) : null };
+  }
+
+  /** Replaces the draft, and submits. False, with nothing pasted, if the box could not be emptied. */
+  async submit(text: string, draft: string): Promise<boolean> {
+    let left: string | null = draft;
+    // Once even if the box looked empty: the screen may be behind a person's typing.
+    for (let round = 0; round === 0 || left !== ""; round++) {
+      if (left === null || round === MAX_CLEARINGS) return false;
+      const before: string = left;
+      await this.driver.press(this.pane, this.tui.clearingKeys);
+      if (before === "") break;
+      left = (await this.until((view) => view.draft !== before)).draft;
+      // What no key deletes is the box's own placeholder.
+      if (left === before) break;
+    }
+    const plain = text.replace(/\r\n?/g, "\n").replace(new RegExp(CONTROL_CHARACTERS, "g"), "");
+    await this.driver.paste(this.pane, this.tui.asText(plain), ["enter"]);
+    return true;
+  }
+
+  press(key: "enter" | "escape"): Promise<void> {
+    return this.driver.press(this.pane, [key]);
+  }
+
+  /** Moves to the option, and confirms only once the screen shows that it is selected. False if it never was. */
+  async choose(wanted: (option: string) => boolean): Promise<boolean> {
+    let { dialog } = await this.until((view) => view.dialog?.options.some(wanted) ?? false);
+    for (let presses = 0; dialog && presses <= dialog.options.length + 2; presses++) {
+      const { options, selected, text } = dialog;
+      const target = options.findIndex(wanted);
+      if (target === -1) return false;
+      await this.driver.press(this.pane, [target === selected ? "enter" : target < selected ? "up" : "down"]);
+      ({ dialog } = await this.until((view) => view.dialog?.text !== text));
+      if (target === selected && dialog?.text !== text) return true;
+    }
+    return false;
+  }
+
+  /** A terminal doesn't say when it has been drawn, so this looks, less and less often. Gives the last view. */
+  private async until(done: (view: View) => boolean): Promise<View> {
+    const deadline = performance.now() + REDRAW_MS;
+    for (let pause = 5; ; pause = Math.min(pause * 2, 250)) {
+      const view = await this.look();
+      if (done(view) || performance.now() > deadline) return view;
+      await sleep(pause);
+    }
+  }
+}

@@ -1,0 +1,58 @@
+import type { Message, SessionEvent } from "../../providers/session.js";
+
+/** Follows each message from `send` until a hook shows that the TUI has taken it. One is typed at a time. */
+export class Outbox {
+  /** The message that has been typed and not yet acknowledged. */
+  inFlight: Message | null = null;
+  private readonly waiting: Message[] = [];
+
+  get next(): Message | undefined {
+    return this.inFlight ? undefined : this.waiting[0];
+  }
+
+  get isEmpty(): boolean {
+    return this.inFlight === null && this.waiting.length === 0;
+  }
+
+  add(message: Message): void {
+    this.waiting.push(message);
+  }
+
+  /** Call before typing it: if that fails half way, it may have arrived. */
+  takeOff(): void {
+    this.inFlight = this.waiting.shift() ?? null;
+  }
+
+  /** Nothing of it was typed after all. */
+  putBack(): void {
+    if (this.inFlight) this.waiting.unshift(this.inFlight);
+    this.inFlight = null;
+  }
+
+  /** Gives the message that this prompt is, or null if it is someone else's. */
+  acknowledge(prompt: string): Message | null {
+    const message = this.inFlight;
+    if (!message || !gist(prompt).includes(gist(message.text))) return null;
+    this.inFlight = null;
+    return message;
+  }
+
+  /** Whether the prompt box still holds the message in flight, because its Enter was swallowed. */
+  isStuckIn(draft: string): boolean {
+    if (!this.inFlight || draft === "") return false;
+    const [shown, text] = [gist(draft), gist(this.inFlight.text)];
+    return draft.startsWith("[Pasted ") || text.includes(shown) || shown.includes(text);
+  }
+
+  /** Gives back the messages that were never typed, those added meanwhile included. */
+  *giveBack(): Generator<SessionEvent> {
+    for (let message = this.waiting.shift(); message; message = this.waiting.shift()) {
+      yield { type: "undelivered", messageId: message.id };
+    }
+  }
+}
+
+/** A TUI trims, wraps and respaces what is pasted, so only letters and digits are compared. */
+function gist(text: string): string {
+  return text.replace(/[^A-Za-z0-9]/g, "");
+}

@@ -1,0 +1,76 @@
+import { LAUNCH_VARIABLE } from "../../contract/variables.js";
+import { type Environment, filterEnvironment } from "../../os/environment.js";
+import { writePrivateFile } from "../../os/files.js";
+import { shellExports, shellWords } from "../../os/shell.js";
+import type { Kit, TuiCommand } from "../../providers/tui.js";
+import type { PaneFolder } from "./folder.js";
+
+// What runs in a pane besides the TUI. It is shell, because a hook delays its TUI and Node takes ten times as long
+// to start. `command -p` finds the system's programs whatever the agent's PATH is.
+
+/** These describe the terminal, so they come from the pane and not from the caller. */
+export const TERMINAL_VARIABLES = ["TERM", "COLORTERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "COLUMNS", "LINES"];
+
+const HOOK = `
+payload=$(command -p mktemp "$folder/payload.XXXXXXXX") && command -p cat >"$payload" || exit 0
+[ "$1" = hold ] && command -p mkfifo -m 600 "$payload.reply" && exec 3<>"$payload.reply"
+echo "$1 \${payload##*/}" >>"$folder/journal"
+case $1 in
+  prompt) call_lookout ;;
+  hold) IFS= read -r reply <&3 && printf '%s' "$reply" ;;
+esac
+exit 0
+`;
+
+/** A program of orcr's that looks at the journal when no runner does. */
+export interface Lookout {
+  argv: string[];
+  env: Environment;
+}
+
+export function kitOf(folder: PaneFolder, lookout: Lookout | null): Kit {
+  const file = (name: string, content: string): string => {
+    writePrivateFile(folder.path(name), content);
+    return folder.path(name);
+  };
+  if (!lookout) return { file, hooks: null };
+  const hook = shellWords("/bin/sh", file("hook", preamble(folder, lookout) + HOOK));
+  return { file, hooks: { prompt: `${hook} prompt`, hold: `${hook} hold`, note: `${hook} note` } };
+}
+
+/**
+ * Writes the script that gives the TUI the agent's environment in place of the host server's, and records how it
+ * exits, which no host does. Gives the argv that runs it, which holds no secret.
+ */
+export function writeLauncher(
+  folder: PaneFolder,
+  { argv, env }: TuiCommand,
+  { lookout, paneVariables }: { lookout: Lookout; paneVariables: string[] },
+): string[] {
+  const script = `${preamble(folder, lookout)}
+command -p rm -f "$0"
+echo "started $$" >>"$folder/journal" || exit
+trap : INT QUIT TERM
+(
+  for name in $(command -p env | command -p sed -n 's/^\\([A-Za-z_][A-Za-z0-9_]*\\)=.*/\\1/p'); do
+    case $name in ${[...TERMINAL_VARIABLES, ...paneVariables].join("|")}) ;; *) command unset "$name" ;; esac
+  done
+${shellExports(filterEnvironment(env, (name) => !TERMINAL_VARIABLES.includes(name)))}
+  exec ${shellWords(...argv)}
+) 2>>"$folder/stderr"
+echo "exited $?" >>"$folder/journal"
+call_lookout
+`;
+  const launcher = folder.path("launch");
+  writePrivateFile(launcher, script);
+  writePrivateFile(folder.journal, "");
+  return ["/usr/bin/env", `${LAUNCH_VARIABLE}=${env[LAUNCH_VARIABLE]}`, "/bin/sh", launcher];
+}
+
+function preamble(folder: PaneFolder, { argv, env }: Lookout): string {
+  const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
+  return `folder=${shellWords(folder.root)}
+call_lookout() {
+  [ -e ${shellWords(folder.attended)} ] || ${shellWords("/usr/bin/env", "-i", ...variables, ...argv)} >/dev/null 2>&1
+}`;
+}

@@ -1,0 +1,47 @@
+import { type FSWatcher, watch } from "node:fs";
+
+/** For a file that can't be watched, mostly because it is about to be created. */
+const POLL_MS = 20;
+
+/** Sleeps until one of some files changes, or someone calls `wake`. */
+export class Waker {
+  private readonly watchers = new Map<string, FSWatcher>();
+  private pending = false;
+  private resolve: (() => void) | null = null;
+
+  readonly wake = (): void => {
+    this.pending = true;
+    this.resolve?.();
+  };
+
+  /** Returns at once if there was a reason to wake since the last sleep. */
+  async sleep(paths: string[], ms: number): Promise<void> {
+    const watching = paths.map((path) => this.watch(path)).every(Boolean);
+    let timer: NodeJS.Timeout | undefined;
+    await new Promise<void>((resolve) => {
+      this.resolve = resolve;
+      timer = setTimeout(resolve, this.pending ? 0 : Math.min(ms, watching ? ms : POLL_MS));
+    });
+    clearTimeout(timer);
+    this.pending = false;
+  }
+
+  close(): void {
+    for (const watcher of this.watchers.values()) watcher.close();
+  }
+
+  private watch(path: string): boolean {
+    if (this.watchers.has(path)) return true;
+    try {
+      this.watchers.set(
+        path,
+        watch(path, this.wake).on("error", () => {}),
+      );
+      // It may have changed since it was last read.
+      this.pending = true;
+      return true;
+    } catch {
+      return false;
+    }
+  }
+}

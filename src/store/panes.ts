@@ -1,0 +1,67 @@
+import type { HostName } from "../contract/vocabulary.js";
+import type { Database } from "./database.js";
+import { Table } from "./table.js";
+
+/** One run of an agent's TUI. The row is written before the pane is made, and deleted after it has gone. */
+export interface PaneRow {
+  /** The launch token of the TUI and its tools, and the name of its folder. */
+  id: string;
+  agent_id: string;
+  label: string;
+  place: Place;
+  /** Null until the host has made the pane. */
+  terminal: string | null;
+  /** Null while it is being moved. */
+  workspace: string | null;
+  /** Of the settings that the TUI was started with. */
+  fingerprint: string;
+  /** Null while a runner has it, and so for good if that one leaves it in an unknown state. */
+  progress: Progress | null;
+  /** Whether a person has typed a prompt to it. */
+  typed_to: boolean;
+  /** From then on it takes no turn. */
+  closing: boolean;
+  /** When it is to be moved or closed. */
+  due_at: number | null;
+}
+
+/** All that is needed to reach a host's session again, whatever config and PATH say by then. */
+export interface Place {
+  host: HostName;
+  program: string;
+  session: string;
+}
+
+/** How far a TUI's hooks and transcript have been read, and what they have told. */
+export interface Progress {
+  /** Of the shell that runs the TUI. */
+  pid: number | null;
+  journal_offset: number;
+  session: { id: string; model: string | null } | null;
+  transcript: { path: string; offset: number } | null;
+}
+
+export class Panes extends Table<PaneRow> {
+  constructor(db: Database) {
+    super(db, { name: "panes", json: ["place", "progress"], booleans: ["typed_to", "closing"] });
+  }
+
+  all(): PaneRow[] {
+    return this.where("1");
+  }
+
+  of(agentId: string): PaneRow | null {
+    return this.first("agent_id = ?", agentId);
+  }
+
+  due(now: number): PaneRow[] {
+    return this.where("due_at <= ?", now);
+  }
+
+  /** The idle and parked agents that keep a pane, the most recently active first. */
+  idleAgentIds(): string[] {
+    return this.db.column(`SELECT agent_id FROM panes CROSS JOIN agents ON agents.id = agent_id
+      WHERE NOT closing AND status IN ('idle', 'parked')
+      ORDER BY (SELECT ended_at FROM turns WHERE agent_id = panes.agent_id ORDER BY number DESC LIMIT 1) DESC`);
+  }
+}
