@@ -24,7 +24,8 @@ export function projectTarget(home: Home, cwd: string): ConfigTarget {
   const file = findInProject("config.json", cwd, home) ?? join(cwd, ".orcr", "config.json");
   const refuse = (reason: string, hint: string): OrcrError =>
     new OrcrError("invalid_input", `Can't edit ${file} as a project's config: ${reason}.`, { hint });
-  if (isHome(dirname(file), home)) throw refuse("its folder is an ORCR_HOME", "cd to the project, or leave out --project.");
+  if (isHome(dirname(file), home))
+    throw refuse("its folder is an ORCR_HOME", "cd to the project, or leave out --project.");
   // A link that came with a clone could lead to any file of the user's.
   if ([file, dirname(file)].some((path) => lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()))
     throw refuse("it is reached through a link", "Edit it by hand.");
@@ -58,7 +59,11 @@ function readValue(text: string, schema: z.ZodTypeAny): unknown {
 }
 
 /** A file with faults elsewhere can be edited, so that they can be mended one at a time. No edit adds one. */
-async function edit({ layer, file }: ConfigTarget, key: string, change: (text: string, values: unknown) => string): Promise<unknown> {
+async function edit(
+  { layer, file }: ConfigTarget,
+  key: string,
+  change: (text: string, values: unknown) => string,
+): Promise<unknown> {
   const draft = async (): Promise<{ before: unknown; text: string | null }> => {
     const old = existsSync(file) ? await readConfigText(file) : "";
     const before = parseConfig(old, file);

@@ -20,7 +20,9 @@ export function schemaAt(schema: z.ZodTypeAny | undefined, [first, ...rest]: str
   const inner = schema && unwrap(schema);
   if (first === undefined) return inner;
   if (inner instanceof z.ZodRecord) return schemaAt(inner.valueSchema, rest);
-  return inner instanceof z.ZodObject && Object.hasOwn(inner.shape, first) ? schemaAt(inner.shape[first], rest) : undefined;
+  return inner instanceof z.ZodObject && Object.hasOwn(inner.shape, first)
+    ? schemaAt(inner.shape[first], rest)
+    : undefined;
 }
 
 export function keysAt(schema: z.ZodTypeAny, path: string[]): string[] {

@@ -42,7 +42,8 @@ export function checkConfig(value: unknown, file: string, layer: ConfigLayer): C
 
 export function problemsIn(value: unknown, layer: ConfigLayer): Problem[] {
   return (schemaOf(layer).safeParse(value).error?.issues ?? []).flatMap((issue) => {
-    if (issue.code === "unrecognized_keys") return issue.keys.map((key) => unknownKey(issue.path.map(String), key, layer));
+    if (issue.code === "unrecognized_keys")
+      return issue.keys.map((key) => unknownKey(issue.path.map(String), key, layer));
     const hint = "`orcr contract --schema config` describes every key, and `orcr config set KEY VALUE` sets one.";
     return { key: issue.path.join("."), what: describeIssue(issue), hint };
   });

@@ -22,7 +22,9 @@ export class Git {
 
   /** The filter drivers that the repository's own config defines, as against the user's or the system's. */
   async ownFilters(): Promise<string[]> {
-    const pairs = (await this.run(["config", "--list", "--show-scope", "--name-only", "-z"])).matchAll(/(.*?)\0(.*?)\0/gs);
+    const pairs = (await this.run(["config", "--list", "--show-scope", "--name-only", "-z"])).matchAll(
+      /(.*?)\0(.*?)\0/gs,
+    );
     const keys = [...pairs].flatMap(([, scope, key = ""]) => (scope === "local" || scope === "worktree" ? key : []));
     return [...new Set(keys.flatMap((key) => /^filter\.(.*)\.\w+$/s.exec(key)?.[1] ?? []))];
   }
@@ -44,7 +46,10 @@ export class Git {
       const child = childProcess().execFile("git", argv, { cwd: "/", env, ...limits }, (error, stdout, stderr) => {
         if (!error) resolve(stdout.replace(/\n$/, ""));
         else if (error.code === "ENOENT") reject(notInstalled());
-        else reject(new GitError(error.killed ? `git ${args[0]} ran for over ${timeout} ms` : stderr.trim() || error.message));
+        else
+          reject(
+            new GitError(error.killed ? `git ${args[0]} ran for over ${timeout} ms` : stderr.trim() || error.message),
+          );
       });
       child.stdin?.end();
     });

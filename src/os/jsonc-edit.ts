@@ -24,9 +24,10 @@ export function withValue(text: string, path: string[], value: unknown): string 
   const at = text.slice(0, endOf(node) - 1).trimEnd().length;
   const gap = text.slice(at, endOf(node) - 1);
   const property = `${JSON.stringify(key)}: ${print(below, indent)}`;
-  const added = last && !text.slice(node.offset, endOf(node)).includes("\n")
-    ? splice(text, at, at, ` ${JSON.stringify(key)}: ${JSON.stringify(nest(below, value))}`)
-    : splice(text, at, at + gap.length, `${eol}${indent}${property}${gap.includes("\n") ? gap : eol + outer}`);
+  const added =
+    last && !text.slice(node.offset, endOf(node)).includes("\n")
+      ? splice(text, at, at, ` ${JSON.stringify(key)}: ${JSON.stringify(nest(below, value))}`)
+      : splice(text, at, at + gap.length, `${eol}${indent}${property}${gap.includes("\n") ? gap : eol + outer}`);
   return last && commaAfter(text, last) === null ? splice(added, endOf(last), endOf(last), ",") : added;
 }
 

@@ -17,8 +17,7 @@ export function parseItems(text: string, name: string, warn: (message: string) =
   const trimmed = text.trim();
   const json = parseJson(trimmed);
   if (Array.isArray(json)) return json;
-  if (ARRAY_START.test(trimmed.replace(LEADING_COMMENTS, "")))
-    return parseJsonc(text, { name }) as unknown[];
+  if (ARRAY_START.test(trimmed.replace(LEADING_COMMENTS, ""))) return parseJsonc(text, { name }) as unknown[];
   const lines = text.split(/\r\n?|\n/).map((line) => line.trim());
   if (/^\{\s*"/.test(trimmed)) return lines.flatMap((line, at) => (line === "" ? [] : parseObject(line, at + 1, name)));
   const comment = lines.findIndex((line) => /^(#|\/\/)(\s|$)/.test(line));

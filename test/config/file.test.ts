@@ -62,7 +62,8 @@ test("any series of edits gives the right values and keeps every comment", () =>
   const paths = [["a"], ["b"], ["c"], ["a", "b"], ["b", "a"], ["c", "a", "b"]];
   const edits = fc.array(fc.tuple(fc.constantFrom(...paths), fc.option(fc.oneof(fc.nat(), fc.string()))));
   const read = (text: string) => parseJsonc(text, { name: text }) ?? {};
-  const at = (value, path: string[]) => path.reduce((inner, key) => (typeof inner === "object" ? inner[key] : undefined), value);
+  const at = (value, path: string[]) =>
+    path.reduce((inner, key) => (typeof inner === "object" ? inner[key] : undefined), value);
   const property = fc.property(fc.constantFrom(...starts), edits, (start, steps) => {
     let text = start;
     for (const [path, value] of steps) {

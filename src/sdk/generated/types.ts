@@ -30,9 +30,9 @@ export interface Verbs {
     interrupt(input: AgentInterruptInput): Promise<Turn>;
     /** End agents and their descendants, and return when their processes are gone. Descendants started with `--detach` are spared. Killing a killed agent succeeds again. A pattern passes over agents that ended in another way; naming one is an error, and then nothing is killed. */
     kill(input: AgentKillInput): Promise<AgentsResult>;
-    /** Read an agent's conversation from the provider's own transcript. */
+    /** Read an agent's conversation from the provider's own transcript. The result holds the newest messages, up to about 32 MB of them. `--stream` prints every one. */
     logs(input: AgentLogsInput & ({ follow: true } | { stream: true })): Stream<TranscriptLine, TranscriptResult>;
-    /** Read an agent's conversation from the provider's own transcript. */
+    /** Read an agent's conversation from the provider's own transcript. The result holds the newest messages, up to about 32 MB of them. `--stream` prints every one. */
     logs(input: AgentLogsInput): Promise<TranscriptResult>;
     /** List agents, newest first. Ended and lost agents are left out unless `--all` or `--status` asks for them. */
     ls(input?: AgentLsInput): Promise<AgentsResult>;
@@ -55,14 +55,56 @@ export interface Verbs {
     /** Wait until each agent's newest turn, queued messages included, settles or blocks. A turn that settled before the call counts. If any failed, the error is the first one's, and `result.turns` still has them all. A signal ends only the waiting. */
     wait(input: AgentWaitInput): Promise<TurnsResult>;
   };
+  config: {
+    /** Show a setting's value here, and where it comes from. */
+    get(input: ConfigGetInput): Promise<SettingResult>;
+    /** List every setting that has a value here, and where each comes from. */
+    ls(input?: ConfigLsInput): Promise<SettingsResult>;
+    /** Set one key in a config file, keeping the rest and its comments. The value is checked first, and a wrong one changes nothing. The result is what the key now comes to here. */
+    set(input: ConfigSetInput): Promise<SettingResult>;
+    /** Remove one key from a config file, keeping the rest and its comments. A key that is not set is no error. The result is what the key now comes to here. */
+    unset(input: ConfigUnsetInput): Promise<SettingResult>;
+  };
   /** Describe every verb, error, variable and schema, as JSON. The plain form is compact. `--verb` gives all about one verb, `--schema` one JSON Schema, and `--full` everything. */
   contract(input?: ContractInput): Promise<ContractResult | VerbResult | SchemaResult>;
   /** Read events across agents, those yet to start included. Without `--since` it gives the newest. Pass `result.cursor` back as `--since` to miss none and repeat none. */
   events(input: EventsInput & ({ follow: true } | { stream: true })): Stream<AgentEvent, EventsResult>;
   /** Read events across agents, those yet to start included. Without `--since` it gives the newest. Pass `result.cursor` back as `--since` to miss none and repeat none. */
   events(input?: EventsInput): Promise<EventsResult>;
+  /** Start one agent for each item of a list, and wait for them all. In the prompt, `{item}`, `{item.field}` and `{index}` (from 0) are filled in. `result.items` is in input order. It is ok only if every turn completed, and one failure loses none of the rest. `--gc` defaults to `immediate`. A signal interrupts the turns; if the verb is killed outright, they go on under the same limits. */
+  fanout<Output = unknown>(input: FanoutInput<Output> & Checked<Output>): Promise<FanoutResult>;
+  /** Start one agent for each item of a list, and wait for them all. In the prompt, `{item}`, `{item.field}` and `{index}` (from 0) are filled in. `result.items` is in input order. It is ok only if every turn completed, and one failure loses none of the rest. `--gc` defaults to `immediate`. A signal interrupts the turns; if the verb is killed outright, they go on under the same limits. */
+  fanout<Output = unknown>(input: FanoutInput<Output> & { stream: true }): Stream<AgentEvent | HandleLine, FanoutResult>;
+  /** Start one agent for each item of a list, and wait for them all. In the prompt, `{item}`, `{item.field}` and `{index}` (from 0) are filled in. `result.items` is in input order. It is ok only if every turn completed, and one failure loses none of the rest. `--gc` defaults to `immediate`. A signal interrupts the turns; if the verb is killed outright, they go on under the same limits. */
+  fanout<Output = unknown>(input: FanoutInput<Output>): Promise<FanoutResult>;
   /** Read the caller's own unread messages. What an agent reads here is not given to it again as a turn. Callers that are not agents share the mailbox `main`, and pick their senders by pattern; what they leave unread expires after a day. */
   inbox(input?: InboxInput): Promise<InboxResult>;
+  loop: {
+    /** Start a run of a command on a schedule. Each run gets this directory and this environment, and `ORCR_LOOP_DATA_DIR`, which all the loop's runs share. No daemon is involved. For loops to go on by themselves after a restart, run `orcr tick --install` once. */
+    create(input: LoopCreateInput): Promise<LoopResult>;
+    /** Read what a loop's last 20 runs have printed, oldest first. `--follow` goes on from run to run until the loop has ended. `workflow logs` reads any one run. */
+    logs(input: LoopLogsInput & ({ follow: true } | { stream: true })): Stream<AgentEvent | HandleLine, LogResult>;
+    /** Read what a loop's last 20 runs have printed, oldest first. `--follow` goes on from run to run until the loop has ended. `workflow logs` reads any one run. */
+    logs(input: LoopLogsInput): Promise<LogResult>;
+    /** List the loops, each with its next time and its last run. */
+    ls(input?: LoopLsInput): Promise<LoopsResult>;
+    /** Have a loop start no more runs until it is resumed. A run that is under way goes on. One that is queued is dropped. */
+    pause(input: LoopPauseInput): Promise<LoopResult>;
+    /** Put a paused loop back on its schedule. The times that passed meanwhile are not made up for, except that of `--once-at`. */
+    resume(input: LoopResumeInput): Promise<LoopResult>;
+    /** Delete a loop, and the environment that was saved for it. A run that is under way goes on; `loop run stop` ends it. Past runs and the data directory stay. */
+    rm(input: LoopRmInput): Promise<LoopResult>;
+    run: {
+      /** List a loop's runs, newest first. */
+      ls(input: LoopRunLsInput): Promise<RunsResult>;
+      /** Start a run of a loop now, apart from its schedule, and return. The run is the same as a scheduled one, and the loop's `--overlap` holds. The loop may be paused. */
+      start(input: LoopRunStartInput & { stream: true }): Stream<AgentEvent | HandleLine, RunResult>;
+      /** Start a run of a loop now, apart from its schedule, and return. The run is the same as a scheduled one, and the loop's `--overlap` holds. The loop may be paused. */
+      start(input: LoopRunStartInput): Promise<RunResult>;
+      /** End a loop's runs that are running or queued, with their agents. The loop keeps its schedule. If it has no such run, `result.runs` is empty. */
+      stop(input: LoopRunStopInput): Promise<RunsResult>;
+    };
+  };
   /** Show which providers are installed, and what each can do on each host. What a CLI says of its version, login and models is kept for an hour. Asking it costs no tokens. */
   providers(input?: ProvidersInput): Promise<ProvidersResult>;
   /** Delete the agents and runs that ended long ago, with their events and data. It covers the whole store. It keeps what is live, the steps of a run that is paused or otherwise kept, the ancestors of what is live or recent, and an agent whose worktree is still there. The keys of what it deletes are forgotten. Others can go on working meanwhile, and it is safe to interrupt. */
@@ -79,12 +121,52 @@ export interface Verbs {
   };
   /** Show the state of this ORCR_HOME, and what is missing. */
   status(input?: StatusInput): Promise<StatusResult>;
-  /** Repair what crashes have left, and do what is due. Every verb does most of this first, and a detached alarm runs it when something is due, so it is rarely needed. */
-  tick(input?: TickInput): Promise<TickResult>;
+  /** Repair what crashes have left, and start the loops that are due. A detached alarm runs it when something is due, but no alarm survives a restart. `--install` has the system run it each minute: as a launchd agent, a systemd user timer or a crontab line, whichever is there. */
+  tick(input?: TickInput): Promise<TickResult | SchedulerResult>;
   /** Watch the tree of agents, runs and loops, and act on them. On a terminal it is live, and `?` lists its keys. In a pipe it prints the tree once, as text; only `--json` gives an envelope. What has ended stays for 5 minutes. */
   top(input?: TopInput): Promise<TreeResult>;
   /** Show the tree of a run or an agent as OpenTelemetry spans. A turn's span is under the turn or run that started it, and its tool calls are under it. They are read from the store, so no collector is needed. With OTEL_EXPORTER_OTLP_ENDPOINT set, the same spans are also sent there as turns end. */
   trace(input: TraceInput): Promise<TraceResult | OtlpResult>;
+  /** Have independent read-only agents try to refute a claim. `result.verdict` is `refuted` if most skeptics refute the claim, `upheld` if most uphold it and none refutes it, and otherwise `inconclusive`. A skeptic that failed is no vote. Any verdict is ok, except one that failures left inconclusive, so test `result.verdict` rather than the exit code. */
+  verify(input: VerifyInput & { stream: true }): Stream<AgentEvent | HandleLine, VerificationResult>;
+  /** Have independent read-only agents try to refute a claim. `result.verdict` is `refuted` if most skeptics refute the claim, `upheld` if most uphold it and none refutes it, and otherwise `inconclusive`. A skeptic that failed is no vote. Any verdict is ok, except one that failures left inconclusive, so test `result.verdict` rather than the exit code. */
+  verify(input: VerifyInput): Promise<VerificationResult>;
+  work: {
+    /** Add an item to the checklist of the caller's scope. It starts as `pending`. Give its id to `--work-item`, and its status follows that turn. A workflow's command that adds a title again, as it does when resumed, gets the same item. */
+    add(input: WorkAddInput): Promise<WorkItemResult>;
+    /** List a checklist, oldest item first. */
+    ls(input?: WorkLsInput): Promise<WorkItemsResult>;
+    /** Delete checklist items. If any id is unknown, nothing is deleted. An agent that is working on an item goes on. */
+    rm(input: WorkRmInput): Promise<WorkItemsResult>;
+    /** Change a checklist item's status, title or note. An item whose status is set stops following its turn. The turn itself goes on. */
+    set(input: WorkSetInput): Promise<WorkItemResult>;
+  };
+  workflow: {
+    /** Show a run, with its steps and its checklist's progress. It succeeds whatever became of the run: `result.run.error` says why one did not complete. */
+    inspect(input: WorkflowInspectInput): Promise<RunResult>;
+    /** Read what a run's command has printed, on stdout and stderr, in all its executions. It gives at most the last megabyte; `result.runs[0].log` is the file. `--follow` ends when the run stops. */
+    logs(input: WorkflowLogsInput & ({ follow: true } | { stream: true })): Stream<AgentEvent | HandleLine, LogResult>;
+    /** Read what a run's command has printed, on stdout and stderr, in all its executions. It gives at most the last megabyte; `result.runs[0].log` is the file. `--follow` ends when the run stops. */
+    logs(input: WorkflowLogsInput): Promise<LogResult>;
+    /** List the runs of workflows and loops, newest first. */
+    ls(input?: WorkflowLsInput): Promise<RunsResult>;
+    /** Stop a run's command and interrupt its agents, so that it can be resumed. It returns when their processes are gone. A paused run costs nothing, and is never pruned. */
+    pause(input: WorkflowPauseInput): Promise<RunResult>;
+    /** Run a run's command again, without repeating its finished steps, and wait for it. Finished steps return their recorded results at once. A step that was cut goes on in the same agent, which is told so. The command gets this caller's environment, and the run keeps its limits unless flags replace them. */
+    resume(input: WorkflowResumeInput & { stream: true }): Stream<AgentEvent | HandleLine, RunResult>;
+    /** Run a run's command again, without repeating its finished steps, and wait for it. Finished steps return their recorded results at once. A step that was cut goes on in the same agent, which is told so. The command gets this caller's environment, and the run keeps its limits unless flags replace them. */
+    resume(input: WorkflowResumeInput): Promise<RunResult>;
+    /** Run a program as a workflow that can be resumed, and wait for it. The program calls orcr as any script does, and each call that starts a turn is a step. With no command, NAME is a file in `.orcr/workflows/` or `$ORCR_HOME/workflows/`. What it prints is `result.stdout`. A signal pauses the run. */
+    run(input: WorkflowRunInput & { stream: true }): Stream<AgentEvent | HandleLine, RunResult>;
+    /** Run a program as a workflow that can be resumed, and wait for it. The program calls orcr as any script does, and each call that starts a turn is a step. With no command, NAME is a file in `.orcr/workflows/` or `$ORCR_HOME/workflows/`. What it prints is `result.stdout`. A signal pauses the run. */
+    run(input: WorkflowRunInput): Promise<RunResult>;
+    /** End a run for good, with its agents. It returns when their processes are gone. Agents started with `--detach` are spared. */
+    stop(input: WorkflowStopInput): Promise<RunResult>;
+    /** Wait until a run has completed, failed, or been paused or stopped. The envelope is the one that `workflow run` would have given. A signal ends only the waiting. */
+    wait(input: WorkflowWaitInput & { stream: true }): Stream<AgentEvent | HandleLine, RunResult>;
+    /** Wait until a run has completed, failed, or been paused or stopped. The envelope is the one that `workflow run` would have given. A signal ends only the waiting. */
+    wait(input: WorkflowWaitInput): Promise<RunResult>;
+  };
 }
 
 export interface AgentVerbs {
@@ -108,9 +190,9 @@ export interface AgentVerbs {
   interrupt(input?: Omit<AgentInterruptInput, "target">): Promise<Turn>;
   /** End agents and their descendants, and return when their processes are gone. Descendants started with `--detach` are spared. Killing a killed agent succeeds again. A pattern passes over agents that ended in another way; naming one is an error, and then nothing is killed. */
   kill(input?: Omit<AgentKillInput, "target">): Promise<AgentsResult>;
-  /** Read an agent's conversation from the provider's own transcript. */
+  /** Read an agent's conversation from the provider's own transcript. The result holds the newest messages, up to about 32 MB of them. `--stream` prints every one. */
   logs(input: Omit<AgentLogsInput, "target"> & ({ follow: true } | { stream: true })): Stream<TranscriptLine, TranscriptResult>;
-  /** Read an agent's conversation from the provider's own transcript. */
+  /** Read an agent's conversation from the provider's own transcript. The result holds the newest messages, up to about 32 MB of them. `--stream` prints every one. */
   logs(input?: Omit<AgentLogsInput, "target">): Promise<TranscriptResult>;
   /** Give an agent a follow-up turn in the same session, and wait for it. The agent keeps the settings that it started with, and takes this caller's environment. One that ended `completed` or `reaped` comes back. If its session is gone the turn fails; it never starts afresh. */
   resume<Output = unknown>(input: Omit<AgentResumeInput<Output>, "target"> & Checked<Output>): Promise<Turn<Output>>;
@@ -133,20 +215,32 @@ export interface Results {
   transcript: TranscriptResult;
   message: MessageResult;
   turns: TurnsResult;
+  setting: SettingResult;
+  settings: SettingsResult;
   contract: ContractResult;
   verb: VerbResult;
   schema: SchemaResult;
   events: EventsResult;
+  fanout: FanoutResult;
   inbox: InboxResult;
+  loop: LoopResult;
+  log: LogResult;
+  loops: LoopsResult;
+  runs: RunsResult;
+  run: RunResult;
   providers: ProvidersResult;
   pruning: PruningResult;
   status: StatusResult;
   skill: SkillResult;
   skill_installation: SkillInstallationResult;
   tick: TickResult;
+  scheduler: SchedulerResult;
   tree: TreeResult;
   trace: TraceResult;
   otlp: OtlpResult;
+  verification: VerificationResult;
+  work_item: WorkItemResult;
+  work_items: WorkItemsResult;
 }
 
 export interface AgentAnswerInput extends CallOptions {
@@ -479,6 +573,34 @@ export interface AgentWaitInput extends CallOptions {
   timeout?: Duration | undefined;
 }
 
+export interface ConfigGetInput extends CallOptions {
+  /** A key, with dots between its parts, or a group of keys such as profiles.reviewer. */
+  key: string;
+  /** Look only in the project's .orcr/config.json. */
+  project?: boolean | undefined;
+}
+
+export interface ConfigLsInput extends CallOptions {
+  /** List only what the project's .orcr/config.json sets. */
+  project?: boolean | undefined;
+}
+
+export interface ConfigSetInput extends CallOptions {
+  /** A key, with dots between its parts, as in providers.codex.model. */
+  key: string;
+  /** Text, a number, or JSON for a list or a group of keys. */
+  value: string | number | unknown[] | Record<string, unknown>;
+  /** Edit the project's .orcr/config.json rather than your own. */
+  project?: boolean | undefined;
+}
+
+export interface ConfigUnsetInput extends CallOptions {
+  /** A key, with dots between its parts, as in providers.codex.model. */
+  key: string;
+  /** Edit the project's .orcr/config.json rather than your own. */
+  project?: boolean | undefined;
+}
+
 export interface ContractInput extends CallOptions {
   /** Give only this verb, with its parameters and examples. */
   verb?: string | undefined;
@@ -499,6 +621,81 @@ export interface EventsInput extends CallOptions {
   wait?: Duration | undefined;
 }
 
+export interface FanoutInput<Output = unknown> extends CallOptions {
+  /** A file of lines or with a JSON array, or - for stdin. From a program, the array itself. */
+  items: string | unknown[];
+  /** The text, which may also be the last argument. - reads it from stdin. */
+  prompt?: string | undefined;
+  /** Read the text from this file. */
+  promptFile?: string | undefined;
+  /** Run at most this many at once. max_live applies too. */
+  concurrency?: number | undefined;
+  /** Interrupt the rest as soon as one turn fails or blocks. */
+  failFast?: boolean | undefined;
+  /** Succeed when there are no items. */
+  allowEmpty?: boolean | undefined;
+  /** The team's name, beside the caller. With no name or path, one is made up. */
+  name?: string | undefined;
+  /** The team's path: its agents are PATH/0, PATH/1 and so on. {rand} is expanded once. */
+  path?: string | undefined;
+  /** The provider. Default: the profile's, the parent's, config's, or the first installed. */
+  agent?: string | undefined;
+  /** Where it works. Default: here. */
+  cwd?: string | undefined;
+  /** Where it runs. auto is herdr if installed, else headless. */
+  host?: "auto" | "headless" | "herdr" | "tmux" | undefined;
+  /** The provider's name for a model. */
+  model?: string | undefined;
+  /** The provider's name for a reasoning effort. */
+  effort?: string | undefined;
+  /** A role: explore, reviewer, edit, tester, or one from config. */
+  profile?: string | undefined;
+  /** What it may do. Default: its parent's, else bypass (edit for root). */
+  permissions?: "plan" | "read_only" | "edit" | "bypass" | undefined;
+  /** Instructions that it gets before any prompt. */
+  persona?: string | undefined;
+  /** Only these tools: read, search, edit, shell, web, or a tool's own name. */
+  allowedTools?: string | readonly string[] | undefined;
+  /** End a turn that needs more model requests than this. */
+  maxIterations?: number | undefined;
+  /** End a turn that uses more tokens than this. */
+  maxTokens?: number | undefined;
+  /** End the turns once they have together cost this much. */
+  maxBudgetUsd?: number | undefined;
+  /** When it ends: auto after idling, immediate after a completed turn, or never. */
+  gc?: "auto" | "immediate" | "never" | undefined;
+  /** A title for people. */
+  label?: string | undefined;
+  /** task makes a named thread that the provider's other clients list. */
+  surface?: "lane" | "task" | undefined;
+  /** Let it outlive the agent or run that starts it. */
+  detach?: boolean | undefined;
+  /** Give it a git worktree and branch of its own, from HEAD. */
+  worktree?: boolean | undefined;
+  /** A file of {"mcpServers": {…}} to add, for it and its descendants. */
+  mcpConfig?: string | Record<string, unknown> | undefined;
+  /** End the turn, and its agent, after running this long. Time in the queue or blocked doesn't count. */
+  timeout?: Duration | undefined;
+  /** Set NAME=VALUE for the agent, over the caller's environment. */
+  env?: unknown & unknown | readonly (unknown & unknown)[] | undefined;
+  /** Idempotency key: the same key again redoes only what is unfinished. */
+  key?: string | undefined;
+  /** A JSON Schema, as a file or inline. result.output is the valid answer. */
+  schema?: OutputSchema<Output> | undefined;
+  /** A shell command that gets the answer on stdin, in the agent's cwd, and must exit 0. */
+  check?: string | undefined;
+  /** How often a miss of --schema or --check is sent back. Default 1. */
+  retries?: number | undefined;
+  /** At a usage limit: fail (default), or wait for it to lift. */
+  onLimit?: "fail" | "wait" | undefined;
+  /** The checklist item that follows all these turns. */
+  workItem?: number | undefined;
+  /** Let the provider read the prompt as one of its slash commands. */
+  raw?: boolean | undefined;
+  /** Stop waiting after this long; the work goes on. 0 returns at once. */
+  wait?: Duration | undefined;
+}
+
 export interface InboxInput extends CallOptions {
   /** Only the messages from these senders. */
   pattern?: string | undefined;
@@ -506,6 +703,82 @@ export interface InboxInput extends CallOptions {
   peek?: boolean | undefined;
   /** Wait up to this long for a message, if there is none yet. */
   wait?: Duration | undefined;
+}
+
+export interface LoopCreateInput extends CallOptions {
+  /** The loop's name. A run's path is NAME/rXXXXX. */
+  name: unknown & unknown;
+  /** Five fields, or six with seconds first, or a name such as @daily. */
+  cron?: string | undefined;
+  /** The program and its arguments. No shell reads them. */
+  command: string | readonly string[];
+  /** Run once, at a time such as 2031-05-01T09:00, or after a delay such as 90m. */
+  onceAt?: string | undefined;
+  /** The schedule's time zone, such as Europe/Berlin. Default: this machine's. */
+  tz?: string | undefined;
+  /** When a run is still going: skip the time (default), or queue one run. */
+  overlap?: "skip" | "queue" | undefined;
+  /** Where the command runs. Default: here. */
+  cwd?: string | undefined;
+  /** A dotenv file, read afresh for each run, over this environment. */
+  envFile?: string | undefined;
+  /** End the run, and its agents, when its command has run this long. */
+  timeout?: Duration | undefined;
+  /** Refuse to start more agents than this in all, their descendants included. */
+  maxAgents?: number | undefined;
+  /** End turns once the run's agents have cost this much. */
+  maxBudgetUsd?: number | undefined;
+}
+
+export interface LoopLogsInput extends CallOptions {
+  /** The loop's name. */
+  name: string;
+  /** Only the last N lines. */
+  tail?: number | undefined;
+  /** Stop waiting after this long; the work goes on. 0 returns at once. */
+  wait?: Duration | undefined;
+}
+
+export interface LoopLsInput extends CallOptions {
+  
+}
+
+export interface LoopPauseInput extends CallOptions {
+  /** The loop's name. */
+  name: string;
+}
+
+export interface LoopResumeInput extends CallOptions {
+  /** The loop's name. */
+  name: string;
+}
+
+export interface LoopRmInput extends CallOptions {
+  /** The loop's name. */
+  name: string;
+}
+
+export interface LoopRunLsInput extends CallOptions {
+  /** The loop's name. */
+  name: string;
+  /** Only those with these statuses. */
+  status?: "queued" | "running" | "paused" | "completed" | "failed" | "timed_out" | "lost" | "stopped" | readonly ("queued" | "running" | "paused" | "completed" | "failed" | "timed_out" | "lost" | "stopped")[] | undefined;
+  /** At most this many. Default 50. */
+  limit?: number | undefined;
+  /** No limit. */
+  all?: boolean | undefined;
+}
+
+export interface LoopRunStartInput extends CallOptions {
+  /** The loop's name. */
+  name: string;
+  /** Wait this long for the run. */
+  wait?: Duration | undefined;
+}
+
+export interface LoopRunStopInput extends CallOptions {
+  /** The loop's name, or the path or UUID of one run. */
+  target: string;
 }
 
 export interface ProvidersInput extends CallOptions {
@@ -540,7 +813,14 @@ export interface StatusInput extends CallOptions {
 }
 
 export interface TickInput extends CallOptions {
-  
+  /** Have the system's scheduler run it each minute, for this ORCR_HOME. */
+  install?: boolean | undefined;
+  /** Undo --install. */
+  uninstall?: boolean | undefined;
+  /** Show what --install would write, and change nothing. */
+  print?: boolean | undefined;
+  /** The one to use for those. Default: the first that is there. */
+  scheduler?: "launchd" | "systemd" | "cron" | undefined;
 }
 
 export interface TopInput extends CallOptions {
@@ -559,6 +839,173 @@ export interface TraceInput extends CallOptions {
   content?: boolean | undefined;
   /** Give the spans that have ended as the body of an OTLP/HTTP request. */
   otlp?: boolean | undefined;
+}
+
+export interface VerifyInput extends CallOptions {
+  /** The text, which may also be the last argument. - reads it from stdin. */
+  prompt?: string | undefined;
+  /** Read the text from this file. */
+  promptFile?: string | undefined;
+  /** How many. Default: 3, or one a provider if that is more. */
+  skeptics?: number | undefined;
+  /** The providers, such as claude,codex, which the skeptics take in turn. */
+  agent?: string | readonly string[] | undefined;
+  /** Where it works. Default: here. */
+  cwd?: string | undefined;
+  /** Where it runs. auto is herdr if installed, else headless. */
+  host?: "auto" | "headless" | "herdr" | "tmux" | undefined;
+  /** The provider's name for a model. */
+  model?: string | undefined;
+  /** The provider's name for a reasoning effort. */
+  effort?: string | undefined;
+  /** Instructions that it gets before any prompt. */
+  persona?: string | undefined;
+  /** Only these tools: read, search, edit, shell, web, or a tool's own name. */
+  allowedTools?: string | readonly string[] | undefined;
+  /** End a turn that needs more model requests than this. */
+  maxIterations?: number | undefined;
+  /** End a turn that uses more tokens than this. */
+  maxTokens?: number | undefined;
+  /** When it ends: auto after idling, immediate after a completed turn, or never. */
+  gc?: "auto" | "immediate" | "never" | undefined;
+  /** A title for people. */
+  label?: string | undefined;
+  /** A file of {"mcpServers": {…}} to add, for it and its descendants. */
+  mcpConfig?: string | Record<string, unknown> | undefined;
+  /** End the turn, and its agent, after running this long. Time in the queue or blocked doesn't count. */
+  timeout?: Duration | undefined;
+  /** Set NAME=VALUE for the agent, over the caller's environment. */
+  env?: unknown & unknown | readonly (unknown & unknown)[] | undefined;
+  /** How often a miss of --schema or --check is sent back. Default 1. */
+  retries?: number | undefined;
+  /** At a usage limit: fail (default), or wait for it to lift. */
+  onLimit?: "fail" | "wait" | undefined;
+  /** The team's name, beside the caller. With no name or path, one is made up. */
+  name?: string | undefined;
+  /** The team's path: its agents are PATH/0, PATH/1 and so on. {rand} is expanded once. */
+  path?: string | undefined;
+  /** End the turns once they have together cost this much. */
+  maxBudgetUsd?: number | undefined;
+  /** Idempotency key: the same key again redoes only what is unfinished. */
+  key?: string | undefined;
+  /** The checklist item that follows all these turns. */
+  workItem?: number | undefined;
+  /** Stop waiting after this long; the work goes on. 0 returns at once. */
+  wait?: Duration | undefined;
+}
+
+export interface WorkAddInput extends CallOptions {
+  /** What is to be done. */
+  title: unknown & unknown;
+  /** More about it. */
+  note?: string | undefined;
+}
+
+export interface WorkLsInput extends CallOptions {
+  /** Whose checklist: a run's path, an agent's directory, or /. Default: the caller's. */
+  scope?: string | undefined;
+  /** Also list those of the scopes below it. */
+  all?: boolean | undefined;
+  /** Only items with one of these statuses. */
+  status?: "pending" | "in_progress" | "completed" | "blocked" | readonly ("pending" | "in_progress" | "completed" | "blocked")[] | undefined;
+}
+
+export interface WorkRmInput extends CallOptions {
+  /** The items' ids. */
+  id: number | readonly number[];
+}
+
+export interface WorkSetInput extends CallOptions {
+  /** The item's id, from `work add` or `work ls`. */
+  id: number;
+  /** Its new status. */
+  status?: "pending" | "in_progress" | "completed" | "blocked" | undefined;
+  /** Its new title. */
+  title?: unknown & unknown | undefined;
+  /** Its new note. */
+  note?: string | undefined;
+}
+
+export interface WorkflowInspectInput extends CallOptions {
+  /** A run's path or UUID, or a workflow's or a loop's name for its newest run. */
+  run: string;
+}
+
+export interface WorkflowLogsInput extends CallOptions {
+  /** A run's path or UUID, or a workflow's or a loop's name for its newest run. */
+  run: string;
+  /** Only the last N lines. */
+  tail?: number | undefined;
+  /** Stop waiting after this long; the work goes on. 0 returns at once. */
+  wait?: Duration | undefined;
+}
+
+export interface WorkflowLsInput extends CallOptions {
+  /** A workflow's name, a run's path, or a pattern of either. */
+  pattern?: string | undefined;
+  /** Only those with these statuses. */
+  status?: "queued" | "running" | "paused" | "completed" | "failed" | "timed_out" | "lost" | "stopped" | readonly ("queued" | "running" | "paused" | "completed" | "failed" | "timed_out" | "lost" | "stopped")[] | undefined;
+  /** At most this many. Default 50. */
+  limit?: number | undefined;
+  /** No limit. */
+  all?: boolean | undefined;
+}
+
+export interface WorkflowPauseInput extends CallOptions {
+  /** A run's path or UUID, or a workflow's or a loop's name for its newest run. */
+  run: string;
+}
+
+export interface WorkflowResumeInput extends CallOptions {
+  /** A run's path or UUID, or a workflow's or a loop's name for its newest run. */
+  run: string;
+  /** End the run, and its agents, when its command has run this long. */
+  timeout?: Duration | undefined;
+  /** Refuse to start more agents than this in all, their descendants included. */
+  maxAgents?: number | undefined;
+  /** End turns once the run's agents have cost this much. */
+  maxBudgetUsd?: number | undefined;
+  /** Return at once. */
+  detach?: boolean | undefined;
+  /** Stop waiting after this long; the work goes on. 0 returns at once. */
+  wait?: Duration | undefined;
+}
+
+export interface WorkflowRunInput extends CallOptions {
+  /** The workflow's name. The run's path is NAME/rXXXXX. */
+  name: unknown & unknown;
+  /** The program and its arguments. No shell reads them. */
+  command?: string | readonly string[] | undefined;
+  /** An argument to add, as for a saved workflow. */
+  arg?: string | readonly string[] | undefined;
+  /** Where the command runs. Default: here. */
+  cwd?: string | undefined;
+  /** End the run, and its agents, when its command has run this long. */
+  timeout?: Duration | undefined;
+  /** Refuse to start more agents than this in all, their descendants included. */
+  maxAgents?: number | undefined;
+  /** End turns once the run's agents have cost this much. */
+  maxBudgetUsd?: number | undefined;
+  /** Idempotency key: the same key again joins, replays or resumes this run. */
+  key?: string | undefined;
+  /** Return at once, and let it outlive the agent or run that starts it. */
+  detach?: boolean | undefined;
+  /** Stop waiting after this long; the work goes on. 0 returns at once. */
+  wait?: Duration | undefined;
+}
+
+export interface WorkflowStopInput extends CallOptions {
+  /** A run's path or UUID, or a workflow's or a loop's name for its newest run. */
+  run: string;
+}
+
+export interface WorkflowWaitInput extends CallOptions {
+  /** A run's path or UUID, or a workflow's or a loop's name for its newest run. */
+  run: string;
+  /** Stop waiting after this long; the work goes on. 0 returns at once. */
+  wait?: Duration | undefined;
+  /** The same as --wait. */
+  timeout?: Duration | undefined;
 }
 
 export interface Turn<Output = unknown> {
@@ -668,6 +1115,7 @@ export interface TranscriptResult {
   agent: Agent;
   /** The provider's file, if it keeps one. */
   path: string | null;
+  /** Oldest first. */
   messages: ({
     role: "user" | "assistant" | "tool";
     at: string | null;
@@ -683,6 +1131,8 @@ export interface TranscriptResult {
     /** The tokens of the model request that wrote this message. */
     usage: Usage | null;
   })[];
+  /** How many earlier messages are left out. Null with --last-response. */
+  omitted: number | null;
   /** With --last-response: the final answer. */
   text: string | null;
 }
@@ -754,6 +1204,28 @@ export interface TurnsResult {
     output_tokens: number | null;
     cost_usd: number | null;
   };
+}
+
+export interface SettingResult {
+  key: string;
+  /** As it is written; null if nothing sets it. */
+  value: unknown;
+  /** Where the value comes from. */
+  source: "default" | "user" | "project" | null;
+  /** The file that sets it. */
+  file: string | null;
+}
+
+export interface SettingsResult {
+  settings: ({
+    key: string;
+    /** As it is written; null if nothing sets it. */
+    value: unknown;
+    /** Where the value comes from. */
+    source: "default" | "user" | "project" | null;
+    /** The file that sets it. */
+    file: string | null;
+  })[];
 }
 
 export interface ContractResult {
@@ -846,6 +1318,79 @@ export interface EventsResult {
   cursor: number;
 }
 
+export interface FanoutResult {
+  /** Its agents are at <path>/<index>. */
+  path: string;
+  items: ({
+    index: number;
+    item: unknown;
+    turn: {
+      agent: Agent;
+      turn_number: number;
+      status: "queued" | "running" | "blocked" | "completed" | "failed" | "interrupted" | "killed" | "timed_out" | "lost";
+      /** The final answer, whole. */
+      text: string | null;
+      /** With --schema: the parsed and validated answer. Otherwise null. */
+      output: unknown;
+      blocked: Blocked | null;
+      error: Failure | null;
+      /** By the provider's edit tools; relative to cwd if inside it. */
+      files_changed: string[];
+      denied: {
+        tool: string;
+        input: unknown;
+      }[];
+      /** Did the provider take the prompt? */
+      delivery: "not_sent" | "unknown" | "confirmed";
+      /** What the provider said. */
+      native_status: "completed" | "failed" | "interrupted" | "unknown";
+      /** What the caller's checks said. */
+      semantic_outcome: "unknown" | "validated" | "rejected";
+      /** Null until the session is verified. */
+      continuity: "new" | "verified" | "forked" | null;
+      origin: "caller" | "mail" | "person";
+      /** Whether --key found this turn, so that nothing new was started. */
+      replayed: boolean;
+      /** How often a missed check was sent back. */
+      retries: number;
+      /** How often it waited for a usage limit to lift. */
+      limit_waits: number;
+      usage: Usage;
+      timing: {
+        /** From the request to getting a slot. */
+        queued_ms: number | null;
+        /** From then to the provider taking the prompt. */
+        startup_ms: number | null;
+        /** From getting a slot to settling or blocking. */
+        wall_ms: number | null;
+      };
+      created_at: string;
+      ended_at: string | null;
+    };
+  })[];
+  totals: {
+    total: number;
+    completed: number;
+    /** Failed, timed out or lost. */
+    failed: number;
+    blocked: number;
+    /** Interrupted or killed. */
+    stopped: number;
+    /** Still queued or running. */
+    unfinished: number;
+  };
+  /** Of these turns. */
+  usage: {
+    /** Includes the cached ones. */
+    input_tokens: number | null;
+    cached_input_tokens: number | null;
+    output_tokens: number | null;
+    cost_usd: number | null;
+  };
+  /** Whether --key found every turn, so that nothing new was started. */
+  replayed: boolean;
+}
+
 export interface InboxResult {
   messages: ({
     id: number;
@@ -856,6 +1401,99 @@ export interface InboxResult {
     text: string;
     sent_at: string;
   })[];
+}
+
+export interface LoopResult {
+  loop: {
+    id: string;
+    name: string;
+    /** ended has no time left, or was removed. */
+    status: "active" | "paused" | "ended";
+    cron: string | null;
+    once_at: string | null;
+    tz: string;
+    overlap: "skip" | "queue";
+    command: string[];
+    cwd: string;
+    env_file: string | null;
+    data_dir: string;
+    /** Of each run. */
+    limits: {
+      timeout_ms: number | null;
+      max_agents: number | null;
+      max_budget_usd: number | null;
+    };
+    next_at: string | null;
+    /** Due times that started no run, because an earlier one was in the way. */
+    skipped: number;
+    last_run: RunObjectResult | null;
+    created_at: string;
+  };
+}
+
+export interface LogResult {
+  /** Those that the text is from, oldest first. */
+  runs: RunObjectResult[];
+  text: string;
+  /** Whether there is more before it. */
+  truncated: boolean;
+}
+
+export interface LoopsResult {
+  loops: ({
+    id: string;
+    name: string;
+    /** ended has no time left, or was removed. */
+    status: "active" | "paused" | "ended";
+    cron: string | null;
+    once_at: string | null;
+    tz: string;
+    overlap: "skip" | "queue";
+    command: string[];
+    cwd: string;
+    env_file: string | null;
+    data_dir: string;
+    /** Of each run. */
+    limits: {
+      timeout_ms: number | null;
+      max_agents: number | null;
+      max_budget_usd: number | null;
+    };
+    next_at: string | null;
+    /** Due times that started no run, because an earlier one was in the way. */
+    skipped: number;
+    last_run: RunObjectResult | null;
+    created_at: string;
+  })[];
+}
+
+export interface RunsResult {
+  runs: RunObjectResult[];
+}
+
+export interface RunResult {
+  run: RunObjectResult;
+  steps: ({
+    number: number;
+    kind: "turn" | "message" | "answer" | "agent" | "run";
+    /** Its --key, if it was given one. */
+    key: string | null;
+    /** Its turn's, or its run's. */
+    status: "queued" | "running" | "blocked" | "completed" | "failed" | "interrupted" | "killed" | "timed_out" | "lost" | "paused" | "stopped";
+    /** Whether the newest execution has come to it. */
+    reached: boolean;
+    /** Its agent's, or its run's. Null for mail to main. */
+    id: string | null;
+    path: string;
+    turn_number: number | null;
+    /** The start of its prompt. */
+    task: string | null;
+    error: Failure | null;
+  })[];
+  /** What the command printed, once it has stopped. Null if over 1 MB. */
+  stdout: string | null;
+  /** Whether --key found the run, so that nothing was started. */
+  replayed: boolean;
 }
 
 export interface ProvidersResult {
@@ -930,8 +1568,21 @@ export interface SkillInstallationResult {
 }
 
 export interface TickResult {
+  /** The paths of the loop runs that it started or queued. */
+  started: string[];
   /** When something is next due, if anything is. */
   next_deadline: string | null;
+}
+
+export interface SchedulerResult {
+  /** Null if there was nothing to uninstall. */
+  scheduler: "launchd" | "systemd" | "cron" | null;
+  installed: boolean;
+  entries: ({
+    /** Null for a crontab line. */
+    path: string | null;
+    content: string;
+  })[];
 }
 
 export interface TreeResult {
@@ -973,6 +1624,135 @@ export interface TraceResult {
 
 export interface OtlpResult {
   resourceSpans: unknown[];
+}
+
+export interface VerificationResult {
+  /** Null while a skeptic is still at work. */
+  verdict: "upheld" | "refuted" | "inconclusive" | null;
+  votes: {
+    upheld: number;
+    refuted: number;
+    inconclusive: number;
+  };
+  /** The skeptics are at <path>/<index>. */
+  path: string;
+  skeptics: ({
+    /** Null unless its turn completed. */
+    verdict: "upheld" | "refuted" | "inconclusive" | null;
+    evidence: string | null;
+    turn: {
+      agent: Agent;
+      turn_number: number;
+      status: "queued" | "running" | "blocked" | "completed" | "failed" | "interrupted" | "killed" | "timed_out" | "lost";
+      /** The final answer, whole. */
+      text: string | null;
+      /** With --schema: the parsed and validated answer. Otherwise null. */
+      output: unknown;
+      blocked: Blocked | null;
+      error: Failure | null;
+      /** By the provider's edit tools; relative to cwd if inside it. */
+      files_changed: string[];
+      denied: {
+        tool: string;
+        input: unknown;
+      }[];
+      /** Did the provider take the prompt? */
+      delivery: "not_sent" | "unknown" | "confirmed";
+      /** What the provider said. */
+      native_status: "completed" | "failed" | "interrupted" | "unknown";
+      /** What the caller's checks said. */
+      semantic_outcome: "unknown" | "validated" | "rejected";
+      /** Null until the session is verified. */
+      continuity: "new" | "verified" | "forked" | null;
+      origin: "caller" | "mail" | "person";
+      /** Whether --key found this turn, so that nothing new was started. */
+      replayed: boolean;
+      /** How often a missed check was sent back. */
+      retries: number;
+      /** How often it waited for a usage limit to lift. */
+      limit_waits: number;
+      usage: Usage;
+      timing: {
+        /** From the request to getting a slot. */
+        queued_ms: number | null;
+        /** From then to the provider taking the prompt. */
+        startup_ms: number | null;
+        /** From getting a slot to settling or blocking. */
+        wall_ms: number | null;
+      };
+      created_at: string;
+      ended_at: string | null;
+    };
+  })[];
+  totals: {
+    total: number;
+    completed: number;
+    /** Failed, timed out or lost. */
+    failed: number;
+    blocked: number;
+    /** Interrupted or killed. */
+    stopped: number;
+    /** Still queued or running. */
+    unfinished: number;
+  };
+  /** Of these turns. */
+  usage: {
+    /** Includes the cached ones. */
+    input_tokens: number | null;
+    cached_input_tokens: number | null;
+    output_tokens: number | null;
+    cost_usd: number | null;
+  };
+  /** Whether --key found every turn, so that nothing new was started. */
+  replayed: boolean;
+}
+
+export interface WorkItemResult {
+  item: {
+    /** Means this item from any scope. */
+    id: number;
+    /** Whose checklist it is on; "" is the root. */
+    scope: string;
+    title: string;
+    status: "pending" | "in_progress" | "completed" | "blocked";
+    note: string | null;
+    /** The turns that its status follows, from --work-item. */
+    turns: ({
+      agent_id: string;
+      path: string;
+      turn_number: number;
+      status: "queued" | "running" | "blocked" | "completed" | "failed" | "interrupted" | "killed" | "timed_out" | "lost";
+    })[];
+    created_at: string;
+  };
+}
+
+export interface WorkItemsResult {
+  items: ({
+    /** Means this item from any scope. */
+    id: number;
+    /** Whose checklist it is on; "" is the root. */
+    scope: string;
+    title: string;
+    status: "pending" | "in_progress" | "completed" | "blocked";
+    note: string | null;
+    /** The turns that its status follows, from --work-item. */
+    turns: ({
+      agent_id: string;
+      path: string;
+      turn_number: number;
+      status: "queued" | "running" | "blocked" | "completed" | "failed" | "interrupted" | "killed" | "timed_out" | "lost";
+    })[];
+    created_at: string;
+  })[];
+  /** Of these items. */
+  progress: {
+    total: number;
+    pending: number;
+    in_progress: number;
+    completed: number;
+    blocked: number;
+  };
 }
 
 export type AgentEvent = ({
@@ -1209,8 +1989,10 @@ export interface Agent extends AgentHandle {
   parent_path: string | null;
   /** Whether it outlives its parent. */
   detached: boolean;
-  cwd: string;
-  data_dir: string;
+  /** Null only for an agent under unmanaged/, which orcr did not start. */
+  cwd: string | null;
+  /** Null only for an agent under unmanaged/, which orcr did not start. */
+  data_dir: string | null;
   worktree: {
     path: string;
     branch: string;
@@ -1226,7 +2008,8 @@ export interface Agent extends AgentHandle {
   profile: string | null;
   model: string | null;
   effort: string | null;
-  permissions: "plan" | "read_only" | "edit" | "bypass";
+  /** Null only for an agent under unmanaged/, which orcr did not start. */
+  permissions: "plan" | "read_only" | "edit" | "bypass" | null;
   surface: "lane" | "task";
   gc: "auto" | "immediate" | "never";
   /** The start of its newest prompt. */
@@ -1247,7 +2030,8 @@ export interface Agent extends AgentHandle {
     output_tokens: number | null;
     cost_usd: number | null;
   };
-  created_at: string;
+  /** Null only for an agent under unmanaged/, which orcr did not start. */
+  created_at: string | null;
   ended_at: string | null;
 }
 

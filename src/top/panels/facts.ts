@@ -43,7 +43,7 @@ export function factsOf(runtime: Runtime, row: Row): Facts {
       ["Children", children.join(", "), "magenta"],
     ],
     events: store.events.latestOf(agent.id, EVENTS_READ).flatMap((event) => {
-      const line = describeEvent(event, agent.cwd);
+      const line = describeEvent(event, agent.cwd ?? "");
       return line ? [{ at: Date.parse(event.at), line }] : [];
     }),
   };

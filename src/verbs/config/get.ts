@@ -18,6 +18,8 @@ export default defineVerb({
   results: [settingResult],
   errors: [],
   async run({ key, project }, context) {
-    return { result: getSetting(await loadLayers(new Home(context.env), context.cwd(), { onlyProject: project }), key) };
+    return {
+      result: getSetting(await loadLayers(new Home(context.env), context.cwd(), { onlyProject: project }), key),
+    };
   },
 });

@@ -27,7 +27,9 @@ export default defineVerb({
     const before = await editConfig(context, project, (target) => setKey(target, key, value));
     const [group, name = "", field] = key.split(".");
     if (group === "profiles" && field && Object.hasOwn(BUILT_IN_PROFILES, name) && !valueAt(before, [group, name]))
-      context.warn(`This replaces the whole built-in profile ${name}, its permissions too. Set the rest of what you want.`);
+      context.warn(
+        `This replaces the whole built-in profile ${name}, its permissions too. Set the rest of what you want.`,
+      );
     const setting = await settingAfterEdit(context, key);
     if (!project && setting.source === "project") context.warn(`It was set, but here ${setting.file} overrides it.`);
     return { result: setting };

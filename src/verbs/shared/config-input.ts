@@ -30,7 +30,8 @@ export async function settingAfterEdit(context: Context, key: string): Promise<S
     return getSetting(await loadLayers(new Home(context.env), context.cwd()), key);
   } catch (thrown) {
     if (!(thrown instanceof OrcrError)) throw thrown;
-    if (thrown.failure.code === "config_invalid") context.warn(`The edit was made, but a fault is left. ${messageOf(thrown)}`);
+    if (thrown.failure.code === "config_invalid")
+      context.warn(`The edit was made, but a fault is left. ${messageOf(thrown)}`);
     return { key, value: null, source: null, file: null };
   }
 }

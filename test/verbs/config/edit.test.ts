@@ -7,7 +7,9 @@ const USER = "../.orcr/config.json";
 const PROJECT = ".orcr/config.json";
 
 test("each value says where it comes from, and a project's profile replaces the user's whole", async () => {
-  const world = await createWorld({ config: { default_provider: "claude", profiles: { docs: { model: "a", timeout: "5m" } } } });
+  const world = await createWorld({
+    config: { default_provider: "claude", profiles: { docs: { model: "a", timeout: "5m" } } },
+  });
   const golden = async (verb: string, ...args: string[]) =>
     expectGolden(world, `config/${verb}.json`, (await world.orcr(`config ${verb}`, ...args)).envelope);
   await golden("set", "--project", "profiles.docs.model", "b");
@@ -23,22 +25,38 @@ test("each value says where it comes from, and a project's profile replaces the 
     ["default_provider", "codex", `${world.cwd}/${PROJECT}`],
     ["profiles.docs.model", "b", `${world.cwd}/${PROJECT}`],
   ]);
-  expect(settings).toContainEqual({ key: "profiles.reviewer.permissions", value: "read_only", source: "default", file: null });
+  expect(settings).toContainEqual({
+    key: "profiles.reviewer.permissions",
+    value: "read_only",
+    source: "default",
+    file: null,
+  });
   expect(await world.ok("config get profiles.docs.timeout")).toMatchObject({ value: null, source: null });
-  expect((await world.orcr("config set default_provider mock")).warnings).toEqual([expect.stringContaining("overrides")]);
+  expect((await world.orcr("config set default_provider mock")).warnings).toEqual([
+    expect.stringContaining("overrides"),
+  ]);
 });
 
 test("an edit touches only its key, and keeps comments, line ends, the mode and a link", async () => {
   const world = await createWorld();
   const lines = (...text: string[]) => text.join("\r\n");
-  const real = world.write("dotfiles/orcr.json", lines("// mine", "{", '\t"max_live": 3, // few', "\t// why", '\t"host": "tmux" // last', "}", ""), 0o640);
+  const real = world.write(
+    "dotfiles/orcr.json",
+    lines("// mine", "{", '\t"max_live": 3, // few', "\t// why", '\t"host": "tmux" // last', "}", ""),
+    0o640,
+  );
   symlinkSync(real, `${world.mkdir(world.orcrHome)}/config.json`);
   await world.ok("config set max_live 4");
   await world.ok("config set providers.codex.model 5");
   await world.ok("config unset host");
   const provider = ['\t"providers": {', '\t\t"codex": {', '\t\t\t"model": "5"', "\t\t}", "\t}"];
-  expect(world.read(USER)).toBe(lines("// mine", "{", '\t"max_live": 4, // few', "\t// why", "\t// last", ...provider, "}", ""));
-  expect([lstatSync(`${world.orcrHome}/config.json`).isSymbolicLink(), statSync(real).mode & 0o777]).toEqual([true, 0o640]);
+  expect(world.read(USER)).toBe(
+    lines("// mine", "{", '\t"max_live": 4, // few', "\t// why", "\t// last", ...provider, "}", ""),
+  );
+  expect([lstatSync(`${world.orcrHome}/config.json`).isSymbolicLink(), statSync(real).mode & 0o777]).toEqual([
+    true,
+    0o640,
+  ]);
 });
 
 test("values are read by what the key takes, and a model's name may have dots", async () => {
@@ -77,7 +95,9 @@ test("a faulty file can be mended a key at a time", async () => {
 
 test("changing a built-in profile warns that it is replaced, and undoing that brings it back", async () => {
   const world = await createWorld();
-  expect((await world.orcr("config set profiles.reviewer.model m")).warnings).toEqual([expect.stringContaining("replaces")]);
+  expect((await world.orcr("config set profiles.reviewer.model m")).warnings).toEqual([
+    expect.stringContaining("replaces"),
+  ]);
   await world.ok("config unset profiles.reviewer.model");
   expect(await world.ok("config get profiles.reviewer.permissions")).toMatchObject({ value: "read_only" });
 });
