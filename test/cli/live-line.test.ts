@@ -29,6 +29,20 @@ test("the line counts the turns that `wait` waits for", async () => {
   await seat.sees(/^true\nready>$/);
 });
 
+test("it counts a fan-out's turns, and shows a workflow's last line", async () => {
+  const world = await createWorld();
+  const seat = await takeSeat(world);
+  const [first, second] = [world.gate("first"), world.gate("second")];
+  world.write("items", `hello\n${first.prompt}`);
+  world.write("flow.sh", `echo halfway\n${second.prompt.replace("@sh ", "")}`);
+  await seat.enter("clear; (orcr fanout --items items -p {item}; orcr workflow run flow -- sh flow.sh) >/dev/null");
+  await seat.sees(/^1 of 2 .*$/);
+  first.open();
+  await seat.sees(/^flow\/\w+: halfway$/);
+  second.open();
+  await seat.sees(/^ready>$/);
+});
+
 test("a line that is wider than the terminal is cut, and still erased", async () => {
   const world = await createWorld();
   const seat = await takeSeat(world, { width: 30 });

@@ -28,12 +28,16 @@ async function shellWith(shell: "bash" | "zsh", load = LOAD[shell]) {
 }
 
 describe.each(["bash", "zsh"] as const)("in %s", (shell) => {
-  test("it completes verbs, flags, choices, files and the paths of agents", async () => {
+  test("it completes verbs, flags, choices, files and what orcr knows by name", async () => {
     const { world, complete } = await shellWith(shell);
     world.write("my prompt.md", "");
     world.write("sources.txt", "");
     world.write("source_tree/file", "");
     await world.ok("agent ask --gc never --path review/auth", '"ref":"/review/another"');
+    await world.ok("workflow run audit -- true");
+    await world.ok("loop create nightly", "0 3 1 1 *", "--", "true");
+    world.onCleanUp(() => world.ok("loop rm nightly"));
+    const { ref } = (await world.ok("workflow inspect audit")).run;
     const completions = {
       "orcr comp": "orcr completion",
       "orcr --ver": "orcr --version",
@@ -49,9 +53,18 @@ describe.each(["bash", "zsh"] as const)("in %s", (shell) => {
       "orcr agent ask --cwd sou": "orcr agent ask --cwd source_tree/",
       "orcr agent send --now --wait 5s rev": "orcr agent send --now --wait 5s review/auth",
       "orcr agent kill other /rev": "orcr agent kill other /review/auth",
+      "orcr fanout --items sources": "orcr fanout --items sources.txt",
+      "orcr workflow resume /audit/": `orcr workflow resume ${ref}`,
+      "orcr loop run start ni": "orcr loop run start nightly",
+      "orcr config get max_li": "orcr config get max_live",
     };
     for (const [typed, completed] of Object.entries(completions)) expect(await complete(typed)).toBe(completed);
-    for (const typed of ["orcr agent ask --model my", "orcr agent send review/auth rev", "orcr nonsense ag"])
+    for (const typed of [
+      "orcr agent ask --model my",
+      "orcr agent send review/auth rev",
+      "orcr nonsense ag",
+      "orcr loop rm au",
+    ])
       expect(await complete(typed)).toBe(typed);
   });
 

@@ -1,4 +1,4 @@
-import { type Command, LIST_PATHS, type Offer, quote } from "./commands.js";
+import { type Command, LIST_FUNCTION, type Offer, quote } from "./commands.js";
 
 /** Keeps to bash 3.2, which macOS has, and needs nothing of the bash-completion package. */
 export function bashScript(commands: Command[]): string {
@@ -19,6 +19,8 @@ ${commands.flatMap(valueCases).join("\n")}
     *) return 1 ;;
   esac
 }
+
+${LIST_FUNCTION}
 
 _orcr() {
   local line=$COMP_LINE words=() at word
@@ -54,7 +56,7 @@ _orcr() {
   compopt +o default 2>/dev/null
   case $offer in
     :directories) compopt -o dirnames 2>/dev/null; return 0 ;;
-    :paths) offer=$(${LIST_PATHS})
+    :*) offer=$(_orcr_list "\${offer#:}")
       [[ $word == /* ]] && offer=/\${offer//$'\\n'/ /} ;;
   esac
   local IFS=$' \\n' one

@@ -7,7 +7,8 @@ import type { Parameter } from "../parameters.js";
 import type { NamedVerb } from "../verb.js";
 
 /** What can be offered as a parameter's value: these words, some kind of thing, or nothing. */
-export type Offer = string[] | "files" | "directories" | "paths" | "nothing";
+export type Offer = string[] | "files" | "directories" | Listing | "nothing";
+export type Listing = keyof typeof LISTINGS;
 
 export interface Completable extends Pick<Parameter, "key" | "repeatable" | "description"> {
   /** Its flag, then its short form. */
@@ -24,8 +25,25 @@ export interface Command {
   positionals: Completable[];
 }
 
-/** Prints the paths in the tree, relative to the root, one a line. A quote within a JSON string can't match. */
-export const LIST_PATHS = `command orcr top --json 2>/dev/null | grep -o '"ref":"/[a-z0-9_/-]*"' | cut -d '"' -f 4 | cut -c 2-`;
+/** What only orcr knows: the verb that lists it, and the keys of its result that have the words. */
+const LISTINGS = {
+  paths: ["top --json", "ref"],
+  runs: ["workflow ls", "ref|name"],
+  loops: ["loop ls", "name"],
+  settings: ["config ls", "key"],
+} as const;
+
+/** For either shell. Paths come out relative to the root. A quote within a JSON string can't match. */
+export const LIST_FUNCTION = `# Prints the words of one kind that orcr knows of, one a line.
+_orcr_list() {
+  local keys
+  case $1 in
+${Object.entries(LISTINGS)
+  .map(([name, [verb, keys]]) => `    ${name}) set -- ${verb}; keys=${quote(keys)} ;;`)
+  .join("\n")}
+  esac
+  command orcr "$@" 2>/dev/null | grep -oE '"('"$keys"')":"[A-Za-z0-9_./-]+"' | cut -d '"' -f 4 | sed 's,^/,,' | sort -u
+}`;
 
 const HELP: Completable = {
   key: "help",
@@ -36,13 +54,16 @@ const HELP: Completable = {
 };
 const VERSION: Completable = { ...HELP, key: "version", flags: ["--version"], description: "Print the version." };
 
-/** A parameter's key means the same in every verb. */
-const OFFERS: [key: RegExp, offer: Offer][] = [
-  [/^(file|command)$|File$/, "files"],
-  [/^cwd$|Dir$/, "directories"],
-  [/^(target|pattern|parent|run)$/, "paths"],
-  [/^agent$/, BUILT_IN_PROVIDERS.map(({ name }) => name)],
-  [/^profile$/, Object.keys(BUILT_IN_PROFILES)],
+/** By a verb's name and a parameter's key, as in "agent ask cwd". The first that fits counts. */
+const OFFERS: [parameter: RegExp, offer: Offer][] = [
+  [/ (command|items)$|File$/, "files"],
+  [/ cwd$|Dir$/, "directories"],
+  [/^loop (?!create).* (name|target)$/, "loops"],
+  [/ run$|^workflow ls pattern$/, "runs"],
+  [/^config .* key$/, "settings"],
+  [/ (target|pattern|parent)$/, "paths"],
+  [/ agent$/, BUILT_IN_PROVIDERS.map(({ name }) => name)],
+  [/ profile$/, Object.keys(BUILT_IN_PROFILES)],
 ];
 
 export function commandsOf(verbs: NamedVerb[]): Command[] {
@@ -78,7 +99,7 @@ function offerFor(verb: NamedVerb, { key, choices }: Parameter): Offer {
   if (choices) return choices;
   const schema = verb.input[key];
   if (schema && unwrap(schema) === jsonArgument) return "files";
-  return OFFERS.find(([keys]) => keys.test(key))?.[1] ?? "nothing";
+  return OFFERS.find(([parameter]) => parameter.test(`${verb.name} ${key}`))?.[1] ?? "nothing";
 }
 
 function leadOf(words: string): string {

@@ -1,6 +1,6 @@
-import { type Command, type Completable, LIST_PATHS, type Offer, quote } from "./commands.js";
+import { type Command, type Completable, LIST_FUNCTION, type Offer, quote } from "./commands.js";
 
-const ACTIONS = { files: "_files", directories: "_files -/", paths: "_orcr_paths", nothing: " " };
+const ACTIONS: Record<string, string> = { files: "_files", directories: "_files -/", nothing: " " };
 
 /** Works both when it is sourced and as a file named `_orcr` on `fpath`. */
 export function zshScript(commands: Command[]): string {
@@ -15,10 +15,12 @@ ${commands.map(commandCase).join("\n")}
   esac
 }
 
-_orcr_paths() {
-  local -a found=($(${LIST_PATHS})) expl
+${LIST_FUNCTION}
+
+_orcr_listed() {
+  local -a found=($(_orcr_list $1)) expl
   compset -P /
-  _wanted paths expl path compadd -a found
+  _wanted $1 expl $1 compadd -a found
 }
 
 _orcr() {
@@ -63,5 +65,5 @@ function positionalSpec({ key, repeatable, offer }: Completable): string {
 }
 
 function action(offer: Offer): string {
-  return Array.isArray(offer) ? `(${offer.join(" ")})` : ACTIONS[offer];
+  return Array.isArray(offer) ? `(${offer.join(" ")})` : (ACTIONS[offer] ?? `{_orcr_listed ${offer}}`);
 }
