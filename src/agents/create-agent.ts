@@ -25,6 +25,8 @@ export interface Blueprint extends Resolved {
   detached: boolean;
   sharedBudgetId: string | null;
   mcpServers: Record<string, McpServer>;
+  /** The agent that it is a fork of. */
+  source?: AgentRow;
   /** What it has from the start: a worktree, or a copy of a session. */
   origin: Partial<Pick<AgentRow, "worktree" | "session_id" | "forked_session_id" | "memo">>;
   /** Makes `createAgent` throw `Rehearsed` once its checks have passed. */

@@ -41,7 +41,7 @@ export function draftFork(call: Call, source: AgentRow, request: ForkRequest, en
   requireMayGrant(call.caller, settings);
   const resolved = { provider: source.provider, host: source.host, settings, budgetUsd: null };
   const blueprint = draftAgent(call, request, resolved, environmentToPass(call, env));
-  return { ...blueprint, mcpServers };
+  return { ...blueprint, mcpServers, source };
 }
 
 /** Copies the source's conversation as it is now, and has `create` make the agent that goes on from the copy. */

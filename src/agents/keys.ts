@@ -54,9 +54,9 @@ export function recordKey(
   store.keys.save({ ...known, scope: key.scope, request: key.request, ...placeOf(store, key), ...meaning });
 }
 
-/** For a verb that starts many turns: a name for the whole call, the same whenever the call is replayed. */
-export function takeKey(call: Call, given: string | null, request: unknown[]): string | null {
-  const key = keyFor(call, given, request);
+/** In a run, a name for a call that starts many turns, the same whenever the call is replayed. */
+export function nameOfStep(call: Call, request: unknown[]): string | null {
+  const key = keyFor(call, null, request);
   if (!key) return null;
   return transition(call.runtime, (tx) => {
     const name = placeOf(tx.store, key).key;

@@ -15,13 +15,13 @@ export function keyOfTurn(call: Call, taker: Taker, { key, prompt, options, env 
 /** A step counts by what was asked, not by what config made of it, and by all that gives two steps other roles. */
 export function keyOfAgent(
   call: Call,
-  { provider, settings, origin, request }: Blueprint,
+  { provider, settings, source, request }: Blueprint,
   key: string | null,
   work: unknown[],
   env: TurnRequest["env"],
 ): Key | null {
-  const task = ["start", settings.cwd, origin.forked_session_id, work];
+  const task = ["start", settings.cwd, work];
   const { name, path, agent, model, effort, profile, persona, allowedTools } = request;
   const role = [name, path, agent, model, effort, profile, persona, allowedTools, env];
-  return keyFor(call, key, [task, provider, settings.model], [task, role]);
+  return keyFor(call, key, [task, source?.id, provider, settings.model], [task, source?.path, role]);
 }

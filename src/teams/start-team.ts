@@ -1,7 +1,7 @@
 import type { Call } from "../agents/call.js";
 import { followTurns } from "../agents/checklist.js";
 import { type Blueprint, draftAgent } from "../agents/create-agent.js";
-import { keyFor, lookUpKey } from "../agents/keys.js";
+import { keyFor, lookUpKey, nameOfStep, recordKey } from "../agents/keys.js";
 import { pathTemplate } from "../agents/lineage.js";
 import type { AgentRequest, TurnRequest } from "../agents/request.js";
 import { environmentToPass } from "../agents/rights.js";
@@ -47,11 +47,14 @@ export async function startTeam(call: Call, request: TeamRequest): Promise<Team>
   const path = newPath(template);
   if (members.length === 0) return { path, members: [] };
 
-  const budget = sharedBudget(call, request);
+  const budget = sharedBudget(call, request, template);
   const blueprints = await draftMembers(call, request, budget.limit_usd === null ? undefined : budget.id);
   const begins = members.map(({ prompt }, index) => {
     const place = { template: `${template}/${index}`, path: newPath(`${path}/${index}`), id: crypto().randomUUID() };
-    const member = briefed(call, { ...(blueprints[index] as Blueprint), ...place }, prompt, request.brief);
+    const draft = blueprints[index] as Blueprint;
+    // Within a run, the place tells this member's step from those of other teams.
+    const placed = { ...draft, ...place, request: { ...draft.request, path: place.template } };
+    const member = briefed(call, placed, prompt, request.brief);
     return prepareTurn(call, member, { ...turn, prompt: member.prompt, key: turn.key && `${turn.key}[${index}]` });
   });
   const started = transition(runtime, (tx) => {
@@ -95,9 +98,10 @@ function briefed(
   return { blueprint: { ...blueprint, settings: { ...blueprint.settings, persona } }, prompt };
 }
 
-/** Under a key it is the same budget each time, so the total covers what is redone. */
-function sharedBudget({ caller }: Call, { turn, maxBudgetUsd }: TeamRequest): SharedBudget {
-  const id = turn.key === null ? crypto().randomUUID() : `${caller.scope}:${turn.key}`;
+/** Under a key, or as a run's step, it is the same budget each time, so the total covers what is redone. */
+function sharedBudget(call: Call, { turn, members, maxBudgetUsd }: TeamRequest, template: string): SharedBudget {
+  const name = turn.key ?? nameOfStep(call, [template, members.map(({ prompt }) => prompt)]);
+  const id = name === null ? crypto().randomUUID() : `${call.caller.scope}:${name}`;
   return { id, limit_usd: maxBudgetUsd ?? null };
 }
 
@@ -109,10 +113,11 @@ function setBudget({ store }: Tx, { id, limit_usd }: SharedBudget): void {
 }
 
 /** Each member has a key of its own. The caller's key stands for the list, so that another list is a conflict. */
-function checkKey({ store }: Tx, call: Call, { turn, members, stem }: TeamRequest): (first: Started) => void {
+function checkKey(tx: Tx, call: Call, { turn, members, stem }: TeamRequest): (first: Started) => void {
   const key = turn.key === null ? null : keyFor(call, turn.key, [stem, ...members.map(({ prompt }) => prompt)]);
-  lookUpKey(store, key);
-  return (first) => key && store.keys.insert({ ...key, turn_id: first.turn.id }, "REPLACE");
+  lookUpKey(tx.store, key);
+  // It is deleted with the first turn. In a run that would list it as one more step, and it goes with the run.
+  return (first) => recordKey(tx, key, key?.runId ? {} : { turn_id: first.turn.id });
 }
 
 function beginAll(tx: Tx, begins: ((tx: Tx) => Started)[], path: string): Started[] {
