@@ -16,7 +16,7 @@ import { traceEnvironment } from "./spans.js";
 import { can } from "./support.js";
 
 /** How to launch the agent's provider for this turn. It rests on the agent's own files, never on who launches it. */
-export function launchFor(runtime: Runtime, agent: AgentRow, turn: TurnRow, token: string): Launch {
+export function launchFor(runtime: Runtime, agent: AgentRow, turn: Pick<TurnRow, "options">, token: string): Launch {
   const { home, store, config } = runtime;
   const { settings } = agent;
   requireSameCwd(agent);

@@ -5,7 +5,16 @@ import { AGENT_STATUSES, EXIT_REASONS, GC_MODES, HOSTS, PERMISSIONS, SURFACES } 
 
 export const activitySchema = z.lazy(() =>
   z.object({
-    kind: z.enum(["waiting_for_slot", "waiting_for_limit", "starting", "thinking", "writing", "tool", "waiting"]),
+    kind: z.enum([
+      "waiting_for_slot",
+      "waiting_for_limit",
+      "waiting_for_person",
+      "starting",
+      "thinking",
+      "writing",
+      "tool",
+      "waiting",
+    ]),
     detail: z.string().nullable().describe("The tool's name, the paths waited on, or when the limit lifts."),
   }),
 );

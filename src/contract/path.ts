@@ -5,9 +5,12 @@ import { LIMITS } from "./limits.js";
 /** The root caller's address. */
 export const MAIN = "main";
 
+/** The first segment of the agents that orcr sees but didn't start. */
+export const UNMANAGED = "unmanaged";
+
 const SEGMENT = /^[a-z0-9_][a-z0-9_-]{0,63}$/;
 const PATTERN_SEGMENT = /^(\*\*|\*?[a-z0-9_-]{0,64}(\*[a-z0-9_-]{1,64})?\*?)$/;
-const RESERVED_ROOTS = ["idle", "unmanaged"];
+const RESERVED_ROOTS = ["idle", UNMANAGED];
 
 /** Where a caller stands in the tree. Paths here are absolute, and the root is "". */
 export interface Position {

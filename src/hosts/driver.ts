@@ -39,8 +39,8 @@ export interface PaneDriver {
   notify(title: string, body: string): Promise<void>;
   /** The host's own integrations, by provider. A provider that isn't here needs none. */
   integrations(): Promise<Record<string, HostIntegration>>;
-  /** The agents that the host sees in the user's other sessions. A session that doesn't answer is left out. */
-  unmanagedAgents(): Promise<UnmanagedAgent[]>;
+  /** The user's own sessions that are running. */
+  otherSessions(): Promise<OtherSession[]>;
   /** One sentence for each way in which the installed host differs from what the driver relies on. */
   contractDrift(): Promise<string[]>;
   /** Stops the owned session and its panes. Succeeds if it is not running. */
@@ -109,10 +109,14 @@ export interface HostIntegration {
   fix: string | null;
 }
 
+export interface OtherSession {
+  name: string;
+  /** Those that the host sees there. */
+  agents(): Promise<UnmanagedAgent[]>;
+}
+
 /** An agent that orcr didn't start. It can be looked at, and no more. */
 export interface UnmanagedAgent {
-  /** The host's session that it runs in. */
-  session: string;
   pane: Pane;
   /** In the host's words, so it may be one that orcr doesn't support. */
   provider: string;

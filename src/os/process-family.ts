@@ -13,7 +13,12 @@ export class ProcessFamily {
   private readonly mark: string;
   private readonly seen = new Set<string>();
 
-  constructor(variable: string, value: string) {
+  /** A `guest` runs in a person's own terminal, whose session is theirs: only one that a member leads is its own. */
+  constructor(
+    variable: string,
+    value: string,
+    private readonly options = { guest: false },
+  ) {
     this.mark = `${variable}=${value}`;
   }
 
@@ -33,7 +38,7 @@ export class ProcessFamily {
         members.push(entry);
         pids.add(entry.pid);
         // Session 0 or 1 is the system's, or lies outside this container.
-        if (entry.group > 1) groups.add(entry.group);
+        if (entry.group > 1 && (!this.options.guest || entry.group === entry.pid)) groups.add(entry.group);
         this.seen.add(identityOf(entry));
       }
       others = others.filter((entry) => !pids.has(entry.pid));

@@ -21,7 +21,15 @@ export async function onErrand<Source extends Installation, Result>(
 export async function outputOf({ command, cwd, env }: Installation, args: string[], ms: number): Promise<string> {
   const { execa } = await import("execa");
   const [program = "", ...leading] = command;
-  const run = execa(program, [...leading, ...args], { cwd, env, extendEnv: false, stdin: "ignore", reject: false });
+  // In a session of its own, since clearing up after one that hangs stops all of its session.
+  const run = execa(program, [...leading, ...args], {
+    cwd,
+    env,
+    extendEnv: false,
+    stdin: "ignore",
+    reject: false,
+    detached: true,
+  });
   // execa's own timeout would still wait for a child that has inherited the pipe.
   return (await settlesWithin(run, ms)) ? ((await run).stdout ?? "") : "";
 }

@@ -79,6 +79,8 @@ function inWords({ kind, detail }: Activity): string | null {
       return detail;
     case "waiting":
       return `waiting for ${detail}`;
+    case "waiting_for_person":
+      return "waiting for a person to detach";
     case "waiting_for_slot":
       return "waiting for a slot";
     case "waiting_for_limit":

@@ -135,15 +135,16 @@ test("the user's sessions are only looked at, also from inside one", async () =>
   await start("ours", { on: driver, argv: [claude] });
   await driver.close(theirs);
   const found = {
-    session: "mine",
     pane: theirs,
     provider: "claude",
     status: "idle",
     cwd: home,
     nativeSessionId: "s-1",
   };
-  await eventually(() => driver.unmanagedAgents()).toMatchObject([found]);
-  const [agent] = await driver.unmanagedAgents();
+  const [other, ...more] = await driver.otherSessions();
+  expect([other.name, more]).toEqual(["mine", []]);
+  await eventually(other.agents).toMatchObject([found]);
+  const [agent] = await other.agents();
   await eventually(agent.read).toContain("thinking");
   await eventually((await view(await agent.attachCommand({ takeover: false }))).screen).toContain("thinking");
   const methods = traffic(users).map(({ request }) => request.method);
@@ -151,12 +152,9 @@ test("the user's sessions are only looked at, also from inside one", async () =>
   expect(await places(driver)).toEqual(["w ours"]);
 
   await ask(users.socket, "pane.report_agent", { pane_id: shell.id, source: "x", agent: "pi", state: "idle" });
-  expect(await driver.unmanagedAgents()).toMatchObject([
-    found,
-    { provider: "pi", status: "idle", nativeSessionId: null },
-  ]);
+  expect(await other.agents()).toMatchObject([found, { provider: "pi", status: "idle", nativeSessionId: null }]);
   setSwitches(env, { refuse: { "session.snapshot": "server_unavailable" } });
-  expect(await driver.unmanagedAgents()).toEqual([]);
+  await expect(other.agents()).rejects.toMatchObject(failsWith("host_unavailable"));
 });
 
 test("an integration's state comes with its fix, from the caller's own provider directory", async () => {

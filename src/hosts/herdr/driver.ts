@@ -6,12 +6,12 @@ import {
   type DriverOptions,
   type HostIntegration,
   type HostState,
+  type OtherSession,
   type Pane,
   type PaneDriver,
   PaneGone,
   type PaneRef,
   type PaneRequest,
-  type UnmanagedAgent,
 } from "../driver.js";
 import { paneCommand, pastable } from "../pane-input.js";
 import { attachCommand, listIntegrations, runHerdr } from "./cli.js";
@@ -19,7 +19,7 @@ import { type Client, toPane } from "./client.js";
 import { isRefusal } from "./errors.js";
 import type { Params } from "./operations.js";
 import { OwnedSession } from "./session.js";
-import { unmanagedAgents } from "./unmanaged.js";
+import { otherSessions } from "./unmanaged.js";
 
 export class HerdrDriver implements PaneDriver {
   private readonly session: OwnedSession;
@@ -105,8 +105,8 @@ export class HerdrDriver implements PaneDriver {
     return listIntegrations(this.options);
   }
 
-  unmanagedAgents(): Promise<UnmanagedAgent[]> {
-    return unmanagedAgents(this.options);
+  otherSessions(): Promise<OtherSession[]> {
+    return otherSessions(this.options);
   }
 
   async contractDrift(): Promise<string[]> {

@@ -1,5 +1,4 @@
-import { OrcrError } from "../../contract/errors.js";
-import { CALL_DEADLINE_MS, type DriverOptions, type UnmanagedAgent } from "../driver.js";
+import { CALL_DEADLINE_MS, type DriverOptions, type OtherSession, type UnmanagedAgent } from "../driver.js";
 import { attachCommand, listSessions } from "./cli.js";
 import { Client } from "./client.js";
 
@@ -11,23 +10,21 @@ const STATUSES: Record<string, UnmanagedAgent["status"]> = {
   blocked: "blocked",
 };
 
-export async function unmanagedAgents(options: DriverOptions): Promise<UnmanagedAgent[]> {
+export async function otherSessions(options: DriverOptions): Promise<OtherSession[]> {
   const others = (await listSessions(options)).filter(({ name, running }) => running && name !== options.session);
-  const agents = others.map(({ name, socket_path }) => agentsIn({ ...options, session: name }, socket_path));
-  return (await Promise.all(agents)).flat();
+  return others.map(({ name, socket_path }) => ({
+    name,
+    agents: () => agentsIn({ ...options, session: name }, socket_path),
+  }));
 }
 
 async function agentsIn(options: DriverOptions, socketPath: string): Promise<UnmanagedAgent[]> {
   const { session, deadlineMs = CALL_DEADLINE_MS } = options;
   const client = new Client({ session, socketPath, deadlineMs });
-  const panes = await client.panes().catch((thrown: unknown) => {
-    if (thrown instanceof OrcrError) return [];
-    throw thrown;
-  });
+  const panes = await client.panes();
   return panes.flatMap(({ pane, info: { agent, agent_status, agent_session, cwd } }): UnmanagedAgent | [] => {
     if (!agent) return [];
     return {
-      session,
       pane,
       provider: agent,
       status: STATUSES[agent_status] ?? "unknown",

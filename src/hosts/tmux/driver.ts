@@ -6,12 +6,12 @@ import {
   type DriverOptions,
   type HostIntegration,
   type HostState,
+  type OtherSession,
   type Pane,
   type PaneDriver,
   PaneGone,
   type PaneRef,
   type PaneRequest,
-  type UnmanagedAgent,
 } from "../driver.js";
 import { paneCommand, pastable } from "../pane-input.js";
 import { viewerEnvironment } from "../program.js";
@@ -132,7 +132,7 @@ export class TmuxDriver implements PaneDriver {
     return {};
   }
 
-  async unmanagedAgents(): Promise<UnmanagedAgent[]> {
+  async otherSessions(): Promise<OtherSession[]> {
     return [];
   }
 
