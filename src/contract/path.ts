@@ -45,6 +45,10 @@ export function isPattern(target: string): boolean {
   return target.includes("*");
 }
 
+export function isPath(text: string): boolean {
+  return text.split("/").every((segment) => SEGMENT.test(segment));
+}
+
 export function randomSuffix(): string {
   return Array.from({ length: 5 }, () => Math.floor(Math.random() * 36).toString(36)).join("");
 }
