@@ -15,6 +15,8 @@ const HEADER = "// Generated from the verb table by `npm run generate`.";
 const NAMES: Record<string, string> = {
   turn: "Turn",
   agent_object: "Agent",
+  run_object: "Run",
+  loop_object: "Loop",
   blocked: "Blocked",
   failure: "Failure",
   usage: "Usage",
@@ -22,11 +24,18 @@ const NAMES: Record<string, string> = {
   event: "AgentEvent",
   handle: "HandleLine",
   transcript_message: "TranscriptLine",
+  log_line: "LogLine",
 };
 const BASES: Record<string, string> = { agent_object: "AgentHandle", agent: "AgentHandle<Output>" };
 /** What a verb streams, by the kind of its result. */
-const LINES: Record<string, string> = { events: "AgentEvent", transcript: "TranscriptLine" };
+const LINES: Record<string, string> = { events: "AgentEvent", transcript: "TranscriptLine", log: "LogLine" };
 const USUAL_LINES = "AgentEvent | HandleLine";
+/** For a verb with several kinds of result: the input that brings about each, besides the usual one. */
+const SELECTORS: Record<string, Record<string, Record<string, string>>> = {
+  contract: { verb: { verb: "string" }, schema: { schema: "string" } },
+  tick: { scheduler: { install: "true", uninstall: "true", print: "true" } },
+  trace: { otlp: { otlp: "true" } },
+};
 
 /** The generated files of the SDK, by path. */
 export function sdkFiles(all: NamedVerb[]): Record<string, string> {
@@ -90,17 +99,33 @@ function signatures(verb: NamedVerb, method: string, named: Namer, onHandle: boo
   const needed = Object.keys(verb.input).some(
     (key) => parameterOf(verb, key).required && !(onHandle && key === "target"),
   );
+  const optional = needed || (has("prompt") && kinds.length === 1) ? "" : "?";
   const streaming = has("follow") ? "({ follow: true } | { stream: true })" : "{ stream: true }";
   const overloads = [
-    generic && has("wait") && `(input: ${input} & Checked<Output>): Promise<${named(usual, "<Output>")}>`,
+    generic && has("failBlocked") && `(input: ${input} & Checked<Output>): Promise<${named(usual, "<Output>")}>`,
     verb.streams && `(input: ${input} & ${streaming}): Stream<${LINES[usual] ?? USUAL_LINES}, ${result}>`,
     kinds.length > 1 && has("prompt") && `(input: ${text}(${input} & { prompt: string })): Promise<${resultOf(usual)}>`,
-    `(input${needed || (has("prompt") && kinds.length === 1) ? "" : "?"}: ${text}${input}): Promise<${result}>`,
+    ...selections(verb, input, optional).map(([parameter, kind]) => `(${parameter}): Promise<${resultOf(kind)}>`),
+    `(input${optional}: ${text}${input}): Promise<${result}>`,
   ];
-  const description = `${verb.summary} ${verb.details ?? ""}`.trim();
+  const description = inSdkTerms(`${verb.summary} ${verb.details ?? ""}`.trim());
   return overloads.flatMap((overload) =>
     overload ? documented(description, `${method}${generic ? "<Output = unknown>" : ""}${overload};`) : [],
   );
+}
+
+/** Parameters that tell a verb's kinds of result apart, each with its kind. */
+function selections(verb: NamedVerb, input: string, optional: string): [parameter: string, kind: string][] {
+  const selectors = Object.entries(SELECTORS[verb.name] ?? {});
+  if (selectors.length === 0) return [];
+  const absent = selectors.flatMap(([, keys]) => Object.keys(keys).map((key) => `${key}?: undefined`));
+  return [
+    ...selectors.map(([kind, keys]): [string, string] => {
+      const choices = Object.entries(keys).map(([key, type]) => `{ ${key}: ${type} }`);
+      return [`input: ${input} & (${choices.join(" | ")})`, kind];
+    }),
+    [`input${optional}: ${input} & { ${absent.join("; ")} }`, verb.results[0]?.kind ?? ""],
+  ];
 }
 
 function inputType(verb: NamedVerb): string {
@@ -108,7 +133,8 @@ function inputType(verb: NamedVerb): string {
   const keys = Object.keys(verb.input).filter((key) => key !== "follow");
   const converted = zodToJsonSchema(z.object(verb.input), { $refStrategy: "none", pipeStrategy: "input" }) as Schema;
   const field = (key: string): Schema => {
-    const { type, repeatable, description } = parameterOf(verb, key);
+    const { type, repeatable, ...parameter } = parameterOf(verb, key);
+    const description = inSdkTerms(parameter.description);
     const schema = converted.properties?.[key] ?? {};
     if (generic && key === "schema") return { description, typeScript: "OutputSchema<Output>" };
     const one = type === "duration" ? { typeScript: "Duration" } : repeatable ? (schema.items ?? {}) : schema;
@@ -140,6 +166,14 @@ function hasOutput(definition: string, definitions: Record<string, Schema>): boo
     ["turn", "agent"].includes(definition) ||
     referred.some(([, other = ""]) => other !== definition && hasOutput(other, definitions))
   );
+}
+
+/** `--fail-blocked` is `failBlocked` here, and the result is not in an envelope. Whole commands are left as they are. */
+function inSdkTerms(description: string): string {
+  return description.replace(/`orcr [^`]*`|--([a-z][a-z-]*)|\bresult\.(?=\w)/g, (whole, flag?: string) => {
+    if (whole.startsWith("`")) return whole;
+    return flag?.replace(/-(\w)/g, (_, first: string) => first.toUpperCase()) ?? "";
+  });
 }
 
 function pascalCase(name: string): string {

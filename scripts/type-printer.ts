@@ -26,7 +26,8 @@ export function printType(schema: Schema, named: (definition: string) => string)
   if ("const" in schema) return JSON.stringify(schema.const);
   if (schema.enum) return schema.enum.map((value) => JSON.stringify(value)).join(" | ");
   if (schema.anyOf) return [...new Set(schema.anyOf.map(print))].join(" | ");
-  if (schema.allOf) return schema.allOf.map(enclosed).join(" & ");
+  // Beside a type, allOf holds only further patterns.
+  if (schema.allOf && !schema.type) return schema.allOf.map(enclosed).join(" & ");
   if (Array.isArray(schema.type)) return schema.type.map((type) => print({ ...schema, type })).join(" | ");
   if (schema.type === "array") return `${enclosed(schema.items ?? {})}[]`;
   if (schema.type !== "object") return PRIMITIVES[schema.type ?? ""] ?? schema.type ?? "unknown";

@@ -2,10 +2,14 @@ import { z } from "zod/v3";
 import { agentSchema } from "./agent.js";
 import { blockedSchema } from "./blocked.js";
 import { resultKind } from "./envelope.js";
+import { loopSchema } from "./loop.js";
+import { runSchema } from "./run.js";
 
 const treeSchema = z.lazy(() =>
   z.object({
     agents: z.array(agentSchema).describe("In the order of their paths."),
+    runs: z.array(runSchema).describe("Of workflows and loops, in the order of their paths."),
+    loops: z.array(loopSchema).describe("By name."),
     needs_input: z
       .array(z.object({ id: z.string().uuid(), path: z.string(), blocked: blockedSchema }))
       .describe("The agents that are blocked, and what each asks."),

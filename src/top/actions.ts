@@ -1,4 +1,4 @@
-import type { Failure } from "../contract/errors.js";
+import type { Envelope } from "../contract/envelope.js";
 import type { Entry } from "../tree/entries.js";
 import { plural } from "../tree/format.js";
 import { entriesBelow } from "../tree/rows.js";
@@ -9,6 +9,9 @@ import { approvalDialog } from "./dialogs/approval.js";
 import { QuestionsDialog } from "./dialogs/questions.js";
 import { confirmDialog, messageDialog } from "./dialogs/simple.js";
 import type { View } from "./view.js";
+
+type VerbCall = [name: VerbName, input: object];
+type Outcome = Pick<Envelope, "error" | "warnings">;
 
 /**
  * What a person can do to the selection. Each goes through its verb, so the rules are the command line's, and names
@@ -33,7 +36,7 @@ export class Actions {
     }
     const { blocked } = asked;
     const reply = (input: object): void =>
-      this.run("agent answer", { target: agent.id, wait: 0, ...input }, `Answered ${agent.path}.`);
+      this.run(`Answered ${agent.path}.`, ["agent answer", { target: agent.id, wait: 0, ...input }]);
     const dialog =
       blocked.kind === "permission"
         ? approvalDialog(agent.path, blocked, reply)
@@ -50,28 +53,45 @@ export class Actions {
     const agent = this.selectedAgent();
     if (!agent) return;
     this.view.dialog = messageDialog(agent.path, (prompt) =>
-      this.run("agent send", { target: agent.id, prompt }, `Sent to ${agent.path}.`),
+      this.run(`Sent to ${agent.path}.`, ["agent send", { target: agent.id, prompt }]),
     );
   }
 
+  /** A run or a loop is paused. */
   interrupt(): void {
-    const agent = this.selectedAgent();
-    if (agent) this.run("agent interrupt", { target: agent.id }, `The turn of ${agent.path} has ended.`);
+    const { kind, id, path } = this.view.outline.selected?.entry ?? {};
+    if (kind === "agent") this.run(`The turn of ${path} has ended.`, ["agent interrupt", { target: id }]);
+    else if (kind === "run") this.run(`Paused ${path}.`, ["workflow pause", { run: id }]);
+    else if (kind === "loop") this.run(`Paused ${path}.`, ["loop pause", { name: id }]);
+    else this.view.notice = ["Select an agent, a run or a loop first."];
   }
 
-  /** On a folder, it kills the agents that are listed in it. */
+  resume(): void {
+    const { kind, id, path } = this.view.outline.selected?.entry ?? {};
+    if (kind === "run") this.run(`Resumed ${path}.`, ["workflow resume", { run: id, wait: 0 }]);
+    else if (kind === "loop") this.run(`Resumed ${path}.`, ["loop resume", { name: id }]);
+    else this.view.notice = ["Select a run or a loop first. An agent goes on when it is sent a message."];
+  }
+
+  /** On a folder or a loop, it ends the runs and agents that are listed in it. */
   kill(): void {
     const row = this.view.outline.selected;
     if (!row) return;
-    const agents = (row.entry ? [row.entry] : entriesBelow(row)).filter(({ kind, live }) => kind === "agent" && live);
-    if (agents.length === 0) {
+    const single = row.entry?.kind === "loop" ? null : row.entry;
+    const liveIds = (wanted: Entry["kind"]): string[] =>
+      (single ? [single] : entriesBelow(row)).filter(({ kind, live }) => kind === wanted && live).map(({ id }) => id);
+    const [runs, agents] = [liveIds("run"), liveIds("agent")];
+    if (runs.length + agents.length === 0) {
       this.view.notice = [`Nothing is left to kill at ${row.path}.`];
       return;
     }
-    const what = row.entry ? row.path : `${plural(agents.length, "agent")} in ${row.path}/`;
-    this.view.dialog = confirmDialog(`Kill ${what}?`, "Descendants end too, unless they are detached.", () =>
-      this.run("agent kill", { target: agents.map(({ id }) => id) }, `Killed ${what}.`),
-    );
+    const counts = [runs.length > 0 && plural(runs.length, "run"), agents.length > 0 && plural(agents.length, "agent")];
+    const what = single ? row.path : `${counts.filter(Boolean).join(" and ")} in ${row.path}/`;
+    // Runs go first, or they would start others.
+    const calls = runs.map((run): VerbCall => ["workflow stop", { run }]);
+    if (agents.length > 0) calls.push(["agent kill", { target: agents }]);
+    const consequence = `Descendants end too, unless they are detached.${row.entry?.kind === "loop" ? " The loop keeps its schedule." : ""}`;
+    this.view.dialog = confirmDialog(`Kill ${what}?`, consequence, () => this.run(`Killed ${what}.`, ...calls));
   }
 
   /** Resolves when all that was asked for has been done. */
@@ -86,9 +106,9 @@ export class Actions {
     return null;
   }
 
-  private run(name: VerbName, input: object, done: string): void {
-    this.view.notice = [`${name}…`, "dim"];
-    const running = this.invoke(name, input).then(({ error, warnings }) => {
+  private run(done: string, ...calls: VerbCall[]): void {
+    this.view.notice = [`${calls[0]?.[0]}…`, "dim"];
+    const running = this.invokeAll(calls).then(({ error, warnings }) => {
       this.view.notice = error
         ? [`${error.message}\n${error.hint ?? ""}`, "red"]
         : [[done, ...warnings].join(" "), "green"];
@@ -98,12 +118,18 @@ export class Actions {
     this.pending.add(running);
   }
 
-  private async invoke(name: VerbName, input: object): Promise<{ error: Failure | null; warnings: string[] }> {
+  /** One after another. A failure doesn't hold back the rest, and the first is the one reported. */
+  private async invokeAll(calls: VerbCall[]): Promise<Outcome> {
     const { env, cwd, signal, runtime } = this.view.call;
     const invocation = { env, cwd, signal, emit: null, progress: null, terminal: null, runtimeFor: () => runtime };
-    const { envelope, reported } = await invoke(await loadVerb(name), input, invocation);
-    // The turn is still news to whoever started it.
-    reported(false);
-    return { error: envelope?.error ?? null, warnings: envelope?.warnings ?? [] };
+    const outcome: Outcome = { error: null, warnings: [] };
+    for (const [name, input] of calls) {
+      const { envelope, reported } = await invoke(await loadVerb(name), input, invocation);
+      // The turn is still news to whoever started it.
+      reported(false);
+      outcome.error ??= envelope?.error ?? null;
+      outcome.warnings.push(...(envelope?.warnings ?? []));
+    }
+    return outcome;
   }
 }

@@ -27,7 +27,7 @@ export class Display implements Disposable {
         this.resting = undefined;
         this.look();
       }, REST_MS);
-    }
+    } else if (this.view.showsOutput) this.frame = null;
     this.draw();
   }
 

@@ -1,5 +1,6 @@
 import type { Call } from "../agents/call.js";
 import { until } from "../agents/until.js";
+import { tendRuns } from "../runs/supervision.js";
 import type { TreeOptions } from "../tree/reader.js";
 import { Actions } from "./actions.js";
 import { Display } from "./display.js";
@@ -25,6 +26,7 @@ export async function show(call: Call, options: TreeOptions): Promise<void> {
   const actions = new Actions(view, redraw);
   const controls: Controls = { view, actions, quit, suspend: () => void screen.lend(() => process.kill(0, "SIGTSTP")) };
   const look = (): boolean => {
+    tendRuns(call.runtime);
     display.look();
     return false;
   };

@@ -24,6 +24,11 @@ export class View {
     this.read();
   }
 
+  /** A run's output grows with no write to the store. */
+  get showsOutput(): boolean {
+    return this.showsDetails && this.outline.selected?.entry?.status === "running";
+  }
+
   isStale(): boolean {
     return this.reader.isStale();
   }

@@ -17,6 +17,17 @@ export function dollars(usd: number | null): string {
   return `$${usd.toFixed(usd < 999.995 ? 2 : 0)}`;
 }
 
+/** In this machine's zone, such as 2026-12-27 03:00. */
+export function clockTime(iso: string): string {
+  const time = new Date(iso);
+  return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
+}
+
+/** For reading, not for a shell. */
+export function commandLine(words: string[]): string {
+  return words.map((word) => (/^\S+$/.test(word) ? word : `'${word}'`)).join(" ");
+}
+
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

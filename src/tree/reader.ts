@@ -3,8 +3,11 @@ import { targetMatcher } from "../agents/targets.js";
 import { currentAgentView } from "../agents/views.js";
 import type { Agent } from "../contract/agent.js";
 import type { Blocked } from "../contract/blocked.js";
+import type { Loop } from "../contract/loop.js";
 import { absolutePath, isPattern, isWithin } from "../contract/path.js";
+import type { Run } from "../contract/run.js";
 import type { Tree } from "../contract/tree.js";
+import { loopView, runView } from "../runs/views.js";
 import { endedStamps, liveStamps, type NodeStamp, storeStamp } from "../store/stamps.js";
 import { byPath } from "./order.js";
 
@@ -42,24 +45,38 @@ export class TreeReader {
   }
 
   read(): Tree {
-    const { db } = this.call.runtime.store;
+    const { runtime } = this.call;
+    const { db } = runtime.store;
     // Taken first, so that a write during the read makes it stale.
     const stamp = storeStamp(db);
     const lingerMs = this.options.all ? Number.POSITIVE_INFINITY : LINGER_MINUTES * 60_000;
     return db.snapshot(() => {
       const ended = endedStamps(db, Date.now() - lingerMs).filter(this.matches);
-      const nodes = [...liveStamps(db).filter(this.matches), ...ended.slice(0, ENDED_LIMIT)];
-      const seen = byPath(nodes)
-        .filter(({ kind }) => kind === "agent")
-        .map((node) => this.see(node));
+      const nodes = byPath([...liveStamps(db).filter(this.matches), ...ended.slice(0, ENDED_LIMIT)]);
+      const seen = nodes.filter(({ kind }) => kind === "agent").map((node) => this.see(node));
+      const runs = nodes
+        .filter(({ kind }) => kind === "run")
+        .map(({ id }) => runView(runtime, runtime.store.runs.get(id)));
       this.seen = new Map(seen.map((one) => [one.stamp.id, one]));
       this.valid = { stamp, until: (ended.at(-1)?.ended_at ?? Number.POSITIVE_INFINITY) + lingerMs };
       return {
         agents: seen.map(({ agent }) => agent),
+        runs,
+        loops: this.loopsBeside(runs),
         needs_input: seen.flatMap(({ agent: { id, path }, blocked }) => (blocked ? [{ id, path, blocked }] : [])),
         truncated: ended.length > ENDED_LIMIT,
       };
     });
+  }
+
+  /** A loop that has ended stays for as long as one of its runs does. */
+  private loopsBeside(runs: Run[]): Loop[] {
+    const { runtime } = this.call;
+    return runtime.store.loops
+      .list()
+      .filter(({ id, name }) => this.matches({ id, path: name }))
+      .filter(({ name, status }) => status !== "ended" || this.options.all || runs.some(({ loop }) => loop === name))
+      .map((loop) => loopView(runtime, loop));
   }
 
   private see(stamp: NodeStamp): Seen {

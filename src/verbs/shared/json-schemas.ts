@@ -5,9 +5,11 @@ import { agentSchema } from "../../contract/agent.js";
 import { blockedSchema } from "../../contract/blocked.js";
 import { failureSchema, VERSION } from "../../contract/envelope.js";
 import { eventSchema, handleSchema } from "../../contract/event.js";
+import { loopSchema } from "../../contract/loop.js";
 import { manifestSchema } from "../../contract/manifest.js";
 import { logLineSchema, runSchema } from "../../contract/run.js";
 import { transcriptLineSchema } from "../../contract/transcript.js";
+import { turnSchema } from "../../contract/turn.js";
 import { usageSchema } from "../../contract/usage.js";
 import type { Verb } from "./verb.js";
 
@@ -20,6 +22,7 @@ const PARTS = {
   agent_object: agentSchema,
   blocked: blockedSchema,
   failure: failureSchema,
+  loop_object: loopSchema,
   run_object: runSchema,
   usage: usageSchema,
 };
@@ -33,7 +36,14 @@ const LINES = {
 /** Every schema of orcr's output by name, referring to each other as `#/definitions/NAME`. */
 export function outputDefinitions(verbs: Verb[]): Record<string, JsonSchema> {
   const kinds = Object.fromEntries(verbs.flatMap((verb) => verb.results).map(({ kind, schema }) => [kind, schema]));
-  const named: Record<string, z.ZodTypeAny> = { ...kinds, ...LINES, manifest: manifestSchema, ...PARTS };
+  // A turn is both a kind of result and a part of others.
+  const named: Record<string, z.ZodTypeAny> = {
+    ...kinds,
+    turn: turnSchema,
+    ...LINES,
+    manifest: manifestSchema,
+    ...PARTS,
+  };
   const names = new Map(Object.entries(named).map(([name, schema]) => [schema._def, name]));
   const convert = (own: string, schema: z.ZodTypeAny): JsonSchema => {
     const { $schema, ...converted } = zodToJsonSchema(schema, {
