@@ -12,6 +12,7 @@ import { requireWithinParent } from "./rights.js";
 import type { Resolved } from "./settings.js";
 import { requirePrice, requireSettingsSupported } from "./support.js";
 import type { Tx } from "./tx.js";
+import { placeWorktree } from "./worktrees/plan.js";
 
 /** A new agent that has passed every check which needs no transaction. */
 export interface Blueprint extends Resolved {
@@ -27,8 +28,8 @@ export interface Blueprint extends Resolved {
   mcpServers: Record<string, McpServer>;
   /** The agent that it is a fork of. */
   source?: AgentRow;
-  /** What it has from the start: a worktree, or a copy of a session. */
-  origin: Partial<Pick<AgentRow, "worktree" | "session_id" | "forked_session_id" | "memo">>;
+  /** What it has from the start: a copy of a session. */
+  origin: Partial<Pick<AgentRow, "session_id" | "forked_session_id" | "memo">>;
   /** Makes `createAgent` throw `Rehearsed` once its checks have passed. */
   rehearsal?: true;
 }
@@ -63,7 +64,7 @@ export function draftAgent(
 
 /** The agent comes into being idle, and with no event: its first status is its caller's next step. */
 export function createAgent(tx: Tx, { caller }: Call, blueprint: Blueprint): AgentRow {
-  const { id, provider, host, settings, budgetUsd, sharedBudgetId, detached } = blueprint;
+  const { id, provider, host, settings, budgetUsd, sharedBudgetId, detached, worktreeSource } = blueprint;
   requireCallerLive(tx, caller.node);
   requireWithinParent(tx.store, caller.node, settings.permissions);
   const budgetIds = [sharedBudgetId, budgetUsd === null ? null : createBudget(tx, budgetUsd)].filter(
@@ -73,7 +74,9 @@ export function createAgent(tx: Tx, { caller }: Call, blueprint: Blueprint): Age
   const path = tx.store.nodes.liveAt(blueprint.path) ? newPath(blueprint.template) : blueprint.path;
   const node = createNode(tx, caller.node, { id, kind: "agent", path, detached, budgetIds });
   if (blueprint.rehearsal) throw new Rehearsed();
-  tx.store.agents.insert({ id, provider, host, status: "idle", settings, ...blueprint.origin });
+  const { worktree = null, cwd = settings.cwd } = worktreeSource ? placeWorktree(tx.home, node, worktreeSource) : {};
+  const placed = { worktree, settings: { ...settings, cwd } };
+  tx.store.agents.insert({ id, provider, host, status: "idle", ...placed, ...blueprint.origin });
   makePrivateDirectory(tx.home.dataDir(node));
   saveMcpServers(tx.home, node, blueprint.mcpServers);
   saveEnvironment(tx, id, blueprint.environment);

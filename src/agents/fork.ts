@@ -19,6 +19,7 @@ import { sourceOf } from "./transcripts.js";
 import { transition } from "./transition.js";
 import { keyOfAgent } from "./turn-key.js";
 import { emitForAgent } from "./tx.js";
+import { restoreWorktree } from "./worktrees/use.js";
 
 type ForkRequest = Pick<AgentRequest, "name" | "path" | "model" | "effort" | "permissions" | "gc" | "label" | "detach">;
 
@@ -63,6 +64,7 @@ export async function withCopy<Result>(
   const cursor = store.events.lastCursor();
   // A provider writes the end of its conversation as it exits.
   await processesGone(call.runtime, [source.id]);
+  await restoreWorktree(call.runtime, source, blueprint.environment.inherited);
   const dataDir = makePrivateDirectory(home.dataDir(blueprint));
   try {
     const copy = await copySession(call, source, blueprint, dataDir);

@@ -22,12 +22,15 @@ import {
   requireUnconfined,
 } from "./rights.js";
 import { type Demands, suits } from "./support.js";
+import { findSource, type WorktreeSource } from "./worktrees/plan.js";
 
 export interface Resolved {
   provider: string;
   host: HostName;
   settings: AgentSettings;
   budgetUsd: number | null;
+  /** With one, `settings.cwd` is still the place in the checkout that the worktree is made from. */
+  worktreeSource?: WorktreeSource;
 }
 
 /**
@@ -103,7 +106,8 @@ export async function resolveSettings(
   const fits = (host: HostName): boolean =>
     suits(config, { provider: provider.name, host, settings }, { budgeted, first });
   const host = await chooseHost(request.host ?? config.host, { provider, config, env, home, suits: fits });
-  return { provider: provider.name, host, settings, budgetUsd };
+  const worktreeSource = request.worktree ? await findSource(call, settings, env) : undefined;
+  return { provider: provider.name, host, settings, budgetUsd, worktreeSource };
 }
 
 /** Nobody is there to approve anything, but root is too much to hand over unasked. */

@@ -11,6 +11,7 @@ import { isMail, setInputState } from "./open-turn.js";
 import { isInPersonsHands, placePane } from "./panes/placement.js";
 import { closeSpan } from "./spans.js";
 import { emit, setStatus, type Tx } from "./tx.js";
+import { scheduleCleanup } from "./worktrees/owner.js";
 
 export interface Outcome extends Partial<Pick<TurnRow, "text" | "output" | "native_status" | "semantic_outcome">> {
   status: Exclude<TurnStatus, "queued" | "running" | "blocked">;
@@ -73,6 +74,7 @@ export function endAgent(tx: Tx, agent: AgentRow, reason: ExitReason | "lost"): 
   else setStatus(tx, agent.id, "ended", reason);
   endNode(tx, agent);
   placePane(tx, agent);
+  scheduleCleanup(tx, agent);
   if (reason !== "completed" && reason !== "reaped") killDescendants(tx, agent);
 }
 

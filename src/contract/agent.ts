@@ -24,10 +24,11 @@ export const worktreeSchema = z.lazy(() =>
   z.object({
     path: z.string(),
     branch: z.string(),
+    repository: z.string().describe("The git directory that has the branch."),
     base: z.string().describe("The commit that it started from."),
-    head: z.string().nullable().describe("Its commit when the agent's last turn ended."),
-    dirty: z.boolean().nullable().describe("Whether it had uncommitted changes then."),
-    removed: z.boolean().describe("Whether it was cleaned up, being untouched."),
+    head: z.string().nullable().describe("Its commit when orcr last looked. Null until it is checked out."),
+    dirty: z.boolean().nullable().describe("Whether it has uncommitted changes. Null until orcr looks, after a turn."),
+    removed: z.boolean().describe("Whether it was cleaned up, holding no work."),
   }),
 );
 export type Worktree = z.infer<typeof worktreeSchema>;

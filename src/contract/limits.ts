@@ -25,4 +25,6 @@ export const LIMITS = {
   /** At an hour each, more than a weekly limit lasts. */
   limit_waits: 200,
   check_ms: 30 * 60_000,
+  /** For the files of one worktree. */
+  checkout_ms: 30 * 60_000,
 } as const;

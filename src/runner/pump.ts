@@ -1,6 +1,7 @@
 import { interruptedFailure, lostFailure } from "../agents/failures.js";
 import { restartTurn } from "../agents/pause.js";
 import { releaseTurn, settleTurn } from "../agents/settle.js";
+import { surveyWorktree } from "../agents/worktrees/survey.js";
 import { toFailure } from "../contract/errors.js";
 import { listen } from "../os/bell.js";
 import { Channel } from "../os/channel.js";
@@ -136,6 +137,7 @@ export class Pump {
     this.stopping = null;
     const redact = this.recorder.redact;
     conclude(ending, { ...this.claim.read(), config: this.claim.runtime.config, launch: this.launch, redact })
+      .finally(() => surveyWorktree(this.claim.runtime, this.claim.read().agent))
       .catch(
         (thrown: unknown): Conclusion =>
           (tx, { turn }) =>

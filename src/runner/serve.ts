@@ -5,6 +5,8 @@ import { tendPanes } from "../agents/panes/tend.js";
 import type { Runtime } from "../agents/runtime.js";
 import { settleTurn } from "../agents/settle.js";
 import { transition } from "../agents/transition.js";
+import { surveyWorktree } from "../agents/worktrees/survey.js";
+import { enterWorktree, leaveWorktrees } from "../agents/worktrees/use.js";
 import { toFailure } from "../contract/errors.js";
 import { LAUNCH_VARIABLE } from "../contract/variables.js";
 import { ProcessFamily } from "../os/process-family.js";
@@ -19,10 +21,10 @@ import { Pump } from "./pump.js";
 /** Serves one attempt. The outcome is written first and the provider cleared away after, so no caller waits for that. */
 export async function serve(runtime: Runtime, attempt: AttemptRow): Promise<void> {
   const claim = new Claim(runtime, attempt);
+  const { agent, turn } = claim.read();
   let session: Session | undefined;
   try {
-    const { agent, turn } = claim.read();
-    const launch = launchFor(runtime, agent, turn, attempt.id);
+    const launch = await enterWorktree(runtime, agent, launchFor(runtime, agent, turn, attempt.id));
     session = await open(claim, agent, launch);
     await new Pump(claim, session, launch).run();
   } catch (thrown) {
@@ -34,11 +36,13 @@ export async function serve(runtime: Runtime, attempt: AttemptRow): Promise<void
     await session?.close();
     await family.stop();
   }
+  await surveyWorktree(runtime, agent);
   transition(runtime, (tx) => {
     closeAttempt(tx, attempt);
     reviewPane(tx, attempt.agent_id);
   });
   await tendPanes(runtime);
+  await leaveWorktrees(runtime, [agent.id]);
 }
 
 async function open(claim: Claim, agent: AgentRow, launch: Launch): Promise<Session> {

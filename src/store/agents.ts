@@ -102,6 +102,14 @@ export class Agents extends Table<AgentRow> {
     return this.select(`${BELOW} SELECT * FROM agent_nodes WHERE id IN below ORDER BY ordinal`, id);
   }
 
+  /** The ids of those whose cwd is within the folder, and that are live or still have a process. */
+  busyIn(folder: string): string[] {
+    const busy = `SELECT id FROM nodes WHERE ended_at IS NULL UNION SELECT agent_id FROM panes
+      UNION SELECT agent_id FROM attempts WHERE closed_at IS NULL`;
+    const sql = `SELECT id FROM agents WHERE id IN (${busy}) AND instr((settings ->> 'cwd') || '/', ?) = 1`;
+    return this.db.column(sql, `${folder}/`);
+  }
+
   dueForCollection(now: number): AgentRow[] {
     return this.where("gc_at <= ?", now);
   }

@@ -24,7 +24,7 @@ export default defineVerb({
   summary: "Delete the agents and runs that ended long ago, with their events and data.",
   details:
     "It covers the whole store. It keeps what is live, the steps of a run that is paused or otherwise kept, the " +
-    "ancestors of what is live or recent, and an agent whose worktree is still there. The keys of what it deletes " +
+    "ancestors of what is live or recent, and an agent whose worktree holds work. The keys of what it deletes " +
     "are forgotten. Others can go on working meanwhile, and it is safe to interrupt.",
   examples: [
     ["See what would go", "orcr prune --older-than 30d --dry-run"],

@@ -4,6 +4,7 @@ import { repairExports } from "../agents/exports.js";
 import { ROOT_MAIL_MS } from "../agents/mailbox.js";
 import { requireUnconfined } from "../agents/rights.js";
 import { refuseInSandbox, transition } from "../agents/transition.js";
+import { cleanUpDueWorktrees } from "../agents/worktrees/cleanup.js";
 import { type ResultKind, resultKind, timeSchema } from "../contract/envelope.js";
 import { OrcrError } from "../contract/errors.js";
 import { SCHEDULERS, type SchedulerReport, schedulerResult } from "../contract/loop.js";
@@ -63,6 +64,7 @@ export default defineVerb({
     clearFreeLocks(runtime.home.path("locks"));
     tendRuns(runtime);
     const started = (await fireLoops(runtime)).map(({ path }) => path);
+    await cleanUpDueWorktrees(runtime);
     return { result: { started, next_deadline: isoTime(runtime.store.schedule.nextDeadline()) } };
   },
 });

@@ -4,15 +4,15 @@ import type { AgentHandle, CallOptions, Checked, Duration, OutputSchema, Stream 
 
 export interface Verbs {
   agent: {
-    /** Answer a blocked turn, and wait for it. The text is an option's label or free text; with `--deny` it is the reason. It works at any time, also when no process holds the question any more. */
+    /** Answer a blocked turn, and wait for it. The text is an option's label or free text; with `deny` it is the reason. It works at any time, also when no process holds the question any more. */
     answer(input: AgentAnswerInput & { stream: true }): Stream<AgentEvent | HandleLine, Turn>;
-    /** Answer a blocked turn, and wait for it. The text is an option's label or free text; with `--deny` it is the reason. It works at any time, also when no process holds the question any more. */
+    /** Answer a blocked turn, and wait for it. The text is an option's label or free text; with `deny` it is the reason. It works at any time, also when no process holds the question any more. */
     answer(input: AgentAnswerInput): Promise<Turn>;
-    /** Start an agent and wait for its turn. The answer is `result.text`. `--gc` defaults to `immediate`, so the agent ends with the turn; `orcr agent resume` brings it back. A signal interrupts the turn. */
+    /** Start an agent and wait for its turn. The answer is `text`. `gc` defaults to `immediate`, so the agent ends with the turn; `orcr agent resume` brings it back. A signal interrupts the turn. */
     ask<Output = unknown>(input: AgentAskInput<Output> & Checked<Output>): Promise<Turn<Output>>;
-    /** Start an agent and wait for its turn. The answer is `result.text`. `--gc` defaults to `immediate`, so the agent ends with the turn; `orcr agent resume` brings it back. A signal interrupts the turn. */
+    /** Start an agent and wait for its turn. The answer is `text`. `gc` defaults to `immediate`, so the agent ends with the turn; `orcr agent resume` brings it back. A signal interrupts the turn. */
     ask<Output = unknown>(input: AgentAskInput<Output> & { stream: true }): Stream<AgentEvent | HandleLine, Turn<Output | null>>;
-    /** Start an agent and wait for its turn. The answer is `result.text`. `--gc` defaults to `immediate`, so the agent ends with the turn; `orcr agent resume` brings it back. A signal interrupts the turn. */
+    /** Start an agent and wait for its turn. The answer is `text`. `gc` defaults to `immediate`, so the agent ends with the turn; `orcr agent resume` brings it back. A signal interrupts the turn. */
     ask<Output = unknown>(input: AgentAskInput<Output>): Promise<Turn<Output | null>>;
     /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`. */
     fork<Output = unknown>(input: AgentForkInput<Output> & Checked<Output>): Promise<Turn<Output>>;
@@ -22,19 +22,19 @@ export interface Verbs {
     fork<Output = unknown>(input: (AgentForkInput<Output> & { prompt: string })): Promise<Turn<Output | null>>;
     /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`. */
     fork<Output = unknown>(input: AgentForkInput<Output>): Promise<Turn<Output | null> | AgentResult<Output>>;
-    /** Show an agent, its newest turn and its events. It is `ok` whatever became of the turn, which `result.turn.error` tells. */
+    /** Show an agent, its newest turn and its events. It is `ok` whatever became of the turn, which `turn.error` tells. */
     inspect(input: AgentInspectInput & ({ follow: true } | { stream: true })): Stream<AgentEvent | HandleLine, InspectionResult>;
-    /** Show an agent, its newest turn and its events. It is `ok` whatever became of the turn, which `result.turn.error` tells. */
+    /** Show an agent, its newest turn and its events. It is `ok` whatever became of the turn, which `turn.error` tells. */
     inspect(input: AgentInspectInput): Promise<InspectionResult>;
     /** End an agent's turn and stop its tools, keeping the agent. The agent is left idle and can be resumed; if messages were queued for it, they start its next turn. The result is the turn, which may have completed before the interrupt reached it. */
     interrupt(input: AgentInterruptInput): Promise<Turn>;
-    /** End agents and their descendants, and return when their processes are gone. Descendants started with `--detach` are spared. Killing a killed agent succeeds again. A pattern passes over agents that ended in another way; naming one is an error, and then nothing is killed. */
+    /** End agents and their descendants, and return when their processes are gone. Descendants started with `detach` are spared. Killing a killed agent succeeds again. A pattern passes over agents that ended in another way; naming one is an error, and then nothing is killed. */
     kill(input: AgentKillInput): Promise<AgentsResult>;
-    /** Read an agent's conversation from the provider's own transcript. The result holds the newest messages, up to about 32 MB of them. `--stream` prints every one. */
+    /** Read an agent's conversation from the provider's own transcript. The result holds the newest messages, up to about 32 MB of them. `stream` prints every one. */
     logs(input: AgentLogsInput & ({ follow: true } | { stream: true })): Stream<TranscriptLine, TranscriptResult>;
-    /** Read an agent's conversation from the provider's own transcript. The result holds the newest messages, up to about 32 MB of them. `--stream` prints every one. */
+    /** Read an agent's conversation from the provider's own transcript. The result holds the newest messages, up to about 32 MB of them. `stream` prints every one. */
     logs(input: AgentLogsInput): Promise<TranscriptResult>;
-    /** List agents, newest first. Ended and lost agents are left out unless `--all` or `--status` asks for them. */
+    /** List agents, newest first. Ended and lost agents are left out unless `all` or `status` asks for them. */
     ls(input?: AgentLsInput): Promise<AgentsResult>;
     /** Change the permissions of agents and their descendants. A running turn changes at once: natively where the provider can, else by being interrupted and told to go on. No agent gets more than its parent has. It returns when no process of theirs has the old permissions. */
     mode(input: AgentModeInput): Promise<AgentsResult>;
@@ -44,15 +44,15 @@ export interface Verbs {
     resume<Output = unknown>(input: AgentResumeInput<Output> & { stream: true }): Stream<AgentEvent | HandleLine, Turn<Output | null>>;
     /** Give an agent a follow-up turn in the same session, and wait for it. The agent keeps the settings that it started with, and takes this caller's environment. One that ended `completed` or `reaped` comes back. If its session is gone the turn fails; it never starts afresh. */
     resume<Output = unknown>(input: AgentResumeInput<Output>): Promise<Turn<Output | null>>;
-    /** Delete ended agents, with their descendants, events and data. If any of them is live, is a step of a paused run, or has left a worktree, nothing is deleted. The provider's own transcripts are left alone. */
+    /** Delete ended agents, with their descendants, events and data. If any of them is live, is a step of a paused run, or has left work in a worktree, nothing is deleted. The provider's own transcripts are left alone. */
     rm(input: AgentRmInput): Promise<AgentsResult>;
     /** Start an agent and return at once. The turn runs, or waits for a slot, with no process of the caller's. Collect it with `orcr agent wait`. */
     run<Output = unknown>(input: AgentRunInput<Output>): Promise<AgentResult<Output>>;
     /** Hand an agent a message, and return. An idle agent starts a turn, and one that ended well comes back. A busy one gets its messages, each with its sender's name, in its next turn. The target `main` is the root caller, who reads with `orcr inbox`. */
     send(input: AgentSendInput): Promise<MessageResult>;
-    /** Wait until each agent's newest turn, queued messages included, settles or blocks. A turn that settled before the call counts. If any failed, the error is the first one's, and `result.turns` still has them all. A signal ends only the waiting. */
+    /** Wait until each agent's newest turn, queued messages included, settles or blocks. A turn that settled before the call counts. If any failed, the error is the first one's, and `turns` still has them all. A signal ends only the waiting. */
     wait(input: AgentWaitInput & { stream: true }): Stream<AgentEvent | HandleLine, TurnsResult>;
-    /** Wait until each agent's newest turn, queued messages included, settles or blocks. A turn that settled before the call counts. If any failed, the error is the first one's, and `result.turns` still has them all. A signal ends only the waiting. */
+    /** Wait until each agent's newest turn, queued messages included, settles or blocks. A turn that settled before the call counts. If any failed, the error is the first one's, and `turns` still has them all. A signal ends only the waiting. */
     wait(input: AgentWaitInput): Promise<TurnsResult>;
   };
   config: {
@@ -65,49 +65,53 @@ export interface Verbs {
     /** Remove one key from a config file, keeping the rest and its comments. A key that is not set is no error. The result is what the key now comes to here. */
     unset(input: ConfigUnsetInput): Promise<SettingResult>;
   };
-  /** Describe every verb, error, variable and schema, as JSON. The plain form is compact. `--verb` gives all about one verb, `--schema` one JSON Schema, and `--full` everything. */
+  /** Describe every verb, error, variable and schema, as JSON. The plain form is compact. `verb` gives all about one verb, `schema` one JSON Schema, and `full` everything. */
+  contract(input: ContractInput & ({ verb: string })): Promise<VerbResult>;
+  /** Describe every verb, error, variable and schema, as JSON. The plain form is compact. `verb` gives all about one verb, `schema` one JSON Schema, and `full` everything. */
+  contract(input: ContractInput & ({ schema: string })): Promise<SchemaResult>;
+  /** Describe every verb, error, variable and schema, as JSON. The plain form is compact. `verb` gives all about one verb, `schema` one JSON Schema, and `full` everything. */
+  contract(input?: ContractInput & { verb?: undefined; schema?: undefined }): Promise<ContractResult>;
+  /** Describe every verb, error, variable and schema, as JSON. The plain form is compact. `verb` gives all about one verb, `schema` one JSON Schema, and `full` everything. */
   contract(input?: ContractInput): Promise<ContractResult | VerbResult | SchemaResult>;
-  /** Read events across agents, those yet to start included. Without `--since` it gives the newest. Pass `result.cursor` back as `--since` to miss none and repeat none. */
+  /** Read events across agents, those yet to start included. Without `since` it gives the newest. Pass `cursor` back as `since` to miss none and repeat none. */
   events(input: EventsInput & ({ follow: true } | { stream: true })): Stream<AgentEvent, EventsResult>;
-  /** Read events across agents, those yet to start included. Without `--since` it gives the newest. Pass `result.cursor` back as `--since` to miss none and repeat none. */
+  /** Read events across agents, those yet to start included. Without `since` it gives the newest. Pass `cursor` back as `since` to miss none and repeat none. */
   events(input?: EventsInput): Promise<EventsResult>;
-  /** Start one agent for each item of a list, and wait for them all. In the prompt, `{item}`, `{item.field}` and `{index}` (from 0) are filled in. `result.items` is in input order. It is ok only if every turn completed, and one failure loses none of the rest. `--gc` defaults to `immediate`. A signal interrupts the turns; if the verb is killed outright, they go on under the same limits. */
-  fanout<Output = unknown>(input: FanoutInput<Output> & Checked<Output>): Promise<FanoutResult>;
-  /** Start one agent for each item of a list, and wait for them all. In the prompt, `{item}`, `{item.field}` and `{index}` (from 0) are filled in. `result.items` is in input order. It is ok only if every turn completed, and one failure loses none of the rest. `--gc` defaults to `immediate`. A signal interrupts the turns; if the verb is killed outright, they go on under the same limits. */
-  fanout<Output = unknown>(input: FanoutInput<Output> & { stream: true }): Stream<AgentEvent | HandleLine, FanoutResult>;
-  /** Start one agent for each item of a list, and wait for them all. In the prompt, `{item}`, `{item.field}` and `{index}` (from 0) are filled in. `result.items` is in input order. It is ok only if every turn completed, and one failure loses none of the rest. `--gc` defaults to `immediate`. A signal interrupts the turns; if the verb is killed outright, they go on under the same limits. */
-  fanout<Output = unknown>(input: FanoutInput<Output>): Promise<FanoutResult>;
+  /** Start one agent for each item of a list, and wait for them all. In the prompt, `{item}`, `{item.field}` and `{index}` (from 0) are filled in. `items` is in input order. It is ok only if every turn completed, and one failure loses none of the rest. `gc` defaults to `immediate`. A signal interrupts the turns; if the verb is killed outright, they go on under the same limits. */
+  fanout<Output = unknown>(input: FanoutInput<Output> & { stream: true }): Stream<AgentEvent | HandleLine, FanoutResult<Output | null>>;
+  /** Start one agent for each item of a list, and wait for them all. In the prompt, `{item}`, `{item.field}` and `{index}` (from 0) are filled in. `items` is in input order. It is ok only if every turn completed, and one failure loses none of the rest. `gc` defaults to `immediate`. A signal interrupts the turns; if the verb is killed outright, they go on under the same limits. */
+  fanout<Output = unknown>(input: FanoutInput<Output>): Promise<FanoutResult<Output | null>>;
   /** Read the caller's own unread messages. What an agent reads here is not given to it again as a turn. Callers that are not agents share the mailbox `main`, and pick their senders by pattern; what they leave unread expires after a day. */
   inbox(input?: InboxInput): Promise<InboxResult>;
   loop: {
     /** Start a run of a command on a schedule. Each run gets this directory and this environment, and `ORCR_LOOP_DATA_DIR`, which all the loop's runs share. No daemon is involved. For loops to go on by themselves after a restart, run `orcr tick --install` once. */
     create(input: LoopCreateInput): Promise<LoopResult>;
-    /** Read what a loop's last 20 runs have printed, oldest first. `--follow` goes on from run to run until the loop has ended. `workflow logs` reads any one run. */
-    logs(input: LoopLogsInput & ({ follow: true } | { stream: true })): Stream<AgentEvent | HandleLine, LogResult>;
-    /** Read what a loop's last 20 runs have printed, oldest first. `--follow` goes on from run to run until the loop has ended. `workflow logs` reads any one run. */
+    /** Read what a loop's last 20 runs have printed, oldest first. `follow` goes on from run to run until the loop has ended. `workflow logs` reads any one run. */
+    logs(input: LoopLogsInput & ({ follow: true } | { stream: true })): Stream<LogLine, LogResult>;
+    /** Read what a loop's last 20 runs have printed, oldest first. `follow` goes on from run to run until the loop has ended. `workflow logs` reads any one run. */
     logs(input: LoopLogsInput): Promise<LogResult>;
     /** List the loops, each with its next time and its last run. */
     ls(input?: LoopLsInput): Promise<LoopsResult>;
     /** Have a loop start no more runs until it is resumed. A run that is under way goes on. One that is queued is dropped. */
     pause(input: LoopPauseInput): Promise<LoopResult>;
-    /** Put a paused loop back on its schedule. The times that passed meanwhile are not made up for, except that of `--once-at`. */
+    /** Put a paused loop back on its schedule. The times that passed meanwhile are not made up for, except that of `onceAt`. */
     resume(input: LoopResumeInput): Promise<LoopResult>;
     /** Delete a loop, and the environment that was saved for it. A run that is under way goes on; `loop run stop` ends it. Past runs and the data directory stay. */
     rm(input: LoopRmInput): Promise<LoopResult>;
     run: {
       /** List a loop's runs, newest first. */
       ls(input: LoopRunLsInput): Promise<RunsResult>;
-      /** Start a run of a loop now, apart from its schedule, and return. The run is the same as a scheduled one, and the loop's `--overlap` holds. The loop may be paused. */
+      /** Start a run of a loop now, apart from its schedule, and return. The run is the same as a scheduled one, and the loop's `overlap` holds. The loop may be paused. */
       start(input: LoopRunStartInput & { stream: true }): Stream<AgentEvent | HandleLine, RunResult>;
-      /** Start a run of a loop now, apart from its schedule, and return. The run is the same as a scheduled one, and the loop's `--overlap` holds. The loop may be paused. */
+      /** Start a run of a loop now, apart from its schedule, and return. The run is the same as a scheduled one, and the loop's `overlap` holds. The loop may be paused. */
       start(input: LoopRunStartInput): Promise<RunResult>;
-      /** End a loop's runs that are running or queued, with their agents. The loop keeps its schedule. If it has no such run, `result.runs` is empty. */
+      /** End a loop's runs that are running or queued, with their agents. The loop keeps its schedule. If it has no such run, `runs` is empty. */
       stop(input: LoopRunStopInput): Promise<RunsResult>;
     };
   };
   /** Show which providers are installed, and what each can do on each host. What a CLI says of its version, login and models is kept for an hour. Asking it costs no tokens. */
   providers(input?: ProvidersInput): Promise<ProvidersResult>;
-  /** Delete the agents and runs that ended long ago, with their events and data. It covers the whole store. It keeps what is live, the steps of a run that is paused or otherwise kept, the ancestors of what is live or recent, and an agent whose worktree is still there. The keys of what it deletes are forgotten. Others can go on working meanwhile, and it is safe to interrupt. */
+  /** Delete the agents and runs that ended long ago, with their events and data. It covers the whole store. It keeps what is live, the steps of a run that is paused or otherwise kept, the ancestors of what is live or recent, and an agent whose worktree holds work. The keys of what it deletes are forgotten. Others can go on working meanwhile, and it is safe to interrupt. */
   prune(input: PruneInput): Promise<PruningResult>;
   server: {
     /** The same as `orcr status`. There is no server. */
@@ -121,18 +125,26 @@ export interface Verbs {
   };
   /** Show the state of this ORCR_HOME, and what is missing. */
   status(input?: StatusInput): Promise<StatusResult>;
-  /** Repair what crashes have left, and start the loops that are due. A detached alarm runs it when something is due, but no alarm survives a restart. `--install` has the system run it each minute: as a launchd agent, a systemd user timer or a crontab line, whichever is there. */
+  /** Repair what crashes have left, and start the loops that are due. A detached alarm runs it when something is due, but no alarm survives a restart. `install` has the system run it each minute: as a launchd agent, a systemd user timer or a crontab line, whichever is there. */
+  tick(input: TickInput & ({ install: true } | { uninstall: true } | { print: true })): Promise<SchedulerResult>;
+  /** Repair what crashes have left, and start the loops that are due. A detached alarm runs it when something is due, but no alarm survives a restart. `install` has the system run it each minute: as a launchd agent, a systemd user timer or a crontab line, whichever is there. */
+  tick(input?: TickInput & { install?: undefined; uninstall?: undefined; print?: undefined }): Promise<TickResult>;
+  /** Repair what crashes have left, and start the loops that are due. A detached alarm runs it when something is due, but no alarm survives a restart. `install` has the system run it each minute: as a launchd agent, a systemd user timer or a crontab line, whichever is there. */
   tick(input?: TickInput): Promise<TickResult | SchedulerResult>;
-  /** Watch the tree of agents, runs and loops, and act on them. On a terminal it is live, and `?` lists its keys. In a pipe it prints the tree once, as text; only `--json` gives an envelope. What has ended stays for 5 minutes. */
+  /** Watch the tree of agents, runs and loops, and act on them. On a terminal it is live, and `?` lists its keys. In a pipe it prints the tree once, as text; only `json` gives an envelope. What has ended stays for 5 minutes. */
   top(input?: TopInput): Promise<TreeResult>;
   /** Show the tree of a run or an agent as OpenTelemetry spans. A turn's span is under the turn or run that started it, and its tool calls are under it. They are read from the store, so no collector is needed. With OTEL_EXPORTER_OTLP_ENDPOINT set, the same spans are also sent there as turns end. */
+  trace(input: TraceInput & ({ otlp: true })): Promise<OtlpResult>;
+  /** Show the tree of a run or an agent as OpenTelemetry spans. A turn's span is under the turn or run that started it, and its tool calls are under it. They are read from the store, so no collector is needed. With OTEL_EXPORTER_OTLP_ENDPOINT set, the same spans are also sent there as turns end. */
+  trace(input: TraceInput & { otlp?: undefined }): Promise<TraceResult>;
+  /** Show the tree of a run or an agent as OpenTelemetry spans. A turn's span is under the turn or run that started it, and its tool calls are under it. They are read from the store, so no collector is needed. With OTEL_EXPORTER_OTLP_ENDPOINT set, the same spans are also sent there as turns end. */
   trace(input: TraceInput): Promise<TraceResult | OtlpResult>;
-  /** Have independent read-only agents try to refute a claim. `result.verdict` is `refuted` if most skeptics refute the claim, `upheld` if most uphold it and none refutes it, and otherwise `inconclusive`. A skeptic that failed is no vote. Any verdict is ok, except one that failures left inconclusive, so test `result.verdict` rather than the exit code. */
+  /** Have independent read-only agents try to refute a claim. `verdict` is `refuted` if most skeptics refute the claim, `upheld` if most uphold it and none refutes it, and otherwise `inconclusive`. A skeptic that failed is no vote. Any verdict is ok, except one that failures left inconclusive, so test `verdict` rather than the exit code. */
   verify(input: VerifyInput & { stream: true }): Stream<AgentEvent | HandleLine, VerificationResult>;
-  /** Have independent read-only agents try to refute a claim. `result.verdict` is `refuted` if most skeptics refute the claim, `upheld` if most uphold it and none refutes it, and otherwise `inconclusive`. A skeptic that failed is no vote. Any verdict is ok, except one that failures left inconclusive, so test `result.verdict` rather than the exit code. */
+  /** Have independent read-only agents try to refute a claim. `verdict` is `refuted` if most skeptics refute the claim, `upheld` if most uphold it and none refutes it, and otherwise `inconclusive`. A skeptic that failed is no vote. Any verdict is ok, except one that failures left inconclusive, so test `verdict` rather than the exit code. */
   verify(input: VerifyInput): Promise<VerificationResult>;
   work: {
-    /** Add an item to the checklist of the caller's scope. It starts as `pending`. Give its id to `--work-item`, and its status follows that turn. A workflow's command that adds a title again, as it does when resumed, gets the same item. */
+    /** Add an item to the checklist of the caller's scope. It starts as `pending`. Give its id to `workItem`, and its status follows that turn. A workflow's command that adds a title again, as it does when resumed, gets the same item. */
     add(input: WorkAddInput): Promise<WorkItemResult>;
     /** List a checklist, oldest item first. */
     ls(input?: WorkLsInput): Promise<WorkItemsResult>;
@@ -142,11 +154,11 @@ export interface Verbs {
     set(input: WorkSetInput): Promise<WorkItemResult>;
   };
   workflow: {
-    /** Show a run, with its steps and its checklist's progress. It succeeds whatever became of the run: `result.run.error` says why one did not complete. */
+    /** Show a run, with its steps and its checklist's progress. It succeeds whatever became of the run: `run.error` says why one did not complete. */
     inspect(input: WorkflowInspectInput): Promise<RunResult>;
-    /** Read what a run's command has printed, on stdout and stderr, in all its executions. It gives at most the last megabyte; `result.runs[0].log` is the file. `--follow` ends when the run stops. */
-    logs(input: WorkflowLogsInput & ({ follow: true } | { stream: true })): Stream<AgentEvent | HandleLine, LogResult>;
-    /** Read what a run's command has printed, on stdout and stderr, in all its executions. It gives at most the last megabyte; `result.runs[0].log` is the file. `--follow` ends when the run stops. */
+    /** Read what a run's command has printed, on stdout and stderr, in all its executions. It gives at most the last megabyte; `runs[0].log` is the file. `follow` ends when the run stops. */
+    logs(input: WorkflowLogsInput & ({ follow: true } | { stream: true })): Stream<LogLine, LogResult>;
+    /** Read what a run's command has printed, on stdout and stderr, in all its executions. It gives at most the last megabyte; `runs[0].log` is the file. `follow` ends when the run stops. */
     logs(input: WorkflowLogsInput): Promise<LogResult>;
     /** List the runs of workflows and loops, newest first. */
     ls(input?: WorkflowLsInput): Promise<RunsResult>;
@@ -156,11 +168,11 @@ export interface Verbs {
     resume(input: WorkflowResumeInput & { stream: true }): Stream<AgentEvent | HandleLine, RunResult>;
     /** Run a run's command again, without repeating its finished steps, and wait for it. Finished steps return their recorded results at once. A step that was cut goes on in the same agent, which is told so. The command gets this caller's environment, and the run keeps its limits unless flags replace them. */
     resume(input: WorkflowResumeInput): Promise<RunResult>;
-    /** Run a program as a workflow that can be resumed, and wait for it. The program calls orcr as any script does, and each call that starts a turn is a step. With no command, NAME is a file in `.orcr/workflows/` or `$ORCR_HOME/workflows/`. What it prints is `result.stdout`. A signal pauses the run. */
+    /** Run a program as a workflow that can be resumed, and wait for it. The program calls orcr as any script does, and each call that starts a turn is a step. With no command, NAME is a file in `.orcr/workflows/` or `$ORCR_HOME/workflows/`. What it prints is `stdout`. A signal pauses the run. */
     run(input: WorkflowRunInput & { stream: true }): Stream<AgentEvent | HandleLine, RunResult>;
-    /** Run a program as a workflow that can be resumed, and wait for it. The program calls orcr as any script does, and each call that starts a turn is a step. With no command, NAME is a file in `.orcr/workflows/` or `$ORCR_HOME/workflows/`. What it prints is `result.stdout`. A signal pauses the run. */
+    /** Run a program as a workflow that can be resumed, and wait for it. The program calls orcr as any script does, and each call that starts a turn is a step. With no command, NAME is a file in `.orcr/workflows/` or `$ORCR_HOME/workflows/`. What it prints is `stdout`. A signal pauses the run. */
     run(input: WorkflowRunInput): Promise<RunResult>;
-    /** End a run for good, with its agents. It returns when their processes are gone. Agents started with `--detach` are spared. */
+    /** End a run for good, with its agents. It returns when their processes are gone. Agents started with `detach` are spared. */
     stop(input: WorkflowStopInput): Promise<RunResult>;
     /** Wait until a run has completed, failed, or been paused or stopped. The envelope is the one that `workflow run` would have given. A signal ends only the waiting. */
     wait(input: WorkflowWaitInput & { stream: true }): Stream<AgentEvent | HandleLine, RunResult>;
@@ -170,9 +182,9 @@ export interface Verbs {
 }
 
 export interface AgentVerbs {
-  /** Answer a blocked turn, and wait for it. The text is an option's label or free text; with `--deny` it is the reason. It works at any time, also when no process holds the question any more. */
+  /** Answer a blocked turn, and wait for it. The text is an option's label or free text; with `deny` it is the reason. It works at any time, also when no process holds the question any more. */
   answer(input: Omit<AgentAnswerInput, "target"> & { stream: true }): Stream<AgentEvent | HandleLine, Turn>;
-  /** Answer a blocked turn, and wait for it. The text is an option's label or free text; with `--deny` it is the reason. It works at any time, also when no process holds the question any more. */
+  /** Answer a blocked turn, and wait for it. The text is an option's label or free text; with `deny` it is the reason. It works at any time, also when no process holds the question any more. */
   answer(input: string | Omit<AgentAnswerInput, "target">): Promise<Turn>;
   /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`. */
   fork<Output = unknown>(input: Omit<AgentForkInput<Output>, "target"> & Checked<Output>): Promise<Turn<Output>>;
@@ -182,17 +194,17 @@ export interface AgentVerbs {
   fork<Output = unknown>(input: string | (Omit<AgentForkInput<Output>, "target"> & { prompt: string })): Promise<Turn<Output | null>>;
   /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`. */
   fork<Output = unknown>(input?: string | Omit<AgentForkInput<Output>, "target">): Promise<Turn<Output | null> | AgentResult<Output>>;
-  /** Show an agent, its newest turn and its events. It is `ok` whatever became of the turn, which `result.turn.error` tells. */
+  /** Show an agent, its newest turn and its events. It is `ok` whatever became of the turn, which `turn.error` tells. */
   inspect(input: Omit<AgentInspectInput, "target"> & ({ follow: true } | { stream: true })): Stream<AgentEvent | HandleLine, InspectionResult>;
-  /** Show an agent, its newest turn and its events. It is `ok` whatever became of the turn, which `result.turn.error` tells. */
+  /** Show an agent, its newest turn and its events. It is `ok` whatever became of the turn, which `turn.error` tells. */
   inspect(input?: Omit<AgentInspectInput, "target">): Promise<InspectionResult>;
   /** End an agent's turn and stop its tools, keeping the agent. The agent is left idle and can be resumed; if messages were queued for it, they start its next turn. The result is the turn, which may have completed before the interrupt reached it. */
   interrupt(input?: Omit<AgentInterruptInput, "target">): Promise<Turn>;
-  /** End agents and their descendants, and return when their processes are gone. Descendants started with `--detach` are spared. Killing a killed agent succeeds again. A pattern passes over agents that ended in another way; naming one is an error, and then nothing is killed. */
+  /** End agents and their descendants, and return when their processes are gone. Descendants started with `detach` are spared. Killing a killed agent succeeds again. A pattern passes over agents that ended in another way; naming one is an error, and then nothing is killed. */
   kill(input?: Omit<AgentKillInput, "target">): Promise<AgentsResult>;
-  /** Read an agent's conversation from the provider's own transcript. The result holds the newest messages, up to about 32 MB of them. `--stream` prints every one. */
+  /** Read an agent's conversation from the provider's own transcript. The result holds the newest messages, up to about 32 MB of them. `stream` prints every one. */
   logs(input: Omit<AgentLogsInput, "target"> & ({ follow: true } | { stream: true })): Stream<TranscriptLine, TranscriptResult>;
-  /** Read an agent's conversation from the provider's own transcript. The result holds the newest messages, up to about 32 MB of them. `--stream` prints every one. */
+  /** Read an agent's conversation from the provider's own transcript. The result holds the newest messages, up to about 32 MB of them. `stream` prints every one. */
   logs(input?: Omit<AgentLogsInput, "target">): Promise<TranscriptResult>;
   /** Give an agent a follow-up turn in the same session, and wait for it. The agent keeps the settings that it started with, and takes this caller's environment. One that ended `completed` or `reaped` comes back. If its session is gone the turn fails; it never starts afresh. */
   resume<Output = unknown>(input: Omit<AgentResumeInput<Output>, "target"> & Checked<Output>): Promise<Turn<Output>>;
@@ -200,7 +212,7 @@ export interface AgentVerbs {
   resume<Output = unknown>(input: Omit<AgentResumeInput<Output>, "target"> & { stream: true }): Stream<AgentEvent | HandleLine, Turn<Output | null>>;
   /** Give an agent a follow-up turn in the same session, and wait for it. The agent keeps the settings that it started with, and takes this caller's environment. One that ended `completed` or `reaped` comes back. If its session is gone the turn fails; it never starts afresh. */
   resume<Output = unknown>(input: string | Omit<AgentResumeInput<Output>, "target">): Promise<Turn<Output | null>>;
-  /** Delete ended agents, with their descendants, events and data. If any of them is live, is a step of a paused run, or has left a worktree, nothing is deleted. The provider's own transcripts are left alone. */
+  /** Delete ended agents, with their descendants, events and data. If any of them is live, is a step of a paused run, or has left work in a worktree, nothing is deleted. The provider's own transcripts are left alone. */
   rm(input?: Omit<AgentRmInput, "target">): Promise<AgentsResult>;
   /** Hand an agent a message, and return. An idle agent starts a turn, and one that ended well comes back. A busy one gets its messages, each with its sender's name, in its next turn. The target `main` is the root caller, who reads with `orcr inbox`. */
   send(input: string | Omit<AgentSendInput, "target">): Promise<MessageResult>;
@@ -260,7 +272,7 @@ export interface AgentAnswerInput extends CallOptions {
   key?: string | undefined;
   /** Stop waiting after this long; the work goes on. 0 returns at once. */
   wait?: Duration | undefined;
-  /** Exit 9 if the turn stops for input. --schema and --check imply it. */
+  /** Exit 9 if the turn stops for input. schema and check imply it. */
   failBlocked?: boolean | undefined;
 }
 
@@ -312,14 +324,14 @@ export interface AgentAskInput<Output = unknown> extends CallOptions {
   /** End the turn, and its agent, after running this long. Time in the queue or blocked doesn't count. */
   timeout?: Duration | undefined;
   /** Set NAME=VALUE for the agent, over the caller's environment. */
-  env?: unknown & unknown | readonly (unknown & unknown)[] | undefined;
+  env?: string | readonly string[] | undefined;
   /** Idempotency key: the same key again joins or replays this turn. */
   key?: string | undefined;
-  /** A JSON Schema, as a file or inline. result.output is the valid answer. */
+  /** A JSON Schema, as a file or inline. output is the valid answer. */
   schema?: OutputSchema<Output> | undefined;
   /** A shell command that gets the answer on stdin, in the agent's cwd, and must exit 0. */
   check?: string | undefined;
-  /** How often a miss of --schema or --check is sent back. Default 1. */
+  /** How often a miss of schema or check is sent back. Default 1. */
   retries?: number | undefined;
   /** At a usage limit: fail (default), or wait for it to lift. */
   onLimit?: "fail" | "wait" | undefined;
@@ -329,7 +341,7 @@ export interface AgentAskInput<Output = unknown> extends CallOptions {
   raw?: boolean | undefined;
   /** Stop waiting after this long; the work goes on. 0 returns at once. */
   wait?: Duration | undefined;
-  /** Exit 9 if the turn stops for input. --schema and --check imply it. */
+  /** Exit 9 if the turn stops for input. schema and check imply it. */
   failBlocked?: boolean | undefined;
 }
 
@@ -359,14 +371,14 @@ export interface AgentForkInput<Output = unknown> extends CallOptions {
   /** End the turn, and its agent, after running this long. Time in the queue or blocked doesn't count. */
   timeout?: Duration | undefined;
   /** Set NAME=VALUE for the agent, over the caller's environment. */
-  env?: unknown & unknown | readonly (unknown & unknown)[] | undefined;
+  env?: string | readonly string[] | undefined;
   /** Idempotency key: the same key again joins or replays this turn. */
   key?: string | undefined;
-  /** A JSON Schema, as a file or inline. result.output is the valid answer. */
+  /** A JSON Schema, as a file or inline. output is the valid answer. */
   schema?: OutputSchema<Output> | undefined;
   /** A shell command that gets the answer on stdin, in the agent's cwd, and must exit 0. */
   check?: string | undefined;
-  /** How often a miss of --schema or --check is sent back. Default 1. */
+  /** How often a miss of schema or check is sent back. Default 1. */
   retries?: number | undefined;
   /** At a usage limit: fail (default), or wait for it to lift. */
   onLimit?: "fail" | "wait" | undefined;
@@ -376,7 +388,7 @@ export interface AgentForkInput<Output = unknown> extends CallOptions {
   raw?: boolean | undefined;
   /** Stop waiting after this long; the work goes on. 0 returns at once. */
   wait?: Duration | undefined;
-  /** Exit 9 if the turn stops for input. --schema and --check imply it. */
+  /** Exit 9 if the turn stops for input. schema and check imply it. */
   failBlocked?: boolean | undefined;
 }
 
@@ -389,7 +401,7 @@ export interface AgentInspectInput extends CallOptions {
   waitFor?: "blocked" | "done" | undefined;
   /** Stop waiting after this long; the work goes on. 0 returns at once. */
   wait?: Duration | undefined;
-  /** The same as --wait. */
+  /** The same as wait. */
   timeout?: Duration | undefined;
 }
 
@@ -448,14 +460,14 @@ export interface AgentResumeInput<Output = unknown> extends CallOptions {
   /** End the turn, and its agent, after running this long. Time in the queue or blocked doesn't count. */
   timeout?: Duration | undefined;
   /** Set NAME=VALUE for the agent, over the caller's environment. */
-  env?: unknown & unknown | readonly (unknown & unknown)[] | undefined;
+  env?: string | readonly string[] | undefined;
   /** Idempotency key: the same key again joins or replays this turn. */
   key?: string | undefined;
-  /** A JSON Schema, as a file or inline. result.output is the valid answer. */
+  /** A JSON Schema, as a file or inline. output is the valid answer. */
   schema?: OutputSchema<Output> | undefined;
   /** A shell command that gets the answer on stdin, in the agent's cwd, and must exit 0. */
   check?: string | undefined;
-  /** How often a miss of --schema or --check is sent back. Default 1. */
+  /** How often a miss of schema or check is sent back. Default 1. */
   retries?: number | undefined;
   /** At a usage limit: fail (default), or wait for it to lift. */
   onLimit?: "fail" | "wait" | undefined;
@@ -465,7 +477,7 @@ export interface AgentResumeInput<Output = unknown> extends CallOptions {
   raw?: boolean | undefined;
   /** Stop waiting after this long; the work goes on. 0 returns at once. */
   wait?: Duration | undefined;
-  /** Exit 9 if the turn stops for input. --schema and --check imply it. */
+  /** Exit 9 if the turn stops for input. schema and check imply it. */
   failBlocked?: boolean | undefined;
 }
 
@@ -522,14 +534,14 @@ export interface AgentRunInput<Output = unknown> extends CallOptions {
   /** End the turn, and its agent, after running this long. Time in the queue or blocked doesn't count. */
   timeout?: Duration | undefined;
   /** Set NAME=VALUE for the agent, over the caller's environment. */
-  env?: unknown & unknown | readonly (unknown & unknown)[] | undefined;
+  env?: string | readonly string[] | undefined;
   /** Idempotency key: the same key again joins or replays this turn. */
   key?: string | undefined;
-  /** A JSON Schema, as a file or inline. result.output is the valid answer. */
+  /** A JSON Schema, as a file or inline. output is the valid answer. */
   schema?: OutputSchema<Output> | undefined;
   /** A shell command that gets the answer on stdin, in the agent's cwd, and must exit 0. */
   check?: string | undefined;
-  /** How often a miss of --schema or --check is sent back. Default 1. */
+  /** How often a miss of schema or check is sent back. Default 1. */
   retries?: number | undefined;
   /** At a usage limit: fail (default), or wait for it to lift. */
   onLimit?: "fail" | "wait" | undefined;
@@ -567,9 +579,9 @@ export interface AgentWaitInput extends CallOptions {
   tree?: boolean | undefined;
   /** Stop waiting after this long; the work goes on. 0 returns at once. */
   wait?: Duration | undefined;
-  /** Exit 9 if the turn stops for input. --schema and --check imply it. */
+  /** Exit 9 if the turn stops for input. schema and check imply it. */
   failBlocked?: boolean | undefined;
-  /** The same as --wait. */
+  /** The same as wait. */
   timeout?: Duration | undefined;
 }
 
@@ -677,14 +689,14 @@ export interface FanoutInput<Output = unknown> extends CallOptions {
   /** End the turn, and its agent, after running this long. Time in the queue or blocked doesn't count. */
   timeout?: Duration | undefined;
   /** Set NAME=VALUE for the agent, over the caller's environment. */
-  env?: unknown & unknown | readonly (unknown & unknown)[] | undefined;
+  env?: string | readonly string[] | undefined;
   /** Idempotency key: the same key again redoes only what is unfinished. */
   key?: string | undefined;
-  /** A JSON Schema, as a file or inline. result.output is the valid answer. */
+  /** A JSON Schema, as a file or inline. output is the valid answer. */
   schema?: OutputSchema<Output> | undefined;
   /** A shell command that gets the answer on stdin, in the agent's cwd, and must exit 0. */
   check?: string | undefined;
-  /** How often a miss of --schema or --check is sent back. Default 1. */
+  /** How often a miss of schema or check is sent back. Default 1. */
   retries?: number | undefined;
   /** At a usage limit: fail (default), or wait for it to lift. */
   onLimit?: "fail" | "wait" | undefined;
@@ -707,7 +719,7 @@ export interface InboxInput extends CallOptions {
 
 export interface LoopCreateInput extends CallOptions {
   /** The loop's name. A run's path is NAME/rXXXXX. */
-  name: unknown & unknown;
+  name: string;
   /** Five fields, or six with seconds first, or a name such as @daily. */
   cron?: string | undefined;
   /** The program and its arguments. No shell reads them. */
@@ -815,9 +827,9 @@ export interface StatusInput extends CallOptions {
 export interface TickInput extends CallOptions {
   /** Have the system's scheduler run it each minute, for this ORCR_HOME. */
   install?: boolean | undefined;
-  /** Undo --install. */
+  /** Undo install. */
   uninstall?: boolean | undefined;
-  /** Show what --install would write, and change nothing. */
+  /** Show what install would write, and change nothing. */
   print?: boolean | undefined;
   /** The one to use for those. Default: the first that is there. */
   scheduler?: "launchd" | "systemd" | "cron" | undefined;
@@ -875,8 +887,8 @@ export interface VerifyInput extends CallOptions {
   /** End the turn, and its agent, after running this long. Time in the queue or blocked doesn't count. */
   timeout?: Duration | undefined;
   /** Set NAME=VALUE for the agent, over the caller's environment. */
-  env?: unknown & unknown | readonly (unknown & unknown)[] | undefined;
-  /** How often a miss of --schema or --check is sent back. Default 1. */
+  env?: string | readonly string[] | undefined;
+  /** How often a miss of schema or check is sent back. Default 1. */
   retries?: number | undefined;
   /** At a usage limit: fail (default), or wait for it to lift. */
   onLimit?: "fail" | "wait" | undefined;
@@ -896,7 +908,7 @@ export interface VerifyInput extends CallOptions {
 
 export interface WorkAddInput extends CallOptions {
   /** What is to be done. */
-  title: unknown & unknown;
+  title: string;
   /** More about it. */
   note?: string | undefined;
 }
@@ -921,7 +933,7 @@ export interface WorkSetInput extends CallOptions {
   /** Its new status. */
   status?: "pending" | "in_progress" | "completed" | "blocked" | undefined;
   /** Its new title. */
-  title?: unknown & unknown | undefined;
+  title?: string | undefined;
   /** Its new note. */
   note?: string | undefined;
 }
@@ -973,7 +985,7 @@ export interface WorkflowResumeInput extends CallOptions {
 
 export interface WorkflowRunInput extends CallOptions {
   /** The workflow's name. The run's path is NAME/rXXXXX. */
-  name: unknown & unknown;
+  name: string;
   /** The program and its arguments. No shell reads them. */
   command?: string | readonly string[] | undefined;
   /** An argument to add, as for a saved workflow. */
@@ -1004,7 +1016,7 @@ export interface WorkflowWaitInput extends CallOptions {
   run: string;
   /** Stop waiting after this long; the work goes on. 0 returns at once. */
   wait?: Duration | undefined;
-  /** The same as --wait. */
+  /** The same as wait. */
   timeout?: Duration | undefined;
 }
 
@@ -1059,51 +1071,9 @@ export interface AgentResult<Output = unknown> extends AgentHandle<Output> {
   replayed: boolean;
 }
 
-export interface InspectionResult {
+export interface InspectionResult<Output = unknown> {
   agent: Agent;
-  turn: {
-    agent: Agent;
-    turn_number: number;
-    status: "queued" | "running" | "blocked" | "completed" | "failed" | "interrupted" | "killed" | "timed_out" | "lost";
-    /** The final answer, whole. */
-    text: string | null;
-    /** With --schema: the parsed and validated answer. Otherwise null. */
-    output: unknown;
-    blocked: Blocked | null;
-    error: Failure | null;
-    /** By the provider's edit tools; relative to cwd if inside it. */
-    files_changed: string[];
-    denied: {
-      tool: string;
-      input: unknown;
-    }[];
-    /** Did the provider take the prompt? */
-    delivery: "not_sent" | "unknown" | "confirmed";
-    /** What the provider said. */
-    native_status: "completed" | "failed" | "interrupted" | "unknown";
-    /** What the caller's checks said. */
-    semantic_outcome: "unknown" | "validated" | "rejected";
-    /** Null until the session is verified. */
-    continuity: "new" | "verified" | "forked" | null;
-    origin: "caller" | "mail" | "person";
-    /** Whether --key found this turn, so that nothing new was started. */
-    replayed: boolean;
-    /** How often a missed check was sent back. */
-    retries: number;
-    /** How often it waited for a usage limit to lift. */
-    limit_waits: number;
-    usage: Usage;
-    timing: {
-      /** From the request to getting a slot. */
-      queued_ms: number | null;
-      /** From then to the provider taking the prompt. */
-      startup_ms: number | null;
-      /** From getting a slot to settling or blocking. */
-      wall_ms: number | null;
-    };
-    created_at: string;
-    ended_at: string | null;
-  } | null;
+  turn: Turn<Output> | null;
   events: AgentEvent[];
 }
 
@@ -1152,50 +1122,8 @@ export interface MessageResult {
   agent: Agent | null;
 }
 
-export interface TurnsResult {
-  turns: ({
-    agent: Agent;
-    turn_number: number;
-    status: "queued" | "running" | "blocked" | "completed" | "failed" | "interrupted" | "killed" | "timed_out" | "lost";
-    /** The final answer, whole. */
-    text: string | null;
-    /** With --schema: the parsed and validated answer. Otherwise null. */
-    output: unknown;
-    blocked: Blocked | null;
-    error: Failure | null;
-    /** By the provider's edit tools; relative to cwd if inside it. */
-    files_changed: string[];
-    denied: {
-      tool: string;
-      input: unknown;
-    }[];
-    /** Did the provider take the prompt? */
-    delivery: "not_sent" | "unknown" | "confirmed";
-    /** What the provider said. */
-    native_status: "completed" | "failed" | "interrupted" | "unknown";
-    /** What the caller's checks said. */
-    semantic_outcome: "unknown" | "validated" | "rejected";
-    /** Null until the session is verified. */
-    continuity: "new" | "verified" | "forked" | null;
-    origin: "caller" | "mail" | "person";
-    /** Whether --key found this turn, so that nothing new was started. */
-    replayed: boolean;
-    /** How often a missed check was sent back. */
-    retries: number;
-    /** How often it waited for a usage limit to lift. */
-    limit_waits: number;
-    usage: Usage;
-    timing: {
-      /** From the request to getting a slot. */
-      queued_ms: number | null;
-      /** From then to the provider taking the prompt. */
-      startup_ms: number | null;
-      /** From getting a slot to settling or blocking. */
-      wall_ms: number | null;
-    };
-    created_at: string;
-    ended_at: string | null;
-  })[];
+export interface TurnsResult<Output = unknown> {
+  turns: Turn<Output>[];
   /** Of these turns; with --tree, of all turns of these agents and their descendants. */
   usage: {
     /** Includes the cached ones. */
@@ -1318,56 +1246,14 @@ export interface EventsResult {
   cursor: number;
 }
 
-export interface FanoutResult {
+export interface FanoutResult<Output = unknown> {
   /** Its agents are at <path>/<index>. */
   path: string;
-  items: ({
+  items: {
     index: number;
     item: unknown;
-    turn: {
-      agent: Agent;
-      turn_number: number;
-      status: "queued" | "running" | "blocked" | "completed" | "failed" | "interrupted" | "killed" | "timed_out" | "lost";
-      /** The final answer, whole. */
-      text: string | null;
-      /** With --schema: the parsed and validated answer. Otherwise null. */
-      output: unknown;
-      blocked: Blocked | null;
-      error: Failure | null;
-      /** By the provider's edit tools; relative to cwd if inside it. */
-      files_changed: string[];
-      denied: {
-        tool: string;
-        input: unknown;
-      }[];
-      /** Did the provider take the prompt? */
-      delivery: "not_sent" | "unknown" | "confirmed";
-      /** What the provider said. */
-      native_status: "completed" | "failed" | "interrupted" | "unknown";
-      /** What the caller's checks said. */
-      semantic_outcome: "unknown" | "validated" | "rejected";
-      /** Null until the session is verified. */
-      continuity: "new" | "verified" | "forked" | null;
-      origin: "caller" | "mail" | "person";
-      /** Whether --key found this turn, so that nothing new was started. */
-      replayed: boolean;
-      /** How often a missed check was sent back. */
-      retries: number;
-      /** How often it waited for a usage limit to lift. */
-      limit_waits: number;
-      usage: Usage;
-      timing: {
-        /** From the request to getting a slot. */
-        queued_ms: number | null;
-        /** From then to the provider taking the prompt. */
-        startup_ms: number | null;
-        /** From getting a slot to settling or blocking. */
-        wall_ms: number | null;
-      };
-      created_at: string;
-      ended_at: string | null;
-    };
-  })[];
+    turn: Turn<Output>;
+  }[];
   totals: {
     total: number;
     completed: number;
@@ -1404,75 +1290,27 @@ export interface InboxResult {
 }
 
 export interface LoopResult {
-  loop: {
-    id: string;
-    name: string;
-    /** ended has no time left, or was removed. */
-    status: "active" | "paused" | "ended";
-    cron: string | null;
-    once_at: string | null;
-    tz: string;
-    overlap: "skip" | "queue";
-    command: string[];
-    cwd: string;
-    env_file: string | null;
-    data_dir: string;
-    /** Of each run. */
-    limits: {
-      timeout_ms: number | null;
-      max_agents: number | null;
-      max_budget_usd: number | null;
-    };
-    next_at: string | null;
-    /** Due times that started no run, because an earlier one was in the way. */
-    skipped: number;
-    last_run: RunObjectResult | null;
-    created_at: string;
-  };
+  loop: Loop;
 }
 
 export interface LogResult {
   /** Those that the text is from, oldest first. */
-  runs: RunObjectResult[];
+  runs: Run[];
   text: string;
   /** Whether there is more before it. */
   truncated: boolean;
 }
 
 export interface LoopsResult {
-  loops: ({
-    id: string;
-    name: string;
-    /** ended has no time left, or was removed. */
-    status: "active" | "paused" | "ended";
-    cron: string | null;
-    once_at: string | null;
-    tz: string;
-    overlap: "skip" | "queue";
-    command: string[];
-    cwd: string;
-    env_file: string | null;
-    data_dir: string;
-    /** Of each run. */
-    limits: {
-      timeout_ms: number | null;
-      max_agents: number | null;
-      max_budget_usd: number | null;
-    };
-    next_at: string | null;
-    /** Due times that started no run, because an earlier one was in the way. */
-    skipped: number;
-    last_run: RunObjectResult | null;
-    created_at: string;
-  })[];
+  loops: Loop[];
 }
 
 export interface RunsResult {
-  runs: RunObjectResult[];
+  runs: Run[];
 }
 
 export interface RunResult {
-  run: RunObjectResult;
+  run: Run;
   steps: ({
     number: number;
     kind: "turn" | "message" | "answer" | "agent" | "run";
@@ -1588,6 +1426,10 @@ export interface SchedulerResult {
 export interface TreeResult {
   /** In the order of their paths. */
   agents: Agent[];
+  /** Of workflows and loops, in the order of their paths. */
+  runs: Run[];
+  /** By name. */
+  loops: Loop[];
   /** The agents that are blocked, and what each asks. */
   needs_input: {
     id: string;
@@ -1626,7 +1468,7 @@ export interface OtlpResult {
   resourceSpans: unknown[];
 }
 
-export interface VerificationResult {
+export interface VerificationResult<Output = unknown> {
   /** Null while a skeptic is still at work. */
   verdict: "upheld" | "refuted" | "inconclusive" | null;
   votes: {
@@ -1640,49 +1482,7 @@ export interface VerificationResult {
     /** Null unless its turn completed. */
     verdict: "upheld" | "refuted" | "inconclusive" | null;
     evidence: string | null;
-    turn: {
-      agent: Agent;
-      turn_number: number;
-      status: "queued" | "running" | "blocked" | "completed" | "failed" | "interrupted" | "killed" | "timed_out" | "lost";
-      /** The final answer, whole. */
-      text: string | null;
-      /** With --schema: the parsed and validated answer. Otherwise null. */
-      output: unknown;
-      blocked: Blocked | null;
-      error: Failure | null;
-      /** By the provider's edit tools; relative to cwd if inside it. */
-      files_changed: string[];
-      denied: {
-        tool: string;
-        input: unknown;
-      }[];
-      /** Did the provider take the prompt? */
-      delivery: "not_sent" | "unknown" | "confirmed";
-      /** What the provider said. */
-      native_status: "completed" | "failed" | "interrupted" | "unknown";
-      /** What the caller's checks said. */
-      semantic_outcome: "unknown" | "validated" | "rejected";
-      /** Null until the session is verified. */
-      continuity: "new" | "verified" | "forked" | null;
-      origin: "caller" | "mail" | "person";
-      /** Whether --key found this turn, so that nothing new was started. */
-      replayed: boolean;
-      /** How often a missed check was sent back. */
-      retries: number;
-      /** How often it waited for a usage limit to lift. */
-      limit_waits: number;
-      usage: Usage;
-      timing: {
-        /** From the request to getting a slot. */
-        queued_ms: number | null;
-        /** From then to the provider taking the prompt. */
-        startup_ms: number | null;
-        /** From getting a slot to settling or blocking. */
-        wall_ms: number | null;
-      };
-      created_at: string;
-      ended_at: string | null;
-    };
+    turn: Turn<Output>;
   })[];
   totals: {
     total: number;
@@ -1901,7 +1701,7 @@ export interface TranscriptLine {
   };
 }
 
-export interface LogLineResult {
+export interface LogLine {
   v: 1;
   kind: "log_line";
   path: string;
@@ -1996,13 +1796,15 @@ export interface Agent extends AgentHandle {
   worktree: {
     path: string;
     branch: string;
+    /** The git directory that has the branch. */
+    repository: string;
     /** The commit that it started from. */
     base: string;
-    /** Its commit when the agent's last turn ended. */
+    /** Its commit when orcr last looked. Null until it is checked out. */
     head: string | null;
-    /** Whether it had uncommitted changes then. */
+    /** Whether it has uncommitted changes. Null until orcr looks, after a turn. */
     dirty: boolean | null;
-    /** Whether it was cleaned up, being untouched. */
+    /** Whether it was cleaned up, holding no work. */
     removed: boolean;
   } | null;
   profile: string | null;
@@ -2015,7 +1817,7 @@ export interface Agent extends AgentHandle {
   /** The start of its newest prompt. */
   task: string | null;
   activity: {
-    kind: "waiting_for_slot" | "waiting_for_limit" | "starting" | "thinking" | "writing" | "tool" | "waiting";
+    kind: "waiting_for_slot" | "waiting_for_limit" | "waiting_for_person" | "starting" | "thinking" | "writing" | "tool" | "waiting";
     /** The tool's name, the paths waited on, or when the limit lifts. */
     detail: string | null;
   } | null;
@@ -2066,7 +1868,33 @@ export interface Failure {
   details: Record<string, unknown>;
 }
 
-export interface RunObjectResult {
+export interface Loop {
+  id: string;
+  name: string;
+  /** ended has no time left, or was removed. */
+  status: "active" | "paused" | "ended";
+  cron: string | null;
+  once_at: string | null;
+  tz: string;
+  overlap: "skip" | "queue";
+  command: string[];
+  cwd: string;
+  env_file: string | null;
+  data_dir: string;
+  /** Of each run. */
+  limits: {
+    timeout_ms: number | null;
+    max_agents: number | null;
+    max_budget_usd: number | null;
+  };
+  next_at: string | null;
+  /** Due times that started no run, because an earlier one was in the way. */
+  skipped: number;
+  last_run: Run | null;
+  created_at: string;
+}
+
+export interface Run {
   id: string;
   path: string;
   /** Means this run from any scope. */

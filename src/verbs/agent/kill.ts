@@ -3,6 +3,7 @@ import { processesGone, requireMayStop } from "../../agents/stop.js";
 import { resolveTargets } from "../../agents/targets.js";
 import { transition } from "../../agents/transition.js";
 import { currentAgentView } from "../../agents/views.js";
+import { leaveWorktrees } from "../../agents/worktrees/use.js";
 import { agentsResult } from "../../contract/agent.js";
 import { OrcrError } from "../../contract/errors.js";
 import { isPattern } from "../../contract/path.js";
@@ -44,6 +45,7 @@ export default defineVerb({
       );
     });
     await processesGone(runtime, ids);
+    await leaveWorktrees(runtime, ids);
     return { result: { agents: ids.map((id) => currentAgentView(runtime, id)) } };
   },
 });

@@ -5,8 +5,10 @@ import { requireMayDirect } from "../../agents/rights.js";
 import { processesGone } from "../../agents/stop.js";
 import { resolveTargets } from "../../agents/targets.js";
 import { agentView } from "../../agents/views.js";
+import { leaveWorktrees } from "../../agents/worktrees/use.js";
 import { agentsResult } from "../../contract/agent.js";
 import { OrcrError, toFailure } from "../../contract/errors.js";
+import { shellWords } from "../../os/shell.js";
 import type { NodeRow } from "../../store/nodes.js";
 import { targets } from "../shared/inputs.js";
 import { TARGET_ERRORS } from "../shared/turn-input.js";
@@ -15,7 +17,7 @@ import { defineVerb } from "../shared/verb.js";
 export default defineVerb({
   summary: "Delete ended agents, with their descendants, events and data.",
   details:
-    "If any of them is live, is a step of a paused run, or has left a worktree, nothing is deleted. The provider's " +
+    "If any of them is live, is a step of a paused run, or has left work in a worktree, nothing is deleted. The provider's " +
     "own transcripts are left alone.",
   examples: [["Forget a finished group", "orcr agent rm 'review/**'"]],
   input: { target: targets },
@@ -29,6 +31,7 @@ export default defineVerb({
     const trees = resolveTargets(call, input.target).flatMap((root) => [root, ...store.nodes.descendantsOf(root.id)]);
     const ids = [...new Set(trees.map(({ id }) => id))];
     await processesGone(runtime, ids);
+    await leaveWorktrees(runtime, ids);
     const agents = store.db.snapshot(() => {
       for (const node of ids.flatMap((id) => store.nodes.find(id) ?? [])) requireRemovable(call, node);
       return ids.flatMap((id) => store.agents.find(id) ?? []).map((agent) => agentView(runtime, agent));
@@ -54,8 +57,8 @@ function requireRemovable({ runtime: { store }, caller }: Call, node: NodeRow): 
   const worktree = worktreeLeftBy(store, node);
   if (worktree) {
     throw refusal(
-      `has left work in ${worktree}`,
-      "Merge what you want of it, then delete it with `git worktree remove`.",
+      `has a worktree that is in use or holds work, ${worktree}`,
+      `Merge what you want of it. To drop the rest: git -C ${shellWords(worktree)} worktree remove --force .`,
     );
   }
 }

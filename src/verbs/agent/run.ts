@@ -1,5 +1,6 @@
 import { startAgent } from "../../agents/start.js";
 import { currentAgentView } from "../../agents/views.js";
+import { worktreeMade } from "../../agents/worktrees/use.js";
 import { agentResult } from "../../contract/agent.js";
 import { agentInput, agentRequest, START_ERRORS } from "../shared/agent-input.js";
 import { promptInput, readPrompt } from "../shared/prompt.js";
@@ -19,6 +20,7 @@ export default defineVerb({
     const request = await turnRequest(input, await readPrompt(input, context), context);
     const call = await context.connect();
     const { turn, replayed } = await startAgent(call, agent, request);
+    await worktreeMade(call, turn);
     return { result: { agent: currentAgentView(call.runtime, turn.agent_id), turn_number: turn.number, replayed } };
   },
 });

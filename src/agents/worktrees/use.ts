@@ -1,0 +1,45 @@
+import type { Environment } from "../../os/environment.js";
+import { withoutGitLocation } from "../../os/git.js";
+import type { Launch } from "../../providers/session.js";
+import type { AgentRow } from "../../store/agents.js";
+import type { TurnRow } from "../../store/turns.js";
+import type { Call } from "../call.js";
+import type { Runtime } from "../runtime.js";
+import { transition } from "../transition.js";
+import { until } from "../until.js";
+import { findOwner, isPresent, ownerOf, updateWorktree } from "./owner.js";
+
+// What the rest of orcr does about worktrees. For an agent that has none, each costs a query and loads nothing.
+
+/** Readies the agent's worktree for an attempt. From now on, whether it is dirty is unknown. */
+export async function enterWorktree(runtime: Runtime, agent: AgentRow, launch: Launch): Promise<Launch> {
+  const owner = ownerOf(runtime.store, agent);
+  if (!owner) return launch;
+  await restoreWorktree(runtime, agent, launch.env);
+  transition(runtime, (tx) => updateWorktree(tx, owner.id, { dirty: null }));
+  return { ...launch, env: withoutGitLocation(launch.env) };
+}
+
+/** For anything that runs the provider, which needs its cwd. */
+export async function restoreWorktree(runtime: Runtime, agent: AgentRow, env: Environment): Promise<void> {
+  const owner = ownerOf(runtime.store, agent);
+  if (owner) await (await import("./checkout.js")).checkOut(runtime, owner, env);
+}
+
+/** Lets a caller that doesn't wait for the turn use the path at once. A queued turn has no worktree yet. */
+export async function worktreeMade({ runtime, signal }: Call, { id, agent_id }: TurnRow): Promise<void> {
+  const { store } = runtime;
+  const made = (): boolean => {
+    const owner = findOwner(store, agent_id);
+    return !owner || isPresent(owner.worktree) || store.turns.get(id).status !== "running";
+  };
+  if (!made()) await until(runtime, made, { waitMs: null, signal });
+}
+
+/** Cleans up the worktrees that these agents worked in, unless they are needed. */
+export async function leaveWorktrees(runtime: Runtime, agentIds: string[]): Promise<void> {
+  const { store } = runtime;
+  const agents = agentIds.flatMap((id) => store.agents.find(id) ?? []);
+  const owners = agents.flatMap((agent) => (agent.ended_at !== null && ownerOf(store, agent)?.id) || []);
+  if (owners.length > 0) await (await import("./cleanup.js")).cleanUpWorktrees(runtime, owners);
+}
