@@ -53,6 +53,8 @@ export interface Hook {
 }
 
 export interface Outlets {
+  /** Whether a person typed the turn's first prompt, and so is at the keyboard. */
+  byPerson: boolean;
   /** Takes neither `session`, nor what became of a message, nor `ended`. */
   emit(event: SessionEvent): void;
   /** Picks this option in the dialog that is on the screen, or about to be. */

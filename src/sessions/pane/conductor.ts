@@ -205,6 +205,7 @@ export class Conductor {
     return (
       this.follower.reader ??
       this.stage.tui.follow(this.stage.launch, {
+        byPerson: message === null,
         emit: (event) => this.own && this.onReaderEvent(event),
         choose: (option) => this.chores.push(() => this.keyboard.choose((label) => option.test(label))),
         say: (words) => this.outbox.add({ id: randomUUID(), text: words, raw: false }),

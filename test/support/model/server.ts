@@ -8,6 +8,8 @@ import { type Action, type Conversation, nextAction } from "./script.js";
 /** One vendor's wire format. */
 export interface Dialect {
   accepts(url: string): boolean;
+  /** Whether the CLI asks for a title, which is no part of the conversation and isn't recorded. */
+  wantsTitle?(headers: IncomingMessage["headers"], body: unknown): boolean;
   read(body: unknown): Conversation;
   reply(action: Action, response: ServerResponse, body: unknown): void;
 }
@@ -17,6 +19,8 @@ export interface ModelRequest extends Conversation {
   headers: IncomingMessage["headers"];
   body: unknown;
 }
+
+const TITLE: Action = { type: "text", text: '{"title":"A task"}' };
 
 export type ModelServer = Awaited<ReturnType<typeof startModelServer>>;
 
@@ -30,6 +34,7 @@ export async function startModelServer(dialects: Dialect[]) {
     response.once("close", () => gone.abort());
     try {
       const body = JSON.parse(await text(incoming));
+      if (dialect.wantsTitle?.(incoming.headers, body)) return dialect.reply(TITLE, response, body);
       const request = { url, headers: incoming.headers, body, ...dialect.read(body) };
       model.requests.push(request);
       if (await model.intercept?.(request, response)) return;
