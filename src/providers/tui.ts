@@ -15,6 +15,8 @@ export interface Tui {
   clearingKeys: Key[];
   /** What to paste so that the model gets `text`, and the TUI reads no command in it. */
   asText(text: string): string;
+  /** Matches a prompt that the TUI has written to itself, and that is therefore no sign of a person. */
+  ownPrompt?: RegExp;
   /** The start-up dialogs that orcr knows. Any other blocks the turn. */
   dialogs: { trust?: { screen: RegExp; accept: RegExp }; login?: RegExp };
   /** Follows one turn, from the hook of its first prompt. */
@@ -71,6 +73,8 @@ export interface TurnReader {
   outcome(): Ending | null;
   /** Replies to the latest `blocked` event. */
   answer(answer: Answer): void;
+  /** Told that orcr is about to press Esc. */
+  expectInterruption?(): void;
   /** Given the screen of a turn that has gone quiet: an ending, if it shows that waiting is pointless. */
   glance?(screen: string): Ending | null;
   /** A file or folder whose changes may change the outcome. */

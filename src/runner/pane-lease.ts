@@ -8,6 +8,7 @@ import type { Runtime } from "../agents/runtime.js";
 import { transition } from "../agents/transition.js";
 import { ROLE_VARIABLE } from "../os/detach.js";
 import { ownProgram } from "../os/programs.js";
+import { Tail } from "../os/tail.js";
 import type { Provider } from "../providers/provider.js";
 import type { Launch, Session } from "../providers/session.js";
 import { installedPlace, openDriver, paneHost } from "../sessions/drivers.js";
@@ -47,9 +48,8 @@ class PaneLease implements Lease {
     const { runtime } = this;
     const { agent } = this.rows;
     const old = runtime.store.panes.of(agent.id);
-    const suits =
-      this.stage.observing || (old?.fingerprint === this.fingerprint() && isTuiRunning(this.folderOf(old), old.id));
-    if (old?.progress && !old.closing && suits) return this.reuse(old, old.progress);
+    if (old?.progress && !old.closing && (this.stage.observing || this.suits(old)))
+      return this.reuse(old, old.progress);
     return withPaneLock(runtime, agent.id, async () => {
       const stale = runtime.store.panes.of(agent.id);
       if (stale) await closePane(runtime, stale);
@@ -58,22 +58,33 @@ class PaneLease implements Lease {
   }
 
   async giveBack(progress: Progress, { interrupted }: { interrupted: boolean }): Promise<void> {
-    const { row, runtime } = this;
+    const { row } = this;
     if (!row) return;
     if (interrupted && progress.pid !== null) await stopTools(row.id, progress.pid);
-    runtime.store.db.write(() => runtime.store.panes.update(row, { progress }));
+    this.update(row, { progress });
     rmSync(this.folderOf(row).attended, { force: true });
+  }
+
+  /** A TUI whose transcript has been deleted would carry on a session that can no longer be resumed. */
+  private suits(row: PaneRow): boolean {
+    const transcript = row.progress?.transcript;
+    const cut = transcript && new Tail(transcript.path, 0).size() < transcript.offset;
+    return !cut && row.fingerprint === this.fingerprint() && isTuiRunning(this.folderOf(row), row.id);
   }
 
   private async reuse(row: PaneRow, progress: Progress): Promise<LivePane> {
     const { runtime } = this;
     this.row = row;
-    runtime.store.db.write(() => runtime.store.panes.update(row, { progress: null }));
+    this.update(row, { progress: null });
     writeFileSync(this.folderOf(row).attended, "");
     if (row.workspace !== workspaceOf(this.rows.agent)) {
       await withPaneLock(runtime, row.agent_id, () => movePane(runtime, row));
     }
-    return this.live(row, { driver: await driverOf(runtime, row), progress });
+    const driver = await driverOf(runtime, row);
+    // A host that is replaced by a newer one may keep the TUI running, in a terminal with another name.
+    const { terminal } = (await findPane(runtime, driver, row)) ?? row;
+    if (terminal !== row.terminal) this.update(row, { terminal });
+    return this.live(row, { driver, progress });
   }
 
   private async start(stale: PaneRow | null, signal: AbortSignal): Promise<LivePane> {
@@ -99,7 +110,7 @@ class PaneLease implements Lease {
     signal.throwIfAborted();
     const driver = await openDriver(runtime.home, place, launch.env);
     const pane = await driver.create({ workspace, label: agent.path, cwd: launch.cwd, argv });
-    runtime.store.db.write(() => runtime.store.panes.update(row, { terminal: pane?.terminal ?? null }));
+    this.update(row, { terminal: pane?.terminal ?? null });
     // A session that was stopped has only now brought the old pane back, as a shell.
     const husk = stale && (await findPane(runtime, driver, stale));
     if (husk) await driver.close(husk);
@@ -108,8 +119,18 @@ class PaneLease implements Lease {
 
   private live(row: PaneRow, more: Pick<LivePane, "driver" | "progress" | "memo">): LivePane {
     const { id, terminal } = row;
-    const ref = terminal === null ? null : { terminal };
-    return { ...more, ref, folder: this.folderOf(row), isRunning: (pid) => carriesToken(pid, id) };
+    return {
+      ...more,
+      ref: terminal === null ? null : { terminal },
+      folder: this.folderOf(row),
+      isRunning: (pid) => carriesToken(pid, id),
+      markTypedTo: () => this.update(row, { typed_to: true }),
+    };
+  }
+
+  private update(row: PaneRow, changes: Partial<PaneRow>): void {
+    const { db, panes } = this.runtime.store;
+    db.write(() => panes.update(row, changes));
   }
 
   /** A TUI keeps what it started with, so it is restarted for other settings, `--env` values or credentials. */

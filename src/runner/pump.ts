@@ -1,10 +1,12 @@
 import { interruptedFailure, lostFailure } from "../agents/failures.js";
+import { isInPersonsHands } from "../agents/panes/placement.js";
 import { restartTurn } from "../agents/pause.js";
 import { releaseTurn, settleTurn } from "../agents/settle.js";
 import { surveyWorktree } from "../agents/worktrees/survey.js";
 import { toFailure } from "../contract/errors.js";
 import { listen } from "../os/bell.js";
 import { Channel } from "../os/channel.js";
+import { Countdown } from "../os/countdown.js";
 import type { Ending, Launch, Session, SessionEvent } from "../providers/session.js";
 import type { Claim } from "./claim.js";
 import { deadlinesOf } from "./deadlines.js";
@@ -29,6 +31,7 @@ export class Pump {
   private readonly signals = new Channel<Signal>();
   private readonly feeder: Feeder;
   private readonly recorder: Recorder;
+  private readonly countdown = new Countdown();
   private readonly openedAt = Date.now();
   private timer: NodeJS.Timeout | undefined;
   private ended = false;
@@ -90,12 +93,14 @@ export class Pump {
       if (this.feeder.delivered) void this.follow(rows.agent.settings.permissions);
     }
     const starting = this.recorder.sessionId === null && !this.session.paced;
-    const deadlines = deadlinesOf(this.claim.runtime.config, rows, starting ? this.openedAt : null);
+    const { runtime } = this.claim;
+    // Letting go of a question closes its pane, where a person may be about to answer it.
+    const kept = rows.turn.status === "blocked" && isInPersonsHands(runtime, rows.agent.id);
+    const deadlines = kept ? [] : deadlinesOf(runtime.config, rows, starting ? this.openedAt : null);
     if (this.stopping) deadlines.push({ at: this.ended ? 0 : this.stopping.by, act: this.stopped("unknown") });
-    const now = Date.now();
-    const passed = deadlines.find(({ at }) => at <= now);
+    const passed = deadlines.find(({ at }) => this.countdown.until(at) <= 0);
     if (passed) this.claim.write(passed.act);
-    return Math.min(LOOK_MS, ...deadlines.map(({ at }) => at - now));
+    return Math.min(LOOK_MS, ...deadlines.map(({ at }) => this.countdown.until(at)));
   }
 
   private async follow(permissions: Launch["permissions"]): Promise<void> {

@@ -1,24 +1,56 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { expect } from "vitest";
 import type { Host } from "../conformance/trial.js";
 import { sessionAt } from "../support/herdr/places.js";
-import { publishedSchemas, trafficChecker } from "../support/herdr/schemas.js";
+import { publishedSchemas, realHerdr, trafficChecker } from "../support/herdr/schemas.js";
 import { traffic } from "../support/herdr/wire.js";
-import { createWorld } from "../support/world.js";
+import type { MachineOptions } from "../support/machine.js";
+import { ONBOARDED } from "../support/rigs/claude.js";
+import { createWorld, type World } from "../support/world.js";
 
 const checkTraffic = trafficChecker(publishedSchemas());
 
-export const TMUX: Host = { name: "tmux", createWorld };
+/** Whether to run what is too slow for CI too. */
+export const FULL = process.env.CONFORMANCE === "full";
+
+export const TMUX: Host = { name: "tmux", createWorld: createTrustedWorld };
 
 /** The stand-in, with its integrations installed. What goes over its socket is held against herdr's schemas. */
 export const HERDR: Host = {
   name: "herdr",
   async createWorld({ programs = [], ...options }) {
-    const world = await createWorld({ ...options, programs: [...programs, "herdr"] });
-    for (const provider of programs.filter((name) => name === "claude" || name === "codex")) {
-      world.mkdir(`../.${provider}`);
-      expect(await world.run(["herdr", "integration", "install", provider]).done).toMatchObject({ code: 0 });
-    }
+    const world = await createTrustedWorld({ ...options, programs: [...programs, "herdr"] });
     world.onCleanUp(() => expect(checkTraffic(traffic(sessionAt(world.env, "orcr")))).toEqual([]));
-    return world;
+    return withIntegrations(world, programs);
   },
 };
+
+const REAL_HERDR: Host = {
+  name: "herdr",
+  async createWorld(options) {
+    const world = await createTrustedWorld(options);
+    symlinkSync(realHerdr as string, join(world.bin, "herdr"));
+    return withIntegrations(world, options.programs ?? []);
+  },
+};
+
+/** The stand-in, and herdr itself if it is on PATH. */
+export const HERDRS = realHerdr ? [HERDR, REAL_HERDR] : [HERDR];
+export const HOSTS = [TMUX, ...HERDRS];
+
+/** Without `bypass`, orcr would leave Claude's question about the folder to the caller. */
+async function createTrustedWorld(options: MachineOptions) {
+  const world = await createWorld(options);
+  const state = { ...ONBOARDED, projects: { [world.cwd]: { hasTrustDialogAccepted: true } } };
+  if (options.programs?.includes("claude")) world.write("../.claude.json", JSON.stringify(state));
+  return world;
+}
+
+async function withIntegrations(world: World, programs: string[]) {
+  for (const provider of programs.filter((name) => name === "claude" || name === "codex")) {
+    world.mkdir(`../.${provider}`);
+    expect(await world.run(["herdr", "integration", "install", provider]).done).toMatchObject({ code: 0 });
+  }
+  return world;
+}

@@ -29,7 +29,7 @@ export function workspaceOf({ path, status }: AgentRow): string {
 }
 
 /** Whether someone is attached to the agent, or has typed to the TUI that it has now. */
-export function isInPersonsHands({ store }: Tx, agentId: string): boolean {
+export function isInPersonsHands({ store }: Pick<Tx, "store">, agentId: string): boolean {
   const pane = store.panes.of(agentId);
   return (pane?.typed_to && !pane.closing) || store.attachments.of(agentId).length > 0;
 }

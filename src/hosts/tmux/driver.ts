@@ -23,6 +23,7 @@ const SETTINGS = [
   command("set-option", "-g", "default-size", "120x40"),
   // By default tmux holds a person's Esc for half a second.
   command("set-option", "-s", "escape-time", "10"),
+  command("set-option", "-s", "focus-events", "on"),
 ];
 
 /** Every pane. Unlike `list-panes -a` it doesn't fail on a server that has none yet. */

@@ -6,9 +6,8 @@ import { isApprovedMcp, isReadOnly, QUESTION_TOOL } from "./permissions.js";
 import type { RecordOf } from "./records.js";
 
 const requestSchema = z.object({
-  subtype: z.literal("can_use_tool"),
   tool_name: z.string(),
-  tool_use_id: z.string(),
+  tool_use_id: z.string().optional(),
   input: z.record(z.unknown()),
   mcp_server: z.object({ name: z.string() }).optional(),
 });
@@ -25,7 +24,7 @@ const questionsSchema = z.array(
 interface Outlets {
   emit(event: SessionEvent): void;
   reply(id: string, reply: Reply): void;
-  denied(toolUseId: string): void;
+  denied(request: Request): void;
 }
 
 /** Claude's questions and requests for approval. Several can be open; the caller sees one at a time. */
@@ -38,12 +37,12 @@ export class Approvals {
   ) {}
 
   receive({ request_id: id, request: body }: RecordOf<"control_request">): void {
-    const parsed = requestSchema.safeParse(body).data;
+    const parsed = body.subtype === "can_use_tool" && requestSchema.safeParse(body).data;
     if (parsed) this.decide({ ...parsed, id });
     else this.outlets.reply(id, { error: `orcr doesn't answer ${body.subtype}` });
   }
 
-  private decide(request: Request): void {
+  decide(request: Request): void {
     const { tool_name: tool, mcp_server: server } = request;
     if (tool === QUESTION_TOOL || !isReadOnly(this.launch.permissions)) {
       if (this.open.push(request) === 1) this.present();
@@ -76,9 +75,9 @@ export class Approvals {
     this.outlets.reply(id, { response: { behavior: "allow", updatedInput: { ...input, ...more } } });
   }
 
-  private deny({ id, tool_use_id }: Request, message: string): void {
-    this.outlets.denied(tool_use_id);
-    this.outlets.reply(id, { response: { behavior: "deny", message } });
+  private deny(request: Request, message: string): void {
+    this.outlets.denied(request);
+    this.outlets.reply(request.id, { response: { behavior: "deny", message } });
   }
 }
 

@@ -6,6 +6,9 @@ import type { Usage } from "../../contract/usage.js";
 /** The tool through which Claude gives an answer that has a schema. */
 export const OUTPUT_TOOL = "StructuredOutput";
 
+/** The model named on messages that Claude writes itself, such as errors. */
+export const NO_MODEL = "<synthetic>";
+
 const textBlock = z.object({ type: z.literal("text"), text: z.string() });
 
 /** A list of blocks, or a string that stands for one text block. Kinds that `block` doesn't know are left out. */

@@ -51,17 +51,11 @@ export class Judge {
     // The model did answer, each time against the schema. orcr's own validation says how, and owns the retries.
     if (subtype === "error_max_structured_output_retries" && this.lastOutput)
       return { status: "completed", text: this.lastOutput };
-    if (OVERFLOWS.includes(terminal_reason ?? "")) {
-      const hint = "Put long text in a file, and ask the agent to read the parts that it needs.";
-      const tooLong = failure("unsupported", "The prompt doesn't fit the context window of claude's model.", { hint });
-      return { status: "failed", failure: tooLong, reported: true };
-    }
-    const reported = failure("agent_failed", `claude failed: ${text || terminal_reason || subtype}`, {
-      hint: "Mend the cause, then start again or resume with --recover.",
-      retryable: api_error_status !== null && api_error_status >= 500,
-      details: { reason: terminal_reason ?? null, api_error_status },
-    });
-    return this.blockedBy(this.apiError, text) ?? { status: "failed", failure: reported, reported: true };
+    if (OVERFLOWS.includes(terminal_reason ?? "")) return overflow();
+    return (
+      blockedBy(this.apiError, text, this.resetsAt) ??
+      reportedFailure(text || terminal_reason || subtype, terminal_reason ?? null, api_error_status)
+    );
   }
 
   /** Null while the retry is worth waiting for. */
@@ -70,15 +64,36 @@ export class Judge {
     if (this.retryingMs <= (PATIENCE_MS[retry.error] ?? Number.POSITIVE_INFINITY)) return null;
     // Claude's own first delay is half a second, so a longer one is the server's word.
     if (retry.attempt === 1) this.resetsAt ??= Date.now() + retry.retry_delay_ms;
-    return this.blockedBy(retry.error, `claude's request was refused: ${describeRetry(retry)}.`);
+    return blockedBy(retry.error, `claude's request was refused: ${describeRetry(retry)}.`, this.resetsAt);
   }
+}
 
-  private blockedBy(error: string | undefined, message: string): Ending | null {
-    const kind = BLOCKING_ERRORS[error ?? ""];
-    if (!kind) return null;
-    const resets_at = kind === "limit" ? isoTime(this.resetsAt) : null;
-    return { status: "blocked", blocked: blockedOn(kind, message, { resets_at }), text: null };
-  }
+/** For a request that the TUI has given up. It has no code for an overflow. */
+export function endingOfApiError(error: string, text: string, status: number | null): Ending {
+  if (text.startsWith("Prompt is too long")) return overflow();
+  return blockedBy(error, text, null) ?? reportedFailure(text || error, "api_error", status);
+}
+
+function blockedBy(error: string | undefined, message: string, resetsAt: number | null): Ending | null {
+  const kind = BLOCKING_ERRORS[error ?? ""];
+  if (!kind) return null;
+  const resets_at = kind === "limit" ? isoTime(resetsAt) : null;
+  return { status: "blocked", blocked: blockedOn(kind, message, { resets_at }), text: null };
+}
+
+function overflow(): Ending {
+  const hint = "Put long text in a file, and ask the agent to read the parts that it needs.";
+  const tooLong = failure("unsupported", "The prompt doesn't fit the context window of claude's model.", { hint });
+  return { status: "failed", failure: tooLong, reported: true };
+}
+
+function reportedFailure(text: string, reason: string | null, api_error_status: number | null): Ending {
+  const cause = failure("agent_failed", `claude failed: ${text}`, {
+    hint: "Mend the cause, then start again or resume with --recover.",
+    retryable: api_error_status !== null && api_error_status >= 500,
+    details: { reason, api_error_status },
+  });
+  return { status: "failed", failure: cause, reported: true };
 }
 
 /** The failure for Claude's error, if that says that it can't find the session. */

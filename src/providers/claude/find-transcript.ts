@@ -5,14 +5,15 @@ import { join, resolve } from "node:path";
 import { z } from "zod/v3";
 import { OrcrError } from "../../contract/errors.js";
 import { JsonLinesFile } from "../../os/lines.js";
-import type { Transcript, TranscriptSource } from "../provider.js";
+import type { Installation, Transcript, TranscriptSource } from "../provider.js";
 import { claudeTranscript } from "./transcript.js";
 
 const datedSchema = z.object({ timestamp: z.string() });
 
 /** Looks in every project's folder: Claude names those after the cwd, but by a rule that is lossy and has changed. */
-export async function findTranscript({ sessionId, startedAt, env, cwd }: TranscriptSource): Promise<Transcript> {
-  const projects = resolve(cwd, env.CLAUDE_CONFIG_DIR || join(env.HOME ?? homedir(), ".claude"), "projects");
+export async function findTranscript(source: TranscriptSource): Promise<Transcript> {
+  const { sessionId, startedAt } = source;
+  const projects = join(claudeHome(source), "projects");
   const folders = existsSync(projects) ? await readdir(projects) : [];
   const candidates: string[] = [];
   for (const folder of folders.sort()) {
@@ -29,6 +30,10 @@ export async function findTranscript({ sessionId, startedAt, env, cwd }: Transcr
       details: { candidates },
     },
   );
+}
+
+export function claudeHome({ env, cwd }: Installation): string {
+  return resolve(cwd, env.CLAUDE_CONFIG_DIR || join(env.HOME ?? homedir(), ".claude"));
 }
 
 async function hasRecordSince(path: string, epochMs: number): Promise<boolean> {

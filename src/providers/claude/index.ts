@@ -1,5 +1,6 @@
-import { PERMISSIONS } from "../../contract/vocabulary.js";
+import { type Capability, PERMISSIONS } from "../../contract/vocabulary.js";
 import type { Provider } from "../provider.js";
+import { ALTERED } from "./pasting.js";
 import { refuses } from "./settings.js";
 
 const MARKERS = [
@@ -10,6 +11,23 @@ const MARKERS = [
   "CLAUDE_CODE_(ENTRYPOINT|EXECPATH|SESSION_ID|SESSION_ATTENDED|SSE_PORT)",
 ];
 
+const ON_EVERY_HOST: Capability[] = [
+  "resume",
+  "fork",
+  "steer",
+  "interrupt",
+  "questions",
+  "approvals",
+  "model",
+  "effort",
+  "persona",
+  "allowed_tools",
+  "mcp",
+  "usage",
+  "files_changed",
+  "transcript",
+];
+
 export const claude: Provider = {
   name: "claude",
   vendor: "anthropic",
@@ -17,27 +35,12 @@ export const claude: Provider = {
   installHint: "Install Claude Code: npm install -g @anthropic-ai/claude-code",
   loginHint: "Run `claude auth login`, or set a valid ANTHROPIC_API_KEY.",
   testedVersions: ["2.1.358"],
-  headless: {
-    capabilities: [
-      "resume",
-      "fork",
-      "steer",
-      "interrupt",
-      "questions",
-      "approvals",
-      "model",
-      "effort",
-      "persona",
-      "allowed_tools",
-      "mcp",
-      "raw",
-      "native_schema",
-      "usage",
-      "cost",
-      "files_changed",
-      "transcript",
-    ],
+  headless: { capabilities: [...ON_EVERY_HOST, "raw", "native_schema", "cost"], permissions: [...PERMISSIONS] },
+  pane: {
+    capabilities: ON_EVERY_HOST,
     permissions: [...PERMISSIONS],
+    alters: ALTERED,
+    tui: async () => (await import("./tui/index.js")).tui,
   },
   caveats: [
     "Claude refuses bypass to root.",
@@ -47,6 +50,7 @@ export const claude: Provider = {
     "A prompt that overflows the model's context window fails the turn.",
     "files_changed misses what shell commands change.",
     "cost_usd is Claude's estimate at API prices, also on a subscription.",
+    "In a pane a prompt can't hold tabs or invisible characters, and Claude attaches a file that it names as @path.",
   ],
   markers: new RegExp(`^(${MARKERS.join("|")})$`),
   sandboxMarkers: [],

@@ -4,7 +4,7 @@ import { type Failure, failure } from "../../contract/errors.js";
 import type { Launch } from "../session.js";
 import { Connection } from "./connection.js";
 import { OUTPUT_TOOL } from "./content.js";
-import { MODES, permissionArgs } from "./permissions.js";
+import { MODES, permissionArgs, permissionSettings } from "./permissions.js";
 import type { ClaudeRecord } from "./records.js";
 
 const initializedSchema = z.object({ current_permission_mode: z.string() });
@@ -12,19 +12,28 @@ const settingsSchema = z.object({ applied: z.object({ model: z.string(), effort:
 const serversSetSchema = z.object({ errors: z.record(z.string()) });
 
 export function connect(launch: Launch, onRecord: (record: ClaudeRecord) => void): Connection {
+  const { args, env } = invocation(launch);
+  const settings = permissionSettings(launch);
+  args.push("--include-partial-messages", "--permission-prompt-tool=stdio");
+  if (settings) args.push(`--settings=${JSON.stringify(settings)}`);
+  return new Connection({ ...launch, env: { ...env, CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: "1" } }, args, onRecord);
+}
+
+/** What is the same for headless Claude and its TUI. */
+export function invocation(launch: Launch): { args: string[]; env: Launch["env"] } {
   const { session, model, effort } = launch;
-  const args = ["--include-partial-messages", "--permission-prompt-tool=stdio", ...permissionArgs(launch)];
+  const args = permissionArgs(launch);
   if (session.mode !== "new") args.push(`--resume=${session.id}`);
   // Claude replays the system prompt of a session's first launch, unless it is told not to.
   if (session.mode !== "new" && launch.memo !== instructionsDigest(launch)) args.push("--system-prompt-snapshot=off");
   if (model !== null) args.push(`--model=${model}`);
-  const env: Launch["env"] = { ...launch.env, CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: "1" };
+  const env = { ...launch.env };
   if (effort !== null) {
     args.push(`--effort=${effort}`);
     // It would outrank the flag.
     delete env.CLAUDE_CODE_EFFORT_LEVEL;
   }
-  return new Connection({ ...launch, env }, args, onRecord);
+  return { args, env };
 }
 
 /** A session's memo: it tells which instructions the session began with. */
@@ -39,7 +48,9 @@ export async function configure(connection: Connection, launch: Launch): Promise
       appendSystemPrompt: instructions(launch) || undefined,
       jsonSchema: toolSchema(launch),
     }),
-    Object.keys(launch.mcpServers).length > 0 ? connection.request("mcp_set_servers", serversOf(launch)) : null,
+    Object.keys(launch.mcpServers).length > 0
+      ? connection.request("mcp_set_servers", { servers: serversOf(launch) })
+      : null,
     launch.effort === null ? null : connection.request("get_settings"),
   ]);
   const refusal = initialized?.error ?? serversSet?.error;
@@ -66,12 +77,12 @@ export async function configure(connection: Connection, launch: Launch): Promise
   });
 }
 
-function serversOf({ mcpServers }: Launch): object {
+export function serversOf({ mcpServers }: Launch): object {
   const typed = Object.entries(mcpServers).map(([name, server]) => [
     name,
     { type: "url" in server ? "http" : "stdio", ...server },
   ]);
-  return { servers: Object.fromEntries(typed) };
+  return Object.fromEntries(typed);
 }
 
 /** The schema is spelled out here too, since Claude silently drops its output tool if it can't compile one. */

@@ -2,11 +2,8 @@ import { z } from "zod/v3";
 import { sumUsage, type Usage } from "../../contract/usage.js";
 import type { SessionEvent } from "../session.js";
 import type { Reply } from "./connection.js";
-import { type Tokens, usageOf } from "./content.js";
+import { NO_MODEL, type Tokens, usageOf } from "./content.js";
 import type { ClaudeRecord, RecordOf } from "./records.js";
-
-/** The model named on messages that Claude writes itself, such as errors. */
-const NO_MODEL = "<synthetic>";
 
 const costReplySchema = z.object({ text: z.string() });
 

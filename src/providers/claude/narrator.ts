@@ -47,7 +47,7 @@ export class Narrator {
     if (call) this.emit({ type: "denied", ...call });
   }
 
-  private readContent(content: Content, ownWords: boolean): void {
+  readContent(content: Content, ownWords: boolean): void {
     for (const block of content) {
       if (block.type === "tool_use") {
         this.calls.set(block.id, { tool: block.name, input: block.input });

@@ -26,7 +26,7 @@ export function isReadOnly(permissions: Permissions): boolean {
   return permissions === "plan" || permissions === "read_only";
 }
 
-/** The flags that give Claude these rights. */
+/** The flags that give Claude these rights, together with `permissionSettings`. */
 export function permissionArgs(rights: Rights): string[] {
   const named = namedTools(rights);
   const readOnly = isReadOnly(rights.permissions);
@@ -41,10 +41,12 @@ export function permissionArgs(rights: Rights): string[] {
   const looking = LOOKING_TOOLS.filter((name) => name !== "WebFetch" || named?.includes(name));
   args.push(`--allowedTools=${[...looking, ...approvedMcp(rights)].join(",")}`);
 
-  if (!readOnly) return args;
-  // An ask rule outranks every allow rule, so each MCP call comes to orcr for a decision.
-  args.push(`--settings=${JSON.stringify({ permissions: { ask: ["mcp__*"] } })}`);
-  return named?.some(isMcp) ? args : [...args, "--strict-mcp-config"];
+  return readOnly && !named?.some(isMcp) ? [...args, "--strict-mcp-config"] : args;
+}
+
+/** An ask rule outranks every allow rule, so each MCP call of a read-only agent comes to orcr for a decision. */
+export function permissionSettings({ permissions }: Rights): object | null {
+  return isReadOnly(permissions) ? { permissions: { ask: ["mcp__*"] } } : null;
 }
 
 /** Whether the tool, or the whole of its server, was given to the agent by name. */

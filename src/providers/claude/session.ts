@@ -45,7 +45,7 @@ export class ClaudeSession implements Session {
     this.approvals = new Approvals(launch, {
       emit: this.emit,
       reply: (id, reply) => this.connection.reply(id, reply),
-      denied: (id) => this.narrator.denied(id),
+      denied: ({ tool_use_id = "" }) => this.narrator.denied(tool_use_id),
     });
     this.connection = connect(launch, (record) => this.read(record));
     void this.connection.process.exited.then((exit) => {

@@ -3,6 +3,7 @@ import { type TranscriptMessage, transcriptMessage } from "../../contract/transc
 import { JsonLinesFile } from "../../os/lines.js";
 import type { Transcript } from "../provider.js";
 import { contentSchema, OUTPUT_TOOL, tokensSchema, usageOf } from "./content.js";
+import { asWritten } from "./pasting.js";
 
 const TOOL_OUTPUT_CHARS = 2000;
 
@@ -74,7 +75,7 @@ function extendReply(reply: TranscriptMessage, { message }: TranscriptRecord): v
 
 function* userMessages({ timestamp: at, message }: TranscriptRecord): Generator<TranscriptMessage> {
   for (const block of message.content) {
-    if (block.type === "text") yield transcriptMessage("user", { at, text: block.text });
+    if (block.type === "text") yield transcriptMessage("user", { at, text: asWritten(block.text) });
     if (block.type !== "tool_result") continue;
     const text = block.content.slice(0, TOOL_OUTPUT_CHARS);
     yield transcriptMessage("tool", { at, text, tool_call_id: block.tool_use_id });

@@ -38,6 +38,8 @@ export interface LivePane {
   /** What the TUI's command asked to be remembered. */
   memo?: unknown;
   isRunning(pid: number): boolean;
+  /** Records that a person has typed a prompt to it. */
+  markTypedTo(): void;
 }
 
 /**
@@ -62,9 +64,9 @@ export class Conductor {
   private stopping: Ending | null = null;
   private screen = "";
   /** Since when the TUI has had nothing to do but take a prompt. */
-  private idleSince = Date.now();
+  private idleSince = performance.now();
   private look = { at: 0, pause: START_LOOKS.first };
-  private checkedAt = Date.now();
+  private checkedAt = performance.now();
 
   constructor(
     private readonly stage: Stage,
@@ -85,7 +87,10 @@ export class Conductor {
         const ending = this.listen(signal.aborted) ?? (await this.act());
         if (ending?.status === "blocked") await this.notify(ending.blocked);
         if (ending) return ending;
-        await this.waker.sleep(this.follower.watched, Math.min(Math.max(this.look.at - Date.now(), 0), CHECK_MS));
+        await this.waker.sleep(
+          this.follower.watched,
+          Math.min(Math.max(this.look.at - performance.now(), 0), CHECK_MS),
+        );
       }
     } catch (thrown) {
       if (!(thrown instanceof PaneGone)) throw thrown;
@@ -128,7 +133,7 @@ export class Conductor {
       this.lookAfter(START_LOOKS.first);
     }
     const busy = follower.reader !== null && !outcome;
-    if (busy || this.dialogs.isOpen) this.idleSince = Date.now();
+    if (busy || this.dialogs.isOpen) this.idleSince = performance.now();
 
     const over = gone || follower.exitCode !== null;
     const goesOn = outcome?.status === "completed" && !this.stopping && !closing && !over;
@@ -150,7 +155,7 @@ export class Conductor {
     const foreign = follower.reader !== null && !this.own;
     const mayType = outbox.next !== undefined && !this.holding && !this.stopping;
     if (foreign || this.holding) this.lookAfter(CHECK_MS);
-    if (foreign || (Date.now() < this.look.at && !(mayType && this.look.pause >= CHECK_MS))) return null;
+    if (foreign || (performance.now() < this.look.at && !(mayType && this.look.pause >= CHECK_MS))) return null;
 
     const view = await this.keyboard.look();
     this.screen = view.screen;
@@ -169,7 +174,7 @@ export class Conductor {
     await this.dialogs.see(view.dialog);
     const hopeless = this.own && follower.reader?.glance?.(view.screen);
     if (hopeless) this.stop(hopeless);
-    else if (Date.now() > this.idleSince + stage.startTimeoutMs && !this.dialogs.isOpen) {
+    else if (performance.now() > this.idleSince + stage.startTimeoutMs && !this.dialogs.isOpen) {
       return hungStart(basename(stage.launch.command[0] ?? ""), stage.startTimeoutMs, view.screen);
     } else if (view.draft !== null) return this.type(view.draft);
     return null;
@@ -196,6 +201,7 @@ export class Conductor {
 
   private onPrompt(text: string): TurnReader {
     const message = this.outbox.acknowledge(text);
+    if (!message && !this.stage.tui.ownPrompt?.test(text)) this.pane.markTypedTo();
     const first = !this.own && (message !== null || this.stage.observing);
     this.own ||= first;
     if (first && this.follower.session) this.emit({ type: "session", ...this.follower.session });
@@ -230,7 +236,12 @@ export class Conductor {
 
   /** Only while the TUI is at work: to an idle one, Esc opens a dialog. */
   private pressEscape(): void {
-    this.chores.push(async () => this.follower.reader?.outcome() || this.keyboard.press("escape"));
+    this.chores.push(async () => {
+      const { reader } = this.follower;
+      if (reader?.outcome()) return;
+      reader?.expectInterruption?.();
+      await this.keyboard.press("escape");
+    });
   }
 
   private notify({ kind, message }: Blocked): Promise<void> {
@@ -238,14 +249,14 @@ export class Conductor {
   }
 
   private lookAfter(pause: number): void {
-    this.look = { at: Date.now() + pause, pause };
+    this.look = { at: performance.now() + pause, pause };
   }
 
   private isGone(): boolean {
     const { pid } = this.follower;
     if (this.pane.ref === null) return true;
-    if (pid === null || Date.now() < this.checkedAt + CHECK_MS / 2) return false;
-    this.checkedAt = Date.now();
+    if (pid === null || performance.now() < this.checkedAt + CHECK_MS / 2) return false;
+    this.checkedAt = performance.now();
     return !this.pane.isRunning(pid);
   }
 

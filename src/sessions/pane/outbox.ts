@@ -54,5 +54,5 @@ export class Outbox {
 
 /** A TUI trims, wraps and respaces what is pasted, so only letters and digits are compared. */
 function gist(text: string): string {
-  return text.replace(/[^A-Za-z0-9]/g, "");
+  return text.normalize().replace(/[^\p{L}\p{N}]/gu, "");
 }

@@ -1,5 +1,5 @@
 import { MOCK } from "../../conformance/subjects.js";
 import { conform } from "../../conformance/suite.js";
-import { HERDR } from "../hosts.js";
+import { HERDRS } from "../hosts.js";
 
-await conform(MOCK, HERDR);
+for (const host of HERDRS) await conform(MOCK, host);

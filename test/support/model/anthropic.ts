@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { ServerResponse } from "node:http";
 import { parseJson } from "../../../src/os/lines.js";
 import { OUTPUT_TOOL } from "../../../src/providers/claude/content.js";
+import { asWritten } from "../../../src/providers/claude/pasting.js";
 import { type Action, type Conversation, TOKENS } from "./script.js";
 import { type Dialect, sendEvents, sendJson } from "./server.js";
 
@@ -43,8 +44,9 @@ const REMINDER = /<system-reminder>.*?<\/system-reminder>/gs;
 const JOINED = /The user sent a new message while you were working:\n(.*?)\n\nThis is how Claude Code surfaces/gs;
 
 function promptsIn(role: string, text: string) {
-  if (role === "user" && !ADDED_BY_CLI.test(text)) return text ? [text] : [];
-  return [...text.matchAll(JOINED)].map(([, prompt]) => prompt);
+  const joined = [...text.matchAll(JOINED)].map(([, prompt]) => prompt);
+  const isPrompt = role === "user" && text !== "" && joined.length === 0 && !ADDED_BY_CLI.test(text);
+  return (isPrompt ? [text] : joined).map(asWritten);
 }
 
 const ERRORS = {

@@ -1,6 +1,9 @@
 import { anthropic } from "../model/anthropic.js";
 import type { Rig } from "./rig.js";
 
+/** What Claude's TUI saves once a person has been through its first run, and has approved the key. */
+export const ONBOARDED = { hasCompletedOnboarding: true, customApiKeyResponses: { approved: ["dummy-key"] } };
+
 export const claudeRig: Rig = {
   provider: "claude",
   dialect: anthropic,
@@ -11,7 +14,7 @@ export const claudeRig: Rig = {
     DISABLE_AUTOUPDATER: "1",
     DISABLE_TELEMETRY: "1",
   }),
-  files: () => ({}),
+  files: () => ({ ".claude.json": JSON.stringify(ONBOARDED) }),
   sessionsDir: ".claude/projects",
   otherModel: "claude-haiku-4-5",
 };

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { z } from "zod/v3";
 import { failure } from "../../../contract/errors.js";
 import type { Answer, Ending, SessionEvent } from "../../session.js";
@@ -7,7 +8,7 @@ import { SESSION_GONE, settingsOf, type TuiRecord, type TuiSettings } from "../p
 
 export const tui: Tui = {
   async command(launch, { file, hooks }) {
-    const settings: TuiSettings = { ...settingsOf(launch), hooks, log: file("log.jsonl", "") };
+    const settings: TuiSettings = { ...settingsOf(launch), hooks, log: join(launch.dataDir, "tui.log") };
     return { argv: [...launch.command, file("settings.json", JSON.stringify(settings))], env: launch.env };
   },
   announcesSession: true,

@@ -1,0 +1,42 @@
+import type { Launch } from "../../session.js";
+import type { HookKind, Kit, TuiCommand } from "../../tui.js";
+import { instructionsDigest, invocation, serversOf } from "../launch.js";
+import { permissionSettings } from "../permissions.js";
+
+const HOOKS: Record<string, HookKind> = {
+  SessionStart: "note",
+  UserPromptSubmit: "prompt",
+  PermissionRequest: "hold",
+  Stop: "note",
+  StopFailure: "note",
+};
+/** Claude would give up on a held question after ten minutes. */
+const HOOK_TIMEOUT_S = 14 * 24 * 3600;
+
+export async function command(launch: Launch, { file, hooks }: Kit): Promise<TuiCommand> {
+  const { args, env } = invocation(launch);
+  const settings = {
+    ...permissionSettings(launch),
+    // The caller has asked for bypass, and headless Claude doesn't ask again either.
+    ...(launch.permissions === "bypass" && { skipDangerousModePermissionPrompt: true }),
+    ...(hooks && drivenSettings(hooks)),
+  };
+  args.push(`--settings=${file("settings.json", JSON.stringify(settings))}`);
+  // A session without a name costs model requests to find one.
+  args.push(`--name=${env.ORCR_PATH}`);
+  if (launch.persona !== null) args.push(`--append-system-prompt-file=${file("persona.txt", launch.persona)}`);
+  if (Object.keys(launch.mcpServers).length > 0) {
+    args.push(`--mcp-config=${file("mcp.json", JSON.stringify({ mcpServers: serversOf(launch) }))}`);
+  }
+  const memo = launch.session.mode === "new" ? instructionsDigest(launch) : undefined;
+  return { argv: [...launch.command, ...args], env, memo };
+}
+
+function drivenSettings(commands: Record<HookKind, string>): object {
+  const hooks = Object.entries(HOOKS).map(([event, kind]) => [
+    event,
+    [{ hooks: [{ type: "command", command: commands[kind], timeout: HOOK_TIMEOUT_S }] }],
+  ]);
+  // A suggestion looks like a draft and costs a request. Vim mode gives Esc and the clearing keys other meanings.
+  return { hooks: Object.fromEntries(hooks), promptSuggestionEnabled: false, editorMode: "normal" };
+}

@@ -1,0 +1,24 @@
+import type { Tui } from "../../tui.js";
+import { endingOfExit, failed, sessionGone } from "../endings.js";
+import { asText } from "../pasting.js";
+import { command } from "./command.js";
+import { ClaudeReader } from "./reader.js";
+import { draftOn } from "./screen.js";
+
+export const tui: Tui = {
+  command,
+  announcesSession: true,
+  draftOn,
+  clearingKeys: ["ctrl+k", "ctrl+u", "backspace"],
+  asText,
+  ownPrompt: /^<task-notification>/,
+  dialogs: {
+    trust: { screen: /Trust this folder\?/, accept: /^Yes, I trust this folder/ },
+    login: /Select login method/,
+  },
+  follow: (launch, outlets) => new ClaudeReader(launch, outlets),
+  endingOfExit(exit) {
+    const gone = sessionGone(exit.stderr);
+    return gone ? failed(gone) : endingOfExit(exit);
+  },
+};

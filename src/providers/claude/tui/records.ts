@@ -1,0 +1,46 @@
+import { z } from "zod/v3";
+import { contentSchema, tokensSchema } from "../content.js";
+
+// What orcr reads of the TUI's hooks and transcript.
+
+export const hookSchema = z.discriminatedUnion("hook_event_name", [
+  z.object({ hook_event_name: z.literal("UserPromptSubmit"), session_id: z.string(), transcript_path: z.string() }),
+  z.object({
+    hook_event_name: z.literal("PermissionRequest"),
+    tool_name: z.string(),
+    tool_input: z.record(z.unknown()),
+  }),
+  z.object({
+    hook_event_name: z.literal("Stop"),
+    last_assistant_message: z.string().default(""),
+    background_tasks: z.array(z.object({ ambient: z.boolean().optional() })).default([]),
+  }),
+  z.object({
+    hook_event_name: z.literal("StopFailure"),
+    error: z.string(),
+    last_assistant_message: z.string().default(""),
+  }),
+]);
+
+export const entrySchema = z.discriminatedUnion("type", [
+  z.object({
+    type: z.literal("assistant"),
+    timestamp: z.string(),
+    message: z.object({ id: z.string(), model: z.string(), content: contentSchema, usage: tokensSchema }),
+    /** Set on the message in which Claude reports a request that it has given up. */
+    error: z.string().optional(),
+    apiErrorStatus: z.number().nullish(),
+  }),
+  z.object({
+    type: z.literal("user"),
+    timestamp: z.string(),
+    message: z.object({ content: contentSchema }),
+    /** Set on a prompt, and `queued` if it has waited for an earlier one. */
+    promptSource: z.string().optional(),
+    toolDenialKind: z.string().optional(),
+  }),
+  z.object({ type: z.literal("queue-operation"), operation: z.string() }),
+  z.object({ type: z.literal("system"), subtype: z.string() }),
+]);
+export type Entry = z.infer<typeof entrySchema>;
+export type Said = Extract<Entry, { type: "assistant" | "user" }>;

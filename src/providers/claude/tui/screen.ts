@@ -1,0 +1,27 @@
+import { blockedOn } from "../../../contract/blocked.js";
+import type { Ending } from "../../session.js";
+
+const RULE = /^\u2500{3}.*$/m;
+const PLACEHOLDER = /^(Try ".*"|Press up to edit queued messages|Send a message to try again)$/;
+
+/** The line of the spinner. What the model says is drawn behind another mark, or indented. */
+const RETRY = /^[\u00b7\u2722-\u273d*] ((401|429)\b.*) \u00b7 retrying in .* attempt (\d+)\/\d+/im;
+/** Claude tries ten times, for three minutes. */
+const LAST_ATTEMPT = { 401: 2, 429: 5 };
+
+/** The box lies between the last two rules, and begins with the mark of a prompt or of shell mode. */
+export function draftOn(screen: string): string | null {
+  const box = screen.split(RULE).slice(1, -1).at(-1) ?? "";
+  const [, mark, draft = ""] = /^\n([\u276f!])[ \u00a0]?(.*)\n$/s.exec(box) ?? [];
+  if (mark === undefined) return null;
+  if (mark === "!") return mark + draft;
+  return PLACEHOLDER.test(draft) ? "" : draft;
+}
+
+/** Neither a hook nor the transcript tells of a retry. */
+export function endingOfRetries(screen: string): Ending | null {
+  const [, error, status, attempt] = RETRY.exec(screen) ?? [];
+  if (!status || Number(attempt) < LAST_ATTEMPT[status as "401" | "429"]) return null;
+  const blocked = blockedOn(status === "401" ? "login" : "limit", `claude's request was refused: ${error}`);
+  return { status: "blocked", blocked, text: null };
+}

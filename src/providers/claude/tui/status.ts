@@ -1,0 +1,46 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod/v3";
+import { readOwnFile } from "../../../os/files.js";
+import { parseJson } from "../../../os/lines.js";
+
+const statusSchema = z.object({ sessionId: z.string(), status: z.string(), statusUpdatedAt: z.number() });
+
+/** How long the status may differ from what the hooks and the transcript say, before it is believed. */
+const LAG_MS = 1500;
+
+export interface Status {
+  name: string;
+  /** When it changed, in epoch milliseconds. */
+  at: number;
+  settled: boolean;
+}
+
+/**
+ * Where a running Claude says whether it is `busy`, `waiting` for a choice, `idle`, or idle beside a background
+ * `shell`. It is undocumented, so it serves only for what no hook tells.
+ */
+export class StatusFile {
+  private path: string | undefined;
+  private latest = { at: 0, noticedAt: 0 };
+
+  constructor(readonly folder: string) {}
+
+  /** Undefined unless the status has changed since then, which a file that a dead Claude left never has. */
+  since(epochMs: number, sessionId: string): Status | undefined {
+    for (const path of this.path ? [this.path] : this.candidates()) {
+      const status = statusSchema.safeParse(parseJson(readOwnFile(path) ?? "")).data;
+      if (status?.sessionId !== sessionId || status.statusUpdatedAt < epochMs) continue;
+      this.path = path;
+      const at = status.statusUpdatedAt;
+      if (at !== this.latest.at) this.latest = { at, noticedAt: performance.now() };
+      return { name: status.status, at, settled: performance.now() > this.latest.noticedAt + LAG_MS };
+    }
+    return undefined;
+  }
+
+  private candidates(): string[] {
+    const names = existsSync(this.folder) ? readdirSync(this.folder) : [];
+    return names.filter((name) => name.endsWith(".json")).map((name) => join(this.folder, name));
+  }
+}

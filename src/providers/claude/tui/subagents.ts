@@ -1,0 +1,33 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { parseJson } from "../../../os/lines.js";
+import { Tail } from "../../../os/tail.js";
+import { entrySchema, type Said } from "./records.js";
+
+/** The transcripts of a session's subagents, whose requests and edits belong to the turn too. */
+export class Subagents {
+  private readonly folder: string;
+  private readonly tails = new Map<string, Tail>();
+
+  constructor(
+    transcriptPath: string,
+    private readonly turnStartedAt: number,
+  ) {
+    this.folder = join(transcriptPath.replace(/\.jsonl$/, ""), "subagents");
+  }
+
+  /** What they have said and done since the last call. */
+  *read(): Generator<Said> {
+    const names = existsSync(this.folder) ? readdirSync(this.folder, { recursive: true, encoding: "utf8" }) : [];
+    for (const name of names.filter((one) => one.endsWith(".jsonl"))) {
+      const path = join(this.folder, name);
+      if ((statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) < this.turnStartedAt) continue;
+      const tail = this.tails.get(path) ?? new Tail(path, 0);
+      this.tails.set(path, tail);
+      for (const line of tail.lines()) {
+        const entry = entrySchema.safeParse(parseJson(line.toString())).data;
+        if (entry && "message" in entry && Date.parse(entry.timestamp) >= this.turnStartedAt) yield entry;
+      }
+    }
+  }
+}
