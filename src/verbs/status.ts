@@ -1,41 +1,50 @@
-import { z } from "zod/v3";
-import { resultKind, timeSchema } from "../contract/envelope.js";
+import { hostAdvice, installAdvice, loginAdvice } from "../agents/status/advice.js";
+import { type Survey, surveyHost } from "../agents/status/survey.js";
+import { type Failure, failure } from "../contract/errors.js";
+import { statusResult } from "../contract/status.js";
 import { AGENT_STATUSES } from "../contract/vocabulary.js";
+import { PANE_HOSTS } from "../hosts/registry.js";
 import { orcrVersion } from "../os/programs.js";
 import { isoTime } from "../os/time.js";
+import type { Provider } from "../providers/provider.js";
 import { findCommand, offeredProviders } from "../providers/registry.js";
+import { automaticHost, isUsable } from "../sessions/hosts.js";
 import { STORE_VERSION } from "../store/migrate.js";
+import { toggle } from "./shared/inputs.js";
 import { defineVerb } from "./shared/verb.js";
 
-const statusResult = resultKind("status", () =>
-  z.object({
-    version: z.string(),
-    home: z.string(),
-    store: z.object({ path: z.string(), version: z.number().int() }),
-    caller: z.object({ id: z.string().nullable(), path: z.string(), scope: z.string(), sandboxed: z.boolean() }),
-    counts: z.record(z.number().int()).describe("Agents by status."),
-    slots: z.object({ used: z.number().int(), max: z.number().int() }),
-    next_deadline: timeSchema.nullable(),
-    providers: z.record(z.boolean()).describe("Whether each is installed."),
-    advice: z
-      .array(z.object({ problem: z.string(), fix: z.string() }))
-      .describe("What is missing, and how to mend it."),
-  }),
-);
-
 export default defineVerb({
-  summary: "Show the state of this ORCR_HOME, and what is missing.",
-  examples: [["Check a new machine", "orcr status | jq .result.advice"]],
-  input: {},
+  summary: "Show the state of this ORCR_HOME and its hosts, and what is missing.",
+  details: "Without `--check` it is `ok` whatever it finds. `result.advice` has each problem with its fix.",
+  examples: [
+    ["Check a new machine", "orcr status | jq .result.advice"],
+    ["Check a host after upgrading it", "orcr status --check"],
+  ],
+  input: {
+    check: toggle.describe(
+      "Fail if a host doesn't answer, or its API differs from what orcr relies on. Also check each provider's login.",
+    ),
+  },
   results: [statusResult],
-  errors: [],
-  async run(_input, context) {
-    const { runtime, caller, env } = await context.connect();
+  errors: ["host_unavailable", "protocol_mismatch"],
+  async run({ check = false }, context) {
+    const call = await context.connect();
+    const { runtime, caller, env } = call;
     const { store, home, config, sandboxed } = runtime;
     const offered = offeredProviders(config, env);
-    const missing = offered.filter((provider) => !findCommand(provider, config, env));
-    const needed = missing.filter(({ name }) => missing.length === offered.length || name === config.default_provider);
+    const installed = offered.filter((provider) => findCommand(provider, config, env));
     const counts = new Map(store.agents.countByStatus().map(({ status, count }) => [status, count]));
+    const defaultHost = config.host === "auto" ? automaticHost(config, env) : config.host;
+    // Asking about a login is slow, so unasked it is done only for a newcomer, of the provider that they would get.
+    const usual = installed.filter(({ name }) => name === (config.default_provider ?? installed[0]?.name));
+    const [surveys, logins] = await Promise.all([
+      Promise.all(PANE_HOSTS.map((host) => surveyHost(call, host, { check }))),
+      loginAdvice(call, check ? installed : counts.size === 0 ? usual : [], { refresh: check }),
+    ]);
+    for (const { host, report } of check ? surveys : []) {
+      if (!host.contract || report.drift || report.error) continue;
+      call.warn(`${host.name} was not checked: ${report.installed ? "this is a sandbox" : "it is not installed"}.`);
+    }
     return {
       result: {
         version: orcrVersion(),
@@ -45,9 +54,41 @@ export default defineVerb({
         counts: Object.fromEntries(AGENT_STATUSES.map((status) => [status, counts.get(status) ?? 0])),
         slots: { used: store.turns.slotsInUse(), max: config.max_live },
         next_deadline: isoTime(store.schedule.nextDeadline()),
-        providers: Object.fromEntries(offered.map((provider) => [provider.name, !missing.includes(provider)])),
-        advice: needed.map(({ name, installHint }) => ({ problem: `${name} is not installed.`, fix: installHint })),
+        providers: Object.fromEntries(offered.map((provider) => [provider.name, installed.includes(provider)])),
+        default_host: defaultHost,
+        hosts: Object.fromEntries(surveys.map(({ host, report }) => [host.name, report])),
+        integrations: Object.fromEntries(offered.map((provider) => [provider.name, layersOf(provider, surveys)])),
+        advice: [
+          ...installAdvice(call),
+          ...logins,
+          ...surveys.flatMap((one) => hostAdvice(one, installed, { isDefault: one.host.name === defaultHost })),
+        ],
       },
+      error: check
+        ? surveys.map((one) => faultOf(one, { isDefault: one.host.name === defaultHost })).find(Boolean)
+        : null,
     };
   },
 });
+
+function layersOf({ name, pane }: Provider, surveys: Survey[]): Record<string, boolean | null> {
+  const hosts = surveys
+    .filter(({ host }) => host.integrates)
+    .map(({ host, report, integrations }) => {
+      const unknown = report.installed ? null : false;
+      return [host.name, integrations ? isUsable(integrations[name]?.state) : unknown];
+    });
+  return { orcr: pane !== undefined, ...Object.fromEntries(hosts) };
+}
+
+function faultOf({ host, report }: Survey, { isDefault }: { isDefault: boolean }): Failure | null {
+  const { installed, version, drift, error } = report;
+  if (isDefault && !installed) {
+    return failure("host_unavailable", `${host.name} is not installed.`, { hint: host.installHint, retryable: false });
+  }
+  if (error || !drift?.length) return error;
+  return failure("protocol_mismatch", `${host.name} ${version} differs from what orcr relies on: ${drift.join(" ")}`, {
+    hint: `Upgrade orcr or ${host.name}. Until then, run \`orcr config set host headless\`.`,
+    details: { host: host.name, drift },
+  });
+}
