@@ -1,10 +1,12 @@
 import { clip } from "../contract/clip.js";
 import { OrcrError } from "../contract/errors.js";
-import { absolutePath, checkPattern, isPattern } from "../contract/path.js";
+import { absolutePath, checkPattern, isPattern, isWithin, UNMANAGED } from "../contract/path.js";
 import { compilePattern } from "../contract/pattern.js";
 import { suggest } from "../contract/suggest.js";
 import type { AgentRow } from "../store/agents.js";
 import type { Call } from "./call.js";
+import { confined } from "./rights.js";
+import type { Sighting } from "./unmanaged.js";
 
 type Asker = Pick<Call, "runtime" | "caller">;
 
@@ -13,6 +15,7 @@ const ID_PREFIX = /^[0-9a-f]{8}[0-9a-f-]{0,28}$/i;
 /** The agents that the targets name, each once, in the order given. Every target must match. */
 export function resolveTargets(call: Asker, targets: string[]): AgentRow[] {
   const agents = targets.flatMap((target) => {
+    if (isUnmanaged(call, target)) throw onlyToLookAt();
     const matches = matchTarget(call, target);
     if (matches.length === 0) throw notFound(call, target);
     return matches;
@@ -24,6 +27,33 @@ export function resolveTarget(call: Asker, target: string): AgentRow {
   const [agent, ...others] = resolveTargets(call, [target]);
   if (agent && others.length === 0) return agent;
   throw ambiguous(target, [agent as AgentRow, ...others]);
+}
+
+/** For the verbs that only look, and so take an unmanaged agent too. */
+export async function resolveVisible(call: Call, target: string): Promise<AgentRow | Sighting> {
+  const named = isUnmanaged(call, target);
+  const unknownId = ID_PREFIX.test(target) && matchTarget(call, target).length === 0;
+  if (!named && !(unknownId && mayLookAround(call))) return resolveTarget(call, target);
+  const { findUnmanaged } = await import("./unmanaged.js");
+  const { sightings, error } = await findUnmanaged(call, named ? target : undefined);
+  const matches = sightings.filter(({ view }) => named || view.id.startsWith(target.toLowerCase()));
+  if (matches.length > 1)
+    throw ambiguous(
+      target,
+      matches.map(({ view }) => view),
+    );
+  if (matches[0]) return matches[0];
+  throw error ? new OrcrError(error.code, error.message, error) : notFound(call, target);
+}
+
+export function isUnmanaged({ caller }: Asker, target: string): boolean {
+  return isWithin(absolutePath(target, caller), UNMANAGED);
+}
+
+export function turnsUnknown({ path }: { path: string }): OrcrError {
+  return new OrcrError("unsupported", `orcr didn't start ${path}, so it can't tell when its turns end.`, {
+    hint: `Read its latest messages with \`orcr agent logs /${path} --tail 5\`.`,
+  });
 }
 
 /** What a path, id, id prefix or pattern matches, oldest first. With `live`, a pattern skips ended agents. */
@@ -61,17 +91,29 @@ export function targetMatcher(call: Asker, target: string): (node: { id: string 
   return (node) => node.path === path || node.id === agent?.id;
 }
 
-function notFound({ runtime, caller }: Asker, target: string): OrcrError {
+function mayLookAround({ runtime, caller }: Asker): boolean {
+  return !runtime.sandboxed && !confined(caller);
+}
+
+function onlyToLookAt(): OrcrError {
+  return new OrcrError("not_permitted", `orcr didn't start the agents under ${UNMANAGED}/, so it only looks at them.`, {
+    hint: "They take `orcr agent ls`, `inspect`, `logs` and `attach`.",
+  });
+}
+
+function notFound(call: Asker, target: string): OrcrError {
+  const { runtime, caller } = call;
+  const flag = isUnmanaged(call, target) ? "--unmanaged" : "--all";
   const path = absolutePath(target, caller);
   const live = runtime.store.agents.pathsUnder("", { live: true });
   const near = live.find((other) => other.endsWith(`/${target}`) || other === target) ?? suggest(path, live);
   return new OrcrError("not_found", `No agent matches "${clip(target, 200)}".`, {
-    hint: `${near ? `Did you mean /${near}? ` : ""}\`orcr agent ls --all\` lists every agent.`,
+    hint: `${near ? `Did you mean /${near}? ` : ""}\`orcr agent ls ${flag}\` lists every agent.`,
     details: { target, path },
   });
 }
 
-function ambiguous(target: string, agents: AgentRow[]): OrcrError {
+function ambiguous(target: string, agents: { id: string; path: string }[]): OrcrError {
   return new OrcrError("ambiguous", `"${target}" matches several agents, and this verb takes one.`, {
     hint: `Name one by its path or id, such as /${agents[0]?.path}.`,
     details: { candidates: agents.slice(0, 20).map(({ id, path }) => ({ id, path })) },

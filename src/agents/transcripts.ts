@@ -1,14 +1,16 @@
+import type { Config } from "../config/defaults.js";
 import { messageOf, OrcrError, systemCode, toFailure } from "../contract/errors.js";
 import { type TranscriptMessage, transcriptMessage } from "../contract/transcript.js";
 import type { Environment } from "../os/environment.js";
 import type { Transcript, TranscriptSource } from "../providers/provider.js";
-import { getProvider } from "../providers/registry.js";
+import { getProvider, installedCommand } from "../providers/registry.js";
 import { withoutCallerMarks, withProviderHome } from "../sessions/environment.js";
 import type { AgentRow } from "../store/agents.js";
 import type { TurnRow } from "../store/turns.js";
 import type { Call } from "./call.js";
 import type { Runtime } from "./runtime.js";
 import { requireCapability } from "./support.js";
+import type { Sighting } from "./unmanaged.js";
 import { until } from "./until.js";
 
 /** A provider writes its files without ringing the bell, so they are looked at, less often as it goes on. */
@@ -32,13 +34,39 @@ export function sourceOf({ home }: Runtime, agent: AgentRow, env: Environment): 
 export async function openTranscript({ runtime, env }: Call, agent: AgentRow): Promise<Transcript> {
   const { config } = runtime;
   requireCapability(config, agent, "transcript", "reading its transcript");
+  return openAt(config, agent, sourceOf(runtime, agent, env));
+}
+
+/** Where its provider keeps sessions is not known, so it is looked for where the caller's would be. */
+export async function openUnmanagedTranscript({ runtime, env }: Call, { view }: Sighting): Promise<Transcript> {
+  const { config, home } = runtime;
+  if (view.session_id === null) {
+    throw new OrcrError("transcript_unavailable", `${view.host} doesn't know the session of ${view.path}.`, {
+      hint: `Read its screen with \`orcr agent logs ${view.ref} --screen\`. \`orcr status\` shows if an integration is missing.`,
+    });
+  }
+  return openAt(config, view, {
+    command: installedCommand(getProvider(view.provider, config), config, env),
+    cwd: view.cwd ?? home.root,
+    env: withoutCallerMarks(env),
+    sessionId: view.session_id,
+    startedAt: 0,
+    dataDir: home.dataDir(view),
+  });
+}
+
+async function openAt(
+  config: Config,
+  agent: Pick<AgentRow, "path" | "provider">,
+  source: TranscriptSource,
+): Promise<Transcript> {
   // The provider's files can be deleted, or closed to this user, at any moment.
   const rethrow = (thrown: unknown): never => {
     const unreadable = systemCode(thrown) !== undefined || thrown instanceof RangeError;
     throw unreadable ? unavailable(agent, `has a transcript that can't be read: ${messageOf(thrown)}`) : thrown;
   };
   const provider = getProvider(agent.provider, config);
-  const transcript = await provider.openTranscript(sourceOf(runtime, agent, env)).catch(rethrow);
+  const transcript = await provider.openTranscript(source).catch(rethrow);
   return {
     path: transcript.path,
     async *read() {
@@ -125,7 +153,7 @@ function isAnswerOf(turn: TurnRow, { role, text, at }: TranscriptMessage): boole
   return role === "assistant" && inTurn && text.trim() === turn.text?.trim();
 }
 
-function unavailable({ path }: AgentRow, why: string): OrcrError {
+function unavailable({ path }: { path: string }, why: string): OrcrError {
   return new OrcrError("transcript_unavailable", `${path} ${why}.`, {
     hint: `\`orcr agent wait /${path}\` gives its turn, with the answer, from orcr's own store.`,
   });

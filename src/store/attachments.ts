@@ -18,7 +18,8 @@ export class Attachments extends Table<AttachmentRow> {
     return this.where("1");
   }
 
+  /** Oldest first. There are several only while the newest is taking over. */
   of(agentId: string): AttachmentRow[] {
-    return this.where("agent_id = ?", agentId);
+    return this.where("agent_id = ? ORDER BY rowid", agentId);
   }
 }

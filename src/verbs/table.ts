@@ -3,6 +3,7 @@
 export const VERBS = {
   "agent answer": () => import("./agent/answer.js"),
   "agent ask": () => import("./agent/ask.js"),
+  "agent attach": () => import("./agent/attach.js"),
   "agent fork": () => import("./agent/fork.js"),
   "agent inspect": () => import("./agent/inspect.js"),
   "agent interrupt": () => import("./agent/interrupt.js"),

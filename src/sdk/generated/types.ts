@@ -114,7 +114,7 @@ export interface Verbs {
   /** Delete the agents and runs that ended long ago, with their events and data. It covers the whole store. It keeps what is live, the steps of a run that is paused or otherwise kept, the ancestors of what is live or recent, and an agent whose worktree holds work. The keys of what it deletes are forgotten. Others can go on working meanwhile, and it is safe to interrupt. */
   prune(input: PruneInput): Promise<PruningResult>;
   server: {
-    /** The same as `orcr status`. There is no server. */
+    /** The same as `orcr status`. There is no server. Without `check` it is `ok` whatever it finds. `advice` has each problem with its fix. */
     status(input?: ServerStatusInput): Promise<StatusResult>;
   };
   skill: {
@@ -123,7 +123,7 @@ export interface Verbs {
     /** Put the skill where agents look for skills. Run it again after an upgrade. A file that differs is kept beside the new one. No settings are changed. */
     install(input?: SkillInstallInput): Promise<SkillInstallationResult>;
   };
-  /** Show the state of this ORCR_HOME, and what is missing. */
+  /** Show the state of this ORCR_HOME and its hosts, and what is missing. Without `check` it is `ok` whatever it finds. `advice` has each problem with its fix. */
   status(input?: StatusInput): Promise<StatusResult>;
   /** Repair what crashes have left, and start the loops that are due. A detached alarm runs it when something is due, but no alarm survives a restart. `install` has the system run it each minute: as a launchd agent, a systemd user timer or a crontab line, whichever is there. */
   tick(input: TickInput & ({ install: true } | { uninstall: true } | { print: true })): Promise<SchedulerResult>;
@@ -422,6 +422,8 @@ export interface AgentLogsInput extends CallOptions {
   tail?: number | undefined;
   /** Only the newest final answer, once the transcript has caught up with it. */
   lastResponse?: boolean | undefined;
+  /** Instead, the text that its pane shows now. */
+  screen?: boolean | undefined;
   /** Stop waiting after this long; the work goes on. 0 returns at once. */
   wait?: Duration | undefined;
 }
@@ -431,6 +433,8 @@ export interface AgentLsInput extends CallOptions {
   pattern?: string | undefined;
   /** Include those that have ended. */
   all?: boolean | undefined;
+  /** Then list those that a host sees in your own sessions, under unmanaged/. */
+  unmanaged?: boolean | undefined;
   /** Only those with one of these statuses. */
   status?: "queued" | "starting" | "working" | "blocked" | "idle" | "parked" | "ended" | "lost" | readonly ("queued" | "starting" | "working" | "blocked" | "idle" | "parked" | "ended" | "lost")[] | undefined;
   /** Only those of this provider. */
@@ -808,7 +812,8 @@ export interface PruneInput extends CallOptions {
 }
 
 export interface ServerStatusInput extends CallOptions {
-  
+  /** Fail if a host doesn't answer, or its API differs from what orcr relies on. Also check each provider's login. */
+  check?: boolean | undefined;
 }
 
 export interface SkillInput extends CallOptions {
@@ -821,7 +826,8 @@ export interface SkillInstallInput extends CallOptions {
 }
 
 export interface StatusInput extends CallOptions {
-  
+  /** Fail if a host doesn't answer, or its API differs from what orcr relies on. Also check each provider's login. */
+  check?: boolean | undefined;
 }
 
 export interface TickInput extends CallOptions {
@@ -1101,9 +1107,9 @@ export interface TranscriptResult {
     /** The tokens of the model request that wrote this message. */
     usage: Usage | null;
   })[];
-  /** How many earlier messages are left out. Null with --last-response. */
+  /** How many earlier messages are left out. Null with --last-response or --screen. */
   omitted: number | null;
-  /** With --last-response: the final answer. */
+  /** With --last-response: the final answer. With --screen: the screen. */
   text: string | null;
 }
 
@@ -1380,6 +1386,36 @@ export interface StatusResult {
   next_deadline: string | null;
   /** Whether each is installed. */
   providers: Record<string, boolean>;
+  /** Where a new agent runs, unless its request needs headless. */
+  default_host: "headless" | "herdr" | "tmux";
+  /** The pane hosts. Headless needs nothing. */
+  hosts: Record<string, {
+    installed: boolean;
+    program: string | null;
+    version: string | null;
+    /** The one that orcr owns. */
+    session: string;
+    /** Whether that session is. */
+    running: boolean | null;
+    /** Labelled with a path, but no agent's. Never touched. */
+    orphan_panes: ({
+      id: string;
+      workspace: string;
+      label: string | null;
+    })[] | null;
+    /** Not labelled with a path. Never touched. */
+    unmarked_panes: ({
+      id: string;
+      workspace: string;
+      label: string | null;
+    })[] | null;
+    /** With --check: how it differs from what orcr relies on. */
+    drift: string[] | null;
+    /** Why some of this is null. */
+    error: Failure | null;
+  }>;
+  /** For each provider: whether orcr can drive its TUI, and whether a host has the integration it needs. */
+  integrations: Record<string, Record<string, boolean | null>>;
   /** What is missing, and how to mend it. */
   advice: {
     problem: string;

@@ -1,6 +1,6 @@
 import { z } from "zod/v3";
 import { acknowledge, cutShort, isReportable } from "../../agents/await-turns.js";
-import { resolveTarget } from "../../agents/targets.js";
+import { resolveVisible, turnsUnknown } from "../../agents/targets.js";
 import { currentAgentView, turnView } from "../../agents/views.js";
 import { Watch } from "../../agents/watch.js";
 import { agentSchema } from "../../contract/agent.js";
@@ -32,15 +32,19 @@ export default defineVerb({
   },
   positionals: ["target"],
   results: [inspectionResult],
-  errors: [...TARGET_ERRORS, "timeout", "invalid_state"],
+  errors: [...TARGET_ERRORS, "timeout", "invalid_state", "unsupported", "host_unavailable", "protocol_mismatch"],
   streams: true,
   async run(input, context) {
     const call = await context.connect();
     const { runtime } = call;
     const { store } = runtime;
-    const agent = resolveTarget(call, input.target);
+    const agent = await resolveVisible(call, input.target);
     const waitMs = input.wait ?? input.timeout ?? null;
     const goal = input.waitFor ?? (input.follow || waitMs !== null ? "blocked" : null);
+    if ("view" in agent) {
+      if (goal !== null) throw turnsUnknown(agent.view);
+      return { result: { agent: agent.view, turn: null, events: [] } };
+    }
     const isReached = (): boolean => {
       const turn = store.turns.newestOf(agent.id);
       return goal === null || turn === null || (goal === "blocked" ? isReportable(turn) : turn.ended_at !== null);

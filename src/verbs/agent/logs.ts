@@ -1,10 +1,11 @@
 import { z } from "zod/v3";
 import { cutShort } from "../../agents/await-turns.js";
-import { resolveTarget } from "../../agents/targets.js";
+import { resolveVisible, turnsUnknown } from "../../agents/targets.js";
 import { Tail } from "../../agents/transcript-tail.js";
-import { followTranscript, lastResponse, openTranscript } from "../../agents/transcripts.js";
+import { followTranscript, lastResponse, openTranscript, openUnmanagedTranscript } from "../../agents/transcripts.js";
+import type { WaitEnd } from "../../agents/until.js";
 import { currentAgentView } from "../../agents/views.js";
-import { agentSchema } from "../../contract/agent.js";
+import { type Agent, agentSchema } from "../../contract/agent.js";
 import { resultKind, VERSION } from "../../contract/envelope.js";
 import { OrcrError } from "../../contract/errors.js";
 import { type TranscriptLine, type TranscriptMessage, transcriptMessageSchema } from "../../contract/transcript.js";
@@ -18,8 +19,12 @@ const transcriptResult = resultKind("transcript", () =>
     agent: agentSchema,
     path: z.string().nullable().describe("The provider's file, if it keeps one."),
     messages: z.array(transcriptMessageSchema).describe("Oldest first."),
-    omitted: z.number().int().nullable().describe("How many earlier messages are left out. Null with --last-response."),
-    text: z.string().nullable().describe("With --last-response: the final answer."),
+    omitted: z
+      .number()
+      .int()
+      .nullable()
+      .describe("How many earlier messages are left out. Null with --last-response or --screen."),
+    text: z.string().nullable().describe("With --last-response: the final answer. With --screen: the screen."),
   }),
 );
 
@@ -35,29 +40,43 @@ export default defineVerb({
     tail: count.optional().describe("Only the last N messages."),
     lastResponse: toggle.describe("Only the newest final answer, once the transcript has caught up with it."),
     follow: toggle.describe("Stream the messages until the turn settles or blocks."),
+    screen: toggle.describe("Instead, the text that its pane shows now."),
     wait,
   },
   positionals: ["target"],
   results: [transcriptResult],
-  errors: [...TARGET_ERRORS, "transcript_unavailable", "unsupported", "timeout"],
+  errors: [
+    ...TARGET_ERRORS,
+    "transcript_unavailable",
+    "unsupported",
+    "timeout",
+    "invalid_state",
+    "integration_missing",
+    "host_unavailable",
+    "protocol_mismatch",
+  ],
   streams: true,
   async run(input, context) {
     if (input.lastResponse && (input.follow || input.tail)) {
       throw new OrcrError("usage", "--last-response goes with neither --follow nor --tail.", { hint: "Pick one." });
     }
+    if (input.screen && (input.follow || input.tail || input.lastResponse)) {
+      throw new OrcrError("usage", "--screen goes with none of --follow, --tail and --last-response.", {
+        hint: "Pick one.",
+      });
+    }
     const call = await context.connect();
-    const agent = resolveTarget(call, input.target);
+    const agent = await resolveVisible(call, input.target);
+    const view = (): Agent => ("view" in agent ? agent.view : currentAgentView(call.runtime, agent.id));
+    if (input.screen) {
+      const { readScreen } = await import("../../agents/attach/pane.js");
+      const text = "view" in agent ? await agent.read() : await readScreen(call, agent);
+      return { result: { agent: view(), path: null, messages: [], omitted: null, text: text.trimEnd() } };
+    }
     if (input.lastResponse) {
+      if ("view" in agent) throw turnsUnknown(agent.view);
       const { path, message } = await lastResponse(call, agent);
-      return {
-        result: {
-          agent: currentAgentView(call.runtime, agent.id),
-          path,
-          messages: [message],
-          omitted: null,
-          text: message.text,
-        },
-      };
+      return { result: { agent: view(), path, messages: [message], omitted: null, text: message.text } };
     }
     let path: string | null = null;
     const kept = new Tail(input.tail);
@@ -76,14 +95,18 @@ export default defineVerb({
       path = transcript.path;
     };
     const waitMs = input.wait ?? null;
-    const end = input.follow ? await followTranscript(call, agent, waitMs, readOn) : "done";
-    if (!input.follow) await readOn(await openTranscript(call, agent));
+    let end: WaitEnd = "done";
+    if ("view" in agent) {
+      if (input.follow) throw turnsUnknown(agent.view);
+      await readOn(await openUnmanagedTranscript(call, agent));
+    } else if (input.follow) end = await followTranscript(call, agent, waitMs, readOn);
+    else await readOn(await openTranscript(call, agent));
     const [messages, omitted] = [kept.messages(), kept.omitted];
     if (omitted > 0 && messages.length !== input.tail && !call.emit)
       call.warn(`The first ${omitted} messages are left out for their size. --stream prints them all.`);
     return {
-      result: { agent: currentAgentView(call.runtime, agent.id), path, messages, omitted, text: null },
-      error: cutShort(call, end, waitMs, `orcr agent logs /${agent.path} --follow`),
+      result: { agent: view(), path, messages, omitted, text: null },
+      error: cutShort(call, end, waitMs, `orcr agent logs ${view().ref} --follow`),
     };
   },
 });

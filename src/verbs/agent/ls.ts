@@ -1,6 +1,6 @@
 import { z } from "zod/v3";
 import type { Call } from "../../agents/call.js";
-import { matchTarget, resolveTarget } from "../../agents/targets.js";
+import { isUnmanaged, matchTarget, resolveTarget } from "../../agents/targets.js";
 import { agentView } from "../../agents/views.js";
 import { agentsResult } from "../../contract/agent.js";
 import { AGENT_STATUSES } from "../../contract/vocabulary.js";
@@ -22,6 +22,7 @@ export default defineVerb({
   input: {
     pattern,
     all: toggle.describe("Include those that have ended."),
+    unmanaged: toggle.describe("Then list those that a host sees in your own sessions, under unmanaged/."),
     status: commaList(z.enum(AGENT_STATUSES)).optional().describe("Only those with one of these statuses."),
     agent: text.optional().describe("Only those of this provider."),
     parent: text.optional().describe("Only those that this agent started."),
@@ -29,7 +30,7 @@ export default defineVerb({
   },
   positionals: ["pattern"],
   results: [agentsResult],
-  errors: TARGET_ERRORS,
+  errors: [...TARGET_ERRORS, "host_unavailable", "protocol_mismatch"],
   async run(input, context) {
     const call = await context.connect();
     const live = !input.all && !input.status?.some((status) => status === "ended" || status === "lost");
@@ -42,7 +43,16 @@ export default defineVerb({
         call.warn(`Only the newest ${limit} are listed. Raise --limit.`);
       return rows.slice(0, limit).map((agent) => agentView(call.runtime, agent));
     });
-    return { result: { agents } };
+    const wanted = input.unmanaged || (input.pattern !== undefined && isUnmanaged(call, input.pattern));
+    if (!wanted || parentId !== undefined) return { result: { agents } };
+    const { findUnmanaged } = await import("../../agents/unmanaged.js");
+    const { sightings, error } = await findUnmanaged(call, input.pattern);
+    const others = sightings
+      .map(({ view }) => view)
+      .filter(
+        ({ status, provider }) => (input.status?.includes(status) ?? true) && provider === (input.agent ?? provider),
+      );
+    return { result: { agents: [...agents, ...others].slice(0, input.limit) }, error };
   },
 });
 

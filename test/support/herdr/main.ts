@@ -14,7 +14,9 @@ async function main(args: string[]) {
   const session = chooseSession(flag === -1 ? undefined : args.splice(flag, 2)[1]);
   const [noun, verb, name] = args;
   const env = process.env;
-  switch ([noun, verb].join(" ").trim()) {
+  const command = [noun, verb].join(" ").trim();
+  if (readSwitches(env).hang?.includes(command)) return sleep(2 ** 30);
+  switch (command) {
     case "--version":
       return console.log(`herdr ${VERSION}`);
     case "server":

@@ -16,7 +16,7 @@ export interface Session {
 export interface Switches {
   /** What `ping` and `api schema` claim. */
   protocol?: number;
-  /** Methods that are never answered. */
+  /** Methods, and commands such as `session list`, that are never answered. */
   hang?: string[];
   /** Methods that are refused, each with this error code. */
   refuse?: Record<string, string>;

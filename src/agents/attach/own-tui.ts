@@ -1,0 +1,90 @@
+import { OrcrError } from "../../contract/errors.js";
+import { filterEnvironment } from "../../os/environment.js";
+import { getProvider } from "../../providers/registry.js";
+import { tuiOf } from "../../sessions/hosts.js";
+import { requireStillThere } from "../../sessions/open.js";
+import { PaneFolder } from "../../sessions/pane/folder.js";
+import { kitOf, TERMINAL_VARIABLES } from "../../sessions/pane/scripts.js";
+import type { AgentRow } from "../../store/agents.js";
+import type { Call } from "../call.js";
+import { launchFor } from "../launch.js";
+import { PLAIN_TURN } from "../open-turn.js";
+import { condemnPane } from "../panes/placement.js";
+import { reopenAgent } from "../reopen.js";
+import { environmentToPass } from "../rights.js";
+import { rest } from "../settle.js";
+import { processesGone } from "../stop.js";
+import { transition } from "../transition.js";
+import type { Tx } from "../tx.js";
+import { Hold, type Parting } from "./hold.js";
+
+export interface OpenOptions {
+  takeover: boolean;
+  /** Whether the person accepts the half-done work of an agent that ended badly. */
+  recover: boolean;
+}
+
+/** Opens the provider's TUI on the agent's session, in this terminal. No turn starts until it has exited. */
+export async function openOwnTui(call: Call, target: AgentRow, { takeover, recover }: OpenOptions): Promise<Parting> {
+  const { runtime, env } = call;
+  const provider = getProvider(target.provider, runtime.config);
+  const tui = await tuiOf(provider);
+  await using hold = new Hold(call, target);
+  const { agent, launch } = transition(runtime, (tx) => {
+    const agent = tx.store.agents.get(target.id);
+    requireAtRest(tx, agent, recover);
+    hold.take(tx, { exclusive: true, takeover });
+    // Here, so that an agent whose TUI can't be started is not brought back for nothing.
+    if (agent.ended_at !== null) revive(tx, call, agent);
+    const launch = launchFor(runtime, agent, { options: PLAIN_TURN }, hold.id);
+    requireStillThere(provider, launch);
+    const husk = tx.store.panes.of(agent.id);
+    if (husk) condemnPane(tx, husk);
+    return { agent, launch };
+  });
+  // Two processes on one session would each write a history of their own.
+  await Promise.all([hold.displaceOthers(), processesGone(runtime, [agent.id])]);
+  const command = await tui.command(launch, kitOf(new PaneFolder(runtime.home, hold.id), null));
+  const isOfTerminal = (name: string): boolean => TERMINAL_VARIABLES.includes(name);
+  const parting = await hold.show({
+    argv: command.argv,
+    cwd: launch.cwd,
+    env: { ...filterEnvironment(command.env, (name) => !isOfTerminal(name)), ...filterEnvironment(env, isOfTerminal) },
+  });
+  if (typeof parting === "string" || !parting.code) return parting;
+  throw new OrcrError(
+    "agent_failed",
+    `${provider.name} exited with code ${parting.code}; it may have said why above.`,
+    {
+      hint: `No turn was affected. \`orcr agent logs /${agent.path}\` shows whether its session can still be read.`,
+      details: { exit_code: parting.code },
+    },
+  );
+}
+
+function requireAtRest({ store }: Tx, agent: AgentRow, recover: boolean): void {
+  const { path, status, exit_reason } = agent;
+  const refusal = (problem: string, hint: string): OrcrError =>
+    new OrcrError("invalid_state", `${path} ${problem}.`, { hint, details: { status, exit_reason } });
+  const turn = store.turns.openOf(agent.id);
+  // A turn that is queued behind a person waits for whoever takes over from them too.
+  if (turn && !store.attachments.of(agent.id).some(({ exclusive }) => exclusive)) {
+    const patience = status === "blocked" ? `agent answer /${path}` : `agent logs /${path} --follow`;
+    throw refusal(
+      `is ${status}, with no pane to look at`,
+      `Run \`orcr ${patience}\`, or end the turn with \`orcr agent interrupt /${path}\` and attach then.`,
+    );
+  }
+  if (agent.session_id === null) throw refusal("has no session to open", "Start a new agent with `orcr agent run`.");
+  if (!recover && agent.ended_at !== null && exit_reason !== "completed" && exit_reason !== "reaped") {
+    throw refusal(
+      `ended badly (${exit_reason ?? status})`,
+      `To go on from its half-done work: orcr agent attach /${path} --recover`,
+    );
+  }
+}
+
+function revive(tx: Tx, call: Call, agent: AgentRow): void {
+  reopenAgent(tx, agent, { environment: environmentToPass(call, {}), recover: true });
+  rest(tx, agent);
+}
