@@ -1,0 +1,13 @@
+import { cpSync, symlinkSync } from "node:fs";
+import { expect, test } from "vitest";
+import { createWorld } from "./support/world.js";
+
+test("the demo runs a tree of mock agents, says that they are mocks, and leaves nothing", async () => {
+  const world = await createWorld();
+  cpSync("scripts/demo.sh", `${world.cwd}/demo.sh`);
+  symlinkSync(`${world.stage}/dist`, `${world.cwd}/dist`);
+  const { code, stdout, stderr } = await world.sh("sh demo.sh", { env: { ORCR_ALLOW_MOCK_PROVIDER: undefined } });
+  expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
+  expect(stdout).toMatch(/^This is the mock.*demo\/docs: ended, started by demo\/lead.*"continuity": "verified"/s);
+  expect((await world.sh("ls -A $TMPDIR")).stdout).toBe("");
+});
