@@ -5,6 +5,8 @@ export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
     globalSetup: "test/support/stage.ts",
+    // Its ES module build imports a folder, which only a bundler resolves.
+    server: { deps: { inline: ["clipanion"] } },
     // Tests mostly wait for other processes.
     maxWorkers: availableParallelism() + 1,
     // These only catch hangs. No test asserts a speed.

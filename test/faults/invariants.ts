@@ -1,0 +1,93 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import Database from "better-sqlite3";
+import type { World } from "../support/world.js";
+
+export function withStore<Result>(world: World, work: (store: Database.Database) => Result) {
+  const store = new Database(join(world.orcrHome, "orcr.db"), { timeout: 60_000 });
+  try {
+    return work(store);
+  } finally {
+    store.close();
+  }
+}
+
+/** Notes, in the admitting transaction itself, how many turns were at work, or shared the slot that was lent. */
+export function auditAdmissions(world: World) {
+  withStore(world, (store) =>
+    store.exec(`CREATE TABLE audit (turn_id INTEGER, at_work INTEGER, borrowers INTEGER);
+    CREATE TRIGGER audit AFTER UPDATE OF status ON turns WHEN NEW.status = 'running' BEGIN INSERT INTO audit VALUES (NEW.id,
+      (SELECT count(*) FROM turns WHERE status = 'running' AND NEW.lender_id IS NULL AND agent_id NOT IN (SELECT waiter_id FROM waits)),
+      (SELECT count(*) FROM turns WHERE status = 'running' AND lender_id = NEW.lender_id)); END`),
+  );
+}
+
+/** What is wrong with the store and the transcripts, once every agent has ended. */
+export function brokenRecords(world: World, maxLive: number, accepted: Map<string, number>) {
+  const given = timesGiven(world);
+  return withStore(world, (store) => {
+    const offenders = (problem: string, sql: string) =>
+      store
+        .prepare(sql)
+        .all()
+        .map((row) => `${problem}: ${JSON.stringify(row)}`);
+    const confirmations = store.prepare(`SELECT state, (SELECT count(*) FROM events WHERE agent_id = inputs.agent_id
+      AND type = 'mail' AND data ->> 'id' = inputs.id AND data ->> 'state' = 'confirmed') AS times FROM inputs WHERE id = ?`);
+    const mail = [...accepted].flatMap(([mark, id]) => {
+      const { state, times } = confirmations.get(id) ?? {};
+      const seen = given.get(mark) ?? 0;
+      const true_ = { pending: seen === 0 && times === 0, confirmed: seen === 1 && times === 1, unknown: times === 0 }[
+        state
+      ];
+      return true_ ? [] : `an accepted message is ${state}, confirmed ${times} times and given ${seen} times: ${mark}`;
+    });
+    return [
+      ...offenders(
+        "a turn has other than one outcome",
+        `SELECT id, status, (SELECT count(*) FROM events WHERE agent_id = turns.agent_id AND turn_number = number
+          AND type = 'outcome') AS outcomes FROM turns WHERE outcomes != 1 OR ended_at IS NULL`,
+      ),
+      ...offenders(
+        "a turn failed through a fault of orcr's",
+        "SELECT id, error FROM turns WHERE error ->> 'code' IN ('internal', 'store_unavailable')",
+      ),
+      ...offenders(
+        "event numbers have a gap",
+        "SELECT agent_id FROM events GROUP BY agent_id HAVING count(*) != max(seq)",
+      ),
+      ...offenders("cursors have a gap", "SELECT count(*) FROM events HAVING count(*) != max(cursor)"),
+      ...offenders("admitted beyond max_live", `SELECT * FROM audit WHERE at_work > ${maxLive} OR borrowers > 1`),
+      ...offenders("the integrity check failed", "SELECT * FROM pragma_integrity_check WHERE integrity_check != 'ok'"),
+      ...offenders("a reference dangles", "SELECT * FROM pragma_foreign_key_check"),
+      ...[...given].flatMap(([mark, times]) => (times > 1 ? `a prompt was given ${times} times: ${mark}` : [])),
+      ...mail,
+    ];
+  });
+}
+
+export function leftovers(world: World) {
+  const files = ["env", "locks"].flatMap((folder) => filesUnder(join(world.orcrHome, folder)));
+  return [
+    ...world.processes().map(({ command }) => `a process is left: ${command}`),
+    ...files.map((file) => `a file is left: ${file}`),
+  ];
+}
+
+/** How often each marked prompt reached a provider, on the word of the mock's own transcripts. */
+function timesGiven(world: World) {
+  const times = new Map<string, number>();
+  for (const file of filesUnder(join(world.orcrHome, "data")).filter((path) => /[0-9a-f-]{36}\.jsonl$/.test(path))) {
+    const contents = readFileSync(file, "utf8")
+      .split("\n")
+      .slice(0, -1)
+      .map((line) => JSON.parse(line).message?.content);
+    const prompts = contents.filter((content) => typeof content === "string").join("\n");
+    for (const [, mark] of prompts.matchAll(/^@sh : (mark-\S+)$/gm)) times.set(mark, (times.get(mark) ?? 0) + 1);
+  }
+  return times;
+}
+
+function filesUnder(folder: string) {
+  const entries = existsSync(folder) ? readdirSync(folder, { recursive: true, withFileTypes: true }) : [];
+  return entries.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
+}

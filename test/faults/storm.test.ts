@@ -1,0 +1,59 @@
+import { expect, test } from "vitest";
+import { brokenRecords, leftovers, withStore } from "./invariants.js";
+import { MAX_LIVE, runStorm, type Storm } from "./storm.js";
+
+// A long run: OPERATIONS=10000 SEED=2 npx vitest run test/faults -t survives
+const operations = Number(process.env.OPERATIONS ?? 150);
+const seed = Number(process.env.SEED ?? 1);
+
+/** One sweep, in case the alarm was the last victim, and then the work must finish by itself. */
+async function drain({ world }: Storm) {
+  await world.ok("tick");
+  const unsettled = "SELECT id, status FROM turns WHERE status IN ('queued', 'running')";
+  await expect
+    .poll(() => withStore(world, (store) => store.prepare(unsettled).all()), { timeout: 300_000, interval: 200 })
+    .toEqual([]);
+  await world.ok("agent kill /**");
+  await world.ok("tick");
+}
+
+test("orcr survives a storm of verbs and kills", { timeout: 400_000 + operations * 1000 }, async () => {
+  const storm = await runStorm({ seed, operations, hosts: ["headless"] });
+  const { world, problems, accepted, tally } = storm;
+  await drain(storm);
+  const turns = withStore(world, (store) => store.prepare("SELECT status, count(*) FROM turns GROUP BY 1").raw().all());
+  if (process.env.OPERATIONS)
+    console.log(Object.fromEntries(Object.entries(tally).sort()), Object.fromEntries(turns), accepted.size);
+  expect([...problems, ...brokenRecords(world, MAX_LIVE, accepted)]).toEqual([]);
+  await expect.poll(() => leftovers(world)).toEqual([]);
+  expect(Object.keys(tally).join()).toMatch(/crash in/);
+  expect(turns.map(([status]) => status)).toContain("completed");
+});
+
+test("the checks catch a product that was broken on purpose", { timeout: 400_000 }, async () => {
+  const storm = await runStorm({
+    seed,
+    operations: 30,
+    hosts: ["headless"],
+    edits: [
+      [/slotsInUse\(\)<maxLive/, "slotsInUse()>-1"],
+      [/coalesce\(max\(seq\), 0\) \+ 1/, "coalesce(max(seq), 0) + 2"],
+      [/this\.session\.send\(message\)/, "{this.session.send({...message,text:message.text+'\\n'+message.text})}"],
+      [/emit\d*\(tx,turn,\{type:"outcome"/, "void(0,{type:0"],
+      [/function forgetEnvironment\(/, "function forgetEnvironment(){}function unused("],
+    ],
+  });
+  const { world, accepted } = storm;
+  await Promise.all([1, 2, 3, 4, 5].map(() => world.ok("agent run", `@sh : mark-${Math.random()}\n@sleep 2s`)));
+  await drain(storm);
+  const found = [...brokenRecords(world, MAX_LIVE, accepted), ...leftovers(world)].join("\n");
+  for (const problem of [
+    "beyond max_live",
+    "have a gap",
+    "given 2 times",
+    "other than one outcome",
+    "a file is left",
+  ]) {
+    expect(found).toContain(problem);
+  }
+});

@@ -1,0 +1,125 @@
+import { rmSync } from "node:fs";
+import { expect, test } from "vitest";
+import { kill } from "../support/machine.js";
+import { installTampered } from "../support/tamper.js";
+import { createWorld, readOutcome, type World } from "../support/world.js";
+
+const DAY = 24 * 3_600_000;
+
+/** Every process of orcr's sees the wall clock moved by what the returned function was last given. */
+function movableClock(world: World) {
+  const move = (ms: number) => world.sh(`echo ${ms} > ../offset.new && mv ../offset.new ../offset`);
+  world.write("../offset", "0");
+  const offset = `Number(require("node:fs").readFileSync(${JSON.stringify(`${world.home}/offset`)}))`;
+  installTampered(world, { prelude: `const now = Date.now; Date.now = () => now() + ${offset};` });
+  return move;
+}
+
+async function stopRunner(world: World, flags = "") {
+  const gate = world.gate();
+  await world.ok(`agent run --name a ${flags}`, `${gate.prompt}\ndone`);
+  await gate.reached();
+  await world.untilAgent("a", { activity: { kind: "tool" } });
+  const [{ pid }] = world.processes().filter(({ role }) => role?.startsWith("runner"));
+  kill(pid, "SIGSTOP");
+  return { gate, pid };
+}
+
+test("in a deleted directory, verbs that need no cwd work and the others say why not", async () => {
+  const world = await createWorld();
+  const inDeleted = async (command: string) =>
+    readOutcome(await world.sh(`mkdir gone; cd gone; rmdir ../gone; ${command}`));
+  expect((await inDeleted("orcr agent ask hello")).error).toMatchObject({
+    code: "invalid_input",
+    message: expect.stringContaining("deleted"),
+  });
+  expect((await inDeleted(`orcr agent ask --cwd ${world.cwd} hello`)).ok).toBe(true);
+  expect((await inDeleted("orcr agent ls")).ok).toBe(true);
+});
+
+test("an agent whose cwd was deleted says so, and goes on when it is back", async () => {
+  const world = await createWorld();
+  await world.ok("agent ask --name a plum --cwd", world.mkdir("sub"));
+  rmSync(`${world.cwd}/sub`, { recursive: true });
+  expect((await world.fails("agent_failed", "agent resume a again")).error.message).toContain("directory");
+  world.mkdir("sub");
+  expect((await world.ok("agent resume a --recover @recall")).text).toBe("plum");
+});
+
+test("a clock that jumps back doesn't put off a timeout", async () => {
+  const world = await createWorld();
+  const move = movableClock(world);
+  const gate = world.gate();
+  const asking = world.start("agent ask --timeout 8s", gate.prompt);
+  await gate.reached();
+  await move(-DAY);
+  expect(await asking.outcome()).toMatchObject({ error: { code: "timeout" }, result: { status: "timed_out" } });
+});
+
+test("a clock that jumps ahead ends no turn and no wait", async () => {
+  const world = await createWorld({ config: { max_live: 1 } });
+  const move = movableClock(world);
+  const gate = world.gate();
+  await world.ok("agent run --name a", `${gate.prompt}\none`);
+  await world.ok("agent run --name b two");
+  const waiting = world.start("agent wait a b --wait 1h");
+  await gate.reached();
+  await move(DAY);
+  await world.ok("tick");
+  gate.open();
+  expect((await waiting.outcome()).result.turns).toMatchObject([{ text: "one" }, { text: "two" }]);
+});
+
+test("with no inotify instances left, turns still run, take answers and are reported", async () => {
+  const world = await createWorld();
+  installTampered(world, {
+    prelude: 'require("node:fs").watch = () => { throw Object.assign(new Error(), { code: "EMFILE" }); };',
+  });
+  expect((await world.ok("agent ask --name a", "@ask Which?")).status).toBe("blocked");
+  expect((await world.ok("agent answer a this")).text).toBe("this");
+});
+
+test("a stopped runner is not taken for dead, and goes on when continued", async () => {
+  const world = await createWorld();
+  const { gate, pid } = await stopRunner(world);
+  gate.open();
+  expect((await world.fails("timeout", "agent wait a --wait 1500ms")).result.turns[0].status).toBe("running");
+  kill(pid, "SIGCONT");
+  expect((await world.ok("agent wait a")).turns[0].text).toBe("done");
+});
+
+test.each(["kill", "interrupt"])("%s gets past a stopped runner", async (verb) => {
+  const world = await createWorld();
+  await stopRunner(world);
+  await world.ok(`agent ${verb} a`);
+  expect(world.processes().filter(({ role }) => !role?.startsWith("alarm"))).toEqual([]);
+  await world.fails("agent_stopped", "agent wait a");
+});
+
+test("a timeout gets past a stopped runner", async () => {
+  const world = await createWorld();
+  await stopRunner(world, "--timeout 8s");
+  expect((await world.fails("timeout", "agent wait a")).result.turns[0].status).toBe("timed_out");
+});
+
+test.each([
+  [
+    "prints garbage and exits 0",
+    "head -c 300000 /dev/urandom; echo '[1]'; echo null; echo '{\"type\":7}'",
+    "agent_failed",
+  ],
+  ["never ends its line", "tr '\\0' x < /dev/zero", "agent_failed"],
+  ["floods stdout", 'yes \'{"type":"noise"}\'', "timeout"],
+  ["floods stderr", "yes noise >&2", "timeout"],
+])("a provider that %s gets a true error", async (_, script, code) => {
+  const world = await createWorld();
+  const command = world.write("broken", `#!/bin/sh\n${script}\n`, 0o755);
+  world.configure({ providers: { claude: { command }, codex: { command } } });
+  for (const provider of ["claude", "codex"]) {
+    const { result } = await world.fails(
+      code,
+      `agent ask -a ${provider} --timeout ${code === "timeout" ? "1s" : "100s"} hello`,
+    );
+    expect(result).toMatchObject({ text: null, native_status: "unknown" });
+  }
+});

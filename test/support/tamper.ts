@@ -1,0 +1,34 @@
+import { cpSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Machine } from "./machine.js";
+
+export interface Tampering {
+  /** JavaScript that each of orcr's programs runs first. */
+  prelude?: string;
+  /** Replacements in the built code. Each must match somewhere. */
+  edits?: [from: string | RegExp, to: string][];
+}
+
+/** Gives the machine a copy of orcr of its own, with changes, so that the product needs no hooks for tests. */
+export function installTampered({ stage, home, bin }: Machine, { prelude = "", edits = [] }: Tampering) {
+  const root = join(home, "installed");
+  for (const old of [root, join(bin, "orcr")]) rmSync(old, { recursive: true, force: true });
+  cpSync(join(stage, "dist"), join(root, "dist"), { recursive: true });
+  symlinkSync(join(stage, "node_modules"), join(root, "node_modules"));
+  symlinkSync(join(root, "dist/orcr.cjs"), join(bin, "orcr"));
+  const unused = new Set(edits);
+  for (const name of readdirSync(join(root, "dist/lib"))) {
+    rewrite(join(root, "dist", name), (loader) => loader.replace("\n", () => `\n{${prelude}}\n`));
+    for (const edit of edits) {
+      if (rewrite(join(root, "dist/lib", name), (code) => code.replace(...edit))) unused.delete(edit);
+    }
+  }
+  if (unused.size > 0) throw new Error(`The built code has no ${[...unused].map(([from]) => from).join(", ")}`);
+}
+
+function rewrite(file: string, change: (text: string) => string) {
+  const before = readFileSync(file, "utf8");
+  const after = change(before);
+  writeFileSync(file, after);
+  return after !== before;
+}
