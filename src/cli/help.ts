@@ -48,7 +48,7 @@ function entry({ key, flag, short, type, choices, repeatable, description }: Par
 
 function wrap(text: string): string {
   const format = { header: String, bold: String, error: String, code: (code: string): string => code };
-  return formatMarkdownish(text, { format, paragraphs: true }).trimEnd();
+  return formatMarkdownish(text, { format, paragraphs: true }).replace(/ +$/gm, "").trimEnd();
 }
 
 function sections(...parts: (string | false)[]): string {

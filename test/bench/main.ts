@@ -23,5 +23,5 @@ try {
 function row({ what, value, unit, atMost, atLeast, detail = "" }: Figure) {
   const missed = value > (atMost ?? Number.POSITIVE_INFINITY) || value < (atLeast ?? Number.NEGATIVE_INFINITY);
   const target = atMost !== undefined ? `≤ ${atMost}` : atLeast !== undefined ? `≥ ${atLeast}` : "";
-  return `| ${what} | ${value.toFixed(2)} ${unit} | ${target}${missed ? " **missed**" : ""} | ${detail} |`;
+  return `| ${what} | ${Number(value.toFixed(2))} ${unit} | ${target}${missed ? " **missed**" : ""} | ${detail} |`;
 }

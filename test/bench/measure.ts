@@ -21,14 +21,14 @@ type Contender = () => Promise<unknown>;
 
 /**
  * Runs the contenders in turn, round after round, so that a noisy moment hits them all, and gives their medians in
- * ms. The first round warms the caches and is dropped. `between` runs, untimed, after each.
+ * ms. A round before them warms the caches. `between` runs, untimed, after each.
  */
 export async function interleave<Name extends string>(
   contenders: Record<Name, Contender>,
-  { rounds = ROUNDS, between = async () => {} } = {},
+  { rounds = ROUNDS, warmUp = true, between = async () => {} } = {},
 ) {
   const entries = Object.entries<Contender>(contenders).map(([name, run]) => ({ name, run, times: [] as number[] }));
-  for (let round = 0; round <= rounds; round++) {
+  for (let round = warmUp ? 0 : 1; round <= rounds; round++) {
     for (const { run, times } of entries) {
       const start = performance.now();
       const own = await run();

@@ -91,7 +91,8 @@ function linkAll(folder: string, programs: [string, string][]) {
   for (const [name, target] of programs) symlinkSync(target, join(folder, basename(name)));
 }
 
-function reachable(path: string, copy: string) {
+/** The path if `USER` can read it, else a copy. */
+export function reachable(path: string, copy: string) {
   if (spawnSync("/bin/sh", ["-c", 'test -r "$0"', path], { ...USER, cwd: "/" }).status === 0) return path;
   mkdirSync(dirname(copy), { recursive: true });
   cpSync(path, copy, { recursive: true, verbatimSymlinks: true });

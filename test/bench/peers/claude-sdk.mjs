@@ -1,0 +1,13 @@
+// Usage: claude-sdk.mjs COUNT PROMPT [SESSION]. Prints each turn's session and answer.
+import { query } from "@anthropic-ai/claude-agent-sdk";
+
+const [count, prompt, resume] = process.argv.slice(2);
+
+async function turn() {
+  const options = { resume, pathToClaudeCodeExecutable: process.env.CLAUDE_CODE_EXECUTABLE };
+  for await (const message of query({ prompt, options })) {
+    if (message.type === "result") console.log(message.session_id, message.result);
+  }
+}
+
+await Promise.all(Array.from({ length: Number(count) }, turn));

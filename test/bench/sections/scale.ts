@@ -1,0 +1,68 @@
+import { readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Bench, type Figure, interleave, median, ms, onMachine, ROUNDS, type Section } from "../measure.js";
+import { multiply } from "../multiply.js";
+
+const AGENTS = 100_000;
+const READS = ["agent ls", "agent inspect idle", "agent wait idle", "events idle", "status"];
+
+const scale: Section = async function* (stage) {
+  yield* onMachine(stage, {}, (small) => onMachine(stage, {}, (large) => largeStore(small, large)));
+  yield* onMachine(stage, {}, longQueue);
+  yield* onMachine(stage, { programs: ["claude"] }, memory);
+};
+
+async function* largeStore(small: Bench, large: Bench): AsyncIterable<Figure> {
+  const { agent } = await large.orcr("agent ask", "@sh true\n@sh true\ndone");
+  await large.quiet();
+  const { events } = multiply(large, agent.id, AGENTS);
+  for (const bench of [small, large]) await bench.orcr("agent ask --gc never --name idle hello");
+  for (const verb of READS) {
+    const times = await interleave({ few: () => small.orcr(verb), many: () => large.orcr(verb) });
+    const what = `\`${verb.replace(" idle", "")}\` among ${AGENTS} agents and ${events} events, beside a new store`;
+    const detail = `${ms(times.many)}; ${ms(times.few)}`;
+    yield { what, value: times.many / times.few, unit: "×", atMost: 1.1, detail };
+  }
+}
+
+async function* longQueue(bench: Bench): AsyncIterable<Figure> {
+  const fanOut = (count: number, ...flags: string[]) =>
+    bench.exec(["orcr", "fanout", "--path", "f", "--items", "-", ...flags], "x\n".repeat(count));
+  const { short, long } = await interleave(
+    { short: () => fanOut(200, "-p", "{item}"), long: () => fanOut(2000, "-p", "{item}") },
+    { rounds: Math.ceil(ROUNDS / 30), warmUp: false, between: bench.quiet },
+  );
+  const detail = `${ms(long)}; ${ms(short)}`;
+  yield { what: "2,000 queued mock agents, beside 200", value: long / short, unit: "×", atMost: 11, detail };
+
+  bench.configure({ max_live: 1 });
+  await fanOut(200, "--wait", "0", "-p", "{item}\n@sleep 1h");
+  await sleep(2000);
+  const runners = bench.processes().filter(({ role }) => role?.startsWith("runner")).length;
+  yield { what: "Processes of 199 queued agents", value: runners - 1, unit: "", atMost: 0 };
+}
+
+async function* memory(bench: Bench): AsyncIterable<Figure> {
+  await bench.orcr("agent ask hello");
+  await bench.quiet();
+  for (let count = 0; count < 5; count++) await bench.orcr("agent run --gc immediate", "@sleep 15s\ndone");
+  await sleep(8000);
+  const usage = bench
+    .processes()
+    .filter(({ role }) => role?.startsWith("runner"))
+    .map(({ pid }) => readFileSync(`/proc/${pid}/smaps_rollup`, "utf8"));
+  const megabytes = (...fields: string[]) =>
+    median(usage.map((text) => fields.reduce((sum, field) => sum + kilobytes(text, field), 0))) / 1024;
+  const what = "A runner, with a Claude turn in flight";
+  yield { what: `${what}: private memory`, value: megabytes("Private_Clean", "Private_Dirty"), unit: "MB", atMost: 20 };
+  yield { what: `${what}: RSS`, value: megabytes("Rss"), unit: "MB", atMost: 65 };
+  await bench.orcr("agent wait /**");
+  await sleep(2000);
+  yield { what: "Processes at rest", value: bench.processes().length, unit: "", atMost: 0 };
+}
+
+function kilobytes(rollup: string, field: string) {
+  return Number(new RegExp(`^${field}: +(\\d+)`, "m").exec(rollup)?.[1]);
+}
+
+export default scale;
