@@ -6,7 +6,7 @@ import { toSvg } from "./svg.js";
 
 // Remakes docs/top.svg: mock agents play a scene, and `orcr top` is captured in a real terminal.
 
-const SIZE = { width: 108, height: 28 };
+const SIZE = { width: 108, height: 32 };
 
 const SCENE = String.raw`
 set -e
@@ -16,10 +16,20 @@ lead=$(start run release/lead "Ship version 2.4" '@cost 0.84\n@sh until [ -e go 
 as_lead() { ORCR_ID=$lead start "$@"; }
 as_lead ask release/lead/changelog "Write the changelog" '@cost 0.07\n@write CHANGELOG.md 2.4'
 as_lead run release/lead/tests "Run the whole suite" '@cost 0.12\n@sh npm test'
-as_lead ask /db/migrate "Split the users table" 'Split the users table into accounts and profiles.\n@cost 0.46\n@write db/007_split.sql --\n@write src/models/account.ts //\n@ask Keep the old table as a view? | Keep it | Drop it'
+# Long enough to keep the mock's directives out of the details.
+task="Split the users table into accounts and profiles. Write the migration and its rollback, and update the models. Leave the API as it is, and ask before dropping anything that the billing service may still read."
+as_lead ask /db/migrate "Split the users table" "$task"'\n@cost 0.46\n@write db/007_split.sql --\n@write src/models/account.ts //\n@ask Keep the old table as a view? | Keep it | Drop it'
 touch go
 start run review/api "Review src/api" '@cost 0.31\n@sleep 10m'
 start ask review/auth "Review src/auth" '@cost 0.28'
+cat > triage.sh <<'END'
+#!/bin/sh
+orcr agent ask --name sort --label "Sort new issues" "@cost 0.05"
+orcr agent ask --name fix --label "Fix the crash on login" "$(printf '@cost 0.22\n@sh npm test')"
+END
+chmod +x triage.sh
+orcr loop create nightly "0 3 * * *" -- ./triage.sh
+orcr loop run start nightly --wait 0
 `;
 
 const stage = buildStage();
@@ -30,6 +40,7 @@ try {
   const terminal = await openTerminal(machine, SIZE);
   await terminal.enter("orcr top");
   await untilShown(terminal, "waiting for release");
+  await untilShown(terminal, "shell · Fix the crash");
   await terminal.keys("n", "Enter");
   await untilShown(terminal, "Events");
   writeFileSync("docs/top.svg", toSvg(await terminal.styled(), SIZE.width, SIZE.height));

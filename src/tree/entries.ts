@@ -95,7 +95,8 @@ function runEntry(run: Run): Entry {
     status,
     phase,
     provider: "run",
-    activity: step_count === 0 ? null : `${steps_completed} of ${plural(step_count, "step")} done`,
+    // How many steps are still to come, only its program knows.
+    activity: step_count === 0 ? null : `${plural(steps_completed, "step")} done`,
     task: commandLine(run.command),
     createdAt: Date.parse(run.created_at),
     costUsd: run.usage.cost_usd,

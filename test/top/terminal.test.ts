@@ -105,3 +105,9 @@ test("on a terminal it prints once if told to, or if it can't be live there", as
   await seat.enter("clear; orcr top --once; orcr top </dev/null; TERM=dumb orcr top; orcr top --json");
   await seat.sees(/^(No agents.*\n){3}\{"v":1,"kind":"tree"/);
 });
+
+test("the terminal library is loaded only for the live view", async () => {
+  const world = await createWorld();
+  await openTop(world, { command: "export NODE_DEBUG=module; orcr top --once 2>once; orcr top 2>live" });
+  expect(["once", "live"].map((log) => world.read(log).includes("pi_tui"))).toEqual([false, true]);
+});
