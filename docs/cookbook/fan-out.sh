@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# Reviews each file with an agent of its own, then merges the reviews.
+# Usage: fan-out.sh FILE...
+set -euo pipefail
+
+reviews=$(printf '%s\n' "$@" | orcr fanout --items - --profile reviewer --concurrency 4 \
+  -p 'Review {item}. List only real defects, with their line numbers.')
+
+{
+  echo 'Merge these reviews into one list without duplicates, the worst defect first.'
+  jq -r '.result.items[] | "\n## \(.item)\n\(.turn.text)"' <<<"$reviews"
+} | orcr agent ask --profile reviewer --fail-blocked -p - | jq -r '.result.text // empty'
