@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { basename } from "node:path";
 import { type Blocked, blockedOn } from "../../contract/blocked.js";
+import { toFailure } from "../../contract/errors.js";
 import { type PaneDriver, PaneGone, type PaneRef } from "../../hosts/driver.js";
 import type { Answer, Ending, Launch, SessionEvent } from "../../providers/session.js";
 import type { Tui, TurnReader } from "../../providers/tui.js";
@@ -9,7 +10,7 @@ import { Dialogs } from "./dialogs.js";
 import { endingOfExit, hungStart, strayedSession } from "./endings.js";
 import type { PaneFolder } from "./folder.js";
 import { Follower } from "./follower.js";
-import { Keyboard } from "./keyboard.js";
+import { Keyboard, type View } from "./keyboard.js";
 import type { Outbox } from "./outbox.js";
 import { Waker } from "./waker.js";
 
@@ -62,6 +63,8 @@ export class Conductor {
   /** Whether the reader is holding the turn for an answer. */
   private holding = false;
   private stopping: Ending | null = null;
+  /** Whether the host gave no screen when it was last asked, so that no message can be typed. */
+  private blind = false;
   private screen = "";
   /** Since when the TUI has had nothing to do but take a prompt. */
   private idleSince = performance.now();
@@ -136,7 +139,7 @@ export class Conductor {
     if (busy || this.dialogs.isOpen) this.idleSince = performance.now();
 
     const over = gone || follower.exitCode !== null;
-    const goesOn = outcome?.status === "completed" && !this.stopping && !closing && !over;
+    const goesOn = outcome?.status === "completed" && !this.stopping && !closing && !over && !this.blind;
     if (this.own && outcome && !outbox.inFlight && !(goesOn && outbox.next)) {
       this.progress = follower.progress;
       return outcome.status === "interrupted" ? (this.stopping ?? outcome) : outcome;
@@ -157,7 +160,8 @@ export class Conductor {
     if (foreign || this.holding) this.lookAfter(CHECK_MS);
     if (foreign || (performance.now() < this.look.at && !(mayType && this.look.pause >= CHECK_MS))) return null;
 
-    const view = await this.keyboard.look();
+    const view = await this.lookAtScreen();
+    if (!view) return null;
     this.screen = view.screen;
     const slowest = this.own && !mayType && !this.dialogs.isOpen ? SLOWEST_GLANCE_MS : START_LOOKS.slowest;
     this.lookAfter(Math.min(this.look.pause * 1.5, slowest));
@@ -178,6 +182,17 @@ export class Conductor {
       return hungStart(basename(stage.launch.command[0] ?? ""), stage.startTimeoutMs, view.screen);
     } else if (view.draft !== null) return this.type(view.draft);
     return null;
+  }
+
+  /** Null if the host lets down a turn that is under way, whose end the hooks will tell without it. */
+  private async lookAtScreen(): Promise<View | null> {
+    const view = await this.keyboard.look().catch((thrown: unknown) => {
+      if (!this.own || toFailure(thrown).code !== "host_unavailable") throw thrown;
+      this.lookAfter(SLOWEST_GLANCE_MS);
+      return null;
+    });
+    this.blind = view === null;
+    return view;
   }
 
   private async type(draft: string): Promise<Ending | null> {
