@@ -16,7 +16,7 @@ export interface Session {
   readonly paced?: boolean;
   /**
    * The first message starts the turn, and may come before the provider is ready. A later one joins that turn;
-   * `ended` then comes only when every delivered message has had its reply.
+   * `ended` then comes only when every delivered message has had its reply. None is sent once `ended` is emitted.
    */
   send(message: Message): void;
   /** Replies to the latest `blocked` event. */

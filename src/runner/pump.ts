@@ -34,6 +34,7 @@ export class Pump {
   private readonly countdown = new Countdown();
   private readonly openedAt = Date.now();
   private timer: NodeJS.Timeout | undefined;
+  private nextLook: NodeJS.Immediate | undefined;
   private ended = false;
   private stopping: { by: number; to: "interrupt" | "restart" } | null = null;
   /** What the provider has. Null while it is being told of a change. */
@@ -50,17 +51,20 @@ export class Pump {
   }
 
   async run(): Promise<void> {
-    const poke = (): void => this.signals.push({ type: "look" });
+    const poke = (): void => this.poke();
     const unlisten = listen(this.claim.runtime.home.runnerBell, poke);
     void this.forwardEvents();
     poke();
     try {
       for await (const signal of this.signals) {
-        this.handle(signal);
-        const nextLook = this.claim.held ? this.look() : 0;
+        if (signal.type === "look") {
+          clearTimeout(this.timer);
+          if (this.claim.held) this.timer = setTimeout(poke, this.look());
+        } else {
+          this.handle(signal);
+          poke();
+        }
         if (!this.claim.held) return;
-        clearTimeout(this.timer);
-        this.timer = setTimeout(poke, nextLook);
       }
     } finally {
       unlisten();
@@ -68,12 +72,19 @@ export class Pump {
     }
   }
 
+  /** Looks once all that the session has emitted is handled: a message fed to it after its `ended` would be lost. */
+  private poke(): void {
+    this.nextLook ??= setImmediate(() => {
+      this.nextLook = undefined;
+      this.signals.push({ type: "look" });
+    });
+  }
+
   private async forwardEvents(): Promise<void> {
     for await (const event of this.session.events) this.signals.push(event);
   }
 
-  private handle(signal: Signal): void {
-    if (signal.type === "look") return;
+  private handle(signal: Exclude<Signal, { type: "look" }>): void {
     if (signal.type === "concluded") this.claim.write(signal.conclusion);
     else if (signal.type === "ended") this.end(signal.ending);
     else if (signal.type !== "blocked" || !(this.stopping || this.feeder.approveAgain(signal.blocked))) {
@@ -109,7 +120,7 @@ export class Pump {
     this.permissions = null;
     if (await this.session.setPermissions?.(permissions)) this.permissions = permissions;
     else this.stop("restart");
-    this.signals.push({ type: "look" });
+    this.poke();
   }
 
   private stop(to: "interrupt" | "restart"): void {

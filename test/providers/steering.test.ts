@@ -76,3 +76,18 @@ test.each(["mock", "claude", "codex"])(
     await expectEachHeardOnce(world, notes);
   },
 );
+
+test("a message that is due while the turn's end is already on its way starts the next turn", async () => {
+  const world = await createWorld();
+  const gate = world.gate();
+  // The runner hears at one stroke that the prompt was taken, which lets mail join, and that the turn is over.
+  const atOneStroke = `sed -n 'H; /"ended"/ { g; p; q; }'`;
+  const script = `${gate.prompt.replace("@sh ", "")}; node ${world.stage}/dist/mock.cjs | ${atOneStroke}`;
+  world.configure({ providers: { mock: { command: ["sh", "-c", script] } } });
+  await world.ok("agent run --name a hello");
+  await gate.reached();
+  const sending = await sendNow(world, "note-1", "pending");
+  gate.open();
+  expect((await sending.outcome()).result).toMatchObject({ disposition: "started_turn", turn_number: 2 });
+  await expectEachHeardOnce(world, ["note-1"]);
+});
