@@ -22,6 +22,7 @@ export async function readJsonArgument<Schema extends z.ZodTypeAny>(
     if (!inline) name = `${flag} in ${given}`;
     const json = inline ? given : await readUserText(given, flag, LIMITS.settings_file_bytes, context);
     value = (await import("../../os/jsonc.js")).parseJsonc(json, { name });
+    if (value === undefined) throw new OrcrError("invalid_input", `${name} is empty.`, { hint: schema.description });
   }
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
