@@ -16,5 +16,5 @@ export const claudeRig: Rig = {
   }),
   files: () => ({ ".claude.json": JSON.stringify(ONBOARDED) }),
   sessionsDir: ".claude/projects",
-  otherModel: "claude-haiku-4-5",
+  otherModel: "claude-sonnet-4-6",
 };
