@@ -40,9 +40,11 @@ test.each([
 test("a file that is no usable schema is refused, with the cause, before anything starts", async () => {
   const world = await createWorld();
   const causes = {
-    "": "--schema",
+    "": "is empty",
     '{"type": “object”}': "line 1, column 10",
-    '{"type": "objekt"}': "type",
+    '{"type": "Object"}': 'schema/type must be equal to one of the allowed values: ["array",',
+    '{"properties": {"a": {"anyOf": [{"min_length": 1}]}}}': 'the keyword is "minLength"',
+    '{"type": "object", "Required": ["a"]}': 'the keyword is "required"',
     '{"$ref": "other.json"}': "other.json",
     '{"verdict": "safe"}': '"verdict" is no keyword',
     [`{"name": "size", "description": "A size", "schema": ${SCHEMA}}`]: "accept any answer",
@@ -63,4 +65,13 @@ test.each([
 ])("a schema of the dialect %s is held to its own meaning", ($schema, tuple) => {
   const validate = compileOutputSchema({ $schema, "x-note": 1, [tuple]: [{ type: "string", format: "date" }] });
   expect([validate(["2026-01-31"]), validate(["soon"])]).toEqual([null, expect.stringContaining("date")]);
+});
+
+test("a miss names the property and the values, and a schema's own names and data are not taken for keywords", () => {
+  const properties = { Type: { enum: ["a", { Title: 1 }] } };
+  const validate = compileOutputSchema({ properties, additionalProperties: false, "x-note": { Title: 1 } });
+  expect(validate({ Type: "b", extra: 1 }).split("; ")).toEqual([
+    'answer must NOT have additional properties: "extra"',
+    'answer/Type must be equal to one of the allowed values: ["a",{"Title":1}]',
+  ]);
 });
