@@ -46,6 +46,7 @@ export async function removeNodes(call: Call, ids: string[], mayGo: (node: NodeR
     for (const { id } of wiped) trash.remove(id);
   });
   await inSlices(call, () => db.shrink(PAGES_AT_ONCE));
+  db.checkpoint();
   return removed;
 }
 

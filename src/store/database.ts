@@ -6,6 +6,8 @@ import { type Connection, connect } from "../os/sqlite.js";
 import { migrate } from "./migrate.js";
 
 const BUSY_TIMEOUT_MS = 20_000;
+/** Writers are held up for as long as a checkpoint waits. */
+const CHECKPOINT_WAIT_MS = 100;
 
 /** What the machine can do to the store, and the way out of each. */
 const FAULTS: [codes: RegExp, hint: string][] = [
@@ -74,6 +76,13 @@ export class Database {
     const before = this.value("PRAGMA page_count");
     this.guard(() => this.connection.exec(`PRAGMA incremental_vacuum(${pages})`));
     return this.value("PRAGMA page_count") !== before;
+  }
+
+  /** The file shrinks, and the log forgets what was deleted, only at a checkpoint. If others are busy, a later one does it. */
+  checkpoint(): void {
+    this.connection.pragma(`busy_timeout = ${CHECKPOINT_WAIT_MS}`);
+    this.guard(() => this.connection.pragma("wal_checkpoint(TRUNCATE)"));
+    this.connection.pragma(`busy_timeout = ${BUSY_TIMEOUT_MS}`);
   }
 
   close(): void {
