@@ -1,5 +1,24 @@
+import { type Capability, PERMISSIONS } from "../../contract/vocabulary.js";
 import type { Provider } from "../provider.js";
 import { refuseTools } from "./allowed-tools.js";
+
+const CAPABILITIES: Capability[] = [
+  "resume",
+  "fork",
+  "steer",
+  "interrupt",
+  "questions",
+  "approvals",
+  "model",
+  "effort",
+  "persona",
+  "allowed_tools",
+  "mcp",
+  "usage",
+  "files_changed",
+  "transcript",
+  "task_surface",
+];
 
 export const codex: Provider = {
   name: "codex",
@@ -8,26 +27,16 @@ export const codex: Provider = {
   installHint: "Install it with: npm install -g @openai/codex",
   loginHint: "Run `codex login`, or set the key that your model provider in config.toml names.",
   testedVersions: ["0.177.3"],
-  headless: {
-    capabilities: [
-      "resume",
-      "fork",
-      "steer",
-      "interrupt",
-      "questions",
-      "approvals",
-      "model",
-      "effort",
-      "persona",
-      "allowed_tools",
-      "mcp",
-      "native_schema",
-      "usage",
-      "files_changed",
-      "transcript",
-      "task_surface",
-    ],
-    permissions: ["plan", "read_only", "edit", "bypass"],
+  headless: { capabilities: [...CAPABILITIES, "native_schema"], permissions: [...PERMISSIONS] },
+  pane: {
+    capabilities: CAPABILITIES,
+    permissions: [...PERMISSIONS],
+    alters: {
+      // The TUI would attach the image in place of the text.
+      pattern: /^\s*(["'].*|(\\ |\S)*)\.(png|jpe?g|gif|webp|bmp|tiff?|ico|avif)["']?\s*$/i,
+      name: "nothing but an image's path",
+    },
+    tui: async () => (await import("./tui/index.js")).tui,
   },
   caveats: [
     "Codex usually asks a question and then ends its turn; the answer goes to the same session as a message.",
@@ -37,6 +46,8 @@ export const codex: Provider = {
     "files_changed lists what apply_patch changed, not what shell commands wrote.",
     "Below bypass the shell has no network and can't start lasting processes.",
     "Codex reports no cost.",
+    "In a pane, Codex has the model write a title for a new thread, and doesn't report those tokens.",
+    "In a pane, an approval in a turn that orcr started is given with `agent answer`, not at the keyboard.",
   ],
   markers:
     /^CODEX_(THREAD_ID|SESSION_ID|TOOL_CALL_ID|VERSION|CI|SANDBOX(_NETWORK_DISABLED)?|APPLY_PATCH_\w+|MANAGED_(BY_\w+|PACKAGE_ROOT)|INTERNAL_ORIGINATOR_OVERRIDE)$/,

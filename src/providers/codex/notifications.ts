@@ -3,7 +3,7 @@ import type { Incoming } from "./app-server.js";
 
 // The notifications that orcr reads, cut down from `codex app-server generate-json-schema`.
 
-const turnErrorSchema = z.object({
+export const turnErrorSchema = z.object({
   message: z.string(),
   codexErrorInfo: z.unknown(),
   additionalDetails: z.string().nullish(),
@@ -15,7 +15,7 @@ const tokenUsageSchema = z.object({ total: tokensSchema, last: tokensSchema });
 export type TokenUsage = z.infer<typeof tokenUsageSchema>;
 
 const windowSchema = z.object({ usedPercent: z.number(), resetsAt: z.number().nullish() }).nullish();
-const rateLimitsSchema = z.object({ primary: windowSchema, secondary: windowSchema });
+export const rateLimitsSchema = z.object({ primary: windowSchema, secondary: windowSchema });
 export type RateLimits = z.infer<typeof rateLimitsSchema>;
 
 const turnSchema = z.object({ id: z.string(), status: z.string(), error: turnErrorSchema.nullish() });
@@ -27,14 +27,17 @@ const item = <Type extends string, Shape extends z.ZodRawShape>(
 ): Tagged<"type", Type, Shape> => z.object({ type: z.literal(type), ...shape }) as Tagged<"type", Type, Shape>;
 type Tagged<Key extends string, Tag, Shape extends z.ZodRawShape> = z.ZodObject<Record<Key, z.ZodLiteral<Tag>> & Shape>;
 
+export const agentMessageSchema = z.object({
+  text: z.string(),
+  delivery: z.string().nullish(),
+  questions: z.array(z.object({ title: z.string(), options: z.array(z.string()).nullish() })).nullish(),
+});
+export type AgentMessage = z.infer<typeof agentMessageSchema>;
+
 const call = { id: z.string(), status: z.string() };
 const itemSchema = z.discriminatedUnion("type", [
   item("userMessage", { clientId: z.string().nullish() }),
-  item("agentMessage", {
-    text: z.string(),
-    delivery: z.string().nullish(),
-    questions: z.array(z.object({ title: z.string(), options: z.array(z.string()).nullish() })).nullish(),
-  }),
+  item("agentMessage", agentMessageSchema.shape),
   item("reasoning", {}),
   item("contextCompaction", {}),
   item("subAgentActivity", { kind: z.string(), agentThreadId: z.string() }),

@@ -9,6 +9,11 @@ const REFUSED = /^(Script failed\n.*Script error:\n)?(patch rejected: |approval 
 const COMMAND_FAILED = /^Chunk ID: .*\n.*\nProcess exited with code [1-9]|"exit_code":[1-9]/;
 const WRITE_BLOCKED = /Read-only file system|Operation not permitted/;
 
+/** Whether a call's output says that the read-only sandbox refused it. */
+export function isRefusal(output: string): boolean {
+  return REFUSED.test(output) || (COMMAND_FAILED.test(output) && WRITE_BLOCKED.test(output));
+}
+
 /** Finds the calls that the read-only sandbox refused. The app server says nothing of them; only the rollout does. */
 export class Refusals {
   private readonly rollout: JsonLinesFile;
@@ -39,8 +44,7 @@ export class Refusals {
       if (entry?.type !== "output") continue;
       const use = this.calls.get(entry.id);
       this.calls.delete(entry.id);
-      const refused = REFUSED.test(entry.text) || (COMMAND_FAILED.test(entry.text) && WRITE_BLOCKED.test(entry.text));
-      if (use && refused) this.onRefusal(use);
+      if (use && isRefusal(entry.text)) this.onRefusal(use);
     }
   }
 }

@@ -1,13 +1,13 @@
 import { blockedOnQuestions, type Question } from "../../contract/blocked.js";
 import type { Ending } from "../session.js";
-import type { Item } from "./notifications.js";
+import type { AgentMessage } from "./notifications.js";
 
 /** What the agent has said since the last message to it. */
 export class Reply {
   private text: string | null = null;
   private readonly questions: Question[] = [];
 
-  add({ text, delivery, questions }: Extract<Item, { type: "agentMessage" }>): void {
+  add({ text, delivery, questions }: AgentMessage): void {
     // An async message is an aside from a tool, though Codex marks it as a final answer.
     if (delivery !== "async") this.text = text;
     for (const { title, options } of questions ?? []) {

@@ -4,7 +4,14 @@ import type { Answer, Ending, Launch, Message, Session, SessionEvent } from "../
 import { exitFailure } from "../stdio-process.js";
 import { AppServer, CallRefused, type Incoming } from "./app-server.js";
 import { Deliveries } from "./deliveries.js";
-import { describeError, endingOfError, failureOfThrown, isLoginError } from "./errors.js";
+import {
+  describeError,
+  endingOfError,
+  failureOfThrown,
+  isLoginError,
+  MAX_LOGIN_REJECTIONS,
+  PROMPT_BLOCKED,
+} from "./errors.js";
 import { Holds } from "./holds.js";
 import { effectsOf, eventsOfEnd, eventsOfStart } from "./items.js";
 import { Meter } from "./meter.js";
@@ -21,9 +28,6 @@ import { Reply } from "./reply.js";
 import { sandboxOf } from "./settings.js";
 import { inject, isOversized, openThread, startTurn, type Thread } from "./thread.js";
 import { Turns } from "./turns.js";
-
-/** Codex would retry a rejected key for 7 seconds. This many rejections leave it time to refresh a token. */
-const MAX_LOGIN_REJECTIONS = 3;
 
 /** One attempt at a turn, over `codex app-server`. It may take several of Codex's own turns. */
 export class CodexSession implements Session {
@@ -221,7 +225,7 @@ export class CodexSession implements Session {
   private onTurnCompleted({ status, error }: Turn): void {
     if (status === "interrupted") this.end({ status });
     else if (status !== "completed" || error) this.fail(error ?? { message: `its turn is ${status}` });
-    else if (this.reply === null) this.fail({ message: "it didn't take the prompt; a hook may have blocked it" });
+    else if (this.reply === null) this.fail(PROMPT_BLOCKED);
     else if (!this.unseen && !this.turns.anyRunning()) this.end(this.reply.ending());
     else if (this.interrupting) this.end({ status: "interrupted" });
     else if (!this.unseen) this.phase = "awaiting_subagents";

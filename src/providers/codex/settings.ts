@@ -1,3 +1,4 @@
+import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod/v3";
 import { filterEnvironment } from "../../os/environment.js";
@@ -12,35 +13,46 @@ export const userConfigSchema = z.object({
     .object({ include_only: z.array(z.string()).nullish(), filters: z.record(z.string()).nullish() })
     .nullish(),
 });
-type UserConfig = z.infer<typeof userConfigSchema>;
+export type UserConfig = z.infer<typeof userConfigSchema>;
 
-/** Overrides of config.toml for one thread. They travel on stdin, so they may hold secrets. */
-type Overrides = Record<string, unknown>;
+/** Overrides of config.toml for one thread, by dotted key. */
+export type Overrides = Record<string, unknown>;
 
 /** An agent may wait on another through an MCP tool for as long as that one works. */
 const MCP_TOOL_TIMEOUT_SEC = 7 * 24 * 3600;
 
 /** The parameters that thread/start and thread/resume share. A resume forgets most of them. */
 export function threadSettings(launch: Launch, user: UserConfig, more: Overrides): object {
-  const sandbox = sandboxOf(launch);
   return {
     model: launch.model,
-    sandbox,
-    approvalPolicy: sandbox === "workspace-write" ? "on-request" : "never",
+    sandbox: sandboxOf(launch),
+    approvalPolicy: approvalPolicyOf(launch),
     approvalsReviewer: "user",
     developerInstructions: launch.persona && [user.developer_instructions, launch.persona].filter(Boolean).join("\n\n"),
-    config: {
-      "features.unbounded_connection_retries": false,
-      // A goal would start further turns by itself after the one that was asked for.
-      "features.goals": false,
-      ...(launch.effort !== null && { model_reasoning_effort: launch.effort }),
-      ...(sandbox === "workspace-write" && writableRoots(launch)),
-      ...shellEnvironment(launch, user),
-      ...toolSwitches(launch),
-      mcp_servers: { ...userServerLimits(launch, user), ...addedServers(launch) },
-      ...more,
-    },
+    config: { ...overridesOf(launch, user), ...more },
   };
+}
+
+/** They hold the launch's `ORCR_*` variables and its MCP servers' settings, so they may hold secrets. */
+export function overridesOf(launch: Launch, user: UserConfig): Overrides {
+  return {
+    "features.unbounded_connection_retries": false,
+    // A goal would start further turns by itself after the one that was asked for.
+    "features.goals": false,
+    ...(launch.effort !== null && { model_reasoning_effort: launch.effort }),
+    ...(sandboxOf(launch) === "workspace-write" && writableRoots(launch)),
+    ...shellEnvironment(launch, user),
+    ...toolSwitches(launch),
+    mcp_servers: { ...userServerLimits(launch, user), ...addedServers(launch) },
+  };
+}
+
+export function approvalPolicyOf(launch: Launch): "on-request" | "never" {
+  return sandboxOf(launch) === "workspace-write" ? "on-request" : "never";
+}
+
+export async function makeScratchDir(launch: Launch): Promise<void> {
+  if (sandboxOf(launch) === "workspace-write") await mkdir(scratchDir(launch), { recursive: true });
 }
 
 export function sandboxOf(launch: Launch): "read-only" | "workspace-write" | "danger-full-access" {
@@ -49,7 +61,7 @@ export function sandboxOf(launch: Launch): "read-only" | "workspace-write" | "da
 }
 
 /** Stands in for /tmp under `edit`: compilers and test runners need somewhere to write. */
-export function scratchDir(launch: Launch): string {
+function scratchDir(launch: Launch): string {
   return join(launch.dataDir, "tmp");
 }
 

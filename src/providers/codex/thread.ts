@@ -1,9 +1,8 @@
-import { mkdir } from "node:fs/promises";
 import { z } from "zod/v3";
 import { OrcrError } from "../../contract/errors.js";
 import type { Launch } from "../session.js";
 import { type AppServer, CallRefused } from "./app-server.js";
-import { sandboxOf, scratchDir, threadSettings, userConfigSchema } from "./settings.js";
+import { makeScratchDir, threadSettings, userConfigSchema } from "./settings.js";
 import { isStrictSchema } from "./strict-schema.js";
 
 export interface Thread {
@@ -33,15 +32,17 @@ export async function openThread(server: AppServer, launch: Launch, prompt: stri
   await server.initialize();
   const user = z.object({ config: userConfigSchema }).parse(await server.call("config/read", { cwd: launch.cwd }));
   const settings = threadSettings(launch, user.config, isOversized(prompt) ? LARGEST_CONTEXT : {});
-  if (sandboxOf(launch) === "workspace-write") await mkdir(scratchDir(launch), { recursive: true });
+  await makeScratchDir(launch);
   const { thread, model } = openedSchema.parse(await load(server, launch, settings));
 
   const { session } = launch;
   if (session.mode === "resume" && thread.id !== session.id) throw gone(session.id, `it opened ${thread.id} instead`);
-  if (session.mode === "new" && launch.surface === "task") {
-    await server.call("thread/name/set", { threadId: thread.id, name: launch.label });
-  }
+  if (isNewTask(launch)) await server.call("thread/name/set", { threadId: thread.id, name: launch.label });
   return { ...thread, model };
+}
+
+export function isNewTask({ session, surface }: Launch): boolean {
+  return session.mode === "new" && surface === "task";
 }
 
 /** Starts a turn on `text`, or with no new input if it is null. */
@@ -103,7 +104,7 @@ export async function reopen(
   }
 }
 
-function gone(id: string, reason: string): OrcrError {
+export function gone(id: string, reason: string): OrcrError {
   return new OrcrError("continuity_unverified", `codex can't continue thread ${id}: ${reason}`, {
     hint: "Restore the thread under CODEX_HOME, or start a new agent.",
     details: { session_id: id },

@@ -14,6 +14,7 @@ interface InputItem {
 /** OpenAI's Responses API, as Codex uses it. */
 export const responses: Dialect = {
   accepts: (url) => url.endsWith("/responses"),
+  wantsTitle: (headers) => String(headers["x-codex-turn-metadata"]).includes('"thread_source":"thread_title"'),
 
   read(body) {
     const prompts: string[] = [];

@@ -1,0 +1,51 @@
+import type { Launch } from "../../session.js";
+import type { Kit, TuiCommand } from "../../tui.js";
+import { approvalPolicyOf, makeScratchDir, type Overrides, sandboxOf } from "../settings.js";
+import { configFlags } from "./flags.js";
+import { hooksOf } from "./hooks.js";
+import { publicOverrides } from "./secrets.js";
+import { type Survey, survey } from "./survey.js";
+
+const DEFAULT_STATUS_LINE = ["model-with-reasoning", "current-dir"];
+
+export async function command(launch: Launch, kit: Kit): Promise<TuiCommand> {
+  const { cwd, model } = launch;
+  const hooks = hooksOf(launch, kit);
+  const hookCount = Object.keys(hooks).length;
+  const hooking = hookCount > 0 ? { "features.hooks": true, ...hooks } : {};
+  const trust = launch.permissions === "bypass" ? { projects: { [cwd]: { trust_level: "trusted" } } } : {};
+  const found = await survey(launch, { ...hooking, ...trust }, hookCount);
+  const { overrides, env } = publicOverrides(launch, found.user, kit);
+  await makeScratchDir(launch);
+  const argv = [
+    ...launch.command,
+    ...(found.threadId === null ? [] : ["resume", found.threadId]),
+    // The shared daemon would outlive the pane, and give its tools the environment of whichever agent came first.
+    "--no-daemon",
+    `--cd=${cwd}`,
+    `--sandbox=${sandboxOf(launch)}`,
+    `--ask-for-approval=${approvalPolicyOf(launch)}`,
+    ...(model === null ? [] : [`--model=${model}`]),
+    ...configFlags({
+      ...overrides,
+      ...hooking,
+      ...(!found.distrusted && trust),
+      ...(kit.hooks && unattended(found)),
+      "hooks.state": found.hookTrust,
+      approvals_reviewer: "user",
+    }),
+  ];
+  return { argv, env: { ...launch.env, ...env } };
+}
+
+/** What lets a program do the typing. */
+function unattended({ upgrades, statusLine }: Survey): Overrides {
+  return {
+    check_for_update_on_startup: false,
+    "notice.model_migrations": upgrades,
+    "tui.status_line": [...new Set(["thread-id", ...(statusLine ?? DEFAULT_STATUS_LINE)])],
+    "tui.vim_mode_default": false,
+    // Otherwise quick keys count as a paste, in which Enter is a line break.
+    "tui.disable_paste_burst": true,
+  };
+}

@@ -1,0 +1,53 @@
+import type { ToolUse } from "../../../contract/blocked.js";
+import { sumUsage, UNKNOWN_USAGE, type Usage } from "../../../contract/usage.js";
+import type { Launch, SessionEvent } from "../../session.js";
+import { isRefusal } from "../refusals.js";
+import type { RolloutEntry } from "../rollout.js";
+import { sandboxOf } from "../settings.js";
+import type { TurnItem, TurnRecord } from "./records.js";
+
+/** Turns a rollout's records into the events that say what the agent does and uses. */
+export class Narrator {
+  private readonly calls = new Map<string, ToolUse & { failed: boolean }>();
+  private usage: Usage = UNKNOWN_USAGE;
+  private requests = 0;
+
+  constructor(
+    private readonly launch: Launch,
+    private readonly emit: (event: SessionEvent) => void,
+  ) {}
+
+  /** The agent's own calls, as the model made them. A rollout has nothing else until a call is over. */
+  tell(entry: RolloutEntry): void {
+    if (entry.type === "call") {
+      this.calls.set(entry.id, { tool: entry.name, input: entry.input, failed: false });
+      this.emit({ type: "tool_call", id: entry.id, name: entry.name, input: entry.input });
+    }
+    if (entry.type !== "output") return;
+    const call = this.calls.get(entry.id);
+    if (call === undefined) return;
+    this.calls.delete(entry.id);
+    const refused = sandboxOf(this.launch) === "read-only" && isRefusal(entry.text);
+    const isError = refused || call.failed || /^(\w+ failed|Script failed)\b/.test(entry.text);
+    this.emit({ type: "tool_result", id: entry.id, isError, output: entry.text });
+    if (refused) this.emit({ type: "denied", tool: call.tool, input: call.input });
+  }
+
+  /** Tokens and edits, of which a subagent's count as well. */
+  count(record: TurnRecord): void {
+    if (record.type === "item_completed") this.countItem(record.item);
+    if (record.type !== "token_usage_record") return;
+    this.usage = sumUsage([this.usage, { ...record.usage, cost_usd: null }]);
+    this.emit({ type: "usage", usage: this.usage, requests: ++this.requests });
+  }
+
+  private countItem(item: TurnItem): void {
+    if (!("status" in item)) return;
+    const call = this.calls.get(item.id);
+    if (call) call.failed = item.status !== "completed";
+    if (item.type !== "FileChange" || item.status !== "completed") return;
+    for (const [from, { move_path: to }] of Object.entries(item.changes)) {
+      for (const path of to ? [from, to] : [from]) this.emit({ type: "file_changed", path });
+    }
+  }
+}

@@ -1,0 +1,142 @@
+import { resolve } from "node:path";
+import { z } from "zod/v3";
+import { blockedOn } from "../../../contract/blocked.js";
+import type { Answer, Ending, Launch } from "../../session.js";
+import type { Hook, Outlets, TurnReader } from "../../tui.js";
+import { endingOfError, PROMPT_BLOCKED } from "../errors.js";
+import type { RateLimits, TurnError } from "../notifications.js";
+import { Reply } from "../reply.js";
+import { readRolloutEntry } from "../rollout.js";
+import { Approvals } from "./approvals.js";
+import { Narrator } from "./narrator.js";
+import { readTurnRecord, type TurnItem, type TurnRecord } from "./records.js";
+import { keyRejectionOn } from "./screen.js";
+import { Subagents } from "./subagents.js";
+
+// Unlike the app server, the TUI can't start a turn without a message.
+const AFTER_SUBAGENTS = "Your subagents have finished. Go on, with their results.";
+const AFTER_LATE_MESSAGE = "Reply to the message before this one.";
+
+const promptSchema = z.object({ turn_id: z.string(), transcript_path: z.string() });
+
+/** Reads one of orcr's turns, which may take several of Codex's own, from the rollout. */
+export class CodexReader implements TurnReader {
+  private readonly turnIds = new Set<string>();
+  private readonly narrator: Narrator;
+  private readonly approvals: Approvals;
+  private readonly subagents: Subagents;
+  private sessionsDir = "";
+  /** How Codex's newest turn has ended. */
+  private ending: Ending | null = null;
+  private newest = "";
+  private reply: Reply | null = null;
+  /** Whether the model has yet to see the newest message in the conversation. */
+  private unseen = false;
+  /** What the agent must be told before its ending can count. */
+  private reminder: string | null = null;
+  private rateLimits: RateLimits | null = null;
+
+  constructor(
+    private readonly launch: Launch,
+    private readonly outlets: Outlets,
+  ) {
+    this.narrator = new Narrator(launch, outlets.emit);
+    this.approvals = new Approvals(outlets.emit);
+    this.subagents = new Subagents(this.turnIds, (record) => this.onAnyThread(record));
+  }
+
+  get watched(): string | undefined {
+    return this.subagents.awaited;
+  }
+
+  hear(hook: Hook): void {
+    if (hook.kind === "prompt") {
+      const { turn_id, transcript_path } = promptSchema.parse(hook.payload);
+      // It is sessions/YEAR/MONTH/DAY/FILE.
+      this.sessionsDir = resolve(transcript_path, "../../../..");
+      this.begin(turn_id);
+    } else if (this.outlets.byPerson) hook.reply(null);
+    else this.approvals.add(hook);
+  }
+
+  read(line: unknown): void {
+    const entry = readRolloutEntry(line);
+    if (entry) this.narrator.tell(entry);
+    const record = readTurnRecord(line);
+    if (record === null) return;
+    this.onAnyThread(record);
+    if (record.type === "task_started") this.begin(record.turn_id);
+    else if (record.type === "item_completed") this.onItem(record.item);
+    else if (record.type === "token_count") this.rateLimits = record.rate_limits;
+    else if (record.type === "token_usage_record") {
+      this.unseen = false;
+      this.outlets.emit({ type: "memo", memo: record.thread_token_usage.input_tokens });
+    } else if (record.turn_id === this.newest) this.onEnd(record);
+  }
+
+  outcome(): Ending | null {
+    const { ending, reminder } = this;
+    this.subagents.catchUp(this.sessionsDir);
+    if (ending === null || (this.subagents.anyRunning && ending.status !== "failed")) return null;
+    if (reminder === null) return ending;
+    this.ending = null;
+    this.reminder = null;
+    this.outlets.say(reminder);
+    return null;
+  }
+
+  answer(answer: Answer): void {
+    this.approvals.answer(answer);
+  }
+
+  /** The rollout says nothing of retries. */
+  glance(screen: string): Ending | null {
+    const rejection = keyRejectionOn(screen);
+    return rejection === null ? null : { status: "blocked", blocked: blockedOn("login", rejection), text: null };
+  }
+
+  /** A hook can be heard before the records of earlier turns are read, so only a new id begins a turn. */
+  private begin(turnId: string): void {
+    if (this.turnIds.has(turnId)) return;
+    this.turnIds.add(turnId);
+    this.newest = turnId;
+    this.ending = null;
+    this.reminder = null;
+    this.outlets.emit({ type: "activity", activity: "thinking" });
+  }
+
+  private onAnyThread(record: TurnRecord): void {
+    this.narrator.count(record);
+    this.subagents.notice(record);
+    if (record.type === "turn_aborted") this.approvals.withdraw(record.turn_id);
+  }
+
+  private onItem(item: TurnItem): void {
+    if (item.type === "UserMessage") {
+      this.reply = new Reply();
+      this.unseen = true;
+    } else if (item.type === "AgentMessage") {
+      const text = item.content.map((part) => part.text).join("");
+      this.unseen = false;
+      this.reply?.add({ ...item, text });
+      this.outlets.emit({ type: "message", text });
+    }
+  }
+
+  private onEnd(record: Extract<TurnRecord, { type: "task_complete" | "turn_aborted" }>): void {
+    if (record.type === "turn_aborted") this.ending = { status: "interrupted" };
+    else if (record.error || this.reply === null) this.ending = this.failed(record.error ?? PROMPT_BLOCKED);
+    else {
+      this.ending = this.reply.ending();
+      this.subagents.catchUp(this.sessionsDir);
+      if (this.outlets.byPerson) return;
+      // Codex doesn't wake a parent whose subagents outlast its turn, so their work would be missing from the answer.
+      if (this.subagents.anyRunning) this.reminder = AFTER_SUBAGENTS;
+      else if (this.unseen) this.reminder = AFTER_LATE_MESSAGE;
+    }
+  }
+
+  private failed(error: TurnError): Ending {
+    return endingOfError(error, this.rateLimits, this.launch.env.TZ);
+  }
+}

@@ -1,0 +1,47 @@
+import type { Key } from "../../../os/keyboard.js";
+import { MAX_LOGIN_REJECTIONS } from "../errors.js";
+
+const RULE = /^\u2500+$/;
+const PLACEHOLDER = "Ask Codex to do anything";
+/** orcr has the status line, under the box, begin with the thread's id. */
+const THREAD_ID = /^ *[0-9a-f]{8}-[0-9a-f]{4}-/;
+const KEY_REJECTED = /^. Reconnecting\.\.\. (\d+)\/\d+ \(.*\n *\u2514 (Unexpected status 401.*(?:\n +\S.*)*)\s*$/m;
+
+/** Backspace joins lines, and leaves the shell mode that a typed `!` has entered. */
+const CLEAR_LINE: Key[] = ["ctrl+k", "ctrl+u", "backspace"];
+
+/**
+ * Several lines' worth, so that blank lines can't hide the progress. The space is for the text that follows: in a
+ * paste of over 1,000 characters Codex looks for a slash command past any space that was pasted.
+ */
+export const CLEARING_KEYS: Key[] = [...Array.from({ length: 8 }, () => CLEAR_LINE).flat(), "space"];
+
+/**
+ * Codex draws a box while it is still starting, and may then put a dialog in its place, where Enter would trust the
+ * folder or change the model. So a box counts only once it has a thread.
+ */
+export function draftOn(screen: string): string | null {
+  const { box, below } = split(screen);
+  // In a search of its history, what is pasted would become the query.
+  if (!THREAD_ID.test(below) || below.includes("reverse-i-search")) return null;
+  const draft = (box.startsWith("!") ? box : box.slice(1)).trim();
+  return draft === PLACEHOLDER ? "" : draft;
+}
+
+/** The API's words, if Codex is retrying a key that has been rejected often enough. */
+export function keyRejectionOn(screen: string): string | null {
+  const { above } = split(screen);
+  const found = KEY_REJECTED.exec(above);
+  // Only the last thing above the box is Codex's own status. Anything earlier may be a quotation.
+  if (!found || !above.endsWith(found[0]) || Number(found[1]) < MAX_LOGIN_REJECTIONS) return null;
+  return (found[2] ?? "").replace(/\s+/g, " ");
+}
+
+/** The prompt box lies between the last two rules. */
+function split(screen: string): { above: string; box: string; below: string } {
+  const lines = screen.split("\n").map((line) => line.trimEnd());
+  const [top, bottom] = lines.flatMap((line, index) => (RULE.test(line) ? [index] : [])).slice(-2);
+  const part = (from: number, to?: number): string => lines.slice(from, to).join("\n");
+  if (top === undefined || bottom === undefined) return { above: "", box: "", below: "" };
+  return { above: part(0, top).trimEnd(), box: part(top + 1, bottom), below: part(bottom + 1) };
+}

@@ -1,0 +1,67 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { parseJson } from "../../../os/lines.js";
+import { Tail } from "../../../os/tail.js";
+import { readTurnRecord, type TurnRecord } from "./records.js";
+
+interface Subagent {
+  /** Null until Codex has written it. */
+  rollout: Tail | null;
+  running: boolean;
+  /** Whether the records being read are of work that this turn asked for. */
+  relevant: boolean;
+}
+
+/** Follows Codex's own subagents, each of which has a rollout to itself. */
+export class Subagents {
+  private readonly byThread = new Map<string, Subagent>();
+
+  constructor(
+    /** The ids of the agent's own turns. */
+    private readonly roots: ReadonlySet<string>,
+    private readonly onRecord: (record: TurnRecord) => void,
+  ) {}
+
+  get anyRunning(): boolean {
+    return [...this.byThread.values()].some(({ running }) => running);
+  }
+
+  /** The rollout of one that is running. The turn can't end before it does. */
+  get awaited(): string | undefined {
+    return [...this.byThread.values()].find(({ running }) => running)?.rollout?.path;
+  }
+
+  /** Takes any thread's record, in which a subagent may be started or given more work. */
+  notice(record: TurnRecord): void {
+    if (record.type !== "item_completed" || record.item.type !== "SubAgentActivity") return;
+    const { kind, agent_thread_id: id } = record.item;
+    if (!this.byThread.has(id)) this.byThread.set(id, { rollout: null, running: kind === "started", relevant: false });
+  }
+
+  catchUp(sessionsDir: string): void {
+    for (const [id, subagent] of this.byThread) {
+      subagent.rollout ??= findRollout(sessionsDir, id);
+      for (const line of subagent.rollout?.lines() ?? []) {
+        const record = readTurnRecord(parseJson(line.toString()));
+        if (record) this.read(subagent, record);
+      }
+    }
+  }
+
+  private read(subagent: Subagent, record: TurnRecord): void {
+    if (record.type === "task_started") {
+      // A rollout may begin with a copy of the parent's turns.
+      subagent.relevant = this.roots.has(record.root_turn_id ?? "") && !this.roots.has(record.turn_id);
+      subagent.running ||= subagent.relevant;
+    }
+    if (!subagent.relevant) return;
+    if (record.type === "task_complete" || record.type === "turn_aborted") subagent.running = false;
+    this.onRecord(record);
+  }
+}
+
+function findRollout(sessionsDir: string, id: string): Tail | null {
+  const names = readdirSync(sessionsDir, { recursive: true, encoding: "utf8" });
+  const name = names.find((one) => one.endsWith(`-${id}.jsonl`));
+  return name === undefined ? null : new Tail(join(sessionsDir, name), 0);
+}

@@ -1,0 +1,68 @@
+import { z } from "zod/v3";
+import { OrcrError } from "../../../contract/errors.js";
+import type { Launch } from "../../session.js";
+import type { AppServer } from "../app-server.js";
+import { type Overrides, type UserConfig, userConfigSchema } from "../settings.js";
+import { isNewTask } from "../thread.js";
+import { withServer } from "../with-server.js";
+import { configFlags } from "./flags.js";
+
+/** What only Codex knows, and its TUI's command line has to say. */
+export interface Survey {
+  user: UserConfig;
+  statusLine: string[] | null;
+  /** Whether the user has marked the cwd, or a folder above it, as untrusted. */
+  distrusted: boolean;
+  /** The value of `hooks.state` that trusts the launch's own hooks, and no others. */
+  hookTrust: Overrides;
+  /** By model, the successor that Codex would offer. */
+  upgrades: Record<string, string>;
+  /** Null if the TUI is to start a thread itself. */
+  threadId: string | null;
+}
+
+const projectsSchema = z.record(z.object({ trust_level: z.string().nullish() })).default({});
+const configSchema = z.object({
+  config: userConfigSchema.extend({ tui: z.object({ status_line: z.array(z.string()).nullish() }).nullish() }),
+  layers: z.array(z.object({ config: z.object({ projects: projectsSchema }) })),
+});
+const hookSchema = z.object({ key: z.string(), source: z.string(), currentHash: z.string() });
+const hooksSchema = z.object({ data: z.array(z.object({ hooks: z.array(hookSchema) })) });
+const modelsSchema = z.object({ data: z.array(z.object({ model: z.string(), upgrade: z.string().nullish() })) });
+const startedSchema = z.object({ thread: z.object({ id: z.string() }) });
+
+/** Asks an app server that has the overrides `given`, `hookCount` hooks among them. */
+export function survey(launch: Launch, given: Overrides, hookCount: number): Promise<Survey> {
+  const { cwd, session } = launch;
+  return withServer({ ...launch, command: [...launch.command, ...configFlags(given)] }, async (server) => {
+    const [{ config, layers }, hooks, models] = await Promise.all([
+      server.call("config/read", { cwd, includeLayers: true }).then(configSchema.parse),
+      server.call("hooks/list", { cwds: [cwd] }).then(hooksSchema.parse),
+      server.call("model/list", { includeHidden: true }).then(modelsSchema.parse),
+    ]);
+    const own = hooks.data.flatMap((entry) => entry.hooks).filter(({ source }) => source === "sessionFlags");
+    if (own.length < hookCount) throw hooksForbidden();
+    const projects = layers.flatMap((layer) => Object.entries(layer.config.projects));
+    return {
+      user: config,
+      statusLine: config.tui?.status_line ?? null,
+      distrusted: projects.some(([path, one]) => one.trust_level === "untrusted" && `${cwd}/`.startsWith(`${path}/`)),
+      hookTrust: Object.fromEntries(own.map(({ key, currentHash }) => [key, { trusted_hash: currentHash }])),
+      upgrades: Object.fromEntries(models.data.flatMap(({ model, upgrade }) => (upgrade ? [[model, upgrade]] : []))),
+      threadId: session.mode === "resume" ? session.id : isNewTask(launch) ? await createTask(server, launch) : null,
+    };
+  });
+}
+
+/** The TUI can't be given a name for its thread, but it can resume one that has a name and no turn. */
+async function createTask(server: AppServer, { label }: Launch): Promise<string> {
+  const { thread } = startedSchema.parse(await server.call("thread/start", { sandbox: "read-only" }));
+  await server.call("thread/name/set", { threadId: thread.id, name: label });
+  return thread.id;
+}
+
+function hooksForbidden(): OrcrError {
+  return new OrcrError("unsupported", "This Codex doesn't allow the hooks by which orcr follows its TUI.", {
+    hint: "Use --host headless.",
+  });
+}
