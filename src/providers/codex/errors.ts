@@ -7,9 +7,6 @@ import type { Ending } from "../session.js";
 import { CallRefused } from "./app-server.js";
 import type { RateLimits, TurnError } from "./notifications.js";
 
-/** Codex would retry a rejected key for 7 seconds. This many rejections leave it time to refresh a token. */
-export const MAX_LOGIN_REJECTIONS = 3;
-
 /** For a turn that Codex calls completed although the prompt never entered the conversation. */
 export const PROMPT_BLOCKED: TurnError = { message: "it didn't take the prompt; a hook may have blocked it" };
 

@@ -2,30 +2,15 @@ import { OrcrError } from "../../contract/errors.js";
 import { Channel } from "../../os/channel.js";
 import type { Answer, Ending, Launch, Message, Session, SessionEvent } from "../session.js";
 import { exitFailure } from "../stdio-process.js";
+import { ApiErrors } from "./api-errors.js";
 import { AppServer, CallRefused, type Incoming } from "./app-server.js";
 import { Deliveries } from "./deliveries.js";
-import {
-  describeError,
-  endingOfError,
-  failureOfThrown,
-  isLoginError,
-  MAX_LOGIN_REJECTIONS,
-  PROMPT_BLOCKED,
-} from "./errors.js";
+import { describeError, failureOfThrown, PROMPT_BLOCKED } from "./errors.js";
 import { Holds } from "./holds.js";
 import { effectsOf, eventsOfEnd, eventsOfStart } from "./items.js";
-import { Meter } from "./meter.js";
-import {
-  type Item,
-  type Notification,
-  type RateLimits,
-  readNotification,
-  type Turn,
-  type TurnError,
-} from "./notifications.js";
-import { Refusals } from "./refusals.js";
+import { type Item, type Notification, readNotification, type Turn, type TurnError } from "./notifications.js";
 import { Reply } from "./reply.js";
-import { sandboxOf } from "./settings.js";
+import { Tally } from "./tally.js";
 import { inject, isOversized, openThread, startTurn, type Thread } from "./thread.js";
 import { Turns } from "./turns.js";
 
@@ -34,10 +19,10 @@ export class CodexSession implements Session {
   readonly events = new Channel<SessionEvent>();
   private readonly server: AppServer;
   private readonly holds: Holds;
-  private readonly meter = new Meter();
+  private readonly errors: ApiErrors;
+  private readonly tally: Tally;
   private readonly turns = new Turns();
   private readonly deliveries = new Deliveries((event) => this.events.push(event));
-  private refusals: Refusals | null = null;
   private thread: Thread | null = null;
   private phase: "new" | "starting" | "running" | "awaiting_subagents" | "ended" = "new";
   private reply: Reply | null = null;
@@ -46,12 +31,12 @@ export class CodexSession implements Session {
   /** Whether that message is one that Codex would summarise, if it doesn't fit, rather than refuse. */
   private oversized = false;
   private interrupting = false;
-  private loginRejections = 0;
-  private rateLimits: RateLimits | null = null;
 
   constructor(private readonly launch: Launch) {
     this.server = new AppServer(launch, (incoming) => this.guard(async () => this.receive(incoming)));
     this.holds = new Holds(this.server, (event) => this.events.push(event));
+    this.errors = new ApiErrors(launch.env.TZ);
+    this.tally = new Tally(launch, (event) => this.events.push(event));
     void this.server.exited.then((exit) => {
       this.deliveries.forgetOffered();
       this.end({ status: "failed", failure: exitFailure("codex", exit), reported: false });
@@ -89,12 +74,7 @@ export class CodexSession implements Session {
     const thread = await openThread(this.server, this.launch, prompt.text);
     if (this.phase !== "starting") return;
     this.thread = thread;
-    // A resume replays the thread's total, unless it is a fork that has had no turn. Its source's memo has it.
-    const { memo } = this.launch;
-    if (typeof memo === "number") this.meter.inherit(thread.id, this.meter.totalOf(thread.id) ?? memo);
-    if (thread.path !== null && sandboxOf(this.launch) === "read-only") {
-      this.refusals = new Refusals(thread.path, (use) => this.events.push({ type: "denied", ...use }));
-    }
+    this.tally.open(thread);
     this.events.push({ type: "session", id: thread.id, model: thread.model });
     await this.start();
   }
@@ -154,10 +134,8 @@ export class CodexSession implements Session {
         break;
       case "thread/tokenUsage/updated": {
         const { threadId, turnId, tokenUsage } = notification;
-        if (this.turns.runningIn(threadId) !== turnId) this.meter.inherit(threadId, tokenUsage.total.inputTokens);
-        const usage = this.meter.count(threadId, tokenUsage);
-        if (usage) this.events.push(usage);
-        if (usage && own) this.onModelResponse();
+        const counted = this.tally.count(threadId, tokenUsage, this.turns.runningIn(threadId) === turnId);
+        if (counted && own) this.onModelResponse();
         break;
       }
       case "error":
@@ -167,7 +145,7 @@ export class CodexSession implements Session {
         this.events.push({ type: "notice", message: notification.message });
         break;
       case "account/rateLimits/updated":
-        this.rateLimits = notification.rateLimits;
+        this.errors.rateLimits = notification.rateLimits;
         break;
       case "serverRequest/resolved":
         this.holds.withdraw(notification.requestId);
@@ -211,15 +189,14 @@ export class CodexSession implements Session {
   private onModelResponse(): void {
     this.unseen = false;
     this.oversized = false;
-    this.loginRejections = 0;
-    this.guard(async () => this.refusals?.look());
+    this.errors.recover();
+    this.guard(() => this.tally.findRefusals());
   }
 
   private onRetry(error: TurnError): void {
     this.events.push({ type: "notice", message: describeError(error) });
-    if (isLoginError(error) && ++this.loginRejections >= MAX_LOGIN_REJECTIONS) {
-      this.fail({ ...error, message: error.additionalDetails ?? error.message, additionalDetails: null });
-    }
+    const hopeless = this.errors.endingOfRetry(error);
+    if (hopeless) this.end(hopeless);
   }
 
   private onTurnCompleted({ status, error }: Turn): void {
@@ -237,21 +214,17 @@ export class CodexSession implements Session {
   }
 
   private fail(error: TurnError): void {
-    this.end(endingOfError(error, this.rateLimits, this.launch.env.TZ));
+    this.end(this.errors.endingOf(error));
   }
 
   private end(ending: Ending): void {
     if (this.phase === "ended") return;
     this.phase = "ended";
     this.deliveries.returnAll();
-    const total = this.thread ? this.meter.totalOf(this.thread.id) : undefined;
-    if (total !== undefined) this.events.push({ type: "memo", memo: total });
-    const finish = (): void => {
+    void this.tally.close().then(() => {
       this.events.push({ type: "ended", ending });
       this.events.close();
-    };
-    if (this.refusals) this.refusals.look().then(finish, finish);
-    else finish();
+    });
   }
 
   private turnId(): string | null {

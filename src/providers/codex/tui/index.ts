@@ -17,7 +17,7 @@ export const tui: Tui = {
   dialogs: { login: /Sign in with ChatGPT/ },
   follow: (launch, outlets) => new CodexReader(launch, outlets),
   endingOfExit(exit) {
-    const missing = /No saved session found with ID ([\w-]+)/.exec(exit.stderr)?.[1];
+    const missing = /(?:No saved session found with ID|no rollout found for thread id) ([\w-]+)/.exec(exit.stderr)?.[1];
     const failure = missing ? failureOfThrown(gone(missing, "it has no rollout")) : exitFailure("codex", exit);
     return { status: "failed", failure, reported: missing !== undefined };
   },

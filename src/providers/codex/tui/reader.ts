@@ -3,8 +3,8 @@ import { z } from "zod/v3";
 import { blockedOn } from "../../../contract/blocked.js";
 import type { Answer, Ending, Launch } from "../../session.js";
 import type { Hook, Outlets, TurnReader } from "../../tui.js";
-import { endingOfError, PROMPT_BLOCKED } from "../errors.js";
-import type { RateLimits, TurnError } from "../notifications.js";
+import { ApiErrors } from "../api-errors.js";
+import { PROMPT_BLOCKED } from "../errors.js";
 import { Reply } from "../reply.js";
 import { readRolloutEntry } from "../rollout.js";
 import { Approvals } from "./approvals.js";
@@ -22,6 +22,7 @@ const promptSchema = z.object({ turn_id: z.string(), transcript_path: z.string()
 /** Reads one of orcr's turns, which may take several of Codex's own, from the rollout. */
 export class CodexReader implements TurnReader {
   private readonly turnIds = new Set<string>();
+  private readonly errors: ApiErrors;
   private readonly narrator: Narrator;
   private readonly approvals: Approvals;
   private readonly subagents: Subagents;
@@ -34,12 +35,12 @@ export class CodexReader implements TurnReader {
   private unseen = false;
   /** What the agent must be told before its ending can count. */
   private reminder: string | null = null;
-  private rateLimits: RateLimits | null = null;
 
   constructor(
-    private readonly launch: Launch,
+    launch: Launch,
     private readonly outlets: Outlets,
   ) {
+    this.errors = new ApiErrors(launch.env.TZ);
     this.narrator = new Narrator(launch, outlets.emit);
     this.approvals = new Approvals(outlets.emit);
     this.subagents = new Subagents(this.turnIds, (record) => this.onAnyThread(record));
@@ -67,7 +68,7 @@ export class CodexReader implements TurnReader {
     this.onAnyThread(record);
     if (record.type === "task_started") this.begin(record.turn_id);
     else if (record.type === "item_completed") this.onItem(record.item);
-    else if (record.type === "token_count") this.rateLimits = record.rate_limits;
+    else if (record.type === "token_count") this.errors.rateLimits = record.rate_limits;
     else if (record.type === "token_usage_record") {
       this.unseen = false;
       this.outlets.emit({ type: "memo", memo: record.thread_token_usage.input_tokens });
@@ -125,7 +126,7 @@ export class CodexReader implements TurnReader {
 
   private onEnd(record: Extract<TurnRecord, { type: "task_complete" | "turn_aborted" }>): void {
     if (record.type === "turn_aborted") this.ending = { status: "interrupted" };
-    else if (record.error || this.reply === null) this.ending = this.failed(record.error ?? PROMPT_BLOCKED);
+    else if (record.error || this.reply === null) this.ending = this.errors.endingOf(record.error ?? PROMPT_BLOCKED);
     else {
       this.ending = this.reply.ending();
       this.subagents.catchUp(this.sessionsDir);
@@ -134,9 +135,5 @@ export class CodexReader implements TurnReader {
       if (this.subagents.anyRunning) this.reminder = AFTER_SUBAGENTS;
       else if (this.unseen) this.reminder = AFTER_LATE_MESSAGE;
     }
-  }
-
-  private failed(error: TurnError): Ending {
-    return endingOfError(error, this.rateLimits, this.launch.env.TZ);
   }
 }

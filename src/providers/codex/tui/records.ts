@@ -28,7 +28,11 @@ const UNREADABLE = { message: "it gave an error that orcr can't read" };
 const turn = { turn_id: z.string() };
 const recordSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("task_started"), ...turn, root_turn_id: z.string().nullish() }),
-  z.object({ type: z.literal("task_complete"), ...turn, error: camelCased(turnErrorSchema.nullish().catch(UNREADABLE)) }),
+  z.object({
+    type: z.literal("task_complete"),
+    ...turn,
+    error: camelCased(turnErrorSchema.nullish().catch(UNREADABLE)),
+  }),
   z.object({ type: z.literal("turn_aborted"), ...turn }),
   z.object({ type: z.literal("item_completed"), ...turn, item: itemSchema }),
   z.object({ type: z.literal("token_count"), rate_limits: camelCased(rateLimitsSchema) }),

@@ -1,5 +1,5 @@
 import type { Key } from "../../../os/keyboard.js";
-import { MAX_LOGIN_REJECTIONS } from "../errors.js";
+import { MAX_LOGIN_REJECTIONS } from "../api-errors.js";
 
 const RULE = /^\u2500+$/;
 const PLACEHOLDER = "Ask Codex to do anything";
