@@ -1,9 +1,11 @@
 import { statSync } from "node:fs";
-import type { Manifest } from "../contract/manifest.js";
+import { z } from "zod/v3";
+import { type Manifest, manifestSchema } from "../contract/manifest.js";
 import { CAPABILITIES, type Capability, HOSTS } from "../contract/vocabulary.js";
 import { crypto } from "../os/builtins.js";
 import { filterEnvironment } from "../os/environment.js";
 import { readOwnFile, writePrivateFile } from "../os/files.js";
+import { parseJson } from "../os/lines.js";
 import { onErrand } from "../providers/errand.js";
 import type { Probe, Provider, Support } from "../providers/provider.js";
 import { findCommand } from "../providers/registry.js";
@@ -13,6 +15,13 @@ import type { Call } from "./call.js";
 
 const CACHE_MS = 3_600_000;
 const UNKNOWN: Probe = { version: null, loggedIn: null, models: null, efforts: null };
+
+const { shape } = manifestSchema.schema;
+const cacheSchema = z.object({
+  key: z.string(),
+  at: z.number(),
+  probe: z.object({ version: shape.version, loggedIn: shape.logged_in, models: shape.models, efforts: shape.efforts }),
+});
 
 export async function manifestOf(call: Call, provider: Provider, { refresh }: { refresh: boolean }): Promise<Manifest> {
   const { config, store, sandboxed } = call.runtime;
@@ -54,10 +63,12 @@ async function probe(
   const facts = [command, statSync(command[0] ?? "").mtimeMs, Object.entries(settled).sort()];
   const key = crypto().createHash("sha256").update(JSON.stringify(facts)).digest("hex");
   const file = runtime.home.path("cache", `provider-${provider.name}.json`);
-  const cached: { key: string; at: number; probe: Probe } | null = JSON.parse(readOwnFile(file) ?? "null");
+  // A power cut can leave it half written.
+  const cached = cacheSchema.safeParse(parseJson(readOwnFile(file) ?? "")).data;
   if (!refresh && cached?.key === key && Math.abs(Date.now() - cached.at) < CACHE_MS) return cached.probe;
   const fresh = await onErrand({ command, env, cwd: runtime.home.root }, provider.probe);
-  // Someone who is told to log in will, and then asks again.
-  if (fresh.loggedIn !== false) writePrivateFile(file, JSON.stringify({ key, at: Date.now(), probe: fresh }));
+  // Someone who finds it logged out or silent will mend that, and then asks again.
+  if (fresh.loggedIn !== false && fresh.version !== null)
+    writePrivateFile(file, JSON.stringify({ key, at: Date.now(), probe: fresh }));
   return fresh;
 }
