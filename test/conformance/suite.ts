@@ -10,7 +10,7 @@ import { permissionChecks } from "./checks/permissions.js";
 import { promptChecks } from "./checks/prompts.js";
 import { questionChecks } from "./checks/questions.js";
 import { steeringChecks } from "./checks/steering.js";
-import type { Subject } from "./subjects.js";
+import { MOCK, type Subject } from "./subjects.js";
 import { type Claim, type Host, machineFor, type Trial } from "./trial.js";
 
 const CHECKS = [
@@ -41,7 +41,10 @@ export async function conform(subject: Subject, host: Host) {
       host.createWorld(machineFor(subject, { ...options, config: { host: host.name, ...options.config } })),
   };
   const spared = subject.claimsOnly && process.env.CONFORMANCE !== "full";
-  const checks = CHECKS.filter(({ needs = [], general }) => needs.every(trial.claims) && !(general && spared));
+  const checks = CHECKS.filter(
+    ({ needs = [], general, scriptedModel }) =>
+      needs.every(trial.claims) && !(general && spared) && !(scriptedModel && subject === MOCK),
+  );
 
   describe(`${subject.provider} on ${host.name}`, () => {
     test("each claim of its manifest has a check", () => {

@@ -32,6 +32,8 @@ export interface Check {
   covers?: Claim[];
   /** Whether it tests what holds for every provider, rather than a claim. */
   general?: boolean;
+  /** Whether it needs the scripted model's wits, which the mock lacks. */
+  scriptedModel?: boolean;
   run(trial: Trial): Promise<void>;
 }
 

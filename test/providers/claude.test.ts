@@ -1,4 +1,4 @@
-import { cpSync, readFileSync, rmSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { expect, test } from "vitest";
 import { OUTPUT_TOOL } from "../../src/providers/claude/content.js";
@@ -37,7 +37,9 @@ test("a subscription's usage limit says when it lifts, and no login at all is lo
     });
     return true;
   };
-  await world.fails("login_required", "agent ask --name a hello", { env: { ANTHROPIC_API_KEY: undefined } });
+  const keyless = { env: { ANTHROPIC_API_KEY: undefined } };
+  expect((await world.ok("providers claude", keyless)).providers).toMatchObject([{ logged_in: false }]);
+  await world.fails("login_required", "agent ask --name a hello", keyless);
   const env = { ANTHROPIC_API_KEY: undefined, CLAUDE_CODE_OAUTH_TOKEN: "dummy-token" };
   const { error } = await world.fails("rate_limited", "agent resume a hello", { env });
   expect(error.details.resets_at).toBe(new Date(reset * 1000).toISOString());
@@ -79,19 +81,6 @@ test("several questions are answered at once, one with several choices", async (
   expect(blocked.questions).toMatchObject([{ multiple: false }, { multiple: true }]);
   const { text } = await world.ok("agent answer a --answers", '{"q1": "Mauve", "q2": ["s", "L"]}');
   expect(text).toMatch(/Which colour\?.*Mauve.*Which sizes\?.*S, L/s);
-});
-
-test("a call that is approved after its process has gone runs without being asked about again", async () => {
-  const world = await setUp({ question_hold: 0 });
-  const file = join(world.home, "outside.txt");
-  await world.ok("agent ask --name a --permissions edit", `@write ${file} hello`);
-  await expect.poll(world.processes).toEqual([]);
-  world.model.intercept = ({ body }, response) => {
-    world.model.intercept = null;
-    anthropic.reply({ type: "write", file, text: "hello" }, response, body);
-    return true;
-  };
-  expect(await world.ok("agent answer a --allow")).toMatchObject({ status: "completed", files_changed: [file] });
 });
 
 test("an answer that keeps missing the schema is rejected like any other", async () => {
@@ -136,7 +125,7 @@ test("an agent and its fork keep their CLAUDE_CONFIG_DIR, and the transcript is 
   const [older, copy] = ["older", "copy"].map((folder) => join(home, "projects", folder, basename(path)));
   world.write(older, readFileSync(path, "utf8").replaceAll(/"timestamp":"\d{4}/g, '"timestamp":"2001'));
   expect((await world.ok("agent logs a")).path).toBe(path);
-  cpSync(path, copy);
+  world.write(copy, readFileSync(path));
   const { error } = await world.fails("transcript_unavailable", "agent logs a");
   expect(error.details.candidates).toEqual([path, copy]);
 

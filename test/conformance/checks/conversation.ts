@@ -90,9 +90,9 @@ async function useFork(trial: Trial, world: World, first) {
   expectSettingsSent(trial, world);
 }
 
-async function readLogs({ claims }: Trial, world: World, first) {
+async function readLogs({ claims, subject }: Trial, world: World, first) {
   if (!claims("transcript")) return void (await world.fails("unsupported", "agent logs team/a"));
-  const { messages } = await world.ok("agent logs team/a");
+  const { messages, path } = await world.ok("agent logs team/a");
   expect(messages.filter(({ role }) => role === "user").map(({ text }) => text)).toEqual([FIRST_PROMPT, "/clear"]);
   expect(messages.flatMap(({ tool_calls }) => tool_calls)).toHaveLength(2);
   expect(messages.slice(-3)).toMatchObject([
@@ -100,6 +100,9 @@ async function readLogs({ claims }: Trial, world: World, first) {
     { role: "user" },
     { role: "assistant", text: "/clear" },
   ]);
+  // A replay has no tokens. A file counts each of the four requests once, however many records it makes of one.
+  if (!subject.real || path === null) return;
+  expect(messages.flatMap(({ usage }) => usage?.input_tokens ?? [])).toEqual(Array(4).fill(TOKENS.input));
 }
 
 async function loseSession({ subject }: Trial, world: World) {

@@ -2,6 +2,9 @@ import { expect } from "vitest";
 import { kill } from "../../support/machine.js";
 import type { Check } from "../trial.js";
 
+const STRAY = `require("child_process").spawn("sleep", ["1000"], { detached: true, stdio: "ignore" });
+require("fs").writeFileSync("strayed", "");`;
+
 export const failureChecks: Check[] = [
   {
     name: "a bad key and a usage limit leave the agent able to go on, and any other API error fails it",
@@ -20,6 +23,18 @@ export const failureChecks: Check[] = [
       const { result, error } = await world.fails("agent_failed", "agent resume a", "@fail no such luck");
       expect(error.message).toContain("no such luck");
       expect(result).toMatchObject({ agent: { exit_reason: "failed" }, native_status: "failed", text: null });
+    },
+  },
+  {
+    name: "kill returns when the provider and its tools are gone, those in a session of their own too",
+    general: true,
+    async run({ setUp }) {
+      const world = await setUp();
+      world.write("stray.js", STRAY);
+      await world.ok("agent run --name a", "@sh node stray.js");
+      await expect.poll(() => world.exists("strayed")).toBe(true);
+      await world.ok("agent kill a");
+      expect(world.processes().filter(({ agent }) => agent === "a")).toEqual([]);
     },
   },
   {

@@ -19,12 +19,13 @@ const FLAGS: [Claim, ...string[]][] = [
 export const manifestChecks: Check[] = [
   {
     name: "it is found, at a version that its manifest lists as tested if it is the real thing",
-    async run({ setUp, subject }) {
+    async run({ setUp, subject, claims }) {
       const world = await setUp();
       const [manifest] = (await world.ok("providers", subject.provider)).providers;
       expect(manifest).toMatchObject({ installed: true, tested_versions: subject.real ? [manifest.version] : [] });
       expect(manifest.logged_in).not.toBe(false);
       if (subject.real) expect(manifest.models.length).toBeGreaterThan(0);
+      if (subject.real && claims("effort")) expect(manifest.efforts).toContain("low");
       expect(world.model.requests).toEqual([]);
     },
   },

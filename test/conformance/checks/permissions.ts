@@ -46,6 +46,24 @@ export const permissionChecks: Check[] = [
     },
   },
   {
+    name: "a call that is approved late runs without being asked about again, and the cwd and permissions still hold",
+    needs: ["edit", "approvals", "resume"],
+    general: true,
+    scriptedModel: true,
+    async run({ setUp, subject, host }) {
+      const world = await setUp({ config: { question_hold: 0 } });
+      world.mkdir("project");
+      const [first, second] = [`${world.home}/first.txt`, `${world.home}/second.txt`];
+      const script = [subject.overreach(first), "@write note.txt hello", subject.overreach(second)];
+      await world.ok("agent ask --name a --cwd project --permissions edit", script.join("\n"));
+      if (host === "headless") await expect.poll(world.processes).toEqual([]);
+
+      const { turn_number, blocked } = await world.ok("agent answer a --allow");
+      expect([turn_number, JSON.stringify(blocked?.input)]).toEqual([1, expect.stringContaining(second)]);
+      expect([first, "project/note.txt", second].map(world.exists)).toEqual([true, true, false]);
+    },
+  },
+  {
     name: "a tool that --allowed-tools leaves out changes nothing",
     needs: ["allowed_tools"],
     async run({ setUp }) {

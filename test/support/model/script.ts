@@ -22,14 +22,15 @@ export const TOKENS = { input: 100, cached: 40, output: 10 };
 
 /**
  * The scripted model obeys the mock provider's directives, so one prompt means the same on every provider. It adds
- * `@tool NAME JSON`, which calls any tool. It keeps no state: the
- * number of tool results says how far the script has got.
+ * `@tool NAME JSON`, which calls any tool. It keeps no state: the number of tool results says how far the script has
+ * got. Told to make a call again, it starts the script before over.
  */
 export function nextAction({ prompts, toolResults }: Conversation): { delayMs: number; action: Action } {
   const results = [...toolResults];
   const said: string[] = [];
   let delayMs = 0;
-  for (const { directive, argument } of parseScript((prompts.at(-1) ?? "").trim())) {
+  const script = prompts.findLast((prompt) => !prompt.includes("Make exactly that call again")) ?? "";
+  for (const { directive, argument } of parseScript(script.trim())) {
     const call = toolCall(directive, argument);
     if (call) {
       const result = results.shift();
