@@ -1,7 +1,6 @@
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import type { CallToolResult, JSONRPCRequest, ServerResult } from "@modelcontextprotocol/sdk/types.js";
 import type { Call } from "../agents/call.js";
-import { confined } from "../agents/rights.js";
 import { clip } from "../contract/clip.js";
 import { OrcrError } from "../contract/errors.js";
 import { choiceHint } from "../contract/suggest.js";
@@ -47,7 +46,7 @@ export async function show(call: Call): Promise<void> {
     { capabilities: { tools: {} }, instructions: instructionsFor(call.caller) },
   );
   server.fallbackRequestHandler = async (request, exchange): Promise<ServerResult> => {
-    if (request.method === "tools/list") return { tools: describeTools(verbs, { confined: !!confined(call.caller) }) };
+    if (request.method === "tools/list") return { tools: describeTools(verbs, call.caller) };
     if (request.method !== "tools/call") throw rpcError(METHOD_NOT_FOUND, "Method not found");
     const result = callTool(request, exchange);
     inFlight.add(result);

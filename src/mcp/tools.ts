@@ -1,5 +1,7 @@
 import type { Tool } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod/v3";
+import type { Caller } from "../agents/caller.js";
+import { confined } from "../agents/rights.js";
 import { durationSchema } from "../contract/duration.js";
 import { unwrap } from "../contract/issues.js";
 import { parametersOf } from "../verbs/shared/parameters.js";
@@ -7,6 +9,8 @@ import type { NamedVerb } from "../verbs/shared/verb.js";
 
 /** It has most of the parameters that verbs share, so it comes first and describes them for all. */
 const FIRST = "agent ask";
+/** The verbs that an agent is told of: those for delegating. The rest run the installation, or run programs. */
+const FOR_AGENTS = /^(agent|work|inbox|fanout|verify|providers)( |$)/;
 /** What an agent below `bypass` would only be refused. */
 const UNCONFINED_PARAMETERS = ["promptFile", "env", "check", "raw", "mcpConfig", "allow"];
 
@@ -22,10 +26,12 @@ export function toolVerbs(all: NamedVerb[]): Map<string, NamedVerb> {
 }
 
 /** A model reads this list with every request, so it says each thing once, and leaves the limits to the errors. */
-export function describeTools(verbs: Map<string, NamedVerb>, { confined }: { confined: boolean }): Tool[] {
+export function describeTools(verbs: Map<string, NamedVerb>, caller: Caller): Tool[] {
+  const listed = [...verbs].filter(([, verb]) => !caller.agent || FOR_AGENTS.test(verb.name));
+  const refused = confined(caller) ? UNCONFINED_PARAMETERS : [];
   const describedIn = new Map<string, string>();
-  return [...verbs].map(([name, verb]) => {
-    const parameters = parametersOf(verb).filter(({ key }) => !(confined && UNCONFINED_PARAMETERS.includes(key)));
+  return listed.map(([name, verb]) => {
+    const parameters = parametersOf(verb).filter(({ key }) => !refused.includes(key));
     const sources = new Set<string>();
     const properties = parameters.map(({ key, description, required }) => {
       const source = required ? undefined : describedIn.get(key + description);

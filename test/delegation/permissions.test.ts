@@ -69,6 +69,33 @@ describe("an agent below bypass", () => {
     expect((await start({ profile: "own" })).warnings).toEqual([expect.stringContaining("can't grant mcp__db")]);
   });
 
+  test("can't do so through a team, a run, config or the system either", async () => {
+    const world = await createWorld({ config: { max_live: 1 } });
+    const { as } = await working(world, "parent", "--permissions edit");
+    await world.ok("loop create nightly @yearly -- true");
+    world.onCleanUp(() => world.ok("loop rm nightly"));
+    const { call } = await connectMcp(world, as);
+    const beyond = [{ env: ["A=b"] }, { cwd: ".." }, { allowedTools: ["web"] }, { mcpConfig: { mcpServers: {} } }];
+    const tries: (readonly [string, Record<string, unknown>])[] = [
+      ...[...beyond, { check: "true" }, { raw: true }, { permissions: "bypass" }].map(
+        (input) => ["fanout", { items: ["a"], prompt: "{item}", ...input }] as const,
+      ),
+      ...beyond.map((input) => ["verify", { prompt: "hi", ...input }] as const),
+      ["workflow_run", { name: "mine", command: ["true"] }],
+      ["loop_create", { name: "mine", cron: "@yearly", command: ["true"] }],
+      ...["loop_run_start", "loop_pause", "loop_resume", "loop_rm"].map((tool) => [tool, { name: "nightly" }] as const),
+      ["config_set", { key: "max_live", value: 9 }],
+      ["config_set", { key: "profiles.mine.model", value: "m", project: true }],
+      ["config_unset", { key: "max_live" }],
+      ["prune", { olderThan: "1d" }],
+      ["skill_install", { project: true }],
+      ["tick", { print: true }],
+    ];
+    for (const [tool, input] of tries)
+      expect([tool, input, (await call(tool, input)).error?.code]).toEqual([tool, input, "not_permitted"]);
+    expect(await statuses(world)).toEqual({ parent: "working" });
+  });
+
   test("can't direct an agent with more rights, other than by mail to an ancestor", async () => {
     const world = await createWorld();
     const boss = await idle(world, "boss");

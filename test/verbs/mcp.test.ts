@@ -16,6 +16,17 @@ test("every verb that needs no terminal is a tool, and the list is short", async
   await expectGolden(world, "mcp.json", { instructions: client.getInstructions(), samples });
 });
 
+test("an agent is told only of the verbs for delegating, and below bypass of no input that it would be refused", async () => {
+  const world = await createWorld();
+  const { client } = await connectMcp(world, (await idle(world, "agent", "--permissions edit")).as);
+  const { tools } = await client.listTools();
+  const inputs = tools.map(
+    ({ name, inputSchema }) => `${name}: ${Object.keys(inputSchema.properties ?? {}).join(" ")}\n`,
+  );
+  await expectGolden(world, "mcp-agent-tools.txt", inputs.join(""));
+  expect(JSON.stringify(tools).length).toBeLessThan(17_000);
+});
+
 test("a tool returns the verb's envelope, and bad input is an error that the model can read", async () => {
   const world = await createWorld();
   const { call, client, child } = await connectMcp(world);
@@ -93,6 +104,7 @@ test("it reads no file for an agent below bypass, and never falls back to the ro
   await world.ok("agent mode agent read_only");
   for (const input of [{ promptFile: file }, { prompt: "hi", schema: file }, { prompt: "hi", mcpConfig: file }])
     expect((await call("agent_run", input)).error.message).toContain("read a file");
+  expect((await call("fanout", { items: file, prompt: "{item}" })).error.message).toContain("read a file");
   await world.ok("agent kill agent");
   await world.ok("agent rm agent");
   expect((await call("agent_run", { prompt: "hi" })).error.code).toBe("not_permitted");
