@@ -1,0 +1,111 @@
+import { expect, test } from "vitest";
+import { CLAUDE } from "../conformance/subjects.js";
+import { eventsOf } from "../conformance/trial.js";
+import { TOKENS } from "../support/model/script.js";
+import { setUp } from "./desk.js";
+import { HERDR, TMUX } from "./hosts.js";
+
+test("under bypass orcr accepts the folder's trust and no other dialog, and otherwise not even that", async () => {
+  const desk = await setUp(CLAUDE, TMUX);
+  desk.write("../.claude.json", JSON.stringify({ hasCompletedOnboarding: true }));
+  const [one, other] = [desk.mkdir("one"), desk.mkdir("other")];
+  expect(await desk.ok("agent ask --name a hello", { cwd: one })).toMatchObject({
+    delivery: "not_sent",
+    blocked: { kind: "unknown", message: expect.stringContaining("Do you want to use this API key?") },
+  });
+  expect(await desk.ok("agent answer a yes")).toMatchObject({ turn_number: 1, status: "completed", text: "hello" });
+
+  const { blocked } = await desk.ok("agent ask --name b --permissions edit hello", { cwd: other });
+  expect(blocked.questions[0].options).toMatchObject([{ label: "No, exit" }, { label: "Yes, I trust this folder" }]);
+  await desk.press("b", "down");
+  await expect.poll(() => desk.screen("b")).toContain("❯ Yes");
+  await desk.press("b", "enter");
+  await desk.untilTurn("b", { status: "completed", text: "hello" });
+});
+
+test("its prompt box completes, attaches and changes nothing, whatever the user's editor mode", async () => {
+  const desk = await setUp(CLAUDE, TMUX);
+  desk.write("../.claude/settings.json", JSON.stringify({ editorMode: "vim" }));
+  const image = desk.write("dot.gif", Buffer.from("R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw==", "base64"));
+  await desk.ok("agent run --name a --gc never", "@sleep 1h");
+  await desk.untilTurn("a", { delivery: "confirmed" });
+  // This Esc leaves no trace in the transcript, and puts the prompt back in the box.
+  expect(await desk.ok("agent interrupt a")).toMatchObject({ native_status: "interrupted" });
+
+  for (const prompt of ["nice :smile", `see ${image}`, "doctor", "!touch ran\n1\n2\n3\n4", "👨‍👩‍👧"]) {
+    expect((await desk.ok("agent resume a", prompt)).text).toBe(prompt);
+  }
+  for (const prompt of ["a\tb", "\u200b/clear"]) await desk.fails("unsupported", "agent resume a", prompt);
+  await desk.type("a", "@sleep 1h");
+  await desk.untilTurn("a", { origin: "person", delivery: "confirmed" });
+  await desk.ok("agent interrupt a");
+  await desk.press("a", "ctrl+u");
+  await desk.draft("a", "!touch ran");
+  expect((await desk.ok("agent resume a plum")).text).toBe("plum");
+  expect(desk.exists("ran")).toBe(false);
+});
+
+test("a turn outlasts Stop while there is background work, a queued message, or a user's hook that objects", async () => {
+  const desk = await setUp(CLAUDE, TMUX);
+  const objects = "[ -e object ] && rm object && echo '@say second thoughts' >&2 && exit 2; exit 0";
+  const hooks = { Stop: [{ hooks: [{ type: "command", command: objects }] }] };
+  desk.write("../.claude/settings.json", JSON.stringify({ hooks }));
+
+  const gate = desk.gate();
+  const call = { command: gate.prompt.replace("@sh ", ""), run_in_background: true };
+  await desk.ok("agent run --name a --gc auto", `@tool Bash ${JSON.stringify(call)}`);
+  await expect.poll(() => eventsOf(desk, "a", "notice"), { interval: 200 }).toHaveLength(1);
+  expect((await desk.agent("a")).status).toBe("working");
+  gate.open();
+  expect((await desk.ok("agent wait a")).turns).toMatchObject([
+    { turn_number: 1, status: "completed", usage: { output_tokens: 3 * TOKENS.output } },
+  ]);
+
+  desk.write("object", "");
+  expect((await desk.ok("agent resume a", "first thoughts")).text).toContain("second thoughts");
+
+  let release = () => {};
+  const held = new Promise<boolean>((resolve) => {
+    release = () => resolve(false);
+  });
+  desk.model.intercept = () => held;
+  await desk.ok("agent resume a --wait 0 slow");
+  await desk.untilTurn("a", { turn_number: 3, delivery: "confirmed" });
+  expect(await desk.ok("agent send a --now late")).toMatchObject({ disposition: "joined_turn" });
+  release();
+  expect((await desk.ok("agent wait a")).turns).toMatchObject([
+    { turn_number: 3, text: expect.stringContaining("late") },
+  ]);
+});
+
+test("a subagent's tokens and edits count, and so does a person's approval in the pane", async () => {
+  const desk = await setUp(CLAUDE, TMUX);
+  const task = { description: "A note", prompt: "@write note.txt hello", subagent_type: "general-purpose" };
+  const turn = await desk.ok("agent ask --name a --gc never --permissions edit", `@tool Agent ${JSON.stringify(task)}`);
+  expect(turn).toMatchObject({
+    files_changed: ["note.txt"],
+    usage: { output_tokens: desk.model.requests.length * TOKENS.output },
+  });
+
+  const gate = desk.gate();
+  expect((await desk.ok("agent resume a", `${gate.prompt}; node -v`)).blocked).toMatchObject({ kind: "permission" });
+  await expect.poll(() => desk.screen("a")).toContain("1. Yes");
+  await desk.press("a", "1");
+  await desk.untilTurn("a", { status: "running" });
+  gate.open();
+  expect((await desk.ok("agent wait a")).turns).toMatchObject([{ turn_number: 2, status: "completed" }]);
+});
+
+test("on herdr it takes turns and answers, and after a person's /clear orcr doesn't carry on as if nothing had happened", async () => {
+  const desk = await setUp(CLAUDE, HERDR);
+  const asked = await desk.ok("agent ask --name a --gc never", "@ask Which colour? | Red | Blue");
+  expect(asked).toMatchObject({ agent: { host: "herdr" }, blocked: { kind: "question" } });
+  expect((await desk.ok("agent answer a blue")).text).toContain("Blue");
+
+  await desk.type("a", "/clear ");
+  await expect.poll(() => desk.screen("a")).not.toContain("Which colour?");
+  await expect.poll(() => desk.sh("cat ~/.orcr/panes/*/payload.* | grep -c clear")).toMatchObject({ code: 0 });
+  await desk.fails("continuity_unverified", "agent resume a hello");
+  await desk.untilPlaces();
+  expect((await desk.ok("agent resume a --recover @recall")).text).toContain("Which colour?");
+});
