@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { CLAUDE } from "../conformance/subjects.js";
-import { eventsOf } from "../conformance/trial.js";
+import { eventsOf, lastRequest } from "../conformance/trial.js";
 import { TOKENS } from "../support/model/script.js";
 import { setUp } from "./desk.js";
 import { HERDR, TMUX } from "./hosts.js";
@@ -26,15 +26,18 @@ test("under bypass orcr accepts the folder's trust and no other dialog, and othe
 test("its prompt box completes, attaches and changes nothing, whatever the user's editor mode", async () => {
   const desk = await setUp(CLAUDE, TMUX);
   desk.write("../.claude/settings.json", JSON.stringify({ editorMode: "vim" }));
+  await desk.fails("unsupported", "agent ask --model claude-haiku-4-5 --effort low hello");
+  desk.write("note.txt", "xylophone");
   const image = desk.write("dot.gif", Buffer.from("R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw==", "base64"));
   await desk.ok("agent run --name a --gc never", "@sleep 1h");
   await desk.untilTurn("a", { delivery: "confirmed" });
   // This Esc leaves no trace in the transcript, and puts the prompt back in the box.
   expect(await desk.ok("agent interrupt a")).toMatchObject({ native_status: "interrupted" });
 
-  for (const prompt of ["nice :smile", `see ${image}`, "doctor", "!touch ran\n1\n2\n3\n4", "👨‍👩‍👧"]) {
+  for (const prompt of ["nice :smile", "see @note.txt", `see ${image}`, "doctor", "!touch ran\n1\n2\n3\n4", "👨‍👩‍👧"]) {
     expect((await desk.ok("agent resume a", prompt)).text).toBe(prompt);
   }
+  expect(lastRequest(desk)).not.toContain("xylophone");
   for (const prompt of ["a\tb", "\u200b/clear"]) await desk.fails("unsupported", "agent resume a", prompt);
   await desk.type("a", "@sleep 1h");
   await desk.untilTurn("a", { origin: "person", delivery: "confirmed" });

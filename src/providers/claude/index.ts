@@ -8,7 +8,7 @@ const MARKERS = [
   "AI_AGENT",
   "CLAUDE_(PID|EFFORT|PROJECT_DIR|ENV_FILE)",
   "CLAUDE_CODE_(CHILD|MESSAGING|PERSONS|STARTER)_\\w+",
-  "CLAUDE_CODE_(ENTRYPOINT|EXECPATH|SESSION_ID|SESSION_ATTENDED|SSE_PORT)",
+  "CLAUDE_CODE_(ENTRYPOINT|EXECPATH|SESSION_ID|SESSION_ATTENDED|SSE_PORT|DISABLE_FILE_MENTIONS)",
 ];
 
 const ON_EVERY_HOST: Capability[] = [
@@ -50,7 +50,7 @@ export const claude: Provider = {
     "A prompt that overflows the model's context window fails the turn.",
     "files_changed misses what shell commands change.",
     "cost_usd is Claude's estimate at API prices, also on a subscription.",
-    "In a pane a prompt can't hold tabs or invisible characters, and Claude attaches a file that it names as @path.",
+    "In a pane a prompt can't hold tabs or invisible characters, and @path attaches no file, even for a person.",
   ],
   markers: new RegExp(`^(${MARKERS.join("|")})$`),
   sandboxMarkers: [],

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { z } from "zod/v3";
 import { type Failure, failure } from "../../contract/errors.js";
 import type { Launch } from "../session.js";
-import { Connection } from "./connection.js";
+import { Connection, type Reply } from "./connection.js";
 import { OUTPUT_TOOL } from "./content.js";
 import { MODES, permissionArgs, permissionSettings } from "./permissions.js";
 import type { ClaudeRecord } from "./records.js";
@@ -62,18 +62,20 @@ export async function configure(connection: Connection, launch: Launch): Promise
       hint: "Pass other --permissions, or change the permissions in Claude's settings.",
     });
   }
-  // Claude would lower or drop an effort that the model lacks, and say nothing.
-  const applied = settingsSchema.safeParse(settings?.response).data?.applied;
-  if (applied && applied.effort !== launch.effort) {
-    return failure("unsupported", `claude's model ${applied.model} has no effort "${launch.effort}".`, {
-      hint: "`orcr providers claude` lists the efforts of each model.",
-    });
-  }
   const [broken] = Object.entries(serversSetSchema.safeParse(serversSet?.response).data?.errors ?? {});
-  if (!broken) return null;
+  if (!broken) return effortFailure(launch, settings);
   // Claude's reason is left out, since it may quote the server's URL or arguments.
   return failure("agent_failed", `claude could not connect to the MCP server "${broken[0]}".`, {
     hint: "Check that server's command or URL.",
+  });
+}
+
+/** Reads the reply to `get_settings`. Claude would lower or drop an effort that the model lacks, and say nothing. */
+export function effortFailure({ effort }: Launch, settings: Reply | null): Failure | null {
+  const applied = settingsSchema.safeParse(settings?.response).data?.applied;
+  if (!applied || applied.effort === effort) return null;
+  return failure("unsupported", `claude's model ${applied.model} has no effort "${effort}".`, {
+    hint: "`orcr providers claude` lists the efforts of each model.",
   });
 }
 

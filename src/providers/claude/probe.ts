@@ -3,7 +3,7 @@ import { parseJson } from "../../os/lines.js";
 import { settlesWithin } from "../../os/time.js";
 import { outputOf } from "../errand.js";
 import type { Installation, Probe } from "../provider.js";
-import { Connection, QUIET_ARGS } from "./connection.js";
+import { Connection, QUIET_ARGS, type Reply } from "./connection.js";
 import { EFFORTS } from "./settings.js";
 
 const PROBE_MS = 15_000;
@@ -27,12 +27,18 @@ export async function probe(installation: Installation): Promise<Probe> {
   };
 }
 
-async function listModels(installation: Installation): Promise<Probe["models"]> {
-  const connection = new Connection(installation, [...QUIET_ARGS, "--no-session-persistence"], () => {});
-  const initialized = connection.request("initialize");
-  await settlesWithin(initialized, PROBE_MS);
-  const reply = await Promise.race([initialized, null]);
+/** Starts Claude for one control request, with no session and no model request. Null if it doesn't reply. */
+export async function inquire(installation: Installation, subtype: string, args: string[] = []): Promise<Reply | null> {
+  const connection = new Connection(installation, [...QUIET_ARGS, "--no-session-persistence", ...args], () => {});
+  const asked = connection.request(subtype);
+  await settlesWithin(asked, PROBE_MS);
+  const reply = await Promise.race([asked, null]);
   await connection.process.stop({ busy: reply === null });
+  return reply;
+}
+
+async function listModels(installation: Installation): Promise<Probe["models"]> {
+  const reply = await inquire(installation, "initialize");
   const models = modelsSchema.safeParse(reply?.response).data?.models;
   return (
     models?.map(({ value: id, supportedEffortLevels: efforts }) => ({ id, default: id === "default", efforts })) ?? null

@@ -1,7 +1,9 @@
 import type { Launch } from "../../session.js";
+import { errorOf } from "../../stdio-process.js";
 import type { HookKind, Kit, TuiCommand } from "../../tui.js";
-import { instructionsDigest, invocation, serversOf } from "../launch.js";
+import { effortFailure, instructionsDigest, invocation, serversOf } from "../launch.js";
 import { permissionSettings } from "../permissions.js";
+import { inquire } from "../probe.js";
 
 const HOOKS: Record<string, HookKind> = {
   SessionStart: "note",
@@ -10,11 +12,14 @@ const HOOKS: Record<string, HookKind> = {
   Stop: "note",
   StopFailure: "note",
 };
+/** Claude would attach any file that a prompt, or an agent's mail, names as `@path`. */
+const PLAIN_TEXT = { CLAUDE_CODE_DISABLE_FILE_MENTIONS: "1" };
 /** Claude would give up on a held question after ten minutes. */
 const HOOK_TIMEOUT_S = 14 * 24 * 3600;
 
 export async function command(launch: Launch, { file, hooks }: Kit): Promise<TuiCommand> {
   const { args, env } = invocation(launch);
+  if (launch.effort !== null && launch.session.mode === "new") await requireEffort({ ...launch, env }, args);
   const settings = {
     ...permissionSettings(launch),
     // The caller has asked for bypass, and headless Claude doesn't ask again either.
@@ -29,7 +34,14 @@ export async function command(launch: Launch, { file, hooks }: Kit): Promise<Tui
     args.push(`--mcp-config=${file("mcp.json", JSON.stringify({ mcpServers: serversOf(launch) }))}`);
   }
   const memo = launch.session.mode === "new" ? instructionsDigest(launch) : undefined;
-  return { argv: [...launch.command, ...args], env, memo };
+  return { argv: [...launch.command, ...args], env: { ...env, ...(hooks && PLAIN_TEXT) }, memo };
+}
+
+/** The TUI can't be asked which effort it has applied, so a headless Claude is. */
+async function requireEffort(launch: Launch, args: string[]): Promise<void> {
+  const choices = args.filter((arg) => /^--(model|effort)=/.test(arg));
+  const refusal = effortFailure(launch, await inquire(launch, "get_settings", choices));
+  if (refusal) throw errorOf(refusal);
 }
 
 function drivenSettings(commands: Record<HookKind, string>): object {
