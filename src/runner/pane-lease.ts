@@ -2,7 +2,15 @@ import { createHash, randomUUID } from "node:crypto";
 import { rmSync, writeFileSync } from "node:fs";
 import { explicitVariables } from "../agents/environment-file.js";
 import { launchFor } from "../agents/launch.js";
-import { closePane, driverOf, findPane, movePane, withHostLock, withPaneLock } from "../agents/panes/chores.js";
+import {
+  closeHusks,
+  closePane,
+  driverOf,
+  findPane,
+  movePane,
+  withHostLock,
+  withPaneLock,
+} from "../agents/panes/chores.js";
 import { workspaceOf } from "../agents/panes/placement.js";
 import type { Runtime } from "../agents/runtime.js";
 import { transition } from "../agents/transition.js";
@@ -53,7 +61,7 @@ class PaneLease implements Lease {
     return withPaneLock(runtime, agent.id, async () => {
       const stale = runtime.store.panes.of(agent.id);
       if (stale) await closePane(runtime, stale);
-      return this.start(stale, signal);
+      return this.start(signal);
     });
   }
 
@@ -87,7 +95,7 @@ class PaneLease implements Lease {
     return this.live(row, { driver, progress });
   }
 
-  private async start(stale: PaneRow | null, signal: AbortSignal): Promise<LivePane> {
+  private async start(signal: AbortSignal): Promise<LivePane> {
     const { runtime } = this;
     const { agent, turn } = this.rows;
     const [id, host, workspace] = [randomUUID(), paneHost(agent.host), workspaceOf(agent)];
@@ -111,9 +119,7 @@ class PaneLease implements Lease {
     const driver = await openDriver(runtime.home, place, launch.env);
     const pane = await driver.create({ workspace, label: agent.path, cwd: launch.cwd, argv });
     this.update(row, { terminal: pane?.terminal ?? null });
-    // A session that was stopped has only now brought the old pane back, as a shell.
-    const husk = stale && (await findPane(runtime, driver, stale));
-    if (husk) await driver.close(husk);
+    await closeHusks(runtime, driver, place);
     return this.live(row, { driver, progress: UNREAD, memo: command.memo });
   }
 

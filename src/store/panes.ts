@@ -41,9 +41,21 @@ export interface Progress {
   transcript: { path: string; offset: number } | null;
 }
 
+/** A pane that was to be closed while its host was down, and that the host may bring back as a shell. */
+export type HuskRow = Pick<PaneRow, "id" | "label" | "place">;
+
+class Husks extends Table<HuskRow> {
+  in({ host, session }: Place): HuskRow[] {
+    return this.where("1").filter(({ place }) => place.host === host && place.session === session);
+  }
+}
+
 export class Panes extends Table<PaneRow> {
+  readonly husks: Husks;
+
   constructor(db: Database) {
     super(db, { name: "panes", json: ["place", "progress"], booleans: ["typed_to", "closing"] });
+    this.husks = new Husks(db, { name: "husks", json: ["place"] });
   }
 
   all(): PaneRow[] {

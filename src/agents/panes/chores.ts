@@ -43,16 +43,29 @@ export function driverOf({ home, ownEnvironment }: Runtime, { place }: Pick<Pane
 export async function closePane(runtime: Runtime, pane: PaneRow): Promise<void> {
   const folder = new PaneFolder(runtime.home, pane.id);
   const vanished = !(await stopTui(folder, pane.id));
+  let mayReturn = true;
   await despiteHost(async () => {
     const driver = await driverOf(runtime, pane);
     const found = vanished ? await findPane(runtime, driver, pane) : pane.terminal && { terminal: pane.terminal };
     if (found) await driver.close(found);
+    mayReturn = vanished && !found && pane.terminal !== null && (await driver.list()).length === 0;
   });
   rmSync(folder.root, { recursive: true, force: true });
   transition(runtime, (tx) => {
     tx.store.panes.remove(pane.id);
+    if (mayReturn) tx.store.panes.husks.insert({ id: pane.id, label: pane.label, place: pane.place });
     resumeCollection(tx, pane.agent_id);
   });
+}
+
+/** For when the session is known to be running. */
+export async function closeHusks(runtime: Runtime, driver: PaneDriver, place: Place): Promise<void> {
+  const { db, panes } = runtime.store;
+  for (const husk of panes.husks.in(place)) {
+    const found = await findPane(runtime, driver, { ...husk, terminal: null });
+    if (found) await driver.close(found);
+    if (found || !isBeingMade(runtime, husk)) db.write(() => panes.husks.remove(husk.id));
+  }
 }
 
 /** Puts the pane where its agent's status says. One that can't be moved stays, which harms nothing. */
@@ -73,14 +86,21 @@ export async function movePane(runtime: Runtime, pane: PaneRow): Promise<void> {
 }
 
 /** A host that has restarted has given its panes new terminals, so then the label is all that is left to go by. */
-export async function findPane({ store }: Runtime, driver: PaneDriver, row: PaneRow): Promise<Pane | undefined> {
+export async function findPane(
+  runtime: Runtime,
+  driver: PaneDriver,
+  row: Pick<PaneRow, "id" | "label" | "terminal">,
+): Promise<Pane | undefined> {
   const panes = await driver.list();
-  return (
-    panes.find(({ terminal }) => terminal === row.terminal) ??
-    panes.find(
-      ({ label, terminal }) => label === row.label && !store.panes.all().some((other) => other.terminal === terminal),
-    )
-  );
+  const same = panes.find(({ terminal }) => terminal === row.terminal);
+  if (same || isBeingMade(runtime, row)) return same;
+  const taken = runtime.store.panes.all().map(({ terminal }) => terminal);
+  return panes.find(({ label, terminal }) => label === row.label && !taken.includes(terminal));
+}
+
+/** Whether another pane has this label and no terminal yet, so that it can't be told from this one. */
+function isBeingMade({ store }: Runtime, { id, label }: Pick<PaneRow, "id" | "label">): boolean {
+  return store.panes.all().some((other) => other.id !== id && other.label === label && other.terminal === null);
 }
 
 async function doChore(runtime: Runtime, id: string): Promise<void> {

@@ -1,4 +1,4 @@
-// Neither table refers to agents: a row must outlive its agent's removal until its processes are gone.
+// None of these refers to agents: a row must outlive its agent's removal until its processes are gone.
 export const panes = `
 CREATE TABLE panes (
   id TEXT PRIMARY KEY,
@@ -14,6 +14,12 @@ CREATE TABLE panes (
   due_at INTEGER
 ) STRICT;
 CREATE INDEX panes_to_tend ON panes (due_at) WHERE due_at IS NOT NULL;
+
+CREATE TABLE husks (
+  id TEXT PRIMARY KEY,
+  label TEXT NOT NULL,
+  place TEXT NOT NULL
+) STRICT;
 
 CREATE TABLE attachments (
   id TEXT PRIMARY KEY,
