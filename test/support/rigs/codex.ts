@@ -13,6 +13,8 @@ feedback.enabled = false
 # These would fetch their catalogues from the vendor.
 features.apps = false
 features.plugins = false
+# The TUI would record this itself.
+tui.screen_reader_detection_done = true
 
 [model_providers.scripted]
 name = "scripted"
