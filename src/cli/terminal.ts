@@ -7,11 +7,12 @@ const FACES = {
 };
 
 export function terminalFor(output: Output, json: boolean): Terminal {
-  return {
+  const terminal: Terminal = {
     json,
     isInteractive: async () => [0, 1].every((await import("node:tty")).isatty) && process.env.TERM !== "dumb",
     print: (text) => output.print(text),
     readStdin: async (source) => (await import("../os/text.js")).readText(process.stdin, source),
-    show: async (face, call, options) => (await FACES[face]()).show(call, options),
+    show: async (face, call, options) => (await FACES[face]()).show(call, options, terminal),
   };
+  return terminal;
 }

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { writeSync } from "node:fs";
+import { constants } from "node:os";
 import type { Environment } from "./environment.js";
 
 export interface Foreground {
@@ -11,22 +12,28 @@ export interface Foreground {
 
 /** Leaves the alternate screen, shows the cursor, and turns off reports of the mouse, focus, pastes and key codes. */
 const RESET = "\x1b[?1049l\x1b[?25h\x1b[?1000;1002;1003;1004;1006;2004l\x1b[<u\x1b[>4m\x1b[m";
+/** A shell reports a death by signal as this plus the signal's number. */
+const SIGNALLED = 128;
 
-/** Lends this process's terminal to a program, and gives its exit code, or null if a signal ended it. */
-export async function runInForeground({
-  argv: [program = "", ...args],
-  env,
-  cwd = "/",
-}: Foreground): Promise<number | null> {
+/** Lends this process's terminal to a program, and gives its exit code as a shell would. `abort` asks it to end. */
+export async function runInForeground({ argv, env, cwd = "/" }: Foreground, abort?: AbortSignal): Promise<number> {
+  const [program = "", ...args] = argv;
   const child = spawn(program, args, { cwd, env, stdio: "inherit" });
-  // This process must outlast a closed terminal, to clear up after the program.
-  const hangUp = (): boolean => child.kill("SIGHUP");
-  process.on("SIGHUP", hangUp);
-  const [code] = (await once(child, "exit")) as [number | null];
+  abort?.addEventListener("abort", () => child.kill());
+  const [code, signal] = (await once(child, "exit")) as [number, NodeJS.Signals | null];
+  if (signal === null) return code;
   try {
-    if (code === null) writeSync(1, RESET);
+    writeSync(1, RESET);
   } catch {
     // The terminal has been closed.
   }
-  return code;
+  return SIGNALLED + constants.signals[signal];
+}
+
+/** Lets this process outlast its terminal, so that it can clear up. */
+export function trapHangUp(): Disposable & { signal: AbortSignal } {
+  const controller = new AbortController();
+  const abort = (): void => controller.abort();
+  process.on("SIGHUP", abort);
+  return { signal: controller.signal, [Symbol.dispose]: () => void process.off("SIGHUP", abort) };
 }

@@ -4,6 +4,7 @@ import { plural } from "../tree/format.js";
 import { entriesBelow } from "../tree/rows.js";
 import { loadVerb } from "../verbs/shared/catalog.js";
 import { invoke } from "../verbs/shared/invoke.js";
+import type { Terminal } from "../verbs/shared/verb.js";
 import type { VerbName } from "../verbs/table.js";
 import { approvalDialog } from "./dialogs/approval.js";
 import { QuestionsDialog } from "./dialogs/questions.js";
@@ -23,6 +24,7 @@ export class Actions {
   constructor(
     private readonly view: View,
     private readonly changed: () => void,
+    private readonly lendTerminal: <Result>(work: (terminal: Terminal) => Promise<Result>) => Promise<Result>,
   ) {}
 
   answer(): void {
@@ -58,6 +60,13 @@ export class Actions {
   }
 
   /** A run or a loop is paused. */
+  attach(): void {
+    const agent = this.selectedAgent();
+    if (!agent) return;
+    const visit = this.lendTerminal((terminal) => this.invoke("agent attach", { target: agent.id }, terminal));
+    this.report(visit, `Back from ${agent.path}.`);
+  }
+
   interrupt(): void {
     const { kind, id, path } = this.view.outline.selected?.entry ?? {};
     if (kind === "agent") this.run(`The turn of ${path} has ended.`, ["agent interrupt", { target: id }]);

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { OrcrError } from "../../contract/errors.js";
 import { LAUNCH_VARIABLE } from "../../contract/variables.js";
-import { type Foreground, runInForeground } from "../../os/foreground.js";
+import { type Foreground, runInForeground, trapHangUp } from "../../os/foreground.js";
 import { type Lock, takeLock } from "../../os/lock.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { AttachmentRow } from "../../store/attachments.js";
@@ -13,7 +13,7 @@ import { until } from "../until.js";
 const LOCK_WAIT_MS = 1000;
 
 /** How a person's time with an agent ended: the program's exit code, or what took the agent from them. */
-export type Parting = { code: number | null } | "displaced" | "ended";
+export type Parting = number | "displaced" | "ended";
 
 /** One person's hold on an agent. It is the newest attachment's, and lapses with the process that has it. */
 export class Hold implements AsyncDisposable {
@@ -57,18 +57,19 @@ export class Hold implements AsyncDisposable {
     signal.throwIfAborted();
     const early = this.lapse();
     if (early) return early;
+    using hangUp = trapHangUp();
     const exited = new AbortController();
     const running = runInForeground({ ...program, env: { ...program.env, [LAUNCH_VARIABLE]: this.id } });
     running.catch(() => {}).then(() => exited.abort());
     await until(runtime, () => this.lapse() !== null, {
       waitMs: null,
-      signal: AbortSignal.any([signal, exited.signal]),
+      signal: AbortSignal.any([signal, hangUp.signal, exited.signal]),
     });
     const lapse = this.lapse();
     await this.release();
     const code = await running;
     signal.throwIfAborted();
-    return lapse ?? { code };
+    return lapse ?? code;
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

@@ -14,8 +14,9 @@ export async function attach(call: Call, agent: AgentRow | Sighting, options: Op
   requireUnconfined(call.caller, "attach to an agent");
   refuseInSandbox(call.runtime);
   if ("view" in agent) {
-    const code = await runInForeground(await agent.attachCommand(options));
-    if (code) throw viewerFailed(agent.view, code);
+    const code = await runInForeground(await agent.attachCommand(options), call.signal);
+    call.signal.throwIfAborted();
+    if (code !== 0) throw viewerFailed(agent.view, code);
     return null;
   }
   if (agent.host !== "headless") await paneOrRest(call, agent);

@@ -16,6 +16,7 @@ import { rest } from "../settle.js";
 import { processesGone } from "../stop.js";
 import { transition } from "../transition.js";
 import type { Tx } from "../tx.js";
+import { enterWorktree } from "../worktrees/use.js";
 import { Hold, type Parting } from "./hold.js";
 
 export interface OpenOptions {
@@ -30,20 +31,19 @@ export async function openOwnTui(call: Call, target: AgentRow, { takeover, recov
   const provider = getProvider(target.provider, runtime.config);
   const tui = await tuiOf(provider);
   await using hold = new Hold(call, target);
-  const { agent, launch } = transition(runtime, (tx) => {
+  const agent = transition(runtime, (tx) => {
     const agent = tx.store.agents.get(target.id);
     requireAtRest(tx, agent, recover);
     hold.take(tx, { exclusive: true, takeover });
-    // Here, so that an agent whose TUI can't be started is not brought back for nothing.
     if (agent.ended_at !== null) revive(tx, call, agent);
-    const launch = launchFor(runtime, agent, { options: PLAIN_TURN }, hold.id);
-    requireStillThere(provider, launch);
     const husk = tx.store.panes.of(agent.id);
     if (husk) condemnPane(tx, husk);
-    return { agent, launch };
+    return agent;
   });
   // Two processes on one session would each write a history of their own.
   await Promise.all([hold.displaceOthers(), processesGone(runtime, [agent.id])]);
+  const launch = await enterWorktree(runtime, agent, launchFor(runtime, agent, { options: PLAIN_TURN }, hold.id));
+  requireStillThere(provider, launch);
   const command = await tui.command(launch, kitOf(new PaneFolder(runtime.home, hold.id), null));
   const isOfTerminal = (name: string): boolean => TERMINAL_VARIABLES.includes(name);
   const parting = await hold.show({
@@ -51,15 +51,11 @@ export async function openOwnTui(call: Call, target: AgentRow, { takeover, recov
     cwd: launch.cwd,
     env: { ...filterEnvironment(command.env, (name) => !isOfTerminal(name)), ...filterEnvironment(env, isOfTerminal) },
   });
-  if (typeof parting === "string" || !parting.code) return parting;
-  throw new OrcrError(
-    "agent_failed",
-    `${provider.name} exited with code ${parting.code}; it may have said why above.`,
-    {
-      hint: `No turn was affected. \`orcr agent logs /${agent.path}\` shows whether its session can still be read.`,
-      details: { exit_code: parting.code },
-    },
-  );
+  if (typeof parting === "string" || parting === 0) return parting;
+  throw new OrcrError("agent_failed", `${provider.name} exited with code ${parting}; it may have said why above.`, {
+    hint: `No turn was affected. \`orcr agent logs /${agent.path}\` shows whether its session can still be read.`,
+    details: { exit_code: parting },
+  });
 }
 
 function requireAtRest({ store }: Tx, agent: AgentRow, recover: boolean): void {

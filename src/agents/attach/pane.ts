@@ -32,8 +32,8 @@ export async function viewPane(
   await hold.displaceOthers();
   const parting = await hold.show(command);
   // A viewer whose pane has closed under it may call that a failure.
-  if (typeof parting === "object" && parting.code && livePaneOf(runtime, agent.id)?.id === row.id) {
-    throw viewerFailed(agent, parting.code);
+  if (typeof parting === "number" && parting !== 0 && livePaneOf(runtime, agent.id)?.id === row.id) {
+    throw viewerFailed(agent, parting);
   }
   return parting;
 }
