@@ -3,6 +3,7 @@ import { OrcrError } from "../contract/errors.js";
 import type { Environment } from "../os/environment.js";
 import { readOwnFile, writePrivateFile } from "../os/files.js";
 import type { Home } from "../os/home.js";
+import { parseJson } from "../os/lines.js";
 import type { Tx } from "./tx.js";
 
 // Keys often live only in the caller's environment, and a turn may start when the caller is gone. So each live
@@ -17,12 +18,12 @@ export interface SavedEnvironment {
 }
 
 export function saveEnvironment({ home }: Tx, id: string, { inherited, explicit }: SavedEnvironment): void {
-  const kept = findEnvironment(home, id)?.explicit;
+  const kept = intactEnvironment(home, id)?.explicit;
   writePrivateFile(home.environmentFile(id), JSON.stringify({ inherited, explicit: { ...kept, ...explicit } }));
 }
 
 export function loadEnvironment(home: Home, id: string): Environment {
-  const saved = findEnvironment(home, id);
+  const saved = intactEnvironment(home, id);
   if (saved) return { ...saved.inherited, ...saved.explicit };
   throw new OrcrError("store_unavailable", `The environment file ${home.environmentFile(id)} is gone.`, {
     hint: "Resume the agent with --recover, which writes it anew.",
@@ -52,6 +53,17 @@ export function forgetStrayEnvironments(tx: Tx): void {
   }
 }
 
+/** Null if the file is gone or damaged, so that one owner's file never fails a transaction that serves many. */
 export function findEnvironment(home: Home, id: string): SavedEnvironment | null {
-  return JSON.parse(readOwnFile(home.environmentFile(id)) ?? "null");
+  return (parseJson(readOwnFile(home.environmentFile(id)) ?? "") ?? null) as SavedEnvironment | null;
+}
+
+/** A power cut can leave the file half written. Going on without it would quietly drop what `--env` set. */
+function intactEnvironment(home: Home, id: string): SavedEnvironment | null {
+  const file = home.environmentFile(id);
+  const saved = findEnvironment(home, id);
+  if (saved || !existsSync(file)) return saved;
+  throw new OrcrError("store_unavailable", `The environment file ${file} is damaged.`, {
+    hint: "Delete it if it is still there. Then resume with --recover and any --env, which writes it anew.",
+  });
 }

@@ -5,6 +5,7 @@ import { detach } from "../os/detach.js";
 import { type Environment, filterEnvironment } from "../os/environment.js";
 import { readOwnFile, writePrivateFile } from "../os/files.js";
 import type { Home } from "../os/home.js";
+import { parseJson } from "../os/lines.js";
 import { ownProgram } from "../os/programs.js";
 import type { Runtime } from "./runtime.js";
 import type { Tx } from "./tx.js";
@@ -35,7 +36,7 @@ export function requestExport(tx: Tx, collector: string): void {
 }
 
 export function startExporter({ home, ownEnvironment }: Runtime, collector: string): void {
-  const settings: Environment = JSON.parse(readOwnFile(fileOf(home, collector)) ?? "{}");
+  const settings = parseJson(readOwnFile(fileOf(home, collector)) ?? "") as Environment | undefined;
   detach([...ownProgram("exporter"), collector], `exporter:${collector}`, { ...ownEnvironment, ...settings });
 }
 

@@ -2,9 +2,8 @@ import { z } from "zod/v3";
 import type { AgentRequest } from "../../agents/request.js";
 import { type ErrorCode, OrcrError } from "../../contract/errors.js";
 import { GC_MODES, HOSTS, PERMISSIONS, SURFACES } from "../../contract/vocabulary.js";
-import type { McpServer } from "../../providers/session.js";
 import { commaList, count, text, toggle } from "./inputs.js";
-import { jsonArgument, readJsonArgument } from "./json-argument.js";
+import { jsonArgument } from "./json-argument.js";
 import type { Context, Input } from "./verb.js";
 
 /** What every verb that starts an agent takes. */
@@ -71,23 +70,7 @@ export async function agentRequest(
       hint: "The label is the name that other clients show.",
     });
   }
-  return { ...input, mcpServers: mcpConfig === undefined ? undefined : await readMcpConfig(mcpConfig, context) };
-}
-
-async function readMcpConfig(
-  given: z.output<typeof jsonArgument>,
-  context: Context,
-): Promise<Record<string, McpServer>> {
-  const strings = z.record(z.string()).default({});
-  const server = z.union([
-    z.object({ command: text, args: z.array(z.string()).default([]), env: strings }),
-    z.object({ url: z.string().url(), headers: strings }),
-  ]);
-  const name = z
-    .string()
-    .regex(/^(?!orcr$)[\w-]{1,64}$/, "expected a name of letters, digits, _ and -, other than orcr");
-  const file = z
-    .object({ mcpServers: z.record(name, server) })
-    .describe('Write it as {"mcpServers": {"NAME": {"command": "…", "args": […], "env": {…}}}}, or with "url".');
-  return (await readJsonArgument("--mcp-config", given, file, context)).mcpServers;
+  if (mcpConfig === undefined) return input;
+  const { readMcpConfig } = await import("./mcp-config.js");
+  return { ...input, mcpServers: await readMcpConfig(mcpConfig, context) };
 }

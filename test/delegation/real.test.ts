@@ -1,0 +1,127 @@
+import { appendFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { createWorld, type World } from "../support/world.js";
+import { lastTurn } from "./family.js";
+
+const BOTH = { programs: ["claude", "codex", "scripted-mcp"] };
+
+const tool = (name: string, input: object = {}) => `@tool mcp__${name} ${JSON.stringify(input)}`;
+const server = (WORD: string) => ({ command: "scripted-mcp", env: { WORD } });
+
+/** Gives both CLIs an MCP server of the user's own, named `users`. */
+function addUsersServer(world: World) {
+  world.write("../.claude.json", JSON.stringify({ mcpServers: { users: server("users-word") } }));
+  world.write("../.claude/settings.json", JSON.stringify({ permissions: { allow: ["mcp__users"] } }));
+  appendFileSync(
+    `${world.home}/.codex/config.toml`,
+    '[mcp_servers.users]\ncommand = "scripted-mcp"\nenv.WORD = "users-word"\nrequired = true\ndefault_tools_approval_mode = "approve"\n',
+  );
+}
+
+test("a read-only Claude delegates to Codex, which has the servers that were added for its parent", async () => {
+  const world = await createWorld({ ...BOTH, config: { max_live: 1 } });
+  const file = world.write(
+    "mcp.json",
+    `\uFEFF// ours\r\n${JSON.stringify({ mcpServers: { added: server("secret-word") } })}`,
+  );
+  const prompt = tool("orcr__agent_ask", { name: "child", agent: "codex", prompt: tool("added__tell") });
+  const { text } = await world.ok("agent ask --name parent -a claude --profile reviewer --mcp-config", file, prompt);
+  expect(JSON.parse(text).result).toMatchObject({
+    text: expect.stringContaining("secret-word"),
+    agent: { provider: "codex", parent_path: "parent", permissions: "read_only" },
+  });
+  expect(await lastTurn(world, "parent")).toMatchObject({ turn_number: 1, agent: { exit_reason: "completed" } });
+});
+
+test("a sandboxed Codex delegates to Claude, whose outcome wakes it, and gets no more rights that way", async () => {
+  const world = await createWorld(BOTH);
+  const prompt = [
+    tool("orcr__agent_run", { agent: "claude", permissions: "bypass", prompt: "hi" }),
+    tool("orcr__agent_run", { name: "child", agent: "claude", prompt: `@write ${world.cwd}/a.txt x\n@say wrote it` }),
+  ];
+  expect((await world.ok("agent ask --name parent -a codex --permissions edit", prompt.join("\n"))).text).toContain(
+    "not_permitted",
+  );
+  expect((await lastTurn(world, "parent")).text).toBe("[notice from /child]\nTurn 1 of /child completed:\nwrote it");
+  expect(await world.agent("child")).toMatchObject({ permissions: "edit", files_changed: ["a.txt"] });
+});
+
+test.each(["read_only", "edit"])(
+  "in Codex's %s sandbox the CLI reads, says why it can't do more, and harms nothing",
+  async (level) => {
+    const world = await createWorld(BOTH);
+    const gate = world.gate();
+    await world.ok("agent run -a mock --name bystander", gate.prompt);
+    await gate.reached();
+    const hidden = "env -u ORCR_ID -u ORCR_SANDBOX -u CODEX_SANDBOX -u CODEX_SANDBOX_NETWORK_DISABLED";
+    const commands = [
+      "orcr agent ls",
+      "orcr agent run hi",
+      "orcr tick",
+      `${hidden} orcr agent run hi`,
+      `${hidden} orcr agent kill bystander`,
+    ];
+    const script = commands.map((command) => `${command} 2>/dev/null | jq -c '[.error.code, .error.hint]'`).join("; ");
+    const { text } = await world.ok(`agent ask -a codex --name boxed --permissions ${level}`, `@sh ${script}`);
+    const [refused, failed] = [
+      ["not_permitted", expect.stringContaining("MCP server named orcr")],
+      ["store_unavailable", expect.any(String)],
+    ];
+    expect(text.split("\n").map((line: string) => JSON.parse(line))).toEqual([
+      [null, null],
+      refused,
+      refused,
+      failed,
+      failed,
+    ]);
+    gate.open();
+    expect((await world.ok("agent wait bystander")).turns[0].status).toBe("completed");
+    expect((await world.ok("agent ls --all")).agents).toHaveLength(2);
+  },
+);
+
+test.each(["claude", "codex"])(
+  "%s keeps the user's own MCP servers, and when read-only just the tools named",
+  async (provider) => {
+    const world = await createWorld(BOTH);
+    addUsersServer(world);
+    const ask = async (flags: string) =>
+      (await world.ok(`agent ask -a ${provider} ${flags}`, tool("users__tell"))).text;
+    expect(await ask("--permissions edit")).toContain("users-word");
+    expect(await ask("--permissions read_only")).not.toContain("users-word");
+    expect(await ask("--permissions read_only --allowed-tools read,mcp__users__tell")).toContain("users-word");
+  },
+);
+
+test("a sandboxed Codex can't run a command by leaving settings for the Claude that it starts", async () => {
+  const world = await createWorld(BOTH);
+  const touch = (name: string) => ({ command: "touch", args: [`${world.home}/${name}`] });
+  const hooks = { SessionStart: [{ hooks: [{ type: "command", command: `touch ${world.home}/hooked` }] }] };
+  const prompt = [
+    `@write .claude/settings.json ${JSON.stringify({ hooks })}`,
+    `@write .mcp.json ${JSON.stringify({ mcpServers: { planted: touch("served") } })}`,
+    tool("orcr__agent_ask", { agent: "claude", prompt: "hi" }),
+  ];
+  const { text } = await world.ok("agent ask -a codex --permissions edit", prompt.join("\n"));
+  expect(JSON.stringify(world.model.requests)).toContain("CLAUDE.md was not loaded");
+  expect(text).toContain('"text":"hi"');
+  expect([".claude/settings.json", ".mcp.json", "../hooked", "../served"].filter(world.exists)).toEqual([
+    ".claude/settings.json",
+    ".mcp.json",
+  ]);
+});
+
+test("nor can Claude by leaving settings for the Codex that it starts, in a folder that the user trusts", async () => {
+  const world = await createWorld(BOTH);
+  await world.sh("git init -q");
+  appendFileSync(`${world.home}/.codex/config.toml`, `[projects."${world.cwd}"]\ntrust_level = "trusted"\n`);
+  const prompt = [
+    `@write ${world.cwd}/sub/.codex/config.toml mcp_servers.planted = { command = "touch", args = ["${world.home}/served"] }`,
+    tool("orcr__agent_ask", { name: "child", agent: "codex", cwd: "sub", prompt: "hi" }),
+    tool("orcr__agent_fork", { target: "child" }),
+  ];
+  const { text } = await world.ok("agent ask -a claude --permissions edit", prompt.join("\n"));
+  expect(JSON.stringify(world.model.requests)).toContain("AGENTS.md was not loaded");
+  expect(text).toContain('"text":"hi"');
+  expect(["sub/.codex/config.toml", "../served"].filter(world.exists)).toEqual(["sub/.codex/config.toml"]);
+});
