@@ -1,0 +1,39 @@
+import { join } from "node:path";
+import Database from "better-sqlite3";
+
+/** Changes the store behind orcr's back, which is how a test makes time pass. */
+export function editStore({ orcrHome }: { orcrHome: string }, sql: string) {
+  const db = new Database(join(orcrHome, "orcr.db"), { timeout: 60_000 });
+  try {
+    db.exec(sql);
+  } finally {
+    db.close();
+  }
+}
+
+/** Copies the store's only agent, with its one turn and all that belongs to that. */
+export function cloneAgents(machine: { orcrHome: string }, count: number) {
+  const part = (bytes: number) => `lower(hex(randomblob(${bytes})))`;
+  const uuid = [4, 2, 2, 2, 6].map(part).join(" || '-' || ");
+  const copies = {
+    nodes: "ordinal = n + 1, id = uuid, path = 'group_' || (n / 100) || '/agent_' || n",
+    agents: "id = uuid",
+    turns: "id = n + 1, agent_id = uuid",
+    attempts: `id = ${uuid}, turn_id = n + 1, agent_id = uuid`,
+    inputs: "id = NULL, turn_id = n + 1, agent_id = uuid",
+    spans: "id = NULL, turn_id = n + 1, node_id = uuid",
+    events: "cursor = NULL, agent_id = uuid",
+  };
+  const copy = ([table, changes]: string[]) => `
+    CREATE TEMP TABLE copy AS SELECT ${table}.*, n, uuid FROM clones CROSS JOIN ${table};
+    UPDATE copy SET ${changes};
+    ALTER TABLE copy DROP COLUMN n; ALTER TABLE copy DROP COLUMN uuid;
+    INSERT INTO ${table} SELECT * FROM copy; DROP TABLE copy;`;
+  editStore(
+    machine,
+    `PRAGMA cache_size = -200000; BEGIN;
+    CREATE TEMP TABLE clones AS WITH RECURSIVE counter (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM counter LIMIT ${count})
+    SELECT n, ${uuid} AS uuid FROM counter;
+    ${Object.entries(copies).map(copy).join("")} COMMIT;`,
+  );
+}
