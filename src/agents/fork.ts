@@ -19,7 +19,7 @@ import { sourceOf } from "./transcripts.js";
 import { transition } from "./transition.js";
 import { keyOfAgent } from "./turn-key.js";
 import { emitForAgent } from "./tx.js";
-import { restoreWorktree } from "./worktrees/use.js";
+import { borrowWorktree } from "./worktrees/use.js";
 
 type ForkRequest = Pick<AgentRequest, "name" | "path" | "model" | "effort" | "permissions" | "gc" | "label" | "detach">;
 
@@ -64,13 +64,14 @@ export async function withCopy<Result>(
   const cursor = store.events.lastCursor();
   // A provider writes the end of its conversation as it exits.
   await processesGone(call.runtime, [source.id]);
-  await restoreWorktree(call.runtime, source, blueprint.environment.inherited);
   const dataDir = makePrivateDirectory(home.dataDir(blueprint));
   try {
-    const copy = await copySession(call, source, blueprint, dataDir);
-    const events = store.events.ofAgent(source.id);
-    if (events.some((event) => event.cursor > cursor && event.type === "delivery")) throw notAtRest(source);
-    return await create({ ...blueprint, origin: { session_id: copy, forked_session_id: session_id, memo } });
+    return await borrowWorktree(call.runtime, source, blueprint.environment.inherited, async () => {
+      const copy = await copySession(call, source, blueprint, dataDir);
+      const events = store.events.ofAgent(source.id);
+      if (events.some((event) => event.cursor > cursor && event.type === "delivery")) throw notAtRest(source);
+      return create({ ...blueprint, origin: { session_id: copy, forked_session_id: session_id, memo } });
+    });
   } finally {
     if (!store.nodes.find(blueprint.id)) rmSync(dataDir, { recursive: true, force: true });
   }

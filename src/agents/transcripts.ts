@@ -1,4 +1,5 @@
 import type { Config } from "../config/defaults.js";
+import { Readable } from "node:stream";
 import { messageOf, OrcrError, systemCode, toFailure } from "../contract/errors.js";
 import { type TranscriptMessage, transcriptMessage } from "../contract/transcript.js";
 import type { Environment } from "../os/environment.js";
@@ -12,6 +13,7 @@ import type { Runtime } from "./runtime.js";
 import { requireCapability } from "./support.js";
 import type { Sighting } from "./unmanaged.js";
 import { until } from "./until.js";
+import { borrowWorktree } from "./worktrees/use.js";
 
 /** A provider writes its files without ringing the bell, so they are looked at, less often as it goes on. */
 const FIRST_LOOK_MS = 10;
@@ -71,7 +73,9 @@ async function openAt(
     path: transcript.path,
     async *read() {
       try {
-        yield* transcript.read();
+        // With no file, it is the provider that replays the conversation.
+        if (transcript.path !== null) yield* transcript.read();
+        else yield* await borrowWorktree(runtime, agent, env, () => Readable.from(transcript.read()).toArray());
       } catch (thrown) {
         rethrow(thrown);
       }

@@ -20,7 +20,7 @@ export function keyOfAgent(
   work: unknown[],
   env: TurnRequest["env"],
 ): Key | null {
-  const task = ["start", settings.cwd, work];
+  const task = ["start", settings.cwd, request.worktree ?? false, work];
   const { name, path, agent, model, effort, profile, persona, allowedTools } = request;
   const role = [name, path, agent, model, effort, profile, persona, allowedTools, env];
   return keyFor(call, key, [task, source?.id, provider, settings.model], [task, source?.path, role]);

@@ -42,7 +42,8 @@ export function withoutValue(text: string, path: string[], keep = ""): string {
   const preceding = following === null && previous ? commaAfter(text, previous) : null;
 
   let edited = following === null ? text : splice(text, following, following + 1, "");
-  edited = withoutBlankLine(splice(edited, property.offset, endOf(property), keep), property.offset);
+  const gap = /^[ \t]*/.exec(edited.slice(endOf(property)))?.[0] ?? "";
+  edited = withoutBlankLine(splice(edited, property.offset, endOf(property) + gap.length, keep), property.offset);
   if (preceding !== null) edited = splice(edited, preceding, preceding + 1, "");
   if (siblings.length > 1 || path.length === 1) return edited;
   const emptied = findNodeAtLocation(treeOf(edited) as Node, path.slice(0, -1)) as Node;

@@ -1,4 +1,4 @@
-import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
+import { getNodeValue, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { OrcrError } from "../contract/errors.js";
 import { LIMITS } from "../contract/limits.js";
 import { readTextFile, type TextSource } from "./text.js";
@@ -14,7 +14,9 @@ export function parseJsonc(text: string, { name, code = "invalid_input" }: Sourc
   const errors: ParseError[] = [];
   let value: unknown;
   try {
-    value = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+    const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+    // The package's own `parse` takes a key named __proto__ for a prototype, and its tree gives objects with none.
+    if (tree && errors.length === 0) value = structuredClone(getNodeValue(tree));
   } catch {
     throw new OrcrError(code, `Can't parse ${name}: it is nested too deeply.`, { hint: "Flatten it." });
   }

@@ -17,6 +17,9 @@ test.each([
   ['\n["a", 1, null, {"b": [2]}]\n', ["a", 1, null, { b: [2] }]],
   ['// to do\n/* soon */ [\n  "a", // first\n  "b",\n]', ["a", "b"]],
   ['{"n": 1}\r\n\r\n{ "n": 2 }\r\n', [{ n: 1 }, { n: 2 }]],
+  ['# exported\n{"n": 1}\n// next\n{"n": 2}', [{ n: 1 }, { n: 2 }]],
+  ['```json\r\n["a", "b"]\r\n```\r\n', ["a", "b"]],
+  ["\n```\na\nb\n```", ["a", "b"]],
   ["[ ]", []],
 ])("the list %j is read", (text, items) => expect(parse(text)).toEqual(items));
 
@@ -28,6 +31,8 @@ test.each([
   ['["a"]\n["b"]', /line 2, column 1/],
   ['{\n  "items": ["a"]\n}', /line 1 is not a whole JSON object/],
   ['{"n": 1}\n{"n": 2', /line 2 is not a whole JSON object/],
+  ['Here you are:\n```json\n["a"]\n```', /code block and other text/],
+  ['```json\n["a" "b"]\n```', /line 2, column 6/],
   ["a\0b\0", /NUL/],
 ])("the list %j is refused rather than taken for lines", (text, message) => expect(() => parse(text)).toThrow(message));
 

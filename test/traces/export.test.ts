@@ -41,6 +41,19 @@ test("a tree is sent under the caller's TRACEPARENT, just as `trace` shows it, a
   expect(collector.requests[0].url).toBe("/v1/traces");
 });
 
+test("a run is sent as a span of its own, above its steps", async () => {
+  const collector = await startCollector();
+  const world = await createWorld({ env: { ...collector.env, TRACEPARENT } });
+  const { run } = await world.ok("workflow run w -- orcr agent ask --name step hi");
+  await untilQuiet(world);
+  const traced = spansIn(await world.ok("trace --otlp", run.path));
+  expect(traced).toMatchObject([
+    { name: "invoke_workflow w", parentSpanId: PARENT, attributes: { "orcr.run.status": "completed" } },
+    { name: `invoke_agent ${run.path}/step`, traceId: TRACE, parentSpanId: traced[0].spanId },
+  ]);
+  expect(new Set(collector.spans())).toEqual(new Set(traced));
+});
+
 test("every way in which a turn ends is sent once, whoever ends it", async () => {
   const collector = await startCollector();
   const world = await createWorld();

@@ -13,20 +13,18 @@ import { transition } from "../transition.js";
 import { findOwner, isPresent, type Owner, updateWorktree } from "./owner.js";
 import { gitIn, gitOf, recordsOf } from "./survey.js";
 
-/** Makes the worktree unless it is there: before its first turn, and before any that comes after its removal. */
+/** Makes the worktree unless it is there. The caller holds its lock. */
 export async function checkOut(runtime: Runtime, { id, path, worktree }: Owner, env: Environment): Promise<void> {
+  const owner = findOwner(runtime.store, id);
+  if (!owner || (isPresent(owner.worktree) && existsSync(worktree.path))) return;
   try {
-    await withWorktreeLock(worktree, async () => {
-      const owner = findOwner(runtime.store, id);
-      if (!owner || (isPresent(owner.worktree) && existsSync(worktree.path))) return;
-      // Until it is whole it counts as absent, so that the next try starts over.
-      if (isPresent(owner.worktree)) transition(runtime, (tx) => updateWorktree(tx, id, { removed: true }));
-      await withRepositoryLock(worktree, () => register(owner, env));
-      const git = await gitIn(owner, env);
-      await git.run(["reset", "--hard", "--quiet", "--no-recurse-submodules"], LIMITS.checkout_ms);
-      const head = await git.run(["rev-parse", "HEAD"]);
-      transition(runtime, (tx) => updateWorktree(tx, id, { head, dirty: null, removed: false }));
-    });
+    // Until it is whole it counts as absent, so that the next try starts over.
+    if (isPresent(owner.worktree)) transition(runtime, (tx) => updateWorktree(tx, id, { removed: true }));
+    await withRepositoryLock(worktree, () => register(owner, env));
+    const git = await gitIn(owner, env);
+    await git.run(["reset", "--hard", "--quiet", "--no-recurse-submodules"], LIMITS.checkout_ms);
+    const head = await git.run(["rev-parse", "HEAD"]);
+    transition(runtime, (tx) => updateWorktree(tx, id, { head, dirty: null, removed: false }));
   } catch (thrown) {
     if (thrown instanceof OrcrError) throw thrown;
     throw new OrcrError("agent_failed", `Can't check out the worktree of ${path}: ${messageOf(thrown)}`, {

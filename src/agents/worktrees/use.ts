@@ -9,21 +9,33 @@ import { transition } from "../transition.js";
 import { until } from "../until.js";
 import { findOwner, isPresent, ownerOf, updateWorktree } from "./owner.js";
 
-// What the rest of orcr does about worktrees. For an agent that has none, each costs a query and loads nothing.
+// What the rest of orcr does about worktrees. For an agent that has none, none loads anything.
 
 /** Readies the agent's worktree for an attempt. From now on, whether it is dirty is unknown. */
 export async function enterWorktree(runtime: Runtime, agent: AgentRow, launch: Launch): Promise<Launch> {
   const owner = ownerOf(runtime.store, agent);
   if (!owner) return launch;
-  await restoreWorktree(runtime, agent, launch.env);
+  const { checkOut, withWorktreeLock } = await import("./checkout.js");
+  await withWorktreeLock(owner.worktree, () => checkOut(runtime, owner, launch.env));
   transition(runtime, (tx) => updateWorktree(tx, owner.id, { dirty: null }));
   return { ...launch, env: withoutGitLocation(launch.env) };
 }
 
-/** For anything that runs the provider, which needs its cwd. */
-export async function restoreWorktree(runtime: Runtime, agent: AgentRow, env: Environment): Promise<void> {
+/** For running the provider outside a turn. It needs its cwd, even if that has been cleaned up. */
+export async function borrowWorktree<Result>(
+  runtime: Runtime,
+  agent: AgentRow,
+  env: Environment,
+  work: () => Promise<Result>,
+): Promise<Result> {
   const owner = ownerOf(runtime.store, agent);
-  if (owner) await (await import("./checkout.js")).checkOut(runtime, owner, env);
+  if (!owner || runtime.sandboxed) return work();
+  const { checkOut, withWorktreeLock } = await import("./checkout.js");
+  try {
+    return await withWorktreeLock(owner.worktree, () => checkOut(runtime, owner, env).then(work));
+  } finally {
+    await leaveWorktrees(runtime, [agent.id]);
+  }
 }
 
 /** Lets a caller that doesn't wait for the turn use the path at once. A queued turn has no worktree yet. */

@@ -1,0 +1,219 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import type { MachineOptions } from "../support/machine.js";
+import { createWorld } from "../support/world.js";
+
+const COMMIT = "@sh echo work > new.txt; git add -A; git commit -qm work";
+
+/** A world whose cwd is a repository with one commit. */
+async function createCheckout(options?: MachineOptions) {
+  const world = await createWorld(options);
+  async function git(words: string) {
+    const { code, stdout, stderr } = await world.sh(`git ${words}`);
+    expect(code, stderr).toBe(0);
+    return stdout.trim();
+  }
+  world.write("../.gitconfig", "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n");
+  world.write("lib/a.txt", "committed\n");
+  world.write(".gitignore", "*.log\n");
+  await git("init -q && git add -A && git commit -qm first");
+  return {
+    ...world,
+    git,
+    base: await git("rev-parse HEAD"),
+    /** What orcr has left in the repository and in its home. */
+    leftovers: async () => ({
+      branches: (await git("branch --list 'orcr/*' --format '%(refname:short)'")).split("\n").filter(Boolean),
+      registered: (await git("worktree list")).split("\n").length - 1,
+      folders: readdirSync(join(world.orcrHome, "worktrees")).length,
+    }),
+    quiet: () => expect.poll(() => world.processes().filter(({ role }) => !role?.startsWith("alarm"))).toEqual([]),
+  };
+}
+
+const NOTHING = { branches: [], registered: 0, folders: 0 };
+
+test("an agent works from HEAD on a branch of its own, and each turn reports where that stands", async () => {
+  const world = await createCheckout();
+  world.write("lib/a.txt", "uncommitted\n");
+  const inHook = { env: { GIT_DIR: join(world.cwd, ".git"), GIT_INDEX_FILE: join(world.cwd, ".git/index") } };
+  const first = await world.orcr("agent ask --path fix/a --worktree --cwd lib", "@sh cat a.txt; touch b.txt", inHook);
+  const { id, cwd, worktree } = first.result.agent;
+  expect(first).toMatchObject({ result: { text: "committed" }, warnings: [expect.stringContaining("dirty")] });
+  expect(worktree).toEqual({
+    path: join(world.orcrHome, "worktrees", id),
+    branch: `orcr/fix-a-${id.slice(0, 8)}`,
+    repository: join(world.cwd, ".git"),
+    base: world.base,
+    head: world.base,
+    dirty: true,
+    removed: false,
+  });
+  expect(cwd).toBe(join(worktree.path, "lib"));
+
+  const { agent } = await world.ok("agent resume fix/a", COMMIT, inHook);
+  expect(agent.worktree).toMatchObject({ head: await world.git(`rev-parse ${worktree.branch}`), dirty: false });
+  expect(await world.git(`diff --name-only main ${worktree.branch}`)).toBe("lib/b.txt\nlib/new.txt");
+  expect([await world.git("rev-parse HEAD"), await world.git("status --short")]).toEqual([world.base, "M lib/a.txt"]);
+});
+
+test("twelve at once all start, and their worktrees go when they are killed", async () => {
+  const world = await createCheckout();
+  const runs = Array.from({ length: 12 }, (_, at) =>
+    world.ok(`agent run --worktree --path job/${at}`, "@sh cat lib/*"),
+  );
+  const paths = (await Promise.all(runs)).map(({ agent }) => agent.worktree.path);
+  expect(new Set(paths.filter((path) => world.exists(join(path, "lib/a.txt")))).size).toBe(12);
+  expect((await world.ok("agent wait job/*")).turns.map(({ text }) => text)).toEqual(Array(12).fill("committed"));
+  await world.ok("prune --older-than 0");
+  expect(await world.leftovers()).toMatchObject({ registered: 12 });
+  const { agents } = await world.ok("agent kill job/*");
+  expect(agents.map(({ worktree }) => worktree.removed)).toEqual(Array(12).fill(true));
+  expect(await world.leftovers()).toEqual(NOTHING);
+});
+
+test("a fan-out gives each item its own, keeps just those with work, and replays under its key", async () => {
+  const world = await createCheckout();
+  const detached = "@sh git checkout -q --detach; git commit -q --allow-empty -m aside";
+  world.write(
+    "../items",
+    JSON.stringify(["idle", "@write b.txt x", COMMIT, "@write notes.log x", detached, "@fail no"]),
+  );
+  const command = "fanout --items ../items --key k {item}";
+  const { result } = await world.fails("agent_failed", command, "--worktree");
+  const worktrees = result.items.map(({ turn }) => turn.agent.worktree);
+  await world.quiet();
+  expect(worktrees.map(({ path }) => world.exists(path))).toEqual([false, true, true, true, true, false]);
+
+  await world.git("commit -q --allow-empty -m later");
+  const again = (await world.fails("agent_failed", command, "--worktree")).result.items.map(({ turn }) => turn);
+  expect(again.map(({ replayed }) => replayed)).toEqual([true, true, true, true, true, false]);
+  expect(again.map(({ agent }) => agent.worktree)).toMatchObject(worktrees.map(({ path, base }) => ({ path, base })));
+  await world.fails("key_conflict", command);
+  await world.quiet();
+  expect(await world.leftovers()).toMatchObject({ registered: 4, folders: 4 });
+});
+
+test("a removed worktree comes back for a follow-up or a fork, and stays while the fork lives", async () => {
+  const world = await createCheckout();
+  const { agent } = await world.ok("agent ask --name a --worktree --key k", "hi");
+  await world.untilAgent("a", { worktree: { removed: true } });
+  expect(await world.ok("agent ask --name a --worktree --key k", "hi")).toMatchObject({ replayed: true });
+  expect(await world.ok("agent resume a", "@sh cat lib/a.txt")).toMatchObject({ text: "committed" });
+  await world.quiet();
+  expect(await world.leftovers()).toEqual(NOTHING);
+
+  await world.ok("agent fork a --name b");
+  await world.fails("invalid_state", "agent rm a");
+  expect(await world.ok("agent resume b", "@sh pwd")).toMatchObject({ text: agent.cwd });
+  await world.ok("agent kill b");
+  expect(await world.leftovers()).toEqual(NOTHING);
+});
+
+test("garbage collection cleans up with no command, and a queued agent has no worktree to clean up", async () => {
+  const world = await createCheckout({ config: { park_after: "1ms", reap_after: "1ms", max_live: 1 } });
+  const gate = world.gate();
+  const { agent } = await world.ok("agent run --worktree", gate.prompt);
+  const queued = await world.ok("agent run --name queued --worktree", "hi");
+  expect(queued.agent.worktree).toMatchObject({ head: null, dirty: null });
+  await world.ok("agent kill queued");
+  expect(world.exists(agent.cwd)).toBe(true);
+  gate.open();
+  await expect.poll(world.processes).toEqual([]);
+  expect(await world.leftovers()).toEqual(NOTHING);
+});
+
+test("rm and prune keep an agent that has left work, until that is merged or dropped", async () => {
+  const world = await createCheckout();
+  const merged = (await world.ok("agent ask --name merged --worktree", COMMIT)).agent.worktree;
+  const gate = world.gate();
+  await world.ok("agent run --name dropped --worktree", `${COMMIT}; touch more.txt\n${gate.prompt}`);
+  await gate.reached();
+  expect((await world.agent("dropped")).worktree.dirty).toBeNull();
+  const [{ worktree: dropped }] = (await world.ok("agent kill dropped")).agents;
+  expect(dropped).toMatchObject({ dirty: true, removed: false, head: await world.git(`rev-parse ${dropped.branch}`) });
+  await world.git(`-C ${dropped.path} commit -q --amend -m other`);
+  expect((await world.ok("prune --older-than 0")).kept).toMatchObject([{ reason: "worktree" }, { reason: "worktree" }]);
+
+  await world.git(`merge -q ${merged.branch}`);
+  const pruned = { agents: [{ path: "merged" }], kept: [{ path: "dropped" }] };
+  expect(await world.ok("prune --older-than 0 --dry-run")).toMatchObject(pruned);
+  expect(world.exists(merged.path)).toBe(true);
+  expect(await world.ok("prune --older-than 0")).toMatchObject(pruned);
+
+  const { error } = await world.fails("invalid_state", "agent rm dropped");
+  await world.git(error.hint.replace(/.*: git /, ""));
+  await world.ok("agent rm dropped");
+  expect(await world.leftovers()).toEqual({ ...NOTHING, branches: [dropped.branch] });
+});
+
+test("where there is nothing to start from, nothing is stored", async () => {
+  const world = await createCheckout();
+  world.write("untracked/file", "");
+  await world.git("init -q ../empty");
+  for (const [cwd, cause] of Object.entries({
+    "../tmp": "not a git repo",
+    "../empty": "no commit",
+    untracked: "HEAD",
+  })) {
+    const { error } = await world.fails("invalid_input", `agent run --worktree --cwd ${cwd} hi`);
+    expect(error.message).toContain(cause);
+  }
+  expect((await world.ok("agent ls --all")).agents).toEqual([]);
+});
+
+test("a checkout that fails says why, and can be tried again", async () => {
+  const world = await createCheckout();
+  await world.git("branch orcr");
+  const { error } = await world.fails("agent_failed", "agent ask --name a --worktree", "hi");
+  expect(error.message).toContain("refs/heads/orcr");
+  await world.git("branch -d orcr");
+  expect(await world.ok("agent resume a --recover", "@sh cat lib/a.txt")).toMatchObject({ text: "committed" });
+});
+
+test("a kill in the middle of a checkout leaves nothing", async () => {
+  const world = await createCheckout();
+  world.write(".git/info/attributes", "*.txt filter=slow");
+  await world.git(`config filter.slow.smudge 'touch ${world.home}/reached; sleep 600'`);
+  const asking = world.start("agent ask --name a --worktree", "hi");
+  await expect.poll(() => world.exists("../reached")).toBe(true);
+  await world.ok("agent kill a");
+  expect((await asking.outcome()).result).toMatchObject({ status: "killed", delivery: "not_sent" });
+  expect(await world.leftovers()).toEqual(NOTHING);
+});
+
+test("in a pane it stays for as long as the TUI", async () => {
+  const world = await createCheckout();
+  const { agent, text } = await world.ok("agent ask --name a --worktree --host tmux --gc never", "@sh pwd");
+  expect([text, agent.worktree.dirty]).toEqual([agent.cwd, false]);
+  await world.ok("agent kill a");
+  expect(await world.leftovers()).toEqual(NOTHING);
+});
+
+test("a provider that replays its own transcript gets the worktree back for that", async () => {
+  const world = await createCheckout({ programs: ["gemini"] });
+  await world.ok("agent ask --name a --worktree", "@say plum");
+  await world.untilAgent("a", { worktree: { removed: true } });
+  expect(await world.ok("agent logs a --last-response")).toMatchObject({ text: "plum" });
+  expect(await world.leftovers()).toEqual(NOTHING);
+});
+
+test("an edit agent can give its child one and go on directing it, and a read-only agent can't", async () => {
+  const world = await createCheckout();
+  await world.ok("agent ask --name editor --gc never --permissions edit", "hi");
+  await world.ok("agent ask --name reader --gc never --permissions read_only", "hi");
+  const editor = await world.as("editor");
+  await world.ok("agent ask --name child --worktree", "@write b.txt x", editor);
+  expect((await world.ok("agent resume child", "hi", editor)).agent.worktree.dirty).toBe(true);
+  await world.fails("not_permitted", "agent ask --worktree", "hi", await world.as("reader"));
+});
+
+test.for(["claude", "codex"])("real %s is resumed in a worktree that was made anew, and edits it", async (name) => {
+  const world = await createCheckout({ programs: [name] });
+  await world.ok("agent ask --name a --worktree --permissions edit", "@say hi");
+  await world.untilAgent("a", { worktree: { removed: true } });
+  const { agent, continuity } = await world.ok("agent resume a", "@write b.txt x");
+  expect([continuity, agent.worktree.dirty]).toEqual(["verified", true]);
+  expect([world.exists(join(agent.cwd, "b.txt")), world.exists("b.txt")]).toEqual([true, false]);
+});
