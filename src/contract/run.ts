@@ -2,6 +2,7 @@ import { z } from "zod/v3";
 import { failureSchema, resultKind, timeSchema, VERSION } from "./envelope.js";
 import { usageSchema } from "./usage.js";
 import { TURN_STATUSES } from "./vocabulary.js";
+import { workProgressSchema } from "./work.js";
 
 export const RUN_STATUSES = [
   "queued",
@@ -43,6 +44,7 @@ export const runSchema = z.lazy(() =>
     executions: z.number().int().describe("How often the command was started."),
     step_count: z.number().int(),
     steps_completed: z.number().int(),
+    checklist: workProgressSchema.describe("The items of `work add` in its scope."),
     agent_count: z.number().int().describe("With their descendants, ended or not."),
     usage: usageSchema.describe("Of all those agents, over all executions."),
     due_at: timeSchema.nullable().describe("The time on its loop's schedule that started it."),

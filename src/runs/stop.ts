@@ -13,6 +13,7 @@ import { changeRuns } from "./supervision.js";
 export async function haltRuns(call: Call, targets: RunRow[], status: "paused" | "stopped"): Promise<void> {
   const { runtime } = call;
   const { store } = runtime;
+  requireUnconfined(call.caller, "pause or stop a run");
   for (const run of targets) requireMayHalt(call, run);
   const runs = changeRuns(runtime, (tx) => targets.map(({ id }) => halt(tx, store.runs.get(id), status)));
   const owned = runs.flatMap((run) => ownedBy(store, run)).map(({ id }) => id);
@@ -35,7 +36,6 @@ function halt(tx: Tx, run: RunRow, status: "paused" | "stopped"): RunRow {
 
 /** The verb would be stopped along with its target, and could report nothing. */
 function requireMayHalt({ runtime, caller }: Call, run: RunRow): void {
-  requireUnconfined(caller, "pause or stop a run");
   if (run.id !== caller.node?.id && !isAncestor(runtime.store, caller, run.id)) return;
   throw new OrcrError("not_permitted", `${caller.address} can't pause or stop ${run.path}, the run that it is in.`, {
     hint: "Have the command exit. With any code but 0 its agents are kept, and the run can be resumed.",

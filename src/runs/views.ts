@@ -1,3 +1,4 @@
+import { workProgress } from "../agents/checklist.js";
 import type { Runtime } from "../agents/runtime.js";
 import type { Loop } from "../contract/loop.js";
 import { directoryOf, nameOf } from "../contract/path.js";
@@ -33,6 +34,7 @@ export function runView({ store, home }: Runtime, run: RunRow): Run {
     executions: run.execution,
     step_count: steps.length,
     steps_completed: steps.filter((step) => step.status === "completed").length,
+    checklist: workProgress(store.checklist.within(run.path)),
     agent_count: store.agents.descendantsOf(run.id).length,
     usage: usageOf(store, run),
     due_at: isoTime(run.due_at),

@@ -38,14 +38,15 @@ test("a signal to a caller that only joined leaves the turn running", async () =
   expect((await world.ok("agent wait a")).turns[0].status).toBe("completed");
 });
 
-test("another prompt, model, cwd or check is a conflict, and starts nothing", async () => {
-  const world = await createWorld();
+test("another prompt, provider, model, cwd or check is a conflict, and starts nothing", async () => {
+  const world = await createWorld({ programs: ["codex"] });
   world.mkdir("elsewhere");
-  await world.ok("agent ask --key k hello");
-  const { envelope } = await world.fails("key_conflict", "agent ask --key k goodbye");
+  await world.ok("agent ask -a mock --key k hello");
+  await world.fails("key_conflict", "agent ask -a codex --key k hello");
+  const { envelope } = await world.fails("key_conflict", "agent ask -a mock --key k goodbye");
   await expectGolden(world, "errors/key_conflict.json", envelope);
   for (const flags of ["--model m", "--cwd elsewhere", "--check true", "--schema {}"])
-    await world.fails("key_conflict", `agent ask --key k hello ${flags}`);
+    await world.fails("key_conflict", `agent ask -a mock --key k hello ${flags}`);
   await world.fails("key_conflict", "agent send main --key k hello");
   expect((await world.ok("agent ls --all")).agents).toHaveLength(1);
 });

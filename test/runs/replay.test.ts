@@ -75,6 +75,41 @@ test("follow-ups go to the agent that had the path then", async () => {
   expect(await expectSameOnReplay(await createRunWorld(), script)).toBe("red\ngreen\n");
 });
 
+test("so do forks", async () => {
+  const script = `for word in red green; do
+    orcr agent ask --name a $word >/dev/null
+    orcr agent fork a --gc immediate @recall | jq -r .result.text
+  done`;
+  expect(await expectSameOnReplay(await createRunWorld(), script)).toBe("red\ngreen\n");
+});
+
+test("each turn of a fanout or a verify is a step, and equal teams get their own results in any order", async () => {
+  const world = await createRunWorld();
+  world.write("claim.txt", `@say ${JSON.stringify({ verdict: "upheld", evidence: "I looked." })}`);
+  const script = `order=$([ -e mended ] && echo tac || echo cat)
+  printf '%s\\n' '--path one' '--path two' '--key k' | $order | while read -r flags; do
+    echo "$flags" $(echo same | orcr fanout $flags --items - {item} | jq -c '.result | [.path, .items[].turn.agent.id]')
+  done | sort
+  orcr verify --skeptics 2 --prompt-file claim.txt | jq -r '.result | .path, .skeptics[].turn.agent.id, .verdict'`;
+  expect(await expectSameOnReplay(world, script)).toMatch(/upheld\n$/);
+  expect((await world.inspect("w")).run).toMatchObject({ step_count: 5, agent_count: 5 });
+});
+
+test("a fanout that was cut redoes only what is unfinished, and its budget counts what was spent", async () => {
+  const world = await createRunWorld();
+  const gate = world.gate();
+  const item = (name: string) => `@sh echo ${name} >> seen\n@cost 0.4`;
+  world.write("items.json", JSON.stringify([item("a"), `${gate.prompt}\n${item("b")}`, item("c"), item("d")]));
+  world.save("w", "orcr fanout --items items.json --concurrency 1 --max-budget-usd 1 {item}");
+  await world.ok("workflow run w --detach");
+  await gate.reached();
+  await killEverything(world);
+  gate.open();
+  const { result } = await world.fails("run_failed", "workflow resume w");
+  expect(result.run).toMatchObject({ exit_code: 8, step_count: 4, steps_completed: 2, agent_count: 4 });
+  expect(world.read("seen")).toBe("a\nb\nc\n");
+});
+
 test("a failure that the command itself recovered from is replayed as a failure", async () => {
   const script = `orcr agent ask --name a @fail >/dev/null || orcr agent resume a --recover saved | jq -r .result.text`;
   expect(await expectSameOnReplay(await createRunWorld(), script)).toBe("saved\n");

@@ -20,6 +20,15 @@ export async function createRunWorld(options?: MachineOptions) {
     inspect,
     /** Saves a bash script, which stops at its first failure, as the workflow `name`. */
     save: (name: string, script: string) => world.write(`.orcr/workflows/${name}.sh`, `set -euo pipefail\n${script}\n`),
+    /** A loop for 09:00 UTC each day, made at the start of 2071. Only a verb that runs `at` that year finds it due. */
+    createDaily: async (words: string, ...rest: string[]) => {
+      const [name, ...flags] = words.split(" ");
+      const when = at(world, "2071-01-01T00:00Z");
+      return (await world.ok("loop create", name, "0 9 * * *", "--tz", "UTC", ...flags, ...rest, when)).loop;
+    },
+    /** The paths of the runs that a tick at this time starts. */
+    tickAt: async (time: string): Promise<string[]> => (await world.ok("tick", at(world, time))).started,
+    loop: async (name: string) => (await world.ok("loop ls")).loops.find((one: { name: string }) => one.name === name),
     untilRun: (run: string, fields: object) =>
       expect.poll(async () => (await world.orcr("workflow inspect", run)).result?.run).toMatchObject(fields),
     /** A gate as a line of shell. */
@@ -28,12 +37,10 @@ export async function createRunWorld(options?: MachineOptions) {
       return { ...gate, line: gate.prompt.replace("@sh ", "") };
     },
     /** With runs' random names masked. */
-    golden: (name: string, envelope: object) =>
-      expectGolden(
-        world,
-        name,
-        `${JSON.stringify(envelope, null, 2).replace(/\/r[a-z0-9]{5}(?![\w.-])/g, "/<run>")}\n`,
-      ),
+    golden(name: string, output: string | object) {
+      const text = typeof output === "string" ? output : `${JSON.stringify(output, null, 2)}\n`;
+      return expectGolden(world, name, text.replace(/\/r[a-z0-9]{5}(?![\w.-])/g, "/<run>"));
+    },
   };
 }
 

@@ -6,7 +6,9 @@ test("it shows each kind of step, and the checklist's progress", async () => {
   world.save(
     "w",
     `exec >/dev/null
-    orcr agent ask --name a --gc never "@ask Which?"
+    item=$(orcr work add Decide | jq .result.item.id)
+    orcr work add Build
+    orcr agent ask --name a --work-item $item --gc never "@ask Which?"
     orcr agent answer a this
     orcr agent fork a --name b
     orcr agent send main --key report done
