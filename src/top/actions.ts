@@ -1,21 +1,22 @@
-import type { Envelope } from "../contract/envelope.js";
+import { attach } from "../agents/attach/index.js";
+import { type Failure, toFailure } from "../contract/errors.js";
 import type { Entry } from "../tree/entries.js";
 import { plural } from "../tree/format.js";
+import type { Span } from "../tree/line.js";
 import { entriesBelow } from "../tree/rows.js";
 import { loadVerb } from "../verbs/shared/catalog.js";
 import { invoke } from "../verbs/shared/invoke.js";
-import type { Terminal } from "../verbs/shared/verb.js";
 import type { VerbName } from "../verbs/table.js";
 import { approvalDialog } from "./dialogs/approval.js";
 import { QuestionsDialog } from "./dialogs/questions.js";
 import { confirmDialog, messageDialog } from "./dialogs/simple.js";
+import type { Screen } from "./screen.js";
 import type { View } from "./view.js";
 
 type VerbCall = [name: VerbName, input: object];
-type Outcome = Pick<Envelope, "error" | "warnings">;
 
 /**
- * What a person can do to the selection. Each goes through its verb, so the rules are the command line's, and names
+ * What a person can do to the selection. Each runs its verb's code, so the rules are the command line's, and names
  * its target by id, so it never hits another that has taken the row or the path meanwhile.
  */
 export class Actions {
@@ -23,8 +24,8 @@ export class Actions {
 
   constructor(
     private readonly view: View,
+    private readonly screen: Screen,
     private readonly changed: () => void,
-    private readonly lendTerminal: <Result>(work: (terminal: Terminal) => Promise<Result>) => Promise<Result>,
   ) {}
 
   answer(): void {
@@ -59,14 +60,23 @@ export class Actions {
     );
   }
 
-  /** A run or a loop is paused. */
+  /** The agent has the terminal until the person detaches. */
   attach(): void {
     const agent = this.selectedAgent();
     if (!agent) return;
-    const visit = this.lendTerminal((terminal) => this.invoke("agent attach", { target: agent.id }, terminal));
-    this.report(visit, `Back from ${agent.path}.`);
+    const { call } = this.view;
+    const attached = this.screen.lend(() =>
+      attach(call, call.runtime.store.agents.get(agent.id), { takeover: false, recover: false }),
+    );
+    this.track(
+      attached.then(
+        (note) => [note ?? `Detached from ${agent.path}.`],
+        (thrown) => inRed(toFailure(thrown)),
+      ),
+    );
   }
 
+  /** A run or a loop is paused. */
   interrupt(): void {
     const { kind, id, path } = this.view.outline.selected?.entry ?? {};
     if (kind === "agent") this.run(`The turn of ${path} has ended.`, ["agent interrupt", { target: id }]);
@@ -117,10 +127,12 @@ export class Actions {
 
   private run(done: string, ...calls: VerbCall[]): void {
     this.view.notice = [`${calls[0]?.[0]}…`, "dim"];
-    const running = this.invokeAll(calls).then(({ error, warnings }) => {
-      this.view.notice = error
-        ? [`${error.message}\n${error.hint ?? ""}`, "red"]
-        : [[done, ...warnings].join(" "), "green"];
+    this.track(this.invokeAll(done, calls));
+  }
+
+  private track(outcome: Promise<Span>): void {
+    const running = outcome.then((notice) => {
+      this.view.notice = notice;
       this.pending.delete(running);
       this.changed();
     });
@@ -128,17 +140,22 @@ export class Actions {
   }
 
   /** One after another. A failure doesn't hold back the rest, and the first is the one reported. */
-  private async invokeAll(calls: VerbCall[]): Promise<Outcome> {
+  private async invokeAll(done: string, calls: VerbCall[]): Promise<Span> {
     const { env, cwd, signal, runtime } = this.view.call;
     const invocation = { env, cwd, signal, emit: null, progress: null, terminal: null, runtimeFor: () => runtime };
-    const outcome: Outcome = { error: null, warnings: [] };
+    const said = new Set([done]);
+    let error: Failure | null = null;
     for (const [name, input] of calls) {
       const { envelope, reported } = await invoke(await loadVerb(name), input, invocation);
       // The turn is still news to whoever started it.
       reported(false);
-      outcome.error ??= envelope?.error ?? null;
-      outcome.warnings.push(...(envelope?.warnings ?? []));
+      error ??= envelope?.error ?? null;
+      for (const warning of envelope?.warnings ?? []) said.add(warning);
     }
-    return outcome;
+    return error ? inRed(error) : [[...said].join(" "), "green"];
   }
+}
+
+function inRed({ message, hint }: Failure): Span {
+  return [`${message}\n${hint ?? ""}`, "red"];
 }

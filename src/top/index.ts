@@ -2,7 +2,6 @@ import type { Call } from "../agents/call.js";
 import { until } from "../agents/until.js";
 import { tendRuns } from "../runs/supervision.js";
 import type { TreeOptions } from "../tree/reader.js";
-import type { Terminal } from "../verbs/shared/verb.js";
 import { Actions } from "./actions.js";
 import { Display } from "./display.js";
 import { type Controls, press } from "./keys.js";
@@ -10,7 +9,7 @@ import { Screen } from "./screen.js";
 import { View } from "./view.js";
 
 /** Shows the live tree until the person quits. */
-export async function show(call: Call, options: TreeOptions, terminal: Terminal): Promise<void> {
+export async function show(call: Call, options: TreeOptions): Promise<void> {
   const view = new View(call, options);
   const quitting = new AbortController();
   const quit = (): void => quitting.abort();
@@ -24,7 +23,7 @@ export async function show(call: Call, options: TreeOptions, terminal: Terminal)
     hangUp: quit,
   });
   using display = new Display(view, screen);
-  const actions = new Actions(view, redraw, (work) => screen.lend(() => work(terminal)));
+  const actions = new Actions(view, screen, redraw);
   const controls: Controls = { view, actions, quit, suspend: () => void screen.lend(() => process.kill(0, "SIGTSTP")) };
   const look = (): boolean => {
     tendRuns(call.runtime);

@@ -34,6 +34,7 @@ const BINDINGS: Binding[] = [
   [["e"], "e", "show or hide older ended", ({ view }) => view.toggleEnded()],
   [["a"], "a", "answer", ({ actions }) => actions.answer()],
   [["s"], "s", "send a message", ({ actions }) => actions.send()],
+  [["o"], "o", "attach to its terminal", ({ actions }) => actions.attach()],
   [["i"], "i", "interrupt a turn, or pause", ({ actions }) => actions.interrupt()],
   [["r"], "r", "resume a run or a loop", ({ actions }) => actions.resume()],
   [["x"], "x", "kill, after confirming", ({ actions }) => actions.kill()],

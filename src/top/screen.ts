@@ -22,10 +22,13 @@ export interface ScreenEvents {
 export class Screen {
   private readonly input = new StdinBuffer();
   private shown: string[] | null = null;
+  private lent = false;
 
   constructor(private readonly events: ScreenEvents) {
-    this.input.on("data", (data) => events.key({ name: nameOfKey(data), data }));
-    this.input.on("paste", (text) => events.key({ name: "paste", data: `\x1b[200~${printable(text)}\x1b[201~` }));
+    // Keys come in bursts, and one of them may give the terminal away.
+    const pass = (key: Key): unknown => this.shown && events.key(key);
+    this.input.on("data", (data) => pass({ name: nameOfKey(data), data }));
+    this.input.on("paste", (text) => pass({ name: "paste", data: `\x1b[200~${printable(text)}\x1b[201~` }));
     for (const stream of [process.stdin, process.stdout]) stream.on("error", events.hangUp);
     process.stdin.setEncoding("utf8").on("end", events.hangUp);
   }
@@ -46,6 +49,7 @@ export class Screen {
   }
 
   readonly leave = (): void => {
+    this.lent = false;
     if (this.shown === null) return;
     this.shown = null;
     this.input.clear();
@@ -54,13 +58,14 @@ export class Screen {
     process.stdin.off("data", this.read).pause().setRawMode(false);
   };
 
-  /** Lends the terminal, as it was found, to something else. */
+  /** Lends the terminal, as it was found, to something else. It is taken back afterwards, unless `leave` came first. */
   async lend<Result>(work: () => Result | Promise<Result>): Promise<Result> {
     this.leave();
+    this.lent = true;
     try {
       return await work();
     } finally {
-      this.enter();
+      if (this.lent) this.enter();
     }
   }
 

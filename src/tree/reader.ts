@@ -82,13 +82,17 @@ export class TreeReader {
   private see(stamp: NodeStamp): Seen {
     const { runtime } = this.call;
     const old = this.seen.get(stamp.id);
-    // Only a working agent changes without an event: in what it is doing.
     const same = old?.stamp.seq === stamp.seq && old.stamp.parent_id === stamp.parent_id;
-    if (same && old.agent.status !== "working") return old;
+    if (same && !changesUnannounced(old.agent)) return old;
     const agent = currentAgentView(runtime, stamp.id);
     const turn = agent.status === "blocked" ? runtime.store.turns.newestOf(agent.id) : null;
     return { stamp, agent, blocked: turn?.blocked ?? null };
   }
+}
+
+/** What it is doing, or what holds it back, can change without an event. */
+function changesUnannounced({ status, activity }: Agent): boolean {
+  return status === "working" || (status === "queued" && activity?.kind !== "waiting_for_slot");
 }
 
 type Matcher = (node: { id: string | null; path: string }) => boolean;

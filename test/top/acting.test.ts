@@ -59,6 +59,28 @@ test("it sends and interrupts, and a paste is text, never keys", async () => {
   expect((await world.ok("agent inspect worker")).turn.status).toBe("interrupted");
 });
 
+test("it lends the terminal to a pane or to an agent's own TUI, and takes it back", async () => {
+  const world = await createWorld();
+  await world.ok("agent run --name busy", "@sleep 1h");
+  await settle(world, "idle");
+  await world.ok("agent ask --gc never --name pane --host tmux", "@say in a pane");
+  const top = await openTop(world);
+  await top.keys("o");
+  await top.sees(/busy is working, with no pane to look at\.\n.*orcr agent logs/);
+  await top.keys("j", "o");
+  await top.sees("mock>");
+  await top.enter("@say quick");
+  await top.sees("mock: quick");
+  await top.keys("C-d");
+  await top.sees(/idle +○ idle[\s\S]*Detached from idle\./);
+  await top.keys("j", "o");
+  await top.sees("mock: in a pane");
+  await top.keys("C-b", "d");
+  await top.sees("Detached from pane.");
+  await top.keys("q");
+  await top.sees("exit 0");
+});
+
 test("it kills only after a confirmation: an agent, or all in a folder", async () => {
   const world = await createWorld();
   for (const path of ["alone", "team/one", "team/two"]) await settle(world, path);

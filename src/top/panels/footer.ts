@@ -32,6 +32,7 @@ function hints({ dialog, outline }: View): Hint[] {
     [entry?.phase !== "blocked" && outline.entries.some(({ phase }) => phase === "blocked"), "n", "next question"],
     [!entry && outline.selected, "space", "fold"],
     [entry?.kind === "agent" && entry.live, "s", "send"],
+    [entry?.kind === "agent" && entry.live && entry.phase !== "blocked", "o", "attach"],
     [entry?.status === "running" || entry?.status === "active", "i", "pause"],
     [entry?.status === "paused" || (entry?.kind === "run" && entry.phase === "failed"), "r", "resume"],
     [entry?.live && entry.kind !== "loop", "x", "kill"],
