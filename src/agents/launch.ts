@@ -10,7 +10,7 @@ import type { AgentRow } from "../store/agents.js";
 import type { TurnRow } from "../store/turns.js";
 import { loadEnvironment } from "./environment-file.js";
 import { savedMcpServers } from "./mcp-servers.js";
-import { requireSameCwd } from "./rights.js";
+import { mayLoadProject, requireSameCwd } from "./rights.js";
 import type { Runtime } from "./runtime.js";
 import { traceEnvironment } from "./spans.js";
 import { can } from "./support.js";
@@ -32,6 +32,7 @@ export function launchFor(runtime: Runtime, agent: AgentRow, turn: Pick<TurnRow,
     model: settings.model,
     effort: settings.effort,
     permissions: settings.permissions,
+    loadsProject: mayLoadProject(store, agent),
     persona: settings.persona,
     allowedTools: settings.allowed_tools,
     mcpServers: {

@@ -68,7 +68,7 @@ export function requirePathFree({ store }: Tx, path: string): void {
 }
 
 /** The tools of an agent that is being killed may run on for a moment. What they start would outlive the kill. */
-export function requireCallerLive({ store }: Tx, caller: NodeRow | null): void {
+export function requireCallerLive({ store }: Pick<Tx, "store">, caller: NodeRow | null): void {
   if (caller === null) return;
   const ended = store.nodes.get(caller.id).ended_at !== null;
   if (!ended && !isWindingDown(store, caller)) return;

@@ -2,6 +2,7 @@ import { realpathSync } from "node:fs";
 import { OrcrError } from "../contract/errors.js";
 import { isWithin } from "../contract/path.js";
 import { PERMISSIONS, type Permissions } from "../contract/vocabulary.js";
+import type { Environment } from "../os/environment.js";
 import { withoutCallerMarks } from "../sessions/environment.js";
 import type { AgentRow, AgentSettings } from "../store/agents.js";
 import type { NodeRow } from "../store/nodes.js";
@@ -9,7 +10,10 @@ import type { Store } from "../store/store.js";
 import type { Call } from "./call.js";
 import type { Caller } from "./caller.js";
 import { loadEnvironment, type SavedEnvironment } from "./environment-file.js";
+import { requireCallerLive } from "./lineage.js";
+import type { Runtime } from "./runtime.js";
 import { withCollector } from "./spans.js";
+import { refuseInSandbox } from "./transition.js";
 
 // orcr is no way out of a sandbox: an agent below `bypass` can't have it do what the agent couldn't do itself.
 
@@ -89,6 +93,15 @@ export function requireSameCwd({ path, settings: { permissions, cwd } }: AgentRo
   });
 }
 
+/** A provider's settings in the cwd can name programs, and whoever is behind this turn may have written them. */
+export function mayLoadProject(store: Store, agent: AgentRow): boolean {
+  const turn = store.turns.openOf(agent.id);
+  const senders = turn ? store.inputs.allOfTurn(turn).map(({ sender_id }) => sender_id) : [];
+  const isConfined = (id: string | null): boolean =>
+    id !== null && (store.agents.find(id)?.settings.permissions ?? "bypass") !== "bypass";
+  return !isConfined(agent.id) || ![agent.parent_id, ...senders].some(isConfined);
+}
+
 export function isAncestor(store: Store, caller: Caller, id: string): boolean {
   return caller.node !== null && store.nodes.ancestorsOf(caller.node).some((ancestor) => ancestor.id === id);
 }
@@ -98,10 +111,17 @@ export function environmentToPass(call: Call, explicit: Record<string, string>):
   const { caller, env, runtime } = call;
   if (Object.keys(explicit).length > 0) requireUnconfined(caller, "set variables");
   const agent = confined(caller);
-  if (agent && agent.ended_at !== null)
-    throw new OrcrError("invalid_state", `The caller, ${agent.path}, has ended, so it can start nothing.`);
-  const inherited = agent ? loadEnvironment(runtime.home, agent.id) : withoutCallerMarks(env);
+  const inherited = agent ? givenEnvironment(runtime, agent) : withoutCallerMarks(env);
   return { inherited: withCollector(call, inherited, explicit), explicit };
+}
+
+/** An agent's end deletes the file before it commits, so only under the write lock is it known why one is missing. */
+function givenEnvironment(runtime: Runtime, agent: AgentRow): Environment {
+  refuseInSandbox(runtime);
+  return runtime.store.db.write(() => {
+    requireCallerLive(runtime, agent);
+    return loadEnvironment(runtime.home, agent.id);
+  });
 }
 
 /** `directory` has no link in it, as an agent's cwd has none when it starts. */

@@ -1,5 +1,5 @@
-import type { Config } from "../config/defaults.js";
 import { Readable } from "node:stream";
+import type { Config } from "../config/defaults.js";
 import { messageOf, OrcrError, systemCode, toFailure } from "../contract/errors.js";
 import { type TranscriptMessage, transcriptMessage } from "../contract/transcript.js";
 import type { Environment } from "../os/environment.js";

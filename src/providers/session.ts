@@ -61,6 +61,8 @@ export type SessionEvent =
   | ({ type: "denied" } & ToolUse)
   /** Running totals since this session was opened, after each model request if possible. */
   | { type: "usage"; usage: Usage; requests: number }
+  /** Which model request of this session the next tool call comes from, where `usage` tells that only later. */
+  | { type: "request"; number: number }
   /** Something that the provider said and may recover from, such as a retry. */
   | { type: "notice"; message: string }
   /** Whatever the provider needs to know at its next launch. It comes back as `Launch.memo`. */
@@ -96,6 +98,8 @@ export interface Launch {
   model: string | null;
   effort: string | null;
   permissions: Permissions;
+  /** False if the provider must ignore its settings files in and around the cwd, which an agent may have written. */
+  loadsProject: boolean;
   persona: string | null;
   /** Portable names, and the provider's or an MCP tool's own. Null allows every tool. */
   allowedTools: string[] | null;

@@ -17,6 +17,10 @@ export class Meter {
     tx.store.turns.update(turn, { usage, requests: this.before.requests + session.requests });
     emit(tx, turn, { type: "usage", data: usage });
   }
+
+  reach(tx: Tx, { turn }: Rows, request: number): void {
+    tx.store.turns.update(turn, { requests: this.before.requests + request });
+  }
 }
 
 function costAt(price: Price, { input_tokens, cached_input_tokens, output_tokens }: Usage): number | null {

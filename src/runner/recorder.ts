@@ -88,6 +88,9 @@ export class Recorder {
       case "usage":
         this.meter.record(tx, rows, event);
         break;
+      case "request":
+        this.meter.reach(tx, rows, event.number);
+        break;
       case "memo":
         tx.store.agents.update(agent, { memo: event.memo });
         break;

@@ -55,7 +55,14 @@ test("its prompt box completes, attaches and runs nothing, whatever state a pers
   const tail = "x".repeat(2000);
   await desk.fails("unsupported", "agent ask", image);
   await desk.ok("agent ask --name a --gc never", "one\n".repeat(60));
-  for (const prompt of [`see ${image}`, "see @dot", "use $imagegen", `/${tail}`, `!touch ran #${tail}`, "a\tb 👨‍👩‍👧"]) {
+  for (const prompt of [
+    `see ${image}`,
+    "see @dot",
+    "use $imagegen",
+    `/${tail}`,
+    `!touch ran #${tail}`,
+    "a\tb 👨‍👩‍👧",
+  ]) {
     expect((await desk.ok("agent resume a", prompt)).text).toBe(prompt);
   }
 
@@ -89,7 +96,12 @@ test("no secret or persona is in argv, and an MCP server has its settings and ou
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/mcp`;
   const using = (words: object) => ["--mcp-config", JSON.stringify({ mcpServers: { words } })];
   await desk.fails("unsupported", "agent ask", ...using({ url: `${url}?key=hunter2` }), "hello");
-  const refused = await desk.fails("agent_failed", "agent ask", ...using({ url, headers: { "X-Key": "hunter2" } }), "hi");
+  const refused = await desk.fails(
+    "agent_failed",
+    "agent ask",
+    ...using({ url, headers: { "X-Key": "hunter2" } }),
+    "hi",
+  );
   expect(refused.result.delivery).toBe("not_sent");
   expect(keys).toContain("hunter2");
 

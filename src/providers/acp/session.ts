@@ -42,6 +42,9 @@ export class AcpSession implements Session {
   private lastDenied: ToolUse | null = null;
   /** Model requests so far, for an agent that reports its context size after each. */
   private requests = 0;
+  /** The protocol doesn't show requests as they are made, so tool calls that overlap count as one. */
+  private rounds = 0;
+  private openCalls = 0;
   private limitWaitMs = 0;
   /** Set when orcr cancels the turn. Agents answer a cancel in many ways, an error and `end_turn` among them. */
   private cancelledAs: Ending | null = null;
@@ -52,6 +55,9 @@ export class AcpSession implements Session {
     private readonly launch: Launch,
   ) {
     this.folder = new UpdateFolder(launch.cwd, (happening) => {
+      if (happening.type === "tool_result") this.openCalls -= 1;
+      if (happening.type === "tool_call" && ++this.openCalls === 1)
+        this.events.push({ type: "request", number: ++this.rounds });
       if (happening.type !== "prompt") this.events.push(happening);
     });
     const { args = [], env = {} } = agent.adapter.launch?.(launch) ?? {};

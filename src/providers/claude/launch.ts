@@ -87,13 +87,20 @@ export function serversOf({ mcpServers }: Launch): object {
   return Object.fromEntries(typed);
 }
 
+/** What is added to Claude's system prompt on every host. */
+export function guidance({ persona, loadsProject }: Launch): string {
+  const project = !loadsProject && "The project's CLAUDE.md was not loaded for you. If it has one, read it first.";
+  return [persona, project].filter(Boolean).join("\n\n");
+}
+
 /** The schema is spelled out here too, since Claude silently drops its output tool if it can't compile one. */
-function instructions({ persona, outputSchema }: Launch): string {
+function instructions(launch: Launch): string {
+  const { outputSchema } = launch;
   const format =
     outputSchema &&
     `Give your final answer through the ${OUTPUT_TOOL} tool if you have it, and otherwise as JSON alone. ` +
       `It must match this JSON Schema: ${JSON.stringify(outputSchema)}`;
-  return [persona, format].filter(Boolean).join("\n\n");
+  return [guidance(launch), format].filter(Boolean).join("\n\n");
 }
 
 /** A tool's input can only be an object, and Claude knows no `$schema` later than draft 7. */

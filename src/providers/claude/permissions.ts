@@ -20,7 +20,7 @@ export const MODES: Record<Permissions, string> = {
   bypass: "bypassPermissions",
 };
 
-type Rights = Pick<Launch, "permissions" | "allowedTools" | "mcpServers">;
+type Rights = Pick<Launch, "permissions" | "allowedTools" | "mcpServers" | "loadsProject">;
 
 export function isReadOnly(permissions: Permissions): boolean {
   return permissions === "plan" || permissions === "read_only";
@@ -31,6 +31,7 @@ export function permissionArgs(rights: Rights): string[] {
   const named = namedTools(rights);
   const readOnly = isReadOnly(rights.permissions);
   const args = [`--permission-mode=${MODES[rights.permissions]}`];
+  if (!rights.loadsProject) args.push("--setting-sources=user");
 
   // A tool that isn't offered can't run, whatever a settings file allows.
   let offered = named?.filter((name) => !isMcp(name));

@@ -1,6 +1,7 @@
 import { z } from "zod/v3";
 import type { TranscriptSource } from "../provider.js";
 import type { AppServer } from "./app-server.js";
+import { untrusted } from "./settings.js";
 import { reopen } from "./thread.js";
 import { withServer } from "./with-server.js";
 
@@ -11,8 +12,9 @@ export function fork(source: TranscriptSource): Promise<string> {
 }
 
 async function copy(server: AppServer, { sessionId, cwd }: TranscriptSource): Promise<string> {
-  // With a writable sandbox Codex might record trust in the user's config.toml.
-  const { thread } = forkedSchema.parse(await reopen(server, "fork", sessionId, { cwd, sandbox: "read-only" }));
+  // With a writable sandbox Codex might record trust in the user's config.toml. A copy needs no project's programs.
+  const settings = { cwd, sandbox: "read-only", config: { projects: untrusted(cwd) } };
+  const { thread } = forkedSchema.parse(await reopen(server, "fork", sessionId, settings));
   // It inherits a task's name, and other clients would list the two alike.
   if (thread.name) await server.call("thread/name/set", { threadId: thread.id, name: `${thread.name} (fork)` });
   return thread.id;

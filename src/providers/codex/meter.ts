@@ -21,6 +21,11 @@ export class Meter {
     this.totals.set(threadId, inputTokens);
   }
 
+  /** Codex reports a request only once its tool calls have finished. */
+  inProgress(): SessionEvent {
+    return { type: "request", number: this.requests + 1 };
+  }
+
   count(threadId: string, { total, last }: TokenUsage): SessionEvent | null {
     if (total.inputTokens === (this.totals.get(threadId) ?? 0)) return null;
     this.totals.set(threadId, total.inputTokens);

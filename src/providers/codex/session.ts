@@ -7,7 +7,7 @@ import { AppServer, CallRefused, type Incoming } from "./app-server.js";
 import { Deliveries } from "./deliveries.js";
 import { describeError, failureOfThrown, PROMPT_BLOCKED } from "./errors.js";
 import { Holds } from "./holds.js";
-import { effectsOf, eventsOfEnd, eventsOfStart } from "./items.js";
+import { effectsOf, eventsOfEnd, eventsOfStart, toolCallOf } from "./items.js";
 import { type Item, type Notification, readNotification, type Turn, type TurnError } from "./notifications.js";
 import { Reply } from "./reply.js";
 import { Tally } from "./tally.js";
@@ -163,6 +163,7 @@ export class CodexSession implements Session {
     this.holds.noteItem(item);
     if (item.type === "subAgentActivity") this.turns.noteSubagent(item);
     if (!own) return;
+    if (toolCallOf(item)) this.tally.noteToolCall();
     for (const event of eventsOfStart(item)) this.events.push(event);
     if (item.type === "contextCompaction" && this.oversized) {
       throw new OrcrError("unsupported", `The prompt doesn't fit the context window of ${this.thread?.model}.`, {

@@ -1,5 +1,5 @@
 import { mkdir } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { z } from "zod/v3";
 import { filterEnvironment } from "../../os/environment.js";
 import type { Launch, McpServer } from "../session.js";
@@ -28,7 +28,7 @@ export function threadSettings(launch: Launch, user: UserConfig, more: Overrides
     sandbox: sandboxOf(launch),
     approvalPolicy: approvalPolicyOf(launch),
     approvalsReviewer: "user",
-    developerInstructions: launch.persona && [user.developer_instructions, launch.persona].filter(Boolean).join("\n\n"),
+    developerInstructions: instructions(launch, user),
     config: { ...overridesOf(launch, user), ...more },
   };
 }
@@ -41,6 +41,7 @@ export function overridesOf(launch: Launch, user: UserConfig): Overrides {
     "features.goals": false,
     ...(launch.effort !== null && { model_reasoning_effort: launch.effort }),
     ...(sandboxOf(launch) === "workspace-write" && writableRoots(launch)),
+    ...(!launch.loadsProject && { projects: untrusted(launch.cwd) }),
     ...shellEnvironment(launch, user),
     ...toolSwitches(launch),
     mcp_servers: { ...userServerLimits(launch, user), ...addedServers(launch) },
@@ -71,6 +72,18 @@ function writableRoots(launch: Launch): Overrides {
     "sandbox_workspace_write.exclude_slash_tmp": true,
     "sandbox_workspace_write.exclude_tmpdir_env_var": true,
   };
+}
+
+/** Null leaves the user's own as they are. */
+function instructions({ persona, loadsProject }: Launch, user: UserConfig): string | null {
+  if (!persona && loadsProject) return null;
+  const project = !loadsProject && "The project's AGENTS.md was not loaded for you. If it has one, read it first.";
+  return [user.developer_instructions, persona, project].filter(Boolean).join("\n\n");
+}
+
+/** Codex loads the `.codex` of each trusted folder from the project's root down to the cwd. */
+export function untrusted(folder: string): Overrides {
+  return { [folder]: { trust_level: "untrusted" }, ...(folder !== "/" && untrusted(dirname(folder))) };
 }
 
 function shellEnvironment(launch: Launch, user: UserConfig): Overrides {

@@ -34,6 +34,10 @@ export class Tally {
     return usage !== null;
   }
 
+  noteToolCall(): void {
+    this.emit(this.meter.inProgress());
+  }
+
   async findRefusals(): Promise<void> {
     await this.refusals?.look();
   }

@@ -30,7 +30,8 @@ export function isOversized(text: string): boolean {
 /** Starts or resumes the launch's thread, ready for `prompt`. */
 export async function openThread(server: AppServer, launch: Launch, prompt: string): Promise<Thread> {
   await server.initialize();
-  const user = z.object({ config: userConfigSchema }).parse(await server.call("config/read", { cwd: launch.cwd }));
+  const cwd = launch.loadsProject ? launch.cwd : null;
+  const user = z.object({ config: userConfigSchema }).parse(await server.call("config/read", { cwd }));
   const settings = threadSettings(launch, user.config, isOversized(prompt) ? LARGEST_CONTEXT : {});
   await makeScratchDir(launch);
   const { thread, model } = openedSchema.parse(await load(server, launch, settings));

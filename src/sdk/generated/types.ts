@@ -1957,6 +1957,14 @@ export interface Run {
   executions: number;
   step_count: number;
   steps_completed: number;
+  /** The items of `work add` in its scope. */
+  checklist: {
+    total: number;
+    pending: number;
+    in_progress: number;
+    completed: number;
+    blocked: number;
+  };
   /** With their descendants, ended or not. */
   agent_count: number;
   /** Of all those agents, over all executions. */

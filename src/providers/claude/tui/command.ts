@@ -1,7 +1,7 @@
 import type { Launch } from "../../session.js";
 import { errorOf } from "../../stdio-process.js";
 import type { HookKind, Kit, TuiCommand } from "../../tui.js";
-import { effortFailure, instructionsDigest, invocation, serversOf } from "../launch.js";
+import { effortFailure, guidance, instructionsDigest, invocation, serversOf } from "../launch.js";
 import { permissionSettings } from "../permissions.js";
 import { inquire } from "../probe.js";
 
@@ -29,7 +29,8 @@ export async function command(launch: Launch, { file, hooks }: Kit): Promise<Tui
   args.push(`--settings=${file("settings.json", JSON.stringify(settings))}`);
   // A session without a name costs model requests to find one.
   args.push(`--name=${env.ORCR_PATH}`);
-  if (launch.persona !== null) args.push(`--append-system-prompt-file=${file("persona.txt", launch.persona)}`);
+  const added = guidance(launch);
+  if (added) args.push(`--append-system-prompt-file=${file("persona.txt", added)}`);
   if (Object.keys(launch.mcpServers).length > 0) {
     args.push(`--mcp-config=${file("mcp.json", JSON.stringify({ mcpServers: serversOf(launch) }))}`);
   }
