@@ -36,7 +36,15 @@ export function sourceOf({ home }: Runtime, agent: AgentRow, env: Environment): 
 export async function openTranscript({ runtime, env }: Call, agent: AgentRow): Promise<Transcript> {
   const { config } = runtime;
   requireCapability(config, agent, "transcript", "reading its transcript");
-  return openAt(config, agent, sourceOf(runtime, agent, env));
+  const transcript = await openAt(config, agent, sourceOf(runtime, agent, env));
+  if (transcript.path !== null) return transcript;
+  // With no file, it is the provider that replays the conversation.
+  return {
+    path: null,
+    async *read() {
+      yield* await borrowWorktree(runtime, agent, env, () => Readable.from(transcript.read()).toArray());
+    },
+  };
 }
 
 /** Where its provider keeps sessions is not known, so it is looked for where the caller's would be. */
@@ -73,9 +81,7 @@ async function openAt(
     path: transcript.path,
     async *read() {
       try {
-        // With no file, it is the provider that replays the conversation.
-        if (transcript.path !== null) yield* transcript.read();
-        else yield* await borrowWorktree(runtime, agent, env, () => Readable.from(transcript.read()).toArray());
+        yield* transcript.read();
       } catch (thrown) {
         rethrow(thrown);
       }

@@ -7,12 +7,11 @@ const FACES = {
 };
 
 export function terminalFor(output: Output, json: boolean): Terminal {
-  const terminal: Terminal = {
+  return {
     json,
     isInteractive: async () => [0, 1].every((await import("node:tty")).isatty) && process.env.TERM !== "dumb",
     print: (text) => output.print(text),
     readStdin: async (source) => (await import("../os/text.js")).readText(process.stdin, source),
-    show: async (face, call, options) => (await FACES[face]()).show(call, options, terminal),
+    show: async (face, call, options) => (await FACES[face]()).show(call, options),
   };
-  return terminal;
 }
