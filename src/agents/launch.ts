@@ -3,7 +3,7 @@ import { minimalEnvironment } from "../os/detach.js";
 import type { Environment } from "../os/environment.js";
 import { makePrivateDirectory } from "../os/home.js";
 import { ownProgram } from "../os/programs.js";
-import { getProvider } from "../providers/registry.js";
+import { getProvider, keptCommand } from "../providers/registry.js";
 import type { Launch, McpServer } from "../providers/session.js";
 import { identityEnvironment, withProviderHome } from "../sessions/environment.js";
 import type { AgentRow } from "../store/agents.js";
@@ -23,7 +23,7 @@ export function launchFor(runtime: Runtime, agent: AgentRow, turn: Pick<TurnRow,
   const saved = withProviderHome(loadEnvironment(home, agent.id), agent);
   const identity = identityEnvironment(home, agent, store.nodes.parentOf(agent), saved);
   return {
-    command: settings.command,
+    command: keptCommand(agent.provider, settings.command, config, saved),
     cwd: settings.cwd,
     env: { ...saved, ...identity, ...traceEnvironment(store, agent.id), PWD: settings.cwd, [LAUNCH_VARIABLE]: token },
     dataDir: makePrivateDirectory(home.dataDir(agent)),

@@ -4,7 +4,7 @@ import { messageOf, OrcrError, systemCode, toFailure } from "../contract/errors.
 import { type TranscriptMessage, transcriptMessage } from "../contract/transcript.js";
 import type { Environment } from "../os/environment.js";
 import type { Transcript, TranscriptSource } from "../providers/provider.js";
-import { getProvider, installedCommand } from "../providers/registry.js";
+import { getProvider, installedCommand, keptCommand } from "../providers/registry.js";
 import { withoutCallerMarks, withProviderHome } from "../sessions/environment.js";
 import type { AgentRow } from "../store/agents.js";
 import type { TurnRow } from "../store/turns.js";
@@ -20,10 +20,10 @@ const FIRST_LOOK_MS = 10;
 const SLOWEST_LOOK_MS = 500;
 
 /** Where the agent's provider finds its session, for a caller with this environment. */
-export function sourceOf({ home }: Runtime, agent: AgentRow, env: Environment): TranscriptSource {
+export function sourceOf({ home, config }: Runtime, agent: AgentRow, env: Environment): TranscriptSource {
   if (agent.session_id === null) throw unavailable(agent, "has not taken a prompt, so it has no transcript");
   return {
-    command: agent.settings.command,
+    command: keptCommand(agent.provider, agent.settings.command, config, env),
     cwd: agent.settings.cwd,
     env: withProviderHome(withoutCallerMarks(env), agent),
     sessionId: agent.session_id,

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { isAbsolute } from "node:path";
 import type { Config } from "../config/defaults.js";
 import { OrcrError } from "../contract/errors.js";
 import { choiceHint } from "../contract/suggest.js";
@@ -61,6 +63,12 @@ export function installedCommand(provider: Provider, config: Config, env: Enviro
     hint: configured ? `Mend providers.${provider.name}.command in $ORCR_HOME/config.json.` : provider.installHint,
     details: { provider: provider.name, program },
   });
+}
+
+/** The command that an agent started with or, once an upgrade has moved that, the one that is installed now. */
+export function keptCommand(name: string, kept: string[], config: Config, env: Environment): string[] {
+  if (kept.filter(isAbsolute).every(existsSync)) return kept;
+  return findCommand(getProvider(name, config), config, env) ?? kept;
 }
 
 export function isSandboxed(env: Environment): boolean {

@@ -1,16 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import Database from "better-sqlite3";
+import { withStore } from "../support/store.js";
 import type { World } from "../support/world.js";
-
-export function withStore<Result>(world: World, work: (store: Database.Database) => Result) {
-  const store = new Database(join(world.orcrHome, "orcr.db"), { timeout: 60_000 });
-  try {
-    return work(store);
-  } finally {
-    store.close();
-  }
-}
 
 /** Notes, in the admitting transaction itself, how many turns were at work, or shared the slot that was lent. */
 export function auditAdmissions(world: World) {

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { brokenRecords, leftovers, withStore } from "./invariants.js";
+import { withStore } from "../support/store.js";
+import { brokenRecords, leftovers } from "./invariants.js";
 import { MAX_LIVE, runStorm, type Storm } from "./storm.js";
 
 // A long run: OPERATIONS=10000 SEED=2 npx vitest run test/faults -t survives
@@ -18,7 +19,7 @@ async function drain({ world }: Storm) {
 }
 
 test("orcr survives a storm of verbs and kills", { timeout: 400_000 + operations * 1000 }, async () => {
-  const storm = await runStorm({ seed, operations, hosts: ["headless"] });
+  const storm = await runStorm({ seed, operations, hosts: ["headless", "headless", "tmux"] });
   const { world, problems, accepted, tally } = storm;
   await drain(storm);
   const turns = withStore(world, (store) => store.prepare("SELECT status, count(*) FROM turns GROUP BY 1").raw().all());

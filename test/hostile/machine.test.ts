@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { rmSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { kill } from "../support/machine.js";
 import { installTampered } from "../support/tamper.js";
@@ -8,9 +8,9 @@ const DAY = 24 * 3_600_000;
 
 /** Every process of orcr's sees the wall clock moved by what the returned function was last given. */
 function movableClock(world: World) {
-  const move = (ms: number) => world.sh(`echo ${ms} > ../offset.new && mv ../offset.new ../offset`);
-  world.write("../offset", "0");
-  const offset = `Number(require("node:fs").readFileSync(${JSON.stringify(`${world.home}/offset`)}))`;
+  const move = (ms: number) => world.sh(`ln -s -- ${ms} ../offset.new && mv -T ../offset.new ../offset`);
+  symlinkSync("0", `${world.home}/offset`);
+  const offset = `Number(require("node:fs").readlinkSync(${JSON.stringify(`${world.home}/offset`)}))`;
   installTampered(world, { prelude: `const now = Date.now; Date.now = () => now() + ${offset};` });
   return move;
 }
@@ -122,4 +122,12 @@ test.each([
     );
     expect(result).toMatchObject({ text: null, native_status: "unknown" });
   }
+});
+
+test("an agent goes on after an upgrade has moved its provider's program", async () => {
+  const world = await createWorld({ programs: ["claude"] });
+  await world.ok("agent ask -a claude --name a", "@say one");
+  await world.sh("mkdir ../moved && mv ../bin/claude ../moved");
+  const env = { PATH: `${world.home}/moved:${world.env.PATH}` };
+  expect(await world.ok("agent resume a", "@say two", { env })).toMatchObject({ text: "two", continuity: "verified" });
 });

@@ -1,9 +1,9 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
-import { withStore } from "../faults/invariants.js";
 import { kill } from "../support/machine.js";
 import { USER } from "../support/stage.js";
+import { withStore } from "../support/store.js";
 import { installTampered } from "../support/tamper.js";
 import { createWorld, type World } from "../support/world.js";
 

@@ -1,14 +1,18 @@
 import { join } from "node:path";
 import Database from "better-sqlite3";
 
-/** Changes the store behind orcr's back, which is how a test makes time pass. */
-export function editStore({ orcrHome }: { orcrHome: string }, sql: string) {
-  const db = new Database(join(orcrHome, "orcr.db"), { timeout: 60_000 });
+export function withStore<Result>({ orcrHome }: { orcrHome: string }, work: (store: Database.Database) => Result) {
+  const store = new Database(join(orcrHome, "orcr.db"), { timeout: 60_000 });
   try {
-    db.exec(sql);
+    return work(store);
   } finally {
-    db.close();
+    store.close();
   }
+}
+
+/** Changes the store behind orcr's back, which is how a test makes time pass. */
+export function editStore(machine: { orcrHome: string }, sql: string) {
+  withStore(machine, (store) => store.exec(sql));
 }
 
 /** Copies the store's only agent, with its one turn and all that belongs to that. */

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { cloneAgents, withStore } from "../../support/store.js";
 import { type Bench, type Figure, interleave, median, ms, onMachine, ROUNDS, type Section } from "../measure.js";
-import { multiply } from "../multiply.js";
 
 const AGENTS = 100_000;
 const READS = ["agent ls", "agent inspect idle", "agent wait idle", "events idle", "status"];
@@ -13,9 +13,10 @@ const scale: Section = async function* (stage) {
 };
 
 async function* largeStore(small: Bench, large: Bench): AsyncIterable<Figure> {
-  const { agent } = await large.orcr("agent ask", "@sh true\n@sh true\ndone");
+  await large.orcr("agent ask", "@sh true\n@sh true\ndone");
   await large.quiet();
-  const { events } = multiply(large, agent.id, AGENTS);
+  cloneAgents(large, AGENTS - 1);
+  const events = withStore(large, (store) => store.prepare("SELECT count(*) FROM events").pluck().get());
   for (const bench of [small, large]) await bench.orcr("agent ask --gc never --name idle hello");
   for (const verb of READS) {
     const times = await interleave({ few: () => small.orcr(verb), many: () => large.orcr(verb) });

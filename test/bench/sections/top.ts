@@ -1,28 +1,12 @@
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { cloneAgents } from "../../support/store.js";
 import { openTerminal, untilShown } from "../../support/terminal.js";
 import { type Bench, type Figure, interleave, ms, onMachine, type Section } from "../measure.js";
 
 const AGENTS = 1000;
 const WORKING = 25;
 const IDLE_MS = 20_000;
-
-/** Copies the one finished agent, since starting a thousand would take minutes. Their ages count in seconds. */
-const MULTIPLY = `
-import sqlite3, sys, time, uuid
-db = sqlite3.connect(sys.argv[1])
-db.row_factory = sqlite3.Row
-node, agent, turn = (dict(db.execute(f"SELECT * FROM {table}").fetchone()) for table in ("nodes", "agents", "turns"))
-events = [dict(row) for row in db.execute("SELECT * FROM events")]
-def insert(table, row):
-    db.execute(f"INSERT INTO {table} ({','.join(row)}) VALUES ({','.join('?' * len(row))})", list(row.values()))
-for count in range(1, ${AGENTS}):
-    id = str(uuid.uuid4())
-    insert("nodes", {**node, "ordinal": None, "id": id, "path": f"team_{count // 50}/file_{count}", "created_at": int(time.time() * 1000)})
-    insert("agents", {**agent, "id": id})
-    insert("turns", {**turn, "id": None, "agent_id": id})
-    for event in events: insert("events", {**event, "cursor": None, "agent_id": id})
-db.commit()`;
 
 const top: Section = (stage) =>
   onMachine(stage, {}, async function* (bench) {
@@ -31,7 +15,7 @@ const top: Section = (stage) =>
       "Review this file — and say what is wrong with it. ".repeat(4),
     );
     await bench.quiet();
-    await bench.exec(["python3", "-c", MULTIPLY, `${bench.orcrHome}/orcr.db`]);
+    cloneAgents(bench, AGENTS - 1);
     const terminal = await openTerminal(bench, { width: 160, height: 50 });
     await terminal.enter("orcr top");
     await untilShown(terminal, `${AGENTS} idle`);

@@ -1,0 +1,58 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { withStore } from "../support/store.js";
+import { createWorld } from "../support/world.js";
+import { restoreHome, withoutStandIn } from "./home.js";
+import { broken, promisesOf, publishedContract } from "./promises.js";
+
+const RELEASES = readdirSync("test/releases").filter((name) => /^\d/.test(name));
+
+describe.each(RELEASES)("release %s", (release) => {
+  const read = (file: string) => readFileSync(`test/releases/${release}/${file}`, "utf8");
+
+  test("nothing of its contract is removed, renamed or retyped", async () => {
+    const released = read("contract.txt").trim().split("\n");
+    expect(broken(released, await promisesOf(publishedContract()))).toEqual([]);
+  });
+
+  test("its home opens whole, and the work in it goes on", async () => {
+    const world = await createWorld();
+    restoreHome(world, `test/releases/${release}/home`);
+    for (const [command, result] of Object.entries(JSON.parse(withoutStandIn(world, read("readings.json"))))) {
+      expect((await world.orcr(command)).result, command).toMatchObject(result);
+    }
+    expect(withStore(world, (store) => store.pragma("integrity_check", { simple: true }))).toBe("ok");
+
+    const recalled = await world.ok("agent resume review/auth @recall");
+    expect(recalled).toMatchObject({ continuity: "verified", text: expect.stringContaining("Now fix it") });
+    expect(await world.ok("agent answer asking two")).toMatchObject({ status: "completed", turn_number: 1 });
+    const keyed = await world.ok("agent ask --name keyed --key once", "@cost 0.25\n@say paid for", { cwd: "/" });
+    expect(keyed).toMatchObject({ replayed: true, text: "paid for" });
+    world.write("../go", "");
+    expect(await world.ok("workflow resume audit")).toMatchObject({ stdout: "first\n", run: { status: "completed" } });
+    expect((await world.ok("agent ls --all audit/**")).agents).toHaveLength(1);
+  });
+});
+
+const verbOf = (contract, name: string) => contract.commands.verbs.find((verb) => verb.name === name).reference;
+const flagOf = (contract, name: string) => verbOf(contract, "agent ask").parameters.find((one) => one.name === name);
+
+test.each([
+  ["a verb is removed", ({ commands }) => commands.verbs.shift(), "orcr agent answer"],
+  ["a flag is renamed", (all) => Object.assign(flagOf(all, "--cwd"), { name: "--dir" }), "orcr agent ask --cwd: string"],
+  ["a choice is removed", (all) => flagOf(all, "--host").choices.pop(), "orcr agent ask --host tmux"],
+  ["a flag is required", (all) => Object.assign(flagOf(all, "--key"), { required: true }), "orcr agent ask requires --key"],
+  ["an exit code moves", ({ commands }) => Object.assign(commands.exit_codes, { timeout: 1 }), "error timeout exits 5"],
+  ["a variable is removed", ({ commands }) => delete commands.variables.ORCR_ID, "variable ORCR_ID"],
+  ["a field is retyped", ({ schemas }) => schemas.turn.properties.text.type.pop(), "<turn>.text: null|string"],
+  ["a field may be absent", ({ schemas }) => schemas.turn.required.shift(), "<turn>.agent: <agent_object>"],
+  ["a status is removed", ({ schemas }) => schemas.turn.properties.status.enum.pop(), "<turn>.status = lost"],
+])("the comparison notices when %s", async (_what, change, line) => {
+  const { commands, schemas } = publishedContract();
+  // Other schemas hold copies of it.
+  const contract = { commands, schemas: { turn: schemas.turn } };
+  const before = await promisesOf(contract);
+  change(contract);
+  const lost = broken(before, await promisesOf(contract));
+  expect(lost).toContain(line);
+});
