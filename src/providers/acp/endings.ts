@@ -2,6 +2,7 @@ import { RequestError } from "@agentclientprotocol/sdk/unstable";
 import { z } from "zod/v3";
 import { type Blocked, blockedOn, type ToolUse } from "../../contract/blocked.js";
 import { failure, toFailure } from "../../contract/errors.js";
+import { failed, MEND_HINT, reportedFailure, stoppedAt } from "../endings.js";
 import type { Ending } from "../session.js";
 
 export interface TurnSummary {
@@ -20,24 +21,16 @@ export function endingOfTurn(name: string, { stopReason, text, lastDenied, maySa
   if (stopReason !== "end_turn") {
     const reason = STOP_REASONS[stopReason] ?? `it gave the stop reason ${stopReason}`;
     const hint = "Rephrase or split the task, then start again or resume with --recover.";
-    return {
-      status: "failed",
-      reported: true,
-      failure: failure("agent_failed", `${name} stopped early: ${reason}.`, { hint, details }),
-    };
+    return reportedFailure(failure("agent_failed", `${name} stopped early: ${reason}.`, { hint, details }));
   }
   if (text.trim() !== "") return { status: "completed", text };
   if (lastDenied) {
     const message = `${name} stopped with no answer after ${lastDenied.tool} was denied. Tell it how to go on.`;
-    return { status: "blocked", blocked: blockedOn("unknown", message), text: null };
+    return stoppedAt(blockedOn("unknown", message));
   }
   if (maySayNothing) return { status: "completed", text };
   const hint = "The model's reply was empty or withheld. Rephrase, then start again or resume with --recover.";
-  return {
-    status: "failed",
-    reported: false,
-    failure: failure("agent_failed", `${name} ended its turn without a word or a tool call.`, { hint, details }),
-  };
+  return failed(failure("agent_failed", `${name} ended its turn without a word or a tool call.`, { hint, details }));
 }
 
 const STOP_REASONS: Record<string, string> = {
@@ -47,17 +40,11 @@ const STOP_REASONS: Record<string, string> = {
 };
 
 export function endingOfError(name: string, thrown: unknown): Ending {
-  if (!(thrown instanceof RequestError)) return { status: "failed", failure: toFailure(thrown), reported: false };
+  if (!(thrown instanceof RequestError)) return failed(toFailure(thrown));
   const blocked = obstacleIn(thrown);
-  if (blocked) return { status: "blocked", blocked, text: null };
-  return {
-    status: "failed",
-    reported: true,
-    failure: failure("agent_failed", `${name} failed: ${describeError(thrown)}`, {
-      hint: "Mend the cause, then start again or resume with --recover.",
-      details: { rpc_code: thrown.code },
-    }),
-  };
+  if (blocked) return stoppedAt(blocked);
+  const message = `${name} failed: ${describeError(thrown)}`;
+  return reportedFailure(failure("agent_failed", message, { hint: MEND_HINT, details: { rpc_code: thrown.code } }));
 }
 
 const AUTH_REQUIRED = -32000;

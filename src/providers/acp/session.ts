@@ -9,6 +9,7 @@ import { blockedOn, type ToolUse } from "../../contract/blocked.js";
 import { UNKNOWN_USAGE } from "../../contract/usage.js";
 import { Channel } from "../../os/channel.js";
 import { settlesWithin } from "../../os/time.js";
+import { stoppedAt } from "../endings.js";
 import type { Answer, Ending, Launch, Message, Session, SessionEvent } from "../session.js";
 import type { AcpAgent, Decision, Notice } from "./adapter.js";
 import { decideApproval } from "./approvals.js";
@@ -152,7 +153,7 @@ export class AcpSession implements Session {
     this.limitWaitMs += limitWaitMs;
     if (this.limitWaitMs <= LIMIT_PATIENCE_MS) return;
     const blocked = blockedOn("limit", `${this.agent.name} keeps meeting a rate limit: ${message}`);
-    void this.cancel({ status: "blocked", blocked, text: null });
+    void this.cancel(stoppedAt(blocked));
   }
 
   private async reply(decision: Decision, withdrawn: AbortSignal): Promise<unknown> {

@@ -2,6 +2,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { client, RequestError, type SessionUpdate } from "@agentclientprotocol/sdk/unstable";
+import { clip } from "../../contract/clip.js";
 import { messageOf, OrcrError } from "../../contract/errors.js";
 import { type TranscriptMessage, transcriptMessage } from "../../contract/transcript.js";
 import { settlesWithin } from "../../os/time.js";
@@ -13,7 +14,6 @@ import { describeError } from "./endings.js";
 import { unguardPrompt } from "./prompt-text.js";
 import { type Happening, UpdateFolder } from "./updates.js";
 
-const TOOL_OUTPUT_CHARS = 2000;
 /** A cold start can take over a minute. */
 const REPLAY_MS = 120_000;
 
@@ -90,9 +90,7 @@ function toMessages(happening: Happening): TranscriptMessage[] {
       return [transcriptMessage("assistant", { tool_calls: [{ id, name, input }] })];
     }
     case "tool_result":
-      return [
-        transcriptMessage("tool", { tool_call_id: happening.id, text: happening.output.slice(0, TOOL_OUTPUT_CHARS) }),
-      ];
+      return [transcriptMessage("tool", { tool_call_id: happening.id, text: clip(happening.output) })];
     default:
       return [];
   }

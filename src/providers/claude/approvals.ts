@@ -1,5 +1,6 @@
 import { z } from "zod/v3";
 import { type Blocked, blockedOn, blockedOnQuestions } from "../../contract/blocked.js";
+import { HoldQueue } from "../holds.js";
 import type { Answer, Launch, SessionEvent } from "../session.js";
 import type { Reply } from "./connection.js";
 import { isApprovedMcp, isReadOnly, QUESTION_TOOL } from "./permissions.js";
@@ -27,14 +28,16 @@ interface Outlets {
   denied(request: Request): void;
 }
 
-/** Claude's questions and requests for approval. Several can be open; the caller sees one at a time. */
+/** Claude's questions and requests for approval. */
 export class Approvals {
-  private open: Request[] = [];
+  private readonly queue: HoldQueue<string>;
 
   constructor(
     private readonly launch: Launch,
     private readonly outlets: Outlets,
-  ) {}
+  ) {
+    this.queue = new HoldQueue(outlets.emit);
+  }
 
   receive({ request_id: id, request: body }: RecordOf<"control_request">): void {
     const parsed = body.subtype === "can_use_tool" && requestSchema.safeParse(body).data;
@@ -45,30 +48,23 @@ export class Approvals {
   decide(request: Request): void {
     const { tool_name: tool, mcp_server: server } = request;
     if (tool === QUESTION_TOOL || !isReadOnly(this.launch.permissions)) {
-      if (this.open.push(request) === 1) this.present();
+      this.queue.add({ key: request.id, blocked: blockedBy(request), reply: (answer) => this.reply(request, answer) });
     } else if (server && isApprovedMcp(this.launch, tool, server.name)) this.allow(request);
     else this.deny(request, `This agent is read-only and may not use ${tool} like this.`);
   }
 
   answer(answer: Answer): void {
-    const request = this.open.shift();
-    if (!request) return;
-    if (answer.kind === "question") this.allow(request, { answers: answersByText(request, answer.answers) });
-    else if (answer.allow) this.allow(request);
-    else this.deny(request, answer.reason ?? "The caller denied this.");
-    this.present();
+    this.queue.answer(answer);
   }
 
   withdraw(id: string): void {
-    const presented = this.open[0]?.id === id;
-    this.open = this.open.filter((request) => request.id !== id);
-    if (!presented) return;
-    this.outlets.emit({ type: "unblocked" });
-    this.present();
+    this.queue.withdraw(id);
   }
 
-  private present(): void {
-    if (this.open[0]) this.outlets.emit({ type: "blocked", blocked: blockedBy(this.open[0]) });
+  private reply(request: Request, answer: Answer): void {
+    if (answer.kind === "question") this.allow(request, { answers: answersByText(request, answer.answers) });
+    else if (answer.allow) this.allow(request);
+    else this.deny(request, answer.reason ?? "The caller denied this.");
   }
 
   private allow({ id, input }: Request, more: object = {}): void {

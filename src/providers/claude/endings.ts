@@ -1,10 +1,13 @@
 import { blockedOn } from "../../contract/blocked.js";
 import { type Failure, failure } from "../../contract/errors.js";
 import { isoTime } from "../../os/time.js";
+import { failed, MEND_HINT, reportedFailure, stoppedAt } from "../endings.js";
 import type { Ending } from "../session.js";
 import { type Exit, exitFailure } from "../stdio-process.js";
 import { OUTPUT_TOOL } from "./content.js";
 import type { ClaudeRecord, RecordOf, SystemRecord } from "./records.js";
+
+export { failed };
 
 type Retry = Extract<SystemRecord, { subtype: "api_retry" }>;
 
@@ -54,7 +57,7 @@ export class Judge {
     if (OVERFLOWS.includes(terminal_reason ?? "")) return overflow();
     return (
       blockedBy(this.apiError, text, this.resetsAt) ??
-      reportedFailure(text || terminal_reason || subtype, terminal_reason ?? null, api_error_status)
+      apiFailure(text || terminal_reason || subtype, terminal_reason ?? null, api_error_status)
     );
   }
 
@@ -71,29 +74,30 @@ export class Judge {
 /** For a request that the TUI has given up. It has no code for an overflow. */
 export function endingOfApiError(error: string, text: string, status: number | null): Ending {
   if (text.startsWith("Prompt is too long")) return overflow();
-  return blockedBy(error, text, null) ?? reportedFailure(text || error, "api_error", status);
+  return blockedBy(error, text, null) ?? apiFailure(text || error, "api_error", status);
 }
 
 function blockedBy(error: string | undefined, message: string, resetsAt: number | null): Ending | null {
   const kind = BLOCKING_ERRORS[error ?? ""];
   if (!kind) return null;
   const resets_at = kind === "limit" ? isoTime(resetsAt) : null;
-  return { status: "blocked", blocked: blockedOn(kind, message, { resets_at }), text: null };
+  return stoppedAt(blockedOn(kind, message, { resets_at }));
 }
 
 function overflow(): Ending {
   const hint = "Put long text in a file, and ask the agent to read the parts that it needs.";
-  const tooLong = failure("unsupported", "The prompt doesn't fit the context window of claude's model.", { hint });
-  return { status: "failed", failure: tooLong, reported: true };
+  return reportedFailure(
+    failure("unsupported", "The prompt doesn't fit the context window of claude's model.", { hint }),
+  );
 }
 
-function reportedFailure(text: string, reason: string | null, api_error_status: number | null): Ending {
+function apiFailure(text: string, reason: string | null, api_error_status: number | null): Ending {
   const cause = failure("agent_failed", `claude failed: ${text}`, {
-    hint: "Mend the cause, then start again or resume with --recover.",
+    hint: MEND_HINT,
     retryable: api_error_status !== null && api_error_status >= 500,
     details: { reason, api_error_status },
   });
-  return { status: "failed", failure: cause, reported: true };
+  return reportedFailure(cause);
 }
 
 /** The failure for Claude's error, if that says that it can't find the session. */
@@ -120,9 +124,4 @@ export function endingOfExit(exit: Exit): Ending {
 export function protocolMismatch(what: string): Ending {
   const hint = "Install a version of Claude Code that `orcr providers` lists as tested, or a later one.";
   return failed(failure("protocol_mismatch", `claude ${what}.`, { hint }));
-}
-
-/** A failure that is orcr's finding, not Claude's word on its turn. */
-export function failed(cause: Failure): Ending {
-  return { status: "failed", failure: cause, reported: false };
 }

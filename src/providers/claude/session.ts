@@ -1,9 +1,10 @@
 import type { Permissions } from "../../contract/vocabulary.js";
 import { Channel } from "../../os/channel.js";
+import { failed } from "../endings.js";
 import type { Answer, Ending, Launch, Message, Session, SessionEvent } from "../session.js";
 import { Approvals } from "./approvals.js";
 import type { Connection } from "./connection.js";
-import { describeRetry, endingOfExit, failed, Judge, protocolMismatch } from "./endings.js";
+import { describeRetry, endingOfExit, Judge, protocolMismatch } from "./endings.js";
 import { configure, connect, instructionsDigest } from "./launch.js";
 import { Meter } from "./meter.js";
 import { Narrator } from "./narrator.js";

@@ -1,11 +1,10 @@
 import { z } from "zod/v3";
+import { clip } from "../../contract/clip.js";
 import { type TranscriptMessage, transcriptMessage } from "../../contract/transcript.js";
 import { JsonLinesFile } from "../../os/lines.js";
 import type { Transcript } from "../provider.js";
 import { contentSchema, OUTPUT_TOOL, tokensSchema, usageOf } from "./content.js";
 import { asWritten } from "./pasting.js";
-
-const TOOL_OUTPUT_CHARS = 2000;
 
 const recordSchema = z.object({
   type: z.enum(["user", "assistant"]),
@@ -77,7 +76,6 @@ function* userMessages({ timestamp: at, message }: TranscriptRecord): Generator<
   for (const block of message.content) {
     if (block.type === "text") yield transcriptMessage("user", { at, text: asWritten(block.text) });
     if (block.type !== "tool_result") continue;
-    const text = block.content.slice(0, TOOL_OUTPUT_CHARS);
-    yield transcriptMessage("tool", { at, text, tool_call_id: block.tool_use_id });
+    yield transcriptMessage("tool", { at, text: clip(block.content), tool_call_id: block.tool_use_id });
   }
 }

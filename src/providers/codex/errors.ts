@@ -3,6 +3,7 @@ import { blockedOn } from "../../contract/blocked.js";
 import { type Failure, failure, toFailure } from "../../contract/errors.js";
 import { parseJson } from "../../os/lines.js";
 import { isoTime } from "../../os/time.js";
+import { MEND_HINT, reportedFailure, stoppedAt } from "../endings.js";
 import type { Ending } from "../session.js";
 import { CallRefused } from "./app-server.js";
 import type { RateLimits, TurnError } from "./notifications.js";
@@ -17,16 +18,13 @@ const httpErrorSchema = z.record(z.object({ httpStatusCode: z.number() }));
 /** How a turn ends that Codex called failed. `timeZone` is the TZ that Codex runs in. */
 export function endingOfError(error: TurnError, limits: RateLimits | null, timeZone: string | undefined): Ending {
   const message = describeError(error);
-  if (isLoginError(error)) return { status: "blocked", blocked: blockedOn("login", message), text: null };
+  if (isLoginError(error)) return stoppedAt(blockedOn("login", message));
   if (LIMITS.test(String(error.codexErrorInfo)) || httpStatus(error) === 429) {
     const resets_at = isoTime(resetOfWindows(limits) ?? resetInProse(error.message, timeZone));
-    return { status: "blocked", blocked: blockedOn("limit", message, { resets_at }), text: null };
+    return stoppedAt(blockedOn("limit", message, { resets_at }));
   }
-  const failed = failure("agent_failed", `codex failed: ${message}`, {
-    hint: "Mend the cause, then start again or resume with --recover.",
-    details: { codex_error: error.codexErrorInfo ?? null },
-  });
-  return { status: "failed", failure: failed, reported: true };
+  const details = { codex_error: error.codexErrorInfo ?? null };
+  return reportedFailure(failure("agent_failed", `codex failed: ${message}`, { hint: MEND_HINT, details }));
 }
 
 export function isLoginError(error: TurnError): boolean {

@@ -1,26 +1,28 @@
 import { z } from "zod/v3";
 import { type Blocked, blockedOn, blockedOnQuestions, type ToolUse } from "../../contract/blocked.js";
+import { HoldQueue } from "../holds.js";
 import type { Answer, SessionEvent } from "../session.js";
 import type { AppServer, RequestId } from "./app-server.js";
 import { toolCallOf } from "./items.js";
 import type { Item } from "./notifications.js";
 
-/** A request that Codex holds the turn for. */
-interface Hold {
+interface Request {
   blocked: Blocked;
-  reply(answer: Answer): object;
+  resultOf(answer: Answer): object;
 }
 
-/** Codex's open requests. Parallel tools and subagents can raise several, and the caller sees one at a time. */
+/** Codex's questions and requests for approval. */
 export class Holds {
   /** By item id, since a request to approve a patch doesn't say what is in it. */
   private readonly calls = new Map<string, ToolUse>();
-  private queue: (Hold & { id: RequestId })[] = [];
+  private readonly queue: HoldQueue<RequestId>;
 
   constructor(
     private readonly server: AppServer,
     private readonly emit: (event: SessionEvent) => void,
-  ) {}
+  ) {
+    this.queue = new HoldQueue(emit);
+  }
 
   noteItem(item: Item): void {
     const call = toolCallOf(item);
@@ -28,30 +30,22 @@ export class Holds {
   }
 
   add(id: RequestId, method: string, params: unknown): void {
-    const hold = readHold(method, params, this.calls);
-    if (hold === null) {
+    const request = readRequest(method, params, this.calls);
+    if (request === null) {
       this.server.refuse(id, `orcr can't answer this ${method}`);
       this.emit({ type: "notice", message: `Declined a request that orcr can't pass on: ${method}` });
-    } else if (this.queue.push({ ...hold, id }) === 1) this.showFirst();
+      return;
+    }
+    const { blocked, resultOf } = request;
+    this.queue.add({ key: id, blocked, reply: (answer) => this.server.respond(id, resultOf(answer)) });
   }
 
   answer(answer: Answer): void {
-    const hold = this.queue.shift();
-    if (hold === undefined) return;
-    this.server.respond(hold.id, hold.reply(answer));
-    this.showFirst();
+    this.queue.answer(answer);
   }
 
   withdraw(id: RequestId): void {
-    const shown = this.queue[0]?.id === id;
-    this.queue = this.queue.filter((hold) => hold.id !== id);
-    if (!shown) return;
-    this.emit({ type: "unblocked" });
-    this.showFirst();
-  }
-
-  private showFirst(): void {
-    if (this.queue[0]) this.emit({ type: "blocked", blocked: this.queue[0].blocked });
+    this.queue.withdraw(id);
   }
 }
 
@@ -79,7 +73,7 @@ const mcpApprovalSchema = z.object({
   _meta: z.object({ codex_approval_kind: z.literal("mcp_tool_call"), tool_params: z.unknown() }),
 });
 
-function readHold(method: string, params: unknown, calls: Map<string, ToolUse>): Hold | null {
+function readRequest(method: string, params: unknown, calls: Map<string, ToolUse>): Request | null {
   switch (method) {
     case "item/commandExecution/requestApproval":
     case "item/fileChange/requestApproval": {
@@ -108,19 +102,19 @@ function readHold(method: string, params: unknown, calls: Map<string, ToolUse>):
   }
 }
 
-function approval(use: ToolUse, reason: string | null | undefined, reply: (allow: boolean) => object): Hold {
+function approval(use: ToolUse, reason: string | null | undefined, reply: (allow: boolean) => object): Request {
   return {
     blocked: blockedOn("permission", reason || `${use.tool} needs approval.`, use),
-    reply: (answer) => reply(answer.kind === "permission" && answer.allow),
+    resultOf: (answer) => reply(answer.kind === "permission" && answer.allow),
   };
 }
 
-function questions(asked: z.infer<typeof questionsSchema>["questions"]): Hold {
+function questions(asked: z.infer<typeof questionsSchema>["questions"]): Request {
   return {
     blocked: blockedOnQuestions(
       asked.map(({ id, question, options }) => ({ id, text: question, options: options ?? [], multiple: false })),
     ),
-    reply(answer) {
+    resultOf(answer) {
       const given = Object.entries(answer.kind === "question" ? answer.answers : {});
       return { answers: Object.fromEntries(given.map(([id, answers]) => [id, { answers }])) };
     },

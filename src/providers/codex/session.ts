@@ -1,5 +1,6 @@
 import { OrcrError } from "../../contract/errors.js";
 import { Channel } from "../../os/channel.js";
+import { failed, reportedFailure } from "../endings.js";
 import type { Answer, Ending, Launch, Message, Session, SessionEvent } from "../session.js";
 import { exitFailure } from "../stdio-process.js";
 import { ApiErrors } from "./api-errors.js";
@@ -39,7 +40,7 @@ export class CodexSession implements Session {
     this.tally = new Tally(launch, (event) => this.events.push(event));
     void this.server.exited.then((exit) => {
       this.deliveries.forgetOffered();
-      this.end({ status: "failed", failure: exitFailure("codex", exit), reported: false });
+      this.end(failed(exitFailure("codex", exit)));
     });
   }
 
@@ -235,7 +236,8 @@ export class CodexSession implements Session {
   /** Runs `work` at once, and ends the turn if it throws. */
   private guard(work: () => Promise<void>): void {
     work().catch((thrown: unknown) => {
-      this.end({ status: "failed", failure: failureOfThrown(thrown), reported: thrown instanceof CallRefused });
+      const cause = failureOfThrown(thrown);
+      this.end(thrown instanceof CallRefused ? reportedFailure(cause) : failed(cause));
     });
   }
 }

@@ -2,13 +2,12 @@ import { readdir } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { z } from "zod/v3";
+import { clip } from "../../contract/clip.js";
 import { OrcrError, systemCode } from "../../contract/errors.js";
 import { type TranscriptMessage, transcriptMessage } from "../../contract/transcript.js";
 import { JsonLinesFile } from "../../os/lines.js";
 import type { Transcript, TranscriptSource } from "../provider.js";
 import { type RolloutEntry, readRolloutEntry } from "./rollout.js";
-
-const MAX_TOOL_OUTPUT_CHARS = 2000;
 
 /** A fork holds no copy of its history: it points at its source, up to a record. */
 const metaSchema = z.object({
@@ -56,7 +55,7 @@ class MessageBuilder {
     if (entry.type === "assistant") this.open = transcriptMessage("assistant", { at, text: entry.text });
     if (entry.type === "user") yield transcriptMessage("user", { at, text: entry.text });
     if (entry.type === "output") {
-      yield transcriptMessage("tool", { at, tool_call_id: entry.id, text: entry.text.slice(0, MAX_TOOL_OUTPUT_CHARS) });
+      yield transcriptMessage("tool", { at, tool_call_id: entry.id, text: clip(entry.text) });
     }
   }
 

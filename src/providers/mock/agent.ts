@@ -4,6 +4,7 @@ import { readDuration } from "../../contract/duration.js";
 import { failure, messageOf } from "../../contract/errors.js";
 import type { Permissions } from "../../contract/vocabulary.js";
 import { isoTime } from "../../os/time.js";
+import { reportedFailure, stoppedAt } from "../endings.js";
 import type { Answer, Ending, Message, SessionEvent } from "../session.js";
 import { type MockSettings, SESSION_GONE } from "./protocol.js";
 import { parseScript, type Step, splitWord } from "./script.js";
@@ -29,7 +30,7 @@ export class MockAgent {
     this.tools = new MockTools(settings, this.transcript, emit, (blocked) => this.hold(blocked));
     if (!this.transcript.open()) {
       const gone = failure("continuity_unverified", SESSION_GONE, { hint: "Start a new agent." });
-      emit({ type: "ended", ending: { status: "failed", failure: gone, reported: true } });
+      emit({ type: "ended", ending: reportedFailure(gone) });
       return;
     }
     emit({ type: "session", id: this.transcript.sessionId, model: settings.model });
@@ -148,11 +149,11 @@ function limited(kind: string, lifts: string): Ending {
   if (kind !== "limit" && kind !== "login") return failed(`@block takes limit or login, not "${kind}".`);
   const resets_at = lifts === "" ? null : isoTime(Date.now() + milliseconds(lifts));
   const message = kind === "limit" ? "The mock's usage limit was reached." : "The mock is not logged in.";
-  return { status: "blocked", blocked: blockedOn(kind, message, { resets_at }), text: null };
+  return stoppedAt(blockedOn(kind, message, { resets_at }));
 }
 
 function failed(message: string): Ending {
-  return { status: "failed", failure: failure("agent_failed", message), reported: true };
+  return reportedFailure(failure("agent_failed", message));
 }
 
 function milliseconds(text: string): number {

@@ -1,5 +1,6 @@
 import type { Permissions } from "../../contract/vocabulary.js";
 import { Channel } from "../../os/channel.js";
+import { failed } from "../endings.js";
 import type { Answer, Launch, Message, Session, SessionEvent } from "../session.js";
 import { exitFailure, StdioProcess } from "../stdio-process.js";
 import { type Command, settingsOf } from "./protocol.js";
@@ -12,9 +13,7 @@ export class MockSession implements Session {
   constructor(launch: Launch) {
     // The other end is orcr's own program, so its records need no parsing.
     this.process = new StdioProcess(launch, [], (record) => this.pass(record as SessionEvent));
-    void this.process.exited.then((exit) =>
-      this.pass({ type: "ended", ending: { status: "failed", failure: exitFailure("mock", exit), reported: false } }),
-    );
+    void this.process.exited.then((exit) => this.pass({ type: "ended", ending: failed(exitFailure("mock", exit)) }));
     this.command({ type: "open", settings: settingsOf(launch) });
   }
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { OrcrError } from "../../contract/errors.js";
 import { crypto } from "../../os/builtins.js";
 import type { Transcript, TranscriptSource } from "../provider.js";
-import type { MockSettings } from "./protocol.js";
+import { type MockSettings, SESSION_GONE } from "./protocol.js";
 
 /** The mock's session: a file in its data directory, in Claude's format. */
 export class MockTranscript {
@@ -59,8 +59,7 @@ export async function openMockTranscript({ dataDir, sessionId }: TranscriptSourc
 
 export function forkMockTranscript({ dataDir, sessionId }: TranscriptSource, copyDir: string): string {
   const [path, copyId] = [pathOf(dataDir, sessionId), crypto().randomUUID()];
-  if (!existsSync(path))
-    throw new OrcrError("continuity_unverified", "The mock's session is gone.", { hint: "Start a new agent." });
+  if (!existsSync(path)) throw new OrcrError("continuity_unverified", SESSION_GONE, { hint: "Start a new agent." });
   copyFileSync(path, pathOf(copyDir, copyId));
   return copyId;
 }
