@@ -2,15 +2,10 @@ import { createHash, randomUUID } from "node:crypto";
 import { rmSync, writeFileSync } from "node:fs";
 import { explicitVariables } from "../agents/environment-file.js";
 import { launchFor } from "../agents/launch.js";
-import {
-  closeHusks,
-  closePane,
-  driverOf,
-  findPane,
-  movePane,
-  withHostLock,
-  withPaneLock,
-} from "../agents/panes/chores.js";
+import { movePane } from "../agents/panes/chores.js";
+import { closeHusks, closePane } from "../agents/panes/close.js";
+import { driverOf, findPane, whereabouts } from "../agents/panes/find.js";
+import { withHostLock, withPaneLock } from "../agents/panes/locks.js";
 import { workspaceOf } from "../agents/panes/placement.js";
 import type { Runtime } from "../agents/runtime.js";
 import { transition } from "../agents/transition.js";
@@ -56,8 +51,8 @@ class PaneLease implements Lease {
     const { runtime } = this;
     const { agent } = this.rows;
     const old = runtime.store.panes.of(agent.id);
-    if (old?.progress && !old.closing && (this.stage.observing || this.suits(old)))
-      return this.reuse(old, old.progress);
+    const progress = old?.closing ? null : old?.progress;
+    if (old && progress && (this.stage.observing || this.suits(old))) return this.reuse(old, progress);
     return withPaneLock(runtime, agent.id, async () => {
       const stale = runtime.store.panes.of(agent.id);
       if (stale) await closePane(runtime, stale);
@@ -83,15 +78,15 @@ class PaneLease implements Lease {
   private async reuse(row: PaneRow, progress: Progress): Promise<LivePane> {
     const { runtime } = this;
     this.row = row;
-    this.update(row, { progress: null });
+    this.update(row, { progress: null, due_at: null });
     writeFileSync(this.folderOf(row).attended, "");
     if (row.workspace !== workspaceOf(this.rows.agent)) {
-      await withPaneLock(runtime, row.agent_id, () => movePane(runtime, row));
+      await withPaneLock(runtime, row.agent_id, () => movePane(runtime, runtime.store.panes.get(row.id)));
     }
-    const driver = await driverOf(runtime, row);
-    // A host that is replaced by a newer one may keep the TUI running, in a terminal with another name.
-    const { terminal } = (await findPane(runtime, driver, row)) ?? row;
-    if (terminal !== row.terminal) this.update(row, { terminal });
+    const driver = await driverOf(runtime, row.place);
+    // A person may have moved it, and a host that is replaced by a newer one renames its terminal.
+    const pane = await findPane(runtime, driver, runtime.store.panes.get(row.id));
+    if (pane) this.update(row, whereabouts(pane));
     return this.live(row, { driver, progress });
   }
 
@@ -118,8 +113,8 @@ class PaneLease implements Lease {
     signal.throwIfAborted();
     const driver = await openDriver(runtime.home, place, launch.env);
     const pane = await driver.create({ workspace, label: agent.path, cwd: launch.cwd, argv });
-    this.update(row, { terminal: pane?.terminal ?? null });
-    await closeHusks(runtime, driver, place);
+    if (pane) this.update(row, whereabouts(pane));
+    await closeHusks(runtime, place);
     return this.live(row, { driver, progress: UNREAD, memo: command.memo });
   }
 
@@ -141,11 +136,11 @@ class PaneLease implements Lease {
 
   /** A TUI keeps what it started with, so it is restarted for other settings, `--env` values or credentials. */
   private fingerprint(): string {
-    const { command, model, effort, permissions, persona, allowedTools, env } = this.stage.launch;
+    const { command, model, effort, permissions, loadsProject, persona, allowedTools, env } = this.stage.launch;
     const explicit = explicitVariables(this.runtime.home, this.rows.agent.id);
     const variables = Object.entries(env).filter(([name]) => explicit.includes(name) || SECRET_NAME.test(name));
-    const settings = [this.rows.agent.id, command, model, effort, permissions, persona, allowedTools, variables.sort()];
-    return createHash("sha256").update(JSON.stringify(settings)).digest("hex");
+    const settings = [command, model, effort, permissions, loadsProject, persona, allowedTools, variables.sort()];
+    return createHash("sha256").update(this.rows.agent.id).update(JSON.stringify(settings)).digest("hex");
   }
 
   private folderOf({ id }: PaneRow): PaneFolder {

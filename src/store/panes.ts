@@ -11,6 +11,8 @@ export interface PaneRow {
   place: Place;
   /** Null until the host has made the pane. */
   terminal: string | null;
+  /** The host's id for the pane when it was last seen. */
+  location: string | null;
   /** Null while it is being moved. */
   workspace: string | null;
   /** Of the settings that the TUI was started with. */
@@ -21,7 +23,7 @@ export interface PaneRow {
   typed_to: boolean;
   /** From then on it takes no turn. */
   closing: boolean;
-  /** When it is to be moved or closed. */
+  /** When it is to be closed, moved or checked on. */
   due_at: number | null;
 }
 
@@ -30,6 +32,10 @@ export interface Place {
   host: HostName;
   program: string;
   session: string;
+}
+
+export function isSameSession(one: Place, other: Place): boolean {
+  return one.host === other.host && one.session === other.session;
 }
 
 /** How far a TUI's hooks and transcript have been read, and what they have told. */
@@ -42,11 +48,11 @@ export interface Progress {
 }
 
 /** A pane that was to be closed while its host was down, and that the host may bring back as a shell. */
-export type HuskRow = Pick<PaneRow, "id" | "label" | "place">;
+export type HuskRow = Pick<PaneRow, "id" | "label" | "place" | "location">;
 
 class Husks extends Table<HuskRow> {
-  in({ host, session }: Place): HuskRow[] {
-    return this.where("1").filter(({ place }) => place.host === host && place.session === session);
+  in(place: Place): HuskRow[] {
+    return this.where("1").filter((husk) => isSameSession(husk.place, place));
   }
 }
 
@@ -66,8 +72,10 @@ export class Panes extends Table<PaneRow> {
     return this.first("agent_id = ?", agentId);
   }
 
-  due(now: number): PaneRow[] {
-    return this.where("due_at <= ?", now);
+  /** Those that are due, and those of these agents that are closing. */
+  due(now: number, agentIds: string[]): PaneRow[] {
+    const ofAgents = "closing AND agent_id IN (SELECT value FROM json_each(?))";
+    return this.where(`due_at <= ? OR (${ofAgents})`, now, JSON.stringify(agentIds));
   }
 
   /** The idle and parked agents that keep a pane, the most recently active first. */

@@ -43,7 +43,7 @@ test("beyond max_idle_panes the longest idle is reaped, but never one that a per
   expect((await desk.agent("older")).exit_reason).toBe("reaped");
 });
 
-test("an agent that a person has joined in mid-turn is neither ended nor parked, and keeps its question open", async () => {
+test("an agent that a person has joined in mid-turn is left alone, with its question open, until they close its pane", async () => {
   const desk = await setUp(MOCK, TMUX, { config: { park_after: "1ms", reap_after: "1ms", question_hold: 0 } });
   const gate = desk.gate();
   await desk.ok("agent run --name a --gc immediate", gate.prompt);
@@ -61,4 +61,8 @@ test("an agent that a person has joined in mid-turn is neither ended nor parked,
   await desk.ok("agent ask --name c --gc auto hello");
   await desk.untilPlaces("default a");
   expect((await desk.agent("a")).status).toBe("idle");
+
+  await desk.driver.close(await desk.pane("a"));
+  await expect.poll(desk.processes).toEqual([]);
+  expect((await desk.agent("a")).exit_reason).toBe("completed");
 });

@@ -1,10 +1,12 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { MOCK } from "../conformance/subjects.js";
-import { sessionAt } from "../support/herdr/places.js";
+import { herdrSession } from "../hosts/sessions.js";
+import { sessionAt, setSwitches } from "../support/herdr/places.js";
 import { ask, isRunning } from "../support/herdr/wire.js";
+import { editStore } from "../support/store.js";
 import { type Desk, setUp } from "./desk.js";
-import { HOSTS } from "./hosts.js";
+import { HERDR, HOSTS } from "./hosts.js";
 
 describe.each(HOSTS)("on $name", (host) => {
   test("racing verbs share one session, with a workspace for each first segment, and closing a never touches a-2", async () => {
@@ -39,12 +41,15 @@ describe.each(HOSTS)("on $name", (host) => {
     expect(await own.panes()).toEqual(before);
   });
 
-  test("a start that hangs fails with the last screen, and a dialog that orcr doesn't know gets no key", async () => {
+  test("a start that hangs or gives up fails with the last screen, and a dialog that orcr doesn't know gets no key", async () => {
     const desk = await setUp(MOCK, host);
     const runs = (script: string, start_timeout: string) => {
-      const command = desk.write(`${start_timeout}.sh`, `#!/bin/sh\n${script}\n`, 0o755);
+      const command = desk.write("tui.sh", `#!/bin/sh\n${script}\n`, 0o755);
       desk.configure({ host: host.name, start_timeout, providers: { mock: { command } } });
     };
+    runs("echo Unable to connect; exit 1", "10m");
+    expect((await desk.fails("agent_failed", "agent ask -a mock hello")).stdout).toContain("Unable to connect");
+
     runs("echo Warming up; exec sleep 600", "3s");
     const { error, result } = await desk.fails("agent_failed", "agent ask -a mock hello");
     expect([error.details.screen, result.delivery]).toEqual(["Warming up", "not_sent"]);
@@ -95,6 +100,39 @@ describe.each(HOSTS)("on $name", (host) => {
     await desk.fails("agent_lost", "agent wait a");
     await expect.poll(desk.processes).toEqual([]);
   });
+});
+
+test("a pane is matched by its label after herdr renames its terminal, but an orphan with that label never is", async () => {
+  const desk = await setUp(MOCK, HERDR);
+  const session = herdrSession(desk, "orcr");
+  await session.start();
+  const orphan = await session.open(["sleep", "600"], "a");
+  await desk.ok("agent ask --name a --gc never plum");
+  const panes = await desk.driver.list();
+
+  // After a live handoff the TUI runs on, and its terminal has another id.
+  editStore(desk, "UPDATE panes SET terminal = 'term_former'");
+  expect((await desk.ok("agent resume a @recall")).text).toBe("plum");
+  expect(await desk.driver.list()).toEqual(panes);
+
+  await desk.untilUnattended();
+  await desk.driver.close(panes.find(({ id }) => id !== orphan));
+  await desk.ok("agent kill a");
+  expect(await desk.driver.list()).toMatchObject([{ id: orphan }]);
+});
+
+test("the shell that herdr restores for an agent that ended meanwhile is closed, unless herdr refuses", async () => {
+  const desk = await setUp(MOCK, HERDR);
+  await desk.ok("agent ask --name a --gc never hello");
+  await desk.driver.stop();
+  await desk.ok("agent kill a");
+
+  setSwitches(desk.env, { refuse: { "pane.close": "confirmation_required" } });
+  await desk.ok("agent ask --name a --gc never hello");
+  await desk.untilPlaces("default a", "default a");
+  setSwitches(desk.env, {});
+  await desk.ok("agent kill a");
+  await expect.poll(desk.processes).toEqual([]);
 });
 
 /** A session of the user's own, and the variables of a shell in it. */

@@ -25,7 +25,8 @@ export function checkTyping(subject: Subject, host: Host) {
       await desk.press("a", "left", "left");
       if (host.name === "tmux") await desk.tmux("copy-mode", "-u");
       await expectEcho(desk, "last");
-      expect(await promptsOf(desk)).toEqual(["first", ...prompts, "last"]);
+      await expectEchoDespiteLostEnter(desk, "once more");
+      expect(await promptsOf(desk)).toEqual(["first", ...prompts, "last", "once more"]);
       expect(desk.exists("ran")).toBe(false);
     });
 
@@ -67,6 +68,17 @@ export function checkTyping(subject: Subject, host: Host) {
 async function expectEcho(desk: Desk, prompt: string) {
   const { text } = await desk.ok("agent resume a -p -", { input: prompt });
   expect(text === prompt, text.slice(0, 200)).toBe(true);
+}
+
+/** The terminal drops each Enter until the prompt shows in the box, as a TUI that is busy starting may. */
+async function expectEchoDespiteLostEnter(desk: Desk, prompt: string) {
+  const { pid } = desk.processes().find(({ command }) => command.endsWith("/launch") && command.startsWith("/bin/sh"));
+  const stty = async (setting: string) => expect((await desk.sh(`stty ${setting} < /proc/${pid}/fd/0`)).code).toBe(0);
+  await stty("igncr");
+  const echo = expectEcho(desk, prompt);
+  await expect.poll(() => desk.screen("a")).toContain(prompt);
+  await stty("-igncr");
+  await echo;
 }
 
 async function promptsOf(desk: Desk) {

@@ -5,12 +5,20 @@ import type { Tx } from "../tx.js";
 
 // Where an agent's pane belongs. A transaction only writes the intent; `tendPanes` does the closing and moving.
 
-/** Has the pane closed if its agent has ended, or moved if it is in the wrong workspace. */
+const SHORTEST_CHECK_MS = 1000;
+
+/** Has the pane closed if its agent has ended, moved if it is in the wrong workspace, and otherwise checked on later. */
 export function placePane(tx: Tx, agent: AgentRow): void {
   const pane = unattendedPane(tx, agent.id);
   if (!pane) return;
   if (agent.ended_at !== null) condemnPane(tx, pane);
   else if (pane.workspace !== workspaceOf(agent)) tx.store.panes.update(pane, { workspace: null, due_at: tx.now });
+  else tx.store.panes.update(pane, { due_at: nextCheck(tx) });
+}
+
+/** When to see whether a pane is still there. */
+export function nextCheck({ now, config }: Tx): number {
+  return now + Math.max(config.park_after, SHORTEST_CHECK_MS);
 }
 
 export function condemnPane(tx: Tx, pane: PaneRow): void {

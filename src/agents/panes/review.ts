@@ -1,8 +1,6 @@
-import { readOwnFile } from "../../os/files.js";
-import { parseJson } from "../../os/lines.js";
 import { PaneFolder } from "../../sessions/pane/folder.js";
+import { promptIn } from "../../sessions/pane/hooks.js";
 import type { AgentRow } from "../../store/agents.js";
-import type { PaneRow } from "../../store/panes.js";
 import { startTurnNow } from "../admission.js";
 import { reapSurplusPanes } from "../gc.js";
 import { openTurn, PLAIN_TURN } from "../open-turn.js";
@@ -21,19 +19,18 @@ export function reviewPane(tx: Tx, agentId: string): void {
   const unread = pane.progress && new PaneFolder(tx.home, pane.id).entriesFrom(pane.progress.journal_offset);
   const typed = unread?.find((entry) => entry.type === "prompt");
   if (!unread || unread.some(({ type }) => type === "exited")) condemnPane(tx, pane);
-  else if (typed && "file" in typed && agent.ended_at === null) openPersonsTurn(tx, agent, pane, typed.file);
+  else if (typed && "file" in typed && agent.ended_at === null) openPersonsTurn(tx, agent, typed.file);
   else placePane(tx, agent);
   reapSurplusPanes(tx);
 }
 
 /** It is under way already, so it waits for no slot. To a blocked turn, what a person types is the answer. */
-function openPersonsTurn(tx: Tx, agent: AgentRow, pane: PaneRow, payloadFile: string): void {
-  tx.store.panes.update(pane, { typed_to: true });
+function openPersonsTurn(tx: Tx, agent: AgentRow, payloadFile: string): void {
   const open = tx.store.turns.openOf(agent.id);
   // A turn with a prompt of its own to send waits the person's out.
   if (open && open.status !== "blocked") return;
   if (open) unblockTurn(tx, open);
-  const text = String((parseJson(readOwnFile(payloadFile) ?? "") as { prompt?: unknown } | undefined)?.prompt ?? "");
+  const text = promptIn(payloadFile);
   const turn = open ?? openTurn(tx, agent, { origin: "person", text, options: PLAIN_TURN, requesterId: null });
   if (!open) tx.store.turns.update(turn, { time_left_ms: null });
   startTurnNow(tx, turn);

@@ -65,7 +65,8 @@ export class Conductor {
   private stopping: Ending | null = null;
   /** Whether the host gave no screen when it was last asked, so that no message can be typed. */
   private blind = false;
-  private screen = "";
+  /** Whether the TUI has exited, or vanished. */
+  private over = false;
   /** Since when the TUI has had nothing to do but take a prompt. */
   private idleSince = performance.now();
   private look = { at: 0, pause: START_LOOKS.first };
@@ -87,7 +88,7 @@ export class Conductor {
     signal.addEventListener("abort", this.wake);
     try {
       for (;;) {
-        const ending = this.listen(signal.aborted) ?? (await this.act());
+        const ending = this.listen(signal.aborted) ?? (await (this.over ? this.exited() : this.act()));
         if (ending?.status === "blocked") await this.notify(ending.blocked);
         if (ending) return ending;
         await this.waker.sleep(
@@ -97,7 +98,7 @@ export class Conductor {
       }
     } catch (thrown) {
       if (!(thrown instanceof PaneGone)) throw thrown;
-      return this.listen(false) ?? this.exited();
+      return this.listen(false) ?? (await this.exited());
     } finally {
       this.follower.endTurn();
       this.waker.close();
@@ -138,14 +139,13 @@ export class Conductor {
     const busy = follower.reader !== null && !outcome;
     if (busy || this.dialogs.isOpen) this.idleSince = performance.now();
 
-    const over = gone || follower.exitCode !== null;
-    const goesOn = outcome?.status === "completed" && !this.stopping && !closing && !over && !this.blind;
+    this.over = gone || follower.exitCode !== null;
+    const goesOn = outcome?.status === "completed" && !this.stopping && !closing && !this.over && !this.blind;
     if (this.own && outcome && !outbox.inFlight && !(goesOn && outbox.next)) {
       this.progress = follower.progress;
       return outcome.status === "interrupted" ? (this.stopping ?? outcome) : outcome;
     }
-    if (over) return this.exited();
-    if (!closing && (!this.stopping || this.own || outbox.inFlight)) return null;
+    if (this.over || (!closing && (!this.stopping || this.own || outbox.inFlight))) return null;
     // Nothing was typed, or a person's own turn is under way, which the next session will find.
     if (!this.own && !outbox.inFlight && !busy) this.progress = follower.progress;
     return this.stopping ?? { status: "interrupted" };
@@ -162,7 +162,6 @@ export class Conductor {
 
     const view = await this.lookAtScreen();
     if (!view) return null;
-    this.screen = view.screen;
     const slowest = this.own && !mayType && !this.dialogs.isOpen ? SLOWEST_GLANCE_MS : START_LOOKS.slowest;
     this.lookAfter(Math.min(this.look.pause * 1.5, slowest));
     // A dialog that a hook has just announced is the reader's.
@@ -275,7 +274,9 @@ export class Conductor {
     return !this.pane.isRunning(pid);
   }
 
-  private exited(): Ending {
-    return endingOfExit(this.stage.tui, this.pane.folder, this.follower.exitCode, this.own ? "" : this.screen);
+  /** In a turn the screen shows the conversation. Before one it may show why the TUI gave up. */
+  private async exited(): Promise<Ending> {
+    const view = this.own ? null : await this.keyboard.look().catch(() => null);
+    return endingOfExit(this.stage.tui, this.pane.folder, this.follower.exitCode, view?.screen ?? "");
   }
 }

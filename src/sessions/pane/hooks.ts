@@ -19,10 +19,19 @@ export type HookFacts = z.infer<typeof commonSchema>;
 /** Reads a hook's payload and deletes it. `facts` is undefined if it is not what the TUI should have written. */
 export function takeHook(kind: HookKind, file: string): { hook: Hook; facts: HookFacts | undefined } {
   const at = statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
-  const payload = parseJson(readOwnFile(file) ?? "");
+  const payload = readPayload(file);
   rmSync(file, { force: true });
   const hook: Hook = { kind, payload, at, reply: (output) => reply(`${file}.reply`, output) };
   return { hook, facts: commonSchema.safeParse(payload).data };
+}
+
+/** Leaves the payload to the session that will take it. */
+export function promptIn(file: string): string {
+  return commonSchema.safeParse(readPayload(file)).data?.prompt ?? "";
+}
+
+function readPayload(file: string): unknown {
+  return parseJson(readOwnFile(file) ?? "");
 }
 
 function reply(pipe: string, output: object | null): void {

@@ -10,10 +10,6 @@ export class Outbox {
     return this.inFlight ? undefined : this.waiting[0];
   }
 
-  get isEmpty(): boolean {
-    return this.inFlight === null && this.waiting.length === 0;
-  }
-
   add(message: Message): void {
     this.waiting.push(message);
   }

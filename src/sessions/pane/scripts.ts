@@ -50,7 +50,9 @@ export function writeLauncher(
   const script = `${preamble(folder, lookout)}
 command -p rm -f "$0"
 echo "started $$" >>"$folder/journal" || exit
-trap : INT QUIT TERM
+trap : INT QUIT
+stopped=
+trap stopped=yes TERM
 (
   for name in $(command -p env | command -p sed -n 's/^\\([A-Za-z_][A-Za-z0-9_]*\\)=.*/\\1/p'); do
     case $name in ${[...TERMINAL_VARIABLES, ...paneVariables].join("|")}) ;; *) command unset "$name" ;; esac
@@ -58,7 +60,10 @@ trap : INT QUIT TERM
 ${shellExports(filterEnvironment(env, (name) => !TERMINAL_VARIABLES.includes(name)))}
   exec ${shellWords(...argv)}
 ) 2>>"$folder/stderr"
-echo "exited $?" >>"$folder/journal"
+code=$?
+echo "exited $code" >>"$folder/journal"
+# The pane would take the reason for a failure with it. Whoever has read that ends this sleep.
+[ $code -ge 1 ] && [ $code -le 128 ] && [ -z "$stopped" ] && [ -e ${shellWords(folder.attended)} ] && command -p sleep 10
 call_lookout
 `;
   const launcher = folder.path("launch");

@@ -6,6 +6,7 @@ CREATE TABLE panes (
   label TEXT NOT NULL,
   place TEXT NOT NULL,
   terminal TEXT,
+  location TEXT,
   workspace TEXT,
   fingerprint TEXT NOT NULL,
   progress TEXT,
@@ -18,7 +19,8 @@ CREATE INDEX panes_to_tend ON panes (due_at) WHERE due_at IS NOT NULL;
 CREATE TABLE husks (
   id TEXT PRIMARY KEY,
   label TEXT NOT NULL,
-  place TEXT NOT NULL
+  place TEXT NOT NULL,
+  location TEXT NOT NULL
 ) STRICT;
 
 CREATE TABLE attachments (
