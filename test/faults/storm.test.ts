@@ -40,7 +40,7 @@ test("the checks catch a product that was broken on purpose", { timeout: 400_000
       [/slotsInUse\(\)<maxLive/, "slotsInUse()>-1"],
       [/coalesce\(max\(seq\), 0\) \+ 1/, "coalesce(max(seq), 0) + 2"],
       [/this\.session\.send\(message\)/, "{this.session.send({...message,text:message.text+'\\n'+message.text})}"],
-      [/emit\d*\(tx,turn,\{type:"outcome"/, "void(0,{type:0"],
+      [/emit\d*\(tx,turn\d*,\{type:"outcome"/, "void(0,{type:0"],
       [/function forgetEnvironment\(/, "function forgetEnvironment(){}function unused("],
     ],
   });
