@@ -62,7 +62,7 @@ test("it sends and interrupts, and a paste is text, never keys", async () => {
 test("it lends the terminal to a pane or to an agent's own TUI, and takes it back", async () => {
   const world = await createWorld();
   await world.ok("agent run --name busy", "@sleep 1h");
-  await settle(world, "idle");
+  await settle(world, "calm");
   await world.ok("agent ask --gc never --name pane --host tmux", "@say in a pane");
   const top = await openTop(world);
   await top.keys("o");
@@ -72,7 +72,7 @@ test("it lends the terminal to a pane or to an agent's own TUI, and takes it bac
   await top.enter("@say quick");
   await top.sees("mock: quick");
   await top.keys("C-d");
-  await top.sees(/idle +○ idle[\s\S]*Detached from idle\./);
+  await top.sees(/calm +○ idle[\s\S]*Detached from calm\./);
   await top.keys("j", "o");
   await top.sees("mock: in a pane");
   await top.keys("C-b", "d");
