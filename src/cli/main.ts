@@ -41,8 +41,8 @@ function cwd(): string {
 
 /** Exits outright: a stdin that never closes, or any other handle, must not keep a finished verb alive. */
 function finish(envelope: Envelope | null, reported?: Invoked["reported"]): never {
-  const code = envelope ? output.report(envelope, reported) : process.exitCode;
-  process.exit(code);
+  if (envelope) output.report(envelope, reported);
+  process.exit(output.exitCode(envelope?.error));
 }
 
 const crash = (thrown: unknown): never => finish(errorEnvelope(toFailure(thrown)));

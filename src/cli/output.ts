@@ -1,12 +1,14 @@
 import { fstatSync, writeSync } from "node:fs";
 import { printable } from "../contract/clip.js";
 import type { Envelope } from "../contract/envelope.js";
-import { exitCodeOf, systemCode } from "../contract/errors.js";
+import { ERRORS, exitCodeOf, type Failure, messageOf, systemCode } from "../contract/errors.js";
 
 const STDOUT = 1;
 const STDERR = 2;
 /** What a shell reports for a writer whose reader has gone. */
 const EXIT_BROKEN_PIPE = 141;
+/** From a pipe, a socket and a terminal. */
+const READER_GONE = ["EPIPE", "ECONNRESET", "EIO"];
 const ERASE_LINE = "\r\x1b[K";
 
 /** All that the CLI prints. Writes are synchronous and whole, so that exiting right afterwards cuts nothing off. */
@@ -15,11 +17,12 @@ export class Output {
   progress: ((text: string) => void) | null =
     isTerminal(STDERR) && process.env.TERM !== "dumb" ? (text) => this.showProgress(text) : null;
   private shown = "";
+  private lost = false;
 
   constructor(private oneLine: boolean) {}
 
   print(text: string): null {
-    write(STDOUT, text);
+    this.send(text);
     return null;
   }
 
@@ -28,17 +31,16 @@ export class Output {
     this.oneLine = true;
     return (line) => {
       this.showProgress("");
-      if (!write(STDOUT, `${JSON.stringify(line)}\n`)) process.exit(EXIT_BROKEN_PIPE);
+      if (!this.send(`${JSON.stringify(line)}\n`)) process.exit(this.exitCode() || EXIT_BROKEN_PIPE);
     };
   }
 
-  /** Prints the envelope and returns the exit code. */
-  report(envelope: Envelope, reported?: (received: boolean) => void): number {
+  report(envelope: Envelope, reported?: (received: boolean) => void): void {
     // The verb is done, so a signal may simply end a write to a reader that never reads.
     for (const signal of ["SIGINT", "SIGTERM"]) process.removeAllListeners(signal);
     this.showProgress("");
     const indent = this.oneLine || !isTerminal(STDOUT) ? undefined : 2;
-    const received = write(STDOUT, `${JSON.stringify(envelope, null, indent)}\n`);
+    const received = this.send(`${JSON.stringify(envelope, null, indent)}\n`);
     reported?.(received);
     const { error, warnings } = envelope;
     const notes = [
@@ -47,7 +49,21 @@ export class Output {
     ];
     if (error?.hint) notes.push(`hint: ${error.hint}`);
     for (const note of notes) write(STDERR, `orcr: ${printable(note)}\n`);
-    return exitCodeOf(error);
+  }
+
+  /** Output that was cut short, as by a full disk, must not pass for a success. */
+  exitCode(error: Failure | null = null): number {
+    return exitCodeOf(error) || (this.lost ? ERRORS.internal.exit : 0);
+  }
+
+  /** Whether it arrived. A reader may leave when it has seen enough, so that alone is no failure. */
+  private send(text: string): boolean {
+    const thrown = write(STDOUT, text);
+    if (thrown && !READER_GONE.includes(systemCode(thrown) ?? "")) {
+      this.lost = true;
+      write(STDERR, `orcr: Can't write to stdout: ${messageOf(thrown)}\n`);
+    }
+    return !thrown;
   }
 
   private showProgress(text: string): void {
@@ -63,17 +79,17 @@ function isTerminal(fd: number): boolean {
   return fstatSync(fd).isCharacterDevice();
 }
 
-/** False if the reader has gone, or the disk is full. */
-function write(fd: number, text: string): boolean {
+/** Gives the error that stopped it, if any. */
+function write(fd: number, text: string): unknown {
   const bytes = Buffer.from(text);
   for (let written = 0; written < bytes.length; ) {
     try {
       written += writeSync(fd, bytes, written);
     } catch (thrown) {
-      if (systemCode(thrown) !== "EAGAIN") return false;
+      if (systemCode(thrown) !== "EAGAIN") return thrown;
       // A pipe that someone made non-blocking is full, and there is no way to wait on it here but briefly.
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
     }
   }
-  return true;
+  return null;
 }

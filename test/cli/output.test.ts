@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { createWorld } from "../support/world.js";
 
@@ -19,6 +20,15 @@ test("a reader that leaves early gets no stack, and the result stays new", async
   });
   expect((await world.ok("agent wait a --new")).turns).toHaveLength(1);
   expect((await world.ok("agent wait a --new")).turns).toHaveLength(0);
+});
+
+test.runIf(existsSync("/dev/full"))("output that can't be written is no success, and its turn stays new", async () => {
+  const world = await createWorld();
+  for (const words of ["agent ask --name a hello", "completion bash", "events --follow --since 0"]) {
+    const failed = { code: 1, stderr: expect.stringMatching(/^orcr: Can't write to stdout: ENOSPC/) };
+    expect(await world.sh(`orcr ${words} >/dev/full`), words).toMatchObject(failed);
+  }
+  expect((await world.ok("agent wait a --new")).turns).toHaveLength(1);
 });
 
 test("an agent's text never reaches stderr as an escape code", async () => {
