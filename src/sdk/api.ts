@@ -73,7 +73,7 @@ export interface AgentHandle<Output = unknown> extends Generated.AgentVerbs {
   readonly id: string;
   readonly path: string;
   readonly ref: string;
-  /** A directory of its own, which it knows as `$ORCR_AGENT_DATA_DIR`. */
+  /** A directory of its own, which it knows as `$ORCR_AGENT_DATA_DIR`. For an unmanaged agent it throws. */
   readonly dataDir: string;
   /** Waits until its newest turn, queued messages included, settles or blocks. */
   wait(input?: Omit<Generated.AgentWaitInput, "target" | "any" | "new">): Promise<Generated.Turn<Output | null>>;

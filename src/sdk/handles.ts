@@ -22,7 +22,7 @@ export interface Client extends Pick<OrcrOptions, "env" | "cwd"> {
  * serialises as the CLI's does.
  */
 export function makeHandle(client: Client, holder: object, agent: Agent, schema?: ZodSchema<unknown>): void {
-  const { id, path, ref, data_dir: dataDir } = agent;
+  const { id, path, ref, data_dir } = agent;
   const bind = (input: Input | string = {}): Input => ({
     ...(typeof input === "string" ? { prompt: input } : input),
     target: id,
@@ -33,7 +33,6 @@ export function makeHandle(client: Client, holder: object, agent: Agent, schema?
     id,
     path,
     ref,
-    dataDir,
     wait: async (input?: Input) => onlyTurn(path, await client.call("agent wait", bind(input), schema)),
     async *events(input?: Input) {
       for await (const line of client.stream("agent inspect", { ...bind(input), follow: true })) {
@@ -44,6 +43,16 @@ export function makeHandle(client: Client, holder: object, agent: Agent, schema?
   for (const [name, value] of Object.entries(members)) {
     if (!Object.hasOwn(holder, name)) Object.defineProperty(holder, name, { value });
   }
+  Object.defineProperty(holder, "dataDir", { get: () => data_dir ?? refuseDataDir(path) });
+}
+
+/** Rather than a null, which would end up in a file's name. */
+function refuseDataDir(path: string): never {
+  throw SdkError.from(
+    new OrcrError("unsupported", `orcr didn't start ${path}, so it has no data directory.`, {
+      hint: "Test data_dir first, which is null for such an agent.",
+    }),
+  );
 }
 
 function onlyTurn(path: string, result: unknown): Turn {
