@@ -22,8 +22,7 @@ export function parseArguments(verb: NamedVerb, args: string[]): Record<string, 
     if (taken.length > 0) values.set(parameter, [...(values.get(parameter) ?? []), ...taken]);
   }
   const [extra] = positionals;
-  const advice = verb.trailing ? `Put -- before the ${verb.trailing}. ` : "Quote text that has spaces. ";
-  if (extra !== undefined) throw misuse(verb, `Unexpected argument "${clip(extra, 80)}".`, advice);
+  if (extra !== undefined) throw misuse(verb, `Unexpected argument "${clip(extra, 80)}".`, adviceOnExtra(verb));
   return Object.fromEntries([...values].map(([parameter, given]) => [parameter.key, toValue(verb, parameter, given)]));
 }
 
@@ -83,13 +82,20 @@ function toValue(verb: NamedVerb, { type, repeatable, flag }: Parameter, given: 
   return repeatable ? values : values[0];
 }
 
+function adviceOnExtra({ trailing, positionals = [] }: NamedVerb): string {
+  if (trailing) return `Put -- before the ${trailing}. `;
+  // An unquoted * has been turned into the names of files.
+  return positionals.length === 0 ? "It takes only flags. " : "Quote text that has spaces or a *. ";
+}
+
 function unknownFlag(verb: NamedVerb, name: string, parameters: Parameter[]): OrcrError {
   const typed = name === "--provider" ? "agent" : name.replace(/^-+/, "");
   const near = suggest(
     typed,
     parameters.flatMap(({ flag }) => flag?.slice(2) ?? []),
   );
-  const advice = near ? `Did you mean --${near}? ` : "Put -- before text that starts with a dash. ";
+  const text = verb.trailing ?? verb.positionals?.find((key) => key === "prompt");
+  const advice = near ? `Did you mean --${near}? ` : text && `If it belongs to the ${text}, put -- before that. `;
   return misuse(verb, `${verb.name} has no flag ${clip(name, 80)}.`, advice);
 }
 

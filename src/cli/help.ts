@@ -21,7 +21,7 @@ export async function overview(group: string): Promise<string> {
   return sections(
     group === "" && INTRODUCTION,
     `Verbs:\n${verbs.map(({ name, summary }) => `  ${name.padEnd(width)}  ${summary}`).join("\n")}`,
-    PROVIDERS,
+    verbs.some(takesProvider) && PROVIDERS,
     "`orcr VERB --help` explains one verb. `orcr contract` describes them all as JSON.",
   );
 }
@@ -34,13 +34,19 @@ export function verbHelp(verb: NamedVerb): string {
     wrap(`${verb.summary} ${verb.details ?? ""}`),
     `Examples:\n${verb.examples.map(([what, command]) => `  # ${what}\n  ${command}`).join("\n")}`,
     `Arguments and flags:\n${parameters.map(entry).join("\n")}`,
-    "agent" in verb.input && PROVIDERS,
-    kinds !== "" && `It prints one JSON envelope, of kind ${kinds}.`,
+    takesProvider(verb) && PROVIDERS,
+    kinds !== "" && `Its JSON envelope is of kind ${kinds}: see \`orcr contract --schema ${verb.results[0]?.kind}\`.`,
   );
 }
 
+function takesProvider(verb: NamedVerb): boolean {
+  return "agent" in verb.input;
+}
+
 function entry({ key, flag, short, type, choices, repeatable, description }: Parameter): string {
-  const value = choices?.join("|") ?? { boolean: "", number: "N", duration: "DURATION", string: "TEXT" }[type];
+  // Such as FILE for promptFile.
+  const noun = key.replace(/.*(?=[A-Z])/, "").toUpperCase();
+  const value = choices?.join("|") ?? { boolean: "", number: "N", duration: "DURATION", string: noun }[type];
   const name = flag === null ? key.toUpperCase() : [short, flag].filter(Boolean).join(", ");
   const head = `${name} ${flag === null && !choices ? "" : value}`.trim();
   return `  ${head}${repeatable ? "…" : ""}\n      ${description}`;

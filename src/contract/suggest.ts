@@ -2,11 +2,14 @@ import { closest, distance } from "fastest-levenshtein";
 
 /** The known word that `typed` is most likely a slip for, if any is near. */
 export function suggest(typed: string, known: string[]): string | null {
-  if (known.length === 0) return null;
   const word = typed.slice(0, 100).toLowerCase();
+  if (word === "" || known.length === 0) return null;
+  const begun = known.filter((candidate) => candidate.startsWith(word));
+  if (begun.length > 0) return closest(word, begun);
   const nearest = closest(word, known);
-  if (distance(word, nearest) <= Math.max(2, word.length / 3)) return nearest;
-  return known.find((candidate) => candidate.startsWith(word)) ?? null;
+  // With as many edits as it has letters, a word turns into any other.
+  if (distance(word, nearest) <= Math.min(Math.max(2, word.length / 3), word.length - 1)) return nearest;
+  return known.find((candidate) => candidate.split(/[ _-]/).includes(word)) ?? null;
 }
 
 /** A hint for a word that is not one of `known`. */

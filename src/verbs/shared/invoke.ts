@@ -72,11 +72,17 @@ function parseInput(verb: NamedVerb, input: unknown): Record<string, unknown> {
     const hint = unknown === undefined ? help : choiceHint(unknown, Object.keys(verb.input));
     throw new OrcrError("usage", `${verb.name}: ${describeIssue(issue)}.`, { hint });
   }
-  const label = labelOf(parameterOf(verb, String(key)));
+  const parameter = parameterOf(verb, String(key));
+  const label = labelOf(parameter);
+  const usage = `Usage: ${usageOf(verb)}. ${help}`;
   if ((input as Record<string, unknown>)[key] === undefined) {
-    throw new OrcrError("usage", `${verb.name} needs ${label}.`, { hint: `Usage: ${usageOf(verb)}. ${help}` });
+    throw new OrcrError("usage", `${verb.name} needs ${label}.`, { hint: usage });
   }
-  throw new OrcrError("invalid_input", `${label}: ${describeIssue(issue)}.`, { hint: help, details: { input: key } });
+  throw new OrcrError("invalid_input", `${label}: ${describeIssue(issue)}.`, {
+    // A wrong argument is often a right one in the wrong place.
+    hint: parameter.flag === null ? usage : help,
+    details: { input: key },
+  });
 }
 
 async function connect(surroundings: Surroundings, invocation: Invocation, despiteConfig: boolean): Promise<Call> {
