@@ -40,6 +40,7 @@ const CAUSES: Record<string, (world: World) => Promise<Outcome>> = {
   key_conflict: after(["agent ask --key k one"], ["agent ask --key k two"]),
   not_found: after(["agent run --path review/auth hello"], ["agent wait auth"]),
   integration_missing: after(["agent ask -a codex hello"]),
+  host_unavailable: after(["agent ask --host herdr hello"]),
   login_required: after(["agent ask --name a", "@block login"]),
   limit_exceeded: after(["agent ask --name a --max-tokens 10 hello"]),
   rate_limited: after(["agent ask --name a", "@block limit 1h"]),
@@ -69,6 +70,10 @@ const CAUSES: Record<string, (world: World) => Promise<Outcome>> = {
   async mailbox_full(world) {
     await held(world);
     return world.orcr("agent send a -p -", { input: "x".repeat(100_001) });
+  },
+  protocol_mismatch(world) {
+    world.configure({ providers: { custom: { acp: [`${world.stage}/programs/scripted-acp`, "--protocol-2"] } } });
+    return world.orcr("agent ask --name a -a custom hello");
   },
   config_invalid(world) {
     world.configure({ max_liv: 3 });
