@@ -1,6 +1,9 @@
 import type { Store } from "../store/store.js";
 import type { TurnRow } from "../store/turns.js";
 import { openAttempt } from "./attempts.js";
+import { spentBudget } from "./budgets.js";
+import { settleTurn } from "./settle.js";
+import { steerTeams } from "./steer-teams.js";
 import { setStatus, type Tx } from "./tx.js";
 import { awaitedBy } from "./wait-graph.js";
 
@@ -9,10 +12,18 @@ interface Admission {
   lender: TurnRow | null;
 }
 
-/** Starts every queued turn that there is a slot for. */
+/** Starts every queued turn that there is a slot for. One whose budget ran out in the queue starts no provider. */
 export function admit(tx: Tx): void {
   const next = (): Admission | null => nextAdmission(tx.store, tx.config.max_live, tx.now);
-  for (let admission = next(); admission; admission = next()) startTurnNow(tx, admission.turn, admission.lender);
+  steerTeams(tx);
+  for (let admission = next(); admission; admission = next()) {
+    const { turn, lender } = admission;
+    const error = spentBudget(tx, tx.store.nodes.get(turn.agent_id));
+    if (error) {
+      settleTurn(tx, turn, { status: "failed", error });
+      steerTeams(tx);
+    } else startTurnNow(tx, turn, lender);
+  }
 }
 
 /** An awaited turn takes its waiter's slot, so that no chain of waits can deadlock. The rest go in order. */

@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { newPath } from "../contract/path.js";
 import { crypto } from "../os/builtins.js";
 import { makePrivateDirectory } from "../os/home.js";
@@ -8,7 +9,7 @@ import { type SavedEnvironment, saveEnvironment } from "./environment-file.js";
 import { createBudget, createNode, pathTemplate, requireCallerLive } from "./lineage.js";
 import { inheritedMcpServers, saveMcpServers } from "./mcp-servers.js";
 import type { AgentRequest } from "./request.js";
-import { requireWithinParent } from "./rights.js";
+import { requireOutsideData, requireWithinParent } from "./rights.js";
 import type { Resolved } from "./settings.js";
 import { requirePrice, requireSettingsSupported } from "./support.js";
 import type { Tx } from "./tx.js";
@@ -72,12 +73,14 @@ export function createAgent(tx: Tx, { caller }: Call, blueprint: Blueprint): Age
   );
   // A generated path that happens to be taken is drawn again.
   const path = tx.store.nodes.liveAt(blueprint.path) ? newPath(blueprint.template) : blueprint.path;
+  requireOutsideData(tx.store, caller, path);
   const node = createNode(tx, caller.node, { id, kind: "agent", path, detached, budgetIds });
   if (blueprint.rehearsal) throw new Rehearsed();
   const { worktree = null, cwd = settings.cwd } = worktreeSource ? placeWorktree(tx.home, node, worktreeSource) : {};
   const placed = { worktree, settings: { ...settings, cwd } };
   tx.store.agents.insert({ id, provider, host, status: "idle", ...placed, ...blueprint.origin });
-  makePrivateDirectory(tx.home.dataDir(node));
+  const dataDir = makePrivateDirectory(tx.home.dataDir(node));
+  tx.undos.push(() => rmSync(dataDir, { recursive: true, force: true }));
   saveMcpServers(tx.home, node, blueprint.mcpServers);
   saveEnvironment(tx, id, blueprint.environment);
   return tx.store.agents.get(id);

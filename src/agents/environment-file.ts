@@ -17,9 +17,9 @@ export interface SavedEnvironment {
   explicit: Environment;
 }
 
-export function saveEnvironment({ home }: Tx, id: string, { inherited, explicit }: SavedEnvironment): void {
-  const kept = intactEnvironment(home, id)?.explicit;
-  writePrivateFile(home.environmentFile(id), JSON.stringify({ inherited, explicit: { ...kept, ...explicit } }));
+export function saveEnvironment(tx: Tx, id: string, { inherited, explicit }: SavedEnvironment): void {
+  const kept = intactEnvironment(tx.home, id)?.explicit;
+  replaceFile(tx, id, JSON.stringify({ inherited, explicit: { ...kept, ...explicit } }));
 }
 
 export function loadEnvironment(home: Home, id: string): Environment {
@@ -41,11 +41,11 @@ export function explicitVariables(home: Home, id: string): string[] {
   return Object.keys(findEnvironment(home, id)?.explicit ?? {});
 }
 
-export function forgetEnvironment({ home }: Tx, id: string): void {
-  rmSync(home.environmentFile(id), { force: true });
+export function forgetEnvironment(tx: Tx, id: string): void {
+  replaceFile(tx, id, null);
 }
 
-/** Deletes the files of transactions that never committed. Folders hold the files of owners that are not nodes. */
+/** Deletes the files of transactions that crashed. Folders hold the files of owners that are not nodes. */
 export function forgetStrayEnvironments(tx: Tx): void {
   const folder = tx.home.path("env");
   for (const entry of existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : []) {
@@ -56,6 +56,16 @@ export function forgetStrayEnvironments(tx: Tx): void {
 /** Null if the file is gone or damaged, so that one owner's file never fails a transaction that serves many. */
 export function findEnvironment(home: Home, id: string): SavedEnvironment | null {
   return (parseJson(readOwnFile(home.environmentFile(id)) ?? "") ?? null) as SavedEnvironment | null;
+}
+
+/** Null deletes it. A call that is refused later in its transaction must leave no keys behind, and take none away. */
+function replaceFile({ home, undos }: Tx, id: string, content: string | null): void {
+  const file = home.environmentFile(id);
+  const put = (text: string | null): void =>
+    text === null ? rmSync(file, { force: true }) : writePrivateFile(file, text);
+  const before = readOwnFile(file);
+  put(content);
+  undos.push(() => put(before));
 }
 
 /** A power cut can leave the file half written. Going on without it would quietly drop what `--env` set. */

@@ -79,6 +79,13 @@ export function requireWithinParent(store: Store, parent: NodeRow | null, permis
     throw refusal(above, `have a descendant with ${permissions}`);
 }
 
+/** An id is a valid segment, so a path could put the child's own files where a sandboxed agent may write. */
+export function requireOutsideData(store: Store, caller: Caller, path: string): void {
+  const owners = path.split("/").flatMap((segment) => store.nodes.find(segment) ?? []);
+  const owner = owners.find((node) => isWithin(path, `${node.path}/${node.id}`));
+  if (owner) requireUnconfined(caller, `put an agent inside the data directory of ${owner.path}`);
+}
+
 /** The node if it is an agent, and else the agent that its run was started by, as it is now. */
 export function nearestAgent(store: Store, node: NodeRow | null): AgentRow | null {
   return node && (store.agents.find(node.id) ?? nearestAgent(store, store.nodes.parentOf(node)));

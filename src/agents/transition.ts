@@ -7,7 +7,6 @@ import { keepAlarm } from "./alarm.js";
 import { runnerRole } from "./attempts.js";
 import { startExporter } from "./exports.js";
 import type { Runtime } from "./runtime.js";
-import { steerTeams } from "./steer-teams.js";
 import type { Tx } from "./tx.js";
 
 /**
@@ -26,11 +25,16 @@ export function transition<Result>(runtime: Runtime, change: (tx: Tx) => Result)
       launches: [],
       exporters: [],
       wakeRunners: false,
+      undos: [],
     };
-    const result = change(tx);
-    steerTeams(tx);
-    admit(tx);
-    return { tx, result };
+    try {
+      const result = change(tx);
+      admit(tx);
+      return { tx, result };
+    } catch (thrown) {
+      for (const undo of tx.undos.toReversed()) undo();
+      throw thrown;
+    }
   });
   ring(home.bell);
   if (tx.wakeRunners) ring(home.runnerBell);

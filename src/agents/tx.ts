@@ -18,6 +18,8 @@ export interface Tx {
   exporters: string[];
   /** Whether some runner has something new to act on. */
   wakeRunners: boolean;
+  /** How to take back what it has done to files, should it be refused halfway. */
+  undos: (() => void)[];
 }
 
 export function emit(tx: Tx, turn: TurnRow, event: EventBody): void {

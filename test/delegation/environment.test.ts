@@ -1,7 +1,16 @@
-import { rmSync, truncateSync } from "node:fs";
+import { readdirSync, rmSync, truncateSync } from "node:fs";
 import { expect, test } from "vitest";
 import { createWorld } from "../support/world.js";
 import { idle } from "./family.js";
+
+test("a call that is refused halfway leaves no environment or data behind, and changes no agent's", async () => {
+  const world = await createWorld();
+  const { id } = await idle(world, "team/1", "--env WHO=first");
+  await world.fails("path_in_use", "fanout --path team --items - {item}", { input: "a\nb\n" });
+  await world.fails("not_found", "agent resume team/1 --env WHO=second --work-item 7 hi");
+  expect([readdirSync(`${world.orcrHome}/env`), readdirSync(`${world.orcrHome}/data/team/0`)]).toEqual([[id], []]);
+  expect((await world.ok("agent resume team/1", "@sh echo $WHO")).text).toBe("first");
+});
 
 test("a half-written environment file is named wherever it is needed, and its hint mends it", async () => {
   const world = await createWorld();

@@ -50,6 +50,18 @@ test("a budget covers all turns and all descendants, whatever budgets they have 
   await limitOf(world, "agent wait parent");
 });
 
+test("children that are queued when the budget runs out never start", async () => {
+  const world = await createWorld({ config: { max_live: 1 } });
+  const { as } = await idle(world, "parent", "--max-budget-usd 1");
+  const gate = world.gate();
+  await world.ok("agent run", `${gate.prompt}\n@cost 1`, as);
+  await world.ok("agent run --name late hi", as);
+  gate.open();
+  expect((await world.fails("limit_exceeded", "agent wait late")).result.turns).toMatchObject([
+    { delivery: "not_sent", timing: { queued_ms: null } },
+  ]);
+});
+
 test("a budget needs a price, which config gives where the provider reports no cost", async () => {
   const world = await createWorld({ programs: ["codex"] });
   const parent = await idle(world, "parent", "-a mock --max-budget-usd 1");

@@ -46,7 +46,7 @@ describe("an agent below bypass", () => {
     const world = await createWorld({ config: { max_live: 1 } });
     symlinkSync(world.home, `${world.cwd}/link`);
     world.write(".orcr/config.json", JSON.stringify({ profiles: { own: { allowed_tools: ["mcp__db"] } } }));
-    const { as } = await working(world, "parent", "--permissions edit --allowed-tools shell,mcp__docs");
+    const { as, id } = await working(world, "parent", "--permissions edit --allowed-tools shell,mcp__docs");
     const { call } = await connectMcp(world, as);
     const start = (input: object) => call("agent_run", { prompt: "hi", ...input });
     for (const input of [
@@ -59,6 +59,7 @@ describe("an agent below bypass", () => {
       { allowedTools: ["mcp__docs2"] },
       { cwd: ".." },
       { cwd: "link" },
+      { path: `parent/${id}/tmp` },
       { cwd: world.mkdir("../work2") },
     ])
       expect([input, (await start(input)).error?.code]).toEqual([input, "not_permitted"]);
