@@ -1,11 +1,11 @@
 import type { Store } from "../store/store.js";
 import type { WaitRow } from "../store/waits.js";
 
-/** The nodes that this one is waiting for right now, directly or through others. */
+/** The nodes that this one is waiting for right now: directly, through others, or as a team's turns that come first. */
 export function awaitedBy(store: Store, waiterId: string): string[] {
   const reached = reach(store, [waiterId], () => true);
   reached.delete(waiterId);
-  return [...reached];
+  return [...reached, ...store.turns.teammatesAheadOf([...reached])];
 }
 
 export function coveredBy(store: Store, { target_id, tree }: Pick<WaitRow, "target_id" | "tree">): string[] {

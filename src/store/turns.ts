@@ -88,6 +88,15 @@ export class Turns extends Table<TurnRow> {
     return this.first(`${among} AND ${ADMISSIBLE} ORDER BY +id`, JSON.stringify(agentIds), now);
   }
 
+  /** The agents whose queued turns must run before a team lets the held turns of these agents queue. */
+  teammatesAheadOf(agentIds: string[]): string[] {
+    return this.db.column(
+      `SELECT agent_id FROM turns WHERE status = 'queued' AND held = 0 AND team_id IN (
+      SELECT team_id FROM turns WHERE agent_id IN (SELECT value FROM json_each(?)) AND ended_at IS NULL AND held)`,
+      JSON.stringify(agentIds),
+    );
+  }
+
   /** A borrower shares its lender's slot for as long as the lender waits. */
   slotsInUse(): number {
     return this.db.value(`SELECT count(*) FROM turns WHERE status = 'running' AND NOT EXISTS (

@@ -110,6 +110,13 @@ describe("a waiting agent", () => {
     expect(await world.ok("agent ask only-a-has-a-slot", parent.as)).toMatchObject({ status: "completed" });
   });
 
+  test("lends it to the turns that a fan-out runs before the one that it awaits", async () => {
+    const world = await createWorld(ONE_SLOT);
+    const { as } = await working(world, "parent");
+    await world.ok("fanout --path team --items - --concurrency 1 --wait 0 {item}", { ...as, input: "a\nb\n" });
+    expect((await world.ok("agent wait team/1", as)).turns[0].text).toBe("b");
+  });
+
   test("lends no more once its waiting process has been killed", async () => {
     const world = await createWorld(ONE_SLOT);
     const parent = await working(world, "parent");
