@@ -1,13 +1,15 @@
 import { realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
+import type { Config } from "../config/defaults.js";
 import { loadProjectConfig } from "../config/load.js";
 import type { Profile } from "../config/schema.js";
 import { OrcrError } from "../contract/errors.js";
+import { choiceHint } from "../contract/suggest.js";
 import type { HostName, Permissions } from "../contract/vocabulary.js";
 import type { Environment } from "../os/environment.js";
-import { chooseProvider, installedCommand } from "../providers/registry.js";
+import { chooseProvider, installedCommand, offeredProviders } from "../providers/registry.js";
 import { chooseHost } from "../sessions/hosts.js";
-import type { AgentSettings } from "../store/agents.js";
+import type { AgentRow, AgentSettings } from "../store/agents.js";
 import type { Call } from "./call.js";
 import { inheritedMcpServers } from "./mcp-servers.js";
 import { findProfile } from "./profiles.js";
@@ -31,6 +33,14 @@ export interface Resolved {
   budgetUsd: number | null;
   /** With one, `settings.cwd` is still the place in the checkout that the worktree is made from. */
   worktreeSource?: WorktreeSource;
+}
+
+/** Where a setting may come from, the strongest first. */
+interface Sources {
+  request: AgentRequest;
+  profile: Profile;
+  parent: AgentRow | null;
+  config: Config;
 }
 
 /**
@@ -59,14 +69,8 @@ export async function resolveSettings(
 
   const named = request.agent ?? profile.provider ?? parent?.provider ?? project.default_provider;
   const provider = chooseProvider(named ?? config.default_provider, config, env);
-  // A model or an effort means something only to the provider that it was chosen for.
-  const tunings = [
-    (profile.provider ?? provider.name) === provider.name && { model: profile.model, effort: profile.reasoning_effort },
-    parent?.provider === provider.name && parent.settings,
-    { model: config.providers[provider.name]?.model, effort: config.providers[provider.name]?.reasoning_effort },
-  ].filter((tuning) => tuning !== false);
-  const tuned = (key: "model" | "effort"): string | null =>
-    request[key] ?? tunings.find((one) => one[key])?.[key] ?? null;
+  warnOfStrayProviders(call, env);
+  const sources = { request, profile, parent, config };
 
   const ceiling = parent?.settings.permissions ?? "bypass";
   const permissions = request.permissions ?? lesser(profile.permissions ?? usual, ceiling);
@@ -84,30 +88,59 @@ export async function resolveSettings(
     cwd,
     provider_home: Object.fromEntries(["HOME", ...provider.homeVariables].map((name) => [name, env[name] ?? null])),
     profile: request.profile ?? null,
-    model: tuned("model"),
-    effort: tuned("effort"),
+    ...tuningFor(provider.name, sources),
     permissions,
     persona: request.persona ?? profile.persona ?? null,
     allowed_tools: request.allowedTools ?? profile.allowed_tools ?? null,
     mcp_servers: Object.keys({ ...inheritedMcpServers(call), ...request.mcpServers }),
-    max_iterations: Math.min(
-      request.maxIterations ?? profile.max_iterations ?? parent?.settings.max_iterations ?? config.max_iterations,
-      config.max_iterations,
-    ),
-    max_tokens: request.maxTokens ?? profile.max_tokens ?? parent?.settings.max_tokens ?? null,
-    timeout_ms: (request.timeout ?? profile.timeout ?? parent?.settings.timeout_ms) || null,
+    ...limitsFrom(sources),
     gc: request.gc ?? "auto",
     surface: request.surface ?? "lane",
     label: request.label ?? null,
   };
   requireMayGrant(caller, settings);
   const budgetUsd = request.maxBudgetUsd ?? profile.max_budget_usd ?? null;
-  const budgeted = Boolean(budgetUsd !== null || request.sharedBudgetId || call.caller.node?.budget_ids.length);
+  const budgeted = Boolean(budgetUsd !== null || request.sharedBudgetId || caller.node?.budget_ids.length);
   const fits = (host: HostName): boolean =>
     suits(config, { provider: provider.name, host, settings }, { budgeted, first });
   const host = await chooseHost(request.host ?? config.host, { provider, config, env, home, suits: fits });
   const worktreeSource = request.worktree ? await findSource(call, settings, env) : undefined;
   return { provider: provider.name, host, settings, budgetUsd, worktreeSource };
+}
+
+/** A model or an effort means something only to the provider that it was chosen for. */
+function tuningFor(
+  provider: string,
+  { request, profile, parent, config }: Sources,
+): Pick<AgentSettings, "model" | "effort"> {
+  const role = (profile.provider ?? provider) === provider ? profile : {};
+  const inherited = parent?.provider === provider ? parent.settings : null;
+  const configured = config.providers[provider];
+  return {
+    model: request.model ?? role.model ?? inherited?.model ?? configured?.model ?? null,
+    effort: request.effort ?? role.reasoning_effort ?? inherited?.effort ?? configured?.reasoning_effort ?? null,
+  };
+}
+
+function limitsFrom({
+  request,
+  profile,
+  parent,
+  config,
+}: Sources): Pick<AgentSettings, "max_iterations" | "max_tokens" | "timeout_ms"> {
+  const iterations = request.maxIterations ?? profile.max_iterations ?? parent?.settings.max_iterations;
+  return {
+    max_iterations: Math.min(iterations ?? config.max_iterations, config.max_iterations),
+    max_tokens: request.maxTokens ?? profile.max_tokens ?? parent?.settings.max_tokens ?? null,
+    timeout_ms: (request.timeout ?? profile.timeout ?? parent?.settings.timeout_ms) || null,
+  };
+}
+
+/** Any name is a valid key there, since config can add providers. So a typo shows only as settings that no one has. */
+function warnOfStrayProviders({ runtime: { config }, warn }: Call, env: Environment): void {
+  const known = offeredProviders(config, env).map(({ name }) => name);
+  for (const name of Object.keys(config.providers).filter((one) => !known.includes(one)))
+    warn(`providers.${name} in config is for no provider, and has no acp to add one. ${choiceHint(name, known)}`);
 }
 
 /** Nobody is there to approve anything, but root is too much to hand over unasked. */

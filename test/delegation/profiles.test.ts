@@ -41,6 +41,11 @@ test("a flag beats the profile, which beats the parent, which beats config", asy
   expect(await settings("--profile other -a mock", as)).toMatchObject({ provider: "mock", model: "parent" });
 });
 
+test("settings for a provider that doesn't exist get a warning", async () => {
+  const world = await createWorld({ config: { providers: { claud: { model: "m" }, codex: { model: "m" } } } });
+  expect((await world.orcr("agent ask hi")).warnings).toEqual([expect.stringMatching(/^providers.claud .*claude\?/)]);
+});
+
 test("there are four built-in profiles, and one of the user's replaces its namesake entirely", async () => {
   const { world, settings } = await showroom({});
   const levels = { explore: "read_only", reviewer: "read_only", edit: "edit", tester: "bypass" };
