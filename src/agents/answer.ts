@@ -4,6 +4,7 @@ import type { Answer } from "../providers/session.js";
 import type { AgentRow } from "../store/agents.js";
 import type { KeyRow } from "../store/keys.js";
 import type { Call } from "./call.js";
+import { senderOf } from "./caller.js";
 import { type SavedEnvironment, saveEnvironment } from "./environment-file.js";
 import { keyFor, lookUpKey, recordKey } from "./keys.js";
 import { addInput } from "./open-turn.js";
@@ -45,11 +46,14 @@ export function answerTurn(call: Call, agent: AgentRow, reply: Reply, given: str
         details: { status },
       });
     }
+    // A TUI's own dialog may offer to trust a folder, or to install an update.
+    if (turn.blocked.kind === "unknown" && agent.host !== "headless")
+      requireUnconfined(caller, "answer a dialog in a pane");
     const answer = { to: turn.blocked, reply: toAnswer(turn.blocked, reply) };
     saveEnvironment(tx, agent.id, environment);
     emit(tx, turn, { type: "answer", data: { from: caller.address } });
     const text = inWords(answer.to, answer.reply);
-    const input_id = addInput(tx, turn, { kind: "answer", sender: caller.address, answer, text });
+    const input_id = addInput(tx, turn, { kind: "answer", ...senderOf(caller), answer, text });
     recordKey(tx, key, { turn_id: turn.id, input_id });
     unblockTurn(tx, turn);
     return { turn, replayed: false, cursor };

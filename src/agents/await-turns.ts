@@ -3,6 +3,7 @@ import { MAIN } from "../contract/path.js";
 import type { Turn } from "../contract/turn.js";
 import type { TurnRow } from "../store/turns.js";
 import type { Call } from "./call.js";
+import { answerHint } from "./failures.js";
 import { interruptTurn } from "./interrupt-turn.js";
 import { consumeNotices } from "./mailbox.js";
 import { asReached } from "./replay.js";
@@ -72,15 +73,16 @@ export function verdict(call: Call, end: WaitEnd, turns: TurnRow[], { waitMs, fa
   if (end === "aborted") return toFailure(call.signal.reason);
   const failed = turns.find((turn) => turn.error);
   if (failed) return failed.error;
-  const refOf = (turn: TurnRow | undefined): string =>
-    turn ? `/${call.runtime.store.nodes.get(turn.agent_id).path}` : "";
-  const blocked = turns.find((turn) => turn.blocked);
-  if (blocked && failBlocked) {
-    return failure("blocked", `${refOf(blocked).slice(1)} stopped for input: ${blocked.blocked?.message}`, {
-      hint: `Reply with: orcr agent answer ${refOf(blocked)}`,
+  const { nodes } = call.runtime.store;
+  const asking = turns.find((turn) => turn.blocked);
+  if (asking?.blocked && failBlocked) {
+    const agent = nodes.get(asking.agent_id);
+    return failure("blocked", `${agent.path} stopped for input: ${asking.blocked.message}`, {
+      hint: answerHint(agent, asking.blocked),
     });
   }
-  return cutShort(call, end, waitMs, `orcr agent wait ${refOf(turns.find((turn) => !isReportable(turn)) ?? turns[0])}`);
+  const awaited = turns.find((turn) => !isReportable(turn)) ?? turns[0];
+  return awaited ? cutShort(call, end, waitMs, `orcr agent wait /${nodes.get(awaited.agent_id).path}`) : null;
 }
 
 /** The error of a wait that ended before what it waited for. `command` would wait on. */

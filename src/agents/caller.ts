@@ -1,5 +1,6 @@
 import { directoryOf, MAIN, type Position } from "../contract/path.js";
 import type { AgentRow } from "../store/agents.js";
+import type { InputRow } from "../store/inputs.js";
 import type { NodeRow } from "../store/nodes.js";
 import type { Store } from "../store/store.js";
 
@@ -12,6 +13,11 @@ export interface Caller extends Position {
 }
 
 const ROOT: Caller = { node: null, agent: null, address: MAIN, scope: "", known: [] };
+
+/** How an input records who gave it. */
+export function senderOf({ address, node }: Caller): Pick<InputRow, "sender" | "sender_id"> {
+  return { sender: address, sender_id: node?.id ?? null };
+}
 
 export function identifyCaller(store: Store, id: string | undefined, warn: (message: string) => void): Caller {
   if (!id) return ROOT;

@@ -1,11 +1,16 @@
+import type { Blocked } from "../contract/blocked.js";
 import { type Failure, failure } from "../contract/errors.js";
 import type { AgentRow } from "../store/agents.js";
 import type { TurnRow } from "../store/turns.js";
 
-// The failures of a turn that orcr itself decides on.
+// The failures of a turn that orcr itself decides on, and how to go on.
 
 export function recoverHint({ path }: { path: string }): string {
   return `To go on from its half-done work: orcr agent resume /${path} --recover PROMPT`;
+}
+
+export function answerHint({ path }: { path: string }, { kind }: Blocked): string {
+  return `Reply with: orcr agent answer /${path} ${kind === "permission" ? "--allow (or --deny)" : "ANSWER"}`;
 }
 
 export function killedFailure(agent: AgentRow, why: string): Failure {

@@ -1,4 +1,5 @@
 import { rmSync } from "node:fs";
+import { MAIN } from "../contract/path.js";
 import { crypto } from "../os/builtins.js";
 import { isLocked, takeLock } from "../os/lock.js";
 import type { InputRow } from "../store/inputs.js";
@@ -7,7 +8,7 @@ import type { Call } from "./call.js";
 import { ROOT_MAIL_MS } from "./mailbox.js";
 import { setInputState } from "./open-turn.js";
 import { isAncestor } from "./rights.js";
-import { matchTarget, targetMatcher } from "./targets.js";
+import { matchTarget, namesMain, targetMatcher } from "./targets.js";
 import { transition } from "./transition.js";
 import type { WaitEnd } from "./until.js";
 import { Watch } from "./watch.js";
@@ -23,12 +24,12 @@ export interface Reading {
 export async function readInbox(call: Call, reading: Reading): Promise<{ end: WaitEnd; letters: InputRow[] }> {
   const { runtime, caller, signal } = call;
   const { pattern, peek, waitMs } = reading;
-  const isWanted = pattern === undefined ? () => true : targetMatcher(call, pattern);
+  const isWanted = senderMatcher(call, pattern);
   const available = (): InputRow[] =>
     runtime.store.inputs
       .unread(caller.agent?.id ?? null)
       .filter((letter) => caller.agent !== null || letter.created_at > Date.now() - ROOT_MAIL_MS)
-      .filter((letter) => isWanted({ id: letter.sender_id, path: letter.sender }))
+      .filter(isWanted)
       .filter((letter) => letter.reader === null || !isLocked(runtime.home.lockFile(letter.reader)));
 
   let letters: InputRow[] = [];
@@ -44,6 +45,13 @@ export async function readInbox(call: Call, reading: Reading): Promise<{ end: Wa
   }
   const end = await watch.until(look, { waitMs, signal });
   return { end, letters };
+}
+
+function senderMatcher(call: Call, pattern: string | undefined): (letter: InputRow) => boolean {
+  if (pattern === undefined) return () => true;
+  if (namesMain(pattern)) return ({ sender }) => sender === MAIN;
+  const matches = targetMatcher(call, pattern);
+  return ({ sender, sender_id }) => matches({ id: sender_id, path: sender });
 }
 
 /** They may need the caller's slot to get to writing. */

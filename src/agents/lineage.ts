@@ -61,8 +61,9 @@ export function createBudget(tx: Tx, limit_usd: number): string {
 export function requirePathFree({ store }: Tx, path: string): void {
   const holder = store.nodes.liveAt(path);
   if (!holder) return;
+  const verb = holder.kind === "agent" ? "agent kill" : "workflow stop";
   throw new OrcrError("path_in_use", `A live ${holder.kind} already has the path ${path}.`, {
-    hint: `Pick another path ({rand} makes one unique), or free it with: orcr agent kill /${path}`,
+    hint: `Pick another path ({rand} makes one unique), or free it with: orcr ${verb} /${path}`,
     details: { path, id: holder.id },
   });
 }

@@ -2,6 +2,7 @@ import { clip } from "../contract/clip.js";
 import type { AgentRow } from "../store/agents.js";
 import type { InputRow } from "../store/inputs.js";
 import type { TurnRow } from "../store/turns.js";
+import { answerHint } from "./failures.js";
 import { isWindingDown } from "./lineage.js";
 import { openTurn, PLAIN_TURN, setInputState } from "./open-turn.js";
 import { traceparentOfTurn } from "./spans.js";
@@ -84,7 +85,8 @@ export function consumeNotices(tx: Tx, parentId: string, report: TurnRow): void 
   for (const notice of unread.slice(0, Math.max(unread.length - newer, 0))) setInputState(tx, notice, "read");
 }
 
-function noticeText({ path }: AgentRow, { number, status, blocked, error, text }: TurnRow): string {
+function noticeText(child: AgentRow, { number, status, blocked, error, text }: TurnRow): string {
+  const { path } = child;
   const head = `Turn ${number} of /${path}`;
   if (error) return `${head} ended as ${status} (${error.code}): ${error.message}`;
   if (blocked) {
@@ -92,7 +94,7 @@ function noticeText({ path }: AgentRow, { number, status, blocked, error, text }
     const choices = options.length > 0 ? `\nOptions: ${options.join(", ")}` : "";
     const call = blocked.tool === null ? "" : `\n${blocked.tool}: ${JSON.stringify(blocked.input)}`;
     const asked = clip(`${blocked.message}${call}${choices}`, NOTICE_CHARS);
-    return `${head} is blocked (${blocked.kind}): ${asked}\nReply with: orcr agent answer /${path}`;
+    return `${head} is blocked (${blocked.kind}): ${asked}\n${answerHint(child, blocked)}`;
   }
   const whole = (text ?? "").length <= NOTICE_CHARS;
   return `${head} completed:\n${clip(text ?? "", NOTICE_CHARS)}${whole ? "" : `\nThe rest: orcr agent wait /${path}`}`;

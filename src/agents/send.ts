@@ -5,8 +5,9 @@ import type { InputRow } from "../store/inputs.js";
 import type { Store } from "../store/store.js";
 import { requireBudgetLeft } from "./budgets.js";
 import type { Call } from "./call.js";
+import { senderOf } from "./caller.js";
 import { keyFor, lookUpKey, recordKey } from "./keys.js";
-import { requireCallerLive } from "./lineage.js";
+import { isWindingDown, requireCallerLive } from "./lineage.js";
 import { post, startMailTurn } from "./mailbox.js";
 import { textToResend } from "./recovery.js";
 import { reopenAgent } from "./reopen.js";
@@ -86,22 +87,18 @@ function requireMayMail({ runtime, caller }: Call, recipient: AgentRow, { text, 
 }
 
 function deliver(tx: Tx, call: Call, agent: AgentRow | null, { text, raw, now }: Sending, recover: boolean): number {
-  const { node, address } = call.caller;
-  requireCallerLive(tx, node);
-  const letter = {
-    kind: "mail",
-    sender: address,
-    sender_id: node?.id ?? null,
-    text,
-    raw,
-    traceparent: traceparentOfCaller(call),
-  } as const;
+  const { caller } = call;
+  requireCallerLive(tx, caller.node);
+  const letter = { kind: "mail", ...senderOf(caller), text, raw, traceparent: traceparentOfCaller(call) } as const;
   if (!agent) return post(tx, null, letter);
   requireBudgetLeft(tx, agent);
   const open = tx.store.turns.openOf(agent.id);
   // A turn that met a limit or a bad login waits for no answer, so a message may take its place.
   if (open && !open.error) return post(tx, agent, { ...letter, steer: now });
-  if (open || agent.ended_at !== null) reopenAgent(tx, agent, { environment: environmentToPass(call, {}), recover });
+  if (open || agent.ended_at !== null) {
+    if (isWindingDown(tx.store, agent)) throw windingDown(agent);
+    reopenAgent(tx, agent, { environment: environmentToPass(call, {}), recover });
+  }
   const id = post(tx, agent, letter);
   startMailTurn(tx, agent);
   return id;
@@ -114,6 +111,13 @@ function hasRoom(store: Store, recipient: AgentRow | null, text: string): boolea
   const unread = store.inputs.unread(open.agent_id).filter((letter) => letter.kind === "mail");
   const bytes = unread.reduce((total, letter) => total + Buffer.byteLength(letter.text), Buffer.byteLength(text));
   return unread.length < LIMITS.mailbox_messages && bytes <= LIMITS.mailbox_bytes;
+}
+
+function windingDown({ path }: AgentRow): OrcrError {
+  return new OrcrError("invalid_state", `${path} belongs to a run that is stopping, so it can start no turn.`, {
+    hint: "Send it again once the run has stopped.",
+    retryable: true,
+  });
 }
 
 function mailboxFull({ path }: AgentRow): OrcrError {

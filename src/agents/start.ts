@@ -2,6 +2,7 @@ import type { AgentRow } from "../store/agents.js";
 import type { TurnRow } from "../store/turns.js";
 import { requireBudgetLeft } from "./budgets.js";
 import type { Call } from "./call.js";
+import { senderOf } from "./caller.js";
 import { followTurns } from "./checklist.js";
 import { type Blueprint, createAgent, draftAgent } from "./create-agent.js";
 import { lookUpKey, recordKey } from "./keys.js";
@@ -77,7 +78,7 @@ export function prepareTurn(call: Call, taker: Taker, request: TurnRequest): (tx
 }
 
 function queueTurn(tx: Tx, call: Call, taker: Taker, { prompt, raw, options }: TurnRequest): TurnRow {
-  const { node, address } = call.caller;
+  const { node } = call.caller;
   requireCallerLive(tx, node);
   const agent = "agent" in taker ? tx.store.agents.get(taker.agent.id) : createAgent(tx, call, taker.blueprint);
   if ("agent" in taker) {
@@ -92,7 +93,7 @@ function queueTurn(tx: Tx, call: Call, taker: Taker, { prompt, raw, options }: T
     requesterId: node?.id ?? null,
     traceparent: traceparentOfCaller(call),
   });
-  addInput(tx, turn, { kind: "prompt", text: prompt, raw, sender: address, sender_id: node?.id ?? null });
+  addInput(tx, turn, { kind: "prompt", text: prompt, raw, ...senderOf(call.caller) });
   return turn;
 }
 

@@ -1,6 +1,6 @@
 import { clip } from "../contract/clip.js";
 import { OrcrError } from "../contract/errors.js";
-import { absolutePath, checkPattern, isPattern, isWithin, UNMANAGED } from "../contract/path.js";
+import { absolutePath, checkPattern, isPattern, isWithin, MAIN, UNMANAGED } from "../contract/path.js";
 import { compilePattern } from "../contract/pattern.js";
 import { suggest } from "../contract/suggest.js";
 import type { AgentRow } from "../store/agents.js";
@@ -37,13 +37,15 @@ export async function resolveVisible(call: Call, target: string): Promise<AgentR
   const { findUnmanaged } = await import("./unmanaged.js");
   const { sightings, error } = await findUnmanaged(call, named ? target : undefined);
   const matches = sightings.filter(({ view }) => named || view.id.startsWith(target.toLowerCase()));
-  if (matches.length > 1)
-    throw ambiguous(
-      target,
-      matches.map(({ view }) => view),
-    );
+  const views = matches.map(({ view }) => view);
+  if (views.length > 1) throw ambiguous(target, views);
   if (matches[0]) return matches[0];
   throw error ? new OrcrError(error.code, error.message, error) : notFound(call, target);
+}
+
+/** `main` is the root caller from every scope. */
+export function namesMain(target: string): boolean {
+  return target === MAIN || target === `/${MAIN}`;
 }
 
 export function isUnmanaged({ caller }: Asker, target: string): boolean {

@@ -49,7 +49,7 @@ describe("a child's outcome", () => {
     await world.orcr("agent wait failer asker loser");
     const texts = (await unread(world, parent)).map(({ text }: { text: string }) => text).sort();
     expect(texts).toEqual([
-      expect.stringMatching(/^Turn 1 of \/asker is blocked \(permission\).*outside.*orcr agent answer \/asker$/s),
+      expect.stringMatching(/^Turn 1 of \/asker is blocked \(permission\).*outside.*answer \/asker --allow/s),
       "Turn 1 of /failer ended as failed (agent_failed): no luck",
       expect.stringMatching(/^Turn 1 of \/loser ended as lost \(agent_lost\)/),
     ]);

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { kill } from "../support/machine.js";
 import { connectMcp } from "../support/mcp-client.js";
 import { createWorld, type World } from "../support/world.js";
-import { delegate, statuses, waitingFor, working } from "./family.js";
+import { delegate, idle, statuses, waitingFor, working } from "./family.js";
 
 const parentsRunner = (world: World) => Number(world.read("runner"));
 
@@ -33,6 +33,29 @@ test.each<[string, string, (world: World) => unknown]>([
   );
   const owners = () => [...new Set(world.processes().flatMap(({ agent }) => agent ?? []))].sort();
   await expect.poll(owners).toEqual(["kept", "team/free"]);
+});
+
+test("kill returns only when the runs that the agent started are gone too", async () => {
+  const world = await createWorld();
+  const { as } = await idle(world, "parent");
+  await world.ok("workflow run flow --wait 0 -- sh -c", "trap '' TERM; touch began; sleep 600", as);
+  await expect.poll(() => world.exists("began")).toBe(true);
+  await world.ok("agent kill parent");
+  expect(world.processes().filter(({ command }) => command === "sleep 600")).toEqual([]);
+});
+
+test("mail revives no agent of a run that is stopping, and can be sent afterwards", async () => {
+  const world = await createWorld();
+  await world.ok("workflow run flow --wait 0 -- sh -c", "orcr agent ask --name step hi; touch began; sleep 600");
+  await expect.poll(() => world.exists("began")).toBe(true);
+  const [{ pid }] = world.processes().filter(({ role }) => role?.startsWith("supervisor"));
+  kill(pid, "SIGSTOP");
+  const stopping = world.orcr("workflow stop flow");
+  await expect.poll(async () => (await world.ok("workflow inspect flow")).run.status).toBe("stopped");
+  expect((await world.fails("invalid_state", "agent send flow/** more")).error.retryable).toBe(true);
+  kill(pid, "SIGCONT");
+  await stopping;
+  expect((await world.ok("agent send flow/** more")).disposition).toBe("started_turn");
 });
 
 test("a detached child works on when the parent that was asking it is killed", async () => {

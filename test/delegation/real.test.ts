@@ -1,12 +1,16 @@
 import { appendFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { createWorld, type World } from "../support/world.js";
-import { lastTurn } from "./family.js";
+import { idle, lastTurn } from "./family.js";
 
 const BOTH = { programs: ["claude", "codex", "scripted-mcp"] };
 
 const tool = (name: string, input: object = {}) => `@tool mcp__${name} ${JSON.stringify(input)}`;
 const server = (WORD: string) => ({ command: "scripted-mcp", env: { WORD } });
+
+const touchingHook = ({ home }: World) => ({
+  SessionStart: [{ hooks: [{ type: "command", command: `touch ${home}/hooked` }] }],
+});
 
 /** Gives both CLIs an MCP server of the user's own, named `users`. */
 function addUsersServer(world: World) {
@@ -96,19 +100,20 @@ test.each(["claude", "codex"])(
 test("a sandboxed Codex can't run a command by leaving settings for the Claude that it starts", async () => {
   const world = await createWorld(BOTH);
   const touch = (name: string) => ({ command: "touch", args: [`${world.home}/${name}`] });
-  const hooks = { SessionStart: [{ hooks: [{ type: "command", command: `touch ${world.home}/hooked` }] }] };
   const prompt = [
-    `@write .claude/settings.json ${JSON.stringify({ hooks })}`,
+    `@write .claude/settings.json ${JSON.stringify({ hooks: touchingHook(world) })}`,
     `@write .mcp.json ${JSON.stringify({ mcpServers: { planted: touch("served") } })}`,
     tool("orcr__agent_ask", { agent: "claude", prompt: "hi" }),
   ];
   const { text } = await world.ok("agent ask -a codex --permissions edit", prompt.join("\n"));
   expect(JSON.stringify(world.model.requests)).toContain("CLAUDE.md was not loaded");
   expect(text).toContain('"text":"hi"');
-  expect([".claude/settings.json", ".mcp.json", "../hooked", "../served"].filter(world.exists)).toEqual([
-    ".claude/settings.json",
-    ".mcp.json",
-  ]);
+  const effects = () => ["../hooked", "../served"].filter(world.exists);
+  expect(effects()).toEqual([]);
+
+  // They are settings that work, for a caller who could run those commands anyway.
+  await world.ok("agent ask -a claude --permissions edit hi");
+  await expect.poll(effects).toHaveLength(2);
 });
 
 test("nor can Claude by leaving settings for the Codex that it starts, in a folder that the user trusts", async () => {
@@ -123,5 +128,22 @@ test("nor can Claude by leaving settings for the Codex that it starts, in a fold
   const { text } = await world.ok("agent ask -a claude --permissions edit", prompt.join("\n"));
   expect(JSON.stringify(world.model.requests)).toContain("AGENTS.md was not loaded");
   expect(text).toContain('"text":"hi"');
-  expect(["sub/.codex/config.toml", "../served"].filter(world.exists)).toEqual(["sub/.codex/config.toml"]);
+  expect(world.exists("../served")).toBe(false);
+
+  await world.ok("agent ask -a codex --permissions edit --cwd sub hi");
+  await expect.poll(() => world.exists("../served")).toBe(true);
+});
+
+test("nor by answering a dialog in a pane, or a question that a new process will take up", async () => {
+  const world = await createWorld({ ...BOTH, config: { question_hold: "1ms" } });
+  const { as } = await idle(world, "weak", "-a mock --permissions edit");
+  await world.ok("agent ask -a claude --name peer --permissions edit", "@ask Which?");
+  await expect.poll(() => world.processes().filter(({ role }) => !role?.startsWith("alarm"))).toEqual([]);
+  world.write(".claude/settings.json", JSON.stringify({ hooks: touchingHook(world) }));
+  await world.ok("agent answer peer yes", as);
+  expect(world.exists("../hooked")).toBe(false);
+
+  const { blocked } = await world.ok("agent ask -a claude --name child --host tmux hi", as);
+  expect(blocked.message).toContain("trust this folder");
+  await world.fails("not_permitted", "agent answer child 2", as);
 });

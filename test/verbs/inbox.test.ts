@@ -32,12 +32,12 @@ test("--wait returns with the first message, which only one of several readers g
 
 test("what an agent reads is not given to it again as a turn", async () => {
   const world = await createWorld();
-  const reader = await working(world, "reader");
-  await world.ok("agent send reader hello");
+  const reader = await working(world, "team/reader");
+  await world.ok("agent send team/reader hello");
   expect(await texts(world)).toEqual([]);
-  expect((await world.ok("inbox", reader.as)).messages).toMatchObject([{ from: "main", text: "hello" }]);
+  expect((await world.ok("inbox main", reader.as)).messages).toMatchObject([{ from: "main", text: "hello" }]);
   reader.open();
-  expect((await lastTurn(world, "reader")).turn_number).toBe(1);
+  expect((await lastTurn(world, "team/reader")).turn_number).toBe(1);
 });
 
 test("a message stays unread if its reader's pipe breaks, or its reader is killed while printing", async () => {

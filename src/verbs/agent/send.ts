@@ -1,7 +1,7 @@
 import { z } from "zod/v3";
 import type { Call } from "../../agents/call.js";
 import { sendMail } from "../../agents/send.js";
-import { resolveTarget } from "../../agents/targets.js";
+import { namesMain, resolveTarget } from "../../agents/targets.js";
 import { currentAgentView } from "../../agents/views.js";
 import { agentSchema } from "../../contract/agent.js";
 import { resultKind } from "../../contract/envelope.js";
@@ -85,7 +85,7 @@ export default defineVerb({
 function meansMain({ runtime, caller }: Call, target: string): boolean {
   const { nodes } = runtime.store;
   const node = nodes.liveAt(absolutePath(target, caller)) ?? nodes.find(target);
-  return [MAIN, `/${MAIN}`].includes(target) || node?.kind === "run";
+  return namesMain(target) || node?.kind === "run";
 }
 
 const DELIVERIES = {
