@@ -55,16 +55,12 @@ test("its prompt box completes, attaches and runs nothing, whatever state a pers
   const tail = "x".repeat(2000);
   await desk.fails("unsupported", "agent ask", image);
   await desk.ok("agent ask --name a --gc never", "one\n".repeat(60));
-  for (const prompt of [
-    `see ${image}`,
-    "see @dot",
-    "use $imagegen",
-    `/${tail}`,
-    `!touch ran #${tail}`,
-    "a\tb 👨‍👩‍👧",
-  ]) {
+  for (const prompt of [`see ${image}`, "see @dot", `/${tail}`, `!touch ran #${tail}`, "a\tb 👨‍👩‍👧"]) {
     expect((await desk.ok("agent resume a", prompt)).text).toBe(prompt);
   }
+
+  await desk.ok("agent resume a", "use $imagegen");
+  expect(desk.model.requests.at(-1).prompts).toContain("use $imagegen");
 
   await desk.tmux("send-keys", "-l", "!touch ran");
   await expect.poll(() => desk.screen("a")).toContain("Shell mode");

@@ -44,6 +44,8 @@ function unattended({ upgrades, statusLine }: Survey): Overrides {
     check_for_update_on_startup: false,
     "notice.model_migrations": upgrades,
     "tui.status_line": [...new Set(["thread-id", ...(statusLine ?? DEFAULT_STATUS_LINE)])],
+    // Codex counts in config.toml how often it has shown an announcement, which nobody would read here.
+    "tui.show_tooltips": false,
     "tui.vim_mode_default": false,
     // Otherwise quick keys count as a paste, in which Enter is a line break.
     "tui.disable_paste_burst": true,

@@ -31,8 +31,10 @@ export class CodexReader implements TurnReader {
   private ending: Ending | null = null;
   private newest = "";
   private reply: Reply | null = null;
-  /** Whether the model has yet to see the newest message in the conversation. */
-  private unseen = false;
+  /** What to remind the model of, while it has yet to see the newest message in the conversation. */
+  private unseen: string | null = null;
+  /** The agent's subagents whose end its own rollout has yet to record. */
+  private readonly outstanding = new Set<string>();
   /** What the agent must be told before its ending can count. */
   private reminder: string | null = null;
 
@@ -69,8 +71,9 @@ export class CodexReader implements TurnReader {
     if (record.type === "task_started") this.begin(record.turn_id);
     else if (record.type === "item_completed") this.onItem(record.item);
     else if (record.type === "token_count") this.errors.rateLimits = record.rate_limits;
+    else if (record.type === "agent_message") this.unseen ??= AFTER_SUBAGENTS;
     else if (record.type === "token_usage_record") {
-      this.unseen = false;
+      this.unseen = null;
       this.outlets.emit({ type: "memo", memo: record.thread_token_usage.input_tokens });
     } else if (record.turn_id === this.newest) this.onEnd(record);
   }
@@ -115,12 +118,15 @@ export class CodexReader implements TurnReader {
   private onItem(item: TurnItem): void {
     if (item.type === "UserMessage") {
       this.reply = new Reply();
-      this.unseen = true;
+      this.unseen = AFTER_LATE_MESSAGE;
     } else if (item.type === "AgentMessage") {
       const text = item.content.map((part) => part.text).join("");
-      this.unseen = false;
+      this.unseen = null;
       this.reply?.add({ ...item, text });
       this.outlets.emit({ type: "message", text });
+    } else if (item.type === "SubAgentActivity") {
+      if (item.kind === "started") this.outstanding.add(item.agent_thread_id);
+      else if (item.kind === "completed") this.outstanding.delete(item.agent_thread_id);
     }
   }
 
@@ -132,8 +138,8 @@ export class CodexReader implements TurnReader {
       this.subagents.catchUp(this.sessionsDir);
       if (this.outlets.byPerson) return;
       // Codex doesn't wake a parent whose subagents outlast its turn, so their work would be missing from the answer.
-      if (this.subagents.anyRunning) this.reminder = AFTER_SUBAGENTS;
-      else if (this.unseen) this.reminder = AFTER_LATE_MESSAGE;
+      this.reminder = this.subagents.anyRunning || this.outstanding.size > 0 ? AFTER_SUBAGENTS : this.unseen;
+      this.outstanding.clear();
     }
   }
 }

@@ -35,6 +35,8 @@ const recordSchema = z.discriminatedUnion("type", [
   }),
   z.object({ type: z.literal("turn_aborted"), ...turn }),
   z.object({ type: z.literal("item_completed"), ...turn, item: itemSchema }),
+  // Mail from another thread. In a turn that a prompt began, Codex adds it only after the model's first reply.
+  z.object({ type: z.literal("agent_message"), author: z.string() }),
   z.object({ type: z.literal("token_count"), rate_limits: camelCased(rateLimitsSchema) }),
   z.object({
     type: z.literal("token_usage_record"),
