@@ -169,7 +169,11 @@ export class Conductor {
       this.wake();
       return null;
     }
-    if (this.stopping) return null;
+    if (this.stopping) {
+      // The last Esc may only have closed a list, or left a view that a person had scrolled.
+      if (this.own) this.pressEscape();
+      return null;
+    }
     if (!this.own && view.dialog && stage.tui.dialogs.login?.test(view.dialog.text)) {
       this.progress = follower.progress;
       return { status: "blocked", blocked: blockedOn("login", view.dialog.text), text: null };
@@ -255,7 +259,9 @@ export class Conductor {
       if (reader?.outcome()) return;
       reader?.expectInterruption?.();
       await this.keyboard.press("escape");
+      this.lookAfter(CHECK_MS);
     });
+    this.wake();
   }
 
   private notify({ kind, message }: Blocked): Promise<void> {
