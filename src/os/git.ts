@@ -38,11 +38,14 @@ export class Git {
   }
 
   /** Gives its output. If git refuses, what is thrown is a `GitError` with git's own words. */
-  run(args: string[], timeout = DEADLINE_MS): Promise<string> {
+  run(
+    args: string[],
+    { timeout = DEADLINE_MS, signal }: { timeout?: number; signal?: AbortSignal } = {},
+  ): Promise<string> {
     const env = { ...withoutGitLocation(this.env), GIT_TERMINAL_PROMPT: "0", GIT_OPTIONAL_LOCKS: "0" };
     const argv = ["-C", this.cwd, ...NO_PROGRAMS, ...this.options, ...args];
     return new Promise((resolve, reject) => {
-      const limits = { timeout, killSignal: "SIGKILL", maxBuffer: 2 ** 28 } as const;
+      const limits = { timeout, signal, killSignal: "SIGKILL", maxBuffer: 2 ** 28 } as const;
       const child = childProcess().execFile("git", argv, { cwd: "/", env, ...limits }, (error, stdout, stderr) => {
         if (!error) resolve(stdout.replace(/\n$/, ""));
         else if (error.code === "ENOENT") reject(notInstalled());

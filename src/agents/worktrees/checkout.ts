@@ -14,7 +14,12 @@ import { findOwner, isPresent, type Owner, updateWorktree } from "./owner.js";
 import { gitIn, gitOf, recordsOf } from "./survey.js";
 
 /** Makes the worktree unless it is there. The caller holds its lock. */
-export async function checkOut(runtime: Runtime, { id, path, worktree }: Owner, env: Environment): Promise<void> {
+export async function checkOut(
+  runtime: Runtime,
+  { id, path, worktree }: Owner,
+  env: Environment,
+  signal?: AbortSignal,
+): Promise<void> {
   const owner = findOwner(runtime.store, id);
   if (!owner || (isPresent(owner.worktree) && existsSync(worktree.path))) return;
   try {
@@ -22,7 +27,7 @@ export async function checkOut(runtime: Runtime, { id, path, worktree }: Owner, 
     if (isPresent(owner.worktree)) transition(runtime, (tx) => updateWorktree(tx, id, { removed: true }));
     await withRepositoryLock(worktree, () => register(owner, env));
     const git = await gitIn(owner, env);
-    await git.run(["reset", "--hard", "--quiet", "--no-recurse-submodules"], LIMITS.checkout_ms);
+    await git.run(["reset", "--hard", "--quiet", "--no-recurse-submodules"], { timeout: LIMITS.checkout_ms, signal });
     const head = await git.run(["rev-parse", "HEAD"]);
     transition(runtime, (tx) => updateWorktree(tx, id, { head, dirty: null, removed: false }));
   } catch (thrown) {

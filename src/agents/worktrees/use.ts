@@ -1,3 +1,4 @@
+import { listen } from "../../os/bell.js";
 import type { Environment } from "../../os/environment.js";
 import { withoutGitLocation } from "../../os/git.js";
 import type { Launch } from "../../providers/session.js";
@@ -16,9 +17,21 @@ export async function enterWorktree(runtime: Runtime, agent: AgentRow, launch: L
   const owner = ownerOf(runtime.store, agent);
   if (!owner) return launch;
   const { checkOut, withWorktreeLock } = await import("./checkout.js");
-  await withWorktreeLock(owner.worktree, () => checkOut(runtime, owner, launch.env));
+  using release = watchForRelease(runtime, agent);
+  await withWorktreeLock(owner.worktree, () => checkOut(runtime, owner, launch.env, release.signal));
   transition(runtime, (tx) => updateWorktree(tx, owner.id, { dirty: null }));
   return { ...launch, env: withoutGitLocation(launch.env) };
+}
+
+/** A checkout can take minutes, and a kill or an interrupt must not wait for it. */
+function watchForRelease({ store, home }: Runtime, { id }: AgentRow): Disposable & { signal: AbortSignal } {
+  const release = new AbortController();
+  const look = (): void => {
+    if (store.attempts.openOf(id)?.released_at) release.abort();
+  };
+  const unlisten = listen(home.runnerBell, look);
+  look();
+  return { signal: release.signal, [Symbol.dispose]: unlisten };
 }
 
 /** For running the provider outside a turn. It needs its cwd, even if that has been cleaned up. */
