@@ -1,15 +1,16 @@
 import type { Call } from "../agents/call.js";
-import { findEnvironment, type SavedEnvironment } from "../agents/environment-file.js";
+import { findEnvironment } from "../agents/environment-file.js";
 import { keyFor, lookUpKey, recordKey } from "../agents/keys.js";
 import { requireCallerLive } from "../agents/lineage.js";
 import { environmentToPass, requireUnconfined } from "../agents/rights.js";
+import { traceparentOfCaller } from "../agents/spans.js";
 import type { Tx } from "../agents/tx.js";
 import { OrcrError } from "../contract/errors.js";
 import { joinPath } from "../contract/path.js";
 import type { RunLimits } from "../contract/run.js";
 import type { RunRow } from "../store/runs.js";
 import { untilAtRest } from "./await-run.js";
-import { createRun, requeueRun } from "./lifecycle.js";
+import { createRun, type Origin, requeueRun } from "./lifecycle.js";
 import { setLimits } from "./limits.js";
 import { environmentIdOf } from "./loops/environment.js";
 import { changeRuns } from "./supervision.js";
@@ -28,7 +29,7 @@ export async function startWorkflow(call: Call, request: WorkflowRequest): Promi
   const { runtime, caller } = call;
   const { store } = runtime;
   const { name, command, cwd, limits } = request;
-  const environment = environmentToPass(call, {});
+  const origin = { environment: environmentToPass(call, {}), traceparent: traceparentOfCaller(call) };
   const key = keyFor(call, request.key, ["workflow", name, command, cwd]);
   const keyed = (): RunRow | null => store.runs.find(lookUpKey(store, key)?.node_id ?? null);
   await untilWoundDown(call, keyed());
@@ -36,11 +37,11 @@ export async function startWorkflow(call: Call, request: WorkflowRequest): Promi
     requireCallerLive(tx, caller.node);
     const earlier = keyed();
     const replayed = earlier !== null && ["queued", "running", "completed"].includes(earlier.status);
-    if (earlier && !replayed) resume(tx, earlier, limits, environment);
+    if (earlier && !replayed) resume(tx, earlier, limits, origin);
     const home = joinPath(caller.scope, name);
     const run =
       earlier ??
-      createRun(tx, caller.node, { home, fields: { command, cwd }, limits, environment, detached: request.detach });
+      createRun(tx, caller.node, { home, fields: { command, cwd }, limits, origin, detached: request.detach });
     recordKey(tx, key, { node_id: run.id });
     return { run, replayed };
   });
@@ -55,15 +56,16 @@ export async function resumeRun(call: Call, target: RunRow, limits: RunLimits): 
     const run = tx.store.runs.get(target.id);
     if (run.status === "stopped") throw cannotResume(run, "Start a new run. Next time, pause it instead.");
     const loop = run.loop === null ? null : tx.store.loops.named(run.loop);
-    resume(tx, run, limits, (loop && findEnvironment(tx.home, environmentIdOf(loop))) ?? environmentToPass(call, {}));
+    const environment = (loop && findEnvironment(tx.home, environmentIdOf(loop))) ?? environmentToPass(call, {});
+    resume(tx, run, limits, { environment, traceparent: traceparentOfCaller(call) });
   });
 }
 
-function resume(tx: Tx, run: RunRow, limits: RunLimits, environment: SavedEnvironment): void {
+function resume(tx: Tx, run: RunRow, limits: RunLimits, origin: Origin): void {
   if (run.status === "queued" || run.launch !== null)
     throw cannotResume(run, `Wait for it: orcr workflow wait /${run.path}`);
   setLimits(tx, run, limits);
-  requeueRun(tx, run, environment);
+  requeueRun(tx, run, origin);
 }
 
 /** Two executions must never overlap, so what is left of a halted one goes first. */

@@ -1,7 +1,10 @@
 import { z } from "zod/v3";
-import { resolveTargets } from "../agents/targets.js";
+import type { Call } from "../agents/call.js";
+import { matchTarget, resolveTargets } from "../agents/targets.js";
 import { type ResultKind, resultKind } from "../contract/envelope.js";
 import { type Span, spanSchema } from "../contract/span.js";
+import { matchRun } from "../runs/targets.js";
+import type { NodeRow } from "../store/nodes.js";
 import { spansOfTrees } from "../traces/spans.js";
 import { text, toggle } from "./shared/inputs.js";
 import { TARGET_ERRORS } from "./shared/turn-input.js";
@@ -25,7 +28,9 @@ export default defineVerb({
     ["Save it for a viewer", "orcr trace review/auth --otlp | jq .result > trace.json"],
   ],
   input: {
-    target: text.describe("A run or an agent, by path or UUID, or a pattern of agents."),
+    target: text.describe(
+      "A run or an agent, by path or UUID; a workflow's name, for its newest run; or a pattern of agents.",
+    ),
     content: toggle.describe("Include prompts, answers, error messages, and the input and output of tools."),
     otlp: toggle.describe("Give the spans that have ended as the body of an OTLP/HTTP request."),
   },
@@ -34,8 +39,14 @@ export default defineVerb({
   errors: TARGET_ERRORS,
   async run(input, context): Promise<Report<Result>> {
     const call = await context.connect();
-    const spans = spansOfTrees(call.runtime, resolveTargets(call, [input.target]), input.content ?? false);
+    const spans = spansOfTrees(call.runtime, rootsOf(call, input.target), input.content ?? false);
     if (!input.otlp) return { result: { spans } };
     return { kind: otlpResult.kind, result: await (await import("../traces/otlp.js")).toOtlpRequest(spans) };
   },
 });
+
+/** Agents come first, since a run whose workflow shares a name with one can still be named by its path. */
+function rootsOf(call: Call, target: string): NodeRow[] {
+  const run = matchTarget(call, target).length === 0 && matchRun(call, target);
+  return run ? [run] : resolveTargets(call, [target]);
+}

@@ -41,16 +41,21 @@ test("a tree is sent under the caller's TRACEPARENT, just as `trace` shows it, a
   expect(collector.requests[0].url).toBe("/v1/traces");
 });
 
-test("a run is sent as a span of its own, above its steps", async () => {
+test("each execution of a run is sent as a span of its own, above its steps", async () => {
   const collector = await startCollector();
   const world = await createWorld({ env: { ...collector.env, TRACEPARENT } });
-  const { run } = await world.ok("workflow run w -- orcr agent ask --name step hi");
+  const script = "echo $TRACEPARENT; orcr agent ask --name step hi >/dev/null; test -e mended";
+  const { run, stdout } = (await world.fails("run_failed", "workflow run w -- sh -c", script)).result;
+  world.write("mended", "");
+  await world.ok("workflow resume w", { env: { TRACEPARENT: undefined } });
   await untilQuiet(world);
   const traced = spansIn(await world.ok("trace --otlp", run.path));
   expect(traced).toMatchObject([
-    { name: "invoke_workflow w", parentSpanId: PARENT, attributes: { "orcr.run.status": "completed" } },
+    { name: "invoke_workflow w", parentSpanId: PARENT, attributes: { "error.type": "run_failed" } },
     { name: `invoke_agent ${run.path}/step`, traceId: TRACE, parentSpanId: traced[0].spanId },
+    { name: "invoke_workflow w", attributes: { "orcr.run.status": "completed" } },
   ]);
+  expect(stdout).toBe(`00-${TRACE}-${traced[0].spanId}-01\n`);
   expect(new Set(collector.spans())).toEqual(new Set(traced));
 });
 

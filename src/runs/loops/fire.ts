@@ -41,7 +41,7 @@ export function queueRun(tx: Tx, loop: LoopRow, due_at: number | null): RunRow {
     home: name,
     fields: { loop: name, due_at, command, cwd, env_file },
     limits,
-    environment: findEnvironment(tx.home, environmentIdOf(loop)),
+    origin: { environment: findEnvironment(tx.home, environmentIdOf(loop)), traceparent: null },
     detached: false,
     loopDataDir: loopDataDir(tx.home, loop),
   });

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { closeSync, existsSync } from "node:fs";
 import { findEnvironment } from "../../agents/environment-file.js";
 import type { Runtime } from "../../agents/runtime.js";
+import { traceEnvironment } from "../../agents/spans.js";
 import { LAUNCH_VARIABLE } from "../../contract/variables.js";
 import type { Environment } from "../../os/environment.js";
 import { makePrivateDirectory } from "../../os/home.js";
@@ -44,5 +45,11 @@ async function environmentOf({ home, store }: Runtime, run: RunRow): Promise<Env
   const fresh = run.env_file === null ? {} : await (await import("../env-file.js")).readEnvFile(run.env_file);
   const env = { ...saved.inherited, ...saved.explicit, ...fresh };
   const identity = identityEnvironment(home, run, store.nodes.parentOf(run), env);
-  return { ...env, ...identity, PWD: run.cwd, [LAUNCH_VARIABLE]: run.launch as string };
+  return {
+    ...env,
+    ...identity,
+    ...traceEnvironment(store, run.id),
+    PWD: run.cwd,
+    [LAUNCH_VARIABLE]: run.launch as string,
+  };
 }

@@ -851,7 +851,7 @@ export interface TopInput extends CallOptions {
 }
 
 export interface TraceInput extends CallOptions {
-  /** A run or an agent, by path or UUID, or a pattern of agents. */
+  /** A run or an agent, by path or UUID; a workflow's name, for its newest run; or a pattern of agents. */
   target: string;
   /** Include prompts, answers, error messages, and the input and output of tools. */
   content?: boolean | undefined;
