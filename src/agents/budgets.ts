@@ -1,6 +1,8 @@
 import type { Failure } from "../contract/errors.js";
 import { OrcrError } from "../contract/errors.js";
+import { sumUsage, type Usage } from "../contract/usage.js";
 import type { NodeRow } from "../store/nodes.js";
+import type { Store } from "../store/store.js";
 import { limitFailure } from "./failures.js";
 import type { Tx } from "./tx.js";
 
@@ -14,4 +16,16 @@ export function spentBudget({ store }: Tx, node: Pick<NodeRow, "budget_ids">): F
 export function requireBudgetLeft(tx: Tx, node: NodeRow): void {
   const spent = spentBudget(tx, node);
   if (spent) throw new OrcrError(spent.code, spent.message, spent);
+}
+
+/** Puts a node that exists, and all below it, under a new budget, which is charged with what they have spent. */
+export function imposeBudget({ store }: Tx, budgetId: string, root: NodeRow): void {
+  store.budgets.spend([budgetId], usageOfTree(store, root).cost_usd ?? 0);
+  for (const node of [root, ...store.nodes.descendantsOf(root.id)])
+    if (!node.budget_ids.includes(budgetId)) store.nodes.update(node, { budget_ids: [...node.budget_ids, budgetId] });
+}
+
+export function usageOfTree({ nodes, turns }: Store, root: NodeRow): Usage {
+  const all = [root, ...nodes.descendantsOf(root.id)].flatMap(({ id }) => turns.summariesOf(id));
+  return sumUsage(all.map(({ usage }) => usage));
 }

@@ -1,10 +1,13 @@
 import type { AgentRow } from "../store/agents.js";
 import type { InputRow } from "../store/inputs.js";
 import type { TurnRow } from "../store/turns.js";
+import { imposeBudget } from "./budgets.js";
 import type { Call } from "./call.js";
+import type { Blueprint } from "./create-agent.js";
+import { createBudget } from "./lineage.js";
 import { needsRecovery } from "./replay.js";
 import { endAgent } from "./settle.js";
-import { can } from "./support.js";
+import { can, requirePrice, requireSettingsSupported } from "./support.js";
 import type { Tx } from "./tx.js";
 
 // How a key goes on after its turn failed, was interrupted or was lost.
@@ -27,6 +30,24 @@ export function agentToRecover(tx: Tx, earlier: TurnRow, path: string): AgentRow
   if (usable && turns.newestOf(agent.id)?.id === earlier.id) return agent;
   if (agent.path === path && agent.ended_at === null && !turns.openOf(agent.id)) endAgent(tx, agent, "reaped");
   return null;
+}
+
+/** The limits that a retry names replace the agent's, or a turn that met one could only meet it again. */
+export function renewLimits(tx: Tx, agent: AgentRow, { request, settings }: Blueprint): void {
+  const { agents, nodes, budgets } = tx.store;
+  const named = {
+    ...(request.maxIterations !== undefined && { max_iterations: settings.max_iterations }),
+    ...(request.maxTokens !== undefined && { max_tokens: settings.max_tokens }),
+    ...(request.timeout !== undefined && { timeout_ms: settings.timeout_ms }),
+  };
+  agents.update(agent, { settings: { ...agent.settings, ...named } });
+  requireSettingsSupported(tx.config, agent);
+  if (request.maxBudgetUsd !== undefined || request.sharedBudgetId) requirePrice(tx.config, agent);
+  if (request.maxBudgetUsd === undefined) return;
+  const inherited = nodes.parentOf(agent)?.budget_ids ?? [];
+  const [own] = agent.budget_ids.flatMap((id) => (!inherited.includes(id) && budgets.find(id)) || []);
+  if (own) budgets.update(own, { limit_usd: request.maxBudgetUsd });
+  else imposeBudget(tx, createBudget(tx, request.maxBudgetUsd), agent);
 }
 
 /** The text to send again for a key whose message no turn has dealt with, or will. Null if there is no need. */

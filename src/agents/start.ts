@@ -8,7 +8,7 @@ import { type Blueprint, createAgent, draftAgent } from "./create-agent.js";
 import { lookUpKey, recordKey } from "./keys.js";
 import { requireCallerLive } from "./lineage.js";
 import { addInput, openTurn } from "./open-turn.js";
-import { agentToRecover, recoveryPrompt } from "./recovery.js";
+import { agentToRecover, recoveryPrompt, renewLimits } from "./recovery.js";
 import { type Reopening, reopenAgent } from "./reopen.js";
 import { needsRecovery } from "./replay.js";
 import type { AgentRequest, TurnRequest } from "./request.js";
@@ -102,6 +102,7 @@ export function recoverTurn(tx: Tx, call: Call, earlier: TurnRow, taker: Taker, 
   const again = { ...request, prompt: recoveryPrompt(tx, earlier, request) };
   const agent = "agent" in taker ? taker.agent : agentToRecover(tx, earlier, taker.blueprint.path);
   if (!agent) return queueTurn(tx, call, taker, again);
+  if ("blueprint" in taker) renewLimits(tx, agent, taker.blueprint);
   const { environment } = "agent" in taker ? taker : taker.blueprint;
   const turn = queueTurn(tx, call, { agent, environment, recover: true }, again);
   tx.store.keys.repoint(earlier.id, turn.id);

@@ -20,8 +20,10 @@ export function keyOfAgent(
   work: unknown[],
   env: TurnRequest["env"],
 ): Key | null {
-  const task = ["start", settings.cwd, request.worktree ?? false, work];
+  const task = ["start", request.worktree ?? false, work];
   const { name, path, agent, model, effort, profile, persona, allowedTools } = request;
   const role = [name, path, agent, model, effort, profile, persona, allowedTools, env];
-  return keyFor(call, key, [task, source?.id, provider, settings.model], [task, source?.path, role]);
+  // A fork's cwd is its source's, and by the time of a replay that path may have an agent that works elsewhere.
+  const place = source ? { fork: source.path } : settings.cwd;
+  return keyFor(call, key, [task, settings.cwd, source?.id, provider, settings.model], [task, place, role]);
 }

@@ -1,7 +1,7 @@
+import { imposeBudget } from "../agents/budgets.js";
 import { createBudget } from "../agents/lineage.js";
 import type { Tx } from "../agents/tx.js";
 import type { RunLimits } from "../contract/run.js";
-import { sumUsage, type Usage } from "../contract/usage.js";
 import type { RunRow } from "../store/runs.js";
 import type { Store } from "../store/store.js";
 
@@ -18,17 +18,8 @@ export function setLimits(tx: Tx, run: RunRow, { timeout_ms, max_agents, max_bud
   else budgets.update(budgets.get(run.budget_id), { limit_usd: max_budget_usd });
 }
 
-export function usageOf(store: Store, run: RunRow): Usage {
-  const turns = store.nodes.descendantsOf(run.id).flatMap(({ id }) => store.turns.summariesOf(id));
-  return sumUsage(turns.map((turn) => turn.usage));
-}
-
-/** One that comes with a resume counts what the run has spent, and binds the agents that it has. */
 function addBudget(tx: Tx, run: RunRow, limitUsd: number): void {
-  const { runs, nodes, budgets } = tx.store;
   const budget_id = createBudget(tx, limitUsd);
-  budgets.spend([budget_id], usageOf(tx.store, run).cost_usd ?? 0);
-  runs.update(run, { budget_id });
-  for (const node of [run, ...nodes.descendantsOf(run.id)])
-    nodes.update(node, { budget_ids: [...node.budget_ids, budget_id] });
+  tx.store.runs.update(run, { budget_id });
+  imposeBudget(tx, budget_id, run);
 }

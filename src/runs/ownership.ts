@@ -24,6 +24,14 @@ export function releaseAgents(tx: Tx, run: RunRow): void {
   if (final) killDescendants(tx, run);
 }
 
+/** Keeps a halted run's queued turns from taking the slots that its other turns are about to free. */
+export function callOffQueued(tx: Tx, run: RunRow): void {
+  for (const { id } of ownedBy(tx.store, run)) {
+    const turn = tx.store.turns.openOf(id);
+    if (turn?.status === "queued") interruptTurn(tx, turn);
+  }
+}
+
 /** Mail that waited for an interrupted turn would keep its agent for ever. A resumed run sends its own again. */
 export function dropMail(tx: Tx, run: RunRow): void {
   for (const { id } of ownedBy(tx.store, run)) {

@@ -8,7 +8,7 @@ import { ownProgram } from "../os/programs.js";
 import type { RunRow } from "../store/runs.js";
 import { lostFailure, startFailure, timeoutFailure } from "./failures.js";
 import { beginExecution, closeExecution, haltRun } from "./lifecycle.js";
-import { releaseAgents } from "./ownership.js";
+import { callOffQueued, releaseAgents } from "./ownership.js";
 
 /** How often supervisors are checked on when no one is waiting for them. */
 const WATCH_MS = 10_000;
@@ -73,6 +73,7 @@ function timeOut(tx: Tx, run: RunRow): void {
 /** The new supervisor only clears away. The process that noticed may be one of those that must go. */
 function replaceDead(tx: Tx, run: RunRow): void {
   if (run.status === "running") haltRun(tx, run, { status: "lost", error: lostFailure(run) });
+  callOffQueued(tx, run);
   relaunch(tx, run);
 }
 

@@ -1,3 +1,4 @@
+import { usageOfTree } from "../agents/budgets.js";
 import { workProgress } from "../agents/checklist.js";
 import type { Runtime } from "../agents/runtime.js";
 import type { Loop } from "../contract/loop.js";
@@ -9,7 +10,7 @@ import { isoTime } from "../os/time.js";
 import type { LoopRow } from "../store/loops.js";
 import type { RunRow } from "../store/runs.js";
 import { failureOf } from "./failures.js";
-import { limitsOf, usageOf } from "./limits.js";
+import { limitsOf } from "./limits.js";
 import { logFile, stdoutFile } from "./log.js";
 
 // Rows, as the contract shows them.
@@ -36,7 +37,7 @@ export function runView({ store, home }: Runtime, run: RunRow): Run {
     steps_completed: steps.filter((step) => step.status === "completed").length,
     checklist: workProgress(store.checklist.within(run.path)),
     agent_count: store.agents.descendantsOf(run.id).length,
-    usage: usageOf(store, run),
+    usage: usageOfTree(store, run),
     due_at: isoTime(run.due_at),
     created_at: isoTime(run.created_at),
     started_at: isoTime(run.started_at),

@@ -1,3 +1,4 @@
+import { imposeBudget } from "../agents/budgets.js";
 import type { Call } from "../agents/call.js";
 import { followTurns } from "../agents/checklist.js";
 import { type Blueprint, draftAgent } from "../agents/create-agent.js";
@@ -5,14 +6,16 @@ import { keyFor, lookUpKey, nameOfStep, recordKey } from "../agents/keys.js";
 import { pathTemplate } from "../agents/lineage.js";
 import type { AgentRequest, TurnRequest } from "../agents/request.js";
 import { environmentToPass } from "../agents/rights.js";
-import { resolveSettings } from "../agents/settings.js";
+import { type Resolved, resolveSettings } from "../agents/settings.js";
 import { prepareTurn, type Started } from "../agents/start.js";
-import { can } from "../agents/support.js";
+import { can, suits } from "../agents/support.js";
 import { refuseInSandbox, transition } from "../agents/transition.js";
 import type { Tx } from "../agents/tx.js";
 import { OrcrError } from "../contract/errors.js";
 import { directoryOf, newPath } from "../contract/path.js";
 import { crypto } from "../os/builtins.js";
+import type { Environment } from "../os/environment.js";
+import type { TurnRow } from "../store/turns.js";
 
 /** Agents that are started together, one a member, at `<path>/<index>`. */
 export interface TeamRequest extends Pick<AgentRequest, "name" | "path" | "maxBudgetUsd"> {
@@ -47,6 +50,8 @@ export async function startTeam(call: Call, request: TeamRequest): Promise<Team>
   const path = newPath(template);
   if (members.length === 0) return { path, members: [] };
 
+  // Each member has a key of its own. The caller's key stands for the list, so that another list is a conflict.
+  const key = turn.key === null ? null : keyFor(call, turn.key, [request.stem, ...members.map(({ prompt }) => prompt)]);
   const budget = sharedBudget(call, request, template);
   const blueprints = await draftMembers(call, request, budget.limit_usd === null ? undefined : budget.id);
   const begins = members.map(({ prompt }, index) => {
@@ -58,17 +63,15 @@ export async function startTeam(call: Call, request: TeamRequest): Promise<Team>
     return prepareTurn(call, member, { ...turn, prompt: member.prompt, key: turn.key && `${turn.key}[${index}]` });
   });
   const started = transition(runtime, (tx) => {
-    const rememberKey = checkKey(tx, call, request);
-    setBudget(tx, budget);
+    // A key that was forgotten leaves its budget behind.
+    if (key && !lookUpKey(tx.store, key)) tx.store.budgets.remove(budget.id);
     const all = beginAll(tx, begins, path);
-    rememberKey(all[0] as Started);
+    const turns = all.map((member) => member.turn);
+    // It is deleted with the first turn. In a run that would list it as one more step, and it goes with the run.
+    recordKey(tx, key, key?.runId ? {} : { turn_id: turns[0]?.id });
+    setBudget(tx, budget, turns);
     enlist(tx, request, all, budget.id);
-    if (turn.workItem !== null)
-      followTurns(
-        tx,
-        turn.workItem,
-        all.map((member) => member.turn),
-      );
+    if (turn.workItem !== null) followTurns(tx, turn.workItem, turns);
     return all;
   });
   // A key finds the agents where they were first put, whatever {rand} gave this time.
@@ -77,13 +80,26 @@ export async function startTeam(call: Call, request: TeamRequest): Promise<Team>
 
 async function draftMembers(call: Call, { members, turn }: TeamRequest, sharedBudgetId?: string): Promise<Blueprint[]> {
   const environment = environmentToPass(call, turn.env);
+  const firsts = members.map(({ prompt }) => ({ prompt, raw: turn.raw }));
   const drafts = new Map<AgentRequest, Blueprint>();
   for (const agent of new Set(members.map((member) => member.agent))) {
     const request = { ...agent, name: undefined, path: undefined, maxBudgetUsd: undefined, sharedBudgetId };
-    const resolved = await resolveSettings(call, request, { ...environment.inherited, ...environment.explicit });
+    const resolved = await resolveForAll(call, request, { ...environment.inherited, ...environment.explicit }, firsts);
     drafts.set(agent, draftAgent(call, request, resolved, environment));
   }
   return members.map(({ agent }) => drafts.get(agent) as Blueprint);
+}
+
+/** Where the host is orcr's to choose, it is one that can carry every member's prompt. */
+async function resolveForAll(
+  call: Call,
+  request: AgentRequest,
+  env: Environment,
+  firsts: Pick<TurnRequest, "prompt" | "raw">[],
+): Promise<Resolved> {
+  const usual = await resolveSettings(call, request, env);
+  const misfit = firsts.find((first) => !suits(call.runtime.config, usual, { budgeted: false, first }));
+  return misfit ? resolveSettings(call, request, env, misfit) : usual;
 }
 
 function briefed(
@@ -105,19 +121,16 @@ function sharedBudget(call: Call, { turn, members, maxBudgetUsd }: TeamRequest, 
   return { id, limit_usd: maxBudgetUsd ?? null };
 }
 
-function setBudget({ store }: Tx, { id, limit_usd }: SharedBudget): void {
-  const known = store.budgets.find(id);
-  if (limit_usd === null) store.budgets.remove(id);
-  else if (known) store.budgets.update(known, { limit_usd });
-  else store.budgets.insert({ id, limit_usd, spent_usd: 0 });
-}
-
-/** Each member has a key of its own. The caller's key stands for the list, so that another list is a conflict. */
-function checkKey(tx: Tx, call: Call, { turn, members, stem }: TeamRequest): (first: Started) => void {
-  const key = turn.key === null ? null : keyFor(call, turn.key, [stem, ...members.map(({ prompt }) => prompt)]);
-  lookUpKey(tx.store, key);
-  // It is deleted with the first turn. In a run that would list it as one more step, and it goes with the run.
-  return (first) => recordKey(tx, key, key?.runId ? {} : { turn_id: first.turn.id });
+/** The first try to name a budget may not be the first try. */
+function setBudget(tx: Tx, { id, limit_usd }: SharedBudget, turns: TurnRow[]): void {
+  const { budgets, nodes } = tx.store;
+  const known = budgets.find(id);
+  if (limit_usd === null) budgets.remove(id);
+  else if (known) budgets.update(known, { limit_usd });
+  else {
+    budgets.insert({ id, limit_usd, spent_usd: 0 });
+    for (const { agent_id } of turns) imposeBudget(tx, id, nodes.get(agent_id));
+  }
 }
 
 function beginAll(tx: Tx, begins: ((tx: Tx) => Started)[], path: string): Started[] {

@@ -11,7 +11,6 @@ import { SCHEDULERS, type SchedulerReport, schedulerResult } from "../contract/l
 import { clearFreeLocks } from "../os/lock.js";
 import { isoTime } from "../os/time.js";
 import { fireLoops } from "../runs/loops/fire.js";
-import { tendRuns } from "../runs/supervision.js";
 import { toggle } from "./shared/inputs.js";
 import { defineVerb } from "./shared/verb.js";
 
@@ -62,7 +61,6 @@ export default defineVerb({
       tx.store.inputs.expire(tx.now - ROOT_MAIL_MS);
     });
     clearFreeLocks(runtime.home.path("locks"));
-    tendRuns(runtime);
     const started = (await fireLoops(runtime)).map(({ path }) => path);
     await cleanUpDueWorktrees(runtime);
     return { result: { started, next_deadline: isoTime(runtime.store.schedule.nextDeadline()) } };

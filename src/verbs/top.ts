@@ -2,7 +2,6 @@ import { treeResult } from "../contract/tree.js";
 import { ENDED_LIMIT, LINGER_MINUTES, TreeReader } from "../tree/reader.js";
 import { TRUNCATED, treeText } from "../tree/text.js";
 import { pattern, toggle } from "./shared/inputs.js";
-import { connectToRuns } from "./shared/run-input.js";
 import { defineVerb } from "./shared/verb.js";
 
 export default defineVerb({
@@ -23,7 +22,7 @@ export default defineVerb({
   results: [treeResult],
   errors: ["ambiguous"],
   async run({ once, ...options }, context) {
-    const call = await connectToRuns(context);
+    const call = await context.connect();
     const { terminal } = context;
     if (terminal && !terminal.json && !once && (await terminal.isInteractive())) {
       await terminal.show("top", call, options);

@@ -66,6 +66,15 @@ test("a key whose turn failed goes on in the same session, which is told", async
   expect(await world.ok("agent ask --key k", FAILS_ONCE)).toMatchObject({ replayed: true, turn_number: 2 });
 });
 
+test("the limits that a retry names replace the agent's, and a budget counts what was spent", async () => {
+  const world = await createWorld();
+  const ask = (limits: string) => world.orcr(`agent ask --key k ${limits}`, "@cost 0.6");
+  expect((await ask("--max-tokens 1")).error.details.limit).toBe("max_tokens");
+  expect((await ask("--max-tokens 9000 --max-budget-usd 1")).error.details.limit).toBe("max_budget_usd");
+  expect((await ask("")).error.details.limit).toBe("max_budget_usd");
+  expect((await ask("--max-budget-usd 2")).result).toMatchObject({ status: "completed", turn_number: 3 });
+});
+
 test("a key whose turn was lost is recovered once by racing callers", async () => {
   const world = await createWorld();
   const gate = world.gate();

@@ -75,9 +75,10 @@ test("follow-ups go to the agent that had the path then", async () => {
   expect(await expectSameOnReplay(await createRunWorld(), script)).toBe("red\ngreen\n");
 });
 
-test("so do forks", async () => {
+test("so do forks, although a later agent of that path works elsewhere", async () => {
   const script = `for word in red green; do
-    orcr agent ask --name a $word >/dev/null
+    mkdir -p $word
+    orcr agent ask --name a --cwd $word $word >/dev/null
     orcr agent fork a --gc immediate @recall | jq -r .result.text
   done`;
   expect(await expectSameOnReplay(await createRunWorld(), script)).toBe("red\ngreen\n");
@@ -105,6 +106,8 @@ test("a fanout that was cut redoes only what is unfinished, and its budget count
   await gate.reached();
   await killEverything(world);
   gate.open();
+  // Whatever verb finds the run dead, it starts none of the items that were waiting.
+  expect((await world.ok("agent ls --status queued,starting,working")).agents).toEqual([]);
   const { result } = await world.fails("run_failed", "workflow resume w");
   expect(result.run).toMatchObject({ exit_code: 8, step_count: 4, steps_completed: 2, agent_count: 4 });
   expect(world.read("seen")).toBe("a\nb\nc\n");

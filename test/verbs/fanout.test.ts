@@ -111,6 +111,17 @@ test("the budget is a total, which also covers what a key redoes", async () => {
     });
   }
   expect((await world.ok(command, "3", items)).totals.completed).toBe(4);
+
+  await expect.poll(world.processes).toEqual([]);
+  await world.ok("prune --older-than 0");
+  await world.ok(command, "1", list("@cost 0.4"));
+});
+
+test("a budget that only the retry names counts the first try, and binds its agents", async () => {
+  const world = await createWorld();
+  const items = list("@cost 0.6", "@sh [ -e failed ] || { touch failed; kill -9 $PPID; }\n@cost 0.6");
+  await world.fails("agent_failed", "fanout --items - --key k {item}", items);
+  await world.fails("limit_exceeded", "fanout --items - --key k {item} --max-budget-usd 1", items);
 });
 
 test("--wait ends only the waiting", async () => {
@@ -156,6 +167,14 @@ test("if one item can't start, none does", async () => {
   await world.fails("invalid_input", "fanout --items - {item.name}", list({ name: "a" }, { nmae: "b" }));
   await world.fails("invalid_input", "fanout --path a/b/c/d/e/f/g/h --items - {item}", list("a"));
   expect((await world.ok("agent ls --all")).agents).toHaveLength(1);
+});
+
+test("a prompt that no pane can carry makes the whole team headless, unless a host was named", async () => {
+  const world = await createWorld({ programs: ["herdr"] });
+  const items = list("plain", "a bell \x07");
+  const result = await world.ok("fanout --items - {item}", items);
+  expect(turnsOf(result).map(({ agent }) => agent.host)).toEqual(["headless", "headless"]);
+  await world.fails("unsupported", "fanout --items - --host tmux {item}", items);
 });
 
 test("no items is an error unless it is allowed, and stdin is read once", async () => {

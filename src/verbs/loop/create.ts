@@ -10,7 +10,7 @@ import { installedScheduler } from "../../runs/schedulers/index.js";
 import { loopView } from "../../runs/views.js";
 import { text } from "../shared/inputs.js";
 import { userPath } from "../shared/prompt.js";
-import { connectToRuns, limitsInput, newName, runCwd, runLimits, words } from "../shared/run-input.js";
+import { limitsInput, newName, runCwd, runLimits, words } from "../shared/run-input.js";
 import { defineVerb } from "../shared/verb.js";
 
 export default defineVerb({
@@ -48,7 +48,7 @@ export default defineVerb({
     newPath(`${name}/r{rand}`);
     const now = Date.now();
     const schedule = readSchedule(input, now);
-    const call = await connectToRuns(context);
+    const call = await context.connect();
     requireUnconfined(call.caller, "schedule a command");
     const cwd = workingDirectory(call, input.cwd);
     const env_file = input.envFile === undefined ? null : userPath(input.envFile, call);

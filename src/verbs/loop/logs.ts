@@ -4,7 +4,7 @@ import { followLog, logOf } from "../../runs/show-log.js";
 import { resolveLoop } from "../../runs/targets.js";
 import { isAtRest } from "../../runs/views.js";
 import type { RunRow } from "../../store/runs.js";
-import { connectToRuns, logInput, loopName } from "../shared/run-input.js";
+import { logInput, loopName } from "../shared/run-input.js";
 import { defineVerb } from "../shared/verb.js";
 
 const SHOWN_RUNS = 20;
@@ -19,7 +19,7 @@ export default defineVerb({
   errors: ["not_found", "timeout"],
   streams: true,
   async run({ name: target, tail, follow, wait: waitMs = null }, context) {
-    const call = await connectToRuns(context);
+    const call = await context.connect();
     const { store } = call.runtime;
     const { id, name } = resolveLoop(call, target);
     const runs = (): RunRow[] => store.runs.list({ loop: name, limit: SHOWN_RUNS });

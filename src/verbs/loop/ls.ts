@@ -1,6 +1,5 @@
 import { loopsResult } from "../../contract/loop.js";
 import { loopView } from "../../runs/views.js";
-import { connectToRuns } from "../shared/run-input.js";
 import { defineVerb } from "../shared/verb.js";
 
 export default defineVerb({
@@ -12,7 +11,7 @@ export default defineVerb({
   results: [loopsResult],
   errors: [],
   async run(_input, context) {
-    const { runtime } = await connectToRuns(context);
+    const { runtime } = await context.connect();
     return { result: { loops: runtime.store.loops.list().map((loop) => loopView(runtime, loop)) } };
   },
 });

@@ -1,7 +1,7 @@
 import { loopResult } from "../../contract/loop.js";
 import { pauseLoop } from "../../runs/loops/manage.js";
 import { loopView } from "../../runs/views.js";
-import { connectToRuns, loopName } from "../shared/run-input.js";
+import { loopName } from "../shared/run-input.js";
 import { defineVerb } from "../shared/verb.js";
 
 export default defineVerb({
@@ -13,7 +13,7 @@ export default defineVerb({
   results: [loopResult],
   errors: ["not_found", "invalid_state"],
   async run({ name }, context) {
-    const call = await connectToRuns(context, { despiteConfig: true });
+    const call = await context.connect({ despiteConfig: true });
     return { result: { loop: loopView(call.runtime, pauseLoop(call, name)) } };
   },
 });

@@ -96,6 +96,8 @@ async function connect(surroundings: Surroundings, invocation: Invocation, despi
     if (!despiteConfig) throw thrown;
     warn(`The last good config was used. ${messageOf(thrown)}`);
   }
+  // Before the sweep, which after a restart would start the queued turns of a run that is dead.
+  if (runtime.store.runs.supervised().length > 0) (await import("../../runs/supervision.js")).tendRuns(runtime);
   await sweep(runtime);
   signal.throwIfAborted();
   const caller = identifyCaller(runtime.store, env.ORCR_ID, warn);

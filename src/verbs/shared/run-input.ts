@@ -1,12 +1,10 @@
 import { z } from "zod/v3";
-import type { Call } from "../../agents/call.js";
 import { durationSchema } from "../../contract/duration.js";
 import type { ErrorCode } from "../../contract/errors.js";
 import { RUN_STATUSES, type RunLimits } from "../../contract/run.js";
-import { tendRuns } from "../../runs/supervision.js";
 import type { RunFilter } from "../../store/runs.js";
 import { commaList, count, text, toggle, wait } from "./inputs.js";
-import type { Context, Input } from "./verb.js";
+import type { Input } from "./verb.js";
 
 // What the verbs of workflows and loops share.
 
@@ -65,11 +63,4 @@ export function runLimits({ timeout, maxAgents, maxBudgetUsd }: Input<typeof lim
 
 export function runFilter({ status, limit, all }: Input<typeof listInput>): RunFilter {
   return { statuses: status, limit: limit ?? (all ? undefined : LISTED_RUNS) };
-}
-
-/** Connects, and makes sure that no run is shown as running whose supervisor is dead. */
-export async function connectToRuns(context: Context, options?: { despiteConfig: boolean }): Promise<Call> {
-  const call = await context.connect(options);
-  tendRuns(call.runtime);
-  return call;
 }

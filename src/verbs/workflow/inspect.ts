@@ -1,7 +1,7 @@
 import { runResult } from "../../contract/run.js";
 import { resolveRun } from "../../runs/targets.js";
 import { runReport } from "../../runs/views.js";
-import { connectToRuns, runTarget } from "../shared/run-input.js";
+import { runTarget } from "../shared/run-input.js";
 import { defineVerb } from "../shared/verb.js";
 
 export default defineVerb({
@@ -13,7 +13,7 @@ export default defineVerb({
   results: [runResult],
   errors: ["not_found", "ambiguous"],
   async run(input, context) {
-    const call = await connectToRuns(context);
+    const call = await context.connect();
     return { result: runReport(call.runtime, resolveRun(call, input.run).id) };
   },
 });

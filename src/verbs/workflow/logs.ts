@@ -4,7 +4,7 @@ import { followLog, logOf } from "../../runs/show-log.js";
 import { resolveRun } from "../../runs/targets.js";
 import { isAtRest } from "../../runs/views.js";
 import type { RunRow } from "../../store/runs.js";
-import { connectToRuns, logInput, runTarget } from "../shared/run-input.js";
+import { logInput, runTarget } from "../shared/run-input.js";
 import { defineVerb } from "../shared/verb.js";
 
 export default defineVerb({
@@ -20,7 +20,7 @@ export default defineVerb({
   errors: ["not_found", "ambiguous", "timeout"],
   streams: true,
   async run({ run: target, tail, follow, wait: waitMs = null }, context) {
-    const call = await connectToRuns(context);
+    const call = await context.connect();
     const { id, path } = resolveRun(call, target);
     const runs = (): RunRow[] => [call.runtime.store.runs.get(id)];
     const end = follow

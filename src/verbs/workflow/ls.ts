@@ -2,7 +2,7 @@ import { runsResult } from "../../contract/run.js";
 import { listRuns } from "../../runs/targets.js";
 import { runView } from "../../runs/views.js";
 import { text } from "../shared/inputs.js";
-import { connectToRuns, listInput, runFilter } from "../shared/run-input.js";
+import { listInput, runFilter } from "../shared/run-input.js";
 import { defineVerb } from "../shared/verb.js";
 
 export default defineVerb({
@@ -16,7 +16,7 @@ export default defineVerb({
   results: [runsResult],
   errors: [],
   async run(input, context) {
-    const call = await connectToRuns(context);
+    const call = await context.connect();
     return {
       result: { runs: listRuns(call, input.pattern, runFilter(input)).map((run) => runView(call.runtime, run)) },
     };

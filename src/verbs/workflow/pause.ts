@@ -2,7 +2,7 @@ import { runResult } from "../../contract/run.js";
 import { haltRuns } from "../../runs/stop.js";
 import { resolveRun } from "../../runs/targets.js";
 import { runReport } from "../../runs/views.js";
-import { connectToRuns, runTarget } from "../shared/run-input.js";
+import { runTarget } from "../shared/run-input.js";
 import { defineVerb } from "../shared/verb.js";
 
 export default defineVerb({
@@ -14,7 +14,7 @@ export default defineVerb({
   results: [runResult],
   errors: ["not_found", "ambiguous", "invalid_state", "timeout"],
   async run(input, context) {
-    const call = await connectToRuns(context, { despiteConfig: true });
+    const call = await context.connect({ despiteConfig: true });
     const run = resolveRun(call, input.run);
     await haltRuns(call, [run], "paused");
     return { result: runReport(call.runtime, run.id) };

@@ -3,7 +3,7 @@ import { awaitRun } from "../../runs/await-run.js";
 import { resumeRun } from "../../runs/start.js";
 import { resolveRun } from "../../runs/targets.js";
 import { toggle, wait } from "../shared/inputs.js";
-import { connectToRuns, limitsInput, RUN_ERRORS, runLimits, runTarget } from "../shared/run-input.js";
+import { limitsInput, RUN_ERRORS, runLimits, runTarget } from "../shared/run-input.js";
 import { defineVerb } from "../shared/verb.js";
 
 export default defineVerb({
@@ -21,7 +21,7 @@ export default defineVerb({
   errors: ["not_found", "ambiguous", "invalid_state", ...RUN_ERRORS],
   streams: true,
   async run(input, context) {
-    const call = await connectToRuns(context);
+    const call = await context.connect();
     const run = resolveRun(call, input.run);
     await resumeRun(call, run, runLimits(input));
     return awaitRun(call, run, { waitMs: input.wait ?? (input.detach ? 0 : null), started: true });

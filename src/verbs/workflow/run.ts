@@ -5,7 +5,7 @@ import { awaitRun } from "../../runs/await-run.js";
 import { requireRunnable, savedCommand } from "../../runs/programs.js";
 import { startWorkflow } from "../../runs/start.js";
 import { text, toggle, wait } from "../shared/inputs.js";
-import { connectToRuns, limitsInput, newName, RUN_ERRORS, runCwd, runLimits, words } from "../shared/run-input.js";
+import { limitsInput, newName, RUN_ERRORS, runCwd, runLimits, words } from "../shared/run-input.js";
 import { defineVerb } from "../shared/verb.js";
 
 export default defineVerb({
@@ -35,7 +35,7 @@ export default defineVerb({
   streams: true,
   async run(input, context) {
     const { name, arg = [], key = null, detach = false } = input;
-    const call = await connectToRuns(context);
+    const call = await context.connect();
     requireUnconfined(call.caller, "run a command");
     const cwd = workingDirectory(call, input.cwd);
     const command = [...(input.command ?? savedCommand(call, name, cwd)), ...arg];

@@ -2,7 +2,7 @@ import { runResult } from "../../contract/run.js";
 import { awaitRun } from "../../runs/await-run.js";
 import { resolveRun } from "../../runs/targets.js";
 import { wait } from "../shared/inputs.js";
-import { connectToRuns, RUN_ERRORS, runTarget } from "../shared/run-input.js";
+import { RUN_ERRORS, runTarget } from "../shared/run-input.js";
 import { defineVerb } from "../shared/verb.js";
 
 export default defineVerb({
@@ -15,7 +15,7 @@ export default defineVerb({
   errors: ["not_found", "ambiguous", "invalid_state", ...RUN_ERRORS],
   streams: true,
   async run(input, context) {
-    const call = await connectToRuns(context);
+    const call = await context.connect();
     return awaitRun(call, resolveRun(call, input.run), { waitMs: input.wait ?? input.timeout ?? null, started: false });
   },
 });

@@ -1,7 +1,7 @@
 import { runsResult } from "../../../contract/run.js";
 import { resolveLoop } from "../../../runs/targets.js";
 import { runView } from "../../../runs/views.js";
-import { connectToRuns, listInput, loopName, runFilter } from "../../shared/run-input.js";
+import { listInput, loopName, runFilter } from "../../shared/run-input.js";
 import { defineVerb } from "../../shared/verb.js";
 
 export default defineVerb({
@@ -12,7 +12,7 @@ export default defineVerb({
   results: [runsResult],
   errors: ["not_found"],
   async run(input, context) {
-    const call = await connectToRuns(context);
+    const call = await context.connect();
     const runs = call.runtime.store.runs.list({ ...runFilter(input), loop: resolveLoop(call, input.name).name });
     return { result: { runs: runs.map((run) => runView(call.runtime, run)) } };
   },

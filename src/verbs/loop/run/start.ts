@@ -2,7 +2,7 @@ import { runResult } from "../../../contract/run.js";
 import { awaitRun } from "../../../runs/await-run.js";
 import { startLoopRun } from "../../../runs/loops/manage.js";
 import { wait } from "../../shared/inputs.js";
-import { connectToRuns, loopName, RUN_ERRORS } from "../../shared/run-input.js";
+import { loopName, RUN_ERRORS } from "../../shared/run-input.js";
 import { defineVerb } from "../../shared/verb.js";
 
 export default defineVerb({
@@ -15,7 +15,7 @@ export default defineVerb({
   errors: ["not_found", "invalid_state", ...RUN_ERRORS],
   streams: true,
   async run({ name, wait: waitMs = 0 }, context) {
-    const call = await connectToRuns(context);
+    const call = await context.connect();
     return awaitRun(call, startLoopRun(call, name), { waitMs, started: true });
   },
 });

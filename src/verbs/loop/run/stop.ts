@@ -3,7 +3,6 @@ import { haltRuns } from "../../../runs/stop.js";
 import { resolveRun } from "../../../runs/targets.js";
 import { runView } from "../../../runs/views.js";
 import { text } from "../../shared/inputs.js";
-import { connectToRuns } from "../../shared/run-input.js";
 import { defineVerb } from "../../shared/verb.js";
 
 export default defineVerb({
@@ -15,7 +14,7 @@ export default defineVerb({
   results: [runsResult],
   errors: ["not_found", "ambiguous", "invalid_state", "timeout"],
   async run({ target }, context) {
-    const call = await connectToRuns(context, { despiteConfig: true });
+    const call = await context.connect({ despiteConfig: true });
     const { runtime } = call;
     const { runs, loops } = runtime.store;
     const loop = target.replace(/^\//, "");
