@@ -4,6 +4,8 @@ import type { Ending } from "./session.js";
 
 export const MEND_HINT = "Mend the cause, then start again or resume with --recover.";
 
+export const SILENT_INTERRUPT: Ending = { status: "interrupted", silent: true };
+
 /** A failure that is orcr's finding: the provider died, talked nonsense or didn't take a setting. */
 export function failed(failure: Failure): Ending {
   return { status: "failed", failure, reported: false };

@@ -58,7 +58,8 @@ export type SessionEvent =
   | { type: "tool_result"; id: string; isError: boolean; output: string }
   /** An edit that took effect. The path is absolute. */
   | { type: "file_changed"; path: string }
-  | ({ type: "denied" } & ToolUse)
+  /** `appealable` if the agent may now ask for the call to be approved. */
+  | ({ type: "denied"; appealable?: boolean } & ToolUse)
   /** Running totals since this session was opened, after each model request if possible. */
   | { type: "usage"; usage: Usage; requests: number }
   /** Which model request of this session the next tool call comes from, where `usage` tells that only later. */
@@ -78,7 +79,8 @@ export type Ending =
   | { status: "completed"; text: string }
   /** The provider's turn is over but the work is not: it asked a question, or met a limit or a bad login. */
   | { status: "blocked"; blocked: Blocked; text: string | null }
-  | { status: "interrupted" }
+  /** `silent` if the provider never said so: it had no turn yet, died, or didn't react in time. */
+  | { status: "interrupted"; silent?: true }
   /** `reported` says whether the provider itself called the turn failed, rather than dying or talking nonsense. */
   | { status: "failed"; failure: Failure; reported: boolean };
 

@@ -141,7 +141,9 @@ export class Pump {
 
   private end(ending: Ending): void {
     this.ended = true;
-    if (ending.status === "interrupted") return void this.claim.write(this.stopped("interrupted"));
+    if (ending.status === "interrupted") {
+      return void this.claim.write(this.stopped(ending.silent ? "unknown" : "interrupted"));
+    }
     if (ending.status === "failed" && ending.failure.code === "agent_lost") {
       const { message } = ending.failure;
       this.claim.write((tx, { agent, turn }) =>

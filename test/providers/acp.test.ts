@@ -48,6 +48,15 @@ test.each(["refusal", "end_turn"])("a turn that ends with %s and no word has fai
   expect(error.details.stop_reason).toBe(reason);
 });
 
+test("an agent that ignores an interrupt is stopped, and is not said to have agreed", async () => {
+  const world = await custom("--deaf");
+  const gate = world.gate();
+  await world.ok("agent run --name a", gate.prompt);
+  await gate.reached();
+  expect(await world.ok("agent interrupt a")).toMatchObject({ status: "interrupted", native_status: "unknown" });
+  expect(world.processes().filter(({ agent }) => agent)).toEqual([]);
+});
+
 test("a program that doesn't speak the protocol fails within start_timeout", async () => {
   const world = await createWorld({ config: { start_timeout: "1s", providers: { mute: { acp: ["sleep", "1000"] } } } });
   const { error } = await world.fails("agent_failed", "agent ask -a mute hello");

@@ -30,7 +30,7 @@ export function decideApproval(
   if (permissions === "bypass" || (server && Object.hasOwn(mcpServers, server))) return allow;
   if (permissions !== "edit") return deny;
   const paths = pathsOf(call, cwd);
-  if (isEdit(call) && paths.length > 0 && paths.every((path) => isWithin(cwd, path))) return allow;
+  if (isEdit(call) && paths.length > 0 && paths.every((path) => leadsInto(cwd, path))) return allow;
   return {
     blocked: blockedOn("permission", `Approval is needed for ${use.tool}: ${call.title ?? call.toolCallId}`, use),
     replyTo: (answer) => (answer.kind === "permission" && answer.allow ? allow : deny),
@@ -38,7 +38,7 @@ export function decideApproval(
 }
 
 /** Follows symbolic links, which can lead out of the directory. The path need not exist. */
-function isWithin(directory: string, path: string): boolean {
+function leadsInto(directory: string, path: string): boolean {
   let existing = path;
   while (!existsSync(existing)) {
     if (isDanglingLink(existing)) return false;

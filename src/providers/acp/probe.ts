@@ -5,7 +5,7 @@ import type { Installation, Probe } from "../provider.js";
 import type { AcpAgent } from "./adapter.js";
 import { AcpConnection } from "./connection.js";
 import { obstacleIn } from "./endings.js";
-import { choiceOf } from "./settings.js";
+import { modelsIn } from "./settings.js";
 
 const PROBE_MS = 45_000;
 
@@ -18,7 +18,7 @@ export async function probe({ name, adapter }: AcpAgent, installation: Installat
     found.version = (await connection.initialize()).agentInfo?.version ?? null;
     const opened = await connection.agent.request("session/new", { cwd: installation.cwd, mcpServers: [] });
     if (adapter.checksLogin) found.loggedIn = true;
-    const models = choiceOf(opened, "model");
+    const models = modelsIn(opened);
     found.models = models?.values.map((id) => ({ id, default: id === models.current, efforts: [] })) ?? null;
   };
   const asked = ask().catch((thrown: unknown) => {

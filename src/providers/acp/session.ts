@@ -9,7 +9,7 @@ import { blockedOn, type ToolUse } from "../../contract/blocked.js";
 import { UNKNOWN_USAGE } from "../../contract/usage.js";
 import { Channel } from "../../os/channel.js";
 import { settlesWithin } from "../../os/time.js";
-import { stoppedAt } from "../endings.js";
+import { SILENT_INTERRUPT, stoppedAt } from "../endings.js";
 import type { Answer, Ending, Launch, Message, Session, SessionEvent } from "../session.js";
 import type { AcpAgent, Decision, Notice } from "./adapter.js";
 import { decideApproval } from "./approvals.js";
@@ -41,8 +41,6 @@ export class AcpSession implements Session {
   /** Null until the prompt is sent. Whatever the agent says before then is history. */
   private turn: { sessionId: string; response: Promise<unknown>; delivered: boolean } | null = null;
   private lastDenied: ToolUse | null = null;
-  /** Model requests so far, for an agent that reports its context size after each. */
-  private requests = 0;
   /** The protocol doesn't show requests as they are made, so tool calls that overlap count as one. */
   private rounds = 0;
   private openCalls = 0;
@@ -130,7 +128,7 @@ export class AcpSession implements Session {
     const tokens = this.agent.adapter.tokens?.(usage, { usedTools });
     // Agents put zeros where the API gave no count.
     if (tokens?.input_tokens)
-      this.events.push({ type: "usage", usage: { ...UNKNOWN_USAGE, ...tokens }, requests: this.requests || 1 });
+      this.events.push({ type: "usage", usage: { ...UNKNOWN_USAGE, ...tokens }, requests: this.rounds + 1 });
     const maySayNothing = usedTools || message.raw;
     this.end(endingOfTurn(this.agent.name, { stopReason, text, lastDenied: this.lastDenied, maySayNothing }));
   }
@@ -138,7 +136,6 @@ export class AcpSession implements Session {
   private onUpdate({ sessionId, update }: SessionNotification): void {
     if (sessionId !== this.turn?.sessionId) return;
     if (EVIDENCE.includes(update.sessionUpdate)) this.confirmDelivery();
-    if (update.sessionUpdate === "usage_update") this.requests += 1;
     const notice = this.agent.adapter.noticeIn?.(update);
     if (notice) this.onNotice(notice);
     else {
@@ -178,9 +175,10 @@ export class AcpSession implements Session {
     if (this.turn && !this.ended) {
       this.connection.agent.notify("session/cancel", { sessionId: this.turn.sessionId }).catch(() => {});
       this.holds.cancel();
-      await settlesWithin(this.turn.response, CANCEL_MS);
+      if (await settlesWithin(this.turn.response, CANCEL_MS)) return;
     }
-    this.end(ending);
+    if (this.cancelledAs.status === "interrupted") this.cancelledAs = SILENT_INTERRUPT;
+    this.end(this.cancelledAs);
   }
 
   private end(ending: Ending): void {

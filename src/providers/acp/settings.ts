@@ -7,19 +7,19 @@ import type { AcpConnection } from "./connection.js";
 import { describeError, obstacleIn } from "./endings.js";
 import type { NativeSession } from "./native-session.js";
 
-/** One of a session's settings. `configId` is null where the agent lists models the way that preceded config options. */
-export interface Choice {
+/** `configId` is null where the agent lists its models the way that preceded config options. */
+interface ModelChoice {
   configId: string | null;
   current: string;
   values: string[];
 }
 
-/** Applies the launch's mode, model and effort, or throws `unsupported`. Gives the model that is then in use. */
+/** Applies the launch's mode and model, or throws `unsupported`. Gives the model that is then in use. */
 export async function applySettings(
   { agent, name }: AcpConnection,
   { id: sessionId, opened }: NativeSession,
   { modes }: Adapter,
-  { model, effort, permissions }: Launch,
+  { model, permissions }: Launch,
 ): Promise<string | null> {
   const set = (what: string, method: string, params: object): Promise<unknown> =>
     agent.request(method, { sessionId, ...params }).catch((thrown: unknown) => {
@@ -28,19 +28,12 @@ export async function applySettings(
     });
 
   if (modes) await set(`mode ${modes[permissions]}`, "session/set_mode", { modeId: modes[permissions] });
-  let settings = opened;
-  const models = choiceOf(settings, "model");
+  const models = modelsIn(opened);
   const value = model && fullModelId(model, models?.values ?? []);
   if (value && value !== models?.current) {
-    settings = await (models?.configId
+    await (models?.configId
       ? set(`model ${model}`, "session/set_config_option", { configId: models.configId, value })
       : set(`model ${model}`, "session/set_model", { modelId: value }));
-  }
-  if (effort) {
-    // The efforts on offer depend on the model just chosen.
-    const configId = choiceOf(settings, "thought_level")?.configId;
-    if (!configId) throw new OrcrError("unsupported", `This model of ${name} has no efforts.`, { hint: HINT });
-    await set(`effort ${effort}`, "session/set_config_option", { configId, value: effort });
   }
   return value ?? models?.current ?? null;
 }
@@ -64,13 +57,13 @@ const modelsSchema = z.object({
   models: z.object({ currentModelId: z.string(), availableModels: z.array(z.object({ modelId: z.string() })) }),
 });
 
-export function choiceOf(response: unknown, category: "model" | "thought_level"): Choice | null {
-  const select = configSchema.safeParse(response).data?.configOptions.find((option) => option?.category === category);
+export function modelsIn(response: unknown): ModelChoice | null {
+  const select = configSchema.safeParse(response).data?.configOptions.find((option) => option?.category === "model");
   if (select) {
     const options = select.options.flatMap((option) => ("options" in option ? option.options : option));
     return { configId: select.id, current: select.currentValue, values: options.map((option) => option.value) };
   }
-  const models = category === "model" && modelsSchema.safeParse(response).data?.models;
+  const models = modelsSchema.safeParse(response).data?.models;
   if (!models) return null;
   return { configId: null, current: models.currentModelId, values: models.availableModels.map((one) => one.modelId) };
 }

@@ -21,7 +21,7 @@ export function pathsOf({ locations, content }: ToolCallUpdate, cwd: string): st
   return [...new Set(named.filter(({ path }) => path !== "").map(({ path }) => resolve(cwd, path)))];
 }
 
-export function outputOf({ content, rawOutput }: ToolCallUpdate): string {
+export function resultOf({ content, rawOutput }: ToolCallUpdate): string {
   const texts = (content ?? []).flatMap((item) =>
     item.type === "content" && item.content.type === "text" ? item.content.text : [],
   );

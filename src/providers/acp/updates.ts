@@ -1,6 +1,6 @@
 import type { ContentChunk, SessionUpdate, ToolCallUpdate } from "@agentclientprotocol/sdk/unstable";
 import type { SessionEvent } from "../session.js";
-import { isEdit, outputOf, pathsOf, toolUseOf } from "./tool-calls.js";
+import { isEdit, pathsOf, resultOf, toolUseOf } from "./tool-calls.js";
 
 export type Happening =
   | Extract<SessionEvent, { type: "activity" | "message" | "tool_call" | "tool_result" | "file_changed" }>
@@ -74,7 +74,7 @@ export class UpdateFolder {
     }
     if (tracked.stage === "announced" && (call.status === "completed" || call.status === "failed")) {
       tracked.stage = "over";
-      this.emit({ type: "tool_result", id, isError: call.status === "failed", output: outputOf(call) });
+      this.emit({ type: "tool_result", id, isError: call.status === "failed", output: resultOf(call) });
       if (call.status === "completed" && isEdit(call)) {
         for (const path of paths) this.emit({ type: "file_changed", path });
       }

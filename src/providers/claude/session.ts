@@ -1,6 +1,6 @@
 import type { Permissions } from "../../contract/vocabulary.js";
 import { Channel } from "../../os/channel.js";
-import { failed } from "../endings.js";
+import { failed, SILENT_INTERRUPT } from "../endings.js";
 import type { Answer, Ending, Launch, Message, Session, SessionEvent } from "../session.js";
 import { Approvals } from "./approvals.js";
 import type { Connection } from "./connection.js";
@@ -64,7 +64,7 @@ export class ClaudeSession implements Session {
   }
 
   interrupt(): void {
-    this.stop({ status: "interrupted" });
+    this.stop(SILENT_INTERRUPT);
   }
 
   async setPermissions(permissions: Permissions): Promise<boolean> {
@@ -77,7 +77,7 @@ export class ClaudeSession implements Session {
 
   async close(): Promise<void> {
     const busy = !this.idle || this.backgroundTasks > 0 || this.sessionId === null;
-    this.end({ status: "interrupted" });
+    this.end(SILENT_INTERRUPT);
     await this.connection.process.stop({ busy });
   }
 
@@ -109,6 +109,7 @@ export class ClaudeSession implements Session {
       if (this.sessionId !== null) this.outbox.acknowledge();
     } else if (record.type === "result") {
       this.outcome = this.judge.ofResult(record, this.outbox.sentRaw);
+      if (this.outcome.status === "interrupted" && this.stopping === SILENT_INTERRUPT) this.stopping = this.outcome;
       if (this.outcome.status !== "completed") this.stop(this.outcome);
       else if (this.backgroundTasks > 0) this.emit({ type: "notice", message: "claude has background work open." });
     }

@@ -1,6 +1,6 @@
 import { OrcrError } from "../../contract/errors.js";
 import { Channel } from "../../os/channel.js";
-import { failed, reportedFailure } from "../endings.js";
+import { failed, reportedFailure, SILENT_INTERRUPT } from "../endings.js";
 import type { Answer, Ending, Launch, Message, Session, SessionEvent } from "../session.js";
 import { exitFailure } from "../stdio-process.js";
 import { ApiErrors } from "./api-errors.js";
@@ -61,12 +61,12 @@ export class CodexSession implements Session {
     if (this.phase === "running") {
       // A refusal means that the turn has just ended, which is reported in its own right.
       this.server.call("turn/interrupt", { threadId: this.thread?.id, turnId: this.turnId() }).catch(() => {});
-    } else if (this.thread === null || this.phase === "awaiting_subagents") this.end({ status: "interrupted" });
+    } else if (this.thread === null || this.phase === "awaiting_subagents") this.end(SILENT_INTERRUPT);
   }
 
   close(): Promise<void> {
     this.deliveries.forgetOffered();
-    this.end({ status: "interrupted" });
+    this.end(SILENT_INTERRUPT);
     return this.server.stop();
   }
 
@@ -206,7 +206,7 @@ export class CodexSession implements Session {
     else if (status !== "completed" || error) this.fail(error ?? { message: `its turn is ${status}` });
     else if (this.reply === null) this.fail(PROMPT_BLOCKED);
     else if (!this.unseen && !this.turns.anyRunning()) this.end(this.reply.ending());
-    else if (this.interrupting) this.end({ status: "interrupted" });
+    else if (this.interrupting) this.end(SILENT_INTERRUPT);
     else if (!this.unseen) this.phase = "awaiting_subagents";
     else {
       // A message that landed as the turn ended is in the conversation with no reply.

@@ -1,6 +1,6 @@
 import type { Permissions } from "../../contract/vocabulary.js";
 import { Channel } from "../../os/channel.js";
-import { failed } from "../endings.js";
+import { failed, SILENT_INTERRUPT } from "../endings.js";
 import type { Answer, Launch, Message, Session, SessionEvent } from "../session.js";
 import { exitFailure, StdioProcess } from "../stdio-process.js";
 import { type Command, settingsOf } from "./protocol.js";
@@ -9,6 +9,7 @@ export class MockSession implements Session {
   readonly events = new Channel<SessionEvent>();
   private readonly process: StdioProcess;
   private readonly unacknowledged = new Set<string>();
+  private prompted = false;
 
   constructor(launch: Launch) {
     // The other end is orcr's own program, so its records need no parsing.
@@ -18,6 +19,7 @@ export class MockSession implements Session {
   }
 
   send(message: Message): void {
+    this.prompted = true;
     this.unacknowledged.add(message.id);
     this.command({ type: "send", message });
   }
@@ -27,7 +29,8 @@ export class MockSession implements Session {
   }
 
   interrupt(): void {
-    this.command({ type: "interrupt" });
+    if (this.prompted) this.command({ type: "interrupt" });
+    else this.pass({ type: "ended", ending: SILENT_INTERRUPT });
   }
 
   async setPermissions(permissions: Permissions): Promise<boolean> {

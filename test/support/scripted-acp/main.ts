@@ -5,7 +5,7 @@ import { ScriptedSession } from "./session.js";
 import { runTurn } from "./turn.js";
 
 // An ACP agent that obeys the scripted model's directives, with Cursor's ids, modes and extensions. Flags give it
-// the faults of other agents: --logged-out, --no-load, --late-replay, --protocol-2.
+// the faults of other agents: --logged-out, --no-load, --late-replay, --protocol-2, --deaf.
 const has = (flag: string) => process.argv.includes(flag);
 
 const MODELS = ["auto[]", "composer[fast=true]"];
@@ -59,5 +59,5 @@ serve({
     turn = new AbortController();
     return runTurn(session, prompt.map((block) => block.text).join(""), turn.signal);
   },
-  "session/cancel": () => turn.abort(),
+  "session/cancel": () => has("--deaf") || turn.abort(),
 });
