@@ -113,6 +113,12 @@ test("the sandbox holds on a resume, the shell knows its agent, and config.toml 
   expect(world.read("../.codex/config.toml")).toBe(config);
 });
 
+test("a command that the sandbox stops under edit is listed as denied, and doesn't fail a role", async () => {
+  const world = await setUp();
+  const { denied } = await world.ok("agent ask --profile edit", "@sh touch ../outside\n@sh false");
+  expect(denied).toMatchObject([{ tool: "exec_command", input: { cmd: "touch ../outside" } }]);
+});
+
 test("a prompt that Codex would summarise to make it fit is refused", async () => {
   const world = await setUp();
   const { error } = await world.fails("unsupported", "agent ask -p -", { input: "word ".repeat(1_000_000) });

@@ -2,7 +2,9 @@ import { statSync } from "node:fs";
 import type { ToolUse } from "../../contract/blocked.js";
 import { systemCode } from "../../contract/errors.js";
 import { JsonLinesFile } from "../../os/lines.js";
+import type { Launch, SessionEvent } from "../session.js";
 import { readRolloutEntry } from "./rollout.js";
+import { sandboxOf } from "./settings.js";
 
 // Each output is that of a direct call, or of a script that made the call.
 const REFUSED = /^(Script failed\n.*Script error:\n)?(patch rejected: |approval policy is Never; reject)/s;
@@ -11,10 +13,23 @@ const WRITE_BLOCKED = /Read-only file system|Operation not permitted/;
 
 /** Whether a call's output says that the read-only sandbox refused it. */
 export function isRefusal(output: string): boolean {
-  return REFUSED.test(output) || (COMMAND_FAILED.test(output) && WRITE_BLOCKED.test(output));
+  return REFUSED.test(output) || isBlockedCommand(output);
 }
 
-/** Finds the calls that the read-only sandbox refused. The app server says nothing of them; only the rollout does. */
+/** The denial that a call's output shows, if any. Under `edit` a patch is asked about, and a command is tried first. */
+export function denialIn(output: string, use: ToolUse, launch: Launch): SessionEvent | null {
+  const sandbox = sandboxOf(launch);
+  if (sandbox === "read-only" && isRefusal(output)) return { type: "denied", ...use };
+  return sandbox === "workspace-write" && isBlockedCommand(output)
+    ? { type: "denied", appealable: true, ...use }
+    : null;
+}
+
+function isBlockedCommand(output: string): boolean {
+  return COMMAND_FAILED.test(output) && WRITE_BLOCKED.test(output);
+}
+
+/** Finds the calls that the sandbox refused. The app server says nothing of them; only the rollout does. */
 export class Refusals {
   private readonly rollout: JsonLinesFile;
   private readonly calls = new Map<string, ToolUse>();
@@ -22,7 +37,8 @@ export class Refusals {
 
   constructor(
     path: string,
-    private readonly onRefusal: (use: ToolUse) => void,
+    private readonly launch: Launch,
+    private readonly emit: (event: SessionEvent) => void,
   ) {
     this.rollout = new JsonLinesFile(path, statSync(path, { throwIfNoEntry: false })?.size);
   }
@@ -44,7 +60,8 @@ export class Refusals {
       if (entry?.type !== "output") continue;
       const use = this.calls.get(entry.id);
       this.calls.delete(entry.id);
-      if (use && isRefusal(entry.text)) this.onRefusal(use);
+      const denial = use && denialIn(entry.text, use, this.launch);
+      if (denial) this.emit(denial);
     }
   }
 }

@@ -21,8 +21,8 @@ export class Tally {
     // A resume replays the thread's total, unless it is a fork that has had no turn. Its source's memo has it.
     const { memo } = this.launch;
     if (typeof memo === "number") this.meter.inherit(id, this.meter.totalOf(id) ?? memo);
-    if (path !== null && sandboxOf(this.launch) === "read-only") {
-      this.refusals = new Refusals(path, (use) => this.emit({ type: "denied", ...use }));
+    if (path !== null && sandboxOf(this.launch) !== "danger-full-access") {
+      this.refusals = new Refusals(path, this.launch, this.emit);
     }
   }
 
