@@ -9,11 +9,19 @@ export const opencodeRig: Rig = {
     OPENCODE_DISABLE_MODELS_FETCH: "1",
     OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",
     OPENCODE_DISABLE_LSP_DOWNLOAD: "1",
-    // It installs its plugin package in the background on every start.
+    // Optimising its code costs more than a short turn gains.
+    BUN_JSC_useDFGJIT: "0",
+    // In case it still installs its plugin package.
     npm_config_registry: modelUrl,
     npm_config_offline: "true",
   }),
   files: (modelUrl) => ({
+    // A third of each start otherwise goes to reading its catalogue of models and installing its plugin package.
+    ".cache/opencode/models.json": "{}",
+    ".config/opencode/node_modules/.keep": "",
+    ".config/opencode/package-lock.json": JSON.stringify({
+      packages: { "": { dependencies: { "@opencode-ai/plugin": "*" } } },
+    }),
     ".config/opencode/opencode.json": JSON.stringify({
       model: "scripted/first",
       enabled_providers: ["scripted"],
