@@ -6,6 +6,11 @@ export function clip(text: string, max: number = LIMITS.event_text_chars): strin
   return `${text.slice(0, max - 1).replace(/[\ud800-\udbff]$/, "")}…`;
 }
 
+/** The end of a text, which never starts with half a surrogate pair. */
+export function tailOf(text: string, max: number): string {
+  return text.slice(-max).replace(/^[\udc00-\udfff]/, "");
+}
+
 /** The value itself if it is small, else the start of its JSON. */
 export function clipJson(value: unknown): unknown {
   const json = JSON.stringify(value ?? null);

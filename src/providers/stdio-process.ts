@@ -1,4 +1,5 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { tailOf } from "../contract/clip.js";
 import { type Failure, failure, messageOf, OrcrError } from "../contract/errors.js";
 import { LineSplitter, parseJson } from "../os/lines.js";
 import { settlesWithin } from "../os/time.js";
@@ -51,7 +52,7 @@ export class StdioProcess {
       child.kill("SIGKILL");
     });
     child.stderr.setEncoding("utf8").on("data", (text: string) => {
-      stderr = (stderr + text).slice(-STDERR_TAIL_CHARS);
+      stderr = tailOf(stderr + text, STDERR_TAIL_CHARS);
     });
     // A write to a dead process fails; the exit tells why.
     child.stdin.on("error", () => {});

@@ -22,6 +22,13 @@ test("a check that ignores a long answer and floods its output gives a short rea
   expect(error.details.reason).toMatch(/^.{1,5000}1000000\n\[MY_TOKEN\]$/s);
 });
 
+test("a reason that is cut short keeps its characters whole", async () => {
+  const world = await createWorld();
+  world.write("output", `${"🙂".repeat(3000)}.`);
+  const { error } = await world.fails("output_invalid", "agent ask --retries 0 --check", "! cat output", "hello");
+  expect(error.details.reason).toMatch(/code 1\.\n🙂+\.$/u);
+});
+
 test("a check that hangs is stopped by an interrupt", async () => {
   const world = await createWorld();
   const gate = world.gate();

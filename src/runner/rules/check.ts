@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { tailOf } from "../../contract/clip.js";
 import { messageOf, OrcrError } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
 import { settlesWithin } from "../../os/time.js";
@@ -17,7 +18,7 @@ export async function runCheck(command: string, answer: string, { cwd, env }: La
   let output = "";
   for (const stream of [child.stdout, child.stderr]) {
     stream.setEncoding("utf8").on("data", (text: string) => {
-      output = (output + text).slice(-TAIL_CHARS);
+      output = tailOf(output + text, TAIL_CHARS);
     });
   }
   // A check need not read the answer.
