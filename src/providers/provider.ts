@@ -34,7 +34,7 @@ export interface Provider {
   /** Whether an agent with these permissions can start a lasting process from its shell tool. */
   hasFreeShell(permissions: Permissions): boolean;
   /** Says why this combination of settings can't be honoured, beyond what `Support` shows. */
-  refuses?(settings: RequestedSettings): { message: string; hint: string } | null;
+  refuses?(settings: RequestedSettings): Refusal | null;
   open(launch: Launch): Promise<Session>;
   /** Throws `transcript_unavailable` if there is none, or several (`details.candidates`). */
   openTranscript(source: TranscriptSource): Promise<Transcript>;
@@ -60,6 +60,11 @@ export interface PaneSupport extends Support {
 }
 
 export type RequestedSettings = Pick<Launch, "model" | "effort" | "permissions" | "allowedTools">;
+
+export interface Refusal {
+  message: string;
+  hint: string;
+}
 
 export type Installation = Pick<Launch, "command" | "env" | "cwd">;
 

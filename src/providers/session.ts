@@ -113,5 +113,8 @@ export interface Launch {
   label: string | null;
 }
 
+/** Among `mcpServers`: the one that offers orcr's verbs. */
+export const OWN_SERVER = "orcr";
+
 export type McpServer =
   { command: string; args: string[]; env: Environment } | { url: string; headers: Record<string, string> };

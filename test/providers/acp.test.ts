@@ -80,6 +80,14 @@ test("under edit Cursor's plan needs approval, and so does an edit that a link l
   expect((await world.ok("agent answer a --deny")).text).toContain("accepted");
 });
 
+test("Gemini is refused MCP servers that it would ignore, in a folder that it doesn't trust", async () => {
+  const world = await createWorld({ programs: ["gemini"] });
+  const servers = '{"mcpServers": {"words": {"command": "true"}}}';
+  const env = { GEMINI_CLI_TRUST_WORKSPACE: undefined };
+  const { error, result } = await world.fails("unsupported", "agent ask --mcp-config", servers, "hello", { env });
+  expect([error.hint, result.delivery]).toEqual([expect.stringContaining("trust the folder"), "not_sent"]);
+});
+
 test.each([
   ["API key not valid. Please pass a valid API key.", "login"],
   ["Incorrect API key provided.", "login"],

@@ -3,7 +3,7 @@ import type { Blocked, ToolUse } from "../../contract/blocked.js";
 import type { Usage } from "../../contract/usage.js";
 import type { Permissions } from "../../contract/vocabulary.js";
 import type { Environment } from "../../os/environment.js";
-import type { TranscriptSource } from "../provider.js";
+import type { Refusal, TranscriptSource } from "../provider.js";
 import type { Answer, Launch } from "../session.js";
 
 export interface AcpAgent {
@@ -21,6 +21,8 @@ export interface Adapter {
   modes?: Record<Permissions, string>;
   /** The agent's own requests, by method. One that throws is refused. */
   requests?: Record<string, (params: unknown, permissions: Permissions) => Decision>;
+  /** For an agent that may ignore the MCP servers that it is given, and say nothing: why it has, if it has. */
+  whyNoMcp?(setMode: (modeId: string) => Promise<unknown>, permissions: Permissions): Promise<Refusal | null>;
   /** The MCP server that a tool call goes to, if it goes to one. */
   mcpServerOf?(call: ToolCallUpdate): string | null;
   /** Recognises an update that is the agent's status rather than the model's words. */

@@ -18,7 +18,7 @@ import { endingOfError, endingOfTurn } from "./endings.js";
 import { Holds } from "./holds.js";
 import { openNativeSession } from "./native-session.js";
 import { guardPrompt } from "./prompt-text.js";
-import { applySettings } from "./settings.js";
+import { applySettings, checkMcpServers } from "./settings.js";
 import { UpdateFolder } from "./updates.js";
 
 /** How long a cancelled turn gets to end by itself, which lets the agent save its session in order. */
@@ -110,6 +110,8 @@ export class AcpSession implements Session {
   private async open(): Promise<string> {
     const native = await openNativeSession(this.connection, this.launch);
     const model = await applySettings(this.connection, native, this.agent.adapter, this.launch);
+    const notice = await checkMcpServers(this.connection, native, this.agent.adapter, this.launch);
+    if (notice) this.events.push(notice);
     this.events.push({ type: "session", id: native.id, model });
     return native.id;
   }

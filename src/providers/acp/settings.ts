@@ -1,7 +1,7 @@
 import { RequestError } from "@agentclientprotocol/sdk/unstable";
 import { z } from "zod/v3";
 import { OrcrError } from "../../contract/errors.js";
-import type { Launch } from "../session.js";
+import { type Launch, OWN_SERVER, type SessionEvent } from "../session.js";
 import type { Adapter } from "./adapter.js";
 import type { AcpConnection } from "./connection.js";
 import { describeError, obstacleIn } from "./endings.js";
@@ -36,6 +36,22 @@ export async function applySettings(
       : set(`model ${model}`, "session/set_model", { modelId: value }));
   }
   return value ?? models?.current ?? null;
+}
+
+/** Throws `unsupported` if the agent has ignored the caller's MCP servers. The loss of orcr's own only gives a notice. */
+export async function checkMcpServers(
+  { agent }: AcpConnection,
+  { id: sessionId }: NativeSession,
+  { whyNoMcp }: Adapter,
+  { mcpServers, permissions }: Launch,
+): Promise<SessionEvent | null> {
+  const names = Object.keys(mcpServers);
+  if (names.length === 0) return null;
+  const refusal = await whyNoMcp?.((modeId) => agent.request("session/set_mode", { sessionId, modeId }), permissions);
+  if (!refusal) return null;
+  const { message, hint } = refusal;
+  if (names.some((name) => name !== OWN_SERVER)) throw new OrcrError("unsupported", message, { hint });
+  return { type: "notice", message: `This agent can't delegate: ${message} ${hint}` };
 }
 
 const HINT = "Run `orcr providers` to see what it offers.";

@@ -1,9 +1,9 @@
-import type { RequestedSettings } from "../provider.js";
+import type { Refusal, RequestedSettings } from "../provider.js";
 
 export const EFFORTS = ["low", "medium", "high", "xhigh", "max"];
 
 /** Claude would only warn about an unknown effort, and would ignore a tool that is narrowed, such as `Bash(git *)`. */
-export function refuses({ effort, allowedTools }: RequestedSettings): { message: string; hint: string } | null {
+export function refuses({ effort, allowedTools }: RequestedSettings): Refusal | null {
   if (effort !== null && !EFFORTS.includes(effort)) {
     return { message: `claude has no effort "${effort}".`, hint: `Use one of: ${EFFORTS.join(", ")}.` };
   }

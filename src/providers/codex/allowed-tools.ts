@@ -1,5 +1,5 @@
 import type { PortableTool } from "../../contract/vocabulary.js";
-import type { RequestedSettings } from "../provider.js";
+import type { Refusal, RequestedSettings } from "../provider.js";
 
 type ToolSettings = Pick<RequestedSettings, "permissions" | "allowedTools">;
 
@@ -27,7 +27,7 @@ export function isReadOnly(settings: ToolSettings): boolean {
   return !allows(settings, "edit") && !allows(settings, "shell");
 }
 
-export function refuseTools(settings: ToolSettings): { message: string; hint: string } | null {
+export function refuseTools(settings: ToolSettings): Refusal | null {
   const unknown = settings.allowedTools?.find((name) => !TOOLS.has(name) && !name.startsWith("mcp__"));
   if (unknown !== undefined) {
     return {

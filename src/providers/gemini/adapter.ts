@@ -1,5 +1,8 @@
+import { RequestError } from "@agentclientprotocol/sdk/unstable";
 import { z } from "zod/v3";
+import type { Permissions } from "../../contract/vocabulary.js";
 import type { Adapter } from "../acp/adapter.js";
+import { describeError } from "../acp/endings.js";
 import { copySession } from "./session-copy.js";
 
 const mcpMetaSchema = z.object({ "gemini-cli": z.object({ mcp: z.object({ server_name: z.string() }) }) });
@@ -15,11 +18,22 @@ export const adapter: Adapter = {
   checksLogin: true,
   copySession,
 
-  // In the default mode it asks before every change, whatever mode its settings prefer.
-  launch: ({ permissions }) => ({
-    args: [`--approval-mode=${permissions === "bypass" ? "yolo" : "default"}`],
-    env: {},
-  }),
+  launch: ({ permissions }) => ({ args: [`--approval-mode=${modeOf(permissions)}`], env: {} }),
+
+  // It tells whether it trusts the folder only by refusing a mode that approves edits.
+  async whyNoMcp(setMode, permissions) {
+    try {
+      await setMode("autoEdit");
+    } catch (thrown) {
+      if (!(thrown instanceof RequestError && describeError(thrown).includes("untrusted folder"))) return null;
+      return {
+        message: "gemini loads no MCP server in a folder that it doesn't trust.",
+        hint: "Run `gemini` there once and trust the folder, or export GEMINI_CLI_TRUST_WORKSPACE=true.",
+      };
+    }
+    await setMode(modeOf(permissions));
+    return null;
+  },
 
   mcpServerOf: (call) => mcpMetaSchema.safeParse(call._meta).data?.["gemini-cli"].mcp.server_name ?? null,
 
@@ -49,3 +63,8 @@ export const adapter: Adapter = {
     };
   },
 };
+
+/** In the default mode it asks before every change, whatever mode its settings prefer. */
+function modeOf(permissions: Permissions): string {
+  return permissions === "bypass" ? "yolo" : "default";
+}

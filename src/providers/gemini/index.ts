@@ -19,7 +19,7 @@ export const gemini = acpProvider({
     "A very repetitive answer, which Gemini takes for a loop, fails with the stop reason max_turn_requests.",
     "Its logs name tool calls but hold neither their input nor their output.",
     "Resuming needs a sign-in method saved in Gemini's settings; GEMINI_API_KEY alone only starts sessions.",
-    "It loads MCP servers only in a folder that it trusts.",
+    "It loads MCP servers only in a folder that it trusts. Elsewhere --mcp-config is refused, and under read_only it can't delegate.",
     "Where GITHUB_SHA is set, Gemini hides most variables from its tools, so orcr can't tell who calls it from there.",
   ],
   markers: /^GEMINI_CLI$/,
