@@ -13,6 +13,8 @@ export interface Tui {
   draftOn(screen: string): string | null;
   /** Keys that delete at least a line of a draft, wherever the cursor is, and do nothing to an empty box. */
   clearingKeys: Key[];
+  /** To press instead when the box looks empty, if it may read `clearingKeys` as text when a paste follows at once. */
+  blindClearingKeys?: Key[];
   /** What to paste so that the model gets `text`, and the TUI reads no command in it. */
   asText(text: string): string;
   /** Matches a prompt that the TUI has written to itself, and that is therefore no sign of a person. */
@@ -69,6 +71,8 @@ export interface Outlets {
 export interface TurnReader {
   hear(hook: Hook): void;
   read(record: unknown): void;
+  /** Whether the turn begins at this line of the transcript, although it lacks the prompt's id. */
+  beginsAt?(line: Buffer): boolean;
   /** How the turn has ended. Null while any prompt so far is unanswered, or background work is open. */
   outcome(): Ending | null;
   /** Replies to the latest `blocked` event. */

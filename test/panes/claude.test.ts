@@ -1,14 +1,17 @@
 import { expect, test } from "vitest";
+import type { Key } from "../../src/os/keyboard.js";
 import { CLAUDE } from "../conformance/subjects.js";
 import { eventsOf, lastRequest } from "../conformance/trial.js";
 import { TOKENS } from "../support/model/script.js";
-import { setUp } from "./desk.js";
+import { type Desk, setUp } from "./desk.js";
 import { HERDR, TMUX } from "./hosts.js";
 
 test("under bypass orcr accepts the folder's trust and no other dialog, and otherwise not even that", async () => {
   const desk = await setUp(CLAUDE, TMUX);
   desk.write("../.claude.json", JSON.stringify({ hasCompletedOnboarding: true }));
-  const [one, other] = [desk.mkdir("one"), desk.mkdir("other")];
+  // Claude asks again about a repository in a trusted folder, and shortens so long a name for its transcript.
+  const [one, other] = [desk.mkdir("one"), desk.mkdir(`one/${"long".repeat(50)}`)];
+  await desk.sh("git init", { cwd: other });
   expect(await desk.ok("agent ask --name a hello", { cwd: one })).toMatchObject({
     delivery: "not_sent",
     blocked: { kind: "unknown", message: expect.stringContaining("Do you want to use this API key?") },
@@ -21,6 +24,7 @@ test("under bypass orcr accepts the folder's trust and no other dialog, and othe
   await expect.poll(() => desk.screen("b")).toContain("❯ Yes");
   await desk.press("b", "enter");
   await desk.untilTurn("b", { status: "completed", text: "hello" });
+  expect((await desk.ok("agent logs b --last-response")).text).toBe("hello");
 });
 
 test("its prompt box completes, attaches and changes nothing, whatever the user's editor mode", async () => {
@@ -38,20 +42,28 @@ test("its prompt box completes, attaches and changes nothing, whatever the user'
     expect((await desk.ok("agent resume a", prompt)).text).toBe(prompt);
   }
   expect(lastRequest(desk)).not.toContain("xylophone");
+  expect((await desk.ok("agent resume a", " /nonesuch")).text).toContain("/nonesuch");
+  const wakeup = { delaySeconds: 60, reason: "To go on", prompt: "again" };
+  expect((await desk.ok("agent resume a", `@tool ScheduleWakeup ${JSON.stringify(wakeup)}`)).text).toMatch(
+    /turned off/,
+  );
+  await expectWholeWhenReadAtOnce(desk, "word ".repeat(30).trim());
   for (const prompt of ["a\tb", "\u200b/clear"]) await desk.fails("unsupported", "agent resume a", prompt);
   await desk.type("a", "@sleep 1h");
   await desk.untilTurn("a", { origin: "person", delivery: "confirmed" });
   await desk.ok("agent interrupt a");
   await desk.press("a", "ctrl+u");
-  await desk.draft("a", "!touch ran");
+  await desk.draft("a", "!touch drafted");
   expect((await desk.ok("agent resume a plum")).text).toBe("plum");
-  expect(desk.exists("ran")).toBe(false);
+  expect(["ran", "drafted"].filter(desk.exists)).toEqual([]);
 });
 
 test("a turn outlasts Stop while there is background work, a queued message, or a user's hook that objects", async () => {
   const desk = await setUp(CLAUDE, TMUX);
-  const objects = "[ -e object ] && rm object && echo '@say second thoughts' >&2 && exit 2; exit 0";
-  const hooks = { Stop: [{ hooks: [{ type: "command", command: objects }] }] };
+  const objects = "[ -e object ] && rm object && echo 'Think again' >&2 && exit 2; exit 0";
+  const refuses = "grep -q forbidden && echo 'Not that' >&2 && exit 2; exit 0";
+  const hook = (command: string) => [{ hooks: [{ type: "command", command }] }];
+  const hooks = { Stop: hook(objects), UserPromptSubmit: hook(refuses), SessionEnd: hook("touch ended") };
   desk.write("../.claude/settings.json", JSON.stringify({ hooks }));
 
   const gate = desk.gate();
@@ -65,7 +77,8 @@ test("a turn outlasts Stop while there is background work, a queued message, or 
   ]);
 
   desk.write("object", "");
-  expect((await desk.ok("agent resume a", "first thoughts")).text).toContain("second thoughts");
+  expect((await desk.ok("agent resume a hello")).usage.output_tokens).toBe(2 * TOKENS.output);
+  expect(lastRequest(desk)).toContain("Think again");
 
   let release = () => {};
   const held = new Promise<boolean>((resolve) => {
@@ -79,9 +92,14 @@ test("a turn outlasts Stop while there is background work, a queued message, or 
   expect((await desk.ok("agent wait a")).turns).toMatchObject([
     { turn_number: 3, text: expect.stringContaining("late") },
   ]);
+
+  // As on headless, a prompt that a hook refuses fails its turn. The TUI is then stopped gently enough to run its hooks.
+  expect((await desk.fails("agent_failed", "agent resume a forbidden")).error.message).toContain("Not that");
+  await desk.untilPlaces();
+  expect(desk.exists("ended")).toBe(true);
 });
 
-test("a subagent's tokens and edits count, and so does a person's approval in the pane", async () => {
+test("a subagent's tokens and edits count, and so do a person's approval and their Esc at a dialog", async () => {
   const desk = await setUp(CLAUDE, TMUX);
   const task = { description: "A note", prompt: "@write note.txt hello", subagent_type: "general-purpose" };
   const turn = await desk.ok("agent ask --name a --gc never --permissions edit", `@tool Agent ${JSON.stringify(task)}`);
@@ -91,12 +109,17 @@ test("a subagent's tokens and edits count, and so does a person's approval in th
   });
 
   const gate = desk.gate();
-  expect((await desk.ok("agent resume a", `${gate.prompt}; node -v`)).blocked).toMatchObject({ kind: "permission" });
-  await expect.poll(() => desk.screen("a")).toContain("1. Yes");
-  await desk.press("a", "1");
+  const outside = `touch ${desk.home}/outside`;
+  expect((await desk.ok("agent resume a", `${gate.prompt}; ${outside}`)).blocked).toMatchObject({ kind: "permission" });
+  await pressAtApproval(desk, "1");
   await desk.untilTurn("a", { status: "running" });
   gate.open();
   expect((await desk.ok("agent wait a")).turns).toMatchObject([{ turn_number: 2, status: "completed" }]);
+
+  expect((await desk.ok("agent resume a", `@sh ${outside}-2`)).blocked).toMatchObject({ kind: "permission" });
+  await pressAtApproval(desk, "escape");
+  await desk.untilTurn("a", { turn_number: 3, status: "interrupted" });
+  expect(desk.exists("../outside-2")).toBe(false);
 });
 
 test("on herdr it takes turns and answers, and after a person's /clear orcr doesn't carry on as if nothing had happened", async () => {
@@ -104,11 +127,38 @@ test("on herdr it takes turns and answers, and after a person's /clear orcr does
   const asked = await desk.ok("agent ask --name a --gc never", "@ask Which colour? | Red | Blue");
   expect(asked).toMatchObject({ agent: { host: "herdr" }, blocked: { kind: "question" } });
   expect((await desk.ok("agent answer a blue")).text).toContain("Blue");
+  const options = ["Ash", "Elm", "Oak"].map((label) => ({ label, description: label }));
+  const questions = [{ question: "Which trees?", header: "Trees", multiSelect: true, options }];
+  await desk.ok("agent resume a", `@tool AskUserQuestion ${JSON.stringify({ questions })}`);
+  expect((await desk.ok("agent answer a --answers", '{"q1": ["ash", "oak"]}')).text).toContain("Ash, Oak");
 
   await desk.type("a", "/clear ");
-  await expect.poll(() => desk.screen("a")).not.toContain("Which colour?");
+  await expect.poll(() => desk.screen("a")).not.toContain("Which trees?");
   await expect.poll(() => desk.sh("cat ~/.orcr/panes/*/payload.* | grep -c clear")).toMatchObject({ code: 0 });
   await desk.fails("continuity_unverified", "agent resume a hello");
   await desk.untilPlaces();
   expect((await desk.ok("agent resume a --recover @recall")).text).toContain("Which colour?");
 });
+
+/** Claude ignores a key that comes before a person could have read the dialog. */
+async function pressAtApproval(desk: Desk, key: Key) {
+  const isAsking = async () => (await desk.screen("a")).includes("Do you want to proceed?");
+  await expect.poll(isAsking).toBe(true);
+  const pressed = async () => !(await isAsking()) || desk.press("a", key);
+  await expect.poll(pressed, { interval: 500 }).toBe(true);
+}
+
+/** A Claude that is busy finds the clearing keys, the paste and its Enter all in one read. */
+async function expectWholeWhenReadAtOnce(desk: Desk, prompt: string) {
+  const { pid } = desk.processes().find(({ command }) => command.includes("--permission-mode"));
+  // Nothing else can tell that the input has arrived, since reading it would take it away.
+  const waiting = `python3 -c "import fcntl, termios; print(int.from_bytes(fcntl.ioctl(0, termios.FIONREAD, bytes(4)), 'little'))"`;
+  process.kill(pid, "SIGSTOP");
+  const turn = desk.ok("agent resume a", prompt);
+  await expect
+    .poll(async () => Number((await desk.sh(`${waiting} < /proc/${pid}/fd/0`)).stdout), { interval: 200 })
+    .toBeGreaterThan(prompt.length);
+  process.kill(pid, "SIGCONT");
+  await turn;
+  expect(desk.model.requests.at(-1).prompts.at(-1)).toBe(prompt);
+}

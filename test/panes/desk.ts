@@ -37,7 +37,7 @@ export async function setUp(subject: Subject, host: Host, options: MachineOption
     /** Leaves the text in the prompt box. */
     async draft(path: string, text: string) {
       await driver.paste(await pane(path), text);
-      await expect.poll(() => screen(path)).toContain(text.split("\n").at(-1));
+      await expect.poll(() => screen(path)).toContain(text.split(/[\n!]/).at(-1));
     },
     type: async (path: string, text: string) => driver.paste(await pane(path), text, ["enter"]),
     /** Waits until no runner is left, so that what a person does next is met by nobody. */

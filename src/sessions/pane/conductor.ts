@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import { type Blocked, blockedOn } from "../../contract/blocked.js";
 import { toFailure } from "../../contract/errors.js";
 import { type PaneDriver, PaneGone, type PaneRef } from "../../hosts/driver.js";
+import { stoppedAt } from "../../providers/endings.js";
 import type { Answer, Ending, Launch, SessionEvent } from "../../providers/session.js";
 import type { Tui, TurnReader } from "../../providers/tui.js";
 import type { Progress } from "../../store/panes.js";
@@ -176,7 +177,7 @@ export class Conductor {
     }
     if (!this.own && view.dialog && stage.tui.dialogs.login?.test(view.dialog.text)) {
       this.progress = follower.progress;
-      return { status: "blocked", blocked: blockedOn("login", view.dialog.text), text: null };
+      return stoppedAt(blockedOn("login", view.dialog.text));
     }
     await this.dialogs.see(view.dialog);
     const hopeless = this.own && follower.reader?.glance?.(view.screen);

@@ -36,7 +36,7 @@ export function blockedOnDialog({ text, options }: Dialog): Blocked {
 
 export function tidy(screen: string): string {
   const lines = screen.split("\n").map((line) => line.trim());
-  return lines.filter((line) => !/^[\u2500-\u257f]*$/.test(line)).join("\n");
+  return lines.filter((line) => !/^[\u2500-\u259f]*$/.test(line)).join("\n");
 }
 
 /** The lines that continue the menu. One that is indented further describes an option. */

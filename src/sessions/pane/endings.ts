@@ -1,5 +1,6 @@
-import { type Failure, failure, toFailure } from "../../contract/errors.js";
+import { failure, toFailure } from "../../contract/errors.js";
 import { readOwnFile } from "../../os/files.js";
+import { failed } from "../../providers/endings.js";
 import type { Ending } from "../../providers/session.js";
 import type { Tui } from "../../providers/tui.js";
 import { tidy } from "./dialog.js";
@@ -39,8 +40,4 @@ export function strayedSession(expected: string, got: string): Ending {
       details: { expected, got },
     }),
   );
-}
-
-function failed(cause: Failure): Ending {
-  return { status: "failed", failure: cause, reported: false };
 }

@@ -95,7 +95,7 @@ export class Follower {
     if (!this.reader || !this.transcript) return false;
     const before = this.transcript.offset;
     for (const line of this.transcript.lines(end)) {
-      if (this.sought !== null && !line.includes(this.sought)) continue;
+      if (this.sought !== null && !line.includes(this.sought) && !this.reader.beginsAt?.(line)) continue;
       this.sought = null;
       this.reader.read(parseJson(line.toString()));
     }

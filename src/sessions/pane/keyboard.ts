@@ -31,17 +31,9 @@ export class Keyboard {
 
   /** Replaces the draft, and submits. False, with nothing pasted, if the box could not be emptied. */
   async submit(text: string, draft: string): Promise<boolean> {
-    let left: string | null = draft;
-    // Once even if the box looked empty: the screen may be behind a person's typing.
-    for (let round = 0; round === 0 || left !== ""; round++) {
-      if (left === null || round === MAX_CLEARINGS) return false;
-      const before: string = left;
-      await this.driver.press(this.pane, this.tui.clearingKeys);
-      if (before === "") break;
-      left = (await this.until((view) => view.draft !== before)).draft;
-      // What no key deletes is the box's own placeholder.
-      if (left === before) break;
-    }
+    // The screen may be behind a person's typing.
+    if (draft === "") await this.driver.press(this.pane, this.tui.blindClearingKeys ?? this.tui.clearingKeys);
+    else if (!(await this.clear(draft))) return false;
     const plain = text.replace(/\r\n?/g, "\n").replace(new RegExp(CONTROL_CHARACTERS, "g"), "");
     await this.driver.paste(this.pane, this.tui.asText(plain), ["enter"]);
     return true;
@@ -61,6 +53,18 @@ export class Keyboard {
       await this.driver.press(this.pane, [target === selected ? "enter" : target < selected ? "up" : "down"]);
       ({ dialog } = await this.until((view) => view.dialog?.text !== text));
       if (target === selected && dialog?.text !== text) return true;
+    }
+    return false;
+  }
+
+  private async clear(draft: string): Promise<boolean> {
+    for (let round = 0, before = draft; round < MAX_CLEARINGS; round++) {
+      await this.driver.press(this.pane, this.tui.clearingKeys);
+      const { draft: left } = await this.until((view) => view.draft !== before);
+      if (left === null) return false;
+      // What no key deletes is the box's own placeholder.
+      if (left === "" || left === before) return true;
+      before = left;
     }
     return false;
   }

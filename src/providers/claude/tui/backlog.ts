@@ -29,8 +29,8 @@ export class Backlog {
     }
   }
 
-  /** Claude also queues notes to itself, which no hook has announced. */
-  private record(): void {
+  /** One has shown in the transcript. Claude also queues notes to itself, which no hook has announced. */
+  record(): void {
     this.unrecorded = Math.max(this.unrecorded - 1, 0);
   }
 }

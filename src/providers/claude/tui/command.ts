@@ -12,8 +12,12 @@ const HOOKS: Record<string, HookKind> = {
   Stop: "note",
   StopFailure: "note",
 };
-/** Claude would attach any file that a prompt, or an agent's mail, names as `@path`. */
-const PLAIN_TEXT = { CLAUDE_CODE_DISABLE_FILE_MENTIONS: "1" };
+const DRIVEN_ENVIRONMENT = {
+  // Claude would attach any file that a prompt, or an agent's mail, names as `@path`.
+  CLAUDE_CODE_DISABLE_FILE_MENTIONS: "1",
+  // An agent could schedule prompts for itself, which would pass for a person's: unlimited, and never collected.
+  CLAUDE_CODE_DISABLE_CRON: "1",
+};
 /** Claude would give up on a held question after ten minutes. */
 const HOOK_TIMEOUT_S = 14 * 24 * 3600;
 
@@ -35,7 +39,7 @@ export async function command(launch: Launch, { file, hooks }: Kit): Promise<Tui
     args.push(`--mcp-config=${file("mcp.json", JSON.stringify({ mcpServers: serversOf(launch) }))}`);
   }
   const memo = launch.session.mode === "new" ? instructionsDigest(launch) : undefined;
-  return { argv: [...launch.command, ...args], env: { ...env, ...(hooks && PLAIN_TEXT) }, memo };
+  return { argv: [...launch.command, ...args], env: { ...env, ...(hooks && DRIVEN_ENVIRONMENT) }, memo };
 }
 
 /** The TUI can't be asked which effort it has applied, so a headless Claude is. */

@@ -10,6 +10,8 @@ export const tui: Tui = {
   announcesSession: true,
   draftOn,
   clearingKeys: ["ctrl+k", "ctrl+u", "backspace"],
+  // When Claude reads 64 bytes or more at once, it takes every control key among them but this one for text.
+  blindClearingKeys: Array(16).fill("backspace"),
   asText,
   ownPrompt: /^<task-notification>/,
   dialogs: {

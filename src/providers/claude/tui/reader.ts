@@ -1,5 +1,8 @@
 import { join } from "node:path";
+import { failure } from "../../../contract/errors.js";
 import { sumUsage, type Usage } from "../../../contract/usage.js";
+import { parseJson } from "../../../os/lines.js";
+import { MEND_HINT, reportedFailure } from "../../endings.js";
 import type { Answer, Ending, Launch } from "../../session.js";
 import type { Hook, Outlets, TurnReader } from "../../tui.js";
 import { NO_MODEL, usageOf } from "../content.js";
@@ -8,13 +11,15 @@ import { claudeHome } from "../find-transcript.js";
 import { Narrator } from "../narrator.js";
 import { Backlog } from "./backlog.js";
 import { Holds } from "./holds.js";
-import { type Entry, entrySchema, hookSchema, type Said } from "./records.js";
+import { type Entry, entrySchema, hookSchema, refusalSchema, type Said } from "./records.js";
 import { endingOfRetries } from "./screen.js";
 import { type Status, StatusFile } from "./status.js";
 import { Subagents } from "./subagents.js";
 
 const INTERRUPTION = /^\[Request interrupted by user/;
 const INTERRUPTED: Ending = { status: "interrupted" };
+/** Claude records a refusal without waiting for the other hooks, so orcr's may finish just after it. */
+const REFUSAL_LEAD_MS = 500;
 
 /**
  * The Stop hook has the answer, but a user's own hook may yet send Claude back to work, and the transcript is behind.
@@ -66,9 +71,16 @@ export class ClaudeReader implements TurnReader {
     else if (hook.kind === "hold") hook.reply(null);
   }
 
+  beginsAt(line: Buffer): boolean {
+    const refusal = line.includes("promptSubmitEnding") && refusalSchema.safeParse(parseJson(line.toString())).data;
+    return refusal ? Date.parse(refusal.timestamp) > this.prompted.at - REFUSAL_LEAD_MS : false;
+  }
+
   read(record: unknown): void {
     const entry = entrySchema.safeParse(record).data;
     if (!entry) return;
+    const refusal = entry.type === "system" && refusalSchema.safeParse(record).data;
+    if (refusal) this.refuse(refusal.content);
     this.backlog.read(entry);
     if ("message" in entry) this.tell(entry, entry.type === "assistant" && !entry.error);
     this.recorded = this.endingAfter(entry);
@@ -89,6 +101,11 @@ export class ClaudeReader implements TurnReader {
 
   expectInterruption(): void {
     this.escaped = true;
+  }
+
+  private refuse(reason: string): void {
+    this.backlog.record();
+    this.recorded = reportedFailure(failure("agent_failed", `claude failed: ${reason}`, { hint: MEND_HINT }));
   }
 
   /** Claude will wake for the outcome of its background work, which Esc leaves running too. */

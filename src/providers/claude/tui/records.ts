@@ -22,6 +22,9 @@ export const hookSchema = z.discriminatedUnion("hook_event_name", [
   }),
 ]);
 
+/** Takes the place of a prompt that one of the user's own hooks has refused. */
+export const refusalSchema = z.object({ promptSubmitEnding: z.object({}), content: z.string(), timestamp: z.string() });
+
 export const entrySchema = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("assistant"),
@@ -37,7 +40,6 @@ export const entrySchema = z.discriminatedUnion("type", [
     message: z.object({ content: contentSchema }),
     /** Set on a prompt, and `queued` if it has waited for an earlier one. */
     promptSource: z.string().optional(),
-    toolDenialKind: z.string().optional(),
   }),
   z.object({ type: z.literal("queue-operation"), operation: z.string() }),
   z.object({ type: z.literal("system"), subtype: z.string() }),

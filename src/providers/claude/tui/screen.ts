@@ -1,4 +1,5 @@
 import { blockedOn } from "../../../contract/blocked.js";
+import { stoppedAt } from "../../endings.js";
 import type { Ending } from "../../session.js";
 
 const RULE = /^\u2500{3}.*$/m;
@@ -22,6 +23,5 @@ export function draftOn(screen: string): string | null {
 export function endingOfRetries(screen: string): Ending | null {
   const [, error, status, attempt] = RETRY.exec(screen) ?? [];
   if (!status || Number(attempt) < LAST_ATTEMPT[status as "401" | "429"]) return null;
-  const blocked = blockedOn(status === "401" ? "login" : "limit", `claude's request was refused: ${error}`);
-  return { status: "blocked", blocked, text: null };
+  return stoppedAt(blockedOn(status === "401" ? "login" : "limit", `claude's request was refused: ${error}`));
 }

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { z } from "zod/v3";
 import { failure } from "../../../contract/errors.js";
+import { failed, reportedFailure } from "../../endings.js";
 import type { Answer, Ending, SessionEvent } from "../../session.js";
 import { exitFailure } from "../../stdio-process.js";
 import type { Hook, Outlets, Tui, TurnReader } from "../../tui.js";
@@ -18,9 +19,8 @@ export const tui: Tui = {
   dialogs: {},
   follow: (_launch, outlets) => new MockReader(outlets),
   endingOfExit(exit) {
-    const gone = exit.stderr === SESSION_GONE;
-    const cause = gone ? failure("continuity_unverified", SESSION_GONE, { hint: "Start a new agent." }) : null;
-    return { status: "failed", failure: cause ?? exitFailure("mock", exit), reported: gone };
+    if (exit.stderr !== SESSION_GONE) return failed(exitFailure("mock", exit));
+    return reportedFailure(failure("continuity_unverified", SESSION_GONE, { hint: "Start a new agent." }));
   },
 };
 
