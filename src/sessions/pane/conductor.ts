@@ -13,13 +13,11 @@ import type { PaneFolder } from "./folder.js";
 import { Follower } from "./follower.js";
 import { Keyboard, type View } from "./keyboard.js";
 import type { Outbox } from "./outbox.js";
+import { Pace } from "./pace.js";
 import { Waker } from "./waker.js";
 
 /** How often the TUI is checked on when nothing happens. */
 const CHECK_MS = 1000;
-/** The screen of a turn that has gone quiet is looked at after `CHECK_MS`, then less often, up to this. */
-const SLOWEST_GLANCE_MS = 15_000;
-const START_LOOKS = { first: 20, slowest: 400 };
 
 export interface Stage {
   tui: Tui;
@@ -53,6 +51,7 @@ export class Conductor {
   progress: Progress | null = null;
   private readonly waker = new Waker();
   readonly wake = this.waker.wake;
+  private readonly pace = new Pace();
   private readonly follower: Follower;
   private readonly keyboard: Keyboard;
   private readonly dialogs: Dialogs;
@@ -70,7 +69,6 @@ export class Conductor {
   private over = false;
   /** Since when the TUI has had nothing to do but take a prompt. */
   private idleSince = performance.now();
-  private look = { at: 0, pause: START_LOOKS.first };
   private checkedAt = performance.now();
 
   constructor(
@@ -92,10 +90,7 @@ export class Conductor {
         const ending = this.listen(signal.aborted) ?? (await (this.over ? this.exited() : this.act()));
         if (ending?.status === "blocked") await this.notify(ending.blocked);
         if (ending) return ending;
-        await this.waker.sleep(
-          this.follower.watched,
-          Math.min(Math.max(this.look.at - performance.now(), 0), CHECK_MS),
-        );
+        await this.waker.sleep(this.follower.watched, Math.min(this.pace.msToNextLook, CHECK_MS));
       }
     } catch (thrown) {
       if (!(thrown instanceof PaneGone)) throw thrown;
@@ -112,7 +107,8 @@ export class Conductor {
       this.holding = false;
       this.follower.reader?.answer(answer);
     }
-    this.lookAfter(this.own ? CHECK_MS : START_LOOKS.first);
+    if (this.own) this.pace.rest();
+    else this.pace.hurry();
     this.wake();
   }
 
@@ -129,13 +125,13 @@ export class Conductor {
     const { follower, outbox } = this;
     const gone = this.isGone();
     let outcome: Ending | null | undefined;
-    if (follower.catchUp() && this.own && !outbox.next) this.lookAfter(CHECK_MS);
+    if (follower.catchUp() && this.own && !outbox.next) this.pace.rest();
     // A reader may go by a file of its own, so what was written before that must be read before it counts.
     do outcome = follower.reader?.outcome();
     while (outcome && follower.catchUp());
     if (outcome && !this.own) {
       follower.endTurn();
-      this.lookAfter(START_LOOKS.first);
+      this.pace.hurry();
     }
     const busy = follower.reader !== null && !outcome;
     if (busy || this.dialogs.isOpen) this.idleSince = performance.now();
@@ -158,13 +154,12 @@ export class Conductor {
     for (const chore of this.chores.splice(0)) await chore();
     const foreign = follower.reader !== null && !this.own;
     const mayType = outbox.next !== undefined && !this.holding && !this.stopping;
-    if (foreign || this.holding) this.lookAfter(CHECK_MS);
-    if (foreign || (performance.now() < this.look.at && !(mayType && this.look.pause >= CHECK_MS))) return null;
+    if (foreign || this.holding) this.pace.rest();
+    if (foreign || !this.pace.isDue(mayType)) return null;
 
     const view = await this.lookAtScreen();
     if (!view) return null;
-    const slowest = this.own && !mayType && !this.dialogs.isOpen ? SLOWEST_GLANCE_MS : START_LOOKS.slowest;
-    this.lookAfter(Math.min(this.look.pause * 1.5, slowest));
+    this.pace.slowDown({ eager: !this.own || mayType || this.dialogs.isOpen });
     // A dialog that a hook has just announced is the reader's.
     if (follower.catchUp()) {
       this.wake();
@@ -192,7 +187,7 @@ export class Conductor {
   private async lookAtScreen(): Promise<View | null> {
     const view = await this.keyboard.look().catch((thrown: unknown) => {
       if (!this.own || toFailure(thrown).code !== "host_unavailable") throw thrown;
-      this.lookAfter(SLOWEST_GLANCE_MS);
+      this.pace.restLong();
       return null;
     });
     this.blind = view === null;
@@ -207,13 +202,13 @@ export class Conductor {
       const open = follower.session?.id;
       if (session.mode === "resume" && open && open !== session.id) return strayedSession(session.id, open);
       this.becomeReady();
-      this.lookAfter(CHECK_MS);
+      this.pace.rest();
     } else if (outbox.isStuckIn(draft)) await this.keyboard.press("enter");
     else if (outbox.next) {
       const { text } = outbox.next;
       outbox.takeOff();
       if (!(await this.keyboard.submit(text, draft))) outbox.putBack();
-      this.lookAfter(CHECK_MS);
+      this.pace.rest();
     }
     return null;
   }
@@ -260,17 +255,13 @@ export class Conductor {
       if (reader?.outcome()) return;
       reader?.expectInterruption?.();
       await this.keyboard.press("escape");
-      this.lookAfter(CHECK_MS);
+      this.pace.rest();
     });
     this.wake();
   }
 
   private notify({ kind, message }: Blocked): Promise<void> {
     return this.pane.driver.notify(`${this.stage.label} is blocked (${kind})`, message).catch(() => {});
-  }
-
-  private lookAfter(pause: number): void {
-    this.look = { at: performance.now() + pause, pause };
   }
 
   private isGone(): boolean {
