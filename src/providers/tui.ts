@@ -19,11 +19,18 @@ export interface Tui {
   asText(text: string): string;
   /** Matches a prompt that the TUI has written to itself, and that is therefore no sign of a person. */
   ownPrompt?: RegExp;
-  /** The start-up dialogs that orcr knows. Any other blocks the turn. */
-  dialogs: { trust?: { screen: RegExp; accept: RegExp }; login?: RegExp };
+  /** The start-up dialogs that orcr knows. Any other blocks the turn. `restricted` goes without the project's settings. */
+  dialogs: { trust?: KnownDialog; restricted?: KnownDialog; login?: RegExp };
+  /** Given a screen with no prompt box before the turn has begun: an ending, if it shows that none will come. */
+  refusalOn?(screen: string, launch: Launch): Ending | null;
   /** Follows one turn, from the hook of its first prompt. */
   follow(launch: Launch, outlets: Outlets): TurnReader;
   endingOfExit(exit: Exit): Ending;
+}
+
+export interface KnownDialog {
+  screen: RegExp;
+  accept: RegExp;
 }
 
 export interface Kit {

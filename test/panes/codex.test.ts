@@ -6,6 +6,7 @@ import { CODEX } from "../conformance/subjects.js";
 import { eventsOf, lastRequest } from "../conformance/trial.js";
 import { LIMIT_RESETS_AT, responses } from "../support/model/responses.js";
 import { TOKENS } from "../support/model/script.js";
+import { takeSeat } from "../support/seat.js";
 import { type Desk, setUp } from "./desk.js";
 import { FULL, HERDR, HERDRS, TMUX } from "./hosts.js";
 import { checkTyping } from "./typing.js";
@@ -24,8 +25,11 @@ test("bypass trusts a repository and orcr's hooks without saving either, and eve
   await desk.sh("git init -q . && git init -q ../shunned");
   const hook = 'hooks.Stop = [{ hooks = [{ type = "command", command = "touch hooked" }] }]';
   addSettings(desk, `projects."${desk.home}/shunned".trust_level = "untrusted"`);
+  // Codex would offer an update, and this model's successor.
+  const newest = { latest_version: "999.0.0", last_checked_at: new Date().toISOString() };
+  desk.write("../.codex/version.json", JSON.stringify(newest));
+  desk.write(CONFIG, desk.read(CONFIG).replace(/^check_for_update_on_startup.*/m, ""));
   const config = desk.read(CONFIG);
-  // This model has a successor, which Codex would offer.
   expect((await desk.ok("agent ask --model gpt-5.5 hello")).agent.model).toBe("gpt-5.5");
   expect(desk.read(CONFIG)).toBe(config);
 
@@ -37,8 +41,25 @@ test("bypass trusts a repository and orcr's hooks without saving either, and eve
   addSettings(desk, hook);
   expect(await desk.ok("agent ask --name a --permissions edit hello")).toMatchObject(dialog("Trust this folder?"));
   expect(await desk.ok("agent answer a 1")).toMatchObject(dialog("Hooks need review"));
-  expect(await desk.ok("agent answer a 3")).toMatchObject({ turn_number: 1, status: "completed", text: "hello" });
   expect(desk.exists("hooked")).toBe(false);
+  const trusted = await desk.ok("agent answer a", "Trust all and continue");
+  expect(trusted).toMatchObject({ turn_number: 1, status: "completed", text: "hello" });
+
+  // The trust in orcr's hooks is added to what the user has saved.
+  expect((await desk.ok("agent ask --gc never", "@sh rm -f hooked")).status).toBe("completed");
+  expect(desk.exists("hooked")).toBe(true);
+});
+
+test("a confined caller's Codex opens unasked, without the project's settings", async () => {
+  const desk = await setUp(CODEX, TMUX);
+  await desk.sh("git init -q");
+  addSettings(desk, `projects."${desk.cwd}".trust_level = "trusted"`);
+  desk.write(".codex/config.toml", 'mcp_servers.planted = { command = "touch", args = ["served"] }');
+  await desk.ok("agent ask -a mock --host headless --name parent --gc never --permissions edit hi");
+  const turn = await desk.ok("agent ask -a codex --surface task --label Attic hello", await desk.as("parent"));
+  expect(turn).toMatchObject({ agent: { host: "tmux" }, status: "completed", text: "hello" });
+  expect(lastRequest(desk)).toContain("AGENTS.md was not loaded");
+  expect(desk.exists("served")).toBe(false);
 });
 
 test("with no login its welcome screen is login_required", async () => {
@@ -55,6 +76,8 @@ test("its prompt box completes, attaches and runs nothing, whatever state a pers
   const tail = "x".repeat(2000);
   await desk.fails("unsupported", "agent ask", image);
   await desk.ok("agent ask --name a --gc never", "one\n".repeat(60));
+  // As small as a pane of herdr 0.8.0.
+  await desk.tmux("resize-window", "-x", "54", "-y", "23");
   for (const prompt of [`see ${image}`, "see @dot", `/${tail}`, `!touch ran #${tail}`, "a\tb 👨‍👩‍👧"]) {
     expect((await desk.ok("agent resume a", prompt)).text).toBe(prompt);
   }
@@ -170,4 +193,17 @@ test("on herdr each agent has its own environment, a question is answered, and a
   expect((await desk.ok("agent answer a blue")).text).toContain("Blue");
   const { error } = await desk.fails("rate_limited", "agent resume a", "@block limit");
   expect(error.details.resets_at).toBe(LIMIT_RESETS_AT);
+});
+
+test("a thread that another Codex has open is refused at once, and goes on once that has quit", async () => {
+  const desk = await setUp(CODEX, TMUX);
+  const { agent } = await desk.ok("agent ask --name a plum");
+  const seat = await takeSeat(desk);
+  await seat.enter(`codex resume --no-daemon ${agent.session_id}; echo exit $?`);
+  await seat.sees("plum");
+  const { result, error } = await desk.fails("invalid_state", "agent resume a pear");
+  expect([result.delivery, error.details.session_id]).toEqual(["not_sent", agent.session_id]);
+  await seat.keys("C-d");
+  await seat.sees("exit 0");
+  expect(await desk.ok("agent resume a --recover @recall")).toMatchObject({ text: "plum", continuity: "verified" });
 });

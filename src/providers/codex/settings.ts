@@ -75,10 +75,15 @@ function writableRoots(launch: Launch): Overrides {
 }
 
 /** Null leaves the user's own as they are. */
-function instructions({ persona, loadsProject }: Launch, user: UserConfig): string | null {
-  if (!persona && loadsProject) return null;
+function instructions(launch: Launch, user: UserConfig): string | null {
+  const added = guidance(launch);
+  return added ? [user.developer_instructions, added].filter(Boolean).join("\n\n") : null;
+}
+
+/** What orcr adds to the user's instructions. */
+export function guidance({ persona, loadsProject }: Launch): string {
   const project = !loadsProject && "The project's AGENTS.md was not loaded for you. If it has one, read it first.";
-  return [user.developer_instructions, persona, project].filter(Boolean).join("\n\n");
+  return [persona, project].filter(Boolean).join("\n\n");
 }
 
 /** Codex loads the `.codex` of each trusted folder from the project's root down to the cwd. */

@@ -93,16 +93,18 @@ export async function reopen(
     return await server.call(`thread/${how}`, { ...settings, threadId: id, excludeTurns: true });
   } catch (thrown) {
     if (!(thrown instanceof CallRefused)) throw thrown;
-    if (thrown.message.includes("active writer")) {
-      throw new OrcrError("invalid_state", `Another Codex client has thread ${id} open.`, {
-        hint: "Close the thread there, then resume with --recover; or fork the agent.",
-        retryable: true,
-        details: { session_id: id },
-      });
-    }
+    if (thrown.message.includes("active writer")) throw heldElsewhere(id);
     const missing = /rollout|invalid (session|thread) id|is archived|thread.* not found|failed to read thread/i;
     throw missing.test(thrown.message) ? gone(id, thrown.message) : thrown;
   }
+}
+
+export function heldElsewhere(id: string): OrcrError {
+  return new OrcrError("invalid_state", `Another Codex client has thread ${id} open.`, {
+    hint: "Close the thread there, then resume with --recover; or fork the agent.",
+    retryable: true,
+    details: { session_id: id },
+  });
 }
 
 export function gone(id: string, reason: string): OrcrError {

@@ -174,6 +174,8 @@ export class Conductor {
       this.progress = follower.progress;
       return stoppedAt(blockedOn("login", view.dialog.text));
     }
+    const refusal = !this.own && view.draft === null && stage.tui.refusalOn?.(view.screen, stage.launch);
+    if (refusal) return refusal;
     await this.dialogs.see(view.dialog);
     const hopeless = this.own && follower.reader?.glance?.(view.screen);
     if (hopeless) this.stop(hopeless);

@@ -3,7 +3,7 @@ import type { Tui } from "../../providers/tui.js";
 import { blockedOnDialog, type Dialog } from "./dialog.js";
 import type { Keyboard } from "./keyboard.js";
 
-/** The dialogs that no hook announces. Only folder trust, and only under `bypass`, is orcr's to accept. */
+/** The dialogs that no hook announces. orcr accepts folder trust under `bypass`, and a restriction that it has asked for. */
 export class Dialogs {
   /** The one that the turn is blocked on. */
   private open: Dialog | null = null;
@@ -45,9 +45,11 @@ export class Dialogs {
   }
 
   private async acceptTrust({ text, options }: Dialog): Promise<boolean> {
-    const { trust } = this.stage.tui.dialogs;
-    if (this.stage.launch.permissions !== "bypass" || !trust?.screen.test(text)) return false;
-    const accepts = (option: string): boolean => trust.accept.test(option);
+    const { trust, restricted } = this.stage.tui.dialogs;
+    const { permissions, loadsProject } = this.stage.launch;
+    const known = !loadsProject ? restricted : permissions === "bypass" ? trust : undefined;
+    if (!known?.screen.test(text)) return false;
+    const accepts = (option: string): boolean => known.accept.test(option);
     return options.some(accepts) && this.keyboard.choose(accepts);
   }
 }

@@ -1,6 +1,6 @@
 import type { Launch } from "../../session.js";
 import type { Kit, TuiCommand } from "../../tui.js";
-import { approvalPolicyOf, makeScratchDir, type Overrides, sandboxOf } from "../settings.js";
+import { approvalPolicyOf, makeScratchDir, type Overrides, sandboxOf, untrusted } from "../settings.js";
 import { configFlags } from "./flags.js";
 import { hooksOf } from "./hooks.js";
 import { publicOverrides } from "./secrets.js";
@@ -13,7 +13,7 @@ export async function command(launch: Launch, kit: Kit): Promise<TuiCommand> {
   const hooks = hooksOf(launch, kit);
   const hookCount = Object.keys(hooks).length;
   const hooking = hookCount > 0 ? { "features.hooks": true, ...hooks } : {};
-  const trust = launch.permissions === "bypass" ? { projects: { [cwd]: { trust_level: "trusted" } } } : {};
+  const trust = trustOf(launch);
   const found = await survey(launch, { ...hooking, ...trust }, hookCount);
   const { overrides, env } = publicOverrides(launch, found.user, kit);
   await makeScratchDir(launch);
@@ -36,6 +36,12 @@ export async function command(launch: Launch, kit: Kit): Promise<TuiCommand> {
     }),
   ];
   return { argv, env: { ...launch.env, ...env } };
+}
+
+/** Accepting Codex's own dialog about the folder would write to config.toml. */
+function trustOf({ cwd, permissions, loadsProject }: Launch): Overrides {
+  if (!loadsProject) return { projects: untrusted(cwd) };
+  return permissions === "bypass" ? { projects: { [cwd]: { trust_level: "trusted" } } } : {};
 }
 
 /** What lets a program do the typing. */

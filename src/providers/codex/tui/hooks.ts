@@ -1,13 +1,14 @@
 import { shellWords } from "../../../os/shell.js";
 import type { Launch } from "../../session.js";
 import type { Kit } from "../../tui.js";
-import type { Overrides } from "../settings.js";
+import { guidance, type Overrides } from "../settings.js";
 
 /** orcr ends the wait itself, after `question_hold`. */
 const HOLD_TIMEOUT_SEC = 365 * 24 * 3600;
 
 /** The hooks that a launch adds to the user's, one an event. None marks a turn's end: Stop misses errors and Esc. */
-export function hooksOf({ persona, session, env }: Launch, { hooks, file }: Kit): Overrides {
+export function hooksOf(launch: Launch, { hooks, file }: Kit): Overrides {
+  const { session, env } = launch;
   const added: Overrides = {};
   const add = (event: string, handler: object, matcher = ""): void => {
     added[`hooks.${event}`] = [{ matcher, hooks: [{ type: "command", ...handler }] }];
@@ -17,9 +18,10 @@ export function hooksOf({ persona, session, env }: Launch, { hooks, file }: Kit)
     add("UserPromptSubmit", { command: hooks.prompt });
     add("PermissionRequest", { command: hooks.hold, timeout: HOLD_TIMEOUT_SEC, statusMessage });
   }
-  if (persona !== null) {
+  const additionalContext = guidance(launch);
+  if (additionalContext) {
     // This becomes a developer message, which a thread that has had a turn holds already. A setting would be in argv.
-    const output = { hookSpecificOutput: { hookEventName: "SessionStart", additionalContext: persona } };
+    const output = { hookSpecificOutput: { hookEventName: "SessionStart", additionalContext } };
     const command = shellWords("/bin/cat", file("persona.json", JSON.stringify(output)));
     add("SessionStart", { command, additionalContextLimit: 0 }, session.mode === "new" ? "" : "startup|clear|compact");
   }

@@ -1,10 +1,11 @@
+import { failed } from "../../endings.js";
 import { exitFailure } from "../../stdio-process.js";
 import type { Tui } from "../../tui.js";
 import { failureOfThrown } from "../errors.js";
-import { gone } from "../thread.js";
+import { gone, heldElsewhere } from "../thread.js";
 import { command } from "./command.js";
 import { CodexReader } from "./reader.js";
-import { CLEARING_KEYS, draftOn } from "./screen.js";
+import { CLEARING_KEYS, draftOn, isReadOnlyView } from "./screen.js";
 
 export const tui: Tui = {
   command,
@@ -13,8 +14,10 @@ export const tui: Tui = {
   clearingKeys: CLEARING_KEYS,
   // After a space, `/` and `!` start no command. Before one, `@word` and `$word` open no list that would take Enter.
   asText: (text) => ` ${text} `,
-  // Accepting the trust dialog would write to config.toml, so under `bypass` the command forestalls it.
-  dialogs: { login: /Sign in with ChatGPT/ },
+  // Under `bypass` the command forestalls the dialog about trust.
+  dialogs: { restricted: { screen: /^Folder access$/m, accept: /^Open restricted$/ }, login: /Sign in with ChatGPT/ },
+  refusalOn: (screen, { session }) =>
+    session.mode === "resume" && isReadOnlyView(screen) ? failed(heldElsewhere(session.id).failure) : null,
   follow: (launch, outlets) => new CodexReader(launch, outlets),
   endingOfExit(exit) {
     const missing = /(?:No saved session found with ID|no rollout found for thread id) ([\w-]+)/.exec(exit.stderr)?.[1];

@@ -28,6 +28,12 @@ export function draftOn(screen: string): string | null {
   return draft === PLACEHOLDER ? "" : draft;
 }
 
+/** Whether Codex only shows the thread, because another client has it open. That is said under the conversation. */
+export function isReadOnlyView(screen: string): boolean {
+  const foot = screen.trimEnd().split("\n").slice(-8).join("\n");
+  return foot.includes("open in another app") && /^ *r retry +f fork/m.test(foot);
+}
+
 /** The API's words, if Codex is retrying a key that has been rejected often enough. */
 export function keyRejectionOn(screen: string): string | null {
   const { above } = split(screen);
