@@ -29,10 +29,13 @@ test("the README's commands work on the real CLIs", async () => {
   expect(stdout).toMatch(/^The clock test\.$.*"continuity":"verified".*"safe": true.*"completed": 1.*^false$.*auth/ms);
 });
 
-test.each(["docs/agents.md", "docs/envelope.md", "docs/providers/mock.md"])("the commands of %s work", async (page) => {
-  const world = await createWorld();
-  expect(await world.sh(commandsOf(page))).toMatchObject({ code: 0, stderr: "" });
-});
+test.each(["docs/agents.md", "docs/conversations.md", "docs/envelope.md", "docs/providers/mock.md"])(
+  "the commands of %s work",
+  async (page) => {
+    const world = await createWorld();
+    expect(await world.sh(commandsOf(page))).toMatchObject({ code: 0, stderr: "" });
+  },
+);
 
 test("every link in the manual leads somewhere, and every page is linked", () => {
   const targets = PAGES.flatMap((page) =>

@@ -4,7 +4,7 @@ import type { Environment } from "../os/environment.js";
 import { makePrivateDirectory } from "../os/home.js";
 import { ownProgram } from "../os/programs.js";
 import { getProvider, keptCommand } from "../providers/registry.js";
-import type { Launch, McpServer } from "../providers/session.js";
+import { type Launch, type McpServer, OWN_SERVER } from "../providers/session.js";
 import { identityEnvironment, withProviderHome } from "../sessions/environment.js";
 import type { AgentRow } from "../store/agents.js";
 import type { TurnRow } from "../store/turns.js";
@@ -52,5 +52,5 @@ function ownServer({ config }: Runtime, agent: AgentRow, env: Environment): Reco
     getProvider(agent.provider, config).hasFreeShell(permissions) && (allowed_tools?.includes("shell") ?? true);
   if (hasShell || permissions === "plan" || !can(config, agent, "mcp")) return {};
   const [command = "", ...args] = ownProgram("orcr");
-  return { orcr: { command, args: [...args, "mcp"], env } };
+  return { [OWN_SERVER]: { command, args: [...args, "mcp"], env } };
 }

@@ -7,8 +7,6 @@ import { type Exit, exitFailure } from "../stdio-process.js";
 import { OUTPUT_TOOL } from "./content.js";
 import type { ClaudeRecord, RecordOf, SystemRecord } from "./records.js";
 
-export { failed };
-
 type Retry = Extract<SystemRecord, { subtype: "api_retry" }>;
 
 /** Claude retries for three minutes. These are how long orcr lets it, in all, for one request. */

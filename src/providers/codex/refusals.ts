@@ -11,15 +11,10 @@ const REFUSED = /^(Script failed\n.*Script error:\n)?(patch rejected: |approval 
 const COMMAND_FAILED = /^Chunk ID: .*\n.*\nProcess exited with code [1-9]|"exit_code":[1-9]/;
 const WRITE_BLOCKED = /Read-only file system|Operation not permitted/;
 
-/** Whether a call's output says that the read-only sandbox refused it. */
-export function isRefusal(output: string): boolean {
-  return REFUSED.test(output) || isBlockedCommand(output);
-}
-
 /** The denial that a call's output shows, if any. Under `edit` a patch is asked about, and a command is tried first. */
 export function denialIn(output: string, use: ToolUse, launch: Launch): SessionEvent | null {
   const sandbox = sandboxOf(launch);
-  if (sandbox === "read-only" && isRefusal(output)) return { type: "denied", ...use };
+  if (sandbox === "read-only" && (REFUSED.test(output) || isBlockedCommand(output))) return { type: "denied", ...use };
   return sandbox === "workspace-write" && isBlockedCommand(output)
     ? { type: "denied", appealable: true, ...use }
     : null;

@@ -1,5 +1,6 @@
+import { failed } from "../../endings.js";
 import type { Tui } from "../../tui.js";
-import { endingOfExit, failed, sessionGone } from "../endings.js";
+import { endingOfExit, sessionGone } from "../endings.js";
 import { asText } from "../pasting.js";
 import { command } from "./command.js";
 import { ClaudeReader } from "./reader.js";

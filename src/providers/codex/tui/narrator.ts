@@ -1,9 +1,8 @@
 import type { ToolUse } from "../../../contract/blocked.js";
 import { sumUsage, UNKNOWN_USAGE, type Usage } from "../../../contract/usage.js";
 import type { Launch, SessionEvent } from "../../session.js";
-import { isRefusal } from "../refusals.js";
+import { denialIn } from "../refusals.js";
 import type { RolloutEntry } from "../rollout.js";
-import { sandboxOf } from "../settings.js";
 import type { TurnItem, TurnRecord } from "./records.js";
 
 /** Turns a rollout's records into the events that say what the agent does and uses. */
@@ -27,10 +26,10 @@ export class Narrator {
     const call = this.calls.get(entry.id);
     if (call === undefined) return;
     this.calls.delete(entry.id);
-    const refused = sandboxOf(this.launch) === "read-only" && isRefusal(entry.text);
-    const isError = refused || call.failed || /^(\w+ failed|Script failed)\b/.test(entry.text);
+    const denial = denialIn(entry.text, { tool: call.tool, input: call.input }, this.launch);
+    const isError = denial !== null || call.failed || /^(\w+ failed|Script failed)\b/.test(entry.text);
     this.emit({ type: "tool_result", id: entry.id, isError, output: entry.text });
-    if (refused) this.emit({ type: "denied", tool: call.tool, input: call.input });
+    if (denial) this.emit(denial);
   }
 
   /** Tokens and edits, of which a subagent's count as well. */
