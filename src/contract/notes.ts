@@ -3,7 +3,7 @@ export const NOTES = [
   "Every verb prints one JSON envelope on stdout, and exits 0 if and only if ok is true. stderr is for people.",
   "A failure that has something to report keeps its kind and result beside error.",
   "Within v 1, fields, kinds and codes are only added. An unknown value is null, never 0 or a missing key.",
-  "A turn that stops for input is blocked, and that is ok: read result.blocked, then use agent answer.",
+  "A turn that stops for input is blocked, and that is ok: read result.blocked, then use agent answer. A usage limit or a missing login blocks with an error.",
   "completed means that the provider said so. It doesn't mean correct: only --schema and --check set semantic_outcome.",
   "--timeout ends the turn and its agent. --wait ends only the waiting; the turn goes on.",
   "A target is a path, a UUID, a UUID's first 8 or more digits, or a pattern: * is one segment, ** any number.",
