@@ -1,11 +1,11 @@
 import { existsSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { ERRORS } from "../../src/contract/errors.js";
-import { loadAllVerbs } from "../../src/verbs/shared/catalog.js";
 import { expectGolden } from "../support/golden.js";
 import { createWorld } from "../support/world.js";
 
 // The tests of each verb and error hold its output against its file. These see to it that none is without one.
+
+const { verbs, exit_codes } = JSON.parse(readFileSync("contract/commands.json", "utf8"));
 
 function golden(name: string) {
   return existsSync(`golden/${name}.json`) ? JSON.parse(readFileSync(`golden/${name}.json`, "utf8")) : null;
@@ -20,16 +20,16 @@ test("`server status` on a new home, and `agent attach` with no terminal", async
   await expectGolden(world, "agent/attach.json", (await world.orcr("agent attach a")).envelope);
 });
 
-test("every verb has a golden file, with its own kind of result", async () => {
-  const lacking = (await loadAllVerbs()).filter(({ name, results }) => {
+test("every verb has a golden file, with its own kind of result", () => {
+  const lacking = verbs.filter(({ name, reference: { kinds } }) => {
     const output = golden(name.replaceAll(" ", "/"));
-    return output === null || (results.length > 0 && !results.some(({ kind }) => kind === output.kind));
+    return output === null || (kinds.length > 0 && !kinds.includes(output.kind));
   });
   expect(lacking.map(({ name }) => name)).toEqual([]);
 });
 
 test("every error code has a golden file, with that code and a hint", () => {
-  const lacking = Object.keys(ERRORS).filter((code) => {
+  const lacking = Object.keys(exit_codes).filter((code) => {
     const error = golden(`errors/${code}`)?.error;
     return error?.code !== code || !error.hint;
   });

@@ -1,6 +1,5 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { loadAllVerbs } from "../../src/verbs/shared/catalog.js";
 import { assertPublished } from "../support/published.js";
 import { createWorld } from "../support/world.js";
 import { runProgram, startProgram } from "./program.js";
@@ -14,8 +13,8 @@ test("every verb that needs no terminal is a method, and no other", async () => 
       ]);
     return below(orcr, []);
   });
-  const verbs = (await loadAllVerbs()).filter((verb) => !verb.cliOnly).map((verb) => verb.name);
-  expect(methods.sort()).toEqual([...verbs, "scope"].sort());
+  const verbs = JSON.parse(readFileSync("contract/commands.json", "utf8")).verbs.map(({ name }) => name);
+  expect([...methods, "agent attach", "completion", "mcp"].sort()).toEqual([...verbs, "scope"].sort());
 });
 
 test("a result is what the CLI gives, and counts as received", async () => {
