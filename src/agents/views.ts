@@ -1,4 +1,4 @@
-import type { Activity, Agent } from "../contract/agent.js";
+import type { Activity, ManagedAgent } from "../contract/agent.js";
 import { nameOf } from "../contract/path.js";
 import type { Turn } from "../contract/turn.js";
 import { sumUsage } from "../contract/usage.js";
@@ -9,7 +9,7 @@ import type { Runtime } from "./runtime.js";
 
 // Rows, as the contract shows them.
 
-export function agentView(runtime: Runtime, agent: AgentRow): Agent {
+export function agentView(runtime: Runtime, agent: AgentRow): ManagedAgent {
   const { settings } = agent;
   const turns = runtime.store.turns.summariesOf(agent.id);
   return {
@@ -45,7 +45,7 @@ export function agentView(runtime: Runtime, agent: AgentRow): Agent {
   };
 }
 
-export function currentAgentView(runtime: Runtime, id: string): Agent {
+export function currentAgentView(runtime: Runtime, id: string): ManagedAgent {
   return agentView(runtime, runtime.store.agents.get(id));
 }
 

@@ -69,6 +69,10 @@ export const agentSchema = z.lazy(() =>
   }),
 );
 export type Agent = z.infer<typeof agentSchema>;
+/** One that orcr started, and so knows all about. */
+export type ManagedAgent = Agent & {
+  [Key in "cwd" | "data_dir" | "permissions" | "created_at"]: NonNullable<Agent[Key]>;
+};
 
 export const agentResult = resultKind("agent", () =>
   z.object({

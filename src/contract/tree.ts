@@ -1,5 +1,5 @@
 import { z } from "zod/v3";
-import { agentSchema } from "./agent.js";
+import { agentSchema, type ManagedAgent } from "./agent.js";
 import { blockedSchema } from "./blocked.js";
 import { resultKind } from "./envelope.js";
 import { loopSchema } from "./loop.js";
@@ -16,6 +16,9 @@ const treeSchema = z.lazy(() =>
     truncated: z.boolean().describe("Whether the oldest of those that have ended were left out, being too many."),
   }),
 );
-export type Tree = z.infer<typeof treeSchema>;
+
+export interface Tree extends z.infer<typeof treeSchema> {
+  agents: ManagedAgent[];
+}
 
 export const treeResult = resultKind("tree", () => treeSchema);

@@ -1,4 +1,4 @@
-import type { Activity, Agent } from "../contract/agent.js";
+import type { Activity, ManagedAgent } from "../contract/agent.js";
 import type { Blocked } from "../contract/blocked.js";
 import type { Loop } from "../contract/loop.js";
 import type { Run, RunStatus } from "../contract/run.js";
@@ -64,7 +64,7 @@ export function entriesOf(tree: Tree): Entry[] {
   return [...agents, ...tree.runs.map(runEntry), ...tree.loops.map(loopEntry)];
 }
 
-function agentEntry(agent: Agent, blocked: Blocked | undefined): Entry {
+function agentEntry(agent: ManagedAgent, blocked: Blocked | undefined): Entry {
   const { id, path, provider } = agent;
   const status = agent.exit_reason ?? agent.status;
   return {
@@ -78,7 +78,7 @@ function agentEntry(agent: Agent, blocked: Blocked | undefined): Entry {
     provider,
     activity: blocked?.message ?? (agent.activity && inWords(agent.activity)),
     task: agent.label ?? agent.task,
-    createdAt: Date.parse(agent.created_at ?? ""),
+    createdAt: Date.parse(agent.created_at),
     costUsd: agent.usage.cost_usd,
   };
 }
@@ -122,7 +122,7 @@ function loopEntry({ id, name, status, next_at, last_run, command, created_at }:
   };
 }
 
-function parentOf({ parent_id, parent_path }: Agent | Run): Entry["parent"] {
+function parentOf({ parent_id, parent_path }: ManagedAgent | Run): Entry["parent"] {
   return parent_id === null || parent_path === null ? null : { id: parent_id, path: parent_path };
 }
 

@@ -1,7 +1,7 @@
 import type { Call } from "../agents/call.js";
 import { targetMatcher } from "../agents/targets.js";
 import { currentAgentView } from "../agents/views.js";
-import type { Agent } from "../contract/agent.js";
+import type { ManagedAgent } from "../contract/agent.js";
 import type { Blocked } from "../contract/blocked.js";
 import type { Loop } from "../contract/loop.js";
 import { absolutePath, isPattern, isWithin } from "../contract/path.js";
@@ -23,7 +23,7 @@ export interface TreeOptions {
 
 interface Seen {
   stamp: NodeStamp;
-  agent: Agent;
+  agent: ManagedAgent;
   blocked: Blocked | null;
 }
 
@@ -91,7 +91,7 @@ export class TreeReader {
 }
 
 /** What it is doing, or what holds it back, can change without an event. */
-function changesUnannounced({ status, activity }: Agent): boolean {
+function changesUnannounced({ status, activity }: ManagedAgent): boolean {
   return status === "working" || (status === "queued" && activity?.kind !== "waiting_for_slot");
 }
 

@@ -54,6 +54,11 @@ test("keys move, fold and filter, and the selection's kin are marked wherever th
   await top.keys("n");
   await top.sees("Question  REST or RPC? (REST | RPC)");
 
+  await world.fails("login_required", "agent ask --path z/locked", "@block login");
+  await top.sees("locked");
+  await top.keys("n");
+  await top.sees(/── z\/locked ─.*\n Error +The mock is not logged in[\s\S]*blocked The mock/);
+
   await top.keys("?");
   await top.sees(/── Keys[\s\S]*x +kill, after confirming/);
 });

@@ -15,7 +15,7 @@ export function describeEvent({ type, data }: AgentEvent, cwd: string): Line | n
     case "denied":
       return [[`denied ${data.tool} `, "red"], [gist(data.input, cwd)]];
     case "blocked":
-      return [["asked ", "yellow"], [data.message]];
+      return [[data.kind === "question" ? "asked " : "blocked ", "yellow"], [data.message]];
     case "answer":
       return [["answered ", "blue"], [`by ${data.from}`]];
     case "mail":

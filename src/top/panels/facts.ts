@@ -46,13 +46,14 @@ function agentFacts(runtime: Runtime, found: AgentRow): Facts {
   const note = [agent.model, agent.host, agent.permissions, plural(agent.turn_count, "turn"), tokens];
   const children = store.nodes.childrenOf(agent.id).map(({ path }) => path);
   const events = store.events.latestOf(agent.id, EVENTS_READ).flatMap((event) => {
-    const line = describeEvent(event, agent.cwd ?? "");
+    const line = describeEvent(event, agent.cwd);
     return line ? [{ at: Date.parse(event.at), line }] : [];
   });
   return {
     note: note.filter(Boolean).join(" · "),
     facts: [
-      ["Question", turn?.blocked && question(turn.blocked), "yellow"],
+      // A usage limit or a missing login blocks with an error, which says the same and how to mend it.
+      ["Question", turn?.blocked && !turn.error ? question(turn.blocked) : null, "yellow"],
       errorFact(turn?.error),
       ["Task", agent.task],
       ["Answer", turn?.status === "completed" ? turn.text : null],
