@@ -6,6 +6,7 @@ export interface PaneHost {
   name: HostName;
   /** What to look for on PATH. */
   program: string;
+  oldestVersion: string;
   installHint: string;
   /** Whether the host `auto` means this one when it is installed. */
   automatic: boolean;
@@ -28,6 +29,7 @@ export const PANE_HOSTS: readonly PaneHost[] = [
   {
     name: "herdr",
     program: "herdr",
+    oldestVersion: "0.8.0",
     installHint: "Install herdr 0.8.0 or later (https://github.com/herdrdev/herdr), or use `--host headless`.",
     automatic: true,
     integrates: true,
@@ -41,6 +43,7 @@ export const PANE_HOSTS: readonly PaneHost[] = [
   {
     name: "tmux",
     program: "tmux",
+    oldestVersion: "3.2",
     installHint: "Install tmux 3.2 or later (`apt install tmux`, `brew install tmux`), or use `--host headless`.",
     automatic: false,
     integrates: false,

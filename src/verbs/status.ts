@@ -1,14 +1,13 @@
 import { hostAdvice, installAdvice, loginAdvice } from "../agents/status/advice.js";
-import { type Survey, surveyHost } from "../agents/status/survey.js";
-import { type Failure, failure } from "../contract/errors.js";
+import { faultOf, omissionOf } from "../agents/status/check.js";
+import { layersOf, surveyHost } from "../agents/status/survey.js";
 import { statusResult } from "../contract/status.js";
 import { AGENT_STATUSES } from "../contract/vocabulary.js";
 import { PANE_HOSTS } from "../hosts/registry.js";
 import { orcrVersion } from "../os/programs.js";
 import { isoTime } from "../os/time.js";
-import type { Provider } from "../providers/provider.js";
 import { findCommand, offeredProviders } from "../providers/registry.js";
-import { automaticHost, isUsable } from "../sessions/hosts.js";
+import { automaticHost } from "../sessions/hosts.js";
 import { STORE_VERSION } from "../store/migrate.js";
 import { toggle } from "./shared/inputs.js";
 import { defineVerb } from "./shared/verb.js";
@@ -38,13 +37,11 @@ export default defineVerb({
     // Asking about a login is slow, so unasked it is done only for a newcomer, of the provider that they would get.
     const usual = installed.filter(({ name }) => name === (config.default_provider ?? installed[0]?.name));
     const [surveys, logins] = await Promise.all([
-      Promise.all(PANE_HOSTS.map((host) => surveyHost(call, host, { check }))),
+      Promise.all(PANE_HOSTS.map((host) => surveyHost(call, host, { check, isDefault: host.name === defaultHost }))),
       loginAdvice(call, check ? installed : counts.size === 0 ? usual : [], { refresh: check }),
     ]);
-    for (const { host, report } of check ? surveys : []) {
-      if (!host.contract || report.drift || report.error) continue;
-      call.warn(`${host.name} was not checked: ${report.installed ? "this is a sandbox" : "it is not installed"}.`);
-    }
+    const checked = check ? surveys : [];
+    for (const omission of checked.map(omissionOf)) if (omission) call.warn(omission);
     return {
       result: {
         version: orcrVersion(),
@@ -58,37 +55,9 @@ export default defineVerb({
         default_host: defaultHost,
         hosts: Object.fromEntries(surveys.map(({ host, report }) => [host.name, report])),
         integrations: Object.fromEntries(offered.map((provider) => [provider.name, layersOf(provider, surveys)])),
-        advice: [
-          ...installAdvice(call),
-          ...logins,
-          ...surveys.flatMap((one) => hostAdvice(one, installed, { isDefault: one.host.name === defaultHost })),
-        ],
+        advice: [...installAdvice(call), ...logins, ...surveys.flatMap((survey) => hostAdvice(survey, installed))],
       },
-      error: check
-        ? surveys.map((one) => faultOf(one, { isDefault: one.host.name === defaultHost })).find(Boolean)
-        : null,
+      error: checked.map(faultOf).find(Boolean) ?? null,
     };
   },
 });
-
-function layersOf({ name, pane }: Provider, surveys: Survey[]): Record<string, boolean | null> {
-  const hosts = surveys
-    .filter(({ host }) => host.integrates)
-    .map(({ host, report, integrations }) => {
-      const unknown = report.installed ? null : false;
-      return [host.name, integrations ? isUsable(integrations[name]?.state) : unknown];
-    });
-  return { orcr: pane !== undefined, ...Object.fromEntries(hosts) };
-}
-
-function faultOf({ host, report }: Survey, { isDefault }: { isDefault: boolean }): Failure | null {
-  const { installed, version, drift, error } = report;
-  if (isDefault && !installed) {
-    return failure("host_unavailable", `${host.name} is not installed.`, { hint: host.installHint, retryable: false });
-  }
-  if (error || !drift?.length) return error;
-  return failure("protocol_mismatch", `${host.name} ${version} differs from what orcr relies on: ${drift.join(" ")}`, {
-    hint: `Upgrade orcr or ${host.name}. Until then, run \`orcr config set host headless\`.`,
-    details: { host: host.name, drift },
-  });
-}

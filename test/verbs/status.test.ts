@@ -30,9 +30,13 @@ test("a newcomer is told what is missing, and each fix works", async () => {
     "herdr is the host in config, but is not installed.",
   ]);
 
-  const installed = await createWorld({ programs: ["claude"] });
+  const installed = await createWorld({ programs: ["claude"], config: { host: "tmux" } });
+  installed.write("../bin/tmux", '#!/bin/sh\nif [ "$1" = -V ]; then echo tmux 3.0a; fi', 0o755);
   const { advice } = await installed.ok("status", { env: { ANTHROPIC_API_KEY: undefined } });
-  expect(advice).toEqual([{ problem: "claude is not logged in.", fix: expect.stringContaining("claude auth login") }]);
+  expect(advice).toEqual([
+    { problem: "claude is not logged in.", fix: expect.stringContaining("claude auth login") },
+    { problem: "tmux 3.0a is too old.", fix: expect.stringContaining("3.2 or later") },
+  ]);
 });
 
 test("--check fails on drift and on an old protocol, and keeps the report", async () => {
@@ -55,7 +59,7 @@ test("--check fails on drift and on an old protocol, and keeps the report", asyn
 test("orphan and unmarked panes are listed and never touched; a restarted agent's is neither", async () => {
   const world = await HERDR.createWorld({});
   const session = herdrSession(world, "orcr");
-  await world.ok("agent ask -a mock --gc never --path team/a hi");
+  for (const path of ["team/a", "team/b"]) await world.ok("agent ask -a mock --gc never --path", path, "hi");
   for (const label of ["team/gone", "My notes", undefined]) await session.open(["sleep", "600"], label);
   const strays = {
     orphan_panes: [{ label: "team/gone", workspace: "theirs" }],
@@ -66,8 +70,9 @@ test("orphan and unmarked panes are listed and never touched; a restarted agent'
     advice: [{ problem: expect.stringContaining("team/gone") }],
   });
   await session.stop();
+  await world.ok("agent kill team/b");
   await session.start();
   expect((await world.ok("status")).hosts.herdr).toMatchObject(strays);
   await world.ok("agent kill /**");
-  expect((await session.labels()).filter((label) => label !== "team/a")).toEqual(["team/gone", "My notes", null]);
+  expect(await session.labels()).toEqual(["team/gone", "My notes", null]);
 });

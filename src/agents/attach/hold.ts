@@ -41,14 +41,8 @@ export class Hold implements AsyncDisposable {
   /** Resolves when nothing is left of those who held the agent before. */
   async displaceOthers(): Promise<void> {
     const all = this.attachments();
-    const older = all.slice(
-      0,
-      Math.max(
-        all.findIndex(({ id }) => id === this.id),
-        0,
-      ),
-    );
-    for (const other of older) await releaseAttachment(this.call.runtime, other);
+    const own = all.findIndex(({ id }) => id === this.id);
+    for (const other of all.filter((_, index) => index < own)) await releaseAttachment(this.call.runtime, other);
   }
 
   /** Runs the program in this terminal for as long as the hold lasts. */

@@ -7,7 +7,7 @@ import { isTuiRunning } from "../../sessions/pane/processes.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { PaneRow } from "../../store/panes.js";
 import type { Call } from "../call.js";
-import { findPane } from "../panes/chores.js";
+import { findPane } from "../panes/find.js";
 import type { Runtime } from "../runtime.js";
 import { refuseInSandbox, transition } from "../transition.js";
 import { Hold, type Parting } from "./hold.js";

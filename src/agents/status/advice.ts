@@ -33,11 +33,14 @@ export async function loginAdvice(
 }
 
 /** What a host lacks matters only if agents go there unasked. `providers` are the installed ones. */
-export function hostAdvice(survey: Survey, providers: Provider[], { isDefault }: { isDefault: boolean }): Advice[] {
-  const { host, report } = survey;
+export function hostAdvice(survey: Survey, providers: Provider[]): Advice[] {
+  const { host, isDefault, report } = survey;
   const advice = isDefault ? integrationAdvice(survey, providers) : [];
   if (isDefault && !report.installed) {
     advice.push({ problem: `${host.name} is the host in config, but is not installed.`, fix: host.installHint });
+  }
+  if (isDefault && report.version !== null && isOlder(report.version, host.oldestVersion)) {
+    advice.push({ problem: `${host.name} ${report.version} is too old.`, fix: host.installHint });
   }
   if (report.error) advice.push({ problem: report.error.message, fix: report.error.hint ?? host.installHint });
   if (report.orphan_panes?.length) {
@@ -56,4 +59,9 @@ function integrationAdvice({ host, integrations }: Survey, providers: Provider[]
     if (!pane || !own?.fix) return [];
     return { problem: `${host.name}'s integration with ${name} is ${own.state}.`, fix: `Run \`${own.fix}\`.` };
   });
+}
+
+/** A version that is no number, such as `next-3.6`, sorts last. */
+function isOlder(version: string, other: string): boolean {
+  return version.localeCompare(other, "en", { numeric: true }) < 0;
 }

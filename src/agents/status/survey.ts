@@ -3,13 +3,18 @@ import { isPath } from "../../contract/path.js";
 import type { HostReport } from "../../contract/status.js";
 import type { HostIntegration, Pane, PaneDriver } from "../../hosts/driver.js";
 import type { PaneHost } from "../../hosts/registry.js";
+import type { Provider } from "../../providers/provider.js";
 import { findPlace, openDriver } from "../../sessions/drivers.js";
-import type { PaneRow } from "../../store/panes.js";
+import { isUsable } from "../../sessions/hosts.js";
+import { isSameSession, type Place } from "../../store/panes.js";
 import type { Call } from "../call.js";
+import { matchPane } from "../panes/find.js";
 import type { Runtime } from "../runtime.js";
 
 export interface Survey {
   host: PaneHost;
+  /** Whether new agents go there unasked. */
+  isDefault: boolean;
   report: HostReport;
   /** Null if the host couldn't say. */
   integrations: Record<string, HostIntegration> | null;
@@ -19,7 +24,7 @@ export interface Survey {
 export async function surveyHost(
   { runtime, env }: Call,
   host: PaneHost,
-  { check }: { check: boolean },
+  { check, isDefault }: { check: boolean; isDefault: boolean },
 ): Promise<Survey> {
   const { config, home, sandboxed } = runtime;
   const place = findPlace(host, config, env);
@@ -37,7 +42,7 @@ export async function surveyHost(
   };
   const [state, strays, integrations, drift] = await Promise.all([
     ask((driver) => driver.describe()),
-    ask((driver) => strayPanes(runtime, host, driver)),
+    place && ask((driver) => strayPanes(runtime, driver, place)),
     host.integrates ? ask((driver) => driver.integrations()) : null,
     check && host.contract ? ask((driver) => driver.contractDrift()) : null,
   ]);
@@ -55,17 +60,27 @@ export async function surveyHost(
     drift,
     error,
   };
-  return { host, report, integrations };
+  return { host, isDefault, report, integrations };
+}
+
+/** For each layer that a provider needs in a pane, whether it is there. Null where a host couldn't say. */
+export function layersOf({ name, pane }: Provider, surveys: Survey[]): Record<string, boolean | null> {
+  const hosts = surveys
+    .filter(({ host }) => host.integrates)
+    .map(({ host, report, integrations }) => {
+      const unknown = report.installed ? null : false;
+      return [host.name, integrations ? isUsable(integrations[name]?.state) : unknown];
+    });
+  return { orcr: pane !== undefined, ...Object.fromEntries(hosts) };
 }
 
 /** Rows are read before and after, since one is written before its pane is made and deleted after that has gone. */
-async function strayPanes({ store }: Runtime, host: PaneHost, driver: PaneDriver): Promise<Pane[]> {
-  const before = store.panes.all();
+async function strayPanes(runtime: Runtime, driver: PaneDriver, place: Place): Promise<Pane[]> {
+  const stored = runtime.store.panes;
+  const before = stored.all();
   const panes = await driver.list();
-  const rows = [...before, ...store.panes.all()].filter(({ place }) => place.host === host.name);
-  // After a host's restart, the label is all that is left to go by.
-  const paneOf = (row: PaneRow): Pane | undefined =>
-    panes.find(({ terminal }) => terminal === row.terminal) ?? panes.find(({ label }) => label === row.label);
-  const claimed = new Set(rows.map(paneOf));
-  return panes.filter((pane) => !claimed.has(pane));
+  const rows = [...before, ...stored.all()].filter((row) => isSameSession(row.place, place));
+  const claimed = [...rows, ...stored.husks.in(place)].map((row) => matchPane(runtime, panes, row));
+  const beingMade = rows.filter(({ terminal }) => terminal === null).map(({ label }) => label);
+  return panes.filter((pane) => !claimed.includes(pane) && !beingMade.includes(pane.label ?? ""));
 }
