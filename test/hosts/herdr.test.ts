@@ -5,6 +5,7 @@ import { text } from "node:stream/consumers";
 import { describe, expect, test } from "vitest";
 import { findDrift } from "../../src/hosts/herdr/drift.js";
 import { DRIVER_CONTRACT } from "../../src/hosts/herdr/operations.js";
+import { readProcessTable } from "../../src/os/process-table.js";
 import { apiSchema } from "../support/herdr/api.js";
 import { sessionAt, setSwitches } from "../support/herdr/places.js";
 import { publishedSchemas, trafficChecker } from "../support/herdr/schemas.js";
@@ -112,11 +113,14 @@ describe("a herdr that lets orcr down", () => {
     await expect(list()).rejects.toMatchObject(failsWith("protocol_mismatch"));
   });
 
-  test("by not starting is host_unavailable", async () => {
-    const { env, open, start } = await setUpHerdr();
+  test("by not starting is host_unavailable, and leaves no process", async () => {
+    const { home, env, open, start } = await setUpHerdr();
     setSwitches(env, { failToStart: true });
+    await expect(start("a")).rejects.toThrow("exited as it started");
+    setSwitches(env, { hang: ["server"] });
     const on = await open({ deadlineMs: 500 });
     await expect(start("a", { on })).rejects.toThrow("didn't come up");
+    await eventually(() => readProcessTable().filter((one) => one.environment.includes(`HOME=${home}`))).toEqual([]);
   });
 });
 

@@ -1,27 +1,26 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { buildSync } from "esbuild";
-import { afterAll, expect, onTestFinished, vi } from "vitest";
+import { expect, inject, onTestFinished } from "vitest";
 import which from "which";
 import type { AttachCommand, DriverOptions, Pane, PaneDriver } from "../../src/hosts/driver.js";
 import { PANE_HOSTS, type PaneHost } from "../../src/hosts/registry.js";
 import { sessionAt } from "../support/herdr/places.js";
 import { publishedSchemas, realHerdr, trafficChecker } from "../support/herdr/schemas.js";
 import { traffic } from "../support/herdr/wire.js";
-
-vi.setConfig({ testTimeout: 60_000 });
-
-// Directly under /tmp, because a socket's path is short.
-const scratch = () => realpathSync(mkdtempSync("/tmp/orcr-"));
+import { scratchFolder } from "../support/stage.js";
 
 const checkTraffic = trafficChecker(publishedSchemas());
 
 export const TMUX = { title: "tmux", host: "tmux", program: which.sync("tmux") };
-export const STAND_IN = { title: "the herdr stand-in", host: "herdr", program: buildStandIn() };
+export const STAND_IN = {
+  title: "the herdr stand-in",
+  host: "herdr",
+  program: join(inject("stage"), "programs/herdr"),
+};
 export const SUBJECTS = [TMUX, STAND_IN, ...(realHerdr ? [{ title: "herdr", host: "herdr", program: realHerdr }] : [])];
 
-export const eventually = <Value>(read: () => Value) => expect.poll(read, { timeout: 20_000, interval: 20 });
+export const eventually = <Value>(read: () => Value) => expect.poll(read);
 export const bracketed = (text: string) => `\x1b[200~${text}\x1b[201~`;
 export const failsWith = (code: string) => ({ failure: { code } });
 
@@ -30,7 +29,7 @@ export const failsWith = (code: string) => ({ failure: { code } });
  * went over the stand-in's socket is validated against herdr's schemas.
  */
 export async function setUp(subject: typeof TMUX) {
-  const home = scratch();
+  const home = scratchFolder();
   const env = { HOME: home, PATH: process.env.PATH as string, TERM: "xterm-256color", LANG: "C.UTF-8" };
   const opened: PaneDriver[] = [];
   onTestFinished(async () => {
@@ -87,14 +86,4 @@ export function readIfThere(file: string) {
 
 export async function places(driver: PaneDriver) {
   return (await driver.list()).map(({ workspace, label }) => `${workspace} ${label}`).sort();
-}
-
-function buildStandIn() {
-  const dir = scratch();
-  afterAll(() => rmSync(dir, { recursive: true }));
-  const outfile = join(dir, "herdr");
-  const banner = { js: `#!${process.execPath}` };
-  buildSync({ entryPoints: ["test/support/herdr/main.ts"], bundle: true, platform: "node", banner, outfile });
-  chmodSync(outfile, 0o755);
-  return outfile;
 }

@@ -1,11 +1,14 @@
-import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { userInfo } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod/v3";
 import { OrcrError } from "../../contract/errors.js";
 import { detach, minimalEnvironment } from "../../os/detach.js";
+import { readOwnFile, writePrivateFile } from "../../os/files.js";
 import { parseJson } from "../../os/lines.js";
+import { killRole } from "../../os/process-family.js";
+import { readProcessTable } from "../../os/process-table.js";
 import { withResourceLock } from "../../os/resource-lock.js";
 import { CALL_DEADLINE_MS, type DriverOptions } from "../driver.js";
 import { herdrArguments, locating } from "./cli.js";
@@ -13,6 +16,7 @@ import { Client } from "./client.js";
 import { isRefusal, NotRunning } from "./errors.js";
 import { request } from "./socket.js";
 
+const ROLE = "herdr";
 const SESSION_NAME = /^(?!(default|\.|\.\.)$)[\w.-]{1,64}$/;
 
 /** The herdr session that orcr owns: where it is, and its start and end. */
@@ -34,7 +38,7 @@ export class OwnedSession {
 
   /** The caller's options, with the environment in which herdr finds this session. */
   get options(): DriverOptions {
-    const saved = existsSync(this.locationFile) ? parseJson(readFileSync(this.locationFile, "utf8")) : undefined;
+    const saved = parseJson(readOwnFile(this.locationFile) ?? "");
     const location = z.record(z.string()).safeParse(saved).data ?? locating(this.caller.env);
     const { XDG_CONFIG_HOME: _, ...env } = this.caller.env;
     return { ...this.caller, env: { ...env, ...location } };
@@ -63,7 +67,9 @@ export class OwnedSession {
   async ensureRunning(): Promise<void> {
     if (existsSync(this.locationFile) && (await this.isReady())) return;
     await this.exclusively(async () => {
-      if (!(await this.isRunning()) || !existsSync(this.locationFile)) this.saveLocation();
+      if (!(await this.isRunning()) || !existsSync(this.locationFile)) {
+        writePrivateFile(this.locationFile, JSON.stringify(locating(this.caller.env)));
+      }
       if (await this.isRunning()) await this.until("come up", () => this.isReady());
       else await this.start();
     });
@@ -84,11 +90,18 @@ export class OwnedSession {
     const { program, session, env } = this.options;
     // Every pane inherits this environment, and a provider that finds its own session markers there misbehaves.
     const scrubbed = { ...minimalEnvironment(env), ...locating(env) };
-    detach([program, ...herdrArguments(session, ["server"])], "herdr", scrubbed);
+    const pid = detach([program, ...herdrArguments(session, ["server"])], ROLE, scrubbed);
     try {
-      await this.until("come up", () => this.isReady());
+      await this.until("come up", async () => {
+        const exited = pid === null || readProcessTable(pid).length === 0;
+        // A server also exits when someone else has just started the same session.
+        if (exited && !(await this.isRunning())) throw this.unavailable("exited as it started");
+        return this.isReady();
+      });
     } catch (thrown) {
       if (thrown instanceof OrcrError && thrown.failure.code === "protocol_mismatch") await this.stop();
+      // One that never came to listen can't be asked to stop.
+      else if (pid !== null && !(await this.isRunning().catch(() => true))) killRole(pid, ROLE);
       throw thrown;
     }
   }
@@ -104,27 +117,19 @@ export class OwnedSession {
     }
   }
 
-  private saveLocation(): void {
-    const draft = `${this.locationFile}.${process.pid}`;
-    writeFileSync(draft, JSON.stringify(locating(this.caller.env)));
-    renameSync(draft, this.locationFile);
-  }
-
   /** herdr gives no signal when it has started or stopped, so this asks, less and less often. */
   private async until(goal: string, reached: () => Promise<boolean>): Promise<void> {
-    const deadline = Date.now() + this.deadlineMs;
+    const deadline = performance.now() + this.deadlineMs;
     for (let pause = 10; !(await reached()); pause = Math.min(pause * 1.5, 200)) {
-      if (Date.now() > deadline) {
-        const { session } = this.caller;
-        throw new OrcrError(
-          "host_unavailable",
-          `The herdr session ${session} didn't ${goal} in ${this.deadlineMs} ms.`,
-          {
-            hint: `Run \`herdr --session ${session} server\` to see why, or use \`--host headless\`.`,
-          },
-        );
-      }
+      if (performance.now() > deadline) throw this.unavailable(`didn't ${goal} in ${this.deadlineMs} ms`);
       await sleep(pause);
     }
+  }
+
+  private unavailable(problem: string): OrcrError {
+    const { session } = this.caller;
+    return new OrcrError("host_unavailable", `The herdr session ${session} ${problem}.`, {
+      hint: `Run \`herdr --session ${session} server\` to see why, or use \`--host headless\`.`,
+    });
   }
 }
