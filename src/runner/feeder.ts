@@ -76,17 +76,20 @@ export class Feeder {
   /** Marks the inputs, and returns what to do once that has committed. */
   private take(tx: Tx, turn: TurnRow, inputs: InputRow[]): (() => void)[] {
     const acts: (() => void)[] = [];
-    const held = this.holding ? inputs.find((input) => input.answer) : undefined;
+    // An earlier answer was to a request that the provider has since withdrawn.
+    const held = this.holding ? inputs.findLast((input) => input.answer) : undefined;
     if (held?.answer) {
       const { reply } = held.answer;
       this.holding = false;
       setInputState(tx, held, "confirmed");
       acts.push(() => this.session.answer(reply));
     }
-    // The answer to a dialog that has closed means nothing to the model.
-    const stale = inputs.filter((input) => input !== held && input.answer?.to.kind === "unknown");
+    const rest = inputs.filter((input) => input !== held);
+    // The answer to a dialog that has closed means nothing to the model, unless it is all that there is to go on from.
+    const isToDialog = (input: InputRow): boolean => input.answer?.to.kind === "unknown";
+    const stale = this.prompted || this.delivered || !rest.every(isToDialog) ? rest.filter(isToDialog) : [];
     for (const input of stale) setInputState(tx, input, "dropped");
-    const texts = inputs.filter((input) => input !== held && !stale.includes(input));
+    const texts = rest.filter((input) => !stale.includes(input));
     if (texts.length === 0) return acts;
     for (const input of texts) {
       setInputState(tx, input, "sent", { turn_id: turn.id });

@@ -48,6 +48,17 @@ test.each(["refusal", "end_turn"])("a turn that ends with %s and no word has fai
   expect(error.details.stop_reason).toBe(reason);
 });
 
+test("an agent that gives up in silence after a denial is blocked, and goes on with the answer", async () => {
+  const world = await cursor();
+  const script = '@write note.txt hello\n@tool stop {"reason": "end_turn"}';
+  expect((await world.ok("agent ask --name a --permissions read_only", script)).blocked.kind).toBe("unknown");
+  expect(await world.ok("agent answer a", "Only describe it.")).toMatchObject({
+    status: "completed",
+    turn_number: 1,
+    text: "Only describe it.",
+  });
+});
+
 test("an agent that ignores an interrupt is stopped, and is not said to have agreed", async () => {
   const world = await custom("--deaf");
   const gate = world.gate();

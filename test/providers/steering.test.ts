@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { blockedOn } from "../../src/contract/blocked.js";
 import { eventsOf } from "../conformance/trial.js";
 import { createWorld, type World } from "../support/world.js";
 
@@ -76,6 +77,25 @@ test.each(["mock", "claude", "codex"])(
     await expectEachHeardOnce(world, notes);
   },
 );
+
+test("an approval of a request that is then withdrawn never goes to the next one", async () => {
+  const world = await createWorld();
+  const [withdrawal, slot] = [world.gate("withdrawal"), world.gate("slot")];
+  const say = (event: object) => `echo '${JSON.stringify(event)}'`;
+  const ask = (tool: string) => say({ type: "blocked", blocked: blockedOn("permission", "May I?", { tool }) });
+  const script = [ask("first"), withdrawal.prompt.replace("@sh ", ""), say({ type: "unblocked" }), ask("second")];
+  const command = ["sh", "-c", [...script, `grep -m1 '"answer"' > heard`].join("\n")];
+  world.configure({ max_live: 1, providers: { mock: { command } } });
+  await world.ok("agent ask --name a hello");
+  world.configure({ max_live: 1 });
+  await world.ok("agent run --name other", slot.prompt);
+  await world.ok("agent answer a --allow --wait 0");
+  withdrawal.open();
+  await world.untilAgent("a", { status: "blocked" });
+  slot.open();
+  await world.fails("agent_failed", "agent answer a --deny");
+  expect(JSON.parse(world.read("heard")).answer.allow).toBe(false);
+});
 
 test("a message that is due while the turn's end is already on its way starts the next turn", async () => {
   const world = await createWorld();
