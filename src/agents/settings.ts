@@ -4,10 +4,9 @@ import type { Config } from "../config/defaults.js";
 import { loadProjectConfig } from "../config/load.js";
 import type { Profile } from "../config/schema.js";
 import { OrcrError } from "../contract/errors.js";
-import { choiceHint } from "../contract/suggest.js";
 import type { HostName, Permissions } from "../contract/vocabulary.js";
 import type { Environment } from "../os/environment.js";
-import { chooseProvider, installedCommand, offeredProviders } from "../providers/registry.js";
+import { chooseProvider, installedCommand } from "../providers/registry.js";
 import { chooseHost } from "../sessions/hosts.js";
 import type { AgentRow, AgentSettings } from "../store/agents.js";
 import type { Call } from "./call.js";
@@ -23,7 +22,7 @@ import {
   requireMayStart,
   requireUnconfined,
 } from "./rights.js";
-import { type Demands, suits } from "./support.js";
+import { type Demands, suits, warnOfStrayProviders } from "./support.js";
 import { findSource, type WorktreeSource } from "./worktrees/plan.js";
 
 export interface Resolved {
@@ -60,6 +59,7 @@ export async function resolveSettings(
   const parent = nearestAgent(store, caller.node);
   const cwd = workingDirectory(call, request.cwd);
   const project = await loadProjectConfig(cwd, home);
+  warnOfStrayProviders(call, env, project);
   const inherited = parent?.settings.permissions ?? config.permissions;
   const usual = inherited ?? defaultPermissions();
   const profile: Profile =
@@ -69,7 +69,6 @@ export async function resolveSettings(
 
   const named = request.agent ?? profile.provider ?? parent?.provider ?? project.default_provider;
   const provider = chooseProvider(named ?? config.default_provider, config, env);
-  warnOfStrayProviders(call, env);
   const sources = { request, profile, parent, config };
 
   const ceiling = parent?.settings.permissions ?? "bypass";
@@ -134,13 +133,6 @@ function limitsFrom({
     max_tokens: request.maxTokens ?? profile.max_tokens ?? parent?.settings.max_tokens ?? null,
     timeout_ms: (request.timeout ?? profile.timeout ?? parent?.settings.timeout_ms) || null,
   };
-}
-
-/** Any name is a valid key there, since config can add providers. So a typo shows only as settings that no one has. */
-function warnOfStrayProviders({ runtime: { config }, warn }: Call, env: Environment): void {
-  const known = offeredProviders(config, env).map(({ name }) => name);
-  for (const name of Object.keys(config.providers).filter((one) => !known.includes(one)))
-    warn(`providers.${name} in config is for no provider, and has no acp to add one. ${choiceHint(name, known)}`);
 }
 
 /** Nobody is there to approve anything, but root is too much to hand over unasked. */

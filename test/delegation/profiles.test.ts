@@ -41,9 +41,13 @@ test("a flag beats the profile, which beats the parent, which beats config", asy
   expect(await settings("--profile other -a mock", as)).toMatchObject({ provider: "mock", model: "parent" });
 });
 
-test("settings for a provider that doesn't exist get a warning", async () => {
+test("a name in config that is no provider's gets a warning with its key", async () => {
   const world = await createWorld({ config: { providers: { claud: { model: "m" }, codex: { model: "m" } } } });
-  expect((await world.orcr("agent ask hi")).warnings).toEqual([expect.stringMatching(/^providers.claud .*claude\?/)]);
+  const strays = [/providers.claud .*claude\?/, /default_provider .*codex\?/].map((text) =>
+    expect.stringMatching(text),
+  );
+  expect((await world.orcr("config set default_provider codx")).warnings).toEqual(strays);
+  expect((await world.fails("invalid_input", "agent ask hi")).warnings).toEqual(strays);
 });
 
 test("there are four built-in profiles, and one of the user's replaces its namesake entirely", async () => {

@@ -1,4 +1,5 @@
 import { requireUnconfined } from "../../agents/rights.js";
+import { warnOfStrayProviders } from "../../agents/support.js";
 import { type ConfigTarget, projectTarget } from "../../config/edit.js";
 import { getSetting, loadLayers } from "../../config/layers.js";
 import { messageOf, OrcrError } from "../../contract/errors.js";
@@ -20,7 +21,7 @@ export async function editConfig<Result>(
   if (context.env.ORCR_ID) requireUnconfined((await context.connect({ despiteConfig: true })).caller, "change config");
   const result = await edit(project ? projectTarget(home, context.cwd()) : { layer: "user", file: home.config });
   // Runners work from the store's copy, and a higher max_live starts queued turns.
-  if (!project) await context.connect({ despiteConfig: true });
+  if (!project) warnOfStrayProviders(await context.connect({ despiteConfig: true }), context.env);
   return result;
 }
 
