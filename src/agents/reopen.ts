@@ -2,9 +2,10 @@ import { failure, OrcrError } from "../contract/errors.js";
 import type { AgentRow } from "../store/agents.js";
 import type { TurnRow } from "../store/turns.js";
 import { type SavedEnvironment, saveEnvironment } from "./environment-file.js";
-import { recoverHint } from "./failures.js";
+import { answerHint, recoverHint } from "./failures.js";
 import { requirePathFree } from "./lineage.js";
 import { closeTurn } from "./settle.js";
+import { requireSettingsSupported } from "./support.js";
 import type { Tx } from "./tx.js";
 
 export interface Reopening {
@@ -31,9 +32,9 @@ function supersede(tx: Tx, agent: AgentRow, turn: TurnRow): void {
       details: { status: agent.status },
     });
   }
-  if (tx.store.attempts.activeOf(agent.id)) {
+  if (turn.blocked && tx.store.attempts.activeOf(agent.id)) {
     throw new OrcrError("invalid_state", `${agent.path} is waiting for an answer.`, {
-      hint: `Reply with \`orcr agent answer ${ref}\`, or drop the question with \`orcr agent interrupt ${ref}\`.`,
+      hint: `${answerHint(agent, turn.blocked)}. Or drop the question: orcr agent interrupt ${ref}`,
       details: { status: agent.status },
     });
   }
@@ -49,6 +50,8 @@ function revive(tx: Tx, agent: AgentRow, recover: boolean): void {
       details: { status, exit_reason },
     });
   }
+  // `agent mode` reaches an ended agent even if its provider can't hold it to that mode.
+  requireSettingsSupported(tx.config, agent);
   requirePathFree(tx, agent.path);
   tx.store.nodes.update(agent, { ended_at: null });
 }

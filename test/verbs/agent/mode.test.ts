@@ -29,15 +29,18 @@ test("it gives no agent more than its parent has, and reaches one that may be re
   expect((await world.ok("agent resume ended hi")).agent.permissions).toBe("edit");
 });
 
-test("it changes nothing if one of the agents can't have the mode", async () => {
+test("it changes nothing if one of the agents can't have the mode, and such an agent can't come back", async () => {
   const world = await createWorld({
     programs: ["scripted-acp"],
     config: { max_live: 1, providers: { other: { acp: ["scripted-acp"] } } },
   });
   const parent = await working(world, "parent", "-a mock");
-  await world.ok("agent run -a other hi", parent.as);
+  await world.ok("agent run -a other --name child hi", parent.as);
   await world.fails("unsupported", "agent mode parent read_only");
   expect((await world.agent("parent")).permissions).toBe("bypass");
+  await world.ok("agent kill child");
+  await world.ok("agent mode parent read_only");
+  await world.fails("unsupported", "agent resume child --recover hi");
 });
 
 test.each(["claude", "codex"])(
