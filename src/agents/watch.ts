@@ -64,6 +64,7 @@ export class Watch implements Disposable {
   [Symbol.dispose](): void {
     if (!this.lent) return;
     const { id, lock } = this.lent;
+    this.lent = null;
     try {
       transition(this.call.runtime, (tx) => endWait(tx, id));
     } finally {
@@ -75,13 +76,19 @@ export class Watch implements Disposable {
     const { runtime } = this.call;
     const id = this.lent?.id ?? crypto().randomUUID();
     this.lent ??= { id, lock: takeLock(runtime.home.lockFile(id), 1000) };
-    transition(runtime, ({ store }) => {
-      for (const node of nodes) {
-        const wait = { id, waiter_id: waiter.id, target_id: node.id, ...how };
-        if (!how.for_mail && leadsTo(store, coveredBy(store, wait), waiter.id)) throw deadlock(waiter, node);
-        store.waits.insert(wait, "REPLACE");
-      }
-    });
+    try {
+      transition(runtime, ({ store }) => {
+        for (const node of nodes) {
+          const wait = { id, waiter_id: waiter.id, target_id: node.id, ...how };
+          if (!how.for_mail && leadsTo(store, coveredBy(store, wait), waiter.id)) throw deadlock(waiter, node);
+          store.waits.insert(wait, "REPLACE");
+        }
+      });
+    } catch (thrown) {
+      // In `using watch = new Watch(call).add(…)` no one holds it yet.
+      this[Symbol.dispose]();
+      throw thrown;
+    }
   }
 
   private announce({ id, path, provider }: AgentRow): void {

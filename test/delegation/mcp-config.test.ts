@@ -33,6 +33,7 @@ test("what would be dropped or misread is refused, by name", async () => {
     [{ command: "x", env: { PORT: 80 } }, "db.env.PORT: expected string"],
     [{ command: "x", args: [`\${UNSET}`] }, "db.args.0: the variable UNSET is not set"],
     [{ command: "x", headers: {} }, "either command"],
+    [{ command: "x", args: ["a\0"] }, "db.args.0: expected no NUL"],
     [{}, "either command"],
     [{ type: "sse", url: world.model.url }, 'expected one of stdio, http, got "sse"'],
   ];

@@ -1,6 +1,9 @@
 import { expect, test } from "vitest";
+import { MOCK } from "../conformance/subjects.js";
+import { setUp } from "../panes/desk.js";
+import { TMUX } from "../panes/hosts.js";
 import { createWorld } from "../support/world.js";
-import { delegate, lastTurn } from "./family.js";
+import { delegate, idle, lastTurn, working } from "./family.js";
 
 test("in tmux panes an agent delegates with one slot, has its mode changed, and is woken by a notice", async () => {
   const world = await createWorld({ config: { host: "tmux", max_live: 1 } });
@@ -24,4 +27,13 @@ test("in tmux panes an agent delegates with one slot, has its mode changed, and 
   });
   const { denied } = await world.ok("agent resume parent", "@write later x");
   expect([denied.length, world.exists("late"), world.exists("later")]).toEqual([1, false, false]);
+});
+
+test("a turn that a person types to a child is no news to its parent", async () => {
+  const desk = await setUp(MOCK, TMUX);
+  const { as } = await working(desk, "parent", "--host headless");
+  await idle(desk, "child", "", as);
+  await desk.type("child", "plum");
+  await desk.untilTurn("child", { origin: "person", status: "completed" });
+  expect((await desk.ok("inbox", as)).messages).toEqual([]);
 });

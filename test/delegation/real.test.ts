@@ -1,7 +1,7 @@
 import { appendFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { createWorld, type World } from "../support/world.js";
-import { idle, lastTurn } from "./family.js";
+import { idle, lastTurn, working } from "./family.js";
 
 const BOTH = { programs: ["claude", "codex", "scripted-mcp"] };
 
@@ -50,39 +50,29 @@ test("a sandboxed Codex delegates to Claude, whose outcome wakes it, and gets no
   expect(await world.agent("child")).toMatchObject({ permissions: "edit", files_changed: ["a.txt"] });
 });
 
-test.each(["read_only", "edit"])(
-  "in Codex's %s sandbox the CLI reads, says why it can't do more, and harms nothing",
-  async (level) => {
-    const world = await createWorld(BOTH);
-    const gate = world.gate();
-    await world.ok("agent run -a mock --name bystander", gate.prompt);
-    await gate.reached();
-    const hidden = "env -u ORCR_ID -u ORCR_SANDBOX -u CODEX_SANDBOX -u CODEX_SANDBOX_NETWORK_DISABLED";
-    const commands = [
-      "orcr agent ls",
-      "orcr agent run hi",
-      "orcr tick",
-      `${hidden} orcr agent run hi`,
-      `${hidden} orcr agent kill bystander`,
-    ];
-    const script = commands.map((command) => `${command} 2>/dev/null | jq -c '[.error.code, .error.hint]'`).join("; ");
-    const { text } = await world.ok(`agent ask -a codex --name boxed --permissions ${level}`, `@sh ${script}`);
-    const [refused, failed] = [
-      ["not_permitted", expect.stringContaining("MCP server named orcr")],
-      ["store_unavailable", expect.any(String)],
-    ];
-    expect(text.split("\n").map((line: string) => JSON.parse(line))).toEqual([
-      [null, null],
-      refused,
-      refused,
-      failed,
-      failed,
-    ]);
-    gate.open();
-    expect((await world.ok("agent wait bystander")).turns[0].status).toBe("completed");
-    expect((await world.ok("agent ls --all")).agents).toHaveLength(2);
-  },
-);
+test("in Codex's sandboxes the CLI reads, says why it can't do more, and harms nothing", async () => {
+  const world = await createWorld(BOTH);
+  const bystander = await working(world, "bystander", "-a mock");
+  const hidden = "env -u ORCR_ID -u ORCR_SANDBOX -u CODEX_SANDBOX -u CODEX_SANDBOX_NETWORK_DISABLED";
+  const commands = [
+    "orcr agent ls",
+    "orcr agent run hi",
+    "orcr tick",
+    `${hidden} orcr agent run hi`,
+    `${hidden} orcr agent kill bystander`,
+  ];
+  const script = commands.map((command) => `${command} 2>/dev/null | jq -c '[.error.code, .error.hint]'`).join("; ");
+  const refused = ["not_permitted", expect.stringContaining("MCP server named orcr")];
+  const failed = ["store_unavailable", expect.any(String)];
+  for (const level of ["read_only", "edit"]) {
+    const { text } = await world.ok(`agent ask -a codex --permissions ${level}`, `@sh ${script}`);
+    const outcomes = text.split("\n").map((line: string) => JSON.parse(line));
+    expect(outcomes).toEqual([[null, null], refused, refused, failed, failed]);
+  }
+  bystander.open();
+  expect((await world.ok("agent wait bystander")).turns[0].status).toBe("completed");
+  expect((await world.ok("agent ls --all")).agents).toHaveLength(3);
+});
 
 test.each(["claude", "codex"])(
   "%s keeps the user's own MCP servers, and when read-only just the tools named",

@@ -1,26 +1,19 @@
+import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { connectMcp } from "../support/mcp-client.js";
 import { createWorld } from "../support/world.js";
 import { delegate, queued, statuses, waitingFor, working } from "./family.js";
 
 const ONE_SLOT = { config: { max_live: 1 } };
 
-test("a start past max_depth is refused", async () => {
-  const world = await createWorld({ config: { max_live: 1, max_depth: 2 } });
+test("max_depth counts generations, and max_descendants grandchildren and the ended, against every ancestor", async () => {
+  const world = await createWorld({ config: { max_live: 1, max_depth: 3, max_descendants: 2 } });
   const top = await working(world, "top");
   const child = await queued(world, "child", "", top.as);
-  const { error } = await world.fails("limit_exceeded", "agent run hi", child.as);
-  expect(error.details).toMatchObject({ limit: "max_depth", max: 2 });
-});
-
-test("max_descendants counts grandchildren and the ended, against every ancestor", async () => {
-  const world = await createWorld({ config: { max_live: 1, max_descendants: 2 } });
-  const top = await working(world, "top");
-  const child = await queued(world, "child", "", top.as);
-  await queued(world, "grandchild", "", child.as);
+  const grandchild = await queued(world, "grandchild", "", child.as);
+  const refusal = async (by: object) => (await world.fails("limit_exceeded", "agent run hi", by)).error.details;
+  expect(await refusal(grandchild.as)).toMatchObject({ limit: "max_depth", max: 3 });
   await world.ok("agent kill grandchild");
-  const { error } = await world.fails("limit_exceeded", "agent run hi", child.as);
-  expect(error.details).toMatchObject({ limit: "max_descendants", max: 2 });
+  expect(await refusal(child.as)).toMatchObject({ limit: "max_descendants", max: 2 });
   await world.ok("agent run hi");
 });
 
@@ -32,35 +25,33 @@ test("a chain three deep finishes with one slot", async () => {
 
 test("500 queued parents don't start before the first child", async () => {
   const world = await createWorld(ONE_SLOT);
-  const first = await working(world, "first");
   const gate = world.gate();
-  const prompt = delegate(world, "agent ask --name child", gate.prompt);
-  const { call } = await connectMcp(world);
-  for (let at = 0; at < 500; at++) await call("agent_run", { path: `p${at}/parent`, prompt });
-  first.open();
+  const prompt = `${delegate(world, 'agent ask --path "$ORCR_PATH/child"', gate.prompt)}\n{item}`;
+  await world.ok("fanout --path p --items - --wait 0", prompt, { input: "x\n".repeat(500) });
   await gate.reached();
-  const started = Object.entries(await statuses(world)).filter(([, status]) => status !== "queued");
-  expect(Object.fromEntries(started)).toEqual({ first: "idle", "p0/parent": "working", "p0/child": "working" });
-  expect((await world.ok("agent kill /**")).agents).toHaveLength(502);
+  const { agents } = await world.ok("agent ls --status starting,working,idle,ended");
+  expect(agents).toMatchObject([{ path: "p/0/child" }, { path: "p/0" }]);
+  expect((await world.ok("agent kill /**")).agents).toHaveLength(501);
 });
 
 describe("a waiting agent", () => {
-  test.each([
-    "agent wait child",
-    "agent wait child --tree",
-    "agent inspect child --wait-for done",
-    "inbox --wait 5m",
-    "inbox child --wait 5m",
-  ])("lends its slot to what it awaits and to no other, in `%s`", async (verb) => {
+  test("lends its slot to what it awaits and to no other, in each verb that waits", async () => {
     const world = await createWorld(ONE_SLOT);
     const parent = await working(world, "parent");
     await queued(world, "stranger");
-    const child = await queued(world, "child", "", parent.as);
-    const waiter = world.start(verb, parent.as);
-    await child.reached();
-    child.open();
-    expect((await waiter.outcome()).stdout).toContain("child is done");
-    expect(await statuses(world)).toEqual({ parent: "working", stranger: "queued", child: "idle" });
+    const verbs = [
+      "agent wait a",
+      "agent wait b --tree",
+      "agent inspect c --wait-for done",
+      "inbox --wait 5m",
+      "inbox e --wait 5m",
+    ];
+    for (const [at, verb] of verbs.entries()) {
+      const name = "abcde"[at];
+      await world.ok(`agent run --gc immediate --name ${name}`, `@say ${name} is done`, parent.as);
+      expect((await world.orcr(verb, parent.as)).stdout).toContain(`${name} is done`);
+    }
+    expect(await statuses(world)).toEqual({ parent: "working", stranger: "queued" });
   });
 
   test("lends it in answer, in resume, and while it waits for room in a mailbox", async () => {
@@ -136,7 +127,9 @@ test("a wait for oneself is refused, directly, through a tree or in a cycle", as
   const world = await createWorld();
   const a = await working(world, "a");
   const [b, c] = await Promise.all([working(world, "b", "", a.as), working(world, "c")]);
+  const locks = readdirSync(`${world.orcrHome}/locks`);
   await world.fails("invalid_state", "agent wait a", a.as);
+  expect(readdirSync(`${world.orcrHome}/locks`)).toEqual(locks);
   await world.fails("invalid_state", "agent wait a --tree", b.as);
   await world.fails("invalid_state", "agent send a --wait 5m", "x".repeat(100_001), a.as);
   world.start("agent wait b", a.as);

@@ -43,11 +43,14 @@ function serverSchema(variables: Environment): z.ZodType<McpServer, z.ZodTypeDef
 
 /** Text with `${NAME}` and `${NAME:-default}` filled in here, so that it means the same to every provider. */
 function expanded(variables: Environment): z.ZodType<string, z.ZodTypeDef, string> {
-  return z.string().transform((text, problems) =>
-    text.replace(VARIABLE, (_, name: string, fallback: string | undefined) => {
-      const found = variables[name] || (fallback ?? variables[name]);
-      if (found === undefined) problems.addIssue({ code: "custom", message: `the variable ${name} is not set` });
-      return found ?? "";
-    }),
-  );
+  return z
+    .string()
+    .regex(/^[^\0]*$/, "expected no NUL character")
+    .transform((text, problems) =>
+      text.replace(VARIABLE, (_, name: string, fallback: string | undefined) => {
+        const found = variables[name] || (fallback ?? variables[name]);
+        if (found === undefined) problems.addIssue({ code: "custom", message: `the variable ${name} is not set` });
+        return found ?? "";
+      }),
+    );
 }

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { expectGolden } from "../../support/golden.js";
+import { connectMcp } from "../../support/mcp-client.js";
 import { createWorld } from "../../support/world.js";
 
 test("it returns the agent, which is queued when there is no slot", async () => {
@@ -24,13 +25,21 @@ test("names are generated, and {rand} is expanded", async () => {
   expect((await world.ok("agent run --path job_{rand}/w hello")).agent.path).toMatch(/^job_[a-z0-9]{5}\/w$/);
 });
 
-test.each(["Upper", "main", "idle/a", "unmanaged/a", "a//b", "../a", "a/b/c/d/e/f/g/h/i", "a/*", "x".repeat(65)])(
-  "the path %s is refused",
-  async (path) => {
-    const world = await createWorld();
-    await world.fails("invalid_input", "agent run hello --path", path);
-  },
-);
+test("a path that is malformed or reserved is refused", async () => {
+  const { call } = await connectMcp(await createWorld());
+  for (const path of [
+    "Upper",
+    "main",
+    "idle/a",
+    "unmanaged/a",
+    "a//b",
+    "../a",
+    "a/b/c/d/e/f/g/h/i",
+    "a/*",
+    "x".repeat(65),
+  ])
+    expect([path, (await call("agent_run", { prompt: "hello", path })).error?.code]).toEqual([path, "invalid_input"]);
+});
 
 test("a path is free again when its agent has ended, and then means the newer one", async () => {
   const world = await createWorld();
