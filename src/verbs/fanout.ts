@@ -42,7 +42,7 @@ export default defineVerb({
   input: {
     items: z
       .union([text, z.array(z.unknown())])
-      .describe("A file of lines or with a JSON array, or - for stdin. From a program, the array itself."),
+      .describe("A file of lines or with a JSON array, - for stdin, or the array itself."),
     ...promptInput,
     concurrency: count.optional().describe("Run at most this many at once. max_live applies too."),
     failFast: toggle.describe("Interrupt the rest as soon as one turn fails or blocks."),
@@ -91,13 +91,15 @@ async function readItems(
   context: Context,
 ): Promise<unknown[]> {
   const items =
-    typeof given === "string"
-      ? parseItems(await readUserText(given, "the items", LIMITS.prompt_bytes, context), "the item list", context.warn)
-      : given;
+    typeof given === "string" ? parseItems(await listText(given, context), "the item list", context.warn) : given;
   if (items.length > 0 || allowEmpty) return items;
   throw new OrcrError("invalid_input", "There are no items.", {
     hint: "Check the command that made the list. If none is fine, pass --allow-empty.",
   });
+}
+
+async function listText(given: string, context: Context): Promise<string> {
+  return /^\s*\[.*\]\s*$/s.test(given) ? given : readUserText(given, "the items", LIMITS.prompt_bytes, context);
 }
 
 function withTotals(failure: Failure, totals: Totals): Failure {

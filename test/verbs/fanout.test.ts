@@ -181,7 +181,7 @@ test("no items is an error unless it is allowed, and stdin is read once", async 
   const world = await createWorld();
   const { error } = await world.fails("invalid_input", "fanout --items - {item}", { input: "\n \n" });
   expect(error.hint).toContain("--allow-empty");
-  expect(await world.ok("fanout --items - --allow-empty {item}", list())).toMatchObject({
+  expect(await world.ok("fanout --items [] --allow-empty {item}")).toMatchObject({
     items: [],
     totals: { total: 0 },
   });

@@ -39,7 +39,8 @@ function readZone(given: string | undefined): string {
 }
 
 const ZONE_HINT = "Pass --tz with an IANA name, such as Europe/Berlin or UTC.";
-const CRON_HINT = 'Quote five fields (minute, hour, day, month, weekday), as in "0 9 * * mon-fri", or use @daily.';
+const CRON_HINT =
+  'Quote five fields (minute, hour, day, month, weekday), as in "0 9 * * mon-fri" or "*/5 * * * *" for every 5 minutes, or use @daily.';
 
 function readCron(cron: string, tz: string, now: number): Schedule {
   const schedule = { cron, once_at: null, tz };

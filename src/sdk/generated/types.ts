@@ -638,7 +638,7 @@ export interface EventsInput extends CallOptions {
 }
 
 export interface FanoutInput<Output = unknown> extends CallOptions {
-  /** A file of lines or with a JSON array, or - for stdin. From a program, the array itself. */
+  /** A file of lines or with a JSON array, - for stdin, or the array itself. */
   items: string | unknown[];
   /** The text, which may also be the last argument. - reads it from stdin. */
   prompt?: string | undefined;
