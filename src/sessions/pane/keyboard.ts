@@ -6,6 +6,8 @@ import { type Dialog, readDialog } from "./dialog.js";
 
 /** How long a TUI gets to show what a key did. */
 const REDRAW_MS = 3000;
+/** A dialog that has just opened may be drawn anew, with its default selected again, and nothing says when it is done. */
+const STEADY_MS = 500;
 const MAX_CLEARINGS = 50;
 
 export interface View {
@@ -43,16 +45,20 @@ export class Keyboard {
     return this.driver.press(this.pane, [key]);
   }
 
-  /** Moves to the option, and confirms only once the screen shows that it is selected. False if it never was. */
+  /** Moves to the option, and confirms only once the screen shows that it stays selected. False if it never did. */
   async choose(wanted: (option: string) => boolean): Promise<boolean> {
     let { dialog } = await this.until((view) => view.dialog?.options.some(wanted) ?? false);
-    for (let presses = 0; dialog && presses <= dialog.options.length + 2; presses++) {
+    for (let step = 0; dialog && step <= 2 * dialog.options.length + 2; step++) {
       const { options, selected, text } = dialog;
       const target = options.findIndex(wanted);
       if (target === -1) return false;
-      await this.driver.press(this.pane, [target === selected ? "enter" : target < selected ? "up" : "down"]);
+      const moved = (view: View): boolean => view.dialog?.selected !== selected;
+      if (target !== selected) await this.driver.press(this.pane, [target < selected ? "up" : "down"]);
+      ({ dialog } = await this.until(moved, target === selected ? STEADY_MS : REDRAW_MS));
+      if (target !== selected || dialog?.options[dialog.selected] !== options[target]) continue;
+      await this.press("enter");
       ({ dialog } = await this.until((view) => view.dialog?.text !== text));
-      if (target === selected && dialog?.text !== text) return true;
+      if (dialog?.text !== text) return true;
     }
     return false;
   }
@@ -70,8 +76,8 @@ export class Keyboard {
   }
 
   /** A terminal doesn't say when it has been drawn, so this looks, less and less often. Gives the last view. */
-  private async until(done: (view: View) => boolean): Promise<View> {
-    const deadline = performance.now() + REDRAW_MS;
+  private async until(done: (view: View) => boolean, ms = REDRAW_MS): Promise<View> {
+    const deadline = performance.now() + ms;
     for (let pause = 5; ; pause = Math.min(pause * 2, 250)) {
       const view = await this.look();
       if (done(view) || performance.now() > deadline) return view;
