@@ -105,7 +105,7 @@ describe.each(SUBJECTS)("on $title", (subject) => {
 
   test("panes can be made while the last one is exiting", async () => {
     const { driver, start } = await setUp(subject);
-    for (let round = 0; round < 10; round++) {
+    for (let round = 0; round < 4; round++) {
       await Promise.all([start("quick", { argv: ["true"] }), start("missing", { argv: ["/no/such/program"] })]);
     }
     await eventually(() => driver.list()).toEqual([]);

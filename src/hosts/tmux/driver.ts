@@ -19,11 +19,16 @@ import { LABEL_OPTION, PANE_FORMAT, paneIdOf, parsePanes, TERMINAL_FORMAT, VIEW_
 import { branch, type Command, command, keyName } from "./script.js";
 import { TmuxServer } from "./server.js";
 
+/** A format that expands to the commands which close each view that nobody is attached to. */
+const CLOSE_UNUSED_VIEWS = `#{S:#{?#{m:${VIEW_PREFIX}* 0,#{session_name} #{session_attached}},kill-session -t =#{session_name} ; ,}}`;
+
 const SETTINGS = [
   command("set-option", "-g", "default-size", "120x40"),
   // By default tmux holds a person's Esc for half a second.
   command("set-option", "-s", "escape-time", "10"),
   command("set-option", "-s", "focus-events", "on"),
+  // Not `destroy-unattached`: with that tmux 3.3 crashes if it is asked about its panes while a viewer is leaving.
+  command("set-hook", "-g", "client-detached", command("run-shell", "-C", CLOSE_UNUSED_VIEWS)),
 ];
 
 /** Every pane. Unlike `list-panes -a` it doesn't fail on a server that has none yet. */
@@ -115,7 +120,6 @@ export class TmuxDriver implements PaneDriver {
     const view = `${VIEW_PREFIX}${randomUUID().slice(0, 8)}`;
     const steps = [
       ["new-session", "-s", view, ...PLACEHOLDER],
-      ["set-option", "destroy-unattached", "on"],
       ["set-option", "status-left", ""],
       ["set-option", "status-right", "ctrl+b d detaches"],
       ["link-window", "-k", "-s", id, "-t", `=${view}:{start}`],
