@@ -51,12 +51,8 @@ export interface Progress {
 export type HuskRow = Pick<PaneRow, "id" | "label" | "place" | "location">;
 
 class Husks extends Table<HuskRow> {
-  all(): HuskRow[] {
-    return this.where("1");
-  }
-
   in(place: Place): HuskRow[] {
-    return this.all().filter((husk) => isSameSession(husk.place, place));
+    return this.where("1").filter((husk) => isSameSession(husk.place, place));
   }
 }
 

@@ -43,9 +43,11 @@ export async function setUp(subject: Subject, host: Host, options: MachineOption
     /** Waits until no runner is left, so that what a person does next is met by nobody. */
     untilUnattended: () =>
       expect.poll(() => world.processes().filter(({ role }) => role?.startsWith("runner"))).toEqual([]),
+    /** Waits until no process at all is left. */
+    untilAtRest: () => expect.poll(world.processes, { interval: 200 }).toEqual([]),
     /** Waits until the agent's newest turn has these fields. */
     untilTurn: (path: string, fields: object) =>
-      expect.poll(async () => (await world.ok("agent inspect", path)).turn, { interval: 200 }).toMatchObject(fields),
+      expect.poll(async () => (await world.ok("agent inspect", path)).turn, { interval: 400 }).toMatchObject(fields),
     /** Runs a command on orcr's tmux server. */
     async tmux(...args: string[]) {
       const socket = readdirSync(stateDir).find((name) => name.endsWith(".sock")) as string;

@@ -4,7 +4,7 @@ import { MOCK } from "../conformance/subjects.js";
 import { setUp } from "./desk.js";
 import { HOSTS, TMUX } from "./hosts.js";
 
-// `untilPlaces` asks the host, and `processes` the system, so what they wait for has happened with no verb's help.
+// `untilPlaces` asks the host, and `untilAtRest` the system, so what they wait for has happened with no verb's help.
 
 describe.each(HOSTS)("on $name", (host) => {
   test("a parked pane moves to idle and back, and a reaped agent leaves nothing and is revived in a new pane", async () => {
@@ -19,7 +19,7 @@ describe.each(HOSTS)("on $name", (host) => {
     await gate.reached();
     expect(await desk.driver.list()).toMatchObject([{ workspace: "team", terminal }]);
     gate.open();
-    await expect.poll(desk.processes).toEqual([]);
+    await desk.untilAtRest();
     expect(readdirSync(`${desk.orcrHome}/panes`)).toEqual([]);
     expect((await desk.agent("team/a")).exit_reason).toBe("reaped");
 
@@ -63,6 +63,6 @@ test("an agent that a person has joined in mid-turn is left alone, with its ques
   expect((await desk.agent("a")).status).toBe("idle");
 
   await desk.driver.close(await desk.pane("a"));
-  await expect.poll(desk.processes).toEqual([]);
+  await desk.untilAtRest();
   expect((await desk.agent("a")).exit_reason).toBe("completed");
 });

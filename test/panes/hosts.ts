@@ -39,6 +39,11 @@ const REAL_HERDR: Host = {
 export const HERDRS = realHerdr ? [HERDR, REAL_HERDR] : [HERDR];
 export const HOSTS = [TMUX, ...HERDRS];
 
+/** For what differs little from host to host, and so runs on the others only in a full run. */
+export function hostsFor(usual: Host) {
+  return FULL ? HOSTS : [usual];
+}
+
 /** Without `bypass`, orcr would leave Claude's question about the folder to the caller. */
 async function createTrustedWorld(options: MachineOptions) {
   const world = await createWorld(options);

@@ -6,7 +6,7 @@ import { sessionAt, setSwitches } from "../support/herdr/places.js";
 import { ask, isRunning } from "../support/herdr/wire.js";
 import { editStore } from "../support/store.js";
 import { type Desk, setUp } from "./desk.js";
-import { HERDR, HOSTS } from "./hosts.js";
+import { HERDR, HOSTS, hostsFor, TMUX } from "./hosts.js";
 
 describe.each(HOSTS)("on $name", (host) => {
   test("racing verbs share one session, with a workspace for each first segment, and closing a never touches a-2", async () => {
@@ -41,6 +41,23 @@ describe.each(HOSTS)("on $name", (host) => {
     expect(await own.panes()).toEqual(before);
   });
 
+  test("after the host restarts, a turn is lost, an idle agent is revived, and no shell is left in their places", async () => {
+    const desk = await setUp(MOCK, host);
+    const gate = desk.gate();
+    await desk.ok("agent ask --name idle_one --gc never plum");
+    await desk.ok("agent run --name busy", gate.prompt);
+    await gate.reached();
+    await desk.driver.stop();
+
+    const { result } = await desk.fails("agent_lost", "agent wait busy");
+    expect(result.turns).toMatchObject([{ status: "lost", agent: { status: "lost" } }]);
+    expect(await desk.ok("agent resume idle_one @recall")).toMatchObject({ text: "plum", continuity: "verified" });
+    await desk.untilPlaces("default idle_one");
+    await expect.poll(() => desk.processes().filter(({ agent }) => agent === "busy")).toEqual([]);
+  });
+});
+
+describe.each(hostsFor(TMUX))("on $name", (host) => {
   test("a start that hangs or gives up fails with the last screen, and a dialog that orcr doesn't know gets no key", async () => {
     const desk = await setUp(MOCK, host);
     const runs = (script: string, start_timeout: string) => {
@@ -69,27 +86,12 @@ describe.each(HOSTS)("on $name", (host) => {
     expect(desk.exists("erased")).toBe(false);
   });
 
-  test("after the host restarts, a turn is lost, an idle agent is revived, and no shell is left in their places", async () => {
-    const desk = await setUp(MOCK, host);
-    const gate = desk.gate();
-    await desk.ok("agent ask --name idle_one --gc never plum");
-    await desk.ok("agent run --name busy", gate.prompt);
-    await gate.reached();
-    await desk.driver.stop();
-
-    const { result } = await desk.fails("agent_lost", "agent wait busy");
-    expect(result.turns).toMatchObject([{ status: "lost", agent: { status: "lost" } }]);
-    expect(await desk.ok("agent resume idle_one @recall")).toMatchObject({ text: "plum", continuity: "verified" });
-    await desk.untilPlaces("default idle_one");
-    await expect.poll(() => desk.processes().filter(({ agent }) => agent === "busy")).toEqual([]);
-  });
-
   test("a TUI that a person quits leaves its agent able to go on, and one whose runner dies is stopped", async () => {
     const desk = await setUp(MOCK, host);
     await desk.ok("agent ask --name a --gc never plum");
     await desk.untilUnattended();
     await desk.press("a", "ctrl+d");
-    await expect.poll(desk.processes).toEqual([]);
+    await desk.untilAtRest();
     expect((await desk.ok("agent resume a @recall")).text).toBe("plum");
 
     const gate = desk.gate();
@@ -98,7 +100,7 @@ describe.each(HOSTS)("on $name", (host) => {
     for (const { pid } of desk.processes().filter(({ role }) => role?.startsWith("runner")))
       process.kill(pid, "SIGKILL");
     await desk.fails("agent_lost", "agent wait a");
-    await expect.poll(desk.processes).toEqual([]);
+    await desk.untilAtRest();
   });
 });
 
@@ -130,9 +132,10 @@ test("the shell that herdr restores for an agent that ended meanwhile is closed,
   setSwitches(desk.env, { refuse: { "pane.close": "confirmation_required" } });
   await desk.ok("agent ask --name a --gc never hello");
   await desk.untilPlaces("default a", "default a");
+  expect((await desk.ok("status")).hosts.herdr.orphan_panes).toEqual([]);
   setSwitches(desk.env, {});
   await desk.ok("agent kill a");
-  await expect.poll(desk.processes).toEqual([]);
+  await desk.untilAtRest();
 });
 
 /** A session of the user's own, and the variables of a shell in it. */

@@ -8,8 +8,6 @@ import { despiteHost, driverOf, findPane, whereabouts } from "./find.js";
 import { withPaneLock } from "./locks.js";
 import { condemnPane, nextCheck, unattendedPane, workspaceOf } from "./placement.js";
 
-export { findPane };
-
 /** How long a chore is left to the process that took it on, before the alarm has it tried again. */
 const RETRY_MS = 20_000;
 

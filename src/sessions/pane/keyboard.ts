@@ -54,7 +54,8 @@ export class Keyboard {
       if (target === -1) return false;
       const moved = (view: View): boolean => view.dialog?.selected !== selected;
       if (target !== selected) await this.driver.press(this.pane, [target < selected ? "up" : "down"]);
-      ({ dialog } = await this.until(moved, target === selected ? STEADY_MS : REDRAW_MS));
+      // The first move may be undone before it is ever seen.
+      ({ dialog } = await this.until(moved, target === selected || step === 0 ? STEADY_MS : REDRAW_MS));
       if (target !== selected || dialog?.options[dialog.selected] !== options[target]) continue;
       await this.press("enter");
       ({ dialog } = await this.until((view) => view.dialog?.text !== text));
