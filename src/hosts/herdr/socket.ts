@@ -45,7 +45,7 @@ function exchange({ session, socketPath, deadlineMs }: Endpoint, method: string,
   const timer = setTimeout(() => socket.destroy(new Error(`nothing came within ${deadlineMs} ms`)), deadlineMs);
   const unanswered = (why: string): OrcrError =>
     new OrcrError("host_unavailable", `herdr didn't answer ${method}: ${why}.`, {
-      hint: `If it stays stuck, run \`herdr session stop ${session}\`, which ends the agents in it.`,
+      hint: `If it stays stuck, run \`herdr session stop ${session}\` or kill that server. Either ends the agents in it.`,
       details: { method },
     });
   return new Promise<string>((resolve, reject) => {

@@ -19,7 +19,9 @@ export function publishedSchemas() {
 
 /** Gives a function that lists the requests and replies which any of the schemas rejects. */
 export function trafficChecker(schemas: ReturnType<typeof publishedSchemas>) {
-  const ajv = new Ajv2020({ strict: false, validateFormats: false });
+  // Each test file compiles these large schemas anew, and this halves that.
+  const quickly = { code: { optimize: false }, validateSchema: false, messages: false };
+  const ajv = new Ajv2020({ strict: false, validateFormats: false, ...quickly });
   for (const [index, { document }] of schemas.entries()) ajv.addSchema(document, `herdr${index}`);
   const rejections = (part: string, value: unknown) =>
     schemas
