@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { createKitchen } from "./cookbook/kitchen.js";
-import { createWorld } from "./support/world.js";
+import { createWarmWorld } from "./support/warm.js";
 
 const PAGES = ["README.md", ...readdirSync("docs", { recursive: true }).map((name) => `docs/${name}`)].filter(
   (page) => page.endsWith(".md") && !page.includes("node_modules"),
@@ -32,15 +32,27 @@ test("the README's commands work on the real CLIs", async () => {
 test.each(["docs/agents.md", "docs/conversations.md", "docs/envelope.md", "docs/providers/mock.md"])(
   "the commands of %s work",
   async (page) => {
-    const world = await createWorld();
+    const world = await createWarmWorld();
     expect(await world.sh(commandsOf(page))).toMatchObject({ code: 0, stderr: "" });
   },
 );
 
+/** As GitHub names them. */
+function anchorsOf(page: string) {
+  const headings = [...readFileSync(page, "utf8").matchAll(/^#+ (.*)/gm)].map(([, heading]) => heading.toLowerCase());
+  return headings.map((heading) => heading.replace(/[^\w -]/g, "").replaceAll(" ", "-"));
+}
+
 test("every link in the manual leads somewhere, and every page is linked", () => {
-  const targets = PAGES.flatMap((page) =>
-    [...readFileSync(page, "utf8").matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, path]) => join(dirname(page), path)),
+  const links = PAGES.flatMap((page) =>
+    [...readFileSync(page, "utf8").matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)/g)].map(([, path, anchor]) => ({
+      page,
+      target: path === "" ? page : join(dirname(page), path),
+      anchor,
+    })),
   );
-  expect(targets.filter((target) => !existsSync(target))).toEqual([]);
-  expect(PAGES.filter((page) => !targets.includes(page))).toEqual(["README.md"]);
+  const broken = links.filter(({ target, anchor }) => !existsSync(target) || (anchor && !anchorsOf(target).includes(anchor)));
+  expect(broken).toEqual([]);
+  const linked = links.flatMap(({ page, target }) => (target === page ? [] : target));
+  expect(PAGES.filter((page) => !linked.includes(page))).toEqual(["README.md"]);
 });
