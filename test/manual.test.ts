@@ -51,7 +51,9 @@ test("every link in the manual leads somewhere, and every page is linked", () =>
       anchor,
     })),
   );
-  const broken = links.filter(({ target, anchor }) => !existsSync(target) || (anchor && !anchorsOf(target).includes(anchor)));
+  const broken = links.filter(
+    ({ target, anchor }) => !existsSync(target) || (anchor && !anchorsOf(target).includes(anchor)),
+  );
   expect(broken).toEqual([]);
   const linked = links.flatMap(({ page, target }) => (target === page ? [] : target));
   expect(PAGES.filter((page) => !linked.includes(page))).toEqual(["README.md"]);

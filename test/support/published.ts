@@ -2,7 +2,8 @@ import { readFileSync } from "node:fs";
 import { Ajv, type ValidateFunction } from "ajv";
 import { fullFormats } from "ajv-formats/dist/formats.js";
 
-const ajv = new Ajv({ strict: false, formats: fullFormats });
+// Each test file compiles the envelope's schema anew, which these options make a third cheaper.
+const ajv = new Ajv({ strict: false, formats: fullFormats, inlineRefs: false, code: { optimize: false } });
 const validators = new Map<string, ValidateFunction>();
 
 /** Throws unless the value is valid against that schema in schemas/, and has no key that the schema leaves out. */
