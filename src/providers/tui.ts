@@ -9,6 +9,8 @@ export interface Tui {
   command(launch: Launch, kit: Kit): Promise<TuiCommand>;
   /** Whether a hook names the session before the first prompt. If so, nothing is typed until then. */
   announcesSession: boolean;
+  /** The session that the prompt box belongs to, if the screen says. A person may have switched to another. */
+  sessionOn?(screen: string): string | null;
   /** What has been typed into the prompt box, or null if the screen has no box that takes a prompt. */
   draftOn(screen: string): string | null;
   /** Keys that delete at least a line of a draft, wherever the cursor is, and do nothing to an empty box. */

@@ -195,13 +195,17 @@ test("on herdr each agent has its own environment, a question is answered, and a
   expect(error.details.resets_at).toBe(LIMIT_RESETS_AT);
 });
 
-test("a thread that another Codex has open is refused at once, and goes on once that has quit", async () => {
+test("nothing is sent while a person has switched threads, or another Codex has the agent's open", async () => {
   const desk = await setUp(CODEX, TMUX);
-  const { agent } = await desk.ok("agent ask --name a plum");
+  const { agent } = await desk.ok("agent ask --name a --gc never plum");
+  await desk.type("a", "/new");
+  await expect.poll(() => desk.screen("a")).not.toContain("plum");
+  expect((await desk.fails("continuity_unverified", "agent resume a pear")).result.delivery).toBe("not_sent");
+
   const seat = await takeSeat(desk);
   await seat.enter(`codex resume --no-daemon ${agent.session_id}; echo exit $?`);
   await seat.sees("plum");
-  const { result, error } = await desk.fails("invalid_state", "agent resume a pear");
+  const { result, error } = await desk.fails("invalid_state", "agent resume a --recover pear");
   expect([result.delivery, error.details.session_id]).toEqual(["not_sent", agent.session_id]);
   await seat.keys("C-d");
   await seat.sees("exit 0");

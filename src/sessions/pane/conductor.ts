@@ -181,7 +181,7 @@ export class Conductor {
     if (hopeless) this.stop(hopeless);
     else if (performance.now() > this.idleSince + stage.startTimeoutMs && !this.dialogs.isOpen) {
       return hungStart(basename(stage.launch.command[0] ?? ""), stage.startTimeoutMs, view.screen);
-    } else if (view.draft !== null) return this.type(view.draft);
+    } else if (view.draft !== null) return this.type(view.screen, view.draft);
     return null;
   }
 
@@ -196,12 +196,12 @@ export class Conductor {
     return view;
   }
 
-  private async type(draft: string): Promise<Ending | null> {
+  private async type(screen: string, draft: string): Promise<Ending | null> {
     const { follower, outbox, stage } = this;
     const { session } = stage.launch;
     if (stage.tui.announcesSession && follower.session === null) return null;
     if (!this.ready && !this.own) {
-      const open = follower.session?.id;
+      const open = stage.tui.sessionOn?.(screen) ?? follower.session?.id;
       if (session.mode === "resume" && open && open !== session.id) return strayedSession(session.id, open);
       this.becomeReady();
       this.pace.rest();

@@ -49,6 +49,7 @@ function unattended({ upgrades, statusLine }: Survey): Overrides {
   return {
     check_for_update_on_startup: false,
     "notice.model_migrations": upgrades,
+    "notice.hide_rate_limit_model_nudge": true,
     "tui.status_line": [...new Set(["thread-id", ...(statusLine ?? DEFAULT_STATUS_LINE)])],
     // Codex counts in config.toml how often it has shown an announcement, which nobody would read here.
     "tui.show_tooltips": false,

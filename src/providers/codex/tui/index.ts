@@ -5,11 +5,12 @@ import { failureOfThrown } from "../errors.js";
 import { gone, heldElsewhere } from "../thread.js";
 import { command } from "./command.js";
 import { CodexReader } from "./reader.js";
-import { CLEARING_KEYS, draftOn, isReadOnlyView } from "./screen.js";
+import { CLEARING_KEYS, draftOn, isReadOnlyView, threadOn } from "./screen.js";
 
 export const tui: Tui = {
   command,
   announcesSession: false,
+  sessionOn: threadOn,
   draftOn,
   clearingKeys: CLEARING_KEYS,
   // After a space, `/` and `!` start no command. Before one, `@word` and `$word` open no list that would take Enter.

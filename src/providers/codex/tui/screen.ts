@@ -28,6 +28,11 @@ export function draftOn(screen: string): string | null {
   return draft === PLACEHOLDER ? "" : draft;
 }
 
+/** Null if the pane is too narrow for the whole id. */
+export function threadOn(screen: string): string | null {
+  return /^ *([0-9a-f-]{36})/.exec(split(screen).below)?.[1] ?? null;
+}
+
 /** Whether Codex only shows the thread, because another client has it open. That is said under the conversation. */
 export function isReadOnlyView(screen: string): boolean {
   const foot = screen.trimEnd().split("\n").slice(-8).join("\n");
