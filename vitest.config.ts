@@ -9,6 +9,8 @@ export default defineConfig({
     server: { deps: { inline: ["clipanion"] } },
     // Tests mostly wait for other processes.
     maxWorkers: availableParallelism() + 1,
+    // Loading test/support and compiling the envelope's schema anew would cost each file a second of CPU.
+    isolate: false,
     // These only catch hangs. No test asserts a speed.
     testTimeout: 120_000,
     hookTimeout: 120_000,
