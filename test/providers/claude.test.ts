@@ -103,9 +103,10 @@ test("read-only holds against the user's allow rules", async () => {
   expect([world.exists("a"), world.exists("b")]).toEqual([false, false]);
 });
 
-test("an effort that Claude would drop in silence is refused, and so is a prompt that can't fit", async () => {
+test("an effort or a tool that Claude would drop in silence is refused, and so is a prompt that can't fit", async () => {
   const world = await setUp();
   await world.fails("unsupported", "agent ask --effort enormous hello");
+  await world.fails("unsupported", "agent ask --allowed-tools raed hello");
   const { result } = await world.fails("unsupported", "agent ask --model claude-haiku-4-5 --effort low hello");
   expect(result.delivery).toBe("not_sent");
   await world.fails("unsupported", "agent ask -p -", { input: "word ".repeat(1_600_000) });
