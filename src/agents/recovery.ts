@@ -5,10 +5,11 @@ import { imposeBudget } from "./budgets.js";
 import type { Call } from "./call.js";
 import type { Blueprint } from "./create-agent.js";
 import { createBudget } from "./lineage.js";
+import { setInputState } from "./open-turn.js";
 import { needsRecovery } from "./replay.js";
-import { endAgent } from "./settle.js";
+import { endAgent, releaseTurn } from "./settle.js";
 import { can, requirePrice, requireSettingsSupported } from "./support.js";
-import type { Tx } from "./tx.js";
+import { emit, type Tx } from "./tx.js";
 
 // How a key goes on after its turn failed, was interrupted or was lost.
 
@@ -30,6 +31,17 @@ export function agentToRecover(tx: Tx, earlier: TurnRow, path: string): AgentRow
   if (usable && turns.newestOf(agent.id)?.id === earlier.id) return agent;
   if (agent.path === path && agent.ended_at === null && !turns.openOf(agent.id)) endAgent(tx, agent, "reaped");
   return null;
+}
+
+/** Goes on in a new session. A provider that is killed just after it took a prompt may have saved none. */
+export function startOver(tx: Tx, agent: AgentRow, turn: TurnRow): void {
+  const prompt = tx.store.inputs.allOfTurn(turn).findLast(({ kind }) => kind === "prompt");
+  if (prompt) setInputState(tx, prompt, "pending");
+  releaseTurn(tx, turn);
+  const message = `${agent.provider} no longer has the session ${agent.session_id}, so the request begins a new one.`;
+  emit(tx, turn, { type: "notice", data: { message } });
+  tx.store.agents.update(agent, { session_id: null, memo: null });
+  tx.store.turns.update(turn, { continuity: "new" });
 }
 
 /** The limits that a retry names replace the agent's, or a turn that met one could only meet it again. */

@@ -104,7 +104,8 @@ export function recoverTurn(tx: Tx, call: Call, earlier: TurnRow, taker: Taker, 
   if (!agent) return queueTurn(tx, call, taker, again);
   if ("blueprint" in taker) renewLimits(tx, agent, taker.blueprint);
   const { environment } = "agent" in taker ? taker : taker.blueprint;
-  const turn = queueTurn(tx, call, { agent, environment, recover: true }, again);
+  const options = { ...request.options, may_start_over: "blueprint" in taker && !taker.blueprint.source };
+  const turn = queueTurn(tx, call, { agent, environment, recover: true }, { ...again, options });
   tx.store.keys.repoint(earlier.id, turn.id);
   return turn;
 }

@@ -10,6 +10,8 @@ export interface TurnOptions {
   retries: number;
   on_limit: "fail" | "wait";
   timeout_ms: number | null;
+  /** Set when its prompt is all that the agent was ever asked, so that it can do without a session that is gone. */
+  may_start_over?: boolean;
 }
 
 type Reported = Omit<Turn, "agent" | "turn_number" | "replayed" | "timing" | "created_at" | "ended_at">;

@@ -99,12 +99,26 @@ test("once the agent of an interrupted turn has moved on, the key starts a new o
   expect(turn.agent.id).not.toBe(agent.id);
 });
 
-test("a key whose session is gone says so, and then starts afresh", async () => {
-  const world = await createWorld();
-  const { result } = await world.fails("agent_failed", "agent ask --key k", FAILS_ONCE);
-  await world.sh(`rm -r ${result.agent.data_dir}/*`);
-  await world.fails("continuity_unverified", "agent ask --key k", FAILS_ONCE);
-  expect(await world.ok("agent ask --key k", FAILS_ONCE)).toMatchObject({ continuity: "new" });
+test.each([
+  ["mock", "tmux"],
+  ["claude", "headless"],
+])("a key whose %s session was never saved begins a new one on %s, but a follow-up can't", async (provider, host) => {
+  const world = await createWorld({ programs: provider === "mock" ? [] : [provider] });
+  const gate = world.gate();
+  const start = `--name a -a ${provider} --host ${host} --gc immediate --key k`;
+  const { agent } = await world.ok(`agent run ${start}`, gate.prompt);
+  const loseSession = () => world.sh(`rm -r ${agent.data_dir}/*.jsonl ~/.claude/projects`);
+  await gate.reached();
+  await world.ok("agent kill a");
+  await loseSession();
+  gate.open();
+  const { result, lines } = await world.orcr(`agent ask --stream ${start}`, gate.prompt);
+  expect(result).toMatchObject({ status: "completed", continuity: "new", turn_number: 2, agent: { id: agent.id } });
+  expect(lines.find(({ type }) => type === "notice").data.message).toContain("no longer has the session");
+
+  await expect.poll(() => world.processes().filter((one) => one.agent)).toEqual([]);
+  await loseSession();
+  for (const _again of [false, true]) await world.fails("continuity_unverified", "agent resume a --key next more");
 });
 
 test("resume, fork, send and answer take a key", async () => {

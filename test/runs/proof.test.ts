@@ -19,14 +19,16 @@ test.each(["claude", "codex"])(
 
     for (const step of STEPS) {
       // Odd steps are cut before their tool call, even ones after it.
-      let reached = false;
-      world.model.intercept = (request) => {
-        reached ||= stepOf(request) === step && request.toolResults.length === 1 - (step % 2);
-        return reached;
-      };
-      const caller = world.start(step === 1 ? "workflow run ten" : "workflow resume ten");
-      await expect.poll(() => reached || caller.output.stdout).toBe(true);
-      await killEverything(world);
+      const cut = new Promise((resolve) => {
+        world.model.intercept = (request) => {
+          const reached = stepOf(request) === step && request.toolResults.length === 1 - (step % 2);
+          // At once, so that the provider may have saved nothing of its session yet.
+          if (reached) resolve(killEverything(world));
+          return reached;
+        };
+      });
+      expect((await world.start(step === 1 ? "workflow run ten" : "workflow resume ten").done).stdout).toBe("");
+      await cut;
     }
     world.model.intercept = null;
     const { run, steps, stdout } = await world.ok("workflow resume ten");

@@ -1,5 +1,6 @@
 import { recoverHint } from "../../agents/failures.js";
 import { blockTurn } from "../../agents/pause.js";
+import { startOver } from "../../agents/recovery.js";
 import { releaseTurn, settleTurn } from "../../agents/settle.js";
 import { clip } from "../../contract/clip.js";
 import type { Ending } from "../../providers/session.js";
@@ -25,8 +26,9 @@ export async function conclude(
 function fail({ failure, reported }: Extract<Ending, { status: "failed" }>): Conclusion {
   return (tx, { agent, turn }) => {
     // A session that could not be continued has seen nothing of the prompt.
-    if (failure.code === "continuity_unverified" && turn.delivery === "unknown") {
+    if (failure.code === "continuity_unverified" && turn.delivery !== "confirmed") {
       tx.store.turns.update(turn, { delivery: "not_sent" });
+      if (turn.options.may_start_over && agent.session_id !== null) return startOver(tx, agent, turn);
     }
     const error = { ...failure, message: clip(failure.message), hint: failure.hint ?? recoverHint(agent) };
     settleTurn(tx, turn, { status: "failed", error, native_status: reported ? "failed" : "unknown" });
