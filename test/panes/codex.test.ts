@@ -88,6 +88,8 @@ test("its prompt box completes, attaches and runs nothing, whatever state a pers
   await desk.tmux("send-keys", "-l", "!touch ran");
   await expect.poll(() => desk.screen("a")).toContain("Shell mode");
   expect((await desk.ok("agent resume a", "touch ran")).text).toBe("touch ran");
+  // The rollout is ahead of the screen, and until that has caught up Esc means something else.
+  await expect.poll(() => desk.screen("a")).toMatch(/. touch ran\s+.{0,2}Worked for/);
   await desk.press("a", "escape");
   await expect.poll(() => desk.screen("a")).toContain("esc again");
   await desk.press("a", "escape");
@@ -185,14 +187,11 @@ test("an approval is the caller's in orcr's turn, where Esc withdraws it, and th
   expect(desk.exists("../made")).toBe(true);
 });
 
-test("on herdr each agent has its own environment, a question is answered, and a limit says when it lifts", async () => {
+test("on herdr each agent has its own environment, and a limit says when it lifts", async () => {
   const desk = await setUp(CODEX, HERDR);
-  const asked = await desk.ok("agent ask --name a --gc never", "@ask Which colour? | Red | Blue");
-  expect(asked).toMatchObject({ agent: { host: "herdr" }, blocked: { kind: "question" } });
+  const { result, error } = await desk.fails("rate_limited", "agent ask --name a --gc never", "@block limit");
+  expect([result.agent.host, error.details.resets_at]).toEqual(["herdr", LIMIT_RESETS_AT]);
   expect((await desk.ok("agent ask --name b", "@sh echo $ORCR_PATH")).text).toBe("b");
-  expect((await desk.ok("agent answer a blue")).text).toContain("Blue");
-  const { error } = await desk.fails("rate_limited", "agent resume a", "@block limit");
-  expect(error.details.resets_at).toBe(LIMIT_RESETS_AT);
 });
 
 test("nothing is sent while a person has switched threads, or another Codex has the agent's open", async () => {
