@@ -209,8 +209,8 @@ test("an edit agent can give its child one and go on directing it, and a read-on
   await world.fails("not_permitted", "agent ask --worktree", "hi", await world.as("reader"));
 });
 
-test.for(["claude", "codex"])("real %s is resumed in a worktree that was made anew, and edits it", async (name) => {
-  const world = await createCheckout({ programs: [name] });
+test("the real claude, which files a session by its cwd, is resumed in a worktree that was made anew", async () => {
+  const world = await createCheckout({ programs: ["claude"] });
   await world.ok("agent ask --name a --worktree --permissions edit", "@say hi");
   await world.untilAgent("a", { worktree: { removed: true } });
   const { agent, continuity } = await world.ok("agent resume a", "@write b.txt x");
