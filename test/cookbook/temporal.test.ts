@@ -24,7 +24,7 @@ test("a fleet of two finishes every task through a dead worker and a dead machin
     skip(SKIPPED);
   }
   expect(READY, "the Temporal recipe is set up").toBe(true);
-  execFileSync("npm", ["run", "-s", "build"], { cwd: RECIPE, stdio: "inherit" });
+  execFileSync("npm", ["run", "-s", "build"], { cwd: RECIPE, stdio: ["ignore", "inherit", "pipe"] });
   const office = await startServer();
   const [a, b] = [await createFleetMachine(office), await createFleetMachine(office)];
   const submit = (id: string, ...prompts: string[]) => {

@@ -19,9 +19,9 @@ function ownQueue(): string {
 const machine = ownQueue();
 const connection = await NativeConnection.connect({ address: process.env.TEMPORAL_ADDRESS });
 const shared = { connection, activities: createActivities(machine) };
-const workflowsPath = fileURLToPath(new URL("workflows.js", import.meta.url));
+const workflowBundle = { codePath: fileURLToPath(new URL("workflow-bundle.js", import.meta.url)) };
 const workers = [
-  await Worker.create({ ...shared, taskQueue: FLEET_QUEUE, workflowsPath }),
+  await Worker.create({ ...shared, taskQueue: FLEET_QUEUE, workflowBundle }),
   await Worker.create({ ...shared, taskQueue: machine }),
 ];
 console.log(`This machine's queue is ${machine}`);
