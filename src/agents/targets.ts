@@ -5,7 +5,7 @@ import { compilePattern } from "../contract/pattern.js";
 import { suggest } from "../contract/suggest.js";
 import type { AgentRow } from "../store/agents.js";
 import type { Call } from "./call.js";
-import { confined } from "./rights.js";
+import { confined } from "./rights/rights.js";
 import type { Sighting } from "./unmanaged.js";
 
 type Asker = Pick<Call, "runtime" | "caller">;

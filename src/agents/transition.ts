@@ -2,12 +2,12 @@ import { OrcrError } from "../contract/errors.js";
 import { ring } from "../os/bell.js";
 import { detach } from "../os/detach.js";
 import { ownProgram } from "../os/programs.js";
-import { admit } from "./admission.js";
-import { keepAlarm } from "./alarm.js";
-import { runnerRole } from "./attempts.js";
-import { startExporter } from "./exports.js";
 import type { Runtime } from "./runtime.js";
+import { startExporter } from "./tracing/exports.js";
+import { admit } from "./turns/admission.js";
+import { runnerRole } from "./turns/attempts.js";
 import type { Tx } from "./tx.js";
+import { keepAlarm } from "./upkeep/alarm.js";
 
 /**
  * The one way to change the store. `change` and whatever it makes room for commit together; runners are started and

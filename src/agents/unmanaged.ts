@@ -10,7 +10,7 @@ import { crypto } from "../os/builtins.js";
 import { offeredProviders } from "../providers/registry.js";
 import { findPlace, openDriver } from "../sessions/drivers.js";
 import type { Call } from "./call.js";
-import { requireUnconfined } from "./rights.js";
+import { requireUnconfined } from "./rights/rights.js";
 import { refuseInSandbox } from "./transition.js";
 
 // The agents that a host sees in the user's own sessions. None is ever stored, so nothing can collect or kill one.

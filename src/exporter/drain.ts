@@ -1,5 +1,5 @@
-import { endLease, renewLease } from "../agents/exports.js";
 import type { Runtime } from "../agents/runtime.js";
+import { endLease, renewLease } from "../agents/tracing/exports.js";
 import { transition } from "../agents/transition.js";
 import type { Tx } from "../agents/tx.js";
 import type { Span } from "../contract/span.js";

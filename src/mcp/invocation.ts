@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import type { Call } from "../agents/call.js";
 import { type Caller, identifyCaller } from "../agents/caller.js";
-import { loadEnvironment } from "../agents/environment-file.js";
-import { requireUnconfined } from "../agents/rights.js";
+import { loadEnvironment } from "../agents/launch/environment-file.js";
+import { requireUnconfined } from "../agents/rights/rights.js";
 import { OrcrError } from "../contract/errors.js";
 import type { Invocation } from "../verbs/shared/invoke.js";
 

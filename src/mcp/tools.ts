@@ -1,7 +1,7 @@
 import type { Tool } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod/v3";
 import type { Caller } from "../agents/caller.js";
-import { confined } from "../agents/rights.js";
+import { confined } from "../agents/rights/rights.js";
 import { durationSchema } from "../contract/duration.js";
 import { unwrap } from "../contract/issues.js";
 import { parametersOf } from "../verbs/shared/parameters.js";

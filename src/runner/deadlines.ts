@@ -1,5 +1,5 @@
-import { timeoutFailure } from "../agents/failures.js";
-import { releaseTurn, settleTurn } from "../agents/settle.js";
+import { timeoutFailure } from "../agents/turns/failures.js";
+import { releaseTurn, settleTurn } from "../agents/turns/settle.js";
 import type { Config } from "../config/defaults.js";
 import { failure } from "../contract/errors.js";
 import type { Rows } from "./claim.js";

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { isMail, setInputState } from "../agents/open-turn.js";
+import { isMail, setInputState } from "../agents/turns/open-turn.js";
 import { emit, type Tx } from "../agents/tx.js";
 import type { Blocked } from "../contract/blocked.js";
 import { MAIN } from "../contract/path.js";

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
-import { claimAttempt } from "../agents/attempts.js";
 import { Runtime } from "../agents/runtime.js";
 import { transition } from "../agents/transition.js";
+import { claimAttempt } from "../agents/turns/attempts.js";
 import { processEnvironment } from "../os/environment.js";
 import { takeLock } from "../os/lock.js";
 import { serve } from "./serve.js";

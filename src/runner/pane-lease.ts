@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from "node:crypto";
 import { rmSync, writeFileSync } from "node:fs";
-import { explicitVariables } from "../agents/environment-file.js";
-import { launchFor } from "../agents/launch.js";
+import { explicitVariables } from "../agents/launch/environment-file.js";
+import { launchFor } from "../agents/launch/launch.js";
 import { movePane } from "../agents/panes/chores.js";
 import { closeHusks, closePane } from "../agents/panes/close.js";
 import { driverOf, findPane, whereabouts } from "../agents/panes/find.js";

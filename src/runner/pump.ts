@@ -1,7 +1,7 @@
-import { interruptedFailure, lostFailure } from "../agents/failures.js";
 import { isInPersonsHands } from "../agents/panes/placement.js";
-import { restartTurn } from "../agents/pause.js";
-import { releaseTurn, settleTurn } from "../agents/settle.js";
+import { interruptedFailure, lostFailure } from "../agents/turns/failures.js";
+import { restartTurn } from "../agents/turns/pause.js";
+import { releaseTurn, settleTurn } from "../agents/turns/settle.js";
 import { surveyWorktree } from "../agents/worktrees/survey.js";
 import { toFailure } from "../contract/errors.js";
 import { listen } from "../os/bell.js";

@@ -1,6 +1,6 @@
 import { relative } from "node:path";
-import { setInputState } from "../agents/open-turn.js";
-import { blockTurn, unblockTurn } from "../agents/pause.js";
+import { setInputState } from "../agents/turns/open-turn.js";
+import { blockTurn, unblockTurn } from "../agents/turns/pause.js";
 import { emit, setStatus, type Tx } from "../agents/tx.js";
 import type { Activity } from "../contract/agent.js";
 import { clip, clipJson } from "../contract/clip.js";

@@ -1,10 +1,10 @@
-import { closeAttempt } from "../agents/attempts.js";
-import { launchFor } from "../agents/launch.js";
+import { launchFor } from "../agents/launch/launch.js";
 import { reviewPane } from "../agents/panes/review.js";
 import { tendPanes } from "../agents/panes/tend.js";
 import type { Runtime } from "../agents/runtime.js";
-import { settleTurn } from "../agents/settle.js";
 import { transition } from "../agents/transition.js";
+import { closeAttempt } from "../agents/turns/attempts.js";
+import { settleTurn } from "../agents/turns/settle.js";
 import { surveyWorktree } from "../agents/worktrees/survey.js";
 import { enterWorktree, leaveWorktrees } from "../agents/worktrees/use.js";
 import { toFailure } from "../contract/errors.js";

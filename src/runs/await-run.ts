@@ -1,7 +1,7 @@
-import { cutShort } from "../agents/await-turns.js";
 import type { Call } from "../agents/call.js";
-import { until } from "../agents/until.js";
-import { Watch } from "../agents/watch.js";
+import { cutShort } from "../agents/waits/await-turns.js";
+import { until } from "../agents/waits/until.js";
+import { Watch } from "../agents/waits/watch.js";
 import { type Failure, OrcrError } from "../contract/errors.js";
 import type { RunReport } from "../contract/run.js";
 import type { RunRow } from "../store/runs.js";

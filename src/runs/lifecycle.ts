@@ -1,8 +1,8 @@
 import { rmSync } from "node:fs";
-import { type SavedEnvironment, saveEnvironment } from "../agents/environment-file.js";
-import { createNode, type NewNode } from "../agents/lineage.js";
-import { endNode } from "../agents/settle.js";
-import { closeSpan, openSpan } from "../agents/spans.js";
+import { type SavedEnvironment, saveEnvironment } from "../agents/launch/environment-file.js";
+import { createNode, type NewNode } from "../agents/start/lineage.js";
+import { closeSpan, openSpan } from "../agents/tracing/spans.js";
+import { endNode } from "../agents/turns/settle.js";
 import type { Tx } from "../agents/tx.js";
 import { joinPath, newPath } from "../contract/path.js";
 import type { RunLimits, RunStatus } from "../contract/run.js";

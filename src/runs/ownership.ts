@@ -1,7 +1,7 @@
-import { releaseAttempt } from "../agents/attempts.js";
-import { interruptTurn } from "../agents/interrupt-turn.js";
-import { setInputState } from "../agents/open-turn.js";
-import { endAgent, killDescendants } from "../agents/settle.js";
+import { releaseAttempt } from "../agents/turns/attempts.js";
+import { interruptTurn } from "../agents/turns/interrupt-turn.js";
+import { setInputState } from "../agents/turns/open-turn.js";
+import { endAgent, killDescendants } from "../agents/turns/settle.js";
 import type { Tx } from "../agents/tx.js";
 import type { NodeRow } from "../store/nodes.js";
 import type { RunRow } from "../store/runs.js";

@@ -1,5 +1,5 @@
 import type { Call } from "../agents/call.js";
-import { until, type WaitEnd } from "../agents/until.js";
+import { until, type WaitEnd } from "../agents/waits/until.js";
 import { VERSION } from "../contract/envelope.js";
 import { LIMITS } from "../contract/limits.js";
 import type { Log, LogLine } from "../contract/run.js";

@@ -1,9 +1,9 @@
 import type { Call } from "../agents/call.js";
-import { findEnvironment } from "../agents/environment-file.js";
-import { keyFor, lookUpKey, recordKey } from "../agents/keys.js";
-import { requireCallerLive } from "../agents/lineage.js";
-import { environmentToPass, requireUnconfined } from "../agents/rights.js";
-import { traceparentOfCaller } from "../agents/spans.js";
+import { findEnvironment } from "../agents/launch/environment-file.js";
+import { keyFor, lookUpKey, recordKey } from "../agents/replay/keys.js";
+import { environmentToPass, requireUnconfined } from "../agents/rights/rights.js";
+import { requireCallerLive } from "../agents/start/lineage.js";
+import { traceparentOfCaller } from "../agents/tracing/spans.js";
 import type { Tx } from "../agents/tx.js";
 import { OrcrError } from "../contract/errors.js";
 import { joinPath } from "../contract/path.js";

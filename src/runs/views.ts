@@ -1,6 +1,6 @@
-import { usageOfTree } from "../agents/budgets.js";
 import { workProgress } from "../agents/checklist.js";
 import type { Runtime } from "../agents/runtime.js";
+import { usageOfTree } from "../agents/turns/budgets.js";
 import type { Loop } from "../contract/loop.js";
 import { directoryOf, nameOf } from "../contract/path.js";
 import type { Run, RunReport, Step } from "../contract/run.js";

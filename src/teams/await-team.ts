@@ -1,10 +1,10 @@
-import { acknowledge, cutShort, isReportable, verdict } from "../agents/await-turns.js";
 import type { Call } from "../agents/call.js";
-import { callOff } from "../agents/steer-teams.js";
-import { STOP_WAIT_MS } from "../agents/stop.js";
 import { transition } from "../agents/transition.js";
+import { callOff } from "../agents/turns/steer-teams.js";
+import { STOP_WAIT_MS } from "../agents/turns/stop.js";
 import { turnView } from "../agents/views.js";
-import { Watch } from "../agents/watch.js";
+import { acknowledge, cutShort, isReportable, verdict } from "../agents/waits/await-turns.js";
+import { Watch } from "../agents/waits/watch.js";
 import type { Failure } from "../contract/errors.js";
 import type { Turn } from "../contract/turn.js";
 import type { Store } from "../store/store.js";

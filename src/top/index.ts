@@ -1,5 +1,5 @@
 import type { Call } from "../agents/call.js";
-import { until } from "../agents/until.js";
+import { until } from "../agents/waits/until.js";
 import { tendRuns } from "../runs/supervision.js";
 import type { TreeOptions } from "../tree/reader.js";
 import { Actions } from "./actions.js";

@@ -1,6 +1,6 @@
 import { z } from "zod/v3";
 import { targetMatcher } from "../agents/targets.js";
-import { until } from "../agents/until.js";
+import { until } from "../agents/waits/until.js";
 import { resultKind } from "../contract/envelope.js";
 import { toFailure } from "../contract/errors.js";
 import { type AgentEvent, eventSchema } from "../contract/event.js";

@@ -1,6 +1,6 @@
 import { z } from "zod/v3";
-import { cutShort } from "../agents/await-turns.js";
-import { readInbox } from "../agents/inbox.js";
+import { readInbox } from "../agents/mail/inbox.js";
+import { cutShort } from "../agents/waits/await-turns.js";
 import { resultKind, timeSchema } from "../contract/envelope.js";
 import { isoTime } from "../os/time.js";
 import { pattern, toggle, wait } from "./shared/inputs.js";

@@ -1,5 +1,5 @@
 import { z } from "zod/v3";
-import { manifestOf } from "../agents/manifests.js";
+import { manifestOf } from "../agents/status/manifests.js";
 import { resultKind } from "../contract/envelope.js";
 import { manifestSchema } from "../contract/manifest.js";
 import { chooseProvider, offeredProviders } from "../providers/registry.js";

@@ -1,6 +1,6 @@
 import { z } from "zod/v3";
-import { KEEP_REASONS, prune } from "../agents/prune.js";
-import { requireUnconfined } from "../agents/rights.js";
+import { requireUnconfined } from "../agents/rights/rights.js";
+import { KEEP_REASONS, prune } from "../agents/upkeep/prune.js";
 import { durationSchema } from "../contract/duration.js";
 import { resultKind, timeSchema } from "../contract/envelope.js";
 import { toFailure } from "../contract/errors.js";

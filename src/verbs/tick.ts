@@ -1,8 +1,8 @@
 import { z } from "zod/v3";
-import { forgetStrayEnvironments } from "../agents/environment-file.js";
-import { repairExports } from "../agents/exports.js";
-import { ROOT_MAIL_MS } from "../agents/mailbox.js";
-import { requireUnconfined } from "../agents/rights.js";
+import { forgetStrayEnvironments } from "../agents/launch/environment-file.js";
+import { ROOT_MAIL_MS } from "../agents/mail/mailbox.js";
+import { requireUnconfined } from "../agents/rights/rights.js";
+import { repairExports } from "../agents/tracing/exports.js";
 import { refuseInSandbox, transition } from "../agents/transition.js";
 import { cleanUpDueWorktrees } from "../agents/worktrees/cleanup.js";
 import { type ResultKind, resultKind, timeSchema } from "../contract/envelope.js";

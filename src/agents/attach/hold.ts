@@ -5,10 +5,10 @@ import { type Foreground, runInForeground, trapHangUp } from "../../os/foregroun
 import { type Lock, takeLock } from "../../os/lock.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { AttachmentRow } from "../../store/attachments.js";
-import { releaseAttachment } from "../attachments.js";
 import type { Call } from "../call.js";
 import type { Tx } from "../tx.js";
-import { until } from "../until.js";
+import { until } from "../waits/until.js";
+import { releaseAttachment } from "./attachments.js";
 
 const LOCK_WAIT_MS = 1000;
 

@@ -2,9 +2,9 @@ import { rmSync } from "node:fs";
 import { PaneFolder } from "../../sessions/pane/folder.js";
 import { stopTui } from "../../sessions/pane/processes.js";
 import { isSameSession, type PaneRow, type Place } from "../../store/panes.js";
-import { resumeCollection } from "../gc.js";
 import type { Runtime } from "../runtime.js";
 import { transition } from "../transition.js";
+import { resumeCollection } from "../upkeep/gc.js";
 import { despiteHost, driverOf, matchPane } from "./find.js";
 import { withHostLock } from "./locks.js";
 

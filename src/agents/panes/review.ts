@@ -1,11 +1,11 @@
 import { PaneFolder } from "../../sessions/pane/folder.js";
 import { promptIn } from "../../sessions/pane/hooks.js";
 import type { AgentRow } from "../../store/agents.js";
-import { startTurnNow } from "../admission.js";
-import { reapSurplusPanes } from "../gc.js";
-import { openTurn, PLAIN_TURN } from "../open-turn.js";
-import { unblockTurn } from "../pause.js";
+import { startTurnNow } from "../turns/admission.js";
+import { openTurn, PLAIN_TURN } from "../turns/open-turn.js";
+import { unblockTurn } from "../turns/pause.js";
 import type { Tx } from "../tx.js";
+import { reapSurplusPanes } from "../upkeep/gc.js";
 import { condemnPane, placePane, unattendedPane } from "./placement.js";
 
 /**

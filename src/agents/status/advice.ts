@@ -25,7 +25,7 @@ export async function loginAdvice(
   { refresh }: { refresh: boolean },
 ): Promise<Advice[]> {
   if (providers.length === 0) return [];
-  const { manifestOf } = await import("../manifests.js");
+  const { manifestOf } = await import("./manifests.js");
   const manifests = await Promise.all(providers.map((provider) => manifestOf(call, provider, { refresh })));
   return providers
     .filter((_, at) => manifests[at]?.logged_in === false)

@@ -7,9 +7,9 @@ import { LIMITS } from "../../contract/limits.js";
 import type { Environment } from "../../os/environment.js";
 import { makePrivateDirectory } from "../../os/home.js";
 import { withResourceLock } from "../../os/resource-lock.js";
-import { recoverHint } from "../failures.js";
 import type { Runtime } from "../runtime.js";
 import { transition } from "../transition.js";
+import { recoverHint } from "../turns/failures.js";
 import { findOwner, isPresent, type Owner, updateWorktree } from "./owner.js";
 import { gitIn, gitOf, recordsOf } from "./survey.js";
 

@@ -7,7 +7,7 @@ import { Git, GitError } from "../../os/git.js";
 import type { Home } from "../../os/home.js";
 import type { AgentSettings } from "../../store/agents.js";
 import type { Call } from "../call.js";
-import { confined, requireUnconfined } from "../rights.js";
+import { confined, requireUnconfined } from "../rights/rights.js";
 import { readStatus } from "./survey.js";
 
 /** What a new worktree is made from. */

@@ -7,7 +7,7 @@ import type { TurnRow } from "../../store/turns.js";
 import type { Call } from "../call.js";
 import type { Runtime } from "../runtime.js";
 import { transition } from "../transition.js";
-import { until } from "../until.js";
+import { until } from "../waits/until.js";
 import { findOwner, isPresent, ownerOf, updateWorktree } from "./owner.js";
 
 // What the rest of orcr does about worktrees. For an agent that has none, none loads anything.

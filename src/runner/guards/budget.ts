@@ -1,4 +1,4 @@
-import { spentBudget } from "../../agents/budgets.js";
+import { spentBudget } from "../../agents/turns/budgets.js";
 import type { Guard } from "./guard.js";
 
 /** It looks after every event, since other agents spend from the same budgets. */

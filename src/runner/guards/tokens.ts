@@ -1,4 +1,4 @@
-import { limitFailure } from "../../agents/failures.js";
+import { limitFailure } from "../../agents/turns/failures.js";
 import type { Guard } from "./guard.js";
 
 export const tokenGuard: Guard = (_tx, { agent, turn }) => {

@@ -1,5 +1,5 @@
-import { restartTurn } from "../../agents/pause.js";
-import { settleTurn } from "../../agents/settle.js";
+import { restartTurn } from "../../agents/turns/pause.js";
+import { settleTurn } from "../../agents/turns/settle.js";
 import { emit } from "../../agents/tx.js";
 import { clip } from "../../contract/clip.js";
 import { failure } from "../../contract/errors.js";

@@ -1,7 +1,7 @@
-import { recoverHint } from "../../agents/failures.js";
-import { blockTurn } from "../../agents/pause.js";
-import { startOver } from "../../agents/recovery.js";
-import { releaseTurn, settleTurn } from "../../agents/settle.js";
+import { startOver } from "../../agents/replay/recovery.js";
+import { recoverHint } from "../../agents/turns/failures.js";
+import { blockTurn } from "../../agents/turns/pause.js";
+import { releaseTurn, settleTurn } from "../../agents/turns/settle.js";
 import { clip } from "../../contract/clip.js";
 import type { Ending } from "../../providers/session.js";
 import { judgeAnswer } from "./answer.js";

@@ -1,5 +1,5 @@
-import { blockTurn, deferTurn } from "../../agents/pause.js";
-import { releaseTurn } from "../../agents/settle.js";
+import { blockTurn, deferTurn } from "../../agents/turns/pause.js";
+import { releaseTurn } from "../../agents/turns/settle.js";
 import type { Tx } from "../../agents/tx.js";
 import type { Blocked } from "../../contract/blocked.js";
 import { failure } from "../../contract/errors.js";

@@ -1,4 +1,4 @@
-import { findEnvironment, forgetEnvironment } from "../../agents/environment-file.js";
+import { findEnvironment, forgetEnvironment } from "../../agents/launch/environment-file.js";
 import type { Runtime } from "../../agents/runtime.js";
 import type { Tx } from "../../agents/tx.js";
 import type { LoopRow } from "../../store/loops.js";

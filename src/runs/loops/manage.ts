@@ -1,7 +1,7 @@
 import type { Call } from "../../agents/call.js";
-import { saveEnvironment } from "../../agents/environment-file.js";
-import { requireCallerLive } from "../../agents/lineage.js";
-import { environmentToPass, requireUnconfined } from "../../agents/rights.js";
+import { saveEnvironment } from "../../agents/launch/environment-file.js";
+import { environmentToPass, requireUnconfined } from "../../agents/rights/rights.js";
+import { requireCallerLive } from "../../agents/start/lineage.js";
 import type { Tx } from "../../agents/tx.js";
 import { OrcrError } from "../../contract/errors.js";
 import { crypto } from "../../os/builtins.js";

@@ -1,9 +1,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, existsSync } from "node:fs";
-import { findEnvironment } from "../../agents/environment-file.js";
+import { findEnvironment } from "../../agents/launch/environment-file.js";
 import type { Runtime } from "../../agents/runtime.js";
-import { traceEnvironment } from "../../agents/spans.js";
+import { traceEnvironment } from "../../agents/tracing/spans.js";
 import { LAUNCH_VARIABLE } from "../../contract/variables.js";
 import type { Environment } from "../../os/environment.js";
 import { makePrivateDirectory } from "../../os/home.js";

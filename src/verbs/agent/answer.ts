@@ -1,7 +1,7 @@
 import { z } from "zod/v3";
-import { answerTurn } from "../../agents/answer.js";
-import { awaitStarted } from "../../agents/await-turns.js";
 import { resolveTarget } from "../../agents/targets.js";
+import { answerTurn } from "../../agents/turns/answer.js";
+import { awaitStarted } from "../../agents/waits/await-turns.js";
 import { OrcrError } from "../../contract/errors.js";
 import { turnResult } from "../../contract/turn.js";
 import { target, text, toggle } from "../shared/inputs.js";

@@ -1,5 +1,5 @@
-import { awaitStarted } from "../../agents/await-turns.js";
-import { startAgent } from "../../agents/start.js";
+import { startAgent } from "../../agents/start/start.js";
+import { awaitStarted } from "../../agents/waits/await-turns.js";
 import { turnResult } from "../../contract/turn.js";
 import { agentInput, agentRequest, START_ERRORS } from "../shared/agent-input.js";
 import { promptInput, readPrompt } from "../shared/prompt.js";

@@ -1,8 +1,8 @@
-import { awaitStarted } from "../../agents/await-turns.js";
-import { createIdleAgent, draftFork, withCopy } from "../../agents/fork.js";
-import { startTurn } from "../../agents/start.js";
+import { createIdleAgent, draftFork, withCopy } from "../../agents/start/fork.js";
+import { startTurn } from "../../agents/start/start.js";
 import { resolveTarget } from "../../agents/targets.js";
 import { currentAgentView } from "../../agents/views.js";
+import { awaitStarted } from "../../agents/waits/await-turns.js";
 import { agentResult } from "../../contract/agent.js";
 import type { ResultKind } from "../../contract/envelope.js";
 import { type Turn, turnResult } from "../../contract/turn.js";

@@ -1,8 +1,8 @@
 import { z } from "zod/v3";
-import { acknowledge, cutShort, isReportable } from "../../agents/await-turns.js";
 import { resolveVisible, turnsUnknown } from "../../agents/targets.js";
 import { currentAgentView, turnView } from "../../agents/views.js";
-import { Watch } from "../../agents/watch.js";
+import { acknowledge, cutShort, isReportable } from "../../agents/waits/await-turns.js";
+import { Watch } from "../../agents/waits/watch.js";
 import { agentSchema } from "../../contract/agent.js";
 import { resultKind } from "../../contract/envelope.js";
 import { eventSchema } from "../../contract/event.js";

@@ -1,9 +1,9 @@
-import { acknowledge, cutShort, interruptAll } from "../../agents/await-turns.js";
-import { processesGone, requireMayStop, STOP_WAIT_MS } from "../../agents/stop.js";
-import { requireCapability } from "../../agents/support.js";
+import { requireCapability } from "../../agents/start/support.js";
 import { resolveTarget } from "../../agents/targets.js";
-import { until } from "../../agents/until.js";
+import { processesGone, requireMayStop, STOP_WAIT_MS } from "../../agents/turns/stop.js";
 import { turnView } from "../../agents/views.js";
+import { acknowledge, cutShort, interruptAll } from "../../agents/waits/await-turns.js";
+import { until } from "../../agents/waits/until.js";
 import { OrcrError } from "../../contract/errors.js";
 import { turnResult } from "../../contract/turn.js";
 import { target } from "../shared/inputs.js";

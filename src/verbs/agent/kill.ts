@@ -1,5 +1,5 @@
-import { killTargets } from "../../agents/kill.js";
-import { processesGone } from "../../agents/stop.js";
+import { killTargets } from "../../agents/turns/kill.js";
+import { processesGone } from "../../agents/turns/stop.js";
 import { currentAgentView } from "../../agents/views.js";
 import { leaveWorktrees } from "../../agents/worktrees/use.js";
 import { agentsResult } from "../../contract/agent.js";

@@ -1,10 +1,15 @@
 import { z } from "zod/v3";
-import { cutShort } from "../../agents/await-turns.js";
+import { Tail } from "../../agents/logs/transcript-tail.js";
+import {
+  followTranscript,
+  lastResponse,
+  openTranscript,
+  openUnmanagedTranscript,
+} from "../../agents/logs/transcripts.js";
 import { resolveVisible, turnsUnknown } from "../../agents/targets.js";
-import { Tail } from "../../agents/transcript-tail.js";
-import { followTranscript, lastResponse, openTranscript, openUnmanagedTranscript } from "../../agents/transcripts.js";
-import type { WaitEnd } from "../../agents/until.js";
 import { currentAgentView } from "../../agents/views.js";
+import { cutShort } from "../../agents/waits/await-turns.js";
+import type { WaitEnd } from "../../agents/waits/until.js";
 import { type Agent, agentSchema } from "../../contract/agent.js";
 import { resultKind, VERSION } from "../../contract/envelope.js";
 import { OrcrError } from "../../contract/errors.js";

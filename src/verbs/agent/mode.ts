@@ -1,9 +1,9 @@
 import { z } from "zod/v3";
-import { cutShort } from "../../agents/await-turns.js";
-import { changeMode, modeInForce } from "../../agents/mode.js";
-import { STOP_WAIT_MS } from "../../agents/stop.js";
+import { changeMode, modeInForce } from "../../agents/rights/mode.js";
 import { resolveTargets } from "../../agents/targets.js";
+import { STOP_WAIT_MS } from "../../agents/turns/stop.js";
 import { currentAgentView } from "../../agents/views.js";
+import { cutShort } from "../../agents/waits/await-turns.js";
 import { agentsResult } from "../../contract/agent.js";
 import { PERMISSIONS } from "../../contract/vocabulary.js";
 import { pattern } from "../shared/inputs.js";

@@ -1,6 +1,6 @@
-import { awaitStarted } from "../../agents/await-turns.js";
-import { resumeAgent } from "../../agents/start.js";
+import { resumeAgent } from "../../agents/start/start.js";
 import { resolveTarget } from "../../agents/targets.js";
+import { awaitStarted } from "../../agents/waits/await-turns.js";
 import { turnResult } from "../../contract/turn.js";
 import { target, toggle } from "../shared/inputs.js";
 import { promptInput, readPrompt } from "../shared/prompt.js";

@@ -1,9 +1,9 @@
 import type { Call } from "../../agents/call.js";
-import { removeNodes } from "../../agents/remove.js";
-import { isLive, runsNeeding, worktreeLeftBy } from "../../agents/retention.js";
-import { requireMayDirect } from "../../agents/rights.js";
-import { processesGone } from "../../agents/stop.js";
+import { requireMayDirect } from "../../agents/rights/rights.js";
 import { resolveTargets } from "../../agents/targets.js";
+import { processesGone } from "../../agents/turns/stop.js";
+import { removeNodes } from "../../agents/upkeep/remove.js";
+import { isLive, runsNeeding, worktreeLeftBy } from "../../agents/upkeep/retention.js";
 import { agentView } from "../../agents/views.js";
 import { leaveWorktrees } from "../../agents/worktrees/use.js";
 import { agentsResult } from "../../contract/agent.js";

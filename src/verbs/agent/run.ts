@@ -1,4 +1,4 @@
-import { startAgent } from "../../agents/start.js";
+import { startAgent } from "../../agents/start/start.js";
 import { currentAgentView } from "../../agents/views.js";
 import { worktreeMade } from "../../agents/worktrees/use.js";
 import { agentResult } from "../../contract/agent.js";

@@ -1,6 +1,6 @@
 import { z } from "zod/v3";
 import type { Call } from "../../agents/call.js";
-import { sendMail } from "../../agents/send.js";
+import { sendMail } from "../../agents/mail/send.js";
 import { namesMain, resolveTarget } from "../../agents/targets.js";
 import { currentAgentView } from "../../agents/views.js";
 import { agentSchema } from "../../contract/agent.js";

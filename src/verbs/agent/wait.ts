@@ -1,8 +1,8 @@
 import { z } from "zod/v3";
-import { awaitAgents } from "../../agents/await-agents.js";
-import { acknowledge, verdict } from "../../agents/await-turns.js";
 import { resolveTargets } from "../../agents/targets.js";
 import { turnView } from "../../agents/views.js";
+import { awaitAgents } from "../../agents/waits/await-agents.js";
+import { acknowledge, verdict } from "../../agents/waits/await-turns.js";
 import { resultKind } from "../../contract/envelope.js";
 import { turnSchema } from "../../contract/turn.js";
 import { sumUsage, usageSchema } from "../../contract/usage.js";

@@ -1,5 +1,5 @@
 import { z } from "zod/v3";
-import type { AgentRequest } from "../../agents/request.js";
+import type { AgentRequest } from "../../agents/start/request.js";
 import { type ErrorCode, OrcrError } from "../../contract/errors.js";
 import { GC_MODES, HOSTS, PERMISSIONS, SURFACES } from "../../contract/vocabulary.js";
 import { commaList, count, text, toggle } from "./inputs.js";

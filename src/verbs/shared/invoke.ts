@@ -2,7 +2,7 @@ import { z } from "zod/v3";
 import type { Call, Surroundings } from "../../agents/call.js";
 import { identifyCaller } from "../../agents/caller.js";
 import { Runtime } from "../../agents/runtime.js";
-import { sweep } from "../../agents/sweep.js";
+import { sweep } from "../../agents/upkeep/sweep.js";
 import { loadUserConfig } from "../../config/load.js";
 import { type Envelope, envelope, errorEnvelope } from "../../contract/envelope.js";
 import { messageOf, OrcrError, toFailure } from "../../contract/errors.js";

@@ -1,6 +1,6 @@
 import { z } from "zod/v3";
-import type { Waiting } from "../../agents/await-turns.js";
-import type { TurnRequest } from "../../agents/request.js";
+import type { TurnRequest } from "../../agents/start/request.js";
+import type { Waiting } from "../../agents/waits/await-turns.js";
 import { durationSchema } from "../../contract/duration.js";
 import type { ErrorCode } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";

@@ -2,7 +2,7 @@ import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 import { z } from "zod/v3";
-import { requireUnconfined } from "../../agents/rights.js";
+import { requireUnconfined } from "../../agents/rights/rights.js";
 import { refuseInSandbox } from "../../agents/transition.js";
 import { resultKind } from "../../contract/envelope.js";
 import { messageOf, OrcrError } from "../../contract/errors.js";

@@ -1,4 +1,4 @@
-import { cutShort } from "../../agents/await-turns.js";
+import { cutShort } from "../../agents/waits/await-turns.js";
 import { logResult } from "../../contract/run.js";
 import { followLog, logOf } from "../../runs/show-log.js";
 import { resolveRun } from "../../runs/targets.js";

@@ -1,0 +1,79 @@
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import { OrcrError } from "../../contract/errors.js";
+import type { Environment } from "../../os/environment.js";
+import { readOwnFile, writePrivateFile } from "../../os/files.js";
+import type { Home } from "../../os/home.js";
+import { parseJson } from "../../os/lines.js";
+import type { Tx } from "../tx.js";
+
+// Keys often live only in the caller's environment, and a turn may start when the caller is gone. So each live
+// agent has a private file with it. Writing and deleting it inside a transaction keeps an agent's end from
+// deleting the file of its revival.
+
+export interface SavedEnvironment {
+  /** The latest caller's own. */
+  inherited: Environment;
+  /** From `--env`. These outlast a change of caller. */
+  explicit: Environment;
+}
+
+export function saveEnvironment(tx: Tx, id: string, { inherited, explicit }: SavedEnvironment): void {
+  const kept = intactEnvironment(tx.home, id)?.explicit;
+  replaceFile(tx, id, JSON.stringify({ inherited, explicit: { ...kept, ...explicit } }));
+}
+
+export function loadEnvironment(home: Home, id: string): Environment {
+  const saved = intactEnvironment(home, id);
+  if (saved) return { ...saved.inherited, ...saved.explicit };
+  throw new OrcrError("store_unavailable", `The environment file ${home.environmentFile(id)} is gone.`, {
+    hint: "Resume the agent with --recover, which writes it anew.",
+  });
+}
+
+/** Empty if there is no file. */
+export function savedVariables(home: Home, id: string): Environment {
+  const saved = findEnvironment(home, id);
+  return { ...saved?.inherited, ...saved?.explicit };
+}
+
+/** The names of those that `--env` set. */
+export function explicitVariables(home: Home, id: string): string[] {
+  return Object.keys(findEnvironment(home, id)?.explicit ?? {});
+}
+
+export function forgetEnvironment(tx: Tx, id: string): void {
+  replaceFile(tx, id, null);
+}
+
+/** Deletes the files of transactions that crashed. Folders hold the files of owners that are not nodes. */
+export function forgetStrayEnvironments(tx: Tx): void {
+  const folder = tx.home.path("env");
+  for (const entry of existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : []) {
+    if (entry.isFile() && tx.store.nodes.find(entry.name)?.ended_at !== null) forgetEnvironment(tx, entry.name);
+  }
+}
+
+/** Null if the file is gone or damaged, so that one owner's file never fails a transaction that serves many. */
+export function findEnvironment(home: Home, id: string): SavedEnvironment | null {
+  return (parseJson(readOwnFile(home.environmentFile(id)) ?? "") ?? null) as SavedEnvironment | null;
+}
+
+/** Null deletes it. A call that is refused later in its transaction must leave no keys behind, and take none away. */
+function replaceFile({ home, undos }: Tx, id: string, content: string | null): void {
+  const file = home.environmentFile(id);
+  const put = (text: string | null): void =>
+    text === null ? rmSync(file, { force: true }) : writePrivateFile(file, text);
+  const before = readOwnFile(file);
+  put(content);
+  undos.push(() => put(before));
+}
+
+/** A power cut can leave the file half written. Going on without it would quietly drop what `--env` set. */
+function intactEnvironment(home: Home, id: string): SavedEnvironment | null {
+  const file = home.environmentFile(id);
+  const saved = findEnvironment(home, id);
+  if (saved || !existsSync(file)) return saved;
+  throw new OrcrError("store_unavailable", `The environment file ${file} is damaged.`, {
+    hint: "Delete it if it is still there. Then resume with --recover and any --env, which writes it anew.",
+  });
+}

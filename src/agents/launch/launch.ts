@@ -1,0 +1,56 @@
+import { LAUNCH_VARIABLE } from "../../contract/variables.js";
+import { minimalEnvironment } from "../../os/detach.js";
+import type { Environment } from "../../os/environment.js";
+import { makePrivateDirectory } from "../../os/home.js";
+import { ownProgram } from "../../os/programs.js";
+import { getProvider, keptCommand } from "../../providers/registry.js";
+import { type Launch, type McpServer, OWN_SERVER } from "../../providers/session.js";
+import { identityEnvironment, withProviderHome } from "../../sessions/environment.js";
+import type { AgentRow } from "../../store/agents.js";
+import type { TurnRow } from "../../store/turns.js";
+import { mayLoadProject, requireSameCwd } from "../rights/rights.js";
+import type { Runtime } from "../runtime.js";
+import { can } from "../start/support.js";
+import { traceEnvironment } from "../tracing/spans.js";
+import { loadEnvironment } from "./environment-file.js";
+import { savedMcpServers } from "./mcp-servers.js";
+
+/** How to launch the agent's provider for this turn. It rests on the agent's own files, never on who launches it. */
+export function launchFor(runtime: Runtime, agent: AgentRow, turn: Pick<TurnRow, "options">, token: string): Launch {
+  const { home, store, config } = runtime;
+  const { settings } = agent;
+  requireSameCwd(agent);
+  const saved = withProviderHome(loadEnvironment(home, agent.id), agent);
+  const identity = identityEnvironment(home, agent, store.nodes.parentOf(agent), saved);
+  return {
+    command: keptCommand(agent.provider, settings.command, config, saved),
+    cwd: settings.cwd,
+    env: { ...saved, ...identity, ...traceEnvironment(store, agent.id), PWD: settings.cwd, [LAUNCH_VARIABLE]: token },
+    dataDir: makePrivateDirectory(home.dataDir(agent)),
+    session: agent.session_id === null ? { mode: "new" } : { mode: "resume", id: agent.session_id },
+    memo: agent.memo,
+    model: settings.model,
+    effort: settings.effort,
+    permissions: settings.permissions,
+    loadsProject: mayLoadProject(store, agent),
+    persona: settings.persona,
+    allowedTools: settings.allowed_tools,
+    mcpServers: {
+      ...savedMcpServers(home, agent),
+      ...ownServer(runtime, agent, { ...minimalEnvironment(saved), ...identity, [LAUNCH_VARIABLE]: token }),
+    },
+    outputSchema: can(config, agent, "native_schema") ? turn.options.schema : null,
+    surface: settings.surface,
+    label: settings.label,
+  };
+}
+
+/** An agent that can't start a lasting process from a shell gets the verbs as MCP tools. */
+function ownServer({ config }: Runtime, agent: AgentRow, env: Environment): Record<string, McpServer> {
+  const { permissions, allowed_tools } = agent.settings;
+  const hasShell =
+    getProvider(agent.provider, config).hasFreeShell(permissions) && (allowed_tools?.includes("shell") ?? true);
+  if (hasShell || permissions === "plan" || !can(config, agent, "mcp")) return {};
+  const [command = "", ...args] = ownProgram("orcr");
+  return { [OWN_SERVER]: { command, args: [...args, "mcp"], env } };
+}

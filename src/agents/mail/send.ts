@@ -1,0 +1,130 @@
+import { OrcrError } from "../../contract/errors.js";
+import { LIMITS } from "../../contract/limits.js";
+import type { AgentRow } from "../../store/agents.js";
+import type { InputRow } from "../../store/inputs.js";
+import type { Store } from "../../store/store.js";
+import type { Call } from "../call.js";
+import { senderOf } from "../caller.js";
+import { keyFor, lookUpKey, recordKey } from "../replay/keys.js";
+import { textToResend } from "../replay/recovery.js";
+import { environmentToPass, isAncestor, requireMayDirect, requireUnconfined } from "../rights/rights.js";
+import { isWindingDown, requireCallerLive } from "../start/lineage.js";
+import { reopenAgent } from "../start/reopen.js";
+import { requireCapability, requireCarried } from "../start/support.js";
+import { traceparentOfCaller } from "../tracing/spans.js";
+import { transition } from "../transition.js";
+import { requireBudgetLeft } from "../turns/budgets.js";
+import type { Tx } from "../tx.js";
+import { until } from "../waits/until.js";
+import { Watch } from "../waits/watch.js";
+import { post, startMailTurn } from "./mailbox.js";
+
+/** How long `--now` waits to learn whether the message joined the turn. */
+const STEER_WAIT_MS = 10_000;
+
+export interface Sending {
+  text: string;
+  raw: boolean;
+  now: boolean;
+  key: string | null;
+  /** How long to wait for room in a full mailbox. */
+  waitMs: number;
+}
+
+/** Hands a message to an agent, or with null to the root caller. Once this returns the message is in the store. */
+export async function sendMail(
+  call: Call,
+  recipient: AgentRow | null,
+  sending: Sending,
+): Promise<{ letter: InputRow; replayed: boolean }> {
+  const { runtime, signal } = call;
+  const { store } = runtime;
+  if (recipient) requireMayMail(call, recipient, sending);
+  const key = keyFor(call, sending.key, ["send", recipient?.id, sending.text], ["send", recipient?.path, sending.text]);
+
+  let sent = null as { id: number; replayed: boolean } | null;
+  const trySend = (tx: Tx): typeof sent => {
+    const known = lookUpKey(store, key)?.input_id;
+    const text = known ? textToResend(tx, call, store.inputs.get(known), sending.text) : sending.text;
+    if (text === null) {
+      recordKey(tx, key);
+      return { id: known as number, replayed: true };
+    }
+    if (!hasRoom(store, recipient, text)) return null;
+    const id = deliver(tx, call, recipient && store.agents.get(recipient.id), { ...sending, text }, Boolean(known));
+    recordKey(tx, key, { input_id: id });
+    return { id, replayed: false };
+  };
+  const isSent = (): boolean => {
+    // Looking first keeps a waiting sender from waking itself with empty commits.
+    if (lookUpKey(store, key) || hasRoom(store, recipient, sending.text)) sent = transition(runtime, trySend);
+    return sent !== null;
+  };
+  if (!isSent() && recipient && sending.waitMs > 0) {
+    using watch = new Watch(call).add([recipient]);
+    await watch.until(isSent, { waitMs: sending.waitMs, signal });
+  }
+  if (sent === null) throw signal.aborted ? signal.reason : mailboxFull(recipient as AgentRow);
+
+  const { id, replayed } = sent;
+  const isDecided = (): boolean => {
+    const { steer, state, agent_id } = store.inputs.get(id);
+    const running = agent_id !== null && store.turns.openOf(agent_id)?.status === "running";
+    return !steer || !running || (state !== "pending" && state !== "sent");
+  };
+  if (sending.now) await until(runtime, isDecided, { waitMs: STEER_WAIT_MS, signal });
+  return { letter: store.inputs.get(id), replayed };
+}
+
+function requireMayMail({ runtime, caller }: Call, recipient: AgentRow, { text, raw, now }: Sending): void {
+  const { config, store } = runtime;
+  if (raw) requireUnconfined(caller, "run a provider's own commands with --raw");
+  if (!isAncestor(store, caller, recipient.id)) requireMayDirect(caller, recipient);
+  requireCapability(config, recipient, "resume", "a follow-up message");
+  if (raw) requireCapability(config, recipient, "raw", "--raw");
+  if (now) requireCapability(config, recipient, "steer", "--now");
+  requireCarried(config, recipient, text);
+}
+
+function deliver(tx: Tx, call: Call, agent: AgentRow | null, { text, raw, now }: Sending, recover: boolean): number {
+  const { caller } = call;
+  requireCallerLive(tx, caller.node);
+  const letter = { kind: "mail", ...senderOf(caller), text, raw, traceparent: traceparentOfCaller(call) } as const;
+  if (!agent) return post(tx, null, letter);
+  requireBudgetLeft(tx, agent);
+  const open = tx.store.turns.openOf(agent.id);
+  // A turn that met a limit or a bad login waits for no answer, so a message may take its place.
+  if (open && !open.error) return post(tx, agent, { ...letter, steer: now });
+  if (open || agent.ended_at !== null) {
+    if (isWindingDown(tx.store, agent)) throw windingDown(agent);
+    reopenAgent(tx, agent, { environment: environmentToPass(call, {}), recover });
+  }
+  const id = post(tx, agent, letter);
+  startMailTurn(tx, agent);
+  return id;
+}
+
+/** Only a busy agent's mail piles up. Notices don't count: they are never held back. */
+function hasRoom(store: Store, recipient: AgentRow | null, text: string): boolean {
+  const open = recipient && store.turns.openOf(recipient.id);
+  if (!open || open.error) return true;
+  const unread = store.inputs.unread(open.agent_id).filter((letter) => letter.kind === "mail");
+  const bytes = unread.reduce((total, letter) => total + Buffer.byteLength(letter.text), Buffer.byteLength(text));
+  return unread.length < LIMITS.mailbox_messages && bytes <= LIMITS.mailbox_bytes;
+}
+
+function windingDown({ path }: AgentRow): OrcrError {
+  return new OrcrError("invalid_state", `${path} belongs to a run that is stopping, so it can start no turn.`, {
+    hint: "Send it again once the run has stopped.",
+    retryable: true,
+  });
+}
+
+function mailboxFull({ path }: AgentRow): OrcrError {
+  const { mailbox_messages, mailbox_bytes } = LIMITS;
+  return new OrcrError(
+    "mailbox_full",
+    `${path} is busy, and its mailbox holds at most ${mailbox_messages} unread messages and ${mailbox_bytes} bytes.`,
+    { hint: "Pass --wait DURATION to wait for room.", details: { mailbox_messages, mailbox_bytes } },
+  );
+}

@@ -1,0 +1,76 @@
+import type { AgentRow } from "../../store/agents.js";
+import type { InputRow } from "../../store/inputs.js";
+import type { TurnRow } from "../../store/turns.js";
+import type { Call } from "../call.js";
+import type { Blueprint } from "../start/create-agent.js";
+import { createBudget } from "../start/lineage.js";
+import { can, requirePrice, requireSettingsSupported } from "../start/support.js";
+import { imposeBudget } from "../turns/budgets.js";
+import { setInputState } from "../turns/open-turn.js";
+import { endAgent, releaseTurn } from "../turns/settle.js";
+import { emit, type Tx } from "../tx.js";
+import { needsRecovery } from "./replay.js";
+
+// How a key goes on after its turn failed, was interrupted or was lost.
+
+const NOTE =
+  "Earlier work on the request below was interrupted. Some of its commands may already have had their effects, " +
+  "so check before you repeat them.\n\n";
+
+/** The prompt for another go at `earlier`. A slash command must stand alone. */
+export function recoveryPrompt(tx: Tx, earlier: TurnRow, { prompt, raw }: { prompt: string; raw: boolean }): string {
+  const begun = earlier.delivery !== "not_sent" || tx.store.agents.get(earlier.agent_id).session_id !== null;
+  return begun && !raw ? NOTE + prompt : prompt;
+}
+
+/** The agent of `earlier`, unless it has moved on or can't continue. Then it makes way for a new one at `path`. */
+export function agentToRecover(tx: Tx, earlier: TurnRow, path: string): AgentRow | null {
+  const { agents, turns } = tx.store;
+  const agent = agents.get(earlier.agent_id);
+  const usable = earlier.error?.code !== "continuity_unverified" && can(tx.config, agent, "resume");
+  if (usable && turns.newestOf(agent.id)?.id === earlier.id) return agent;
+  if (agent.path === path && agent.ended_at === null && !turns.openOf(agent.id)) endAgent(tx, agent, "reaped");
+  return null;
+}
+
+/** Goes on in a new session. A provider that is killed just after it took a prompt may have saved none. */
+export function startOver(tx: Tx, agent: AgentRow, turn: TurnRow): void {
+  const prompt = tx.store.inputs.allOfTurn(turn).findLast(({ kind }) => kind === "prompt");
+  if (prompt) setInputState(tx, prompt, "pending");
+  releaseTurn(tx, turn);
+  const message = `${agent.provider} no longer has the session ${agent.session_id}, so the request begins a new one.`;
+  emit(tx, turn, { type: "notice", data: { message } });
+  tx.store.agents.update(agent, { session_id: null, memo: null });
+  tx.store.turns.update(turn, { continuity: "new" });
+}
+
+/** The limits that a retry names replace the agent's, or a turn that met one could only meet it again. */
+export function renewLimits(tx: Tx, agent: AgentRow, { request, settings }: Blueprint): void {
+  const { agents, nodes, budgets } = tx.store;
+  const named = {
+    ...(request.maxIterations !== undefined && { max_iterations: settings.max_iterations }),
+    ...(request.maxTokens !== undefined && { max_tokens: settings.max_tokens }),
+    ...(request.timeout !== undefined && { timeout_ms: settings.timeout_ms }),
+  };
+  agents.update(agent, { settings: { ...agent.settings, ...named } });
+  requireSettingsSupported(tx.config, agent);
+  if (request.maxBudgetUsd !== undefined || request.sharedBudgetId) requirePrice(tx.config, agent);
+  if (request.maxBudgetUsd === undefined) return;
+  const inherited = nodes.parentOf(agent)?.budget_ids ?? [];
+  const [own] = agent.budget_ids.flatMap((id) => (!inherited.includes(id) && budgets.find(id)) || []);
+  if (own) budgets.update(own, { limit_usd: request.maxBudgetUsd });
+  else imposeBudget(tx, createBudget(tx, request.maxBudgetUsd), agent);
+}
+
+/** The text to send again for a key whose message no turn has dealt with, or will. Null if there is no need. */
+export function textToResend(tx: Tx, call: Call, letter: InputRow, text: string): string | null {
+  if (letter.agent_id === null) return null;
+  if (letter.turn_id === null) {
+    const stranded = letter.state === "pending" && tx.store.agents.get(letter.agent_id).ended_at !== null;
+    if (stranded) tx.store.inputs.update(letter, { state: "dropped" });
+    return letter.state === "dropped" ? text : null;
+  }
+  const turn = tx.store.turns.get(letter.turn_id);
+  if (!needsRecovery(call, turn)) return null;
+  return letter.state === "dropped" ? text : recoveryPrompt(tx, turn, { prompt: text, raw: letter.raw });
+}

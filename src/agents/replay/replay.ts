@@ -1,0 +1,41 @@
+import type { AgentStep } from "../../store/keys.js";
+import type { TurnRow } from "../../store/turns.js";
+import type { Call } from "../call.js";
+
+// A resumed run takes its steps again, but their agents are further on. The run is shown each agent as it was at
+// that step, so that its command takes the same way as before.
+
+type Asker = Pick<Call, "runtime" | "caller">;
+
+/** The turn, or if the calling run has yet to come to its answer again, the turn as it was when it asked. */
+export function asReached(call: Asker, turn: TurnRow): TurnRow {
+  const answer = stepsOn(call, turn.agent_id).ahead.find((step) => step.turn_id === turn.id && step.input_id !== null);
+  if (!answer?.input_id) return turn;
+  const blocked = call.runtime.store.inputs.get(answer.input_id).answer?.to ?? null;
+  const undecided = { text: null, output: null, error: null, ended_at: null } as const;
+  return { ...turn, ...undecided, status: "blocked", blocked, native_status: "unknown", semantic_outcome: "unknown" };
+}
+
+/** The agent's newest turn, but not one of a step that the calling run has yet to come to again. */
+export function newestReached(call: Asker, agentId: string): TurnRow | null {
+  const { turns } = call.runtime.store;
+  const { reached, ahead } = stepsOn(call, agentId);
+  const replaying = ahead.length > 0 && reached.length > 0;
+  const turn = replaying ? turns.get(Math.max(...reached.map((step) => step.taken_by))) : turns.newestOf(agentId);
+  return turn && asReached(call, turn);
+}
+
+/** Whether a key's turn went wrong, and the calling run did not itself go on from there with that agent. */
+export function needsRecovery(call: Asker, turn: TurnRow): boolean {
+  if (!asReached(call, turn).error) return false;
+  return !stepsOn(call, turn.agent_id).ahead.some((step) => step.taken_by > turn.id);
+}
+
+function stepsOn({ runtime: { store }, caller }: Asker, agentId: string): Record<"reached" | "ahead", AgentStep[]> {
+  const run = caller.node?.kind === "run" ? store.runs.get(caller.node.id) : null;
+  const steps = run && run.execution > 1 ? store.keys.stepsOn(run.id, agentId) : [];
+  return {
+    reached: steps.filter((step) => step.execution === run?.execution),
+    ahead: steps.filter((step) => step.execution !== run?.execution),
+  };
+}

@@ -1,0 +1,50 @@
+import type { Permissions } from "../../contract/vocabulary.js";
+import type { AgentRow } from "../../store/agents.js";
+import type { Call } from "../call.js";
+import { requireSettingsSupported } from "../start/support.js";
+import { transition } from "../transition.js";
+import { STOP_WAIT_MS } from "../turns/stop.js";
+import { emitForAgent, type Tx } from "../tx.js";
+import { until, type WaitEnd } from "../waits/until.js";
+import { exceeds, lesser, nearestAgent, requireMayDirect, requireMayGrant } from "./rights.js";
+
+/** Gives the agents and their descendants new permissions, all or none, and returns the live ones. */
+export function changeMode(call: Call, targets: AgentRow[], permissions: Permissions): AgentRow[] {
+  const { caller } = call;
+  if (caller.agent) requireMayGrant(caller, { ...caller.agent.settings, permissions });
+  return transition(call.runtime, (tx) => {
+    const { agents, nodes } = tx.store;
+    const named = targets.map(({ id }) => agents.get(id));
+    for (const agent of named) requireMayDirect(caller, agent);
+    const family = named.flatMap((agent) => [agent, ...agents.descendantsOf(agent.id)]);
+    const reached = [...new Map(family.map((agent) => [agent.id, agent])).values()];
+    // Parents first, since each child is held to what its parent has by then. Ended ones too: they may be revived.
+    for (const agent of reached.sort((a, b) => a.depth - b.depth)) {
+      if (exceeds(permissions, agent.settings.permissions)) requireMayDirect(caller, agent);
+      const ceiling = nearestAgent(tx.store, nodes.parentOf(agent))?.settings.permissions ?? "bypass";
+      if (exceeds(permissions, ceiling) && agent.ended_at === null)
+        call.warn(`${agent.path} got only ${ceiling}, which is all that its parent has.`);
+      apply(tx, agent, lesser(permissions, ceiling));
+    }
+    return reached.filter((agent) => agent.ended_at === null);
+  });
+}
+
+/** Waits until no process of these agents has the old permissions. */
+export function modeInForce({ runtime, signal }: Call, agents: AgentRow[]): Promise<WaitEnd> {
+  const ids = new Set(agents.map(({ id }) => id));
+  const isDone = (): boolean => !runtime.store.attempts.open().some((one) => one.outdated && ids.has(one.agent_id));
+  return until(runtime, isDone, { waitMs: STOP_WAIT_MS, signal });
+}
+
+function apply(tx: Tx, agent: AgentRow, permissions: Permissions): void {
+  if (agent.settings.permissions === permissions) return;
+  const settings = { ...agent.settings, permissions };
+  if (agent.ended_at === null) requireSettingsSupported(tx.config, { ...agent, settings });
+  tx.store.agents.update(agent, { settings });
+  emitForAgent(tx, agent.id, { type: "mode", data: { permissions } });
+  const attempt = tx.store.attempts.openOf(agent.id);
+  if (!attempt || attempt.pid === null) return;
+  tx.store.attempts.update(attempt, { outdated: true });
+  tx.wakeRunners = true;
+}

@@ -1,0 +1,152 @@
+import { realpathSync } from "node:fs";
+import { OrcrError } from "../../contract/errors.js";
+import { isWithin } from "../../contract/path.js";
+import { PERMISSIONS, type Permissions } from "../../contract/vocabulary.js";
+import type { Environment } from "../../os/environment.js";
+import { withoutCallerMarks } from "../../sessions/environment.js";
+import type { AgentRow, AgentSettings } from "../../store/agents.js";
+import type { NodeRow } from "../../store/nodes.js";
+import type { Store } from "../../store/store.js";
+import type { Call } from "../call.js";
+import type { Caller } from "../caller.js";
+import { loadEnvironment, type SavedEnvironment } from "../launch/environment-file.js";
+import type { Runtime } from "../runtime.js";
+import { requireCallerLive } from "../start/lineage.js";
+import { withCollector } from "../tracing/spans.js";
+import { refuseInSandbox } from "../transition.js";
+
+// orcr is no way out of a sandbox: an agent below `bypass` can't have it do what the agent couldn't do itself.
+
+type Rights = Pick<AgentSettings, "permissions" | "cwd"> &
+  Partial<Pick<AgentSettings, "allowed_tools" | "mcp_servers">>;
+
+/** These tools reach past any sandbox, and naming one in `allowed_tools` approves it. orcr's own check their caller. */
+const OUTWARD_TOOL = /^(web|mcp__(?!orcr(__|$)))/i;
+
+export function exceeds(permissions: Permissions, limit: Permissions): boolean {
+  return PERMISSIONS.indexOf(permissions) > PERMISSIONS.indexOf(limit);
+}
+
+export function lesser(a: Permissions, b: Permissions): Permissions {
+  return exceeds(a, b) ? b : a;
+}
+
+/** The tools that the list `wanted` would approve and `held` does not. */
+export function extraApprovals(wanted: string[] | null | undefined, held: string[] | null | undefined): string[] {
+  const isHeld = (tool: string): boolean => held?.some((name) => `${tool}__`.startsWith(`${name}__`)) ?? false;
+  return (wanted ?? []).filter((tool) => OUTWARD_TOOL.test(tool) && !isHeld(tool));
+}
+
+/** The calling agent, if it is below `bypass`. */
+export function confined({ agent }: Caller): AgentRow | null {
+  return agent && agent.settings.permissions !== "bypass" ? agent : null;
+}
+
+/** `action` completes "can't …". */
+export function requireUnconfined(caller: Caller, action: string): void {
+  const agent = confined(caller);
+  if (agent) throw refusal(agent, action);
+}
+
+export function requireMayGrant(caller: Caller, { permissions, cwd, allowed_tools, mcp_servers }: Rights): void {
+  const agent = confined(caller);
+  if (!agent) return;
+  const own = agent.settings;
+  if (exceeds(permissions, own.permissions)) throw refusal(agent, `direct an agent that has ${permissions}`);
+  if (!isInside(cwd, own.cwd)) throw refusal(agent, `direct an agent in ${cwd}, outside its own cwd`);
+  const server = mcp_servers?.find((name) => !own.mcp_servers.includes(name));
+  if (server) throw refusal(agent, `direct an agent that has the MCP server ${server}, which it lacks itself`);
+  const [tool] = extraApprovals(allowed_tools, own.allowed_tools);
+  if (tool) throw refusal(agent, `direct an agent that is allowed ${tool}, which it is not allowed itself`);
+}
+
+/** For prompting, answering, stopping or changing an agent that exists. */
+export function requireMayDirect(caller: Caller, target: AgentRow): void {
+  // Its own child's worktree is outside its cwd, but was made for it.
+  const ownWorktree = target.worktree !== null && target.parent_id === caller.agent?.id;
+  requireMayGrant(caller, { ...target.settings, ...(ownWorktree && { cwd: caller.agent?.settings.cwd as string }) });
+}
+
+export function requireMayStart({ agent }: Caller): void {
+  if (agent?.settings.permissions === "plan") throw refusal(agent, "start agents");
+}
+
+/** For the transaction that creates a child: the mode of the agent above it may have changed since the first check. */
+export function requireWithinParent(store: Store, parent: NodeRow | null, permissions: Permissions): void {
+  const above = nearestAgent(store, parent);
+  if (above?.settings.permissions === "plan") throw refusal(above, "start agents");
+  if (above && exceeds(permissions, above.settings.permissions))
+    throw refusal(above, `have a descendant with ${permissions}`);
+}
+
+/** An id is a valid segment, so a path could put the child's own files where a sandboxed agent may write. */
+export function requireOutsideData(store: Store, caller: Caller, path: string): void {
+  const owners = path.split("/").flatMap((segment) => store.nodes.find(segment) ?? []);
+  const owner = owners.find((node) => isWithin(path, `${node.path}/${node.id}`));
+  if (owner) requireUnconfined(caller, `put an agent inside the data directory of ${owner.path}`);
+}
+
+/** The node if it is an agent, and else the agent that its run was started by, as it is now. */
+export function nearestAgent(store: Store, node: NodeRow | null): AgentRow | null {
+  return node && (store.agents.find(node.id) ?? nearestAgent(store, store.nodes.parentOf(node)));
+}
+
+/** Whoever can write around an agent's cwd could put a link there, and so make any folder writable for it. */
+export function requireSameCwd({ path, settings: { permissions, cwd } }: AgentRow): void {
+  const now = realPath(cwd) ?? cwd;
+  if (permissions !== "edit" || now === cwd) return;
+  throw new OrcrError("not_permitted", `${cwd}, where ${path} may edit, has become a link to ${now}.`, {
+    hint: `If that is meant, start a new agent with --cwd ${now}.`,
+  });
+}
+
+/** A provider's settings in the cwd can name programs, and whoever is behind this turn may have written them. */
+export function mayLoadProject(store: Store, agent: AgentRow): boolean {
+  const turn = store.turns.openOf(agent.id);
+  const senders = turn ? store.inputs.allOfTurn(turn).map(({ sender_id }) => sender_id) : [];
+  const isConfined = (id: string | null): boolean =>
+    id !== null && (store.agents.find(id)?.settings.permissions ?? "bypass") !== "bypass";
+  return !isConfined(agent.id) || ![agent.parent_id, ...senders].some(isConfined);
+}
+
+export function isAncestor(store: Store, caller: Caller, id: string): boolean {
+  return caller.node !== null && store.nodes.ancestorsOf(caller.node).some((ancestor) => ancestor.id === id);
+}
+
+/** A confined caller hands on the environment that it was given, not one that its shell may have changed. */
+export function environmentToPass(call: Call, explicit: Record<string, string>): SavedEnvironment {
+  const { caller, env, runtime } = call;
+  if (Object.keys(explicit).length > 0) requireUnconfined(caller, "set variables");
+  const agent = confined(caller);
+  const inherited = agent ? givenEnvironment(runtime, agent) : withoutCallerMarks(env);
+  return { inherited: withCollector(call, inherited, explicit), explicit };
+}
+
+/** An agent's end deletes the file before it commits, so only under the write lock is it known why one is missing. */
+function givenEnvironment(runtime: Runtime, agent: AgentRow): Environment {
+  refuseInSandbox(runtime);
+  return runtime.store.db.write(() => {
+    requireCallerLive(runtime, agent);
+    return loadEnvironment(runtime.home, agent.id);
+  });
+}
+
+/** `directory` has no link in it, as an agent's cwd has none when it starts. */
+export function isInside(path: string, directory: string): boolean {
+  return isWithin(realPath(path) ?? path, directory.replace(/\/$/, ""));
+}
+
+function realPath(path: string): string | null {
+  try {
+    return realpathSync(path);
+  } catch {
+    return null;
+  }
+}
+
+function refusal({ path, settings }: AgentRow, action: string): OrcrError {
+  return new OrcrError("not_permitted", `${path} has ${settings.permissions} permissions, so it can't ${action}.`, {
+    hint: "Ask a caller with more rights to do it: say so in your answer, or use `orcr agent send` to an ancestor or main.",
+    details: { permissions: settings.permissions },
+  });
+}

@@ -1,0 +1,109 @@
+import { OrcrError } from "../../contract/errors.js";
+import { absolutePath, joinPath, newPath } from "../../contract/path.js";
+import { crypto } from "../../os/builtins.js";
+import type { NodeRow } from "../../store/nodes.js";
+import type { Store } from "../../store/store.js";
+import type { Caller } from "../caller.js";
+import { limitFailure } from "../turns/failures.js";
+import type { Tx } from "../tx.js";
+
+export interface NewNode {
+  id: string;
+  kind: NodeRow["kind"];
+  path: string;
+  detached: boolean;
+  /** Besides its parent's. */
+  budgetIds: string[];
+  /** Its parent's if left out. */
+  loopDataDir?: string;
+}
+
+/** The absolute path that a request means, with `{rand}` still in it. */
+export function pathTemplate(caller: Caller, { name, path }: { name?: string; path?: string }, stem: string): string {
+  if (name !== undefined && path !== undefined) {
+    throw new OrcrError("usage", "Give --name or --path, not both.", { hint: "The name is a path's last segment." });
+  }
+  if (name?.includes("/")) {
+    throw new OrcrError("invalid_input", `The name "${name}" has a slash.`, { hint: "Use --path for a path." });
+  }
+  const template = path === undefined ? joinPath(caller.scope, name ?? `${stem}_{rand}`) : absolutePath(path, caller);
+  newPath(template);
+  return template;
+}
+
+/** Places a node in the tree and below its parent, within the limits on both. */
+export function createNode(tx: Tx, parent: NodeRow | null, node: NewNode): NodeRow {
+  const { id, kind, path, detached } = node;
+  const depth = (parent?.depth ?? 0) + (kind === "agent" ? 1 : 0);
+  if (parent) requireRoomBelow(tx, parent, depth);
+  if (parent && kind === "agent") requireRoomInRuns(tx, parent);
+  requirePathFree(tx, path);
+  tx.store.nodes.insert({
+    id,
+    kind,
+    path,
+    parent_id: parent?.id ?? null,
+    depth,
+    detached,
+    budget_ids: [...(parent?.budget_ids ?? []), ...node.budgetIds],
+    loop_data_dir: node.loopDataDir ?? parent?.loop_data_dir ?? null,
+    created_at: tx.now,
+  });
+  return tx.store.nodes.get(id);
+}
+
+export function createBudget(tx: Tx, limit_usd: number): string {
+  const id = crypto().randomUUID();
+  tx.store.budgets.insert({ id, limit_usd, spent_usd: 0 });
+  return id;
+}
+
+export function requirePathFree({ store }: Tx, path: string): void {
+  const holder = store.nodes.liveAt(path);
+  if (!holder) return;
+  const verb = holder.kind === "agent" ? "agent kill" : "workflow stop";
+  throw new OrcrError("path_in_use", `A live ${holder.kind} already has the path ${path}.`, {
+    hint: `Pick another path ({rand} makes one unique), or free it with: orcr ${verb} /${path}`,
+    details: { path, id: holder.id },
+  });
+}
+
+/** The tools of an agent that is being killed may run on for a moment. What they start would outlive the kill. */
+export function requireCallerLive({ store }: Pick<Tx, "store">, caller: NodeRow | null): void {
+  if (caller === null) return;
+  const ended = store.nodes.get(caller.id).ended_at !== null;
+  if (!ended && !isWindingDown(store, caller)) return;
+  const state = ended ? "has ended" : "is being stopped";
+  throw new OrcrError("invalid_state", `The caller, ${caller.path}, ${state}, so it can start nothing.`, {
+    hint: "Unset ORCR_ID to call from the root.",
+  });
+}
+
+/** Whether the node is, or is owned by, a run that has stopped and is bringing its agents to rest. */
+export function isWindingDown(store: Store, node: NodeRow): boolean {
+  const run = node.kind === "run" ? store.runs.get(node.id) : null;
+  if (run && run.launch !== null && run.status !== "running") return true;
+  const owner = node.detached ? null : store.nodes.parentOf(node);
+  return owner !== null && isWindingDown(store, owner);
+}
+
+function requireRoomInRuns({ store }: Tx, parent: NodeRow): void {
+  for (const { id, kind } of [parent, ...store.nodes.ancestorsOf(parent)]) {
+    const max = kind === "run" ? store.runs.get(id).max_agents : null;
+    if (max !== null && store.agents.descendantsOf(id).length >= max) throw overLimit("max_agents", max);
+  }
+}
+
+function requireRoomBelow(tx: Tx, parent: NodeRow, depth: number): void {
+  const { max_depth, max_descendants } = tx.config;
+  if (depth > max_depth) throw overLimit("max_depth", max_depth);
+  // The topmost agent has the most descendants.
+  const top = [parent, ...tx.store.nodes.ancestorsOf(parent)].findLast((node) => node.kind === "agent");
+  if (top && tx.store.nodes.countDescendants(top.id) >= max_descendants)
+    throw overLimit("max_descendants", max_descendants);
+}
+
+export function overLimit(limit: string, max: number, used = max): OrcrError {
+  const { code, message, ...extras } = limitFailure(limit, max, used);
+  return new OrcrError(code, message, extras);
+}

@@ -1,0 +1,41 @@
+import type { GcMode, HostName, Permissions, Surface } from "../../contract/vocabulary.js";
+import type { Environment } from "../../os/environment.js";
+import type { McpServer } from "../../providers/session.js";
+import type { TurnOptions } from "../../store/turns.js";
+
+/** What a caller asks of a new agent. What it leaves out comes from the profile, the parent or config. */
+export interface AgentRequest {
+  name?: string;
+  path?: string;
+  agent?: string;
+  cwd?: string;
+  host?: HostName | "auto";
+  profile?: string;
+  model?: string;
+  effort?: string;
+  permissions?: Permissions;
+  persona?: string;
+  allowedTools?: string[];
+  maxIterations?: number;
+  maxTokens?: number;
+  maxBudgetUsd?: number;
+  timeout?: number;
+  gc?: GcMode;
+  surface?: Surface;
+  label?: string;
+  detach?: boolean;
+  worktree?: boolean;
+  mcpServers?: Record<string, McpServer>;
+  /** A budget that it shares with others, as in a fan-out. */
+  sharedBudgetId?: string;
+}
+
+/** What a caller asks of a turn. */
+export interface TurnRequest {
+  prompt: string;
+  raw: boolean;
+  options: TurnOptions;
+  env: Environment;
+  key: string | null;
+  workItem: number | null;
+}

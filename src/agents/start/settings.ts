@@ -1,0 +1,153 @@
+import { realpathSync, statSync } from "node:fs";
+import { resolve } from "node:path";
+import type { Config } from "../../config/defaults.js";
+import { loadProjectConfig } from "../../config/load.js";
+import type { Profile } from "../../config/schema.js";
+import { OrcrError } from "../../contract/errors.js";
+import type { HostName, Permissions } from "../../contract/vocabulary.js";
+import type { Environment } from "../../os/environment.js";
+import { chooseProvider, installedCommand } from "../../providers/registry.js";
+import { chooseHost } from "../../sessions/hosts.js";
+import type { AgentRow, AgentSettings } from "../../store/agents.js";
+import type { Call } from "../call.js";
+import { inheritedMcpServers } from "../launch/mcp-servers.js";
+import {
+  exceeds,
+  isInside,
+  lesser,
+  nearestAgent,
+  requireMayGrant,
+  requireMayStart,
+  requireUnconfined,
+} from "../rights/rights.js";
+import { findSource, type WorktreeSource } from "../worktrees/plan.js";
+import { findProfile } from "./profiles.js";
+import type { AgentRequest } from "./request.js";
+import { type Demands, suits, warnOfStrayProviders } from "./support.js";
+
+export interface Resolved {
+  provider: string;
+  host: HostName;
+  settings: AgentSettings;
+  budgetUsd: number | null;
+  /** With one, `settings.cwd` is still the place in the checkout that the worktree is made from. */
+  worktreeSource?: WorktreeSource;
+}
+
+/** Where a setting may come from, the strongest first. */
+interface Sources {
+  request: AgentRequest;
+  profile: Profile;
+  parent: AgentRow | null;
+  config: Config;
+}
+
+/**
+ * Decides a new agent's settings, or refuses them, before anything is stored. A flag beats the profile, which beats
+ * the parent's setting, which beats config. `env` is what the agent will run in.
+ */
+export async function resolveSettings(
+  call: Call,
+  request: AgentRequest,
+  env: Environment,
+  first?: Demands["first"],
+): Promise<Resolved> {
+  const { caller, warn } = call;
+  const { config, home, store } = call.runtime;
+  requireMayStart(caller);
+  if (request.mcpServers) requireUnconfined(caller, "add MCP servers");
+  const parent = nearestAgent(store, caller.node);
+  const cwd = workingDirectory(call, request.cwd);
+  const project = await loadProjectConfig(cwd, home);
+  warnOfStrayProviders(call, env, project);
+  const inherited = parent?.settings.permissions ?? config.permissions;
+  const usual = inherited ?? defaultPermissions();
+  const profile: Profile =
+    request.profile === undefined
+      ? {}
+      : findProfile(request.profile, { config, project, usual, asked: request.permissions, warn });
+
+  const named = request.agent ?? profile.provider ?? parent?.provider ?? project.default_provider;
+  const provider = chooseProvider(named ?? config.default_provider, config, env);
+  const sources = { request, profile, parent, config };
+
+  const ceiling = parent?.settings.permissions ?? "bypass";
+  const permissions = request.permissions ?? lesser(profile.permissions ?? usual, ceiling);
+  if (!request.permissions && profile.permissions && exceeds(profile.permissions, ceiling)) {
+    warn(`The profile ${request.profile} asks for ${profile.permissions}, but a child gets no more than ${ceiling}.`);
+  }
+  if (usual === "edit" && !(request.permissions ?? profile.permissions ?? inherited)) {
+    warn("Running as root, so permissions default to edit rather than bypass. Pass --permissions to choose.");
+  }
+  if (permissions === "edit" && isInside(home.root, cwd)) {
+    warn(`The agent may edit ${home.root}, and so give itself any rights. Pass a --cwd that doesn't contain it.`);
+  }
+  const settings: AgentSettings = {
+    command: installedCommand(provider, config, env),
+    cwd,
+    provider_home: Object.fromEntries(["HOME", ...provider.homeVariables].map((name) => [name, env[name] ?? null])),
+    profile: request.profile ?? null,
+    ...tuningFor(provider.name, sources),
+    permissions,
+    persona: request.persona ?? profile.persona ?? null,
+    allowed_tools: request.allowedTools ?? profile.allowed_tools ?? null,
+    mcp_servers: Object.keys({ ...inheritedMcpServers(call), ...request.mcpServers }),
+    ...limitsFrom(sources),
+    gc: request.gc ?? "auto",
+    surface: request.surface ?? "lane",
+    label: request.label ?? null,
+  };
+  requireMayGrant(caller, settings);
+  const budgetUsd = request.maxBudgetUsd ?? profile.max_budget_usd ?? null;
+  const budgeted = Boolean(budgetUsd !== null || request.sharedBudgetId || caller.node?.budget_ids.length);
+  const fits = (host: HostName): boolean =>
+    suits(config, { provider: provider.name, host, settings }, { budgeted, first });
+  const host = await chooseHost(request.host ?? config.host, { provider, config, env, home, suits: fits });
+  const worktreeSource = request.worktree ? await findSource(call, settings, env) : undefined;
+  return { provider: provider.name, host, settings, budgetUsd, worktreeSource };
+}
+
+/** A model or an effort means something only to the provider that it was chosen for. */
+function tuningFor(
+  provider: string,
+  { request, profile, parent, config }: Sources,
+): Pick<AgentSettings, "model" | "effort"> {
+  const role = (profile.provider ?? provider) === provider ? profile : {};
+  const inherited = parent?.provider === provider ? parent.settings : null;
+  const configured = config.providers[provider];
+  return {
+    model: request.model ?? role.model ?? inherited?.model ?? configured?.model ?? null,
+    effort: request.effort ?? role.reasoning_effort ?? inherited?.effort ?? configured?.reasoning_effort ?? null,
+  };
+}
+
+function limitsFrom({
+  request,
+  profile,
+  parent,
+  config,
+}: Sources): Pick<AgentSettings, "max_iterations" | "max_tokens" | "timeout_ms"> {
+  const iterations = request.maxIterations ?? profile.max_iterations ?? parent?.settings.max_iterations;
+  return {
+    max_iterations: Math.min(iterations ?? config.max_iterations, config.max_iterations),
+    max_tokens: request.maxTokens ?? profile.max_tokens ?? parent?.settings.max_tokens ?? null,
+    timeout_ms: (request.timeout ?? profile.timeout ?? parent?.settings.timeout_ms) || null,
+  };
+}
+
+/** Nobody is there to approve anything, but root is too much to hand over unasked. */
+function defaultPermissions(): Permissions {
+  return process.getuid?.() === 0 ? "edit" : "bypass";
+}
+
+export function workingDirectory(call: Call, given: string | undefined): string {
+  const path = given?.startsWith("/") ? given : resolve(call.cwd(), given ?? ".");
+  try {
+    if (statSync(`${path}/.`).isDirectory()) return realpathSync(path);
+  } catch {
+    // Reported below, whatever the reason.
+  }
+  throw new OrcrError("invalid_input", `${path} is not a directory that this user can enter.`, {
+    hint: "Create it, or pass another --cwd.",
+  });
+}

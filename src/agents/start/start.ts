@@ -1,0 +1,111 @@
+import type { AgentRow } from "../../store/agents.js";
+import type { TurnRow } from "../../store/turns.js";
+import type { Call } from "../call.js";
+import { senderOf } from "../caller.js";
+import { followTurns } from "../checklist.js";
+import { lookUpKey, recordKey } from "../replay/keys.js";
+import { agentToRecover, recoveryPrompt, renewLimits } from "../replay/recovery.js";
+import { needsRecovery } from "../replay/replay.js";
+import { keyOfTurn } from "../replay/turn-key.js";
+import { environmentToPass, requireMayDirect, requireUnconfined } from "../rights/rights.js";
+import { traceparentOfCaller } from "../tracing/spans.js";
+import { refuseInSandbox, transition } from "../transition.js";
+import { requireBudgetLeft } from "../turns/budgets.js";
+import { addInput, openTurn } from "../turns/open-turn.js";
+import type { Tx } from "../tx.js";
+import { type Blueprint, createAgent, draftAgent } from "./create-agent.js";
+import { requireCallerLive } from "./lineage.js";
+import { type Reopening, reopenAgent } from "./reopen.js";
+import type { AgentRequest, TurnRequest } from "./request.js";
+import { resolveSettings } from "./settings.js";
+import { requireCapability, requireCarried } from "./support.js";
+
+export interface Started {
+  turn: TurnRow;
+  /** Whether the key found the turn, so that nothing was started. */
+  replayed: boolean;
+  /** The store's cursor just before. */
+  cursor: number;
+}
+
+/** Who takes the turn: an agent that is yet to be created, or one that exists. */
+export type Taker = { blueprint: Blueprint } | ({ agent: AgentRow } & Reopening);
+
+export async function startAgent(call: Call, agent: AgentRequest, turn: TurnRequest): Promise<Started> {
+  refuseInSandbox(call.runtime);
+  const environment = environmentToPass(call, turn.env);
+  const resolved = await resolveSettings(call, agent, { ...environment.inherited, ...environment.explicit }, turn);
+  return startTurn(call, { blueprint: draftAgent(call, agent, resolved, environment) }, turn);
+}
+
+export function resumeAgent(call: Call, agent: AgentRow, turn: TurnRequest, recover: boolean): Promise<Started> {
+  if (agent.session_id !== null) requireCapability(call.runtime.config, agent, "resume", "a follow-up turn");
+  return startTurn(call, { agent, recover, environment: environmentToPass(call, turn.env) }, turn);
+}
+
+/** The one way in which a caller starts a turn. */
+export async function startTurn(call: Call, taker: Taker, request: TurnRequest): Promise<Started> {
+  const begin = prepareTurn(call, taker, request);
+  return transition(call.runtime, (tx) => {
+    const started = begin(tx);
+    if (!started.replayed) requireBudgetLeft(tx, tx.store.agents.get(started.turn.agent_id));
+    if (request.workItem !== null) followTurns(tx, request.workItem, [started.turn]);
+    return started;
+  });
+}
+
+/** Checks the request, and gives what starts it. A team starts all its turns in one transaction. */
+export function prepareTurn(call: Call, taker: Taker, request: TurnRequest): (tx: Tx) => Started {
+  const { runtime, caller } = call;
+  const subject = "agent" in taker ? taker.agent : taker.blueprint;
+  if (request.raw) requireUnconfined(caller, "run a provider's own commands with --raw");
+  if (request.raw) requireCapability(runtime.config, subject, "raw", "--raw");
+  requireCarried(runtime.config, subject, request.prompt);
+  if (request.options.check !== null) requireUnconfined(caller, "run a --check command");
+  const key = keyOfTurn(call, taker, request);
+  return (tx) => {
+    const cursor = tx.store.events.lastCursor();
+    const earlierId = lookUpKey(tx.store, key)?.turn_id;
+    const earlier = earlierId ? tx.store.turns.get(earlierId) : null;
+    if (earlier && !needsRecovery(call, earlier)) {
+      recordKey(tx, key);
+      return { turn: earlier, replayed: true, cursor };
+    }
+    const turn = earlier ? recoverTurn(tx, call, earlier, taker, request) : queueTurn(tx, call, taker, request);
+    recordKey(tx, key, { turn_id: turn.id });
+    return { turn, replayed: false, cursor };
+  };
+}
+
+function queueTurn(tx: Tx, call: Call, taker: Taker, { prompt, raw, options }: TurnRequest): TurnRow {
+  const { node } = call.caller;
+  requireCallerLive(tx, node);
+  const agent = "agent" in taker ? tx.store.agents.get(taker.agent.id) : createAgent(tx, call, taker.blueprint);
+  if ("agent" in taker) {
+    // Only here is it known who takes the turn: a key may have led to an agent with other rights.
+    requireMayDirect(call.caller, agent);
+    reopenAgent(tx, agent, taker);
+  }
+  const turn = openTurn(tx, agent, {
+    origin: "caller",
+    text: prompt,
+    options,
+    requesterId: node?.id ?? null,
+    traceparent: traceparentOfCaller(call),
+  });
+  addInput(tx, turn, { kind: "prompt", text: prompt, raw, ...senderOf(call.caller) });
+  return turn;
+}
+
+/** Has another go at a key's turn that went wrong, in the same agent if that can be. */
+export function recoverTurn(tx: Tx, call: Call, earlier: TurnRow, taker: Taker, request: TurnRequest): TurnRow {
+  const again = { ...request, prompt: recoveryPrompt(tx, earlier, request) };
+  const agent = "agent" in taker ? taker.agent : agentToRecover(tx, earlier, taker.blueprint.path);
+  if (!agent) return queueTurn(tx, call, taker, again);
+  if ("blueprint" in taker) renewLimits(tx, agent, taker.blueprint);
+  const { environment } = "agent" in taker ? taker : taker.blueprint;
+  const options = { ...request.options, may_start_over: "blueprint" in taker && !taker.blueprint.source };
+  const turn = queueTurn(tx, call, { agent, environment, recover: true }, { ...again, options });
+  tx.store.keys.repoint(earlier.id, turn.id);
+  return turn;
+}

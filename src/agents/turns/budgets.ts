@@ -1,0 +1,31 @@
+import type { Failure } from "../../contract/errors.js";
+import { OrcrError } from "../../contract/errors.js";
+import { sumUsage, type Usage } from "../../contract/usage.js";
+import type { NodeRow } from "../../store/nodes.js";
+import type { Store } from "../../store/store.js";
+import type { Tx } from "../tx.js";
+import { limitFailure } from "./failures.js";
+
+/** The failure, if one of the budgets that the node spends from is used up. */
+export function spentBudget({ store }: Tx, node: Pick<NodeRow, "budget_ids">): Failure | null {
+  const budget = store.budgets.tightest(node.budget_ids);
+  const spent = budget !== null && budget.spent_usd >= budget.limit_usd;
+  return spent ? limitFailure("max_budget_usd", budget.limit_usd, budget.spent_usd) : null;
+}
+
+export function requireBudgetLeft(tx: Tx, node: NodeRow): void {
+  const spent = spentBudget(tx, node);
+  if (spent) throw new OrcrError(spent.code, spent.message, spent);
+}
+
+/** Puts a node that exists, and all below it, under a new budget, which is charged with what they have spent. */
+export function imposeBudget({ store }: Tx, budgetId: string, root: NodeRow): void {
+  store.budgets.spend([budgetId], usageOfTree(store, root).cost_usd ?? 0);
+  for (const node of [root, ...store.nodes.descendantsOf(root.id)])
+    if (!node.budget_ids.includes(budgetId)) store.nodes.update(node, { budget_ids: [...node.budget_ids, budgetId] });
+}
+
+export function usageOfTree({ nodes, turns }: Store, root: NodeRow): Usage {
+  const all = [root, ...nodes.descendantsOf(root.id)].flatMap(({ id }) => turns.summariesOf(id));
+  return sumUsage(all.map(({ usage }) => usage));
+}

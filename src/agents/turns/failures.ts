@@ -1,0 +1,48 @@
+import type { Blocked } from "../../contract/blocked.js";
+import { type Failure, failure } from "../../contract/errors.js";
+import type { AgentRow } from "../../store/agents.js";
+import type { TurnRow } from "../../store/turns.js";
+
+// The failures of a turn that orcr itself decides on, and how to go on.
+
+export function recoverHint({ path }: { path: string }): string {
+  return `To go on from its half-done work: orcr agent resume /${path} --recover PROMPT`;
+}
+
+export function answerHint({ path }: { path: string }, { kind }: Blocked): string {
+  return `Reply with: orcr agent answer /${path} ${kind === "permission" ? "--allow (or --deny)" : "ANSWER"}`;
+}
+
+export function killedFailure(agent: AgentRow, why: string): Failure {
+  return failure("agent_stopped", `${agent.path} was killed${why}.`, { hint: recoverHint(agent) });
+}
+
+export function interruptedFailure({ path }: AgentRow): Failure {
+  return failure("agent_stopped", `The turn of ${path} was interrupted.`, {
+    hint: `To go on: orcr agent resume /${path} PROMPT`,
+  });
+}
+
+export function lostFailure(agent: AgentRow, what: string): Failure {
+  return failure("agent_lost", `${what}, so how the turn of ${agent.path} ended is unknown.`, {
+    hint: recoverHint(agent),
+  });
+}
+
+export function timeoutFailure(agent: AgentRow, { options }: TurnRow): Failure {
+  return failure(
+    "timeout",
+    `The turn of ${agent.path} ran past its timeout of ${options.timeout_ms} ms and was ended.`,
+    {
+      hint: `${recoverHint(agent)} --timeout LONGER`,
+      details: { of: "turn", timeout_ms: options.timeout_ms },
+    },
+  );
+}
+
+export function limitFailure(limit: string, max: number, used: number): Failure {
+  return failure("limit_exceeded", `The limit ${limit} of ${max} was reached.`, {
+    hint: `Raise ${limit}, or ask for less.`,
+    details: { limit, max, used },
+  });
+}

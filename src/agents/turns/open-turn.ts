@@ -1,0 +1,75 @@
+import { clip } from "../../contract/clip.js";
+import { UNKNOWN_USAGE } from "../../contract/usage.js";
+import type { AgentRow } from "../../store/agents.js";
+import type { InputRow } from "../../store/inputs.js";
+import type { TurnOptions, TurnRow } from "../../store/turns.js";
+import { openSpan } from "../tracing/spans.js";
+import { emit, emitForAgent, setStatus, type Tx } from "../tx.js";
+
+const TASK_CHARS = 200;
+
+export const PLAIN_TURN: TurnOptions = {
+  schema: null,
+  check: null,
+  retries: 0,
+  on_limit: "fail",
+  timeout_ms: null,
+};
+
+export interface NewTurn {
+  origin: TurnRow["origin"];
+  /** What it is about; only the start is kept here. */
+  text: string;
+  options: TurnOptions;
+  /** The agent that asked for it, if one did. */
+  requesterId: string | null;
+  /** The span that it goes under. */
+  traceparent?: string | null;
+}
+
+/** Queues the agent's next turn. It has no open one. */
+export function openTurn(
+  tx: Tx,
+  agent: AgentRow,
+  { origin, text, options, requesterId, traceparent }: NewTurn,
+): TurnRow {
+  const { turns } = tx.store;
+  const task = clip(text.trimStart(), TASK_CHARS);
+  const timeout_ms = options.timeout_ms ?? agent.settings.timeout_ms;
+  const id = turns.insert({
+    agent_id: agent.id,
+    number: (turns.newestOf(agent.id)?.number ?? 0) + 1,
+    status: "queued",
+    origin,
+    parent_turn_id: requesterId === null ? null : (turns.openOf(requesterId)?.id ?? null),
+    continuity: agent.session_id === null ? "new" : null,
+    created_at: tx.now,
+    time_left_ms: timeout_ms,
+    task,
+    usage: UNKNOWN_USAGE,
+    options: { ...options, timeout_ms },
+  });
+  const turn = turns.get(id);
+  openSpan(tx, agent.id, traceparent ?? null, id);
+  emit(tx, turn, { type: "turn", data: { origin, task } });
+  setStatus(tx, agent.id, "queued");
+  return turn;
+}
+
+/** Queues something for the turn's runner, and returns its id. */
+export function addInput(tx: Tx, turn: TurnRow, input: Pick<InputRow, "kind"> & Partial<InputRow>): number {
+  const defaults = { state: "pending", sender: "orcr", text: "", created_at: tx.now } as const;
+  if (turn.status === "running") tx.wakeRunners = true;
+  return tx.store.inputs.insert({ ...defaults, agent_id: turn.agent_id, turn_id: turn.id, ...input });
+}
+
+export function isMail(input: InputRow): boolean {
+  return input.kind === "mail" || input.kind === "notice";
+}
+
+/** What becomes of mail is an event, so that its sender can find out. */
+export function setInputState(tx: Tx, input: InputRow, state: InputRow["state"], more: Partial<InputRow> = {}): void {
+  tx.store.inputs.update(input, { state, ...more });
+  if (!isMail(input) || input.agent_id === null) return;
+  emitForAgent(tx, input.agent_id, { type: "mail", data: { id: input.id, from: input.sender, state } });
+}

@@ -1,0 +1,114 @@
+import { rmSync } from "node:fs";
+import { LAUNCH_VARIABLE } from "../../contract/variables.js";
+import { isLocked } from "../../os/lock.js";
+import { killRole, ProcessFamily } from "../../os/process-family.js";
+import type { AttemptRow } from "../../store/attempts.js";
+import type { InputRow } from "../../store/inputs.js";
+import type { Store } from "../../store/store.js";
+import type { TurnRow } from "../../store/turns.js";
+import { releaseDeadAttachments } from "../attach/attachments.js";
+import { reviewPane } from "../panes/review.js";
+import { tendPanes } from "../panes/tend.js";
+import type { Runtime } from "../runtime.js";
+import { transition } from "../transition.js";
+import { nextAdmission } from "../turns/admission.js";
+import { closeAttempt, runnerRole } from "../turns/attempts.js";
+import { interruptedFailure, lostFailure, timeoutFailure } from "../turns/failures.js";
+import { releaseTurn, settleTurn } from "../turns/settle.js";
+import type { Tx } from "../tx.js";
+import { keepAlarm } from "./alarm.js";
+import { collectGarbage } from "./gc.js";
+
+/** How long a runner may take to claim its attempt, times the launches so far, before another is started. */
+const LAUNCH_MS = 4000;
+const MAX_LAUNCHES = 5;
+/** How long a runner may overstay before it is taken to be stuck. */
+const OVERSTAY_MS = 5000;
+
+export interface Swept {
+  /** Runners found dead or stuck, or that never started. */
+  repaired: number;
+}
+
+/** Repairs what crashes have left, and acts on what is due. When all is well it only reads. */
+export async function sweep(runtime: Runtime): Promise<Swept> {
+  if (runtime.sandboxed) return { repaired: 0 };
+  const { store, home } = runtime;
+  const repairs = await Promise.all(store.attempts.open().map((attempt) => checkAttempt(runtime, attempt)));
+  const deadWaits = store.waits.ids().filter((id) => !isLocked(home.lockFile(id)));
+  const now = Date.now();
+  const due = store.agents.dueForCollection(now).length > 0 || nextAdmission(store, runtime.config.max_live, now);
+  if (due || deadWaits.length > 0) {
+    transition(runtime, (tx) => {
+      for (const id of deadWaits) endWait(tx, id);
+      collectGarbage(tx);
+    });
+  } else keepAlarm(runtime);
+  await Promise.all([releaseDeadAttachments(runtime), tendPanes(runtime)]);
+  return { repaired: repairs.filter(Boolean).length };
+}
+
+export function endWait(tx: Tx, id: string): void {
+  tx.store.waits.remove(id);
+  rmSync(tx.home.lockFile(id), { force: true });
+}
+
+async function checkAttempt(runtime: Runtime, attempt: AttemptRow): Promise<boolean> {
+  const now = Date.now();
+  if (attempt.pid === null) {
+    const late = Math.abs(now - attempt.launched_at) > LAUNCH_MS * attempt.launches;
+    if (late) transition(runtime, (tx) => relaunch(tx, attempt));
+    return late;
+  }
+  if (isLocked(runtime.home.lockFile(attempt.id))) {
+    if (now < dueToLeave(runtime.store, attempt) + OVERSTAY_MS) return false;
+    killRole(attempt.pid, runnerRole(attempt.id));
+  }
+  await new ProcessFamily(LAUNCH_VARIABLE, attempt.id).stop();
+  return transition(runtime, (tx) => bury(tx, attempt.id));
+}
+
+/** When the runner should have let go: on losing its claim, at its turn's timeout, or on an interrupt. */
+function dueToLeave(store: Store, attempt: AttemptRow): number {
+  const turn = store.turns.find(attempt.turn_id);
+  const times = [attempt.released_at, turn?.deadline_at, turn && unheardInterrupt(store, turn)?.created_at];
+  return Math.min(...times.map((time) => time ?? Number.POSITIVE_INFINITY));
+}
+
+function unheardInterrupt(store: Store, turn: TurnRow): InputRow | undefined {
+  return store.inputs.ofTurn(turn, "pending").find((input) => input.kind === "interrupt");
+}
+
+/** The claim is a compare-and-set, so a runner that was only slow does no harm. */
+function relaunch(tx: Tx, seen: AttemptRow): void {
+  const attempt = tx.store.attempts.activeOf(seen.agent_id);
+  if (attempt?.id !== seen.id || attempt.pid !== null || attempt.launches !== seen.launches) return;
+  if (attempt.launches >= MAX_LAUNCHES) {
+    abandon(tx, attempt, "No runner would start");
+  } else {
+    tx.store.attempts.update(attempt, { launches: attempt.launches + 1, launched_at: tx.now });
+    tx.launches.push(attempt.id);
+  }
+}
+
+/** Closes the attempt of a runner that is gone. False if the runner, or another sweep, got there first. */
+function bury(tx: Tx, id: string): boolean {
+  const attempt = tx.store.attempts.find(id);
+  if (!attempt || attempt.closed_at !== null) return false;
+  if (attempt.released_at === null) abandon(tx, attempt, "Its runner died");
+  closeAttempt(tx, attempt);
+  reviewPane(tx, attempt.agent_id);
+  return true;
+}
+
+function abandon(tx: Tx, attempt: AttemptRow, what: string): void {
+  const turn = tx.store.turns.get(attempt.turn_id);
+  const agent = tx.store.agents.get(attempt.agent_id);
+  // A question needs no process, so a turn that was waiting on one has lost nothing.
+  if (turn.status !== "running") releaseTurn(tx, turn);
+  else if (turn.deadline_at !== null && turn.deadline_at <= tx.now) {
+    settleTurn(tx, turn, { status: "timed_out", error: timeoutFailure(agent, turn) });
+  } else if (unheardInterrupt(tx.store, turn)) {
+    settleTurn(tx, turn, { status: "interrupted", error: interruptedFailure(agent) });
+  } else settleTurn(tx, turn, { status: "lost", error: lostFailure(agent, what) });
+}
