@@ -5,8 +5,6 @@ export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
     globalSetup: "test/support/stage.ts",
-    // Its ES module build imports a folder, which only a bundler resolves.
-    server: { deps: { inline: ["clipanion"] } },
     // Tests mostly wait for other processes.
     maxWorkers: availableParallelism() + 1,
     // Loading test/support and compiling the envelope's schema anew would cost each file a second of CPU.

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { chmodSync, readFileSync, rmSync } from "node:fs";
+import { isBuiltin } from "node:module";
 import { basename, dirname, join } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 import { buildSdk } from "./build-sdk.js";
@@ -12,8 +13,7 @@ const dist = process.argv[2] ?? "dist";
 const { version } = JSON.parse(readFileSync("package.json", "utf8"));
 
 /** Small, and needed by most runs. */
-const INLINED =
-  /^(zod\/v3|clipanion|better-sqlite3|picomatch|which|parse-duration|fastest-levenshtein|jsonc-parser|node:.*)$/;
+const INLINED = /^(zod\/v3|better-sqlite3|picomatch|which|parse-duration|fastest-levenshtein|jsonc-parser|node:.*)$/;
 
 const COMMON = {
   bundle: true,
@@ -43,7 +43,30 @@ const splitOffPackages: Plugin = {
   },
 };
 
-const OWN_CODE = { ...COMMON, plugins: [splitOffPackages], define: { ORCR_VERSION: JSON.stringify(version) } };
+/** Node has these loaded already. Each of its other modules costs milliseconds. */
+const LOADED = /^(node:)?(fs|path|util|events)$/;
+
+/** Loads a module of Node's when one of its members is first used, not when it is imported. */
+const deferBuiltins: Plugin = {
+  name: "defer-builtins",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^[^./]/, namespace: "file" }, ({ path }) =>
+      isBuiltin(path) && !LOADED.test(path) ? { path: path.replace("node:", ""), namespace: "deferred" } : null,
+    );
+    onLoad({ filter: /./, namespace: "deferred" }, ({ path }) => ({
+      // esbuild copies a module's own members as it is imported, and leaves those of its prototype alone.
+      contents: `module.exports = Object.create(new Proxy({}, {
+        get: (_, member) => (member === "__esModule" ? undefined : require("node:${path}")[member]),
+      }));`,
+    }));
+  },
+};
+
+const OWN_CODE = {
+  ...COMMON,
+  plugins: [deferBuiltins, splitOffPackages],
+  define: { ORCR_VERSION: JSON.stringify(version) },
+};
 
 async function buildProgram(main: string): Promise<void> {
   const name = basename(dirname(main)).replace(/^cli$/, "orcr");

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import type { Agent } from "../contract/agent.js";
 import { type Failure, OrcrError } from "../contract/errors.js";
 import { absolutePath, nameOf, UNMANAGED } from "../contract/path.js";
@@ -6,7 +7,6 @@ import { UNKNOWN_USAGE } from "../contract/usage.js";
 import type { HostName } from "../contract/vocabulary.js";
 import type { OtherSession, UnmanagedAgent } from "../hosts/driver.js";
 import { PANE_HOSTS } from "../hosts/registry.js";
-import { crypto } from "../os/builtins.js";
 import { offeredProviders } from "../providers/registry.js";
 import { findPlace, openDriver } from "../sessions/drivers.js";
 import type { Call } from "./call.js";
@@ -66,7 +66,7 @@ function segmentOf(name: string): string {
 }
 
 function digest(text: string): string {
-  return crypto().createHash("sha256").update(text).digest("hex");
+  return createHash("sha256").update(text).digest("hex");
 }
 
 function viewOf(host: HostName, session: OtherSession, agent: UnmanagedAgent): Agent {

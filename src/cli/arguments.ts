@@ -1,4 +1,3 @@
-import { Cli, Command, Option } from "clipanion";
 import { clip } from "../contract/clip.js";
 import { OrcrError } from "../contract/errors.js";
 import { suggest } from "../contract/suggest.js";
@@ -12,9 +11,8 @@ const FLAG = /^(--?[a-zA-Z][\w-]*)(=.*)?$/s;
 /** Turns a verb's part of the command line into its input, which the verb's schema then checks. */
 export function parseArguments(verb: NamedVerb, args: string[]): Record<string, unknown> | "help" {
   const parameters = commandLineOf(verb);
-  const { flags, used, positionals, trailing, help } = separate(verb, parameters, args);
+  const { values, positionals, trailing, help } = separate(verb, parameters, args);
   if (help) return "help";
-  const values = readFlags(used, flags);
   for (const key of verb.positionals ?? []) {
     const parameter = parameters.find((one) => one.key === key) as Parameter;
     const words = key === verb.trailing ? trailing : positionals;
@@ -27,17 +25,18 @@ export function parseArguments(verb: NamedVerb, args: string[]): Record<string, 
 }
 
 interface Separated {
-  /** As `--flag` or `--flag=value`. */
-  flags: string[];
-  used: Set<Parameter>;
+  values: Map<Parameter, unknown[]>;
   positionals: string[];
   trailing: string[];
   help: boolean;
 }
 
-/** Binds each flag to the word after it, whatever that looks like: clipanion would take `-p --help` for two flags. */
+/**
+ * Binds each flag to the word after it, whatever that looks like. clipanion would take `-p --help` for two flags, and
+ * Node's parseArgs would take a prompt that begins with a dash for a run of them.
+ */
 function separate(verb: NamedVerb, parameters: Parameter[], args: string[]): Separated {
-  const separated: Separated = { flags: [], used: new Set(), positionals: [], trailing: [], help: false };
+  const separated: Separated = { values: new Map(), positionals: [], trailing: [], help: false };
   const queue = [...args];
   for (let arg = queue.shift(); arg !== undefined && arg !== "--"; arg = queue.shift()) {
     const [, name, bound] = FLAG.exec(arg) ?? [];
@@ -49,29 +48,12 @@ function separate(verb: NamedVerb, parameters: Parameter[], args: string[]): Sep
       const takesValue = parameter.type !== "boolean";
       if (takesValue ? !bound && queue.length === 0 : bound)
         throw misuse(verb, `${name} takes ${takesValue ? "a" : "no"} value.`);
-      separated.used.add(parameter);
-      separated.flags.push(`${parameter.flag}${takesValue ? (bound ?? `=${queue.shift()}`) : ""}`);
+      const value = takesValue ? (bound?.slice(1) ?? queue.shift()) : true;
+      separated.values.set(parameter, takesValue ? [...(separated.values.get(parameter) ?? []), value] : [value]);
     }
   }
   separated[verb.trailing ? "trailing" : "positionals"].push(...queue);
   return separated;
-}
-
-/** clipanion builds its parser anew on each run, at a cost for every option, so it is given only those in use. */
-function readFlags(used: Set<Parameter>, flags: string[]): Map<Parameter, unknown[]> {
-  if (used.size === 0) return new Map();
-  class VerbCommand extends Command {
-    constructor() {
-      super();
-      for (const { flag, type } of used) {
-        if (flag) Object.assign(this, { [flag]: type === "boolean" ? Option.Boolean(flag) : Option.Array(flag) });
-      }
-    }
-
-    async execute(): Promise<void> {}
-  }
-  const command = Cli.from([VerbCommand], { enableColors: false }).process(flags);
-  return new Map([...used].map((parameter) => [parameter, [Reflect.get(command, parameter.flag ?? "")].flat()]));
 }
 
 function toValue(verb: NamedVerb, { type, repeatable, flag }: Parameter, given: unknown[]): unknown {

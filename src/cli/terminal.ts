@@ -1,3 +1,4 @@
+import { isatty } from "node:tty";
 import type { Terminal } from "../verbs/shared/verb.js";
 import type { Output } from "./output.js";
 
@@ -9,7 +10,7 @@ const FACES = {
 export function terminalFor(output: Output, json: boolean): Terminal {
   return {
     json,
-    isInteractive: async () => [0, 1].every((await import("node:tty")).isatty) && process.env.TERM !== "dumb",
+    isInteractive: () => [0, 1].every(isatty) && process.env.TERM !== "dumb",
     print: (text) => output.print(text),
     readStdin: async (source) => (await import("../os/text.js")).readText(process.stdin, source),
     show: async (face, call, options) => (await FACES[face]()).show(call, options),

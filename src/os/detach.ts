@@ -1,5 +1,5 @@
 import type { SpawnSyncOptionsWithStringEncoding } from "node:child_process";
-import { childProcess } from "./builtins.js";
+import { spawnSync } from "node:child_process";
 import { type Environment, filterEnvironment } from "./environment.js";
 
 /** Set on orcr's own processes. Its value names the process, and stopping an agent's tools passes over it. */
@@ -25,6 +25,6 @@ export function detach(argv: string[], role: string, env: Environment): number |
     stdio: ["ignore", "pipe", "ignore"],
     encoding: "utf8",
   };
-  const { stdout } = childProcess().spawnSync("/bin/sh", ["-c", '"$@" >/dev/null & echo $!', "orcr", ...argv], options);
+  const { stdout } = spawnSync("/bin/sh", ["-c", '"$@" >/dev/null & echo $!', "orcr", ...argv], options);
   return Number(stdout) || null;
 }

@@ -1,5 +1,5 @@
+import { execFile } from "node:child_process";
 import { OrcrError } from "../contract/errors.js";
-import { childProcess } from "./builtins.js";
 import { type Environment, filterEnvironment } from "./environment.js";
 
 const DEADLINE_MS = 60_000;
@@ -46,7 +46,7 @@ export class Git {
     const argv = ["-C", this.cwd, ...NO_PROGRAMS, ...this.options, ...args];
     return new Promise((resolve, reject) => {
       const limits = { timeout, signal, killSignal: "SIGKILL", maxBuffer: 2 ** 28 } as const;
-      const child = childProcess().execFile("git", argv, { cwd: "/", env, ...limits }, (error, stdout, stderr) => {
+      const child = execFile("git", argv, { cwd: "/", env, ...limits }, (error, stdout, stderr) => {
         if (!error) resolve(stdout.replace(/\n$/, ""));
         else if (error.code === "ENOENT") reject(notInstalled());
         else

@@ -1,5 +1,5 @@
+import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
-import { childProcess } from "./builtins.js";
 
 export interface ProcessEntry {
   pid: number;
@@ -38,15 +38,11 @@ function readProc(pid: number, file: string): string {
 
 function fromPs(only?: number): ProcessEntry[] {
   const which = only === undefined ? ["-A"] : ["-p", String(only)];
-  const { stdout } = childProcess().spawnSync(
-    "/bin/ps",
-    [...which, "-Eww", "-o", "pid=,ppid=,pgid=,state=,lstart=,command="],
-    {
-      encoding: "utf8",
-      maxBuffer: 2 ** 28,
-      env: { LC_ALL: "C" },
-    },
-  );
+  const { stdout } = spawnSync("/bin/ps", [...which, "-Eww", "-o", "pid=,ppid=,pgid=,state=,lstart=,command="], {
+    encoding: "utf8",
+    maxBuffer: 2 ** 28,
+    env: { LC_ALL: "C" },
+  });
   return (stdout ?? "").split("\n").flatMap((line) => {
     const [pid, parent, group, state, ...rest] = line.trim().split(/\s+/);
     if (!state || state.startsWith("Z")) return [];

@@ -1,5 +1,5 @@
+import { randomUUID } from "node:crypto";
 import { LAUNCH_VARIABLE } from "../contract/variables.js";
-import { crypto } from "../os/builtins.js";
 import { ProcessFamily } from "../os/process-family.js";
 import { settlesWithin } from "../os/time.js";
 import type { Installation } from "./provider.js";
@@ -9,7 +9,7 @@ export async function onErrand<Source extends Installation, Result>(
   source: Source,
   work: (source: Source) => Promise<Result>,
 ): Promise<Result> {
-  const token = crypto().randomUUID();
+  const token = randomUUID();
   try {
     return await work({ ...source, env: { ...source.env, [LAUNCH_VARIABLE]: token } });
   } finally {

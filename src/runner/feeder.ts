@@ -1,9 +1,9 @@
+import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { isMail, setInputState } from "../agents/turns/open-turn.js";
 import { emit, type Tx } from "../agents/tx.js";
 import type { Blocked } from "../contract/blocked.js";
 import { MAIN } from "../contract/path.js";
-import { crypto } from "../os/builtins.js";
 import type { Launch, Session } from "../providers/session.js";
 import type { InputRow } from "../store/inputs.js";
 import type { TurnRow } from "../store/turns.js";
@@ -103,7 +103,7 @@ export class Feeder {
       emit(tx, turn, { type: "delivery", data: { delivery: "unknown" } });
     }
     const text = texts.map(wording).join("\n\n") + (this.prompted ? "" : this.schemaRequest(turn));
-    const message = { id: crypto().randomUUID(), text, raw: texts.every((input) => input.raw) };
+    const message = { id: randomUUID(), text, raw: texts.every((input) => input.raw) };
     this.prompted = true;
     this.unacknowledged.set(message.id, texts);
     return [...acts, () => this.session.send(message)];

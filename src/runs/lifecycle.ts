@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
 import { type SavedEnvironment, saveEnvironment } from "../agents/launch/environment-file.js";
 import { createNode, type NewNode } from "../agents/start/lineage.js";
@@ -6,7 +7,6 @@ import { endNode } from "../agents/turns/settle.js";
 import type { Tx } from "../agents/tx.js";
 import { joinPath, newPath } from "../contract/path.js";
 import type { RunLimits, RunStatus } from "../contract/run.js";
-import { crypto } from "../os/builtins.js";
 import type { NodeRow } from "../store/nodes.js";
 import type { RunRow } from "../store/runs.js";
 import { failureOf } from "./failures.js";
@@ -32,7 +32,7 @@ export interface NewRun extends Pick<NewNode, "detached" | "loopDataDir"> {
 }
 
 export function createRun(tx: Tx, parent: NodeRow | null, { home, fields, limits, origin, ...node }: NewRun): RunRow {
-  const id = crypto().randomUUID();
+  const id = randomUUID();
   let path: string;
   // Keys belong to a path, so no run may have an earlier one's.
   do path = newPath(joinPath(home, "r{rand}"));
@@ -58,7 +58,7 @@ function recordOrigin(tx: Tx, id: string, { environment, traceparent }: Origin):
 }
 
 export function beginExecution(tx: Tx, run: RunRow): void {
-  const launch = { launch: crypto().randomUUID(), launches: 0, launched_at: null, pid: null };
+  const launch = { launch: randomUUID(), launches: 0, launched_at: null, pid: null };
   tx.store.runs.update(run, { ...launch, status: "running", execution: run.execution + 1, started_at: tx.now });
 }
 

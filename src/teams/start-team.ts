@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import type { Call } from "../agents/call.js";
 import { followTurns } from "../agents/checklist.js";
 import { keyFor, lookUpKey, nameOfStep, recordKey } from "../agents/replay/keys.js";
@@ -13,7 +14,6 @@ import { imposeBudget } from "../agents/turns/budgets.js";
 import type { Tx } from "../agents/tx.js";
 import { OrcrError } from "../contract/errors.js";
 import { directoryOf, newPath } from "../contract/path.js";
-import { crypto } from "../os/builtins.js";
 import type { Environment } from "../os/environment.js";
 import type { TurnRow } from "../store/turns.js";
 
@@ -55,7 +55,7 @@ export async function startTeam(call: Call, request: TeamRequest): Promise<Team>
   const budget = sharedBudget(call, request, template);
   const blueprints = await draftMembers(call, request, budget.limit_usd === null ? undefined : budget.id);
   const begins = members.map(({ prompt }, index) => {
-    const place = { template: `${template}/${index}`, path: newPath(`${path}/${index}`), id: crypto().randomUUID() };
+    const place = { template: `${template}/${index}`, path: newPath(`${path}/${index}`), id: randomUUID() };
     const draft = blueprints[index] as Blueprint;
     // Within a run, the place tells this member's step from those of other teams.
     const placed = { ...draft, ...place, request: { ...draft.request, path: place.template } };
@@ -117,7 +117,7 @@ function briefed(
 /** Under a key, or as a run's step, it is the same budget each time, so the total covers what is redone. */
 function sharedBudget(call: Call, { turn, members, maxBudgetUsd }: TeamRequest, template: string): SharedBudget {
   const name = turn.key ?? nameOfStep(call, [template, members.map(({ prompt }) => prompt)]);
-  const id = name === null ? crypto().randomUUID() : `${call.caller.scope}:${name}`;
+  const id = name === null ? randomUUID() : `${call.caller.scope}:${name}`;
   return { id, limit_usd: maxBudgetUsd ?? null };
 }
 

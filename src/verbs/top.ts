@@ -24,7 +24,7 @@ export default defineVerb({
   async run({ once, ...options }, context) {
     const call = await context.connect();
     const { terminal } = context;
-    if (terminal && !terminal.json && !once && (await terminal.isInteractive())) {
+    if (terminal && !terminal.json && !once && terminal.isInteractive()) {
       await terminal.show("top", call, options);
       return null;
     }

@@ -1,6 +1,6 @@
+import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
 import { MAIN } from "../../contract/path.js";
-import { crypto } from "../../os/builtins.js";
 import { isLocked, takeLock } from "../../os/lock.js";
 import type { InputRow } from "../../store/inputs.js";
 import type { NodeRow } from "../../store/nodes.js";
@@ -67,7 +67,7 @@ function likelySenders(call: Call, pattern: string | undefined): NodeRow[] {
 /** Keeps the letters from other readers for as long as this process lives, so that a crash loses none. */
 function reserve({ runtime, afterReport }: Call, available: () => InputRow[]): InputRow[] {
   const { home, store } = runtime;
-  const reader = crypto().randomUUID();
+  const reader = randomUUID();
   return transition(runtime, () => {
     const letters = available();
     const lock = takeLock(home.lockFile(reader), 0);

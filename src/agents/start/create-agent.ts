@@ -1,6 +1,6 @@
+import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
 import { newPath } from "../../contract/path.js";
-import { crypto } from "../../os/builtins.js";
 import { makePrivateDirectory } from "../../os/home.js";
 import type { McpServer } from "../../providers/session.js";
 import type { AgentRow } from "../../store/agents.js";
@@ -51,7 +51,7 @@ export function draftAgent(
   const template = pathTemplate(caller, request, resolved.provider.slice(0, 58));
   return {
     ...resolved,
-    id: crypto().randomUUID(),
+    id: randomUUID(),
     request,
     template,
     path: newPath(template),

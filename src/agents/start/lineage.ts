@@ -1,6 +1,6 @@
+import { randomUUID } from "node:crypto";
 import { OrcrError } from "../../contract/errors.js";
 import { absolutePath, joinPath, newPath } from "../../contract/path.js";
-import { crypto } from "../../os/builtins.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { Store } from "../../store/store.js";
 import type { Caller } from "../caller.js";
@@ -53,7 +53,7 @@ export function createNode(tx: Tx, parent: NodeRow | null, node: NewNode): NodeR
 }
 
 export function createBudget(tx: Tx, limit_usd: number): string {
-  const id = crypto().randomUUID();
+  const id = randomUUID();
   tx.store.budgets.insert({ id, limit_usd, spent_usd: 0 });
   return id;
 }

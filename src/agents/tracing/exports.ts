@@ -1,6 +1,6 @@
+import { randomUUID } from "node:crypto";
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { telemetryVariables } from "../../config/collector.js";
-import { crypto } from "../../os/builtins.js";
 import { detach } from "../../os/detach.js";
 import { type Environment, filterEnvironment } from "../../os/environment.js";
 import { readOwnFile, writePrivateFile } from "../../os/files.js";
@@ -24,7 +24,7 @@ export function saveCollector({ home }: Tx, env: Environment): string {
   const settings = { ...telemetryVariables(env), ...filterEnvironment(env, (name) => name === "NODE_EXTRA_CA_CERTS") };
   const content = JSON.stringify(Object.fromEntries(Object.entries(settings).sort()));
   const known = savedCollectors(home).find((id) => readOwnFile(fileOf(home, id)) === content);
-  const id = known ?? crypto().randomUUID();
+  const id = known ?? randomUUID();
   if (!known) writePrivateFile(fileOf(home, id), content);
   return id;
 }

@@ -1,7 +1,7 @@
+import { randomBytes } from "node:crypto";
 import { collectorIn, otlpSetting, telemetryVariables } from "../../config/collector.js";
 import type { Failure } from "../../contract/errors.js";
 import { formatTraceparent, isSampled, parseTraceparent } from "../../contract/trace-context.js";
-import { crypto } from "../../os/builtins.js";
 import type { Environment } from "../../os/environment.js";
 import type { Store } from "../../store/store.js";
 import type { TurnRow } from "../../store/turns.js";
@@ -16,14 +16,14 @@ import { requestExport, saveCollector } from "./exports.js";
 export function openSpan(tx: Tx, nodeId: string, traceparent: string | null, turnId: number | null = null): void {
   const env = savedVariables(tx.home, nodeId);
   const parent = parseTraceparent(traceparent ?? "");
-  const trace_id = parent?.trace_id ?? crypto().randomBytes(16).toString("hex");
+  const trace_id = parent?.trace_id ?? randomBytes(16).toString("hex");
   const sampled = isSampled(env, trace_id, parent);
   const collector = sampled ? collectorIn(env) : null;
   tx.store.spans.insert({
     node_id: nodeId,
     turn_id: turnId,
     trace_id,
-    span_id: crypto().randomBytes(8).toString("hex"),
+    span_id: randomBytes(8).toString("hex"),
     parent_span_id: parent?.span_id ?? null,
     sampled,
     collector: collector && "protocol" in collector ? saveCollector(tx, env) : null,

@@ -1,5 +1,5 @@
+import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
-import { crypto } from "../../os/builtins.js";
 import type { AttemptRow } from "../../store/attempts.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Tx } from "../tx.js";
@@ -12,7 +12,7 @@ export function runnerRole(attemptId: string): string {
 }
 
 export function openAttempt(tx: Tx, turn: TurnRow): void {
-  const id = crypto().randomUUID();
+  const id = randomUUID();
   tx.store.attempts.insert({ id, turn_id: turn.id, agent_id: turn.agent_id, launches: 1, launched_at: tx.now });
   tx.launches.push(id);
 }

@@ -1,7 +1,7 @@
+import { randomUUID } from "node:crypto";
 import { VERSION } from "../../contract/envelope.js";
 import { OrcrError } from "../../contract/errors.js";
 import type { Handle } from "../../contract/event.js";
-import { crypto } from "../../os/builtins.js";
 import { type Lock, takeLock } from "../../os/lock.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { NodeRow } from "../../store/nodes.js";
@@ -74,7 +74,7 @@ export class Watch implements Disposable {
 
   private record(waiter: NodeRow, nodes: NodeRow[], how: Pick<WaitRow, "tree" | "for_mail">): void {
     const { runtime } = this.call;
-    const id = this.lent?.id ?? crypto().randomUUID();
+    const id = this.lent?.id ?? randomUUID();
     this.lent ??= { id, lock: takeLock(runtime.home.lockFile(id), 1000) };
     try {
       transition(runtime, ({ store }) => {

@@ -1,7 +1,7 @@
+import { randomUUID } from "node:crypto";
 import { appendFileSync, copyFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { OrcrError } from "../../contract/errors.js";
-import { crypto } from "../../os/builtins.js";
 import type { Transcript, TranscriptSource } from "../provider.js";
 import { type MockSettings, SESSION_GONE } from "./protocol.js";
 
@@ -12,7 +12,7 @@ export class MockTranscript {
 
   constructor(private readonly settings: MockSettings) {
     const { session, dataDir } = settings;
-    this.sessionId = session.mode === "resume" ? session.id : crypto().randomUUID();
+    this.sessionId = session.mode === "resume" ? session.id : randomUUID();
     this.path = pathOf(dataDir, this.sessionId);
   }
 
@@ -26,7 +26,7 @@ export class MockTranscript {
     content: string | object[],
     tokens?: Record<"input" | "cached" | "output", number>,
   ): void {
-    const uuid = crypto().randomUUID();
+    const uuid = randomUUID();
     const usage = tokens && {
       input_tokens: tokens.input - tokens.cached,
       cache_read_input_tokens: tokens.cached,
@@ -58,7 +58,7 @@ export async function openMockTranscript({ dataDir, sessionId }: TranscriptSourc
 }
 
 export function forkMockTranscript({ dataDir, sessionId }: TranscriptSource, copyDir: string): string {
-  const [path, copyId] = [pathOf(dataDir, sessionId), crypto().randomUUID()];
+  const [path, copyId] = [pathOf(dataDir, sessionId), randomUUID()];
   if (!existsSync(path)) throw new OrcrError("continuity_unverified", SESSION_GONE, { hint: "Start a new agent." });
   copyFileSync(path, pathOf(copyDir, copyId));
   return copyId;

@@ -1,10 +1,10 @@
+import { randomUUID } from "node:crypto";
 import type { Call } from "../../agents/call.js";
 import { saveEnvironment } from "../../agents/launch/environment-file.js";
 import { environmentToPass, requireUnconfined } from "../../agents/rights/rights.js";
 import { requireCallerLive } from "../../agents/start/lineage.js";
 import type { Tx } from "../../agents/tx.js";
 import { OrcrError } from "../../contract/errors.js";
-import { crypto } from "../../os/builtins.js";
 import { makePrivateDirectory } from "../../os/home.js";
 import type { LoopRow } from "../../store/loops.js";
 import type { RunRow } from "../../store/runs.js";
@@ -30,7 +30,7 @@ export function createLoop(call: Call, fields: NewLoop): LoopRow {
       });
     }
     if (namesake) loops.remove(namesake.id);
-    const id = crypto().randomUUID();
+    const id = randomUUID();
     loops.insert({ ...fields, id, status: "active", created_at: tx.now });
     const loop = loops.get(id);
     makePrivateDirectory(loopDataDir(tx.home, loop));

@@ -1,8 +1,8 @@
+import { createHash } from "node:crypto";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { messageOf, OrcrError, systemCode } from "../../contract/errors.js";
 import { SCHEDULERS, type SchedulerName, type SchedulerReport } from "../../contract/loop.js";
-import { crypto } from "../../os/builtins.js";
 import type { Environment } from "../../os/environment.js";
 import { Home } from "../../os/home.js";
 import { ownProgram } from "../../os/programs.js";
@@ -63,6 +63,6 @@ function jobFor(env: Environment): Job {
   const userHome = env.HOME || homedir();
   const { root } = new Home(env);
   const suffix =
-    root === join(userHome, ".orcr") ? "" : `-${crypto().createHash("sha256").update(root).digest("hex").slice(0, 8)}`;
+    root === join(userHome, ".orcr") ? "" : `-${createHash("sha256").update(root).digest("hex").slice(0, 8)}`;
   return { name: `orcr-tick${suffix}`, argv: [...ownProgram("orcr"), "tick"], orcrHome: root, userHome, env };
 }

@@ -1,5 +1,5 @@
+import { spawnSync } from "node:child_process";
 import { OrcrError } from "../../contract/errors.js";
-import { childProcess } from "../../os/builtins.js";
 import type { Environment } from "../../os/environment.js";
 import { locate } from "../../os/executable.js";
 
@@ -42,7 +42,7 @@ export function ask({ env }: Job, command: string[], input = ""): Reply {
   const [program, ...args] = locate(command, env) ?? [];
   if (program === undefined) return { ok: false, stdout: "", stderr: `${command[0]} is not installed.` };
   // In latin1 a crontab's bytes come back as they were, whatever their encoding.
-  const { status, stdout, stderr, error } = childProcess().spawnSync(program, args, {
+  const { status, stdout, stderr, error } = spawnSync(program, args, {
     env: { ...env, LC_ALL: "C" },
     input: Buffer.from(input, "latin1"),
     timeout: PROGRAM_MS,

@@ -36,7 +36,7 @@ export default defineVerb({
   async run({ target, takeover = false, recover = false }, context) {
     const call = await context.connect({ despiteConfig: true });
     const agent = await resolveVisible(call, target);
-    if (!(await context.terminal?.isInteractive())) {
+    if (!context.terminal?.isInteractive()) {
       throw new OrcrError("usage", "agent attach needs a terminal on stdin and stdout.", {
         hint: "From a script, use `orcr agent logs` (--screen shows a pane) and `orcr agent send`. Over ssh, pass -t.",
       });

@@ -57,7 +57,7 @@ export interface Terminal {
   /** Whether `--json` was given. */
   json: boolean;
   /** Whether a person can both see it and type: stdin and stdout are a terminal that can move its cursor. */
-  isInteractive(): Promise<boolean>;
+  isInteractive(): boolean;
   print(text: string): void;
   readStdin(source: TextSource): Promise<string>;
   /** Hands the process's stdio to another of orcr's entry points until that is done. */
