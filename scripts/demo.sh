@@ -23,11 +23,11 @@ if [ "$provider" = mock ]; then
   echo "This is the mock provider: no model and no account. Lines that start with @ script it."
   task='@sh orcr agent ask --name docs "@say The README covers installing." >/dev/null
 @sh orcr agent ask --name tests "@say The tests run the built CLI." >/dev/null
-@say I asked two helpers, and both have reported.'
+@say I asked two agents, and both have reported.'
   follow_up='@say This is turn 2, in the same session.'
 else
   echo "This runs the real $provider, read-only, on your account."
-  task='With the orcr tool agent_ask, start two helpers: one named docs to sum up README.md in a sentence, and one named tests to say in a sentence how test/ is laid out. Then give both answers.'
+  task='With the orcr tool agent_ask, start two agents: one named docs to sum up README.md in a sentence, and one named tests to say in a sentence how test/ is laid out. Then give both answers.'
   follow_up='In one sentence: which of the two answers was more useful?'
 fi
 

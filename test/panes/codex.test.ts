@@ -141,7 +141,7 @@ test("no secret or persona is in argv, and an MCP server has its settings and ou
 test("a result while a subagent is at work is not the answer, and its tokens and edits count", async () => {
   const desk = await setUp(CODEX, TMUX);
   const gate = desk.gate();
-  const spawn = { task_name: "helper", message: "wait", fork_turns: "none" };
+  const spawn = { task_name: "child", message: "wait", fork_turns: "none" };
   const prompt = `@tool collaboration.spawn_agent ${JSON.stringify(spawn)}`;
   const helping = [
     { type: "shell", command: gate.prompt.replace("@sh ", "") },

@@ -82,13 +82,13 @@ test("a usage limit says when it lifts in any time zone, and an unset key is log
 test("a result while a subagent is at work is not the answer", async () => {
   const world = await setUp();
   const gate = world.gate();
-  const spawn = { task_name: "helper", message: "wait", fork_turns: "none" };
+  const spawn = { task_name: "child", message: "wait", fork_turns: "none" };
   const prompt = `@tool collaboration.spawn_agent ${JSON.stringify(spawn)}`;
   let opened = false;
   world.model.intercept = ({ prompts, toolResults, body }, response) => {
-    const isHelper = !prompts.includes(prompt);
-    if (opened) responses.reply({ type: "text", text: isHelper ? "helped" : "finished" }, response, body);
-    else if (isHelper) responses.reply({ type: "shell", command: gate.prompt.replace("@sh ", "") }, response, body);
+    const isChild = !prompts.includes(prompt);
+    if (opened) responses.reply({ type: "text", text: isChild ? "helped" : "finished" }, response, body);
+    else if (isChild) responses.reply({ type: "shell", command: gate.prompt.replace("@sh ", "") }, response, body);
     else if (toolResults.length > 0) responses.reply({ type: "text", text: "interim" }, response, body);
     else return false;
     return true;

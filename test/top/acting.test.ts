@@ -99,10 +99,10 @@ test("it kills only after a confirmation: an agent, or all in a folder", async (
 test("the caller's rights hold in it as on the command line", async () => {
   const world = await createWarmWorld();
   await settle(world, "boss");
-  await settle(world, "helper", "hello", await world.as("boss"));
-  const { id } = await world.agent("helper");
+  await settle(world, "child", "hello", await world.as("boss"));
+  const { id } = await world.agent("child");
   const top = await openTop(world, { command: `ORCR_ID=${id} orcr top` });
   await top.keys("x", "y");
-  await top.sees("helper can't stop boss");
+  await top.sees("child can't stop boss");
   expect(await world.agent("boss")).toMatchObject({ status: "idle" });
 });

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import which from "which";
 import type { Exchange } from "./wire.js";
@@ -8,10 +8,10 @@ import type { Exchange } from "./wire.js";
 /** The real herdr, if this machine has one. */
 export const realHerdr = which.sync("herdr", { nothrow: true });
 
-/** herdr's own schemas, by name: the JSON files in a folder of them, and that of a herdr on PATH. There may be none. */
+/** herdr's own schemas, by name: the JSON files in ORCR_TEST_HERDR_SCHEMAS, and that of a herdr on PATH, if any. */
 export function publishedSchemas() {
-  const folder = process.env.ORCR_TEST_HERDR_SCHEMAS ?? resolve("..", "shared", "herdr");
-  const files = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith(".json")) : [];
+  const folder = process.env.ORCR_TEST_HERDR_SCHEMAS ?? "";
+  const files = folder ? readdirSync(folder).filter((name) => name.endsWith(".json")) : [];
   const texts = files.map((name) => [name, readFileSync(join(folder, name), "utf8")]);
   if (realHerdr) texts.push([realHerdr, execFileSync(realHerdr, ["api", "schema", "--json"], { encoding: "utf8" })]);
   return texts.map(([name, text]) => ({ name, document: JSON.parse(text) }));
