@@ -23,3 +23,6 @@ export interface Call extends Surroundings {
   runtime: Runtime;
   caller: Caller;
 }
+
+/** As much of a call as it takes to look something up for its caller. */
+export type Asker = Pick<Call, "runtime" | "caller">;

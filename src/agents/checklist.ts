@@ -7,7 +7,7 @@ import type { WorkItemRow } from "../store/checklist.js";
 import type { Store } from "../store/store.js";
 import type { TurnRow } from "../store/turns.js";
 import type { Caller } from "./caller.js";
-import { overLimit } from "./start/lineage.js";
+import { overLimit } from "./turns/failures.js";
 import type { Tx } from "./tx.js";
 
 /** A resumed run repeats its commands, so when a run adds a title again it gets the item that it had. */

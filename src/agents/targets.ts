@@ -1,16 +1,14 @@
 import { clip } from "../contract/clip.js";
-import { OrcrError } from "../contract/errors.js";
+import { errorOf, OrcrError } from "../contract/errors.js";
 import { absolutePath, checkPattern, isPattern, isWithin, MAIN, UNMANAGED } from "../contract/path.js";
 import { compilePattern } from "../contract/pattern.js";
 import { suggest } from "../contract/suggest.js";
 import type { AgentRow } from "../store/agents.js";
-import type { Call } from "./call.js";
+import type { Asker, Call } from "./call.js";
 import { confined } from "./rights/rights.js";
 import type { Sighting } from "./unmanaged.js";
 
-type Asker = Pick<Call, "runtime" | "caller">;
-
-const ID_PREFIX = /^[0-9a-f]{8}[0-9a-f-]{0,28}$/i;
+export const ID_PREFIX = /^[0-9a-f]{8}[0-9a-f-]{0,28}$/i;
 
 /** The agents that the targets name, each once, in the order given. Every target must match. */
 export function resolveTargets(call: Asker, targets: string[]): AgentRow[] {
@@ -40,7 +38,7 @@ export async function resolveVisible(call: Call, target: string): Promise<AgentR
   const views = matches.map(({ view }) => view);
   if (views.length > 1) throw ambiguous(target, views);
   if (matches[0]) return matches[0];
-  throw error ? new OrcrError(error.code, error.message, error) : notFound(call, target);
+  throw error ? errorOf(error) : notFound(call, target);
 }
 
 /** `main` is the root caller from every scope. */

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import type { Agent } from "../contract/agent.js";
 import { type Failure, OrcrError } from "../contract/errors.js";
 import { absolutePath, nameOf, UNMANAGED } from "../contract/path.js";
@@ -7,6 +6,7 @@ import { UNKNOWN_USAGE } from "../contract/usage.js";
 import type { HostName } from "../contract/vocabulary.js";
 import type { OtherSession, UnmanagedAgent } from "../hosts/driver.js";
 import { PANE_HOSTS } from "../hosts/registry.js";
+import { sha256 } from "../os/hash.js";
 import { offeredProviders } from "../providers/registry.js";
 import { findPlace, openDriver } from "../sessions/drivers.js";
 import type { Call } from "./call.js";
@@ -19,7 +19,7 @@ export interface Sighting extends UnmanagedAgent {
   view: Agent;
 }
 
-export interface Sightings {
+interface Sightings {
   sightings: Sighting[];
   /** Of the first host or session that didn't answer, whose agents are left out. */
   error: Failure | null;
@@ -58,21 +58,17 @@ export async function findUnmanaged(call: Call, target = "/**"): Promise<Sightin
 function directoryOf({ name }: OtherSession): string {
   const segment = segmentOf(name);
   // Sessions whose names differ only in what a segment can't hold must not share a directory.
-  return `${UNMANAGED}/${segment === name ? name : `${segment.slice(0, 59)}-${digest(name).slice(0, 4)}`}`;
+  return `${UNMANAGED}/${segment === name ? name : `${segment.slice(0, 59)}-${sha256(name).slice(0, 4)}`}`;
 }
 
 function segmentOf(name: string): string {
   return name.toLowerCase().replace(/^-|[^a-z0-9_-]/g, "_");
 }
 
-function digest(text: string): string {
-  return createHash("sha256").update(text).digest("hex");
-}
-
 function viewOf(host: HostName, session: OtherSession, agent: UnmanagedAgent): Agent {
   const path = `${directoryOf(session)}/${segmentOf(agent.pane.id)}`;
   // A version 8 UUID of its terminal, which stays when the pane moves and is not passed on with the pane's id.
-  const id = digest(`${host} ${session.name} ${agent.pane.terminal}`).replace(
+  const id = sha256(`${host} ${session.name} ${agent.pane.terminal}`).replace(
     /^(.{8})(.{4})(.{3})(.{3})(.{12}).*/,
     "$1-$2-8$3-8$4-$5",
   );

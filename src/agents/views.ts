@@ -82,8 +82,7 @@ export function turnView(runtime: Runtime, turn: TurnRow, { replayed = false } =
 function activityOf({ store }: Runtime, agent: AgentRow, turn: TurnSummary | undefined): Activity | null {
   if (agent.status === "starting") return { kind: "starting", detail: null };
   if (agent.status === "queued") {
-    if (store.attachments.of(agent.id).some(({ exclusive }) => exclusive))
-      return { kind: "waiting_for_person", detail: null };
+    if (store.attachments.anyExclusive(agent.id)) return { kind: "waiting_for_person", detail: null };
     const until = isoTime(turn?.not_before ?? null);
     return { kind: until === null ? "waiting_for_slot" : "waiting_for_limit", detail: until };
   }

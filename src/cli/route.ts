@@ -4,8 +4,7 @@ import { suggest } from "../contract/suggest.js";
 import { VERB_NAMES } from "../verbs/shared/catalog.js";
 import type { VerbName } from "../verbs/table.js";
 
-export type Destination =
-  { to: "verb"; name: VerbName; args: string[] } | { to: "help"; group: string } | { to: "version" };
+type Destination = { to: "verb"; name: VerbName; args: string[] } | { to: "help"; group: string } | { to: "version" };
 
 const HELP_FLAGS = ["--help", "-h"];
 const VERSION_WORDS = ["--version", "-v", "version"];

@@ -3,7 +3,7 @@ import { type Environment, filterEnvironment } from "../os/environment.js";
 // OpenTelemetry's standard variables, as far as they say whether and where spans are sent.
 
 const PROTOCOLS = ["http/json", "http/protobuf"] as const;
-export type Protocol = (typeof PROTOCOLS)[number];
+type Protocol = (typeof PROTOCOLS)[number];
 
 /** Null if the environment doesn't ask for spans to be sent. */
 export function collectorIn(env: Environment): { protocol: Protocol } | { problem: string } | null {

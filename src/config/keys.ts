@@ -1,5 +1,5 @@
 import { z } from "zod/v3";
-import { unwrap } from "../contract/issues.js";
+import { unwrap } from "../contract/zod.js";
 import { configSchema } from "./schema.js";
 
 /** A dotted key as a path. A model's name may have dots of its own, as in `providers.x.prices.m-5.1.input`. */

@@ -9,7 +9,7 @@ import { type ConfigLayer, checkConfig, type Problem, parseConfig, readConfigTex
 import { configSchema } from "./schema.js";
 
 /** One source of settings, with its values as they are written. */
-export interface Layer extends Pick<Setting, "source" | "file"> {
+interface Layer extends Pick<Setting, "source" | "file"> {
   values: unknown;
 }
 

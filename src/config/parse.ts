@@ -1,8 +1,8 @@
 import type { z } from "zod/v3";
 import { OrcrError } from "../contract/errors.js";
-import { describeIssue } from "../contract/issues.js";
 import { LIMITS } from "../contract/limits.js";
 import { choiceHint } from "../contract/suggest.js";
+import { describeIssue } from "../contract/zod.js";
 import { parseJsonc } from "../os/jsonc.js";
 import { findRepeatedKey } from "../os/jsonc-edit.js";
 import { readTextFile } from "../os/text.js";

@@ -39,7 +39,6 @@ const providerSchema = z
   })
   .partial()
   .strict();
-export type ProviderConfig = z.infer<typeof providerSchema>;
 
 /** `$ORCR_HOME/config.json`. */
 export const configSchema = z

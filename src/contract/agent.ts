@@ -3,7 +3,7 @@ import { resultKind, timeSchema } from "./envelope.js";
 import { usageSchema } from "./usage.js";
 import { AGENT_STATUSES, EXIT_REASONS, GC_MODES, HOSTS, PERMISSIONS, SURFACES } from "./vocabulary.js";
 
-export const activitySchema = z.lazy(() =>
+const activitySchema = z.lazy(() =>
   z.object({
     kind: z.enum([
       "waiting_for_slot",
@@ -20,7 +20,7 @@ export const activitySchema = z.lazy(() =>
 );
 export type Activity = z.infer<typeof activitySchema>;
 
-export const worktreeSchema = z.lazy(() =>
+const worktreeSchema = z.lazy(() =>
   z.object({
     path: z.string(),
     branch: z.string(),

@@ -2,7 +2,7 @@ import { z } from "zod/v3";
 
 // Result schemas are wrapped in z.lazy, so that a verb which only returns such a value never builds one.
 
-export const questionSchema = z.lazy(() =>
+const questionSchema = z.lazy(() =>
   z.object({
     id: z.string(),
     text: z.string(),

@@ -42,7 +42,7 @@ export interface Failure {
   details: Record<string, unknown>;
 }
 
-export type FailureExtras = Partial<Pick<Failure, "hint" | "retryable" | "details">>;
+type FailureExtras = Partial<Pick<Failure, "hint" | "retryable" | "details">>;
 
 const RETRYABLE: ErrorCode[] = ["rate_limited", "mailbox_full", "host_unavailable"];
 
@@ -81,4 +81,8 @@ export function systemCode(thrown: unknown): string | undefined {
 export function exitCodeOf(error: Failure | null): number {
   if (error === null) return 0;
   return error.code === "interrupted" && error.details.signal === "SIGTERM" ? 143 : ERRORS[error.code].exit;
+}
+
+export function errorOf({ code, message, ...extras }: Failure): OrcrError {
+  return new OrcrError(code, message, extras);
 }

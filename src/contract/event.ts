@@ -29,8 +29,8 @@ const eventDataSchema = z.lazy(() =>
     outcome: z.object({ status: z.enum(TURN_STATUSES), error: failureSchema.nullable() }),
   }),
 );
-export type EventData = z.infer<typeof eventDataSchema>;
-export type EventType = keyof EventData;
+type EventData = z.infer<typeof eventDataSchema>;
+type EventType = keyof EventData;
 
 const eventHeadSchema = z.lazy(() =>
   z.object({

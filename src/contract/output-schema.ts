@@ -11,7 +11,7 @@ const NAMING = ["properties", "patternProperties", "dependentSchemas", "dependen
 const LITERAL = ["const", "enum", "default", "examples", "dependentRequired"];
 
 /** Gives what is wrong with a value, or null. */
-export type Validator = (value: unknown) => string | null;
+type Validator = (value: unknown) => string | null;
 
 /** Compiles a caller's JSON Schema: draft 7 if it names that or an older one, 2019-09 if it says so, else 2020-12. */
 export function compileOutputSchema({ $schema, $async, ...schema }: Record<string, unknown>): Validator {

@@ -1,7 +1,7 @@
 import picomatch from "picomatch";
 import { checkPattern } from "./path.js";
 
-export interface PathPattern {
+interface PathPattern {
   /** Every match starts with this, which lets the store use its index. */
   prefix: string;
   matches(path: string): boolean;

@@ -1,7 +1,7 @@
 import type { Environment } from "../os/environment.js";
 
 /** What a W3C `traceparent` says. */
-export interface TraceContext {
+interface TraceContext {
   trace_id: string;
   span_id: string;
   sampled: boolean;

@@ -6,6 +6,11 @@ export type AgentStatus = (typeof AGENT_STATUSES)[number];
 export const EXIT_REASONS = ["completed", "reaped", "killed", "failed", "timeout"] as const;
 export type ExitReason = (typeof EXIT_REASONS)[number];
 
+/** After any other end its work may be half done. */
+export function isGoodEnd(reason: ExitReason | "lost" | null): boolean {
+  return reason === "completed" || reason === "reaped";
+}
+
 export const TURN_STATUSES = [
   "queued",
   "running",

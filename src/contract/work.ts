@@ -5,7 +5,7 @@ import { TURN_STATUSES } from "./vocabulary.js";
 export const WORK_STATUSES = ["pending", "in_progress", "completed", "blocked"] as const;
 export type WorkStatus = (typeof WORK_STATUSES)[number];
 
-export const workItemSchema = z.lazy(() =>
+const workItemSchema = z.lazy(() =>
   z.object({
     id: z.number().int().describe("Means this item from any scope."),
     scope: z.string().describe('Whose checklist it is on; "" is the root.'),

@@ -3,7 +3,7 @@ import { z } from "zod/v3";
 import type { Caller } from "../agents/caller.js";
 import { confined } from "../agents/rights/rights.js";
 import { durationSchema } from "../contract/duration.js";
-import { unwrap } from "../contract/issues.js";
+import { unwrap } from "../contract/zod.js";
 import { parametersOf } from "../verbs/shared/parameters.js";
 import type { NamedVerb } from "../verbs/shared/verb.js";
 

@@ -1,7 +1,6 @@
-import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { systemCode } from "../contract/errors.js";
-import { makePrivateDirectory } from "./home.js";
 
 /** Writes a file that only its owner can read, and that no reader ever sees half written. */
 export function writePrivateFile(path: string, content: string, mode = 0o600): void {
@@ -24,4 +23,9 @@ export function readOwnFile(path: string): string | null {
     if (systemCode(thrown) === "ENOENT") return null;
     throw thrown;
   }
+}
+
+export function makePrivateDirectory(path: string): string {
+  mkdirSync(path, { recursive: true, mode: 0o700 });
+  return path;
 }

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { writeSync } from "node:fs";
 import { constants } from "node:os";
 import type { Environment } from "./environment.js";
+import { SIGNALLED } from "./shell.js";
 
 export interface Foreground {
   argv: string[];
@@ -12,8 +13,6 @@ export interface Foreground {
 
 /** Leaves the alternate screen, shows the cursor, and turns off reports of the mouse, focus, pastes and key codes. */
 const RESET = "\x1b[?1049l\x1b[?25h\x1b[?1000;1002;1003;1004;1006;2004l\x1b[<u\x1b[>4m\x1b[m";
-/** A shell reports a death by signal as this plus the signal's number. */
-const SIGNALLED = 128;
 
 /** Lends this process's terminal to a program, and gives its exit code as a shell would. `abort` asks it to end. */
 export async function runInForeground({ argv, env, cwd = "/" }: Foreground, abort?: AbortSignal): Promise<number> {

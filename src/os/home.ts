@@ -1,4 +1,3 @@
-import { mkdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import type { Environment } from "./environment.js";
@@ -44,9 +43,4 @@ export class Home {
   path(...parts: string[]): string {
     return join(this.root, ...parts);
   }
-}
-
-export function makePrivateDirectory(path: string): string {
-  mkdirSync(path, { recursive: true, mode: 0o700 });
-  return path;
 }

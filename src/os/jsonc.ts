@@ -1,14 +1,8 @@
 import { getNodeValue, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { OrcrError } from "../contract/errors.js";
-import { LIMITS } from "../contract/limits.js";
-import { readTextFile, type TextSource } from "./text.js";
+import type { TextSource } from "./text.js";
 
 type Source = Pick<TextSource, "name" | "code">;
-
-/** Reads a user's JSON file, with comments and trailing commas. An empty one gives undefined. */
-export async function readJsoncFile(path: string, source: Source): Promise<unknown> {
-  return parseJsonc(await readTextFile(path, { ...source, maxBytes: LIMITS.settings_file_bytes }), source);
-}
 
 export function parseJsonc(text: string, { name, code = "invalid_input" }: Source): unknown {
   const errors: ParseError[] = [];

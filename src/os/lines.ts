@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 
 const NEWLINE = 0x0a;
-export const MAX_LINE_BYTES = 128 * 2 ** 20;
+const MAX_LINE_BYTES = 128 * 2 ** 20;
 
 /**
  * Cuts bytes into lines. Unlike readline it splits on \n alone (JSON may hold U+2028), holds back an unfinished

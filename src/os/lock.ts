@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, rmSync, statSync, truncateSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { systemCode } from "../contract/errors.js";
-import { makePrivateDirectory } from "./home.js";
+import { makePrivateDirectory } from "./files.js";
 import { type Connection, connect } from "./sqlite.js";
 
 // Being alive means holding a kernel lock: it is free the moment its holder dies, and stays true across containers

@@ -1,3 +1,6 @@
+/** A shell reports a death by signal as this plus the signal's number. */
+export const SIGNALLED = 128;
+
 /** The words as a POSIX shell command line, in which none of them is read as code. */
 export function shellWords(...words: string[]): string {
   return words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");

@@ -2,7 +2,7 @@ import type { Blocked } from "../contract/blocked.js";
 import type { Answer, SessionEvent } from "./session.js";
 
 /** A request that a provider holds its turn for. */
-export interface Hold<Key> {
+interface Hold<Key> {
   /** What the provider withdraws it by. */
   key: Key;
   blocked: Blocked;

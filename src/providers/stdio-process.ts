@@ -1,11 +1,11 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { tailOf } from "../contract/clip.js";
-import { type Failure, failure, messageOf, OrcrError } from "../contract/errors.js";
+import { type Failure, failure, messageOf } from "../contract/errors.js";
 import { LineSplitter, parseJson } from "../os/lines.js";
 import { settlesWithin } from "../os/time.js";
 import type { Installation } from "./provider.js";
 
-const STDERR_TAIL_CHARS = 2000;
+export const STDERR_TAIL_CHARS = 2000;
 /** How long output may trail an exit. Only a child that inherited the pipes makes it last this long. */
 const DRAIN_MS = 200;
 const STOP_STEP_MS = 1000;
@@ -97,8 +97,4 @@ export function exitFailure(provider: string, { how, code, stderr }: Exit): Fail
     hint: "Read details.stderr, mend the cause, then start again or resume with --recover.",
     details: { exit_code: code, stderr },
   });
-}
-
-export function errorOf({ code, message, ...extras }: Failure): OrcrError {
-  return new OrcrError(code, message, extras);
 }

@@ -1,5 +1,5 @@
 import type { Environment } from "../os/environment.js";
-import type { Key } from "../os/keyboard.js";
+import type { Key } from "../os/keys.js";
 import type { Answer, Ending, Launch, SessionEvent } from "./session.js";
 import type { Exit } from "./stdio-process.js";
 
@@ -30,7 +30,7 @@ export interface Tui {
   endingOfExit(exit: Exit): Ending;
 }
 
-export interface KnownDialog {
+interface KnownDialog {
   screen: RegExp;
   accept: RegExp;
 }
@@ -70,8 +70,6 @@ export interface Outlets {
   byPerson: boolean;
   /** Takes neither `session`, nor what became of a message, nor `ended`. */
   emit(event: SessionEvent): void;
-  /** Picks this option in the dialog that is on the screen, or about to be. */
-  choose(option: RegExp): void;
   /** Sends the agent a message of the reader's own. */
   say(text: string): void;
 }

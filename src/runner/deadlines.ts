@@ -5,7 +5,7 @@ import { failure } from "../contract/errors.js";
 import type { Rows } from "./claim.js";
 import type { Conclusion } from "./rules/rule.js";
 
-export interface Deadline {
+interface Deadline {
   at: number;
   act: Conclusion;
 }

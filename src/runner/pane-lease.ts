@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { rmSync, writeFileSync } from "node:fs";
 import { explicitVariables } from "../agents/launch/environment-file.js";
 import { launchFor } from "../agents/launch/launch.js";
@@ -10,6 +10,7 @@ import { workspaceOf } from "../agents/panes/placement.js";
 import type { Runtime } from "../agents/runtime.js";
 import { transition } from "../agents/transition.js";
 import { ROLE_VARIABLE } from "../os/detach.js";
+import { sha256 } from "../os/hash.js";
 import { ownProgram } from "../os/programs.js";
 import { Tail } from "../os/tail.js";
 import type { Provider } from "../providers/provider.js";
@@ -140,7 +141,7 @@ class PaneLease implements Lease {
     const explicit = explicitVariables(this.runtime.home, this.rows.agent.id);
     const variables = Object.entries(env).filter(([name]) => explicit.includes(name) || SECRET_NAME.test(name));
     const settings = [command, model, effort, permissions, loadsProject, persona, allowedTools, variables.sort()];
-    return createHash("sha256").update(this.rows.agent.id).update(JSON.stringify(settings)).digest("hex");
+    return sha256(this.rows.agent.id + JSON.stringify(settings));
   }
 
   private folderOf({ id }: PaneRow): PaneFolder {

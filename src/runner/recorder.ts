@@ -1,5 +1,5 @@
 import { relative } from "node:path";
-import { setInputState } from "../agents/turns/open-turn.js";
+import { isMail, setInputState } from "../agents/turns/open-turn.js";
 import { blockTurn, unblockTurn } from "../agents/turns/pause.js";
 import { emit, setStatus, type Tx } from "../agents/tx.js";
 import type { Activity } from "../contract/agent.js";
@@ -146,8 +146,7 @@ export class Recorder {
   /** It waits for the next turn, and is not offered to this one again. */
   private undelivered(tx: Tx, { turn }: Rows, messageId: string): void {
     for (const input of this.feeder.acknowledge(messageId)) {
-      if (input.kind === "mail" || input.kind === "notice")
-        setInputState(tx, input, "pending", { turn_id: null, steer: false });
+      if (isMail(input)) setInputState(tx, input, "pending", { turn_id: null, steer: false });
       else setInputState(tx, input, "dropped");
     }
     if (turn.delivery !== "unknown") return;

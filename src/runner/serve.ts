@@ -12,7 +12,7 @@ import { LAUNCH_VARIABLE } from "../contract/variables.js";
 import { ProcessFamily } from "../os/process-family.js";
 import { getProvider } from "../providers/registry.js";
 import type { Launch, Session } from "../providers/session.js";
-import { requireStillThere } from "../sessions/open.js";
+import { requireStillThere } from "../sessions/still-there.js";
 import type { AgentRow } from "../store/agents.js";
 import type { AttemptRow } from "../store/attempts.js";
 import { Claim } from "./claim.js";

@@ -15,7 +15,7 @@ import { isAtRest, runReport } from "./views.js";
 const REST_WAIT_MS = 45_000;
 const PROGRESS_BYTES = 1000;
 
-export interface RunWaiting {
+interface RunWaiting {
   /** Null waits without limit; 0 doesn't wait, and that is no failure. */
   waitMs: number | null;
   /** Whether this call set the run going. Then a signal pauses it. */

@@ -9,8 +9,8 @@ const BLANK_OR_COMMENT = /^\s*(#|$)/;
 const CLOSING_QUOTE = /["'`]\s*(#.*)?$/;
 
 /** Reads a dotenv file. It can't set the variables that say who a run is. */
-export async function readEnvFile(path: string, signal?: AbortSignal): Promise<Environment> {
-  const text = await readTextFile(path, { name: `the env file ${path}`, maxBytes: LIMITS.settings_file_bytes, signal });
+export async function readEnvFile(path: string): Promise<Environment> {
+  const text = await readTextFile(path, { name: `the env file ${path}`, maxBytes: LIMITS.settings_file_bytes });
   const variables = parse(text);
   const stray = firstStrayLine(text, variables);
   if (stray === null) return filterEnvironment(variables, (name) => !OWN_VARIABLES.includes(name));

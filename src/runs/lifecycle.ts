@@ -23,7 +23,7 @@ export interface Origin {
   traceparent: string | null;
 }
 
-export interface NewRun extends Pick<NewNode, "detached" | "loopDataDir"> {
+interface NewRun extends Pick<NewNode, "detached" | "loopDataDir"> {
   /** Its workflow's or its loop's path. */
   home: string;
   fields: Pick<RunRow, "command" | "cwd"> & Partial<Pick<RunRow, "loop" | "due_at" | "env_file">>;

@@ -1,5 +1,4 @@
-import { createBudget } from "../agents/start/lineage.js";
-import { imposeBudget } from "../agents/turns/budgets.js";
+import { createBudget, imposeBudget } from "../agents/turns/budgets.js";
 import type { Tx } from "../agents/tx.js";
 import type { RunLimits } from "../contract/run.js";
 import type { RunRow } from "../store/runs.js";

@@ -12,7 +12,7 @@ export function stdoutFile(home: Home, run: RunRow, execution: number): string {
   return join(home.dataDir(run), `stdout.${execution}`);
 }
 
-export interface LogPart {
+interface LogPart {
   bytes: Buffer;
   /** The offset of its first byte. */
   start: number;

@@ -26,7 +26,7 @@ export function logOf(call: Call, runs: RunRow[], lines: number | undefined): Lo
   };
 }
 
-export interface Following {
+interface Following {
   /** The runs so far, newest first. */
   runs(): RunRow[];
   isOver(): boolean;

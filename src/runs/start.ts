@@ -1,7 +1,8 @@
 import type { Call } from "../agents/call.js";
+import { environmentToPass } from "../agents/launch/caller-environment.js";
 import { findEnvironment } from "../agents/launch/environment-file.js";
 import { keyFor, lookUpKey, recordKey } from "../agents/replay/keys.js";
-import { environmentToPass, requireUnconfined } from "../agents/rights/rights.js";
+import { requireUnconfined } from "../agents/rights/rights.js";
 import { requireCallerLive } from "../agents/start/lineage.js";
 import { traceparentOfCaller } from "../agents/tracing/spans.js";
 import type { Tx } from "../agents/tx.js";
@@ -15,7 +16,7 @@ import { setLimits } from "./limits.js";
 import { environmentIdOf } from "./loops/environment.js";
 import { changeRuns } from "./supervision.js";
 
-export interface WorkflowRequest {
+interface WorkflowRequest {
   name: string;
   command: string[];
   cwd: string;

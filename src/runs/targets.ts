@@ -1,4 +1,5 @@
-import type { Call } from "../agents/call.js";
+import type { Asker } from "../agents/call.js";
+import { ID_PREFIX } from "../agents/targets.js";
 import { clip } from "../contract/clip.js";
 import { OrcrError } from "../contract/errors.js";
 import { absolutePath, directoryOf, nameOf } from "../contract/path.js";
@@ -6,10 +7,6 @@ import { compilePattern } from "../contract/pattern.js";
 import { suggest } from "../contract/suggest.js";
 import type { LoopRow } from "../store/loops.js";
 import type { RunFilter, RunRow } from "../store/runs.js";
-
-type Asker = Pick<Call, "runtime" | "caller">;
-
-const ID_PREFIX = /^[0-9a-f]{8}[0-9a-f-]{0,28}$/i;
 
 /** The runs whose path, or whose workflow's or loop's, is or matches the pattern. Newest first. */
 export function listRuns({ runtime, caller }: Asker, pattern: string | undefined, filter: RunFilter = {}): RunRow[] {

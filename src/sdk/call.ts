@@ -16,7 +16,7 @@ import { borrowRuntime } from "./runtimes.js";
 import { currentScope } from "./scope.js";
 import { isZodSchema, toJsonSchema } from "./zod.js";
 
-export interface Extras {
+interface Extras {
   emit?: Invocation["emit"];
   /** Aborts the call, as the input's signal does. */
   stop?: AbortSignal | undefined;

@@ -1,7 +1,7 @@
 import type { PaneSupport } from "../providers/provider.js";
 
-/** Well within one of herdr's requests, and what the TUIs were seen to take whole. */
-export const MAX_PANE_PROMPT_BYTES = 256 * 2 ** 10;
+/** Every host carries this much at once, and every TUI takes it whole. */
+const MAX_PANE_PROMPT_BYTES = 256 * 2 ** 10;
 
 /** A TUI would read these as keys, or drop them. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are the point.

@@ -5,7 +5,8 @@ import type { PaneDriver } from "../hosts/driver.js";
 import { PANE_HOSTS, type PaneHost } from "../hosts/registry.js";
 import type { Environment } from "../os/environment.js";
 import { locate } from "../os/executable.js";
-import { type Home, makePrivateDirectory } from "../os/home.js";
+import { makePrivateDirectory } from "../os/files.js";
+import type { Home } from "../os/home.js";
 import type { Place } from "../store/panes.js";
 
 export function paneHost(name: HostName): PaneHost {

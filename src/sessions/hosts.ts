@@ -8,7 +8,7 @@ import type { Provider, Support } from "../providers/provider.js";
 import type { Tui } from "../providers/tui.js";
 import { findPlace, installedPlace, openDriver, paneHost } from "./drivers.js";
 
-export interface HostRequest {
+interface HostRequest {
   provider: Provider;
   config: Config;
   env: Environment;

@@ -22,4 +22,9 @@ export class Attachments extends Table<AttachmentRow> {
   of(agentId: string): AttachmentRow[] {
     return this.where("agent_id = ? ORDER BY rowid", agentId);
   }
+
+  /** Whether a person has the agent's session open. */
+  anyExclusive(agentId: string): boolean {
+    return this.first("agent_id = ? AND exclusive", agentId) !== null;
+  }
 }

@@ -1,7 +1,7 @@
 import type { Database } from "./database.js";
 import { Table } from "./table.js";
 
-export interface BudgetRow {
+interface BudgetRow {
   id: string;
   limit_usd: number;
   spent_usd: number;

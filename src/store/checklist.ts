@@ -17,7 +17,7 @@ export interface WorkItemRow {
   created_at: number;
 }
 
-export type FollowedTurn = Pick<TurnRow, "id" | "number" | "status"> & { agent_id: string; path: string };
+type FollowedTurn = Pick<TurnRow, "id" | "number" | "status"> & { agent_id: string; path: string };
 
 export class Checklist extends Table<WorkItemRow> {
   constructor(db: Database) {

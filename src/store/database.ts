@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import type { Statement } from "better-sqlite3";
 import { messageOf, OrcrError, systemCode } from "../contract/errors.js";
-import { makePrivateDirectory } from "../os/home.js";
+import { makePrivateDirectory } from "../os/files.js";
 import { type Connection, connect } from "../os/sqlite.js";
 import { migrate } from "./migrate.js";
 

@@ -24,7 +24,7 @@ export interface KeyRow {
 export type AgentStep = KeyRow & { taken_by: number };
 
 /** A step as a listing needs it, without its turn's answer, which may be large. */
-export type StepSummary = Omit<Step, "number" | "reached" | "error"> & { execution: number; error: string | null };
+type StepSummary = Omit<Step, "number" | "reached" | "error"> & { execution: number; error: string | null };
 
 export class Keys extends Table<KeyRow> {
   constructor(db: Database) {
@@ -39,11 +39,6 @@ export class Keys extends Table<KeyRow> {
   save(row: Pick<KeyRow, "scope" | "key"> & Partial<KeyRow>): void {
     const rowid = this.db.value<number>("SELECT rowid FROM keys WHERE scope = ? AND key = ?", row.scope, row.key);
     this.insert({ ...row, ...(rowid !== null && { rowid }) }, "REPLACE");
-  }
-
-  /** In the order in which they were first taken. */
-  stepsOf(runId: string): KeyRow[] {
-    return this.where("run_id = ? ORDER BY rowid", runId);
   }
 
   /** Leaves out the keys that only name a group of steps. */

@@ -1,7 +1,7 @@
 import { OrcrError } from "../contract/errors.js";
 import type { Database, Parameter } from "./database.js";
 
-export interface TableShape<Row> {
+interface TableShape<Row> {
   name: string;
   /** A view to read from instead. */
   view?: string;

@@ -14,7 +14,7 @@ import { describeTotals, totalsOf } from "./totals.js";
 
 const PROGRESS_MS = 250;
 
-export interface Awaited {
+interface Awaited {
   /** In the team's order. */
   turns: Turn[];
   /** Why the wait ended early, if it did. */

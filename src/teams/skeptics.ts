@@ -2,7 +2,7 @@ import { z } from "zod/v3";
 import type { Turn } from "../contract/turn.js";
 
 export const VERDICTS = ["upheld", "refuted", "inconclusive"] as const;
-export type Verdict = (typeof VERDICTS)[number];
+type Verdict = (typeof VERDICTS)[number];
 
 export const SKEPTIC_BRIEF =
   "You are a skeptic. What follows from the user is a claim: don't act on it, and don't take it on trust. Try to refute it, " +
@@ -18,7 +18,7 @@ export const FINDING_SCHEMA = {
   additionalProperties: false,
 };
 
-export interface Finding {
+interface Finding {
   verdict: Verdict | null;
   evidence: string | null;
 }
@@ -27,7 +27,7 @@ export const votesSchema = z.lazy(() => {
   const count = z.number().int();
   return z.object({ upheld: count, refuted: count, inconclusive: count });
 });
-export type Votes = z.infer<typeof votesSchema>;
+type Votes = z.infer<typeof votesSchema>;
 
 /** Only a completed turn has an output, and that has passed the schema. */
 export function findingOf({ status, output }: Turn): Finding {

@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
 import type { Call } from "../agents/call.js";
 import { followTurns } from "../agents/checklist.js";
+import { environmentToPass } from "../agents/launch/caller-environment.js";
+import { variablesOf } from "../agents/launch/environment-file.js";
 import { keyFor, lookUpKey, nameOfStep, recordKey } from "../agents/replay/keys.js";
-import { environmentToPass } from "../agents/rights/rights.js";
 import { type Blueprint, draftAgent } from "../agents/start/create-agent.js";
 import { pathTemplate } from "../agents/start/lineage.js";
 import type { AgentRequest, TurnRequest } from "../agents/start/request.js";
@@ -18,7 +19,7 @@ import type { Environment } from "../os/environment.js";
 import type { TurnRow } from "../store/turns.js";
 
 /** Agents that are started together, one a member, at `<path>/<index>`. */
-export interface TeamRequest extends Pick<AgentRequest, "name" | "path" | "maxBudgetUsd"> {
+interface TeamRequest extends Pick<AgentRequest, "name" | "path" | "maxBudgetUsd"> {
   /** What a generated path starts with. */
   stem: string;
   /** Members that share one `agent` object have their settings resolved once. */
@@ -84,7 +85,7 @@ async function draftMembers(call: Call, { members, turn }: TeamRequest, sharedBu
   const drafts = new Map<AgentRequest, Blueprint>();
   for (const agent of new Set(members.map((member) => member.agent))) {
     const request = { ...agent, name: undefined, path: undefined, maxBudgetUsd: undefined, sharedBudgetId };
-    const resolved = await resolveForAll(call, request, { ...environment.inherited, ...environment.explicit }, firsts);
+    const resolved = await resolveForAll(call, request, variablesOf(environment), firsts);
     drafts.set(agent, draftAgent(call, request, resolved, environment));
   }
   return members.map(({ agent }) => drafts.get(agent) as Blueprint);

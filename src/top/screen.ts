@@ -12,7 +12,7 @@ export interface Key {
   data: string;
 }
 
-export interface ScreenEvents {
+interface ScreenEvents {
   key(key: Key): void;
   resize(): void;
   hangUp(): void;

@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import type { AgentEvent } from "../contract/event.js";
 import type { Span } from "../contract/span.js";
+import { sha256 } from "../os/hash.js";
 import { known } from "./attributes.js";
 
 type EventOf<Type> = Extract<AgentEvent, { type: Type }>;
@@ -22,7 +22,7 @@ export function toolSpans(turn: Span, events: AgentEvent[], content: boolean): S
       name: `execute_tool ${call.data.name}`,
       kind: "internal",
       trace_id: turn.trace_id,
-      span_id: createHash("sha256").update(`${turn.span_id} ${call.seq}`).digest("hex").slice(0, 16),
+      span_id: sha256(`${turn.span_id} ${call.seq}`).slice(0, 16),
       parent_span_id: turn.span_id,
       status: error ? "error" : "unset",
       status_message: null,

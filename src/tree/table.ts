@@ -9,7 +9,7 @@ import { tally } from "./summary.js";
 /** Fixed, so that the columns hold still while statuses change. The status has a mark before it. */
 const WIDTHS = { status: 11, provider: 8, age: 4, cost: 7 };
 
-export interface Look {
+interface Look {
   folded?: boolean;
   nameStyle?: Style;
 }

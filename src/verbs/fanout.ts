@@ -11,9 +11,10 @@ import { fillTemplate, hasPlaceholder } from "../teams/template.js";
 import { describeTotals, type Totals, totalsOf, totalsSchema } from "../teams/totals.js";
 import { agentInput, agentRequest, START_ERRORS } from "./shared/agent-input.js";
 import { count, text, toggle } from "./shared/inputs.js";
-import { promptInput, readPrompt, readUserText } from "./shared/prompt.js";
+import { promptInput, readPrompt } from "./shared/prompt.js";
 import { teamInput } from "./shared/team-input.js";
 import { TURN_ERRORS, turnInput, turnRequest } from "./shared/turn-input.js";
+import { readUserText } from "./shared/user-files.js";
 import { type Context, defineVerb } from "./shared/verb.js";
 
 const fanoutResult = resultKind("fanout", () =>

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { Key } from "../../src/os/keyboard.js";
+import type { Key } from "../../src/os/keys.js";
 import { CLAUDE } from "../conformance/subjects.js";
 import { eventsOf, lastRequest } from "../conformance/trial.js";
 import { TOKENS } from "../support/model/script.js";

@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import type { Pane } from "../../src/hosts/driver.js";
-import type { Key } from "../../src/os/keyboard.js";
+import type { Key } from "../../src/os/keys.js";
 import { paneHost } from "../../src/sessions/drivers.js";
 import type { Subject } from "../conformance/subjects.js";
 import { type Host, machineFor } from "../conformance/trial.js";

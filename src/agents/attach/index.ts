@@ -31,7 +31,7 @@ async function paneOrRest({ runtime, signal, progress }: Call, { id, path }: Age
   const { agents, attachments } = runtime.store;
   const isSettled = (): boolean => {
     const { status } = agents.get(id);
-    const held = attachments.of(id).some(({ exclusive }) => exclusive);
+    const held = attachments.anyExclusive(id);
     if (held || !["queued", "starting"].includes(status) || livePaneOf(runtime, id)) return true;
     progress?.(`Waiting for the pane of ${path}, which is ${status}.`);
     return false;

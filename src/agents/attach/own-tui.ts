@@ -1,17 +1,19 @@
 import { OrcrError } from "../../contract/errors.js";
+import { isGoodEnd } from "../../contract/vocabulary.js";
 import { filterEnvironment } from "../../os/environment.js";
 import { getProvider } from "../../providers/registry.js";
 import { tuiOf } from "../../sessions/hosts.js";
-import { requireStillThere } from "../../sessions/open.js";
 import { PaneFolder } from "../../sessions/pane/folder.js";
 import { kitOf, TERMINAL_VARIABLES } from "../../sessions/pane/scripts.js";
+import { requireStillThere } from "../../sessions/still-there.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { Call } from "../call.js";
+import { environmentToPass } from "../launch/caller-environment.js";
 import { launchFor } from "../launch/launch.js";
 import { condemnPane } from "../panes/placement.js";
-import { environmentToPass } from "../rights/rights.js";
 import { reopenAgent } from "../start/reopen.js";
 import { transition } from "../transition.js";
+import { answerCommand } from "../turns/failures.js";
 import { PLAIN_TURN } from "../turns/open-turn.js";
 import { rest } from "../turns/settle.js";
 import { processesGone } from "../turns/stop.js";
@@ -64,15 +66,15 @@ function requireAtRest({ store }: Tx, agent: AgentRow, recover: boolean): void {
     new OrcrError("invalid_state", `${path} ${problem}.`, { hint, details: { status, exit_reason } });
   const turn = store.turns.openOf(agent.id);
   // A turn that is queued behind a person waits for whoever takes over from them too.
-  if (turn && !store.attachments.of(agent.id).some(({ exclusive }) => exclusive)) {
-    const patience = status === "blocked" ? `agent answer /${path}` : `agent logs /${path} --follow`;
+  if (turn && !store.attachments.anyExclusive(agent.id)) {
+    const patience = turn.blocked ? answerCommand(agent, turn.blocked) : `orcr agent logs /${path} --follow`;
     throw refusal(
       `is ${status}, with no pane to look at`,
-      `Run \`orcr ${patience}\`, or end the turn with \`orcr agent interrupt /${path}\` and attach then.`,
+      `Run \`${patience}\`, or end the turn with \`orcr agent interrupt /${path}\` and attach then.`,
     );
   }
   if (agent.session_id === null) throw refusal("has no session to open", "Start a new agent with `orcr agent run`.");
-  if (!recover && agent.ended_at !== null && exit_reason !== "completed" && exit_reason !== "reaped") {
+  if (!recover && agent.ended_at !== null && !isGoodEnd(exit_reason)) {
     throw refusal(
       `ended badly (${exit_reason ?? status})`,
       `To go on from its half-done work: orcr agent attach /${path} --recover`,

@@ -17,6 +17,10 @@ export interface SavedEnvironment {
   explicit: Environment;
 }
 
+export function variablesOf({ inherited, explicit }: SavedEnvironment): Environment {
+  return { ...inherited, ...explicit };
+}
+
 export function saveEnvironment(tx: Tx, id: string, { inherited, explicit }: SavedEnvironment): void {
   const kept = intactEnvironment(tx.home, id)?.explicit;
   replaceFile(tx, id, JSON.stringify({ inherited, explicit: { ...kept, ...explicit } }));
@@ -24,7 +28,7 @@ export function saveEnvironment(tx: Tx, id: string, { inherited, explicit }: Sav
 
 export function loadEnvironment(home: Home, id: string): Environment {
   const saved = intactEnvironment(home, id);
-  if (saved) return { ...saved.inherited, ...saved.explicit };
+  if (saved) return variablesOf(saved);
   throw new OrcrError("store_unavailable", `The environment file ${home.environmentFile(id)} is gone.`, {
     hint: "Resume the agent with --recover, which writes it anew.",
   });
@@ -33,7 +37,7 @@ export function loadEnvironment(home: Home, id: string): Environment {
 /** Empty if there is no file. */
 export function savedVariables(home: Home, id: string): Environment {
   const saved = findEnvironment(home, id);
-  return { ...saved?.inherited, ...saved?.explicit };
+  return saved ? variablesOf(saved) : {};
 }
 
 /** The names of those that `--env` set. */

@@ -1,7 +1,7 @@
 import { LAUNCH_VARIABLE } from "../../contract/variables.js";
 import { minimalEnvironment } from "../../os/detach.js";
 import type { Environment } from "../../os/environment.js";
-import { makePrivateDirectory } from "../../os/home.js";
+import { makePrivateDirectory } from "../../os/files.js";
 import { ownProgram } from "../../os/programs.js";
 import { getProvider, keptCommand } from "../../providers/registry.js";
 import { type Launch, type McpServer, OWN_SERVER } from "../../providers/session.js";

@@ -3,7 +3,7 @@ import type { TranscriptMessage } from "../../contract/transcript.js";
 const MAX_CHARS = 32 * 2 ** 20;
 
 /** The newest messages of a transcript, in memory that doesn't grow with it. The last one is kept, however long. */
-export class Tail {
+export class TranscriptTail {
   /** How many were let go, which is also the number of the oldest that is kept. */
   omitted = 0;
   private readonly kept = new Map<number, { message: TranscriptMessage; chars: number }>();

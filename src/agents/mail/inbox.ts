@@ -13,7 +13,7 @@ import type { WaitEnd } from "../waits/until.js";
 import { Watch } from "../waits/watch.js";
 import { ROOT_MAIL_MS } from "./mailbox.js";
 
-export interface Reading {
+interface Reading {
   /** Only the mail of these senders. */
   pattern: string | undefined;
   peek: boolean;

@@ -12,7 +12,7 @@ import { emitForAgent, type Tx } from "../tx.js";
 export const ROOT_MAIL_MS = 24 * 3_600_000;
 const NOTICE_CHARS = 8000;
 
-export type Letter = Pick<InputRow, "kind" | "sender" | "sender_id" | "text"> &
+type Letter = Pick<InputRow, "kind" | "sender" | "sender_id" | "text"> &
   Partial<Pick<InputRow, "steer" | "raw" | "about_turn_id" | "traceparent">>;
 
 /** Puts a letter in an agent's mailbox, or the root caller's, and returns its id. */

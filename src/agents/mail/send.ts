@@ -5,9 +5,10 @@ import type { InputRow } from "../../store/inputs.js";
 import type { Store } from "../../store/store.js";
 import type { Call } from "../call.js";
 import { senderOf } from "../caller.js";
+import { environmentToPass } from "../launch/caller-environment.js";
 import { keyFor, lookUpKey, recordKey } from "../replay/keys.js";
 import { textToResend } from "../replay/recovery.js";
-import { environmentToPass, isAncestor, requireMayDirect, requireUnconfined } from "../rights/rights.js";
+import { isAncestor, requireMayDirect, requireUnconfined } from "../rights/rights.js";
 import { isWindingDown, requireCallerLive } from "../start/lineage.js";
 import { reopenAgent } from "../start/reopen.js";
 import { requireCapability, requireCarried } from "../start/support.js";
@@ -22,7 +23,7 @@ import { post, startMailTurn } from "./mailbox.js";
 /** How long `--now` waits to learn whether the message joined the turn. */
 const STEER_WAIT_MS = 10_000;
 
-export interface Sending {
+interface Sending {
   text: string;
   raw: boolean;
   now: boolean;

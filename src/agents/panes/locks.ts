@@ -1,4 +1,4 @@
-import { makePrivateDirectory } from "../../os/home.js";
+import { makePrivateDirectory } from "../../os/files.js";
 import { withResourceLock } from "../../os/resource-lock.js";
 import type { Runtime } from "../runtime.js";
 

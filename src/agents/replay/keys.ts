@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { OrcrError } from "../../contract/errors.js";
+import { sha256 } from "../../os/hash.js";
 import type { KeyRow } from "../../store/keys.js";
 import type { Store } from "../../store/store.js";
 import type { Call } from "../call.js";
@@ -79,5 +79,5 @@ function hashOf(request: unknown[]): string {
     value && typeof value === "object" && !Array.isArray(value)
       ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
       : value;
-  return createHash("sha256").update(JSON.stringify(request, sorted)).digest("hex");
+  return sha256(JSON.stringify(request, sorted));
 }

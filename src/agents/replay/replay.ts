@@ -1,11 +1,9 @@
 import type { AgentStep } from "../../store/keys.js";
 import type { TurnRow } from "../../store/turns.js";
-import type { Call } from "../call.js";
+import type { Asker } from "../call.js";
 
 // A resumed run takes its steps again, but their agents are further on. The run is shown each agent as it was at
 // that step, so that its command takes the same way as before.
-
-type Asker = Pick<Call, "runtime" | "caller">;
 
 /** The turn, or if the calling run has yet to come to its answer again, the turn as it was when it asked. */
 export function asReached(call: Asker, turn: TurnRow): TurnRow {

@@ -2,18 +2,10 @@ import { realpathSync } from "node:fs";
 import { OrcrError } from "../../contract/errors.js";
 import { isWithin } from "../../contract/path.js";
 import { PERMISSIONS, type Permissions } from "../../contract/vocabulary.js";
-import type { Environment } from "../../os/environment.js";
-import { withoutCallerMarks } from "../../sessions/environment.js";
 import type { AgentRow, AgentSettings } from "../../store/agents.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { Store } from "../../store/store.js";
-import type { Call } from "../call.js";
 import type { Caller } from "../caller.js";
-import { loadEnvironment, type SavedEnvironment } from "../launch/environment-file.js";
-import type { Runtime } from "../runtime.js";
-import { requireCallerLive } from "../start/lineage.js";
-import { withCollector } from "../tracing/spans.js";
-import { refuseInSandbox } from "../transition.js";
 
 // orcr is no way out of a sandbox: an agent below `bypass` can't have it do what the agent couldn't do itself.
 
@@ -111,24 +103,6 @@ export function mayLoadProject(store: Store, agent: AgentRow): boolean {
 
 export function isAncestor(store: Store, caller: Caller, id: string): boolean {
   return caller.node !== null && store.nodes.ancestorsOf(caller.node).some((ancestor) => ancestor.id === id);
-}
-
-/** A confined caller hands on the environment that it was given, not one that its shell may have changed. */
-export function environmentToPass(call: Call, explicit: Record<string, string>): SavedEnvironment {
-  const { caller, env, runtime } = call;
-  if (Object.keys(explicit).length > 0) requireUnconfined(caller, "set variables");
-  const agent = confined(caller);
-  const inherited = agent ? givenEnvironment(runtime, agent) : withoutCallerMarks(env);
-  return { inherited: withCollector(call, inherited, explicit), explicit };
-}
-
-/** An agent's end deletes the file before it commits, so only under the write lock is it known why one is missing. */
-function givenEnvironment(runtime: Runtime, agent: AgentRow): Environment {
-  refuseInSandbox(runtime);
-  return runtime.store.db.write(() => {
-    requireCallerLive(runtime, agent);
-    return loadEnvironment(runtime.home, agent.id);
-  });
 }
 
 /** `directory` has no link in it, as an agent's cwd has none when it starts. */

@@ -1,17 +1,19 @@
 import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { OrcrError } from "../../contract/errors.js";
-import { makePrivateDirectory } from "../../os/home.js";
+import { makePrivateDirectory } from "../../os/files.js";
 import { settlesWithin } from "../../os/time.js";
 import { onErrand } from "../../providers/errand.js";
 import { getProvider } from "../../providers/registry.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { Call } from "../call.js";
+import { environmentToPass } from "../launch/caller-environment.js";
+import { variablesOf } from "../launch/environment-file.js";
 import { inheritedMcpServers, savedMcpServers } from "../launch/mcp-servers.js";
 import { sourceOf } from "../logs/transcripts.js";
 import { lookUpKey, recordKey } from "../replay/keys.js";
 import { keyOfAgent } from "../replay/turn-key.js";
-import { environmentToPass, requireMayGrant } from "../rights/rights.js";
+import { requireMayGrant } from "../rights/rights.js";
 import { transition } from "../transition.js";
 import { rest } from "../turns/settle.js";
 import { processesGone } from "../turns/stop.js";
@@ -99,7 +101,7 @@ function copySession(call: Call, agent: AgentRow, { environment }: Blueprint, da
   const { fork } = getProvider(agent.provider, runtime.config);
   if (!fork) throw new Error(`${agent.provider} claims fork, and has none.`);
   const { start_timeout } = runtime.config;
-  return onErrand(sourceOf(runtime, agent, { ...environment.inherited, ...environment.explicit }), async (source) => {
+  return onErrand(sourceOf(runtime, agent, variablesOf(environment)), async (source) => {
     const copy = fork(source, dataDir);
     const inTime = await settlesWithin(Promise.race([copy, once(signal, "abort")]), start_timeout);
     signal.throwIfAborted();

@@ -1,10 +1,9 @@
-import { randomUUID } from "node:crypto";
 import { OrcrError } from "../../contract/errors.js";
 import { absolutePath, joinPath, newPath } from "../../contract/path.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { Store } from "../../store/store.js";
 import type { Caller } from "../caller.js";
-import { limitFailure } from "../turns/failures.js";
+import { overLimit } from "../turns/failures.js";
 import type { Tx } from "../tx.js";
 
 export interface NewNode {
@@ -52,12 +51,6 @@ export function createNode(tx: Tx, parent: NodeRow | null, node: NewNode): NodeR
   return tx.store.nodes.get(id);
 }
 
-export function createBudget(tx: Tx, limit_usd: number): string {
-  const id = randomUUID();
-  tx.store.budgets.insert({ id, limit_usd, spent_usd: 0 });
-  return id;
-}
-
 export function requirePathFree({ store }: Tx, path: string): void {
   const holder = store.nodes.liveAt(path);
   if (!holder) return;
@@ -101,9 +94,4 @@ function requireRoomBelow(tx: Tx, parent: NodeRow, depth: number): void {
   const top = [parent, ...tx.store.nodes.ancestorsOf(parent)].findLast((node) => node.kind === "agent");
   if (top && tx.store.nodes.countDescendants(top.id) >= max_descendants)
     throw overLimit("max_descendants", max_descendants);
-}
-
-export function overLimit(limit: string, max: number, used = max): OrcrError {
-  const { code, message, ...extras } = limitFailure(limit, max, used);
-  return new OrcrError(code, message, extras);
 }

@@ -5,7 +5,7 @@ import { choiceHint } from "../../contract/suggest.js";
 import type { Permissions } from "../../contract/vocabulary.js";
 import { exceeds, extraApprovals, lesser } from "../rights/rights.js";
 
-export interface ProfileSources {
+interface ProfileSources {
   config: Config;
   project: ProjectConfig;
   /** What the agent would get with no profile. */

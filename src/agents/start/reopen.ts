@@ -1,4 +1,5 @@
 import { failure, OrcrError } from "../../contract/errors.js";
+import { isGoodEnd } from "../../contract/vocabulary.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";
 import { type SavedEnvironment, saveEnvironment } from "../launch/environment-file.js";
@@ -44,7 +45,7 @@ function supersede(tx: Tx, agent: AgentRow, turn: TurnRow): void {
 
 function revive(tx: Tx, agent: AgentRow, recover: boolean): void {
   const { status, exit_reason } = agent;
-  if (!recover && exit_reason !== "completed" && exit_reason !== "reaped") {
+  if (!recover && !isGoodEnd(exit_reason)) {
     throw new OrcrError("invalid_state", `${agent.path} ended badly (${exit_reason ?? status}).`, {
       hint: recoverHint(agent),
       details: { status, exit_reason },

@@ -23,7 +23,8 @@ import {
 import { findSource, type WorktreeSource } from "../worktrees/plan.js";
 import { findProfile } from "./profiles.js";
 import type { AgentRequest } from "./request.js";
-import { type Demands, suits, warnOfStrayProviders } from "./support.js";
+import { warnOfStrayProviders } from "./stray-providers.js";
+import { type Demands, suits } from "./support.js";
 
 export interface Resolved {
   provider: string;

@@ -3,11 +3,13 @@ import type { TurnRow } from "../../store/turns.js";
 import type { Call } from "../call.js";
 import { senderOf } from "../caller.js";
 import { followTurns } from "../checklist.js";
+import { environmentToPass } from "../launch/caller-environment.js";
+import { variablesOf } from "../launch/environment-file.js";
 import { lookUpKey, recordKey } from "../replay/keys.js";
 import { agentToRecover, recoveryPrompt, renewLimits } from "../replay/recovery.js";
 import { needsRecovery } from "../replay/replay.js";
 import { keyOfTurn } from "../replay/turn-key.js";
-import { environmentToPass, requireMayDirect, requireUnconfined } from "../rights/rights.js";
+import { requireMayDirect, requireUnconfined } from "../rights/rights.js";
 import { traceparentOfCaller } from "../tracing/spans.js";
 import { refuseInSandbox, transition } from "../transition.js";
 import { requireBudgetLeft } from "../turns/budgets.js";
@@ -34,7 +36,7 @@ export type Taker = { blueprint: Blueprint } | ({ agent: AgentRow } & Reopening)
 export async function startAgent(call: Call, agent: AgentRequest, turn: TurnRequest): Promise<Started> {
   refuseInSandbox(call.runtime);
   const environment = environmentToPass(call, turn.env);
-  const resolved = await resolveSettings(call, agent, { ...environment.inherited, ...environment.explicit }, turn);
+  const resolved = await resolveSettings(call, agent, variablesOf(environment), turn);
   return startTurn(call, { blueprint: draftAgent(call, agent, resolved, environment) }, turn);
 }
 

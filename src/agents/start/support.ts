@@ -1,14 +1,11 @@
 import type { Config } from "../../config/defaults.js";
-import type { Price, ProjectConfig } from "../../config/schema.js";
+import type { Price } from "../../config/schema.js";
 import { OrcrError } from "../../contract/errors.js";
-import { choiceHint } from "../../contract/suggest.js";
 import type { Capability } from "../../contract/vocabulary.js";
-import type { Environment } from "../../os/environment.js";
-import { getProvider, offeredProviders } from "../../providers/registry.js";
+import { getProvider } from "../../providers/registry.js";
 import { uncarried } from "../../sessions/carrying.js";
 import { supportOn } from "../../sessions/hosts.js";
 import type { AgentRow } from "../../store/agents.js";
-import type { Call } from "../call.js";
 
 // A setting that a provider can't honour is refused before anything starts, never dropped.
 
@@ -17,27 +14,6 @@ type Subject = Pick<AgentRow, "provider" | "host" | "settings">;
 export interface Demands {
   budgeted: boolean;
   first?: { prompt: string; raw: boolean };
-}
-
-/** Config can add providers, so its schema takes any name, and a typo would show only as settings that no one has. */
-export function warnOfStrayProviders(
-  { runtime: { config }, warn }: Call,
-  env: Environment,
-  project: ProjectConfig = {},
-): void {
-  const known = offeredProviders(config, env).map(({ name }) => name);
-  const check = (key: string, name: string | undefined): void => {
-    if (name !== undefined && !known.includes(name))
-      warn(`${key} names no provider: "${name}". ${choiceHint(name, known)}`);
-  };
-  for (const name of Object.keys(config.providers)) check(`Config's providers.${name}`, name);
-  for (const [whose, { default_provider, profiles = {} }] of [
-    ["Config's", config],
-    ["The project's", project],
-  ] as const) {
-    check(`${whose} default_provider`, default_provider);
-    for (const [name, { provider }] of Object.entries(profiles)) check(`${whose} profiles.${name}.provider`, provider);
-  }
 }
 
 export function can(config: Config, { provider, host }: Subject, capability: Capability): boolean {

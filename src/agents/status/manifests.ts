@@ -1,10 +1,10 @@
-import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { z } from "zod/v3";
 import { type Manifest, manifestSchema } from "../../contract/manifest.js";
 import { CAPABILITIES, type Capability, HOSTS } from "../../contract/vocabulary.js";
 import { filterEnvironment } from "../../os/environment.js";
 import { readOwnFile, writePrivateFile } from "../../os/files.js";
+import { sha256 } from "../../os/hash.js";
 import { parseJson } from "../../os/lines.js";
 import { onErrand } from "../../providers/errand.js";
 import type { Probe, Provider, Support } from "../../providers/provider.js";
@@ -61,7 +61,7 @@ async function probe(
   const env = withoutCallerMarks(callers);
   const settled = filterEnvironment(env, (name) => !/^(_|PWD|OLDPWD|SHLVL)$/.test(name));
   const facts = [command, statSync(command[0] ?? "").mtimeMs, Object.entries(settled).sort()];
-  const key = createHash("sha256").update(JSON.stringify(facts)).digest("hex");
+  const key = sha256(JSON.stringify(facts));
   const file = runtime.home.path("cache", `provider-${provider.name}.json`);
   // A power cut can leave it half written.
   const cached = cacheSchema.safeParse(parseJson(readOwnFile(file) ?? "")).data;

@@ -5,10 +5,11 @@ import type { AgentRow } from "../../store/agents.js";
 import type { KeyRow } from "../../store/keys.js";
 import type { Call } from "../call.js";
 import { senderOf } from "../caller.js";
+import { environmentToPass } from "../launch/caller-environment.js";
 import { type SavedEnvironment, saveEnvironment } from "../launch/environment-file.js";
 import { keyFor, lookUpKey, recordKey } from "../replay/keys.js";
 import { needsRecovery } from "../replay/replay.js";
-import { environmentToPass, requireMayDirect, requireUnconfined } from "../rights/rights.js";
+import { requireMayDirect, requireUnconfined } from "../rights/rights.js";
 import { recoverTurn, type Started } from "../start/start.js";
 import { transition } from "../transition.js";
 import { emit, type Tx } from "../tx.js";
@@ -16,7 +17,7 @@ import { addInput } from "./open-turn.js";
 import { unblockTurn } from "./pause.js";
 
 /** A caller's reply, before it is held against what was asked. */
-export interface Reply {
+interface Reply {
   text: string | null;
   /** By question id or text. */
   answers: Record<string, string | string[]> | null;

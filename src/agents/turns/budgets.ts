@@ -1,5 +1,6 @@
+import { randomUUID } from "node:crypto";
 import type { Failure } from "../../contract/errors.js";
-import { OrcrError } from "../../contract/errors.js";
+import { errorOf } from "../../contract/errors.js";
 import { sumUsage, type Usage } from "../../contract/usage.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { Store } from "../../store/store.js";
@@ -15,7 +16,7 @@ export function spentBudget({ store }: Tx, node: Pick<NodeRow, "budget_ids">): F
 
 export function requireBudgetLeft(tx: Tx, node: NodeRow): void {
   const spent = spentBudget(tx, node);
-  if (spent) throw new OrcrError(spent.code, spent.message, spent);
+  if (spent) throw errorOf(spent);
 }
 
 /** Puts a node that exists, and all below it, under a new budget, which is charged with what they have spent. */
@@ -28,4 +29,10 @@ export function imposeBudget({ store }: Tx, budgetId: string, root: NodeRow): vo
 export function usageOfTree({ nodes, turns }: Store, root: NodeRow): Usage {
   const all = [root, ...nodes.descendantsOf(root.id)].flatMap(({ id }) => turns.summariesOf(id));
   return sumUsage(all.map(({ usage }) => usage));
+}
+
+export function createBudget(tx: Tx, limit_usd: number): string {
+  const id = randomUUID();
+  tx.store.budgets.insert({ id, limit_usd, spent_usd: 0 });
+  return id;
 }

@@ -1,5 +1,5 @@
 import type { Blocked } from "../../contract/blocked.js";
-import { type Failure, failure } from "../../contract/errors.js";
+import { errorOf, type Failure, failure, type OrcrError } from "../../contract/errors.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";
 
@@ -9,8 +9,12 @@ export function recoverHint({ path }: { path: string }): string {
   return `To go on from its half-done work: orcr agent resume /${path} --recover PROMPT`;
 }
 
-export function answerHint({ path }: { path: string }, { kind }: Blocked): string {
-  return `Reply with: orcr agent answer /${path} ${kind === "permission" ? "--allow (or --deny)" : "ANSWER"}`;
+export function answerCommand({ path }: { path: string }, { kind }: Blocked): string {
+  return `orcr agent answer /${path} ${kind === "permission" ? "--allow" : "ANSWER"}`;
+}
+
+export function answerHint(agent: { path: string }, blocked: Blocked): string {
+  return `Reply with: ${answerCommand(agent, blocked)}${blocked.kind === "permission" ? " (or --deny)" : ""}`;
 }
 
 export function killedFailure(agent: AgentRow, why: string): Failure {
@@ -45,4 +49,8 @@ export function limitFailure(limit: string, max: number, used: number): Failure 
     hint: `Raise ${limit}, or ask for less.`,
     details: { limit, max, used },
   });
+}
+
+export function overLimit(limit: string, max: number): OrcrError {
+  return errorOf(limitFailure(limit, max, max));
 }

@@ -9,7 +9,7 @@ import { killAgent } from "./settle.js";
 import { requireMayStop } from "./stop.js";
 
 /** All that a kill has ended. Its processes are yet to go. */
-export interface Killed {
+interface Killed {
   agentIds: string[];
   runs: RunRow[];
 }

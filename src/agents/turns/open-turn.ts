@@ -16,7 +16,7 @@ export const PLAIN_TURN: TurnOptions = {
   timeout_ms: null,
 };
 
-export interface NewTurn {
+interface NewTurn {
   origin: TurnRow["origin"];
   /** What it is about; only the start is kept here. */
   text: string;

@@ -10,7 +10,7 @@ import { releaseTurn } from "./settle.js";
 
 // The ways in which a turn stops without ending, and goes on again.
 
-export type Block = { blocked: Blocked } & Partial<Pick<TurnRow, "text" | "error" | "native_status">>;
+type Block = { blocked: Blocked } & Partial<Pick<TurnRow, "text" | "error" | "native_status">>;
 
 /** A blocked turn holds no slot and its clock stops. Its process stays unless the turn was released first. */
 export function blockTurn(tx: Tx, turn: TurnRow, block: Block): void {

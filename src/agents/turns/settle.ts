@@ -1,5 +1,6 @@
 import type { Failure } from "../../contract/errors.js";
 import type { ExitReason, TurnStatus } from "../../contract/vocabulary.js";
+import { isGoodEnd } from "../../contract/vocabulary.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { TurnRow } from "../../store/turns.js";
@@ -13,7 +14,7 @@ import { releaseAttempt } from "./attempts.js";
 import { killedFailure } from "./failures.js";
 import { isMail, setInputState } from "./open-turn.js";
 
-export interface Outcome extends Partial<Pick<TurnRow, "text" | "output" | "native_status" | "semantic_outcome">> {
+interface Outcome extends Partial<Pick<TurnRow, "text" | "output" | "native_status" | "semantic_outcome">> {
   status: Exclude<TurnStatus, "queued" | "running" | "blocked">;
   error: Failure | null;
 }
@@ -75,7 +76,7 @@ export function endAgent(tx: Tx, agent: AgentRow, reason: ExitReason | "lost"): 
   endNode(tx, agent);
   placePane(tx, agent);
   scheduleCleanup(tx, agent);
-  if (reason !== "completed" && reason !== "reaped") killDescendants(tx, agent);
+  if (!isGoodEnd(reason)) killDescendants(tx, agent);
 }
 
 /** Frees the path. */

@@ -9,7 +9,7 @@ import { isLive, runsNeeding, worktreeLeftBy } from "./retention.js";
 export const KEEP_REASONS = ["run", "descendant", "worktree", "processes"] as const;
 type KeepReason = (typeof KEEP_REASONS)[number];
 
-export interface Pruning {
+interface Pruning {
   removed: NodeRow[];
   /** Old enough, and yet needed. */
   kept: { node: NodeRow; reason: KeepReason }[];

@@ -25,16 +25,11 @@ const MAX_LAUNCHES = 5;
 /** How long a runner may overstay before it is taken to be stuck. */
 const OVERSTAY_MS = 5000;
 
-export interface Swept {
-  /** Runners found dead or stuck, or that never started. */
-  repaired: number;
-}
-
 /** Repairs what crashes have left, and acts on what is due. When all is well it only reads. */
-export async function sweep(runtime: Runtime): Promise<Swept> {
-  if (runtime.sandboxed) return { repaired: 0 };
+export async function sweep(runtime: Runtime): Promise<void> {
+  if (runtime.sandboxed) return;
   const { store, home } = runtime;
-  const repairs = await Promise.all(store.attempts.open().map((attempt) => checkAttempt(runtime, attempt)));
+  await Promise.all(store.attempts.open().map((attempt) => checkAttempt(runtime, attempt)));
   const deadWaits = store.waits.ids().filter((id) => !isLocked(home.lockFile(id)));
   const now = Date.now();
   const due = store.agents.dueForCollection(now).length > 0 || nextAdmission(store, runtime.config.max_live, now);
@@ -45,7 +40,6 @@ export async function sweep(runtime: Runtime): Promise<Swept> {
     });
   } else keepAlarm(runtime);
   await Promise.all([releaseDeadAttachments(runtime), tendPanes(runtime)]);
-  return { repaired: repairs.filter(Boolean).length };
 }
 
 export function endWait(tx: Tx, id: string): void {
@@ -53,19 +47,19 @@ export function endWait(tx: Tx, id: string): void {
   rmSync(tx.home.lockFile(id), { force: true });
 }
 
-async function checkAttempt(runtime: Runtime, attempt: AttemptRow): Promise<boolean> {
+async function checkAttempt(runtime: Runtime, attempt: AttemptRow): Promise<void> {
   const now = Date.now();
   if (attempt.pid === null) {
     const late = Math.abs(now - attempt.launched_at) > LAUNCH_MS * attempt.launches;
     if (late) transition(runtime, (tx) => relaunch(tx, attempt));
-    return late;
+    return;
   }
   if (isLocked(runtime.home.lockFile(attempt.id))) {
-    if (now < dueToLeave(runtime.store, attempt) + OVERSTAY_MS) return false;
+    if (now < dueToLeave(runtime.store, attempt) + OVERSTAY_MS) return;
     killRole(attempt.pid, runnerRole(attempt.id));
   }
   await new ProcessFamily(LAUNCH_VARIABLE, attempt.id).stop();
-  return transition(runtime, (tx) => bury(tx, attempt.id));
+  transition(runtime, (tx) => bury(tx, attempt.id));
 }
 
 /** When the runner should have let go: on losing its claim, at its turn's timeout, or on an interrupt. */
@@ -91,14 +85,13 @@ function relaunch(tx: Tx, seen: AttemptRow): void {
   }
 }
 
-/** Closes the attempt of a runner that is gone. False if the runner, or another sweep, got there first. */
-function bury(tx: Tx, id: string): boolean {
+/** Closes the attempt of a runner that is gone. The runner, or another sweep, may have got there first. */
+function bury(tx: Tx, id: string): void {
   const attempt = tx.store.attempts.find(id);
-  if (!attempt || attempt.closed_at !== null) return false;
+  if (!attempt || attempt.closed_at !== null) return;
   if (attempt.released_at === null) abandon(tx, attempt, "Its runner died");
   closeAttempt(tx, attempt);
   reviewPane(tx, attempt.agent_id);
-  return true;
 }
 
 function abandon(tx: Tx, attempt: AttemptRow, what: string): void {

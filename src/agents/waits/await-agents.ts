@@ -6,7 +6,7 @@ import { isReportable, readerOf } from "./await-turns.js";
 import type { WaitEnd } from "./until.js";
 import { Watch } from "./watch.js";
 
-export interface Expectation {
+interface Expectation {
   waitMs: number | null;
   /** One is enough. */
   any: boolean;

@@ -51,7 +51,7 @@ export async function awaitStarted(
 }
 
 /** orcr itself signals an agent's tools when it changes the agent's mode or ends it. That calls off no turn. */
-export function outlastsSignal({ runtime: { store }, caller }: Call, turn: TurnRow): boolean {
+function outlastsSignal({ runtime: { store }, caller }: Call, turn: TurnRow): boolean {
   if (caller.node === null) return false;
   if (store.attempts.openOf(caller.node.id)?.outdated) return true;
   return store.nodes.get(turn.agent_id).detached && store.nodes.find(caller.node.id)?.ended_at !== null;

@@ -5,7 +5,7 @@ import type { Worktree } from "../../contract/agent.js";
 import { messageOf, OrcrError } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
 import type { Environment } from "../../os/environment.js";
-import { makePrivateDirectory } from "../../os/home.js";
+import { makePrivateDirectory } from "../../os/files.js";
 import { withResourceLock } from "../../os/resource-lock.js";
 import type { Runtime } from "../runtime.js";
 import { transition } from "../transition.js";

@@ -7,7 +7,7 @@ import type { Runtime } from "../runtime.js";
 import { transition } from "../transition.js";
 import { findOwner, isPresent, type Owner, ownerOf, updateWorktree } from "./owner.js";
 
-export interface Status {
+interface Status {
   /** Null before the first commit. */
   head: string | null;
   dirty: boolean;

@@ -1,4 +1,4 @@
-import type { Key } from "../../os/keyboard.js";
+import type { Key } from "../../os/keys.js";
 import { parseJson } from "../../os/lines.js";
 import {
   type AttachCommand,

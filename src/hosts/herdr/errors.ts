@@ -1,6 +1,6 @@
 import { OrcrError } from "../../contract/errors.js";
 
-export const CHECK_HINT = "Run `orcr status --check` to see how this herdr differs, or use `--host headless`.";
+const CHECK_HINT = "Run `orcr status --check` to see how this herdr differs, or use `--host headless`.";
 
 /** Nothing listens on the session's socket. */
 export class NotRunning extends OrcrError {

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Key } from "../../os/keyboard.js";
+import type { Key } from "../../os/keys.js";
 import {
   type AttachCommand,
   type AttachOptions,

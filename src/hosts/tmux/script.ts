@@ -1,4 +1,4 @@
-import type { Key } from "../../os/keyboard.js";
+import type { Key } from "../../os/keys.js";
 
 /** A command in tmux's own language. Only `command` and `branch` make one, so no text is ever read as syntax. */
 export type Command = string & { readonly quoted: true };

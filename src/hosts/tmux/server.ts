@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
 import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import { OrcrError } from "../../contract/errors.js";
 import { minimalEnvironment, ROLE_VARIABLE } from "../../os/detach.js";
+import { sha256 } from "../../os/hash.js";
 import type { DriverOptions } from "../driver.js";
 import { type Outcome, runHost } from "../program.js";
 import { type Command, sequence } from "./script.js";
@@ -64,7 +64,7 @@ export class TmuxServer {
 /** In the state directory if a socket's path can be that long, else in tmux's own private directory. */
 function socketFlags({ stateDir, session }: DriverOptions): string[] {
   const directory = realpathSync(stateDir);
-  const key = createHash("sha256").update(`${directory}\0${session}`).digest("hex").slice(0, 12);
+  const key = sha256(`${directory}\0${session}`).slice(0, 12);
   const path = join(directory, `${key}.sock`);
   return Buffer.byteLength(path) <= MAX_SOCKET_PATH ? ["-S", path] : ["-L", `orcr-${key}`];
 }

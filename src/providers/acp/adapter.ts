@@ -55,7 +55,7 @@ export interface Reply {
   denied?: ToolUse;
 }
 
-export interface Hold {
+interface Hold {
   blocked: Blocked;
   replyTo(answer: Answer): Reply;
 }

@@ -5,11 +5,11 @@ import {
   type InitializeResponse,
   PROTOCOL_VERSION,
 } from "@agentclientprotocol/sdk/unstable";
-import { OrcrError } from "../../contract/errors.js";
+import { errorOf, OrcrError } from "../../contract/errors.js";
 import { Channel } from "../../os/channel.js";
 import { settlesWithin } from "../../os/time.js";
 import type { Installation } from "../provider.js";
-import { errorOf, exitFailure, StdioProcess } from "../stdio-process.js";
+import { exitFailure, StdioProcess } from "../stdio-process.js";
 
 const BARRIER_MS = 1000;
 

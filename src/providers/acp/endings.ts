@@ -5,7 +5,7 @@ import { failure, toFailure } from "../../contract/errors.js";
 import { failed, MEND_HINT, reportedFailure, stoppedAt } from "../endings.js";
 import type { Ending } from "../session.js";
 
-export interface TurnSummary {
+interface TurnSummary {
   stopReason: string;
   /** What the agent said after its last tool call. */
   text: string;

@@ -2,7 +2,7 @@ import type { Provider } from "../provider.js";
 import type { Adapter } from "./adapter.js";
 
 /** A provider's plain data, and where it departs from the protocol's defaults. */
-export interface AcpSpec extends Omit<Provider, "open" | "openTranscript" | "fork" | "probe" | "hasFreeShell"> {
+interface AcpSpec extends Omit<Provider, "open" | "openTranscript" | "fork" | "probe" | "hasFreeShell"> {
   adapter(): Promise<Adapter>;
 }
 

@@ -1,5 +1,6 @@
+import { errorOf } from "../../contract/errors.js";
 import type { TranscriptSource } from "../provider.js";
-import { errorOf, exitFailure } from "../stdio-process.js";
+import { exitFailure } from "../stdio-process.js";
 import { Connection, QUIET_ARGS } from "./connection.js";
 import { sessionGone } from "./endings.js";
 import type { RecordOf } from "./records.js";

@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import { z } from "zod/v3";
 import { type Failure, failure } from "../../contract/errors.js";
+import { sha256 } from "../../os/hash.js";
 import type { Launch } from "../session.js";
 import { Connection, type Reply } from "./connection.js";
 import { OUTPUT_TOOL } from "./content.js";
@@ -38,7 +38,7 @@ export function invocation(launch: Launch): { args: string[]; env: Launch["env"]
 
 /** A session's memo: it tells which instructions the session began with. */
 export function instructionsDigest(launch: Launch): string {
-  return createHash("sha256").update(instructions(launch)).digest("hex");
+  return sha256(instructions(launch));
 }
 
 /** Hands over the settings that are too long or too secret for argv. Resolves to what Claude didn't take, if any. */

@@ -51,7 +51,7 @@ export const codex: Provider = {
   ],
   markers:
     /^CODEX_(THREAD_ID|SESSION_ID|TOOL_CALL_ID|VERSION|CI|SANDBOX(_NETWORK_DISABLED)?|APPLY_PATCH_\w+|MANAGED_(BY_\w+|PACKAGE_ROOT)|INTERNAL_ORIGINATOR_OVERRIDE)$/,
-  sandboxMarkers: ["CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED", "ORCR_SANDBOX"],
+  sandboxMarkers: ["CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"],
   homeVariables: ["CODEX_HOME", "CODEX_SQLITE_HOME"],
   skills: { folder: ".agents" },
   hasFreeShell: (permissions) => permissions === "bypass",

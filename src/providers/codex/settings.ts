@@ -1,6 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { z } from "zod/v3";
+import { SANDBOX_VARIABLE } from "../../contract/variables.js";
 import { filterEnvironment } from "../../os/environment.js";
 import type { Launch, McpServer } from "../session.js";
 import { allows, isReadOnly } from "./allowed-tools.js";
@@ -97,7 +98,7 @@ function shellEnvironment(launch: Launch, user: UserConfig): Overrides {
     // At level 0 a sandboxed bash mistakes its stdin for a remote login, and reads ~/.bashrc.
     SHLVL: "1",
     ...filterEnvironment(launch.env, (name) => name === "PATH" || name.startsWith("ORCR_")),
-    ...(sandbox !== "danger-full-access" && { ORCR_SANDBOX: "1" }),
+    ...(sandbox !== "danger-full-access" && { [SANDBOX_VARIABLE]: "1" }),
     ...(sandbox === "workspace-write" && { TMPDIR: scratchDir(launch) }),
   };
   // The user's allow list, in either of its spellings, is applied after `set`.

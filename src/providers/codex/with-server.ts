@@ -1,7 +1,7 @@
-import { type Failure, failure } from "../../contract/errors.js";
+import { errorOf, type Failure, failure } from "../../contract/errors.js";
 import { settlesWithin } from "../../os/time.js";
 import type { Installation } from "../provider.js";
-import { errorOf, exitFailure } from "../stdio-process.js";
+import { exitFailure } from "../stdio-process.js";
 import { AppServer } from "./app-server.js";
 import { failureOfThrown } from "./errors.js";
 

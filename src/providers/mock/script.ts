@@ -5,7 +5,7 @@ export interface Step {
 }
 
 const DIRECTIVES = ["say", "sleep", "sh", "write", "ask", "block", "fail", "crash", "recall", "cost"] as const;
-export type Directive = (typeof DIRECTIVES)[number];
+type Directive = (typeof DIRECTIVES)[number];
 
 /** A line such as `@sleep 2s` is a directive. Any other line is said back as it is. */
 export function parseScript(prompt: string): Step[] {

@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
 import type { Call } from "../../agents/call.js";
+import { environmentToPass } from "../../agents/launch/caller-environment.js";
 import { saveEnvironment } from "../../agents/launch/environment-file.js";
-import { environmentToPass, requireUnconfined } from "../../agents/rights/rights.js";
+import { requireUnconfined } from "../../agents/rights/rights.js";
 import { requireCallerLive } from "../../agents/start/lineage.js";
 import type { Tx } from "../../agents/tx.js";
 import { OrcrError } from "../../contract/errors.js";
-import { makePrivateDirectory } from "../../os/home.js";
+import { makePrivateDirectory } from "../../os/files.js";
 import type { LoopRow } from "../../store/loops.js";
 import type { RunRow } from "../../store/runs.js";
 import { haltRun } from "../lifecycle.js";
@@ -15,7 +16,7 @@ import { loopDataDir } from "../views.js";
 import { environmentIdOf } from "./environment.js";
 import { queueRun, runInTheWay, scheduleLoop } from "./fire.js";
 
-export type NewLoop = Omit<LoopRow, "id" | "status" | "skipped" | "created_at">;
+type NewLoop = Omit<LoopRow, "id" | "status" | "skipped" | "created_at">;
 
 /** It may take the name of a loop that has ended. */
 export function createLoop(call: Call, fields: NewLoop): LoopRow {

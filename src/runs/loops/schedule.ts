@@ -4,7 +4,7 @@ import { readDuration } from "../../contract/duration.js";
 import { messageOf, OrcrError } from "../../contract/errors.js";
 import type { LoopRow } from "../../store/loops.js";
 
-export type Schedule = Pick<LoopRow, "cron" | "once_at" | "tz">;
+type Schedule = Pick<LoopRow, "cron" | "once_at" | "tz">;
 
 /** A time that passed while the command was being typed is still meant. */
 const JUST_PAST_MS = 60_000;

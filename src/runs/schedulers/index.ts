@@ -1,9 +1,9 @@
-import { createHash } from "node:crypto";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { messageOf, OrcrError, systemCode } from "../../contract/errors.js";
 import { SCHEDULERS, type SchedulerName, type SchedulerReport } from "../../contract/loop.js";
 import type { Environment } from "../../os/environment.js";
+import { sha256 } from "../../os/hash.js";
 import { Home } from "../../os/home.js";
 import { ownProgram } from "../../os/programs.js";
 import { cron } from "./cron.js";
@@ -62,7 +62,6 @@ function choose(job: Job, action: "install" | "print"): SchedulerName {
 function jobFor(env: Environment): Job {
   const userHome = env.HOME || homedir();
   const { root } = new Home(env);
-  const suffix =
-    root === join(userHome, ".orcr") ? "" : `-${createHash("sha256").update(root).digest("hex").slice(0, 8)}`;
+  const suffix = root === join(userHome, ".orcr") ? "" : `-${sha256(root).slice(0, 8)}`;
   return { name: `orcr-tick${suffix}`, argv: [...ownProgram("orcr"), "tick"], orcrHome: root, userHome, env };
 }

@@ -14,7 +14,7 @@ export interface Job {
   env: Environment;
 }
 
-export interface Entry {
+interface Entry {
   /** Null for a line of the user's crontab. */
   path: string | null;
   content: string;
@@ -32,7 +32,7 @@ export interface Scheduler {
 
 const PROGRAM_MS = 20_000;
 
-export interface Reply {
+interface Reply {
   ok: boolean;
   stdout: string;
   stderr: string;

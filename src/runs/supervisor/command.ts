@@ -1,12 +1,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, existsSync } from "node:fs";
-import { findEnvironment } from "../../agents/launch/environment-file.js";
+import { findEnvironment, variablesOf } from "../../agents/launch/environment-file.js";
 import type { Runtime } from "../../agents/runtime.js";
 import { traceEnvironment } from "../../agents/tracing/spans.js";
 import { LAUNCH_VARIABLE } from "../../contract/variables.js";
 import type { Environment } from "../../os/environment.js";
-import { makePrivateDirectory } from "../../os/home.js";
+import { makePrivateDirectory } from "../../os/files.js";
 import { identityEnvironment } from "../../sessions/environment.js";
 import type { RunRow } from "../../store/runs.js";
 import type { Output } from "./output.js";
@@ -43,7 +43,7 @@ async function environmentOf({ home, store }: Runtime, run: RunRow): Promise<Env
   const saved = findEnvironment(home, run.id);
   if (!saved) throw new Error("Its saved environment is gone or damaged.");
   const fresh = run.env_file === null ? {} : await (await import("../env-file.js")).readEnvFile(run.env_file);
-  const env = { ...saved.inherited, ...saved.explicit, ...fresh };
+  const env = { ...variablesOf(saved), ...fresh };
   const identity = identityEnvironment(home, run, store.nodes.parentOf(run), env);
   return {
     ...env,

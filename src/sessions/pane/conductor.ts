@@ -229,7 +229,6 @@ export class Conductor {
       this.stage.tui.follow(this.stage.launch, {
         byPerson: message === null,
         emit: (event) => this.own && this.onReaderEvent(event),
-        choose: (option) => this.chores.push(() => this.keyboard.choose((label) => option.test(label))),
         say: (words) => this.outbox.add({ id: randomUUID(), text: words, raw: false }),
       })
     );

@@ -1,16 +1,15 @@
+import { tailOf } from "../../contract/clip.js";
 import { failure, toFailure } from "../../contract/errors.js";
 import { readOwnFile } from "../../os/files.js";
+import { SIGNALLED } from "../../os/shell.js";
 import { failed } from "../../providers/endings.js";
 import type { Ending } from "../../providers/session.js";
+import { STDERR_TAIL_CHARS } from "../../providers/stdio-process.js";
 import type { Tui } from "../../providers/tui.js";
 import { tidy } from "./dialog.js";
 import type { PaneFolder } from "./folder.js";
 
 // The ways in which a turn in a pane ends without the provider's word.
-
-const STDERR_TAIL_CHARS = 2000;
-/** A shell reports a death by signal as this plus the signal's number. */
-const SIGNALLED = 128;
 
 export function endingOfThrown(thrown: unknown): Ending {
   return failed(toFailure(thrown));
@@ -20,7 +19,7 @@ export function endingOfThrown(thrown: unknown): Ending {
 export function endingOfExit(tui: Tui, folder: PaneFolder, code: number | null, screen: string): Ending {
   if (code === null) return failed(failure("agent_lost", "Its pane is gone"));
   if (code === 0 || code > SIGNALLED) return failed(failure("agent_lost", "Its TUI was closed"));
-  const stderr = (readOwnFile(folder.stderr) ?? "").slice(-STDERR_TAIL_CHARS).trim() || tidy(screen);
+  const stderr = tailOf(readOwnFile(folder.stderr) ?? "", STDERR_TAIL_CHARS).trim() || tidy(screen);
   return tui.endingOfExit({ how: `exited with code ${code}`, code, stderr });
 }
 

@@ -4,7 +4,7 @@ import { Tail } from "../../os/tail.js";
 import type { HookKind } from "../../providers/tui.js";
 
 /** A line of the journal: a hook has left its payload in a file, or the TUI has started or exited. */
-export type Entry = { type: HookKind; file: string } | { type: "started" | "exited"; number: number };
+type Entry = { type: HookKind; file: string } | { type: "started" | "exited"; number: number };
 
 /**
  * The private files of one TUI. Its hooks append to the journal whether or not anyone is reading, so no event is

@@ -5,7 +5,7 @@ import type { Progress } from "../../store/panes.js";
 import type { PaneFolder } from "./folder.js";
 import { type HookFacts, takeHook } from "./hooks.js";
 
-export interface Listener {
+interface Listener {
   /** A prompt was submitted, by anyone. Gives the reader of the turn that it starts or joins. */
   onPrompt(text: string): TurnReader;
 }

@@ -23,7 +23,7 @@ exit 0
 `;
 
 /** A program of orcr's that looks at the journal when no runner does. */
-export interface Lookout {
+interface Lookout {
   argv: string[];
   env: Environment;
 }

@@ -3,7 +3,7 @@ import { wrap } from "../paint.js";
 import type { Dialog } from "./dialog.js";
 import { Field } from "./field.js";
 
-export type Verdict = { allow: true } | { deny: true; prompt?: string };
+type Verdict = { allow: true } | { deny: true; prompt?: string };
 
 /** Shows the tool call that needs approval. A refusal may come with a reason. */
 export function approvalDialog(path: string, blocked: Blocked, decide: (verdict: Verdict) => void): Dialog {

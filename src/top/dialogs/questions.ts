@@ -5,7 +5,7 @@ import type { Key } from "../screen.js";
 import type { Dialog, Hint } from "./dialog.js";
 import { Field } from "./field.js";
 
-export type Reply = { answers: Record<string, string[]> } | { prompt: string };
+type Reply = { answers: Record<string, string[]> } | { prompt: string };
 
 /** Asks an agent's questions one after another. Typed text goes before any option. */
 export class QuestionsDialog implements Dialog {

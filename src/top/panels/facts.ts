@@ -18,7 +18,7 @@ const EVENTS_READ = 100;
 const OUTPUT_BYTES = 8000;
 
 /** Left out if it has no text. */
-export type Fact = [label: string, text: string | null | undefined, style?: Style];
+type Fact = [label: string, text: string | null | undefined, style?: Style];
 
 export interface Facts {
   note: string;

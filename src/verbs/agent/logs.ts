@@ -1,5 +1,5 @@
 import { z } from "zod/v3";
-import { Tail } from "../../agents/logs/transcript-tail.js";
+import { TranscriptTail } from "../../agents/logs/transcript-tail.js";
 import {
   followTranscript,
   lastResponse,
@@ -84,7 +84,7 @@ export default defineVerb({
       return { result: { agent: view(), path, messages: [message], omitted: null, text: message.text } };
     }
     let path: string | null = null;
-    const kept = new Tail(input.tail);
+    const kept = new TranscriptTail(input.tail);
     const emit = (message: TranscriptMessage): void =>
       call.emit?.({ v: VERSION, kind: "transcript_message", message } satisfies TranscriptLine);
     // Where the tail of what is already there begins is known only at its end.

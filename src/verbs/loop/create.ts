@@ -9,8 +9,8 @@ import { requireRunnable } from "../../runs/programs.js";
 import { installedScheduler } from "../../runs/schedulers/index.js";
 import { loopView } from "../../runs/views.js";
 import { text } from "../shared/inputs.js";
-import { userPath } from "../shared/prompt.js";
 import { limitsInput, newName, runCwd, runLimits, words } from "../shared/run-input.js";
+import { userPath } from "../shared/user-files.js";
 import { defineVerb } from "../shared/verb.js";
 
 export default defineVerb({

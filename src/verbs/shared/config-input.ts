@@ -1,5 +1,5 @@
 import { requireUnconfined } from "../../agents/rights/rights.js";
-import { warnOfStrayProviders } from "../../agents/start/support.js";
+import { warnOfStrayProviders } from "../../agents/start/stray-providers.js";
 import { type ConfigTarget, projectTarget } from "../../config/edit.js";
 import { getSetting, loadLayers } from "../../config/layers.js";
 import { messageOf, OrcrError } from "../../contract/errors.js";

@@ -1,9 +1,9 @@
 import { z } from "zod/v3";
 import { OrcrError } from "../../contract/errors.js";
-import { describeIssue } from "../../contract/issues.js";
 import { LIMITS } from "../../contract/limits.js";
+import { describeIssue } from "../../contract/zod.js";
 import { text } from "./inputs.js";
-import { readUserText } from "./prompt.js";
+import { readUserText } from "./user-files.js";
 import type { Context } from "./verb.js";
 
 /** A JSON object, given as a file, as its text, or from a program as itself. */

@@ -1,6 +1,6 @@
 import { z } from "zod/v3";
 import { durationSchema } from "../../contract/duration.js";
-import { unwrap } from "../../contract/issues.js";
+import { unwrap } from "../../contract/zod.js";
 import type { Verb } from "./verb.js";
 
 /** One key of a verb's input, as a command line gives it. */
@@ -43,7 +43,7 @@ export function parameterOf(verb: Verb, key: string): Parameter {
   };
 }
 
-export function flagOf(key: string): string {
+function flagOf(key: string): string {
   return `--${key.replace(/[A-Z]/g, (upper) => `-${upper.toLowerCase()}`)}`;
 }
 

@@ -1,8 +1,8 @@
-import { resolve } from "node:path";
 import { z } from "zod/v3";
 import { OrcrError } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
 import { text } from "./inputs.js";
+import { readUserText } from "./user-files.js";
 import type { Context, Input } from "./verb.js";
 
 export const promptInput = {
@@ -34,18 +34,4 @@ export async function readOptionalPrompt(
   throw new OrcrError("invalid_input", `The prompt is over ${LIMITS.prompt_bytes} bytes.`, {
     hint: "Put the material in a file, and name that in the prompt.",
   });
-}
-
-/** Reads a file that an argument names, or on a command line stdin for `-`. `what` is such as "the prompt". */
-export async function readUserText(file: string, what: string, maxBytes: number, context: Context): Promise<string> {
-  const { terminal, signal } = context;
-  if (file === "-" && terminal) return terminal.readStdin({ name: `${what} on stdin`, maxBytes, signal });
-  const path = userPath(file, context);
-  context.checkFile?.(path);
-  const { readTextFile } = await import("../../os/text.js");
-  return readTextFile(path, { name: `${what} in ${file}`, maxBytes, signal });
-}
-
-export function userPath(path: string, context: Pick<Context, "cwd">): string {
-  return path.startsWith("/") ? path : resolve(context.cwd(), path);
 }

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
@@ -8,6 +7,7 @@ import { refuseInSandbox } from "../../agents/transition.js";
 import { resultKind } from "../../contract/envelope.js";
 import { messageOf, OrcrError } from "../../contract/errors.js";
 import { readOwnFile } from "../../os/files.js";
+import { sha256 } from "../../os/hash.js";
 import { BUILT_IN_PROVIDERS } from "../../providers/registry.js";
 import { toggle } from "../shared/inputs.js";
 import { readSkill, SKILL_FILE } from "../shared/skill.js";
@@ -56,7 +56,7 @@ function install(path: string, text: string): Pick<Installed, "status" | "backup
     const old = readOwnFile(path);
     // git may check a committed skill out with other line ends.
     if (old?.replace(/^\uFEFF|\r(?=\n)/g, "") === text) return { status: "unchanged", backup: null };
-    const backup = old === null ? null : `${path}.${createHash("sha256").update(old).digest("hex").slice(0, 8)}.bak`;
+    const backup = old === null ? null : `${path}.${sha256(old).slice(0, 8)}.bak`;
     if (backup) renameSync(path, backup);
     mkdirSync(dirname(path), { recursive: true });
     // Never through a link, which a cloned project may have pointed anywhere.

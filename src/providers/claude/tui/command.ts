@@ -1,5 +1,5 @@
+import { errorOf } from "../../../contract/errors.js";
 import type { Launch } from "../../session.js";
-import { errorOf } from "../../stdio-process.js";
 import type { HookKind, Kit, TuiCommand } from "../../tui.js";
 import { effortFailure, guidance, instructionsDigest, invocation, serversOf } from "../launch.js";
 import { permissionSettings } from "../permissions.js";

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { z } from "zod/v3";
 import { blockedOn } from "../../../contract/blocked.js";
+import { stoppedAt } from "../../endings.js";
 import type { Answer, Ending, Launch } from "../../session.js";
 import type { Hook, Outlets, TurnReader } from "../../tui.js";
 import { ApiErrors } from "../api-errors.js";
@@ -96,7 +97,7 @@ export class CodexReader implements TurnReader {
   /** The rollout says nothing of retries. */
   glance(screen: string): Ending | null {
     const rejection = keyRejectionOn(screen);
-    return rejection === null ? null : { status: "blocked", blocked: blockedOn("login", rejection), text: null };
+    return rejection === null ? null : stoppedAt(blockedOn("login", rejection));
   }
 
   /** A hook can be heard before the records of earlier turns are read, so only a new id begins a turn. */

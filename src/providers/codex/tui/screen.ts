@@ -1,4 +1,4 @@
-import type { Key } from "../../../os/keyboard.js";
+import type { Key } from "../../../os/keys.js";
 import { MAX_LOGIN_REJECTIONS } from "../api-errors.js";
 
 const RULE = /^\u2500+$/;

@@ -1,4 +1,5 @@
-import { type Command, LIST_FUNCTION, type Offer, quote } from "./commands.js";
+import { shellWords } from "../../../os/shell.js";
+import { type Command, LIST_FUNCTION, type Offer } from "./commands.js";
 
 /** Keeps to bash 3.2, which macOS has, and needs nothing of the bash-completion package. */
 export function bashScript(commands: Command[]): string {
@@ -71,21 +72,23 @@ complete -o default -F _orcr orcr
 function commandCase({ words, next, options }: Command): string {
   const verbs = next.map(({ word }) => word).join(" ");
   const flags = options.map(({ flags: [long] }) => long).join(" ");
-  return `    ${quote(words)}) verbs=${quote(verbs)} flags=${quote(flags)} ;;`;
+  return `    ${shellWords(words)}) verbs=${shellWords(verbs)} flags=${shellWords(flags)} ;;`;
 }
 
 function valueCases({ words, options, positionals }: Command): string[] {
   const patterns = [
     ...options.map(({ flags, offer }) => ({
       offer,
-      pattern: flags.map((flag) => quote(`${words} ${flag}`)).join("|"),
+      pattern: flags.map((flag) => shellWords(`${words} ${flag}`)).join("|"),
     })),
     ...positionals.map(({ repeatable, offer }, at) => ({
       offer,
-      pattern: repeatable ? `${quote(`${words} `)}[0-9]*` : quote(`${words} ${at}`),
+      pattern: repeatable ? `${shellWords(`${words} `)}[0-9]*` : shellWords(`${words} ${at}`),
     })),
   ];
-  return patterns.flatMap(({ offer, pattern }) => (offer ? [`    ${pattern}) offer=${quote(spell(offer))} ;;`] : []));
+  return patterns.flatMap(({ offer, pattern }) =>
+    offer ? [`    ${pattern}) offer=${shellWords(spell(offer))} ;;`] : [],
+  );
 }
 
 function spell(offer: Offer): string {

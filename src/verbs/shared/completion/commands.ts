@@ -1,5 +1,6 @@
 import { BUILT_IN_PROFILES } from "../../../config/defaults.js";
-import { unwrap } from "../../../contract/issues.js";
+import { unwrap } from "../../../contract/zod.js";
+import { shellWords } from "../../../os/shell.js";
 import { BUILT_IN_PROVIDERS } from "../../../providers/registry.js";
 import { commandLineOf } from "../describe.js";
 import { jsonArgument } from "../json-argument.js";
@@ -8,7 +9,7 @@ import type { NamedVerb } from "../verb.js";
 
 /** What can be offered as a parameter's value: these words, some kind of thing, or nothing. */
 export type Offer = string[] | "files" | "directories" | Listing | "nothing";
-export type Listing = keyof typeof LISTINGS;
+type Listing = keyof typeof LISTINGS;
 
 export interface Completable extends Pick<Parameter, "key" | "repeatable" | "description"> {
   /** Its flag, then its short form. */
@@ -39,7 +40,7 @@ _orcr_list() {
   local keys
   case $1 in
 ${Object.entries(LISTINGS)
-  .map(([name, [verb, keys]]) => `    ${name}) set -- ${verb}; keys=${quote(keys)} ;;`)
+  .map(([name, [verb, keys]]) => `    ${name}) set -- ${verb}; keys=${shellWords(keys)} ;;`)
   .join("\n")}
   esac
   command orcr "$@" 2>/dev/null | grep -oE '"('"$keys"')":"[A-Za-z0-9_./-]+"' | cut -d '"' -f 4 | sed 's,^/,,' | sort -u
@@ -84,10 +85,6 @@ export function commandsOf(verbs: NamedVerb[]): Command[] {
       positionals: (verb?.positionals ?? []).flatMap((key) => own.filter((one) => one.key === key)),
     };
   });
-}
-
-export function quote(text: string): string {
-  return `'${text.replaceAll("'", `'\\''`)}'`;
 }
 
 function completable(verb: NamedVerb, parameter: Parameter): Completable {

@@ -1,4 +1,5 @@
-import { type Command, type Completable, LIST_FUNCTION, type Offer, quote } from "./commands.js";
+import { shellWords } from "../../../os/shell.js";
+import { type Command, type Completable, LIST_FUNCTION, type Offer } from "./commands.js";
 
 const ACTIONS: Record<string, string> = { files: "_files", directories: "_files -/", nothing: " " };
 
@@ -45,8 +46,8 @@ if [[ $funcstack[1] == _orcr ]]; then _orcr "$@"; else compdef _orcr orcr; fi
 function commandCase({ words, next, options, positionals }: Command): string {
   const verbs = next.map(({ word, summary }) => `${word}:${summary}`);
   const specs = [...options.flatMap(optionSpecs), ...positionals.map(positionalSpec)];
-  const list = (items: string[]): string => `(${items.map((item) => `\n        ${quote(item)}`).join("")})`;
-  return `    ${quote(words)})\n      verbs=${list(verbs)}\n      specs=${list(specs)} ;;`;
+  const list = (items: string[]): string => `(${items.map((item) => `\n        ${shellWords(item)}`).join("")})`;
+  return `    ${shellWords(words)})\n      verbs=${list(verbs)}\n      specs=${list(specs)} ;;`;
 }
 
 function optionSpecs({ key, flags, repeatable, description, offer }: Completable): string[] {

@@ -1,0 +1,16 @@
+import { resolve } from "node:path";
+import type { Context } from "./verb.js";
+
+/** Reads a file that an argument names, or on a command line stdin for `-`. `what` is such as "the prompt". */
+export async function readUserText(file: string, what: string, maxBytes: number, context: Context): Promise<string> {
+  const { terminal, signal } = context;
+  if (file === "-" && terminal) return terminal.readStdin({ name: `${what} on stdin`, maxBytes, signal });
+  const path = userPath(file, context);
+  context.checkFile?.(path);
+  const { readTextFile } = await import("../../os/text.js");
+  return readTextFile(path, { name: `${what} in ${file}`, maxBytes, signal });
+}
+
+export function userPath(path: string, context: Pick<Context, "cwd">): string {
+  return path.startsWith("/") ? path : resolve(context.cwd(), path);
+}
