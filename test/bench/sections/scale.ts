@@ -4,7 +4,7 @@ import { cloneAgents, withStore } from "../../support/store.js";
 import { type Bench, type Figure, interleave, median, ms, onMachine, ROUNDS, type Section } from "../measure.js";
 
 const AGENTS = 100_000;
-const READS = ["agent ls", "agent inspect idle", "agent wait idle", "events idle", "status"];
+const READS = ["agent ls", "agent inspect probe", "agent wait probe", "events probe", "status"];
 
 const scale: Section = async function* (stage) {
   yield* onMachine(stage, {}, (small) => onMachine(stage, {}, (large) => largeStore(small, large)));
@@ -17,10 +17,10 @@ async function* largeStore(small: Bench, large: Bench): AsyncIterable<Figure> {
   await large.quiet();
   cloneAgents(large, AGENTS - 1);
   const events = withStore(large, (store) => store.prepare("SELECT count(*) FROM events").pluck().get());
-  for (const bench of [small, large]) await bench.orcr("agent ask --gc never --name idle hello");
+  for (const bench of [small, large]) await bench.orcr("agent ask --gc never --name probe hello");
   for (const verb of READS) {
     const times = await interleave({ few: () => small.orcr(verb), many: () => large.orcr(verb) });
-    const what = `\`${verb.replace(" idle", "")}\` among ${AGENTS} agents and ${events} events, beside a new store`;
+    const what = `\`${verb.replace(" probe", "")}\` among ${AGENTS} agents and ${events} events, beside a new store`;
     const detail = `${ms(times.many)}; ${ms(times.few)}`;
     yield { what, value: times.many / times.few, unit: "×", atMost: 1.1, detail };
   }
