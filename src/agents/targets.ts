@@ -91,6 +91,12 @@ export function targetMatcher(call: Asker, target: string): (node: { id: string 
   return (node) => node.path === path || node.id === agent?.id;
 }
 
+/** What the paths that a target matches begin with. */
+export function targetPrefix(call: Asker, target: string): string {
+  const path = absolutePath(target, call.caller);
+  return isPattern(target) ? compilePattern(path).prefix : (matchTarget(call, target)[0]?.path ?? path);
+}
+
 function mayLookAround({ runtime, caller }: Asker): boolean {
   return !runtime.sandboxed && !confined(caller);
 }

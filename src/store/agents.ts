@@ -1,7 +1,7 @@
 import type { Activity, Worktree } from "../contract/agent.js";
 import type { AgentStatus, ExitReason, GcMode, HostName, Permissions, Surface } from "../contract/vocabulary.js";
 import type { Database, Parameter } from "./database.js";
-import { BELOW, type NodeRow } from "./nodes.js";
+import { BELOW, LAST, type NodeRow } from "./nodes.js";
 import { Table } from "./table.js";
 
 /** What an agent starts with, and keeps for every turn. */
@@ -52,8 +52,6 @@ export interface AgentFilter {
   limit?: number;
 }
 
-/** Sorts after every character of a path or id, so that a prefix becomes a range of an index. */
-const LAST = "\x7f";
 /** Puts first the agent that a path means: the live one, else the newest. */
 const BY_CLAIM = "ended_at IS NOT NULL, ordinal DESC";
 

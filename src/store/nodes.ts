@@ -18,6 +18,9 @@ export interface NodeRow {
   ended_at: number | null;
 }
 
+/** Sorts after every character of a path or id, so that a prefix becomes a range of an index. */
+export const LAST = "\x7f";
+
 /** Gives the ids below the bound id, as `below`. */
 export const BELOW = `WITH RECURSIVE below (id) AS (
   SELECT id FROM nodes WHERE parent_id = ? UNION ALL SELECT nodes.id FROM nodes JOIN below ON parent_id = below.id)`;
@@ -29,6 +32,12 @@ export class Nodes extends Table<NodeRow> {
 
   liveAt(path: string): NodeRow | null {
     return this.first("path = ? AND ended_at IS NULL", path);
+  }
+
+  /** Whether more than `count` have a path that begins so. */
+  exceedUnder(prefix: string, count: number): boolean {
+    const sql = "SELECT 1 FROM nodes WHERE path >= ? AND path < ? LIMIT 1 OFFSET ?";
+    return this.db.value(sql, prefix, prefix + LAST, count) !== null;
   }
 
   /** Runs come before agents, and the older first. */

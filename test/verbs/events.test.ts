@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { expectGolden } from "../support/golden.js";
+import { cloneAgents } from "../support/store.js";
 import { createWorld } from "../support/world.js";
 
 test("it gives the newest events, and a cursor", async () => {
@@ -27,4 +28,18 @@ test("--follow sees agents that start later, until a signal", async () => {
   await expect.poll(following.lines).toContainEqual(expect.objectContaining({ type: "outcome", path: "g/late" }));
   following.child.kill("SIGTERM");
   expect(await following.outcome()).toMatchObject({ code: 143, kind: "events" });
+});
+
+test("in a long log, a few agents and many give the same events as reading all of it", async () => {
+  const world = await createWorld();
+  const { agent } = await world.ok("agent ask --name first hello");
+  await expect.poll(world.processes).toEqual([]);
+  cloneAgents(world, 1100);
+  const { events: all, cursor } = await world.ok("events --limit 100000");
+  const targets = { "group_1/*": /^group_1\//, "*/agent_7": /agent_7$/, [agent.id]: /^first$/, absent: /^$/ };
+  for (const [target, paths] of Object.entries(targets)) {
+    const events = all.filter(({ path }) => paths.test(path));
+    expect(await world.ok("events --since 0 --limit 100000", target)).toEqual({ events, cursor });
+    expect((await world.ok("events --limit 1005", target)).events).toEqual(events.slice(-1005));
+  }
 });

@@ -4,7 +4,7 @@ import { cloneAgents, withStore } from "../../support/store.js";
 import { type Bench, type Figure, interleave, median, ms, onMachine, ROUNDS, type Section } from "../measure.js";
 
 const AGENTS = 100_000;
-const READS = ["agent ls", "agent inspect probe", "agent wait probe", "events probe", "status"];
+const READS = ["agent logs probe", "agent ls", "agent inspect probe", "agent wait probe", "events probe", "status"];
 
 const scale: Section = async function* (stage) {
   yield* onMachine(stage, {}, (small) => onMachine(stage, {}, (large) => largeStore(small, large)));
