@@ -1,8 +1,9 @@
 import { cpSync, renameSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { eventsOf } from "../conformance/trial.js";
 import { LIMIT_RESETS_AT, responses } from "../support/model/responses.js";
+import type { Action } from "../support/model/script.js";
 import { sendEvents } from "../support/model/server.js";
 import { createWorld, type World } from "../support/world.js";
 
@@ -79,26 +80,61 @@ test("a usage limit says when it lifts in any time zone, and an unset key is log
   expect(error.details.resets_at).toBe(LIMIT_RESETS_AT);
 });
 
-test("a result while a subagent is at work is not the answer", async () => {
-  const world = await setUp();
-  const gate = world.gate();
-  const spawn = { task_name: "child", message: "wait", fork_turns: "none" };
-  const prompt = `@tool collaboration.spawn_agent ${JSON.stringify(spawn)}`;
-  let opened = false;
-  world.model.intercept = ({ prompts, toolResults, body }, response) => {
-    const isChild = !prompts.includes(prompt);
-    if (opened) responses.reply({ type: "text", text: isChild ? "helped" : "finished" }, response, body);
-    else if (isChild) responses.reply({ type: "shell", command: gate.prompt.replace("@sh ", "") }, response, body);
-    else if (toolResults.length > 0) responses.reply({ type: "text", text: "interim" }, response, body);
-    else return false;
+const PATIENCE = { timeout: 30_000, interval: 100 };
+const SPAWN = `@tool collaboration.spawn_agent ${JSON.stringify({ task_name: "child", message: "go", fork_turns: "none" })}`;
+
+/** The agent spawns a subagent and goes on. It says "finished" only to a request that has the subagent's result. */
+function scriptSubagent(world: World, next: { subagent(): Promise<unknown>; agent(): Promise<Action | undefined> }) {
+  let requests = 0;
+  world.model.intercept = async ({ prompts, body }, response) => {
+    let action: Action | undefined;
+    if (!prompts.includes(SPAWN))
+      action = await next.subagent().then(() => ({ type: "text", text: "helped" }) as const);
+    else if (++requests === 1) return false;
+    else if (requests === 2) action = await next.agent();
+    const text = JSON.stringify(body).includes("helped") ? "finished" : "interim";
+    responses.reply(action ?? { type: "text", text }, response, body);
     return true;
   };
-  const asking = world.start("agent ask --name a", prompt);
-  await gate.reached();
-  await expect.poll(() => eventsOf(world, "a", "message")).toContainEqual({ text: "interim" });
-  opened = true;
-  gate.open();
-  expect((await asking.outcome()).result).toMatchObject({ status: "completed", text: "finished" });
+}
+
+const said = async (world: World) => (await eventsOf(world, "a", "message")).map(({ text }) => text);
+
+test("a result while a subagent is at work is not the answer", async () => {
+  const world = await setUp();
+  scriptSubagent(world, {
+    subagent: () => vi.waitUntil(async () => (await said(world)).length > 0, PATIENCE),
+    agent: async () => undefined,
+  });
+  expect((await world.ok("agent ask --name a", SPAWN)).text).toBe("finished");
+  expect(await said(world)).toEqual(["interim", "finished"]);
+});
+
+test("nor is one that the model was writing as its subagent ended", async () => {
+  const world = await setUp();
+  let writing = false;
+  const hasEnded = async () => (await world.sh(`grep -rh '"kind":"completed"' ~/.codex/sessions`)).stdout !== "";
+  scriptSubagent(world, {
+    subagent: () => vi.waitUntil(() => writing, PATIENCE),
+    async agent() {
+      writing = true;
+      await vi.waitUntil(hasEnded, PATIENCE);
+      return undefined;
+    },
+  });
+  expect((await world.ok("agent ask --name a", SPAWN)).text).toBe("finished");
+  expect(await said(world)).toEqual(["interim", "finished"]);
+});
+
+test("an agent that has waited for its subagent is not asked again", async () => {
+  const world = await setUp();
+  const isWaiting = async () => (await eventsOf(world, "a", "tool_call")).length > 0;
+  scriptSubagent(world, {
+    subagent: () => vi.waitUntil(isWaiting, PATIENCE),
+    agent: async () => ({ type: "tool", name: "collaboration.wait_agent", input: {} }),
+  });
+  await world.ok("agent ask --name a", SPAWN);
+  expect(await said(world)).toEqual(["finished"]);
 });
 
 test("the sandbox holds on a resume, the shell knows its agent, and config.toml is left alone", async () => {

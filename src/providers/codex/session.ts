@@ -11,6 +11,7 @@ import { Holds } from "./holds.js";
 import { effectsOf, eventsOfEnd, eventsOfStart, toolCallOf } from "./items.js";
 import { type Item, type Notification, readNotification, type Turn, type TurnError } from "./notifications.js";
 import { Reply } from "./reply.js";
+import { SubagentResults } from "./subagent-results.js";
 import { Tally } from "./tally.js";
 import { inject, isOversized, openThread, startTurn, type Thread } from "./thread.js";
 import { Turns } from "./turns.js";
@@ -23,6 +24,7 @@ export class CodexSession implements Session {
   private readonly errors: ApiErrors;
   private readonly tally: Tally;
   private readonly turns = new Turns();
+  private readonly results = new SubagentResults();
   private readonly deliveries = new Deliveries((event) => this.events.push(event));
   private thread: Thread | null = null;
   private phase: "new" | "starting" | "running" | "awaiting_subagents" | "ended" = "new";
@@ -31,6 +33,8 @@ export class CodexSession implements Session {
   private unseen = false;
   /** Whether that message is one that Codex would summarise, if it doesn't fit, rather than refuse. */
   private oversized = false;
+  /** Whether Codex's newest turn was started on a message. */
+  private hasMessage = false;
   private interrupting = false;
 
   constructor(private readonly launch: Launch) {
@@ -86,6 +90,7 @@ export class CodexSession implements Session {
     if (thread === null) return;
     this.phase = "starting";
     const message = this.deliveries.offer();
+    this.hasMessage = message !== null;
     this.oversized = message !== null && isOversized(message.text);
     if (message && this.oversized) {
       await inject(server, thread, "user", message.text);
@@ -124,8 +129,7 @@ export class CodexSession implements Session {
       case "turn/completed":
         this.turns.set(notification.threadId, null);
         if (own) this.onTurnCompleted(notification.turn);
-        // Codex doesn't wake a parent whose subagents outlast its turn, so their work would be missing from the answer.
-        else if (this.phase === "awaiting_subagents" && !this.turns.anyRunning()) this.guard(() => this.start());
+        else this.onSubagentEnded();
         break;
       case "item/started":
         this.onItemStarted(notification.item, own);
@@ -155,9 +159,16 @@ export class CodexSession implements Session {
 
   private onTurnStarted(): void {
     this.phase = "running";
+    this.results.noteTurn({ hasMessage: this.hasMessage });
     this.events.push({ type: "activity", activity: "thinking" });
     if (this.interrupting) this.interrupt();
     else this.steer();
+  }
+
+  private onSubagentEnded(): void {
+    this.results.arrive();
+    // Codex doesn't wake a parent whose subagents outlast its turn, so their work would be missing from the answer.
+    if (this.phase === "awaiting_subagents" && !this.turns.anyRunning()) this.guard(() => this.start());
   }
 
   private onItemStarted(item: Item, own: boolean): void {
@@ -176,6 +187,8 @@ export class CodexSession implements Session {
   private onItemCompleted(item: Item, own: boolean): void {
     for (const event of [...(own ? eventsOfEnd(item) : []), ...effectsOf(item)]) this.events.push(event);
     if (own && item.type === "userMessage" && item.clientId) this.onUserMessage(item.clientId);
+    // This follows the end of the subagent's turn, and a request may have come between the two.
+    if (own && item.type === "subAgentActivity" && item.kind === "completed") this.results.arrive();
     if (own && item.type === "agentMessage") {
       this.unseen = false;
       this.reply?.add(item);
@@ -191,6 +204,7 @@ export class CodexSession implements Session {
   private onModelResponse(): void {
     this.unseen = false;
     this.oversized = false;
+    this.results.noteResponse();
     this.errors.recover();
     this.guard(() => this.tally.findRefusals());
   }
@@ -205,11 +219,11 @@ export class CodexSession implements Session {
     if (status === "interrupted") this.end({ status });
     else if (status !== "completed" || error) this.fail(error ?? { message: `its turn is ${status}` });
     else if (this.reply === null) this.fail(PROMPT_BLOCKED);
-    else if (!this.unseen && !this.turns.anyRunning()) this.end(this.reply.ending());
+    else if (!this.unseen && !this.turns.anyRunning() && this.results.areSeen) this.end(this.reply.ending());
     else if (this.interrupting) this.end(SILENT_INTERRUPT);
-    else if (!this.unseen) this.phase = "awaiting_subagents";
+    else if (!this.unseen && this.turns.anyRunning()) this.phase = "awaiting_subagents";
     else {
-      // A message that landed as the turn ended is in the conversation with no reply.
+      // A message or a subagent's result that landed as the turn ended has had no reply.
       this.unseen = false;
       this.guard(() => this.start());
     }
