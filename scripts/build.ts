@@ -85,6 +85,7 @@ async function buildProgram(main: string): Promise<void> {
     ...COMMON,
     entryPoints: ["src/loader.ts"],
     outfile: loader,
+    plugins: [deferBuiltins],
     banner: { js: "#!/usr/bin/env node" },
     define: {
       PROGRAM: JSON.stringify(name),

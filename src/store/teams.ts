@@ -42,10 +42,21 @@ export class Teams extends Table<TeamRow> {
     return this.db.value(`SELECT 1 FROM turns WHERE team_id = ? AND ${failed} LIMIT 1`, id) !== null;
   }
 
-  /** Lets its oldest held turns queue for a slot, as far as its concurrency allows. */
-  release({ id, concurrency }: TeamRow): void {
+  /** The agents of its running turns that are waiting for others. */
+  waiters({ id }: TeamRow): string[] {
+    const waiting = "agent_id IN (SELECT waiter_id FROM waits)";
+    return this.db.column(`SELECT agent_id FROM turns WHERE team_id = ? AND status = 'running' AND ${waiting}`, id);
+  }
+
+  holdsAny({ id }: TeamRow, agentIds: string[]): boolean {
+    const held = "team_id = ? AND status = 'queued' AND held = 1 AND agent_id IN (SELECT value FROM json_each(?))";
+    return this.db.value(`SELECT 1 FROM turns WHERE ${held} LIMIT 1`, id, JSON.stringify(agentIds)) !== null;
+  }
+
+  /** Lets its oldest held turns queue for a slot, as far as its concurrency and `extra` places allow. */
+  release({ id, concurrency }: TeamRow, extra: number): void {
     const active = "SELECT count(*) FROM turns WHERE team_id = ? AND status IN ('queued', 'running') AND held = 0";
-    const room = concurrency === null ? -1 : Math.max(concurrency - (this.db.value(active, id) as number), 0);
+    const room = concurrency === null ? -1 : Math.max(concurrency + extra - (this.db.value(active, id) as number), 0);
     if (room === 0) return;
     const oldest = "SELECT id FROM turns WHERE team_id = ? AND status = 'queued' AND held = 1 ORDER BY id LIMIT ?";
     this.db.run(`UPDATE turns SET held = 0 WHERE id IN (${oldest})`, id, room);

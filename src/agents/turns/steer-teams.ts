@@ -1,6 +1,7 @@
 import type { TeamRow } from "../../store/teams.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Tx } from "../tx.js";
+import { awaitedBy } from "../waits/wait-graph.js";
 import { spentBudget } from "./budgets.js";
 import { interruptTurn } from "./interrupt-turn.js";
 import { endAgent, settleTurn } from "./settle.js";
@@ -13,7 +14,7 @@ export function steerTeams(tx: Tx): void {
     const failing = team.fail_fast && teams.anyFailed(team);
     if (failing) for (const id of teams.unfinished(team)) callOff(tx, turns.get(id));
     if (failing || teams.unfinished(team, 1).length === 0) teams.remove(team.id);
-    else teams.release(team);
+    else teams.release(team, lentPlaces(tx, team));
   }
 }
 
@@ -22,6 +23,11 @@ export function callOff(tx: Tx, turn: TurnRow): void {
   interruptTurn(tx, turn);
   const agent = tx.store.agents.get(turn.agent_id);
   if (agent.status === "idle" && agent.session_id === null) endAgent(tx, agent, "reaped");
+}
+
+/** A member that waits for one that the team holds back would otherwise keep it held for ever. */
+function lentPlaces({ store }: Tx, team: TeamRow): number {
+  return store.teams.waiters(team).filter((id) => store.teams.holdsAny(team, awaitedBy(store, id))).length;
 }
 
 /** Those that run are stopped by their runners. Those that wait must not get as far as a request to the model. */
