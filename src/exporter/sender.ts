@@ -9,6 +9,8 @@ import { toReadable } from "../traces/otlp.js";
 const DEFAULT_TIMEOUT_MS = 10_000;
 /** Within the lease. */
 const MAX_TIMEOUT_MS = 30_000;
+/** The packages may begin a last try just before their timeout, and its failure says more than ours. */
+const LAST_TRY_MS = 2000;
 /** Far below the 4 MB that the stricter collectors take. */
 const REQUEST_CHARS = 500_000;
 
@@ -31,7 +33,7 @@ export async function createSender(env: Environment): Promise<Send> {
       exporter.export(toReadable(spans), ({ error }) => resolve(error ? reasonOf(error) : null));
     }).catch(reasonOf);
     // The packages' own timeout is of silence, so a collector that trickles its reply would outlast it.
-    return (await settlesWithin(sent, timeoutMillis)) ? sent : `no answer within ${timeoutMillis} ms`;
+    return (await settlesWithin(sent, timeoutMillis + LAST_TRY_MS)) ? sent : `no answer within ${timeoutMillis} ms`;
   };
 }
 
