@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { createKitchen } from "./cookbook/kitchen.js";
-import { createWarmWorld } from "./support/warm.js";
+import { createWorld } from "./support/world.js";
 
 const PAGES = ["README.md", ...readdirSync("docs", { recursive: true }).map((name) => `docs/${name}`)].filter(
   (page) => page.endsWith(".md") && !page.includes("node_modules"),
@@ -32,7 +32,7 @@ test("the README's commands work on the real CLIs", async () => {
 test.each(["docs/agents.md", "docs/conversations.md", "docs/envelope.md", "docs/providers/mock.md"])(
   "the commands of %s work",
   async (page) => {
-    const world = await createWarmWorld();
+    const world = await createWorld();
     expect(await world.sh(commandsOf(page))).toMatchObject({ code: 0, stderr: "" });
   },
 );

@@ -3,8 +3,8 @@ import Database from "better-sqlite3";
 import { expect, test } from "vitest";
 import { expectGolden } from "../support/golden.js";
 import { kill } from "../support/machine.js";
-import { createWarmWorld } from "../support/warm.js";
 import type { Command, Outcome, World } from "../support/world.js";
+import { createWorld } from "../support/world.js";
 
 /** Runs the commands in turn, and gives the last one's outcome. */
 const after =
@@ -95,7 +95,7 @@ const CAUSES: Record<string, (world: World) => Promise<Outcome>> = {
 };
 
 test.for(Object.keys(CAUSES))("%s", async (code) => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   const { envelope } = await CAUSES[code](world);
   expect(envelope.error.code).toBe(code);
   await expectGolden(world, `errors/${code}.json`, envelope);

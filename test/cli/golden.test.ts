@@ -12,7 +12,7 @@ function golden(name: string) {
 }
 
 test("`server status` on a new home, and `agent attach` with no terminal", async () => {
-  const world = await createWorld();
+  const world = await createWorld({ newHome: true });
   const { envelope } = await world.orcr("server status");
   envelope.result.hosts.tmux.version = envelope.result.store.version = "<version>";
   await expectGolden(world, "server/status.json", envelope);

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { takeSeat } from "../support/seat.js";
-import { createWarmWorld } from "../support/warm.js";
+import { createWorld } from "../support/world.js";
 
 test("a verb that waits keeps one line current on the terminal, and leaves none behind", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   const seat = await takeSeat(world);
   const gate = world.gate();
   world.write("prompt", `${gate.prompt}\n@sleep 1h`);
@@ -18,7 +18,7 @@ test("a verb that waits keeps one line current on the terminal, and leaves none 
 });
 
 test("the line counts the turns that `wait` waits for", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   const seat = await takeSeat(world);
   const gate = world.gate();
   await world.ok("agent run --name quick", "hello");
@@ -30,7 +30,7 @@ test("the line counts the turns that `wait` waits for", async () => {
 });
 
 test("it counts a fan-out's turns, and shows a workflow's last line", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   const seat = await takeSeat(world);
   const [first, second] = [world.gate("first"), world.gate("second")];
   world.write("items", `hello\n${first.prompt}`);
@@ -44,7 +44,7 @@ test("it counts a fan-out's turns, and shows a workflow's last line", async () =
 });
 
 test("a line that is wider than the terminal is cut, and still erased", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   const seat = await takeSeat(world, { width: 30 });
   const gate = world.gate();
   world.write("prompt", gate.prompt);
@@ -56,6 +56,6 @@ test("a line that is wider than the terminal is cut, and still erased", async ()
 });
 
 test("nothing is written to a stderr that is no terminal", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   expect((await world.orcr("agent ask", "@sh true")).stderr).toBe("");
 });

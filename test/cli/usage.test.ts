@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { expectGolden } from "../support/golden.js";
-import { createWarmWorld } from "../support/warm.js";
+import { createWorld } from "../support/world.js";
 
 test("a slip gets the step that mends it, and a wild guess gets no suggestion", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   const hints = {
     "agnet ask hi": "Did you mean `orcr agent ask`?",
     "agent aks hi": "Did you mean `orcr agent ask`?",
@@ -30,7 +30,7 @@ test("a slip gets the step that mends it, and a wild guess gets no suggestion", 
 });
 
 test("a wrong command line has its code and a hint, on stdout and on stderr", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   const codes = {
     "": "usage",
     agent: "usage",
@@ -55,7 +55,7 @@ test("a wrong command line has its code and a hint, on stdout and on stderr", as
 });
 
 test("--help has examples and the providers, and --version the version", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   const print = async (words) => (await world.start(words).done).stdout;
   expect(await print("--help")).toMatch(/Examples:.*agent ask.*Providers.*claude, codex/s);
   expect(await print("agent --help")).toMatch(/^Verbs:\n {2}agent /);

@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import { expect } from "vitest";
 import { compile } from "../sdk/program.js";
 import type { MachineOptions, SpawnOptions } from "../support/machine.js";
-import { createWarmWorld } from "../support/warm.js";
 import type { World } from "../support/world.js";
+import { createWorld } from "../support/world.js";
 
 export const LANGUAGES = ["sh", "mts"];
 
@@ -18,7 +18,7 @@ const PROMPTER = `tee -a "$HOME/commands" | jq -c --unbuffered --slurpfile cues 
 
 /** A world whose agents, the mock or real CLIs, act on cues, so that recipes run with the prompts that readers see. */
 export async function createKitchen(cues: Cue[], options: MachineOptions = {}) {
-  const world = await createWarmWorld(options);
+  const world = await createWorld(options);
   const heard: string[] = [];
   const recue = (next: Cue[]) => world.write("../cues", JSON.stringify(next));
   recue(cues);

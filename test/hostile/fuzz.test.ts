@@ -148,7 +148,7 @@ test("a schema that is accepted can judge any answer", () => {
 test("through the CLI, any argv gets one envelope, never `internal`, and writes only in ORCR_HOME", {
   timeout: 300_000 * scale,
 }, async () => {
-  const world = await createWorld();
+  const world = await createWorld({ newHome: true });
   await world.ok("agent ask --name a --gc never hello");
   // Left out: what prints no envelope, waits for ever, or is meant to run a command or write elsewhere.
   const plain = verbs.filter(

@@ -15,7 +15,7 @@ test.each([
   ["a config file", `mkdir ../.orcr; ln -s ${ENDLESS} ../.orcr/config.json; orcr agent ls`, "config_invalid"],
   ["retries", "orcr agent ask hello --retries 21", "invalid_input"],
 ])("the limit on %s holds within 300 MB", async (_, command, code) => {
-  const world = await createWorld();
+  const world = await createWorld({ newHome: true });
   expect(readOutcome(await world.sh(`ulimit -d 300000; ${command}`)).error.code).toBe(code);
 });
 
@@ -24,12 +24,12 @@ test.each([
   ["UTF-16 LE", Buffer.from("\ufeff@say café", "utf16le")],
   ["UTF-16 BE", Buffer.from("\ufeff@say café", "utf16le").swap16()],
 ])("a prompt file saved with %s reads the same", async (_, bytes) => {
-  const world = await createWorld();
+  const world = await createWorld({ newHome: true });
   expect((await world.ok("agent ask --prompt-file", world.write("prompt", bytes))).text.trimEnd()).toBe("café");
 });
 
 test("a prompt file in a legacy encoding is refused, with the cause", async () => {
-  const world = await createWorld();
+  const world = await createWorld({ newHome: true });
   const file = world.write("prompt", Buffer.from("café", "latin1"));
   expect((await world.fails("invalid_input", "agent ask --prompt-file", file)).error.message).toContain("UTF-8");
 });
@@ -38,7 +38,11 @@ test.each(["mock", "claude", "codex"])(
   "on %s no secret of the environment is in the store, an envelope or argv",
   async (provider) => {
     const secret = "sk-5ecret-0f-the-user";
-    const world = await createWorld({ programs: provider === "mock" ? [] : [provider], env: { SOME_API_KEY: secret } });
+    const world = await createWorld({
+      newHome: true,
+      programs: provider === "mock" ? [] : [provider],
+      env: { SOME_API_KEY: secret },
+    });
     const gate = world.gate();
     const prompt = `@sh echo $SOME_API_KEY $GIVEN_TOKEN\n${gate.prompt}\n@fail stop`;
     const running = await world.orcr(`agent run -a ${provider} --name a --env GIVEN_TOKEN=${secret}-2`, prompt);

@@ -11,7 +11,7 @@ const storeOf = (world: World) => `${world.orcrHome}/orcr.db`;
 
 /** A home with one acknowledged answer in it, and no process. */
 async function usedWorld(prepare = (_world: World) => {}) {
-  const world = await createWorld();
+  const world = await createWorld({ newHome: true });
   prepare(world);
   await world.ok("agent ask --name a plum");
   await expect.poll(world.processes).toEqual([]);
@@ -67,7 +67,7 @@ test.each([
 });
 
 test("a store from a newer orcr is refused untouched, while a runner from before the upgrade finishes", async () => {
-  const world = await createWorld();
+  const world = await createWorld({ newHome: true });
   const gate = world.gate();
   const asking = world.start("agent ask", `${gate.prompt}\ndone`);
   await gate.reached();
@@ -82,7 +82,7 @@ test("a store from a newer orcr is refused untouched, while a runner from before
 });
 
 test("orcr's files can be replaced under a live runner and a queue", async () => {
-  const world = await createWorld({ config: { max_live: 1 } });
+  const world = await createWorld({ newHome: true, config: { max_live: 1 } });
   installTampered(world, {});
   const gate = world.gate();
   await world.ok("agent run --name a --schema {}", `${gate.prompt}\n@say 1\n@fail stop before the schema's text`);

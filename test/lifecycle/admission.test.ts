@@ -27,7 +27,7 @@ test("raising max_live lets the queue move", async () => {
 });
 
 test("50 verbs at once on a new, empty home all succeed", async () => {
-  const world = await createWorld();
+  const world = await createWorld({ newHome: true });
   const verbs = ["agent ls", "status", "events", "tick", "agent ask hello"];
   const outcomes = await times(50, (at) => world.orcr(verbs[at % verbs.length]));
   expect(outcomes.map(({ error }) => error)).toEqual(Array(50).fill(null));

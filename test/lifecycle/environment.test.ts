@@ -7,7 +7,7 @@ const modeOf = (path: string) => statSync(path).mode & 0o777;
 const variables = (text: string) => Object.fromEntries(text.split("\n").map((line) => line.split(/=(.*)/s, 2)));
 
 test("an agent is told who it is, and what doesn't apply is removed", async () => {
-  const world = await createWorld();
+  const world = await createWorld({ newHome: true });
   const stale = { ORCR_ID: "unknown", ORCR_PARENT_ID: "x", ORCR_PARENT_PATH: "x", ORCR_LOOP_DATA_DIR: "x" };
   const { result, warnings } = await world.orcr("agent ask --path g/a", ENV, { env: stale });
   const { ORCR_LAUNCH, ORCR_ALLOW_MOCK_PROVIDER, ...env } = variables(result.text);

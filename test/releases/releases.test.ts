@@ -16,7 +16,7 @@ describe.each(RELEASES)("release %s", (release) => {
   });
 
   test("its home opens whole, and the work in it goes on", async () => {
-    const world = await createWorld();
+    const world = await createWorld({ newHome: true });
     restoreHome(world, `test/releases/${release}/home`);
     for (const [command, result] of Object.entries(JSON.parse(withoutStandIn(world, read("readings.json"))))) {
       expect((await world.orcr(command)).result, command).toMatchObject(result);

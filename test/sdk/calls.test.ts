@@ -1,11 +1,11 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { assertPublished } from "../support/published.js";
-import { createWarmWorld } from "../support/warm.js";
+import { createWorld } from "../support/world.js";
 import { runProgram, startProgram } from "./program.js";
 
 test("every verb that needs no terminal is a method, and no other", async () => {
-  const methods = await runProgram(await createWarmWorld(), ({ orcr }) => {
+  const methods = await runProgram(await createWorld(), ({ orcr }) => {
     const below = (holder: object, words: string[]): string[] =>
       Object.entries(holder).flatMap(([word, member]) => [
         ...(typeof member === "function" ? [[...words, word].join(" ")] : []),
@@ -18,7 +18,7 @@ test("every verb that needs no terminal is a method, and no other", async () => 
 });
 
 test("a result is what the CLI gives, and counts as received", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   const turn = await runProgram(world, ({ orcr }) => orcr.agent.ask({ agent: "mock", name: "w", prompt: "-" }));
   assertPublished("turn", turn);
   expect(turn.text).toBe("-");
@@ -27,7 +27,7 @@ test("a result is what the CLI gives, and counts as received", async () => {
 });
 
 test("a handle drives its own agent, also after the path has gone to another", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   const seen = await runProgram(world, async ({ orcr, fs }) => {
     const agent = await orcr.agent.run({ name: "w", prompt: '@ask Which?\n@sh echo hi > "$ORCR_AGENT_DATA_DIR/note"' });
     const blocked = await agent.wait();
@@ -64,16 +64,13 @@ test("a handle drives its own agent, also after the path has gone to another", a
 });
 
 test("a failure is one class of error, with the envelope's code and any partial result", async () => {
-  const [failed, missing, typo, bare, notSignal] = await runProgram(
-    await createWarmWorld(),
-    async ({ orcr, failure }) => [
-      await failure(orcr.agent.ask({ name: "w", prompt: "@fail no luck" })),
-      await failure(orcr.agent.kill({ target: "nobody" })),
-      await failure(orcr.agent.ask({ promt: "hi" } as never)),
-      await failure(orcr.agent.ask("hi" as never)),
-      await failure(orcr.agent.ls({ signal: new AbortController() } as never)),
-    ],
-  );
+  const [failed, missing, typo, bare, notSignal] = await runProgram(await createWorld(), async ({ orcr, failure }) => [
+    await failure(orcr.agent.ask({ name: "w", prompt: "@fail no luck" })),
+    await failure(orcr.agent.kill({ target: "nobody" })),
+    await failure(orcr.agent.ask({ promt: "hi" } as never)),
+    await failure(orcr.agent.ask("hi" as never)),
+    await failure(orcr.agent.ls({ signal: new AbortController() } as never)),
+  ]);
   expect(failed).toMatchObject({ ours: true, code: "agent_failed", exitCode: 3, kind: "turn" });
   expect(failed.result).toMatchObject({ status: "failed", agent: { path: "w" } });
   expect(missing).toMatchObject({ ours: true, code: "not_found", kind: "error", result: null });
@@ -83,7 +80,7 @@ test("a failure is one class of error, with the envelope's code and any partial 
 });
 
 test("an abort interrupts the turn that the call started, and only ends any other wait", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   const gate = world.gate();
   const program = startProgram(
     world,
@@ -113,7 +110,7 @@ test("an abort interrupts the turn that the call started, and only ends any othe
 });
 
 test("a stream yields the handle and the events, then has the result or throws", async () => {
-  const seen = await runProgram(await createWarmWorld(), async ({ orcr, failure }) => {
+  const seen = await runProgram(await createWorld(), async ({ orcr, failure }) => {
     const types = async (lines: AsyncIterable<{ kind: string; type?: string }>) => {
       const all = [];
       for await (const line of lines) all.push(line.type ?? line.kind);
@@ -131,7 +128,7 @@ test("a stream yields the handle and the events, then has the result or throws",
 });
 
 test("leaving the loop ends a follow, and lets a turn go on", async () => {
-  const seen = await runProgram(await createWarmWorld(), async ({ orcr }) => {
+  const seen = await runProgram(await createWorld(), async ({ orcr }) => {
     const events = orcr.events({ pattern: "team/*", follow: true });
     const asked = orcr.agent.ask({ path: "team/w", prompt: "done", stream: true });
     for await (const _ of asked) break;
@@ -141,7 +138,7 @@ test("leaving the loop ends a follow, and lets a turn go on", async () => {
 });
 
 test("it runs a workflow, follows its output, and throws with the run if that fails", async () => {
-  const seen = await runProgram(await createWarmWorld(), async ({ orcr, failure }) => {
+  const seen = await runProgram(await createWorld(), async ({ orcr, failure }) => {
     const { run } = await orcr.workflow.run({ name: "good", command: ["echo", "hi"], wait: 0 });
     const lines = [];
     for await (const { text } of orcr.workflow.logs({ run: run.id, follow: true })) lines.push(text);
@@ -152,7 +149,7 @@ test("it runs a workflow, follows its output, and throws with the run if that fa
 });
 
 test("a hundred calls wait in one process, and hold their locks against other processes", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   const gate = world.gate();
   await world.ok("agent run --name worker", gate.prompt);
   await world.ok("agent run --name caller", "@sleep 1h");
@@ -179,7 +176,7 @@ test("a hundred calls wait in one process, and hold their locks against other pr
 });
 
 test("it leaves the program's signals, fs and lifetime alone", async () => {
-  const world = await createWarmWorld({ programs: ["claude"] });
+  const world = await createWorld({ programs: ["claude"] });
   const seen = await runProgram(world, async ({ orcr, fs }) => {
     const { close } = fs;
     const listened: unknown[] = [];
@@ -196,7 +193,7 @@ test("it leaves the program's signals, fs and lifetime alone", async () => {
 });
 
 test("a client has its own home, directory and warnings, and sees a home that was replaced", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   const [home, cwd] = [`${world.home}/other`, world.mkdir("sub")];
   const seen = await runProgram(
     world,
@@ -222,7 +219,7 @@ test("a client has its own home, directory and warnings, and sees a home that wa
 
 test("by default a warning is a process warning, once", async () => {
   const program = startProgram(
-    await createWarmWorld(),
+    await createWorld(),
     ({ orcr }) => Promise.all([orcr.agent.ls(), orcr.agent.ls()]),
     undefined,
     { env: { ORCR_ID: "unknown" } },

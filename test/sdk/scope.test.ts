@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { createWarmWorld } from "../support/warm.js";
+import { createWorld } from "../support/world.js";
 import { type Program, runProgram } from "./program.js";
 
 /** The paths that agents get in these nestings of scopes, all entered at once. */
@@ -14,7 +14,7 @@ const placements: Program<string[][]> = ({ orcr }, nestings) => {
 
 /** Its one slot is taken, so that agents only queue. */
 async function fullWorld() {
-  const world = await createWarmWorld({ config: { max_live: 1 } });
+  const world = await createWorld({ config: { max_live: 1 } });
   await world.ok("agent run --path team/lead", "@sleep 1h");
   return world;
 }
@@ -60,7 +60,7 @@ test("targets and keys are relative to the scope, and a path from a result or a 
 });
 
 test("loopNameFrom gives the first segment of a path or a ref", async () => {
-  const names = await runProgram(await createWarmWorld(), ({ loopNameFrom }) =>
+  const names = await runProgram(await createWorld(), ({ loopNameFrom }) =>
     ["nightly", "nightly/r82c9s", "/nightly/r82c9s/triage/0"].map(loopNameFrom),
   );
   expect(names).toEqual(["nightly", "nightly", "nightly"]);

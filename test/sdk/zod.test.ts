@@ -3,12 +3,12 @@ import * as z3 from "zod/v3";
 import * as z4 from "zod/v4";
 import * as mini from "zod/v4/mini";
 import { toJsonSchema } from "../../src/sdk/zod.js";
-import { createWarmWorld } from "../support/warm.js";
+import { createWorld } from "../support/world.js";
 import { runProgram } from "./program.js";
 
 test.each([3, 4])("a zod %i schema checks the answer, and parses it into output", async (version) => {
   const seen = await runProgram(
-    await createWarmWorld(),
+    await createWorld(),
     async ({ orcr, failure, z3, z4 }, version) => {
       const z = (version === 3 ? z3 : z4) as typeof z4;
       const schema = z.object({

@@ -10,9 +10,11 @@ export interface Tampering {
 }
 
 /** Gives the machine a copy of orcr of its own, with changes, so that the product needs no hooks for tests. */
-export function installTampered({ stage, home, bin }: Machine, { prelude = "", edits = [] }: Tampering) {
+export function installTampered({ stage, home, orcrHome, bin }: Machine, { prelude = "", edits = [] }: Tampering) {
   const root = join(home, "installed");
-  for (const old of [root, join(bin, "orcr")]) rmSync(old, { recursive: true, force: true });
+  // Its code must stay out of the cache that other machines share.
+  for (const old of [root, join(bin, "orcr"), join(orcrHome, "cache/code")])
+    rmSync(old, { recursive: true, force: true });
   cpSync(join(stage, "dist"), join(root, "dist"), { recursive: true });
   symlinkSync(join(stage, "node_modules"), join(root, "node_modules"));
   symlinkSync(join(root, "dist/orcr.cjs"), join(bin, "orcr"));

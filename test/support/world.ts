@@ -1,10 +1,17 @@
+import { chmodSync, mkdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { expect, inject, onTestFinished } from "vitest";
 import { exitCodeOf } from "../../src/contract/errors.js";
-import { createMachine, type MachineOptions, type SpawnOptions } from "./machine.js";
+import { createMachine, type Machine, type MachineOptions, type SpawnOptions } from "./machine.js";
 import { assertPublished } from "./published.js";
 
 /** The first string is split at spaces. Later ones are arguments as they are. Options may come last. */
 export type Command = [words: string, ...rest: (string | SpawnOptions)[]];
+
+export interface WorldOptions extends MachineOptions {
+  /** Leaves ORCR_HOME for orcr to make. */
+  newHome?: boolean;
+}
 
 export type World = Awaited<ReturnType<typeof createWorld>>;
 export type Outcome = ReturnType<typeof readOutcome>;
@@ -13,8 +20,9 @@ export type Outcome = ReturnType<typeof readOutcome>;
  * A machine for one test, and the built CLI on it. Every envelope is held against the published schema and its exit
  * code. After the test all agents are killed, and a process that is left fails it.
  */
-export async function createWorld(options: MachineOptions = {}) {
+export async function createWorld({ newHome = false, ...options }: WorldOptions = {}) {
   const machine = await createMachine(inject("stage"), options);
+  if (!newHome) shareCodeCache(machine);
   const cleanUps: (() => unknown)[] = [];
   const callers: ReturnType<typeof machine.run>[] = [];
 
@@ -98,6 +106,15 @@ export function readOutcome(exit: { stdout: string; stderr: string; code: number
   expect(exit.code).toBe(exitCodeOf(envelope.error));
   const { kind, ok, result, error, warnings } = envelope;
   return { ...exit, lines, envelope, kind, ok, result, error, warnings };
+}
+
+/** A program's first run in a home costs twice the CPU of any later one. */
+function shareCodeCache({ stage, orcrHome, mkdir }: Machine) {
+  const shared = join(stage, "code-cache");
+  mkdirSync(shared, { recursive: true });
+  chmodSync(shared, 0o777);
+  symlinkSync(shared, join(mkdir(join(orcrHome, "cache")), "code"));
+  chmodSync(orcrHome, 0o700);
 }
 
 function parseLines(stdout: string) {

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { createWarmWorld } from "../support/warm.js";
+import { createWorld } from "../support/world.js";
 import { openTop, settle } from "./setup.js";
 
 test("a question is answered by choosing or by typing, and its turn is still news to the caller", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   await settle(world, "plan", "@ask Which database? | SQLite | Postgres\n@ask What name?");
   const top = await openTop(world);
   await top.keys("a");
@@ -17,7 +17,7 @@ test("a question is answered by choosing or by typing, and its turn is still new
 });
 
 test("a tool call is shown, then allowed or denied", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   await world.ok("agent ask --name fixer --permissions edit", "@write ../yes.txt approved\n@write ../no.txt refused");
   const top = await openTop(world);
   await top.keys("a");
@@ -30,7 +30,7 @@ test("a tool call is shown, then allowed or denied", async () => {
 });
 
 test("an approval that someone else gave first doesn't pass to the next request", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   await world.ok("agent ask --name fixer --permissions edit", "@write ../one.txt 1\n@write ../two.txt 2");
   const top = await openTop(world);
   await top.keys("a");
@@ -43,7 +43,7 @@ test("an approval that someone else gave first doesn't pass to the next request"
 });
 
 test("it sends and interrupts, and a paste is text, never keys", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   await settle(world, "worker");
   const top = await openTop(world);
   await top.paste("xyq");
@@ -60,7 +60,7 @@ test("it sends and interrupts, and a paste is text, never keys", async () => {
 });
 
 test("it lends the terminal to a pane or to an agent's own TUI, and takes it back", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   await world.ok("agent run --name busy", "@sleep 1h");
   await settle(world, "calm");
   await world.ok("agent ask --gc never --name pane --host tmux", "@say in a pane");
@@ -82,7 +82,7 @@ test("it lends the terminal to a pane or to an agent's own TUI, and takes it bac
 });
 
 test("it kills only after a confirmation: an agent, or all in a folder", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   for (const path of ["alone", "team/one", "team/two"]) await settle(world, path);
   const top = await openTop(world);
   await top.keys("x");
@@ -97,7 +97,7 @@ test("it kills only after a confirmation: an agent, or all in a folder", async (
 });
 
 test("the caller's rights hold in it as on the command line", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   await settle(world, "boss");
   await settle(world, "child", "hello", await world.as("boss"));
   const { id } = await world.agent("child");

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { createWarmWorld } from "../support/warm.js";
+import { createWorld } from "../support/world.js";
 import { ageEndings, openTop, settle } from "./setup.js";
 
 test("it follows agents as they start, ask and end, and their ages move on", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   const top = await openTop(world);
   await top.sees("No agents. Start one with");
   const gate = world.gate();
@@ -18,7 +18,7 @@ test("it follows agents as they start, ask and end, and their ages move on", asy
 });
 
 test("keys move, fold and filter, and the selection's kin are marked wherever they are", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   await world.ok("agent ask --gc never --path plan/lead --label Lead", "hello");
   const lead = await world.as("plan/lead");
   await settle(world, "/build/api", "@ask REST or RPC? | REST | RPC", lead);
@@ -64,7 +64,7 @@ test("keys move, fold and filter, and the selection's kin are marked wherever th
 });
 
 test("the selection stays with its agent when rows come before it, and a long tree scrolls", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   await settle(world, "m/a/b/c/d/e/f/leaf");
   const top = await openTop(world, { height: 8 });
   await top.keys("End");
@@ -77,7 +77,7 @@ test("the selection stays with its agent when rows come before it, and a long tr
 });
 
 test("what ended a while ago is shown only on request", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   await world.ok("agent ask --name old", "hello");
   await ageEndings(world, 5 * 60_000 - 2000);
   const top = await openTop(world);

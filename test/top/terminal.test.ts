@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { kill } from "../support/machine.js";
 import { takeSeat } from "../support/seat.js";
-import { createWarmWorld } from "../support/warm.js";
 import type { World } from "../support/world.js";
+import { createWorld } from "../support/world.js";
 import { openTop, settle } from "./setup.js";
 
 const MODES = "alternate #{alternate_on}, cursor #{cursor_flag}, wrap #{wrap_flag}";
@@ -17,7 +17,7 @@ test.each([
   ["C-c", 0],
   ["SIGTERM", 143],
 ] as const)("after %s the terminal is as it was", async (ending, code) => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   const top = await openTop(world, {
     command: "echo earlier; stty -g > before; (orcr top; s=$?; stty -g > after; exit $s)",
   });
@@ -31,7 +31,7 @@ test.each([
 });
 
 test("ctrl-z gives the shell its terminal, and fg takes it back at its new size", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   const top = await openTop(world);
   await top.keys("C-z");
   await top.sees("Stopped");
@@ -42,7 +42,7 @@ test("ctrl-z gives the shell its terminal, and fg takes it back at its new size"
 });
 
 test("it goes when its terminal does", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   const top = await openTop(world, { command: "trap '' HUP; orcr top" });
   expect(topOf(world)).toBeDefined();
   await top.tmux("new-window", ";", "kill-window", "-t", ":0");
@@ -50,7 +50,7 @@ test("it goes when its terminal does", async () => {
 });
 
 test("it fits any size, with wide characters too", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   await settle(world, "review/a_name_that_is_far_too_long_for_its_column", "漢字".repeat(40));
   const top = await openTop(world, { width: 160 });
   await top.keys("j", "Enter");
@@ -66,7 +66,7 @@ test("it fits any size, with wide characters too", async () => {
 });
 
 test("an agent's text never acts as an escape code", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   const codes = "\x1b]2;retitled\x07\x1b[?1049l\x1b[45m\x9b45m\u202e";
   await settle(world, "noisy", `${codes}\n@write ${codes} x\n@ask ${codes}? | ${codes}`);
   const top = await openTop(world);
@@ -87,7 +87,7 @@ test("an agent's text never acts as an escape code", async () => {
 });
 
 test("NO_COLOR takes away the colours, and nothing else", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   await settle(world, "a");
   await settle(world, "b", "@ask Well?");
   const colours = async (command: string) => {
@@ -101,14 +101,14 @@ test("NO_COLOR takes away the colours, and nothing else", async () => {
 });
 
 test("on a terminal it prints once if told to, or if it can't be live there", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   const seat = await takeSeat(world);
   await seat.enter("clear; orcr top --once; orcr top </dev/null; TERM=dumb orcr top; orcr top --json");
   await seat.sees(/^(No agents.*\n){3}\{"v":1,"kind":"tree"/);
 });
 
 test("the terminal library is loaded only for the live view", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   await openTop(world, { command: "export NODE_DEBUG=module; orcr top --once 2>once; orcr top 2>live" });
   expect(["once", "live"].map((log) => world.read(log).includes("pi_tui"))).toEqual([false, true]);
 });

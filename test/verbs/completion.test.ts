@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { expectGolden } from "../support/golden.js";
 import { takeSeat } from "../support/seat.js";
 import { PROMPT } from "../support/terminal.js";
-import { createWarmWorld } from "../support/warm.js";
+import { createWorld } from "../support/world.js";
 
 const LOAD = {
   bash: 'eval "$(orcr completion bash)"',
@@ -11,7 +11,7 @@ const LOAD = {
 };
 
 async function shellWith(shell: "bash" | "zsh", load = LOAD[shell]) {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   const seat = await takeSeat(world, { shell, width: 160, height: 60 });
   await seat.enter(`${load}; echo loaded $?`);
   await seat.sees("loaded 0");
@@ -69,7 +69,7 @@ describe.each(["bash", "zsh"] as const)("in %s", (shell) => {
   });
 
   test("every verb of the contract is in the script, with each of its flags", async () => {
-    const world = await createWarmWorld();
+    const world = await createWorld();
     const { verbs } = JSON.parse(readFileSync("contract/commands.json", "utf8"));
     const list = shell === "bash" ? "$flags" : "$specs";
     const asked = verbs.map(({ name }) => `_orcr_command '${name}' && printf '%s ' ${list}; echo`).join("\n");
@@ -91,7 +91,7 @@ test("zsh loads it from fpath too, and says what each verb and flag is for", asy
 });
 
 test("another shell is refused, with those that there are", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   const { envelope } = await world.fails("invalid_input", "completion fish");
   await expectGolden(world, "completion.json", envelope);
 });

@@ -7,7 +7,7 @@ import { createWorld } from "../support/world.js";
 const committed = (path) => JSON.parse(readFileSync(path, "utf8"));
 
 test("--full is the committed contract, and needs no home", async () => {
-  const world = await createWorld();
+  const world = await createWorld({ newHome: true });
   const { version, schemas, ...contract } = await world.ok("contract --full");
   expect({ ...contract, schemas: schemas.names }).toEqual(committed("contract/commands.json"));
   expect(version).toBe(committed("package.json").version);

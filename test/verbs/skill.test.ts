@@ -6,7 +6,7 @@ import { createWorld } from "../support/world.js";
 const SKILL = readFileSync("contract/skill/orcr/SKILL.md", "utf8");
 
 test("it gives the skill, and needs no store", async () => {
-  const world = await createWorld();
+  const world = await createWorld({ newHome: true });
   const { envelope } = await world.orcr("skill");
   expect(envelope.result.text).toBe(SKILL);
   await expectGolden(world, "skill.json", { ...envelope, result: { ...envelope.result, text: "<SKILL.md>" } });

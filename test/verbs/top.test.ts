@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { expectGolden } from "../support/golden.js";
-import { createWarmWorld } from "../support/warm.js";
+import { createWorld } from "../support/world.js";
 import { ageEndings, settle } from "../top/setup.js";
 
 test("in a pipe it prints each agent once, at its path, and points to a parent that lives elsewhere", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   await world.ok("agent ask --path review/lead", "An earlier holder of the path");
   await world.ok("agent ask --gc never --path review/lead --label", "Lead the review", "@cost 1.5");
   const lead = await world.as("review/lead");
@@ -27,13 +27,13 @@ test("in a pipe it prints each agent once, at its path, and points to a parent t
 });
 
 test("--json gives the tree as an envelope, with what is being asked", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   await settle(world, "plan", "@ask Which database? | SQLite | Postgres");
   await expectGolden(world, "top.json", (await world.orcr("top --json")).envelope);
 });
 
 test("what ended over five minutes ago needs --all", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   await world.ok("agent ask --name old", "hello");
   await ageEndings(world, 5 * 60_000);
   expect((await world.ok("top --json")).agents).toEqual([]);

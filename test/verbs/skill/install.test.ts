@@ -1,13 +1,13 @@
 import { chmodSync, readFileSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { expectGolden } from "../../support/golden.js";
-import { createWarmWorld } from "../../support/warm.js";
+import { createWorld } from "../../support/world.js";
 
 const SKILL = readFileSync("contract/skill/orcr/SKILL.md", "utf8");
 const FILE = ".claude/skills/orcr/SKILL.md";
 
 test("it installs the skill once, and keeps a file that differs", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   await expectGolden(world, "skill/install.json", (await world.orcr("skill install")).envelope);
   world.write(`../${FILE}`, "my notes");
   world.write("../.agents/skills/orcr/SKILL.md", `\uFEFF${SKILL.replaceAll("\n", "\r\n")}`);
@@ -23,7 +23,7 @@ test.each([
   { provider: "codex", flags: "", env: {}, listed: "/orcr/SKILL.md" },
   { provider: "codex", flags: "--project", env: {}, listed: "/orcr/SKILL.md" },
 ])("the real $provider offers its model the skill after install $flags $env", async ({ provider, flags, ...rest }) => {
-  const world = await createWarmWorld({ programs: [provider] });
+  const world = await createWorld({ programs: [provider] });
   const env = Object.fromEntries(Object.entries(rest.env).map(([name, folder]) => [name, `${world.home}/${folder}`]));
   await world.ok(`skill install ${flags}`, { env });
   expect(world.exists(FILE)).toBe(flags === "--project");
@@ -32,7 +32,7 @@ test.each([
 });
 
 test("it doesn't write through a link in a project", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   world.mkdir(".claude/skills/orcr");
   symlinkSync(world.write("../precious", "keep me"), `${world.cwd}/${FILE}`);
   await world.ok("skill install --project");
@@ -40,14 +40,14 @@ test("it doesn't write through a link in a project", async () => {
 });
 
 test("it says which place it can't write to", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   chmodSync(world.mkdir(".claude"), 0o555);
   const { error } = await world.fails("invalid_input", "skill install --project");
   expect(error.details.path).toBe(`${world.cwd}/${FILE}`);
 });
 
 test("an agent below bypass can't install it", async () => {
-  const world = await createWarmWorld();
+  const world = await createWorld();
   await world.ok("agent run --name confined --permissions edit", "@sleep 1h");
   await world.fails("not_permitted", "skill install", await world.as("confined"));
   expect(world.exists(`../${FILE}`)).toBe(false);
