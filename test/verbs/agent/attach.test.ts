@@ -137,6 +137,9 @@ describe("a headless agent", () => {
     await world.fails("invalid_state", "agent logs w --screen");
     const seat = await attach(world, "w");
     await seat.sees(/no pane to look at[\s\S]*agent interrupt \/w[\s\S]*exit 4/);
+    await world.ok("agent ask -a mock --name q", "@ask Which?");
+    await seat.enter("clear; orcr agent attach q");
+    await seat.sees("orcr agent answer /q ANSWER");
     await seat.enter(`clear; ORCR_ID=${(await world.agent("w")).id} orcr agent attach w; echo exit $?`);
     await seat.sees("exit 8");
   });
