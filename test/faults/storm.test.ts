@@ -25,7 +25,7 @@ test("orcr survives a storm of verbs and kills", { timeout: 400_000 + operations
   const turns = withStore(world, (store) => store.prepare("SELECT status, count(*) FROM turns GROUP BY 1").raw().all());
   if (process.env.OPERATIONS)
     console.log(Object.fromEntries(Object.entries(tally).sort()), Object.fromEntries(turns), accepted.size);
-  expect([...problems, ...brokenRecords(world, MAX_LIVE, accepted)]).toEqual([]);
+  expect.soft([...problems, ...brokenRecords(world, MAX_LIVE, accepted)]).toEqual([]);
   await expect.poll(() => leftovers(world)).toEqual([]);
   expect(Object.keys(tally).join()).toMatch(/crash in/);
   expect(turns.map(([status]) => status)).toContain("completed");

@@ -5,7 +5,7 @@ import { failure, messageOf } from "../../contract/errors.js";
 import type { Permissions } from "../../contract/vocabulary.js";
 import { isoTime } from "../../os/time.js";
 import { reportedFailure, stoppedAt } from "../endings.js";
-import type { Answer, Ending, Message, SessionEvent } from "../session.js";
+import type { Answer, Ending, SessionEvent } from "../session.js";
 import { type MockSettings, SESSION_GONE } from "./protocol.js";
 import { parseScript, type Step, splitWord } from "./script.js";
 import { MockTools } from "./tools.js";
@@ -36,9 +36,10 @@ export class MockAgent {
     emit({ type: "session", id: this.transcript.sessionId, model: settings.model });
   }
 
-  send({ id, text }: Message): void {
+  /** A prompt is in the transcript before it is acknowledged, so that no kill can make the two disagree. */
+  send(text: string, acknowledge: () => void): void {
     this.transcript.add("user", text);
-    this.emit({ type: "delivered", messageId: id });
+    acknowledge();
     this.steps = this.steps.concat(parseScript(text));
     if (!this.turn) void this.takeTurn();
   }

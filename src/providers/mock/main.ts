@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { LineSplitter } from "../../os/lines.js";
-import type { SessionEvent } from "../session.js";
+import type { Message, SessionEvent } from "../session.js";
 import { MockAgent } from "./agent.js";
 import type { Command } from "./protocol.js";
 import { MockScreen } from "./tui/screen.js";
@@ -16,10 +16,14 @@ function emit(event: SessionEvent): void {
 function obey(command: Command): void {
   if (ended) return;
   if (command.type === "open") agent = new MockAgent(command.settings, emit);
-  else if (command.type === "send") agent?.send(command.message);
+  else if (command.type === "send") take(command.message);
   else if (command.type === "answer") agent?.answer(command.answer);
   else if (command.type === "interrupt") agent?.interrupt();
   else agent?.setPermissions(command.permissions);
+}
+
+function take({ id, text }: Message): void {
+  agent?.send(text, () => emit({ type: "delivered", messageId: id }));
 }
 
 function serveStdio(): void {

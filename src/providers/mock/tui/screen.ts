@@ -53,9 +53,10 @@ export class MockScreen {
       this.reply(kind === "permission" ? { kind, allow: text === "y", reason: null } : freeText(text));
       return;
     }
-    this.runHook("prompt", { prompt: text, prompt_id: id });
-    this.log({ type: "taken", id });
-    this.agent.send({ id, text, raw: false });
+    this.agent.send(text, () => {
+      this.runHook("prompt", { prompt: text, prompt_id: id });
+      this.log({ type: "taken", id });
+    });
   }
 
   private onEvent(event: SessionEvent): void {
@@ -64,7 +65,7 @@ export class MockScreen {
     else if (event.type === "ended" && this.session === null) {
       process.stderr.write(`${SESSION_GONE}\n`);
       process.exit(1);
-    } else if (event.type !== "delivered") this.log(event);
+    } else this.log(event);
     if (event.type !== "ended") return;
     this.asking?.withdraw();
     this.asking = null;
