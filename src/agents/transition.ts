@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { OrcrError } from "../contract/errors.js";
 import { ring } from "../os/bell.js";
 import { detach } from "../os/detach.js";
@@ -26,6 +27,7 @@ export function transition<Result>(runtime: Runtime, change: (tx: Tx) => Result)
       exporters: [],
       wakeRunners: false,
       undos: [],
+      discards: [],
     };
     try {
       const result = change(tx);
@@ -36,6 +38,7 @@ export function transition<Result>(runtime: Runtime, change: (tx: Tx) => Result)
       throw thrown;
     }
   });
+  for (const file of tx.discards) rmSync(file, { force: true });
   ring(home.bell);
   if (tx.wakeRunners) ring(home.runnerBell);
   for (const id of tx.launches) detach([...ownProgram("runner"), id], runnerRole(id), runtime.ownEnvironment);

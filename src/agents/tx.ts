@@ -20,6 +20,8 @@ export interface Tx {
   wakeRunners: boolean;
   /** How to take back what it has done to files, should it be refused halfway. */
   undos: (() => void)[];
+  /** Files to delete once it has committed. */
+  discards: string[];
 }
 
 export function emit(tx: Tx, turn: TurnRow, event: EventBody): void {

@@ -131,3 +131,19 @@ test("an agent goes on after an upgrade has moved its provider's program", async
   const env = { PATH: `${world.home}/moved:${world.env.PATH}` };
   expect(await world.ok("agent resume a", "@say two", { env })).toMatchObject({ text: "two", continuity: "verified" });
 });
+
+test("a kill that dies before it commits leaves the agent its environment", async () => {
+  const world = await createWorld();
+  await world.ok("agent ask --name a --gc never --env FRUIT=plum hello");
+  const prelude = `const fs = require("node:fs");
+    for (const name of process.argv[3] === "kill" && process.argv[4] === "a" ? ["rmSync", "renameSync"] : []) {
+      const act = fs[name];
+      fs[name] = (path, more) => (act(path, more), path.includes("/env/") && process.kill(process.pid, "SIGKILL"));
+    }`;
+  installTampered(world, { prelude });
+  expect(await world.start("agent kill a").done).toMatchObject({ signal: "SIGKILL" });
+  await world.ok("tick");
+  expect((await world.ok("agent resume a", "@sh echo $FRUIT")).text).toBe("plum");
+  await world.ok("agent kill /a");
+  expect(readdirSync(`${world.orcrHome}/env`)).toEqual([]);
+});

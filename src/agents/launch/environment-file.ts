@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { OrcrError } from "../../contract/errors.js";
 import type { Environment } from "../../os/environment.js";
 import { readOwnFile, writePrivateFile } from "../../os/files.js";
@@ -7,8 +7,11 @@ import { parseJson } from "../../os/lines.js";
 import type { Tx } from "../tx.js";
 
 // Keys often live only in the caller's environment, and a turn may start when the caller is gone. So each live
-// agent has a private file with it. Writing and deleting it inside a transaction keeps an agent's end from
+// agent has a private file with it. Writing and removing it inside a transaction keeps an agent's end from
 // deleting the file of its revival.
+
+/** Marks a file that a transaction has set aside. It still counts, since that transaction may never have committed. */
+const ASIDE = ".aside";
 
 export interface SavedEnvironment {
   /** The latest caller's own. */
@@ -46,30 +49,35 @@ export function explicitVariables(home: Home, id: string): string[] {
 }
 
 export function forgetEnvironment(tx: Tx, id: string): void {
-  replaceFile(tx, id, null);
+  const file = tx.home.environmentFile(id);
+  if (existsSync(file)) {
+    renameSync(file, file + ASIDE);
+    tx.undos.push(() => renameSync(file + ASIDE, file));
+  }
+  tx.discards.push(file + ASIDE);
 }
 
 /** Deletes the files of transactions that crashed. Folders hold the files of owners that are not nodes. */
 export function forgetStrayEnvironments(tx: Tx): void {
   const folder = tx.home.path("env");
   for (const entry of existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : []) {
-    if (entry.isFile() && tx.store.nodes.find(entry.name)?.ended_at !== null) forgetEnvironment(tx, entry.name);
+    const id = entry.name.replace(ASIDE, "");
+    if (entry.isFile() && tx.store.nodes.find(id)?.ended_at !== null) forgetEnvironment(tx, id);
   }
 }
 
 /** Null if the file is gone or damaged, so that one owner's file never fails a transaction that serves many. */
 export function findEnvironment(home: Home, id: string): SavedEnvironment | null {
-  return (parseJson(readOwnFile(home.environmentFile(id)) ?? "") ?? null) as SavedEnvironment | null;
+  const file = home.environmentFile(id);
+  return (parseJson(readOwnFile(file) ?? readOwnFile(file + ASIDE) ?? "") ?? null) as SavedEnvironment | null;
 }
 
-/** Null deletes it. A call that is refused later in its transaction must leave no keys behind, and take none away. */
-function replaceFile({ home, undos }: Tx, id: string, content: string | null): void {
+/** A call that is refused later in its transaction must leave no keys behind, and take none away. */
+function replaceFile({ home, undos }: Tx, id: string, content: string): void {
   const file = home.environmentFile(id);
-  const put = (text: string | null): void =>
-    text === null ? rmSync(file, { force: true }) : writePrivateFile(file, text);
   const before = readOwnFile(file);
-  put(content);
-  undos.push(() => put(before));
+  writePrivateFile(file, content);
+  undos.push(() => (before === null ? rmSync(file, { force: true }) : writePrivateFile(file, before)));
 }
 
 /** A power cut can leave the file half written. Going on without it would quietly drop what `--env` set. */
