@@ -1,4 +1,4 @@
-import { rmSync, symlinkSync } from "node:fs";
+import { readdirSync, rmSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { kill } from "../support/machine.js";
 import { installTampered } from "../support/tamper.js";
