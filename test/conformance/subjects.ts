@@ -21,6 +21,8 @@ export interface Subject {
   slashCommand?: string;
   /** Its name for the tool `tell` of the MCP server `words`. */
   mcpTool?: string;
+  /** Its TUI's screen between turns, if that can lag behind the transcript that orcr goes by. */
+  restingScreen?: RegExp;
   /** A directive that creates the file, which lies outside the cwd, and that needs approval under `edit`. */
   overreach(file: string): string;
 }
@@ -55,6 +57,7 @@ export const CLAUDE: Subject = {
 export const CODEX: Subject = {
   ...real(codexRig),
   slashCommand: "/status",
+  restingScreen: /(Worked for|Conversation interrupted)[^›]*─{20}/,
   mcpTool: "mcp__words__tell",
   overreach: writing,
 };

@@ -39,7 +39,11 @@ export async function setUp(subject: Subject, host: Host, options: MachineOption
       await driver.paste(await pane(path), text);
       await expect.poll(() => screen(path)).toContain(text.split(/[\n!]/).at(-1));
     },
-    type: async (path: string, text: string) => driver.paste(await pane(path), text, ["enter"]),
+    async type(path: string, text: string) {
+      // A TUI that has yet to see its turn end refuses a command, and may hand a prompt back.
+      if (subject.restingScreen) await expect.poll(() => screen(path)).toMatch(subject.restingScreen);
+      await driver.paste(await pane(path), text, ["enter"]);
+    },
     /** Waits until no runner is left, so that what a person does next is met by nobody. */
     untilUnattended: () =>
       expect.poll(() => world.processes().filter(({ role }) => role?.startsWith("runner"))).toEqual([]),
