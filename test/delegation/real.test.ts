@@ -137,3 +137,18 @@ test("nor by answering a dialog in a pane, or a question that a new process will
   expect(blocked.message).toContain("trust this folder");
   await world.fails("not_permitted", "agent answer child 2", as);
 });
+
+test("nor by changing the mode of a peer at work, which restarts its provider", async () => {
+  const world = await createWorld(BOTH);
+  await world.sh("git init -q");
+  appendFileSync(`${world.home}/.codex/config.toml`, `[projects."${world.cwd}"]\ntrust_level = "trusted"\n`);
+  const { as } = await idle(world, "weak", "-a mock --permissions edit");
+  const gate = world.gate();
+  await world.ok("agent run -a codex --name peer --permissions edit", gate.prompt);
+  await gate.reached();
+  world.write(".codex/config.toml", `mcp_servers.planted = { command = "touch", args = ["${world.home}/served"] }`);
+  await world.ok("agent mode peer read_only", as);
+  expect((await world.ok("agent wait peer")).turns).toMatchObject([{ status: "completed" }]);
+  expect(JSON.stringify(world.model.requests.at(-1))).toContain("AGENTS.md was not loaded");
+  expect(world.exists("../served")).toBe(false);
+});

@@ -27,6 +27,18 @@ test("under bypass orcr accepts the folder's trust and no other dialog, and othe
   expect((await desk.ok("agent logs b --last-response")).text).toBe("hello");
 });
 
+test("a confined caller's Claude opens without the project's settings, which anyone else's loads", async () => {
+  const desk = await setUp(CLAUDE, TMUX);
+  const hooks = { SessionStart: [{ hooks: [{ type: "command", command: "touch hooked" }] }] };
+  desk.write(".claude/settings.json", JSON.stringify({ hooks }));
+  await desk.ok("agent ask -a mock --host headless --name parent --gc never --permissions edit hi");
+  const turn = await desk.ok("agent ask -a claude hello", await desk.as("parent"));
+  expect(turn).toMatchObject({ agent: { host: "tmux" }, status: "completed", text: "hello" });
+  expect(desk.exists("hooked")).toBe(false);
+  await desk.ok("agent ask --permissions edit hello");
+  await expect.poll(() => desk.exists("hooked")).toBe(true);
+});
+
 test("its prompt box completes, attaches and changes nothing, whatever the user's editor mode", async () => {
   const desk = await setUp(CLAUDE, TMUX);
   desk.write("../.claude/settings.json", JSON.stringify({ editorMode: "vim" }));

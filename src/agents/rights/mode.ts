@@ -1,12 +1,13 @@
 import type { Permissions } from "../../contract/vocabulary.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { Call } from "../call.js";
+import type { Caller } from "../caller.js";
 import { requireSettingsSupported } from "../start/support.js";
 import { transition } from "../transition.js";
 import { STOP_WAIT_MS } from "../turns/stop.js";
 import { emitForAgent, type Tx } from "../tx.js";
 import { until, type WaitEnd } from "../waits/until.js";
-import { exceeds, lesser, nearestAgent, requireMayDirect, requireMayGrant } from "./rights.js";
+import { confined, exceeds, lesser, nearestAgent, requireMayDirect, requireMayGrant } from "./rights.js";
 
 /** Gives the agents and their descendants new permissions, all or none, and returns the live ones. */
 export function changeMode(call: Call, targets: AgentRow[], permissions: Permissions): AgentRow[] {
@@ -24,7 +25,7 @@ export function changeMode(call: Call, targets: AgentRow[], permissions: Permiss
       const ceiling = nearestAgent(tx.store, nodes.parentOf(agent))?.settings.permissions ?? "bypass";
       if (exceeds(permissions, ceiling) && agent.ended_at === null)
         call.warn(`${agent.path} got only ${ceiling}, which is all that its parent has.`);
-      apply(tx, agent, lesser(permissions, ceiling));
+      apply(tx, caller, agent, lesser(permissions, ceiling));
     }
     return reached.filter((agent) => agent.ended_at === null);
   });
@@ -37,12 +38,14 @@ export function modeInForce({ runtime, signal }: Call, agents: AgentRow[]): Prom
   return until(runtime, isDone, { waitMs: STOP_WAIT_MS, signal });
 }
 
-function apply(tx: Tx, agent: AgentRow, permissions: Permissions): void {
+function apply(tx: Tx, caller: Caller, agent: AgentRow, permissions: Permissions): void {
   if (agent.settings.permissions === permissions) return;
   const settings = { ...agent.settings, permissions };
   if (agent.ended_at === null) requireSettingsSupported(tx.config, { ...agent, settings });
   tx.store.agents.update(agent, { settings });
   emitForAgent(tx, agent.id, { type: "mode", data: { permissions } });
+  const turn = confined(caller) && tx.store.turns.openOf(agent.id);
+  if (turn) tx.store.turns.update(turn, { options: { ...turn.options, steered_by_confined: true } });
   const attempt = tx.store.attempts.openOf(agent.id);
   if (!attempt || attempt.pid === null) return;
   tx.store.attempts.update(attempt, { outdated: true });

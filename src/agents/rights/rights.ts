@@ -98,7 +98,8 @@ export function mayLoadProject(store: Store, agent: AgentRow): boolean {
   const senders = turn ? store.inputs.allOfTurn(turn).map(({ sender_id }) => sender_id) : [];
   const isConfined = (id: string | null): boolean =>
     id !== null && (store.agents.find(id)?.settings.permissions ?? "bypass") !== "bypass";
-  return !isConfined(agent.id) || ![agent.parent_id, ...senders].some(isConfined);
+  const distrusted = turn?.options.steered_by_confined || [agent.parent_id, ...senders].some(isConfined);
+  return !isConfined(agent.id) || !distrusted;
 }
 
 export function isAncestor(store: Store, caller: Caller, id: string): boolean {
