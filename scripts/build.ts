@@ -13,7 +13,7 @@ const dist = process.argv[2] ?? "dist";
 const { version } = JSON.parse(readFileSync("package.json", "utf8"));
 
 /** Small, and needed by most runs. */
-const INLINED = /^(zod\/v3|better-sqlite3|picomatch|which|parse-duration|fastest-levenshtein|jsonc-parser|node:.*)$/;
+const INLINED = /^(zod\/v3|better-sqlite3|picomatch|which|parse-duration|fastest-levenshtein|jsonc-parser)$/;
 
 const COMMON = {
   bundle: true,
@@ -35,7 +35,8 @@ const splitOffPackages: Plugin = {
   name: "split-off-packages",
   setup({ onResolve }) {
     onResolve({ filter: /^[^./]/ }, ({ path, importer }) => {
-      if (importer.includes("node_modules") || INLINED.test(path) || COMMON.external.includes(path)) return null;
+      if (importer.includes("node_modules") || isBuiltin(path)) return null;
+      if (INLINED.test(path) || COMMON.external.includes(path)) return null;
       const file = `./vendor/${path.replace(/\W+/g, "_")}.cjs`;
       vendored.set(path, file);
       return { path: file, external: true };

@@ -76,8 +76,6 @@ export interface Pane {
   workspace: string;
   /** The agent's full path. Null on a pane that nobody labelled. */
   label: string | null;
-  /** How many people are looking at it. Null where the host can't tell. */
-  viewers: number | null;
 }
 
 /** All that has to be kept to reach a pane again. */

@@ -22,8 +22,6 @@ export interface TurnRow extends Reported {
   id: number;
   agent_id: string;
   number: number;
-  /** The turn that its caller was in. */
-  parent_turn_id: number | null;
   /** The waiting turn whose slot it borrowed. */
   lender_id: number | null;
   team_id: number | null;

@@ -1,8 +1,8 @@
 import { rmSync } from "node:fs";
-import Database from "better-sqlite3";
 import { expect, test } from "vitest";
 import { expectGolden } from "../support/golden.js";
 import { kill } from "../support/machine.js";
+import { editStore } from "../support/store.js";
 import type { Command, Outcome, World } from "../support/world.js";
 import { createWorld } from "../support/world.js";
 
@@ -86,7 +86,7 @@ const CAUSES: Record<string, (world: World) => Promise<Outcome>> = {
   },
   async internal(world) {
     await world.ok("agent ls");
-    new Database(`${world.orcrHome}/orcr.db`).exec("DROP VIEW agent_nodes").close();
+    editStore(world, "DROP VIEW agent_nodes");
     const outcome = await world.orcr("agent ls");
     expect(outcome.error.details.stack).toContain("SqliteError");
     outcome.error.details.stack = "<stack>";

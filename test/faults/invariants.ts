@@ -1,5 +1,6 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { filesIn } from "../support/files.js";
 import { withStore } from "../support/store.js";
 import type { World } from "../support/world.js";
 
@@ -57,7 +58,7 @@ export function brokenRecords(world: World, maxLive: number, accepted: Map<strin
 }
 
 export function leftovers(world: World) {
-  const files = ["env", "locks"].flatMap((folder) => filesUnder(join(world.orcrHome, folder)));
+  const files = filesIn(world.orcrHome).filter((path) => /^(env|locks)\//.test(path));
   return [
     ...world.processes().map(({ command }) => `a process is left: ${command}`),
     ...files.map((file) => `a file is left: ${file}`),
@@ -67,8 +68,8 @@ export function leftovers(world: World) {
 /** How often each marked prompt reached a provider, on the word of the mock's own transcripts. */
 function timesGiven(world: World) {
   const times = new Map<string, number>();
-  for (const file of filesUnder(join(world.orcrHome, "data")).filter((path) => /[0-9a-f-]{36}\.jsonl$/.test(path))) {
-    const contents = readFileSync(file, "utf8")
+  for (const file of filesIn(world.orcrHome).filter((path) => /^data\/.*[0-9a-f-]{36}\.jsonl$/.test(path))) {
+    const contents = readFileSync(join(world.orcrHome, file), "utf8")
       .split("\n")
       .slice(0, -1)
       .map((line) => JSON.parse(line).message?.content);
@@ -76,9 +77,4 @@ function timesGiven(world: World) {
     for (const [, mark] of prompts.matchAll(/^@sh : (mark-\S+)$/gm)) times.set(mark, (times.get(mark) ?? 0) + 1);
   }
   return times;
-}
-
-function filesUnder(folder: string) {
-  const entries = existsSync(folder) ? readdirSync(folder, { recursive: true, withFileTypes: true }) : [];
-  return entries.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
 }

@@ -66,20 +66,20 @@ test("a pane that a person split off has no label, and stays when the agent's mo
   expect(await places(driver)).toEqual(["w null"]);
 });
 
-test("viewers are counted, and one that detaches, however slowly, leaves the panes and no session behind", async () => {
+test("a viewer that detaches, however slowly, leaves the panes and no session behind", async () => {
   const { driver, start, view, run } = await setUp(TMUX);
   const [pane] = [await start("a"), await start("b")];
   const flags = await serverFlags(driver, pane);
-  const viewers = async () => (await driver.list()).map(({ viewers }) => viewers);
+  const viewed = () => run([...flags, "list-clients", "-F", "#{pane_id}"]).trim();
   const { argv, env } = await driver.attachCommand(pane, { takeover: false });
   // Under a shell, since a terminal's own program is woken as soon as it stops.
   await view({ argv: ["sh", "-c", '"$@"; exit', "sh", ...argv], env });
-  await eventually(viewers).toEqual([1, 0]);
+  await eventually(viewed).toBe(pane.id);
   const pid = Number(run([...flags, "list-clients", "-F", "#{client_pid}"]));
   process.kill(pid, "SIGSTOP");
   run([...flags, "detach-client"]);
   expect(await places(driver).finally(() => process.kill(pid, "SIGCONT"))).toEqual(["w a", "w b"]);
-  await eventually(viewers).toEqual([0, 0]);
+  await eventually(viewed).toBe("");
   await eventually(() => run([...flags, "list-sessions", "-F", "#{session_name}"])).toBe("w\n");
 });
 

@@ -1,6 +1,6 @@
-import Database from "better-sqlite3";
 import { expect, test } from "vitest";
 import { kill } from "../support/machine.js";
+import { editStore } from "../support/store.js";
 import { createWorld, type World } from "../support/world.js";
 
 /** Tools that try to get away: into a session of their own, from their parent, from their environment, from SIGTERM. */
@@ -86,10 +86,8 @@ test("a process that merely has a recorded pid is never signalled", async () => 
   await world.ok("agent run --name a", gate.prompt);
   await gate.reached();
   for (const { pid, role } of world.processes()) if (role) kill(pid);
-  const store = new Database(`${world.orcrHome}/orcr.db`);
-  store.prepare("UPDATE attempts SET pid = ?").run(bystander.child.pid);
-  store.prepare("UPDATE meta SET value = json_set(value, '$.pid', ?) WHERE key = 'alarm'").run(bystander.child.pid);
-  store.close();
+  editStore(world, `UPDATE attempts SET pid = ${bystander.child.pid}`);
+  editStore(world, `UPDATE meta SET value = json_set(value, '$.pid', ${bystander.child.pid}) WHERE key = 'alarm'`);
   await world.fails("agent_lost", "agent wait a");
   await expect.poll(() => world.processes().map(({ command }) => command)).toEqual(["sleep 600"]);
 });

@@ -1,5 +1,6 @@
-import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { filesIn } from "../support/files.js";
 import type { Machine } from "../support/machine.js";
 
 /** For the HOME that it was made in. It is as long as any, so that SQLite's file stays sound. */
@@ -25,8 +26,3 @@ export function restoreHome(machine: Machine, folder: string) {
 
 export const withStandIn = ({ home }: Machine, text: string) => text.replaceAll(home, STAND_IN);
 export const withoutStandIn = ({ home }: Machine, text: string) => text.replaceAll(STAND_IN, home);
-
-function filesIn(folder: string) {
-  const paths = readdirSync(folder, { recursive: true, encoding: "utf8" });
-  return paths.filter((path) => statSync(join(folder, path)).isFile());
-}

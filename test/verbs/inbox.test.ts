@@ -1,8 +1,7 @@
-import { join } from "node:path";
-import Database from "better-sqlite3";
 import { expect, test } from "vitest";
 import { idle, lastTurn, working } from "../delegation/family.js";
 import { expectGolden } from "../support/golden.js";
+import { editStore } from "../support/store.js";
 import { createWorld, type World } from "../support/world.js";
 
 const texts = async (world: World, command = "inbox") =>
@@ -58,8 +57,6 @@ test("what main leaves unread expires after a day", async () => {
   const world = await createWorld();
   await world.ok("agent send main old");
   await world.ok("agent send main recent");
-  const store = new Database(join(world.orcrHome, "orcr.db"));
-  store.exec("UPDATE inputs SET created_at = created_at - 3600000 * iif(text = 'old', 25, 23)");
-  store.close();
+  editStore(world, "UPDATE inputs SET created_at = created_at - 3600000 * iif(text = 'old', 25, 23)");
   expect(await texts(world)).toEqual(["recent"]);
 });

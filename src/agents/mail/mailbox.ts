@@ -43,7 +43,6 @@ export function startMailTurn(tx: Tx, agent: AgentRow): TurnRow | null {
     text: first.text,
     // No caller is there to ask for it again.
     options: { ...PLAIN_TURN, on_limit: tx.store.turns.newestOf(agent.id)?.options.on_limit ?? "fail" },
-    requesterId: first.sender_id,
     traceparent: first.traceparent,
   });
   for (const letter of batch) tx.store.inputs.update(letter, { turn_id: turn.id, steer: false });

@@ -31,7 +31,7 @@ function openPersonsTurn(tx: Tx, agent: AgentRow, payloadFile: string): void {
   if (open && open.status !== "blocked") return;
   if (open) unblockTurn(tx, open);
   const text = promptIn(payloadFile);
-  const turn = open ?? openTurn(tx, agent, { origin: "person", text, options: PLAIN_TURN, requesterId: null });
+  const turn = open ?? openTurn(tx, agent, { origin: "person", text, options: PLAIN_TURN });
   if (!open) tx.store.turns.update(turn, { time_left_ms: null });
   startTurnNow(tx, turn);
 }

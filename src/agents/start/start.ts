@@ -80,8 +80,7 @@ export function prepareTurn(call: Call, taker: Taker, request: TurnRequest): (tx
 }
 
 function queueTurn(tx: Tx, call: Call, taker: Taker, { prompt, raw, options }: TurnRequest): TurnRow {
-  const { node } = call.caller;
-  requireCallerLive(tx, node);
+  requireCallerLive(tx, call.caller.node);
   const agent = "agent" in taker ? tx.store.agents.get(taker.agent.id) : createAgent(tx, call, taker.blueprint);
   if ("agent" in taker) {
     // Only here is it known who takes the turn: a key may have led to an agent with other rights.
@@ -92,7 +91,6 @@ function queueTurn(tx: Tx, call: Call, taker: Taker, { prompt, raw, options }: T
     origin: "caller",
     text: prompt,
     options,
-    requesterId: node?.id ?? null,
     traceparent: traceparentOfCaller(call),
   });
   addInput(tx, turn, { kind: "prompt", text: prompt, raw, ...senderOf(call.caller) });

@@ -21,18 +21,12 @@ interface NewTurn {
   /** What it is about; only the start is kept here. */
   text: string;
   options: TurnOptions;
-  /** The agent that asked for it, if one did. */
-  requesterId: string | null;
   /** The span that it goes under. */
   traceparent?: string | null;
 }
 
 /** Queues the agent's next turn. It has no open one. */
-export function openTurn(
-  tx: Tx,
-  agent: AgentRow,
-  { origin, text, options, requesterId, traceparent }: NewTurn,
-): TurnRow {
+export function openTurn(tx: Tx, agent: AgentRow, { origin, text, options, traceparent }: NewTurn): TurnRow {
   const { turns } = tx.store;
   const task = clip(text.trimStart(), TASK_CHARS);
   const timeout_ms = options.timeout_ms ?? agent.settings.timeout_ms;
@@ -41,7 +35,6 @@ export function openTurn(
     number: (turns.newestOf(agent.id)?.number ?? 0) + 1,
     status: "queued",
     origin,
-    parent_turn_id: requesterId === null ? null : (turns.openOf(requesterId)?.id ?? null),
     continuity: agent.session_id === null ? "new" : null,
     created_at: tx.now,
     time_left_ms: timeout_ms,

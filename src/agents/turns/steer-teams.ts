@@ -27,6 +27,7 @@ export function callOff(tx: Tx, turn: TurnRow): void {
 
 /** A member that waits for one that the team holds back would otherwise keep it held for ever. */
 function lentPlaces({ store }: Tx, team: TeamRow): number {
+  if (team.concurrency === null) return 0;
   return store.teams.waiters(team).filter((id) => store.teams.holdsAny(team, awaitedBy(store, id))).length;
 }
 

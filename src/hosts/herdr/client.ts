@@ -55,5 +55,5 @@ export class Client {
 }
 
 export function toPane({ pane_id, terminal_id, label }: PaneInfo, workspace: string): Pane {
-  return { id: pane_id, terminal: terminal_id, workspace, label: label ?? null, viewers: null };
+  return { id: pane_id, terminal: terminal_id, workspace, label: label ?? null };
 }

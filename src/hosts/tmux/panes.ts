@@ -6,9 +6,7 @@ export const LABEL_OPTION = "@orcr_label";
 
 /** A new server counts pane ids from 0 again, and a respawned pane keeps its id. */
 export const TERMINAL_FORMAT = "#{pane_id}-#{pane_pid}-#{start_time}";
-export const PANE_FORMAT = [TERMINAL_FORMAT, "#{session_name}", "#{window_active_clients}", `#{${LABEL_OPTION}}`].join(
-  "\t",
-);
+export const PANE_FORMAT = [TERMINAL_FORMAT, "#{session_name}", `#{${LABEL_OPTION}}`].join("\t");
 
 export function paneIdOf(terminal: string): string {
   return terminal.replace(/-.*/s, "");
@@ -24,6 +22,6 @@ export function parsePanes(printed: string): Pane[] {
 }
 
 function parsePane(line: string): Pane {
-  const [terminal = "", workspace = "", viewers, label] = line.split("\t");
-  return { id: paneIdOf(terminal), terminal, workspace, label: label || null, viewers: Number(viewers) };
+  const [terminal = "", workspace = "", label] = line.split("\t");
+  return { id: paneIdOf(terminal), terminal, workspace, label: label || null };
 }

@@ -50,7 +50,6 @@ CREATE TABLE turns (
   number INTEGER NOT NULL,
   status TEXT NOT NULL,
   origin TEXT NOT NULL,
-  parent_turn_id INTEGER,
   lender_id INTEGER,
   delivery TEXT NOT NULL DEFAULT 'not_sent',
   native_status TEXT NOT NULL DEFAULT 'unknown',
