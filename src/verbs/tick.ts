@@ -10,6 +10,7 @@ import { OrcrError } from "../contract/errors.js";
 import { SCHEDULERS, type SchedulerReport, schedulerResult } from "../contract/loop.js";
 import { clearFreeLocks } from "../os/lock.js";
 import { isoTime } from "../os/time.js";
+import { forgetStrayLoopEnvironments } from "../runs/loops/environment.js";
 import { fireLoops } from "../runs/loops/fire.js";
 import { toggle } from "./shared/inputs.js";
 import { defineVerb } from "./shared/verb.js";
@@ -56,7 +57,8 @@ export default defineVerb({
       return { kind: schedulerResult.kind, result: manageScheduler(call, action, input.scheduler) };
     }
     transition(runtime, (tx) => {
-      forgetStrayEnvironments(tx);
+      forgetStrayEnvironments(tx, (id) => tx.store.nodes.find(id)?.ended_at === null);
+      forgetStrayLoopEnvironments(tx);
       repairExports(tx);
       tx.store.inputs.expire(tx.now - ROOT_MAIL_MS);
     });

@@ -1,4 +1,5 @@
 import { existsSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { OrcrError } from "../../contract/errors.js";
 import type { Environment } from "../../os/environment.js";
 import { readOwnFile, writePrivateFile } from "../../os/files.js";
@@ -57,12 +58,12 @@ export function forgetEnvironment(tx: Tx, id: string): void {
   tx.discards.push(file + ASIDE);
 }
 
-/** Deletes the files of transactions that crashed. Folders hold the files of owners that are not nodes. */
-export function forgetStrayEnvironments(tx: Tx): void {
-  const folder = tx.home.path("env");
-  for (const entry of existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : []) {
+/** Deletes the files of transactions that crashed. Owners that are not nodes have theirs in a `folder`. */
+export function forgetStrayEnvironments(tx: Tx, isLive: (id: string) => boolean, folder = ""): void {
+  const path = tx.home.environmentFile(folder);
+  for (const entry of existsSync(path) ? readdirSync(path, { withFileTypes: true }) : []) {
     const id = entry.name.replace(ASIDE, "");
-    if (entry.isFile() && tx.store.nodes.find(id)?.ended_at !== null) forgetEnvironment(tx, id);
+    if (entry.isFile() && !isLive(id)) forgetEnvironment(tx, join(folder, id));
   }
 }
 

@@ -1,6 +1,14 @@
+import { forgetStrayEnvironments } from "../../agents/launch/environment-file.js";
+import type { Tx } from "../../agents/tx.js";
 import type { LoopRow } from "../../store/loops.js";
 
 /** A loop is no node, so its environment file is in a folder apart. */
+const FOLDER = "loops";
+
 export function environmentIdOf({ id }: LoopRow): string {
-  return `loops/${id}`;
+  return `${FOLDER}/${id}`;
+}
+
+export function forgetStrayLoopEnvironments(tx: Tx): void {
+  forgetStrayEnvironments(tx, (id) => (tx.store.loops.find(id)?.status ?? "ended") !== "ended", FOLDER);
 }

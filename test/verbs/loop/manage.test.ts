@@ -1,5 +1,7 @@
+import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { at, createRunWorld } from "../../support/runs.js";
+import { editStore, withStore } from "../../support/store.js";
 
 test("a paused loop fires nothing, and once resumed makes up for nothing", async () => {
   const world = await createRunWorld();
@@ -25,6 +27,17 @@ test("ls shows each loop's last run, and rm deletes a loop and its environment b
   await expect.poll(world.processes).toEqual([]);
   expect((await world.ok("workflow ls l")).runs).toHaveLength(1);
   await world.fails("not_found", "loop rm l");
+});
+
+test("a tick deletes the environment that a crash left of a loop, and no other loop's", async () => {
+  const world = await createRunWorld();
+  for (const name of ["removed", "ended", "paused", "active"]) await world.createDaily(`${name} -- true`);
+  await world.ok("loop pause paused");
+  editStore(world, "DELETE FROM loops WHERE name = 'removed'");
+  editStore(world, "UPDATE loops SET status = 'ended', next_at = NULL WHERE name = 'ended'");
+  await world.ok("tick");
+  const live = withStore(world, (store) => store.prepare("SELECT id FROM loops WHERE status != 'ended'").pluck().all());
+  expect(readdirSync(`${world.orcrHome}/env/loops`).sort()).toEqual(live.sort());
 });
 
 test("logs gives its runs' output in order, and --follow goes from run to run until the loop is gone", async () => {
