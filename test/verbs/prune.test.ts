@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { expectGolden } from "../support/golden.js";
 import { createRunWorld } from "../support/runs.js";
-import { cloneAgents, editStore } from "../support/store.js";
+import { cloneAgents, editStore, withStore } from "../support/store.js";
 import { createWorld, type World } from "../support/world.js";
 
 const DAY = 24 * 3_600_000;
@@ -67,6 +67,20 @@ test("a paused run keeps its steps, and one that has ended goes with its log, it
   expect(await world.ok("prune --older-than 0 --dry-run")).toMatchObject(pruned);
   expect(await world.ok("prune --older-than 0")).toMatchObject(pruned);
   expect([readdirSync(join(world.orcrHome, "data")), (await world.ok("work ls --all")).items]).toEqual([[], []]);
+});
+
+test("a budget goes with the last agent that spent from it", async () => {
+  const world = await createWorld();
+  await world.ok("agent ask --name gone --max-budget-usd 1 hi");
+  await world.ok("fanout --path team --max-budget-usd 2 --gc never --items - {item}", { input: "a\nb" });
+  await world.ok("agent kill team/0");
+  await expect.poll(world.processes).toEqual([]);
+  const limits = () => withStore(world, (store) => store.prepare("SELECT limit_usd FROM budgets").pluck().all());
+  await world.ok("prune --older-than 0");
+  expect(limits()).toEqual([2]);
+  await world.ok("agent kill team/1");
+  await world.ok("agent rm team/1");
+  expect(limits()).toEqual([]);
 });
 
 test("data that can't be deleted is named, and goes with a later prune; a link in it is not followed", async () => {

@@ -21,7 +21,7 @@ const PAGES_AT_ONCE = 200;
  */
 export async function removeNodes(call: Call, ids: string[], mayGo: (node: NodeRow) => boolean): Promise<NodeRow[]> {
   const { runtime, signal } = call;
-  const { db, nodes, spans, trash } = runtime.store;
+  const { budgets, db, nodes, spans, trash } = runtime.store;
   refuseInSandbox(runtime);
   await until(runtime, () => !spans.anyReady(), { waitMs: EXPORT_WAIT_MS, signal });
   db.wipeDeletions();
@@ -44,6 +44,7 @@ export async function removeNodes(call: Call, ids: string[], mayGo: (node: NodeR
   await inSlices(call, step, () => wiped.push(...unwiped.splice(0).filter((node) => removeData(call, node))));
   transition(runtime, () => {
     for (const { id } of wiped) trash.remove(id);
+    if (removed.some(({ budget_ids }) => budget_ids.length > 0)) budgets.removeUnused();
   });
   await inSlices(call, () => db.shrink(PAGES_AT_ONCE));
   db.checkpoint();
