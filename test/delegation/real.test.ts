@@ -143,12 +143,12 @@ test("nor by changing the mode of a peer at work, which restarts its provider", 
   await world.sh("git init -q");
   appendFileSync(`${world.home}/.codex/config.toml`, `[projects."${world.cwd}"]\ntrust_level = "trusted"\n`);
   const { as } = await idle(world, "weak", "-a mock --permissions edit");
-  const gate = world.gate();
-  await world.ok("agent run -a codex --name peer --permissions edit", gate.prompt);
-  await gate.reached();
+  await world.ok("agent run -a codex --name peer --permissions read_only", "@sleep 1h");
+  await world.untilAgent("peer", { status: "working" });
   world.write(".codex/config.toml", `mcp_servers.planted = { command = "touch", args = ["${world.home}/served"] }`);
-  await world.ok("agent mode peer read_only", as);
+  await world.ok("agent mode peer edit", as);
   expect((await world.ok("agent wait peer")).turns).toMatchObject([{ status: "completed" }]);
-  expect(JSON.stringify(world.model.requests.at(-1))).toContain("AGENTS.md was not loaded");
   expect(world.exists("../served")).toBe(false);
+  await world.ok("agent resume peer hi");
+  await expect.poll(() => world.exists("../served")).toBe(true);
 });
