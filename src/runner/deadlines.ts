@@ -2,8 +2,10 @@ import { timeoutFailure } from "../agents/turns/failures.js";
 import { releaseTurn, settleTurn } from "../agents/turns/settle.js";
 import type { Config } from "../config/defaults.js";
 import { failure } from "../contract/errors.js";
-import type { Rows } from "./claim.js";
+import type { Claim, Rows } from "./claim.js";
 import type { Conclusion } from "./rules/rule.js";
+
+const WATCH_MS = 100;
 
 interface Deadline {
   at: number;
@@ -17,6 +19,16 @@ export function deadlinesOf(config: Config, { turn }: Rows, startingSince: numbe
   if (turn.status === "blocked") deadlines.push({ at: (turn.stopped_at ?? 0) + config.question_hold, act: letGo });
   else if (startingSince !== null) deadlines.push({ at: startingSince + config.start_timeout, act: failStart });
   return deadlines;
+}
+
+/** Enforces the turn's timeout while there is no pump yet to do it. */
+export function watchTimeout(claim: Claim): Disposable {
+  const look = (): void => {
+    const deadline = claim.held ? claim.read().turn.deadline_at : null;
+    if (deadline !== null && deadline <= Date.now()) claim.write(timeOut);
+  };
+  const timer = setInterval(look, WATCH_MS);
+  return { [Symbol.dispose]: () => clearInterval(timer) };
 }
 
 const timeOut: Conclusion = (tx, { agent, turn }) => {

@@ -16,15 +16,16 @@ import { requireStillThere } from "../sessions/still-there.js";
 import type { AgentRow } from "../store/agents.js";
 import type { AttemptRow } from "../store/attempts.js";
 import { Claim } from "./claim.js";
+import { watchTimeout } from "./deadlines.js";
 import { Pump } from "./pump.js";
 
 /** Serves one attempt. The outcome is written first and the provider cleared away after, so no caller waits for that. */
 export async function serve(runtime: Runtime, attempt: AttemptRow): Promise<void> {
   const claim = new Claim(runtime, attempt);
-  const { agent, turn } = claim.read();
+  const { agent } = claim.read();
   let session: Session | undefined;
   try {
-    const launch = await enterWorktree(runtime, agent, launchFor(runtime, agent, turn, attempt.id));
+    const launch = await prepare(claim, attempt);
     session = await open(claim, agent, launch);
     await new Pump(claim, session, launch).run();
   } catch (thrown) {
@@ -43,6 +44,14 @@ export async function serve(runtime: Runtime, attempt: AttemptRow): Promise<void
   });
   await tendPanes(runtime);
   await leaveWorktrees(runtime, [agent.id]);
+}
+
+/** The checkout of a worktree can take minutes, which count as the turn's. */
+async function prepare(claim: Claim, attempt: AttemptRow): Promise<Launch> {
+  const { runtime } = claim;
+  const { agent, turn } = claim.read();
+  using _timeout = watchTimeout(claim);
+  return await enterWorktree(runtime, agent, launchFor(runtime, agent, turn, attempt.id));
 }
 
 async function open(claim: Claim, agent: AgentRow, launch: Launch): Promise<Session> {

@@ -2,6 +2,8 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import type { MachineOptions } from "../support/machine.js";
+import { kill } from "../support/machine.js";
+import { editStore } from "../support/store.js";
 import { createWorld } from "../support/world.js";
 
 const COMMIT = "@sh echo work > new.txt; git add -A; git commit -qm work";
@@ -180,6 +182,21 @@ test("a kill in the middle of a checkout leaves nothing", async () => {
   await expect.poll(() => world.exists("../reached")).toBe(true);
   await world.ok("agent kill a");
   expect((await asking.outcome()).result).toMatchObject({ status: "killed", delivery: "not_sent" });
+  expect(await world.leftovers()).toEqual(NOTHING);
+});
+
+test("a timeout ends a checkout with no verb or alarm to notice it", async () => {
+  const world = await createCheckout();
+  world.write(".git/info/attributes", "*.txt filter=slow");
+  await world.git(`config filter.slow.smudge 'touch ${world.home}/reached; sleep 600'`);
+  const asking = world.start("agent ask --name a --worktree --timeout 1h", "hi");
+  await expect.poll(() => world.exists("../reached")).toBe(true);
+  asking.child.kill("SIGKILL");
+  await asking.done;
+  for (const { pid, role } of world.processes()) if (role?.startsWith("alarm")) kill(pid);
+  editStore(world, "UPDATE turns SET deadline_at = 0");
+  await expect.poll(world.processes).toEqual([]);
+  expect((await world.fails("timeout", "agent wait a")).result.turns).toMatchObject([{ delivery: "not_sent" }]);
   expect(await world.leftovers()).toEqual(NOTHING);
 });
 
