@@ -2,7 +2,6 @@ import { VERSION } from "../contract/envelope.js";
 import type { AgentEvent, EventBody } from "../contract/event.js";
 import { isoTime } from "../os/time.js";
 import type { Database, Parameter } from "./database.js";
-import { LAST } from "./nodes.js";
 
 interface EventRow {
   cursor: number;
@@ -14,6 +13,9 @@ interface EventRow {
   at: number;
   data: string;
 }
+
+/** Beside this, `+cursor` has SQLite read these agents' events alone, and not walk the whole log in order. */
+const AMONG = "agent_id IN (SELECT value FROM json_each(?))";
 
 export class Events {
   constructor(private readonly db: Database) {}
@@ -30,13 +32,20 @@ export class Events {
     return this.db.value("SELECT max(cursor) FROM events") ?? 0;
   }
 
-  after(cursor: number, limit = -1, prefix: string | null = null): AgentEvent[] {
-    return this.under(prefix, "cursor > ? ORDER BY cursor LIMIT ?", cursor, limit);
+  after(cursor: number, limit = -1, agentIds: string[] | null = null): AgentEvent[] {
+    if (agentIds === null) return this.where("cursor > ? ORDER BY cursor LIMIT ?", cursor, limit);
+    return this.where(`${AMONG} AND +cursor > ? ORDER BY +cursor LIMIT ?`, JSON.stringify(agentIds), cursor, limit);
   }
 
   /** Newest first. */
-  before(cursor: number, limit: number, prefix: string | null): AgentEvent[] {
-    return this.under(prefix, "cursor < ? ORDER BY cursor DESC LIMIT ?", cursor, limit);
+  before(cursor: number, limit: number, agentIds: string[] | null): AgentEvent[] {
+    if (agentIds === null) return this.where("cursor < ? ORDER BY cursor DESC LIMIT ?", cursor, limit);
+    return this.where(
+      `${AMONG} AND +cursor < ? ORDER BY +cursor DESC LIMIT ?`,
+      JSON.stringify(agentIds),
+      cursor,
+      limit,
+    );
   }
 
   ofAgent(agentId: string, afterSeq = 0): AgentEvent[] {
@@ -50,14 +59,6 @@ export class Events {
   /** The agent's last `count` events, oldest first. */
   latestOf(agentId: string, count: number): AgentEvent[] {
     return this.where("agent_id = ? ORDER BY seq DESC LIMIT ?", agentId, count).reverse();
-  }
-
-  /** With a prefix it reads all the events of the paths that begin so, and none of the others. */
-  private under(prefix: string | null, clause: string, ...parameters: Parameter[]): AgentEvent[] {
-    if (prefix === null) return this.where(clause, ...parameters);
-    const agents = "agent_id IN (SELECT id FROM nodes WHERE path >= ? AND path < ?)";
-    // The + keeps SQLite from walking the whole log in order instead.
-    return this.where(`${agents} AND ${clause.replaceAll("cursor", "+cursor")}`, prefix, prefix + LAST, ...parameters);
   }
 
   private where(clause: string, ...parameters: Parameter[]): AgentEvent[] {

@@ -40,6 +40,10 @@ export class Nodes extends Table<NodeRow> {
     return this.db.value(sql, prefix, prefix + LAST, count) !== null;
   }
 
+  under(prefix: string): Pick<NodeRow, "id" | "path">[] {
+    return this.db.all("SELECT id, path FROM nodes WHERE path >= ? AND path < ?", prefix, prefix + LAST);
+  }
+
   /** Runs come before agents, and the older first. */
   idsEndedBy(time: number): string[] {
     return this.db.column("SELECT id FROM nodes WHERE ended_at <= ? ORDER BY kind = 'agent', ordinal", time);

@@ -36,7 +36,13 @@ test("in a long log, a few agents and many give the same events as reading all o
   await expect.poll(world.processes).toEqual([]);
   cloneAgents(world, 1100);
   const { events: all, cursor } = await world.ok("events --limit 100000");
-  const targets = { "group_1/*": /^group_1\//, "*/agent_7": /agent_7$/, [agent.id]: /^first$/, absent: /^$/ };
+  const targets = {
+    "group_1/*": /^group_1\//,
+    "*/*": /\//,
+    "*/agent_7": /agent_7$/,
+    [agent.id]: /^first$/,
+    absent: /^$/,
+  };
   for (const [target, paths] of Object.entries(targets)) {
     const events = all.filter(({ path }) => paths.test(path));
     expect(await world.ok("events --since 0 --limit 100000", target)).toEqual({ events, cursor });

@@ -1,37 +1,37 @@
 import type { AgentEvent } from "../../contract/event.js";
-import type { Events } from "../../store/events.js";
+import type { Store } from "../../store/store.js";
 import type { Call } from "../call.js";
 import { targetMatcher, targetPrefix } from "../targets.js";
 
 const PAGE = 1000;
-/** The events of up to this many agents are found faster through their paths than by reading the whole log. */
+/** The events of up to this many agents are found faster through their ids than by reading the whole log. */
 const FEW_AGENTS = 1000;
 
 /** Reads the events of the agents that a target matches, or of all, in the store's order. */
 export class EventReader {
   /** Everything up to here has been given or passed over. */
   cursor = 0;
-  private readonly log: Events;
-  private readonly matches: (event: AgentEvent) => boolean = () => true;
+  private readonly store: Store;
+  private readonly matches: ReturnType<typeof targetMatcher> = () => true;
   private readonly prefix: string | null = null;
 
   constructor(call: Call, target: string | undefined) {
-    const { events, nodes } = call.runtime.store;
-    this.log = events;
+    this.store = call.runtime.store;
     if (target === undefined) return;
-    const [matcher, prefix] = [targetMatcher(call, target), targetPrefix(call, target)];
-    this.matches = ({ agent_id, path }) => matcher({ id: agent_id, path });
-    if (!nodes.exceedUnder(prefix, FEW_AGENTS)) this.prefix = prefix;
+    this.matches = targetMatcher(call, target);
+    this.prefix = targetPrefix(call, target);
   }
 
   /** The cursor that the newest `count` events come after. */
   startOfNewest(count: number): number {
-    let start = this.log.lastCursor();
+    const { events } = this.store;
+    let start = events.lastCursor();
+    const agents = this.agentsToRead();
     for (let end = start + 1, left = count; ; ) {
-      const page = this.log.before(end, PAGE, this.prefix);
+      const page = events.before(end, PAGE, agents.next().value);
       for (const event of page) {
         end = event.cursor;
-        if (!this.matches(event)) continue;
+        if (!this.isWanted(event)) continue;
         start = end - 1;
         if (--left === 0) return start;
       }
@@ -41,13 +41,32 @@ export class EventReader {
 
   /** Those past the cursor, which moves on as they are taken. */
   *next(): Generator<AgentEvent> {
-    for (const last = this.log.lastCursor(); this.cursor < last; ) {
-      const page = this.log.after(this.cursor, PAGE, last - this.cursor > PAGE ? this.prefix : null);
+    const { events } = this.store;
+    const last = events.lastCursor();
+    const agents = this.agentsToRead();
+    while (this.cursor < last) {
+      const among = last - this.cursor > PAGE ? agents.next().value : null;
+      // A later event could take the cursor past those of an agent that has started since the ids were listed.
+      const page = events.after(this.cursor, PAGE, among).filter(({ cursor }) => cursor <= last);
       for (const event of page) {
         this.cursor = event.cursor;
-        if (this.matches(event)) yield event;
+        if (this.isWanted(event)) yield event;
       }
-      if (page.length < PAGE) this.cursor = Math.max(this.cursor, last);
+      if (page.length < PAGE) this.cursor = last;
     }
+  }
+
+  private isWanted({ agent_id, path }: AgentEvent): boolean {
+    return this.matches({ id: agent_id, path });
+  }
+
+  /** Whose events to read for each page, or null for everyone's. Many paths are searched only if one page won't do. */
+  private *agentsToRead(): Generator<string[] | null, never> {
+    const { prefix } = this;
+    const { nodes } = this.store;
+    if (prefix !== null && nodes.exceedUnder(prefix, FEW_AGENTS)) yield null;
+    const matching = prefix === null ? null : nodes.under(prefix).filter(this.matches);
+    const ids = matching && matching.length <= FEW_AGENTS ? matching.map(({ id }) => id) : null;
+    for (;;) yield ids;
   }
 }
