@@ -1,9 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ROLE_VARIABLE } from "./detach.js";
-import { type ProcessEntry, readProcessTable } from "./process-table.js";
+import { type ProcessEntry, readProcessTable, readYoungerProcesses } from "./process-table.js";
 
 const GRACE_MS = 500;
 const GIVE_UP_MS = 5000;
+
+interface Options {
+  /** It runs in a person's own terminal, whose session is theirs: only one that a member leads is its own. */
+  guest?: boolean;
+  /** This process started the first member, so none is older than it. */
+  startedHere?: boolean;
+}
 
 /**
  * The processes that carry a variable with a unique value, their descendants, and whatever shares a session with
@@ -13,19 +20,19 @@ export class ProcessFamily {
   private readonly mark: string;
   private readonly seen = new Set<string>();
 
-  /** A `guest` runs in a person's own terminal, whose session is theirs: only one that a member leads is its own. */
   constructor(
     variable: string,
     value: string,
-    private readonly options = { guest: false },
+    private readonly options: Options = {},
   ) {
     this.mark = `${variable}=${value}`;
   }
 
   /** Remembers the members, so that those who lose their parent later are still known. */
   scan(): ProcessEntry[] {
+    const table = this.options.startedHere ? readYoungerProcesses() : readProcessTable();
     // orcr's own processes, such as a child agent's runner, belong to no one else's family.
-    let others = readProcessTable().filter((entry) => entry.environment.includes(this.mark) || !isOrcrs(entry));
+    let others = table.filter((entry) => entry.environment.includes(this.mark) || !isOrcrs(entry));
     const members: ProcessEntry[] = [];
     const [pids, groups] = [new Set<number>(), new Set<number>()];
     const belongs = (entry: ProcessEntry): boolean =>

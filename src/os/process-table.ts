@@ -15,17 +15,29 @@ export interface ProcessEntry {
 /** Living processes, or only `pid`. Zombies are left out. */
 export function readProcessTable(pid?: number): ProcessEntry[] {
   if (process.platform !== "linux") return fromPs(pid);
-  const pids = pid === undefined ? readdirSync("/proc").map(Number).filter(Number.isInteger) : [pid];
-  return pids.flatMap(fromProc);
+  return (pid === undefined ? allPids() : [pid]).flatMap((one) => fromProc(one));
 }
 
-function fromProc(pid: number): ProcessEntry[] {
+/** The same, but on Linux without the processes that are older than this one, which are most of the work. */
+export function readYoungerProcesses(): ProcessEntry[] {
+  if (process.platform !== "linux") return fromPs();
+  const since = Number(fromProc(process.pid)[0]?.started ?? 0);
+  return allPids().flatMap((pid) => fromProc(pid, since));
+}
+
+function allPids(): number[] {
+  return readdirSync("/proc").map(Number).filter(Number.isInteger);
+}
+
+function fromProc(pid: number, startedSince = 0): ProcessEntry[] {
   const stat = readProc(pid, "stat");
   // The fields that follow the program's name, which may itself hold spaces and brackets.
-  const [state, parent, , session, ...rest] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-  if (stat === "" || state === "Z") return [];
+  const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ", 20);
+  const [state, parent, , session] = fields;
+  const started = fields[19] ?? "";
+  if (stat === "" || state === "Z" || Number(started) < startedSince) return [];
   const environment = readProc(pid, "environ").split("\0");
-  return [{ pid, parent: Number(parent), group: Number(session), started: rest[15] ?? "", environment }];
+  return [{ pid, parent: Number(parent), group: Number(session), started, environment }];
 }
 
 function readProc(pid: number, file: string): string {

@@ -13,7 +13,7 @@ export async function onErrand<Source extends Installation, Result>(
   try {
     return await work({ ...source, env: { ...source.env, [LAUNCH_VARIABLE]: token } });
   } finally {
-    await new ProcessFamily(LAUNCH_VARIABLE, token).stop();
+    await new ProcessFamily(LAUNCH_VARIABLE, token, { startedHere: true }).stop();
   }
 }
 

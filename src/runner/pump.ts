@@ -12,7 +12,7 @@ import type { Claim } from "./claim.js";
 import { deadlinesOf } from "./deadlines.js";
 import { Feeder } from "./feeder.js";
 import { checkGuards } from "./guards/index.js";
-import { Recorder } from "./recorder.js";
+import { type Progress, Recorder } from "./recorder.js";
 import { conclude } from "./rules/index.js";
 import type { Conclusion } from "./rules/rule.js";
 
@@ -20,6 +20,9 @@ import type { Conclusion } from "./rules/rule.js";
 const LOOK_MS = 1000;
 /** How long a provider gets to acknowledge an interrupt. */
 const INTERRUPT_MS = 3000;
+
+/** The most events in one transaction, so that a flood doesn't keep others from the store. */
+const BATCH = 50;
 
 const MODE_PROMPT = "Your permissions were changed, which interrupted you. Go on from where you were.";
 
@@ -31,6 +34,7 @@ export class Pump {
   private readonly signals = new Channel<Signal>();
   private readonly feeder: Feeder;
   private readonly recorder: Recorder;
+  private readonly unrecorded: Progress[] = [];
   private readonly countdown = new Countdown();
   private readonly openedAt = Date.now();
   private timer: NodeJS.Timeout | undefined;
@@ -58,6 +62,7 @@ export class Pump {
     try {
       for await (const signal of this.signals) {
         if (signal.type === "look") {
+          this.record();
           clearTimeout(this.timer);
           if (this.claim.held) this.timer = setTimeout(poke, this.look());
         } else {
@@ -85,14 +90,29 @@ export class Pump {
   }
 
   private handle(signal: Exclude<Signal, { type: "look" }>): void {
+    if (signal.type !== "concluded" && signal.type !== "ended" && signal.type !== "blocked") {
+      if (this.unrecorded.push(signal) >= BATCH) this.record();
+      return;
+    }
+    this.record();
+    if (!this.claim.held) return;
     if (signal.type === "concluded") this.claim.write(signal.conclusion);
     else if (signal.type === "ended") this.end(signal.ending);
-    else if (signal.type !== "blocked" || !(this.stopping || this.feeder.approveAgain(signal.blocked))) {
-      this.claim.write((tx, rows) => {
-        const error = this.recorder.record(tx, rows, signal) ?? checkGuards(tx, rows, signal);
+    else if (!this.stopping && !this.feeder.approveAgain(signal.blocked)) this.unrecorded.push(signal);
+  }
+
+  /** Events come in bursts, and each commit wakes every waiter. */
+  private record(): void {
+    const events = this.unrecorded.splice(0);
+    if (events.length === 0) return;
+    this.claim.write((tx) => {
+      for (const event of events) {
+        if (!this.claim.held) return;
+        const rows = this.claim.read();
+        const error = this.recorder.record(tx, rows, event) ?? checkGuards(tx, rows, event);
         if (error) settleTurn(tx, rows.turn, { status: "failed", error });
-      });
-    }
+      }
+    });
   }
 
   /** Acts on what the store and the clock say, and returns how soon to look again. */

@@ -31,7 +31,7 @@ export async function serve(runtime: Runtime, attempt: AttemptRow): Promise<void
   } catch (thrown) {
     claim.write((tx, { turn }) => settleTurn(tx, turn, { status: "failed", error: toFailure(thrown) }));
   } finally {
-    const family = new ProcessFamily(LAUNCH_VARIABLE, attempt.id);
+    const family = new ProcessFamily(LAUNCH_VARIABLE, attempt.id, { startedHere: true });
     // While the provider lives, even a tool that cleared its environment can be known as its descendant.
     family.scan();
     await session?.close();

@@ -13,7 +13,12 @@ export interface Patience {
 export type WaitEnd = "done" | "timeout" | "aborted";
 
 /** Waits until `done`, which reads the store, says so. It is asked at once, after every commit, and each second. */
-export function until(runtime: Runtime, done: () => boolean, { waitMs, signal }: Patience): Promise<WaitEnd> {
+export async function until(runtime: Runtime, done: () => boolean, patience: Patience): Promise<WaitEnd> {
+  // Listening to the bell would take a tenth of a read verb's time.
+  return done() ? "done" : keepAsking(runtime, done, patience);
+}
+
+function keepAsking(runtime: Runtime, done: () => boolean, { waitMs, signal }: Patience): Promise<WaitEnd> {
   const deadline = performance.now() + (waitMs ?? Number.POSITIVE_INFINITY);
   return new Promise((resolve, reject) => {
     let timer: NodeJS.Timeout | undefined;

@@ -1,4 +1,4 @@
-import { realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { OrcrError } from "../../contract/errors.js";
 import { minimalEnvironment, ROLE_VARIABLE } from "../../os/detach.js";
@@ -12,6 +12,9 @@ const MAX_SOCKET_PATH = 103;
 const NO_SERVER = /^(no server running|error connecting to .*\(No such file|server exited|lost server)/m;
 const START_TRIES = 5;
 
+/** The flag that finds it, by its path or its name, and that flag's value. */
+type Socket = ["-S" | "-L", string];
+
 /**
  * orcr's own tmux server. Commands reach it on a client's stdin, where they have no size limit. The client that
  * finds no server forks one, under tmux's own lock; that cuts itself loose, and exits with its last pane.
@@ -19,13 +22,17 @@ const START_TRIES = 5;
 export class TmuxServer {
   /** The flags that reach this server, whichever one the caller sits in, and read no config file. */
   readonly flags: string[];
+  private readonly socket: Socket;
 
   constructor(private readonly options: DriverOptions) {
-    this.flags = ["-u", "-f", "/dev/null", ...socketFlags(options)];
+    this.socket = socketOf(options);
+    this.flags = ["-u", "-f", "/dev/null", ...this.socket];
   }
 
   /** What the commands print, or null when there is no server. */
   async run(commands: Command[]): Promise<string | null> {
+    const [by, path] = this.socket;
+    if (by === "-S" && !existsSync(path)) return null;
     return this.output(await this.client([...this.flags, "source-file", "-"], sequence(commands)));
   }
 
@@ -62,9 +69,8 @@ export class TmuxServer {
 }
 
 /** In the state directory if a socket's path can be that long, else in tmux's own private directory. */
-function socketFlags({ stateDir, session }: DriverOptions): string[] {
+function socketOf({ stateDir, session }: DriverOptions): Socket {
   const directory = realpathSync(stateDir);
-  const key = sha256(`${directory}\0${session}`).slice(0, 12);
-  const path = join(directory, `${key}.sock`);
-  return Buffer.byteLength(path) <= MAX_SOCKET_PATH ? ["-S", path] : ["-L", `orcr-${key}`];
+  const path = join(directory, `tmux-${session}.sock`);
+  return Buffer.byteLength(path) <= MAX_SOCKET_PATH ? ["-S", path] : ["-L", `orcr-${sha256(path).slice(0, 12)}`];
 }
