@@ -2,6 +2,7 @@ import { timeoutFailure } from "../agents/turns/failures.js";
 import { releaseTurn, settleTurn } from "../agents/turns/settle.js";
 import type { Config } from "../config/defaults.js";
 import { failure } from "../contract/errors.js";
+import { Countdown } from "../os/countdown.js";
 import type { Claim, Rows } from "./claim.js";
 import type { Conclusion } from "./rules/rule.js";
 
@@ -23,9 +24,10 @@ export function deadlinesOf(config: Config, { turn }: Rows, startingSince: numbe
 
 /** Enforces the turn's timeout while there is no pump yet to do it. */
 export function watchTimeout(claim: Claim): Disposable {
+  const countdown = new Countdown();
   const look = (): void => {
     const deadline = claim.held ? claim.read().turn.deadline_at : null;
-    if (deadline !== null && deadline <= Date.now()) claim.write(timeOut);
+    if (deadline !== null && countdown.until(deadline) <= 0) claim.write(timeOut);
   };
   const timer = setInterval(look, WATCH_MS);
   return { [Symbol.dispose]: () => clearInterval(timer) };

@@ -23,6 +23,8 @@ const INTERRUPT_MS = 3000;
 
 /** The most events in one transaction, so that a flood doesn't keep others from the store. */
 const BATCH = 50;
+/** These commit before any later event is looked at, which must find their consequences drawn and can't undo them. */
+const MILESTONES: Progress["type"][] = ["delivered", "undelivered", "usage", "blocked", "unblocked"];
 
 const MODE_PROMPT = "Your permissions were changed, which interrupted you. Go on from where you were.";
 
@@ -90,15 +92,14 @@ export class Pump {
   }
 
   private handle(signal: Exclude<Signal, { type: "look" }>): void {
-    if (signal.type !== "concluded" && signal.type !== "ended" && signal.type !== "blocked") {
-      if (this.unrecorded.push(signal) >= BATCH) this.record();
-      return;
-    }
-    this.record();
-    if (!this.claim.held) return;
     if (signal.type === "concluded") this.claim.write(signal.conclusion);
-    else if (signal.type === "ended") this.end(signal.ending);
-    else if (!this.stopping && !this.feeder.approveAgain(signal.blocked)) this.unrecorded.push(signal);
+    else if (signal.type === "ended") {
+      this.record();
+      if (this.claim.held) this.end(signal.ending);
+    } else if (signal.type !== "blocked" || !(this.stopping || this.feeder.approveAgain(signal.blocked))) {
+      this.unrecorded.push(signal);
+      if (MILESTONES.includes(signal.type) || this.unrecorded.length === BATCH) this.record();
+    }
   }
 
   /** Events come in bursts, and each commit wakes every waiter. */

@@ -14,7 +14,6 @@ interface EventRow {
   data: string;
 }
 
-/** Beside this, `+cursor` has SQLite read these agents' events alone, and not walk the whole log in order. */
 const AMONG = "agent_id IN (SELECT value FROM json_each(?))";
 
 export class Events {
@@ -32,6 +31,7 @@ export class Events {
     return this.db.value("SELECT max(cursor) FROM events") ?? 0;
   }
 
+  /** Given agents, `+cursor` has SQLite read their events alone, and not walk the whole log in order. */
   after(cursor: number, limit = -1, agentIds: string[] | null = null): AgentEvent[] {
     if (agentIds === null) return this.where("cursor > ? ORDER BY cursor LIMIT ?", cursor, limit);
     return this.where(`${AMONG} AND +cursor > ? ORDER BY +cursor LIMIT ?`, JSON.stringify(agentIds), cursor, limit);

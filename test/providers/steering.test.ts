@@ -78,11 +78,27 @@ test.each(["mock", "claude", "codex"])(
   },
 );
 
+/** A line of shell with which a stand-in for the mock emits these events in one write. */
+const say = (...events: object[]) => `echo '${events.map((event) => JSON.stringify(event)).join("\n")}'`;
+const ask = (tool: string) => say({ type: "blocked", blocked: blockedOn("permission", "May I?", { tool }) });
+
+test("a tool call that comes in one burst with a withdrawal finds the agent back at work", async () => {
+  const world = await createWorld();
+  const gate = world.gate();
+  const burst = say({ type: "unblocked" }, { type: "tool_call", id: "1", name: "dig", input: {} });
+  const script = [ask("dig"), gate.prompt.replace("@sh ", ""), burst, "cat > heard"].join("\n");
+  world.configure({ providers: { mock: { command: ["sh", "-c", script] } } });
+  await world.ok("agent ask --name a hello");
+  gate.open();
+  await expect
+    .poll(async () => (await world.ok("agent inspect a")).events.map(({ type }) => type))
+    .toContain("tool_call");
+  expect(await world.agent("a")).toMatchObject({ status: "working", activity: { kind: "tool", detail: "dig" } });
+});
+
 test("an approval of a request that is then withdrawn never goes to the next one", async () => {
   const world = await createWorld();
   const [withdrawal, slot] = [world.gate("withdrawal"), world.gate("slot")];
-  const say = (event: object) => `echo '${JSON.stringify(event)}'`;
-  const ask = (tool: string) => say({ type: "blocked", blocked: blockedOn("permission", "May I?", { tool }) });
   const script = [ask("first"), withdrawal.prompt.replace("@sh ", ""), say({ type: "unblocked" }), ask("second")];
   const command = ["sh", "-c", [...script, `grep -m1 '"answer"' > heard`].join("\n")];
   world.configure({ max_live: 1, providers: { mock: { command } } });

@@ -46,7 +46,7 @@ export class EventReader {
     const agents = this.agentsToRead();
     while (this.cursor < last) {
       const among = last - this.cursor > PAGE ? agents.next().value : null;
-      // A later event could take the cursor past those of an agent that has started since the ids were listed.
+      // An agent that starts after this call is not among the ids, so what comes after `last` is left to the next.
       const page = events.after(this.cursor, PAGE, among).filter(({ cursor }) => cursor <= last);
       for (const event of page) {
         this.cursor = event.cursor;
