@@ -63,6 +63,13 @@ test("with no reset time it tries again a minute later, and a turn started by ma
   expect(Date.parse(data.until) - Date.parse(at)).toBe(60_000);
 });
 
+test("a reset that has passed by the time that orcr hears of it costs only a moment", async () => {
+  const world = await createWorld();
+  const { lines } = await world.orcr("agent ask --on-limit wait --stream", "@block limit 0ms");
+  const { at, data } = lines.find(({ type }) => type === "deferred");
+  expect(Date.parse(data.until) - Date.parse(at)).toBe(500);
+});
+
 test("a limit that never lifts is reported in the end, and a bad login is never waited for", async () => {
   const world = await createWorld();
   await world.fails("login_required", "agent ask --on-limit wait", "@block login");

@@ -39,7 +39,8 @@ export function meetLimit(blocked: Blocked): Conclusion {
 
 function nextTry({ resets_at }: Blocked, waits: number, now: number): number {
   const said = Date.parse(resets_at ?? "");
-  if (said > now) return Math.max(said, now + Math.min(SHORTEST_WAIT_MS * 2 ** waits, FIRST_WAIT_MS));
+  // A time that has only just passed was right when the provider gave it.
+  if (said > now - FIRST_WAIT_MS) return Math.max(said, now + Math.min(SHORTEST_WAIT_MS * 2 ** waits, FIRST_WAIT_MS));
   return now + Math.min(FIRST_WAIT_MS * 2 ** waits, LONGEST_WAIT_MS);
 }
 
