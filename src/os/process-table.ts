@@ -1,6 +1,9 @@
 import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 
+/** A busy machine has new processes in every one. */
+const MAX_LISTINGS = 3;
+
 export interface ProcessEntry {
   pid: number;
   parent: number;
@@ -15,18 +18,26 @@ export interface ProcessEntry {
 /** Living processes, or only `pid`. Zombies are left out. */
 export function readProcessTable(pid?: number): ProcessEntry[] {
   if (process.platform !== "linux") return fromPs(pid);
-  return (pid === undefined ? allPids() : [pid]).flatMap((one) => fromProc(one));
+  return pid === undefined ? allFromProc(0) : fromProc(pid);
 }
 
 /** The same, but on Linux without the processes that are older than this one, which are most of the work. */
 export function readYoungerProcesses(): ProcessEntry[] {
   if (process.platform !== "linux") return fromPs();
-  const since = Number(fromProc(process.pid)[0]?.started ?? 0);
-  return allPids().flatMap((pid) => fromProc(pid, since));
+  return allFromProc(Number(fromProc(process.pid)[0]?.started ?? 0));
 }
 
-function allPids(): number[] {
-  return readdirSync("/proc").map(Number).filter(Number.isInteger);
+/** A process can fork and exit between the listing and its reading, as a daemon does, so this lists again. */
+function allFromProc(startedSince: number): ProcessEntry[] {
+  const entries: ProcessEntry[] = [];
+  const listed = new Set<string>();
+  for (let round = 0; round < MAX_LISTINGS; round++) {
+    const fresh = readdirSync("/proc").filter((name) => !listed.has(name));
+    if (fresh.length === 0) break;
+    for (const name of fresh) listed.add(name);
+    for (const pid of fresh.map(Number).filter(Number.isInteger)) entries.push(...fromProc(pid, startedSince));
+  }
+  return entries;
 }
 
 function fromProc(pid: number, startedSince = 0): ProcessEntry[] {

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { kill } from "../support/machine.js";
 import { editStore } from "../support/store.js";
+import { installTampered } from "../support/tamper.js";
 import { createWorld, type World } from "../support/world.js";
 
 /** Tools that try to get away: into a session of their own, from their parent, from their environment, from SIGTERM. */
@@ -31,6 +32,27 @@ test("a timeout ends the turn, the agent and its tools", async () => {
   const world = await createWorld();
   const { error, result } = await world.fails("timeout", "agent ask --timeout 1s", `${STRAYS}\n${SCRUBBED}`);
   expect([error.details.of, result.status, result.agent.exit_reason]).toEqual(["turn", "timed_out", "timeout"]);
+  await expect.poll(world.processes).toEqual([]);
+});
+
+test("a tool that becomes a daemon while orcr is reading the process table goes too", async () => {
+  const world = await createWorld();
+  // Once the provider has gone, the runner's next listing is held up until the tool has forked and left.
+  const prelude = `const fs = require("node:fs"), list = fs.readdirSync;
+    let listings = 0;
+    fs.readdirSync = (path, ...more) => {
+      const names = list(path, ...more);
+      if (path === "/proc" && process.argv[1].includes("runner") && fs.existsSync("${world.cwd}/closed") && listings++ === 0)
+        require("node:child_process").execSync("touch go; until [ -e left ]; do sleep 0.02; done", { cwd: "${world.cwd}" });
+      return names;
+    };`;
+  installTampered(world, { prelude });
+  world.write("tool.sh", "until [ -e go ]; do sleep 0.02; done; setsid sleep 600 &");
+  const script = `(setsid sh tool.sh; touch left) >/dev/null 2>&1 &
+    node ${world.stage}/dist/mock.cjs; touch closed`;
+  world.configure({ providers: { mock: { command: ["sh", "-c", script] } } });
+  await world.ok("agent ask hello");
+  await expect.poll(() => world.exists("left")).toBe(true);
   await expect.poll(world.processes).toEqual([]);
 });
 
