@@ -1,6 +1,7 @@
 import { readdirSync, rmSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { kill } from "../support/machine.js";
+import { editStore } from "../support/store.js";
 import { installTampered } from "../support/tamper.js";
 import { createWorld, readOutcome, type World } from "../support/world.js";
 
@@ -98,7 +99,8 @@ test.each(["kill", "interrupt"])("%s gets past a stopped runner", async (verb) =
 
 test("a timeout gets past a stopped runner", async () => {
   const world = await createWorld();
-  await stopRunner(world, "--timeout 8s");
+  await stopRunner(world, "--timeout 1h");
+  editStore(world, "UPDATE turns SET deadline_at = deadline_at - 3600000");
   expect((await world.fails("timeout", "agent wait a")).result.turns[0].status).toBe("timed_out");
 });
 

@@ -38,18 +38,20 @@ test("a timeout ends the turn, the agent and its tools", async () => {
 test("a tool that becomes a daemon while orcr is reading the process table goes too", async () => {
   const world = await createWorld();
   // Once the provider has gone, the runner's next listing is held up until the tool has forked and left.
-  const prelude = `const fs = require("node:fs"), list = fs.readdirSync;
-    let listings = 0;
+  const prelude = `const fs = require("node:fs"), children = require("node:child_process");
+    const { spawn } = children, { readdirSync } = fs;
+    let due = false;
+    children.spawn = (...args) => spawn(...args).once("exit", () => { due = true; });
     fs.readdirSync = (path, ...more) => {
-      const names = list(path, ...more);
-      if (path === "/proc" && process.argv[1].includes("runner") && fs.existsSync("${world.cwd}/closed") && listings++ === 0)
-        require("node:child_process").execSync("touch go; until [ -e left ]; do sleep 0.02; done", { cwd: "${world.cwd}" });
+      const names = readdirSync(path, ...more);
+      if (path !== "/proc" || !due) return names;
+      due = false;
+      children.execSync("touch go; until [ -e left ]; do sleep 0.02; done", { cwd: "${world.cwd}" });
       return names;
     };`;
   installTampered(world, { prelude });
-  world.write("tool.sh", "until [ -e go ]; do sleep 0.02; done; setsid sleep 600 &");
-  const script = `(setsid sh tool.sh; touch left) >/dev/null 2>&1 &
-    node ${world.stage}/dist/mock.cjs; touch closed`;
+  world.write("tool.sh", "until [ -e go ]; do sleep 0.02; done; setsid sleep 600 & : > left");
+  const script = `setsid sh tool.sh >/dev/null 2>&1 & exec node ${world.stage}/dist/mock.cjs`;
   world.configure({ providers: { mock: { command: ["sh", "-c", script] } } });
   await world.ok("agent ask hello");
   await expect.poll(() => world.exists("left")).toBe(true);

@@ -101,7 +101,10 @@ export async function createMachine(stage: string, { programs = [], config, env:
       .map(({ pid, environment }) => {
         const variable = (name: string) =>
           environment.find((one) => one.startsWith(`${name}=`))?.slice(name.length + 1);
-        return { pid, role: variable("ORCR_ROLE"), agent: variable("ORCR_PATH"), command: commandOf(pid) };
+        const command = commandOf(pid);
+        // The alarm drops its role as it becomes a tick, which it may do at any moment of a test.
+        const role = variable("ORCR_ROLE") ?? (command.endsWith("orcr.cjs tick") ? "alarm:spent" : undefined);
+        return { pid, role, agent: variable("ORCR_PATH"), command };
       });
   }
 

@@ -4,6 +4,7 @@ import { expect, inject, onTestFinished } from "vitest";
 import { exitCodeOf } from "../../src/contract/errors.js";
 import { createMachine, type Machine, type MachineOptions, type SpawnOptions } from "./machine.js";
 import { assertPublished } from "./published.js";
+import { withStore } from "./store.js";
 
 /** The first string is split at spaces. Later ones are arguments as they are. Options may come last. */
 export type Command = [words: string, ...rest: (string | SpawnOptions)[]];
@@ -87,7 +88,10 @@ export async function createWorld({ newHome = false, ...options }: WorldOptions 
       const [reached, opened] = [`${machine.cwd}/${name}.reached`, `${machine.cwd}/${name}.open`];
       return {
         prompt: `@sh touch ${reached}; until [ -e ${opened} ]; do sleep 0.05; done`,
-        reached: () => expect.poll(() => machine.exists(reached), { message: `reaching ${name}` }).toBe(true),
+        reached: () =>
+          expect
+            .poll(() => machine.exists(reached) && !isStartingOn(machine, reached), { message: `reaching ${name}` })
+            .toBe(true),
         open: () => machine.write(opened, ""),
       };
     },
@@ -106,6 +110,14 @@ export function readOutcome(exit: { stdout: string; stderr: string; code: number
   expect(exit.code).toBe(exitCodeOf(envelope.error));
   const { kind, ok, result, error, warnings } = envelope;
   return { ...exit, lines, envelope, kind, ok, result, error, warnings };
+}
+
+/** A provider can be in a tool call before its runner has recorded that it took the prompt. */
+function isStartingOn(machine: Machine, text: string) {
+  const sql = "SELECT 1 FROM agents JOIN inputs ON agent_id = agents.id WHERE status = 'starting' AND instr(text, ?)";
+  return (
+    machine.exists(join(machine.orcrHome, "orcr.db")) && withStore(machine, (store) => store.prepare(sql).get(text))
+  );
 }
 
 /** A program's first run in a home costs twice the CPU of any later one. */

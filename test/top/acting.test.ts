@@ -100,6 +100,7 @@ test("the caller's rights hold in it as on the command line", async () => {
   const world = await createWorld();
   await settle(world, "boss");
   await settle(world, "child", "hello", await world.as("boss"));
+  await world.ok("agent wait boss");
   const { id } = await world.agent("child");
   const top = await openTop(world, { command: `ORCR_ID=${id} orcr top` });
   await top.keys("x", "y");

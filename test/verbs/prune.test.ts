@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { expectGolden } from "../support/golden.js";
 import { createRunWorld } from "../support/runs.js";
 import { cloneAgents, editStore, withStore } from "../support/store.js";
+import { installTampered } from "../support/tamper.js";
 import { createWorld, type World } from "../support/world.js";
 
 const DAY = 24 * 3_600_000;
@@ -104,11 +105,10 @@ test("a large store is emptied over many transactions, stops at a signal, and sh
   cloneAgents(world, 2000);
   const size = () => statSync(join(world.orcrHome, "orcr.db")).size;
   const before = size();
-  const pruning = world.start("prune --older-than 0");
-  await expect.poll(() => world.exists(join(world.orcrHome, "data/seed")), { interval: 1 }).toBe(false);
-  pruning.child.kill("SIGINT");
-  const { error, result } = await pruning.outcome();
-  expect(error.code).toBe("interrupted");
+  const prelude = `const fs = require("node:fs"), remove = fs.rmdirSync;
+    fs.rmdirSync = (path) => (remove(path), String(path).endsWith("/data/seed") && process.kill(process.pid, "SIGINT"));`;
+  installTampered(world, { prelude });
+  const { result } = await world.fails("interrupted", "prune --older-than 0");
   const rest = await world.ok("prune --older-than 0");
   expect(rest.agents.length).toBeGreaterThan(0);
   expect(result.agents.length + rest.agents.length).toBe(2001);

@@ -63,6 +63,7 @@ test("run start starts a run now, run stop ends it with its agents, and run ls l
   world.write("prompt.txt", gate.prompt);
   const second = (await world.ok("loop run start l")).run;
   await gate.reached();
+  await world.untilRun(second.path, { usage: { output_tokens: 10 } });
   await world.fails("invalid_state", "loop run start l");
   await world.golden("loop/run/stop.json", (await world.orcr("loop run stop l")).envelope);
   expect(await world.agent(`${second.path}/a`)).toMatchObject({ exit_reason: "killed" });

@@ -7,6 +7,7 @@ test("it ends the run and its agents, and succeeds again", async () => {
   world.save("w", `orcr agent run --name a '${gate.prompt}' >/dev/null; sleep 600`);
   await world.ok("workflow run w --detach");
   await gate.reached();
+  await world.untilRun("w", { usage: { output_tokens: 10 } });
   const { envelope, result } = await world.orcr("workflow stop w");
   await world.golden("workflow/stop.json", envelope);
   expect(await world.agent(`${result.run.path}/a`)).toMatchObject({ exit_reason: "killed" });
