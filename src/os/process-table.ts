@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 
 /** A busy machine has new processes in every one. */
 const MAX_LISTINGS = 3;
+const MAX_EXEC_MS = 1000;
 
 export interface ProcessEntry {
   pid: number;
@@ -13,6 +14,14 @@ export interface ProcessEntry {
   started: string;
   /** `NAME=value` entries. Empty for another user's process. */
   environment: string[];
+}
+
+interface Stat extends Pick<ProcessEntry, "parent" | "group" | "started"> {
+  state: string;
+  /** False for the kernel's own threads, and for a process that is exiting. */
+  hasMemory: boolean;
+  hasCode: boolean;
+  hasEnvironment: boolean;
 }
 
 /** Living processes, or only `pid`. Zombies are left out. */
@@ -41,21 +50,46 @@ function allFromProc(startedSince: number): ProcessEntry[] {
 }
 
 function fromProc(pid: number, startedSince = 0): ProcessEntry[] {
-  const stat = readProc(pid, "stat");
-  // The fields that follow the program's name, which may itself hold spaces and brackets.
-  const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ", 20);
-  const [state, parent, , session] = fields;
-  const started = fields[19] ?? "";
-  if (stat === "" || state === "Z" || Number(started) < startedSince) return [];
-  const environment = readProc(pid, "environ").split("\0");
-  return [{ pid, parent: Number(parent), group: Number(session), started, environment }];
+  for (let waitedMs = 0; ; waitedMs++) {
+    const stat = statOf(pid);
+    if (stat === null || stat.state === "Z" || Number(stat.started) < startedSince) return [];
+    const environ = stat.hasMemory ? readProc(pid, "environ") : null;
+    if (environ !== "" || waitedMs === MAX_EXEC_MS || !isChangingProgram(stat)) {
+      const { parent, group, started } = stat;
+      return [{ pid, parent, group, started, environment: environ ? environ.split("\0") : [] }];
+    }
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+  }
 }
 
-function readProc(pid: number, file: string): string {
+/** Whether an environment that reads as empty is only missing for the length of an exec. Some kernels can't tell. */
+function isChangingProgram({ hasCode, hasEnvironment }: Stat): boolean {
+  return hasEnvironment || (!hasCode && statOf(process.pid)?.hasCode === true);
+}
+
+function statOf(pid: number): Stat | null {
+  const text = readProc(pid, "stat");
+  if (!text) return null;
+  // The program's name may itself hold spaces and brackets.
+  const fields = text.slice(text.lastIndexOf(")") + 2).split(" ");
+  /** By its number in proc(5). */
+  const field = (number: number): string => fields[number - 3] ?? "";
+  return {
+    state: field(3),
+    parent: Number(field(4)),
+    group: Number(field(6)),
+    started: field(22),
+    hasMemory: field(23) !== "0",
+    hasCode: field(26) !== "0",
+    hasEnvironment: field(50) !== field(51),
+  };
+}
+
+function readProc(pid: number, file: string): string | null {
   try {
     return readFileSync(`/proc/${pid}/${file}`, "utf8");
   } catch {
-    return "";
+    return null;
   }
 }
 
