@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 
-/** A busy machine has new processes in every one. */
+/** On a busy machine every listing of /proc has new processes. */
 const MAX_LISTINGS = 3;
 const MAX_EXEC_MS = 1000;
 
