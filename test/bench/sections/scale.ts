@@ -24,6 +24,8 @@ async function* largeStore(small: Bench, large: Bench): AsyncIterable<Figure> {
     const detail = `${ms(times.many)}; ${ms(times.few)}`;
     yield { what, value: times.many / times.few, unit: "×", atMost: 1.1, detail };
   }
+  const { N, search } = await interleave({ N: large.node, search: () => large.orcr("events */agent_7") });
+  yield { what: "`events '*/NAME'` on that store", value: search / N, unit: "N", detail: `${ms(search)}; N ${ms(N)}` };
 }
 
 async function* longQueue(bench: Bench): AsyncIterable<Figure> {
