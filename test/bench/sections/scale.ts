@@ -31,10 +31,13 @@ async function* largeStore(small: Bench, large: Bench): AsyncIterable<Figure> {
 async function* longQueue(bench: Bench): AsyncIterable<Figure> {
   const fanOut = (count: number, ...flags: string[]) =>
     bench.exec(["orcr", "fanout", "--path", "f", "--items", "-", ...flags], "x\n".repeat(count));
-  const { short, long } = await interleave(
-    { short: () => fanOut(200, "-p", "{item}"), long: () => fanOut(2000, "-p", "{item}") },
+  const of = (count: number) => () => fanOut(count, "-p", "{item}");
+  // The machine's speed drifts over the minutes of the long run, so short ones stand on both sides of it.
+  const { long, ...shorts } = await interleave(
+    { first: of(200), second: of(200), long: of(2000), third: of(200), fourth: of(200) },
     { rounds: Math.ceil(ROUNDS / 30), warmUp: false, between: bench.quiet },
   );
+  const short = Object.values(shorts).reduce((sum, time) => sum + time) / 4;
   const detail = `${ms(long)}; ${ms(short)}`;
   yield { what: "2,000 queued mock agents, beside 200", value: long / short, unit: "×", atMost: 11, detail };
 
