@@ -112,7 +112,12 @@ export class Agents extends Table<AgentRow> {
     return this.where("gc_at <= ?", now);
   }
 
+  /** Leaves out a status that none has. The ended are most, and SQLite counts a whole table without reading its rows. */
   countByStatus(): { status: AgentStatus; count: number }[] {
-    return this.db.all("SELECT status, count(*) AS count FROM agents GROUP BY status");
+    return this.db.all(`WITH others AS (
+      SELECT status, count(*) AS count FROM agents WHERE status < 'ended' GROUP BY status
+      UNION ALL SELECT status, count(*) FROM agents WHERE status > 'ended' GROUP BY status)
+      SELECT * FROM (SELECT * FROM others
+      UNION ALL SELECT 'ended', (SELECT count(*) FROM agents) - (SELECT coalesce(sum(count), 0) FROM others)) WHERE count > 0`);
   }
 }
