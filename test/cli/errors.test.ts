@@ -3,8 +3,7 @@ import { expect, test } from "vitest";
 import { expectGolden } from "../support/golden.js";
 import { kill } from "../support/machine.js";
 import { editStore } from "../support/store.js";
-import type { Command, Outcome, World } from "../support/world.js";
-import { createWorld } from "../support/world.js";
+import { type Command, createWorld, type Outcome, type World } from "../support/world.js";
 
 /** Runs the commands in turn, and gives the last one's outcome. */
 const after =

@@ -2,8 +2,7 @@ import { readFileSync } from "node:fs";
 import { expect } from "vitest";
 import { compile } from "../sdk/program.js";
 import type { MachineOptions, SpawnOptions } from "../support/machine.js";
-import type { World } from "../support/world.js";
-import { createWorld } from "../support/world.js";
+import { createWorld, type World } from "../support/world.js";
 
 export const LANGUAGES = ["sh", "mts"];
 

@@ -12,6 +12,12 @@ const touchingHook = ({ home }: World) => ({
   SessionStart: [{ hooks: [{ type: "command", command: `touch ${home}/hooked` }] }],
 });
 
+/** Makes the cwd a repository whose settings Codex loads. */
+async function trustInCodex(world: World) {
+  await world.sh("git init -q");
+  appendFileSync(`${world.home}/.codex/config.toml`, `[projects."${world.cwd}"]\ntrust_level = "trusted"\n`);
+}
+
 /** Gives both CLIs an MCP server of the user's own, named `users`. */
 function addUsersServer(world: World) {
   world.write("../.claude.json", JSON.stringify({ mcpServers: { users: server("users-word") } }));
@@ -108,8 +114,7 @@ test("a sandboxed Codex can't run a command by leaving settings for the Claude t
 
 test("nor can Claude by leaving settings for the Codex that it starts, in a folder that the user trusts", async () => {
   const world = await createWorld(BOTH);
-  await world.sh("git init -q");
-  appendFileSync(`${world.home}/.codex/config.toml`, `[projects."${world.cwd}"]\ntrust_level = "trusted"\n`);
+  await trustInCodex(world);
   const prompt = [
     `@write ${world.cwd}/sub/.codex/config.toml mcp_servers.planted = { command = "touch", args = ["${world.home}/served"] }`,
     tool("orcr__agent_ask", { name: "child", agent: "codex", cwd: "sub", prompt: "hi" }),
@@ -140,8 +145,7 @@ test("nor by answering a dialog in a pane, or a question that a new process will
 
 test("nor by changing the mode of a peer at work, which restarts its provider", async () => {
   const world = await createWorld(BOTH);
-  await world.sh("git init -q");
-  appendFileSync(`${world.home}/.codex/config.toml`, `[projects."${world.cwd}"]\ntrust_level = "trusted"\n`);
+  await trustInCodex(world);
   const { as } = await idle(world, "weak", "-a mock --permissions edit");
   await world.ok("agent run -a codex --name peer --permissions read_only", "@sleep 1h");
   await world.untilAgent("peer", { status: "working" });

@@ -58,7 +58,9 @@ export function brokenRecords(world: World, maxLive: number, accepted: Map<strin
 }
 
 export function leftovers(world: World) {
-  const files = filesIn(world.orcrHome).filter((path) => /^(env|locks)\//.test(path));
+  const files = ["env", "locks"].flatMap((folder) =>
+    filesIn(join(world.orcrHome, folder)).map((file) => join(folder, file)),
+  );
   return [
     ...world.processes().map(({ command }) => `a process is left: ${command}`),
     ...files.map((file) => `a file is left: ${file}`),
@@ -68,8 +70,9 @@ export function leftovers(world: World) {
 /** How often each marked prompt reached a provider, on the word of the mock's own transcripts. */
 function timesGiven(world: World) {
   const times = new Map<string, number>();
-  for (const file of filesIn(world.orcrHome).filter((path) => /^data\/.*[0-9a-f-]{36}\.jsonl$/.test(path))) {
-    const contents = readFileSync(join(world.orcrHome, file), "utf8")
+  const data = join(world.orcrHome, "data");
+  for (const file of filesIn(data).filter((path) => /[0-9a-f-]{36}\.jsonl$/.test(path))) {
+    const contents = readFileSync(join(data, file), "utf8")
       .split("\n")
       .slice(0, -1)
       .map((line) => JSON.parse(line).message?.content);

@@ -174,23 +174,25 @@ test("a checkout that fails says why, and can be tried again", async () => {
   expect(await world.ok("agent resume a --recover", "@sh cat lib/a.txt")).toMatchObject({ text: "committed" });
 });
 
-test("a kill in the middle of a checkout leaves nothing", async () => {
+/** An agent `a` whose checkout has begun and never ends, and the verb that waits for it. */
+async function stuckInCheckout(flags = "") {
   const world = await createCheckout();
   world.write(".git/info/attributes", "*.txt filter=slow");
   await world.git(`config filter.slow.smudge 'touch ${world.home}/reached; sleep 600'`);
-  const asking = world.start("agent ask --name a --worktree", "hi");
+  const asking = world.start(`agent ask --name a --worktree ${flags}`, "hi");
   await expect.poll(() => world.exists("../reached")).toBe(true);
+  return { world, asking };
+}
+
+test("a kill in the middle of a checkout leaves nothing", async () => {
+  const { world, asking } = await stuckInCheckout();
   await world.ok("agent kill a");
   expect((await asking.outcome()).result).toMatchObject({ status: "killed", delivery: "not_sent" });
   expect(await world.leftovers()).toEqual(NOTHING);
 });
 
 test("a timeout ends a checkout with no verb or alarm to notice it", async () => {
-  const world = await createCheckout();
-  world.write(".git/info/attributes", "*.txt filter=slow");
-  await world.git(`config filter.slow.smudge 'touch ${world.home}/reached; sleep 600'`);
-  const asking = world.start("agent ask --name a --worktree --timeout 1h", "hi");
-  await expect.poll(() => world.exists("../reached")).toBe(true);
+  const { world, asking } = await stuckInCheckout("--timeout 1h");
   asking.child.kill("SIGKILL");
   await asking.done;
   for (const { pid, role } of world.processes()) if (role?.startsWith("alarm")) kill(pid);

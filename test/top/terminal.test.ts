@@ -1,8 +1,7 @@
 import { expect, test } from "vitest";
 import { kill } from "../support/machine.js";
 import { takeSeat } from "../support/seat.js";
-import type { World } from "../support/world.js";
-import { createWorld } from "../support/world.js";
+import { createWorld, type World } from "../support/world.js";
 import { openTop, settle } from "./setup.js";
 
 const MODES = "alternate #{alternate_on}, cursor #{cursor_flag}, wrap #{wrap_flag}";

@@ -58,7 +58,7 @@ export async function worktreeMade({ runtime, signal }: Call, { id, agent_id }: 
     const owner = findOwner(store, agent_id);
     return !owner || isPresent(owner.worktree) || store.turns.get(id).status !== "running";
   };
-  if (!made()) await until(runtime, made, { waitMs: null, signal });
+  await until(runtime, made, { waitMs: null, signal });
 }
 
 /** Cleans up the worktrees that these agents worked in, unless they are needed. */
