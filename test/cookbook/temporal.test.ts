@@ -43,7 +43,9 @@ test("a fleet of two finishes every task through a dead worker and a dead machin
   const [survivorGate, cancelledGate] = [office.gate("survivor"), office.gate("cancelled")];
   const survivor = submit("survivor", `${counted("survivor")}\n${survivorGate.prompt}\nthe word is plum`, "@recall");
   const cancelled = submit("cancelled", `${counted("cancelled")}\n${cancelledGate.prompt}`);
-  await Promise.all([survivorGate.reached(), cancelledGate.reached(), b.startWorker()]);
+  await Promise.all([survivorGate.reached(), cancelledGate.reached()]);
+  // Any sooner, and B could have taken one of them.
+  await b.startWorker();
   first.child.kill("SIGKILL");
 
   // B takes new work meanwhile, and none of A's.
