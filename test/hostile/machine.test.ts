@@ -1,20 +1,12 @@
-import { readdirSync, rmSync, symlinkSync } from "node:fs";
+import { readdirSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
+import { HOUR, movableClock } from "../support/clock.js";
 import { kill } from "../support/machine.js";
 import { editStore } from "../support/store.js";
 import { installTampered } from "../support/tamper.js";
 import { createWorld, readOutcome, type World } from "../support/world.js";
 
-const DAY = 24 * 3_600_000;
-
-/** Every process of orcr's sees the wall clock moved by what the returned function was last given. */
-function movableClock(world: World) {
-  const move = (ms: number) => world.sh(`ln -s -- ${ms} ../offset.new && mv -T ../offset.new ../offset`);
-  symlinkSync("0", `${world.home}/offset`);
-  const offset = `Number(require("node:fs").readlinkSync(${JSON.stringify(`${world.home}/offset`)}))`;
-  installTampered(world, { prelude: `const now = Date.now; Date.now = () => now() + ${offset};` });
-  return move;
-}
+const DAY = 24 * HOUR;
 
 async function stopRunner(world: World, flags = "") {
   const gate = world.gate();
@@ -49,23 +41,24 @@ test("an agent whose cwd was deleted says so, and goes on when it is back", asyn
 
 test("a clock that jumps back doesn't put off a timeout", async () => {
   const world = await createWorld();
-  const move = movableClock(world);
+  const clock = movableClock(world);
   const gate = world.gate();
-  const asking = world.start("agent ask --timeout 8s", gate.prompt);
+  const asking = world.start("agent ask --timeout 1h", gate.prompt);
   await gate.reached();
-  await move(-DAY);
+  clock.jump(-DAY);
+  clock.pass(HOUR);
   expect(await asking.outcome()).toMatchObject({ error: { code: "timeout" }, result: { status: "timed_out" } });
 });
 
 test("a clock that jumps ahead ends no turn and no wait", async () => {
   const world = await createWorld({ config: { max_live: 1 } });
-  const move = movableClock(world);
+  const clock = movableClock(world);
   const gate = world.gate();
   await world.ok("agent run --name a", `${gate.prompt}\none`);
   await world.ok("agent run --name b two");
   const waiting = world.start("agent wait a b --wait 1h");
   await gate.reached();
-  await move(DAY);
+  clock.jump(DAY);
   await world.ok("tick");
   gate.open();
   expect((await waiting.outcome()).result.turns).toMatchObject([{ text: "one" }, { text: "two" }]);

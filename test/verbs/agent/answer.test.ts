@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { HOUR, movableClock } from "../../support/clock.js";
 import { expectGolden } from "../../support/golden.js";
 import { createWorld } from "../../support/world.js";
 
@@ -79,9 +80,11 @@ test("a blocked turn holds no slot, and past max_live the oldest lets go of its 
 });
 
 test("a blocked turn's clock stops, and once question_hold is over a new prompt may replace the answer", async () => {
-  const world = await createWorld({ config: { question_hold: "9s" } });
-  await world.ok("agent ask --name a --timeout 8s", QUESTION);
-  await expect.poll(world.processes, { interval: 250 }).toEqual([]);
+  const world = await createWorld({ config: { question_hold: "2h" } });
+  const clock = movableClock(world);
+  await world.ok("agent ask --name a --timeout 1h", QUESTION);
+  clock.pass(2 * HOUR);
+  await expect.poll(world.processes).toEqual([]);
   expect(await world.agent("a")).toMatchObject({ status: "blocked" });
   expect(await world.ok("agent resume a @recall")).toMatchObject({ turn_number: 2, text: QUESTION });
 });
