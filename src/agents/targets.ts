@@ -5,6 +5,7 @@ import { compilePattern } from "../contract/pattern.js";
 import { suggest } from "../contract/suggest.js";
 import type { AgentRow } from "../store/agents.js";
 import type { Asker, Call } from "./call.js";
+import { agentsAsReached } from "./replay/replay.js";
 import { confined } from "./rights/rights.js";
 import type { Sighting } from "./unmanaged.js";
 
@@ -57,20 +58,21 @@ export function turnsUnknown({ path }: { path: string }): OrcrError {
 }
 
 /** What a path, id, id prefix or pattern matches, oldest first. With `live`, a pattern skips ended agents. */
-export function matchTarget({ runtime, caller }: Asker, target: string, { live = false } = {}): AgentRow[] {
+export function matchTarget(call: Asker, target: string, { live = false } = {}): AgentRow[] {
+  const { runtime, caller } = call;
   const { agents } = runtime.store;
   const path = absolutePath(target, caller);
   if (isPattern(target)) {
     const { prefix, matches } = compilePattern(path);
-    return agents
+    const newest = agents
       .pathsUnder(prefix, { live })
       .filter(matches)
       .flatMap((match) => agents.at(match) ?? [])
-      .filter((agent) => agent.id !== caller.node?.id)
-      .sort((a, b) => a.ordinal - b.ordinal);
+      .filter((agent) => agent.id !== caller.node?.id);
+    return agentsAsReached(call, newest).sort((a, b) => a.ordinal - b.ordinal);
   }
   const named = agents.at(path);
-  if (named) return [named];
+  if (named) return agentsAsReached(call, [named]);
   if (!ID_PREFIX.test(target)) {
     checkPattern(path);
     return [];

@@ -1,14 +1,17 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { isMail, setInputState } from "../agents/turns/open-turn.js";
+import { settleTurn } from "../agents/turns/settle.js";
 import { emit, type Tx } from "../agents/tx.js";
 import type { Blocked } from "../contract/blocked.js";
+import type { Failure } from "../contract/errors.js";
 import { MAIN } from "../contract/path.js";
 import type { Launch, Session } from "../providers/session.js";
 import type { InputRow } from "../store/inputs.js";
 import type { TurnRow } from "../store/turns.js";
 import type { Claim, Rows } from "./claim.js";
 import { recordDenial } from "./denials.js";
+import { checkGuards } from "./guards/index.js";
 
 /** Hands the turn's inputs to the session. Each is marked as sent first, so that none is ever sent twice. */
 export class Feeder {
@@ -43,7 +46,7 @@ export class Feeder {
   feed({ turn }: Rows): void {
     const fits = (input: InputRow): boolean => this.fits(input);
     if (turn.status !== "running" || !this.due(turn).some(fits)) return;
-    const handOver = this.claim.write((tx, rows) => this.take(tx, rows.turn, this.due(turn).filter(fits)));
+    const handOver = this.claim.write((tx, rows) => this.take(tx, rows, this.due(turn).filter(fits)));
     for (const act of handOver ?? []) act();
   }
 
@@ -74,7 +77,8 @@ export class Feeder {
   }
 
   /** Marks the inputs, and returns what to do once that has committed. */
-  private take(tx: Tx, turn: TurnRow, inputs: InputRow[]): (() => void)[] {
+  private take(tx: Tx, rows: Rows, inputs: InputRow[]): (() => void)[] {
+    const { turn } = rows;
     const acts: (() => void)[] = [];
     // An earlier answer was to a request that the provider has since withdrawn.
     const held = this.holding ? inputs.findLast((input) => input.answer) : undefined;
@@ -91,13 +95,12 @@ export class Feeder {
     for (const input of stale) setInputState(tx, input, "dropped");
     const texts = rest.filter((input) => !stale.includes(input));
     if (texts.length === 0) return acts;
-    for (const input of texts) {
-      setInputState(tx, input, "sent", { turn_id: turn.id });
-      if (input.answer?.reply.kind !== "permission") continue;
-      const { to, reply } = input.answer;
-      if (reply.allow) this.approved = to;
-      else recordDenial(tx, turn, { tool: to.tool ?? "", input: to.input });
+    const error = texts.map((input) => this.noteLateVerdict(tx, rows, input)).find(Boolean);
+    if (error) {
+      settleTurn(tx, turn, { status: "failed", error });
+      return [];
     }
+    for (const input of texts) setInputState(tx, input, "sent", { turn_id: turn.id });
     if (turn.delivery === "not_sent") {
       tx.store.turns.update(turn, { delivery: "unknown" });
       emit(tx, turn, { type: "delivery", data: { delivery: "unknown" } });
@@ -107,6 +110,18 @@ export class Feeder {
     this.prompted = true;
     this.unacknowledged.set(message.id, texts);
     return [...acts, () => this.session.send(message)];
+  }
+
+  /** No provider is there to act on it, or to report a denial. Returns a failure if the turn must not go on. */
+  private noteLateVerdict(tx: Tx, rows: Rows, { answer }: InputRow): Failure | null {
+    if (answer?.reply.kind !== "permission") return null;
+    if (answer.reply.allow) {
+      this.approved = answer.to;
+      return null;
+    }
+    const denial = { type: "denied", tool: answer.to.tool ?? "", input: answer.to.input } as const;
+    recordDenial(tx, rows.turn, denial);
+    return checkGuards(tx, rows, denial);
   }
 
   private schemaRequest({ options }: TurnRow): string {

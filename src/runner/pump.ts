@@ -1,4 +1,5 @@
 import { isInPersonsHands } from "../agents/panes/placement.js";
+import { spentBudget } from "../agents/turns/budgets.js";
 import { interruptedFailure, lostFailure } from "../agents/turns/failures.js";
 import { restartTurn } from "../agents/turns/pause.js";
 import { releaseTurn, settleTurn } from "../agents/turns/settle.js";
@@ -8,7 +9,7 @@ import { listen } from "../os/bell.js";
 import { Channel } from "../os/channel.js";
 import { Countdown } from "../os/countdown.js";
 import type { Ending, Launch, Session, SessionEvent } from "../providers/session.js";
-import type { Claim } from "./claim.js";
+import type { Claim, Rows } from "./claim.js";
 import { deadlinesOf } from "./deadlines.js";
 import { Feeder } from "./feeder.js";
 import { checkGuards } from "./guards/index.js";
@@ -120,7 +121,10 @@ export class Pump {
   private look(): number {
     const rows = this.claim.read();
     if (this.feeder.takeInterrupt(rows.turn)) this.stop("interrupt");
-    if (!this.ended && !this.stopping) {
+    // While its answer is being checked the provider does nothing, and a retry is a new attempt.
+    if (this.ended) this.claim.confirm(rows.agent.settings.permissions);
+    else if (!this.stopping) {
+      if (rows.turn.status === "running") this.stopIfUnaffordable(rows);
       this.feeder.feed(rows);
       if (this.feeder.delivered) void this.follow(rows.agent.settings.permissions);
     }
@@ -133,6 +137,12 @@ export class Pump {
     const passed = deadlines.find(({ at }) => this.countdown.until(at) <= 0);
     if (passed) this.claim.write(passed.act);
     return Math.min(LOOK_MS, ...deadlines.map(({ at }) => this.countdown.until(at)));
+  }
+
+  /** Others spend from its budgets too, and by its next event the provider may have made another request. */
+  private stopIfUnaffordable({ agent }: Rows): void {
+    const error = spentBudget(this.claim.runtime, agent);
+    if (error) this.claim.write((tx, { turn }) => settleTurn(tx, turn, { status: "failed", error }));
   }
 
   private async follow(permissions: Launch["permissions"]): Promise<void> {

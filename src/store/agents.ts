@@ -14,6 +14,8 @@ export interface AgentSettings {
   model: string | null;
   effort: string | null;
   permissions: Permissions;
+  /** The mode that was chosen for it in particular. A change to an ancestor's raises it no further. */
+  own_permissions: Permissions | null;
   persona: string | null;
   allowed_tools: string[] | null;
   /** The names of those that `--mcp-config` added. */

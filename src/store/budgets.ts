@@ -1,7 +1,7 @@
 import type { Database } from "./database.js";
 import { Table } from "./table.js";
 
-interface BudgetRow {
+export interface BudgetRow {
   id: string;
   limit_usd: number;
   spent_usd: number;

@@ -16,6 +16,8 @@ export interface KeyRow {
   run_id: string | null;
   /** The newest execution of the run that has come to this step. */
   execution: number | null;
+  /** When it did. */
+  reached_at: number | null;
   /** For a step that was given no key: which of the run's equal requests it is, from 1. */
   occurrence: number | null;
 }
@@ -72,6 +74,16 @@ export class Keys extends Table<KeyRow> {
       UNION ALL SELECT keys.*, inputs.turn_id, keys.rowid FROM inputs CROSS JOIN keys ON input_id = inputs.id
       WHERE inputs.agent_id = ? AND +run_id = ? AND keys.turn_id IS NULL AND inputs.turn_id IS NOT NULL ORDER BY place`,
       ...[agentId, runId, agentId, runId],
+    );
+  }
+
+  /** The run's own children that its steps went to, in the order in which those were last reached. */
+  childrenReached(runId: string): { id: string; path: string; execution: number }[] {
+    return this.select(
+      `SELECT nodes.id, nodes.path, execution FROM keys LEFT JOIN turns ON turns.id = turn_id
+      CROSS JOIN nodes ON nodes.id = coalesce(turns.agent_id, node_id)
+      WHERE run_id = ? AND nodes.parent_id = run_id ORDER BY reached_at, keys.rowid`,
+      runId,
     );
   }
 

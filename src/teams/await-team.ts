@@ -36,7 +36,10 @@ export async function awaitTeam(call: Call, { path, members }: Team, waitMs: num
 
   using watch = new Watch(call, members[0]?.cursor);
   try {
-    watch.add(members.map(({ turn }) => store.nodes.get(turn.agent_id)));
+    watch.add(
+      members.map(({ turn }) => store.nodes.get(turn.agent_id)),
+      { passive: waitMs === 0 },
+    );
   } catch (thrown) {
     callOffOwn();
     throw thrown;
@@ -51,7 +54,8 @@ export async function awaitTeam(call: Call, { path, members }: Team, waitMs: num
   acknowledge(call, rows);
   return {
     turns: rows.map((row, index) => turnView(runtime, row, { replayed: members[index]?.replayed })),
-    cut: cutShort(call, end, waitMs, `orcr agent wait '/${path}/*'`),
+    // A pattern would also match what a longer list has left at the same path.
+    cut: cutShort(call, end, waitMs, `orcr agent wait $(seq -f /${path}/%g 0 ${ids.length - 1})`),
     failure: firstFailure(call, rows),
   };
 }

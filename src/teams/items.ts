@@ -3,8 +3,8 @@ import { OrcrError } from "../contract/errors.js";
 import { parseJsonc } from "../os/jsonc.js";
 import { parseJson } from "../os/lines.js";
 
-/** How a JSON array begins, even a faulty one, but not how a line such as "[bug] Login fails" does. */
-const ARRAY_START = /^\[\s*(["'\u201c{[\]]|\/[/*]|$|[\r\n]|(-?[\d.]+|true|false|null)\s*(,|\]$|$))/;
+/** How a JSON array begins, even a faulty one, but not how a line such as "[bug] Fix it" or "[[...slug]].tsx" does. */
+const ARRAY_START = /^\[[\s[]*(["'\u201c{\]]|\/[/*]|$|[\r\n]|(-?[\d.]+|true|false|null)\s*(,|\]\s*(,|\]|$)|$))/;
 const LEADING_COMMENTS = /^(\/\/[^\r\n]*\s*|\/\*(?:[^*]|\*(?!\/))*\*\/\s*){1,100}/;
 const FENCE = /^[ \t]*```[\w-]*[ \t]*$/gm;
 const COMMENT = /^(#|\/\/)(\s|$)/;

@@ -77,7 +77,9 @@ describe("a child's outcome", () => {
     await world.ok("agent wait child");
     await world.sh("orcr agent wait child | head -c 1", parent.as);
     const notices = await unread(world, parent);
-    expect(notices).toMatchObject([{ kind: "notice", text: expect.stringMatching(/orcr agent wait \/child$/) }]);
+    expect(notices).toMatchObject([
+      { kind: "notice", text: expect.stringMatching(/orcr agent wait \/child, .* logs \/child$/) },
+    ]);
     expect(notices[0].text.length).toBeLessThan(9000);
   });
 

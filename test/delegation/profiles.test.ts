@@ -102,6 +102,14 @@ test("a denied tool call fails the turn under a profile, and is only listed with
   expect(world.exists("a.txt")).toBe(false);
 });
 
+test.each(["10m", 0])("so does one that its caller denies, with a question_hold of %s", async (question_hold) => {
+  const world = await createWorld({ config: { question_hold } });
+  await world.ok("agent ask --name a --profile edit", "@write ../outside x");
+  if (question_hold === 0) await expect.poll(() => world.processes().filter(({ agent }) => agent)).toEqual([]);
+  const { result } = await world.fails("not_permitted", "agent answer a --deny");
+  expect(result.denied).toMatchObject([{ tool: "edit" }]);
+});
+
 test.each(["claude", "codex"])(
   "the real %s gets a reviewer's persona, and fails when it tries to write",
   async (provider) => {

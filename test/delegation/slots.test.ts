@@ -83,7 +83,9 @@ describe("a waiting agent", () => {
     const gate = world.gate();
     await world.ok("agent ask --name child --wait 0", gate.prompt, parent.as);
     await world.ok("agent wait child --wait 0", parent.as);
-    expect(await statuses(world)).toMatchObject({ child: "queued" });
+    await world.ok("fanout --path team --items [1] --wait 0 {item}", parent.as);
+    expect(await statuses(world)).toMatchObject({ child: "queued", "team/0": "queued" });
+    await world.ok("agent kill team/0");
     await world.fails("timeout", "agent wait child --wait 1ms", parent.as);
     await gate.reached();
     parent.open();

@@ -14,6 +14,15 @@ test("the same key again returns the finished turn, whatever the limits and the 
   expect(world.read("count")).toBe("x\n");
 });
 
+test("a finished turn is returned after its cwd has gone, where no new one starts", async () => {
+  const world = await createWorld();
+  await world.sh("mkdir -p real/sub; ln -s real link");
+  await world.ok("agent ask --key k --cwd link/sub hi");
+  await world.sh("rmdir real/sub");
+  expect((await world.ok("agent ask --key k --cwd link/sub hi")).replayed).toBe(true);
+  await world.fails("invalid_input", "agent ask --key other --cwd link/sub hi");
+});
+
 test("racing callers start one agent, and all get its turn", async () => {
   const world = await createWorld();
   const gate = world.gate();

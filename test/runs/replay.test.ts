@@ -60,6 +60,28 @@ test("a wait sees the turn that it saw the first time, and --new sees it as new"
   expect(await expectSameOnReplay(await createRunWorld(), script)).toBe("one\ntwo\nthree\n");
 });
 
+test("a path or a pattern means the agents that it meant then, and logs gives the answer that it gave", async () => {
+  const script = `texts() { orcr agent wait "$1" | jq -c '[.result.turns[].text]'; }
+  for n in 1 2; do
+    orcr agent run --gc immediate --name a "a$n" >/dev/null; texts a
+    orcr agent run --path "w/$n" "w$n" >/dev/null; texts 'w/*'
+  done
+  orcr agent logs w/1 --last-response | jq -r .result.text
+  orcr agent resume w/1 later >/dev/null`;
+  expect(await expectSameOnReplay(await createRunWorld(), script)).toBe('["a1"]\n["w1"]\n["a2"]\n["w1","w2"]\nw1\n');
+});
+
+test("a changed step takes the path of its old agent, and a later step still finds its own", async () => {
+  const world = await createRunWorld();
+  const step = (prompt: string) => `orcr agent run --name a ${prompt} >/dev/null
+    orcr agent wait a | jq -r '.result.turns[0].text'`;
+  const script = (first: string, last: string) => [step(first), "orcr agent kill a >/dev/null", step("two"), last];
+  world.save("w", script("one", "false").join("\n"));
+  await world.fails("run_failed", "workflow run w");
+  world.save("w", script("better", "true").join("\n"));
+  expect(await world.ok("workflow resume w")).toMatchObject({ stdout: "better\ntwo\n", run: { agent_count: 3 } });
+});
+
 test("a question is seen as a question again, until its answer is replayed", async () => {
   const script = `orcr agent ask --name a $'@ask First?\\n@ask Second?' | jq -r .result.blocked.message
   orcr agent answer a yes | jq -r .result.blocked.message

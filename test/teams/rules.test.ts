@@ -14,6 +14,8 @@ test.each([
   ["a\rb\r", ["a", "b"]],
   ["[bug] Login fails\n[1] A note\n#123\n42", ["[bug] Login fails", "[1] A note", "#123", "42"]],
   ["[slug]/page.tsx\n{a,b}.ts", ["[slug]/page.tsx", "{a,b}.ts"]],
+  ["[[...slug]]/page.tsx\n[[A note]]", ["[[...slug]]/page.tsx", "[[A note]]"]],
+  ["[[1], [2],]", [[1], [2]]],
   ['\n["a", 1, null, {"b": [2]}]\n', ["a", 1, null, { b: [2] }]],
   ['// to do\n/* soon */ [\n  "a", // first\n  "b",\n]', ["a", "b"]],
   ['{"n": 1}\r\n\r\n{ "n": 2 }\r\n', [{ n: 1 }, { n: 2 }]],

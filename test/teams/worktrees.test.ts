@@ -97,6 +97,16 @@ test("a fan-out gives each item its own, keeps just those with work, and replays
   expect(await world.leftovers()).toMatchObject({ registered: 4, folders: 4 });
 });
 
+test.each(["skip-worktree", "assume-unchanged"])("an edit to a file that is marked %s is work", async (mark) => {
+  const world = await createCheckout();
+  const { agent } = await world.ok(
+    "agent ask --worktree",
+    `@sh git update-index --${mark} lib/a.txt; echo x > lib/a.txt`,
+  );
+  await world.quiet();
+  expect(world.read(join(agent.cwd, "lib/a.txt"))).toBe("x\n");
+});
+
 test("a removed worktree comes back for a follow-up or a fork, and stays while the fork lives", async () => {
   const world = await createCheckout();
   const { agent } = await world.ok("agent ask --name a --worktree --key k", "hi");

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { expectGolden } from "../support/golden.js";
-import { createWorld, type World } from "../support/world.js";
+import { createWorld, readOutcome, type World } from "../support/world.js";
 
 const list = (...items: unknown[]) => ({ input: JSON.stringify(items) });
 const turnsOf = (result) => result.items.map(({ turn }) => turn);
@@ -124,8 +124,9 @@ test("a budget that only the retry names counts the first try, and binds its age
   await world.fails("limit_exceeded", "fanout --items - --key k {item} --max-budget-usd 1", items);
 });
 
-test("--wait ends only the waiting", async () => {
+test("--wait ends only the waiting, and its hint collects just these turns", async () => {
   const world = await createWorld();
+  await world.ok("agent ask --path job/2 earlier");
   const gate = world.gate();
   const items = list(gate.prompt, "b");
   const command = "fanout --path job --items - --concurrency 1 --key k {item} --wait";
@@ -133,7 +134,8 @@ test("--wait ends only the waiting", async () => {
   const { error, result } = await world.fails("timeout", command, "1ms", items);
   expect([error.details.of, result.totals.unfinished]).toEqual(["wait", 2]);
   gate.open();
-  expect((await world.ok("agent wait job/*")).turns).toMatchObject([{ status: "completed" }, { text: "b" }]);
+  const { turns } = readOutcome(await world.sh(error.hint.replace("To wait on:", ""))).result;
+  expect(turns).toMatchObject([{ status: "completed" }, { text: "b" }]);
 });
 
 test("--stream gives every handle first, and each agent's events without gaps", async () => {

@@ -9,6 +9,7 @@ import { withoutCallerMarks, withProviderHome } from "../../sessions/environment
 import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Call } from "../call.js";
+import { newestReached } from "../replay/replay.js";
 import type { Runtime } from "../runtime.js";
 import { requireCapability } from "../start/support.js";
 import type { Sighting } from "../unmanaged.js";
@@ -95,12 +96,12 @@ export async function lastResponse(
   agent: AgentRow,
 ): Promise<{ path: string | null; message: TranscriptMessage }> {
   const { store, config } = call.runtime;
-  const turns = store.turns.allOf(agent.id);
+  const newest = newestReached(call, agent.id);
+  const turns = newest ? [...store.turns.allOf(agent.id).filter(({ id }) => id < newest.id), newest] : [];
   const turn = turns.findLast(
     ({ status, semantic_outcome }) => status === "completed" || semantic_outcome === "rejected",
   );
-  if (!turn) throw unavailable(agent, "has not answered yet");
-  const newest = turns.at(-1) ?? turn;
+  if (!newest || !turn) throw unavailable(agent, "has not answered yet");
   if (newest !== turn)
     call.warn(`This is the answer of turn ${turn.number}. Turn ${newest.number} is ${newest.status}.`);
   const giveUpAt = performance.now() + config.transcript_freshness_timeout_ms;

@@ -29,12 +29,16 @@ export function post(tx: Tx, recipient: AgentRow | null, letter: Letter): number
   return id;
 }
 
-/** Gives an agent that has no open turn its unread mail, as one turn. Null if there is none. */
-export function startMailTurn(tx: Tx, agent: AgentRow): TurnRow | null {
+/**
+ * Gives an agent that has no open turn its unread mail, as one turn. Null if there is none but what an interrupt has
+ * just `calledOff`, since a turn for that would undo the interrupt.
+ */
+export function startMailTurn(tx: Tx, agent: AgentRow, calledOff: InputRow[] = []): TurnRow | null {
   dropEchoes(tx, agent);
   const unread = tx.store.inputs.unread(agent.id);
   const [first] = unread;
-  if (!first || isWindingDown(tx.store, agent)) return null;
+  const hasNews = unread.some((letter) => !calledOff.some(({ id }) => id === letter.id));
+  if (!first || !hasNews || isWindingDown(tx.store, agent)) return null;
   // A slash command must stand alone in its prompt.
   const rawAt = unread.findIndex((letter) => letter.raw);
   const batch = rawAt === -1 ? unread : unread.slice(0, Math.max(rawAt, 1));
@@ -96,5 +100,6 @@ function noticeText(child: AgentRow, { number, status, blocked, error, text }: T
     return `${head} is blocked (${blocked.kind}): ${asked}\n${answerHint(child, blocked)}`;
   }
   const whole = (text ?? "").length <= NOTICE_CHARS;
-  return `${head} completed:\n${clip(text ?? "", NOTICE_CHARS)}${whole ? "" : `\nThe rest: orcr agent wait /${path}`}`;
+  const rest = `\nThe rest: orcr agent wait /${path}, or after a later turn, orcr agent logs /${path}`;
+  return `${head} completed:\n${clip(text ?? "", NOTICE_CHARS)}${whole ? "" : rest}`;
 }

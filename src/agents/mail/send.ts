@@ -7,7 +7,7 @@ import type { Call } from "../call.js";
 import { senderOf } from "../caller.js";
 import { environmentToPass } from "../launch/caller-environment.js";
 import { keyFor, lookUpKey, recordKey } from "../replay/keys.js";
-import { textToResend } from "../replay/recovery.js";
+import { makeWay, textToResend } from "../replay/recovery.js";
 import { isAncestor, requireMayDirect, requireUnconfined } from "../rights/rights.js";
 import { isWindingDown, requireCallerLive } from "../start/lineage.js";
 import { reopenAgent } from "../start/reopen.js";
@@ -98,6 +98,7 @@ function deliver(tx: Tx, call: Call, agent: AgentRow | null, { text, raw, now }:
   if (open && !open.error) return post(tx, agent, { ...letter, steer: now });
   if (open || agent.ended_at !== null) {
     if (isWindingDown(tx.store, agent)) throw windingDown(agent);
+    makeWay(tx, call, agent);
     reopenAgent(tx, agent, { environment: environmentToPass(call, {}), recover });
   }
   const id = post(tx, agent, letter);

@@ -39,7 +39,7 @@ export function lookUpKey(store: Store, key: Key | null): KeyRow | null {
 
 /** Follows `lookUpKey` in the same transaction, on a replay too, so that a run's next equal call is its next step. */
 export function recordKey(
-  { store }: Tx,
+  { store, now }: Tx,
   key: Key | null,
   meaning: Partial<Pick<KeyRow, "turn_id" | "input_id" | "node_id">> = {},
 ): void {
@@ -51,7 +51,8 @@ export function recordKey(
     });
   }
   const known = lookUpKey(store, key);
-  store.keys.save({ ...known, scope: key.scope, request: key.request, ...placeOf(store, key), ...meaning });
+  const { scope, request } = key;
+  store.keys.save({ ...known, scope, request, reached_at: run && now, ...placeOf(store, key), ...meaning });
 }
 
 /** In a run, a name for a call that starts many turns, the same whenever the call is replayed. */

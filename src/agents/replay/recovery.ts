@@ -4,11 +4,11 @@ import type { TurnRow } from "../../store/turns.js";
 import type { Call } from "../call.js";
 import type { Blueprint } from "../start/create-agent.js";
 import { can, requirePrice, requireSettingsSupported } from "../start/support.js";
-import { createBudget, imposeBudget } from "../turns/budgets.js";
+import { createBudget, imposeBudget, ownBudget } from "../turns/budgets.js";
 import { setInputState } from "../turns/open-turn.js";
 import { endAgent, releaseTurn } from "../turns/settle.js";
 import { emit, type Tx } from "../tx.js";
-import { needsRecovery } from "./replay.js";
+import { isAhead, needsRecovery } from "./replay.js";
 
 // How a key goes on after its turn failed, was interrupted or was lost.
 
@@ -32,6 +32,13 @@ export function agentToRecover(tx: Tx, earlier: TurnRow, path: string): AgentRow
   return null;
 }
 
+/** Frees the path that a step needs from an agent of an earlier execution, whose step may since have been changed. */
+export function makeWay(tx: Tx, call: Call, { id, path }: { id: string; path: string }): void {
+  const holder = call.caller.node?.kind === "run" ? tx.store.agents.at(path) : null;
+  if (!holder || holder.id === id || holder.ended_at !== null) return;
+  if (isAhead(call, holder) && !tx.store.turns.openOf(holder.id)) endAgent(tx, holder, "reaped");
+}
+
 /** Goes on in a new session. A provider that is killed just after it took a prompt may have saved none. */
 export function startOver(tx: Tx, agent: AgentRow, turn: TurnRow): void {
   const prompt = tx.store.inputs.allOfTurn(turn).findLast(({ kind }) => kind === "prompt");
@@ -45,7 +52,7 @@ export function startOver(tx: Tx, agent: AgentRow, turn: TurnRow): void {
 
 /** The limits that a retry names replace the agent's, or a turn that met one could only meet it again. */
 export function renewLimits(tx: Tx, agent: AgentRow, { request, settings }: Blueprint): void {
-  const { agents, nodes, budgets } = tx.store;
+  const { agents, budgets } = tx.store;
   const named = {
     ...(request.maxIterations !== undefined && { max_iterations: settings.max_iterations }),
     ...(request.maxTokens !== undefined && { max_tokens: settings.max_tokens }),
@@ -55,8 +62,7 @@ export function renewLimits(tx: Tx, agent: AgentRow, { request, settings }: Blue
   requireSettingsSupported(tx.config, agent);
   if (request.maxBudgetUsd !== undefined || request.sharedBudgetId) requirePrice(tx.config, agent);
   if (request.maxBudgetUsd === undefined) return;
-  const inherited = nodes.parentOf(agent)?.budget_ids ?? [];
-  const [own] = agent.budget_ids.flatMap((id) => (!inherited.includes(id) && budgets.find(id)) || []);
+  const own = ownBudget(tx.store, agent);
   if (own) budgets.update(own, { limit_usd: request.maxBudgetUsd });
   else imposeBudget(tx, createBudget(tx, request.maxBudgetUsd), agent);
 }

@@ -1,4 +1,6 @@
+import type { AgentRow } from "../../store/agents.js";
 import type { AgentStep } from "../../store/keys.js";
+import type { RunRow } from "../../store/runs.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Asker } from "../call.js";
 
@@ -29,9 +31,40 @@ export function needsRecovery(call: Asker, turn: TurnRow): boolean {
   return !stepsOn(call, turn.agent_id).ahead.some((step) => step.taken_by > turn.id);
 }
 
-function stepsOn({ runtime: { store }, caller }: Asker, agentId: string): Record<"reached" | "ahead", AgentStep[]> {
+/**
+ * For the newest agents of some paths, those that the paths meant at this point of the calling run. What it has yet to
+ * start again is left out, unless that is all: a command may skip a step that it knows to be done.
+ */
+export function agentsAsReached(call: Asker, newest: AgentRow[]): AgentRow[] {
+  const { agents, keys, nodes } = call.runtime.store;
+  const run = resumedRun(call);
+  if (!run) return newest;
+  const children = keys.childrenReached(run.id);
+  const reached = children.filter(({ execution }) => execution === run.execution);
+  const [childIds, reachedIds] = [new Set(children.map(({ id }) => id)), new Set(reached.map(({ id }) => id))];
+  const holders = new Map(reached.map(({ path, id }) => [path, id]));
+  const meant = newest.flatMap((agent) => {
+    const child = childIds.has(agent.id) ? agent : nodes.ancestorsOf(agent).find(({ id }) => childIds.has(id));
+    if (!child || (child !== agent && reachedIds.has(child.id))) return agent;
+    return agents.find(holders.get(agent.path) ?? "") ?? [];
+  });
+  return meant.length > 0 ? meant : newest;
+}
+
+/** Whether the calling run started the agent in an earlier execution, and has yet to come to it again. */
+export function isAhead(call: Asker, agent: AgentRow): boolean {
+  const { reached, ahead } = stepsOn(call, agent.id);
+  return agent.parent_id === call.caller.node?.id && ahead.length > 0 && reached.length === 0;
+}
+
+function resumedRun({ runtime: { store }, caller }: Asker): RunRow | null {
   const run = caller.node?.kind === "run" ? store.runs.get(caller.node.id) : null;
-  const steps = run && run.execution > 1 ? store.keys.stepsOn(run.id, agentId) : [];
+  return run && run.execution > 1 ? run : null;
+}
+
+function stepsOn(call: Asker, agentId: string): Record<"reached" | "ahead", AgentStep[]> {
+  const run = resumedRun(call);
+  const steps = run ? call.runtime.store.keys.stepsOn(run.id, agentId) : [];
   return {
     reached: steps.filter((step) => step.execution === run?.execution),
     ahead: steps.filter((step) => step.execution !== run?.execution),

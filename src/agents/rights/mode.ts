@@ -17,15 +17,20 @@ export function changeMode(call: Call, targets: AgentRow[], permissions: Permiss
     const { agents, nodes } = tx.store;
     const named = targets.map(({ id }) => agents.get(id));
     for (const agent of named) requireMayDirect(caller, agent);
+    const namedIds = new Set(named.map(({ id }) => id));
     const family = named.flatMap((agent) => [agent, ...agents.descendantsOf(agent.id)]);
     const reached = [...new Map(family.map((agent) => [agent.id, agent])).values()];
     // Parents first, since each child is held to what its parent has by then. Ended ones too: they may be revived.
     for (const agent of reached.sort((a, b) => a.depth - b.depth)) {
-      if (exceeds(permissions, agent.settings.permissions)) requireMayDirect(caller, agent);
+      if (namedIds.has(agent.id))
+        agents.update(agent, { settings: { ...agent.settings, own_permissions: permissions } });
+      const wanted = lesser(permissions, agent.settings.own_permissions ?? "bypass");
+      if (exceeds(wanted, agent.settings.permissions)) requireMayDirect(caller, agent);
       const ceiling = nearestAgent(tx.store, nodes.parentOf(agent))?.settings.permissions ?? "bypass";
-      if (exceeds(permissions, ceiling) && agent.ended_at === null)
-        call.warn(`${agent.path} got only ${ceiling}, which is all that its parent has.`);
-      apply(tx, caller, agent, lesser(permissions, ceiling));
+      const given = lesser(wanted, ceiling);
+      const why = given === wanted ? "was chosen for it. Name it to change that" : "is all that its parent has";
+      if (given !== permissions && agent.ended_at === null) call.warn(`${agent.path} got only ${given}, which ${why}.`);
+      apply(tx, caller, agent, given);
     }
     return reached.filter((agent) => agent.ended_at === null);
   });

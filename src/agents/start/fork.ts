@@ -12,9 +12,11 @@ import { variablesOf } from "../launch/environment-file.js";
 import { inheritedMcpServers, savedMcpServers } from "../launch/mcp-servers.js";
 import { sourceOf } from "../logs/transcripts.js";
 import { lookUpKey, recordKey } from "../replay/keys.js";
+import { makeWay } from "../replay/recovery.js";
 import { keyOfAgent } from "../replay/turn-key.js";
 import { requireMayGrant } from "../rights/rights.js";
 import { transition } from "../transition.js";
+import { ownBudget } from "../turns/budgets.js";
 import { rest } from "../turns/settle.js";
 import { processesGone } from "../turns/stop.js";
 import { emitForAgent } from "../tx.js";
@@ -23,26 +25,30 @@ import { type Blueprint, createAgent, draftAgent, Rehearsed } from "./create-age
 import type { AgentRequest, TurnRequest } from "./request.js";
 import { requireCapability } from "./support.js";
 
-type ForkRequest = Pick<AgentRequest, "name" | "path" | "model" | "effort" | "permissions" | "gc" | "label" | "detach">;
-
 /** A new agent with the source's settings. It has no conversation until `withCopy` gives it one. */
-export function draftFork(call: Call, source: AgentRow, request: ForkRequest, env: Record<string, string>): Blueprint {
-  const { config, home } = call.runtime;
+export function draftFork(call: Call, source: AgentRow, request: AgentRequest, env: Record<string, string>): Blueprint {
+  const { config, home, store } = call.runtime;
   requireCapability(config, source, "fork", "forking");
-  const { model, effort, permissions } = source.settings;
+  const { model, effort, max_iterations, max_tokens, timeout_ms } = source.settings;
+  const permissions = request.permissions ?? source.settings.permissions;
   const mcpServers = { ...savedMcpServers(home, source), ...inheritedMcpServers(call) };
   const settings = {
     ...source.settings,
     model: request.model ?? model,
     effort: request.effort ?? effort,
-    permissions: request.permissions ?? permissions,
+    permissions,
+    own_permissions: permissions,
+    max_iterations: Math.min(request.maxIterations ?? max_iterations, config.max_iterations),
+    max_tokens: request.maxTokens ?? max_tokens,
+    timeout_ms: request.timeout ?? timeout_ms,
     mcp_servers: Object.keys(mcpServers),
     gc: request.gc ?? "auto",
     surface: "lane" as const,
     label: request.label ?? null,
   };
   requireMayGrant(call.caller, settings);
-  const resolved = { provider: source.provider, host: source.host, settings, budgetUsd: null };
+  const budgetUsd = request.maxBudgetUsd ?? ownBudget(store, source)?.limit_usd ?? null;
+  const resolved = { provider: source.provider, host: source.host, settings, budgetUsd };
   const blueprint = draftAgent(call, request, resolved, environmentToPass(call, env));
   return { ...blueprint, mcpServers, source };
 }
@@ -87,6 +93,7 @@ export function createIdleAgent(
   const key = keyOfAgent(call, blueprint, request.key, [], request.env);
   return transition(call.runtime, (tx) => {
     const known = lookUpKey(tx.store, key)?.node_id;
+    if (!known) makeWay(tx, call, blueprint);
     const agent = known ? tx.store.agents.get(known) : createAgent(tx, call, blueprint);
     recordKey(tx, key, { node_id: agent.id });
     if (known) return { id: known, replayed: true };

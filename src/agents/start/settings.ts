@@ -1,9 +1,7 @@
-import { realpathSync, statSync } from "node:fs";
-import { resolve } from "node:path";
 import type { Config } from "../../config/defaults.js";
 import { loadProjectConfig } from "../../config/load.js";
 import type { Profile } from "../../config/schema.js";
-import { OrcrError } from "../../contract/errors.js";
+import type { OrcrError } from "../../contract/errors.js";
 import type { HostName, Permissions } from "../../contract/vocabulary.js";
 import type { Environment } from "../../os/environment.js";
 import { chooseProvider, installedCommand } from "../../providers/registry.js";
@@ -21,6 +19,7 @@ import {
   requireUnconfined,
 } from "../rights/rights.js";
 import { findSource, type WorktreeSource } from "../worktrees/plan.js";
+import { findPlace } from "./cwd.js";
 import { findProfile } from "./profiles.js";
 import type { AgentRequest } from "./request.js";
 import { warnOfStrayProviders } from "./stray-providers.js";
@@ -33,6 +32,8 @@ export interface Resolved {
   budgetUsd: number | null;
   /** With one, `settings.cwd` is still the place in the checkout that the worktree is made from. */
   worktreeSource?: WorktreeSource;
+  /** Why it can start no turn, which doesn't keep a key from finding one. */
+  obstacle?: OrcrError | null;
 }
 
 /** Where a setting may come from, the strongest first. */
@@ -58,7 +59,8 @@ export async function resolveSettings(
   requireMayStart(caller);
   if (request.mcpServers) requireUnconfined(caller, "add MCP servers");
   const parent = nearestAgent(store, caller.node);
-  const cwd = workingDirectory(call, request.cwd);
+  const { cwd, obstacle } = findPlace(call, request.cwd);
+  if (obstacle && request.worktree) throw obstacle;
   const project = await loadProjectConfig(cwd, home);
   warnOfStrayProviders(call, env, project);
   const inherited = parent?.settings.permissions ?? config.permissions;
@@ -90,6 +92,7 @@ export async function resolveSettings(
     profile: request.profile ?? null,
     ...tuningFor(provider.name, sources),
     permissions,
+    own_permissions: request.permissions ?? profile.permissions ?? null,
     persona: request.persona ?? profile.persona ?? null,
     allowed_tools: request.allowedTools ?? profile.allowed_tools ?? null,
     mcp_servers: Object.keys({ ...inheritedMcpServers(call), ...request.mcpServers }),
@@ -105,7 +108,7 @@ export async function resolveSettings(
     suits(config, { provider: provider.name, host, settings }, { budgeted, first });
   const host = await chooseHost(request.host ?? config.host, { provider, config, env, home, suits: fits });
   const worktreeSource = request.worktree ? await findSource(call, settings, env) : undefined;
-  return { provider: provider.name, host, settings, budgetUsd, worktreeSource };
+  return { provider: provider.name, host, settings, budgetUsd, worktreeSource, obstacle };
 }
 
 /** A model or an effort means something only to the provider that it was chosen for. */
@@ -139,16 +142,4 @@ function limitsFrom({
 /** Nobody is there to approve anything, but root is too much to hand over unasked. */
 function defaultPermissions(): Permissions {
   return process.getuid?.() === 0 ? "edit" : "bypass";
-}
-
-export function workingDirectory(call: Call, given: string | undefined): string {
-  const path = given?.startsWith("/") ? given : resolve(call.cwd(), given ?? ".");
-  try {
-    if (statSync(`${path}/.`).isDirectory()) return realpathSync(path);
-  } catch {
-    // Reported below, whatever the reason.
-  }
-  throw new OrcrError("invalid_input", `${path} is not a directory that this user can enter.`, {
-    hint: "Create it, or pass another --cwd.",
-  });
 }

@@ -6,7 +6,7 @@ import { followTurns } from "../checklist.js";
 import { environmentToPass } from "../launch/caller-environment.js";
 import { variablesOf } from "../launch/environment-file.js";
 import { lookUpKey, recordKey } from "../replay/keys.js";
-import { agentToRecover, recoveryPrompt, renewLimits } from "../replay/recovery.js";
+import { agentToRecover, makeWay, recoveryPrompt, renewLimits } from "../replay/recovery.js";
 import { needsRecovery } from "../replay/replay.js";
 import { keyOfTurn } from "../replay/turn-key.js";
 import { requireMayDirect, requireUnconfined } from "../rights/rights.js";
@@ -73,6 +73,7 @@ export function prepareTurn(call: Call, taker: Taker, request: TurnRequest): (tx
       recordKey(tx, key);
       return { turn: earlier, replayed: true, cursor };
     }
+    if ("blueprint" in taker && taker.blueprint.obstacle) throw taker.blueprint.obstacle;
     const turn = earlier ? recoverTurn(tx, call, earlier, taker, request) : queueTurn(tx, call, taker, request);
     recordKey(tx, key, { turn_id: turn.id });
     return { turn, replayed: false, cursor };
@@ -81,6 +82,7 @@ export function prepareTurn(call: Call, taker: Taker, request: TurnRequest): (tx
 
 function queueTurn(tx: Tx, call: Call, taker: Taker, { prompt, raw, options }: TurnRequest): TurnRow {
   requireCallerLive(tx, call.caller.node);
+  makeWay(tx, call, "agent" in taker ? taker.agent : taker.blueprint);
   const agent = "agent" in taker ? tx.store.agents.get(taker.agent.id) : createAgent(tx, call, taker.blueprint);
   if ("agent" in taker) {
     // Only here is it known who takes the turn: a key may have led to an agent with other rights.

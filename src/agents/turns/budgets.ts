@@ -2,13 +2,14 @@ import { randomUUID } from "node:crypto";
 import type { Failure } from "../../contract/errors.js";
 import { errorOf } from "../../contract/errors.js";
 import { sumUsage, type Usage } from "../../contract/usage.js";
+import type { BudgetRow } from "../../store/budgets.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { Store } from "../../store/store.js";
 import type { Tx } from "../tx.js";
 import { limitFailure } from "./failures.js";
 
 /** The failure, if one of the budgets that the node spends from is used up. */
-export function spentBudget({ store }: Tx, node: Pick<NodeRow, "budget_ids">): Failure | null {
+export function spentBudget({ store }: Pick<Tx, "store">, node: Pick<NodeRow, "budget_ids">): Failure | null {
   const budget = store.budgets.tightest(node.budget_ids);
   const spent = budget !== null && budget.spent_usd >= budget.limit_usd;
   return spent ? limitFailure("max_budget_usd", budget.limit_usd, budget.spent_usd) : null;
@@ -24,6 +25,12 @@ export function imposeBudget({ store }: Tx, budgetId: string, root: NodeRow): vo
   store.budgets.spend([budgetId], usageOfTree(store, root).cost_usd ?? 0);
   for (const node of [root, ...store.nodes.descendantsOf(root.id)])
     if (!node.budget_ids.includes(budgetId)) store.nodes.update(node, { budget_ids: [...node.budget_ids, budgetId] });
+}
+
+/** The budget that the node was given itself, rather than one that came down from its parent. */
+export function ownBudget({ nodes, budgets }: Store, node: NodeRow): BudgetRow | null {
+  const inherited = nodes.parentOf(node)?.budget_ids ?? [];
+  return budgets.tightest(node.budget_ids.filter((id) => !inherited.includes(id)));
 }
 
 export function usageOfTree({ nodes, turns }: Store, root: NodeRow): Usage {

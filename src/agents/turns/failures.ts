@@ -44,13 +44,29 @@ export function timeoutFailure(agent: AgentRow, { options }: TurnRow): Failure {
   );
 }
 
-export function limitFailure(limit: string, max: number, used: number): Failure {
+function forkWith(flag: string): string {
+  return `An agent keeps its limits. To go on with more: orcr agent fork AGENT ${flag} N PROMPT`;
+}
+
+const LIMIT_HINTS = {
+  max_tokens: forkWith("--max-tokens"),
+  max_iterations: forkWith("--max-iterations"),
+  max_budget_usd: `${forkWith("--max-budget-usd")}. If it is a run's: orcr workflow resume RUN --max-budget-usd N`,
+  max_agents: "To go on with more: orcr workflow resume RUN --max-agents N",
+  max_depth: "Do the work without delegating, or raise it: orcr config set max_depth N",
+  max_descendants: "Start fewer agents, or raise it: orcr config set max_descendants N",
+  work_items: "Delete finished items with: orcr work rm ID",
+};
+
+type Limit = keyof typeof LIMIT_HINTS;
+
+export function limitFailure(limit: Limit, max: number, used: number): Failure {
   return failure("limit_exceeded", `The limit ${limit} of ${max} was reached.`, {
-    hint: `Raise ${limit}, or ask for less.`,
+    hint: LIMIT_HINTS[limit],
     details: { limit, max, used },
   });
 }
 
-export function overLimit(limit: string, max: number): OrcrError {
+export function overLimit(limit: Limit, max: number): OrcrError {
   return errorOf(limitFailure(limit, max, max));
 }

@@ -24,8 +24,9 @@ export function killTargets(call: Call, targets: string[]): Killed {
     const chosen = resolveTargets(call, targets).filter(isKillable);
     const below = chosen.flatMap((agent) => nodes.descendantsOf(agent.id)).filter((node) => node.ended_at === null);
     for (const agent of chosen) requireMayStop(call, agent);
-    // Read afresh, since one may have gone with its parent.
-    for (const { id } of chosen) if (agents.get(id).ended_at === null) killAgent(tx, agents.get(id));
+    // Parents first, since one that was kept only for its child would end well with it. A child may go with its parent.
+    for (const { id } of chosen.toSorted((a, b) => a.depth - b.depth))
+      if (agents.get(id).ended_at === null) killAgent(tx, agents.get(id));
     const ids = [...new Set([...chosen, ...below].map(({ id }) => id))];
     return {
       agentIds: ids.filter((id) => agents.find(id)?.exit_reason === "killed"),

@@ -24,13 +24,12 @@ const AGENT_ENDS = { failed: "failed", killed: "killed", timed_out: "timeout", l
 /** Gives an open turn its one outcome, and draws all that follows for its agent, its parent and its descendants. */
 export function settleTurn(tx: Tx, turn: TurnRow, outcome: Outcome): void {
   const { status } = outcome;
-  // Starting a turn for the very mail that this one was called off with would undo the interrupt.
-  const calledOff = status === "interrupted" && tx.store.inputs.ofTurn(turn, "pending").some(isMail);
+  const calledOff = status === "interrupted" ? tx.store.inputs.ofTurn(turn, "pending") : [];
   closeTurn(tx, turn, outcome);
   const agent = tx.store.agents.get(turn.agent_id);
   notifyParent(tx, agent, turn);
   if (status !== "completed" && status !== "interrupted") endAgent(tx, agent, AGENT_ENDS[status]);
-  else if (calledOff || !startMailTurn(tx, agent)) rest(tx, agent);
+  else if (!startMailTurn(tx, agent, calledOff)) rest(tx, agent);
   restWaitingAncestors(tx, agent);
 }
 

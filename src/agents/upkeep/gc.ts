@@ -28,10 +28,12 @@ export function resumeCollection(tx: Tx, agentId: string): void {
 }
 
 function collect(tx: Tx, agent: AgentRow): void {
-  const { agents } = tx.store;
+  const { agents, inputs, turns } = tx.store;
   const reapAt = (agent.gc_at ?? tx.now) + (agent.status === "idle" ? tx.config.reap_after : 0);
-  if (isInPersonsHands(tx, agent.id)) agents.update(agent, { gc_at: null });
-  else if (isExpectingMail(tx, agent)) agents.update(agent, { gc_at: tx.now + Math.max(tx.config.park_after, 1000) });
+  // Mail that an interrupt left unread waits for the agent's next turn, whose end sets the time anew.
+  if (isInPersonsHands(tx, agent.id) || inputs.unread(agent.id).length > 0) agents.update(agent, { gc_at: null });
+  else if (turns.anyActiveBelow(agent.id))
+    agents.update(agent, { gc_at: tx.now + Math.max(tx.config.park_after, 1000) });
   else if (reapAt <= tx.now) endAgent(tx, agent, "reaped");
   else {
     agents.update(setStatus(tx, agent.id, "parked"), { gc_at: reapAt });

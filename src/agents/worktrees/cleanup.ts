@@ -11,6 +11,10 @@ import { gitIn, gitOf, isTrusted, readStatus, recordsOf, surveyWorktree } from "
 /** How long other ticks leave a worktree to the one that took it, which may die. */
 const LEASE_MS = 60_000;
 
+/** Entries of the index, by tag and mode. `S` is skip-worktree, and lower case is assume-unchanged. */
+const UNWATCHED = /^[Sa-z] /;
+const SUBMODULE = /^. 160000 /;
+
 /** Looks at the worktrees that no one has looked at since an agent in them ended. */
 export async function cleanUpDueWorktrees(runtime: Runtime): Promise<void> {
   const { schedule } = runtime.store;
@@ -71,14 +75,16 @@ async function holdsWork(runtime: Runtime, owner: Owner): Promise<boolean> {
   return !(await isMerged(runtime, owner, [head, `refs/heads/${owner.worktree.branch}`]));
 }
 
-/** Files that `git status` passes over: ignored ones, and those in a submodule's folder. */
+/** Files that `git status` passes over: ignored ones, those that it was told to skip, and those in a submodule's folder. */
 async function hasUnseenFiles(git: Git, path: string): Promise<boolean> {
   if ((await git.run(["ls-files", "--others", "--directory", "--no-empty-directory"])) !== "") return true;
-  const entries = (await git.run(["ls-files", "--stage", "-z"])).split("\0");
-  const submodules = entries
-    .flatMap((entry) => /^160000 .*?\t(.*)$/s.exec(entry)?.[1] ?? [])
-    .map((one) => join(path, one));
-  return submodules.some((folder) => existsSync(folder) && readdirSync(folder).length > 0);
+  const entries = (await git.run(["ls-files", "--stage", "-v", "-z"])).split("\0");
+  const present = (kind: RegExp): string[] =>
+    entries
+      .filter((entry) => kind.test(entry))
+      .map((entry) => join(path, entry.slice(entry.indexOf("\t") + 1)))
+      .filter(existsSync);
+  return present(UNWATCHED).length > 0 || present(SUBMODULE).some((folder) => readdirSync(folder).length > 0);
 }
 
 /** Whether every commit of `tips` is in the base or in the main checkout's HEAD. */

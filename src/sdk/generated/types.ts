@@ -36,7 +36,7 @@ export interface Verbs {
     logs(input: AgentLogsInput): Promise<TranscriptResult>;
     /** List agents, newest first. Ended and lost agents are left out unless `all` or `status` asks for them. */
     ls(input?: AgentLsInput): Promise<AgentsResult>;
-    /** Change the permissions of agents and their descendants. A running turn changes at once: natively where the provider can, else by being interrupted and told to go on. No agent gets more than its parent has. It returns when no process of theirs has the old permissions. */
+    /** Change the permissions of agents and their descendants. A running turn changes at once: natively where the provider can, else by being interrupted and told to go on. No agent gets more than its parent has, nor a descendant more than was chosen for it. It returns when no process of theirs has the old permissions. */
     mode(input: AgentModeInput): Promise<AgentsResult>;
     /** Give an agent a follow-up turn in the same session, and wait for it. The agent keeps the settings that it started with, and takes this caller's environment. One that ended `completed` or `reaped` comes back. If its session is gone the turn fails; it never starts afresh. */
     resume<Output = unknown>(input: AgentResumeInput<Output> & Checked<Output>): Promise<Turn<Output>>;
@@ -266,7 +266,7 @@ export interface AgentAnswerInput extends CallOptions {
   answers?: string | Record<string, unknown> | undefined;
   /** Approve the tool call. */
   allow?: boolean | undefined;
-  /** Refuse the tool call. The turn goes on without it. */
+  /** Refuse the tool call. The turn goes on without it, or under a profile fails. */
   deny?: boolean | undefined;
   /** Idempotency key: the same key again joins or replays this turn. */
   key?: string | undefined;
@@ -362,6 +362,12 @@ export interface AgentForkInput<Output = unknown> extends CallOptions {
   effort?: string | undefined;
   /** What it may do. Default: its parent's, else bypass (edit for root). */
   permissions?: "plan" | "read_only" | "edit" | "bypass" | undefined;
+  /** End a turn that needs more model requests than this. */
+  maxIterations?: number | undefined;
+  /** End a turn that uses more tokens than this. */
+  maxTokens?: number | undefined;
+  /** End turns once it and its descendants have cost this much. */
+  maxBudgetUsd?: number | undefined;
   /** When it ends: auto after idling, immediate after a completed turn, or never. */
   gc?: "auto" | "immediate" | "never" | undefined;
   /** A title for people. */

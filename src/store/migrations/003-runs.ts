@@ -32,6 +32,7 @@ FROM nodes JOIN runs ON runs.id = nodes.id;
 ALTER TABLE keys ADD COLUMN node_id TEXT REFERENCES nodes (id) ON DELETE CASCADE;
 ALTER TABLE keys ADD COLUMN run_id TEXT REFERENCES runs (id) ON DELETE CASCADE;
 ALTER TABLE keys ADD COLUMN execution INTEGER;
+ALTER TABLE keys ADD COLUMN reached_at INTEGER;
 ALTER TABLE keys ADD COLUMN occurrence INTEGER;
 CREATE INDEX keys_by_node ON keys (node_id) WHERE node_id IS NOT NULL;
 CREATE INDEX steps ON keys (run_id, request, occurrence) WHERE run_id IS NOT NULL;

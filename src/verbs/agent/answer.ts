@@ -27,7 +27,7 @@ export default defineVerb({
       .optional()
       .describe("A JSON object of answers by question id; a list where several are allowed."),
     allow: toggle.describe("Approve the tool call."),
-    deny: toggle.describe("Refuse the tool call. The turn goes on without it."),
+    deny: toggle.describe("Refuse the tool call. The turn goes on without it, or under a profile fails."),
     key: turnInput.key,
     ...waitInput,
   },

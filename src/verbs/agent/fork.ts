@@ -5,6 +5,7 @@ import { currentAgentView } from "../../agents/views.js";
 import { awaitStarted } from "../../agents/waits/await-turns.js";
 import { agentResult } from "../../contract/agent.js";
 import type { ResultKind } from "../../contract/envelope.js";
+import { OrcrError } from "../../contract/errors.js";
 import { type Turn, turnResult } from "../../contract/turn.js";
 import { agentInput, START_ERRORS } from "../shared/agent-input.js";
 import { target } from "../shared/inputs.js";
@@ -12,7 +13,8 @@ import { promptInput, readOptionalPrompt } from "../shared/prompt.js";
 import { TARGET_ERRORS, TURN_ERRORS, turnInput, turnRequest, waitInput, waiting } from "../shared/turn-input.js";
 import { defineVerb } from "../shared/verb.js";
 
-const { name, path, model, effort, permissions, gc, label, detach } = agentInput;
+const { name, path, model, effort, permissions, maxIterations, maxTokens, maxBudgetUsd, gc, label, detach } =
+  agentInput;
 const results: ResultKind<Turn | Pick<Turn, "agent">>[] = [turnResult, agentResult];
 
 export default defineVerb({
@@ -29,6 +31,9 @@ export default defineVerb({
     model,
     effort,
     permissions,
+    maxIterations,
+    maxTokens,
+    maxBudgetUsd,
     gc,
     label,
     detach,
@@ -41,6 +46,12 @@ export default defineVerb({
   streams: true,
   async run(input, context) {
     const prompt = await readOptionalPrompt(input, context);
+    const { schema, check, retries, onLimit, workItem, raw } = input;
+    if (prompt === null && [schema, check, retries, onLimit, workItem, raw].some((flag) => flag !== undefined)) {
+      throw new OrcrError("usage", "--schema, --check, --retries, --on-limit, --work-item and --raw need a prompt.", {
+        hint: "Give one, or pass them to `orcr agent resume` when the fork takes its first turn.",
+      });
+    }
     const request = await turnRequest(input, prompt ?? "", context);
     const call = await context.connect();
     const source = resolveTarget(call, input.target);

@@ -40,6 +40,8 @@ export default defineVerb({
     await processesGone(runtime, [agent.id]);
     const turn = runtime.store.turns.get(open.id);
     acknowledge(call, [turn]);
+    if (!runtime.store.turns.openOf(agent.id) && runtime.store.inputs.unread(agent.id).length > 0)
+      call.warn(`${agent.path} keeps the mail that this turn had yet to read, and stays until another turn takes it.`);
     return {
       result: turnView(runtime, turn),
       error: cutShort(call, end, STOP_WAIT_MS, `orcr agent wait /${agent.path}`),

@@ -14,7 +14,8 @@ export default defineVerb({
   summary: "Change the permissions of agents and their descendants.",
   details:
     "A running turn changes at once: natively where the provider can, else by being interrupted and told to go on. " +
-    "No agent gets more than its parent has. It returns when no process of theirs has the old permissions.",
+    "No agent gets more than its parent has, nor a descendant more than was chosen for it. It returns when no " +
+    "process of theirs has the old permissions.",
   examples: [["Stop a team from writing", "orcr agent mode 'fix/**' read_only"]],
   input: {
     pattern: pattern.unwrap().describe(pattern.description ?? ""),

@@ -1,6 +1,6 @@
 import { z } from "zod/v3";
 import { requireUnconfined } from "../../agents/rights/rights.js";
-import { workingDirectory } from "../../agents/start/settings.js";
+import { workingDirectory } from "../../agents/start/cwd.js";
 import { loopResult, OVERLAPS } from "../../contract/loop.js";
 import { newPath } from "../../contract/path.js";
 import { createLoop } from "../../runs/loops/manage.js";

@@ -1,5 +1,5 @@
 import { requireUnconfined } from "../../agents/rights/rights.js";
-import { workingDirectory } from "../../agents/start/settings.js";
+import { workingDirectory } from "../../agents/start/cwd.js";
 import { runResult } from "../../contract/run.js";
 import { awaitRun } from "../../runs/await-run.js";
 import { requireRunnable, savedCommand } from "../../runs/programs.js";

@@ -40,3 +40,22 @@ test("a fork that is refused or replayed makes no copy", async () => {
   const files = readdirSync(`${world.orcrHome}/data`, { recursive: true, encoding: "utf8" });
   expect(files.filter((file) => file.endsWith(".jsonl"))).toHaveLength(1);
 });
+
+test("a fork has its source's limits, counted afresh, and is the way to go on with higher ones", async () => {
+  const world = await createWorld();
+  await world.fails("limit_exceeded", "agent ask --name a --max-budget-usd 1 --max-tokens 300", "@cost 1");
+  await world.ok("agent fork a --name b", "@cost 0.75");
+  await world.fails("limit_exceeded", "agent resume b", "@cost 0.25");
+  const costly = "@cost 1\n@cost 1\n@cost 1";
+  const { error } = await world.fails("limit_exceeded", "agent fork a --max-budget-usd 5", costly);
+  expect(error).toMatchObject({ details: { limit: "max_tokens" }, hint: expect.stringContaining("agent fork") });
+  await world.ok("agent fork a --max-budget-usd 5 --max-tokens 900", costly);
+});
+
+test("without a prompt it keeps --timeout for its turns, and refuses what only a turn can have", async () => {
+  const world = await createWorld();
+  await world.ok("agent ask --name a one");
+  await world.fails("usage", "agent fork a --check false");
+  await world.ok("agent fork a --name b --timeout 50ms");
+  await world.fails("timeout", "agent resume b", "@sleep 1h");
+});

@@ -27,6 +27,24 @@ test("it drops a question, and a turn that is still in the queue", async () => {
   await world.fails("invalid_state", "agent answer asker yes");
 });
 
+test("the mail of a queued turn is kept, with no process, and goes with any other that waits", async () => {
+  const world = await createWorld({ config: { max_live: 1, park_after: "1ms", reap_after: "1h" } });
+  await world.ok("agent ask --name a --gc auto hello");
+  await world.ok("agent run --name hog", world.gate().prompt);
+  await world.ok("agent send a first");
+  expect((await world.orcr("agent interrupt a")).warnings).toEqual([expect.stringContaining("keeps the mail")]);
+  await world.ok("agent kill hog");
+  await expect.poll(async () => (await world.ok("status")).next_deadline).toBeNull();
+  expect(await world.agent("a")).toMatchObject({ status: "idle", turn_count: 2 });
+
+  await world.ok("agent run --name hog", world.gate("again").prompt);
+  await world.ok("agent send a second");
+  await world.ok("agent send a third");
+  expect((await world.orcr("agent interrupt a")).warnings).toEqual([]);
+  await world.ok("agent kill hog");
+  expect((await world.ok("agent wait a")).turns[0].text).toMatch(/first.*second.*third/s);
+});
+
 test("it stops a provider that ignores it", async () => {
   const world = await createWorld();
   const gate = world.gate();

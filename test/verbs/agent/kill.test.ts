@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { idle, working } from "../../delegation/family.js";
 import { expectGolden } from "../../support/golden.js";
 import { createWorld } from "../../support/world.js";
 
@@ -21,6 +22,18 @@ test("an agent that ended otherwise is an error by name, and passed over by a pa
   await world.fails("invalid_state", "agent kill g/idle g/done");
   expect((await world.agent("g/idle")).status).toBe("idle");
   expect((await world.ok("agent kill g/*")).agents).toMatchObject([{ path: "g/idle", exit_reason: "killed" }]);
+});
+
+test("a parent that is kept only for its child is killed, also when it is named after the child", async () => {
+  const world = await createWorld();
+  const lead = await working(world, "lead", "--gc immediate");
+  await working(world, "busy", "", lead.as);
+  await idle(world, "other", "", lead.as);
+  lead.open();
+  await world.ok("agent wait lead");
+  expect((await world.ok("agent kill busy lead")).agents).toMatchObject(
+    ["busy", "lead", "other"].map((path) => ({ path, exit_reason: "killed" })),
+  );
 });
 
 test("a queued agent is killed without ever starting", async () => {

@@ -29,6 +29,34 @@ test("it gives no agent more than its parent has, and reaches one that may be re
   expect((await world.ok("agent resume ended hi")).agent.permissions).toBe("edit");
 });
 
+test("a descendant gets no more than was chosen for it, until it is named", async () => {
+  const world = await createWorld();
+  const { as } = await idle(world, "lead");
+  await idle(world, "follower", "", as);
+  await idle(world, "reviewer", "--profile reviewer", as);
+  await idle(world, "planner", "--permissions plan", as);
+  await world.ok("agent fork reviewer --name fork", as);
+  const modesAfter = async (words: string) =>
+    (await world.ok(`agent mode ${words}`)).agents.map(({ path, permissions }) => `${path} ${permissions}`).sort();
+  const kept = ["fork read_only", "planner plan", "reviewer read_only"];
+  expect(await modesAfter("lead edit")).toEqual(["follower edit", "lead edit", ...kept].sort());
+  await world.ok("agent mode lead plan");
+  expect(await modesAfter("lead bypass")).toEqual(["follower bypass", "lead bypass", ...kept].sort());
+  expect(await modesAfter("reviewer edit")).toEqual(["reviewer edit"]);
+  expect(await modesAfter("lead bypass")).toContain("reviewer edit");
+});
+
+test("it doesn't wait for a check, and holds for the retry", async () => {
+  const world = await createWorld();
+  const gate = world.gate();
+  const check = `test -e retried || { ${gate.prompt.replace("@sh ", "")}; touch retried; echo; echo "@write a x"; false; }`;
+  await world.ok("agent run --name a --check", check, "hi");
+  await gate.reached();
+  await world.ok("agent mode a read_only");
+  gate.open();
+  expect((await world.ok("agent wait a")).turns).toMatchObject([{ retries: 1, denied: [{ tool: "edit" }] }]);
+});
+
 test("it changes nothing if one of the agents can't have the mode, and such an agent can't come back", async () => {
   const world = await createWorld({
     programs: ["scripted-acp"],

@@ -1,0 +1,39 @@
+import { realpathSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { OrcrError } from "../../contract/errors.js";
+import type { Call } from "../call.js";
+
+interface Place {
+  /** With links resolved, as far as it exists. */
+  cwd: string;
+  /** Why nothing can start there. */
+  obstacle: OrcrError | null;
+}
+
+export function workingDirectory(call: Call, given: string | undefined): string {
+  const { cwd, obstacle } = findPlace(call, given);
+  if (obstacle) throw obstacle;
+  return cwd;
+}
+
+/** For a call that its key may answer, which needs only the name of a directory that has since been deleted. */
+export function findPlace(call: Call, given: string | undefined): Place {
+  const path = given?.startsWith("/") ? given : resolve(call.cwd(), given ?? ".");
+  try {
+    if (statSync(`${path}/.`).isDirectory()) return { cwd: realpathSync(path), obstacle: null };
+  } catch {
+    // Reported below, whatever the reason.
+  }
+  const obstacle = new OrcrError("invalid_input", `${path} is not a directory that this user can enter.`, {
+    hint: "Create it, or pass another --cwd.",
+  });
+  return { cwd: resolveExistingPart(resolve(path)), obstacle };
+}
+
+function resolveExistingPart(path: string): string {
+  try {
+    return realpathSync(path);
+  } catch {
+    return join(resolveExistingPart(dirname(path)), basename(path));
+  }
+}
