@@ -55,7 +55,7 @@ test("keys move, fold and filter, and the selection's kin are marked wherever th
   await top.sees("Question  REST or RPC? (REST | RPC)");
 
   await world.fails("login_required", "agent ask --path z/locked", "@block login");
-  await top.sees("locked");
+  await top.sees(/└─ locked +◆ blocked/);
   await top.keys("n");
   await top.sees(/── z\/locked ─.*\n Error +The mock is not logged in[\s\S]*blocked The mock/);
 
