@@ -185,7 +185,7 @@ export class Pump {
     // The provider finished before it heard the interrupt, so its own ending stands.
     this.stopping = null;
     const redact = this.recorder.redact;
-    conclude(ending, { ...this.claim.read(), config: this.claim.runtime.config, launch: this.launch, redact })
+    conclude(ending, { ...this.claim.read(), launch: this.launch, redact })
       .finally(() => surveyWorktree(this.claim.runtime, this.claim.read().agent))
       .catch(
         (thrown: unknown): Conclusion =>

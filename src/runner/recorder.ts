@@ -34,12 +34,9 @@ export class Recorder {
   }
 
   /** Returns a failure if the event shows that the turn must not go on. */
-  record(tx: Tx, rows: Rows, unredacted: Progress): Failure | null {
+  record(tx: Tx, rows: Rows, event: Progress): Failure | null {
     const { agent, turn } = rows;
-    // What is handed back to the provider, or compared with what it says later, stays as it is.
-    const event = ["memo", "session", "blocked", "file_changed"].includes(unredacted.type)
-      ? unredacted
-      : this.redact(unredacted);
+    const { redact } = this;
     const doing = (kind: Activity["kind"], detail: string | null = null): void =>
       tx.store.agents.update(agent, { activity: { kind, detail } });
     switch (event.type) {
@@ -58,24 +55,24 @@ export class Recorder {
         doing(event.activity);
         break;
       case "message":
-        this.narrate(tx, rows, { type: "message", data: { text: clip(event.text) } });
+        this.narrate(tx, rows, { type: "message", data: { text: clip(redact(event.text)) } });
         break;
       case "tool_call":
         doing("tool", event.name);
         this.narrate(tx, rows, {
           type: "tool_call",
-          data: { id: event.id, name: event.name, input: clipJson(event.input) },
+          data: { id: event.id, name: event.name, input: clipJson(redact(event.input)) },
         });
         break;
       case "tool_result":
         doing("thinking");
         this.narrate(tx, rows, {
           type: "tool_result",
-          data: { id: event.id, is_error: event.isError, output: clip(event.output) },
+          data: { id: event.id, is_error: event.isError, output: clip(redact(event.output)) },
         });
         break;
       case "notice":
-        this.narrate(tx, rows, { type: "notice", data: { message: clip(event.message) } });
+        this.narrate(tx, rows, { type: "notice", data: { message: clip(redact(event.message)) } });
         break;
       case "file_changed": {
         const file = isWithin(event.path, this.launch.cwd) ? relative(this.launch.cwd, event.path) : event.path;
@@ -83,7 +80,7 @@ export class Recorder {
         break;
       }
       case "denied":
-        recordDenial(tx, turn, event);
+        recordDenial(tx, turn, { tool: event.tool, input: redact(event.input) });
         break;
       case "usage":
         this.meter.record(tx, rows, event);

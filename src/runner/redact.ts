@@ -5,7 +5,10 @@ const MIN_SECRET_CHARS = 8;
 
 export type Redact = <Value>(value: Value) => Value;
 
-/** Hides the environment's secrets in what a provider or its tools print, before that is stored. */
+/**
+ * Hides the environment's secrets in what a provider or its tools print, before that is stored. It is not for ids and
+ * codes, which a secret may happen to spell, nor for what is handed back to the provider.
+ */
 export function redactor(env: Environment): Redact {
   const secrets = Object.entries(env).filter(
     ([name, value]) => SECRET_NAME.test(name) && value.length >= MIN_SECRET_CHARS,

@@ -51,7 +51,9 @@ async function prepare(claim: Claim, attempt: AttemptRow): Promise<Launch> {
   const { runtime } = claim;
   const { agent, turn } = claim.read();
   using _timeout = watchTimeout(claim);
-  return await enterWorktree(runtime, agent, launchFor(runtime, agent, turn, attempt.id));
+  const launch = launchFor(runtime, agent, turn, attempt.id);
+  await enterWorktree(runtime, agent, launch.env);
+  return launch;
 }
 
 async function open(claim: Claim, agent: AgentRow, launch: Launch): Promise<Session> {

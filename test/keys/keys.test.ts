@@ -157,3 +157,17 @@ test("a keyed message whose turn failed is sent again", async () => {
   expect(await world.ok("agent send a --key k", FAILS_ONCE)).toMatchObject({ replayed: false, turn_number: 3 });
   expect((await world.ok("agent wait a")).turns[0].text).toContain("interrupted");
 });
+
+test("a keyed message that its agent never read is reported dropped, and sent again", async () => {
+  const world = await createWorld();
+  const gate = world.gate();
+  await world.ok("agent run --name a", gate.prompt);
+  await gate.reached();
+  const { agent } = await world.ok("agent send a --key k hello");
+  await world.ok("agent kill a");
+  const { id, replayed } = await world.ok("agent send a --key k hello");
+  expect(replayed).toBe(false);
+  const { events } = await world.ok(`agent inspect ${agent.id}`);
+  const first = events.filter(({ type, data }) => type === "mail" && data.id !== id);
+  expect(first.map(({ data }) => data.state)).toEqual(["pending", "dropped"]);
+});

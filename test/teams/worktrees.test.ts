@@ -60,6 +60,19 @@ test("an agent works from HEAD on a branch of its own, and each turn reports whe
   expect([await world.git("rev-parse HEAD"), await world.git("status --short")]).toEqual([world.base, "M lib/a.txt"]);
 });
 
+test("in a pane too, a git hook's variables don't lead the agent back to the main checkout", async () => {
+  const world = await createCheckout();
+  const inHook = { env: { GIT_DIR: join(world.cwd, ".git") } };
+  const { agent, text } = await world.ok("agent ask --host tmux --worktree", "@sh git branch --show-current", inHook);
+  expect(text).toBe(agent.worktree.branch);
+});
+
+test("a worktree is made in a home that lies inside another home's worktree", async () => {
+  const world = await createCheckout();
+  const env = { ORCR_HOME: world.mkdir("../worktrees/11111111-1111-4111-8111-111111111111/home") };
+  expect((await world.ok("agent ask --worktree", "@sh cat lib/a.txt", { env })).text).toBe("committed");
+});
+
 test("twelve at once all start, and their worktrees go when they are killed", async () => {
   const world = await createCheckout();
   const runs = Array.from({ length: 12 }, (_, at) =>

@@ -44,7 +44,8 @@ export async function openOwnTui(call: Call, target: AgentRow, { takeover, recov
   });
   // Two processes on one session would each write a history of their own.
   await Promise.all([hold.displaceOthers(), processesGone(runtime, [agent.id])]);
-  const launch = await enterWorktree(runtime, agent, launchFor(runtime, agent, { options: PLAIN_TURN }, hold.id));
+  const launch = launchFor(runtime, agent, { options: PLAIN_TURN }, hold.id);
+  await enterWorktree(runtime, agent, launch.env);
   requireStillThere(provider, launch);
   const command = await tui.command(launch, kitOf(new PaneFolder(runtime.home, hold.id), null));
   const isOfTerminal = (name: string): boolean => TERMINAL_VARIABLES.includes(name);

@@ -2,6 +2,7 @@ import { LAUNCH_VARIABLE } from "../../contract/variables.js";
 import { minimalEnvironment } from "../../os/detach.js";
 import type { Environment } from "../../os/environment.js";
 import { makePrivateDirectory } from "../../os/files.js";
+import { withoutGitLocation } from "../../os/git.js";
 import { ownProgram } from "../../os/programs.js";
 import { getProvider, keptCommand } from "../../providers/registry.js";
 import { type Launch, type McpServer, OWN_SERVER } from "../../providers/session.js";
@@ -12,6 +13,7 @@ import { mayLoadProject, requireSameCwd } from "../rights/rights.js";
 import type { Runtime } from "../runtime.js";
 import { can } from "../start/support.js";
 import { traceEnvironment } from "../tracing/spans.js";
+import { ownerOf } from "../worktrees/owner.js";
 import { loadEnvironment } from "./environment-file.js";
 import { savedMcpServers } from "./mcp-servers.js";
 
@@ -20,7 +22,8 @@ export function launchFor(runtime: Runtime, agent: AgentRow, turn: Pick<TurnRow,
   const { home, store, config } = runtime;
   const { settings } = agent;
   requireSameCwd(agent);
-  const saved = withProviderHome(loadEnvironment(home, agent.id), agent);
+  const own = withProviderHome(loadEnvironment(home, agent.id), agent);
+  const saved = ownerOf(store, agent) ? withoutGitLocation(own) : own;
   const identity = identityEnvironment(home, agent, store.nodes.parentOf(agent), saved);
   return {
     command: keptCommand(agent.provider, settings.command, config, saved),

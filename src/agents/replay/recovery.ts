@@ -72,7 +72,7 @@ export function textToResend(tx: Tx, call: Call, letter: InputRow, text: string)
   if (letter.agent_id === null) return null;
   if (letter.turn_id === null) {
     const stranded = letter.state === "pending" && tx.store.agents.get(letter.agent_id).ended_at !== null;
-    if (stranded) tx.store.inputs.update(letter, { state: "dropped" });
+    if (stranded) setInputState(tx, letter, "dropped");
     return letter.state === "dropped" ? text : null;
   }
   const turn = tx.store.turns.get(letter.turn_id);

@@ -9,12 +9,13 @@ import type { Tx } from "../tx.js";
 export type Owner = AgentRow & { worktree: Worktree };
 
 export const CLEANUP_TIMER = "worktree:";
-const IN_WORKTREE = /\/worktrees\/([0-9a-f-]{36})(\/|$)/;
+const IN_WORKTREE = /\/worktrees\/([0-9a-f-]{36})(?=\/|$)/g;
 
 /** The owner of the worktree that this agent works in, if it works in one. */
 export function ownerOf(store: Store, { settings }: AgentRow): Owner | null {
-  const id = IN_WORKTREE.exec(settings.cwd)?.[1];
-  return id === undefined ? null : findOwner(store, id);
+  // This home may itself lie in another home's worktree.
+  const owners = [...settings.cwd.matchAll(IN_WORKTREE)].flatMap(([, id = ""]) => findOwner(store, id) ?? []);
+  return owners.at(-1) ?? null;
 }
 
 export function findOwner(store: Store, id: string): Owner | null {

@@ -1,7 +1,5 @@
 import { listen } from "../../os/bell.js";
 import type { Environment } from "../../os/environment.js";
-import { withoutGitLocation } from "../../os/git.js";
-import type { Launch } from "../../providers/session.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Call } from "../call.js";
@@ -13,14 +11,13 @@ import { findOwner, isPresent, ownerOf, updateWorktree } from "./owner.js";
 // What the rest of orcr does about worktrees. For an agent that has none, none loads anything.
 
 /** Readies the agent's worktree for an attempt. From now on, whether it is dirty is unknown. */
-export async function enterWorktree(runtime: Runtime, agent: AgentRow, launch: Launch): Promise<Launch> {
+export async function enterWorktree(runtime: Runtime, agent: AgentRow, env: Environment): Promise<void> {
   const owner = ownerOf(runtime.store, agent);
-  if (!owner) return launch;
+  if (!owner) return;
   const { checkOut, withWorktreeLock } = await import("./checkout.js");
   using release = watchForRelease(runtime, agent);
-  await withWorktreeLock(owner.worktree, () => checkOut(runtime, owner, launch.env, release.signal));
+  await withWorktreeLock(owner.worktree, () => checkOut(runtime, owner, env, release.signal));
   transition(runtime, (tx) => updateWorktree(tx, owner.id, { dirty: null }));
-  return { ...launch, env: withoutGitLocation(launch.env) };
 }
 
 /** A checkout can take minutes, and a kill or an interrupt must not wait for it. */

@@ -3,6 +3,7 @@ import { recoverHint } from "../../agents/turns/failures.js";
 import { blockTurn } from "../../agents/turns/pause.js";
 import { releaseTurn, settleTurn } from "../../agents/turns/settle.js";
 import { clip } from "../../contract/clip.js";
+import type { Failure } from "../../contract/errors.js";
 import type { Ending } from "../../providers/session.js";
 import { judgeAnswer } from "./answer.js";
 import { meetLimit } from "./limit.js";
@@ -14,16 +15,19 @@ export async function conclude(
   circumstances: Circumstances,
 ): Promise<Conclusion> {
   if (ending.status === "completed") return judgeAnswer(ending.text, circumstances);
-  if (ending.status === "failed") return fail(circumstances.redact(ending));
+  const { redact } = circumstances;
+  if (ending.status === "failed")
+    return fail({ ...redact(ending.failure), code: ending.failure.code }, ending.reported);
   const { blocked, text } = ending;
-  if (blocked.kind === "limit" || blocked.kind === "login") return meetLimit(circumstances.redact(blocked));
+  if (blocked.kind === "limit" || blocked.kind === "login")
+    return meetLimit({ ...blocked, message: redact(blocked.message) });
   return (tx, { turn }) => {
     releaseTurn(tx, turn);
     blockTurn(tx, turn, { blocked, text, native_status: "completed" });
   };
 }
 
-function fail({ failure, reported }: Extract<Ending, { status: "failed" }>): Conclusion {
+function fail(failure: Failure, reported: boolean): Conclusion {
   return (tx, { agent, turn }) => {
     // A session that could not be continued has seen nothing of the prompt.
     if (failure.code === "continuity_unverified" && turn.delivery !== "confirmed") {

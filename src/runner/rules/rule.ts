@@ -1,5 +1,4 @@
 import type { Tx } from "../../agents/tx.js";
-import type { Config } from "../../config/defaults.js";
 import type { Launch } from "../../providers/session.js";
 import type { Rows } from "../claim.js";
 import type { Redact } from "../redact.js";
@@ -8,7 +7,6 @@ import type { Redact } from "../redact.js";
 export type Conclusion = (tx: Tx, rows: Rows) => void;
 
 export interface Circumstances extends Rows {
-  config: Config;
   launch: Launch;
   redact: Redact;
 }

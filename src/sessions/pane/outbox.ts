@@ -28,7 +28,7 @@ export class Outbox {
   /** Gives the message that this prompt is, or null if it is someone else's. */
   acknowledge(prompt: string): Message | null {
     const message = this.inFlight;
-    if (!message || !gist(prompt).includes(gist(message.text))) return null;
+    if (!message || !contains(prompt, message.text)) return null;
     this.inFlight = null;
     return message;
   }
@@ -36,8 +36,8 @@ export class Outbox {
   /** Whether the prompt box still holds the message in flight, because its Enter was swallowed. */
   isStuckIn(draft: string): boolean {
     if (!this.inFlight || draft === "") return false;
-    const [shown, text] = [gist(draft), gist(this.inFlight.text)];
-    return draft.startsWith("[Pasted ") || text.includes(shown) || shown.includes(text);
+    const { text } = this.inFlight;
+    return draft.startsWith("[Pasted ") || contains(text, draft) || contains(draft, text);
   }
 
   /** Gives back the messages that were never typed, those added meanwhile included. */
@@ -48,7 +48,9 @@ export class Outbox {
   }
 }
 
-/** A TUI trims, wraps and respaces what is pasted, so only letters and digits are compared. */
-function gist(text: string): string {
-  return text.normalize().replace(/[^\p{L}\p{N}]/gu, "");
+/** A TUI trims, wraps and respaces what is pasted, so only letters and digits are compared, if there are any. */
+function contains(whole: string, part: string): boolean {
+  const ignored = /[\p{L}\p{N}]/u.test(part) ? /[^\p{L}\p{N}]/gu : /\s/g;
+  const gist = (text: string): string => text.normalize().replace(ignored, "");
+  return gist(whole).includes(gist(part));
 }
