@@ -11,6 +11,7 @@ import { trapSignals } from "./signals.js";
 import { terminalFor } from "./terminal.js";
 
 const argv = process.argv.slice(2);
+// A guess, for a command line that can't be parsed.
 const output = new Output(argv.includes("--json"));
 
 async function run(): Promise<Invoked | null> {
@@ -21,6 +22,7 @@ async function run(): Promise<Invoked | null> {
   const parsed = parseArguments(verb, destination.args);
   if (parsed === "help") return output.print((await import("./help.js")).verbHelp(verb));
   const { stream = false, json = false, ...input } = parsed;
+  output.oneLine = json === true;
   return invoke(verb, input, {
     env: processEnvironment(),
     cwd,

@@ -19,7 +19,7 @@ export class Output {
   private shown = "";
   private lost = false;
 
-  constructor(private oneLine: boolean) {}
+  constructor(public oneLine: boolean) {}
 
   print(text: string): null {
     this.send(text);

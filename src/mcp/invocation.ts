@@ -1,9 +1,9 @@
-import { statSync } from "node:fs";
 import type { Call } from "../agents/call.js";
 import { type Caller, identifyCaller } from "../agents/caller.js";
 import { loadEnvironment } from "../agents/launch/environment-file.js";
 import { requireUnconfined } from "../agents/rights/rights.js";
 import { OrcrError } from "../contract/errors.js";
+import { isSpecialFile } from "../os/files.js";
 import type { Invocation } from "../verbs/shared/invoke.js";
 
 /** What all the calls of one server share. It runs outside its agent's sandbox, and so must lend it nothing. */
@@ -26,18 +26,9 @@ export function sharedInvocation({ runtime, caller, env, cwd }: Call): Omit<Invo
     adjustCaller: currentCaller,
     checkFile(path) {
       requireUnconfined(currentCaller(), "have this server read a file: pass its content instead");
-      if (!isStream(path)) return;
+      // Reading a stream could take the client's messages from stdin.
+      if (!isSpecialFile(path)) return;
       throw new OrcrError("invalid_input", `${path} is not a regular file.`, { hint: "Pass its content instead." });
     },
   };
-}
-
-/** Reading one could take the client's messages from stdin. */
-function isStream(path: string): boolean {
-  try {
-    return !statSync(path).isFile();
-  } catch {
-    // The read reports why.
-    return false;
-  }
 }

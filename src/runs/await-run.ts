@@ -7,7 +7,7 @@ import type { RunReport } from "../contract/run.js";
 import type { RunRow } from "../store/runs.js";
 import { failureOf } from "./failures.js";
 import { haltRun } from "./lifecycle.js";
-import { logFile, readLog } from "./log.js";
+import { endOfLog, logFile } from "./log.js";
 import { changeRuns, tendRuns } from "./supervision.js";
 import { isAtRest, runReport } from "./views.js";
 
@@ -70,5 +70,5 @@ export async function untilAtRest({ runtime, signal }: Call, runs: RunRow[]): Pr
 }
 
 function lastLineOf({ runtime }: Call, run: RunRow): string {
-  return readLog(logFile(runtime.home, run), PROGRESS_BYTES).bytes.toString().trimEnd().split("\n").at(-1) ?? "";
+  return endOfLog(logFile(runtime.home, run), PROGRESS_BYTES).trimEnd().split("\n").at(-1) ?? "";
 }

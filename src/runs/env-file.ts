@@ -2,6 +2,7 @@ import { parse } from "dotenv";
 import { OrcrError } from "../contract/errors.js";
 import { LIMITS } from "../contract/limits.js";
 import { type Environment, filterEnvironment } from "../os/environment.js";
+import { isSpecialFile } from "../os/files.js";
 import { readTextFile } from "../os/text.js";
 import { OWN_VARIABLES } from "../sessions/environment.js";
 
@@ -10,6 +11,11 @@ const CLOSING_QUOTE = /["'`]\s*(#.*)?$/;
 
 /** Reads a dotenv file. It can't set the variables that say who a run is. */
 export async function readEnvFile(path: string): Promise<Environment> {
+  if (isSpecialFile(path)) {
+    throw new OrcrError("invalid_input", `The env file ${path} is not a regular file.`, {
+      hint: "Each run reads it afresh, so save it to a file first.",
+    });
+  }
   const text = await readTextFile(path, { name: `the env file ${path}`, maxBytes: LIMITS.settings_file_bytes });
   const variables = parse(text);
   const stray = firstStrayLine(text, variables);

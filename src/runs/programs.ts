@@ -7,7 +7,7 @@ import { OrcrError } from "../contract/errors.js";
 import { choiceHint } from "../contract/suggest.js";
 import type { Environment } from "../os/environment.js";
 import { locate } from "../os/executable.js";
-import { readLog } from "./log.js";
+import { OpenFile } from "../os/open-file.js";
 
 // What a run is to run: a command that was given, or a saved workflow.
 
@@ -63,7 +63,8 @@ function nameOf(file: string): string {
 
 /** It names the interpreter, so that a file works without the mode bit that a download or a checkout may lose. */
 function commandFor(file: string): string[] {
-  const head = readLog(file, HEAD_BYTES, 0).bytes.toString();
+  using program = OpenFile.at(file);
+  const head = program?.read(0, HEAD_BYTES).toString() ?? "";
   const shebang = /^\ufeff?#!(.+)/.exec(head)?.[1]?.trim().split(/\s+/);
   const interpreter = shebang ?? [INTERPRETERS.get(extname(file).toLowerCase()) ?? []].flat();
   if (interpreter.some((word) => /sh$/.test(word)) && /^[\ufeff\ufffd]|\r/.test(head)) {

@@ -4,25 +4,28 @@ import { VERSION } from "../contract/envelope.js";
 import { LIMITS } from "../contract/limits.js";
 import type { Log, LogLine } from "../contract/run.js";
 import type { RunRow } from "../store/runs.js";
-import { logFile, readLog } from "./log.js";
+import { LogReader, logFile } from "./log.js";
 import { tendRuns } from "./supervision.js";
 import { runView } from "./views.js";
 
 const NEWLINE = 0x0a;
 
-interface Tail {
+interface End {
   run: RunRow;
   bytes: Buffer;
-  start: number;
+  whole: boolean;
 }
 
 /** The end of these runs' logs, read as one. `runs` are newest first. */
-export function logOf(call: Call, runs: RunRow[], lines: number | undefined): Log {
-  const tails = tailsOf(call, runs, lines);
+export function logOf({ runtime }: Call, runs: RunRow[], lines: number | undefined): Log {
+  const ends = endsOf(runs, lines, (run, maxBytes) => {
+    using reader = new LogReader(logFile(runtime.home, run));
+    return reader.skipToEnd(maxBytes);
+  });
   return {
-    runs: tails.map(({ run }) => runView(call.runtime, run)),
-    text: tails.map(({ bytes }) => bytes.toString()).join(""),
-    truncated: tails.length < runs.length || Boolean(tails[0]?.start),
+    runs: ends.map(({ run }) => runView(runtime, run)),
+    text: ends.map(({ bytes }) => bytes.toString()).join(""),
+    truncated: ends.length < runs.length || ends.some(({ whole }) => !whole),
   };
 }
 
@@ -35,46 +38,81 @@ interface Following {
 }
 
 /** Streams the end of the logs, and then each new line. */
-export function followLog(call: Call, { runs, isOver, lines, waitMs }: Following): Promise<WaitEnd> {
+export async function followLog(call: Call, { runs, isOver, lines, waitMs }: Following): Promise<WaitEnd> {
   const { runtime, signal } = call;
-  const before = runs();
-  const offsets = new Map(before.map((run) => [run.id, endOf(call, run)]));
-  for (const { run, start } of tailsOf(call, before, lines)) offsets.set(run.id, start);
+  const streams = new Map<string, LineStream>();
+  const streamOf = (run: RunRow): LineStream => {
+    const stream = streams.get(run.id) ?? new LineStream(call, run);
+    streams.set(run.id, stream);
+    return stream;
+  };
+  const closeAllBut = (kept: RunRow[]): void => {
+    for (const [id, { reader }] of streams)
+      if (!kept.some((run) => run.id === id) && streams.delete(id)) reader[Symbol.dispose]();
+  };
   const look = (): boolean => {
     tendRuns(runtime);
     // In this order, so that the last lines are streamed before the end.
     const over = isOver();
-    for (const run of runs().toReversed()) offsets.set(run.id, stream(call, run, offsets.get(run.id) ?? 0));
+    const current = runs();
+    for (const run of current.toReversed()) streamOf(run).readOn();
+    closeAllBut(current);
     return over;
   };
-  return until(runtime, look, { waitMs, signal });
+  try {
+    const before = runs();
+    for (const run of before) streamOf(run).reader.skipToEnd(0);
+    const ends = endsOf(before, lines, (run, maxBytes) => streamOf(run).reader.skipToEnd(maxBytes));
+    for (const { run, bytes } of ends) streamOf(run).emit(bytes);
+    return await until(runtime, look, { waitMs, signal });
+  } finally {
+    closeAllBut([]);
+  }
 }
 
-/** Emits the whole lines after `offset`, and returns the offset after them. An endless line comes in parts. */
-function stream(call: Call, run: RunRow, offset: number): number {
-  const { bytes, start } = readLog(logFile(call.runtime.home, run), LIMITS.run_output_bytes, offset);
-  const full = bytes.length === LIMITS.run_output_bytes;
-  const length = bytes.lastIndexOf(NEWLINE) + 1 || (full ? bytes.length : 0);
-  const lines = length === 0 ? [] : bytes.toString("utf8", 0, length).replace(/\n$/, "").split("\n");
-  for (const text of lines) call.emit?.({ v: VERSION, kind: "log_line", path: run.path, text } satisfies LogLine);
-  return full ? stream(call, run, start + length) : start + length;
+/** Emits a run's log in whole lines. An endless line comes in parts. */
+class LineStream {
+  readonly reader: LogReader;
+  private unfinished = Buffer.alloc(0);
+
+  constructor(
+    private readonly call: Call,
+    private readonly run: RunRow,
+  ) {
+    this.reader = new LogReader(logFile(call.runtime.home, run));
+  }
+
+  readOn(): void {
+    for (const chunk of this.reader.readOn()) this.emit(chunk);
+    if (this.reader.overtaken)
+      this.call.warn(`${this.run.path} printed faster than it was read: lines may be missing.`);
+  }
+
+  emit(chunk: Buffer): void {
+    const bytes = Buffer.concat([this.unfinished, chunk]);
+    const length = bytes.lastIndexOf(NEWLINE) + 1 || (bytes.length >= LIMITS.run_output_bytes ? bytes.length : 0);
+    this.unfinished = bytes.subarray(length);
+    if (length === 0) return;
+    for (const text of bytes.toString("utf8", 0, length).replace(/\n$/, "").split("\n"))
+      this.call.emit?.({ v: VERSION, kind: "log_line", path: this.run.path, text } satisfies LogLine);
+  }
 }
 
 /** Oldest first. */
-function tailsOf({ runtime }: Call, runs: RunRow[], lines = Number.POSITIVE_INFINITY): Tail[] {
-  const tails: Tail[] = [];
-  let [bytesLeft, linesLeft] = [LIMITS.run_output_bytes as number, lines];
+function endsOf(
+  runs: RunRow[],
+  lines: number | undefined,
+  read: (run: RunRow, maxBytes: number) => Omit<End, "run">,
+): End[] {
+  const ends: End[] = [];
+  let [bytesLeft, linesLeft] = [LIMITS.run_output_bytes as number, lines ?? Number.POSITIVE_INFINITY];
   for (const run of runs) {
-    const { bytes, start } = readLog(logFile(runtime.home, run), bytesLeft);
+    const { bytes, whole } = read(run, bytesLeft);
     let cut = bytes.length;
     for (; cut > 0 && linesLeft > 0; linesLeft--) cut = cut < 2 ? 0 : bytes.lastIndexOf(NEWLINE, cut - 2) + 1;
-    tails.unshift({ run, bytes: bytes.subarray(cut), start: start + cut });
+    ends.unshift({ run, bytes: bytes.subarray(cut), whole: whole && cut === 0 });
     bytesLeft -= bytes.length;
     if (bytesLeft === 0 || linesLeft === 0) break;
   }
-  return tails;
-}
-
-function endOf({ runtime }: Call, run: RunRow): number {
-  return readLog(logFile(runtime.home, run), 0).start;
+  return ends;
 }

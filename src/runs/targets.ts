@@ -37,11 +37,23 @@ export function resolveRun(call: Asker, target: string): RunRow {
   throw notFound("run", target, near && `/${near}`, "orcr workflow ls");
 }
 
-export function resolveLoop({ runtime }: Asker, name: string): LoopRow {
+/** Every unfinished run of a loop, also of one that has been removed, or else the one run that is named. */
+export function runsToStop(call: Asker, target: string): RunRow[] {
+  const { runs } = call.runtime.store;
+  const loop = matchLoop(call, target)?.name ?? target.replace(/^\//, "");
+  const isLoop = runs.list({ loop, limit: 1 }).length > 0 || matchLoop(call, loop) !== null;
+  return isLoop ? runs.list({ loop, statuses: ["queued", "running"] }) : [resolveRun(call, target)];
+}
+
+function matchLoop({ runtime }: Asker, name: string): LoopRow | null {
   const { loops } = runtime.store;
-  const loop = loops.named(name.replace(/^\//, "")) ?? loops.find(name);
+  return loops.named(name.replace(/^\//, "")) ?? loops.find(name);
+}
+
+export function resolveLoop(call: Asker, name: string): LoopRow {
+  const loop = matchLoop(call, name);
   if (loop) return loop;
-  const names = loops.list().map((other) => other.name);
+  const names = call.runtime.store.loops.list().map((other) => other.name);
   throw notFound("loop", name, suggest(name, names), "orcr loop ls");
 }
 

@@ -28,6 +28,7 @@ export default defineVerb<typeof input, unknown>({
     ["Save the envelope's schema", "orcr contract --schema envelope | jq .result.schema"],
   ],
   input,
+  exclusive: [["verb", "schema"]],
   results: [contractResult, verbResult, schemaResult],
   errors: ["not_found"],
   async run({ verb, schema, full = false }, context) {

@@ -41,12 +41,15 @@ export default defineVerb({
     print: toggle.describe("Show what --install would write, and change nothing."),
     scheduler: z.enum(SCHEDULERS).optional().describe("The one to use for those. Default: the first that is there."),
   },
+  exclusive: [[...ACTIONS]],
   results,
   errors: ["host_unavailable"],
   async run(input, context) {
-    const [action, other] = ACTIONS.filter((one) => input[one]);
-    if (other || (input.scheduler && !action)) {
-      throw new OrcrError("usage", "Give one of --install, --uninstall and --print.", { hint: "Or no flag, to tick." });
+    const action = ACTIONS.find((one) => input[one]);
+    if (input.scheduler && !action) {
+      throw new OrcrError("usage", "--scheduler needs --install, --uninstall or --print.", {
+        hint: "To tick, give no flag.",
+      });
     }
     const call = await context.connect({ despiteConfig: true });
     const { runtime } = call;

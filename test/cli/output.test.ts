@@ -45,5 +45,6 @@ test("on a terminal the envelope is indented, unless --json", async () => {
     return (await world.run(["python3", "-c", python, ...command.split(" ")], { input: "" }).done).stdout;
   };
   expect(await onTerminal("orcr agent ls")).toMatch(/^\{\r\n {2}"v": 1,/);
+  expect(await onTerminal("orcr agent ask -p --json")).toMatch(/\{\r\n {2}"v": 1,/);
   expect(await onTerminal("orcr agent ls --json")).toMatch(/^\{"v":1,.*\}\r\n$/);
 });

@@ -10,7 +10,7 @@ import { makePrivateDirectory, writePrivateFile } from "../../os/files.js";
 import type { Home } from "../../os/home.js";
 import { isoTime, settlesWithin } from "../../os/time.js";
 import type { RunRow } from "../../store/runs.js";
-import { logFile, stdoutFile } from "../log.js";
+import { logFile, olderPart, stdoutFile } from "../log.js";
 
 /** The bell wakes every waiter, so a chatty command rings it no more often than this. */
 const RING_MS = 100;
@@ -79,7 +79,7 @@ export class Output {
     try {
       const size = statSync(this.log, { throwIfNoEntry: false })?.size;
       if (size === undefined) makePrivateDirectory(this.home.dataDir(this.run));
-      else if (size + chunk.length > LIMITS.run_log_bytes) renameSync(this.log, `${this.log}.1`);
+      else if (size + chunk.length > LIMITS.run_log_bytes) renameSync(this.log, olderPart(this.log));
       appendFileSync(this.log, chunk, { mode: 0o600 });
     } catch {
       // A full disk costs the log a part, and must not cost the run its work.

@@ -430,7 +430,7 @@ export interface AgentLogsInput extends CallOptions {
   lastResponse?: boolean | undefined;
   /** Instead, the text that its pane shows now. */
   screen?: boolean | undefined;
-  /** Stop waiting after this long; the work goes on. 0 returns at once. */
+  /** Stop following after this long; the work goes on. */
   wait?: Duration | undefined;
 }
 
@@ -757,7 +757,7 @@ export interface LoopLogsInput extends CallOptions {
   name: string;
   /** Only the last N lines. */
   tail?: number | undefined;
-  /** Stop waiting after this long; the work goes on. 0 returns at once. */
+  /** Stop following after this long; the work goes on. */
   wait?: Duration | undefined;
 }
 
@@ -960,7 +960,7 @@ export interface WorkflowLogsInput extends CallOptions {
   run: string;
   /** Only the last N lines. */
   tail?: number | undefined;
-  /** Stop waiting after this long; the work goes on. 0 returns at once. */
+  /** Stop following after this long; the work goes on. */
   wait?: Duration | undefined;
 }
 

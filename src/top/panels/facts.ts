@@ -3,7 +3,7 @@ import type { Runtime } from "../../agents/runtime.js";
 import { agentView } from "../../agents/views.js";
 import type { Blocked } from "../../contract/blocked.js";
 import type { Failure } from "../../contract/errors.js";
-import { readLog } from "../../runs/log.js";
+import { endOfLog } from "../../runs/log.js";
 import { loopView, runView } from "../../runs/views.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { LoopRow } from "../../store/loops.js";
@@ -67,7 +67,7 @@ function agentFacts(runtime: Runtime, found: AgentRow): Facts {
 
 function runFacts(runtime: Runtime, found: RunRow): Facts {
   const run = runView(runtime, found);
-  const output = stripVTControlCharacters(readLog(run.log, OUTPUT_BYTES).bytes.toString()).split("\n");
+  const output = stripVTControlCharacters(endOfLog(run.log, OUTPUT_BYTES)).split("\n");
   return {
     note: [plural(run.agent_count, "agent"), plural(run.executions, "execution")].join(" · "),
     facts: [

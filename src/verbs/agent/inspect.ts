@@ -7,7 +7,7 @@ import { agentSchema } from "../../contract/agent.js";
 import { resultKind } from "../../contract/envelope.js";
 import { eventSchema } from "../../contract/event.js";
 import { turnSchema } from "../../contract/turn.js";
-import { index, target, toggle, wait } from "../shared/inputs.js";
+import { index, target, toggle, wait, waitAlias } from "../shared/inputs.js";
 import { TARGET_ERRORS } from "../shared/turn-input.js";
 import { defineVerb } from "../shared/verb.js";
 
@@ -28,9 +28,10 @@ export default defineVerb({
     follow: toggle.describe("Stream the events until the turn settles or blocks, or as --wait-for says."),
     waitFor: z.enum(["blocked", "done"]).optional().describe("Wait until the turn has blocked or ended, or has ended."),
     wait,
-    timeout: wait.describe("The same as --wait."),
+    timeout: waitAlias,
   },
   positionals: ["target"],
+  exclusive: [["wait", "timeout"]],
   results: [inspectionResult],
   errors: [...TARGET_ERRORS, "timeout", "invalid_state", "unsupported", "host_unavailable", "protocol_mismatch"],
   streams: true,

@@ -12,10 +12,9 @@ import { cutShort } from "../../agents/waits/await-turns.js";
 import type { WaitEnd } from "../../agents/waits/until.js";
 import { type Agent, agentSchema } from "../../contract/agent.js";
 import { resultKind, VERSION } from "../../contract/envelope.js";
-import { OrcrError } from "../../contract/errors.js";
 import { type TranscriptLine, type TranscriptMessage, transcriptMessageSchema } from "../../contract/transcript.js";
 import type { Transcript } from "../../providers/provider.js";
-import { count, target, toggle, wait } from "../shared/inputs.js";
+import { count, followWait, target, toggle } from "../shared/inputs.js";
 import { TARGET_ERRORS } from "../shared/turn-input.js";
 import { defineVerb } from "../shared/verb.js";
 
@@ -46,9 +45,14 @@ export default defineVerb({
     lastResponse: toggle.describe("Only the newest final answer, once the transcript has caught up with it."),
     follow: toggle.describe("Stream the messages until the turn settles or blocks."),
     screen: toggle.describe("Instead, the text that its pane shows now."),
-    wait,
+    wait: followWait,
   },
   positionals: ["target"],
+  exclusive: [
+    ["screen", "lastResponse", "follow"],
+    ["screen", "lastResponse", "tail"],
+  ],
+  needs: { wait: "follow" },
   results: [transcriptResult],
   errors: [
     ...TARGET_ERRORS,
@@ -62,14 +66,6 @@ export default defineVerb({
   ],
   streams: true,
   async run(input, context) {
-    if (input.lastResponse && (input.follow || input.tail)) {
-      throw new OrcrError("usage", "--last-response goes with neither --follow nor --tail.", { hint: "Pick one." });
-    }
-    if (input.screen && (input.follow || input.tail || input.lastResponse)) {
-      throw new OrcrError("usage", "--screen goes with none of --follow, --tail and --last-response.", {
-        hint: "Pick one.",
-      });
-    }
     const call = await context.connect();
     const agent = await resolveVisible(call, input.target);
     const view = (): Agent => ("view" in agent ? agent.view : currentAgentView(call.runtime, agent.id));

@@ -6,7 +6,7 @@ import { acknowledge, verdict } from "../../agents/waits/await-turns.js";
 import { resultKind } from "../../contract/envelope.js";
 import { turnSchema } from "../../contract/turn.js";
 import { sumUsage, usageSchema } from "../../contract/usage.js";
-import { targets, toggle, wait } from "../shared/inputs.js";
+import { targets, toggle, waitAlias } from "../shared/inputs.js";
 import { TARGET_ERRORS, TURN_ERRORS, waitInput, waiting } from "../shared/turn-input.js";
 import { defineVerb } from "../shared/verb.js";
 
@@ -32,9 +32,10 @@ export default defineVerb({
     new: toggle.describe("Skip what this caller has already received. With nothing left, turns is empty."),
     tree: toggle.describe("Also wait until all their descendants are quiet."),
     ...waitInput,
-    timeout: wait.describe("The same as --wait."),
+    timeout: waitAlias,
   },
   positionals: ["target"],
+  exclusive: [["wait", "timeout"]],
   results: [turnsResult],
   errors: [...TARGET_ERRORS, ...TURN_ERRORS],
   streams: true,

@@ -15,6 +15,7 @@ export default defineVerb({
   examples: [["Read the end", "orcr loop logs triage --tail 20 | jq -r .result.text"]],
   input: { name: loopName, ...logInput },
   positionals: ["name"],
+  needs: { wait: "follow" },
   results: [logResult],
   errors: ["not_found", "timeout"],
   streams: true,

@@ -22,6 +22,8 @@ export const pattern = text.optional().describe("A path or pattern: * is one seg
 export const wait = durationSchema
   .optional()
   .describe("Stop waiting after this long; the work goes on. 0 returns at once.");
+export const followWait = wait.describe("Stop following after this long; the work goes on.");
+export const waitAlias = wait.describe("The same as --wait.");
 
 /** A list that may be given as repeated flags, with commas, or both. */
 export function commaList<Item extends z.ZodTypeAny>(

@@ -1,16 +1,13 @@
-import { z } from "zod/v3";
 import type { Call, Surroundings } from "../../agents/call.js";
 import { identifyCaller } from "../../agents/caller.js";
 import { Runtime } from "../../agents/runtime.js";
 import { sweep } from "../../agents/upkeep/sweep.js";
 import { loadUserConfig } from "../../config/load.js";
 import { type Envelope, envelope, errorEnvelope } from "../../contract/envelope.js";
-import { messageOf, OrcrError, toFailure } from "../../contract/errors.js";
-import { choiceHint } from "../../contract/suggest.js";
-import { describeIssue } from "../../contract/zod.js";
+import { messageOf, toFailure } from "../../contract/errors.js";
 import type { Environment } from "../../os/environment.js";
 import { loadAllVerbs } from "./catalog.js";
-import { labelOf, parameterOf, usageOf } from "./parameters.js";
+import { parseInput } from "./parse-input.js";
 import type { Context, NamedVerb } from "./verb.js";
 
 /** What an entry point supplies to run a verb. */
@@ -59,30 +56,6 @@ export async function invoke(verb: NamedVerb, input: unknown, invocation: Invoca
   } catch (thrown) {
     return { envelope: errorEnvelope(toFailure(thrown), [...warnings]), reported: () => reported(false) };
   }
-}
-
-function parseInput(verb: NamedVerb, input: unknown): Record<string, unknown> {
-  const parsed = z.object(verb.input).strict().safeParse(input);
-  if (parsed.success) return parsed.data;
-  const issue = parsed.error.issues[0] as z.ZodIssue;
-  const help = `See \`orcr ${verb.name} --help\`.`;
-  const [key] = issue.path;
-  if (key === undefined) {
-    const unknown = issue.code === "unrecognized_keys" ? issue.keys[0] : undefined;
-    const hint = unknown === undefined ? help : choiceHint(unknown, Object.keys(verb.input));
-    throw new OrcrError("usage", `${verb.name}: ${describeIssue(issue)}.`, { hint });
-  }
-  const parameter = parameterOf(verb, String(key));
-  const label = labelOf(parameter);
-  const usage = `Usage: ${usageOf(verb)}. ${help}`;
-  if ((input as Record<string, unknown>)[key] === undefined) {
-    throw new OrcrError("usage", `${verb.name} needs ${label}.`, { hint: usage });
-  }
-  throw new OrcrError("invalid_input", `${label}: ${describeIssue(issue)}.`, {
-    // A wrong argument is often a right one in the wrong place.
-    hint: parameter.flag === null ? usage : help,
-    details: { input: key },
-  });
 }
 
 async function connect(surroundings: Surroundings, invocation: Invocation, despiteConfig: boolean): Promise<Call> {

@@ -3,7 +3,7 @@ import { durationSchema } from "../../contract/duration.js";
 import type { ErrorCode } from "../../contract/errors.js";
 import { RUN_STATUSES, type RunLimits } from "../../contract/run.js";
 import type { RunFilter } from "../../store/runs.js";
-import { commaList, count, text, toggle, wait } from "./inputs.js";
+import { commaList, count, followWait, text, toggle } from "./inputs.js";
 import type { Input } from "./verb.js";
 
 // What the verbs of workflows and loops share.
@@ -51,7 +51,7 @@ export const listInput = {
 export const logInput = {
   tail: count.optional().describe("Only the last N lines."),
   follow: toggle.describe("Stream the lines as they come."),
-  wait,
+  wait: followWait,
 };
 
 /** What a run can come to. */

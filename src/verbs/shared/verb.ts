@@ -18,6 +18,10 @@ export interface Verb<Shape extends z.ZodRawShape = z.ZodRawShape, Result = unkn
   positionals?: (keyof Shape & string)[];
   /** The last positional, if it takes all that follows `--`, also when an optional one before it is left out. */
   trailing?: keyof Shape & string;
+  /** Groups of keys, of each of which at most one may be given. */
+  exclusive?: (keyof Shape & string)[][];
+  /** Keys that would mean nothing without another. */
+  needs?: { [Key in keyof Shape]?: keyof Shape & string };
   /** The kinds of result that it can have, the usual one first. Empty if it prints no envelope when it succeeds. */
   results: ResultKind<Result>[];
   /** Besides those that any verb can have. */

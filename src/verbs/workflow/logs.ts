@@ -16,6 +16,7 @@ export default defineVerb({
   ],
   input: { run: runTarget, ...logInput },
   positionals: ["run"],
+  needs: { wait: "follow" },
   results: [logResult],
   errors: ["not_found", "ambiguous", "timeout"],
   streams: true,

@@ -1,7 +1,7 @@
 import { runResult } from "../../contract/run.js";
 import { awaitRun } from "../../runs/await-run.js";
 import { resolveRun } from "../../runs/targets.js";
-import { wait } from "../shared/inputs.js";
+import { wait, waitAlias } from "../shared/inputs.js";
 import { RUN_ERRORS, runTarget } from "../shared/run-input.js";
 import { defineVerb } from "../shared/verb.js";
 
@@ -9,8 +9,9 @@ export default defineVerb({
   summary: "Wait until a run has completed, failed, or been paused or stopped.",
   details: "The envelope is the one that `workflow run` would have given. A signal ends only the waiting.",
   examples: [["Collect a detached run", "orcr workflow wait audit | jq -r .result.stdout"]],
-  input: { run: runTarget, wait, timeout: wait.describe("The same as --wait.") },
+  input: { run: runTarget, wait, timeout: waitAlias },
   positionals: ["run"],
+  exclusive: [["wait", "timeout"]],
   results: [runResult],
   errors: ["not_found", "ambiguous", "invalid_state", ...RUN_ERRORS],
   streams: true,

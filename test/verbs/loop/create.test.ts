@@ -36,6 +36,7 @@ test("a schedule, a command or an env file that can't work is refused, and makes
     [["--once-at", "2071-02-30T09:00"], "not a time"],
     [["--once-at", "2020-01-01T09:00"], "has passed"],
     [["@daily", "--env-file", "dos.env"], "Line 2 of"],
+    [["@daily", "--env-file", "/dev/null"], "not a regular file"],
   ] as const;
   for (const [words, message] of refusals)
     expect((await world.fails("invalid_input", "loop create l", ...words, "--", "true")).error.message).toContain(

@@ -81,3 +81,13 @@ test("a loop's run is limited by --timeout, and can be resumed as any run", asyn
   world.write("mended", "");
   expect((await world.ok("workflow resume l --timeout 1m")).run).toMatchObject({ loop: "l", executions: 2 });
 });
+
+test.each(["its name, once it is removed", "its id"])("run stop finds a loop's running run by %s", async (way) => {
+  const world = await createRunWorld();
+  const loop = await world.createDaily("l --overlap queue -- sleep 600");
+  const { run } = await world.ok("loop run start l");
+  await world.ok("loop run start l");
+  if (way !== "its id") await world.ok("loop rm l");
+  const { runs } = await world.ok(`loop run stop ${way === "its id" ? loop.id : "l"}`);
+  expect(runs.at(-1)).toMatchObject({ id: run.id, status: "stopped" });
+});

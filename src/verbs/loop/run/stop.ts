@@ -1,6 +1,6 @@
 import { runsResult } from "../../../contract/run.js";
 import { haltRuns } from "../../../runs/stop.js";
-import { resolveRun } from "../../../runs/targets.js";
+import { runsToStop } from "../../../runs/targets.js";
 import { runView } from "../../../runs/views.js";
 import { text } from "../../shared/inputs.js";
 import { defineVerb } from "../../shared/verb.js";
@@ -16,12 +16,8 @@ export default defineVerb({
   async run({ target }, context) {
     const call = await context.connect({ despiteConfig: true });
     const { runtime } = call;
-    const { runs, loops } = runtime.store;
-    const loop = target.replace(/^\//, "");
-    const stopped = loops.named(loop)
-      ? runs.list({ loop, statuses: ["queued", "running"] })
-      : [resolveRun(call, target)];
+    const stopped = runsToStop(call, target);
     await haltRuns(call, stopped, "stopped");
-    return { result: { runs: stopped.map(({ id }) => runView(runtime, runs.get(id))) } };
+    return { result: { runs: stopped.map(({ id }) => runView(runtime, runtime.store.runs.get(id))) } };
   },
 });
