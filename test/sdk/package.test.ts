@@ -39,8 +39,8 @@ beforeAll(async () => {
   mkdirSync(project);
   writeFileSync(join(project, "package.json"), '{"type": "module"}');
   await npm(project, "install", "--no-audit", tarball);
-  // The build bundles the other dependencies. This one comes with its addon compiled, and zod is the project's own.
-  expect(dependencies).toHaveProperty("better-sqlite3");
+  // The build bundles the other packages. This one comes with its addon compiled, and zod is the project's own.
+  expect(Object.keys(dependencies)).toEqual(["better-sqlite3"]);
   cpSync(join(inject("stage"), "node_modules"), join(project, "node_modules"), { recursive: true });
   cpSync("node_modules/zod", join(project, "node_modules/zod"), { recursive: true });
 });
