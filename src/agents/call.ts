@@ -2,7 +2,7 @@ import type { Environment } from "../os/environment.js";
 import type { Caller } from "./caller.js";
 import type { Runtime } from "./runtime.js";
 
-/** Where and how a verb was invoked, by the CLI, the SDK or the MCP server. Nothing below them reads `process`. */
+/** Where and how a verb was invoked, by the CLI, the SDK or the MCP server. Rules read this, not `process`. */
 export interface Surroundings {
   env: Environment;
   /** Throws `invalid_input` if the directory has been deleted. */

@@ -1,4 +1,5 @@
 import { type Config, DEFAULT_CONFIG } from "../config/defaults.js";
+import { OrcrError } from "../contract/errors.js";
 import { minimalEnvironment } from "../os/detach.js";
 import type { Environment } from "../os/environment.js";
 import { Home } from "../os/home.js";
@@ -24,4 +25,16 @@ export class Runtime {
   get config(): Config {
     return { ...DEFAULT_CONFIG, ...this.store.meta.get("config") };
   }
+}
+
+export function refuseInSandbox({ sandboxed }: Runtime): void {
+  if (!sandboxed) return;
+  throw new OrcrError(
+    "not_permitted",
+    "This shell is in an agent's sandbox, where orcr can only read. Nothing was changed.",
+    {
+      hint: "Use the tools of the MCP server named orcr, which runs outside the sandbox.",
+      details: { sandboxed: true },
+    },
+  );
 }

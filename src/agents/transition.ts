@@ -1,9 +1,8 @@
 import { rmSync } from "node:fs";
-import { OrcrError } from "../contract/errors.js";
 import { ring } from "../os/bell.js";
 import { detach } from "../os/detach.js";
 import { ownProgram } from "../os/programs.js";
-import type { Runtime } from "./runtime.js";
+import { type Runtime, refuseInSandbox } from "./runtime.js";
 import { startExporter } from "./tracing/exports.js";
 import { admit } from "./turns/admission.js";
 import { runnerRole } from "./turns/attempts.js";
@@ -11,7 +10,7 @@ import type { Tx } from "./tx.js";
 import { keepAlarm } from "./upkeep/alarm.js";
 
 /**
- * The one way to change the store. `change` and whatever it makes room for commit together; runners are started and
+ * The way to change the store, unless no other process acts on the change. `change` and whatever it makes room for commit together; runners are started and
  * waiters woken only afterwards, so a crash at any point leaves an intent that the next sweep can act on.
  */
 export function transition<Result>(runtime: Runtime, change: (tx: Tx) => Result): Result {
@@ -45,16 +44,4 @@ export function transition<Result>(runtime: Runtime, change: (tx: Tx) => Result)
   for (const collector of tx.exporters) startExporter(runtime, collector);
   keepAlarm(runtime);
   return result;
-}
-
-export function refuseInSandbox({ sandboxed }: Runtime): void {
-  if (!sandboxed) return;
-  throw new OrcrError(
-    "not_permitted",
-    "This shell is in an agent's sandbox, where orcr can only read. Nothing was changed.",
-    {
-      hint: "Use the tools of the MCP server named orcr, which runs outside the sandbox.",
-      details: { sandboxed: true },
-    },
-  );
 }

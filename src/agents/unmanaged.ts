@@ -1,6 +1,6 @@
 import type { Agent } from "../contract/agent.js";
 import { type Failure, OrcrError } from "../contract/errors.js";
-import { absolutePath, nameOf, UNMANAGED } from "../contract/path.js";
+import { absolutePath, nameOf, SEGMENT_CHARS, UNMANAGED } from "../contract/path.js";
 import { compilePattern } from "../contract/pattern.js";
 import { UNKNOWN_USAGE } from "../contract/usage.js";
 import type { HostName } from "../contract/vocabulary.js";
@@ -11,7 +11,7 @@ import { offeredProviders } from "../providers/registry.js";
 import { findPlace, openDriver } from "../sessions/drivers.js";
 import type { Call } from "./call.js";
 import { requireUnconfined } from "./rights/rights.js";
-import { refuseInSandbox } from "./transition.js";
+import { refuseInSandbox } from "./runtime.js";
 
 // The agents that a host sees in the user's own sessions. None is ever stored, so nothing can collect or kill one.
 
@@ -43,7 +43,7 @@ export async function findUnmanaged(call: Call, target = "/**"): Promise<Sightin
   const found = places.map(async (place) => {
     const sessions = await (await openDriver(runtime.home, place, env)).otherSessions().catch(noting);
     const inSessions = sessions
-      .filter((session) => mayMatch(directoryOf(session)))
+      .filter((session) => mayMatch(pathOfSession(session)))
       .map(async (session) =>
         (await session.agents().catch(noting))
           .filter(({ provider }) => supported.includes(provider))
@@ -55,10 +55,11 @@ export async function findUnmanaged(call: Call, target = "/**"): Promise<Sightin
   return { sightings, error: failures[0] ?? null };
 }
 
-function directoryOf({ name }: OtherSession): string {
+function pathOfSession({ name }: OtherSession): string {
   const segment = segmentOf(name);
   // Sessions whose names differ only in what a segment can't hold must not share a directory.
-  return `${UNMANAGED}/${segment === name ? name : `${segment.slice(0, 59)}-${sha256(name).slice(0, 4)}`}`;
+  const suffix = `-${sha256(name).slice(0, 4)}`;
+  return `${UNMANAGED}/${segment === name ? name : segment.slice(0, SEGMENT_CHARS - suffix.length) + suffix}`;
 }
 
 function segmentOf(name: string): string {
@@ -66,7 +67,7 @@ function segmentOf(name: string): string {
 }
 
 function viewOf(host: HostName, session: OtherSession, agent: UnmanagedAgent): Agent {
-  const path = `${directoryOf(session)}/${segmentOf(agent.pane.id)}`;
+  const path = `${pathOfSession(session)}/${segmentOf(agent.pane.id)}`;
   // A version 8 UUID of its terminal, which stays when the pane moves and is not passed on with the pane's id.
   const id = sha256(`${host} ${session.name} ${agent.pane.terminal}`).replace(
     /^(.{8})(.{4})(.{3})(.{3})(.{12}).*/,

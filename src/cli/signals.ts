@@ -1,4 +1,4 @@
-import { STOP_WAIT_MS } from "../agents/turns/stop.js";
+import { STOP_WAIT_MS } from "../agents/waits/until.js";
 import { type Failure, OrcrError } from "../contract/errors.js";
 
 /**

@@ -1,3 +1,4 @@
+import type { TraceContext } from "../contract/trace-context.js";
 import { type Environment, filterEnvironment } from "../os/environment.js";
 
 // OpenTelemetry's standard variables, as far as they say whether and where spans are sent.
@@ -27,4 +28,15 @@ export function otlpSetting(env: Environment, name: string): string | undefined 
 
 export function telemetryVariables(env: Environment): Environment {
   return filterEnvironment(env, (name) => name.startsWith("OTEL_"));
+}
+
+/** What the sampler that OTEL_TRACES_SAMPLER names decides. One that needs a server counts as the default. */
+export function isSampled(env: Environment, traceId: string, parent: TraceContext | null): boolean {
+  const name = env.OTEL_TRACES_SAMPLER?.trim().toLowerCase() ?? "";
+  const [, parentBased, rule] = /^(parentbased_)?(always_on|always_off|traceidratio)$/.exec(name) ?? [];
+  if (parent && (parentBased || !rule)) return parent.sampled;
+  if (rule !== "traceidratio") return rule !== "always_off";
+  const ratio = Number.parseFloat(env.OTEL_TRACES_SAMPLER_ARG ?? "");
+  // The right end of an id is its random part.
+  return !(ratio >= 0 && ratio < 1) || Number.parseInt(traceId.slice(-8), 16) < ratio * 2 ** 32;
 }

@@ -5,10 +5,10 @@ import { messageOf, OrcrError, systemCode } from "../contract/errors.js";
 import { LIMITS } from "../contract/limits.js";
 import { writePrivateFile } from "../os/files.js";
 import type { Home } from "../os/home.js";
+import { isObject, parseJson } from "../os/json.js";
 import { withoutValue, withValue } from "../os/jsonc-edit.js";
-import { parseJson } from "../os/lines.js";
 import { withResourceLock } from "../os/resource-lock.js";
-import { isTable, schemaAt, splitKey, valueAt } from "./keys.js";
+import { schemaAt, splitKey, valueAt } from "./keys.js";
 import { refusal, requireKnown } from "./layers.js";
 import { findInProject, isHome } from "./load.js";
 import { type ConfigLayer, checkConfig, parseConfig, problemsIn, readConfigText } from "./parse.js";
@@ -67,7 +67,7 @@ async function edit(
   const draft = async (): Promise<{ before: unknown; text: string | null }> => {
     const old = existsSync(file) ? await readConfigText(file) : "";
     const before = parseConfig(old, file);
-    if (!isTable(before)) checkConfig(before, file, layer);
+    if (!isObject(before)) checkConfig(before, file, layer);
     const text = change(old, before);
     const known = problemsIn(before, layer).map((problem) => problem.key);
     const added = problemsIn(parseConfig(text, file), layer).find(

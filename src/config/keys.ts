@@ -1,5 +1,6 @@
 import { z } from "zod/v3";
 import { unwrap } from "../contract/zod.js";
+import { isObject } from "../os/json.js";
 import { configSchema } from "./schema.js";
 
 /** A dotted key as a path. A model's name may have dots of its own, as in `providers.x.prices.m-5.1.input`. */
@@ -30,11 +31,7 @@ export function keysAt(schema: z.ZodTypeAny, path: string[]): string[] {
   return inner instanceof z.ZodObject ? Object.keys(inner.shape) : [];
 }
 
-export function isTable(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 export function valueAt(value: unknown, [first, ...rest]: string[]): unknown {
   if (first === undefined) return value;
-  return isTable(value) && Object.hasOwn(value, first) ? valueAt(value[first], rest) : undefined;
+  return isObject(value) && Object.hasOwn(value, first) ? valueAt(value[first], rest) : undefined;
 }

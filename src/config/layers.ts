@@ -2,8 +2,9 @@ import { existsSync } from "node:fs";
 import { OrcrError } from "../contract/errors.js";
 import type { Setting } from "../contract/setting.js";
 import type { Home } from "../os/home.js";
+import { isObject } from "../os/json.js";
 import { BUILT_IN_PROFILES, DEFAULT_CONFIG } from "./defaults.js";
-import { isTable, schemaAt, splitKey, valueAt } from "./keys.js";
+import { schemaAt, splitKey, valueAt } from "./keys.js";
 import { findInProject } from "./load.js";
 import { type ConfigLayer, checkConfig, type Problem, parseConfig, readConfigText, unknownKey } from "./parse.js";
 import { configSchema } from "./schema.js";
@@ -33,7 +34,7 @@ export function getSetting(layers: Layer[], key: string): Setting {
 
 export function listSettings(layers: Layer[]): Setting[] {
   const leaves = (value: unknown, path: string[]): string[][] =>
-    isTable(value) ? Object.entries(value).flatMap(([key, inner]) => leaves(inner, [...path, key])) : [path];
+    isObject(value) ? Object.entries(value).flatMap(([key, inner]) => leaves(inner, [...path, key])) : [path];
   const merged = merge(layers);
   return leaves(merged, []).map((path) => {
     const { source, file } = layers.findLast(({ values }) => valueAt(values, path) !== undefined) as Layer;

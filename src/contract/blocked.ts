@@ -1,4 +1,5 @@
 import { z } from "zod/v3";
+import { timeSchema } from "./envelope.js";
 
 // Result schemas are wrapped in z.lazy, so that a verb which only returns such a value never builds one.
 
@@ -22,7 +23,7 @@ export const blockedSchema = z.lazy(() =>
     questions: z.array(questionSchema),
     tool: z.string().nullable().describe("For a permission: the tool that needs approval."),
     input: z.unknown().describe("For a permission: that tool's input. Otherwise null."),
-    resets_at: z.string().datetime().nullable().describe("For a limit: when it lifts, if known."),
+    resets_at: timeSchema.nullable().describe("For a limit: when it lifts, if known."),
   }),
 );
 export type Blocked = z.infer<typeof blockedSchema>;

@@ -75,7 +75,7 @@ export function messageOf(thrown: unknown): string {
 
 /** The `code` that Node and SQLite put on their errors, such as `ENOENT`. */
 export function systemCode(thrown: unknown): string | undefined {
-  return thrown instanceof Error && "code" in thrown ? String(thrown.code) : undefined;
+  return thrown instanceof Error && "code" in thrown && thrown.code !== undefined ? String(thrown.code) : undefined;
 }
 
 export function exitCodeOf(error: Failure | null): number {

@@ -9,6 +9,6 @@ export const NOTES = [
   "A target is a path, a UUID, a UUID's first 8 or more digits, or a pattern: * is one segment, ** any number.",
   "Paths are relative to the caller's scope; a leading / means the root. An agent's ref works from any scope.",
   "A duration is 500ms, 90s, 5m or 1h30m. A bare number is milliseconds, and from 1 to 999 is refused.",
-  "--stream prints handle and event lines first, as NDJSON. The envelope is the last line.",
+  "--stream prints NDJSON lines first: handles and events, or the messages or lines of a log. The envelope is the last line.",
   "Permissions default to bypass (edit for root). A child never gets more than its parent.",
 ];

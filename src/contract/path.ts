@@ -8,7 +8,11 @@ export const MAIN = "main";
 /** The first segment of the agents that orcr sees but didn't start. */
 export const UNMANAGED = "unmanaged";
 
-const SEGMENT = /^[a-z0-9_][a-z0-9_-]{0,63}$/;
+export const SEGMENT_CHARS = 64;
+/** How many `{rand}` stands for. */
+export const RANDOM_CHARS = 5;
+
+export const SEGMENT = /^[a-z0-9_][a-z0-9_-]{0,63}$/;
 const PATTERN_SEGMENT = /^(\*\*|\*?[a-z0-9_-]{0,64}(\*[a-z0-9_-]{1,64})?\*?)$/;
 const RESERVED_ROOTS = ["idle", UNMANAGED];
 
@@ -50,7 +54,7 @@ export function isPath(text: string): boolean {
 }
 
 export function randomSuffix(): string {
-  return Array.from({ length: 5 }, () => Math.floor(Math.random() * 36).toString(36)).join("");
+  return Array.from({ length: RANDOM_CHARS }, () => Math.floor(Math.random() * 36).toString(36)).join("");
 }
 
 /** Expands `{rand}` in an absolute path, and refuses what can't be a new node's. */

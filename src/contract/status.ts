@@ -21,12 +21,10 @@ const hostReportSchema = z.lazy(() =>
 );
 export type HostReport = z.infer<typeof hostReportSchema>;
 
-export interface Advice {
-  problem: string;
-  fix: string;
-}
+const adviceSchema = z.lazy(() => z.object({ problem: z.string(), fix: z.string() }));
+export type Advice = z.infer<typeof adviceSchema>;
 
-export const statusResult = resultKind("status", () =>
+const statusSchema = z.lazy(() =>
   z.object({
     version: z.string(),
     home: z.string(),
@@ -41,8 +39,9 @@ export const statusResult = resultKind("status", () =>
     integrations: z
       .record(z.record(z.boolean().nullable()))
       .describe("For each provider: whether orcr can drive its TUI, and whether a host has the integration it needs."),
-    advice: z
-      .array(z.object({ problem: z.string(), fix: z.string() }))
-      .describe("What is missing, and how to mend it."),
+    advice: z.array(adviceSchema).describe("What is missing, and how to mend it."),
   }),
 );
+export type Status = z.infer<typeof statusSchema>;
+
+export const statusResult = resultKind("status", () => statusSchema.schema);

@@ -1,7 +1,5 @@
-import type { Environment } from "../os/environment.js";
-
 /** What a W3C `traceparent` says. */
-interface TraceContext {
+export interface TraceContext {
   trace_id: string;
   span_id: string;
   sampled: boolean;
@@ -18,15 +16,4 @@ export function parseTraceparent(text: string): TraceContext | null {
 
 export function formatTraceparent({ trace_id, span_id, sampled }: TraceContext): string {
   return `00-${trace_id}-${span_id}-0${Number(sampled)}`;
-}
-
-/** What the sampler that OTEL_TRACES_SAMPLER names decides. One that needs a server counts as the default. */
-export function isSampled(env: Environment, traceId: string, parent: TraceContext | null): boolean {
-  const name = env.OTEL_TRACES_SAMPLER?.trim().toLowerCase() ?? "";
-  const [, parentBased, rule] = /^(parentbased_)?(always_on|always_off|traceidratio)$/.exec(name) ?? [];
-  if (parent && (parentBased || !rule)) return parent.sampled;
-  if (rule !== "traceidratio") return rule !== "always_off";
-  const ratio = Number.parseFloat(env.OTEL_TRACES_SAMPLER_ARG ?? "");
-  // The right end of an id is its random part.
-  return !(ratio >= 0 && ratio < 1) || Number.parseInt(traceId.slice(-8), 16) < ratio * 2 ** 32;
 }

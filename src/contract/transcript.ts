@@ -1,11 +1,11 @@
 import { z } from "zod/v3";
-import { VERSION } from "./envelope.js";
+import { timeSchema, VERSION } from "./envelope.js";
 import { usageSchema } from "./usage.js";
 
 export const transcriptMessageSchema = z.lazy(() =>
   z.object({
     role: z.enum(["user", "assistant", "tool"]),
-    at: z.string().datetime().nullable(),
+    at: timeSchema.nullable(),
     text: z.string().describe("For the tool role: the tool's output, clipped."),
     tool_calls: z.array(z.object({ id: z.string(), name: z.string(), input: z.unknown() })),
     tool_call_id: z.string().nullable().describe("For the tool role: the call that this answers."),

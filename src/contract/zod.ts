@@ -16,9 +16,8 @@ export function describeIssue(issue: z.ZodIssue): string {
   return issue.message.replace(/^\w/, (first) => first.toLowerCase());
 }
 
-/** A schema without the wrappers that make it optional, give it a default or refine it. */
+/** A schema without the wrappers that make it optional or refine it. */
 export function unwrap(schema: z.ZodTypeAny): z.ZodTypeAny {
   if (schema instanceof z.ZodOptional) return unwrap(schema.unwrap());
-  if (schema instanceof z.ZodDefault) return unwrap(schema.removeDefault());
   return schema instanceof z.ZodEffects ? unwrap(schema.innerType()) : schema;
 }

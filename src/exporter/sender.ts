@@ -54,7 +54,7 @@ export function splitIntoRequests(spans: Span[]): Span[][] {
 
 /** This goes into the store, so it holds nothing of the collector's reply, which may quote a header. */
 function reasonOf(thrown: unknown): string {
-  const code = systemCode(thrown) ?? "undefined";
-  if (/^\d+$/.test(code)) return `HTTP ${code}`;
-  return code === "undefined" ? messageOf(thrown) : code;
+  const code = systemCode(thrown);
+  if (code === undefined) return messageOf(thrown);
+  return /^\d+$/.test(code) ? `HTTP ${code}` : code;
 }

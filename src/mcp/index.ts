@@ -2,10 +2,10 @@ import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import type { CallToolResult, JSONRPCRequest, ServerResult } from "@modelcontextprotocol/sdk/types.js";
 import type { Call } from "../agents/call.js";
 import { clip } from "../contract/clip.js";
-import { OrcrError } from "../contract/errors.js";
 import { choiceHint } from "../contract/suggest.js";
 import { orcrVersion } from "../os/programs.js";
 import { loadAllVerbs } from "../verbs/shared/catalog.js";
+import { interruptionBy } from "../verbs/shared/interruption.js";
 import { invoke } from "../verbs/shared/invoke.js";
 import { instructionsFor } from "./instructions.js";
 import { sharedInvocation } from "./invocation.js";
@@ -33,7 +33,8 @@ export async function show(call: Call): Promise<void> {
       throw rpcError(INVALID_PARAMS, `There is no tool named "${name}". ${choiceHint(name, [...verbs.keys()])}`);
     const token = params?._meta?.progressToken;
     using progress = token === undefined ? null : new Progress(token, exchange.sendNotification);
-    const invocation = { ...shared, signal: asInterruption(exchange.signal), progress: progress?.show ?? null };
+    using interruption = interruptionBy([exchange.signal]);
+    const invocation = { ...shared, signal: interruption.signal, progress: progress?.show ?? null };
     const { envelope, reported } = await invoke(verb, params?.arguments ?? {}, invocation);
     // A cancelled call gets no response.
     if (exchange.signal.aborted) reported(false);
@@ -59,15 +60,6 @@ export async function show(call: Call): Promise<void> {
     else server.connect(transport).catch(reject);
   });
   await Promise.allSettled(inFlight);
-}
-
-/** A verb expects the reason for an abort to be the error that it reports. */
-function asInterruption(cancelled: AbortSignal): AbortSignal {
-  const controller = new AbortController();
-  const abort = (): void => controller.abort(new OrcrError("interrupted", "The call was cancelled."));
-  if (cancelled.aborted) abort();
-  else cancelled.addEventListener("abort", abort);
-  return controller.signal;
 }
 
 function rpcError(code: number, message: string): Error {

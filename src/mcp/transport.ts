@@ -1,7 +1,8 @@
 import type { Readable, Writable } from "node:stream";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { JSONRPCMessage, RequestId } from "@modelcontextprotocol/sdk/types.js";
-import { LineSplitter, parseJson } from "../os/lines.js";
+import { parseJson } from "../os/json.js";
+import { LineSplitter } from "../os/lines.js";
 
 /**
  * JSON lines on stdio. The SDK's own transport won't do: it can't say whether a response was written, doesn't notice

@@ -1,3 +1,5 @@
+import { homedir } from "node:os";
+
 export type Environment = Record<string, string>;
 
 export function filterEnvironment(env: Environment, keep: (name: string) => boolean): Environment {
@@ -7,4 +9,8 @@ export function filterEnvironment(env: Environment, keep: (name: string) => bool
 /** Only entry points call this. Everything else is handed an environment. */
 export function processEnvironment(): Environment {
   return { ...process.env } as Environment;
+}
+
+export function userHome(env: Environment): string {
+  return env.HOME || homedir();
 }

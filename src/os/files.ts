@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { systemCode } from "../contract/errors.js";
 
@@ -37,4 +37,14 @@ export function isSpecialFile(path: string): boolean {
   } catch {
     return false;
   }
+}
+
+/** What is in a folder that may not have been made yet. */
+export function namesIn(folder: string, { recursive = false } = {}): string[] {
+  return existsSync(folder) ? readdirSync(folder, { recursive, encoding: "utf8" }) : [];
+}
+
+/** Whether `path` is that folder or lies in it, by their names alone. Both are absolute and normalised. */
+export function isUnder(path: string, folder: string): boolean {
+  return `${path}/`.startsWith(folder.replace(/\/?$/, "/"));
 }

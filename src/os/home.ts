@@ -1,13 +1,12 @@
-import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import type { Environment } from "./environment.js";
+import { type Environment, userHome } from "./environment.js";
 
 /** The layout of ORCR_HOME. */
 export class Home {
   readonly root: string;
 
   constructor(env: Environment) {
-    this.root = resolve(env.ORCR_HOME || join(env.HOME || homedir(), ".orcr"));
+    this.root = resolve(env.ORCR_HOME || join(userHome(env), ".orcr"));
   }
 
   get store(): string {

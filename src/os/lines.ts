@@ -1,4 +1,5 @@
 import { createReadStream } from "node:fs";
+import { parseJson } from "./json.js";
 
 const NEWLINE = 0x0a;
 const MAX_LINE_BYTES = 128 * 2 ** 20;
@@ -24,15 +25,6 @@ export class LineSplitter {
     this.pending.push(chunk.subarray(start));
     this.pendingBytes += chunk.length - start;
     if (this.pendingBytes > MAX_LINE_BYTES) throw new RangeError(`a line is over ${MAX_LINE_BYTES} bytes`);
-  }
-}
-
-/** Gives undefined for text that is not JSON. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
   }
 }
 

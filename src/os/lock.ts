@@ -1,7 +1,7 @@
-import { existsSync, readdirSync, rmSync, statSync, truncateSync } from "node:fs";
+import { existsSync, rmSync, statSync, truncateSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { systemCode } from "../contract/errors.js";
-import { makePrivateDirectory } from "./files.js";
+import { makePrivateDirectory, namesIn } from "./files.js";
 import { type Connection, connect } from "./sqlite.js";
 
 // Being alive means holding a kernel lock: it is free the moment its holder dies, and stays true across containers
@@ -58,7 +58,7 @@ export function isLocked(path: string): boolean {
 
 /** Deletes the files in a folder of locks that no one holds. */
 export function clearFreeLocks(folder: string): void {
-  for (const name of existsSync(folder) ? readdirSync(folder) : []) {
+  for (const name of namesIn(folder)) {
     const lock = takeLock(join(folder, name), 0);
     if (lock) rmSync(join(folder, name), { force: true });
     lock?.release();

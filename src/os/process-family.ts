@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ROLE_VARIABLE } from "./detach.js";
 import { type ProcessEntry, readProcessTable, readYoungerProcesses } from "./process-table.js";
+import { backOff } from "./time.js";
 
 const GRACE_MS = 500;
 const GIVE_UP_MS = 5000;
@@ -57,19 +58,24 @@ export class ProcessFamily {
   async stop(graceMs = GRACE_MS, sparingGroup?: number): Promise<boolean> {
     const start = performance.now();
     // Only a parent is told of a death, so this has to look, less often as it goes on.
-    for (let pause = 2, first = true; ; pause = Math.min(pause * 2, 100), first = false) {
+    const pause = backOff(2, 100);
+    for (let first = true; ; first = false) {
       const members = this.scan().filter(({ group }) => group !== sparingGroup);
       const elapsed = performance.now() - start;
       if (members.length === 0 || elapsed > graceMs + GIVE_UP_MS) return members.length === 0;
       if (first || elapsed > graceMs) for (const { pid } of members) signal(pid, first ? "SIGTERM" : "SIGKILL");
-      await sleep(pause);
+      await sleep(pause());
     }
   }
 }
 
+export function carries(pid: number, variable: string, value: string): boolean {
+  return readProcessTable(pid).some((entry) => entry.environment.includes(`${variable}=${value}`));
+}
+
 /** Whether `pid` is still the orcr process that was started in this role. */
 export function hasRole(pid: number, role: string): boolean {
-  return readProcessTable(pid).some((entry) => entry.environment.includes(`${ROLE_VARIABLE}=${role}`));
+  return carries(pid, ROLE_VARIABLE, role);
 }
 
 /** Kills the orcr process in this role, and with `group` what it started too, if `pid` is still that process. */

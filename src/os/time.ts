@@ -15,3 +15,9 @@ export function isoTime(epochMs: number | null): string | null;
 export function isoTime(epochMs: number | null): string | null {
   return epochMs === null ? null : new Date(epochMs).toISOString();
 }
+
+/** Gives the pauses between looks at something that sends no signal. Each is twice the last, up to `longestMs`. */
+export function backOff(firstMs: number, longestMs: number): () => number {
+  let looks = 0;
+  return () => Math.min(firstMs * 2 ** looks++, longestMs);
+}

@@ -50,7 +50,7 @@ export interface Provider {
 /** What a provider can do on one kind of host. The conformance suite tests every claim. */
 export interface Support {
   capabilities: Capability[];
-  permissions: Permissions[];
+  permissions: readonly Permissions[];
 }
 
 export interface PaneSupport extends Support {

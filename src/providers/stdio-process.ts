@@ -1,7 +1,8 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { tailOf } from "../contract/clip.js";
 import { type Failure, failure, messageOf } from "../contract/errors.js";
-import { LineSplitter, parseJson } from "../os/lines.js";
+import { parseJson } from "../os/json.js";
+import { LineSplitter } from "../os/lines.js";
 import { settlesWithin } from "../os/time.js";
 import type { Installation } from "./provider.js";
 

@@ -19,6 +19,8 @@ export interface Tui {
   blindClearingKeys?: Key[];
   /** What to paste so that the model gets `text`, and the TUI reads no command in it. */
   asText(text: string): string;
+  /** Matches a draft that stands for a long paste, whose text it doesn't show. */
+  collapsedPaste?: RegExp;
   /** Matches a prompt that the TUI has written to itself, and that is therefore no sign of a person. */
   ownPrompt?: RegExp;
   /** The start-up dialogs that orcr knows. Any other blocks the turn. `restricted` goes without the project's settings. */

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import { isMail, setInputState } from "../agents/turns/open-turn.js";
+import { isMail, setInputState } from "../agents/turns/inputs.js";
 import { settleTurn } from "../agents/turns/settle.js";
 import { emit, type Tx } from "../agents/tx.js";
 import type { Blocked } from "../contract/blocked.js";

@@ -1,4 +1,4 @@
-import { priceOf } from "../agents/start/support.js";
+import { priceOf } from "../agents/support.js";
 import { emit, type Tx } from "../agents/tx.js";
 import type { Price } from "../config/schema.js";
 import { sumUsage, type Usage } from "../contract/usage.js";

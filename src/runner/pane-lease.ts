@@ -22,11 +22,11 @@ import { PaneFolder } from "../sessions/pane/folder.js";
 import { carriesToken, isTuiRunning, stopTools } from "../sessions/pane/processes.js";
 import { kitOf, writeLauncher } from "../sessions/pane/scripts.js";
 import { type Lease, PaneSession } from "../sessions/pane/session.js";
-import type { PaneRow, Progress } from "../store/panes.js";
+import type { PaneProgress, PaneRow } from "../store/panes.js";
 import type { Claim, Rows } from "./claim.js";
 import { SECRET_NAME } from "./redact.js";
 
-const UNREAD: Progress = { pid: null, journal_offset: 0, session: null, transcript: null };
+const UNREAD: PaneProgress = { pid: null, journal_offset: 0, session: null, transcript: null };
 
 export async function openPaneSession(claim: Claim, provider: Provider, launch: Launch): Promise<Session> {
   const { runtime } = claim;
@@ -61,7 +61,7 @@ class PaneLease implements Lease {
     });
   }
 
-  async giveBack(progress: Progress, { interrupted }: { interrupted: boolean }): Promise<void> {
+  async giveBack(progress: PaneProgress, { interrupted }: { interrupted: boolean }): Promise<void> {
     const { row } = this;
     if (!row) return;
     if (interrupted && progress.pid !== null) await stopTools(row.id, progress.pid);
@@ -76,7 +76,7 @@ class PaneLease implements Lease {
     return !cut && row.fingerprint === this.fingerprint() && isTuiRunning(this.folderOf(row), row.id);
   }
 
-  private async reuse(row: PaneRow, progress: Progress): Promise<LivePane> {
+  private async reuse(row: PaneRow, progress: PaneProgress): Promise<LivePane> {
     const { runtime } = this;
     this.row = row;
     this.update(row, { progress: null, due_at: null });

@@ -13,7 +13,7 @@ import type { Claim, Rows } from "./claim.js";
 import { deadlinesOf } from "./deadlines.js";
 import { Feeder } from "./feeder.js";
 import { checkGuards } from "./guards/index.js";
-import { type Progress, Recorder } from "./recorder.js";
+import { Recorder, type TurnEvent } from "./recorder.js";
 import { conclude } from "./rules/index.js";
 import type { Conclusion } from "./rules/rule.js";
 
@@ -25,7 +25,7 @@ const INTERRUPT_MS = 3000;
 /** The most events in one transaction, so that a flood doesn't keep others from the store. */
 const BATCH = 50;
 /** These commit before any later event is looked at, which must find their consequences drawn and can't undo them. */
-const MILESTONES: Progress["type"][] = ["delivered", "undelivered", "usage", "blocked", "unblocked"];
+const MILESTONES: TurnEvent["type"][] = ["delivered", "undelivered", "usage", "blocked", "unblocked"];
 
 const MODE_PROMPT = "Your permissions were changed, which interrupted you. Go on from where you were.";
 
@@ -37,7 +37,7 @@ export class Pump {
   private readonly signals = new Channel<Signal>();
   private readonly feeder: Feeder;
   private readonly recorder: Recorder;
-  private readonly unrecorded: Progress[] = [];
+  private readonly unrecorded: TurnEvent[] = [];
   private readonly countdown = new Countdown();
   private readonly openedAt = Date.now();
   private timer: NodeJS.Timeout | undefined;

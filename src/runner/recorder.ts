@@ -1,5 +1,5 @@
 import { relative } from "node:path";
-import { isMail, setInputState } from "../agents/turns/open-turn.js";
+import { isMail, setInputState } from "../agents/turns/inputs.js";
 import { blockTurn, unblockTurn } from "../agents/turns/pause.js";
 import { emit, setStatus, type Tx } from "../agents/tx.js";
 import type { Activity } from "../contract/agent.js";
@@ -7,7 +7,7 @@ import { clip, clipJson } from "../contract/clip.js";
 import { type Failure, failure } from "../contract/errors.js";
 import type { EventBody } from "../contract/event.js";
 import { LIMITS } from "../contract/limits.js";
-import { isWithin } from "../contract/path.js";
+import { isUnder } from "../os/files.js";
 import type { Launch, SessionEvent } from "../providers/session.js";
 import type { Claim, Rows } from "./claim.js";
 import { recordDenial } from "./denials.js";
@@ -15,7 +15,7 @@ import type { Feeder } from "./feeder.js";
 import { Meter } from "./meter.js";
 import { type Redact, redactor } from "./redact.js";
 
-export type Progress = Exclude<SessionEvent, { type: "ended" }>;
+export type TurnEvent = Exclude<SessionEvent, { type: "ended" }>;
 
 /** Writes what a session says of a turn in progress. */
 export class Recorder {
@@ -34,7 +34,7 @@ export class Recorder {
   }
 
   /** Returns a failure if the event shows that the turn must not go on. */
-  record(tx: Tx, rows: Rows, event: Progress): Failure | null {
+  record(tx: Tx, rows: Rows, event: TurnEvent): Failure | null {
     const { agent, turn } = rows;
     const { redact } = this;
     const doing = (kind: Activity["kind"], detail: string | null = null): void =>
@@ -75,7 +75,7 @@ export class Recorder {
         this.narrate(tx, rows, { type: "notice", data: { message: clip(redact(event.message)) } });
         break;
       case "file_changed": {
-        const file = isWithin(event.path, this.launch.cwd) ? relative(this.launch.cwd, event.path) : event.path;
+        const file = isUnder(event.path, this.launch.cwd) ? relative(this.launch.cwd, event.path) : event.path;
         tx.store.turns.update(turn, { files_changed: [...new Set([...turn.files_changed, file])] });
         break;
       }

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
 import { type SavedEnvironment, saveEnvironment } from "../agents/launch/environment-file.js";
-import { createNode, type NewNode } from "../agents/start/lineage.js";
+import { createNode, type NewNode } from "../agents/start/create-node.js";
 import { closeSpan, openSpan } from "../agents/tracing/spans.js";
 import { endNode } from "../agents/turns/settle.js";
 import type { Tx } from "../agents/tx.js";
@@ -25,17 +25,21 @@ export interface Origin {
 
 interface NewRun extends Pick<NewNode, "detached" | "loopDataDir"> {
   /** Its workflow's or its loop's path. */
-  home: string;
+  directory: string;
   fields: Pick<RunRow, "command" | "cwd"> & Partial<Pick<RunRow, "loop" | "due_at" | "env_file">>;
   limits: RunLimits;
   origin: Origin;
 }
 
-export function createRun(tx: Tx, parent: NodeRow | null, { home, fields, limits, origin, ...node }: NewRun): RunRow {
+export function createRun(
+  tx: Tx,
+  parent: NodeRow | null,
+  { directory, fields, limits, origin, ...node }: NewRun,
+): RunRow {
   const id = randomUUID();
   let path: string;
   // Keys belong to a path, so no run may have an earlier one's.
-  do path = newPath(joinPath(home, "r{rand}"));
+  do path = newPath(joinPath(directory, "r{rand}"));
   while (tx.store.agents.pathsUnder(path).length > 0);
   createNode(tx, parent, { ...node, id, kind: "run", path, budgetIds: [] });
   tx.store.runs.insert({ ...fields, id, status: "queued" });

@@ -1,6 +1,6 @@
 import { releaseAttempt } from "../agents/turns/attempts.js";
+import { setInputState } from "../agents/turns/inputs.js";
 import { interruptTurn } from "../agents/turns/interrupt-turn.js";
-import { setInputState } from "../agents/turns/open-turn.js";
 import { endAgent, killDescendants } from "../agents/turns/settle.js";
 import type { Tx } from "../agents/tx.js";
 import type { NodeRow } from "../store/nodes.js";

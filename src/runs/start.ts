@@ -1,9 +1,9 @@
 import type { Call } from "../agents/call.js";
 import { environmentToPass } from "../agents/launch/caller-environment.js";
 import { findEnvironment } from "../agents/launch/environment-file.js";
+import { requireCallerLive } from "../agents/lineage.js";
 import { keyFor, lookUpKey, recordKey } from "../agents/replay/keys.js";
 import { requireUnconfined } from "../agents/rights/rights.js";
-import { requireCallerLive } from "../agents/start/lineage.js";
 import { traceparentOfCaller } from "../agents/tracing/spans.js";
 import type { Tx } from "../agents/tx.js";
 import { OrcrError } from "../contract/errors.js";
@@ -39,10 +39,10 @@ export async function startWorkflow(call: Call, request: WorkflowRequest): Promi
     const earlier = keyed();
     const replayed = earlier !== null && ["queued", "running", "completed"].includes(earlier.status);
     if (earlier && !replayed) resume(tx, earlier, limits, origin);
-    const home = joinPath(caller.scope, name);
+    const directory = joinPath(caller.scope, name);
     const run =
       earlier ??
-      createRun(tx, caller.node, { home, fields: { command, cwd }, limits, origin, detached: request.detach });
+      createRun(tx, caller.node, { directory, fields: { command, cwd }, limits, origin, detached: request.detach });
     recordKey(tx, key, { node_id: run.id });
     return { run, replayed };
   });

@@ -1,5 +1,6 @@
 import type { Call } from "../agents/call.js";
-import { isAncestor, requireUnconfined } from "../agents/rights/rights.js";
+import { isAncestor } from "../agents/lineage.js";
+import { requireUnconfined } from "../agents/rights/rights.js";
 import { processesGone } from "../agents/turns/stop.js";
 import type { Tx } from "../agents/tx.js";
 import { OrcrError } from "../contract/errors.js";

@@ -29,8 +29,8 @@ export function changeRuns<Result>(runtime: Runtime, change: (tx: Tx) => Result)
     const supervised = runs.supervised();
     const launches = supervised.filter((run) => run.launched_at === null);
     for (const run of launches) runs.update(run, { launches: run.launches + 1, launched_at: tx.now });
-    schedule.keepTimer("runs", supervised.length > 0 ? tx.now + WATCH_MS : null);
-    schedule.keepTimer("loops", loops.nextDue());
+    schedule.setTimer("runs", supervised.length > 0 ? tx.now + WATCH_MS : null);
+    schedule.setTimer("loops", loops.nextDue());
     return { result, launches };
   });
   for (const { id, launch } of launches)

@@ -1,7 +1,8 @@
 import type { Activity, Worktree } from "../contract/agent.js";
 import type { AgentStatus, ExitReason, GcMode, HostName, Permissions, Surface } from "../contract/vocabulary.js";
-import type { Database, Parameter } from "./database.js";
-import { BELOW, LAST, type NodeRow } from "./nodes.js";
+import { Conditions, IN_LIST, startingWith } from "./clauses.js";
+import type { Database } from "./database.js";
+import { BELOW, type NodeRow } from "./nodes.js";
 import { Table } from "./table.js";
 
 /** What an agent starts with, and keeps for every turn. */
@@ -74,27 +75,22 @@ export class Agents extends Table<AgentRow> {
   /** The distinct paths that start with `prefix`, of agents and runs alike. */
   pathsUnder(prefix: string, { live = false } = {}): string[] {
     const sql = `SELECT DISTINCT path FROM nodes WHERE path >= ? AND path < ? ${live ? "AND ended_at IS NULL" : ""}`;
-    return this.db.column(sql, prefix, prefix + LAST);
+    return this.db.column(sql, ...startingWith(prefix));
   }
 
   withIdPrefix(prefix: string): AgentRow[] {
-    return this.where("id >= ? AND id < ? LIMIT 10", prefix, prefix + LAST);
+    return this.where("id >= ? AND id < ? LIMIT 10", ...startingWith(prefix));
   }
 
   /** Newest first. */
   list({ ids, live, statuses, provider, parentId, limit = -1 }: AgentFilter): AgentRow[] {
-    const clauses = [live ? "ended_at IS NULL" : "1"];
-    const parameters: Parameter[] = [];
-    const narrow = (clause: string, value: Parameter | undefined): void => {
-      if (value === undefined) return;
-      clauses.push(clause);
-      parameters.push(value);
-    };
-    narrow("id IN (SELECT value FROM json_each(?))", ids && JSON.stringify(ids));
-    narrow("status IN (SELECT value FROM json_each(?))", statuses && JSON.stringify(statuses));
-    narrow("provider = ?", provider);
-    narrow("parent_id = ?", parentId);
-    return this.where(`${clauses.join(" AND ")} ORDER BY ordinal DESC LIMIT ?`, ...parameters, limit);
+    const filter = new Conditions();
+    if (live) filter.and("ended_at IS NULL");
+    if (ids) filter.and(`id ${IN_LIST}`, JSON.stringify(ids));
+    if (statuses) filter.and(`status ${IN_LIST}`, JSON.stringify(statuses));
+    if (provider !== undefined) filter.and("provider = ?", provider);
+    if (parentId !== undefined) filter.and("parent_id = ?", parentId);
+    return this.where(`${filter.clause} ORDER BY ordinal DESC LIMIT ?`, ...filter.parameters, limit);
   }
 
   /** Oldest first. */

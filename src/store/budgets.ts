@@ -1,3 +1,4 @@
+import { IN_LIST } from "./clauses.js";
 import type { Database } from "./database.js";
 import { Table } from "./table.js";
 
@@ -25,6 +26,6 @@ export class Budgets extends Table<BudgetRow> {
   /** The one with the least left. */
   tightest(ids: string[]): BudgetRow | null {
     if (ids.length === 0) return null;
-    return this.first("id IN (SELECT value FROM json_each(?)) ORDER BY limit_usd - spent_usd", JSON.stringify(ids));
+    return this.first(`id ${IN_LIST} ORDER BY limit_usd - spent_usd`, JSON.stringify(ids));
   }
 }

@@ -1,6 +1,7 @@
 import { VERSION } from "../contract/envelope.js";
 import type { AgentEvent, EventBody } from "../contract/event.js";
 import { isoTime } from "../os/time.js";
+import { IN_LIST } from "./clauses.js";
 import type { Database, Parameter } from "./database.js";
 
 interface EventRow {
@@ -14,7 +15,7 @@ interface EventRow {
   data: string;
 }
 
-const AMONG = "agent_id IN (SELECT value FROM json_each(?))";
+const AMONG = `agent_id ${IN_LIST}`;
 
 export class Events {
   constructor(private readonly db: Database) {}

@@ -1,3 +1,4 @@
+import { startingWith } from "./clauses.js";
 import type { Database } from "./database.js";
 import { Table } from "./table.js";
 
@@ -18,9 +19,6 @@ export interface NodeRow {
   ended_at: number | null;
 }
 
-/** Sorts after every character of a path or id, so that a prefix becomes a range of an index. */
-export const LAST = "\x7f";
-
 /** Gives the ids below the bound id, as `below`. */
 export const BELOW = `WITH RECURSIVE below (id) AS (
   SELECT id FROM nodes WHERE parent_id = ? UNION ALL SELECT nodes.id FROM nodes JOIN below ON parent_id = below.id)`;
@@ -37,11 +35,11 @@ export class Nodes extends Table<NodeRow> {
   /** Whether more than `count` have a path that begins so. */
   exceedUnder(prefix: string, count: number): boolean {
     const sql = "SELECT 1 FROM nodes WHERE path >= ? AND path < ? LIMIT 1 OFFSET ?";
-    return this.db.value(sql, prefix, prefix + LAST, count) !== null;
+    return this.db.value(sql, ...startingWith(prefix), count) !== null;
   }
 
   under(prefix: string): Pick<NodeRow, "id" | "path">[] {
-    return this.db.all("SELECT id, path FROM nodes WHERE path >= ? AND path < ?", prefix, prefix + LAST);
+    return this.db.all("SELECT id, path FROM nodes WHERE path >= ? AND path < ?", ...startingWith(prefix));
   }
 
   /** Runs come before agents, and the older first. */

@@ -1,4 +1,5 @@
 import type { HostName } from "../contract/vocabulary.js";
+import { IN_LIST } from "./clauses.js";
 import type { Database } from "./database.js";
 import { Table } from "./table.js";
 
@@ -18,7 +19,7 @@ export interface PaneRow {
   /** Of the settings that the TUI was started with. */
   fingerprint: string;
   /** Null while a runner has it, and so for good if that one leaves it in an unknown state. */
-  progress: Progress | null;
+  progress: PaneProgress | null;
   /** Whether a person has typed a prompt to it. */
   typed_to: boolean;
   /** From then on it takes no turn. */
@@ -39,7 +40,7 @@ export function isSameSession(one: Place, other: Place): boolean {
 }
 
 /** How far a TUI's hooks and transcript have been read, and what they have told. */
-export interface Progress {
+export interface PaneProgress {
   /** Of the shell that runs the TUI. */
   pid: number | null;
   journal_offset: number;
@@ -74,7 +75,7 @@ export class Panes extends Table<PaneRow> {
 
   /** Those that are due, and those of these agents that are closing. */
   due(now: number, agentIds: string[]): PaneRow[] {
-    const ofAgents = "closing AND agent_id IN (SELECT value FROM json_each(?))";
+    const ofAgents = `closing AND agent_id ${IN_LIST}`;
     return this.where(`due_at <= ? OR (${ofAgents})`, now, JSON.stringify(agentIds));
   }
 

@@ -1,6 +1,7 @@
 import type { Failure } from "../contract/errors.js";
 import type { RunStatus } from "../contract/run.js";
-import type { Database, Parameter } from "./database.js";
+import { Conditions, IN_LIST, startingWith } from "./clauses.js";
+import type { Database } from "./database.js";
 import type { NodeRow } from "./nodes.js";
 import { Table } from "./table.js";
 
@@ -46,16 +47,12 @@ export class Runs extends Table<RunRow> {
 
   /** Newest first. */
   list({ live, statuses, loop, prefix, limit = -1 }: RunFilter = {}): RunRow[] {
-    const clauses = [live ? "ended_at IS NULL" : "1"];
-    const parameters: Parameter[] = [];
-    const narrow = (clause: string, ...values: Parameter[]): void => {
-      clauses.push(clause);
-      parameters.push(...values);
-    };
-    if (statuses) narrow("status IN (SELECT value FROM json_each(?))", JSON.stringify(statuses));
-    if (loop !== undefined) narrow("loop = ?", loop);
-    if (prefix) narrow("path >= ? AND path < ?", prefix, `${prefix}\x7f`);
-    return this.where(`${clauses.join(" AND ")} ORDER BY ordinal DESC LIMIT ?`, ...parameters, limit);
+    const filter = new Conditions();
+    if (live) filter.and("ended_at IS NULL");
+    if (statuses) filter.and(`status ${IN_LIST}`, JSON.stringify(statuses));
+    if (loop !== undefined) filter.and("loop = ?", loop);
+    if (prefix) filter.and("path >= ? AND path < ?", ...startingWith(prefix));
+    return this.where(`${filter.clause} ORDER BY ordinal DESC LIMIT ?`, ...filter.parameters, limit);
   }
 
   newestAt(path: string): RunRow | null {
@@ -65,11 +62,11 @@ export class Runs extends Table<RunRow> {
   /** The newest of those directly in that directory. */
   newestIn(directory: string): RunRow | null {
     const clause = "path > ? AND path < ? AND instr(substr(path, ?), '/') = 0 ORDER BY +ordinal DESC";
-    return this.first(clause, `${directory}/`, `${directory}/\x7f`, directory.length + 2);
+    return this.first(clause, ...startingWith(`${directory}/`), directory.length + 2);
   }
 
   withIdPrefix(prefix: string): RunRow[] {
-    return this.where("id >= ? AND id < ? LIMIT 10", prefix, `${prefix}\x7f`);
+    return this.where("id >= ? AND id < ? LIMIT 10", ...startingWith(prefix));
   }
 
   /** Those that are running, or whose processes are still being cleared away. */

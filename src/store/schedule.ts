@@ -12,19 +12,10 @@ export class Schedule {
       UNION ALL SELECT min(due_at) FROM timers)`);
   }
 
-  /** Makes the alarm run `orcr tick` at that time. It is how the layers above agents ask to be woken. */
-  setTimer(id: string, dueAt: number): void {
-    this.db.run("REPLACE INTO timers (id, due_at) VALUES (?, ?)", id, Math.round(dueAt));
-  }
-
-  /** Sets the timer, or with null clears it. */
-  keepTimer(id: string, dueAt: number | null): void {
-    if (dueAt === null) this.clearTimer(id);
-    else this.setTimer(id, dueAt);
-  }
-
-  clearTimer(id: string): void {
-    this.db.run("DELETE FROM timers WHERE id = ?", id);
+  /** Makes the alarm run `orcr tick` at that time, or with null no longer. It is how upper layers ask to be woken. */
+  setTimer(id: string, dueAt: number | null): void {
+    if (dueAt === null) this.db.run("DELETE FROM timers WHERE id = ?", id);
+    else this.db.run("REPLACE INTO timers (id, due_at) VALUES (?, ?)", id, Math.round(dueAt));
   }
 
   dueTimers(now: number): string[] {

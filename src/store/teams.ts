@@ -1,4 +1,5 @@
 import type { TurnStatus } from "../contract/vocabulary.js";
+import { IN_LIST } from "./clauses.js";
 import type { Database } from "./database.js";
 import { Table } from "./table.js";
 
@@ -31,10 +32,7 @@ export class Teams extends Table<TeamRow> {
   }
 
   statusesOf(turnIds: number[]): TurnStatus[] {
-    return this.db.column(
-      "SELECT status FROM turns WHERE id IN (SELECT value FROM json_each(?))",
-      JSON.stringify(turnIds),
-    );
+    return this.db.column(`SELECT status FROM turns WHERE id ${IN_LIST}`, JSON.stringify(turnIds));
   }
 
   anyFailed({ id }: TeamRow): boolean {
@@ -49,7 +47,7 @@ export class Teams extends Table<TeamRow> {
   }
 
   holdsAny({ id }: TeamRow, agentIds: string[]): boolean {
-    const held = "team_id = ? AND status = 'queued' AND held = 1 AND agent_id IN (SELECT value FROM json_each(?))";
+    const held = `team_id = ? AND status = 'queued' AND held = 1 AND agent_id ${IN_LIST}`;
     return this.db.value(`SELECT 1 FROM turns WHERE ${held} LIMIT 1`, id, JSON.stringify(agentIds)) !== null;
   }
 

@@ -1,4 +1,5 @@
 import type { Turn } from "../contract/turn.js";
+import { IN_LIST } from "./clauses.js";
 import type { Database } from "./database.js";
 import { BELOW } from "./nodes.js";
 import { Table } from "./table.js";
@@ -86,7 +87,7 @@ export class Turns extends Table<TurnRow> {
   }
 
   nextAdmissibleOf(agentIds: string[], now: number): TurnRow | null {
-    const among = "agent_id IN (SELECT value FROM json_each(?)) AND ended_at IS NULL";
+    const among = `agent_id ${IN_LIST} AND ended_at IS NULL`;
     return this.first(`${among} AND ${ADMISSIBLE} ORDER BY +id`, JSON.stringify(agentIds), now);
   }
 
@@ -94,7 +95,7 @@ export class Turns extends Table<TurnRow> {
   teammatesAheadOf(agentIds: string[]): string[] {
     return this.db.column(
       `SELECT agent_id FROM turns WHERE status = 'queued' AND held = 0 AND team_id IN (
-      SELECT team_id FROM turns WHERE agent_id IN (SELECT value FROM json_each(?)) AND ended_at IS NULL AND held)`,
+      SELECT team_id FROM turns WHERE agent_id ${IN_LIST} AND ended_at IS NULL AND held)`,
       JSON.stringify(agentIds),
     );
   }

@@ -1,22 +1,23 @@
 import type { Call } from "../agents/call.js";
 import { transition } from "../agents/transition.js";
 import { callOff } from "../agents/turns/steer-teams.js";
-import { STOP_WAIT_MS } from "../agents/turns/stop.js";
 import { turnView } from "../agents/views.js";
 import { acknowledge, cutShort, isReportable, verdict } from "../agents/waits/await-turns.js";
+import { STOP_WAIT_MS } from "../agents/waits/until.js";
 import { Watch } from "../agents/waits/watch.js";
 import type { Failure } from "../contract/errors.js";
 import type { Turn } from "../contract/turn.js";
 import type { Store } from "../store/store.js";
 import type { TurnRow } from "../store/turns.js";
 import type { Team } from "./start-team.js";
-import { describeTotals, totalsOf } from "./totals.js";
+import { describeTotals, summarize, type TeamSummary, totalsOf } from "./totals.js";
 
 const PROGRESS_MS = 250;
 
 interface Awaited {
   /** In the team's order. */
   turns: Turn[];
+  summary: TeamSummary;
   /** Why the wait ended early, if it did. */
   cut: Failure | null;
   /** The first failure or question among the turns. */
@@ -52,8 +53,10 @@ export async function awaitTeam(call: Call, { path, members }: Team, waitMs: num
   }
   const rows = store.db.snapshot(() => ids.map((id) => store.turns.get(id)));
   acknowledge(call, rows);
+  const turns = rows.map((row, index) => turnView(runtime, row, { replayed: members[index]?.replayed }));
   return {
-    turns: rows.map((row, index) => turnView(runtime, row, { replayed: members[index]?.replayed })),
+    turns,
+    summary: summarize(turns),
     // A pattern would also match what a longer list has left at the same path.
     cut: cutShort(call, end, waitMs, `orcr agent wait $(seq -f /${path}/%g 0 ${ids.length - 1})`),
     failure: firstFailure(call, rows),

@@ -1,7 +1,7 @@
 import { clip } from "../contract/clip.js";
 import { OrcrError } from "../contract/errors.js";
+import { parseJson } from "../os/json.js";
 import { parseJsonc } from "../os/jsonc.js";
-import { parseJson } from "../os/lines.js";
 
 /** How a JSON array begins, even a faulty one, but not how a line such as "[bug] Fix it" or "[[...slug]].tsx" does. */
 const ARRAY_START = /^\[[\s[]*(["'\u201c{\]]|\/[/*]|$|[\r\n]|(-?[\d.]+|true|false|null)\s*(,|\]\s*(,|\]|$)|$))/;

@@ -4,13 +4,14 @@ import { followTurns } from "../agents/checklist.js";
 import { environmentToPass } from "../agents/launch/caller-environment.js";
 import { variablesOf } from "../agents/launch/environment-file.js";
 import { keyFor, lookUpKey, nameOfStep, recordKey } from "../agents/replay/keys.js";
+import { refuseInSandbox } from "../agents/runtime.js";
 import { type Blueprint, draftAgent } from "../agents/start/create-agent.js";
-import { pathTemplate } from "../agents/start/lineage.js";
+import { pathTemplate } from "../agents/start/create-node.js";
 import type { AgentRequest, TurnRequest } from "../agents/start/request.js";
 import { type Resolved, resolveSettings } from "../agents/start/settings.js";
 import { prepareTurn, type Started } from "../agents/start/start.js";
-import { can, suits } from "../agents/start/support.js";
-import { refuseInSandbox, transition } from "../agents/transition.js";
+import { can, suits } from "../agents/support.js";
+import { transition } from "../agents/transition.js";
 import { imposeBudget } from "../agents/turns/budgets.js";
 import type { Tx } from "../agents/tx.js";
 import { OrcrError } from "../contract/errors.js";
@@ -122,7 +123,7 @@ function sharedBudget(call: Call, { turn, members, maxBudgetUsd }: TeamRequest, 
   return { id, limit_usd: maxBudgetUsd ?? null };
 }
 
-/** The first try to name a budget may not be the first try. */
+/** A budget that is first named on a later try also covers the turns that the earlier ones started. */
 function setBudget(tx: Tx, { id, limit_usd }: SharedBudget, turns: TurnRow[]): void {
   const { budgets, nodes } = tx.store;
   const known = budgets.find(id);

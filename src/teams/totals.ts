@@ -1,7 +1,9 @@
 import { z } from "zod/v3";
+import type { Turn } from "../contract/turn.js";
+import { sumUsage, usageSchema } from "../contract/usage.js";
 import type { TurnStatus } from "../contract/vocabulary.js";
 
-export const totalsSchema = z.lazy(() => {
+const totalsSchema = z.lazy(() => {
   const count = z.number().int();
   return z.object({
     total: count,
@@ -13,6 +15,24 @@ export const totalsSchema = z.lazy(() => {
   });
 });
 export type Totals = z.infer<typeof totalsSchema>;
+
+/** What the result of every team ends with. */
+export const summarySchema = z.lazy(() =>
+  z.object({
+    totals: totalsSchema,
+    usage: usageSchema.describe("Of these turns."),
+    replayed: z.boolean().describe("Whether --key found every turn, so that nothing new was started."),
+  }),
+);
+export type TeamSummary = z.infer<typeof summarySchema>;
+
+export function summarize(turns: Turn[]): TeamSummary {
+  return {
+    totals: totalsOf(turns.map(({ status }) => status)),
+    usage: sumUsage(turns.map(({ usage }) => usage)),
+    replayed: turns.length > 0 && turns.every(({ replayed }) => replayed),
+  };
+}
 
 const COUNTED_AS: Record<TurnStatus, keyof Totals> = {
   queued: "unfinished",

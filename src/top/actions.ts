@@ -2,7 +2,7 @@ import { attach } from "../agents/attach/index.js";
 import { type Failure, toFailure } from "../contract/errors.js";
 import type { Entry } from "../tree/entries.js";
 import { plural } from "../tree/format.js";
-import type { Span } from "../tree/line.js";
+import type { Piece } from "../tree/line.js";
 import { entriesBelow } from "../tree/rows.js";
 import { loadVerb } from "../verbs/shared/catalog.js";
 import { invoke } from "../verbs/shared/invoke.js";
@@ -130,7 +130,7 @@ export class Actions {
     this.track(this.invokeAll(done, calls));
   }
 
-  private track(outcome: Promise<Span>): void {
+  private track(outcome: Promise<Piece>): void {
     const running = outcome.then((notice) => {
       this.view.notice = notice;
       this.pending.delete(running);
@@ -140,7 +140,7 @@ export class Actions {
   }
 
   /** One after another. A failure doesn't hold back the rest, and the first is the one reported. */
-  private async invokeAll(done: string, calls: VerbCall[]): Promise<Span> {
+  private async invokeAll(done: string, calls: VerbCall[]): Promise<Piece> {
     const { env, cwd, signal, runtime } = this.view.call;
     const invocation = { env, cwd, signal, emit: null, progress: null, terminal: null, runtimeFor: () => runtime };
     const said = new Set([done]);
@@ -156,6 +156,6 @@ export class Actions {
   }
 }
 
-function inRed({ message, hint }: Failure): Span {
+function inRed({ message, hint }: Failure): Piece {
   return [`${message}\n${hint ?? ""}`, "red"];
 }

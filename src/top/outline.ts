@@ -1,5 +1,5 @@
 import type { Entry } from "../tree/entries.js";
-import { plant, type Row, rowsAbove } from "../tree/rows.js";
+import { arrange, type Row, rowsAbove } from "../tree/rows.js";
 
 /** The tree as a person has arranged it: filtered, folded, scrolled, and with one row selected. */
 export class Outline {
@@ -25,7 +25,7 @@ export class Outline {
 
   update(entries: Entry[]): void {
     this.entries = entries;
-    this.rows = plant(entries);
+    this.rows = arrange(entries);
     if (this.filter !== "") {
       const kept = new Set(this.matches().flatMap((row) => [row, ...rowsAbove(row)]));
       this.rows = this.rows.filter((row) => kept.has(row));

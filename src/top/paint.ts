@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { printable } from "../contract/clip.js";
-import type { Line, Span, Style } from "../tree/line.js";
+import type { Line, Piece, Style } from "../tree/line.js";
 
 /** The terminal's own colours, so that they suit its theme. */
 const COLOURS: Partial<Record<Style, number>> = { red: 31, green: 32, yellow: 33, blue: 34, magenta: 35, cyan: 36 };
@@ -36,7 +36,7 @@ export class Painter {
   spread(left: Line, right: Line, fill = " "): string {
     const gap = this.width - widthOf(left);
     const rest = gap - widthOf(right);
-    const filler = (count: number): Span => [fill.repeat(Math.max(count, 0)), "dim"];
+    const filler = (count: number): Piece => [fill.repeat(Math.max(count, 0)), "dim"];
     return this.line(rest > 0 ? [...left, filler(rest), ...right] : [...left, filler(gap)]);
   }
 

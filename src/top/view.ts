@@ -1,6 +1,6 @@
 import type { Call } from "../agents/call.js";
 import { entriesOf } from "../tree/entries.js";
-import type { Span } from "../tree/line.js";
+import type { Piece } from "../tree/line.js";
 import { type TreeOptions, TreeReader } from "../tree/reader.js";
 import { TRUNCATED } from "../tree/text.js";
 import type { Dialog } from "./dialogs/dialog.js";
@@ -12,7 +12,7 @@ export class View {
   dialog: Dialog | null = null;
   showsDetails = false;
   /** What came of the last action. It stays until the next key. */
-  notice: Span | null = null;
+  notice: Piece | null = null;
   private reader: TreeReader;
   private truncated = false;
 

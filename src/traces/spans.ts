@@ -5,7 +5,7 @@ import { isoTime } from "../os/time.js";
 import type { NodeRow } from "../store/nodes.js";
 import type { SpanRow } from "../store/spans.js";
 import { known } from "./attributes.js";
-import { type Frame, turnSpans } from "./turn-span.js";
+import { type SpanBase, turnSpans } from "./turn-span.js";
 
 /** The spans of these nodes and of all that they started. A span comes after its parent. */
 export function spansOfTrees(runtime: Runtime, roots: NodeRow[], content: boolean): Span[] {
@@ -22,7 +22,7 @@ export function spansOfTrees(runtime: Runtime, roots: NodeRow[], content: boolea
 /** With `content` they hold prompts, answers, error messages, and the input and output of tools. */
 export function spansOf(runtime: Runtime, row: SpanRow, content: boolean): Span[] {
   const { nodes, turns } = runtime.store;
-  const frame: Frame = {
+  const base: SpanBase = {
     trace_id: row.trace_id,
     span_id: row.span_id,
     parent_span_id: row.parent_span_id,
@@ -33,23 +33,23 @@ export function spansOf(runtime: Runtime, row: SpanRow, content: boolean): Span[
     end_time: isoTime(row.ended_at && Math.max(row.ended_at, row.started_at)),
     attributes: known({ "error.type": row.error_code }),
   };
-  if (row.turn_id !== null) return turnSpans(runtime, frame, turns.get(row.turn_id), content);
-  return [runSpan(frame, nodes.get(row.node_id), row.status ?? "running")];
+  if (row.turn_id !== null) return turnSpans(runtime, base, turns.get(row.turn_id), content);
+  return [runSpan(base, nodes.get(row.node_id), row.status ?? "running")];
 }
 
-function runSpan(frame: Frame, run: NodeRow, status: string): Span {
+function runSpan(base: SpanBase, run: NodeRow, status: string): Span {
   const workflow = directoryOf(run.path);
   return {
     name: `invoke_workflow ${workflow}`,
     kind: "internal",
-    ...frame,
+    ...base,
     attributes: {
       "gen_ai.operation.name": "invoke_workflow",
       "gen_ai.workflow.name": workflow,
       "orcr.run.id": run.id,
       "orcr.run.path": run.path,
       "orcr.run.status": status,
-      ...frame.attributes,
+      ...base.attributes,
     },
     events: [],
   };

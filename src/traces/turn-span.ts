@@ -14,18 +14,18 @@ const CONTENT_CHARS = 32_000;
 const MAX_EVENTS = 128;
 
 /** What a span has, whatever it is about. */
-export type Frame = Omit<Span, "name" | "kind" | "events">;
+export type SpanBase = Omit<Span, "name" | "kind" | "events">;
 
 /** The turn's span, then those of its tool calls. */
-export function turnSpans(runtime: Runtime, frame: Frame, turn: TurnRow, content: boolean): Span[] {
+export function turnSpans(runtime: Runtime, base: SpanBase, turn: TurnRow, content: boolean): Span[] {
   const agent = runtime.store.agents.get(turn.agent_id);
   const events = runtime.store.events.ofTurn(turn);
   const span: Span = {
     name: `invoke_agent ${agent.path}`,
     kind: "client",
-    ...frame,
-    status_message: content && frame.status === "error" ? (turn.error?.message ?? null) : null,
-    attributes: { ...attributesOf(agent, turn), ...frame.attributes, ...(content && messagesOf(runtime, turn)) },
+    ...base,
+    status_message: content && base.status === "error" ? (turn.error?.message ?? null) : null,
+    attributes: { ...attributesOf(agent, turn), ...base.attributes, ...(content && messagesOf(runtime, turn)) },
     events: events.flatMap(milestoneOf).slice(0, MAX_EVENTS),
   };
   return [span, ...toolSpans(span, events, content)];

@@ -13,7 +13,7 @@ export interface Row {
 }
 
 /** Gives each entry one row, at its path, in the order of listing. Lineage moves nothing. */
-export function plant(entries: Entry[]): Row[] {
+export function arrange(entries: Entry[]): Row[] {
   const rows: Row[] = [];
   const holders = new Map<string, Row>();
   const add = (path: string, entry: Entry | null): Row => {

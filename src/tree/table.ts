@@ -2,7 +2,7 @@ import { clip } from "../contract/clip.js";
 import { nameOf } from "../contract/path.js";
 import { type Entry, PHASES } from "./entries.js";
 import { age, dollars } from "./format.js";
-import type { Line, Span, Style } from "./line.js";
+import type { Line, Piece, Style } from "./line.js";
 import { entriesBelow, guides, parentElsewhere, type Row, rowsAbove } from "./rows.js";
 import { tally } from "./summary.js";
 
@@ -34,13 +34,13 @@ export class Table {
     const hidden = look.folded ? tally(entriesBelow(row)) : [];
     if (!row.entry) return () => [...path, ["  "], ...hidden];
     const { phase, status, provider, createdAt, costUsd } = row.entry;
-    const state: Span = [`${PHASES[phase].mark} ${status}`, PHASES[phase].style];
+    const state: Piece = [`${PHASES[phase].mark} ${status}`, PHASES[phase].style];
     const rest = [...hidden, ...activityCell(row.entry)];
     return (now) => [...path, ...columns(state, provider, age(now - createdAt), dollars(costUsd)), ...rest];
   }
 }
 
-function columns([status, style]: Span, provider: string, since: string, cost: string): Line {
+function columns([status, style]: Piece, provider: string, since: string, cost: string): Line {
   return [
     [`  ${status.padEnd(WIDTHS.status)}  `, style],
     [clip(provider, WIDTHS.provider).padEnd(WIDTHS.provider)],
@@ -74,10 +74,10 @@ function activityCell({ activity, task, phase }: Entry): Line {
 
 function toWidth(line: Line, width: number): Line {
   let left = width;
-  const spans = line.map(([text, style]): Span => {
+  const pieces = line.map(([text, style]): Piece => {
     const kept = left > 0 ? clip(text, left) : "";
     left -= kept.length;
     return [kept, style];
   });
-  return [...spans, [" ".repeat(left)]];
+  return [...pieces, [" ".repeat(left)]];
 }

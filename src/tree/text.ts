@@ -3,7 +3,7 @@ import type { Tree } from "../contract/tree.js";
 import { entriesOf } from "./entries.js";
 import { plainText } from "./line.js";
 import { ENDED_LIMIT } from "./reader.js";
-import { plant } from "./rows.js";
+import { arrange } from "./rows.js";
 import { tally, totalCost } from "./summary.js";
 import { Table } from "./table.js";
 
@@ -15,7 +15,7 @@ export const TRUNCATED = `Of those that have ended, only the last ${ENDED_LIMIT}
 export function treeText(tree: Tree, pattern: string | undefined): string {
   const entries = entriesOf(tree);
   if (entries.length === 0) return `${nothingToShow(pattern)}\n`;
-  const rows = plant(entries);
+  const rows = arrange(entries);
   const table = new Table(rows);
   const heading = plainText(table.heading());
   const now = Date.now();

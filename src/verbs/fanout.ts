@@ -3,12 +3,11 @@ import { resultKind } from "../contract/envelope.js";
 import { type Failure, OrcrError } from "../contract/errors.js";
 import { LIMITS } from "../contract/limits.js";
 import { turnSchema } from "../contract/turn.js";
-import { sumUsage, usageSchema } from "../contract/usage.js";
 import { awaitTeam } from "../teams/await-team.js";
 import { parseItems } from "../teams/items.js";
 import { startTeam } from "../teams/start-team.js";
 import { fillTemplate, hasPlaceholder } from "../teams/template.js";
-import { describeTotals, type Totals, totalsOf, totalsSchema } from "../teams/totals.js";
+import { describeTotals, summarySchema, type Totals } from "../teams/totals.js";
 import { agentInput, agentRequest, START_ERRORS } from "./shared/agent-input.js";
 import { count, text, toggle } from "./shared/inputs.js";
 import { promptInput, readPrompt } from "./shared/prompt.js";
@@ -21,9 +20,7 @@ const fanoutResult = resultKind("fanout", () =>
   z.object({
     path: z.string().describe("Its agents are at <path>/<index>."),
     items: z.array(z.object({ index: z.number().int(), item: z.unknown(), turn: turnSchema })),
-    totals: totalsSchema,
-    usage: usageSchema.describe("Of these turns."),
-    replayed: z.boolean().describe("Whether --key found every turn, so that nothing new was started."),
+    ...summarySchema.schema.shape,
   }),
 );
 
@@ -71,17 +68,14 @@ export default defineVerb({
     const call = await context.connect();
     const rules = { concurrency: input.concurrency ?? null, failFast: input.failFast ?? false };
     const team = await startTeam(call, { ...agent, stem: "fanout", members, turn, ...rules });
-    const { turns, cut, failure } = await awaitTeam(call, team, input.wait ?? null);
-    const totals = totalsOf(turns.map(({ status }) => status));
+    const { turns, summary, cut, failure } = await awaitTeam(call, team, input.wait ?? null);
     return {
       result: {
         path: team.path,
         items: turns.map((one, index) => ({ index, item: items[index], turn: one })),
-        totals,
-        usage: sumUsage(turns.map(({ usage }) => usage)),
-        replayed: turns.length > 0 && turns.every(({ replayed }) => replayed),
+        ...summary,
       },
-      error: cut ?? (failure && withTotals(failure, totals)),
+      error: cut ?? (failure && withTotals(failure, summary.totals)),
     };
   },
 });

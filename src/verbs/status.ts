@@ -1,14 +1,5 @@
-import { hostAdvice, installAdvice, loginAdvice } from "../agents/status/advice.js";
-import { faultOf, omissionOf } from "../agents/status/check.js";
-import { layersOf, surveyHost } from "../agents/status/survey.js";
+import { reportStatus } from "../agents/status/report.js";
 import { statusResult } from "../contract/status.js";
-import { AGENT_STATUSES } from "../contract/vocabulary.js";
-import { PANE_HOSTS } from "../hosts/registry.js";
-import { orcrVersion } from "../os/programs.js";
-import { isoTime } from "../os/time.js";
-import { findCommand, offeredProviders } from "../providers/registry.js";
-import { automaticHost } from "../sessions/hosts.js";
-import { STORE_VERSION } from "../store/migrate.js";
 import { toggle } from "./shared/inputs.js";
 import { defineVerb } from "./shared/verb.js";
 
@@ -27,37 +18,6 @@ export default defineVerb({
   results: [statusResult],
   errors: ["host_unavailable", "protocol_mismatch"],
   async run({ check = false }, context) {
-    const call = await context.connect();
-    const { runtime, caller, env } = call;
-    const { store, home, config, sandboxed } = runtime;
-    const offered = offeredProviders(config, env);
-    const installed = offered.filter((provider) => findCommand(provider, config, env));
-    const counts = new Map(store.agents.countByStatus().map(({ status, count }) => [status, count]));
-    const defaultHost = config.host === "auto" ? automaticHost(config, env) : config.host;
-    // Asking about a login is slow, so unasked it is done only for a newcomer, of the provider that they would get.
-    const usual = installed.filter(({ name }) => name === (config.default_provider ?? installed[0]?.name));
-    const [surveys, logins] = await Promise.all([
-      Promise.all(PANE_HOSTS.map((host) => surveyHost(call, host, { check, isDefault: host.name === defaultHost }))),
-      loginAdvice(call, check ? installed : counts.size === 0 ? usual : [], { refresh: check }),
-    ]);
-    const checked = check ? surveys : [];
-    for (const omission of checked.map(omissionOf)) if (omission) call.warn(omission);
-    return {
-      result: {
-        version: orcrVersion(),
-        home: home.root,
-        store: { path: home.store, version: STORE_VERSION },
-        caller: { id: caller.node?.id ?? null, path: caller.address, scope: caller.scope, sandboxed },
-        counts: Object.fromEntries(AGENT_STATUSES.map((status) => [status, counts.get(status) ?? 0])),
-        slots: { used: store.turns.slotsInUse(), max: config.max_live },
-        next_deadline: isoTime(store.schedule.nextDeadline()),
-        providers: Object.fromEntries(offered.map((provider) => [provider.name, installed.includes(provider)])),
-        default_host: defaultHost,
-        hosts: Object.fromEntries(surveys.map(({ host, report }) => [host.name, report])),
-        integrations: Object.fromEntries(offered.map((provider) => [provider.name, layersOf(provider, surveys)])),
-        advice: [...installAdvice(call), ...logins, ...surveys.flatMap((survey) => hostAdvice(survey, installed))],
-      },
-      error: checked.map(faultOf).find(Boolean) ?? null,
-    };
+    return reportStatus(await context.connect(), { check });
   },
 });

@@ -7,8 +7,7 @@ import { matchRun } from "../runs/targets.js";
 import type { NodeRow } from "../store/nodes.js";
 import { spansOfTrees } from "../traces/spans.js";
 import { text, toggle } from "./shared/inputs.js";
-import { TARGET_ERRORS } from "./shared/turn-input.js";
-import { defineVerb, type Report } from "./shared/verb.js";
+import { defineVerb, type Report, TARGET_ERRORS } from "./shared/verb.js";
 
 type Result = { spans: Span[] } | { resourceSpans: unknown[] };
 

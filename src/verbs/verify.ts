@@ -3,7 +3,6 @@ import { resultKind } from "../contract/envelope.js";
 import { OrcrError } from "../contract/errors.js";
 import { LIMITS } from "../contract/limits.js";
 import { turnSchema } from "../contract/turn.js";
-import { sumUsage, usageSchema } from "../contract/usage.js";
 import { awaitTeam } from "../teams/await-team.js";
 import {
   countVotes,
@@ -15,7 +14,7 @@ import {
   votesSchema,
 } from "../teams/skeptics.js";
 import { startTeam } from "../teams/start-team.js";
-import { totalsOf, totalsSchema } from "../teams/totals.js";
+import { summarySchema } from "../teams/totals.js";
 import { agentInput, agentRequest, START_ERRORS } from "./shared/agent-input.js";
 import { commaList, count, text } from "./shared/inputs.js";
 import { promptInput, readPrompt } from "./shared/prompt.js";
@@ -37,9 +36,7 @@ const verificationResult = resultKind("verification", () =>
         turn: turnSchema,
       }),
     ),
-    totals: totalsSchema,
-    usage: usageSchema.describe("Of these turns."),
-    replayed: z.boolean().describe("Whether --key found every turn, so that nothing new was started."),
+    ...summarySchema.schema.shape,
   }),
 );
 
@@ -92,28 +89,18 @@ export default defineVerb({
     const call = await context.connect();
     const rules = { concurrency: null, failFast: false, brief: SKEPTIC_BRIEF };
     const team = await startTeam(call, { ...base, stem: "verify", members, turn, ...rules });
-    const { turns, cut, failure } = await awaitTeam(call, team, input.wait ?? null);
+    const { turns, summary, cut, failure } = await awaitTeam(call, team, input.wait ?? null);
     const skeptics = turns.map((one) => ({
       verdict: findingOf(one).verdict,
       evidence: findingOf(one).evidence,
       turn: one,
     }));
     const votes = countVotes(skeptics);
-    const totals = totalsOf(turns.map(({ status }) => status));
-    const verdict = totals.unfinished > 0 ? null : decide(votes, asked);
+    const verdict = summary.totals.unfinished > 0 ? null : decide(votes, asked);
     const decisive = verdict === "upheld" || verdict === "refuted";
     if (failure && decisive) context.warn(`Not every skeptic voted. ${failure.message}`);
-    const usage = sumUsage(turns.map((one) => one.usage));
     return {
-      result: {
-        verdict,
-        votes,
-        path: team.path,
-        skeptics,
-        totals,
-        usage,
-        replayed: turns.every((one) => one.replayed),
-      },
+      result: { verdict, votes, path: team.path, skeptics, ...summary },
       error: cut ?? (decisive && failure?.code !== "blocked" ? null : failure),
     };
   },

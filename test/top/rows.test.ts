@@ -4,7 +4,7 @@ import { directoryOf } from "../../src/contract/path.js";
 import { Outline } from "../../src/top/outline.js";
 import type { Entry } from "../../src/tree/entries.js";
 import { age, dollars } from "../../src/tree/format.js";
-import { plant, type Row } from "../../src/tree/rows.js";
+import { arrange, type Row } from "../../src/tree/rows.js";
 
 const SEEDED = { seed: 7, numRuns: 200 };
 const path = fc.array(fc.constantFrom("a", "a-b", "a_b", "a1", "a01", "a10", "b"), { minLength: 1, maxLength: 4 });
@@ -15,7 +15,7 @@ const entries = fc
 test("every entry has one row, which is listed within its folder", () => {
   const listed = (row: Row): Row[] => [row, ...row.below.flatMap(listed)];
   const holds = (all: Entry[]) => {
-    const rows = plant(all);
+    const rows = arrange(all);
     expect(rows.flatMap(({ entry }) => entry?.id ?? []).sort()).toEqual(all.map(({ id }) => id).sort());
     for (const row of rows) expect(row.above?.path ?? "").toBe(directoryOf(row.path));
     const keys = (some: Row[]) => some.map(({ key }) => key);

@@ -2,13 +2,11 @@ import { rmSync } from "node:fs";
 import { LAUNCH_VARIABLE } from "../../contract/variables.js";
 import { isLocked } from "../../os/lock.js";
 import { ProcessFamily } from "../../os/process-family.js";
+import { TUI_GRACE_MS } from "../../sessions/pane/processes.js";
 import type { AttachmentRow } from "../../store/attachments.js";
 import type { Runtime } from "../runtime.js";
 import { transition } from "../transition.js";
 import { resumeCollection } from "../upkeep/gc.js";
-
-/** How long a TUI gets to save its session and give the terminal back as it found it. */
-const GRACE_MS = 1500;
 
 /** Stops whatever the attachment has left running, and gives its agent back to admission and collection. */
 export async function releaseAttachment(
@@ -16,7 +14,7 @@ export async function releaseAttachment(
   { id, agent_id }: Omit<AttachmentRow, "exclusive">,
 ): Promise<void> {
   const { home, store } = runtime;
-  await new ProcessFamily(LAUNCH_VARIABLE, id, { guest: true }).stop(GRACE_MS);
+  await new ProcessFamily(LAUNCH_VARIABLE, id, { guest: true }).stop(TUI_GRACE_MS);
   for (const path of [home.path("panes", id), home.lockFile(id)]) rmSync(path, { recursive: true, force: true });
   transition(runtime, (tx) => {
     if (!store.attachments.find(id)) return;

@@ -2,7 +2,7 @@ import { runInForeground } from "../../os/foreground.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { Call } from "../call.js";
 import { requireUnconfined } from "../rights/rights.js";
-import { refuseInSandbox } from "../transition.js";
+import { refuseInSandbox } from "../runtime.js";
 import type { Sighting } from "../unmanaged.js";
 import { until } from "../waits/until.js";
 import { type OpenOptions, openOwnTui } from "./own-tui.js";

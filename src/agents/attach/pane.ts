@@ -9,7 +9,8 @@ import type { PaneRow } from "../../store/panes.js";
 import type { Call } from "../call.js";
 import { findPane } from "../panes/find.js";
 import type { Runtime } from "../runtime.js";
-import { refuseInSandbox, transition } from "../transition.js";
+import { refuseInSandbox } from "../runtime.js";
+import { transition } from "../transition.js";
 import { Hold, type Parting } from "./hold.js";
 
 /** The agent's pane, if its TUI is running. What a restarted host has put in its place is only a shell. */

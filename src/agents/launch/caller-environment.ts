@@ -2,11 +2,11 @@ import type { Environment } from "../../os/environment.js";
 import { withoutCallerMarks } from "../../sessions/environment.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { Call } from "../call.js";
+import { requireCallerLive } from "../lineage.js";
 import { confined, requireUnconfined } from "../rights/rights.js";
 import type { Runtime } from "../runtime.js";
-import { requireCallerLive } from "../start/lineage.js";
+import { refuseInSandbox } from "../runtime.js";
 import { withCollector } from "../tracing/spans.js";
-import { refuseInSandbox } from "../transition.js";
 import { loadEnvironment, type SavedEnvironment } from "./environment-file.js";
 
 /** A confined caller hands on the environment that it was given, not one that its shell may have changed. */

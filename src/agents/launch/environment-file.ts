@@ -4,7 +4,7 @@ import { OrcrError } from "../../contract/errors.js";
 import type { Environment } from "../../os/environment.js";
 import { readOwnFile, writePrivateFile } from "../../os/files.js";
 import type { Home } from "../../os/home.js";
-import { parseJson } from "../../os/lines.js";
+import { parseJson } from "../../os/json.js";
 import type { Tx } from "../tx.js";
 
 // Keys often live only in the caller's environment, and a turn may start when the caller is gone. So each live

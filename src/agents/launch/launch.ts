@@ -11,7 +11,7 @@ import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";
 import { mayLoadProject, requireSameCwd } from "../rights/rights.js";
 import type { Runtime } from "../runtime.js";
-import { can } from "../start/support.js";
+import { can } from "../support.js";
 import { traceEnvironment } from "../tracing/spans.js";
 import { ownerOf } from "../worktrees/owner.js";
 import { loadEnvironment } from "./environment-file.js";

@@ -1,20 +1,20 @@
 import { join } from "node:path";
 import { OrcrError } from "../../contract/errors.js";
-import { readOwnFile, writePrivateFile } from "../../os/files.js";
+import { writePrivateFile } from "../../os/files.js";
 import type { Home } from "../../os/home.js";
-import { parseJson } from "../../os/lines.js";
+import { readJsonFile } from "../../os/json.js";
 import type { McpServer } from "../../providers/session.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { Call } from "../call.js";
-import { nearestAgent } from "../rights/rights.js";
+import { nearestAgent } from "../lineage.js";
 
 // The servers that `--mcp-config` added. Their settings may hold secrets, so only their names are in the store.
 
 export function savedMcpServers(home: Home, agent: AgentRow | null): Record<string, McpServer> {
   if (!agent?.settings.mcp_servers.length) return {};
   const file = fileOf(home, agent);
-  const saved = parseJson(readOwnFile(file) ?? "");
+  const saved = readJsonFile(file);
   if (saved) return saved as Record<string, McpServer>;
   throw new OrcrError(
     "store_unavailable",

@@ -3,6 +3,7 @@ import type { Config } from "../../config/defaults.js";
 import { messageOf, OrcrError, systemCode, toFailure } from "../../contract/errors.js";
 import { type TranscriptMessage, transcriptMessage } from "../../contract/transcript.js";
 import type { Environment } from "../../os/environment.js";
+import { backOff } from "../../os/time.js";
 import type { Transcript, TranscriptSource } from "../../providers/provider.js";
 import { getProvider, installedCommand, keptCommand } from "../../providers/registry.js";
 import { withoutCallerMarks, withProviderHome } from "../../sessions/environment.js";
@@ -11,7 +12,7 @@ import type { TurnRow } from "../../store/turns.js";
 import type { Call } from "../call.js";
 import { newestReached } from "../replay/replay.js";
 import type { Runtime } from "../runtime.js";
-import { requireCapability } from "../start/support.js";
+import { requireCapability } from "../support.js";
 import type { Sighting } from "../unmanaged.js";
 import { until } from "../waits/until.js";
 import { borrowWorktree } from "../worktrees/use.js";
@@ -106,7 +107,8 @@ export async function lastResponse(
     call.warn(`This is the answer of turn ${turn.number}. Turn ${newest.number} is ${newest.status}.`);
   const giveUpAt = performance.now() + config.transcript_freshness_timeout_ms;
   let transcript: Transcript | undefined;
-  for (let pause = FIRST_LOOK_MS; ; pause = Math.min(pause * 2, SLOWEST_LOOK_MS)) {
+  const pause = backOff(FIRST_LOOK_MS, SLOWEST_LOOK_MS);
+  for (;;) {
     transcript ??= await openIfThere(call, agent, store.attempts.openOf(agent.id) !== null);
     if (transcript) {
       // A provider records no message for an answer without words.
@@ -116,7 +118,7 @@ export async function lastResponse(
     }
     const left = giveUpAt - performance.now();
     if (left <= 0) throw unavailable(agent, `has a transcript that has not caught up with turn ${turn.number}`);
-    await until(call.runtime, () => false, { waitMs: Math.min(pause, left), signal: call.signal });
+    await until(call.runtime, () => false, { waitMs: Math.min(pause(), left), signal: call.signal });
     call.signal.throwIfAborted();
   }
 }

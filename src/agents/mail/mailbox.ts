@@ -2,10 +2,11 @@ import { clip } from "../../contract/clip.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { InputRow } from "../../store/inputs.js";
 import type { TurnRow } from "../../store/turns.js";
-import { isWindingDown } from "../start/lineage.js";
+import { isWindingDown } from "../lineage.js";
 import { traceparentOfTurn } from "../tracing/spans.js";
 import { answerHint } from "../turns/failures.js";
-import { openTurn, PLAIN_TURN, setInputState } from "../turns/open-turn.js";
+import { setInputState } from "../turns/inputs.js";
+import { openTurn, PLAIN_TURN } from "../turns/open-turn.js";
 import { emitForAgent, type Tx } from "../tx.js";
 
 /** How long mail to the root caller is kept. */

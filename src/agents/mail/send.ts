@@ -6,12 +6,12 @@ import type { Store } from "../../store/store.js";
 import type { Call } from "../call.js";
 import { senderOf } from "../caller.js";
 import { environmentToPass } from "../launch/caller-environment.js";
+import { isAncestor, isWindingDown, requireCallerLive } from "../lineage.js";
 import { keyFor, lookUpKey, recordKey } from "../replay/keys.js";
 import { makeWay, textToResend } from "../replay/recovery.js";
-import { isAncestor, requireMayDirect, requireUnconfined } from "../rights/rights.js";
-import { isWindingDown, requireCallerLive } from "../start/lineage.js";
+import { requireMayDirect, requireMayRaw } from "../rights/rights.js";
 import { reopenAgent } from "../start/reopen.js";
-import { requireCapability, requireCarried } from "../start/support.js";
+import { requireCapability, requireCarried } from "../support.js";
 import { traceparentOfCaller } from "../tracing/spans.js";
 import { transition } from "../transition.js";
 import { requireBudgetLeft } from "../turns/budgets.js";
@@ -79,10 +79,9 @@ export async function sendMail(
 
 function requireMayMail({ runtime, caller }: Call, recipient: AgentRow, { text, raw, now }: Sending): void {
   const { config, store } = runtime;
-  if (raw) requireUnconfined(caller, "run a provider's own commands with --raw");
+  if (raw) requireMayRaw(config, caller, recipient);
   if (!isAncestor(store, caller, recipient.id)) requireMayDirect(caller, recipient);
   requireCapability(config, recipient, "resume", "a follow-up message");
-  if (raw) requireCapability(config, recipient, "raw", "--raw");
   if (now) requireCapability(config, recipient, "steer", "--now");
   requireCarried(config, recipient, text);
 }

@@ -2,12 +2,12 @@ import type { Permissions } from "../../contract/vocabulary.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { Call } from "../call.js";
 import type { Caller } from "../caller.js";
-import { requireSettingsSupported } from "../start/support.js";
+import { nearestAgent } from "../lineage.js";
+import { requireSettingsSupported } from "../support.js";
 import { transition } from "../transition.js";
-import { STOP_WAIT_MS } from "../turns/stop.js";
 import { emitForAgent, type Tx } from "../tx.js";
-import { until, type WaitEnd } from "../waits/until.js";
-import { confined, exceeds, lesser, nearestAgent, requireMayDirect, requireMayGrant } from "./rights.js";
+import { STOP_WAIT_MS, until, type WaitEnd } from "../waits/until.js";
+import { confined, exceeds, lesser, requireMayDirect, requireMayGrant } from "./rights.js";
 
 /** Gives the agents and their descendants new permissions, all or none, and returns the live ones. */
 export function changeMode(call: Call, targets: AgentRow[], permissions: Permissions): AgentRow[] {

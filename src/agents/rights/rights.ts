@@ -1,11 +1,16 @@
 import { realpathSync } from "node:fs";
+import type { Config } from "../../config/defaults.js";
 import { OrcrError } from "../../contract/errors.js";
 import { isWithin } from "../../contract/path.js";
 import { PERMISSIONS, type Permissions } from "../../contract/vocabulary.js";
+import { isUnder } from "../../os/files.js";
+import { OWN_SERVER } from "../../providers/session.js";
 import type { AgentRow, AgentSettings } from "../../store/agents.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { Store } from "../../store/store.js";
 import type { Caller } from "../caller.js";
+import { nearestAgent } from "../lineage.js";
+import { requireCapability, type Subject } from "../support.js";
 
 // orcr is no way out of a sandbox: an agent below `bypass` can't have it do what the agent couldn't do itself.
 
@@ -13,7 +18,7 @@ type Rights = Pick<AgentSettings, "permissions" | "cwd"> &
   Partial<Pick<AgentSettings, "allowed_tools" | "mcp_servers">>;
 
 /** These tools reach past any sandbox, and naming one in `allowed_tools` approves it. orcr's own check their caller. */
-const OUTWARD_TOOL = /^(web|mcp__(?!orcr(__|$)))/i;
+const OUTWARD_TOOL = new RegExp(`^(web|mcp__(?!${OWN_SERVER}(__|$)))`, "i");
 
 export function exceeds(permissions: Permissions, limit: Permissions): boolean {
   return PERMISSIONS.indexOf(permissions) > PERMISSIONS.indexOf(limit);
@@ -59,6 +64,11 @@ export function requireMayDirect(caller: Caller, target: AgentRow): void {
   requireMayGrant(caller, { ...target.settings, ...(ownWorktree && { cwd: caller.agent?.settings.cwd as string }) });
 }
 
+export function requireMayRaw(config: Config, caller: Caller, subject: Subject): void {
+  requireUnconfined(caller, "run a provider's own commands with --raw");
+  requireCapability(config, subject, "raw", "--raw");
+}
+
 export function requireMayStart({ agent }: Caller): void {
   if (agent?.settings.permissions === "plan") throw refusal(agent, "start agents");
 }
@@ -76,11 +86,6 @@ export function requireOutsideData(store: Store, caller: Caller, path: string): 
   const owners = path.split("/").flatMap((segment) => store.nodes.find(segment) ?? []);
   const owner = owners.find((node) => isWithin(path, `${node.path}/${node.id}`));
   if (owner) requireUnconfined(caller, `put an agent inside the data directory of ${owner.path}`);
-}
-
-/** The node if it is an agent, and else the agent that its run was started by, as it is now. */
-export function nearestAgent(store: Store, node: NodeRow | null): AgentRow | null {
-  return node && (store.agents.find(node.id) ?? nearestAgent(store, store.nodes.parentOf(node)));
 }
 
 /** Whoever can write around an agent's cwd could put a link there, and so make any folder writable for it. */
@@ -102,13 +107,9 @@ export function mayLoadProject(store: Store, agent: AgentRow): boolean {
   return !isConfined(agent.id) || !distrusted;
 }
 
-export function isAncestor(store: Store, caller: Caller, id: string): boolean {
-  return caller.node !== null && store.nodes.ancestorsOf(caller.node).some((ancestor) => ancestor.id === id);
-}
-
 /** `directory` has no link in it, as an agent's cwd has none when it starts. */
 export function isInside(path: string, directory: string): boolean {
-  return isWithin(realPath(path) ?? path, directory.replace(/\/$/, ""));
+  return isUnder(realPath(path) ?? path, directory);
 }
 
 function realPath(path: string): string | null {

@@ -7,14 +7,15 @@ import type { AgentRow } from "../../store/agents.js";
 import type { Call } from "../call.js";
 import { type SavedEnvironment, saveEnvironment } from "../launch/environment-file.js";
 import { inheritedMcpServers, saveMcpServers } from "../launch/mcp-servers.js";
+import { requireCallerLive } from "../lineage.js";
 import { requireOutsideData, requireWithinParent } from "../rights/rights.js";
+import { requirePrice, requireSettingsSupported } from "../support.js";
 import { createBudget } from "../turns/budgets.js";
 import type { Tx } from "../tx.js";
 import { placeWorktree } from "../worktrees/plan.js";
-import { createNode, pathTemplate, requireCallerLive } from "./lineage.js";
+import { createNode, pathTemplate } from "./create-node.js";
 import type { AgentRequest } from "./request.js";
-import type { Resolved } from "./settings.js";
-import { requirePrice, requireSettingsSupported } from "./support.js";
+import { isBudgeted, type Resolved } from "./settings.js";
 
 /** A new agent that has passed every check which needs no transaction. */
 export interface Blueprint extends Resolved {
@@ -47,9 +48,8 @@ export function draftAgent(
   const { caller, runtime } = call;
   const { config } = runtime;
   requireSettingsSupported(config, resolved);
-  if (resolved.budgetUsd !== null || request.sharedBudgetId || caller.node?.budget_ids.length)
-    requirePrice(config, resolved);
-  const template = pathTemplate(caller, request, resolved.provider.slice(0, 58));
+  if (isBudgeted(caller, request, resolved.budgetUsd)) requirePrice(config, resolved);
+  const template = pathTemplate(caller, request, resolved.provider);
   return {
     ...resolved,
     id: randomUUID(),

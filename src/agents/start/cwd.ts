@@ -3,7 +3,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { OrcrError } from "../../contract/errors.js";
 import type { Call } from "../call.js";
 
-interface Place {
+interface Cwd {
   /** With links resolved, as far as it exists. */
   cwd: string;
   /** Why nothing can start there. */
@@ -11,13 +11,13 @@ interface Place {
 }
 
 export function workingDirectory(call: Call, given: string | undefined): string {
-  const { cwd, obstacle } = findPlace(call, given);
+  const { cwd, obstacle } = findCwd(call, given);
   if (obstacle) throw obstacle;
   return cwd;
 }
 
 /** For a call that its key may answer, which needs only the name of a directory that has since been deleted. */
-export function findPlace(call: Call, given: string | undefined): Place {
+export function findCwd(call: Call, given: string | undefined): Cwd {
   const path = given?.startsWith("/") ? given : resolve(call.cwd(), given ?? ".");
   try {
     if (statSync(`${path}/.`).isDirectory()) return { cwd: realpathSync(path), obstacle: null };

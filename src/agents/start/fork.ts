@@ -15,6 +15,7 @@ import { lookUpKey, recordKey } from "../replay/keys.js";
 import { makeWay } from "../replay/recovery.js";
 import { keyOfAgent } from "../replay/turn-key.js";
 import { requireMayGrant } from "../rights/rights.js";
+import { requireCapability } from "../support.js";
 import { transition } from "../transition.js";
 import { ownBudget } from "../turns/budgets.js";
 import { rest } from "../turns/settle.js";
@@ -23,7 +24,6 @@ import { emitForAgent } from "../tx.js";
 import { borrowWorktree } from "../worktrees/use.js";
 import { type Blueprint, createAgent, draftAgent, Rehearsed } from "./create-agent.js";
 import type { AgentRequest, TurnRequest } from "./request.js";
-import { requireCapability } from "./support.js";
 
 /** A new agent with the source's settings. It has no conversation until `withCopy` gives it one. */
 export function draftFork(call: Call, source: AgentRow, request: AgentRequest, env: Record<string, string>): Blueprint {

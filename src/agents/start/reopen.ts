@@ -3,11 +3,11 @@ import { isGoodEnd } from "../../contract/vocabulary.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";
 import { type SavedEnvironment, saveEnvironment } from "../launch/environment-file.js";
+import { requireSettingsSupported } from "../support.js";
 import { answerHint, recoverHint } from "../turns/failures.js";
 import { closeTurn } from "../turns/settle.js";
 import type { Tx } from "../tx.js";
-import { requirePathFree } from "./lineage.js";
-import { requireSettingsSupported } from "./support.js";
+import { requirePathFree } from "./create-node.js";
 
 export interface Reopening {
   environment: SavedEnvironment;

@@ -8,22 +8,16 @@ import { chooseProvider, installedCommand } from "../../providers/registry.js";
 import { chooseHost } from "../../sessions/hosts.js";
 import type { AgentRow, AgentSettings } from "../../store/agents.js";
 import type { Call } from "../call.js";
+import type { Caller } from "../caller.js";
 import { inheritedMcpServers } from "../launch/mcp-servers.js";
-import {
-  exceeds,
-  isInside,
-  lesser,
-  nearestAgent,
-  requireMayGrant,
-  requireMayStart,
-  requireUnconfined,
-} from "../rights/rights.js";
+import { nearestAgent } from "../lineage.js";
+import { exceeds, isInside, lesser, requireMayGrant, requireMayStart, requireUnconfined } from "../rights/rights.js";
+import { type Demands, suits } from "../support.js";
 import { findSource, type WorktreeSource } from "../worktrees/plan.js";
-import { findPlace } from "./cwd.js";
+import { findCwd } from "./cwd.js";
 import { findProfile } from "./profiles.js";
 import type { AgentRequest } from "./request.js";
 import { warnOfStrayProviders } from "./stray-providers.js";
-import { type Demands, suits } from "./support.js";
 
 export interface Resolved {
   provider: string;
@@ -59,7 +53,7 @@ export async function resolveSettings(
   requireMayStart(caller);
   if (request.mcpServers) requireUnconfined(caller, "add MCP servers");
   const parent = nearestAgent(store, caller.node);
-  const { cwd, obstacle } = findPlace(call, request.cwd);
+  const { cwd, obstacle } = findCwd(call, request.cwd);
   if (obstacle && request.worktree) throw obstacle;
   const project = await loadProjectConfig(cwd, home);
   warnOfStrayProviders(call, env, project);
@@ -103,12 +97,17 @@ export async function resolveSettings(
   };
   requireMayGrant(caller, settings);
   const budgetUsd = request.maxBudgetUsd ?? profile.max_budget_usd ?? null;
-  const budgeted = Boolean(budgetUsd !== null || request.sharedBudgetId || caller.node?.budget_ids.length);
+  const budgeted = isBudgeted(caller, request, budgetUsd);
   const fits = (host: HostName): boolean =>
     suits(config, { provider: provider.name, host, settings }, { budgeted, first });
   const host = await chooseHost(request.host ?? config.host, { provider, config, env, home, suits: fits });
   const worktreeSource = request.worktree ? await findSource(call, settings, env) : undefined;
   return { provider: provider.name, host, settings, budgetUsd, worktreeSource, obstacle };
+}
+
+/** Whether a new agent's cost counts against a budget: its own, its team's or one above it. */
+export function isBudgeted({ node }: Caller, { sharedBudgetId }: AgentRequest, ownUsd: number | null): boolean {
+  return Boolean(ownUsd !== null || sharedBudgetId || node?.budget_ids.length);
 }
 
 /** A model or an effort means something only to the provider that it was chosen for. */

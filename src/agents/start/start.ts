@@ -5,22 +5,24 @@ import { senderOf } from "../caller.js";
 import { followTurns } from "../checklist.js";
 import { environmentToPass } from "../launch/caller-environment.js";
 import { variablesOf } from "../launch/environment-file.js";
+import { requireCallerLive } from "../lineage.js";
 import { lookUpKey, recordKey } from "../replay/keys.js";
 import { agentToRecover, makeWay, recoveryPrompt, renewLimits } from "../replay/recovery.js";
 import { needsRecovery } from "../replay/replay.js";
 import { keyOfTurn } from "../replay/turn-key.js";
-import { requireMayDirect, requireUnconfined } from "../rights/rights.js";
+import { requireMayDirect, requireMayRaw, requireUnconfined } from "../rights/rights.js";
+import { refuseInSandbox } from "../runtime.js";
+import { requireCapability, requireCarried } from "../support.js";
 import { traceparentOfCaller } from "../tracing/spans.js";
-import { refuseInSandbox, transition } from "../transition.js";
+import { transition } from "../transition.js";
 import { requireBudgetLeft } from "../turns/budgets.js";
-import { addInput, openTurn } from "../turns/open-turn.js";
+import { addInput } from "../turns/inputs.js";
+import { openTurn } from "../turns/open-turn.js";
 import type { Tx } from "../tx.js";
 import { type Blueprint, createAgent, draftAgent } from "./create-agent.js";
-import { requireCallerLive } from "./lineage.js";
 import { type Reopening, reopenAgent } from "./reopen.js";
 import type { AgentRequest, TurnRequest } from "./request.js";
 import { resolveSettings } from "./settings.js";
-import { requireCapability, requireCarried } from "./support.js";
 
 export interface Started {
   turn: TurnRow;
@@ -60,8 +62,7 @@ export async function startTurn(call: Call, taker: Taker, request: TurnRequest):
 export function prepareTurn(call: Call, taker: Taker, request: TurnRequest): (tx: Tx) => Started {
   const { runtime, caller } = call;
   const subject = "agent" in taker ? taker.agent : taker.blueprint;
-  if (request.raw) requireUnconfined(caller, "run a provider's own commands with --raw");
-  if (request.raw) requireCapability(runtime.config, subject, "raw", "--raw");
+  if (request.raw) requireMayRaw(runtime.config, caller, subject);
   requireCarried(runtime.config, subject, request.prompt);
   if (request.options.check !== null) requireUnconfined(caller, "run a --check command");
   const key = keyOfTurn(call, taker, request);

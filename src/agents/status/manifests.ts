@@ -3,9 +3,9 @@ import { z } from "zod/v3";
 import { type Manifest, manifestSchema } from "../../contract/manifest.js";
 import { CAPABILITIES, type Capability, HOSTS } from "../../contract/vocabulary.js";
 import { filterEnvironment } from "../../os/environment.js";
-import { readOwnFile, writePrivateFile } from "../../os/files.js";
+import { writePrivateFile } from "../../os/files.js";
 import { sha256 } from "../../os/hash.js";
-import { parseJson } from "../../os/lines.js";
+import { readJsonFile } from "../../os/json.js";
 import { onErrand } from "../../providers/errand.js";
 import type { Probe, Provider, Support } from "../../providers/provider.js";
 import { findCommand } from "../../providers/registry.js";
@@ -64,7 +64,7 @@ async function probe(
   const key = sha256(JSON.stringify(facts));
   const file = runtime.home.path("cache", `provider-${provider.name}.json`);
   // A power cut can leave it half written.
-  const cached = cacheSchema.safeParse(parseJson(readOwnFile(file) ?? "")).data;
+  const cached = cacheSchema.safeParse(readJsonFile(file)).data;
   if (!refresh && cached?.key === key && Math.abs(Date.now() - cached.at) < CACHE_MS) return cached.probe;
   const fresh = await onErrand({ command, env, cwd: runtime.home.root }, provider.probe);
   // Someone who finds it logged out or silent will mend that, and then asks again.

@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { telemetryVariables } from "../../config/collector.js";
 import { detach } from "../../os/detach.js";
 import { type Environment, filterEnvironment } from "../../os/environment.js";
-import { readOwnFile, writePrivateFile } from "../../os/files.js";
+import { namesIn, readOwnFile, writePrivateFile } from "../../os/files.js";
 import type { Home } from "../../os/home.js";
-import { parseJson } from "../../os/lines.js";
+import { readJsonFile } from "../../os/json.js";
 import { ownProgram } from "../../os/programs.js";
 import type { Runtime } from "../runtime.js";
 import type { Tx } from "../tx.js";
@@ -36,7 +36,7 @@ export function requestExport(tx: Tx, collector: string): void {
 }
 
 export function startExporter({ home, ownEnvironment }: Runtime, collector: string): void {
-  const settings = parseJson(readOwnFile(fileOf(home, collector)) ?? "") as Environment | undefined;
+  const settings = readJsonFile(fileOf(home, collector)) as Environment | undefined;
   detach([...ownProgram("exporter"), collector], `exporter:${collector}`, { ...ownEnvironment, ...settings });
 }
 
@@ -45,7 +45,7 @@ export function renewLease(tx: Tx, collector: string): void {
 }
 
 export function endLease(tx: Tx, collector: string): void {
-  tx.store.schedule.clearTimer(LEASE + collector);
+  tx.store.schedule.setTimer(LEASE + collector, null);
   forgetIfUnused(tx, collector);
 }
 
@@ -64,7 +64,7 @@ function forgetIfUnused({ store, home }: Tx, collector: string): void {
 }
 
 function savedCollectors(home: Home): string[] {
-  return existsSync(fileOf(home, "")) ? readdirSync(fileOf(home, "")) : [];
+  return namesIn(fileOf(home, ""));
 }
 
 function fileOf(home: Home, collector: string): string {

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
-import { collectorIn, otlpSetting, telemetryVariables } from "../../config/collector.js";
+import { collectorIn, isSampled, otlpSetting, telemetryVariables } from "../../config/collector.js";
 import type { Failure } from "../../contract/errors.js";
-import { formatTraceparent, isSampled, parseTraceparent } from "../../contract/trace-context.js";
+import { formatTraceparent, parseTraceparent } from "../../contract/trace-context.js";
 import type { Environment } from "../../os/environment.js";
 import type { Store } from "../../store/store.js";
 import type { TurnRow } from "../../store/turns.js";

@@ -13,7 +13,7 @@ import { requireMayDirect, requireUnconfined } from "../rights/rights.js";
 import { recoverTurn, type Started } from "../start/start.js";
 import { transition } from "../transition.js";
 import { emit, type Tx } from "../tx.js";
-import { addInput } from "./open-turn.js";
+import { addInput } from "./inputs.js";
 import { unblockTurn } from "./pause.js";
 
 /** A caller's reply, before it is held against what was asked. */

@@ -1,7 +1,7 @@
 import type { TurnRow } from "../../store/turns.js";
 import type { Tx } from "../tx.js";
 import { interruptedFailure } from "./failures.js";
-import { addInput } from "./open-turn.js";
+import { addInput } from "./inputs.js";
 import { settleTurn } from "./settle.js";
 
 /** A turn that a provider is working on is stopped by its runner, who hears the provider out. Others stop here. */

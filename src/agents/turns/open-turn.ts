@@ -1,10 +1,9 @@
 import { clip } from "../../contract/clip.js";
 import { UNKNOWN_USAGE } from "../../contract/usage.js";
 import type { AgentRow } from "../../store/agents.js";
-import type { InputRow } from "../../store/inputs.js";
 import type { TurnOptions, TurnRow } from "../../store/turns.js";
 import { openSpan } from "../tracing/spans.js";
-import { emit, emitForAgent, setStatus, type Tx } from "../tx.js";
+import { emit, setStatus, type Tx } from "../tx.js";
 
 const TASK_CHARS = 200;
 
@@ -47,22 +46,4 @@ export function openTurn(tx: Tx, agent: AgentRow, { origin, text, options, trace
   emit(tx, turn, { type: "turn", data: { origin, task } });
   setStatus(tx, agent.id, "queued");
   return turn;
-}
-
-/** Queues something for the turn's runner, and returns its id. */
-export function addInput(tx: Tx, turn: TurnRow, input: Pick<InputRow, "kind"> & Partial<InputRow>): number {
-  const defaults = { state: "pending", sender: "orcr", text: "", created_at: tx.now } as const;
-  if (turn.status === "running") tx.wakeRunners = true;
-  return tx.store.inputs.insert({ ...defaults, agent_id: turn.agent_id, turn_id: turn.id, ...input });
-}
-
-export function isMail(input: InputRow): boolean {
-  return input.kind === "mail" || input.kind === "notice";
-}
-
-/** What becomes of mail is an event, so that its sender can find out. */
-export function setInputState(tx: Tx, input: InputRow, state: InputRow["state"], more: Partial<InputRow> = {}): void {
-  tx.store.inputs.update(input, { state, ...more });
-  if (!isMail(input) || input.agent_id === null) return;
-  emitForAgent(tx, input.agent_id, { type: "mail", data: { id: input.id, from: input.sender, state } });
 }

@@ -5,7 +5,7 @@ import type { TurnRow } from "../../store/turns.js";
 import { notifyParent } from "../mail/mailbox.js";
 import { emit, setStatus, type Tx } from "../tx.js";
 import { releaseAttempt } from "./attempts.js";
-import { addInput } from "./open-turn.js";
+import { addInput } from "./inputs.js";
 import { releaseTurn } from "./settle.js";
 
 // The ways in which a turn stops without ending, and goes on again.

@@ -12,7 +12,7 @@ import { emit, setStatus, type Tx } from "../tx.js";
 import { scheduleCleanup } from "../worktrees/owner.js";
 import { releaseAttempt } from "./attempts.js";
 import { killedFailure } from "./failures.js";
-import { isMail, setInputState } from "./open-turn.js";
+import { isMail, setInputState } from "./inputs.js";
 
 interface Outcome extends Partial<Pick<TurnRow, "text" | "output" | "native_status" | "semantic_outcome">> {
   status: Exclude<TurnStatus, "queued" | "running" | "blocked">;

@@ -1,13 +1,11 @@
 import { OrcrError } from "../../contract/errors.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { Call } from "../call.js";
+import { isAncestor } from "../lineage.js";
 import { tendPanes } from "../panes/tend.js";
-import { isAncestor, requireMayDirect } from "../rights/rights.js";
+import { requireMayDirect } from "../rights/rights.js";
 import type { Runtime } from "../runtime.js";
-import { until } from "../waits/until.js";
-
-/** Longer than a runner takes to give up on its provider, plus a sweep to give up on the runner. */
-export const STOP_WAIT_MS = 15_000;
+import { STOP_WAIT_MS, until } from "../waits/until.js";
 
 /** The verb would be stopped along with its target, and could report nothing. */
 export function requireMayStop({ runtime, caller }: Call, target: AgentRow): void {

@@ -1,7 +1,8 @@
 import type { NodeRow } from "../../store/nodes.js";
 import type { Store } from "../../store/store.js";
 import type { Call } from "../call.js";
-import { cleanUpWorktrees, needsWorktree } from "../worktrees/cleanup.js";
+import { cleanUpWorktrees } from "../worktrees/cleanup.js";
+import { needsWorktree } from "../worktrees/needed.js";
 import { findOwner } from "../worktrees/owner.js";
 import { removeNodes } from "./remove.js";
 import { isLive, runsNeeding, worktreeLeftBy } from "./retention.js";

@@ -6,7 +6,8 @@ import type { Home } from "../../os/home.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { TrashRow } from "../../store/trash.js";
 import type { Call } from "../call.js";
-import { refuseInSandbox, transition } from "../transition.js";
+import { refuseInSandbox } from "../runtime.js";
+import { transition } from "../transition.js";
 import { until } from "../waits/until.js";
 
 /** How long one transaction goes on taking work. */

@@ -1,4 +1,3 @@
-import { rmSync } from "node:fs";
 import { LAUNCH_VARIABLE } from "../../contract/variables.js";
 import { isLocked } from "../../os/lock.js";
 import { killRole, ProcessFamily } from "../../os/process-family.js";
@@ -16,6 +15,7 @@ import { closeAttempt, runnerRole } from "../turns/attempts.js";
 import { interruptedFailure, lostFailure, timeoutFailure } from "../turns/failures.js";
 import { releaseTurn, settleTurn } from "../turns/settle.js";
 import type { Tx } from "../tx.js";
+import { endWait } from "../waits/end-wait.js";
 import { keepAlarm } from "./alarm.js";
 import { collectGarbage } from "./gc.js";
 
@@ -40,11 +40,6 @@ export async function sweep(runtime: Runtime): Promise<void> {
     });
   } else keepAlarm(runtime);
   await Promise.all([releaseDeadAttachments(runtime), tendPanes(runtime)]);
-}
-
-export function endWait(tx: Tx, id: string): void {
-  tx.store.waits.remove(id);
-  rmSync(tx.home.lockFile(id), { force: true });
 }
 
 async function checkAttempt(runtime: Runtime, attempt: AttemptRow): Promise<void> {

@@ -9,9 +9,9 @@ import type { Started } from "../start/start.js";
 import { transition } from "../transition.js";
 import { answerHint } from "../turns/failures.js";
 import { interruptTurn } from "../turns/interrupt-turn.js";
-import { STOP_WAIT_MS } from "../turns/stop.js";
 import { currentAgentView, turnView } from "../views.js";
 import type { WaitEnd } from "./until.js";
+import { STOP_WAIT_MS } from "./until.js";
 import { Watch } from "./watch.js";
 
 export interface Waiting {

@@ -90,3 +90,6 @@ function startListening(runtime: Runtime): { waiters: Set<Waiter>; stop(): void 
     },
   };
 }
+
+/** Longer than a runner takes to give up on its provider, plus a sweep to give up on the runner. */
+export const STOP_WAIT_MS = 15000;

@@ -8,7 +8,7 @@ import type { NodeRow } from "../../store/nodes.js";
 import type { WaitRow } from "../../store/waits.js";
 import type { Call } from "../call.js";
 import { transition } from "../transition.js";
-import { endWait } from "../upkeep/sweep.js";
+import { endWait } from "./end-wait.js";
 import { type Patience, until, type WaitEnd } from "./until.js";
 import { coveredBy, leadsTo } from "./wait-graph.js";
 

@@ -2,7 +2,7 @@ import { z } from "zod/v3";
 import { OrcrError } from "../../contract/errors.js";
 import { minimalEnvironment } from "../../os/detach.js";
 import { type Environment, filterEnvironment } from "../../os/environment.js";
-import { parseJson } from "../../os/lines.js";
+import { parseJson } from "../../os/json.js";
 import type { AttachCommand, AttachOptions, DriverOptions, HostIntegration, PaneRef } from "../driver.js";
 import { runHost, viewerEnvironment } from "../program.js";
 import { unreadable } from "./errors.js";

@@ -1,5 +1,5 @@
+import { parseJson } from "../../os/json.js";
 import type { Key } from "../../os/keys.js";
-import { parseJson } from "../../os/lines.js";
 import {
   type AttachCommand,
   type AttachOptions,

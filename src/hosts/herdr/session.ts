@@ -5,11 +5,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod/v3";
 import { OrcrError } from "../../contract/errors.js";
 import { detach, minimalEnvironment } from "../../os/detach.js";
-import { readOwnFile, writePrivateFile } from "../../os/files.js";
-import { parseJson } from "../../os/lines.js";
+import { writePrivateFile } from "../../os/files.js";
+import { readJsonFile } from "../../os/json.js";
 import { killRole } from "../../os/process-family.js";
 import { readProcessTable } from "../../os/process-table.js";
 import { withResourceLock } from "../../os/resource-lock.js";
+import { backOff } from "../../os/time.js";
 import { CALL_DEADLINE_MS, type DriverOptions } from "../driver.js";
 import { herdrArguments, locating } from "./cli.js";
 import { Client } from "./client.js";
@@ -38,7 +39,7 @@ export class OwnedSession {
 
   /** The caller's options, with the environment in which herdr finds this session. */
   get options(): DriverOptions {
-    const saved = parseJson(readOwnFile(this.locationFile) ?? "");
+    const saved = readJsonFile(this.locationFile);
     const location = z.record(z.string()).safeParse(saved).data ?? locating(this.caller.env);
     const { XDG_CONFIG_HOME: _, ...env } = this.caller.env;
     return { ...this.caller, env: { ...env, ...location } };
@@ -120,9 +121,10 @@ export class OwnedSession {
   /** herdr gives no signal when it has started or stopped, so this asks, less and less often. */
   private async until(goal: string, reached: () => Promise<boolean>): Promise<void> {
     const deadline = performance.now() + this.deadlineMs;
-    for (let pause = 10; !(await reached()); pause = Math.min(pause * 1.5, 200)) {
+    const pause = backOff(10, 200);
+    while (!(await reached())) {
       if (performance.now() > deadline) throw this.unavailable(`didn't ${goal} in ${this.deadlineMs} ms`);
-      await sleep(pause);
+      await sleep(pause());
     }
   }
 

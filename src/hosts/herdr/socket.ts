@@ -1,7 +1,8 @@
 import { connect } from "node:net";
 import { z } from "zod/v3";
 import { messageOf, OrcrError, systemCode } from "../../contract/errors.js";
-import { LineSplitter, parseJson } from "../../os/lines.js";
+import { parseJson } from "../../os/json.js";
+import { LineSplitter } from "../../os/lines.js";
 import { NotRunning, Refusal, unreadable } from "./errors.js";
 import { OPERATIONS, type Operation, type Params, type Result } from "./operations.js";
 

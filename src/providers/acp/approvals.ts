@@ -1,7 +1,8 @@
 import { existsSync, lstatSync, realpathSync } from "node:fs";
-import { dirname, relative, sep } from "node:path";
+import { dirname } from "node:path";
 import type { PermissionOption, PermissionOptionKind, ToolCallUpdate } from "@agentclientprotocol/sdk/unstable";
 import { blockedOn } from "../../contract/blocked.js";
+import { isUnder } from "../../os/files.js";
 import type { Launch } from "../session.js";
 import type { Adapter, Decision, Reply } from "./adapter.js";
 import { isEdit, pathsOf, toolUseOf } from "./tool-calls.js";
@@ -44,8 +45,7 @@ function leadsInto(directory: string, path: string): boolean {
     if (isDanglingLink(existing)) return false;
     existing = dirname(existing);
   }
-  const route = relative(realpathSync(directory), realpathSync(existing));
-  return route.split(sep)[0] !== "..";
+  return isUnder(realpathSync(existing), realpathSync(directory));
 }
 
 function isDanglingLink(path: string): boolean {

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
-import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { z } from "zod/v3";
 import { OrcrError } from "../../contract/errors.js";
+import { userHome } from "../../os/environment.js";
 import { JsonLinesFile } from "../../os/lines.js";
 import type { Installation, Transcript, TranscriptSource } from "../provider.js";
 import { claudeTranscript } from "./transcript.js";
@@ -33,7 +33,7 @@ export async function findTranscript(source: TranscriptSource): Promise<Transcri
 }
 
 export function claudeHome({ env, cwd }: Installation): string {
-  return resolve(cwd, env.CLAUDE_CONFIG_DIR || join(env.HOME ?? homedir(), ".claude"));
+  return resolve(cwd, env.CLAUDE_CONFIG_DIR || join(userHome(env), ".claude"));
 }
 
 async function hasRecordSince(path: string, epochMs: number): Promise<boolean> {

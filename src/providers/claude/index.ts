@@ -35,10 +35,10 @@ export const claude: Provider = {
   installHint: "Install Claude Code: npm install -g @anthropic-ai/claude-code",
   loginHint: "Run `claude auth login`, or set a valid ANTHROPIC_API_KEY.",
   testedVersions: ["2.1.358"],
-  headless: { capabilities: [...ON_EVERY_HOST, "raw", "native_schema", "cost"], permissions: [...PERMISSIONS] },
+  headless: { capabilities: [...ON_EVERY_HOST, "raw", "native_schema", "cost"], permissions: PERMISSIONS },
   pane: {
     capabilities: ON_EVERY_HOST,
-    permissions: [...PERMISSIONS],
+    permissions: PERMISSIONS,
     alters: ALTERED,
     tui: async () => (await import("./tui/index.js")).tui,
   },

@@ -1,6 +1,7 @@
 import { z } from "zod/v3";
 import { type Failure, failure } from "../../contract/errors.js";
 import { sha256 } from "../../os/hash.js";
+import { guidanceOf } from "../guidance.js";
 import type { Launch } from "../session.js";
 import { Connection, type Reply } from "./connection.js";
 import { OUTPUT_TOOL } from "./content.js";
@@ -87,10 +88,8 @@ export function serversOf({ mcpServers }: Launch): object {
   return Object.fromEntries(typed);
 }
 
-/** What is added to Claude's system prompt on every host. */
-export function guidance({ persona, loadsProject }: Launch): string {
-  const project = !loadsProject && "The project's CLAUDE.md was not loaded for you. If it has one, read it first.";
-  return [persona, project].filter(Boolean).join("\n\n");
+export function guidance(launch: Launch): string {
+  return guidanceOf(launch, "CLAUDE.md");
 }
 
 /** The schema is spelled out here too, since Claude silently drops its output tool if it can't compile one. */

@@ -1,12 +1,9 @@
 import { z } from "zod/v3";
-import { parseJson } from "../../os/lines.js";
-import { settlesWithin } from "../../os/time.js";
+import { parseJson } from "../../os/json.js";
 import { outputOf } from "../errand.js";
 import type { Installation, Probe } from "../provider.js";
-import { Connection, QUIET_ARGS, type Reply } from "./connection.js";
+import { inquire, PROBE_MS } from "./inquire.js";
 import { EFFORTS } from "./settings.js";
-
-const PROBE_MS = 15_000;
 
 const authSchema = z.object({ loggedIn: z.boolean() });
 const modelsSchema = z.object({
@@ -25,16 +22,6 @@ export async function probe(installation: Installation): Promise<Probe> {
     models,
     efforts: EFFORTS,
   };
-}
-
-/** Starts Claude for one control request, with no session and no model request. Null if it doesn't reply. */
-export async function inquire(installation: Installation, subtype: string, args: string[] = []): Promise<Reply | null> {
-  const connection = new Connection(installation, [...QUIET_ARGS, "--no-session-persistence", ...args], () => {});
-  const asked = connection.request(subtype);
-  await settlesWithin(asked, PROBE_MS);
-  const reply = await Promise.race([asked, null]);
-  await connection.process.stop({ busy: reply === null });
-  return reply;
 }
 
 async function listModels(installation: Installation): Promise<Probe["models"]> {

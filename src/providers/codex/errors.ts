@@ -1,7 +1,7 @@
 import { ZodError, z } from "zod/v3";
 import { blockedOn } from "../../contract/blocked.js";
 import { type Failure, failure, toFailure } from "../../contract/errors.js";
-import { parseJson } from "../../os/lines.js";
+import { parseJson } from "../../os/json.js";
 import { isoTime } from "../../os/time.js";
 import { MEND_HINT, reportedFailure, stoppedAt } from "../endings.js";
 import type { Ending } from "../session.js";

@@ -27,10 +27,10 @@ export const codex: Provider = {
   installHint: "Install it with: npm install -g @openai/codex",
   loginHint: "Run `codex login`, or set the key that your model provider in config.toml names.",
   testedVersions: ["0.177.3"],
-  headless: { capabilities: [...CAPABILITIES, "native_schema"], permissions: [...PERMISSIONS] },
+  headless: { capabilities: [...CAPABILITIES, "native_schema"], permissions: PERMISSIONS },
   pane: {
     capabilities: CAPABILITIES,
-    permissions: [...PERMISSIONS],
+    permissions: PERMISSIONS,
     alters: {
       // The TUI would attach the image in place of the text.
       pattern: /^\s*(["'].*|(\\ |\S)*)\.(png|jpe?g|gif|webp|bmp|tiff?|ico|avif)["']?\s*$/i,

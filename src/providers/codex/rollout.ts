@@ -1,5 +1,5 @@
 import { z } from "zod/v3";
-import { parseJson } from "../../os/lines.js";
+import { parseJson } from "../../os/json.js";
 
 /** One record of a rollout, the file in which Codex keeps a thread, reduced to what orcr reads. */
 export type RolloutEntry = { at: string } & (

@@ -5,11 +5,11 @@ import type { Answer, Ending, Launch, Message, Session, SessionEvent } from "../
 import { exitFailure } from "../stdio-process.js";
 import { ApiErrors } from "./api-errors.js";
 import { AppServer, CallRefused, type Incoming } from "./app-server.js";
-import { Deliveries } from "./deliveries.js";
 import { describeError, failureOfThrown, PROMPT_BLOCKED } from "./errors.js";
 import { Holds } from "./holds.js";
 import { effectsOf, eventsOfEnd, eventsOfStart, toolCallOf } from "./items.js";
 import { type Item, type Notification, readNotification, type Turn, type TurnError } from "./notifications.js";
+import { Outbox } from "./outbox.js";
 import { Reply } from "./reply.js";
 import { SubagentResults } from "./subagent-results.js";
 import { Tally } from "./tally.js";
@@ -25,7 +25,7 @@ export class CodexSession implements Session {
   private readonly tally: Tally;
   private readonly turns = new Turns();
   private readonly results = new SubagentResults();
-  private readonly deliveries = new Deliveries((event) => this.events.push(event));
+  private readonly outbox = new Outbox((event) => this.events.push(event));
   private thread: Thread | null = null;
   private phase: "new" | "starting" | "running" | "awaiting_subagents" | "ended" = "new";
   private reply: Reply | null = null;
@@ -43,14 +43,14 @@ export class CodexSession implements Session {
     this.errors = new ApiErrors(launch.env.TZ);
     this.tally = new Tally(launch, (event) => this.events.push(event));
     void this.server.exited.then((exit) => {
-      this.deliveries.forgetOffered();
+      this.outbox.forgetOffered();
       this.end(failed(exitFailure("codex", exit)));
     });
   }
 
   send(message: Message): void {
-    this.deliveries.add(message);
-    if (this.phase === "ended") this.deliveries.returnAll();
+    this.outbox.add(message);
+    if (this.phase === "ended") this.outbox.returnAll();
     else if (this.phase === "new") this.guard(() => this.open(message));
     else if (this.phase === "awaiting_subagents") this.guard(() => this.start());
     else if (this.phase === "running") this.steer();
@@ -69,7 +69,7 @@ export class CodexSession implements Session {
   }
 
   close(): Promise<void> {
-    this.deliveries.forgetOffered();
+    this.outbox.forgetOffered();
     this.end(SILENT_INTERRUPT);
     return this.server.stop();
   }
@@ -89,7 +89,7 @@ export class CodexSession implements Session {
     const { server, thread, launch } = this;
     if (thread === null) return;
     this.phase = "starting";
-    const message = this.deliveries.offer();
+    const message = this.outbox.offer();
     this.hasMessage = message !== null;
     this.oversized = message !== null && isOversized(message.text);
     if (message && this.oversized) {
@@ -100,12 +100,12 @@ export class CodexSession implements Session {
   }
 
   private steer(): void {
-    for (let message = this.deliveries.offer(); message; message = this.deliveries.offer()) {
+    for (let message = this.outbox.offer(); message; message = this.outbox.offer()) {
       const { id, text } = message;
       const turn = { threadId: this.thread?.id, expectedTurnId: this.turnId() };
       this.server
         .call("turn/steer", { ...turn, clientUserMessageId: id, input: [{ type: "text", text }] })
-        .catch(() => this.deliveries.settle(id, "undelivered"));
+        .catch(() => this.outbox.settle(id, "undelivered"));
     }
   }
 
@@ -196,7 +196,7 @@ export class CodexSession implements Session {
   }
 
   private onUserMessage(id: string): void {
-    if (!this.deliveries.settle(id, "delivered")) return;
+    if (!this.outbox.settle(id, "delivered")) return;
     this.reply = new Reply();
     this.unseen = true;
   }
@@ -236,7 +236,7 @@ export class CodexSession implements Session {
   private end(ending: Ending): void {
     if (this.phase === "ended") return;
     this.phase = "ended";
-    this.deliveries.returnAll();
+    this.outbox.returnAll();
     void this.tally.close().then(() => {
       this.events.push({ type: "ended", ending });
       this.events.close();

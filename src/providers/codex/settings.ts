@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { z } from "zod/v3";
 import { SANDBOX_VARIABLE } from "../../contract/variables.js";
 import { filterEnvironment } from "../../os/environment.js";
+import { guidanceOf } from "../guidance.js";
 import type { Launch, McpServer } from "../session.js";
 import { allows, isReadOnly } from "./allowed-tools.js";
 
@@ -81,10 +82,8 @@ function instructions(launch: Launch, user: UserConfig): string | null {
   return added ? [user.developer_instructions, added].filter(Boolean).join("\n\n") : null;
 }
 
-/** What orcr adds to the user's instructions. */
-export function guidance({ persona, loadsProject }: Launch): string {
-  const project = !loadsProject && "The project's AGENTS.md was not loaded for you. If it has one, read it first.";
-  return [persona, project].filter(Boolean).join("\n\n");
+export function guidance(launch: Launch): string {
+  return guidanceOf(launch, "AGENTS.md");
 }
 
 /** Codex loads the `.codex` of each trusted folder from the project's root down to the cwd. */

@@ -1,3 +1,5 @@
+import { isObject } from "../../os/json.js";
+
 const STRICT_KEYWORDS = new Set([
   "$schema",
   "title",
@@ -38,8 +40,4 @@ function isStrict(schema: unknown, depth: number): boolean {
   const names = Object.keys(properties);
   const allRequired = names.length === required.length && names.every((name) => required.includes(name));
   return allRequired && allStrict(Object.values(properties));
-}
-
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

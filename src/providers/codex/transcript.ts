@@ -1,10 +1,10 @@
 import { readdir } from "node:fs/promises";
-import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { z } from "zod/v3";
 import { clip } from "../../contract/clip.js";
 import { OrcrError, systemCode } from "../../contract/errors.js";
 import { type TranscriptMessage, transcriptMessage } from "../../contract/transcript.js";
+import { userHome } from "../../os/environment.js";
 import { JsonLinesFile } from "../../os/lines.js";
 import type { Transcript, TranscriptSource } from "../provider.js";
 import { type RolloutEntry, readRolloutEntry } from "./rollout.js";
@@ -20,7 +20,7 @@ type Meta = z.infer<typeof metaSchema>["payload"];
 const ordinalSchema = z.object({ ordinal: z.number() });
 
 export async function openTranscript({ env, cwd, sessionId, startedAt }: TranscriptSource): Promise<Transcript> {
-  const home = resolve(cwd, env.CODEX_HOME || join(env.HOME ?? homedir(), ".codex"));
+  const home = resolve(cwd, env.CODEX_HOME || join(userHome(env), ".codex"));
   const { path, meta } = await findRollout(home, sessionId, startedAt);
   const file = new JsonLinesFile(path);
   const history = historyOf(home, meta);

@@ -1,8 +1,7 @@
 import { cp, mkdir, writeFile } from "node:fs/promises";
-import { homedir } from "node:os";
 import { join, relative } from "node:path";
 import { systemCode } from "../../contract/errors.js";
-import type { Environment } from "../../os/environment.js";
+import { type Environment, userHome } from "../../os/environment.js";
 import type { TranscriptSource } from "../provider.js";
 
 /** Loading needs a sign-in method and a key, though it uses neither. */
@@ -16,7 +15,7 @@ const SETTINGS = {
  * replays a copy, in a home that has none of the user's hooks or MCP servers.
  */
 export async function copySession({ env, sessionId }: TranscriptSource, dir: string): Promise<Environment> {
-  const from = join(env.GEMINI_CLI_HOME || env.HOME || homedir(), ".gemini");
+  const from = join(env.GEMINI_CLI_HOME || userHome(env), ".gemini");
   const to = join(dir, ".gemini");
   const filter = (path: string): boolean => {
     const [, chat] = /^tmp\/[^/]+\/chats\/(.+)$/.exec(relative(from, path)) ?? [];

@@ -69,7 +69,7 @@ export class MockAgent {
         else ending = done;
       }
     } catch (thrown) {
-      ending = signal.aborted ? { status: "interrupted" } : failed(messageOf(thrown));
+      ending = signal.aborted ? { status: "interrupted" } : agentFailed(messageOf(thrown));
     }
     this.steps = [];
     this.turn = null;
@@ -100,7 +100,7 @@ export class MockAgent {
       case "block":
         return limited(...splitWord(argument));
       case "fail":
-        return failed(argument || "The mock was told to fail.");
+        return agentFailed(argument || "The mock was told to fail.");
       case "crash":
         process.stderr.write("the mock was told to crash\n");
         // A real crash comes after the events before it, and a pipe is not written at once everywhere.
@@ -147,13 +147,13 @@ export class MockAgent {
 
 /** `login`, `limit`, or `limit DURATION` for one that says when it lifts. */
 function limited(kind: string, lifts: string): Ending {
-  if (kind !== "limit" && kind !== "login") return failed(`@block takes limit or login, not "${kind}".`);
+  if (kind !== "limit" && kind !== "login") return agentFailed(`@block takes limit or login, not "${kind}".`);
   const resets_at = lifts === "" ? null : isoTime(Date.now() + milliseconds(lifts));
   const message = kind === "limit" ? "The mock's usage limit was reached." : "The mock is not logged in.";
   return stoppedAt(blockedOn(kind, message, { resets_at }));
 }
 
-function failed(message: string): Ending {
+function agentFailed(message: string): Ending {
   return reportedFailure(failure("agent_failed", message));
 }
 

@@ -14,11 +14,11 @@ export const mock: Provider = {
   testedVersions: [],
   headless: {
     capabilities: without(LACKING),
-    permissions: [...PERMISSIONS],
+    permissions: PERMISSIONS,
   },
   pane: {
     capabilities: without([...LACKING, "raw", "native_schema"]),
-    permissions: [...PERMISSIONS],
+    permissions: PERMISSIONS,
     tui: async () => (await import("./tui/index.js")).tui,
   },
   caveats: [

@@ -3,8 +3,8 @@ import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { type Blocked, blockedOn } from "../../contract/blocked.js";
-import { isWithin } from "../../contract/path.js";
 import type { PortableTool } from "../../contract/vocabulary.js";
+import { isUnder } from "../../os/files.js";
 import { settlesWithin } from "../../os/time.js";
 import type { Answer, SessionEvent } from "../session.js";
 import type { MockSettings } from "./protocol.js";
@@ -50,7 +50,7 @@ export class MockTools {
   private async mayWrite(path: string, input: object): Promise<boolean> {
     const { permissions, cwd } = this.settings;
     if (permissions !== "edit") return permissions === "bypass";
-    if (isWithin(path, cwd)) return true;
+    if (isUnder(path, cwd)) return true;
     const answer = await this.hold(blockedOn("permission", `May it write ${path}?`, { tool: "edit", input }));
     return answer.kind === "permission" && answer.allow;
   }

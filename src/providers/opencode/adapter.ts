@@ -1,6 +1,6 @@
 import { applyEdits, modify } from "jsonc-parser";
 import { z } from "zod/v3";
-import { parseJson } from "../../os/lines.js";
+import { parseJson } from "../../os/json.js";
 import type { Adapter } from "../acp/adapter.js";
 import type { Launch } from "../session.js";
 

@@ -1,5 +1,5 @@
 import { compileOutputSchema } from "../../contract/output-schema.js";
-import { parseJson } from "../../os/lines.js";
+import { parseJson } from "../../os/json.js";
 
 const FENCED = /^```(?:json)?[ \t]*\r?\n(.*?)^```/gims;
 

@@ -38,7 +38,7 @@ export function runInTheWay({ store }: Tx, { name, overlap }: LoopRow): RunRow |
 export function queueRun(tx: Tx, loop: LoopRow, due_at: number | null): RunRow {
   const { name, command, cwd, env_file, limits } = loop;
   return createRun(tx, null, {
-    home: name,
+    directory: name,
     fields: { loop: name, due_at, command, cwd, env_file },
     limits,
     origin: { environment: findEnvironment(tx.home, environmentIdOf(loop)), traceparent: null },

@@ -28,8 +28,9 @@ export function nextTime({ cron, once_at, tz }: Schedule, after: number): number
 function readZone(given: string | undefined): string {
   try {
     const { timeZone } = new Intl.DateTimeFormat("en", { timeZone: given }).resolvedOptions();
-    // Intl gives a zone's oldest name, such as Asia/Calcutta, and no usable one for a TZ such as UTC+3.
-    return given ?? (timeZone ? readZone(timeZone) : readZone(""));
+    // A given name is kept, since Intl would make Asia/Kolkata its oldest one. The machine's is checked in turn, since
+    // a TZ such as UTC+3 has no usable one.
+    return given ?? readZone(timeZone ?? "");
   } catch {
     throw invalid(
       given ? `"${clip(given, 80)}" is not a time zone.` : "This machine's time zone has no name.",

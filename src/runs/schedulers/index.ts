@@ -1,8 +1,7 @@
-import { homedir } from "node:os";
 import { join } from "node:path";
 import { messageOf, OrcrError, systemCode } from "../../contract/errors.js";
 import { SCHEDULERS, type SchedulerName, type SchedulerReport } from "../../contract/loop.js";
-import type { Environment } from "../../os/environment.js";
+import { type Environment, userHome } from "../../os/environment.js";
 import { sha256 } from "../../os/hash.js";
 import { Home } from "../../os/home.js";
 import { ownProgram } from "../../os/programs.js";
@@ -60,8 +59,8 @@ function choose(job: Job, action: "install" | "print"): SchedulerName {
 
 /** Each ORCR_HOME has a job of its own. */
 function jobFor(env: Environment): Job {
-  const userHome = env.HOME || homedir();
+  const home = userHome(env);
   const { root } = new Home(env);
-  const suffix = root === join(userHome, ".orcr") ? "" : `-${sha256(root).slice(0, 8)}`;
-  return { name: `orcr-tick${suffix}`, argv: [...ownProgram("orcr"), "tick"], orcrHome: root, userHome, env };
+  const suffix = root === join(home, ".orcr") ? "" : `-${sha256(root).slice(0, 8)}`;
+  return { name: `orcr-tick${suffix}`, argv: [...ownProgram("orcr"), "tick"], orcrHome: root, userHome: home, env };
 }

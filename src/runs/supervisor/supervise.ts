@@ -1,6 +1,5 @@
 import type { Runtime } from "../../agents/runtime.js";
-import { STOP_WAIT_MS } from "../../agents/turns/stop.js";
-import { until } from "../../agents/waits/until.js";
+import { STOP_WAIT_MS, until } from "../../agents/waits/until.js";
 import { messageOf } from "../../contract/errors.js";
 import { LAUNCH_VARIABLE } from "../../contract/variables.js";
 import { ProcessFamily } from "../../os/process-family.js";

@@ -6,7 +6,7 @@ import { type PaneDriver, PaneGone, type PaneRef } from "../../hosts/driver.js";
 import { stoppedAt } from "../../providers/endings.js";
 import type { Answer, Ending, Launch, SessionEvent } from "../../providers/session.js";
 import type { Tui, TurnReader } from "../../providers/tui.js";
-import type { Progress } from "../../store/panes.js";
+import type { PaneProgress } from "../../store/panes.js";
 import { Dialogs } from "./dialogs.js";
 import { endingOfExit, hungStart, strayedSession } from "./endings.js";
 import type { PaneFolder } from "./folder.js";
@@ -34,7 +34,7 @@ export interface LivePane {
   /** Null if the TUI exited before the host could name its pane. */
   ref: PaneRef | null;
   folder: PaneFolder;
-  progress: Progress;
+  progress: PaneProgress;
   /** What the TUI's command asked to be remembered. */
   memo?: unknown;
   isRunning(pid: number): boolean;
@@ -48,7 +48,7 @@ export interface LivePane {
  */
 export class Conductor {
   /** Set if the turn left the TUI at rest. */
-  progress: Progress | null = null;
+  progress: PaneProgress | null = null;
   private readonly waker = new Waker();
   readonly wake = this.waker.wake;
   private readonly pace = new Pace();
@@ -205,7 +205,7 @@ export class Conductor {
       if (session.mode === "resume" && open && open !== session.id) return strayedSession(session.id, open);
       this.becomeReady();
       this.pace.rest();
-    } else if (outbox.isStuckIn(draft)) await this.keyboard.press("enter");
+    } else if (outbox.isStuckIn(draft, stage.tui.collapsedPaste)) await this.keyboard.press("enter");
     else if (outbox.next) {
       const { text } = outbox.next;
       outbox.takeOff();

@@ -1,7 +1,7 @@
-import { parseJson } from "../../os/lines.js";
+import { parseJson } from "../../os/json.js";
 import { Tail } from "../../os/tail.js";
 import type { Hook, TurnReader } from "../../providers/tui.js";
-import type { Progress } from "../../store/panes.js";
+import type { PaneProgress } from "../../store/panes.js";
 import type { PaneFolder } from "./folder.js";
 import { type HookFacts, takeHook } from "./hooks.js";
 
@@ -13,7 +13,7 @@ interface Listener {
 /** Reads a TUI's journal and transcript on from where the last runner stopped, in the order of cause and effect. */
 export class Follower {
   pid: number | null;
-  session: Progress["session"];
+  session: PaneProgress["session"];
   exitCode: number | null = null;
   /** Null between turns, when there is nothing to read in the transcript. */
   reader: TurnReader | null = null;
@@ -25,7 +25,7 @@ export class Follower {
 
   constructor(
     private readonly folder: PaneFolder,
-    { pid, session, journal_offset, transcript }: Progress,
+    { pid, session, journal_offset, transcript }: PaneProgress,
     private readonly listener: Listener,
   ) {
     this.pid = pid;
@@ -34,7 +34,7 @@ export class Follower {
     this.transcript = transcript && new Tail(transcript.path, transcript.offset);
   }
 
-  get progress(): Progress {
+  get progress(): PaneProgress {
     const { pid, session, transcript } = this;
     const place = transcript && { path: transcript.path, offset: transcript.offset };
     return { pid, session, journal_offset: this.journal.offset, transcript: place };

@@ -1,7 +1,6 @@
 import { closeSync, constants, openSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { z } from "zod/v3";
-import { readOwnFile } from "../../os/files.js";
-import { parseJson } from "../../os/lines.js";
+import { readJsonFile } from "../../os/json.js";
 import type { Hook, HookKind } from "../../providers/tui.js";
 
 const commonSchema = z.object({
@@ -31,7 +30,7 @@ export function promptIn(file: string): string {
 }
 
 function readPayload(file: string): unknown {
-  return parseJson(readOwnFile(file) ?? "");
+  return readJsonFile(file);
 }
 
 function reply(pipe: string, output: object | null): void {

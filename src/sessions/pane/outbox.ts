@@ -34,10 +34,10 @@ export class Outbox {
   }
 
   /** Whether the prompt box still holds the message in flight, because its Enter was swallowed. */
-  isStuckIn(draft: string): boolean {
+  isStuckIn(draft: string, collapsedPaste?: RegExp): boolean {
     if (!this.inFlight || draft === "") return false;
     const { text } = this.inFlight;
-    return draft.startsWith("[Pasted ") || contains(text, draft) || contains(draft, text);
+    return collapsedPaste?.test(draft) || contains(text, draft) || contains(draft, text);
   }
 
   /** Gives back the messages that were never typed, those added meanwhile included. */

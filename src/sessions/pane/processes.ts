@@ -1,15 +1,15 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { LAUNCH_VARIABLE } from "../../contract/variables.js";
-import { ProcessFamily } from "../../os/process-family.js";
+import { carries, ProcessFamily } from "../../os/process-family.js";
 import { readProcessTable } from "../../os/process-table.js";
 import type { PaneFolder } from "./folder.js";
 
-/** How long a TUI gets to save its session and run the user's hooks. */
-const GRACE_MS = 1500;
+/** How long a TUI gets to save its session, run the user's hooks and give its terminal back. */
+export const TUI_GRACE_MS = 1500;
 
 /** Whether `pid` is still the shell that runs the TUI with this launch token. */
 export function carriesToken(pid: number, token: string): boolean {
-  return readProcessTable(pid).some(({ environment }) => environment.includes(`${LAUNCH_VARIABLE}=${token}`));
+  return carries(pid, LAUNCH_VARIABLE, token);
 }
 
 export function isTuiRunning(folder: PaneFolder, token: string): boolean {
@@ -23,7 +23,7 @@ export async function stopTui(folder: PaneFolder, token: string): Promise<boolea
   const { pid, exited } = lifeOf(folder);
   const family = new ProcessFamily(LAUNCH_VARIABLE, token);
   const running = family.scan().some((member) => member.pid === pid);
-  await family.stop(GRACE_MS);
+  await family.stop(TUI_GRACE_MS);
   return running || exited;
 }
 

@@ -1,7 +1,7 @@
 import { Channel } from "../../os/channel.js";
 import { settlesWithin } from "../../os/time.js";
 import type { Answer, Ending, Message, Session, SessionEvent } from "../../providers/session.js";
-import type { Progress } from "../../store/panes.js";
+import type { PaneProgress } from "../../store/panes.js";
 import { Conductor, type LivePane, type Stage } from "./conductor.js";
 import { endingOfThrown } from "./endings.js";
 import { Outbox } from "./outbox.js";
@@ -13,7 +13,7 @@ export interface Lease {
   /** Finds or starts the TUI. */
   take(signal: AbortSignal): Promise<LivePane>;
   /** Only for a TUI that was left at rest. `progress` is where the next session goes on. */
-  giveBack(progress: Progress, how: { interrupted: boolean }): Promise<void>;
+  giveBack(progress: PaneProgress, how: { interrupted: boolean }): Promise<void>;
 }
 
 /** An agent's real TUI, in a pane of any host. Unlike a headless provider it outlives the session. */

@@ -7,8 +7,8 @@ import { turnResult } from "../../contract/turn.js";
 import { target, text, toggle } from "../shared/inputs.js";
 import { jsonArgument, readJsonArgument } from "../shared/json-argument.js";
 import { promptInput, readOptionalPrompt } from "../shared/prompt.js";
-import { TARGET_ERRORS, TURN_ERRORS, turnInput, waitInput, waiting } from "../shared/turn-input.js";
-import { defineVerb } from "../shared/verb.js";
+import { TURN_ERRORS, turnInput, waitInput, waiting } from "../shared/turn-input.js";
+import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 
 export default defineVerb({
   summary: "Answer a blocked turn, and wait for it.",

@@ -2,8 +2,7 @@ import { attach } from "../../agents/attach/index.js";
 import { resolveVisible } from "../../agents/targets.js";
 import { OrcrError } from "../../contract/errors.js";
 import { target, toggle } from "../shared/inputs.js";
-import { TARGET_ERRORS } from "../shared/turn-input.js";
-import { defineVerb } from "../shared/verb.js";
+import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 
 export default defineVerb({
   summary: "Watch an agent, and type to it, in this terminal.",

@@ -10,8 +10,8 @@ import { type Turn, turnResult } from "../../contract/turn.js";
 import { agentInput, START_ERRORS } from "../shared/agent-input.js";
 import { target } from "../shared/inputs.js";
 import { promptInput, readOptionalPrompt } from "../shared/prompt.js";
-import { TARGET_ERRORS, TURN_ERRORS, turnInput, turnRequest, waitInput, waiting } from "../shared/turn-input.js";
-import { defineVerb } from "../shared/verb.js";
+import { TURN_ERRORS, turnInput, turnRequest, waitInput, waiting } from "../shared/turn-input.js";
+import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 
 const { name, path, model, effort, permissions, maxIterations, maxTokens, maxBudgetUsd, gc, label, detach } =
   agentInput;

@@ -8,8 +8,7 @@ import { resultKind } from "../../contract/envelope.js";
 import { eventSchema } from "../../contract/event.js";
 import { turnSchema } from "../../contract/turn.js";
 import { index, target, toggle, wait, waitAlias } from "../shared/inputs.js";
-import { TARGET_ERRORS } from "../shared/turn-input.js";
-import { defineVerb } from "../shared/verb.js";
+import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 
 const inspectionResult = resultKind("inspection", () =>
   z.object({ agent: agentSchema, turn: turnSchema.nullable(), events: z.array(eventSchema) }),

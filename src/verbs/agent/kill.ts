@@ -5,8 +5,7 @@ import { leaveWorktrees } from "../../agents/worktrees/use.js";
 import { agentsResult } from "../../contract/agent.js";
 import { untilAtRest } from "../../runs/await-run.js";
 import { targets } from "../shared/inputs.js";
-import { TARGET_ERRORS } from "../shared/turn-input.js";
-import { defineVerb } from "../shared/verb.js";
+import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 
 export default defineVerb({
   summary: "End agents and their descendants, and return when their processes are gone.",

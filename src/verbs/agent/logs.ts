@@ -1,22 +1,14 @@
 import { z } from "zod/v3";
-import { TranscriptTail } from "../../agents/logs/transcript-tail.js";
-import {
-  followTranscript,
-  lastResponse,
-  openTranscript,
-  openUnmanagedTranscript,
-} from "../../agents/logs/transcripts.js";
+import { readConversation } from "../../agents/logs/conversation.js";
+import { lastResponse } from "../../agents/logs/transcripts.js";
 import { resolveVisible, turnsUnknown } from "../../agents/targets.js";
 import { currentAgentView } from "../../agents/views.js";
 import { cutShort } from "../../agents/waits/await-turns.js";
-import type { WaitEnd } from "../../agents/waits/until.js";
 import { type Agent, agentSchema } from "../../contract/agent.js";
-import { resultKind, VERSION } from "../../contract/envelope.js";
-import { type TranscriptLine, type TranscriptMessage, transcriptMessageSchema } from "../../contract/transcript.js";
-import type { Transcript } from "../../providers/provider.js";
+import { resultKind } from "../../contract/envelope.js";
+import { transcriptMessageSchema } from "../../contract/transcript.js";
 import { count, followWait, target, toggle } from "../shared/inputs.js";
-import { TARGET_ERRORS } from "../shared/turn-input.js";
-import { defineVerb } from "../shared/verb.js";
+import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 
 const transcriptResult = resultKind("transcript", () =>
   z.object({
@@ -79,34 +71,10 @@ export default defineVerb({
       const { path, message } = await lastResponse(call, agent);
       return { result: { agent: view(), path, messages: [message], omitted: null, text: message.text } };
     }
-    let path: string | null = null;
-    const kept = new TranscriptTail(input.tail);
-    const emit = (message: TranscriptMessage): void =>
-      call.emit?.({ v: VERSION, kind: "transcript_message", message } satisfies TranscriptLine);
-    // Where the tail of what is already there begins is known only at its end.
-    let live = input.tail === undefined;
-    const readOn = async (transcript: Transcript): Promise<void> => {
-      for await (const message of transcript.read()) {
-        call.signal.throwIfAborted();
-        kept.add(message);
-        if (live) emit(message);
-      }
-      if (!live) kept.messages().forEach(emit);
-      live = true;
-      path = transcript.path;
-    };
     const waitMs = input.wait ?? null;
-    let end: WaitEnd = "done";
-    if ("view" in agent) {
-      if (input.follow) throw turnsUnknown(agent.view);
-      await readOn(await openUnmanagedTranscript(call, agent));
-    } else if (input.follow) end = await followTranscript(call, agent, waitMs, readOn);
-    else await readOn(await openTranscript(call, agent));
-    const [messages, omitted] = [kept.messages(), kept.omitted];
-    if (omitted > 0 && messages.length !== input.tail && !call.emit)
-      call.warn(`The first ${omitted} messages are left out for their size. --stream prints them all.`);
+    const { end, ...conversation } = await readConversation(call, agent, { ...input, waitMs });
     return {
-      result: { agent: view(), path, messages, omitted, text: null },
+      result: { agent: view(), ...conversation, text: null },
       error: cutShort(call, end, waitMs, `orcr agent logs ${view().ref} --follow`),
     };
   },

@@ -6,8 +6,7 @@ import { agentsResult } from "../../contract/agent.js";
 import { AGENT_STATUSES } from "../../contract/vocabulary.js";
 import type { AgentFilter, AgentRow } from "../../store/agents.js";
 import { commaList, count, pattern, text, toggle } from "../shared/inputs.js";
-import { TARGET_ERRORS } from "../shared/turn-input.js";
-import { defineVerb } from "../shared/verb.js";
+import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 
 /** Live agents are few; the ended ones pile up. */
 const ENDED_LIMIT = 1000;

@@ -1,14 +1,13 @@
 import { z } from "zod/v3";
 import { changeMode, modeInForce } from "../../agents/rights/mode.js";
 import { resolveTargets } from "../../agents/targets.js";
-import { STOP_WAIT_MS } from "../../agents/turns/stop.js";
 import { currentAgentView } from "../../agents/views.js";
 import { cutShort } from "../../agents/waits/await-turns.js";
+import { STOP_WAIT_MS } from "../../agents/waits/until.js";
 import { agentsResult } from "../../contract/agent.js";
 import { PERMISSIONS } from "../../contract/vocabulary.js";
 import { pattern } from "../shared/inputs.js";
-import { TARGET_ERRORS } from "../shared/turn-input.js";
-import { defineVerb } from "../shared/verb.js";
+import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 
 export default defineVerb({
   summary: "Change the permissions of agents and their descendants.",

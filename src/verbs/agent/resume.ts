@@ -4,8 +4,8 @@ import { awaitStarted } from "../../agents/waits/await-turns.js";
 import { turnResult } from "../../contract/turn.js";
 import { target, toggle } from "../shared/inputs.js";
 import { promptInput, readPrompt } from "../shared/prompt.js";
-import { TARGET_ERRORS, TURN_ERRORS, turnInput, turnRequest, waitInput, waiting } from "../shared/turn-input.js";
-import { defineVerb } from "../shared/verb.js";
+import { TURN_ERRORS, turnInput, turnRequest, waitInput, waiting } from "../shared/turn-input.js";
+import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 
 export default defineVerb({
   summary: "Give an agent a follow-up turn in the same session, and wait for it.",

@@ -11,8 +11,8 @@ import type { InputRow } from "../../store/inputs.js";
 import type { TurnRow } from "../../store/turns.js";
 import { target, toggle, wait } from "../shared/inputs.js";
 import { promptInput, readPrompt } from "../shared/prompt.js";
-import { TARGET_ERRORS, turnInput } from "../shared/turn-input.js";
-import { defineVerb } from "../shared/verb.js";
+import { turnInput } from "../shared/turn-input.js";
+import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 
 const DISPOSITIONS = ["started_turn", "joined_turn", "queued", "inbox"] as const;
 

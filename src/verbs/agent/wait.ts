@@ -7,8 +7,8 @@ import { resultKind } from "../../contract/envelope.js";
 import { turnSchema } from "../../contract/turn.js";
 import { sumUsage, usageSchema } from "../../contract/usage.js";
 import { targets, toggle, waitAlias } from "../shared/inputs.js";
-import { TARGET_ERRORS, TURN_ERRORS, waitInput, waiting } from "../shared/turn-input.js";
-import { defineVerb } from "../shared/verb.js";
+import { TURN_ERRORS, waitInput, waiting } from "../shared/turn-input.js";
+import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 
 const turnsResult = resultKind("turns", () =>
   z.object({

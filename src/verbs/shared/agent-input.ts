@@ -2,9 +2,12 @@ import { z } from "zod/v3";
 import type { AgentRequest } from "../../agents/start/request.js";
 import { type ErrorCode, OrcrError } from "../../contract/errors.js";
 import { GC_MODES, HOSTS, PERMISSIONS, SURFACES } from "../../contract/vocabulary.js";
-import { commaList, count, text, toggle } from "./inputs.js";
+import { PANE_HOSTS } from "../../hosts/registry.js";
+import { commaList, count, dollars, text, toggle } from "./inputs.js";
 import { jsonArgument } from "./json-argument.js";
 import type { Context, Input } from "./verb.js";
+
+const AUTOMATIC_HOSTS = PANE_HOSTS.flatMap(({ name, automatic }) => (automatic ? name : []));
 
 /** What every verb that starts an agent takes. */
 export const agentInput = {
@@ -17,7 +20,7 @@ export const agentInput = {
   host: z
     .enum(["auto", ...HOSTS])
     .optional()
-    .describe("Where it runs. auto is herdr if installed, else headless."),
+    .describe(`Where it runs. auto is ${AUTOMATIC_HOSTS.join(" or ")} if installed, else headless.`),
   model: text.optional().describe("The provider's name for a model."),
   effort: text.optional().describe("The provider's name for a reasoning effort."),
   profile: text.optional().describe("A role: explore, reviewer, edit, tester, or one from config."),
@@ -31,12 +34,7 @@ export const agentInput = {
     .describe("Only these tools: read, search, edit, shell, web, or a tool's own name."),
   maxIterations: count.optional().describe("End a turn that needs more model requests than this."),
   maxTokens: count.optional().describe("End a turn that uses more tokens than this."),
-  maxBudgetUsd: z
-    .number()
-    .positive()
-    .finite()
-    .optional()
-    .describe("End turns once it and its descendants have cost this much."),
+  maxBudgetUsd: dollars.optional().describe("End turns once it and its descendants have cost this much."),
   gc: z
     .enum(GC_MODES)
     .optional()

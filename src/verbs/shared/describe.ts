@@ -1,5 +1,5 @@
 import { z } from "zod/v3";
-import { type Parameter, parametersOf, usageOf } from "./parameters.js";
+import { labelOf, type Parameter, parametersOf, usageOf } from "./parameters.js";
 import { COMMON_ERRORS, type NamedVerb } from "./verb.js";
 
 const parameterSchema = z.lazy(() =>
@@ -36,7 +36,7 @@ export const verbSchema = z.lazy(() =>
 export type VerbDescription = z.infer<typeof verbSchema>;
 
 const switchNamed = (key: string, description: string): Parameter => {
-  const unset = { short: null, choices: null, positional: false, required: false, repeatable: false };
+  const unset = { short: null, choices: null, required: false, repeatable: false };
   return { ...unset, key, flag: `--${key}`, type: "boolean", description };
 };
 
@@ -44,7 +44,7 @@ const switchNamed = (key: string, description: string): Parameter => {
 export function commandLineOf(verb: NamedVerb): Parameter[] {
   return [
     ...parametersOf(verb),
-    ...(verb.streams ? [switchNamed("stream", "Print handles and events as NDJSON first.")] : []),
+    ...(verb.streams ? [switchNamed("stream", "Print NDJSON lines as things happen, before the envelope.")] : []),
     switchNamed("json", "Print the envelope on one line, also on a terminal."),
   ];
 }
@@ -54,7 +54,7 @@ export function describeVerb(verb: NamedVerb, { full }: { full: boolean }): Verb
   const reference = {
     details: verb.details ?? null,
     kinds: verb.results.map(({ kind }) => kind),
-    parameters: parameters.map(({ key, flag, positional, ...rest }) => ({ name: flag ?? key.toUpperCase(), ...rest })),
+    parameters: parameters.map(({ key, flag, ...rest }) => ({ name: labelOf({ key, flag }), ...rest })),
     examples: verb.examples.map(([what, command]) => ({ what, command })),
   };
   return {

@@ -4,13 +4,15 @@ import { durationSchema } from "../../contract/duration.js";
 // The parts that verbs' inputs are made of.
 
 /** Text that may go into argv or a path, where a NUL can't. */
-export const text = z
+export const word = z
   .string()
-  .min(1, "expected some text")
   .max(100_000)
   .regex(/^[^\0]*$/, "expected no NUL character");
+export const text = word.min(1, "expected some text");
 export const index = z.number().int().min(0).max(Number.MAX_SAFE_INTEGER);
 export const count = index.min(1);
+export const dollars = z.number().positive().finite();
+export const timeLimit = durationSchema.refine((ms) => ms > 0, "expected more than 0");
 export const toggle = z.boolean().optional();
 
 export const target = text.describe(

@@ -1,6 +1,7 @@
 import { z } from "zod/v3";
 import type { Environment } from "../../os/environment.js";
 import type { McpServer } from "../../providers/session.js";
+import { word } from "./inputs.js";
 import { type jsonArgument, readJsonArgument } from "./json-argument.js";
 import type { Context } from "./verb.js";
 
@@ -43,14 +44,11 @@ function serverSchema(variables: Environment): z.ZodType<McpServer, z.ZodTypeDef
 
 /** Text with `${NAME}` and `${NAME:-default}` filled in here, so that it means the same to every provider. */
 function expanded(variables: Environment): z.ZodType<string, z.ZodTypeDef, string> {
-  return z
-    .string()
-    .regex(/^[^\0]*$/, "expected no NUL character")
-    .transform((text, problems) =>
-      text.replace(VARIABLE, (_, name: string, fallback: string | undefined) => {
-        const found = variables[name] || (fallback ?? variables[name]);
-        if (found === undefined) problems.addIssue({ code: "custom", message: `the variable ${name} is not set` });
-        return found ?? "";
-      }),
-    );
+  return word.transform((text, problems) =>
+    text.replace(VARIABLE, (_, name: string, fallback: string | undefined) => {
+      const found = variables[name] || (fallback ?? variables[name]);
+      if (found === undefined) problems.addIssue({ code: "custom", message: `the variable ${name} is not set` });
+      return found ?? "";
+    }),
+  );
 }

@@ -9,7 +9,6 @@ export interface Parameter {
   /** Such as `--prompt-file`. Null if it is given only by position. */
   flag: string | null;
   short: string | null;
-  positional: boolean;
   type: "boolean" | "number" | "duration" | "string";
   choices: string[] | null;
   required: boolean;
@@ -34,10 +33,9 @@ export function parameterOf(verb: Verb, key: string): Parameter {
     key,
     flag: positional && short === null ? null : flagOf(key),
     short,
-    positional,
     type: typeOf(value),
     choices: value instanceof z.ZodEnum ? value.options : null,
-    required: !(schema instanceof z.ZodOptional || schema instanceof z.ZodDefault),
+    required: !(schema instanceof z.ZodOptional),
     repeatable,
     description: schema.description ?? "",
   };
@@ -48,7 +46,7 @@ function flagOf(key: string): string {
 }
 
 /** How messages and help name a parameter: `--wait`, or `TARGET`. */
-export function labelOf({ flag, key }: Parameter): string {
+export function labelOf({ flag, key }: Pick<Parameter, "flag" | "key">): string {
   return flag ?? key.toUpperCase();
 }
 

@@ -1,11 +1,10 @@
 import { z } from "zod/v3";
 import type { TurnRequest } from "../../agents/start/request.js";
 import type { Waiting } from "../../agents/waits/await-turns.js";
-import { durationSchema } from "../../contract/duration.js";
 import type { ErrorCode } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
 import { OWN_VARIABLES } from "../../sessions/environment.js";
-import { count, index, text, toggle, wait } from "./inputs.js";
+import { count, index, text, timeLimit, toggle, wait } from "./inputs.js";
 import { jsonArgument, readJsonArgument } from "./json-argument.js";
 import type { Context, Input } from "./verb.js";
 
@@ -15,8 +14,7 @@ const assignment = text
 
 /** What every verb that starts a turn takes, besides the prompt. */
 export const turnInput = {
-  timeout: durationSchema
-    .refine((ms) => ms > 0, "expected more than 0")
+  timeout: timeLimit
     .optional()
     .describe("End the turn, and its agent, after running this long. Time in the queue or blocked doesn't count."),
   env: z.array(assignment).optional().describe("Set NAME=VALUE for the agent, over the caller's environment."),
@@ -57,8 +55,6 @@ export const TURN_ERRORS: ErrorCode[] = [
   "invalid_state",
   "blocked",
 ];
-
-export const TARGET_ERRORS: ErrorCode[] = ["not_found", "ambiguous"];
 
 export async function turnRequest(
   input: Input<typeof turnInput>,

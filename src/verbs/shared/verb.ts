@@ -82,3 +82,5 @@ export const COMMON_ERRORS: ErrorCode[] = [
 export function defineVerb<Shape extends z.ZodRawShape, Result>(verb: Verb<Shape, Result>): Verb<Shape, Result> {
   return verb;
 }
+
+export const TARGET_ERRORS: ErrorCode[] = ["not_found", "ambiguous"];

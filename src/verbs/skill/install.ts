@@ -1,27 +1,22 @@
-import { mkdirSync, renameSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
-import { dirname, resolve } from "node:path";
+import { resolve } from "node:path";
 import { z } from "zod/v3";
 import { requireUnconfined } from "../../agents/rights/rights.js";
-import { refuseInSandbox } from "../../agents/transition.js";
+import { refuseInSandbox } from "../../agents/runtime.js";
 import { resultKind } from "../../contract/envelope.js";
-import { messageOf, OrcrError } from "../../contract/errors.js";
-import { readOwnFile } from "../../os/files.js";
-import { sha256 } from "../../os/hash.js";
+import { userHome } from "../../os/environment.js";
 import { BUILT_IN_PROVIDERS } from "../../providers/registry.js";
 import { toggle } from "../shared/inputs.js";
-import { readSkill, SKILL_FILE } from "../shared/skill.js";
+import { INSTALL_STATUSES, installSkill, readSkill, SKILL_FILE } from "../shared/skill.js";
 import { defineVerb } from "../shared/verb.js";
 
 const fileSchema = z.lazy(() =>
   z.object({
     provider: z.string(),
     path: z.string(),
-    status: z.enum(["created", "updated", "unchanged"]),
+    status: z.enum(INSTALL_STATUSES),
     backup: z.string().nullable().describe("Where the different file that was there has gone."),
   }),
 );
-type Installed = z.infer<typeof fileSchema>;
 
 const installationResult = resultKind("skill_installation", () => z.object({ files: z.array(fileSchema) }));
 
@@ -43,29 +38,10 @@ export default defineVerb({
     const files = BUILT_IN_PROVIDERS.flatMap(({ name, skills }) => {
       if (!skills) return [];
       const moved = !project && skills.homeVariable && env[skills.homeVariable];
-      const folder = moved || resolve(project ? cwd() : env.HOME || homedir(), skills.folder);
+      const folder = moved || resolve(project ? cwd() : userHome(env), skills.folder);
       const path = resolve(folder, "skills", SKILL_FILE);
-      return { provider: name, path, ...install(path, text) };
+      return { provider: name, path, ...installSkill(path, text) };
     });
     return { result: { files } };
   },
 });
-
-function install(path: string, text: string): Pick<Installed, "status" | "backup"> {
-  try {
-    const old = readOwnFile(path);
-    // git may check a committed skill out with other line ends.
-    if (old?.replace(/^\uFEFF|\r(?=\n)/g, "") === text) return { status: "unchanged", backup: null };
-    const backup = old === null ? null : `${path}.${sha256(old).slice(0, 8)}.bak`;
-    if (backup) renameSync(path, backup);
-    mkdirSync(dirname(path), { recursive: true });
-    // Never through a link, which a cloned project may have pointed anywhere.
-    writeFileSync(path, text, { flag: "wx" });
-    return { status: backup ? "updated" : "created", backup };
-  } catch (thrown) {
-    throw new OrcrError("invalid_input", `Can't install the skill as ${path}: ${messageOf(thrown)}`, {
-      hint: "Make that a place where you can write a file, then run this again.",
-      details: { path },
-    });
-  }
-}

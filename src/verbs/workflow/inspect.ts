@@ -2,7 +2,7 @@ import { runResult } from "../../contract/run.js";
 import { resolveRun } from "../../runs/targets.js";
 import { runReport } from "../../runs/views.js";
 import { runTarget } from "../shared/run-input.js";
-import { defineVerb } from "../shared/verb.js";
+import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 
 export default defineVerb({
   summary: "Show a run, with its steps and its checklist's progress.",
@@ -11,7 +11,7 @@ export default defineVerb({
   input: { run: runTarget },
   positionals: ["run"],
   results: [runResult],
-  errors: ["not_found", "ambiguous"],
+  errors: [...TARGET_ERRORS],
   async run(input, context) {
     const call = await context.connect();
     return { result: runReport(call.runtime, resolveRun(call, input.run).id) };

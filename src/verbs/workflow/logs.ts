@@ -5,7 +5,7 @@ import { resolveRun } from "../../runs/targets.js";
 import { isAtRest } from "../../runs/views.js";
 import type { RunRow } from "../../store/runs.js";
 import { logInput, runTarget } from "../shared/run-input.js";
-import { defineVerb } from "../shared/verb.js";
+import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 
 export default defineVerb({
   summary: "Read what a run's command has printed, on stdout and stderr, in all its executions.",
@@ -18,7 +18,7 @@ export default defineVerb({
   positionals: ["run"],
   needs: { wait: "follow" },
   results: [logResult],
-  errors: ["not_found", "ambiguous", "timeout"],
+  errors: [...TARGET_ERRORS, "timeout"],
   streams: true,
   async run({ run: target, tail, follow, wait: waitMs = null }, context) {
     const call = await context.connect();

@@ -3,7 +3,7 @@ import { haltRuns } from "../../runs/stop.js";
 import { resolveRun } from "../../runs/targets.js";
 import { runReport } from "../../runs/views.js";
 import { runTarget } from "../shared/run-input.js";
-import { defineVerb } from "../shared/verb.js";
+import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 
 export default defineVerb({
   summary: "Stop a run's command and interrupt its agents, so that it can be resumed.",
@@ -12,7 +12,7 @@ export default defineVerb({
   input: { run: runTarget },
   positionals: ["run"],
   results: [runResult],
-  errors: ["not_found", "ambiguous", "invalid_state", "timeout"],
+  errors: [...TARGET_ERRORS, "invalid_state", "timeout"],
   async run(input, context) {
     const call = await context.connect({ despiteConfig: true });
     const run = resolveRun(call, input.run);

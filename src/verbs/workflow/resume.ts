@@ -4,7 +4,7 @@ import { resumeRun } from "../../runs/start.js";
 import { resolveRun } from "../../runs/targets.js";
 import { toggle, wait } from "../shared/inputs.js";
 import { limitsInput, RUN_ERRORS, runLimits, runTarget } from "../shared/run-input.js";
-import { defineVerb } from "../shared/verb.js";
+import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 
 export default defineVerb({
   summary: "Run a run's command again, without repeating its finished steps, and wait for it.",
@@ -18,7 +18,7 @@ export default defineVerb({
   input: { run: runTarget, ...limitsInput, detach: toggle.describe("Return at once."), wait },
   positionals: ["run"],
   results: [runResult],
-  errors: ["not_found", "ambiguous", "invalid_state", ...RUN_ERRORS],
+  errors: [...TARGET_ERRORS, "invalid_state", ...RUN_ERRORS],
   streams: true,
   async run(input, context) {
     const call = await context.connect();

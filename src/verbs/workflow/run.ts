@@ -6,7 +6,7 @@ import { requireRunnable, savedCommand } from "../../runs/programs.js";
 import { startWorkflow } from "../../runs/start.js";
 import { text, toggle, wait } from "../shared/inputs.js";
 import { limitsInput, newName, RUN_ERRORS, runCwd, runLimits, words } from "../shared/run-input.js";
-import { defineVerb } from "../shared/verb.js";
+import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 
 export default defineVerb({
   summary: "Run a program as a workflow that can be resumed, and wait for it.",
@@ -31,7 +31,7 @@ export default defineVerb({
   positionals: ["name", "command"],
   trailing: "command",
   results: [runResult],
-  errors: ["not_found", "ambiguous", "key_conflict", "limit_exceeded", "invalid_state", ...RUN_ERRORS],
+  errors: [...TARGET_ERRORS, "key_conflict", "limit_exceeded", "invalid_state", ...RUN_ERRORS],
   streams: true,
   async run(input, context) {
     const { name, arg = [], key = null, detach = false } = input;

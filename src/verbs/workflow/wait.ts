@@ -3,7 +3,7 @@ import { awaitRun } from "../../runs/await-run.js";
 import { resolveRun } from "../../runs/targets.js";
 import { wait, waitAlias } from "../shared/inputs.js";
 import { RUN_ERRORS, runTarget } from "../shared/run-input.js";
-import { defineVerb } from "../shared/verb.js";
+import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 
 export default defineVerb({
   summary: "Wait until a run has completed, failed, or been paused or stopped.",
@@ -13,7 +13,7 @@ export default defineVerb({
   positionals: ["run"],
   exclusive: [["wait", "timeout"]],
   results: [runResult],
-  errors: ["not_found", "ambiguous", "invalid_state", ...RUN_ERRORS],
+  errors: [...TARGET_ERRORS, "invalid_state", ...RUN_ERRORS],
   streams: true,
   async run(input, context) {
     const call = await context.connect();

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { appendFileSync, existsSync, mkdirSync, rmSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { join } from "node:path";
-import { parseJson } from "../../../src/os/lines.js";
+import { parseJson } from "../../../src/os/json.js";
 import { type Method, PARAMS } from "./api.js";
 import { Layout } from "./layout.js";
 import { methods } from "./methods.js";

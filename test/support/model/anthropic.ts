@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { ServerResponse } from "node:http";
-import { parseJson } from "../../../src/os/lines.js";
+import { parseJson } from "../../../src/os/json.js";
 import { OUTPUT_TOOL } from "../../../src/providers/claude/content.js";
 import { asWritten } from "../../../src/providers/claude/pasting.js";
 import { type Action, type Conversation, TOKENS } from "./script.js";

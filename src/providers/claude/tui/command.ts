@@ -1,9 +1,9 @@
 import { errorOf } from "../../../contract/errors.js";
 import type { Launch } from "../../session.js";
 import type { HookKind, Kit, TuiCommand } from "../../tui.js";
+import { inquire } from "../inquire.js";
 import { effortFailure, guidance, instructionsDigest, invocation, serversOf } from "../launch.js";
 import { permissionSettings } from "../permissions.js";
-import { inquire } from "../probe.js";
 
 const HOOKS: Record<string, HookKind> = {
   SessionStart: "note",

@@ -14,6 +14,7 @@ export const tui: Tui = {
   // When Claude reads 64 bytes or more at once, it takes every control key among them but this one for text.
   blindClearingKeys: Array(16).fill("backspace"),
   asText,
+  collapsedPaste: /^\[Pasted /,
   ownPrompt: /^<task-notification>/,
   dialogs: {
     trust: { screen: /Trust this folder\?/, accept: /^Yes, I trust this folder/ },

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { failure } from "../../../contract/errors.js";
 import { sumUsage, type Usage } from "../../../contract/usage.js";
-import { parseJson } from "../../../os/lines.js";
+import { parseJson } from "../../../os/json.js";
 import { MEND_HINT, reportedFailure } from "../../endings.js";
 import type { Answer, Ending, Launch } from "../../session.js";
 import type { Hook, Outlets, TurnReader } from "../../tui.js";

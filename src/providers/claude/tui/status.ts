@@ -1,8 +1,7 @@
-import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod/v3";
-import { readOwnFile } from "../../../os/files.js";
-import { parseJson } from "../../../os/lines.js";
+import { namesIn } from "../../../os/files.js";
+import { readJsonFile } from "../../../os/json.js";
 
 const statusSchema = z.object({ sessionId: z.string(), status: z.string(), statusUpdatedAt: z.number() });
 
@@ -29,7 +28,7 @@ export class StatusFile {
   /** Undefined unless the status has changed since then, which a file that a dead Claude left never has. */
   since(epochMs: number, sessionId: string): Status | undefined {
     for (const path of this.path ? [this.path] : this.candidates()) {
-      const status = statusSchema.safeParse(parseJson(readOwnFile(path) ?? "")).data;
+      const status = statusSchema.safeParse(readJsonFile(path)).data;
       if (status?.sessionId !== sessionId || status.statusUpdatedAt < epochMs) continue;
       this.path = path;
       const at = status.statusUpdatedAt;
@@ -40,7 +39,7 @@ export class StatusFile {
   }
 
   private candidates(): string[] {
-    const names = existsSync(this.folder) ? readdirSync(this.folder) : [];
+    const names = namesIn(this.folder);
     return names.filter((name) => name.endsWith(".json")).map((name) => join(this.folder, name));
   }
 }

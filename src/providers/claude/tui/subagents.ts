@@ -1,6 +1,7 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { join } from "node:path";
-import { parseJson } from "../../../os/lines.js";
+import { namesIn } from "../../../os/files.js";
+import { parseJson } from "../../../os/json.js";
 import { Tail } from "../../../os/tail.js";
 import { entrySchema, type Said } from "./records.js";
 
@@ -18,7 +19,7 @@ export class Subagents {
 
   /** What they have said and done since the last call. */
   *read(): Generator<Said> {
-    const names = existsSync(this.folder) ? readdirSync(this.folder, { recursive: true, encoding: "utf8" }) : [];
+    const names = namesIn(this.folder, { recursive: true });
     for (const name of names.filter((one) => one.endsWith(".jsonl"))) {
       const path = join(this.folder, name);
       if ((statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) < this.turnStartedAt) continue;

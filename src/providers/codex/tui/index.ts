@@ -15,6 +15,7 @@ export const tui: Tui = {
   clearingKeys: CLEARING_KEYS,
   // After a space, `/` and `!` start no command. Before one, `@word` and `$word` open no list that would take Enter.
   asText: (text) => ` ${text} `,
+  collapsedPaste: /^\[Pasted /,
   // Under `bypass` the command forestalls the dialog about trust.
   dialogs: { restricted: { screen: /^Folder access$/m, accept: /^Open restricted$/ }, login: /Sign in with ChatGPT/ },
   refusalOn: (screen, { session }) =>

@@ -1,6 +1,6 @@
-import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { parseJson } from "../../../os/lines.js";
+import { namesIn } from "../../../os/files.js";
+import { parseJson } from "../../../os/json.js";
 import { Tail } from "../../../os/tail.js";
 import { readTurnRecord, type TurnRecord } from "./records.js";
 
@@ -61,7 +61,7 @@ export class Subagents {
 }
 
 function findRollout(sessionsDir: string, id: string): Tail | null {
-  const names = readdirSync(sessionsDir, { recursive: true, encoding: "utf8" });
+  const names = namesIn(sessionsDir, { recursive: true });
   const name = names.find((one) => one.endsWith(`-${id}.jsonl`));
   return name === undefined ? null : new Tail(join(sessionsDir, name), 0);
 }

@@ -1,5 +1,6 @@
 import { z } from "zod/v3";
 import { OrcrError } from "../../../contract/errors.js";
+import { isUnder } from "../../../os/files.js";
 import type { Launch } from "../../session.js";
 import type { AppServer } from "../app-server.js";
 import { type Overrides, type UserConfig, userConfigSchema } from "../settings.js";
@@ -46,7 +47,7 @@ export function survey(launch: Launch, given: Overrides, hookCount: number): Pro
     return {
       user: config,
       statusLine: config.tui?.status_line ?? null,
-      distrusted: projects.some(([path, one]) => one.trust_level === "untrusted" && `${cwd}/`.startsWith(`${path}/`)),
+      distrusted: projects.some(([path, one]) => one.trust_level === "untrusted" && isUnder(cwd, path)),
       hookTrust: Object.fromEntries(own.map(({ key, currentHash }) => [key, { trusted_hash: currentHash }])),
       upgrades: Object.fromEntries(models.data.flatMap(({ model, upgrade }) => (upgrade ? [[model, upgrade]] : []))),
       threadId: session.mode === "resume" ? session.id : isNewTask(launch) ? await createTask(server, launch) : null,

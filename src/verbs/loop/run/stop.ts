@@ -3,7 +3,7 @@ import { haltRuns } from "../../../runs/stop.js";
 import { runsToStop } from "../../../runs/targets.js";
 import { runView } from "../../../runs/views.js";
 import { text } from "../../shared/inputs.js";
-import { defineVerb } from "../../shared/verb.js";
+import { defineVerb, TARGET_ERRORS } from "../../shared/verb.js";
 
 export default defineVerb({
   summary: "End a loop's runs that are running or queued, with their agents.",
@@ -12,7 +12,7 @@ export default defineVerb({
   input: { target: text.describe("The loop's name, or the path or UUID of one run.") },
   positionals: ["target"],
   results: [runsResult],
-  errors: ["not_found", "ambiguous", "invalid_state", "timeout"],
+  errors: [...TARGET_ERRORS, "invalid_state", "timeout"],
   async run({ target }, context) {
     const call = await context.connect({ despiteConfig: true });
     const { runtime } = call;

@@ -1,7 +1,7 @@
 import type { Message, SessionEvent } from "../session.js";
 
 /** Follows each message until Codex has put it in the conversation, or certainly won't. */
-export class Deliveries {
+export class Outbox {
   private readonly waiting: Message[] = [];
   private readonly offered = new Set<string>();
 

@@ -1,4 +1,4 @@
-import { OrcrError } from "../contract/errors.js";
+import { OrcrError } from "../../contract/errors.js";
 
 const followers = new WeakMap<AbortSignal, Set<() => void>>();
 

@@ -1,10 +1,11 @@
 import { OrcrError } from "../../contract/errors.js";
-import { absolutePath, joinPath, newPath } from "../../contract/path.js";
+import { absolutePath, joinPath, newPath, RANDOM_CHARS, SEGMENT_CHARS } from "../../contract/path.js";
 import type { NodeRow } from "../../store/nodes.js";
-import type { Store } from "../../store/store.js";
 import type { Caller } from "../caller.js";
 import { overLimit } from "../turns/failures.js";
 import type { Tx } from "../tx.js";
+
+const STEM_CHARS = SEGMENT_CHARS - "_".length - RANDOM_CHARS;
 
 export interface NewNode {
   id: string;
@@ -25,7 +26,10 @@ export function pathTemplate(caller: Caller, { name, path }: { name?: string; pa
   if (name?.includes("/")) {
     throw new OrcrError("invalid_input", `The name "${name}" has a slash.`, { hint: "Use --path for a path." });
   }
-  const template = path === undefined ? joinPath(caller.scope, name ?? `${stem}_{rand}`) : absolutePath(path, caller);
+  const template =
+    path === undefined
+      ? joinPath(caller.scope, name ?? `${stem.slice(0, STEM_CHARS)}_{rand}`)
+      : absolutePath(path, caller);
   newPath(template);
   return template;
 }
@@ -59,25 +63,6 @@ export function requirePathFree({ store }: Tx, path: string): void {
     hint: `Pick another path ({rand} makes one unique), or free it with: orcr ${verb} /${path}`,
     details: { path, id: holder.id },
   });
-}
-
-/** The tools of an agent that is being killed may run on for a moment. What they start would outlive the kill. */
-export function requireCallerLive({ store }: Pick<Tx, "store">, caller: NodeRow | null): void {
-  if (caller === null) return;
-  const ended = store.nodes.get(caller.id).ended_at !== null;
-  if (!ended && !isWindingDown(store, caller)) return;
-  const state = ended ? "has ended" : "is being stopped";
-  throw new OrcrError("invalid_state", `The caller, ${caller.path}, ${state}, so it can start nothing.`, {
-    hint: "Unset ORCR_ID to call from the root.",
-  });
-}
-
-/** Whether the node is, or is owned by, a run that has stopped and is bringing its agents to rest. */
-export function isWindingDown(store: Store, node: NodeRow): boolean {
-  const run = node.kind === "run" ? store.runs.get(node.id) : null;
-  if (run && run.launch !== null && run.status !== "running") return true;
-  const owner = node.detached ? null : store.nodes.parentOf(node);
-  return owner !== null && isWindingDown(store, owner);
 }
 
 function requireRoomInRuns({ store }: Tx, parent: NodeRow): void {

@@ -1,15 +1,15 @@
-import type { Config } from "../../config/defaults.js";
-import type { Price } from "../../config/schema.js";
-import { OrcrError } from "../../contract/errors.js";
-import type { Capability } from "../../contract/vocabulary.js";
-import { getProvider } from "../../providers/registry.js";
-import { uncarried } from "../../sessions/carrying.js";
-import { supportOn } from "../../sessions/hosts.js";
-import type { AgentRow } from "../../store/agents.js";
+import type { Config } from "../config/defaults.js";
+import type { Price } from "../config/schema.js";
+import { OrcrError } from "../contract/errors.js";
+import type { Capability } from "../contract/vocabulary.js";
+import { getProvider } from "../providers/registry.js";
+import { uncarried } from "../sessions/carrying.js";
+import { supportOn } from "../sessions/hosts.js";
+import type { AgentRow } from "../store/agents.js";
 
 // A setting that a provider can't honour is refused before anything starts, never dropped.
 
-type Subject = Pick<AgentRow, "provider" | "host" | "settings">;
+export type Subject = Pick<AgentRow, "provider" | "host" | "settings">;
 
 export interface Demands {
   budgeted: boolean;
