@@ -1,8 +1,8 @@
 import { parseTraceParent } from "@opentelemetry/core";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { collectorIn } from "../../src/config/collector.js";
-import { isSampled, parseTraceparent } from "../../src/contract/trace-context.js";
+import { collectorIn, isSampled } from "../../src/config/collector.js";
+import { parseTraceparent } from "../../src/contract/trace-context.js";
 
 const hex = (length: number) =>
   fc.oneof(
