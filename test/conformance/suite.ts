@@ -1,5 +1,6 @@
 import { describe, expect, inject, test } from "vitest";
 import type { Manifest } from "../../src/contract/manifest.js";
+import { FULL } from "../support/full.js";
 import { createMachine } from "../support/machine.js";
 import { readOutcome } from "../support/world.js";
 import { conversationChecks } from "./checks/conversation.js";
@@ -40,7 +41,7 @@ export async function conform(subject: Subject, host: Host) {
     setUp: (options = {}) =>
       host.createWorld(machineFor(subject, { ...options, config: { host: host.name, ...options.config } })),
   };
-  const spared = subject.claimsOnly && process.env.CONFORMANCE !== "full";
+  const spared = subject.claimsOnly && !FULL;
   const checks = CHECKS.filter(
     ({ needs = [], general, scriptedModel }) =>
       needs.every(trial.claims) && !(general && spared) && !(scriptedModel && subject === MOCK),

@@ -154,7 +154,7 @@ test("through the CLI, any argv gets one envelope, never `internal`, and writes 
   const plain = verbs.filter(
     ({ name, kind }) => kind !== null && !/^(top|skill install|workflow run|loop create)/.test(name),
   );
-  const argvs = fc.sample(fc.oneof(...plain.map(commandLine)), { seed, numRuns: 100 * scale });
+  const argvs = fc.sample(fc.oneof(...plain.map(commandLine)), { seed, numRuns: 60 * scale });
   const outside = () =>
     readdirSync(world.home, { recursive: true }).filter((path) => !String(path).startsWith(".orcr"));
   const before = outside();

@@ -4,11 +4,12 @@ import type { AddressInfo } from "node:net";
 import { expect, test } from "vitest";
 import { CODEX } from "../conformance/subjects.js";
 import { eventsOf, lastRequest } from "../conformance/trial.js";
+import { FULL } from "../support/full.js";
 import { LIMIT_RESETS_AT, responses } from "../support/model/responses.js";
 import { TOKENS } from "../support/model/script.js";
 import { takeSeat } from "../support/seat.js";
 import { type Desk, setUp } from "./desk.js";
-import { FULL, HERDR, HERDRS, TMUX } from "./hosts.js";
+import { HERDR, HERDRS, TMUX } from "./hosts.js";
 import { checkTyping } from "./typing.js";
 
 const CONFIG = "../.codex/config.toml";

@@ -2,6 +2,7 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import type { Host } from "../conformance/trial.js";
+import { FULL } from "../support/full.js";
 import { sessionAt } from "../support/herdr/places.js";
 import { publishedSchemas, realHerdr, trafficChecker } from "../support/herdr/schemas.js";
 import { traffic } from "../support/herdr/wire.js";
@@ -10,9 +11,6 @@ import { ONBOARDED } from "../support/rigs/claude.js";
 import { createWorld, type World } from "../support/world.js";
 
 const checkTraffic = trafficChecker(publishedSchemas());
-
-/** Whether to run what is too slow for CI too. */
-export const FULL = process.env.CONFORMANCE === "full";
 
 export const TMUX: Host = { name: "tmux", createWorld: createTrustedWorld };
 

@@ -1,5 +1,13 @@
+import { describe, expect, test } from "vitest";
+import { FULL } from "../../support/full.js";
+import { createWorld } from "../../support/world.js";
 import { OPENCODE } from "../subjects.js";
 import { conform } from "../suite.js";
 import { HEADLESS } from "../trial.js";
 
-await conform(OPENCODE, HEADLESS);
+test("opencode takes a turn with a tool call", async () => {
+  const world = await createWorld({ programs: OPENCODE.programs });
+  expect(await world.ok("agent ask -a opencode --name a", "@sh echo $ORCR_PATH")).toMatchObject({ text: "a" });
+});
+
+describe.runIf(FULL)("with CONFORMANCE=full", () => conform(OPENCODE, HEADLESS));

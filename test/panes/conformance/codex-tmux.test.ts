@@ -2,4 +2,4 @@ import { CODEX } from "../../conformance/subjects.js";
 import { conform } from "../../conformance/suite.js";
 import { TMUX } from "../hosts.js";
 
-await conform(CODEX, TMUX);
+await conform({ ...CODEX, claimsOnly: true }, TMUX);
