@@ -2,7 +2,7 @@ import { formatMarkdownish } from "clipanion";
 import { BUILT_IN_PROVIDERS } from "../providers/registry.js";
 import { loadAllVerbs } from "../verbs/shared/catalog.js";
 import { commandLineOf } from "../verbs/shared/describe.js";
-import { type Parameter, usageOf } from "../verbs/shared/parameters.js";
+import { type Parameter, placeholderOf, usageOf } from "../verbs/shared/parameters.js";
 import type { NamedVerb } from "../verbs/shared/verb.js";
 
 const PROVIDERS = `Providers (-a): ${BUILT_IN_PROVIDERS.map(({ name }) => name).join(", ")}, and any ACP agent in config.`;
@@ -43,12 +43,10 @@ function takesProvider(verb: NamedVerb): boolean {
   return "agent" in verb.input;
 }
 
-function entry({ key, flag, short, type, choices, repeatable, description }: Parameter): string {
-  // Such as FILE for promptFile.
-  const noun = key.replace(/.*(?=[A-Z])/, "").toUpperCase();
-  const value = choices?.join("|") ?? { boolean: "", number: "N", duration: "DURATION", string: noun }[type];
+function entry(parameter: Parameter): string {
+  const { key, flag, short, choices, repeatable, description } = parameter;
   const name = flag === null ? key.toUpperCase() : [short, flag].filter(Boolean).join(", ");
-  const head = `${name} ${flag === null && !choices ? "" : value}`.trim();
+  const head = `${name} ${flag === null && !choices ? "" : placeholderOf(parameter)}`.trim();
   return `  ${head}${repeatable ? "…" : ""}\n      ${description}`;
 }
 

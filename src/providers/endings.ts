@@ -2,7 +2,7 @@ import type { Blocked } from "../contract/blocked.js";
 import type { Failure } from "../contract/errors.js";
 import type { Ending } from "./session.js";
 
-export const MEND_HINT = "Mend the cause, then start again or resume with --recover.";
+export const MEND_HINT = "Mend the cause, then start again or use `agent resume --recover`.";
 
 export const SILENT_INTERRUPT: Ending = { status: "interrupted", silent: true };
 

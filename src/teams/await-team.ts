@@ -80,7 +80,10 @@ function allStopped(store: Store, ids: number[]): () => boolean {
 function firstFailure(call: Call, turns: TurnRow[]): Failure | null {
   const troubled = turns.filter((turn) => turn.error ?? turn.blocked);
   const first = troubled.find((turn) => turn.status !== "interrupted") ?? troubled[0];
-  return first ? verdict(call, "done", [first], { waitMs: null, failBlocked: true }) : null;
+  const found = first && verdict(call, "done", [first], { waitMs: null, failBlocked: true });
+  if (!found) return null;
+  const { path } = call.runtime.store.nodes.get(first.agent_id);
+  return found.message.includes(path) ? found : { ...found, message: `At ${path}: ${found.message}` };
 }
 
 function showProgress({ progress, runtime }: Call, ids: number[]): Disposable | null {

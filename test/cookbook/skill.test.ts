@@ -30,3 +30,19 @@ test("every flag that the skill mentions exists", () => {
   const flags = verbs.flatMap((verb: { flags: string[] }) => verb.flags);
   expect(flags).toEqual(expect.arrayContaining([...new Set(SKILL.match(/--[a-z][a-z-]+/g))]));
 });
+
+test("two siblings that follow the skill keep to their own agents", async () => {
+  const kitchen = await createKitchen([["", "Done."]]);
+  const line = (verb: string) => SKILL.match(new RegExp(`^orcr agent ${verb} .*`, "m"))[0].replace("-a claude", "");
+  const follow = async (name: string, verb: string) => {
+    const { env } = await kitchen.as(name);
+    return readOutcome(await kitchen.sh(line(verb), { env: { ...env, ORCR_PATH: name } }));
+  };
+  for (const name of ["one", "two"]) {
+    await kitchen.ok("agent ask --gc never --name", name, "hi");
+    expect(await follow(name, "run")).toMatchObject({ ok: true });
+  }
+  const { error } = await kitchen.fails("path_in_use", "agent run --path /one/review/auth hi", await kitchen.as("two"));
+  expect(error.message).toContain("It was started by one.");
+  expect((await follow("two", "kill")).result.agents).toMatchObject([{ path: "two/review/auth" }]);
+});

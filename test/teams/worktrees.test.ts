@@ -168,6 +168,7 @@ test("rm and prune keep an agent that has left work, until that is merged or dro
   expect(await world.ok("prune --older-than 0")).toMatchObject(pruned);
 
   const { error } = await world.fails("invalid_state", "agent rm dropped");
+  expect(error.hint).toContain(`uncommitted changes. To keep them, commit them there, then merge ${dropped.branch}.`);
   await world.git(error.hint.replace(/.*: git /, ""));
   await world.ok("agent rm dropped");
   expect(await world.leftovers()).toEqual({ ...NOTHING, branches: [dropped.branch] });

@@ -44,7 +44,12 @@ test("--fail-fast interrupts those that run, never starts the others, and report
   const gate = world.gate();
   const failing = "@sh until [ -e gate.reached ]; do sleep 0.05; done\n@fail broken";
   const items = list(gate.prompt, failing, "@write late.txt x");
-  const { result } = await world.fails("agent_failed", "fanout --items - --fail-fast --concurrency 2 {item}", items);
+  const { result, error } = await world.fails(
+    "agent_failed",
+    "fanout --items - --fail-fast --concurrency 2 {item}",
+    items,
+  );
+  expect(error.message).toContain(`At ${result.path}/1: `);
   expect(statusesOf(result)).toEqual(["interrupted", "failed", "interrupted"]);
   expect(result.items[2].turn).toMatchObject({ delivery: "not_sent", agent: { status: "ended" } });
 });

@@ -59,8 +59,9 @@ export function requirePathFree({ store }: Tx, path: string): void {
   const holder = store.nodes.liveAt(path);
   if (!holder) return;
   const verb = holder.kind === "agent" ? "agent kill" : "workflow stop";
-  throw new OrcrError("path_in_use", `A live ${holder.kind} already has the path ${path}.`, {
-    hint: `Pick another path ({rand} makes one unique), or free it with: orcr ${verb} /${path}`,
+  const origin = holder.parent_id === null ? "" : ` It was started by ${store.nodes.get(holder.parent_id).path}.`;
+  throw new OrcrError("path_in_use", `A live ${holder.kind} already has the path ${path}.${origin}`, {
+    hint: `Pick another path ({rand} makes one unique). If that one is yours, free it with: orcr ${verb} /${path}`,
     details: { path, id: holder.id },
   });
 }

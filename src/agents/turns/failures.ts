@@ -23,7 +23,7 @@ export function killedFailure(agent: AgentRow, why: string): Failure {
 
 export function interruptedFailure({ path }: AgentRow): Failure {
   return failure("agent_stopped", `The turn of ${path} was interrupted.`, {
-    hint: `To go on: orcr agent resume /${path} PROMPT`,
+    hint: `Any messages that waited start its next turn. Once it is idle, go on with: orcr agent resume /${path} PROMPT`,
   });
 }
 

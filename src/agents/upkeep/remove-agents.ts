@@ -39,9 +39,13 @@ function requireRemovable({ runtime: { store }, caller }: Call, node: NodeRow): 
   if (run) throw refusal(`is a step of the paused run ${run.path}`, `To give that up: orcr workflow stop /${run.path}`);
   const worktree = worktreeLeftBy(store, node);
   if (worktree) {
+    const { path, branch, dirty } = worktree;
+    const keep = dirty
+      ? `It has uncommitted changes. To keep them, commit them there, then merge`
+      : "To keep its work, merge";
     throw refusal(
-      `has a worktree that is in use or holds work, ${worktree}`,
-      `Merge what you want of it. To drop the rest: git -C ${shellWords(worktree)} worktree remove --force .`,
+      `has a worktree that is in use or holds work, ${path}`,
+      `${keep} ${branch}. To drop the rest: git -C ${shellWords(path)} worktree remove --force .`,
     );
   }
 }

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import type { Worktree } from "../../contract/agent.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { Store } from "../../store/store.js";
 
@@ -11,9 +12,9 @@ export function isLive(store: Store, node: NodeRow): boolean {
 }
 
 /** Cleanup leaves a worktree only if there is work in it, and the agent is the record of where that is. */
-export function worktreeLeftBy(store: Store, node: NodeRow): string | null {
+export function worktreeLeftBy(store: Store, node: NodeRow): Worktree | null {
   const worktree = store.agents.find(node.id)?.worktree;
-  return worktree && !worktree.removed && existsSync(worktree.path) ? worktree.path : null;
+  return worktree && !worktree.removed && existsSync(worktree.path) ? worktree : null;
 }
 
 /** The runs that would do a step again without this node: those above it, and those that gave it a turn or mail. */

@@ -9,7 +9,7 @@ export const denialGuard: Guard = (_tx, { agent, turn }, event) => {
     "not_permitted",
     `${agent.path} tried to use ${event.tool}, which was denied under the profile ${profile}.`,
     {
-      hint: "Use a profile that allows it, or ask for less.",
+      hint: "Put what it needs in the prompt, or give --allowed-tools and --permissions that allow the call.",
       details: { profile, ...turn.denied.at(-1) },
     },
   );

@@ -295,7 +295,7 @@ export interface AgentAskInput<Output = unknown> extends CallOptions {
   model?: string | undefined;
   /** The provider's name for a reasoning effort. */
   effort?: string | undefined;
-  /** A role: explore, reviewer, edit, tester, or one from config. */
+  /** A role: explore or reviewer (they only read and search), edit, tester, or one from config. A denied call fails the turn. */
   profile?: string | undefined;
   /** What it may do. Default: its parent's, else bypass (edit for root). */
   permissions?: "plan" | "read_only" | "edit" | "bypass" | undefined;
@@ -307,7 +307,7 @@ export interface AgentAskInput<Output = unknown> extends CallOptions {
   maxIterations?: number | undefined;
   /** End a turn that uses more tokens than this. */
   maxTokens?: number | undefined;
-  /** End turns once it and its descendants have cost this much. */
+  /** End turns once it and its descendants have cost this much. Needs a cost: the provider's, or prices in config. */
   maxBudgetUsd?: number | undefined;
   /** When it ends: auto after idling, immediate after a completed turn, or never. */
   gc?: "auto" | "immediate" | "never" | undefined;
@@ -317,7 +317,7 @@ export interface AgentAskInput<Output = unknown> extends CallOptions {
   surface?: "lane" | "task" | undefined;
   /** Let it outlive the agent or run that starts it. */
   detach?: boolean | undefined;
-  /** Give it a git worktree and branch of its own, from HEAD. */
+  /** Give it a git worktree and branch of its own, from HEAD. orcr neither commits nor merges. */
   worktree?: boolean | undefined;
   /** A file of {"mcpServers": {…}} to add, for it and its descendants. */
   mcpConfig?: string | Record<string, unknown> | undefined;
@@ -366,7 +366,7 @@ export interface AgentForkInput<Output = unknown> extends CallOptions {
   maxIterations?: number | undefined;
   /** End a turn that uses more tokens than this. */
   maxTokens?: number | undefined;
-  /** End turns once it and its descendants have cost this much. */
+  /** End turns once it and its descendants have cost this much. Needs a cost: the provider's, or prices in config. */
   maxBudgetUsd?: number | undefined;
   /** When it ends: auto after idling, immediate after a completed turn, or never. */
   gc?: "auto" | "immediate" | "never" | undefined;
@@ -515,7 +515,7 @@ export interface AgentRunInput<Output = unknown> extends CallOptions {
   model?: string | undefined;
   /** The provider's name for a reasoning effort. */
   effort?: string | undefined;
-  /** A role: explore, reviewer, edit, tester, or one from config. */
+  /** A role: explore or reviewer (they only read and search), edit, tester, or one from config. A denied call fails the turn. */
   profile?: string | undefined;
   /** What it may do. Default: its parent's, else bypass (edit for root). */
   permissions?: "plan" | "read_only" | "edit" | "bypass" | undefined;
@@ -527,7 +527,7 @@ export interface AgentRunInput<Output = unknown> extends CallOptions {
   maxIterations?: number | undefined;
   /** End a turn that uses more tokens than this. */
   maxTokens?: number | undefined;
-  /** End turns once it and its descendants have cost this much. */
+  /** End turns once it and its descendants have cost this much. Needs a cost: the provider's, or prices in config. */
   maxBudgetUsd?: number | undefined;
   /** When it ends: auto after idling, immediate after a completed turn, or never. */
   gc?: "auto" | "immediate" | "never" | undefined;
@@ -537,7 +537,7 @@ export interface AgentRunInput<Output = unknown> extends CallOptions {
   surface?: "lane" | "task" | undefined;
   /** Let it outlive the agent or run that starts it. */
   detach?: boolean | undefined;
-  /** Give it a git worktree and branch of its own, from HEAD. */
+  /** Give it a git worktree and branch of its own, from HEAD. orcr neither commits nor merges. */
   worktree?: boolean | undefined;
   /** A file of {"mcpServers": {…}} to add, for it and its descendants. */
   mcpConfig?: string | Record<string, unknown> | undefined;
@@ -568,7 +568,7 @@ export interface AgentSendInput extends CallOptions {
   prompt?: string | undefined;
   /** Read the text from this file. */
   promptFile?: string | undefined;
-  /** Join the running turn. If that ends first, the message starts the next. */
+  /** Join the running turn, waiting up to 10 s to learn if it did. If the turn ends first, the message starts the next. */
   now?: boolean | undefined;
   /** Wait this long for room in a full mailbox. */
   wait?: Duration | undefined;
@@ -670,7 +670,7 @@ export interface FanoutInput<Output = unknown> extends CallOptions {
   model?: string | undefined;
   /** The provider's name for a reasoning effort. */
   effort?: string | undefined;
-  /** A role: explore, reviewer, edit, tester, or one from config. */
+  /** A role: explore or reviewer (they only read and search), edit, tester, or one from config. A denied call fails the turn. */
   profile?: string | undefined;
   /** What it may do. Default: its parent's, else bypass (edit for root). */
   permissions?: "plan" | "read_only" | "edit" | "bypass" | undefined;
@@ -682,7 +682,7 @@ export interface FanoutInput<Output = unknown> extends CallOptions {
   maxIterations?: number | undefined;
   /** End a turn that uses more tokens than this. */
   maxTokens?: number | undefined;
-  /** End the turns once they have together cost this much. */
+  /** End the turns once they have together cost this much. Needs a cost: the provider's, or prices in config. */
   maxBudgetUsd?: number | undefined;
   /** When it ends: auto after idling, immediate after a completed turn, or never. */
   gc?: "auto" | "immediate" | "never" | undefined;
@@ -692,7 +692,7 @@ export interface FanoutInput<Output = unknown> extends CallOptions {
   surface?: "lane" | "task" | undefined;
   /** Let it outlive the agent or run that starts it. */
   detach?: boolean | undefined;
-  /** Give it a git worktree and branch of its own, from HEAD. */
+  /** Give it a git worktree and branch of its own, from HEAD. orcr neither commits nor merges. */
   worktree?: boolean | undefined;
   /** A file of {"mcpServers": {…}} to add, for it and its descendants. */
   mcpConfig?: string | Record<string, unknown> | undefined;
@@ -908,7 +908,7 @@ export interface VerifyInput extends CallOptions {
   name?: string | undefined;
   /** The team's path: its agents are PATH/0, PATH/1 and so on. {rand} is expanded once. */
   path?: string | undefined;
-  /** End the turns once they have together cost this much. */
+  /** End the turns once they have together cost this much. Needs a cost: the provider's, or prices in config. */
   maxBudgetUsd?: number | undefined;
   /** Idempotency key: the same key again redoes only what is unfinished. */
   key?: string | undefined;

@@ -41,7 +41,9 @@ export default defineVerb({
   input: {
     target,
     ...promptInput,
-    now: toggle.describe("Join the running turn. If that ends first, the message starts the next."),
+    now: toggle.describe(
+      "Join the running turn, waiting up to 10 s to learn if it did. If the turn ends first, the message starts the next.",
+    ),
     wait: wait.describe("Wait this long for room in a full mailbox."),
     key: turnInput.key.describe("Idempotency key: the same key again sends nothing."),
     raw: turnInput.raw,

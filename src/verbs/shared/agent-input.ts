@@ -23,7 +23,11 @@ export const agentInput = {
     .describe(`Where it runs. auto is ${AUTOMATIC_HOSTS.join(" or ")} if installed, else headless.`),
   model: text.optional().describe("The provider's name for a model."),
   effort: text.optional().describe("The provider's name for a reasoning effort."),
-  profile: text.optional().describe("A role: explore, reviewer, edit, tester, or one from config."),
+  profile: text
+    .optional()
+    .describe(
+      "A role: explore or reviewer (they only read and search), edit, tester, or one from config. A denied call fails the turn.",
+    ),
   permissions: z
     .enum(PERMISSIONS)
     .optional()
@@ -34,7 +38,11 @@ export const agentInput = {
     .describe("Only these tools: read, search, edit, shell, web, or a tool's own name."),
   maxIterations: count.optional().describe("End a turn that needs more model requests than this."),
   maxTokens: count.optional().describe("End a turn that uses more tokens than this."),
-  maxBudgetUsd: dollars.optional().describe("End turns once it and its descendants have cost this much."),
+  maxBudgetUsd: dollars
+    .optional()
+    .describe(
+      "End turns once it and its descendants have cost this much. Needs a cost: the provider's, or prices in config.",
+    ),
   gc: z
     .enum(GC_MODES)
     .optional()
@@ -42,7 +50,9 @@ export const agentInput = {
   label: text.max(200).optional().describe("A title for people."),
   surface: z.enum(SURFACES).optional().describe("task makes a named thread that the provider's other clients list."),
   detach: toggle.describe("Let it outlive the agent or run that starts it."),
-  worktree: toggle.describe("Give it a git worktree and branch of its own, from HEAD."),
+  worktree: toggle.describe(
+    "Give it a git worktree and branch of its own, from HEAD. orcr neither commits nor merges.",
+  ),
   mcpConfig: jsonArgument.optional().describe('A file of {"mcpServers": {…}} to add, for it and its descendants.'),
 };
 

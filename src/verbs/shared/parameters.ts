@@ -57,7 +57,15 @@ export function usageOf(verb: Verb & { name: string }): string {
     const word = `${key === verb.trailing ? "-- " : ""}${key.toUpperCase()}${repeatable ? "…" : ""}`;
     return required ? word : `[${word}]`;
   });
-  return ["orcr", verb.name, ...positionals.toSpliced(verb.trailing ? -1 : positionals.length, 0, "[flags]")].join(" ");
+  const needed = parametersOf(verb).filter(({ key, required }) => required && !verb.positionals?.includes(key));
+  const flags = [...needed.map((one) => `${one.flag} ${placeholderOf(one)}`), "[flags]"];
+  return ["orcr", verb.name, ...positionals.toSpliced(verb.trailing ? -1 : positionals.length, 0, ...flags)].join(" ");
+}
+
+/** What stands for a parameter's value in help, such as FILE for `promptFile`. */
+export function placeholderOf({ key, type, choices }: Parameter): string {
+  const noun = key.replace(/.*(?=[A-Z])/, "").toUpperCase();
+  return choices?.join("|") ?? { boolean: "", number: "N", duration: "DURATION", string: noun }[type];
 }
 
 function typeOf(schema: z.ZodTypeAny): Parameter["type"] {
