@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type BuildOptions, build, type Plugin } from "esbuild";
+import type { BuildOptions, Plugin } from "esbuild";
+import { bundle } from "./bundle.js";
 
 // The SDK is one CommonJS bundle with a thin ES module over it, so that a program which loads both still has one
 // error class and one stack of scopes.
@@ -34,7 +35,7 @@ const tame: Plugin = {
 
 /** `options` are those of the programs, whose packages the SDK shares. */
 export async function buildSdk(dist: string, options: BuildOptions): Promise<void> {
-  const bundle = build({
+  const sdk = bundle({
     ...options,
     entryPoints: ["src/sdk/index.ts"],
     outfile: join(dist, "sdk.cjs"),
@@ -43,9 +44,9 @@ export async function buildSdk(dist: string, options: BuildOptions): Promise<voi
   });
   const tamed = INTRUSIVE.map((name) => {
     const stdin = { contents: `export * from "${name}";`, resolveDir: "." };
-    return build({ ...options, minify: true, stdin, plugins: [tame], outfile: join(dist, tamedFile(name)) });
+    return bundle({ ...options, minify: true, stdin, plugins: [tame], outfile: join(dist, tamedFile(name)) });
   });
-  await Promise.all([bundle, ...tamed]);
+  await Promise.all([sdk, ...tamed]);
   const api = readFileSync("src/sdk/api.ts", "utf8");
   const values = [...api.matchAll(/^export declare \w+ (\w+)/gm)].map(([, name]) => name);
   const files = {

@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
-import { chmodSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { basename, dirname, join } from "node:path";
-import { type BuildOptions, build, type Plugin } from "esbuild";
+import type { BuildOptions, Plugin } from "esbuild";
 import { buildSdk } from "./build-sdk.js";
+import { bundle, thirdPartyNotices } from "./bundle.js";
 import { filesUnder, verbNames } from "./verb-table.js";
 
 // Builds each `main.ts` into a program: a loader, a bundle for it to run, and the heavy packages in files of their
@@ -71,18 +72,18 @@ const OWN_CODE = {
 
 async function buildProgram(main: string): Promise<void> {
   const name = basename(dirname(main)).replace(/^cli$/, "orcr");
-  const bundle = join(dist, "lib", `${name}.cjs`);
-  await build({
+  const body = join(dist, "lib", `${name}.cjs`);
+  await bundle({
     ...OWN_CODE,
     entryPoints: [join("src", main)],
-    outfile: bundle,
+    outfile: body,
     banner: { js: "(function (require, ORCR_DIST) {" },
     footer: { js: "})" },
   });
-  const source = readFileSync(bundle);
-  if (source.some((byte) => byte > 0x7f)) throw new Error(`${bundle} must be ASCII: escape the regex that is not.`);
+  const source = readFileSync(body);
+  if (source.some((byte) => byte > 0x7f)) throw new Error(`${body} must be ASCII: escape the regex that is not.`);
   const loader = join(dist, `${name}.cjs`);
-  await build({
+  await bundle({
     ...COMMON,
     entryPoints: ["src/loader.ts"],
     outfile: loader,
@@ -97,11 +98,11 @@ async function buildProgram(main: string): Promise<void> {
   chmodSync(loader, 0o755);
 }
 
-function buildPackage([name, file]: [string, string]): Promise<unknown> {
+function buildPackage([name, file]: [string, string]): Promise<void> {
   const stdin = { contents: `export * from "${name}";`, resolveDir: "." };
   // What an ES module passes to createRequire, which takes a path as well.
   const define = { "import.meta.url": "__filename" };
-  return build({ ...COMMON, minify: true, stdin, define, outfile: join(dist, file) });
+  return bundle({ ...COMMON, minify: true, stdin, define, outfile: join(dist, file) });
 }
 
 rmSync(dist, { recursive: true, force: true });
@@ -112,3 +113,4 @@ await Promise.all(
 );
 await buildSdk(dist, OWN_CODE);
 await Promise.all([...vendored].map(buildPackage));
+writeFileSync(join(dist, "THIRD-PARTY-NOTICES.txt"), `${thirdPartyNotices()}\n`);

@@ -63,6 +63,14 @@ test("a project that installed the tarball runs agents from ESM and from CommonJ
   expect(await done).toMatchObject({ stdout: "esm/cjs 1 true orcr\n", stderr: "", code: 0 });
 });
 
+test("it carries the licences of the packages that it bundles, and of theirs", () => {
+  const notices = readFileSync(join(project, "node_modules/orcr/dist/THIRD-PARTY-NOTICES.txt"), "utf8");
+  for (const licence of ["zod/LICENSE", "@opentelemetry/api/LICENSE", "cross-spawn/LICENSE"]) {
+    expect(notices).toContain(readFileSync(join("node_modules", licence), "utf8").trim());
+  }
+  expect(notices).not.toMatch(/^vitest |\(undefined\)$/m);
+});
+
 test("its types need no other package's, not even Node's", async () => {
   const text =
     'import { orcr } from "orcr"; export const text: Promise<string | null> = orcr.agent.ask({}).then((turn) => turn.text);';
