@@ -1,5 +1,7 @@
+import { describe } from "vitest";
+import { FULL } from "../../support/full.js";
 import { MOCK } from "../subjects.js";
 import { conform } from "../suite.js";
 import { HEADLESS } from "../trial.js";
 
-await conform(MOCK, HEADLESS);
+describe.runIf(FULL)("with CONFORMANCE=full", () => conform(MOCK, HEADLESS));

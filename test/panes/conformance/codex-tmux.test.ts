@@ -1,5 +1,7 @@
+import { describe } from "vitest";
 import { CODEX } from "../../conformance/subjects.js";
 import { conform } from "../../conformance/suite.js";
+import { FULL } from "../../support/full.js";
 import { TMUX } from "../hosts.js";
 
-await conform({ ...CODEX, claimsOnly: true }, TMUX);
+describe.runIf(FULL)("with CONFORMANCE=full", () => conform(CODEX, TMUX));
