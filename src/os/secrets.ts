@@ -1,0 +1,49 @@
+import type { Environment } from "./environment.js";
+
+// What counts as a secret. A name is judged word by word, so that GH_PAT is one and PATH is not.
+
+const SECRET_WORDS = [
+  /(?:API|APP|ACCESS|AUTH|PRIVATE|LICENSE|MASTER|SIGNING|ENCRYPTION|SSH)?KEYS?/,
+  /\w*TOKEN|\w*SECRETS?|SECRET(?:KEY|ID)/,
+  /(?:PG|DB|SSH|SMTP|KEY|STORE)?PASS|\w*PASS(?:WORDS?|WD|PHRASE|CODE)|PWD?/,
+  /PAT|JWT|BEARER|CREDENTIALS?|CREDS|AUTH|AUTHORIZATION|DSN|COOKIES?|HEADERS|WEBHOOK/,
+];
+const SECRET_WORD = new RegExp(`^(?:${SECRET_WORDS.map(({ source }) => source).join("|")})$`);
+
+/** Names that only speak of a secret: where it is, what kind it is, or how long it lasts. */
+const ABOUT_A_SECRET =
+  /^PWD$|^GIT_CONFIG_KEY_|PUBLIC_KEY|_(?:FILE|PATH|DIR|SOCK|HELPER|COMMAND|CMD|TYPE|MODE|METHOD|NAME|USER|USERNAME|HOST|PORT|DOMAIN|TTL|MS|LIMIT)$/;
+const ADDRESS = /(?<!WEBHOOK)_(?:URL|URI|ENDPOINT)$/;
+const SWITCH = /^(?:|0|1|true|false|yes|no|on|off)$/i;
+
+/** Secrets that give themselves away, whatever holds them. The first group of each is the secret. */
+const SHAPES = [
+  /:\/\/[^\s/:@]*:([^\s/]+)@/g,
+  /(?:^|[?&;\s])(?:[\w.-]*(?:password|passwd|secret|token|(?:api|access|account)[_-]?key)|pwd|sig)=([^&;\s]+)/gi,
+  /\b(?:Bearer|Basic)(?: |%20)([\w.~+/=-]{12,})/g,
+  /\b((?:gh[pousr]_|github_pat_|glpat-|npm_|hf_|pypi-|xox[a-z]-|sk-|[sr]k_(?:live|test)_|AIza)(?=[a-z_-]*[\dA-Z])[\w-]{20,})/g,
+  /\b((?:AKIA|ASIA)[A-Z\d]{16}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})\b/g,
+  /-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----\s*([\s\S]+?)\s*-----END/g,
+];
+
+/** The names of the variables that hold a secret, however weak it is. */
+export function secretVariables(env: Environment): string[] {
+  return Object.entries(env)
+    .filter(([name, value]) => isNamedSecret(name, value) || secretsWithin(value).length > 0)
+    .map(([name]) => name);
+}
+
+function isNamedSecret(name: string, value: string): boolean {
+  const words = name
+    .replace(/([a-z])([A-Z])/g, "$1_$2")
+    .toUpperCase()
+    .split(/[^A-Z]+/);
+  const plain = words.join("_");
+  if (SWITCH.test(value) || ABOUT_A_SECRET.test(plain) || ADDRESS.test(plain)) return false;
+  // API_TOKENS holds some, and MAX_THINKING_TOKENS counts them.
+  return words.some((word) => SECRET_WORD.test(word) || (word === "TOKENS" && !/^\d+k?$/i.test(value)));
+}
+
+function secretsWithin(value: string): string[] {
+  return SHAPES.flatMap((shape) => [...value.matchAll(shape)].map(([, secret = ""]) => secret));
+}
