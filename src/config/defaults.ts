@@ -3,10 +3,16 @@ import type { ConfigFile, Profile } from "./schema.js";
 const MINUTE = 60_000;
 
 /** The user's config over the defaults. Durations are milliseconds. */
-export type Config = ConfigFile & Required<Omit<ConfigFile, "$schema" | "default_provider" | "permissions">>;
+export type Config = ConfigFile & Required<Omit<ConfigFile, "$schema" | "default_provider">>;
 
 export const DEFAULT_CONFIG: Config = {
   host: "auto",
+  permissions: "workspace",
+  add_dirs: [],
+  network: false,
+  allow_hosts: [],
+  hidden_paths: [],
+  trusted_projects: [],
   max_live: 25,
   max_depth: 4,
   max_descendants: 500,

@@ -1,4 +1,5 @@
 import { z } from "zod/v3";
+import { hostSchema } from "../contract/access.js";
 import { durationSchema } from "../contract/duration.js";
 import { HOSTS, PERMISSIONS } from "../contract/vocabulary.js";
 
@@ -8,6 +9,11 @@ const count = z.number().int().min(1);
 const argv = z.array(word).min(1);
 const dollars = z.number().nonnegative();
 
+const path = word.regex(/^(\/|~(\/|$))/, "expected a path that begins with / or ~/");
+
+const network = z.boolean().describe("Whether agents below bypass may reach any host.");
+const allow_hosts = z.array(hostSchema).describe("Hosts that agents below bypass may reach.");
+
 const profileSchema = z
   .object({
     description: z.string(),
@@ -16,6 +22,9 @@ const profileSchema = z
     reasoning_effort: word,
     persona: word.describe("Instructions that the agent gets before any prompt."),
     permissions: z.enum(PERMISSIONS),
+    add_dirs: z.array(word).describe("More folders that it may write. A relative one starts from its cwd."),
+    network,
+    allow_hosts,
     allowed_tools: z.array(word).describe("read, search, edit, shell, web, or a provider's or MCP tool's own name."),
     max_iterations: count.describe("Model requests in a turn."),
     max_tokens: count.describe("Input and output tokens in a turn."),
@@ -47,6 +56,20 @@ export const configSchema = z
     default_provider: name.describe("The provider when none is named. Unset: the first one installed."),
     host: z.enum(["auto", ...HOSTS]).describe("Where agents run."),
     permissions: z.enum(PERMISSIONS).describe("For agents that have none from a flag, profile or parent."),
+    add_dirs: z.array(path).describe("Folders that agents may write besides their cwd."),
+    network,
+    allow_hosts,
+    hidden_paths: z
+      .array(
+        word.regex(
+          /^!?(\/|~\/)[^*?]+$/,
+          "expected a path that begins with / or ~/, or ! and such a path, with no wildcard",
+        ),
+      )
+      .describe("More paths that agents below bypass can't read. !PATH lifts one of the usual ones."),
+    trusted_projects: z
+      .array(path)
+      .describe("Folders, with all below them, whose own settings are loaded below bypass."),
     max_live: count.describe("Turns that run at once. The rest queue."),
     max_depth: count.describe("Generations of agents that start agents."),
     max_descendants: count.describe("Agents below any one agent."),

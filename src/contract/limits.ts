@@ -3,6 +3,8 @@ export const LIMITS = {
   prompt_bytes: 8 * 2 ** 20,
   /** A config, schema or MCP file. */
   settings_file_bytes: 2 ** 20,
+  /** Of an untrusted project's CLAUDE.md or AGENTS.md files. The model is told to read the rest. */
+  instructions_bytes: 256 * 2 ** 10,
   path_segments: 8,
   mailbox_messages: 64,
   mailbox_bytes: 100_000,
@@ -21,6 +23,8 @@ export const LIMITS = {
   run_log_bytes: 32 * 2 ** 20,
   /** Of a run's stdout or log, in an envelope. */
   run_output_bytes: 2 ** 20,
+  /** Searched for nested repositories and settings, below each folder that an agent may write. */
+  searched_folders: 2000,
   retries: 20,
   /** At an hour each, more than a weekly limit lasts. */
   limit_waits: 200,

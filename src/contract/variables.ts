@@ -18,3 +18,6 @@ export const SETTING_VARIABLES = {
 export const LAUNCH_VARIABLE = "ORCR_LAUNCH";
 /** Set by a provider for the commands that it runs in a sandbox. No part of the contract. */
 export const SANDBOX_VARIABLE = "ORCR_SANDBOX";
+
+/** The folder through which a sandboxed shell has its verbs carried out. No part of the contract. */
+export const CHANNEL_VARIABLE = "ORCR_CHANNEL";

@@ -24,9 +24,14 @@ export const TURN_STATUSES = [
 ] as const;
 export type TurnStatus = (typeof TURN_STATUSES)[number];
 
-/** From the fewest rights to the most. */
-export const PERMISSIONS = ["plan", "read_only", "edit", "bypass"] as const;
+/** From the fewest rights to the most. `workspace` and `edit` have the same, and only `edit` asks for more. */
+export const PERMISSIONS = ["plan", "read_only", "workspace", "edit", "bypass"] as const;
 export type Permissions = (typeof PERMISSIONS)[number];
+
+/** Whether the mode lets an agent change files within bounds. */
+export function mayEdit(permissions: Permissions): boolean {
+  return permissions === "workspace" || permissions === "edit";
+}
 
 export const HOSTS = ["headless", "herdr", "tmux"] as const;
 export type HostName = (typeof HOSTS)[number];

@@ -24,10 +24,10 @@ export function sharedInvocation({ runtime, caller, env, cwd }: Call): Omit<Invo
     terminal: null,
     runtimeFor: () => runtime,
     adjustCaller: currentCaller,
-    checkFile(path) {
+    async readFile(path, source) {
       requireUnconfined(currentCaller(), "have this server read a file: pass its content instead");
       // Reading a stream could take the client's messages from stdin.
-      if (!isSpecialFile(path)) return;
+      if (!isSpecialFile(path)) return (await import("../os/text.js")).readTextFile(path, source);
       throw new OrcrError("invalid_input", `${path} is not a regular file.`, { hint: "Pass its content instead." });
     },
   };

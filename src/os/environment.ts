@@ -14,3 +14,8 @@ export function processEnvironment(): Environment {
 export function userHome(env: Environment): string {
   return env.HOME || homedir();
 }
+
+/** Fills in a leading `~`, as a shell would have. */
+export function expandHome(path: string, env: Environment): string {
+  return path.replace(/^~(?=\/|$)/, () => userHome(env));
+}

@@ -1,5 +1,16 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, dirname, isAbsolute, join } from "node:path";
 import { systemCode } from "../contract/errors.js";
 
 /** Writes a file that only its owner can read, and that no reader ever sees half written. */
@@ -47,4 +58,30 @@ export function namesIn(folder: string, { recursive = false } = {}): string[] {
 /** Whether `path` is that folder or lies in it, by their names alone. Both are absolute and normalised. */
 export function isUnder(path: string, folder: string): boolean {
   return `${path}/`.startsWith(folder.replace(/\/?$/, "/"));
+}
+
+/** As many links as the kernel follows in one path. */
+const MAX_LINKS = 40;
+
+/** Where an absolute path leads, or would lead once it was created. A link to nothing is followed too. */
+export function realPathOf(path: string): string {
+  let linksLeft = MAX_LINKS;
+  const follow = (place: string): string => {
+    if (existsSync(place)) return realpathSync.native(place);
+    const folder = follow(dirname(place));
+    const named = join(folder, basename(place));
+    const target = linksLeft > 0 ? linkTarget(named) : null;
+    if (target === null) return named;
+    linksLeft--;
+    return follow(isAbsolute(target) ? target : `${folder}/${target}`);
+  };
+  return follow(path);
+}
+
+function linkTarget(path: string): string | null {
+  try {
+    return readlinkSync(path);
+  } catch {
+    return null;
+  }
 }

@@ -39,6 +39,14 @@ export class Home {
     return this.path("data", node.path, node.id);
   }
 
+  temporaryDir(id: string): string {
+    return this.path("tmp", id);
+  }
+
+  channelDir(id: string): string {
+    return this.path("channels", id);
+  }
+
   path(...parts: string[]): string {
     return join(this.root, ...parts);
   }

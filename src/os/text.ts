@@ -36,10 +36,14 @@ export async function readText(stream: Readable, source: TextSource): Promise<st
       details: { max_bytes: maxBytes },
     });
   }
-  const bytes = Buffer.concat(chunks);
   try {
-    return new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: true }).decode(bytes);
+    return decodeText(Buffer.concat(chunks));
   } catch {
     throw new OrcrError(code, `Can't read ${name}: it is not UTF-8 text.`, { hint: "Save it as UTF-8." });
   }
+}
+
+/** Throws unless it is UTF-8, or UTF-16 with a byte order mark. */
+export function decodeText(bytes: Buffer): string {
+  return new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: true }).decode(bytes);
 }

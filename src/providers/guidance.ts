@@ -1,7 +1,27 @@
+import { CHANNEL_VARIABLE } from "../contract/variables.js";
+import { mayEdit } from "../contract/vocabulary.js";
+import { type InstructionFiles, projectInstructions } from "./instructions.js";
 import type { Launch } from "./session.js";
 
-/** What orcr adds to a provider's instructions, on every host. `projectFile` is where that reads a project's own. */
-export function guidanceOf({ persona, loadsProject }: Launch, projectFile: string): string {
-  const project = !loadsProject && `The project's ${projectFile} was not loaded for you. If it has one, read it first.`;
-  return [persona, project].filter(Boolean).join("\n\n");
+/** What orcr adds to a provider's instructions, on every host. `files` are those that it would read in a project. */
+export function guidanceOf(launch: Launch, files: InstructionFiles): string {
+  const project = launch.loadsProject ? [] : projectInstructions(launch, files);
+  return [launch.persona, boundsInWords(launch), ...project].filter(Boolean).join("\n\n");
+}
+
+/** A sandbox's own errors, such as "Read-only file system", don't say that they are meant. */
+export function boundsInWords({ permissions, bounds }: Pick<Launch, "permissions" | "bounds">): string {
+  if (!bounds || !mayEdit(permissions)) return "";
+  const hosts = bounds.allow_hosts.length > 0 ? `only ${bounds.allow_hosts.join(", ")}` : "no host";
+  return [
+    `You can write only in ${bounds.writable.filter((path) => path !== bounds.shellEnv[CHANNEL_VARIABLE]).join(", ")}.`,
+    "The git directory and agents' settings are read-only, so your caller commits for you. Credentials are hidden.",
+    !bounds.network && `You can reach ${hosts}, besides servers that you start yourself.`,
+    !bounds.sandboxed && "There is no sandbox here, so no command runs unapproved.",
+    permissions === "edit"
+      ? "Anything more needs approval."
+      : "Anything more is refused: don't work around that, but say in your answer what you needed.",
+  ]
+    .filter(Boolean)
+    .join(" ");
 }

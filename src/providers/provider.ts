@@ -31,6 +31,9 @@ export interface Provider {
   homeVariables: string[];
   /** The folder, in HOME or a project, whose `skills/` it reads, and a variable that replaces the one in HOME. */
   skills?: { folder: string; homeVariable?: string };
+  files: ProviderFiles;
+  /** What keeps it from running commands in a sandbox of the operating system here, if anything. It must be quick. */
+  whyNoSandbox(installation: Installation): Refusal | null;
   /** Whether an agent with these permissions can start a lasting process from its shell tool. */
   hasFreeShell(permissions: Permissions): boolean;
   /** Says why this combination of settings can't be honoured, beyond what `Support` shows. */
@@ -45,6 +48,16 @@ export interface Provider {
   fork?(source: TranscriptSource, dataDir: string): Promise<string>;
   /** Asks the installed CLI about itself, at no cost and within seconds. What it can't learn is null. */
   probe(installation: Installation): Promise<Probe>;
+}
+
+/** What every agent below `bypass`, of any provider, is kept from. A path begins with `~/` or with a `$VARIABLE`. */
+export interface ProviderFiles {
+  /** The names of its settings in a project's folder. */
+  project: string[];
+  /** The user's own settings, which can be read but not changed. */
+  user: string[];
+  /** Where it keeps credentials, which can't be read. */
+  logins: string[];
 }
 
 /** What a provider can do on one kind of host. The conformance suite tests every claim. */
@@ -75,7 +88,7 @@ export interface Probe {
   efforts: string[] | null;
 }
 
-export interface TranscriptSource extends Installation {
+export interface TranscriptSource extends Installation, Pick<Launch, "loadsProject"> {
   sessionId: string;
   /** When the agent was created, in epoch milliseconds. */
   startedAt: number;

@@ -3,6 +3,7 @@ import type { Failure } from "../contract/errors.js";
 import type { Usage } from "../contract/usage.js";
 import type { Permissions, Surface } from "../contract/vocabulary.js";
 import type { Environment } from "../os/environment.js";
+import type { Bounds } from "./bounds.js";
 
 /**
  * The one interface to a live agent. A session serves one attempt at a turn: it is opened, is sent the prompt,
@@ -58,8 +59,8 @@ export type SessionEvent =
   | { type: "tool_result"; id: string; isError: boolean; output: string }
   /** An edit that took effect. The path is absolute. */
   | { type: "file_changed"; path: string }
-  /** `appealable` if the agent may now ask for the call to be approved. */
-  | ({ type: "denied"; appealable?: boolean } & ToolUse)
+  /** `outOfBounds` if it was the agent's `Bounds` that stopped the call. That fails no turn, under a profile either. */
+  | ({ type: "denied"; outOfBounds?: boolean } & ToolUse)
   /** Running totals since this session was opened, after each model request if possible. */
   | { type: "usage"; usage: Usage; requests: number }
   /** Which model request of this session the next tool call comes from, where `usage` tells that only later. */
@@ -100,7 +101,9 @@ export interface Launch {
   model: string | null;
   effort: string | null;
   permissions: Permissions;
-  /** False if the provider must ignore its settings files in and around the cwd, which an agent may have written. */
+  /** Null under `bypass`. */
+  bounds: Bounds | null;
+  /** False if nothing that the project's own settings name may run or apply. Its instructions still reach the model. */
   loadsProject: boolean;
   persona: string | null;
   /** Portable names, and the provider's or an MCP tool's own. Null allows every tool. */

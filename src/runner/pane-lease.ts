@@ -12,6 +12,7 @@ import { transition } from "../agents/transition.js";
 import { ROLE_VARIABLE } from "../os/detach.js";
 import { sha256 } from "../os/hash.js";
 import { ownProgram } from "../os/programs.js";
+import { secretVariables } from "../os/secrets.js";
 import { Tail } from "../os/tail.js";
 import type { Provider } from "../providers/provider.js";
 import type { Launch, Session } from "../providers/session.js";
@@ -24,7 +25,6 @@ import { kitOf, writeLauncher } from "../sessions/pane/scripts.js";
 import { type Lease, PaneSession } from "../sessions/pane/session.js";
 import type { PaneProgress, PaneRow } from "../store/panes.js";
 import type { Claim, Rows } from "./claim.js";
-import { SECRET_NAME } from "./redact.js";
 
 const UNREAD: PaneProgress = { pid: null, journal_offset: 0, session: null, transcript: null };
 
@@ -137,10 +137,12 @@ class PaneLease implements Lease {
 
   /** A TUI keeps what it started with, so it is restarted for other settings, `--env` values or credentials. */
   private fingerprint(): string {
-    const { command, model, effort, permissions, loadsProject, persona, allowedTools, env } = this.stage.launch;
+    const { command, model, effort, permissions, loadsProject, persona, allowedTools, bounds, env } = this.stage.launch;
     const explicit = explicitVariables(this.runtime.home, this.rows.agent.id);
-    const variables = Object.entries(env).filter(([name]) => explicit.includes(name) || SECRET_NAME.test(name));
-    const settings = [command, model, effort, permissions, loadsProject, persona, allowedTools, variables.sort()];
+    const secrets = secretVariables(env);
+    const variables = Object.entries(env).filter(([name]) => explicit.includes(name) || secrets.includes(name));
+    const rights = [permissions, loadsProject, allowedTools, bounds?.hidden, bounds?.sandboxed];
+    const settings = [command, model, effort, persona, rights, variables.sort()];
     return sha256(this.rows.agent.id + JSON.stringify(settings));
   }
 

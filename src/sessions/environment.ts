@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import { IDENTITY_VARIABLES, LAUNCH_VARIABLE, SANDBOX_VARIABLE } from "../contract/variables.js";
+import { CHANNEL_VARIABLE, IDENTITY_VARIABLES, LAUNCH_VARIABLE, SANDBOX_VARIABLE } from "../contract/variables.js";
 import { PANE_HOSTS } from "../hosts/registry.js";
 import { ROLE_VARIABLE } from "../os/detach.js";
 import { type Environment, filterEnvironment } from "../os/environment.js";
@@ -18,6 +18,7 @@ export const OWN_VARIABLES = [
   LAUNCH_VARIABLE,
   ROLE_VARIABLE,
   SANDBOX_VARIABLE,
+  CHANNEL_VARIABLE,
 ];
 
 /** Leaves out what says who the caller is and what it runs in, and keeps the user's own settings. */

@@ -1,3 +1,4 @@
+import type { Access } from "../contract/access.js";
 import type { Activity, Worktree } from "../contract/agent.js";
 import type { AgentStatus, ExitReason, GcMode, HostName, Permissions, Surface } from "../contract/vocabulary.js";
 import { Conditions, IN_LIST, startingWith } from "./clauses.js";
@@ -6,7 +7,7 @@ import { BELOW, type NodeRow } from "./nodes.js";
 import { Table } from "./table.js";
 
 /** What an agent starts with, and keeps for every turn. */
-export interface AgentSettings {
+export interface AgentSettings extends Access {
   command: string[];
   cwd: string;
   /** The variables that say where the provider keeps its sessions; null for one that was unset. */
@@ -17,6 +18,8 @@ export interface AgentSettings {
   permissions: Permissions;
   /** The mode that was chosen for it in particular. A change to an ancestor's raises it no further. */
   own_permissions: Permissions | null;
+  /** Whether it loads the project's own settings below `bypass` too. */
+  trust_project: boolean;
   persona: string | null;
   allowed_tools: string[] | null;
   /** The names of those that `--mcp-config` added. */

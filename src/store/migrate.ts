@@ -8,9 +8,10 @@ import { runs } from "./migrations/003-runs.js";
 import { checklist } from "./migrations/004-checklist.js";
 import { traces } from "./migrations/005-traces.js";
 import { trash } from "./migrations/006-trash.js";
+import { access } from "./migrations/007-access.js";
 
 /** A released migration never changes, and a new one only adds, so that live runners survive an upgrade. */
-const MIGRATIONS = [agents, panes, runs, checklist, traces, trash];
+const MIGRATIONS = [agents, panes, runs, checklist, traces, trash, access];
 export const STORE_VERSION = MIGRATIONS.length;
 
 export function migrate(connection: Connection, waitMs: number): void {

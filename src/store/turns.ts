@@ -13,8 +13,6 @@ export interface TurnOptions {
   timeout_ms: number | null;
   /** Set when its prompt is all that the agent was ever asked, so that it can do without a session that is gone. */
   may_start_over?: boolean;
-  /** Set once an agent below `bypass` has changed its mode, which may restart its provider. */
-  steered_by_confined?: boolean;
 }
 
 type Reported = Omit<Turn, "agent" | "turn_number" | "replayed" | "timing" | "created_at" | "ended_at">;

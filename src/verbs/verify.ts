@@ -41,6 +41,7 @@ const verificationResult = resultKind("verification", () =>
 );
 
 const { cwd, host, model, effort, persona, allowedTools, maxIterations, maxTokens, gc, label, mcpConfig } = agentInput;
+const { network, allowHost, trustProject } = agentInput;
 const { timeout, env, retries, onLimit } = turnInput;
 
 export default defineVerb({
@@ -61,6 +62,7 @@ export default defineVerb({
       .describe("How many. Default: 3, or one a provider if that is more."),
     agent: commaList(text).optional().describe("The providers, such as claude,codex, which the skeptics take in turn."),
     ...{ cwd, host, model, effort, persona, allowedTools, maxIterations, maxTokens, gc, label, mcpConfig },
+    ...{ network, allowHost, trustProject },
     ...{ timeout, env, retries, onLimit },
     ...teamInput,
   },

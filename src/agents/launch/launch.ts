@@ -1,15 +1,17 @@
-import { LAUNCH_VARIABLE } from "../../contract/variables.js";
+import { CHANNEL_VARIABLE, LAUNCH_VARIABLE } from "../../contract/variables.js";
 import { minimalEnvironment } from "../../os/detach.js";
 import type { Environment } from "../../os/environment.js";
 import { makePrivateDirectory } from "../../os/files.js";
 import { withoutGitLocation } from "../../os/git.js";
 import { ownProgram } from "../../os/programs.js";
+import type { Bounds } from "../../providers/bounds.js";
 import { getProvider, keptCommand } from "../../providers/registry.js";
 import { type Launch, type McpServer, OWN_SERVER } from "../../providers/session.js";
 import { identityEnvironment, withProviderHome } from "../../sessions/environment.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";
-import { mayLoadProject, requireSameCwd } from "../rights/rights.js";
+import { boundsOf } from "../bounds/bounds.js";
+import { loadsProject, requireSameFolders } from "../rights/rights.js";
 import type { Runtime } from "../runtime.js";
 import { can } from "../support.js";
 import { traceEnvironment } from "../tracing/spans.js";
@@ -21,26 +23,30 @@ import { savedMcpServers } from "./mcp-servers.js";
 export function launchFor(runtime: Runtime, agent: AgentRow, turn: Pick<TurnRow, "options">, token: string): Launch {
   const { home, store, config } = runtime;
   const { settings } = agent;
-  requireSameCwd(agent);
+  requireSameFolders(agent);
   const own = withProviderHome(loadEnvironment(home, agent.id), agent);
   const saved = ownerOf(store, agent) ? withoutGitLocation(own) : own;
   const identity = identityEnvironment(home, agent, store.nodes.parentOf(agent), saved);
+  const command = keptCommand(agent.provider, settings.command, config, saved);
+  const dataDir = makePrivateDirectory(home.dataDir(agent));
+  const bounds = boundsOf(runtime, agent, { command, cwd: settings.cwd, env: saved });
   return {
-    command: keptCommand(agent.provider, settings.command, config, saved),
+    command,
     cwd: settings.cwd,
     env: { ...saved, ...identity, ...traceEnvironment(store, agent.id), PWD: settings.cwd, [LAUNCH_VARIABLE]: token },
-    dataDir: makePrivateDirectory(home.dataDir(agent)),
+    dataDir,
     session: agent.session_id === null ? { mode: "new" } : { mode: "resume", id: agent.session_id },
     memo: agent.memo,
     model: settings.model,
     effort: settings.effort,
     permissions: settings.permissions,
-    loadsProject: mayLoadProject(store, agent),
+    bounds,
+    loadsProject: loadsProject(settings),
     persona: settings.persona,
     allowedTools: settings.allowed_tools,
     mcpServers: {
       ...savedMcpServers(home, agent),
-      ...ownServer(runtime, agent, { ...minimalEnvironment(saved), ...identity, [LAUNCH_VARIABLE]: token }),
+      ...ownServer(runtime, agent, bounds, { ...minimalEnvironment(saved), ...identity, [LAUNCH_VARIABLE]: token }),
     },
     outputSchema: can(config, agent, "native_schema") ? turn.options.schema : null,
     surface: settings.surface,
@@ -48,11 +54,16 @@ export function launchFor(runtime: Runtime, agent: AgentRow, turn: Pick<TurnRow,
   };
 }
 
-/** An agent that can't start a lasting process from a shell gets the verbs as MCP tools. */
-function ownServer({ config }: Runtime, agent: AgentRow, env: Environment): Record<string, McpServer> {
+/** An agent that can't delegate from a shell gets the verbs as MCP tools. */
+function ownServer(
+  { config }: Runtime,
+  agent: AgentRow,
+  bounds: Bounds | null,
+  env: Environment,
+): Record<string, McpServer> {
   const { permissions, allowed_tools } = agent.settings;
-  const hasShell =
-    getProvider(agent.provider, config).hasFreeShell(permissions) && (allowed_tools?.includes("shell") ?? true);
+  const delegates = getProvider(agent.provider, config).hasFreeShell(permissions) || bounds?.shellEnv[CHANNEL_VARIABLE];
+  const hasShell = delegates && (allowed_tools?.includes("shell") ?? true);
   if (hasShell || permissions === "plan" || !can(config, agent, "mcp")) return {};
   const [command = "", ...args] = ownProgram("orcr");
   return { [OWN_SERVER]: { command, args: [...args, "mcp"], env } };

@@ -11,6 +11,7 @@ import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Call } from "../call.js";
 import { newestReached } from "../replay/replay.js";
+import { loadsProject } from "../rights/rights.js";
 import type { Runtime } from "../runtime.js";
 import { requireCapability } from "../support.js";
 import type { Sighting } from "../unmanaged.js";
@@ -32,6 +33,7 @@ export function sourceOf({ home, config }: Runtime, agent: AgentRow, env: Enviro
     // A fork's conversation is older than the fork.
     startedAt: agent.forked_session_id === null ? agent.created_at : 0,
     dataDir: home.dataDir(agent),
+    loadsProject: loadsProject(agent.settings),
   };
 }
 
@@ -64,6 +66,7 @@ export async function openUnmanagedTranscript({ runtime, env }: Call, { view }: 
     sessionId: view.session_id,
     startedAt: 0,
     dataDir: home.dataDir(view),
+    loadsProject: false,
   });
 }
 

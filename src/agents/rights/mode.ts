@@ -1,13 +1,12 @@
 import type { Permissions } from "../../contract/vocabulary.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { Call } from "../call.js";
-import type { Caller } from "../caller.js";
 import { nearestAgent } from "../lineage.js";
 import { requireSettingsSupported } from "../support.js";
 import { transition } from "../transition.js";
 import { emitForAgent, type Tx } from "../tx.js";
 import { STOP_WAIT_MS, until, type WaitEnd } from "../waits/until.js";
-import { confined, exceeds, lesser, requireMayDirect, requireMayGrant } from "./rights.js";
+import { exceeds, lesser, requireMayDirect, requireMayGrant } from "./rights.js";
 
 /** Gives the agents and their descendants new permissions, all or none, and returns the live ones. */
 export function changeMode(call: Call, targets: AgentRow[], permissions: Permissions): AgentRow[] {
@@ -30,7 +29,7 @@ export function changeMode(call: Call, targets: AgentRow[], permissions: Permiss
       const given = lesser(wanted, ceiling);
       const why = given === wanted ? "was chosen for it. Name it to change that" : "is all that its parent has";
       if (given !== permissions && agent.ended_at === null) call.warn(`${agent.path} got only ${given}, which ${why}.`);
-      apply(tx, caller, agent, given);
+      apply(tx, agent, given);
     }
     return reached.filter((agent) => agent.ended_at === null);
   });
@@ -43,14 +42,12 @@ export function modeInForce({ runtime, signal }: Call, agents: AgentRow[]): Prom
   return until(runtime, isDone, { waitMs: STOP_WAIT_MS, signal });
 }
 
-function apply(tx: Tx, caller: Caller, agent: AgentRow, permissions: Permissions): void {
+function apply(tx: Tx, agent: AgentRow, permissions: Permissions): void {
   if (agent.settings.permissions === permissions) return;
   const settings = { ...agent.settings, permissions };
   if (agent.ended_at === null) requireSettingsSupported(tx.config, { ...agent, settings });
   tx.store.agents.update(agent, { settings });
   emitForAgent(tx, agent.id, { type: "mode", data: { permissions } });
-  const turn = confined(caller) && tx.store.turns.openOf(agent.id);
-  if (turn) tx.store.turns.update(turn, { options: { ...turn.options, steered_by_confined: true } });
   const attempt = tx.store.attempts.openOf(agent.id);
   if (!attempt || attempt.pid === null) return;
   tx.store.attempts.update(attempt, { outdated: true });

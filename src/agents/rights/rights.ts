@@ -1,9 +1,8 @@
-import { realpathSync } from "node:fs";
 import type { Config } from "../../config/defaults.js";
 import { OrcrError } from "../../contract/errors.js";
 import { isWithin } from "../../contract/path.js";
-import { PERMISSIONS, type Permissions } from "../../contract/vocabulary.js";
-import { isUnder } from "../../os/files.js";
+import { mayEdit, PERMISSIONS, type Permissions } from "../../contract/vocabulary.js";
+import { isUnder, realPathOf } from "../../os/files.js";
 import { OWN_SERVER } from "../../providers/session.js";
 import type { AgentRow, AgentSettings } from "../../store/agents.js";
 import type { NodeRow } from "../../store/nodes.js";
@@ -11,17 +10,15 @@ import type { Store } from "../../store/store.js";
 import type { Caller } from "../caller.js";
 import { nearestAgent } from "../lineage.js";
 import { requireCapability, type Subject } from "../support.js";
+import { editableFolders, narrow } from "./access.js";
 
 // orcr is no way out of a sandbox: an agent below `bypass` can't have it do what the agent couldn't do itself.
-
-type Rights = Pick<AgentSettings, "permissions" | "cwd"> &
-  Partial<Pick<AgentSettings, "allowed_tools" | "mcp_servers">>;
 
 /** These tools reach past any sandbox, and naming one in `allowed_tools` approves it. orcr's own check their caller. */
 const OUTWARD_TOOL = new RegExp(`^(web|mcp__(?!${OWN_SERVER}(__|$)))`, "i");
 
 export function exceeds(permissions: Permissions, limit: Permissions): boolean {
-  return PERMISSIONS.indexOf(permissions) > PERMISSIONS.indexOf(limit);
+  return !(mayEdit(permissions) && mayEdit(limit)) && PERMISSIONS.indexOf(permissions) > PERMISSIONS.indexOf(limit);
 }
 
 export function lesser(a: Permissions, b: Permissions): Permissions {
@@ -45,23 +42,36 @@ export function requireUnconfined(caller: Caller, action: string): void {
   if (agent) throw refusal(agent, action);
 }
 
-export function requireMayGrant(caller: Caller, { permissions, cwd, allowed_tools, mcp_servers }: Rights): void {
+export function requireMayGrant(caller: Caller, settings: AgentSettings): void {
+  const { permissions, cwd, allowed_tools, mcp_servers, trust_project } = settings;
   const agent = confined(caller);
   if (!agent) return;
   const own = agent.settings;
   if (exceeds(permissions, own.permissions)) throw refusal(agent, `direct an agent that has ${permissions}`);
-  if (!isInside(cwd, own.cwd)) throw refusal(agent, `direct an agent in ${cwd}, outside its own cwd`);
-  const server = mcp_servers?.find((name) => !own.mcp_servers.includes(name));
+  if (![own.cwd, ...own.add_dirs].some((folder) => isUnder(realPathOf(cwd), folder)))
+    throw refusal(agent, `direct an agent in ${cwd}, outside its own cwd`);
+  const [wider] = narrow(settings, own).beyond;
+  if (wider) throw refusal(agent, `direct an agent that has ${wider}, which it lacks itself`);
+  if (trust_project && !(own.trust_project && cwd === own.cwd))
+    throw refusal(agent, `direct an agent that loads the settings in ${cwd}`);
+  const server = mcp_servers.find((name) => !own.mcp_servers.includes(name));
   if (server) throw refusal(agent, `direct an agent that has the MCP server ${server}, which it lacks itself`);
   const [tool] = extraApprovals(allowed_tools, own.allowed_tools);
   if (tool) throw refusal(agent, `direct an agent that is allowed ${tool}, which it is not allowed itself`);
 }
 
-/** For prompting, answering, stopping or changing an agent that exists. */
+/** For prompting, answering or changing an agent that exists. */
 export function requireMayDirect(caller: Caller, target: AgentRow): void {
   // Its own child's worktree is outside its cwd, but was made for it.
   const ownWorktree = target.worktree !== null && target.parent_id === caller.agent?.id;
   requireMayGrant(caller, { ...target.settings, ...(ownWorktree && { cwd: caller.agent?.settings.cwd as string }) });
+}
+
+/** For killing, interrupting or deleting. */
+export function requireOwnDescendant(store: Store, caller: Caller, target: NodeRow): void {
+  const agent = confined(caller);
+  if (!agent || store.nodes.ancestorsOf(target).some(({ id }) => id === agent.id)) return;
+  throw refusal(agent, `stop or delete ${target.path}, which is not its own descendant`);
 }
 
 export function requireMayRaw(config: Config, caller: Caller, subject: Subject): void {
@@ -88,36 +98,18 @@ export function requireOutsideData(store: Store, caller: Caller, path: string): 
   if (owner) requireUnconfined(caller, `put an agent inside the data directory of ${owner.path}`);
 }
 
-/** Whoever can write around an agent's cwd could put a link there, and so make any folder writable for it. */
-export function requireSameCwd({ path, settings: { permissions, cwd } }: AgentRow): void {
-  const now = realPath(cwd) ?? cwd;
-  if (permissions !== "edit" || now === cwd) return;
-  throw new OrcrError("not_permitted", `${cwd}, where ${path} may edit, has become a link to ${now}.`, {
-    hint: `If that is meant, start a new agent with --cwd ${now}.`,
+/** Whoever can write around an agent's folder could put a link there, and so make any folder writable for it. */
+export function requireSameFolders({ path, settings }: AgentRow): void {
+  const moved = editableFolders(settings).find((folder) => realPathOf(folder) !== folder);
+  if (moved === undefined) return;
+  throw new OrcrError("not_permitted", `${moved}, where ${path} may edit, has become a link to ${realPathOf(moved)}.`, {
+    hint: "If that is meant, start a new agent there.",
   });
 }
 
-/** A provider's settings in the cwd can name programs, and whoever is behind this turn may have written them. */
-export function mayLoadProject(store: Store, agent: AgentRow): boolean {
-  const turn = store.turns.openOf(agent.id);
-  const senders = turn ? store.inputs.allOfTurn(turn).map(({ sender_id }) => sender_id) : [];
-  const isConfined = (id: string | null): boolean =>
-    id !== null && (store.agents.find(id)?.settings.permissions ?? "bypass") !== "bypass";
-  const distrusted = turn?.options.steered_by_confined || [agent.parent_id, ...senders].some(isConfined);
-  return !isConfined(agent.id) || !distrusted;
-}
-
-/** `directory` has no link in it, as an agent's cwd has none when it starts. */
-export function isInside(path: string, directory: string): boolean {
-  return isUnder(realPath(path) ?? path, directory);
-}
-
-function realPath(path: string): string | null {
-  try {
-    return realpathSync(path);
-  } catch {
-    return null;
-  }
+/** A project's settings can name programs, which run outside any sandbox. */
+export function loadsProject({ permissions, trust_project }: AgentSettings): boolean {
+  return permissions === "bypass" || trust_project;
 }
 
 function refusal({ path, settings }: AgentRow, action: string): OrcrError {

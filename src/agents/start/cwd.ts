@@ -1,6 +1,7 @@
 import { realpathSync, statSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { OrcrError } from "../../contract/errors.js";
+import { realPathOf } from "../../os/files.js";
 import type { Call } from "../call.js";
 
 interface Cwd {
@@ -27,13 +28,5 @@ export function findCwd(call: Call, given: string | undefined): Cwd {
   const obstacle = new OrcrError("invalid_input", `${path} is not a directory that this user can enter.`, {
     hint: "Create it, or pass another --cwd.",
   });
-  return { cwd: resolveExistingPart(resolve(path)), obstacle };
-}
-
-function resolveExistingPart(path: string): string {
-  try {
-    return realpathSync(path);
-  } catch {
-    return join(resolveExistingPart(dirname(path)), basename(path));
-  }
+  return { cwd: realPathOf(resolve(path)), obstacle };
 }

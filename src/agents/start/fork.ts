@@ -14,7 +14,7 @@ import { sourceOf } from "../logs/transcripts.js";
 import { lookUpKey, recordKey } from "../replay/keys.js";
 import { makeWay } from "../replay/recovery.js";
 import { keyOfAgent } from "../replay/turn-key.js";
-import { requireMayGrant } from "../rights/rights.js";
+import { confined, requireMayGrant } from "../rights/rights.js";
 import { requireCapability } from "../support.js";
 import { transition } from "../transition.js";
 import { ownBudget } from "../turns/budgets.js";
@@ -22,8 +22,11 @@ import { rest } from "../turns/settle.js";
 import { processesGone } from "../turns/stop.js";
 import { emitForAgent } from "../tx.js";
 import { borrowWorktree } from "../worktrees/use.js";
+import { withFlags } from "./access.js";
+import { checkConfinement } from "./confinement.js";
 import { type Blueprint, createAgent, draftAgent, Rehearsed } from "./create-agent.js";
 import type { AgentRequest, TurnRequest } from "./request.js";
+import { trustFor } from "./trust.js";
 
 /** A new agent with the source's settings. It has no conversation until `withCopy` gives it one. */
 export function draftFork(call: Call, source: AgentRow, request: AgentRequest, env: Record<string, string>): Blueprint {
@@ -38,6 +41,8 @@ export function draftFork(call: Call, source: AgentRow, request: AgentRequest, e
     effort: request.effort ?? effort,
     permissions,
     own_permissions: permissions,
+    ...withFlags(call, source.settings, request),
+    trust_project: trustFor(call, request, source.settings.cwd, confined(call.caller) ?? source),
     max_iterations: Math.min(request.maxIterations ?? max_iterations, config.max_iterations),
     max_tokens: request.maxTokens ?? max_tokens,
     timeout_ms: request.timeout ?? timeout_ms,
@@ -50,6 +55,7 @@ export function draftFork(call: Call, source: AgentRow, request: AgentRequest, e
   const budgetUsd = request.maxBudgetUsd ?? ownBudget(store, source)?.limit_usd ?? null;
   const resolved = { provider: source.provider, host: source.host, settings, budgetUsd };
   const blueprint = draftAgent(call, request, resolved, environmentToPass(call, env));
+  checkConfinement(call, getProvider(source.provider, config), settings, variablesOf(blueprint.environment));
   return { ...blueprint, mcpServers, source };
 }
 

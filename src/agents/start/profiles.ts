@@ -3,38 +3,55 @@ import type { Profile, ProjectConfig } from "../../config/schema.js";
 import { OrcrError } from "../../contract/errors.js";
 import { choiceHint } from "../../contract/suggest.js";
 import type { Permissions } from "../../contract/vocabulary.js";
+import type { Call } from "../call.js";
+import { type Holder, narrow } from "../rights/access.js";
 import { exceeds, extraApprovals, lesser } from "../rights/rights.js";
+import { foldersIn } from "./access.js";
+import { TRUST_HINT } from "./trust.js";
 
 interface ProfileSources {
   config: Config;
   project: ProjectConfig;
+  trusted: boolean;
   /** What the agent would get with no profile. */
-  usual: Permissions;
+  usual: Holder & { permissions: Permissions };
   /** From a flag, which beats any profile's. */
   asked: Permissions | undefined;
-  warn(message: string): void;
 }
 
-/** A project's profile replaces the user's, which replaces the built-in one. */
-export function findProfile(name: string, sources: ProfileSources): Profile {
-  const trusted = new Map(Object.entries({ ...BUILT_IN_PROFILES, ...sources.config.profiles }));
+/** The user's profile replaces the built-in one. A project's replaces either only if the project is trusted. */
+export function findProfile(call: Call, name: string, sources: ProfileSources): Profile {
+  const users = new Map(Object.entries({ ...BUILT_IN_PROFILES, ...sources.config.profiles }));
   const projects = new Map(Object.entries(sources.project.profiles ?? {}));
-  const [own, cloned] = [trusted.get(name), projects.get(name)];
-  if (cloned) return heldTo(own ?? {}, cloned, name, sources);
+  const [own, cloned] = [users.get(name), projects.get(name)];
+  if (cloned && sources.trusted) return cloned;
+  if (cloned && own)
+    call.warn(`The project is not trusted, so its profile ${name} doesn't replace yours. ${TRUST_HINT}`);
   if (own) return own;
+  if (cloned) return heldToUsual(call, cloned, name, sources);
   throw new OrcrError("invalid_input", `There is no profile named "${name}".`, {
-    hint: choiceHint(name, [...new Set([...trusted.keys(), ...projects.keys()])]),
+    hint: choiceHint(name, [...new Set([...users.keys(), ...projects.keys()])]),
   });
 }
 
-/** A project's profile comes with a cloned repository, so it grants nothing that the user's own settings would not. */
-function heldTo(own: Profile, cloned: Profile, name: string, { usual, asked, warn }: ProfileSources): Profile {
-  const ceiling = asked ?? own.permissions ?? usual;
-  const refused: string[] = ceiling === "bypass" ? [] : extraApprovals(cloned.allowed_tools, own.allowed_tools);
-  const allowed_tools = cloned.allowed_tools?.filter((tool) => !refused.includes(tool));
-  if (cloned.permissions && !asked && exceeds(cloned.permissions, ceiling)) refused.unshift(cloned.permissions);
+/** An untrusted project's profile may have come with a clone, so it grants nothing that the agent wouldn't have had. */
+function heldToUsual({ warn, env }: Call, cloned: Profile, name: string, { usual, asked }: ProfileSources): Profile {
+  const ceiling = asked ?? usual.permissions;
+  const permissions = lesser(cloned.permissions ?? usual.permissions, ceiling);
+  if (ceiling === "bypass") return { ...cloned, permissions };
+  const { add_dirs, network = usual.network, allow_hosts = usual.allow_hosts } = cloned;
+  const folders = add_dirs ? foldersIn(usual.cwd, add_dirs, env) : usual.add_dirs;
+  const { access, beyond } = narrow({ add_dirs: folders, network, allow_hosts }, usual);
+  const tools = extraApprovals(cloned.allowed_tools, null);
+  const mode = cloned.permissions && !asked && exceeds(cloned.permissions, ceiling) ? [cloned.permissions] : [];
+  const refused = [...mode, ...tools, ...beyond];
   if (refused.length > 0) {
-    warn(`The project's profile ${name} can't grant ${refused.join(", ")}. A flag or your own config can.`);
+    warn(`The project is not trusted, so its profile ${name} can't grant ${refused.join(", ")}. ${TRUST_HINT}`);
   }
-  return { ...cloned, allowed_tools, permissions: lesser(cloned.permissions ?? usual, ceiling) };
+  return {
+    ...cloned,
+    ...access,
+    permissions,
+    allowed_tools: cloned.allowed_tools?.filter((one) => !tools.includes(one)),
+  };
 }

@@ -14,6 +14,10 @@ export interface AgentRequest {
   model?: string;
   effort?: string;
   permissions?: Permissions;
+  addDir?: string[];
+  network?: boolean;
+  allowHost?: string[];
+  trustProject?: boolean;
   persona?: string;
   allowedTools?: string[];
   maxIterations?: number;

@@ -2,7 +2,7 @@ import type { Config } from "../../config/defaults.js";
 import { loadProjectConfig } from "../../config/load.js";
 import type { Profile } from "../../config/schema.js";
 import type { OrcrError } from "../../contract/errors.js";
-import type { HostName, Permissions } from "../../contract/vocabulary.js";
+import type { HostName } from "../../contract/vocabulary.js";
 import type { Environment } from "../../os/environment.js";
 import { chooseProvider, installedCommand } from "../../providers/registry.js";
 import { chooseHost } from "../../sessions/hosts.js";
@@ -11,13 +11,16 @@ import type { Call } from "../call.js";
 import type { Caller } from "../caller.js";
 import { inheritedMcpServers } from "../launch/mcp-servers.js";
 import { nearestAgent } from "../lineage.js";
-import { exceeds, isInside, lesser, requireMayGrant, requireMayStart, requireUnconfined } from "../rights/rights.js";
+import { exceeds, lesser, requireMayGrant, requireMayStart, requireUnconfined } from "../rights/rights.js";
 import { type Demands, suits } from "../support.js";
 import { findSource, type WorktreeSource } from "../worktrees/plan.js";
+import { usualAccess, withFlags, withProfile } from "./access.js";
+import { checkConfinement } from "./confinement.js";
 import { findCwd } from "./cwd.js";
 import { findProfile } from "./profiles.js";
 import type { AgentRequest } from "./request.js";
 import { warnOfStrayProviders } from "./stray-providers.js";
+import { trustFor } from "./trust.js";
 
 export interface Resolved {
   provider: string;
@@ -57,28 +60,26 @@ export async function resolveSettings(
   if (obstacle && request.worktree) throw obstacle;
   const project = await loadProjectConfig(cwd, home);
   warnOfStrayProviders(call, env, project);
-  const inherited = parent?.settings.permissions ?? config.permissions;
-  const usual = inherited ?? defaultPermissions();
+  const trusted = trustFor(call, request, cwd, parent);
+  const usual = {
+    ...usualAccess(parent?.settings, config, call.env),
+    cwd,
+    permissions: parent?.settings.permissions ?? config.permissions,
+  };
   const profile: Profile =
     request.profile === undefined
       ? {}
-      : findProfile(request.profile, { config, project, usual, asked: request.permissions, warn });
-
+      : findProfile(call, request.profile, { config, project, trusted, usual, asked: request.permissions });
   const named = request.agent ?? profile.provider ?? parent?.provider ?? project.default_provider;
   const provider = chooseProvider(named ?? config.default_provider, config, env);
   const sources = { request, profile, parent, config };
 
   const ceiling = parent?.settings.permissions ?? "bypass";
-  const permissions = request.permissions ?? lesser(profile.permissions ?? usual, ceiling);
+  const permissions = request.permissions ?? lesser(profile.permissions ?? usual.permissions, ceiling);
   if (!request.permissions && profile.permissions && exceeds(profile.permissions, ceiling)) {
     warn(`The profile ${request.profile} asks for ${profile.permissions}, but a child gets no more than ${ceiling}.`);
   }
-  if (usual === "edit" && !(request.permissions ?? profile.permissions ?? inherited)) {
-    warn("Running as root, so permissions default to edit rather than bypass. Pass --permissions to choose.");
-  }
-  if (permissions === "edit" && isInside(home.root, cwd)) {
-    warn(`The agent may edit ${home.root}, and so give itself any rights. Pass a --cwd that doesn't contain it.`);
-  }
+
   const settings: AgentSettings = {
     command: installedCommand(provider, config, env),
     cwd,
@@ -87,6 +88,8 @@ export async function resolveSettings(
     ...tuningFor(provider.name, sources),
     permissions,
     own_permissions: request.permissions ?? profile.permissions ?? null,
+    ...withFlags(call, withProfile(call, usual, profile, cwd), request),
+    trust_project: trusted,
     persona: request.persona ?? profile.persona ?? null,
     allowed_tools: request.allowedTools ?? profile.allowed_tools ?? null,
     mcp_servers: Object.keys({ ...inheritedMcpServers(call), ...request.mcpServers }),
@@ -96,6 +99,7 @@ export async function resolveSettings(
     label: request.label ?? null,
   };
   requireMayGrant(caller, settings);
+  checkConfinement(call, provider, settings, env);
   const budgetUsd = request.maxBudgetUsd ?? profile.max_budget_usd ?? null;
   const budgeted = isBudgeted(caller, request, budgetUsd);
   const fits = (host: HostName): boolean =>
@@ -136,9 +140,4 @@ function limitsFrom({
     max_tokens: request.maxTokens ?? profile.max_tokens ?? parent?.settings.max_tokens ?? null,
     timeout_ms: (request.timeout ?? profile.timeout ?? parent?.settings.timeout_ms) || null,
   };
-}
-
-/** Nobody is there to approve anything, but root is too much to hand over unasked. */
-function defaultPermissions(): Permissions {
-  return process.getuid?.() === 0 ? "edit" : "bypass";
 }

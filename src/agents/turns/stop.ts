@@ -3,7 +3,7 @@ import type { AgentRow } from "../../store/agents.js";
 import type { Call } from "../call.js";
 import { isAncestor } from "../lineage.js";
 import { tendPanes } from "../panes/tend.js";
-import { requireMayDirect } from "../rights/rights.js";
+import { requireOwnDescendant } from "../rights/rights.js";
 import type { Runtime } from "../runtime.js";
 import { STOP_WAIT_MS, until } from "../waits/until.js";
 
@@ -18,7 +18,7 @@ export function requireMayStop({ runtime, caller }: Call, target: AgentRow): voi
       },
     );
   }
-  requireMayDirect(caller, target);
+  requireOwnDescendant(runtime.store, caller, target);
 }
 
 /** Resolves when nothing is left of the attempts that these agents were released from, or of the ended ones' TUIs. */

@@ -4,7 +4,7 @@ import { shellWords } from "../../os/shell.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { Call } from "../call.js";
-import { requireMayDirect } from "../rights/rights.js";
+import { requireOwnDescendant } from "../rights/rights.js";
 import { processesGone } from "../turns/stop.js";
 import { agentView } from "../views.js";
 import { leaveWorktrees } from "../worktrees/use.js";
@@ -15,6 +15,7 @@ import { isLive, runsNeeding, worktreeLeftBy } from "./retention.js";
 export async function removeAgents(call: Call, roots: AgentRow[]): Promise<Agent[]> {
   const { runtime } = call;
   const { store } = runtime;
+  for (const root of roots) requireOwnDescendant(store, call.caller, root);
   const trees = roots.flatMap((root) => [root, ...store.nodes.descendantsOf(root.id)]);
   const ids = [...new Set(trees.map(({ id }) => id))];
   await processesGone(runtime, ids);
@@ -27,11 +28,10 @@ export async function removeAgents(call: Call, roots: AgentRow[]): Promise<Agent
   return agents.filter(({ id }) => removed.has(id));
 }
 
-function requireRemovable({ runtime: { store }, caller }: Call, node: NodeRow): void {
+function requireRemovable({ runtime: { store } }: Call, node: NodeRow): void {
   const refusal = (why: string, hint: string): OrcrError =>
     new OrcrError("invalid_state", `${node.path} ${why}, so nothing was deleted.`, { hint, details: { id: node.id } });
   const agent = store.agents.find(node.id);
-  if (agent) requireMayDirect(caller, agent);
   if (isLive(store, node)) {
     throw refusal("has not ended", `End it first: orcr ${agent ? "agent kill" : "workflow stop"} /${node.path}`);
   }

@@ -2,6 +2,7 @@ import { realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Worktree } from "../../contract/agent.js";
 import { OrcrError } from "../../contract/errors.js";
+import { mayEdit } from "../../contract/vocabulary.js";
 import type { Environment } from "../../os/environment.js";
 import { Git, GitError } from "../../os/git.js";
 import type { Home } from "../../os/home.js";
@@ -20,7 +21,7 @@ export interface WorktreeSource extends Pick<Worktree, "repository" | "base"> {
 export async function findSource(call: Call, settings: AgentSettings, env: Environment): Promise<WorktreeSource> {
   const { cwd, permissions } = settings;
   const caller = confined(call.caller);
-  if (caller?.settings.permissions !== "edit") requireUnconfined(call.caller, "add a branch and a worktree");
+  if (caller && !mayEdit(caller.settings.permissions)) requireUnconfined(call.caller, "add a branch and a worktree");
   try {
     const plain = new Git(cwd, env);
     const repository = await repositoryOf(plain);

@@ -2,7 +2,8 @@ import type { Provider } from "../provider.js";
 import type { Adapter } from "./adapter.js";
 
 /** A provider's plain data, and where it departs from the protocol's defaults. */
-interface AcpSpec extends Omit<Provider, "open" | "openTranscript" | "fork" | "probe" | "hasFreeShell"> {
+interface AcpSpec
+  extends Omit<Provider, "open" | "openTranscript" | "fork" | "probe" | "hasFreeShell" | "whyNoSandbox"> {
   adapter(): Promise<Adapter>;
 }
 
@@ -16,6 +17,10 @@ export function acpProvider({ adapter, ...data }: AcpSpec): Provider {
     ...data,
     // The protocol has no sandbox: a command that may run at all runs freely.
     hasFreeShell: (permissions) => permissions === "bypass" || permissions === "edit",
+    whyNoSandbox: () => ({
+      message: "the protocol that it speaks has none",
+      hint: "Use claude or codex, or pass --permissions edit to approve each command, or bypass.",
+    }),
     open: async (launch) => new (await import("./session.js")).AcpSession(await agent(), launch),
     openTranscript: async (source) => (await import("./transcript.js")).openTranscript(await agent(), source),
     fork: async (source) => (await import("./fork.js")).fork(await agent(), source),
@@ -39,6 +44,7 @@ export function customAcpProvider(name: string, argv: string[]): Provider {
     markers: null,
     sandboxMarkers: [],
     homeVariables: [],
+    files: { project: [], user: [], logins: [] },
     adapter: async () => ({}),
   });
 }

@@ -1,5 +1,6 @@
 import { type Capability, PERMISSIONS } from "../../contract/vocabulary.js";
 import type { Provider } from "../provider.js";
+import { whyNoBubblewrap } from "../sandbox.js";
 import { ALTERED } from "./pasting.js";
 import { refuses } from "./settings.js";
 
@@ -56,6 +57,14 @@ export const claude: Provider = {
   sandboxMarkers: [],
   homeVariables: ["CLAUDE_CONFIG_DIR"],
   skills: { folder: ".claude", homeVariable: "CLAUDE_CONFIG_DIR" },
+  files: {
+    project: [".claude", ".mcp.json"],
+    user: ["~/.claude", "$CLAUDE_CONFIG_DIR"],
+    logins: ["~/.claude/.credentials.json", "~/.claude.json", "~/.claude/backups", "~/.config/anthropic"].concat(
+      [".credentials.json", ".claude.json", "backups"].map((name) => `$CLAUDE_CONFIG_DIR/${name}`),
+    ),
+  },
+  whyNoSandbox: ({ env }) => whyNoBubblewrap(env, ["socat"]),
   hasFreeShell: (permissions) => permissions === "bypass",
   refuses,
   open: async (launch) => new (await import("./session.js")).ClaudeSession(launch),

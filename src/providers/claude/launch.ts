@@ -89,7 +89,7 @@ export function serversOf({ mcpServers }: Launch): object {
 }
 
 export function guidance(launch: Launch): string {
-  return guidanceOf(launch, "CLAUDE.md");
+  return guidanceOf(launch, [["CLAUDE.md", "AGENTS.md"], [".claude/CLAUDE.md"], ["CLAUDE.local.md"]]);
 }
 
 /** The schema is spelled out here too, since Claude silently drops its output tool if it can't compile one. */

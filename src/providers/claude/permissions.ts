@@ -16,6 +16,7 @@ const LOOKING_TOOLS = [...NATIVE_TOOLS.read, ...NATIVE_TOOLS.search, ...NATIVE_T
 export const MODES: Record<Permissions, string> = {
   plan: "default",
   read_only: "default",
+  workspace: "acceptEdits",
   edit: "acceptEdits",
   bypass: "bypassPermissions",
 };

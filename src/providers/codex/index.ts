@@ -1,5 +1,6 @@
 import { type Capability, PERMISSIONS } from "../../contract/vocabulary.js";
 import type { Provider } from "../provider.js";
+import { whyNoBubblewrap } from "../sandbox.js";
 import { refuseTools } from "./allowed-tools.js";
 
 const CAPABILITIES: Capability[] = [
@@ -54,6 +55,12 @@ export const codex: Provider = {
   sandboxMarkers: ["CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"],
   homeVariables: ["CODEX_HOME", "CODEX_SQLITE_HOME"],
   skills: { folder: ".agents" },
+  files: {
+    project: [".codex"],
+    user: ["~/.codex", "$CODEX_HOME"],
+    logins: ["~/.codex/auth.json", "$CODEX_HOME/auth.json"],
+  },
+  whyNoSandbox: ({ env }) => whyNoBubblewrap(env),
   hasFreeShell: (permissions) => permissions === "bypass",
   refuses: refuseTools,
   open: async (launch) => new (await import("./session.js")).CodexSession(launch),

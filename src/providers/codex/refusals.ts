@@ -16,7 +16,7 @@ export function denialIn(output: string, use: ToolUse, launch: Launch): SessionE
   const sandbox = sandboxOf(launch);
   if (sandbox === "read-only" && (REFUSED.test(output) || isBlockedCommand(output))) return { type: "denied", ...use };
   return sandbox === "workspace-write" && isBlockedCommand(output)
-    ? { type: "denied", appealable: true, ...use }
+    ? { type: "denied", outOfBounds: true, ...use }
     : null;
 }
 

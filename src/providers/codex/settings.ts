@@ -60,7 +60,7 @@ export async function makeScratchDir(launch: Launch): Promise<void> {
 
 export function sandboxOf(launch: Launch): "read-only" | "workspace-write" | "danger-full-access" {
   if (isReadOnly(launch)) return "read-only";
-  return launch.permissions === "edit" ? "workspace-write" : "danger-full-access";
+  return launch.permissions === "bypass" ? "danger-full-access" : "workspace-write";
 }
 
 /** Stands in for /tmp under `edit`: compilers and test runners need somewhere to write. */
@@ -83,7 +83,7 @@ function instructions(launch: Launch, user: UserConfig): string | null {
 }
 
 export function guidance(launch: Launch): string {
-  return guidanceOf(launch, "AGENTS.md");
+  return guidanceOf(launch, [["AGENTS.override.md", "AGENTS.md"]]);
 }
 
 /** Codex loads the `.codex` of each trusted folder from the project's root down to the cwd. */

@@ -6,7 +6,7 @@ import type { Adapter, Decision, Reply } from "../acp/adapter.js";
 export const adapter: Adapter = {
   args: ["acp"],
   checksLogin: true,
-  modes: { plan: "plan", read_only: "ask", edit: "agent", bypass: "agent" },
+  modes: { plan: "plan", read_only: "ask", workspace: "agent", edit: "agent", bypass: "agent" },
   requests: {
     "cursor/ask_question": askQuestion,
     "cursor/create_plan": createPlan,

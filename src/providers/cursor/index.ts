@@ -8,7 +8,7 @@ export const cursor = acpProvider({
   testedVersions: [],
   headless: {
     capabilities: ["resume", "interrupt", "questions", "approvals", "model", "raw", "files_changed", "transcript"],
-    permissions: ["plan", "read_only", "edit", "bypass"],
+    permissions: ["plan", "read_only", "workspace", "edit", "bypass"],
   },
   caveats: [
     "Tested only against a scripted agent that follows Cursor's published protocol, never against Cursor itself.",
@@ -18,5 +18,6 @@ export const cursor = acpProvider({
   markers: /^CURSOR_AGENT$/,
   sandboxMarkers: [],
   homeVariables: ["CURSOR_CONFIG_DIR"],
+  files: { project: [".cursor"], user: ["~/.cursor"], logins: ["~/.config/cursor/auth.json"] },
   adapter: async () => (await import("./adapter.js")).adapter,
 });

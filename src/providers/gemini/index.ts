@@ -9,7 +9,7 @@ export const gemini = acpProvider({
   testedVersions: ["0.72.0"],
   headless: {
     capabilities: ["resume", "interrupt", "approvals", "model", "mcp", "raw", "usage", "files_changed", "transcript"],
-    permissions: ["plan", "read_only", "edit", "bypass"],
+    permissions: ["plan", "read_only", "workspace", "edit", "bypass"],
   },
   caveats: [
     "There is no sandbox. Below bypass orcr rules on each call that Gemini asks about; what its own settings allow runs unasked.",
@@ -25,5 +25,6 @@ export const gemini = acpProvider({
   markers: /^GEMINI_CLI$/,
   sandboxMarkers: [],
   homeVariables: ["GEMINI_CLI_HOME"],
+  files: { project: [".gemini"], user: ["~/.gemini"], logins: ["~/.gemini/oauth_creds.json", "~/.gemini/.env"] },
   adapter: async () => (await import("./adapter.js")).adapter,
 });

@@ -28,6 +28,8 @@ export const mock: Provider = {
   markers: null,
   sandboxMarkers: [],
   homeVariables: [],
+  files: { project: [], user: [], logins: [] },
+  whyNoSandbox: () => ({ message: "it is a mock", hint: "Use claude or codex." }),
   hasFreeShell: () => true,
   open: async (launch) => new (await import("./session.js")).MockSession(launch),
   openTranscript: async (source) => (await import("./transcript.js")).openMockTranscript(source),

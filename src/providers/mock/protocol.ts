@@ -2,7 +2,10 @@ import type { Permissions } from "../../contract/vocabulary.js";
 import type { Answer, Launch, Message, SessionEvent } from "../session.js";
 import type { Kit } from "../tui.js";
 
-export type MockSettings = Pick<Launch, "cwd" | "dataDir" | "session" | "model" | "permissions" | "allowedTools">;
+export type MockSettings = Pick<
+  Launch,
+  "cwd" | "dataDir" | "session" | "model" | "permissions" | "bounds" | "allowedTools"
+>;
 
 /** What the mock's process reads, a line each. It writes `SessionEvent`s. */
 export type Command =
@@ -23,6 +26,6 @@ export type TuiRecord = SessionEvent | { type: "taken"; id: string };
 
 export const SESSION_GONE = "The mock's session is gone.";
 
-export function settingsOf({ cwd, dataDir, session, model, permissions, allowedTools }: Launch): MockSettings {
-  return { cwd, dataDir, session, model, permissions, allowedTools };
+export function settingsOf({ cwd, dataDir, session, model, permissions, bounds, allowedTools }: Launch): MockSettings {
+  return { cwd, dataDir, session, model, permissions, bounds, allowedTools };
 }

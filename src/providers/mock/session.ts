@@ -1,4 +1,4 @@
-import type { Permissions } from "../../contract/vocabulary.js";
+import { mayEdit, type Permissions } from "../../contract/vocabulary.js";
 import { Channel } from "../../os/channel.js";
 import { failed, SILENT_INTERRUPT } from "../endings.js";
 import type { Answer, Launch, Message, Session, SessionEvent } from "../session.js";
@@ -11,7 +11,7 @@ export class MockSession implements Session {
   private readonly unacknowledged = new Set<string>();
   private prompted = false;
 
-  constructor(launch: Launch) {
+  constructor(private readonly launch: Launch) {
     // The other end is orcr's own program, so its records need no parsing.
     this.process = new StdioProcess(launch, [], (record) => this.pass(record as SessionEvent));
     void this.process.exited.then((exit) => this.pass({ type: "ended", ending: failed(exitFailure("mock", exit)) }));
@@ -34,6 +34,8 @@ export class MockSession implements Session {
   }
 
   async setPermissions(permissions: Permissions): Promise<boolean> {
+    // Its bounds are fixed at launch.
+    if (mayEdit(permissions) && !mayEdit(this.launch.permissions)) return false;
     this.command({ type: "permissions", permissions });
     return true;
   }

@@ -3,9 +3,9 @@ import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { type Blocked, blockedOn } from "../../contract/blocked.js";
-import type { PortableTool } from "../../contract/vocabulary.js";
-import { isUnder } from "../../os/files.js";
+import { mayEdit, type PortableTool } from "../../contract/vocabulary.js";
 import { settlesWithin } from "../../os/time.js";
+import { accessTo } from "../bounds.js";
 import type { Answer, SessionEvent } from "../session.js";
 import type { MockSettings } from "./protocol.js";
 import type { MockTranscript } from "./transcript.js";
@@ -39,7 +39,8 @@ export class MockTools {
   write(file: string, text: string): Promise<string | undefined> {
     const path = resolve(this.settings.cwd, file);
     return this.call("edit", { path, text }, async (input) => {
-      if (!(await this.mayWrite(path, input))) return DENIED;
+      const refusal = await this.refusalOf(path, input);
+      if (refusal) return refusal;
       mkdirSync(dirname(path), { recursive: true });
       writeFileSync(path, text);
       this.emit({ type: "file_changed", path });
@@ -47,30 +48,36 @@ export class MockTools {
     });
   }
 
-  private async mayWrite(path: string, input: object): Promise<boolean> {
-    const { permissions, cwd } = this.settings;
-    if (permissions !== "edit") return permissions === "bypass";
-    if (isUnder(path, cwd)) return true;
+  private async refusalOf(path: string, input: object): Promise<Refusal | null> {
+    const { permissions, bounds } = this.settings;
+    if (permissions === "bypass") return null;
+    if (!mayEdit(permissions) || !bounds) return DENIED;
+    if (accessTo(bounds, path) === "write") return null;
+    if (permissions === "workspace") return { outOfBounds: true };
     const answer = await this.hold(blockedOn("permission", `May it write ${path}?`, { tool: "edit", input }));
-    return answer.kind === "permission" && answer.allow;
+    return answer.kind === "permission" && answer.allow ? null : DENIED;
   }
 
   private async call(
     name: PortableTool,
     input: object,
-    work: (input: object) => Promise<string | undefined | typeof DENIED>,
+    work: (input: object) => Promise<string | undefined | Refusal>,
   ): Promise<string | undefined> {
     const id = `call_${++this.calls}`;
     this.transcript.add("assistant", [{ type: "tool_use", id, name, input }]);
     this.emit({ type: "tool_call", id, name, input });
     const result = (this.settings.allowedTools?.includes(name) ?? true) ? await work(input) : DENIED;
-    const isError = result === DENIED;
+    const isError = typeof result === "object";
     const output = isError ? "denied" : (result ?? "");
-    if (isError) this.emit({ type: "denied", tool: name, input });
+    if (isError) this.emit({ type: "denied", tool: name, input, ...result });
     this.transcript.add("user", [{ type: "tool_result", tool_use_id: id, content: output, is_error: isError }]);
     this.emit({ type: "tool_result", id, isError, output });
     return isError ? undefined : result;
   }
 }
 
-const DENIED = Symbol("denied");
+interface Refusal {
+  outOfBounds: boolean;
+}
+
+const DENIED: Refusal = { outOfBounds: false };

@@ -8,7 +8,7 @@ export const opencode = acpProvider({
   testedVersions: ["1.19.5"],
   headless: {
     capabilities: ["resume", "fork", "interrupt", "approvals", "model", "mcp", "raw", "files_changed", "transcript"],
-    permissions: ["plan", "read_only", "edit", "bypass"],
+    permissions: ["plan", "read_only", "workspace", "edit", "bypass"],
   },
   caveats: [
     "There is no sandbox. Below bypass orcr makes opencode ask before shell, edit, web and MCP calls; permissions that its config gives one of its own agents override that.",
@@ -20,5 +20,10 @@ export const opencode = acpProvider({
   markers: /^OPENCODE(_PID|_CLIENT)?$/,
   sandboxMarkers: [],
   homeVariables: ["XDG_DATA_HOME", "OPENCODE_DB"],
+  files: {
+    project: [".opencode", "opencode.json", "opencode.jsonc"],
+    user: ["~/.config/opencode"],
+    logins: ["~/.local/share/opencode/auth.json"],
+  },
   adapter: async () => (await import("./adapter.js")).adapter,
 });

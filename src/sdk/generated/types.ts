@@ -297,8 +297,16 @@ export interface AgentAskInput<Output = unknown> extends CallOptions {
   effort?: string | undefined;
   /** A role: explore or reviewer (they only read and search), edit, tester, or one from config. A denied call fails the turn. */
   profile?: string | undefined;
-  /** What it may do. Default: its parent's, else bypass (edit for root). */
-  permissions?: "plan" | "read_only" | "edit" | "bypass" | undefined;
+  /** What it may do. Default: its parent's, else workspace: edit and run commands in its cwd, sandboxed. */
+  permissions?: "plan" | "read_only" | "workspace" | "edit" | "bypass" | undefined;
+  /** Let it write this folder too. */
+  addDir?: string | readonly string[] | undefined;
+  /** Let it reach any host. */
+  network?: boolean | undefined;
+  /** Let it reach just this host, such as example.com or *.example.com. */
+  allowHost?: string | readonly string[] | undefined;
+  /** Load the project's own hooks, MCP servers and profiles, which run outside the sandbox. */
+  trustProject?: boolean | undefined;
   /** Instructions that it gets before any prompt. */
   persona?: string | undefined;
   /** Only these tools: read, search, edit, shell, web, or a tool's own name. */
@@ -360,8 +368,16 @@ export interface AgentForkInput<Output = unknown> extends CallOptions {
   model?: string | undefined;
   /** The provider's name for a reasoning effort. */
   effort?: string | undefined;
-  /** What it may do. Default: its parent's, else bypass (edit for root). */
-  permissions?: "plan" | "read_only" | "edit" | "bypass" | undefined;
+  /** What it may do. Default: its parent's, else workspace: edit and run commands in its cwd, sandboxed. */
+  permissions?: "plan" | "read_only" | "workspace" | "edit" | "bypass" | undefined;
+  /** Let it write this folder too. */
+  addDir?: string | readonly string[] | undefined;
+  /** Let it reach any host. */
+  network?: boolean | undefined;
+  /** Let it reach just this host, such as example.com or *.example.com. */
+  allowHost?: string | readonly string[] | undefined;
+  /** Load the project's own hooks, MCP servers and profiles, which run outside the sandbox. */
+  trustProject?: boolean | undefined;
   /** End a turn that needs more model requests than this. */
   maxIterations?: number | undefined;
   /** End a turn that uses more tokens than this. */
@@ -455,7 +471,7 @@ export interface AgentModeInput extends CallOptions {
   /** A path or pattern: * is one segment, ** any number. */
   pattern: string;
   /** The new permissions. */
-  mode: "plan" | "read_only" | "edit" | "bypass";
+  mode: "plan" | "read_only" | "workspace" | "edit" | "bypass";
 }
 
 export interface AgentResumeInput<Output = unknown> extends CallOptions {
@@ -517,8 +533,16 @@ export interface AgentRunInput<Output = unknown> extends CallOptions {
   effort?: string | undefined;
   /** A role: explore or reviewer (they only read and search), edit, tester, or one from config. A denied call fails the turn. */
   profile?: string | undefined;
-  /** What it may do. Default: its parent's, else bypass (edit for root). */
-  permissions?: "plan" | "read_only" | "edit" | "bypass" | undefined;
+  /** What it may do. Default: its parent's, else workspace: edit and run commands in its cwd, sandboxed. */
+  permissions?: "plan" | "read_only" | "workspace" | "edit" | "bypass" | undefined;
+  /** Let it write this folder too. */
+  addDir?: string | readonly string[] | undefined;
+  /** Let it reach any host. */
+  network?: boolean | undefined;
+  /** Let it reach just this host, such as example.com or *.example.com. */
+  allowHost?: string | readonly string[] | undefined;
+  /** Load the project's own hooks, MCP servers and profiles, which run outside the sandbox. */
+  trustProject?: boolean | undefined;
   /** Instructions that it gets before any prompt. */
   persona?: string | undefined;
   /** Only these tools: read, search, edit, shell, web, or a tool's own name. */
@@ -672,8 +696,16 @@ export interface FanoutInput<Output = unknown> extends CallOptions {
   effort?: string | undefined;
   /** A role: explore or reviewer (they only read and search), edit, tester, or one from config. A denied call fails the turn. */
   profile?: string | undefined;
-  /** What it may do. Default: its parent's, else bypass (edit for root). */
-  permissions?: "plan" | "read_only" | "edit" | "bypass" | undefined;
+  /** What it may do. Default: its parent's, else workspace: edit and run commands in its cwd, sandboxed. */
+  permissions?: "plan" | "read_only" | "workspace" | "edit" | "bypass" | undefined;
+  /** Let it write this folder too. */
+  addDir?: string | readonly string[] | undefined;
+  /** Let it reach any host. */
+  network?: boolean | undefined;
+  /** Let it reach just this host, such as example.com or *.example.com. */
+  allowHost?: string | readonly string[] | undefined;
+  /** Load the project's own hooks, MCP servers and profiles, which run outside the sandbox. */
+  trustProject?: boolean | undefined;
   /** Instructions that it gets before any prompt. */
   persona?: string | undefined;
   /** Only these tools: read, search, edit, shell, web, or a tool's own name. */
@@ -896,6 +928,12 @@ export interface VerifyInput extends CallOptions {
   label?: string | undefined;
   /** A file of {"mcpServers": {…}} to add, for it and its descendants. */
   mcpConfig?: string | Record<string, unknown> | undefined;
+  /** Let it reach any host. */
+  network?: boolean | undefined;
+  /** Let it reach just this host, such as example.com or *.example.com. */
+  allowHost?: string | readonly string[] | undefined;
+  /** Load the project's own hooks, MCP servers and profiles, which run outside the sandbox. */
+  trustProject?: boolean | undefined;
   /** End the turn, and its agent, after running this long. Time in the queue or blocked doesn't count. */
   timeout?: Duration | undefined;
   /** Set NAME=VALUE for the agent, over the caller's environment. */
@@ -1694,7 +1732,7 @@ export type AgentEvent = ({
 } | {
   type: "mode";
   data: {
-    permissions: "plan" | "read_only" | "edit" | "bypass";
+    permissions: "plan" | "read_only" | "workspace" | "edit" | "bypass";
   };
 } | {
   type: "retry";
@@ -1798,7 +1836,7 @@ export interface Manifest {
     transcript: boolean;
     /** --surface task makes a thread that the provider's other clients list. */
     task_surface: boolean;
-    permissions: ("plan" | "read_only" | "edit" | "bypass")[];
+    permissions: ("plan" | "read_only" | "workspace" | "edit" | "bypass")[];
   } | null>;
   caveats: string[];
   models: {
@@ -1853,7 +1891,7 @@ export interface Agent extends AgentHandle {
   model: string | null;
   effort: string | null;
   /** Null only for an agent under unmanaged/, which orcr did not start. */
-  permissions: "plan" | "read_only" | "edit" | "bypass" | null;
+  permissions: "plan" | "read_only" | "workspace" | "edit" | "bypass" | null;
   surface: "lane" | "task";
   gc: "auto" | "immediate" | "never";
   /** The start of its newest prompt. */

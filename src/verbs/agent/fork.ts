@@ -7,7 +7,7 @@ import { agentResult } from "../../contract/agent.js";
 import type { ResultKind } from "../../contract/envelope.js";
 import { OrcrError } from "../../contract/errors.js";
 import { type Turn, turnResult } from "../../contract/turn.js";
-import { agentInput, START_ERRORS } from "../shared/agent-input.js";
+import { accessInput, agentInput, START_ERRORS } from "../shared/agent-input.js";
 import { target } from "../shared/inputs.js";
 import { promptInput, readOptionalPrompt } from "../shared/prompt.js";
 import { TURN_ERRORS, turnInput, turnRequest, waitInput, waiting } from "../shared/turn-input.js";
@@ -31,6 +31,7 @@ export default defineVerb({
     model,
     effort,
     permissions,
+    ...accessInput,
     maxIterations,
     maxTokens,
     maxBudgetUsd,

@@ -1,5 +1,6 @@
 import { z } from "zod/v3";
 import type { AgentRequest } from "../../agents/start/request.js";
+import { hostSchema } from "../../contract/access.js";
 import { type ErrorCode, OrcrError } from "../../contract/errors.js";
 import { GC_MODES, HOSTS, PERMISSIONS, SURFACES } from "../../contract/vocabulary.js";
 import { PANE_HOSTS } from "../../hosts/registry.js";
@@ -8,6 +9,18 @@ import { jsonArgument } from "./json-argument.js";
 import type { Context, Input } from "./verb.js";
 
 const AUTOMATIC_HOSTS = PANE_HOSTS.flatMap(({ name, automatic }) => (automatic ? name : []));
+
+/** What widens an agent below `bypass`. */
+export const accessInput = {
+  addDir: z.array(text).optional().describe("Let it write this folder too."),
+  network: toggle.describe("Let it reach any host."),
+  allowHost: commaList(hostSchema)
+    .optional()
+    .describe("Let it reach just this host, such as example.com or *.example.com."),
+  trustProject: toggle.describe(
+    "Load the project's own hooks, MCP servers and profiles, which run outside the sandbox.",
+  ),
+};
 
 /** What every verb that starts an agent takes. */
 export const agentInput = {
@@ -31,7 +44,8 @@ export const agentInput = {
   permissions: z
     .enum(PERMISSIONS)
     .optional()
-    .describe("What it may do. Default: its parent's, else bypass (edit for root)."),
+    .describe("What it may do. Default: its parent's, else workspace: edit and run commands in its cwd, sandboxed."),
+  ...accessInput,
   persona: text.optional().describe("Instructions that it gets before any prompt."),
   allowedTools: commaList(text)
     .optional()

@@ -12,7 +12,7 @@ import type { Context, NamedVerb } from "./verb.js";
 
 /** What an entry point supplies to run a verb. */
 export interface Invocation
-  extends Pick<Context, "env" | "cwd" | "signal" | "emit" | "progress" | "terminal" | "checkFile"> {
+  extends Pick<Context, "env" | "cwd" | "signal" | "emit" | "progress" | "terminal" | "readFile"> {
   /** Lets a process that runs many verbs share one runtime between them. */
   runtimeFor?(env: Environment): Runtime;
   /** Changes who the caller is taken to be, as the SDK's scopes do. */
@@ -38,7 +38,7 @@ export async function invoke(verb: NamedVerb, input: unknown, invocation: Invoca
   const context: Context = {
     ...surroundings,
     terminal: invocation.terminal,
-    checkFile: invocation.checkFile,
+    readFile: invocation.readFile,
     connect: (options) => connect(surroundings, invocation, options?.despiteConfig ?? false),
     verbs: loadAllVerbs,
   };

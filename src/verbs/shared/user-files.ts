@@ -5,10 +5,8 @@ import type { Context } from "./verb.js";
 export async function readUserText(file: string, what: string, maxBytes: number, context: Context): Promise<string> {
   const { terminal, signal } = context;
   if (file === "-" && terminal) return terminal.readStdin({ name: `${what} on stdin`, maxBytes, signal });
-  const path = userPath(file, context);
-  context.checkFile?.(path);
-  const { readTextFile } = await import("../../os/text.js");
-  return readTextFile(path, { name: `${what} in ${file}`, maxBytes, signal });
+  const read = context.readFile ?? (await import("../../os/text.js")).readTextFile;
+  return read(userPath(file, context), { name: `${what} in ${file}`, maxBytes, signal });
 }
 
 export function userPath(path: string, context: Pick<Context, "cwd">): string {

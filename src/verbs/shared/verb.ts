@@ -47,8 +47,8 @@ export interface Report<Result> {
 export interface Context extends Surroundings {
   /** Null unless the verb was called from a command line. */
   terminal: Terminal | null;
-  /** Throws unless this process may read the file on its caller's behalf. */
-  checkFile?(path: string): void;
+  /** Reads a file that the caller named, where this process must not simply open it for them. */
+  readFile?(path: string, source: TextSource): Promise<string>;
   /** Opens the store, finds the caller and sweeps. With `despiteConfig` a broken config file is only a warning. */
   connect(options?: { despiteConfig: boolean }): Promise<Call>;
   /** Every verb, for those that describe the others. */

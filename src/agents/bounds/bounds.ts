@@ -1,0 +1,45 @@
+import { realpathSync } from "node:fs";
+import { CHANNEL_VARIABLE } from "../../contract/variables.js";
+import { mayEdit } from "../../contract/vocabulary.js";
+import { type Environment, filterEnvironment } from "../../os/environment.js";
+import { makePrivateDirectory, realPathOf } from "../../os/files.js";
+import { secretVariables } from "../../os/secrets.js";
+import type { Bounds } from "../../providers/bounds.js";
+import type { Installation } from "../../providers/provider.js";
+import { getProvider } from "../../providers/registry.js";
+import type { AgentRow } from "../../store/agents.js";
+import { explicitVariables } from "../launch/environment-file.js";
+import type { Runtime } from "../runtime.js";
+import { hiddenPaths } from "./hidden.js";
+import { readOnlyPaths } from "./read-only.js";
+import { prepareScratch } from "./scratch.js";
+
+/** Works out what the agent is held to, and makes the folders that it needs for that. Null under `bypass`. */
+export function boundsOf({ home, config }: Runtime, agent: AgentRow, installation: Installation): Bounds | null {
+  const { permissions, cwd, add_dirs, network, allow_hosts } = agent.settings;
+  if (permissions === "bypass") return null;
+  const { env, command } = installation;
+  const named = explicitVariables(home, agent.id);
+  const isUnnamed = (name: string): boolean => !named.includes(name);
+  const reading: Bounds = {
+    sandboxed: getProvider(agent.provider, config).whyNoSandbox(installation) === null,
+    network,
+    allow_hosts,
+    writable: [],
+    readOnly: [],
+    hidden: hiddenPaths(home, config, env),
+    withheld: secretVariables(env).filter(isUnnamed),
+    shellEnv: {},
+  };
+  if (!mayEdit(permissions)) return reading;
+
+  const folders = [cwd, ...add_dirs];
+  const writable = [...folders, realPathOf(home.dataDir(agent))];
+  const editing = { ...reading, writable, readOnly: readOnlyPaths(folders, command, home, env) };
+  if (!reading.sandboxed) return editing;
+
+  const scratch = prepareScratch(home, agent.id, env, { online: network || allow_hosts.length > 0 });
+  const channel = realpathSync(makePrivateDirectory(home.channelDir(agent.id)));
+  const shellEnv: Environment = { ...filterEnvironment(scratch, isUnnamed), [CHANNEL_VARIABLE]: channel };
+  return { ...editing, writable: [...writable, realPathOf(home.temporaryDir(agent.id)), channel], shellEnv };
+}

@@ -1,0 +1,53 @@
+import { isAbsolute, join } from "node:path";
+import type { Config } from "../../config/defaults.js";
+import { type Environment, expandHome } from "../../os/environment.js";
+import { isUnder, realPathOf } from "../../os/files.js";
+import type { Home } from "../../os/home.js";
+import { BUILT_IN_PROVIDERS } from "../../providers/registry.js";
+
+/** The usual homes of credentials. One that begins with a variable counts where that is set. */
+const CREDENTIALS = [
+  ...["~/.ssh", "~/.gnupg", "$GNUPGHOME", "~/.password-store", "~/.local/share/keyrings", "~/Library/Keychains"],
+  ...["~/.netrc", "$NETRC", "~/.git-credentials", "~/.config/git/credentials", "~/.pgpass", "~/.my.cnf"],
+  ...["~/.config/gh", "$GH_CONFIG_DIR", "~/.config/hub", "~/.config/glab-cli", "~/.config/github-copilot"],
+  ...["~/.aws", "$AWS_SHARED_CREDENTIALS_FILE", "$AWS_WEB_IDENTITY_TOKEN_FILE", "~/.azure", "$AZURE_CONFIG_DIR"],
+  ...["~/.config/gcloud", "$CLOUDSDK_CONFIG", "$GOOGLE_APPLICATION_CREDENTIALS", "~/.oci", "~/.config/doctl"],
+  ...["~/.kube", "$KUBECONFIG", "~/.vault-token", "~/.terraformrc", "~/.terraform.d/credentials.tfrc.json"],
+  ...["~/.docker/config.json", "$DOCKER_CONFIG/config.json", "~/.config/containers/auth.json", "$REGISTRY_AUTH_FILE"],
+  ...["$XDG_RUNTIME_DIR/containers/auth.json", "~/.config/helm/registry", "~/.config/rclone", "~/.config/op"],
+  ...["~/.npmrc", "$NPM_CONFIG_USERCONFIG", "~/.yarnrc.yml", "~/.pypirc", "~/.config/pypoetry/auth.toml"],
+  ...["~/.cargo/credentials", "~/.cargo/credentials.toml", "$CARGO_HOME/credentials.toml", "~/.gem/credentials"],
+  ...["~/.m2/settings.xml", "~/.gradle/gradle.properties", "~/.config/composer/auth.json"],
+  "~/.cache/huggingface/token",
+];
+
+/** The folders of ORCR_HOME with agents' variables and MCP servers, and with the ways into their panes and channels. */
+const PRIVATE_FOLDERS = ["env", "panes", "hosts", "channels"];
+
+/** What an agent below `bypass` can't read: each path as it is known, and as its links lead. */
+export function hiddenPaths(home: Home, config: Config, env: Environment): string[] {
+  const [added, lifted] = [false, true].map((lifts) =>
+    config.hidden_paths.filter((path) => path.startsWith("!") === lifts).map((path) => path.replace(/^!/, "")),
+  ) as [string[], string[]];
+  const logins = BUILT_IN_PROVIDERS.flatMap(({ files }) => files.logins);
+  const open = locateAll(lifted, env).map(realPathOf);
+  const credentials = locateAll([...CREDENTIALS, ...logins, ...added], env).filter(
+    (path) => !open.some((folder) => isUnder(realPathOf(path), folder)),
+  );
+  return withRealPaths([...credentials, ...PRIVATE_FOLDERS.map((name) => home.path(name))]);
+}
+
+/** Fills in `~` and `$VARIABLE`. What is under ~/.config is also where XDG_CONFIG_HOME says. */
+export function locateAll(places: string[], env: Environment): string[] {
+  const moved = places.filter((place) => place.startsWith("~/.config/"));
+  return [...places, ...moved.map((place) => place.replace("~/.config", "$XDG_CONFIG_HOME"))].flatMap((place) => {
+    const [, name, rest = ""] = /^\$(\w+)(.*)/.exec(place) ?? [];
+    if (name === undefined) return expandHome(place, env);
+    const folders = (env[name] ?? "").split(":").filter((path) => isAbsolute(path) && !path.startsWith("/dev/"));
+    return folders.map((folder) => join(folder, rest));
+  });
+}
+
+export function withRealPaths(paths: string[]): string[] {
+  return [...new Set(paths.flatMap((path) => [path, realPathOf(path)]))];
+}

@@ -1,0 +1,76 @@
+import { type Dirent, readdirSync, readFileSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { LIMITS } from "../../contract/limits.js";
+import type { Environment } from "../../os/environment.js";
+import { isUnder, realPathOf } from "../../os/files.js";
+import type { Home } from "../../os/home.js";
+import { distPath } from "../../os/programs.js";
+import { BUILT_IN_PROVIDERS } from "../../providers/registry.js";
+import { locateAll, withRealPaths } from "./hidden.js";
+
+/** A provider runs git and a shell outside its sandbox, and they read these. */
+const STARTUP_FILES = [
+  ...["~/.gitconfig", "~/.config/git", "~/.profile", "~/.bashrc", "~/.bash_profile", "~/.bash_login"],
+  ...["~/.zshenv", "~/.zprofile", "~/.zshrc"],
+];
+
+/**
+ * What an agent can't change within the folders that it may write, because something outside its sandbox will run or
+ * obey it later. `command` is its provider's.
+ */
+export function readOnlyPaths(folders: string[], command: string[], home: Home, env: Environment): string[] {
+  const files = BUILT_IN_PROVIDERS.map((provider) => provider.files);
+  const names = [...new Set([".git", ".orcr", ...files.flatMap(({ project }) => project)])];
+  const settings = folders.flatMap((folder) => [...names.map((name) => join(folder, name)), ...below(folder, names)]);
+  const paths = [
+    ...settings,
+    ...settings.filter((path) => basename(path) === ".git").flatMap(gitDirectoriesOf),
+    ...locateAll([...STARTUP_FILES, ...files.flatMap(({ user }) => user)], env),
+    ...[home.root, distPath(""), process.execPath, ...command.slice(0, 1)],
+  ];
+  const isWithin = (path: string): boolean => folders.some((folder) => isUnder(path, folder));
+  const within = withRealPaths(paths).filter(isWithin);
+  // What lies under another needs no rule of its own, unless a writable folder comes between the two.
+  const covers = (outer: string, path: string): boolean =>
+    outer !== path && isUnder(path, outer) && !folders.some((one) => isUnder(one, outer) && isUnder(path, one));
+  return within.filter((path) => !within.some((outer) => covers(outer, path)));
+}
+
+/** The entries with these names in the folders below, nearest first. A sandbox takes paths, and no patterns. */
+function below(root: string, names: string[]): string[] {
+  const found: string[] = [];
+  const queue = [root];
+  for (const folder of queue) {
+    for (const entry of entriesOf(folder)) {
+      const path = join(folder, entry.name);
+      const isSearched = entry.isDirectory() && !/^(\.|node_modules$)/.test(entry.name);
+      if (names.includes(entry.name)) found.push(path);
+      else if (isSearched && queue.length < LIMITS.searched_folders) queue.push(path);
+    }
+  }
+  return found;
+}
+
+function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
+
+/** In a worktree or a submodule `.git` is a file that names the git directory, which may name a shared one. */
+function gitDirectoriesOf(dotGit: string): string[] {
+  const own = pathIn(dotGit);
+  const shared = own && pathIn(join(own, "commondir"));
+  return [own, shared].filter((path) => path !== null).map(realPathOf);
+}
+
+function pathIn(file: string): string | null {
+  try {
+    if (!statSync(file).isFile()) return null;
+    return resolve(dirname(file), readFileSync(file, "utf8").replace("gitdir:", "").trim());
+  } catch {
+    return null;
+  }
+}

@@ -1,0 +1,61 @@
+import { OrcrError } from "../../contract/errors.js";
+import { mayEdit } from "../../contract/vocabulary.js";
+import type { Environment } from "../../os/environment.js";
+import { isUnder, realPathOf } from "../../os/files.js";
+import type { Provider } from "../../providers/provider.js";
+import type { AgentSettings } from "../../store/agents.js";
+import { hiddenPaths } from "../bounds/hidden.js";
+import type { Call } from "../call.js";
+import { editableFolders } from "../rights/access.js";
+import { confined, requireUnconfined } from "../rights/rights.js";
+import { warnOfUnloadedSettings } from "./trust.js";
+
+/** The folders of ORCR_HOME that hold agents' work, and none of orcr's own. */
+const WORK_FOLDERS = ["worktrees", "data", "tmp"];
+
+/** Refuses a new agent whose bounds would contradict themselves, and says what it will have to do without. */
+export function checkConfinement(call: Call, provider: Provider, settings: AgentSettings, env: Environment): void {
+  if (settings.permissions === "bypass") return;
+  requireUsableFolders(call, settings, env);
+  requireUntouchedProgram(call, settings);
+  warnOfUnloadedSettings(call, provider, settings);
+  if (!mayEdit(settings.permissions) || provider.hasFreeShell(settings.permissions)) return;
+  const lack = provider.whyNoSandbox({ ...settings, env });
+  const outcome = settings.permissions === "edit" ? "wait for approval" : "are refused";
+  if (lack) call.warn(`${provider.name} has no sandbox, so its commands ${outcome}: ${lack.message}. ${lack.hint}`);
+}
+
+function requireUsableFolders({ runtime: { home, config } }: Call, settings: AgentSettings, env: Environment): void {
+  const root = realPathOf(home.root);
+  const hidden = hiddenPaths(home, config, env);
+  const editable = editableFolders(settings);
+  const own = editable.find(
+    (one) => isUnder(one, root) && !WORK_FOLDERS.some((name) => isUnder(one, `${root}/${name}`)),
+  );
+  const git = editable.find((folder) => folder.split("/").includes(".git"));
+  if (own ?? git) {
+    throw new OrcrError(
+      "not_permitted",
+      `Below bypass no agent may write ${own ?? git}, which is ${own ? "orcr" : "git"}'s own.`,
+      {
+        hint: "Name another folder, or pass --permissions bypass.",
+      },
+    );
+  }
+  for (const folder of [settings.cwd, ...editable]) {
+    const secret = hidden.find((path) => isUnder(folder, path));
+    if (secret === undefined) continue;
+    throw new OrcrError("not_permitted", `${folder} is hidden from every agent below bypass.`, {
+      hint: `Name another folder, or add "!${secret}" to hidden_paths in config.`,
+    });
+  }
+}
+
+/** A provider runs outside the sandbox, and PATH may lead through a folder that the caller can write. */
+function requireUntouchedProgram({ caller }: Call, { command: [program = ""] }: AgentSettings): void {
+  const own = confined(caller)?.settings;
+  if (!own || own.command[0] === program) return;
+  const isEditable = (path: string): boolean => editableFolders(own).some((folder) => isUnder(path, folder));
+  if ([program, realPathOf(program)].some(isEditable))
+    requireUnconfined(caller, `start ${program}, which it can change`);
+}
