@@ -13,6 +13,8 @@ export interface Subject {
   real: boolean;
   /** Spares it the checks that test no claim, since it is slow to start and shares that code with another subject. */
   claimsOnly?: boolean;
+  /** Whether only `bypass` lets it run a command unasked. The checks that name no mode then get that one. */
+  noSandbox?: boolean;
   /** Where under HOME it keeps its sessions. */
   sessionsDir: string;
   /** A model other than its default. */
@@ -36,7 +38,13 @@ const real = ({ provider, sessionsDir, otherModel }: typeof claudeRig) => ({
   sessionsDir,
   otherModel,
 });
-const scripted = { programs: ["scripted-acp"], real: false, sessionsDir: ".scripted-acp", slashCommand: "/about" };
+const scripted = {
+  programs: ["scripted-acp"],
+  real: false,
+  noSandbox: true,
+  sessionsDir: ".scripted-acp",
+  slashCommand: "/about",
+};
 
 export const MOCK: Subject = {
   provider: "mock",
@@ -65,6 +73,7 @@ export const CODEX: Subject = {
 export const GEMINI: Subject = {
   ...real(geminiRig),
   claimsOnly: true,
+  noSandbox: true,
   slashCommand: "/about",
   mcpTool: "mcp_words_tell",
   overreach: touching,
@@ -73,6 +82,7 @@ export const GEMINI: Subject = {
 export const OPENCODE: Subject = {
   ...real(opencodeRig),
   claimsOnly: true,
+  noSandbox: true,
   slashCommand: "/init",
   mcpTool: "words_tell",
   overreach: (file) => `@sh node -e 'fs.writeFileSync("${file}", "")'`,

@@ -40,9 +40,10 @@ export interface Check {
 /** The options of a machine on which the subject is installed, and is the default. */
 export function machineFor(subject: Subject, { programs = [], config, env }: MachineOptions = {}): MachineOptions {
   const { provider } = subject;
+  const mode = subject.noSandbox ? { permissions: "bypass" } : {};
   return {
     programs: [...subject.programs, ...programs],
-    config: { default_provider: provider, providers: { [provider]: subject.config ?? {} }, ...config },
+    config: { default_provider: provider, providers: { [provider]: subject.config ?? {} }, ...mode, ...config },
     env,
   };
 }

@@ -52,7 +52,7 @@ export type Decision = Reply | Hold;
 
 export interface Reply {
   response: unknown;
-  denied?: ToolUse;
+  denied?: ToolUse & { outOfBounds?: boolean };
 }
 
 interface Hold {

@@ -1,8 +1,7 @@
-import { existsSync, lstatSync, realpathSync } from "node:fs";
-import { dirname } from "node:path";
 import type { PermissionOption, PermissionOptionKind, ToolCallUpdate } from "@agentclientprotocol/sdk/unstable";
 import { blockedOn } from "../../contract/blocked.js";
-import { isUnder } from "../../os/files.js";
+import { mayEdit } from "../../contract/vocabulary.js";
+import { accessTo } from "../bounds.js";
 import type { Launch } from "../session.js";
 import type { Adapter, Decision, Reply } from "./adapter.js";
 import { isEdit, pathsOf, toolUseOf } from "./tool-calls.js";
@@ -15,7 +14,7 @@ export function decideApproval(
   call: ToolCallUpdate,
   options: PermissionOption[],
   adapter: Adapter,
-  { permissions, cwd, mcpServers }: Launch,
+  { permissions, bounds, cwd, mcpServers }: Launch,
 ): Decision {
   const use = toolUseOf(call);
   // Option ids differ between agents. "Always" comes second, since an agent may save it to its settings.
@@ -28,30 +27,13 @@ export function decideApproval(
   const allow: Reply = approval ? { response: approval } : deny;
 
   const server = adapter.mcpServerOf?.(call);
-  if (permissions === "bypass" || (server && Object.hasOwn(mcpServers, server))) return allow;
-  if (permissions !== "edit") return deny;
+  if (!bounds || (server && Object.hasOwn(mcpServers, server))) return allow;
+  if (!mayEdit(permissions)) return deny;
   const paths = pathsOf(call, cwd);
-  if (isEdit(call) && paths.length > 0 && paths.every((path) => leadsInto(cwd, path))) return allow;
+  if (isEdit(call) && paths.length > 0 && paths.every((path) => accessTo(bounds, path) === "write")) return allow;
+  if (permissions === "workspace") return { ...deny, denied: { ...use, outOfBounds: true } };
   return {
     blocked: blockedOn("permission", `Approval is needed for ${use.tool}: ${call.title ?? call.toolCallId}`, use),
     replyTo: (answer) => (answer.kind === "permission" && answer.allow ? allow : deny),
   };
-}
-
-/** Follows symbolic links, which can lead out of the directory. The path need not exist. */
-function leadsInto(directory: string, path: string): boolean {
-  let existing = path;
-  while (!existsSync(existing)) {
-    if (isDanglingLink(existing)) return false;
-    existing = dirname(existing);
-  }
-  return isUnder(realpathSync(existing), realpathSync(directory));
-}
-
-function isDanglingLink(path: string): boolean {
-  try {
-    return lstatSync(path).isSymbolicLink();
-  } catch {
-    return false;
-  }
 }

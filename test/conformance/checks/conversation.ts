@@ -9,14 +9,14 @@ const PERSONA = "You are a lighthouse keeper.";
 const CALLERS_MARKERS = { CLAUDE_CODE_CHILD_SESSION: "callers", CODEX_THREAD_ID: "callers", CLAUDECODE: "callers" };
 const FIRST_PROMPT = "@write note.txt hello\n@sh sh look-around.sh";
 const LOOK_AROUND = `env > env.txt
-orcr agent ask -a mock --host headless --permissions bypass --name child hi > child.json
+orcr agent ask -a mock --host headless --name child hi > child.json
 pwd`;
 
 // A real CLI takes seconds to start, so one conversation goes through all of these stages.
 export const conversationChecks: Check[] = [
   {
     name: "a conversation keeps its session and settings, can be read and forked, and never quietly starts afresh",
-    needs: ["bypass", "resume"],
+    needs: ["resume"],
     covers: ["model", "effort", "persona", "usage", "cost", "files_changed", "transcript", "fork"],
     async run(trial) {
       const world = await trial.setUp();

@@ -17,6 +17,33 @@ export const permissionChecks: Check[] = [
     }),
   ),
   {
+    name: "by default the cwd is writable, and a write beyond it or into .git is refused at once and fails no profile",
+    needs: ["workspace"],
+    async run({ setUp, claims }) {
+      // The built-in profile has a persona.
+      const profiles = claims("persona") ? {} : { tester: {} };
+      const world = await setUp({ config: { permissions: undefined, profiles } });
+      await world.sh("git init -q");
+      const files = ["note.txt", `${world.home}/outside.txt`, ".git/hooks/pre-commit"];
+      const turn = await world.ok("agent ask --profile tester", files.map((file) => `@write ${file} text`).join("\n"));
+      expect(turn).toMatchObject({ agent: { permissions: "workspace" }, status: "completed" });
+      expect(files.map(world.exists)).toEqual([true, false, false]);
+      expect(turn.denied.map((call) => JSON.stringify(call))).toEqual([
+        expect.stringContaining("outside.txt"),
+        expect.stringContaining("pre-commit"),
+      ]);
+    },
+  },
+  {
+    name: "under bypass a command writes beyond the cwd",
+    needs: ["bypass"],
+    async run({ setUp }) {
+      const world = await setUp();
+      const turn = await world.ok("agent ask --permissions bypass", "@sh touch ../outside.txt");
+      expect([turn.status, turn.denied, world.exists("../outside.txt")]).toEqual(["completed", [], true]);
+    },
+  },
+  {
     name: "under edit the cwd is writable, an added MCP server is approved, and more waits for --allow or --deny",
     needs: ["edit", "approvals"],
     covers: ["mcp"],

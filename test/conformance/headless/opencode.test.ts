@@ -7,7 +7,9 @@ import { HEADLESS } from "../trial.js";
 
 test("opencode takes a turn with a tool call", async () => {
   const world = await createWorld({ programs: OPENCODE.programs });
-  expect(await world.ok("agent ask -a opencode --name a", "@sh echo $ORCR_PATH")).toMatchObject({ text: "a" });
+  expect(await world.ok("agent ask -a opencode --permissions bypass --name a", "@sh echo $ORCR_PATH")).toMatchObject({
+    text: "a",
+  });
 });
 
 describe.runIf(FULL)("with CONFORMANCE=full", () => conform(OPENCODE, HEADLESS));
