@@ -27,6 +27,10 @@ export function isReadOnly(settings: ToolSettings): boolean {
   return !allows(settings, "edit") && !allows(settings, "shell");
 }
 
+export function isConfined(settings: ToolSettings): boolean {
+  return settings.permissions !== "bypass" || isReadOnly(settings);
+}
+
 export function refuseTools(settings: ToolSettings): Refusal | null {
   const unknown = settings.allowedTools?.find((name) => !TOOLS.has(name) && !name.startsWith("mcp__"));
   if (unknown !== undefined) {

@@ -3,8 +3,8 @@ import type { ToolUse } from "../../contract/blocked.js";
 import { systemCode } from "../../contract/errors.js";
 import { JsonLinesFile } from "../../os/lines.js";
 import type { Launch, SessionEvent } from "../session.js";
+import { isConfined, isReadOnly } from "./allowed-tools.js";
 import { readRolloutEntry } from "./rollout.js";
-import { sandboxOf } from "./settings.js";
 
 // Each output is that of a direct call, or of a script that made the call.
 const REFUSED = /^(Script failed\n.*Script error:\n)?(patch rejected: |approval policy is Never; reject)/s;
@@ -13,11 +13,9 @@ const WRITE_BLOCKED = /Read-only file system|Operation not permitted/;
 
 /** The denial that a call's output shows, if any. Under `edit` a patch is asked about, and a command is tried first. */
 export function denialIn(output: string, use: ToolUse, launch: Launch): SessionEvent | null {
-  const sandbox = sandboxOf(launch);
-  if (sandbox === "read-only" && (REFUSED.test(output) || isBlockedCommand(output))) return { type: "denied", ...use };
-  return sandbox === "workspace-write" && isBlockedCommand(output)
-    ? { type: "denied", outOfBounds: true, ...use }
-    : null;
+  if (!isConfined(launch)) return null;
+  if (REFUSED.test(output)) return { type: "denied", outOfBounds: !isReadOnly(launch), ...use };
+  return isBlockedCommand(output) ? { type: "denied", outOfBounds: true, ...use } : null;
 }
 
 function isBlockedCommand(output: string): boolean {

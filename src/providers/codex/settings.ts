@@ -1,19 +1,16 @@
-import { mkdir } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { z } from "zod/v3";
-import { SANDBOX_VARIABLE } from "../../contract/variables.js";
-import { filterEnvironment } from "../../os/environment.js";
 import { guidanceOf } from "../guidance.js";
 import type { Launch, McpServer } from "../session.js";
 import { allows, isReadOnly } from "./allowed-tools.js";
+import { permissionProfile } from "./permission-profile.js";
+import { shellPolicySchema, shellSettings } from "./shell-environment.js";
 
 /** The parts of the user's effective config that a launch must add to or switch off. */
 export const userConfigSchema = z.object({
   developer_instructions: z.string().nullish(),
   mcp_servers: z.record(z.unknown()).nullish(),
-  shell_environment_policy: z
-    .object({ include_only: z.array(z.string()).nullish(), filters: z.record(z.string()).nullish() })
-    .nullish(),
+  shell_environment_policy: shellPolicySchema.nullish(),
 });
 export type UserConfig = z.infer<typeof userConfigSchema>;
 
@@ -27,7 +24,6 @@ const MCP_TOOL_TIMEOUT_SEC = 7 * 24 * 3600;
 export function threadSettings(launch: Launch, user: UserConfig, more: Overrides): object {
   return {
     model: launch.model,
-    sandbox: sandboxOf(launch),
     approvalPolicy: approvalPolicyOf(launch),
     approvalsReviewer: "user",
     developerInstructions: instructions(launch, user),
@@ -42,38 +38,16 @@ export function overridesOf(launch: Launch, user: UserConfig): Overrides {
     // A goal would start further turns by itself after the one that was asked for.
     "features.goals": false,
     ...(launch.effort !== null && { model_reasoning_effort: launch.effort }),
-    ...(sandboxOf(launch) === "workspace-write" && writableRoots(launch)),
+    ...permissionProfile(launch),
     ...(!launch.loadsProject && { projects: untrusted(launch.cwd) }),
-    ...shellEnvironment(launch, user),
+    ...shellSettings(launch, user.shell_environment_policy ?? {}),
     ...toolSwitches(launch),
     mcp_servers: { ...userServerLimits(launch, user), ...addedServers(launch) },
   };
 }
 
 export function approvalPolicyOf(launch: Launch): "on-request" | "never" {
-  return sandboxOf(launch) === "workspace-write" ? "on-request" : "never";
-}
-
-export async function makeScratchDir(launch: Launch): Promise<void> {
-  if (sandboxOf(launch) === "workspace-write") await mkdir(scratchDir(launch), { recursive: true });
-}
-
-export function sandboxOf(launch: Launch): "read-only" | "workspace-write" | "danger-full-access" {
-  if (isReadOnly(launch)) return "read-only";
-  return launch.permissions === "bypass" ? "danger-full-access" : "workspace-write";
-}
-
-/** Stands in for /tmp under `edit`: compilers and test runners need somewhere to write. */
-function scratchDir(launch: Launch): string {
-  return join(launch.dataDir, "tmp");
-}
-
-function writableRoots(launch: Launch): Overrides {
-  return {
-    "sandbox_workspace_write.writable_roots": [scratchDir(launch)],
-    "sandbox_workspace_write.exclude_slash_tmp": true,
-    "sandbox_workspace_write.exclude_tmpdir_env_var": true,
-  };
+  return launch.permissions === "edit" && !isReadOnly(launch) ? "on-request" : "never";
 }
 
 /** Null leaves the user's own as they are. */
@@ -89,31 +63,6 @@ export function guidance(launch: Launch): string {
 /** Codex loads the `.codex` of each trusted folder from the project's root down to the cwd. */
 export function untrusted(folder: string): Overrides {
   return { [folder]: { trust_level: "untrusted" }, ...(folder !== "/" && untrusted(dirname(folder))) };
-}
-
-function shellEnvironment(launch: Launch, user: UserConfig): Overrides {
-  const sandbox = sandboxOf(launch);
-  const set = {
-    // At level 0 a sandboxed bash mistakes its stdin for a remote login, and reads ~/.bashrc.
-    SHLVL: "1",
-    ...filterEnvironment(launch.env, (name) => name === "PATH" || name.startsWith("ORCR_")),
-    ...(sandbox !== "danger-full-access" && { [SANDBOX_VARIABLE]: "1" }),
-    ...(sandbox === "workspace-write" && { TMPDIR: scratchDir(launch) }),
-  };
-  // The user's allow list, in either of its spellings, is applied after `set`.
-  const { include_only: included, filters } = user.shell_environment_policy ?? {};
-  const names = Object.keys(set);
-  return {
-    // A login profile may reset PATH.
-    allow_login_shell: false,
-    shell_environment_policy: {
-      set,
-      ...(included?.length && { include_only: [...included, ...names] }),
-      ...(Object.values(filters ?? {}).includes("include") && {
-        filters: Object.fromEntries(names.map((name) => [name, "include"])),
-      }),
-    },
-  };
 }
 
 function toolSwitches(launch: Launch): Overrides {

@@ -1,8 +1,8 @@
 import type { Launch, SessionEvent } from "../session.js";
+import { isConfined } from "./allowed-tools.js";
 import { Meter } from "./meter.js";
 import type { TokenUsage } from "./notifications.js";
 import { Refusals } from "./refusals.js";
-import { sandboxOf } from "./settings.js";
 import type { Thread } from "./thread.js";
 
 /** Reports what a headless launch uses and is refused, all of it before its ending. */
@@ -21,7 +21,7 @@ export class Tally {
     // A resume replays the thread's total, unless it is a fork that has had no turn. Its source's memo has it.
     const { memo } = this.launch;
     if (typeof memo === "number") this.meter.inherit(id, this.meter.totalOf(id) ?? memo);
-    if (path !== null && sandboxOf(this.launch) !== "danger-full-access") {
+    if (path !== null && isConfined(this.launch)) {
       this.refusals = new Refusals(path, this.launch, this.emit);
     }
   }

@@ -2,7 +2,8 @@ import { z } from "zod/v3";
 import { OrcrError } from "../../contract/errors.js";
 import type { Launch } from "../session.js";
 import { type AppServer, CallRefused } from "./app-server.js";
-import { makeScratchDir, threadSettings, userConfigSchema } from "./settings.js";
+import { requireProfile } from "./permission-profile.js";
+import { threadSettings, userConfigSchema } from "./settings.js";
 import { isStrictSchema } from "./strict-schema.js";
 
 export interface Thread {
@@ -33,8 +34,9 @@ export async function openThread(server: AppServer, launch: Launch, prompt: stri
   const cwd = launch.loadsProject ? launch.cwd : null;
   const user = z.object({ config: userConfigSchema }).parse(await server.call("config/read", { cwd }));
   const settings = threadSettings(launch, user.config, isOversized(prompt) ? LARGEST_CONTEXT : {});
-  await makeScratchDir(launch);
-  const { thread, model } = openedSchema.parse(await load(server, launch, settings));
+  const opened = await load(server, launch, settings);
+  requireProfile(launch, opened);
+  const { thread, model } = openedSchema.parse(opened);
 
   const { session } = launch;
   if (session.mode === "resume" && thread.id !== session.id) throw gone(session.id, `it opened ${thread.id} instead`);

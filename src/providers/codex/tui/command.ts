@@ -1,6 +1,6 @@
 import type { Launch } from "../../session.js";
 import type { Kit, TuiCommand } from "../../tui.js";
-import { approvalPolicyOf, makeScratchDir, type Overrides, sandboxOf, untrusted } from "../settings.js";
+import { approvalPolicyOf, type Overrides, untrusted } from "../settings.js";
 import { configFlags } from "./flags.js";
 import { hooksOf } from "./hooks.js";
 import { publicOverrides } from "./secrets.js";
@@ -16,14 +16,12 @@ export async function command(launch: Launch, kit: Kit): Promise<TuiCommand> {
   const trust = trustOf(launch);
   const found = await survey(launch, { ...hooking, ...trust }, hookCount);
   const { overrides, env } = publicOverrides(launch, found.user, kit);
-  await makeScratchDir(launch);
   const argv = [
     ...launch.command,
     ...(found.threadId === null ? [] : ["resume", found.threadId]),
     // The shared daemon would outlive the pane, and give its tools the environment of whichever agent came first.
     "--no-daemon",
     `--cd=${cwd}`,
-    `--sandbox=${sandboxOf(launch)}`,
     `--ask-for-approval=${approvalPolicyOf(launch)}`,
     ...(model === null ? [] : [`--model=${model}`]),
     ...configFlags({
@@ -39,9 +37,9 @@ export async function command(launch: Launch, kit: Kit): Promise<TuiCommand> {
 }
 
 /** Accepting Codex's own dialog about the folder would write to config.toml. */
-function trustOf({ cwd, permissions, loadsProject }: Launch): Overrides {
+function trustOf({ cwd, loadsProject }: Launch): Overrides {
   if (!loadsProject) return { projects: untrusted(cwd) };
-  return permissions === "bypass" ? { projects: { [cwd]: { trust_level: "trusted" } } } : {};
+  return { projects: { [cwd]: { trust_level: "trusted" } } };
 }
 
 /** What lets a program do the typing. */
