@@ -1,3 +1,4 @@
+import { OrcrError } from "../contract/errors.js";
 import type { Environment } from "../os/environment.js";
 import type { Caller } from "./caller.js";
 import type { Runtime } from "./runtime.js";
@@ -26,3 +27,7 @@ export interface Call extends Surroundings {
 
 /** As much of a call as it takes to look something up for its caller. */
 export type Asker = Pick<Call, "runtime" | "caller">;
+
+export function cwdDeleted(): never {
+  throw new OrcrError("invalid_input", "The current directory has been deleted.", { hint: "cd to one that exists." });
+}

@@ -1,4 +1,4 @@
-import { directoryOf, MAIN, type Position } from "../contract/path.js";
+import { directoryOf, isWithin, joinPath, MAIN, newPath, type Position } from "../contract/path.js";
 import type { AgentRow } from "../store/agents.js";
 import type { InputRow } from "../store/inputs.js";
 import type { NodeRow } from "../store/nodes.js";
@@ -35,4 +35,17 @@ export function identifyCaller(store: Store, id: string | undefined, warn: (mess
     scope: node.kind === "agent" ? directoryOf(node.path) : node.path,
     known: parent ? [node.path, parent.path] : [node.path],
   };
+}
+
+/** Moves a caller into the SDK's scopes that enclose its call, outermost first. */
+export function withinScopes(caller: Caller, paths: string[]): Caller {
+  if (paths.length === 0) return caller;
+  const known = [caller.scope, ...caller.known].filter((path) => path !== "");
+  const enter = (outer: string, path: string): string => {
+    if (path.startsWith("/")) return path.slice(1);
+    // As for any path: `scope(process.env.ORCR_PATH)` means exactly that.
+    return known.some((prefix) => isWithin(path, prefix)) ? path : joinPath(outer, path);
+  };
+  const inner = paths.reduce(enter, caller.scope);
+  return { ...caller, scope: inner === "" ? inner : newPath(inner), known };
 }

@@ -1,9 +1,12 @@
-import { type Envelope, errorEnvelope } from "../contract/envelope.js";
-import { OrcrError, toFailure } from "../contract/errors.js";
+import { cwdDeleted } from "../agents/call.js";
+import type { Relayed } from "../channel/relay.js";
+import { errorEnvelope } from "../contract/envelope.js";
+import { type Failure, toFailure } from "../contract/errors.js";
+import { CHANNEL_VARIABLE } from "../contract/variables.js";
 import { processEnvironment } from "../os/environment.js";
 import { orcrVersion } from "../os/programs.js";
 import { loadVerb } from "../verbs/shared/catalog.js";
-import { type Invoked, invoke } from "../verbs/shared/invoke.js";
+import { type Invocation, invoke } from "../verbs/shared/invoke.js";
 import { parseArguments } from "./arguments.js";
 import { Output } from "./output.js";
 import { route } from "./route.js";
@@ -14,7 +17,7 @@ const argv = process.argv.slice(2);
 // A guess, for a command line that can't be parsed.
 const output = new Output(argv.includes("--json"));
 
-async function run(): Promise<Invoked | null> {
+async function run(): Promise<Relayed | null> {
   const destination = route(argv);
   if (destination.to === "version") return output.print(`${orcrVersion()}\n`);
   if (destination.to === "help") return output.print(await (await import("./help.js")).overview(destination.group));
@@ -23,30 +26,40 @@ async function run(): Promise<Invoked | null> {
   if (parsed === "help") return output.print((await import("./help.js")).verbHelp(verb));
   const { stream = false, json = false, ...input } = parsed;
   output.oneLine = json === true;
-  return invoke(verb, input, {
+  const invocation: Invocation = {
     env: processEnvironment(),
     cwd,
-    signal: trapSignals((error) => finish(errorEnvelope(error))),
+    signal: trapSignals((error) => fail(error)),
     emit: stream || input.follow ? output.startStream() : null,
     progress: output.progress,
     terminal: terminalFor(output, json === true),
-  });
+  };
+  const channel = invocation.env[CHANNEL_VARIABLE];
+  if (!channel || verb.cliOnly) return invoke(verb, input, invocation);
+  return (await import("../channel/relay.js")).relay(channel, { verb: verb.name, input, scopes: [] }, invocation);
 }
 
 function cwd(): string {
   try {
     return process.cwd();
   } catch {
-    throw new OrcrError("invalid_input", "The current directory has been deleted.", { hint: "cd to one that exists." });
+    return cwdDeleted();
   }
 }
 
 /** Exits outright: a stdin that never closes, or any other handle, must not keep a finished verb alive. */
-function finish(envelope: Envelope | null, reported?: Invoked["reported"]): never {
-  if (envelope) output.report(envelope, reported);
-  process.exit(output.exitCode(envelope?.error));
+async function finish(invoked: Relayed | null): Promise<never> {
+  if (invoked?.envelope) output.report(invoked.envelope, invoked.reported);
+  else invoked?.reported(true);
+  await invoked?.closed;
+  process.exit(output.exitCode(invoked?.envelope?.error));
 }
 
-const crash = (thrown: unknown): never => finish(errorEnvelope(toFailure(thrown)));
+function fail(error: Failure): never {
+  output.report(errorEnvelope(error));
+  process.exit(output.exitCode(error));
+}
+
+const crash = (thrown: unknown): never => fail(toFailure(thrown));
 process.on("uncaughtException", crash);
-run().then((invoked) => finish(invoked?.envelope ?? null, invoked?.reported), crash);
+run().then(finish, crash);

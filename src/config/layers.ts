@@ -1,13 +1,15 @@
 import { existsSync } from "node:fs";
 import { OrcrError } from "../contract/errors.js";
 import type { Setting } from "../contract/setting.js";
-import type { Home } from "../os/home.js";
+import type { Environment } from "../os/environment.js";
+import { Home } from "../os/home.js";
 import { isObject } from "../os/json.js";
 import { BUILT_IN_PROFILES, DEFAULT_CONFIG } from "./defaults.js";
 import { schemaAt, splitKey, valueAt } from "./keys.js";
 import { findInProject } from "./load.js";
 import { type ConfigLayer, checkConfig, type Problem, parseConfig, readConfigText, unknownKey } from "./parse.js";
-import { configSchema } from "./schema.js";
+import { type ConfigFile, configSchema } from "./schema.js";
+import { isTrusted } from "./trust.js";
 
 /** One source of settings, with its values as they are written. */
 interface Layer extends Pick<Setting, "source" | "file"> {
@@ -17,9 +19,13 @@ interface Layer extends Pick<Setting, "source" | "file"> {
 const DEFAULTS: Layer = { source: "default", file: null, values: { ...DEFAULT_CONFIG, profiles: BUILT_IN_PROFILES } };
 
 /** Those that hold in `cwd`, each over the ones before it. */
-export async function loadLayers(home: Home, cwd: string, { onlyProject = false } = {}): Promise<Layer[]> {
+export async function loadLayers(env: Environment, cwd: string, { onlyProject = false } = {}): Promise<Layer[]> {
+  const home = new Home(env);
   const project = await readLayer("project", findInProject("config.json", cwd, home));
-  return onlyProject ? project : [DEFAULTS, ...(await readLayer("user", home.config)), ...project];
+  if (onlyProject) return project;
+  const own = [DEFAULTS, ...(await readLayer("user", home.config))];
+  const merged = merge(own) as ConfigFile;
+  return [...own, ...project.map((layer) => (isTrusted(merged, cwd, env) ? layer : withoutProfilesOf(merged, layer)))];
 }
 
 /** A group of keys, such as `profiles`, has the source of the topmost layer that adds to it. */
@@ -56,6 +62,13 @@ async function readLayer(source: ConfigLayer, file: string | null): Promise<Laye
   const values = parseConfig(await readConfigText(file), file);
   checkConfig(values, file, source);
   return [{ source, file, values }];
+}
+
+/** An untrusted project may add profiles, but replaces none. */
+function withoutProfilesOf({ profiles: taken = {} }: ConfigFile, layer: Layer): Layer {
+  const { profiles = {}, ...rest } = layer.values as ConfigFile;
+  const added = Object.entries(profiles).filter(([name]) => !Object.hasOwn(taken, name));
+  return { ...layer, values: { ...rest, ...(added.length > 0 && { profiles: Object.fromEntries(added) }) } };
 }
 
 /** A layer replaces whole keys, and whole profiles. */

@@ -1,6 +1,6 @@
 import { z } from "zod/v3";
 import { failureSchema, resultKind, timeSchema } from "./envelope.js";
-import { HOSTS } from "./vocabulary.js";
+import { HOSTS, PERMISSIONS } from "./vocabulary.js";
 
 const strayPanes = z.lazy(() =>
   z.array(z.object({ id: z.string(), workspace: z.string(), label: z.string().nullable() })),
@@ -34,6 +34,10 @@ const statusSchema = z.lazy(() =>
     slots: z.object({ used: z.number().int(), max: z.number().int() }),
     next_deadline: timeSchema.nullable(),
     providers: z.record(z.boolean()).describe("Whether each is installed."),
+    default_permissions: z.enum(PERMISSIONS).describe("The mode of an agent that is given none."),
+    sandboxes: z
+      .record(z.boolean())
+      .describe("For each installed provider: whether its commands run in a sandbox. If not, workspace refuses them."),
     default_host: z.enum(HOSTS).describe("Where a new agent runs, unless its request needs headless."),
     hosts: z.record(hostReportSchema).describe("The pane hosts. Headless needs nothing."),
     integrations: z

@@ -1,5 +1,7 @@
+import { spawnSync } from "node:child_process";
 import {
   existsSync,
+  lstatSync,
   mkdirSync,
   readdirSync,
   readFileSync,
@@ -83,5 +85,24 @@ function linkTarget(path: string): string | null {
     return readlinkSync(path);
   } catch {
     return null;
+  }
+}
+
+/** False for an empty file and for empty folders, which is all that a sandbox's placeholder is. */
+export function holdsAnything(path: string): boolean {
+  try {
+    const stats = lstatSync(path);
+    return stats.isDirectory() ? readdirSync(path).some((name) => holdsAnything(join(path, name))) : stats.size > 0;
+  } catch {
+    return false;
+  }
+}
+
+/** Deletes what it can of a tree that an agent has written, also where that made folders read-only, as Go does. */
+export function removeTree(path: string): void {
+  try {
+    rmSync(path, { recursive: true, force: true });
+  } catch {
+    spawnSync("/bin/sh", ["-c", 'command -p chmod -R u+rwX "$0"; command -p rm -rf "$0"', path], { stdio: "ignore" });
   }
 }

@@ -3,7 +3,7 @@ import { isAbsolute } from "node:path";
 import type { Config } from "../config/defaults.js";
 import { OrcrError } from "../contract/errors.js";
 import { choiceHint } from "../contract/suggest.js";
-import { SANDBOX_VARIABLE } from "../contract/variables.js";
+import { CHANNEL_VARIABLE, SANDBOX_VARIABLE } from "../contract/variables.js";
 import type { Environment } from "../os/environment.js";
 import { locate } from "../os/executable.js";
 import { customAcpProvider } from "./acp/index.js";
@@ -72,7 +72,11 @@ export function keptCommand(name: string, kept: string[], config: Config, env: E
 }
 
 export function isSandboxed(env: Environment): boolean {
-  const markers = [SANDBOX_VARIABLE, ...BUILT_IN_PROVIDERS.flatMap((provider) => provider.sandboxMarkers)];
+  const markers = [
+    SANDBOX_VARIABLE,
+    CHANNEL_VARIABLE,
+    ...BUILT_IN_PROVIDERS.flatMap((provider) => provider.sandboxMarkers),
+  ];
   return markers.some((marker) => env[marker]);
 }
 

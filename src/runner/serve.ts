@@ -1,3 +1,5 @@
+import { serveChannel } from "../agents/bounds/channel.js";
+import { cleanUpSandboxes } from "../agents/bounds/clean-up.js";
 import { launchFor } from "../agents/launch/launch.js";
 import { reviewPane } from "../agents/panes/review.js";
 import { tendPanes } from "../agents/panes/tend.js";
@@ -26,6 +28,7 @@ export async function serve(runtime: Runtime, attempt: AttemptRow): Promise<void
   let session: Session | undefined;
   try {
     const launch = await prepare(claim, attempt);
+    using _channel = serveChannel(launch);
     session = await open(claim, agent, launch);
     await new Pump(claim, session, launch).run();
   } catch (thrown) {
@@ -43,6 +46,7 @@ export async function serve(runtime: Runtime, attempt: AttemptRow): Promise<void
     reviewPane(tx, attempt.agent_id);
   });
   await tendPanes(runtime);
+  cleanUpSandboxes(runtime);
   await leaveWorktrees(runtime, [agent.id]);
 }
 

@@ -1,6 +1,9 @@
 import { resolve } from "node:path";
+import { withinScopes } from "../agents/caller.js";
+import type { Relayed } from "../channel/relay.js";
 import type { Envelope } from "../contract/envelope.js";
 import { OrcrError } from "../contract/errors.js";
+import { CHANNEL_VARIABLE } from "../contract/variables.js";
 import type { Environment } from "../os/environment.js";
 import { loadVerb } from "../verbs/shared/catalog.js";
 import { interruptionBy } from "../verbs/shared/interruption.js";
@@ -13,7 +16,7 @@ import { SdkError } from "./error.js";
 import type { Client, Input } from "./handles.js";
 import { enrich } from "./results.js";
 import { borrowRuntime } from "./runtimes.js";
-import { currentScope } from "./scope.js";
+import { currentScopes } from "./scope.js";
 import { isZodSchema, toJsonSchema } from "./zod.js";
 
 interface Extras {
@@ -27,6 +30,7 @@ interface Extras {
 /** Runs a verb in this process. It gives the envelope's result, or throws its error. */
 export async function callVerb(client: Client, name: VerbName, given: Input, extras: Extras): Promise<unknown> {
   const surroundings = surroundingsNow(client);
+  const scopes = currentScopes();
   const verb = await loadVerb(name);
   const { signal, ...input } = await orThrow(() => checkInput(verb, given));
   const schema = isZodSchema(input.schema) ? input.schema : undefined;
@@ -34,15 +38,21 @@ export async function callVerb(client: Client, name: VerbName, given: Input, ext
   using interruption = interruptionBy([signal as AbortSignal | undefined, extras.stop]);
   if (interruption.signal.aborted) throw SdkError.from(interruption.signal.reason, causeIn(signal));
   using loan = borrowRuntime();
-  const invoked = await invoke(verb, input, {
+  const invocation: Invocation = {
     ...surroundings,
     signal: interruption.signal,
     emit: extras.emit ?? null,
     progress: null,
     terminal: null,
     runtimeFor: loan.runtimeFor,
-  });
+    adjustCaller: (caller) => withinScopes(caller, scopes),
+  };
+  const channel = invocation.env[CHANNEL_VARIABLE];
+  const invoked: Relayed = channel
+    ? await (await import("../channel/relay.js")).relay(channel, { verb: name, input, scopes }, invocation)
+    : await invoke(verb, input, invocation);
   invoked.reported(true);
+  await invoked.closed;
   // Only a verb that needs a terminal has no envelope, and those are no methods.
   const envelope = invoked.envelope as Envelope;
   for (const warning of envelope.warnings) client.onWarning(warning);
@@ -53,7 +63,7 @@ export async function callVerb(client: Client, name: VerbName, given: Input, ext
 }
 
 /** Taken before the first await, since the program may change any of it afterwards. */
-function surroundingsNow({ env, cwd }: Client): Pick<Invocation, "env" | "cwd" | "adjustCaller"> {
+function surroundingsNow({ env, cwd }: Client): Pick<Invocation, "env" | "cwd"> {
   const variables = Object.entries({ ...process.env, ...env }).filter(([, value]) => value !== undefined);
   const directory = directoryOrNull(cwd ?? ".");
   return {
@@ -64,7 +74,6 @@ function surroundingsNow({ env, cwd }: Client): Pick<Invocation, "env" | "cwd" |
         hint: "Name one that exists: createOrcr({ cwd }).",
       });
     },
-    adjustCaller: currentScope(),
   };
 }
 

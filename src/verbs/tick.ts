@@ -1,4 +1,5 @@
 import { z } from "zod/v3";
+import { cleanUpSandboxes } from "../agents/bounds/clean-up.js";
 import { forgetStrayEnvironments } from "../agents/launch/environment-file.js";
 import { ROOT_MAIL_MS } from "../agents/mail/mailbox.js";
 import { requireUnconfined } from "../agents/rights/rights.js";
@@ -67,6 +68,7 @@ export default defineVerb({
       tx.store.inputs.expire(tx.now - ROOT_MAIL_MS);
     });
     clearFreeLocks(runtime.home.path("locks"));
+    cleanUpSandboxes(runtime);
     const started = (await fireLoops(runtime)).map(({ path }) => path);
     await cleanUpDueWorktrees(runtime);
     return { result: { started, next_deadline: isoTime(runtime.store.schedule.nextDeadline()) } };

@@ -7,6 +7,7 @@ import { PaneFolder } from "../../sessions/pane/folder.js";
 import { kitOf, TERMINAL_VARIABLES } from "../../sessions/pane/scripts.js";
 import { requireStillThere } from "../../sessions/still-there.js";
 import type { AgentRow } from "../../store/agents.js";
+import { serveChannel } from "../bounds/channel.js";
 import type { Call } from "../call.js";
 import { environmentToPass } from "../launch/caller-environment.js";
 import { launchFor } from "../launch/launch.js";
@@ -48,6 +49,7 @@ export async function openOwnTui(call: Call, target: AgentRow, { takeover, recov
   await enterWorktree(runtime, agent, launch.env);
   requireStillThere(provider, launch);
   const command = await tui.command(launch, kitOf(new PaneFolder(runtime.home, hold.id), null));
+  using _channel = serveChannel(launch);
   const isOfTerminal = (name: string): boolean => TERMINAL_VARIABLES.includes(name);
   const parting = await hold.show({
     argv: command.argv,

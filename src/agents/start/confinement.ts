@@ -1,8 +1,8 @@
 import { OrcrError } from "../../contract/errors.js";
-import { mayEdit } from "../../contract/vocabulary.js";
+import { mayEdit, type Permissions } from "../../contract/vocabulary.js";
 import type { Environment } from "../../os/environment.js";
 import { isUnder, realPathOf } from "../../os/files.js";
-import type { Provider } from "../../providers/provider.js";
+import type { Provider, Refusal } from "../../providers/provider.js";
 import type { AgentSettings } from "../../store/agents.js";
 import { hiddenPaths } from "../bounds/hidden.js";
 import type { Call } from "../call.js";
@@ -19,10 +19,21 @@ export function checkConfinement(call: Call, provider: Provider, settings: Agent
   requireUsableFolders(call, settings, env);
   requireUntouchedProgram(call, settings);
   warnOfUnloadedSettings(call, provider, settings);
-  if (!mayEdit(settings.permissions) || provider.hasFreeShell(settings.permissions)) return;
-  const lack = provider.whyNoSandbox({ ...settings, env });
-  const outcome = settings.permissions === "edit" ? "wait for approval" : "are refused";
-  if (lack) call.warn(`${provider.name} has no sandbox, so its commands ${outcome}: ${lack.message}. ${lack.hint}`);
+  const lack = mayEdit(settings.permissions) && provider.whyNoSandbox({ ...settings, env });
+  const problem = lack && sandboxProblem(provider, settings.permissions, lack);
+  if (problem) call.warn(`${problem} ${lack.hint}`);
+}
+
+/** What the lack of a sandbox means for an agent in this mode. Null if it would have had no use for one. */
+export function sandboxProblem(provider: Provider, permissions: Permissions, lack: Refusal): string | null {
+  if (
+    !mayEdit(permissions) ||
+    provider.hasFreeShell(permissions) ||
+    !provider.headless.permissions.includes(permissions)
+  )
+    return null;
+  const outcome = permissions === "edit" ? "wait for approval" : "are refused";
+  return `${provider.name} has no sandbox, so its commands ${outcome}: ${lack.message}.`;
 }
 
 function requireUsableFolders({ runtime: { home, config } }: Call, settings: AgentSettings, env: Environment): void {

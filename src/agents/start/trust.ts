@@ -1,8 +1,7 @@
-import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import { isTrusted } from "../../config/trust.js";
 import { userHome } from "../../os/environment.js";
-import { realPathOf } from "../../os/files.js";
+import { holdsAnything, realPathOf } from "../../os/files.js";
 import { projectFolders } from "../../os/project.js";
 import type { Provider } from "../../providers/provider.js";
 import type { AgentRow, AgentSettings } from "../../store/agents.js";
@@ -30,7 +29,7 @@ export function warnOfUnloadedSettings({ warn, env }: Call, provider: Provider, 
   const folders = projectFolders(cwd).filter((folder) => folder !== realPathOf(userHome(env)));
   const found = folders
     .flatMap((folder) => provider.files.project.map((name) => join(folder, name)))
-    .filter(existsSync);
+    .filter(holdsAnything);
   if (found.length === 0) return;
   const names = found.map((path) => relative(cwd, path)).join(", ");
   warn(`The project is not trusted, so ${provider.name} runs without its ${names}. ${TRUST_HINT}`);

@@ -2,6 +2,7 @@ import type { Advice } from "../../contract/status.js";
 import type { Provider } from "../../providers/provider.js";
 import { findCommand, offeredProviders } from "../../providers/registry.js";
 import type { Call } from "../call.js";
+import { sandboxProblem } from "../start/confinement.js";
 import type { Survey } from "./survey.js";
 
 /** A provider that isn't installed is a problem only if it is the default, or if none is. */
@@ -30,6 +31,15 @@ export async function loginAdvice(
   return providers
     .filter((_, at) => manifests[at]?.logged_in === false)
     .map(({ name, loginHint }) => ({ problem: `${name} is not logged in.`, fix: loginHint }));
+}
+
+/** A provider without a sandbox is a problem only if agents would need one unasked. */
+export function sandboxOf(call: Call, provider: Provider): { name: string; works: boolean; advice: Advice[] } {
+  const { config, home } = call.runtime;
+  const command = findCommand(provider, config, call.env) ?? [];
+  const lack = provider.whyNoSandbox({ command, env: call.env, cwd: home.root });
+  const problem = lack && sandboxProblem(provider, config.permissions, lack);
+  return { name: provider.name, works: lack === null, advice: problem ? [{ problem, fix: lack.hint }] : [] };
 }
 
 /** What a host lacks matters only if agents go there unasked. `providers` are the installed ones. */

@@ -8,7 +8,7 @@ import { findCommand, offeredProviders } from "../../providers/registry.js";
 import { automaticHost } from "../../sessions/hosts.js";
 import { STORE_VERSION } from "../../store/migrate.js";
 import type { Call } from "../call.js";
-import { hostAdvice, installAdvice, loginAdvice } from "./advice.js";
+import { hostAdvice, installAdvice, loginAdvice, sandboxOf } from "./advice.js";
 import { faultOf, omissionOf } from "./check.js";
 import { layersOf, surveyHost } from "./survey.js";
 
@@ -29,6 +29,7 @@ export async function reportStatus(
     Promise.all(PANE_HOSTS.map((host) => surveyHost(call, host, { check, isDefault: host.name === defaultHost }))),
     loginAdvice(call, check ? installed : counts.size === 0 ? usual : [], { refresh: check }),
   ]);
+  const sandboxes = installed.map((provider) => sandboxOf(call, provider));
   const checked = check ? surveys : [];
   for (const omission of checked.map(omissionOf)) if (omission) call.warn(omission);
   return {
@@ -41,10 +42,17 @@ export async function reportStatus(
       slots: { used: store.turns.slotsInUse(), max: config.max_live },
       next_deadline: isoTime(store.schedule.nextDeadline()),
       providers: Object.fromEntries(offered.map((provider) => [provider.name, installed.includes(provider)])),
+      default_permissions: config.permissions,
+      sandboxes: Object.fromEntries(sandboxes.map(({ name, works }) => [name, works])),
       default_host: defaultHost,
       hosts: Object.fromEntries(surveys.map(({ host, report }) => [host.name, report])),
       integrations: Object.fromEntries(offered.map((provider) => [provider.name, layersOf(provider, surveys)])),
-      advice: [...installAdvice(call), ...logins, ...surveys.flatMap((survey) => hostAdvice(survey, installed))],
+      advice: [
+        ...installAdvice(call),
+        ...logins,
+        ...sandboxes.flatMap(({ advice }) => advice),
+        ...surveys.flatMap((survey) => hostAdvice(survey, installed)),
+      ],
     },
     error: checked.map(faultOf).find(Boolean) ?? null,
   };

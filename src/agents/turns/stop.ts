@@ -1,5 +1,6 @@
 import { OrcrError } from "../../contract/errors.js";
 import type { AgentRow } from "../../store/agents.js";
+import { cleanUpSandboxes } from "../bounds/clean-up.js";
 import type { Call } from "../call.js";
 import { isAncestor } from "../lineage.js";
 import { tendPanes } from "../panes/tend.js";
@@ -34,7 +35,8 @@ export async function processesGone(runtime: Runtime, agentIds: string[]): Promi
       .map(({ agent_id }) => agent_id)
       .filter((id) => ids.has(id));
   await tendPanes(runtime, agentIds);
-  if ((await until(runtime, () => lingering().length === 0, { waitMs: STOP_WAIT_MS })) === "done") return;
+  if ((await until(runtime, () => lingering().length === 0, { waitMs: STOP_WAIT_MS })) === "done")
+    return cleanUpSandboxes(runtime);
   throw new OrcrError("timeout", "The agents were stopped, but some of their processes are still there.", {
     hint: "Run `orcr tick` to try again. A process in uninterruptible sleep can't be killed.",
     retryable: true,

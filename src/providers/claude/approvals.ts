@@ -3,8 +3,9 @@ import { type Blocked, blockedOn, blockedOnQuestions } from "../../contract/bloc
 import { HoldQueue } from "../holds.js";
 import type { Answer, Launch, SessionEvent } from "../session.js";
 import type { Reply } from "./connection.js";
-import { isApprovedMcp, isReadOnly, QUESTION_TOOL } from "./permissions.js";
+import { QUESTION_TOOL } from "./permissions.js";
 import type { RecordOf } from "./records.js";
+import { verdictOn } from "./verdict.js";
 
 const requestSchema = z.object({
   tool_name: z.string(),
@@ -25,7 +26,7 @@ const questionsSchema = z.array(
 interface Outlets {
   emit(event: SessionEvent): void;
   reply(id: string, reply: Reply): void;
-  denied(request: Request): void;
+  denied(request: Request, outOfBounds: boolean): void;
 }
 
 /** Claude's questions and requests for approval. */
@@ -46,11 +47,11 @@ export class Approvals {
   }
 
   decide(request: Request): void {
-    const { tool_name: tool, mcp_server: server } = request;
-    if (tool === QUESTION_TOOL || !isReadOnly(this.launch.permissions)) {
+    const verdict = verdictOn(request, this.launch);
+    if (verdict.to === "allow") this.allow(request, verdict.changes);
+    else if (verdict.to === "deny") this.deny(request, verdict.why, verdict.outOfBounds);
+    else
       this.queue.add({ key: request.id, blocked: blockedBy(request), reply: (answer) => this.reply(request, answer) });
-    } else if (server && isApprovedMcp(this.launch, tool, server.name)) this.allow(request);
-    else this.deny(request, `This agent is read-only and may not use ${tool} like this.`);
   }
 
   answer(answer: Answer): void {
@@ -64,15 +65,15 @@ export class Approvals {
   private reply(request: Request, answer: Answer): void {
     if (answer.kind === "question") this.allow(request, { answers: answersByText(request, answer.answers) });
     else if (answer.allow) this.allow(request);
-    else this.deny(request, answer.reason ?? "The caller denied this.");
+    else this.deny(request, answer.reason ?? "The caller denied this.", false);
   }
 
   private allow({ id, input }: Request, more: object = {}): void {
     this.outlets.reply(id, { response: { behavior: "allow", updatedInput: { ...input, ...more } } });
   }
 
-  private deny(request: Request, message: string): void {
-    this.outlets.denied(request);
+  private deny(request: Request, message: string, outOfBounds: boolean): void {
+    this.outlets.denied(request, outOfBounds);
     this.outlets.reply(request.id, { response: { behavior: "deny", message } });
   }
 }

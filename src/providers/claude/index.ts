@@ -2,6 +2,7 @@ import { type Capability, PERMISSIONS } from "../../contract/vocabulary.js";
 import type { Provider } from "../provider.js";
 import { whyNoBubblewrap } from "../sandbox.js";
 import { ALTERED } from "./pasting.js";
+import { cleanUp } from "./scratch.js";
 import { refuses } from "./settings.js";
 
 const MARKERS = [
@@ -9,7 +10,7 @@ const MARKERS = [
   "AI_AGENT",
   "CLAUDE_(PID|EFFORT|PROJECT_DIR|ENV_FILE)",
   "CLAUDE_CODE_(CHILD|MESSAGING|PERSONS|STARTER)_\\w+",
-  "CLAUDE_CODE_(ENTRYPOINT|EXECPATH|SESSION_ID|SESSION_ATTENDED|SSE_PORT|DISABLE_FILE_MENTIONS)",
+  "CLAUDE_CODE_(ENTRYPOINT|EXECPATH|SESSION_ID|SESSION_ATTENDED|SANDBOXED|SSE_PORT|DISABLE_FILE_MENTIONS)",
 ];
 
 const ON_EVERY_HOST: Capability[] = [
@@ -65,6 +66,7 @@ export const claude: Provider = {
     ),
   },
   whyNoSandbox: ({ env }) => whyNoBubblewrap(env, ["socat"]),
+  cleanUp,
   hasFreeShell: (permissions) => permissions === "bypass",
   refuses,
   open: async (launch) => new (await import("./session.js")).ClaudeSession(launch),

@@ -3,20 +3,21 @@ import { type Failure, failure } from "../../contract/errors.js";
 import { sha256 } from "../../os/hash.js";
 import { guidanceOf } from "../guidance.js";
 import type { Launch } from "../session.js";
-import { Connection, type Reply } from "./connection.js";
+import { needsConfirming, settingsFailure } from "./confirm.js";
+import { Connection } from "./connection.js";
 import { OUTPUT_TOOL } from "./content.js";
-import { MODES, permissionArgs, permissionSettings } from "./permissions.js";
+import { MODES, permissionArgs } from "./permissions.js";
 import type { ClaudeRecord } from "./records.js";
+import { boundsSettings } from "./sandbox.js";
+import { prepareScratch } from "./scratch.js";
 
 const initializedSchema = z.object({ current_permission_mode: z.string() });
-const settingsSchema = z.object({ applied: z.object({ model: z.string(), effort: z.unknown() }) });
 const serversSetSchema = z.object({ errors: z.record(z.string()) });
 
 export function connect(launch: Launch, onRecord: (record: ClaudeRecord) => void): Connection {
   const { args, env } = invocation(launch);
-  const settings = permissionSettings(launch);
   args.push("--include-partial-messages", "--permission-prompt-tool=stdio");
-  if (settings) args.push(`--settings=${JSON.stringify(settings)}`);
+  if (launch.bounds) args.push(`--settings=${JSON.stringify(boundsSettings(launch))}`);
   return new Connection({ ...launch, env: { ...env, CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: "1" } }, args, onRecord);
 }
 
@@ -28,7 +29,7 @@ export function invocation(launch: Launch): { args: string[]; env: Launch["env"]
   // Claude replays the system prompt of a session's first launch, unless it is told not to.
   if (session.mode !== "new" && launch.memo !== instructionsDigest(launch)) args.push("--system-prompt-snapshot=off");
   if (model !== null) args.push(`--model=${model}`);
-  const env = { ...launch.env };
+  const env = { ...launch.env, ...prepareScratch(launch) };
   if (effort !== null) {
     args.push(`--effort=${effort}`);
     // It would outrank the flag.
@@ -52,31 +53,24 @@ export async function configure(connection: Connection, launch: Launch): Promise
     Object.keys(launch.mcpServers).length > 0
       ? connection.request("mcp_set_servers", { servers: serversOf(launch) })
       : null,
-    launch.effort === null ? null : connection.request("get_settings"),
+    needsConfirming(launch) ? connection.request("get_settings") : null,
   ]);
-  const refusal = initialized?.error ?? serversSet?.error;
+  // Claude has exited, and its exit says why.
+  if (initialized === null) return null;
+  const refusal = initialized.error ?? serversSet?.error;
   if (refusal !== undefined) return failure("agent_failed", `claude refused its settings: ${refusal}`);
 
-  const mode = initializedSchema.safeParse(initialized?.response).data?.current_permission_mode;
+  const mode = initializedSchema.safeParse(initialized.response).data?.current_permission_mode;
   if (mode !== undefined && mode !== MODES[launch.permissions]) {
     return failure("unsupported", `claude's settings don't allow ${launch.permissions}: it chose the mode ${mode}.`, {
       hint: "Pass other --permissions, or change the permissions in Claude's settings.",
     });
   }
   const [broken] = Object.entries(serversSetSchema.safeParse(serversSet?.response).data?.errors ?? {});
-  if (!broken) return effortFailure(launch, settings);
+  if (!broken) return settingsFailure(launch, settings);
   // Claude's reason is left out, since it may quote the server's URL or arguments.
   return failure("agent_failed", `claude could not connect to the MCP server "${broken[0]}".`, {
     hint: "Check that server's command or URL.",
-  });
-}
-
-/** Reads the reply to `get_settings`. Claude would lower or drop an effort that the model lacks, and say nothing. */
-export function effortFailure({ effort }: Launch, settings: Reply | null): Failure | null {
-  const applied = settingsSchema.safeParse(settings?.response).data?.applied;
-  if (!applied || applied.effort === effort) return null;
-  return failure("unsupported", `claude's model ${applied.model} has no effort "${effort}".`, {
-    hint: "`orcr providers claude` lists the efforts of each model.",
   });
 }
 

@@ -1,10 +1,11 @@
 import { resolve } from "node:path";
 import { z } from "zod/v3";
 import type { ToolUse } from "../../contract/blocked.js";
-import type { SessionEvent } from "../session.js";
+import type { Launch, SessionEvent } from "../session.js";
 import type { Content } from "./content.js";
 import { NATIVE_TOOLS } from "./permissions.js";
 import type { ClaudeRecord } from "./records.js";
+import { metBounds } from "./refusals.js";
 
 /** Claude doesn't count a call to a tool that it was told not to offer among its denials. */
 const WITHHELD = /^<tool_use_error>Error: No such tool available: \S+ \S+ is disabled/;
@@ -17,7 +18,7 @@ export class Narrator {
   private readonly calls = new Map<string, ToolUse>();
 
   constructor(
-    private readonly cwd: string,
+    private readonly launch: Launch,
     private readonly emit: (event: SessionEvent) => void,
   ) {}
 
@@ -41,10 +42,10 @@ export class Narrator {
   }
 
   /** Reports a call once, however many ways Claude tells of its denial. */
-  denied(id: string): void {
+  denied(id: string, outOfBounds = this.launch.bounds !== null): void {
     const call = this.calls.get(id);
     this.calls.delete(id);
-    if (call) this.emit({ type: "denied", ...call });
+    if (call) this.emit({ type: "denied", outOfBounds, ...call });
   }
 
   readContent(content: Content, ownWords: boolean): void {
@@ -55,8 +56,10 @@ export class Narrator {
       } else if (block.type === "tool_result") {
         const { tool_use_id: id, is_error: isError, content: output } = block;
         this.emit({ type: "tool_result", id, isError, output });
-        if (!isError) this.succeeded(id);
-        else if (WITHHELD.test(output)) this.denied(id);
+        const [call, { bounds }] = [this.calls.get(id), this.launch];
+        if (call && bounds && metBounds(bounds, call, output, isError)) this.denied(id);
+        else if (!isError) this.succeeded(id);
+        else if (WITHHELD.test(output)) this.denied(id, false);
       } else if (ownWords) this.emit({ type: "message", text: block.text });
     }
   }
@@ -67,6 +70,6 @@ export class Narrator {
     if (!call || !NATIVE_TOOLS.edit.includes(call.tool)) return;
     const edit = editSchema.safeParse(call.input).data;
     const file = edit?.file_path ?? edit?.notebook_path;
-    if (file) this.emit({ type: "file_changed", path: resolve(this.cwd, file) });
+    if (file) this.emit({ type: "file_changed", path: resolve(this.launch.cwd, file) });
   }
 }

@@ -27,7 +27,7 @@ export function isReadOnly(permissions: Permissions): boolean {
   return permissions === "plan" || permissions === "read_only";
 }
 
-/** The flags that give Claude these rights, together with `permissionSettings`. */
+/** The flags that give Claude these rights, together with `boundsSettings`. */
 export function permissionArgs(rights: Rights): string[] {
   const named = namedTools(rights);
   const readOnly = isReadOnly(rights.permissions);
@@ -44,11 +44,6 @@ export function permissionArgs(rights: Rights): string[] {
   args.push(`--allowedTools=${[...looking, ...approvedMcp(rights)].join(",")}`);
 
   return readOnly && !named?.some(isMcp) ? [...args, "--strict-mcp-config"] : args;
-}
-
-/** An ask rule outranks every allow rule, so each MCP call of a read-only agent comes to orcr for a decision. */
-export function permissionSettings({ permissions }: Rights): object | null {
-  return isReadOnly(permissions) ? { permissions: { ask: ["mcp__*"] } } : null;
 }
 
 /** Whether the tool, or the whole of its server, was given to the agent by name. */

@@ -9,7 +9,7 @@ import { configure, connect, instructionsDigest } from "./launch.js";
 import { Meter } from "./meter.js";
 import { Narrator } from "./narrator.js";
 import { Outbox } from "./outbox.js";
-import { isReadOnly, MODES } from "./permissions.js";
+import { isReadOnly } from "./permissions.js";
 import type { ClaudeRecord, SystemRecord } from "./records.js";
 
 /** How long Claude gets to wind down once it is told to stop, or to take up a background task's outcome. */
@@ -42,11 +42,11 @@ export class ClaudeSession implements Session {
   private grace: NodeJS.Timeout | undefined;
 
   constructor(private readonly launch: Launch) {
-    this.narrator = new Narrator(launch.cwd, this.emit);
+    this.narrator = new Narrator(launch, this.emit);
     this.approvals = new Approvals(launch, {
       emit: this.emit,
       reply: (id, reply) => this.connection.reply(id, reply),
-      denied: ({ tool_use_id = "" }) => this.narrator.denied(tool_use_id),
+      denied: ({ tool_use_id = "" }, outOfBounds) => this.narrator.denied(tool_use_id, outOfBounds),
     });
     this.connection = connect(launch, (record) => this.read(record));
     void this.connection.process.exited.then((exit) => {
@@ -68,11 +68,8 @@ export class ClaudeSession implements Session {
   }
 
   async setPermissions(permissions: Permissions): Promise<boolean> {
-    // Being read-only is a matter of which tools there are, and that is fixed at launch.
-    const levels = [permissions, this.launch.permissions];
-    if (levels.some(isReadOnly)) return levels.every(isReadOnly);
-    const reply = await this.connection.request("set_permission_mode", { mode: MODES[permissions] });
-    return reply !== null && reply.error === undefined;
+    // Its tools and its sandbox are fixed at launch, and only plan and read_only have the same.
+    return [permissions, this.launch.permissions].every(isReadOnly);
   }
 
   async close(): Promise<void> {

@@ -1,6 +1,5 @@
 import { getSetting, loadLayers } from "../../config/layers.js";
 import { settingResult } from "../../contract/setting.js";
-import { Home } from "../../os/home.js";
 import { text, toggle } from "../shared/inputs.js";
 import { defineVerb } from "../shared/verb.js";
 
@@ -19,7 +18,7 @@ export default defineVerb({
   errors: [],
   async run({ key, project }, context) {
     return {
-      result: getSetting(await loadLayers(new Home(context.env), context.cwd(), { onlyProject: project }), key),
+      result: getSetting(await loadLayers(context.env, context.cwd(), { onlyProject: project }), key),
     };
   },
 });

@@ -2,7 +2,6 @@ import { z } from "zod/v3";
 import { listSettings, loadLayers } from "../../config/layers.js";
 import { resultKind } from "../../contract/envelope.js";
 import { settingSchema } from "../../contract/setting.js";
-import { Home } from "../../os/home.js";
 import { toggle } from "../shared/inputs.js";
 import { defineVerb } from "../shared/verb.js";
 
@@ -15,7 +14,7 @@ export default defineVerb({
   results: [settingsResult],
   errors: [],
   async run({ project }, context) {
-    const layers = await loadLayers(new Home(context.env), context.cwd(), { onlyProject: project });
+    const layers = await loadLayers(context.env, context.cwd(), { onlyProject: project });
     return { result: { settings: listSettings(layers) } };
   },
 });

@@ -28,7 +28,7 @@ export async function editConfig<Result>(
 /** What the key comes to after an edit. The edit stands even if a fault elsewhere keeps that from being known. */
 export async function settingAfterEdit(context: Context, key: string): Promise<Setting> {
   try {
-    return getSetting(await loadLayers(new Home(context.env), context.cwd()), key);
+    return getSetting(await loadLayers(context.env, context.cwd()), key);
   } catch (thrown) {
     if (!(thrown instanceof OrcrError)) throw thrown;
     if (thrown.failure.code === "config_invalid")

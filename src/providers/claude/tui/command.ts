@@ -1,9 +1,10 @@
 import { errorOf } from "../../../contract/errors.js";
 import type { Launch } from "../../session.js";
 import type { HookKind, Kit, TuiCommand } from "../../tui.js";
+import { needsConfirming, settingsFailure } from "../confirm.js";
 import { inquire } from "../inquire.js";
-import { effortFailure, guidance, instructionsDigest, invocation, serversOf } from "../launch.js";
-import { permissionSettings } from "../permissions.js";
+import { guidance, instructionsDigest, invocation, serversOf } from "../launch.js";
+import { boundsSettings } from "../sandbox.js";
 
 const HOOKS: Record<string, HookKind> = {
   SessionStart: "note",
@@ -18,19 +19,22 @@ const DRIVEN_ENVIRONMENT = {
   // An agent could schedule prompts for itself, which would pass for a person's: unlimited, and never collected.
   CLAUDE_CODE_DISABLE_CRON: "1",
 };
+/** The launch has settled what loads from the project. Accepting the dialog would record trust for the person too. */
+const NO_TRUST_DIALOG = { CLAUDE_CODE_SANDBOXED: "1" };
+
 /** Claude would give up on a held question after ten minutes. */
 const HOOK_TIMEOUT_S = 14 * 24 * 3600;
 
 export async function command(launch: Launch, { file, hooks }: Kit): Promise<TuiCommand> {
   const { args, env } = invocation(launch);
-  if (launch.effort !== null && launch.session.mode === "new") await requireEffort({ ...launch, env }, args);
   const settings = {
-    ...permissionSettings(launch),
+    ...boundsSettings(launch),
     // The caller has asked for bypass, and headless Claude doesn't ask again either.
     ...(launch.permissions === "bypass" && { skipDangerousModePermissionPrompt: true }),
     ...(hooks && drivenSettings(hooks)),
   };
   args.push(`--settings=${file("settings.json", JSON.stringify(settings))}`);
+  if (needsConfirming(launch)) await confirmSettings({ ...launch, env }, args);
   // A session without a name costs model requests to find one.
   args.push(`--name=${env.ORCR_PATH}`);
   const added = guidance(launch);
@@ -39,13 +43,17 @@ export async function command(launch: Launch, { file, hooks }: Kit): Promise<Tui
     args.push(`--mcp-config=${file("mcp.json", JSON.stringify({ mcpServers: serversOf(launch) }))}`);
   }
   const memo = launch.session.mode === "new" ? instructionsDigest(launch) : undefined;
-  return { argv: [...launch.command, ...args], env: { ...env, ...(hooks && DRIVEN_ENVIRONMENT) }, memo };
+  return {
+    argv: [...launch.command, ...args],
+    env: { ...env, ...NO_TRUST_DIALOG, ...(hooks && DRIVEN_ENVIRONMENT) },
+    memo,
+  };
 }
 
-/** The TUI can't be asked which effort it has applied, so a headless Claude is. */
-async function requireEffort(launch: Launch, args: string[]): Promise<void> {
-  const choices = args.filter((arg) => /^--(model|effort)=/.test(arg));
-  const refusal = effortFailure(launch, await inquire(launch, "get_settings", choices));
+/** The TUI can't be asked which settings it has applied, so a headless Claude is. */
+async function confirmSettings(launch: Launch, args: string[]): Promise<void> {
+  const choices = args.filter((arg) => /^--(model|effort|settings)=/.test(arg));
+  const refusal = settingsFailure(launch, await inquire(launch, "get_settings", choices));
   if (refusal) throw errorOf(refusal);
 }
 

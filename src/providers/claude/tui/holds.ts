@@ -15,7 +15,7 @@ export class Holds {
         this.hooks.get(id)?.reply({ hookSpecificOutput: { hookEventName: "PermissionRequest", decision } });
         this.hooks.delete(id);
       },
-      denied: ({ tool_name: tool, input }) => emit({ type: "denied", tool, input }),
+      denied: ({ tool_name: tool, input }, outOfBounds) => emit({ type: "denied", tool, input, outOfBounds }),
     });
   }
 

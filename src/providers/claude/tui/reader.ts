@@ -49,7 +49,7 @@ export class ClaudeReader implements TurnReader {
   ) {
     this.watched = join(claudeHome(launch), "sessions");
     this.status = new StatusFile(this.watched);
-    this.narrator = new Narrator(launch.cwd, outlets.emit);
+    this.narrator = new Narrator(launch, outlets.emit);
     this.holds = new Holds(launch, outlets.emit);
   }
 

@@ -1,0 +1,38 @@
+import { spawn } from "node:child_process";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { CHANNEL_VARIABLE } from "../../contract/variables.js";
+import { makeFifos, onLines, openFifo } from "../../os/fifo.js";
+import { ownProgram } from "../../os/programs.js";
+import type { Launch } from "../../providers/session.js";
+
+// A sandboxed shell can neither write the store nor start a lasting process. So `orcr` there makes two FIFOs in the
+// agent's channel folder, which no other sandbox can see, and writes their name to a third, where this listens.
+
+export const REQUESTS_FIFO = "requests";
+const CALL_ID = /^[0-9a-f-]{36}$/;
+
+/** Starts a process for each call that the agent's shell makes. It has the agent's own environment and launch token. */
+export function serveChannel({ bounds, env }: Launch): Disposable | null {
+  const folder = bounds?.shellEnv[CHANNEL_VARIABLE];
+  if (folder === undefined) return null;
+  const path = join(folder, REQUESTS_FIFO);
+  let requests = openFifo(path, "both");
+  if (!requests) {
+    rmSync(path, { recursive: true, force: true });
+    makeFifos(path);
+    requests = openFifo(path, "both");
+  }
+  const [program = "", ...args] = ownProgram("channel");
+  if (requests) {
+    onLines(requests, (id) => {
+      if (!CALL_ID.test(id)) return;
+      // If it can't start, the caller says so when no one has answered in time.
+      spawn(program, [...args, join(folder, id)], { cwd: "/", env, detached: true, stdio: "ignore" }).on(
+        "error",
+        () => {},
+      );
+    });
+  }
+  return { [Symbol.dispose]: () => requests?.destroy() };
+}

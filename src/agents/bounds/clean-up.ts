@@ -1,0 +1,40 @@
+import { randomUUID } from "node:crypto";
+import { existsSync, renameSync } from "node:fs";
+import { isUnder, namesIn, removeTree } from "../../os/files.js";
+import { BUILT_IN_PROVIDERS } from "../../providers/registry.js";
+import type { Store } from "../../store/store.js";
+import type { Runtime } from "../runtime.js";
+
+/** Deletes the temporary and channel folders of the agents that have ended, and what their sandboxes left behind. */
+export function cleanUpSandboxes({ home, store, sandboxed }: Runtime): void {
+  const isOver = (id: string): boolean => store.nodes.find(id)?.ended_at !== null;
+  const ended = sandboxed ? [] : namesIn(home.temporaryDir("")).filter(isOver);
+  if (ended.length === 0) return;
+  // Under the write lock no agent can come back or start. A cache may be large, so it is only moved aside here.
+  const movedAside = store.db.write(() => {
+    const running = runningAgents(store);
+    const inUse = running.flatMap((id) => foldersOf(store, id));
+    const due = ended.filter((id) => isOver(id) && !running.includes(id) && existsSync(home.temporaryDir(id)));
+    return due.map((id) => {
+      const agent = store.agents.find(id);
+      // A placeholder that is removed no longer guards its path in another agent's sandbox.
+      const free = foldersOf(store, id).filter((folder) => !inUse.some((other) => isUnder(folder, other)));
+      const provider = BUILT_IN_PROVIDERS.find(({ name }) => name === agent?.provider);
+      if (agent) provider?.cleanUp?.(home.dataDir(agent), free);
+      removeTree(home.channelDir(id));
+      const aside = home.temporaryDir(randomUUID());
+      renameSync(home.temporaryDir(id), aside);
+      return aside;
+    });
+  });
+  for (const folder of movedAside) removeTree(folder);
+}
+
+function runningAgents({ attempts, panes, attachments }: Store): string[] {
+  return [...attempts.open(), ...panes.all(), ...attachments.all()].map(({ agent_id }) => agent_id);
+}
+
+function foldersOf(store: Store, id: string): string[] {
+  const settings = store.agents.find(id)?.settings;
+  return settings ? [settings.cwd, ...settings.add_dirs] : [];
+}

@@ -1,0 +1,44 @@
+import { isAbsolute, normalize } from "node:path";
+import { reaches } from "../../contract/access.js";
+import { accessTo } from "../bounds.js";
+import { boundsInWords } from "../guidance.js";
+import type { Launch } from "../session.js";
+import { isApprovedMcp, isReadOnly, NATIVE_TOOLS, QUESTION_TOOL } from "./permissions.js";
+
+export interface ToolRequest {
+  tool_name: string;
+  input: Record<string, unknown>;
+  mcp_server?: { name: string } | undefined;
+}
+
+export type Verdict =
+  { to: "allow"; changes?: object } | { to: "deny"; why: string; outOfBounds: boolean } | { to: "ask" };
+
+/** How the sandbox asks about a host that is not on its list. */
+const NETWORK_REQUEST = "SandboxNetworkAccess";
+
+/** What becomes of a call that Claude asks about: orcr allows or denies it, or asks the caller. */
+export function verdictOn({ tool_name: tool, input, mcp_server: server }: ToolRequest, launch: Launch): Verdict {
+  const { permissions, bounds } = launch;
+  if (tool === QUESTION_TOOL || !bounds) return { to: "ask" };
+  if (server && isApprovedMcp(launch, tool, server.name)) return { to: "allow" };
+  const host = tool === "WebFetch" ? hostOf(input.url) : tool === NETWORK_REQUEST ? String(input.host) : null;
+  if (host !== null && reaches(bounds, host)) return { to: "allow" };
+  if (isReadOnly(permissions))
+    return { to: "deny", why: `This agent is read-only and may not use ${tool} like this.`, outOfBounds: false };
+
+  const file = NATIVE_TOOLS.edit.includes(tool) && (input.file_path ?? input.notebook_path);
+  if (typeof file === "string" && isAbsolute(file) && accessTo(bounds, normalize(file)) === "write")
+    return { to: "allow" };
+  const leavesSandbox = permissions === "edit" && input.dangerouslyDisableSandbox === true;
+  if (bounds.sandboxed && NATIVE_TOOLS.shell.includes(tool) && typeof input.command === "string" && !leavesSandbox) {
+    // A call with a `cd` stays in the sandbox, whatever `excludedCommands` in the user's settings says.
+    return { to: "allow", changes: { command: `cd .\n${input.command}` } };
+  }
+  if (permissions === "edit") return { to: "ask" };
+  return { to: "deny", why: `This use of ${tool} was refused. ${boundsInWords(launch)}`, outOfBounds: true };
+}
+
+function hostOf(url: unknown): string | null {
+  return typeof url === "string" && URL.canParse(url) ? new URL(url).hostname : null;
+}
