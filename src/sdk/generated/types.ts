@@ -1430,6 +1430,10 @@ export interface StatusResult {
   next_deadline: string | null;
   /** Whether each is installed. */
   providers: Record<string, boolean>;
+  /** The mode of an agent that is given none. */
+  default_permissions: "plan" | "read_only" | "workspace" | "edit" | "bypass";
+  /** For each installed provider: whether its commands run in a sandbox. If not, workspace refuses them. */
+  sandboxes: Record<string, boolean>;
   /** Where a new agent runs, unless its request needs headless. */
   default_host: "headless" | "herdr" | "tmux";
   /** The pane hosts. Headless needs nothing. */
