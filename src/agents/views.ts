@@ -2,9 +2,11 @@ import type { Activity, ManagedAgent } from "../contract/agent.js";
 import { nameOf } from "../contract/path.js";
 import type { Turn } from "../contract/turn.js";
 import { sumUsage } from "../contract/usage.js";
+import { redactionWarning } from "../os/redactor.js";
 import { isoTime } from "../os/time.js";
 import type { AgentRow } from "../store/agents.js";
 import type { TurnRow, TurnSummary } from "../store/turns.js";
+import type { Call } from "./call.js";
 import type { Runtime } from "./runtime.js";
 
 // Rows, as the contract shows them.
@@ -49,7 +51,8 @@ export function currentAgentView(runtime: Runtime, id: string): ManagedAgent {
   return agentView(runtime, runtime.store.agents.get(id));
 }
 
-export function turnView(runtime: Runtime, turn: TurnRow, { replayed = false } = {}): Turn {
+export function turnView({ runtime, warn }: Call, turn: TurnRow, { replayed = false } = {}): Turn {
+  if (turn.redacted.length > 0) warn(redactionWarning(turn.redacted));
   return {
     agent: currentAgentView(runtime, turn.agent_id),
     turn_number: turn.number,

@@ -6,9 +6,13 @@ export function clip(text: string, max: number = LIMITS.event_text_chars): strin
   return `${text.slice(0, max - 1).replace(/[\ud800-\udbff]$/, "")}…`;
 }
 
-/** The end of a text, which never starts with half a surrogate pair. */
+/** The end of a text. It never starts with half a surrogate pair, or half a word, which may be half a secret. */
 export function tailOf(text: string, max: number): string {
-  return text.slice(-max).replace(/^[\udc00-\udfff]/, "");
+  if (text.length <= max) return text;
+  return text
+    .slice(-max)
+    .replace(/^\S{1,200}(?=\s)/, "")
+    .replace(/^[\udc00-\udfff]/, "");
 }
 
 /** The value itself if it is small, else the start of its JSON. */

@@ -1,6 +1,8 @@
 import { join, resolve } from "node:path";
 import { type Environment, userHome } from "./environment.js";
 
+export const LASTING_FILES = ["mcp", "seen"] as const;
+
 /** The layout of ORCR_HOME. */
 export class Home {
   readonly root: string;
@@ -33,6 +35,11 @@ export class Home {
 
   environmentFile(id: string): string {
     return this.path("env", id);
+  }
+
+  /** What outlasts an agent's environment file and holds no secret: its MCP recipes, or its secrets' fingerprints. */
+  lastingFile(kind: (typeof LASTING_FILES)[number], id: string): string {
+    return this.path("env", kind, id);
   }
 
   dataDir(node: { path: string; id: string }): string {

@@ -1,3 +1,4 @@
+import { unescape as decodeUrl } from "node:querystring";
 import type { Environment } from "./environment.js";
 
 // What counts as a secret. A name is judged word by word, so that GH_PAT is one and PATH is not.
@@ -12,7 +13,7 @@ const SECRET_WORD = new RegExp(`^(?:${SECRET_WORDS.map(({ source }) => source).j
 
 /** Names that only speak of a secret: where it is, what kind it is, or how long it lasts. */
 const ABOUT_A_SECRET =
-  /^PWD$|^GIT_CONFIG_KEY_|PUBLIC_KEY|_(?:FILE|PATH|DIR|SOCK|HELPER|COMMAND|CMD|TYPE|MODE|METHOD|NAME|USER|USERNAME|HOST|PORT|DOMAIN|TTL|MS|LIMIT)$/;
+  /^PWD$|^GIT_CONFIG_KEY_|PUBLIC_KEY|_(?:FILE|PATH|DIR|SOCK|HELPER|COMMAND|CMD|TYPE|MODE|METHOD|NAME|USER|USERNAME|HOST|PORT|DOMAIN|REGION|PROVIDER|TTL|MS|LIMIT)$/;
 const ADDRESS = /(?<!WEBHOOK)_(?:URL|URI|ENDPOINT)$/;
 const SWITCH = /^(?:|0|1|true|false|yes|no|on|off)$/i;
 
@@ -26,6 +27,26 @@ const SHAPES = [
   /-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----\s*([\s\S]+?)\s*-----END/g,
 ];
 
+/** Redacting one of these would garble an answer that only happens to use it. */
+const ORDINARY = [
+  /^.{0,7}$/s,
+  /^[\d.]{0,11}$/,
+  /^(?:[A-Z]?[a-z]{0,15}|[A-Z]{0,15})$/,
+  // A path, but not base64 that happens to start with a slash.
+  /^(?![A-Za-z\d+/]{32,}$)(?:~|\.{0,2})\/[\w./@ -]*$/,
+];
+/** A whole line of base64, or a long word. */
+const LONG_RUN = /^[A-Za-z\d+/=]{32,}$|[\w+-]{20,}/gm;
+
+export interface Secret {
+  /** What is shown in its place, in brackets. */
+  name: string;
+  value: string;
+}
+
+/** A fan-out asks about the same variables thousands of times. */
+const judged = new Map<string, Secret[]>();
+
 /** The names of the variables that hold a secret, however weak it is. */
 export function secretVariables(env: Environment): string[] {
   return Object.entries(env)
@@ -33,7 +54,37 @@ export function secretVariables(env: Environment): string[] {
     .map(([name]) => name);
 }
 
-function isNamedSecret(name: string, value: string): boolean {
+/** The texts to redact for these variables. A variable that only contains a secret, as a URL may, keeps the rest. */
+export function secretsOf(variables: Iterable<[name: string, value: string]>): Secret[] {
+  return [...variables].flatMap(([name, value]) => {
+    const variable = `${name}=${value}`;
+    const secrets = judged.get(variable) ?? secretsOfVariable(name, value);
+    judged.set(variable, secrets);
+    return secrets;
+  });
+}
+
+function secretsOfVariable(name: string, value: string): Secret[] {
+  const parts = [...(isNamedSecret(name, value) ? [value.trim()] : []), ...secretsWithin(value)];
+  // A tool may print one line of a key, or a password as it reads in JSON or once its URL is decoded.
+  const spellings = parts
+    .filter((part) => part !== name && !isOrdinary(part))
+    .flatMap((part) => [part, JSON.stringify(part).slice(1, -1), decodeUrl(part), ...randomRuns(part)]);
+  const label = name.replace(/\W+/g, "_");
+  return [...new Set(spellings)].filter((text) => !isOrdinary(text)).map((text) => ({ name: label, value: text }));
+}
+
+export function isOrdinary(value: string): boolean {
+  return ORDINARY.some((pattern) => pattern.test(value));
+}
+
+/** The long runs of letters and digits in a text, such as keys are made of. */
+export function randomRuns(text: string): string[] {
+  const runs = text.replaceAll("\\n", "\n").match(LONG_RUN) ?? [];
+  return runs.filter((run) => /\d/.test(run) && /[a-z]/i.test(run));
+}
+
+export function isNamedSecret(name: string, value: string): boolean {
   const words = name
     .replace(/([a-z])([A-Z])/g, "$1_$2")
     .toUpperCase()
@@ -44,6 +95,6 @@ function isNamedSecret(name: string, value: string): boolean {
   return words.some((word) => SECRET_WORD.test(word) || (word === "TOKENS" && !/^\d+k?$/i.test(value)));
 }
 
-function secretsWithin(value: string): string[] {
+export function secretsWithin(value: string): string[] {
   return SHAPES.flatMap((shape) => [...value.matchAll(shape)].map(([, secret = ""]) => secret));
 }

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
+import { reveal } from "../agents/redaction.js";
 import { isMail, setInputState } from "../agents/turns/inputs.js";
 import { settleTurn } from "../agents/turns/settle.js";
 import { emit, type Tx } from "../agents/tx.js";
@@ -83,7 +84,7 @@ export class Feeder {
     // An earlier answer was to a request that the provider has since withdrawn.
     const held = this.holding ? inputs.findLast((input) => input.answer) : undefined;
     if (held?.answer) {
-      const { reply } = held.answer;
+      const { reply } = reveal(tx.home, turn.agent_id, held.answer);
       this.holding = false;
       setInputState(tx, held, "confirmed");
       acts.push(() => this.session.answer(reply));
@@ -105,7 +106,8 @@ export class Feeder {
       tx.store.turns.update(turn, { delivery: "unknown" });
       emit(tx, turn, { type: "delivery", data: { delivery: "unknown" } });
     }
-    const text = texts.map(wording).join("\n\n") + (this.prompted ? "" : this.schemaRequest(turn));
+    const whole = texts.map((input) => ({ ...input, text: reveal(tx.home, turn.agent_id, input.text) }));
+    const text = whole.map(wording).join("\n\n") + (this.prompted ? "" : this.schemaRequest(turn));
     const message = { id: randomUUID(), text, raw: texts.every((input) => input.raw) };
     this.prompted = true;
     this.unacknowledged.set(message.id, texts);
@@ -116,7 +118,7 @@ export class Feeder {
   private noteLateVerdict(tx: Tx, rows: Rows, { answer }: InputRow): Failure | null {
     if (answer?.reply.kind !== "permission") return null;
     if (answer.reply.allow) {
-      this.approved = answer.to;
+      this.approved = reveal(tx.home, rows.agent.id, answer).to;
       return null;
     }
     const denial = { type: "denied", tool: answer.to.tool ?? "", input: answer.to.input } as const;

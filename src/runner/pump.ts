@@ -1,4 +1,5 @@
 import { isInPersonsHands } from "../agents/panes/placement.js";
+import { redact } from "../agents/redaction.js";
 import { spentBudget } from "../agents/turns/budgets.js";
 import { interruptedFailure, lostFailure } from "../agents/turns/failures.js";
 import { restartTurn } from "../agents/turns/pause.js";
@@ -107,8 +108,10 @@ export class Pump {
   private record(): void {
     const events = this.unrecorded.splice(0);
     if (events.length === 0) return;
-    this.claim.write((tx) => {
-      for (const event of events) {
+    this.claim.write((tx, { agent }) => {
+      for (const [index, redacted] of redact(tx, agent.id, events).value.entries()) {
+        // `blockTurn` redacts a question itself, and keeps the original for the answer.
+        const event = events[index]?.type === "blocked" ? events[index] : redacted;
         if (!this.claim.held) return;
         const rows = this.claim.read();
         const error = this.recorder.record(tx, rows, event) ?? checkGuards(tx, rows, event);
@@ -184,8 +187,7 @@ export class Pump {
     }
     // The provider finished before it heard the interrupt, so its own ending stands.
     this.stopping = null;
-    const redact = this.recorder.redact;
-    conclude(ending, { ...this.claim.read(), launch: this.launch, redact })
+    conclude(ending, { ...this.claim.read(), launch: this.launch, home: this.claim.runtime.home })
       .finally(() => surveyWorktree(this.claim.runtime, this.claim.read().agent))
       .catch(
         (thrown: unknown): Conclusion =>

@@ -13,14 +13,12 @@ import type { Claim, Rows } from "./claim.js";
 import { recordDenial } from "./denials.js";
 import type { Feeder } from "./feeder.js";
 import { Meter } from "./meter.js";
-import { type Redact, redactor } from "./redact.js";
 
 export type TurnEvent = Exclude<SessionEvent, { type: "ended" }>;
 
 /** Writes what a session says of a turn in progress. */
 export class Recorder {
   sessionId: string | null = null;
-  readonly redact: Redact;
   private readonly meter: Meter;
   private narrated = 0;
 
@@ -29,14 +27,12 @@ export class Recorder {
     private readonly launch: Launch,
     private readonly feeder: Feeder,
   ) {
-    this.redact = redactor(launch.env);
     this.meter = new Meter(claim.read().turn);
   }
 
   /** Returns a failure if the event shows that the turn must not go on. */
   record(tx: Tx, rows: Rows, event: TurnEvent): Failure | null {
     const { agent, turn } = rows;
-    const { redact } = this;
     const doing = (kind: Activity["kind"], detail: string | null = null): void =>
       tx.store.agents.update(agent, { activity: { kind, detail } });
     switch (event.type) {
@@ -55,24 +51,24 @@ export class Recorder {
         doing(event.activity);
         break;
       case "message":
-        this.narrate(tx, rows, { type: "message", data: { text: clip(redact(event.text)) } });
+        this.narrate(tx, rows, { type: "message", data: { text: clip(event.text) } });
         break;
       case "tool_call":
         doing("tool", event.name);
         this.narrate(tx, rows, {
           type: "tool_call",
-          data: { id: event.id, name: event.name, input: clipJson(redact(event.input)) },
+          data: { id: event.id, name: event.name, input: clipJson(event.input) },
         });
         break;
       case "tool_result":
         doing("thinking");
         this.narrate(tx, rows, {
           type: "tool_result",
-          data: { id: event.id, is_error: event.isError, output: clip(redact(event.output)) },
+          data: { id: event.id, is_error: event.isError, output: clip(event.output) },
         });
         break;
       case "notice":
-        this.narrate(tx, rows, { type: "notice", data: { message: clip(redact(event.message)) } });
+        this.narrate(tx, rows, { type: "notice", data: { message: clip(event.message) } });
         break;
       case "file_changed": {
         const file = isUnder(event.path, this.launch.cwd) ? relative(this.launch.cwd, event.path) : event.path;
@@ -80,7 +76,7 @@ export class Recorder {
         break;
       }
       case "denied":
-        recordDenial(tx, turn, { tool: event.tool, input: redact(event.input) });
+        recordDenial(tx, turn, { tool: event.tool, input: event.input });
         break;
       case "usage":
         this.meter.record(tx, rows, event);

@@ -43,7 +43,7 @@ export async function awaitRun(
     });
     await watch.until(isOver, { waitMs: REST_WAIT_MS });
   }
-  const result = runReport(runtime, run.id, { replayed });
+  const result = runReport(call, run.id, { replayed });
   if (end === "done") return { result, error: waitMs === 0 && started ? null : failureOf(current()) };
   const error = cutShort(call, end, waitMs, `orcr workflow wait /${run.path}`);
   return { result, error: error && { ...error, hint: result.run.error?.hint ?? error.hint } };

@@ -1,3 +1,4 @@
+import type { Call } from "../agents/call.js";
 import { workProgress } from "../agents/checklist.js";
 import type { Runtime } from "../agents/runtime.js";
 import { usageOfTree } from "../agents/turns/budgets.js";
@@ -6,6 +7,7 @@ import { directoryOf, nameOf } from "../contract/path.js";
 import type { Run, RunReport, Step } from "../contract/run.js";
 import { readOwnFile } from "../os/files.js";
 import type { Home } from "../os/home.js";
+import { redactionWarning } from "../os/redactor.js";
 import { isoTime } from "../os/time.js";
 import type { LoopRow } from "../store/loops.js";
 import type { RunRow } from "../store/runs.js";
@@ -46,7 +48,7 @@ export function runView({ store, home }: Runtime, run: RunRow): Run {
 }
 
 /** The run as it is now, with its steps and its result. */
-export function runReport(runtime: Runtime, id: string, { replayed = false } = {}): RunReport {
+export function runReport({ runtime, warn }: Call, id: string, { replayed = false } = {}): RunReport {
   const { store, home } = runtime;
   return store.db.snapshot(() => {
     const run = store.runs.get(id);
@@ -59,6 +61,7 @@ export function runReport(runtime: Runtime, id: string, { replayed = false } = {
       }),
     );
     const stdout = isAtRest(run) ? readOwnFile(stdoutFile(home, run, run.execution)) : null;
+    if (stdout !== null && run.redacted.length > 0) warn(redactionWarning(run.redacted));
     return { run: runView(runtime, run), steps, stdout, replayed };
   });
 }

@@ -9,9 +9,10 @@ import { checklist } from "./migrations/004-checklist.js";
 import { traces } from "./migrations/005-traces.js";
 import { trash } from "./migrations/006-trash.js";
 import { access } from "./migrations/007-access.js";
+import { secrets } from "./migrations/008-secrets.js";
 
 /** A released migration never changes, and a new one only adds, so that live runners survive an upgrade. */
-const MIGRATIONS = [agents, panes, runs, checklist, traces, trash, access];
+const MIGRATIONS = [agents, panes, runs, checklist, traces, trash, access, secrets];
 export const STORE_VERSION = MIGRATIONS.length;
 
 export function migrate(connection: Connection, waitMs: number): void {
@@ -25,7 +26,10 @@ export function migrate(connection: Connection, waitMs: number): void {
     connection.pragma("auto_vacuum = INCREMENTAL");
     connection.pragma("journal_mode = WAL");
     const upgrade = connection.transaction(() => {
-      for (const migration of MIGRATIONS.slice(versionOf(connection))) connection.exec(migration);
+      for (const migration of MIGRATIONS.slice(versionOf(connection))) {
+        if (typeof migration === "string") connection.exec(migration);
+        else migration(connection);
+      }
       connection.pragma(`user_version = ${STORE_VERSION}`);
     });
     upgrade.immediate();

@@ -29,6 +29,8 @@ export interface RunRow extends NodeRow {
   stopped_at: number | null;
   exit_code: number | null;
   error: Failure | null;
+  /** The names of the secrets that were taken out of its latest stdout. */
+  redacted: string[];
 }
 
 export interface RunFilter {
@@ -42,7 +44,12 @@ export interface RunFilter {
 
 export class Runs extends Table<RunRow> {
   constructor(db: Database) {
-    super(db, { name: "runs", view: "run_nodes", json: ["budget_ids", "command", "error"], booleans: ["detached"] });
+    super(db, {
+      name: "runs",
+      view: "run_nodes",
+      json: ["budget_ids", "command", "error", "redacted"],
+      booleans: ["detached"],
+    });
   }
 
   /** Newest first. */

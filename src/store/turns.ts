@@ -42,6 +42,8 @@ export interface TurnRow extends Reported {
   /** The end of its timeout while it runs. */
   deadline_at: number | null;
   task: string;
+  /** The names of the secrets that were taken out of its answer or its question. */
+  redacted: string[];
   options: TurnOptions;
 }
 
@@ -56,7 +58,7 @@ export class Turns extends Table<TurnRow> {
   constructor(db: Database) {
     super(db, {
       name: "turns",
-      json: ["usage", "files_changed", "denied", "options", "blocked", "error", "output"],
+      json: ["usage", "files_changed", "denied", "options", "blocked", "error", "output", "redacted"],
       booleans: ["held"],
     });
   }

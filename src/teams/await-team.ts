@@ -53,7 +53,7 @@ export async function awaitTeam(call: Call, { path, members }: Team, waitMs: num
   }
   const rows = store.db.snapshot(() => ids.map((id) => store.turns.get(id)));
   acknowledge(call, rows);
-  const turns = rows.map((row, index) => turnView(runtime, row, { replayed: members[index]?.replayed }));
+  const turns = rows.map((row, index) => turnView(call, row, { replayed: members[index]?.replayed }));
   return {
     turns,
     summary: summarize(turns),

@@ -4,15 +4,16 @@ import { connectMcp } from "../support/mcp-client.js";
 import { createWorld } from "../support/world.js";
 
 const PROGRAMS = { programs: ["claude", "scripted-mcp"] };
+const TELL = "@tool mcp__words__tell";
 
 test("variables in it are filled in once, and a saved copy that is damaged or gone is never passed over", async () => {
   const world = await createWorld({ ...PROGRAMS, env: { FIRST: "one", EMPTY: "" } });
   const WORD = ["FIRST", "UNSET:-two", "EMPTY:-three", "EMPTY"].map((name) => `\${${name}}`).join(",");
   const config = JSON.stringify({ mcpServers: { words: { type: "stdio", command: "scripted-mcp", env: { WORD } } } });
-  const { text, agent } = await world.ok("agent ask --name a --mcp-config", config, "@tool mcp__words__tell");
+  const { text, agent } = await world.ok("agent ask --name a --mcp-config", config, TELL);
   expect(text).toBe("one,two,three,");
 
-  const saved = `${agent.data_dir}/.mcp-servers.json`;
+  const saved = `${world.orcrHome}/env/mcp/${agent.id}`;
   truncateSync(saved, 20);
   expect((await world.fails("store_unavailable", "agent resume a hi")).error.message).toContain(saved);
   rmSync(saved);

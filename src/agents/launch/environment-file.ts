@@ -5,6 +5,9 @@ import type { Environment } from "../../os/environment.js";
 import { readOwnFile, writePrivateFile } from "../../os/files.js";
 import type { Home } from "../../os/home.js";
 import { parseJson } from "../../os/json.js";
+import { type Secret, secretsOf } from "../../os/secrets.js";
+import { settingsOfServer } from "../../providers/mcp-recipe.js";
+import type { McpServer } from "../../providers/session.js";
 import type { Tx } from "../tx.js";
 
 // Keys often live only in the caller's environment, and a turn may start when the caller is gone. So each live
@@ -21,13 +24,34 @@ export interface SavedEnvironment {
   explicit: Environment;
 }
 
+/** All that is secret about a live agent. */
+interface EnvironmentFile extends SavedEnvironment {
+  mcpServers?: Record<string, McpServer>;
+  /** The secrets of earlier callers, which a provider that is still running has too. */
+  former?: Secret[];
+  /** What the store holds redacted, and the provider must get whole. */
+  originals?: Record<string, unknown>;
+}
+
 export function variablesOf({ inherited, explicit }: SavedEnvironment): Environment {
   return { ...inherited, ...explicit };
 }
 
 export function saveEnvironment(tx: Tx, id: string, { inherited, explicit }: SavedEnvironment): void {
-  const kept = intactEnvironment(tx.home, id)?.explicit;
-  replaceFile(tx, id, JSON.stringify({ inherited, explicit: { ...kept, ...explicit } }));
+  const before = intactEnvironment(tx.home, id);
+  const former = before ? [...new Map(secretsInFile(before).map((secret) => [secret.value, secret])).values()] : [];
+  replaceFile(tx, id, { ...before, inherited, explicit: { ...before?.explicit, ...explicit }, former });
+}
+
+/** Does nothing if there is no file. */
+export function amendEnvironment(tx: Tx, id: string, amend: (file: EnvironmentFile) => Partial<EnvironmentFile>): void {
+  const before = findEnvironment(tx.home, id);
+  if (before) replaceFile(tx, id, { ...before, ...amend(before) });
+}
+
+export function secretsInFile(file: EnvironmentFile): Secret[] {
+  const settings = Object.values(file.mcpServers ?? {}).flatMap(settingsOfServer);
+  return [...secretsOf([...Object.entries(variablesOf(file)), ...settings]), ...(file.former ?? [])];
 }
 
 export function loadEnvironment(home: Home, id: string): Environment {
@@ -68,21 +92,21 @@ export function forgetStrayEnvironments(tx: Tx, isLive: (id: string) => boolean,
 }
 
 /** Null if the file is gone or damaged, so that one owner's file never fails a transaction that serves many. */
-export function findEnvironment(home: Home, id: string): SavedEnvironment | null {
+export function findEnvironment(home: Home, id: string): EnvironmentFile | null {
   const file = home.environmentFile(id);
-  return (parseJson(readOwnFile(file) ?? readOwnFile(file + ASIDE) ?? "") ?? null) as SavedEnvironment | null;
+  return (parseJson(readOwnFile(file) ?? readOwnFile(file + ASIDE) ?? "") ?? null) as EnvironmentFile | null;
 }
 
 /** A call that is refused later in its transaction must leave no keys behind, and take none away. */
-function replaceFile({ home, undos }: Tx, id: string, content: string): void {
+function replaceFile({ home, undos }: Tx, id: string, content: EnvironmentFile): void {
   const file = home.environmentFile(id);
   const before = readOwnFile(file);
-  writePrivateFile(file, content);
+  writePrivateFile(file, JSON.stringify(content));
   undos.push(() => (before === null ? rmSync(file, { force: true }) : writePrivateFile(file, before)));
 }
 
 /** A power cut can leave the file half written. Going on without it would quietly drop what `--env` set. */
-function intactEnvironment(home: Home, id: string): SavedEnvironment | null {
+function intactEnvironment(home: Home, id: string): EnvironmentFile | null {
   const file = home.environmentFile(id);
   const saved = findEnvironment(home, id);
   if (saved || !existsSync(file)) return saved;

@@ -1,40 +1,98 @@
-import { join } from "node:path";
+import { rmSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
 import { OrcrError } from "../../contract/errors.js";
+import type { Environment } from "../../os/environment.js";
 import { writePrivateFile } from "../../os/files.js";
 import type { Home } from "../../os/home.js";
 import { readJsonFile } from "../../os/json.js";
+import { followRecipe, type McpRecipe } from "../../providers/mcp-recipe.js";
 import type { McpServer } from "../../providers/session.js";
 import type { AgentRow } from "../../store/agents.js";
-import type { NodeRow } from "../../store/nodes.js";
 import type { Call } from "../call.js";
 import { nearestAgent } from "../lineage.js";
+import type { Tx } from "../tx.js";
+import { amendEnvironment, findEnvironment } from "./environment-file.js";
 
-// The servers that `--mcp-config` added. Their settings may hold secrets, so only their names are in the store.
+// The servers that `--mcp-config` added. Their settings may hold secrets, so they are in the agent's environment file
+// and go when it ends. What stays is a recipe for each, by which a revival or a fork makes them again.
 
-export function savedMcpServers(home: Home, agent: AgentRow | null): Record<string, McpServer> {
-  if (!agent?.settings.mcp_servers.length) return {};
-  const file = fileOf(home, agent);
-  const saved = readJsonFile(file);
-  if (saved) return saved as Record<string, McpServer>;
-  throw new OrcrError(
-    "store_unavailable",
-    `${file}, which holds the MCP servers of ${agent.path}, is gone or damaged.`,
-    {
-      hint: "Start a new agent, with --mcp-config.",
-      details: { mcp_servers: agent.settings.mcp_servers },
-    },
-  );
+export type AddedServers = Record<string, { server: McpServer; recipe: McpRecipe }>;
+
+/** Those of a live agent. */
+export function savedMcpServers(home: Home, agent: AgentRow): Record<string, McpServer> {
+  if (agent.settings.mcp_servers.length === 0) return {};
+  const saved = findEnvironment(home, agent.id)?.mcpServers;
+  if (saved) return saved;
+  throw gone(home.environmentFile(agent.id), agent, "Resume the agent with --recover, which writes it anew.");
 }
 
 /** Those that every agent which this caller starts will have. */
-export function inheritedMcpServers({ runtime, caller }: Call): Record<string, McpServer> {
-  return savedMcpServers(runtime.home, nearestAgent(runtime.store, caller.node));
+export function inheritedMcpServers({ runtime, caller, env }: Call): AddedServers {
+  const agent = nearestAgent(runtime.store, caller.node);
+  return agent ? addedServers(runtime, agent, env) : {};
 }
 
-export function saveMcpServers(home: Home, node: NodeRow, servers: Record<string, McpServer>): void {
-  if (Object.keys(servers).length > 0) writePrivateFile(fileOf(home, node), JSON.stringify(servers));
+/**
+ * The agent's servers. Once it has ended they are those that its caller `offered` under the same names, or those that
+ * a live ancestor handed down to it, or else they are made again with the variables in `env`.
+ */
+export function addedServers(
+  { home, store }: Pick<Tx, "home" | "store">,
+  agent: AgentRow,
+  env: Environment,
+  offered: AddedServers = {},
+): AddedServers {
+  if (agent.settings.mcp_servers.length === 0) return {};
+  const recipes = recipesOf(home, agent.id);
+  if (!recipes) throw gone(home.lastingFile("mcp", agent.id), agent, "Start a new agent, with --mcp-config.");
+  const holders = [agent, ...store.nodes.ancestorsOf(agent)];
+  const serverOf = (name: string, recipe: McpRecipe): McpServer => {
+    const held = holders
+      .filter(({ id }) => isDeepStrictEqual(recipesOf(home, id)?.[name], recipe))
+      .map(({ id }) => findEnvironment(home, id)?.mcpServers?.[name]);
+    const made = held.find(Boolean) ?? followRecipe(recipe, env);
+    if ("unset" in made) throw lacksSecrets(agent, name, recipe, made.unset);
+    return made;
+  };
+  return Object.fromEntries(
+    Object.entries(recipes).map(([name, recipe]) => [
+      name,
+      offered[name] ?? { server: serverOf(name, recipe), recipe },
+    ]),
+  );
 }
 
-function fileOf(home: Home, node: NodeRow): string {
-  return join(home.dataDir(node), ".mcp-servers.json");
+/** The agent's environment file must be written by now. */
+export function saveMcpServers(tx: Tx, id: string, added: AddedServers): void {
+  const entries = Object.entries(added);
+  if (entries.length === 0) return;
+  const file = tx.home.lastingFile("mcp", id);
+  const before = recipesOf(tx.home, id);
+  writePrivateFile(file, JSON.stringify(Object.fromEntries(entries.map(([name, { recipe }]) => [name, recipe]))));
+  tx.undos.push(() => (before ? writePrivateFile(file, JSON.stringify(before)) : rmSync(file, { force: true })));
+  amendEnvironment(tx, id, () => ({
+    mcpServers: Object.fromEntries(entries.map(([name, { server }]) => [name, server])),
+  }));
+}
+
+function recipesOf(home: Home, id: string): Record<string, McpRecipe> | undefined {
+  return readJsonFile(home.lastingFile("mcp", id)) as Record<string, McpRecipe> | undefined;
+}
+
+function gone(file: string, { path, settings }: AgentRow, hint: string): OrcrError {
+  return new OrcrError("store_unavailable", `${file}, which holds the MCP servers of ${path}, is gone or damaged.`, {
+    hint,
+    details: { mcp_servers: settings.mcp_servers },
+  });
+}
+
+function lacksSecrets({ path }: AgentRow, server: string, { template }: McpRecipe, variables: string[]): OrcrError {
+  return new OrcrError(
+    "invalid_state",
+    `The secrets of the MCP server ${server} were deleted when ${path} ended, and this caller lacks ${variables.join(", ")}.`,
+    {
+      hint: `Repeat the call with ${variables.map((name) => `${name}=…`).join(" ")} in its environment. error.details.template shows what each is for.`,
+      details: { server, variables, template },
+    },
+  );
 }

@@ -1,8 +1,9 @@
 import { Readable } from "node:stream";
-import type { Config } from "../../config/defaults.js";
+import { clip } from "../../contract/clip.js";
 import { messageOf, OrcrError, systemCode, toFailure } from "../../contract/errors.js";
 import { type TranscriptMessage, transcriptMessage } from "../../contract/transcript.js";
 import type { Environment } from "../../os/environment.js";
+import { redactionWarning } from "../../os/redactor.js";
 import { backOff } from "../../os/time.js";
 import type { Transcript, TranscriptSource } from "../../providers/provider.js";
 import { getProvider, installedCommand, keptCommand } from "../../providers/registry.js";
@@ -10,6 +11,7 @@ import { withoutCallerMarks, withProviderHome } from "../../sessions/environment
 import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Call } from "../call.js";
+import { redactorOf } from "../redaction.js";
 import { newestReached } from "../replay/replay.js";
 import { loadsProject } from "../rights/rights.js";
 import type { Runtime } from "../runtime.js";
@@ -37,10 +39,11 @@ export function sourceOf({ home, config }: Runtime, agent: AgentRow, env: Enviro
   };
 }
 
-export async function openTranscript({ runtime, env }: Call, agent: AgentRow): Promise<Transcript> {
+export async function openTranscript(call: Call, agent: AgentRow): Promise<Transcript> {
+  const { runtime, env } = call;
   const { config } = runtime;
   requireCapability(config, agent, "transcript", "reading its transcript");
-  const transcript = await openAt(config, agent, sourceOf(runtime, agent, env));
+  const transcript = await openAt(call, agent, sourceOf(runtime, agent, env));
   if (transcript.path !== null) return transcript;
   // With no file, it is the provider that replays the conversation.
   return {
@@ -52,14 +55,15 @@ export async function openTranscript({ runtime, env }: Call, agent: AgentRow): P
 }
 
 /** Where its provider keeps sessions is not known, so it is looked for where the caller's would be. */
-export async function openUnmanagedTranscript({ runtime, env }: Call, { view }: Sighting): Promise<Transcript> {
+export async function openUnmanagedTranscript(call: Call, { view }: Sighting): Promise<Transcript> {
+  const { runtime, env } = call;
   const { config, home } = runtime;
   if (view.session_id === null) {
     throw new OrcrError("transcript_unavailable", `${view.host} doesn't know the session of ${view.path}.`, {
       hint: `Read its screen with \`orcr agent logs ${view.ref} --screen\`. \`orcr status\` shows if an integration is missing.`,
     });
   }
-  return openAt(config, view, {
+  return openAt(call, view, {
     command: installedCommand(getProvider(view.provider, config), config, env),
     cwd: view.cwd ?? home.root,
     env: withoutCallerMarks(env),
@@ -71,8 +75,8 @@ export async function openUnmanagedTranscript({ runtime, env }: Call, { view }: 
 }
 
 async function openAt(
-  config: Config,
-  agent: Pick<AgentRow, "path" | "provider">,
+  { runtime: { config, home }, env, warn }: Call,
+  agent: Pick<AgentRow, "id" | "path" | "provider">,
   source: TranscriptSource,
 ): Promise<Transcript> {
   // The provider's files can be deleted, or closed to this user, at any moment.
@@ -85,8 +89,14 @@ async function openAt(
   return {
     path: transcript.path,
     async *read() {
+      const redactor = redactorOf(home, agent.id, env);
       try {
-        yield* transcript.read();
+        for await (const whole of transcript.read()) {
+          // Clipping first could leave half a secret.
+          const message = redactor.redact(whole);
+          yield message.role === "tool" ? { ...message, text: clip(message.text) } : message;
+        }
+        if (redactor.found.size > 0) warn(redactionWarning(redactor.names));
       } catch (thrown) {
         rethrow(thrown);
       }
@@ -106,6 +116,8 @@ export async function lastResponse(
     ({ status, semantic_outcome }) => status === "completed" || semantic_outcome === "rejected",
   );
   if (!newest || !turn) throw unavailable(agent, "has not answered yet");
+  // The caller may have secrets that the agent had not, and the transcript is read without those.
+  const answer = { ...turn, text: redactorOf(call.runtime.home, agent.id, call.env).redact(turn.text) };
   if (newest !== turn)
     call.warn(`This is the answer of turn ${turn.number}. Turn ${newest.number} is ${newest.status}.`);
   const giveUpAt = performance.now() + config.transcript_freshness_timeout_ms;
@@ -116,7 +128,7 @@ export async function lastResponse(
     if (transcript) {
       // A provider records no message for an answer without words.
       let message = turn.text?.trim() ? undefined : transcriptMessage("assistant", {});
-      for await (const candidate of transcript.read()) if (isAnswerOf(turn, candidate)) message = candidate;
+      for await (const candidate of transcript.read()) if (isAnswerOf(answer, candidate)) message = candidate;
       if (message) return { path: transcript.path, message };
     }
     const left = giveUpAt - performance.now();
@@ -166,7 +178,9 @@ function openIfThere(call: Call, agent: AgentRow, mayBeLate: boolean): Promise<T
 
 function isAnswerOf(turn: TurnRow, { role, text, at }: TranscriptMessage): boolean {
   const inTurn = at === null || Date.parse(at) >= (turn.started_at ?? 0);
-  return role === "assistant" && inTurn && text.trim() === turn.text?.trim();
+  // This caller may know a secret under another name.
+  const unnamed = (answer: string): string => answer.trim().replace(/\[\w+\]/g, "[]");
+  return role === "assistant" && inTurn && turn.text !== null && unnamed(text) === unnamed(turn.text);
 }
 
 function unavailable({ path }: { path: string }, why: string): OrcrError {

@@ -7,6 +7,7 @@ import type { Call } from "../call.js";
 import { senderOf } from "../caller.js";
 import { environmentToPass } from "../launch/caller-environment.js";
 import { isAncestor, isWindingDown, requireCallerLive } from "../lineage.js";
+import { conceal, redactOwn } from "../redaction.js";
 import { keyFor, lookUpKey, recordKey } from "../replay/keys.js";
 import { makeWay, textToResend } from "../replay/recovery.js";
 import { requireMayDirect, requireMayRaw } from "../rights/rights.js";
@@ -89,18 +90,20 @@ function requireMayMail({ runtime, caller }: Call, recipient: AgentRow, { text, 
 function deliver(tx: Tx, call: Call, agent: AgentRow | null, { text, raw, now }: Sending, recover: boolean): number {
   const { caller } = call;
   requireCallerLive(tx, caller.node);
-  const letter = { kind: "mail", ...senderOf(caller), text, raw, traceparent: traceparentOfCaller(call) } as const;
-  if (!agent) return post(tx, null, letter);
+  const letter = { kind: "mail", ...senderOf(caller), raw, traceparent: traceparentOfCaller(call) } as const;
+  if (!agent) return post(tx, null, { ...letter, text: redactOwn(call, text) });
+  // A person or a script may hand an agent a secret, as in a prompt. An agent's own stay with it.
+  const toStore = (): string => conceal(tx, agent.id, caller.agent ? redactOwn(call, text) : text, call.env);
   requireBudgetLeft(tx, agent);
   const open = tx.store.turns.openOf(agent.id);
   // A turn that met a limit or a bad login waits for no answer, so a message may take its place.
-  if (open && !open.error) return post(tx, agent, { ...letter, steer: now });
+  if (open && !open.error) return post(tx, agent, { ...letter, text: toStore(), steer: now });
   if (open || agent.ended_at !== null) {
     if (isWindingDown(tx.store, agent)) throw windingDown(agent);
     makeWay(tx, call, agent);
     reopenAgent(tx, agent, { environment: environmentToPass(call, {}), recover });
   }
-  const id = post(tx, agent, letter);
+  const id = post(tx, agent, { ...letter, text: toStore() });
   startMailTurn(tx, agent);
   return id;
 }

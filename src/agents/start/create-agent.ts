@@ -2,12 +2,12 @@ import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
 import { newPath } from "../../contract/path.js";
 import { makePrivateDirectory } from "../../os/files.js";
-import type { McpServer } from "../../providers/session.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { Call } from "../call.js";
 import { type SavedEnvironment, saveEnvironment } from "../launch/environment-file.js";
-import { inheritedMcpServers, saveMcpServers } from "../launch/mcp-servers.js";
+import { type AddedServers, inheritedMcpServers, saveMcpServers } from "../launch/mcp-servers.js";
 import { requireCallerLive } from "../lineage.js";
+import { inheritFingerprints } from "../redaction.js";
 import { requireOutsideData, requireWithinParent } from "../rights/rights.js";
 import { requirePrice, requireSettingsSupported } from "../support.js";
 import { createBudget } from "../turns/budgets.js";
@@ -28,7 +28,7 @@ export interface Blueprint extends Resolved {
   environment: SavedEnvironment;
   detached: boolean;
   sharedBudgetId: string | null;
-  mcpServers: Record<string, McpServer>;
+  mcpServers: AddedServers;
   /** The agent that it is a fork of. */
   source?: AgentRow;
   /** What it has from the start: a copy of a session. */
@@ -82,7 +82,8 @@ export function createAgent(tx: Tx, { caller }: Call, blueprint: Blueprint): Age
   tx.store.agents.insert({ id, provider, host, status: "idle", ...placed, ...blueprint.origin });
   const dataDir = makePrivateDirectory(tx.home.dataDir(node));
   tx.undos.push(() => rmSync(dataDir, { recursive: true, force: true }));
-  saveMcpServers(tx.home, node, blueprint.mcpServers);
   saveEnvironment(tx, id, blueprint.environment);
+  saveMcpServers(tx, id, blueprint.mcpServers);
+  if (blueprint.source) inheritFingerprints(tx, blueprint.source.id, id);
   return tx.store.agents.get(id);
 }

@@ -9,7 +9,7 @@ import type { AgentRow } from "../../store/agents.js";
 import type { Call } from "../call.js";
 import { environmentToPass } from "../launch/caller-environment.js";
 import { variablesOf } from "../launch/environment-file.js";
-import { inheritedMcpServers, savedMcpServers } from "../launch/mcp-servers.js";
+import { addedServers, inheritedMcpServers } from "../launch/mcp-servers.js";
 import { sourceOf } from "../logs/transcripts.js";
 import { lookUpKey, recordKey } from "../replay/keys.js";
 import { makeWay } from "../replay/recovery.js";
@@ -30,11 +30,13 @@ import { trustFor } from "./trust.js";
 
 /** A new agent with the source's settings. It has no conversation until `withCopy` gives it one. */
 export function draftFork(call: Call, source: AgentRow, request: AgentRequest, env: Record<string, string>): Blueprint {
-  const { config, home, store } = call.runtime;
+  const { config, store } = call.runtime;
   requireCapability(config, source, "fork", "forking");
   const { model, effort, max_iterations, max_tokens, timeout_ms } = source.settings;
   const permissions = request.permissions ?? source.settings.permissions;
-  const mcpServers = { ...savedMcpServers(home, source), ...inheritedMcpServers(call) };
+  const environment = environmentToPass(call, env);
+  const inherited = inheritedMcpServers(call);
+  const mcpServers = { ...addedServers(call.runtime, source, variablesOf(environment), inherited), ...inherited };
   const settings = {
     ...source.settings,
     model: request.model ?? model,
@@ -54,7 +56,7 @@ export function draftFork(call: Call, source: AgentRow, request: AgentRequest, e
   requireMayGrant(call.caller, settings);
   const budgetUsd = request.maxBudgetUsd ?? ownBudget(store, source)?.limit_usd ?? null;
   const resolved = { provider: source.provider, host: source.host, settings, budgetUsd };
-  const blueprint = draftAgent(call, request, resolved, environmentToPass(call, env));
+  const blueprint = draftAgent(call, request, resolved, environment);
   checkConfinement(call, getProvider(source.provider, config), settings, variablesOf(blueprint.environment));
   return { ...blueprint, mcpServers, source };
 }

@@ -2,7 +2,8 @@ import { failure, OrcrError } from "../../contract/errors.js";
 import { isGoodEnd } from "../../contract/vocabulary.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";
-import { type SavedEnvironment, saveEnvironment } from "../launch/environment-file.js";
+import { type SavedEnvironment, saveEnvironment, variablesOf } from "../launch/environment-file.js";
+import { type AddedServers, addedServers, saveMcpServers } from "../launch/mcp-servers.js";
 import { requireSettingsSupported } from "../support.js";
 import { answerHint, recoverHint } from "../turns/failures.js";
 import { closeTurn } from "../turns/settle.js";
@@ -13,14 +14,17 @@ export interface Reopening {
   environment: SavedEnvironment;
   /** Whether the caller accepts the half-done work of an agent that ended badly. */
   recover: boolean;
+  /** From a call that would have started the agent, had its key not found it. */
+  mcpServers?: AddedServers;
 }
 
 /** Makes an agent ready for a new turn, or says why it can't have one. */
-export function reopenAgent(tx: Tx, agent: AgentRow, { environment, recover }: Reopening): void {
+export function reopenAgent(tx: Tx, agent: AgentRow, { environment, recover, mcpServers }: Reopening): void {
   const open = tx.store.turns.openOf(agent.id);
   if (open) supersede(tx, agent, open);
   if (agent.ended_at !== null) revive(tx, agent, recover);
   saveEnvironment(tx, agent.id, environment);
+  saveMcpServers(tx, agent.id, addedServers(tx, agent, variablesOf(environment), mcpServers));
 }
 
 /** A new prompt may take the place of an answer once no process holds the question. */

@@ -1,7 +1,7 @@
 import type { GcMode, HostName, Permissions, Surface } from "../../contract/vocabulary.js";
 import type { Environment } from "../../os/environment.js";
-import type { McpServer } from "../../providers/session.js";
 import type { TurnOptions } from "../../store/turns.js";
+import type { AddedServers } from "../launch/mcp-servers.js";
 
 /** What a caller asks of a new agent. What it leaves out comes from the profile, the parent or config. */
 export interface AgentRequest {
@@ -29,7 +29,7 @@ export interface AgentRequest {
   label?: string;
   detach?: boolean;
   worktree?: boolean;
-  mcpServers?: Record<string, McpServer>;
+  mcpServers?: AddedServers;
   /** A budget that it shares with others, as in a fan-out. */
   sharedBudgetId?: string;
 }

@@ -106,9 +106,9 @@ export function recoverTurn(tx: Tx, call: Call, earlier: TurnRow, taker: Taker, 
   const agent = "agent" in taker ? taker.agent : agentToRecover(tx, earlier, taker.blueprint.path);
   if (!agent) return queueTurn(tx, call, taker, again);
   if ("blueprint" in taker) renewLimits(tx, agent, taker.blueprint);
-  const { environment } = "agent" in taker ? taker : taker.blueprint;
+  const { environment, mcpServers } = "agent" in taker ? taker : taker.blueprint;
   const options = { ...request.options, may_start_over: "blueprint" in taker && !taker.blueprint.source };
-  const turn = queueTurn(tx, call, { agent, environment, recover: true }, { ...again, options });
+  const turn = queueTurn(tx, call, { agent, environment, mcpServers, recover: true }, { ...again, options });
   tx.store.keys.repoint(earlier.id, turn.id);
   return turn;
 }

@@ -7,6 +7,7 @@ import type { Call } from "../call.js";
 import { senderOf } from "../caller.js";
 import { environmentToPass } from "../launch/caller-environment.js";
 import { type SavedEnvironment, saveEnvironment } from "../launch/environment-file.js";
+import { reveal } from "../redaction.js";
 import { keyFor, lookUpKey, recordKey } from "../replay/keys.js";
 import { needsRecovery } from "../replay/replay.js";
 import { requireMayDirect, requireUnconfined } from "../rights/rights.js";
@@ -37,7 +38,7 @@ export function answerTurn(call: Call, agent: AgentRow, reply: Reply, given: str
     const known = lookUpKey(tx.store, key);
     if (known) {
       recordKey(tx, key);
-      return { ...answerAgain(tx, call, known, environment), cursor };
+      return { ...answerAgain(tx, call, known, reply, environment), cursor };
     }
     const turn = tx.store.turns.openOf(agent.id);
     if (!turn?.blocked || turn.id !== seen?.id || turn.reports !== seen.reports) {
@@ -50,7 +51,8 @@ export function answerTurn(call: Call, agent: AgentRow, reply: Reply, given: str
     // A TUI's own dialog may offer to trust a folder, or to install an update.
     if (turn.blocked.kind === "unknown" && agent.host !== "headless")
       requireUnconfined(caller, "answer a dialog in a pane");
-    const answer = { to: turn.blocked, reply: toAnswer(turn.blocked, reply) };
+    const asked = reveal(tx.home, agent.id, turn.blocked);
+    const answer = { to: asked, reply: withLabelsOf(asked, turn.blocked, toAnswer(turn.blocked, reply)) };
     saveEnvironment(tx, agent.id, environment);
     emit(tx, turn, { type: "answer", data: { from: caller.address } });
     const text = inWords(answer.to, answer.reply);
@@ -62,11 +64,19 @@ export function answerTurn(call: Call, agent: AgentRow, reply: Reply, given: str
 }
 
 /** A key's answer has been given. If its turn went wrong afterwards, the agent gets it again as a prompt. */
-function answerAgain(tx: Tx, call: Call, known: KeyRow, environment: SavedEnvironment): Omit<Started, "cursor"> {
+function answerAgain(
+  tx: Tx,
+  call: Call,
+  known: KeyRow,
+  reply: Reply,
+  environment: SavedEnvironment,
+): Omit<Started, "cursor"> {
   const earlier = tx.store.turns.get(known.turn_id);
   if (!needsRecovery(call, earlier)) return { turn: earlier, replayed: true };
   const taker = { agent: tx.store.agents.get(earlier.agent_id), environment, recover: true };
-  const prompt = tx.store.inputs.get(known.input_id).text;
+  const { answer, text } = tx.store.inputs.get(known.input_id);
+  // The stored text is redacted.
+  const prompt = answer ? inWords(answer.to, toAnswer(answer.to, reply)) : text;
   const request = { prompt, raw: false, options: earlier.options, env: {}, key: null, workItem: null };
   return { turn: recoverTurn(tx, call, earlier, taker, request), replayed: false };
 }
@@ -92,6 +102,16 @@ function toAnswer({ kind, questions, tool }: Blocked, { text, answers, allow }: 
     if (values.length === 0) throw misfit(`The question "${question.id}" has no answer.`, hint);
     if (values.length > 1 && !question.multiple) throw misfit(`The question "${question.id}" takes one answer.`, hint);
     return [question.id, values.map((value) => asLabel(question, value))];
+  });
+  return { kind: "question", answers: Object.fromEntries(chosen) };
+}
+
+/** The caller chose among the labels that it was `shown`, which are redacted. The provider knows only its own. */
+function withLabelsOf(asked: Blocked, shown: Blocked, answer: Answer): Answer {
+  if (answer.kind === "permission" || asked.questions.length === 0) return answer;
+  const chosen = asked.questions.map(({ id, options }, index) => {
+    const labels = shown.questions[index]?.options.map(({ label }) => label) ?? [];
+    return [id, answer.answers[id]?.map((value) => options[labels.indexOf(value)]?.label ?? value)];
   });
   return { kind: "question", answers: Object.fromEntries(chosen) };
 }

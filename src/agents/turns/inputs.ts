@@ -1,12 +1,15 @@
 import type { InputRow } from "../../store/inputs.js";
 import type { TurnRow } from "../../store/turns.js";
+import { conceal } from "../redaction.js";
 import { emitForAgent, type Tx } from "../tx.js";
 
 /** Queues something for the turn's runner, and returns its id. */
 export function addInput(tx: Tx, turn: TurnRow, input: Pick<InputRow, "kind"> & Partial<InputRow>): number {
-  const defaults = { state: "pending", sender: "orcr", text: "", created_at: tx.now } as const;
+  const defaults = { state: "pending", sender: "orcr", created_at: tx.now } as const;
   if (turn.status === "running") tx.wakeRunners = true;
-  return tx.store.inputs.insert({ ...defaults, agent_id: turn.agent_id, turn_id: turn.id, ...input });
+  const text = conceal(tx, turn.agent_id, input.text ?? "");
+  const answer = input.answer && conceal(tx, turn.agent_id, input.answer);
+  return tx.store.inputs.insert({ ...defaults, agent_id: turn.agent_id, turn_id: turn.id, ...input, text, answer });
 }
 
 export function isMail(input: InputRow): boolean {

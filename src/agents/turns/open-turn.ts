@@ -2,6 +2,7 @@ import { clip } from "../../contract/clip.js";
 import { UNKNOWN_USAGE } from "../../contract/usage.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { TurnOptions, TurnRow } from "../../store/turns.js";
+import { conceal, redact } from "../redaction.js";
 import { openSpan } from "../tracing/spans.js";
 import { emit, setStatus, type Tx } from "../tx.js";
 
@@ -27,7 +28,8 @@ interface NewTurn {
 /** Queues the agent's next turn. It has no open one. */
 export function openTurn(tx: Tx, agent: AgentRow, { origin, text, options, traceparent }: NewTurn): TurnRow {
   const { turns } = tx.store;
-  const task = clip(text.trimStart(), TASK_CHARS);
+  const task = clip(redact(tx, agent.id, text).value.trimStart(), TASK_CHARS);
+  const check = options.check && conceal(tx, agent.id, options.check);
   const timeout_ms = options.timeout_ms ?? agent.settings.timeout_ms;
   const id = turns.insert({
     agent_id: agent.id,
@@ -39,7 +41,7 @@ export function openTurn(tx: Tx, agent: AgentRow, { origin, text, options, trace
     time_left_ms: timeout_ms,
     task,
     usage: UNKNOWN_USAGE,
-    options: { ...options, timeout_ms },
+    options: { ...options, check, timeout_ms },
   });
   const turn = turns.get(id);
   openSpan(tx, agent.id, traceparent ?? null, id);

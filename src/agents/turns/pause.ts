@@ -3,6 +3,7 @@ import { clip, clipJson } from "../../contract/clip.js";
 import { isoTime } from "../../os/time.js";
 import type { TurnRow } from "../../store/turns.js";
 import { notifyParent } from "../mail/mailbox.js";
+import { conceal, redact } from "../redaction.js";
 import { emit, setStatus, type Tx } from "../tx.js";
 import { releaseAttempt } from "./attempts.js";
 import { addInput } from "./inputs.js";
@@ -15,8 +16,9 @@ type Block = { blocked: Blocked } & Partial<Pick<TurnRow, "text" | "error" | "na
 /** A blocked turn holds no slot and its clock stops. Its process stays unless the turn was released first. */
 export function blockTurn(tx: Tx, turn: TurnRow, block: Block): void {
   const changes = { status: "blocked", stopped_at: tx.now, reports: turn.reports + 1 } as const;
-  tx.store.turns.update(turn, { ...block, ...changes, ...stoppedClock(tx, turn) });
-  const { blocked } = block;
+  const { value, names } = redact(tx, turn.agent_id, block);
+  const blocked = conceal(tx, turn.agent_id, block.blocked);
+  tx.store.turns.update(turn, { ...value, blocked, redacted: names, ...changes, ...stoppedClock(tx, turn) });
   emit(tx, turn, {
     type: "blocked",
     data: { ...blocked, message: clip(blocked.message), input: clipJson(blocked.input) },
@@ -28,7 +30,7 @@ export function blockTurn(tx: Tx, turn: TurnRow, block: Block): void {
 /** Puts a blocked turn back in the queue, where it keeps its original place. */
 export function unblockTurn(tx: Tx, turn: TurnRow): void {
   const cleared = { blocked: null, error: null, text: null, stopped_at: null, native_status: "unknown" } as const;
-  tx.store.turns.update(turn, { status: "queued", ...cleared });
+  tx.store.turns.update(turn, { status: "queued", ...cleared, redacted: [] });
   setStatus(tx, turn.agent_id, "queued");
 }
 

@@ -7,6 +7,7 @@ import type { TurnRow } from "../../store/turns.js";
 import { forgetEnvironment } from "../launch/environment-file.js";
 import { notifyParent, startMailTurn } from "../mail/mailbox.js";
 import { isInPersonsHands, placePane } from "../panes/placement.js";
+import { redact } from "../redaction.js";
 import { closeSpan } from "../tracing/spans.js";
 import { emit, setStatus, type Tx } from "../tx.js";
 import { scheduleCleanup } from "../worktrees/owner.js";
@@ -42,8 +43,15 @@ export function closeTurn(tx: Tx, turn: TurnRow, outcome: Outcome): void {
     else setInputState(tx, input, "dropped");
   }
   const times = { stopped_at: tx.now, ended_at: tx.now, not_before: null, deadline_at: null };
-  tx.store.turns.update(turn, { ...outcome, ...times, blocked: null, reports: turn.reports + 1 });
-  emit(tx, turn, { type: "outcome", data: { status: outcome.status, error: outcome.error } });
+  const { error, ...answer } = outcome;
+  const { value, names } = redact(tx, turn.agent_id, answer);
+  const told = {
+    ...value,
+    error: error && redact(tx, turn.agent_id, error).value,
+    redacted: "text" in answer ? names : turn.redacted,
+  };
+  tx.store.turns.update(turn, { ...told, ...times, blocked: null, reports: turn.reports + 1 });
+  emit(tx, turn, { type: "outcome", data: { status: outcome.status, error: told.error } });
   closeSpan(tx, turn.agent_id, outcome);
 }
 

@@ -2,7 +2,7 @@ import { rmdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../contract/errors.js";
-import type { Home } from "../../os/home.js";
+import { type Home, LASTING_FILES } from "../../os/home.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { TrashRow } from "../../store/trash.js";
 import type { Call } from "../call.js";
@@ -72,6 +72,7 @@ async function inSlices({ runtime, signal }: Call, step: () => boolean, between?
 /** False if the directory is to be tried again by a later call. */
 function removeData({ runtime, warn }: Call, node: TrashRow): boolean {
   const { home, store } = runtime;
+  for (const kind of LASTING_FILES) rmSync(home.lastingFile(kind, node.id), { force: true });
   // An id is a valid segment, so another node's path may lead through this directory.
   if (store.agents.pathsUnder(`${node.path}/${node.id}`).length > 0) return false;
   const directory = home.dataDir(node);

@@ -47,7 +47,7 @@ export async function awaitStarted(
     await watch.until(hasStopped, { waitMs: STOP_WAIT_MS });
   }
   acknowledge(call, [turn]);
-  return { result: turnView(runtime, turn, { replayed }), error: verdict(call, end, [turn], waiting) };
+  return { result: turnView(call, turn, { replayed }), error: verdict(call, end, [turn], waiting) };
 }
 
 /** orcr itself signals an agent's tools when it changes the agent's mode or ends it. That calls off no turn. */

@@ -2,7 +2,6 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { client, RequestError, type SessionUpdate } from "@agentclientprotocol/sdk/unstable";
-import { clip } from "../../contract/clip.js";
 import { messageOf, OrcrError } from "../../contract/errors.js";
 import { type TranscriptMessage, transcriptMessage } from "../../contract/transcript.js";
 import { settlesWithin } from "../../os/time.js";
@@ -90,7 +89,7 @@ function toMessages(happening: Happening): TranscriptMessage[] {
       return [transcriptMessage("assistant", { tool_calls: [{ id, name, input }] })];
     }
     case "tool_result":
-      return [transcriptMessage("tool", { tool_call_id: happening.id, text: clip(happening.output) })];
+      return [transcriptMessage("tool", { tool_call_id: happening.id, text: happening.output })];
     default:
       return [];
   }

@@ -1,5 +1,4 @@
 import { z } from "zod/v3";
-import { clip } from "../../contract/clip.js";
 import { type TranscriptMessage, transcriptMessage } from "../../contract/transcript.js";
 import { JsonLinesFile } from "../../os/lines.js";
 import type { Transcript } from "../provider.js";
@@ -76,6 +75,6 @@ function* userMessages({ timestamp: at, message }: TranscriptRecord): Generator<
   for (const block of message.content) {
     if (block.type === "text") yield transcriptMessage("user", { at, text: asWritten(block.text) });
     if (block.type !== "tool_result") continue;
-    yield transcriptMessage("tool", { at, text: clip(block.content), tool_call_id: block.tool_use_id });
+    yield transcriptMessage("tool", { at, text: block.content, tool_call_id: block.tool_use_id });
   }
 }

@@ -1,7 +1,6 @@
 import { readdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { z } from "zod/v3";
-import { clip } from "../../contract/clip.js";
 import { OrcrError, systemCode } from "../../contract/errors.js";
 import { type TranscriptMessage, transcriptMessage } from "../../contract/transcript.js";
 import { userHome } from "../../os/environment.js";
@@ -55,7 +54,7 @@ class MessageBuilder {
     if (entry.type === "assistant") this.open = transcriptMessage("assistant", { at, text: entry.text });
     if (entry.type === "user") yield transcriptMessage("user", { at, text: entry.text });
     if (entry.type === "output") {
-      yield transcriptMessage("tool", { at, tool_call_id: entry.id, text: clip(entry.text) });
+      yield transcriptMessage("tool", { at, tool_call_id: entry.id, text: entry.text });
     }
   }
 

@@ -1,3 +1,4 @@
+import { redact, reveal } from "../../agents/redaction.js";
 import { restartTurn } from "../../agents/turns/pause.js";
 import { settleTurn } from "../../agents/turns/settle.js";
 import { emit } from "../../agents/tx.js";
@@ -6,13 +7,16 @@ import { failure } from "../../contract/errors.js";
 import type { Circumstances, Conclusion } from "./rule.js";
 
 /** Holds a final answer against the caller's schema and check, if there are any. */
-export async function judgeAnswer(text: string, { turn, launch, redact }: Circumstances): Promise<Conclusion> {
+export async function judgeAnswer(text: string, { turn, launch, home }: Circumstances): Promise<Conclusion> {
   const { schema, check } = turn.options;
   const parsed = schema === null ? { output: null } : (await import("./schema.js")).parseOutput(text, schema);
   if ("miss" in parsed) return miss(text, parsed.miss);
   const checked = schema === null ? text : JSON.stringify(parsed.output);
-  const reason = check === null ? null : await (await import("./check.js")).runCheck(check, checked, launch);
-  if (reason !== null) return miss(text, redact(reason));
+  const reason =
+    check === null
+      ? null
+      : await (await import("./check.js")).runCheck(reveal(home, turn.agent_id, check), checked, launch);
+  if (reason !== null) return miss(text, reason);
   const semantic_outcome = schema === null && check === null ? "unknown" : "validated";
   return (tx, rows) =>
     settleTurn(tx, rows.turn, {
@@ -25,8 +29,9 @@ export async function judgeAnswer(text: string, { turn, launch, redact }: Circum
     });
 }
 
-function miss(text: string, reason: string): Conclusion {
+function miss(text: string, why: string): Conclusion {
   return (tx, { agent, turn }) => {
+    const reason = redact(tx, agent.id, why).value;
     if (turn.retries < turn.options.retries) {
       tx.store.turns.update(turn, { retries: turn.retries + 1 });
       emit(tx, turn, { type: "retry", data: { reason: clip(reason) } });

@@ -1,3 +1,4 @@
+import { redact } from "../../agents/redaction.js";
 import { startOver } from "../../agents/replay/recovery.js";
 import { recoverHint } from "../../agents/turns/failures.js";
 import { blockTurn } from "../../agents/turns/pause.js";
@@ -15,12 +16,9 @@ export async function conclude(
   circumstances: Circumstances,
 ): Promise<Conclusion> {
   if (ending.status === "completed") return judgeAnswer(ending.text, circumstances);
-  const { redact } = circumstances;
-  if (ending.status === "failed")
-    return fail({ ...redact(ending.failure), code: ending.failure.code }, ending.reported);
+  if (ending.status === "failed") return fail(ending.failure, ending.reported);
   const { blocked, text } = ending;
-  if (blocked.kind === "limit" || blocked.kind === "login")
-    return meetLimit({ ...blocked, message: redact(blocked.message) });
+  if (blocked.kind === "limit" || blocked.kind === "login") return meetLimit(blocked);
   return (tx, { turn }) => {
     releaseTurn(tx, turn);
     blockTurn(tx, turn, { blocked, text, native_status: "completed" });
@@ -34,7 +32,8 @@ function fail(failure: Failure, reported: boolean): Conclusion {
       tx.store.turns.update(turn, { delivery: "not_sent" });
       if (turn.options.may_start_over && agent.session_id !== null) return startOver(tx, agent, turn);
     }
-    const error = { ...failure, message: clip(failure.message), hint: failure.hint ?? recoverHint(agent) };
+    const message = clip(redact(tx, agent.id, failure.message).value);
+    const error = { ...failure, message, hint: failure.hint ?? recoverHint(agent) };
     settleTurn(tx, turn, { status: "failed", error, native_status: reported ? "failed" : "unknown" });
   };
 }

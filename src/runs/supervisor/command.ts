@@ -22,7 +22,7 @@ export async function startCommand(runtime: Runtime, run: RunRow, output: Output
   if (run.loop_data_dir !== null) makePrivateDirectory(run.loop_data_dir);
   const env = await environmentOf(runtime, run);
   const [program = "", ...args] = run.command;
-  const pipes = output.openPipes();
+  const pipes = output.openPipes(env);
   const child = spawn(program, args, { cwd: run.cwd, env, detached: true, stdio: ["ignore", ...pipes] });
   for (const pipe of pipes) closeSync(pipe);
   await once(child, "spawn");

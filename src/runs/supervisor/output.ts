@@ -6,8 +6,11 @@ import { join } from "node:path";
 import { printable } from "../../contract/clip.js";
 import { LIMITS } from "../../contract/limits.js";
 import { ring } from "../../os/bell.js";
+import type { Environment } from "../../os/environment.js";
 import { makePrivateDirectory, writePrivateFile } from "../../os/files.js";
 import type { Home } from "../../os/home.js";
+import { Redactor } from "../../os/redactor.js";
+import { secretsOf } from "../../os/secrets.js";
 import { isoTime, settlesWithin } from "../../os/time.js";
 import type { RunRow } from "../../store/runs.js";
 import { logFile, olderPart, stdoutFile } from "../log.js";
@@ -18,9 +21,12 @@ const RING_MS = 100;
 const DRAIN_MS = 500;
 const NEWLINE = 0x0a;
 
-/** Copies what the command prints to the run's log, and keeps its stdout as the run's result. */
+/** Copies what the command prints to the run's log, and keeps its stdout as the run's result, both without secrets. */
 export class Output {
+  /** The names of the secrets that were taken out of stdout. */
+  redacted: string[] = [];
   private readonly log: string;
+  private readonly flushes: (() => void)[] = [];
   private readonly drained: Promise<unknown>[] = [];
   private stdout: Buffer[] | null = null;
   private stdoutBytes = 0;
@@ -38,7 +44,12 @@ export class Output {
    * Gives the writing ends for stdout and stderr. They are real pipes, since scripts write to `/dev/stderr`: that
    * fails on the sockets that Node would make, and truncates a file.
    */
-  openPipes(): number[] {
+  openPipes(env: Environment): number[] {
+    // One character stands for one byte, so that output which is no text passes unchanged.
+    const secrets = secretsOf(Object.entries(env)).map(({ name, value }) => ({
+      name,
+      value: Buffer.from(value).toString("latin1"),
+    }));
     const folder = makePrivateDirectory(this.home.dataDir(this.run));
     const paths = ["stdout", "stderr"].map((name) => join(folder, `${name}.${process.pid}.pipe`));
     execFileSync("mkfifo", paths, { env: { PATH: `/usr/bin:/bin:${process.env.PATH}` } });
@@ -47,10 +58,20 @@ export class Output {
       const reader = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
       const writer = openSync(path, constants.O_WRONLY);
       rmSync(path);
-      const pipe = new Socket({ fd: reader, writable: false }).on("data", (chunk: Buffer) => {
-        this.append(chunk);
-        if (index === 0) this.keep(chunk);
+      const redactor = new Redactor(secrets);
+      // The start of what may be a secret waits for the next chunk.
+      let held = "";
+      const pass = (length: number): void => {
+        const chunk = Buffer.from(redactor.text(held.slice(0, length)), "latin1");
+        held = held.slice(length);
+        if (chunk.length > 0) this.append(chunk);
+        if (index === 0) this.keep(chunk, redactor.names);
+      };
+      const pipe = new Socket({ fd: reader, writable: false }).setEncoding("latin1").on("data", (text: string) => {
+        held += text;
+        pass(redactor.settledLength(held));
       });
+      this.flushes.push(() => pass(held.length));
       this.drained.push(once(pipe, "close"));
       return writer;
     });
@@ -64,12 +85,14 @@ export class Output {
   /** To be called when the command's processes are gone. */
   async finish(): Promise<void> {
     await settlesWithin(Promise.all(this.drained), DRAIN_MS);
+    for (const flush of this.flushes) flush();
     const file = stdoutFile(this.home, this.run, this.run.execution);
     rmSync(stdoutFile(this.home, this.run, this.run.execution - 1), { force: true });
     if (this.stdout) writePrivateFile(file, Buffer.concat(this.stdout).toString());
   }
 
-  private keep(chunk: Buffer): void {
+  private keep(chunk: Buffer, redacted: string[]): void {
+    this.redacted = redacted;
     this.stdoutBytes += chunk.length;
     if (this.stdoutBytes > LIMITS.run_output_bytes) this.stdout = null;
     else this.stdout?.push(chunk);

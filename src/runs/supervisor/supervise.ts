@@ -38,6 +38,7 @@ export async function supervise(runtime: Runtime, run: RunRow, shutdown: AbortSi
     // A paused run may have been stopped meanwhile.
     releaseAgents(tx, current());
     dropMail(tx, run);
+    store.runs.update(current(), { redacted: output.redacted });
     closeExecution(tx, current());
   });
 }

@@ -59,7 +59,7 @@ export default defineVerb({
       return {
         result: {
           agent: currentAgentView(runtime, agent.id),
-          turn: turn && turnView(runtime, turn),
+          turn: turn && turnView(call, turn),
           events: store.events.ofAgent(agent.id, input.since),
         },
         error: cutShort(call, end, waitMs, `orcr agent wait /${agent.path}`),

@@ -22,7 +22,7 @@ export default defineVerb({
     const agent = resolveTarget(call, input.target);
     const { turn, end } = await interruptAgent(call, agent);
     return {
-      result: turnView(call.runtime, turn),
+      result: turnView(call, turn),
       error: cutShort(call, end, STOP_WAIT_MS, `orcr agent wait /${agent.path}`),
     };
   },

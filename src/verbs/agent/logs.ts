@@ -1,6 +1,7 @@
 import { z } from "zod/v3";
 import { readConversation } from "../../agents/logs/conversation.js";
 import { lastResponse } from "../../agents/logs/transcripts.js";
+import { redactorOf } from "../../agents/redaction.js";
 import { resolveVisible, turnsUnknown } from "../../agents/targets.js";
 import { currentAgentView } from "../../agents/views.js";
 import { cutShort } from "../../agents/waits/await-turns.js";
@@ -63,7 +64,8 @@ export default defineVerb({
     const view = (): Agent => ("view" in agent ? agent.view : currentAgentView(call.runtime, agent.id));
     if (input.screen) {
       const { readScreen } = await import("../../agents/attach/pane.js");
-      const text = "view" in agent ? await agent.read() : await readScreen(call, agent);
+      const screen = "view" in agent ? await agent.read() : await readScreen(call, agent);
+      const text = redactorOf(call.runtime.home, view().id, call.env).screen(screen);
       return { result: { agent: view(), path: null, messages: [], omitted: null, text: text.trimEnd() } };
     }
     if (input.lastResponse) {

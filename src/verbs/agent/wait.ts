@@ -52,7 +52,7 @@ export default defineVerb({
     const counted = tree ? [...family()].flatMap((id) => store.turns.summariesOf(id)) : turns;
     return {
       result: {
-        turns: turns.map((turn) => turnView(call.runtime, turn)),
+        turns: turns.map((turn) => turnView(call, turn)),
         usage: sumUsage(counted.map((turn) => turn.usage)),
       },
       error: verdict(call, end, turns, patience),

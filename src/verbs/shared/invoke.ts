@@ -6,6 +6,8 @@ import { loadUserConfig } from "../../config/load.js";
 import { type Envelope, envelope, errorEnvelope } from "../../contract/envelope.js";
 import { messageOf, toFailure } from "../../contract/errors.js";
 import type { Environment } from "../../os/environment.js";
+import { Redactor, redactionWarning } from "../../os/redactor.js";
+import { secretsOf } from "../../os/secrets.js";
 import { loadAllVerbs } from "./catalog.js";
 import { parseInput } from "./parse-input.js";
 import type { Context, NamedVerb } from "./verb.js";
@@ -30,8 +32,17 @@ export interface Invoked {
 export async function invoke(verb: NamedVerb, input: unknown, invocation: Invocation): Promise<Invoked> {
   const warnings = new Set<string>();
   const callbacks: ((received: boolean) => void)[] = [];
+  // The store is without each agent's own secrets. This takes the caller's out of all that it is shown.
+  const redactor = new Redactor(secretsOf(Object.entries(invocation.env)));
+  const { emit } = invocation;
+  const redacted = (whole: Envelope): Envelope => {
+    const shown = redactor.redact(whole);
+    if (redactor.found.size === 0) return shown;
+    return { ...shown, warnings: [...new Set([...shown.warnings, redactionWarning(redactor.names)])] };
+  };
   const surroundings: Surroundings = {
     ...invocation,
+    emit: emit && ((line) => emit(redactor.redact(line))),
     warn: (message) => warnings.add(message),
     afterReport: (callback) => callbacks.push(callback),
   };
@@ -52,9 +63,12 @@ export async function invoke(verb: NamedVerb, input: unknown, invocation: Invoca
   try {
     const report = await verb.run(parseInput(verb, input), context);
     const kind = report?.kind ?? verb.results[0]?.kind ?? "";
-    return { envelope: report && envelope(kind, report.result, report.error ?? null, [...warnings]), reported };
+    return {
+      envelope: report && redacted(envelope(kind, report.result, report.error ?? null, [...warnings])),
+      reported,
+    };
   } catch (thrown) {
-    return { envelope: errorEnvelope(toFailure(thrown), [...warnings]), reported: () => reported(false) };
+    return { envelope: redacted(errorEnvelope(toFailure(thrown), [...warnings])), reported: () => reported(false) };
   }
 }
 

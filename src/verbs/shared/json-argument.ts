@@ -9,6 +9,10 @@ import type { Context } from "./verb.js";
 /** A JSON object, given as a file, as its text, or from a program as itself. */
 export const jsonArgument = z.union([text, z.record(z.unknown())]);
 
+export function namesFile(given: z.output<typeof jsonArgument>): given is string {
+  return typeof given === "string" && !given.trimStart().startsWith("{");
+}
+
 export async function readJsonArgument<Schema extends z.ZodTypeAny>(
   flag: string,
   given: z.output<typeof jsonArgument>,
@@ -18,7 +22,7 @@ export async function readJsonArgument<Schema extends z.ZodTypeAny>(
   let value: unknown = given;
   let name = flag;
   if (typeof given === "string") {
-    const inline = given.trimStart().startsWith("{");
+    const inline = !namesFile(given);
     if (!inline) name = `${flag} in ${given}`;
     const json = inline ? given : await readUserText(given, flag, LIMITS.settings_file_bytes, context);
     value = (await import("../../os/jsonc.js")).parseJsonc(json, { name });

@@ -1,36 +1,42 @@
 import { z } from "zod/v3";
+import type { AddedServers } from "../../agents/launch/mcp-servers.js";
 import type { Environment } from "../../os/environment.js";
+import { fillServer, fillText, recipeOf, unsetVariables } from "../../providers/mcp-recipe.js";
 import type { McpServer } from "../../providers/session.js";
 import { word } from "./inputs.js";
-import { type jsonArgument, readJsonArgument } from "./json-argument.js";
+import { type jsonArgument, namesFile, readJsonArgument } from "./json-argument.js";
+import { userPath } from "./user-files.js";
 import type { Context } from "./verb.js";
 
 const FORMAT =
   'Write it as {"mcpServers": {"NAME": {"command": "…", "args": […], "env": {…}}}}, or with "url" and "headers".';
-const VARIABLE = /\$\{(\w+)(?::-([^}]*))?\}/g;
 
 /** Reads `--mcp-config`, which has the format of a `.mcp.json`. What only some providers could honour is refused. */
-export async function readMcpConfig(
-  given: z.output<typeof jsonArgument>,
-  context: Context,
-): Promise<Record<string, McpServer>> {
+export async function readMcpConfig(given: z.output<typeof jsonArgument>, context: Context): Promise<AddedServers> {
   const name = z
     .string()
     .regex(/^(?!orcr$)[\w-]{1,64}$/, "expected a name of letters, digits, _ and -, other than orcr");
   const file = z.object({ mcpServers: z.record(name, serverSchema(context.env)) }).describe(FORMAT);
-  return (await readJsonArgument("--mcp-config", given, file, context)).mcpServers;
+  const { mcpServers } = await readJsonArgument("--mcp-config", given, file, context);
+  const path = namesFile(given) ? userPath(given, context) : null;
+  return Object.fromEntries(
+    Object.entries(mcpServers).map(([name, written]) => [
+      name,
+      { server: fillServer(written, context.env), recipe: recipeOf(name, written, context.env, path) },
+    ]),
+  );
 }
 
 function serverSchema(variables: Environment): z.ZodType<McpServer, z.ZodTypeDef, unknown> {
-  const value = expanded(variables);
+  const value = fillable(variables);
   const values = z.record(value).optional();
   return z
     .object({
       type: z.enum(["stdio", "http"]).optional(),
-      command: value.pipe(z.string().min(1)).optional(),
+      command: value.refine((text) => fillText(text, variables) !== "", "expected a command").optional(),
       args: z.array(value).optional(),
       env: values,
-      url: value.pipe(z.string().url()).optional(),
+      url: value.refine((text) => URL.canParse(fillText(text, variables)), "expected a URL").optional(),
       headers: values,
     })
     .strict()
@@ -42,13 +48,10 @@ function serverSchema(variables: Environment): z.ZodType<McpServer, z.ZodTypeDef
     });
 }
 
-/** Text with `${NAME}` and `${NAME:-default}` filled in here, so that it means the same to every provider. */
-function expanded(variables: Environment): z.ZodType<string, z.ZodTypeDef, string> {
-  return word.transform((text, problems) =>
-    text.replace(VARIABLE, (_, name: string, fallback: string | undefined) => {
-      const found = variables[name] || (fallback ?? variables[name]);
-      if (found === undefined) problems.addIssue({ code: "custom", message: `the variable ${name} is not set` });
-      return found ?? "";
-    }),
-  );
+/** A text whose variables are all set. */
+function fillable(variables: Environment): z.ZodType<string, z.ZodTypeDef, string> {
+  return word.superRefine((text, problems) => {
+    for (const name of unsetVariables(text, variables))
+      problems.addIssue({ code: "custom", message: `the variable ${name} is not set` });
+  });
 }

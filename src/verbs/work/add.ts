@@ -1,4 +1,5 @@
 import { addWorkItem, getWorkItem, workItemView } from "../../agents/checklist.js";
+import { redactOwn } from "../../agents/redaction.js";
 import { transition } from "../../agents/transition.js";
 import { workItemResult } from "../../contract/work.js";
 import { defineVerb } from "../shared/verb.js";
@@ -17,8 +18,10 @@ export default defineVerb({
   positionals: ["title"],
   results: [workItemResult],
   errors: ["limit_exceeded"],
-  async run({ title, note }, context) {
-    const { runtime, caller } = await context.connect();
+  async run(input, context) {
+    const call = await context.connect();
+    const { runtime, caller } = call;
+    const { title, note } = redactOwn(call, input);
     const item = transition(runtime, (tx) =>
       workItemView(tx.store, getWorkItem(tx.store, addWorkItem(tx, caller, title, note ?? null))),
     );

@@ -1,5 +1,6 @@
 import { z } from "zod/v3";
 import { getWorkItem, setWorkStatus, workItemView } from "../../agents/checklist.js";
+import { redactOwn } from "../../agents/redaction.js";
 import { transition } from "../../agents/transition.js";
 import { OrcrError } from "../../contract/errors.js";
 import { WORK_STATUSES, workItemResult } from "../../contract/work.js";
@@ -28,10 +29,10 @@ export default defineVerb({
         hint: `Give a status (${WORK_STATUSES.join(", ")}), --title or --note.`,
       });
     }
-    const { runtime } = await context.connect();
-    const item = transition(runtime, (tx) => {
+    const call = await context.connect();
+    const item = transition(call.runtime, (tx) => {
       const row = getWorkItem(tx.store, id);
-      tx.store.checklist.update(row, { title: title ?? row.title, note: note ?? row.note });
+      tx.store.checklist.update(row, redactOwn(call, { title: title ?? row.title, note: note ?? row.note }));
       if (status) setWorkStatus(tx, row, status);
       return workItemView(tx.store, getWorkItem(tx.store, id));
     });

@@ -14,6 +14,6 @@ export default defineVerb({
   errors: [...TARGET_ERRORS],
   async run(input, context) {
     const call = await context.connect();
-    return { result: runReport(call.runtime, resolveRun(call, input.run).id) };
+    return { result: runReport(call, resolveRun(call, input.run).id) };
   },
 });

@@ -17,6 +17,6 @@ export default defineVerb({
     const call = await context.connect({ despiteConfig: true });
     const run = resolveRun(call, input.run);
     await haltRuns(call, [run], "paused");
-    return { result: runReport(call.runtime, run.id) };
+    return { result: runReport(call, run.id) };
   },
 });

@@ -1,0 +1,114 @@
+import { type Fingerprint, findFingerprinted } from "./fingerprint.js";
+import { isObject } from "./json.js";
+import type { Secret } from "./secrets.js";
+
+/** Fields that hold orcr's own words, which a secret may happen to spell, and that programs act on. */
+const OWN_FIELD =
+  /^(?:(?:\w+_)?(?:ids?|paths?|dir|status|at)|\w+Id|ref|from|cwd|log|files_changed|worktree|name|key|tool|provider|model|profile|code|hint|kind|type|permissions|delivery|memo)$/;
+/** Fields whose JSON an agent or a caller wrote, keys and all. */
+const FOREIGN_FIELD = /^(?:input|output|answers)$/;
+/** What a TUI puts between the halves of a word that it wraps. */
+const WRAP = "(?:[ │]*\\n[ │]*)?";
+const LONGEST_WRAPPED = 500;
+
+interface Match {
+  start: number;
+  end: number;
+  secret: Secret;
+}
+
+/** Replaces each secret that it knows by its name in brackets. All of orcr's redaction is done by one of these. */
+export class Redactor {
+  /** The secrets that it has replaced so far. */
+  readonly found = new Set<Secret>();
+  private readonly secrets: Secret[];
+  private unseen: Fingerprint[];
+
+  /** A value with several names goes by the first. */
+  constructor(secrets: Secret[], fingerprints: Fingerprint[] = []) {
+    this.secrets = [...new Map(secrets.toReversed().map((secret) => [secret.value, secret])).values()];
+    this.unseen = fingerprints;
+  }
+
+  /** The names of the secrets that it has replaced so far. */
+  get names(): string[] {
+    return [...new Set([...this.found].map(({ name }) => name))];
+  }
+
+  text(text: string): string {
+    let result = "";
+    let done = 0;
+    for (const { start, end, secret } of this.matches(text)) {
+      this.found.add(secret);
+      if (start >= done) result += `${text.slice(done, start)}[${secret.name}]`;
+      done = Math.max(done, end);
+    }
+    return result + text.slice(done);
+  }
+
+  /** Redacts a text, or every text in one of orcr's own objects but for its ids, paths and codes. */
+  redact<Value>(value: Value): Value {
+    return this.secrets.length + this.unseen.length === 0 ? value : (this.walk(value, false) as Value);
+  }
+
+  /** Redacts a terminal's screen, where a secret may be broken over lines. */
+  screen(screen: string): string {
+    let result = this.text(screen);
+    for (const secret of this.secrets.filter(({ value }) => value.length <= LONGEST_WRAPPED)) {
+      const characters = [...secret.value].map((character) => character.replace(/[\\^$.*+?()[\]{}|]/, "\\$&"));
+      result = result.replace(new RegExp(characters.join(WRAP), "g"), () => this.text(secret.value));
+    }
+    return result;
+  }
+
+  /** How much of a text that will go on can be redacted now, since no secret can reach past that point. */
+  settledLength(text: string): number {
+    let length = text.length;
+    for (const { value } of this.secrets) {
+      let start = Math.max(text.length - value.length + 1, 0);
+      while (start < length && !(text[start] === value[0] && value.startsWith(text.slice(start)))) start++;
+      length = Math.min(length, start);
+    }
+    for (const { start, end } of this.matches(text).reverse()) if (start < length && end > length) length = start;
+    return length;
+  }
+
+  private walk(value: unknown, foreign: boolean): unknown {
+    if (typeof value === "string") return this.text(value);
+    if (Array.isArray(value)) return value.map((item) => this.walk(item, foreign));
+    if (typeof value === "number" && foreign) {
+      const text = this.text(String(value));
+      return text === String(value) ? value : text;
+    }
+    if (!isObject(value)) return value;
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => {
+        if (foreign) return [this.text(key), this.walk(item, true)];
+        return [key, OWN_FIELD.test(key) ? item : this.walk(item, FOREIGN_FIELD.test(key))];
+      }),
+    );
+  }
+
+  /** In order of their start, and the longest first. They may overlap. */
+  private matches(text: string): Match[] {
+    if (this.unseen.length > 0) this.learnFrom(text);
+    const matches: Match[] = [];
+    for (const secret of this.secrets) {
+      for (let start = text.indexOf(secret.value); start !== -1; start = text.indexOf(secret.value, start + 1))
+        matches.push({ start, end: start + secret.value.length, secret });
+    }
+    return matches.sort((a, b) => a.start - b.start || b.end - a.end);
+  }
+
+  private learnFrom(text: string): void {
+    this.unseen = this.unseen.filter((fingerprint) => {
+      const secret = findFingerprinted(text, fingerprint);
+      if (secret) this.secrets.push(secret);
+      return secret === null;
+    });
+  }
+}
+
+export function redactionWarning(names: string[]): string {
+  return `This is not word for word: ${names.map((name) => `[${name}]`).join(", ")} stands where a secret was.`;
+}
