@@ -35,6 +35,7 @@ const ORDINARY = [
   // A path, but not base64 that happens to start with a slash.
   /^(?![A-Za-z\d+/]{32,}$)(?:~|\.{0,2})\/[\w./@ -]*$/,
 ];
+const LOGIN = /:\/\/([^\s/:@]*):([^\s/]+)@/g;
 /** A whole line of base64, or a long word. */
 const LONG_RUN = /^[A-Za-z\d+/=]{32,}$|[\w+-]{20,}/gm;
 
@@ -70,6 +71,9 @@ function secretsOfVariable(name: string, value: string): Secret[] {
   const spellings = parts
     .filter((part) => part !== name && !isOrdinary(part))
     .flatMap((part) => [part, JSON.stringify(part).slice(1, -1), decodeUrl(part), ...randomRuns(part)]);
+  // A short password can't be told from other text, but it can after its user's name. A plain word stays even there.
+  for (const [, user, password = ""] of value.matchAll(LOGIN))
+    if (isOrdinary(password) && /[^a-z]/i.test(password)) spellings.push(`${user}:${password}`);
   const label = name.replace(/\W+/g, "_");
   return [...new Set(spellings)].filter((text) => !isOrdinary(text)).map((text) => ({ name: label, value: text }));
 }

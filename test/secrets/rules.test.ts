@@ -62,6 +62,7 @@ test.each([
   [{ GH_PAT: "s3cret-value" }, "a s3cret-value b", "a [GH_PAT] b"],
   [{ URL: "pg://app:p%40ss-w0rd@db/app" }, "pg://app:p%40ss-w0rd@db/app p@ss-w0rd", "pg://app:[URL]@db/app [URL]"],
   [{ SMTP_PASS: 'quo"ted\\pass' }, JSON.stringify('quo"ted\\pass'), '"[SMTP_PASS]"'],
+  [{ URL: "pg://app:hunter2@db" }, "pg://app:hunter2@db hunter2", "pg://[URL]@db hunter2"],
   [{ A_KEY: "s3cret-value", B_KEY: "s3cret-value-2" }, "s3cret-value-2", "[B_KEY]"],
   [{ Authorization: "Bearer t0ken-of-the-docs" }, "t0ken-of-the-docs", "[Authorization]"],
   [{ ID: `-----BEGIN PRIVATE KEY-----\n${KEY_LINE}\nAAAA\n-----END PRIVATE KEY-----` }, `2: ${KEY_LINE}`, "2: [ID]"],
@@ -73,7 +74,7 @@ test.each([
 test.each(["postgres", "password", "Development", "true", "12345678", "abc123", "/home/a/key.json", "DB_PASS"])(
   "%s can't be told from ordinary text, and is left alone",
   (value) => {
-    const text = `pg://app:${value}@db uses ${value}`;
+    const text = `pg://app:postgres@db uses ${value}`;
     expect(redactorFor({ DB_PASS: value, URL: `pg://app:${value}@db` }).text(text)).toBe(text);
   },
 );
