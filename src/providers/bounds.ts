@@ -11,7 +11,7 @@ export interface Bounds extends Omit<Access, "add_dirs"> {
   sandboxed: boolean;
   /** Its cwd and added folders, then its own data, temporary and channel folders. Empty if it is read-only. */
   writable: string[];
-  /** What it may read but not change, within `writable`. */
+  /** What it may read but not change, although it is within `writable`, or is the git directory of a folder there. */
   readOnly: string[];
   /** What it may neither read nor change. */
   hidden: string[];

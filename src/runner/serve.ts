@@ -1,6 +1,6 @@
 import { serveChannel } from "../agents/bounds/channel.js";
 import { cleanUpSandboxes } from "../agents/bounds/clean-up.js";
-import { launchFor } from "../agents/launch/launch.js";
+import { prepareLaunch } from "../agents/launch/launch.js";
 import { reviewPane } from "../agents/panes/review.js";
 import { tendPanes } from "../agents/panes/tend.js";
 import type { Runtime } from "../agents/runtime.js";
@@ -8,7 +8,7 @@ import { transition } from "../agents/transition.js";
 import { closeAttempt } from "../agents/turns/attempts.js";
 import { settleTurn } from "../agents/turns/settle.js";
 import { surveyWorktree } from "../agents/worktrees/survey.js";
-import { enterWorktree, leaveWorktrees } from "../agents/worktrees/use.js";
+import { leaveWorktrees } from "../agents/worktrees/use.js";
 import { toFailure } from "../contract/errors.js";
 import { LAUNCH_VARIABLE } from "../contract/variables.js";
 import { ProcessFamily } from "../os/process-family.js";
@@ -55,9 +55,7 @@ async function prepare(claim: Claim, attempt: AttemptRow): Promise<Launch> {
   const { runtime } = claim;
   const { agent, turn } = claim.read();
   using _timeout = watchTimeout(claim);
-  const launch = launchFor(runtime, agent, turn, attempt.id);
-  await enterWorktree(runtime, agent, launch.env);
-  return launch;
+  return await prepareLaunch(runtime, agent, turn, attempt.id);
 }
 
 async function open(claim: Claim, agent: AgentRow, launch: Launch): Promise<Session> {

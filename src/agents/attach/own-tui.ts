@@ -10,7 +10,7 @@ import type { AgentRow } from "../../store/agents.js";
 import { serveChannel } from "../bounds/channel.js";
 import type { Call } from "../call.js";
 import { environmentToPass } from "../launch/caller-environment.js";
-import { launchFor } from "../launch/launch.js";
+import { prepareLaunch } from "../launch/launch.js";
 import { condemnPane } from "../panes/placement.js";
 import { reopenAgent } from "../start/reopen.js";
 import { transition } from "../transition.js";
@@ -19,7 +19,6 @@ import { PLAIN_TURN } from "../turns/open-turn.js";
 import { rest } from "../turns/settle.js";
 import { processesGone } from "../turns/stop.js";
 import type { Tx } from "../tx.js";
-import { enterWorktree } from "../worktrees/use.js";
 import { Hold, type Parting } from "./hold.js";
 
 export interface OpenOptions {
@@ -45,8 +44,7 @@ export async function openOwnTui(call: Call, target: AgentRow, { takeover, recov
   });
   // Two processes on one session would each write a history of their own.
   await Promise.all([hold.displaceOthers(), processesGone(runtime, [agent.id])]);
-  const launch = launchFor(runtime, agent, { options: PLAIN_TURN }, hold.id);
-  await enterWorktree(runtime, agent, launch.env);
+  const launch = await prepareLaunch(runtime, agent, { options: PLAIN_TURN }, hold.id);
   requireStillThere(provider, launch);
   const command = await tui.command(launch, kitOf(new PaneFolder(runtime.home, hold.id), null));
   using _channel = serveChannel(launch);

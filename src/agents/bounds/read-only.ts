@@ -5,6 +5,7 @@ import type { Environment } from "../../os/environment.js";
 import { isUnder, realPathOf } from "../../os/files.js";
 import type { Home } from "../../os/home.js";
 import { distPath } from "../../os/programs.js";
+import { projectFolders } from "../../os/project.js";
 import { BUILT_IN_PROVIDERS } from "../../providers/registry.js";
 import { locateAll, withRealPaths } from "./hidden.js";
 
@@ -24,12 +25,14 @@ export function readOnlyPaths(folders: string[], command: string[], home: Home, 
   const settings = folders.flatMap((folder) => [...names.map((name) => join(folder, name)), ...below(folder, names)]);
   const paths = [
     ...settings,
-    ...settings.filter((path) => basename(path) === ".git").flatMap(gitDirectoriesOf),
     ...locateAll([...STARTUP_FILES, ...files.flatMap(({ user }) => user)], env),
     ...[home.root, distPath(""), process.execPath, ...command.slice(0, 1)],
   ];
   const isWithin = (path: string): boolean => folders.some((folder) => isUnder(path, folder));
-  const within = withRealPaths(paths).filter(isWithin);
+  const roots = folders.map((folder) => join(projectFolders(folder)[0] ?? folder, ".git"));
+  const dotGits = [...roots, ...settings.filter((path) => basename(path) === ".git")];
+  // A provider lets a worktree's commands write the git directory, wherever that is.
+  const within = [...new Set([...withRealPaths(paths).filter(isWithin), ...dotGits.flatMap(gitDirectoriesOf)])];
   // What lies under another needs no rule of its own, unless a writable folder comes between the two.
   const covers = (outer: string, path: string): boolean =>
     outer !== path && isUnder(path, outer) && !folders.some((one) => isUnder(one, outer) && isUnder(path, one));

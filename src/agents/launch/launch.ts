@@ -16,8 +16,16 @@ import type { Runtime } from "../runtime.js";
 import { can } from "../support.js";
 import { traceEnvironment } from "../tracing/spans.js";
 import { ownerOf } from "../worktrees/owner.js";
+import { enterWorktree } from "../worktrees/use.js";
 import { loadEnvironment } from "./environment-file.js";
 import { savedMcpServers } from "./mcp-servers.js";
+
+/** The same as `launchFor`, once the agent's worktree is checked out: its bounds depend on what is in there. */
+export async function prepareLaunch(...[runtime, agent, turn, token]: Parameters<typeof launchFor>): Promise<Launch> {
+  if (ownerOf(runtime.store, agent))
+    await enterWorktree(runtime, agent, { ...loadEnvironment(runtime.home, agent.id), [LAUNCH_VARIABLE]: token });
+  return launchFor(runtime, agent, turn, token);
+}
 
 /** How to launch the agent's provider for this turn. It rests on the agent's own files, never on who launches it. */
 export function launchFor(runtime: Runtime, agent: AgentRow, turn: Pick<TurnRow, "options">, token: string): Launch {

@@ -5,7 +5,7 @@ import type { Answer, Launch, SessionEvent } from "../session.js";
 import type { Reply } from "./connection.js";
 import { QUESTION_TOOL } from "./permissions.js";
 import type { RecordOf } from "./records.js";
-import { verdictOn } from "./verdict.js";
+import { type Denial, verdictOn } from "./verdict.js";
 
 const requestSchema = z.object({
   tool_name: z.string(),
@@ -26,7 +26,7 @@ const questionsSchema = z.array(
 interface Outlets {
   emit(event: SessionEvent): void;
   reply(id: string, reply: Reply): void;
-  denied(request: Request, outOfBounds: boolean): void;
+  denied(request: Request, denial: Denial): void;
 }
 
 /** Claude's questions and requests for approval. */
@@ -49,7 +49,7 @@ export class Approvals {
   decide(request: Request): void {
     const verdict = verdictOn(request, this.launch);
     if (verdict.to === "allow") this.allow(request, verdict.changes);
-    else if (verdict.to === "deny") this.deny(request, verdict.why, verdict.outOfBounds);
+    else if (verdict.to === "deny") this.deny(request, verdict);
     else
       this.queue.add({ key: request.id, blocked: blockedBy(request), reply: (answer) => this.reply(request, answer) });
   }
@@ -65,16 +65,16 @@ export class Approvals {
   private reply(request: Request, answer: Answer): void {
     if (answer.kind === "question") this.allow(request, { answers: answersByText(request, answer.answers) });
     else if (answer.allow) this.allow(request);
-    else this.deny(request, answer.reason ?? "The caller denied this.", false);
+    else this.deny(request, { why: answer.reason ?? "The caller denied this.", outOfBounds: false });
   }
 
   private allow({ id, input }: Request, more: object = {}): void {
     this.outlets.reply(id, { response: { behavior: "allow", updatedInput: { ...input, ...more } } });
   }
 
-  private deny(request: Request, message: string, outOfBounds: boolean): void {
-    this.outlets.denied(request, outOfBounds);
-    this.outlets.reply(request.id, { response: { behavior: "deny", message } });
+  private deny(request: Request, denial: Denial): void {
+    this.outlets.denied(request, denial);
+    this.outlets.reply(request.id, { response: { behavior: "deny", message: denial.why } });
   }
 }
 

@@ -5,7 +5,7 @@ import type { Launch, SessionEvent } from "../session.js";
 import type { Content } from "./content.js";
 import { NATIVE_TOOLS } from "./permissions.js";
 import type { ClaudeRecord } from "./records.js";
-import { metBounds } from "./refusals.js";
+import { metSandbox } from "./refusals.js";
 
 /** Claude doesn't count a call to a tool that it was told not to offer among its denials. */
 const WITHHELD = /^<tool_use_error>Error: No such tool available: \S+ \S+ is disabled/;
@@ -57,7 +57,7 @@ export class Narrator {
         const { tool_use_id: id, is_error: isError, content: output } = block;
         this.emit({ type: "tool_result", id, isError, output });
         const [call, { bounds }] = [this.calls.get(id), this.launch];
-        if (call && bounds && metBounds(bounds, call, output, isError)) this.denied(id);
+        if (call && bounds && metSandbox(bounds, call, output, isError)) this.denied(id);
         else if (!isError) this.succeeded(id);
         else if (WITHHELD.test(output)) this.denied(id, false);
       } else if (ownWords) this.emit({ type: "message", text: block.text });

@@ -2,18 +2,15 @@ import type { ToolUse } from "../../contract/blocked.js";
 import type { Bounds } from "../bounds.js";
 import { NATIVE_TOOLS } from "./permissions.js";
 
-// Claude counts neither what its sandbox stops nor, in a pane, what a rule denies. Only the call's output tells.
+// Claude doesn't count what its sandbox stops among its denials. Only the call's output tells.
 
-const BY_RULE =
-  /^(<tool_use_error>)?(Permission to (use|read) .* has been denied|File is in a directory that is denied|.* the permissions\.blockWritesOutsideWorkingDirectories setting)/s;
 const BY_SANDBOX = /^<sandbox_violations>$|(: |\] )Read-only file system(:|$| \()|EROFS: read-only file system,/im;
 /** A program that ignores the sandbox's proxy finds no network at all. */
 const NO_ROUTE =
   /getaddrinfo EAI_AGAIN|connect ENETUNREACH|Network is unreachable|Temporary failure in name resolution/;
 
-/** Whether the output shows that the agent's bounds stopped the call, or a part of it. */
-export function metBounds(bounds: Bounds, { tool }: ToolUse, output: string, isError: boolean): boolean {
-  if (isError && BY_RULE.test(output)) return true;
+/** Whether the output shows that the sandbox stopped the call, or a part of it. */
+export function metSandbox(bounds: Bounds, { tool }: ToolUse, output: string, isError: boolean): boolean {
   if (!bounds.sandboxed || !NATIVE_TOOLS.shell.includes(tool)) return false;
   const missesHidden = (path: string): boolean => output.includes(path);
   return BY_SANDBOX.test(output) || (isError && (NO_ROUTE.test(output) || bounds.hidden.some(missesHidden)));

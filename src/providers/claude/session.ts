@@ -46,7 +46,7 @@ export class ClaudeSession implements Session {
     this.approvals = new Approvals(launch, {
       emit: this.emit,
       reply: (id, reply) => this.connection.reply(id, reply),
-      denied: ({ tool_use_id = "" }, outOfBounds) => this.narrator.denied(tool_use_id, outOfBounds),
+      denied: ({ tool_use_id = "" }, { outOfBounds }) => this.narrator.denied(tool_use_id, outOfBounds),
     });
     this.connection = connect(launch, (record) => this.read(record));
     void this.connection.process.exited.then((exit) => {

@@ -11,8 +11,13 @@ export interface ToolRequest {
   mcp_server?: { name: string } | undefined;
 }
 
-export type Verdict =
-  { to: "allow"; changes?: object } | { to: "deny"; why: string; outOfBounds: boolean } | { to: "ask" };
+export interface Denial {
+  /** What the model is told. */
+  why: string;
+  outOfBounds: boolean;
+}
+
+export type Verdict = { to: "allow"; changes?: object } | ({ to: "deny" } & Denial) | { to: "ask" };
 
 /** How the sandbox asks about a host that is not on its list. */
 const NETWORK_REQUEST = "SandboxNetworkAccess";

@@ -3,7 +3,7 @@ import type { Tui } from "../../providers/tui.js";
 import { blockedOnDialog, type Dialog } from "./dialog.js";
 import type { Keyboard } from "./keyboard.js";
 
-/** The dialogs that no hook announces. orcr accepts folder trust under `bypass`, and a restriction that it has asked for. */
+/** The dialogs that no hook announces. The launch has settled what loads from the project, so orcr answers those about trust. */
 export class Dialogs {
   /** The one that the turn is blocked on. */
   private open: Dialog | null = null;
@@ -46,8 +46,7 @@ export class Dialogs {
 
   private async acceptTrust({ text, options }: Dialog): Promise<boolean> {
     const { trust, restricted } = this.stage.tui.dialogs;
-    const { permissions, loadsProject } = this.stage.launch;
-    const known = !loadsProject ? restricted : permissions === "bypass" ? trust : undefined;
+    const known = (this.stage.launch.loadsProject ? undefined : restricted) ?? trust;
     if (!known?.screen.test(text)) return false;
     const accepts = (option: string): boolean => known.accept.test(option);
     return options.some(accepts) && this.keyboard.choose(accepts);

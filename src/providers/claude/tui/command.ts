@@ -31,6 +31,8 @@ export async function command(launch: Launch, { file, hooks }: Kit): Promise<Tui
     ...boundsSettings(launch),
     // The caller has asked for bypass, and headless Claude doesn't ask again either.
     ...(launch.permissions === "bypass" && { skipDangerousModePermissionPrompt: true }),
+    // Headless Claude starts the servers of a project that it loads without asking, too.
+    ...(launch.loadsProject && { enableAllProjectMcpServers: true }),
     ...(hooks && drivenSettings(hooks)),
   };
   args.push(`--settings=${file("settings.json", JSON.stringify(settings))}`);

@@ -6,6 +6,7 @@ import { Approvals } from "../approvals.js";
 /** The questions and requests for approval that hooks are holding. Claude shows a dialog too; the first answer wins. */
 export class Holds {
   private readonly hooks = new Map<string, Hook>();
+  private readonly reasons = new Set<string>();
   private readonly approvals: Approvals;
 
   constructor(launch: Launch, emit: (event: SessionEvent) => void) {
@@ -15,7 +16,10 @@ export class Holds {
         this.hooks.get(id)?.reply({ hookSpecificOutput: { hookEventName: "PermissionRequest", decision } });
         this.hooks.delete(id);
       },
-      denied: ({ tool_name: tool, input }, outOfBounds) => emit({ type: "denied", tool, input, outOfBounds }),
+      denied: ({ tool_name: tool, input }, { why, outOfBounds }) => {
+        this.reasons.add(why.trim());
+        emit({ type: "denied", tool, input, outOfBounds });
+      },
     });
   }
 
@@ -28,6 +32,11 @@ export class Holds {
 
   answer(answer: Answer): void {
     this.approvals.answer(answer);
+  }
+
+  /** Whether a call with this output was denied here, and so has been reported. */
+  hasDenied(output: string): boolean {
+    return [...this.reasons].some((why) => output.includes(why));
   }
 
   /** For when a person has answered, or Claude has dropped the turn. */

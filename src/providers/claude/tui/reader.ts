@@ -134,6 +134,11 @@ export class ClaudeReader implements TurnReader {
 
   private tell(said: Said, ownWords: boolean): void {
     this.narrator.readContent(said.message.content, ownWords);
+    if (said.type === "user" && said.toolDenialKind === "permission-rule") {
+      for (const block of said.message.content)
+        if (block.type === "tool_result" && !this.holds.hasDenied(block.content))
+          this.narrator.denied(block.tool_use_id);
+    }
     if (said.type === "user" || said.message.model === NO_MODEL) return;
     this.requests.set(said.message.id, usageOf(said.message.usage));
     this.outlets.emit({ type: "usage", usage: sumUsage([...this.requests.values()]), requests: this.requests.size });

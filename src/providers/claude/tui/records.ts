@@ -40,6 +40,8 @@ export const entrySchema = z.discriminatedUnion("type", [
     message: z.object({ content: contentSchema }),
     /** Set on a prompt, and `queued` if it has waited for an earlier one. */
     promptSource: z.string().optional(),
+    /** Set on the result of a call that was not run. */
+    toolDenialKind: z.string().optional(),
   }),
   z.object({ type: z.literal("queue-operation"), operation: z.string() }),
   z.object({ type: z.literal("system"), subtype: z.string() }),
