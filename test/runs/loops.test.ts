@@ -92,26 +92,26 @@ test("a run that a restart cut is no overlap", async () => {
 
 test("a run has no parent, the cwd and environment of its loop's creation, and the env file as it is now", async () => {
   const world = await createRunWorld();
-  await world.ok("agent ask --path team/lead --gc never hello");
+  await world.ok("agent ask --path team/lead --gc never --permissions bypass hello");
   const { env: lead } = await world.as("team/lead");
-  world.write("sub/keys.env", "TOKEN=old");
-  const show = 'echo "$ORCR_PATH,$ORCR_PARENT_ID,$PWD,$MINE,$TOKEN,$TICKER,$ORCR_LOOP_DATA_DIR"';
+  world.write("sub/keys.env", "WORDS=old");
+  const show = 'echo "$ORCR_PATH,$ORCR_PARENT_ID,$PWD,$MINE,$WORDS,$GH_PAT,$TICKER,$ORCR_LOOP_DATA_DIR"';
   const descend = `orcr agent ask '@sh orcr agent ask "@sh printenv ORCR_LOOP_DATA_DIR" | jq -r .result.text'`;
   const { loop } = await world.ok(
     "loop create l @yearly --env-file keys.env -- sh -c",
     `${show}; ${descend} | jq -r .result.text`,
-    { cwd: "sub", env: { ...lead, MINE: "kept", TOKEN: "shadowed" } },
+    { cwd: "sub", env: { ...lead, MINE: "kept", WORDS: "shadowed" } },
   );
   expect(loop.data_dir).toBe(`${world.orcrHome}/data/l`);
   world.write(
     "sub/keys.env",
-    '\ufeff# Rotated\r\nexport TOKEN="new\r\nlong\r\none" # today\r\n\r\nORCR_PATH=other\r\n',
+    '\ufeff# Rotated\r\nexport WORDS="new\r\nlong\r\none" # today\r\n\r\nORCR_PATH=other\r\nGH_PAT=pat-0f-the-file\r\n',
   );
   const { env: clock } = at(world, loop.next_at);
   const [path] = (await world.ok("tick", { env: { ...clock, ...lead, MINE: "other", TICKER: "leak" } })).started;
   const { run, stdout } = await world.ok("workflow wait l");
   expect(run).toMatchObject({ path, parent_id: null });
-  expect(stdout).toBe(`${path},,${world.cwd}/sub,kept,new\nlong\none,,${loop.data_dir}\n${loop.data_dir}\n`);
+  expect(stdout).toBe(`${path},,${world.cwd}/sub,kept,new\nlong\none,[GH_PAT],,${loop.data_dir}\n${loop.data_dir}\n`);
 
   await world.sh("rm sub/keys.env");
   expect((await world.fails("run_failed", "loop run start l --wait 1m")).error.message).toContain("keys.env");
