@@ -1,4 +1,4 @@
-import type { Agent } from "../contract/agent.js";
+import { type Agent, UNBOUNDED } from "../contract/agent.js";
 import { type Failure, OrcrError } from "../contract/errors.js";
 import { absolutePath, nameOf, SEGMENT_CHARS, UNMANAGED } from "../contract/path.js";
 import { compilePattern } from "../contract/pattern.js";
@@ -95,6 +95,7 @@ function viewOf(host: HostName, session: OtherSession, agent: UnmanagedAgent): A
     model: null,
     effort: null,
     permissions: null,
+    ...UNBOUNDED,
     surface: "lane",
     gc: "never",
     task: null,

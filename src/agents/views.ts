@@ -1,4 +1,4 @@
-import type { Activity, ManagedAgent } from "../contract/agent.js";
+import { type Activity, type ManagedAgent, UNBOUNDED } from "../contract/agent.js";
 import { nameOf } from "../contract/path.js";
 import type { Turn } from "../contract/turn.js";
 import { sumUsage } from "../contract/usage.js";
@@ -13,6 +13,7 @@ import type { Runtime } from "./runtime.js";
 
 export function agentView(runtime: Runtime, agent: AgentRow): ManagedAgent {
   const { settings } = agent;
+  const { add_dirs, network, allow_hosts, trust_project } = settings;
   const turns = runtime.store.turns.summariesOf(agent.id);
   return {
     id: agent.id,
@@ -35,6 +36,7 @@ export function agentView(runtime: Runtime, agent: AgentRow): ManagedAgent {
     model: settings.model ?? agent.reported_model,
     effort: settings.effort,
     permissions: settings.permissions,
+    ...(settings.permissions === "bypass" ? UNBOUNDED : { add_dirs, network, allow_hosts, trust_project }),
     surface: settings.surface,
     gc: settings.gc,
     task: turns.at(-1)?.task ?? null,

@@ -57,6 +57,16 @@ export const agentSchema = z.lazy(() =>
     model: z.string().nullable(),
     effort: z.string().nullable(),
     permissions: z.enum(PERMISSIONS).nullable().describe(UNLESS_UNMANAGED),
+    add_dirs: z
+      .array(z.string())
+      .nullable()
+      .describe("The folders that it may write besides its cwd. Null under bypass."),
+    network: z.boolean().nullable().describe("Whether it may reach any host. Null under bypass."),
+    allow_hosts: z
+      .array(z.string())
+      .nullable()
+      .describe("The hosts that it may reach without that. Null under bypass."),
+    trust_project: z.boolean().nullable().describe("Whether the project's own settings load. Null under bypass."),
     surface: z.enum(SURFACES),
     gc: z.enum(GC_MODES),
     task: z.string().nullable().describe("The start of its newest prompt."),
@@ -83,3 +93,6 @@ export const agentResult = resultKind("agent", () =>
 );
 
 export const agentsResult = resultKind("agents", () => z.object({ agents: z.array(agentSchema) }));
+
+/** The access of an agent that orcr doesn't confine. */
+export const UNBOUNDED = { add_dirs: null, network: null, allow_hosts: null, trust_project: null };

@@ -17,7 +17,10 @@ const IMPORT = /(?<=^|\s)@([\w./-]*\w)/g;
  * The instructions of a project whose settings the provider doesn't load, since it then skips these too. They may have
  * come with a clone, so a link or an import that leads out of the project is not followed.
  */
-export function projectInstructions({ cwd, bounds }: Launch, files: InstructionFiles): string[] {
+export function projectInstructions(
+  { cwd, bounds }: Pick<Launch, "cwd" | "bounds">,
+  files: InstructionFiles,
+): string[] {
   const folders = projectFolders(cwd);
   const isReadable = (path: string): boolean =>
     isUnder(path, folders[0] ?? cwd) && (!bounds || accessTo(bounds, path) !== "none") && sizeOf(path) !== null;

@@ -47,7 +47,8 @@ export const claude: Provider = {
   caveats: [
     "Claude refuses bypass to root.",
     "A plan or read_only agent has no shell and no subagents. Hooks in Claude's settings still run.",
-    "Under edit, what the allow rules in Claude's settings approve runs without blocking.",
+    "The folders, hosts and MCP tools that your own Claude settings allow by name stay allowed.",
+    "In the sandbox a command can't open a Unix socket, and on Linux reaches only the servers that it has started itself.",
     "A turn stays open while Claude's own background commands and subagents run.",
     "A prompt that overflows the model's context window fails the turn.",
     "files_changed misses what shell commands change.",

@@ -10,6 +10,16 @@ import type { Launch } from "../session.js";
 /** A folder in the place of one of these would break git or the shell. */
 const STARTUP_FILE = /\/\.(gitconfig|profile|bash\w+|z\w+)$/;
 
+/** These write the git directory or the project's settings, or prompt another session, which may have more rights. */
+const OUTWARD_TOOLS = [
+  "Agent(isolation:worktree)",
+  "EnterWorktree",
+  "CronCreate",
+  "RemoteTrigger",
+  "SendMessage",
+  "ListAgents",
+];
+
 /** The settings that hold Claude to the launch's bounds. They outrank the user's, except that lists are merged. */
 export function boundsSettings(launch: Launch): object {
   const { permissions, bounds } = launch;
@@ -19,11 +29,15 @@ export function boundsSettings(launch: Launch): object {
   if (!mayEdit(permissions)) return { permissions: { deny, ask: ["mcp__*", ...fetchRule(launch)] } };
   return {
     permissions: {
-      deny,
+      // Leaving plan mode takes an approval, which workspace never asks for.
+      deny: [...deny, ...OUTWARD_TOOLS, ...(permissions === "workspace" ? ["EnterPlanMode"] : [])],
       ask: ["Bash", "Monitor", ...fetchRule(launch), ...rules("Edit", bounds.readOnly)],
       additionalDirectories: bounds.writable,
       blockWritesOutsideWorkingDirectories: permissions === "workspace",
     },
+    // Its notes would be kept outside the cwd, and read by the user's own sessions there.
+    autoMemoryEnabled: false,
+    enableArtifact: false,
     sandbox: bounds.sandboxed ? sandboxOf(launch, bounds) : { enabled: false },
   };
 }

@@ -1896,6 +1896,14 @@ export interface Agent extends AgentHandle {
   effort: string | null;
   /** Null only for an agent under unmanaged/, which orcr did not start. */
   permissions: "plan" | "read_only" | "workspace" | "edit" | "bypass" | null;
+  /** The folders that it may write besides its cwd. Null under bypass. */
+  add_dirs: string[] | null;
+  /** Whether it may reach any host. Null under bypass. */
+  network: boolean | null;
+  /** The hosts that it may reach without that. Null under bypass. */
+  allow_hosts: string[] | null;
+  /** Whether the project's own settings load. Null under bypass. */
+  trust_project: boolean | null;
   surface: "lane" | "task";
   gc: "auto" | "immediate" | "never";
   /** The start of its newest prompt. */
