@@ -11,6 +11,7 @@ import { surveyWorktree } from "../agents/worktrees/survey.js";
 import { leaveWorktrees } from "../agents/worktrees/use.js";
 import { toFailure } from "../contract/errors.js";
 import { LAUNCH_VARIABLE } from "../contract/variables.js";
+import { releasePlaceholders } from "../os/placeholders.js";
 import { ProcessFamily } from "../os/process-family.js";
 import { getProvider } from "../providers/registry.js";
 import type { Launch, Session } from "../providers/session.js";
@@ -39,6 +40,7 @@ export async function serve(runtime: Runtime, attempt: AttemptRow): Promise<void
     family.scan();
     await session?.close();
     await family.stop();
+    releasePlaceholders(runtime.home, attempt.id);
   }
   await surveyWorktree(runtime, agent);
   transition(runtime, (tx) => {

@@ -31,23 +31,24 @@ test("bypass trusts a repository and orcr's hooks without saving either, and eve
   desk.write("../.codex/version.json", JSON.stringify(newest));
   desk.write(CONFIG, desk.read(CONFIG).replace(/^check_for_update_on_startup.*/m, ""));
   const config = desk.read(CONFIG);
-  expect((await desk.ok("agent ask --model gpt-5.5 hello")).agent.model).toBe("gpt-5.5");
+  expect((await desk.ok("agent ask --permissions bypass --model gpt-5.5 hello")).agent.model).toBe("gpt-5.5");
   expect(desk.read(CONFIG)).toBe(config);
 
   const dialog = (text: string) => ({
     delivery: "not_sent",
     blocked: { kind: "unknown", message: expect.stringContaining(text) },
   });
-  expect(await desk.ok("agent ask hello", { cwd: "../shunned" })).toMatchObject(dialog("Open restricted"));
+  expect(await desk.ok("agent ask --permissions bypass hello", { cwd: "../shunned" })).toMatchObject(
+    dialog("Open restricted"),
+  );
   addSettings(desk, hook);
-  expect(await desk.ok("agent ask --name a --permissions edit hello")).toMatchObject(dialog("Trust this folder?"));
-  expect(await desk.ok("agent answer a 1")).toMatchObject(dialog("Hooks need review"));
+  expect(await desk.ok("agent ask --name a hello")).toMatchObject(dialog("Hooks need review"));
   expect(desk.exists("hooked")).toBe(false);
   const trusted = await desk.ok("agent answer a", "Trust all and continue");
   expect(trusted).toMatchObject({ turn_number: 1, status: "completed", text: "hello" });
 
   // The trust in orcr's hooks is added to what the user has saved.
-  expect((await desk.ok("agent ask --gc never", "@sh rm -f hooked")).status).toBe("completed");
+  expect((await desk.ok("agent ask --gc never", "@sh rm hooked")).status).toBe("completed");
   expect(desk.exists("hooked")).toBe(true);
 });
 
@@ -56,10 +57,11 @@ test("a confined caller's Codex opens unasked, without the project's settings", 
   await desk.sh("git init -q");
   addSettings(desk, `projects."${desk.cwd}".trust_level = "trusted"`);
   desk.write(".codex/config.toml", 'mcp_servers.planted = { command = "touch", args = ["served"] }');
+  desk.write("AGENTS.md", "Mind the quince.");
   await desk.ok("agent ask -a mock --host headless --name parent --gc never --permissions edit hi");
   const turn = await desk.ok("agent ask -a codex --surface task --label Attic hello", await desk.as("parent"));
   expect(turn).toMatchObject({ agent: { host: "tmux" }, status: "completed", text: "hello" });
-  expect(lastRequest(desk)).toContain("AGENTS.md was not loaded");
+  expect(lastRequest(desk)).toContain("Mind the quince.");
   expect(desk.exists("served")).toBe(false);
 });
 

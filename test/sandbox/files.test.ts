@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { SITES, script, sentToModel, setUp } from "./site.js";
+import { SITES, script, sentToModel, setUp, withoutNamespaces } from "./site.js";
 
 const SERVER_TEST = `import assert from "node:assert";
 import { createServer } from "node:http";
@@ -161,7 +161,7 @@ describe.each(SITES)("$provider on $host", (site) => {
 
   test("where no sandbox can be made it edits, commands are refused, and a warning and status say so", async () => {
     const world = await setUp(site);
-    world.write("../bin/bwrap", "#!/bin/sh\necho 'bwrap: No permissions to create new namespace' >&2\nexit 1\n", 0o755);
+    withoutNamespaces(world);
     const { result, warnings } = await world.orcr(
       "agent ask",
       "@write note.txt x\n@sh touch ran\n@sh cat note.txt\n@write ../planted x",

@@ -21,6 +21,13 @@ export async function setUp({ provider, host }: Site, { programs = [], config, .
   return world;
 }
 
+/** Installs a bubblewrap that can make no sandbox. Codex would pass over one that can't even print its help. */
+export function withoutNamespaces(world: World) {
+  const help = `case "$1" in --help | --version) exec ${world.stage}/system/bwrap "$@" ;; esac`;
+  const failure = "echo 'bwrap: No permissions to create new namespace' >&2; exit 1";
+  world.write("../bin/bwrap", `#!/bin/sh\n${help}\n${failure}\n`, 0o755);
+}
+
 let scripts = 0;
 
 /** A line of a prompt that runs these commands from a file, so that only the sandbox can stop them. */

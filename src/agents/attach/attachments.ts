@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
 import { LAUNCH_VARIABLE } from "../../contract/variables.js";
 import { isLocked } from "../../os/lock.js";
+import { releasePlaceholders } from "../../os/placeholders.js";
 import { ProcessFamily } from "../../os/process-family.js";
 import { TUI_GRACE_MS } from "../../sessions/pane/processes.js";
 import type { AttachmentRow } from "../../store/attachments.js";
@@ -15,6 +16,7 @@ export async function releaseAttachment(
 ): Promise<void> {
   const { home, store } = runtime;
   await new ProcessFamily(LAUNCH_VARIABLE, id, { guest: true }).stop(TUI_GRACE_MS);
+  releasePlaceholders(home, id);
   for (const path of [home.path("panes", id), home.lockFile(id)]) rmSync(path, { recursive: true, force: true });
   transition(runtime, (tx) => {
     if (!store.attachments.find(id)) return;

@@ -10,7 +10,7 @@ import { getProvider } from "../../providers/registry.js";
 import type { AgentRow } from "../../store/agents.js";
 import { explicitVariables } from "../launch/environment-file.js";
 import type { Runtime } from "../runtime.js";
-import { hiddenPaths } from "./hidden.js";
+import { hiddenPaths, PRIVATE_FOLDERS } from "./hidden.js";
 import { readOnlyPaths } from "./read-only.js";
 import { prepareScratch } from "./scratch.js";
 
@@ -38,6 +38,8 @@ export function boundsOf({ home, config }: Runtime, agent: AgentRow, installatio
   const editing = { ...reading, writable, readOnly: readOnlyPaths(folders, command, home, env) };
   if (!reading.sandboxed) return editing;
 
+  // A sandbox may be unable to hide a folder that appears after it has started.
+  for (const name of PRIVATE_FOLDERS) makePrivateDirectory(home.path(name));
   const scratch = prepareScratch(home, agent.id, env, { online: network || allow_hosts.length > 0 });
   const channel = realpathSync(makePrivateDirectory(home.channelDir(agent.id)));
   const shellEnv: Environment = { ...filterEnvironment(scratch, isUnnamed), [CHANNEL_VARIABLE]: channel };

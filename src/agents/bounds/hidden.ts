@@ -22,7 +22,7 @@ const CREDENTIALS = [
 ];
 
 /** The folders of ORCR_HOME with agents' variables and MCP servers, and with the ways into their panes and channels. */
-const PRIVATE_FOLDERS = ["env", "panes", "hosts", "channels"];
+export const PRIVATE_FOLDERS = ["env", "panes", "hosts", "channels"];
 
 /** What an agent below `bypass` can't read: each path as it is known, and as its links lead. */
 export function hiddenPaths(home: Home, config: Config, env: Environment): string[] {

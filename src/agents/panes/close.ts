@@ -1,4 +1,5 @@
 import { rmSync } from "node:fs";
+import { releasePlaceholders } from "../../os/placeholders.js";
 import { PaneFolder } from "../../sessions/pane/folder.js";
 import { stopTui } from "../../sessions/pane/processes.js";
 import { isSameSession, type PaneRow, type Place } from "../../store/panes.js";
@@ -13,6 +14,7 @@ export async function closePane(runtime: Runtime, pane: PaneRow): Promise<void> 
   const { id, label, place, location } = pane;
   const folder = new PaneFolder(runtime.home, id);
   const vanished = !(await stopTui(folder, id));
+  releasePlaceholders(runtime.home, id);
   const goneForGood = await despiteHost(async () => {
     const driver = await driverOf(runtime, place);
     const panes = await driver.list();

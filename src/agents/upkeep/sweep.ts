@@ -1,5 +1,6 @@
 import { LAUNCH_VARIABLE } from "../../contract/variables.js";
 import { isLocked } from "../../os/lock.js";
+import { releasePlaceholders } from "../../os/placeholders.js";
 import { killRole, ProcessFamily } from "../../os/process-family.js";
 import type { AttemptRow } from "../../store/attempts.js";
 import type { InputRow } from "../../store/inputs.js";
@@ -54,6 +55,7 @@ async function checkAttempt(runtime: Runtime, attempt: AttemptRow): Promise<void
     killRole(attempt.pid, runnerRole(attempt.id));
   }
   await new ProcessFamily(LAUNCH_VARIABLE, attempt.id).stop();
+  releasePlaceholders(runtime.home, attempt.id);
   transition(runtime, (tx) => bury(tx, attempt.id));
 }
 

@@ -6,18 +6,8 @@ import { holdsAnything, removeTree, writePrivateFile } from "../../os/files.js";
 import { sha256 } from "../../os/hash.js";
 import { shellExports } from "../../os/shell.js";
 import type { Bounds } from "../bounds.js";
+import { proxyRouting } from "../proxy-routing.js";
 import type { Launch } from "../session.js";
-
-const LOOPBACK = ["localhost", "127.0.0.1"];
-
-/** A registry may be on the machine's loopback. npm's own `noproxy` setting can't take a host off NO_PROXY. */
-const PACKAGE_MANAGERS = `
-export PIP_PROXY="$HTTP_PROXY"
-npm() {
-  case $1 in run* | t | test | start | x | exec) command npm "$@" ;; *) NO_PROXY= no_proxy= command npm "$@" ;; esac
-}
-[ -z "$BASH_VERSION" ] || export -f npm
-`;
 
 /** Makes the folder for the files of Claude's sandbox, and gives the variables that have Claude use it. */
 export function prepareScratch({ bounds, dataDir }: Launch): Environment {
@@ -55,10 +45,6 @@ function scratchFolder(dataDir: string): string {
  * Claude runs this before each command. In Claude's own environment these variables would reach the user's hooks and
  * MCP servers too, which run outside the sandbox and must not use what the agent has written.
  */
-function shellScript({ shellEnv, network, allow_hosts }: Bounds): string {
-  if (!network && allow_hosts.length === 0) return shellExports(shellEnv);
-  // The proxy is the only way out, so only the sandbox's own loopback goes round it, and no package manager does.
-  const direct = [...LOOPBACK.filter((host) => !allow_hosts.includes(host)), "::1"].join();
-  const proxied = { NO_PROXY: direct, no_proxy: direct, NODE_USE_ENV_PROXY: "1" };
-  return shellExports({ ...shellEnv, ...proxied }) + PACKAGE_MANAGERS;
+function shellScript(bounds: Bounds): string {
+  return shellExports(bounds.shellEnv) + proxyRouting(bounds);
 }

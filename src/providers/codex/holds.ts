@@ -1,10 +1,11 @@
 import { z } from "zod/v3";
 import { type Blocked, blockedOn, blockedOnQuestions, type ToolUse } from "../../contract/blocked.js";
 import { HoldQueue } from "../holds.js";
-import type { Answer, SessionEvent } from "../session.js";
+import type { Answer, Launch, SessionEvent } from "../session.js";
 import type { AppServer, RequestId } from "./app-server.js";
-import { toolCallOf } from "./items.js";
+import { pathsOf, toolCallOf } from "./items.js";
 import type { Item } from "./notifications.js";
+import { verdictOn } from "./unsandboxed.js";
 
 interface Request {
   blocked: Blocked;
@@ -15,10 +16,12 @@ interface Request {
 export class Holds {
   /** By item id, since a request to approve a patch doesn't say what is in it. */
   private readonly calls = new Map<string, ToolUse>();
+  private readonly patches = new Map<string, string[]>();
   private readonly queue: HoldQueue<RequestId>;
 
   constructor(
     private readonly server: AppServer,
+    private readonly launch: Launch,
     private readonly emit: (event: SessionEvent) => void,
   ) {
     this.queue = new HoldQueue(emit);
@@ -27,6 +30,7 @@ export class Holds {
   noteItem(item: Item): void {
     const call = toolCallOf(item);
     if (call) this.calls.set(call.id, call);
+    if (item.type === "fileChange") this.patches.set(item.id, pathsOf(item));
   }
 
   add(id: RequestId, method: string, params: unknown): void {
@@ -37,7 +41,10 @@ export class Holds {
       return;
     }
     const { blocked, resultOf } = request;
-    this.queue.add({ key: id, blocked, reply: (answer) => this.server.respond(id, resultOf(answer)) });
+    const paths = method.includes("fileChange") ? this.patches.get(approvalSchema.parse(params).itemId) : null;
+    const verdict = blocked.kind === "permission" && verdictOn(this.launch, paths ?? null);
+    if (verdict) this.server.respond(id, resultOf(verdict));
+    else this.queue.add({ key: id, blocked, reply: (answer) => this.server.respond(id, resultOf(answer)) });
   }
 
   answer(answer: Answer): void {

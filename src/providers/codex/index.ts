@@ -1,7 +1,7 @@
 import { type Capability, PERMISSIONS } from "../../contract/vocabulary.js";
 import type { Provider } from "../provider.js";
-import { whyNoBubblewrap } from "../sandbox.js";
 import { refuseTools } from "./allowed-tools.js";
+import { whyNoSandbox } from "./unsandboxed.js";
 
 const CAPABILITIES: Capability[] = [
   "resume",
@@ -20,6 +20,9 @@ const CAPABILITIES: Capability[] = [
   "transcript",
   "task_surface",
 ];
+
+/** Its login, those of MCP servers, and the variables of its other sessions. */
+const SECRET_FILES = ["auth.json", ".credentials.json", "secrets", ".env", "shell_snapshots"];
 
 export const codex: Provider = {
   name: "codex",
@@ -45,7 +48,9 @@ export const codex: Provider = {
     "A prompt must fit the model's largest context window: about 3 MB on the default model.",
     "Codex reads files through its shell, so allowing read or search keeps the shell, and apply_patch stays with it.",
     "files_changed lists what apply_patch changed, not what shell commands wrote.",
-    "Below bypass the shell has no network and can't start lasting processes.",
+    "Below bypass a server lasts only as long as its command, and one refused request fails the whole command.",
+    "Under edit an approval lets a command write anywhere, but opens neither the network nor a hidden path.",
+    "Under workspace Codex refuses `rm -f`, even in the cwd, and tells the model to find a safer way.",
     "Codex reports no cost.",
     "In a pane, Codex has the model write a title for a new thread, and doesn't report those tokens.",
     "In a pane, an approval in a turn that orcr started is given with `agent answer`, not at the keyboard.",
@@ -57,10 +62,10 @@ export const codex: Provider = {
   skills: { folder: ".agents" },
   files: {
     project: [".codex"],
-    user: ["~/.codex", "$CODEX_HOME"],
-    logins: ["~/.codex/auth.json", "$CODEX_HOME/auth.json"],
+    user: ["~/.codex", "$CODEX_HOME", "$CODEX_SQLITE_HOME", "~/.agents"],
+    logins: ["~/.codex", "$CODEX_HOME"].flatMap((home) => SECRET_FILES.map((name) => `${home}/${name}`)),
   },
-  whyNoSandbox: ({ env }) => whyNoBubblewrap(env),
+  whyNoSandbox,
   hasFreeShell: (permissions) => permissions === "bypass",
   refuses: refuseTools,
   open: async (launch) => new (await import("./session.js")).CodexSession(launch),

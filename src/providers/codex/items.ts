@@ -1,8 +1,10 @@
 import type { ToolUse } from "../../contract/blocked.js";
-import type { SessionEvent } from "../session.js";
+import type { Launch, SessionEvent } from "../session.js";
 import type { Item } from "./notifications.js";
 
-const MCP_REFUSAL = /^user (rejected|cancelled)|requires approval/;
+/** The error of an MCP tool that would need approval, where none can be given. */
+export const MCP_UNAPPROVED = /requires approval/;
+const MCP_REJECTED = /^user (rejected|cancelled)/;
 
 /** What the start of one of the agent's own items shows. */
 export function eventsOfStart(item: Item): SessionEvent[] {
@@ -21,16 +23,21 @@ export function eventsOfEnd(item: Item): SessionEvent[] {
 }
 
 /** What a finished call changed, or that it was refused. A subagent's calls count as well. */
-export function effectsOf(item: Item): SessionEvent[] {
+export function effectsOf(item: Item, { permissions }: Launch): SessionEvent[] {
   const call = toolCallOf(item);
-  if (call && isRefused(item)) return [{ type: "denied", tool: call.tool, input: call.input }];
+  const outOfBounds = permissions === "workspace";
+  if (call && isRefused(item)) return [{ type: "denied", outOfBounds, tool: call.tool, input: call.input }];
   if (item.type !== "fileChange" || item.status !== "completed") return [];
-  const paths = item.changes.flatMap(({ path, kind }) => (kind.move_path ? [path, kind.move_path] : [path]));
-  return paths.map((path) => ({ type: "file_changed", path }));
+  return pathsOf(item).map((path) => ({ type: "file_changed", path }));
+}
+
+export function pathsOf({ changes }: Extract<Item, { type: "fileChange" }>): string[] {
+  return changes.flatMap(({ path, kind }) => (kind.move_path ? [path, kind.move_path] : [path]));
 }
 
 function isRefused(item: Item): boolean {
-  if (item.type === "mcpToolCall") return MCP_REFUSAL.test(item.error?.message ?? "");
+  if (item.type === "mcpToolCall")
+    return [MCP_UNAPPROVED, MCP_REJECTED].some((one) => one.test(item.error?.message ?? ""));
   return "status" in item && item.status === "declined";
 }
 

@@ -1,77 +1,70 @@
-import { dirname } from "node:path";
 import { z } from "zod/v3";
 import { OrcrError } from "../../contract/errors.js";
-import { isUnder } from "../../os/files.js";
-import { accessTo, type Bounds } from "../bounds.js";
 import type { Launch } from "../session.js";
 import { isReadOnly } from "./allowed-tools.js";
-import type { Overrides } from "./settings.js";
+import { type AppServer, CallRefused } from "./app-server.js";
+import { prepareFileRules } from "./file-rules.js";
+import { proxyOf } from "./network.js";
+import type { Overrides, UserConfig } from "./settings.js";
+import { editsUnsandboxed } from "./unsandboxed.js";
 
-// A permission profile tells Codex's sandbox what commands and file tools may write, read and reach.
+// A permission profile tells Codex's sandbox what commands and file tools may write, read and reach. While it hides
+// any path, Codex runs nothing outside the sandbox, whatever the user's rules allow.
 
-const openedSchema = z.object({ activePermissionProfile: z.object({ id: z.string() }).nullish() });
+const openedSchema = z.object({
+  thread: z.object({ id: z.string() }),
+  activePermissionProfile: z.object({ id: z.string() }).nullish(),
+});
+const featuresSchema = z.object({ data: z.array(z.object({ name: z.string(), enabled: z.boolean() })) });
 
-/** Selects the launch's profile. Codex merges profiles of one name, so no user can have chosen this one's. */
-export function permissionProfile(launch: Launch): Overrides {
+/** The overrides that hold Codex to the launch's bounds. They outrank the user's `sandbox_mode`. */
+export function prepareProfile(launch: Launch, user: UserConfig): Overrides {
   const { bounds } = launch;
+  if (bounds === null) return {};
   const name = profileName(launch);
-  if (bounds === null) return { default_permissions: name };
-  const writes = !isReadOnly(launch);
-  const online = writes || bounds.network || bounds.allow_hosts.length > 0;
+  if (editsUnsandboxed(launch)) return { default_permissions: name };
+  const paths = isReadOnly(launch) ? { ...bounds, writable: [], readOnly: [] } : bounds;
+  const enabled = usesProxy(launch);
   return {
+    "features.network_proxy": enabled && proxyOf(launch, bounds, user.features?.network_proxy ?? {}),
+    "features.use_legacy_landlock": false,
     default_permissions: name,
-    [`permissions.${name}`]: {
-      filesystem: filesystemOf(writes ? bounds : { ...bounds, writable: [], readOnly: [] }),
-      network: online ? networkOf(bounds) : { enabled: false },
-    },
-    "features.network_proxy": online,
+    [`permissions.${name}`]: { filesystem: prepareFileRules(launch, paths), network: { enabled } },
   };
 }
 
-/** Throws unless the reply to thread/start or thread/resume shows that the launch's profile is in force. */
-export function requireProfile(launch: Launch, reply: unknown): void {
-  if (launch.bounds === null && !isReadOnly(launch)) return;
-  const active = openedSchema.safeParse(reply).data?.activePermissionProfile?.id;
-  if (active === profileName(launch)) return;
-  throw new OrcrError(
-    "unsupported",
-    `This Codex can't be held to ${launch.permissions}: it ignored orcr's permission profile.`,
-    {
-      hint: "Install a version that `orcr providers codex` lists as tested, or pass --permissions bypass.",
-    },
-  );
+/** Throws unless the thread that this reply opened has the launch's profile, and the proxy that limits its network. */
+export async function requireProfile(server: AppServer, launch: Launch, reply: unknown): Promise<void> {
+  if (launch.bounds === null) return;
+  const { thread, activePermissionProfile: active } = openedSchema.parse(reply);
+  if (active?.id !== profileName(launch)) throw notHeld(launch, "didn't take orcr's permission profile");
+  if (usesProxy(launch) && !(await hasProxy(server, thread.id)))
+    throw notHeld(launch, "didn't turn on its network proxy");
 }
 
+/** Codex merges profiles of one name, so this is one that no user has chosen. */
 function profileName(launch: Launch): string {
-  if (launch.bounds) return `orcr-${launch.env.ORCR_ID}`;
-  return isReadOnly(launch) ? ":read-only" : ":danger-full-access";
+  return editsUnsandboxed(launch) ? ":read-only" : `orcr-${launch.env.ORCR_ID}`;
 }
 
-function filesystemOf(bounds: Bounds): Overrides {
-  const rules = (paths: string[], access: string): Overrides => Object.fromEntries(paths.map((path) => [path, access]));
-  return {
-    ":root": "read",
-    ...rules([...bounds.writable, ...foldersToPin(bounds)], "write"),
-    ...rules(bounds.readOnly, "read"),
-    ...rules(bounds.hidden, "deny"),
-  };
+/** Without the proxy a command has either the whole network, or not even a loopback for its tests. */
+function usesProxy(launch: Launch): boolean {
+  const { bounds } = launch;
+  return bounds?.sandboxed === true && (!isReadOnly(launch) || bounds.network || bounds.allow_hosts.length > 0);
 }
 
-/** Renaming a folder would take what is protected in it out from under its rule. One with a rule can't be renamed. */
-function foldersToPin(bounds: Bounds): string[] {
-  const above = (path: string): string[] => (path === "/" ? [] : [dirname(path), ...above(dirname(path))]);
-  const folders = new Set([...bounds.readOnly, ...bounds.hidden].flatMap(above));
-  return [...folders].filter(
-    (one) => bounds.writable.some((root) => isUnder(one, root)) && accessTo(bounds, one) === "write",
-  );
+async function hasProxy(server: AppServer, threadId: string): Promise<boolean> {
+  try {
+    const { data } = featuresSchema.parse(await server.call("experimentalFeature/list", { threadId }));
+    return data.some(({ name, enabled }) => name === "network_proxy" && enabled);
+  } catch (thrown) {
+    if (thrown instanceof CallRefused) return false;
+    throw thrown;
+  }
 }
 
-/** Behind Codex's proxy a command has a loopback of its own, and no Unix socket. Without the proxy it can't listen. */
-function networkOf({ network, allow_hosts }: Bounds): Overrides {
-  const hosts = network ? ["*"] : allow_hosts;
-  return {
-    enabled: true,
-    allow_local_binding: true,
-    domains: Object.fromEntries(hosts.map((host) => [host, "allow"])),
-  };
+function notHeld({ permissions }: Launch, reason: string): OrcrError {
+  return new OrcrError("unsupported", `This Codex can't be held to ${permissions}: it ${reason}.`, {
+    hint: "Install a version that `orcr providers codex` lists as tested, and check its managed requirements.",
+  });
 }

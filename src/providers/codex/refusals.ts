@@ -1,39 +1,28 @@
 import { statSync } from "node:fs";
-import type { ToolUse } from "../../contract/blocked.js";
 import { systemCode } from "../../contract/errors.js";
 import { JsonLinesFile } from "../../os/lines.js";
 import type { Launch, SessionEvent } from "../session.js";
-import { isConfined, isReadOnly } from "./allowed-tools.js";
-import { readRolloutEntry } from "./rollout.js";
+import { Denials } from "./denials.js";
+import { readTurnRecord } from "./records.js";
+import { type RolloutEntry, readRolloutEntry } from "./rollout.js";
+import { Subagents, sessionsDirOf } from "./subagents.js";
 
-// Each output is that of a direct call, or of a script that made the call.
-const REFUSED = /^(Script failed\n.*Script error:\n)?(patch rejected: |approval policy is Never; reject)/s;
-const COMMAND_FAILED = /^Chunk ID: .*\n.*\nProcess exited with code [1-9]|"exit_code":[1-9]/;
-const WRITE_BLOCKED = /Read-only file system|Operation not permitted/;
-
-/** The denial that a call's output shows, if any. Under `edit` a patch is asked about, and a command is tried first. */
-export function denialIn(output: string, use: ToolUse, launch: Launch): SessionEvent | null {
-  if (!isConfined(launch)) return null;
-  if (REFUSED.test(output)) return { type: "denied", outOfBounds: !isReadOnly(launch), ...use };
-  return isBlockedCommand(output) ? { type: "denied", outOfBounds: true, ...use } : null;
-}
-
-function isBlockedCommand(output: string): boolean {
-  return COMMAND_FAILED.test(output) && WRITE_BLOCKED.test(output);
-}
-
-/** Finds the calls that the sandbox refused. The app server says nothing of them; only the rollout does. */
+/** Follows a headless launch's rollouts for the calls that were refused, of which the app server says nothing. */
 export class Refusals {
   private readonly rollout: JsonLinesFile;
-  private readonly calls = new Map<string, ToolUse>();
+  private readonly denials: Denials;
+  private readonly turnIds = new Set<string>();
+  private readonly subagents: Subagents;
   private reading: Promise<void> = Promise.resolve();
 
   constructor(
-    path: string,
-    private readonly launch: Launch,
+    private readonly path: string,
+    launch: Launch,
     private readonly emit: (event: SessionEvent) => void,
   ) {
     this.rollout = new JsonLinesFile(path, statSync(path, { throwIfNoEntry: false })?.size);
+    this.denials = new Denials(launch);
+    this.subagents = new Subagents(this.turnIds, { onEntry: (entry) => this.check(entry) });
   }
 
   /** Reports those written since the last look. */
@@ -47,14 +36,17 @@ export class Refusals {
   }
 
   private async read(): Promise<void> {
-    for await (const record of this.rollout.read()) {
-      const entry = readRolloutEntry(record);
-      if (entry?.type === "call") this.calls.set(entry.id, { tool: entry.name, input: entry.input });
-      if (entry?.type !== "output") continue;
-      const use = this.calls.get(entry.id);
-      this.calls.delete(entry.id);
-      const denial = use && denialIn(entry.text, use, this.launch);
-      if (denial) this.emit(denial);
+    for await (const line of this.rollout.read()) {
+      const [entry, record] = [readRolloutEntry(line), readTurnRecord(line)];
+      if (entry) this.check(entry);
+      if (record?.type === "task_started") this.turnIds.add(record.turn_id);
+      if (record) this.subagents.notice(record);
     }
+    this.subagents.catchUp(sessionsDirOf(this.path));
+  }
+
+  private check(entry: RolloutEntry): void {
+    const denial = this.denials.read(entry);
+    if (denial) this.emit(denial);
   }
 }

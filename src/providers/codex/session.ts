@@ -6,6 +6,7 @@ import { exitFailure } from "../stdio-process.js";
 import { ApiErrors } from "./api-errors.js";
 import { AppServer, CallRefused, type Incoming } from "./app-server.js";
 import { describeError, failureOfThrown, PROMPT_BLOCKED } from "./errors.js";
+import { withOverrides } from "./flags.js";
 import { Holds } from "./holds.js";
 import { effectsOf, eventsOfEnd, eventsOfStart, toolCallOf } from "./items.js";
 import { type Item, type Notification, readNotification, type Turn, type TurnError } from "./notifications.js";
@@ -14,6 +15,7 @@ import { Reply } from "./reply.js";
 import { SubagentResults } from "./subagent-results.js";
 import { Tally } from "./tally.js";
 import { inject, isOversized, openThread, startTurn, type Thread } from "./thread.js";
+import { projectTrust } from "./trust.js";
 import { Turns } from "./turns.js";
 
 /** One attempt at a turn, over `codex app-server`. It may take several of Codex's own turns. */
@@ -38,8 +40,9 @@ export class CodexSession implements Session {
   private interrupting = false;
 
   constructor(private readonly launch: Launch) {
-    this.server = new AppServer(launch, (incoming) => this.guard(async () => this.receive(incoming)));
-    this.holds = new Holds(this.server, (event) => this.events.push(event));
+    const trusting = withOverrides(launch, projectTrust(launch));
+    this.server = new AppServer(trusting, (incoming) => this.guard(async () => this.receive(incoming)));
+    this.holds = new Holds(this.server, launch, (event) => this.events.push(event));
     this.errors = new ApiErrors(launch.env.TZ);
     this.tally = new Tally(launch, (event) => this.events.push(event));
     void this.server.exited.then((exit) => {
@@ -185,7 +188,7 @@ export class CodexSession implements Session {
   }
 
   private onItemCompleted(item: Item, own: boolean): void {
-    for (const event of [...(own ? eventsOfEnd(item) : []), ...effectsOf(item)]) this.events.push(event);
+    for (const event of [...(own ? eventsOfEnd(item) : []), ...effectsOf(item, this.launch)]) this.events.push(event);
     if (own && item.type === "userMessage" && item.clientId) this.onUserMessage(item.clientId);
     // This follows the end of the subagent's turn, and a request may have come between the two.
     if (own && item.type === "subAgentActivity" && item.kind === "completed") this.results.arrive();

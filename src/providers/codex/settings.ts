@@ -1,14 +1,17 @@
-import { dirname } from "node:path";
 import { z } from "zod/v3";
-import { guidanceOf } from "../guidance.js";
+import { boundsInWords, guidanceOf } from "../guidance.js";
 import type { Launch, McpServer } from "../session.js";
 import { allows, isReadOnly } from "./allowed-tools.js";
-import { permissionProfile } from "./permission-profile.js";
+import { proxySchema } from "./network.js";
+import { prepareProfile } from "./permission-profile.js";
 import { shellPolicySchema, shellSettings } from "./shell-environment.js";
+import { editsUnsandboxed } from "./unsandboxed.js";
 
 /** The parts of the user's effective config that a launch must add to or switch off. */
 export const userConfigSchema = z.object({
   developer_instructions: z.string().nullish(),
+  features: z.object({ network_proxy: proxySchema }).nullish(),
+  web_search: z.string().nullish(),
   mcp_servers: z.record(z.unknown()).nullish(),
   shell_environment_policy: shellPolicySchema.nullish(),
 });
@@ -20,10 +23,14 @@ export type Overrides = Record<string, unknown>;
 /** An agent may wait on another through an MCP tool for as long as that one works. */
 const MCP_TOOL_TIMEOUT_SEC = 7 * 24 * 3600;
 
+/** A thread keeps its first instructions through a fork or a change of mode, of which Codex tells it in its own words. */
+const MAY_CHANGE = "If a later message gives you other permissions or writable roots, go by that.";
+
 /** The parameters that thread/start and thread/resume share. A resume forgets most of them. */
 export function threadSettings(launch: Launch, user: UserConfig, more: Overrides): object {
   return {
     model: launch.model,
+    sandbox: sandboxOf(launch),
     approvalPolicy: approvalPolicyOf(launch),
     approvalsReviewer: "user",
     developerInstructions: instructions(launch, user),
@@ -38,16 +45,23 @@ export function overridesOf(launch: Launch, user: UserConfig): Overrides {
     // A goal would start further turns by itself after the one that was asked for.
     "features.goals": false,
     ...(launch.effort !== null && { model_reasoning_effort: launch.effort }),
-    ...permissionProfile(launch),
-    ...(!launch.loadsProject && { projects: untrusted(launch.cwd) }),
+    ...prepareProfile(launch, user),
+    ...(launch.bounds && { project_doc_max_bytes: 0 }),
     ...shellSettings(launch, user.shell_environment_policy ?? {}),
     ...toolSwitches(launch),
+    ...webSearch(launch, user),
     mcp_servers: { ...userServerLimits(launch, user), ...addedServers(launch) },
   };
 }
 
 export function approvalPolicyOf(launch: Launch): "on-request" | "never" {
-  return launch.permissions === "edit" && !isReadOnly(launch) ? "on-request" : "never";
+  return (launch.permissions === "edit" && !isReadOnly(launch)) || editsUnsandboxed(launch) ? "on-request" : "never";
+}
+
+/** Null below `bypass`, since a sandbox mode would take the place of the permission profile. */
+export function sandboxOf(launch: Launch): "read-only" | "danger-full-access" | null {
+  if (launch.bounds) return null;
+  return isReadOnly(launch) ? "read-only" : "danger-full-access";
 }
 
 /** Null leaves the user's own as they are. */
@@ -56,20 +70,30 @@ function instructions(launch: Launch, user: UserConfig): string | null {
   return added ? [user.developer_instructions, added].filter(Boolean).join("\n\n") : null;
 }
 
+/**
+ * Below `bypass` it has the AGENTS.md files even of a trusted project. Codex would look for them through its sandbox,
+ * where a placeholder makes the cwd seem to be the project's root.
+ */
 export function guidance(launch: Launch): string {
-  return guidanceOf(launch, [["AGENTS.override.md", "AGENTS.md"]]);
+  const text = guidanceOf({ ...launch, loadsProject: !launch.bounds }, [["AGENTS.override.md", "AGENTS.md"]]);
+  return boundsInWords(launch) ? `${text}\n\n${MAY_CHANGE}` : text;
 }
 
-/** Codex loads the `.codex` of each trusted folder from the project's root down to the cwd. */
-export function untrusted(folder: string): Overrides {
-  return { [folder]: { trust_level: "untrusted" }, ...(folder !== "/" && untrusted(dirname(folder))) };
+/** A cached search asks only the model's vendor, while a live one fetches any address. */
+function webSearch(launch: Launch, user: UserConfig): Overrides {
+  const { bounds, allowedTools } = launch;
+  if (!allows(launch, "web")) return { web_search: "disabled" };
+  const isOpen = bounds === null || bounds.network || allowedTools !== null;
+  return isOpen || user.web_search === "disabled" ? {} : { web_search: "cached" };
 }
 
 function toolSwitches(launch: Launch): Overrides {
+  // With no sandbox, nothing would keep these from what is hidden, nor stop a command that the user's rules allow.
+  const unguarded = editsUnsandboxed(launch);
+  const hasShell = (allows(launch, "shell") || allows(launch, "read")) && !(unguarded && launch.permissions !== "edit");
   return {
-    ...(!allows(launch, "shell") && !allows(launch, "read") && { "features.shell_tool": false }),
-    ...(!allows(launch, "read") && { "features.view_image": false }),
-    ...(!allows(launch, "web") && { web_search: "disabled" }),
+    ...(!hasShell && { "features.shell_tool": false }),
+    ...((!allows(launch, "read") || unguarded) && { "features.view_image": false }),
     ...(launch.allowedTools !== null && {
       "agents.enabled": false,
       "features.multi_agent": false,

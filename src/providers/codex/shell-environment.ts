@@ -1,8 +1,13 @@
+import { join } from "node:path";
 import { z } from "zod/v3";
 import { SANDBOX_VARIABLE } from "../../contract/variables.js";
 import { filterEnvironment } from "../../os/environment.js";
+import { readOwnFile } from "../../os/files.js";
+import { secretVariables } from "../../os/secrets.js";
 import type { Launch } from "../session.js";
 import { isReadOnly } from "./allowed-tools.js";
+import { codexHome } from "./home.js";
+import { prepareRouting } from "./network.js";
 import type { Overrides } from "./settings.js";
 
 /** The user's lists of variables. `filters` is a newer spelling of the other two, and Codex takes only one spelling. */
@@ -16,12 +21,13 @@ type ShellPolicy = z.infer<typeof shellPolicySchema>;
 /** Which variables the agent's commands get, on top of the user's own policy. */
 export function shellSettings(launch: Launch, user: ShellPolicy): Overrides {
   const { env, bounds } = launch;
-  const withheld = bounds?.withheld ?? [];
+  const withheld = bounds ? [...bounds.withheld, ...secretsInDotEnv(launch)] : [];
   const isPassed = (name: string): boolean => name === "PATH" || (name.startsWith("ORCR_") && !withheld.includes(name));
   const set = {
     // At level 0 a sandboxed bash mistakes its stdin for a remote login, and reads ~/.bashrc.
     SHLVL: "1",
     ...filterEnvironment(env, isPassed),
+    ...(bounds?.sandboxed && prepareRouting(launch, bounds)),
     ...(isReadOnly(launch) ? { [SANDBOX_VARIABLE]: "1" } : bounds?.shellEnv),
   };
   return {
@@ -31,6 +37,13 @@ export function shellSettings(launch: Launch, user: ShellPolicy): Overrides {
     ...(bounds && { "features.shell_snapshot": false }),
     shell_environment_policy: { set, ...listsOf(user, Object.keys(set), withheld) },
   };
+}
+
+/** Codex adds the variables of this file to its own. */
+function secretsInDotEnv(launch: Launch): string[] {
+  const text = readOwnFile(join(codexHome(launch), ".env")) ?? "";
+  const pairs = [...text.matchAll(/^\s*(?:export\s+)?(\w+)\s*=(.*)/gm)].map(([, name, value]) => [name, value]);
+  return secretVariables(Object.fromEntries(pairs));
 }
 
 /** Codex drops what is excluded, adds `set`, and then keeps only what is included, if anything is. */
@@ -47,7 +60,7 @@ function listsOf(
   }
   const added = [
     ...(Object.values(filters).includes("include") ? kept.map((name) => [name, "include"]) : []),
-    ...dropped.map((name) => [name, "exclude"]),
+    ...dropped.map((name) => [name.toUpperCase(), "exclude"]),
   ];
   return { filters: Object.fromEntries(added) };
 }

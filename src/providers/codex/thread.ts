@@ -5,6 +5,7 @@ import { type AppServer, CallRefused } from "./app-server.js";
 import { requireProfile } from "./permission-profile.js";
 import { threadSettings, userConfigSchema } from "./settings.js";
 import { isStrictSchema } from "./strict-schema.js";
+import { hookTrust, listHooks, trustsProjectHooks } from "./trust.js";
 
 export interface Thread {
   id: string;
@@ -33,9 +34,12 @@ export async function openThread(server: AppServer, launch: Launch, prompt: stri
   await server.initialize();
   const cwd = launch.loadsProject ? launch.cwd : null;
   const user = z.object({ config: userConfigSchema }).parse(await server.call("config/read", { cwd }));
-  const settings = threadSettings(launch, user.config, isOversized(prompt) ? LARGEST_CONTEXT : {});
+  const settings = threadSettings(launch, user.config, {
+    ...(trustsProjectHooks(launch) && { "hooks.state": hookTrust(launch, await listHooks(server, launch)) }),
+    ...(isOversized(prompt) && LARGEST_CONTEXT),
+  });
   const opened = await load(server, launch, settings);
-  requireProfile(launch, opened);
+  await requireProfile(server, launch, opened);
   const { thread, model } = openedSchema.parse(opened);
 
   const { session } = launch;

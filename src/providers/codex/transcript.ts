@@ -1,11 +1,11 @@
 import { readdir } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { z } from "zod/v3";
 import { OrcrError, systemCode } from "../../contract/errors.js";
 import { type TranscriptMessage, transcriptMessage } from "../../contract/transcript.js";
-import { userHome } from "../../os/environment.js";
 import { JsonLinesFile } from "../../os/lines.js";
 import type { Transcript, TranscriptSource } from "../provider.js";
+import { codexHome } from "./home.js";
 import { type RolloutEntry, readRolloutEntry } from "./rollout.js";
 
 /** A fork holds no copy of its history: it points at its source, up to a record. */
@@ -18,9 +18,9 @@ const metaSchema = z.object({
 type Meta = z.infer<typeof metaSchema>["payload"];
 const ordinalSchema = z.object({ ordinal: z.number() });
 
-export async function openTranscript({ env, cwd, sessionId, startedAt }: TranscriptSource): Promise<Transcript> {
-  const home = resolve(cwd, env.CODEX_HOME || join(userHome(env), ".codex"));
-  const { path, meta } = await findRollout(home, sessionId, startedAt);
+export async function openTranscript(source: TranscriptSource): Promise<Transcript> {
+  const home = codexHome(source);
+  const { path, meta } = await findRollout(home, source.sessionId, source.startedAt);
   const file = new JsonLinesFile(path);
   const history = historyOf(home, meta);
   const messages = new MessageBuilder();

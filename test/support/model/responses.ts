@@ -75,17 +75,22 @@ export function outputItem(action: Exclude<Action, { type: "error" }>): object {
       };
     case "shell":
       return functionCall("exec_command", { cmd: action.command, yield_time_ms: 30_000 });
-    case "write": {
-      const input = `*** Begin Patch\n*** Add File: ${action.file}\n+${action.text}\n*** End Patch`;
-      return { type: "custom_tool_call", call_id: `call_${randomUUID()}`, name: "apply_patch", input };
-    }
+    case "write":
+      return customCall("apply_patch", `*** Begin Patch\n*** Add File: ${action.file}\n+${action.text}\n*** End Patch`);
     case "ask":
       return functionCall("request_user_input_async", {
         questions: [{ title: action.question, options: action.options }],
       });
     case "tool":
-      return functionCall(action.name, action.input);
+      return typeof action.input === "string"
+        ? customCall(action.name, action.input)
+        : functionCall(action.name, action.input);
   }
+}
+
+/** A call to a tool that takes plain text, such as a patch or a script for `exec`. */
+function customCall(name: string, input: string) {
+  return { type: "custom_tool_call", call_id: `call_${randomUUID()}`, name, input };
 }
 
 /** `mcp__server__tool` and `namespace.tool` name a tool within a namespace. */

@@ -1,11 +1,18 @@
 import { z } from "zod/v3";
 import { blockedOn, type ToolUse } from "../../../contract/blocked.js";
 import { HoldQueue } from "../../holds.js";
-import type { Answer, SessionEvent } from "../../session.js";
-import type { Hook } from "../../tui.js";
+import type { Answer, Launch } from "../../session.js";
+import type { Hook, Outlets } from "../../tui.js";
+import { editsUnsandboxed, verdictOn } from "../unsandboxed.js";
+import { pathsInPatch } from "./patches.js";
 
-const requestSchema = z.object({ turn_id: z.string(), tool_name: z.string(), tool_input: z.unknown() });
-const shellSchema = z.object({ command: z.string(), description: z.string().nullish() });
+const requestSchema = z.object({
+  turn_id: z.string(),
+  transcript_path: z.string().nullish(),
+  tool_name: z.string(),
+  tool_input: z.unknown(),
+});
+const commandSchema = z.object({ command: z.string(), description: z.string().nullish() });
 
 /**
  * The PermissionRequest hooks that wait for a decision, one at a time. Codex shows its own dialog only once the hook
@@ -14,16 +21,24 @@ const shellSchema = z.object({ command: z.string(), description: z.string().null
 export class Approvals {
   private readonly queue: HoldQueue<string>;
 
-  constructor(private readonly emit: (event: SessionEvent) => void) {
-    this.queue = new HoldQueue(emit);
+  constructor(
+    private readonly launch: Launch,
+    private readonly outlets: Outlets,
+  ) {
+    this.queue = new HoldQueue(outlets.emit);
   }
 
   add(hook: Hook): void {
-    const { turn_id: key, tool_name: tool, tool_input: input } = requestSchema.parse(hook.payload);
-    const shell = tool === "Bash" ? shellSchema.safeParse(input).data : undefined;
+    const { turn_id: key, transcript_path, tool_name: tool, tool_input: input } = requestSchema.parse(hook.payload);
+    const given = commandSchema.safeParse(input).data;
+    const shell = tool === "Bash" ? given : undefined;
     const use = shell ? { tool: "exec_command", input: { command: shell.command } } : { tool, input };
+    const paths = tool === "apply_patch" && given ? this.pathsIn(given.command, transcript_path ?? "") : null;
+    const verdict = verdictOn(this.launch, paths);
     const blocked = blockedOn("permission", shell?.description || `${use.tool} needs approval.`, use);
-    this.queue.add({ key, blocked, reply: (answer) => this.reply(hook, use, answer) });
+    if (verdict) this.reply(hook, use, verdict);
+    else if (this.outlets.byPerson) hook.reply(null);
+    else this.queue.add({ key, blocked, reply: (answer) => this.reply(hook, use, answer) });
   }
 
   answer(answer: Answer): void {
@@ -35,12 +50,18 @@ export class Approvals {
     this.queue.withdraw(turnId);
   }
 
+  private pathsIn(patch: string, rollout: string): string[] | null {
+    if (!editsUnsandboxed(this.launch)) return null;
+    return pathsInPatch(patch, { rollout: this.launch.permissions === "edit" ? rollout : null });
+  }
+
   private reply(hook: Hook, use: ToolUse, answer: Answer): void {
     if (answer.kind !== "permission") return;
     const decision = answer.allow
       ? { behavior: "allow" }
       : { behavior: "deny", message: answer.reason ?? "rejected by user" };
     hook.reply({ hookSpecificOutput: { hookEventName: "PermissionRequest", decision } });
-    if (!answer.allow) this.emit({ type: "denied", ...use });
+    if (!answer.allow)
+      this.outlets.emit({ type: "denied", outOfBounds: this.launch.permissions === "workspace", ...use });
   }
 }

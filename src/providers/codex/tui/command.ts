@@ -1,7 +1,8 @@
 import type { Launch } from "../../session.js";
 import type { Kit, TuiCommand } from "../../tui.js";
-import { approvalPolicyOf, type Overrides, untrusted } from "../settings.js";
-import { configFlags } from "./flags.js";
+import { configFlags } from "../flags.js";
+import { approvalPolicyOf, type Overrides, sandboxOf } from "../settings.js";
+import { projectTrust, trusted } from "../trust.js";
 import { hooksOf } from "./hooks.js";
 import { publicOverrides } from "./secrets.js";
 import { type Survey, survey } from "./survey.js";
@@ -13,7 +14,9 @@ export async function command(launch: Launch, kit: Kit): Promise<TuiCommand> {
   const hooks = hooksOf(launch, kit);
   const hookCount = Object.keys(hooks).length;
   const hooking = hookCount > 0 ? { "features.hooks": true, ...hooks } : {};
-  const trust = trustOf(launch);
+  const sandbox = sandboxOf(launch);
+  // Accepting Codex's own dialog about the folder would write to config.toml.
+  const trust = launch.bounds ? projectTrust(launch) : { projects: trusted([cwd]) };
   const found = await survey(launch, { ...hooking, ...trust }, hookCount);
   const { overrides, env } = publicOverrides(launch, found.user, kit);
   const argv = [
@@ -22,24 +25,19 @@ export async function command(launch: Launch, kit: Kit): Promise<TuiCommand> {
     // The shared daemon would outlive the pane, and give its tools the environment of whichever agent came first.
     "--no-daemon",
     `--cd=${cwd}`,
+    ...(sandbox === null ? [] : [`--sandbox=${sandbox}`]),
     `--ask-for-approval=${approvalPolicyOf(launch)}`,
     ...(model === null ? [] : [`--model=${model}`]),
     ...configFlags({
       ...overrides,
       ...hooking,
-      ...(!found.distrusted && trust),
+      ...((launch.bounds || !found.distrusted) && trust),
       ...(kit.hooks && unattended(found)),
       "hooks.state": found.hookTrust,
       approvals_reviewer: "user",
     }),
   ];
   return { argv, env: { ...launch.env, ...env } };
-}
-
-/** Accepting Codex's own dialog about the folder would write to config.toml. */
-function trustOf({ cwd, loadsProject }: Launch): Overrides {
-  if (!loadsProject) return { projects: untrusted(cwd) };
-  return { projects: { [cwd]: { trust_level: "trusted" } } };
 }
 
 /** What lets a program do the typing. */

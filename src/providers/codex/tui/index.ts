@@ -16,7 +16,7 @@ export const tui: Tui = {
   // After a space, `/` and `!` start no command. Before one, `@word` and `$word` open no list that would take Enter.
   asText: (text) => ` ${text} `,
   collapsedPaste: /^\[Pasted /,
-  // Under `bypass` the command forestalls the dialog about trust.
+  // The command forestalls the dialog about trust.
   dialogs: { restricted: { screen: /^Folder access$/m, accept: /^Open restricted$/ }, login: /Sign in with ChatGPT/ },
   refusalOn: (screen, { session }) =>
     session.mode === "resume" && isReadOnlyView(screen) ? failed(heldElsewhere(session.id).failure) : null,

@@ -1,34 +1,43 @@
-import type { ToolUse } from "../../../contract/blocked.js";
 import { sumUsage, UNKNOWN_USAGE, type Usage } from "../../../contract/usage.js";
 import type { Launch, SessionEvent } from "../../session.js";
-import { denialIn } from "../refusals.js";
+import { Denials } from "../denials.js";
+import { MCP_UNAPPROVED } from "../items.js";
+import type { TurnItem, TurnRecord } from "../records.js";
 import type { RolloutEntry } from "../rollout.js";
-import type { TurnItem, TurnRecord } from "./records.js";
 
 /** Turns a rollout's records into the events that say what the agent does and uses. */
 export class Narrator {
-  private readonly calls = new Map<string, ToolUse & { failed: boolean }>();
+  private readonly calls = new Map<string, { failed: boolean }>();
+  private readonly denials: Denials;
   private usage: Usage = UNKNOWN_USAGE;
   private requests = 0;
 
   constructor(
     private readonly launch: Launch,
     private readonly emit: (event: SessionEvent) => void,
-  ) {}
+  ) {
+    this.denials = new Denials(launch);
+  }
 
   /** The agent's own calls, as the model made them. A rollout has nothing else until a call is over. */
   tell(entry: RolloutEntry): void {
+    const denial = this.denials.read(entry);
     if (entry.type === "call") {
-      this.calls.set(entry.id, { tool: entry.name, input: entry.input, failed: false });
+      this.calls.set(entry.id, { failed: false });
       this.emit({ type: "tool_call", id: entry.id, name: entry.name, input: entry.input });
     }
     if (entry.type !== "output") return;
     const call = this.calls.get(entry.id);
     if (call === undefined) return;
     this.calls.delete(entry.id);
-    const denial = denialIn(entry.text, { tool: call.tool, input: call.input }, this.launch);
     const isError = denial !== null || call.failed || /^(\w+ failed|Script failed)\b/.test(entry.text);
     this.emit({ type: "tool_result", id: entry.id, isError, output: entry.text });
+    if (denial) this.emit(denial);
+  }
+
+  /** Of a subagent's calls, only those that were refused are shown. */
+  tellOfSubagent(entry: RolloutEntry): void {
+    const denial = this.denials.read(entry);
     if (denial) this.emit(denial);
   }
 
@@ -44,6 +53,10 @@ export class Narrator {
     if (!("status" in item)) return;
     const call = this.calls.get(item.id);
     if (call) call.failed = item.status !== "completed";
+    if (item.type === "McpToolCall" && MCP_UNAPPROVED.test(item.error?.message ?? "")) {
+      const outOfBounds = this.launch.permissions === "workspace";
+      this.emit({ type: "denied", outOfBounds, tool: `mcp__${item.server}__${item.tool}`, input: item.arguments });
+    }
     if (item.type !== "FileChange" || item.status !== "completed") return;
     for (const [from, { move_path: to }] of Object.entries(item.changes)) {
       for (const path of to ? [from, to] : [from]) this.emit({ type: "file_changed", path });

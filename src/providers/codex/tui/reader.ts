@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import { z } from "zod/v3";
 import { blockedOn } from "../../../contract/blocked.js";
 import { stoppedAt } from "../../endings.js";
@@ -6,13 +5,13 @@ import type { Answer, Ending, Launch } from "../../session.js";
 import type { Hook, Outlets, TurnReader } from "../../tui.js";
 import { ApiErrors } from "../api-errors.js";
 import { PROMPT_BLOCKED } from "../errors.js";
+import { readTurnRecord, type TurnItem, type TurnRecord } from "../records.js";
 import { Reply } from "../reply.js";
 import { readRolloutEntry } from "../rollout.js";
+import { Subagents, sessionsDirOf } from "../subagents.js";
 import { Approvals } from "./approvals.js";
 import { Narrator } from "./narrator.js";
-import { readTurnRecord, type TurnItem, type TurnRecord } from "./records.js";
 import { keyRejectionOn } from "./screen.js";
-import { Subagents } from "./subagents.js";
 
 // Unlike the app server, the TUI can't start a turn without a message.
 const AFTER_SUBAGENTS = "Your subagents have finished. Go on, with their results.";
@@ -45,8 +44,11 @@ export class CodexReader implements TurnReader {
   ) {
     this.errors = new ApiErrors(launch.env.TZ);
     this.narrator = new Narrator(launch, outlets.emit);
-    this.approvals = new Approvals(outlets.emit);
-    this.subagents = new Subagents(this.turnIds, (record) => this.onAnyThread(record));
+    this.approvals = new Approvals(launch, outlets);
+    this.subagents = new Subagents(this.turnIds, {
+      onRecord: (record) => this.onAnyThread(record),
+      onEntry: (entry) => this.narrator.tellOfSubagent(entry),
+    });
   }
 
   get watched(): string | undefined {
@@ -56,11 +58,9 @@ export class CodexReader implements TurnReader {
   hear(hook: Hook): void {
     if (hook.kind === "prompt") {
       const { turn_id, transcript_path } = promptSchema.parse(hook.payload);
-      // It is sessions/YEAR/MONTH/DAY/FILE.
-      this.sessionsDir = resolve(transcript_path, "../../../..");
+      this.sessionsDir = sessionsDirOf(transcript_path);
       this.begin(turn_id);
-    } else if (this.outlets.byPerson) hook.reply(null);
-    else this.approvals.add(hook);
+    } else this.approvals.add(hook);
   }
 
   read(line: unknown): void {
@@ -69,6 +69,7 @@ export class CodexReader implements TurnReader {
     const record = readTurnRecord(line);
     if (record === null) return;
     this.onAnyThread(record);
+    this.subagents.notice(record);
     if (record.type === "task_started") this.begin(record.turn_id);
     else if (record.type === "item_completed") this.onItem(record.item);
     else if (record.type === "token_count") this.errors.rateLimits = record.rate_limits;
@@ -112,7 +113,6 @@ export class CodexReader implements TurnReader {
 
   private onAnyThread(record: TurnRecord): void {
     this.narrator.count(record);
-    this.subagents.notice(record);
     if (record.type === "turn_aborted") this.approvals.withdraw(record.turn_id);
   }
 

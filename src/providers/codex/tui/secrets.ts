@@ -6,7 +6,13 @@ import type { Launch, McpServer } from "../../session.js";
 import type { Kit } from "../../tui.js";
 import { type Overrides, overridesOf, type UserConfig } from "../settings.js";
 
-const PUBLIC_VARIABLES = ["PATH", LAUNCH_VARIABLE, ...Object.keys({ ...IDENTITY_VARIABLES, ...SETTING_VARIABLES })];
+const PUBLIC_VARIABLES = [
+  "PATH",
+  "HOME",
+  "CODEX_HOME",
+  LAUNCH_VARIABLE,
+  ...Object.keys({ ...IDENTITY_VARIABLES, ...SETTING_VARIABLES }),
+];
 
 /**
  * The launch's overrides in a form that may go in argv, the TUI's only way in, which every user can read. An MCP
@@ -34,9 +40,11 @@ export function publicOverrides(
       mcpServers[name] = { command: "/bin/sh", args: [kit.file(`mcp-${index}`, script)], env: {} };
     }
   }
+  const { bounds } = launch;
   const shown = {
     ...launch,
     mcpServers,
+    bounds: bounds && { ...bounds, withheld: [...bounds.withheld, ...Object.keys(env)] },
     env: filterEnvironment(launch.env, (name) => PUBLIC_VARIABLES.includes(name)),
   };
   return { overrides: { ...overridesOf(shown, user), ...headerSources }, env };

@@ -1,5 +1,5 @@
 import { z } from "zod/v3";
-import { agentMessageSchema, rateLimitsSchema, turnErrorSchema } from "../notifications.js";
+import { agentMessageSchema, rateLimitsSchema, turnErrorSchema } from "./notifications.js";
 
 // The records of a rollout that say how a turn goes. They are the app server's notifications, in snake case.
 
@@ -12,7 +12,16 @@ const itemSchema = z.discriminatedUnion("type", [
     .omit({ text: true })
     .extend({ type: z.literal("AgentMessage"), content: z.array(z.object({ text: z.string() })) }),
   z.object({ type: z.literal("SubAgentActivity"), kind: z.string(), agent_thread_id: z.string() }),
-  z.object({ type: z.enum(["CommandExecution", "McpToolCall"]), id: z.string(), status: z.string() }),
+  z.object({ type: z.literal("CommandExecution"), id: z.string(), status: z.string() }),
+  z.object({
+    type: z.literal("McpToolCall"),
+    id: z.string(),
+    status: z.string(),
+    server: z.string(),
+    tool: z.string(),
+    arguments: z.unknown(),
+    error: z.object({ message: z.string() }).nullish(),
+  }),
   z.object({
     type: z.literal("FileChange"),
     id: z.string(),

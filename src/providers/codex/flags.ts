@@ -1,8 +1,13 @@
-import type { Overrides } from "../settings.js";
+import type { Installation } from "../provider.js";
+import type { Overrides } from "./settings.js";
 
 /** Overrides of config.toml as arguments. They last only as long as the process. */
 export function configFlags(overrides: Overrides): string[] {
   return Object.entries(overrides).flatMap(([key, value]) => ["-c", `${key}=${inlineToml(value)}`]);
+}
+
+export function withOverrides({ command, cwd, env }: Installation, overrides: Overrides): Installation {
+  return { command: [...command, ...configFlags(overrides)], cwd, env };
 }
 
 function inlineToml(value: unknown): string {

@@ -1,8 +1,9 @@
-import { join } from "node:path";
-import { namesIn } from "../../../os/files.js";
-import { parseJson } from "../../../os/json.js";
-import { Tail } from "../../../os/tail.js";
+import { join, resolve } from "node:path";
+import { namesIn } from "../../os/files.js";
+import { parseJson } from "../../os/json.js";
+import { Tail } from "../../os/tail.js";
 import { readTurnRecord, type TurnRecord } from "./records.js";
+import { type RolloutEntry, readRolloutEntry } from "./rollout.js";
 
 interface Subagent {
   /** Null until Codex has written it. */
@@ -12,6 +13,12 @@ interface Subagent {
   relevant: boolean;
 }
 
+/** Told of the work that this turn asked its subagents for. */
+interface Listener {
+  onRecord?(record: TurnRecord): void;
+  onEntry(entry: RolloutEntry): void;
+}
+
 /** Follows Codex's own subagents, each of which has a rollout to itself. */
 export class Subagents {
   private readonly byThread = new Map<string, Subagent>();
@@ -19,7 +26,7 @@ export class Subagents {
   constructor(
     /** The ids of the agent's own turns. */
     private readonly roots: ReadonlySet<string>,
-    private readonly onRecord: (record: TurnRecord) => void,
+    private readonly listener: Listener,
   ) {}
 
   get anyRunning(): boolean {
@@ -42,7 +49,9 @@ export class Subagents {
     for (const [id, subagent] of this.byThread) {
       subagent.rollout ??= findRollout(sessionsDir, id);
       for (const line of subagent.rollout?.lines() ?? []) {
-        const record = readTurnRecord(parseJson(line.toString()));
+        const json = parseJson(line.toString());
+        const [entry, record] = [readRolloutEntry(json), readTurnRecord(json)];
+        if (entry && subagent.relevant) this.listener.onEntry(entry);
         if (record) this.read(subagent, record);
       }
     }
@@ -56,8 +65,14 @@ export class Subagents {
     }
     if (!subagent.relevant) return;
     if (record.type === "task_complete" || record.type === "turn_aborted") subagent.running = false;
-    this.onRecord(record);
+    this.notice(record);
+    this.listener.onRecord?.(record);
   }
+}
+
+/** A rollout's path is sessions/YEAR/MONTH/DAY/FILE. */
+export function sessionsDirOf(rollout: string): string {
+  return resolve(rollout, "../../../..");
 }
 
 function findRollout(sessionsDir: string, id: string): Tail | null {

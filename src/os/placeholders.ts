@@ -1,0 +1,75 @@
+import { existsSync, lstatSync, mkdirSync, rmdirSync, rmSync } from "node:fs";
+import { namesIn, readOwnFile, writePrivateFile } from "./files.js";
+import type { Home } from "./home.js";
+import { takeLock } from "./lock.js";
+
+// To keep a missing path from being created, a sandbox mounts over an empty file or folder that it puts there. A killed
+// one leaves that behind, and removing it too early lifts another sandbox's mount. So each launch lists those that it
+// needs, and the last to end removes them.
+
+const LOCK_WAIT_MS = 5000;
+
+export interface Placeholders {
+  /** Made here, as folders, which git and linters ignore. */
+  folders: string[];
+  /** The sandbox makes these itself, for as long as a command runs. */
+  transient: string[];
+}
+
+/** Records which of these paths don't really exist, on behalf of the launch with this token. */
+export function holdPlaceholders(home: Home, token: string, { folders, transient }: Placeholders): void {
+  withLists(home, token, (others) => {
+    const known = new Set([...others, ...pathsOf(home, token)]);
+    const isReal = (path: string): boolean => existsSync(path) && !(known.has(path) && isEmpty(path));
+    writePrivateFile(listOf(home, token), [...folders, ...transient].filter((path) => !isReal(path)).join("\0"));
+    for (const path of folders) ifPossible(() => mkdirSync(path));
+  });
+}
+
+/** For when no process of the launch is left. */
+export function releasePlaceholders(home: Home, token: string): void {
+  if (!existsSync(listOf(home, token))) return;
+  withLists(home, token, (others) => {
+    for (const path of pathsOf(home, token).filter((one) => !others.has(one) && isEmpty(one))) {
+      ifPossible(() => (lstatSync(path).isDirectory() ? rmdirSync(path) : rmSync(path)));
+    }
+    rmSync(listOf(home, token), { force: true });
+  });
+}
+
+function withLists(home: Home, token: string, work: (others: Set<string>) => void): void {
+  const lock = takeLock(home.lockFile("placeholders"), LOCK_WAIT_MS);
+  try {
+    const tokens = namesIn(home.path("placeholders")).filter((one) => !one.startsWith(token));
+    work(new Set(tokens.flatMap((one) => pathsOf(home, one))));
+  } finally {
+    lock?.release();
+  }
+}
+
+function listOf(home: Home, token: string): string {
+  return home.path("placeholders", token);
+}
+
+function pathsOf(home: Home, token: string): string[] {
+  return readOwnFile(listOf(home, token))?.split("\0") ?? [];
+}
+
+/** A sandbox's empty file is read-only, unlike one that a person has just created. */
+function isEmpty(path: string): boolean {
+  try {
+    const stats = lstatSync(path);
+    return stats.isDirectory()
+      ? namesIn(path).length === 0
+      : stats.isFile() && stats.size === 0 && !(stats.mode & 0o222);
+  } catch {
+    return false;
+  }
+}
+
+/** The folder is the user's, who may change it at any moment. */
+function ifPossible(change: () => void): void {
+  try {
+    change();
+  } catch {}
+}
