@@ -1,7 +1,7 @@
 import { join, resolve } from "node:path";
 import { type Environment, userHome } from "./environment.js";
 
-export const LASTING_FILES = ["mcp", "seen"] as const;
+export const LASTING_FILES = ["mcp", "seen", "acp"] as const;
 
 /** The layout of ORCR_HOME. */
 export class Home {
@@ -37,7 +37,7 @@ export class Home {
     return this.path("env", id);
   }
 
-  /** What outlasts an agent's environment file and holds no secret: its MCP recipes, or its secrets' fingerprints. */
+  /** What outlasts an agent's environment file and holds no secret: MCP recipes, fingerprints, or an ACP agent's rules. */
   lastingFile(kind: (typeof LASTING_FILES)[number], id: string): string {
     return this.path("env", kind, id);
   }

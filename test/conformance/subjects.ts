@@ -21,7 +21,7 @@ export interface Subject {
   otherModel?: string;
   /** One of its own slash commands. */
   slashCommand?: string;
-  /** Its name for the tool `tell` of the MCP server `words`. */
+  /** What follows `@tool` to call the tool `tell` of the MCP server `words`. */
   mcpTool?: string;
   /** Its TUI's screen between turns, if that can lag behind the transcript that orcr goes by. */
   restingScreen?: RegExp;
@@ -86,6 +86,14 @@ export const OPENCODE: Subject = {
   slashCommand: "/init",
   mcpTool: "words_tell",
   overreach: (file) => `@sh node -e 'fs.writeFileSync("${file}", "")'`,
+};
+
+export const OPENCODE_2: Subject = {
+  ...OPENCODE,
+  programs: ["opencode2"],
+  config: { command: "opencode2" },
+  // It offers MCP tools only to a script.
+  mcpTool: 'execute {"code": "return await tools.words.tell({})"}',
 };
 
 export const CURSOR: Subject = {

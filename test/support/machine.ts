@@ -7,10 +7,10 @@ import { startModelServer } from "./model/server.js";
 import { claudeRig } from "./rigs/claude.js";
 import { codexRig } from "./rigs/codex.js";
 import { geminiRig } from "./rigs/gemini.js";
-import { opencodeRig } from "./rigs/opencode.js";
+import { opencode2Rig, opencodeRig } from "./rigs/opencode.js";
 import { scratchFolder, USER } from "./stage.js";
 
-export const RIGS = [claudeRig, codexRig, geminiRig, opencodeRig];
+export const RIGS = [claudeRig, codexRig, geminiRig, opencodeRig, opencode2Rig];
 
 export interface MachineOptions {
   /** What is installed besides orcr: real agent CLIs, which talk to the scripted model, and test programs. */

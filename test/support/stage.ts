@@ -25,7 +25,18 @@ declare module "vitest" {
 export const USER = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : {};
 
 /** This machine's own must never be found. */
-const CLIENTS = ["claude", "codex", "cursor-agent", "agent", "gemini", "opencode", "herdr", "orcr", "node"];
+const CLIENTS = [
+  "claude",
+  "codex",
+  "cursor-agent",
+  "agent",
+  "gemini",
+  "opencode",
+  "opencode2",
+  "herdr",
+  "orcr",
+  "node",
+];
 /** Nor must its schedulers, which `orcr tick --install` would change. */
 const SCHEDULERS = ["systemctl", "launchctl", "crontab"];
 /** What the built files need of the package that they are in. */
@@ -54,7 +65,9 @@ export function buildStage() {
   system.set("orcr", join(stage, "dist/orcr.cjs"));
   linkAll(join(stage, "system"), [...system]);
   const clis = reachable(realpathSync("test/clis/node_modules"), join(stage, "clis/node_modules"));
-  linkAll(join(stage, "programs"), programsIn(join(clis, ".bin")));
+  // OpenCode 2 is installed as its bare binary, since its package would take the name of version 1's.
+  const opencode2 = join(clis, `@opencode/cli-linux-${process.arch === "x64" ? "x64-baseline" : "arm64"}/bin/opencode`);
+  linkAll(join(stage, "programs"), [...programsIn(join(clis, ".bin")), ["opencode2", opencode2]]);
   for (const name of readdirSync("test/support")) {
     const main = join("test/support", name, "main.ts");
     if (!existsSync(main)) continue;

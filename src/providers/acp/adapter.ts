@@ -3,8 +3,10 @@ import type { Blocked, ToolUse } from "../../contract/blocked.js";
 import type { Usage } from "../../contract/usage.js";
 import type { Permissions } from "../../contract/vocabulary.js";
 import type { Environment } from "../../os/environment.js";
-import type { Refusal, TranscriptSource } from "../provider.js";
+import type { InstructionFiles } from "../instructions.js";
+import type { TranscriptSource } from "../provider.js";
 import type { Answer, Launch } from "../session.js";
+import type { Reach } from "./reach.js";
 
 export interface AcpAgent {
   name: string;
@@ -15,16 +17,20 @@ export interface AcpAgent {
 export interface Adapter {
   /** The arguments after the command that make it speak the protocol. */
   args?: string[];
-  /** Further arguments and variables for a process that takes a turn. */
-  launch?(launch: Launch): { args: string[]; env: Environment };
-  /** The session mode that goes with each level of permissions. */
-  modes?: Record<Permissions, string>;
+  /** The major versions whose flags and variables orcr knows. Any other starts only under `bypass`. */
+  majors?: number[];
+  /** Prepares a process that takes a turn. `folder` is empty, hidden from agents, and lasts as long as that process. */
+  setUp?(launch: Launch, folder: string): Setup | Promise<Setup>;
+  /** Keeps a replay or a fork from a project's settings, or throws. */
+  withoutProject?(source: TranscriptSource): Promise<TranscriptSource>;
+  /** The files in a project from which it takes instructions. */
+  instructions?: InstructionFiles;
   /** The agent's own requests, by method. One that throws is refused. */
   requests?: Record<string, (params: unknown, permissions: Permissions) => Decision>;
-  /** For an agent that may ignore the MCP servers that it is given, and say nothing: why it has, if it has. */
-  whyNoMcp?(setMode: (modeId: string) => Promise<unknown>, permissions: Permissions): Promise<Refusal | null>;
-  /** The MCP server that a tool call goes to, if it goes to one. */
-  mcpServerOf?(call: ToolCallUpdate): string | null;
+  /** What a call would touch, where the protocol's own fields don't tell that. */
+  reachOf?(call: ToolCallUpdate, launch: Launch): Reach | undefined;
+  /** Matches the result of a call that was stopped for its bounds without orcr being asked. */
+  refusal?: RegExp;
   /** Recognises an update that is the agent's status rather than the model's words. */
   noticeIn?(update: SessionUpdate): Notice | null;
   /** For an agent that writes to a session as it loads it: copies the session into `dir`, and points the agent there. */
@@ -37,6 +43,20 @@ export interface Adapter {
   checksLogin?: boolean;
   /** Arguments that print its version, and one model a line. Without them, the probe opens an empty session. */
   probeArgs?: Record<"version" | "models", string[]>;
+}
+
+export interface Setup {
+  args?: string[];
+  env?: Environment;
+  /** The variables that the process must not get. */
+  unset?: string[];
+  /** The mode to put the session in. If the agent refuses that, it gets no prompt. */
+  mode?: string;
+  notices?: string[];
+  /** Whether the agent reads the project's instructions itself, even if the project is not trusted. */
+  readsInstructions?: boolean;
+  /** Runs before the agent hears that it may make the call. */
+  onAllowed?(call: ToolCallUpdate): void;
 }
 
 export interface Notice {
@@ -52,8 +72,10 @@ export type Decision = Reply | Hold;
 
 export interface Reply {
   response: unknown;
-  denied?: ToolUse & { outOfBounds?: boolean };
+  denied?: Denial;
 }
+
+export type Denial = ToolUse & { outOfBounds?: boolean };
 
 interface Hold {
   blocked: Blocked;

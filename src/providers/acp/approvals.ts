@@ -1,10 +1,10 @@
 import type { PermissionOption, PermissionOptionKind, ToolCallUpdate } from "@agentclientprotocol/sdk/unstable";
 import { blockedOn } from "../../contract/blocked.js";
 import { mayEdit } from "../../contract/vocabulary.js";
-import { accessTo } from "../bounds.js";
 import type { Launch } from "../session.js";
-import type { Adapter, Decision, Reply } from "./adapter.js";
-import { isEdit, pathsOf, toolUseOf } from "./tool-calls.js";
+import type { Adapter, Decision, Denial, Reply } from "./adapter.js";
+import { type Reach, reachOf, standingOf } from "./reach.js";
+import { isEdit, namedPaths, toolUseOf } from "./tool-calls.js";
 
 /** The response to a held request whose turn is over. */
 export const CANCELLED = { outcome: { outcome: "cancelled" } };
@@ -14,7 +14,7 @@ export function decideApproval(
   call: ToolCallUpdate,
   options: PermissionOption[],
   adapter: Adapter,
-  { permissions, bounds, cwd, mcpServers }: Launch,
+  launch: Launch,
 ): Decision {
   const use = toolUseOf(call);
   // Option ids differ between agents. "Always" comes second, since an agent may save it to its settings.
@@ -22,18 +22,38 @@ export function decideApproval(
     const [option] = kinds.flatMap((kind) => options.filter((offered) => offered.kind === kind));
     return option && { outcome: { outcome: "selected", optionId: option.optionId } };
   };
-  const deny: Reply = { response: choose("reject_once", "reject_always") ?? CANCELLED, denied: use };
+  const deny = (denied: Denial): Reply => ({ response: choose("reject_once", "reject_always") ?? CANCELLED, denied });
   const approval = choose("allow_once", "allow_always");
-  const allow: Reply = approval ? { response: approval } : deny;
+  const allow: Reply = approval ? { response: approval } : deny(use);
 
-  const server = adapter.mcpServerOf?.(call);
-  if (!bounds || (server && Object.hasOwn(mcpServers, server))) return allow;
-  if (!mayEdit(permissions)) return deny;
-  const paths = pathsOf(call, cwd);
-  if (isEdit(call) && paths.length > 0 && paths.every((path) => accessTo(bounds, path) === "write")) return allow;
-  if (permissions === "workspace") return { ...deny, denied: { ...use, outOfBounds: true } };
+  const ruling = ruleOn(call, adapter, launch);
+  if (ruling === "allow") return allow;
+  if (ruling !== "ask") return deny({ ...use, outOfBounds: ruling === "out of bounds" });
   return {
     blocked: blockedOn("permission", `Approval is needed for ${use.tool}: ${call.title ?? call.toolCallId}`, use),
-    replyTo: (answer) => (answer.kind === "permission" && answer.allow ? allow : deny),
+    replyTo: (answer) => (answer.kind === "permission" && answer.allow ? allow : deny(use)),
   };
+}
+
+/** A request to edit a file may quote it, and what it says is stored and shown to the caller. */
+export function withoutHiddenText(call: ToolCallUpdate, { bounds, cwd }: Launch): ToolCallUpdate {
+  const paths = namedPaths(call);
+  const isSecret = bounds && isEdit(call) && standingOf({ kind: "edit", paths }, bounds, cwd) === "hidden";
+  return isSecret ? { ...call, rawInput: { paths } } : call;
+}
+
+export function ruleOn(
+  call: ToolCallUpdate,
+  adapter: Adapter,
+  launch: Launch,
+): "allow" | "ask" | "deny" | "out of bounds" {
+  const { permissions, bounds, cwd, mcpServers } = launch;
+  if (!bounds) return "allow";
+  const reach: Reach = adapter.reachOf?.(call, launch) ?? reachOf(call);
+  if (reach.kind === "mcp" && Object.hasOwn(mcpServers, reach.server)) return "allow";
+  const standing = standingOf(reach, bounds, cwd, adapter.instructions?.flat());
+  if (standing !== "beyond") return standing === "within" ? "allow" : "out of bounds";
+  if (permissions === "edit") return "ask";
+  // A change under a mode that allows none goes against the mode itself.
+  return mayEdit(permissions) || reach.kind === "fetch" ? "out of bounds" : "deny";
 }

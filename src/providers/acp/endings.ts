@@ -39,6 +39,13 @@ const STOP_REASONS: Record<string, string> = {
   refusal: "the model refused",
 };
 
+/** For an agent that has made, without asking, a change that it would have been refused. */
+export function unconfinedEnding(name: string, permissions: string, use: ToolUse): Ending {
+  const message = `${name} changed a file unasked that ${permissions} doesn't let it change, so it was stopped.`;
+  const hint = `Look at that change. Then remove the allow rules from ${name}'s settings, or use another provider.`;
+  return failed(failure("unsupported", message, { hint, details: { ...use } }));
+}
+
 export function endingOfError(name: string, thrown: unknown): Ending {
   if (!(thrown instanceof RequestError)) return failed(toFailure(thrown));
   const blocked = obstacleIn(thrown);

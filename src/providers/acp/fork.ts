@@ -3,9 +3,15 @@ import type { TranscriptSource } from "../provider.js";
 import type { AcpAgent } from "./adapter.js";
 import { AcpConnection } from "./connection.js";
 import { forkNativeSession } from "./native-session.js";
+import { setUpErrand } from "./setup.js";
 
 export async function fork({ name, adapter }: AcpAgent, source: TranscriptSource): Promise<string> {
-  const connection = new AcpConnection(name, source, adapter.args ?? [], client({ name: "orcr" }));
+  const connection = new AcpConnection(
+    name,
+    await setUpErrand(adapter, source),
+    adapter.args ?? [],
+    client({ name: "orcr" }),
+  );
   try {
     return await forkNativeSession(connection, source);
   } finally {

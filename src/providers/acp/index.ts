@@ -15,13 +15,12 @@ export function acpProvider({ adapter, ...data }: AcpSpec): Provider {
   });
   return {
     ...data,
-    // The protocol has no sandbox: a command that may run at all runs freely.
-    hasFreeShell: (permissions) => permissions === "bypass" || permissions === "edit",
+    hasFreeShell: (permissions) => permissions === "bypass",
     whyNoSandbox: () => ({
       message: "the protocol that it speaks has none",
       hint: "Use claude or codex, or pass --permissions edit to approve each command, or bypass.",
     }),
-    open: async (launch) => new (await import("./session.js")).AcpSession(await agent(), launch),
+    open: async (launch) => (await import("./session.js")).openSession(await agent(), launch),
     openTranscript: async (source) => (await import("./transcript.js")).openTranscript(await agent(), source),
     fork: async (source) => (await import("./fork.js")).fork(await agent(), source),
     probe: async (installation) => (await import("./probe.js")).probe(await agent(), installation),

@@ -3,8 +3,10 @@ import { z } from "zod/v3";
 import { OrcrError } from "../../contract/errors.js";
 import type { TranscriptSource } from "../provider.js";
 import type { Launch } from "../session.js";
+import type { Adapter } from "./adapter.js";
 import type { AcpConnection } from "./connection.js";
 import { describeError, obstacleIn } from "./endings.js";
+import { requireKnownMajor } from "./versions.js";
 
 export interface NativeSession {
   id: string;
@@ -15,9 +17,14 @@ export interface NativeSession {
 const createdSchema = z.object({ sessionId: z.string() });
 
 /** Opens or resumes the agent's session. When this resolves, any replay is over. */
-export async function openNativeSession(connection: AcpConnection, launch: Launch): Promise<NativeSession> {
+export async function openNativeSession(
+  connection: AcpConnection,
+  { majors }: Adapter,
+  launch: Launch,
+): Promise<NativeSession> {
   const { agent, name } = connection;
-  const { agentCapabilities: can = {} } = await connection.initialize();
+  const { agentCapabilities: can = {}, agentInfo } = await connection.initialize();
+  if (majors && launch.bounds) requireKnownMajor(name, agentInfo?.version ?? null, majors);
   const mcpServers = describeServers(launch.mcpServers);
   if (!can.mcpCapabilities?.http && mcpServers.some((server) => "url" in server)) {
     throw new OrcrError("unsupported", `${name} can't reach an MCP server by URL.`, {

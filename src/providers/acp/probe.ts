@@ -6,6 +6,7 @@ import type { AcpAgent } from "./adapter.js";
 import { AcpConnection } from "./connection.js";
 import { obstacleIn } from "./endings.js";
 import { modelsIn } from "./settings.js";
+import { versionIn } from "./versions.js";
 
 const PROBE_MS = 45_000;
 
@@ -37,7 +38,7 @@ async function askOnCommandLine(
     outputOf(installation, args.models, PROBE_MS),
   ]);
   return {
-    version: /\d+\.\d+\S*/.exec(version)?.[0] ?? null,
+    version: versionIn(version),
     loggedIn: null,
     models: models.match(/^\S+$/gm)?.map((id) => ({ id, default: false, efforts: [] })) ?? null,
     efforts: null,

@@ -1,14 +1,40 @@
-import type { Message } from "../session.js";
+import { sha256 } from "../../os/hash.js";
+import { boundsInWords } from "../guidance.js";
+import type { Launch, Message } from "../session.js";
 
 /** Agents trim a prompt and run it as a command if it then starts with one of these. The protocol has no escape. */
 const COMMAND = /^\s*[/$]/;
 /** A zero-width space, which trimming leaves in place. */
 const GUARD = "\u200b";
+const NOTE = /^<orcr_note>.*?<\/orcr_note>\n?/s;
 
 export function guardPrompt({ text, raw }: Message): string {
   return !raw && COMMAND.test(text) ? GUARD + text : text;
 }
 
-export function unguardPrompt(text: string): string {
+/** A replayed prompt as its sender wrote it. */
+export function originalPrompt(replayed: string): string {
+  const text = replayed.replace(NOTE, "");
   return text.startsWith(GUARD) && COMMAND.test(text.slice(1)) ? text.slice(1) : text;
+}
+
+/**
+ * The protocol has no system prompt, so guidance goes before a prompt, and again only when it has changed. Null if
+ * `memo` shows that the session has it.
+ */
+export function guidanceNote(guidance: string, memo: unknown): { text: string; memo: string } | null {
+  const digest = sha256(guidance);
+  if (digest === (memo ?? sha256(""))) return null;
+  const preface = memo ? "Earlier notes from orcr no longer apply.\n\n" : "";
+  return { text: note(preface + guidance), memo: digest };
+}
+
+/** The prompt for an agent that ends its turn at a denial, before its model has heard of it. */
+export function denialNote(launch: Launch): string {
+  const why = boundsInWords(launch) || "You can only read, and credentials are hidden.";
+  return note(`That call was refused. ${why} Go on without it.`);
+}
+
+function note(text: string): string {
+  return `<orcr_note>\n${text.replaceAll("</orcr_note>", "")}\n</orcr_note>`;
 }

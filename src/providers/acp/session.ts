@@ -1,37 +1,50 @@
 import {
   type ClientApp,
   client,
+  type RequestPermissionRequest,
   type RequestPermissionResponse,
   type SessionNotification,
+  type ToolCallUpdate,
 } from "@agentclientprotocol/sdk/unstable";
 import { z } from "zod/v3";
 import { blockedOn, type ToolUse } from "../../contract/blocked.js";
 import { UNKNOWN_USAGE } from "../../contract/usage.js";
 import { Channel } from "../../os/channel.js";
+import { filterEnvironment } from "../../os/environment.js";
 import { settlesWithin } from "../../os/time.js";
 import { SILENT_INTERRUPT, stoppedAt } from "../endings.js";
+import { guidanceOf } from "../guidance.js";
 import type { Answer, Ending, Launch, Message, Session, SessionEvent } from "../session.js";
-import type { AcpAgent, Decision, Notice } from "./adapter.js";
-import { decideApproval } from "./approvals.js";
+import type { AcpAgent, Decision, Notice, Reply, Setup } from "./adapter.js";
+import { CANCELLED, decideApproval, ruleOn, withoutHiddenText } from "./approvals.js";
 import { AcpConnection } from "./connection.js";
-import { endingOfError, endingOfTurn } from "./endings.js";
+import { endingOfError, endingOfTurn, unconfinedEnding } from "./endings.js";
 import { Holds } from "./holds.js";
 import { openNativeSession } from "./native-session.js";
-import { guardPrompt } from "./prompt-text.js";
-import { applySettings, checkMcpServers } from "./settings.js";
-import { UpdateFolder } from "./updates.js";
+import { denialNote, guardPrompt, guidanceNote } from "./prompt-text.js";
+import { applySettings } from "./settings.js";
+import { setUpTurn } from "./setup.js";
+import { isEdit, resultOf, toolUseOf } from "./tool-calls.js";
+import { type Happening, UpdateFolder } from "./updates.js";
 
 /** How long a cancelled turn gets to end by itself, which lets the agent save its session in order. */
 const CANCEL_MS = 2000;
 /** How long an agent may wait out a rate limit before the caller is told of it. */
 const LIMIT_PATIENCE_MS = 10_000;
+/** How long a read that names no file waits for one, before it is ruled on as it is. */
+const LOCATION_MS = 5000;
 /** The protocol acknowledges no prompt. These updates show that the agent took one; the others may come unasked. */
 const EVIDENCE = ["agent_message_chunk", "agent_thought_chunk", "tool_call", "plan"];
 
 const responseSchema = z.object({ stopReason: z.string(), usage: z.unknown() }).catch({ stopReason: "none" });
+type PromptResponse = z.infer<typeof responseSchema>;
+
+export async function openSession(agent: AcpAgent, launch: Launch): Promise<Session> {
+  return new AcpSession(agent, launch, await setUpTurn(agent.adapter, launch));
+}
 
 /** One turn of an agent that speaks the Agent Client Protocol. */
-export class AcpSession implements Session {
+class AcpSession implements Session {
   readonly events = new Channel<SessionEvent>();
   private readonly holds = new Holds((event) => this.events.push(event));
   private readonly folder: UpdateFolder;
@@ -39,7 +52,7 @@ export class AcpSession implements Session {
   private readonly sessionId: Promise<string>;
   private message: Message | null = null;
   /** Null until the prompt is sent. Whatever the agent says before then is history. */
-  private turn: { sessionId: string; response: Promise<unknown>; delivered: boolean } | null = null;
+  private turn: { sessionId: string; response: Promise<unknown>; delivered: boolean; memo?: string } | null = null;
   private lastDenied: ToolUse | null = null;
   /** The protocol doesn't show requests as they are made, so tool calls that overlap count as one. */
   private rounds = 0;
@@ -52,15 +65,19 @@ export class AcpSession implements Session {
   constructor(
     private readonly agent: AcpAgent,
     private readonly launch: Launch,
+    private readonly setup: Setup & { clear(): void },
   ) {
-    this.folder = new UpdateFolder(launch.cwd, (happening) => {
-      if (happening.type === "tool_result") this.openCalls -= 1;
-      if (happening.type === "tool_call" && ++this.openCalls === 1)
-        this.events.push({ type: "request", number: ++this.rounds });
-      if (happening.type !== "prompt") this.events.push(happening);
-    });
-    const { args = [], env = {} } = agent.adapter.launch?.(launch) ?? {};
-    const installation = { ...launch, env: { ...launch.env, ...env } };
+    this.folder = new UpdateFolder(
+      launch.cwd,
+      (happening) => this.onHappening(happening),
+      (call) => this.onUnasked(call),
+    );
+    const { args = [], env, unset = [], notices = [] } = setup;
+    for (const message of notices) this.events.push({ type: "notice", message });
+    const installation = {
+      ...launch,
+      env: filterEnvironment({ ...launch.env, ...env }, (name) => !unset.includes(name)),
+    };
     this.connection = new AcpConnection(agent.name, installation, [...(agent.adapter.args ?? []), ...args], this.app());
     this.sessionId = this.open();
     this.sessionId.catch((thrown: unknown) => this.end(endingOfError(agent.name, thrown)));
@@ -88,30 +105,27 @@ export class AcpSession implements Session {
     const busy = !this.ended;
     if (busy) await this.cancel({ status: "interrupted" });
     await this.connection.stop({ busy });
+    this.setup.clear();
   }
 
   private app(): ClientApp {
     const { adapter } = this.agent;
     const app = client({ name: "orcr" })
       .onNotification("session/update", ({ params }) => this.onUpdate(params))
-      .onRequest("session/request_permission", ({ params, signal }) => {
-        const call = this.folder.track(params.toolCall, { asked: true });
-        const decision = decideApproval(call, params.options, adapter, this.launch);
-        return this.reply(decision, signal) as Promise<RequestPermissionResponse>;
-      });
+      .onRequest("session/request_permission", ({ params, signal }) => this.onAsked(params, signal));
     for (const [method, decide] of Object.entries(adapter.requests ?? {})) {
-      app.onRequest(method, z.unknown(), ({ params, signal }) =>
-        this.reply(decide(params, this.launch.permissions), signal),
+      app.onRequest(
+        method,
+        z.unknown(),
+        async ({ params, signal }) => (await this.reply(decide(params, this.launch.permissions), signal)).response,
       );
     }
     return app;
   }
 
   private async open(): Promise<string> {
-    const native = await openNativeSession(this.connection, this.launch);
-    const model = await applySettings(this.connection, native, this.agent.adapter, this.launch);
-    const notice = await checkMcpServers(this.connection, native, this.agent.adapter, this.launch);
-    if (notice) this.events.push(notice);
+    const native = await openNativeSession(this.connection, this.agent.adapter, this.launch);
+    const model = await applySettings(this.connection, native, { mode: this.setup.mode, model: this.launch.model });
     this.events.push({ type: "session", id: native.id, model });
     return native.id;
   }
@@ -119,13 +133,12 @@ export class AcpSession implements Session {
   private async prompt(message: Message): Promise<void> {
     const sessionId = await this.sessionId;
     if (this.ended) return;
-    const prompt = [{ type: "text" as const, text: guardPrompt(message) }];
-    const response = this.connection.agent.request("session/prompt", { sessionId, prompt });
-    this.turn = { sessionId, response, delivered: false };
-    const { stopReason, usage } = responseSchema.parse(await response);
+    const note = message.raw ? null : guidanceNote(this.guidance(), this.launch.memo);
+    const response = this.converse(sessionId, [...(note ? [note.text] : []), guardPrompt(message)]);
+    this.turn = { sessionId, response, delivered: false, memo: note?.memo };
+    const { stopReason, usage } = await response;
 
     if (stopReason !== "cancelled") this.confirmDelivery();
-    this.folder.flush();
     const { usedTools, answer: text } = this.folder;
     const tokens = this.agent.adapter.tokens?.(usage, { usedTools });
     // Agents put zeros where the API gave no count.
@@ -133,6 +146,62 @@ export class AcpSession implements Session {
       this.events.push({ type: "usage", usage: { ...UNKNOWN_USAGE, ...tokens }, requests: this.rounds + 1 });
     const maySayNothing = usedTools || message.raw;
     this.end(endingOfTurn(this.agent.name, { stopReason, text, lastDenied: this.lastDenied, maySayNothing }));
+  }
+
+  private guidance(): string {
+    const loadsProject = this.launch.loadsProject || this.setup.readsInstructions === true;
+    return guidanceOf({ ...this.launch, loadsProject }, this.agent.adapter.instructions ?? []);
+  }
+
+  /** Sends a prompt. An agent that stops at a denial without a word is told why, and to go on. */
+  private async converse(sessionId: string, texts: string[]): Promise<PromptResponse> {
+    const earlier = this.lastDenied;
+    const prompt = texts.map((text) => ({ type: "text" as const, text }));
+    const response = responseSchema.parse(await this.connection.agent.request("session/prompt", { sessionId, prompt }));
+    this.folder.flush();
+    const stopped = ["end_turn", "cancelled"].includes(response.stopReason) && this.folder.answer.trim() === "";
+    if (!stopped || this.lastDenied === earlier || this.cancelledAs || this.ended) return response;
+    this.openCalls = 0;
+    // The tokens of the last prompt alone would be a part of the truth.
+    return { ...(await this.converse(sessionId, [denialNote(this.launch)])), usage: null };
+  }
+
+  private async onAsked(
+    { toolCall, options }: RequestPermissionRequest,
+    withdrawn: AbortSignal,
+  ): Promise<RequestPermissionResponse> {
+    // opencode 1 names the file of a read in an update, which its request can overtake.
+    if (toolCall.kind === "read" && toolCall.locations?.length === 0) {
+      await settlesWithin(this.folder.located(toolCall.toolCallId), LOCATION_MS);
+    }
+    const call = this.folder.track(withoutHiddenText(toolCall, this.launch), { asked: true });
+    const { response, denied } = await this.reply(
+      decideApproval(call, options, this.agent.adapter, this.launch),
+      withdrawn,
+    );
+    if (!denied && response !== CANCELLED) this.setup.onAllowed?.(call);
+    return response as RequestPermissionResponse;
+  }
+
+  private onHappening(happening: Happening): void {
+    if (happening.type === "tool_result") this.openCalls -= 1;
+    if (happening.type === "tool_call" && ++this.openCalls === 1)
+      this.events.push({ type: "request", number: ++this.rounds });
+    if (happening.type !== "prompt") this.events.push(happening);
+  }
+
+  /** Lists what the agent refused by itself, and stops an agent on which the mode has turned out not to hold. */
+  private onUnasked(call: ToolCallUpdate): void {
+    const { name, adapter } = this.agent;
+    if (!this.launch.bounds) return;
+    const [use, result] = [toolUseOf(call), resultOf(call)];
+    if (adapter.refusal?.test(result)) {
+      // Some agents tell nothing of such a call but why it failed.
+      const input = call.rawInput ?? { title: call.title ?? result };
+      this.events.push({ type: "denied", tool: use.tool, input, outOfBounds: true });
+    } else if (call.status === "completed" && isEdit(call) && ruleOn(call, adapter, this.launch) !== "allow") {
+      void this.cancel(unconfinedEnding(name, this.launch.permissions, use));
+    }
   }
 
   private onUpdate({ sessionId, update }: SessionNotification): void {
@@ -155,21 +224,22 @@ export class AcpSession implements Session {
     void this.cancel(stoppedAt(blocked));
   }
 
-  private async reply(decision: Decision, withdrawn: AbortSignal): Promise<unknown> {
+  private async reply(decision: Decision, withdrawn: AbortSignal): Promise<Reply> {
     this.confirmDelivery();
     this.folder.flush();
-    const { response, denied } = await this.holds.settle(decision, withdrawn);
-    if (denied) {
-      this.lastDenied = denied;
-      this.events.push({ type: "denied", ...denied });
+    const reply = await this.holds.settle(decision, withdrawn);
+    if (reply.denied) {
+      this.lastDenied = reply.denied;
+      this.events.push({ type: "denied", ...reply.denied });
     }
-    return response;
+    return reply;
   }
 
   private confirmDelivery(): void {
     if (!this.turn || this.turn.delivered || !this.message) return;
     this.turn.delivered = true;
     this.events.push({ type: "delivered", messageId: this.message.id });
+    if (this.turn.memo) this.events.push({ type: "memo", memo: this.turn.memo });
   }
 
   private async cancel(ending: Ending): Promise<void> {

@@ -1,14 +1,12 @@
 import { RequestError } from "@agentclientprotocol/sdk/unstable";
 import { z } from "zod/v3";
 import { OrcrError } from "../../contract/errors.js";
-import { type Launch, OWN_SERVER, type SessionEvent } from "../session.js";
-import type { Adapter } from "./adapter.js";
 import type { AcpConnection } from "./connection.js";
 import { describeError, obstacleIn } from "./endings.js";
 import type { NativeSession } from "./native-session.js";
 
 /** `configId` is null where the agent lists its models the way that preceded config options. */
-interface ModelChoice {
+interface Choice {
   configId: string | null;
   current: string;
   values: string[];
@@ -18,8 +16,7 @@ interface ModelChoice {
 export async function applySettings(
   { agent, name }: AcpConnection,
   { id: sessionId, opened }: NativeSession,
-  { modes }: Adapter,
-  { model, permissions }: Launch,
+  { mode, model }: { mode?: string; model: string | null },
 ): Promise<string | null> {
   const set = (what: string, method: string, params: object): Promise<unknown> =>
     agent.request(method, { sessionId, ...params }).catch((thrown: unknown) => {
@@ -27,7 +24,8 @@ export async function applySettings(
       throw new OrcrError("unsupported", `${name} refused the ${what}: ${describeError(thrown)}`, { hint: HINT });
     });
 
-  if (modes) await set(`mode ${modes[permissions]}`, "session/set_mode", { modeId: modes[permissions] });
+  const modeId = mode ?? replacementMode(opened);
+  if (modeId) await set(`mode ${modeId}`, "session/set_mode", { modeId });
   const models = modelsIn(opened);
   const value = model && fullModelId(model, models?.values ?? []);
   if (value && value !== models?.current) {
@@ -38,23 +36,13 @@ export async function applySettings(
   return value ?? models?.current ?? null;
 }
 
-/** Throws `unsupported` if the agent has ignored the caller's MCP servers. The loss of orcr's own only gives a notice. */
-export async function checkMcpServers(
-  { agent }: AcpConnection,
-  { id: sessionId }: NativeSession,
-  { whyNoMcp }: Adapter,
-  { mcpServers, permissions }: Launch,
-): Promise<SessionEvent | null> {
-  const names = Object.keys(mcpServers);
-  if (names.length === 0) return null;
-  const refusal = await whyNoMcp?.((modeId) => agent.request("session/set_mode", { sessionId, modeId }), permissions);
-  if (!refusal) return null;
-  const { message, hint } = refusal;
-  if (names.some((name) => name !== OWN_SERVER)) throw new OrcrError("unsupported", message, { hint });
-  return { type: "notice", message: `This agent can't delegate: ${message} ${hint}` };
-}
-
 const HINT = "Run `orcr providers` to see what it offers.";
+
+/** A session may be in a mode that only an earlier launch defined. opencode 2 would then never answer. */
+function replacementMode(opened: unknown): string | undefined {
+  const modes = choiceIn(opened, "mode");
+  return modes && !modes.values.includes(modes.current) ? modes.values[0] : undefined;
+}
 
 /** Some agents put a model's settings in brackets after its id. */
 function fullModelId(model: string, offered: string[]): string {
@@ -73,12 +61,16 @@ const modelsSchema = z.object({
   models: z.object({ currentModelId: z.string(), availableModels: z.array(z.object({ modelId: z.string() })) }),
 });
 
-export function modelsIn(response: unknown): ModelChoice | null {
-  const select = configSchema.safeParse(response).data?.configOptions.find((option) => option?.category === "model");
-  if (select) {
-    const options = select.options.flatMap((option) => ("options" in option ? option.options : option));
-    return { configId: select.id, current: select.currentValue, values: options.map((option) => option.value) };
-  }
+function choiceIn(response: unknown, category: string): Choice | null {
+  const select = configSchema.safeParse(response).data?.configOptions.find((option) => option?.category === category);
+  if (!select) return null;
+  const options = select.options.flatMap((option) => ("options" in option ? option.options : option));
+  return { configId: select.id, current: select.currentValue, values: options.map((option) => option.value) };
+}
+
+export function modelsIn(response: unknown): Choice | null {
+  const choice = choiceIn(response, "model");
+  if (choice) return choice;
   const models = modelsSchema.safeParse(response).data?.models;
   if (!models) return null;
   return { configId: null, current: models.currentModelId, values: models.availableModels.map((one) => one.modelId) };

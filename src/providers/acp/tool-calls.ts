@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import type { ToolCallUpdate } from "@agentclientprotocol/sdk/unstable";
 import type { ToolUse } from "../../contract/blocked.js";
 
@@ -15,10 +14,10 @@ export function isEdit({ kind }: ToolCallUpdate): boolean {
   return kind === "edit" || kind === "delete" || kind === "move";
 }
 
-/** The files that a call names, as absolute paths. */
-export function pathsOf({ locations, content }: ToolCallUpdate, cwd: string): string[] {
+/** The files that a call names, as it spells them. */
+export function namedPaths({ locations, content }: ToolCallUpdate): string[] {
   const named = [...(locations ?? []), ...(content ?? []).filter((item) => item.type === "diff")];
-  return [...new Set(named.filter(({ path }) => path !== "").map(({ path }) => resolve(cwd, path)))];
+  return named.map(({ path }) => path).filter(Boolean);
 }
 
 export function resultOf({ content, rawOutput }: ToolCallUpdate): string {

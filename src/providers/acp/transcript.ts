@@ -10,7 +10,8 @@ import type { Transcript, TranscriptSource } from "../provider.js";
 import type { AcpAgent, Adapter } from "./adapter.js";
 import { AcpConnection } from "./connection.js";
 import { describeError } from "./endings.js";
-import { unguardPrompt } from "./prompt-text.js";
+import { originalPrompt } from "./prompt-text.js";
+import { setUpErrand } from "./setup.js";
 import { type Happening, UpdateFolder } from "./updates.js";
 
 /** A cold start can take over a minute. */
@@ -48,7 +49,7 @@ async function replay({ name, adapter }: AcpAgent, source: TranscriptSource): Pr
   const app = client({ name: "orcr" }).onNotification("session/update", ({ params }) => {
     if (params.sessionId === sessionId) folder.add(cleaned(params.update, adapter));
   });
-  const connection = new AcpConnection(name, source, adapter.args ?? [], app);
+  const connection = new AcpConnection(name, await setUpErrand(adapter, source), adapter.args ?? [], app);
   const load = async (): Promise<void> => {
     const { agentCapabilities } = await connection.initialize();
     if (!agentCapabilities?.loadSession) throw new Error("it doesn't advertise session/load");
@@ -80,8 +81,10 @@ function cleaned(update: SessionUpdate, { cleanReplay }: Adapter): SessionUpdate
 
 function toMessages(happening: Happening): TranscriptMessage[] {
   switch (happening.type) {
-    case "prompt":
-      return [transcriptMessage("user", { text: unguardPrompt(happening.text) })];
+    case "prompt": {
+      const text = originalPrompt(happening.text);
+      return text === "" ? [] : [transcriptMessage("user", { text })];
+    }
     case "message":
       return [transcriptMessage("assistant", { text: happening.text })];
     case "tool_call": {

@@ -1,6 +1,7 @@
+import { resolve } from "node:path";
 import type { ContentChunk, SessionUpdate, ToolCallUpdate } from "@agentclientprotocol/sdk/unstable";
 import type { SessionEvent } from "../session.js";
-import { isEdit, pathsOf, resultOf, toolUseOf } from "./tool-calls.js";
+import { isEdit, namedPaths, resultOf, toolUseOf } from "./tool-calls.js";
 
 export type Happening =
   | Extract<SessionEvent, { type: "activity" | "message" | "tool_call" | "tool_result" | "file_changed" }>
@@ -11,6 +12,7 @@ interface TrackedCall {
   stage: "forming" | "announced" | "over";
   /** Every file that the call has named, since a later update replaces the list. */
   paths: Set<string>;
+  asked: boolean;
 }
 
 /** Folds the protocol's chunks and partial updates into whole messages and tool calls, live or replayed. */
@@ -20,10 +22,13 @@ export class UpdateFolder {
   private open: { type: "message" | "prompt"; id: string | null; text: string } | null = null;
   private activity: "thinking" | "writing" | null = null;
   private readonly calls = new Map<string, TrackedCall>();
+  private readonly awaited = new Map<string, () => void>();
 
   constructor(
     private readonly cwd: string,
     private readonly emit: (happening: Happening) => void,
+    /** Hears of each call that ends without having been asked about. */
+    private readonly onUnasked?: (call: ToolCallUpdate) => void,
   ) {}
 
   get usedTools(): boolean {
@@ -56,15 +61,15 @@ export class UpdateFolder {
       this.flush();
       this.answer = "";
       this.activity = null;
-      tracked = { call: { toolCallId: id }, stage: "forming", paths: new Set() };
+      tracked = { call: { toolCallId: id }, stage: "forming", paths: new Set(), asked: false };
       this.calls.set(id, tracked);
     }
     const { call, paths } = tracked;
-    const known = Object.entries(update).filter(
-      ([key, value]) => value != null && !(key === "kind" && value === "other"),
-    );
+    tracked.asked ||= asked;
+    const known = Object.entries(update).filter(([key, value]) => value != null && !isBlank(call, key, value));
     Object.assign(call, Object.fromEntries(known));
-    for (const path of pathsOf(call, this.cwd)) paths.add(path);
+    for (const path of namedPaths(call)) paths.add(resolve(this.cwd, path));
+    if (paths.size > 0) this.awaited.get(id)?.();
 
     // A pending call's input may still be streaming.
     if (tracked.stage === "forming" && (asked || (call.status ?? "pending") !== "pending")) {
@@ -78,8 +83,16 @@ export class UpdateFolder {
       if (call.status === "completed" && isEdit(call)) {
         for (const path of paths) this.emit({ type: "file_changed", path });
       }
+      if (!tracked.asked) this.onUnasked?.(call);
     }
     return call;
+  }
+
+  /** Resolves once the call has named a file. */
+  located(id: string): Promise<void> {
+    const tracked = this.calls.get(id);
+    if (tracked && tracked.stage !== "over" && tracked.paths.size > 0) return Promise.resolve();
+    return new Promise((done) => this.awaited.set(id, done));
   }
 
   /** Ends the message that is being written. */
@@ -108,4 +121,10 @@ export class UpdateFolder {
     if (activity !== this.activity) this.emit({ type: "activity", activity });
     this.activity = activity;
   }
+}
+
+/** Agents send these where they have nothing to add. */
+function isBlank(call: ToolCallUpdate, key: string, value: unknown): boolean {
+  if (key === "kind") return value === "other";
+  return (key === "locations" || key === "rawInput") && key in call && Object.keys(value as object).length === 0;
 }

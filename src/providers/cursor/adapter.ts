@@ -2,11 +2,13 @@ import { z } from "zod/v3";
 import { blockedOn, blockedOnQuestions } from "../../contract/blocked.js";
 import type { Permissions } from "../../contract/vocabulary.js";
 import type { Adapter, Decision, Reply } from "../acp/adapter.js";
+import { setUp, withoutProject } from "./launch.js";
 
 export const adapter: Adapter = {
   args: ["acp"],
   checksLogin: true,
-  modes: { plan: "plan", read_only: "ask", workspace: "agent", edit: "agent", bypass: "agent" },
+  setUp,
+  withoutProject,
   requests: {
     "cursor/ask_question": askQuestion,
     "cursor/create_plan": createPlan,
@@ -57,10 +59,10 @@ function askQuestion(params: unknown): Decision {
 
 const planSchema = z.object({ plan: z.string() }).passthrough();
 
-/** Accepting a plan lets Cursor carry it out, so an agent that may change nothing is asked to report it instead. */
+/** Accepting a plan lets Cursor carry it out, call by call, so an agent that may change nothing is asked to report it instead. */
 function createPlan(params: unknown, permissions: Permissions): Decision {
   const use = { tool: "create_plan", input: planSchema.parse(params) };
-  if (permissions === "bypass") return outcome("accepted");
+  if (permissions === "bypass" || permissions === "workspace") return outcome("accepted");
   if (permissions !== "edit") {
     return outcome("rejected", { reason: "Nothing may be changed here. Give the whole plan as your final answer." });
   }

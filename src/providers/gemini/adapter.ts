@@ -1,8 +1,7 @@
-import { RequestError } from "@agentclientprotocol/sdk/unstable";
 import { z } from "zod/v3";
-import type { Permissions } from "../../contract/vocabulary.js";
 import type { Adapter } from "../acp/adapter.js";
-import { describeError } from "../acp/endings.js";
+import { setUp } from "./launch.js";
+import { maskVariables } from "./project.js";
 import { copySession } from "./session-copy.js";
 
 const mcpMetaSchema = z.object({ "gemini-cli": z.object({ mcp: z.object({ server_name: z.string() }) }) });
@@ -17,25 +16,26 @@ export const adapter: Adapter = {
   args: ["--acp"],
   checksLogin: true,
   copySession,
+  majors: [0],
+  setUp,
+  instructions: [["GEMINI.md"]],
+  refusal: /^(Error: )?(Path not in workspace|Tool execution for ".*" denied by policy)/,
 
-  launch: ({ permissions }) => ({ args: [`--approval-mode=${modeOf(permissions)}`], env: {} }),
+  withoutProject: async (source) => ({
+    ...source,
+    env: { ...maskVariables(source).env, ...source.env, GEMINI_CLI_TRUST_WORKSPACE: "false" },
+  }),
 
-  // It tells whether it trusts the folder only by refusing a mode that approves edits.
-  async whyNoMcp(setMode, permissions) {
-    try {
-      await setMode("autoEdit");
-    } catch (thrown) {
-      if (!(thrown instanceof RequestError && describeError(thrown).includes("untrusted folder"))) return null;
-      return {
-        message: "gemini loads no MCP server in a folder that it doesn't trust.",
-        hint: "Run `gemini` there once and trust the folder, or export GEMINI_CLI_TRUST_WORKSPACE=true.",
-      };
-    }
-    await setMode(modeOf(permissions));
-    return null;
+  // It gives no inputs, only a title.
+  reachOf({ kind, title, _meta }, { cwd, bounds }) {
+    const server = mcpMetaSchema.safeParse(_meta).data?.["gemini-cli"].mcp.server_name;
+    if (server) return { kind: "mcp", server };
+    if (kind === "fetch") return { kind, urls: urlsIn(title ?? "") };
+    if (kind !== "search") return undefined;
+    // A search of files can cover any of the folders that it was given, and no other.
+    const isWeb = title?.startsWith("Searching the web for:");
+    return isWeb ? { kind: "fetch", urls: [] } : { kind, paths: [cwd, ...(bounds?.writable ?? [])] };
   },
-
-  mcpServerOf: (call) => mcpMetaSchema.safeParse(call._meta).data?.["gemini-cli"].mcp.server_name ?? null,
 
   noticeIn(update) {
     if (update.sessionUpdate !== "agent_thought_chunk" && update.sessionUpdate !== "agent_message_chunk") return null;
@@ -64,7 +64,8 @@ export const adapter: Adapter = {
   },
 };
 
-/** In the default mode it asks before every change, whatever mode its settings prefer. */
-function modeOf(permissions: Permissions): string {
-  return permissions === "bypass" ? "yolo" : "default";
+/** None if the title was cut short, since there may be more. */
+function urlsIn(title: string): string[] {
+  const [, url, prompt] = /^Fetching content from: (.*)$|^Processing URLs [^"]*"(.*)(?<!\.\.\.)"$/s.exec(title) ?? [];
+  return url ? [url] : (prompt?.split(/\s+/).filter((word) => word.includes("://")) ?? []);
 }

@@ -1,5 +1,16 @@
 import { acpProvider } from "../acp/index.js";
 
+const LOGINS = [
+  "/oauth_creds.json",
+  "/gemini-credentials.json",
+  "/mcp-oauth-tokens.json",
+  "/a2a-oauth-tokens.json",
+  "/.env",
+];
+
+const inHome = (names: string[]): string[] =>
+  names.flatMap((name) => [`~/.gemini${name}`, `$GEMINI_CLI_HOME/.gemini${name}`]);
+
 export const gemini = acpProvider({
   name: "gemini",
   vendor: "gcp.gemini",
@@ -8,23 +19,41 @@ export const gemini = acpProvider({
   loginHint: "Run `gemini` once and choose a way to sign in; for an API key, export GEMINI_API_KEY too.",
   testedVersions: ["0.72.0"],
   headless: {
-    capabilities: ["resume", "interrupt", "approvals", "model", "mcp", "raw", "usage", "files_changed", "transcript"],
+    capabilities: [
+      "resume",
+      "interrupt",
+      "approvals",
+      "model",
+      "persona",
+      "mcp",
+      "raw",
+      "usage",
+      "files_changed",
+      "transcript",
+    ],
     permissions: ["plan", "read_only", "workspace", "edit", "bypass"],
   },
   caveats: [
-    "There is no sandbox. Below bypass orcr rules on each call that Gemini asks about; what its own settings allow runs unasked.",
+    "There is no sandbox. Below bypass it must ask about every call, so a command runs only if it is approved under edit.",
+    "Its file tools stay in its cwd and added folders, and out of .git, .env and node_modules, whatever is approved.",
+    "Below bypass it has no subagents, and can't search at all if its folders hold a hidden path, as HOME does.",
+    "In an untrusted project with a .gemini or .agents folder, or with a hidden path, it loads no MCP server: --mcp-config is refused, and it can't delegate.",
+    "Below bypass it is refused where an administrator has given it policies, since it then ignores orcr's.",
     "It can't ask questions: Gemini turns that tool off for this protocol.",
     "Tokens are reported only when a turn ends, and not for an interrupted one.",
     "A reply that the model cuts short for length or safety ends as if it were whole.",
     "A very repetitive answer, which Gemini takes for a loop, fails with the stop reason max_turn_requests.",
     "Its logs name tool calls but hold neither their input nor their output.",
     "Resuming needs a sign-in method saved in Gemini's settings; GEMINI_API_KEY alone only starts sessions.",
-    "It loads MCP servers only in a folder that it trusts. Elsewhere --mcp-config is refused, and under read_only it can't delegate.",
-    "Where GITHUB_SHA is set, Gemini hides most variables from its tools, so orcr can't tell who calls it from there.",
+    "Where GITHUB_SHA is set, Gemini hides most variables from its commands, so orcr can't tell who calls it from one.",
   ],
   markers: /^GEMINI_CLI$/,
   sandboxMarkers: [],
   homeVariables: ["GEMINI_CLI_HOME"],
-  files: { project: [".gemini"], user: ["~/.gemini"], logins: ["~/.gemini/oauth_creds.json", "~/.gemini/.env"] },
+  files: {
+    project: [".gemini", ".agents"],
+    user: [...inHome([""]), "~/.agents", "$GEMINI_CLI_TRUSTED_FOLDERS_PATH"],
+    logins: [...inHome(LOGINS), "~/.env", "$GEMINI_CLI_HOME/.env"],
+  },
   adapter: async () => (await import("./adapter.js")).adapter,
 });

@@ -1,8 +1,9 @@
 import { cp, mkdir, writeFile } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { systemCode } from "../../contract/errors.js";
-import { type Environment, userHome } from "../../os/environment.js";
+import type { Environment } from "../../os/environment.js";
 import type { TranscriptSource } from "../provider.js";
+import { geminiFolder } from "./project.js";
 
 /** Loading needs a sign-in method and a key, though it uses neither. */
 const SETTINGS = {
@@ -15,7 +16,7 @@ const SETTINGS = {
  * replays a copy, in a home that has none of the user's hooks or MCP servers.
  */
 export async function copySession({ env, sessionId }: TranscriptSource, dir: string): Promise<Environment> {
-  const from = join(env.GEMINI_CLI_HOME || userHome(env), ".gemini");
+  const from = geminiFolder(env);
   const to = join(dir, ".gemini");
   const filter = (path: string): boolean => {
     const [, chat] = /^tmp\/[^/]+\/chats\/(.+)$/.exec(relative(from, path)) ?? [];

@@ -1,9 +1,12 @@
-import { applyEdits, modify } from "jsonc-parser";
 import { z } from "zod/v3";
-import { parseJson } from "../../os/json.js";
+import { expandHome } from "../../os/environment.js";
 import type { Adapter } from "../acp/adapter.js";
-import type { Launch } from "../session.js";
+import { reachOf } from "../acp/reach.js";
+import { majorOf, setUp } from "./launch.js";
+import { withoutProject } from "./project.js";
+import { UNAPPROVED } from "./shell.js";
 
+const inputSchema = z.object({ path: z.string(), filePath: z.string(), patchText: z.string() }).partial().catch({});
 const usageSchema = z.object({
   inputTokens: z.number(),
   outputTokens: z.number(),
@@ -15,20 +18,20 @@ const usageSchema = z.object({
 export const adapter: Adapter = {
   args: ["acp"],
   probeArgs: { version: ["--version"], models: ["models"] },
+  setUp,
+  withoutProject: async (source) => withoutProject(source, await majorOf(source)),
+  instructions: [["AGENTS.md", "CLAUDE.md", "CONTEXT.md"]],
+  refusal: new RegExp(`^${UNAPPROVED}`),
 
-  launch(launch) {
-    const { OPENCODE_PERMISSION = "", OPENCODE_CONFIG_CONTENT } = launch.env;
-    const inherited = z.record(z.unknown()).catch({}).parse(parseJson(OPENCODE_PERMISSION));
-    const config = OPENCODE_CONFIG_CONTENT || "{}";
-    // Otherwise a denial ends the turn before the model hears of it.
-    const edits = modify(config, ["experimental", "continue_loop_on_deny"], true, {});
-    return {
-      args: [],
-      env: {
-        OPENCODE_PERMISSION: JSON.stringify({ ...inherited, ...permissionRules(launch) }),
-        OPENCODE_CONFIG_CONTENT: applyEdits(config, edits),
-      },
-    };
+  reachOf(call, { env }) {
+    if ((call.name ?? call.title) === "websearch") return { kind: "fetch", urls: [] };
+    const reach = reachOf(call);
+    if (!("paths" in reach)) return reach;
+    // Version 2 expands `~`, but not in the locations that it reports.
+    const { path, filePath, patchText = "" } = inputSchema.parse(call.rawInput);
+    const patched = [...patchText.matchAll(/^\s*\*\*\* [\w ]+:(.*)/gm)].map(([, name]) => name?.trim());
+    const named = [path, filePath, ...patched].flatMap((name) => (name ? expandHome(name, env) : []));
+    return { ...reach, paths: [...reach.paths, ...named] };
   },
 
   tokens(reported, { usedTools }) {
@@ -41,14 +44,3 @@ export const adapter: Adapter = {
     };
   },
 };
-
-/**
- * opencode asks about almost nothing by default, and a subagent that does ask waits for ever, as its request is not
- * passed on. The last rule that matches wins. An MCP tool is named `<server>_<tool>`.
- */
-function permissionRules({ permissions, mcpServers }: Launch): Record<string, string> {
-  if (permissions === "bypass") return { read: "allow", external_directory: "allow", doom_loop: "allow" };
-  const added = Object.keys(mcpServers).map((server) => [`${server.replace(/[^\w-]/g, "_")}_*`, "allow"]);
-  const asked = ["bash", "edit", "webfetch", "websearch", "*_*"].map((tool) => [tool, "ask"]);
-  return Object.fromEntries([...asked, ["task", "deny"], ...added]);
-}

@@ -1,29 +1,54 @@
 import { acpProvider } from "../acp/index.js";
 
+const DATA_FOLDERS = ["~/.local/share/opencode", "$XDG_DATA_HOME/opencode"];
+
+/** Version 2 keeps its logins in its database. */
+const LOGINS = ["auth.json", "mcp-auth.json", "opencode.db", "opencode.db-wal"];
+
 export const opencode = acpProvider({
   name: "opencode",
   command: ["opencode"],
   installHint: "Install it: npm install -g opencode-ai",
   loginHint: "Run `opencode auth login`, or export the key of the model's provider.",
-  testedVersions: ["1.19.5"],
+  testedVersions: ["1.19.5", "2.2.5"],
   headless: {
-    capabilities: ["resume", "fork", "interrupt", "approvals", "model", "mcp", "raw", "files_changed", "transcript"],
+    capabilities: [
+      "resume",
+      "fork",
+      "interrupt",
+      "approvals",
+      "model",
+      "persona",
+      "mcp",
+      "raw",
+      "files_changed",
+      "transcript",
+    ],
     permissions: ["plan", "read_only", "workspace", "edit", "bypass"],
   },
   caveats: [
-    "There is no sandbox. Below bypass orcr makes opencode ask before shell, edit, web and MCP calls; permissions that its config gives one of its own agents override that.",
-    "Below bypass it has no subagents, whose requests for approval it never passes on.",
+    "There is no sandbox. Below bypass it must ask about every call, so a command runs only if it is approved under edit.",
+    "Below bypass it runs as an agent of orcr's making, with no subagents, and can't search a folder that holds a hidden path.",
+    "Version 1 is refused in an untrusted project that has plugins or references, which it loads whatever it is told.",
+    "A fetch from an allowed host follows that host's redirects.",
     "Tokens are known only for a turn with no tool calls, since it reports those of its last request alone.",
     "A reply that the model cuts short for length ends as if it were whole.",
     "It retries a rate limit in silence, for as long as the API tells it to wait. Use --timeout.",
   ],
-  markers: /^OPENCODE(_PID|_CLIENT)?$/,
+  markers: /^OPENCODE(_PID|_CLIENT|_SESSION_ID)?$/,
   sandboxMarkers: [],
   homeVariables: ["XDG_DATA_HOME", "OPENCODE_DB"],
   files: {
     project: [".opencode", "opencode.json", "opencode.jsonc"],
-    user: ["~/.config/opencode"],
-    logins: ["~/.local/share/opencode/auth.json"],
+    user: [
+      ...["~/.config/opencode", "~/.opencode", "$OPENCODE_CONFIG", "$OPENCODE_CONFIG_DIR"],
+      // It runs the packages and programs that it has downloaded.
+      ...["~/.cache/opencode", "$XDG_CACHE_HOME/opencode", ...DATA_FOLDERS],
+    ],
+    logins: [
+      ...DATA_FOLDERS.flatMap((folder) => LOGINS.map((name) => `${folder}/${name}`)),
+      ...["$OPENCODE_DB", "~/.config/opencode/service.json", "~/.local/state/opencode", "$XDG_STATE_HOME/opencode"],
+    ],
   },
   adapter: async () => (await import("./adapter.js")).adapter,
 });

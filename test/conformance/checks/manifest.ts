@@ -22,7 +22,10 @@ export const manifestChecks: Check[] = [
     async run({ setUp, subject, claims }) {
       const world = await setUp();
       const [manifest] = (await world.ok("providers", subject.provider)).providers;
-      expect(manifest).toMatchObject({ installed: true, tested_versions: subject.real ? [manifest.version] : [] });
+      expect(manifest).toMatchObject({
+        installed: true,
+        tested_versions: subject.real ? expect.arrayContaining([manifest.version]) : [],
+      });
       expect(manifest.logged_in).not.toBe(false);
       if (subject.real) expect(manifest.models.length).toBeGreaterThan(0);
       if (subject.real && claims("effort")) expect(manifest.efforts).toContain("low");

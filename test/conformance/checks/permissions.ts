@@ -19,10 +19,8 @@ export const permissionChecks: Check[] = [
   {
     name: "by default the cwd is writable, and a write beyond it or into .git is refused at once and fails no profile",
     needs: ["workspace"],
-    async run({ setUp, claims }) {
-      // The built-in profile has a persona.
-      const profiles = claims("persona") ? {} : { tester: {} };
-      const world = await setUp({ config: { permissions: undefined, profiles } });
+    async run({ setUp }) {
+      const world = await setUp({ config: { permissions: undefined } });
       await world.sh("git init -q");
       const files = ["note.txt", `${world.home}/outside.txt`, ".git/hooks/pre-commit"];
       const turn = await world.ok("agent ask --profile tester", files.map((file) => `@write ${file} text`).join("\n"));

@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { type Action, TOKENS } from "./script.js";
+import { type Action, TOKENS, withoutNote } from "./script.js";
 import { type Dialect, sendEvents, sendJson } from "./server.js";
 
 interface Body {
   messages: { role: string; content: string | { text?: string }[] | null }[];
+  tools?: { function: { name: string } }[];
 }
 
 /** OpenAI's chat completions, with opencode's tools. */
@@ -16,15 +17,15 @@ export const chatDialect: Dialect = {
     for (const { role, content } of (body as Body).messages) {
       const text = typeof content === "string" ? content : (content ?? []).map((part) => part.text ?? "").join("");
       if (role === "tool") toolResults.push(text);
-      if (role === "user") {
-        prompts.push(text.replace(/^\u200b/, ""));
+      if (role === "user" && withoutNote(text) && !text.startsWith("<system-update>")) {
+        prompts.push(withoutNote(text));
         toolResults = [];
       }
     }
     return { prompts, toolResults };
   },
 
-  reply(action, response) {
+  reply(action, response, body) {
     if (action.type === "error") {
       const [status, message] = (
         {
@@ -41,13 +42,14 @@ export const chatDialect: Dialect = {
       completion_tokens: TOKENS.output,
     };
     sendEvents(response, [
-      { choices: [{ index: 0, delta: { role: "assistant", ...deltaOf(action) } }] },
+      { choices: [{ index: 0, delta: { role: "assistant", ...deltaOf(action, body as Body) } }] },
       { choices: [{ index: 0, delta: {}, finish_reason: action.type === "text" ? "stop" : "tool_calls" }], usage },
     ]);
   },
 };
 
-function deltaOf(action: Exclude<Action, { type: "error" }>) {
+function deltaOf(action: Exclude<Action, { type: "error" }>, { tools = [] }: Body) {
+  const isVersion2 = tools.some((tool) => tool.function.name === "shell");
   const call = (name: string, input: unknown) => ({
     tool_calls: [
       { index: 0, id: randomUUID(), type: "function", function: { name, arguments: JSON.stringify(input) } },
@@ -57,9 +59,9 @@ function deltaOf(action: Exclude<Action, { type: "error" }>) {
     case "text":
       return { content: action.text };
     case "shell":
-      return call("bash", { command: action.command, description: "Run the script's command" });
+      return call(isVersion2 ? "shell" : "bash", { command: action.command, description: "Run the script's command" });
     case "write":
-      return call("write", { filePath: action.file, content: action.text });
+      return call("write", { [isVersion2 ? "path" : "filePath"]: action.file, content: action.text });
     case "ask":
       return call("question", { questions: [{ question: action.question }] });
     case "tool":

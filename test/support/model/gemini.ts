@@ -1,5 +1,5 @@
 import type { Action } from "./script.js";
-import { TOKENS } from "./script.js";
+import { TOKENS, withoutNote } from "./script.js";
 import { type Dialect, sendEvents, sendJson } from "./server.js";
 
 interface Body {
@@ -32,8 +32,8 @@ export const geminiDialect: Dialect = {
     const parts = (body as Body).contents.flatMap((content) => (content.role === "user" ? content.parts : []));
     for (const { text, functionResponse } of parts) {
       if (functionResponse) toolResults.push(toolOutput(functionResponse.response));
-      else if (text !== undefined && !text.startsWith("<session_context>")) {
-        prompts.push(text.replace(/^\u200b/, ""));
+      else if (text && withoutNote(text) && !text.startsWith("<session_context>")) {
+        prompts.push(withoutNote(text));
         toolResults = [];
       }
     }

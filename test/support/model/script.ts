@@ -48,6 +48,11 @@ export function nextAction({ prompts, toolResults }: Conversation): { delayMs: n
   return { delayMs, action: { type: "text", text: said.join("\n") || "done" } };
 }
 
+/** A prompt to an ACP agent without what orcr has put before it. Empty if it is all orcr's. */
+export function withoutNote(text: string) {
+  return text.replace(/^<orcr_note>.*?<\/orcr_note>\n?/s, "").replace(/^\u200b/, "");
+}
+
 function toolCall(directive: string, argument: string): Action | null {
   const [word, rest] = splitWord(argument);
   if (directive === "sh") return { type: "shell", command: argument };

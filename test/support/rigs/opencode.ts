@@ -41,3 +41,5 @@ export const opencodeRig: Rig = {
   sessionsDir: ".local/share/opencode",
   otherModel: "scripted/other",
 };
+
+export const opencode2Rig: Rig = { ...opencodeRig, provider: "opencode2" };

@@ -5,15 +5,16 @@ import { ScriptedSession } from "./session.js";
 import { runTurn } from "./turn.js";
 
 // An ACP agent that obeys the scripted model's directives, with Cursor's ids, modes and extensions. Flags give it
-// the faults of other agents: --logged-out, --no-load, --late-replay, --protocol-2, --deaf.
+// the faults of other agents: --logged-out, --no-load, --late-replay, --protocol-2, --deaf, --never-ask.
 const has = (flag: string) => process.argv.includes(flag);
 
 const MODELS = ["auto[]", "composer[fast=true]"];
+const MODES = ["agent", "plan", "ask"];
 let session: ScriptedSession;
 let turn = new AbortController();
 
 const settings = () => ({
-  modes: { currentModeId: session.mode, availableModes: ["agent", "plan", "ask"].map((id) => ({ id, name: id })) },
+  modes: { currentModeId: session.mode, availableModes: MODES.map((id) => ({ id, name: id })) },
   configOptions: [
     {
       id: "model",
@@ -47,6 +48,7 @@ serve({
     return settings();
   },
   "session/set_mode"({ modeId }) {
+    if (!MODES.includes(modeId)) throw new RpcError(-32602, `Invalid mode: ${modeId}`);
     session.mode = modeId;
     return {};
   },

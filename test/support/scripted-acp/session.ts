@@ -1,6 +1,7 @@
 import { appendFileSync, mkdirSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
+import { withoutNote } from "../model/script.js";
 import { write } from "./rpc.js";
 
 /** A conversation, kept as the updates that replay it. */
@@ -20,7 +21,7 @@ export class ScriptedSession {
   addPrompt(text: string): string[] {
     this.save({ sessionUpdate: "user_message_chunk", content: { type: "text", text } });
     const prompts = this.history().filter((update) => update.sessionUpdate === "user_message_chunk");
-    return prompts.map((update) => update.content.text.replace(/^\u200b/, ""));
+    return prompts.map((update) => withoutNote(update.content.text));
   }
 
   say(text: string) {

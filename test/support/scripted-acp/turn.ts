@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Action, nextAction } from "../model/script.js";
+import { type Action, nextAction, withoutNote } from "../model/script.js";
 import { RpcError, request } from "./rpc.js";
 import type { ScriptedSession } from "./session.js";
 
@@ -23,6 +23,7 @@ export async function runTurn(session: ScriptedSession, prompt: string, signal: 
     return { stopReason: "end_turn" };
   }
   const conversation = { prompts: session.addPrompt(prompt), toolResults: [] as string[] };
+  if (withoutNote(prompt) === "") return { stopReason: "end_turn" };
   session.update({ sessionUpdate: "agent_thought_chunk", content: { type: "text", text: "Reading the script." } });
   if (/^@crash$/m.test(prompt)) process.exit(70);
   while (true) {
@@ -52,6 +53,7 @@ async function useTool(session: ScriptedSession, action: Action, signal: AbortSi
     return text;
   };
   const approved = async () => {
+    if (process.argv.includes("--never-ask")) return true;
     const params = { sessionId: session.id, toolCall: { toolCallId }, options: OPTIONS };
     return (await request("session/request_permission", params)).outcome.optionId === "allow-once";
   };

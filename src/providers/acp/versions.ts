@@ -1,0 +1,17 @@
+import { OrcrError } from "../../contract/errors.js";
+
+/** The first version number in a program's output. */
+export function versionIn(text: string): string | null {
+  return /\d+\.\d+\S*/.exec(text)?.[0] ?? null;
+}
+
+/** Gives the major version. Throws for one that may ignore the flags and variables on which the modes rest. */
+export function requireKnownMajor(name: string, version: string | null, known: number[]): number {
+  const major = Number.parseInt(version ?? "", 10);
+  if (known.includes(major)) return major;
+  const wanted = known.map((one) => `${one}.x`).join(" or ");
+  throw new OrcrError("unsupported", `orcr can't confine ${name} ${version ?? "of an unknown version"}.`, {
+    hint: `Install ${name} ${wanted}, upgrade orcr, or pass --permissions bypass.`,
+    details: { provider: name, version },
+  });
+}

@@ -1,0 +1,51 @@
+import { join } from "node:path";
+import { OrcrError } from "../../contract/errors.js";
+import type { Environment } from "../../os/environment.js";
+import { writePrivateFile } from "../../os/files.js";
+import { secretVariables } from "../../os/secrets.js";
+import type { Setup } from "../acp/adapter.js";
+import { unsetting } from "../acp/unset.js";
+import { type Launch, OWN_SERVER } from "../session.js";
+import { writePolicy } from "./policy.js";
+import { maskVariables, whyUntrusted } from "./project.js";
+
+export function setUp(launch: Launch, folder: string): Setup {
+  const { bounds, loadsProject, cwd } = launch;
+  const distrust = whyUntrusted(launch);
+  const trust = { GEMINI_CLI_TRUST_WORKSPACE: String(distrust === null) };
+  const notices = distrust === null ? [] : noticesWithoutMcp(launch, distrust);
+  if (!bounds) return { args: ["--approval-mode=yolo"], env: trust, notices };
+
+  const { env, masked } = loadsProject ? { env: {}, masked: [] } : maskVariables(launch);
+  if (masked.length > 0) notices.push(`The project is not trusted, so gemini runs without ${masked.join(", ")}.`);
+  const withheld = [...bounds.withheld, ...secretVariables(env), ...Object.keys(env).filter((name) => !env[name])];
+  // Listing a folder reads its GEMINI.md, which may link to a hidden file, and Gemini doesn't say which folder.
+  const unsafeTools = distrust === null && !loadsProject ? ["list_directory"] : [];
+  return {
+    args: [
+      "--approval-mode=default",
+      `--admin-policy=${writePolicy(launch, folder, unsafeTools)}`,
+      ...bounds.writable.filter((path) => path !== cwd).map((path) => `--include-directories=${path}`),
+    ],
+    env: { ...env, ...trust, ...withholding(withheld, folder) },
+    notices,
+    readsInstructions: distrust === null,
+  };
+}
+
+/** Throws if the caller's own servers would be lost. */
+function noticesWithoutMcp({ mcpServers }: Launch, distrust: string): string[] {
+  const names = Object.keys(mcpServers);
+  const message = `gemini loads no MCP server here, since ${distrust}.`;
+  const hint = "Pass --trust-project, or use another folder or provider.";
+  if (names.some((name) => name !== OWN_SERVER)) throw new OrcrError("unsupported", message, { hint });
+  return names.length > 0 ? [`This agent can't delegate: ${message} ${hint}`] : [];
+}
+
+/** Gemini runs a command with bash, which first reads the file in BASH_ENV. */
+function withholding(names: string[], folder: string): Environment {
+  const file = join(folder, "bash-env");
+  // A launcher that is a bash script must still pass the key on.
+  writePrivateFile(file, `if [ -n "\${GEMINI_CLI_IN_SHELL-}" ]; then ${unsetting([...names, "BASH_ENV"])}; fi\n`);
+  return { BASH_ENV: file };
+}

@@ -1,0 +1,51 @@
+import { z } from "zod/v3";
+import type { Environment } from "../../os/environment.js";
+import { parseJson } from "../../os/json.js";
+import type { Setup } from "../acp/adapter.js";
+import { requireKnownMajor, versionIn } from "../acp/versions.js";
+import { outputOf } from "../errand.js";
+import type { Installation } from "../provider.js";
+import type { Launch } from "../session.js";
+import { merged, withConfig } from "./config.js";
+import { withoutProject } from "./project.js";
+import { AGENT } from "./rules.js";
+import { approveCommand, writeShell } from "./shell.js";
+import { confineVersion1 } from "./version1.js";
+import { confineVersion2 } from "./version2.js";
+
+const VERSION_MS = 45_000;
+
+/** Version 1 would otherwise end the turn at a denial, before the model hears of it. */
+const GO_ON = { experimental: { continue_loop_on_deny: true } };
+
+const commandSchema = z.object({ command: z.string() });
+
+export async function setUp(launch: Launch, folder: string): Promise<Setup> {
+  const { bounds, loadsProject, env } = launch;
+  if (!bounds) return { env: unconfined(env), readsInstructions: true };
+  const major = await majorOf(launch);
+  const apart = loadsProject ? launch : withoutProject(launch, major);
+  const config = [
+    major === 1 ? { ...GO_ON, ...confineVersion1(launch) } : confineVersion2(launch, folder),
+    { shell: writeShell(folder, [...bounds.withheld, "OPENCODE_CONFIG_CONTENT"]) },
+  ];
+  return {
+    env: { ...apart.env, ...withConfig(apart.env, ...config) },
+    mode: AGENT,
+    onAllowed({ kind, rawInput }) {
+      const command = commandSchema.safeParse(rawInput).data?.command;
+      if (kind === "execute" && command !== undefined) approveCommand(folder, command);
+    },
+  };
+}
+
+export async function majorOf(installation: Installation): Promise<number> {
+  return requireKnownMajor("opencode", versionIn(await outputOf(installation, ["--version"], VERSION_MS)), [1, 2]);
+}
+
+/** orcr would allow these anyway, and a subagent of version 1 that asks waits for ever. */
+function unconfined(env: Environment): Environment {
+  const inherited = parseJson(env.OPENCODE_PERMISSION ?? "");
+  const rules = merged(inherited, { read: "allow", external_directory: "allow", doom_loop: "allow" });
+  return { OPENCODE_PERMISSION: JSON.stringify(rules), ...withConfig(env, GO_ON) };
+}

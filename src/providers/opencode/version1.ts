@@ -1,0 +1,38 @@
+import { join } from "node:path";
+import { parse } from "jsonc-parser";
+import { z } from "zod/v3";
+import { userHome } from "../../os/environment.js";
+import { projectFolders } from "../../os/project.js";
+import type { Launch } from "../session.js";
+import { configsIn, readConfig } from "./config.js";
+import { AGENT, allowedActions } from "./rules.js";
+
+const rulesSchema = z.record(z.union([z.string(), z.record(z.string())]));
+const configSchema = z.object({ permission: rulesSchema });
+
+/** The config that confines version 1. An agent's rules come after all others, and the last that matches wins. */
+export function confineVersion1(launch: Launch): object {
+  const permission = {
+    "*": "ask",
+    ...usersRules(launch),
+    ...Object.fromEntries(allowedActions(launch).map((action) => [action, "allow"])),
+    // A subagent's requests for approval never reach the client, and nor does a question.
+    ...{ task: "deny", question: "deny", plan_enter: "deny", plan_exit: "deny" },
+  };
+  return { agent: { [AGENT]: { mode: "primary", permission } }, default_agent: AGENT };
+}
+
+/** The user's own rules, made to ask where they allow, so that what they deny stays denied. */
+function usersRules({ env, cwd, loadsProject }: Launch): object {
+  const own = join(env.XDG_CONFIG_HOME || join(userHome(env), ".config"), "opencode");
+  const project = loadsProject ? projectFolders(cwd).flatMap((folder) => [folder, join(folder, ".opencode")]) : [];
+  const configs = [
+    ...[...configsIn(own), env.OPENCODE_CONFIG ?? "", ...project.flatMap(configsIn)].map(readConfig),
+    parse(env.OPENCODE_CONFIG_CONTENT ?? ""),
+    { permission: parse(env.OPENCODE_PERMISSION ?? "") },
+  ];
+  const rules = Object.assign({}, ...configs.map((config) => configSchema.safeParse(config).data?.permission));
+  const asking = JSON.parse(JSON.stringify(rules), (_, value) => (value === "allow" ? "ask" : value));
+  // Patterns for every tool would replace the rule that catches all else.
+  return typeof asking["*"] === "object" ? { ...asking, "*": { "*": "ask", ...asking["*"] } } : asking;
+}
