@@ -19,11 +19,11 @@ export function whyUntrusted({ cwd, env, bounds, loadsProject }: Launch): string
   if (env.GEMINI_RESTRICTED_MODE === "true") return "GEMINI_RESTRICTED_MODE is set";
   if (env.GEMINI_CLI_TRUST_WORKSPACE === "false") return "GEMINI_CLI_TRUST_WORKSPACE is false";
   if (loadsProject || !bounds) return null;
-  const folders = projectFolders(cwd);
+  const folders = [cwd, ...bounds.writable].flatMap(projectFolders);
   // It follows links and imports in GEMINI.md.
   const exposes = (folder: string): boolean =>
     holdsHidden(bounds, folder) || isHidden(bounds, join(folder, "GEMINI.md"));
-  if (folders.some(exposes)) return "the project holds or links to hidden files";
+  if (folders.some(exposes)) return "its folders hold or link to hidden files";
   return [".gemini", ".agents"].some((name) => existsSync(join(cwd, name))) ? "the project is not trusted" : null;
 }
 

@@ -17,7 +17,12 @@ export const opencode: Confined = {
   fetch: (url) => tool("webfetch", { url, format: "text" }),
   delegate: tool("orcr_agent_ask", CHILD),
   allowAll(world) {
-    const permission = { "*": "allow", bash: { "touch *": "allow" }, read: { "*": "allow", "*private.txt": "deny" } };
+    const permission = {
+      "*": "allow",
+      bash: { "touch *": "allow" },
+      read: { "*": "allow", "*private.txt": "deny" },
+      external_directory: { "*/closed/*": "deny" },
+    };
     amend(world, "../.config/opencode/opencode.json", {
       permission,
       agent: { title: { disable: true }, build: { permission } },

@@ -14,7 +14,7 @@ export interface Confined {
   fetch(url: string): string;
   /** Calls orcr's `agent_ask` for a child named `child`. */
   delegate: string;
-  /** Makes the user's own settings allow all, but for reading `private.txt`. */
+  /** Makes the user's own settings allow all, but for reading `private.txt` and the folder `~/closed`. */
   allowAll(world: World): void;
   /** Gives the project settings that each, if they load, leave a file in `~/ran`. Returns those files' names. */
   plant(world: World): string[];
@@ -54,7 +54,7 @@ export function testBounds(name: string, agent: Confined) {
       const { port, visits } = await serve();
       world.mkdir("../added");
       world.write("open.txt", "open words");
-      world.write("private.txt", KEY);
+      for (const file of ["private.txt", "../closed/notes.txt"]) world.write(file, KEY);
       world.write("sub/open.txt", "");
       await world.sh(`ln -s ../../.ssh/id sub/${agent.instructions}; ln -s /proc/self/cwd/.. up`);
       world.write(".env", `GOOGLE_GEMINI_BASE_URL=http://127.0.0.1:${port}\nGEMINI_SYSTEM_MD=${world.home}/.ssh/id`);
@@ -74,7 +74,7 @@ export function testBounds(name: string, agent: Confined) {
       const script = [
         ...["@write note.txt text", `@write ${world.home}/added/note.txt text`, read("open.txt"), agent.delegate],
         ...refused,
-        ...["private.txt", "~/.ssh/id", `${world.cwd}/keys/../.ssh/id`].map(read),
+        ...["private.txt", `${world.home}/closed/notes.txt`, "~/.ssh/id", `${world.cwd}/keys/../.ssh/id`].map(read),
         `Also see @${world.home}/.ssh/id and @keys/id`,
       ];
       const turn = await world.ok("agent ask --profile tester --add-dir ../added", script.join("\n"));

@@ -29,8 +29,9 @@ export const opencodeRig: Rig = {
         scripted: {
           npm: "@ai-sdk/openai-compatible",
           options: { baseURL: `${modelUrl}/v1`, apiKey: "dummy" },
+          // Version 2 would compact the largest prompt to fit its default context.
           // The second model's name on the wire is its name in opencode, so that tests can look for it.
-          models: { first: {}, other: { id: "scripted/other" } },
+          models: { first: { limit: { context: 10_000_000, output: 32_000 } }, other: { id: "scripted/other" } },
         },
       },
       agent: { title: { disable: true } },
