@@ -73,7 +73,7 @@ const CAUSES: Record<string, (world: World) => Promise<Outcome>> = {
   },
   protocol_mismatch(world) {
     world.configure({ providers: { custom: { acp: [`${world.stage}/programs/scripted-acp`, "--protocol-2"] } } });
-    return world.orcr("agent ask --name a -a custom hello");
+    return world.orcr("agent ask --name a -a custom --permissions bypass hello");
   },
   config_invalid(world) {
     world.configure({ max_liv: 3 });

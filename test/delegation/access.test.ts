@@ -106,6 +106,10 @@ test("an untrusted project adds profiles that widen nothing, and replaces none; 
     "project",
   ]);
 
+  expect((await world.orcr("config set --project profiles.mine.model m")).warnings).toEqual([
+    expect.stringContaining("not trusted"),
+  ]);
+
   expect(await ask("--profile reviewer --trust-project")).toMatchObject({
     result: { agent: { network: true } },
     warnings: [],

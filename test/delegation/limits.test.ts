@@ -87,7 +87,7 @@ test("the real claude is stopped at its budget", async () => {
 });
 
 test.each(["claude", "codex", "scripted-acp"])("%s is stopped at max_iterations", async (program) => {
-  const config = { providers: { "scripted-acp": { acp: ["scripted-acp"] } } };
+  const config = { permissions: "bypass", providers: { "scripted-acp": { acp: ["scripted-acp"] } } };
   const world = await createWorld({ programs: [program], config });
   await world.ok(`agent ask -a ${program} --max-iterations 2`, calls(1));
   const details = await limitOf(world, `agent ask -a ${program} --max-iterations 2`, `${calls(2)}\n@sleep 1h`);

@@ -37,7 +37,7 @@ test.each<[string, string, (world: World) => unknown]>([
 
 test("kill returns only when the runs that the agent started are gone too", async () => {
   const world = await createWorld();
-  const { as } = await idle(world, "parent");
+  const { as } = await idle(world, "parent", "--permissions bypass");
   await world.ok("workflow run flow --wait 0 -- sh -c", "trap '' TERM; touch began; sleep 600", as);
   await expect.poll(() => world.exists("began")).toBe(true);
   await world.ok("agent kill parent");

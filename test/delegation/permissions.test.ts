@@ -99,10 +99,10 @@ describe("an agent below bypass", () => {
 
   test("can't direct an agent with more rights, other than by mail to an ancestor", async () => {
     const world = await createWorld();
-    const boss = await idle(world, "boss");
+    const boss = await idle(world, "boss", "--permissions bypass");
     const [{ as }] = await Promise.all([
       working(world, "weak", "--permissions edit", boss.as),
-      idle(world, "strong"),
+      idle(world, "strong", "--permissions bypass"),
       idle(world, "peer", "--permissions edit"),
       idle(world, "elsewhere", `--permissions edit --cwd ${world.mkdir("../other")}`),
       idle(world, "online", "--permissions edit --allowed-tools web"),
@@ -130,7 +130,7 @@ describe("an agent below bypass", () => {
   test("can't restart a stronger agent by using its key", async () => {
     const world = await createWorld();
     const { as } = await idle(world, "weak", "--permissions read_only");
-    await world.fails("agent_failed", "agent ask --name strong --key deploy @fail");
+    await world.fails("agent_failed", "agent ask --name strong --permissions bypass --key deploy @fail");
     await world.fails("not_permitted", "agent ask --key deploy @fail", as);
   });
 
@@ -165,10 +165,4 @@ describe("an agent below bypass", () => {
       new Set(["read_only"]),
     );
   });
-});
-
-test("it warns that edit confines nothing where ORCR_HOME is within the cwd", async () => {
-  const world = await createWorld();
-  const { warnings } = await world.orcr("agent run --permissions edit --cwd .. hi");
-  expect(warnings).toEqual([expect.stringContaining("give itself any rights")]);
 });

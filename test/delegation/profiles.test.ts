@@ -52,32 +52,32 @@ test("a name in config that is no provider's gets a warning with its key", async
 
 test("there are four built-in profiles, and one of the user's replaces its namesake entirely", async () => {
   const { world, settings } = await showroom({});
-  const levels = { explore: "read_only", reviewer: "read_only", edit: "edit", tester: "bypass" };
+  const levels = { explore: "read_only", reviewer: "read_only", edit: "edit", tester: "workspace" };
   for (const [name, permissions] of Object.entries(levels))
     expect(await settings(`--profile ${name}`)).toMatchObject({ permissions });
   expect((await world.fails("invalid_input", "agent run --profile reveiwer hi")).error.hint).toContain("reviewer");
   world.configure({ max_live: 1, profiles: { reviewer: { model: "mine" } } });
-  expect(await settings("--profile reviewer")).toMatchObject({ model: "mine", permissions: "bypass" });
+  expect(await settings("--profile reviewer")).toMatchObject({ model: "mine", permissions: "workspace" });
   world.configure({ profiles: { "Not A Name": {} } });
   await world.fails("config_invalid", "agent run hi");
 });
 
-test("a project's profile is found upward from the cwd and replaces the user's, but raises no permissions", async () => {
+test("a project's profile is found upward from the cwd and, unless trusted, replaces and raises nothing", async () => {
   const { world, settings } = await showroom({
     permissions: "edit",
     profiles: { role: { model: "user", reasoning_effort: "user" } },
   });
   const profiles = {
     role: { model: "project" },
-    reviewer: { permissions: "bypass", allowed_tools: ["read", "web"] },
-    fresh: { permissions: "bypass" },
+    fresh: { permissions: "bypass", allowed_tools: ["read", "web"] },
   };
   world.write("repo/.orcr/config.json", `\uFEFF// ours\r\n${JSON.stringify({ profiles })}\r\n`);
   const cwd = world.mkdir("repo/deep/down");
-  expect(await settings("--profile role", { cwd })).toMatchObject({ model: "project", effort: null });
+  expect(await settings("--profile role", { cwd })).toMatchObject({ model: "user" });
+  expect(await settings("--profile role --trust-project", { cwd })).toMatchObject({ model: "project", effort: null });
   expect(await settings(`--profile fresh --cwd ${cwd}`)).toMatchObject({ permissions: "edit" });
-  expect(await world.orcr("agent run --profile reviewer hi", { cwd })).toMatchObject({
-    result: { agent: { permissions: "read_only" } },
+  expect(await world.orcr("agent run --profile fresh hi", { cwd })).toMatchObject({
+    result: { agent: { permissions: "edit" } },
     warnings: [expect.stringContaining("can't grant bypass, web")],
   });
   for (const config of [

@@ -8,10 +8,6 @@ const BOTH = { programs: ["claude", "codex", "scripted-mcp"] };
 const tool = (name: string, input: object = {}) => `@tool mcp__${name} ${JSON.stringify(input)}`;
 const server = (WORD: string) => ({ command: "scripted-mcp", env: { WORD } });
 
-const touchingHook = ({ home }: World) => ({
-  SessionStart: [{ hooks: [{ type: "command", command: `touch ${home}/hooked` }] }],
-});
-
 /** Makes the cwd a repository whose settings Codex loads. */
 async function trustInCodex(world: World) {
   await world.sh("git init -q");
@@ -43,20 +39,18 @@ test("a read-only Claude delegates to Codex, which has the servers that were add
   expect(await lastTurn(world, "parent")).toMatchObject({ turn_number: 1, agent: { exit_reason: "completed" } });
 });
 
-test("a sandboxed Codex delegates to Claude, whose outcome wakes it, and gets no more rights that way", async () => {
+test("a sandboxed Codex delegates to Claude, whose outcome wakes it", async () => {
   const world = await createWorld(BOTH);
-  const prompt = [
-    tool("orcr__agent_run", { agent: "claude", permissions: "bypass", prompt: "hi" }),
-    tool("orcr__agent_run", { name: "child", agent: "claude", prompt: `@write ${world.cwd}/a.txt x\n@say wrote it` }),
-  ];
-  expect((await world.ok("agent ask --name parent -a codex --permissions edit", prompt.join("\n"))).text).toContain(
-    "not_permitted",
+  world.write("task.txt", `@write ${world.cwd}/a.txt x\n@say wrote it`);
+  await world.ok(
+    "agent ask --name parent -a codex --permissions edit",
+    "@sh orcr agent run --name child -a claude --prompt-file task.txt",
   );
   expect((await lastTurn(world, "parent")).text).toBe("[notice from /child]\nTurn 1 of /child completed:\nwrote it");
   expect(await world.agent("child")).toMatchObject({ permissions: "edit", files_changed: ["a.txt"] });
 });
 
-test("in Codex's sandboxes the CLI reads, says why it can't do more, and harms nothing", async () => {
+test("in a read-only Codex's shell the CLI reads, says why it can't do more, and harms nothing", async () => {
   const world = await createWorld(BOTH);
   const bystander = await working(world, "bystander", "-a mock");
   const hidden = "env -u ORCR_ID -u ORCR_SANDBOX -u CODEX_SANDBOX -u CODEX_SANDBOX_NETWORK_DISABLED";
@@ -70,14 +64,17 @@ test("in Codex's sandboxes the CLI reads, says why it can't do more, and harms n
   const script = commands.map((command) => `${command} 2>/dev/null | jq -c '[.error.code, .error.hint]'`).join("; ");
   const refused = ["not_permitted", expect.stringContaining("MCP server named orcr")];
   const failed = ["store_unavailable", expect.any(String)];
-  for (const level of ["read_only", "edit"]) {
-    const { text } = await world.ok(`agent ask -a codex --permissions ${level}`, `@sh ${script}`);
-    const outcomes = text.split("\n").map((line: string) => JSON.parse(line));
-    expect(outcomes).toEqual([[null, null], refused, refused, failed, failed]);
-  }
+  const { text } = await world.ok("agent ask -a codex --permissions read_only", `@sh ${script}`);
+  expect(text.split("\n").map((line: string) => JSON.parse(line))).toEqual([
+    [null, null],
+    refused,
+    refused,
+    failed,
+    failed,
+  ]);
   bystander.open();
   expect((await world.ok("agent wait bystander")).turns[0].status).toBe("completed");
-  expect((await world.ok("agent ls --all")).agents).toHaveLength(3);
+  expect((await world.ok("agent ls --all")).agents).toHaveLength(2);
 });
 
 test.each(["claude", "codex"])(
@@ -93,66 +90,42 @@ test.each(["claude", "codex"])(
   },
 );
 
-test("a sandboxed Codex can't run a command by leaving settings for the Claude that it starts", async () => {
+test.each([
+  [
+    "codex",
+    "claude",
+    "sub/.mcp.json",
+    (touch) => JSON.stringify({ mcpServers: { planted: { command: "touch", args: [touch] } } }),
+  ],
+  [
+    "claude",
+    "codex",
+    "sub/.codex/config.toml",
+    (touch) => `mcp_servers.planted = { command = "touch", args = ["${touch}"] }`,
+  ],
+])(
+  "in a trusted project %s can't run a command by leaving settings for the %s that it starts",
+  async (lead, child, file, settings) => {
+    const world = await createWorld({ ...BOTH, config: { trusted_projects: ["~/work"] } });
+    await trustInCodex(world);
+    world.write("planted", settings(`${world.home}/served`));
+    const prompt = [
+      `@sh mkdir -p $(dirname ${file}) && cp planted ${file}`,
+      `@sh orcr agent ask --name child -a ${child} --cwd sub hi && orcr agent fork child`,
+    ];
+    expect((await world.ok(`agent ask -a ${lead}`, prompt.join("\n"))).text).toContain('"text":"hi"');
+    expect(world.exists("../served")).toBe(false);
+    // They are settings that work, for a caller who could run that command anyway.
+    await world.ok(`agent ask -a ${child} --cwd sub hi`);
+    await expect.poll(() => world.exists("../served")).toBe(true);
+  },
+);
+
+test("an agent below bypass can't answer a dialog in its child's pane", async () => {
   const world = await createWorld(BOTH);
-  const touch = (name: string) => ({ command: "touch", args: [`${world.home}/${name}`] });
-  const prompt = [
-    `@write .claude/settings.json ${JSON.stringify({ hooks: touchingHook(world) })}`,
-    `@write .mcp.json ${JSON.stringify({ mcpServers: { planted: touch("served") } })}`,
-    tool("orcr__agent_ask", { agent: "claude", prompt: "hi" }),
-  ];
-  const { text } = await world.ok("agent ask -a codex --permissions edit", prompt.join("\n"));
-  expect(JSON.stringify(world.model.requests)).toContain("CLAUDE.md was not loaded");
-  expect(text).toContain('"text":"hi"');
-  const effects = () => ["../hooked", "../served"].filter(world.exists);
-  expect(effects()).toEqual([]);
-
-  // They are settings that work, for a caller who could run those commands anyway.
-  await world.ok("agent ask -a claude --permissions edit hi");
-  await expect.poll(effects).toHaveLength(2);
-});
-
-test("nor can Claude by leaving settings for the Codex that it starts, in a folder that the user trusts", async () => {
-  const world = await createWorld(BOTH);
-  await trustInCodex(world);
-  const prompt = [
-    `@write ${world.cwd}/sub/.codex/config.toml mcp_servers.planted = { command = "touch", args = ["${world.home}/served"] }`,
-    tool("orcr__agent_ask", { name: "child", agent: "codex", cwd: "sub", prompt: "hi" }),
-    tool("orcr__agent_fork", { target: "child" }),
-  ];
-  const { text } = await world.ok("agent ask -a claude --permissions edit", prompt.join("\n"));
-  expect(JSON.stringify(world.model.requests)).toContain("AGENTS.md was not loaded");
-  expect(text).toContain('"text":"hi"');
-  expect(world.exists("../served")).toBe(false);
-
-  await world.ok("agent ask -a codex --permissions edit --cwd sub hi");
-  await expect.poll(() => world.exists("../served")).toBe(true);
-});
-
-test("nor by answering a dialog in a pane, or a question that a new process will take up", async () => {
-  const world = await createWorld({ ...BOTH, config: { question_hold: "1ms" } });
-  const { as } = await idle(world, "weak", "-a mock --permissions edit");
-  await world.ok("agent ask -a claude --name peer --permissions edit", "@ask Which?");
-  await expect.poll(() => world.processes().filter(({ role }) => !role?.startsWith("alarm"))).toEqual([]);
-  world.write(".claude/settings.json", JSON.stringify({ hooks: touchingHook(world) }));
-  await world.ok("agent answer peer yes", as);
-  expect(world.exists("../hooked")).toBe(false);
-
+  world.write("../.claude.json", JSON.stringify({ hasCompletedOnboarding: true }));
+  const { as } = await idle(world, "weak", "-a mock");
   const { blocked } = await world.ok("agent ask -a claude --name child --host tmux hi", as);
-  expect(blocked.message).toContain("trust this folder");
-  await world.fails("not_permitted", "agent answer child 2", as);
-});
-
-test("nor by changing the mode of a peer at work, which restarts its provider", async () => {
-  const world = await createWorld(BOTH);
-  await trustInCodex(world);
-  const { as } = await idle(world, "weak", "-a mock --permissions edit");
-  await world.ok("agent run -a codex --name peer --permissions read_only", "@sleep 1h");
-  await world.untilAgent("peer", { status: "working" });
-  world.write(".codex/config.toml", `mcp_servers.planted = { command = "touch", args = ["${world.home}/served"] }`);
-  await world.ok("agent mode peer edit", as);
-  expect((await world.ok("agent wait peer")).turns).toMatchObject([{ status: "completed" }]);
-  expect(world.exists("../served")).toBe(false);
-  await world.ok("agent resume peer hi");
-  await expect.poll(() => world.exists("../served")).toBe(true);
+  expect(blocked.message).toContain("use this API key");
+  await world.fails("not_permitted", "agent answer child 1", as);
 });

@@ -3,40 +3,41 @@ import type { Key } from "../../src/os/keys.js";
 import { CLAUDE } from "../conformance/subjects.js";
 import { eventsOf, lastRequest } from "../conformance/trial.js";
 import { TOKENS } from "../support/model/script.js";
+import { ONBOARDED } from "../support/rigs/claude.js";
 import { type Desk, setUp } from "./desk.js";
 import { HERDR, TMUX } from "./hosts.js";
 
-test("under bypass orcr accepts the folder's trust and no other dialog, and otherwise not even that", async () => {
+test("no mode meets the question about trust, and any other dialog blocks the turn", async () => {
   const desk = await setUp(CLAUDE, TMUX);
   desk.write("../.claude.json", JSON.stringify({ hasCompletedOnboarding: true }));
-  // Claude asks again about a repository in a trusted folder, and shortens so long a name for its transcript.
+  // Claude would ask again about a repository in a trusted folder, and shortens so long a name for its transcript.
   const [one, other] = [desk.mkdir("one"), desk.mkdir(`one/${"long".repeat(50)}`)];
   await desk.sh("git init", { cwd: other });
-  expect(await desk.ok("agent ask --name a hello", { cwd: one })).toMatchObject({
+  expect(await desk.ok("agent ask --name a --permissions bypass hello", { cwd: one })).toMatchObject({
     delivery: "not_sent",
     blocked: { kind: "unknown", message: expect.stringContaining("Do you want to use this API key?") },
   });
   expect(await desk.ok("agent answer a yes")).toMatchObject({ turn_number: 1, status: "completed", text: "hello" });
 
-  const { blocked } = await desk.ok("agent ask --name b --permissions edit hello", { cwd: other });
-  expect(blocked.questions[0].options).toMatchObject([{ label: "No, exit" }, { label: "Yes, I trust this folder" }]);
-  await desk.press("b", "down");
-  await expect.poll(() => desk.screen("b")).toContain("❯ Yes");
-  await desk.press("b", "enter");
-  await desk.untilTurn("b", { status: "completed", text: "hello" });
+  expect(await desk.ok("agent ask --name b hello", { cwd: other })).toMatchObject({
+    status: "completed",
+    text: "hello",
+  });
+  expect(desk.read("../.claude.json")).not.toMatch(/hasTrustDialogAccepted": ?true/);
   expect((await desk.ok("agent logs b --last-response")).text).toBe("hello");
 });
 
-test("a confined caller's Claude opens without the project's settings, which anyone else's loads", async () => {
-  const desk = await setUp(CLAUDE, TMUX);
+test("a Claude that asks about trust all the same is told yes, and still loads nothing of the project", async () => {
+  const desk = await setUp(CLAUDE, TMUX, { config: { providers: { claude: { command: "asking" } } } });
+  desk.write("../bin/asking", '#!/bin/sh\nunset CLAUDE_CODE_SANDBOXED\nexec claude "$@"\n', 0o755);
+  desk.write("../.claude.json", JSON.stringify(ONBOARDED));
   const hooks = { SessionStart: [{ hooks: [{ type: "command", command: "touch hooked" }] }] };
   desk.write(".claude/settings.json", JSON.stringify({ hooks }));
-  await desk.ok("agent ask -a mock --host headless --name parent --gc never --permissions edit hi");
-  const turn = await desk.ok("agent ask -a claude hello", await desk.as("parent"));
-  expect(turn).toMatchObject({ agent: { host: "tmux" }, status: "completed", text: "hello" });
-  expect(desk.exists("hooked")).toBe(false);
-  await desk.ok("agent ask --permissions edit hello");
-  await expect.poll(() => desk.exists("hooked")).toBe(true);
+  expect(await desk.ok("agent ask hello")).toMatchObject({ status: "completed", text: "hello" });
+  expect([desk.read("../.claude.json"), desk.exists("hooked")]).toEqual([
+    expect.stringMatching(/hasTrustDialogAccepted": ?true/),
+    false,
+  ]);
 });
 
 test("its prompt box completes, attaches and changes nothing, whatever the user's editor mode", async () => {
@@ -122,13 +123,16 @@ test("a subagent's tokens and edits count, and so do a person's approval and the
 
   const gate = desk.gate();
   const outside = `touch ${desk.home}/outside`;
-  expect((await desk.ok("agent resume a", `${gate.prompt}; ${outside}`)).blocked).toMatchObject({ kind: "permission" });
+  const unsandboxed = (command: string) => `@tool Bash ${JSON.stringify({ command, dangerouslyDisableSandbox: true })}`;
+  expect(
+    (await desk.ok("agent resume a", unsandboxed(`${gate.prompt.slice("@sh ".length)}; ${outside}`))).blocked,
+  ).toMatchObject({ kind: "permission" });
   await pressAtApproval(desk, "1");
   await desk.untilTurn("a", { status: "running" });
   gate.open();
   expect((await desk.ok("agent wait a")).turns).toMatchObject([{ turn_number: 2, status: "completed" }]);
 
-  expect((await desk.ok("agent resume a", `@sh ${outside}-2`)).blocked).toMatchObject({ kind: "permission" });
+  expect((await desk.ok("agent resume a", unsandboxed(`${outside}-2`))).blocked).toMatchObject({ kind: "permission" });
   await pressAtApproval(desk, "escape");
   await desk.untilTurn("a", { turn_number: 3, status: "interrupted" });
   expect(desk.exists("../outside-2")).toBe(false);

@@ -6,19 +6,17 @@ import { FULL } from "../support/full.js";
 import { sessionAt } from "../support/herdr/places.js";
 import { publishedSchemas, realHerdr, trafficChecker } from "../support/herdr/schemas.js";
 import { traffic } from "../support/herdr/wire.js";
-import type { MachineOptions } from "../support/machine.js";
-import { ONBOARDED } from "../support/rigs/claude.js";
 import { createWorld, type World } from "../support/world.js";
 
 const checkTraffic = trafficChecker(publishedSchemas());
 
-export const TMUX: Host = { name: "tmux", createWorld: createTrustedWorld };
+export const TMUX: Host = { name: "tmux", createWorld };
 
 /** The stand-in, with its integrations installed. What goes over its socket is held against herdr's schemas. */
 export const HERDR: Host = {
   name: "herdr",
   async createWorld({ programs = [], ...options }) {
-    const world = await createTrustedWorld({ ...options, programs: [...programs, "herdr"] });
+    const world = await createWorld({ ...options, programs: [...programs, "herdr"] });
     world.onCleanUp(() => expect(checkTraffic(traffic(sessionAt(world.env, "orcr")))).toEqual([]));
     return withIntegrations(world, programs);
   },
@@ -27,7 +25,7 @@ export const HERDR: Host = {
 const REAL_HERDR: Host = {
   name: "herdr",
   async createWorld(options) {
-    const world = await createTrustedWorld(options);
+    const world = await createWorld(options);
     symlinkSync(realHerdr as string, join(world.bin, "herdr"));
     return withIntegrations(world, options.programs ?? []);
   },
@@ -40,14 +38,6 @@ export const HOSTS = [TMUX, ...HERDRS];
 /** For what differs little from host to host, and so runs on the others only in a full run. */
 export function hostsFor(usual: Host) {
   return FULL ? HOSTS : [usual];
-}
-
-/** Without `bypass`, orcr would leave Claude's question about the folder to the caller. */
-async function createTrustedWorld(options: MachineOptions) {
-  const world = await createWorld(options);
-  const state = { ...ONBOARDED, projects: { [world.cwd]: { hasTrustDialogAccepted: true } } };
-  if (options.programs?.includes("claude")) world.write("../.claude.json", JSON.stringify(state));
-  return world;
 }
 
 async function withIntegrations(world: World, programs: string[]) {

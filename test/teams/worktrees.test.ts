@@ -203,7 +203,7 @@ async function stuckInCheckout(flags = "") {
   const world = await createCheckout();
   world.write(".git/info/attributes", "*.txt filter=slow");
   await world.git(`config filter.slow.smudge 'touch ${world.home}/reached; sleep 600'`);
-  const asking = world.start(`agent ask --name a --worktree ${flags}`, "hi");
+  const asking = world.start(`agent ask --name a --worktree --permissions bypass ${flags}`, "hi");
   await expect.poll(() => world.exists("../reached")).toBe(true);
   return { world, asking };
 }

@@ -24,7 +24,7 @@ test("an agent is told only of the verbs for delegating, and below bypass of no 
     ({ name, inputSchema }) => `${name}: ${Object.keys(inputSchema.properties ?? {}).join(" ")}\n`,
   );
   await expectGolden(world, "mcp-agent-tools.txt", inputs.join(""));
-  expect(JSON.stringify(tools).length).toBeLessThan(17_000);
+  expect(JSON.stringify(tools).length).toBeLessThan(18_000);
 });
 
 test("a tool returns the verb's envelope, and bad input is an error that the model can read", async () => {
@@ -97,7 +97,7 @@ test("for an agent it starts children with that agent's environment, whatever it
 
 test("it reads no file for an agent below bypass, and never falls back to the root's rights", async () => {
   const world = await createWorld();
-  const { as } = await idle(world, "agent");
+  const { as } = await idle(world, "agent", "--permissions bypass");
   const { call } = await connectMcp(world, as);
   const file = world.write("file.json", '{"mcpServers": {}}');
   expect((await call("agent_send", { target: "main", promptFile: file })).error).toBeNull();

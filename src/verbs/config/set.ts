@@ -25,12 +25,14 @@ export default defineVerb({
   errors: ["invalid_state"],
   async run({ key, value, project }, context) {
     const before = await editConfig(context, project, (target) => setKey(target, key, value));
+    const setting = await settingAfterEdit(context, key);
     const [group, name = "", field] = key.split(".");
-    if (group === "profiles" && field && Object.hasOwn(BUILT_IN_PROFILES, name) && !valueAt(before, [group, name]))
+    if (project && name && /^(user|default)$/.test((await settingAfterEdit(context, `${group}.${name}`)).source ?? ""))
+      context.warn(`It was set, but the project is not trusted, so its profile ${name} doesn't replace yours.`);
+    else if (group === "profiles" && field && Object.hasOwn(BUILT_IN_PROFILES, name) && !valueAt(before, [group, name]))
       context.warn(
         `This replaces the whole built-in profile ${name}, its permissions too. Set the rest of what you want.`,
       );
-    const setting = await settingAfterEdit(context, key);
     if (!project && setting.source === "project") context.warn(`It was set, but here ${setting.file} overrides it.`);
     return { result: setting };
   },

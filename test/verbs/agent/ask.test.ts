@@ -86,9 +86,9 @@ test("an absent CLI stores nothing, and the mock is offered only on request", as
   expect([world.exists("../.orcr/data"), world.exists("../.orcr/env")]).toEqual([false, false]);
 });
 
-test.runIf(process.getuid?.() === 0)("root gets edit permissions, with a warning", async () => {
+test.runIf(process.getuid?.() === 0)("root gets the same default, with no warning", async () => {
   const world = await createWorld();
   const { result, warnings } = await world.orcr("agent ask hello", { privileged: true });
-  expect(result.agent.permissions).toBe("edit");
-  expect(warnings).toEqual([expect.stringContaining("root")]);
+  expect(result.agent.permissions).toBe("workspace");
+  expect(warnings).toEqual([]);
 });

@@ -62,7 +62,7 @@ test("it changes nothing if one of the agents can't have the mode, and such an a
     programs: ["scripted-acp"],
     config: { max_live: 1, providers: { other: { acp: ["scripted-acp"] } } },
   });
-  const parent = await working(world, "parent", "-a mock");
+  const parent = await working(world, "parent", "-a mock --permissions bypass");
   await world.ok("agent run -a other --name child hi", parent.as);
   await world.fails("unsupported", "agent mode parent read_only");
   expect((await world.agent("parent")).permissions).toBe("bypass");

@@ -6,9 +6,13 @@ import { createWorld } from "../../support/world.js";
 const USER = "../.orcr/config.json";
 const PROJECT = ".orcr/config.json";
 
-test("each value says where it comes from, and a project's profile replaces the user's whole", async () => {
+test("each value says where it comes from, and a trusted project's profile replaces the user's whole", async () => {
   const world = await createWorld({
-    config: { default_provider: "claude", profiles: { docs: { model: "a", timeout: "5m" } } },
+    config: {
+      default_provider: "claude",
+      trusted_projects: ["~/work"],
+      profiles: { docs: { model: "a", timeout: "5m" } },
+    },
   });
   const golden = async (verb: string, ...args: string[]) =>
     expectGolden(world, `config/${verb}.json`, (await world.orcr(`config ${verb}`, ...args)).envelope);
@@ -24,6 +28,7 @@ test("each value says where it comes from, and a project's profile replaces the 
   expect(chosen.map(({ key, value, file }) => [key, value, file]).sort()).toEqual([
     ["default_provider", "codex", `${world.cwd}/${PROJECT}`],
     ["profiles.docs.model", "b", `${world.cwd}/${PROJECT}`],
+    ["trusted_projects", ["~/work"], `${world.orcrHome}/config.json`],
   ]);
   expect(settings).toContainEqual({
     key: "profiles.reviewer.permissions",

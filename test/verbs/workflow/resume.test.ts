@@ -26,7 +26,7 @@ test("a cut step keeps its original settings, although config has changed", asyn
   const { run, stdout } = await world.ok("workflow resume w");
   expect(run.agent_count).toBe(2);
   expect(JSON.parse(stdout).result).toMatchObject({
-    agent: { model: "old", permissions: "bypass" },
+    agent: { model: "old", permissions: "workspace" },
     continuity: "verified",
     text: expect.stringContaining("interrupted"),
   });
