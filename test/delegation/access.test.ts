@@ -43,12 +43,13 @@ test.each([
   ["--allow-host https://example.com/", "invalid_input", "no scheme"],
   ["--allow-host *.com", "invalid_input", "expected a host"],
   ["--add-dir missing", "invalid_input", "not a directory"],
-  ["--add-dir ../.orcr", "not_permitted", "orcr's own"],
-  ["--cwd .git/hooks", "not_permitted", "git's own"],
+  ["--add-dir ../.orcr", "not_permitted", "obeys"],
+  ["--cwd .git/hooks", "not_permitted", "obeys"],
+  ["--cwd .codex", "not_permitted", "obeys"],
   ["--add-dir ../.ssh", "not_permitted", "hidden"],
 ])("%s is refused", async (flags, code, why) => {
   const world = await createWorld();
-  for (const folder of [".git/hooks", "../.ssh"]) world.mkdir(folder);
+  for (const folder of [".git/hooks", ".codex", "../.ssh"]) world.mkdir(folder);
   expect((await world.fails(code, `agent ask ${flags} hi`)).error.message).toContain(why);
 });
 
@@ -56,8 +57,17 @@ test("a child gets no more access than its parent, and a wider agent can't be di
   const world = await createWorld({ config: { profiles: { open: { network: true, add_dirs: ["~"] } } } });
   const added = world.mkdir("../added");
   symlinkSync(world.home, `${world.cwd}/link`);
+  world.mkdir(".claude/hooks");
   const { as } = await idle(world, "parent", "--add-dir ../added --allow-host *.a.test");
-  for (const flags of ["--network", "--allow-host b.test", "--allow-host a.test", "--add-dir link", "--trust-project"])
+  for (const flags of [
+    "--network",
+    "--allow-host b.test",
+    "--allow-host a.test",
+    "--add-dir link",
+    "--add-dir .claude/hooks",
+    "--cwd .claude/hooks",
+    "--trust-project",
+  ])
     await world.fails("not_permitted", `agent ask ${flags} hi`, as);
   const within = await accessOf(world, "agent ask --permissions edit --cwd ../added --allow-host x.a.test hi", as);
   expect(within).toEqual({ ...NONE, add_dirs: [added], allow_hosts: ["x.a.test"] });
@@ -88,13 +98,13 @@ test("trust passes to a child only in the same folder, since its parent can writ
 
 test("an untrusted project adds profiles that widen nothing, and replaces none; a trusted one does both", async () => {
   const world = await createWorld({ config: { profiles: { mine: { permissions: "plan" } } } });
-  const wide = { permissions: "bypass", network: true, allow_hosts: ["a.test"], add_dirs: ["~"] };
+  const wide = { permissions: "bypass", network: true, allow_hosts: ["a.test"], add_dirs: [".claude/hooks"] };
   world.write(".orcr/config.json", JSON.stringify({ profiles: { reviewer: wide, mine: wide, added: wide } }));
   const ask = (flags: string) => world.orcr(`agent ask ${flags} hi`);
   for (const [profile, permissions, warning] of [
     ["reviewer", "read_only", "doesn't replace"],
     ["mine", "plan", "doesn't replace"],
-    ["added", "workspace", `can't grant bypass, the folder ${world.home}, the network, the host a.test`],
+    ["added", "workspace", `can't grant bypass, the folder ${world.cwd}/.claude/hooks, the network, the host a.test`],
   ]) {
     const expected = { result: { agent: { ...NONE, permissions } }, warnings: [expect.stringContaining(warning)] };
     expect(await ask(`--profile ${profile}`)).toMatchObject(expected);

@@ -25,9 +25,10 @@ describe.each(["headless", "tmux"])("on %s", (host) => {
 
   test("a command that Claude would ask about runs in the sandbox, and under edit one can be let out of it", async () => {
     const world = await setUp(site);
+    world.write("../.claude/settings.json", JSON.stringify({ permissions: { ask: ["Bash(mkdir *)"] } }));
     const doubtful = '@sh for name in $(echo a); do eval "touch $name ../$name"; done';
-    expect(await world.ok("agent ask", doubtful)).toMatchObject({ status: "completed" });
-    expect(["a", "../a"].map(world.exists)).toEqual([true, false]);
+    expect(await world.ok("agent ask", `${doubtful}\n@sh mkdir asked`)).toMatchObject({ status: "completed" });
+    expect(["a", "asked", "../a"].map(world.exists)).toEqual([true, true, false]);
 
     const leaving = '@tool Bash {"command": "touch ../let-out", "dangerouslyDisableSandbox": true}';
     expect((await world.ok("agent ask --name e --permissions edit", leaving)).blocked).toMatchObject({ tool: "Bash" });

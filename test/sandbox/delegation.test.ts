@@ -8,10 +8,13 @@ const linesOf = (text: string) => text.split("\n").map((line) => JSON.parse(line
 describe.each(SITES)("$provider on $host", (site) => {
   test("a lead starts a child from its shell and reads the answer, and has no MCP tools for that", async () => {
     const world = await setUp(site);
-    world.write("task.txt", "@sh echo child of $ORCR_PARENT_PATH > from-child\n@sh cat from-child");
+    world.write(
+      "task.txt",
+      '@sh echo child of $ORCR_PARENT_PATH, $(test -n "$NPM_TOKEN" && echo named) > from-child\n@sh cat from-child',
+    );
     const ask = "orcr agent ask --name child --prompt-file task.txt | jq -r .result.text";
-    const { text } = await world.ok("agent ask --name lead", `@sh ${ask}`);
-    expect(text).toBe("child of lead");
+    const { text } = await world.ok("agent ask --name lead --env NPM_TOKEN=named-7c1e5b9a", `@sh ${ask}`);
+    expect(text).toBe("child of lead, named");
     expect(await world.agent("child")).toMatchObject({ provider: site.provider, permissions: "workspace" });
     expect(sentToModel(world)).not.toContain("mcp__orcr");
     // It has read the answer, so no notice wakes it.

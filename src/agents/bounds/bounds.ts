@@ -8,18 +8,19 @@ import type { Bounds } from "../../providers/bounds.js";
 import type { Installation } from "../../providers/provider.js";
 import { getProvider } from "../../providers/registry.js";
 import type { AgentRow } from "../../store/agents.js";
-import { explicitVariables } from "../launch/environment-file.js";
+import { findEnvironment } from "../launch/environment-file.js";
 import type { Runtime } from "../runtime.js";
 import { hiddenPaths, PRIVATE_FOLDERS } from "./hidden.js";
 import { readOnlyPaths } from "./read-only.js";
 import { prepareScratch } from "./scratch.js";
 
 /** Works out what the agent is held to, and makes the folders that it needs for that. Null under `bypass`. */
-export function boundsOf({ home, config }: Runtime, agent: AgentRow, installation: Installation): Bounds | null {
+export function boundsOf(runtime: Runtime, agent: AgentRow, installation: Installation): Bounds | null {
+  const { home, config } = runtime;
   const { permissions, cwd, add_dirs, network, allow_hosts } = agent.settings;
   if (permissions === "bypass") return null;
   const { env, command } = installation;
-  const named = explicitVariables(home, agent.id);
+  const named = namedVariables(runtime, agent, env);
   const isUnnamed = (name: string): boolean => !named.includes(name);
   const reading: Bounds = {
     sandboxed: getProvider(agent.provider, config).whyNoSandbox(installation) === null,
@@ -44,4 +45,10 @@ export function boundsOf({ home, config }: Runtime, agent: AgentRow, installatio
   const channel = realpathSync(makePrivateDirectory(home.channelDir(agent.id)));
   const shellEnv: Environment = { ...filterEnvironment(scratch, isUnnamed), [CHANNEL_VARIABLE]: channel };
   return { ...editing, writable: [...writable, realPathOf(home.temporaryDir(agent.id)), channel], shellEnv };
+}
+
+/** Those that `--env` gave the agent, or gave an ancestor that has passed them on. */
+function namedVariables({ home, store }: Runtime, agent: AgentRow, env: Environment): string[] {
+  const given = [agent, ...store.nodes.ancestorsOf(agent)].map(({ id }) => findEnvironment(home, id)?.explicit ?? {});
+  return given.flatMap((explicit) => Object.keys(explicit).filter((name) => explicit[name] === env[name]));
 }

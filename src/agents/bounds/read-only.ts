@@ -9,6 +9,10 @@ import { projectFolders } from "../../os/project.js";
 import { BUILT_IN_PROVIDERS } from "../../providers/registry.js";
 import { locateAll, withRealPaths } from "./hidden.js";
 
+export const GUARDED_NAMES = [
+  ...new Set([".git", ".orcr", ...BUILT_IN_PROVIDERS.flatMap(({ files }) => files.project)]),
+];
+
 /** A provider runs git and a shell outside its sandbox, and they read these. */
 const STARTUP_FILES = [
   ...["~/.gitconfig", "~/.config/git", "~/.profile", "~/.bashrc", "~/.bash_profile", "~/.bash_login"],
@@ -20,12 +24,10 @@ const STARTUP_FILES = [
  * obey it later. `command` is its provider's.
  */
 export function readOnlyPaths(folders: string[], command: string[], home: Home, env: Environment): string[] {
-  const files = BUILT_IN_PROVIDERS.map((provider) => provider.files);
-  const names = [...new Set([".git", ".orcr", ...files.flatMap(({ project }) => project)])];
-  const settings = folders.flatMap((folder) => [...names.map((name) => join(folder, name)), ...below(folder, names)]);
+  const settings = folders.flatMap((folder) => [...GUARDED_NAMES.map((name) => join(folder, name)), ...below(folder)]);
   const paths = [
     ...settings,
-    ...locateAll([...STARTUP_FILES, ...files.flatMap(({ user }) => user)], env),
+    ...locateAll([...STARTUP_FILES, ...BUILT_IN_PROVIDERS.flatMap(({ files }) => files.user)], env),
     ...[home.root, distPath(""), process.execPath, ...command.slice(0, 1)],
   ];
   const isWithin = (path: string): boolean => folders.some((folder) => isUnder(path, folder));
@@ -39,15 +41,15 @@ export function readOnlyPaths(folders: string[], command: string[], home: Home, 
   return within.filter((path) => !within.some((outer) => covers(outer, path)));
 }
 
-/** The entries with these names in the folders below, nearest first. A sandbox takes paths, and no patterns. */
-function below(root: string, names: string[]): string[] {
+/** The entries with guarded names in the folders below, nearest first. A sandbox takes paths, and no patterns. */
+function below(root: string): string[] {
   const found: string[] = [];
   const queue = [root];
   for (const folder of queue) {
     for (const entry of entriesOf(folder)) {
       const path = join(folder, entry.name);
       const isSearched = entry.isDirectory() && !/^(\.|node_modules$)/.test(entry.name);
-      if (names.includes(entry.name)) found.push(path);
+      if (GUARDED_NAMES.includes(entry.name)) found.push(path);
       else if (isSearched && queue.length < LIMITS.searched_folders) queue.push(path);
     }
   }

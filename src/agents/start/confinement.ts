@@ -1,10 +1,13 @@
+import { basename } from "node:path";
 import { OrcrError } from "../../contract/errors.js";
 import { mayEdit, type Permissions } from "../../contract/vocabulary.js";
 import type { Environment } from "../../os/environment.js";
 import { isUnder, realPathOf } from "../../os/files.js";
+import { accessTo } from "../../providers/bounds.js";
 import type { Provider, Refusal } from "../../providers/provider.js";
 import type { AgentSettings } from "../../store/agents.js";
 import { hiddenPaths } from "../bounds/hidden.js";
+import { GUARDED_NAMES, readOnlyPaths } from "../bounds/read-only.js";
 import type { Call } from "../call.js";
 import { editableFolders } from "../rights/access.js";
 import { confined, requireUnconfined } from "../rights/rights.js";
@@ -18,6 +21,7 @@ export function checkConfinement(call: Call, provider: Provider, settings: Agent
   if (settings.permissions === "bypass") return;
   requireUsableFolders(call, settings, env);
   requireUntouchedProgram(call, settings);
+  requireWritableByCaller(call, settings, env);
   warnOfUnloadedSettings(call, provider, settings);
   const lack = mayEdit(settings.permissions) && provider.whyNoSandbox({ ...settings, env });
   const problem = lack && sandboxProblem(provider, settings.permissions, lack);
@@ -43,11 +47,12 @@ function requireUsableFolders({ runtime: { home, config } }: Call, settings: Age
   const own = editable.find(
     (one) => isUnder(one, root) && !WORK_FOLDERS.some((name) => isUnder(one, `${root}/${name}`)),
   );
-  const git = editable.find((folder) => folder.split("/").includes(".git"));
-  if (own ?? git) {
+  const guarded =
+    own ?? editable.find((one) => one.split("/").includes(".git") || GUARDED_NAMES.includes(basename(one)));
+  if (guarded) {
     throw new OrcrError(
       "not_permitted",
-      `Below bypass no agent may write ${own ?? git}, which is ${own ? "orcr" : "git"}'s own.`,
+      `Below bypass no agent may write ${guarded}: git, orcr or a provider obeys what is there.`,
       {
         hint: "Name another folder, or pass --permissions bypass.",
       },
@@ -69,4 +74,15 @@ function requireUntouchedProgram({ caller }: Call, { command: [program = ""] }: 
   const isEditable = (path: string): boolean => editableFolders(own).some((folder) => isUnder(path, folder));
   if ([program, realPathOf(program)].some(isEditable))
     requireUnconfined(caller, `start ${program}, which it can change`);
+}
+
+/** What is read-only for the caller would be writable for a child whose own folder lay in there. */
+function requireWritableByCaller({ caller, runtime }: Call, settings: AgentSettings, env: Environment): void {
+  const own = confined(caller)?.settings;
+  const writable = own ? editableFolders(own) : [];
+  const others = editableFolders(settings).filter((folder) => !writable.includes(folder));
+  if (!own || others.length === 0) return;
+  const bounds = { writable, readOnly: readOnlyPaths(writable, own.command, runtime.home, env), hidden: [] };
+  const guarded = others.find((folder) => accessTo(bounds, folder) !== "write");
+  if (guarded) requireUnconfined(caller, `let an agent write ${guarded}`);
 }

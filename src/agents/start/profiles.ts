@@ -41,10 +41,15 @@ function heldToUsual({ warn, env }: Call, cloned: Profile, name: string, { usual
   if (ceiling === "bypass") return { ...cloned, permissions };
   const { add_dirs, network = usual.network, allow_hosts = usual.allow_hosts } = cloned;
   const folders = add_dirs ? foldersIn(usual.cwd, add_dirs, env) : usual.add_dirs;
-  const { access, beyond } = narrow({ add_dirs: folders, network, allow_hosts }, usual);
+  // Even a folder within the cwd could widen it, by lying in one that is read-only.
+  const added = folders.filter((folder) => !usual.add_dirs.includes(folder));
+  const { access, beyond } = narrow(
+    { add_dirs: folders.filter((one) => !added.includes(one)), network, allow_hosts },
+    usual,
+  );
   const tools = extraApprovals(cloned.allowed_tools, null);
   const mode = cloned.permissions && !asked && exceeds(cloned.permissions, ceiling) ? [cloned.permissions] : [];
-  const refused = [...mode, ...tools, ...beyond];
+  const refused = [...mode, ...tools, ...added.map((folder) => `the folder ${folder}`), ...beyond];
   if (refused.length > 0) {
     warn(`The project is not trusted, so its profile ${name} can't grant ${refused.join(", ")}. ${TRUST_HINT}`);
   }

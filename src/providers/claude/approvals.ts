@@ -68,8 +68,9 @@ export class Approvals {
     else this.deny(request, { why: answer.reason ?? "The caller denied this.", outOfBounds: false });
   }
 
-  private allow({ id, input }: Request, more: object = {}): void {
-    this.outlets.reply(id, { response: { behavior: "allow", updatedInput: { ...input, ...more } } });
+  private allow({ id, input }: Request, changes?: object): void {
+    // The TUI holds a changed call against its ask rules anew, and shows a dialog if one matches.
+    this.outlets.reply(id, { response: { behavior: "allow", updatedInput: changes && { ...input, ...changes } } });
   }
 
   private deny(request: Request, denial: Denial): void {

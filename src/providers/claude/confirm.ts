@@ -17,6 +17,7 @@ const boundsSchema = z.object({
         enabled: z.boolean(),
         failIfUnavailable: z.boolean(),
         allowUnsandboxedCommands: z.boolean(),
+        excludedCommands: z.array(z.string()),
         filesystem: z.object({ disabled: z.boolean() }),
         credentials: z.object({ envVars: z.array(z.object({ name: z.string() })) }),
       })
@@ -44,6 +45,12 @@ export function settingsFailure(launch: Launch, reply: Reply | null): Failure | 
   return failure("unsupported", `claude's model ${applied.model} has no effort "${effort}".`, {
     hint: "`orcr providers claude` lists the efforts of each model.",
   });
+}
+
+/** Whether the same reply shows a sandbox that every command runs in. */
+export function sandboxesEveryCommand(reply: Reply | null): boolean {
+  const sandbox = boundsSchema.safeParse(reply?.response).data?.effective.sandbox;
+  return sandbox?.enabled === true && !sandbox.excludedCommands?.length;
 }
 
 function untakenBound({ permissions }: Launch, bounds: Bounds, reply: Reply | null): string | null {

@@ -4,6 +4,7 @@ import { type Environment, userHome } from "../../os/environment.js";
 import { holdsAnything, isUnder, namesIn } from "../../os/files.js";
 import type { Bounds } from "../bounds.js";
 import type { Launch } from "../session.js";
+import { claudeHome } from "./find-transcript.js";
 
 // Claude's sandbox holds its commands. Its file tools run outside that, and go by permission rules.
 
@@ -31,8 +32,10 @@ export function boundsSettings(launch: Launch): object {
     permissions: {
       // Leaving plan mode takes an approval, which workspace never asks for.
       deny: [...deny, ...OUTWARD_TOOLS, ...(permissions === "workspace" ? ["EnterPlanMode"] : [])],
-      ask: ["Bash", "Monitor", ...fetchRule(launch), ...rules("Edit", bounds.readOnly)],
+      ask: ["Bash", "Monitor", ...fetchRule(launch), ...rules("Edit", [...bounds.readOnly, claudeHome(launch)])],
       additionalDirectories: bounds.writable,
+      // Another agent may put a link in the place of one.
+      workingDirectoriesAsGiven: bounds.writable,
       blockWritesOutsideWorkingDirectories: permissions === "workspace",
     },
     // Its notes would be kept outside the cwd, and read by the user's own sessions there.

@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, mkdirSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { OrcrError } from "../../contract/errors.js";
 import type { Environment } from "../../os/environment.js";
@@ -9,6 +9,9 @@ import type { Bounds } from "../bounds.js";
 import { proxyRouting } from "../proxy-routing.js";
 import type { Launch } from "../session.js";
 
+/** A file that says that no setting takes a command out of the sandbox. A TUI outlives the runner that learnt this. */
+const NO_EXCLUSIONS = "no-exclusions";
+
 /** Makes the folder for the files of Claude's sandbox, and gives the variables that have Claude use it. */
 export function prepareScratch({ bounds, dataDir }: Launch): Environment {
   if (!bounds?.shellEnv.TMPDIR) return {};
@@ -18,10 +21,19 @@ export function prepareScratch({ bounds, dataDir }: Launch): Environment {
   if (!stats.isDirectory() || stats.uid !== process.getuid?.()) {
     throw new OrcrError("agent_failed", `${folder} is not a folder of this user's.`, { hint: "Start a new agent." });
   }
+  rmSync(join(folder, NO_EXCLUSIONS), { force: true });
   const script = join(folder, "shell.sh");
   writePrivateFile(script, shellScript(bounds));
   // At level 0 a sandboxed bash mistakes its stdin for a remote login, and reads ~/.bashrc.
   return { CLAUDE_CODE_TMPDIR: folder, CLAUDE_ENV_FILE: script, SHLVL: "1" };
+}
+
+export function noteNoExclusions({ dataDir }: Launch): void {
+  writePrivateFile(join(scratchFolder(dataDir), NO_EXCLUSIONS), "");
+}
+
+export function mayExcludeCommands({ dataDir }: Launch): boolean {
+  return !existsSync(join(scratchFolder(dataDir), NO_EXCLUSIONS));
 }
 
 /** Removes that folder, and what the sandbox has left in these folders of the user's. */

@@ -4,6 +4,7 @@ import { accessTo } from "../bounds.js";
 import { boundsInWords } from "../guidance.js";
 import type { Launch } from "../session.js";
 import { isApprovedMcp, isReadOnly, NATIVE_TOOLS, QUESTION_TOOL } from "./permissions.js";
+import { mayExcludeCommands } from "./scratch.js";
 
 export interface ToolRequest {
   tool_name: string;
@@ -38,7 +39,7 @@ export function verdictOn({ tool_name: tool, input, mcp_server: server }: ToolRe
   const leavesSandbox = permissions === "edit" && input.dangerouslyDisableSandbox === true;
   if (bounds.sandboxed && NATIVE_TOOLS.shell.includes(tool) && typeof input.command === "string" && !leavesSandbox) {
     // A call with a `cd` stays in the sandbox, whatever `excludedCommands` in the user's settings says.
-    return { to: "allow", changes: { command: `cd .\n${input.command}` } };
+    return { to: "allow", changes: mayExcludeCommands(launch) ? { command: `cd .\n${input.command}` } : undefined };
   }
   if (permissions === "edit") return { to: "ask" };
   return { to: "deny", why: `This use of ${tool} was refused. ${boundsInWords(launch)}`, outOfBounds: true };

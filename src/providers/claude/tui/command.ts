@@ -1,10 +1,11 @@
 import { errorOf } from "../../../contract/errors.js";
 import type { Launch } from "../../session.js";
 import type { HookKind, Kit, TuiCommand } from "../../tui.js";
-import { needsConfirming, settingsFailure } from "../confirm.js";
+import { needsConfirming, sandboxesEveryCommand, settingsFailure } from "../confirm.js";
 import { inquire } from "../inquire.js";
 import { guidance, instructionsDigest, invocation, serversOf } from "../launch.js";
 import { boundsSettings } from "../sandbox.js";
+import { noteNoExclusions } from "../scratch.js";
 
 const HOOKS: Record<string, HookKind> = {
   SessionStart: "note",
@@ -55,8 +56,12 @@ export async function command(launch: Launch, { file, hooks }: Kit): Promise<Tui
 /** The TUI can't be asked which settings it has applied, so a headless Claude is. */
 async function confirmSettings(launch: Launch, args: string[]): Promise<void> {
   const choices = args.filter((arg) => /^--(model|effort|settings)=/.test(arg));
-  const refusal = settingsFailure(launch, await inquire(launch, "get_settings", choices));
+  const reply = await inquire(launch, "get_settings", choices);
+  const refusal = settingsFailure(launch, reply);
   if (refusal) throw errorOf(refusal);
+  // The reply leaves out a project's settings, whose exclusions Claude ignores only under workspace.
+  if ((!launch.loadsProject || launch.permissions === "workspace") && sandboxesEveryCommand(reply))
+    noteNoExclusions(launch);
 }
 
 function drivenSettings(commands: Record<HookKind, string>): object {
