@@ -121,7 +121,7 @@ test("an untrusted project adds profiles that widen nothing, and replaces none; 
   ]);
 
   expect(await ask("--profile reviewer --trust-project")).toMatchObject({
-    result: { agent: { network: true } },
+    result: { agent: { permissions: "bypass" } },
     warnings: [],
   });
   await world.ok("config set trusted_projects", JSON.stringify([world.cwd]));

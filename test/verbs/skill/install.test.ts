@@ -27,7 +27,7 @@ test.each([
   const env = Object.fromEntries(Object.entries(rest.env).map(([name, folder]) => [name, `${world.home}/${folder}`]));
   await world.ok(`skill install ${flags}`, { env });
   expect(world.exists(FILE)).toBe(flags === "--project");
-  await world.ok("agent ask hello", { env });
+  await world.ok("agent ask --trust-project hello", { env });
   expect(JSON.stringify(world.model.requests.map(({ body }) => body))).toContain(rest.listed);
 });
 
