@@ -205,7 +205,7 @@ test("nothing is sent while a person has switched threads, or another Codex has 
   expect((await desk.fails("continuity_unverified", "agent resume a pear")).result.delivery).toBe("not_sent");
 
   const seat = await takeSeat(desk);
-  await seat.enter(`codex resume --no-daemon ${agent.session_id}; echo exit $?`);
+  await seat.enter(`codex resume --no-daemon --sandbox read-only ${agent.session_id}; echo exit $?`);
   await seat.sees("plum");
   const { result, error } = await desk.fails("invalid_state", "agent resume a --recover pear");
   expect([result.delivery, error.details.session_id]).toEqual(["not_sent", agent.session_id]);

@@ -202,7 +202,7 @@ test("in HOME, with links and odd names, no folder can be renamed out of its rul
     "cat .config/gh/hosts.yml",
     "touch .orcr/config.json",
     "touch .codex/config.toml",
-    "touch work/app/?id?/.claude/new",
+    "touch 'work/app/[id]/.claude/new'",
   ].map((command) => `@sh ${command}`);
   const own =
     "@sh mkdir -p .cargo/x 2>&-; touch note $TMPDIR/a $ORCR_AGENT_DATA_DIR/a && mkfifo $ORCR_CHANNEL/a && echo fine";
@@ -213,6 +213,7 @@ test("in HOME, with links and odd names, no folder can be renamed out of its rul
   // A link to credentials is followed. One that the agent could replace is refused.
   await world.sh("mv ~/.ssh ~/keys && ln -s keys ~/.ssh && ln -s ../.git app/.gemini");
   expect((await world.ok("agent ask", "@sh cat ~/.ssh/id ~/keys/id 2>&-; echo ran")).text).toBe("ran");
+  await expect.poll(world.names).toEqual([".git", "app"]);
   await world.sh("ln -s app .cursor");
   expect((await world.fails("unsupported", "agent ask hello")).error.message).toContain(".cursor");
 });

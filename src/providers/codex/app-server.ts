@@ -50,7 +50,7 @@ export class AppServer {
   async initialize(): Promise<string> {
     const reply = await this.call("initialize", {
       clientInfo: { name: "orcr", version: "1" },
-      capabilities: { experimentalApi: false, optOutNotificationMethods: UNUSED_STREAMS },
+      capabilities: { experimentalApi: true, optOutNotificationMethods: UNUSED_STREAMS },
     });
     this.process.write({ method: "initialized" });
     return z.object({ userAgent: z.string() }).parse(reply).userAgent;

@@ -53,6 +53,7 @@ export const codex: Provider = {
     "Under workspace Codex refuses `rm -f`, even in the cwd, and tells the model to find a safer way.",
     "Codex reports no cost.",
     "In a pane, Codex has the model write a title for a new thread, and doesn't report those tokens.",
+    "After a turn in a pane below bypass, `codex resume` needs --sandbox to open the thread.",
     "In a pane, an approval in a turn that orcr started is given with `agent answer`, not at the keyboard.",
   ],
   markers:

@@ -1,5 +1,6 @@
 import { z } from "zod/v3";
 import { OrcrError } from "../../contract/errors.js";
+import { settlesWithin } from "../../os/time.js";
 import type { Launch } from "../session.js";
 import { isReadOnly } from "./allowed-tools.js";
 import { type AppServer, CallRefused } from "./app-server.js";
@@ -10,6 +11,8 @@ import { editsUnsandboxed } from "./unsandboxed.js";
 
 // A permission profile tells Codex's sandbox what commands and file tools may write, read and reach. While it hides
 // any path, Codex runs nothing outside the sandbox, whatever the user's rules allow.
+
+const FORGET_MS = 1000;
 
 const openedSchema = z.object({
   thread: z.object({ id: z.string() }),
@@ -40,6 +43,15 @@ export async function requireProfile(server: AppServer, launch: Launch, reply: u
   if (active?.id !== profileName(launch)) throw notHeld(launch, "didn't take orcr's permission profile");
   if (usesProxy(launch) && !(await hasProxy(server, thread.id)))
     throw notHeld(launch, "didn't turn on its network proxy");
+}
+
+/**
+ * For when the launch is over. Codex saves the profile's name with the thread, and another client, which lacks that
+ * profile, would refuse to resume it.
+ */
+export async function forgetProfile(server: AppServer, threadId: string): Promise<void> {
+  const update = server.call("thread/settings/update", { threadId, sandboxPolicy: { type: "readOnly" } });
+  await settlesWithin(Promise.race([update.catch(() => {}), server.exited]), FORGET_MS);
 }
 
 /** Codex merges profiles of one name, so this is one that no user has chosen. */

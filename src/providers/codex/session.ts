@@ -11,6 +11,7 @@ import { Holds } from "./holds.js";
 import { effectsOf, eventsOfEnd, eventsOfStart, toolCallOf } from "./items.js";
 import { type Item, type Notification, readNotification, type Turn, type TurnError } from "./notifications.js";
 import { Outbox } from "./outbox.js";
+import { forgetProfile } from "./permission-profile.js";
 import { Reply } from "./reply.js";
 import { SubagentResults } from "./subagent-results.js";
 import { Tally } from "./tally.js";
@@ -71,10 +72,11 @@ export class CodexSession implements Session {
     } else if (this.thread === null || this.phase === "awaiting_subagents") this.end(SILENT_INTERRUPT);
   }
 
-  close(): Promise<void> {
+  async close(): Promise<void> {
     this.outbox.forgetOffered();
     this.end(SILENT_INTERRUPT);
-    return this.server.stop();
+    if (this.thread && this.launch.bounds) await forgetProfile(this.server, this.thread.id);
+    await this.server.stop();
   }
 
   private async open(prompt: Message): Promise<void> {
