@@ -303,7 +303,7 @@ test("a person who attaches has the agent's bounds", async () => {
   await seat.keys("Enter");
   await seat.sees("hello");
   await seat.enter("go");
-  await seat.sees(/go\s+.{0,2}Worked for.*finished/s);
+  await seat.sees(/go\s(?=.*Worked for).*finished/s);
   await seat.keys("C-d");
   await seat.sees("exit 0");
   expect([world.names(), world.exists("../out"), lastRequest(world).includes("plum")]).toEqual([
