@@ -22,6 +22,8 @@ export function cleanUpSandboxes({ home, store, sandboxed }: Runtime): void {
       const provider = BUILT_IN_PROVIDERS.find(({ name }) => name === agent?.provider);
       if (agent) provider?.cleanUp?.(home.dataDir(agent), free);
       removeTree(home.channelDir(id));
+      // With no agent it may be one that another process has moved aside, and is deleting now.
+      if (!agent) return home.temporaryDir(id);
       const aside = home.temporaryDir(randomUUID());
       renameSync(home.temporaryDir(id), aside);
       return aside;
