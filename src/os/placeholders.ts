@@ -1,5 +1,5 @@
-import { existsSync, lstatSync, mkdirSync, rmdirSync, rmSync } from "node:fs";
-import { namesIn, readOwnFile, writePrivateFile } from "./files.js";
+import { existsSync, lstatSync, mkdirSync, rmSync } from "node:fs";
+import { holdsAnything, namesIn, readOwnFile, removeTree, writePrivateFile } from "./files.js";
 import type { Home } from "./home.js";
 import { takeLock } from "./lock.js";
 
@@ -30,9 +30,7 @@ export function holdPlaceholders(home: Home, token: string, { folders, transient
 export function releasePlaceholders(home: Home, token: string): void {
   if (!existsSync(listOf(home, token))) return;
   withLists(home, token, (others) => {
-    for (const path of pathsOf(home, token).filter((one) => !others.has(one) && isEmpty(one))) {
-      ifPossible(() => (lstatSync(path).isDirectory() ? rmdirSync(path) : rmSync(path)));
-    }
+    for (const path of pathsOf(home, token)) if (!others.has(path) && isEmpty(path)) removeTree(path);
     rmSync(listOf(home, token), { force: true });
   });
 }
@@ -55,13 +53,11 @@ function pathsOf(home: Home, token: string): string[] {
   return readOwnFile(listOf(home, token))?.split("\0") ?? [];
 }
 
-/** A sandbox's empty file is read-only, unlike one that a person has just created. */
+/** A sandbox's empty file is read-only, unlike one that a person has just created. It may nest empty entries too. */
 function isEmpty(path: string): boolean {
   try {
     const stats = lstatSync(path);
-    return stats.isDirectory()
-      ? namesIn(path).length === 0
-      : stats.isFile() && stats.size === 0 && !(stats.mode & 0o222);
+    return !holdsAnything(path) && (stats.isDirectory() || (stats.isFile() && !(stats.mode & 0o222)));
   } catch {
     return false;
   }

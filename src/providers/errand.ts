@@ -1,5 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { LAUNCH_VARIABLE } from "../contract/variables.js";
+import { Home } from "../os/home.js";
+import { releasePlaceholders } from "../os/placeholders.js";
 import { ProcessFamily } from "../os/process-family.js";
 import { settlesWithin } from "../os/time.js";
 import type { Installation } from "./provider.js";
@@ -14,6 +16,7 @@ export async function onErrand<Source extends Installation, Result>(
     return await work({ ...source, env: { ...source.env, [LAUNCH_VARIABLE]: token } });
   } finally {
     await new ProcessFamily(LAUNCH_VARIABLE, token, { startedHere: true }).stop();
+    releasePlaceholders(new Home(source.env), token);
   }
 }
 

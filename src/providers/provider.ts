@@ -34,8 +34,8 @@ export interface Provider {
   files: ProviderFiles;
   /** What keeps it from running commands in a sandbox of the operating system here, if anything. It must be quick. */
   whyNoSandbox(installation: Installation): Refusal | null;
-  /** Removes what its sandbox has left, once an agent has ended. `folders` are the agent's, where no other is at work. */
-  cleanUp?(dataDir: string, folders: string[]): void;
+  /** Removes what its sandbox has left, once an agent has ended. */
+  cleanUp?(dataDir: string): void;
   /** Whether an agent with these permissions can start a lasting process from its shell tool. */
   hasFreeShell(permissions: Permissions): boolean;
   /** Says why this combination of settings can't be honoured, beyond what `Support` shows. */

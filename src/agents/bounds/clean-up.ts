@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, renameSync } from "node:fs";
-import { isUnder, namesIn, removeTree } from "../../os/files.js";
+import { namesIn, removeTree } from "../../os/files.js";
 import { BUILT_IN_PROVIDERS } from "../../providers/registry.js";
 import type { Store } from "../../store/store.js";
 import type { Runtime } from "../runtime.js";
@@ -13,14 +13,11 @@ export function cleanUpSandboxes({ home, store, sandboxed }: Runtime): void {
   // Under the write lock no agent can come back or start. A cache may be large, so it is only moved aside here.
   const movedAside = store.db.write(() => {
     const running = runningAgents(store);
-    const inUse = running.flatMap((id) => foldersOf(store, id));
     const due = ended.filter((id) => isOver(id) && !running.includes(id) && existsSync(home.temporaryDir(id)));
     return due.map((id) => {
       const agent = store.agents.find(id);
-      // A placeholder that is removed no longer guards its path in another agent's sandbox.
-      const free = foldersOf(store, id).filter((folder) => !inUse.some((other) => isUnder(folder, other)));
       const provider = BUILT_IN_PROVIDERS.find(({ name }) => name === agent?.provider);
-      if (agent) provider?.cleanUp?.(home.dataDir(agent), free);
+      if (agent) provider?.cleanUp?.(home.dataDir(agent));
       removeTree(home.channelDir(id));
       // With no agent it may be one that another process has moved aside, and is deleting now.
       if (!agent) return home.temporaryDir(id);
@@ -34,9 +31,4 @@ export function cleanUpSandboxes({ home, store, sandboxed }: Runtime): void {
 
 function runningAgents({ attempts, panes, attachments }: Store): string[] {
   return [...attempts.open(), ...panes.all(), ...attachments.all()].map(({ agent_id }) => agent_id);
-}
-
-function foldersOf(store: Store, id: string): string[] {
-  const settings = store.agents.find(id)?.settings;
-  return settings ? [settings.cwd, ...settings.add_dirs] : [];
 }

@@ -1,25 +1,40 @@
 import { existsSync, lstatSync, mkdirSync, rmSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { OrcrError } from "../../contract/errors.js";
 import type { Environment } from "../../os/environment.js";
-import { holdsAnything, removeTree, writePrivateFile } from "../../os/files.js";
+import { removeTree, writePrivateFile } from "../../os/files.js";
 import { sha256 } from "../../os/hash.js";
 import { shellExports } from "../../os/shell.js";
-import type { Bounds } from "../bounds.js";
+import { accessTo, type Bounds } from "../bounds.js";
+import { prepareGuards } from "../placeholders.js";
 import { proxyRouting } from "../proxy-routing.js";
 import type { Launch } from "../session.js";
 
 /** A file that says that no setting takes a command out of the sandbox. A TUI outlives the runner that learnt this. */
 const NO_EXCLUSIONS = "no-exclusions";
 
+/** What Claude itself keeps read-only in the cwd. Its own placeholders for these are files, which git would add. */
+const GUARDED_BY_CLAUDE = [
+  ...[".bashrc", ".bash_profile", ".profile", ".zshrc", ".zprofile"],
+  ...[".gitconfig", ".gitmodules", ".ripgreprc", ".idea", ".vscode"],
+];
+
 /** Makes the folder for the files of Claude's sandbox, and gives the variables that have Claude use it. */
-export function prepareScratch({ bounds, dataDir }: Launch): Environment {
+export function prepareScratch(launch: Launch): Environment {
+  const { bounds, dataDir, cwd } = launch;
   if (!bounds?.shellEnv.TMPDIR) return {};
   const folder = scratchFolder(dataDir);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const stats = lstatSync(folder);
   if (!stats.isDirectory() || stats.uid !== process.getuid?.()) {
     throw new OrcrError("agent_failed", `${folder} is not a folder of this user's.`, { hint: "Start a new agent." });
+  }
+  if (process.platform === "linux") {
+    const guarded = [...bounds.readOnly, ...GUARDED_BY_CLAUDE.map((name) => join(cwd, name))];
+    prepareGuards(
+      launch,
+      guarded.filter((path) => accessTo(bounds, dirname(path)) === "write"),
+    );
   }
   rmSync(join(folder, NO_EXCLUSIONS), { force: true });
   const script = join(folder, "shell.sh");
@@ -36,16 +51,8 @@ export function mayExcludeCommands({ dataDir }: Launch): boolean {
   return !existsSync(join(scratchFolder(dataDir), NO_EXCLUSIONS));
 }
 
-/** Removes that folder, and what the sandbox has left in these folders of the user's. */
-export function cleanUp(dataDir: string, folders: string[]): void {
-  const leftovers = folders.flatMap((folder) => {
-    const [git, settings] = [join(folder, ".git"), join(folder, ".claude")];
-    // Claude furnishes another Claude's placeholder for `.git` as if it were a repository.
-    const isFurnished = existsSync(join(git, "info/.claude-sandbox-noreplace")) && !existsSync(join(git, "HEAD"));
-    const isStaging = existsSync(join(settings, ".cc-writes")) && !holdsAnything(settings);
-    return [...(isFurnished ? [git] : []), ...(isStaging ? [settings] : [])];
-  });
-  for (const path of [scratchFolder(dataDir), ...leftovers]) removeTree(path);
+export function cleanUp(dataDir: string): void {
+  removeTree(scratchFolder(dataDir));
 }
 
 /** Given a longer path, Claude would let commands write the folder that all of the user's sessions share. */

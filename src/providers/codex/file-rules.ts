@@ -1,12 +1,9 @@
 import { existsSync, lstatSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { OrcrError } from "../../contract/errors.js";
-import { LAUNCH_VARIABLE } from "../../contract/variables.js";
-import { userHome } from "../../os/environment.js";
 import { isUnder, realPathOf } from "../../os/files.js";
-import { Home } from "../../os/home.js";
-import { holdPlaceholders } from "../../os/placeholders.js";
 import { accessTo, type PathBounds } from "../bounds.js";
+import { prepareGuards } from "../placeholders.js";
 import type { Launch } from "../session.js";
 import type { Overrides } from "./settings.js";
 
@@ -26,13 +23,10 @@ export function prepareFileRules(launch: Launch, given: PathBounds): Overrides {
       ...bounds.hidden,
       ...guarded,
     ]);
-    // Codex would take an empty .git for the project's root, and in HOME a folder named .gitconfig would break git.
-    const home = realPathOf(userHome(launch.env));
-    const folders = rules.readOnly.filter((path) => basename(path) !== ".git" && dirname(path) !== home);
     // Codex can't both guard and hide a path that is missing.
-    folders.push(...rules.hidden.filter((path) => guarded.includes(path)));
-    const transient = [...rules.readOnly, ...rules.hidden, ...guarded].filter((path) => mayCreate(bounds, path));
-    holdPlaceholders(new Home(launch.env), launch.env[LAUNCH_VARIABLE] as string, { folders, transient });
+    const lasting = [...rules.readOnly, ...rules.hidden.filter((path) => guarded.includes(path))];
+    const isOpen = (path: string): boolean => mayCreate(bounds, path);
+    prepareGuards(launch, lasting.filter(isOpen), [...rules.hidden, ...guarded].filter(isOpen));
   }
   // In this form Codex doesn't take a path with a bracket or a star for a pattern.
   const entries = (paths: string[], access: string): [string, Overrides][] =>
