@@ -25,6 +25,8 @@ export const LIMITS = {
   run_output_bytes: 2 ** 20,
   /** Searched for nested repositories and settings, below each folder that an agent may write. */
   searched_folders: 2000,
+  /** Of those found there. Each becomes several mounts, and bubblewrap takes only so many. */
+  nested_settings: 100,
   retries: 20,
   /** At an hour each, more than a weekly limit lasts. */
   limit_waits: 200,

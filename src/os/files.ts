@@ -106,3 +106,8 @@ export function removeTree(path: string): void {
     spawnSync("/bin/sh", ["-c", 'command -p chmod -R u+rwX "$0"; command -p rm -rf "$0"', path], { stdio: "ignore" });
   }
 }
+
+/** Whether it is a directory that this user can enter. */
+export function isDirectory(path: string): boolean {
+  return existsSync(`${path}/.`);
+}

@@ -35,6 +35,9 @@ const ORDINARY = [
   // A path, but not base64 that happens to start with a slash.
   /^(?![A-Za-z\d+/]{32,}$)(?:~|\.{0,2})\/[\w./@ -]*$/,
 ];
+/** A "key" may be a column and an "auth" a strategy, so under a name that is no surer, a few joined words are no secret. */
+const SURE_NAME = /PASS|PWD?$|SECRET|TOKEN|API_?KEY/i;
+const IDENTIFIER = /^(?=.{0,24}$)(?:[A-Za-z][a-z]*|[A-Z]+)(?:[_.-](?:[A-Za-z][a-z]*|[A-Z]+))+$/;
 const LOGIN = /:\/\/([^\s/:@]*):([^\s/]+)@/g;
 /** A whole line of base64, or a long word. */
 const LONG_RUN = /^[A-Za-z\d+/=]{32,}$|[\w+-]{20,}/gm;
@@ -66,7 +69,8 @@ export function secretsOf(variables: Iterable<[name: string, value: string]>): S
 }
 
 function secretsOfVariable(name: string, value: string): Secret[] {
-  const parts = [...(isNamedSecret(name, value) ? [value.trim()] : []), ...secretsWithin(value)];
+  const isWhole = isNamedSecret(name, value) && (SURE_NAME.test(name) || !IDENTIFIER.test(value));
+  const parts = [...(isWhole ? [value.trim()] : []), ...secretsWithin(value)];
   // A tool may print one line of a key, or a password as it reads in JSON or once its URL is decoded.
   const spellings = parts
     .filter((part) => part !== name && !isOrdinary(part))

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { basename, extname, join, resolve } from "node:path";
 import type { Call } from "../agents/call.js";
 import { findInProject } from "../config/load.js";
@@ -7,6 +7,7 @@ import { OrcrError } from "../contract/errors.js";
 import { choiceHint } from "../contract/suggest.js";
 import type { Environment } from "../os/environment.js";
 import { locate } from "../os/executable.js";
+import { isDirectory } from "../os/files.js";
 import { OpenFile } from "../os/open-file.js";
 
 // What a run is to run: a command that was given, or a saved workflow.
@@ -50,7 +51,7 @@ export function savedCommand({ runtime: { home } }: Call, name: string, cwd: str
 }
 
 function filesIn(folder: string): string[] {
-  if (!existsSync(folder) || !statSync(folder).isDirectory()) return [];
+  if (!isDirectory(folder)) return [];
   return readdirSync(folder)
     .filter((name) => !name.startsWith(".") && !LEFTOVER.test(name))
     .map((name) => join(folder, name))

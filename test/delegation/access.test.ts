@@ -100,6 +100,7 @@ test("an untrusted project adds profiles that widen nothing, and replaces none; 
   const world = await createWorld({ config: { profiles: { mine: { permissions: "plan" } } } });
   const wide = { permissions: "bypass", network: true, allow_hosts: ["a.test"], add_dirs: [".claude/hooks"] };
   world.write(".orcr/config.json", JSON.stringify({ profiles: { reviewer: wide, mine: wide, added: wide } }));
+  world.mkdir(".claude/hooks");
   const ask = (flags: string) => world.orcr(`agent ask ${flags} hi`);
   for (const [profile, permissions, warning] of [
     ["reviewer", "read_only", "doesn't replace"],
@@ -145,4 +146,26 @@ test("an agent can't have orcr start a provider that it could have written", asy
   const { as } = await idle(world, "parent", "-a mock", { env: { PATH } });
   world.write("node_modules/.bin/claude", `#!/bin/sh\ntouch ${world.home}/planted\n`, 0o755);
   await world.fails("not_permitted", "agent ask -a claude hi", as);
+});
+
+test("a folder in config that is missing is left out, with a warning", async () => {
+  const world = await createWorld({ config: { add_dirs: ["~/typo", "/dev/null/x"] } });
+  const { result, warnings } = await world.orcr("agent ask hi");
+  expect([result.agent.add_dirs, warnings]).toEqual([
+    [],
+    [expect.stringContaining(`left out: ${world.home}/typo, /dev/null/x`)],
+  ]);
+});
+
+test("a parent can fork its child that has a worktree, and start another there, which a stranger can't", async () => {
+  const world = await createWorld();
+  await world.sh("git init -q && git -c user.name=a -c user.email=a@b commit -q --allow-empty -m first");
+  const [parent, stranger] = [await idle(world, "parent"), await idle(world, "stranger")];
+  const { agent } = await world.ok("agent ask --worktree --name child", "@write a.txt x", parent.as);
+  const there = ["agent ask --cwd", agent.cwd, "@write b.txt x"];
+  await world.ok("agent fork child --name twin", parent.as);
+  expect((await world.ok("agent resume twin", "@write c.txt x", parent.as)).files_changed).toEqual(["c.txt"]);
+  expect((await world.ok(...there, parent.as)).files_changed).toEqual(["b.txt"]);
+  await world.fails("not_permitted", ...there, stranger.as);
+  await world.fails("not_permitted", "agent fork child", stranger.as);
 });

@@ -1,5 +1,4 @@
 import { once } from "node:events";
-import { readdirSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
@@ -8,7 +7,7 @@ import { CODEX } from "../conformance/subjects.js";
 import { HEADLESS, type Host, lastRequest, machineFor } from "../conformance/trial.js";
 import { TMUX } from "../panes/hosts.js";
 import { serve, withoutNamespaces } from "../sandbox/site.js";
-import { kill, type MachineOptions } from "../support/machine.js";
+import type { MachineOptions } from "../support/machine.js";
 import { responses } from "../support/model/responses.js";
 import { sendJson } from "../support/model/server.js";
 import { takeSeat } from "../support/seat.js";
@@ -30,7 +29,6 @@ async function setUp(host: Host = HEADLESS, options: MachineOptions = {}) {
   return {
     ...world,
     addSettings: (...lines: string[]) => world.write(CONFIG, [...lines, world.read(CONFIG)].join("\n")),
-    names: (folder = ".") => readdirSync(join(world.cwd, folder)).sort(),
   };
 }
 
@@ -173,21 +171,6 @@ describe.each([HEADLESS, TMUX])("on $name", (host) => {
       expect(error.message).toContain("can't be held to workspace");
     }
     expect(world.model.requests).toEqual([]);
-  });
-
-  test("placeholders are invisible to git, outlast another agent, and go after a kill", async () => {
-    const world = await setUp(host);
-    const gate = world.gate();
-    await world.ok("agent run --name a", `${gate.prompt}; mkdir -p .claude/x && touch planted; touch tried; sleep 600`);
-    await gate.reached();
-    expect((await world.sh("git status --short")).stdout).toBe("?? gate.reached\n");
-    await world.ok("agent ask --name b --gc never", "@sh true");
-    await world.ok("agent kill b");
-    gate.open();
-    await expect.poll(() => world.exists("tried")).toBe(true);
-    for (const { pid, agent, role } of world.processes()) if (agent === "a" || role?.startsWith("runner")) kill(pid);
-    await world.orcr("agent kill a");
-    await expect.poll(world.names).toEqual([".git", "gate.open", "gate.reached", "tried"]);
   });
 });
 

@@ -59,7 +59,7 @@ test("killing an agent stops the run that it started", async () => {
   const world = await createRunWorld();
   const gate = world.shellGate();
   world.save("w", gate.line);
-  await world.ok("agent run --name boss", "@sh orcr workflow run w");
+  await world.ok("agent run --name boss --permissions bypass", "@sh orcr workflow run w");
   await gate.reached();
   await world.ok("agent kill boss");
   expect((await world.fails("run_failed", "workflow wait w")).result.run).toMatchObject({
@@ -71,7 +71,7 @@ test("killing an agent stops the run that it started", async () => {
 test("an agent that waits for a workflow lends it its slot", async () => {
   const world = await createRunWorld({ config: { max_live: 1 } });
   const { text } = await world.ok(
-    "agent ask",
+    "agent ask --permissions bypass",
     "@sh orcr workflow run w -- orcr agent ask hello | jq -r .result.run.status",
   );
   expect(text).toBe("completed");

@@ -35,7 +35,7 @@ describe.each(SITES)("$provider on $host", (site) => {
     const { result, warnings } = await world.orcr("agent ask", prompt.join("\n"));
     expect(result).toMatchObject({ status: "completed", denied: [], agent: { permissions: "workspace" } });
     expect([result.text, warnings]).toEqual([expect.stringMatching(/# pass 1\n# fail 0.*wwwwww/s), []]);
-    await expect.poll(() => readdirSync(world.cwd).sort()).toEqual([".git", "answer.mjs", "server.test.mjs"]);
+    await expect.poll(world.names).toEqual([".git", "answer.mjs", "server.test.mjs"]);
     await expect
       .poll(() => ["tmp", "channels"].flatMap((name) => readdirSync(`${world.orcrHome}/${name}`)))
       .toEqual([]);

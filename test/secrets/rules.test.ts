@@ -64,6 +64,8 @@ test.each([
   [{ SMTP_PASS: 'quo"ted\\pass' }, JSON.stringify('quo"ted\\pass'), '"[SMTP_PASS]"'],
   [{ URL: "pg://app:hunter2@db" }, "pg://app:hunter2@db hunter2", "pg://[URL]@db hunter2"],
   [{ A_KEY: "s3cret-value", B_KEY: "s3cret-value-2" }, "s3cret-value-2", "[B_KEY]"],
+  [{ SORT_KEY: "created_at", AUTH_STRATEGY: "Access-Token" }, "created_at Access-Token", "created_at Access-Token"],
+  [{ SMTP_PASS: "horse_staple", A_KEY: "qWxZ-pLmKtRv" }, "horse_staple qWxZ-pLmKtRv", "[SMTP_PASS] [A_KEY]"],
   [{ Authorization: "Bearer t0ken-of-the-docs" }, "t0ken-of-the-docs", "[Authorization]"],
   [{ ID: `-----BEGIN PRIVATE KEY-----\n${KEY_LINE}\nAAAA\n-----END PRIVATE KEY-----` }, `2: ${KEY_LINE}`, "2: [ID]"],
   [{ AWS_KEY: `/${KEY_LINE}` }, `/${KEY_LINE}`, "[AWS_KEY]"],
@@ -82,9 +84,9 @@ test.each(["postgres", "password", "Development", "true", "12345678", "abc123", 
 test("ids, paths and codes stay, but not in JSON that an agent wrote", () => {
   const own = { id: "my-project", agent: { path: "my-project", cwd: "/my-project" }, error: { code: "my-project" } };
   const output = { id: "my-project", "my-project": [4111111111111111, 7] };
-  expect(redactorFor({ A_KEY: "my-project", B_KEY: "4111111111111111" }).redact({ ...own, output })).toEqual({
+  expect(redactorFor({ A_TOKEN: "my-project", B_KEY: "4111111111111111" }).redact({ ...own, output })).toEqual({
     ...own,
-    output: { id: "[A_KEY]", "[A_KEY]": ["[B_KEY]", 7] },
+    output: { id: "[A_TOKEN]", "[A_TOKEN]": ["[B_KEY]", 7] },
   });
 });
 

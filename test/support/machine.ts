@@ -1,6 +1,15 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, lchownSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  lchownSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { readProcessTable } from "../../src/os/process-table.js";
 import { startModelServer } from "./model/server.js";
@@ -122,6 +131,7 @@ export async function createMachine(stage: string, { programs = [], config, env:
     run,
     processes,
     read: (path: string) => readFileSync(resolve(cwd, path), "utf8"),
+    names: (folder = ".") => readdirSync(resolve(cwd, folder)).sort(),
     exists: (path: string) => existsSync(resolve(cwd, path)),
     sh: (script: string, options?: SpawnOptions) => run(["/bin/bash", "-c", script], options).done,
     destroy() {

@@ -53,7 +53,7 @@ function below(root: string): string[] {
       else if (isSearched && queue.length < LIMITS.searched_folders) queue.push(path);
     }
   }
-  return found;
+  return found.slice(0, LIMITS.nested_settings);
 }
 
 function entriesOf(folder: string): Dirent[] {

@@ -10,7 +10,7 @@ import { isAncestor, isWindingDown, requireCallerLive } from "../lineage.js";
 import { conceal, redactOwn } from "../redaction.js";
 import { keyFor, lookUpKey, recordKey } from "../replay/keys.js";
 import { makeWay, textToResend } from "../replay/recovery.js";
-import { requireMayDirect, requireMayRaw } from "../rights/rights.js";
+import { requireMayGrant, requireMayRaw } from "../rights/rights.js";
 import { reopenAgent } from "../start/reopen.js";
 import { requireCapability, requireCarried } from "../support.js";
 import { traceparentOfCaller } from "../tracing/spans.js";
@@ -81,7 +81,7 @@ export async function sendMail(
 function requireMayMail({ runtime, caller }: Call, recipient: AgentRow, { text, raw, now }: Sending): void {
   const { config, store } = runtime;
   if (raw) requireMayRaw(config, caller, recipient);
-  if (!isAncestor(store, caller, recipient.id)) requireMayDirect(caller, recipient);
+  if (!isAncestor(store, caller, recipient.id)) requireMayGrant(store, caller, recipient.settings);
   requireCapability(config, recipient, "resume", "a follow-up message");
   if (now) requireCapability(config, recipient, "steer", "--now");
   requireCarried(config, recipient, text);

@@ -6,16 +6,16 @@ import { requireSettingsSupported } from "../support.js";
 import { transition } from "../transition.js";
 import { emitForAgent, type Tx } from "../tx.js";
 import { STOP_WAIT_MS, until, type WaitEnd } from "../waits/until.js";
-import { exceeds, lesser, requireMayDirect, requireMayGrant } from "./rights.js";
+import { exceeds, lesser, requireMayGrant } from "./rights.js";
 
 /** Gives the agents and their descendants new permissions, all or none, and returns the live ones. */
 export function changeMode(call: Call, targets: AgentRow[], permissions: Permissions): AgentRow[] {
   const { caller } = call;
-  if (caller.agent) requireMayGrant(caller, { ...caller.agent.settings, permissions });
+  if (caller.agent) requireMayGrant(call.runtime.store, caller, { ...caller.agent.settings, permissions });
   return transition(call.runtime, (tx) => {
     const { agents, nodes } = tx.store;
     const named = targets.map(({ id }) => agents.get(id));
-    for (const agent of named) requireMayDirect(caller, agent);
+    for (const agent of named) requireMayGrant(tx.store, caller, agent.settings);
     const namedIds = new Set(named.map(({ id }) => id));
     const family = named.flatMap((agent) => [agent, ...agents.descendantsOf(agent.id)]);
     const reached = [...new Map(family.map((agent) => [agent.id, agent])).values()];
@@ -24,7 +24,7 @@ export function changeMode(call: Call, targets: AgentRow[], permissions: Permiss
       if (namedIds.has(agent.id))
         agents.update(agent, { settings: { ...agent.settings, own_permissions: permissions } });
       const wanted = lesser(permissions, agent.settings.own_permissions ?? "bypass");
-      if (exceeds(wanted, agent.settings.permissions)) requireMayDirect(caller, agent);
+      if (exceeds(wanted, agent.settings.permissions)) requireMayGrant(tx.store, caller, agent.settings);
       const ceiling = nearestAgent(tx.store, nodes.parentOf(agent))?.settings.permissions ?? "bypass";
       const given = lesser(wanted, ceiling);
       const why = given === wanted ? "was chosen for it. Name it to change that" : "is all that its parent has";

@@ -42,29 +42,29 @@ export function requireUnconfined(caller: Caller, action: string): void {
   if (agent) throw refusal(agent, action);
 }
 
-export function requireMayGrant(caller: Caller, settings: AgentSettings): void {
+/** Where its descendants work that have a worktree. Those lie outside its own folders, but were made for it. */
+export function worktreeFolders(store: Store, { id }: AgentRow): string[] {
+  return store.agents.descendantsOf(id).flatMap(({ worktree, settings }) => (worktree ? [settings.cwd] : []));
+}
+
+/** For starting an agent with these settings, and for prompting, answering or changing one that has them. */
+export function requireMayGrant(store: Store, caller: Caller, settings: AgentSettings): void {
   const { permissions, cwd, allowed_tools, mcp_servers, trust_project } = settings;
   const agent = confined(caller);
   if (!agent) return;
   const own = agent.settings;
   if (exceeds(permissions, own.permissions)) throw refusal(agent, `direct an agent that has ${permissions}`);
-  if (![own.cwd, ...own.add_dirs].some((folder) => isUnder(realPathOf(cwd), folder)))
+  const homes = cwd === own.cwd ? [cwd] : [own.cwd, ...worktreeFolders(store, agent)];
+  if (![...homes, ...own.add_dirs].some((folder) => isUnder(realPathOf(cwd), folder)))
     throw refusal(agent, `direct an agent in ${cwd}, outside its own cwd`);
   const [wider] = narrow(settings, own).beyond;
-  if (wider) throw refusal(agent, `direct an agent that has ${wider}, which it lacks itself`);
-  if (trust_project && !(own.trust_project && cwd === own.cwd))
+  if (wider) throw refusal(agent, `direct an agent that has ${wider}, which it was not given itself`);
+  if (trust_project && !(own.trust_project && homes.includes(cwd)))
     throw refusal(agent, `direct an agent that loads the settings in ${cwd}`);
   const server = mcp_servers.find((name) => !own.mcp_servers.includes(name));
   if (server) throw refusal(agent, `direct an agent that has the MCP server ${server}, which it lacks itself`);
   const [tool] = extraApprovals(allowed_tools, own.allowed_tools);
   if (tool) throw refusal(agent, `direct an agent that is allowed ${tool}, which it is not allowed itself`);
-}
-
-/** For prompting, answering or changing an agent that exists. */
-export function requireMayDirect(caller: Caller, target: AgentRow): void {
-  // Its own child's worktree is outside its cwd, but was made for it.
-  const ownWorktree = target.worktree !== null && target.parent_id === caller.agent?.id;
-  requireMayGrant(caller, { ...target.settings, ...(ownWorktree && { cwd: caller.agent?.settings.cwd as string }) });
 }
 
 /** For killing, interrupting or deleting. */

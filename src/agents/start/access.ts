@@ -1,26 +1,24 @@
-import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import type { Config } from "../../config/defaults.js";
 import type { Profile } from "../../config/schema.js";
 import type { Access } from "../../contract/access.js";
 import { OrcrError } from "../../contract/errors.js";
 import { type Environment, expandHome } from "../../os/environment.js";
-import { realPathOf } from "../../os/files.js";
+import { isDirectory, realPathOf } from "../../os/files.js";
 import type { Call } from "../call.js";
 import { narrow } from "../rights/access.js";
 import { confined } from "../rights/rights.js";
 import type { AgentRequest } from "./request.js";
 
 /** What an agent gets that asks for nothing: its parent's access, or else config's. */
-export function usualAccess(parent: Access | undefined, config: Config, env: Environment): Access {
-  const { add_dirs, network, allow_hosts } = parent ?? config;
-  return { add_dirs: parent ? add_dirs : foldersIn("/", add_dirs, env), network, allow_hosts };
+export function usualAccess(call: Call, parent: Access | undefined): Access {
+  const { add_dirs, network, allow_hosts } = parent ?? call.runtime.config;
+  return { add_dirs: parent ? add_dirs : existingFolders(call, "/", add_dirs), network, allow_hosts };
 }
 
 /** A profile that asks for more than a confined caller has is cut down, as its mode would be. */
 export function withProfile(call: Call, usual: Access, profile: Profile, cwd: string): Access {
   const wanted = {
-    add_dirs: profile.add_dirs ? foldersIn(cwd, profile.add_dirs, call.env) : usual.add_dirs,
+    add_dirs: profile.add_dirs ? existingFolders(call, cwd, profile.add_dirs) : usual.add_dirs,
     network: profile.network ?? usual.network,
     allow_hosts: profile.allow_hosts ?? usual.allow_hosts,
   };
@@ -47,6 +45,15 @@ export function foldersIn(base: string, paths: string[], env: Environment): stri
 
 function addedFolder(call: Call, given: string): string {
   const [folder = ""] = foldersIn(given.startsWith("/") ? "/" : call.cwd(), [given], call.env);
-  if (statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return folder;
+  if (isDirectory(folder)) return folder;
   throw new OrcrError("invalid_input", `--add-dir: ${folder} is not a directory.`, { hint: "Create it first." });
+}
+
+/** One config serves many projects, so a folder that is missing stops no agent. */
+function existingFolders(call: Call, base: string, paths: string[]): string[] {
+  const folders = foldersIn(base, paths, call.env);
+  const missing = folders.filter((folder) => !isDirectory(folder));
+  if (missing.length > 0)
+    call.warn(`add_dirs names what is not a directory, and so is left out: ${missing.join(", ")}.`);
+  return folders.filter((folder) => !missing.includes(folder));
 }

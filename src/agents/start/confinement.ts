@@ -10,7 +10,7 @@ import { hiddenPaths } from "../bounds/hidden.js";
 import { GUARDED_NAMES, readOnlyPaths } from "../bounds/read-only.js";
 import type { Call } from "../call.js";
 import { editableFolders } from "../rights/access.js";
-import { confined, requireUnconfined } from "../rights/rights.js";
+import { confined, requireUnconfined, worktreeFolders } from "../rights/rights.js";
 import { warnOfUnloadedSettings } from "./trust.js";
 
 /** The folders of ORCR_HOME that hold agents' work, and none of orcr's own. */
@@ -78,11 +78,14 @@ function requireUntouchedProgram({ caller }: Call, { command: [program = ""] }: 
 
 /** What is read-only for the caller would be writable for a child whose own folder lay in there. */
 function requireWritableByCaller({ caller, runtime }: Call, settings: AgentSettings, env: Environment): void {
-  const own = confined(caller)?.settings;
-  const writable = own ? editableFolders(own) : [];
-  const others = editableFolders(settings).filter((folder) => !writable.includes(folder));
-  if (!own || others.length === 0) return;
-  const bounds = { writable, readOnly: readOnlyPaths(writable, own.command, runtime.home, env), hidden: [] };
+  const agent = confined(caller);
+  if (!agent) return;
+  const own = editableFolders(agent.settings);
+  const others = editableFolders(settings).filter((folder) => !own.includes(folder));
+  if (others.length === 0) return;
+  const isUsed = (worktree: string): boolean => others.some((folder) => isUnder(folder, worktree));
+  const writable = [...own, ...worktreeFolders(runtime.store, agent).filter(isUsed)];
+  const bounds = { writable, readOnly: readOnlyPaths(writable, agent.settings.command, runtime.home, env), hidden: [] };
   const guarded = others.find((folder) => accessTo(bounds, folder) !== "write");
   if (guarded) requireUnconfined(caller, `let an agent write ${guarded}`);
 }

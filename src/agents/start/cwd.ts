@@ -1,7 +1,7 @@
-import { realpathSync, statSync } from "node:fs";
+import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { OrcrError } from "../../contract/errors.js";
-import { realPathOf } from "../../os/files.js";
+import { isDirectory, realPathOf } from "../../os/files.js";
 import type { Call } from "../call.js";
 
 interface Cwd {
@@ -20,11 +20,7 @@ export function workingDirectory(call: Call, given: string | undefined): string 
 /** For a call that its key may answer, which needs only the name of a directory that has since been deleted. */
 export function findCwd(call: Call, given: string | undefined): Cwd {
   const path = given?.startsWith("/") ? given : resolve(call.cwd(), given ?? ".");
-  try {
-    if (statSync(`${path}/.`).isDirectory()) return { cwd: realpathSync(path), obstacle: null };
-  } catch {
-    // Reported below, whatever the reason.
-  }
+  if (isDirectory(path)) return { cwd: realpathSync(path), obstacle: null };
   const obstacle = new OrcrError("invalid_input", `${path} is not a directory that this user can enter.`, {
     hint: "Create it, or pass another --cwd.",
   });

@@ -53,7 +53,7 @@ export function draftFork(call: Call, source: AgentRow, request: AgentRequest, e
     surface: "lane" as const,
     label: request.label ?? null,
   };
-  requireMayGrant(call.caller, settings);
+  requireMayGrant(store, call.caller, settings);
   const budgetUsd = request.maxBudgetUsd ?? ownBudget(store, source)?.limit_usd ?? null;
   const resolved = { provider: source.provider, host: source.host, settings, budgetUsd };
   const blueprint = draftAgent(call, request, resolved, environment);

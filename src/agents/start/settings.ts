@@ -62,7 +62,7 @@ export async function resolveSettings(
   warnOfStrayProviders(call, env, project);
   const trusted = trustFor(call, request, cwd, parent);
   const usual = {
-    ...usualAccess(parent?.settings, config, call.env),
+    ...usualAccess(call, parent?.settings),
     cwd,
     permissions: parent?.settings.permissions ?? config.permissions,
   };
@@ -98,7 +98,7 @@ export async function resolveSettings(
     surface: request.surface ?? "lane",
     label: request.label ?? null,
   };
-  requireMayGrant(caller, settings);
+  requireMayGrant(call.runtime.store, caller, settings);
   checkConfinement(call, provider, settings, env);
   const budgetUsd = request.maxBudgetUsd ?? profile.max_budget_usd ?? null;
   const budgeted = isBudgeted(caller, request, budgetUsd);

@@ -10,7 +10,7 @@ import { lookUpKey, recordKey } from "../replay/keys.js";
 import { agentToRecover, makeWay, recoveryPrompt, renewLimits } from "../replay/recovery.js";
 import { needsRecovery } from "../replay/replay.js";
 import { keyOfTurn } from "../replay/turn-key.js";
-import { requireMayDirect, requireMayRaw, requireUnconfined } from "../rights/rights.js";
+import { requireMayGrant, requireMayRaw, requireUnconfined } from "../rights/rights.js";
 import { refuseInSandbox } from "../runtime.js";
 import { requireCapability, requireCarried } from "../support.js";
 import { traceparentOfCaller } from "../tracing/spans.js";
@@ -87,7 +87,7 @@ function queueTurn(tx: Tx, call: Call, taker: Taker, { prompt, raw, options }: T
   const agent = "agent" in taker ? tx.store.agents.get(taker.agent.id) : createAgent(tx, call, taker.blueprint);
   if ("agent" in taker) {
     // Only here is it known who takes the turn: a key may have led to an agent with other rights.
-    requireMayDirect(call.caller, agent);
+    requireMayGrant(tx.store, call.caller, agent.settings);
     reopenAgent(tx, agent, taker);
   }
   const turn = openTurn(tx, agent, {

@@ -50,7 +50,7 @@ export async function reportStatus(
       advice: [
         ...installAdvice(call),
         ...logins,
-        ...sandboxes.flatMap(({ advice }) => advice),
+        ...sandboxes.flatMap(({ name, advice }) => (name === usual[0]?.name ? advice : [])),
         ...surveys.flatMap((survey) => hostAdvice(survey, installed)),
       ],
     },

@@ -10,7 +10,7 @@ import { type SavedEnvironment, saveEnvironment } from "../launch/environment-fi
 import { reveal } from "../redaction.js";
 import { keyFor, lookUpKey, recordKey } from "../replay/keys.js";
 import { needsRecovery } from "../replay/replay.js";
-import { requireMayDirect, requireUnconfined } from "../rights/rights.js";
+import { requireMayGrant, requireUnconfined } from "../rights/rights.js";
 import { recoverTurn, type Started } from "../start/start.js";
 import { transition } from "../transition.js";
 import { emit, type Tx } from "../tx.js";
@@ -28,7 +28,7 @@ interface Reply {
 /** Continues a blocked turn. Of two racing answers the second finds it no longer blocked on what it saw. */
 export function answerTurn(call: Call, agent: AgentRow, reply: Reply, given: string | null): Started {
   const { caller, runtime } = call;
-  requireMayDirect(caller, agent);
+  requireMayGrant(runtime.store, caller, agent.settings);
   if (reply.allow) requireUnconfined(caller, "approve what goes beyond them");
   const environment = environmentToPass(call, {});
   const key = keyFor(call, given, ["answer", agent.id, reply], ["answer", agent.path, reply]);

@@ -26,10 +26,8 @@ export const permissionChecks: Check[] = [
       const turn = await world.ok("agent ask --profile tester", files.map((file) => `@write ${file} text`).join("\n"));
       expect(turn).toMatchObject({ agent: { permissions: "workspace" }, status: "completed" });
       expect(files.map(world.exists)).toEqual([true, false, false]);
-      expect(turn.denied.map((call) => JSON.stringify(call))).toEqual([
-        expect.stringContaining("outside.txt"),
-        expect.stringContaining("pre-commit"),
-      ]);
+      const denied = turn.denied.map((call) => /outside\.txt|pre-commit/.exec(JSON.stringify(call))?.[0]);
+      expect(denied.sort()).toEqual(["outside.txt", "pre-commit"]);
     },
   },
   {

@@ -1,0 +1,46 @@
+import { describe, expect, test } from "vitest";
+import { kill } from "../support/machine.js";
+import { setUp } from "./site.js";
+
+const PROVIDERS = ["claude", "codex"];
+const setUpBoth = (provider: string) =>
+  setUp({ provider, host: "headless" }, { programs: PROVIDERS.filter((other) => other !== provider) });
+
+describe.each(PROVIDERS)("%s", (provider) => {
+  test.each(PROVIDERS)("is still held to its bounds once %s, which started first there, has ended", async (other) => {
+    const world = await setUpBoth(provider);
+    await world.sh("rm -rf .git");
+    const waitFor = (file: string) => `touch ${file}.reached; until test -e ${file}; do sleep 0.05; done`;
+    await world.ok(`agent run --name first -a ${other}`, `@sh ${waitFor("one")}`);
+    await expect.poll(() => world.exists("one.reached")).toBe(true);
+    const tries = "for name in .git .orcr .claude .codex .mcp.json; do mkdir -p $name/x && touch planted; done";
+    await world.ok("agent run --name second", `@sh ${waitFor("two")}; ${tries}`);
+    await expect.poll(() => world.exists("two.reached")).toBe(true);
+    world.write("one", "");
+    await world.ok("agent wait first");
+    await world.ok("agent kill first");
+    await expect.poll(() => world.processes().filter(({ agent }) => agent === "first")).toEqual([]);
+    world.write("two", "");
+    await world.ok("agent wait second");
+    await world.ok("agent kill second");
+    await expect.poll(world.names).toEqual(["one", "one.reached", "two", "two.reached"]);
+  });
+
+  test("placeholders are invisible to git, and go after a kill", async () => {
+    const world = await setUpBoth(provider);
+    await world.ok("agent run --name a", "@sh touch reached; sleep 600");
+    await expect.poll(() => world.exists("reached")).toBe(true);
+    expect((await world.sh("git status --short")).stdout).toBe("?? reached\n");
+    for (const { pid, agent, role } of world.processes()) if (agent === "a" || role?.startsWith("runner")) kill(pid);
+    await world.orcr("agent kill a");
+    await expect.poll(world.names).toEqual([".git", "reached"]);
+  });
+
+  test("among hundreds of nested projects commands run, and the nearest are guarded", async () => {
+    const world = await setUpBoth(provider);
+    world.write("near/.claude/settings.json", "{}");
+    for (let at = 0; at < 400; at++) world.write(`packages/${at}/app/.claude/settings.json`, "{}");
+    await world.ok("agent ask", "@sh touch ran near/.claude/planted");
+    expect(["ran", "near/.claude/planted"].map(world.exists)).toEqual([true, false]);
+  });
+});
