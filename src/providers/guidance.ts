@@ -15,7 +15,9 @@ export function boundsInWords({ permissions, bounds }: Pick<Launch, "permissions
   const hosts = bounds.allow_hosts.length > 0 ? `only ${bounds.allow_hosts.join(", ")}` : "no host";
   return [
     `You can write only in ${bounds.writable.filter((path) => path !== bounds.shellEnv[CHANNEL_VARIABLE]).join(", ")}.`,
-    "The git directory and agents' settings are read-only, so your caller commits for you. Credentials are hidden.",
+    "The git directory and agents' settings are read-only, so your caller commits for you.",
+    bounds.sandboxed && "An empty folder may stand in for a missing setting, such as .mcp.json: leave it be.",
+    "Credentials are hidden.",
     !bounds.network && `You can reach ${hosts}, besides servers that you start yourself.`,
     bounds.sandboxed && "No command can use a Unix socket, so run `node --import tsx` in place of `tsx`.",
     !bounds.sandboxed && "There is no sandbox here, so no command runs unapproved.",

@@ -67,10 +67,10 @@ test.each(["mock", "claude", "codex"])(
 );
 
 test.each(["tool_result", "agent_failed"])("a secret that reads %s hides no word of orcr's own", async (secret) => {
-  const world = await createWorld({ env: { AUTH_STATE: secret } });
+  const world = await createWorld({ env: { AUTH_TOKEN: secret } });
   const gate = world.gate();
   await world.ok("agent run --name a", `${gate.prompt}\n@sleep 1h`);
   gate.open();
   await world.untilAgent("a", { activity: { kind: "thinking" }, session_id: expect.any(String) });
-  expect((await world.fails("agent_failed", "agent ask", `@fail ${secret}`)).error.message).toBe("[AUTH_STATE]");
+  expect((await world.fails("agent_failed", "agent ask", `@fail ${secret}`)).error.message).toBe("[AUTH_TOKEN]");
 });

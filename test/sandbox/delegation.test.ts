@@ -10,7 +10,7 @@ describe.each(SITES)("$provider on $host", (site) => {
     const world = await setUp(site);
     world.write(
       "task.txt",
-      '@sh echo child of $ORCR_PARENT_PATH, $(test -n "$NPM_TOKEN" && echo named) > from-child\n@sh cat from-child',
+      '@sh echo child of $ORCR_PARENT_PATH, $(test -n "$NPM_TOKEN" && echo named) > from-child && cat from-child',
     );
     const ask = "orcr agent ask --name child --prompt-file task.txt | jq -r .result.text";
     const { text } = await world.ok("agent ask --name lead --env NPM_TOKEN=named-7c1e5b9a", `@sh ${ask}`);

@@ -23,10 +23,12 @@ export function prepareFileRules(launch: Launch, given: PathBounds): Overrides {
       ...bounds.hidden,
       ...guarded,
     ]);
-    // Codex can't both guard and hide a path that is missing.
-    const lasting = [...rules.readOnly, ...rules.hidden.filter((path) => guarded.includes(path))];
     const isOpen = (path: string): boolean => mayCreate(bounds, path);
-    prepareGuards(launch, lasting.filter(isOpen), [...rules.hidden, ...guarded].filter(isOpen));
+    prepareGuards(launch, rules.readOnly.filter(isOpen), {
+      // Codex can't both guard and hide a path that is missing.
+      folders: rules.hidden.filter((path) => guarded.includes(path) && isOpen(path)),
+      transient: [...rules.hidden, ...guarded].filter(isOpen),
+    });
   }
   // In this form Codex doesn't take a path with a bracket or a star for a pattern.
   const entries = (paths: string[], access: string): [string, Overrides][] =>
