@@ -82,7 +82,8 @@ export function realPathOf(path: string): string {
 
 function linkTarget(path: string): string | null {
   try {
-    return readlinkSync(path);
+    // Most paths here are missing, and an exception for each is slow.
+    return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? readlinkSync(path) : null;
   } catch {
     return null;
   }

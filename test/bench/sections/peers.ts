@@ -6,6 +6,9 @@ const PROMPT = "@say pong";
 const WIDTH = 20;
 const UUID = /[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/;
 
+/** The peers start no sandbox for a turn with no command, so the targets are for an orcr that starts none either. */
+const UNSANDBOXED = ["--permissions", "bypass"];
+
 const CODEX_EXEC = ["codex", "exec", "--json", "--skip-git-repo-check"];
 const SUBJECTS = [
   {
@@ -52,7 +55,8 @@ async function* compare(bench: Bench, subject: (typeof SUBJECTS)[number], folder
     {
       N: bench.node,
       bare: turns(1, [...bare, PROMPT]),
-      orcr: turns(1, ["orcr", "agent", "ask", PROMPT]),
+      orcr: turns(1, ["orcr", "agent", "ask", ...UNSANDBOXED, PROMPT]),
+      sandboxed: turns(1, ["orcr", "agent", "ask", PROMPT]),
       acpx: turns(1, [...acpx, "exec", PROMPT]),
       sdk: turns(1, [...sdk, "1", PROMPT]),
     },
@@ -60,13 +64,15 @@ async function* compare(bench: Bench, subject: (typeof SUBJECTS)[number], folder
   );
   yield* figures(`${provider}, one turn`, first, { overBare: 4, overAcpx: 3 });
 
-  await bench.orcr("agent ask --gc never --name talk", PROMPT);
+  await bench.orcr("agent ask --gc never --name talk", ...UNSANDBOXED, PROMPT);
+  await bench.orcr("agent ask --gc never --name sandboxed", PROMPT);
   await bench.exec([...acpx, "sessions", "new"]);
   const followUp = await interleave(
     {
       N: bench.node,
       bare: turns(1, [...resume(await sessionOf([...bare, PROMPT])), PROMPT]),
       orcr: turns(1, ["orcr", "agent", "resume", "talk", PROMPT]),
+      sandboxed: turns(1, ["orcr", "agent", "resume", "sandboxed", PROMPT]),
       acpx: turns(1, [...acpx, "prompt", PROMPT]),
       sdk: turns(1, [...sdk, "1", PROMPT, await sessionOf([...sdk, "1", PROMPT])]),
     },
@@ -75,10 +81,12 @@ async function* compare(bench: Bench, subject: (typeof SUBJECTS)[number], folder
   await bench.exec([...acpx, "sessions", "close"]);
   yield* figures(`${provider}, a follow-up`, followUp, {});
 
+  const overItems = ["orcr", "fanout", "--path", "f", "--items", "-", "-p", "{item}"];
   const fanOut = await interleave(
     {
       bare: turns(WIDTH, [...xargs, ...bare], items),
-      orcr: turns(WIDTH, ["orcr", "fanout", "--path", "f", "--items", "-", "-p", "{item}"], items),
+      orcr: turns(WIDTH, [...overItems, ...UNSANDBOXED], items),
+      sandboxed: turns(WIDTH, overItems, items),
       acpx: turns(WIDTH, [...xargs, ...acpx, "exec"], items),
       sdk: turns(WIDTH, [...sdk, String(WIDTH), PROMPT]),
     },
@@ -89,7 +97,7 @@ async function* compare(bench: Bench, subject: (typeof SUBJECTS)[number], folder
 }
 
 function figures(what: string, times: Record<string, number>, targets: { overBare?: number; overAcpx?: number }) {
-  const { N, bare, orcr, acpx } = times;
+  const { N, bare, orcr, sandboxed, acpx } = times;
   return [
     {
       what: `${what}: time above the bare CLI`,
@@ -98,6 +106,7 @@ function figures(what: string, times: Record<string, number>, targets: { overBar
       atMost: targets.overBare,
       detail: medians(times),
     },
+    { what: `${what}: what the default sandbox adds`, value: (sandboxed - orcr) / N, unit: "N" },
     { what: `${what}: speed beside acpx`, value: acpx / orcr, unit: "×", atLeast: targets.overAcpx },
   ];
 }
