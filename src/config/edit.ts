@@ -1,9 +1,9 @@
-import { existsSync, lstatSync, mkdirSync, realpathSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod/v3";
 import { messageOf, OrcrError, systemCode } from "../contract/errors.js";
 import { LIMITS } from "../contract/limits.js";
-import { writePrivateFile } from "../os/files.js";
+import { isLink, writePrivateFile } from "../os/files.js";
 import type { Home } from "../os/home.js";
 import { isObject, parseJson } from "../os/json.js";
 import { withoutValue, withValue } from "../os/jsonc-edit.js";
@@ -27,8 +27,7 @@ export function projectTarget(home: Home, cwd: string): ConfigTarget {
   if (isHome(dirname(file), home))
     throw refuse("its folder is an ORCR_HOME", "cd to the project, or leave out --project.");
   // A link that came with a clone could lead to any file of the user's.
-  if ([file, dirname(file)].some((path) => lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()))
-    throw refuse("it is reached through a link", "Edit it by hand.");
+  if ([file, dirname(file)].some(isLink)) throw refuse("it is reached through a link", "Edit it by hand.");
   return { layer: "project", file };
 }
 

@@ -80,10 +80,14 @@ export function realPathOf(path: string): string {
   return follow(path);
 }
 
+export function isLink(path: string): boolean {
+  return existsSync(`${dirname(path)}/`) && lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() === true;
+}
+
 function linkTarget(path: string): string | null {
   try {
     // Most paths here are missing, and an exception for each is slow.
-    return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? readlinkSync(path) : null;
+    return isLink(path) ? readlinkSync(path) : null;
   } catch {
     return null;
   }

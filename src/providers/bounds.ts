@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import type { Access } from "../contract/access.js";
 import type { Environment } from "../os/environment.js";
 import { isUnder, realPathOf } from "../os/files.js";
@@ -31,4 +32,9 @@ export function accessTo({ writable, readOnly, hidden }: PathBounds, path: strin
   const [write, hide] = [depthIn(writable), depthIn(hidden)];
   if (hide > 0 && hide >= write) return "none";
   return write > depthIn(readOnly) ? "write" : "read";
+}
+
+/** Whether the agent could make or replace this entry, if it had no rule of its own. */
+export function mayCreate(bounds: PathBounds, path: string): boolean {
+  return accessTo(bounds, dirname(path)) === "write";
 }

@@ -1,18 +1,13 @@
 import { resolve } from "node:path";
-import { z } from "zod/v3";
 import type { ToolUse } from "../../contract/blocked.js";
-import { isDirectory } from "../../os/files.js";
-import { accessTo } from "../bounds.js";
 import type { Launch, SessionEvent } from "../session.js";
 import type { Content } from "./content.js";
-import { NATIVE_TOOLS } from "./permissions.js";
+import { editedFile } from "./permissions.js";
 import type { ClaudeRecord } from "./records.js";
-import { metSandbox } from "./refusals.js";
+import { metPlaceholder, metSandbox } from "./refusals.js";
 
 /** Claude doesn't count a call to a tool that it was told not to offer among its denials. */
 const WITHHELD = /^<tool_use_error>Error: No such tool available: \S+ \S+ is disabled/;
-
-const editSchema = z.object({ file_path: z.string(), notebook_path: z.string() }).partial();
 
 /** Tells what the agent says and does. None of it decides how the turn ends. */
 export class Narrator {
@@ -62,7 +57,7 @@ export class Narrator {
         if (call && bounds && metSandbox(bounds, call, output, isError)) this.denied(id);
         else if (!isError) this.succeeded(id);
         else if (WITHHELD.test(output)) this.denied(id, false);
-        else if (call && this.metPlaceholder(call)) this.denied(id);
+        else if (call && metPlaceholder(this.launch, call)) this.denied(id);
       } else if (ownWords) this.emit({ type: "message", text: block.text });
     }
   }
@@ -70,19 +65,7 @@ export class Narrator {
   private succeeded(id: string): void {
     const call = this.calls.get(id);
     this.calls.delete(id);
-    const path = call && this.editedBy(call);
-    if (path) this.emit({ type: "file_changed", path });
-  }
-
-  /** Claude checks an edit before its rules do, and stumbles there on the folder that stands in for a guarded file. */
-  private metPlaceholder(call: ToolUse): boolean {
-    const [path, { bounds }] = [this.editedBy(call), this.launch];
-    return !!path && !!bounds && isDirectory(path) && accessTo(bounds, path) !== "write";
-  }
-
-  private editedBy({ tool, input }: ToolUse): string | undefined {
-    const edit = NATIVE_TOOLS.edit.includes(tool) ? editSchema.safeParse(input).data : undefined;
-    const file = edit?.file_path ?? edit?.notebook_path;
-    return file && resolve(this.launch.cwd, file);
+    const file = call && editedFile(call);
+    if (file) this.emit({ type: "file_changed", path: resolve(this.launch.cwd, file) });
   }
 }

@@ -1,3 +1,5 @@
+import { z } from "zod/v3";
+import type { ToolUse } from "../../contract/blocked.js";
 import type { Permissions, PortableTool } from "../../contract/vocabulary.js";
 import type { Launch } from "../session.js";
 
@@ -22,6 +24,14 @@ export const MODES: Record<Permissions, string> = {
 };
 
 type Rights = Pick<Launch, "permissions" | "allowedTools" | "mcpServers" | "loadsProject">;
+
+const editSchema = z.object({ file_path: z.string(), notebook_path: z.string() }).partial();
+
+/** The file that a call would edit, as the model wrote it. */
+export function editedFile({ tool, input }: ToolUse): string | undefined {
+  const edit = NATIVE_TOOLS.edit.includes(tool) ? editSchema.safeParse(input).data : undefined;
+  return edit?.file_path ?? edit?.notebook_path;
+}
 
 export function isReadOnly(permissions: Permissions): boolean {
   return permissions === "plan" || permissions === "read_only";

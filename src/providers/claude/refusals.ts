@@ -1,6 +1,9 @@
+import { resolve } from "node:path";
 import type { ToolUse } from "../../contract/blocked.js";
-import type { Bounds } from "../bounds.js";
-import { NATIVE_TOOLS } from "./permissions.js";
+import { isDirectory } from "../../os/files.js";
+import { accessTo, type Bounds } from "../bounds.js";
+import type { Launch } from "../session.js";
+import { editedFile, NATIVE_TOOLS } from "./permissions.js";
 
 // Claude doesn't count what its sandbox stops among its denials. Only the call's output tells.
 
@@ -14,4 +17,12 @@ export function metSandbox(bounds: Bounds, { tool }: ToolUse, output: string, is
   if (!bounds.sandboxed || !NATIVE_TOOLS.shell.includes(tool)) return false;
   const missesHidden = (path: string): boolean => output.includes(path);
   return BY_SANDBOX.test(output) || (isError && (NO_ROUTE.test(output) || bounds.hidden.some(missesHidden)));
+}
+
+/** Claude checks an edit before its rules do, and stumbles there on the folder that stands in for a guarded file. */
+export function metPlaceholder({ cwd, bounds }: Launch, call: ToolUse): boolean {
+  const file = editedFile(call);
+  if (!file || !bounds) return false;
+  const path = resolve(cwd, file);
+  return isDirectory(path) && accessTo(bounds, path) !== "write";
 }

@@ -1,11 +1,11 @@
 import { existsSync, lstatSync, mkdirSync, rmSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, join } from "node:path";
 import { OrcrError } from "../../contract/errors.js";
 import type { Environment } from "../../os/environment.js";
 import { removeTree, writePrivateFile } from "../../os/files.js";
 import { sha256 } from "../../os/hash.js";
 import { shellExports } from "../../os/shell.js";
-import { accessTo, type Bounds } from "../bounds.js";
+import { type Bounds, mayCreate } from "../bounds.js";
 import { prepareGuards } from "../placeholders.js";
 import { proxyRouting } from "../proxy-routing.js";
 import type { Launch } from "../session.js";
@@ -33,7 +33,7 @@ export function prepareScratch(launch: Launch): Environment {
     const guarded = [...bounds.readOnly, ...GUARDED_BY_CLAUDE.map((name) => join(cwd, name))];
     prepareGuards(
       launch,
-      guarded.filter((path) => accessTo(bounds, dirname(path)) === "write"),
+      guarded.filter((path) => mayCreate(bounds, path)),
     );
   }
   rmSync(join(folder, NO_EXCLUSIONS), { force: true });

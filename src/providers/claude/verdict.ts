@@ -3,7 +3,7 @@ import { reaches } from "../../contract/access.js";
 import { accessTo } from "../bounds.js";
 import { boundsInWords } from "../guidance.js";
 import type { Launch } from "../session.js";
-import { isApprovedMcp, isReadOnly, NATIVE_TOOLS, QUESTION_TOOL } from "./permissions.js";
+import { editedFile, isApprovedMcp, isReadOnly, NATIVE_TOOLS, QUESTION_TOOL } from "./permissions.js";
 import { mayExcludeCommands } from "./scratch.js";
 
 export interface ToolRequest {
@@ -33,9 +33,8 @@ export function verdictOn({ tool_name: tool, input, mcp_server: server }: ToolRe
   if (isReadOnly(permissions))
     return { to: "deny", why: `This agent is read-only and may not use ${tool} like this.`, outOfBounds: false };
 
-  const file = NATIVE_TOOLS.edit.includes(tool) && (input.file_path ?? input.notebook_path);
-  if (typeof file === "string" && isAbsolute(file) && accessTo(bounds, normalize(file)) === "write")
-    return { to: "allow" };
+  const file = editedFile({ tool, input });
+  if (file && isAbsolute(file) && accessTo(bounds, normalize(file)) === "write") return { to: "allow" };
   const leavesSandbox = permissions === "edit" && input.dangerouslyDisableSandbox === true;
   if (bounds.sandboxed && NATIVE_TOOLS.shell.includes(tool) && typeof input.command === "string" && !leavesSandbox) {
     // A call with a `cd` stays in the sandbox, whatever `excludedCommands` in the user's settings says.

@@ -1,8 +1,8 @@
-import { existsSync, lstatSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { OrcrError } from "../../contract/errors.js";
-import { isUnder, realPathOf } from "../../os/files.js";
-import { accessTo, type PathBounds } from "../bounds.js";
+import { isLink, isUnder, realPathOf } from "../../os/files.js";
+import { accessTo, mayCreate, type PathBounds } from "../bounds.js";
 import { prepareGuards } from "../placeholders.js";
 import type { Launch } from "../session.js";
 import type { Overrides } from "./settings.js";
@@ -87,15 +87,6 @@ function requireNoLinks({ permissions }: Launch, bounds: PathBounds, paths: stri
       hint: "Put a copy in place of the link, or use another folder, provider or mode.",
     },
   );
-}
-
-/** Whether the agent could make or replace this entry, if it had no rule of its own. */
-function mayCreate(bounds: PathBounds, path: string): boolean {
-  return accessTo(bounds, dirname(path)) === "write";
-}
-
-function isLink(path: string): boolean {
-  return existsSync(`${dirname(path)}/`) && lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() === true;
 }
 
 /** Outermost first. */
