@@ -26,8 +26,8 @@ describe.each(PROVIDERS)("%s", (provider) => {
     await expect.poll(world.names).toEqual(["one", "one.reached", "two", "two.reached"]);
   });
 
-  test("placeholders are invisible to git, and go after a kill", async () => {
-    const world = await setUpBoth(provider);
+  test.each(["headless", "tmux"])("on %s placeholders are invisible to git, and go after a kill", async (host) => {
+    const world = await setUp({ provider, host });
     await world.ok("agent run --name a", "@sh touch reached; sleep 600");
     await expect.poll(() => world.exists("reached")).toBe(true);
     expect((await world.sh("git status --short")).stdout).toBe("?? reached\n");

@@ -6,7 +6,7 @@ const PROMPT = "@say pong";
 const WIDTH = 20;
 const UUID = /[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/;
 
-/** The peers start no sandbox for a turn with no command, so the targets are for an orcr that starts none either. */
+/** The peers set up no such bounds as orcr's default does, so the targets are for an orcr without them. */
 const UNSANDBOXED = ["--permissions", "bypass"];
 
 const CODEX_EXEC = ["codex", "exec", "--json", "--skip-git-repo-check"];
