@@ -15,7 +15,7 @@ export interface Surroundings {
   emit: ((line: object) => void) | null;
   /** Shows a line of progress to a person, if one is watching. */
   progress: ((text: string) => void) | null;
-  /** Runs once the envelope has, or has not, been written out whole. */
+  /** Runs once the envelope has, or has not, been written out whole. The last one given runs first. */
   afterReport(callback: (received: boolean) => void): void;
 }
 

@@ -35,7 +35,7 @@ export async function awaitRun(
     call.progress?.(`${run.path}: ${lastLineOf(call, run)}`);
     return isAtRest(current());
   };
-  using watch = new Watch(call).add([run], { tree: true, passive: waitMs === 0 });
+  const watch = new Watch(call).add([run.id], { tree: true, passive: waitMs === 0 });
   const end = await watch.until(isOver, { waitMs, signal });
   if (end === "aborted" && started) {
     changeRuns(runtime, (tx) => {

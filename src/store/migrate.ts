@@ -10,9 +10,10 @@ import { traces } from "./migrations/005-traces.js";
 import { trash } from "./migrations/006-trash.js";
 import { access } from "./migrations/007-access.js";
 import { secrets } from "./migrations/008-secrets.js";
+import { waits } from "./migrations/009-waits.js";
 
 /** A released migration never changes, and a new one only adds, so that live runners survive an upgrade. */
-const MIGRATIONS = [agents, panes, runs, checklist, traces, trash, access, secrets];
+const MIGRATIONS = [agents, panes, runs, checklist, traces, trash, access, secrets, waits];
 export const STORE_VERSION = MIGRATIONS.length;
 
 export function migrate(connection: Connection, waitMs: number): void {

@@ -8,17 +8,24 @@ export interface WaitRow {
   target_id: string;
   /** Whether the target's descendants are awaited too. */
   tree: boolean;
-  /** A message may end it while the target works on, so it is part of no deadlock. */
+  /** It can end while the target works on, as a wait for a message does, so it is part of no deadlock. */
   for_mail: boolean;
+  /** It was begun for an agent that had no open turn. The target's notices are held back until it ends. */
+  between_turns: boolean;
 }
 
 export class Waits extends Table<WaitRow> {
   constructor(db: Database) {
-    super(db, { name: "waits", booleans: ["tree", "for_mail"] });
+    super(db, { name: "waits", booleans: ["tree", "for_mail", "between_turns"] });
   }
 
   of(waiterId: string): WaitRow[] {
     return this.where("waiter_id = ?", waiterId);
+  }
+
+  /** One for each target of this wait. */
+  rowsOf(id: string): WaitRow[] {
+    return this.where("id = ?", id);
   }
 
   ids(): string[] {

@@ -30,25 +30,14 @@ export async function awaitTeam(call: Call, { path, members }: Team, waitMs: num
   const { store } = runtime;
   const ids = members.map(({ turn }) => turn.id);
   const own = members.filter(({ replayed }) => !replayed).map(({ turn }) => turn.id);
-  const callOffOwn = (): void =>
-    transition(runtime, (tx) => {
-      for (const id of own) callOff(tx, store.turns.get(id));
-    });
-
-  using watch = new Watch(call, members[0]?.cursor);
-  try {
-    watch.add(
-      members.map(({ turn }) => store.nodes.get(turn.agent_id)),
-      { passive: waitMs === 0 },
-    );
-  } catch (thrown) {
-    callOffOwn();
-    throw thrown;
-  }
+  const agentIds = members.map(({ turn }) => turn.agent_id);
+  const watch = new Watch(call, members[0]?.cursor).add(agentIds, { passive: true });
   using _progress = showProgress(call, ids);
   const end = await watch.until(allStopped(store, ids), { waitMs, signal });
   if (end === "aborted") {
-    callOffOwn();
+    transition(runtime, (tx) => {
+      for (const id of own) callOff(tx, store.turns.get(id));
+    });
     await watch.until(allStopped(store, own), { waitMs: STOP_WAIT_MS });
   }
   const rows = store.db.snapshot(() => ids.map((id) => store.turns.get(id)));

@@ -14,6 +14,7 @@ import { can, suits } from "../agents/support.js";
 import { transition } from "../agents/transition.js";
 import { imposeBudget } from "../agents/turns/budgets.js";
 import type { Tx } from "../agents/tx.js";
+import { beginWait } from "../agents/waits/record.js";
 import { OrcrError } from "../contract/errors.js";
 import { directoryOf, newPath } from "../contract/path.js";
 import type { Environment } from "../os/environment.js";
@@ -74,6 +75,12 @@ export async function startTeam(call: Call, request: TeamRequest): Promise<Team>
     setBudget(tx, budget, turns);
     enlist(tx, request, all, budget.id);
     if (turn.workItem !== null) followTurns(tx, turn.workItem, turns);
+    if (turn.awaited)
+      beginWait(
+        tx,
+        call,
+        turns.map(({ agent_id }) => agent_id),
+      );
     return all;
   });
   // A key finds the agents where they were first put, whatever {rand} gave this time.

@@ -1,9 +1,12 @@
 import { describe, expect, test } from "vitest";
 import { kill } from "../support/machine.js";
+import { withStore } from "../support/store.js";
 import { createWorld, type World } from "../support/world.js";
 import { delegate, idle, lastTurn, queued, statuses, waitingFor, working } from "./family.js";
 
 const unread = async (world: World, { as }: { as: object }) => (await world.ok("inbox --peek", as)).messages;
+const isAwaited = (world: World, id: string) =>
+  withStore(world, (store) => store.prepare("SELECT 1 FROM waits WHERE target_id = ?").get(id) !== undefined);
 
 describe("a child's outcome", () => {
   test("wakes an idle parent, once, and keeps it from ending before", async () => {
@@ -68,6 +71,70 @@ describe("a child's outcome", () => {
     await world.ok("agent interrupt child", parent.as);
     parent.open();
     expect(await lastTurn(world, "parent")).toMatchObject({ turn_number: 1 });
+  });
+
+  test("doesn't wake an idle parent that has it from a verb", async () => {
+    const world = await createWorld();
+    const parent = await idle(world, "parent");
+    await world.ok("agent ask --gc never --name child one", parent.as);
+    await world.ok("agent resume child", "@ask First?\n@ask Second?", parent.as);
+    await world.ok("agent answer child yes", parent.as);
+    await world.ok("agent interrupt child", parent.as);
+    await world.ok("agent fork child two", parent.as);
+    await world.ok("fanout --items [1,2] {item}", parent.as);
+    for (const [index, verb] of ["agent wait", "agent inspect --wait-for done", "inbox --wait 5m"].entries()) {
+      const child = await working(world, `late${index}`, "", parent.as);
+      const waiter = world.start(`${verb} late${index}`, parent.as);
+      await expect.poll(() => isAwaited(world, child.id)).toBe(true);
+      child.open();
+      expect((await waiter.outcome()).error).toBeNull();
+    }
+    expect(await world.agent("parent")).toMatchObject({ status: "idle", turn_count: 1 });
+    expect(await unread(world, parent)).toEqual([]);
+  });
+
+  test("wakes an idle parent whose verb didn't get it through", async () => {
+    const world = await createWorld();
+    const parent = await idle(world, "parent");
+    await world.sh(`orcr agent ask --name cut "@sh head -c 1000000 /dev/zero | tr '\\0' x" | head -c 1`, parent.as);
+    expect(await lastTurn(world, "parent")).toMatchObject({ turn_number: 2, text: expect.stringContaining("/cut") });
+
+    const [quick, slow] = [await working(world, "quick", "", parent.as), await working(world, "slow")];
+    const waiter = world.start("agent wait quick slow", parent.as);
+    await expect.poll(() => isAwaited(world, slow.id)).toBe(true);
+    quick.open();
+    await world.ok("agent wait quick");
+    await world.ok("agent send parent news");
+    expect(await lastTurn(world, "parent")).toMatchObject({ turn_number: 3, text: "[message from main]\nnews" });
+    waiter.child.kill("SIGKILL");
+    await waiter.done;
+    expect(await lastTurn(world, "parent")).toMatchObject({ turn_number: 4, text: expect.stringContaining("/quick") });
+  });
+
+  test("lets a parent end that was kept only for it, once a verb has it", async () => {
+    const world = await createWorld();
+    const parent = await working(world, "parent", "--gc immediate");
+    const child = await working(world, "child", "", parent.as);
+    parent.open();
+    await world.untilAgent("parent", { status: "idle" });
+    const waiter = world.start("agent wait child", parent.as);
+    await expect.poll(() => isAwaited(world, child.id)).toBe(true);
+    child.open();
+    await waiter.outcome();
+    expect(await world.agent("parent")).toMatchObject({ exit_reason: "completed", turn_count: 1 });
+  });
+
+  test("is told although a verb that the parent's last turn left behind still waits for it", async () => {
+    const world = await createWorld();
+    const parent = await working(world, "parent");
+    const child = await working(world, "child", "", parent.as);
+    const waiter = world.start("agent wait child", parent.as);
+    await world.untilAgent("parent", waitingFor("child"));
+    parent.open();
+    await world.untilAgent("parent", { status: "idle" });
+    child.open();
+    await waiter.outcome();
+    expect(await lastTurn(world, "parent")).toMatchObject({ turn_number: 2, text: expect.stringContaining("/child") });
   });
 
   test("is still told when the waiter's envelope was not flushed, or someone else collected it", async () => {

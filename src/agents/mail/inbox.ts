@@ -39,10 +39,11 @@ export async function readInbox(call: Call, reading: Reading): Promise<{ end: Wa
     return letters.length > 0;
   };
   if (look()) return { end: "done", letters };
-  using watch = new Watch(call);
-  for (const node of waitMs > 0 ? likelySenders(call, pattern) : []) {
-    watch.add([node], { forMail: true, tree: !isAncestor(runtime.store, caller, node.id) });
-  }
+  const watch = new Watch(call);
+  const senders = waitMs > 0 ? likelySenders(call, pattern).map(({ id }) => id) : [];
+  const ancestors = senders.filter((id) => isAncestor(runtime.store, caller, id));
+  const others = senders.filter((id) => !ancestors.includes(id));
+  watch.add(ancestors, { forMail: true }).add(others, { forMail: true, tree: true });
   const end = await watch.until(look, { waitMs, signal });
   return { end, letters };
 }

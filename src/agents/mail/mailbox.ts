@@ -2,6 +2,7 @@ import { clip } from "../../contract/clip.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { InputRow } from "../../store/inputs.js";
 import type { TurnRow } from "../../store/turns.js";
+import type { WaitRow } from "../../store/waits.js";
 import { isWindingDown } from "../lineage.js";
 import { traceparentOfTurn } from "../tracing/spans.js";
 import { answerHint } from "../turns/failures.js";
@@ -32,11 +33,13 @@ export function post(tx: Tx, recipient: AgentRow | null, letter: Letter): number
 
 /**
  * Gives an agent that has no open turn its unread mail, as one turn. Null if there is none but what an interrupt has
- * just `calledOff`, since a turn for that would undo the interrupt.
+ * `calledOff`, since a turn for that would undo the interrupt.
  */
 export function startMailTurn(tx: Tx, agent: AgentRow, calledOff: InputRow[] = []): TurnRow | null {
   dropEchoes(tx, agent);
-  const unread = tx.store.inputs.unread(agent.id);
+  // A verb that is about to report a child's turn would have the agent hear of it twice.
+  const holding = tx.store.waits.of(agent.id).filter((wait) => wait.between_turns);
+  const unread = tx.store.inputs.unread(agent.id).filter((letter) => !isHeldBy(holding, letter));
   const [first] = unread;
   const hasNews = unread.some((letter) => !calledOff.some(({ id }) => id === letter.id));
   if (!first || !hasNews || isWindingDown(tx.store, agent)) return null;
@@ -52,6 +55,17 @@ export function startMailTurn(tx: Tx, agent: AgentRow, calledOff: InputRow[] = [
   });
   for (const letter of batch) tx.store.inputs.update(letter, { turn_id: turn.id, steer: false });
   return turn;
+}
+
+/** Wakes the agent if any of the notices that these waits held back is still unread. */
+export function releaseNotices(tx: Tx, agent: AgentRow, ended: WaitRow[]): void {
+  if (agent.ended_at !== null || tx.store.turns.openOf(agent.id)) return;
+  const others = tx.store.inputs.unread(agent.id).filter((letter) => !isHeldBy(ended, letter));
+  startMailTurn(tx, agent, others);
+}
+
+function isHeldBy(waits: WaitRow[], { kind, sender_id }: InputRow): boolean {
+  return kind === "notice" && waits.some(({ target_id }) => target_id === sender_id);
 }
 
 /** Interrupting an agent interrupts the child that it was asking. To hear of that would set it going again. */

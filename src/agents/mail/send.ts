@@ -17,8 +17,8 @@ import { traceparentOfCaller } from "../tracing/spans.js";
 import { transition } from "../transition.js";
 import { requireBudgetLeft } from "../turns/budgets.js";
 import type { Tx } from "../tx.js";
+import { beginWait } from "../waits/record.js";
 import { until } from "../waits/until.js";
-import { Watch } from "../waits/watch.js";
 import { post, startMailTurn } from "./mailbox.js";
 
 /** How long `--now` waits to learn whether the message joined the turn. */
@@ -63,8 +63,9 @@ export async function sendMail(
     return sent !== null;
   };
   if (!isSent() && recipient && sending.waitMs > 0) {
-    using watch = new Watch(call).add([recipient]);
-    await watch.until(isSent, { waitMs: sending.waitMs, signal });
+    const stopWaiting = transition(runtime, (tx) => beginWait(tx, call, [recipient.id]));
+    await until(runtime, isSent, { waitMs: sending.waitMs, signal });
+    stopWaiting?.();
   }
   if (sent === null) throw signal.aborted ? signal.reason : mailboxFull(recipient as AgentRow);
 

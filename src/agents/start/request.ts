@@ -42,4 +42,6 @@ export interface TurnRequest {
   env: Environment;
   key: string | null;
   workItem: number | null;
+  /** Whether the caller waits for it. That wait begins as the turn is queued, so the turn can't end first. */
+  awaited: boolean;
 }

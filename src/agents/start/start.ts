@@ -19,6 +19,7 @@ import { requireBudgetLeft } from "../turns/budgets.js";
 import { addInput } from "../turns/inputs.js";
 import { openTurn } from "../turns/open-turn.js";
 import type { Tx } from "../tx.js";
+import { beginWait } from "../waits/record.js";
 import { type Blueprint, createAgent, draftAgent } from "./create-agent.js";
 import { type Reopening, reopenAgent } from "./reopen.js";
 import type { AgentRequest, TurnRequest } from "./request.js";
@@ -54,6 +55,7 @@ export async function startTurn(call: Call, taker: Taker, request: TurnRequest):
     const started = begin(tx);
     if (!started.replayed) requireBudgetLeft(tx, tx.store.agents.get(started.turn.agent_id));
     if (request.workItem !== null) followTurns(tx, request.workItem, [started.turn]);
+    if (request.awaited) beginWait(tx, call, [started.turn.agent_id]);
     return started;
   });
 }

@@ -11,9 +11,11 @@ import { reveal } from "../redaction.js";
 import { keyFor, lookUpKey, recordKey } from "../replay/keys.js";
 import { needsRecovery } from "../replay/replay.js";
 import { requireMayGrant, requireUnconfined } from "../rights/rights.js";
+import type { TurnRequest } from "../start/request.js";
 import { recoverTurn, type Started } from "../start/start.js";
 import { transition } from "../transition.js";
 import { emit, type Tx } from "../tx.js";
+import { beginWait } from "../waits/record.js";
 import { addInput } from "./inputs.js";
 import { unblockTurn } from "./pause.js";
 
@@ -26,7 +28,12 @@ interface Reply {
 }
 
 /** Continues a blocked turn. Of two racing answers the second finds it no longer blocked on what it saw. */
-export function answerTurn(call: Call, agent: AgentRow, reply: Reply, given: string | null): Started {
+export function answerTurn(
+  call: Call,
+  agent: AgentRow,
+  reply: Reply,
+  { key: given, awaited }: Pick<TurnRequest, "key" | "awaited">,
+): Started {
   const { caller, runtime } = call;
   requireMayGrant(runtime.store, caller, agent.settings);
   if (reply.allow) requireUnconfined(caller, "approve what goes beyond them");
@@ -35,6 +42,7 @@ export function answerTurn(call: Call, agent: AgentRow, reply: Reply, given: str
   const seen = runtime.store.turns.openOf(agent.id);
   return transition(runtime, (tx) => {
     const cursor = tx.store.events.lastCursor();
+    if (awaited) beginWait(tx, call, [agent.id]);
     const known = lookUpKey(tx.store, key);
     if (known) {
       recordKey(tx, key);
@@ -77,7 +85,7 @@ function answerAgain(
   const { answer, text } = tx.store.inputs.get(known.input_id);
   // The stored text is redacted.
   const prompt = answer ? inWords(answer.to, toAnswer(answer.to, reply)) : text;
-  const request = { prompt, raw: false, options: earlier.options, env: {}, key: null, workItem: null };
+  const request = { prompt, raw: false, options: earlier.options, env: {}, key: null, workItem: null, awaited: false };
   return { turn: recoverTurn(tx, call, earlier, taker, request), replayed: false };
 }
 

@@ -3,8 +3,11 @@ import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Call } from "../call.js";
 import { requireCapability } from "../support.js";
-import { acknowledge, interruptAll } from "../waits/await-turns.js";
+import { transition } from "../transition.js";
+import { acknowledge } from "../waits/await-turns.js";
+import { beginWait } from "../waits/record.js";
 import { STOP_WAIT_MS, until, type WaitEnd } from "../waits/until.js";
+import { interruptTurn } from "./interrupt-turn.js";
 import { processesGone, requireMayStop } from "./stop.js";
 
 /** Ends the agent's open turn, and waits until its tools are gone. */
@@ -19,7 +22,10 @@ export async function interruptAgent(call: Call, agent: AgentRow): Promise<{ tur
       details: { status: agent.status },
     });
   }
-  interruptAll(call, [open]);
+  transition(runtime, (tx) => {
+    beginWait(tx, call, [agent.id], { forMail: true });
+    interruptTurn(tx, tx.store.turns.get(open.id));
+  });
   const end = await until(runtime, () => runtime.store.turns.get(open.id).ended_at !== null, {
     waitMs: STOP_WAIT_MS,
   });

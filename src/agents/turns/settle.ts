@@ -118,8 +118,11 @@ export function killDescendants(tx: Tx, owner: NodeRow): void {
 
 /** Those that were kept only for this descendant, and got no notice from it, can go now. */
 function restWaitingAncestors(tx: Tx, descendant: AgentRow): void {
-  for (const { id } of tx.store.nodes.ancestorsOf(descendant)) {
-    const agent = tx.store.agents.find(id);
-    if (agent?.status === "idle" && agent.settings.gc === "immediate") rest(tx, agent);
-  }
+  for (const { id } of tx.store.nodes.ancestorsOf(descendant)) restIfDone(tx, id);
+}
+
+/** Ends an idle agent that was started for one answer, unless it still expects mail. */
+export function restIfDone(tx: Tx, id: string): void {
+  const agent = tx.store.agents.find(id);
+  if (agent?.status === "idle" && agent.settings.gc === "immediate") rest(tx, agent);
 }

@@ -16,7 +16,7 @@ import { closeAttempt, runnerRole } from "../turns/attempts.js";
 import { interruptedFailure, lostFailure, timeoutFailure } from "../turns/failures.js";
 import { releaseTurn, settleTurn } from "../turns/settle.js";
 import type { Tx } from "../tx.js";
-import { endWait } from "../waits/end-wait.js";
+import { endWait } from "../waits/record.js";
 import { keepAlarm } from "./alarm.js";
 import { collectGarbage } from "./gc.js";
 

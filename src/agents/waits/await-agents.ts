@@ -45,7 +45,8 @@ export async function awaitAgents(
     return true;
   };
 
-  using watch = new Watch(call).add(agents, { tree, passive: waitMs === 0 });
+  const ids = agents.map(({ id }) => id);
+  const watch = new Watch(call).add(ids, { tree, passive: waitMs === 0 });
   const end = await watch.until(() => store.db.snapshot(look), { waitMs, signal: call.signal });
   return { end, turns: end === "done" ? turns : newest() };
 }

@@ -20,7 +20,7 @@ export interface Waiting {
   failBlocked: boolean;
 }
 
-/** Waits for a turn that this call started. A signal interrupts the turn, and so does a wait that can't be had. */
+/** Waits for a turn that this call started. A signal interrupts the turn. */
 export async function awaitStarted(
   call: Call,
   { turn: started, replayed, cursor }: Started,
@@ -34,16 +34,10 @@ export async function awaitStarted(
     if (call.progress) call.progress(describe(call, turn));
     return isReportable(turn);
   };
-  using watch = new Watch(call, cursor);
-  try {
-    watch.add([store.nodes.get(started.agent_id)], { passive: waiting.waitMs === 0 });
-  } catch (thrown) {
-    if (!replayed) interruptAll(call, [started]);
-    throw thrown;
-  }
+  const watch = new Watch(call, cursor).add([started.agent_id], { passive: true });
   const end = await watch.until(hasStopped, { waitMs: waiting.waitMs, signal: call.signal });
   if (end === "aborted" && !replayed && !outlastsSignal(call, started)) {
-    interruptAll(call, [started]);
+    transition(runtime, (tx) => interruptTurn(tx, store.turns.get(started.id)));
     await watch.until(hasStopped, { waitMs: STOP_WAIT_MS });
   }
   acknowledge(call, [turn]);
@@ -55,12 +49,6 @@ function outlastsSignal({ runtime: { store }, caller }: Call, turn: TurnRow): bo
   if (caller.node === null) return false;
   if (store.attempts.openOf(caller.node.id)?.outdated) return true;
   return store.nodes.get(turn.agent_id).detached && store.nodes.find(caller.node.id)?.ended_at !== null;
-}
-
-export function interruptAll({ runtime }: Call, turns: TurnRow[]): void {
-  transition(runtime, (tx) => {
-    for (const { id } of turns) interruptTurn(tx, tx.store.turns.get(id));
-  });
 }
 
 /** Whether the turn has settled or blocked. */

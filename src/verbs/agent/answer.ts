@@ -51,7 +51,7 @@ export default defineVerb({
       call,
       resolveTarget(call, input.target),
       { text: reply, answers, allow },
-      input.key ?? null,
+      { key: input.key ?? null, awaited: input.wait !== 0 },
     );
     return awaitStarted(call, started, waiting(input, started.turn.options));
   },

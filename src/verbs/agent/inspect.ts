@@ -49,8 +49,8 @@ export default defineVerb({
       const turn = store.turns.newestOf(agent.id);
       return goal === null || turn === null || (goal === "blocked" ? isReportable(turn) : turn.ended_at !== null);
     };
-    using watch = new Watch(call)
-      .add([agent], { passive: goal === null || waitMs === 0 })
+    const watch = new Watch(call)
+      .add([agent.id], { passive: goal === null || waitMs === 0 })
       .replay(agent, input.since ?? 0);
     const end = await watch.until(isReached, { waitMs, signal: call.signal });
     return store.db.snapshot(() => {

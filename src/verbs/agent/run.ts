@@ -17,7 +17,7 @@ export default defineVerb({
   errors: START_ERRORS,
   async run(input, context) {
     const agent = await agentRequest(input, context);
-    const request = await turnRequest(input, await readPrompt(input, context), context);
+    const request = await turnRequest({ ...input, wait: 0 }, await readPrompt(input, context), context);
     const call = await context.connect();
     const { turn, replayed } = await startAgent(call, agent, request);
     await worktreeMade(call, turn);

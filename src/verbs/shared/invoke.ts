@@ -54,10 +54,12 @@ export async function invoke(verb: NamedVerb, input: unknown, invocation: Invoca
     verbs: loadAllVerbs,
   };
   const reported = (received: boolean): void => {
-    try {
-      for (const callback of callbacks) callback(received);
-    } catch {
-      // The envelope is out and can't be amended. At worst the caller hears of a turn twice.
+    for (const callback of callbacks.toReversed()) {
+      try {
+        callback(received);
+      } catch {
+        // The envelope is out and can't be amended. At worst the caller hears of a turn twice.
+      }
     }
   };
   try {

@@ -57,7 +57,7 @@ export const TURN_ERRORS: ErrorCode[] = [
 ];
 
 export async function turnRequest(
-  input: Input<typeof turnInput>,
+  input: Input<typeof turnInput> & Pick<Input<typeof waitInput>, "wait">,
   prompt: string,
   context: Context,
 ): Promise<TurnRequest> {
@@ -67,6 +67,7 @@ export async function turnRequest(
     env: Object.fromEntries((input.env ?? []).map(splitAssignment)),
     key: input.key ?? null,
     workItem: input.workItem ?? null,
+    awaited: input.wait !== 0,
     options: {
       schema: input.schema === undefined ? null : await readSchema(input.schema, context),
       check: input.check ?? null,
