@@ -282,8 +282,7 @@ test("a person who attaches has the agent's bounds", async () => {
   };
   const seat = await takeSeat(world);
   await seat.enter("orcr agent attach a; echo exit $?");
-  await seat.sees("Open restricted");
-  await seat.keys("Enter");
+  await seat.accept("Open restricted");
   await seat.sees("hello");
   await seat.enter("go");
   await seat.sees(/go\s(?=.*Worked for).*finished/s);

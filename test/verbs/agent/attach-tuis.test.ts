@@ -9,10 +9,7 @@ async function visit(provider: string) {
   const { agent } = await world.ok("agent ask --name w -a", provider, "@sh echo $((6 * 7))one");
   const seat = await takeSeat(world, { width: 120, height: 40 });
   await seat.enter("orcr agent attach w; echo exit $?");
-  if (provider === "codex") {
-    await seat.sees("Open restricted");
-    await seat.keys("Enter");
-  }
+  if (provider === "codex") await seat.accept("Open restricted");
   await seat.sees("42one");
   const submit = async (text: string) => {
     await seat.paste(text);
