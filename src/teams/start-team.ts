@@ -75,12 +75,8 @@ export async function startTeam(call: Call, request: TeamRequest): Promise<Team>
     setBudget(tx, budget, turns);
     enlist(tx, request, all, budget.id);
     if (turn.workItem !== null) followTurns(tx, turn.workItem, turns);
-    if (turn.awaited)
-      beginWait(
-        tx,
-        call,
-        turns.map(({ agent_id }) => agent_id),
-      );
+    const agentIds = turns.map(({ agent_id }) => agent_id);
+    if (turn.awaited) beginWait(tx, call, agentIds);
     return all;
   });
   // A key finds the agents where they were first put, whatever {rand} gave this time.

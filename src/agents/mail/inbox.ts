@@ -9,8 +9,8 @@ import { isAncestor } from "../lineage.js";
 import { matchTarget, namesMain, targetMatcher } from "../targets.js";
 import { transition } from "../transition.js";
 import { setInputState } from "../turns/inputs.js";
-import type { WaitEnd } from "../waits/until.js";
-import { Watch } from "../waits/watch.js";
+import { beginWaitNow } from "../waits/record.js";
+import { until, type WaitEnd } from "../waits/until.js";
 import { ROOT_MAIL_MS } from "./mailbox.js";
 
 interface Reading {
@@ -39,12 +39,12 @@ export async function readInbox(call: Call, reading: Reading): Promise<{ end: Wa
     return letters.length > 0;
   };
   if (look()) return { end: "done", letters };
-  const watch = new Watch(call);
   const senders = waitMs > 0 ? likelySenders(call, pattern).map(({ id }) => id) : [];
   const ancestors = senders.filter((id) => isAncestor(runtime.store, caller, id));
   const others = senders.filter((id) => !ancestors.includes(id));
-  watch.add(ancestors, { forMail: true }).add(others, { forMail: true, tree: true });
-  const end = await watch.until(look, { waitMs, signal });
+  beginWaitNow(call, ancestors, { forMail: true });
+  beginWaitNow(call, others, { forMail: true, tree: true });
+  const end = await until(runtime, look, { waitMs, signal });
   return { end, letters };
 }
 

@@ -17,7 +17,7 @@ import { traceparentOfCaller } from "../tracing/spans.js";
 import { transition } from "../transition.js";
 import { requireBudgetLeft } from "../turns/budgets.js";
 import type { Tx } from "../tx.js";
-import { beginWait } from "../waits/record.js";
+import { beginWaitNow } from "../waits/record.js";
 import { until } from "../waits/until.js";
 import { post, startMailTurn } from "./mailbox.js";
 
@@ -63,7 +63,7 @@ export async function sendMail(
     return sent !== null;
   };
   if (!isSent() && recipient && sending.waitMs > 0) {
-    const stopWaiting = transition(runtime, (tx) => beginWait(tx, call, [recipient.id]));
+    const stopWaiting = beginWaitNow(call, [recipient.id]);
     await until(runtime, isSent, { waitMs: sending.waitMs, signal });
     stopWaiting?.();
   }

@@ -28,7 +28,7 @@ export function beginWait(
   { tree = false, forMail = false }: WaitKind = {},
 ): (() => void) | null {
   const { node: waiter, agent } = call.caller;
-  if (!waiter || targetIds.length === 0) return null;
+  if (!waiter) return null;
   const { store, home } = tx;
   const id = randomUUID();
   const lock = takeLock(home.lockFile(id), 1000);
@@ -51,6 +51,13 @@ export function beginWait(
     store.waits.insert(wait, "REPLACE");
   }
   return end;
+}
+
+/** `beginWait` in a transaction of its own, if there is anything to record and the store can be written. */
+export function beginWaitNow(call: Call, targetIds: string[], kind?: WaitKind): (() => void) | null {
+  const { runtime, caller } = call;
+  if (!caller.node || runtime.sandboxed || targetIds.length === 0) return null;
+  return transition(runtime, (tx) => beginWait(tx, call, targetIds, kind));
 }
 
 /** The waiter now gets the notices that the wait held back and didn't report. */

@@ -2,8 +2,7 @@ import { VERSION } from "../../contract/envelope.js";
 import type { Handle } from "../../contract/event.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { Call } from "../call.js";
-import { transition } from "../transition.js";
-import { beginWait, type WaitKind } from "./record.js";
+import { beginWaitNow, type WaitKind } from "./record.js";
 import { type Patience, until, type WaitEnd } from "./until.js";
 
 /** A caller's wait for some agents. It streams their events. */
@@ -19,12 +18,10 @@ export class Watch {
 
   /** Begins a wait for these nodes. `passive` only streams: the caller doesn't wait, or its wait has begun. */
   add(ids: string[], { passive = false, ...kind }: WaitKind & { passive?: boolean } = {}): this {
-    const { runtime, caller } = this.call;
-    if (caller.node && !passive && !runtime.sandboxed && ids.length > 0)
-      transition(runtime, (tx) => beginWait(tx, this.call, ids, kind));
+    if (!passive) beginWaitNow(this.call, ids, kind);
     for (const id of ids) {
       if (kind.tree) this.trees.add(id);
-      const agent = this.call.emit && runtime.store.agents.find(id);
+      const agent = this.call.emit && this.call.runtime.store.agents.find(id);
       if (agent) this.announce(agent);
     }
     return this;
