@@ -3,13 +3,14 @@ import type { Call } from "../agents/call.js";
 import { followTurns } from "../agents/checklist.js";
 import { environmentToPass } from "../agents/launch/caller-environment.js";
 import { variablesOf } from "../agents/launch/environment-file.js";
-import { keyFor, lookUpKey, nameOfStep, recordKey } from "../agents/replay/keys.js";
+import { lookUpKey, nameOfStep, recordKey } from "../agents/replay/keys.js";
+import { keyOfTeam } from "../agents/replay/turn-key.js";
 import { refuseInSandbox } from "../agents/runtime.js";
 import { type Blueprint, draftAgent } from "../agents/start/create-agent.js";
 import { pathTemplate } from "../agents/start/create-node.js";
 import type { AgentRequest, TurnRequest } from "../agents/start/request.js";
 import { type Resolved, resolveSettings } from "../agents/start/settings.js";
-import { prepareTurn, type Started } from "../agents/start/start.js";
+import { prepareTurns, type Started } from "../agents/start/start.js";
 import { can, suits } from "../agents/support.js";
 import { transition } from "../agents/transition.js";
 import { imposeBudget } from "../agents/turns/budgets.js";
@@ -25,7 +26,7 @@ interface TeamRequest extends Pick<AgentRequest, "name" | "path" | "maxBudgetUsd
   /** What a generated path starts with. */
   stem: string;
   /** Members that share one `agent` object have their settings resolved once. */
-  members: { agent: AgentRequest; prompt: string }[];
+  members: ({ agent: AgentRequest } & Pick<TurnRequest, "prompt" | "itemVariables">)[];
   turn: Omit<TurnRequest, "prompt">;
   /** Instructions for every member: its persona where the provider takes one, else the start of its prompt. */
   brief?: string;
@@ -54,17 +55,19 @@ export async function startTeam(call: Call, request: TeamRequest): Promise<Team>
   if (members.length === 0) return { path, members: [] };
 
   // Each member has a key of its own. The caller's key stands for the list, so that another list is a conflict.
-  const key = turn.key === null ? null : keyFor(call, turn.key, [request.stem, ...members.map(({ prompt }) => prompt)]);
+  const key = keyOfTeam(call, turn.key, request.stem, members);
   const budget = sharedBudget(call, request, template);
   const blueprints = await draftMembers(call, request, budget.limit_usd === null ? undefined : budget.id);
-  const begins = members.map(({ prompt }, index) => {
+  const orders = members.map(({ prompt, itemVariables }, index) => {
     const place = { template: `${template}/${index}`, path: newPath(`${path}/${index}`), id: randomUUID() };
     const draft = blueprints[index] as Blueprint;
     // Within a run, the place tells this member's step from those of other teams.
     const placed = { ...draft, ...place, request: { ...draft.request, path: place.template } };
     const member = briefed(call, placed, prompt, request.brief);
-    return prepareTurn(call, member, { ...turn, prompt: member.prompt, key: turn.key && `${turn.key}[${index}]` });
+    const own = { prompt: member.prompt, itemVariables, key: turn.key && `${turn.key}[${index}]` };
+    return { taker: member, request: { ...turn, ...own } };
   });
+  const begins = await prepareTurns(call, orders, request.concurrency);
   const started = transition(runtime, (tx) => {
     // A key that was forgotten leaves its budget behind.
     if (key && !lookUpKey(tx.store, key)) tx.store.budgets.remove(budget.id);

@@ -27,3 +27,8 @@ export function keyOfAgent(
   const place = source ? { fork: source.path } : settings.cwd;
   return keyFor(call, key, [task, settings.cwd, source?.id, provider, settings.model], [task, place, role]);
 }
+
+/** It stands for the list, so that another list is a conflict. */
+export function keyOfTeam(call: Call, key: string | null, verb: string, members: { prompt: string }[]): Key | null {
+  return key === null ? null : keyFor(call, key, [verb, ...members.map(({ prompt }) => prompt)]);
+}

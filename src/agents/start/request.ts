@@ -40,6 +40,8 @@ export interface TurnRequest {
   raw: boolean;
   options: TurnOptions;
   env: Environment;
+  /** For a member of a fan-out: what tells its check which item it has. */
+  itemVariables?: Environment;
   key: string | null;
   workItem: number | null;
   /** Whether the caller waits for it. That wait begins as the turn is queued, so the turn can't end first. */

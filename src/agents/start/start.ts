@@ -36,6 +36,13 @@ export interface Started {
 /** Who takes the turn: an agent that is yet to be created, or one that exists. */
 export type Taker = { blueprint: Blueprint } | ({ agent: AgentRow } & Reopening);
 
+export interface Order {
+  taker: Taker;
+  request: TurnRequest;
+}
+
+type Begin = (tx: Tx) => Started;
+
 export async function startAgent(call: Call, agent: AgentRequest, turn: TurnRequest): Promise<Started> {
   refuseInSandbox(call.runtime);
   const environment = environmentToPass(call, turn.env);
@@ -50,7 +57,7 @@ export function resumeAgent(call: Call, agent: AgentRow, turn: TurnRequest, reco
 
 /** The one way in which a caller starts a turn. */
 export async function startTurn(call: Call, taker: Taker, request: TurnRequest): Promise<Started> {
-  const begin = prepareTurn(call, taker, request);
+  const [begin] = (await prepareTurns(call, [{ taker, request }], 1)) as [Begin];
   return transition(call.runtime, (tx) => {
     const started = begin(tx);
     if (!started.replayed) requireBudgetLeft(tx, tx.store.agents.get(started.turn.agent_id));
@@ -60,8 +67,12 @@ export async function startTurn(call: Call, taker: Taker, request: TurnRequest):
   });
 }
 
-/** Checks the request, and gives what starts it. A team starts all its turns in one transaction. */
-export function prepareTurn(call: Call, taker: Taker, request: TurnRequest): (tx: Tx) => Started {
+/** Checks the requests, and gives what starts each. Of the checks that their keys call for, `concurrency` run at once. */
+export async function prepareTurns(call: Call, orders: Order[], _concurrency: number | null): Promise<Begin[]> {
+  return orders.map((order) => prepareTurn(call, order));
+}
+
+function prepareTurn(call: Call, { taker, request }: Order): Begin {
   const { runtime, caller } = call;
   const subject = "agent" in taker ? taker.agent : taker.blueprint;
   if (request.raw) requireMayRaw(runtime.config, caller, subject);
