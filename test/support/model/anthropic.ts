@@ -3,7 +3,7 @@ import type { ServerResponse } from "node:http";
 import { parseJson } from "../../../src/os/json.js";
 import { OUTPUT_TOOL } from "../../../src/providers/claude/content.js";
 import { asWritten } from "../../../src/providers/claude/pasting.js";
-import { type Action, type Conversation, TOKENS } from "./script.js";
+import { type Action, asReply, type Conversation, type Part, TOKENS } from "./script.js";
 import { type Dialect, sendEvents, sendJson } from "./server.js";
 
 type Block = { type: string; name?: string; text?: string; content?: string | Block[] };
@@ -33,7 +33,15 @@ export const anthropic: Dialect = {
   },
   reply(action, response, body) {
     const request = body as MessagesBody;
-    if (action.type !== "error") return sendReply(response, request, [asOutput(action, request) ?? replyTo(action)]);
+    if (action.type !== "error") {
+      const { parts, stop } = asReply(action);
+      return sendReply(
+        response,
+        request,
+        parts.map((part) => asOutput(part, request) ?? replyTo(part)),
+        stop,
+      );
+    }
     const { status, type, headers } = ERRORS[action.kind];
     sendJson(response, status, { type: "error", error: { type, message: action.message } }, headers);
   },
@@ -77,10 +85,10 @@ function asOutput(action: Action, { tools, messages }: MessagesBody) {
   return tried ? null : toolUse(OUTPUT_TOOL, output);
 }
 
-function replyTo(action: Exclude<Action, { type: "error" }>): Reply {
+function replyTo(action: Part): Reply {
   switch (action.type) {
     case "text":
-      return action;
+      return { type: "text", text: action.text };
     case "shell":
       return toolUse("Bash", { command: action.command });
     case "write":
@@ -100,8 +108,8 @@ export function toolUse(name: string, input: unknown): Reply {
 }
 
 /** Answers a request with one message of any number of blocks. */
-export function sendReply(response: ServerResponse, { model, stream }: MessagesBody, content: Reply[]) {
-  const stop_reason = content.some((block) => block.type === "tool_use") ? "tool_use" : "end_turn";
+export function sendReply(response: ServerResponse, { model, stream }: MessagesBody, content: Reply[], stop?: string) {
+  const stop_reason = stop ?? (content.some((block) => block.type === "tool_use") ? "tool_use" : "end_turn");
   const usage = {
     input_tokens: TOKENS.input - TOKENS.cached,
     cache_read_input_tokens: TOKENS.cached,

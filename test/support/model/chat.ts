@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { type Action, TOKENS, withoutNote } from "./script.js";
+import { asReply, type Part, TOKENS, withoutNote } from "./script.js";
 import { type Dialect, sendEvents, sendJson } from "./server.js";
 
 interface Body {
@@ -41,14 +41,20 @@ export const chatDialect: Dialect = {
       prompt_tokens_details: { cached_tokens: TOKENS.cached },
       completion_tokens: TOKENS.output,
     };
+    const { parts, stop } = asReply(action);
+    const usual = parts.every((part) => part.type === "text") ? "stop" : "tool_calls";
     sendEvents(response, [
-      { choices: [{ index: 0, delta: { role: "assistant", ...deltaOf(action, body as Body) } }] },
-      { choices: [{ index: 0, delta: {}, finish_reason: action.type === "text" ? "stop" : "tool_calls" }], usage },
+      ...parts.map((part) => ({
+        choices: [{ index: 0, delta: { role: "assistant", ...deltaOf(part, body as Body) } }],
+      })),
+      { choices: [{ index: 0, delta: {}, finish_reason: stop ? FINISH_REASONS[stop] : usual }], usage },
     ]);
   },
 };
 
-function deltaOf(action: Exclude<Action, { type: "error" }>, { tools = [] }: Body) {
+const FINISH_REASONS = { max_tokens: "length", refusal: "content_filter" };
+
+function deltaOf(action: Part, { tools = [] }: Body) {
   const isVersion2 = tools.some((tool) => tool.function.name === "shell");
   const call = (name: string, input: unknown) => ({
     tool_calls: [

@@ -1,5 +1,4 @@
-import type { Action } from "./script.js";
-import { TOKENS, withoutNote } from "./script.js";
+import { asReply, type Part, TOKENS, withoutNote } from "./script.js";
 import { type Dialect, sendEvents, sendJson } from "./server.js";
 
 interface Body {
@@ -51,12 +50,17 @@ export const geminiDialect: Dialect = {
       candidatesTokenCount: TOKENS.output,
       totalTokenCount: TOKENS.input + TOKENS.output,
     };
-    const content = { role: "model", parts: [partOf(action)] };
-    sendEvents(response, [{ candidates: [{ content, finishReason: "STOP" }], usageMetadata }]);
+    const { parts, stop } = asReply(action);
+    const content = { role: "model", parts: parts.map(partOf) };
+    sendEvents(response, [
+      { candidates: [{ content, finishReason: stop ? FINISH_REASONS[stop] : "STOP" }], usageMetadata },
+    ]);
   },
 };
 
-function partOf(action: Exclude<Action, { type: "error" }>) {
+const FINISH_REASONS = { max_tokens: "MAX_TOKENS", refusal: "SAFETY" };
+
+function partOf(action: Part) {
   const call = (name: string, args: unknown) => ({ functionCall: { name, args } });
   switch (action.type) {
     case "text":

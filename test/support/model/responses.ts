@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { type Action, TOKENS } from "./script.js";
+import { asReply, type Part, type Reply, TOKENS } from "./script.js";
 import { type Dialect, sendEvents, sendJson } from "./server.js";
 
 type Content = string | { text?: string }[];
@@ -33,7 +33,7 @@ export const responses: Dialect = {
       const [status, error] = ERRORS[action.kind];
       return sendJson(response, status, { error: { message: action.message, ...error } });
     }
-    sendEvents(response, responseEvents([outputItem(action)]));
+    sendEvents(response, responseEvents(asReply(action)));
   },
 };
 
@@ -48,8 +48,9 @@ const ERRORS = {
   other: [400, { type: "invalid_request_error" }],
 } as const;
 
-/** The stream of one successful response. */
-export function responseEvents(items: object[]) {
+const INCOMPLETE = { max_tokens: "max_output_tokens", refusal: "content_filter" };
+
+function responseEvents({ parts, stop }: Reply) {
   const id = `resp_${randomUUID()}`;
   const usage = {
     input_tokens: TOKENS.input,
@@ -59,18 +60,21 @@ export function responseEvents(items: object[]) {
   };
   return [
     { type: "response.created", response: { id } },
-    ...items.map((item) => ({ type: "response.output_item.done", item })),
-    { type: "response.completed", response: { id, usage } },
+    ...parts.map((part) => ({ type: "response.output_item.done", item: outputItem(part) })),
+    stop
+      ? { type: "response.incomplete", response: { id, usage, incomplete_details: { reason: INCOMPLETE[stop] } } }
+      : { type: "response.completed", response: { id, usage } },
   ];
 }
 
-export function outputItem(action: Exclude<Action, { type: "error" }>): object {
+function outputItem(action: Part): object {
   switch (action.type) {
     case "text":
       return {
         type: "message",
         id: `msg_${randomUUID()}`,
         role: "assistant",
+        phase: action.phase,
         content: [{ type: "output_text", text: action.text }],
       };
     case "shell":

@@ -9,13 +9,39 @@ export interface Conversation {
   toolResults: string[];
 }
 
-export type Action =
-  | { type: "text"; text: string }
+/** One piece of a reply. Only Codex's messages have a phase. */
+export type Part =
+  | { type: "text"; text: string; phase?: "commentary" | "partial_answer" | "final_answer" }
   | { type: "shell"; command: string }
   | { type: "write"; file: string; text: string }
   | { type: "ask"; question: string; options: string[] }
-  | { type: "tool"; name: string; input: unknown }
-  | { type: "error"; kind: "limit" | "login" | "other"; message: string };
+  | { type: "tool"; name: string; input: unknown };
+
+/** A reply of any number of parts. Each dialect has its own words for why it stopped short. */
+export interface Reply {
+  type: "reply";
+  parts: Part[];
+  stop?: "max_tokens" | "refusal";
+}
+
+export interface ApiError {
+  type: "error";
+  kind: "limit" | "login" | "other";
+  message: string;
+}
+
+export type Action = Part | Reply | ApiError;
+
+/** Such as `reply(["first"], "max_tokens")`. */
+export function reply(parts: (Part | string)[], stop?: Reply["stop"]): Reply {
+  return {
+    type: "reply",
+    parts: parts.map((part) => (typeof part === "string" ? { type: "text", text: part } : part)),
+    stop,
+  };
+}
+
+export const asReply = (action: Part | Reply) => (action.type === "reply" ? action : reply([action]));
 
 /** What every scripted reply claims to have used. The input includes the cached tokens. */
 export const TOKENS = { input: 100, cached: 40, output: 10 };
@@ -53,7 +79,7 @@ export function withoutNote(text: string) {
   return text.replace(/^<orcr_note>.*?<\/orcr_note>\n?/s, "").replace(/^\u200b/, "");
 }
 
-function toolCall(directive: string, argument: string): Action | null {
+function toolCall(directive: string, argument: string): Part | null {
   const [word, rest] = splitWord(argument);
   if (directive === "sh") return { type: "shell", command: argument };
   if (directive === "write") return { type: "write", file: word, text: rest };

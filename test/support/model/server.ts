@@ -26,6 +26,7 @@ export type ModelServer = Awaited<ReturnType<typeof startModelServer>>;
 
 /** A scripted model on loopback. A test may set `intercept` to answer a request itself, returning true if it did. */
 export async function startModelServer(dialects: Dialect[]) {
+  let playlist: (Action | "silence")[] = [];
   const server = createServer(async (incoming, response) => {
     const url = incoming.url ?? "";
     const dialect = dialects.find((candidate) => incoming.method === "POST" && candidate.accepts(url));
@@ -38,7 +39,9 @@ export async function startModelServer(dialects: Dialect[]) {
       const request = { url, headers: incoming.headers, body, ...dialect.read(body) };
       model.requests.push(request);
       if (await model.intercept?.(request, response)) return;
-      const { delayMs, action } = nextAction(request);
+      const played = playlist.length > 1 ? playlist.shift() : playlist[0];
+      if (played === "silence") return;
+      const { delayMs, action } = played ? { delayMs: 0, action: played } : nextAction(request);
       if (delayMs > 0) await sleep(delayMs, undefined, { signal: gone.signal });
       dialect.reply(action, response, body);
     } catch (error) {
@@ -50,6 +53,10 @@ export async function startModelServer(dialects: Dialect[]) {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     requests: [] as ModelRequest[],
     intercept: null as ((request: ModelRequest, response: ServerResponse) => boolean | Promise<boolean>) | null,
+    /** Answers the next requests with these, and all later ones with the last. With none, it obeys prompts again. */
+    play(...replies: typeof playlist) {
+      playlist = replies;
+    },
     close() {
       server.closeAllConnections();
       server.close();
