@@ -65,6 +65,8 @@ export function turnView({ runtime, warn }: Call, turn: TurnRow, { replayed = fa
     error: turn.error,
     files_changed: turn.files_changed,
     denied: turn.denied,
+    stopped_processes: turn.stopped_processes,
+    model: turn.model,
     delivery: turn.delivery,
     native_status: turn.native_status,
     semantic_outcome: turn.semantic_outcome,

@@ -22,6 +22,8 @@ export const DEFAULT_CONFIG: Config = {
   reap_after: 10 * MINUTE,
   question_hold: 10 * MINUTE,
   start_timeout: 2 * MINUTE,
+  stall_timeout: 10 * MINUTE,
+  background_wait: 10 * MINUTE,
   transcript_freshness_timeout_ms: 15_000,
   herdr: { session: "orcr" },
   providers: {},

@@ -83,6 +83,8 @@ export const configSchema = z
     reap_after: durationSchema.describe("How long it is parked before it is ended."),
     question_hold: durationSchema.describe("How long a process is kept for a blocked turn."),
     start_timeout: durationSchema.describe("How long a provider may take to open its session."),
+    stall_timeout: durationSchema.describe("How long a turn may show no sign of life while no tool is running."),
+    background_wait: durationSchema.describe("How long an answer waits for the agent's background commands."),
     transcript_freshness_timeout_ms: z
       .number()
       .int()

@@ -14,8 +14,12 @@ const activitySchema = z.lazy(() =>
       "writing",
       "tool",
       "waiting",
+      "waiting_for_background",
     ]),
-    detail: z.string().nullable().describe("The tool's name, the paths waited on, or when the limit lifts."),
+    detail: z
+      .string()
+      .nullable()
+      .describe("The tool's name, the paths or commands waited on, or when the limit lifts."),
   }),
 );
 export type Activity = z.infer<typeof activitySchema>;

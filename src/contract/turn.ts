@@ -12,12 +12,20 @@ export const turnSchema = z.lazy(() =>
     agent: agentSchema,
     turn_number: z.number().int(),
     status: z.enum(TURN_STATUSES),
-    text: z.string().nullable().describe("The final answer, whole."),
+    text: z
+      .string()
+      .nullable()
+      .describe("The final answer, whole. While background commands are awaited, the one so far."),
     output: z.unknown().describe("With --schema: the parsed and validated answer. Otherwise null."),
     blocked: blockedSchema.nullable(),
     error: failureSchema.nullable(),
     files_changed: z.array(z.string()).describe("By the provider's edit tools; relative to cwd if inside it."),
     denied: z.array(toolUseSchema),
+    stopped_processes: z
+      .array(z.object({ pid: z.number().int(), command: z.string() }))
+      .nullable()
+      .describe("What the agent had left running, and orcr ended with the turn. Null while that is not known."),
+    model: z.string().nullable().describe("The model that answered, on the provider's word. It may have fallen back."),
     delivery: deliverySchema.describe("Did the provider take the prompt?"),
     native_status: z.enum(["completed", "failed", "interrupted", "unknown"]).describe("What the provider said."),
     semantic_outcome: z.enum(["unknown", "validated", "rejected"]).describe("What the caller's checks said."),

@@ -1,5 +1,5 @@
 import type { Blocked } from "../contract/blocked.js";
-import type { Failure } from "../contract/errors.js";
+import { type Failure, failure } from "../contract/errors.js";
 import type { Ending } from "./session.js";
 
 export const MEND_HINT = "Mend the cause, then start again or use `agent resume --recover`.";
@@ -14,6 +14,14 @@ export function failed(failure: Failure): Ending {
 /** A failure that is the provider's own word on its turn. */
 export function reportedFailure(failure: Failure): Ending {
   return { status: "failed", failure, reported: true };
+}
+
+/** For a turn that the provider calls finished, though its model neither said nor did anything. */
+export function emptyTurn(provider: string, details: Failure["details"] = {}): Ending {
+  const hint = "The model's reply was empty or withheld. Rephrase, then start again or resume with --recover.";
+  return failed(
+    failure("agent_failed", `${provider} ended its turn without a word or a tool call.`, { hint, details }),
+  );
 }
 
 /** The provider has stopped, with no answer, at something that the caller can clear. */

@@ -24,6 +24,8 @@ export interface Session {
   answer(answer: Answer): void;
   /** Asks the provider to stop the turn. `ended` follows. */
   interrupt(): void;
+  /** Has it stop the commands that it is `awaiting`, and give the answer so far as its ending. It must not wake for them. */
+  stopAwaiting?(): void;
   /** Changes the running turn's permissions. Resolves to false if the provider can't, so that it is restarted. */
   setPermissions?(permissions: Permissions): Promise<boolean>;
   /**
@@ -49,13 +51,18 @@ export type SessionEvent =
   | { type: "ready" }
   /** Which native session this is, on the provider's word. It precedes `delivered`. */
   | { type: "session"; id: string; model: string | null }
+  /** Another model answers from here on, on the provider's word. */
+  | { type: "model"; model: string }
   /** The provider acknowledged the message. */
   | { type: "delivered"; messageId: string }
   /** The message certainly didn't reach the model, so it is safe to send again. */
   | { type: "undelivered"; messageId: string }
   | { type: "activity"; activity: "thinking" | "writing" }
+  /** A sign of life with nothing to tell, such as a piece of a long reply. A retry or a clock's tick is none. */
+  | { type: "alive" }
   | { type: "message"; text: string }
-  | { type: "tool_call"; id: string; name: string; input: unknown }
+  /** The turn can't stall until the call has its result, unless it runs a `subagent`, whose model can. */
+  | { type: "tool_call"; id: string; name: string; input: unknown; subagent?: boolean }
   | { type: "tool_result"; id: string; isError: boolean; output: string }
   /** An edit that took effect. The path is absolute. */
   | { type: "file_changed"; path: string }
@@ -67,6 +74,8 @@ export type SessionEvent =
   | { type: "request"; number: number }
   /** Something that the provider said and may recover from, such as a retry. */
   | { type: "notice"; message: string }
+  /** The model has answered, and only these background commands keep the turn open. With none, it is at work again. */
+  | { type: "awaiting"; commands: string[]; text: string }
   /** Whatever the provider needs to know at its next launch. It comes back as `Launch.memo`. */
   | { type: "memo"; memo: unknown }
   /** The provider is holding the turn until `answer`. One at a time: the next is emitted after that. */

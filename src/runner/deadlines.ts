@@ -1,4 +1,4 @@
-import { timeoutFailure } from "../agents/turns/failures.js";
+import { stallFailure, timeoutFailure } from "../agents/turns/failures.js";
 import { releaseTurn, settleTurn } from "../agents/turns/settle.js";
 import type { Config } from "../config/defaults.js";
 import { failure } from "../contract/errors.js";
@@ -13,12 +13,20 @@ interface Deadline {
   act: Conclusion;
 }
 
-/** What the clock will do to this attempt. `startingSince` is null once the provider has opened its session. */
-export function deadlinesOf(config: Config, { turn }: Rows, startingSince: number | null): Deadline[] {
+interface Progress {
+  /** Null once the provider has opened its session. */
+  startingSince: number | null;
+  /** Null unless it is the model that the turn waits for. */
+  silentSince: number | null;
+}
+
+/** What the clock will do to this attempt. */
+export function deadlinesOf(config: Config, { turn }: Rows, { startingSince, silentSince }: Progress): Deadline[] {
   const deadlines: Deadline[] = [];
   if (turn.deadline_at !== null) deadlines.push({ at: turn.deadline_at, act: timeOut });
   if (turn.status === "blocked") deadlines.push({ at: (turn.stopped_at ?? 0) + config.question_hold, act: letGo });
   else if (startingSince !== null) deadlines.push({ at: startingSince + config.start_timeout, act: failStart });
+  else if (silentSince !== null) deadlines.push({ at: silentSince + config.stall_timeout, act: stall });
   return deadlines;
 }
 
@@ -35,6 +43,10 @@ export function watchTimeout(claim: Claim): Disposable {
 
 const timeOut: Conclusion = (tx, { agent, turn }) => {
   settleTurn(tx, turn, { status: "timed_out", error: timeoutFailure(agent, turn) });
+};
+
+const stall: Conclusion = (tx, { agent, turn }) => {
+  settleTurn(tx, turn, { status: "timed_out", error: stallFailure(agent, tx.config.stall_timeout) });
 };
 
 const letGo: Conclusion = (tx, { turn }) => {

@@ -22,7 +22,8 @@ export class Feeder {
   holding = false;
   /** Whether the provider can take a prompt. */
   ready: boolean;
-  private prompted = false;
+  /** Whether the provider has been sent this attempt's prompt. */
+  prompted = false;
   private readonly unacknowledged = new Map<string, InputRow[]>();
   /** A call that was approved after its process had gone, and that the model has been told to make again. */
   private approved: Blocked | null = null;

@@ -17,6 +17,7 @@ import { checkGuards } from "./guards/index.js";
 import { Recorder, type TurnEvent } from "./recorder.js";
 import { conclude } from "./rules/index.js";
 import type { Conclusion } from "./rules/rule.js";
+import { Vigil } from "./vigil.js";
 
 /** The net under the bell. */
 const LOOK_MS = 1000;
@@ -30,7 +31,8 @@ const MILESTONES: TurnEvent["type"][] = ["delivered", "undelivered", "usage", "b
 
 const MODE_PROMPT = "Your permissions were changed, which interrupted you. Go on from where you were.";
 
-type Signal = SessionEvent | { type: "look" } | { type: "concluded"; conclusion: Conclusion };
+type Signal =
+  Exclude<SessionEvent, { type: "alive" }> | { type: "look" } | { type: "concluded"; conclusion: Conclusion };
 
 /** Moves a session's events into the store, and the store's inputs into the session, until the claim is gone. */
 export class Pump {
@@ -39,6 +41,7 @@ export class Pump {
   private readonly feeder: Feeder;
   private readonly recorder: Recorder;
   private readonly unrecorded: TurnEvent[] = [];
+  private readonly vigil = new Vigil();
   private readonly countdown = new Countdown();
   private readonly openedAt = Date.now();
   private timer: NodeJS.Timeout | undefined;
@@ -90,7 +93,10 @@ export class Pump {
   }
 
   private async forwardEvents(): Promise<void> {
-    for await (const event of this.session.events) this.signals.push(event);
+    for await (const event of this.session.events) {
+      this.vigil.see(event);
+      if (event.type !== "alive") this.signals.push(event);
+    }
   }
 
   private handle(signal: Exclude<Signal, { type: "look" }>): void {
@@ -131,15 +137,27 @@ export class Pump {
       this.feeder.feed(rows);
       if (this.feeder.delivered) void this.follow(rows.agent.settings.permissions);
     }
+    this.limitAwaiting();
     const starting = this.recorder.sessionId === null && !this.session.paced;
+    if (rows.turn.status !== "running") this.vigil.restart();
+    const silentSince = this.ended || !this.feeder.prompted ? null : this.vigil.silentSince;
     const { runtime } = this.claim;
     // Letting go of a question closes its pane, where a person may be about to answer it.
     const kept = rows.turn.status === "blocked" && isInPersonsHands(runtime, rows.agent.id);
-    const deadlines = kept ? [] : deadlinesOf(runtime.config, rows, starting ? this.openedAt : null);
+    const deadlines = kept
+      ? []
+      : deadlinesOf(runtime.config, rows, { startingSince: starting ? this.openedAt : null, silentSince });
     if (this.stopping) deadlines.push({ at: this.ended ? 0 : this.stopping.by, act: this.stopped("unknown") });
     const passed = deadlines.find(({ at }) => this.countdown.until(at) <= 0);
     if (passed) this.claim.write(passed.act);
     return Math.min(LOOK_MS, ...deadlines.map(({ at }) => this.countdown.until(at)));
+  }
+
+  private limitAwaiting(): void {
+    const since = this.vigil.awaitingSince;
+    if (since === null || this.countdown.until(since + this.claim.runtime.config.background_wait) > 0) return;
+    this.vigil.stopAwaiting();
+    this.session.stopAwaiting?.();
   }
 
   /** Others spend from its budgets too, and by its next event the provider may have made another request. */

@@ -14,7 +14,7 @@ import { recordDenial } from "./denials.js";
 import type { Feeder } from "./feeder.js";
 import { Meter } from "./meter.js";
 
-export type TurnEvent = Exclude<SessionEvent, { type: "ended" }>;
+export type TurnEvent = Exclude<SessionEvent, { type: "ended" | "alive" }>;
 
 /** Writes what a session says of a turn in progress. */
 export class Recorder {
@@ -41,6 +41,16 @@ export class Recorder {
         break;
       case "session":
         return this.session(tx, rows, event);
+      case "model":
+        tx.store.turns.update(turn, { model: event.model });
+        break;
+      case "awaiting": {
+        const waits = event.commands.length > 0;
+        tx.store.turns.update(turn, { text: waits ? event.text : null });
+        if (waits) doing("waiting_for_background", clip(event.commands.join(", ")));
+        else doing("thinking");
+        break;
+      }
       case "delivered":
         this.delivered(tx, rows, event.messageId);
         break;
@@ -118,7 +128,7 @@ export class Recorder {
     tx.store.agents.update(agent, { reported_model: model ?? agent.reported_model });
     if (this.feeder.delivered) tx.store.agents.update(agent, { session_id: id });
     const forked = agent.forked_session_id !== null && turn.number === 1;
-    tx.store.turns.update(turn, { continuity: turn.continuity ?? (forked ? "forked" : "verified") });
+    tx.store.turns.update(turn, { model, continuity: turn.continuity ?? (forked ? "forked" : "verified") });
     emit(tx, turn, { type: "session", data: { session_id: id, model } });
     return null;
   }

@@ -58,7 +58,17 @@ export class Turns extends Table<TurnRow> {
   constructor(db: Database) {
     super(db, {
       name: "turns",
-      json: ["usage", "files_changed", "denied", "options", "blocked", "error", "output", "redacted"],
+      json: [
+        "usage",
+        "files_changed",
+        "denied",
+        "stopped_processes",
+        "options",
+        "blocked",
+        "error",
+        "output",
+        "redacted",
+      ],
       booleans: ["held"],
     });
   }

@@ -39,7 +39,7 @@ function attributesOf(agent: AgentRow, turn: TurnRow): Attributes {
     "gen_ai.agent.name": agent.path,
     "gen_ai.conversation.id": agent.session_id,
     "gen_ai.request.model": agent.settings.model,
-    "gen_ai.response.model": agent.reported_model,
+    "gen_ai.response.model": turn.model,
     "gen_ai.output.type": turn.options.schema && "json",
     "gen_ai.usage.input_tokens": turn.usage.input_tokens,
     "gen_ai.usage.cache_read.input_tokens": turn.usage.cached_input_tokens,

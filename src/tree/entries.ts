@@ -131,6 +131,7 @@ function inWords({ kind, detail }: Activity): string | null {
     case "tool":
       return detail;
     case "waiting":
+    case "waiting_for_background":
       return `waiting for ${detail}`;
     case "waiting_for_person":
       return "waiting for a person to detach";

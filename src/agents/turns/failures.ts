@@ -44,6 +44,18 @@ export function timeoutFailure(agent: AgentRow, { options }: TurnRow): Failure {
   );
 }
 
+export function stallFailure(agent: AgentRow, timeout_ms: number): Failure {
+  return failure(
+    "timeout",
+    `The model of ${agent.path} gave no sign of life for ${timeout_ms} ms, so its turn was ended.`,
+    {
+      hint: `${recoverHint(agent)}. If the model is that slow, raise stall_timeout in config.`,
+      retryable: true,
+      details: { of: "stall", timeout_ms },
+    },
+  );
+}
+
 function forkWith(flag: string): string {
   return `An agent keeps its limits. To go on with more: orcr agent fork AGENT ${flag} N PROMPT`;
 }

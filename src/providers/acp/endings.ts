@@ -2,7 +2,7 @@ import { RequestError } from "@agentclientprotocol/sdk/unstable";
 import { z } from "zod/v3";
 import { type Blocked, blockedOn, type ToolUse } from "../../contract/blocked.js";
 import { failure, toFailure } from "../../contract/errors.js";
-import { failed, MEND_HINT, reportedFailure, stoppedAt } from "../endings.js";
+import { emptyTurn, failed, MEND_HINT, reportedFailure, stoppedAt } from "../endings.js";
 import type { Ending } from "../session.js";
 
 interface TurnSummary {
@@ -28,9 +28,7 @@ export function endingOfTurn(name: string, { stopReason, text, lastDenied, maySa
     const message = `${name} stopped with no answer after ${lastDenied.tool} was denied. Tell it how to go on.`;
     return stoppedAt(blockedOn("unknown", message));
   }
-  if (maySayNothing) return { status: "completed", text };
-  const hint = "The model's reply was empty or withheld. Rephrase, then start again or resume with --recover.";
-  return failed(failure("agent_failed", `${name} ended its turn without a word or a tool call.`, { hint, details }));
+  return maySayNothing ? { status: "completed", text } : emptyTurn(name, details);
 }
 
 const STOP_REASONS: Record<string, string> = {

@@ -1074,7 +1074,7 @@ export interface Turn<Output = unknown> {
   agent: Agent;
   turn_number: number;
   status: "queued" | "running" | "blocked" | "completed" | "failed" | "interrupted" | "killed" | "timed_out" | "lost";
-  /** The final answer, whole. */
+  /** The final answer, whole. While background commands are awaited, the one so far. */
   text: string | null;
   /** With --schema: the parsed and validated answer. Otherwise null. */
   output: Output;
@@ -1086,6 +1086,13 @@ export interface Turn<Output = unknown> {
     tool: string;
     input: unknown;
   }[];
+  /** What the agent had left running, and orcr ended with the turn. Null while that is not known. */
+  stopped_processes: {
+    pid: number;
+    command: string;
+  }[] | null;
+  /** The model that answered, on the provider's word. It may have fallen back. */
+  model: string | null;
   /** Did the provider take the prompt? */
   delivery: "not_sent" | "unknown" | "confirmed";
   /** What the provider said. */
@@ -1909,8 +1916,8 @@ export interface Agent extends AgentHandle {
   /** The start of its newest prompt. */
   task: string | null;
   activity: {
-    kind: "waiting_for_slot" | "waiting_for_limit" | "waiting_for_person" | "starting" | "thinking" | "writing" | "tool" | "waiting";
-    /** The tool's name, the paths waited on, or when the limit lifts. */
+    kind: "waiting_for_slot" | "waiting_for_limit" | "waiting_for_person" | "starting" | "thinking" | "writing" | "tool" | "waiting" | "waiting_for_background";
+    /** The tool's name, the paths or commands waited on, or when the limit lifts. */
     detail: string | null;
   } | null;
   turn_count: number;

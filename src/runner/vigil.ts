@@ -1,0 +1,42 @@
+import type { SessionEvent } from "../providers/session.js";
+
+/** A provider that retries a request which hangs says so for as long as it likes. */
+const NO_SIGN_OF_LIFE: SessionEvent["type"][] = ["notice", "usage", "memo"];
+
+/** Tells from a session's events what its turn is waiting for, and since when. */
+export class Vigil {
+  private readonly running = new Set<string>();
+  private aliveAt = Date.now();
+  private awaiting = false;
+  private firstAwaitedAt: number | null = null;
+
+  /** Null while a tool or a background command is the reason for the silence. */
+  get silentSince(): number | null {
+    return this.running.size > 0 || this.awaiting ? null : this.aliveAt;
+  }
+
+  /** From its first answer, so that a command which keeps waking the model doesn't keep the turn for ever. */
+  get awaitingSince(): number | null {
+    return this.awaiting ? this.firstAwaitedAt : null;
+  }
+
+  see(event: SessionEvent): void {
+    if (!NO_SIGN_OF_LIFE.includes(event.type)) this.restart();
+    if (event.type === "tool_call" && !event.subagent) this.running.add(event.id);
+    else if (event.type === "tool_result") this.running.delete(event.id);
+    else if (event.type === "awaiting") {
+      this.awaiting = event.commands.length > 0;
+      if (this.awaiting) this.firstAwaitedAt ??= Date.now();
+    }
+  }
+
+  /** For a silence that was not the provider's doing. */
+  restart(): void {
+    this.aliveAt = Date.now();
+  }
+
+  stopAwaiting(): void {
+    this.awaiting = false;
+    this.restart();
+  }
+}

@@ -1,0 +1,4 @@
+export const reports = `
+ALTER TABLE turns ADD COLUMN model TEXT;
+ALTER TABLE turns ADD COLUMN stopped_processes TEXT;
+`;
