@@ -16,6 +16,8 @@ export const LIMITS = {
   items: 10_000,
   /** The prompts of one fan-out together. */
   items_prompt_bytes: 64 * 2 ** 20,
+  /** Of an item in ORCR_ITEM. Linux takes no variable over 128 KiB. */
+  item_variable_bytes: 120 * 2 ** 10,
   skeptics: 25,
   /** On one scope's checklist. */
   work_items: 10_000,

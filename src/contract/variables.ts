@@ -8,6 +8,12 @@ export const IDENTITY_VARIABLES = {
   ORCR_LOOP_DATA_DIR: "Loop runs and all their descendants: $ORCR_HOME/data/<loop>, shared by its runs.",
 } as const;
 
+/** What a fan-out tells its `--check`. They are never inherited either. */
+export const ITEM_VARIABLES = {
+  ORCR_ITEM: "The --check of a fanout: its item, as {item} gives it in the prompt.",
+  ORCR_INDEX: "The --check of a fanout: its item's index, from 0.",
+} as const;
+
 /** What a user may set. */
 export const SETTING_VARIABLES = {
   ORCR_HOME: "The directory that holds all state; ~/.orcr by default. It is passed on.",
@@ -18,6 +24,9 @@ export const SETTING_VARIABLES = {
 export const LAUNCH_VARIABLE = "ORCR_LAUNCH";
 /** Set by a provider for the commands that it runs in a sandbox. No part of the contract. */
 export const SANDBOX_VARIABLE = "ORCR_SANDBOX";
+
+/** Takes the place of ORCR_ID as the caller, in the check of an agent that has ended. No part of the contract. */
+export const CALLER_VARIABLE = "ORCR_CALLER";
 
 /** The folder through which a sandboxed shell has its verbs carried out. No part of the contract. */
 export const CHANNEL_VARIABLE = "ORCR_CHANNEL";

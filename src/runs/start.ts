@@ -31,7 +31,9 @@ export async function startWorkflow(call: Call, request: WorkflowRequest): Promi
   const { store } = runtime;
   const { name, command, cwd, limits } = request;
   const origin = { environment: environmentToPass(call, {}), traceparent: traceparentOfCaller(call) };
-  const key = keyFor(call, request.key, ["workflow", name, command, cwd]);
+  const step = ["workflow", name, command, cwd];
+  const named = { verb: "workflow", name, command, cwd };
+  const key = keyFor(call, request.key, { named, released: () => ({ request: step }), step });
   const keyed = (): RunRow | null => store.runs.find(lookUpKey(store, key)?.node_id ?? null);
   await untilWoundDown(call, keyed());
   return changeRuns(runtime, (tx) => {

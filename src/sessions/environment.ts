@@ -1,5 +1,12 @@
 import { dirname } from "node:path";
-import { CHANNEL_VARIABLE, IDENTITY_VARIABLES, LAUNCH_VARIABLE, SANDBOX_VARIABLE } from "../contract/variables.js";
+import {
+  CALLER_VARIABLE,
+  CHANNEL_VARIABLE,
+  IDENTITY_VARIABLES,
+  ITEM_VARIABLES,
+  LAUNCH_VARIABLE,
+  SANDBOX_VARIABLE,
+} from "../contract/variables.js";
 import { PANE_HOSTS } from "../hosts/registry.js";
 import { ROLE_VARIABLE } from "../os/detach.js";
 import { type Environment, filterEnvironment } from "../os/environment.js";
@@ -13,7 +20,8 @@ import type { NodeRow } from "../store/nodes.js";
 
 /** orcr sets these for each process itself. */
 export const OWN_VARIABLES = [
-  ...Object.keys(IDENTITY_VARIABLES),
+  ...Object.keys({ ...IDENTITY_VARIABLES, ...ITEM_VARIABLES }),
+  CALLER_VARIABLE,
   "ORCR_HOME",
   LAUNCH_VARIABLE,
   ROLE_VARIABLE,

@@ -2,12 +2,17 @@ import type { Step } from "../contract/run.js";
 import type { Database } from "./database.js";
 import { Table } from "./table.js";
 
+/** Digests of the parts of a request, by name. */
+export type Terms = Record<"named" | "defaults", Record<string, string>>;
+
 /** An idempotency key, and what it stands for. One that a run has used is a step of that run. */
 export interface KeyRow {
   scope: string;
   key: string;
   /** A hash of what was asked. */
   request: string;
+  /** Null in a key of version 0.1.0. */
+  terms: Terms | null;
   turn_id: number | null;
   /** A message, or an answer to `turn_id`. */
   input_id: number | null;
@@ -30,7 +35,7 @@ type StepSummary = Omit<Step, "number" | "reached" | "error"> & { execution: num
 
 export class Keys extends Table<KeyRow> {
   constructor(db: Database) {
-    super(db, { name: "keys" });
+    super(db, { name: "keys", json: ["terms"] });
   }
 
   lookUp(scope: string, key: string): KeyRow | null {
@@ -58,6 +63,10 @@ export class Keys extends Table<KeyRow> {
       WHERE run_id = ? AND coalesce(keys.turn_id, input_id, node_id) IS NOT NULL ORDER BY keys.rowid`,
       runId,
     );
+  }
+
+  anyWithoutTerms(runId: string, request: string): boolean {
+    return this.first("run_id = ? AND request = ? AND terms IS NULL", runId, request) !== null;
   }
 
   /** The occurrence that this execution comes to next. */

@@ -13,6 +13,8 @@ export interface TurnOptions {
   timeout_ms: number | null;
   /** Set when its prompt is all that the agent was ever asked, so that it can do without a session that is gone. */
   may_start_over?: boolean;
+  /** Set when its check is told of a fan-out's item. */
+  has_item?: boolean;
 }
 
 type Reported = Omit<Turn, "agent" | "turn_number" | "replayed" | "timing" | "created_at" | "ended_at">;

@@ -32,7 +32,7 @@ export function fillTemplate(template: string, items: unknown[]): string[] {
   });
 }
 
-function textFor(placeholder: string, item: unknown, index: number): string {
+export function textFor(placeholder: string, item: unknown, index: number): string {
   if (placeholder === "index") return String(index);
   let value = item;
   for (const field of placeholder.split(".").slice(1)) {

@@ -5,16 +5,21 @@ import { LIMITS } from "../contract/limits.js";
 import { turnSchema } from "../contract/turn.js";
 import { awaitTeam } from "../teams/await-team.js";
 import { parseItems } from "../teams/items.js";
+import { itemVariables, refusePlaceholder } from "../teams/per-item.js";
 import { startTeam } from "../teams/start-team.js";
 import { fillTemplate, hasPlaceholder } from "../teams/template.js";
 import { describeTotals, summarySchema, type Totals } from "../teams/totals.js";
 import { agentInput, agentRequest, START_ERRORS } from "./shared/agent-input.js";
 import { count, text, toggle } from "./shared/inputs.js";
+import { flagOf } from "./shared/parameters.js";
 import { promptInput, readPrompt } from "./shared/prompt.js";
 import { teamInput } from "./shared/team-input.js";
 import { TURN_ERRORS, turnInput, turnRequest } from "./shared/turn-input.js";
 import { readUserText } from "./shared/user-files.js";
 import { type Context, defineVerb } from "./shared/verb.js";
+
+/** Besides the prompt, those in which a placeholder that stays as it is does no harm. */
+const MAY_HAVE_BRACES = ["prompt", "items", "key", "schema"];
 
 const fanoutResult = resultKind("fanout", () =>
   z.object({
@@ -27,7 +32,8 @@ const fanoutResult = resultKind("fanout", () =>
 export default defineVerb({
   summary: "Start one agent for each item of a list, and wait for them all.",
   details:
-    "In the prompt, `{item}`, `{item.field}` and `{index}` (from 0) are filled in. `result.items` is in input order. " +
+    "In the prompt, `{item}`, `{item.field}` and `{index}` (from 0) are filled in, and `--check` gets `ORCR_ITEM` and " +
+    "`ORCR_INDEX`. `result.items` is in input order. " +
     "It is ok only if every turn completed, and one failure loses none of the rest. `--gc` defaults to `immediate`. " +
     "A signal interrupts the turns; if the verb is killed outright, they go on under the same limits.",
   examples: [
@@ -59,10 +65,17 @@ export default defineVerb({
         hint: "Give one of them as a file.",
       });
     }
+    for (const [key, value] of Object.entries(input))
+      if (!MAY_HAVE_BRACES.includes(key)) refusePlaceholder(flagOf(key), value);
     const agent = await agentRequest({ ...input, gc: input.gc ?? "immediate" }, context);
     const turn = await turnRequest(input, await readPrompt(input, context), context);
     const items = await readItems(input.items, input.allowEmpty, context);
-    const members = fillTemplate(turn.prompt, items).map((prompt) => ({ agent, prompt }));
+    const members = fillTemplate(turn.prompt, items).map((prompt, index) => ({
+      agent,
+      prompt,
+      itemVariables:
+        input.check === undefined ? undefined : itemVariables(input.check, items[index], index, context.warn),
+    }));
     if (!hasPlaceholder(turn.prompt)) context.warn("The prompt has no {item} or {index}, so every agent got the same.");
 
     const call = await context.connect();

@@ -32,6 +32,25 @@ describe.each(RELEASES)("release %s", (release) => {
     expect(await world.ok("workflow resume audit")).toMatchObject({ stdout: "first\n", run: { status: "completed" } });
     expect((await world.ok("agent ls --all audit/**")).agents).toHaveLength(1);
   });
+
+  test("its keys replay under new defaults, and conflict with what their agents didn't have", async () => {
+    const world = await createWorld({ newHome: true, programs: ["codex"] });
+    restoreHome(world, `test/releases/${release}/home`);
+    const calls = [
+      (flags: string) => world.orcr(`agent ask --key once ${flags}`, "@cost 0.25\n@say paid for", { cwd: "/" }),
+      (flags: string) => world.orcr(`fanout --key batch --items ["a","b"] ${flags}`, "Read {item}", { cwd: "/" }),
+    ];
+    for (const setting of ["default_provider mock", "providers.mock.model newer", "permissions read_only"])
+      await world.ok(`config set ${setting}`);
+    for (const call of calls) {
+      for (const flags of ["", "-a mock --permissions bypass"]) expect((await call(flags)).result.replayed).toBe(true);
+      const { error } = await call("--persona kind --model other --permissions plan");
+      expect(error.details.differs).toEqual(["model", "persona", "permissions"]);
+      expect((await call("--check true")).error.details.differs).toEqual(["request"]);
+    }
+    await world.ok("config set default_provider codex");
+    for (const call of calls) expect((await call("")).result.replayed).toBe(true);
+  });
 });
 
 const verbOf = (contract, name: string) => contract.commands.verbs.find((verb) => verb.name === name).reference;

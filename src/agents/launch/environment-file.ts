@@ -8,6 +8,7 @@ import { parseJson } from "../../os/json.js";
 import { type Secret, secretsOf } from "../../os/secrets.js";
 import { settingsOfServer } from "../../providers/mcp-recipe.js";
 import type { McpServer } from "../../providers/session.js";
+import type { TurnRow } from "../../store/turns.js";
 import type { Tx } from "../tx.js";
 
 // Keys often live only in the caller's environment, and a turn may start when the caller is gone. So each live
@@ -31,6 +32,8 @@ interface EnvironmentFile extends SavedEnvironment {
   former?: Secret[];
   /** What the store holds redacted, and the provider must get whole. */
   originals?: Record<string, unknown>;
+  /** For a fan-out's check. An item may hold more than its prompt shows, so the store never has it. */
+  itemVariables?: Environment;
 }
 
 export function variablesOf({ inherited, explicit }: SavedEnvironment): Environment {
@@ -66,6 +69,15 @@ export function loadEnvironment(home: Home, id: string): Environment {
 export function savedVariables(home: Home, id: string): Environment {
   const saved = findEnvironment(home, id);
   return saved ? variablesOf(saved) : {};
+}
+
+/** Without them a check might pass that should not, so it fails if they are gone. */
+export function itemVariablesOf(home: Home, { agent_id, options }: TurnRow): Environment {
+  const variables = options.has_item ? findEnvironment(home, agent_id)?.itemVariables : {};
+  if (variables) return variables;
+  throw new OrcrError("invalid_state", "The check needs the agent's item, which was deleted when the agent ended.", {
+    hint: "Run the fanout again.",
+  });
 }
 
 /** The names of those that `--env` set. */

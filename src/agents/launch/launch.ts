@@ -29,19 +29,17 @@ export async function prepareLaunch(...[runtime, agent, turn, token]: Parameters
 
 /** How to launch the agent's provider for this turn. It rests on the agent's own files, never on who launches it. */
 export function launchFor(runtime: Runtime, agent: AgentRow, turn: Pick<TurnRow, "options">, token: string): Launch {
-  const { home, store, config } = runtime;
+  const { home, config } = runtime;
   const { settings } = agent;
   requireSameFolders(agent);
-  const own = withProviderHome(loadEnvironment(home, agent.id), agent);
-  const saved = ownerOf(store, agent) ? withoutGitLocation(own) : own;
-  const identity = identityEnvironment(home, agent, store.nodes.parentOf(agent), saved);
+  const { saved, identity, env } = environmentsOf(runtime, agent, loadEnvironment(home, agent.id), token);
   const command = keptCommand(agent.provider, settings.command, config, saved);
   const dataDir = makePrivateDirectory(home.dataDir(agent));
   const bounds = boundsOf(runtime, agent, { command, cwd: settings.cwd, env: saved });
   return {
     command,
     cwd: settings.cwd,
-    env: { ...saved, ...identity, ...traceEnvironment(store, agent.id), PWD: settings.cwd, [LAUNCH_VARIABLE]: token },
+    env,
     dataDir,
     session: agent.session_id === null ? { mode: "new" } : { mode: "resume", id: agent.session_id },
     memo: agent.memo,
@@ -60,6 +58,20 @@ export function launchFor(runtime: Runtime, agent: AgentRow, turn: Pick<TurnRow,
     surface: settings.surface,
     label: settings.label,
   };
+}
+
+/** What the agent keeps of its caller's variables, those that say who it is, and the whole that its processes get. */
+export function environmentsOf(
+  { home, store }: Runtime,
+  agent: AgentRow,
+  variables: Environment,
+  token: string,
+): Record<"saved" | "identity" | "env", Environment> {
+  const own = withProviderHome(variables, agent);
+  const saved = ownerOf(store, agent) ? withoutGitLocation(own) : own;
+  const identity = identityEnvironment(home, agent, store.nodes.parentOf(agent), saved);
+  const marks = { ...traceEnvironment(store, agent.id), PWD: agent.settings.cwd, [LAUNCH_VARIABLE]: token };
+  return { saved, identity, env: { ...saved, ...identity, ...marks } };
 }
 
 /** An agent that can't delegate from a shell gets the verbs as MCP tools. */

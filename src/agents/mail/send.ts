@@ -42,7 +42,12 @@ export async function sendMail(
   const { runtime, signal } = call;
   const { store } = runtime;
   if (recipient) requireMayMail(call, recipient, sending);
-  const key = keyFor(call, sending.key, ["send", recipient?.id, sending.text], ["send", recipient?.path, sending.text]);
+  const key = keyFor(call, sending.key, {
+    named: { verb: "send", target: recipient?.id, prompt: sending.text, raw: sending.raw },
+    released: () => ({ request: ["send", recipient?.id, sending.text] }),
+    step: ["send", recipient?.path, sending.text],
+    extras: { raw: sending.raw || undefined },
+  });
 
   let sent = null as { id: number; replayed: boolean } | null;
   const trySend = (tx: Tx): typeof sent => {

@@ -10,14 +10,21 @@ import { endAgent, releaseTurn } from "../turns/settle.js";
 import { emit, type Tx } from "../tx.js";
 import { isAhead, needsRecovery } from "./replay.js";
 
-// How a key goes on after its turn failed, was interrupted or was lost.
+// How a key goes on after its turn failed, was interrupted or was lost, or no longer passes its check.
 
 const NOTE =
   "Earlier work on the request below was interrupted. Some of its commands may already have had their effects, " +
   "so check before you repeat them.\n\n";
+const MISS_NOTE = "The request below was carried out before, but its check no longer passes.";
 
-/** The prompt for another go at `earlier`. A slash command must stand alone. */
-export function recoveryPrompt(tx: Tx, earlier: TurnRow, { prompt, raw }: { prompt: string; raw: boolean }): string {
+/** The prompt for another go at `earlier`, whose check may have had a `miss` since. A slash command must stand alone. */
+export function recoveryPrompt(
+  tx: Tx,
+  earlier: TurnRow,
+  { prompt, raw }: { prompt: string; raw: boolean },
+  miss?: string,
+): string {
+  if (miss !== undefined && !raw) return `${MISS_NOTE} ${miss}\n\n${prompt}`;
   const begun = earlier.delivery !== "not_sent" || tx.store.agents.get(earlier.agent_id).session_id !== null;
   return begun && !raw ? NOTE + prompt : prompt;
 }

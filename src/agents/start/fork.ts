@@ -98,7 +98,7 @@ export function createIdleAgent(
   blueprint: Blueprint,
   request: TurnRequest,
 ): { id: string; replayed: boolean } {
-  const key = keyOfAgent(call, blueprint, request.key, [], request.env);
+  const key = keyOfAgent(call, blueprint, request, []);
   return transition(call.runtime, (tx) => {
     const known = lookUpKey(tx.store, key)?.node_id;
     if (!known) makeWay(tx, call, blueprint);

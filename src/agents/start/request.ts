@@ -46,4 +46,6 @@ export interface TurnRequest {
   workItem: number | null;
   /** Whether the caller waits for it. That wait begins as the turn is queued, so the turn can't end first. */
   awaited: boolean;
+  /** How long a replay may take to run its check again. */
+  recheckMs?: number;
 }

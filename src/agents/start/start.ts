@@ -4,9 +4,9 @@ import type { Call } from "../call.js";
 import { senderOf } from "../caller.js";
 import { followTurns } from "../checklist.js";
 import { environmentToPass } from "../launch/caller-environment.js";
-import { variablesOf } from "../launch/environment-file.js";
+import { amendEnvironment, variablesOf } from "../launch/environment-file.js";
 import { requireCallerLive } from "../lineage.js";
-import { lookUpKey, recordKey } from "../replay/keys.js";
+import { type Key, lookUpKey, recordKey } from "../replay/keys.js";
 import { agentToRecover, makeWay, recoveryPrompt, renewLimits } from "../replay/recovery.js";
 import { needsRecovery } from "../replay/replay.js";
 import { keyOfTurn } from "../replay/turn-key.js";
@@ -68,33 +68,50 @@ export async function startTurn(call: Call, taker: Taker, request: TurnRequest):
 }
 
 /** Checks the requests, and gives what starts each. Of the checks that their keys call for, `concurrency` run at once. */
-export async function prepareTurns(call: Call, orders: Order[], _concurrency: number | null): Promise<Begin[]> {
-  return orders.map((order) => prepareTurn(call, order));
+export async function prepareTurns(call: Call, orders: Order[], concurrency: number | null): Promise<Begin[]> {
+  for (const order of orders) requireAllowed(call, order);
+  const keyed = orders.map((order) => ({ ...order, key: keyOfTurn(call, order.taker, order.request) }));
+  // A run's later steps may have changed the files on purpose, and it must take the same way as before.
+  const replays = keyed.flatMap(({ key, taker, request }) => {
+    const { environment } = "agent" in taker ? taker : taker.blueprint;
+    return key?.runId === null && request.options.check !== null ? { key, request, environment } : [];
+  });
+  const misses =
+    replays.length > 0 ? await (await import("../replay/recheck.js")).recheck(call, replays, concurrency) : null;
+  return keyed.map(
+    ({ key, ...order }) =>
+      (tx) =>
+        beginTurn(tx, call, order, key, misses),
+  );
 }
 
-function prepareTurn(call: Call, { taker, request }: Order): Begin {
-  const { runtime, caller } = call;
+function requireAllowed({ runtime, caller }: Call, { taker, request }: Order): void {
   const subject = "agent" in taker ? taker.agent : taker.blueprint;
   if (request.raw) requireMayRaw(runtime.config, caller, subject);
   requireCarried(runtime.config, subject, request.prompt);
   if (request.options.check !== null) requireUnconfined(caller, "run a --check command");
-  const key = keyOfTurn(call, taker, request);
-  return (tx) => {
-    const cursor = tx.store.events.lastCursor();
-    const earlierId = lookUpKey(tx.store, key)?.turn_id;
-    const earlier = earlierId ? tx.store.turns.get(earlierId) : null;
-    if (earlier && !needsRecovery(call, earlier)) {
-      recordKey(tx, key);
-      return { turn: earlier, replayed: true, cursor };
-    }
-    if ("blueprint" in taker && taker.blueprint.obstacle) throw taker.blueprint.obstacle;
-    const turn = earlier ? recoverTurn(tx, call, earlier, taker, request) : queueTurn(tx, call, taker, request);
-    recordKey(tx, key, { turn_id: turn.id });
-    return { turn, replayed: false, cursor };
-  };
 }
 
-function queueTurn(tx: Tx, call: Call, taker: Taker, { prompt, raw, options }: TurnRequest): TurnRow {
+/** `misses` are by turn, so of the callers that saw one check fail, the first redoes the turn and the others join it. */
+function beginTurn(tx: Tx, call: Call, order: Order, key: Key | null, misses: Map<number, string> | null): Started {
+  const { taker, request } = order;
+  const cursor = tx.store.events.lastCursor();
+  const earlierId = lookUpKey(tx.store, key)?.turn_id;
+  const earlier = earlierId ? tx.store.turns.get(earlierId) : null;
+  const miss = earlier ? misses?.get(earlier.id) : undefined;
+  if (earlier && !miss && !needsRecovery(call, earlier)) {
+    recordKey(tx, key);
+    return { turn: earlier, replayed: true, cursor };
+  }
+  if ("blueprint" in taker && taker.blueprint.obstacle) throw taker.blueprint.obstacle;
+  const turn = earlier ? recoverTurn(tx, call, earlier, taker, request, miss) : queueTurn(tx, call, taker, request);
+  // The terms are those of the call that made the agent, whose settings a recovery keeps.
+  recordKey(tx, key, { turn_id: turn.id, ...(turn.agent_id !== earlier?.agent_id && { terms: key?.terms }) });
+  if (miss) call.warn("A turn that the key stood for no longer passed its check, so it was started again.");
+  return { turn, replayed: false, cursor };
+}
+
+function queueTurn(tx: Tx, call: Call, taker: Taker, { prompt, raw, options, itemVariables }: TurnRequest): TurnRow {
   requireCallerLive(tx, call.caller.node);
   makeWay(tx, call, "agent" in taker ? taker.agent : taker.blueprint);
   const agent = "agent" in taker ? tx.store.agents.get(taker.agent.id) : createAgent(tx, call, taker.blueprint);
@@ -103,10 +120,11 @@ function queueTurn(tx: Tx, call: Call, taker: Taker, { prompt, raw, options }: T
     requireMayGrant(tx.store, call.caller, agent.settings);
     reopenAgent(tx, agent, taker);
   }
+  if (itemVariables) amendEnvironment(tx, agent.id, () => ({ itemVariables }));
   const turn = openTurn(tx, agent, {
     origin: "caller",
     text: prompt,
-    options,
+    options: itemVariables ? { ...options, has_item: true } : options,
     traceparent: traceparentOfCaller(call),
   });
   addInput(tx, turn, { kind: "prompt", text: prompt, raw, ...senderOf(call.caller) });
@@ -114,8 +132,15 @@ function queueTurn(tx: Tx, call: Call, taker: Taker, { prompt, raw, options }: T
 }
 
 /** Has another go at a key's turn that went wrong, in the same agent if that can be. */
-export function recoverTurn(tx: Tx, call: Call, earlier: TurnRow, taker: Taker, request: TurnRequest): TurnRow {
-  const again = { ...request, prompt: recoveryPrompt(tx, earlier, request) };
+export function recoverTurn(
+  tx: Tx,
+  call: Call,
+  earlier: TurnRow,
+  taker: Taker,
+  request: TurnRequest,
+  miss?: string,
+): TurnRow {
+  const again = { ...request, prompt: recoveryPrompt(tx, earlier, request, miss) };
   const agent = "agent" in taker ? taker.agent : agentToRecover(tx, earlier, taker.blueprint.path);
   if (!agent) return queueTurn(tx, call, taker, again);
   if ("blueprint" in taker) renewLimits(tx, agent, taker.blueprint);

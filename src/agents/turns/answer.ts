@@ -38,7 +38,11 @@ export function answerTurn(
   requireMayGrant(runtime.store, caller, agent.settings);
   if (reply.allow) requireUnconfined(caller, "approve what goes beyond them");
   const environment = environmentToPass(call, {});
-  const key = keyFor(call, given, ["answer", agent.id, reply], ["answer", agent.path, reply]);
+  const key = keyFor(call, given, {
+    named: { verb: "answer", target: agent.id, answer: reply },
+    released: () => ({ request: ["answer", agent.id, reply] }),
+    step: ["answer", agent.path, reply],
+  });
   const seen = runtime.store.turns.openOf(agent.id);
   return transition(runtime, (tx) => {
     const cursor = tx.store.events.lastCursor();

@@ -1,3 +1,4 @@
+import { itemVariablesOf } from "../../agents/launch/environment-file.js";
 import { redact, reveal } from "../../agents/redaction.js";
 import { restartTurn } from "../../agents/turns/pause.js";
 import { settleTurn } from "../../agents/turns/settle.js";
@@ -12,11 +13,12 @@ export async function judgeAnswer(text: string, { turn, launch, home }: Circumst
   const parsed = schema === null ? { output: null } : (await import("./schema.js")).parseOutput(text, schema);
   if ("miss" in parsed) return miss(text, parsed.miss);
   const checked = schema === null ? text : JSON.stringify(parsed.output);
-  const reason =
-    check === null
-      ? null
-      : await (await import("./check.js")).runCheck(reveal(home, turn.agent_id, check), checked, launch);
-  if (reason !== null) return miss(text, reason);
+  if (check !== null) {
+    const { runCheck } = await import("../../agents/turns/check.js");
+    const env = { ...launch.env, ...itemVariablesOf(home, turn) };
+    const reason = await runCheck(reveal(home, turn.agent_id, check), checked, { cwd: launch.cwd, env });
+    if (reason !== null) return miss(text, reason);
+  }
   const semantic_outcome = schema === null && check === null ? "unknown" : "validated";
   return (tx, rows) =>
     settleTurn(tx, rows.turn, {

@@ -5,6 +5,7 @@ import { sweep } from "../../agents/upkeep/sweep.js";
 import { loadUserConfig } from "../../config/load.js";
 import { type Envelope, envelope, errorEnvelope } from "../../contract/envelope.js";
 import { messageOf, toFailure } from "../../contract/errors.js";
+import { CALLER_VARIABLE } from "../../contract/variables.js";
 import type { Environment } from "../../os/environment.js";
 import { Redactor, redactionWarning } from "../../os/redactor.js";
 import { secretsOf } from "../../os/secrets.js";
@@ -89,6 +90,6 @@ async function connect(surroundings: Surroundings, invocation: Invocation, despi
   if (runtime.store.runs.supervised().length > 0) (await import("../../runs/supervision.js")).tendRuns(runtime);
   await sweep(runtime);
   signal.throwIfAborted();
-  const caller = identifyCaller(runtime.store, env.ORCR_ID, warn);
+  const caller = identifyCaller(runtime.store, env[CALLER_VARIABLE] ?? env.ORCR_ID, warn);
   return { ...surroundings, runtime, caller: invocation.adjustCaller?.(caller) ?? caller };
 }

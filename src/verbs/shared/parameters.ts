@@ -41,7 +41,7 @@ export function parameterOf(verb: Verb, key: string): Parameter {
   };
 }
 
-function flagOf(key: string): string {
+export function flagOf(key: string): string {
   return `--${key.replace(/[A-Z]/g, (upper) => `-${upper.toLowerCase()}`)}`;
 }
 

@@ -68,6 +68,7 @@ export async function turnRequest(
     key: input.key ?? null,
     workItem: input.workItem ?? null,
     awaited: input.wait !== 0,
+    recheckMs: input.wait || undefined,
     options: {
       schema: input.schema === undefined ? null : await readSchema(input.schema, context),
       check: input.check ?? null,

@@ -1,0 +1,29 @@
+import { sha256 } from "../../os/hash.js";
+import type { Terms } from "../../store/keys.js";
+
+// A key keeps a digest of each term of its request, so that a conflict can say which differ, and no text is stored.
+
+export type Values = Record<string, unknown>;
+
+export function termsOf(named: Values, defaults: Values = {}): Terms {
+  const digests = (values: Values): Record<string, string> =>
+    Object.fromEntries(Object.entries(values).map(([name, value]) => [name, hashOf(value ?? null).slice(0, 16)]));
+  return { named: digests(named), defaults: digests(defaults) };
+}
+
+/** Only what one of the calls named is compared, with what the other named or got by default. */
+export function differences(first: Terms, second: Terms): string[] {
+  const [before, now] = [first, second].map(({ named, defaults }) => ({ ...defaults, ...named }));
+  const names = Object.keys({ ...first.named, ...second.named });
+  const differing = names.filter((name) => before?.[name] && now?.[name] && before[name] !== now[name]);
+  return differing.includes("verb") ? ["verb"] : differing;
+}
+
+/** The order of an object's keys is no part of a request. */
+export function hashOf(value: unknown): string {
+  const sorted = (_name: string, part: unknown): unknown =>
+    part && typeof part === "object" && !Array.isArray(part)
+      ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : part;
+  return sha256(JSON.stringify(value, sorted));
+}

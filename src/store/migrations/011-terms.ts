@@ -1,0 +1,3 @@
+export const terms = `
+ALTER TABLE keys ADD COLUMN terms TEXT;
+`;
