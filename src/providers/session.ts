@@ -51,8 +51,8 @@ export type SessionEvent =
   | { type: "ready" }
   /** Which native session this is, on the provider's word. It precedes `delivered`. */
   | { type: "session"; id: string; model: string | null }
-  /** Another model answers from here on, on the provider's word. */
-  | { type: "model"; model: string }
+  /** Another model answers from here on, on the provider's word. Null if it doesn't say which. */
+  | { type: "model"; model: string | null }
   /** The provider acknowledged the message. */
   | { type: "delivered"; messageId: string }
   /** The message certainly didn't reach the model, so it is safe to send again. */
@@ -63,6 +63,8 @@ export type SessionEvent =
   | { type: "message"; text: string }
   /** The turn can't stall until the call has its result, unless it runs a `subagent`, whose model can. */
   | { type: "tool_call"; id: string; name: string; input: unknown; subagent?: boolean }
+  /** Whether a tool is at work, a subagent's included. Once a provider has said so, its calls no longer tell that. */
+  | { type: "busy"; busy: boolean }
   | { type: "tool_result"; id: string; isError: boolean; output: string }
   /** An edit that took effect. The path is absolute. */
   | { type: "file_changed"; path: string }

@@ -70,6 +70,8 @@ export interface Hook {
 export interface Outlets {
   /** Whether a person typed the turn's first prompt, and so is at the keyboard. */
   byPerson: boolean;
+  /** The folder of the files that the TUI's `Kit` wrote. */
+  folder: string;
   /** Takes neither `session`, nor what became of a message, nor `ended`. */
   emit(event: SessionEvent): void;
   /** Sends the agent a message of the reader's own. */
@@ -90,6 +92,8 @@ export interface TurnReader {
   expectInterruption?(): void;
   /** Given the screen of a turn that has gone quiet: an ending, if it shows that waiting is pointless. */
   glance?(screen: string): Ending | null;
+  /** Set if the TUI would work on after the outcome, so that it must be closed. */
+  restless?: boolean;
   /** A file or folder whose changes may change the outcome. */
   watched?: string;
 }

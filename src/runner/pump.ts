@@ -32,7 +32,7 @@ const MILESTONES: TurnEvent["type"][] = ["delivered", "undelivered", "usage", "b
 const MODE_PROMPT = "Your permissions were changed, which interrupted you. Go on from where you were.";
 
 type Signal =
-  Exclude<SessionEvent, { type: "alive" }> | { type: "look" } | { type: "concluded"; conclusion: Conclusion };
+  Exclude<SessionEvent, { type: "alive" | "busy" }> | { type: "look" } | { type: "concluded"; conclusion: Conclusion };
 
 /** Moves a session's events into the store, and the store's inputs into the session, until the claim is gone. */
 export class Pump {
@@ -95,7 +95,7 @@ export class Pump {
   private async forwardEvents(): Promise<void> {
     for await (const event of this.session.events) {
       this.vigil.see(event);
-      if (event.type !== "alive") this.signals.push(event);
+      if (event.type !== "alive" && event.type !== "busy") this.signals.push(event);
     }
   }
 

@@ -14,7 +14,7 @@ import { recordDenial } from "./denials.js";
 import type { Feeder } from "./feeder.js";
 import { Meter } from "./meter.js";
 
-export type TurnEvent = Exclude<SessionEvent, { type: "ended" | "alive" }>;
+export type TurnEvent = Exclude<SessionEvent, { type: "ended" | "alive" | "busy" }>;
 
 /** Writes what a session says of a turn in progress. */
 export class Recorder {

@@ -6,13 +6,14 @@ const NO_SIGN_OF_LIFE: SessionEvent["type"][] = ["notice", "usage", "memo"];
 /** Tells from a session's events what its turn is waiting for, and since when. */
 export class Vigil {
   private readonly running = new Set<string>();
+  private busy: boolean | null = null;
   private aliveAt = Date.now();
   private awaiting = false;
   private firstAwaitedAt: number | null = null;
 
   /** Null while a tool or a background command is the reason for the silence. */
   get silentSince(): number | null {
-    return this.running.size > 0 || this.awaiting ? null : this.aliveAt;
+    return (this.busy ?? this.running.size > 0) || this.awaiting ? null : this.aliveAt;
   }
 
   /** From its first answer, so that a command which keeps waking the model doesn't keep the turn for ever. */
@@ -24,6 +25,7 @@ export class Vigil {
     if (!NO_SIGN_OF_LIFE.includes(event.type)) this.restart();
     if (event.type === "tool_call" && !event.subagent) this.running.add(event.id);
     else if (event.type === "tool_result") this.running.delete(event.id);
+    else if (event.type === "busy") this.busy = event.busy;
     else if (event.type === "awaiting") {
       this.awaiting = event.commands.length > 0;
       if (this.awaiting) this.firstAwaitedAt ??= Date.now();

@@ -139,7 +139,7 @@ export class Conductor {
     this.over = gone || follower.exitCode !== null;
     const goesOn = outcome?.status === "completed" && !this.stopping && !closing && !this.over && !this.blind;
     if (this.own && outcome && !outbox.inFlight && !(goesOn && outbox.next)) {
-      this.progress = follower.progress;
+      if (!follower.reader?.restless) this.progress = follower.progress;
       return outcome.status === "interrupted" ? (this.stopping ?? outcome) : outcome;
     }
     if (this.over || (!closing && (!this.stopping || this.own || outbox.inFlight))) return null;
@@ -228,6 +228,7 @@ export class Conductor {
       this.follower.reader ??
       this.stage.tui.follow(this.stage.launch, {
         byPerson: message === null,
+        folder: this.pane.folder.root,
         emit: (event) => this.own && this.onReaderEvent(event),
         say: (words) => this.outbox.add({ id: randomUUID(), text: words, raw: false }),
       })
@@ -235,6 +236,8 @@ export class Conductor {
   }
 
   private onReaderEvent(event: SessionEvent): void {
+    // The screen is read often enough for as long as it shows progress.
+    if (event.type === "alive") this.pace.rest();
     if (event.type === "blocked" || event.type === "unblocked") this.holding = event.type === "blocked";
     this.report(event);
   }
