@@ -3,7 +3,9 @@ import type { Manifest } from "../../src/contract/manifest.js";
 import { FULL } from "../support/full.js";
 import { createMachine } from "../support/machine.js";
 import { readOutcome } from "../support/world.js";
+import { answerChecks } from "./checks/answers.js";
 import { conversationChecks } from "./checks/conversation.js";
+import { endingChecks } from "./checks/endings.js";
 import { failureChecks } from "./checks/failures.js";
 import { manifestChecks } from "./checks/manifest.js";
 import { outputChecks } from "./checks/output.js";
@@ -22,8 +24,13 @@ const CHECKS = [
   ...questionChecks,
   ...steeringChecks,
   ...outputChecks,
+  ...answerChecks,
+  ...endingChecks,
   ...failureChecks,
 ];
+
+/** The real CLIs that are held to the checks with a playlist. */
+const PLAYED_TO: string[] = [];
 
 /** One check may start a CLI six times, and some take ten seconds of a core each time. */
 const TIMEOUT_MS = 400_000;
@@ -43,8 +50,11 @@ export async function conform(subject: Subject, host: Host) {
   };
   const spared = subject.claimsOnly && !FULL;
   const checks = CHECKS.filter(
-    ({ needs = [], general, scriptedModel }) =>
-      needs.every(trial.claims) && !(general && spared) && !(scriptedModel && subject === MOCK),
+    ({ needs = [], general, scriptedModel, playlist }) =>
+      needs.every(trial.claims) &&
+      !(general && spared) &&
+      !(scriptedModel && subject === MOCK) &&
+      (!playlist || PLAYED_TO.includes(subject.provider)),
   );
 
   describe(`${subject.provider} on ${host.name}`, () => {

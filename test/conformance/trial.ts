@@ -34,6 +34,8 @@ export interface Check {
   general?: boolean;
   /** Whether it needs the scripted model's wits, which the mock lacks. */
   scriptedModel?: boolean;
+  /** Whether it has the model server play a list of replies, which only a real CLI hears. */
+  playlist?: boolean;
   run(trial: Trial): Promise<void>;
 }
 
