@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { basename, dirname, join } from "node:path";
-import type { BuildOptions, Plugin } from "esbuild";
+import type { BuildOptions, OnResolveResult, Plugin } from "esbuild";
 import { buildSdk } from "./build-sdk.js";
 import { bundle, thirdPartyNotices } from "./bundle.js";
 import { filesUnder, verbNames } from "./verb-table.js";
@@ -32,16 +32,20 @@ const COMMON = {
 
 const vendored = new Map<string, string>();
 
+function splitOff(source: string, name: string): OnResolveResult {
+  const file = `./vendor/${name.replace(/\W+/g, "_")}.cjs`;
+  vendored.set(source, file);
+  return { path: file, external: true };
+}
+
 const splitOffPackages: Plugin = {
   name: "split-off-packages",
   setup({ onResolve }) {
     onResolve({ filter: /^[^./]/ }, ({ path, importer }) => {
       if (importer.includes("node_modules") || isBuiltin(path)) return null;
-      if (INLINED.test(path) || COMMON.external.includes(path)) return null;
-      const file = `./vendor/${path.replace(/\W+/g, "_")}.cjs`;
-      vendored.set(path, file);
-      return { path: file, external: true };
+      return INLINED.test(path) || COMMON.external.includes(path) ? null : splitOff(path, path);
     });
+    onResolve({ filter: /\/hyperjump\.js$/ }, ({ path, resolveDir }) => splitOff(join(resolveDir, path), "hyperjump"));
   },
 };
 

@@ -32,6 +32,9 @@ export const LIMITS = {
   retries: 20,
   /** At an hour each, more than a weekly limit lasts. */
   limit_waits: 200,
+  /** Of an answer that has a schema. */
+  output_depth: 200,
+  validation_ms: 10_000,
   check_ms: 30 * 60_000,
   /** For the files of one worktree. */
   checkout_ms: 30 * 60_000,

@@ -1,73 +1,114 @@
-import { Ajv, type ErrorObject, type ValidateFunction } from "ajv";
-import { Ajv2019 } from "ajv/dist/2019.js";
-import { Ajv2020 } from "ajv/dist/2020.js";
-import { fullFormats } from "ajv-formats/dist/formats.js";
+import { runInNewContext } from "node:vm";
+import type { OutputUnit } from "@hyperjump/json-schema/draft-2020-12";
 import { clip } from "./clip.js";
 import { messageOf, OrcrError } from "./errors.js";
+import { LIMITS } from "./limits.js";
+import {
+  compile,
+  fromJs,
+  getSchema,
+  interpret,
+  RetrievalError,
+  registerSchema,
+  schemaValue,
+  unregisterSchema,
+  valueAt,
+} from "./schema/hyperjump.js";
+import { strayKey } from "./schema/keywords.js";
+import { normalize } from "./schema/normalize.js";
 
 const MAX_PROBLEMS = 20;
-/** Keywords whose value is schemas by name, and those whose value is data. */
-const NAMING = ["properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions"];
-const LITERAL = ["const", "enum", "default", "examples", "dependentRequired"];
+/** What a relative `$id` or `$ref` is resolved against. */
+const BASE = "https://orcr.invalid/";
 
 /** Gives what is wrong with a value, or null. */
-type Validator = (value: unknown) => string | null;
+type Validator = (value: unknown) => Promise<string | null>;
+type Document = Awaited<ReturnType<typeof getSchema>>;
 
-/** Compiles a caller's JSON Schema: draft 7 if it names that or an older one, 2019-09 if it says so, else 2020-12. */
-export function compileOutputSchema({ $schema, $async, ...schema }: Record<string, unknown>): Validator {
-  const Dialect = /draft-0\d/.test(String($schema)) ? Ajv : /2019-09/.test(String($schema)) ? Ajv2019 : Ajv2020;
-  const ajv = new Dialect({ strict: false, allErrors: true, logger: false, formats: fullFormats });
-  requireSchemaItself(ajv, schema);
-  let validate: ValidateFunction;
+/** Compiles a caller's JSON Schema, of draft 4 to 2020-12. */
+export async function compileOutputSchema(
+  schema: Record<string, unknown>,
+  limitMs: number = LIMITS.validation_ms,
+): Promise<Validator> {
+  const stray = strayKey(schema);
+  if (stray !== undefined) {
+    throw new OrcrError(
+      "invalid_input",
+      `The --schema would accept any answer: "${stray}" is no keyword of JSON Schema.`,
+      {
+        hint: 'Give the schema itself, such as {"type": "object", "properties": {…}, "required": […]}.',
+      },
+    );
+  }
   try {
-    // The first problem is the cause. The rest are the meta-schema's other ways to read the same value.
-    if (!ajv.validateSchema(schema)) throw new Error(describe("schema", ajv.errors?.slice(0, 1)));
-    requireExactSpelling(Object.keys(ajv.RULES.keywords), schema);
-    validate = ajv.compile(schema);
-  } catch (thrown) {
-    throw new OrcrError("invalid_input", `The --schema is not a JSON Schema that orcr can use: ${messageOf(thrown)}`, {
-      hint: "Give a self-contained schema of draft 7, 2019-09 or 2020-12.",
-    });
-  }
-  return (value) => (validate(value) ? null : describe("answer", validate.errors?.slice(0, MAX_PROBLEMS)));
-}
-
-/** An example of the answer, or an API's wrapper around a schema, would compile and then let anything pass. */
-function requireSchemaItself(ajv: Ajv, schema: object): void {
-  const keys = Object.keys(schema);
-  const stray = keys.find((key) => !ajv.RULES.keywords[key]);
-  if (stray === undefined || keys.some((key) => ajv.getKeyword(key))) return;
-  throw new OrcrError(
-    "invalid_input",
-    `The --schema would accept any answer: "${stray}" is no keyword of JSON Schema.`,
-    {
-      hint: 'Give the schema itself, such as {"type": "object", "properties": {…}, "required": […]}.',
-    },
-  );
-}
-
-/** An unknown keyword is ignored, so `Required` or `min_length` would let pass what it was meant to stop. */
-function requireExactSpelling(keywords: string[], schema: unknown): void {
-  const loosely = (word: string): string => word.toLowerCase().replace(/[\s_-]/g, "");
-  for (const part of [schema].flat()) {
-    if (typeof part !== "object" || part === null) continue;
-    for (const [key, value] of Object.entries(part)) {
-      if (!keywords.includes(key)) {
-        const meant = keywords.find((keyword) => loosely(keyword) === loosely(key));
-        if (meant) throw new Error(`"${key}" would be ignored: the keyword is "${meant}"`);
-      } else if (!LITERAL.includes(key)) {
-        requireExactSpelling(keywords, NAMING.includes(key) ? Object.values(value) : value);
+    const document = await load(schema);
+    const compiled = await compile(document);
+    const errorsIn = (value: unknown): OutputUnit[] => {
+      const judge = (): unknown => interpret(compiled, fromJs(value as never), "BASIC");
+      // Nothing else can stop a pattern that backtracks without end.
+      return runInNewContext("judge()", { judge }, { timeout: limitMs }).errors ?? [];
+    };
+    // A schema that refers to itself without end overflows on any value.
+    errorsIn(null);
+    return async (value) => {
+      try {
+        const problems = errorsIn(value).slice(0, MAX_PROBLEMS);
+        return (await Promise.all(problems.map((error) => describe(error, value, document)))).join("; ") || null;
+      } catch (thrown) {
+        return `it can't be validated, since ${causeOf(thrown)}`;
       }
-    }
+    };
+  } catch (thrown) {
+    throw new OrcrError(
+      "invalid_input",
+      `The --schema is not a JSON Schema that orcr can use: ${clip(causeOf(thrown))}`,
+      {
+        hint: "Give a self-contained schema of draft 4, 6, 7, 2019-09 or 2020-12.",
+      },
+    );
   }
 }
 
-/** Ajv's own words leave out what whoever mends the value needs most: which property, and which values. */
-function describe(root: string, errors: ErrorObject[] = []): string {
-  const sentences = errors.map(({ instancePath, message, params }) => {
-    const named =
-      params.additionalProperty ?? params.unevaluatedProperty ?? params.allowedValues ?? params.allowedValue;
-    return `${root}${instancePath} ${message}${named === undefined ? "" : `: ${clip(JSON.stringify(named))}`}`;
-  });
-  return sentences.join("; ");
+/** The schema is nested in another, where its `$id` may be any URI. It is registered only for an instant. */
+function load(given: Record<string, unknown>): Promise<Document> {
+  const { schema, dialect } = normalize(given);
+  registerSchema({ allOf: [{ $id: "schema", ...schema } as never] }, `${BASE}.outer`, dialect);
+  const document = getSchema(`${BASE}.outer`);
+  unregisterSchema(`${BASE}.outer`);
+  return document;
+}
+
+function causeOf(thrown: unknown): string {
+  if (thrown instanceof RangeError) return "it nests too deeply, or a $ref leads back to itself";
+  if (Object(thrown).code === "ERR_SCRIPT_EXECUTION_TIMEOUT") return "that takes too long: a pattern may backtrack";
+  const message = messageOf(thrown).replaceAll(`${BASE}schema#`, "#").replaceAll(BASE, "");
+  return thrown instanceof RetrievalError ? `a $ref leads outside it. ${message}` : message;
+}
+
+/** Names what whoever mends the answer needs most: which property, and which values. */
+async function describe(error: OutputUnit, answer: unknown, document: Document): Promise<string> {
+  const pointer = decodeURI(error.instanceLocation.replace(/^#\*?/, ""));
+  const subject = `${error.instanceLocation.startsWith("#*") ? "the name of " : ""}answer${pointer}`;
+  if (error.keyword.endsWith("/evaluation/validate")) return `${subject} is not allowed`;
+  const keyword = error.absoluteKeywordLocation.split("/").at(-1);
+  const setting = schemaValue(await getSchema(error.absoluteKeywordLocation, document));
+  const shown = (value: unknown): string => clip(JSON.stringify(value));
+  switch (keyword) {
+    case "type":
+      return `${subject} must be ${[setting].flat().join(" or ")}`;
+    case "enum":
+      return `${subject} must be equal to one of the allowed values: ${shown(setting)}`;
+    case "required": {
+      const object = valueAt(pointer, answer as never) as object;
+      return `${subject} lacks ${(setting as string[])
+        .filter((name) => !Object.hasOwn(object, name))
+        .map(shown)
+        .join(", ")}`;
+    }
+    case "anyOf":
+    case "oneOf":
+      return `${subject} must match ${keyword === "oneOf" ? "exactly " : ""}one of its alternatives`;
+    default:
+      return `${subject} must satisfy "${keyword}": ${shown(setting)}`;
+  }
 }

@@ -137,9 +137,9 @@ test("a schema that is accepted can judge any answer", () => {
   const keys = ["type", "properties", "items", "$ref", "$id", "enum", "pattern", "required", "anyOf", "format", "a"];
   return check(
     fc.tuple(jsonWithKeys(keys), fc.oneof(word, fc.json())),
-    ([schema, answer]) => {
-      compileOutputSchema(schema);
-      parseOutput(answer, schema);
+    async ([schema, answer]) => {
+      await compileOutputSchema(schema);
+      await parseOutput(answer, schema);
     },
     150,
   );

@@ -42,7 +42,7 @@ test("a file that is no usable schema is refused, with the cause, before anythin
   const causes = {
     "": "is empty",
     '{"type": “object”}': "line 1, column 10",
-    '{"type": "Object"}': 'schema/type must be equal to one of the allowed values: ["array",',
+    '{"type": "Object"}': "schema/type: expected one of array, boolean,",
     '{"properties": {"a": {"anyOf": [{"min_length": 1}]}}}': 'the keyword is "minLength"',
     '{"type": "object", "Required": ["a"]}': 'the keyword is "required"',
     '{"$ref": "other.json"}': "other.json",
@@ -62,16 +62,22 @@ test.each([
   ["https://json-schema.org/draft/2019-09/schema", "items"],
   ["https://json-schema.org/draft/2020-12/schema", "prefixItems"],
   [undefined, "prefixItems"],
-])("a schema of the dialect %s is held to its own meaning", ($schema, tuple) => {
-  const validate = compileOutputSchema({ $schema, "x-note": 1, [tuple]: [{ type: "string", format: "date" }] });
-  expect([validate(["2026-01-31"]), validate(["soon"])]).toEqual([null, expect.stringContaining("date")]);
+])("a schema of the dialect %s is held to its own meaning", async ($schema, tuple) => {
+  const validate = await compileOutputSchema({ $schema, "x-note": 1, [tuple]: [{ type: "string", format: "date" }] });
+  expect([await validate(["2026-01-31"]), await validate(["soon"])]).toEqual([null, expect.stringContaining("date")]);
 });
 
-test("a miss names the property and the values, and a schema's own names and data are not taken for keywords", () => {
+test("a miss names the property and the values, and a schema's own names and data are not taken for keywords", async () => {
   const properties = { Type: { enum: ["a", { Title: 1 }] } };
-  const validate = compileOutputSchema({ properties, additionalProperties: false, "x-note": { Title: 1 } });
-  expect(validate({ Type: "b", extra: 1 }).split("; ")).toEqual([
-    'answer must NOT have additional properties: "extra"',
+  const validate = await compileOutputSchema({
+    properties,
+    required: ["Type", "size"],
+    additionalProperties: false,
+    "x-note": { Title: 1 },
+  });
+  expect((await validate({ Type: "b", extra: 1 })).split("; ")).toEqual([
     'answer/Type must be equal to one of the allowed values: ["a",{"Title":1}]',
+    'answer lacks "size"',
+    "answer/extra is not allowed",
   ]);
 });

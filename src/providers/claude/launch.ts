@@ -96,7 +96,8 @@ function instructions(launch: Launch): string {
   return [guidance(launch), format].filter(Boolean).join("\n\n");
 }
 
-/** A tool's input can only be an object, and Claude knows no `$schema` later than draft 7. */
+/** A tool's input can only be an object, and Claude knows no `$schema` later than draft 7, and misjudges `nullable`. */
 function toolSchema({ outputSchema }: Launch): object | undefined {
-  return outputSchema?.type === "object" ? { ...outputSchema, $schema: undefined } : undefined;
+  const suits = outputSchema?.type === "object" && !JSON.stringify(outputSchema).includes('"nullable":true');
+  return suits ? { ...outputSchema, $schema: undefined } : undefined;
 }

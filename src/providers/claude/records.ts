@@ -34,6 +34,8 @@ const modelUsageSchema = z.object({
 const streamEventSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("message_start"), message: z.object({ id: z.string(), usage: tokensSchema }) }),
   z.object({ type: z.literal("content_block_start"), content_block: z.object({ type: z.string() }) }),
+  z.object({ type: z.literal("content_block_delta"), delta: z.object({ partial_json: z.string() }) }),
+  z.object({ type: z.literal("content_block_stop") }),
   z.object({ type: z.literal("message_delta"), usage: tokensSchema }),
 ]);
 

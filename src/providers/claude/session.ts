@@ -11,6 +11,7 @@ import { Narrator } from "./narrator.js";
 import { Outbox } from "./outbox.js";
 import { isReadOnly } from "./permissions.js";
 import type { ClaudeRecord, SystemRecord } from "./records.js";
+import { WrittenOutput } from "./written-output.js";
 
 /** How long Claude gets to wind down once it is told to stop, or to take up a background task's outcome. */
 const GRACE_MS = 3000;
@@ -25,6 +26,7 @@ export class ClaudeSession implements Session {
   private readonly emit = (event: SessionEvent): void => this.channel.push(event);
   private readonly outbox = new Outbox(this.emit);
   private readonly judge = new Judge();
+  private readonly written = new WrittenOutput();
   private readonly meter = new Meter(() => this.connection.request("get_session_cost"), this.emit);
   private readonly narrator: Narrator;
   private readonly approvals: Approvals;
@@ -96,7 +98,7 @@ export class ClaudeSession implements Session {
 
   private read(record: ClaudeRecord): void {
     if (this.ending) return;
-    for (const reader of [this.narrator, this.meter, this.judge]) reader.read(record);
+    for (const reader of [this.narrator, this.meter, this.judge, this.written]) reader.read(record);
     if (record.type === "system") this.readSystem(record);
     else if (record.type === "control_request") this.approvals.receive(record);
     else if (record.type === "control_cancel_request") this.approvals.withdraw(record.request_id);
@@ -105,7 +107,7 @@ export class ClaudeSession implements Session {
       this.outbox.track(record);
       if (this.sessionId !== null) this.outbox.acknowledge();
     } else if (record.type === "result") {
-      this.outcome = this.judge.ofResult(record, this.outbox.sentRaw);
+      this.outcome = this.written.restore(this.judge.ofResult(record, this.outbox.sentRaw));
       if (this.outcome.status === "interrupted" && this.stopping === SILENT_INTERRUPT) this.stopping = this.outcome;
       if (this.outcome.status !== "completed") this.stop(this.outcome);
       else if (this.backgroundTasks > 0) this.emit({ type: "notice", message: "claude has background work open." });

@@ -10,7 +10,7 @@ import type { Circumstances, Conclusion } from "./rule.js";
 /** Holds a final answer against the caller's schema and check, if there are any. */
 export async function judgeAnswer(text: string, { turn, launch, home }: Circumstances): Promise<Conclusion> {
   const { schema, check } = turn.options;
-  const parsed = schema === null ? { output: null } : (await import("./schema.js")).parseOutput(text, schema);
+  const parsed = schema === null ? { output: null } : await (await import("./schema.js")).parseOutput(text, schema);
   if ("miss" in parsed) return miss(text, parsed.miss);
   const checked = schema === null ? text : JSON.stringify(parsed.output);
   if (check !== null) {

@@ -27,6 +27,7 @@ export async function readJsonArgument<Schema extends z.ZodTypeAny>(
     const json = inline ? given : await readUserText(given, flag, LIMITS.settings_file_bytes, context);
     value = (await import("../../os/jsonc.js")).parseJsonc(json, { name });
     if (value === undefined) throw new OrcrError("invalid_input", `${name} is empty.`, { hint: schema.description });
+    await requireExactConstants(json, name);
   }
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
@@ -38,4 +39,14 @@ export async function readJsonArgument<Schema extends z.ZodTypeAny>(
       hint: schema.description,
     },
   );
+}
+
+/** An answer would be held to the rounded number, and pass with it. A bound, such as that of an int64, may be rounded. */
+async function requireExactConstants(json: string, name: string): Promise<void> {
+  const { findNumbers, wouldChange } = await import("../../os/numbers.js");
+  const inexact = findNumbers(json, wouldChange).find(({ path }) => path.includes("const") || path.includes("enum"));
+  if (!inexact) return;
+  throw new OrcrError("invalid_input", `${name}: a double can't hold the number at ${inexact.path.join(".")}.`, {
+    hint: "Write it as a string.",
+  });
 }

@@ -82,7 +82,7 @@ function asOutput(action: Action, { tools, messages }: MessagesBody) {
       else if (role !== "assistant" && promptsIn(role, text).length > 0) tried = false;
     }
   }
-  return tried ? null : toolUse(OUTPUT_TOOL, output);
+  return tried ? null : { ...toolUse(OUTPUT_TOOL, output), written: action.text };
 }
 
 function replyTo(action: Part): Reply {
@@ -129,11 +129,12 @@ export function sendReply(response: ServerResponse, { model, stream }: MessagesB
   ]);
 }
 
-function blockEvents(block: Reply, index: number) {
+/** `written` is a tool's input as text, which keeps the digits of a long number. */
+function blockEvents({ written, ...block }: Reply & { written?: string }, index: number) {
   const [empty, delta] =
     block.type === "text"
       ? [{ text: "" }, { type: "text_delta", text: block.text }]
-      : [{ input: {} }, { type: "input_json_delta", partial_json: JSON.stringify(block.input) }];
+      : [{ input: {} }, { type: "input_json_delta", partial_json: written ?? JSON.stringify(block.input) }];
   return [
     { type: "content_block_start", index, content_block: { ...block, ...empty } },
     { type: "content_block_delta", index, delta },

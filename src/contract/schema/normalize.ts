@@ -1,0 +1,93 @@
+import { isObject } from "../../os/json.js";
+import { NEWER, OLDER } from "./dialects.js";
+import { valueAt } from "./hyperjump.js";
+import { checkKeywords, subschemasOf } from "./keywords.js";
+import { inJavaScript } from "./pattern.js";
+
+type Schema = Record<string, unknown>;
+
+/** They judge nothing, and the validator would take an `$id` or a `$ref` in one for the schema's own. */
+const DROPPED = ["$schema", "$vocabulary", "default", "examples", "example"];
+/** The keywords that can refuse a null. */
+const TYPING = ["type", "enum", "const", "$ref", "allOf", "anyOf", "oneOf"];
+
+/** Checks a schema of any draft, or of OpenAPI, and gives a copy in one of the two dialects that are validated. */
+export function normalize(given: Schema): { schema: Schema; dialect: string } {
+  const root: Schema = JSON.parse(JSON.stringify(given), refuseEndlessRef);
+  const parts = partsOf(root);
+  const dialect = dialectOf(String(given.$schema), parts);
+  const ids = new Set<string>();
+  for (const part of parts) {
+    if (/draft-04/.test(String(given.$schema)) && typeof part.id === "string") part.$id ??= part.id;
+    for (const keyword of DROPPED) delete part[keyword];
+    mendId(part, ids);
+    mendBound(part, "minimum", "exclusiveMinimum");
+    mendBound(part, "maximum", "exclusiveMaximum");
+    // Generators leave a name such as Page[User] as it is.
+    if (typeof part.$ref === "string") part.$ref = part.$ref.replace(/[ "<>[\\\]^`{|}]/g, encodeURI);
+    if (isObject(part.patternProperties)) {
+      const patterns = Object.entries(part.patternProperties);
+      part.patternProperties = Object.fromEntries(patterns.map(([pattern, value]) => [inJavaScript(pattern), value]));
+    }
+    if (part.nullable) allowNull(part);
+  }
+  return { schema: root, dialect };
+}
+
+/** Every schema in it, checked. That includes what a `$ref` finds under an unknown key, such as `components`. */
+function partsOf(root: Schema): Schema[] {
+  const places = new Map([[root, "schema"]]);
+  for (const [part, place] of places) {
+    checkKeywords(part, place);
+    for (const [path, below] of subschemasOf(part)) places.set(below, `${place}/${path}`);
+    const pointer = /^#(\/.*)/s.exec(String(part.$ref))?.[1];
+    const target = pointer && lookUp(root, pointer);
+    if (isObject(target)) places.set(target, `schema${pointer}`);
+  }
+  return [...places.keys()];
+}
+
+function lookUp(root: Schema, pointer: string): unknown {
+  try {
+    return valueAt(decodeURIComponent(pointer), root as never);
+  } catch {
+    return undefined;
+  }
+}
+
+/** What a schema uses counts for more than the draft that it names, which is often copied from elsewhere. */
+function dialectOf(named: string, parts: Schema[]): string {
+  const older = parts.some((part) => Array.isArray(part.items) || "$recursiveRef" in part);
+  const newer = parts.some((part) => "prefixItems" in part || "$dynamicRef" in part);
+  if (older && newer) throw new Error("it mixes drafts: write every tuple with prefixItems, or every one with items");
+  return older || (!newer && /draft-0\d|2019-09/.test(named)) ? OLDER : NEWER;
+}
+
+/** An `$id` of `#name` is an anchor. One that is a pointer, a repeat or a meta-schema's would hide another schema. */
+function mendId(part: Schema, seen: Set<string>): void {
+  if (typeof part.$id !== "string") return;
+  const [base = "", fragment = ""] = part.$id.split("#");
+  const isPointer = fragment.startsWith("/");
+  if (fragment && !isPointer) part.$anchor ??= fragment;
+  if (base === "" || isPointer || seen.has(base) || base.includes("//json-schema.org/draft")) delete part.$id;
+  else seen.add(base);
+}
+
+/** In draft 4 and OpenAPI 3.0 the exclusive keyword is a switch on the other. */
+function mendBound(part: Schema, bound: string, exclusive: string): void {
+  if (part[exclusive] === true && bound in part) part[exclusive] = part[bound];
+  else if (typeof part[exclusive] === "boolean") delete part[exclusive];
+}
+
+function allowNull(part: Schema): void {
+  const typing = Object.entries(part).filter(([keyword]) => TYPING.includes(keyword));
+  for (const [keyword] of typing) delete part[keyword];
+  Object.assign(part, { anyOf: [Object.fromEntries(typing), { type: "null" }] });
+}
+
+/** The validator would follow a `$ref` to a `$ref` keyword round and round. */
+function refuseEndlessRef(key: string, value: unknown): unknown {
+  if (key === "$ref" && typeof value === "string" && decodeURIComponent(value).endsWith("/$ref"))
+    throw new Error(`the $ref ${value} points at no schema`);
+  return value;
+}

@@ -1,0 +1,26 @@
+import { parseJson } from "../../os/json.js";
+import type { Ending } from "../session.js";
+import type { ClaudeRecord } from "./records.js";
+
+/** A double holds any number with fewer digits, or a shorter exponent. */
+const LONG_NUMBER = /[\d.]{16}|\de[+-]?\d{3}/i;
+
+/** Claude parses an answer that comes through its output tool, which rounds long numbers. Its stream has the digits. */
+export class WrittenOutput {
+  private input = "";
+  private readonly byParsed = new Map<string, string>();
+
+  read(record: ClaudeRecord): void {
+    if (record.type !== "stream_event") return;
+    const { event } = record;
+    if (event.type === "content_block_start") this.input = "";
+    else if (event.type === "content_block_delta") this.input += event.delta.partial_json;
+    else if (event.type === "content_block_stop" && LONG_NUMBER.test(this.input))
+      this.byParsed.set(JSON.stringify(parseJson(this.input)), this.input);
+  }
+
+  /** The ending, with its answer as the model wrote it. */
+  restore(ending: Ending): Ending {
+    return ending.status === "completed" ? { ...ending, text: this.byParsed.get(ending.text) ?? ending.text } : ending;
+  }
+}
