@@ -29,6 +29,11 @@ export function nearestAgent(store: Store, node: NodeRow | null): AgentRow | nul
   return node && (store.agents.find(node.id) ?? nearestAgent(store, store.nodes.parentOf(node)));
 }
 
+/** The run that `main` means to this node. Null where it means the root caller. */
+export function runAbove(store: Store, node: NodeRow | null): NodeRow | null {
+  return (node && store.nodes.ancestorsOf(node).find(({ kind }) => kind === "run")) ?? null;
+}
+
 export function isAncestor(store: Store, caller: Caller, id: string): boolean {
   return caller.node !== null && store.nodes.ancestorsOf(caller.node).some((ancestor) => ancestor.id === id);
 }

@@ -4,7 +4,9 @@ import { absolutePath, checkPattern, isPattern, isWithin, MAIN, UNMANAGED } from
 import { compilePattern } from "../contract/pattern.js";
 import { suggest } from "../contract/suggest.js";
 import type { AgentRow } from "../store/agents.js";
+import type { NodeRow } from "../store/nodes.js";
 import type { Asker, Call } from "./call.js";
+import { runAbove } from "./lineage.js";
 import { agentsAsReached } from "./replay/replay.js";
 import { confined } from "./rights/rights.js";
 import type { Sighting } from "./unmanaged.js";
@@ -42,9 +44,13 @@ export async function resolveVisible(call: Call, target: string): Promise<AgentR
   throw error ? errorOf(error) : notFound(call, target);
 }
 
-/** `main` is the root caller from every scope. */
 export function namesMain(target: string): boolean {
   return target === MAIN || target === `/${MAIN}`;
+}
+
+/** From every scope, `main` is the nearest run above the caller, and `/main` the root caller, who is null. */
+export function resolveMain({ runtime, caller }: Asker, target: string): NodeRow | null {
+  return target === MAIN ? runAbove(runtime.store, caller.node) : null;
 }
 
 export function isUnmanaged({ caller }: Asker, target: string): boolean {

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
+import { runAbove } from "../agents/lineage.js";
 import { reveal } from "../agents/redaction.js";
 import { isMail, setInputState } from "../agents/turns/inputs.js";
 import { settleTurn } from "../agents/turns/settle.js";
@@ -108,7 +109,10 @@ export class Feeder {
       emit(tx, turn, { type: "delivery", data: { delivery: "unknown" } });
     }
     const whole = texts.map((input) => ({ ...input, text: reveal(tx.home, turn.agent_id, input.text) }));
-    const text = whole.map(wording).join("\n\n") + (this.prompted ? "" : this.schemaRequest(turn));
+    // To an agent in a run, plain `main` is the run.
+    const root = runAbove(tx.store, rows.agent) ? `/${MAIN}` : MAIN;
+    const text =
+      whole.map((input) => wording(input, root)).join("\n\n") + (this.prompted ? "" : this.schemaRequest(turn));
     const message = { id: randomUUID(), text, raw: texts.every((input) => input.raw) };
     this.prompted = true;
     this.unacknowledged.set(message.id, texts);
@@ -133,7 +137,7 @@ export class Feeder {
   }
 }
 
-function wording(input: InputRow): string {
+function wording(input: InputRow, root: string): string {
   if (!isMail(input) || input.raw) return input.text;
-  return `[${input.kind === "mail" ? "message" : "notice"} from ${input.sender === MAIN ? MAIN : `/${input.sender}`}]\n${input.text}`;
+  return `[${input.kind === "mail" ? "message" : "notice"} from ${input.sender === MAIN ? root : `/${input.sender}`}]\n${input.text}`;
 }

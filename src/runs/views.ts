@@ -38,6 +38,7 @@ export function runView({ store, home }: Runtime, run: RunRow): Run {
     step_count: steps.length,
     steps_completed: steps.filter((step) => step.status === "completed").length,
     checklist: workProgress(store.checklist.within(run.path)),
+    unread_messages: store.inputs.countUnreadIn(run.id),
     agent_count: store.agents.descendantsOf(run.id).length,
     usage: usageOfTree(store, run),
     due_at: isoTime(run.due_at),

@@ -6,8 +6,12 @@ import { Table } from "./table.js";
 /** Whatever is on its way to an agent. Only a runner feeds it to the provider. */
 export interface InputRow {
   id: number;
-  /** Null for mail to the root caller. */
+  /** Null for mail to a run or the root caller. */
   agent_id: string | null;
+  /** For mail to a run: that run. */
+  mailbox_id: string | null;
+  /** Whether that run has read it. While the run is over, `state` also counts another's reading. */
+  read_by_run: boolean;
   /** Null for mail that no turn has taken yet. */
   turn_id: number | null;
   kind: "prompt" | "mail" | "notice" | "answer" | "interrupt";
@@ -30,16 +34,38 @@ export interface InputRow {
   text: string;
 }
 
-const UNREAD = "agent_id IS ? AND state = 'pending' AND turn_id IS NULL";
+const UNREAD = "agent_id = ? AND state = 'pending' AND turn_id IS NULL";
+const TO_ROOT = "agent_id IS NULL AND mailbox_id IS NULL";
 
 export class Inputs extends Table<InputRow> {
   constructor(db: Database) {
-    super(db, { name: "inputs", json: ["answer"], booleans: ["steer", "raw"] });
+    super(db, { name: "inputs", json: ["answer"], booleans: ["steer", "raw", "read_by_run"] });
   }
 
   /** Mail and notices that no turn has taken and no one has read, oldest first. */
-  unread(agentId: string | null): InputRow[] {
+  unread(agentId: string): InputRow[] {
     return this.where(`${UNREAD} ORDER BY id`, agentId);
+  }
+
+  /** The root caller's unread mail from after that time. */
+  unreadByRoot(since: number): InputRow[] {
+    return this.where(`${TO_ROOT} AND state = 'pending' AND created_at > ?`, since);
+  }
+
+  unreadByRun(runId: string): InputRow[] {
+    return this.where("mailbox_id = ? AND read_by_run = 0", runId);
+  }
+
+  /** Of the run's mail, how much no one has read. */
+  countUnreadIn(runId: string): number {
+    const sql = "SELECT count(*) FROM inputs WHERE mailbox_id = ? AND read_by_run = 0 AND state = 'pending'";
+    return this.db.value(sql, runId) as number;
+  }
+
+  /** The runs that have ended with mail that no one has read. */
+  endedMailboxes(): string[] {
+    return this.db.column(`SELECT DISTINCT mailbox_id FROM inputs CROSS JOIN nodes ON nodes.id = mailbox_id
+      WHERE agent_id IS NULL AND state = 'pending' AND ended_at IS NOT NULL`);
   }
 
   /** What the runner of this turn has yet to feed, oldest first. */
@@ -61,6 +87,6 @@ export class Inputs extends Table<InputRow> {
 
   /** Deletes the root caller's mail from before that time. */
   expire(before: number): void {
-    this.db.run("DELETE FROM inputs WHERE agent_id IS NULL AND created_at < ?", before);
+    this.db.run(`DELETE FROM inputs WHERE ${TO_ROOT} AND created_at < ?`, before);
   }
 }

@@ -18,6 +18,8 @@ export interface KeyRow {
   input_id: number | null;
   /** A run, or an agent that was made without a turn. */
   node_id: string | null;
+  /** For a call of `inbox`: the mail that it handed over. Null if it was cut. */
+  letter_ids: number[] | null;
   run_id: string | null;
   /** The newest execution of the run that has come to this step. */
   execution: number | null;
@@ -35,7 +37,7 @@ type StepSummary = Omit<Step, "number" | "reached" | "error"> & { execution: num
 
 export class Keys extends Table<KeyRow> {
   constructor(db: Database) {
-    super(db, { name: "keys", json: ["terms"] });
+    super(db, { name: "keys", json: ["terms", "letter_ids"] });
   }
 
   lookUp(scope: string, key: string): KeyRow | null {
@@ -48,7 +50,7 @@ export class Keys extends Table<KeyRow> {
     this.insert({ ...row, ...(rowid !== null && { rowid }) }, "REPLACE");
   }
 
-  /** Leaves out the keys that only name a group of steps. */
+  /** Leaves out the keys that only name a group of steps, or a reading of mail. */
   summariesOf(runId: string): StepSummary[] {
     return this.select(
       `SELECT iif(occurrence IS NULL, key, NULL) AS key, keys.execution, nodes.id, coalesce(nodes.path, 'main') AS path,
@@ -59,7 +61,7 @@ export class Keys extends Table<KeyRow> {
         turns.number AS turn_number, turns.task, coalesce(turns.error, runs.error) AS error
       FROM keys LEFT JOIN inputs ON inputs.id = input_id
       LEFT JOIN turns ON turns.id = coalesce(keys.turn_id, inputs.turn_id) LEFT JOIN runs ON runs.id = node_id
-      LEFT JOIN nodes ON nodes.id = coalesce(turns.agent_id, inputs.agent_id, node_id)
+      LEFT JOIN nodes ON nodes.id = coalesce(turns.agent_id, inputs.agent_id, mailbox_id, node_id)
       WHERE run_id = ? AND coalesce(keys.turn_id, input_id, node_id) IS NOT NULL ORDER BY keys.rowid`,
       runId,
     );
@@ -67,6 +69,17 @@ export class Keys extends Table<KeyRow> {
 
   anyWithoutTerms(runId: string, request: string): boolean {
     return this.first("run_id = ? AND request = ? AND terms IS NULL", runId, request) !== null;
+  }
+
+  /**
+   * Whether an earlier execution went on from this step to more work or mail, which this one has yet to reach. A
+   * message to `main` doesn't count: it may only say that the run gives up.
+   */
+  anyAheadOf({ scope, key, run_id, execution }: KeyRow): boolean {
+    const later = "run_id = ? AND execution != ? AND rowid > (SELECT rowid FROM keys WHERE scope = ? AND key = ?)";
+    const didSomething = `coalesce(turn_id, node_id, letter_ids ->> 0,
+      (SELECT agent_id FROM inputs WHERE id = input_id)) IS NOT NULL`;
+    return this.first(`${later} AND ${didSomething}`, run_id, execution, scope, key) !== null;
   }
 
   /** The occurrence that this execution comes to next. */

@@ -18,14 +18,16 @@ const inboxResult = resultKind("inbox", () =>
         sent_at: timeSchema,
       }),
     ),
+    replayed: z.boolean().describe("Whether a resumed run was given what it had read at this point before."),
   }),
 );
 
 export default defineVerb({
   summary: "Read the caller's own unread messages.",
   details:
-    "What an agent reads here is not given to it again as a turn. Callers that are not agents share the mailbox " +
-    "`main`, and pick their senders by pattern; what they leave unread expires after a day.",
+    "What an agent reads here is not given to it again as a turn. A run has a mailbox of its own, and on a " +
+    "resume gets again what it read. Other callers share `/main`, where unread mail expires after a day, and also " +
+    "get what runs left unread when they ended.",
   examples: [["Wait for word from a team", "orcr inbox 'review/**' --wait 5m | jq -r '.result.messages[].text'"]],
   input: {
     pattern: pattern.describe("Only the messages from these senders."),
@@ -38,7 +40,7 @@ export default defineVerb({
   async run(input, context) {
     const call = await context.connect();
     const { pattern, peek = false, wait: waitMs = 0 } = input;
-    const { end, letters } = await readInbox(call, { pattern, peek, waitMs });
+    const { end, letters, replayed } = await readInbox(call, { pattern, peek, waitMs });
     const messages = letters.map(({ id, kind, sender, sender_id, text, created_at }) => ({
       id,
       kind: kind as "mail" | "notice",
@@ -47,6 +49,6 @@ export default defineVerb({
       text,
       sent_at: isoTime(created_at),
     }));
-    return { result: { messages }, error: cutShort(call, end, waitMs, "orcr inbox --wait DURATION") };
+    return { result: { messages, replayed }, error: cutShort(call, end, waitMs, "orcr inbox --wait DURATION") };
   },
 });

@@ -1,14 +1,17 @@
 import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
-import { MAIN } from "../../contract/path.js";
 import { isLocked, takeLock } from "../../os/lock.js";
 import type { InputRow } from "../../store/inputs.js";
 import type { NodeRow } from "../../store/nodes.js";
+import type { Store } from "../../store/store.js";
 import type { Call } from "../call.js";
+import type { Caller } from "../caller.js";
 import { isAncestor } from "../lineage.js";
-import { matchTarget, namesMain, targetMatcher } from "../targets.js";
+import { lettersOfStep, recordReading, stepOfReading } from "../replay/readings.js";
+import { matchTarget, namesMain, resolveMain, targetMatcher } from "../targets.js";
 import { transition } from "../transition.js";
 import { setInputState } from "../turns/inputs.js";
+import type { Tx } from "../tx.js";
 import { beginWaitNow } from "../waits/record.js";
 import { until, type WaitEnd } from "../waits/until.js";
 import { ROOT_MAIL_MS } from "./mailbox.js";
@@ -20,15 +23,36 @@ interface Reading {
   waitMs: number;
 }
 
+interface Found {
+  end: WaitEnd;
+  letters: InputRow[];
+}
+
 /** Waits for the caller's unread mail. It counts as read only once the envelope is out. */
-export async function readInbox(call: Call, reading: Reading): Promise<{ end: WaitEnd; letters: InputRow[] }> {
+export async function readInbox(call: Call, reading: Reading): Promise<Found & { replayed: boolean }> {
+  const { pattern, peek } = reading;
+  const isWanted = senderMatcher(call, pattern);
+  const step = stepOfReading(call, pattern, peek);
+  const earlier = step && lettersOfStep(call, step);
+  if (earlier) return { end: earlier.length > 0 ? "done" : "timeout", letters: earlier, replayed: true };
+  const { end, letters } = await awaitLetters(call, reading, isWanted);
+  const read = peek ? [] : letters;
+  const done = end === "aborted" ? null : step;
+  call.afterReport((received) => {
+    if (!received || (read.length === 0 && !done)) return;
+    transition(call.runtime, (tx) => {
+      for (const { id } of read) markRead(tx, call.caller, id);
+      if (done) recordReading(tx, done, letters);
+    });
+  });
+  return { end, letters, replayed: false };
+}
+
+async function awaitLetters(call: Call, reading: Reading, isWanted: (letter: InputRow) => boolean): Promise<Found> {
   const { runtime, caller, signal } = call;
   const { pattern, peek, waitMs } = reading;
-  const isWanted = senderMatcher(call, pattern);
   const available = (): InputRow[] =>
-    runtime.store.inputs
-      .unread(caller.agent?.id ?? null)
-      .filter((letter) => caller.agent !== null || letter.created_at > Date.now() - ROOT_MAIL_MS)
+    unreadBy(runtime.store, caller)
       .filter(isWanted)
       .filter((letter) => letter.reader === null || !isLocked(runtime.home.lockFile(letter.reader)));
 
@@ -48,9 +72,29 @@ export async function readInbox(call: Call, reading: Reading): Promise<{ end: Wa
   return { end, letters };
 }
 
+/**
+ * Oldest first. What a run has left unread when it ends can be read by the nearest live run above it, or else by the
+ * root caller. It is still news to the run itself, should that be resumed.
+ */
+function unreadBy(store: Store, { agent, node }: Caller): InputRow[] {
+  const { inputs, nodes } = store;
+  if (agent) return inputs.unread(agent.id);
+  const heirOf = (id: string): NodeRow | undefined =>
+    nodes.ancestorsOf(nodes.get(id)).find(({ kind, ended_at }) => kind === "run" && ended_at === null);
+  return store.db.snapshot(() => {
+    const own = node ? inputs.unreadByRun(node.id) : inputs.unreadByRoot(Date.now() - ROOT_MAIL_MS);
+    const ended = inputs.endedMailboxes().filter((id) => id !== node?.id && heirOf(id)?.id === node?.id);
+    const left = ended.flatMap((id) => inputs.unreadByRun(id)).filter(({ state }) => state === "pending");
+    return [...own, ...left].sort((a, b) => a.id - b.id);
+  });
+}
+
 function senderMatcher(call: Call, pattern: string | undefined): (letter: InputRow) => boolean {
   if (pattern === undefined) return () => true;
-  if (namesMain(pattern)) return ({ sender }) => sender === MAIN;
+  if (namesMain(pattern)) {
+    const main = resolveMain(call, pattern)?.id ?? null;
+    return ({ sender_id }) => sender_id === main;
+  }
   const matches = targetMatcher(call, pattern);
   return ({ sender, sender_id }) => matches({ id: sender_id, path: sender });
 }
@@ -72,13 +116,9 @@ function reserve({ runtime, afterReport }: Call, available: () => InputRow[]): I
   return transition(runtime, () => {
     const letters = available();
     const lock = takeLock(home.lockFile(reader), 0);
-    afterReport((received) => {
-      try {
-        if (received) markRead(runtime, letters);
-      } finally {
-        rmSync(home.lockFile(reader), { force: true });
-        lock?.release();
-      }
+    afterReport(() => {
+      rmSync(home.lockFile(reader), { force: true });
+      lock?.release();
     });
     for (const letter of letters) {
       if (letter.reader !== null) rmSync(home.lockFile(letter.reader), { force: true });
@@ -88,11 +128,8 @@ function reserve({ runtime, afterReport }: Call, available: () => InputRow[]): I
   });
 }
 
-function markRead(runtime: Call["runtime"], letters: InputRow[]): void {
-  transition(runtime, (tx) => {
-    for (const { id } of letters) {
-      const letter = tx.store.inputs.find(id);
-      if (letter?.state === "pending" && letter.turn_id === null) setInputState(tx, letter, "read");
-    }
-  });
+function markRead(tx: Tx, { node }: Caller, id: number): void {
+  const letter = tx.store.inputs.find(id);
+  if (letter?.mailbox_id && letter.mailbox_id === node?.id) setInputState(tx, letter, "read", { read_by_run: true });
+  else if (letter?.state === "pending" && letter.turn_id === null) setInputState(tx, letter, "read");
 }

@@ -1,6 +1,7 @@
 import { clip } from "../../contract/clip.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { InputRow } from "../../store/inputs.js";
+import type { NodeRow } from "../../store/nodes.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { WaitRow } from "../../store/waits.js";
 import { isWindingDown } from "../lineage.js";
@@ -17,16 +18,17 @@ const NOTICE_CHARS = 8000;
 type Letter = Pick<InputRow, "kind" | "sender" | "sender_id" | "text"> &
   Partial<Pick<InputRow, "steer" | "raw" | "about_turn_id" | "traceparent">>;
 
-/** Puts a letter in an agent's mailbox, or the root caller's, and returns its id. */
-export function post(tx: Tx, recipient: AgentRow | null, letter: Letter): number {
+/** Puts a letter in the mailbox of an agent, a run or the root caller, and returns its id. */
+export function post(tx: Tx, recipient: NodeRow | null, letter: Letter): number {
   const id = tx.store.inputs.insert({
     ...letter,
-    agent_id: recipient?.id ?? null,
+    ...(recipient && { [recipient.kind === "agent" ? "agent_id" : "mailbox_id"]: recipient.id }),
     state: "pending",
     created_at: tx.now,
   });
-  if (recipient) emitForAgent(tx, recipient.id, { type: "mail", data: { id, from: letter.sender, state: "pending" } });
-  else tx.store.inputs.expire(tx.now - ROOT_MAIL_MS);
+  if (recipient?.kind === "agent")
+    emitForAgent(tx, recipient.id, { type: "mail", data: { id, from: letter.sender, state: "pending" } });
+  if (!recipient) tx.store.inputs.expire(tx.now - ROOT_MAIL_MS);
   if (letter.steer) tx.wakeRunners = true;
   return id;
 }

@@ -1,16 +1,18 @@
 import { OrcrError } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
+import { MAIN } from "../../contract/path.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { InputRow } from "../../store/inputs.js";
+import type { NodeRow } from "../../store/nodes.js";
 import type { Store } from "../../store/store.js";
 import type { Call } from "../call.js";
 import { senderOf } from "../caller.js";
 import { environmentToPass } from "../launch/caller-environment.js";
-import { isAncestor, isWindingDown, requireCallerLive } from "../lineage.js";
+import { isAncestor, isWindingDown, requireCallerLive, runAbove } from "../lineage.js";
 import { conceal, redactOwn } from "../redaction.js";
 import { keyFor, lookUpKey, recordKey } from "../replay/keys.js";
 import { makeWay, textToResend } from "../replay/recovery.js";
-import { requireMayGrant, requireMayRaw } from "../rights/rights.js";
+import { requireMayGrant, requireMayRaw, requireUnconfined } from "../rights/rights.js";
 import { reopenAgent } from "../start/reopen.js";
 import { requireCapability, requireCarried } from "../support.js";
 import { traceparentOfCaller } from "../tracing/spans.js";
@@ -33,20 +35,24 @@ interface Sending {
   waitMs: number;
 }
 
-/** Hands a message to an agent, or with null to the root caller. Once this returns the message is in the store. */
+/** Hands a message to an agent, a run, or with null to the root caller. Once this returns the message is in the store. */
 export async function sendMail(
   call: Call,
-  recipient: AgentRow | null,
+  addressee: NodeRow | null,
   sending: Sending,
 ): Promise<{ letter: InputRow; replayed: boolean }> {
-  const { runtime, signal } = call;
+  const { runtime, signal, caller } = call;
   const { store } = runtime;
+  const recipient = store.agents.find(addressee?.id ?? null);
   if (recipient) requireMayMail(call, recipient, sending);
+  else if (addressee && !isAncestor(store, caller, addressee.id))
+    requireUnconfined(caller, "write to a run that it is not in");
+  const isOtherMailbox = !recipient && addressee?.id !== runAbove(store, caller.node)?.id;
   const key = keyFor(call, sending.key, {
-    named: { verb: "send", target: recipient?.id, prompt: sending.text, raw: sending.raw },
+    named: { verb: "send", target: addressee?.id, prompt: sending.text, raw: sending.raw },
     released: () => ({ request: ["send", recipient?.id, sending.text] }),
     step: ["send", recipient?.path, sending.text],
-    extras: { raw: sending.raw || undefined },
+    extras: { raw: sending.raw || undefined, mailbox: isOtherMailbox ? (addressee?.path ?? MAIN) : undefined },
   });
 
   let sent = null as { id: number; replayed: boolean } | null;
@@ -58,7 +64,7 @@ export async function sendMail(
       return { id: known as number, replayed: true };
     }
     if (!hasRoom(store, recipient, text)) return null;
-    const id = deliver(tx, call, recipient && store.agents.get(recipient.id), { ...sending, text }, Boolean(known));
+    const id = deliver(tx, call, addressee, { ...sending, text }, Boolean(known));
     recordKey(tx, key, { input_id: id });
     return { id, replayed: false };
   };
@@ -93,11 +99,12 @@ function requireMayMail({ runtime, caller }: Call, recipient: AgentRow, { text, 
   requireCarried(config, recipient, text);
 }
 
-function deliver(tx: Tx, call: Call, agent: AgentRow | null, { text, raw, now }: Sending, recover: boolean): number {
+function deliver(tx: Tx, call: Call, to: NodeRow | null, { text, raw, now }: Sending, recover: boolean): number {
   const { caller } = call;
   requireCallerLive(tx, caller.node);
   const letter = { kind: "mail", ...senderOf(caller), raw, traceparent: traceparentOfCaller(call) } as const;
-  if (!agent) return post(tx, null, { ...letter, text: redactOwn(call, text) });
+  if (to?.kind !== "agent") return post(tx, to, { ...letter, text: redactOwn(call, text) });
+  const agent = tx.store.agents.get(to.id);
   // A person or a script may hand an agent a secret, as in a prompt. An agent's own stay with it.
   const toStore = (): string => conceal(tx, agent.id, caller.agent ? redactOwn(call, text) : text, call.env);
   requireBudgetLeft(tx, agent);

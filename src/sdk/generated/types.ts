@@ -48,7 +48,7 @@ export interface Verbs {
     rm(input: AgentRmInput): Promise<AgentsResult>;
     /** Start an agent and return at once. The turn runs, or waits for a slot, with no process of the caller's. Collect it with `orcr agent wait`. */
     run<Output = unknown>(input: AgentRunInput<Output>): Promise<AgentResult<Output>>;
-    /** Hand an agent a message, and return. An idle agent starts a turn, and one that ended well comes back. A busy one gets its messages, each with its sender's name, in its next turn. The target `main` is the root caller, who reads with `orcr inbox`. */
+    /** Hand an agent a message, and return. An idle agent starts a turn, and one that ended well comes back. A busy one gets its messages, each with its sender's name, in its next turn. A run, and the root caller, read theirs with `orcr inbox`. The target `main` is the run that the caller is under, or else the root caller, who is always `/main`. */
     send(input: AgentSendInput): Promise<MessageResult>;
     /** Wait until each agent's newest turn, queued messages included, settles or blocks. A turn that settled before the call counts. If any failed, the error is the first one's, and `turns` still has them all. A signal ends only the waiting. */
     wait(input: AgentWaitInput & { stream: true }): Stream<AgentEvent | HandleLine, TurnsResult>;
@@ -81,7 +81,7 @@ export interface Verbs {
   fanout<Output = unknown>(input: FanoutInput<Output> & { stream: true }): Stream<AgentEvent | HandleLine, FanoutResult<Output | null>>;
   /** Start one agent for each item of a list, and wait for them all. In the prompt, `{item}`, `{item.field}` and `{index}` (from 0) are filled in, and `check` gets `ORCR_ITEM` and `ORCR_INDEX`. `items` is in input order. It is ok only if every turn completed, and one failure loses none of the rest. `gc` defaults to `immediate`. A signal interrupts the turns; if the verb is killed outright, they go on under the same limits. */
   fanout<Output = unknown>(input: FanoutInput<Output>): Promise<FanoutResult<Output | null>>;
-  /** Read the caller's own unread messages. What an agent reads here is not given to it again as a turn. Callers that are not agents share the mailbox `main`, and pick their senders by pattern; what they leave unread expires after a day. */
+  /** Read the caller's own unread messages. What an agent reads here is not given to it again as a turn. A run has a mailbox of its own, and on a resume gets again what it read. Other callers share `/main`, where unread mail expires after a day, and also get what runs left unread when they ended. */
   inbox(input?: InboxInput): Promise<InboxResult>;
   loop: {
     /** Start a run of a command on a schedule. Each run gets this directory and this environment, and `ORCR_LOOP_DATA_DIR`, which all the loop's runs share. No daemon is involved. For loops to go on by themselves after a restart, run `orcr tick --install` once. */
@@ -214,7 +214,7 @@ export interface AgentVerbs {
   resume<Output = unknown>(input: string | Omit<AgentResumeInput<Output>, "target">): Promise<Turn<Output | null>>;
   /** Delete ended agents, with their descendants, events and data. If any of them is live, is a step of a paused run, or has left work in a worktree, nothing is deleted. The provider's own transcripts are left alone. */
   rm(input?: Omit<AgentRmInput, "target">): Promise<AgentsResult>;
-  /** Hand an agent a message, and return. An idle agent starts a turn, and one that ended well comes back. A busy one gets its messages, each with its sender's name, in its next turn. The target `main` is the root caller, who reads with `orcr inbox`. */
+  /** Hand an agent a message, and return. An idle agent starts a turn, and one that ended well comes back. A busy one gets its messages, each with its sender's name, in its next turn. A run, and the root caller, read theirs with `orcr inbox`. The target `main` is the run that the caller is under, or else the root caller, who is always `/main`. */
   send(input: string | Omit<AgentSendInput, "target">): Promise<MessageResult>;
 }
 
@@ -1169,7 +1169,7 @@ export interface MessageResult {
   id: number;
   from: string;
   to: string;
-  /** queued waits for the recipient's next turn; inbox is mail for main. */
+  /** queued waits for the recipient's next turn; inbox is mail for main or a run. */
   disposition: "started_turn" | "joined_turn" | "queued" | "inbox";
   /** Whether the provider had taken it when this verb returned. */
   delivery: "not_sent" | "unknown" | "confirmed";
@@ -1344,6 +1344,8 @@ export interface InboxResult {
     text: string;
     sent_at: string;
   })[];
+  /** Whether a resumed run was given what it had read at this point before. */
+  replayed: boolean;
 }
 
 export interface LoopResult {
@@ -1377,7 +1379,7 @@ export interface RunResult {
     status: "queued" | "running" | "blocked" | "completed" | "failed" | "interrupted" | "killed" | "timed_out" | "lost" | "paused" | "stopped";
     /** Whether the newest execution has come to it. */
     reached: boolean;
-    /** Its agent's, or its run's. Null for mail to main. */
+    /** Its agent's, or its run's. Null for mail to the root caller. */
     id: string | null;
     path: string;
     turn_number: number | null;
@@ -2028,6 +2030,8 @@ export interface Run {
     completed: number;
     blocked: number;
   };
+  /** In its mailbox. */
+  unread_messages: number;
   /** With their descendants, ended or not. */
   agent_count: number;
   /** Of all those agents, over all executions. */

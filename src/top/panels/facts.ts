@@ -75,6 +75,7 @@ function runFacts(runtime: Runtime, found: RunRow): Facts {
       ["Command", commandLine(run.command)],
       ["Directory", run.cwd],
       ["Parent", run.parent_path, "magenta"],
+      ["Unread", run.unread_messages > 0 ? plural(run.unread_messages, "message") : null],
     ],
     tail: ["Output", output.filter((text) => text.trim() !== "").map((text) => ({ at: null, line: [[text]] }))],
   };

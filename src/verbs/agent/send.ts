@@ -1,13 +1,15 @@
 import { z } from "zod/v3";
 import type { Call } from "../../agents/call.js";
 import { sendMail } from "../../agents/mail/send.js";
-import { namesMain, resolveTarget } from "../../agents/targets.js";
+import { matchTarget, namesMain, resolveMain, resolveTarget } from "../../agents/targets.js";
 import { currentAgentView } from "../../agents/views.js";
 import { agentSchema } from "../../contract/agent.js";
 import { resultKind } from "../../contract/envelope.js";
-import { absolutePath, MAIN } from "../../contract/path.js";
+import { MAIN } from "../../contract/path.js";
 import { deliverySchema } from "../../contract/turn.js";
+import { matchRun } from "../../runs/targets.js";
 import type { InputRow } from "../../store/inputs.js";
+import type { NodeRow } from "../../store/nodes.js";
 import type { TurnRow } from "../../store/turns.js";
 import { target, toggle, wait } from "../shared/inputs.js";
 import { promptInput, readPrompt } from "../shared/prompt.js";
@@ -21,7 +23,9 @@ const messageResult = resultKind("message", () =>
     id: z.number().int().describe("The recipient's mail events say what becomes of it later."),
     from: z.string(),
     to: z.string(),
-    disposition: z.enum(DISPOSITIONS).describe("queued waits for the recipient's next turn; inbox is mail for main."),
+    disposition: z
+      .enum(DISPOSITIONS)
+      .describe("queued waits for the recipient's next turn; inbox is mail for main or a run."),
     delivery: deliverySchema.describe("Whether the provider had taken it when this verb returned."),
     turn_number: z.number().int().nullable().describe("The turn that has it, if one has yet."),
     replayed: z.boolean(),
@@ -33,7 +37,8 @@ export default defineVerb({
   summary: "Hand an agent a message, and return.",
   details:
     "An idle agent starts a turn, and one that ended well comes back. A busy one gets its messages, each with its " +
-    "sender's name, in its next turn. The target `main` is the root caller, who reads with `orcr inbox`.",
+    "sender's name, in its next turn. A run, and the root caller, read theirs with `orcr inbox`. The target `main` is " +
+    "the run that the caller is under, or else the root caller, who is always `/main`.",
   examples: [
     ["Queue a message", 'orcr agent send review/auth "Check the tests too"'],
     ["Steer the running turn", 'orcr agent send review/auth --now "Skip the vendored code"'],
@@ -62,17 +67,19 @@ export default defineVerb({
   async run(input, context) {
     const text = await readPrompt(input, context);
     const call = await context.connect();
-    const recipient = meansMain(call, input.target) ? null : resolveTarget(call, input.target);
+    const recipient = resolveAddressee(call, input.target);
     const { now = false, raw = false, key = null, wait: waitMs = 0 } = input;
     const { letter, replayed } = await sendMail(call, recipient, { text, raw, now, key, waitMs });
     const turn = letter.turn_id === null ? null : call.runtime.store.turns.get(letter.turn_id);
-    const agent = recipient && currentAgentView(call.runtime, recipient.id);
+    const agent = recipient?.kind === "agent" ? currentAgentView(call.runtime, recipient.id) : null;
     if (agent?.status === "blocked") call.warn(`${agent.path} is blocked, and gets this once it has been answered.`);
+    if (recipient?.kind === "run" && recipient.ended_at !== null && !replayed)
+      call.warn(`The run ${recipient.path} is over. It gets this if it is resumed, and its own main can read it.`);
     return {
       result: {
         id: letter.id,
         from: letter.sender,
-        to: agent?.path ?? MAIN,
+        to: recipient?.path ?? MAIN,
         disposition: dispositionOf(letter, turn),
         delivery: DELIVERIES[letter.state],
         turn_number: turn?.number ?? null,
@@ -83,11 +90,11 @@ export default defineVerb({
   },
 });
 
-/** A run reads the mailbox `main`, so its agents can write to their parent as any others do. */
-function meansMain({ runtime, caller }: Call, target: string): boolean {
-  const { nodes } = runtime.store;
-  const node = nodes.liveAt(absolutePath(target, caller)) ?? nodes.find(target);
-  return namesMain(target) || node?.kind === "run";
+/** Null for the root caller. An agent comes before a workflow of the same name. */
+function resolveAddressee(call: Call, target: string): NodeRow | null {
+  if (namesMain(target)) return resolveMain(call, target);
+  const run = matchTarget(call, target).length === 0 ? matchRun(call, target) : null;
+  return run ?? resolveTarget(call, target);
 }
 
 const DELIVERIES = {
