@@ -39,7 +39,16 @@ export function redact<Value>(
   value: Value,
   env?: Environment,
 ): { value: Value; names: string[] } {
-  const redactor = redactorOf(tx.home, agentId, env);
+  return redactWith(tx, agentId, redactorOf(tx.home, agentId, env), value);
+}
+
+/** For many values in a row, since a redactor is read from files. */
+export function redactWith<Value>(
+  tx: Tx,
+  agentId: string,
+  redactor: Redactor,
+  value: Value,
+): { value: Value; names: string[] } {
   const redacted = redactor.redact(value);
   remember(tx, agentId, [...redactor.found].map(fingerprintOf));
   return { value: redacted, names: redactor.names };

@@ -4,6 +4,7 @@ import { minimalEnvironment } from "../os/detach.js";
 import type { Environment } from "../os/environment.js";
 import { Home } from "../os/home.js";
 import { isSandboxed } from "../providers/registry.js";
+import type { DatabaseOptions } from "../store/database.js";
 import { Store } from "../store/store.js";
 
 /** One process's hold on an ORCR_HOME. */
@@ -15,10 +16,10 @@ export class Runtime {
   /** The environment of the orcr processes that this one starts. */
   readonly ownEnvironment: Environment;
 
-  constructor(env: Environment) {
+  constructor(env: Environment, options: Pick<DatabaseOptions, "whileLocked"> = {}) {
     this.home = new Home(env);
     this.sandboxed = isSandboxed(env);
-    this.store = new Store(this.home.store, { readonly: this.sandboxed });
+    this.store = new Store(this.home.store, { ...options, readonly: this.sandboxed });
     this.ownEnvironment = { ...minimalEnvironment(env), ORCR_HOME: this.home.root };
   }
 

@@ -40,7 +40,8 @@ export function transition<Result>(runtime: Runtime, change: (tx: Tx) => Result)
   for (const file of tx.discards) rmSync(file, { force: true });
   ring(home.bell);
   if (tx.wakeRunners) ring(home.runnerBell);
-  for (const id of tx.launches) detach([...ownProgram("runner"), id], runnerRole(id), runtime.ownEnvironment);
+  for (const id of tx.launches)
+    detach([...ownProgram("runner"), id], runnerRole(id), runtime.ownEnvironment, home.stderrFile(id));
   for (const collector of tx.exporters) startExporter(runtime, collector);
   keepAlarm(runtime);
   return result;

@@ -1,7 +1,7 @@
 import { z } from "zod/v3";
 import { blockedSchema, toolUseSchema } from "./blocked.js";
 import { failureSchema, timeSchema, VERSION } from "./envelope.js";
-import { deliverySchema } from "./turn.js";
+import { deliverySchema, processSchema } from "./turn.js";
 import { usageSchema } from "./usage.js";
 import { AGENT_STATUSES, EXIT_REASONS, PERMISSIONS, TURN_STATUSES } from "./vocabulary.js";
 
@@ -26,6 +26,7 @@ const eventDataSchema = z.lazy(() =>
     mode: z.object({ permissions: z.enum(PERMISSIONS) }),
     retry: z.object({ reason: z.string() }),
     deferred: z.object({ until: timeSchema }).describe("The turn waits for a usage limit to lift."),
+    stopped: z.object({ processes: z.array(processSchema) }).describe("orcr ended what the agent had left running."),
     outcome: z.object({ status: z.enum(TURN_STATUSES), error: failureSchema.nullable() }),
   }),
 );

@@ -12,6 +12,8 @@ export const LIMITS = {
   event_text_chars: 2000,
   /** Past this many, an attempt's messages and tool calls are no longer recorded as events. */
   events_per_attempt: 50_000,
+  /** Listed in a turn's `stopped_processes`. Any more are stopped all the same. */
+  stopped_processes: 1000,
   /** Of one fan-out. */
   items: 10_000,
   /** The prompts of one fan-out together. */

@@ -7,6 +7,9 @@ import { TURN_STATUSES } from "./vocabulary.js";
 
 export const deliverySchema = z.lazy(() => z.enum(["not_sent", "unknown", "confirmed"]));
 
+export const processSchema = z.lazy(() => z.object({ pid: z.number().int(), command: z.string() }));
+export type StoppedProcess = z.infer<typeof processSchema>;
+
 export const turnSchema = z.lazy(() =>
   z.object({
     agent: agentSchema,
@@ -22,7 +25,7 @@ export const turnSchema = z.lazy(() =>
     files_changed: z.array(z.string()).describe("By the provider's edit tools; relative to cwd if inside it."),
     denied: z.array(toolUseSchema),
     stopped_processes: z
-      .array(z.object({ pid: z.number().int(), command: z.string() }))
+      .array(processSchema)
       .nullable()
       .describe("What the agent had left running, and orcr ended with the turn. Null while that is not known."),
     model: z.string().nullable().describe("The model that answered, on the provider's word. It may have fallen back."),

@@ -1,6 +1,9 @@
 import type { SpawnSyncOptionsWithStringEncoding } from "node:child_process";
 import { spawnSync } from "node:child_process";
+import { closeSync, openSync } from "node:fs";
+import { dirname } from "node:path";
 import { type Environment, filterEnvironment } from "./environment.js";
+import { makePrivateDirectory } from "./files.js";
 
 /** Set on orcr's own processes. Its value names the process, and stopping an agent's tools passes over it. */
 export const ROLE_VARIABLE = "ORCR_ROLE";
@@ -17,14 +20,26 @@ export function minimalEnvironment(env: Environment): Environment {
  * has no room for it. The shell forks a second time, because providers kill the whole tree under a tool call; it
  * gets `argv` as arguments and never reads them as code.
  */
-export function detach(argv: string[], role: string, env: Environment): number | null {
+export function detach(argv: string[], role: string, env: Environment, stderrFile?: string): number | null {
+  using stderr = stderrFile === undefined ? null : openToAppend(stderrFile);
   const options: SpawnSyncOptionsWithStringEncoding & { detached: boolean } = {
     cwd: "/",
     env: { ...env, [ROLE_VARIABLE]: role },
     detached: true,
-    stdio: ["ignore", "pipe", "ignore"],
+    stdio: ["ignore", "pipe", stderr?.fd ?? "ignore"],
     encoding: "utf8",
   };
   const { stdout } = spawnSync("/bin/sh", ["-c", '"$@" >/dev/null & echo $!', "orcr", ...argv], options);
   return Number(stdout) || null;
+}
+
+/** Null if it can't be opened, as on a full disk, which must not keep the process from starting. */
+function openToAppend(file: string): (Disposable & { fd: number }) | null {
+  try {
+    makePrivateDirectory(dirname(file));
+    const fd = openSync(file, "a", 0o600);
+    return { fd, [Symbol.dispose]: () => closeSync(fd) };
+  } catch {
+    return null;
+  }
 }

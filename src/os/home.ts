@@ -1,7 +1,7 @@
 import { join, resolve } from "node:path";
 import { type Environment, userHome } from "./environment.js";
 
-export const LASTING_FILES = ["mcp", "seen", "acp"] as const;
+export const LASTING_FILES = ["mcp", "seen", "acp", "crashes"] as const;
 
 /** The layout of ORCR_HOME. */
 export class Home {
@@ -33,11 +33,16 @@ export class Home {
     return this.path("locks", holder);
   }
 
+  /** What a runner or a supervisor writes to stderr, which is nothing unless it crashes. */
+  stderrFile(launch: string): string {
+    return this.path("stderr", launch);
+  }
+
   environmentFile(id: string): string {
     return this.path("env", id);
   }
 
-  /** What outlasts an agent's environment file and holds no secret: MCP recipes, fingerprints, or an ACP agent's rules. */
+  /** What outlasts an agent's environment file and holds no secret: MCP recipes, fingerprints, ACP rules or stacks. */
   lastingFile(kind: (typeof LASTING_FILES)[number], id: string): string {
     return this.path("env", kind, id);
   }
@@ -48,6 +53,11 @@ export class Home {
 
   temporaryDir(id: string): string {
     return this.path("tmp", id);
+  }
+
+  /** Where the agent's tools find their tmux server. */
+  tmuxDir(id: string): string {
+    return this.path("tmux", id);
   }
 
   channelDir(id: string): string {

@@ -1,4 +1,4 @@
-import { existsSync, rmSync, statSync, truncateSync } from "node:fs";
+import { existsSync, rmSync, statSync, truncateSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { systemCode } from "../contract/errors.js";
 import { makePrivateDirectory, namesIn } from "./files.js";
@@ -54,6 +54,15 @@ export function isLocked(path: string): boolean {
   } finally {
     connection?.close();
   }
+}
+
+/** Shows that the lock's holder is at work, where it might be taken for stuck. */
+export function touchLock(path: string): void {
+  if (existsSync(path)) utimesSync(path, new Date(), new Date());
+}
+
+export function wasTouchedWithin(path: string, ms: number): boolean {
+  return Math.abs(Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0)) < ms;
 }
 
 /** Deletes the files in a folder of locks that no one holds. */

@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
+import { basename } from "node:path";
 
 /** On a busy machine every listing of /proc has new processes. */
 const MAX_LISTINGS = 3;
@@ -8,15 +9,17 @@ const MAX_EXEC_MS = 1000;
 export interface ProcessEntry {
   pid: number;
   parent: number;
-  /** The session on Linux, the process group on macOS. */
+  /** Its session. */
   group: number;
+  /** Of its program. */
+  name: string;
   /** With the pid, tells this process from a later one. */
   started: string;
   /** `NAME=value` entries. Empty for another user's process. */
   environment: string[];
 }
 
-interface Stat extends Pick<ProcessEntry, "parent" | "group" | "started"> {
+interface Stat extends Pick<ProcessEntry, "parent" | "group" | "name" | "started"> {
   state: string;
   /** False for the kernel's own threads, and for a process that is exiting. */
   hasMemory: boolean;
@@ -34,6 +37,15 @@ export function readProcessTable(pid?: number): ProcessEntry[] {
 export function readYoungerProcesses(): ProcessEntry[] {
   if (process.platform !== "linux") return fromPs();
   return allFromProc(Number(fromProc(process.pid)[0]?.started ?? 0));
+}
+
+/** The command lines of those that are still there. */
+export function commandsOf(pids: number[]): { pid: number; command: string }[] {
+  const commandOf = (pid: number): string =>
+    process.platform === "linux" ? (readProc(pid, "cmdline") ?? "") : ps("-ww", "-p", String(pid), "-o", "command=");
+  return pids
+    .map((pid) => ({ pid, command: commandOf(pid).replaceAll("\0", " ").trim() }))
+    .filter(({ command }) => command !== "");
 }
 
 /** A process can fork and exit between the listing and its reading, as a daemon does, so this lists again. */
@@ -55,8 +67,8 @@ function fromProc(pid: number, startedSince = 0): ProcessEntry[] {
     if (stat === null || stat.state === "Z" || Number(stat.started) < startedSince) return [];
     const environ = stat.hasMemory ? readProc(pid, "environ") : null;
     if (environ !== "" || waitedMs === MAX_EXEC_MS || !isChangingProgram(stat)) {
-      const { parent, group, started } = stat;
-      return [{ pid, parent, group, started, environment: environ ? environ.split("\0") : [] }];
+      const { parent, group, name, started } = stat;
+      return [{ pid, parent, group, name, started, environment: environ ? environ.split("\0") : [] }];
     }
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
   }
@@ -78,6 +90,7 @@ function statOf(pid: number): Stat | null {
     state: field(3),
     parent: Number(field(4)),
     group: Number(field(6)),
+    name: text.slice(text.indexOf("(") + 1, text.lastIndexOf(")")),
     started: field(22),
     hasMemory: field(23) !== "0",
     hasCode: field(26) !== "0",
@@ -95,15 +108,26 @@ function readProc(pid: number, file: string): string | null {
 
 function fromPs(only?: number): ProcessEntry[] {
   const which = only === undefined ? ["-A"] : ["-p", String(only)];
-  const { stdout } = spawnSync("/bin/ps", [...which, "-Eww", "-o", "pid=,ppid=,pgid=,state=,lstart=,command="], {
-    encoding: "utf8",
-    maxBuffer: 2 ** 28,
-    env: { LC_ALL: "C" },
-  });
-  return (stdout ?? "").split("\n").flatMap((line) => {
-    const [pid, parent, group, state, ...rest] = line.trim().split(/\s+/);
+  return parsePs(ps(...which, "-Eww", "-o", "pid=,ppid=,pgid=,state=,lstart=,command="));
+}
+
+/** macOS shows no session, only who leads one. The others are in their parent's, or as orphans known by their group. */
+export function parsePs(listing: string): ProcessEntry[] {
+  const rows = listing.split("\n").map((line) => line.trim().split(/\s+/));
+  const byPid = new Map(rows.map((row) => [row[0], row]));
+  const sessionOf = ([pid, parent = "", group, state]: string[]): number => {
+    const above = Number(parent) > 1 && byPid.get(parent);
+    return state?.includes("s") ? Number(pid) : above ? sessionOf(above) : Number(group);
+  };
+  return rows.flatMap((row) => {
+    const [pid, parent, , state, ...rest] = row;
     if (!state || state.startsWith("Z")) return [];
-    const started = rest.slice(0, 5).join(" ");
-    return [{ pid: Number(pid), parent: Number(parent), group: Number(group), started, environment: rest.slice(5) }];
+    const [started, environment] = [rest.slice(0, 5).join(" "), rest.slice(5)];
+    const name = basename(environment[0] ?? "");
+    return [{ pid: Number(pid), parent: Number(parent), group: sessionOf(row), name, started, environment }];
   });
+}
+
+function ps(...args: string[]): string {
+  return spawnSync("/bin/ps", args, { encoding: "utf8", maxBuffer: 2 ** 28, env: { LC_ALL: "C" } }).stdout ?? "";
 }

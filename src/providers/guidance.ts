@@ -3,10 +3,17 @@ import { mayEdit } from "../contract/vocabulary.js";
 import { type InstructionFiles, projectInstructions } from "./instructions.js";
 import type { Launch } from "./session.js";
 
+/** Some providers kill a command's process group when it returns, and its pipes close with the provider. */
+const KEEPING =
+  "A process that you leave running, such as a server, is kept after your answer. " +
+  "Start it so: bash -c 'set -m; nohup COMMAND >LOG 2>&1 &'";
+
 /** What orcr adds to a provider's instructions, on every host. `files` are those that it would read in a project. */
 export function guidanceOf(launch: Launch, files: InstructionFiles): string {
   const project = launch.loadsProject ? [] : projectInstructions(launch, files);
-  return [launch.persona, boundsInWords(launch), ...project].filter(Boolean).join("\n\n");
+  return [launch.persona, boundsInWords(launch), launch.keepsProcesses && KEEPING, ...project]
+    .filter(Boolean)
+    .join("\n\n");
 }
 
 /** A sandbox's own errors, such as "Read-only file system", don't say that they are meant. */

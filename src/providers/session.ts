@@ -114,6 +114,8 @@ export interface Launch {
   permissions: Permissions;
   /** Null under `bypass`. */
   bounds: Bounds | null;
+  /** Whether its tools outlive the turn. If any are left, the provider is killed outright once it has `ended`. */
+  keepsProcesses: boolean;
   /** False if nothing that the project's own settings name may run or apply. Its instructions still reach the model. */
   loadsProject: boolean;
   persona: string | null;

@@ -3,8 +3,7 @@ import { releaseTurn, settleTurn } from "../agents/turns/settle.js";
 import type { Config } from "../config/defaults.js";
 import { failure } from "../contract/errors.js";
 import { Countdown } from "../os/countdown.js";
-import type { Claim, Rows } from "./claim.js";
-import type { Conclusion } from "./rules/rule.js";
+import type { Claim, Conclusion, Rows } from "./claim.js";
 
 const WATCH_MS = 100;
 
@@ -35,7 +34,7 @@ export function watchTimeout(claim: Claim): Disposable {
   const countdown = new Countdown();
   const look = (): void => {
     const deadline = claim.held ? claim.read().turn.deadline_at : null;
-    if (deadline !== null && countdown.until(deadline) <= 0) claim.write(timeOut);
+    if (deadline !== null && countdown.until(deadline) <= 0) claim.conclude(timeOut);
   };
   const timer = setInterval(look, WATCH_MS);
   return { [Symbol.dispose]: () => clearInterval(timer) };

@@ -3,23 +3,23 @@ import { Runtime } from "../agents/runtime.js";
 import { transition } from "../agents/transition.js";
 import { claimAttempt } from "../agents/turns/attempts.js";
 import { processEnvironment } from "../os/environment.js";
-import { takeLock } from "../os/lock.js";
+import { takeLock, touchLock } from "../os/lock.js";
 import { serve } from "./serve.js";
 
 /** Only a sweep's momentary look, or a second runner of this attempt, can be holding its lock. */
 const LOCK_WAIT_MS = 1000;
 
 async function main(attemptId: string): Promise<void> {
-  const runtime = new Runtime(processEnvironment());
+  const runtime = new Runtime(processEnvironment(), { whileLocked: () => touchLock(lockFile) });
   const lockFile = runtime.home.lockFile(attemptId);
   // The lock comes before the claim, so that a claimed attempt with a free lock always means a dead runner.
   const lock = takeLock(lockFile, LOCK_WAIT_MS);
   if (!lock) return;
   const attempt = transition(runtime, (tx) => claimAttempt(tx, attemptId, process.pid));
   if (attempt) await serve(runtime, attempt);
-  else rmSync(lockFile, { force: true });
+  else for (const file of [lockFile, runtime.home.stderrFile(attemptId)]) rmSync(file, { force: true });
   lock.release();
 }
 
-// If even the store fails, exiting is the report: the next sweep finds the lock free.
-void main(process.argv[2] ?? "").finally(() => process.exit());
+// If it throws, Node's crash is the report: the next sweep finds the lock free, and the stack in the runner's stderr.
+void main(process.argv[2] ?? "").then(() => process.exit());

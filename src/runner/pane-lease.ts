@@ -20,7 +20,7 @@ import { installedPlace, openDriver, paneHost } from "../sessions/drivers.js";
 import { tuiOf } from "../sessions/hosts.js";
 import type { LivePane, Stage } from "../sessions/pane/conductor.js";
 import { PaneFolder } from "../sessions/pane/folder.js";
-import { carriesToken, isTuiRunning, stopTools } from "../sessions/pane/processes.js";
+import { carriesToken, isTuiRunning } from "../sessions/pane/processes.js";
 import { kitOf, writeLauncher } from "../sessions/pane/scripts.js";
 import { type Lease, PaneSession } from "../sessions/pane/session.js";
 import type { PaneProgress, PaneRow } from "../store/panes.js";
@@ -61,10 +61,9 @@ class PaneLease implements Lease {
     });
   }
 
-  async giveBack(progress: PaneProgress, { interrupted }: { interrupted: boolean }): Promise<void> {
+  giveBack(progress: PaneProgress): void {
     const { row } = this;
     if (!row) return;
-    if (interrupted && progress.pid !== null) await stopTools(row.id, progress.pid);
     this.update(row, { progress });
     rmSync(this.folderOf(row).attended, { force: true });
   }

@@ -1,5 +1,5 @@
+import { keepsProcesses } from "../agents/leftovers.js";
 import { isInPersonsHands } from "../agents/panes/placement.js";
-import { redact } from "../agents/redaction.js";
 import { spentBudget } from "../agents/turns/budgets.js";
 import { interruptedFailure, lostFailure } from "../agents/turns/failures.js";
 import { restartTurn } from "../agents/turns/pause.js";
@@ -10,17 +10,18 @@ import { listen } from "../os/bell.js";
 import { Channel } from "../os/channel.js";
 import { Countdown } from "../os/countdown.js";
 import type { Ending, Launch, Session, SessionEvent } from "../providers/session.js";
-import type { Claim, Rows } from "./claim.js";
+import type { Claim, Conclusion, Rows } from "./claim.js";
 import { deadlinesOf } from "./deadlines.js";
 import { Feeder } from "./feeder.js";
-import { checkGuards } from "./guards/index.js";
 import { Recorder, type TurnEvent } from "./recorder.js";
 import { conclude } from "./rules/index.js";
-import type { Conclusion } from "./rules/rule.js";
 import { Vigil } from "./vigil.js";
 
 /** The net under the bell. */
 const LOOK_MS = 1000;
+/** A longer time between two looks means that the runner itself stood still. */
+const HELD_UP_MS = 3000;
+const CATCH_UP_MS = 1000;
 /** How long a provider gets to acknowledge an interrupt. */
 const INTERRUPT_MS = 3000;
 
@@ -46,6 +47,8 @@ export class Pump {
   private readonly openedAt = Date.now();
   private timer: NodeJS.Timeout | undefined;
   private nextLook: NodeJS.Immediate | undefined;
+  private lookedAt = Date.now();
+  private caughtUpAt = 0;
   private ended = false;
   private stopping: { by: number; to: "interrupt" | "restart" } | null = null;
   /** What the provider has. Null while it is being told of a change. */
@@ -100,7 +103,7 @@ export class Pump {
   }
 
   private handle(signal: Exclude<Signal, { type: "look" }>): void {
-    if (signal.type === "concluded") this.claim.write(signal.conclusion);
+    if (signal.type === "concluded") this.claim.conclude(signal.conclusion);
     else if (signal.type === "ended") {
       this.record();
       if (this.claim.held) this.end(signal.ending);
@@ -113,17 +116,8 @@ export class Pump {
   /** Events come in bursts, and each commit wakes every waiter. */
   private record(): void {
     const events = this.unrecorded.splice(0);
-    if (events.length === 0) return;
-    this.claim.write((tx, { agent }) => {
-      for (const [index, redacted] of redact(tx, agent.id, events).value.entries()) {
-        // `blockTurn` redacts a question itself, and keeps the original for the answer.
-        const event = events[index]?.type === "blocked" ? events[index] : redacted;
-        if (!this.claim.held) return;
-        const rows = this.claim.read();
-        const error = this.recorder.record(tx, rows, event) ?? checkGuards(tx, rows, event);
-        if (error) settleTurn(tx, rows.turn, { status: "failed", error });
-      }
-    });
+    const error = events.length > 0 && this.recorder.recordAll(events);
+    if (error) this.claim.fail(error);
   }
 
   /** Acts on what the store and the clock say, and returns how soon to look again. */
@@ -137,7 +131,8 @@ export class Pump {
       this.feeder.feed(rows);
       if (this.feeder.delivered) void this.follow(rows.agent.settings.permissions);
     }
-    this.limitAwaiting();
+    if (this.wasHeldUp()) return CATCH_UP_MS;
+    this.limitAwaiting(rows);
     const starting = this.recorder.sessionId === null && !this.session.paced;
     if (rows.turn.status !== "running") this.vigil.restart();
     const silentSince = this.ended || !this.feeder.prompted ? null : this.vigil.silentSince;
@@ -149,13 +144,26 @@ export class Pump {
       : deadlinesOf(runtime.config, rows, { startingSince: starting ? this.openedAt : null, silentSince });
     if (this.stopping) deadlines.push({ at: this.ended ? 0 : this.stopping.by, act: this.stopped("unknown") });
     const passed = deadlines.find(({ at }) => this.countdown.until(at) <= 0);
-    if (passed) this.claim.write(passed.act);
+    if (passed) this.claim.conclude(passed.act);
     return Math.min(LOOK_MS, ...deadlines.map(({ at }) => this.countdown.until(at)));
   }
 
-  private limitAwaiting(): void {
+  /** After a locked store or a suspend, the provider may have finished in time, and its words be waiting to be read. */
+  private wasHeldUp(): boolean {
+    const now = performance.now();
+    if (Math.abs(Date.now() - this.lookedAt) > HELD_UP_MS) {
+      this.caughtUpAt = now + CATCH_UP_MS;
+      this.vigil.restart();
+    }
+    this.lookedAt = Date.now();
+    return now < this.caughtUpAt;
+  }
+
+  /** A command that is to be kept, such as a dev server, is not waited for. */
+  private limitAwaiting({ agent }: Rows): void {
     const since = this.vigil.awaitingSince;
-    if (since === null || this.countdown.until(since + this.claim.runtime.config.background_wait) > 0) return;
+    const waitMs = keepsProcesses(agent) ? 0 : this.claim.runtime.config.background_wait;
+    if (since === null || this.countdown.until(since + waitMs) > 0) return;
     this.vigil.stopAwaiting();
     this.session.stopAwaiting?.();
   }
@@ -163,7 +171,7 @@ export class Pump {
   /** Others spend from its budgets too, and by its next event the provider may have made another request. */
   private stopIfUnaffordable({ agent }: Rows): void {
     const error = spentBudget(this.claim.runtime, agent);
-    if (error) this.claim.write((tx, { turn }) => settleTurn(tx, turn, { status: "failed", error }));
+    if (error) this.claim.fail(error);
   }
 
   private async follow(permissions: Launch["permissions"]): Promise<void> {
@@ -194,18 +202,21 @@ export class Pump {
   private end(ending: Ending): void {
     this.ended = true;
     if (ending.status === "interrupted") {
-      return void this.claim.write(this.stopped(ending.silent ? "unknown" : "interrupted"));
+      this.claim.conclude(this.stopped(ending.silent ? "unknown" : "interrupted"));
+      return;
     }
     if (ending.status === "failed" && ending.failure.code === "agent_lost") {
       const { message } = ending.failure;
-      this.claim.write((tx, { agent, turn }) =>
+      this.claim.conclude((tx, { agent, turn }) =>
         settleTurn(tx, turn, { status: "lost", error: lostFailure(agent, message) }),
       );
       return;
     }
     // The provider finished before it heard the interrupt, so its own ending stands.
     this.stopping = null;
-    conclude(ending, { ...this.claim.read(), launch: this.launch, home: this.claim.runtime.home })
+    this.claim.processes
+      .cutLoose()
+      .then(() => conclude(ending, { ...this.claim.read(), launch: this.launch, home: this.claim.runtime.home }))
       .finally(() => surveyWorktree(this.claim.runtime, this.claim.read().agent))
       .catch(
         (thrown: unknown): Conclusion =>

@@ -1,20 +1,26 @@
 import { relative } from "node:path";
+import { redactorOf, redactWith } from "../agents/redaction.js";
 import { isMail, setInputState } from "../agents/turns/inputs.js";
 import { blockTurn, unblockTurn } from "../agents/turns/pause.js";
 import { emit, setStatus, type Tx } from "../agents/tx.js";
 import type { Activity } from "../contract/agent.js";
 import { clip, clipJson } from "../contract/clip.js";
-import { type Failure, failure } from "../contract/errors.js";
+import { type Failure, failure, messageOf, toFailure } from "../contract/errors.js";
 import type { EventBody } from "../contract/event.js";
 import { LIMITS } from "../contract/limits.js";
 import { isUnder } from "../os/files.js";
+import type { Redactor } from "../os/redactor.js";
 import type { Launch, SessionEvent } from "../providers/session.js";
+import { isStoreFault } from "../store/database.js";
 import type { Claim, Rows } from "./claim.js";
 import { recordDenial } from "./denials.js";
 import type { Feeder } from "./feeder.js";
+import { checkGuards } from "./guards/index.js";
 import { Meter } from "./meter.js";
 
 export type TurnEvent = Exclude<SessionEvent, { type: "ended" | "alive" | "busy" }>;
+
+const NARRATION: TurnEvent["type"][] = ["activity", "message", "tool_call", "tool_result", "notice"];
 
 /** Writes what a session says of a turn in progress. */
 export class Recorder {
@@ -23,15 +29,42 @@ export class Recorder {
   private narrated = 0;
 
   constructor(
-    claim: Claim,
+    private readonly claim: Claim,
     private readonly launch: Launch,
     private readonly feeder: Feeder,
   ) {
     this.meter = new Meter(claim.read().turn);
   }
 
-  /** Returns a failure if the event shows that the turn must not go on. */
-  record(tx: Tx, rows: Rows, event: TurnEvent): Failure | null {
+  /** Writes the events in one transaction. Returns a failure if they show that the turn must not go on. */
+  recordAll(events: TurnEvent[]): Failure | null {
+    const failures = this.claim.write((tx, { agent }) => {
+      const redactor = redactorOf(tx.home, agent.id);
+      return events.map((event) => this.recordApart(tx, redactor, event));
+    });
+    return failures?.find((one) => one !== null) ?? null;
+  }
+
+  /** One that throws is taken back alone. It fails the turn, unless it had only a story to tell. */
+  private recordApart(tx: Tx, redactor: Redactor, original: TurnEvent): Failure | null {
+    if (!this.claim.held) return null;
+    try {
+      return tx.store.db.write(() => {
+        const rows = this.claim.read();
+        // `blockTurn` redacts a question itself, and keeps the original for the answer.
+        const event = original.type === "blocked" ? original : redactWith(tx, rows.agent.id, redactor, original).value;
+        return this.record(tx, rows, event) ?? checkGuards(tx, rows, event);
+      });
+    } catch (thrown) {
+      if (isStoreFault(thrown)) throw thrown;
+      if (!NARRATION.includes(original.type)) return toFailure(thrown);
+      const message = `orcr could not record a ${original.type}, which is only in the transcript: ${messageOf(thrown)}`;
+      this.narrate(tx, this.claim.read(), { type: "notice", data: { message: clip(redactor.redact(message)) } });
+      return null;
+    }
+  }
+
+  private record(tx: Tx, rows: Rows, event: TurnEvent): Failure | null {
     const { agent, turn } = rows;
     const doing = (kind: Activity["kind"], detail: string | null = null): void =>
       tx.store.agents.update(agent, { activity: { kind, detail } });

@@ -1,18 +1,17 @@
 import { serveChannel } from "../agents/bounds/channel.js";
 import { cleanUpSandboxes } from "../agents/bounds/clean-up.js";
 import { prepareLaunch } from "../agents/launch/launch.js";
+import { stopKept } from "../agents/leftovers.js";
 import { reviewPane } from "../agents/panes/review.js";
 import { tendPanes } from "../agents/panes/tend.js";
 import type { Runtime } from "../agents/runtime.js";
 import { transition } from "../agents/transition.js";
 import { closeAttempt } from "../agents/turns/attempts.js";
-import { settleTurn } from "../agents/turns/settle.js";
+import type { Tx } from "../agents/tx.js";
 import { surveyWorktree } from "../agents/worktrees/survey.js";
 import { leaveWorktrees } from "../agents/worktrees/use.js";
 import { toFailure } from "../contract/errors.js";
-import { LAUNCH_VARIABLE } from "../contract/variables.js";
 import { releasePlaceholders } from "../os/placeholders.js";
-import { ProcessFamily } from "../os/process-family.js";
 import { getProvider } from "../providers/registry.js";
 import type { Launch, Session } from "../providers/session.js";
 import { requireStillThere } from "../sessions/still-there.js";
@@ -27,27 +26,27 @@ export async function serve(runtime: Runtime, attempt: AttemptRow): Promise<void
   const claim = new Claim(runtime, attempt);
   const { agent } = claim.read();
   let session: Session | undefined;
+  let noteProcesses: (tx: Tx) => void;
   try {
     const launch = await prepare(claim, attempt);
     using _channel = serveChannel(launch);
     session = await open(claim, agent, launch);
     await new Pump(claim, session, launch).run();
   } catch (thrown) {
-    claim.write((tx, { turn }) => settleTurn(tx, turn, { status: "failed", error: toFailure(thrown) }));
+    claim.fail(toFailure(thrown));
   } finally {
-    const family = new ProcessFamily(LAUNCH_VARIABLE, attempt.id, { startedHere: true });
-    // While the provider lives, even a tool that cleared its environment can be known as its descendant.
-    family.scan();
-    await session?.close();
-    await family.stop();
+    noteProcesses = await claim.processes.stop(session);
     releasePlaceholders(runtime.home, attempt.id);
   }
+  await claim.payOff();
   await surveyWorktree(runtime, agent);
   transition(runtime, (tx) => {
+    noteProcesses(tx);
     closeAttempt(tx, attempt);
     reviewPane(tx, attempt.agent_id);
   });
   await tendPanes(runtime);
+  await stopKept(runtime);
   cleanUpSandboxes(runtime);
   await leaveWorktrees(runtime, [agent.id]);
 }

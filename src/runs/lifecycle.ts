@@ -76,7 +76,10 @@ export function haltRun(tx: Tx, run: RunRow, halt: Halt): void {
 }
 
 export function closeExecution(tx: Tx, run: RunRow): void {
-  if (run.launch !== null) rmSync(tx.home.lockFile(run.launch), { force: true });
+  if (run.launch !== null) {
+    rmSync(tx.home.lockFile(run.launch), { force: true });
+    tx.discards.push(tx.home.stderrFile(run.launch));
+  }
   tx.store.runs.update(run, { launch: null, pid: null });
   closeSpan(tx, run.id, { status: run.status, error: failureOf(run) });
 }

@@ -1,3 +1,4 @@
+import { crashedAtStart, withCrashFile } from "../agents/crash.js";
 import type { Runtime } from "../agents/runtime.js";
 import { transition } from "../agents/transition.js";
 import type { Tx } from "../agents/tx.js";
@@ -34,7 +35,12 @@ export function changeRuns<Result>(runtime: Runtime, change: (tx: Tx) => Result)
     return { result, launches };
   });
   for (const { id, launch } of launches)
-    detach([...ownProgram("supervisor"), id, launch as string], roleOf(launch), runtime.ownEnvironment);
+    detach(
+      [...ownProgram("supervisor"), id, launch as string],
+      roleOf(launch),
+      runtime.ownEnvironment,
+      runtime.home.stderrFile(launch as string),
+    );
   return result;
 }
 
@@ -59,7 +65,10 @@ export function deadlineOf({ started_at, timeout_ms }: RunRow): number | null {
 function repairFor({ home }: Runtime, run: RunRow): ((tx: Tx, run: RunRow) => void) | null {
   const now = Date.now();
   const sinceLaunch = Math.abs(now - (run.launched_at ?? 0));
-  if (run.pid === null) return sinceLaunch > LAUNCH_MS * run.launches ? relaunch : null;
+  if (run.pid === null) {
+    if (crashedAtStart(home, run.launch as string, roleOf(run.launch))) return giveUp;
+    return sinceLaunch > LAUNCH_MS * run.launches ? relaunch : null;
+  }
   if (!isLocked(home.lockFile(run.launch as string))) return replaceDead;
   if (run.status === "running") return (deadlineOf(run) ?? Number.POSITIVE_INFINITY) <= now ? timeOut : null;
   if (Math.min(sinceLaunch, now - (run.stopped_at ?? now)) > OVERSTAY_MS) killRole(run.pid, roleOf(run.launch));
@@ -72,15 +81,20 @@ function timeOut(tx: Tx, run: RunRow): void {
 
 /** The new supervisor only clears away. The process that noticed may be one of those that must go. */
 function replaceDead(tx: Tx, run: RunRow): void {
-  if (run.status === "running") haltRun(tx, run, { status: "lost", error: lostFailure(run) });
+  const error = withCrashFile(tx, run.launch as string, run.id, lostFailure(run));
+  if (run.status === "running") haltRun(tx, run, { status: "lost", error });
   callOffQueued(tx, run);
   relaunch(tx, run);
 }
 
 function relaunch(tx: Tx, run: RunRow): void {
   tx.store.runs.update(run, { pid: null, launched_at: null });
-  if (run.launches < MAX_LAUNCHES) return;
-  if (run.status === "running") haltRun(tx, run, { status: "failed", error: startFailure(run, "No supervisor came") });
+  if (run.launches >= MAX_LAUNCHES) giveUp(tx, run);
+}
+
+function giveUp(tx: Tx, run: RunRow): void {
+  const error = withCrashFile(tx, run.launch as string, run.id, startFailure(run, "No supervisor came"));
+  if (run.status === "running") haltRun(tx, run, { status: "failed", error });
   releaseAgents(tx, run);
   closeExecution(tx, run);
 }

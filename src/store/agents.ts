@@ -27,6 +27,8 @@ export interface AgentSettings extends Access {
   max_iterations: number;
   max_tokens: number | null;
   timeout_ms: number | null;
+  /** Whether what its tools start outlasts the turn, under `bypass`. */
+  keep_processes: boolean;
   gc: GcMode;
   surface: Surface;
   label: string | null;

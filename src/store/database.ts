@@ -6,6 +6,8 @@ import { type Connection, connect } from "../os/sqlite.js";
 import { migrate } from "./migrate.js";
 
 const BUSY_TIMEOUT_MS = 20_000;
+/** How long each wait is of a process that waits for as long as it takes. */
+const PATIENT_STEP_MS = 1000;
 /** Writers are held up for as long as a checkpoint waits. */
 const CHECKPOINT_WAIT_MS = 100;
 
@@ -22,18 +24,27 @@ const FAULTS: [codes: RegExp, hint: string][] = [
 
 export type Parameter = string | number | null;
 
+export interface DatabaseOptions {
+  readonly: boolean;
+  /** With this it outwaits any lock, and calls it each second meanwhile. It is for a process that has no caller to tell. */
+  whileLocked?: () => void;
+}
+
 /** The SQLite file, with the machine's faults turned into `store_unavailable`. */
 export class Database {
   private readonly connection: Connection;
+  private readonly busyTimeoutMs: number;
   private readonly statements = new Map<string, Statement<Parameter[]>>();
 
   constructor(
     private readonly path: string,
-    { readonly }: { readonly: boolean },
+    private readonly options: DatabaseOptions,
   ) {
+    const { readonly, whileLocked } = options;
+    this.busyTimeoutMs = whileLocked ? PATIENT_STEP_MS : BUSY_TIMEOUT_MS;
     this.connection = this.guard(() => {
       if (!readonly) makePrivateDirectory(dirname(path));
-      const connection = connect(path, { readonly, timeout: BUSY_TIMEOUT_MS });
+      const connection = connect(path, { readonly, timeout: this.busyTimeoutMs });
       migrate(connection, BUSY_TIMEOUT_MS);
       return connection;
     });
@@ -58,7 +69,15 @@ export class Database {
 
   /** Takes the write lock at once: a deferred transaction fails, rather than waits, when it meets a writer. */
   write<Result>(work: () => Result): Result {
-    return this.guard(() => this.connection.transaction(work).immediate());
+    const { whileLocked } = this.options;
+    for (;;) {
+      try {
+        return this.guard(() => this.connection.transaction(work).immediate());
+      } catch (thrown) {
+        if (!whileLocked || !isStoreLocked(thrown)) throw thrown;
+        whileLocked();
+      }
+    }
   }
 
   /** All reads in `work` see one moment. */
@@ -82,7 +101,7 @@ export class Database {
   checkpoint(): void {
     this.connection.pragma(`busy_timeout = ${CHECKPOINT_WAIT_MS}`);
     this.guard(() => this.connection.pragma("wal_checkpoint(TRUNCATE)"));
-    this.connection.pragma(`busy_timeout = ${BUSY_TIMEOUT_MS}`);
+    this.connection.pragma(`busy_timeout = ${this.busyTimeoutMs}`);
   }
 
   close(): void {
@@ -109,4 +128,12 @@ export class Database {
       });
     }
   }
+}
+
+export function isStoreFault(thrown: unknown): thrown is OrcrError {
+  return thrown instanceof OrcrError && thrown.failure.code === "store_unavailable";
+}
+
+export function isStoreLocked(thrown: unknown): boolean {
+  return isStoreFault(thrown) && thrown.failure.retryable;
 }

@@ -1,4 +1,5 @@
 import type { Database } from "./database.js";
+import { KEPT_TOO_LONG } from "./kept.js";
 
 /** Everything in the store that falls due at a time. */
 export class Schedule {
@@ -9,6 +10,7 @@ export class Schedule {
       SELECT min(gc_at) AS due FROM agents WHERE gc_at IS NOT NULL
       UNION ALL SELECT min(not_before) FROM turns WHERE not_before IS NOT NULL
       UNION ALL SELECT min(due_at) FROM panes WHERE due_at IS NOT NULL
+      UNION ALL SELECT 0 FROM kept WHERE ${KEPT_TOO_LONG}
       UNION ALL SELECT min(due_at) FROM timers)`);
   }
 

@@ -3,9 +3,10 @@ import { Attachments } from "./attachments.js";
 import { Attempts } from "./attempts.js";
 import { Budgets } from "./budgets.js";
 import { Checklist } from "./checklist.js";
-import { Database } from "./database.js";
+import { Database, type DatabaseOptions } from "./database.js";
 import { Events } from "./events.js";
 import { Inputs } from "./inputs.js";
+import { Kept } from "./kept.js";
 import { Keys } from "./keys.js";
 import { Loops } from "./loops.js";
 import { Meta } from "./meta.js";
@@ -30,6 +31,7 @@ export class Store {
   readonly checklist: Checklist;
   readonly events: Events;
   readonly inputs: Inputs;
+  readonly kept: Kept;
   readonly keys: Keys;
   readonly loops: Loops;
   readonly meta: Meta;
@@ -44,7 +46,7 @@ export class Store {
   readonly turns: Turns;
   readonly waits: Waits;
 
-  constructor(path: string, options: { readonly: boolean }) {
+  constructor(path: string, options: DatabaseOptions) {
     this.db = new Database(path, options);
     this.agents = new Agents(this.db);
     this.attachments = new Attachments(this.db);
@@ -53,6 +55,7 @@ export class Store {
     this.checklist = new Checklist(this.db);
     this.events = new Events(this.db);
     this.inputs = new Inputs(this.db);
+    this.kept = new Kept(this.db);
     this.keys = new Keys(this.db);
     this.loops = new Loops(this.db);
     this.meta = new Meta(this.db);

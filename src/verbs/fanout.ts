@@ -9,7 +9,7 @@ import { itemVariables, refusePlaceholder } from "../teams/per-item.js";
 import { startTeam } from "../teams/start-team.js";
 import { fillTemplate, hasPlaceholder } from "../teams/template.js";
 import { describeTotals, summarySchema, type Totals } from "../teams/totals.js";
-import { agentInput, agentRequest, START_ERRORS } from "./shared/agent-input.js";
+import { agentInput, agentRequest, endingWithTurn, START_ERRORS } from "./shared/agent-input.js";
 import { count, text, toggle } from "./shared/inputs.js";
 import { flagOf } from "./shared/parameters.js";
 import { promptInput, readPrompt } from "./shared/prompt.js";
@@ -67,7 +67,7 @@ export default defineVerb({
     }
     for (const [key, value] of Object.entries(input))
       if (!MAY_HAVE_BRACES.includes(key)) refusePlaceholder(flagOf(key), value);
-    const agent = await agentRequest({ ...input, gc: input.gc ?? "immediate" }, context);
+    const agent = await agentRequest(endingWithTurn(input), context);
     const turn = await turnRequest(input, await readPrompt(input, context), context);
     const items = await readItems(input.items, input.allowEmpty, context);
     const members = fillTemplate(turn.prompt, items).map((prompt, index) => ({

@@ -1,5 +1,6 @@
 import { z } from "zod/v3";
 import { cleanUpSandboxes } from "../agents/bounds/clean-up.js";
+import { forgetStrayStderr } from "../agents/crash.js";
 import { forgetStrayEnvironments } from "../agents/launch/environment-file.js";
 import { ROOT_MAIL_MS } from "../agents/mail/mailbox.js";
 import { requireUnconfined } from "../agents/rights/rights.js";
@@ -64,6 +65,7 @@ export default defineVerb({
     transition(runtime, (tx) => {
       forgetStrayEnvironments(tx, (id) => tx.store.nodes.find(id)?.ended_at === null);
       forgetStrayLoopEnvironments(tx);
+      forgetStrayStderr(tx);
       repairExports(tx);
       tx.store.inputs.expire(tx.now - ROOT_MAIL_MS);
     });

@@ -15,7 +15,7 @@ import {
 } from "../teams/skeptics.js";
 import { startTeam } from "../teams/start-team.js";
 import { summarySchema } from "../teams/totals.js";
-import { agentInput, agentRequest, START_ERRORS } from "./shared/agent-input.js";
+import { agentInput, agentRequest, endingWithTurn, START_ERRORS } from "./shared/agent-input.js";
 import { commaList, count, text } from "./shared/inputs.js";
 import { promptInput, readPrompt } from "./shared/prompt.js";
 import { teamInput } from "./shared/team-input.js";
@@ -80,7 +80,7 @@ export default defineVerb({
       });
     }
     if (providers.length > asked) context.warn(`${asked} skeptics leave out ${providers.slice(asked).join(", ")}.`);
-    const base = await agentRequest({ ...input, gc: input.gc ?? "immediate", permissions: "read_only" }, context);
+    const base = await agentRequest({ ...endingWithTurn(input), permissions: "read_only" }, context);
     const turn = await turnRequest({ ...input, schema: FINDING_SCHEMA }, await readPrompt(input, context), context);
     const agents = providers.length > 0 ? providers.map((agent) => ({ ...base, agent })) : [base];
     const members = Array.from({ length: asked }, (_, at) => ({

@@ -4,6 +4,7 @@ import type { Environment } from "../../os/environment.js";
 import { makePrivateDirectory } from "../../os/files.js";
 import { withoutGitLocation } from "../../os/git.js";
 import { ownProgram } from "../../os/programs.js";
+import { ownTmux } from "../../os/shared-tmux.js";
 import type { Bounds } from "../../providers/bounds.js";
 import { getProvider, keptCommand } from "../../providers/registry.js";
 import { type Launch, type McpServer, OWN_SERVER } from "../../providers/session.js";
@@ -11,13 +12,14 @@ import { identityEnvironment, withProviderHome } from "../../sessions/environmen
 import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";
 import { boundsOf } from "../bounds/bounds.js";
+import { keepsProcesses } from "../leftovers.js";
 import { loadsProject, requireSameFolders } from "../rights/rights.js";
 import type { Runtime } from "../runtime.js";
 import { can } from "../support.js";
 import { traceEnvironment } from "../tracing/spans.js";
 import { ownerOf } from "../worktrees/owner.js";
 import { enterWorktree } from "../worktrees/use.js";
-import { loadEnvironment } from "./environment-file.js";
+import { explicitVariables, loadEnvironment } from "./environment-file.js";
 import { savedMcpServers } from "./mcp-servers.js";
 
 /** The same as `launchFor`, once the agent's worktree is checked out: its bounds depend on what is in there. */
@@ -36,10 +38,11 @@ export function launchFor(runtime: Runtime, agent: AgentRow, turn: Pick<TurnRow,
   const command = keptCommand(agent.provider, settings.command, config, saved);
   const dataDir = makePrivateDirectory(home.dataDir(agent));
   const bounds = boundsOf(runtime, agent, { command, cwd: settings.cwd, env: saved });
+  const hasOwnTmux = settings.permissions === "bypass" && !explicitVariables(home, agent.id).includes("TMUX_TMPDIR");
   return {
     command,
     cwd: settings.cwd,
-    env,
+    env: hasOwnTmux ? { ...env, ...ownTmux(home, agent.id) } : env,
     dataDir,
     session: agent.session_id === null ? { mode: "new" } : { mode: "resume", id: agent.session_id },
     memo: agent.memo,
@@ -47,6 +50,7 @@ export function launchFor(runtime: Runtime, agent: AgentRow, turn: Pick<TurnRow,
     effort: settings.effort,
     permissions: settings.permissions,
     bounds,
+    keepsProcesses: keepsProcesses(agent),
     loadsProject: loadsProject(settings),
     persona: settings.persona,
     allowedTools: settings.allowed_tools,

@@ -1,8 +1,11 @@
 import { rmSync } from "node:fs";
+import { LAUNCH_VARIABLE } from "../../contract/variables.js";
 import { releasePlaceholders } from "../../os/placeholders.js";
+import { ProcessFamily } from "../../os/process-family.js";
 import { PaneFolder } from "../../sessions/pane/folder.js";
 import { stopTui } from "../../sessions/pane/processes.js";
 import { isSameSession, type PaneRow, type Place } from "../../store/panes.js";
+import { keepsProcesses, leftoversOf, noteStoppedLater } from "../leftovers.js";
 import type { Runtime } from "../runtime.js";
 import { transition } from "../transition.js";
 import { resumeCollection } from "../upkeep/gc.js";
@@ -11,9 +14,13 @@ import { withHostLock } from "./locks.js";
 
 /** Stops the TUI and its tools, and then always closes the pane: if the host is down or stuck, later, as a husk. */
 export async function closePane(runtime: Runtime, pane: PaneRow): Promise<void> {
-  const { id, label, place, location } = pane;
+  const { id, agent_id, label, place, location } = pane;
   const folder = new PaneFolder(runtime.home, id);
-  const vanished = !(await stopTui(folder, id));
+  const family = new ProcessFamily(LAUNCH_VARIABLE, id);
+  const leftovers = leftoversOf(family);
+  const agent = runtime.store.agents.find(agent_id);
+  const keepTools = leftovers.length > 0 && agent !== null && keepsProcesses(agent);
+  const vanished = !(await stopTui(folder, family, keepTools));
   releasePlaceholders(runtime.home, id);
   const goneForGood = await despiteHost(async () => {
     const driver = await driverOf(runtime, place);
@@ -26,7 +33,9 @@ export async function closePane(runtime: Runtime, pane: PaneRow): Promise<void> 
   transition(runtime, (tx) => {
     tx.store.panes.remove(id);
     if (!goneForGood && location !== null) tx.store.panes.husks.insert({ id, label, place, location });
-    resumeCollection(tx, pane.agent_id);
+    if (keepTools) tx.store.kept.insert({ id, agent_id }, "REPLACE");
+    else noteStoppedLater(tx, { id, agent_id }, leftovers);
+    resumeCollection(tx, agent_id);
   });
 }
 

@@ -1,6 +1,7 @@
 import type { Permissions } from "../../contract/vocabulary.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { Call } from "../call.js";
+import { stopKept } from "../leftovers.js";
 import { nearestAgent } from "../lineage.js";
 import { requireSettingsSupported } from "../support.js";
 import { transition } from "../transition.js";
@@ -36,9 +37,12 @@ export function changeMode(call: Call, targets: AgentRow[], permissions: Permiss
 }
 
 /** Waits until no process of these agents has the old permissions. */
-export function modeInForce({ runtime, signal }: Call, agents: AgentRow[]): Promise<WaitEnd> {
+export async function modeInForce({ runtime, signal }: Call, agents: AgentRow[]): Promise<WaitEnd> {
   const ids = new Set(agents.map(({ id }) => id));
-  const isDone = (): boolean => !runtime.store.attempts.open().some((one) => one.outdated && ids.has(one.agent_id));
+  const { attempts, kept } = runtime.store;
+  const isDone = (): boolean =>
+    ![...attempts.open().filter(({ outdated }) => outdated), ...kept.due()].some(({ agent_id }) => ids.has(agent_id));
+  await stopKept(runtime);
   return until(runtime, isDone, { waitMs: STOP_WAIT_MS, signal });
 }
 

@@ -24,6 +24,7 @@ export interface AgentRequest {
   maxTokens?: number;
   maxBudgetUsd?: number;
   timeout?: number;
+  keepProcesses?: boolean;
   gc?: GcMode;
   surface?: Surface;
   label?: string;

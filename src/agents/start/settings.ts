@@ -1,7 +1,7 @@
 import type { Config } from "../../config/defaults.js";
 import { loadProjectConfig } from "../../config/load.js";
 import type { Profile } from "../../config/schema.js";
-import type { OrcrError } from "../../contract/errors.js";
+import { OrcrError } from "../../contract/errors.js";
 import type { HostName } from "../../contract/vocabulary.js";
 import type { Environment } from "../../os/environment.js";
 import { chooseProvider, installedCommand } from "../../providers/registry.js";
@@ -80,6 +80,16 @@ export async function resolveSettings(
     warn(`The profile ${request.profile} asks for ${profile.permissions}, but a child gets no more than ${ceiling}.`);
   }
 
+  if (request.keepProcesses && permissions !== "bypass") {
+    throw new OrcrError(
+      "unsupported",
+      `--keep-processes needs bypass: under ${permissions}, nothing outlives its sandbox.`,
+      {
+        hint: "Add --permissions bypass, or start the process yourself.",
+      },
+    );
+  }
+
   const settings: AgentSettings = {
     command: installedCommand(provider, config, env),
     cwd,
@@ -94,6 +104,7 @@ export async function resolveSettings(
     allowed_tools: request.allowedTools ?? profile.allowed_tools ?? null,
     mcp_servers: Object.keys({ ...inheritedMcpServers(call), ...request.mcpServers }),
     ...limitsFrom(sources),
+    keep_processes: request.keepProcesses ?? false,
     gc: request.gc ?? "auto",
     surface: request.surface ?? "lane",
     label: request.label ?? null,

@@ -37,6 +37,7 @@ export function releaseAttempt(tx: Tx, agentId: string): void {
 export function closeAttempt(tx: Tx, attempt: AttemptRow): void {
   tx.store.attempts.update(attempt, { closed_at: tx.now });
   rmSync(tx.home.lockFile(attempt.id), { force: true });
+  tx.discards.push(tx.home.stderrFile(attempt.id));
   const turn = tx.store.turns.openOf(attempt.agent_id);
   if (turn?.status === "running") openAttempt(tx, turn);
 }

@@ -50,7 +50,10 @@ export function closeTurn(tx: Tx, turn: TurnRow, outcome: Outcome): void {
     error: error && redact(tx, turn.agent_id, error).value,
     redacted: "text" in answer ? names : turn.redacted,
   };
-  tx.store.turns.update(turn, { ...told, ...times, blocked: null, reports: turn.reports + 1 });
+  // A runner that is still there has yet to say what it stops.
+  const stopped_processes =
+    turn.stopped_processes ?? (tx.store.attempts.openOf(turn.agent_id)?.turn_id === turn.id ? null : []);
+  tx.store.turns.update(turn, { ...told, ...times, stopped_processes, blocked: null, reports: turn.reports + 1 });
   emit(tx, turn, { type: "outcome", data: { status: outcome.status, error: told.error } });
   closeSpan(tx, turn.agent_id, outcome);
 }

@@ -2,6 +2,7 @@ import { OrcrError } from "../../contract/errors.js";
 import type { AgentRow } from "../../store/agents.js";
 import { cleanUpSandboxes } from "../bounds/clean-up.js";
 import type { Call } from "../call.js";
+import { stopKept } from "../leftovers.js";
 import { isAncestor } from "../lineage.js";
 import { tendPanes } from "../panes/tend.js";
 import { requireOwnDescendant } from "../rights/rights.js";
@@ -24,17 +25,19 @@ export function requireMayStop({ runtime, caller }: Call, target: AgentRow): voi
 
 /** Resolves when nothing is left of the attempts that these agents were released from, or of the ended ones' TUIs. */
 export async function processesGone(runtime: Runtime, agentIds: string[]): Promise<void> {
-  const { agents, attachments, attempts, panes } = runtime.store;
+  const { agents, attachments, attempts, kept, panes } = runtime.store;
   const ids = new Set(agentIds);
   const lingering = (): string[] =>
     [
       ...attempts.open().filter((attempt) => attempt.released_at !== null),
       ...panes.all().filter((pane) => pane.closing),
+      ...kept.due(),
       ...attachments.all().filter(({ exclusive, agent_id }) => exclusive && agents.find(agent_id)?.ended_at !== null),
     ]
       .map(({ agent_id }) => agent_id)
       .filter((id) => ids.has(id));
   await tendPanes(runtime, agentIds);
+  await stopKept(runtime);
   if ((await until(runtime, () => lingering().length === 0, { waitMs: STOP_WAIT_MS })) === "done")
     return cleanUpSandboxes(runtime);
   throw new OrcrError("timeout", "The agents were stopped, but some of their processes are still there.", {

@@ -73,6 +73,7 @@ async function inSlices({ runtime, signal }: Call, step: () => boolean, between?
 function removeData({ runtime, warn }: Call, node: TrashRow): boolean {
   const { home, store } = runtime;
   for (const kind of LASTING_FILES) rmSync(home.lastingFile(kind, node.id), { force: true, recursive: true });
+  rmSync(home.tmuxDir(node.id), { force: true, recursive: true });
   // An id is a valid segment, so another node's path may lead through this directory.
   if (store.agents.pathsUnder(`${node.path}/${node.id}`).length > 0) return false;
   const directory = home.dataDir(node);

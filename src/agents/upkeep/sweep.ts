@@ -1,5 +1,6 @@
+import type { StoppedProcess } from "../../contract/turn.js";
 import { LAUNCH_VARIABLE } from "../../contract/variables.js";
-import { isLocked } from "../../os/lock.js";
+import { isLocked, wasTouchedWithin } from "../../os/lock.js";
 import { releasePlaceholders } from "../../os/placeholders.js";
 import { killRole, ProcessFamily } from "../../os/process-family.js";
 import type { AttemptRow } from "../../store/attempts.js";
@@ -7,6 +8,8 @@ import type { InputRow } from "../../store/inputs.js";
 import type { Store } from "../../store/store.js";
 import type { TurnRow } from "../../store/turns.js";
 import { releaseDeadAttachments } from "../attach/attachments.js";
+import { crashedAtStart, withCrashFile } from "../crash.js";
+import { leftoversOf, noteStopped, stopKept } from "../leftovers.js";
 import { reviewPane } from "../panes/review.js";
 import { tendPanes } from "../panes/tend.js";
 import type { Runtime } from "../runtime.js";
@@ -41,22 +44,28 @@ export async function sweep(runtime: Runtime): Promise<void> {
     });
   } else keepAlarm(runtime);
   await Promise.all([releaseDeadAttachments(runtime), tendPanes(runtime)]);
+  await stopKept(runtime);
 }
 
 async function checkAttempt(runtime: Runtime, attempt: AttemptRow): Promise<void> {
   const now = Date.now();
   if (attempt.pid === null) {
     const late = Math.abs(now - attempt.launched_at) > LAUNCH_MS * attempt.launches;
-    if (late) transition(runtime, (tx) => relaunch(tx, attempt));
+    const crashed = crashedAtStart(runtime.home, attempt.id, runnerRole(attempt.id));
+    if (late || crashed) transition(runtime, (tx) => relaunch(tx, attempt, crashed));
     return;
   }
-  if (isLocked(runtime.home.lockFile(attempt.id))) {
-    if (now < dueToLeave(runtime.store, attempt) + OVERSTAY_MS) return;
+  const lockFile = runtime.home.lockFile(attempt.id);
+  if (isLocked(lockFile)) {
+    // One that is kept from the store may hold an outcome, and touches its lock meanwhile.
+    if (now < dueToLeave(runtime.store, attempt) + OVERSTAY_MS || wasTouchedWithin(lockFile, OVERSTAY_MS)) return;
     killRole(attempt.pid, runnerRole(attempt.id));
   }
-  await new ProcessFamily(LAUNCH_VARIABLE, attempt.id).stop();
+  const family = new ProcessFamily(LAUNCH_VARIABLE, attempt.id);
+  const leftovers = leftoversOf(family);
+  await family.stop();
   releasePlaceholders(runtime.home, attempt.id);
-  transition(runtime, (tx) => bury(tx, attempt.id));
+  transition(runtime, (tx) => bury(tx, attempt.id, leftovers));
 }
 
 /** When the runner should have let go: on losing its claim, at its turn's timeout, or on an interrupt. */
@@ -71,10 +80,10 @@ function unheardInterrupt(store: Store, turn: TurnRow): InputRow | undefined {
 }
 
 /** The claim is a compare-and-set, so a runner that was only slow does no harm. */
-function relaunch(tx: Tx, seen: AttemptRow): void {
+function relaunch(tx: Tx, seen: AttemptRow, crashed: boolean): void {
   const attempt = tx.store.attempts.activeOf(seen.agent_id);
   if (attempt?.id !== seen.id || attempt.pid !== null || attempt.launches !== seen.launches) return;
-  if (attempt.launches >= MAX_LAUNCHES) {
+  if (crashed || attempt.launches >= MAX_LAUNCHES) {
     abandon(tx, attempt, "No runner would start");
   } else {
     tx.store.attempts.update(attempt, { launches: attempt.launches + 1, launched_at: tx.now });
@@ -83,10 +92,12 @@ function relaunch(tx: Tx, seen: AttemptRow): void {
 }
 
 /** Closes the attempt of a runner that is gone. The runner, or another sweep, may have got there first. */
-function bury(tx: Tx, id: string): void {
+function bury(tx: Tx, id: string, leftovers: StoppedProcess[]): void {
   const attempt = tx.store.attempts.find(id);
   if (!attempt || attempt.closed_at !== null) return;
   if (attempt.released_at === null) abandon(tx, attempt, "Its runner died");
+  const turn = tx.store.turns.find(attempt.turn_id);
+  if (turn) noteStopped(tx, turn, leftovers);
   closeAttempt(tx, attempt);
   reviewPane(tx, attempt.agent_id);
 }
@@ -100,5 +111,6 @@ function abandon(tx: Tx, attempt: AttemptRow, what: string): void {
     settleTurn(tx, turn, { status: "timed_out", error: timeoutFailure(agent, turn) });
   } else if (unheardInterrupt(tx.store, turn)) {
     settleTurn(tx, turn, { status: "interrupted", error: interruptedFailure(agent) });
-  } else settleTurn(tx, turn, { status: "lost", error: lostFailure(agent, what) });
+  } else
+    settleTurn(tx, turn, { status: "lost", error: withCrashFile(tx, attempt.id, agent.id, lostFailure(agent, what)) });
 }

@@ -1,4 +1,5 @@
 import { listen } from "../../os/bell.js";
+import { isStoreLocked } from "../../store/database.js";
 import type { Runtime } from "../runtime.js";
 import { sweep } from "../upkeep/sweep.js";
 
@@ -79,7 +80,8 @@ function startListening(runtime: Runtime): { waiters: Set<Waiter>; stop(): void 
   const net = setInterval(() => {
     checkAll();
     sweep(runtime).catch((thrown: unknown) => {
-      for (const waiter of waiters) waiter.fail(thrown);
+      // A later sweep makes the repair, once the store is free.
+      if (!isStoreLocked(thrown)) for (const waiter of waiters) waiter.fail(thrown);
     });
   }, CHECK_MS);
   return {

@@ -30,6 +30,8 @@ export function invocation(launch: Launch): { args: string[]; env: Launch["env"]
   if (session.mode !== "new" && launch.memo !== instructionsDigest(launch)) args.push("--system-prompt-snapshot=off");
   if (model !== null) args.push(`--model=${model}`);
   const env = { ...launch.env, ...prepareScratch(launch) };
+  // Otherwise the end of its transcript waits in a buffer, which a Claude that is killed would lose.
+  if (launch.keepsProcesses) env.CLAUDE_CODE_EAGER_FLUSH = "1";
   if (effort !== null) {
     args.push(`--effort=${effort}`);
     // It would outrank the flag.

@@ -4,4 +4,4 @@ import { transition } from "../../agents/transition.js";
 import { processEnvironment } from "../../os/environment.js";
 
 // Run from an agent's pane while no runner is reading it: a person has typed a prompt, or the TUI has exited.
-transition(new Runtime(processEnvironment()), (tx) => reviewPane(tx, process.argv[2] ?? ""));
+transition(new Runtime(processEnvironment(), { whileLocked() {} }), (tx) => reviewPane(tx, process.argv[2] ?? ""));

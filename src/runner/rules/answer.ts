@@ -5,7 +5,8 @@ import { settleTurn } from "../../agents/turns/settle.js";
 import { emit } from "../../agents/tx.js";
 import { clip } from "../../contract/clip.js";
 import { failure } from "../../contract/errors.js";
-import type { Circumstances, Conclusion } from "./rule.js";
+import type { Conclusion } from "../claim.js";
+import type { Circumstances } from "./rule.js";
 
 /** Holds a final answer against the caller's schema and check, if there are any. */
 export async function judgeAnswer(text: string, { turn, launch, home }: Circumstances): Promise<Conclusion> {

@@ -6,9 +6,10 @@ import { releaseTurn, settleTurn } from "../../agents/turns/settle.js";
 import { clip } from "../../contract/clip.js";
 import type { Failure } from "../../contract/errors.js";
 import type { Ending } from "../../providers/session.js";
+import type { Conclusion } from "../claim.js";
 import { judgeAnswer } from "./answer.js";
 import { meetLimit } from "./limit.js";
-import type { Circumstances, Conclusion } from "./rule.js";
+import type { Circumstances } from "./rule.js";
 
 /** Decides what follows from the provider's ending. It may take a while, since the caller's check runs here. */
 export async function conclude(

@@ -6,7 +6,7 @@ import { failure } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
 import { getProvider } from "../../providers/registry.js";
 import type { TurnRow } from "../../store/turns.js";
-import type { Conclusion } from "./rule.js";
+import type { Conclusion } from "../claim.js";
 
 const GO_ON = "A usage limit cut you off, and has now lifted. Go on with the last request from where you were.";
 const WAIT_HINT = " With --on-limit wait, orcr waits for that by itself.";

@@ -11,7 +11,7 @@ const LOCK_WAIT_MS = 1000;
 async function main(runId: string, launch: string): Promise<void> {
   const shutdown = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => shutdown.abort());
-  const runtime = new Runtime(processEnvironment());
+  const runtime = new Runtime(processEnvironment(), { whileLocked() {} });
   const lockFile = runtime.home.lockFile(launch);
   // The lock comes before the claim, so that a claimed run with a free lock always means a dead supervisor.
   const lock = takeLock(lockFile, LOCK_WAIT_MS);
@@ -27,5 +27,5 @@ async function main(runId: string, launch: string): Promise<void> {
   lock.release();
 }
 
-// If even the store fails, exiting is the report: the next look finds the lock free.
-void main(process.argv[2] ?? "", process.argv[3] ?? "").finally(() => process.exit());
+// If it throws, Node's crash is the report: the next look finds the lock free, and the stack in its stderr.
+void main(process.argv[2] ?? "", process.argv[3] ?? "").then(() => process.exit());

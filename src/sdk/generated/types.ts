@@ -319,6 +319,8 @@ export interface AgentAskInput<Output = unknown> extends CallOptions {
   maxBudgetUsd?: number | undefined;
   /** When it ends: auto after idling, immediate after a completed turn, or never. */
   gc?: "auto" | "immediate" | "never" | undefined;
+  /** Under bypass: leave what it starts, such as a dev server, running until it ends. gc then defaults to auto. */
+  keepProcesses?: boolean | undefined;
   /** A title for people. */
   label?: string | undefined;
   /** task makes a named thread that the provider's other clients list. */
@@ -555,6 +557,8 @@ export interface AgentRunInput<Output = unknown> extends CallOptions {
   maxBudgetUsd?: number | undefined;
   /** When it ends: auto after idling, immediate after a completed turn, or never. */
   gc?: "auto" | "immediate" | "never" | undefined;
+  /** Under bypass: leave what it starts, such as a dev server, running until it ends. gc then defaults to auto. */
+  keepProcesses?: boolean | undefined;
   /** A title for people. */
   label?: string | undefined;
   /** task makes a named thread that the provider's other clients list. */
@@ -718,6 +722,8 @@ export interface FanoutInput<Output = unknown> extends CallOptions {
   maxBudgetUsd?: number | undefined;
   /** When it ends: auto after idling, immediate after a completed turn, or never. */
   gc?: "auto" | "immediate" | "never" | undefined;
+  /** Under bypass: leave what it starts, such as a dev server, running until it ends. gc then defaults to auto. */
+  keepProcesses?: boolean | undefined;
   /** A title for people. */
   label?: string | undefined;
   /** task makes a named thread that the provider's other clients list. */
@@ -1757,6 +1763,15 @@ export type AgentEvent = ({
   /** The turn waits for a usage limit to lift. */
   data: {
     until: string;
+  };
+} | {
+  type: "stopped";
+  /** orcr ended what the agent had left running. */
+  data: {
+    processes: {
+      pid: number;
+      command: string;
+    }[];
   };
 } | {
   type: "outcome";

@@ -1,7 +1,6 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { LAUNCH_VARIABLE } from "../../contract/variables.js";
-import { carries, ProcessFamily } from "../../os/process-family.js";
-import { readProcessTable } from "../../os/process-table.js";
+import { carries, type ProcessFamily } from "../../os/process-family.js";
 import type { PaneFolder } from "./folder.js";
 
 /** How long a TUI gets to save its session, run the user's hooks and give its terminal back. */
@@ -17,19 +16,13 @@ export function isTuiRunning(folder: PaneFolder, token: string): boolean {
   return pid !== null && !exited && carriesToken(pid, token);
 }
 
-/** Resolves when the TUI and all that it started are gone. False if it had vanished already, with no word of how. */
-export async function stopTui(folder: PaneFolder, token: string): Promise<boolean> {
+/** Resolves when the TUI is gone, with all that it started unless `keepTools`. False if it had vanished, with no word. */
+export async function stopTui(folder: PaneFolder, family: ProcessFamily, keepTools: boolean): Promise<boolean> {
   if (existsSync(folder.root)) writeFileSync(folder.attended, "");
   const { pid, exited } = lifeOf(folder);
-  const family = new ProcessFamily(LAUNCH_VARIABLE, token);
   const running = family.scan().some((member) => member.pid === pid);
-  await family.stop(TUI_GRACE_MS);
+  await (keepTools ? family.killProvider() : family.stop(TUI_GRACE_MS));
   return running || exited;
-}
-
-/** Stops what the TUI's tools have left running. Each tool has a session of its own; its MCP servers share its. */
-export async function stopTools(token: string, pid: number): Promise<void> {
-  await new ProcessFamily(LAUNCH_VARIABLE, token).stop(undefined, readProcessTable(pid)[0]?.group);
 }
 
 function lifeOf(folder: PaneFolder): { pid: number | null; exited: boolean } {

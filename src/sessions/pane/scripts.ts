@@ -1,4 +1,5 @@
 import { LAUNCH_VARIABLE } from "../../contract/variables.js";
+import { ROLE_VARIABLE } from "../../os/detach.js";
 import { type Environment, filterEnvironment } from "../../os/environment.js";
 import { writePrivateFile } from "../../os/files.js";
 import { shellExports, shellWords } from "../../os/shell.js";
@@ -34,7 +35,12 @@ export function kitOf(folder: PaneFolder, lookout: Lookout | null): Kit {
     return folder.path(name);
   };
   if (!lookout) return { file, hooks: null };
-  const hook = shellWords("/bin/sh", file("hook", preamble(folder, lookout) + HOOK));
+  const hook = shellWords(
+    "/usr/bin/env",
+    `${ROLE_VARIABLE}=hook`,
+    "/bin/sh",
+    file("hook", preamble(folder, lookout) + HOOK),
+  );
   return { file, hooks: { prompt: `${hook} prompt`, hold: `${hook} hold`, note: `${hook} note` } };
 }
 
@@ -69,7 +75,7 @@ call_lookout
   const launcher = folder.path("launch");
   writePrivateFile(launcher, script);
   writePrivateFile(folder.journal, "");
-  return ["/usr/bin/env", `${LAUNCH_VARIABLE}=${env[LAUNCH_VARIABLE]}`, "/bin/sh", launcher];
+  return ["/usr/bin/env", `${LAUNCH_VARIABLE}=${env[LAUNCH_VARIABLE]}`, `${ROLE_VARIABLE}=pane`, "/bin/sh", launcher];
 }
 
 function preamble(folder: PaneFolder, { argv, env }: Lookout): string {

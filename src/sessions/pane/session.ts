@@ -13,7 +13,7 @@ export interface Lease {
   /** Finds or starts the TUI. */
   take(signal: AbortSignal): Promise<LivePane>;
   /** Only for a TUI that was left at rest. `progress` is where the next session goes on. */
-  giveBack(progress: PaneProgress, how: { interrupted: boolean }): Promise<void>;
+  giveBack(progress: PaneProgress): void;
 }
 
 /** An agent's real TUI, in a pane of any host. Unlike a headless provider it outlives the session. */
@@ -50,7 +50,7 @@ export class PaneSession implements Session {
   async close(): Promise<void> {
     this.abort.abort();
     const progress = (await settlesWithin(this.finished, CLOSE_MS)) && this.conductor?.progress;
-    if (progress) await this.lease.giveBack(progress, { interrupted: (await this.finished).status === "interrupted" });
+    if (progress) this.lease.giveBack(progress);
   }
 
   private async *stream(): AsyncGenerator<SessionEvent> {

@@ -1,7 +1,7 @@
 import { startAgent } from "../../agents/start/start.js";
 import { awaitStarted } from "../../agents/waits/await-turns.js";
 import { turnResult } from "../../contract/turn.js";
-import { agentInput, agentRequest, START_ERRORS } from "../shared/agent-input.js";
+import { agentInput, agentRequest, endingWithTurn, START_ERRORS } from "../shared/agent-input.js";
 import { promptInput, readPrompt } from "../shared/prompt.js";
 import { TURN_ERRORS, turnInput, turnRequest, waitInput, waiting } from "../shared/turn-input.js";
 import { defineVerb } from "../shared/verb.js";
@@ -22,7 +22,7 @@ export default defineVerb({
   errors: [...START_ERRORS, ...TURN_ERRORS],
   streams: true,
   async run(input, context) {
-    const agent = await agentRequest({ ...input, gc: input.gc ?? "immediate" }, context);
+    const agent = await agentRequest(endingWithTurn(input), context);
     const request = await turnRequest(input, await readPrompt(input, context), context);
     const call = await context.connect();
     return awaitStarted(call, await startAgent(call, agent, request), waiting(input, request.options));

@@ -61,6 +61,9 @@ export const agentInput = {
     .enum(GC_MODES)
     .optional()
     .describe("When it ends: auto after idling, immediate after a completed turn, or never."),
+  keepProcesses: toggle.describe(
+    "Under bypass: leave what it starts, such as a dev server, running until it ends. --gc then defaults to auto.",
+  ),
   label: text.max(200).optional().describe("A title for people."),
   surface: z.enum(SURFACES).optional().describe("task makes a named thread that the provider's other clients list."),
   detach: toggle.describe("Let it outlive the agent or run that starts it."),
@@ -82,6 +85,11 @@ export const START_ERRORS: ErrorCode[] = [
   "invalid_state",
   "not_found",
 ];
+
+/** For a verb whose agents are there for one answer. */
+export function endingWithTurn<Given extends Input<typeof agentInput>>(input: Given): Given {
+  return { ...input, gc: input.gc ?? (input.keepProcesses ? "auto" : "immediate") };
+}
 
 export async function agentRequest(
   { mcpConfig, ...input }: Input<typeof agentInput> & { timeout?: number },

@@ -1,0 +1,61 @@
+import { clip } from "../contract/clip.js";
+import { LIMITS } from "../contract/limits.js";
+import type { StoppedProcess } from "../contract/turn.js";
+import { LAUNCH_VARIABLE } from "../contract/variables.js";
+import { ProcessFamily } from "../os/process-family.js";
+import { commandsOf } from "../os/process-table.js";
+import type { AgentRow } from "../store/agents.js";
+import type { KeptRow } from "../store/kept.js";
+import type { TurnRow } from "../store/turns.js";
+import { redact } from "./redaction.js";
+import type { Runtime } from "./runtime.js";
+import { transition } from "./transition.js";
+import { emit, emitForAgent, type Tx } from "./tx.js";
+
+// A leftover is a process that an agent's tools have left running. None is stopped without a record of it.
+
+export function keepsProcesses({ settings, ended_at }: AgentRow): boolean {
+  return settings.keep_processes && settings.permissions === "bypass" && ended_at === null;
+}
+
+export function leftoversOf(family: ProcessFamily): StoppedProcess[] {
+  const tools = family.scan("tools").slice(0, LIMITS.stopped_processes);
+  return commandsOf(tools.map(({ pid }) => pid));
+}
+
+/** Adds to the turn's list. Once the turn has ended, an empty list says that there were none. */
+export function noteStopped(tx: Tx, turn: TurnRow, leftovers: StoppedProcess[]): void {
+  const known = turn.stopped_processes ?? [];
+  const unknown = leftovers.filter(({ pid }) => !known.some((noted) => noted.pid === pid));
+  const processes = toShow(tx, turn.agent_id, unknown.slice(0, LIMITS.stopped_processes - known.length));
+  if (processes.length > 0) emit(tx, turn, { type: "stopped", data: { processes } });
+  if (processes.length > 0 || turn.ended_at !== null)
+    tx.store.turns.update(turn, { stopped_processes: [...known, ...processes] });
+}
+
+/** For those that outlived their turn. Only the agent's events tell of them. */
+export function noteStoppedLater(tx: Tx, { id, agent_id }: KeptRow, leftovers: StoppedProcess[]): void {
+  tx.store.kept.remove(id);
+  if (leftovers.length === 0 || !tx.store.agents.find(agent_id)) return;
+  emitForAgent(tx, agent_id, { type: "stopped", data: { processes: toShow(tx, agent_id, leftovers) } });
+}
+
+/** Stops the kept processes of the agents that may keep them no longer. */
+export async function stopKept(runtime: Runtime): Promise<void> {
+  if (runtime.sandboxed) return;
+  const stopping = runtime.store.kept.due().map(async (kept) => {
+    const family = new ProcessFamily(LAUNCH_VARIABLE, kept.id);
+    const leftovers = leftoversOf(family);
+    await family.stopTools();
+    transition(runtime, (tx) => {
+      // Or else another process has stopped them too, and has said so.
+      if (tx.store.kept.find(kept.id)) noteStoppedLater(tx, kept, leftovers);
+    });
+  });
+  await Promise.all(stopping);
+}
+
+function toShow(tx: Tx, agentId: string, processes: StoppedProcess[]): StoppedProcess[] {
+  if (processes.length === 0) return [];
+  return redact(tx, agentId, processes).value.map(({ pid, command }) => ({ pid, command: clip(command) }));
+}

@@ -1,0 +1,33 @@
+import type { Environment } from "./environment.js";
+import { makePrivateDirectory } from "./files.js";
+import type { Home } from "./home.js";
+import type { ProcessEntry } from "./process-table.js";
+
+// Whoever first runs tmux starts the account's server, and every window that anyone opens there later inherits that
+// one's environment. So an agent gets a server of its own, and one that others may be using is never stopped.
+
+/** macOS allows a socket's path 103 bytes, and tmux adds /tmux-UID/default. */
+const MAX_FOLDER_BYTES = 103 - "/tmux-65534/default".length;
+
+/** Empty if ORCR_HOME is too long a path for a socket. */
+export function ownTmux(home: Home, agentId: string): Environment {
+  const folder = home.tmuxDir(agentId);
+  return Buffer.byteLength(folder) > MAX_FOLDER_BYTES ? {} : { TMUX_TMPDIR: makePrivateDirectory(folder) };
+}
+
+/** Tells the tmux servers that began among `members` but are no agent's own, and what runs in their windows. */
+export function inSharedTmux(members: ProcessEntry[]): (entry: ProcessEntry) => boolean {
+  const pids = new Set(members.map(({ pid }) => pid));
+  const isServer = ({ name, pid, parent, group }: ProcessEntry): boolean =>
+    /^tmux(: server)?$/.test(name) && pid === group && !pids.has(parent);
+  const isOwn = (entry: ProcessEntry): boolean =>
+    variableOf(entry, "TMUX_TMPDIR").startsWith(`${variableOf(entry, "ORCR_HOME")}/tmux/`);
+  const servers = members.filter((entry) => isServer(entry) && !isOwn(entry)).map(({ pid }) => pid);
+  // In a window, TMUX is the socket, the server's pid and the session's number.
+  return (entry) =>
+    [entry.pid, Number(variableOf(entry, "TMUX").split(",").at(-2))].some((pid) => servers.includes(pid));
+}
+
+function variableOf({ environment }: ProcessEntry, name: string): string {
+  return environment.find((variable) => variable.startsWith(`${name}=`))?.slice(name.length + 1) ?? "";
+}

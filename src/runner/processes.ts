@@ -1,0 +1,70 @@
+import { keepsProcesses, leftoversOf, noteStopped } from "../agents/leftovers.js";
+import type { Runtime } from "../agents/runtime.js";
+import type { Tx } from "../agents/tx.js";
+import type { StoppedProcess } from "../contract/turn.js";
+import { LAUNCH_VARIABLE } from "../contract/variables.js";
+import { ProcessFamily } from "../os/process-family.js";
+import type { Session } from "../providers/session.js";
+import type { AttemptRow } from "../store/attempts.js";
+
+type Fate = "stopped" | "kept" | "left";
+
+/** The processes that an attempt answers for: its own, the tools of its agent's TUI, and what earlier turns kept. */
+export class Processes {
+  private readonly own: ProcessFamily;
+  /** By launch token. */
+  private readonly families = new Map<string, ProcessFamily>();
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly attempt: AttemptRow,
+  ) {
+    this.own = new ProcessFamily(LAUNCH_VARIABLE, attempt.id, { startedHere: true });
+    this.families.set(attempt.id, this.own);
+  }
+
+  /** Call it while the provider lives: then even a tool that cleared its environment is known as its descendant. */
+  look(): StoppedProcess[] {
+    const { panes, kept } = this.runtime.store;
+    for (const row of [panes.of(this.attempt.agent_id), ...kept.of(this.attempt.agent_id)]) {
+      if (row && !this.families.has(row.id)) this.families.set(row.id, new ProcessFamily(LAUNCH_VARIABLE, row.id));
+    }
+    return [...this.families.values()].flatMap(leftoversOf);
+  }
+
+  /** Lists in the turn those that `look` found, if they are to be stopped. */
+  note(tx: Tx, leftovers: StoppedProcess[], fate = this.fate()): void {
+    const turn = tx.store.turns.find(this.attempt.turn_id);
+    if (turn) noteStopped(tx, turn, fate === "stopped" ? leftovers : []);
+  }
+
+  /** A provider that exits takes its tools with it, so one whose tools are kept is killed outright. */
+  async cutLoose(): Promise<void> {
+    if (this.fate() === "kept" && this.own.scan("tools").length > 0) await this.own.killProvider();
+  }
+
+  /** Closes the session, and stops all that may not stay. Gives what is then to be written of that. */
+  async stop(session: Session | undefined): Promise<(tx: Tx) => void> {
+    const leftovers = this.look();
+    const fate = this.fate();
+    await this.cutLoose();
+    await session?.close();
+    await (fate === "kept" ? this.own.killProvider() : this.own.stop());
+    const families = leftovers.length > 0 || fate === "kept" ? [...this.families] : [];
+    if (fate === "stopped") await Promise.all(families.map(([, family]) => family.stopTools()));
+    const kept = fate === "kept" ? families.filter(([, family]) => family.scan("tools").length > 0) : [];
+    return (tx) => {
+      for (const [id] of kept) tx.store.kept.insert({ id, agent_id: this.attempt.agent_id }, "REPLACE");
+      this.note(tx, leftovers, fate);
+    };
+  }
+
+  /** What a person has had started from the pane is theirs, unless their turn is interrupted. */
+  private fate(): Fate {
+    const { agents, turns } = this.runtime.store;
+    const [agent, turn] = [agents.find(this.attempt.agent_id), turns.find(this.attempt.turn_id)];
+    if (agent && keepsProcesses(agent)) return "kept";
+    const isPersons = agent?.ended_at === null && turn?.origin === "person" && turn.status !== "interrupted";
+    return isPersons ? "left" : "stopped";
+  }
+}
