@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import ask from "../../src/verbs/agent/ask.js";
+import { parametersOf } from "../../src/verbs/shared/parameters.js";
 import { filesWith } from "../secrets/leaks.js";
 import { createRunWorld } from "../support/runs.js";
 import { editStore } from "../support/store.js";
@@ -9,32 +11,53 @@ const differs = async (world: World, command: string) =>
 const server = (token: string, program = "scripted-mcp") =>
   JSON.stringify({ mcpServers: { docs: { command: program, env: { API_TOKEN: token } } } });
 
-test("each setting that changes what an answer means is a conflict that names it, whichever call gave it", async () => {
-  const world = await createWorld();
+/** The flags of `agent ask` that a key leaves free, or that the tests below this one vary. */
+const OTHER_FLAGS = `prompt prompt-file key name path label surface host gc detach work-item wait fail-blocked timeout
+  max-iterations max-tokens max-budget-usd retries on-limit agent mcp-config worktree`.split(/\s+/);
+const VALUES: Record<string, string> = {
+  persona: "strict",
+  profile: "reviewer",
+  permissions: "read_only",
+  "allowed-tools": "read",
+  model: "big",
+  effort: "high",
+  cwd: "more",
+  "add-dir": "more",
+  "allow-host": "example.com",
+  env: "TARGET=staging",
+  schema: "{}",
+  check: "true",
+};
+const TERMS: Record<string, string> = { "add-dir": "add_dirs", "allow-host": "allow_hosts" };
+
+// A new flag fails here until it has a value above, if it needs one, or a place among the others.
+test.each(
+  parametersOf(ask)
+    .map(({ flag }) => flag.slice(2))
+    .filter((name) => !OTHER_FLAGS.includes(name)),
+)("--%s is a conflict that names it, whichever call gave it", async (name) => {
+  const world = await createWorld({ config: { permissions: "bypass" } });
   world.mkdir("more");
-  await world.ok("agent ask --key plain hello");
-  const settings = {
-    persona: "--persona strict",
-    profile: "--profile reviewer",
-    permissions: "--permissions read_only",
-    allowed_tools: "--allowed-tools read",
-    model: "--model big",
-    effort: "--effort high",
-    add_dirs: "--add-dir more",
-    network: "--network",
-    allow_hosts: "--allow-host example.com",
-    trust_project: "--trust-project",
-    env: "--env TARGET=staging",
-    raw: "--raw",
-  };
-  for (const [term, flags] of Object.entries(settings)) {
-    expect(await differs(world, `agent run --key plain hello ${flags}`)).toEqual([term]);
-    await world.ok(`agent ask --key ${term} hello ${flags}`);
-    expect((await world.ok(`agent ask --key ${term} hello ${flags}`)).replayed).toBe(true);
-    expect(await differs(world, `agent ask --key ${term} hello`)).toEqual([term]);
-  }
-  expect(await differs(world, "agent ask --key persona bye --persona kind")).toEqual(["prompt", "persona"]);
-  expect(await differs(world, "agent send main --key plain bye")).toEqual(["verb"]);
+  const [flags, terms] = [`--${name} ${VALUES[name] ?? ""}`, [TERMS[name] ?? name.replaceAll("-", "_")]];
+  await world.ok("agent ask --key plain {}");
+  expect(await differs(world, `agent run --key plain {} ${flags}`)).toEqual(terms);
+  await world.ok(`agent ask --key named {} ${flags}`);
+  expect((await world.ok(`agent ask --key named {} ${flags}`)).replayed).toBe(true);
+  expect(await differs(world, "agent ask --key named {}")).toEqual(terms);
+});
+
+test("a conflict lists all that differs, but limits and where the agent is found may", async () => {
+  const world = await createWorld();
+  await world.sh("git init -q; git -c user.name=t -c user.email=t@example.com commit -q --allow-empty -m first");
+  await world.ok("agent ask --key k hello");
+  const free = "--name a --label b --gc never --detach --timeout 9m --max-iterations 9 --max-tokens 999 --retries 0";
+  expect((await world.ok(`agent ask --key k hello ${free} --max-budget-usd 1 --on-limit wait`)).replayed).toBe(true);
+  expect(await differs(world, "agent ask --key k bye --persona kind --worktree")).toEqual([
+    "persona",
+    "prompt",
+    "worktree",
+  ]);
+  expect(await differs(world, "agent send main --key k bye")).toEqual(["verb"]);
 });
 
 test("resume, send, fork, fanout and verify say what differs too", async () => {
@@ -75,12 +98,12 @@ test("a new default conflicts with nothing, nor does naming what the first call 
 
 test("a new secret, or the same tools in another order, is the same request, and no secret is kept", async () => {
   const world = await createWorld({ programs: ["claude", "scripted-mcp"], config: { default_provider: "claude" } });
-  const ask = (secret: string, tools: string) =>
+  const askWith = (secret: string, tools: string) =>
     world.ok(
       `agent ask --key k hello --allowed-tools ${tools} --env MY_TOKEN=${secret} --mcp-config ${server(secret)}`,
     );
-  await ask("first-s3cret-value", "read,search");
-  expect((await ask("second-s3cret-value", "search,read")).replayed).toBe(true);
+  await askWith("first-s3cret-value", "read,search");
+  expect((await askWith("second-s3cret-value", "search,read")).replayed).toBe(true);
   const other = `agent ask --key k hello --allowed-tools read,search --mcp-config ${server("first-s3cret-value", "false")}`;
   expect(await differs(world, other)).toEqual(["mcp_servers"]);
   expect(await differs(world, "agent ask --key k hello --allowed-tools read,search")).toEqual(["mcp_servers"]);

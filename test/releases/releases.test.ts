@@ -45,7 +45,7 @@ describe.each(RELEASES)("release %s", (release) => {
     for (const call of calls) {
       for (const flags of ["", "-a mock --permissions bypass"]) expect((await call(flags)).result.replayed).toBe(true);
       const { error } = await call("--persona kind --model other --permissions plan");
-      expect(error.details.differs).toEqual(["model", "persona", "permissions"]);
+      expect(error.details.differs).toEqual(["model", "permissions", "persona"]);
       expect((await call("--check true")).error.details.differs).toEqual(["request"]);
     }
     await world.ok("config set default_provider codex");

@@ -39,7 +39,12 @@ test("an object is JSON, and what the prompt leaves out of it reaches neither th
 test("a placeholder outside the prompt is refused before anything starts, but not a shell's own braces", async () => {
   const world = await createWorld();
   const fanout = 'fanout --items ["a"] {item}';
-  for (const check of ["! grep -q TODO {item}", "test -e {item.file}", `echo \${HOME}{index}`])
+  for (const check of [
+    "! grep -q TODO {item}",
+    "test -e {item.file}",
+    `echo \${HOME}{index}`,
+    `! grep -q TODO \${item}`,
+  ])
     expect((await world.fails("invalid_input", `${fanout} --check`, check)).error.hint).toContain('"$ORCR_ITEM"');
   for (const flag of [
     "--persona",
@@ -54,7 +59,9 @@ test("a placeholder outside the prompt is refused before anything starts, but no
   ])
     expect((await world.fails("invalid_input", `${fanout} ${flag} x={item}`)).error.details).toEqual({ flag });
   expect((await world.ok("agent ls --all")).agents).toEqual([]);
-  await world.ok(`${fanout} --check`, `item=$ORCR_ITEM; test "\${item}" = a && jq -n "{ index }"`);
+  await world.ok(`${fanout} --check`, `item=$ORCR_ITEM; test "\${item}" = a && echo '{''index}' > said`);
+  expect(world.read("said")).toBe("{index}\n");
+  await world.ok(`${fanout} --persona`, `Prefer \${item} to concatenation, and avoid key={ index }`);
 });
 
 test("an item that no variable can hold is refused if the check names it, and is otherwise left out with a warning", async () => {

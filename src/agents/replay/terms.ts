@@ -16,7 +16,7 @@ export function differences(first: Terms, second: Terms): string[] {
   const [before, now] = [first, second].map(({ named, defaults }) => ({ ...defaults, ...named }));
   const names = Object.keys({ ...first.named, ...second.named });
   const differing = names.filter((name) => before?.[name] && now?.[name] && before[name] !== now[name]);
-  return differing.includes("verb") ? ["verb"] : differing;
+  return differing.includes("verb") ? ["verb"] : differing.sort();
 }
 
 /** The order of an object's keys is no part of a request. */

@@ -1,6 +1,6 @@
 import { filterEnvironment } from "../../os/environment.js";
 import { secretVariables } from "../../os/secrets.js";
-import type { AgentRow } from "../../store/agents.js";
+import type { AgentRow, AgentSettings } from "../../store/agents.js";
 import type { KeyRow } from "../../store/keys.js";
 import type { Store } from "../../store/store.js";
 import type { Call } from "../call.js";
@@ -13,21 +13,23 @@ import type { Values } from "./terms.js";
 // Limits are no part of a request, so that a turn which met one can be tried again with more. Nor is what only says
 // where an agent is found and how long it stays: its name, host, label and the like.
 
-/** The settings that change what an answer means, each with the field of a request that names it. */
-const SETTINGS = {
-  provider: "agent",
-  model: "model",
-  effort: "effort",
-  profile: "profile",
-  persona: "persona",
-  allowed_tools: "allowedTools",
-  permissions: "permissions",
-  add_dirs: "addDir",
-  network: "network",
-  allow_hosts: "allowHost",
-  trust_project: "trustProject",
-  mcp_servers: "mcpServers",
-} as const satisfies Record<string, keyof AgentRequest>;
+/** Every other setting is compared as it is stored, a new one too. The cwd and MCP servers have terms of their own. */
+const NOT_COMPARED: string[] = [
+  "max_iterations",
+  "max_tokens",
+  "timeout_ms",
+  "gc",
+  "surface",
+  "label",
+  "command",
+  "provider_home",
+  "own_permissions",
+  "cwd",
+  "mcp_servers",
+] satisfies (keyof AgentSettings)[];
+
+/** The field of a request that names a setting, where that is not the setting's name in camel case. */
+const FIELDS: Record<string, keyof AgentRequest> = { provider: "agent", add_dirs: "addDir", allow_hosts: "allowHost" };
 
 export function keyOfTurn(call: Call, taker: Taker, request: TurnRequest): Key | null {
   const { key, prompt, options, env, raw } = request;
@@ -51,9 +53,9 @@ export function keyOfAgent(call: Call, blueprint: Blueprint, turn: TurnRequest, 
   const values: Values = { ...settingsOf(blueprint), mcp_servers: Object.fromEntries(servers) };
   const named: Values = {};
   const defaults: Values = {};
-  for (const [term, field] of Object.entries(SETTINGS))
-    (request[field] === undefined ? defaults : named)[term] = values[term];
-  const { permissions, add_dirs, network, allow_hosts, trust_project, mcp_servers } = named;
+  for (const [term, value] of Object.entries(values)) (isNamed(request, term) ? named : defaults)[term] = value;
+  const inStep = ["provider", "model", "effort", "profile", "persona", "allowed_tools"];
+  const extras = Object.fromEntries(Object.entries(named).filter(([term]) => !inStep.includes(term)));
   const where = { target: source?.id, cwd: settings.cwd, worktree };
   return keyFor(call, turn.key, {
     named: { verb: source ? "fork" : "start", ...turnTerms(turn), ...where, ...named },
@@ -68,7 +70,7 @@ export function keyOfAgent(call: Call, blueprint: Blueprint, turn: TurnRequest, 
       source ? { fork: source.path } : settings.cwd,
       [name, path, agent, model, effort, profile, persona, allowedTools, turn.env],
     ],
-    extras: { permissions, add_dirs, network, allow_hosts, trust_project, mcp_servers, raw: turn.raw || undefined },
+    extras: { ...extras, raw: turn.raw || undefined },
   });
 }
 
@@ -91,15 +93,17 @@ function turnTerms({ prompt, raw, options: { schema, check }, env }: TurnRequest
   return { prompt, raw, schema, check, env: filterEnvironment(env, (name) => !secrets.includes(name)) };
 }
 
+/** The order of a list is no part of it. */
 function settingsOf({ provider, settings }: Pick<AgentRow, "provider" | "settings">): Values {
-  const { model, effort, profile, persona, permissions, network, trust_project } = settings;
-  const asSet = (list: string[] | null): string[] | null => list && [...new Set(list)].sort();
-  return {
-    ...{ provider, model, effort, profile, persona, permissions, network, trust_project },
-    allowed_tools: asSet(settings.allowed_tools),
-    add_dirs: asSet(settings.add_dirs),
-    allow_hosts: asSet(settings.allow_hosts),
-  };
+  const compared = Object.entries({ provider, ...settings }).filter(([term]) => !NOT_COMPARED.includes(term));
+  return Object.fromEntries(
+    compared.map(([term, value]) => [term, Array.isArray(value) ? [...new Set(value)].sort() : value]),
+  );
+}
+
+function isNamed(request: AgentRequest, term: string): boolean {
+  const field = FIELDS[term] ?? term.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
+  return Reflect.get(request, field) !== undefined;
 }
 
 /** What the key's agent started with, as far as that is known: `agent mode` leaves no record of the mode before. */
