@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Runtime } from "../agents/runtime.js";
 import { transition } from "../agents/transition.js";
+import { Processes } from "../agents/turns/processes.js";
 import { settleTurn } from "../agents/turns/settle.js";
 import type { Tx } from "../agents/tx.js";
 import type { Failure } from "../contract/errors.js";
@@ -10,7 +11,6 @@ import type { AgentRow } from "../store/agents.js";
 import type { AttemptRow } from "../store/attempts.js";
 import { isStoreFault } from "../store/database.js";
 import type { TurnRow } from "../store/turns.js";
-import { Processes } from "./processes.js";
 
 export interface Rows {
   agent: AgentRow;
@@ -32,7 +32,7 @@ export class Claim {
     readonly runtime: Runtime,
     private readonly attempt: AttemptRow,
   ) {
-    this.processes = new Processes(runtime, attempt);
+    this.processes = new Processes(runtime, attempt, "runner");
   }
 
   get held(): boolean {

@@ -20,6 +20,7 @@ import { Meter } from "./meter.js";
 
 export type TurnEvent = Exclude<SessionEvent, { type: "ended" | "alive" | "busy" }>;
 
+/** The outcome is true without one of these. Any other that is lost fails the turn. */
 const NARRATION: TurnEvent["type"][] = ["activity", "message", "tool_call", "tool_result", "notice"];
 
 /** Writes what a session says of a turn in progress. */
@@ -37,31 +38,36 @@ export class Recorder {
   }
 
   /** Writes the events in one transaction. Returns a failure if they show that the turn must not go on. */
-  recordAll(events: TurnEvent[]): Failure | null {
-    const failures = this.claim.write((tx, { agent }) => {
+  recordAll(events: TurnEvent[]): Failure | undefined {
+    return this.claim.write((tx, { agent }) => {
       const redactor = redactorOf(tx.home, agent.id);
-      return events.map((event) => this.recordApart(tx, redactor, event));
+      let fault: Failure | undefined;
+      for (const event of events) {
+        if (!this.claim.held) break;
+        try {
+          // One that throws is taken back alone.
+          const stop = tx.store.db.write(() => this.recordRedacted(tx, redactor, event));
+          if (stop) return stop;
+        } catch (thrown) {
+          if (isStoreFault(thrown)) throw thrown;
+          if (NARRATION.includes(event.type)) this.noteGap(tx, event, redactor.redact(messageOf(thrown)));
+          else fault ??= toFailure(thrown);
+        }
+      }
+      return fault;
     });
-    return failures?.find((one) => one !== null) ?? null;
   }
 
-  /** One that throws is taken back alone. It fails the turn, unless it had only a story to tell. */
-  private recordApart(tx: Tx, redactor: Redactor, original: TurnEvent): Failure | null {
-    if (!this.claim.held) return null;
-    try {
-      return tx.store.db.write(() => {
-        const rows = this.claim.read();
-        // `blockTurn` redacts a question itself, and keeps the original for the answer.
-        const event = original.type === "blocked" ? original : redactWith(tx, rows.agent.id, redactor, original).value;
-        return this.record(tx, rows, event) ?? checkGuards(tx, rows, event);
-      });
-    } catch (thrown) {
-      if (isStoreFault(thrown)) throw thrown;
-      if (!NARRATION.includes(original.type)) return toFailure(thrown);
-      const message = `orcr could not record a ${original.type}, which is only in the transcript: ${messageOf(thrown)}`;
-      this.narrate(tx, this.claim.read(), { type: "notice", data: { message: clip(redactor.redact(message)) } });
-      return null;
-    }
+  private recordRedacted(tx: Tx, redactor: Redactor, original: TurnEvent): Failure | null {
+    const rows = this.claim.read();
+    // `blockTurn` redacts a question itself, and keeps the original for the answer.
+    const event = original.type === "blocked" ? original : redactWith(tx, rows.agent.id, redactor, original).value;
+    return this.record(tx, rows, event) ?? checkGuards(tx, rows, event);
+  }
+
+  private noteGap(tx: Tx, { type }: TurnEvent, reason: string): void {
+    const message = clip(`orcr could not record a ${type}, which is only in the transcript: ${reason}`);
+    this.narrate(tx, this.claim.read(), { type: "notice", data: { message } });
   }
 
   private record(tx: Tx, rows: Rows, event: TurnEvent): Failure | null {

@@ -58,7 +58,9 @@ const CAUSES: Record<string, (world: World) => Promise<Outcome>> = {
     return asking.outcome();
   },
   async agent_lost(world) {
-    const asking = await held(world);
+    // The provider is given no tool to run, so that none is listed by its pid.
+    const asking = world.start("agent ask --name a", "@sleep 1h");
+    await world.untilAgent("a", { status: "working" });
     for (const { pid, role } of world.processes()) if (role?.startsWith("runner")) kill(pid);
     return asking.outcome();
   },

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { kill } from "../support/machine.js";
 import { USER } from "../support/stage.js";
-import { withStore } from "../support/store.js";
+import { editStore, withStore } from "../support/store.js";
 import { installTampered } from "../support/tamper.js";
 import { createWorld, type World } from "../support/world.js";
 
@@ -36,12 +36,23 @@ test.runIf(canMount)("a full disk refuses new work, and loses nothing", async ()
   await world.sh("cat /dev/zero > ../.orcr/filler");
   await world.fails("store_unavailable", "agent run --name c hello");
   gate.open();
-  expect((await asking.outcome()).error.code).toMatch(/^(store_unavailable|agent_lost|agent_failed)$/);
   await expect.poll(() => world.processes().filter(({ agent }) => agent)).toEqual([]);
   rmSync(`${world.orcrHome}/filler`);
+  expect((await asking.outcome()).error.code).toMatch(/^(store_unavailable|agent_failed)$/);
   await expectWhole(world);
   await world.fails("not_found", "agent inspect c");
-  expect((await world.orcr("agent wait b")).result.turns[0].status).toMatch(/^(lost|failed)$/);
+  expect((await world.orcr("agent wait b")).result.turns[0].status).toBe("failed");
+});
+
+test("an alarm that can't be recorded is not left to set others", async () => {
+  const world = await usedWorld();
+  installTampered(world, { edits: [["SQLITE_FULL", "SQLITE_CONSTRAINT_TRIGGER"]] });
+  editStore(
+    world,
+    `CREATE TRIGGER fault BEFORE INSERT ON meta WHEN instr(new.value, 'due_at') BEGIN SELECT RAISE(ABORT, 'full'); END`,
+  );
+  await world.ok("agent ask --name b --gc auto hello");
+  await expect.poll(world.processes).toEqual([]);
 });
 
 test("a read-only home refuses new work", async () => {

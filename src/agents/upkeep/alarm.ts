@@ -17,6 +17,7 @@ const SCRIPT = 'sleep "$1" && [ -e "$2" ] && shift 2 && unset ORCR_ROLE && exec 
 export function keepAlarm(runtime: Runtime): void {
   if (isRight(runtime)) return;
   const { store, home, ownEnvironment } = runtime;
+  let stopNew = (): void => {};
   try {
     store.db.write(() => {
       if (isRight(runtime)) return;
@@ -29,9 +30,13 @@ export function keepAlarm(runtime: Runtime): void {
       const seconds = (Math.max(due_at - Date.now(), 0) / 1000).toFixed(3);
       const argv = ["/bin/sh", "-c", SCRIPT, "orcr-alarm", seconds, home.store, ...ownProgram("orcr"), "tick"];
       const pid = detach(argv, role, { ...ownEnvironment, PATH: `${ownEnvironment.PATH ?? "/bin"}:/usr/bin:/bin` });
-      if (pid !== null) store.meta.set("alarm", { role, pid, due_at });
+      if (pid === null) return;
+      stopNew = () => killRole(pid, role, { group: true });
+      store.meta.set("alarm", { role, pid, due_at });
     });
   } catch (thrown) {
+    // An alarm that the store doesn't know of would set more of them, and each of those more again.
+    stopNew();
     // What came before has committed, so its caller must not hear of a failure. The next verb sets the alarm.
     if (!(thrown instanceof OrcrError)) throw thrown;
   }

@@ -1,15 +1,13 @@
-import type { StoppedProcess } from "../../contract/turn.js";
-import { LAUNCH_VARIABLE } from "../../contract/variables.js";
 import { isLocked, wasTouchedWithin } from "../../os/lock.js";
 import { releasePlaceholders } from "../../os/placeholders.js";
-import { killRole, ProcessFamily } from "../../os/process-family.js";
+import { killRole } from "../../os/process-family.js";
 import type { AttemptRow } from "../../store/attempts.js";
 import type { InputRow } from "../../store/inputs.js";
 import type { Store } from "../../store/store.js";
 import type { TurnRow } from "../../store/turns.js";
 import { releaseDeadAttachments } from "../attach/attachments.js";
 import { crashedAtStart, withCrashFile } from "../crash.js";
-import { leftoversOf, noteStopped, stopKept } from "../leftovers.js";
+import { stopKept } from "../leftovers.js";
 import { reviewPane } from "../panes/review.js";
 import { tendPanes } from "../panes/tend.js";
 import type { Runtime } from "../runtime.js";
@@ -17,6 +15,7 @@ import { transition } from "../transition.js";
 import { nextAdmission } from "../turns/admission.js";
 import { closeAttempt, runnerRole } from "../turns/attempts.js";
 import { interruptedFailure, lostFailure, timeoutFailure } from "../turns/failures.js";
+import { Processes } from "../turns/processes.js";
 import { releaseTurn, settleTurn } from "../turns/settle.js";
 import type { Tx } from "../tx.js";
 import { endWait } from "../waits/record.js";
@@ -61,11 +60,9 @@ async function checkAttempt(runtime: Runtime, attempt: AttemptRow): Promise<void
     if (now < dueToLeave(runtime.store, attempt) + OVERSTAY_MS || wasTouchedWithin(lockFile, OVERSTAY_MS)) return;
     killRole(attempt.pid, runnerRole(attempt.id));
   }
-  const family = new ProcessFamily(LAUNCH_VARIABLE, attempt.id);
-  const leftovers = leftoversOf(family);
-  await family.stop();
+  const noteProcesses = await new Processes(runtime, attempt, "sweep").stop();
   releasePlaceholders(runtime.home, attempt.id);
-  transition(runtime, (tx) => bury(tx, attempt.id, leftovers));
+  transition(runtime, (tx) => bury(tx, attempt.id, noteProcesses));
 }
 
 /** When the runner should have let go: on losing its claim, at its turn's timeout, or on an interrupt. */
@@ -92,12 +89,11 @@ function relaunch(tx: Tx, seen: AttemptRow, crashed: boolean): void {
 }
 
 /** Closes the attempt of a runner that is gone. The runner, or another sweep, may have got there first. */
-function bury(tx: Tx, id: string, leftovers: StoppedProcess[]): void {
+function bury(tx: Tx, id: string, noteProcesses: (tx: Tx) => void): void {
   const attempt = tx.store.attempts.find(id);
   if (!attempt || attempt.closed_at !== null) return;
   if (attempt.released_at === null) abandon(tx, attempt, "Its runner died");
-  const turn = tx.store.turns.find(attempt.turn_id);
-  if (turn) noteStopped(tx, turn, leftovers);
+  noteProcesses(tx);
   closeAttempt(tx, attempt);
   reviewPane(tx, attempt.agent_id);
 }

@@ -1,11 +1,11 @@
-import { keepsProcesses, leftoversOf, noteStopped } from "../agents/leftovers.js";
-import type { Runtime } from "../agents/runtime.js";
-import type { Tx } from "../agents/tx.js";
-import type { StoppedProcess } from "../contract/turn.js";
-import { LAUNCH_VARIABLE } from "../contract/variables.js";
-import { ProcessFamily } from "../os/process-family.js";
-import type { Session } from "../providers/session.js";
-import type { AttemptRow } from "../store/attempts.js";
+import type { StoppedProcess } from "../../contract/turn.js";
+import { LAUNCH_VARIABLE } from "../../contract/variables.js";
+import { ProcessFamily } from "../../os/process-family.js";
+import type { Session } from "../../providers/session.js";
+import type { AttemptRow } from "../../store/attempts.js";
+import { keepsProcesses, leftoversOf, noteStopped } from "../leftovers.js";
+import type { Runtime } from "../runtime.js";
+import type { Tx } from "../tx.js";
 
 type Fate = "stopped" | "kept" | "left";
 
@@ -18,8 +18,9 @@ export class Processes {
   constructor(
     private readonly runtime: Runtime,
     private readonly attempt: AttemptRow,
+    private readonly by: "runner" | "sweep",
   ) {
-    this.own = new ProcessFamily(LAUNCH_VARIABLE, attempt.id, { startedHere: true });
+    this.own = new ProcessFamily(LAUNCH_VARIABLE, attempt.id, { startedHere: by === "runner" });
     this.families.set(attempt.id, this.own);
   }
 
@@ -44,7 +45,7 @@ export class Processes {
   }
 
   /** Closes the session, and stops all that may not stay. Gives what is then to be written of that. */
-  async stop(session: Session | undefined): Promise<(tx: Tx) => void> {
+  async stop(session?: Session): Promise<(tx: Tx) => void> {
     const leftovers = this.look();
     const fate = this.fate();
     await this.cutLoose();
@@ -61,6 +62,8 @@ export class Processes {
 
   /** What a person has had started from the pane is theirs, unless their turn is interrupted. */
   private fate(): Fate {
+    // With its runner gone, a provider can't be told from its tools.
+    if (this.by === "sweep") return "stopped";
     const { agents, turns } = this.runtime.store;
     const [agent, turn] = [agents.find(this.attempt.agent_id), turns.find(this.attempt.turn_id)];
     if (agent && keepsProcesses(agent)) return "kept";
