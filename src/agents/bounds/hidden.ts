@@ -21,8 +21,8 @@ const CREDENTIALS = [
   "~/.cache/huggingface/token",
 ];
 
-/** The folders of ORCR_HOME with agents' variables and MCP servers, and with the ways into their panes and channels. */
-export const PRIVATE_FOLDERS = ["env", "panes", "hosts", "channels"];
+/** The folders of ORCR_HOME that may hold agents' secrets, or the ways into their terminals and channels. */
+export const PRIVATE_FOLDERS = ["env", "stderr", "panes", "hosts", "tmux", "channels"];
 
 /** What an agent below `bypass` can't read: each path as it is known, and as its links lead. */
 export function hiddenPaths(home: Home, config: Config, env: Environment): string[] {
