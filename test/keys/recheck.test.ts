@@ -39,6 +39,22 @@ test("a replay that can't be mended is rejected, also after agent run", async ()
   expect((await world.fails("output_invalid", "agent wait a")).result.turns[0].semantic_outcome).toBe("rejected");
 });
 
+test("a new agent redoes the turn if the old one has moved on, and the key then stands for its settings", async () => {
+  const world = await createWorld();
+  const ask = (flags = "") => world.orcr(`agent ask --name a --gc never --key k ${flags} --check`, "ls made", MAKE);
+  const { agent } = (await ask()).result;
+  await world.ok("agent resume a", "@sh rm made");
+  await world.ok("config set providers.mock.model newer");
+  const { result } = await ask();
+  expect(result).toMatchObject({
+    replayed: false,
+    semantic_outcome: "validated",
+    agent: { path: "a", model: "newer" },
+  });
+  expect(result.agent.id).not.toBe(agent.id);
+  expect((await ask("--model newer")).result.replayed).toBe(true);
+});
+
 test("the check has the same cwd, input and variables again, and may start an agent", async () => {
   const world = await createWorld({ env: { INHERITED: "yes" } });
   world.mkdir("project");

@@ -121,6 +121,8 @@ test("a step whose mode was changed is a new step, but one that 0.1.0 stored wit
   await world.ok("workflow run w");
   expect(await resumed("--permissions read_only")).toBe("false\n");
   expect(await resumed("--permissions read_only")).toBe("true\n");
+  for (const flags of ["--raw", "--permissions bypass", "--permissions bypass --keep-processes"])
+    expect(await resumed(flags)).toBe("false\n");
   // 0.1.0 knew a step without its mode, as the first one here is known, and kept no terms.
   editStore(world, "UPDATE keys SET terms = NULL");
   expect(await resumed("--permissions plan")).toBe("true\n");

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { restoreHome } from "../releases/home.js";
 import { compile } from "../sdk/program.js";
 import { createRunWorld, killEverything, type RunWorld } from "../support/runs.js";
-import { editStore } from "../support/store.js";
+import { editStore, withStore } from "../support/store.js";
 
 /** Lines of a script: `tell` has an agent of its own send a message, and `mail` prints what `inbox` gives. */
 const TOOLS = `tell() { orcr agent ask "@sh orcr agent send $*" >/dev/null; }
@@ -48,6 +48,35 @@ test("a resumed run reads what it read, empty-handed calls too, and then goes on
   await world.ok("agent send w late");
   expect((await world.ok("workflow resume w")).stdout).toBe(read);
   expect(await texts(world)).toEqual(["late"]);
+});
+
+test("a wait for mail that a pause cut waits again, whatever the run did meanwhile", async () => {
+  const world = await createRunWorld();
+  const gate = world.shellGate();
+  world.save(
+    "w",
+    `${TOOLS} orcr inbox --wait 5m > got &
+    [ -e resumed ] || { until [ -e listening ]; do sleep 0.05; done; tell /main hi; ${gate.line}; }
+    wait; jq -c '[.result.messages[].text]' got`,
+  );
+  await world.ok("workflow run w --detach");
+  await expect.poll(() => withStore(world, (store) => store.prepare("SELECT 1 FROM keys").all())).toHaveLength(1);
+  world.write("listening", "");
+  await gate.reached();
+  await world.ok("workflow pause w");
+  await world.ok("agent send w late");
+  world.write("resumed", "");
+  expect((await world.ok("workflow resume w")).stdout).toBe(lines(["late"]));
+});
+
+test("the same text to another mailbox is a new step", async () => {
+  const world = await createRunWorld();
+  await world.ok("workflow run other -- true");
+  world.save("w", "orcr agent send $(cat to) hello | jq .result.replayed");
+  world.write("to", "main");
+  await world.ok("workflow run w");
+  world.write("to", "/other");
+  for (const replayed of ["false\n", "true\n"]) expect((await world.ok("workflow resume w")).stdout).toBe(replayed);
 });
 
 test.each(["", "--wait 1ms"])("a run that failed for want of mail looks again: inbox %s", async (flags) => {
@@ -122,6 +151,25 @@ test("an agent in a run knows the root caller as /main, and one in a sandbox wri
   for (const target of ["main", run.path]) expect((await world.ok(`agent send ${target} hello`, as)).to).toBe(run.path);
   await world.ok("workflow run other -- true");
   await world.fails("not_permitted", "agent send /other hello", as);
+});
+
+test("to an agent in a run, inbox main picks the run's mail, and inbox /main the root caller's", async () => {
+  const world = await createRunWorld();
+  const gate = world.gate();
+  const read = (from: string) => `@sh orcr inbox ${from} | jq -c '[.result.messages[].text]'`;
+  world.write("prompt", [gate.prompt, read("main"), read("/main")].join("\n"));
+  world.save(
+    "w",
+    `orcr agent run --name a --prompt-file prompt >/dev/null; orcr inbox --wait 5m >/dev/null
+    orcr agent send a from-run >/dev/null; touch sent; orcr agent wait a | jq -r .result.turns[0].text`,
+  );
+  const { run } = await world.ok("workflow run w --detach");
+  await gate.reached();
+  await world.ok(`agent send ${run.ref}/a from-root`);
+  await world.ok("agent send w go");
+  await expect.poll(() => world.exists("sent")).toBe(true);
+  gate.open();
+  expect((await world.ok("workflow wait w")).stdout).toMatch(/\["from-run"\]\s+\["from-root"\]/);
 });
 
 test("a loop's run has a mailbox too", async () => {

@@ -80,3 +80,11 @@ test("an item that no variable can hold is refused if the check names it, and is
     });
   }
 });
+
+test("a check whose item went with its agent validates nothing", async () => {
+  const world = await createWorld();
+  const fanout = 'fanout --path team --items ["a"] --check';
+  await world.fails("blocked", fanout, '! grep -q TODO "$ORCR_ITEM"', "@ask Fix {item}?\n@crash");
+  expect((await world.orcr("agent answer team/0 --key k yes")).ok).toBe(false);
+  expect((await world.fails("invalid_state", "agent answer team/0 --key k yes")).error.message).toContain("item");
+});

@@ -74,7 +74,7 @@ export default defineVerb({
     const agent = recipient?.kind === "agent" ? currentAgentView(call.runtime, recipient.id) : null;
     if (agent?.status === "blocked") call.warn(`${agent.path} is blocked, and gets this once it has been answered.`);
     if (recipient?.kind === "run" && recipient.ended_at !== null && !replayed)
-      call.warn(`The run ${recipient.path} is over. It gets this if it is resumed, and its own main can read it.`);
+      call.warn(`The run ${recipient.path} is over. It gets this if it is resumed.`);
     return {
       result: {
         id: letter.id,
