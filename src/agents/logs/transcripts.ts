@@ -128,7 +128,9 @@ export async function lastResponse(
     if (transcript) {
       // A provider records no message for an answer without words.
       let message = turn.text?.trim() ? undefined : transcriptMessage("assistant", {});
-      for await (const candidate of transcript.read()) if (isAnswerOf(answer, candidate)) message = candidate;
+      for await (const candidate of transcript.read()) {
+        if (endsAnswerOf(answer, candidate)) message = { ...candidate, text: answer.text ?? "" };
+      }
       if (message) return { path: transcript.path, message };
     }
     const left = giveUpAt - performance.now();
@@ -176,11 +178,12 @@ function openIfThere(call: Call, agent: AgentRow, mayBeLate: boolean): Promise<T
   });
 }
 
-function isAnswerOf(turn: TurnRow, { role, text, at }: TranscriptMessage): boolean {
+/** An answer may be in several messages. */
+function endsAnswerOf(turn: TurnRow, { role, text, at }: TranscriptMessage): boolean {
   const inTurn = at === null || Date.parse(at) >= (turn.started_at ?? 0);
   // This caller may know a secret under another name.
   const unnamed = (answer: string): string => answer.trim().replace(/\[\w+\]/g, "[]");
-  return role === "assistant" && inTurn && turn.text !== null && unnamed(text) === unnamed(turn.text);
+  return role === "assistant" && inTurn && text.trim() !== "" && unnamed(turn.text ?? "").endsWith(unnamed(text));
 }
 
 function unavailable({ path }: { path: string }, why: string): OrcrError {

@@ -22,13 +22,8 @@ const recordSchema = z.object({
   error: z.object({ message: z.string() }).optional(),
 });
 
-const UNUSED_STREAMS = [
-  "item/agentMessage/delta",
-  "item/commandExecution/outputDelta",
-  "item/reasoning/summaryTextDelta",
-  "item/reasoning/textDelta",
-  "turn/diff/updated",
-];
+/** A command's output is no sign that the model is at work, since the command may be running in the background. */
+const UNUSED_STREAMS = ["item/commandExecution/outputDelta", "turn/diff/updated"];
 
 /** A JSON-RPC client of `codex app-server`. A call that is open when the process exits never settles. */
 export class AppServer {

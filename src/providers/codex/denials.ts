@@ -15,6 +15,7 @@ const said = (message: RegExp): RegExp =>
 
 const REJECTED = said(/patch rejected: (?!empty)|approval policy is Never; reject/);
 const STOPPED = said(/(?:exec_command|write_stdin) failed: [^\n]*(?:Network access |` rejected: )/);
+const HOOK_BLOCKED = said(/[\w ]+ blocked by PreToolUse hook/);
 const MISSING_TOOL = said(/(?:unsupported call: |TypeError: tools\.)(exec_command|view_image)\b/);
 const FILE_TOOL_FAILED = said(/unable to \w+ image|apply_patch verification failed/);
 const PATCH_FAILED = said(/(?:Exit code: 1\n[^\n]*\nOutput:\n)?Failed to (?:write|delete) file ([^\n]+)/);
@@ -38,15 +39,16 @@ export class Denials {
     if (entry.type !== "output") return null;
     const use = this.calls.get(entry.id);
     this.calls.delete(entry.id);
-    const outOfBounds = use && isConfined(this.launch) ? judge(this.launch, use, entry.text) : null;
+    const outOfBounds = use ? judge(this.launch, use, entry.text) : null;
     return use && outOfBounds !== null ? { type: "denied", outOfBounds, ...use } : null;
   }
 }
 
-/** Null if the call was not refused. Otherwise whether its bounds stopped it, rather than the agent's role. */
+/** Null if the call was not refused. Otherwise whether its bounds or the user's settings stopped it, rather than the agent's role. */
 function judge(launch: Launch, use: ToolUse, output: string): boolean | null {
+  if (STOPPED.test(output) || HOOK_BLOCKED.test(output)) return true;
+  if (!isConfined(launch)) return null;
   if (REJECTED.test(output)) return !isReadOnly(launch);
-  if (STOPPED.test(output)) return true;
   const missing = MISSING_TOOL.exec(output)?.[1];
   if (missing) return allows(launch, "read") || (missing === "exec_command" && allows(launch, "shell"));
   // A patch that leads out through a link is stopped only as it is applied.

@@ -29,6 +29,7 @@ type Tagged<Key extends string, Tag, Shape extends z.ZodRawShape> = z.ZodObject<
 
 export const agentMessageSchema = z.object({
   text: z.string(),
+  phase: z.string().nullish(),
   delivery: z.string().nullish(),
   questions: z.array(z.object({ title: z.string(), options: z.array(z.string()).nullish() })).nullish(),
 });
@@ -66,6 +67,14 @@ const itemSchema = z.discriminatedUnion("type", [
 ]);
 export type Item = z.infer<typeof itemSchema>;
 
+const hookRunSchema = z.object({
+  id: z.string(),
+  eventName: z.string(),
+  status: z.string(),
+  entries: z.array(z.object({ text: z.string() })),
+});
+export type HookRun = z.infer<typeof hookRunSchema>;
+
 const threadId = z.string();
 const notificationSchema = z.discriminatedUnion("method", [
   z.object({ method: z.enum(["turn/started", "turn/completed"]), threadId, turn: turnSchema }),
@@ -76,6 +85,8 @@ const notificationSchema = z.discriminatedUnion("method", [
     turnId: z.string(),
     tokenUsage: tokenUsageSchema,
   }),
+  z.object({ method: z.enum(["hook/started", "hook/completed"]), threadId, run: hookRunSchema }),
+  z.object({ method: z.literal("model/rerouted"), threadId, toModel: z.string() }),
   z.object({ method: z.literal("error"), threadId, error: turnErrorSchema, willRetry: z.boolean() }),
   z.object({ method: z.literal("warning"), message: z.string() }),
   z.object({ method: z.literal("account/rateLimits/updated"), rateLimits: rateLimitsSchema }),

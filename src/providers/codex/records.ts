@@ -42,7 +42,7 @@ const recordSchema = z.discriminatedUnion("type", [
     ...turn,
     error: camelCased(turnErrorSchema.nullish().catch(UNREADABLE)),
   }),
-  z.object({ type: z.literal("turn_aborted"), ...turn }),
+  z.object({ type: z.literal("turn_aborted"), ...turn, reason: z.string().catch("unknown") }),
   z.object({ type: z.literal("item_completed"), ...turn, item: itemSchema }),
   // Mail from another thread. In a turn that a prompt began, Codex adds it only after the model's first reply.
   z.object({ type: z.literal("agent_message"), author: z.string() }),

@@ -5,19 +5,31 @@ import type { Answer, Ending, Launch, Message, Session, SessionEvent } from "../
 import { exitFailure } from "../stdio-process.js";
 import { ApiErrors } from "./api-errors.js";
 import { AppServer, CallRefused, type Incoming } from "./app-server.js";
-import { describeError, failureOfThrown, PROMPT_BLOCKED } from "./errors.js";
+import { describeError, failureOfThrown, promptBlocked, stoppedByHook, stoppedEarly } from "./errors.js";
 import { withOverrides } from "./flags.js";
 import { Holds } from "./holds.js";
 import { effectsOf, eventsOfEnd, eventsOfStart, toolCallOf } from "./items.js";
-import { type Item, type Notification, readNotification, type Turn, type TurnError } from "./notifications.js";
+import {
+  type HookRun,
+  type Item,
+  type Notification,
+  readNotification,
+  type Turn,
+  type TurnError,
+} from "./notifications.js";
 import { Outbox } from "./outbox.js";
 import { forgetProfile } from "./permission-profile.js";
 import { Reply } from "./reply.js";
+import { RolloutWatch } from "./rollout-watch.js";
 import { SubagentResults } from "./subagent-results.js";
 import { Tally } from "./tally.js";
 import { inject, isOversized, openThread, startTurn, type Thread } from "./thread.js";
 import { projectTrust } from "./trust.js";
 import { Turns } from "./turns.js";
+import { Work } from "./work.js";
+
+/** No notification says that a script or a wait for a command has begun, so the rollout is read this often. */
+const LOOK_MS = 500;
 
 /** One attempt at a turn, over `codex app-server`. It may take several of Codex's own turns. */
 export class CodexSession implements Session {
@@ -29,9 +41,15 @@ export class CodexSession implements Session {
   private readonly turns = new Turns();
   private readonly results = new SubagentResults();
   private readonly outbox = new Outbox((event) => this.events.push(event));
+  private readonly work = new Work((event) => this.events.push(event));
+  private readonly reply: Reply;
   private thread: Thread | null = null;
+  private rollouts: RolloutWatch | null = null;
+  private timer: NodeJS.Timeout | undefined;
   private phase: "new" | "starting" | "running" | "awaiting_subagents" | "ended" = "new";
-  private reply: Reply | null = null;
+  private prompted = false;
+  /** A hook that has stopped something since the model's last response. Codex goes on after most of them. */
+  private objection: HookRun | null = null;
   /** Whether the model has yet to see the newest message in the conversation. */
   private unseen = false;
   /** Whether that message is one that Codex would summarise, if it doesn't fit, rather than refuse. */
@@ -44,6 +62,7 @@ export class CodexSession implements Session {
     const trusting = withOverrides(launch, projectTrust(launch));
     this.server = new AppServer(trusting, (incoming) => this.guard(async () => this.receive(incoming)));
     this.holds = new Holds(this.server, launch, (event) => this.events.push(event));
+    this.reply = new Reply(launch);
     this.errors = new ApiErrors(launch.env.TZ);
     this.tally = new Tally(launch, (event) => this.events.push(event));
     void this.server.exited.then((exit) => {
@@ -85,6 +104,10 @@ export class CodexSession implements Session {
     if (this.phase !== "starting") return;
     this.thread = thread;
     this.tally.open(thread);
+    if (thread.path !== null) {
+      this.rollouts = new RolloutWatch(thread.path, this.launch, this.work, (event) => this.events.push(event));
+      this.timer = setInterval(() => this.guard(async () => this.rollouts?.look()), LOOK_MS);
+    }
     this.events.push({ type: "session", id: thread.id, model: thread.model });
     await this.start();
   }
@@ -120,6 +143,9 @@ export class CodexSession implements Session {
       this.holds.add(incoming.id, incoming.method, incoming.params);
       return;
     }
+    if (incoming.method.startsWith("item/")) this.events.push({ type: "alive" });
+    // One comes for each token, and orcr needs nothing in it.
+    if (/delta$/i.test(incoming.method)) return;
     const notification = readNotification(incoming);
     if (notification) this.onNotification(notification);
   }
@@ -148,6 +174,16 @@ export class CodexSession implements Session {
         if (counted && own) this.onModelResponse();
         break;
       }
+      case "hook/started":
+        this.work.begin(notification.run.id, own ? null : notification.threadId);
+        break;
+      case "hook/completed":
+        this.work.finish(notification.run.id);
+        if (own && ["stopped", "blocked"].includes(notification.run.status)) this.objection = notification.run;
+        break;
+      case "model/rerouted":
+        if (own) this.events.push({ type: "model", model: notification.toModel });
+        break;
       case "error":
         if (own && notification.willRetry) this.onRetry(notification.error);
         break;
@@ -164,6 +200,7 @@ export class CodexSession implements Session {
 
   private onTurnStarted(): void {
     this.phase = "running";
+    this.reply.pause();
     this.results.noteTurn({ hasMessage: this.hasMessage });
     this.events.push({ type: "activity", activity: "thinking" });
     if (this.interrupting) this.interrupt();
@@ -180,7 +217,10 @@ export class CodexSession implements Session {
     this.holds.noteItem(item);
     if (item.type === "subAgentActivity") this.turns.noteSubagent(item);
     if (!own) return;
-    if (toolCallOf(item)) this.tally.noteToolCall();
+    if (toolCallOf(item)) {
+      this.tally.noteToolCall();
+      this.reply.pause();
+    }
     for (const event of eventsOfStart(item)) this.events.push(event);
     if (item.type === "contextCompaction" && this.oversized) {
       throw new OrcrError("unsupported", `The prompt doesn't fit the context window of ${this.thread?.model}.`, {
@@ -196,22 +236,25 @@ export class CodexSession implements Session {
     if (own && item.type === "subAgentActivity" && item.kind === "completed") this.results.arrive();
     if (own && item.type === "agentMessage") {
       this.unseen = false;
-      this.reply?.add(item);
+      this.reply.add(item);
     }
   }
 
   private onUserMessage(id: string): void {
     if (!this.outbox.settle(id, "delivered")) return;
-    this.reply = new Reply();
+    this.prompted = true;
+    this.reply.noteUserMessage();
     this.unseen = true;
   }
 
   private onModelResponse(): void {
     this.unseen = false;
     this.oversized = false;
+    this.objection = null;
     this.results.noteResponse();
     this.errors.recover();
-    this.guard(() => this.tally.findRefusals());
+    this.reply.pause();
+    this.rollouts?.look();
   }
 
   private onRetry(error: TurnError): void {
@@ -221,10 +264,13 @@ export class CodexSession implements Session {
   }
 
   private onTurnCompleted({ status, error }: Turn): void {
-    if (status === "interrupted") this.end({ status });
-    else if (status !== "completed" || error) this.fail(error ?? { message: `its turn is ${status}` });
-    else if (this.reply === null) this.fail(PROMPT_BLOCKED);
-    else if (!this.unseen && !this.turns.anyRunning() && this.results.areSeen) this.end(this.reply.ending());
+    const hooked = this.objection && stoppedByHook(this.objection);
+    this.rollouts?.look();
+    if (status === "interrupted" && this.interrupting) this.end({ status });
+    else if (error) this.end(this.errors.endingOf(error));
+    else if (status !== "completed") this.end(hooked ?? stoppedEarly(status));
+    else if (!this.prompted) this.end(hooked ?? promptBlocked());
+    else if (!this.unseen && !this.turns.anyRunning() && this.results.areSeen) this.end(this.reply.ending(this.work));
     else if (this.interrupting) this.end(SILENT_INTERRUPT);
     else if (!this.unseen && this.turns.anyRunning()) this.phase = "awaiting_subagents";
     else {
@@ -234,18 +280,15 @@ export class CodexSession implements Session {
     }
   }
 
-  private fail(error: TurnError): void {
-    this.end(this.errors.endingOf(error));
-  }
-
   private end(ending: Ending): void {
     if (this.phase === "ended") return;
     this.phase = "ended";
     this.outbox.returnAll();
-    void this.tally.close().then(() => {
-      this.events.push({ type: "ended", ending });
-      this.events.close();
-    });
+    clearInterval(this.timer);
+    this.guard(async () => this.rollouts?.look());
+    this.tally.close();
+    this.events.push({ type: "ended", ending });
+    this.events.close();
   }
 
   private turnId(): string | null {

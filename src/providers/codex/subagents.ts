@@ -15,8 +15,9 @@ interface Subagent {
 
 /** Told of the work that this turn asked its subagents for. */
 interface Listener {
+  onLine?(): void;
   onRecord?(record: TurnRecord): void;
-  onEntry(entry: RolloutEntry): void;
+  onEntry(entry: RolloutEntry, threadId: string): void;
 }
 
 /** Follows Codex's own subagents, each of which has a rollout to itself. */
@@ -51,7 +52,8 @@ export class Subagents {
       for (const line of subagent.rollout?.lines() ?? []) {
         const json = parseJson(line.toString());
         const [entry, record] = [readRolloutEntry(json), readTurnRecord(json)];
-        if (entry && subagent.relevant) this.listener.onEntry(entry);
+        this.listener.onLine?.();
+        if (entry && subagent.relevant) this.listener.onEntry(entry, id);
         if (record) this.read(subagent, record);
       }
     }

@@ -20,6 +20,8 @@ const commandSchema = z.object({ command: z.string(), description: z.string().nu
  */
 export class Approvals {
   private readonly queue: HoldQueue<string>;
+  /** How many of orcr's own denials the rollout has yet to show. */
+  private unrecorded = 0;
 
   constructor(
     private readonly launch: Launch,
@@ -50,6 +52,12 @@ export class Approvals {
     this.queue.withdraw(turnId);
   }
 
+  /** Takes a call that the rollout shows as declined, by orcr or by a hook of the user's. */
+  noteDeclined(use: ToolUse): void {
+    if (this.unrecorded > 0) this.unrecorded -= 1;
+    else this.list(use);
+  }
+
   private pathsIn(patch: string, rollout: string): string[] | null {
     if (!editsUnsandboxed(this.launch)) return null;
     return pathsInPatch(patch, { rollout: this.launch.permissions === "edit" ? rollout : null });
@@ -61,7 +69,12 @@ export class Approvals {
       ? { behavior: "allow" }
       : { behavior: "deny", message: answer.reason ?? "rejected by user" };
     hook.reply({ hookSpecificOutput: { hookEventName: "PermissionRequest", decision } });
-    if (!answer.allow)
-      this.outlets.emit({ type: "denied", outOfBounds: this.launch.permissions === "workspace", ...use });
+    if (answer.allow) return;
+    if (use.tool === "exec_command" || use.tool === "apply_patch") this.unrecorded += 1;
+    this.list(use);
+  }
+
+  private list(use: ToolUse): void {
+    this.outlets.emit({ type: "denied", outOfBounds: this.launch.permissions === "workspace", ...use });
   }
 }

@@ -4,6 +4,7 @@ import { configFlags } from "../flags.js";
 import { approvalPolicyOf, type Overrides, sandboxOf } from "../settings.js";
 import { projectTrust, trusted } from "../trust.js";
 import { hooksOf } from "./hooks.js";
+import { logSettings } from "./reroutes.js";
 import { publicOverrides } from "./secrets.js";
 import { type Survey, survey } from "./survey.js";
 
@@ -19,6 +20,7 @@ export async function command(launch: Launch, kit: Kit): Promise<TuiCommand> {
   const trust = launch.bounds ? projectTrust(launch) : { projects: trusted([cwd]) };
   const found = await survey(launch, { ...hooking, ...trust }, hookCount);
   const { overrides, env } = publicOverrides(launch, found.user, kit);
+  const log = kit.hooks && logSettings(launch.env, kit);
   const argv = [
     ...launch.command,
     ...(found.threadId === null ? [] : ["resume", found.threadId]),
@@ -33,11 +35,12 @@ export async function command(launch: Launch, kit: Kit): Promise<TuiCommand> {
       ...hooking,
       ...((launch.bounds || !found.distrusted) && trust),
       ...(kit.hooks && unattended(found)),
+      ...log?.overrides,
       "hooks.state": found.hookTrust,
       approvals_reviewer: "user",
     }),
   ];
-  return { argv, env: { ...launch.env, ...env } };
+  return { argv, env: { ...launch.env, ...env, ...log?.env } };
 }
 
 /** What lets a program do the typing. */
@@ -49,6 +52,8 @@ function unattended({ upgrades, statusLine }: Survey): Overrides {
     "tui.status_line": [...new Set(["thread-id", ...(statusLine ?? DEFAULT_STATUS_LINE)])],
     // Codex counts in config.toml how often it has shown an announcement, which nobody would read here.
     "tui.show_tooltips": false,
+    // It would have the model sum up the conversation after the turn.
+    "tui.auto_recap": false,
     "tui.vim_mode_default": false,
     // Otherwise quick keys count as a paste, in which Enter is a line break.
     "tui.disable_paste_burst": true,

@@ -1,3 +1,4 @@
+import type { ToolUse } from "../../../contract/blocked.js";
 import { sumUsage, UNKNOWN_USAGE, type Usage } from "../../../contract/usage.js";
 import type { Launch, SessionEvent } from "../../session.js";
 import { Denials } from "../denials.js";
@@ -5,9 +6,12 @@ import { MCP_UNAPPROVED } from "../items.js";
 import type { TurnItem, TurnRecord } from "../records.js";
 import type { RolloutEntry } from "../rollout.js";
 
+/** A command that was declined has no item. */
+const DECLINED = /^(?:Script failed\n.*Script error:\n)?exec_command failed: CreateProcess \{ message: "Rejected\(/s;
+
 /** Turns a rollout's records into the events that say what the agent does and uses. */
 export class Narrator {
-  private readonly calls = new Map<string, { failed: boolean }>();
+  private readonly calls = new Map<string, { use: ToolUse; failed: boolean }>();
   private readonly denials: Denials;
   private usage: Usage = UNKNOWN_USAGE;
   private requests = 0;
@@ -15,6 +19,7 @@ export class Narrator {
   constructor(
     private readonly launch: Launch,
     private readonly emit: (event: SessionEvent) => void,
+    private readonly onDeclined: (use: ToolUse) => void,
   ) {
     this.denials = new Denials(launch);
   }
@@ -23,7 +28,7 @@ export class Narrator {
   tell(entry: RolloutEntry): void {
     const denial = this.denials.read(entry);
     if (entry.type === "call") {
-      this.calls.set(entry.id, { failed: false });
+      this.calls.set(entry.id, { use: { tool: entry.name, input: entry.input }, failed: false });
       this.emit({ type: "tool_call", id: entry.id, name: entry.name, input: entry.input });
     }
     if (entry.type !== "output") return;
@@ -33,6 +38,7 @@ export class Narrator {
     const isError = denial !== null || call.failed || /^(\w+ failed|Script failed)\b/.test(entry.text);
     this.emit({ type: "tool_result", id: entry.id, isError, output: entry.text });
     if (denial) this.emit(denial);
+    else if (DECLINED.test(entry.text)) this.onDeclined(call.use);
   }
 
   /** Of a subagent's calls, only those that were refused are shown. */
@@ -57,7 +63,9 @@ export class Narrator {
       const outOfBounds = this.launch.permissions === "workspace";
       this.emit({ type: "denied", outOfBounds, tool: `mcp__${item.server}__${item.tool}`, input: item.arguments });
     }
-    if (item.type !== "FileChange" || item.status !== "completed") return;
+    if (item.type !== "FileChange") return;
+    if (item.status === "declined") this.onDeclined({ tool: "apply_patch", input: { changes: item.changes } });
+    if (item.status !== "completed") return;
     for (const [from, { move_path: to }] of Object.entries(item.changes)) {
       for (const path of to ? [from, to] : [from]) this.emit({ type: "file_changed", path });
     }

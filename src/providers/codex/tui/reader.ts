@@ -4,14 +4,16 @@ import { stoppedAt } from "../../endings.js";
 import type { Answer, Ending, Launch } from "../../session.js";
 import type { Hook, Outlets, TurnReader } from "../../tui.js";
 import { ApiErrors } from "../api-errors.js";
-import { PROMPT_BLOCKED } from "../errors.js";
+import { promptBlocked, stoppedEarly } from "../errors.js";
 import { readTurnRecord, type TurnItem, type TurnRecord } from "../records.js";
 import { Reply } from "../reply.js";
 import { readRolloutEntry } from "../rollout.js";
 import { Subagents, sessionsDirOf } from "../subagents.js";
+import { Work } from "../work.js";
 import { Approvals } from "./approvals.js";
 import { Narrator } from "./narrator.js";
-import { keyRejectionOn } from "./screen.js";
+import { Reroutes } from "./reroutes.js";
+import { isRunningHook, keyRejectionOn, progressOn } from "./screen.js";
 
 // Unlike the app server, the TUI can't start a turn without a message.
 const AFTER_SUBAGENTS = "Your subagents have finished. Go on, with their results.";
@@ -26,11 +28,15 @@ export class CodexReader implements TurnReader {
   private readonly narrator: Narrator;
   private readonly approvals: Approvals;
   private readonly subagents: Subagents;
+  private readonly work: Work;
+  private readonly reply: Reply;
+  private readonly reroutes: Reroutes;
   private sessionsDir = "";
+  private progress: string | null = null;
   /** How Codex's newest turn has ended. */
   private ending: Ending | null = null;
   private newest = "";
-  private reply: Reply | null = null;
+  private prompted = false;
   /** What to remind the model of, while it has yet to see the newest message in the conversation. */
   private unseen: string | null = null;
   /** The agent's subagents whose end its own rollout has yet to record. */
@@ -43,16 +49,28 @@ export class CodexReader implements TurnReader {
     private readonly outlets: Outlets,
   ) {
     this.errors = new ApiErrors(launch.env.TZ);
-    this.narrator = new Narrator(launch, outlets.emit);
+    this.narrator = new Narrator(launch, outlets.emit, (use) => this.approvals.noteDeclined(use));
+    this.work = new Work(outlets.emit);
+    this.reply = new Reply(launch);
+    this.reroutes = new Reroutes(outlets.folder);
     this.approvals = new Approvals(launch, outlets);
     this.subagents = new Subagents(this.turnIds, {
       onRecord: (record) => this.onAnyThread(record),
-      onEntry: (entry) => this.narrator.tellOfSubagent(entry),
+      onEntry: (entry, id) => {
+        this.work.read(entry, id);
+        this.narrator.tellOfSubagent(entry);
+      },
+      onLine: () => outlets.emit({ type: "alive" }),
     });
   }
 
   get watched(): string | undefined {
     return this.subagents.awaited;
+  }
+
+  /** A turn that fails leaves its subagents at work. */
+  get restless(): boolean {
+    return this.subagents.anyRunning;
   }
 
   hear(hook: Hook): void {
@@ -65,7 +83,12 @@ export class CodexReader implements TurnReader {
 
   read(line: unknown): void {
     const entry = readRolloutEntry(line);
-    if (entry) this.narrator.tell(entry);
+    this.outlets.emit({ type: "alive" });
+    if (entry) {
+      this.narrator.tell(entry);
+      this.work.read(entry, null);
+      if (entry.type === "call" || entry.type === "usage") this.reply.pause();
+    }
     const record = readTurnRecord(line);
     if (record === null) return;
     this.onAnyThread(record);
@@ -95,8 +118,11 @@ export class CodexReader implements TurnReader {
     this.approvals.answer(answer);
   }
 
-  /** The rollout says nothing of retries. */
+  /** The rollout says nothing of retries, of hooks, or of a reply until it is whole. */
   glance(screen: string): Ending | null {
+    const progress = progressOn(screen);
+    if (progress !== (this.progress ?? progress) || isRunningHook(screen)) this.outlets.emit({ type: "alive" });
+    this.progress = progress;
     const rejection = keyRejectionOn(screen);
     return rejection === null ? null : stoppedAt(blockedOn("login", rejection));
   }
@@ -118,12 +144,13 @@ export class CodexReader implements TurnReader {
 
   private onItem(item: TurnItem): void {
     if (item.type === "UserMessage") {
-      this.reply = new Reply();
+      this.prompted = true;
+      this.reply.noteUserMessage();
       this.unseen = AFTER_LATE_MESSAGE;
     } else if (item.type === "AgentMessage") {
       const text = item.content.map((part) => part.text).join("");
       this.unseen = null;
-      this.reply?.add({ ...item, text });
+      this.reply.add({ ...item, text });
       this.outlets.emit({ type: "message", text });
     } else if (item.type === "SubAgentActivity") {
       if (item.kind === "started") this.outstanding.add(item.agent_thread_id);
@@ -132,10 +159,13 @@ export class CodexReader implements TurnReader {
   }
 
   private onEnd(record: Extract<TurnRecord, { type: "task_complete" | "turn_aborted" }>): void {
-    if (record.type === "turn_aborted") this.ending = { status: "interrupted" };
-    else if (record.error || this.reply === null) this.ending = this.errors.endingOf(record.error ?? PROMPT_BLOCKED);
+    for (const model of this.reroutes.look(this.turnIds)) this.outlets.emit({ type: "model", model });
+    if (record.type === "turn_aborted") {
+      this.ending = record.reason === "interrupted" ? { status: "interrupted" } : stoppedEarly(record.reason);
+    } else if (record.error) this.ending = this.errors.endingOf(record.error);
+    else if (!this.prompted) this.ending = promptBlocked();
     else {
-      this.ending = this.reply.ending();
+      this.ending = this.reply.ending(this.work);
       this.subagents.catchUp(this.sessionsDir);
       if (this.outlets.byPerson) return;
       // Codex doesn't wake a parent whose subagents outlast its turn, so their work would be missing from the answer.

@@ -6,6 +6,8 @@ const PLACEHOLDER = "Ask Codex to do anything";
 /** orcr has the status line, under the box, begin with the thread's id. */
 const THREAD_ID = /^ *[0-9a-f]{8}-[0-9a-f]{4}-/;
 const KEY_REJECTED = /^. Reconnecting\.\.\. (\d+)\/\d+ \(.*\n *\u2514 (Unexpected status 401.*(?:\n +\S.*)*)\s*$/m;
+/** The line above the box while Codex works: a spinner, a heading and a clock, then any details of a retry. */
+const STATUS = /^. (.*) \((?:\d+[hms] ?)+(.*)(?:\n +\u2514.*(?:\n +\S.*)*)?/gm;
 
 /** Backspace joins lines, and leaves the shell mode that a typed `!` has entered. */
 const CLEAR_LINE: Key[] = ["ctrl+k", "ctrl+u", "backspace"];
@@ -46,6 +48,20 @@ export function keyRejectionOn(screen: string): string | null {
   // Only the last thing above the box is Codex's own status. Anything earlier may be a quotation.
   if (!found || !above.endsWith(found[0]) || Number(found[1]) < MAX_LOGIN_REJECTIONS) return null;
   return (found[2] ?? "").replace(/\s+/g, " ");
+}
+
+/** What the model has shown of its work. It is the same for as long as only a clock or a count of retries moves. */
+export function progressOn(screen: string): string {
+  // The heading shows the model's reasoning, when there is any.
+  const still = split(screen).above.replace(STATUS, (_, heading: string) =>
+    /^(Working|Reconnecting)\b/.test(heading) ? "" : heading,
+  );
+  // A retry's details can push the first lines off the screen.
+  return still.replace(/[^\p{L}\p{N}]/gu, "").slice(-200);
+}
+
+export function isRunningHook(screen: string): boolean {
+  return [...split(screen).above.matchAll(STATUS)].at(-1)?.[2]?.includes("Running hook") ?? false;
 }
 
 /** The prompt box lies between the last two rules. */

@@ -1,0 +1,35 @@
+import { dirname, join } from "node:path";
+import type { Environment } from "../../../os/environment.js";
+import { Tail } from "../../../os/tail.js";
+import type { Kit } from "../../tui.js";
+import type { Overrides } from "../settings.js";
+
+// That another model answered is in no rollout and no hook, and the TUI folds its warning away. Only its log says so.
+
+const LOG = "codex-tui.log";
+const REROUTED = /^\S+ +WARN .*\bturn\.id=([\w-]+).*: server reported model (\S+) while requested model was /;
+
+/** What makes the TUI write its log among its own files. */
+export function logSettings({ RUST_LOG }: Environment, kit: Kit): { overrides: Overrides; env: Environment } {
+  return {
+    overrides: { log_dir: dirname(kit.file(LOG, "")) },
+    env: RUST_LOG ? { RUST_LOG: `${RUST_LOG},codex_core=info` } : {},
+  };
+}
+
+export class Reroutes {
+  private readonly log: Tail;
+
+  constructor(folder: string) {
+    this.log = new Tail(join(folder, LOG), 0);
+  }
+
+  /** The models that have answered in place of the one asked for, in these turns, since the last look. */
+  *look(turnIds: ReadonlySet<string>): Generator<string> {
+    for (const line of this.log.lines()) {
+      if (!line.includes("server reported model")) continue;
+      const [, turnId = "", model = ""] = REROUTED.exec(line.toString()) ?? [];
+      if (turnIds.has(turnId)) yield model;
+    }
+  }
+}
