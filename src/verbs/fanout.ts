@@ -1,13 +1,14 @@
+import { extname } from "node:path";
 import { z } from "zod/v3";
 import { resultKind } from "../contract/envelope.js";
 import { type Failure, OrcrError } from "../contract/errors.js";
 import { LIMITS } from "../contract/limits.js";
 import { turnSchema } from "../contract/turn.js";
 import { awaitTeam } from "../teams/await-team.js";
-import { parseItems } from "../teams/items.js";
+import { ITEM_FORMATS, type List } from "../teams/items/list.js";
 import { itemVariables, refusePlaceholder } from "../teams/per-item.js";
 import { startTeam } from "../teams/start-team.js";
-import { fillTemplate, hasPlaceholder } from "../teams/template.js";
+import { fieldsIn, fillTemplate, hasPlaceholder } from "../teams/template.js";
 import { describeTotals, summarySchema, type Totals } from "../teams/totals.js";
 import { agentInput, agentRequest, endingWithTurn, START_ERRORS } from "./shared/agent-input.js";
 import { count, text, toggle } from "./shared/inputs.js";
@@ -46,7 +47,11 @@ export default defineVerb({
   input: {
     items: z
       .union([text, z.array(z.unknown())])
-      .describe("A file of lines or with a JSON array, - for stdin, or the array itself."),
+      .describe("A file of lines, CSV, JSON, YAML or Markdown, - for stdin, or a JSON array itself."),
+    itemsFormat: z
+      .enum(ITEM_FORMATS)
+      .optional()
+      .describe("How to read them, if their looks don't say. A table has a header, and rows have none."),
     ...promptInput,
     concurrency: count.optional().describe("Run at most this many at once. max_live applies too."),
     failFast: toggle.describe("Interrupt the rest as soon as one turn fails or blocks."),
@@ -69,14 +74,20 @@ export default defineVerb({
       if (!MAY_HAVE_BRACES.includes(key)) refusePlaceholder(flagOf(key), value);
     const agent = await agentRequest(endingWithTurn(input), context);
     const turn = await turnRequest(input, await readPrompt(input, context), context);
-    const items = await readItems(input.items, input.allowEmpty, context);
+    const items = await readItems(input.items, { format: input.itemsFormat, fields: fieldsIn(turn.prompt) }, context);
+    if (items.length === 0 && !input.allowEmpty) {
+      throw new OrcrError("invalid_input", "There are no items.", {
+        hint: "Check the command that made the list. If none is fine, pass --allow-empty.",
+      });
+    }
     const members = fillTemplate(turn.prompt, items).map((prompt, index) => ({
       agent,
       prompt,
       itemVariables:
         input.check === undefined ? undefined : itemVariables(input.check, items[index], index, context.warn),
     }));
-    if (!hasPlaceholder(turn.prompt)) context.warn("The prompt has no {item} or {index}, so every agent got the same.");
+    if (!hasPlaceholder(turn.prompt, items[0]))
+      context.warn("The prompt has no {item} or {index}, so every agent got the same.");
 
     const call = await context.connect();
     const rules = { concurrency: input.concurrency ?? null, failFast: input.failFast ?? false };
@@ -95,19 +106,14 @@ export default defineVerb({
 
 async function readItems(
   given: string | unknown[],
-  allowEmpty: boolean | undefined,
+  clues: Pick<List, "format" | "fields">,
   context: Context,
 ): Promise<unknown[]> {
-  const items =
-    typeof given === "string" ? parseItems(await listText(given, context), "the item list", context.warn) : given;
-  if (items.length > 0 || allowEmpty) return items;
-  throw new OrcrError("invalid_input", "There are no items.", {
-    hint: "Check the command that made the list. If none is fine, pass --allow-empty.",
-  });
-}
-
-async function listText(given: string, context: Context): Promise<string> {
-  return /^\s*\[.*\]\s*$/s.test(given) ? given : readUserText(given, "the items", LIMITS.prompt_bytes, context);
+  if (typeof given !== "string") return given;
+  const isInline = /^\s*(\[.*\]|\{\s*".*\})\s*$/s.test(given);
+  const text = isInline ? given : await readUserText(given, "the items", LIMITS.prompt_bytes, context);
+  const { parseItems } = await import("../teams/items/index.js");
+  return parseItems({ text, label: extname(given).slice(1).toLowerCase(), ...clues, warn: context.warn });
 }
 
 function withTotals(failure: Failure, totals: Totals): Failure {

@@ -672,8 +672,10 @@ export interface EventsInput extends CallOptions {
 }
 
 export interface FanoutInput<Output = unknown> extends CallOptions {
-  /** A file of lines or with a JSON array, - for stdin, or the array itself. */
+  /** A file of lines, CSV, JSON, YAML or Markdown, - for stdin, or a JSON array itself. */
   items: string | unknown[];
+  /** How to read them, if their looks don't say. A table has a header, and rows have none. */
+  itemsFormat?: "lines" | "table" | "rows" | "json" | "jsonl" | "yaml" | undefined;
   /** The text, which may also be the last argument. - reads it from stdin. */
   prompt?: string | undefined;
   /** Read the text from this file. */
