@@ -5,7 +5,6 @@ import type { WorkItem, WorkProgress, WorkStatus } from "../contract/work.js";
 import { isoTime } from "../os/time.js";
 import type { WorkItemRow } from "../store/checklist.js";
 import type { Store } from "../store/store.js";
-import type { TurnRow } from "../store/turns.js";
 import type { Caller } from "./caller.js";
 import { overLimit } from "./turns/failures.js";
 import type { Tx } from "./tx.js";
@@ -32,17 +31,18 @@ export function getWorkItem(store: Store, id: number): WorkItemRow {
 /** A caller's word replaces what the item's turns say, unless it agrees with turns that are still at work. */
 export function setWorkStatus({ store }: Tx, item: WorkItemRow, status: WorkStatus): void {
   if (status === "in_progress" && item.status === status) return;
-  store.checklist.follow(item.id, []);
+  store.checklist.followNone(item.id);
   store.checklist.update(item, { set_status: status });
 }
 
-/** From now on the item's status is read from these turns. */
-export function followTurns({ store }: Tx, id: number, turns: TurnRow[]): void {
+/** Makes the item follow no turn, so that it can follow this turn or this team's. It is refused if another works on it. */
+export function takeWorkItem(
+  { store }: Tx,
+  id: number,
+  { turnId, teamId }: { turnId?: number; teamId?: number },
+): void {
   const { title } = getWorkItem(store, id);
-  const ids = new Set(turns.map((turn) => turn.id));
-  const other = store.checklist
-    .followedBy(id)
-    .find((turn) => !ids.has(turn.id) && (turn.status === "queued" || turn.status === "running"));
+  const other = store.checklist.otherAtWork(id, turnId ?? null, teamId ?? null);
   if (other) {
     throw new OrcrError("invalid_state", `${other.path} is already working on item ${id}, "${title}".`, {
       hint: `Wait for it with \`orcr agent wait /${other.path}\`, or take the item back: orcr work set ${id} pending`,
@@ -50,7 +50,7 @@ export function followTurns({ store }: Tx, id: number, turns: TurnRow[]): void {
       details: { id, path: other.path },
     });
   }
-  store.checklist.follow(id, [...ids]);
+  store.checklist.followNone(id);
 }
 
 export function workItemView(store: Store, { id, scope, title, status, note, created_at }: WorkItemRow): WorkItem {

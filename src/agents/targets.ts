@@ -14,10 +14,10 @@ import type { Sighting } from "./unmanaged.js";
 export const ID_PREFIX = /^[0-9a-f]{8}[0-9a-f-]{0,28}$/i;
 
 /** The agents that the targets name, each once, in the order given. Every target must match. */
-export function resolveTargets(call: Asker, targets: string[]): AgentRow[] {
+export function resolveTargets(call: Asker, targets: string[], { current = false } = {}): AgentRow[] {
   const agents = targets.flatMap((target) => {
     if (isUnmanaged(call, target)) throw onlyToLookAt();
-    const matches = matchTarget(call, target);
+    const matches = matchTarget(call, target, { current });
     if (matches.length === 0) throw notFound(call, target);
     return matches;
   });
@@ -63,10 +63,13 @@ export function turnsUnknown({ path }: { path: string }): OrcrError {
   });
 }
 
-/** What a path, id, id prefix or pattern matches, oldest first. With `live`, a pattern skips ended agents. */
-export function matchTarget(call: Asker, target: string, { live = false } = {}): AgentRow[] {
+/**
+ * What a path, id, id prefix or pattern matches, oldest first. With `live`, a pattern skips ended agents, and with
+ * `current`, the members of a list that a shorter one has replaced.
+ */
+export function matchTarget(call: Asker, target: string, { live = false, current = false } = {}): AgentRow[] {
   const { runtime, caller } = call;
-  const { agents } = runtime.store;
+  const { agents, turns } = runtime.store;
   const path = absolutePath(target, caller);
   if (isPattern(target)) {
     const { prefix, matches } = compilePattern(path);
@@ -75,7 +78,9 @@ export function matchTarget(call: Asker, target: string, { live = false } = {}):
       .filter(matches)
       .flatMap((match) => agents.at(match) ?? [])
       .filter((agent) => agent.id !== caller.node?.id);
-    return agentsAsReached(call, newest).sort((a, b) => a.ordinal - b.ordinal);
+    return agentsAsReached(call, newest)
+      .filter((agent) => !(current && turns.newestOf(agent.id)?.superseded))
+      .sort((a, b) => a.ordinal - b.ordinal);
   }
   const named = agents.at(path);
   if (named) return agentsAsReached(call, [named]);

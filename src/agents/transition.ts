@@ -9,6 +9,9 @@ import { runnerRole } from "./turns/attempts.js";
 import type { Tx } from "./tx.js";
 import { keepAlarm } from "./upkeep/alarm.js";
 
+/** Each takes up to a millisecond or two. */
+const NODES_AT_ONCE = 50;
+
 /**
  * The way to change the store, unless no other process acts on the change. `change` and whatever it makes room for commit together; runners are started and
  * waiters woken only afterwards, so a crash at any point leaves an intent that the next sweep can act on.
@@ -27,6 +30,8 @@ export function transition<Result>(runtime: Runtime, change: (tx: Tx) => Result)
       wakeRunners: false,
       undos: [],
       discards: [],
+      room: NODES_AT_ONCE,
+      job: null,
     };
     try {
       const result = change(tx);
@@ -37,7 +42,7 @@ export function transition<Result>(runtime: Runtime, change: (tx: Tx) => Result)
       throw thrown;
     }
   });
-  for (const file of tx.discards) rmSync(file, { force: true });
+  for (const file of tx.discards) rmSync(file, { force: true, recursive: true });
   ring(home.bell);
   if (tx.wakeRunners) ring(home.runnerBell);
   for (const id of tx.launches)

@@ -3,6 +3,7 @@ import type { EventBody } from "../contract/event.js";
 import type { AgentStatus, ExitReason } from "../contract/vocabulary.js";
 import type { Home } from "../os/home.js";
 import type { AgentRow } from "../store/agents.js";
+import type { Task } from "../store/backlog.js";
 import type { Store } from "../store/store.js";
 import type { TurnRow } from "../store/turns.js";
 
@@ -20,8 +21,22 @@ export interface Tx {
   wakeRunners: boolean;
   /** How to take back what it has done to files, should it be refused halfway. */
   undos: (() => void)[];
-  /** Files to delete once it has committed. */
+  /** Files and folders to delete once it has committed. */
   discards: string[];
+  /** How many more nodes it may take on, of a change that reaches many. */
+  room: number;
+  /** The first job that it has added to the backlog. */
+  job: number | null;
+}
+
+/**
+ * Has the task done to each of these nodes: by the end of this transaction if it has room, and else by `drain` or the
+ * alarm. No turn of theirs starts meanwhile.
+ */
+export function schedule(tx: Tx, task: Task, ordinals: number[]): void {
+  if (ordinals.length === 0) return;
+  const job = tx.store.backlog.add(task, ordinals);
+  tx.job = Math.min(tx.job ?? job, job);
 }
 
 export function emit(tx: Tx, turn: TurnRow, event: EventBody): void {

@@ -1,8 +1,8 @@
 import { releaseAttempt } from "../agents/turns/attempts.js";
 import { setInputState } from "../agents/turns/inputs.js";
-import { interruptTurn } from "../agents/turns/interrupt-turn.js";
-import { endAgent, killDescendants } from "../agents/turns/settle.js";
-import type { Tx } from "../agents/tx.js";
+import { killDescendants } from "../agents/turns/settle.js";
+import { schedule, type Tx } from "../agents/tx.js";
+import { workOff } from "../agents/upkeep/backlog.js";
 import type { NodeRow } from "../store/nodes.js";
 import type { RunRow } from "../store/runs.js";
 import type { Store } from "../store/store.js";
@@ -17,24 +17,25 @@ export function ownedBy(store: Store, owner: NodeRow): NodeRow[] {
   return store.nodes.childrenOf(owner.id).flatMap((child) => (child.detached ? [] : [child, ...ownedBy(store, child)]));
 }
 
-/** Ends a halted run's agents, or if it is likely to be resumed, only interrupts them. */
-export function releaseAgents(tx: Tx, run: RunRow): void {
-  const final = FINAL.includes(run.status);
-  for (const node of ownedBy(tx.store, run)) (final ? endIfDone : suspend)(tx, node);
-  if (final) killDescendants(tx, run);
+/** Ends a halted run's agents, or if it is likely to be resumed, only interrupts them. Returns the job to drain. */
+export function releaseAgents(tx: Tx, run: RunRow): number | null {
+  if (FINAL.includes(run.status)) {
+    // An agent that has done its work was not cut short, and may be asked more later.
+    schedule(tx, { do: "end_if_done" }, tx.store.nodes.liveOwnedBy(run.id, ["completed"]));
+    killDescendants(tx, run);
+  } else suspend(tx, run);
+  workOff(tx);
+  return tx.job;
 }
 
 /** Keeps a halted run's queued turns from taking the slots that its other turns are about to free. */
 export function callOffQueued(tx: Tx, run: RunRow): void {
-  for (const { id } of ownedBy(tx.store, run)) {
-    const turn = tx.store.turns.openOf(id);
-    if (turn?.status === "queued") interruptTurn(tx, turn);
-  }
+  schedule(tx, { do: "interrupt" }, tx.store.nodes.liveOwnedBy(run.id, ["queued"]));
 }
 
 /** Mail that waited for an interrupted turn would keep its agent for ever. A resumed run sends its own again. */
 export function dropMail(tx: Tx, run: RunRow): void {
-  for (const { id } of ownedBy(tx.store, run)) {
+  for (const id of tx.store.nodes.ownedWithMail(run.id)) {
     if (!tx.store.turns.openOf(id))
       for (const letter of tx.store.inputs.unread(id)) setInputState(tx, letter, "dropped");
   }
@@ -45,17 +46,13 @@ export function anyProcessOf(store: Store, nodes: NodeRow[]): boolean {
   return nodes.some(({ id, kind }) => (kind === "run" ? store.runs.find(id)?.launch : store.attempts.openOf(id)));
 }
 
-/** An agent that has done its work was not cut short, and may be asked more later. */
-function endIfDone(tx: Tx, { id }: NodeRow): void {
-  const agent = tx.store.agents.find(id);
-  if (agent?.ended_at === null && tx.store.turns.newestOf(id)?.status === "completed") endAgent(tx, agent, "completed");
-}
-
-function suspend(tx: Tx, { id, kind }: NodeRow): void {
-  const run = kind === "run" ? tx.store.runs.get(id) : null;
-  if (run?.status === "running") haltRun(tx, run, { status: "paused" });
-  const turn = tx.store.turns.openOf(id);
+function suspend(tx: Tx, run: RunRow): void {
+  const { attempts, nodes, runs } = tx.store;
+  const owned = new Set(nodes.liveOwnedBy(run.id));
+  for (const inner of runs.supervised())
+    if (inner.status === "running" && owned.has(inner.ordinal)) haltRun(tx, inner, { status: "paused" });
   // A question costs nothing while it waits, and may be answered before the run goes on.
-  if (turn?.status === "blocked") releaseAttempt(tx, id);
-  else if (turn) interruptTurn(tx, turn);
+  for (const { agent_id } of attempts.holding())
+    if (owned.has(nodes.get(agent_id).ordinal)) releaseAttempt(tx, agent_id);
+  schedule(tx, { do: "interrupt" }, nodes.liveOwnedBy(run.id, ["queued", "running"]));
 }

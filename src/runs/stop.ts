@@ -3,6 +3,7 @@ import { isAncestor } from "../agents/lineage.js";
 import { requireUnconfined } from "../agents/rights/rights.js";
 import { processesGone } from "../agents/turns/stop.js";
 import type { Tx } from "../agents/tx.js";
+import { drain } from "../agents/upkeep/drain.js";
 import { OrcrError } from "../contract/errors.js";
 import type { RunRow } from "../store/runs.js";
 import { untilAtRest } from "./await-run.js";
@@ -16,7 +17,11 @@ export async function haltRuns(call: Call, targets: RunRow[], status: "paused" |
   const { store } = runtime;
   requireUnconfined(call.caller, "pause or stop a run");
   for (const run of targets) requireMayHalt(call, run);
-  const runs = changeRuns(runtime, (tx) => targets.map(({ id }) => halt(tx, store.runs.get(id), status)));
+  const { runs, job } = changeRuns(runtime, (tx) => {
+    const runs = targets.map(({ id }) => halt(tx, store.runs.get(id), status));
+    return { runs, job: tx.job };
+  });
+  await drain(runtime, job);
   const owned = runs.flatMap((run) => ownedBy(store, run)).map(({ id }) => id);
   await untilAtRest(call, [...runs, ...owned.flatMap((id) => store.runs.find(id) ?? [])]);
   await processesGone(runtime, owned);

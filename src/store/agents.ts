@@ -5,6 +5,7 @@ import { Conditions, IN_LIST, startingWith } from "./clauses.js";
 import type { Database } from "./database.js";
 import { BELOW, type NodeRow } from "./nodes.js";
 import { Table } from "./table.js";
+import { isShown } from "./teams.js";
 
 /** What an agent starts with, and keeps for every turn. */
 export interface AgentSettings extends Access {
@@ -63,6 +64,8 @@ export interface AgentFilter {
 /** Puts first the agent that a path means: the live one, else the newest. */
 const BY_CLAIM = "ended_at IS NOT NULL, ordinal DESC";
 
+const SHOWN = isShown("agent_nodes.id");
+
 export class Agents extends Table<AgentRow> {
   constructor(db: Database) {
     super(db, {
@@ -74,7 +77,7 @@ export class Agents extends Table<AgentRow> {
   }
 
   at(path: string): AgentRow | null {
-    return this.first(`path = ? ORDER BY ${BY_CLAIM}`, path);
+    return this.first(`path = ? AND ${SHOWN} ORDER BY ${BY_CLAIM}`, path);
   }
 
   /** The distinct paths that start with `prefix`, of agents and runs alike. */
@@ -84,12 +87,13 @@ export class Agents extends Table<AgentRow> {
   }
 
   withIdPrefix(prefix: string): AgentRow[] {
-    return this.where("id >= ? AND id < ? LIMIT 10", ...startingWith(prefix));
+    return this.where(`id >= ? AND id < ? AND ${SHOWN} LIMIT 10`, ...startingWith(prefix));
   }
 
   /** Newest first. */
   list({ ids, live, statuses, provider, parentId, limit = -1 }: AgentFilter): AgentRow[] {
     const filter = new Conditions();
+    filter.and(SHOWN);
     if (live) filter.and("ended_at IS NULL");
     if (ids) filter.and(`id ${IN_LIST}`, JSON.stringify(ids));
     if (statuses) filter.and(`status ${IN_LIST}`, JSON.stringify(statuses));
@@ -111,8 +115,8 @@ export class Agents extends Table<AgentRow> {
     return this.db.column(sql, `${folder}/`);
   }
 
-  dueForCollection(now: number): AgentRow[] {
-    return this.where("gc_at <= ?", now);
+  dueForCollection(now: number, limit: number): AgentRow[] {
+    return this.where("gc_at <= ? LIMIT ?", now, limit);
   }
 
   /** Leaves out a status that none has. The ended are most, and SQLite counts a whole table without reading its rows. */

@@ -6,6 +6,8 @@ export interface BudgetRow {
   id: string;
   limit_usd: number;
   spent_usd: number;
+  /** For a team's under a key: a hash of the list that it is for. */
+  list: string | null;
 }
 
 export class Budgets extends Table<BudgetRow> {
@@ -17,10 +19,15 @@ export class Budgets extends Table<BudgetRow> {
     for (const id of ids) this.db.run("UPDATE budgets SET spent_usd = spent_usd + ? WHERE id = ?", usd, id);
   }
 
-  /** Deletes those that no node and no team spends from. It reads every node. */
-  removeUnused(): void {
-    this.db.run(`DELETE FROM budgets WHERE id NOT IN (SELECT value
-      FROM (SELECT budget_ids FROM nodes WHERE budget_ids != '[]' UNION SELECT budget_ids FROM teams), json_each(budget_ids))`);
+  ids(): string[] {
+    return this.db.column("SELECT id FROM budgets");
+  }
+
+  /** The ids of those that a team spends from, or a node after this ordinal. */
+  inUse(afterOrdinal = 0): string[] {
+    const lists =
+      "SELECT budget_ids FROM nodes WHERE ordinal > ? AND budget_ids != '[]' UNION SELECT budget_ids FROM teams";
+    return this.db.column(`SELECT value FROM (${lists}), json_each(budget_ids)`, afterOrdinal);
   }
 
   /** The one with the least left. */

@@ -49,9 +49,22 @@ export class Checklist extends Table<WorkItemRow> {
     return this.db.all(sql, itemId);
   }
 
-  /** Replaces the turns that the item follows. */
-  follow(itemId: number, turnIds: number[]): void {
+  /** A turn that is at work on the item, and is neither this turn nor of this team. */
+  otherAtWork(itemId: number, turnId: number | null, teamId: number | null): { path: string } | null {
+    const sql = `SELECT path FROM work_turns CROSS JOIN turns ON turns.id = turn_id CROSS JOIN nodes ON nodes.id = agent_id
+      WHERE item_id = ? AND status IN ('queued', 'running') AND turn_id IS NOT ? AND (team_id = ?) IS NOT TRUE LIMIT 1`;
+    return this.db.all<{ path: string }>(sql, itemId, turnId, teamId)[0] ?? null;
+  }
+
+  follow(itemId: number, turnId: number): void {
+    this.db.run("REPLACE INTO work_turns (item_id, turn_id) VALUES (?, ?)", itemId, turnId);
+  }
+
+  unfollow(turnId: number): void {
+    this.db.run("DELETE FROM work_turns WHERE turn_id = ?", turnId);
+  }
+
+  followNone(itemId: number): void {
     this.db.run("DELETE FROM work_turns WHERE item_id = ?", itemId);
-    for (const id of turnIds) this.db.run("INSERT INTO work_turns (item_id, turn_id) VALUES (?, ?)", itemId, id);
   }
 }

@@ -47,6 +47,10 @@ export class Inputs extends Table<InputRow> {
     return this.where(`${UNREAD} ORDER BY id`, agentId);
   }
 
+  unreadAbout(agentId: string, turnId: number): InputRow[] {
+    return this.where(`${UNREAD} AND about_turn_id = ? ORDER BY id`, agentId, turnId);
+  }
+
   /** The root caller's unread mail from after that time. */
   unreadByRoot(since: number): InputRow[] {
     return this.where(`${TO_ROOT} AND state = 'pending' AND created_at > ?`, since);

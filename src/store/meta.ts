@@ -5,6 +5,8 @@ interface MetaValues {
   /** The config that a verb last read without fault. Runners work from it, so a bad edit can't stop them. */
   config: ConfigFile;
   alarm: { role: string; pid: number; due_at: number };
+  /** Until then no large change takes its next transaction, so that other writers get in. */
+  gap_until: number;
 }
 
 /** The store's single values. */

@@ -14,9 +14,24 @@ import { waits } from "./migrations/009-waits.js";
 import { reports } from "./migrations/010-reports.js";
 import { terms } from "./migrations/011-terms.js";
 import { mailboxes } from "./migrations/012-mailboxes.js";
+import { backlog } from "./migrations/013-backlog.js";
 
 /** A released migration never changes, and a new one only adds, so that live runners survive an upgrade. */
-const MIGRATIONS = [agents, panes, runs, checklist, traces, trash, access, secrets, waits, reports, terms, mailboxes];
+const MIGRATIONS = [
+  agents,
+  panes,
+  runs,
+  checklist,
+  traces,
+  trash,
+  access,
+  secrets,
+  waits,
+  reports,
+  terms,
+  mailboxes,
+  backlog,
+];
 export const STORE_VERSION = MIGRATIONS.length;
 
 export function migrate(connection: Connection, waitMs: number): void {

@@ -1,4 +1,5 @@
-import { startingWith } from "./clauses.js";
+import type { TurnStatus } from "../contract/vocabulary.js";
+import { IN_LIST, startingWith } from "./clauses.js";
 import type { Database } from "./database.js";
 import { Table } from "./table.js";
 
@@ -23,9 +24,22 @@ export interface NodeRow {
 export const BELOW = `WITH RECURSIVE below (id) AS (
   SELECT id FROM nodes WHERE parent_id = ? UNION ALL SELECT nodes.id FROM nodes JOIN below ON parent_id = below.id)`;
 
+/** Like `BELOW`, as `owned`, without those that were started with `--detach` and all below them. */
+const OWNED = `WITH RECURSIVE owned (id, ordinal, ended_at) AS (
+  SELECT id, ordinal, ended_at FROM nodes WHERE parent_id = ? AND NOT detached UNION ALL
+  SELECT nodes.id, nodes.ordinal, nodes.ended_at FROM nodes JOIN owned ON parent_id = owned.id WHERE NOT detached)`;
+
 export class Nodes extends Table<NodeRow> {
   constructor(db: Database) {
     super(db, { name: "nodes", json: ["budget_ids"], booleans: ["detached"] });
+  }
+
+  withOrdinal(ordinal: number): NodeRow | null {
+    return this.first("ordinal = ?", ordinal);
+  }
+
+  lastOrdinal(): number {
+    return this.db.value("SELECT max(ordinal) FROM nodes") ?? 0;
   }
 
   liveAt(path: string): NodeRow | null {
@@ -55,8 +69,37 @@ export class Nodes extends Table<NodeRow> {
     return this.select(`${BELOW} SELECT nodes.* FROM below JOIN nodes USING (id) ORDER BY ordinal`, id);
   }
 
+  ordinalsBelow(id: string): number[] {
+    return this.db.column(`${BELOW} SELECT ordinal FROM below CROSS JOIN nodes USING (id)`, id);
+  }
+
+  /** The ids of the live nodes below any of these, oldest first. */
+  liveBelow(ids: string[]): string[] {
+    const below = BELOW.replace("= ?", IN_LIST);
+    const sql = `${below} SELECT id FROM below CROSS JOIN nodes USING (id) WHERE ended_at IS NULL ORDER BY ordinal`;
+    return this.db.column(sql, JSON.stringify(ids));
+  }
+
+  /** The ordinals of the live nodes that this one owns. Given statuses, of those whose newest turn has one of them. */
+  liveOwnedBy(id: string, statuses?: TurnStatus[]): number[] {
+    const sql = `${OWNED} SELECT ordinal FROM owned WHERE ended_at IS NULL`;
+    if (!statuses) return this.db.column(sql, id);
+    const newest = "SELECT status FROM turns WHERE agent_id = owned.id ORDER BY number DESC LIMIT 1";
+    return this.db.column(`${sql} AND (${newest}) ${IN_LIST}`, id, JSON.stringify(statuses));
+  }
+
+  /** The ids of those that it owns and that have mail which no turn has taken. */
+  ownedWithMail(id: string): string[] {
+    const unread = "SELECT 1 FROM inputs WHERE agent_id = owned.id AND state = 'pending' AND turn_id IS NULL";
+    return this.db.column(`${OWNED} SELECT id FROM owned WHERE EXISTS (${unread})`, id);
+  }
+
   countDescendants(id: string): number {
     return this.db.value(`${BELOW} SELECT count(*) FROM below`, id) as number;
+  }
+
+  countAgentsBelow(id: string): number {
+    return this.db.value(`${BELOW} SELECT count(*) FROM below CROSS JOIN agents USING (id)`, id) as number;
   }
 
   parentOf(node: NodeRow): NodeRow | null {

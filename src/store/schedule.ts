@@ -11,6 +11,7 @@ export class Schedule {
       UNION ALL SELECT min(not_before) FROM turns WHERE not_before IS NOT NULL
       UNION ALL SELECT min(due_at) FROM panes WHERE due_at IS NOT NULL
       UNION ALL SELECT 0 FROM kept WHERE ${KEPT_TOO_LONG}
+      UNION ALL SELECT unixepoch() * 1000 FROM backlog
       UNION ALL SELECT min(due_at) FROM timers)`);
   }
 

@@ -1,5 +1,6 @@
 import type { Database } from "./database.js";
 import type { NodeRow } from "./nodes.js";
+import { isShown } from "./teams.js";
 
 // Cheap signs of change, for a reader that keeps what it has read.
 
@@ -9,7 +10,7 @@ export interface NodeStamp extends Pick<NodeRow, "id" | "kind" | "path" | "paren
 }
 
 const STAMPS = `SELECT id, kind, path, parent_id, ended_at,
-  (SELECT max(seq) FROM events WHERE agent_id = nodes.id) AS seq FROM nodes`;
+  (SELECT max(seq) FROM events WHERE agent_id = nodes.id) AS seq FROM nodes WHERE ${isShown("nodes.id")}`;
 
 /** Differs after any write, by this process or another. */
 export function storeStamp(db: Database): string | null {
@@ -17,10 +18,10 @@ export function storeStamp(db: Database): string | null {
 }
 
 export function liveStamps(db: Database): NodeStamp[] {
-  return db.all(`${STAMPS} WHERE ended_at IS NULL`);
+  return db.all(`${STAMPS} AND ended_at IS NULL`);
 }
 
 /** The last to end first. */
 export function endedStamps(db: Database, since: number): NodeStamp[] {
-  return db.all(`${STAMPS} WHERE ended_at > ? ORDER BY ended_at DESC`, since);
+  return db.all(`${STAMPS} AND ended_at > ? ORDER BY ended_at DESC`, since);
 }

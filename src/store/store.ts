@@ -1,6 +1,7 @@
 import { Agents } from "./agents.js";
 import { Attachments } from "./attachments.js";
 import { Attempts } from "./attempts.js";
+import { Backlog } from "./backlog.js";
 import { Budgets } from "./budgets.js";
 import { Checklist } from "./checklist.js";
 import { Database, type DatabaseOptions } from "./database.js";
@@ -27,6 +28,7 @@ export class Store {
   readonly agents: Agents;
   readonly attachments: Attachments;
   readonly attempts: Attempts;
+  readonly backlog: Backlog;
   readonly budgets: Budgets;
   readonly checklist: Checklist;
   readonly events: Events;
@@ -51,6 +53,7 @@ export class Store {
     this.agents = new Agents(this.db);
     this.attachments = new Attachments(this.db);
     this.attempts = new Attempts(this.db);
+    this.backlog = new Backlog(this.db);
     this.budgets = new Budgets(this.db);
     this.checklist = new Checklist(this.db);
     this.events = new Events(this.db);

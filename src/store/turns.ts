@@ -1,4 +1,5 @@
 import type { Turn } from "../contract/turn.js";
+import { BACKLOGGED } from "./backlog.js";
 import { IN_LIST } from "./clauses.js";
 import type { Database } from "./database.js";
 import { BELOW } from "./nodes.js";
@@ -25,7 +26,10 @@ export interface TurnRow extends Reported {
   number: number;
   /** The waiting turn whose slot it borrowed. */
   lender_id: number | null;
+  /** Null unless it was started as a member of a team. */
   team_id: number | null;
+  /** Whether a shorter list has since been started at its team's path. */
+  superseded: boolean;
   /** Whether its team keeps it out of the queue for a slot. */
   held: boolean;
   /** How often it has blocked or settled. A caller who received one report has not received the next. */
@@ -51,10 +55,10 @@ export interface TurnRow extends Reported {
 
 export type TurnSummary = Pick<TurnRow, "task" | "usage" | "files_changed" | "not_before">;
 
-/** Queued, due, and not waiting for the agent's previous process or a person to let go of its session. Binds the time. */
+/** Queued, due, and not waiting for the backlog, the agent's previous process or a person. Binds the time. */
 const ADMISSIBLE = `status = 'queued' AND held = 0 AND coalesce(not_before, 0) <= ? AND NOT EXISTS (
   SELECT 1 FROM attempts WHERE agent_id = turns.agent_id AND closed_at IS NULL AND released_at IS NOT NULL)
-  AND NOT EXISTS (SELECT 1 FROM attachments WHERE agent_id = turns.agent_id AND exclusive)`;
+  AND NOT EXISTS (SELECT 1 FROM attachments WHERE agent_id = turns.agent_id AND exclusive) AND NOT ${BACKLOGGED}`;
 
 export class Turns extends Table<TurnRow> {
   constructor(db: Database) {
@@ -71,12 +75,16 @@ export class Turns extends Table<TurnRow> {
         "output",
         "redacted",
       ],
-      booleans: ["held"],
+      booleans: ["held", "superseded"],
     });
   }
 
   newestOf(agentId: string): TurnRow | null {
     return this.first("agent_id = ? ORDER BY number DESC", agentId);
+  }
+
+  lastId(): number {
+    return this.db.value("SELECT max(id) FROM turns") ?? 0;
   }
 
   /** The turn that is queued, running or blocked. */
@@ -130,6 +138,16 @@ export class Turns extends Table<TurnRow> {
     const active = "ended_at IS NULL AND status != 'blocked'";
     const sql = `${BELOW} SELECT 1 FROM below CROSS JOIN turns ON agent_id = below.id WHERE ${active} LIMIT 1`;
     return this.db.value(sql, nodeId) !== null;
+  }
+
+  /** What a node and all below it have spent, as far as that is known. */
+  costOfTree(nodeId: string): number {
+    const ids = "SELECT id FROM below UNION ALL SELECT ?";
+    return this.db.value(
+      `${BELOW} SELECT total(usage ->> 'cost_usd') FROM turns WHERE agent_id IN (${ids})`,
+      nodeId,
+      nodeId,
+    ) as number;
   }
 
   /** How long the provider took to start, over its latest turns. */

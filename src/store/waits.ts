@@ -1,3 +1,4 @@
+import { IN_LIST } from "./clauses.js";
 import type { Database } from "./database.js";
 import { Table } from "./table.js";
 
@@ -23,9 +24,17 @@ export class Waits extends Table<WaitRow> {
     return this.where("waiter_id = ?", waiterId);
   }
 
-  /** One for each target of this wait. */
-  rowsOf(id: string): WaitRow[] {
-    return this.where("id = ?", id);
+  targetsOf(id: string): string[] {
+    return this.db.column("SELECT target_id FROM waits WHERE id = ?", id);
+  }
+
+  /** Removes and returns this wait's rows for these targets. */
+  take(id: string, targetIds: string[]): WaitRow[] {
+    return this.select(
+      `DELETE FROM waits WHERE id = ? AND target_id ${IN_LIST} RETURNING *`,
+      id,
+      JSON.stringify(targetIds),
+    );
   }
 
   ids(): string[] {

@@ -1,6 +1,5 @@
 import type { Call } from "../agents/call.js";
-import { transition } from "../agents/transition.js";
-import { callOff } from "../agents/turns/steer-teams.js";
+import { doToAll } from "../agents/upkeep/drain.js";
 import { turnView } from "../agents/views.js";
 import { acknowledge, cutShort, isReportable, verdict } from "../agents/waits/await-turns.js";
 import { STOP_WAIT_MS } from "../agents/waits/until.js";
@@ -35,9 +34,9 @@ export async function awaitTeam(call: Call, { path, members }: Team, waitMs: num
   using _progress = showProgress(call, ids);
   const end = await watch.until(allStopped(store, ids), { waitMs, signal });
   if (end === "aborted") {
-    transition(runtime, (tx) => {
-      for (const id of own) callOff(tx, store.turns.get(id));
-    });
+    const open = own.map((id) => store.turns.get(id)).filter((turn) => turn.ended_at === null);
+    const ordinals = open.map((turn) => store.nodes.get(turn.agent_id).ordinal);
+    await doToAll(runtime, { do: "call_off" }, ordinals);
     await watch.until(allStopped(store, own), { waitMs: STOP_WAIT_MS });
   }
   const rows = store.db.snapshot(() => ids.map((id) => store.turns.get(id)));
@@ -46,7 +45,7 @@ export async function awaitTeam(call: Call, { path, members }: Team, waitMs: num
   return {
     turns,
     summary: summarize(turns),
-    // A pattern would also match what a longer list has left at the same path.
+    // A pattern would also match other agents in that directory.
     cut: cutShort(call, end, waitMs, `orcr agent wait $(seq -f /${path}/%g 0 ${ids.length - 1})`),
     failure: firstFailure(call, rows),
   };

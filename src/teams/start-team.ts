@@ -1,9 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type { Call } from "../agents/call.js";
-import { followTurns } from "../agents/checklist.js";
 import { environmentToPass } from "../agents/launch/caller-environment.js";
 import { variablesOf } from "../agents/launch/environment-file.js";
-import { lookUpKey, nameOfStep, recordKey } from "../agents/replay/keys.js";
+import { nameOfStep } from "../agents/replay/keys.js";
 import { keyOfTeam } from "../agents/replay/turn-key.js";
 import { refuseInSandbox } from "../agents/runtime.js";
 import { type Blueprint, draftAgent } from "../agents/start/create-agent.js";
@@ -12,14 +11,11 @@ import type { AgentRequest, TurnRequest } from "../agents/start/request.js";
 import { type Resolved, resolveSettings } from "../agents/start/settings.js";
 import { prepareTurns, type Started } from "../agents/start/start.js";
 import { can, suits } from "../agents/support.js";
-import { transition } from "../agents/transition.js";
-import { imposeBudget } from "../agents/turns/budgets.js";
-import type { Tx } from "../agents/tx.js";
-import { beginWait } from "../agents/waits/record.js";
+import { doToAll } from "../agents/upkeep/drain.js";
 import { OrcrError } from "../contract/errors.js";
 import { directoryOf, newPath } from "../contract/path.js";
 import type { Environment } from "../os/environment.js";
-import type { TurnRow } from "../store/turns.js";
+import { queueTeam, type SharedBudget } from "./queue-team.js";
 
 /** Agents that are started together, one a member, at `<path>/<index>`. */
 interface TeamRequest extends Pick<AgentRequest, "name" | "path" | "maxBudgetUsd"> {
@@ -40,19 +36,17 @@ export interface Team {
   members: Started[];
 }
 
-interface SharedBudget {
-  id: string;
-  limit_usd: number | null;
-}
-
-/** Queues every member's turn in one transaction: all of them start, or none does. */
+/** Queues every member's turn: all of them start, or none does. */
 export async function startTeam(call: Call, request: TeamRequest): Promise<Team> {
   const { runtime, caller } = call;
   const { turn, members } = request;
   refuseInSandbox(runtime);
   const template = pathTemplate(caller, request, request.stem);
   const path = newPath(template);
-  if (members.length === 0) return { path, members: [] };
+  if (members.length === 0) {
+    await supersedeBeyond(call, path, 0);
+    return { path, members: [] };
+  }
 
   // Each member has a key of its own. The caller's key stands for the list, so that another list is a conflict.
   const key = keyOfTeam(call, turn.key, request.stem, members);
@@ -64,26 +58,36 @@ export async function startTeam(call: Call, request: TeamRequest): Promise<Team>
     // Within a run, the place tells this member's step from those of other teams.
     const placed = { ...draft, ...place, request: { ...draft.request, path: place.template } };
     const member = briefed(call, placed, prompt, request.brief);
-    const own = { prompt: member.prompt, itemVariables, key: turn.key && `${turn.key}[${index}]` };
+    const own = { prompt: member.prompt, itemVariables, member: true, key: turn.key && `${turn.key}[${index}]` };
     return { taker: member, request: { ...turn, ...own } };
   });
   const begins = await prepareTurns(call, orders, request.concurrency);
-  const started = transition(runtime, (tx) => {
-    // A key that was forgotten leaves its budget behind.
-    if (key && !lookUpKey(tx.store, key)) tx.store.budgets.remove(budget.id);
-    const all = beginAll(tx, begins, path);
-    const turns = all.map((member) => member.turn);
-    // It is deleted with the first turn. In a run that would list it as one more step, and it goes with the run.
-    recordKey(tx, key, key?.runId ? {} : { turn_id: turns[0]?.id });
-    setBudget(tx, budget, turns);
-    enlist(tx, request, all, budget.id);
-    if (turn.workItem !== null) followTurns(tx, turn.workItem, turns);
-    const agentIds = turns.map(({ agent_id }) => agent_id);
-    if (turn.awaited) beginWait(tx, call, agentIds);
-    return all;
-  });
+  const queue = begins.map((begin, at) => ({ begin, chars: orders[at]?.request.prompt.length ?? 0 }));
+  const { concurrency, failFast } = request;
+  const started = await queueTeam(call, queue, { key, budget, concurrency, failFast, turn }).catch(
+    (thrown: unknown) => {
+      throw withPathHint(thrown, path);
+    },
+  );
   // A key finds the agents where they were first put, whatever {rand} gave this time.
-  return { path: directoryOf(runtime.store.nodes.get((started[0] as Started).turn.agent_id).path), members: started };
+  const placed = directoryOf(runtime.store.nodes.get((started[0] as Started).turn.agent_id).path);
+  await supersedeBeyond(call, placed, started.length);
+  return { path: placed, members: started };
+}
+
+/** Marks the members that a longer list has left at the path, so that a wait for a pattern passes over them. */
+async function supersedeBeyond({ runtime }: Call, path: string, length: number): Promise<void> {
+  const { agents, turns } = runtime.store;
+  const ordinals = agents
+    .pathsUnder(`${path}/`)
+    .filter((one) => Number(one.slice(path.length + 1)) >= length)
+    .flatMap((one) => agents.at(one) ?? [])
+    .filter(({ id }) => {
+      const turn = turns.newestOf(id);
+      return turn && turn.team_id !== null && !turn.superseded;
+    })
+    .map(({ ordinal }) => ordinal);
+  if (ordinals.length > 0) await doToAll(runtime, { do: "supersede" }, ordinals);
 }
 
 async function draftMembers(call: Call, { members, turn }: TeamRequest, sharedBudgetId?: string): Promise<Blueprint[]> {
@@ -129,37 +133,10 @@ function sharedBudget(call: Call, { turn, members, maxBudgetUsd }: TeamRequest, 
   return { id, limit_usd: maxBudgetUsd ?? null };
 }
 
-/** A budget that is first named on a later try also covers the turns that the earlier ones started. */
-function setBudget(tx: Tx, { id, limit_usd }: SharedBudget, turns: TurnRow[]): void {
-  const { budgets, nodes } = tx.store;
-  const known = budgets.find(id);
-  if (limit_usd === null) budgets.remove(id);
-  else if (known) budgets.update(known, { limit_usd });
-  else {
-    budgets.insert({ id, limit_usd, spent_usd: 0 });
-    for (const { agent_id } of turns) imposeBudget(tx, id, nodes.get(agent_id));
-  }
-}
-
-function beginAll(tx: Tx, begins: ((tx: Tx) => Started)[], path: string): Started[] {
-  try {
-    return begins.map((begin) => begin(tx));
-  } catch (thrown) {
-    if (!(thrown instanceof OrcrError && thrown.failure.code === "path_in_use")) throw thrown;
-    throw new OrcrError("path_in_use", `${thrown.message} Nothing was started.`, {
-      hint: `Pick another path ({rand} makes one unique), or free this one with: orcr agent kill '/${path}/*'`,
-      details: thrown.failure.details,
-    });
-  }
-}
-
-/** Turns that a key found still at work change teams, so that the latest call's rules govern them all. */
-function enlist({ store }: Tx, { concurrency, failFast }: TeamRequest, members: Started[], budgetId: string): void {
-  const [first] = members as [Started];
-  const above = store.nodes.parentOf(store.nodes.get(first.turn.agent_id))?.budget_ids ?? [];
-  const team_id = store.teams.insert({ concurrency, fail_fast: failFast, budget_ids: [...above, budgetId] });
-  for (const { turn, replayed } of members) {
-    if (turn.status === "queued" || turn.status === "running")
-      store.turns.update(turn, { team_id, held: turn.held || !replayed });
-  }
+function withPathHint(thrown: unknown, path: string): unknown {
+  if (!(thrown instanceof OrcrError && thrown.failure.code === "path_in_use")) return thrown;
+  return new OrcrError("path_in_use", `${thrown.message} Nothing was started.`, {
+    hint: `Pick another path ({rand} makes one unique), or free this one with: orcr agent kill '/${path}/*'`,
+    details: thrown.failure.details,
+  });
 }

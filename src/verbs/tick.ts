@@ -1,12 +1,14 @@
 import { z } from "zod/v3";
 import { cleanUpSandboxes } from "../agents/bounds/clean-up.js";
 import { forgetStrayStderr } from "../agents/crash.js";
-import { forgetStrayEnvironments } from "../agents/launch/environment-file.js";
+import { forgetEnvironment, strayEnvironments } from "../agents/launch/environment-file.js";
 import { ROOT_MAIL_MS } from "../agents/mail/mailbox.js";
 import { requireUnconfined } from "../agents/rights/rights.js";
 import { refuseInSandbox } from "../agents/runtime.js";
+import { inBatches } from "../agents/slices.js";
 import { repairExports } from "../agents/tracing/exports.js";
 import { transition } from "../agents/transition.js";
+import { drainOverdue } from "../agents/upkeep/drain.js";
 import { cleanUpDueWorktrees } from "../agents/worktrees/cleanup.js";
 import { type ResultKind, resultKind, timeSchema } from "../contract/envelope.js";
 import { OrcrError } from "../contract/errors.js";
@@ -62,8 +64,12 @@ export default defineVerb({
       const { manageScheduler } = await import("../runs/schedulers/index.js");
       return { kind: schedulerResult.kind, result: manageScheduler(call, action, input.scheduler) };
     }
+    const isLive = (id: string): boolean => runtime.store.nodes.find(id)?.ended_at === null;
+    inBatches(runtime, strayEnvironments(runtime.home, isLive), (tx, ids) => {
+      // Its transaction may have been under way.
+      for (const id of ids) if (!isLive(id)) forgetEnvironment(tx, id);
+    });
     transition(runtime, (tx) => {
-      forgetStrayEnvironments(tx, (id) => tx.store.nodes.find(id)?.ended_at === null);
       forgetStrayLoopEnvironments(tx);
       forgetStrayStderr(tx);
       repairExports(tx);
@@ -72,6 +78,7 @@ export default defineVerb({
     clearFreeLocks(runtime.home.path("locks"));
     cleanUpSandboxes(runtime);
     const started = (await fireLoops(runtime)).map(({ path }) => path);
+    await drainOverdue(runtime);
     await cleanUpDueWorktrees(runtime);
     return { result: { started, next_deadline: isoTime(runtime.store.schedule.nextDeadline()) } };
   },

@@ -122,6 +122,52 @@ test("the budget is a total, which also covers what a key redoes", async () => {
   await world.ok(command, "1", list("@cost 0.4"));
 });
 
+test("deleting members does not reset the budget, which only another list does", async () => {
+  const world = await createWorld();
+  const command = "fanout --path job --items - --concurrency 1 --key k {item} --max-budget-usd 1";
+  const items = list("@cost 0.6", "@cost 0.6", "@cost 0.6");
+  await world.fails("limit_exceeded", command, items);
+  for (const target of ["job/0", "job/*"]) {
+    await world.ok("agent rm", target);
+    const { result } = await world.fails("limit_exceeded", command, items);
+    expect(turnsOf(result).map(({ delivery }) => delivery)).toEqual(Array(3).fill("not_sent"));
+  }
+  await world.ok("agent rm job/*");
+  await world.ok(command, list("@cost 0.6"));
+});
+
+test("a wait for a pattern leaves out what a longer list left at the path", async () => {
+  const world = await createWorld();
+  const fanOut = (key: string, ...items: string[]) =>
+    world.orcr(`fanout --path job --items - --allow-empty --key ${key} {item}`, list(...items));
+  const texts = async (target = "job/*") => (await world.ok("agent wait", target)).turns.map(({ text }) => text);
+  await fanOut("long", "a", "b", "@fail c");
+  await fanOut("short", "d");
+  expect(await texts()).toEqual(["d"]);
+  expect(await texts("job/1")).toEqual(["b"]);
+  await world.ok("agent resume job/1 more");
+  expect(await texts()).toEqual(["more", "d"]);
+  await fanOut("empty");
+  expect(await texts()).toEqual(["more"]);
+  expect((await world.ok("agent rm job/*")).agents).toHaveLength(3);
+});
+
+test("a rerun takes the paths of members that were interrupted or blocked, but not of one still at work", async () => {
+  const world = await createWorld();
+  const gate = world.gate();
+  const asking = "@sh until [ -e gate.reached ]; do sleep 0.05; done\n@ask Why?";
+  const command = "fanout --path job --items - --fail-fast {item}";
+  const { result } = await world.fails("blocked", command, list(gate.prompt, asking));
+  expect((await world.ok(command, list("a", "b"))).totals.completed).toBe(2);
+  for (const { agent } of turnsOf(result)) expect(await world.agent(agent.id)).toMatchObject({ exit_reason: "reaped" });
+
+  await world.ok(`${command} --wait 0`, list(gate.prompt));
+  await world.fails("path_in_use", command, list("a"));
+  await world.ok("agent interrupt job/0");
+  await world.ok("agent resume job/0", "@ask And now?");
+  await world.fails("path_in_use", command, list("a"));
+});
+
 test("a budget that only the retry names counts the first try, and binds its agents", async () => {
   const world = await createWorld();
   const items = list("@cost 0.6", "@sh [ -e failed ] || { touch failed; kill -9 $PPID; }\n@cost 0.6");

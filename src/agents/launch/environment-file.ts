@@ -1,5 +1,4 @@
 import { existsSync, readdirSync, renameSync, rmSync } from "node:fs";
-import { join } from "node:path";
 import { OrcrError } from "../../contract/errors.js";
 import type { Environment } from "../../os/environment.js";
 import { readOwnFile, writePrivateFile } from "../../os/files.js";
@@ -94,13 +93,11 @@ export function forgetEnvironment(tx: Tx, id: string): void {
   tx.discards.push(file + ASIDE);
 }
 
-/** Deletes the files of transactions that crashed. Owners that are not nodes have theirs in a `folder`. */
-export function forgetStrayEnvironments(tx: Tx, isLive: (id: string) => boolean, folder = ""): void {
-  const path = tx.home.environmentFile(folder);
-  for (const entry of existsSync(path) ? readdirSync(path, { withFileTypes: true }) : []) {
-    const id = entry.name.replace(ASIDE, "");
-    if (entry.isFile() && !isLive(id)) forgetEnvironment(tx, join(folder, id));
-  }
+/** The owners of the files that crashed transactions left. Owners that are not nodes have theirs in a `folder`. */
+export function strayEnvironments(home: Home, isLive: (id: string) => boolean, folder = ""): string[] {
+  const path = home.environmentFile(folder);
+  const files = existsSync(path) ? readdirSync(path, { withFileTypes: true }).filter((entry) => entry.isFile()) : [];
+  return files.map(({ name }) => name.replace(ASIDE, "")).filter((id) => !isLive(id));
 }
 
 /** Null if the file is gone or damaged, so that one owner's file never fails a transaction that serves many. */

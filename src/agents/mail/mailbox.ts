@@ -98,7 +98,7 @@ export function notifyParent(tx: Tx, child: AgentRow, turn: TurnRow): void {
 
 /** Withdraws the notices of a report that the parent has received in another way. */
 export function consumeNotices(tx: Tx, parentId: string, report: TurnRow): void {
-  const unread = tx.store.inputs.unread(parentId).filter((letter) => letter.about_turn_id === report.id);
+  const unread = tx.store.inputs.unreadAbout(parentId, report.id);
   // If the turn has reported again since, those newer notices are still news. A kill sends none.
   const now = tx.store.turns.find(report.id) ?? report;
   const newer = Math.max(now.reports - report.reports - Number(now.status === "killed"), 0);

@@ -2,12 +2,15 @@ import type { AgentRow } from "../../store/agents.js";
 import type { InputRow } from "../../store/inputs.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Call } from "../call.js";
+import { isInPersonsHands } from "../panes/placement.js";
 import type { Blueprint } from "../start/create-agent.js";
 import { can, requirePrice, requireSettingsSupported } from "../support.js";
 import { createBudget, imposeBudget, ownBudget } from "../turns/budgets.js";
+import { interruptedFailure } from "../turns/failures.js";
 import { setInputState } from "../turns/inputs.js";
-import { endAgent, releaseTurn } from "../turns/settle.js";
+import { closeTurn, endAgent, isExpectingMail, releaseTurn } from "../turns/settle.js";
 import { emit, type Tx } from "../tx.js";
+import { catchUp } from "../upkeep/backlog.js";
 import { isAhead, needsRecovery } from "./replay.js";
 
 // How a key goes on after its turn failed, was interrupted or was lost, or no longer passes its check.
@@ -39,11 +42,29 @@ export function agentToRecover(tx: Tx, earlier: TurnRow, path: string): AgentRow
   return null;
 }
 
-/** Frees the path that a step needs from an agent of an earlier execution, whose step may since have been changed. */
-export function makeWay(tx: Tx, call: Call, { id, path }: { id: string; path: string }): void {
-  const holder = call.caller.node?.kind === "run" ? tx.store.agents.at(path) : null;
-  if (!holder || holder.id === id || holder.ended_at !== null) return;
-  if (isAhead(call, holder) && !tx.store.turns.openOf(holder.id)) endAgent(tx, holder, "reaped");
+/**
+ * Frees the path that an agent needs, if its holder is about to be ended, is of an earlier execution of the calling run,
+ * whose step may since have been changed, or is what an earlier team left where a new `member` goes.
+ */
+export function makeWay(tx: Tx, call: Call, { id, path }: { id: string; path: string }, member = false): void {
+  const { agents, nodes, turns } = tx.store;
+  const node = nodes.liveAt(path);
+  if (!node || node.id === id) return;
+  catchUp(tx, node);
+  const holder = agents.find(node.id);
+  if (holder?.ended_at !== null) return;
+  const open = turns.openOf(holder.id);
+  if (!(member && isLeftOver(tx, call, holder)) && (open || !isAhead(call, holder))) return;
+  if (open) closeTurn(tx, open, { status: "interrupted", error: interruptedFailure(holder) });
+  endAgent(tx, holder, "reaped");
+}
+
+/** A member of this caller's whose turn has stopped, and that no one has asked for more since, or asked to keep. */
+function isLeftOver(tx: Tx, { caller }: Call, agent: AgentRow): boolean {
+  const turn = tx.store.turns.newestOf(agent.id);
+  if (!turn || turn.team_id === null || turn.status === "queued" || turn.status === "running") return false;
+  const isOwn = agent.parent_id === (caller.node?.id ?? null);
+  return isOwn && agent.settings.gc !== "never" && !isExpectingMail(tx, agent) && !isInPersonsHands(tx, agent.id);
 }
 
 /** Goes on in a new session. A provider that is killed just after it took a prompt may have saved none. */

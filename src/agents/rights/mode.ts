@@ -1,39 +1,63 @@
 import type { Permissions } from "../../contract/vocabulary.js";
-import type { AgentRow } from "../../store/agents.js";
+import type { AgentRow, AgentSettings } from "../../store/agents.js";
 import type { Call } from "../call.js";
 import { stopKept } from "../leftovers.js";
 import { nearestAgent } from "../lineage.js";
+import { inSlices } from "../slices.js";
 import { requireSettingsSupported } from "../support.js";
-import { transition } from "../transition.js";
 import { emitForAgent, type Tx } from "../tx.js";
 import { STOP_WAIT_MS, until, type WaitEnd } from "../waits/until.js";
 import { exceeds, lesser, requireMayGrant } from "./rights.js";
 
-/** Gives the agents and their descendants new permissions, all or none, and returns the live ones. */
-export function changeMode(call: Call, targets: AgentRow[], permissions: Permissions): AgentRow[] {
-  const { caller } = call;
-  if (caller.agent) requireMayGrant(call.runtime.store, caller, { ...caller.agent.settings, permissions });
-  return transition(call.runtime, (tx) => {
-    const { agents, nodes } = tx.store;
-    const named = targets.map(({ id }) => agents.get(id));
-    for (const agent of named) requireMayGrant(tx.store, caller, agent.settings);
-    const namedIds = new Set(named.map(({ id }) => id));
-    const family = named.flatMap((agent) => [agent, ...agents.descendantsOf(agent.id)]);
-    const reached = [...new Map(family.map((agent) => [agent.id, agent])).values()];
-    // Parents first, since each child is held to what its parent has by then. Ended ones too: they may be revived.
-    for (const agent of reached.sort((a, b) => a.depth - b.depth)) {
-      if (namedIds.has(agent.id))
-        agents.update(agent, { settings: { ...agent.settings, own_permissions: permissions } });
-      const wanted = lesser(permissions, agent.settings.own_permissions ?? "bypass");
-      if (exceeds(wanted, agent.settings.permissions)) requireMayGrant(tx.store, caller, agent.settings);
-      const ceiling = nearestAgent(tx.store, nodes.parentOf(agent))?.settings.permissions ?? "bypass";
-      const given = lesser(wanted, ceiling);
-      const why = given === wanted ? "was chosen for it. Name it to change that" : "is all that its parent has";
-      if (given !== permissions && agent.ended_at === null) call.warn(`${agent.path} got only ${given}, which ${why}.`);
-      apply(tx, agent, given);
+/**
+ * Gives the agents and their descendants new permissions, and returns the live ones. If any is refused, none is
+ * changed: every one is checked before the first is changed, and again as it is.
+ */
+export async function changeMode(call: Call, targets: AgentRow[], permissions: Permissions): Promise<AgentRow[]> {
+  const { caller, runtime } = call;
+  const { store, config } = runtime;
+  const { agents, nodes } = store;
+  if (caller.agent) requireMayGrant(store, caller, { ...caller.agent.settings, permissions });
+  const named = new Set(targets.map(({ id }) => id));
+  const decided = new Map<string, Permissions>();
+  const decide = (agent: AgentRow): AgentSettings => {
+    const own_permissions = named.has(agent.id) ? permissions : agent.settings.own_permissions;
+    const wanted = lesser(permissions, own_permissions ?? "bypass");
+    if (named.has(agent.id) || exceeds(wanted, agent.settings.permissions))
+      requireMayGrant(store, caller, agent.settings);
+    const parent = nearestAgent(store, nodes.parentOf(agent));
+    const given = lesser(wanted, parent ? (decided.get(parent.id) ?? parent.settings.permissions) : "bypass");
+    const why = given === wanted ? "was chosen for it. Name it to change that" : "is all that its parent has";
+    if (given !== permissions && agent.ended_at === null) call.warn(`${agent.path} got only ${given}, which ${why}.`);
+    const settings = { ...agent.settings, own_permissions, permissions: given };
+    if (given !== agent.settings.permissions && agent.ended_at === null)
+      requireSettingsSupported(config, { ...agent, settings });
+    return settings;
+  };
+  // Parents first, since each child is held to what its parent has by then. Ended ones too: they may be revived.
+  const family = targets
+    .flatMap((agent) => [agent, ...agents.descendantsOf(agent.id)])
+    .sort((a, b) => a.depth - b.depth);
+  for (const agent of family) if (!decided.has(agent.id)) decided.set(agent.id, decide(agent).permissions);
+
+  const ids = new Set(decided.keys());
+  decided.clear();
+  const rest = ids.values();
+  const live: AgentRow[] = [];
+  await inSlices(runtime, (tx) => {
+    for (; tx.room > 0; tx.room--) {
+      const { value: id } = rest.next();
+      if (id === undefined) return false;
+      const agent = agents.find(id);
+      if (!agent) continue;
+      apply(tx, agent, decide(agent));
+      if (agent.ended_at === null) live.push(agent);
+      // It may have started others since the check.
+      for (const below of nodes.liveBelow([id])) ids.add(below);
     }
-    return reached.filter((agent) => agent.ended_at === null);
+    return true;
   });
+  return live;
 }
 
 /** Waits until no process of these agents has the old permissions. */
@@ -46,11 +70,11 @@ export async function modeInForce({ runtime, signal }: Call, agents: AgentRow[])
   return until(runtime, isDone, { waitMs: STOP_WAIT_MS, signal });
 }
 
-function apply(tx: Tx, agent: AgentRow, permissions: Permissions): void {
-  if (agent.settings.permissions === permissions) return;
-  const settings = { ...agent.settings, permissions };
-  if (agent.ended_at === null) requireSettingsSupported(tx.config, { ...agent, settings });
+function apply(tx: Tx, agent: AgentRow, settings: AgentSettings): void {
+  const { permissions } = settings;
+  const changed = permissions !== agent.settings.permissions;
   tx.store.agents.update(agent, { settings });
+  if (!changed) return;
   emitForAgent(tx, agent.id, { type: "mode", data: { permissions } });
   const attempt = tx.store.attempts.openOf(agent.id);
   if (!attempt || attempt.pid === null) return;

@@ -7,6 +7,8 @@ import type { Tx } from "../tx.js";
 
 const STEM_CHARS = SEGMENT_CHARS - "_".length - RANDOM_CHARS;
 
+const counts = new WeakMap<Tx, Map<string, number>>();
+
 export interface NewNode {
   id: string;
   kind: NodeRow["kind"];
@@ -66,10 +68,12 @@ export function requirePathFree({ store }: Tx, path: string): void {
   });
 }
 
-function requireRoomInRuns({ store }: Tx, parent: NodeRow): void {
+function requireRoomInRuns(tx: Tx, parent: NodeRow): void {
+  const { store } = tx;
   for (const { id, kind } of [parent, ...store.nodes.ancestorsOf(parent)]) {
     const max = kind === "run" ? store.runs.get(id).max_agents : null;
-    if (max !== null && store.agents.descendantsOf(id).length >= max) throw overLimit("max_agents", max);
+    if (max !== null && countWithOneMore(tx, id, () => store.nodes.countAgentsBelow(id)) > max)
+      throw overLimit("max_agents", max);
   }
 }
 
@@ -78,6 +82,14 @@ function requireRoomBelow(tx: Tx, parent: NodeRow, depth: number): void {
   if (depth > max_depth) throw overLimit("max_depth", max_depth);
   // The topmost agent has the most descendants.
   const top = [parent, ...tx.store.nodes.ancestorsOf(parent)].findLast((node) => node.kind === "agent");
-  if (top && tx.store.nodes.countDescendants(top.id) >= max_descendants)
+  if (top && countWithOneMore(tx, top.id, () => tx.store.nodes.countDescendants(top.id)) > max_descendants)
     throw overLimit("max_descendants", max_descendants);
+}
+
+/** Counts the nodes below one only once in a transaction, which may add many. */
+function countWithOneMore(tx: Tx, id: string, count: () => number): number {
+  const known = counts.get(tx) ?? new Map<string, number>();
+  const total = (known.get(id) ?? count()) + 1;
+  counts.set(tx, known.set(id, total));
+  return total;
 }

@@ -43,6 +43,8 @@ export interface TurnRequest {
   env: Environment;
   /** For a member of a fan-out: what tells its check which item it has. */
   itemVariables?: Environment;
+  /** Whether it is for a member of a team, which takes its path from a member that an earlier team left there. */
+  member?: boolean;
   key: string | null;
   workItem: number | null;
   /** Whether the caller waits for it. That wait begins as the turn is queued, so the turn can't end first. */

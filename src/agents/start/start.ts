@@ -1,8 +1,9 @@
 import type { AgentRow } from "../../store/agents.js";
+import { NO_TEAM } from "../../store/teams.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Call } from "../call.js";
 import { senderOf } from "../caller.js";
-import { followTurns } from "../checklist.js";
+import { takeWorkItem } from "../checklist.js";
 import { environmentToPass } from "../launch/caller-environment.js";
 import { amendEnvironment, variablesOf } from "../launch/environment-file.js";
 import { requireCallerLive } from "../lineage.js";
@@ -19,6 +20,7 @@ import { requireBudgetLeft } from "../turns/budgets.js";
 import { addInput } from "../turns/inputs.js";
 import { openTurn } from "../turns/open-turn.js";
 import type { Tx } from "../tx.js";
+import { catchUp } from "../upkeep/backlog.js";
 import { beginWait } from "../waits/record.js";
 import { type Blueprint, createAgent, draftAgent } from "./create-agent.js";
 import { type Reopening, reopenAgent } from "./reopen.js";
@@ -41,7 +43,7 @@ export interface Order {
   request: TurnRequest;
 }
 
-type Begin = (tx: Tx) => Started;
+export type Begin = (tx: Tx) => Started;
 
 export async function startAgent(call: Call, agent: AgentRequest, turn: TurnRequest): Promise<Started> {
   refuseInSandbox(call.runtime);
@@ -61,7 +63,10 @@ export async function startTurn(call: Call, taker: Taker, request: TurnRequest):
   return transition(call.runtime, (tx) => {
     const started = begin(tx);
     if (!started.replayed) requireBudgetLeft(tx, tx.store.agents.get(started.turn.agent_id));
-    if (request.workItem !== null) followTurns(tx, request.workItem, [started.turn]);
+    if (request.workItem !== null) {
+      takeWorkItem(tx, request.workItem, { turnId: started.turn.id });
+      tx.store.checklist.follow(request.workItem, started.turn.id);
+    }
     if (request.awaited) beginWait(tx, call, [started.turn.agent_id]);
     return started;
   });
@@ -96,8 +101,7 @@ function requireAllowed({ runtime, caller }: Call, { taker, request }: Order): v
 function beginTurn(tx: Tx, call: Call, order: Order, key: Key | null, misses: Map<number, string> | null): Started {
   const { taker, request } = order;
   const cursor = tx.store.events.lastCursor();
-  const earlierId = lookUpKey(tx.store, key)?.turn_id;
-  const earlier = earlierId ? tx.store.turns.get(earlierId) : null;
+  const earlier = turnOfKey(tx, key);
   const miss = earlier ? misses?.get(earlier.id) : undefined;
   if (earlier && !miss && !needsRecovery(call, earlier)) {
     recordKey(tx, key);
@@ -111,9 +115,20 @@ function beginTurn(tx: Tx, call: Call, order: Order, key: Key | null, misses: Ma
   return { turn, replayed: false, cursor };
 }
 
-function queueTurn(tx: Tx, call: Call, taker: Taker, { prompt, raw, options, itemVariables }: TurnRequest): TurnRow {
+/** A turn that the backlog is about to end must not be joined. */
+function turnOfKey(tx: Tx, key: Key | null): TurnRow | null {
+  const { nodes, turns } = tx.store;
+  const id = lookUpKey(tx.store, key)?.turn_id;
+  if (!id) return null;
+  catchUp(tx, nodes.get(turns.get(id).agent_id));
+  return turns.find(id);
+}
+
+function queueTurn(tx: Tx, call: Call, taker: Taker, request: TurnRequest): TurnRow {
+  const { prompt, raw, options, itemVariables } = request;
   requireCallerLive(tx, call.caller.node);
-  makeWay(tx, call, "agent" in taker ? taker.agent : taker.blueprint);
+  if ("agent" in taker) catchUp(tx, taker.agent);
+  makeWay(tx, call, "agent" in taker ? taker.agent : taker.blueprint, request.member);
   const agent = "agent" in taker ? tx.store.agents.get(taker.agent.id) : createAgent(tx, call, taker.blueprint);
   if ("agent" in taker) {
     // Only here is it known who takes the turn: a key may have led to an agent with other rights.
@@ -140,6 +155,8 @@ export function recoverTurn(
   request: TurnRequest,
   miss?: string,
 ): TurnRow {
+  // Its failure must not count against the team that redoes it.
+  if (request.member) tx.store.turns.update(earlier, { team_id: NO_TEAM });
   const again = { ...request, prompt: recoveryPrompt(tx, earlier, request, miss) };
   const agent = "agent" in taker ? taker.agent : agentToRecover(tx, earlier, taker.blueprint.path);
   if (!agent) return queueTurn(tx, call, taker, again);

@@ -1,10 +1,10 @@
 import type { Store } from "../../store/store.js";
 import type { TurnRow } from "../../store/turns.js";
-import { setStatus, type Tx } from "../tx.js";
+import { schedule, setStatus, type Tx } from "../tx.js";
+import { workOff } from "../upkeep/backlog.js";
 import { awaitedBy } from "../waits/wait-graph.js";
 import { openAttempt } from "./attempts.js";
 import { spentBudget } from "./budgets.js";
-import { settleTurn } from "./settle.js";
 import { steerTeams } from "./steer-teams.js";
 
 interface Admission {
@@ -15,12 +15,15 @@ interface Admission {
 /** Starts every queued turn that there is a slot for. One whose budget ran out in the queue starts no provider. */
 export function admit(tx: Tx): void {
   const next = (): Admission | null => nextAdmission(tx.store, tx.config.max_live, tx.now);
+  workOff(tx);
   steerTeams(tx);
   for (let admission = next(); admission; admission = next()) {
     const { turn, lender } = admission;
-    const error = spentBudget(tx, tx.store.nodes.get(turn.agent_id));
+    const node = tx.store.nodes.get(turn.agent_id);
+    const error = spentBudget(tx, node);
     if (error) {
-      settleTurn(tx, turn, { status: "failed", error });
+      schedule(tx, { do: "fail", error }, [node.ordinal]);
+      if (workOff(tx)) return;
       steerTeams(tx);
     } else startTurnNow(tx, turn, lender);
   }

@@ -5,7 +5,7 @@ import { sumUsage, type Usage } from "../../contract/usage.js";
 import type { BudgetRow } from "../../store/budgets.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { Store } from "../../store/store.js";
-import type { Tx } from "../tx.js";
+import { schedule, type Tx } from "../tx.js";
 import { limitFailure } from "./failures.js";
 
 /** The failure, if one of the budgets that the node spends from is used up. */
@@ -21,10 +21,15 @@ export function requireBudgetLeft(tx: Tx, node: NodeRow): void {
 }
 
 /** Puts a node that exists, and all below it, under a new budget, which is charged with what they have spent. */
-export function imposeBudget({ store }: Tx, budgetId: string, root: NodeRow): void {
-  store.budgets.spend([budgetId], usageOfTree(store, root).cost_usd ?? 0);
-  for (const node of [root, ...store.nodes.descendantsOf(root.id)])
-    if (!node.budget_ids.includes(budgetId)) store.nodes.update(node, { budget_ids: [...node.budget_ids, budgetId] });
+export function imposeBudget(tx: Tx, budgetId: string, root: NodeRow): void {
+  const { budgets, nodes, turns } = tx.store;
+  budgets.spend([budgetId], turns.costOfTree(root.id));
+  joinBudget(tx, budgetId, root);
+  schedule(tx, { do: "join_budget", budget_id: budgetId }, nodes.ordinalsBelow(root.id));
+}
+
+export function joinBudget({ store }: Tx, budgetId: string, node: NodeRow): void {
+  if (!node.budget_ids.includes(budgetId)) store.nodes.update(node, { budget_ids: [...node.budget_ids, budgetId] });
 }
 
 /** The budget that the node was given itself, rather than one that came down from its parent. */

@@ -5,7 +5,8 @@ import type { RunRow } from "../../store/runs.js";
 import type { Call } from "../call.js";
 import { resolveTargets } from "../targets.js";
 import { transition } from "../transition.js";
-import { killAgent } from "./settle.js";
+import { schedule } from "../tx.js";
+import { drain } from "../upkeep/drain.js";
 import { requireMayStop } from "./stop.js";
 
 /** All that a kill has ended. Its processes are yet to go. */
@@ -15,24 +16,30 @@ interface Killed {
 }
 
 /** Kills the targets, all or none, with what they own. */
-export function killTargets(call: Call, targets: string[]): Killed {
-  return transition(call.runtime, (tx) => {
-    const { agents, nodes, runs } = tx.store;
-    const outright = targets.filter((target) => !isPattern(target));
-    const ended = resolveTargets(call, outright).find((agent) => !isKillable(agent));
-    if (ended) throw alreadyEnded(ended);
-    const chosen = resolveTargets(call, targets).filter(isKillable);
-    const below = chosen.flatMap((agent) => nodes.descendantsOf(agent.id)).filter((node) => node.ended_at === null);
-    for (const agent of chosen) requireMayStop(call, agent);
-    // Parents first, since one that was kept only for its child would end well with it. A child may go with its parent.
-    for (const { id } of chosen.toSorted((a, b) => a.depth - b.depth))
-      if (agents.get(id).ended_at === null) killAgent(tx, agents.get(id));
-    const ids = [...new Set([...chosen, ...below].map(({ id }) => id))];
-    return {
-      agentIds: ids.filter((id) => agents.find(id)?.exit_reason === "killed"),
-      runs: ids.flatMap((id) => runs.find(id) ?? []).filter((run) => run.ended_at !== null),
-    };
+export async function killTargets(call: Call, targets: string[]): Promise<Killed> {
+  const { runtime } = call;
+  const { agents, db, nodes, runs } = runtime.store;
+  const chosen = db.snapshot(() => choose(call, targets));
+  const [ids, ordinals] = [chosen.map(({ id }) => id), chosen.map(({ ordinal }) => ordinal)];
+  const { job, below } = transition(runtime, (tx) => {
+    schedule(tx, { do: "kill", why: "" }, ordinals);
+    return { job: tx.job, below: nodes.liveBelow(ids) };
   });
+  await drain(runtime, job);
+  const reached = [...new Set([...ids, ...below])];
+  return {
+    agentIds: reached.filter((id) => agents.find(id)?.exit_reason === "killed"),
+    runs: reached.flatMap((id) => runs.find(id) ?? []).filter((run) => run.ended_at !== null),
+  };
+}
+
+function choose(call: Call, targets: string[]): AgentRow[] {
+  const outright = targets.filter((target) => !isPattern(target));
+  const ended = resolveTargets(call, outright).find((agent) => !isKillable(agent));
+  if (ended) throw alreadyEnded(ended);
+  const chosen = resolveTargets(call, targets).filter(isKillable);
+  for (const agent of chosen) requireMayStop(call, agent);
+  return chosen;
 }
 
 function isKillable(agent: AgentRow): boolean {

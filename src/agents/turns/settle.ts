@@ -9,7 +9,7 @@ import { notifyParent, startMailTurn } from "../mail/mailbox.js";
 import { isInPersonsHands, placePane } from "../panes/placement.js";
 import { redact } from "../redaction.js";
 import { closeSpan } from "../tracing/spans.js";
-import { emit, setStatus, type Tx } from "../tx.js";
+import { emit, schedule, setStatus, type Tx } from "../tx.js";
 import { scheduleCleanup } from "../worktrees/owner.js";
 import { releaseAttempt } from "./attempts.js";
 import { killedFailure } from "./failures.js";
@@ -96,27 +96,25 @@ export function endNode(tx: Tx, node: NodeRow): void {
   tx.wakeRunners = true;
 }
 
-export function killAgent(tx: Tx, agent: AgentRow, why = ""): void {
+/** A run's supervisor sees that its node has ended. */
+export function killNode(tx: Tx, node: NodeRow, why: string): void {
+  if (node.ended_at !== null) return;
+  if (node.kind === "run") {
+    tx.store.runs.markStopped(node.id, tx.now);
+    endNode(tx, node);
+    killDescendants(tx, node);
+    return;
+  }
+  const agent = tx.store.agents.get(node.id);
   const turn = tx.store.turns.openOf(agent.id);
   if (turn) closeTurn(tx, turn, { status: "killed", error: killedFailure(agent, why) });
   endAgent(tx, agent, "killed");
   restWaitingAncestors(tx, agent);
 }
 
-/** Spares those started with `--detach`, and all below them. A run's supervisor sees that its node has ended. */
+/** Spares those started with `--detach`, and all below them. */
 export function killDescendants(tx: Tx, owner: NodeRow): void {
-  for (const child of tx.store.nodes.childrenOf(owner.id)) {
-    if (child.detached) continue;
-    if (child.ended_at === null && child.kind === "agent") {
-      killAgent(tx, tx.store.agents.get(child.id), ` because ${owner.path} ended`);
-      continue;
-    }
-    if (child.ended_at === null) {
-      tx.store.runs.markStopped(child.id, tx.now);
-      endNode(tx, child);
-    }
-    killDescendants(tx, child);
-  }
+  schedule(tx, { do: "kill", why: ` because ${owner.path} ended` }, tx.store.nodes.liveOwnedBy(owner.id));
 }
 
 /** Those that were kept only for this descendant, and got no notice from it, can go now. */

@@ -1,28 +1,35 @@
+import { rmSync } from "node:fs";
 import type { TeamRow } from "../../store/teams.js";
-import type { TurnRow } from "../../store/turns.js";
-import type { Tx } from "../tx.js";
+import { schedule, type Tx } from "../tx.js";
+import { workOff } from "../upkeep/backlog.js";
 import { awaitedBy } from "../waits/wait-graph.js";
 import { spentBudget } from "./budgets.js";
-import { interruptTurn } from "./interrupt-turn.js";
-import { endAgent, settleTurn } from "./settle.js";
 
 /** Applies each team's rules. That is part of every transition, so they hold with no caller left to watch. */
 export function steerTeams(tx: Tx): void {
-  const { teams, turns } = tx.store;
+  const { teams, backlog } = tx.store;
   for (const team of teams.all()) {
-    failUnaffordable(tx, team);
-    const failing = team.fail_fast && teams.anyFailed(team);
-    if (failing) for (const id of teams.unfinished(team)) callOff(tx, turns.get(id));
-    if (failing || teams.unfinished(team, 1).length === 0) teams.remove(team.id);
+    if (team.staged_after !== null) {
+      if (team.lock !== null || backlog.has({ do: "withdraw", team_id: team.id })) continue;
+      teams.update(team, { staged_after: null });
+    }
+    const unaffordable = failUnaffordable(tx, team);
+    const failing = team.fail_fast && (unaffordable || teams.anyFailed(team));
+    if (failing) schedule(tx, { do: "call_off" }, teams.membersThatAre(team, ["queued", "running"]));
+    if (unaffordable || failing || !teams.anyUnfinished(team)) teams.remove(team.id);
     else teams.release(team, lentPlaces(tx, team));
+    workOff(tx);
   }
 }
 
-/** Interrupts a turn. An agent that never began has nothing to go on from, so it also gives up its path. */
-export function callOff(tx: Tx, turn: TurnRow): void {
-  interruptTurn(tx, turn);
-  const agent = tx.store.agents.get(turn.agent_id);
-  if (agent.status === "idle" && agent.session_id === null) endAgent(tx, agent, "reaped");
+/** Withdraws the staged turns of the team whose caller holds or held this lock. Those that it had before go on. */
+export function abandonTeam(tx: Tx, lock: string): void {
+  const { teams } = tx.store;
+  const team = teams.all().find((one) => one.lock === lock);
+  rmSync(tx.home.lockFile(lock), { force: true });
+  if (!team) return;
+  schedule(tx, { do: "withdraw", team_id: team.id }, teams.stagedMembers(team));
+  teams.update(team, { lock: null });
 }
 
 /** A member that waits for one that the team holds back would otherwise keep it held for ever. */
@@ -32,12 +39,10 @@ function lentPlaces({ store }: Tx, team: TeamRow): number {
 }
 
 /** Those that run are stopped by their runners. Those that wait must not get as far as a request to the model. */
-function failUnaffordable(tx: Tx, team: TeamRow): void {
-  const { teams, turns } = tx.store;
+function failUnaffordable(tx: Tx, team: TeamRow): boolean {
   const error = spentBudget(tx, team);
-  if (!error) return;
-  for (const id of teams.unfinished(team)) {
-    const turn = turns.get(id);
-    if (turn.status === "queued") settleTurn(tx, turn, { status: "failed", error });
-  }
+  if (!error) return false;
+  const waiting = tx.store.teams.membersThatAre(team, ["queued"]);
+  schedule(tx, { do: "fail", error }, waiting);
+  return waiting.length > 0;
 }

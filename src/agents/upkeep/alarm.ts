@@ -4,7 +4,7 @@ import { hasRole, killRole } from "../../os/process-family.js";
 import { ownProgram } from "../../os/programs.js";
 import type { Runtime } from "../runtime.js";
 
-/** How often runners and attachments are checked on when no one is waiting for them. */
+/** How often runners, attachments and callers that queue a team are checked on when no one is waiting for them. */
 const WATCH_MS = 10_000;
 /** `sleep` doesn't count the time that a laptop is shut, so a long wait is taken in steps. */
 const LONGEST_MS = 5 * 60_000;
@@ -52,7 +52,8 @@ function isRight(runtime: Runtime): boolean {
 function wantedAt({ store }: Runtime): number | null {
   const now = Date.now();
   const deadline = store.schedule.nextDeadline();
-  const watching = store.attempts.open().length > 0 || store.attachments.all().length > 0;
+  const watching =
+    store.attempts.open().length > 0 || store.attachments.all().length > 0 || store.teams.locks().length > 0;
   if (deadline === null && !watching) return null;
   // A deadline that has passed and is still there is waiting for a slot, or for a fault to clear.
   const next = deadline === null ? Number.POSITIVE_INFINITY : deadline > now ? deadline : now + 1000;

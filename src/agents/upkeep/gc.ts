@@ -3,9 +3,11 @@ import { isInPersonsHands, placePane } from "../panes/placement.js";
 import { endAgent, isExpectingMail, rest } from "../turns/settle.js";
 import { setStatus, type Tx } from "../tx.js";
 
-/** Parks the agents that have been idle long enough, and reaps those that have been parked long enough. */
+/** Parks the agents that have been idle long enough, and reaps those that have been parked long enough, as far as there is room. */
 export function collectGarbage(tx: Tx): void {
-  for (const agent of tx.store.agents.dueForCollection(tx.now)) collect(tx, agent);
+  const due = tx.store.agents.dueForCollection(tx.now, Math.max(tx.room, 0));
+  tx.room -= due.length;
+  for (const agent of due) collect(tx, agent);
 }
 
 /** A TUI takes some 200 MB, so beyond `max_idle_panes` the longest idle go at once. */

@@ -1,6 +1,7 @@
 import type { NodeRow } from "../../store/nodes.js";
 import type { Store } from "../../store/store.js";
 import type { Call } from "../call.js";
+import { inBatches } from "../slices.js";
 import { cleanUpWorktrees } from "../worktrees/cleanup.js";
 import { needsWorktree } from "../worktrees/needed.js";
 import { findOwner } from "../worktrees/owner.js";
@@ -34,7 +35,23 @@ export async function prune(call: Call, cutoff: number, dryRun: boolean): Promis
   const removed = dryRun
     ? store.db.snapshot(() => ids.flatMap((id) => store.nodes.find(id) ?? []).filter(mayGo))
     : await removeNodes(call, ids, mayGo);
+  if (!dryRun) forgetBudgets(call);
   return { removed, kept };
+}
+
+/** Finding the unused ones reads every node, so a transaction looks only at the nodes that came since. */
+function forgetBudgets({ runtime }: Call): void {
+  const { budgets, nodes } = runtime.store;
+  const seen = nodes.lastOrdinal();
+  const before = new Set(budgets.inUse());
+  inBatches(
+    runtime,
+    budgets.ids().filter((id) => !before.has(id)),
+    (_tx, batch) => {
+      const used = new Set(budgets.inUse(seen));
+      for (const id of batch) if (!used.has(id)) budgets.remove(id);
+    },
+  );
 }
 
 /** Removes the worktrees whose work has been merged since their agents ended. A dry run gives their owners instead. */

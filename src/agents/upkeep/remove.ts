@@ -1,13 +1,12 @@
 import { rmdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../contract/errors.js";
 import { type Home, LASTING_FILES } from "../../os/home.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { TrashRow } from "../../store/trash.js";
 import type { Call } from "../call.js";
 import { refuseInSandbox } from "../runtime.js";
-import { transition } from "../transition.js";
+import { inBatches, inSlices } from "../slices.js";
 import { until } from "../waits/until.js";
 
 /** How long one transaction goes on taking work. */
@@ -22,7 +21,7 @@ const PAGES_AT_ONCE = 200;
  */
 export async function removeNodes(call: Call, ids: string[], mayGo: (node: NodeRow) => boolean): Promise<NodeRow[]> {
   const { runtime, signal } = call;
-  const { budgets, db, nodes, spans, trash } = runtime.store;
+  const { db, nodes, spans, trash } = runtime.store;
   refuseInSandbox(runtime);
   await until(runtime, () => !spans.anyReady(), { waitMs: EXPORT_WAIT_MS, signal });
   db.wipeDeletions();
@@ -42,31 +41,23 @@ export async function removeNodes(call: Call, ids: string[], mayGo: (node: NodeR
     }
     return unremoved.length > 0;
   };
-  await inSlices(call, step, () => wiped.push(...unwiped.splice(0).filter((node) => removeData(call, node))));
-  transition(runtime, () => {
-    for (const { id } of wiped) trash.remove(id);
-    if (removed.some(({ budget_ids }) => budget_ids.length > 0)) budgets.removeUnused();
+  await repeat(call, step, () => wiped.push(...unwiped.splice(0).filter((node) => removeData(call, node))));
+  inBatches(runtime, wiped, (_tx, batch) => {
+    for (const { id } of batch) trash.remove(id);
   });
-  await inSlices(call, () => db.shrink(PAGES_AT_ONCE));
+  await repeat(call, () => db.shrink(PAGES_AT_ONCE));
   db.checkpoint();
   return removed;
 }
 
-/**
- * Repeats `step` until it returns false. SQLite's writers don't queue but try again now and then, so the store is
- * left free after each transaction for as long as it was held.
- */
-async function inSlices({ runtime, signal }: Call, step: () => boolean, between?: () => void): Promise<void> {
-  for (let more = true; more && !signal.aborted; ) {
-    const heldMs = transition(runtime, () => {
-      const start = performance.now();
-      while (more && performance.now() - start < SLICE_MS) more = step();
-      return performance.now() - start;
-    });
-    const freeUntil = performance.now() + heldMs;
-    between?.();
-    if (more) await sleep(Math.max(freeUntil - performance.now(), 0));
-  }
+/** Repeats `step` until it returns false. One node may have many events, so a slice goes by time. */
+function repeat({ runtime, signal }: Call, step: () => boolean, between?: () => void): Promise<void> {
+  const slice = (): boolean => {
+    const start = performance.now();
+    while (!signal.aborted && step()) if (performance.now() - start >= SLICE_MS) return true;
+    return false;
+  };
+  return inSlices(runtime, slice, between);
 }
 
 /** False if the directory is to be tried again by a later call. */

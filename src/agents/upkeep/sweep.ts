@@ -17,6 +17,7 @@ import { closeAttempt, runnerRole } from "../turns/attempts.js";
 import { interruptedFailure, lostFailure, timeoutFailure } from "../turns/failures.js";
 import { Processes } from "../turns/processes.js";
 import { releaseTurn, settleTurn } from "../turns/settle.js";
+import { abandonTeam } from "../turns/steer-teams.js";
 import type { Tx } from "../tx.js";
 import { endWait } from "../waits/record.js";
 import { keepAlarm } from "./alarm.js";
@@ -33,15 +34,13 @@ export async function sweep(runtime: Runtime): Promise<void> {
   if (runtime.sandboxed) return;
   const { store, home } = runtime;
   await Promise.all(store.attempts.open().map((attempt) => checkAttempt(runtime, attempt)));
-  const deadWaits = store.waits.ids().filter((id) => !isLocked(home.lockFile(id)));
+  const isDead = (lock: string): boolean => !isLocked(home.lockFile(lock));
+  for (const id of store.waits.ids().filter(isDead)) endWait(runtime, id);
+  for (const lock of store.teams.locks().filter(isDead)) transition(runtime, (tx) => abandonTeam(tx, lock));
   const now = Date.now();
-  const due = store.agents.dueForCollection(now).length > 0 || nextAdmission(store, runtime.config.max_live, now);
-  if (due || deadWaits.length > 0) {
-    transition(runtime, (tx) => {
-      for (const id of deadWaits) endWait(tx, id);
-      collectGarbage(tx);
-    });
-  } else keepAlarm(runtime);
+  const due = store.agents.dueForCollection(now, 1).length > 0 || nextAdmission(store, runtime.config.max_live, now);
+  if (due) transition(runtime, collectGarbage);
+  else keepAlarm(runtime);
   await Promise.all([releaseDeadAttachments(runtime), tendPanes(runtime)]);
   await stopKept(runtime);
 }

@@ -5,6 +5,7 @@ import type { TurnRow } from "../../store/turns.js";
 import type { Call } from "../call.js";
 import { consumeNotices } from "../mail/mailbox.js";
 import { asReached } from "../replay/replay.js";
+import { inBatches } from "../slices.js";
 import type { Started } from "../start/start.js";
 import { transition } from "../transition.js";
 import { answerHint } from "../turns/failures.js";
@@ -91,8 +92,8 @@ export function acknowledge(call: Call, turns: TurnRow[]): void {
   const { node } = call.caller;
   call.afterReport((received) => {
     if (!received) return;
-    transition(call.runtime, (tx) => {
-      for (const turn of reported) {
+    inBatches(call.runtime, reported, (tx, batch) => {
+      for (const turn of batch) {
         tx.store.receipts.record(turn, readerOf(call));
         if (node) consumeNotices(tx, node.id, turn);
       }

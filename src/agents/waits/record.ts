@@ -5,7 +5,8 @@ import { takeLock } from "../../os/lock.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { Call } from "../call.js";
 import { releaseNotices } from "../mail/mailbox.js";
-import { transition } from "../transition.js";
+import type { Runtime } from "../runtime.js";
+import { inBatches } from "../slices.js";
 import { restIfDone } from "../turns/settle.js";
 import type { Tx } from "../tx.js";
 import { coveredBy, leadsTo } from "./wait-graph.js";
@@ -17,19 +18,18 @@ export interface WaitKind {
   forMail?: boolean;
 }
 
-/**
- * Records that the calling agent or run waits for these nodes, until its envelope is out. That lends them its slot.
- * A wait that could never end is refused. A verb that has more to do can end it sooner, with the function returned.
- */
-export function beginWait(
-  tx: Tx,
-  call: Call,
-  targetIds: string[],
-  { tree = false, forMail = false }: WaitKind = {},
-): (() => void) | null {
+export interface Wait {
+  /** Lends the caller's slot to these nodes too. A wait that could never end is refused. */
+  add(tx: Tx, targetIds: string[]): void;
+  /** For a verb that has more to do. Otherwise it ends once the envelope is out. */
+  end(): void;
+}
+
+/** A wait of the calling agent or run, for no one yet. The root caller's waits are not recorded. */
+export function openWait(call: Call, { tree = false, forMail = false }: WaitKind = {}): Wait | null {
   const { node: waiter, agent } = call.caller;
   if (!waiter) return null;
-  const { store, home } = tx;
+  const { store, home } = call.runtime;
   const id = randomUUID();
   const lock = takeLock(home.lockFile(id), 1000);
   let ended = false;
@@ -37,38 +37,47 @@ export function beginWait(
     if (ended) return;
     ended = true;
     try {
-      transition(call.runtime, (later) => endWait(later, id));
+      endWait(call.runtime, id);
     } finally {
       lock?.release();
     }
   };
   call.afterReport(end);
-  const between_turns = agent !== null && !store.turns.openOf(agent.id);
-  for (const target_id of targetIds) {
-    const wait = { id, waiter_id: waiter.id, target_id, tree, for_mail: forMail, between_turns };
-    if (!forMail && leadsTo(store, coveredBy(store, wait), waiter.id))
-      throw deadlock(waiter, store.nodes.get(target_id));
-    store.waits.insert(wait, "REPLACE");
-  }
-  return end;
+  const add = (_tx: Tx, targetIds: string[]): void => {
+    const between_turns = agent !== null && !store.turns.openOf(agent.id);
+    for (const target_id of targetIds) {
+      const wait = { id, waiter_id: waiter.id, target_id, tree, for_mail: forMail, between_turns };
+      if (!forMail && leadsTo(store, coveredBy(store, wait), waiter.id))
+        throw deadlock(waiter, store.nodes.get(target_id));
+      store.waits.insert(wait, "REPLACE");
+    }
+  };
+  return { add, end };
 }
 
-/** `beginWait` in a transaction of its own, if there is anything to record and the store can be written. */
+/** Records that the caller waits for these few nodes, until its envelope is out. */
+export function beginWait(tx: Tx, call: Call, targetIds: string[], kind?: WaitKind): void {
+  openWait(call, kind)?.add(tx, targetIds);
+}
+
+/** Begins a wait for any number, if there is anything to record and the store can be written. Returns what ends it. */
 export function beginWaitNow(call: Call, targetIds: string[], kind?: WaitKind): (() => void) | null {
-  const { runtime, caller } = call;
-  if (!caller.node || runtime.sandboxed || targetIds.length === 0) return null;
-  return transition(runtime, (tx) => beginWait(tx, call, targetIds, kind));
+  const wait = call.runtime.sandboxed || targetIds.length === 0 ? null : openWait(call, kind);
+  if (wait) inBatches(call.runtime, targetIds, wait.add);
+  return wait?.end ?? null;
 }
 
 /** The waiter now gets the notices that the wait held back and didn't report. */
-export function endWait(tx: Tx, id: string): void {
-  const holding = tx.store.waits.rowsOf(id).filter((wait) => wait.between_turns);
-  tx.store.waits.remove(id);
-  rmSync(tx.home.lockFile(id), { force: true });
-  const waiterId = holding[0]?.waiter_id;
-  if (waiterId === undefined) return;
-  releaseNotices(tx, tx.store.agents.get(waiterId), holding);
-  restIfDone(tx, waiterId);
+export function endWait(runtime: Runtime, id: string): void {
+  const { store, home } = runtime;
+  inBatches(runtime, store.waits.targetsOf(id), (tx, targetIds) => {
+    const holding = store.waits.take(id, targetIds).filter((wait) => wait.between_turns);
+    const waiterId = holding[0]?.waiter_id;
+    if (waiterId === undefined) return;
+    releaseNotices(tx, store.agents.get(waiterId), holding);
+    restIfDone(tx, waiterId);
+  });
+  rmSync(home.lockFile(id), { force: true });
 }
 
 function deadlock(waiter: NodeRow, target: NodeRow): OrcrError {

@@ -1,4 +1,4 @@
-import { forgetStrayEnvironments } from "../../agents/launch/environment-file.js";
+import { forgetEnvironment, strayEnvironments } from "../../agents/launch/environment-file.js";
 import type { Tx } from "../../agents/tx.js";
 import type { LoopRow } from "../../store/loops.js";
 
@@ -10,5 +10,6 @@ export function environmentIdOf({ id }: LoopRow): string {
 }
 
 export function forgetStrayLoopEnvironments(tx: Tx): void {
-  forgetStrayEnvironments(tx, (id) => (tx.store.loops.find(id)?.status ?? "ended") !== "ended", FOLDER);
+  const isLive = (id: string): boolean => (tx.store.loops.find(id)?.status ?? "ended") !== "ended";
+  for (const id of strayEnvironments(tx.home, isLive, FOLDER)) forgetEnvironment(tx, `${FOLDER}/${id}`);
 }

@@ -1,4 +1,5 @@
 import type { Runtime } from "../../agents/runtime.js";
+import { drain } from "../../agents/upkeep/drain.js";
 import { STOP_WAIT_MS, until } from "../../agents/waits/until.js";
 import { messageOf } from "../../contract/errors.js";
 import { LAUNCH_VARIABLE } from "../../contract/variables.js";
@@ -26,7 +27,10 @@ export async function supervise(runtime: Runtime, run: RunRow, shutdown: AbortSi
   command?.killGroup();
   await output.finish();
 
-  changeRuns(runtime, (tx) => releaseAgents(tx, current()));
+  await drain(
+    runtime,
+    changeRuns(runtime, (tx) => releaseAgents(tx, current())),
+  );
   const owned = ownedBy(store, run);
   const isQuiet = (): boolean => {
     tendRuns(runtime);

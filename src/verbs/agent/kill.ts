@@ -20,7 +20,7 @@ export default defineVerb({
   async run(input, context) {
     const call = await context.connect({ despiteConfig: true });
     const { runtime } = call;
-    const { agentIds, runs } = killTargets(call, input.target);
+    const { agentIds, runs } = await killTargets(call, input.target);
     await processesGone(runtime, agentIds);
     await untilAtRest(call, runs);
     await leaveWorktrees(runtime, agentIds);

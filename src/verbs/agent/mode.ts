@@ -25,7 +25,7 @@ export default defineVerb({
   errors: [...TARGET_ERRORS, "unsupported", "timeout"],
   async run(input, context) {
     const call = await context.connect();
-    const changed = changeMode(call, resolveTargets(call, [input.pattern]), input.mode);
+    const changed = await changeMode(call, resolveTargets(call, [input.pattern]), input.mode);
     const end = await modeInForce(call, changed);
     return {
       result: { agents: changed.map(({ id }) => currentAgentView(call.runtime, id)) },

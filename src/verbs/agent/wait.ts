@@ -42,7 +42,7 @@ export default defineVerb({
   async run(input, context) {
     const call = await context.connect();
     const { store } = call.runtime;
-    const agents = resolveTargets(call, input.target);
+    const agents = resolveTargets(call, input.target, { current: true });
     const patience = waiting({ ...input, wait: input.wait ?? input.timeout });
     const { any = false, new: onlyNew = false, tree = false } = input;
     const { end, turns } = await awaitAgents(call, agents, { waitMs: patience.waitMs, any, onlyNew, tree });

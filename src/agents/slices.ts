@@ -1,0 +1,50 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Runtime } from "./runtime.js";
+import { transition } from "./transition.js";
+import type { Tx } from "./tx.js";
+
+// SQLite's writers don't queue. They try again after a delay that grows with their wait, up to 100 ms. So a change that
+// takes many transactions leaves the store free after each, for as long as it held it or for that longest delay.
+
+const SHORTEST_GAP_MS = 10;
+const LONGEST_GAP_MS = 110;
+/** How many items a transaction takes when each is a row or two. */
+export const ROWS_AT_ONCE = 500;
+
+/**
+ * Runs `slice` in one transaction after another, until it returns false. The first runs at once. All processes keep to
+ * the same gaps, or two such changes would fill each other's.
+ */
+export async function inSlices(runtime: Runtime, slice: (tx: Tx) => boolean, between?: () => void): Promise<void> {
+  const { meta } = runtime.store;
+  const gapLeft = (): number => {
+    const left = (meta.get("gap_until") ?? 0) - Date.now();
+    // A longer one means that the clock was set back.
+    return left > LONGEST_GAP_MS ? 0 : left;
+  };
+  const run = (tx: Tx): boolean => {
+    const more = slice(tx);
+    if (more) meta.set("gap_until", Date.now() + gapAfter(tx));
+    return more;
+  };
+  for (let more = transition(runtime, run); ; more = transition(runtime, (tx) => gapLeft() > 0 || run(tx))) {
+    between?.();
+    if (!more) return;
+    await sleep(Math.max(gapLeft(), 0));
+  }
+}
+
+/** For light work that can't be awaited. It blocks during the gaps, which are short. */
+export function inBatches<Item>(runtime: Runtime, items: Item[], change: (tx: Tx, batch: Item[]) => void): void {
+  for (let at = 0, gapMs = 0; at < items.length; at += ROWS_AT_ONCE) {
+    if (gapMs > 0) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, gapMs);
+    gapMs = transition(runtime, (tx) => {
+      change(tx, items.slice(at, at + ROWS_AT_ONCE));
+      return gapAfter(tx);
+    });
+  }
+}
+
+function gapAfter({ now }: Tx): number {
+  return Math.min(Math.max(Date.now() - now, 0) + SHORTEST_GAP_MS, LONGEST_GAP_MS);
+}

@@ -1,0 +1,15 @@
+export const backlog = `
+CREATE TABLE backlog (
+  id INTEGER PRIMARY KEY,
+  job INTEGER NOT NULL,
+  task TEXT NOT NULL,
+  first INTEGER NOT NULL,
+  last INTEGER NOT NULL
+) STRICT;
+
+ALTER TABLE teams ADD COLUMN name TEXT;
+ALTER TABLE teams ADD COLUMN staged_after INTEGER;
+ALTER TABLE teams ADD COLUMN lock TEXT;
+ALTER TABLE turns ADD COLUMN superseded INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE budgets ADD COLUMN list TEXT;
+`;
