@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { LIMITS } from "../../../src/contract/limits.js";
 import { cloneAgents, withStore } from "../../support/store.js";
 import { type Bench, type Figure, interleave, median, ms, onMachine, ROUNDS, type Section } from "../measure.js";
 
@@ -9,6 +10,7 @@ const READS = ["agent logs probe", "agent ls", "agent inspect probe", "agent wai
 const scale: Section = async function* (stage) {
   yield* onMachine(stage, {}, (small) => onMachine(stage, {}, (large) => largeStore(small, large)));
   yield* onMachine(stage, {}, longQueue);
+  yield* onMachine(stage, {}, largestTeam);
   yield* onMachine(stage, { programs: ["claude"] }, memory);
 };
 
@@ -46,6 +48,31 @@ async function* longQueue(bench: Bench): AsyncIterable<Figure> {
   await sleep(2000);
   const runners = bench.processes().filter(({ role }) => role?.startsWith("runner")).length;
   yield { what: "Processes of 199 queued agents", value: runners - 1, unit: "", atMost: 0 };
+}
+
+async function* largestTeam(bench: Bench): AsyncIterable<Figure> {
+  bench.configure({ max_live: 2 });
+  await bench.orcr("tick");
+  const fanOut = ["fanout", "--path", "f", "--items", "-", "--wait", "0", "-p", "{item}\n@sleep 1h"];
+  for (const words of [fanOut, ["agent", "kill", "f/*"]]) {
+    const start = performance.now();
+    const waits = await waitsBeside(bench, bench.exec(["orcr", ...words], "x\n".repeat(LIMITS.items)));
+    const what = `The longest wait of another write, beside a \`${words === fanOut ? "fanout" : "kill"}\` of ${LIMITS.items}`;
+    const detail = `${ms(median(waits))} of ${waits.length} writes; the verb ${ms(performance.now() - start)}`;
+    yield { what, value: Math.max(...waits), unit: "ms", atMost: 1000, detail };
+  }
+}
+
+/** Takes the store's write lock again and again while `work` goes on, and gives how long it waited each time. */
+async function waitsBeside(bench: Bench, work: Promise<unknown>) {
+  const waits: number[] = [];
+  const over = work.then(() => true);
+  while (!(await Promise.race([over, sleep(Math.random() * 100, false)]))) {
+    const start = performance.now();
+    withStore(bench, (store) => store.exec("BEGIN IMMEDIATE; COMMIT"));
+    waits.push(performance.now() - start);
+  }
+  return waits;
 }
 
 async function* memory(bench: Bench): AsyncIterable<Figure> {
