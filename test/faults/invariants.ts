@@ -4,13 +4,18 @@ import { filesIn } from "../support/files.js";
 import { withStore } from "../support/store.js";
 import type { World } from "../support/world.js";
 
-/** Notes, in the admitting transaction itself, how many turns were at work, or shared the slot that was lent. */
-export function auditAdmissions(world: World) {
+/**
+ * Notes, in the admitting transaction itself, how many turns were at work, or shared the slot that was lent. It also
+ * notes the events that went with a withdrawn team.
+ */
+export function audit(world: World) {
   withStore(world, (store) =>
     store.exec(`CREATE TABLE audit (turn_id INTEGER, at_work INTEGER, borrowers INTEGER);
     CREATE TRIGGER audit AFTER UPDATE OF status ON turns WHEN NEW.status = 'running' BEGIN INSERT INTO audit VALUES (NEW.id,
       (SELECT count(*) FROM turns WHERE status = 'running' AND NEW.lender_id IS NULL AND agent_id NOT IN (SELECT waiter_id FROM waits)),
-      (SELECT count(*) FROM turns WHERE status = 'running' AND lender_id = NEW.lender_id)); END`),
+      (SELECT count(*) FROM turns WHERE status = 'running' AND lender_id = NEW.lender_id)); END;
+    CREATE TABLE withdrawn (cursor INTEGER);
+    CREATE TRIGGER withdrawn AFTER DELETE ON events BEGIN INSERT INTO withdrawn VALUES (OLD.cursor); END`),
   );
 }
 
@@ -47,7 +52,15 @@ export function brokenRecords(world: World, maxLive: number, accepted: Map<strin
         "event numbers have a gap",
         "SELECT agent_id FROM events GROUP BY agent_id HAVING count(*) != max(seq)",
       ),
-      ...offenders("cursors have a gap", "SELECT count(*) FROM events HAVING count(*) != max(cursor)"),
+      ...offenders(
+        "cursors have a gap",
+        "SELECT count(*) FROM (SELECT cursor FROM events UNION ALL SELECT cursor FROM withdrawn) HAVING count(*) != max(cursor)",
+      ),
+      ...offenders(
+        "a team is not whole",
+        "SELECT rtrim(path, '012') FROM nodes WHERE path GLOB 'f*/?' GROUP BY 1 HAVING count(*) != 3",
+      ),
+      ...offenders("a large change is unfinished", "SELECT task FROM backlog UNION ALL SELECT name FROM teams"),
       ...offenders("admitted beyond max_live", `SELECT * FROM audit WHERE at_work > ${maxLive} OR borrowers > 1`),
       ...offenders("the integrity check failed", "SELECT * FROM pragma_integrity_check WHERE integrity_check != 'ok'"),
       ...offenders("a reference dangles", "SELECT * FROM pragma_foreign_key_check"),

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { kill } from "../support/machine.js";
 import { installTampered, type Tampering } from "../support/tamper.js";
 import { type Command, createWorld, readOutcome } from "../support/world.js";
-import { auditAdmissions } from "./invariants.js";
+import { audit } from "./invariants.js";
 
 export const MAX_LIVE = 3;
 const CALLERS = 6;
@@ -22,7 +22,8 @@ const WEIGHTS = {
   run: 12,
   ask: 8,
   nest: 6,
-  fanout: 2,
+  fanout: 4,
+  "kill team": 2,
   send: 14,
   steer: 5,
   answer: 7,
@@ -54,12 +55,14 @@ const ENDINGS = [
  * Random verbs from several processes, while orcr's processes are killed from outside and at the named points of
  * crash-points.cjs. The seed fixes the operations; how they interleave is up to the machine.
  */
-export async function runStorm({ seed, operations, hosts, edits }: StormOptions) {
+export async function runStorm({ seed, operations, hosts, edits = [] }: StormOptions) {
   const config = { max_live: MAX_LIVE, park_after: "2s", reap_after: "4s", question_hold: "2s" };
   const world = await createWorld({ config });
-  installTampered(world, { prelude: readFileSync("test/faults/crash-points.cjs", "utf8"), edits });
+  // With room for one node a transaction, every team is staged and every kill of several goes through the backlog.
+  const prelude = readFileSync("test/faults/crash-points.cjs", "utf8");
+  installTampered(world, { prelude, edits: [...edits, [/room:(NODES_AT_ONCE|50)\b/, "room:1"]] });
   await world.ok("tick");
-  auditAdmissions(world);
+  audit(world);
   world.write("../crash-rate", String(CRASH_RATE));
 
   const operation = fc.record({
@@ -100,6 +103,7 @@ export async function runStorm({ seed, operations, hosts, edits }: StormOptions)
       resume: [`agent resume ${target} --recover --wait 2s`, prompt],
       interrupt: [`agent interrupt ${target}`],
       kill: [`agent kill ${target}`],
+      "kill team": ["agent kill /f*/*"],
       wait: [`agent wait ${target} --wait 1s`],
       ls: ["agent ls"],
       tick: ["tick"],
