@@ -103,7 +103,7 @@ test("a run of many is paused, given a budget and stopped, in small transactions
   const [gate, again] = [world.gate(), world.gate("again")];
   const script = `[ -e gate.reached ] && prompt='${again.prompt}' || prompt='${gate.prompt}'
     seq ${MANY} | orcr fanout --items - -p "$prompt"`;
-  const run = await world.ok("workflow run w --wait 0 -- sh -c", script);
+  const { run } = await world.ok("workflow run w --wait 0 -- sh -c", script);
   await gate.reached();
   await world.ok("workflow pause", run.id);
   expect(turns(world)).toEqual({ interrupted: MANY });

@@ -70,7 +70,7 @@ test("a paused run keeps its steps, and one that has ended goes with its log, it
   expect([readdirSync(join(world.orcrHome, "data")), (await world.ok("work ls --all")).items]).toEqual([[], []]);
 });
 
-test("a budget goes with the last agent that spent from it", async () => {
+test("a budget goes at the first prune that finds no agent left to spend from it", async () => {
   const world = await createWorld();
   await world.ok("agent ask --name gone --max-budget-usd 1 hi");
   await world.ok("fanout --path team --max-budget-usd 2 --gc never --items - {item}", { input: "a\nb" });
@@ -81,6 +81,8 @@ test("a budget goes with the last agent that spent from it", async () => {
   expect(limits()).toEqual([2]);
   await world.ok("agent kill team/1");
   await world.ok("agent rm team/1");
+  expect(limits()).toEqual([2]);
+  await world.ok("prune --older-than 30d");
   expect(limits()).toEqual([]);
 });
 
