@@ -125,7 +125,7 @@ function identityOf({ pid, started }: ProcessEntry): string {
   return `${pid} ${started}`;
 }
 
-function signal(pid: number, name: NodeJS.Signals): void {
+export function signal(pid: number, name: NodeJS.Signals): void {
   try {
     process.kill(pid, name);
   } catch {

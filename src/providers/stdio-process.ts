@@ -3,6 +3,7 @@ import { tailOf } from "../contract/clip.js";
 import { type Failure, failure, messageOf } from "../contract/errors.js";
 import { parseJson } from "../os/json.js";
 import { LineSplitter } from "../os/lines.js";
+import { signal } from "../os/process-family.js";
 import { settlesWithin } from "../os/time.js";
 import type { Installation } from "./provider.js";
 
@@ -23,6 +24,7 @@ export class StdioProcess {
   /** Resolves after the last record has been handed over. Never rejects. */
   readonly exited: Promise<Exit>;
   private readonly child: ChildProcessWithoutNullStreams;
+  private suspended = false;
 
   /** `onRecord` gets each JSON line of stdout; banners and other noise are skipped. */
   constructor({ command, cwd, env }: Installation, args: string[], onRecord: (record: unknown) => void) {
@@ -61,12 +63,12 @@ export class StdioProcess {
     this.exited = new Promise((resolve) => {
       const closed = new Promise((done) => child.once("close", done));
       child.once("error", (error) => resolve({ how: `could not start (${error.message})`, code: null, stderr }));
-      child.once("exit", async (code, signal) => {
+      child.once("exit", async (code, killer) => {
         await settlesWithin(closed, DRAIN_MS);
         // Timers run before reads, so on a busy machine give the pipes one more turn.
         await new Promise(setImmediate);
         for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.destroy();
-        const how = fault ?? (signal ? `was killed by ${signal}` : `exited with code ${code}`);
+        const how = fault ?? (killer ? `was killed by ${killer}` : `exited with code ${code}`);
         resolve({ how, code, stderr: stderr.trim() });
       });
     });
@@ -80,14 +82,26 @@ export class StdioProcess {
     this.child.stdin.end();
   }
 
+  /** Holds it and its helpers still until `stop`. Its tools have process groups of their own, and run on. */
+  suspend(): void {
+    this.suspended = true;
+    this.signalGroup("SIGSTOP");
+  }
+
   /** Ends the process, each step firmer than the last. `busy` skips the wait for it to leave by itself. */
   async stop({ busy }: { busy: boolean }): Promise<void> {
     this.endInput();
     if (!busy && (await settlesWithin(this.exited, STOP_STEP_MS))) return;
-    for (const signal of ["SIGTERM", "SIGKILL"] as const) {
-      this.child.kill(signal);
+    for (const name of ["SIGTERM", "SIGKILL"] as const) {
+      this.child.kill(name);
+      if (this.suspended) this.signalGroup("SIGCONT");
       if (await settlesWithin(this.exited, STOP_STEP_MS)) return;
     }
+  }
+
+  private signalGroup(name: NodeJS.Signals): void {
+    const { pid, exitCode, signalCode } = this.child;
+    if (pid !== undefined && exitCode === null && signalCode === null) signal(-pid, name);
   }
 }
 

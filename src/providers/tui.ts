@@ -21,8 +21,8 @@ export interface Tui {
   asText(text: string): string;
   /** Matches a draft that stands for a long paste, whose text it doesn't show. */
   collapsedPaste?: RegExp;
-  /** Matches a prompt that the TUI has written to itself, and that is therefore no sign of a person. */
-  ownPrompt?: RegExp;
+  /** How a prompt begins that the TUI has written to itself. It is no sign of a person, and is refused between turns. */
+  ownPrompt?: string;
   /** The start-up dialogs that orcr knows. Any other blocks the turn. `restricted` goes without the project's settings. */
   dialogs: { trust?: KnownDialog; restricted?: KnownDialog; login?: RegExp };
   /** Given a screen with no prompt box before the turn has begun: an ending, if it shows that none will come. */
@@ -31,6 +31,9 @@ export interface Tui {
   follow(launch: Launch, outlets: Outlets): TurnReader;
   endingOfExit(exit: Exit): Ending;
 }
+
+/** Why a TUI's `ownPrompt` was refused. */
+export const MUTED = "orcr has reported the turn, so the agent is not woken for this.";
 
 interface KnownDialog {
   screen: RegExp;
@@ -90,6 +93,8 @@ export interface TurnReader {
   answer(answer: Answer): void;
   /** Told that orcr is about to press Esc. */
   expectInterruption?(): void;
+  /** As `Session.stopAwaiting`. */
+  stopAwaiting?(): void;
   /** Given the screen of a turn that has gone quiet: an ending, if it shows that waiting is pointless. */
   glance?(screen: string): Ending | null;
   /** Set if the TUI would work on after the outcome, so that it must be closed. */

@@ -30,7 +30,7 @@ const CHECKS = [
 ];
 
 /** The real CLIs that are held to the checks with a playlist. */
-const PLAYED_TO: string[] = ["codex"];
+const PLAYED_TO: string[] = ["claude", "codex"];
 
 /** One check may start a CLI six times, and some take ten seconds of a core each time. */
 const TIMEOUT_MS = 400_000;

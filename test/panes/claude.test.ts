@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import type { Key } from "../../src/os/keys.js";
 import { CLAUDE } from "../conformance/subjects.js";
-import { eventsOf, lastRequest } from "../conformance/trial.js";
+import { lastRequest } from "../conformance/trial.js";
 import { TOKENS } from "../support/model/script.js";
 import { ONBOARDED } from "../support/rigs/claude.js";
 import { type Desk, setUp } from "./desk.js";
@@ -56,10 +56,6 @@ test("its prompt box completes, attaches and changes nothing, whatever the user'
   }
   expect(lastRequest(desk)).not.toContain("xylophone");
   expect((await desk.ok("agent resume a", " /nonesuch")).text).toContain("/nonesuch");
-  const wakeup = { delaySeconds: 60, reason: "To go on", prompt: "again" };
-  expect((await desk.ok("agent resume a", `@tool ScheduleWakeup ${JSON.stringify(wakeup)}`)).text).toMatch(
-    /turned off/,
-  );
   await expectWholeWhenReadAtOnce(desk, "word ".repeat(30).trim());
   for (const prompt of ["a\tb", "\u200b/clear"]) await desk.fails("unsupported", "agent resume a", prompt);
   await desk.type("a", "@sleep 1h");
@@ -82,8 +78,7 @@ test("a turn outlasts Stop while there is background work, a queued message, or 
   const gate = desk.gate();
   const call = { command: gate.prompt.replace("@sh ", ""), run_in_background: true };
   await desk.ok("agent run --name a --gc auto", `@tool Bash ${JSON.stringify(call)}`);
-  await expect.poll(() => eventsOf(desk, "a", "notice"), { interval: 200 }).toHaveLength(1);
-  expect((await desk.agent("a")).status).toBe("working");
+  await desk.untilAgent("a", { status: "working", activity: { kind: "waiting_for_background" } });
   gate.open();
   expect((await desk.ok("agent wait a")).turns).toMatchObject([
     { turn_number: 1, status: "completed", usage: { output_tokens: 3 * TOKENS.output } },

@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import { expect, test } from "vitest";
 import { OUTPUT_TOOL } from "../../src/providers/claude/content.js";
 import { eventsOf } from "../conformance/trial.js";
-import { anthropic, type MessagesBody, sendReply, toolUse } from "../support/model/anthropic.js";
+import { type MessagesBody, sendReply, toolUse } from "../support/model/anthropic.js";
 import { sendJson } from "../support/model/server.js";
 import { createWorld, type World } from "../support/world.js";
 
@@ -43,21 +43,6 @@ test("a subscription's usage limit says when it lifts, and no login at all is lo
   const env = { ANTHROPIC_API_KEY: undefined, CLAUDE_CODE_OAUTH_TOKEN: "dummy-token" };
   const { error } = await world.fails("rate_limited", "agent resume a hello", { env });
   expect(error.details.resets_at).toBe(new Date(reset * 1000).toISOString());
-});
-
-test("a result while background work is open is not the answer", async () => {
-  const world = await setUp();
-  const gate = world.gate();
-  const background = { command: gate.prompt.replace("@sh ", ""), run_in_background: true };
-  const asking = world.start("agent ask --name a", `@tool Bash ${JSON.stringify(background)}`);
-  await gate.reached();
-  await untilBackgroundWork(world);
-  world.model.intercept = ({ body }, response) => {
-    anthropic.reply({ type: "text", text: "finished" }, response, body);
-    return true;
-  };
-  gate.open();
-  expect((await asking.outcome()).result).toMatchObject({ status: "completed", text: "finished" });
 });
 
 test("an interrupt that stops a subagent doesn't make the interim result the answer, and the cost stays", async () => {

@@ -2,6 +2,7 @@ import type { StoppedProcess } from "../../contract/turn.js";
 import { LAUNCH_VARIABLE } from "../../contract/variables.js";
 import { ProcessFamily } from "../../os/process-family.js";
 import type { Session } from "../../providers/session.js";
+import { TUI_GRACE_MS } from "../../sessions/pane/processes.js";
 import type { AttemptRow } from "../../store/attempts.js";
 import { keepsProcesses, leftoversOf, noteStopped } from "../leftovers.js";
 import type { Runtime } from "../runtime.js";
@@ -52,12 +53,18 @@ export class Processes {
     await session?.close();
     await (fate === "kept" ? this.own.killProvider() : this.own.stop());
     const families = leftovers.length > 0 || fate === "kept" ? [...this.families] : [];
-    if (fate === "stopped") await Promise.all(families.map(([, family]) => family.stopTools()));
+    if (fate === "stopped") await Promise.all(families.map(([id, family]) => this.stopTools(id, family)));
     const kept = fate === "kept" ? families.filter(([, family]) => family.scan("tools").length > 0) : [];
     return (tx) => {
       for (const [id] of kept) tx.store.kept.insert({ id, agent_id: this.attempt.agent_id }, "REPLACE");
       this.note(tx, leftovers, fate);
     };
+  }
+
+  /** A TUI that was not left at rest would tell its model that its tools were stopped, so it goes with them. */
+  private async stopTools(token: string, family: ProcessFamily): Promise<void> {
+    const pane = this.runtime.store.panes.of(this.attempt.agent_id);
+    await (pane?.id === token && pane.progress === null ? family.stop(TUI_GRACE_MS) : family.stopTools());
   }
 
   /** What a person has had started from the pane is theirs, unless their turn is interrupted. */

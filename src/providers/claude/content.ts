@@ -34,6 +34,10 @@ export const contentSchema = blocksOf(
 );
 export type Content = z.infer<typeof contentSchema>;
 
+export function textOf(content: Content): string {
+  return content.map((block) => (block.type === "text" ? block.text : "")).join("");
+}
+
 export const tokensSchema = z.object({
   input_tokens: z.number().nullish(),
   cache_creation_input_tokens: z.number().nullish(),
@@ -41,6 +45,14 @@ export const tokensSchema = z.object({
   output_tokens: z.number().nullish(),
 });
 export type Tokens = z.infer<typeof tokensSchema>;
+
+export const replySchema = z.object({
+  id: z.string(),
+  model: z.string(),
+  content: contentSchema,
+  usage: tokensSchema,
+  stop_reason: z.string().nullish(),
+});
 
 /** Claude counts fresh, cache-written and cache-read input apart; orcr's `input_tokens` is all three. */
 export function usageOf(tokens: Tokens): Usage {

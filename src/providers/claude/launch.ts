@@ -14,11 +14,15 @@ import { prepareScratch } from "./scratch.js";
 const initializedSchema = z.object({ current_permission_mode: z.string() });
 const serversSetSchema = z.object({ errors: z.record(z.string()) });
 
+/** A prompt that an agent schedules for itself would come after its turn, or never. */
+export const NO_SCHEDULING = { CLAUDE_CODE_DISABLE_CRON: "1" };
+
 export function connect(launch: Launch, onRecord: (record: ClaudeRecord) => void): Connection {
   const { args, env } = invocation(launch);
   args.push("--include-partial-messages", "--permission-prompt-tool=stdio");
   if (launch.bounds) args.push(`--settings=${JSON.stringify(boundsSettings(launch))}`);
-  return new Connection({ ...launch, env: { ...env, CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: "1" } }, args, onRecord);
+  const driven = { ...env, ...NO_SCHEDULING, CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: "1" };
+  return new Connection({ ...launch, env: driven }, args, onRecord);
 }
 
 /** What is the same for headless Claude and its TUI. */

@@ -3,6 +3,9 @@
 /** The one blank that Claude neither trims nor removes. */
 const BLANK = "\u2800";
 
+/** How Claude begins a prompt to itself. */
+export const OWN_PROMPT = "<task-notification>";
+
 const COMMAND = /^\s*([/!]|(exit|quit|:w?q!?)\s*$)/i;
 /** Claude would attach the image in place of its path. */
 const IMAGE_PATH = /\.(png|jpe?g|gif|webp)['"]?(?= *$| +\/)/gim;
@@ -18,7 +21,7 @@ export const ALTERED = { pattern: new RegExp(`\\t|${INVISIBLE.source}`, "u"), na
 
 export function asText(text: string): string {
   const visible = text.replace(INVISIBLE, "").replace(IMAGE_PATH, `$& ${BLANK}`);
-  return `${COMMAND.test(visible) ? BLANK : ""}${visible}${OPEN_END.test(visible) ? " " : ""}`;
+  return `${COMMAND.test(visible) || visible.trimStart().startsWith(OWN_PROMPT) ? BLANK : ""}${visible}${OPEN_END.test(visible) ? " " : ""}`;
 }
 
 /** A prompt as its sender wrote it, without what `asText` and Claude have put around it. */

@@ -1,5 +1,5 @@
 import { z } from "zod/v3";
-import { contentSchema, tokensSchema } from "./content.js";
+import { contentSchema, replySchema, tokensSchema } from "./content.js";
 
 // What orcr reads of Claude's stream-json output.
 
@@ -9,17 +9,29 @@ const system = <Subtype extends string, Shape extends z.ZodRawShape>(
 ): z.ZodObject<{ type: z.ZodLiteral<"system">; subtype: z.ZodLiteral<Subtype> } & Shape> =>
   z.object({ type: z.literal("system"), subtype: z.literal(subtype), ...shape });
 
+const taskSchema = z.object({
+  task_id: z.string(),
+  task_type: z.string(),
+  description: z.string().default(""),
+  ambient: z.boolean().optional(),
+});
+const fallback = { original_model: z.string(), fallback_model: z.string() };
+
 const systemSchema = z.discriminatedUnion("subtype", [
   system("init", { session_id: z.string(), model: z.string(), capabilities: z.array(z.string()).default([]) }),
   system("session_state_changed", { state: z.string() }),
-  system("background_tasks_changed", { tasks: z.array(z.object({ ambient: z.boolean().optional() })) }),
+  system("background_tasks_changed", { tasks: z.array(taskSchema) }),
+  system("task_started", { task_id: z.string(), tool_use_id: z.string() }),
+  system("task_progress", {}),
+  system("compact_boundary", {}),
   system("api_retry", {
     attempt: z.number(),
     retry_delay_ms: z.number(),
     error: z.string(),
     error_status: z.number().nullish(),
   }),
-  system("model_fallback", { original_model: z.string(), fallback_model: z.string() }),
+  system("model_fallback", fallback),
+  system("model_refusal_fallback", fallback),
   system("permission_denied", { tool_use_id: z.string() }),
 ]);
 
@@ -34,19 +46,28 @@ const modelUsageSchema = z.object({
 const streamEventSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("message_start"), message: z.object({ id: z.string(), usage: tokensSchema }) }),
   z.object({ type: z.literal("content_block_start"), content_block: z.object({ type: z.string() }) }),
-  z.object({ type: z.literal("content_block_delta"), delta: z.object({ partial_json: z.string() }) }),
+  z.object({ type: z.literal("content_block_delta"), delta: z.object({ partial_json: z.string().default("") }) }),
   z.object({ type: z.literal("content_block_stop") }),
-  z.object({ type: z.literal("message_delta"), usage: tokensSchema }),
+  z.object({
+    type: z.literal("message_delta"),
+    delta: z.object({ stop_reason: z.string().nullish() }),
+    usage: tokensSchema,
+  }),
 ]);
 
 const recordSchema = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("assistant"),
-    message: z.object({ id: z.string(), model: z.string(), content: contentSchema, usage: tokensSchema }),
+    message: replySchema,
     parent_tool_use_id: z.string().nullish(),
     error: z.string().optional(),
   }),
-  z.object({ type: z.literal("user"), message: z.object({ content: contentSchema }) }),
+  z.object({
+    type: z.literal("user"),
+    message: z.object({ content: contentSchema }),
+    parent_tool_use_id: z.string().nullish(),
+    isSynthetic: z.boolean().optional(),
+  }),
   z.object({ type: z.literal("stream_event"), event: streamEventSchema }),
   z.object({ type: z.literal("command_lifecycle"), command_uuid: z.string(), state: z.string() }),
   z.object({
@@ -59,7 +80,10 @@ const recordSchema = z.discriminatedUnion("type", [
     is_error: z.boolean(),
     result: z.string().optional(),
     errors: z.array(z.string()).default([]),
+    structured_output: z.unknown(),
     terminal_reason: z.string().nullish(),
+    stop_reason: z.string().nullish(),
+    origin: z.object({ kind: z.string() }).nullish(),
     api_error_status: z.number().nullish(),
     permission_denials: z.array(z.object({ tool_use_id: z.string() })).default([]),
     model_usage_since_last_result: z.record(modelUsageSchema).optional().catch(undefined),

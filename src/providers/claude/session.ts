@@ -3,14 +3,16 @@ import { Channel } from "../../os/channel.js";
 import { failed, SILENT_INTERRUPT } from "../endings.js";
 import type { Answer, Ending, Launch, Message, Session, SessionEvent } from "../session.js";
 import { Approvals } from "./approvals.js";
+import { Awaited, isCommand, type Task } from "./background.js";
 import type { Connection } from "./connection.js";
-import { describeRetry, endingOfExit, Judge, protocolMismatch } from "./endings.js";
+import { endingOfExit, protocolMismatch } from "./endings.js";
+import { describeRetry, Judge } from "./judge.js";
 import { configure, connect, instructionsDigest } from "./launch.js";
 import { Meter } from "./meter.js";
 import { Narrator } from "./narrator.js";
 import { Outbox } from "./outbox.js";
 import { isReadOnly } from "./permissions.js";
-import type { ClaudeRecord, SystemRecord } from "./records.js";
+import type { ClaudeRecord, RecordOf, SystemRecord } from "./records.js";
 import { WrittenOutput } from "./written-output.js";
 
 /** How long Claude gets to wind down once it is told to stop, or to take up a background task's outcome. */
@@ -28,16 +30,20 @@ export class ClaudeSession implements Session {
   private readonly judge = new Judge();
   private readonly written = new WrittenOutput();
   private readonly meter = new Meter(() => this.connection.request("get_session_cost"), this.emit);
+  private readonly awaited = new Awaited(this.emit);
   private readonly narrator: Narrator;
   private readonly approvals: Approvals;
   private readonly connection: Connection;
 
   private sessionId: string | null = null;
   private idle = true;
-  private backgroundTasks = 0;
+  /** The background work that is open, by task id. */
+  private tasks = new Map<string, Task>();
+  private awaits = true;
   private usedBackground = false;
   /** What the latest result means. Null while Claude is at work on the next. */
   private outcome: Ending | null = null;
+  private lastOutcome: Ending | null = null;
   /** Why Claude was told to stop. */
   private stopping: Ending | null = null;
   private ending: Ending | null = null;
@@ -69,13 +75,18 @@ export class ClaudeSession implements Session {
     this.stop(SILENT_INTERRUPT);
   }
 
+  stopAwaiting(): void {
+    this.awaits = false;
+    this.reviewAwaiting();
+  }
+
   async setPermissions(permissions: Permissions): Promise<boolean> {
     // Its tools and its sandbox are fixed at launch, and only plan and read_only have the same.
     return [permissions, this.launch.permissions].every(isReadOnly);
   }
 
   async close(): Promise<void> {
-    const busy = !this.idle || this.backgroundTasks > 0 || this.sessionId === null;
+    const busy = !this.idle || this.tasks.size > 0 || this.sessionId === null;
     this.end(SILENT_INTERRUPT);
     await this.connection.process.stop({ busy });
   }
@@ -106,12 +117,23 @@ export class ClaudeSession implements Session {
       if (record.state === "started") this.outcome = null;
       this.outbox.track(record);
       if (this.sessionId !== null) this.outbox.acknowledge();
-    } else if (record.type === "result") {
-      this.outcome = this.written.restore(this.judge.ofResult(record, this.outbox.sentRaw));
-      if (this.outcome.status === "interrupted" && this.stopping === SILENT_INTERRUPT) this.stopping = this.outcome;
-      if (this.outcome.status !== "completed") this.stop(this.outcome);
-      else if (this.backgroundTasks > 0) this.emit({ type: "notice", message: "claude has background work open." });
+    } else if (record.type === "result") this.readResult(record);
+    this.reviewAwaiting();
+  }
+
+  private readResult(result: RecordOf<"result">): void {
+    // A resumed Claude first notes the commands that its last process left unfinished, without asking the model.
+    if (result.origin?.kind === "task-notification" && !result.terminal_reason && !result.is_error) {
+      this.outcome = this.lastOutcome;
+      return;
     }
+    this.outcome = this.written.restore(this.judge.ofResult(result, this.outbox.sentRaw));
+    this.lastOutcome = this.outcome;
+    this.narrator.rest();
+    if (this.outcome.status === "interrupted" && this.stopping === SILENT_INTERRUPT) this.stopping = this.outcome;
+    if (this.outcome.status !== "completed") this.stop(this.outcome);
+    else if (![...this.tasks.values()].every(isCommand))
+      this.emit({ type: "notice", message: "claude has background work open." });
   }
 
   private readSystem(record: SystemRecord): void {
@@ -127,10 +149,17 @@ export class ClaudeSession implements Session {
       if (hopeless) this.stop(hopeless);
       else this.emit({ type: "notice", message: `claude is retrying after ${describeRetry(record)}.` });
     } else if (record.subtype === "background_tasks_changed") {
-      this.backgroundTasks = record.tasks.filter((task) => !task.ambient).length;
-      this.usedBackground ||= this.backgroundTasks > 0;
+      const open = record.tasks.filter((task) => !task.ambient);
+      this.tasks = new Map(
+        open.map(({ task_id: id, task_type: kind, description: label }) => [id, this.tasks.get(id) ?? { kind, label }]),
+      );
+      this.narrator.setBackground([...this.tasks.values()]);
+      this.usedBackground ||= this.tasks.size > 0;
       // Claude wakes to read a task's outcome. The timer is for a task that ends with none.
       if (this.idle && this.outcome && !this.stopping) this.afterGrace(() => this.idle && this.settle());
+    } else if (record.subtype === "task_started") {
+      const task = this.tasks.get(record.task_id);
+      if (task) task.label = this.narrator.commandOf(record.tool_use_id) ?? task.label;
     } else if (record.subtype === "session_state_changed") {
       this.idle = record.state === "idle";
       if (this.idle) this.settle();
@@ -138,7 +167,21 @@ export class ClaudeSession implements Session {
   }
 
   private hasWorkOpen(): boolean {
-    return this.backgroundTasks > 0 || this.outbox.isInFlight;
+    return this.tasks.size > 0 || this.outbox.isInFlight;
+  }
+
+  private reviewAwaiting(): void {
+    if (this.ending) return;
+    const { outcome } = this;
+    const tasks = [...this.tasks.values()];
+    const answered = this.idle && !this.stopping && !this.outbox.isInFlight && outcome?.status === "completed";
+    if (!answered || tasks.length === 0 || !tasks.every(isCommand)) this.awaited.tell([]);
+    else if (this.awaits) this.awaited.tell(tasks, outcome.text);
+    else {
+      // The caller's check may yet need the commands, and Claude would wake for whatever they do meanwhile.
+      this.connection.process.suspend();
+      this.end(outcome);
+    }
   }
 
   /** Claude is idle: ends the turn unless more is to come. */
@@ -158,6 +201,7 @@ export class ClaudeSession implements Session {
   private stop(why: Ending): void {
     if (this.stopping || this.ending) return;
     this.stopping = why;
+    this.awaited.tell([]);
     this.outbox.shut();
     if (this.idle && !this.outbox.isInFlight) this.end(why);
     else {

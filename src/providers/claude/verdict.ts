@@ -26,6 +26,8 @@ const NETWORK_REQUEST = "SandboxNetworkAccess";
 /** What becomes of a call that Claude asks about: orcr allows or denies it, or asks the caller. */
 export function verdictOn({ tool_name: tool, input, mcp_server: server }: ToolRequest, launch: Launch): Verdict {
   const { permissions, bounds } = launch;
+  // The model has entered plan mode by itself. Claude takes an approval of this call only with its input.
+  if (tool === "ExitPlanMode" && permissions === "bypass") return { to: "allow", changes: {} };
   if (tool === QUESTION_TOOL || !bounds) return { to: "ask" };
   if (server && isApprovedMcp(launch, tool, server.name)) return { to: "allow" };
   const host = tool === "WebFetch" ? hostOf(input.url) : tool === NETWORK_REQUEST ? String(input.host) : null;

@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import { type Blocked, blockedOn } from "../../contract/blocked.js";
 import { toFailure } from "../../contract/errors.js";
 import { type PaneDriver, PaneGone, type PaneRef } from "../../hosts/driver.js";
+import { writePrivateFile } from "../../os/files.js";
 import { stoppedAt } from "../../providers/endings.js";
 import type { Answer, Ending, Launch, SessionEvent } from "../../providers/session.js";
 import type { Tui, TurnReader } from "../../providers/tui.js";
@@ -112,6 +113,11 @@ export class Conductor {
     this.wake();
   }
 
+  stopAwaiting(): void {
+    this.follower.reader?.stopAwaiting?.();
+    this.wake();
+  }
+
   /** Has the TUI drop the turn, which then ends like this. */
   stop(ending: Ending): void {
     if (this.stopping) return;
@@ -140,6 +146,8 @@ export class Conductor {
     const goesOn = outcome?.status === "completed" && !this.stopping && !closing && !this.over && !this.blind;
     if (this.own && outcome && !outbox.inFlight && !(goesOn && outbox.next)) {
       if (!follower.reader?.restless) this.progress = follower.progress;
+      // What a person has had started is left running, and they expect to hear of it.
+      if (!this.stage.observing || outcome.status !== "completed") this.mute();
       return outcome.status === "interrupted" ? (this.stopping ?? outcome) : outcome;
     }
     if (this.over || (!closing && (!this.stopping || this.own || outbox.inFlight))) return null;
@@ -217,7 +225,8 @@ export class Conductor {
 
   private onPrompt(text: string): TurnReader {
     const message = this.outbox.acknowledge(text);
-    if (!message && !this.stage.tui.ownPrompt?.test(text)) this.pane.markTypedTo();
+    const { ownPrompt } = this.stage.tui;
+    if (!message && !(ownPrompt && text.startsWith(ownPrompt))) this.pane.markTypedTo();
     const first = !this.own && (message !== null || this.stage.observing);
     this.own ||= first;
     if (first && this.follower.session) this.emit({ type: "session", ...this.follower.session });
@@ -247,6 +256,12 @@ export class Conductor {
     if (event.type === "blocked") this.chores.push(() => this.notify(event.blocked));
   }
 
+  /** Keeps the TUI from prompting itself, as it would when a background command ends or is stopped. */
+  private mute(): void {
+    const { ownPrompt } = this.stage.tui;
+    if (ownPrompt && !this.over) writePrivateFile(this.pane.folder.muted, `"prompt":"${ownPrompt}\n`);
+  }
+
   private becomeReady(): void {
     if (!this.ready) this.emit({ type: "ready" });
     this.ready = true;
@@ -258,6 +273,8 @@ export class Conductor {
       const { reader } = this.follower;
       if (reader?.outcome()) return;
       reader?.expectInterruption?.();
+      // A TUI that only awaits its background commands has nothing to drop.
+      if (reader?.outcome()) return this.wake();
       await this.keyboard.press("escape");
       this.pace.rest();
     });

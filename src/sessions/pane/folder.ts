@@ -26,6 +26,11 @@ export class PaneFolder {
     return this.path("attended");
   }
 
+  /** While this file has a line, the prompt hook refuses a payload that contains it. Any other prompt empties it. */
+  get muted(): string {
+    return this.path("muted");
+  }
+
   get stderr(): string {
     return this.path("stderr");
   }

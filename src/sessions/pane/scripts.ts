@@ -3,7 +3,7 @@ import { ROLE_VARIABLE } from "../../os/detach.js";
 import { type Environment, filterEnvironment } from "../../os/environment.js";
 import { writePrivateFile } from "../../os/files.js";
 import { shellExports, shellWords } from "../../os/shell.js";
-import type { Kit, TuiCommand } from "../../providers/tui.js";
+import { type Kit, MUTED, type TuiCommand } from "../../providers/tui.js";
 import type { PaneFolder } from "./folder.js";
 
 // What runs in a pane besides the TUI. It is shell, because a hook delays its TUI and Node takes ten times as long
@@ -12,8 +12,22 @@ import type { PaneFolder } from "./folder.js";
 /** These describe the terminal, so they come from the pane and not from the caller. */
 export const TERMINAL_VARIABLES = ["TERM", "COLORTERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "COLUMNS", "LINES"];
 
+const REFUSAL = {
+  decision: "block",
+  reason: MUTED,
+  hookSpecificOutput: { hookEventName: "UserPromptSubmit", suppressOriginalPrompt: true },
+};
+
 const HOOK = `
 payload=$(command -p mktemp "$folder/payload.XXXXXXXX") && command -p cat >"$payload" || exit 0
+if [ "$1" = prompt ] && [ -s "$folder/muted" ]; then
+  if command -p grep -qFf "$folder/muted" "$payload"; then
+    command -p rm -f "$payload"
+    echo ${shellWords(JSON.stringify(REFUSAL))}
+    exit 0
+  fi
+  : >"$folder/muted"
+fi
 [ "$1" = hold ] && command -p mkfifo -m 600 "$payload.reply" && exec 3<>"$payload.reply"
 echo "$1 \${payload##*/}" >>"$folder/journal"
 case $1 in

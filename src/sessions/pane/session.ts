@@ -47,6 +47,10 @@ export class PaneSession implements Session {
     else this.abort.abort();
   }
 
+  stopAwaiting(): void {
+    this.conductor?.stopAwaiting();
+  }
+
   async close(): Promise<void> {
     this.abort.abort();
     const progress = (await settlesWithin(this.finished, CLOSE_MS)) && this.conductor?.progress;

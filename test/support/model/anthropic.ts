@@ -130,6 +130,20 @@ export function sendReply(response: ServerResponse, { model, stream }: MessagesB
 }
 
 /** `written` is a tool's input as text, which keeps the digits of a long number. */
+/** Streams one block a piece at a time, and leaves the reply unfinished. */
+export async function trickle(response: ServerResponse, { model }: MessagesBody, type: "text" | "thinking", pieces: AsyncIterable<string> | string[]) {
+  const send = (event: { type: string; [field: string]: unknown }) =>
+    response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+  response.writeHead(200, { "content-type": "text/event-stream" });
+  const usage = { input_tokens: 1, output_tokens: 1 };
+  send({ type: "message_start", message: { id: `msg_${randomUUID()}`, role: "assistant", model, content: [], usage } });
+  send({ type: "content_block_start", index: 0, content_block: { type, [type]: "" } });
+  for await (const piece of pieces) {
+    send({ type: "content_block_delta", index: 0, delta: { type: `${type}_delta`, [type]: piece } });
+  }
+  send({ type: "content_block_stop", index: 0 });
+}
+
 function blockEvents({ written, ...block }: Reply & { written?: string }, index: number) {
   const [empty, delta] =
     block.type === "text"

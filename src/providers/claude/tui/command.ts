@@ -3,7 +3,7 @@ import type { Launch } from "../../session.js";
 import type { HookKind, Kit, TuiCommand } from "../../tui.js";
 import { needsConfirming, sandboxesEveryCommand, settingsFailure } from "../confirm.js";
 import { inquire } from "../inquire.js";
-import { guidance, instructionsDigest, invocation, serversOf } from "../launch.js";
+import { guidance, instructionsDigest, invocation, NO_SCHEDULING, serversOf } from "../launch.js";
 import { boundsSettings } from "../sandbox.js";
 import { noteNoExclusions } from "../scratch.js";
 
@@ -17,8 +17,7 @@ const HOOKS: Record<string, HookKind> = {
 const DRIVEN_ENVIRONMENT = {
   // Claude would attach any file that a prompt, or an agent's mail, names as `@path`.
   CLAUDE_CODE_DISABLE_FILE_MENTIONS: "1",
-  // An agent could schedule prompts for itself, which would pass for a person's: unlimited, and never collected.
-  CLAUDE_CODE_DISABLE_CRON: "1",
+  ...NO_SCHEDULING,
 };
 /** The launch has settled what loads from the project. Accepting the dialog would record trust for the person too. */
 const NO_TRUST_DIALOG = { CLAUDE_CODE_SANDBOXED: "1" };
@@ -69,6 +68,13 @@ function drivenSettings(commands: Record<HookKind, string>): object {
     event,
     [{ hooks: [{ type: "command", command: commands[kind], timeout: HOOK_TIMEOUT_S }] }],
   ]);
-  // A suggestion looks like a draft and costs a request. Vim mode gives Esc and the clearing keys other meanings.
-  return { hooks: Object.fromEntries(hooks), promptSuggestionEnabled: false, editorMode: "normal" };
+  return {
+    hooks: Object.fromEntries(hooks),
+    // Each of these has Claude ask the model between turns. A suggestion also looks like a draft.
+    autoContinueAtUsageLimit: false,
+    awaySummaryEnabled: false,
+    promptSuggestionEnabled: false,
+    // Vim mode gives Esc and the clearing keys other meanings.
+    editorMode: "normal",
+  };
 }

@@ -1,7 +1,7 @@
 import { failed } from "../../endings.js";
 import type { Tui } from "../../tui.js";
 import { endingOfExit, sessionGone } from "../endings.js";
-import { asText } from "../pasting.js";
+import { asText, OWN_PROMPT } from "../pasting.js";
 import { command } from "./command.js";
 import { ClaudeReader } from "./reader.js";
 import { draftOn } from "./screen.js";
@@ -15,7 +15,7 @@ export const tui: Tui = {
   blindClearingKeys: Array(16).fill("backspace"),
   asText,
   collapsedPaste: /^\[Pasted /,
-  ownPrompt: /^<task-notification>/,
+  ownPrompt: OWN_PROMPT,
   dialogs: {
     trust: { screen: /Trust this folder\?/, accept: /^Yes, I trust this folder/ },
     login: /Select login method/,

@@ -1,7 +1,14 @@
 import { z } from "zod/v3";
-import { contentSchema, tokensSchema } from "../content.js";
+import { contentSchema, replySchema, tokensSchema } from "../content.js";
 
 // What orcr reads of the TUI's hooks and transcript.
+
+const taskSchema = z.object({
+  type: z.string(),
+  description: z.string().default(""),
+  command: z.string().optional(),
+  ambient: z.boolean().optional(),
+});
 
 export const hookSchema = z.discriminatedUnion("hook_event_name", [
   z.object({ hook_event_name: z.literal("UserPromptSubmit"), session_id: z.string(), transcript_path: z.string() }),
@@ -13,7 +20,7 @@ export const hookSchema = z.discriminatedUnion("hook_event_name", [
   z.object({
     hook_event_name: z.literal("Stop"),
     last_assistant_message: z.string().default(""),
-    background_tasks: z.array(z.object({ ambient: z.boolean().optional() })).default([]),
+    background_tasks: z.array(taskSchema).default([]),
   }),
   z.object({
     hook_event_name: z.literal("StopFailure"),
@@ -29,7 +36,8 @@ export const entrySchema = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("assistant"),
     timestamp: z.string(),
-    message: z.object({ id: z.string(), model: z.string(), content: contentSchema, usage: tokensSchema }),
+    message: replySchema,
+    requestedModel: z.string().optional(),
     /** Set on the message in which Claude reports a request that it has given up. */
     error: z.string().optional(),
     apiErrorStatus: z.number().nullish(),
@@ -40,11 +48,27 @@ export const entrySchema = z.discriminatedUnion("type", [
     message: z.object({ content: contentSchema }),
     /** Set on a prompt, and `queued` if it has waited for an earlier one. */
     promptSource: z.string().optional(),
-    /** Set on the result of a call that was not run. */
-    toolDenialKind: z.string().optional(),
+    /** Set on what Claude itself tells the model. */
+    isMeta: z.boolean().optional(),
+    /** Set on the result of a call. */
+    permissionDecision: z.object({ decision: z.string(), reasonCode: z.string().optional() }).optional(),
   }),
   z.object({ type: z.literal("queue-operation"), operation: z.string() }),
-  z.object({ type: z.literal("system"), subtype: z.string() }),
+  z.object({
+    type: z.literal("system"),
+    subtype: z.string(),
+    originalModel: z.string().optional(),
+    fallbackModel: z.string().optional(),
+  }),
+  z.object({
+    type: z.literal("attachment"),
+    timestamp: z.string(),
+    attachment: z.discriminatedUnion("type", [
+      z.object({ type: z.literal("hook_stopped_continuation"), hookEvent: z.string(), message: z.string() }),
+      // A request outside the conversation, such as a compaction.
+      z.object({ type: z.literal("model_call"), came: z.object({ usage: tokensSchema }) }),
+    ]),
+  }),
 ]);
 export type Entry = z.infer<typeof entrySchema>;
 export type Said = Extract<Entry, { type: "assistant" | "user" }>;

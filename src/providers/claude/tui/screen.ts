@@ -10,6 +10,18 @@ const RETRY = /^[\u00b7\u2722-\u273d*] ((401|429)\b.*) \u00b7 retrying in .* att
 /** Claude tries ten times, for three minutes. */
 const LAST_ATTEMPT = { 401: 2, 429: 5 };
 
+/** These lines tick whether or not the model does: the spinner's, and a notice that is aligned to the right. */
+const TICKING = /^([\u00b7\u2722-\u273d*] | {40}).*$/gm;
+/** A clock, and the mark of a call, which blinks. */
+const FLICKER = /\b\d+[hms]\b|[\u25cf\u23fa\s]/g;
+const TOKENS = /[\u2191\u2193] [\d.]+[km]? tokens/gi;
+
+/** What changes while a reply streams in, and only then: its text, or the count of its tokens, a subagent's too. */
+export function progressOn(screen: string): string {
+  const conversation = screen.split(RULE).slice(0, -2).join("");
+  return conversation.replace(TICKING, "").replace(FLICKER, "") + (screen.match(TOKENS) ?? []).join();
+}
+
 /** The box lies between the last two rules, and begins with the mark of a prompt or of shell mode. */
 export function draftOn(screen: string): string | null {
   const box = screen.split(RULE).slice(1, -1).at(-1) ?? "";
