@@ -23,8 +23,11 @@ export interface Tui {
   collapsedPaste?: RegExp;
   /** How a prompt begins that the TUI has written to itself. It is no sign of a person, and is refused between turns. */
   ownPrompt?: string;
-  /** The start-up dialogs that orcr knows. Any other blocks the turn. `restricted` goes without the project's settings. */
-  dialogs: { trust?: KnownDialog; restricted?: KnownDialog; login?: RegExp };
+  /**
+   * The dialogs that orcr knows. Any other blocks the turn. `restricted` goes without the project's settings, and
+   * `limit` is left open by a turn that met a usage limit.
+   */
+  dialogs: { trust?: KnownDialog; restricted?: KnownDialog; limit?: KnownDialog; login?: RegExp };
   /** Given a screen with no prompt box before the turn has begun: an ending, if it shows that none will come. */
   refusalOn?(screen: string, launch: Launch): Ending | null;
   /** Follows one turn, from the hook of its first prompt. */

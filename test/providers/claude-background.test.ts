@@ -6,7 +6,11 @@ import { createWorld, type World } from "../support/world.js";
 
 const SERVER = "sleep 86400";
 
-const inBackground = (command: string): Part => ({ type: "tool", name: "Bash", input: { command, run_in_background: true } });
+const inBackground = (command: string): Part => ({
+  type: "tool",
+  name: "Bash",
+  input: { command, run_in_background: true },
+});
 const servers = (world: World) => world.processes().filter(({ command }) => command === SERVER);
 const untilAwaiting = (world: World, detail: string) =>
   world.untilAgent("a", { status: "working", activity: { kind: "waiting_for_background", detail } });
@@ -42,7 +46,10 @@ describe.each(["headless", "tmux"])("claude on %s", (host) => {
     world.model.play(reply([call]), reply(["started"]), reply(["next"]));
     const turn = await world.ok("agent ask --name a --gc never hello");
     expect(turn).toMatchObject({ status: "completed", text: "started" });
-    expect(turn.stopped_processes).toContainEqual({ pid: expect.any(Number), command: expect.stringContaining(SERVER) });
+    expect(turn.stopped_processes).toContainEqual({
+      pid: expect.any(Number),
+      command: expect.stringContaining(SERVER),
+    });
     await expect.poll(() => servers(world)).toEqual([]);
     await untilUnwoken(world);
 
@@ -60,7 +67,10 @@ describe.each(["headless", "tmux"])("claude on %s", (host) => {
 
   test("nor does a subagent wake for its own command", async () => {
     const world = await setUp({ background_wait: "1s" });
-    const task = { description: "serve", prompt: `@tool Bash ${JSON.stringify({ command: SERVER, run_in_background: true })}` };
+    const task = {
+      description: "serve",
+      prompt: `@tool Bash ${JSON.stringify({ command: SERVER, run_in_background: true })}`,
+    };
     await world.ok("agent ask --name a --gc never", `@tool Agent ${JSON.stringify(task)}`);
     await expect.poll(() => world.processes().filter(({ agent }) => agent === "a")).toEqual([]);
     expect(world.model.requests).toHaveLength(5);

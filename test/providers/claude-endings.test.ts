@@ -16,7 +16,8 @@ const configure = (world: World, settings: object) => world.write("../.claude/se
 const badRequest = (message: string) => ({ type: "error", error: { type: "invalid_request_error", message } });
 
 describe.each(["headless", "tmux"])("claude on %s", (host) => {
-  const setUp = (config = {}) => createWorld(machineFor(CLAUDE, { config: { host, permissions: "bypass", ...config } }));
+  const setUp = (config = {}) =>
+    createWorld(machineFor(CLAUDE, { config: { host, permissions: "bypass", ...config } }));
 
   test("a cut reply is joined to its rest, unless a call comes between or no rest comes", async () => {
     const world = await setUp();
@@ -75,10 +76,42 @@ describe.each(["headless", "tmux"])("claude on %s", (host) => {
     };
     const { model } = await world.ok("agent ask --name a --gc never hello");
     expect([model === modelOf(0), model]).toEqual([false, modelOf(-1)]);
-    expect(await eventsOf(world, "a", "notice")).toEqual([{ message: `claude fell back from ${modelOf(0)} to ${model}.` }]);
+    expect(await eventsOf(world, "a", "notice")).toEqual([
+      { message: `claude fell back from ${modelOf(0)} to ${model}.` },
+    ]);
 
     world.model.intercept = null;
     expect((await world.ok("agent resume a hello")).model).toBe(modelOf(-1));
+  });
+
+  test("a usage limit and a spend cap block the turn, and the agent goes on when it is resumed", async () => {
+    const world = await setUp();
+    const subscriber = { env: { ANTHROPIC_API_KEY: undefined, CLAUDE_CODE_OAUTH_TOKEN: "dummy-token" } };
+    const refuse = (status: number, body: object, headers = {}) => {
+      world.model.intercept = (_, response) => {
+        sendJson(response, status, body, headers);
+        return true;
+      };
+    };
+    refuse(
+      429,
+      { type: "error", error: { type: "rate_limit_error", message: "slow down" } },
+      {
+        "anthropic-ratelimit-unified-status": "rejected",
+        "anthropic-ratelimit-unified-reset": Math.round(Date.now() / 1000) + 3600,
+        "anthropic-ratelimit-unified-representative-claim": "five_hour",
+      },
+    );
+    await world.fails("rate_limited", "agent ask --name a --gc never hello", subscriber);
+    world.model.intercept = null;
+    expect((await world.ok("agent resume a again", subscriber)).text).toContain("again");
+
+    const cap = "You have reached your specified API usage limits. You will regain access on 2099-01-01 at 00:00 UTC.";
+    for (const status of [400, 403]) {
+      refuse(status, badRequest(cap));
+      const { error } = await world.fails("rate_limited", "agent ask hello");
+      expect(error.details.resets_at).toBe("2099-01-01T00:00:00.000Z");
+    }
   });
 
   test("every denied call is listed, and a compaction's tokens count", async () => {
@@ -88,7 +121,11 @@ describe.each(["headless", "tmux"])("claude on %s", (host) => {
       permissions: { deny: ["Bash(rm *)", `Read(/${secret})`] },
       hooks: { PreToolUse: hook("grep -q forbidden && exit 2; exit 0") },
     });
-    const calls = [tool("Bash", { command: "rm x" }), tool("Read", { file_path: secret }), tool("Glob", { pattern: "forbidden" })];
+    const calls = [
+      tool("Bash", { command: "rm x" }),
+      tool("Read", { file_path: secret }),
+      tool("Glob", { pattern: "forbidden" }),
+    ];
     world.model.play(reply(calls), reply([CALL]), reply(["<summary>So far</summary>"]), reply(["done"]));
     world.model.intercept = (_, response) => {
       if (world.model.requests.length === 3) sendJson(response, 400, badRequest("prompt is too long"));
@@ -101,7 +138,10 @@ describe.each(["headless", "tmux"])("claude on %s", (host) => {
 
   test("under bypass a model leaves plan mode unasked, and may then do anything again", async () => {
     const world = await setUp();
-    const turn = await world.ok("agent ask", "@tool EnterPlanMode\n@tool ExitPlanMode\n@sh touch ../planned\n@write ../b b");
+    const turn = await world.ok(
+      "agent ask",
+      "@tool EnterPlanMode\n@tool ExitPlanMode\n@sh touch ../planned\n@write ../b b",
+    );
     expect(turn).toMatchObject({ status: "completed", denied: [] });
     expect([world.exists("../planned"), world.exists("../b")]).toEqual([true, true]);
   });
@@ -115,7 +155,8 @@ describe.each(["headless", "tmux"])("claude on %s", (host) => {
         await sleep(200);
       }
     }
-    world.model.intercept = ({ body }, response) => trickle(response, body as MessagesBody, type, lines()).then(() => true);
+    world.model.intercept = ({ body }, response) =>
+      trickle(response, body as MessagesBody, type, lines()).then(() => true);
     world.onCleanUp(() => (flowing = false));
     await world.ok("agent run --name a hello");
     await expect.poll(() => world.model.requests).toHaveLength(1);

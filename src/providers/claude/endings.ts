@@ -11,6 +11,10 @@ const BLOCKING_ERRORS: Record<string, "login" | "limit"> = {
   billing_error: "limit",
 };
 
+/** It comes as a 400 or a 403, which Claude takes for a bad request or a bad login. */
+const SPEND_CAP =
+  /^API Error: \d+ You have reached your specified (?:\w+ )?API usage limits(?:.* on (\S+) at (\S+) UTC)?/;
+
 const HOOK_HINT = `A hook in Claude's settings stopped it. ${MEND_HINT}`;
 
 /** A request that Claude has given up. */
@@ -26,6 +30,8 @@ interface ApiError {
 /** The TUI has no code for an overflow. */
 export function endingOfApiError({ error, text, status = null, stopReason, resetsAt = null }: ApiError): Ending {
   if (text.startsWith("Prompt is too long")) return overflow();
+  const [capped, day, time] = SPEND_CAP.exec(text) ?? [];
+  if (capped) return stoppedAt(blockedOn("limit", text, { resets_at: isoTime(Date.parse(`${day}T${time}Z`) || null) }));
   const cause = failure("agent_failed", `claude failed: ${text || error}`, {
     hint: MEND_HINT,
     retryable: status !== null && status >= 500,
@@ -59,7 +65,8 @@ export function overflow(): Ending {
 /** The failure for Claude's error, if that says that it can't find the session. */
 export function sessionGone(error: string): Failure | null {
   if (!error.startsWith("No conversation found")) return null;
-  const hint = "The session's file is gone from Claude's home. Start a new agent.";
+  const hint =
+    "The session's file is gone from Claude's home, which keeps one for 30 days by default. Start a new agent.";
   return failure("continuity_unverified", `claude: ${error}`, { hint });
 }
 

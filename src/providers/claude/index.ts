@@ -49,7 +49,7 @@ export const claude: Provider = {
     "A plan or read_only agent has no shell and no subagents. Hooks in Claude's settings still run.",
     "The folders, hosts and MCP tools that your own Claude settings allow by name stay allowed.",
     "In the sandbox a command can't open a Unix socket, and on Linux reaches only the servers that it has started itself.",
-    "A turn stays open while Claude's own background commands and subagents run.",
+    "A turn stays open while Claude's subagents run, and for up to background_wait while its background commands do.",
     "A prompt that overflows the model's context window fails the turn.",
     "files_changed misses what shell commands change.",
     "cost_usd is Claude's estimate at API prices, also on a subscription.",

@@ -29,7 +29,7 @@ export class Dialogs {
       this.open = null;
       this.emit({ type: "unblocked" });
     }
-    if (!dialog || this.open || (await this.acceptTrust(dialog)) || !steady) return;
+    if (!dialog || this.open || (await this.acceptKnown(dialog)) || !steady) return;
     this.open = dialog;
     this.emit({ type: "blocked", blocked: blockedOnDialog(dialog) });
   }
@@ -44,10 +44,11 @@ export class Dialogs {
     if (label !== undefined) await this.keyboard.choose((option) => option === label);
   }
 
-  private async acceptTrust({ text, options }: Dialog): Promise<boolean> {
-    const { trust, restricted } = this.stage.tui.dialogs;
-    const known = (this.stage.launch.loadsProject ? undefined : restricted) ?? trust;
-    if (!known?.screen.test(text)) return false;
+  private async acceptKnown({ text, options }: Dialog): Promise<boolean> {
+    const { trust, restricted, limit } = this.stage.tui.dialogs;
+    const ofTrust = (this.stage.launch.loadsProject ? undefined : restricted) ?? trust;
+    const known = [ofTrust, limit].find((one) => one?.screen.test(text));
+    if (!known) return false;
     const accepts = (option: string): boolean => known.accept.test(option);
     return options.some(accepts) && this.keyboard.choose(accepts);
   }

@@ -131,7 +131,12 @@ export function sendReply(response: ServerResponse, { model, stream }: MessagesB
 
 /** `written` is a tool's input as text, which keeps the digits of a long number. */
 /** Streams one block a piece at a time, and leaves the reply unfinished. */
-export async function trickle(response: ServerResponse, { model }: MessagesBody, type: "text" | "thinking", pieces: AsyncIterable<string> | string[]) {
+export async function trickle(
+  response: ServerResponse,
+  { model }: MessagesBody,
+  type: "text" | "thinking",
+  pieces: AsyncIterable<string> | string[],
+) {
   const send = (event: { type: string; [field: string]: unknown }) =>
     response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
   response.writeHead(200, { "content-type": "text/event-stream" });

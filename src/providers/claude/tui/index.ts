@@ -18,6 +18,7 @@ export const tui: Tui = {
   ownPrompt: OWN_PROMPT,
   dialogs: {
     trust: { screen: /Trust this folder\?/, accept: /^Yes, I trust this folder/ },
+    limit: { screen: /Stop and wait for limit/, accept: /^Stop and wait/ },
     login: /Select login method/,
   },
   follow: (launch, outlets) => new ClaudeReader(launch, outlets),
