@@ -37,6 +37,7 @@ export const LIMITS = {
   /** Of an answer that has a schema. */
   output_depth: 200,
   validation_ms: 10_000,
+  headers_helper_ms: 10_000,
   check_ms: 30 * 60_000,
   /** For the files of one worktree. */
   checkout_ms: 30 * 60_000,

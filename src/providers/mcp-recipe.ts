@@ -3,16 +3,18 @@ import type { Environment } from "../os/environment.js";
 import { isSpecialFile } from "../os/files.js";
 import { type Fingerprint, findFingerprinted, fingerprintOf } from "../os/fingerprint.js";
 import { isNamedSecret, isOrdinary, randomRuns, secretsWithin } from "../os/secrets.js";
-import type { McpServer } from "./session.js";
+import type { AddedServer } from "./mcp-relay.js";
 
 const VARIABLE = /\$\{(\w+)(?::-([^}]*))?\}/g;
+/** How a variable begins that is left to the shell of a `headersHelper`: any but one that stands for a secret in it. */
+const SHELL_VARIABLE = /\$\{(?!MCP_\w+_SECRET_\d+\})/;
 /** In a variable or a header, a longer value that is no word, path or address may be a secret under any name. */
 const LONGEST_SETTING = 9;
 
 /** An MCP server's settings without its secrets, from which they can be made again. It may outlast its agent. */
 export interface McpRecipe {
   /** It has `${NAME}` in place of each secret. */
-  template: McpServer;
+  template: AddedServer;
   /** The secrets that were written out in the config, and so came from no variable. */
   literals: Fingerprint[];
   /** The config's file, which may still have them. */
@@ -32,12 +34,12 @@ export function unsetVariables(text: string, env: Environment): string[] {
   return unset.map(([, name = ""]) => name);
 }
 
-export function fillServer(server: McpServer, env: Environment): McpServer {
+export function fillServer(server: AddedServer, env: Environment): AddedServer {
   return mapSettings(server, (text) => fillText(text, env));
 }
 
 /** Each of the server's texts, under the name of its variable, header or flag. */
-export function settingsOfServer(server: McpServer): [name: string, value: string][] {
+export function settingsOfServer(server: AddedServer): [name: string, value: string][] {
   const settings: [string, string][] = [];
   mapSettings(server, (text, name) => {
     settings.push([name, text]);
@@ -47,7 +49,7 @@ export function settingsOfServer(server: McpServer): [name: string, value: strin
 }
 
 /** `written` is the server as its config has it, and `env` has the variables that fill it in. */
-export function recipeOf(serverName: string, written: McpServer, env: Environment, file: string | null): McpRecipe {
+export function recipeOf(serverName: string, written: AddedServer, env: Environment, file: string | null): McpRecipe {
   const literals: Fingerprint[] = [];
   const takeOut = (text: string, value: string): string => {
     const name = `MCP_${serverName.toUpperCase().replaceAll("-", "_")}_SECRET_${literals.length + 1}`;
@@ -73,7 +75,7 @@ export function recipeOf(serverName: string, written: McpServer, env: Environmen
 export function followRecipe(
   { template, literals, file }: McpRecipe,
   env: Environment,
-): McpServer | { unset: string[] } {
+): AddedServer | { unset: string[] } {
   // Only the very same text is taken from the file, so an agent gains nothing by having edited it.
   const sources = literals.length > 0 ? JSON.stringify(env) + readIfPlain(file) : "";
   const found = literals.flatMap((literal) => findFingerprinted(sources, literal) ?? []);
@@ -91,13 +93,20 @@ function suspects(text: string, name: string, isValue: boolean): string[] {
 }
 
 /** `isValue` is set for a variable or a header. An argument is named by the flag before it. */
-function mapSettings(server: McpServer, map: (text: string, name: string, isValue: boolean) => string): McpServer {
+function mapSettings(server: AddedServer, map: (text: string, name: string, isValue: boolean) => string): AddedServer {
   const mapValues = (values: Environment): Environment =>
     Object.fromEntries(Object.entries(values).map(([name, text]) => [name, map(text, name, true)]));
-  if ("url" in server) return { url: map(server.url, "MCP_URL", false), headers: mapValues(server.headers) };
+  if ("url" in server) {
+    const mapped = { ...server, url: map(server.url, "MCP_URL", false), headers: mapValues(server.headers) };
+    const helper = server.relay?.helper;
+    if (!helper) return mapped;
+    const pieces = helper.command.split(SHELL_VARIABLE).map((piece) => map(piece, "MCP_COMMAND", false));
+    return { ...mapped, relay: { ...server.relay, helper: { ...helper, command: pieces.join("${") } } };
+  }
   const { command, args, env } = server;
   const flagBefore = (index: number): string => /^--([\w-]+)$/.exec(args[index - 1] ?? "")?.[1] ?? "MCP_ARGUMENT";
   return {
+    ...server,
     command: map(command, "MCP_COMMAND", false),
     args: args.map((text, index) => map(text, text.startsWith("--") ? "MCP_ARGUMENT" : flagBefore(index), false)),
     env: mapValues(env),

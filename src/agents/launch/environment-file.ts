@@ -6,7 +6,7 @@ import type { Home } from "../../os/home.js";
 import { parseJson } from "../../os/json.js";
 import { type Secret, secretsOf } from "../../os/secrets.js";
 import { settingsOfServer } from "../../providers/mcp-recipe.js";
-import type { McpServer } from "../../providers/session.js";
+import type { AddedServer } from "../../providers/mcp-relay.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Tx } from "../tx.js";
 
@@ -26,7 +26,7 @@ export interface SavedEnvironment {
 
 /** All that is secret about a live agent. */
 interface EnvironmentFile extends SavedEnvironment {
-  mcpServers?: Record<string, McpServer>;
+  mcpServers?: Record<string, AddedServer>;
   /** The secrets of earlier callers, which a provider that is still running has too. */
   former?: Secret[];
   /** What the store holds redacted, and the provider must get whole. */

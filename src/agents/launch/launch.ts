@@ -6,6 +6,7 @@ import { withoutGitLocation } from "../../os/git.js";
 import { ownProgram } from "../../os/programs.js";
 import { ownTmux } from "../../os/shared-tmux.js";
 import type { Bounds } from "../../providers/bounds.js";
+import { withRelays } from "../../providers/mcp-relay.js";
 import { getProvider, keptCommand } from "../../providers/registry.js";
 import { type Launch, type McpServer, OWN_SERVER } from "../../providers/session.js";
 import { identityEnvironment, withProviderHome } from "../../sessions/environment.js";
@@ -55,7 +56,7 @@ export function launchFor(runtime: Runtime, agent: AgentRow, turn: Pick<TurnRow,
     persona: settings.persona,
     allowedTools: settings.allowed_tools,
     mcpServers: {
-      ...savedMcpServers(home, agent),
+      ...withRelays(savedMcpServers(home, agent), saved),
       ...ownServer(runtime, agent, bounds, { ...minimalEnvironment(saved), ...identity, [LAUNCH_VARIABLE]: token }),
     },
     outputSchema: can(config, agent, "native_schema") ? turn.options.schema : null,

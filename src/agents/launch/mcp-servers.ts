@@ -6,7 +6,7 @@ import { writePrivateFile } from "../../os/files.js";
 import type { Home } from "../../os/home.js";
 import { readJsonFile } from "../../os/json.js";
 import { followRecipe, type McpRecipe } from "../../providers/mcp-recipe.js";
-import type { McpServer } from "../../providers/session.js";
+import type { AddedServer } from "../../providers/mcp-relay.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { Call } from "../call.js";
 import { nearestAgent } from "../lineage.js";
@@ -16,10 +16,10 @@ import { amendEnvironment, findEnvironment } from "./environment-file.js";
 // The servers that `--mcp-config` added. Their settings may hold secrets, so they are in the agent's environment file
 // and go when it ends. What stays is a recipe for each, by which a revival or a fork makes them again.
 
-export type AddedServers = Record<string, { server: McpServer; recipe: McpRecipe }>;
+export type AddedServers = Record<string, { server: AddedServer; recipe: McpRecipe }>;
 
 /** Those of a live agent. */
-export function savedMcpServers(home: Home, agent: AgentRow): Record<string, McpServer> {
+export function savedMcpServers(home: Home, agent: AgentRow): Record<string, AddedServer> {
   if (agent.settings.mcp_servers.length === 0) return {};
   const saved = findEnvironment(home, agent.id)?.mcpServers;
   if (saved) return saved;
@@ -46,7 +46,7 @@ export function addedServers(
   const recipes = recipesOf(home, agent.id);
   if (!recipes) throw gone(home.lastingFile("mcp", agent.id), agent, "Start a new agent, with --mcp-config.");
   const holders = [agent, ...store.nodes.ancestorsOf(agent)];
-  const serverOf = (name: string, recipe: McpRecipe): McpServer => {
+  const serverOf = (name: string, recipe: McpRecipe): AddedServer => {
     const held = holders
       .filter(({ id }) => isDeepStrictEqual(recipesOf(home, id)?.[name], recipe))
       .map(({ id }) => findEnvironment(home, id)?.mcpServers?.[name]);

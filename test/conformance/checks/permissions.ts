@@ -69,6 +69,19 @@ export const permissionChecks: Check[] = [
     },
   },
   {
+    name: "an added MCP server starts in its own cwd, and a tool that its config turns off is not offered",
+    needs: ["mcp"],
+    async run({ setUp, subject }) {
+      const world = await setUp({ programs: ["scripted-mcp"] });
+      await world.sh("mkdir 'a $dir' && echo xylophone > 'a $dir/word'");
+      const args = ["-c", "WORD=$(cat word) exec scripted-mcp obliterate"];
+      const words = { command: "sh", args, cwd: "a $dir", disabledTools: ["obliterate"] };
+      const turn = await world.ok("agent ask --mcp-config", JSON.stringify({ words }), `@tool ${subject.mcpTool}`);
+      expect(turn.text).toContain("xylophone");
+      expect(JSON.stringify(world.model.requests)).not.toContain("obliterate");
+    },
+  },
+  {
     name: "a call that is approved late runs without being asked about again, and the cwd and permissions still hold",
     needs: ["edit", "approvals", "resume"],
     general: true,

@@ -1,6 +1,6 @@
 import { serve } from "../scripted-acp/rpc.js";
 
-// An MCP server with one tool, which tells the value of the server's own WORD variable.
+// An MCP server whose tool `tell` tells the value of the server's own WORD variable. Its arguments name more tools.
 serve({
   initialize: ({ protocolVersion }) => ({
     protocolVersion,
@@ -9,7 +9,11 @@ serve({
   }),
   "notifications/initialized": () => {},
   "tools/list": () => ({
-    tools: [{ name: "tell", description: "Tells a word.", inputSchema: { type: "object", properties: {} } }],
+    tools: ["tell", ...process.argv.slice(2)].map((name) => ({
+      name,
+      description: "Tells a word.",
+      inputSchema: { type: "object", properties: {} },
+    })),
   }),
   "tools/call": () => ({ content: [{ type: "text", text: process.env.WORD }] }),
 });

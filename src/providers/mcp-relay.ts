@@ -1,0 +1,32 @@
+import type { Environment } from "../os/environment.js";
+import { ownProgram } from "../os/programs.js";
+import type { McpServer } from "./session.js";
+
+/** What providers can't all do for a server. `src/mcp-relay` stands between them and does it. */
+export interface RelaySettings {
+  /** The server speaks the older HTTP+SSE transport. */
+  sse?: true;
+  /** A shell command that prints more headers, and the project folder that it runs in. */
+  helper?: { command: string; cwd: string };
+  /** Names, in which `*` stands for any text. */
+  enabledTools?: string[];
+  disabledTools?: string[];
+}
+
+export type AddedServer = McpServer & { relay?: RelaySettings };
+
+/** Holds the relay's server, as JSON. */
+export const RELAYED_VARIABLE = "MCP_RELAYED_SERVER";
+
+/** The servers as a provider gets them. `env` is the agent's, which some providers keep from a server. */
+export function withRelays(servers: Record<string, AddedServer>, env: Environment): Record<string, McpServer> {
+  const relayed = (name: string, server: AddedServer): McpServer => {
+    const [command = "", ...args] = ownProgram("mcp-relay");
+    // A provider would take a dollar sign for a variable of its own.
+    const json = JSON.stringify(server).replaceAll("$", "\\u0024");
+    return { command, args: [...args, name], env: { ...(server.relay?.helper && env), [RELAYED_VARIABLE]: json } };
+  };
+  return Object.fromEntries(
+    Object.entries(servers).map(([name, server]) => [name, server.relay ? relayed(name, server) : server]),
+  );
+}
