@@ -15,6 +15,8 @@ export interface Subject {
   claimsOnly?: boolean;
   /** Whether only `bypass` lets it run a command unasked. The checks that name no mode then get that one. */
   noSandbox?: boolean;
+  /** Whether it reports a reply that the model stopped short as a whole one, and leaves no trace of that. */
+  hidesCuts?: boolean;
   /** Where under HOME it keeps its sessions. */
   sessionsDir: string;
   /** A model other than its default. */
@@ -73,6 +75,7 @@ export const CODEX: Subject = {
 export const GEMINI: Subject = {
   ...real(geminiRig),
   claimsOnly: true,
+  hidesCuts: true,
   noSandbox: true,
   slashCommand: "/about",
   mcpTool: "mcp_words_tell",

@@ -29,9 +29,6 @@ const CHECKS = [
   ...failureChecks,
 ];
 
-/** The real CLIs that are held to the checks with a playlist. */
-const PLAYED_TO: string[] = ["claude", "codex"];
-
 /** One check may start a CLI six times, and some take ten seconds of a core each time. */
 const TIMEOUT_MS = 400_000;
 
@@ -50,11 +47,12 @@ export async function conform(subject: Subject, host: Host) {
   };
   const spared = subject.claimsOnly && !FULL;
   const checks = CHECKS.filter(
-    ({ needs = [], general, scriptedModel, playlist }) =>
+    ({ needs = [], general, scriptedModel, playlist, cutsReply }) =>
       needs.every(trial.claims) &&
       !(general && spared) &&
       !(scriptedModel && subject === MOCK) &&
-      (!playlist || PLAYED_TO.includes(subject.provider)),
+      (!playlist || subject.real) &&
+      !(cutsReply && subject.hidesCuts),
   );
 
   describe(`${subject.provider} on ${host.name}`, () => {

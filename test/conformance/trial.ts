@@ -36,6 +36,8 @@ export interface Check {
   scriptedModel?: boolean;
   /** Whether it has the model server play a list of replies, which only a real CLI hears. */
   playlist?: boolean;
+  /** Whether the model stops short after some text. */
+  cutsReply?: boolean;
   run(trial: Trial): Promise<void>;
 }
 

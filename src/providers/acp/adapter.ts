@@ -5,7 +5,7 @@ import type { Permissions } from "../../contract/vocabulary.js";
 import type { Environment } from "../../os/environment.js";
 import type { InstructionFiles } from "../instructions.js";
 import type { TranscriptSource } from "../provider.js";
-import type { Answer, Launch } from "../session.js";
+import type { Answer, Ending, Launch } from "../session.js";
 import type { Reach } from "./reach.js";
 
 export interface AcpAgent {
@@ -33,6 +33,12 @@ export interface Adapter {
   refusal?: RegExp;
   /** Recognises an update that is the agent's status rather than the model's words. */
   noticeIn?(update: SessionUpdate): Notice | null;
+  /** Recognises a subagent's words, which are no part of the agent's answer. */
+  isSubagents?(update: SessionUpdate): boolean;
+  /** Whether a call with no result yet explains a silence. Without this each does, as some agents leave it `pending`. */
+  isAtWork?(call: ToolCallUpdate, turn: { sessionId: string; env: Environment }): boolean;
+  /** For an agent whose `end_turn` and last message are not the whole truth about a turn. */
+  audit?(launch: Launch): Auditor;
   /** For an agent that writes to a session as it loads it: copies the session into `dir`, and points the agent there. */
   copySession?(source: TranscriptSource, dir: string): Promise<Environment>;
   /** Takes the agent's own additions out of a replayed piece of text. */
@@ -57,6 +63,30 @@ export interface Setup {
   readsInstructions?: boolean;
   /** Runs before the agent hears that it may make the call. */
   onAllowed?(call: ToolCallUpdate): void;
+}
+
+/** Follows one turn. */
+export interface Auditor {
+  see?(update: SessionUpdate): void;
+  /** Asked once the agent has answered the prompt. */
+  findings(turn: {
+    sessionId: string;
+    /** The agent's. */
+    version: string | null;
+    model: string | null;
+    /** The last messages that had text, with no tool call between them. */
+    pieces: string[];
+    /** The response's `_meta`. */
+    meta: unknown;
+  }): Findings;
+}
+
+/** What is to be believed in place of the protocol's word. `stopReason` and `ending` only ever replace `end_turn`. */
+export interface Findings {
+  text?: string;
+  model?: string | null;
+  stopReason?: string;
+  ending?: Ending;
 }
 
 export interface Notice {

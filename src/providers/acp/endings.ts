@@ -7,8 +7,8 @@ import type { Ending } from "../session.js";
 
 interface TurnSummary {
   stopReason: string;
-  /** What the agent said after its last tool call. */
   text: string;
+  /** A call that was denied, if the agent has said nothing since its last call. */
   lastDenied: ToolUse | null;
   /** Whether the agent may rightly have nothing to say: it used tools, or ran a command of its own. */
   maySayNothing: boolean;
@@ -23,18 +23,19 @@ export function endingOfTurn(name: string, { stopReason, text, lastDenied, maySa
     const hint = "Rephrase or split the task, then start again or resume with --recover.";
     return reportedFailure(failure("agent_failed", `${name} stopped early: ${reason}.`, { hint, details }));
   }
-  if (text.trim() !== "") return { status: "completed", text };
   if (lastDenied) {
     const message = `${name} stopped with no answer after ${lastDenied.tool} was denied. Tell it how to go on.`;
     return stoppedAt(blockedOn("unknown", message));
   }
-  return maySayNothing ? { status: "completed", text } : emptyTurn(name, details);
+  return text !== "" || maySayNothing ? { status: "completed", text } : emptyTurn(name, details);
 }
 
 const STOP_REASONS: Record<string, string> = {
   max_tokens: "it ran out of tokens",
   max_turn_requests: "it reached its limit of model requests",
   refusal: "the model refused",
+  length: "it ran out of tokens",
+  unfinished: "its last request has no whole reply; a hook may have stopped it",
 };
 
 /** For an agent that has made, without asking, a change that it would have been refused. */
@@ -49,7 +50,9 @@ export function endingOfError(name: string, thrown: unknown): Ending {
   const blocked = obstacleIn(thrown);
   if (blocked) return stoppedAt(blocked);
   const message = `${name} failed: ${describeError(thrown)}`;
-  return reportedFailure(failure("agent_failed", message, { hint: MEND_HINT, details: { rpc_code: thrown.code } }));
+  const stop_reason = dataSchema.safeParse(thrown.data).data?.errorName;
+  const details = { rpc_code: thrown.code, ...(stop_reason && { stop_reason }) };
+  return reportedFailure(failure("agent_failed", message, { hint: MEND_HINT, details }));
 }
 
 const AUTH_REQUIRED = -32000;
@@ -68,7 +71,7 @@ export function obstacleIn(error: RequestError): Blocked | null {
   return null;
 }
 
-const dataSchema = z.object({ details: z.string().optional(), message: z.string().optional() });
+const dataSchema = z.object({ details: z.string(), message: z.string(), errorName: z.string() }).partial();
 
 /** An agent's uncaught error is a bare "Internal error", with the cause in its data. */
 export function describeError({ message, data }: RequestError): string {

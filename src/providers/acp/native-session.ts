@@ -12,6 +12,8 @@ export interface NativeSession {
   id: string;
   /** The agent's response, which lists the session's settings. */
   opened: unknown;
+  /** The agent's. */
+  version: string | null;
 }
 
 const createdSchema = z.object({ sessionId: z.string() });
@@ -24,7 +26,8 @@ export async function openNativeSession(
 ): Promise<NativeSession> {
   const { agent, name } = connection;
   const { agentCapabilities: can = {}, agentInfo } = await connection.initialize();
-  if (majors && launch.bounds) requireKnownMajor(name, agentInfo?.version ?? null, majors);
+  const version = agentInfo?.version ?? null;
+  if (majors && launch.bounds) requireKnownMajor(name, version, majors);
   const mcpServers = describeServers(launch.mcpServers);
   if (!can.mcpCapabilities?.http && mcpServers.some((server) => "url" in server)) {
     throw new OrcrError("unsupported", `${name} can't reach an MCP server by URL.`, {
@@ -32,7 +35,7 @@ export async function openNativeSession(
     });
   }
   const place = { cwd: launch.cwd, mcpServers };
-  if (launch.session.mode === "new") return created(name, await agent.request("session/new", place));
+  if (launch.session.mode === "new") return { ...created(name, await agent.request("session/new", place)), version };
 
   const { id } = launch.session;
   const method = (can.sessionCapabilities?.resume && "session/resume") || (can.loadSession && "session/load");
@@ -43,7 +46,7 @@ export async function openNativeSession(
   await connection.catchUp();
   const other = createdSchema.safeParse(opened).data?.sessionId ?? id;
   if (other !== id) throw gone(name, id, `it opened ${other} instead`);
-  return { id, opened };
+  return { id, opened, version };
 }
 
 /** Gives the id of the copy. */
@@ -65,7 +68,7 @@ function gone(name: string, id: string, reason: string): OrcrError {
   });
 }
 
-function created(name: string, opened: unknown): NativeSession {
+function created(name: string, opened: unknown): Omit<NativeSession, "version"> {
   const id = createdSchema.safeParse(opened).data?.sessionId;
   if (id) return { id, opened };
   throw new OrcrError("protocol_mismatch", `${name} opened a session and gave no id for it.`, {

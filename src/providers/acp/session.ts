@@ -15,14 +15,14 @@ import { settlesWithin } from "../../os/time.js";
 import { SILENT_INTERRUPT, stoppedAt } from "../endings.js";
 import { guidanceOf } from "../guidance.js";
 import type { Answer, Ending, Launch, Message, Session, SessionEvent } from "../session.js";
-import type { AcpAgent, Decision, Notice, Reply, Setup } from "./adapter.js";
+import type { AcpAgent, Auditor, Decision, Notice, Reply, Setup } from "./adapter.js";
 import { CANCELLED, decideApproval, ruleOn, withoutHiddenText } from "./approvals.js";
 import { AcpConnection } from "./connection.js";
 import { endingOfError, endingOfTurn, unconfinedEnding } from "./endings.js";
 import { Holds } from "./holds.js";
-import { openNativeSession } from "./native-session.js";
+import { type NativeSession, openNativeSession } from "./native-session.js";
 import { denialNote, guardPrompt, guidanceNote } from "./prompt-text.js";
-import { applySettings } from "./settings.js";
+import { applySettings, modelsIn } from "./settings.js";
 import { setUpTurn } from "./setup.js";
 import { isEdit, resultOf, toolUseOf } from "./tool-calls.js";
 import { type Happening, UpdateFolder } from "./updates.js";
@@ -33,10 +33,14 @@ const CANCEL_MS = 2000;
 const LIMIT_PATIENCE_MS = 10_000;
 /** How long a read that names no file waits for one, before it is ruled on as it is. */
 const LOCATION_MS = 5000;
-/** The protocol acknowledges no prompt. These updates show that the agent took one; the others may come unasked. */
-const EVIDENCE = ["agent_message_chunk", "agent_thought_chunk", "tool_call", "plan"];
+/** How often the adapter is asked again whether an open call is at work. */
+const LOOK_MS = 1000;
+/** The protocol acknowledges no prompt. These updates show that the agent is at work on one; the others may come unasked. */
+const EVIDENCE = ["agent_message_chunk", "agent_thought_chunk", "tool_call", "tool_call_update", "plan"];
 
-const responseSchema = z.object({ stopReason: z.string(), usage: z.unknown() }).catch({ stopReason: "none" });
+const responseSchema = z
+  .object({ stopReason: z.string(), usage: z.unknown(), _meta: z.unknown() })
+  .catch({ stopReason: "none" });
 type PromptResponse = z.infer<typeof responseSchema>;
 
 export async function openSession(agent: AcpAgent, launch: Launch): Promise<Session> {
@@ -49,7 +53,13 @@ class AcpSession implements Session {
   private readonly holds = new Holds((event) => this.events.push(event));
   private readonly folder: UpdateFolder;
   private readonly connection: AcpConnection;
-  private readonly sessionId: Promise<string>;
+  private readonly native: Promise<NativeSession>;
+  private readonly auditor: Auditor | undefined;
+  /** Not every agent ends a call that it was refused. */
+  private readonly deniedIds = new Set<string>();
+  private readonly timer = setInterval(() => this.reportWork(), LOOK_MS).unref();
+  private busy: boolean | null = null;
+  private model: string | null = null;
   private message: Message | null = null;
   /** Null until the prompt is sent. Whatever the agent says before then is history. */
   private turn: { sessionId: string; response: Promise<unknown>; delivered: boolean; memo?: string } | null = null;
@@ -79,8 +89,9 @@ class AcpSession implements Session {
       env: filterEnvironment({ ...launch.env, ...env }, (name) => !unset.includes(name)),
     };
     this.connection = new AcpConnection(agent.name, installation, [...(agent.adapter.args ?? []), ...args], this.app());
-    this.sessionId = this.open();
-    this.sessionId.catch((thrown: unknown) => this.end(endingOfError(agent.name, thrown)));
+    this.auditor = agent.adapter.audit?.(launch);
+    this.native = this.open();
+    this.native.catch((thrown: unknown) => this.end(endingOfError(agent.name, thrown)));
   }
 
   send(message: Message): void {
@@ -123,29 +134,42 @@ class AcpSession implements Session {
     return app;
   }
 
-  private async open(): Promise<string> {
+  private async open(): Promise<NativeSession> {
     const native = await openNativeSession(this.connection, this.agent.adapter, this.launch);
-    const model = await applySettings(this.connection, native, { mode: this.setup.mode, model: this.launch.model });
-    this.events.push({ type: "session", id: native.id, model });
-    return native.id;
+    this.model = await applySettings(this.connection, native, { mode: this.setup.mode, model: this.launch.model });
+    this.events.push({ type: "session", id: native.id, model: this.model });
+    return native;
   }
 
   private async prompt(message: Message): Promise<void> {
-    const sessionId = await this.sessionId;
+    const { id: sessionId, version } = await this.native;
     if (this.ended) return;
     const note = message.raw ? null : guidanceNote(this.guidance(), this.launch.memo);
     const response = this.converse(sessionId, [...(note ? [note.text] : []), guardPrompt(message)]);
     this.turn = { sessionId, response, delivered: false, memo: note?.memo };
-    const { stopReason, usage } = await response;
+    const { stopReason, usage, _meta: meta } = await response;
 
     if (stopReason !== "cancelled") this.confirmDelivery();
-    const { usedTools, answer: text } = this.folder;
+    const { usedTools, pieces, hasAnswered } = this.folder;
     const tokens = this.agent.adapter.tokens?.(usage, { usedTools });
     // Agents put zeros where the API gave no count.
     if (tokens?.input_tokens)
       this.events.push({ type: "usage", usage: { ...UNKNOWN_USAGE, ...tokens }, requests: this.rounds + 1 });
-    const maySayNothing = usedTools || message.raw;
-    this.end(endingOfTurn(this.agent.name, { stopReason, text, lastDenied: this.lastDenied, maySayNothing }));
+    const found = this.auditor?.findings({ sessionId, version, model: this.model, pieces, meta }) ?? {};
+    if (found.model !== undefined) this.setModel(found.model);
+    const doubts = stopReason === "end_turn" ? found : {};
+    const summary = {
+      stopReason: doubts.stopReason ?? stopReason,
+      text: found.text ?? pieces.join("\n\n"),
+      lastDenied: hasAnswered ? null : this.lastDenied,
+      maySayNothing: usedTools || message.raw,
+    };
+    this.end(doubts.ending ?? endingOfTurn(this.agent.name, summary));
+  }
+
+  private setModel(model: string | null): void {
+    if (model !== this.model) this.events.push({ type: "model", model });
+    this.model = model;
   }
 
   private guidance(): string {
@@ -159,7 +183,7 @@ class AcpSession implements Session {
     const prompt = texts.map((text) => ({ type: "text" as const, text }));
     const response = responseSchema.parse(await this.connection.agent.request("session/prompt", { sessionId, prompt }));
     this.folder.flush();
-    const stopped = ["end_turn", "cancelled"].includes(response.stopReason) && this.folder.answer.trim() === "";
+    const stopped = ["end_turn", "cancelled"].includes(response.stopReason) && !this.folder.hasAnswered;
     if (!stopped || this.lastDenied === earlier || this.cancelledAs || this.ended) return response;
     this.openCalls = 0;
     // The tokens of the last prompt alone would be a part of the truth.
@@ -179,7 +203,9 @@ class AcpSession implements Session {
       decideApproval(call, options, this.agent.adapter, this.launch),
       withdrawn,
     );
-    if (!denied && response !== CANCELLED) this.setup.onAllowed?.(call);
+    if (denied) this.deniedIds.add(call.toolCallId);
+    else if (response !== CANCELLED) this.setup.onAllowed?.(call);
+    this.reportWork();
     return response as RequestPermissionResponse;
   }
 
@@ -206,13 +232,28 @@ class AcpSession implements Session {
 
   private onUpdate({ sessionId, update }: SessionNotification): void {
     if (sessionId !== this.turn?.sessionId) return;
-    if (EVIDENCE.includes(update.sessionUpdate)) this.confirmDelivery();
-    const notice = this.agent.adapter.noticeIn?.(update);
+    const { adapter } = this.agent;
+    const isEvidence = EVIDENCE.includes(update.sessionUpdate);
+    if (isEvidence) this.confirmDelivery();
+    this.auditor?.see?.(update);
+    const notice = adapter.noticeIn?.(update);
     if (notice) this.onNotice(notice);
-    else {
+    else if (update.sessionUpdate === "config_option_update") this.setModel(modelsIn(update)?.current ?? this.model);
+    else if (isEvidence) {
       this.limitWaitMs = 0;
-      this.folder.add(update);
+      this.events.push({ type: "alive" });
+      if (!adapter.isSubagents?.(update)) this.folder.add(update);
+      if ("toolCallId" in update) this.reportWork();
     }
+  }
+
+  private reportWork(): void {
+    if (!this.turn) return;
+    const { isAtWork = () => true } = this.agent.adapter;
+    const turn = { sessionId: this.turn.sessionId, env: this.launch.env };
+    const busy = this.folder.openCalls.some((call) => !this.deniedIds.has(call.toolCallId) && isAtWork(call, turn));
+    if (busy !== this.busy) this.events.push({ type: "busy", busy });
+    this.busy = busy;
   }
 
   private onNotice({ message, restart, limitWaitMs = 0 }: Notice): void {
@@ -256,6 +297,7 @@ class AcpSession implements Session {
   private end(ending: Ending): void {
     if (this.ended) return;
     this.ended = true;
+    clearInterval(this.timer);
     this.holds.cancel();
     this.folder.flush();
     if (this.message && !this.turn) this.events.push({ type: "undelivered", messageId: this.message.id });

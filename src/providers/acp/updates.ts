@@ -17,8 +17,10 @@ interface TrackedCall {
 
 /** Folds the protocol's chunks and partial updates into whole messages and tool calls, live or replayed. */
 export class UpdateFolder {
-  /** The agent's last message, unless a tool call came after it. */
-  answer = "";
+  /** The agent's last messages that had text, with no tool call between them. */
+  pieces: string[] = [];
+  /** Whether they came after its last tool call. */
+  hasAnswered = false;
   private open: { type: "message" | "prompt"; id: string | null; text: string } | null = null;
   private activity: "thinking" | "writing" | null = null;
   private readonly calls = new Map<string, TrackedCall>();
@@ -33,6 +35,10 @@ export class UpdateFolder {
 
   get usedTools(): boolean {
     return this.calls.size > 0;
+  }
+
+  get openCalls(): ToolCallUpdate[] {
+    return [...this.calls.values()].filter(({ stage }) => stage !== "over").map(({ call }) => call);
   }
 
   add(update: SessionUpdate): void {
@@ -59,7 +65,7 @@ export class UpdateFolder {
     let tracked = this.calls.get(id);
     if (!tracked || (tracked.stage === "over" && "sessionUpdate" in update && update.sessionUpdate === "tool_call")) {
       this.flush();
-      this.answer = "";
+      this.hasAnswered = false;
       this.activity = null;
       tracked = { call: { toolCallId: id }, stage: "forming", paths: new Set(), asked: false };
       this.calls.set(id, tracked);
@@ -99,7 +105,10 @@ export class UpdateFolder {
   flush(): void {
     if (this.open?.text) {
       const { type, text } = this.open;
-      this.answer = type === "message" ? text : "";
+      if (type === "message" && text.trim() !== "") {
+        this.pieces = this.hasAnswered ? [...this.pieces, text] : [text];
+        this.hasAnswered = true;
+      }
       this.emit({ type, text });
     }
     this.open = null;

@@ -1,5 +1,6 @@
 import { z } from "zod/v3";
 import type { Adapter } from "../acp/adapter.js";
+import { audit, RETRY } from "./audit.js";
 import { setUp } from "./launch.js";
 import { maskVariables } from "./project.js";
 import { copySession } from "./session-copy.js";
@@ -14,6 +15,7 @@ const usageSchema = z.object({
 
 export const adapter: Adapter = {
   args: ["--acp"],
+  audit,
   checksLogin: true,
   copySession,
   majors: [0],
@@ -45,7 +47,7 @@ export const adapter: Adapter = {
       return /^\[MODE_UPDATE\] \w+$/.test(message) ? { message } : null;
     }
     if (update._meta?.retry === true) return { message, restart: true };
-    const [, cause, seconds] = /^\[Retry \d+\/\d+\] (.*)\. Retrying in (\d+)s/s.exec(message) ?? [];
+    const [, cause, seconds] = RETRY.exec(message) ?? [];
     if (cause === undefined) return null;
     return { message, limitWaitMs: /quota|\b429\b/i.test(cause) ? Number(seconds) * 1000 : 0 };
   },

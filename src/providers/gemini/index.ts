@@ -41,7 +41,7 @@ export const gemini = acpProvider({
     "Below bypass it is refused where an administrator has given it policies, since it then ignores orcr's.",
     "It can't ask questions: Gemini turns that tool off for this protocol.",
     "Tokens are reported only when a turn ends, and not for an interrupted one.",
-    "A reply that the model cuts short for length or safety ends as if it were whole.",
+    "A reply that the model cuts short for length or safety, after some text, ends as if it were whole.",
     "A very repetitive answer, which Gemini takes for a loop, fails with the stop reason max_turn_requests.",
     "Its logs name tool calls but hold neither their input nor their output.",
     "Resuming needs a sign-in method saved in Gemini's settings; GEMINI_API_KEY alone only starts sessions.",

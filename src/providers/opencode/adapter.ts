@@ -1,7 +1,10 @@
 import { z } from "zod/v3";
 import { expandHome } from "../../os/environment.js";
+import { isObject } from "../../os/json.js";
 import type { Adapter } from "../acp/adapter.js";
 import { reachOf } from "../acp/reach.js";
+import { audit } from "./audit.js";
+import { areSubagentsAtWork } from "./database.js";
 import { majorOf, setUp } from "./launch.js";
 import { withoutProject } from "./project.js";
 import { UNAPPROVED } from "./shell.js";
@@ -14,14 +17,35 @@ const usageSchema = z.object({
   cachedWriteTokens: z.number().default(0),
   thoughtTokens: z.number().default(0),
 });
+const retrySchema = z.object({
+  nextRetryAt: z.coerce.date(),
+  error: z.object({ message: z.string(), status: z.number().optional() }),
+});
 
 export const adapter: Adapter = {
   args: ["acp"],
   probeArgs: { version: ["--version"], models: ["models"] },
+  audit,
   setUp,
   withoutProject: async (source) => withoutProject(source, await majorOf(source)),
   instructions: [["AGENTS.md", "CLAUDE.md", "CONTEXT.md"]],
   refusal: new RegExp(`^${UNAPPROVED}`),
+
+  isSubagents: (update) => !("toolCallId" in update) && update._meta?.["opencode/child-session"] !== undefined,
+
+  isAtWork({ status, name, rawInput }, { env, sessionId }) {
+    // A pending call is still being written. Version 2 shows a subagent's own calls and words, and version 1 doesn't.
+    if (status !== "in_progress" || name === "subagent") return false;
+    return isObject(rawInput) && "subagent_type" in rawInput ? areSubagentsAtWork(env, sessionId) : true;
+  },
+
+  // Only version 2 announces its retries.
+  noticeIn({ _meta }) {
+    const retry = _meta && retrySchema.safeParse(_meta["opencode/retry"]).data;
+    if (!retry) return null;
+    const { message, status } = retry.error;
+    return { message, limitWaitMs: status === 429 ? retry.nextRetryAt.getTime() - Date.now() : 0 };
+  },
 
   reachOf(call, { env }) {
     if ((call.name ?? call.title) === "websearch") return { kind: "fetch", urls: [] };

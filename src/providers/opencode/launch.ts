@@ -11,7 +11,7 @@ import { withoutProject } from "./project.js";
 import { AGENT } from "./rules.js";
 import { approveCommand, writeShell } from "./shell.js";
 import { confineVersion1 } from "./version1.js";
-import { confineVersion2 } from "./version2.js";
+import { awaitSubagents, confineVersion2 } from "./version2.js";
 
 const VERSION_MS = 45_000;
 
@@ -22,7 +22,7 @@ const commandSchema = z.object({ command: z.string() });
 
 export async function setUp(launch: Launch, folder: string): Promise<Setup> {
   const { bounds, loadsProject, env } = launch;
-  if (!bounds) return { env: unconfined(env), readsInstructions: true };
+  if (!bounds) return { env: unconfined(env, folder), readsInstructions: true };
   const major = await majorOf(launch);
   const apart = loadsProject ? launch : withoutProject(launch, major);
   const config = [
@@ -44,8 +44,12 @@ export async function majorOf(installation: Installation): Promise<number> {
 }
 
 /** orcr would allow these anyway, and a subagent of version 1 that asks waits for ever. */
-function unconfined(env: Environment): Environment {
+function unconfined(env: Environment, folder: string): Environment {
   const inherited = parseJson(env.OPENCODE_PERMISSION ?? "");
   const rules = merged(inherited, { read: "allow", external_directory: "allow", doom_loop: "allow" });
-  return { OPENCODE_PERMISSION: JSON.stringify(rules), ...withConfig(env, GO_ON) };
+  return {
+    OPENCODE_PERMISSION: JSON.stringify(rules),
+    OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS: "false",
+    ...withConfig(env, GO_ON, awaitSubagents(folder)),
+  };
 }

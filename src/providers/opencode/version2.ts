@@ -13,16 +13,30 @@ const DENIED = ["opencode_*", "subagent", "question"];
 export function confineVersion2(launch: Launch, folder: string): object {
   const denials = DENIED.map((action) => ({ action, resource: "*", effect: "deny" }));
   const allowed = `^(${allowedActions(launch).join("|").replaceAll("*", ".*")})$`;
-  const plugin = makePrivateDirectory(join(folder, "plugin"));
-  const source = `export default {
-  id: "orcr",
-  async setup({ permission, agent }) {
+  const setup = `
     await permission.hook("evaluate", (call) => {
       if (call.effect !== "deny") call.effect = /${allowed}/.test(call.action) ? "allow" : "ask";
     });
     await agent.transform((agents) =>
       agents.update("${AGENT}", ({ permissions }) => void permissions.push(...${JSON.stringify(denials)})),
-    );
+    );`;
+  return withPlugin(folder, setup);
+}
+
+/** Version 2 would end its turn before a subagent in the background has finished. Version 1 ignores this config. */
+export function awaitSubagents(folder: string): object {
+  const setup = `
+    await tool.hook("execute.before", (call) => {
+      if (call.tool === "subagent") call.input = { ...call.input, background: false };
+    });`;
+  return withPlugin(folder, setup);
+}
+
+function withPlugin(folder: string, setup: string): object {
+  const plugin = makePrivateDirectory(join(folder, "plugin"));
+  const source = `export default {
+  id: "orcr",
+  async setup({ permission, agent, tool }) {${setup}
   },
 };
 `;

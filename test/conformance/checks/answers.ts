@@ -27,6 +27,7 @@ export const answerChecks: Check[] = [
   },
   {
     name: "a reply that is cut at the model's limit is given whole, or fails its turn",
+    cutsReply: true,
     general: true,
     playlist: true,
     async run({ setUp }) {

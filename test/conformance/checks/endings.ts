@@ -8,6 +8,7 @@ const STALL_MS = 6000;
 export const endingChecks: Check[] = [
   {
     name: "a model's refusal fails the turn, with the provider's word for it",
+    cutsReply: true,
     general: true,
     playlist: true,
     async run({ setUp }) {

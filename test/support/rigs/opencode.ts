@@ -30,8 +30,11 @@ export const opencodeRig: Rig = {
           npm: "@ai-sdk/openai-compatible",
           options: { baseURL: `${modelUrl}/v1`, apiKey: "dummy" },
           // Version 2 would compact the largest prompt to fit its default context.
-          // The second model's name on the wire is its name in opencode, so that tests can look for it.
-          models: { first: { limit: { context: 10_000_000, output: 32_000 } }, other: { id: "scripted/other" } },
+          // A model's name on the wire is its name in opencode, so that tests can look for it.
+          models: {
+            first: { id: "scripted/first", limit: { context: 10_000_000, output: 32_000 } },
+            other: { id: "scripted/other" },
+          },
         },
       },
       agent: { title: { disable: true } },

@@ -15,7 +15,8 @@ const OPTIONS = [
 
 /**
  * Runs a prompt's script. Its own tools: `@tool stop {"reason"}` ends the turn at once, `@tool request {"method",
- * "params"}` says the client's reply, and `@tool settings` says the session's mode and model.
+ * "params"}` says the client's reply, and `@tool settings` says the session's mode and model. `@tool updates [...]`
+ * sends those updates, pausing at each number for that many milliseconds, and ends the turn. A string is a chunk.
  */
 export async function runTurn(session: ScriptedSession, prompt: string, signal: AbortSignal) {
   if (prompt.trim().startsWith("/")) {
@@ -39,10 +40,19 @@ export async function runTurn(session: ScriptedSession, prompt: string, signal: 
       return { stopReason: "end_turn" };
     }
     if (action.type === "tool" && action.name === "stop") return { stopReason: action.input.reason };
+    if (action.type === "tool" && action.name === "updates") {
+      for (const one of action.input) {
+        if (typeof one === "number") await sleep(one);
+        else session.update(typeof one === "string" ? chunk(one) : one);
+      }
+      return { stopReason: "end_turn" };
+    }
     session.say("I will use a tool.");
     conversation.toolResults.push(await useTool(session, action, signal));
   }
 }
+
+const chunk = (text: string) => ({ sessionUpdate: "agent_message_chunk", content: { type: "text", text } });
 
 async function useTool(session: ScriptedSession, action: Action, signal: AbortSignal) {
   const toolCallId = randomUUID();
