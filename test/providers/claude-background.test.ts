@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { CLAUDE } from "../conformance/subjects.js";
 import { machineFor } from "../conformance/trial.js";
@@ -63,6 +64,18 @@ describe.each(["headless", "tmux"])("claude on %s", (host) => {
     const check = "touch go; until [ -e gone ]; do sleep 0.05; done; sleep 2";
     expect(await world.ok("agent ask hello --check", check)).toMatchObject({ semantic_outcome: "validated" });
     expect(world.model.requests).toHaveLength(2);
+  });
+
+  test("nor does a user's hook in the background set it to work then", async () => {
+    const world = await setUp();
+    const command = "[ -e gone ] && exit 0; until [ -e go ]; do sleep 0.05; done; touch gone; echo Go on >&2; exit 2";
+    const hooks = { Stop: [{ hooks: [{ type: "command", asyncRewake: true, command }] }] };
+    world.write("../.claude/settings.json", JSON.stringify({ hooks }));
+    world.model.play(reply(["done"]), reply([{ type: "shell", command: "touch worked" }]), reply(["more"]));
+    world.model.intercept = () => sleep(1000, false);
+    const check = "touch go; until [ -e gone ]; do sleep 0.05; done; sleep 3";
+    expect((await world.ok("agent ask hello --check", check)).text).toBe("done");
+    expect(world.exists("worked")).toBe(false);
   });
 
   test("nor does a subagent wake for its own command", async () => {

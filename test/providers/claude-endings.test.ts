@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { CLAUDE } from "../conformance/subjects.js";
 import { eventsOf, machineFor } from "../conformance/trial.js";
-import { type MessagesBody, sendReply, trickle } from "../support/model/anthropic.js";
+import { type MessagesBody, sendReply, toolUse, trickle } from "../support/model/anthropic.js";
 import { type Part, reply, TOKENS } from "../support/model/script.js";
 import { sendJson } from "../support/model/server.js";
 import { createWorld, type World } from "../support/world.js";
@@ -82,6 +82,18 @@ describe.each(["headless", "tmux"])("claude on %s", (host) => {
 
     world.model.intercept = null;
     expect((await world.ok("agent resume a hello")).model).toBe(modelOf(-1));
+  });
+
+  test("it does so too after a refusal, whose text is no part of the answer", async () => {
+    const world = await setUp();
+    world.model.intercept = ({ body }, response) => {
+      if (!(body as MessagesBody).model.includes("fable")) return false;
+      const refusal = { stop_reason: "refusal", stop_details: { type: "refusal", category: "cyber" } };
+      return trickle(response, body as MessagesBody, "text", ["I was about to"], refusal).then(() => true);
+    };
+    const { model, text } = await world.ok("agent ask --model fable hello");
+    expect([model, text]).toEqual([expect.not.stringContaining("fable"), "hello"]);
+    expect(world.model.requests.at(-1).body).toMatchObject({ model });
   });
 
   test("a usage limit and a spend cap block the turn, and the agent goes on when it is resumed", async () => {
@@ -164,6 +176,22 @@ describe.each(["headless", "tmux"])("claude on %s", (host) => {
     expect((await world.agent("a")).status).toBe("working");
     flowing = false;
     expect((await world.fails("timeout", "agent wait a")).error.details.of).toBe("stall");
+  });
+
+  test.each([
+    tool("Agent", { description: "wait", prompt: "SLOW" }),
+    tool("Workflow", { script: "export const meta = { name: 'w', description: 'd' };\nreturn await agent('SLOW')" }),
+  ])("a slow tool within its $name is neither a stall nor a background command", async (call) => {
+    const world = await setUp({ stall_timeout: `${STALL_MS}ms`, background_wait: "1ms" });
+    const command = `true; sleep ${STALL_MS / 1000 + 2}; touch slept`;
+    world.model.play(reply([call]), reply(["done"]));
+    world.model.intercept = ({ prompts, toolResults, body }, response) => {
+      if (prompts[0] === "hello" || toolResults.length > 0) return false;
+      sendReply(response, body as MessagesBody, [toolUse("Bash", { command })]);
+      return true;
+    };
+    expect(await world.ok("agent ask hello")).toMatchObject({ status: "completed", text: "done" });
+    expect(world.exists("slept")).toBe(true);
   });
 
   test.each([true, false])("a subagent's silent model is a stall too (in the background: %s)", async (inBackground) => {

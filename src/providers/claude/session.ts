@@ -56,7 +56,7 @@ export class ClaudeSession implements Session {
       reply: (id, reply) => this.connection.reply(id, reply),
       denied: ({ tool_use_id = "" }, { outOfBounds }) => this.narrator.denied(tool_use_id, outOfBounds),
     });
-    this.connection = connect(launch, (record) => this.read(record));
+    this.connection = connect(launch, (record) => (this.ending ? this.keepStill(record) : this.read(record)));
     void this.connection.process.exited.then((exit) => {
       this.end(this.stopping ?? (this.hasWorkOpen() ? null : this.outcome) ?? endingOfExit(exit));
     });
@@ -108,7 +108,6 @@ export class ClaudeSession implements Session {
   }
 
   private read(record: ClaudeRecord): void {
-    if (this.ending) return;
     for (const reader of [this.narrator, this.meter, this.judge, this.written]) reader.read(record);
     if (record.type === "system") this.readSystem(record);
     else if (record.type === "control_request") this.approvals.receive(record);
@@ -119,6 +118,13 @@ export class ClaudeSession implements Session {
       if (this.sessionId !== null) this.outbox.acknowledge();
     } else if (record.type === "result") this.readResult(record);
     this.reviewAwaiting();
+  }
+
+  /** Claude lives on while the caller's check runs, and a user's hook that runs in the background can wake it. */
+  private keepStill(record: ClaudeRecord): void {
+    if (!this.idle || record.type !== "system" || record.subtype !== "session_state_changed") return;
+    this.idle = record.state === "idle";
+    if (!this.idle) this.connection.process.suspend();
   }
 
   private readResult(result: RecordOf<"result">): void {

@@ -130,12 +130,13 @@ export function sendReply(response: ServerResponse, { model, stream }: MessagesB
 }
 
 /** `written` is a tool's input as text, which keeps the digits of a long number. */
-/** Streams one block a piece at a time, and leaves the reply unfinished. */
+/** Streams one block a piece at a time, and leaves the reply unfinished unless it is given a `stop`. */
 export async function trickle(
   response: ServerResponse,
   { model }: MessagesBody,
   type: "text" | "thinking",
   pieces: AsyncIterable<string> | string[],
+  stop?: object,
 ) {
   const send = (event: { type: string; [field: string]: unknown }) =>
     response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
@@ -147,6 +148,10 @@ export async function trickle(
     send({ type: "content_block_delta", index: 0, delta: { type: `${type}_delta`, [type]: piece } });
   }
   send({ type: "content_block_stop", index: 0 });
+  if (!stop) return;
+  send({ type: "message_delta", delta: stop, usage });
+  send({ type: "message_stop" });
+  response.end();
 }
 
 function blockEvents({ written, ...block }: Reply & { written?: string }, index: number) {
