@@ -22,14 +22,19 @@ export async function inSlices(runtime: Runtime, slice: (tx: Tx) => boolean, bet
     // A longer one means that the clock was set back.
     return left > LONGEST_GAP_MS ? 0 : left;
   };
+  let gapMs = 0;
   const run = (tx: Tx): boolean => {
     const more = slice(tx);
-    if (more) meta.set("gap_until", Date.now() + gapAfter(tx));
+    gapMs = gapAfter(tx);
+    if (more) meta.set("gap_until", Date.now() + gapMs);
     return more;
   };
   for (let more = transition(runtime, run); ; more = transition(runtime, (tx) => gapLeft() > 0 || run(tx))) {
+    // Its own gap begins only now, since the commit took time too.
+    const gap = more ? sleep(gapMs) : null;
     between?.();
-    if (!more) return;
+    if (!gap) return;
+    await gap;
     await sleep(Math.max(gapLeft(), 0));
   }
 }

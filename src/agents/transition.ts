@@ -9,8 +9,8 @@ import { runnerRole } from "./turns/attempts.js";
 import type { Tx } from "./tx.js";
 import { keepAlarm } from "./upkeep/alarm.js";
 
-/** Each takes up to a millisecond or two. */
-const NODES_AT_ONCE = 50;
+/** Each takes a millisecond or two. */
+const NODES_AT_ONCE = 25;
 
 /**
  * The way to change the store, unless no other process acts on the change. `change` and whatever it makes room for commit together; runners are started and

@@ -1,6 +1,7 @@
 import type { Call } from "../agents/call.js";
+import { msSinceDrained } from "../agents/upkeep/drain.js";
 import { cutShort } from "../agents/waits/await-turns.js";
-import { until } from "../agents/waits/until.js";
+import { until, type WaitEnd } from "../agents/waits/until.js";
 import { Watch } from "../agents/waits/watch.js";
 import { type Failure, OrcrError } from "../contract/errors.js";
 import type { RunReport } from "../contract/run.js";
@@ -55,7 +56,9 @@ export async function untilAtRest({ runtime, signal }: Call, runs: RunRow[]): Pr
     tendRuns(runtime);
     return runs.filter(({ id, launch }) => launch !== null && runtime.store.runs.find(id)?.launch === launch);
   };
-  const end = await until(runtime, () => lingering().length === 0, { waitMs: REST_WAIT_MS, signal });
+  let end: WaitEnd;
+  do end = await until(runtime, () => lingering().length === 0, { waitMs: REST_WAIT_MS, signal });
+  while (end === "timeout" && msSinceDrained(runtime) < REST_WAIT_MS);
   if (end === "aborted") throw signal.reason;
   if (end === "done") return;
   throw new OrcrError(

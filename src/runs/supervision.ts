@@ -2,6 +2,7 @@ import { crashedAtStart, withCrashFile } from "../agents/crash.js";
 import type { Runtime } from "../agents/runtime.js";
 import { transition } from "../agents/transition.js";
 import type { Tx } from "../agents/tx.js";
+import { msSinceDrained } from "../agents/upkeep/drain.js";
 import { detach } from "../os/detach.js";
 import { isLocked } from "../os/lock.js";
 import { killRole } from "../os/process-family.js";
@@ -62,16 +63,17 @@ export function deadlineOf({ started_at, timeout_ms }: RunRow): number | null {
   return started_at === null || timeout_ms === null ? null : started_at + timeout_ms;
 }
 
-function repairFor({ home }: Runtime, run: RunRow): ((tx: Tx, run: RunRow) => void) | null {
+function repairFor(runtime: Runtime, run: RunRow): ((tx: Tx, run: RunRow) => void) | null {
   const now = Date.now();
   const sinceLaunch = Math.abs(now - (run.launched_at ?? 0));
   if (run.pid === null) {
-    if (crashedAtStart(home, run.launch as string, roleOf(run.launch))) return giveUp;
+    if (crashedAtStart(runtime.home, run.launch as string, roleOf(run.launch))) return giveUp;
     return sinceLaunch > LAUNCH_MS * run.launches ? relaunch : null;
   }
-  if (!isLocked(home.lockFile(run.launch as string))) return replaceDead;
+  if (!isLocked(runtime.home.lockFile(run.launch as string))) return replaceDead;
   if (run.status === "running") return (deadlineOf(run) ?? Number.POSITIVE_INFINITY) <= now ? timeOut : null;
-  if (Math.min(sinceLaunch, now - (run.stopped_at ?? now)) > OVERSTAY_MS) killRole(run.pid, roleOf(run.launch));
+  if (Math.min(sinceLaunch, now - (run.stopped_at ?? now), msSinceDrained(runtime)) > OVERSTAY_MS)
+    killRole(run.pid, roleOf(run.launch));
   return null;
 }
 

@@ -7,6 +7,8 @@ interface MetaValues {
   alarm: { role: string; pid: number; due_at: number };
   /** Until then no large change takes its next transaction, so that other writers get in. */
   gap_until: number;
+  /** When a process last worked on the backlog and had more to do. */
+  drained_at: number;
 }
 
 /** The store's single values. */

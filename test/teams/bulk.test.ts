@@ -5,9 +5,9 @@ import { installTampered } from "../support/tamper.js";
 import { createWorld, type World } from "../support/world.js";
 
 /** Several times what one transaction takes. */
-const MANY = 400;
-/** What a transaction changes for its 50 nodes, with some to spare. All of MANY at once would be 2,800 or more. */
-const MOST_ROWS = 1200;
+const MANY = 200;
+/** What a transaction changes for its 25 nodes, with some to spare. All of MANY at once would be 1,200 or more. */
+const MOST_ROWS = 600;
 
 const lines = (count: number, line = "x") => ({ input: `${line}\n`.repeat(count) });
 const query = (world: World, sql: string) => withStore(world, (store) => store.prepare(sql).raw().all());
@@ -123,7 +123,7 @@ test("a team that is half queued is not shown and holds no one up, and a caller 
   expect(await listed(world)).toBe(0);
   await world.fails("not_found", "agent kill job/*");
   await world.ok("agent ask hello");
-  expect(turns(world)).toEqual({ completed: 1, queued: 100 });
+  expect(turns(world)).toEqual({ completed: 1, queued: 50 });
   first.child.kill("SIGCONT");
   expect((await first.outcome()).result.replayed).toBe(false);
   expect((await second.outcome()).result.replayed).toBe(true);
@@ -151,9 +151,9 @@ test("a team can be queued at once where a killed caller left half of one", asyn
 
 test("if a late item can't start, none does", async () => {
   const world = await createWorld();
-  await world.ok("agent ask --path job/120 --gc never hello");
-  await world.fails("path_in_use", "fanout --path job --items - {item}", lines(130));
-  expect(query(world, "SELECT path FROM nodes")).toEqual([["job/120"]]);
+  await world.ok("agent ask --path job/60 --gc never hello");
+  await world.fails("path_in_use", "fanout --path job --items - {item}", lines(70));
+  expect(query(world, "SELECT path FROM nodes")).toEqual([["job/60"]]);
 });
 
 test("a kill whose caller is killed midway is finished, and starts none of them", async () => {

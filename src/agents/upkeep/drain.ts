@@ -1,12 +1,13 @@
-import { rmSync } from "node:fs";
-import { takeLock } from "../../os/lock.js";
 import type { Task } from "../../store/backlog.js";
 import type { Runtime } from "../runtime.js";
 import { inSlices } from "../slices.js";
 import { transition } from "../transition.js";
-import { schedule } from "../tx.js";
+import { schedule, type Tx } from "../tx.js";
 import { workOff } from "./backlog.js";
 import { collectGarbage } from "./gc.js";
+
+/** A process that has not worked on the backlog for this long is taken to have died or been suspended. */
+const TAKE_OVER_MS = 2000;
 
 /** Schedules the task for these nodes, and returns when it is done. */
 export function doToAll(runtime: Runtime, task: Task, ordinals: number[]): Promise<void> {
@@ -22,26 +23,29 @@ export async function drain(runtime: Runtime, job: number | null): Promise<void>
   if (job === null || runtime.store.backlog.next(job) === null) return;
   await inSlices(runtime, (tx) => {
     tx.job = job;
-    return workOff(tx);
+    return noteProgress(tx, workOff(tx));
   });
 }
 
-/** For `tick`. The alarm goes off each second while work is overdue, so all but one leave it. */
+/** For `tick`. The alarm goes off each second while work is overdue, so it leaves what another process is doing. */
 export async function drainOverdue(runtime: Runtime): Promise<void> {
-  const { store, home } = runtime;
-  if (store.backlog.next() === null && store.agents.dueForCollection(Date.now(), 1).length === 0) return;
-  const file = home.lockFile("drain");
-  const lock = takeLock(file, 0);
-  if (!lock) return;
-  try {
-    await inSlices(runtime, (tx) => {
-      tx.job = 0;
-      workOff(tx);
-      collectGarbage(tx);
-      return tx.room <= 0;
-    });
-  } finally {
-    rmSync(file, { force: true });
-    lock.release();
-  }
+  const { agents, backlog } = runtime.store;
+  if (backlog.next() === null && agents.dueForCollection(Date.now(), 1).length === 0) return;
+  if (msSinceDrained(runtime) < TAKE_OVER_MS) return;
+  await inSlices(runtime, (tx) => {
+    tx.job = 0;
+    workOff(tx);
+    collectGarbage(tx);
+    return noteProgress(tx, tx.room <= 0);
+  });
+}
+
+/** While this stays small, a run with many agents that has yet to come to rest is not stuck. */
+export function msSinceDrained({ store }: Runtime): number {
+  return Math.abs(Date.now() - (store.meta.get("drained_at") ?? 0));
+}
+
+function noteProgress({ store }: Tx, more: boolean): boolean {
+  if (more) store.meta.set("drained_at", Date.now());
+  return more;
 }
