@@ -28,6 +28,13 @@ test.each([
   ["a scoped flag", { pattern: "^(?i:a)b$" }, "Ab", "AB"],
   ["Python's groups and anchors", { pattern: "\\A(?P<q>['\"])\\w+(?P=q)\\Z" }, "'a'", "'a\""],
   ["Go's classes", { pattern: "^[[:alpha:]]\\p{Greek}$" }, "aα", "1α"],
+  ["a hyphen after a class, and a lookahead", { pattern: "^(?!x)[\\w-.]+$" }, "a-.", "x"],
+  [
+    "groups of one name",
+    { patternProperties: { "^a(?<n>1)": TEXT, "^b(?P<n>2)": TEXT }, additionalProperties: false },
+    { b2: "" },
+    { b1: "" },
+  ],
   ["bare braces", { pattern: "^{.*}$" }, "{a}", "a"],
   [
     "a pattern of names",

@@ -24,8 +24,14 @@ export async function compilePattern(pattern: string): Promise<Pattern> {
 
 /** Respells what JavaScript's Unicode mode refuses: needless escapes, and Python's anchors and named groups. */
 export function inJavaScript(pattern: string): string {
-  return pattern.replace(/\\(.)|\(\?P<|\(\?P=(\w+)\)/gsu, (token, escaped?: string, group?: string) => {
-    if (escaped === undefined) return group ? `\\k<${group}>` : "(?<";
+  // The validator joins the patterns of an object's names into one, in which two groups can't share a name.
+  const needsNames = /\\k<|\(\?P=/.test(pattern);
+  const tokens = /\\[wds]-|\\(.)|\(\?P?<\w+>|\(\?P=(\w+)\)/gisu;
+  return pattern.replace(tokens, (token, escaped?: string, group?: string) => {
+    if (group) return `\\k<${group}>`;
+    if (token.startsWith("(")) return needsNames ? token.replace("?P", "?") : "(";
+    // The hyphen in [\w-.] makes no range.
+    if (escaped === undefined) return token.replace("-", "\\x2d");
     if (/[a-zA-Z\d^$\\.*+?()[\]{}|/]/.test(escaped)) return ANCHORS[escaped] ?? token;
     return `\\u{${escaped.codePointAt(0)?.toString(16)}}`;
   });

@@ -42,11 +42,13 @@ export function judgeFirst([first, ...rest]: Row[]): "header" | "likely" | "unkn
   const areNames = names.every((name) => NAME.test(name) && !VALUE.test(name));
   const common = names.filter((name) => COMMON_COLUMN.test(name)).length;
   if (names.some((name, column) => name !== "" && recurs(name, column))) return "row";
-  if (areNames ? common > 0 : common > 1) return "header";
-  if (!areNames) return common > 0 ? "unknown" : "row";
+  if (areNames ? common > 0 : common > 1 && NAME.test(names[0] ?? "")) return "header";
   const holdsValues = (column: number): boolean =>
     below(column).filter((cell) => VALUE.test(cell)).length > below(column).length / 2;
-  if (names.some((name, column) => name !== "" && holdsValues(column))) return "likely";
+  const namesValues =
+    !names.some((name) => VALUE.test(name)) && names.some((name, column) => /\p{L}/u.test(name) && holdsValues(column));
+  if (!areNames) return namesValues || (common > 0 && NAME.test(names[0] ?? "")) ? "unknown" : "row";
+  if (namesValues) return "likely";
   // A single letter is a status, as in git's --name-status.
   return names.some((name) => /^[A-Z]\d*$/.test(name)) ? "row" : "unknown";
 }

@@ -7,7 +7,7 @@ import { itemsIn } from "./values.js";
 
 /** How a JSON array begins, even a faulty one, but not how a line such as "[bug] Fix it" or "[[...slug]].tsx" does. */
 const ARRAY_START = /^\[[\s[]*(["'\u201c{\]]|\/[/*]|$|\n|(-?[\d.]+|true|false|null)\s*(,|\]\s*(,|\]|$)|$))/;
-const OBJECT_START = /^\{\s*("|\/[/*]|\}\s*(\{|$)|[\w$]+: )/;
+const OBJECT_START = /^\{\s*("|\/[/*]|\}\s*(\{|$))|^\{\n\s*[\w$]+: /;
 const LEADING_COMMENTS = /^((\/\/|#(?=\s))[^\n]*\s*|\/\*(?:[^*]|\*(?!\/))*\*\/\s*){1,100}/;
 
 export function isJson({ text }: List): boolean {

@@ -4,6 +4,8 @@ import { firstRow, hasFields, isCommonColumn, judgeFirst, SAMPLED_ROWS } from ".
 import { AS_LINES, type List, refusal } from "./list.js";
 
 const SEP_LINE = /^"?sep=(.)"?[,;\t]*(?=\n)/i;
+/** So many may stand above a table that is shorter than they are. */
+const TITLE_ROWS = 5;
 const CHOICE =
   "Pass --items-format table if it is a header, rows if it is not, or lines to take each line as it is. " +
   "Or name a column in the prompt, as {item.COLUMN}.";
@@ -55,10 +57,10 @@ async function bestReading(
 function isHeaded(table: Row[], { fields, warn }: List): boolean {
   const [first] = table;
   if (!first) return false;
-  if (hasFields(first, fields)) return true;
+  // A field that it lacks will be refused, with a hint that names its columns.
+  if (fields.some((field) => hasFields(first, [field]))) return true;
   const verdict = judgeFirst(table);
   const hasColumns = first.cells.length > 1;
-  // A field that it lacks will be refused, with a hint that names its columns.
   if (fields.length > 0) return hasColumns && verdict !== "row" && !fields.every((field) => /^\d+$/.test(field));
   if (verdict === "header") return true;
   if (verdict === "row") {
@@ -66,11 +68,14 @@ function isHeaded(table: Row[], { fields, warn }: List): boolean {
     return false;
   }
   if (verdict === "likely" && hasColumns) {
-    warn(`Line ${first.line} of the item list was taken as its header. --items-format says so, or otherwise.`);
+    warn(`Line ${first.line} of the item list was taken as its header. If it is a row, pass --items-format rows.`);
     return true;
   }
-  const shown = clip(first.cells.join(", "), 80);
-  throw refusal(`line ${first.line} may be a table's header or its first row: ${shown}`, CHOICE, first.line);
+  throw undecided(first);
+}
+
+function undecided({ line, cells }: Row): Error {
+  return refusal(`line ${line} may be a table's header or its first row: ${clip(cells.join(", "), 80)}`, CHOICE, line);
 }
 
 /** Lines of prose have commas too, so a text that nothing declares a table must have every look of one. */
@@ -86,8 +91,11 @@ function looksLikeTable(sample: Row[], start: number, text: string, delimiter: s
   const isPlainly = verdict === "header" && first.cells.some(isCommonColumn);
   const isSpaced = delimiter !== "\t" && lines[first.line - 1]?.includes(`${delimiter} `);
   if (rest.length === 0) return isPlainly && start === 0 && !isSpaced;
-  if (isSpaced) return isEven && (isPlainly || verdict === "likely");
-  return isPlainly || (isEven && start < (verdict === "unknown" ? 1 : table.length));
+  if (start > (verdict === "unknown" ? 0 : Math.max(rest.length, isPlainly ? TITLE_ROWS : 0))) return false;
+  if (!isSpaced) return isPlainly || isEven;
+  if (!isEven || !(isPlainly || verdict === "likely")) return false;
+  if (first.cells.some((cell) => cell.includes(" "))) throw undecided(first);
+  return true;
 }
 
 function keyed([header, ...below]: Row[], { warn }: List): Record<string, string>[] {
