@@ -4,6 +4,7 @@ import type { StoppedProcess } from "../contract/turn.js";
 import { LAUNCH_VARIABLE } from "../contract/variables.js";
 import { ProcessFamily } from "../os/process-family.js";
 import { commandsOf } from "../os/process-table.js";
+import { BUILT_IN_PROVIDERS } from "../providers/registry.js";
 import type { AgentRow } from "../store/agents.js";
 import type { KeptRow } from "../store/kept.js";
 import type { TurnRow } from "../store/turns.js";
@@ -36,8 +37,8 @@ export function noteStopped(tx: Tx, turn: TurnRow, leftovers: StoppedProcess[]):
 /** For those that outlived their turn. Only the agent's events tell of them. */
 export function noteStoppedLater(tx: Tx, { id, agent_id }: KeptRow, leftovers: StoppedProcess[]): void {
   tx.store.kept.remove(id);
-  if (leftovers.length === 0 || !tx.store.agents.find(agent_id)) return;
-  emitForAgent(tx, agent_id, { type: "stopped", data: { processes: toShow(tx, agent_id, leftovers) } });
+  const processes = tx.store.agents.find(agent_id) ? toShow(tx, agent_id, leftovers) : [];
+  if (processes.length > 0) emitForAgent(tx, agent_id, { type: "stopped", data: { processes } });
 }
 
 /** Stops the kept processes of the agents that may keep them no longer. */
@@ -57,5 +58,8 @@ export async function stopKept(runtime: Runtime): Promise<void> {
 
 function toShow(tx: Tx, agentId: string, processes: StoppedProcess[]): StoppedProcess[] {
   if (processes.length === 0) return [];
-  return redact(tx, agentId, processes).value.map(({ pid, command }) => ({ pid, command: clip(command) }));
+  const { provider } = tx.store.agents.get(agentId);
+  const wrappers = BUILT_IN_PROVIDERS.find(({ name }) => name === provider)?.wrappers;
+  const commands = processes.filter(({ command }) => !wrappers?.test(command));
+  return redact(tx, agentId, commands).value.map(({ pid, command }) => ({ pid, command: clip(command) }));
 }

@@ -25,6 +25,8 @@ export interface Provider {
   caveats: string[];
   /** Variables that this CLI sets for its own tools. They never pass from a calling agent to a new one. */
   markers: RegExp | null;
+  /** Matches the command lines of the shells and sandboxes that it puts around a command, which are pages long. */
+  wrappers?: RegExp;
   /** Variables whose presence shows that the process is inside this CLI's sandbox. */
   sandboxMarkers: string[];
   /** Variables besides HOME that say where sessions are kept. An agent keeps the values that it started with. */

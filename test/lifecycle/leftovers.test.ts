@@ -52,6 +52,24 @@ describe.each([...MOCK_SITES, ...SITES])("$provider on $host", (site) => {
   });
 });
 
+const IN_BACKGROUND = {
+  claude: { name: "Bash", input: { command: "sleep 601", run_in_background: true } },
+  codex: { name: "exec_command", input: { cmd: "sleep 601", yield_time_ms: 250 } },
+};
+
+describe.each(["workspace", "bypass"])("under %s", (permissions) => {
+  test.each(SITES)("$provider on $host lists a background command without its wrappers", async (site) => {
+    const world = await setUp(site, { config: { permissions, background_wait: "1ms" } });
+    world.model.play({ type: "tool", ...IN_BACKGROUND[site.provider] }, { type: "text", text: "started" });
+    world.model.intercept = async ({ toolResults }) => {
+      if (toolResults.length > 0) await expect.poll(() => servers(world)).toHaveLength(1);
+      return false;
+    };
+    const turn = await world.ok("agent ask hello");
+    expect(turn).toMatchObject({ text: "started", stopped_processes: [{ command: "sleep 601" }] });
+  });
+});
+
 describe.each(MOCK_SITES)("on $host", (site) => {
   test("a turn that is killed, or whose runner dies, lists them too", async () => {
     const world = await bypassing(site);

@@ -56,6 +56,8 @@ export const claude: Provider = {
     "In a pane a prompt can't hold tabs or invisible characters, and @path attaches no file, even for a person.",
   ],
   markers: new RegExp(`^(${MARKERS.join("|")})$`),
+  wrappers:
+    /^(bwrap --new-session |socat \S+ UNIX-CONNECT:\S*\/claude-|(\S+ )?\S+sh -c .{0,400}(claude_start_line|_srt_sock=|\/shell-snapshots\/))/,
   sandboxMarkers: [],
   homeVariables: ["CLAUDE_CONFIG_DIR"],
   skills: { folder: ".claude", homeVariable: "CLAUDE_CONFIG_DIR" },

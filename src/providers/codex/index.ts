@@ -58,6 +58,7 @@ export const codex: Provider = {
   ],
   markers:
     /^CODEX_(THREAD_ID|SESSION_ID|TOOL_CALL_ID|VERSION|CI|SANDBOX(_NETWORK_DISABLED)?|APPLY_PATCH_\w+|MANAGED_(BY_\w+|PACKAGE_ROOT)|INTERNAL_ORIGINATOR_OVERRIDE)$/,
+  wrappers: /^(bwrap --as-pid-1 |(.*\/)?codex-linux-sandbox --)/,
   sandboxMarkers: ["CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"],
   homeVariables: ["CODEX_HOME", "CODEX_SQLITE_HOME"],
   skills: { folder: ".agents" },
