@@ -1,6 +1,7 @@
 import type { Socket } from "node:net";
 import { errorEnvelope } from "../contract/envelope.js";
 import { failure, toFailure } from "../contract/errors.js";
+import { parseExact } from "../os/exact-json.js";
 import { onLines } from "../os/fifo.js";
 import type { Invocation, Invoked } from "../verbs/shared/invoke.js";
 import { connect } from "./connect.js";
@@ -56,7 +57,7 @@ function converse(input: Socket, output: Socket, call: RelayedCall, invocation: 
   const closed = Promise.race([input, output].map((fifo) => new Promise((resolve) => fifo.once("close", resolve))));
   return new Promise((resolve) => {
     onLines(input, (line) => {
-      const message = line === "" ? null : (JSON.parse(line) as FromOutside);
+      const message = line === "" ? null : (parseExact(line) as FromOutside);
       if (message?.type === "read") void read(message).then(send);
       else if (message?.type === "line") emit?.(message.line);
       else if (message?.type === "progress") progress?.(message.text);

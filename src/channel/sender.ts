@@ -1,4 +1,5 @@
 import type { Socket } from "node:net";
+import { stringifyExact } from "../os/exact-json.js";
 
 const HEARTBEAT_MS = 1000;
 
@@ -9,5 +10,5 @@ const HEARTBEAT_MS = 1000;
 export function senderOn<Message>(fifo: Socket): (message: Message) => void {
   const heartbeat = setInterval(() => fifo.write("\n"), HEARTBEAT_MS).unref();
   fifo.once("close", () => clearInterval(heartbeat));
-  return (message) => void fifo.write(`${JSON.stringify(message)}\n`);
+  return (message) => void fifo.write(`${stringifyExact(message)}\n`);
 }

@@ -2,6 +2,7 @@ import { fstatSync, writeSync } from "node:fs";
 import { printable } from "../contract/clip.js";
 import type { Envelope } from "../contract/envelope.js";
 import { ERRORS, exitCodeOf, type Failure, messageOf, systemCode } from "../contract/errors.js";
+import { stringifyExact } from "../os/exact-json.js";
 
 const STDOUT = 1;
 const STDERR = 2;
@@ -31,7 +32,7 @@ export class Output {
     this.oneLine = true;
     return (line) => {
       this.showProgress("");
-      if (!this.send(`${JSON.stringify(line)}\n`)) process.exit(this.exitCode() || EXIT_BROKEN_PIPE);
+      if (!this.send(`${stringifyExact(line)}\n`)) process.exit(this.exitCode() || EXIT_BROKEN_PIPE);
     };
   }
 
@@ -40,7 +41,7 @@ export class Output {
     for (const signal of ["SIGINT", "SIGTERM"]) process.removeAllListeners(signal);
     this.showProgress("");
     const indent = this.oneLine || !isTerminal(STDOUT) ? undefined : 2;
-    const received = this.send(`${JSON.stringify(envelope, null, indent)}\n`);
+    const received = this.send(`${stringifyExact(envelope, indent)}\n`);
     reported?.(received);
     const { error, warnings } = envelope;
     const notes = [

@@ -3,6 +3,7 @@ import type { CallToolResult, JSONRPCRequest, ServerResult } from "@modelcontext
 import type { Call } from "../agents/call.js";
 import { clip } from "../contract/clip.js";
 import { choiceHint } from "../contract/suggest.js";
+import { stringifyExact } from "../os/exact-json.js";
 import { orcrVersion } from "../os/programs.js";
 import { loadAllVerbs } from "../verbs/shared/catalog.js";
 import { interruptionBy } from "../verbs/shared/interruption.js";
@@ -39,7 +40,7 @@ export async function show(call: Call): Promise<void> {
     // A cancelled call gets no response.
     if (exchange.signal.aborted) reported(false);
     else transport.afterResponse(id, reported);
-    return { content: [{ type: "text", text: JSON.stringify(envelope) }], isError: !envelope?.ok };
+    return { content: [{ type: "text", text: stringifyExact(envelope) }], isError: !envelope?.ok };
   }
 
   const server = new Server(

@@ -25,6 +25,11 @@ export function wouldChange(digits: string): boolean {
   return !Number.isFinite(parsed) || compareNumber(digits, String(parsed)) !== 0;
 }
 
+export function isWhole(written: string): boolean {
+  const { digits, exponent } = splitNumber(written);
+  return exponent >= digits.length - 1;
+}
+
 /** By their decimal digits: in binary, 19.99 is no multiple of 0.01. */
 export function isMultiple(value: number, divisor: number): boolean {
   const [a, b] = [decimal(value), decimal(divisor)];

@@ -1,3 +1,4 @@
+import { LongNumber } from "./exact-json.js";
 import { type Fingerprint, findFingerprinted } from "./fingerprint.js";
 import { isObject } from "./json.js";
 import type { Secret } from "./secrets.js";
@@ -76,9 +77,10 @@ export class Redactor {
   private walk(value: unknown, foreign: boolean): unknown {
     if (typeof value === "string") return this.text(value);
     if (Array.isArray(value)) return value.map((item) => this.walk(item, foreign));
-    if (typeof value === "number" && foreign) {
-      const text = this.text(String(value));
-      return text === String(value) ? value : text;
+    if (value instanceof LongNumber || (typeof value === "number" && foreign)) {
+      const digits = value instanceof LongNumber ? value.digits : String(value);
+      const text = this.text(digits);
+      return text === digits ? value : text;
     }
     if (!isObject(value)) return value;
     return Object.fromEntries(

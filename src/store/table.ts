@@ -1,4 +1,5 @@
 import { OrcrError } from "../contract/errors.js";
+import { parseExact, stringifyExact } from "../os/exact-json.js";
 import type { Database, Parameter } from "./database.js";
 
 interface TableShape<Row> {
@@ -6,6 +7,8 @@ interface TableShape<Row> {
   /** A view to read from instead. */
   view?: string;
   json?: (keyof Row)[];
+  /** JSON that an agent wrote, whose long numbers keep their digits. */
+  exact?: (keyof Row)[];
   booleans?: (keyof Row)[];
 }
 
@@ -57,10 +60,11 @@ export class Table<Row extends object> {
   }
 
   protected select<Selected = Row>(sql: string, ...parameters: Parameter[]): Selected[] {
-    const { json = [], booleans = [] } = this.shape;
+    const { json = [], exact = [], booleans = [] } = this.shape;
     const rows = this.db.all<Record<keyof Row, unknown>>(sql, ...parameters);
     for (const row of rows) {
       for (const column of json) if (typeof row[column] === "string") row[column] = JSON.parse(row[column]);
+      for (const column of exact) if (typeof row[column] === "string") row[column] = parseExact(row[column]);
       for (const column of booleans) row[column] = row[column] === 1;
     }
     return rows as Selected[];
@@ -70,6 +74,7 @@ export class Table<Row extends object> {
     return Object.entries(row).map(([column, value]) => {
       if (value === null || value === undefined) return null;
       if (this.shape.json?.includes(column as keyof Row)) return JSON.stringify(value);
+      if (this.shape.exact?.includes(column as keyof Row)) return stringifyExact(value);
       return typeof value === "boolean" ? Number(value) : (value as Parameter);
     });
   }

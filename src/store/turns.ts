@@ -64,17 +64,8 @@ export class Turns extends Table<TurnRow> {
   constructor(db: Database) {
     super(db, {
       name: "turns",
-      json: [
-        "usage",
-        "files_changed",
-        "denied",
-        "stopped_processes",
-        "options",
-        "blocked",
-        "error",
-        "output",
-        "redacted",
-      ],
+      json: ["usage", "files_changed", "denied", "stopped_processes", "options", "blocked", "error", "redacted"],
+      exact: ["output"],
       booleans: ["held", "superseded"],
     });
   }

@@ -1,18 +1,56 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { parseExact, stringifyExact } from "../../src/os/exact-json.js";
 import { parseOutput } from "../../src/runner/rules/schema.js";
 import { createWorld } from "../support/world.js";
 
 const object = (properties, more = {}) => JSON.stringify({ type: "object", properties, ...more });
 const STRICT = object({ id: { type: "integer" } }, { required: ["id"], additionalProperties: false });
 
-test.each(["9007199254740993", "-1152921504606846976", "0.12345678901234567890", "1e400", "1e-400"])(
-  "%s is a miss that says where it is",
+test.each(["9007199254740993", "-1152921504606846976", "0.12345678901234567890", "1e-400"])(
+  "%s keeps its digits",
   async (digits) => {
-    const { miss } = await parseOutput(`{"ids": [1, ${digits}]}`, {});
-    expect(miss).toContain(`${digits} at answer/ids/1`);
+    const json = `{"ids":[1,${digits}],"note":"\\" ${digits}"}`;
+    const { output } = await parseOutput(json, { properties: { ids: { items: { type: "number", maximum: 1e17 } } } });
+    expect(stringifyExact(output)).toBe(json);
   },
 );
+
+test.each([
+  ["1e400", {}],
+  ["9007199254740993", { multipleOf: 2 }],
+  ["9007199254740993", { maximum: 9007199254740992 }],
+  ["1.00000000000000000001", { type: "integer" }],
+])("%s is not validated by its rounding against %j", async (digits, items) => {
+  const { miss } = await parseOutput(`{"ids": [2, ${digits}]}`, { properties: { ids: { items } } });
+  expect(miss).toContain(`${digits} at answer/ids/1`);
+});
+
+test("any JSON is printed as it was read, with a long number beside it", () => {
+  const roundTrips = fc.property(fc.jsonValue(), fc.bigInt(), (value, id) => {
+    const json = `[${JSON.stringify(value)},${id}]`;
+    expect(stringifyExact(parseExact(json))).toBe(json);
+  });
+  fc.assert(roundTrips, { seed: 1, numRuns: 500 });
+});
+
+test("a long number reaches the check, every later reader and the SDK whole", async () => {
+  const world = await createWorld({ env: { API_TOKEN: "plum-0123456789abcdef" } });
+  const long = '{"id":9007199254740993}';
+  const ask = ["agent ask --name a --key k --check", "cat >> checked", "--schema", STRICT, long] as const;
+  const asked = [await world.orcr(...ask), await world.orcr(...ask), await world.orcr("agent wait a")];
+  for (const { stdout } of asked) expect(stdout).toContain(`"output":${long}`);
+  expect(world.read("checked")).toBe(long + long);
+  const program = `require("${world.stage}/dist/sdk.cjs").createOrcr().agent.wait({ target: "a" })
+    .then(({ turns }) => console.log(turns[0].output))`;
+  expect(await world.run(["node", "-e", program]).done).toMatchObject({ stdout: "{ id: 9007199254740993n }\n" });
+});
+
+test("and an agent in a sandbox", async () => {
+  const world = await createWorld({ programs: ["claude"], config: { default_provider: "claude" } });
+  const script = world.write("ask.sh", "orcr agent ask -a mock --name b --schema {} '[9007199254740993]'");
+  expect((await world.ok("agent ask", `@sh sh ${script}`)).text).toContain('"output":[9007199254740993]');
+});
 
 test("any double passes, however it is spelled, and so do digits in a string", async () => {
   const doubles = fc.sample(fc.double({ noNaN: true, noDefaultInfinity: true }), { seed: 1, numRuns: 500 });
@@ -30,10 +68,8 @@ test("a constant that a double can't hold is refused, but a bound is not", async
 test.each(["claude", "codex"])("on %s, digits are never changed, and generators' schemas hold", async (provider) => {
   const world = await createWorld({ programs: [provider] });
   const long = '{"id": 9007199254740993}';
-  const ask = ["agent ask --retries 0 --check", "touch checked", "--schema"] as const;
-  const { result } = await world.fails("output_invalid", ...ask, STRICT, long);
-  expect(result).toMatchObject({ semantic_outcome: "rejected", output: null, text: long });
-  expect(world.exists("checked")).toBe(false);
+  const ask = ["agent ask --retries 0 --schema"] as const;
+  expect((await world.orcr(...ask, STRICT, long)).stdout).toContain('"output":{"id":9007199254740993}');
 
   const cases = [
     [

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { OrcrError } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
 import { CALLER_VARIABLE, LAUNCH_VARIABLE } from "../../contract/variables.js";
+import { stringifyExact } from "../../os/exact-json.js";
 import { isDirectory } from "../../os/files.js";
 import { takeLock } from "../../os/lock.js";
 import { ProcessFamily } from "../../os/process-family.js";
@@ -102,7 +103,7 @@ function checkAgain(call: Call, turn: TurnRow, replay: Replay, signal: AbortSign
     // An agent that has ended can start nothing, and a check may ask another agent to judge.
     ...(agent.ended_at !== null && { [CALLER_VARIABLE]: caller.node?.id ?? "" }),
   };
-  const answer = options.schema === null ? (turn.text ?? "") : JSON.stringify(turn.output);
+  const answer = options.schema === null ? (turn.text ?? "") : stringifyExact(turn.output);
   const limitMs = Math.min(LIMITS.check_ms, (options.timeout_ms ?? turn.options.timeout_ms) || LIMITS.check_ms);
   return borrowWorktree(runtime, agent, variables, async () => {
     const { cwd } = agent.settings;

@@ -1,9 +1,7 @@
+import { LONG_NUMBER } from "../../os/exact-json.js";
 import { parseJson } from "../../os/json.js";
 import type { Ending } from "../session.js";
 import type { ClaudeRecord } from "./records.js";
-
-/** A double holds any number with fewer digits, or a shorter exponent. */
-const LONG_NUMBER = /[\d.]{16}|\de[+-]?\d{3}/i;
 
 /** Claude parses an answer that comes through its output tool, which rounds long numbers. Its stream has the digits. */
 export class WrittenOutput {

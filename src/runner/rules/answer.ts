@@ -5,6 +5,7 @@ import { settleTurn } from "../../agents/turns/settle.js";
 import { emit } from "../../agents/tx.js";
 import { clip } from "../../contract/clip.js";
 import { failure } from "../../contract/errors.js";
+import { stringifyExact } from "../../os/exact-json.js";
 import type { Conclusion } from "../claim.js";
 import type { Circumstances } from "./rule.js";
 
@@ -13,7 +14,7 @@ export async function judgeAnswer(text: string, { turn, launch, home }: Circumst
   const { schema, check } = turn.options;
   const parsed = schema === null ? { output: null } : await (await import("./schema.js")).parseOutput(text, schema);
   if ("miss" in parsed) return miss(text, parsed.miss);
-  const checked = schema === null ? text : JSON.stringify(parsed.output);
+  const checked = schema === null ? text : stringifyExact(parsed.output);
   if (check !== null) {
     const { runCheck } = await import("../../agents/turns/check.js");
     const env = { ...launch.env, ...itemVariablesOf(home, turn) };

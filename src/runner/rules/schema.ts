@@ -1,8 +1,9 @@
 import { clip } from "../../contract/clip.js";
 import { LIMITS } from "../../contract/limits.js";
 import { compileOutputSchema } from "../../contract/output-schema.js";
+import { parseExact } from "../../os/exact-json.js";
 import { parseJson } from "../../os/json.js";
-import { findNumbers, wouldChange } from "../../os/numbers.js";
+import { findNumbers, isWhole, wouldChange } from "../../os/numbers.js";
 
 const FENCED = /^```(?:json)?[ \t]*\r?\n(.*?)^```/gims;
 
@@ -16,14 +17,22 @@ export async function parseOutput(
   if (json === undefined) return { miss: "It is not JSON." };
   const output = parseJson(json);
   if (isDeeperThan(LIMITS.output_depth, output)) return { miss: `It nests over ${LIMITS.output_depth} levels deep.` };
-  // Most callers would read such a number as a double too, so passing its digits on would not save it.
-  const [inexact] = findNumbers(json, wouldChange);
-  if (inexact) {
-    const number = `${clip(inexact.digits, 80)} at ${clip(["answer", ...inexact.path].join("/"))}`;
-    return { miss: `A double can't hold the number ${number}. Write it as a string, or round it if it is a measure.` };
+  const rules = JSON.stringify(schema);
+  const [unsure] = findNumbers(json, (digits) => wouldChange(digits) && roundingMatters(digits, rules));
+  if (unsure) {
+    const number = `${clip(unsure.digits, 80)} at ${clip(["answer", ...unsure.path].join("/"))}`;
+    return { miss: `The number ${number} has too many digits to be held against the schema. Round it, if you can.` };
   }
   const problems = await (await compileOutputSchema(schema))(output);
-  return problems === null ? { output } : { miss: `It doesn't match the schema: ${problems}` };
+  return problems === null ? { output: parseExact(json) } : { miss: `It doesn't match the schema: ${problems}` };
+}
+
+/** The validator sees the nearest double, which is on the same side of every bound that it doesn't equal. */
+function roundingMatters(digits: string, rules: string): boolean {
+  const rounded = Number(digits);
+  if (!Number.isFinite(rounded) || rules.includes('"multipleOf":')) return true;
+  if (Number.isInteger(rounded) && !isWhole(digits) && rules.includes('"integer"')) return true;
+  return findNumbers(rules, (bound) => Number(bound) === rounded).length > 0;
 }
 
 function isDeeperThan(levels: number, value: unknown): boolean {
