@@ -165,6 +165,11 @@ describe.each([HEADLESS, TMUX])("Codex on $name", (host) => {
     expect(JSON.stringify(turn.stopped_processes)).toContain("sleep 1000");
   });
 
+  test("the model can't set a goal, which would start turns by itself", async () => {
+    const world = await setUp("features.goals = true");
+    expect((await world.ok(ASK, '@tool create_goal {"objective": "Go on"}')).text).toContain("unsupported call");
+  });
+
   test("the subagents of a turn that fails don't work on", async () => {
     const world = await setUp();
     let subagent = "new";
