@@ -3,8 +3,8 @@ import type { Runtime } from "./runtime.js";
 import { transition } from "./transition.js";
 import type { Tx } from "./tx.js";
 
-// SQLite's writers don't queue. They try again after a delay that grows with their wait, up to 100 ms. So a change that
-// takes many transactions leaves the store free after each, for as long as it held it or for that longest delay.
+// SQLite's writers don't queue. They try again after about half as long as they have waited, and after 100 ms at most.
+// So a change that takes many transactions leaves the store free after each for a little longer than that.
 
 const SHORTEST_GAP_MS = 10;
 const LONGEST_GAP_MS = 110;
@@ -51,5 +51,5 @@ export function inBatches<Item>(runtime: Runtime, items: Item[], change: (tx: Tx
 }
 
 function gapAfter({ now }: Tx): number {
-  return Math.min(Math.max(Date.now() - now, 0) + SHORTEST_GAP_MS, LONGEST_GAP_MS);
+  return Math.min(Math.max(Date.now() - now, 0) / 2 + SHORTEST_GAP_MS, LONGEST_GAP_MS);
 }

@@ -149,6 +149,19 @@ test("a team can be queued at once where a killed caller left half of one", asyn
   expect(turns(world)).toEqual({ running: 1, queued: MANY - 1 });
 });
 
+test("a key's second try that is killed midway starts none, and the third redoes them all", async () => {
+  const world = await meteredWorld({ max_live: 1 });
+  const command = ["fanout --path job --items - --key k --wait 0 -p", world.gate().prompt] as const;
+  await world.ok(...command, lines(MANY));
+  await world.ok("agent kill job/*");
+  await world.start(...command, haltedBy("SIGKILL")).done;
+  await world.ok("tick");
+  await expect.poll(() => turns(world)).toEqual({ killed: MANY, interrupted: 50 });
+  expect(query(world, "SELECT count(*) FROM attempts")).toEqual([[1]]);
+  await world.ok(...command, "--fail-fast", lines(MANY));
+  expect(turns(world)).toEqual({ killed: MANY, interrupted: 50, running: 1, queued: MANY - 1 });
+});
+
 test("if a late item can't start, none does", async () => {
   const world = await createWorld();
   await world.ok("agent ask --path job/60 --gc never hello");
