@@ -128,9 +128,10 @@ describe("an agent below bypass", () => {
   });
 
   test("can't restart a stronger agent by using its key", async () => {
-    const world = await createWorld();
+    // A mode that either call named would make it a conflict.
+    const world = await createWorld({ config: { permissions: "bypass" } });
     const { as } = await idle(world, "weak", "--permissions read_only");
-    await world.fails("agent_failed", "agent ask --name strong --permissions bypass --key deploy @fail");
+    await world.fails("agent_failed", "agent ask --name strong --key deploy @fail");
     await world.fails("not_permitted", "agent ask --key deploy @fail", as);
   });
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { filesIn } from "../support/files.js";
-import { withStore } from "../support/store.js";
+import { editStore, withStore } from "../support/store.js";
 import { installTampered } from "../support/tamper.js";
 import { createWorld, type World } from "../support/world.js";
 
@@ -58,6 +58,22 @@ test("fanout, mode, kill, wait and rm of many take small transactions, and a kil
   expect((await world.fails("agent_stopped", "agent wait job/*")).result.turns).toHaveLength(MANY);
   expect(world.mostRows()).toBeLessThan(MOST_ROWS);
   expect((await world.ok("agent rm job/*")).agents).toHaveLength(MANY);
+});
+
+test("a full inbox is read in small transactions, and each letter once", async () => {
+  const world = await meteredWorld();
+  await world.ok("agent ask --name a", "@sh orcr agent send main hello");
+  editStore(
+    world,
+    `WITH RECURSIVE counter (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM counter LIMIT 1999)
+    INSERT INTO inputs (kind, state, sender, created_at, text)
+    SELECT kind, state, sender, created_at, n FROM inputs, counter WHERE kind = 'mail'`,
+  );
+  const readings = await Promise.all([world.ok("inbox"), world.ok("inbox")]);
+  const texts = readings.flatMap(({ messages }) => messages.map(({ text }) => text));
+  expect([texts.length, new Set(texts).size]).toEqual([2000, 2000]);
+  expect((await world.ok("inbox")).messages).toEqual([]);
+  expect(world.mostRows()).toBeLessThan(MOST_ROWS);
 });
 
 test.each([

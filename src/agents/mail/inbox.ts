@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
 import { isLocked, takeLock } from "../../os/lock.js";
 import type { InputRow } from "../../store/inputs.js";
 import type { NodeRow } from "../../store/nodes.js";
@@ -8,6 +9,8 @@ import type { Call } from "../call.js";
 import type { Caller } from "../caller.js";
 import { isAncestor } from "../lineage.js";
 import { lettersOfStep, recordReading, stepOfReading } from "../replay/readings.js";
+import { refuseInSandbox } from "../runtime.js";
+import { inBatches } from "../slices.js";
 import { matchTarget, namesMain, resolveMain, targetMatcher } from "../targets.js";
 import { transition } from "../transition.js";
 import { setInputState } from "../turns/inputs.js";
@@ -39,10 +42,11 @@ export async function readInbox(call: Call, reading: Reading): Promise<Found & {
   const read = peek ? [] : letters;
   const done = end === "aborted" ? null : step;
   call.afterReport((received) => {
-    if (!received || (read.length === 0 && !done)) return;
-    transition(call.runtime, (tx) => {
-      for (const { id } of read) markRead(tx, call.caller, id);
-      if (done) recordReading(tx, done, letters);
+    if (!received) return;
+    // The step comes first, so that after a crash in between a letter is read twice, and none is lost.
+    if (done) transition(call.runtime, (tx) => recordReading(tx, done, letters));
+    inBatches(call.runtime, read, (tx, batch) => {
+      for (const { id } of batch) markRead(tx, call.caller, id);
     });
   });
   return { end, letters, replayed: false };
@@ -51,15 +55,12 @@ export async function readInbox(call: Call, reading: Reading): Promise<Found & {
 async function awaitLetters(call: Call, reading: Reading, isWanted: (letter: InputRow) => boolean): Promise<Found> {
   const { runtime, caller, signal } = call;
   const { pattern, peek, waitMs } = reading;
-  const available = (): InputRow[] =>
-    unreadBy(runtime.store, caller)
-      .filter(isWanted)
-      .filter((letter) => letter.reader === null || !isLocked(runtime.home.lockFile(letter.reader)));
-
   let letters: InputRow[] = [];
   const look = (): boolean => {
-    letters = available();
-    if (letters.length > 0 && !peek) letters = reserve(call, available);
+    letters = unreadBy(runtime.store, caller)
+      .filter(isWanted)
+      .filter((letter) => letter.reader === null || !isLocked(runtime.home.lockFile(letter.reader)));
+    if (letters.length > 0 && !peek) letters = reserve(call, letters);
     return letters.length > 0;
   };
   if (look()) return { end: "done", letters };
@@ -110,22 +111,25 @@ function likelySenders(call: Call, pattern: string | undefined): NodeRow[] {
 }
 
 /** Keeps the letters from other readers for as long as this process lives, so that a crash loses none. */
-function reserve({ runtime, afterReport }: Call, available: () => InputRow[]): InputRow[] {
+function reserve({ runtime, afterReport }: Call, letters: InputRow[]): InputRow[] {
   const { home, store } = runtime;
   const reader = randomUUID();
-  return transition(runtime, () => {
-    const letters = available();
-    const lock = takeLock(home.lockFile(reader), 0);
-    afterReport(() => {
-      rmSync(home.lockFile(reader), { force: true });
-      lock?.release();
-    });
-    for (const letter of letters) {
+  refuseInSandbox(runtime);
+  const lock = takeLock(home.lockFile(reader), 0);
+  afterReport(() => {
+    rmSync(home.lockFile(reader), { force: true });
+    lock?.release();
+  });
+  const reserved: InputRow[] = [];
+  inBatches(runtime, letters, (_tx, batch) => {
+    // One that has changed meanwhile was taken by another reader, or by a turn.
+    for (const letter of batch.filter((seen) => isDeepStrictEqual(store.inputs.find(seen.id), seen))) {
       if (letter.reader !== null) rmSync(home.lockFile(letter.reader), { force: true });
       store.inputs.update(letter, { reader });
+      reserved.push(letter);
     }
-    return letters;
   });
+  return reserved;
 }
 
 function markRead(tx: Tx, { node }: Caller, id: number): void {
