@@ -3,7 +3,9 @@ import { LIMITS } from "../contract/limits.js";
 import type { StoppedProcess } from "../contract/turn.js";
 import { LAUNCH_VARIABLE } from "../contract/variables.js";
 import { ProcessFamily } from "../os/process-family.js";
-import { commandsOf } from "../os/process-table.js";
+import { commandsOf, variablesOf } from "../os/process-table.js";
+import { Redactor } from "../os/redactor.js";
+import { secretsOf } from "../os/secrets.js";
 import { BUILT_IN_PROVIDERS } from "../providers/registry.js";
 import type { AgentRow } from "../store/agents.js";
 import type { KeptRow } from "../store/kept.js";
@@ -19,9 +21,12 @@ export function keepsProcesses({ settings, ended_at }: AgentRow): boolean {
   return settings.keep_processes && settings.permissions === "bypass" && ended_at === null;
 }
 
+/** Their agent may have ended, and its secrets be forgotten, so the family's own variables tell what to redact. */
 export function leftoversOf(family: ProcessFamily): StoppedProcess[] {
   const tools = family.scan("tools").slice(0, LIMITS.stopped_processes);
-  return commandsOf(tools.map(({ pid }) => pid));
+  if (tools.length === 0) return [];
+  const commands = commandsOf(tools.map(({ pid }) => pid));
+  return new Redactor(secretsOf([...tools, ...family.scan("provider")].flatMap(variablesOf))).redact(commands);
 }
 
 /** Adds to the turn's list. Once the turn has ended, an empty list says that there were none. */

@@ -39,6 +39,13 @@ export function readYoungerProcesses(): ProcessEntry[] {
   return allFromProc(Number(fromProc(process.pid)[0]?.started ?? 0));
 }
 
+export function variablesOf({ environment }: ProcessEntry): [name: string, value: string][] {
+  return environment.flatMap((entry) => {
+    const at = entry.indexOf("=");
+    return at > 0 ? [[entry.slice(0, at), entry.slice(at + 1)]] : [];
+  });
+}
+
 /** The command lines of those that are still there. */
 export function commandsOf(pids: number[]): { pid: number; command: string }[] {
   const commandOf = (pid: number): string =>

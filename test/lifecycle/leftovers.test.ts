@@ -149,6 +149,21 @@ test("a secret in a command line is redacted", async () => {
   expect(JSON.stringify(turn)).not.toContain(world.env.API_TOKEN);
 });
 
+test.each(MOCK_SITES)("on $host, it is redacted too when its agent has ended first", async (site) => {
+  const world = await bypassing(site);
+  const secret = "sleep-6010000000000001";
+  const prompt = "@sh sh -c 'sleep 601; :' $API_TOKEN >/dev/null &";
+  await world.ok(`agent ask --name kept --keep-processes --env API_TOKEN=${secret}`, prompt);
+  await world.ok(`agent run --name busy --env API_TOKEN=${secret}`, `${prompt}\n@sleep 1h`);
+  await expect.poll(() => servers(world)).toHaveLength(2);
+  await world.ok("agent kill kept busy");
+  for (const name of ["kept", "busy"]) {
+    const told = JSON.stringify(await eventsOf(world, name, "stopped"));
+    expect(told).toContain("[API_TOKEN]");
+    expect(told).not.toContain(secret);
+  }
+});
+
 test("--keep-processes is refused where a sandbox would end them", async () => {
   const world = await createWorld();
   expect((await world.fails("unsupported", "agent ask --keep-processes hello")).error.hint).toContain("bypass");
