@@ -53,6 +53,10 @@ describe("plain lines stay lines", () =>
       ["a", "- b", "c"],
       ["a | b", "c | d"],
       ["README.md", "LICENSE"],
+      ["ABC-1  API", "ABC-2  Fix login"],
+      ["ABC-123\tFix login", "ABC-124\tFix logout"],
+      ["abc123f\tFix name", "0def456\tAdd a test"],
+      ["[ ] Fix login", "[x] Fix logout"],
     ].map((lines): Case => [lines.join("\n"), lines]),
   ));
 
@@ -63,6 +67,8 @@ describe("lines as tools print them", () =>
     ["\n```\na\nb\n```", ["a", "b"]],
     ["\x1b[35ma.ts\x1b[m\nb.ts", ["a.ts", "b.ts"]],
     ["* main\n  dev", ["* main", "dev"]],
+    ["* (HEAD detached at v1)\n  dev\n  main", ["* (HEAD detached at v1)", "dev", "main"]],
+    ["* main\n  remotes/origin/HEAD -> origin/main", ["* main", "remotes/origin/HEAD -> origin/main"]],
     ['a.ts\n"caf\\303\\251.ts"\n"é \\"q\\"\\t.ts"', ["a.ts", "café.ts", 'é "q"\t.ts']],
     ['R100\t"\\303\\251"\tb\n?? "\\303\\251 b"\n"\\303\\251":3:x', ["R100\té\tb", "?? é b", "é:3:x"]],
     ['"a.ts"\n"b\\u00e9, c"\n', ["a.ts", "bé, c"]],
@@ -108,6 +114,9 @@ describe("YAML and Markdown", () =>
     ["* `a.ts`\n\n* [ ] b\n  - more\n", ["a.ts", "b\n  - more"]],
     ["- |\n  ```\n  a\n  ```\n", ["```\na\n```\n"]],
     ["1. a\n2) b", ["a", "b"]],
+    ["---\ntitle: To do\ntags:\n  - x\n---\n\n- a\n- b", ["a", "b"]],
+    ["---\ntitle: To do\n---\n- a\n- b", ["a", "b"], { label: "md" }],
+    ["---\nn: 1\n---\nn: 2\n", [{ n: 1 }, { n: 2 }]],
   ]));
 
 describe("tables", () => {
@@ -145,6 +154,7 @@ describe("tables", () => {
     ["file\na,b.ts\nc.ts", [{ file: "a,b.ts" }, { file: "c.ts" }], FILE],
     ['file\n"a,b.ts"', [{ file: "a,b.ts" }], CSV],
     ["file,lines\n", []],
+    ["file,Labels,Labels\na.ts,ui,bug", [{ file: "a.ts", Labels: "ui", "Labels 3": "bug" }], FILE],
     [
       "red,green\nblue",
       [
@@ -165,6 +175,7 @@ test.each<[string, unknown[], RegExp, Partial<List>?]>([
   ["file,lines\na.ts,12\nb.ts,3\nTotal,15", ROWS, /Line 4 .* total/],
   ["a.ts,12\nb.ts,3", ["a.ts,12", "b.ts,3"], /no header/, CSV],
   ["Stadt;Preis\nKöln;1,5", [{ Stadt: "Köln", Preis: "1,5" }], /Line 1 .* its header/],
+  ["First name,Home\nAda,London", [{ "First name": "Ada", Home: "London" }], /Line 1 .* its header/],
   ["## To do\n- a\n\nLater:\n- b", ["a", "b"], /heading/],
   ["- [x] a\n- [ ] b", ["[x] a", "b"], /ticked/],
   ['{"items": ["a"], "errors": ["b"]}', ["a"], /other lists/],

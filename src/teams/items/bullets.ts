@@ -23,7 +23,8 @@ export function readBullets({ text, label, warn }: List): string[] | undefined {
   const markers = new Set(entries.map(({ marker }) => marker));
   const isMarkdown = /^(md|markdown)$/.test(label);
   // A diff has both + and -, and `git branch` stars one line among indented ones.
-  const isOther = (markers.has("+") && markers.size > 1) || (entries.length === 1 && /^\* \S+\n {2}\S+$/m.test(text));
+  const isBranches = entries.length === 1 && /^\* .+\n {2}[^\s*+-]/m.test(text);
+  const isOther = (markers.has("+") && markers.size > 1) || isBranches;
   if (!isMarkdown && (isOther || strays.length > entries.length || (strays.length > 0 && entries.length === 1)))
     return undefined;
   if (strays.length > 0)

@@ -1,6 +1,6 @@
 import { clip } from "../../contract/clip.js";
 import { messageOf } from "../../contract/errors.js";
-import { AS_LINES, COMMENT, opensCell, refusal } from "./list.js";
+import { AS_LINES, COMMENT, isId, opensCell, refusal } from "./list.js";
 
 // The ways in which a table is written, each cut into rows of cells.
 
@@ -31,7 +31,7 @@ export function drawnRows(text: string): Row[] | undefined {
     return rows.flatMap(({ whole, line }) => rowOf(line, betweenBars(whole)));
   }
   const heading = filled[0]?.whole ?? "";
-  if (!CAPITALS.test(heading)) return undefined;
+  if (!CAPITALS.test(heading) || heading.split(" ").some(isId)) return undefined;
   const starts = [0, ...[...heading.matchAll(/ {2}(?=\S)/g)].map(({ index }) => index + 2)];
   return filled.flatMap(({ whole, line }) => {
     if (starts.some((start) => start > 0 && /\S/.test(whole.charAt(start - 1))))

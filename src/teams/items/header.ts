@@ -1,5 +1,6 @@
 import { keyFor } from "../template.js";
 import type { Row } from "./grids.js";
+import { isId } from "./list.js";
 
 /** A header is among these many rows, below a title or the details of an export. */
 export const SAMPLED_ROWS = 30;
@@ -41,7 +42,7 @@ export function judgeFirst([first, ...rest]: Row[]): "header" | "likely" | "unkn
   const recurs = (name: string, column: number): boolean => others.some(({ cells }) => cells[column] === name);
   const areNames = names.every((name) => NAME.test(name) && !VALUE.test(name));
   const common = names.filter((name) => COMMON_COLUMN.test(name)).length;
-  if (names.some((name, column) => name !== "" && recurs(name, column))) return "row";
+  if (isId(names[0] ?? "") || names.some((name, column) => name !== "" && recurs(name, column))) return "row";
   if (areNames ? common > 0 : common > 1 && NAME.test(names[0] ?? "")) return "header";
   const holdsValues = (column: number): boolean =>
     below(column).filter((cell) => VALUE.test(cell)).length > below(column).length / 2;

@@ -7,6 +7,8 @@ import { readTable } from "./table.js";
 import { isYaml, readYaml } from "./yaml.js";
 
 const FENCE = /^[ \t]*```([\w-]*)[ \t]*$/gm;
+/** A Markdown file's own keys. In a stream of YAML documents, more keys would follow. */
+const FRONT_MATTER = /^---\n[\w-]+:.*\n((?!---\n).*\n){0,50}---\n(?=\s*(#+ .*\n\s*)*([-*+]|\d+\.) )/;
 
 /** Reads a list as people and tools write one. What has the marks of no other format is one item a line. */
 export async function parseItems(given: List): Promise<unknown[]> {
@@ -17,6 +19,8 @@ export async function parseItems(given: List): Promise<unknown[]> {
   if (list.text.trim() === "") return [];
   const { format } = list;
   if (format === "table" || format === "rows") return (await readTable(list)) ?? [];
+  if (!format && FRONT_MATTER.test(list.text) && !/^ya?ml$/.test(list.label))
+    return parseItems({ ...list, text: list.text.replace(FRONT_MATTER, (above) => above.replace(/.+/g, "")) });
   if (format ? format === "yaml" : isYaml(list)) return readYaml(list);
   if (format || isJson(list)) return readJson(list);
   return readBullets(list) ?? (await readTable(list)) ?? readLines(list);

@@ -7,11 +7,13 @@ import { itemsIn } from "./values.js";
 
 /** How a JSON array begins, even a faulty one, but not how a line such as "[bug] Fix it" or "[[...slug]].tsx" does. */
 const ARRAY_START = /^\[[\s[]*(["'\u201c{\]]|\/[/*]|$|\n|(-?[\d.]+|true|false|null)\s*(,|\]\s*(,|\]|$)|$))/;
+const TASK_BOX = /^\[ \] +\p{L}/u;
 const OBJECT_START = /^\{\s*("|\/[/*]|\}\s*(\{|$))|^\{\n\s*[\w$]+: /;
 const LEADING_COMMENTS = /^((\/\/|#(?=\s))[^\n]*\s*|\/\*(?:[^*]|\*(?!\/))*\*\/\s*){1,100}/;
 
 export function isJson({ text }: List): boolean {
   const start = text.trim().replace(LEADING_COMMENTS, "");
+  if (TASK_BOX.test(start)) return false;
   return ARRAY_START.test(start) || OBJECT_START.test(start) || Array.isArray(parseJson(start));
 }
 

@@ -19,6 +19,11 @@ export interface List {
 export const COMMENT = /^(#|\/\/)(\s|$)/;
 export const AS_LINES = "To take each line as it is, pass --items-format lines.";
 
+/** A ticket such as ABC-12, or a commit. A line that has one is no header. */
+export function isId(word: string): boolean {
+  return /^([A-Z][A-Z\d]+-\d+|(?=.*\d)[\da-f]{7,})$/.test(word);
+}
+
 /** Whether what follows this text is in a quoted cell of a table, where any marks may stand. */
 export function opensCell(before: string): boolean {
   return before.split('"').length % 2 === 0 && /[\t,;]"/.test(before);

@@ -1,9 +1,11 @@
 import { clip } from "../../contract/clip.js";
+import { keyFor } from "../template.js";
 import { delimitedRows, drawnRows, type Row } from "./grids.js";
 import { firstRow, hasFields, isCommonColumn, judgeFirst, SAMPLED_ROWS } from "./header.js";
 import { AS_LINES, type List, refusal } from "./list.js";
 
 const SEP_LINE = /^"?sep=(.)"?[,;\t]*(?=\n)/i;
+const TABLE_LABEL = /^(csv|tsv|tab)$/;
 /** So many may stand above a table that is shorter than they are. */
 const TITLE_ROWS = 5;
 const CHOICE =
@@ -18,7 +20,7 @@ export async function readTable(list: List): Promise<unknown[] | undefined> {
 
   const separator = SEP_LINE.exec(list.text)?.[1];
   const text = list.text.replace(SEP_LINE, "");
-  const isDeclared = Boolean(format ?? separator) || fields.length > 0 || /^(csv|tsv|tab)$/.test(label);
+  const isDeclared = Boolean(format ?? separator) || fields.length > 0 || TABLE_LABEL.test(label);
   // Plain lines don't pay for the parser.
   if (!isDeclared && !/[\t,;]/.test(text)) return undefined;
   const { delimiter, sample } = await bestReading(text, separator ?? (isDeclared ? "\t;,|" : "\t;,"), fields);
@@ -54,7 +56,7 @@ async function bestReading(
 }
 
 /** Whether the table's first row is its header. If not, its lines are the items. */
-function isHeaded(table: Row[], { fields, warn }: List): boolean {
+function isHeaded(table: Row[], { fields, label, warn }: List): boolean {
   const [first] = table;
   if (!first) return false;
   // A field that it lacks will be refused, with a hint that names its columns.
@@ -62,12 +64,13 @@ function isHeaded(table: Row[], { fields, warn }: List): boolean {
   const verdict = judgeFirst(table);
   const hasColumns = first.cells.length > 1;
   if (fields.length > 0) return hasColumns && verdict !== "row" && !fields.every((field) => /^\d+$/.test(field));
-  if (verdict === "header") return true;
+  // "Fix name,then test" has a usual name too.
+  if (verdict === "header" && (first.cells.some(isCommonColumn) || TABLE_LABEL.test(label))) return true;
   if (verdict === "row") {
     warn("The item list has no header, so each line is an item. --items-format rows gives its cells.");
     return false;
   }
-  if (verdict === "likely" && hasColumns) {
+  if (verdict !== "unknown" && hasColumns) {
     warn(`Line ${first.line} of the item list was taken as its header. If it is a row, pass --items-format rows.`);
     return true;
   }
@@ -98,12 +101,9 @@ function looksLikeTable(sample: Row[], start: number, text: string, delimiter: s
   return true;
 }
 
-function keyed([header, ...below]: Row[], { warn }: List): Record<string, string>[] {
+function keyed([header, ...below]: Row[], { fields, warn }: List): Record<string, string>[] {
   if (!header) return [];
-  const names = header.cells.map((name, at) => name || `column ${at + 1}`);
-  const seen = new Set<string>();
-  const twice = names.find((name) => seen.size === seen.add(name).size);
-  if (twice) throw refusal(`two columns are named ${clip(twice, 80)}`, "Rename one of them.", header.line);
+  const names = columnNames(header, fields);
   // Files that were joined each bring their header.
   const rows = below.filter(({ cells }) => names.length === 1 || cells.join("\n") !== header.cells.join("\n"));
   if (isTotal(rows.at(-1))) warn(`Line ${rows.pop()?.line} of the item list is a total, and was left out.`);
@@ -118,6 +118,19 @@ function keyed([header, ...below]: Row[], { warn }: List): Record<string, string
       `Line ${rows.at(-1)?.line} of the item list has one cell, and was taken as a row. If it is a note, remove it.`,
     );
   return rows.map(({ cells }) => Object.fromEntries(names.map((name, at) => [name, cells[at] ?? ""])));
+}
+
+/** Jira's export has a column Labels for each label. Such repeats get a number, unless the prompt means one of them. */
+function columnNames({ line, cells }: Row, fields: string[]): string[] {
+  const taken = new Set<string>();
+  return cells.map((cell, at) => {
+    let name = cell || `column ${at + 1}`;
+    if (taken.has(name) && fields.some((field) => keyFor({ [name]: name }, field)))
+      throw refusal(`two columns are named ${clip(name, 80)}`, "Rename one of them.", line);
+    while (taken.has(name)) name += ` ${at + 1}`;
+    taken.add(name);
+    return name;
+  });
 }
 
 function isTotal(row: Row | undefined): boolean {
