@@ -1,9 +1,12 @@
 import { runInNewContext } from "node:vm";
 import type { OutputUnit } from "@hyperjump/json-schema/draft-2020-12";
+import type { WrittenNumber } from "../os/numbers.js";
 import { clip } from "./clip.js";
 import { messageOf, OrcrError } from "./errors.js";
 import { LIMITS } from "./limits.js";
+import { LONG_NUMBERS } from "./schema/dialects.js";
 import {
+  appendToPointer,
   compile,
   fromJs,
   getSchema,
@@ -21,8 +24,8 @@ const MAX_PROBLEMS = 20;
 /** What a relative `$id` or `$ref` is resolved against. */
 const BASE = "https://orcr.invalid/";
 
-/** Gives what is wrong with a value, or null. */
-type Validator = (value: unknown) => Promise<string | null>;
+/** Gives what is wrong with a value, or null. `long` are its numbers that parsing has rounded. */
+type Validator = (value: unknown, long?: WrittenNumber[]) => Promise<string | null>;
 type Document = Awaited<ReturnType<typeof getSchema>>;
 
 /** Compiles a caller's JSON Schema, of draft 4 to 2020-12. */
@@ -43,16 +46,18 @@ export async function compileOutputSchema(
   try {
     const document = await load(schema);
     const compiled = await compile(document);
-    const errorsIn = (value: unknown): OutputUnit[] => {
-      const judge = (): unknown => interpret(compiled, fromJs(value as never), "BASIC");
+    const errorsIn = (value: unknown, long: WrittenNumber[] = []): OutputUnit[] => {
+      const instance = fromJs(value as never);
+      LONG_NUMBERS.set(instance, new Map(long.map(({ path, digits }) => [pointerTo(path), digits])));
+      const judge = (): unknown => interpret(compiled, instance, "BASIC");
       // Nothing else can stop a pattern that backtracks without end.
       return runInNewContext("judge()", { judge }, { timeout: limitMs }).errors ?? [];
     };
     // A schema that refers to itself without end overflows on any value.
     errorsIn(null);
-    return async (value) => {
+    return async (value, long) => {
       try {
-        const problems = errorsIn(value).slice(0, MAX_PROBLEMS);
+        const problems = errorsIn(value, long).slice(0, MAX_PROBLEMS);
         return (await Promise.all(problems.map((error) => describe(error, value, document)))).join("; ") || null;
       } catch (thrown) {
         return `it can't be validated, since ${causeOf(thrown)}`;
@@ -76,6 +81,10 @@ function load(given: Record<string, unknown>): Promise<Document> {
   const document = getSchema(`${BASE}.outer`);
   unregisterSchema(`${BASE}.outer`);
   return document;
+}
+
+function pointerTo(path: WrittenNumber["path"]): string {
+  return path.reduce<string>((pointer, step) => appendToPointer(String(step), pointer), "");
 }
 
 function causeOf(thrown: unknown): string {

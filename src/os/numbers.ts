@@ -31,13 +31,13 @@ export function isWhole(written: string): boolean {
 }
 
 /** By their decimal digits: in binary, 19.99 is no multiple of 0.01. */
-export function isMultiple(value: number, divisor: number): boolean {
+export function isMultiple(value: number | string, divisor: number): boolean {
   const [a, b] = [decimal(value), decimal(divisor)];
   const least = Math.min(a.scale, b.scale);
   return (a.units * 10n ** BigInt(a.scale - least)) % (b.units * 10n ** BigInt(b.scale - least)) === 0n;
 }
 
-function decimal(value: number): { units: bigint; scale: number } {
+function decimal(value: number | string): { units: bigint; scale: number } {
   const { digits, exponent } = splitNumber(String(value));
   return { units: BigInt(digits), scale: exponent - digits.length + 1 };
 }

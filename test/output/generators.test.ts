@@ -51,6 +51,7 @@ test.each([
     0,
   ],
   ["draft 4's id", { $schema: DRAFT_4, items: { $ref: "#a" }, definitions: { a: { id: "#a", ...TEXT } } }, ["a"], [1]],
+  ["a type's name as an $id", { $id: "Page<User>", type: "array", items: { $ref: "Page<User>" } }, [[]], [1]],
   ["dependencies", { dependencies: { a: ["b"] } }, { a: 1, b: 1 }, { a: 1 }],
   ["a nullable enum", { ...TEXT, enum: ["a"], nullable: true }, null, "b"],
   [

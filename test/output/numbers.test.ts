@@ -18,12 +18,19 @@ test.each(["9007199254740993", "-1152921504606846976", "0.12345678901234567890",
 
 test.each([
   ["1e400", {}],
-  ["9007199254740993", { multipleOf: 2 }],
+  ["1e-99999999", { multipleOf: 2 }],
   ["9007199254740993", { maximum: 9007199254740992 }],
   ["1.00000000000000000001", { type: "integer" }],
 ])("%s is not validated by its rounding against %j", async (digits, items) => {
   const { miss } = await parseOutput(`{"ids": [2, ${digits}]}`, { properties: { ids: { items } } });
   expect(miss).toContain(`${digits} at answer/ids/1`);
+});
+
+test("multipleOf goes by a long number's own digits, and says nothing of another number", async () => {
+  const properties = { price: { multipleOf: 0.01 }, "a/b": { items: { multipleOf: 2 } } };
+  const json = '{"id":9007199254740993,"price":19.99,"a/b":[18014398509481986]}';
+  expect(stringifyExact((await parseOutput(json, { properties })).output)).toBe(json);
+  expect((await parseOutput('{"a/b":[9007199254740993]}', { properties })).miss).toContain('"multipleOf": 2');
 });
 
 test("any JSON is printed as it was read, with a long number beside it", () => {

@@ -17,6 +17,9 @@ import { compilePattern } from "./pattern.js";
 const KEYWORD = "https://json-schema.org/keyword";
 const ADDED = "urn:orcr:vocabulary";
 
+/** For each answer that is being judged: the digits of the numbers that a double changes, by their JSON pointers. */
+export const LONG_NUMBERS = new WeakMap<object, Map<string, string>>();
+
 for (const scheme of ["http", "https", "file"]) removeUriSchemePlugin(scheme);
 // Compiling a meta-schema would triple the time that this takes. keywords.ts checks the same.
 setShouldValidateSchema(false);
@@ -24,7 +27,7 @@ setShouldValidateSchema(false);
 addKeyword({ ...getKeyword(`${KEYWORD}/pattern`), compile: (schema) => compilePattern(schemaValue(schema)) });
 addAssertion(
   `${KEYWORD}/multipleOf`,
-  (divisor: number, value) => typeof value !== "number" || isMultiple(value, divisor),
+  (divisor: number, value, digits) => typeof value !== "number" || isMultiple(digits ?? value, divisor),
 );
 addAssertion(`${ADDED}/format`, hasFormat);
 defineVocabulary(ADDED, { format: `${ADDED}/format`, dependencies: `${KEYWORD}/draft-04/dependencies` });
@@ -40,11 +43,15 @@ function dialect(draft: string, vocabularies: string[]): string {
   return id;
 }
 
-function addAssertion<Setting>(id: string, holds: (setting: Setting, value: unknown) => boolean): void {
+function addAssertion<Setting>(
+  id: string,
+  holds: (setting: Setting, value: unknown, digits: string | undefined) => boolean,
+): void {
   addKeyword<Setting>({
     id,
     compile: async (schema) => schemaValue(schema),
-    interpret: (setting, instance) => holds(setting, instanceValue(instance)),
+    interpret: (setting, instance) =>
+      holds(setting, instanceValue(instance), LONG_NUMBERS.get(instance.root)?.get(instance.pointer)),
   });
 }
 

@@ -5,7 +5,7 @@ import "@hyperjump/json-schema/draft-07";
 import "@hyperjump/json-schema/draft-2019-09";
 
 export { RetrievalError, removeUriSchemePlugin, value as schemaValue } from "@hyperjump/browser";
-export { get as valueAt } from "@hyperjump/json-pointer";
+export { append as appendToPointer, get as valueAt } from "@hyperjump/json-pointer";
 export { registerSchema, setShouldValidateSchema, unregisterSchema } from "@hyperjump/json-schema/draft-2020-12";
 export {
   addKeyword,

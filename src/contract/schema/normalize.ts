@@ -20,11 +20,12 @@ export function normalize(given: Schema): { schema: Schema; dialect: string } {
   for (const part of parts) {
     if (/draft-04/.test(String(given.$schema)) && typeof part.id === "string") part.$id ??= part.id;
     for (const keyword of DROPPED) delete part[keyword];
+    // Generators leave a name such as Page[User] as it is.
+    for (const keyword of ["$id", "$ref"])
+      if (typeof part[keyword] === "string") part[keyword] = part[keyword].replace(/[ "<>[\\\]^`{|}]/g, encodeURI);
     mendId(part, ids);
     mendBound(part, "minimum", "exclusiveMinimum");
     mendBound(part, "maximum", "exclusiveMaximum");
-    // Generators leave a name such as Page[User] as it is.
-    if (typeof part.$ref === "string") part.$ref = part.$ref.replace(/[ "<>[\\\]^`{|}]/g, encodeURI);
     if (isObject(part.patternProperties)) {
       const patterns = Object.entries(part.patternProperties);
       part.patternProperties = Object.fromEntries(patterns.map(([pattern, value]) => [inJavaScript(pattern), value]));

@@ -18,19 +18,21 @@ export async function parseOutput(
   const output = parseJson(json);
   if (isDeeperThan(LIMITS.output_depth, output)) return { miss: `It nests over ${LIMITS.output_depth} levels deep.` };
   const rules = JSON.stringify(schema);
-  const [unsure] = findNumbers(json, (digits) => wouldChange(digits) && roundingMatters(digits, rules));
+  const long = findNumbers(json, wouldChange);
+  const unsure = long.find(({ digits }) => roundingMatters(digits, rules));
   if (unsure) {
     const number = `${clip(unsure.digits, 80)} at ${clip(["answer", ...unsure.path].join("/"))}`;
     return { miss: `The number ${number} has too many digits to be held against the schema. Round it, if you can.` };
   }
-  const problems = await (await compileOutputSchema(schema))(output);
+  const problems = await (await compileOutputSchema(schema))(output, long);
   return problems === null ? { output: parseExact(json) } : { miss: `It doesn't match the schema: ${problems}` };
 }
 
 /** The validator sees the nearest double, which is on the same side of every bound that it doesn't equal. */
 function roundingMatters(digits: string, rules: string): boolean {
   const rounded = Number(digits);
-  if (!Number.isFinite(rounded) || rules.includes('"multipleOf":')) return true;
+  // multipleOf goes by the digits, which for 1e-99999999 would take too long.
+  if (!Number.isFinite(rounded) || (rounded === 0 && rules.includes('"multipleOf":'))) return true;
   if (Number.isInteger(rounded) && !isWhole(digits) && rules.includes('"integer"')) return true;
   return findNumbers(rules, (bound) => Number(bound) === rounded).length > 0;
 }
