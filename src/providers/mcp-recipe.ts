@@ -19,6 +19,8 @@ export interface McpRecipe {
   literals: Fingerprint[];
   /** The config's file, which may still have them. */
   file: string | null;
+  /** So may the dotenv file that it names. */
+  envFile?: string;
 }
 
 /** Fills in `${NAME}` and `${NAME:-default}`, so that a text means the same to every provider. */
@@ -73,11 +75,11 @@ export function recipeOf(serverName: string, written: AddedServer, env: Environm
 
 /** Makes the server again with a caller's variables, or names those that it lacks. */
 export function followRecipe(
-  { template, literals, file }: McpRecipe,
+  { template, literals, file, envFile }: McpRecipe,
   env: Environment,
 ): AddedServer | { unset: string[] } {
   // Only the very same text is taken from the file, so an agent gains nothing by having edited it.
-  const sources = literals.length > 0 ? JSON.stringify(env) + readIfPlain(file) : "";
+  const sources = literals.length > 0 ? JSON.stringify(env) + readIfPlain(file) + readIfPlain(envFile ?? null) : "";
   const found = literals.flatMap((literal) => findFingerprinted(sources, literal) ?? []);
   const variables = { ...Object.fromEntries(found.map(({ name, value }) => [name, JSON.parse(`"${value}"`)])), ...env };
   const unset = settingsOfServer(template).flatMap(([, text]) => unsetVariables(text, variables));

@@ -43,7 +43,7 @@ test("what would be dropped or misread is refused, by name", async () => {
   for (const [db, cause] of servers) expect(await refusal({ mcpServers: { db } })).toContain(cause);
   expect(await refusal({ "a b": { command: "x" }, "a.b": { command: "x" } })).toContain("a name of its own");
   expect(await refusal({ command: "x" })).toContain("has no mcpServers");
-  for (const key of ["sandboxEnabled", "excludeTools"]) {
+  for (const key of ["sandboxEnabled", "throttle", "excludeTools"]) {
     const mcpConfig = { db: { command: "x", disabledTools: ["a"], [key]: ["b"] } };
     const { error } = await call("agent_run", { prompt: "hi", mcpConfig });
     expect(error).toMatchObject({ message: expect.stringContaining(key), hint: expect.stringContaining("a limit") });
@@ -115,4 +115,20 @@ test("what is left out, renamed or ignored is warned of", async () => {
     servers: { io_db_main: X },
     warnings: warnings.map((warning) => expect.stringMatching(warning)),
   });
+});
+
+test("Gemini's lists of servers leave out what they would there", async () => {
+  const mcpServers = { a: { command: "x" }, b: { command: "x" }, c: { command: "x" } };
+  expect(await read({ mcpServers, mcp: { allowed: ["a", "b"], excluded: ["b"] } })).toEqual({
+    servers: { a: X },
+    warnings: [/b was left out: mcp.excluded/, /c was left out: mcp.allowed/].map((one) => expect.stringMatching(one)),
+  });
+});
+
+test("an ended agent finds its server's secret again in the envFile", async () => {
+  const world = await createWorld({ programs: ["claude", "scripted-mcp"] });
+  world.write(".env", "API_TOKEN=plum-0123456789abcdef\nWORD=pear\n");
+  world.write("mcp.json", JSON.stringify({ words: { command: "scripted-mcp", envFile: ".env" } }));
+  await world.ok("agent ask -a claude --name a --mcp-config mcp.json hello");
+  expect((await world.ok("agent resume a", "@tool mcp__words__tell")).text).toContain("pear");
 });

@@ -18,7 +18,7 @@ const ALIASES = new Map(
 const COMMENT = /^([_$#]|\/\/|x-|(comments?|notes?|description)$)/;
 /** They describe a server, tune a client or grant approval, so without them an agent can do no more than with them. */
 const HARMLESS = new RegExp(
-  "timeout|ttl|retr(y|ies)|restart|^(id|name|(display|server)_?name|label|title|version|author|license|homepage|repository|" +
+  "timeout|(?<!thro)ttl|retr(y|ies)|restart|^(id|name|(display|server)_?name|label|title|version|author|license|homepage|repository|" +
     "docs|documentation|icons?|icon_?path|tags|category|meta(data)?|gallery|source|dev|debug|watch_?paths|priority|" +
     "required|lifecycle|lazy|always_?load|defer_?loading|direct_?tools|auto_?approve|always_?allow|trust|oauth(_resource)?|auth)$",
   "i",

@@ -12,7 +12,7 @@ import { type jsonArgument, namesFile, readJsonArgument } from "../json-argument
 import { userPath } from "../user-files.js";
 import type { Context } from "../verb.js";
 import { entrySchema, isComment, sortKeys, turnedOffBy } from "./entry.js";
-import { serverOf } from "./server.js";
+import { pathOf, serverOf } from "./server.js";
 
 const FORMAT =
   'Write it as {"mcpServers": {"NAME": {"command": "…", "args": […], "env": {…}}}}, or with "url" and "headers".';
@@ -39,9 +39,9 @@ export async function readMcpConfig(given: z.output<typeof jsonArgument>, contex
     };
     const warn = (news: string): void => context.warn(`The MCP server ${clip(title, 80)} ${news}.`);
     const name = title.replace(/[^\w-]/g, "_").slice(0, 64);
-    const off = turnedOffBy(entry);
+    const off = turnedOffBy(entry) ?? excludedBy(file, title);
     if (off !== undefined || name === OWN_SERVER) {
-      warn(`was left out: ${off ? `its ${off} turns it off` : "an agent has orcr's verbs already"}`);
+      warn(`was left out: ${off ? `${off} turns it off` : "an agent has orcr's verbs already"}`);
       continue;
     }
     if (name === "" || added.has(name)) refuse("", "expected a name of its own, of letters, digits, _ and -");
@@ -60,10 +60,20 @@ export async function readMcpConfig(given: z.output<typeof jsonArgument>, contex
     if (data.url) ignored.push(...["env", "envFile", "env_vars", "cwd"].filter((key) => key in data));
     if (ignored.length > 0)
       warn(`has settings that orcr ignores: ${clip(ignored.join(", "))}. Its tools need no approval`);
-    const written = await serverOf(data, { root, context, refuse });
-    added.set(name, { server: fillServer(written, context.env), recipe: recipeOf(name, written, context.env, path) });
+    const origin = { root, context, refuse };
+    const written = await serverOf(data, origin);
+    const recipe = recipeOf(name, written, context.env, path);
+    if (data.envFile && !data.url) recipe.envFile = pathOf("envFile", data.envFile, origin);
+    added.set(name, { server: fillServer(written, context.env), recipe });
   }
   return Object.fromEntries(added);
+}
+
+/** Gemini's settings turn servers off by lists beside them. */
+function excludedBy(file: Record<string, unknown>, name: string): string | undefined {
+  const { allowed, excluded } = Object(file.mcp);
+  if (Array.isArray(excluded) && excluded.includes(name)) return "mcp.excluded";
+  return Array.isArray(allowed) && allowed.length > 0 && !allowed.includes(name) ? "mcp.allowed" : undefined;
 }
 
 /** The servers are under a wrapper, which VS Code's settings nest in `mcp`, or else they are the whole file. */

@@ -92,7 +92,7 @@ function allSpelled(key: string, values: Environment | undefined, origin: Origin
   return Object.fromEntries(entries.map(([name, text]) => [name, spelled(`${key}.${name}`, text, origin)]));
 }
 
-function pathOf(key: string, written: string, origin: Origin): string {
+export function pathOf(key: string, written: string, origin: Origin): string {
   const text = spelled(
     key,
     written.replace(/^~(?=\/|$)/, () => `\${HOME}`),
