@@ -110,6 +110,14 @@ test("a new secret, or the same tools in another order, is the same request, and
   expect(filesWith(world, "s3cret")).toEqual([]);
 });
 
+test("an address with a password is another request if more than the password differs", async () => {
+  const world = await createWorld();
+  const askOf = (login: string) => `agent ask --key k hello --env DATABASE_URL=postgres://app:${login}/shop`;
+  await world.ok(askOf("first-s3cret@staging.invalid"));
+  expect((await world.ok(askOf("second-s3cret@staging.invalid"))).replayed).toBe(true);
+  expect(await differs(world, askOf("first-s3cret@production.invalid"))).toEqual(["env"]);
+});
+
 test("a step whose mode was changed is a new step, but one that 0.1.0 stored with a mode replays", async () => {
   const world = await createRunWorld();
   world.save("w", "orcr agent ask $(cat flags) hello | jq .result.replayed");

@@ -1,5 +1,4 @@
-import { filterEnvironment } from "../../os/environment.js";
-import { secretVariables } from "../../os/secrets.js";
+import { isNamedSecret, secretsWithin } from "../../os/secrets.js";
 import type { AgentRow, AgentSettings } from "../../store/agents.js";
 import type { KeyRow } from "../../store/keys.js";
 import type { Store } from "../../store/store.js";
@@ -87,10 +86,12 @@ export function keyOfTeam(call: Call, given: string | null, verb: string, member
   return key;
 }
 
-/** A secret in `--env` lets an agent work, and says nothing of what it is to do. */
+/** A secret in `--env` lets an agent work, and says nothing of what it is to do. The address around a password does. */
 function turnTerms({ prompt, raw, options: { schema, check }, env }: TurnRequest): Values {
-  const secrets = secretVariables(env);
-  return { prompt, raw, schema, check, env: filterEnvironment(env, (name) => !secrets.includes(name)) };
+  const open = Object.entries(env)
+    .filter(([name, value]) => !isNamedSecret(name, value))
+    .map(([name, value]) => [name, secretsWithin(value).reduce((text, secret) => text.replace(secret, ""), value)]);
+  return { prompt, raw, schema, check, env: Object.fromEntries(open) };
 }
 
 /** The order of a list is no part of it. */
