@@ -57,9 +57,13 @@ export function findCommand(provider: Provider, config: Config, env: Environment
 export function installedCommand(provider: Provider, config: Config, env: Environment): string[] {
   const command = findCommand(provider, config, env);
   if (command) return command;
+  throw notInstalled(provider, config);
+}
+
+export function notInstalled(provider: Provider, config: Config): OrcrError {
   const [program] = commandOf(provider, config);
   const configured = config.providers[provider.name]?.command !== undefined;
-  throw new OrcrError("integration_missing", `${provider.name} is not installed: no program "${program}" was found.`, {
+  return new OrcrError("integration_missing", `${provider.name} is not installed: no program "${program}" was found.`, {
     hint: configured ? `Mend providers.${provider.name}.command in $ORCR_HOME/config.json.` : provider.installHint,
     details: { provider: provider.name, program },
   });

@@ -96,6 +96,17 @@ test("a new default conflicts with nothing, nor does naming what the first call 
   expect(await differs(world, "agent ask --key k hello -a codex")).toEqual(["provider"]);
 });
 
+test("a default provider that is not installed fails only a call that would start something", async () => {
+  const world = await createWorld({ config: { default_provider: "mock" } });
+  const calls = ["agent ask hello --max-budget-usd 1 --key", 'fanout --items ["x"] {item} --key'];
+  for (const [at, call] of calls.entries()) await world.ok(`${call} k${at}`);
+  await world.ok("config set default_provider codex");
+  expect((await world.ok(`${calls[0]} k0`)).replayed).toBe(true);
+  expect((await world.ok(`${calls[1]} k1`)).items[0].turn.replayed).toBe(true);
+  for (const call of calls) await world.fails("integration_missing", `${call} new`);
+  expect((await world.ok("agent ls --all")).agents).toHaveLength(2);
+});
+
 test("a new secret, or the same tools in another order, is the same request, and no secret is kept", async () => {
   const world = await createWorld({ programs: ["claude", "scripted-mcp"], config: { default_provider: "claude" } });
   const askWith = (secret: string, tools: string) =>

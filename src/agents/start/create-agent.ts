@@ -47,8 +47,10 @@ export function draftAgent(
 ): Blueprint {
   const { caller, runtime } = call;
   const { config } = runtime;
-  requireSettingsSupported(config, resolved);
-  if (isBudgeted(caller, request, resolved.budgetUsd)) requirePrice(config, resolved);
+  if (!resolved.obstacle) {
+    requireSettingsSupported(config, resolved);
+    if (isBudgeted(caller, request, resolved.budgetUsd)) requirePrice(config, resolved);
+  }
   const template = pathTemplate(caller, request, resolved.provider);
   return {
     ...resolved,

@@ -4,7 +4,7 @@ import type { Profile } from "../../config/schema.js";
 import { OrcrError } from "../../contract/errors.js";
 import type { HostName } from "../../contract/vocabulary.js";
 import type { Environment } from "../../os/environment.js";
-import { chooseProvider, installedCommand } from "../../providers/registry.js";
+import { chooseProvider, findCommand, notInstalled } from "../../providers/registry.js";
 import { chooseHost } from "../../sessions/hosts.js";
 import type { AgentRow, AgentSettings } from "../../store/agents.js";
 import type { Call } from "../call.js";
@@ -90,8 +90,9 @@ export async function resolveSettings(
     );
   }
 
+  const command = findCommand(provider, config, env);
   const settings: AgentSettings = {
-    command: installedCommand(provider, config, env),
+    command: command ?? [],
     cwd,
     provider_home: Object.fromEntries(["HOME", ...provider.homeVariables].map((name) => [name, env[name] ?? null])),
     profile: request.profile ?? null,
@@ -110,8 +111,10 @@ export async function resolveSettings(
     label: request.label ?? null,
   };
   requireMayGrant(call.runtime.store, caller, settings);
-  checkConfinement(call, provider, settings, env);
   const budgetUsd = request.maxBudgetUsd ?? profile.max_budget_usd ?? null;
+  if (!command)
+    return { provider: provider.name, host: "headless", settings, budgetUsd, obstacle: notInstalled(provider, config) };
+  checkConfinement(call, provider, settings, env);
   const budgeted = isBudgeted(caller, request, budgetUsd);
   const fits = (host: HostName): boolean =>
     suits(config, { provider: provider.name, host, settings }, { budgeted, first });
