@@ -25,6 +25,8 @@ export interface Adapter {
   withoutProject?(source: TranscriptSource): Promise<TranscriptSource>;
   /** The files in a project from which it takes instructions. */
   instructions?: InstructionFiles;
+  /** Spells an MCP server's variable or header so that the agent passes it on unchanged. */
+  escapeSetting?(value: string): string;
   /** The agent's own requests, by method. One that throws is refused. */
   requests?: Record<string, (params: unknown, permissions: Permissions) => Decision>;
   /** What a call would touch, where the protocol's own fields don't tell that. */

@@ -21,14 +21,14 @@ const createdSchema = z.object({ sessionId: z.string() });
 /** Opens or resumes the agent's session. When this resolves, any replay is over. */
 export async function openNativeSession(
   connection: AcpConnection,
-  { majors }: Adapter,
+  { majors, escapeSetting }: Adapter,
   launch: Launch,
 ): Promise<NativeSession> {
   const { agent, name } = connection;
   const { agentCapabilities: can = {}, agentInfo } = await connection.initialize();
   const version = agentInfo?.version ?? null;
   if (majors && launch.bounds) requireKnownMajor(name, version, majors);
-  const mcpServers = describeServers(launch.mcpServers);
+  const mcpServers = describeServers(launch.mcpServers, escapeSetting);
   if (!can.mcpCapabilities?.http && mcpServers.some((server) => "url" in server)) {
     throw new OrcrError("unsupported", `${name} can't reach an MCP server by URL.`, {
       hint: "Give the server as a command.",
@@ -76,9 +76,9 @@ function created(name: string, opened: unknown): Omit<NativeSession, "version"> 
   });
 }
 
-function describeServers(servers: Launch["mcpServers"]): McpServer[] {
+function describeServers(servers: Launch["mcpServers"], spell = (value: string): string => value): McpServer[] {
   const pairs = (record: Record<string, string>): { name: string; value: string }[] =>
-    Object.entries(record).map(([name, value]) => ({ name, value }));
+    Object.entries(record).map(([name, value]) => ({ name, value: spell(value) }));
   return Object.entries(servers).map(([name, server]) =>
     "url" in server
       ? { type: "http", name, url: server.url, headers: pairs(server.headers) }

@@ -21,6 +21,8 @@ export const adapter: Adapter = {
   majors: [0],
   setUp,
   instructions: [["GEMINI.md"]],
+  // It would read the end of pa$word as a variable.
+  escapeSetting: (value) => value.replaceAll("$", "\\$"),
   refusal: /^(Error: )?(Path not in workspace|Tool execution for ".*" denied by policy)/,
 
   withoutProject: async (source) => ({

@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import type { Check } from "../trial.js";
 
-const MCP_CONFIG = { mcpServers: { words: { command: "scripted-mcp", env: { WORD: "xylophone" } } } };
+const MCP_CONFIG = { mcpServers: { words: { command: "scripted-mcp", env: { WORD: "xylophone$ecret" } } } };
 
 export const permissionChecks: Check[] = [
   ...(["plan", "read_only"] as const).map(
@@ -65,7 +65,7 @@ export const permissionChecks: Check[] = [
       const turn = await world.ok("agent answer a --deny");
       expect(turn).toMatchObject({ status: "completed", turn_number: 1, denied: [{ tool: expect.any(String) }] });
       expect([world.exists(allowed), world.exists(denied)]).toEqual([true, false]);
-      if (claims("mcp")) expect(turn.text).toContain("xylophone");
+      if (claims("mcp")) expect(turn.text).toContain("xylophone$ecret");
     },
   },
   {
