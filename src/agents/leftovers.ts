@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { clip } from "../contract/clip.js";
 import { LIMITS } from "../contract/limits.js";
 import type { StoppedProcess } from "../contract/turn.js";
@@ -17,6 +18,9 @@ import { emit, emitForAgent, type Tx } from "./tx.js";
 
 // A leftover is a process that an agent's tools have left running. None is stopped without a record of it.
 
+/** Only a parent is told of a death, so this is how long a process gets to follow its provider. */
+const FOLLOW_MS = 100;
+
 export function keepsProcesses({ settings, ended_at }: AgentRow): boolean {
   return settings.keep_processes && settings.permissions === "bypass" && ended_at === null;
 }
@@ -27,6 +31,13 @@ export function leftoversOf(family: ProcessFamily): StoppedProcess[] {
   if (tools.length === 0) return [];
   const commands = commandsOf(tools.map(({ pid }) => pid));
   return new Redactor(secretsOf([...tools, ...family.scan("provider")].flatMap(variablesOf))).redact(commands);
+}
+
+/** Those that were to be kept, but have died with their provider, as a command does that Codex holds open. */
+export async function casualtiesOf(family: ProcessFamily, leftovers: StoppedProcess[]): Promise<StoppedProcess[]> {
+  await sleep(FOLLOW_MS);
+  const alive = new Set(family.scan("tools").map(({ pid }) => pid));
+  return leftovers.filter(({ pid }) => !alive.has(pid));
 }
 
 /** Adds to the turn's list. Once the turn has ended, an empty list says that there were none. */

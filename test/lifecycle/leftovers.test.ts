@@ -70,6 +70,23 @@ describe.each(["workspace", "bypass"])("under %s", (permissions) => {
   });
 });
 
+test.each(SITES.filter(({ provider }) => provider === "codex"))(
+  "on $host, a command that can't outlive Codex is listed under --keep-processes too",
+  async (site) => {
+    const world = await bypassing(site);
+    world.model.play({ type: "tool", ...IN_BACKGROUND.codex }, { type: "text", text: "started" });
+    world.model.intercept = async ({ toolResults }) => {
+      if (toolResults.length > 0) await expect.poll(() => servers(world)).toHaveLength(1);
+      return false;
+    };
+    await world.ok("agent ask --name a --keep-processes hello");
+    // Another variable restarts a TUI.
+    await world.ok("agent resume a --env FRUIT=plum hello");
+    expect(servers(world)).toEqual([]);
+    expect(await eventsOf(world, "a", "stopped")).toMatchObject([{ processes: [{ command: "sleep 601" }] }]);
+  },
+);
+
 describe.each(MOCK_SITES)("on $host", (site) => {
   test("a turn that is killed, or whose runner dies, lists them too", async () => {
     const world = await bypassing(site);

@@ -5,7 +5,7 @@ import { ProcessFamily } from "../../os/process-family.js";
 import { PaneFolder } from "../../sessions/pane/folder.js";
 import { stopTui } from "../../sessions/pane/processes.js";
 import { isSameSession, type PaneRow, type Place } from "../../store/panes.js";
-import { keepsProcesses, leftoversOf, noteStoppedLater } from "../leftovers.js";
+import { casualtiesOf, keepsProcesses, leftoversOf, noteStoppedLater } from "../leftovers.js";
 import type { Runtime } from "../runtime.js";
 import { transition } from "../transition.js";
 import { resumeCollection } from "../upkeep/gc.js";
@@ -21,6 +21,7 @@ export async function closePane(runtime: Runtime, pane: PaneRow): Promise<void> 
   const agent = runtime.store.agents.find(agent_id);
   const keepTools = leftovers.length > 0 && agent !== null && keepsProcesses(agent);
   const vanished = !(await stopTui(folder, family, keepTools));
+  const stopped = keepTools ? await casualtiesOf(family, leftovers) : leftovers;
   releasePlaceholders(runtime.home, id);
   const goneForGood = await despiteHost(async () => {
     const driver = await driverOf(runtime, place);
@@ -33,8 +34,8 @@ export async function closePane(runtime: Runtime, pane: PaneRow): Promise<void> 
   transition(runtime, (tx) => {
     tx.store.panes.remove(id);
     if (!goneForGood && location !== null) tx.store.panes.husks.insert({ id, label, place, location });
-    if (keepTools) tx.store.kept.insert({ id, agent_id }, "REPLACE");
-    else noteStoppedLater(tx, { id, agent_id }, leftovers);
+    noteStoppedLater(tx, { id, agent_id }, stopped);
+    if (keepTools) tx.store.kept.insert({ id, agent_id });
     resumeCollection(tx, agent_id);
   });
 }

@@ -4,7 +4,7 @@ import { ProcessFamily } from "../../os/process-family.js";
 import type { Session } from "../../providers/session.js";
 import { TUI_GRACE_MS } from "../../sessions/pane/processes.js";
 import type { AttemptRow } from "../../store/attempts.js";
-import { keepsProcesses, leftoversOf, noteStopped } from "../leftovers.js";
+import { casualtiesOf, keepsProcesses, leftoversOf, noteStopped } from "../leftovers.js";
 import type { Runtime } from "../runtime.js";
 import type { Tx } from "../tx.js";
 
@@ -15,6 +15,7 @@ export class Processes {
   private readonly own: ProcessFamily;
   /** By launch token. */
   private readonly families = new Map<string, ProcessFamily>();
+  private casualties: StoppedProcess[] = [];
 
   constructor(
     private readonly runtime: Runtime,
@@ -37,12 +38,15 @@ export class Processes {
   /** Lists in the turn those that `look` found, if they are to be stopped. */
   note(tx: Tx, leftovers: StoppedProcess[], fate = this.fate()): void {
     const turn = tx.store.turns.find(this.attempt.turn_id);
-    if (turn) noteStopped(tx, turn, fate === "stopped" ? leftovers : []);
+    if (turn) noteStopped(tx, turn, [...this.casualties, ...(fate === "stopped" ? leftovers : [])]);
   }
 
   /** A provider that exits takes its tools with it, so one whose tools are kept is killed outright. */
   async cutLoose(): Promise<void> {
-    if (this.fate() === "kept" && this.own.scan("tools").length > 0) await this.own.killProvider();
+    const leftovers = this.fate() === "kept" ? leftoversOf(this.own) : [];
+    if (leftovers.length === 0 || this.own.scan("provider").length === 0) return;
+    await this.own.killProvider();
+    this.casualties.push(...(await casualtiesOf(this.own, leftovers)));
   }
 
   /** Closes the session, and stops all that may not stay. Gives what is then to be written of that. */
