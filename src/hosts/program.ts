@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import { OrcrError } from "../contract/errors.js";
 import { minimalEnvironment } from "../os/detach.js";
 import { type Environment, filterEnvironment } from "../os/environment.js";
+import { afterAttending } from "../os/time.js";
 import { CALL_DEADLINE_MS, type DriverOptions } from "./driver.js";
 
 export interface Outcome {
@@ -16,12 +17,17 @@ export function runHost(options: DriverOptions, args: string[], env: Environment
   const { program, deadlineMs: timeout = CALL_DEADLINE_MS } = options;
   const name = basename(program);
   return new Promise((resolve, reject) => {
-    const limits = { timeout, killSignal: "SIGKILL", maxBuffer: 2 ** 25 } as const;
+    const limits = { killSignal: "SIGKILL", maxBuffer: 2 ** 25 } as const;
     const child = execFile(program, args, { cwd: "/", env, ...limits }, (error, stdout, stderr) => {
+      callOff();
       if (!child.killed && typeof error?.code !== "string") return resolve({ ok: !error, stdout, stderr });
       const problem = child.killed ? `didn't answer within ${timeout} ms` : `can't be run (${error?.code})`;
       const hint = `Check that ${program} works, or use \`--host headless\`.`;
       reject(new OrcrError("host_unavailable", `${name} ${problem}.`, { hint }));
+    });
+    const callOff = afterAttending(timeout, () => {
+      for (const pipe of [child.stdout, child.stderr]) pipe?.destroy();
+      child.kill("SIGKILL");
     });
     // A program that exits without reading says why on stderr.
     child.stdin?.on("error", () => {}).end(input);

@@ -1,9 +1,31 @@
+// A process that waits for the store stands still, and reads nothing. That time is held against no other program.
+let stoodStillMs = 0;
+
+export function noteStandstill(ms: number): void {
+  stoodStillMs += ms;
+}
+
+/** The monotonic clock, less this process's standstills. */
+export function attentiveNow(): number {
+  return performance.now() - stoodStillMs;
+}
+
+/** Acts after `ms` by that clock. Returns what calls it off. */
+export function afterAttending(ms: number, act: () => void): () => void {
+  let timer: NodeJS.Timeout;
+  const arm = (delayMs: number, before = stoodStillMs): void => {
+    timer = setTimeout(() => (stoodStillMs > before ? arm(Math.min(stoodStillMs - before, delayMs)) : act()), delayMs);
+  };
+  arm(ms);
+  return () => clearTimeout(timer);
+}
+
 /** Whether the promise settled within `ms`. Leaves no timer behind. */
 export function settlesWithin(promise: Promise<unknown>, ms: number): Promise<boolean> {
   return new Promise((resolve) => {
-    const timer = setTimeout(resolve, ms, false);
+    const callOff = afterAttending(ms, () => resolve(false));
     const settled = (): void => {
-      clearTimeout(timer);
+      callOff();
       resolve(true);
     };
     promise.then(settled, settled);

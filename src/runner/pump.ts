@@ -44,7 +44,7 @@ export class Pump {
   private readonly unrecorded: TurnEvent[] = [];
   private readonly vigil = new Vigil();
   private readonly countdown = new Countdown();
-  private readonly openedAt = Date.now();
+  private openedAt = Date.now();
   private timer: NodeJS.Timeout | undefined;
   private nextLook: NodeJS.Immediate | undefined;
   private lookedAt = Date.now();
@@ -153,6 +153,7 @@ export class Pump {
     const now = performance.now();
     if (Math.abs(Date.now() - this.lookedAt) > HELD_UP_MS) {
       this.caughtUpAt = now + CATCH_UP_MS;
+      this.openedAt = Date.now();
       this.vigil.restart();
     }
     this.lookedAt = Date.now();

@@ -3,6 +3,7 @@ import type { Statement } from "better-sqlite3";
 import { messageOf, OrcrError, systemCode } from "../contract/errors.js";
 import { makePrivateDirectory } from "../os/files.js";
 import { type Connection, connect } from "../os/sqlite.js";
+import { noteStandstill } from "../os/time.js";
 import { migrate } from "./migrate.js";
 
 const BUSY_TIMEOUT_MS = 20_000;
@@ -75,6 +76,7 @@ export class Database {
         return this.guard(() => this.connection.transaction(work).immediate());
       } catch (thrown) {
         if (!whileLocked || !isStoreLocked(thrown)) throw thrown;
+        noteStandstill(PATIENT_STEP_MS);
         whileLocked();
       }
     }

@@ -23,6 +23,18 @@ test("turns that finish while the store is locked are completed, even past their
   expect(await asking.outcome()).toMatchObject({ error: null, result: { status: "completed", text: "done" } });
 });
 
+test("a TUI is not taken to hang for the time that its runner waited for the store", async () => {
+  const world = await createWorld({ config: { host: "tmux", start_timeout: "20s" } });
+  await world.ok("agent ls");
+  const asking = world.start("agent ask plum");
+  const holder = new Database(`${world.orcrHome}/orcr.db`, { timeout: 60_000 });
+  await expect.poll(() => holder.prepare("SELECT terminal FROM panes").pluck().get(), { interval: 5 }).toBeTruthy();
+  holder.exec("BEGIN IMMEDIATE");
+  await sleep(LOCK_MS);
+  holder.close();
+  expect(await asking.outcome()).toMatchObject({ error: null, result: { status: "completed", text: "plum" } });
+});
+
 const crashOf = (program: string, when: string) =>
   `if (process.argv[1].endsWith("${program}.cjs")) {
     const crash = function brokenPart() { throw new Error("broken " + "plum-0123456789abcdef"); };

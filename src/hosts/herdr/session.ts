@@ -10,7 +10,7 @@ import { readJsonFile } from "../../os/json.js";
 import { killRole } from "../../os/process-family.js";
 import { readProcessTable } from "../../os/process-table.js";
 import { withResourceLock } from "../../os/resource-lock.js";
-import { backOff } from "../../os/time.js";
+import { attentiveNow, backOff } from "../../os/time.js";
 import { CALL_DEADLINE_MS, type DriverOptions } from "../driver.js";
 import { herdrArguments, locating } from "./cli.js";
 import { Client } from "./client.js";
@@ -120,10 +120,10 @@ export class OwnedSession {
 
   /** herdr gives no signal when it has started or stopped, so this asks, less and less often. */
   private async until(goal: string, reached: () => Promise<boolean>): Promise<void> {
-    const deadline = performance.now() + this.deadlineMs;
+    const deadline = attentiveNow() + this.deadlineMs;
     const pause = backOff(10, 200);
     while (!(await reached())) {
-      if (performance.now() > deadline) throw this.unavailable(`didn't ${goal} in ${this.deadlineMs} ms`);
+      if (attentiveNow() > deadline) throw this.unavailable(`didn't ${goal} in ${this.deadlineMs} ms`);
       await sleep(pause());
     }
   }

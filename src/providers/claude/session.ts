@@ -1,5 +1,6 @@
 import type { Permissions } from "../../contract/vocabulary.js";
 import { Channel } from "../../os/channel.js";
+import { afterAttending } from "../../os/time.js";
 import { failed, SILENT_INTERRUPT } from "../endings.js";
 import type { Answer, Ending, Launch, Message, Session, SessionEvent } from "../session.js";
 import { Approvals } from "./approvals.js";
@@ -47,7 +48,7 @@ export class ClaudeSession implements Session {
   /** Why Claude was told to stop. */
   private stopping: Ending | null = null;
   private ending: Ending | null = null;
-  private grace: NodeJS.Timeout | undefined;
+  private endGrace: (() => void) | undefined;
 
   constructor(private readonly launch: Launch) {
     this.narrator = new Narrator(launch, this.emit);
@@ -217,13 +218,13 @@ export class ClaudeSession implements Session {
   }
 
   private afterGrace(action: () => void): void {
-    clearTimeout(this.grace);
-    this.grace = setTimeout(action, GRACE_MS);
+    this.endGrace?.();
+    this.endGrace = afterAttending(GRACE_MS, action);
   }
 
   private end(ending: Ending): void {
     this.ending ??= ending;
-    clearTimeout(this.grace);
+    this.endGrace?.();
     this.outbox.shut();
     this.channel.close();
   }

@@ -4,6 +4,7 @@ import { type Blocked, blockedOn } from "../../contract/blocked.js";
 import { toFailure } from "../../contract/errors.js";
 import { type PaneDriver, PaneGone, type PaneRef } from "../../hosts/driver.js";
 import { writePrivateFile } from "../../os/files.js";
+import { attentiveNow } from "../../os/time.js";
 import { stoppedAt } from "../../providers/endings.js";
 import type { Answer, Ending, Launch, SessionEvent } from "../../providers/session.js";
 import type { Tui, TurnReader } from "../../providers/tui.js";
@@ -69,7 +70,7 @@ export class Conductor {
   /** Whether the TUI has exited, or vanished. */
   private over = false;
   /** Since when the TUI has had nothing to do but take a prompt. */
-  private idleSince = performance.now();
+  private idleSince = attentiveNow();
   private checkedAt = performance.now();
 
   constructor(
@@ -140,7 +141,7 @@ export class Conductor {
       this.pace.hurry();
     }
     const busy = follower.reader !== null && !outcome;
-    if (busy || this.dialogs.isOpen) this.idleSince = performance.now();
+    if (busy || this.dialogs.isOpen) this.idleSince = attentiveNow();
 
     this.over = gone || follower.exitCode !== null;
     const goesOn = outcome?.status === "completed" && !this.stopping && !closing && !this.over && !this.blind;
@@ -187,7 +188,7 @@ export class Conductor {
     await this.dialogs.see(view.dialog);
     const hopeless = this.own && follower.reader?.glance?.(view.screen);
     if (hopeless) this.stop(hopeless);
-    else if (performance.now() > this.idleSince + stage.startTimeoutMs && !this.dialogs.isOpen) {
+    else if (attentiveNow() > this.idleSince + stage.startTimeoutMs && !this.dialogs.isOpen) {
       return hungStart(basename(stage.launch.command[0] ?? ""), stage.startTimeoutMs, view.screen);
     } else if (view.draft !== null) return this.type(view.screen, view.draft);
     return null;

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { PaneDriver, PaneRef } from "../../hosts/driver.js";
-import { backOff } from "../../os/time.js";
+import { attentiveNow, backOff } from "../../os/time.js";
 import type { Tui } from "../../providers/tui.js";
 import { CONTROL_CHARACTERS } from "../carrying.js";
 import { type Dialog, readDialog } from "./dialog.js";
@@ -79,11 +79,11 @@ export class Keyboard {
 
   /** A terminal doesn't say when it has been drawn, so this looks, less and less often. Gives the last view. */
   private async until(done: (view: View) => boolean, ms = REDRAW_MS): Promise<View> {
-    const deadline = performance.now() + ms;
+    const deadline = attentiveNow() + ms;
     const pause = backOff(5, 250);
     for (;;) {
       const view = await this.look();
-      if (done(view) || performance.now() > deadline) return view;
+      if (done(view) || attentiveNow() > deadline) return view;
       await sleep(pause());
     }
   }
