@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import type { Environment } from "./environment.js";
 import { makePrivateDirectory } from "./files.js";
 import type { Home } from "./home.js";
@@ -20,12 +21,20 @@ export function inSharedTmux(members: ProcessEntry[]): (entry: ProcessEntry) => 
   const pids = new Set(members.map(({ pid }) => pid));
   const isServer = ({ name, pid, parent, group }: ProcessEntry): boolean =>
     /^tmux(: server)?$/.test(name) && pid === group && !pids.has(parent);
-  const isOwn = (entry: ProcessEntry): boolean =>
-    variableOf(entry, "TMUX_TMPDIR").startsWith(`${variableOf(entry, "ORCR_HOME")}/tmux/`);
+  const isOwn = (server: ProcessEntry): boolean => {
+    const folder = variableOf(server, "TMUX_TMPDIR");
+    // `tmux -S` puts the socket elsewhere. tmux resolves the links in a path, so only the folder's name is compared.
+    const isElsewhere = (entry: ProcessEntry): boolean =>
+      serverOf(entry) === server.pid && !variableOf(entry, "TMUX").includes(`/${basename(folder)}/`);
+    return folder.startsWith(`${variableOf(server, "ORCR_HOME")}/tmux/`) && !members.some(isElsewhere);
+  };
   const servers = members.filter((entry) => isServer(entry) && !isOwn(entry)).map(({ pid }) => pid);
-  // In a window, TMUX is the socket, the server's pid and the session's number.
-  return (entry) =>
-    [entry.pid, Number(variableOf(entry, "TMUX").split(",").at(-2))].some((pid) => servers.includes(pid));
+  return (entry) => [entry.pid, serverOf(entry)].some((pid) => servers.includes(pid));
+}
+
+/** In a window, TMUX is the socket, the server's pid and the session's number. */
+function serverOf(entry: ProcessEntry): number {
+  return Number(variableOf(entry, "TMUX").split(",").at(-2));
 }
 
 function variableOf({ environment }: ProcessEntry, name: string): string {

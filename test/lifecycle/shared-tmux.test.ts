@@ -46,6 +46,20 @@ test("the account's server is never stopped, though an agent was told to use it 
   expect(jobs(world)).toEqual(["sleep 601", "sleep 602"]);
 });
 
+test("nor is one on a socket that the agent chose, where others may open windows too", async () => {
+  const world = await createWorld({ config: { permissions: "bypass" } });
+  world.onCleanUp(() => world.sh("tmux -S ~/shared kill-server"));
+  const gate = world.gate();
+  await world.ok("agent run --name a", `@sh tmux -S ~/shared new -d 'exec sleep 601'\n${gate.prompt}`);
+  await gate.reached();
+  await world.sh("tmux -S ~/shared new-window 'exec sleep 602'");
+  await expect.poll(() => jobs(world)).toHaveLength(2);
+  gate.open();
+  expect((await world.ok("agent wait a")).turns[0].stopped_processes).toEqual([]);
+  await world.ok("agent kill a");
+  expect(jobs(world)).toEqual(["sleep 601", "sleep 602"]);
+});
+
 test("nor is it when a workflow started it", async () => {
   const world = await createRunWorld();
   withAccountsServer(world);
