@@ -76,8 +76,11 @@ export type SessionEvent =
   | { type: "request"; number: number }
   /** Something that the provider said and may recover from, such as a retry. */
   | { type: "notice"; message: string }
-  /** The model has answered, and only these background commands keep the turn open. With none, it is at work again. */
-  | { type: "awaiting"; commands: string[]; text: string }
+  /**
+   * The model has answered, and only these background commands keep the turn open. With none, it is at work again.
+   * `fresh` says that one of them has not been awaited before.
+   */
+  | { type: "awaiting"; commands: string[]; text: string; fresh: boolean }
   /** Whatever the provider needs to know at its next launch. It comes back as `Launch.memo`. */
   | { type: "memo"; memo: unknown }
   /** The provider is holding the turn until `answer`. One at a time: the next is emitted after that. */

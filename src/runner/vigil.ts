@@ -16,7 +16,7 @@ export class Vigil {
     return (this.busy ?? this.running.size > 0) || this.awaiting ? null : this.aliveAt;
   }
 
-  /** From its first answer, so that a command which keeps waking the model doesn't keep the turn for ever. */
+  /** From when the newest command was first awaited, so that one which keeps waking the model gains no time by that. */
   get awaitingSince(): number | null {
     return this.awaiting ? this.firstAwaitedAt : null;
   }
@@ -28,7 +28,7 @@ export class Vigil {
     else if (event.type === "busy") this.busy = event.busy;
     else if (event.type === "awaiting") {
       this.awaiting = event.commands.length > 0;
-      if (this.awaiting) this.firstAwaitedAt ??= Date.now();
+      if (event.fresh) this.firstAwaitedAt = Date.now();
     }
   }
 

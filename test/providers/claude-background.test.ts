@@ -58,6 +58,20 @@ describe.each(["headless", "tmux"])("claude on %s", (host) => {
     expect(world.model.requests).toHaveLength(3);
   });
 
+  test("a later command gets a wait of its own, however long ago the first was awaited", async () => {
+    const world = await setUp({ background_wait: "8s" });
+    const command = "until rm go; do sleep 0.05; done";
+    const round = (text: string) => [reply([inBackground(command)]), reply([text])];
+    const work = reply([{ type: "shell", command: "sleep 8" }]);
+    world.model.play(...round("first"), work, ...round("second"), reply(["passed"]));
+    await world.ok("agent run --name a hello");
+    for (const text of ["first", "second"]) {
+      await expect.poll(async () => (await world.ok("agent inspect a")).turn.text).toBe(text);
+      await world.sh("touch go");
+    }
+    expect((await world.ok("agent wait a")).turns).toMatchObject([{ text: "passed", stopped_processes: [] }]);
+  });
+
   test("a command that ends during the caller's check doesn't wake Claude", async () => {
     const world = await setUp({ background_wait: "1ms" });
     world.model.play(reply([inBackground("until [ -e go ]; do sleep 0.05; done; touch gone")]), reply(["started"]));

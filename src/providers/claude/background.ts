@@ -2,6 +2,7 @@ import type { SessionEvent } from "../session.js";
 
 /** A piece of background work. Its `kind` is Claude's word, which differs between its stream and its hooks. */
 export interface Task {
+  id: string;
   kind: string;
   /** Its command, or else its description. */
   label: string;
@@ -23,13 +24,16 @@ export function isCommand(task: Task): boolean {
 /** Tells the runner each change in which commands keep an answered turn open. */
 export class Awaited {
   private told = "";
+  private readonly ids = new Set<string>();
 
   constructor(private readonly emit: (event: SessionEvent) => void) {}
 
   tell(tasks: Task[], text = ""): void {
     const commands = tasks.map(({ label }) => label);
     const news = commands.length > 0 ? JSON.stringify([commands, text]) : "";
-    if (news !== this.told) this.emit({ type: "awaiting", commands, text });
+    const fresh = tasks.some(({ id }) => !this.ids.has(id));
+    for (const { id } of tasks) this.ids.add(id);
+    if (fresh || news !== this.told) this.emit({ type: "awaiting", commands, text, fresh });
     this.told = news;
   }
 }

@@ -158,7 +158,10 @@ export class ClaudeSession implements Session {
     } else if (record.subtype === "background_tasks_changed") {
       const open = record.tasks.filter((task) => !task.ambient);
       this.tasks = new Map(
-        open.map(({ task_id: id, task_type: kind, description: label }) => [id, this.tasks.get(id) ?? { kind, label }]),
+        open.map(({ task_id: id, task_type: kind, description: label }) => [
+          id,
+          this.tasks.get(id) ?? { id, kind, label },
+        ]),
       );
       this.narrator.setBackground([...this.tasks.values()]);
       this.usedBackground ||= this.tasks.size > 0;

@@ -74,7 +74,11 @@ export class ClaudeReader implements TurnReader {
     } else if (payload?.hook_event_name === "Stop") {
       this.heard = { status: "completed", text: payload.last_assistant_message };
       const open = payload.background_tasks.filter((task) => !task.ambient);
-      this.tasks = open.map(({ type, command, description }) => ({ kind: type, label: command ?? description }));
+      this.tasks = open.map(({ id, type, command, description }) => ({
+        id,
+        kind: type,
+        label: command ?? description,
+      }));
       this.narrator.setBackground(this.tasks);
       this.narrator.rest();
       if (!this.tasks.every(isCommand))

@@ -4,6 +4,7 @@ import { contentSchema, replySchema, tokensSchema } from "../content.js";
 // What orcr reads of the TUI's hooks and transcript.
 
 const taskSchema = z.object({
+  id: z.string().default(""),
   type: z.string(),
   description: z.string().default(""),
   command: z.string().optional(),
