@@ -7,6 +7,7 @@ import { ProcessFamily } from "../os/process-family.js";
 import { commandsOf, variablesOf } from "../os/process-table.js";
 import { Redactor } from "../os/redactor.js";
 import { secretsOf } from "../os/secrets.js";
+import type { Provider } from "../providers/provider.js";
 import { BUILT_IN_PROVIDERS } from "../providers/registry.js";
 import type { AgentRow } from "../store/agents.js";
 import type { KeptRow } from "../store/kept.js";
@@ -23,6 +24,11 @@ const FOLLOW_MS = 100;
 
 export function keepsProcesses({ settings, ended_at }: AgentRow): boolean {
   return settings.keep_processes && settings.permissions === "bypass" && ended_at === null;
+}
+
+/** The processes that were launched for the agent with this token. */
+export function familyOf(agent: AgentRow | null, token: string, startedHere = false): ProcessFamily {
+  return new ProcessFamily(LAUNCH_VARIABLE, token, { startedHere, isErrand: builtInOf(agent)?.isErrand });
 }
 
 /** Their agent may have ended, and its secrets be forgotten, so the family's own variables tell what to redact. */
@@ -74,8 +80,11 @@ export async function stopKept(runtime: Runtime): Promise<void> {
 
 function toShow(tx: Tx, agentId: string, processes: StoppedProcess[]): StoppedProcess[] {
   if (processes.length === 0) return [];
-  const { provider } = tx.store.agents.get(agentId);
-  const wrappers = BUILT_IN_PROVIDERS.find(({ name }) => name === provider)?.wrappers;
+  const wrappers = builtInOf(tx.store.agents.get(agentId))?.wrappers;
   const commands = processes.filter(({ command }) => !wrappers?.test(command));
   return redact(tx, agentId, commands).value.map(({ pid, command }) => ({ pid, command: clip(command) }));
+}
+
+function builtInOf(agent: AgentRow | null): Provider | undefined {
+  return BUILT_IN_PROVIDERS.find(({ name }) => name === agent?.provider);
 }

@@ -12,7 +12,17 @@ const FIRST = "agent ask";
 /** The verbs that an agent is told of: those for delegating. The rest run the installation, or run programs. */
 const FOR_AGENTS = /^(agent|work|inbox|fanout|verify|providers)( |$)/;
 /** What an agent below `bypass` would only be refused. */
-const UNCONFINED_PARAMETERS = ["promptFile", "env", "check", "raw", "mcpConfig", "trustProject", "allow", "unmanaged"];
+const UNCONFINED_PARAMETERS = [
+  "promptFile",
+  "env",
+  "check",
+  "raw",
+  "mcpConfig",
+  "trustProject",
+  "keepProcesses",
+  "allow",
+  "unmanaged",
+];
 
 /** The verbs by tool name, each once, and without the streaming that a tool's single result can't carry. */
 export function toolVerbs(all: NamedVerb[]): Map<string, NamedVerb> {

@@ -15,6 +15,8 @@ interface Options {
   guest?: boolean;
   /** This process started the first member, so none is older than it. */
   startedHere?: boolean;
+  /** Tells, by the names of its variables, a process in a session of its own that is still the provider's. */
+  isErrand?: ((has: (variable: string) => boolean) => boolean) | undefined;
 }
 
 /**
@@ -24,7 +26,7 @@ interface Options {
 export class ProcessFamily {
   private readonly mark: string;
   private readonly seen = new Set<string>();
-  /** The sessions of the members that are orcr's own, or that it started. */
+  /** The provider's sessions: those of its errands, and of the members that are orcr's own or that it started. */
   private readonly launched = new Set<number>();
 
   constructor(
@@ -47,7 +49,8 @@ export class ProcessFamily {
     const orcrs = new Set(table.filter(isOrcrs).map(({ pid }) => pid));
     for (const entry of members) {
       this.seen.add(identityOf(entry));
-      if (orcrs.has(entry.pid) || orcrs.has(entry.parent)) this.launched.add(entry.group);
+      const isErrand = this.options.isErrand?.((name) => entry.environment.some((one) => one.startsWith(`${name}=`)));
+      if (isErrand || orcrs.has(entry.pid) || orcrs.has(entry.parent)) this.launched.add(entry.group);
     }
     return members.filter(({ group }) => part === "all" || this.launched.has(group) === (part === "provider"));
   }

@@ -58,8 +58,8 @@ export default defineVerb({
     }
     const call = await context.connect({ despiteConfig: true });
     const { runtime } = call;
+    refuseInSandbox(runtime);
     if (action) {
-      refuseInSandbox(runtime);
       requireUnconfined(call.caller, "use the system's scheduler");
       const { manageScheduler } = await import("../runs/schedulers/index.js");
       return { kind: schedulerResult.kind, result: manageScheduler(call, action, input.scheduler) };

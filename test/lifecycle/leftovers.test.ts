@@ -87,6 +87,18 @@ test.each(SITES.filter(({ provider }) => provider === "codex"))(
   },
 );
 
+test("in a pane, what a hook of Claude's has started is not the turn's, and lasts as long as the TUI", async () => {
+  const world = await bypassing({ provider: "claude", host: "tmux" });
+  const hooks = { SessionStart: [{ hooks: [{ type: "command", command: serving(601).replace("@sh ", "") }] }] };
+  world.write("../.claude/settings.json", JSON.stringify({ hooks }));
+  const turn = await world.ok("agent ask --name a --gc never", serving(602));
+  expect(turn.stopped_processes).toMatchObject([{ command: "sleep 602" }]);
+  await atRest(world);
+  expect(servers(world)).toMatchObject([{ command: "sleep 601" }]);
+  await world.ok("agent kill a");
+  expect(servers(world)).toEqual([]);
+});
+
 describe.each(MOCK_SITES)("on $host", (site) => {
   test("a turn that is killed, or whose runner dies, lists them too", async () => {
     const world = await bypassing(site);

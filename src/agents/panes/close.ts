@@ -1,11 +1,9 @@
 import { rmSync } from "node:fs";
-import { LAUNCH_VARIABLE } from "../../contract/variables.js";
 import { releasePlaceholders } from "../../os/placeholders.js";
-import { ProcessFamily } from "../../os/process-family.js";
 import { PaneFolder } from "../../sessions/pane/folder.js";
 import { stopTui } from "../../sessions/pane/processes.js";
 import { isSameSession, type PaneRow, type Place } from "../../store/panes.js";
-import { casualtiesOf, keepsProcesses, leftoversOf, noteStoppedLater } from "../leftovers.js";
+import { casualtiesOf, familyOf, keepsProcesses, leftoversOf, noteStoppedLater } from "../leftovers.js";
 import type { Runtime } from "../runtime.js";
 import { transition } from "../transition.js";
 import { resumeCollection } from "../upkeep/gc.js";
@@ -16,9 +14,9 @@ import { withHostLock } from "./locks.js";
 export async function closePane(runtime: Runtime, pane: PaneRow): Promise<void> {
   const { id, agent_id, label, place, location } = pane;
   const folder = new PaneFolder(runtime.home, id);
-  const family = new ProcessFamily(LAUNCH_VARIABLE, id);
-  const leftovers = leftoversOf(family);
   const agent = runtime.store.agents.find(agent_id);
+  const family = familyOf(agent, id);
+  const leftovers = leftoversOf(family);
   const keepTools = leftovers.length > 0 && agent !== null && keepsProcesses(agent);
   const vanished = !(await stopTui(folder, family, keepTools));
   const stopped = keepTools ? await casualtiesOf(family, leftovers) : leftovers;

@@ -1,10 +1,9 @@
 import type { StoppedProcess } from "../../contract/turn.js";
-import { LAUNCH_VARIABLE } from "../../contract/variables.js";
-import { ProcessFamily } from "../../os/process-family.js";
+import type { ProcessFamily } from "../../os/process-family.js";
 import type { Session } from "../../providers/session.js";
 import { TUI_GRACE_MS } from "../../sessions/pane/processes.js";
 import type { AttemptRow } from "../../store/attempts.js";
-import { casualtiesOf, keepsProcesses, leftoversOf, noteStopped } from "../leftovers.js";
+import { casualtiesOf, familyOf, keepsProcesses, leftoversOf, noteStopped } from "../leftovers.js";
 import type { Runtime } from "../runtime.js";
 import type { Tx } from "../tx.js";
 
@@ -22,15 +21,15 @@ export class Processes {
     private readonly attempt: AttemptRow,
     private readonly by: "runner" | "sweep",
   ) {
-    this.own = new ProcessFamily(LAUNCH_VARIABLE, attempt.id, { startedHere: by === "runner" });
+    this.own = familyOf(runtime.store.agents.find(attempt.agent_id), attempt.id, by === "runner");
     this.families.set(attempt.id, this.own);
   }
 
   /** Call it while the provider lives: then even a tool that cleared its environment is known as its descendant. */
   look(): StoppedProcess[] {
-    const { panes, kept } = this.runtime.store;
+    const { agents, panes, kept } = this.runtime.store;
     for (const row of [panes.of(this.attempt.agent_id), ...kept.of(this.attempt.agent_id)]) {
-      if (row && !this.families.has(row.id)) this.families.set(row.id, new ProcessFamily(LAUNCH_VARIABLE, row.id));
+      if (row && !this.families.has(row.id)) this.families.set(row.id, familyOf(agents.find(row.agent_id), row.id));
     }
     return [...this.families.values()].flatMap(leftoversOf);
   }

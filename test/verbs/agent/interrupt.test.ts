@@ -5,9 +5,10 @@ import { createWorld } from "../../support/world.js";
 
 test("it ends the turn and its tools, and leaves the agent idle and able to resume", async () => {
   const world = await createWorld();
-  const gate = world.gate();
-  const asking = world.start("agent ask --name a", gate.prompt);
-  await gate.reached();
+  // The mock leaves this tool for orcr to stop.
+  const asking = world.start("agent ask --name a", "@sh trap '' TERM; exec sleep 600");
+  await world.untilAgent("a", { activity: { kind: "tool" } });
+  await expect.poll(() => world.processes().map(({ command }) => command)).toContain("sleep 600");
   await expectGolden(world, "agent/interrupt.json", (await world.orcr("agent interrupt a")).envelope);
   expect(world.processes().filter(({ agent }) => agent)).toEqual([]);
   expect((await asking.outcome()).error.code).toBe("agent_stopped");
