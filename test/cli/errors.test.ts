@@ -15,9 +15,9 @@ const after =
   };
 
 async function held(world: World) {
-  const gate = world.gate();
-  const asking = world.start("agent ask --name a", gate.prompt);
-  await gate.reached();
+  // One process, which the mock leaves for orcr to stop.
+  const asking = world.start("agent ask --name a", "@sh trap '' TERM; exec sleep 600");
+  await expect.poll(() => world.processes().map(({ command }) => command)).toContain("sleep 600");
   await world.untilAgent("a", { activity: { kind: "tool" } });
   return asking;
 }

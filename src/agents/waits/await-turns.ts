@@ -41,6 +41,14 @@ export async function awaitStarted(
     transition(runtime, (tx) => interruptTurn(tx, store.turns.get(started.id)));
     await watch.until(hasStopped, { waitMs: STOP_WAIT_MS });
   }
+  // The runner of a turn that another has ended says only afterwards what it stopped.
+  const isListed = (): boolean =>
+    !hasStopped() ||
+    turn.ended_at === null ||
+    turn.stopped_processes !== null ||
+    store.attempts.openOf(turn.agent_id)?.turn_id !== turn.id;
+  if (end === "done" && waiting.waitMs !== 0 && !isListed())
+    await watch.until(isListed, { waitMs: STOP_WAIT_MS, signal: call.signal });
   acknowledge(call, [turn]);
   return { result: turnView(call, turn, { replayed }), error: verdict(call, end, [turn], waiting) };
 }
