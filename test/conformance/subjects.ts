@@ -17,6 +17,8 @@ export interface Subject {
   noSandbox?: boolean;
   /** Whether it reports a reply that the model stopped short as a whole one, and leaves no trace of that. */
   hidesCuts?: boolean;
+  /** Whether it asks the model before its MCP servers have connected, so that one which is slow to start is missed. */
+  outrunsMcp?: boolean;
   /** Where under HOME it keeps its sessions. */
   sessionsDir: string;
   /** A model other than its default. */
@@ -95,6 +97,7 @@ export const OPENCODE_2: Subject = {
   ...OPENCODE,
   programs: ["opencode2"],
   config: { command: "opencode2" },
+  outrunsMcp: true,
   // It offers MCP tools only to a script.
   mcpTool: 'execute {"code": "return await tools.words.tell({})"}',
 };

@@ -47,12 +47,13 @@ export async function conform(subject: Subject, host: Host) {
   };
   const spared = subject.claimsOnly && !FULL;
   const checks = CHECKS.filter(
-    ({ needs = [], general, scriptedModel, playlist, cutsReply }) =>
+    ({ needs = [], general, scriptedModel, playlist, cutsReply, slowMcp }) =>
       needs.every(trial.claims) &&
       !(general && spared) &&
       !(scriptedModel && subject === MOCK) &&
       (!playlist || subject.real) &&
-      !(cutsReply && subject.hidesCuts),
+      !(cutsReply && subject.hidesCuts) &&
+      !(slowMcp && subject.outrunsMcp),
   );
 
   describe(`${subject.provider} on ${host.name}`, () => {

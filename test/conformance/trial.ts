@@ -38,6 +38,8 @@ export interface Check {
   playlist?: boolean;
   /** Whether the model stops short after some text. */
   cutsReply?: boolean;
+  /** Whether the model's first call is to an MCP server that is slow to start, as one behind the relay is. */
+  slowMcp?: boolean;
   run(trial: Trial): Promise<void>;
 }
 

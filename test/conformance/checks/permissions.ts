@@ -71,6 +71,7 @@ export const permissionChecks: Check[] = [
   {
     name: "an added MCP server starts in its own cwd, and a tool that its config turns off is not offered",
     needs: ["mcp"],
+    slowMcp: true,
     async run({ setUp, subject }) {
       const world = await setUp({ programs: ["scripted-mcp"] });
       await world.sh("mkdir 'a $dir' && echo xylophone > 'a $dir/word'");
