@@ -7,8 +7,7 @@ import { ProcessFamily } from "../os/process-family.js";
 import { commandsOf, variablesOf } from "../os/process-table.js";
 import { Redactor } from "../os/redactor.js";
 import { secretsOf } from "../os/secrets.js";
-import type { Provider } from "../providers/provider.js";
-import { BUILT_IN_PROVIDERS } from "../providers/registry.js";
+import { builtInProvider } from "../providers/registry.js";
 import type { AgentRow } from "../store/agents.js";
 import type { KeptRow } from "../store/kept.js";
 import type { TurnRow } from "../store/turns.js";
@@ -28,7 +27,10 @@ export function keepsProcesses({ settings, ended_at }: AgentRow): boolean {
 
 /** The processes that were launched for the agent with this token. */
 export function familyOf(agent: AgentRow | null, token: string, startedHere = false): ProcessFamily {
-  return new ProcessFamily(LAUNCH_VARIABLE, token, { startedHere, isErrand: builtInOf(agent)?.isErrand });
+  return new ProcessFamily(LAUNCH_VARIABLE, token, {
+    startedHere,
+    isErrand: builtInProvider(agent?.provider)?.isErrand,
+  });
 }
 
 /** Their agent may have ended, and its secrets be forgotten, so the family's own variables tell what to redact. */
@@ -80,11 +82,7 @@ export async function stopKept(runtime: Runtime): Promise<void> {
 
 function toShow(tx: Tx, agentId: string, processes: StoppedProcess[]): StoppedProcess[] {
   if (processes.length === 0) return [];
-  const wrappers = builtInOf(tx.store.agents.get(agentId))?.wrappers;
+  const wrappers = builtInProvider(tx.store.agents.get(agentId).provider)?.wrappers;
   const commands = processes.filter(({ command }) => !wrappers?.test(command));
   return redact(tx, agentId, commands).value.map(({ pid, command }) => ({ pid, command: clip(command) }));
-}
-
-function builtInOf(agent: AgentRow | null): Provider | undefined {
-  return BUILT_IN_PROVIDERS.find(({ name }) => name === agent?.provider);
 }

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { sleepSync } from "../os/time.js";
 import type { Runtime } from "./runtime.js";
 import { transition } from "./transition.js";
 import type { Tx } from "./tx.js";
@@ -9,7 +10,7 @@ import type { Tx } from "./tx.js";
 const SHORTEST_GAP_MS = 10;
 const LONGEST_GAP_MS = 110;
 /** How many items a transaction takes when each is a row or two. */
-export const ROWS_AT_ONCE = 500;
+const ROWS_AT_ONCE = 500;
 
 /**
  * Runs `slice` in one transaction after another, until it returns false. The first runs at once. All processes keep to
@@ -42,7 +43,7 @@ export async function inSlices(runtime: Runtime, slice: (tx: Tx) => boolean, bet
 /** For light work that can't be awaited. It blocks during the gaps, which are short. */
 export function inBatches<Item>(runtime: Runtime, items: Item[], change: (tx: Tx, batch: Item[]) => void): void {
   for (let at = 0, gapMs = 0; at < items.length; at += ROWS_AT_ONCE) {
-    if (gapMs > 0) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, gapMs);
+    if (gapMs > 0) sleepSync(gapMs);
     gapMs = transition(runtime, (tx) => {
       change(tx, items.slice(at, at + ROWS_AT_ONCE));
       return gapAfter(tx);

@@ -3,6 +3,7 @@ import { printable } from "../contract/clip.js";
 import type { Envelope } from "../contract/envelope.js";
 import { ERRORS, exitCodeOf, type Failure, messageOf, systemCode } from "../contract/errors.js";
 import { stringifyExact } from "../os/exact-json.js";
+import { sleepSync } from "../os/time.js";
 
 const STDOUT = 1;
 const STDERR = 2;
@@ -89,7 +90,7 @@ function write(fd: number, text: string): unknown {
     } catch (thrown) {
       if (systemCode(thrown) !== "EAGAIN") return thrown;
       // A pipe that someone made non-blocking is full, and there is no way to wait on it here but briefly.
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+      sleepSync(1);
     }
   }
   return null;

@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { basename } from "node:path";
+import { sleepSync } from "./time.js";
 
 /** On a busy machine every listing of /proc has new processes. */
 const MAX_LISTINGS = 3;
@@ -77,7 +78,7 @@ function fromProc(pid: number, startedSince = 0): ProcessEntry[] {
       const { parent, group, name, started } = stat;
       return [{ pid, parent, group, name, started, environment: environ ? environ.split("\0") : [] }];
     }
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+    sleepSync(1);
   }
 }
 

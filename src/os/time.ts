@@ -20,6 +20,11 @@ export function afterAttending(ms: number, act: () => void): () => void {
   return () => clearTimeout(timer);
 }
 
+/** Blocks the whole process, for code that can't await. */
+export function sleepSync(ms: number): void {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+}
+
 /** Whether the promise settled within `ms`. Leaves no timer behind. */
 export function settlesWithin(promise: Promise<unknown>, ms: number): Promise<boolean> {
   return new Promise((resolve) => {

@@ -95,3 +95,8 @@ function knownProviders(config: Config): Provider[] {
   );
   return [...new Map([...BUILT_IN_PROVIDERS, ...custom, mock].map((provider) => [provider.name, provider])).values()];
 }
+
+/** Undefined for an agent that config defines. */
+export function builtInProvider(name: string | undefined): Provider | undefined {
+  return BUILT_IN_PROVIDERS.find((provider) => provider.name === name);
+}

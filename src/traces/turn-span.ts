@@ -2,7 +2,7 @@ import type { Runtime } from "../agents/runtime.js";
 import { clip } from "../contract/clip.js";
 import type { AgentEvent } from "../contract/event.js";
 import type { Attributes, Span } from "../contract/span.js";
-import { BUILT_IN_PROVIDERS } from "../providers/registry.js";
+import { builtInProvider } from "../providers/registry.js";
 import type { AgentRow } from "../store/agents.js";
 import type { TurnRow } from "../store/turns.js";
 import { known } from "./attributes.js";
@@ -34,7 +34,7 @@ export function turnSpans(runtime: Runtime, base: SpanBase, turn: TurnRow, conte
 function attributesOf(agent: AgentRow, turn: TurnRow): Attributes {
   return known({
     "gen_ai.operation.name": "invoke_agent",
-    "gen_ai.provider.name": BUILT_IN_PROVIDERS.find(({ name }) => name === agent.provider)?.vendor ?? agent.provider,
+    "gen_ai.provider.name": builtInProvider(agent.provider)?.vendor ?? agent.provider,
     "gen_ai.agent.id": agent.id,
     "gen_ai.agent.name": agent.path,
     "gen_ai.conversation.id": agent.session_id,

@@ -15,6 +15,15 @@ function withAccountsServer(world: World) {
   world.onCleanUp(() => world.sh("tmux kill-server"));
 }
 
+/** The agent's job and the outsider's outlive the turn and the agent. */
+async function expectBothSpared(world: World, gate: ReturnType<World["gate"]>) {
+  await expect.poll(() => jobs(world)).toHaveLength(2);
+  gate.open();
+  expect((await world.ok("agent wait a")).turns[0].stopped_processes).toEqual([]);
+  await world.ok("agent kill a");
+  expect(jobs(world)).toEqual(["sleep 601", "sleep 602"]);
+}
+
 test.each(["headless", "tmux"])("on %s, an agent's tmux server is its own, and ends with its turn", async (host) => {
   const world = await createWorld({ config: { host, permissions: "bypass" } });
   withAccountsServer(world);
@@ -39,11 +48,7 @@ test("the account's server is never stopped, though an agent was told to use it 
   await world.ok(`agent run --name a --env TMUX_TMPDIR=${world.env.TMUX_TMPDIR}`, prompt);
   await gate.reached();
   await world.sh("tmux new-window 'exec sleep 602'");
-  await expect.poll(() => jobs(world)).toHaveLength(2);
-  gate.open();
-  expect((await world.ok("agent wait a")).turns[0].stopped_processes).toEqual([]);
-  await world.ok("agent kill a");
-  expect(jobs(world)).toEqual(["sleep 601", "sleep 602"]);
+  await expectBothSpared(world, gate);
 });
 
 test("nor is one on a socket that the agent chose, where others may open windows too", async () => {
@@ -53,11 +58,7 @@ test("nor is one on a socket that the agent chose, where others may open windows
   await world.ok("agent run --name a", `@sh tmux -S ~/shared new -d 'exec sleep 601'\n${gate.prompt}`);
   await gate.reached();
   await world.sh("tmux -S ~/shared new-window 'exec sleep 602'");
-  await expect.poll(() => jobs(world)).toHaveLength(2);
-  gate.open();
-  expect((await world.ok("agent wait a")).turns[0].stopped_processes).toEqual([]);
-  await world.ok("agent kill a");
-  expect(jobs(world)).toEqual(["sleep 601", "sleep 602"]);
+  await expectBothSpared(world, gate);
 });
 
 test("nor is it when a workflow started it", async () => {

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, renameSync } from "node:fs";
 import { namesIn, removeTree } from "../../os/files.js";
-import { BUILT_IN_PROVIDERS } from "../../providers/registry.js";
+import { builtInProvider } from "../../providers/registry.js";
 import type { Store } from "../../store/store.js";
 import type { Runtime } from "../runtime.js";
 
@@ -16,7 +16,7 @@ export function cleanUpSandboxes({ home, store, sandboxed }: Runtime): void {
     const due = ended.filter((id) => isOver(id) && !running.includes(id) && existsSync(home.temporaryDir(id)));
     return due.map((id) => {
       const agent = store.agents.find(id);
-      const provider = BUILT_IN_PROVIDERS.find(({ name }) => name === agent?.provider);
+      const provider = builtInProvider(agent?.provider);
       if (agent) provider?.cleanUp?.(home.dataDir(agent));
       removeTree(home.channelDir(id));
       // With no agent it may be one that another process has moved aside, and is deleting now.

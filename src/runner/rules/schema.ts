@@ -13,9 +13,11 @@ export async function parseOutput(
   schema: Record<string, unknown>,
 ): Promise<{ output: unknown } | { miss: string }> {
   const blocks = [...text.matchAll(FENCED)].map(([, block = ""]) => block);
-  const json = [text, ...(blocks.length === 1 ? blocks : [])].find((candidate) => parseJson(candidate) !== undefined);
-  if (json === undefined) return { miss: "It is not JSON." };
-  const output = parseJson(json);
+  const parsed = [text, ...(blocks.length === 1 ? blocks : [])]
+    .map((json) => ({ json, output: parseJson(json) }))
+    .find(({ output }) => output !== undefined);
+  if (!parsed) return { miss: "It is not JSON." };
+  const { json, output } = parsed;
   if (isDeeperThan(LIMITS.output_depth, output)) return { miss: `It nests over ${LIMITS.output_depth} levels deep.` };
   const rules = JSON.stringify(schema);
   const long = findNumbers(json, wouldChange);
