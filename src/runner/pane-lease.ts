@@ -53,7 +53,8 @@ class PaneLease implements Lease {
     const { agent } = this.rows;
     const old = runtime.store.panes.of(agent.id);
     const progress = old?.closing ? null : old?.progress;
-    if (old && progress && (this.stage.observing || this.suits(old))) return this.reuse(old, progress);
+    if (old && progress && (this.stage.observing || (!progress.dialog_due && this.suits(old))))
+      return this.reuse(old, progress);
     return withPaneLock(runtime, agent.id, async () => {
       const stale = runtime.store.panes.of(agent.id);
       if (stale) await closePane(runtime, stale);

@@ -41,6 +41,8 @@ export function isSameSession(one: Place, other: Place): boolean {
 
 /** How far a TUI's hooks and transcript have been read, and what they have told. */
 export interface PaneProgress {
+  /** Whether the TUI may open a dialog at any moment. That would swallow a prompt, and take its Enter for a choice. */
+  dialog_due?: boolean;
   /** Of the shell that runs the TUI. */
   pid: number | null;
   journal_offset: number;

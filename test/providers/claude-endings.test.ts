@@ -5,6 +5,7 @@ import { eventsOf, machineFor } from "../conformance/trial.js";
 import { type MessagesBody, sendReply, toolUse, trickle } from "../support/model/anthropic.js";
 import { type Part, reply, TOKENS } from "../support/model/script.js";
 import { sendJson } from "../support/model/server.js";
+import { withStore } from "../support/store.js";
 import { createWorld, type World } from "../support/world.js";
 
 const STALL_MS = 6000;
@@ -116,7 +117,11 @@ describe.each(["headless", "tmux"])("claude on %s", (host) => {
     );
     await world.fails("rate_limited", "agent ask --name a --gc never hello", subscriber);
     world.model.intercept = null;
+    const tuis = () => withStore(world, (store) => store.prepare("SELECT id FROM panes").pluck().all());
+    const [limited] = tuis();
     expect((await world.ok("agent resume a again", subscriber)).text).toContain("again");
+    // Nothing is typed to a TUI that is about to open its dialog on the limit.
+    if (host === "tmux") expect(tuis()).toEqual([expect.not.stringMatching(String(limited))]);
 
     const cap = "You have reached your specified API usage limits. You will regain access on 2099-01-01 at 00:00 UTC.";
     for (const status of [400, 403]) {

@@ -146,7 +146,9 @@ export class Conductor {
     this.over = gone || follower.exitCode !== null;
     const goesOn = outcome?.status === "completed" && !this.stopping && !closing && !this.over && !this.blind;
     if (this.own && outcome && !outbox.inFlight && !(goesOn && outbox.next)) {
-      if (!follower.reader?.restless) this.progress = follower.progress;
+      const atLimit = outcome.status === "blocked" && outcome.blocked.kind === "limit";
+      const dialog_due = atLimit && this.stage.tui.dialogs.limit !== undefined;
+      if (!follower.reader?.restless) this.progress = { ...follower.progress, dialog_due };
       // What a person has had started is left running, and they expect to hear of it.
       if (!this.stage.observing || outcome.status !== "completed") this.mute();
       return outcome.status === "interrupted" ? (this.stopping ?? outcome) : outcome;

@@ -46,23 +46,26 @@ export class Keyboard {
     return this.driver.press(this.pane, [key]);
   }
 
-  /** Moves to the option, and confirms only once the screen shows that it stays selected. False if it never did. */
+  /** Moves to the option, and confirms only once the screen shows that it stays selected. False if it is still offered. */
   async choose(wanted: (option: string) => boolean): Promise<boolean> {
-    let { dialog } = await this.until((view) => view.dialog?.options.some(wanted) ?? false);
-    for (let step = 0; dialog && step <= 2 * dialog.options.length + 2; step++) {
+    const isOffered = (view: View): boolean => view.dialog?.options.some(wanted) ?? false;
+    let { dialog } = await this.until(isOffered);
+    for (let step = 0; dialog?.options.some(wanted); step++) {
       const { options, selected, text } = dialog;
+      if (step > 2 * options.length + 2) return false;
       const target = options.findIndex(wanted);
-      if (target === -1) return false;
       const moved = (view: View): boolean => view.dialog?.selected !== selected;
       if (target !== selected) await this.driver.press(this.pane, [target < selected ? "up" : "down"]);
       // The first move may be undone before it is ever seen.
       ({ dialog } = await this.until(moved, target === selected || step === 0 ? STEADY_MS : REDRAW_MS));
       if (target !== selected || dialog?.options[dialog.selected] !== options[target]) continue;
       await this.press("enter");
-      ({ dialog } = await this.until((view) => view.dialog?.text !== text));
-      if (dialog?.text !== text) return true;
+      // The text may change before the key is read, as when a logo blinks, so the wait is for the option to go.
+      ({ dialog } = await this.until((view) => !isOffered(view)));
+      // The next dialog may have the same options, and must not get this answer.
+      if (dialog?.text !== text) break;
     }
-    return false;
+    return true;
   }
 
   private async clear(draft: string): Promise<boolean> {
