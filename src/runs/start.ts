@@ -6,6 +6,7 @@ import { keyFor, lookUpKey, recordKey } from "../agents/replay/keys.js";
 import { requireUnconfined } from "../agents/rights/rights.js";
 import { traceparentOfCaller } from "../agents/tracing/spans.js";
 import type { Tx } from "../agents/tx.js";
+import { drain } from "../agents/upkeep/drain.js";
 import { OrcrError } from "../contract/errors.js";
 import { joinPath } from "../contract/path.js";
 import type { RunLimits } from "../contract/run.js";
@@ -36,7 +37,7 @@ export async function startWorkflow(call: Call, request: WorkflowRequest): Promi
   const key = keyFor(call, request.key, { named, released: () => ({ request: step }), step });
   const keyed = (): RunRow | null => store.runs.find(lookUpKey(store, key)?.node_id ?? null);
   await untilWoundDown(call, keyed());
-  return changeRuns(runtime, (tx) => {
+  const { job, ...started } = changeRuns(runtime, (tx) => {
     requireCallerLive(tx, caller.node);
     const earlier = keyed();
     const replayed = earlier !== null && ["queued", "running", "completed"].includes(earlier.status);
@@ -46,22 +47,26 @@ export async function startWorkflow(call: Call, request: WorkflowRequest): Promi
       earlier ??
       createRun(tx, caller.node, { directory, fields: { command, cwd }, limits, origin, detached: request.detach });
     recordKey(tx, key, { node_id: run.id });
-    return { run, replayed };
+    return { run, replayed, job: tx.job };
   });
+  await drain(runtime, job);
+  return started;
 }
 
 export async function resumeRun(call: Call, target: RunRow, limits: RunLimits): Promise<void> {
   const { runtime, caller } = call;
   requireUnconfined(caller, "run a command");
   await untilWoundDown(call, target);
-  changeRuns(runtime, (tx) => {
+  const job = changeRuns(runtime, (tx) => {
     requireCallerLive(tx, caller.node);
     const run = tx.store.runs.get(target.id);
     if (run.status === "stopped") throw cannotResume(run, "Start a new run. Next time, pause it instead.");
     const loop = run.loop === null ? null : tx.store.loops.named(run.loop);
     const environment = (loop && findEnvironment(tx.home, environmentIdOf(loop))) ?? environmentToPass(call, {});
     resume(tx, run, limits, { environment, traceparent: traceparentOfCaller(call) });
+    return tx.job;
   });
+  await drain(runtime, job);
 }
 
 function resume(tx: Tx, run: RunRow, limits: RunLimits, origin: Origin): void {

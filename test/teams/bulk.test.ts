@@ -124,10 +124,32 @@ test("a run of many is paused, given a budget and stopped, in small transactions
   await world.ok("workflow pause", run.id);
   expect(turns(world)).toEqual({ interrupted: MANY });
   await world.ok("workflow resume --wait 0 --max-budget-usd 5", run.id);
+  expect(query(world, "SELECT count(*) FROM nodes WHERE budget_ids = '[]'")).toEqual([[0]]);
   await again.reached();
   await world.ok("workflow stop", run.id);
   expect(query(world, "SELECT count(*) FROM nodes WHERE ended_at IS NULL OR budget_ids = '[]'")).toEqual([[0]]);
   expect(world.mostRows()).toBeLessThan(MOST_ROWS);
+});
+
+test("a budget that is given to a run of many covers its working agents first, and all when the verb returns", async () => {
+  const world = await meteredWorld({ max_live: 1 });
+  const gate = world.gate();
+  const script = `[ -e gate.reached ] && exit
+    seq ${MANY} | orcr fanout --items - --wait 0 -p 'x' --path many >/dev/null
+    orcr agent kill 'many/*' && orcr agent run --name spender --detach -p '${gate.prompt}'; exit 1`;
+  const command = ["workflow run w --key k", "--", "sh", "-c", script] as const;
+  await world.orcr(...command);
+  await gate.reached();
+  editStore(
+    world,
+    `CREATE TABLE joined (path);
+    CREATE TRIGGER joining AFTER UPDATE OF budget_ids ON nodes BEGIN INSERT INTO joined VALUES (new.path); END`,
+  );
+  const { run } = await world.ok(command[0], "--max-budget-usd", "5", ...command.slice(1));
+  const joined = query(world, "SELECT path FROM joined ORDER BY rowid").flat();
+  expect(joined.slice(0, 2)).toEqual([run.path, `${run.path}/spender`]);
+  expect(joined).toHaveLength(MANY + 2);
+  await world.ok(`agent kill /${run.path}/spender`);
 });
 
 test("a team that is half queued is not shown and holds no one up, and a caller with its key joins it", async () => {

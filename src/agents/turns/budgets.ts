@@ -22,10 +22,14 @@ export function requireBudgetLeft(tx: Tx, node: NodeRow): void {
 
 /** Puts a node that exists, and all below it, under a new budget, which is charged with what they have spent. */
 export function imposeBudget(tx: Tx, budgetId: string, root: NodeRow): void {
-  const { budgets, nodes, turns } = tx.store;
+  const { attempts, budgets, nodes, turns } = tx.store;
   budgets.spend([budgetId], turns.costOfTree(root.id));
-  joinBudget(tx, budgetId, root);
-  schedule(tx, { do: "join_budget", budget_id: budgetId }, nodes.ordinalsBelow(root.id));
+  const below = nodes.ordinalsBelow(root.id);
+  // Those at work can't wait for the backlog, or what they spend meanwhile would never be charged.
+  const working = below.length === 0 ? [] : attempts.open().map(({ agent_id }) => nodes.get(agent_id));
+  for (const node of [root, ...working.filter(({ ordinal }) => below.includes(ordinal))])
+    joinBudget(tx, budgetId, node);
+  schedule(tx, { do: "join_budget", budget_id: budgetId }, below);
 }
 
 export function joinBudget({ store }: Tx, budgetId: string, node: NodeRow): void {
