@@ -16,6 +16,11 @@ export function reportedFailure(failure: Failure): Ending {
   return { status: "failed", failure, reported: true };
 }
 
+/** The provider's own word that its turn failed, for a cause that has no error code of its own. */
+export function agentFailed(message: string, extras: Parameters<typeof failure>[2] = {}): Ending {
+  return reportedFailure(failure("agent_failed", message, { hint: MEND_HINT, ...extras }));
+}
+
 /** For a turn that the provider calls finished, though its model neither said nor did anything. */
 export function emptyTurn(provider: string, details: Failure["details"] = {}): Ending {
   const hint = "The model's reply was empty or withheld. Rephrase, then start again or resume with --recover.";

@@ -2,7 +2,7 @@ import { RequestError } from "@agentclientprotocol/sdk/unstable";
 import { z } from "zod/v3";
 import { type Blocked, blockedOn, type ToolUse } from "../../contract/blocked.js";
 import { failure, toFailure } from "../../contract/errors.js";
-import { emptyTurn, failed, MEND_HINT, reportedFailure, stoppedAt } from "../endings.js";
+import { agentFailed, emptyTurn, failed, stoppedAt } from "../endings.js";
 import type { Ending } from "../session.js";
 
 interface TurnSummary {
@@ -21,7 +21,7 @@ export function endingOfTurn(name: string, { stopReason, text, lastDenied, maySa
   if (stopReason !== "end_turn") {
     const reason = STOP_REASONS[stopReason] ?? `it gave the stop reason ${stopReason}`;
     const hint = "Rephrase or split the task, then start again or resume with --recover.";
-    return reportedFailure(failure("agent_failed", `${name} stopped early: ${reason}.`, { hint, details }));
+    return agentFailed(`${name} stopped early: ${reason}.`, { hint, details });
   }
   if (lastDenied) {
     const message = `${name} stopped with no answer after ${lastDenied.tool} was denied. Tell it how to go on.`;
@@ -52,7 +52,7 @@ export function endingOfError(name: string, thrown: unknown): Ending {
   const message = `${name} failed: ${describeError(thrown)}`;
   const stop_reason = dataSchema.safeParse(thrown.data).data?.errorName;
   const details = { rpc_code: thrown.code, ...(stop_reason && { stop_reason }) };
-  return reportedFailure(failure("agent_failed", message, { hint: MEND_HINT, details }));
+  return agentFailed(message, { details });
 }
 
 const AUTH_REQUIRED = -32000;

@@ -1,7 +1,7 @@
 import { blockedOn } from "../../contract/blocked.js";
 import { type Failure, failure } from "../../contract/errors.js";
 import { isoTime } from "../../os/time.js";
-import { failed, MEND_HINT, reportedFailure, stoppedAt } from "../endings.js";
+import { agentFailed, failed, MEND_HINT, reportedFailure, stoppedAt } from "../endings.js";
 import type { Ending } from "../session.js";
 import { type Exit, exitFailure } from "../stdio-process.js";
 
@@ -32,12 +32,11 @@ export function endingOfApiError({ error, text, status = null, stopReason, reset
   if (text.startsWith("Prompt is too long")) return overflow();
   const [capped, day, time] = SPEND_CAP.exec(text) ?? [];
   if (capped) return stoppedAt(blockedOn("limit", text, { resets_at: isoTime(Date.parse(`${day}T${time}Z`) || null) }));
-  const cause = failure("agent_failed", `claude failed: ${text || error}`, {
-    hint: MEND_HINT,
+  const ending = agentFailed(`claude failed: ${text || error}`, {
     retryable: status !== null && status >= 500,
     details: { reason: stopReason === "refusal" ? stopReason : "api_error", error, api_error_status: status },
   });
-  return blockedBy(error, text, resetsAt) ?? reportedFailure(cause);
+  return blockedBy(error, text, resetsAt) ?? ending;
 }
 
 /** For every ending that is not known to be good. `reason` is Claude's word for it, or its model's. */
@@ -45,7 +44,7 @@ export function stoppedFor(reason: string | null, words = ""): Ending {
   const message = words || `it stopped before it had finished${reason ? ` (${reason})` : ""}.`;
   const hint = reason?.includes("hook") || reason === "tool_deferred" ? HOOK_HINT : MEND_HINT;
   const details = { reason, api_error_status: null };
-  return reportedFailure(failure("agent_failed", `claude failed: ${message}`, { hint, details }));
+  return agentFailed(`claude failed: ${message}`, { hint, details });
 }
 
 export function blockedBy(error: string | undefined, message: string, resetsAt: number | null): Ending | null {

@@ -3,7 +3,7 @@ import { blockedOn } from "../../contract/blocked.js";
 import { type Failure, failure, toFailure } from "../../contract/errors.js";
 import { parseJson } from "../../os/json.js";
 import { isoTime } from "../../os/time.js";
-import { MEND_HINT, reportedFailure, stoppedAt } from "../endings.js";
+import { agentFailed, stoppedAt } from "../endings.js";
 import type { Ending } from "../session.js";
 import { CallRefused } from "./app-server.js";
 import type { HookRun, RateLimits, TurnError } from "./notifications.js";
@@ -23,25 +23,25 @@ export function endingOfError(error: TurnError, limits: RateLimits | null, timeZ
   const stop_reason = /Incomplete response returned, reason: (\w+)/.exec(message)?.[1];
   const details = { codex_error: error.codexErrorInfo ?? null, ...(stop_reason && { stop_reason }) };
   const retryable = error.codexErrorInfo === "serverOverloaded";
-  return reportedFailure(failure("agent_failed", `codex failed: ${message}`, { hint: MEND_HINT, retryable, details }));
+  return agentFailed(`codex failed: ${message}`, { retryable, details });
 }
 
 /** For a turn that Codex ended early with no error. `reason` is its word for that. */
 export function stoppedEarly(reason: string): Ending {
   const details = { stop_reason: reason };
-  return reportedFailure(failure("agent_failed", `codex stopped early: ${reason}.`, { hint: MEND_HINT, details }));
+  return agentFailed(`codex stopped early: ${reason}.`, { details });
 }
 
 export function stoppedByHook({ eventName, status, entries }: HookRun): Ending {
   const message = [`codex was stopped by a ${eventName} hook`, ...entries.map(({ text }) => text)].join(": ");
   const details = { stop_reason: status, hook: eventName };
-  return reportedFailure(failure("agent_failed", message, { hint: MEND_HINT, details }));
+  return agentFailed(message, { details });
 }
 
 /** For a turn that Codex calls completed although the prompt never entered the conversation. */
 export function promptBlocked(): Ending {
   const message = "codex didn't take the prompt; a hook may have blocked it.";
-  return reportedFailure(failure("agent_failed", message, { hint: MEND_HINT }));
+  return agentFailed(message);
 }
 
 export function isLoginError(error: TurnError): boolean {

@@ -1,7 +1,6 @@
 import { blockedOn } from "../../contract/blocked.js";
-import { failure } from "../../contract/errors.js";
 import type { Auditor } from "../acp/adapter.js";
-import { MEND_HINT, reportedFailure, stoppedAt } from "../endings.js";
+import { agentFailed, stoppedAt } from "../endings.js";
 import type { Ending } from "../session.js";
 
 // Cursor catches an error of its API, sends it as the last chunk of its message, and says `end_turn`. That chunk is the
@@ -36,6 +35,6 @@ function endingOf(text: string): Ending | undefined {
   const [, name, code] = NAMED.exec(text) ?? [];
   const stop_reason = name ?? code ?? (ACTION_REQUIRED.test(text) ? "ActionRequiredError" : undefined);
   if (stop_reason === undefined) return undefined;
-  const extras = { hint: MEND_HINT, retryable: name === "RetriableError", details: { stop_reason } };
-  return reportedFailure(failure("agent_failed", `cursor failed: ${text}`, extras));
+  const extras = { retryable: name === "RetriableError", details: { stop_reason } };
+  return agentFailed(`cursor failed: ${text}`, extras);
 }
