@@ -53,8 +53,7 @@ class PaneLease implements Lease {
     const { agent } = this.rows;
     const old = runtime.store.panes.of(agent.id);
     const progress = old?.closing ? null : old?.progress;
-    if (old && progress && (this.stage.observing || (!progress.dialog_due && this.suits(old))))
-      return this.reuse(old, progress);
+    if (old && progress && (this.stage.observing || this.suits(old))) return this.reuse(old, progress);
     return withPaneLock(runtime, agent.id, async () => {
       const stale = runtime.store.panes.of(agent.id);
       if (stale) await closePane(runtime, stale);
@@ -69,8 +68,10 @@ class PaneLease implements Lease {
     rmSync(this.folderOf(row).attended, { force: true });
   }
 
-  /** A TUI whose transcript has been deleted would carry on a session that can no longer be resumed. */
+  /** Whether the TUI can be given this turn's prompt. */
   private suits(row: PaneRow): boolean {
+    if (row.progress?.dialog_due) return false;
+    // A TUI whose transcript has been deleted would carry on a session that can no longer be resumed.
     const transcript = row.progress?.transcript;
     const cut = transcript && new Tail(transcript.path, 0).size() < transcript.offset;
     return !cut && row.fingerprint === this.fingerprint() && isTuiRunning(this.folderOf(row), row.id);
