@@ -1,7 +1,7 @@
-import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { LIMITS } from "../../../contract/limits.js";
 import type { Environment } from "../../../os/environment.js";
+import { isDirectory } from "../../../os/files.js";
 import { fillText, unsetVariables } from "../../../providers/mcp-recipe.js";
 import type { AddedServer, RelaySettings } from "../../../providers/mcp-relay.js";
 import { readUserText } from "../user-files.js";
@@ -58,7 +58,7 @@ async function localServer([program = "", ...first]: string[], entry: Entry, ori
   };
   if (!entry.cwd) return { command, args, env };
   const cwd = pathOf("cwd", entry.cwd, origin);
-  if (!isFolder(cwd)) origin.refuse("cwd", `${cwd} is no folder`);
+  if (!isDirectory(cwd)) origin.refuse("cwd", `${cwd} is no folder`);
   return { command: "/bin/sh", args: ["-c", IN_FOLDER, cwd, command, ...args], env };
 }
 
@@ -99,14 +99,6 @@ export function pathOf(key: string, written: string, origin: Origin): string {
     origin,
   );
   return resolve(origin.root, fillText(text, origin.context.env));
-}
-
-function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
 }
 
 async function readEnvFile(path: string, context: Context): Promise<Environment> {
