@@ -28,7 +28,7 @@ const tame: Plugin = {
     // Its version 3 is the function itself, and version 4 exports it by name.
     onLoad({ filter: /./, namespace: "exit-hook" }, () => ({
       contents: 'const { onExit } = require("./exit-hook.ts"); module.exports = Object.assign(onExit, { onExit });',
-      resolveDir: "src/sdk",
+      resolveDir: "src/frontends/sdk",
     }));
   },
 };
@@ -37,7 +37,7 @@ const tame: Plugin = {
 export async function buildSdk(dist: string, options: BuildOptions): Promise<void> {
   const sdk = bundle({
     ...options,
-    entryPoints: ["src/sdk/index.ts"],
+    entryPoints: ["src/frontends/sdk/index.ts"],
     outfile: join(dist, "sdk.cjs"),
     plugins: [asGuest, ...(options.plugins ?? [])],
     define: { ...options.define, ORCR_DIST: "__dirname" },
@@ -47,13 +47,13 @@ export async function buildSdk(dist: string, options: BuildOptions): Promise<voi
     return bundle({ ...options, minify: true, stdin, plugins: [tame], outfile: join(dist, tamedFile(name)) });
   });
   await Promise.all([sdk, ...tamed]);
-  const api = readFileSync("src/sdk/api.ts", "utf8");
+  const api = readFileSync("src/frontends/sdk/api.ts", "utf8");
   const values = [...api.matchAll(/^export declare \w+ (\w+)/gm)].map(([, name]) => name);
   const files = {
     "sdk.mjs": `import sdk from "./sdk.cjs";\nexport const { ${values.join(", ")} } = sdk;\n`,
     "sdk.d.mts": 'export * from "./sdk.cjs";\n',
     "sdk.d.cts": api.replaceAll("./generated/types.js", "./sdk-verbs.cjs"),
-    "sdk-verbs.d.cts": readFileSync("src/sdk/generated/types.ts", "utf8").replace("../api.js", "./sdk.cjs"),
+    "sdk-verbs.d.cts": readFileSync("src/frontends/sdk/generated/types.ts", "utf8").replace("../api.js", "./sdk.cjs"),
   };
   for (const [name, content] of Object.entries(files)) writeFileSync(join(dist, name), content);
 }

@@ -8,7 +8,7 @@ import { block, documented, printType, type Schema } from "./type-printer.js";
 // The SDK's types are printed rather than inferred: that way they carry each description as a doc comment, have
 // names where an editor shows them, and need no zod in a user's project.
 
-export const SDK_FOLDER = "src/sdk/generated";
+export const SDK_FOLDER = "src/frontends/sdk/generated";
 const HEADER = "// Generated from the verb table by `npm run generate`.";
 
 /** The definitions that are more than the result of a verb. Any other is named after its kind: `TurnsResult`. */

@@ -2,7 +2,7 @@ import type { Environment } from "../os/environment.js";
 import { ownProgram } from "../os/programs.js";
 import type { McpServer } from "./session.js";
 
-/** What providers can't all do for a server. `src/mcp-relay` stands between them and does it. */
+/** What providers can't all do for a server. `src/processes/mcp-relay` stands between them and does it. */
 export interface RelaySettings {
   /** The server speaks the older HTTP+SSE transport. */
   sse?: true;

@@ -1,9 +1,9 @@
 import { z } from "zod/v3";
-import { EventReader } from "../agents/logs/event-reader.js";
-import { until } from "../agents/waits/until.js";
 import { resultKind } from "../contract/envelope.js";
 import { toFailure } from "../contract/errors.js";
 import { type AgentEvent, eventSchema } from "../contract/event.js";
+import { EventReader } from "../services/logs/event-reader.js";
+import { until } from "../services/waits/until.js";
 import { count, index, pattern, toggle, wait } from "./shared/inputs.js";
 import { defineVerb } from "./shared/verb.js";
 

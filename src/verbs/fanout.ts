@@ -4,12 +4,12 @@ import { resultKind } from "../contract/envelope.js";
 import { type Failure, OrcrError } from "../contract/errors.js";
 import { LIMITS } from "../contract/limits.js";
 import { turnSchema } from "../contract/turn.js";
-import { awaitTeam } from "../teams/await-team.js";
-import { ITEM_FORMATS, type List } from "../teams/items/list.js";
-import { itemVariables, refusePlaceholder } from "../teams/per-item.js";
-import { startTeam } from "../teams/start-team.js";
-import { fieldsIn, fillTemplate, hasPlaceholder } from "../teams/template.js";
-import { describeTotals, summarySchema, type Totals } from "../teams/totals.js";
+import { awaitTeam } from "../services/teams/await-team.js";
+import { ITEM_FORMATS, type List } from "../services/teams/items/list.js";
+import { itemVariables, refusePlaceholder } from "../services/teams/per-item.js";
+import { startTeam } from "../services/teams/start-team.js";
+import { fieldsIn, fillTemplate, hasPlaceholder } from "../services/teams/template.js";
+import { describeTotals, summarySchema, type Totals } from "../services/teams/totals.js";
 import { agentInput, agentRequest, endingWithTurn, START_ERRORS } from "./shared/agent-input.js";
 import { count, text, toggle } from "./shared/inputs.js";
 import { flagOf } from "./shared/parameters.js";
@@ -112,7 +112,7 @@ async function readItems(
   if (typeof given !== "string") return given;
   const isInline = /^\s*(\[.*\]|\{\s*".*\})\s*$/s.test(given);
   const text = isInline ? given : await readUserText(given, "the items", LIMITS.prompt_bytes, context);
-  const { parseItems } = await import("../teams/items/index.js");
+  const { parseItems } = await import("../services/teams/items/index.js");
   return parseItems({ text, label: extname(given).slice(1).toLowerCase(), ...clues, warn: context.warn });
 }
 

@@ -1,8 +1,8 @@
 import { z } from "zod/v3";
-import { readInbox } from "../agents/mail/inbox.js";
-import { cutShort } from "../agents/waits/await-turns.js";
 import { resultKind, timeSchema } from "../contract/envelope.js";
 import { isoTime } from "../os/time.js";
+import { readInbox } from "../services/mail/inbox.js";
+import { cutShort } from "../services/waits/await-turns.js";
 import { pattern, toggle, wait } from "./shared/inputs.js";
 import { defineVerb } from "./shared/verb.js";
 

@@ -1,8 +1,8 @@
 import { z } from "zod/v3";
-import { manifestOf } from "../agents/status/manifests.js";
 import { resultKind } from "../contract/envelope.js";
 import { manifestSchema } from "../contract/manifest.js";
 import { chooseProvider, offeredProviders } from "../providers/registry.js";
+import { manifestOf } from "../services/status/manifests.js";
 import { text, toggle } from "./shared/inputs.js";
 import { defineVerb } from "./shared/verb.js";
 

@@ -1,10 +1,10 @@
 import { z } from "zod/v3";
-import { requireUnconfined } from "../agents/rights/rights.js";
-import { KEEP_REASONS, prune } from "../agents/upkeep/prune.js";
 import { durationSchema } from "../contract/duration.js";
 import { resultKind, timeSchema } from "../contract/envelope.js";
 import { toFailure } from "../contract/errors.js";
+import { requireUnconfined } from "../core/rights/rights.js";
 import { isoTime } from "../os/time.js";
+import { KEEP_REASONS, prune } from "../services/agents/prune.js";
 import type { NodeRow } from "../store/nodes.js";
 import { toggle } from "./shared/inputs.js";
 import { defineVerb } from "./shared/verb.js";

@@ -1,5 +1,5 @@
-import { reportStatus } from "../agents/status/report.js";
 import { statusResult } from "../contract/status.js";
+import { reportStatus } from "../services/status/report.js";
 import { toggle } from "./shared/inputs.js";
 import { defineVerb } from "./shared/verb.js";
 

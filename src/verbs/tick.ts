@@ -1,22 +1,22 @@
 import { z } from "zod/v3";
-import { cleanUpSandboxes } from "../agents/bounds/clean-up.js";
-import { forgetStrayStderr } from "../agents/crash.js";
-import { forgetEnvironment, strayEnvironments } from "../agents/launch/environment-file.js";
-import { ROOT_MAIL_MS } from "../agents/mail/mailbox.js";
-import { requireUnconfined } from "../agents/rights/rights.js";
-import { refuseInSandbox } from "../agents/runtime.js";
-import { inBatches } from "../agents/slices.js";
-import { repairExports } from "../agents/tracing/exports.js";
-import { transition } from "../agents/transition.js";
-import { drainOverdue } from "../agents/upkeep/drain.js";
-import { cleanUpDueWorktrees } from "../agents/worktrees/cleanup.js";
 import { type ResultKind, resultKind, timeSchema } from "../contract/envelope.js";
 import { OrcrError } from "../contract/errors.js";
 import { SCHEDULERS, type SchedulerReport, schedulerResult } from "../contract/loop.js";
+import { requireUnconfined } from "../core/rights/rights.js";
+import { forgetStrayLoopEnvironments } from "../core/runs/loop-environment.js";
+import { forgetEnvironment, strayEnvironments } from "../core/secrets/environment.js";
+import { repairExports } from "../core/tracing/exports.js";
+import { ROOT_MAIL_MS } from "../core/turns/mailbox.js";
 import { clearFreeLocks } from "../os/lock.js";
 import { isoTime } from "../os/time.js";
-import { forgetStrayLoopEnvironments } from "../runs/loops/environment.js";
-import { fireLoops } from "../runs/loops/fire.js";
+import { cleanUpSandboxes } from "../services/cleanup/sandboxes.js";
+import { fireLoops } from "../services/runs/loops.js";
+import { drainOverdue } from "../services/runtime/backlog.js";
+import { transition } from "../services/runtime/dispatch.js";
+import { refuseInSandbox } from "../services/runtime/runtime.js";
+import { inBatches } from "../services/runtime/slices.js";
+import { forgetStrayStderr } from "../services/sweep/workers.js";
+import { cleanUpDueWorktrees } from "../services/worktrees/cleanup.js";
 import { toggle } from "./shared/inputs.js";
 import { defineVerb } from "./shared/verb.js";
 
@@ -61,7 +61,7 @@ export default defineVerb({
     refuseInSandbox(runtime);
     if (action) {
       requireUnconfined(call.caller, "use the system's scheduler");
-      const { manageScheduler } = await import("../runs/schedulers/index.js");
+      const { manageScheduler } = await import("../services/schedulers/index.js");
       return { kind: schedulerResult.kind, result: manageScheduler(call, action, input.scheduler) };
     }
     const isLive = (id: string): boolean => runtime.store.nodes.find(id)?.ended_at === null;

@@ -1,11 +1,11 @@
 import { z } from "zod/v3";
-import type { Call } from "../agents/call.js";
-import { matchTarget, resolveTargets } from "../agents/targets.js";
 import { type ResultKind, resultKind } from "../contract/envelope.js";
 import { type Span, spanSchema } from "../contract/span.js";
-import { matchRun } from "../runs/targets.js";
+import { matchRun } from "../services/runs/targets.js";
+import type { Call } from "../services/runtime/call.js";
+import { spansOfTrees } from "../services/traces/spans.js";
+import { matchTarget, resolveTargets } from "../services/views/targets.js";
 import type { NodeRow } from "../store/nodes.js";
-import { spansOfTrees } from "../traces/spans.js";
 import { text, toggle } from "./shared/inputs.js";
 import { defineVerb, type Report, TARGET_ERRORS } from "./shared/verb.js";
 
@@ -40,7 +40,7 @@ export default defineVerb({
     const call = await context.connect();
     const spans = spansOfTrees(call.runtime, rootsOf(call, input.target), input.content ?? false);
     if (!input.otlp) return { result: { spans } };
-    return { kind: otlpResult.kind, result: await (await import("../traces/otlp.js")).toOtlpRequest(spans) };
+    return { kind: otlpResult.kind, result: await (await import("../services/traces/otlp.js")).toOtlpRequest(spans) };
   },
 });
 

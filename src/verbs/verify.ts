@@ -3,7 +3,7 @@ import { resultKind } from "../contract/envelope.js";
 import { OrcrError } from "../contract/errors.js";
 import { LIMITS } from "../contract/limits.js";
 import { turnSchema } from "../contract/turn.js";
-import { awaitTeam } from "../teams/await-team.js";
+import { awaitTeam } from "../services/teams/await-team.js";
 import {
   countVotes,
   decide,
@@ -12,9 +12,9 @@ import {
   SKEPTIC_BRIEF,
   VERDICTS,
   votesSchema,
-} from "../teams/skeptics.js";
-import { startTeam } from "../teams/start-team.js";
-import { summarySchema } from "../teams/totals.js";
+} from "../services/teams/skeptics.js";
+import { startTeam } from "../services/teams/start-team.js";
+import { summarySchema } from "../services/teams/totals.js";
 import { agentInput, agentRequest, endingWithTurn, START_ERRORS } from "./shared/agent-input.js";
 import { commaList, count, text } from "./shared/inputs.js";
 import { promptInput, readPrompt } from "./shared/prompt.js";

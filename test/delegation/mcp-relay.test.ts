@@ -3,7 +3,7 @@ import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
-import { Relay } from "../../src/mcp-relay/relay.js";
+import { Relay } from "../../src/processes/mcp-relay/relay.js";
 import { filesWith } from "../secrets/leaks.js";
 import { createWorld } from "../support/world.js";
 

@@ -1,16 +1,16 @@
 import { readdirSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseArguments } from "../../src/cli/arguments.js";
-import { route } from "../../src/cli/route.js";
 import { checkConfig } from "../../src/config/parse.js";
 import { readDuration } from "../../src/contract/duration.js";
 import { OrcrError } from "../../src/contract/errors.js";
 import { compileOutputSchema } from "../../src/contract/output-schema.js";
 import { newPath } from "../../src/contract/path.js";
 import { compilePattern } from "../../src/contract/pattern.js";
+import { parseArguments } from "../../src/frontends/cli/arguments.js";
+import { route } from "../../src/frontends/cli/route.js";
 import { parseJsonc } from "../../src/os/jsonc.js";
-import { parseOutput } from "../../src/runner/rules/schema.js";
+import { parseOutput } from "../../src/processes/runner/parse-output.js";
 import { loadVerb } from "../../src/verbs/shared/catalog.js";
 import { createWorld } from "../support/world.js";
 

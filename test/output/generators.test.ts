@@ -7,7 +7,7 @@ import { z } from "zod";
 import { z as z3 } from "zod/v3";
 import { zodToJsonSchema } from "zod-to-json-schema";
 import { compileOutputSchema } from "../../src/contract/output-schema.js";
-import { parseOutput } from "../../src/runner/rules/schema.js";
+import { parseOutput } from "../../src/processes/runner/parse-output.js";
 import { createWorld } from "../support/world.js";
 
 const DRAFT_4 = "http://json-schema.org/draft-04/schema#";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseExact, stringifyExact } from "../../src/os/exact-json.js";
-import { parseOutput } from "../../src/runner/rules/schema.js";
+import { parseOutput } from "../../src/processes/runner/parse-output.js";
 import { createWorld } from "../support/world.js";
 
 const object = (properties, more = {}) => JSON.stringify({ type: "object", properties, ...more });

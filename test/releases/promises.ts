@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { toolVerbs } from "../../src/mcp/tools.js";
+import { toolVerbs } from "../../src/frontends/mcp/tools.js";
 import { loadVerb } from "../../src/verbs/shared/catalog.js";
 import { parametersOf } from "../../src/verbs/shared/parameters.js";
 
@@ -98,6 +98,6 @@ function tagOf({ properties = {} }) {
 }
 
 function sdkExports() {
-  const api = readFileSync("src/sdk/api.ts", "utf8");
+  const api = readFileSync("src/frontends/sdk/api.ts", "utf8");
   return [...api.matchAll(/^export (?:declare )?\w+ (\w+)/gm)].map(([, name]) => `SDK exports ${name}`);
 }

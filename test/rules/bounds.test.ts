@@ -2,13 +2,13 @@ import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { hiddenPaths } from "../../src/agents/bounds/hidden.js";
-import { narrow } from "../../src/agents/rights/access.js";
 import { DEFAULT_CONFIG } from "../../src/config/defaults.js";
 import { reaches } from "../../src/contract/access.js";
+import { narrow } from "../../src/core/rights/access.js";
 import { Home } from "../../src/os/home.js";
 import { accessTo } from "../../src/providers/bounds.js";
 import { projectInstructions } from "../../src/providers/instructions.js";
+import { hiddenPaths } from "../../src/services/bounds/hidden.js";
 import { scratchFolder } from "../support/stage.js";
 
 function folderWith(files: Record<string, string | Buffer>, links: Record<string, string> = {}) {

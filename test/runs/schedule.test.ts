@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { nextTime } from "../../src/runs/loops/schedule.js";
+import { nextTime } from "../../src/services/runs/schedule.js";
 
 const [MINUTE, DAY] = [60_000, 86_400_000];
 

@@ -4,7 +4,7 @@ import { type BuildOptions, buildSync } from "esbuild";
 import { expect } from "vitest";
 import type * as z3 from "zod/v3";
 import type * as z4 from "zod/v4";
-import type * as Sdk from "../../src/sdk/api.js";
+import type * as Sdk from "../../src/frontends/sdk/api.js";
 import type { SpawnOptions } from "../support/machine.js";
 import type { World } from "../support/world.js";
 

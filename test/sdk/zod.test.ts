@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import * as z3 from "zod/v3";
 import * as z4 from "zod/v4";
 import * as mini from "zod/v4/mini";
-import { toJsonSchema } from "../../src/sdk/zod.js";
+import { toJsonSchema } from "../../src/frontends/sdk/zod.js";
 import { createWorld } from "../support/world.js";
 import { runProgram } from "./program.js";
 

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { fillServer, followRecipe, recipeOf } from "../../src/config/mcp-recipe.js";
 import { tailOf } from "../../src/contract/clip.js";
 import { fingerprintOf } from "../../src/os/fingerprint.js";
 import { Redactor } from "../../src/os/redactor.js";
 import { secretsOf, secretVariables } from "../../src/os/secrets.js";
-import { fillServer, followRecipe, recipeOf } from "../../src/providers/mcp-recipe.js";
 import type { McpServer } from "../../src/providers/session.js";
 
 const SEEDED = { seed: 1, numRuns: 500 };

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { parseItems } from "../../src/teams/items/index.js";
-import type { List } from "../../src/teams/items/list.js";
+import { parseItems } from "../../src/services/teams/items/index.js";
+import type { List } from "../../src/services/teams/items/list.js";
 import { createWorld } from "../support/world.js";
 
 const SEEDED = { seed: 1, numRuns: 300 };

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { LIMITS } from "../../src/contract/limits.js";
-import { decide } from "../../src/teams/skeptics.js";
-import { fillTemplate } from "../../src/teams/template.js";
+import { decide } from "../../src/services/teams/skeptics.js";
+import { fillTemplate } from "../../src/services/teams/template.js";
 
 const SEEDED = { seed: 1, numRuns: 300 };
 

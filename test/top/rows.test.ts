@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { directoryOf } from "../../src/contract/path.js";
-import { Outline } from "../../src/top/outline.js";
-import type { Entry } from "../../src/tree/entries.js";
-import { age, dollars } from "../../src/tree/format.js";
-import { arrange, type Row } from "../../src/tree/rows.js";
+import { Outline } from "../../src/frontends/top/outline.js";
+import type { Entry } from "../../src/services/tree/entries.js";
+import { age, dollars } from "../../src/services/tree/format.js";
+import { arrange, type Row } from "../../src/services/tree/rows.js";
 
 const SEEDED = { seed: 7, numRuns: 200 };
 const path = fc.array(fc.constantFrom("a", "a-b", "a_b", "a1", "a01", "a10", "b"), { minLength: 1, maxLength: 4 });

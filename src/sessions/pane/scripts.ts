@@ -31,29 +31,29 @@ fi
 [ "$1" = hold ] && command -p mkfifo -m 600 "$payload.reply" && exec 3<>"$payload.reply"
 echo "$1 \${payload##*/}" >>"$folder/journal"
 case $1 in
-  prompt) call_lookout ;;
+  prompt) call_watcher ;;
   hold) IFS= read -r reply <&3 && printf '%s' "$reply" ;;
 esac
 exit 0
 `;
 
 /** A program of orcr's that looks at the journal when no runner does. */
-interface Lookout {
+interface Watcher {
   argv: string[];
   env: Environment;
 }
 
-export function kitOf(folder: PaneFolder, lookout: Lookout | null): Kit {
+export function kitOf(folder: PaneFolder, watcher: Watcher | null): Kit {
   const file = (name: string, content: string): string => {
     writePrivateFile(folder.path(name), content);
     return folder.path(name);
   };
-  if (!lookout) return { file, hooks: null };
+  if (!watcher) return { file, hooks: null };
   const hook = shellWords(
     "/usr/bin/env",
     `${ROLE_VARIABLE}=hook`,
     "/bin/sh",
-    file("hook", preamble(folder, lookout) + HOOK),
+    file("hook", preamble(folder, watcher) + HOOK),
   );
   return { file, hooks: { prompt: `${hook} prompt`, hold: `${hook} hold`, note: `${hook} note` } };
 }
@@ -65,9 +65,9 @@ export function kitOf(folder: PaneFolder, lookout: Lookout | null): Kit {
 export function writeLauncher(
   folder: PaneFolder,
   { argv, env }: TuiCommand,
-  { lookout, paneVariables }: { lookout: Lookout; paneVariables: string[] },
+  { watcher, paneVariables }: { watcher: Watcher; paneVariables: string[] },
 ): string[] {
-  const script = `${preamble(folder, lookout)}
+  const script = `${preamble(folder, watcher)}
 command -p rm -f "$0"
 echo "started $$" >>"$folder/journal" || exit
 trap : INT QUIT
@@ -84,7 +84,7 @@ code=$?
 echo "exited $code" >>"$folder/journal"
 # The pane would take the reason for a failure with it. Whoever has read that ends this sleep.
 [ $code -ge 1 ] && [ $code -le 128 ] && [ -z "$stopped" ] && [ -e ${shellWords(folder.attended)} ] && command -p sleep 10
-call_lookout
+call_watcher
 `;
   const launcher = folder.path("launch");
   writePrivateFile(launcher, script);
@@ -92,10 +92,10 @@ call_lookout
   return ["/usr/bin/env", `${LAUNCH_VARIABLE}=${env[LAUNCH_VARIABLE]}`, `${ROLE_VARIABLE}=pane`, "/bin/sh", launcher];
 }
 
-function preamble(folder: PaneFolder, { argv, env }: Lookout): string {
+function preamble(folder: PaneFolder, { argv, env }: Watcher): string {
   const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
   return `folder=${shellWords(folder.root)}
-call_lookout() {
+call_watcher() {
   [ -e ${shellWords(folder.attended)} ] || ${shellWords("/usr/bin/env", "-i", ...variables, ...argv)} >/dev/null 2>&1
 }`;
 }

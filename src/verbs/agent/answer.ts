@@ -1,9 +1,9 @@
 import { z } from "zod/v3";
-import { resolveTarget } from "../../agents/targets.js";
-import { answerTurn } from "../../agents/turns/answer.js";
-import { awaitStarted } from "../../agents/waits/await-turns.js";
 import { OrcrError } from "../../contract/errors.js";
 import { turnResult } from "../../contract/turn.js";
+import { answerTurn } from "../../core/requests/answer.js";
+import { resolveTarget } from "../../services/views/targets.js";
+import { awaitStarted } from "../../services/waits/await-turns.js";
 import { target, text, toggle } from "../shared/inputs.js";
 import { jsonArgument, readJsonArgument } from "../shared/json-argument.js";
 import { promptInput, readOptionalPrompt } from "../shared/prompt.js";

@@ -1,6 +1,6 @@
-import { startAgent } from "../../agents/start/start.js";
-import { awaitStarted } from "../../agents/waits/await-turns.js";
 import { turnResult } from "../../contract/turn.js";
+import { startAgent } from "../../services/start/start.js";
+import { awaitStarted } from "../../services/waits/await-turns.js";
 import { agentInput, agentRequest, endingWithTurn, START_ERRORS } from "../shared/agent-input.js";
 import { promptInput, readPrompt } from "../shared/prompt.js";
 import { TURN_ERRORS, turnInput, turnRequest, waitInput, waiting } from "../shared/turn-input.js";

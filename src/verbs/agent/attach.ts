@@ -1,6 +1,6 @@
-import { attach } from "../../agents/attach/index.js";
-import { resolveVisible } from "../../agents/targets.js";
 import { OrcrError } from "../../contract/errors.js";
+import { attach } from "../../services/attach/index.js";
+import { resolveVisible } from "../../services/views/targets.js";
 import { target, toggle } from "../shared/inputs.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 

@@ -1,12 +1,12 @@
-import { createIdleAgent, draftFork, withCopy } from "../../agents/start/fork.js";
-import { startTurn } from "../../agents/start/start.js";
-import { resolveTarget } from "../../agents/targets.js";
-import { currentAgentView } from "../../agents/views.js";
-import { awaitStarted } from "../../agents/waits/await-turns.js";
 import { agentResult } from "../../contract/agent.js";
 import type { ResultKind } from "../../contract/envelope.js";
 import { OrcrError } from "../../contract/errors.js";
 import { type Turn, turnResult } from "../../contract/turn.js";
+import { createIdleAgent, draftFork, withCopy } from "../../services/start/fork.js";
+import { startTurn } from "../../services/start/start.js";
+import { currentAgentView } from "../../services/views/agents.js";
+import { resolveTarget } from "../../services/views/targets.js";
+import { awaitStarted } from "../../services/waits/await-turns.js";
 import { accessInput, agentInput, START_ERRORS } from "../shared/agent-input.js";
 import { target } from "../shared/inputs.js";
 import { promptInput, readOptionalPrompt } from "../shared/prompt.js";

@@ -1,12 +1,12 @@
 import { z } from "zod/v3";
-import { resolveVisible, turnsUnknown } from "../../agents/targets.js";
-import { currentAgentView, turnView } from "../../agents/views.js";
-import { acknowledge, cutShort, isReportable } from "../../agents/waits/await-turns.js";
-import { Watch } from "../../agents/waits/watch.js";
 import { agentSchema } from "../../contract/agent.js";
 import { resultKind } from "../../contract/envelope.js";
 import { eventSchema } from "../../contract/event.js";
 import { turnSchema } from "../../contract/turn.js";
+import { currentAgentView, turnView } from "../../services/views/agents.js";
+import { resolveVisible, turnsUnknown } from "../../services/views/targets.js";
+import { acknowledge, cutShort, isReportable } from "../../services/waits/await-turns.js";
+import { Watch } from "../../services/waits/watch.js";
 import { index, target, toggle, wait, waitAlias } from "../shared/inputs.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 

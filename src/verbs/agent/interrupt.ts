@@ -1,9 +1,9 @@
-import { resolveTarget } from "../../agents/targets.js";
-import { interruptAgent } from "../../agents/turns/interrupt-agent.js";
-import { turnView } from "../../agents/views.js";
-import { cutShort } from "../../agents/waits/await-turns.js";
-import { STOP_WAIT_MS } from "../../agents/waits/until.js";
 import { turnResult } from "../../contract/turn.js";
+import { interruptAgent } from "../../services/agents/interrupt.js";
+import { turnView } from "../../services/views/agents.js";
+import { resolveTarget } from "../../services/views/targets.js";
+import { cutShort } from "../../services/waits/await-turns.js";
+import { STOP_WAIT_MS } from "../../services/waits/until.js";
 import { target } from "../shared/inputs.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 

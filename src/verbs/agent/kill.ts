@@ -1,9 +1,9 @@
-import { killTargets } from "../../agents/turns/kill.js";
-import { processesGone } from "../../agents/turns/stop.js";
-import { currentAgentView } from "../../agents/views.js";
-import { leaveWorktrees } from "../../agents/worktrees/use.js";
 import { agentsResult } from "../../contract/agent.js";
-import { untilAtRest } from "../../runs/await-run.js";
+import { killTargets } from "../../services/agents/kill.js";
+import { untilAtRest } from "../../services/runs/await-run.js";
+import { currentAgentView } from "../../services/views/agents.js";
+import { processesGone } from "../../services/waits/processes-gone.js";
+import { leaveWorktrees } from "../../services/worktrees/use.js";
 import { targets } from "../shared/inputs.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 

@@ -1,13 +1,13 @@
 import { z } from "zod/v3";
-import { readConversation } from "../../agents/logs/conversation.js";
-import { lastResponse } from "../../agents/logs/transcripts.js";
-import { redactorOf } from "../../agents/redaction.js";
-import { resolveVisible, turnsUnknown } from "../../agents/targets.js";
-import { currentAgentView } from "../../agents/views.js";
-import { cutShort } from "../../agents/waits/await-turns.js";
 import { type Agent, agentSchema } from "../../contract/agent.js";
 import { resultKind } from "../../contract/envelope.js";
 import { transcriptMessageSchema } from "../../contract/transcript.js";
+import { redactorOf } from "../../core/secrets/redaction.js";
+import { readConversation } from "../../services/logs/conversation.js";
+import { lastResponse } from "../../services/logs/transcripts.js";
+import { currentAgentView } from "../../services/views/agents.js";
+import { resolveVisible, turnsUnknown } from "../../services/views/targets.js";
+import { cutShort } from "../../services/waits/await-turns.js";
 import { count, followWait, target, toggle } from "../shared/inputs.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 
@@ -63,7 +63,7 @@ export default defineVerb({
     const agent = await resolveVisible(call, input.target);
     const view = (): Agent => ("view" in agent ? agent.view : currentAgentView(call.runtime, agent.id));
     if (input.screen) {
-      const { readScreen } = await import("../../agents/attach/pane.js");
+      const { readScreen } = await import("../../services/attach/pane.js");
       const screen = "view" in agent ? await agent.read() : await readScreen(call, agent);
       const text = redactorOf(call.runtime.home, view().id, call.env).screen(screen);
       return { result: { agent: view(), path: null, messages: [], omitted: null, text: text.trimEnd() } };

@@ -1,9 +1,9 @@
 import { z } from "zod/v3";
-import type { Call } from "../../agents/call.js";
-import { isUnmanaged, matchTarget, resolveTarget } from "../../agents/targets.js";
-import { agentView } from "../../agents/views.js";
 import { agentsResult } from "../../contract/agent.js";
 import { AGENT_STATUSES } from "../../contract/vocabulary.js";
+import type { Call } from "../../services/runtime/call.js";
+import { agentView } from "../../services/views/agents.js";
+import { isUnmanaged, matchTarget, resolveTarget } from "../../services/views/targets.js";
 import type { AgentFilter, AgentRow } from "../../store/agents.js";
 import { commaList, count, pattern, text, toggle } from "../shared/inputs.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
@@ -44,7 +44,7 @@ export default defineVerb({
     });
     const wanted = input.unmanaged || (input.pattern !== undefined && isUnmanaged(call, input.pattern));
     if (!wanted || parentId !== undefined) return { result: { agents } };
-    const { findUnmanaged } = await import("../../agents/unmanaged.js");
+    const { findUnmanaged } = await import("../../services/views/unmanaged.js");
     const { sightings, error } = await findUnmanaged(call, input.pattern);
     const others = sightings
       .map(({ view }) => view)

@@ -1,11 +1,11 @@
 import { z } from "zod/v3";
-import { changeMode, modeInForce } from "../../agents/rights/mode.js";
-import { resolveTargets } from "../../agents/targets.js";
-import { currentAgentView } from "../../agents/views.js";
-import { cutShort } from "../../agents/waits/await-turns.js";
-import { STOP_WAIT_MS } from "../../agents/waits/until.js";
 import { agentsResult } from "../../contract/agent.js";
 import { PERMISSIONS } from "../../contract/vocabulary.js";
+import { changeMode, modeInForce } from "../../services/agents/mode.js";
+import { currentAgentView } from "../../services/views/agents.js";
+import { resolveTargets } from "../../services/views/targets.js";
+import { cutShort } from "../../services/waits/await-turns.js";
+import { STOP_WAIT_MS } from "../../services/waits/until.js";
 import { pattern } from "../shared/inputs.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 

@@ -1,7 +1,7 @@
-import { resumeAgent } from "../../agents/start/start.js";
-import { resolveTarget } from "../../agents/targets.js";
-import { awaitStarted } from "../../agents/waits/await-turns.js";
 import { turnResult } from "../../contract/turn.js";
+import { resumeAgent } from "../../services/start/start.js";
+import { resolveTarget } from "../../services/views/targets.js";
+import { awaitStarted } from "../../services/waits/await-turns.js";
 import { target, toggle } from "../shared/inputs.js";
 import { promptInput, readPrompt } from "../shared/prompt.js";
 import { TURN_ERRORS, turnInput, turnRequest, waitInput, waiting } from "../shared/turn-input.js";

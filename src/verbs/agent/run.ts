@@ -1,7 +1,7 @@
-import { startAgent } from "../../agents/start/start.js";
-import { currentAgentView } from "../../agents/views.js";
-import { worktreeMade } from "../../agents/worktrees/use.js";
 import { agentResult } from "../../contract/agent.js";
+import { startAgent } from "../../services/start/start.js";
+import { currentAgentView } from "../../services/views/agents.js";
+import { worktreeMade } from "../../services/worktrees/use.js";
 import { agentInput, agentRequest, START_ERRORS } from "../shared/agent-input.js";
 import { promptInput, readPrompt } from "../shared/prompt.js";
 import { turnInput, turnRequest } from "../shared/turn-input.js";

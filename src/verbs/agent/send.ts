@@ -1,13 +1,13 @@
 import { z } from "zod/v3";
-import type { Call } from "../../agents/call.js";
-import { sendMail } from "../../agents/mail/send.js";
-import { matchTarget, namesMain, resolveMain, resolveTarget } from "../../agents/targets.js";
-import { currentAgentView } from "../../agents/views.js";
 import { agentSchema } from "../../contract/agent.js";
 import { resultKind } from "../../contract/envelope.js";
 import { MAIN } from "../../contract/path.js";
 import { deliverySchema } from "../../contract/turn.js";
-import { matchRun } from "../../runs/targets.js";
+import { sendMail } from "../../services/mail/send.js";
+import { matchRun } from "../../services/runs/targets.js";
+import type { Call } from "../../services/runtime/call.js";
+import { currentAgentView } from "../../services/views/agents.js";
+import { matchTarget, namesMain, resolveMain, resolveTarget } from "../../services/views/targets.js";
 import type { InputRow } from "../../store/inputs.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { TurnRow } from "../../store/turns.js";

@@ -1,11 +1,11 @@
 import { z } from "zod/v3";
-import { resolveTargets } from "../../agents/targets.js";
-import { turnView } from "../../agents/views.js";
-import { awaitAgents } from "../../agents/waits/await-agents.js";
-import { acknowledge, verdict } from "../../agents/waits/await-turns.js";
 import { resultKind } from "../../contract/envelope.js";
 import { turnSchema } from "../../contract/turn.js";
 import { sumUsage, usageSchema } from "../../contract/usage.js";
+import { turnView } from "../../services/views/agents.js";
+import { resolveTargets } from "../../services/views/targets.js";
+import { awaitAgents } from "../../services/waits/await-agents.js";
+import { acknowledge, verdict } from "../../services/waits/await-turns.js";
 import { targets, toggle, waitAlias } from "../shared/inputs.js";
 import { TURN_ERRORS, waitInput, waiting } from "../shared/turn-input.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";

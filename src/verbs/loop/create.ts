@@ -1,13 +1,13 @@
 import { z } from "zod/v3";
-import { requireUnconfined } from "../../agents/rights/rights.js";
-import { workingDirectory } from "../../agents/start/cwd.js";
 import { loopResult, OVERLAPS } from "../../contract/loop.js";
 import { newPath } from "../../contract/path.js";
-import { createLoop } from "../../runs/loops/manage.js";
-import { nextTime, readSchedule } from "../../runs/loops/schedule.js";
-import { requireRunnable } from "../../runs/programs.js";
-import { installedScheduler } from "../../runs/schedulers/index.js";
-import { loopView } from "../../runs/views.js";
+import { requireUnconfined } from "../../core/rights/rights.js";
+import { createLoop } from "../../core/runs/loops.js";
+import { requireRunnable } from "../../services/runs/programs.js";
+import { nextTime, readSchedule } from "../../services/runs/schedule.js";
+import { loopView } from "../../services/runs/views.js";
+import { installedScheduler } from "../../services/schedulers/index.js";
+import { workingDirectory } from "../../services/start/cwd.js";
 import { text } from "../shared/inputs.js";
 import { limitsInput, newName, runCwd, runLimits, words } from "../shared/run-input.js";
 import { userPath } from "../shared/user-files.js";
@@ -52,7 +52,8 @@ export default defineVerb({
     requireUnconfined(call.caller, "schedule a command");
     const cwd = workingDirectory(call, input.cwd);
     const env_file = input.envFile === undefined ? null : userPath(input.envFile, call);
-    const fresh = env_file === null ? {} : await (await import("../../runs/env-file.js")).readEnvFile(env_file);
+    const fresh =
+      env_file === null ? {} : await (await import("../../services/runs/env-file.js")).readEnvFile(env_file);
     requireRunnable(command, cwd, { ...call.env, ...fresh });
     const next_at = nextTime(schedule, now);
     const loop = createLoop(call, {

@@ -1,8 +1,8 @@
-import { cutShort } from "../../agents/waits/await-turns.js";
 import { logResult } from "../../contract/run.js";
-import { followLog, logOf } from "../../runs/show-log.js";
-import { resolveLoop } from "../../runs/targets.js";
-import { isAtRest } from "../../runs/views.js";
+import { followLog, logOf } from "../../services/runs/show-log.js";
+import { resolveLoop } from "../../services/runs/targets.js";
+import { isAtRest } from "../../services/runs/views.js";
+import { cutShort } from "../../services/waits/await-turns.js";
 import type { RunRow } from "../../store/runs.js";
 import { logInput, loopName } from "../shared/run-input.js";
 import { defineVerb } from "../shared/verb.js";

@@ -1,5 +1,5 @@
 import { loopsResult } from "../../contract/loop.js";
-import { loopView } from "../../runs/views.js";
+import { loopView } from "../../services/runs/views.js";
 import { defineVerb } from "../shared/verb.js";
 
 export default defineVerb({

@@ -1,6 +1,6 @@
 import { loopResult } from "../../contract/loop.js";
-import { pauseLoop } from "../../runs/loops/manage.js";
-import { loopView } from "../../runs/views.js";
+import { pauseLoop } from "../../core/runs/loops.js";
+import { loopView } from "../../services/runs/views.js";
 import { loopName } from "../shared/run-input.js";
 import { defineVerb } from "../shared/verb.js";
 

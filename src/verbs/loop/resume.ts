@@ -1,6 +1,6 @@
 import { loopResult } from "../../contract/loop.js";
-import { resumeLoop } from "../../runs/loops/manage.js";
-import { loopView } from "../../runs/views.js";
+import { resumeLoop } from "../../core/runs/loops.js";
+import { loopView } from "../../services/runs/views.js";
 import { loopName } from "../shared/run-input.js";
 import { defineVerb } from "../shared/verb.js";
 

@@ -1,9 +1,9 @@
 import { z } from "zod/v3";
-import type { AgentRequest } from "../../agents/start/request.js";
 import { hostSchema } from "../../contract/access.js";
 import { type ErrorCode, OrcrError } from "../../contract/errors.js";
 import { GC_MODES, HOSTS, PERMISSIONS, SURFACES } from "../../contract/vocabulary.js";
 import { PANE_HOSTS } from "../../hosts/registry.js";
+import type { AgentRequest } from "../../services/start/request.js";
 import { commaList, count, dollars, text, toggle } from "./inputs.js";
 import { jsonArgument } from "./json-argument.js";
 import type { Context, Input } from "./verb.js";

@@ -1,10 +1,10 @@
-import { requireUnconfined } from "../../agents/rights/rights.js";
-import { warnOfStrayProviders } from "../../agents/start/stray-providers.js";
 import { type ConfigTarget, projectTarget } from "../../config/edit.js";
 import { getSetting, loadLayers } from "../../config/layers.js";
 import { messageOf, OrcrError } from "../../contract/errors.js";
 import type { Setting } from "../../contract/setting.js";
+import { requireUnconfined } from "../../core/rights/rights.js";
 import { Home } from "../../os/home.js";
+import { warnOfStrayProviders } from "../../services/start/stray-providers.js";
 import { text, toggle } from "./inputs.js";
 import type { Context } from "./verb.js";
 

@@ -1,14 +1,14 @@
-import type { Call, Surroundings } from "../../agents/call.js";
-import { identifyCaller } from "../../agents/caller.js";
-import { Runtime } from "../../agents/runtime.js";
-import { sweep } from "../../agents/upkeep/sweep.js";
 import { loadUserConfig } from "../../config/load.js";
 import { type Envelope, envelope, errorEnvelope } from "../../contract/envelope.js";
 import { messageOf, toFailure } from "../../contract/errors.js";
 import { CALLER_VARIABLE } from "../../contract/variables.js";
+import { identifyCaller } from "../../core/rights/caller.js";
 import type { Environment } from "../../os/environment.js";
 import { Redactor, redactionWarning } from "../../os/redactor.js";
 import { secretsOf } from "../../os/secrets.js";
+import type { Call, Surroundings } from "../../services/runtime/call.js";
+import { Runtime } from "../../services/runtime/runtime.js";
+import { sweep } from "../../services/sweep/sweep.js";
 import { loadAllVerbs } from "./catalog.js";
 import { parseInput } from "./parse-input.js";
 import type { Context, NamedVerb } from "./verb.js";
@@ -87,7 +87,7 @@ async function connect(surroundings: Surroundings, invocation: Invocation, despi
     warn(`The last good config was used. ${messageOf(thrown)}`);
   }
   // Before the sweep, which after a restart would start the queued turns of a run that is dead.
-  if (runtime.store.runs.supervised().length > 0) (await import("../../runs/supervision.js")).tendRuns(runtime);
+  if (runtime.store.runs.supervised().length > 0) (await import("../../core/runs/supervision.js")).tendRuns(runtime);
   await sweep(runtime);
   signal.throwIfAborted();
   const caller = identifyCaller(runtime.store, env[CALLER_VARIABLE] ?? env.ORCR_ID, warn);

@@ -1,8 +1,8 @@
 import { z } from "zod/v3";
-import type { TurnRequest } from "../../agents/start/request.js";
-import type { Waiting } from "../../agents/waits/await-turns.js";
 import type { ErrorCode } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
+import type { TurnRequest } from "../../services/start/request.js";
+import type { Waiting } from "../../services/waits/await-turns.js";
 import { OWN_VARIABLES } from "../../sessions/environment.js";
 import { count, index, text, timeLimit, toggle, wait } from "./inputs.js";
 import { jsonArgument, readJsonArgument } from "./json-argument.js";

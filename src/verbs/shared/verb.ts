@@ -1,8 +1,8 @@
 import type { z } from "zod/v3";
-import type { Call, Surroundings } from "../../agents/call.js";
 import type { ResultKind } from "../../contract/envelope.js";
 import type { ErrorCode, Failure } from "../../contract/errors.js";
 import type { TextSource } from "../../os/text.js";
+import type { Call, Surroundings } from "../../services/runtime/call.js";
 
 /**
  * A verb, declared once. Its file's path is its name. The command line, `--help`, `orcr contract`, the schemas, the

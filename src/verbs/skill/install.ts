@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
 import { z } from "zod/v3";
-import { requireUnconfined } from "../../agents/rights/rights.js";
-import { refuseInSandbox } from "../../agents/runtime.js";
 import { resultKind } from "../../contract/envelope.js";
+import { requireUnconfined } from "../../core/rights/rights.js";
 import { userHome } from "../../os/environment.js";
 import { BUILT_IN_PROVIDERS } from "../../providers/registry.js";
+import { refuseInSandbox } from "../../services/runtime/runtime.js";
 import { toggle } from "../shared/inputs.js";
 import { INSTALL_STATUSES, installSkill, readSkill, SKILL_FILE } from "../shared/skill.js";
 import { defineVerb } from "../shared/verb.js";

@@ -1,7 +1,7 @@
-import { addWorkItem, getWorkItem, workItemView } from "../../agents/checklist.js";
-import { redactOwn } from "../../agents/redaction.js";
-import { transition } from "../../agents/transition.js";
 import { workItemResult } from "../../contract/work.js";
+import { addWorkItem, getWorkItem, workItemView } from "../../core/requests/checklist.js";
+import { redactOwn } from "../../core/secrets/redaction.js";
+import { transition } from "../../services/runtime/dispatch.js";
 import { defineVerb } from "../shared/verb.js";
 import { workNote, workTitle } from "../shared/work-input.js";
 

@@ -1,7 +1,7 @@
 import { z } from "zod/v3";
-import { getWorkItem, workItemView, workProgress } from "../../agents/checklist.js";
-import { transition } from "../../agents/transition.js";
 import { workItemsResult } from "../../contract/work.js";
+import { getWorkItem, workItemView, workProgress } from "../../core/requests/checklist.js";
+import { transition } from "../../services/runtime/dispatch.js";
 import { defineVerb } from "../shared/verb.js";
 import { workItemId } from "../shared/work-input.js";
 

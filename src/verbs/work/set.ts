@@ -1,9 +1,9 @@
 import { z } from "zod/v3";
-import { getWorkItem, setWorkStatus, workItemView } from "../../agents/checklist.js";
-import { redactOwn } from "../../agents/redaction.js";
-import { transition } from "../../agents/transition.js";
 import { OrcrError } from "../../contract/errors.js";
 import { WORK_STATUSES, workItemResult } from "../../contract/work.js";
+import { getWorkItem, setWorkStatus, workItemView } from "../../core/requests/checklist.js";
+import { redactOwn } from "../../core/secrets/redaction.js";
+import { transition } from "../../services/runtime/dispatch.js";
 import { defineVerb } from "../shared/verb.js";
 import { workItemId, workNote, workTitle } from "../shared/work-input.js";
 

@@ -1,6 +1,6 @@
 import { runsResult } from "../../contract/run.js";
-import { listRuns } from "../../runs/targets.js";
-import { runView } from "../../runs/views.js";
+import { listRuns } from "../../services/runs/targets.js";
+import { runView } from "../../services/runs/views.js";
 import { text } from "../shared/inputs.js";
 import { listInput, runFilter } from "../shared/run-input.js";
 import { defineVerb } from "../shared/verb.js";

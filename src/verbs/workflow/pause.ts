@@ -1,7 +1,7 @@
 import { runResult } from "../../contract/run.js";
-import { haltRuns } from "../../runs/stop.js";
-import { resolveRun } from "../../runs/targets.js";
-import { runReport } from "../../runs/views.js";
+import { haltRuns } from "../../services/runs/stop.js";
+import { resolveRun } from "../../services/runs/targets.js";
+import { runReport } from "../../services/runs/views.js";
 import { runTarget } from "../shared/run-input.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 

@@ -1,7 +1,7 @@
 import { runResult } from "../../contract/run.js";
-import { awaitRun } from "../../runs/await-run.js";
-import { resumeRun } from "../../runs/start.js";
-import { resolveRun } from "../../runs/targets.js";
+import { awaitRun } from "../../services/runs/await-run.js";
+import { resumeRun } from "../../services/runs/start.js";
+import { resolveRun } from "../../services/runs/targets.js";
 import { toggle, wait } from "../shared/inputs.js";
 import { limitsInput, RUN_ERRORS, runLimits, runTarget } from "../shared/run-input.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";

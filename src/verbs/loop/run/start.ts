@@ -1,6 +1,6 @@
 import { runResult } from "../../../contract/run.js";
-import { awaitRun } from "../../../runs/await-run.js";
-import { startLoopRun } from "../../../runs/loops/manage.js";
+import { startLoopRun } from "../../../core/runs/loops.js";
+import { awaitRun } from "../../../services/runs/await-run.js";
 import { wait } from "../../shared/inputs.js";
 import { loopName, RUN_ERRORS } from "../../shared/run-input.js";
 import { defineVerb } from "../../shared/verb.js";

@@ -1,7 +1,7 @@
 import { runsResult } from "../../../contract/run.js";
-import { haltRuns } from "../../../runs/stop.js";
-import { runsToStop } from "../../../runs/targets.js";
-import { runView } from "../../../runs/views.js";
+import { haltRuns } from "../../../services/runs/stop.js";
+import { runsToStop } from "../../../services/runs/targets.js";
+import { runView } from "../../../services/runs/views.js";
 import { text } from "../../shared/inputs.js";
 import { defineVerb, TARGET_ERRORS } from "../../shared/verb.js";
 

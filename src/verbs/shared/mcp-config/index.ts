@@ -1,12 +1,12 @@
 import { dirname } from "node:path";
 import { z } from "zod/v3";
-import type { AddedServers } from "../../../agents/launch/mcp-servers.js";
+import { fillServer, recipeOf } from "../../../config/mcp-recipe.js";
 import { clip } from "../../../contract/clip.js";
 import { OrcrError } from "../../../contract/errors.js";
 import { describeIssue } from "../../../contract/zod.js";
+import type { AddedServers } from "../../../core/secrets/mcp-servers.js";
 import { isSpecialFile } from "../../../os/files.js";
 import { isObject } from "../../../os/json.js";
-import { fillServer, recipeOf } from "../../../providers/mcp-recipe.js";
 import { OWN_SERVER } from "../../../providers/session.js";
 import { type jsonArgument, namesFile, readJsonArgument } from "../json-argument.js";
 import { userPath } from "../user-files.js";

@@ -1,0 +1,109 @@
+import { OrcrError } from "../../contract/errors.js";
+import type { Call } from "../../services/runtime/call.js";
+import { transition } from "../../services/runtime/dispatch.js";
+import type { KeyRow, Terms } from "../../store/keys.js";
+import type { Store } from "../../store/store.js";
+import type { Tx } from "../transaction/tx.js";
+import { differences, hashOf, termsOf, type Values } from "./terms.js";
+
+/** What a call is known by, should it be made again. */
+export interface Key extends Pick<KeyRow, "scope" | "request"> {
+  /** Null for a step that is known by its request, and by which of the run's equal requests it is. */
+  given: string | null;
+  terms: Terms;
+  /** The run that the call is a step of. */
+  runId: string | null;
+  /** The terms in which the call differs from the one that made this row. */
+  differsFrom(known: KeyRow): string[];
+}
+
+/** A call, as far as it decides what its result means. */
+export interface Request {
+  /** What the caller asked for, which must be the same when a key is used again. */
+  named: Values;
+  /** What was filled in for the rest. */
+  defaults?: Values;
+  /** For a key of version 0.1.0, which has no terms: what that hashed, and the settings that its call came to. */
+  released(known: KeyRow): { request: unknown[]; settings?: Values };
+  /**
+   * All that tells the call from the others of a run. It must come out the same in each execution: no `{rand}`
+   * expanded, and no default filled in. Stored steps are known by its hash, so what is new belongs in `extras`.
+   */
+  step: unknown[];
+  /** These count only where they are defined, and not for a step of version 0.1.0. */
+  extras?: Values;
+}
+
+export function keyFor(call: Call, given: string | null, request: Request): Key | null {
+  if (given === null) return keyOfStep(call, request.step, request.extras);
+  const terms = termsOf(request.named, request.defaults);
+  const differsFrom = (known: KeyRow): string[] => {
+    if (known.terms) return differences(known.terms, terms);
+    const { request: hashed, settings } = request.released(known);
+    return hashOf(hashed) === known.request ? differences(termsOf({}, settings), terms) : ["request"];
+  };
+  return { scope: call.caller.scope, given, request: hashOf(terms), terms, runId: runIdOf(call), differsFrom };
+}
+
+/** Null unless the caller is a run. */
+export function keyOfStep(call: Call, step: unknown[], extras: Values = {}): Key | null {
+  const { scope } = call.caller;
+  const runId = runIdOf(call);
+  if (runId === null) return null;
+  const plain = hashOf([runId, scope, step]);
+  const hasExtras = Object.values(extras).some((value) => value !== undefined);
+  const request = hasExtras && !call.runtime.store.keys.anyWithoutTerms(runId, plain) ? hashOf([plain, extras]) : plain;
+  return { scope, given: null, request, terms: termsOf({}), runId, differsFrom: () => [] };
+}
+
+/** What the key already stands for, if anything. */
+export function lookUpKey(store: Store, key: Key | null): KeyRow | null {
+  const known = key && store.keys.lookUp(key.scope, placeOf(store, key).key);
+  const differs = known ? key.differsFrom(known) : [];
+  if (!known || differs.length === 0) return known;
+  throw new OrcrError("key_conflict", `The key "${known.key}" was first used with another ${differs.join(", ")}.`, {
+    hint: "Use a new key, or repeat the first request. Its limits, name and path may differ.",
+    details: { key: known.key, scope: key.scope, differs },
+  });
+}
+
+/** Follows `lookUpKey` in the same transaction, on a replay too, so that a run's next equal call is its next step. */
+export function recordKey(
+  { store, now }: Tx,
+  key: Key | null,
+  meaning: Partial<Pick<KeyRow, "turn_id" | "input_id" | "node_id" | "terms">> = {},
+): void {
+  if (!key) return;
+  const run = key.runId === null ? null : store.runs.get(key.runId);
+  if (run && run.status !== "running") {
+    throw new OrcrError("invalid_state", `The caller, ${run.path}, is ${run.status}, so it can take no step.`, {
+      hint: "Unset ORCR_ID to call from the root.",
+    });
+  }
+  const known = lookUpKey(store, key);
+  const { scope, request, terms } = key;
+  store.keys.save({ scope, request, terms, ...known, reached_at: run && now, ...placeOf(store, key), ...meaning });
+}
+
+/** In a run, a name for a call that starts many turns, the same whenever the call is replayed. */
+export function nameOfStep(call: Call, request: unknown[]): string | null {
+  const key = keyOfStep(call, request);
+  if (!key) return null;
+  return transition(call.runtime, (tx) => {
+    const name = placeOf(tx.store, key).key;
+    recordKey(tx, key);
+    return name;
+  });
+}
+
+function runIdOf({ caller: { node } }: Call): string | null {
+  return node?.kind === "run" ? node.id : null;
+}
+
+function placeOf(store: Store, { given, request, runId }: Key): Pick<KeyRow, "key"> & Partial<KeyRow> {
+  if (runId === null) return { key: given as string };
+  const step = { run_id: runId, execution: store.runs.get(runId).execution };
+  if (given !== null) return { ...step, key: given };
+  const occurrence = store.keys.nextOccurrence(runId, request, step.execution);
+  return { ...step, key: `${request.slice(0, 32)}#${occurrence}`, occurrence };
+}

@@ -1,0 +1,67 @@
+import { OrcrError } from "../../contract/errors.js";
+import { LIMITS } from "../../contract/limits.js";
+import { isWithin } from "../../contract/path.js";
+import type { WorkItem, WorkProgress, WorkStatus } from "../../contract/work.js";
+import { isoTime } from "../../os/time.js";
+import type { WorkItemRow } from "../../store/checklist.js";
+import type { Store } from "../../store/store.js";
+import type { Caller } from "../rights/caller.js";
+import { overLimit } from "../transaction/failures.js";
+import type { Tx } from "../transaction/tx.js";
+
+/** A resumed run repeats its commands, so when a run adds a title again it gets the item that it had. */
+export function addWorkItem({ store, now }: Tx, { node, scope }: Caller, title: string, note: string | null): number {
+  const known = node?.kind === "run" && store.checklist.titled(scope, title);
+  if (known) return known.id;
+  if (store.checklist.countIn(scope) >= LIMITS.work_items) throw overLimit("work_items", LIMITS.work_items);
+  const lineage = node ? [node, ...store.nodes.ancestorsOf(node)] : [];
+  const run = lineage.find(({ kind, path }) => kind === "run" && isWithin(scope, path));
+  return store.checklist.insert({ scope, run_id: run?.id, title, note, set_status: "pending", created_at: now });
+}
+
+export function getWorkItem(store: Store, id: number): WorkItemRow {
+  const item = store.checklist.find(id);
+  if (item) return item;
+  throw new OrcrError("not_found", `There is no work item ${id}.`, {
+    hint: "`orcr work ls --all` lists the items, and `orcr work add TITLE` adds one.",
+    details: { id },
+  });
+}
+
+/** A caller's word replaces what the item's turns say, unless it agrees with turns that are still at work. */
+export function setWorkStatus({ store }: Tx, item: WorkItemRow, status: WorkStatus): void {
+  if (status === "in_progress" && item.status === status) return;
+  store.checklist.followNone(item.id);
+  store.checklist.update(item, { set_status: status });
+}
+
+/** Makes the item follow no turn, so that it can follow this turn or this team's. It is refused if another works on it. */
+export function takeWorkItem(
+  { store }: Tx,
+  id: number,
+  { turnId, teamId }: { turnId?: number; teamId?: number },
+): void {
+  const { title } = getWorkItem(store, id);
+  const other = store.checklist.otherAtWork(id, turnId ?? null, teamId ?? null);
+  if (other) {
+    throw new OrcrError("invalid_state", `${other.path} is already working on item ${id}, "${title}".`, {
+      hint: `Wait for it with \`orcr agent wait /${other.path}\`, or take the item back: orcr work set ${id} pending`,
+      retryable: true,
+      details: { id, path: other.path },
+    });
+  }
+  store.checklist.followNone(id);
+}
+
+export function workItemView(store: Store, { id, scope, title, status, note, created_at }: WorkItemRow): WorkItem {
+  const turns = store.checklist
+    .followedBy(id)
+    .map((turn) => ({ agent_id: turn.agent_id, path: turn.path, turn_number: turn.number, status: turn.status }));
+  return { id, scope, title, status, note, turns, created_at: isoTime(created_at) };
+}
+
+export function workProgress(items: { status: WorkStatus }[]): WorkProgress {
+  const progress = { total: items.length, pending: 0, in_progress: 0, completed: 0, blocked: 0 };
+  for (const { status } of items) progress[status]++;
+  return progress;
+}

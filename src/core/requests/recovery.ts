@@ -1,0 +1,109 @@
+import type { Call } from "../../services/runtime/call.js";
+import type { AgentRow } from "../../store/agents.js";
+import type { InputRow } from "../../store/inputs.js";
+import type { TurnRow } from "../../store/turns.js";
+import { isAhead, needsRecovery } from "../keys/replay.js";
+import { createBudget, imposeBudget, ownBudget } from "../limits/budgets.js";
+import { can, requirePrice, requireSettingsSupported } from "../rights/support.js";
+import { catchUp } from "../scheduling/backlog.js";
+import { interruptedFailure } from "../transaction/failures.js";
+import { emit, type Tx } from "../transaction/tx.js";
+import { setInputState } from "../turns/inputs.js";
+import { isInPersonsHands } from "../turns/placement.js";
+import { closeTurn, endAgent, isExpectingMail, releaseTurn } from "../turns/settle.js";
+import type { Blueprint } from "./create-agent.js";
+
+// How a key goes on after its turn failed, was interrupted or was lost, or no longer passes its check.
+
+const NOTE =
+  "Earlier work on the request below was interrupted. Some of its commands may already have had their effects, " +
+  "so check before you repeat them.\n\n";
+const MISS_NOTE = "The request below was carried out before, but its check no longer passes.";
+
+/** The prompt for another go at `earlier`, whose check may have had a `miss` since. A slash command must stand alone. */
+export function recoveryPrompt(
+  tx: Tx,
+  earlier: TurnRow,
+  { prompt, raw }: { prompt: string; raw: boolean },
+  miss?: string,
+): string {
+  if (miss !== undefined && !raw) return `${MISS_NOTE} ${miss}\n\n${prompt}`;
+  const begun = earlier.delivery !== "not_sent" || tx.store.agents.get(earlier.agent_id).session_id !== null;
+  return begun && !raw ? NOTE + prompt : prompt;
+}
+
+/** The agent of `earlier`, unless it has moved on or can't continue. Then it makes way for a new one at `path`. */
+export function agentToRecover(tx: Tx, earlier: TurnRow, path: string): AgentRow | null {
+  const { agents, turns } = tx.store;
+  const agent = agents.get(earlier.agent_id);
+  const usable = earlier.error?.code !== "continuity_unverified" && can(tx.config, agent, "resume");
+  if (usable && turns.newestOf(agent.id)?.id === earlier.id) return agent;
+  if (agent.path === path && agent.ended_at === null && !turns.openOf(agent.id)) endAgent(tx, agent, "reaped");
+  return null;
+}
+
+/**
+ * Frees the path that an agent needs, if its holder is about to be ended, is of an earlier execution of the calling run,
+ * whose step may since have been changed, or is what an earlier team left where a new `member` goes.
+ */
+export function makeWay(tx: Tx, call: Call, { id, path }: { id: string; path: string }, member = false): void {
+  const { agents, nodes, turns } = tx.store;
+  const node = nodes.liveAt(path);
+  if (!node || node.id === id) return;
+  catchUp(tx, node);
+  const holder = agents.find(node.id);
+  if (holder?.ended_at !== null) return;
+  const open = turns.openOf(holder.id);
+  if (!(member && isLeftOver(tx, call, holder)) && (open || !isAhead(call, holder))) return;
+  if (open) closeTurn(tx, open, { status: "interrupted", error: interruptedFailure(holder) });
+  endAgent(tx, holder, "reaped");
+}
+
+/** A member of this caller's whose turn has stopped, and that no one has asked for more since, or asked to keep. */
+function isLeftOver(tx: Tx, { caller }: Call, agent: AgentRow): boolean {
+  const turn = tx.store.turns.newestOf(agent.id);
+  if (!turn || turn.team_id === null || turn.status === "queued" || turn.status === "running") return false;
+  const isOwn = agent.parent_id === (caller.node?.id ?? null);
+  return isOwn && agent.settings.gc !== "never" && !isExpectingMail(tx, agent) && !isInPersonsHands(tx, agent.id);
+}
+
+/** Goes on in a new session. A provider that is killed just after it took a prompt may have saved none. */
+export function startOver(tx: Tx, agent: AgentRow, turn: TurnRow): void {
+  const prompt = tx.store.inputs.allOfTurn(turn).findLast(({ kind }) => kind === "prompt");
+  if (prompt) setInputState(tx, prompt, "pending");
+  releaseTurn(tx, turn);
+  const message = `${agent.provider} no longer has the session ${agent.session_id}, so the request begins a new one.`;
+  emit(tx, turn, { type: "notice", data: { message } });
+  tx.store.agents.update(agent, { session_id: null, memo: null });
+  tx.store.turns.update(turn, { continuity: "new" });
+}
+
+/** The limits that a retry names replace the agent's, or a turn that met one could only meet it again. */
+export function renewLimits(tx: Tx, agent: AgentRow, { request, settings }: Blueprint): void {
+  const { agents, budgets } = tx.store;
+  const named = {
+    ...(request.maxIterations !== undefined && { max_iterations: settings.max_iterations }),
+    ...(request.maxTokens !== undefined && { max_tokens: settings.max_tokens }),
+    ...(request.timeout !== undefined && { timeout_ms: settings.timeout_ms }),
+  };
+  agents.update(agent, { settings: { ...agent.settings, ...named } });
+  requireSettingsSupported(tx.config, agent);
+  if (request.maxBudgetUsd !== undefined || request.sharedBudgetId) requirePrice(tx.config, agent);
+  if (request.maxBudgetUsd === undefined) return;
+  const own = ownBudget(tx.store, agent);
+  if (own) budgets.update(own, { limit_usd: request.maxBudgetUsd });
+  else imposeBudget(tx, createBudget(tx, request.maxBudgetUsd), agent);
+}
+
+/** The text to send again for a key whose message no turn has dealt with, or will. Null if there is no need. */
+export function textToResend(tx: Tx, call: Call, letter: InputRow, text: string): string | null {
+  if (letter.agent_id === null) return null;
+  if (letter.turn_id === null) {
+    const stranded = letter.state === "pending" && tx.store.agents.get(letter.agent_id).ended_at !== null;
+    if (stranded) setInputState(tx, letter, "dropped");
+    return letter.state === "dropped" ? text : null;
+  }
+  const turn = tx.store.turns.get(letter.turn_id);
+  if (!needsRecovery(call, turn)) return null;
+  return letter.state === "dropped" ? text : recoveryPrompt(tx, turn, { prompt: text, raw: letter.raw });
+}

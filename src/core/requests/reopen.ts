@@ -1,0 +1,62 @@
+import { failure, OrcrError } from "../../contract/errors.js";
+import { isGoodEnd } from "../../contract/vocabulary.js";
+import type { AgentRow } from "../../store/agents.js";
+import type { TurnRow } from "../../store/turns.js";
+import { requireSettingsSupported } from "../rights/support.js";
+import { type SavedEnvironment, saveEnvironment, variablesOf } from "../secrets/environment.js";
+import { type AddedServers, addedServers, saveMcpServers } from "../secrets/mcp-servers.js";
+import { answerHint, recoverHint } from "../transaction/failures.js";
+import type { Tx } from "../transaction/tx.js";
+import { closeTurn } from "../turns/settle.js";
+import { requirePathFree } from "./create-node.js";
+
+export interface Reopening {
+  environment: SavedEnvironment;
+  /** Whether the caller accepts the half-done work of an agent that ended badly. */
+  recover: boolean;
+  /** From a call that would have started the agent, had its key not found it. */
+  mcpServers?: AddedServers;
+}
+
+/** Makes an agent ready for a new turn, or says why it can't have one. */
+export function reopenAgent(tx: Tx, agent: AgentRow, { environment, recover, mcpServers }: Reopening): void {
+  const open = tx.store.turns.openOf(agent.id);
+  if (open) supersede(tx, agent, open);
+  if (agent.ended_at !== null) revive(tx, agent, recover);
+  saveEnvironment(tx, agent.id, environment);
+  saveMcpServers(tx, agent.id, addedServers(tx, agent, variablesOf(environment), mcpServers));
+}
+
+/** A new prompt may take the place of an answer once no process holds the question. */
+function supersede(tx: Tx, agent: AgentRow, turn: TurnRow): void {
+  const ref = `/${agent.path}`;
+  if (turn.status !== "blocked") {
+    throw new OrcrError("invalid_state", `${agent.path} is busy: it is ${agent.status}.`, {
+      hint: `Wait for it with \`orcr agent wait ${ref}\`, or queue a message with \`orcr agent send ${ref} TEXT\`.`,
+      retryable: true,
+      details: { status: agent.status },
+    });
+  }
+  if (turn.blocked && tx.store.attempts.activeOf(agent.id)) {
+    throw new OrcrError("invalid_state", `${agent.path} is waiting for an answer.`, {
+      hint: `${answerHint(agent, turn.blocked)}. Or drop the question: orcr agent interrupt ${ref}`,
+      details: { status: agent.status },
+    });
+  }
+  const unanswered = failure("agent_stopped", `${agent.path} was given a new prompt instead of an answer.`);
+  closeTurn(tx, turn, { status: "interrupted", error: turn.error ?? unanswered });
+}
+
+function revive(tx: Tx, agent: AgentRow, recover: boolean): void {
+  const { status, exit_reason } = agent;
+  if (!recover && !isGoodEnd(exit_reason)) {
+    throw new OrcrError("invalid_state", `${agent.path} ended badly (${exit_reason ?? status}).`, {
+      hint: recoverHint(agent),
+      details: { status, exit_reason },
+    });
+  }
+  // `agent mode` reaches an ended agent even if its provider can't hold it to that mode.
+  requireSettingsSupported(tx.config, agent);
+  requirePathFree(tx, agent.path);
+  tx.store.nodes.update(agent, { ended_at: null });
+}

@@ -1,0 +1,120 @@
+import type { Config } from "../../config/defaults.js";
+import { OrcrError } from "../../contract/errors.js";
+import { isWithin } from "../../contract/path.js";
+import { mayEdit, PERMISSIONS, type Permissions } from "../../contract/vocabulary.js";
+import { isUnder, realPathOf } from "../../os/files.js";
+import { OWN_SERVER } from "../../providers/session.js";
+import type { AgentRow, AgentSettings } from "../../store/agents.js";
+import type { NodeRow } from "../../store/nodes.js";
+import type { Store } from "../../store/store.js";
+import { editableFolders, narrow } from "./access.js";
+import type { Caller } from "./caller.js";
+import { nearestAgent } from "./lineage.js";
+import { requireCapability, type Subject } from "./support.js";
+
+// orcr is no way out of a sandbox: an agent below `bypass` can't have it do what the agent couldn't do itself.
+
+/** These tools reach past any sandbox, and naming one in `allowed_tools` approves it. orcr's own check their caller. */
+const OUTWARD_TOOL = new RegExp(`^(web|mcp__(?!${OWN_SERVER}(__|$)))`, "i");
+
+export function exceeds(permissions: Permissions, limit: Permissions): boolean {
+  return !(mayEdit(permissions) && mayEdit(limit)) && PERMISSIONS.indexOf(permissions) > PERMISSIONS.indexOf(limit);
+}
+
+export function lesser(a: Permissions, b: Permissions): Permissions {
+  return exceeds(a, b) ? b : a;
+}
+
+/** The tools that the list `wanted` would approve and `held` does not. */
+export function extraApprovals(wanted: string[] | null | undefined, held: string[] | null | undefined): string[] {
+  const isHeld = (tool: string): boolean => held?.some((name) => `${tool}__`.startsWith(`${name}__`)) ?? false;
+  return (wanted ?? []).filter((tool) => OUTWARD_TOOL.test(tool) && !isHeld(tool));
+}
+
+/** The calling agent, if it is below `bypass`. */
+export function confined({ agent }: Caller): AgentRow | null {
+  return agent && agent.settings.permissions !== "bypass" ? agent : null;
+}
+
+/** `action` completes "can't …". */
+export function requireUnconfined(caller: Caller, action: string): void {
+  const agent = confined(caller);
+  if (agent) throw refusal(agent, action);
+}
+
+/** Where its descendants work that have a worktree. Those lie outside its own folders, but were made for it. */
+export function worktreeFolders(store: Store, { id }: AgentRow): string[] {
+  return store.agents.descendantsOf(id).flatMap(({ worktree, settings }) => (worktree ? [settings.cwd] : []));
+}
+
+/** For starting an agent with these settings, and for prompting, answering or changing one that has them. */
+export function requireMayGrant(store: Store, caller: Caller, settings: AgentSettings): void {
+  const { permissions, cwd, allowed_tools, mcp_servers, trust_project } = settings;
+  const agent = confined(caller);
+  if (!agent) return;
+  const own = agent.settings;
+  if (exceeds(permissions, own.permissions)) throw refusal(agent, `direct an agent that has ${permissions}`);
+  const homes = cwd === own.cwd ? [cwd] : [own.cwd, ...worktreeFolders(store, agent)];
+  if (![...homes, ...own.add_dirs].some((folder) => isUnder(realPathOf(cwd), folder)))
+    throw refusal(agent, `direct an agent in ${cwd}, outside its own cwd`);
+  const [wider] = narrow(settings, own).beyond;
+  if (wider) throw refusal(agent, `direct an agent that has ${wider}, which it was not given itself`);
+  if (trust_project && !(own.trust_project && homes.includes(cwd)))
+    throw refusal(agent, `direct an agent that loads the settings in ${cwd}`);
+  const server = mcp_servers.find((name) => !own.mcp_servers.includes(name));
+  if (server) throw refusal(agent, `direct an agent that has the MCP server ${server}, which it lacks itself`);
+  const [tool] = extraApprovals(allowed_tools, own.allowed_tools);
+  if (tool) throw refusal(agent, `direct an agent that is allowed ${tool}, which it is not allowed itself`);
+}
+
+/** For killing, interrupting or deleting. */
+export function requireOwnDescendant(store: Store, caller: Caller, target: NodeRow): void {
+  const agent = confined(caller);
+  if (!agent || store.nodes.ancestorsOf(target).some(({ id }) => id === agent.id)) return;
+  throw refusal(agent, `stop or delete ${target.path}, which is not its own descendant`);
+}
+
+export function requireMayRaw(config: Config, caller: Caller, subject: Subject): void {
+  requireUnconfined(caller, "run a provider's own commands with --raw");
+  requireCapability(config, subject, "raw", "--raw");
+}
+
+export function requireMayStart({ agent }: Caller): void {
+  if (agent?.settings.permissions === "plan") throw refusal(agent, "start agents");
+}
+
+/** For the transaction that creates a child: the mode of the agent above it may have changed since the first check. */
+export function requireWithinParent(store: Store, parent: NodeRow | null, permissions: Permissions): void {
+  const above = nearestAgent(store, parent);
+  if (above?.settings.permissions === "plan") throw refusal(above, "start agents");
+  if (above && exceeds(permissions, above.settings.permissions))
+    throw refusal(above, `have a descendant with ${permissions}`);
+}
+
+/** An id is a valid segment, so a path could put the child's own files where a sandboxed agent may write. */
+export function requireOutsideData(store: Store, caller: Caller, path: string): void {
+  const owners = path.split("/").flatMap((segment) => store.nodes.find(segment) ?? []);
+  const owner = owners.find((node) => isWithin(path, `${node.path}/${node.id}`));
+  if (owner) requireUnconfined(caller, `put an agent inside the data directory of ${owner.path}`);
+}
+
+/** Whoever can write around an agent's folder could put a link there, and so make any folder writable for it. */
+export function requireSameFolders({ path, settings }: AgentRow): void {
+  const moved = editableFolders(settings).find((folder) => realPathOf(folder) !== folder);
+  if (moved === undefined) return;
+  throw new OrcrError("not_permitted", `${moved}, where ${path} may edit, has become a link to ${realPathOf(moved)}.`, {
+    hint: "If that is meant, start a new agent there.",
+  });
+}
+
+/** A project's settings can name programs, which run outside any sandbox. */
+export function loadsProject({ permissions, trust_project }: AgentSettings): boolean {
+  return permissions === "bypass" || trust_project;
+}
+
+function refusal({ path, settings }: AgentRow, action: string): OrcrError {
+  return new OrcrError("not_permitted", `${path} has ${settings.permissions} permissions, so it can't ${action}.`, {
+    hint: "Ask a caller with more rights to do it: say so in your answer, or use `orcr agent send` to an ancestor or main.",
+    details: { permissions: settings.permissions },
+  });
+}

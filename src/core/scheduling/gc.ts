@@ -1,0 +1,44 @@
+import type { AgentRow } from "../../store/agents.js";
+import { setStatus, type Tx } from "../transaction/tx.js";
+import { isInPersonsHands, placePane } from "../turns/placement.js";
+import { endAgent, isExpectingMail, rest } from "../turns/settle.js";
+
+/** Parks the agents that have been idle long enough, and reaps those that have been parked long enough, as far as there is room. */
+export function collectGarbage(tx: Tx): void {
+  const due = tx.store.agents.dueForCollection(tx.now, Math.max(tx.room, 0));
+  tx.room -= due.length;
+  for (const agent of due) collect(tx, agent);
+}
+
+/** A TUI takes some 200 MB, so beyond `max_idle_panes` the longest idle go at once. */
+export function reapSurplusPanes(tx: Tx): void {
+  const idle = tx.store.panes.idleAgentIds();
+  const surplus = idle.length - tx.config.max_idle_panes;
+  if (surplus <= 0) return;
+  const spare = idle
+    .map((id) => tx.store.agents.get(id))
+    .filter((agent) => agent.settings.gc !== "never" && !isInPersonsHands(tx, agent.id) && !isExpectingMail(tx, agent));
+  for (const agent of spare.reverse().slice(0, surplus)) endAgent(tx, agent, "reaped");
+}
+
+/** For an agent that a person may have just let go of: its time starts anew. */
+export function resumeCollection(tx: Tx, agentId: string): void {
+  const agent = tx.store.agents.find(agentId);
+  if (!agent || agent.gc_at !== null || agent.settings.gc === "never") return;
+  if (agent.status === "idle") rest(tx, agent);
+  else if (agent.status === "parked") tx.store.agents.update(agent, { gc_at: tx.now + tx.config.reap_after });
+}
+
+function collect(tx: Tx, agent: AgentRow): void {
+  const { agents, inputs, turns } = tx.store;
+  const reapAt = (agent.gc_at ?? tx.now) + (agent.status === "idle" ? tx.config.reap_after : 0);
+  // Mail that an interrupt left unread waits for the agent's next turn, whose end sets the time anew.
+  if (isInPersonsHands(tx, agent.id) || inputs.unread(agent.id).length > 0) agents.update(agent, { gc_at: null });
+  else if (turns.anyActiveBelow(agent.id))
+    agents.update(agent, { gc_at: tx.now + Math.max(tx.config.park_after, 1000) });
+  else if (reapAt <= tx.now) endAgent(tx, agent, "reaped");
+  else {
+    agents.update(setStatus(tx, agent.id, "parked"), { gc_at: reapAt });
+    placePane(tx, agents.get(agent.id));
+  }
+}

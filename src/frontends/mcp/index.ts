@@ -1,0 +1,68 @@
+import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+import type { CallToolResult, JSONRPCRequest, ServerResult } from "@modelcontextprotocol/sdk/types.js";
+import { clip } from "../../contract/clip.js";
+import { choiceHint } from "../../contract/suggest.js";
+import { stringifyExact } from "../../os/exact-json.js";
+import { LineTransport } from "../../os/mcp-transport.js";
+import { orcrVersion } from "../../os/programs.js";
+import type { Call } from "../../services/runtime/call.js";
+import { loadAllVerbs } from "../../verbs/shared/catalog.js";
+import { interruptionBy } from "../../verbs/shared/interruption.js";
+import { invoke } from "../../verbs/shared/invoke.js";
+import { instructionsFor } from "./instructions.js";
+import { sharedInvocation } from "./invocation.js";
+import { Progress } from "./progress.js";
+import { describeTools, toolVerbs } from "./tools.js";
+
+type Exchange = Parameters<NonNullable<Server["fallbackRequestHandler"]>>[1];
+
+/** JSON-RPC's codes. The SDK's module of constants and schemas would double the time that the server takes to start. */
+const METHOD_NOT_FOUND = -32601;
+const INVALID_PARAMS = -32602;
+
+/** Serves until the client hangs up or a signal comes. Either ends the calls in flight, as a signal ends a verb. */
+export async function show(call: Call): Promise<void> {
+  const verbs = toolVerbs(await loadAllVerbs());
+  const shared = sharedInvocation(call);
+  const transport = new LineTransport(process.stdin, process.stdout);
+  const inFlight = new Set<Promise<unknown>>();
+
+  async function callTool({ id, params }: JSONRPCRequest, exchange: Exchange): Promise<CallToolResult> {
+    const name = clip(String(params?.name), 80);
+    const verb = verbs.get(name);
+    if (!verb)
+      throw rpcError(INVALID_PARAMS, `There is no tool named "${name}". ${choiceHint(name, [...verbs.keys()])}`);
+    const token = params?._meta?.progressToken;
+    using progress = token === undefined ? null : new Progress(token, exchange.sendNotification);
+    using interruption = interruptionBy([exchange.signal]);
+    const invocation = { ...shared, signal: interruption.signal, progress: progress?.show ?? null };
+    const { envelope, reported } = await invoke(verb, params?.arguments ?? {}, invocation);
+    // A cancelled call gets no response.
+    if (exchange.signal.aborted) reported(false);
+    else transport.afterResponse(id, reported);
+    return { content: [{ type: "text", text: stringifyExact(envelope) }], isError: !envelope?.ok };
+  }
+
+  const server = new Server(
+    { name: "orcr", version: orcrVersion() },
+    { capabilities: { tools: {} }, instructions: instructionsFor(call.caller) },
+  );
+  server.fallbackRequestHandler = async (request, exchange): Promise<ServerResult> => {
+    if (request.method === "tools/list") return { tools: describeTools(verbs, call.caller) };
+    if (request.method !== "tools/call") throw rpcError(METHOD_NOT_FOUND, "Method not found");
+    const result = callTool(request, exchange);
+    inFlight.add(result);
+    return result.finally(() => inFlight.delete(result));
+  };
+  await new Promise<void>((resolve, reject) => {
+    server.onclose = resolve;
+    call.signal.addEventListener("abort", () => void server.close());
+    if (call.signal.aborted) resolve();
+    else server.connect(transport).catch(reject);
+  });
+  await Promise.allSettled(inFlight);
+}
+
+function rpcError(code: number, message: string): Error {
+  return Object.assign(new Error(message), { code });
+}

@@ -1,0 +1,34 @@
+import { OrcrError } from "../../contract/errors.js";
+import { type Caller, identifyCaller } from "../../core/rights/caller.js";
+import { requireUnconfined } from "../../core/rights/rights.js";
+import { loadEnvironment } from "../../core/secrets/environment.js";
+import { isSpecialFile } from "../../os/files.js";
+import type { Call } from "../../services/runtime/call.js";
+import type { Invocation } from "../../verbs/shared/invoke.js";
+
+/** What all the calls of one server share. It runs outside its agent's sandbox, and so must lend it nothing. */
+export function sharedInvocation({ runtime, caller, env, cwd }: Call): Omit<Invocation, "signal" | "progress"> {
+  const { node, agent } = caller;
+  /** Read afresh, since its permissions may change. One that is unknown would be taken for the root. */
+  const currentCaller = (): Caller =>
+    identifyCaller(runtime.store, node?.id, () => {
+      throw new OrcrError("not_permitted", `This server acts for ${caller.address}, which has been removed.`, {
+        hint: "Start the server anew.",
+      });
+    });
+  return {
+    // Some providers give a server only a few variables, and the agent's children will need its keys.
+    env: agent?.ended_at === null ? { ...loadEnvironment(runtime.home, agent.id), ...env } : env,
+    cwd,
+    emit: null,
+    terminal: null,
+    runtimeFor: () => runtime,
+    adjustCaller: currentCaller,
+    async readFile(path, source) {
+      requireUnconfined(currentCaller(), "have this server read a file: pass its content instead");
+      // Reading a stream could take the client's messages from stdin.
+      if (!isSpecialFile(path)) return (await import("../../os/text.js")).readTextFile(path, source);
+      throw new OrcrError("invalid_input", `${path} is not a regular file.`, { hint: "Pass its content instead." });
+    },
+  };
+}

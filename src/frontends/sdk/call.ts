@@ -1,0 +1,120 @@
+import { resolve } from "node:path";
+import type { Envelope } from "../../contract/envelope.js";
+import { OrcrError } from "../../contract/errors.js";
+import { CHANNEL_VARIABLE } from "../../contract/variables.js";
+import { withinScopes } from "../../core/rights/caller.js";
+import type { Environment } from "../../os/environment.js";
+import { loadVerb } from "../../verbs/shared/catalog.js";
+import { interruptionBy } from "../../verbs/shared/interruption.js";
+import { type Invocation, invoke } from "../../verbs/shared/invoke.js";
+import { parameterOf } from "../../verbs/shared/parameters.js";
+import type { NamedVerb } from "../../verbs/shared/verb.js";
+import type { VerbName } from "../../verbs/table.js";
+import type { Relayed } from "../channel/relay.js";
+import type { ZodSchema } from "./api.js";
+import { SdkError } from "./error.js";
+import type { Client, Input } from "./handles.js";
+import { enrich } from "./results.js";
+import { borrowRuntime } from "./runtimes.js";
+import { currentScopes } from "./scope.js";
+import { isZodSchema, toJsonSchema } from "./zod.js";
+
+interface Extras {
+  emit?: Invocation["emit"];
+  /** Aborts the call, as the input's signal does. */
+  stop?: AbortSignal | undefined;
+  /** Parses the outputs of turns that another call started. */
+  schema?: ZodSchema<unknown> | undefined;
+}
+
+/** Runs a verb in this process. It gives the envelope's result, or throws its error. */
+export async function callVerb(client: Client, name: VerbName, given: Input, extras: Extras): Promise<unknown> {
+  const surroundings = surroundingsNow(client);
+  const scopes = currentScopes();
+  const verb = await loadVerb(name);
+  const { signal, ...input } = await orThrow(() => checkInput(verb, given));
+  const schema = isZodSchema(input.schema) ? input.schema : undefined;
+  if (schema) input.schema = await orThrow(() => toJsonSchema(schema));
+  using interruption = interruptionBy([signal as AbortSignal | undefined, extras.stop]);
+  if (interruption.signal.aborted) throw SdkError.from(interruption.signal.reason, causeIn(signal));
+  using loan = borrowRuntime();
+  const invocation: Invocation = {
+    ...surroundings,
+    signal: interruption.signal,
+    emit: extras.emit ?? null,
+    progress: null,
+    terminal: null,
+    runtimeFor: loan.runtimeFor,
+    adjustCaller: (caller) => withinScopes(caller, scopes),
+  };
+  const channel = invocation.env[CHANNEL_VARIABLE];
+  const invoked: Relayed = channel
+    ? await (await import("../channel/relay.js")).relay(channel, { verb: name, input, scopes }, invocation)
+    : await invoke(verb, input, invocation);
+  invoked.reported(true);
+  await invoked.closed;
+  // Only a verb that needs a terminal has no envelope, and those are no methods.
+  const envelope = invoked.envelope as Envelope;
+  for (const warning of envelope.warnings) client.onWarning(warning);
+  const { result, error } = await enrich(client, verb, envelope, schema ?? extras.schema);
+  const stoppedOnPurpose = error?.code === "interrupted" && extras.stop?.aborted;
+  if (error && !stoppedOnPurpose) throw new SdkError(error, { ...envelope, result }, causeIn(signal));
+  return result;
+}
+
+/** Taken before the first await, since the program may change any of it afterwards. */
+function surroundingsNow({ env, cwd }: Client): Pick<Invocation, "env" | "cwd"> {
+  const variables = Object.entries({ ...process.env, ...env }).filter(([, value]) => value !== undefined);
+  const directory = directoryOrNull(cwd ?? ".");
+  return {
+    env: Object.fromEntries(variables) as Environment,
+    cwd() {
+      if (directory !== null) return directory;
+      throw new OrcrError("invalid_input", "The current directory has been deleted.", {
+        hint: "Name one that exists: createOrcr({ cwd }).",
+      });
+    },
+  };
+}
+
+function directoryOrNull(path: string): string | null {
+  try {
+    return resolve(path);
+  } catch {
+    return null;
+  }
+}
+
+/** The verb checks the rest. Where a flag may be repeated, one value stands for a list of one. */
+function checkInput(verb: NamedVerb, given: Input): Input {
+  const method = `orcr.${verb.name.replaceAll(" ", ".")}`;
+  if (typeof given !== "object" || Array.isArray(given)) {
+    throw new OrcrError("usage", `${method} takes one object.`, {
+      hint: `Call it as ${method}({ ${verb.positionals?.join(", ") ?? ""} }).`,
+    });
+  }
+  if (given.signal !== undefined && !(given.signal instanceof AbortSignal)) {
+    throw new OrcrError("invalid_input", `${method}: signal is not an AbortSignal.`, {
+      hint: "Give controller.signal, or AbortSignal.timeout(ms).",
+    });
+  }
+  const { stream, ...input } = given;
+  for (const [key, value] of Object.entries(input)) {
+    const repeatable = Object.hasOwn(verb.input, key) && parameterOf(verb, key).repeatable;
+    if (repeatable && value !== undefined) input[key] = [value].flat();
+  }
+  return verb.streams || !stream ? input : { ...input, stream };
+}
+
+/** So that what goes wrong before the verb runs is the same class of error as what goes wrong in it. */
+async function orThrow<Result>(work: () => Result): Promise<Awaited<Result>> {
+  try {
+    return await work();
+  } catch (thrown) {
+    throw SdkError.from(thrown);
+  }
+}
+
+function causeIn(signal: unknown): ErrorOptions {
+  return signal instanceof AbortSignal && signal.aborted ? { cause: signal.reason } : {};
+}

@@ -1,0 +1,92 @@
+import { stripVTControlCharacters } from "node:util";
+import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
+import { printable } from "../../contract/clip.js";
+import type { Line, Piece, Style } from "../../services/tree/line.js";
+
+/** The terminal's own colours, so that they suit its theme. */
+const COLOURS: Partial<Record<Style, number>> = { red: 31, green: 32, yellow: 33, blue: 34, magenta: 35, cyan: 36 };
+const WEIGHTS: Partial<Record<Style, number>> = { bold: 1, dim: 2 };
+const INVERSE = 7;
+const CUTS_KEPT = 5000;
+/** Wider than any terminal. */
+const WIDEST = 2000;
+
+interface Cut {
+  text: string;
+  width: number;
+}
+
+/** Turns lines into what a terminal of this width is sent. All text is made harmless here. */
+export class Painter {
+  constructor(
+    readonly width: number,
+    private readonly colour: boolean,
+  ) {}
+
+  line(line: Line): string {
+    return this.paint(line, (style) => WEIGHTS[style] ?? (this.colour ? COLOURS[style] : undefined));
+  }
+
+  /** Across the whole width, as the selection is. */
+  bar(line: Line): string {
+    return this.paint([...line, [" ".repeat(Math.max(this.width - widthOf(line), 0))]], () => INVERSE);
+  }
+
+  /** `right` is left out if there is no room for both. */
+  spread(left: Line, right: Line, fill = " "): string {
+    const gap = this.width - widthOf(left);
+    const rest = gap - widthOf(right);
+    const filler = (count: number): Piece => [fill.repeat(Math.max(count, 0)), "dim"];
+    return this.line(rest > 0 ? [...left, filler(rest), ...right] : [...left, filler(gap)]);
+  }
+
+  /** The top of a panel. */
+  rule(title: string, note = ""): string {
+    return this.spread([["── ", "dim"], [title, "bold"], [" "]], [[note && ` ${note} ──`, "dim"]], "─");
+  }
+
+  private paint(line: Line, codeOf: (style: Style) => number | undefined): string {
+    let left = this.width;
+    let painted = "";
+    for (const [whole, style = "plain"] of line) {
+      const { text, width } = cut(whole, left);
+      const code = codeOf(style);
+      left -= width;
+      painted += code === undefined || text === "" ? text : `\x1b[${code}m${text}\x1b[0m`;
+    }
+    return painted;
+  }
+}
+
+/** Breaks text at spaces and at its own line ends. If it needs over `maxLines`, the last ends in an ellipsis. */
+export function wrap(text: string, width: number, maxLines: number): string[] {
+  const room = Math.max(width, 2);
+  // An answer may be megabytes long.
+  const start = text.slice(0, room * (maxLines + 1) * 4);
+  const paragraphs = start
+    .split("\n")
+    .map(printable)
+    .filter((line) => line.trim() !== "");
+  const lines = paragraphs.slice(0, maxLines + 1).flatMap((line) => wrapTextWithAnsi(line, room));
+  if (lines.length <= maxLines && start === text) return lines;
+  const kept = lines.slice(0, maxLines);
+  return kept.map((line, at) => (at === kept.length - 1 ? cut(`${line} …`, room).text : line));
+}
+
+const cuts = new Map<string, Cut>();
+
+/** Makes text harmless and fits it. Measuring graphemes is most of a frame's cost, so the results are kept. */
+function cut(whole: string, room: number): Cut {
+  const key = `${room} ${whole}`;
+  const known = cuts.get(key);
+  if (known) return known;
+  const text = stripVTControlCharacters(truncateToWidth(printable(whole), room, "…"));
+  const made = { text, width: visibleWidth(text) };
+  if (cuts.size >= CUTS_KEPT) cuts.clear();
+  cuts.set(key, made);
+  return made;
+}
+
+function widthOf(line: Line): number {
+  return line.reduce((sum, [text]) => sum + cut(text, WIDEST).width, 0);
+}

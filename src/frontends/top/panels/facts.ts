@@ -1,0 +1,117 @@
+import { stripVTControlCharacters } from "node:util";
+import type { Blocked } from "../../../contract/blocked.js";
+import type { Failure } from "../../../contract/errors.js";
+import { endOfLog } from "../../../services/runs/log.js";
+import { loopView, runView } from "../../../services/runs/views.js";
+import type { Runtime } from "../../../services/runtime/runtime.js";
+import { clockTime, commandLine, plural } from "../../../services/tree/format.js";
+import { type Line, plainText, type Style } from "../../../services/tree/line.js";
+import { entriesBelow, type Row } from "../../../services/tree/rows.js";
+import { tally, totalCost } from "../../../services/tree/summary.js";
+import { agentView } from "../../../services/views/agents.js";
+import type { AgentRow } from "../../../store/agents.js";
+import type { LoopRow } from "../../../store/loops.js";
+import type { RunRow } from "../../../store/runs.js";
+import { describeEvent } from "./events.js";
+
+const EVENTS_READ = 100;
+const OUTPUT_BYTES = 8000;
+
+/** Left out if it has no text. */
+type Fact = [label: string, text: string | null | undefined, style?: Style];
+
+export interface Facts {
+  note: string;
+  /** The most pressing first. */
+  facts: Fact[];
+  /** What has happened lately, oldest first. */
+  tail?: [label: string, lines: { at: number | null; line: Line }[]];
+}
+
+/** What there is to know of a row. */
+export function factsOf(runtime: Runtime, row: Row): Facts {
+  const { agents, runs, loops } = runtime.store;
+  const [agent, run, loop] = [agents.find(row.key), runs.find(row.key), loops.find(row.key)];
+  if (agent) return agentFacts(runtime, agent);
+  if (run) return runFacts(runtime, run);
+  return loop ? loopFacts(runtime, loop) : folderFacts(row);
+}
+
+function agentFacts(runtime: Runtime, found: AgentRow): Facts {
+  const { store } = runtime;
+  const agent = agentView(runtime, found);
+  const turn = store.turns.newestOf(agent.id);
+  const { input_tokens, output_tokens } = agent.usage;
+  const tokens = input_tokens !== null && output_tokens !== null && `${input_tokens + output_tokens} tokens`;
+  const note = [agent.model, agent.host, agent.permissions, plural(agent.turn_count, "turn"), tokens];
+  const children = store.nodes.childrenOf(agent.id).map(({ path }) => path);
+  const events = store.events.latestOf(agent.id, EVENTS_READ).flatMap((event) => {
+    const line = describeEvent(event, agent.cwd);
+    return line ? [{ at: Date.parse(event.at), line }] : [];
+  });
+  return {
+    note: note.filter(Boolean).join(" · "),
+    facts: [
+      // A usage limit or a missing login blocks with an error, which says the same and how to mend it.
+      ["Question", turn?.blocked && !turn.error ? question(turn.blocked) : null, "yellow"],
+      errorFact(turn?.error),
+      ["Task", agent.task],
+      ["Answer", turn?.status === "completed" ? turn.text : null],
+      ["Files", agent.files_changed.join(", ")],
+      ["Parent", agent.parent_path, "magenta"],
+      ["Children", children.join(", "), "magenta"],
+    ],
+    tail: ["Events", events],
+  };
+}
+
+function runFacts(runtime: Runtime, found: RunRow): Facts {
+  const run = runView(runtime, found);
+  const output = stripVTControlCharacters(endOfLog(run.log, OUTPUT_BYTES)).split("\n");
+  return {
+    note: [plural(run.agent_count, "agent"), plural(run.executions, "execution")].join(" · "),
+    facts: [
+      errorFact(run.error),
+      ["Command", commandLine(run.command)],
+      ["Directory", run.cwd],
+      ["Parent", run.parent_path, "magenta"],
+      ["Unread", run.unread_messages > 0 ? plural(run.unread_messages, "message") : null],
+    ],
+    tail: ["Output", output.filter((text) => text.trim() !== "").map((text) => ({ at: null, line: [[text]] }))],
+  };
+}
+
+function loopFacts(runtime: Runtime, found: LoopRow): Facts {
+  const { cron, tz, once_at, next_at, skipped, last_run, command, cwd } = loopView(runtime, found);
+  return {
+    note: skipped > 0 ? `${plural(skipped, "time")} skipped` : "",
+    facts: [
+      errorFact(last_run?.error),
+      ["Schedule", once_at ? `once, at ${clockTime(once_at)}` : `${cron} (${tz})`],
+      ["Next", next_at && clockTime(next_at)],
+      ["Last run", last_run && `${last_run.path}, ${clockTime(last_run.created_at)}: ${last_run.status}`],
+      ["Command", commandLine(command)],
+      ["Directory", cwd],
+    ],
+  };
+}
+
+function folderFacts(row: Row): Facts {
+  const entries = entriesBelow(row);
+  const facts: Fact[] = [
+    ["Agents", plainText(tally(entries))],
+    ["Cost", totalCost(entries)],
+  ];
+  return { note: "", facts };
+}
+
+function errorFact(error: Failure | null | undefined): Fact {
+  return ["Error", error && `${error.message}\n${error.hint ?? ""}`, "red"];
+}
+
+function question({ message, questions }: Blocked): string {
+  const asked = questions.map(({ text, options }) =>
+    options.length === 0 ? text : `${text} (${options.map(({ label }) => label).join(" | ")})`,
+  );
+  return asked.join("\n") || message;
+}

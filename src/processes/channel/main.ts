@@ -1,0 +1,117 @@
+import { errorEnvelope } from "../../contract/envelope.js";
+import { errorOf, type Failure, OrcrError, toFailure } from "../../contract/errors.js";
+import { type Caller, withinScopes } from "../../core/rights/caller.js";
+import { processEnvironment } from "../../os/environment.js";
+import { onLines, openFifo } from "../../os/fifo.js";
+import type { TextSource } from "../../os/text.js";
+import { cwdDeleted } from "../../services/runtime/call.js";
+import { Runtime } from "../../services/runtime/runtime.js";
+import { loadVerb, VERB_NAMES } from "../../verbs/shared/catalog.js";
+import { type Invoked, invoke } from "../../verbs/shared/invoke.js";
+import { type FromInside, type FromOutside, insideSchema } from "./messages.js";
+import { senderOn } from "./sender.js";
+
+// Carries out one verb for a sandboxed shell. The caller is the agent whose runner started this process, and every
+// file that a flag names is read on the other side.
+
+type Call = Extract<FromInside, { type: "call" }>;
+
+/** How long the other side gets to say what it wants. */
+const CALL_MS = 60_000;
+
+const env = processEnvironment();
+const input = openFifo(`${process.argv[2]}.up`, "read") ?? process.exit();
+const output = openFifo(`${process.argv[2]}.down`, "write") ?? process.exit();
+const send = senderOn<FromOutside>(output);
+const interruption = new AbortController();
+const silence = setTimeout(() => process.exit(), CALL_MS);
+const reads: { resolve(text: string): void; reject(error: unknown): void }[] = [];
+let runtime: Runtime | undefined;
+let invoked: Promise<Invoked> | undefined;
+let isDone = false;
+
+function hear(message: FromInside): void {
+  if (message.type === "call") invoked ??= carryOut(message).then(finish, (thrown) => finish(refused(thrown)));
+  else if (message.type === "text") reads.shift()?.resolve(message.text);
+  else if (message.type === "unreadable") reads.shift()?.reject(errorOf(message.failure));
+  else if (message.type === "abort") interrupt(message.failure);
+  else if (isDone) void leave(message.received);
+}
+
+async function carryOut(call: Call): Promise<Invoked> {
+  clearTimeout(silence);
+  const name = VERB_NAMES.find((known) => known === call.verb);
+  const verb = name && (await loadVerb(name));
+  if (!verb || verb.cliOnly) throw new OrcrError("usage", "That verb can't be called from a sandbox.");
+  return invoke(verb, call.input, {
+    env,
+    cwd: () => call.cwd ?? cwdDeleted(),
+    signal: interruption.signal,
+    emit: call.streams ? (line) => send({ type: "line", line }) : null,
+    progress: call.showsProgress ? (text) => send({ type: "progress", text }) : null,
+    readFile: readInside,
+    terminal: call.terminal && {
+      json: call.terminal.json,
+      isInteractive: () => false,
+      print: (text) => send({ type: "print", text }),
+      readStdin: (source) => readInside(null, source),
+      show: () => Promise.reject(new Error("A sandboxed shell has no terminal.")),
+    },
+    runtimeFor() {
+      runtime ??= new Runtime(env);
+      return runtime;
+    },
+    adjustCaller: (caller) => withinScopes(requireKnown(caller), call.scopes),
+  });
+}
+
+function readInside(path: string | null, { signal: _, ...source }: TextSource): Promise<string> {
+  send({ type: "read", path, source });
+  return new Promise((resolve, reject) => reads.push({ resolve, reject }));
+}
+
+/** An agent that is unknown would be taken for the root. */
+function requireKnown(caller: Caller): Caller {
+  if (caller.agent) return caller;
+  throw new OrcrError("not_permitted", "The agent whose shell this is has been removed.");
+}
+
+function refused(thrown: unknown): Invoked {
+  return { envelope: errorEnvelope(toFailure(thrown)), reported() {} };
+}
+
+function finish(result: Invoked): Invoked {
+  isDone = true;
+  send({ type: "done", envelope: result.envelope });
+  return result;
+}
+
+function interrupt({ message, hint, details }: Pick<Failure, "message" | "hint" | "details">): void {
+  interruption.abort(new OrcrError("interrupted", message, { hint: hint ?? undefined, details }));
+  for (const { reject } of reads.splice(0)) reject(interruption.signal.reason);
+}
+
+async function leave(received: boolean): Promise<never> {
+  (await invoked)?.reported(received);
+  process.exit();
+}
+
+/**
+ * A verb that is killed outright leaves its turn running. But when an agent is stopped its sandbox kills every command
+ * outright, where any other shell's `orcr` would have had SIGTERM.
+ */
+function onCallerGone(): void {
+  const { turns, inputs } = runtime?.store ?? {};
+  const turn = turns?.openOf(env.ORCR_ID ?? "");
+  const goesOn = turn && !inputs?.allOfTurn(turn).some(({ kind }) => kind === "interrupt");
+  if (goesOn && !isDone && !interruption.signal.aborted) process.exit();
+  interrupt({ message: "Its caller was stopped.", hint: null, details: {} });
+  void leave(false);
+}
+
+onLines(input, (line) => line === "" || hear(insideSchema.parse(JSON.parse(line))));
+for (const fifo of [input, output]) fifo.once("close", onCallerGone);
+process.on("SIGTERM", () =>
+  interrupt({ message: "Interrupted by SIGTERM.", hint: null, details: { signal: "SIGTERM" } }),
+);
+send({ type: "ready" });

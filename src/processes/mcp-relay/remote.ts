@@ -1,0 +1,79 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import { SSEClientTransport, SseError } from "@modelcontextprotocol/sdk/client/sse.js";
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import type { FetchLike, Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import type { RequestId } from "@modelcontextprotocol/sdk/types.js";
+import { z } from "zod/v3";
+import { LIMITS } from "../../contract/limits.js";
+import type { Environment } from "../../os/environment.js";
+import { parseJson } from "../../os/json.js";
+import type { AddedServer } from "../../providers/mcp-relay.js";
+
+type Remote = Extract<AddedServer, { url: string }>;
+type Headers = Record<string, string>;
+
+const UNAUTHORIZED = [401, 403];
+const headersSchema = z.record(z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/), z.string().regex(/^[\t -~\x80-\xff]*$/));
+const requestSchema = z.object({ id: z.union([z.string(), z.number()]), method: z.string() });
+
+/** `onLost` is told of a request whose response broke off. */
+export function remoteTransport(
+  name: string,
+  server: Remote,
+  env: Environment,
+  onLost: (id: RequestId, thrown: unknown) => void,
+): Transport {
+  let helped: Promise<Headers> | undefined;
+  const attempt: FetchLike = async (url, init) => {
+    helped ??= askHelper(name, server, env);
+    const added = await helped.catch((thrown: unknown) => {
+      helped = undefined;
+      throw thrown;
+    });
+    const headers = new Headers(init?.headers);
+    for (const [header, value] of Object.entries({ ...server.headers, ...added })) headers.set(header, value);
+    return fetch(url, { ...init, headers });
+  };
+  const send: FetchLike = async (url, init) => {
+    let response = await attempt(url, init);
+    // A token may have expired.
+    if (server.relay?.helper && UNAUTHORIZED.includes(response.status)) {
+      helped = undefined;
+      await response.body?.cancel();
+      response = await attempt(url, init);
+    }
+    const request = requestSchema.safeParse(parseJson(String(init?.body))).data;
+    if (request)
+      response
+        .clone()
+        .arrayBuffer()
+        .catch((thrown: unknown) => onLost(request.id, thrown));
+    return response;
+  };
+  if (!server.relay?.sse) return new StreamableHTTPClientTransport(new URL(server.url), { fetch: send });
+  const transport = new SSEClientTransport(new URL(server.url), { fetch: send });
+  // Its session ends with its stream, and a new stream would be one that nobody has initialized.
+  transport.onerror = (error) => error instanceof SseError && void transport.close();
+  return transport;
+}
+
+/** It gets the variables that Claude Code gives one. What it prints is secret, so no error quotes it. */
+async function askHelper(name: string, { url, relay }: Remote, agentEnv: Environment): Promise<Headers> {
+  if (!relay?.helper) return {};
+  const { command, cwd } = relay.helper;
+  const env = {
+    CLAUDE_PLUGIN_ROOT: cwd,
+    CLAUDE_PROJECT_DIR: cwd,
+    ...agentEnv,
+    CLAUDE_CODE_MCP_SERVER_NAME: name,
+    CLAUDE_CODE_MCP_SERVER_URL: url,
+  };
+  const options = { cwd, env, timeout: LIMITS.headers_helper_ms, killSignal: "SIGKILL" } as const;
+  const running = promisify(execFile)("/bin/sh", ["-c", command], options);
+  running.child.stdin?.end();
+  const { stdout } = await running.catch(() => ({ stdout: "" }));
+  const headers = headersSchema.safeParse(parseJson(stdout)).data;
+  if (headers) return headers;
+  throw new Error(`The headersHelper of ${name} failed, took too long, or printed no JSON object of headers.`);
+}

@@ -1,0 +1,39 @@
+import { readFileSync } from "node:fs";
+import { LineSplitter } from "../../os/lines.js";
+import { MockAgent } from "../../providers/mock/agent.js";
+import type { Command } from "../../providers/mock/protocol.js";
+import { MockScreen } from "../../providers/mock/tui/screen.js";
+import type { Message, SessionEvent } from "../../providers/session.js";
+
+let agent: MockAgent | undefined;
+let ended = false;
+
+function emit(event: SessionEvent): void {
+  ended ||= event.type === "ended";
+  process.stdout.write(`${JSON.stringify(event)}\n`);
+}
+
+function obey(command: Command): void {
+  if (ended) return;
+  if (command.type === "open") agent = new MockAgent(command.settings, emit);
+  else if (command.type === "send") take(command.message);
+  else if (command.type === "answer") agent?.answer(command.answer);
+  else if (command.type === "interrupt") agent?.interrupt();
+  else agent?.setPermissions(command.permissions);
+}
+
+function take({ id, text }: Message): void {
+  agent?.send(text, () => emit({ type: "delivered", messageId: id }));
+}
+
+function serveStdio(): void {
+  const splitter = new LineSplitter();
+  process.stdin.on("data", (chunk: Buffer) => {
+    for (const line of splitter.split(chunk)) obey(JSON.parse(line));
+  });
+  process.stdin.on("end", () => process.exit());
+}
+
+const [, , tuiSettings] = process.argv;
+if (tuiSettings === undefined) serveStdio();
+else new MockScreen(JSON.parse(readFileSync(tuiSettings, "utf8")));

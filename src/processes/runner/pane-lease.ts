@@ -1,0 +1,153 @@
+import { randomUUID } from "node:crypto";
+import { rmSync, writeFileSync } from "node:fs";
+import { explicitVariables } from "../../core/secrets/environment.js";
+import { workspaceOf } from "../../core/turns/placement.js";
+import { ROLE_VARIABLE } from "../../os/detach.js";
+import { sha256 } from "../../os/hash.js";
+import { ownProgram } from "../../os/programs.js";
+import { secretVariables } from "../../os/secrets.js";
+import { Tail } from "../../os/tail.js";
+import type { Provider } from "../../providers/provider.js";
+import type { Launch, Session } from "../../providers/session.js";
+import { launchFor } from "../../services/launch/launch.js";
+import { closeHusks, closePane } from "../../services/panes/close.js";
+import { driverOf, findPane, whereabouts } from "../../services/panes/find.js";
+import { withHostLock, withPaneLock } from "../../services/panes/locks.js";
+import { movePane } from "../../services/panes/maintain.js";
+import { transition } from "../../services/runtime/dispatch.js";
+import type { Runtime } from "../../services/runtime/runtime.js";
+import { installedPlace, openDriver, paneHost } from "../../sessions/drivers.js";
+import { tuiOf } from "../../sessions/hosts.js";
+import type { LivePane, Stage } from "../../sessions/pane/conductor.js";
+import { PaneFolder } from "../../sessions/pane/folder.js";
+import { carriesToken, isTuiRunning } from "../../sessions/pane/processes.js";
+import { kitOf, writeLauncher } from "../../sessions/pane/scripts.js";
+import { type Lease, PaneSession } from "../../sessions/pane/session.js";
+import type { PaneProgress, PaneRow } from "../../store/panes.js";
+import type { Claim, Rows } from "./claim.js";
+
+const UNREAD: PaneProgress = { pid: null, journal_offset: 0, session: null, transcript: null };
+
+export async function openPaneSession(claim: Claim, provider: Provider, launch: Launch): Promise<Session> {
+  const { runtime } = claim;
+  const rows = claim.read();
+  const observing = runtime.store.inputs.ofTurn(rows.turn, "pending").every(({ kind }) => kind === "interrupt");
+  const { start_timeout: startTimeoutMs } = runtime.config;
+  const stage = { tui: await tuiOf(provider), launch, label: rows.agent.path, observing, startTimeoutMs };
+  return new PaneSession(stage, new PaneLease(runtime, rows, stage));
+}
+
+/** A runner's use of its agent's pane. A pane that is not given back is closed, so a crash leaves no TUI at work. */
+class PaneLease implements Lease {
+  private row: PaneRow | null = null;
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly rows: Rows,
+    private readonly stage: Stage,
+  ) {}
+
+  /** The agent's TUI, in its workspace: the one that it has if that will do, or else a new one. */
+  async take(signal: AbortSignal): Promise<LivePane> {
+    const { runtime } = this;
+    const { agent } = this.rows;
+    const old = runtime.store.panes.of(agent.id);
+    const progress = old?.closing ? null : old?.progress;
+    if (old && progress && (this.stage.observing || this.suits(old))) return this.reuse(old, progress);
+    return withPaneLock(runtime, agent.id, async () => {
+      const stale = runtime.store.panes.of(agent.id);
+      if (stale) await closePane(runtime, stale);
+      return this.start(signal);
+    });
+  }
+
+  giveBack(progress: PaneProgress): void {
+    const { row } = this;
+    if (!row) return;
+    this.update(row, { progress });
+    rmSync(this.folderOf(row).attended, { force: true });
+  }
+
+  /** Whether the TUI can be given this turn's prompt. */
+  private suits(row: PaneRow): boolean {
+    if (row.progress?.dialog_due) return false;
+    // A TUI whose transcript has been deleted would carry on a session that can no longer be resumed.
+    const transcript = row.progress?.transcript;
+    const cut = transcript && new Tail(transcript.path, 0).size() < transcript.offset;
+    return !cut && row.fingerprint === this.fingerprint() && isTuiRunning(this.folderOf(row), row.id);
+  }
+
+  private async reuse(row: PaneRow, progress: PaneProgress): Promise<LivePane> {
+    const { runtime } = this;
+    this.row = row;
+    this.update(row, { progress: null, due_at: null });
+    writeFileSync(this.folderOf(row).attended, "");
+    if (row.workspace !== workspaceOf(this.rows.agent)) {
+      await withPaneLock(runtime, row.agent_id, () => movePane(runtime, runtime.store.panes.get(row.id)));
+    }
+    const driver = await driverOf(runtime, row.place);
+    // A person may have moved it, and a host that is replaced by a newer one renames its terminal.
+    const pane = await findPane(runtime, driver, runtime.store.panes.get(row.id));
+    if (pane) this.update(row, whereabouts(pane));
+    return this.live(row, { driver, progress });
+  }
+
+  private async start(signal: AbortSignal): Promise<LivePane> {
+    const { runtime } = this;
+    const { agent, turn } = this.rows;
+    const [id, host, workspace] = [randomUUID(), paneHost(agent.host), workspaceOf(agent)];
+    const launch = launchFor(runtime, agent, turn, id);
+    const place = installedPlace(host, runtime.config, launch.env);
+    const row = transition(runtime, ({ store: { panes } }) => {
+      panes.insert({ id, agent_id: agent.id, label: agent.path, place, workspace, fingerprint: this.fingerprint() });
+      return panes.get(id);
+    });
+    this.row = row;
+    const folder = this.folderOf(row);
+    const watcher = {
+      argv: [...ownProgram("watcher"), agent.id],
+      env: { ...runtime.ownEnvironment, [ROLE_VARIABLE]: "watcher" },
+    };
+    const command = await this.stage.tui.command(launch, kitOf(folder, watcher));
+    const argv = writeLauncher(folder, command, { watcher, paneVariables: host.paneVariables });
+    writeFileSync(folder.attended, "");
+    await withHostLock(runtime, async () => {});
+    signal.throwIfAborted();
+    const driver = await openDriver(runtime.home, place, launch.env);
+    const pane = await driver.create({ workspace, label: agent.path, cwd: launch.cwd, argv });
+    if (pane) this.update(row, whereabouts(pane));
+    await closeHusks(runtime, place);
+    return this.live(row, { driver, progress: UNREAD, memo: command.memo });
+  }
+
+  private live(row: PaneRow, more: Pick<LivePane, "driver" | "progress" | "memo">): LivePane {
+    const { id, terminal } = row;
+    return {
+      ...more,
+      ref: terminal === null ? null : { terminal },
+      folder: this.folderOf(row),
+      isRunning: (pid) => carriesToken(pid, id),
+      markTypedTo: () => this.update(row, { typed_to: true }),
+    };
+  }
+
+  private update(row: PaneRow, changes: Partial<PaneRow>): void {
+    const { db, panes } = this.runtime.store;
+    db.write(() => panes.update(row, changes));
+  }
+
+  /** A TUI keeps what it started with, so it is restarted for other settings, `--env` values or credentials. */
+  private fingerprint(): string {
+    const { command, model, effort, permissions, loadsProject, persona, allowedTools, bounds, env } = this.stage.launch;
+    const explicit = explicitVariables(this.runtime.home, this.rows.agent.id);
+    const secrets = secretVariables(env);
+    const variables = Object.entries(env).filter(([name]) => explicit.includes(name) || secrets.includes(name));
+    const rights = [permissions, loadsProject, allowedTools, bounds?.hidden, bounds?.sandboxed];
+    const settings = [command, model, effort, persona, rights, variables.sort()];
+    return sha256(this.rows.agent.id + JSON.stringify(settings));
+  }
+
+  private folderOf({ id }: PaneRow): PaneFolder {
+    return new PaneFolder(this.runtime.home, id);
+  }
+}

@@ -1,0 +1,54 @@
+import { realpathSync } from "node:fs";
+import { CHANNEL_VARIABLE } from "../../contract/variables.js";
+import { mayEdit } from "../../contract/vocabulary.js";
+import { findEnvironment } from "../../core/secrets/environment.js";
+import { type Environment, filterEnvironment } from "../../os/environment.js";
+import { makePrivateDirectory, realPathOf } from "../../os/files.js";
+import { secretVariables } from "../../os/secrets.js";
+import type { Bounds } from "../../providers/bounds.js";
+import type { Installation } from "../../providers/provider.js";
+import { getProvider } from "../../providers/registry.js";
+import type { AgentRow } from "../../store/agents.js";
+import type { Runtime } from "../runtime/runtime.js";
+import { hiddenPaths, PRIVATE_FOLDERS } from "./hidden.js";
+import { readOnlyPaths } from "./read-only.js";
+import { prepareScratch } from "./scratch.js";
+
+/** Works out what the agent is held to, and makes the folders that it needs for that. Null under `bypass`. */
+export function boundsOf(runtime: Runtime, agent: AgentRow, installation: Installation): Bounds | null {
+  const { home, config } = runtime;
+  const { permissions, cwd, add_dirs, network, allow_hosts } = agent.settings;
+  if (permissions === "bypass") return null;
+  const { env, command } = installation;
+  const named = namedVariables(runtime, agent, env);
+  const isUnnamed = (name: string): boolean => !named.includes(name);
+  const reading: Bounds = {
+    sandboxed: getProvider(agent.provider, config).whyNoSandbox(installation) === null,
+    network,
+    allow_hosts,
+    writable: [],
+    readOnly: [],
+    hidden: hiddenPaths(home, config, env),
+    withheld: secretVariables(env).filter(isUnnamed),
+    shellEnv: {},
+  };
+  if (!mayEdit(permissions)) return reading;
+
+  const folders = [cwd, ...add_dirs];
+  const writable = [...folders, realPathOf(home.dataDir(agent))];
+  const editing = { ...reading, writable, readOnly: readOnlyPaths(folders, command, home, env) };
+  if (!reading.sandboxed) return editing;
+
+  // A sandbox may be unable to hide a folder that appears after it has started.
+  for (const name of PRIVATE_FOLDERS) makePrivateDirectory(home.path(name));
+  const scratch = prepareScratch(home, agent.id, env, { online: network || allow_hosts.length > 0 });
+  const channel = realpathSync(makePrivateDirectory(home.channelDir(agent.id)));
+  const shellEnv: Environment = { ...filterEnvironment(scratch, isUnnamed), [CHANNEL_VARIABLE]: channel };
+  return { ...editing, writable: [...writable, realPathOf(home.temporaryDir(agent.id)), channel], shellEnv };
+}
+
+/** Those that `--env` gave the agent, or gave an ancestor that has passed them on. */
+function namedVariables({ home, store }: Runtime, agent: AgentRow, env: Environment): string[] {
+  const given = [agent, ...store.nodes.ancestorsOf(agent)].map(({ id }) => findEnvironment(home, id)?.explicit ?? {});
+  return given.flatMap((explicit) => Object.keys(explicit).filter((name) => explicit[name] === env[name]));
+}

@@ -1,0 +1,34 @@
+import { randomUUID } from "node:crypto";
+import { existsSync, renameSync } from "node:fs";
+import { namesIn, removeTree } from "../../os/files.js";
+import { builtInProvider } from "../../providers/registry.js";
+import type { Store } from "../../store/store.js";
+import type { Runtime } from "../runtime/runtime.js";
+
+/** Deletes the temporary and channel folders of the agents that have ended, and what their sandboxes left behind. */
+export function cleanUpSandboxes({ home, store, sandboxed }: Runtime): void {
+  const isOver = (id: string): boolean => store.nodes.find(id)?.ended_at !== null;
+  const ended = sandboxed ? [] : namesIn(home.temporaryDir("")).filter(isOver);
+  if (ended.length === 0) return;
+  // Under the write lock no agent can come back or start. A cache may be large, so it is only moved aside here.
+  const movedAside = store.db.write(() => {
+    const running = runningAgents(store);
+    const due = ended.filter((id) => isOver(id) && !running.includes(id) && existsSync(home.temporaryDir(id)));
+    return due.map((id) => {
+      const agent = store.agents.find(id);
+      const provider = builtInProvider(agent?.provider);
+      if (agent) provider?.cleanUp?.(home.dataDir(agent));
+      removeTree(home.channelDir(id));
+      // With no agent it may be one that another process has moved aside, and is deleting now.
+      if (!agent) return home.temporaryDir(id);
+      const aside = home.temporaryDir(randomUUID());
+      renameSync(home.temporaryDir(id), aside);
+      return aside;
+    });
+  });
+  for (const folder of movedAside) removeTree(folder);
+}
+
+function runningAgents({ attempts, panes, attachments }: Store): string[] {
+  return [...attempts.open(), ...panes.all(), ...attachments.all()].map(({ agent_id }) => agent_id);
+}

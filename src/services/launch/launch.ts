@@ -1,0 +1,95 @@
+import { CHANNEL_VARIABLE, LAUNCH_VARIABLE } from "../../contract/variables.js";
+import { loadsProject, requireSameFolders } from "../../core/rights/rights.js";
+import { can } from "../../core/rights/support.js";
+import { explicitVariables, loadEnvironment } from "../../core/secrets/environment.js";
+import { savedMcpServers } from "../../core/secrets/mcp-servers.js";
+import { traceEnvironment } from "../../core/tracing/spans.js";
+import { ownerOf } from "../../core/turns/worktree.js";
+import { minimalEnvironment } from "../../os/detach.js";
+import type { Environment } from "../../os/environment.js";
+import { makePrivateDirectory } from "../../os/files.js";
+import { withoutGitLocation } from "../../os/git.js";
+import { ownProgram } from "../../os/programs.js";
+import { ownTmux } from "../../os/shared-tmux.js";
+import type { Bounds } from "../../providers/bounds.js";
+import { withRelays } from "../../providers/mcp-relay.js";
+import { getProvider, keptCommand } from "../../providers/registry.js";
+import { type Launch, type McpServer, OWN_SERVER } from "../../providers/session.js";
+import { identityEnvironment, withProviderHome } from "../../sessions/environment.js";
+import type { AgentRow } from "../../store/agents.js";
+import type { TurnRow } from "../../store/turns.js";
+import { boundsOf } from "../bounds/bounds.js";
+import { keepsProcesses } from "../cleanup/leftovers.js";
+import type { Runtime } from "../runtime/runtime.js";
+import { enterWorktree } from "../worktrees/use.js";
+
+/** The same as `launchFor`, once the agent's worktree is checked out: its bounds depend on what is in there. */
+export async function prepareLaunch(...[runtime, agent, turn, token]: Parameters<typeof launchFor>): Promise<Launch> {
+  if (ownerOf(runtime.store, agent))
+    await enterWorktree(runtime, agent, { ...loadEnvironment(runtime.home, agent.id), [LAUNCH_VARIABLE]: token });
+  return launchFor(runtime, agent, turn, token);
+}
+
+/** How to launch the agent's provider for this turn. It rests on the agent's own files, never on who launches it. */
+export function launchFor(runtime: Runtime, agent: AgentRow, turn: Pick<TurnRow, "options">, token: string): Launch {
+  const { home, config } = runtime;
+  const { settings } = agent;
+  requireSameFolders(agent);
+  const { saved, identity, env } = environmentsOf(runtime, agent, loadEnvironment(home, agent.id), token);
+  const command = keptCommand(agent.provider, settings.command, config, saved);
+  const dataDir = makePrivateDirectory(home.dataDir(agent));
+  const bounds = boundsOf(runtime, agent, { command, cwd: settings.cwd, env: saved });
+  const hasOwnTmux = settings.permissions === "bypass" && !explicitVariables(home, agent.id).includes("TMUX_TMPDIR");
+  return {
+    command,
+    cwd: settings.cwd,
+    env: hasOwnTmux ? { ...env, ...ownTmux(home, agent.id) } : env,
+    dataDir,
+    session: agent.session_id === null ? { mode: "new" } : { mode: "resume", id: agent.session_id },
+    memo: agent.memo,
+    model: settings.model,
+    effort: settings.effort,
+    permissions: settings.permissions,
+    bounds,
+    keepsProcesses: keepsProcesses(agent),
+    loadsProject: loadsProject(settings),
+    persona: settings.persona,
+    allowedTools: settings.allowed_tools,
+    mcpServers: {
+      ...withRelays(savedMcpServers(home, agent), saved),
+      ...ownServer(runtime, agent, bounds, { ...minimalEnvironment(saved), ...identity, [LAUNCH_VARIABLE]: token }),
+    },
+    outputSchema: can(config, agent, "native_schema") ? turn.options.schema : null,
+    surface: settings.surface,
+    label: settings.label,
+  };
+}
+
+/** What the agent keeps of its caller's variables, those that say who it is, and the whole that its processes get. */
+export function environmentsOf(
+  { home, store }: Runtime,
+  agent: AgentRow,
+  variables: Environment,
+  token: string,
+): Record<"saved" | "identity" | "env", Environment> {
+  const own = withProviderHome(variables, agent);
+  const saved = ownerOf(store, agent) ? withoutGitLocation(own) : own;
+  const identity = identityEnvironment(home, agent, store.nodes.parentOf(agent), saved);
+  const marks = { ...traceEnvironment(store, agent.id), PWD: agent.settings.cwd, [LAUNCH_VARIABLE]: token };
+  return { saved, identity, env: { ...saved, ...identity, ...marks } };
+}
+
+/** An agent that can't delegate from a shell gets the verbs as MCP tools. */
+function ownServer(
+  { config }: Runtime,
+  agent: AgentRow,
+  bounds: Bounds | null,
+  env: Environment,
+): Record<string, McpServer> {
+  const { permissions, allowed_tools } = agent.settings;
+  const delegates = getProvider(agent.provider, config).hasFreeShell(permissions) || bounds?.shellEnv[CHANNEL_VARIABLE];
+  const hasShell = delegates && (allowed_tools?.includes("shell") ?? true);
+  if (hasShell || permissions === "plan" || !can(config, agent, "mcp")) return {};
+  const [command = "", ...args] = ownProgram("orcr");
+  return { [OWN_SERVER]: { command, args: [...args, "mcp"], env } };
+}

@@ -1,0 +1,72 @@
+import type { AgentEvent } from "../../contract/event.js";
+import type { Store } from "../../store/store.js";
+import type { Call } from "../runtime/call.js";
+import { targetMatcher, targetPrefix } from "../views/targets.js";
+
+const PAGE = 1000;
+/** The events of up to this many agents are found faster through their ids than by reading the whole log. */
+const FEW_AGENTS = 1000;
+
+/** Reads the events of the agents that a target matches, or of all, in the store's order. */
+export class EventReader {
+  /** Everything up to here has been given or passed over. */
+  cursor = 0;
+  private readonly store: Store;
+  private readonly matches: ReturnType<typeof targetMatcher> = () => true;
+  private readonly prefix: string | null = null;
+
+  constructor(call: Call, target: string | undefined) {
+    this.store = call.runtime.store;
+    if (target === undefined) return;
+    this.matches = targetMatcher(call, target);
+    this.prefix = targetPrefix(call, target);
+  }
+
+  /** The cursor that the newest `count` events come after. */
+  startOfNewest(count: number): number {
+    const { events } = this.store;
+    let start = events.lastCursor();
+    const agents = this.agentsToRead();
+    for (let end = start + 1, left = count; ; ) {
+      const page = events.before(end, PAGE, agents.next().value);
+      for (const event of page) {
+        end = event.cursor;
+        if (!this.isWanted(event)) continue;
+        start = end - 1;
+        if (--left === 0) return start;
+      }
+      if (page.length < PAGE) return start;
+    }
+  }
+
+  /** Those past the cursor, which moves on as they are taken. */
+  *next(): Generator<AgentEvent> {
+    const { events } = this.store;
+    const last = events.lastCursor();
+    const agents = this.agentsToRead();
+    while (this.cursor < last) {
+      const among = last - this.cursor > PAGE ? agents.next().value : null;
+      // An agent that starts after this call is not among the ids, so what comes after `last` is left to the next.
+      const page = events.after(this.cursor, PAGE, among).filter(({ cursor }) => cursor <= last);
+      for (const event of page) {
+        this.cursor = event.cursor;
+        if (this.isWanted(event)) yield event;
+      }
+      if (page.length < PAGE) this.cursor = last;
+    }
+  }
+
+  private isWanted({ agent_id, path }: AgentEvent): boolean {
+    return this.matches({ id: agent_id, path });
+  }
+
+  /** Whose events to read for each page, or null for everyone's. Many paths are searched only if one page won't do. */
+  private *agentsToRead(): Generator<string[] | null, never> {
+    const { prefix } = this;
+    const { nodes } = this.store;
+    if (prefix !== null && nodes.exceedUnder(prefix, FEW_AGENTS)) yield null;
+    const matching = prefix === null ? null : nodes.under(prefix).filter(this.matches);
+    const ids = matching && matching.length <= FEW_AGENTS ? matching.map(({ id }) => id) : null;
+    for (;;) yield ids;
+  }
+}

@@ -1,0 +1,193 @@
+import { Readable } from "node:stream";
+import { clip } from "../../contract/clip.js";
+import { messageOf, OrcrError, systemCode, toFailure } from "../../contract/errors.js";
+import { type TranscriptMessage, transcriptMessage } from "../../contract/transcript.js";
+import { newestReached } from "../../core/keys/replay.js";
+import { loadsProject } from "../../core/rights/rights.js";
+import { requireCapability } from "../../core/rights/support.js";
+import { redactorOf } from "../../core/secrets/redaction.js";
+import type { Environment } from "../../os/environment.js";
+import { redactionWarning } from "../../os/redactor.js";
+import { backOff } from "../../os/time.js";
+import type { Transcript, TranscriptSource } from "../../providers/provider.js";
+import { getProvider, installedCommand, keptCommand } from "../../providers/registry.js";
+import { withoutCallerMarks, withProviderHome } from "../../sessions/environment.js";
+import type { AgentRow } from "../../store/agents.js";
+import type { TurnRow } from "../../store/turns.js";
+import type { Call } from "../runtime/call.js";
+import type { Runtime } from "../runtime/runtime.js";
+import type { Sighting } from "../views/unmanaged.js";
+import { until } from "../waits/until.js";
+import { borrowWorktree } from "../worktrees/use.js";
+
+/** A provider writes its files without ringing the bell, so they are looked at, less often as it goes on. */
+const FIRST_LOOK_MS = 10;
+const SLOWEST_LOOK_MS = 500;
+
+/** Where the agent's provider finds its session, for a caller with this environment. */
+export function sourceOf({ home, config }: Runtime, agent: AgentRow, env: Environment): TranscriptSource {
+  if (agent.session_id === null) throw unavailable(agent, "has not taken a prompt, so it has no transcript");
+  return {
+    command: keptCommand(agent.provider, agent.settings.command, config, env),
+    cwd: agent.settings.cwd,
+    env: withProviderHome(withoutCallerMarks(env), agent),
+    sessionId: agent.session_id,
+    // A fork's conversation is older than the fork.
+    startedAt: agent.forked_session_id === null ? agent.created_at : 0,
+    dataDir: home.dataDir(agent),
+    loadsProject: loadsProject(agent.settings),
+  };
+}
+
+export async function openTranscript(call: Call, agent: AgentRow): Promise<Transcript> {
+  const { runtime, env } = call;
+  const { config } = runtime;
+  requireCapability(config, agent, "transcript", "reading its transcript");
+  const transcript = await openAt(call, agent, sourceOf(runtime, agent, env));
+  if (transcript.path !== null) return transcript;
+  // With no file, it is the provider that replays the conversation.
+  return {
+    path: null,
+    async *read() {
+      yield* await borrowWorktree(runtime, agent, env, () => Readable.from(transcript.read()).toArray());
+    },
+  };
+}
+
+/** Where its provider keeps sessions is not known, so it is looked for where the caller's would be. */
+export async function openUnmanagedTranscript(call: Call, { view }: Sighting): Promise<Transcript> {
+  const { runtime, env } = call;
+  const { config, home } = runtime;
+  if (view.session_id === null) {
+    throw new OrcrError("transcript_unavailable", `${view.host} doesn't know the session of ${view.path}.`, {
+      hint: `Read its screen with \`orcr agent logs ${view.ref} --screen\`. \`orcr status\` shows if an integration is missing.`,
+    });
+  }
+  return openAt(call, view, {
+    command: installedCommand(getProvider(view.provider, config), config, env),
+    cwd: view.cwd ?? home.root,
+    env: withoutCallerMarks(env),
+    sessionId: view.session_id,
+    startedAt: 0,
+    dataDir: home.dataDir(view),
+    loadsProject: false,
+  });
+}
+
+async function openAt(
+  { runtime: { config, home }, env, warn }: Call,
+  agent: Pick<AgentRow, "id" | "path" | "provider">,
+  source: TranscriptSource,
+): Promise<Transcript> {
+  // The provider's files can be deleted, or closed to this user, at any moment.
+  const rethrow = (thrown: unknown): never => {
+    const unreadable = systemCode(thrown) !== undefined || thrown instanceof RangeError;
+    throw unreadable ? unavailable(agent, `has a transcript that can't be read: ${messageOf(thrown)}`) : thrown;
+  };
+  const provider = getProvider(agent.provider, config);
+  const transcript = await provider.openTranscript(source).catch(rethrow);
+  return {
+    path: transcript.path,
+    async *read() {
+      const redactor = redactorOf(home, agent.id, env);
+      try {
+        for await (const whole of transcript.read()) {
+          // Clipping first could leave half a secret.
+          const message = redactor.redact(whole);
+          yield message.role === "tool" ? { ...message, text: clip(message.text) } : message;
+        }
+        if (redactor.found.size > 0) warn(redactionWarning(redactor.names));
+      } catch (thrown) {
+        rethrow(thrown);
+      }
+    },
+  };
+}
+
+/** The final answer of the agent's newest turn that gave one, once the transcript has caught up with it. */
+export async function lastResponse(
+  call: Call,
+  agent: AgentRow,
+): Promise<{ path: string | null; message: TranscriptMessage }> {
+  const { store, config } = call.runtime;
+  const newest = newestReached(call, agent.id);
+  const turns = newest ? [...store.turns.allOf(agent.id).filter(({ id }) => id < newest.id), newest] : [];
+  const turn = turns.findLast(
+    ({ status, semantic_outcome }) => status === "completed" || semantic_outcome === "rejected",
+  );
+  if (!newest || !turn) throw unavailable(agent, "has not answered yet");
+  // The caller may have secrets that the agent had not, and the transcript is read without those.
+  const answer = { ...turn, text: redactorOf(call.runtime.home, agent.id, call.env).redact(turn.text) };
+  if (newest !== turn)
+    call.warn(`This is the answer of turn ${turn.number}. Turn ${newest.number} is ${newest.status}.`);
+  const giveUpAt = performance.now() + config.transcript_freshness_timeout_ms;
+  let transcript: Transcript | undefined;
+  const pause = backOff(FIRST_LOOK_MS, SLOWEST_LOOK_MS);
+  for (;;) {
+    transcript ??= await openIfThere(call, agent, store.attempts.openOf(agent.id) !== null);
+    if (transcript) {
+      // A provider records no message for an answer without words.
+      let message = turn.text?.trim() ? undefined : transcriptMessage("assistant", {});
+      for await (const candidate of transcript.read()) {
+        if (endsAnswerOf(answer, candidate)) message = { ...candidate, text: answer.text ?? "" };
+      }
+      if (message) return { path: transcript.path, message };
+    }
+    const left = giveUpAt - performance.now();
+    if (left <= 0) throw unavailable(agent, `has a transcript that has not caught up with turn ${turn.number}`);
+    await until(call.runtime, () => false, { waitMs: Math.min(pause(), left), signal: call.signal });
+    call.signal.throwIfAborted();
+  }
+}
+
+/** Passes on each new message until the agent has no turn under way and its processes have written their last. */
+export async function followTranscript(
+  call: Call,
+  { id }: AgentRow,
+  waitMs: number | null,
+  onMessages: (transcript: Transcript) => Promise<void>,
+): Promise<"done" | "timeout" | "aborted"> {
+  const { runtime, signal } = call;
+  const { store } = runtime;
+  const isQuiet = (): boolean => {
+    const status = store.turns.openOf(id)?.status;
+    return status === "blocked" || (status === undefined && !store.attempts.openOf(id));
+  };
+  const giveUpAt = performance.now() + (waitMs ?? Number.POSITIVE_INFINITY);
+  let transcript: Transcript | undefined;
+  for (;;) {
+    const quiet = isQuiet();
+    const cursor = store.events.lastCursor();
+    const left = giveUpAt - performance.now();
+    transcript ??= await openIfThere(call, store.agents.get(id), !quiet);
+    // A replay costs a start of the provider, and would cut short a message that is still being written.
+    if (transcript && (transcript.path !== null || quiet || left <= 0)) await onMessages(transcript);
+    if (quiet || signal.aborted || left <= 0) return quiet ? "done" : signal.aborted ? "aborted" : "timeout";
+    await until(runtime, () => isQuiet() || store.events.lastCursor() > cursor, {
+      waitMs: Math.min(SLOWEST_LOOK_MS, left),
+      signal,
+    });
+  }
+}
+
+/** While the provider is at work, a missing transcript may only be late. */
+function openIfThere(call: Call, agent: AgentRow, mayBeLate: boolean): Promise<Transcript | undefined> {
+  return openTranscript(call, agent).catch((thrown: unknown) => {
+    if (mayBeLate && toFailure(thrown).code === "transcript_unavailable") return undefined;
+    throw thrown;
+  });
+}
+
+/** An answer may be in several messages. */
+function endsAnswerOf(turn: TurnRow, { role, text, at }: TranscriptMessage): boolean {
+  const inTurn = at === null || Date.parse(at) >= (turn.started_at ?? 0);
+  // This caller may know a secret under another name.
+  const unnamed = (answer: string): string => answer.trim().replace(/\[\w+\]/g, "[]");
+  return role === "assistant" && inTurn && text.trim() !== "" && unnamed(turn.text ?? "").endsWith(unnamed(text));
+}
+
+function unavailable({ path }: { path: string }, why: string): OrcrError {
+  return new OrcrError("transcript_unavailable", `${path} ${why}.`, {
+    hint: `\`orcr agent wait /${path}\` gives its turn, with the answer, from orcr's own store.`,
+  });
+}

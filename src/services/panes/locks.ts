@@ -1,0 +1,14 @@
+import { makePrivateDirectory } from "../../os/files.js";
+import { withResourceLock } from "../../os/resource-lock.js";
+import type { Runtime } from "../runtime/runtime.js";
+
+/** Whoever makes, moves or closes an agent's pane holds this. */
+export function withPaneLock<Result>({ home }: Runtime, agentId: string, work: () => Promise<Result>): Promise<Result> {
+  makePrivateDirectory(home.path("panes"));
+  return withResourceLock(home.path("panes", agentId), work);
+}
+
+/** Whoever stops a host's session holds this. Whoever is about to use one stores a pane, and then passes through. */
+export function withHostLock({ home }: Runtime, work: () => Promise<void>): Promise<void> {
+  return withResourceLock(makePrivateDirectory(home.path("hosts")), work);
+}

@@ -1,0 +1,91 @@
+import { basename } from "node:path";
+import { OrcrError } from "../../contract/errors.js";
+import { mayEdit, type Permissions } from "../../contract/vocabulary.js";
+import { editableFolders } from "../../core/rights/access.js";
+import { confined, requireUnconfined, worktreeFolders } from "../../core/rights/rights.js";
+import type { Environment } from "../../os/environment.js";
+import { isUnder, realPathOf } from "../../os/files.js";
+import { accessTo } from "../../providers/bounds.js";
+import type { Provider, Refusal } from "../../providers/provider.js";
+import type { AgentSettings } from "../../store/agents.js";
+import { hiddenPaths } from "../bounds/hidden.js";
+import { GUARDED_NAMES, readOnlyPaths } from "../bounds/read-only.js";
+import type { Call } from "../runtime/call.js";
+import { warnOfUnloadedSettings } from "./trust.js";
+
+/** The folders of ORCR_HOME that hold agents' work, and none of orcr's own. */
+const WORK_FOLDERS = ["worktrees", "data", "tmp"];
+
+/** Refuses a new agent whose bounds would contradict themselves, and says what it will have to do without. */
+export function checkConfinement(call: Call, provider: Provider, settings: AgentSettings, env: Environment): void {
+  if (settings.permissions === "bypass") return;
+  requireUsableFolders(call, settings, env);
+  requireUntouchedProgram(call, settings);
+  requireWritableByCaller(call, settings, env);
+  warnOfUnloadedSettings(call, provider, settings);
+  const lack = mayEdit(settings.permissions) && provider.whyNoSandbox({ ...settings, env });
+  const problem = lack && sandboxProblem(provider, settings.permissions, lack);
+  if (problem) call.warn(`${problem} ${lack.hint}`);
+}
+
+/** What the lack of a sandbox means for an agent in this mode. Null if it would have had no use for one. */
+export function sandboxProblem(provider: Provider, permissions: Permissions, lack: Refusal): string | null {
+  if (
+    !mayEdit(permissions) ||
+    provider.hasFreeShell(permissions) ||
+    !provider.headless.permissions.includes(permissions)
+  )
+    return null;
+  const outcome = permissions === "edit" ? "wait for approval" : "are refused";
+  return `${provider.name} has no sandbox, so its commands ${outcome}: ${lack.message}.`;
+}
+
+function requireUsableFolders({ runtime: { home, config } }: Call, settings: AgentSettings, env: Environment): void {
+  const root = realPathOf(home.root);
+  const hidden = hiddenPaths(home, config, env);
+  const editable = editableFolders(settings);
+  const own = editable.find(
+    (one) => isUnder(one, root) && !WORK_FOLDERS.some((name) => isUnder(one, `${root}/${name}`)),
+  );
+  const guarded =
+    own ?? editable.find((one) => one.split("/").includes(".git") || GUARDED_NAMES.includes(basename(one)));
+  if (guarded) {
+    throw new OrcrError(
+      "not_permitted",
+      `Below bypass no agent may write ${guarded}: git, orcr or a provider obeys what is there.`,
+      {
+        hint: "Name another folder, or pass --permissions bypass.",
+      },
+    );
+  }
+  for (const folder of [settings.cwd, ...editable]) {
+    const secret = hidden.find((path) => isUnder(folder, path));
+    if (secret === undefined) continue;
+    throw new OrcrError("not_permitted", `${folder} is hidden from every agent below bypass.`, {
+      hint: `Name another folder, or add "!${secret}" to hidden_paths in config.`,
+    });
+  }
+}
+
+/** A provider runs outside the sandbox, and PATH may lead through a folder that the caller can write. */
+function requireUntouchedProgram({ caller }: Call, { command: [program = ""] }: AgentSettings): void {
+  const own = confined(caller)?.settings;
+  if (!own || own.command[0] === program) return;
+  const isEditable = (path: string): boolean => editableFolders(own).some((folder) => isUnder(path, folder));
+  if ([program, realPathOf(program)].some(isEditable))
+    requireUnconfined(caller, `start ${program}, which it can change`);
+}
+
+/** What is read-only for the caller would be writable for a child whose own folder lay in there. */
+function requireWritableByCaller({ caller, runtime }: Call, settings: AgentSettings, env: Environment): void {
+  const agent = confined(caller);
+  if (!agent) return;
+  const own = editableFolders(agent.settings);
+  const others = editableFolders(settings).filter((folder) => !own.includes(folder));
+  if (others.length === 0) return;
+  const isUsed = (worktree: string): boolean => others.some((folder) => isUnder(folder, worktree));
+  const writable = [...own, ...worktreeFolders(runtime.store, agent).filter(isUsed)];
+  const bounds = { writable, readOnly: readOnlyPaths(writable, agent.settings.command, runtime.home, env), hidden: [] };
+  const guarded = others.find((folder) => accessTo(bounds, folder) !== "write");
+  if (guarded) requireUnconfined(caller, `let an agent write ${guarded}`);
+}

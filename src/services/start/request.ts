@@ -1,0 +1,54 @@
+import type { GcMode, HostName, Permissions, Surface } from "../../contract/vocabulary.js";
+import type { AddedServers } from "../../core/secrets/mcp-servers.js";
+import type { Environment } from "../../os/environment.js";
+import type { TurnOptions } from "../../store/turns.js";
+
+/** What a caller asks of a new agent. What it leaves out comes from the profile, the parent or config. */
+export interface AgentRequest {
+  name?: string;
+  path?: string;
+  agent?: string;
+  cwd?: string;
+  host?: HostName | "auto";
+  profile?: string;
+  model?: string;
+  effort?: string;
+  permissions?: Permissions;
+  addDir?: string[];
+  network?: boolean;
+  allowHost?: string[];
+  trustProject?: boolean;
+  persona?: string;
+  allowedTools?: string[];
+  maxIterations?: number;
+  maxTokens?: number;
+  maxBudgetUsd?: number;
+  timeout?: number;
+  keepProcesses?: boolean;
+  gc?: GcMode;
+  surface?: Surface;
+  label?: string;
+  detach?: boolean;
+  worktree?: boolean;
+  mcpServers?: AddedServers;
+  /** A budget that it shares with others, as in a fan-out. */
+  sharedBudgetId?: string;
+}
+
+/** What a caller asks of a turn. */
+export interface TurnRequest {
+  prompt: string;
+  raw: boolean;
+  options: TurnOptions;
+  env: Environment;
+  /** For a member of a fan-out: what tells its check which item it has. */
+  itemVariables?: Environment;
+  /** Whether it is for a member of a team, which takes its path from a member that an earlier team left there. */
+  member?: boolean;
+  key: string | null;
+  workItem: number | null;
+  /** Whether the caller waits for it. That wait begins as the turn is queued, so the turn can't end first. */
+  awaited: boolean;
+  /** How long a replay may take to run its check again. */
+  recheckMs?: number;
+}

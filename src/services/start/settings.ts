@@ -1,0 +1,157 @@
+import type { Config } from "../../config/defaults.js";
+import { loadProjectConfig } from "../../config/load.js";
+import type { Profile } from "../../config/schema.js";
+import { OrcrError } from "../../contract/errors.js";
+import type { HostName } from "../../contract/vocabulary.js";
+import type { Caller } from "../../core/rights/caller.js";
+import { nearestAgent } from "../../core/rights/lineage.js";
+import { exceeds, lesser, requireMayGrant, requireMayStart, requireUnconfined } from "../../core/rights/rights.js";
+import { type Demands, suits } from "../../core/rights/support.js";
+import { inheritedMcpServers } from "../../core/secrets/mcp-servers.js";
+import type { Environment } from "../../os/environment.js";
+import { chooseProvider, findCommand, notInstalled } from "../../providers/registry.js";
+import { chooseHost } from "../../sessions/hosts.js";
+import type { AgentRow, AgentSettings } from "../../store/agents.js";
+import type { Call } from "../runtime/call.js";
+import { findSource, type WorktreeSource } from "../worktrees/plan.js";
+import { usualAccess, withFlags, withProfile } from "./access.js";
+import { checkConfinement } from "./confinement.js";
+import { findCwd } from "./cwd.js";
+import { findProfile } from "./profiles.js";
+import type { AgentRequest } from "./request.js";
+import { warnOfStrayProviders } from "./stray-providers.js";
+import { trustFor } from "./trust.js";
+
+export interface Resolved {
+  provider: string;
+  host: HostName;
+  settings: AgentSettings;
+  budgetUsd: number | null;
+  /** With one, `settings.cwd` is still the place in the checkout that the worktree is made from. */
+  worktreeSource?: WorktreeSource;
+  /** Why it can start no turn, which doesn't keep a key from finding one. */
+  obstacle?: OrcrError | null;
+}
+
+/** Where a setting may come from, the strongest first. */
+interface Sources {
+  request: AgentRequest;
+  profile: Profile;
+  parent: AgentRow | null;
+  config: Config;
+}
+
+/**
+ * Decides a new agent's settings, or refuses them, before anything is stored. A flag beats the profile, which beats
+ * the parent's setting, which beats config. `env` is what the agent will run in.
+ */
+export async function resolveSettings(
+  call: Call,
+  request: AgentRequest,
+  env: Environment,
+  first?: Demands["first"],
+): Promise<Resolved> {
+  const { caller, warn } = call;
+  const { config, home, store } = call.runtime;
+  requireMayStart(caller);
+  if (request.mcpServers) requireUnconfined(caller, "add MCP servers");
+  const parent = nearestAgent(store, caller.node);
+  const { cwd, obstacle } = findCwd(call, request.cwd);
+  if (obstacle && request.worktree) throw obstacle;
+  const project = await loadProjectConfig(cwd, home);
+  warnOfStrayProviders(call, env, project);
+  const trusted = trustFor(call, request, cwd, parent);
+  const usual = {
+    ...usualAccess(call, parent?.settings),
+    cwd,
+    permissions: parent?.settings.permissions ?? config.permissions,
+  };
+  const profile: Profile =
+    request.profile === undefined
+      ? {}
+      : findProfile(call, request.profile, { config, project, trusted, usual, asked: request.permissions });
+  const named = request.agent ?? profile.provider ?? parent?.provider ?? project.default_provider;
+  const provider = chooseProvider(named ?? config.default_provider, config, env);
+  const sources = { request, profile, parent, config };
+
+  const ceiling = parent?.settings.permissions ?? "bypass";
+  const permissions = request.permissions ?? lesser(profile.permissions ?? usual.permissions, ceiling);
+  if (!request.permissions && profile.permissions && exceeds(profile.permissions, ceiling)) {
+    warn(`The profile ${request.profile} asks for ${profile.permissions}, but a child gets no more than ${ceiling}.`);
+  }
+
+  if (request.keepProcesses && permissions !== "bypass") {
+    throw new OrcrError(
+      "unsupported",
+      `--keep-processes needs bypass: under ${permissions}, nothing outlives its sandbox.`,
+      {
+        hint: "Add --permissions bypass, or start the process yourself.",
+      },
+    );
+  }
+
+  const command = findCommand(provider, config, env);
+  const settings: AgentSettings = {
+    command: command ?? [],
+    cwd,
+    provider_home: Object.fromEntries(["HOME", ...provider.homeVariables].map((name) => [name, env[name] ?? null])),
+    profile: request.profile ?? null,
+    ...tuningFor(provider.name, sources),
+    permissions,
+    own_permissions: request.permissions ?? profile.permissions ?? null,
+    ...withFlags(call, withProfile(call, usual, profile, cwd), request),
+    trust_project: trusted,
+    persona: request.persona ?? profile.persona ?? null,
+    allowed_tools: request.allowedTools ?? profile.allowed_tools ?? null,
+    mcp_servers: Object.keys({ ...inheritedMcpServers(call), ...request.mcpServers }),
+    ...limitsFrom(sources),
+    keep_processes: request.keepProcesses ?? false,
+    gc: request.gc ?? "auto",
+    surface: request.surface ?? "lane",
+    label: request.label ?? null,
+  };
+  requireMayGrant(call.runtime.store, caller, settings);
+  const budgetUsd = request.maxBudgetUsd ?? profile.max_budget_usd ?? null;
+  if (!command)
+    return { provider: provider.name, host: "headless", settings, budgetUsd, obstacle: notInstalled(provider, config) };
+  checkConfinement(call, provider, settings, env);
+  const budgeted = isBudgeted(caller, request, budgetUsd);
+  const fits = (host: HostName): boolean =>
+    suits(config, { provider: provider.name, host, settings }, { budgeted, first });
+  const host = await chooseHost(request.host ?? config.host, { provider, config, env, home, suits: fits });
+  const worktreeSource = request.worktree ? await findSource(call, settings, env) : undefined;
+  return { provider: provider.name, host, settings, budgetUsd, worktreeSource, obstacle };
+}
+
+/** Whether a new agent's cost counts against a budget: its own, its team's or one above it. */
+export function isBudgeted({ node }: Caller, { sharedBudgetId }: AgentRequest, ownUsd: number | null): boolean {
+  return Boolean(ownUsd !== null || sharedBudgetId || node?.budget_ids.length);
+}
+
+/** A model or an effort means something only to the provider that it was chosen for. */
+function tuningFor(
+  provider: string,
+  { request, profile, parent, config }: Sources,
+): Pick<AgentSettings, "model" | "effort"> {
+  const role = (profile.provider ?? provider) === provider ? profile : {};
+  const inherited = parent?.provider === provider ? parent.settings : null;
+  const configured = config.providers[provider];
+  return {
+    model: request.model ?? role.model ?? inherited?.model ?? configured?.model ?? null,
+    effort: request.effort ?? role.reasoning_effort ?? inherited?.effort ?? configured?.reasoning_effort ?? null,
+  };
+}
+
+function limitsFrom({
+  request,
+  profile,
+  parent,
+  config,
+}: Sources): Pick<AgentSettings, "max_iterations" | "max_tokens" | "timeout_ms"> {
+  const iterations = request.maxIterations ?? profile.max_iterations ?? parent?.settings.max_iterations;
+  return {
+    max_iterations: Math.min(iterations ?? config.max_iterations, config.max_iterations),
+    max_tokens: request.maxTokens ?? profile.max_tokens ?? parent?.settings.max_tokens ?? null,
+    timeout_ms: (request.timeout ?? profile.timeout ?? parent?.settings.timeout_ms) || null,
+  };
+}

@@ -1,0 +1,74 @@
+import { statSync } from "node:fs";
+import { z } from "zod/v3";
+import { type Manifest, manifestSchema } from "../../contract/manifest.js";
+import { CAPABILITIES, type Capability, HOSTS } from "../../contract/vocabulary.js";
+import { filterEnvironment } from "../../os/environment.js";
+import { writePrivateFile } from "../../os/files.js";
+import { sha256 } from "../../os/hash.js";
+import { readJsonFile } from "../../os/json.js";
+import { onErrand } from "../../providers/errand.js";
+import type { Probe, Provider, Support } from "../../providers/provider.js";
+import { findCommand } from "../../providers/registry.js";
+import { withoutCallerMarks } from "../../sessions/environment.js";
+import { supportOn } from "../../sessions/hosts.js";
+import type { Call } from "../runtime/call.js";
+
+const CACHE_MS = 3_600_000;
+const UNKNOWN: Probe = { version: null, loggedIn: null, models: null, efforts: null };
+
+const { shape } = manifestSchema.schema;
+const cacheSchema = z.object({
+  key: z.string(),
+  at: z.number(),
+  probe: z.object({ version: shape.version, loggedIn: shape.logged_in, models: shape.models, efforts: shape.efforts }),
+});
+
+export async function manifestOf(call: Call, provider: Provider, { refresh }: { refresh: boolean }): Promise<Manifest> {
+  const { config, store, sandboxed } = call.runtime;
+  const command = findCommand(provider, config, call.env);
+  const { version, loggedIn, models, efforts } =
+    command && !sandboxed ? await probe(call, provider, command, refresh) : UNKNOWN;
+  const startups = store.turns.recentStartups(provider.name).sort((a, b) => a - b);
+  return {
+    name: provider.name,
+    installed: command !== null,
+    command,
+    install_hint: provider.installHint,
+    version,
+    tested_versions: provider.testedVersions,
+    logged_in: loggedIn,
+    capabilities: Object.fromEntries(HOSTS.map((host) => [host, flagsOf(supportOn(provider, host))])),
+    caveats: provider.caveats,
+    models,
+    efforts,
+    startup: { median_ms: startups[Math.floor(startups.length / 2)] ?? null, samples: startups.length },
+  };
+}
+
+function flagsOf(support: Support | null): Manifest["capabilities"]["headless"] {
+  if (!support) return null;
+  const flags = Object.keys(CAPABILITIES).map((name) => [name, support.capabilities.includes(name as Capability)]);
+  return { ...Object.fromEntries(flags), permissions: support.permissions };
+}
+
+/** Asking a CLI takes up to seconds, so its answer is kept for as long as the program and the environment are the same. */
+async function probe(
+  { runtime, env: callers }: Call,
+  provider: Provider,
+  command: string[],
+  refresh: boolean,
+): Promise<Probe> {
+  const env = withoutCallerMarks(callers);
+  const settled = filterEnvironment(env, (name) => !/^(_|PWD|OLDPWD|SHLVL)$/.test(name));
+  const facts = [command, statSync(command[0] ?? "").mtimeMs, Object.entries(settled).sort()];
+  const key = sha256(JSON.stringify(facts));
+  const file = runtime.home.path("cache", `provider-${provider.name}.json`);
+  // A power cut can leave it half written.
+  const cached = cacheSchema.safeParse(readJsonFile(file)).data;
+  if (!refresh && cached?.key === key && Math.abs(Date.now() - cached.at) < CACHE_MS) return cached.probe;
+  const fresh = await onErrand({ command, env, cwd: runtime.home.root }, provider.probe);
+  // Someone who finds it logged out or silent will mend that, and then asks again.
+  if (fresh.loggedIn !== false && fresh.version !== null)
+    writePrivateFile(file, JSON.stringify({ key, at: Date.now(), probe: fresh }));
+  return fresh;
+}

@@ -1,0 +1,142 @@
+import { randomUUID } from "node:crypto";
+import { OrcrError } from "../../contract/errors.js";
+import { directoryOf, newPath } from "../../contract/path.js";
+import { nameOfStep } from "../../core/keys/keys.js";
+import { type Blueprint, draftAgent } from "../../core/requests/create-agent.js";
+import { pathTemplate } from "../../core/requests/create-node.js";
+import { can, suits } from "../../core/rights/support.js";
+import { variablesOf } from "../../core/secrets/environment.js";
+import type { Environment } from "../../os/environment.js";
+import { doToAll } from "../runtime/backlog.js";
+import type { Call } from "../runtime/call.js";
+import { environmentToPass } from "../runtime/caller-environment.js";
+import { refuseInSandbox } from "../runtime/runtime.js";
+import type { AgentRequest, TurnRequest } from "../start/request.js";
+import { type Resolved, resolveSettings } from "../start/settings.js";
+import { prepareTurns, type Started } from "../start/start.js";
+import { keyOfTeam } from "../start/turn-key.js";
+import { queueTeam, type SharedBudget } from "./queue-team.js";
+
+/** Agents that are started together, one a member, at `<path>/<index>`. */
+interface TeamRequest extends Pick<AgentRequest, "name" | "path" | "maxBudgetUsd"> {
+  /** What a generated path starts with. */
+  stem: string;
+  /** Members that share one `agent` object have their settings resolved once. */
+  members: ({ agent: AgentRequest } & Pick<TurnRequest, "prompt" | "itemVariables">)[];
+  turn: Omit<TurnRequest, "prompt">;
+  /** Instructions for every member: its persona where the provider takes one, else the start of its prompt. */
+  brief?: string;
+  concurrency: number | null;
+  failFast: boolean;
+}
+
+export interface Team {
+  path: string;
+  /** In the order of the request. */
+  members: Started[];
+}
+
+/** Queues every member's turn: all of them start, or none does. */
+export async function startTeam(call: Call, request: TeamRequest): Promise<Team> {
+  const { runtime, caller } = call;
+  const { turn, members } = request;
+  refuseInSandbox(runtime);
+  const template = pathTemplate(caller, request, request.stem);
+  const path = newPath(template);
+  if (members.length === 0) {
+    await supersedeBeyond(call, path, 0);
+    return { path, members: [] };
+  }
+
+  // Each member has a key of its own. The caller's key stands for the list, so that another list is a conflict.
+  const key = keyOfTeam(call, turn.key, request.stem, members);
+  const budget = sharedBudget(call, request, template);
+  const blueprints = await draftMembers(call, request, budget.limit_usd === null ? undefined : budget.id);
+  const orders = members.map(({ prompt, itemVariables }, index) => {
+    const place = { template: `${template}/${index}`, path: newPath(`${path}/${index}`), id: randomUUID() };
+    const draft = blueprints[index] as Blueprint;
+    // Within a run, the place tells this member's step from those of other teams.
+    const placed = { ...draft, ...place, request: { ...draft.request, path: place.template } };
+    const member = briefed(call, placed, prompt, request.brief);
+    const own = { prompt: member.prompt, itemVariables, member: true, key: turn.key && `${turn.key}[${index}]` };
+    return { taker: member, request: { ...turn, ...own } };
+  });
+  const begins = await prepareTurns(call, orders, request.concurrency);
+  const queue = begins.map((begin, at) => ({ begin, chars: orders[at]?.request.prompt.length ?? 0 }));
+  const { concurrency, failFast } = request;
+  const started = await queueTeam(call, queue, { key, budget, concurrency, failFast, turn }).catch(
+    (thrown: unknown) => {
+      throw withPathHint(thrown, path);
+    },
+  );
+  // A key finds the agents where they were first put, whatever {rand} gave this time.
+  const placed = directoryOf(runtime.store.nodes.get((started[0] as Started).turn.agent_id).path);
+  await supersedeBeyond(call, placed, started.length);
+  return { path: placed, members: started };
+}
+
+/** Marks the members that a longer list has left at the path, so that a wait for a pattern passes over them. */
+async function supersedeBeyond({ runtime }: Call, path: string, length: number): Promise<void> {
+  const { agents, turns } = runtime.store;
+  const ordinals = agents
+    .pathsUnder(`${path}/`)
+    .filter((one) => Number(one.slice(path.length + 1)) >= length)
+    .flatMap((one) => agents.at(one) ?? [])
+    .filter(({ id }) => {
+      const turn = turns.newestOf(id);
+      return turn && turn.team_id !== null && !turn.superseded;
+    })
+    .map(({ ordinal }) => ordinal);
+  if (ordinals.length > 0) await doToAll(runtime, { do: "supersede" }, ordinals);
+}
+
+async function draftMembers(call: Call, { members, turn }: TeamRequest, sharedBudgetId?: string): Promise<Blueprint[]> {
+  const environment = environmentToPass(call, turn.env);
+  const firsts = members.map(({ prompt }) => ({ prompt, raw: turn.raw }));
+  const drafts = new Map<AgentRequest, Blueprint>();
+  for (const agent of new Set(members.map((member) => member.agent))) {
+    const request = { ...agent, name: undefined, path: undefined, maxBudgetUsd: undefined, sharedBudgetId };
+    const resolved = await resolveForAll(call, request, variablesOf(environment), firsts);
+    drafts.set(agent, draftAgent(call, request, resolved, environment));
+  }
+  return members.map(({ agent }) => drafts.get(agent) as Blueprint);
+}
+
+/** Where the host is orcr's to choose, it is one that can carry every member's prompt. */
+async function resolveForAll(
+  call: Call,
+  request: AgentRequest,
+  env: Environment,
+  firsts: Pick<TurnRequest, "prompt" | "raw">[],
+): Promise<Resolved> {
+  const usual = await resolveSettings(call, request, env);
+  const misfit = firsts.find((first) => !suits(call.runtime.config, usual, { budgeted: false, first }));
+  return misfit ? resolveSettings(call, request, env, misfit) : usual;
+}
+
+function briefed(
+  { runtime }: Call,
+  blueprint: Blueprint,
+  prompt: string,
+  brief?: string,
+): { blueprint: Blueprint; prompt: string } {
+  if (brief === undefined) return { blueprint, prompt };
+  if (!can(runtime.config, blueprint, "persona")) return { blueprint, prompt: `${brief}\n\n${prompt}` };
+  const persona = [blueprint.settings.persona, brief].filter(Boolean).join("\n\n");
+  return { blueprint: { ...blueprint, settings: { ...blueprint.settings, persona } }, prompt };
+}
+
+/** Under a key, or as a run's step, it is the same budget each time, so the total covers what is redone. */
+function sharedBudget(call: Call, { turn, members, maxBudgetUsd }: TeamRequest, template: string): SharedBudget {
+  const name = turn.key ?? nameOfStep(call, [template, members.map(({ prompt }) => prompt)]);
+  const id = name === null ? randomUUID() : `${call.caller.scope}:${name}`;
+  return { id, limit_usd: maxBudgetUsd ?? null };
+}
+
+function withPathHint(thrown: unknown, path: string): unknown {
+  if (!(thrown instanceof OrcrError && thrown.failure.code === "path_in_use")) return thrown;
+  return new OrcrError("path_in_use", `${thrown.message} Nothing was started.`, {
+    hint: `Pick another path ({rand} makes one unique), or free this one with: orcr agent kill '/${path}/*'`,
+    details: thrown.failure.details,
+  });
+}

@@ -1,0 +1,83 @@
+import { clip } from "../../contract/clip.js";
+import { nameOf } from "../../contract/path.js";
+import { type Entry, PHASES } from "./entries.js";
+import { age, dollars } from "./format.js";
+import type { Line, Piece, Style } from "./line.js";
+import { entriesBelow, guides, parentElsewhere, type Row, rowsAbove } from "./rows.js";
+import { tally } from "./summary.js";
+
+/** Fixed, so that the columns hold still while statuses change. The status has a mark before it. */
+const WIDTHS = { status: 11, provider: 8, age: 4, cost: 7 };
+
+interface Look {
+  folded?: boolean;
+  nameStyle?: Style;
+}
+
+/** Lays rows out in columns. Only the last holds an agent's own text, so the others are measured by their length. */
+export class Table {
+  private readonly pathWidth: number;
+
+  constructor(rows: Row[], maxPathWidth: number = Number.POSITIVE_INFINITY) {
+    const widest = rows.reduce((most, row) => Math.max(most, pathLength(row)), 16);
+    this.pathWidth = Math.min(widest, maxPathWidth);
+  }
+
+  heading(): Line {
+    const cells = columns(["STATUS"], "PROVIDER", "AGE", "COST").map(([text]) => text);
+    return [[`${"PATH".padEnd(this.pathWidth)}${cells.join("")}ACTIVITY`, "dim"]];
+  }
+
+  /** The row at some time, which only its age depends on. */
+  line(row: Row, look: Look = {}): (now: number) => Line {
+    const path = toWidth(pathCell(row, look), this.pathWidth);
+    const hidden = look.folded ? tally(entriesBelow(row)) : [];
+    if (!row.entry) return () => [...path, ["  "], ...hidden];
+    const { phase, status, provider, createdAt, costUsd } = row.entry;
+    const state: Piece = [`${PHASES[phase].mark} ${status}`, PHASES[phase].style];
+    const rest = [...hidden, ...activityCell(row.entry)];
+    return (now) => [...path, ...columns(state, provider, age(now - createdAt), dollars(costUsd)), ...rest];
+  }
+}
+
+function columns([status, style]: Piece, provider: string, since: string, cost: string): Line {
+  return [
+    [`  ${status.padEnd(WIDTHS.status)}  `, style],
+    [clip(provider, WIDTHS.provider).padEnd(WIDTHS.provider)],
+    [` ${since.padStart(WIDTHS.age)} ${cost.padStart(WIDTHS.cost)}  `, "dim"],
+  ];
+}
+
+function pathCell(row: Row, { folded, nameStyle }: Look): Line {
+  const parent = parentElsewhere(row);
+  const { entry } = row;
+  return [
+    [guides(row), "dim"],
+    [nameOf(row.path) + (entry ? "" : "/"), nameStyle ?? (!entry ? "bold" : entry.live ? "plain" : "dim")],
+    [folded ? " ▸" : ""],
+    [parent === null ? "" : ` ↖ ${parent}`, "dim"],
+  ];
+}
+
+/** The length of its cell, were it folded, without making one for each of thousands of rows. */
+function pathLength(row: Row): number {
+  const parent = parentElsewhere(row);
+  const marks = (row.below.length > 0 ? 3 : 0) + (parent === null ? 0 : parent.length + 3);
+  return 3 * rowsAbove(row).length + nameOf(row.path).length + marks;
+}
+
+function activityCell({ activity, task, phase }: Entry): Line {
+  if (activity === null) return [[task ?? "", "dim"]];
+  if (phase === "blocked") return [[activity, "yellow"]];
+  return [[activity], [task ? ` · ${task}` : "", "dim"]];
+}
+
+function toWidth(line: Line, width: number): Line {
+  let left = width;
+  const pieces = line.map(([text, style]): Piece => {
+    const kept = left > 0 ? clip(text, left) : "";
+    left -= kept.length;
+    return [kept, style];
+  });
+  return [...pieces, [" ".repeat(left)]];
+}

@@ -1,0 +1,140 @@
+import { clip } from "../../contract/clip.js";
+import { errorOf, OrcrError } from "../../contract/errors.js";
+import { absolutePath, checkPattern, isPattern, isWithin, MAIN, UNMANAGED } from "../../contract/path.js";
+import { compilePattern } from "../../contract/pattern.js";
+import { suggest } from "../../contract/suggest.js";
+import { agentsAsReached } from "../../core/keys/replay.js";
+import { runAbove } from "../../core/rights/lineage.js";
+import { confined } from "../../core/rights/rights.js";
+import type { AgentRow } from "../../store/agents.js";
+import type { NodeRow } from "../../store/nodes.js";
+import type { Asker, Call } from "../runtime/call.js";
+import type { Sighting } from "./unmanaged.js";
+
+export const ID_PREFIX = /^[0-9a-f]{8}[0-9a-f-]{0,28}$/i;
+
+/** The agents that the targets name, each once, in the order given. Every target must match. */
+export function resolveTargets(call: Asker, targets: string[], { current = false } = {}): AgentRow[] {
+  const agents = targets.flatMap((target) => {
+    if (isUnmanaged(call, target)) throw onlyToLookAt();
+    const matches = matchTarget(call, target, { current });
+    if (matches.length === 0) throw notFound(call, target);
+    return matches;
+  });
+  return [...new Map(agents.map((agent) => [agent.id, agent])).values()];
+}
+
+export function resolveTarget(call: Asker, target: string): AgentRow {
+  const [agent, ...others] = resolveTargets(call, [target]);
+  if (agent && others.length === 0) return agent;
+  throw ambiguous(target, [agent as AgentRow, ...others]);
+}
+
+/** For the verbs that only look, and so take an unmanaged agent too. */
+export async function resolveVisible(call: Call, target: string): Promise<AgentRow | Sighting> {
+  const named = isUnmanaged(call, target);
+  const unknownId = ID_PREFIX.test(target) && matchTarget(call, target).length === 0;
+  if (!named && !(unknownId && mayLookAround(call))) return resolveTarget(call, target);
+  const { findUnmanaged } = await import("./unmanaged.js");
+  const { sightings, error } = await findUnmanaged(call, named ? target : undefined);
+  const matches = sightings.filter(({ view }) => named || view.id.startsWith(target.toLowerCase()));
+  const views = matches.map(({ view }) => view);
+  if (views.length > 1) throw ambiguous(target, views);
+  if (matches[0]) return matches[0];
+  throw error ? errorOf(error) : notFound(call, target);
+}
+
+export function namesMain(target: string): boolean {
+  return target === MAIN || target === `/${MAIN}`;
+}
+
+/** From every scope, `main` is the nearest run above the caller, and `/main` the root caller, who is null. */
+export function resolveMain({ runtime, caller }: Asker, target: string): NodeRow | null {
+  return target === MAIN ? runAbove(runtime.store, caller.node) : null;
+}
+
+export function isUnmanaged({ caller }: Asker, target: string): boolean {
+  return isWithin(absolutePath(target, caller), UNMANAGED);
+}
+
+export function turnsUnknown({ path }: { path: string }): OrcrError {
+  return new OrcrError("unsupported", `orcr didn't start ${path}, so it can't tell when its turns end.`, {
+    hint: `Read its latest messages with \`orcr agent logs /${path} --tail 5\`.`,
+  });
+}
+
+/**
+ * What a path, id, id prefix or pattern matches, oldest first. With `live`, a pattern skips ended agents, and with
+ * `current`, the members of a list that a shorter one has replaced.
+ */
+export function matchTarget(call: Asker, target: string, { live = false, current = false } = {}): AgentRow[] {
+  const { runtime, caller } = call;
+  const { agents, turns } = runtime.store;
+  const path = absolutePath(target, caller);
+  if (isPattern(target)) {
+    const { prefix, matches } = compilePattern(path);
+    const newest = agents
+      .pathsUnder(prefix, { live })
+      .filter(matches)
+      .flatMap((match) => agents.at(match) ?? [])
+      .filter((agent) => agent.id !== caller.node?.id);
+    return agentsAsReached(call, newest)
+      .filter((agent) => !(current && turns.newestOf(agent.id)?.superseded))
+      .sort((a, b) => a.ordinal - b.ordinal);
+  }
+  const named = agents.at(path);
+  if (named) return agentsAsReached(call, [named]);
+  if (!ID_PREFIX.test(target)) {
+    checkPattern(path);
+    return [];
+  }
+  const identified = agents.withIdPrefix(target.toLowerCase());
+  if (identified.length > 1) throw ambiguous(target, identified);
+  return identified;
+}
+
+/** Tests nodes that may not exist yet against a target. */
+export function targetMatcher(call: Asker, target: string): (node: { id: string | null; path: string }) => boolean {
+  const path = absolutePath(target, call.caller);
+  if (isPattern(target)) {
+    const { matches } = compilePattern(path);
+    return (node) => node.id !== call.caller.node?.id && matches(node.path);
+  }
+  const [agent] = matchTarget(call, target);
+  return (node) => node.path === path || node.id === agent?.id;
+}
+
+/** What the paths that a target matches begin with. */
+export function targetPrefix(call: Asker, target: string): string {
+  const path = absolutePath(target, call.caller);
+  return isPattern(target) ? compilePattern(path).prefix : (matchTarget(call, target)[0]?.path ?? path);
+}
+
+function mayLookAround({ runtime, caller }: Asker): boolean {
+  return !runtime.sandboxed && !confined(caller);
+}
+
+function onlyToLookAt(): OrcrError {
+  return new OrcrError("not_permitted", `orcr didn't start the agents under ${UNMANAGED}/, so it only looks at them.`, {
+    hint: "They take `orcr agent ls`, `inspect`, `logs` and `attach`.",
+  });
+}
+
+function notFound(call: Asker, target: string): OrcrError {
+  const { runtime, caller } = call;
+  const flag = isUnmanaged(call, target) ? "--unmanaged" : "--all";
+  const path = absolutePath(target, caller);
+  const live = runtime.store.agents.pathsUnder("", { live: true });
+  const near = live.find((other) => other.endsWith(`/${target}`) || other === target) ?? suggest(path, live);
+  return new OrcrError("not_found", `No agent matches "${clip(target, 200)}".`, {
+    hint: `${near ? `Did you mean /${near}? ` : ""}\`orcr agent ls ${flag}\` lists every agent.`,
+    details: { target, path },
+  });
+}
+
+function ambiguous(target: string, agents: { id: string; path: string }[]): OrcrError {
+  return new OrcrError("ambiguous", `"${target}" matches several agents, and this verb takes one.`, {
+    hint: `Name one by its path or id, such as /${agents[0]?.path}.`,
+    details: { candidates: agents.slice(0, 20).map(({ id, path }) => ({ id, path })) },
+  });
+}

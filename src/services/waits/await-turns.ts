@@ -1,0 +1,119 @@
+import { type Failure, failure, toFailure } from "../../contract/errors.js";
+import { MAIN } from "../../contract/path.js";
+import type { Turn } from "../../contract/turn.js";
+import { asReached } from "../../core/keys/replay.js";
+import { answerHint } from "../../core/transaction/failures.js";
+import { interruptTurn } from "../../core/turns/interrupt.js";
+import { consumeNotices } from "../../core/turns/mailbox.js";
+import type { TurnRow } from "../../store/turns.js";
+import type { Call } from "../runtime/call.js";
+import { transition } from "../runtime/dispatch.js";
+import { inBatches } from "../runtime/slices.js";
+import type { Started } from "../start/start.js";
+import { currentAgentView, turnView } from "../views/agents.js";
+import type { WaitEnd } from "./until.js";
+import { STOP_WAIT_MS } from "./until.js";
+import { Watch } from "./watch.js";
+
+export interface Waiting {
+  /** Null waits without limit; 0 doesn't wait, and that is no failure. */
+  waitMs: number | null;
+  failBlocked: boolean;
+}
+
+/** Waits for a turn that this call started. A signal interrupts the turn. */
+export async function awaitStarted(
+  call: Call,
+  { turn: started, replayed, cursor }: Started,
+  waiting: Waiting,
+): Promise<{ result: Turn; error: Failure | null }> {
+  const { runtime } = call;
+  const { store } = runtime;
+  let turn = started;
+  const hasStopped = (): boolean => {
+    turn = asReached(call, store.turns.get(started.id));
+    if (call.progress) call.progress(describe(call, turn));
+    return isReportable(turn);
+  };
+  const watch = new Watch(call, cursor).add([started.agent_id], { passive: true });
+  const end = await watch.until(hasStopped, { waitMs: waiting.waitMs, signal: call.signal });
+  if (end === "aborted" && !replayed && !outlastsSignal(call, started)) {
+    transition(runtime, (tx) => interruptTurn(tx, store.turns.get(started.id)));
+    await watch.until(hasStopped, { waitMs: STOP_WAIT_MS });
+  }
+  // The runner of a turn that another has ended says only afterwards what it stopped.
+  const isListed = (): boolean =>
+    !hasStopped() ||
+    turn.ended_at === null ||
+    turn.stopped_processes !== null ||
+    store.attempts.openOf(turn.agent_id)?.turn_id !== turn.id;
+  if (end === "done" && waiting.waitMs !== 0 && !isListed())
+    await watch.until(isListed, { waitMs: STOP_WAIT_MS, signal: call.signal });
+  acknowledge(call, [turn]);
+  return { result: turnView(call, turn, { replayed }), error: verdict(call, end, [turn], waiting) };
+}
+
+/** orcr itself signals an agent's tools when it changes the agent's mode or ends it. That calls off no turn. */
+function outlastsSignal({ runtime: { store }, caller }: Call, turn: TurnRow): boolean {
+  if (caller.node === null) return false;
+  if (store.attempts.openOf(caller.node.id)?.outdated) return true;
+  return store.nodes.get(turn.agent_id).detached && store.nodes.find(caller.node.id)?.ended_at !== null;
+}
+
+/** Whether the turn has settled or blocked. */
+export function isReportable({ status }: TurnRow): boolean {
+  return status !== "queued" && status !== "running";
+}
+
+/** The error of a verb that waited for these turns: the first failure among them, else why the wait was cut short. */
+export function verdict(call: Call, end: WaitEnd, turns: TurnRow[], { waitMs, failBlocked }: Waiting): Failure | null {
+  if (end === "aborted") return toFailure(call.signal.reason);
+  const failed = turns.find((turn) => turn.error);
+  if (failed) return failed.error;
+  const { nodes } = call.runtime.store;
+  const asking = turns.find((turn) => turn.blocked);
+  if (asking?.blocked && failBlocked) {
+    const agent = nodes.get(asking.agent_id);
+    return failure("blocked", `${agent.path} stopped for input: ${asking.blocked.message}`, {
+      hint: answerHint(agent, asking.blocked),
+    });
+  }
+  const awaited = turns.find((turn) => !isReportable(turn)) ?? turns[0];
+  return awaited ? cutShort(call, end, waitMs, `orcr agent wait /${nodes.get(awaited.agent_id).path}`) : null;
+}
+
+/** The error of a wait that ended before what it waited for. `command` would wait on. */
+export function cutShort({ signal }: Call, end: WaitEnd, waitMs: number | null, command: string): Failure | null {
+  if (end === "aborted") return toFailure(signal.reason);
+  if (end === "done" || waitMs === 0) return null;
+  return failure("timeout", `Stopped waiting after ${waitMs} ms. Nothing was ended.`, {
+    hint: `To wait on: ${command}`,
+    retryable: true,
+    details: { of: "wait", wait_ms: waitMs },
+  });
+}
+
+/** Once the envelope is out, its turns are no longer news: not to `wait --new`, and not as notices to the caller. */
+export function acknowledge(call: Call, turns: TurnRow[]): void {
+  const reported = turns.filter(isReportable);
+  if (reported.length === 0 || call.runtime.sandboxed) return;
+  const { node } = call.caller;
+  call.afterReport((received) => {
+    if (!received) return;
+    inBatches(call.runtime, reported, (tx, batch) => {
+      for (const turn of batch) {
+        tx.store.receipts.record(turn, readerOf(call));
+        if (node) consumeNotices(tx, node.id, turn);
+      }
+    });
+  });
+}
+
+export function readerOf({ caller }: Call): string {
+  return caller.node?.id ?? MAIN;
+}
+
+function describe({ runtime }: Call, turn: TurnRow): string {
+  const { path, status, activity } = currentAgentView(runtime, turn.agent_id);
+  return [`${path}:`, activity?.kind.replaceAll("_", " ") ?? status, activity?.detail ?? ""].join(" ");
+}

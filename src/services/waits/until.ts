@@ -1,0 +1,97 @@
+import { listen } from "../../os/bell.js";
+import { isStoreLocked } from "../../store/database.js";
+import type { Runtime } from "../runtime/runtime.js";
+import { sweep } from "../sweep/sweep.js";
+
+const CHECK_MS = 1000;
+
+export interface Patience {
+  /** Null waits without limit. */
+  waitMs: number | null;
+  signal?: AbortSignal;
+}
+
+export type WaitEnd = "done" | "timeout" | "aborted";
+
+/** Waits until `done`, which reads the store, says so. It is asked at once, after every commit, and each second. */
+export async function until(runtime: Runtime, done: () => boolean, patience: Patience): Promise<WaitEnd> {
+  // Listening to the bell would take a tenth of a read verb's time.
+  return done() ? "done" : keepAsking(runtime, done, patience);
+}
+
+function keepAsking(runtime: Runtime, done: () => boolean, { waitMs, signal }: Patience): Promise<WaitEnd> {
+  const deadline = performance.now() + (waitMs ?? Number.POSITIVE_INFINITY);
+  return new Promise((resolve, reject) => {
+    let timer: NodeJS.Timeout | undefined;
+    const finish = (report: () => void): void => {
+      unsubscribe();
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", check);
+      report();
+    };
+    const fail = (thrown: unknown): void => finish(() => reject(thrown));
+    const check = (): void => {
+      try {
+        const left = deadline - performance.now();
+        const end = done() ? "done" : signal?.aborted ? "aborted" : left <= 0 ? "timeout" : null;
+        clearTimeout(timer);
+        if (end) finish(() => resolve(end));
+        else if (left < 2 * CHECK_MS) timer = setTimeout(check, left);
+      } catch (thrown) {
+        fail(thrown);
+      }
+    };
+    const unsubscribe = subscribe(runtime, { check, fail });
+    signal?.addEventListener("abort", check);
+    check();
+  });
+}
+
+interface Waiter {
+  check(): void;
+  fail(thrown: unknown): void;
+}
+
+const listening = new WeakMap<Runtime, { waiters: Set<Waiter>; stop(): void }>();
+
+/** All the waits of one process share one watch on the bell, and one sweep a second. */
+function subscribe(runtime: Runtime, waiter: Waiter): () => void {
+  const shared = listening.get(runtime) ?? startListening(runtime);
+  listening.set(runtime, shared);
+  shared.waiters.add(waiter);
+  return () => {
+    if (!shared.waiters.delete(waiter) || shared.waiters.size > 0) return;
+    shared.stop();
+    listening.delete(runtime);
+  };
+}
+
+function startListening(runtime: Runtime): { waiters: Set<Waiter>; stop(): void } {
+  const waiters = new Set<Waiter>();
+  let pending: NodeJS.Immediate | undefined;
+  const checkAll = (): void => {
+    pending = undefined;
+    for (const waiter of waiters) waiter.check();
+  };
+  // Rings come in bursts; one look serves them all.
+  const unlisten = listen(runtime.home.bell, () => {
+    if (!pending) pending = setImmediate(checkAll);
+  });
+  const net = setInterval(() => {
+    checkAll();
+    sweep(runtime).catch((thrown: unknown) => {
+      // A later sweep makes the repair, once the store is free.
+      if (!isStoreLocked(thrown)) for (const waiter of waiters) waiter.fail(thrown);
+    });
+  }, CHECK_MS);
+  return {
+    waiters,
+    stop: () => {
+      unlisten();
+      clearInterval(net);
+    },
+  };
+}
+
+/** Longer than a runner takes to give up on its provider, plus a sweep to give up on the runner. */
+export const STOP_WAIT_MS = 15000;

@@ -1,0 +1,73 @@
+import { existsSync, rmSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import type { Worktree } from "../../contract/agent.js";
+import { messageOf, OrcrError } from "../../contract/errors.js";
+import { LIMITS } from "../../contract/limits.js";
+import { recoverHint } from "../../core/transaction/failures.js";
+import { findOwner, isPresent, type Owner, updateWorktree } from "../../core/turns/worktree.js";
+import type { Environment } from "../../os/environment.js";
+import { makePrivateDirectory } from "../../os/files.js";
+import { withResourceLock } from "../../os/resource-lock.js";
+import { transition } from "../runtime/dispatch.js";
+import type { Runtime } from "../runtime/runtime.js";
+import { gitIn, gitOf, recordsOf } from "./survey.js";
+
+/** Makes the worktree unless it is there. The caller holds its lock. */
+export async function checkOut(
+  runtime: Runtime,
+  { id, path, worktree }: Owner,
+  env: Environment,
+  signal?: AbortSignal,
+): Promise<void> {
+  const owner = findOwner(runtime.store, id);
+  if (!owner || (isPresent(owner.worktree) && existsSync(worktree.path))) return;
+  try {
+    // Until it is whole it counts as absent, so that the next try starts over.
+    if (isPresent(owner.worktree)) transition(runtime, (tx) => updateWorktree(tx, id, { removed: true }));
+    await withRepositoryLock(worktree, () => register(owner, env));
+    const git = await gitIn(owner, env);
+    await git.run(["reset", "--hard", "--quiet", "--no-recurse-submodules"], { timeout: LIMITS.checkout_ms, signal });
+    const head = await git.run(["rev-parse", "HEAD"]);
+    transition(runtime, (tx) => updateWorktree(tx, id, { head, dirty: null, removed: false }));
+  } catch (thrown) {
+    if (thrown instanceof OrcrError) throw thrown;
+    throw new OrcrError("agent_failed", `Can't check out the worktree of ${path}: ${messageOf(thrown)}`, {
+      hint: `Mend that in ${worktree.repository}. ${recoverHint({ path })}`,
+    });
+  }
+}
+
+/** Clears away a worktree that is known to hold no work, or what is left of one. */
+export async function unregister(owner: Owner, env: Environment): Promise<void> {
+  const { worktree } = owner;
+  // Not at one go, since the locks are kept fresh by a timer.
+  await rm(worktree.path, { recursive: true, force: true });
+  await gitOf(worktree, env).attempt(["worktree", "remove", "--force", "--force", worktree.path]);
+  // git can't find records that it was killed too early to finish. Those of a moved worktree stay.
+  if (!existsSync(join(recordsOf(owner), "gitdir"))) rmSync(recordsOf(owner), { recursive: true, force: true });
+}
+
+export function withWorktreeLock<Result>({ path }: Worktree, work: () => Promise<Result>): Promise<Result> {
+  makePrivateDirectory(dirname(path));
+  return withResourceLock(path, work);
+}
+
+/** git fails when it meets the half-written records of another worktree. The slow part, the files, needs no lock. */
+export function withRepositoryLock<Result>({ repository }: Worktree, work: () => Promise<Result>): Promise<Result> {
+  return withResourceLock(join(repository, "orcr"), work);
+}
+
+async function register(owner: Owner, env: Environment): Promise<void> {
+  const { path, branch, base, head } = owner.worktree;
+  const git = gitOf(owner.worktree, env);
+  if (existsSync(path) || existsSync(recordsOf(owner))) await unregister(owner, env);
+  const branched = await git.attempt(["rev-parse", "--verify", "--quiet", `refs/heads/${branch}`]);
+  await git.run([
+    "worktree",
+    "add",
+    "--quiet",
+    "--no-checkout",
+    ...(branched ? [path, branch] : ["-b", branch, path, head ?? base]),
+  ]);
+}

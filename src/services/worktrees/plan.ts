@@ -1,0 +1,71 @@
+import { realpathSync } from "node:fs";
+import { join, resolve } from "node:path";
+import type { Worktree } from "../../contract/agent.js";
+import { OrcrError } from "../../contract/errors.js";
+import { mayEdit } from "../../contract/vocabulary.js";
+import { confined, requireUnconfined } from "../../core/rights/rights.js";
+import type { Environment } from "../../os/environment.js";
+import { Git, GitError } from "../../os/git.js";
+import type { Home } from "../../os/home.js";
+import type { AgentSettings } from "../../store/agents.js";
+import type { Call } from "../runtime/call.js";
+import { readStatus } from "./survey.js";
+
+/** What a new worktree is made from. */
+export interface WorktreeSource extends Pick<Worktree, "repository" | "base"> {
+  /** Where the agent's cwd is within the checkout: "" or "some/folder/". */
+  prefix: string;
+}
+
+/** Finds the repository and its HEAD, or refuses. Nothing is made until the agent's turn starts. */
+export async function findSource(call: Call, settings: AgentSettings, env: Environment): Promise<WorktreeSource> {
+  const { cwd, permissions } = settings;
+  const caller = confined(call.caller);
+  if (caller && !mayEdit(caller.settings.permissions)) requireUnconfined(call.caller, "add a branch and a worktree");
+  try {
+    const plain = new Git(cwd, env);
+    const repository = await repositoryOf(plain);
+    // A repository in a subfolder may be one that the caller made, with a config that runs its programs.
+    if (caller && repository !== (await repositoryOf(new Git(caller.settings.cwd, env)).catch(() => null)))
+      requireUnconfined(call.caller, "add a worktree to a repository other than the one that it works in");
+    const git = caller ? await plain.distrusting() : plain;
+    const [status, prefix, filters] = await Promise.all([
+      readStatus(git, caller === null),
+      git.run(["rev-parse", "--show-prefix"]),
+      permissions === "bypass" ? [] : git.ownFilters(),
+    ]);
+    if (status.head === null) throw unusable(`${cwd} has no commit yet`, "Make a first commit.");
+    if (prefix !== "" && (await git.attempt(["cat-file", "-t", `${status.head}:${prefix.slice(0, -1)}`])) !== "tree")
+      throw unusable(`${prefix} is not in HEAD`, "Commit it, or pass a --cwd that is in HEAD.");
+    if (status.dirty)
+      call.warn("The checkout is dirty. The worktree starts from HEAD, without its uncommitted changes.");
+    if (filters.length > 0)
+      call.warn(`Below bypass, a worktree is made without the repository's own git filters: ${filters.join(", ")}.`);
+    return { repository, base: status.head, prefix };
+  } catch (thrown) {
+    if (!(thrown instanceof GitError)) throw thrown;
+    throw unusable(`in ${cwd}, git says: ${thrown.message}`, "Start it in a git checkout, or pass one as --cwd.");
+  }
+}
+
+/** The worktree that the agent will have, and its cwd in it. */
+export function placeWorktree(
+  home: Home,
+  agent: { id: string; path: string },
+  { repository, base, prefix }: WorktreeSource,
+): { worktree: Worktree; cwd: string } {
+  const path = join(realpathSync(home.root), "worktrees", agent.id);
+  const branch = `orcr/${agent.path.replaceAll("/", "-").slice(0, 80)}-${agent.id.slice(0, 8)}`;
+  return {
+    worktree: { path, branch, repository, base, head: null, dirty: null, removed: false },
+    cwd: resolve(path, prefix),
+  };
+}
+
+function repositoryOf(git: Git): Promise<string> {
+  return git.run(["rev-parse", "--path-format=absolute", "--git-common-dir"]);
+}
+
+function unusable(reason: string, hint: string): OrcrError {
+  return new OrcrError("invalid_input", `Can't make a worktree: ${reason.replace(/\.$/, "")}.`, { hint });
+}

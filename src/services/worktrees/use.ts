@@ -1,0 +1,67 @@
+import { findOwner, isPresent, ownerOf, updateWorktree } from "../../core/turns/worktree.js";
+import { listen } from "../../os/bell.js";
+import type { Environment } from "../../os/environment.js";
+import type { AgentRow } from "../../store/agents.js";
+import type { TurnRow } from "../../store/turns.js";
+import type { Call } from "../runtime/call.js";
+import { transition } from "../runtime/dispatch.js";
+import type { Runtime } from "../runtime/runtime.js";
+import { until } from "../waits/until.js";
+
+// What the rest of orcr does about worktrees. For an agent that has none, none loads anything.
+
+/** Readies the agent's worktree for an attempt. From now on, whether it is dirty is unknown. */
+export async function enterWorktree(runtime: Runtime, agent: AgentRow, env: Environment): Promise<void> {
+  const owner = ownerOf(runtime.store, agent);
+  if (!owner) return;
+  const { checkOut, withWorktreeLock } = await import("./checkout.js");
+  using release = watchForRelease(runtime, agent);
+  await withWorktreeLock(owner.worktree, () => checkOut(runtime, owner, env, release.signal));
+  transition(runtime, (tx) => updateWorktree(tx, owner.id, { dirty: null }));
+}
+
+/** A checkout can take minutes, and a kill or an interrupt must not wait for it. */
+function watchForRelease({ store, home }: Runtime, { id }: AgentRow): Disposable & { signal: AbortSignal } {
+  const release = new AbortController();
+  const look = (): void => {
+    if (store.attempts.openOf(id)?.released_at) release.abort();
+  };
+  const unlisten = listen(home.runnerBell, look);
+  look();
+  return { signal: release.signal, [Symbol.dispose]: unlisten };
+}
+
+/** For running the provider outside a turn. It needs its cwd, even if that has been cleaned up. */
+export async function borrowWorktree<Result>(
+  runtime: Runtime,
+  agent: AgentRow,
+  env: Environment,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  const owner = ownerOf(runtime.store, agent);
+  if (!owner || runtime.sandboxed) return work();
+  const { checkOut, withWorktreeLock } = await import("./checkout.js");
+  try {
+    return await withWorktreeLock(owner.worktree, () => checkOut(runtime, owner, env).then(work));
+  } finally {
+    await leaveWorktrees(runtime, [agent.id]);
+  }
+}
+
+/** Lets a caller that doesn't wait for the turn use the path at once. A queued turn has no worktree yet. */
+export async function worktreeMade({ runtime, signal }: Call, { id, agent_id }: TurnRow): Promise<void> {
+  const { store } = runtime;
+  const made = (): boolean => {
+    const owner = findOwner(store, agent_id);
+    return !owner || isPresent(owner.worktree) || store.turns.get(id).status !== "running";
+  };
+  await until(runtime, made, { waitMs: null, signal });
+}
+
+/** Cleans up the worktrees that these agents worked in, unless they are needed. */
+export async function leaveWorktrees(runtime: Runtime, agentIds: string[]): Promise<void> {
+  const { store } = runtime;
+  const agents = agentIds.flatMap((id) => store.agents.find(id) ?? []);
+  const owners = agents.flatMap((agent) => (agent.ended_at !== null && ownerOf(store, agent)?.id) || []);
+  if (owners.length > 0) await (await import("./cleanup.js")).cleanUpWorktrees(runtime, owners);
+}
