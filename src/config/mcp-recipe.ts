@@ -3,7 +3,7 @@ import type { Environment } from "../os/environment.js";
 import { isSpecialFile } from "../os/files.js";
 import { type Fingerprint, findFingerprinted, fingerprintOf } from "../os/fingerprint.js";
 import { isNamedSecret, isOrdinary, randomRuns, secretsWithin } from "../os/secrets.js";
-import type { AddedServer } from "../providers/mcp-relay.js";
+import type { AddedServer } from "./mcp-server.js";
 
 const VARIABLE = /\$\{(\w+)(?::-([^}]*))?\}/g;
 /** How a variable begins that is left to the shell of a `headersHelper`: any but one that stands for a secret in it. */

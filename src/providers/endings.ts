@@ -1,6 +1,6 @@
 import type { Blocked } from "../contract/blocked.js";
 import { type Failure, failure } from "../contract/errors.js";
-import type { Ending } from "./session.js";
+import type { Ending } from "../contract/session.js";
 
 export const MEND_HINT = "Mend the cause, then start again or use `agent resume --recover`.";
 

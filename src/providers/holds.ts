@@ -1,5 +1,5 @@
 import type { Blocked } from "../contract/blocked.js";
-import type { Answer, SessionEvent } from "./session.js";
+import type { Answer, SessionEvent } from "../contract/session.js";
 
 /** A request that a provider holds its turn for. */
 interface Hold<Key> {

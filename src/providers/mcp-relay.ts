@@ -1,19 +1,6 @@
+import type { AddedServer, McpServer } from "../config/mcp-server.js";
 import type { Environment } from "../os/environment.js";
 import { ownProgram } from "../os/programs.js";
-import type { McpServer } from "./session.js";
-
-/** What providers can't all do for a server. `src/processes/mcp-relay` stands between them and does it. */
-export interface RelaySettings {
-  /** The server speaks the older HTTP+SSE transport. */
-  sse?: true;
-  /** A shell command that prints more headers, and the project folder that it runs in. */
-  helper?: { command: string; cwd: string };
-  /** Names, in which `*` stands for any text. */
-  enabledTools?: string[];
-  disabledTools?: string[];
-}
-
-export type AddedServer = McpServer & { relay?: RelaySettings };
 
 /** Holds the relay's server, as JSON. */
 export const RELAYED_VARIABLE = "MCP_RELAYED_SERVER";

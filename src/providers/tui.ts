@@ -1,6 +1,7 @@
+import type { Answer, Ending, SessionEvent } from "../contract/session.js";
 import type { Environment } from "../os/environment.js";
 import type { Key } from "../os/keys.js";
-import type { Answer, Ending, Launch, SessionEvent } from "./session.js";
+import type { Launch } from "./session.js";
 import type { Exit } from "./stdio-process.js";
 
 /** All that is particular to one agent CLI's terminal interface. The pane session does the rest. */

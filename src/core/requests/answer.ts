@@ -1,6 +1,6 @@
 import type { Blocked, Question } from "../../contract/blocked.js";
 import { OrcrError } from "../../contract/errors.js";
-import type { Answer } from "../../providers/session.js";
+import type { Answer } from "../../contract/session.js";
 import type { Call } from "../../services/runtime/call.js";
 import { environmentToPass } from "../../services/runtime/caller-environment.js";
 import { transition } from "../../services/runtime/dispatch.js";

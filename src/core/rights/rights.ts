@@ -1,9 +1,9 @@
 import type { Config } from "../../config/defaults.js";
+import { OWN_SERVER } from "../../config/mcp-server.js";
 import { OrcrError } from "../../contract/errors.js";
 import { isWithin } from "../../contract/path.js";
 import { mayEdit, PERMISSIONS, type Permissions } from "../../contract/vocabulary.js";
 import { isUnder, realPathOf } from "../../os/files.js";
-import { OWN_SERVER } from "../../providers/session.js";
 import type { AgentRow, AgentSettings } from "../../store/agents.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { Store } from "../../store/store.js";

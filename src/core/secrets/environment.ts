@@ -1,12 +1,12 @@
 import { existsSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { settingsOfServer } from "../../config/mcp-recipe.js";
+import type { AddedServer } from "../../config/mcp-server.js";
 import { OrcrError } from "../../contract/errors.js";
 import type { Environment } from "../../os/environment.js";
 import { readOwnFile, writePrivateFile } from "../../os/files.js";
 import type { Home } from "../../os/home.js";
 import { parseJson } from "../../os/json.js";
 import { type Secret, secretsOf } from "../../os/secrets.js";
-import type { AddedServer } from "../../providers/mcp-relay.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Tx } from "../transaction/tx.js";
 

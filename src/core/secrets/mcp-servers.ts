@@ -1,12 +1,12 @@
 import { rmSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { followRecipe, type McpRecipe } from "../../config/mcp-recipe.js";
+import type { AddedServer } from "../../config/mcp-server.js";
 import { OrcrError } from "../../contract/errors.js";
 import type { Environment } from "../../os/environment.js";
 import { writePrivateFile } from "../../os/files.js";
 import type { Home } from "../../os/home.js";
 import { readJsonFile } from "../../os/json.js";
-import type { AddedServer } from "../../providers/mcp-relay.js";
 import type { Call } from "../../services/runtime/call.js";
 import type { AgentRow } from "../../store/agents.js";
 import { nearestAgent } from "../rights/lineage.js";

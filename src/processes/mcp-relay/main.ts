@@ -1,9 +1,10 @@
 import { spawn } from "node:child_process";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import type { AddedServer } from "../../config/mcp-server.js";
 import { messageOf } from "../../contract/errors.js";
 import { processEnvironment } from "../../os/environment.js";
 import { LineTransport } from "../../os/mcp-transport.js";
-import { type AddedServer, RELAYED_VARIABLE } from "../../providers/mcp-relay.js";
+import { RELAYED_VARIABLE } from "../../providers/mcp-relay.js";
 import { Relay } from "./relay.js";
 
 // A stdio MCP server that a provider starts in place of one from `--mcp-config`, and that passes messages on to it.

@@ -1,9 +1,9 @@
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { JSONRPCMessage, RequestId } from "@modelcontextprotocol/sdk/types.js";
 import picomatch from "picomatch";
+import type { RelaySettings } from "../../config/mcp-server.js";
 import { messageOf } from "../../contract/errors.js";
 import { isObject } from "../../os/json.js";
-import type { RelaySettings } from "../../providers/mcp-relay.js";
 
 const INTERNAL_ERROR = -32603;
 

@@ -5,10 +5,10 @@ import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/
 import type { FetchLike, Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { RequestId } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod/v3";
+import type { AddedServer } from "../../config/mcp-server.js";
 import { LIMITS } from "../../contract/limits.js";
 import type { Environment } from "../../os/environment.js";
 import { parseJson } from "../../os/json.js";
-import type { AddedServer } from "../../providers/mcp-relay.js";
 
 type Remote = Extract<AddedServer, { url: string }>;
 type Headers = Record<string, string>;

@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
+import type { Message, SessionEvent } from "../../contract/session.js";
 import { LineSplitter } from "../../os/lines.js";
 import { MockAgent } from "../../providers/mock/agent.js";
 import type { Command } from "../../providers/mock/protocol.js";
 import { MockScreen } from "../../providers/mock/tui/screen.js";
-import type { Message, SessionEvent } from "../../providers/session.js";
 
 let agent: MockAgent | undefined;
 let ended = false;

@@ -1,4 +1,4 @@
-import type { SessionEvent } from "../../providers/session.js";
+import type { SessionEvent } from "../../contract/session.js";
 
 /** A provider that retries a request which hangs says so for as long as it likes. */
 const NO_SIGN_OF_LIFE: SessionEvent["type"][] = ["notice", "usage", "memo"];

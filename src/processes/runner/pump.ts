@@ -1,4 +1,5 @@
 import { toFailure } from "../../contract/errors.js";
+import type { Ending, SessionEvent } from "../../contract/session.js";
 import { deadlinesOf } from "../../core/attempts/deadlines.js";
 import { Feeder } from "../../core/attempts/feed.js";
 import { Recorder, type TurnEvent } from "../../core/attempts/record.js";
@@ -10,7 +11,7 @@ import { releaseTurn, settleTurn } from "../../core/turns/settle.js";
 import { listen } from "../../os/bell.js";
 import { Channel } from "../../os/channel.js";
 import { Countdown } from "../../os/countdown.js";
-import type { Ending, Launch, Session, SessionEvent } from "../../providers/session.js";
+import type { Launch, Session } from "../../providers/session.js";
 import { keepsProcesses } from "../../services/cleanup/leftovers.js";
 import { surveyWorktree } from "../../services/worktrees/survey.js";
 import { Vigil } from "./activity.js";

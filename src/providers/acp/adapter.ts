@@ -1,11 +1,12 @@
 import type { SessionUpdate, ToolCallUpdate } from "@agentclientprotocol/sdk/unstable";
 import type { Blocked, ToolUse } from "../../contract/blocked.js";
+import type { Answer, Ending } from "../../contract/session.js";
 import type { Usage } from "../../contract/usage.js";
 import type { Permissions } from "../../contract/vocabulary.js";
 import type { Environment } from "../../os/environment.js";
 import type { InstructionFiles } from "../instructions.js";
 import type { TranscriptSource } from "../provider.js";
-import type { Answer, Ending, Launch } from "../session.js";
+import type { Launch } from "../session.js";
 import type { Reach } from "./reach.js";
 
 export interface AcpAgent {

@@ -2,8 +2,8 @@ import { RequestError } from "@agentclientprotocol/sdk/unstable";
 import { z } from "zod/v3";
 import { type Blocked, blockedOn, type ToolUse } from "../../contract/blocked.js";
 import { failure, toFailure } from "../../contract/errors.js";
+import type { Ending } from "../../contract/session.js";
 import { agentFailed, emptyTurn, failed, stoppedAt } from "../endings.js";
-import type { Ending } from "../session.js";
 
 interface TurnSummary {
   stopReason: string;

@@ -1,5 +1,5 @@
+import type { Answer, SessionEvent } from "../../contract/session.js";
 import { HoldQueue } from "../holds.js";
-import type { Answer, SessionEvent } from "../session.js";
 import type { Decision, Reply } from "./adapter.js";
 import { CANCELLED } from "./approvals.js";
 

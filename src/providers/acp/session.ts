@@ -8,13 +8,14 @@ import {
 } from "@agentclientprotocol/sdk/unstable";
 import { z } from "zod/v3";
 import { blockedOn, type ToolUse } from "../../contract/blocked.js";
+import type { Answer, Ending, Message, SessionEvent } from "../../contract/session.js";
 import { UNKNOWN_USAGE } from "../../contract/usage.js";
 import { Channel } from "../../os/channel.js";
 import { filterEnvironment } from "../../os/environment.js";
 import { settlesWithin } from "../../os/time.js";
 import { SILENT_INTERRUPT, stoppedAt } from "../endings.js";
 import { guidanceOf } from "../guidance.js";
-import type { Answer, Ending, Launch, Message, Session, SessionEvent } from "../session.js";
+import type { Launch, Session } from "../session.js";
 import type { AcpAgent, Auditor, Decision, Notice, Reply, Setup } from "./adapter.js";
 import { CANCELLED, decideApproval, ruleOn, withoutHiddenText } from "./approvals.js";
 import { AcpConnection } from "./connection.js";

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { ContentChunk, SessionUpdate, ToolCallUpdate } from "@agentclientprotocol/sdk/unstable";
-import type { SessionEvent } from "../session.js";
+import type { SessionEvent } from "../../contract/session.js";
 import { isEdit, namedPaths, resultOf, toolUseOf } from "./tool-calls.js";
 
 export type Happening =

@@ -1,7 +1,8 @@
 import { z } from "zod/v3";
 import { type Blocked, blockedOn, blockedOnQuestions } from "../../contract/blocked.js";
+import type { Answer, SessionEvent } from "../../contract/session.js";
 import { HoldQueue } from "../holds.js";
-import type { Answer, Launch, SessionEvent } from "../session.js";
+import type { Launch } from "../session.js";
 import type { Reply } from "./connection.js";
 import { QUESTION_TOOL } from "./permissions.js";
 import type { RecordOf } from "./records.js";

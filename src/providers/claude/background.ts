@@ -1,4 +1,4 @@
-import type { SessionEvent } from "../session.js";
+import type { SessionEvent } from "../../contract/session.js";
 
 /** A piece of background work. Its `kind` is Claude's word, which differs between its stream and its hooks. */
 export interface Task {

@@ -1,8 +1,8 @@
 import { blockedOn } from "../../contract/blocked.js";
 import { type Failure, failure } from "../../contract/errors.js";
+import type { Ending } from "../../contract/session.js";
 import { isoTime } from "../../os/time.js";
 import { agentFailed, failed, MEND_HINT, reportedFailure, stoppedAt } from "../endings.js";
-import type { Ending } from "../session.js";
 import { type Exit, exitFailure } from "../stdio-process.js";
 
 const BLOCKING_ERRORS: Record<string, "login" | "limit"> = {

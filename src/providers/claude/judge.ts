@@ -1,5 +1,5 @@
+import type { Ending } from "../../contract/session.js";
 import { failed } from "../endings.js";
-import type { Ending } from "../session.js";
 import { OUTPUT_TOOL } from "./content.js";
 import { blockedBy, endingOfApiError, overflow, sessionGone, stoppedFor } from "./endings.js";
 import type { ClaudeRecord, RecordOf, SystemRecord } from "./records.js";

@@ -1,6 +1,6 @@
 import { z } from "zod/v3";
+import type { SessionEvent } from "../../contract/session.js";
 import { sumUsage, type Usage } from "../../contract/usage.js";
-import type { SessionEvent } from "../session.js";
 import type { Reply } from "./connection.js";
 import { NO_MODEL, type Tokens, usageOf } from "./content.js";
 import type { ClaudeRecord, RecordOf } from "./records.js";

@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
 import { z } from "zod/v3";
 import type { ToolUse } from "../../contract/blocked.js";
-import type { Launch, SessionEvent } from "../session.js";
+import type { SessionEvent } from "../../contract/session.js";
+import type { Launch } from "../session.js";
 import { isCommand, isTool, type Task } from "./background.js";
 import { type Content, NO_MODEL } from "./content.js";
 import { editedFile } from "./permissions.js";

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Message, SessionEvent } from "../session.js";
+import type { Message, SessionEvent } from "../../contract/session.js";
 import type { RecordOf } from "./records.js";
 
 /** Follows each message from `send` until Claude has put it before the model or dropped it. */

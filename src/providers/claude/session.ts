@@ -1,8 +1,9 @@
+import type { Answer, Ending, Message, SessionEvent } from "../../contract/session.js";
 import type { Permissions } from "../../contract/vocabulary.js";
 import { Channel } from "../../os/channel.js";
 import { afterAttending } from "../../os/time.js";
 import { failed, SILENT_INTERRUPT } from "../endings.js";
-import type { Answer, Ending, Launch, Message, Session, SessionEvent } from "../session.js";
+import type { Launch, Session } from "../session.js";
 import { Approvals } from "./approvals.js";
 import { Awaited, isCommand, type Task } from "./background.js";
 import type { Connection } from "./connection.js";

@@ -1,5 +1,5 @@
+import type { Ending } from "../../contract/session.js";
 import { emptyTurn } from "../endings.js";
-import type { Ending } from "../session.js";
 import { type Content, NO_MODEL, textOf } from "./content.js";
 import { stoppedFor } from "./endings.js";
 

@@ -1,6 +1,6 @@
+import type { Ending } from "../../contract/session.js";
 import { LONG_NUMBER } from "../../os/exact-json.js";
 import { parseJson } from "../../os/json.js";
-import type { Ending } from "../session.js";
 import type { ClaudeRecord } from "./records.js";
 
 /** Claude parses an answer that comes through its output tool, which rounds long numbers. Its stream has the digits. */

@@ -1,4 +1,4 @@
-import type { Ending } from "../session.js";
+import type { Ending } from "../../contract/session.js";
 import { endingOfError, isLoginError } from "./errors.js";
 import type { RateLimits, TurnError } from "./notifications.js";
 

@@ -1,9 +1,10 @@
 import { resolve } from "node:path";
 import { z } from "zod/v3";
 import type { ToolUse } from "../../contract/blocked.js";
+import type { SessionEvent } from "../../contract/session.js";
 import { isUnder } from "../../os/files.js";
 import { accessTo } from "../bounds.js";
-import type { Launch, SessionEvent } from "../session.js";
+import type { Launch } from "../session.js";
 import { allows, isConfined, isReadOnly } from "./allowed-tools.js";
 import type { RolloutEntry } from "./rollout.js";
 

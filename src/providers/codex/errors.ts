@@ -1,10 +1,10 @@
 import { ZodError, z } from "zod/v3";
 import { blockedOn } from "../../contract/blocked.js";
 import { type Failure, failure, toFailure } from "../../contract/errors.js";
+import type { Ending } from "../../contract/session.js";
 import { parseJson } from "../../os/json.js";
 import { isoTime } from "../../os/time.js";
 import { agentFailed, stoppedAt } from "../endings.js";
-import type { Ending } from "../session.js";
 import { CallRefused } from "./app-server.js";
 import type { HookRun, RateLimits, TurnError } from "./notifications.js";
 

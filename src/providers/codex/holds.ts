@@ -1,7 +1,8 @@
 import { z } from "zod/v3";
 import { type Blocked, blockedOn, blockedOnQuestions, type ToolUse } from "../../contract/blocked.js";
+import type { Answer, SessionEvent } from "../../contract/session.js";
 import { HoldQueue } from "../holds.js";
-import type { Answer, Launch, SessionEvent } from "../session.js";
+import type { Launch } from "../session.js";
 import type { AppServer, RequestId } from "./app-server.js";
 import { pathsOf, toolCallOf } from "./items.js";
 import type { Item } from "./notifications.js";

@@ -1,5 +1,6 @@
 import type { ToolUse } from "../../contract/blocked.js";
-import type { Launch, SessionEvent } from "../session.js";
+import type { SessionEvent } from "../../contract/session.js";
+import type { Launch } from "../session.js";
 import type { Item } from "./notifications.js";
 
 /** The error of an MCP tool that would need approval, where none can be given. */

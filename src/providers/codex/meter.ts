@@ -1,5 +1,5 @@
+import type { SessionEvent } from "../../contract/session.js";
 import { sumUsage, UNKNOWN_USAGE, type Usage } from "../../contract/usage.js";
-import type { SessionEvent } from "../session.js";
 import type { TokenUsage } from "./notifications.js";
 
 /**

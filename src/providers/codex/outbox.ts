@@ -1,4 +1,4 @@
-import type { Message, SessionEvent } from "../session.js";
+import type { Message, SessionEvent } from "../../contract/session.js";
 
 /** Follows each message until Codex has put it in the conversation, or certainly won't. */
 export class Outbox {

@@ -1,6 +1,7 @@
 import { blockedOnQuestions, type Question } from "../../contract/blocked.js";
+import type { Ending } from "../../contract/session.js";
 import { emptyTurn } from "../endings.js";
-import type { Ending, Launch } from "../session.js";
+import type { Launch } from "../session.js";
 import type { AgentMessage } from "./notifications.js";
 
 /** The messages that make up one answer. */

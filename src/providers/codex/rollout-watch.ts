@@ -1,6 +1,7 @@
+import type { SessionEvent } from "../../contract/session.js";
 import { parseJson } from "../../os/json.js";
 import { Tail } from "../../os/tail.js";
-import type { Launch, SessionEvent } from "../session.js";
+import type { Launch } from "../session.js";
 import { Denials } from "./denials.js";
 import { readTurnRecord } from "./records.js";
 import { type RolloutEntry, readRolloutEntry } from "./rollout.js";

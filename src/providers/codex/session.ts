@@ -1,7 +1,8 @@
 import { OrcrError } from "../../contract/errors.js";
+import type { Answer, Ending, Message, SessionEvent } from "../../contract/session.js";
 import { Channel } from "../../os/channel.js";
 import { failed, reportedFailure, SILENT_INTERRUPT } from "../endings.js";
-import type { Answer, Ending, Launch, Message, Session, SessionEvent } from "../session.js";
+import type { Launch, Session } from "../session.js";
 import { exitFailure } from "../stdio-process.js";
 import { ApiErrors } from "./api-errors.js";
 import { AppServer, CallRefused, type Incoming } from "./app-server.js";

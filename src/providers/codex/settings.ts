@@ -1,6 +1,7 @@
 import { z } from "zod/v3";
+import type { McpServer } from "../../config/mcp-server.js";
 import { boundsInWords, guidanceOf } from "../guidance.js";
-import type { Launch, McpServer } from "../session.js";
+import type { Launch } from "../session.js";
 import { allows, isReadOnly } from "./allowed-tools.js";
 import { proxySchema } from "./network.js";
 import { prepareProfile } from "./permission-profile.js";

@@ -1,4 +1,5 @@
-import type { Launch, SessionEvent } from "../session.js";
+import type { SessionEvent } from "../../contract/session.js";
+import type { Launch } from "../session.js";
 import { Meter } from "./meter.js";
 import type { TokenUsage } from "./notifications.js";
 import type { Thread } from "./thread.js";

@@ -1,9 +1,10 @@
 import { spawnSync } from "node:child_process";
 import { resolve } from "node:path";
+import type { Answer } from "../../contract/session.js";
 import { accessTo } from "../bounds.js";
 import type { Installation, Refusal } from "../provider.js";
 import { whyNoBubblewrap } from "../sandbox.js";
-import type { Answer, Launch } from "../session.js";
+import type { Launch } from "../session.js";
 import { isReadOnly } from "./allowed-tools.js";
 
 // Where Codex's sandbox doesn't work, its patches fail too. So it is made to ask about each one, and orcr answers.

@@ -1,4 +1,4 @@
-import type { SessionEvent } from "../session.js";
+import type { SessionEvent } from "../../contract/session.js";
 import type { RolloutEntry } from "./rollout.js";
 
 /**

@@ -1,7 +1,7 @@
 import { blockedOn } from "../../contract/blocked.js";
+import type { Ending } from "../../contract/session.js";
 import type { Auditor } from "../acp/adapter.js";
 import { agentFailed, stoppedAt } from "../endings.js";
-import type { Ending } from "../session.js";
 
 // Cursor catches an error of its API, sends it as the last chunk of its message, and says `end_turn`. That chunk is the
 // whole error after a blank line, which tells it from a model's words about one.

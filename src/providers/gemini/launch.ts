@@ -1,11 +1,12 @@
 import { join } from "node:path";
+import { OWN_SERVER } from "../../config/mcp-server.js";
 import { OrcrError } from "../../contract/errors.js";
 import type { Environment } from "../../os/environment.js";
 import { writePrivateFile } from "../../os/files.js";
 import { secretVariables } from "../../os/secrets.js";
 import type { Setup } from "../acp/adapter.js";
 import { unsetting } from "../acp/unset.js";
-import { type Launch, OWN_SERVER } from "../session.js";
+import type { Launch } from "../session.js";
 import { writePolicy } from "./policy.js";
 import { maskVariables, whyUntrusted } from "./project.js";
 

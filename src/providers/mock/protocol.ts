@@ -1,5 +1,6 @@
+import type { Answer, Message, SessionEvent } from "../../contract/session.js";
 import type { Permissions } from "../../contract/vocabulary.js";
-import type { Answer, Launch, Message, SessionEvent } from "../session.js";
+import type { Launch } from "../session.js";
 import type { Kit } from "../tui.js";
 
 export type MockSettings = Pick<

@@ -1,7 +1,8 @@
+import type { Answer, Message, SessionEvent } from "../../contract/session.js";
 import { mayEdit, type Permissions } from "../../contract/vocabulary.js";
 import { Channel } from "../../os/channel.js";
 import { failed, SILENT_INTERRUPT } from "../endings.js";
-import type { Answer, Launch, Message, Session, SessionEvent } from "../session.js";
+import type { Launch, Session } from "../session.js";
 import { exitFailure, StdioProcess } from "../stdio-process.js";
 import { type Command, settingsOf } from "./protocol.js";
 

@@ -3,10 +3,10 @@ import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { type Blocked, blockedOn } from "../../contract/blocked.js";
+import type { Answer, SessionEvent } from "../../contract/session.js";
 import { mayEdit, type PortableTool } from "../../contract/vocabulary.js";
 import { settlesWithin } from "../../os/time.js";
 import { accessTo } from "../bounds.js";
-import type { Answer, SessionEvent } from "../session.js";
 import type { MockSettings } from "./protocol.js";
 import type { MockTranscript } from "./transcript.js";
 

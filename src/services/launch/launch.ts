@@ -1,3 +1,4 @@
+import { type McpServer, OWN_SERVER } from "../../config/mcp-server.js";
 import { CHANNEL_VARIABLE, LAUNCH_VARIABLE } from "../../contract/variables.js";
 import { loadsProject, requireSameFolders } from "../../core/rights/rights.js";
 import { can } from "../../core/rights/support.js";
@@ -14,7 +15,7 @@ import { ownTmux } from "../../os/shared-tmux.js";
 import type { Bounds } from "../../providers/bounds.js";
 import { withRelays } from "../../providers/mcp-relay.js";
 import { getProvider, keptCommand } from "../../providers/registry.js";
-import { type Launch, type McpServer, OWN_SERVER } from "../../providers/session.js";
+import type { Launch } from "../../providers/session.js";
 import { identityEnvironment, withProviderHome } from "../../sessions/environment.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";

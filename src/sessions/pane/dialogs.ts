@@ -1,4 +1,5 @@
-import type { Answer, Launch, SessionEvent } from "../../providers/session.js";
+import type { Answer, SessionEvent } from "../../contract/session.js";
+import type { Launch } from "../../providers/session.js";
 import type { Tui } from "../../providers/tui.js";
 import { blockedOnDialog, type Dialog } from "./dialog.js";
 import type { Keyboard } from "./keyboard.js";

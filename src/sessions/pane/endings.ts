@@ -1,9 +1,9 @@
 import { tailOf } from "../../contract/clip.js";
 import { failure, toFailure } from "../../contract/errors.js";
+import type { Ending } from "../../contract/session.js";
 import { readOwnFile } from "../../os/files.js";
 import { SIGNALLED } from "../../os/shell.js";
 import { failed } from "../../providers/endings.js";
-import type { Ending } from "../../providers/session.js";
 import { STDERR_TAIL_CHARS } from "../../providers/stdio-process.js";
 import type { Tui } from "../../providers/tui.js";
 import { tidy } from "./dialog.js";

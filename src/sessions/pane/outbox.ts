@@ -1,4 +1,4 @@
-import type { Message, SessionEvent } from "../../providers/session.js";
+import type { Message, SessionEvent } from "../../contract/session.js";
 
 /** Follows each message from `send` until a hook shows that the TUI has taken it. One is typed at a time. */
 export class Outbox {

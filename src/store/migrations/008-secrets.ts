@@ -1,11 +1,11 @@
 import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { recipeOf } from "../../config/mcp-recipe.js";
+import type { McpServer } from "../../config/mcp-server.js";
 import { writePrivateFile } from "../../os/files.js";
 import { Home } from "../../os/home.js";
 import { isObject, readJsonFile } from "../../os/json.js";
 import type { Connection } from "../../os/sqlite.js";
-import type { McpServer } from "../../providers/session.js";
 
 export function secrets(connection: Connection): void {
   connection.exec(`

@@ -1,12 +1,12 @@
 import { clip } from "../../../contract/clip.js";
 import type { Failure } from "../../../contract/errors.js";
+import type { Ending } from "../../../contract/session.js";
 import { meetLimit } from "../../../core/attempts/usage-limit.js";
 import { startOver } from "../../../core/requests/recovery.js";
 import { redact } from "../../../core/secrets/redaction.js";
 import { recoverHint } from "../../../core/transaction/failures.js";
 import { blockTurn } from "../../../core/turns/pause.js";
 import { releaseTurn, settleTurn } from "../../../core/turns/settle.js";
-import type { Ending } from "../../../providers/session.js";
 import { judgeAnswer } from "../check-answer.js";
 import type { Conclusion } from "../claim.js";
 import type { Circumstances } from "./rule.js";

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
-import type { Answer, Launch, SessionEvent } from "../../session.js";
+import type { Answer, SessionEvent } from "../../../contract/session.js";
+import type { Launch } from "../../session.js";
 import type { Hook } from "../../tui.js";
 import { Approvals } from "../approvals.js";
 

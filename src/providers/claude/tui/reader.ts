@@ -1,6 +1,7 @@
 import { join } from "node:path";
+import type { Answer, Ending } from "../../../contract/session.js";
 import { parseJson } from "../../../os/json.js";
-import type { Answer, Ending, Launch } from "../../session.js";
+import type { Launch } from "../../session.js";
 import { type Hook, MUTED, type Outlets, type TurnReader } from "../../tui.js";
 import { Awaited, isCommand, type Task } from "../background.js";
 import { textOf } from "../content.js";

@@ -1,6 +1,6 @@
+import type { SessionEvent } from "../../../contract/session.js";
 import { sumUsage, type Usage } from "../../../contract/usage.js";
 import { sha256 } from "../../../os/hash.js";
-import type { SessionEvent } from "../../session.js";
 import { NO_MODEL, usageOf } from "../content.js";
 import type { Narrator } from "../narrator.js";
 import type { Holds } from "./holds.js";

@@ -1,7 +1,8 @@
 import { z } from "zod/v3";
 import { blockedOn, type ToolUse } from "../../../contract/blocked.js";
+import type { Answer } from "../../../contract/session.js";
 import { HoldQueue } from "../../holds.js";
-import type { Answer, Launch } from "../../session.js";
+import type { Launch } from "../../session.js";
 import type { Hook, Outlets } from "../../tui.js";
 import { editsUnsandboxed, verdictOn } from "../unsandboxed.js";
 import { pathsInPatch } from "./patches.js";

@@ -1,6 +1,7 @@
 import type { ToolUse } from "../../../contract/blocked.js";
+import type { SessionEvent } from "../../../contract/session.js";
 import { sumUsage, UNKNOWN_USAGE, type Usage } from "../../../contract/usage.js";
-import type { Launch, SessionEvent } from "../../session.js";
+import type { Launch } from "../../session.js";
 import { Denials } from "../denials.js";
 import { MCP_UNAPPROVED } from "../items.js";
 import type { TurnItem, TurnRecord } from "../records.js";

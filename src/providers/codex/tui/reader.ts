@@ -1,7 +1,8 @@
 import { z } from "zod/v3";
 import { blockedOn } from "../../../contract/blocked.js";
+import type { Answer, Ending } from "../../../contract/session.js";
 import { stoppedAt } from "../../endings.js";
-import type { Answer, Ending, Launch } from "../../session.js";
+import type { Launch } from "../../session.js";
 import type { Hook, Outlets, TurnReader } from "../../tui.js";
 import { ApiErrors } from "../api-errors.js";
 import { promptBlocked, stoppedEarly } from "../errors.js";

@@ -1,8 +1,9 @@
+import type { McpServer } from "../../../config/mcp-server.js";
 import { OrcrError } from "../../../contract/errors.js";
 import { IDENTITY_VARIABLES, LAUNCH_VARIABLE, SETTING_VARIABLES } from "../../../contract/variables.js";
 import { type Environment, filterEnvironment } from "../../../os/environment.js";
 import { shellExports, shellWords } from "../../../os/shell.js";
-import type { Launch, McpServer } from "../../session.js";
+import type { Launch } from "../../session.js";
 import type { Kit } from "../../tui.js";
 import { type Overrides, overridesOf, type UserConfig } from "../settings.js";
 

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { z } from "zod/v3";
 import { failure } from "../../../contract/errors.js";
+import type { Answer, Ending, SessionEvent } from "../../../contract/session.js";
 import { failed, reportedFailure } from "../../endings.js";
-import type { Answer, Ending, SessionEvent } from "../../session.js";
 import { exitFailure } from "../../stdio-process.js";
 import type { Hook, Outlets, Tui, TurnReader } from "../../tui.js";
 import { SESSION_GONE, settingsOf, type TuiRecord, type TuiSettings } from "../protocol.js";

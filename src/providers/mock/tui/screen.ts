@@ -2,8 +2,8 @@ import { execFile, execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { appendFileSync } from "node:fs";
 import { emitKeypressEvents, type Key } from "node:readline";
+import type { Answer, SessionEvent } from "../../../contract/session.js";
 import { parseJson } from "../../../os/json.js";
-import type { Answer, SessionEvent } from "../../session.js";
 import { MockAgent } from "../agent.js";
 import { SESSION_GONE, type TuiRecord, type TuiSettings } from "../protocol.js";
 

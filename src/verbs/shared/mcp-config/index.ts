@@ -1,13 +1,13 @@
 import { dirname } from "node:path";
 import { z } from "zod/v3";
 import { fillServer, recipeOf } from "../../../config/mcp-recipe.js";
+import { OWN_SERVER } from "../../../config/mcp-server.js";
 import { clip } from "../../../contract/clip.js";
 import { OrcrError } from "../../../contract/errors.js";
 import { describeIssue } from "../../../contract/zod.js";
 import type { AddedServers } from "../../../core/secrets/mcp-servers.js";
 import { isSpecialFile } from "../../../os/files.js";
 import { isObject } from "../../../os/json.js";
-import { OWN_SERVER } from "../../../providers/session.js";
 import { type jsonArgument, namesFile, readJsonArgument } from "../json-argument.js";
 import { userPath } from "../user-files.js";
 import type { Context } from "../verb.js";

@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import { fillText, unsetVariables } from "../../../config/mcp-recipe.js";
+import type { AddedServer, RelaySettings } from "../../../config/mcp-server.js";
 import { LIMITS } from "../../../contract/limits.js";
 import type { Environment } from "../../../os/environment.js";
 import { isDirectory } from "../../../os/files.js";
-import type { AddedServer, RelaySettings } from "../../../providers/mcp-relay.js";
 import { readUserText } from "../user-files.js";
 import type { Context } from "../verb.js";
 import type { Entry } from "./entry.js";
