@@ -1,6 +1,6 @@
 import type { Config } from "../config/defaults.js";
 import type { HostName } from "../contract/vocabulary.js";
-import type { DriverOptions, PaneDriver } from "./driver.js";
+import type { DriverOptions, PaneDriver } from "./shared/driver.js";
 
 export interface PaneHost {
   name: HostName;

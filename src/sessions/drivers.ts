@@ -1,8 +1,8 @@
 import type { Config } from "../config/defaults.js";
 import { OrcrError } from "../contract/errors.js";
 import type { HostName } from "../contract/vocabulary.js";
-import type { PaneDriver } from "../hosts/driver.js";
 import { PANE_HOSTS, type PaneHost } from "../hosts/registry.js";
+import type { PaneDriver } from "../hosts/shared/driver.js";
 import type { Environment } from "../os/environment.js";
 import { locate } from "../os/executable.js";
 import { makePrivateDirectory } from "../os/files.js";

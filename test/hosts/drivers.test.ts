@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { PaneGone } from "../../src/hosts/driver.js";
+import { PaneGone } from "../../src/hosts/shared/driver.js";
 import { bracketed, eventually, failsWith, places, readIfThere, SUBJECTS, setUp } from "./setup.js";
 
 const AWKWARD = `-n #{pid} #(true) ##[x] $HOME $(true) \`true\` ~ %if "'{}\\ é😀\tEnter C-c\n# two\n;`;

@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import type { Pane, PaneDriver } from "../../src/hosts/driver.js";
+import type { Pane, PaneDriver } from "../../src/hosts/shared/driver.js";
 import { bracketed, eventually, failsWith, places, setUp, TMUX } from "./setup.js";
 
 /** The flags by which a person reaches the driver's server. */

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import type { Pane } from "../../src/hosts/driver.js";
+import type { Pane } from "../../src/hosts/shared/driver.js";
 import type { Key } from "../../src/os/keys.js";
 import { paneHost } from "../../src/sessions/drivers.js";
 import type { Subject } from "../conformance/subjects.js";

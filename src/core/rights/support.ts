@@ -3,8 +3,8 @@ import type { Price } from "../../config/schema.js";
 import { OrcrError } from "../../contract/errors.js";
 import type { Capability } from "../../contract/vocabulary.js";
 import { getProvider } from "../../providers/registry.js";
-import { uncarried } from "../../sessions/carrying.js";
 import { supportOn } from "../../sessions/hosts.js";
+import { uncarried } from "../../sessions/pane/prompt-limits.js";
 import type { AgentRow } from "../../store/agents.js";
 
 // A setting that a provider can't honour is refused before anything starts, never dropped.

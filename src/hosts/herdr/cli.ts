@@ -3,8 +3,8 @@ import { OrcrError } from "../../contract/errors.js";
 import { minimalEnvironment } from "../../os/detach.js";
 import { type Environment, filterEnvironment } from "../../os/environment.js";
 import { parseJson } from "../../os/json.js";
-import type { AttachCommand, AttachOptions, DriverOptions, HostIntegration, PaneRef } from "../driver.js";
-import { runHost, viewerEnvironment } from "../program.js";
+import type { AttachCommand, AttachOptions, DriverOptions, HostIntegration, PaneRef } from "../shared/driver.js";
+import { runHost, viewerEnvironment } from "../shared/program.js";
 import { unreadable } from "./errors.js";
 
 /** Where herdr and the providers keep their settings. */

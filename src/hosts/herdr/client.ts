@@ -1,5 +1,5 @@
 import { OrcrError } from "../../contract/errors.js";
-import { type Pane, PaneGone, type PaneRef } from "../driver.js";
+import { type Pane, PaneGone, type PaneRef } from "../shared/driver.js";
 import { isRefusal, NotRunning } from "./errors.js";
 import { MINIMUM_PROTOCOL, type Operation, type PaneInfo, type Params, type Result } from "./operations.js";
 import { type Endpoint, request } from "./socket.js";

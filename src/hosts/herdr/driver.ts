@@ -12,8 +12,8 @@ import {
   PaneGone,
   type PaneRef,
   type PaneRequest,
-} from "../driver.js";
-import { paneCommand, pastable } from "../pane-input.js";
+} from "../shared/driver.js";
+import { paneCommand, pastable } from "../shared/pane-input.js";
 import { attachCommand, listIntegrations, runHerdr } from "./cli.js";
 import { type Client, toPane } from "./client.js";
 import { isRefusal } from "./errors.js";

@@ -11,7 +11,7 @@ import { killRole } from "../../os/process-family.js";
 import { readProcessTable } from "../../os/process-table.js";
 import { withResourceLock } from "../../os/resource-lock.js";
 import { attentiveNow, backOff } from "../../os/time.js";
-import { CALL_DEADLINE_MS, type DriverOptions } from "../driver.js";
+import { CALL_DEADLINE_MS, type DriverOptions } from "../shared/driver.js";
 import { herdrArguments, locating } from "./cli.js";
 import { Client } from "./client.js";
 import { isRefusal, NotRunning } from "./errors.js";

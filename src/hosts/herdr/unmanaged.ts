@@ -1,4 +1,4 @@
-import { CALL_DEADLINE_MS, type DriverOptions, type OtherSession, type UnmanagedAgent } from "../driver.js";
+import { CALL_DEADLINE_MS, type DriverOptions, type OtherSession, type UnmanagedAgent } from "../shared/driver.js";
 import { attachCommand, listSessions } from "./cli.js";
 import { Client } from "./client.js";
 

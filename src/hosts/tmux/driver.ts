@@ -12,9 +12,9 @@ import {
   PaneGone,
   type PaneRef,
   type PaneRequest,
-} from "../driver.js";
-import { paneCommand, pastable } from "../pane-input.js";
-import { viewerEnvironment } from "../program.js";
+} from "../shared/driver.js";
+import { paneCommand, pastable } from "../shared/pane-input.js";
+import { viewerEnvironment } from "../shared/program.js";
 import { LABEL_OPTION, PANE_FORMAT, paneIdOf, parsePanes, TERMINAL_FORMAT, VIEW_PREFIX } from "./panes.js";
 import { branch, type Command, command, keyName } from "./script.js";
 import { TmuxServer } from "./server.js";

@@ -1,4 +1,4 @@
-import type { Pane } from "../driver.js";
+import type { Pane } from "../shared/driver.js";
 
 /** Sessions that show one pane to one viewer. A workspace's name has no slash. */
 export const VIEW_PREFIX = "view/";

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { OrcrError } from "../../contract/errors.js";
 import { minimalEnvironment, ROLE_VARIABLE } from "../../os/detach.js";
 import { sha256 } from "../../os/hash.js";
-import type { DriverOptions } from "../driver.js";
-import { type Outcome, runHost } from "../program.js";
+import type { DriverOptions } from "../shared/driver.js";
+import { type Outcome, runHost } from "../shared/program.js";
 import { type Command, sequence } from "./script.js";
 
 /** macOS allows 103 bytes, Linux 107. */

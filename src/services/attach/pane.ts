@@ -1,6 +1,6 @@
 import { OrcrError } from "../../contract/errors.js";
 import type { HostName } from "../../contract/vocabulary.js";
-import { type AttachOptions, type Pane, type PaneDriver, PaneGone } from "../../hosts/driver.js";
+import { type AttachOptions, type Pane, type PaneDriver, PaneGone } from "../../hosts/shared/driver.js";
 import { openDriver } from "../../sessions/drivers.js";
 import { PaneFolder } from "../../sessions/pane/folder.js";
 import { isTuiRunning } from "../../sessions/pane/processes.js";

@@ -1,5 +1,5 @@
 import { OrcrError } from "../../contract/errors.js";
-import type { Pane, PaneDriver } from "../../hosts/driver.js";
+import type { Pane, PaneDriver } from "../../hosts/shared/driver.js";
 import { openDriver } from "../../sessions/drivers.js";
 import type { HuskRow, PaneRow, Place } from "../../store/panes.js";
 import type { Runtime } from "../runtime/runtime.js";

@@ -1,8 +1,8 @@
 import { type Failure, OrcrError } from "../../contract/errors.js";
 import { isPath } from "../../contract/path.js";
 import type { HostReport } from "../../contract/status.js";
-import type { HostIntegration, Pane, PaneDriver } from "../../hosts/driver.js";
 import type { PaneHost } from "../../hosts/registry.js";
+import type { HostIntegration, Pane, PaneDriver } from "../../hosts/shared/driver.js";
 import type { Provider } from "../../providers/provider.js";
 import { findPlace, openDriver } from "../../sessions/drivers.js";
 import { isUsable } from "../../sessions/hosts.js";

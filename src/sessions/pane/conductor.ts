@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { type Blocked, blockedOn } from "../../contract/blocked.js";
 import { toFailure } from "../../contract/errors.js";
 import type { Answer, Ending, SessionEvent } from "../../contract/session.js";
-import { type PaneDriver, PaneGone, type PaneRef } from "../../hosts/driver.js";
+import { type PaneDriver, PaneGone, type PaneRef } from "../../hosts/shared/driver.js";
 import { writePrivateFile } from "../../os/files.js";
 import { attentiveNow } from "../../os/time.js";
 import { stoppedAt } from "../../providers/endings.js";

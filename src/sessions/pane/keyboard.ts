@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { PaneDriver, PaneRef } from "../../hosts/driver.js";
+import type { PaneDriver, PaneRef } from "../../hosts/shared/driver.js";
 import { attentiveNow, backOff } from "../../os/time.js";
 import type { Tui } from "../../providers/tui.js";
-import { CONTROL_CHARACTERS } from "../carrying.js";
 import { type Dialog, readDialog } from "./dialog.js";
+import { CONTROL_CHARACTERS } from "./prompt-limits.js";
 
 /** How long a TUI gets to show what a key did. */
 const REDRAW_MS = 3000;

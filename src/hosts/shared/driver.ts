@@ -1,6 +1,6 @@
-import { OrcrError } from "../contract/errors.js";
-import type { Environment } from "../os/environment.js";
-import type { Key } from "../os/keys.js";
+import { OrcrError } from "../../contract/errors.js";
+import type { Environment } from "../../os/environment.js";
+import type { Key } from "../../os/keys.js";
 
 /**
  * A terminal multiplexer, reduced to what the pane session needs. A driver changes only the session that orcr

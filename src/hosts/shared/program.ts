@@ -1,9 +1,9 @@
 import { execFile } from "node:child_process";
 import { basename } from "node:path";
-import { OrcrError } from "../contract/errors.js";
-import { minimalEnvironment } from "../os/detach.js";
-import { type Environment, filterEnvironment } from "../os/environment.js";
-import { afterAttending } from "../os/time.js";
+import { OrcrError } from "../../contract/errors.js";
+import { minimalEnvironment } from "../../os/detach.js";
+import { type Environment, filterEnvironment } from "../../os/environment.js";
+import { afterAttending } from "../../os/time.js";
 import { CALL_DEADLINE_MS, type DriverOptions } from "./driver.js";
 
 export interface Outcome {
