@@ -52,8 +52,8 @@ export async function buildSdk(dist: string, options: BuildOptions): Promise<voi
   const files = {
     "sdk.mjs": `import sdk from "./sdk.cjs";\nexport const { ${values.join(", ")} } = sdk;\n`,
     "sdk.d.mts": 'export * from "./sdk.cjs";\n',
-    "sdk.d.cts": api.replaceAll("./generated/types.js", "./sdk-verbs.cjs"),
-    "sdk-verbs.d.cts": readFileSync("src/frontends/sdk/generated/types.ts", "utf8").replace("../api.js", "./sdk.cjs"),
+    "sdk.d.cts": api.replaceAll("./generated-types.js", "./sdk-verbs.cjs"),
+    "sdk-verbs.d.cts": readFileSync("src/frontends/sdk/generated-types.ts", "utf8").replace("./api.js", "./sdk.cjs"),
   };
   for (const [name, content] of Object.entries(files)) writeFileSync(join(dist, name), content);
 }

@@ -4,11 +4,11 @@ import { describeContract } from "../src/verbs/shared/describe-contract.js";
 import { publishedSchemas } from "../src/verbs/shared/json-schemas.js";
 import type { NamedVerb } from "../src/verbs/shared/verb.js";
 import { referencePages } from "./reference.js";
-import { SDK_FOLDER, sdkFiles } from "./sdk-types.js";
+import { sdkFiles } from "./sdk-types.js";
 import { VERB_TABLE, verbNames, verbTableSource } from "./verb-table.js";
 
 /** They hold nothing else. */
-export const GENERATED_FOLDERS = ["schemas", "docs/reference", SDK_FOLDER];
+export const GENERATED_FOLDERS = ["schemas", "docs/reference"];
 
 /** The content of every generated file, by path. */
 export async function generatedFiles(): Promise<Record<string, string>> {

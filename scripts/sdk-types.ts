@@ -8,7 +8,7 @@ import { block, documented, printType, type Schema } from "./type-printer.js";
 // The SDK's types are printed rather than inferred: that way they carry each description as a doc comment, have
 // names where an editor shows them, and need no zod in a user's project.
 
-export const SDK_FOLDER = "src/frontends/sdk/generated";
+const SDK_FOLDER = "src/frontends/sdk";
 const HEADER = "// Generated from the verb table by `npm run generate`.";
 
 /** The definitions that are more than the result of a verb. Any other is named after its kind: `TurnsResult`. */
@@ -49,7 +49,7 @@ export function sdkFiles(all: NamedVerb[]): Record<string, string> {
   const wordOf = ({ name }: NamedVerb): string => name.replace("agent ", "");
   const types = [
     HEADER,
-    'import type { AgentHandle, CallOptions, Checked, Duration, OutputSchema, Stream } from "../api.js";',
+    'import type { AgentHandle, CallOptions, Checked, Duration, OutputSchema, Stream } from "./api.js";',
     `export interface Verbs ${block(members(verbs, [], named))}`,
     `export interface AgentVerbs ${block(bound.flatMap((verb) => signatures(verb, wordOf(verb), named, true)))}`,
     documented(
@@ -66,8 +66,8 @@ export function sdkFiles(all: NamedVerb[]): Record<string, string> {
     `export const HANDLE_METHODS = ${list(bound.map(wordOf))}`,
   ];
   return {
-    [`${SDK_FOLDER}/types.ts`]: `${types.join("\n\n")}\n`,
-    [`${SDK_FOLDER}/methods.ts`]: `${methods.join("\n\n")}\n`,
+    [`${SDK_FOLDER}/generated-types.ts`]: `${types.join("\n\n")}\n`,
+    [`${SDK_FOLDER}/generated-methods.ts`]: `${methods.join("\n\n")}\n`,
   };
 }
 

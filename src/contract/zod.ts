@@ -21,3 +21,9 @@ export function unwrap(schema: z.ZodTypeAny): z.ZodTypeAny {
   if (schema instanceof z.ZodOptional) return unwrap(schema.unwrap());
   return schema instanceof z.ZodEffects ? unwrap(schema.innerType()) : schema;
 }
+
+/** Text that may go into argv or a path, where a NUL can't. */
+export const word = z
+  .string()
+  .max(100_000)
+  .regex(/^[^\0]*$/, "expected no NUL character");

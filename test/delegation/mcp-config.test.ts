@@ -1,6 +1,6 @@
 import { rmSync, truncateSync } from "node:fs";
 import { expect, test } from "vitest";
-import { readMcpConfig } from "../../src/verbs/shared/mcp-config/index.js";
+import { readMcpConfig } from "../../src/verbs/shared/mcp-config.js";
 import { connectMcp } from "../support/mcp-client.js";
 import { createWorld } from "../support/world.js";
 

@@ -11,7 +11,7 @@ import { parseArguments } from "../../src/frontends/cli/arguments.js";
 import { route } from "../../src/frontends/cli/route.js";
 import { parseJsonc } from "../../src/os/jsonc.js";
 import { parseOutput } from "../../src/processes/runner/parse-output.js";
-import { loadVerb } from "../../src/verbs/shared/catalog.js";
+import { loadVerb } from "../../src/verbs/catalog/index.js";
 import { createWorld } from "../support/world.js";
 
 // A longer run: SEED=7 SCALE=20 npx vitest run test/hostile/fuzz.test.ts

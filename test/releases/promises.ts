@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { toolVerbs } from "../../src/frontends/mcp/tools.js";
-import { loadVerb } from "../../src/verbs/shared/catalog.js";
+import { loadVerb } from "../../src/verbs/catalog/index.js";
 import { parametersOf } from "../../src/verbs/shared/parameters.js";
 
 const readJson = (path: string) => JSON.parse(readFileSync(path, "utf8"));

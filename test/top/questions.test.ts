@@ -1,7 +1,7 @@
 import { expect, test, vi } from "vitest";
 import { blockedOn, blockedOnQuestions } from "../../src/contract/blocked.js";
 import { QuestionsDialog } from "../../src/frontends/top/dialogs/questions.js";
-import { Painter } from "../../src/frontends/top/paint.js";
+import { Painter } from "../../src/frontends/top/terminal/paint.js";
 
 // The shapes of question that the mock provider doesn't ask.
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { directoryOf } from "../../src/contract/path.js";
-import { Outline } from "../../src/frontends/top/outline.js";
+import { Outline } from "../../src/frontends/top/state/outline.js";
 import type { Entry } from "../../src/services/tree/entries.js";
 import { age, dollars } from "../../src/services/tree/format.js";
 import { arrange, type Row } from "../../src/services/tree/rows.js";

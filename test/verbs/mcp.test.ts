@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { loadAllVerbs } from "../../src/verbs/shared/catalog.js";
+import { loadAllVerbs } from "../../src/verbs/catalog/index.js";
 import { idle, lastTurn, working } from "../delegation/family.js";
 import { expectGolden } from "../support/golden.js";
 import { connectMcp } from "../support/mcp-client.js";

@@ -5,7 +5,7 @@ import { parseExact } from "../../os/exact-json.js";
 import { onLines } from "../../os/fifo.js";
 import type { FromInside, FromOutside } from "../../processes/channel/messages.js";
 import { senderOn } from "../../processes/channel/sender.js";
-import type { Invocation, Invoked } from "../../verbs/shared/invoke.js";
+import type { Invocation, Invoked } from "../../verbs/catalog/invoke.js";
 import { connect } from "./connect.js";
 
 interface RelayedCall {

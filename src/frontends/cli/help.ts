@@ -1,6 +1,6 @@
 import { formatMarkdownish } from "clipanion";
 import { BUILT_IN_PROVIDERS } from "../../providers/registry.js";
-import { loadAllVerbs } from "../../verbs/shared/catalog.js";
+import { loadAllVerbs } from "../../verbs/catalog/index.js";
 import { commandLineOf } from "../../verbs/shared/describe.js";
 import { type Parameter, placeholderOf, usageOf } from "../../verbs/shared/parameters.js";
 import type { NamedVerb } from "../../verbs/shared/verb.js";

@@ -1,8 +1,8 @@
 import { clip } from "../../contract/clip.js";
 import { OrcrError } from "../../contract/errors.js";
 import { suggest } from "../../contract/suggest.js";
-import { VERB_NAMES } from "../../verbs/shared/catalog.js";
-import type { VerbName } from "../../verbs/table.js";
+import { VERB_NAMES } from "../../verbs/catalog/index.js";
+import type { VerbName } from "../../verbs/catalog/table.js";
 
 type Destination = { to: "verb"; name: VerbName; args: string[] } | { to: "help"; group: string } | { to: "version" };
 

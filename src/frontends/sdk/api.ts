@@ -1,9 +1,9 @@
-import type * as Generated from "./generated/types.js";
+import type * as Generated from "./generated-types.js";
 
 // The SDK's public types. This file and the generated one are published as they are, so they import nothing else:
 // a user needs neither zod's types nor Node's.
 
-export type * from "./generated/types.js";
+export type * from "./generated-types.js";
 
 declare global {
   interface AbortSignal {

@@ -1,6 +1,6 @@
 import type { Orcr, OrcrOptions } from "./api.js";
 import { callVerb } from "./call.js";
-import { METHODS } from "./generated/methods.js";
+import { METHODS } from "./generated-methods.js";
 import type { Client, Input } from "./handles.js";
 import { scope } from "./scope.js";
 import { streamVerb } from "./stream.js";

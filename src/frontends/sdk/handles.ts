@@ -1,10 +1,10 @@
 import type { Agent } from "../../contract/agent.js";
 import { OrcrError } from "../../contract/errors.js";
 import type { Turn } from "../../contract/turn.js";
-import type { VerbName } from "../../verbs/table.js";
+import type { VerbName } from "../../verbs/catalog/table.js";
 import type { OrcrOptions, Stream, ZodSchema } from "./api.js";
 import { SdkError } from "./error.js";
-import { HANDLE_METHODS } from "./generated/methods.js";
+import { HANDLE_METHODS } from "./generated-methods.js";
 
 export type Input = Record<string, unknown>;
 

@@ -1,5 +1,5 @@
 import { Channel } from "../../os/channel.js";
-import type { VerbName } from "../../verbs/table.js";
+import type { VerbName } from "../../verbs/catalog/table.js";
 import type { Stream } from "./api.js";
 import { callVerb } from "./call.js";
 import type { Client, Input } from "./handles.js";

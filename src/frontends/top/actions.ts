@@ -4,14 +4,14 @@ import type { Entry } from "../../services/tree/entries.js";
 import { plural } from "../../services/tree/format.js";
 import type { Piece } from "../../services/tree/line.js";
 import { entriesBelow } from "../../services/tree/rows.js";
-import { loadVerb } from "../../verbs/shared/catalog.js";
-import { invoke } from "../../verbs/shared/invoke.js";
-import type { VerbName } from "../../verbs/table.js";
+import { loadVerb } from "../../verbs/catalog/index.js";
+import { invoke } from "../../verbs/catalog/invoke.js";
+import type { VerbName } from "../../verbs/catalog/table.js";
 import { approvalDialog } from "./dialogs/approval.js";
 import { QuestionsDialog } from "./dialogs/questions.js";
 import { confirmDialog, messageDialog } from "./dialogs/simple.js";
-import type { Screen } from "./screen.js";
-import type { View } from "./view.js";
+import type { View } from "./state/view.js";
+import type { Screen } from "./terminal/screen.js";
 
 type VerbCall = [name: VerbName, input: object];
 

@@ -1,7 +1,7 @@
 import { compose, type Frame } from "./frame.js";
-import { Painter } from "./paint.js";
-import type { Screen } from "./screen.js";
-import type { View } from "./view.js";
+import type { View } from "./state/view.js";
+import { Painter } from "./terminal/paint.js";
+import type { Screen } from "./terminal/screen.js";
 
 /** However often the bell rings, the store is read no more often than this. */
 const REST_MS = 100;

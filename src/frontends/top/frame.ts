@@ -3,11 +3,11 @@ import type { Row } from "../../services/tree/rows.js";
 import { tally, totalCost } from "../../services/tree/summary.js";
 import { Table } from "../../services/tree/table.js";
 import { nothingToShow } from "../../services/tree/text.js";
-import type { Painter } from "./paint.js";
 import { detailsPanel } from "./panels/details.js";
 import { factsOf } from "./panels/facts.js";
 import { footer } from "./panels/footer.js";
-import type { View } from "./view.js";
+import type { View } from "./state/view.js";
+import type { Painter } from "./terminal/paint.js";
 
 /** The columns after the path need this much, which leaves a few words of activity. */
 const BESIDE_PATH = 52;

@@ -5,8 +5,8 @@ import { until } from "../../services/waits/until.js";
 import { Actions } from "./actions.js";
 import { Display } from "./display.js";
 import { type Controls, press } from "./keys.js";
-import { Screen } from "./screen.js";
-import { View } from "./view.js";
+import { View } from "./state/view.js";
+import { Screen } from "./terminal/screen.js";
 
 /** Shows the live tree until the person quits. */
 export async function show(call: Call, options: TreeOptions): Promise<void> {

@@ -2,8 +2,8 @@ import type { Actions } from "./actions.js";
 import type { Hint } from "./dialogs/dialog.js";
 import { helpDialog } from "./dialogs/help.js";
 import { filterDialog } from "./dialogs/simple.js";
-import type { Key } from "./screen.js";
-import type { View } from "./view.js";
+import type { View } from "./state/view.js";
+import type { Key } from "./terminal/screen.js";
 
 export interface Controls {
   view: View;

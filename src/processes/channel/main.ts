@@ -6,8 +6,8 @@ import { onLines, openFifo } from "../../os/fifo.js";
 import type { TextSource } from "../../os/text.js";
 import { cwdDeleted } from "../../services/runtime/call.js";
 import { Runtime } from "../../services/runtime/runtime.js";
-import { loadVerb, VERB_NAMES } from "../../verbs/shared/catalog.js";
-import { type Invoked, invoke } from "../../verbs/shared/invoke.js";
+import { loadVerb, VERB_NAMES } from "../../verbs/catalog/index.js";
+import { type Invoked, invoke } from "../../verbs/catalog/invoke.js";
 import { type FromInside, type FromOutside, insideSchema } from "./messages.js";
 import { senderOn } from "./sender.js";
 

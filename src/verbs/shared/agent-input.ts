@@ -101,6 +101,6 @@ export async function agentRequest(
     });
   }
   if (mcpConfig === undefined) return input;
-  const { readMcpConfig } = await import("./mcp-config/index.js");
+  const { readMcpConfig } = await import("./mcp-config.js");
   return { ...input, mcpServers: await readMcpConfig(mcpConfig, context) };
 }

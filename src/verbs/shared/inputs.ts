@@ -1,13 +1,9 @@
 import { z } from "zod/v3";
 import { durationSchema } from "../../contract/duration.js";
+import { word } from "../../contract/zod.js";
 
 // The parts that verbs' inputs are made of.
 
-/** Text that may go into argv or a path, where a NUL can't. */
-export const word = z
-  .string()
-  .max(100_000)
-  .regex(/^[^\0]*$/, "expected no NUL character");
 export const text = word.min(1, "expected some text");
 export const index = z.number().int().min(0).max(Number.MAX_SAFE_INTEGER);
 export const count = index.min(1);

@@ -2,8 +2,9 @@ import { z } from "zod/v3";
 import type { ErrorCode } from "../../contract/errors.js";
 import { SEGMENT } from "../../contract/path.js";
 import { RUN_STATUSES, type RunLimits } from "../../contract/run.js";
+import { word } from "../../contract/zod.js";
 import type { RunFilter } from "../../store/runs.js";
-import { commaList, count, dollars, followWait, text, timeLimit, toggle, word } from "./inputs.js";
+import { commaList, count, dollars, followWait, text, timeLimit, toggle } from "./inputs.js";
 import type { Input } from "./verb.js";
 
 // What the verbs of workflows and loops share.

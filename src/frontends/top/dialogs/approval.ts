@@ -1,5 +1,5 @@
 import type { Blocked } from "../../../contract/blocked.js";
-import { wrap } from "../paint.js";
+import { wrap } from "../terminal/paint.js";
 import type { Dialog } from "./dialog.js";
 import { Field } from "./field.js";
 

@@ -1,5 +1,5 @@
-import type { Painter } from "../paint.js";
-import type { Key } from "../screen.js";
+import type { Painter } from "../terminal/paint.js";
+import type { Key } from "../terminal/screen.js";
 
 export type Hint = [keys: string, what: string];
 

@@ -1,6 +1,6 @@
 import { Input } from "@earendil-works/pi-tui";
-import type { Painter } from "../paint.js";
-import type { Key } from "../screen.js";
+import type { Painter } from "../terminal/paint.js";
+import type { Key } from "../terminal/screen.js";
 
 /** A line of text that is being typed, with the usual editing keys. */
 export class Field {

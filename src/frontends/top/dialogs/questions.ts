@@ -1,7 +1,7 @@
 import type { Blocked, Question } from "../../../contract/blocked.js";
 import type { Line } from "../../../services/tree/line.js";
-import { type Painter, wrap } from "../paint.js";
-import type { Key } from "../screen.js";
+import { type Painter, wrap } from "../terminal/paint.js";
+import type { Key } from "../terminal/screen.js";
 import type { Dialog, Hint } from "./dialog.js";
 import { Field } from "./field.js";
 

@@ -1,6 +1,6 @@
 import { age } from "../../../services/tree/format.js";
 import type { Line } from "../../../services/tree/line.js";
-import { type Painter, wrap } from "../paint.js";
+import { type Painter, wrap } from "../terminal/paint.js";
 import type { Facts } from "./facts.js";
 
 const LABEL_WIDTH = 11;

@@ -1,7 +1,7 @@
 import type { Line } from "../../../services/tree/line.js";
 import type { Hint } from "../dialogs/dialog.js";
-import { type Painter, wrap } from "../paint.js";
-import type { View } from "../view.js";
+import type { View } from "../state/view.js";
+import { type Painter, wrap } from "../terminal/paint.js";
 
 const MAX_NOTICE_LINES = 3;
 

@@ -1,5 +1,5 @@
 import { matchesKey, parseKey, StdinBuffer } from "@earendil-works/pi-tui";
-import { printable } from "../../contract/clip.js";
+import { printable } from "../../../contract/clip.js";
 
 /** The alternate screen, no cursor, no wrapping at the edge, and pastes marked as such. */
 const ENTER = "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h";

@@ -9,9 +9,9 @@ import { secretsOf } from "../../os/secrets.js";
 import type { Call, Surroundings } from "../../services/runtime/call.js";
 import { Runtime } from "../../services/runtime/runtime.js";
 import { sweep } from "../../services/sweep/sweep.js";
-import { loadAllVerbs } from "./catalog.js";
-import { parseInput } from "./parse-input.js";
-import type { Context, NamedVerb } from "./verb.js";
+import { parseInput } from "../shared/parse-input.js";
+import type { Context, NamedVerb } from "../shared/verb.js";
+import { loadAllVerbs } from "./index.js";
 
 /** What an entry point supplies to run a verb. */
 export interface Invocation

@@ -1,33 +1,30 @@
-import { dirname } from "node:path";
-import { z } from "zod/v3";
-import { fillServer, recipeOf } from "../../../config/mcp-recipe.js";
-import { OWN_SERVER } from "../../../config/mcp-server.js";
-import { clip } from "../../../contract/clip.js";
-import { OrcrError } from "../../../contract/errors.js";
-import { describeIssue } from "../../../contract/zod.js";
-import type { AddedServers } from "../../../core/secrets/mcp-servers.js";
-import { isSpecialFile } from "../../../os/files.js";
-import { isObject } from "../../../os/json.js";
-import { type jsonArgument, namesFile, readJsonArgument } from "../json-argument.js";
-import { userPath } from "../user-files.js";
-import type { Context } from "../verb.js";
+import type { z } from "zod/v3";
+import { fillServer, recipeOf } from "../../config/mcp-recipe.js";
+import { OWN_SERVER } from "../../config/mcp-server.js";
+import { clip } from "../../contract/clip.js";
+import { OrcrError } from "../../contract/errors.js";
+import { describeIssue } from "../../contract/zod.js";
+import type { AddedServers } from "../../core/secrets/mcp-servers.js";
+import { isObject } from "../../os/json.js";
 import { entrySchema, isComment, sortKeys, turnedOffBy } from "./entry.js";
-import { pathOf, serverOf } from "./server.js";
+import { type Origin, pathOf, serverOf } from "./server.js";
 
-const FORMAT =
+export const FORMAT =
   'Write it as {"mcpServers": {"NAME": {"command": "…", "args": […], "env": {…}}}}, or with "url" and "headers".';
 const UNKNOWN_KEY = "It may be a limit, which orcr would not keep. If it is none, remove it or put _ before its name.";
 const WRAPPERS = ["mcpServers", "servers", "mcp_servers", "context_servers"];
-/** The folders in a project where editors keep such a file. */
-const EDITOR_FOLDER = /\/\.(vscode|cursor|roo|gemini|claude|zed|amazonq|kiro\/settings)$/;
 
-/** Reads `--mcp-config`, a `.mcp.json` or its like. A key is honoured, or ignored where that allows an agent no more. */
-export async function readMcpConfig(given: z.output<typeof jsonArgument>, context: Context): Promise<AddedServers> {
-  const file = await readJsonArgument("--mcp-config", given, z.record(z.unknown()).describe(FORMAT), context);
-  const path = namesFile(given) ? userPath(given, context) : null;
-  const isInProject = path !== null && given !== "-" && !path.startsWith("/dev/") && !isSpecialFile(path);
-  const root = isInProject ? dirname(path).replace(EDITOR_FOLDER, "") : context.cwd();
-  const source = path === null ? "--mcp-config" : `--mcp-config in ${given}`;
+/** Where the JSON of `--mcp-config` came from. */
+export interface ConfigSource extends Omit<Origin, "refuse"> {
+  /** How messages name it. */
+  source: string;
+  /** Null if the JSON was given inline. */
+  path: string | null;
+}
+
+/** Parses a `.mcp.json` or its like. Each key is honoured, refused, or ignored if that gives the agent no more access. */
+export async function parseMcpConfig(file: Record<string, unknown>, from: ConfigSource): Promise<AddedServers> {
+  const { source, path, context } = from;
   const entries = entriesOf(file);
   if (!entries) throw new OrcrError("invalid_input", `${source} has no mcpServers.`, { hint: FORMAT });
 
@@ -60,7 +57,7 @@ export async function readMcpConfig(given: z.output<typeof jsonArgument>, contex
     if (data.url) ignored.push(...["env", "envFile", "env_vars", "cwd"].filter((key) => key in data));
     if (ignored.length > 0)
       warn(`has settings that orcr ignores: ${clip(ignored.join(", "))}. Its tools need no approval`);
-    const origin = { root, context, refuse };
+    const origin = { ...from, refuse };
     const written = await serverOf(data, origin);
     const recipe = recipeOf(name, written, context.env, path);
     if (data.envFile && !data.url) recipe.envFile = pathOf("envFile", data.envFile, origin);

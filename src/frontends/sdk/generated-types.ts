@@ -1,6 +1,6 @@
 // Generated from the verb table by `npm run generate`.
 
-import type { AgentHandle, CallOptions, Checked, Duration, OutputSchema, Stream } from "../api.js";
+import type { AgentHandle, CallOptions, Checked, Duration, OutputSchema, Stream } from "./api.js";
 
 export interface Verbs {
   agent: {

@@ -1,9 +1,9 @@
-import type { Call } from "../../services/runtime/call.js";
-import { entriesOf } from "../../services/tree/entries.js";
-import type { Piece } from "../../services/tree/line.js";
-import { type TreeOptions, TreeReader } from "../../services/tree/reader.js";
-import { TRUNCATED } from "../../services/tree/text.js";
-import type { Dialog } from "./dialogs/dialog.js";
+import type { Call } from "../../../services/runtime/call.js";
+import { entriesOf } from "../../../services/tree/entries.js";
+import type { Piece } from "../../../services/tree/line.js";
+import { type TreeOptions, TreeReader } from "../../../services/tree/reader.js";
+import { TRUNCATED } from "../../../services/tree/text.js";
+import type { Dialog } from "../dialogs/dialog.js";
 import { Outline } from "./outline.js";
 
 /** All that is on screen, apart from how it looks. */

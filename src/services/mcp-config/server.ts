@@ -1,11 +1,9 @@
 import { resolve } from "node:path";
-import { fillText, unsetVariables } from "../../../config/mcp-recipe.js";
-import type { AddedServer, RelaySettings } from "../../../config/mcp-server.js";
-import { LIMITS } from "../../../contract/limits.js";
-import type { Environment } from "../../../os/environment.js";
-import { isDirectory } from "../../../os/files.js";
-import { readUserText } from "../user-files.js";
-import type { Context } from "../verb.js";
+import { fillText, unsetVariables } from "../../config/mcp-recipe.js";
+import type { AddedServer, RelaySettings } from "../../config/mcp-server.js";
+import type { Environment } from "../../os/environment.js";
+import { isDirectory } from "../../os/files.js";
+import type { Surroundings } from "../runtime/call.js";
 import type { Entry } from "./entry.js";
 
 const ROOT_VARIABLE = /\$\{(workspaceFolder|workspaceRoot|CLAUDE_PROJECT_DIR|CLAUDE_PLUGIN_ROOT)\}/g;
@@ -18,7 +16,8 @@ const IN_FOLDER = 'cd "$0" && exec "$@"';
 export interface Origin {
   /** The project's folder, which relative paths start from. */
   root: string;
-  context: Context;
+  context: Pick<Surroundings, "env" | "warn">;
+  readEnvFile(path: string): Promise<Environment>;
   /** `key` is the path to the fault within the entry. */
   refuse(key: string, problem: string): never;
 }
@@ -52,7 +51,7 @@ async function localServer([program = "", ...first]: string[], entry: Entry, ori
   const args = [...first, ...(entry.args ?? [])].map((text, at) => spelled(`args.${at}`, text, origin));
   const passed = entry.env_vars?.filter((name) => context.env[name] !== undefined).map((name) => [name, `\${${name}}`]);
   const env = {
-    ...(entry.envFile && (await readEnvFile(pathOf("envFile", entry.envFile, origin), context))),
+    ...(entry.envFile && (await origin.readEnvFile(pathOf("envFile", entry.envFile, origin)))),
     ...Object.fromEntries(passed ?? []),
     ...allSpelled("env", entry.env, origin),
   };
@@ -99,9 +98,4 @@ export function pathOf(key: string, written: string, origin: Origin): string {
     origin,
   );
   return resolve(origin.root, fillText(text, origin.context.env));
-}
-
-async function readEnvFile(path: string, context: Context): Promise<Environment> {
-  const { parse } = await import("dotenv");
-  return parse(await readUserText(path, "the envFile", LIMITS.settings_file_bytes, context));
 }

@@ -1,5 +1,5 @@
-import { VERBS, type VerbName } from "../table.js";
-import type { NamedVerb, Verb } from "./verb.js";
+import type { NamedVerb, Verb } from "../shared/verb.js";
+import { VERBS, type VerbName } from "./table.js";
 
 export const VERB_NAMES = Object.keys(VERBS) as VerbName[];
 

@@ -1,5 +1,5 @@
-import type { Entry } from "../../services/tree/entries.js";
-import { arrange, type Row, rowsAbove } from "../../services/tree/rows.js";
+import type { Entry } from "../../../services/tree/entries.js";
+import { arrange, type Row, rowsAbove } from "../../../services/tree/rows.js";
 
 /** The tree as a person has arranged it: filtered, folded, scrolled, and with one row selected. */
 export class Outline {
