@@ -13,7 +13,7 @@ import { cursor } from "./cursor/index.js";
 import { gemini } from "./gemini/index.js";
 import { mock } from "./mock/index.js";
 import { opencode } from "./opencode/index.js";
-import type { Provider } from "./provider.js";
+import type { Provider } from "./shared/provider.js";
 
 /** With no provider named, the first of these that is installed is used. */
 export const BUILT_IN_PROVIDERS: Provider[] = [claude, codex, cursor, gemini, opencode];

@@ -4,8 +4,8 @@ import type { HostName } from "../contract/vocabulary.js";
 import { PANE_HOSTS, type PaneHost } from "../hosts/registry.js";
 import type { Environment } from "../os/environment.js";
 import type { Home } from "../os/home.js";
-import type { Provider, Support } from "../providers/provider.js";
-import type { Tui } from "../providers/tui.js";
+import type { Provider, Support } from "../providers/shared/provider.js";
+import type { Tui } from "../providers/shared/tui.js";
 import { findPlace, installedPlace, openDriver, paneHost } from "./drivers.js";
 
 interface HostRequest {

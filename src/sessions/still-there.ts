@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { OrcrError } from "../contract/errors.js";
-import type { Provider } from "../providers/provider.js";
-import type { Launch } from "../providers/session.js";
+import type { Provider } from "../providers/shared/provider.js";
+import type { Launch } from "../providers/shared/session.js";
 
 /** The system gives one and the same error for a missing program and a missing directory. */
 export function requireStillThere(provider: Provider, { cwd, command: [program = ""] }: Launch): void {

@@ -1,7 +1,7 @@
 import { readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { expect, test } from "vitest";
-import { OUTPUT_TOOL } from "../../src/providers/claude/content.js";
+import { OUTPUT_TOOL } from "../../src/providers/claude/protocol/content.js";
 import { eventsOf } from "../conformance/trial.js";
 import { type MessagesBody, sendReply, toolUse } from "../support/model/anthropic.js";
 import { sendJson } from "../support/model/server.js";

@@ -6,8 +6,8 @@ import { DEFAULT_CONFIG } from "../../src/config/defaults.js";
 import { reaches } from "../../src/contract/access.js";
 import { narrow } from "../../src/core/rights/access.js";
 import { Home } from "../../src/os/home.js";
-import { accessTo } from "../../src/providers/bounds.js";
-import { projectInstructions } from "../../src/providers/instructions.js";
+import { accessTo } from "../../src/providers/shared/bounds.js";
+import { projectInstructions } from "../../src/providers/shared/project-instructions.js";
 import { hiddenPaths } from "../../src/services/bounds/hidden.js";
 import { scratchFolder } from "../support/stage.js";
 

@@ -6,7 +6,7 @@ import { MAIN } from "../../contract/path.js";
 import type { Claim, Rows } from "../../processes/runner/claim.js";
 import { recordDenial } from "../../processes/runner/denials.js";
 import { checkGuards } from "../../processes/runner/guards/index.js";
-import type { Launch, Session } from "../../providers/session.js";
+import type { Launch, Session } from "../../providers/shared/session.js";
 import type { InputRow } from "../../store/inputs.js";
 import type { TurnRow } from "../../store/turns.js";
 import { runAbove } from "../rights/lineage.js";

@@ -10,7 +10,7 @@ import type { Redactor } from "../../os/redactor.js";
 import type { Claim, Rows } from "../../processes/runner/claim.js";
 import { recordDenial } from "../../processes/runner/denials.js";
 import { checkGuards } from "../../processes/runner/guards/index.js";
-import type { Launch } from "../../providers/session.js";
+import type { Launch } from "../../providers/shared/session.js";
 import { isStoreFault } from "../../store/database.js";
 import { redactorOf, redactWith } from "../secrets/redaction.js";
 import { emit, setStatus, type Tx } from "../transaction/tx.js";

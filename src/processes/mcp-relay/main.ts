@@ -4,7 +4,7 @@ import type { AddedServer } from "../../config/mcp-server.js";
 import { messageOf } from "../../contract/errors.js";
 import { processEnvironment } from "../../os/environment.js";
 import { LineTransport } from "../../os/mcp-transport.js";
-import { RELAYED_VARIABLE } from "../../providers/mcp-relay.js";
+import { RELAYED_VARIABLE } from "../../providers/shared/mcp-relay.js";
 import { Relay } from "./relay.js";
 
 // A stdio MCP server that a provider starts in place of one from `--mcp-config`, and that passes messages on to it.

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import type { Message, SessionEvent } from "../../contract/session.js";
 import { LineSplitter } from "../../os/lines.js";
-import { MockAgent } from "../../providers/mock/agent.js";
-import type { Command } from "../../providers/mock/protocol.js";
+import { MockAgent } from "../../providers/mock/agent/agent.js";
+import type { Command } from "../../providers/mock/agent/protocol.js";
 import { MockScreen } from "../../providers/mock/tui/screen.js";
 
 let agent: MockAgent | undefined;

@@ -11,7 +11,7 @@ import { releaseTurn, settleTurn } from "../../core/turns/settle.js";
 import { listen } from "../../os/bell.js";
 import { Channel } from "../../os/channel.js";
 import { Countdown } from "../../os/countdown.js";
-import type { Launch, Session } from "../../providers/session.js";
+import type { Launch, Session } from "../../providers/shared/session.js";
 import { keepsProcesses } from "../../services/cleanup/leftovers.js";
 import { surveyWorktree } from "../../services/worktrees/survey.js";
 import { Vigil } from "./activity.js";

@@ -5,7 +5,7 @@ import type { Tx } from "../../core/transaction/tx.js";
 import { closeAttempt } from "../../core/turns/attempts.js";
 import { releasePlaceholders } from "../../os/placeholders.js";
 import { getProvider } from "../../providers/registry.js";
-import type { Launch, Session } from "../../providers/session.js";
+import type { Launch, Session } from "../../providers/shared/session.js";
 import { serveChannel } from "../../services/bounds/channel.js";
 import { stopKept } from "../../services/cleanup/leftovers.js";
 import { cleanUpSandboxes } from "../../services/cleanup/sandboxes.js";

@@ -4,10 +4,10 @@ import type { Answer, Ending } from "../../contract/session.js";
 import type { Usage } from "../../contract/usage.js";
 import type { Permissions } from "../../contract/vocabulary.js";
 import type { Environment } from "../../os/environment.js";
-import type { InstructionFiles } from "../instructions.js";
-import type { TranscriptSource } from "../provider.js";
-import type { Launch } from "../session.js";
-import type { Reach } from "./reach.js";
+import type { InstructionFiles } from "../shared/project-instructions.js";
+import type { TranscriptSource } from "../shared/provider.js";
+import type { Launch } from "../shared/session.js";
+import type { Reach } from "./access.js";
 
 export interface AcpAgent {
   name: string;

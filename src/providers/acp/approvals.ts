@@ -1,9 +1,9 @@
 import type { PermissionOption, PermissionOptionKind, ToolCallUpdate } from "@agentclientprotocol/sdk/unstable";
 import { blockedOn } from "../../contract/blocked.js";
 import { mayEdit } from "../../contract/vocabulary.js";
-import type { Launch } from "../session.js";
+import type { Launch } from "../shared/session.js";
+import { type Reach, reachOf, standingOf } from "./access.js";
 import type { Adapter, Decision, Denial, Reply } from "./adapter.js";
-import { type Reach, reachOf, standingOf } from "./reach.js";
 import { isEdit, namedPaths, toolUseOf } from "./tool-calls.js";
 
 /** The response to a held request whose turn is over. */

@@ -8,8 +8,8 @@ import {
 import { errorOf, OrcrError } from "../../contract/errors.js";
 import { Channel } from "../../os/channel.js";
 import { settlesWithin } from "../../os/time.js";
-import type { Installation } from "../provider.js";
-import { exitFailure, StdioProcess } from "../stdio-process.js";
+import type { Installation } from "../shared/provider.js";
+import { exitFailure, StdioProcess } from "../shared/stdio-process.js";
 
 const BARRIER_MS = 1000;
 

@@ -3,7 +3,7 @@ import { z } from "zod/v3";
 import { type Blocked, blockedOn, type ToolUse } from "../../contract/blocked.js";
 import { failure, toFailure } from "../../contract/errors.js";
 import type { Ending } from "../../contract/session.js";
-import { agentFailed, emptyTurn, failed, stoppedAt } from "../endings.js";
+import { agentFailed, emptyTurn, failed, stoppedAt } from "../shared/endings.js";
 
 interface TurnSummary {
   stopReason: string;

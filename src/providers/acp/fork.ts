@@ -1,5 +1,5 @@
 import { client } from "@agentclientprotocol/sdk/unstable";
-import type { TranscriptSource } from "../provider.js";
+import type { TranscriptSource } from "../shared/provider.js";
 import type { AcpAgent } from "./adapter.js";
 import { AcpConnection } from "./connection.js";
 import { forkNativeSession } from "./native-session.js";

@@ -1,5 +1,5 @@
 import type { Answer, SessionEvent } from "../../contract/session.js";
-import { HoldQueue } from "../holds.js";
+import { HoldQueue } from "../shared/pending-requests.js";
 import type { Decision, Reply } from "./adapter.js";
 import { CANCELLED } from "./approvals.js";
 

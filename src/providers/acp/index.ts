@@ -1,4 +1,4 @@
-import type { Provider } from "../provider.js";
+import type { Provider } from "../shared/provider.js";
 import type { Adapter } from "./adapter.js";
 
 /** A provider's plain data, and where it departs from the protocol's defaults. */

@@ -1,8 +1,8 @@
 import { type McpServer, RequestError } from "@agentclientprotocol/sdk/unstable";
 import { z } from "zod/v3";
 import { OrcrError } from "../../contract/errors.js";
-import type { TranscriptSource } from "../provider.js";
-import type { Launch } from "../session.js";
+import type { TranscriptSource } from "../shared/provider.js";
+import type { Launch } from "../shared/session.js";
 import type { Adapter } from "./adapter.js";
 import type { AcpConnection } from "./connection.js";
 import { describeError, obstacleIn } from "./endings.js";

@@ -1,7 +1,7 @@
 import { client, RequestError } from "@agentclientprotocol/sdk/unstable";
 import { settlesWithin } from "../../os/time.js";
-import { outputOf } from "../errand.js";
-import type { Installation, Probe } from "../provider.js";
+import type { Installation, Probe } from "../shared/provider.js";
+import { outputOf } from "../shared/standalone.js";
 import type { AcpAgent } from "./adapter.js";
 import { AcpConnection } from "./connection.js";
 import { obstacleIn } from "./endings.js";

@@ -1,7 +1,7 @@
 import type { Message } from "../../contract/session.js";
 import { sha256 } from "../../os/hash.js";
-import { boundsInWords } from "../guidance.js";
-import type { Launch } from "../session.js";
+import type { Launch } from "../shared/session.js";
+import { boundsInWords } from "../shared/system-prompt.js";
 
 /** Agents trim a prompt and run it as a command if it then starts with one of these. The protocol has no escape. */
 const COMMAND = /^\s*[/$]/;

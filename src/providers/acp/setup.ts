@@ -1,8 +1,8 @@
 import { rmSync } from "node:fs";
 import { makePrivateDirectory } from "../../os/files.js";
 import { Home } from "../../os/home.js";
-import type { TranscriptSource } from "../provider.js";
-import type { Launch } from "../session.js";
+import type { TranscriptSource } from "../shared/provider.js";
+import type { Launch } from "../shared/session.js";
 import type { Adapter, Setup } from "./adapter.js";
 
 /** Prepares the start of a turn's process. `clear` removes the files that were written for it. */

@@ -5,8 +5,8 @@ import { client, RequestError, type SessionUpdate } from "@agentclientprotocol/s
 import { messageOf, OrcrError } from "../../contract/errors.js";
 import { type TranscriptMessage, transcriptMessage } from "../../contract/transcript.js";
 import { settlesWithin } from "../../os/time.js";
-import { onErrand } from "../errand.js";
-import type { Transcript, TranscriptSource } from "../provider.js";
+import type { Transcript, TranscriptSource } from "../shared/provider.js";
+import { onErrand } from "../shared/standalone.js";
 import type { AcpAgent, Adapter } from "./adapter.js";
 import { AcpConnection } from "./connection.js";
 import { describeError } from "./endings.js";

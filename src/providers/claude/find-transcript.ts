@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { z } from "zod/v3";
 import { OrcrError } from "../../contract/errors.js";
-import { userHome } from "../../os/environment.js";
 import { JsonLinesFile } from "../../os/lines.js";
-import type { Installation, Transcript, TranscriptSource } from "../provider.js";
+import type { Transcript, TranscriptSource } from "../shared/provider.js";
+import { claudeHome } from "./settings/home.js";
 import { claudeTranscript } from "./transcript.js";
 
 const datedSchema = z.object({ timestamp: z.string() });
@@ -30,10 +30,6 @@ export async function findTranscript(source: TranscriptSource): Promise<Transcri
       details: { candidates },
     },
   );
-}
-
-export function claudeHome({ env, cwd }: Installation): string {
-  return resolve(cwd, env.CLAUDE_CONFIG_DIR || join(userHome(env), ".claude"));
 }
 
 async function hasRecordSince(path: string, epochMs: number): Promise<boolean> {

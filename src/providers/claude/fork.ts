@@ -1,9 +1,9 @@
 import { errorOf } from "../../contract/errors.js";
-import type { TranscriptSource } from "../provider.js";
-import { exitFailure } from "../stdio-process.js";
-import { Connection, QUIET_ARGS } from "./connection.js";
-import { sessionGone } from "./endings.js";
-import type { RecordOf } from "./records.js";
+import type { TranscriptSource } from "../shared/provider.js";
+import { exitFailure } from "../shared/stdio-process.js";
+import { Connection, QUIET_ARGS } from "./protocol/connection.js";
+import type { RecordOf } from "./protocol/records.js";
+import { sessionGone } from "./turn/endings.js";
 
 export async function fork(source: TranscriptSource): Promise<string> {
   const seen: { id?: string; result?: RecordOf<"result"> } = {};

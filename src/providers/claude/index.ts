@@ -1,9 +1,9 @@
 import { type Capability, PERMISSIONS } from "../../contract/vocabulary.js";
-import type { Provider } from "../provider.js";
-import { whyNoBubblewrap } from "../sandbox.js";
-import { ALTERED } from "./pasting.js";
-import { cleanUp } from "./scratch.js";
-import { refuses } from "./settings.js";
+import { whyNoBubblewrap } from "../shared/bubblewrap.js";
+import type { Provider } from "../shared/provider.js";
+import { cleanUp } from "./settings/scratch.js";
+import { refuses } from "./settings/supported.js";
+import { ALTERED } from "./tui/pasting.js";
 
 const MARKERS = [
   "CLAUDECODE",
@@ -75,7 +75,7 @@ export const claude: Provider = {
   cleanUp,
   hasFreeShell: (permissions) => permissions === "bypass",
   refuses,
-  open: async (launch) => new (await import("./session.js")).ClaudeSession(launch),
+  open: async (launch) => new (await import("./headless/session.js")).ClaudeSession(launch),
   openTranscript: async (source) => (await import("./find-transcript.js")).findTranscript(source),
   fork: async (source) => (await import("./fork.js")).fork(source),
   probe: async (installation) => (await import("./probe.js")).probe(installation),

@@ -1,9 +1,9 @@
 import { z } from "zod/v3";
 import { parseJson } from "../../os/json.js";
-import { outputOf } from "../errand.js";
-import type { Installation, Probe } from "../provider.js";
-import { inquire, PROBE_MS } from "./inquire.js";
-import { EFFORTS } from "./settings.js";
+import type { Installation, Probe } from "../shared/provider.js";
+import { outputOf } from "../shared/standalone.js";
+import { inquire, PROBE_MS } from "./protocol/inquire.js";
+import { EFFORTS } from "./settings/supported.js";
 
 const authSchema = z.object({ loggedIn: z.boolean() });
 const modelsSchema = z.object({

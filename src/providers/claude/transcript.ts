@@ -1,9 +1,9 @@
 import { z } from "zod/v3";
 import { type TranscriptMessage, transcriptMessage } from "../../contract/transcript.js";
 import { JsonLinesFile } from "../../os/lines.js";
-import type { Transcript } from "../provider.js";
-import { contentSchema, OUTPUT_TOOL, tokensSchema, usageOf } from "./content.js";
-import { asWritten } from "./pasting.js";
+import type { Transcript } from "../shared/provider.js";
+import { contentSchema, OUTPUT_TOOL, tokensSchema, usageOf } from "./protocol/content.js";
+import { asWritten } from "./tui/pasting.js";
 
 const recordSchema = z.object({
   type: z.enum(["user", "assistant"]),

@@ -1,10 +1,10 @@
 import { z } from "zod/v3";
-import type { TranscriptSource } from "../provider.js";
-import type { AppServer } from "./app-server.js";
-import { withOverrides } from "./flags.js";
-import { reopen } from "./thread.js";
-import { untrusted } from "./trust.js";
-import { withServer } from "./with-server.js";
+import type { TranscriptSource } from "../shared/provider.js";
+import type { AppServer } from "./protocol/app-server.js";
+import { withServer } from "./protocol/with-server.js";
+import { withOverrides } from "./settings/flags.js";
+import { reopen } from "./settings/thread.js";
+import { untrusted } from "./settings/trust.js";
 
 const forkedSchema = z.object({ thread: z.object({ id: z.string(), name: z.string().nullish() }) });
 

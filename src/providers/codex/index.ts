@@ -1,7 +1,7 @@
 import { type Capability, PERMISSIONS } from "../../contract/vocabulary.js";
-import type { Provider } from "../provider.js";
-import { refuseTools } from "./allowed-tools.js";
-import { whyNoSandbox } from "./unsandboxed.js";
+import type { Provider } from "../shared/provider.js";
+import { refuseTools } from "./settings/allowed-tools.js";
+import { whyNoSandbox } from "./settings/unsandboxed.js";
 
 const CAPABILITIES: Capability[] = [
   "resume",
@@ -70,7 +70,7 @@ export const codex: Provider = {
   whyNoSandbox,
   hasFreeShell: (permissions) => permissions === "bypass",
   refuses: refuseTools,
-  open: async (launch) => new (await import("./session.js")).CodexSession(launch),
+  open: async (launch) => new (await import("./headless/session.js")).CodexSession(launch),
   openTranscript: async (source) => (await import("./transcript.js")).openTranscript(source),
   fork: async (source) => (await import("./fork.js")).fork(source),
   probe: async (installation) => (await import("./probe.js")).probe(installation),

@@ -1,7 +1,7 @@
 import { z } from "zod/v3";
 import { settlesWithin } from "../../os/time.js";
-import type { Installation, Probe } from "../provider.js";
-import { AppServer } from "./app-server.js";
+import type { Installation, Probe } from "../shared/provider.js";
+import { AppServer } from "./protocol/app-server.js";
 
 const DEADLINE_MS = 15_000;
 

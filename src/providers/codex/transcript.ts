@@ -4,9 +4,9 @@ import { z } from "zod/v3";
 import { OrcrError, systemCode } from "../../contract/errors.js";
 import { type TranscriptMessage, transcriptMessage } from "../../contract/transcript.js";
 import { JsonLinesFile } from "../../os/lines.js";
-import type { Transcript, TranscriptSource } from "../provider.js";
-import { codexHome } from "./home.js";
-import { type RolloutEntry, readRolloutEntry } from "./rollout.js";
+import type { Transcript, TranscriptSource } from "../shared/provider.js";
+import { codexHome } from "./protocol/home.js";
+import { type RolloutEntry, readRolloutEntry } from "./protocol/rollout.js";
 
 /** A fork holds no copy of its history: it points at its source, up to a record. */
 const metaSchema = z.object({

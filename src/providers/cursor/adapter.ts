@@ -2,8 +2,8 @@ import { z } from "zod/v3";
 import { blockedOn, blockedOnQuestions } from "../../contract/blocked.js";
 import type { Permissions } from "../../contract/vocabulary.js";
 import type { Adapter, Decision, Reply } from "../acp/adapter.js";
-import { audit } from "./audit.js";
 import { setUp, withoutProject } from "./launch.js";
+import { audit } from "./outcome.js";
 
 export const adapter: Adapter = {
   args: ["acp"],

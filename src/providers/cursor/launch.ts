@@ -5,8 +5,8 @@ import { userHome } from "../../os/environment.js";
 import { realPathOf } from "../../os/files.js";
 import { projectFolders } from "../../os/project.js";
 import type { Setup } from "../acp/adapter.js";
-import type { Installation } from "../provider.js";
-import type { Launch } from "../session.js";
+import type { Installation } from "../shared/provider.js";
+import type { Launch } from "../shared/session.js";
 
 const MODES = { plan: "plan", read_only: "ask", workspace: "agent", edit: "agent", bypass: "agent" };
 

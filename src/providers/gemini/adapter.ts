@@ -1,7 +1,7 @@
 import { z } from "zod/v3";
 import type { Adapter } from "../acp/adapter.js";
-import { audit, RETRY } from "./audit.js";
 import { setUp } from "./launch.js";
+import { audit, RETRY } from "./outcome.js";
 import { maskVariables } from "./project.js";
 import { copySession } from "./session-copy.js";
 

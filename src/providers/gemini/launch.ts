@@ -6,7 +6,7 @@ import { writePrivateFile } from "../../os/files.js";
 import { secretVariables } from "../../os/secrets.js";
 import type { Setup } from "../acp/adapter.js";
 import { unsetting } from "../acp/unset.js";
-import type { Launch } from "../session.js";
+import type { Launch } from "../shared/session.js";
 import { writePolicy } from "./policy.js";
 import { maskVariables, whyUntrusted } from "./project.js";
 

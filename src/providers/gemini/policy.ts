@@ -4,7 +4,7 @@ import { parse } from "jsonc-parser";
 import { z } from "zod/v3";
 import { OrcrError } from "../../contract/errors.js";
 import { makePrivateDirectory, namesIn, writePrivateFile } from "../../os/files.js";
-import type { Launch } from "../session.js";
+import type { Launch } from "../shared/session.js";
 import { geminiFolder } from "./project.js";
 
 const SYSTEM_POLICIES =

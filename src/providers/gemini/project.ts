@@ -3,9 +3,9 @@ import { dirname, join } from "node:path";
 import { parse } from "dotenv";
 import { type Environment, userHome } from "../../os/environment.js";
 import { projectFolders } from "../../os/project.js";
-import { holdsHidden, isHidden } from "../acp/reach.js";
-import type { Installation } from "../provider.js";
-import type { Launch } from "../session.js";
+import { holdsHidden, isHidden } from "../acp/access.js";
+import type { Installation } from "../shared/provider.js";
+import type { Launch } from "../shared/session.js";
 
 // Gemini has one switch, its trust in the folder. Without that it loads none of a project's settings, but no MCP
 // server either, and so can't delegate. So it is told to trust a project that has nothing for it to load.

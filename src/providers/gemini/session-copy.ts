@@ -2,7 +2,7 @@ import { cp, mkdir, writeFile } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { systemCode } from "../../contract/errors.js";
 import type { Environment } from "../../os/environment.js";
-import type { TranscriptSource } from "../provider.js";
+import type { TranscriptSource } from "../shared/provider.js";
 import { geminiFolder } from "./project.js";
 
 /** Loading needs a sign-in method and a key, though it uses neither. */

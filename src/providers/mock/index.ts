@@ -1,6 +1,6 @@
 import { CAPABILITIES, type Capability, PERMISSIONS } from "../../contract/vocabulary.js";
 import { ownProgram } from "../../os/programs.js";
-import type { Provider } from "../provider.js";
+import type { Provider } from "../shared/provider.js";
 
 const LACKING: Capability[] = ["task_surface", "mcp"];
 
@@ -32,8 +32,8 @@ export const mock: Provider = {
   whyNoSandbox: () => ({ message: "it is a mock", hint: "Use claude or codex." }),
   hasFreeShell: () => true,
   open: async (launch) => new (await import("./session.js")).MockSession(launch),
-  openTranscript: async (source) => (await import("./transcript.js")).openMockTranscript(source),
-  fork: async (source, dataDir) => (await import("./transcript.js")).forkMockTranscript(source, dataDir),
+  openTranscript: async (source) => (await import("./agent/transcript.js")).openMockTranscript(source),
+  fork: async (source, dataDir) => (await import("./agent/transcript.js")).forkMockTranscript(source, dataDir),
   probe: async () => ({ version: null, loggedIn: true, models: null, efforts: null }),
 };
 

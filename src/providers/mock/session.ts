@@ -1,10 +1,10 @@
 import type { Answer, Message, SessionEvent } from "../../contract/session.js";
 import { mayEdit, type Permissions } from "../../contract/vocabulary.js";
 import { Channel } from "../../os/channel.js";
-import { failed, SILENT_INTERRUPT } from "../endings.js";
-import type { Launch, Session } from "../session.js";
-import { exitFailure, StdioProcess } from "../stdio-process.js";
-import { type Command, settingsOf } from "./protocol.js";
+import { failed, SILENT_INTERRUPT } from "../shared/endings.js";
+import type { Launch, Session } from "../shared/session.js";
+import { exitFailure, StdioProcess } from "../shared/stdio-process.js";
+import { type Command, settingsOf } from "./agent/protocol.js";
 
 export class MockSession implements Session {
   readonly events = new Channel<SessionEvent>();

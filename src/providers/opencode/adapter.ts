@@ -1,11 +1,11 @@
 import { z } from "zod/v3";
 import { expandHome } from "../../os/environment.js";
 import { isObject } from "../../os/json.js";
+import { reachOf } from "../acp/access.js";
 import type { Adapter } from "../acp/adapter.js";
-import { reachOf } from "../acp/reach.js";
-import { audit } from "./audit.js";
 import { areSubagentsAtWork } from "./database.js";
 import { majorOf, setUp } from "./launch.js";
+import { audit } from "./outcome.js";
 import { withoutProject } from "./project.js";
 import { UNAPPROVED } from "./shell.js";
 

@@ -4,7 +4,7 @@ import { OrcrError } from "../../contract/errors.js";
 import { userHome } from "../../os/environment.js";
 import { realPathOf } from "../../os/files.js";
 import { isObject } from "../../os/json.js";
-import type { Installation } from "../provider.js";
+import type { Installation } from "../shared/provider.js";
 import { configsIn, readConfig, withConfig } from "./config.js";
 
 /** What version 1 runs or downloads from a project's config even when it is told to leave that out. */

@@ -1,4 +1,4 @@
-import type { Launch } from "../session.js";
+import type { Launch } from "../shared/session.js";
 
 /** An opencode agent of orcr's own making. A session can be set to it only if orcr's settings took. */
 export const AGENT = "orcr";

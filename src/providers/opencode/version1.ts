@@ -3,7 +3,7 @@ import { parse } from "jsonc-parser";
 import { z } from "zod/v3";
 import { userHome } from "../../os/environment.js";
 import { projectFolders } from "../../os/project.js";
-import type { Launch } from "../session.js";
+import type { Launch } from "../shared/session.js";
 import { configsIn, readConfig } from "./config.js";
 import { AGENT, allowedActions } from "./rules.js";
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { makePrivateDirectory, writePrivateFile } from "../../os/files.js";
-import type { Launch } from "../session.js";
+import type { Launch } from "../shared/session.js";
 import { AGENT, allowedActions } from "./rules.js";
 
 /** Its own `opencode_*` tools move the session, make worktrees and schedule work, and most of them never ask. */

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { CHANNEL_VARIABLE } from "../../contract/variables.js";
 import { makeFifos, onLines, openFifo } from "../../os/fifo.js";
 import { ownProgram } from "../../os/programs.js";
-import type { Launch } from "../../providers/session.js";
+import type { Launch } from "../../providers/shared/session.js";
 
 // A sandboxed shell can neither write the store nor start a lasting process. So `orcr` there makes two FIFOs in the
 // agent's channel folder, which no other sandbox can see, and writes their name to a third, where this listens.

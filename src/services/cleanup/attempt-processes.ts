@@ -1,7 +1,7 @@
 import type { StoppedProcess } from "../../contract/turn.js";
 import type { Tx } from "../../core/transaction/tx.js";
 import type { ProcessFamily } from "../../os/process-family.js";
-import type { Session } from "../../providers/session.js";
+import type { Session } from "../../providers/shared/session.js";
 import { TUI_GRACE_MS } from "../../sessions/pane/processes.js";
 import type { AttemptRow } from "../../store/attempts.js";
 import type { Runtime } from "../runtime/runtime.js";

@@ -1,6 +1,6 @@
 import { VERSION } from "../../contract/envelope.js";
 import type { TranscriptLine, TranscriptMessage } from "../../contract/transcript.js";
-import type { Transcript } from "../../providers/provider.js";
+import type { Transcript } from "../../providers/shared/provider.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { Call } from "../runtime/call.js";
 import { turnsUnknown } from "../views/targets.js";

@@ -4,7 +4,7 @@ import { confined, requireUnconfined } from "../../core/rights/rights.js";
 import { userHome } from "../../os/environment.js";
 import { holdsAnything, realPathOf } from "../../os/files.js";
 import { projectFolders } from "../../os/project.js";
-import type { Provider } from "../../providers/provider.js";
+import type { Provider } from "../../providers/shared/provider.js";
 import type { AgentRow, AgentSettings } from "../../store/agents.js";
 import type { Call } from "../runtime/call.js";
 import type { AgentRequest } from "./request.js";

@@ -1,6 +1,6 @@
 import type { Advice } from "../../contract/status.js";
-import type { Provider } from "../../providers/provider.js";
 import { findCommand, offeredProviders } from "../../providers/registry.js";
+import type { Provider } from "../../providers/shared/provider.js";
 import type { Call } from "../runtime/call.js";
 import { sandboxProblem } from "../start/confinement.js";
 import type { Survey } from "./survey.js";

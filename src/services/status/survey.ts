@@ -3,7 +3,7 @@ import { isPath } from "../../contract/path.js";
 import type { HostReport } from "../../contract/status.js";
 import type { PaneHost } from "../../hosts/registry.js";
 import type { HostIntegration, Pane, PaneDriver } from "../../hosts/shared/driver.js";
-import type { Provider } from "../../providers/provider.js";
+import type { Provider } from "../../providers/shared/provider.js";
 import { findPlace, openDriver } from "../../sessions/drivers.js";
 import { isUsable } from "../../sessions/hosts.js";
 import { isSameSession, type Place } from "../../store/panes.js";

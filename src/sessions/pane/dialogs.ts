@@ -1,6 +1,6 @@
 import type { Answer, SessionEvent } from "../../contract/session.js";
-import type { Launch } from "../../providers/session.js";
-import type { Tui } from "../../providers/tui.js";
+import type { Launch } from "../../providers/shared/session.js";
+import type { Tui } from "../../providers/shared/tui.js";
 import { blockedOnDialog, type Dialog } from "./dialog.js";
 import type { Keyboard } from "./keyboard.js";
 

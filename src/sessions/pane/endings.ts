@@ -3,9 +3,9 @@ import { failure, toFailure } from "../../contract/errors.js";
 import type { Ending } from "../../contract/session.js";
 import { readOwnFile } from "../../os/files.js";
 import { SIGNALLED } from "../../os/shell.js";
-import { failed } from "../../providers/endings.js";
-import { STDERR_TAIL_CHARS } from "../../providers/stdio-process.js";
-import type { Tui } from "../../providers/tui.js";
+import { failed } from "../../providers/shared/endings.js";
+import { STDERR_TAIL_CHARS } from "../../providers/shared/stdio-process.js";
+import type { Tui } from "../../providers/shared/tui.js";
 import { tidy } from "./dialog.js";
 import type { PaneFolder } from "./folder.js";
 

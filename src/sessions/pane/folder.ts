@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Home } from "../../os/home.js";
 import { Tail } from "../../os/tail.js";
-import type { HookKind } from "../../providers/tui.js";
+import type { HookKind } from "../../providers/shared/tui.js";
 
 /** A line of the journal: a hook has left its payload in a file, or the TUI has started or exited. */
 type Entry = { type: HookKind; file: string } | { type: "started" | "exited"; number: number };

@@ -1,6 +1,6 @@
 import { parseJson } from "../../os/json.js";
 import { Tail } from "../../os/tail.js";
-import type { Hook, TurnReader } from "../../providers/tui.js";
+import type { Hook, TurnReader } from "../../providers/shared/tui.js";
 import type { PaneProgress } from "../../store/panes.js";
 import type { PaneFolder } from "./folder.js";
 import { type HookFacts, takeHook } from "./hooks.js";

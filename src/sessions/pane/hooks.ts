@@ -1,7 +1,7 @@
 import { closeSync, constants, openSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { z } from "zod/v3";
 import { readJsonFile } from "../../os/json.js";
-import type { Hook, HookKind } from "../../providers/tui.js";
+import type { Hook, HookKind } from "../../providers/shared/tui.js";
 
 const commonSchema = z.object({
   session_id: z.string(),

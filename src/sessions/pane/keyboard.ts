@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { PaneDriver, PaneRef } from "../../hosts/shared/driver.js";
 import { attentiveNow, backOff } from "../../os/time.js";
-import type { Tui } from "../../providers/tui.js";
+import type { Tui } from "../../providers/shared/tui.js";
 import { type Dialog, readDialog } from "./dialog.js";
 import { CONTROL_CHARACTERS } from "./prompt-limits.js";
 

@@ -1,4 +1,4 @@
-import type { PaneSupport } from "../../providers/provider.js";
+import type { PaneSupport } from "../../providers/shared/provider.js";
 
 /** Every host carries this much at once, and every TUI takes it whole. */
 const MAX_PANE_PROMPT_BYTES = 256 * 2 ** 10;

@@ -3,7 +3,7 @@ import { ROLE_VARIABLE } from "../../os/detach.js";
 import { type Environment, filterEnvironment } from "../../os/environment.js";
 import { writePrivateFile } from "../../os/files.js";
 import { shellExports, shellWords } from "../../os/shell.js";
-import { type Kit, MUTED, type TuiCommand } from "../../providers/tui.js";
+import { type Kit, MUTED, type TuiCommand } from "../../providers/shared/tui.js";
 import type { PaneFolder } from "./folder.js";
 
 // What runs in a pane besides the TUI. It is shell, because a hook delays its TUI and Node takes ten times as long

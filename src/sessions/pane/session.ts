@@ -1,7 +1,7 @@
 import type { Answer, Ending, Message, SessionEvent } from "../../contract/session.js";
 import { Channel } from "../../os/channel.js";
 import { settlesWithin } from "../../os/time.js";
-import type { Session } from "../../providers/session.js";
+import type { Session } from "../../providers/shared/session.js";
 import type { PaneProgress } from "../../store/panes.js";
 import { Conductor, type LivePane, type Stage } from "./conductor.js";
 import { endingOfThrown } from "./endings.js";

@@ -1,5 +1,5 @@
 import { readDuration } from "../../../src/contract/duration.js";
-import { parseScript, splitWord } from "../../../src/providers/mock/script.js";
+import { parseScript, splitWord } from "../../../src/providers/mock/agent/script.js";
 
 /** A model request, as a dialect reduces it. */
 export interface Conversation {

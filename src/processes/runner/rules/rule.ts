@@ -1,5 +1,5 @@
 import type { Home } from "../../../os/home.js";
-import type { Launch } from "../../../providers/session.js";
+import type { Launch } from "../../../providers/shared/session.js";
 import type { Rows } from "../claim.js";
 
 export interface Circumstances extends Rows {

@@ -1,11 +1,11 @@
 import { errorOf } from "../../../contract/errors.js";
-import type { Launch } from "../../session.js";
-import type { HookKind, Kit, TuiCommand } from "../../tui.js";
-import { needsConfirming, sandboxesEveryCommand, settingsFailure } from "../confirm.js";
-import { inquire } from "../inquire.js";
-import { guidance, instructionsDigest, invocation, NO_SCHEDULING, serversOf } from "../launch.js";
-import { boundsSettings } from "../sandbox.js";
-import { noteNoExclusions } from "../scratch.js";
+import type { Launch } from "../../shared/session.js";
+import type { HookKind, Kit, TuiCommand } from "../../shared/tui.js";
+import { inquire } from "../protocol/inquire.js";
+import { needsConfirming, sandboxesEveryCommand, settingsFailure } from "../settings/confirm.js";
+import { guidance, instructionsDigest, invocation, NO_SCHEDULING, serversOf } from "../settings/launch.js";
+import { boundsSettings } from "../settings/sandbox.js";
+import { noteNoExclusions } from "../settings/scratch.js";
 
 const HOOKS: Record<string, HookKind> = {
   SessionStart: "note",

@@ -1,8 +1,8 @@
-import { failed } from "../../endings.js";
-import type { Tui } from "../../tui.js";
-import { endingOfExit, sessionGone } from "../endings.js";
-import { asText, OWN_PROMPT } from "../pasting.js";
+import { failed } from "../../shared/endings.js";
+import type { Tui } from "../../shared/tui.js";
+import { endingOfExit, sessionGone } from "../turn/endings.js";
 import { command } from "./command.js";
+import { asText, OWN_PROMPT } from "./pasting.js";
 import { ClaudeReader } from "./reader.js";
 import { draftOn } from "./screen.js";
 

@@ -1,5 +1,5 @@
 import { z } from "zod/v3";
-import { contentSchema, replySchema, tokensSchema } from "../content.js";
+import { contentSchema, replySchema, tokensSchema } from "../protocol/content.js";
 
 // What orcr reads of the TUI's hooks and transcript.
 

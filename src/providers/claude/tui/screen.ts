@@ -1,6 +1,6 @@
 import { blockedOn } from "../../../contract/blocked.js";
 import type { Ending } from "../../../contract/session.js";
-import { stoppedAt } from "../../endings.js";
+import { stoppedAt } from "../../shared/endings.js";
 
 const RULE = /^\u2500{3}.*$/m;
 const PLACEHOLDER = /^(Try ".*"|Press up to edit queued messages|Send a message to try again)$/;

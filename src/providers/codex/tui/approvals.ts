@@ -1,10 +1,10 @@
 import { z } from "zod/v3";
 import { blockedOn, type ToolUse } from "../../../contract/blocked.js";
 import type { Answer } from "../../../contract/session.js";
-import { HoldQueue } from "../../holds.js";
-import type { Launch } from "../../session.js";
-import type { Hook, Outlets } from "../../tui.js";
-import { editsUnsandboxed, verdictOn } from "../unsandboxed.js";
+import { HoldQueue } from "../../shared/pending-requests.js";
+import type { Launch } from "../../shared/session.js";
+import type { Hook, Outlets } from "../../shared/tui.js";
+import { editsUnsandboxed, verdictOn } from "../settings/unsandboxed.js";
 import { pathsInPatch } from "./patches.js";
 
 const requestSchema = z.object({

@@ -1,12 +1,12 @@
-import type { Launch } from "../../session.js";
-import type { Kit, TuiCommand } from "../../tui.js";
-import { configFlags } from "../flags.js";
-import { approvalPolicyOf, type Overrides, sandboxOf } from "../settings.js";
-import { projectTrust, trusted } from "../trust.js";
+import type { Launch } from "../../shared/session.js";
+import type { Kit, TuiCommand } from "../../shared/tui.js";
+import { configFlags } from "../settings/flags.js";
+import { approvalPolicyOf, type Overrides, sandboxOf } from "../settings/overrides.js";
+import { projectTrust, trusted } from "../settings/trust.js";
 import { hooksOf } from "./hooks.js";
+import { type Survey, survey } from "./preflight.js";
 import { logSettings } from "./reroutes.js";
 import { publicOverrides } from "./secrets.js";
-import { type Survey, survey } from "./survey.js";
 
 const DEFAULT_STATUS_LINE = ["model-with-reasoning", "current-dir"];
 

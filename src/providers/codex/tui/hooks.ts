@@ -1,7 +1,7 @@
 import { shellWords } from "../../../os/shell.js";
-import type { Launch } from "../../session.js";
-import type { Kit } from "../../tui.js";
-import { guidance, type Overrides } from "../settings.js";
+import type { Launch } from "../../shared/session.js";
+import type { Kit } from "../../shared/tui.js";
+import { guidance, type Overrides } from "../settings/overrides.js";
 
 /** orcr ends the wait itself, after `question_hold`. */
 const HOLD_TIMEOUT_SEC = 365 * 24 * 3600;

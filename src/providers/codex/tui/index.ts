@@ -1,8 +1,8 @@
-import { failed } from "../../endings.js";
-import { exitFailure } from "../../stdio-process.js";
-import type { Tui } from "../../tui.js";
-import { failureOfThrown } from "../errors.js";
-import { gone, heldElsewhere } from "../thread.js";
+import { failed } from "../../shared/endings.js";
+import { exitFailure } from "../../shared/stdio-process.js";
+import type { Tui } from "../../shared/tui.js";
+import { failureOfThrown } from "../protocol/errors.js";
+import { gone, heldElsewhere } from "../settings/thread.js";
 import { command } from "./command.js";
 import { CodexReader } from "./reader.js";
 import { CLEARING_KEYS, draftOn, isReadOnlyView, threadOn } from "./screen.js";

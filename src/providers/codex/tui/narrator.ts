@@ -1,11 +1,11 @@
 import type { ToolUse } from "../../../contract/blocked.js";
 import type { SessionEvent } from "../../../contract/session.js";
 import { sumUsage, UNKNOWN_USAGE, type Usage } from "../../../contract/usage.js";
-import type { Launch } from "../../session.js";
-import { Denials } from "../denials.js";
-import { MCP_UNAPPROVED } from "../items.js";
-import type { TurnItem, TurnRecord } from "../records.js";
-import type { RolloutEntry } from "../rollout.js";
+import type { Launch } from "../../shared/session.js";
+import type { TurnItem, TurnRecord } from "../protocol/records.js";
+import type { RolloutEntry } from "../protocol/rollout.js";
+import { Denials } from "../turn/denials.js";
+import { MCP_UNAPPROVED } from "../turn/items.js";
 
 /** A command that was declined has no item. */
 const DECLINED = /^(?:Script failed\n.*Script error:\n)?exec_command failed: CreateProcess \{ message: "Rejected\(/s;

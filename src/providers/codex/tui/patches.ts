@@ -1,7 +1,7 @@
 import { isAbsolute } from "node:path";
 import { parseJson } from "../../../os/json.js";
 import { Tail } from "../../../os/tail.js";
-import { readRolloutEntry } from "../rollout.js";
+import { readRolloutEntry } from "../protocol/rollout.js";
 
 const FILE_HEADER = /^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to):(.*)$/;
 

@@ -1,8 +1,8 @@
 import { dirname, join } from "node:path";
 import type { Environment } from "../../../os/environment.js";
 import { Tail } from "../../../os/tail.js";
-import type { Kit } from "../../tui.js";
-import type { Overrides } from "../settings.js";
+import type { Kit } from "../../shared/tui.js";
+import type { Overrides } from "../settings/overrides.js";
 
 // That another model answered is in no rollout and no hook, and the TUI folds its warning away. Only its log says so.
 

@@ -3,9 +3,9 @@ import { OrcrError } from "../../../contract/errors.js";
 import { IDENTITY_VARIABLES, LAUNCH_VARIABLE, SETTING_VARIABLES } from "../../../contract/variables.js";
 import { type Environment, filterEnvironment } from "../../../os/environment.js";
 import { shellExports, shellWords } from "../../../os/shell.js";
-import type { Launch } from "../../session.js";
-import type { Kit } from "../../tui.js";
-import { type Overrides, overridesOf, type UserConfig } from "../settings.js";
+import type { Launch } from "../../shared/session.js";
+import type { Kit } from "../../shared/tui.js";
+import { type Overrides, overridesOf, type UserConfig } from "../settings/overrides.js";
 
 const PUBLIC_VARIABLES = [
   "PATH",

@@ -2,10 +2,10 @@ import { join } from "node:path";
 import { z } from "zod/v3";
 import { failure } from "../../../contract/errors.js";
 import type { Answer, Ending, SessionEvent } from "../../../contract/session.js";
-import { failed, reportedFailure } from "../../endings.js";
-import { exitFailure } from "../../stdio-process.js";
-import type { Hook, Outlets, Tui, TurnReader } from "../../tui.js";
-import { SESSION_GONE, settingsOf, type TuiRecord, type TuiSettings } from "../protocol.js";
+import { failed, reportedFailure } from "../../shared/endings.js";
+import { exitFailure } from "../../shared/stdio-process.js";
+import type { Hook, Outlets, Tui, TurnReader } from "../../shared/tui.js";
+import { SESSION_GONE, settingsOf, type TuiRecord, type TuiSettings } from "../agent/protocol.js";
 
 export const tui: Tui = {
   async command(launch, { file, hooks }) {

@@ -4,8 +4,8 @@ import { appendFileSync } from "node:fs";
 import { emitKeypressEvents, type Key } from "node:readline";
 import type { Answer, SessionEvent } from "../../../contract/session.js";
 import { parseJson } from "../../../os/json.js";
-import { MockAgent } from "../agent.js";
-import { SESSION_GONE, type TuiRecord, type TuiSettings } from "../protocol.js";
+import { MockAgent } from "../agent/agent.js";
+import { SESSION_GONE, type TuiRecord, type TuiSettings } from "../agent/protocol.js";
 
 const BRACKET_PASTES = "\x1b[?2004h";
 const CLEAR_LINE = "\r\x1b[K";

@@ -1,0 +1,87 @@
+import { existsSync, readlinkSync } from "node:fs";
+import { dirname, isAbsolute, join, resolve } from "node:path";
+import type { ToolCallUpdate } from "@agentclientprotocol/sdk/unstable";
+import { z } from "zod/v3";
+import { reaches } from "../../contract/access.js";
+import { isUnder, realPathOf } from "../../os/files.js";
+import { accessTo, type Bounds } from "../shared/bounds.js";
+import { isEdit, namedPaths } from "./tool-calls.js";
+
+/** What a tool call would touch. Paths are as the agent gave them. An empty list means that it didn't say. */
+export type Reach =
+  | { kind: "read" | "search" | "edit"; paths: string[] }
+  | { kind: "fetch"; urls: string[] }
+  | { kind: "mcp"; server: string }
+  | { kind: "other" };
+
+const fetchSchema = z.object({ url: z.string() });
+
+/** Goes by the protocol's own fields. */
+export function reachOf(call: ToolCallUpdate): Reach {
+  const paths = namedPaths(call);
+  if (isEdit(call)) return { kind: "edit", paths };
+  if (call.kind === "read") return { kind: "read", paths };
+  if (call.kind === "search") return { kind: "search", paths: paths.length > 0 ? paths : ["."] };
+  if (call.kind === "fetch")
+    return { kind: "fetch", urls: [fetchSchema.safeParse(call.rawInput).data?.url ?? []].flat() };
+  return { kind: "other" };
+}
+
+/**
+ * Where a call stands to the bounds. `alsoRead` names the instruction files that the agent reads, unasked, from the
+ * folders above a file that it touches.
+ */
+export function standingOf(
+  reach: Reach,
+  bounds: Bounds,
+  cwd: string,
+  alsoRead: string[] = [],
+): "within" | "beyond" | "hidden" {
+  if (reach.kind === "mcp" || reach.kind === "other") return "beyond";
+  if (reach.kind === "fetch") {
+    const isOpen = (url: string): boolean => URL.canParse(url) && reaches(bounds, new URL(url).hostname);
+    return bounds.network || (reach.urls.length > 0 && reach.urls.every(isOpen)) ? "within" : "beyond";
+  }
+  // An agent may drop `link/..` from a path, or leave that to the system, which follows the link first.
+  const paths = reach.paths.flatMap((path) => [resolve(cwd, path), isAbsolute(path) ? path : `${cwd}/${path}`]);
+  const beside = paths.flatMap(foldersAbove).flatMap((folder) => alsoRead.map((name) => join(folder, name)));
+  if ([...paths, ...beside].some((path) => isHidden(bounds, path))) return "hidden";
+  if (reach.kind === "search" && paths.some((path) => holdsHidden(bounds, path))) return "hidden";
+  const isWithin = (path: string): boolean => reach.kind !== "edit" || accessTo(bounds, path) === "write";
+  return paths.length > 0 && paths.every(isWithin) ? "within" : "beyond";
+}
+
+export function isHidden(bounds: Bounds, path: string): boolean {
+  return accessTo(bounds, path) === "none" || leadsThroughProc(path);
+}
+
+/** No agent can be told to leave a part of a folder out of a search. */
+export function holdsHidden({ hidden }: Bounds, folder: string): boolean {
+  const real = realPathOf(folder);
+  return hidden.some((path) => isUnder(path, real) && existsSync(path));
+}
+
+/** /proc shows the agent's variables, and its links lead elsewhere for each process that follows them. */
+function leadsThroughProc(path: string, seen = new Set<string>()): boolean {
+  return [path, ...foldersAbove(path)].some((step) => {
+    const folder = realPathOf(dirname(step));
+    if (isUnder(folder, "/proc")) return true;
+    const target = targetOf(step);
+    const next = target && (isAbsolute(target) ? target : `${folder}/${target}`);
+    return next && !seen.has(next) && leadsThroughProc(next, seen.add(next));
+  });
+}
+
+function foldersAbove(path: string): string[] {
+  const folders: string[] = [];
+  for (let step = path; dirname(step) !== step; step = dirname(step)) folders.push(dirname(step));
+  return folders;
+}
+
+function targetOf(link: string): string | null {
+  try {
+    return readlinkSync(link);
+  } catch {
+    return null;
+  }
+}

@@ -1,0 +1,74 @@
+import type { Ending } from "../../../contract/session.js";
+import { failed } from "../../shared/endings.js";
+import { OUTPUT_TOOL } from "../protocol/content.js";
+import type { ClaudeRecord, RecordOf, SystemRecord } from "../protocol/records.js";
+import { Speech } from "../turn/answer.js";
+import { blockedBy, endingOfApiError, overflow, sessionGone, stoppedFor } from "../turn/endings.js";
+
+type Retry = Extract<SystemRecord, { subtype: "api_retry" }>;
+
+/** Claude retries for three minutes. These are how long orcr lets it, in all, for one request. */
+const PATIENCE_MS: Record<string, number> = { authentication_failed: 1000, rate_limit: 10_000 };
+
+const OVERFLOWS = ["prompt_too_long", "blocking_limit"];
+
+/** Works out what Claude's results and retries mean. It goes by Claude's error codes, never by what a reply says. */
+export class Judge {
+  private readonly speech = new Speech();
+  private apiError: string | undefined;
+  private resetsAt: number | null = null;
+  private retryingMs = 0;
+  private lastOutput: string | undefined;
+
+  read(record: ClaudeRecord): void {
+    if (record.type === "assistant" && !record.parent_tool_use_id) {
+      this.apiError = record.error;
+      this.speech.hear(record.message);
+      if (!record.error) this.speech.stop(record.message.stop_reason);
+      for (const block of record.message.content) {
+        if (block.type === "tool_use" && block.name === OUTPUT_TOOL) this.lastOutput = JSON.stringify(block.input);
+      }
+    } else if (record.type === "user" && record.isSynthetic && !record.parent_tool_use_id) {
+      this.speech.hearNote(record.message.content);
+    } else if (record.type === "stream_event" && record.event.type === "message_delta") {
+      this.speech.stop(record.event.delta.stop_reason);
+    } else if (record.type === "rate_limit_event") {
+      const { status, resetsAt } = record.rate_limit_info;
+      this.resetsAt = status === "rejected" && resetsAt ? resetsAt * 1000 : null;
+    }
+  }
+
+  /** An API error and a hook's stop have the subtype "success" too. */
+  ofResult(result: RecordOf<"result">, sentRaw: boolean): Ending {
+    const { is_error, subtype, terminal_reason, api_error_status: status, stop_reason: stopReason } = result;
+    const text = result.result ?? result.errors.join("\n");
+    if (result.structured_output !== undefined) this.speech.replace(text);
+    if (!is_error && terminal_reason === "completed") return this.speech.ending(text);
+    // Without a terminal reason the model never ran: a slash command answered, or a hook stopped the prompt.
+    if (!terminal_reason && !is_error) return sentRaw ? { status: "completed", text } : stoppedFor(null, text);
+    if (terminal_reason?.startsWith("aborted")) return { status: "interrupted" };
+    if (!is_error) return stoppedFor(terminal_reason ?? null);
+    const gone = sessionGone(text);
+    if (gone) return failed(gone);
+    // The model did answer, each time against the schema. orcr's own validation says how, and owns the retries.
+    if (subtype === "error_max_structured_output_retries" && this.lastOutput)
+      return { status: "completed", text: this.lastOutput };
+    if (OVERFLOWS.includes(terminal_reason ?? "")) return overflow();
+    const { apiError: error, resetsAt } = this;
+    if (terminal_reason === "api_error") return endingOfApiError({ error, text, status, stopReason, resetsAt });
+    return blockedBy(error, text, resetsAt) ?? stoppedFor(terminal_reason ?? subtype, text);
+  }
+
+  /** Null while the retry is worth waiting for. */
+  ofRetry(retry: Retry): Ending | null {
+    this.retryingMs = (retry.attempt === 1 ? 0 : this.retryingMs) + retry.retry_delay_ms;
+    if (this.retryingMs <= (PATIENCE_MS[retry.error] ?? Number.POSITIVE_INFINITY)) return null;
+    // Claude's own first delay is half a second, so a longer one is the server's word.
+    if (retry.attempt === 1) this.resetsAt ??= Date.now() + retry.retry_delay_ms;
+    return blockedBy(retry.error, `claude's request was refused: ${describeRetry(retry)}.`, this.resetsAt);
+  }
+}
+
+export function describeRetry({ error, error_status, attempt }: Retry): string {
+  return `${error}${error_status ? ` (HTTP ${error_status})` : ""} on attempt ${attempt}`;
+}

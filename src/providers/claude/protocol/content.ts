@@ -1,0 +1,66 @@
+import { z } from "zod/v3";
+import type { Usage } from "../../../contract/usage.js";
+
+// The parts of a model message, which the event stream and the transcript share.
+
+/** The tool through which Claude gives an answer that has a schema. */
+export const OUTPUT_TOOL = "StructuredOutput";
+
+/** The model named on messages that Claude writes itself, such as errors. */
+export const NO_MODEL = "<synthetic>";
+
+const textBlock = z.object({ type: z.literal("text"), text: z.string() });
+
+/** A list of blocks, or a string that stands for one text block. Kinds that `block` doesn't know are left out. */
+function blocksOf<Block>(block: z.ZodType<Block, z.ZodTypeDef, unknown>): z.ZodType<Block[], z.ZodTypeDef, unknown> {
+  return z
+    .union([z.string().transform((text) => [{ type: "text", text }]), z.array(z.unknown())])
+    .transform((items) => items.flatMap((item) => block.safeParse(item).data ?? []));
+}
+
+export const contentSchema = blocksOf(
+  z.discriminatedUnion("type", [
+    textBlock,
+    z.object({ type: z.literal("tool_use"), id: z.string(), name: z.string(), input: z.unknown() }),
+    z.object({
+      type: z.literal("tool_result"),
+      tool_use_id: z.string(),
+      content: blocksOf(textBlock)
+        .transform((blocks) => blocks.map((block) => block.text).join("\n"))
+        .catch(""),
+      is_error: z.boolean().catch(false),
+    }),
+  ]),
+);
+export type Content = z.infer<typeof contentSchema>;
+
+export function textOf(content: Content): string {
+  return content.map((block) => (block.type === "text" ? block.text : "")).join("");
+}
+
+export const tokensSchema = z.object({
+  input_tokens: z.number().nullish(),
+  cache_creation_input_tokens: z.number().nullish(),
+  cache_read_input_tokens: z.number().nullish(),
+  output_tokens: z.number().nullish(),
+});
+export type Tokens = z.infer<typeof tokensSchema>;
+
+export const replySchema = z.object({
+  id: z.string(),
+  model: z.string(),
+  content: contentSchema,
+  usage: tokensSchema,
+  stop_reason: z.string().nullish(),
+});
+
+/** Claude counts fresh, cache-written and cache-read input apart; orcr's `input_tokens` is all three. */
+export function usageOf(tokens: Tokens): Usage {
+  const cached = tokens.cache_read_input_tokens ?? 0;
+  return {
+    input_tokens: (tokens.input_tokens ?? 0) + (tokens.cache_creation_input_tokens ?? 0) + cached,
+    cached_input_tokens: cached,
+    output_tokens: tokens.output_tokens ?? 0,
+    cost_usd: null,
+  };
+}

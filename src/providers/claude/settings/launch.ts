@@ -1,0 +1,109 @@
+import { z } from "zod/v3";
+import { type Failure, failure } from "../../../contract/errors.js";
+import { sha256 } from "../../../os/hash.js";
+import type { Launch } from "../../shared/session.js";
+import { guidanceOf } from "../../shared/system-prompt.js";
+import { Connection } from "../protocol/connection.js";
+import { OUTPUT_TOOL } from "../protocol/content.js";
+import type { ClaudeRecord } from "../protocol/records.js";
+import { needsConfirming, settingsFailure } from "./confirm.js";
+import { MODES, permissionArgs } from "./permissions.js";
+import { boundsSettings } from "./sandbox.js";
+import { prepareScratch } from "./scratch.js";
+
+const initializedSchema = z.object({ current_permission_mode: z.string() });
+const serversSetSchema = z.object({ errors: z.record(z.string()) });
+
+/** A prompt that an agent schedules for itself would come after its turn, or never. */
+export const NO_SCHEDULING = { CLAUDE_CODE_DISABLE_CRON: "1" };
+
+export function connect(launch: Launch, onRecord: (record: ClaudeRecord) => void): Connection {
+  const { args, env } = invocation(launch);
+  args.push("--include-partial-messages", "--permission-prompt-tool=stdio");
+  if (launch.bounds) args.push(`--settings=${JSON.stringify(boundsSettings(launch))}`);
+  const driven = { ...env, ...NO_SCHEDULING, CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: "1" };
+  return new Connection({ ...launch, env: driven }, args, onRecord);
+}
+
+/** What is the same for headless Claude and its TUI. */
+export function invocation(launch: Launch): { args: string[]; env: Launch["env"] } {
+  const { session, model, effort } = launch;
+  const args = permissionArgs(launch);
+  if (session.mode !== "new") args.push(`--resume=${session.id}`);
+  // Claude replays the system prompt of a session's first launch, unless it is told not to.
+  if (session.mode !== "new" && launch.memo !== instructionsDigest(launch)) args.push("--system-prompt-snapshot=off");
+  if (model !== null) args.push(`--model=${model}`);
+  const env = { ...launch.env, ...prepareScratch(launch) };
+  // Otherwise the end of its transcript waits in a buffer, which a Claude that is killed would lose.
+  if (launch.keepsProcesses) env.CLAUDE_CODE_EAGER_FLUSH = "1";
+  if (effort !== null) {
+    args.push(`--effort=${effort}`);
+    // It would outrank the flag.
+    delete env.CLAUDE_CODE_EFFORT_LEVEL;
+  }
+  return { args, env };
+}
+
+/** A session's memo: it tells which instructions the session began with. */
+export function instructionsDigest(launch: Launch): string {
+  return sha256(instructions(launch));
+}
+
+/** Hands over the settings that are too long or too secret for argv. Resolves to what Claude didn't take, if any. */
+export async function configure(connection: Connection, launch: Launch): Promise<Failure | null> {
+  const [initialized, serversSet, settings] = await Promise.all([
+    connection.request("initialize", {
+      appendSystemPrompt: instructions(launch) || undefined,
+      jsonSchema: toolSchema(launch),
+    }),
+    Object.keys(launch.mcpServers).length > 0
+      ? connection.request("mcp_set_servers", { servers: serversOf(launch) })
+      : null,
+    needsConfirming(launch) ? connection.request("get_settings") : null,
+  ]);
+  // Claude has exited, and its exit says why.
+  if (initialized === null) return null;
+  const refusal = initialized.error ?? serversSet?.error;
+  if (refusal !== undefined) return failure("agent_failed", `claude refused its settings: ${refusal}`);
+
+  const mode = initializedSchema.safeParse(initialized.response).data?.current_permission_mode;
+  if (mode !== undefined && mode !== MODES[launch.permissions]) {
+    return failure("unsupported", `claude's settings don't allow ${launch.permissions}: it chose the mode ${mode}.`, {
+      hint: "Pass other --permissions, or change the permissions in Claude's settings.",
+    });
+  }
+  const [broken] = Object.entries(serversSetSchema.safeParse(serversSet?.response).data?.errors ?? {});
+  if (!broken) return settingsFailure(launch, settings);
+  // Claude's reason is left out, since it may quote the server's URL or arguments.
+  return failure("agent_failed", `claude could not connect to the MCP server "${broken[0]}".`, {
+    hint: "Check that server's command or URL.",
+  });
+}
+
+export function serversOf({ mcpServers }: Launch): object {
+  const typed = Object.entries(mcpServers).map(([name, server]) => [
+    name,
+    { type: "url" in server ? "http" : "stdio", ...server },
+  ]);
+  return Object.fromEntries(typed);
+}
+
+export function guidance(launch: Launch): string {
+  return guidanceOf(launch, [["CLAUDE.md", "AGENTS.md"], [".claude/CLAUDE.md"], ["CLAUDE.local.md"]]);
+}
+
+/** The schema is spelled out here too, since Claude silently drops its output tool if it can't compile one. */
+function instructions(launch: Launch): string {
+  const { outputSchema } = launch;
+  const format =
+    outputSchema &&
+    `Give your final answer through the ${OUTPUT_TOOL} tool if you have it, and otherwise as JSON alone. ` +
+      `It must match this JSON Schema: ${JSON.stringify(outputSchema)}`;
+  return [guidance(launch), format].filter(Boolean).join("\n\n");
+}
+
+/** A tool's input can only be an object, and Claude knows no `$schema` later than draft 7, and misjudges `nullable`. */
+function toolSchema({ outputSchema }: Launch): object | undefined {
+  const suits = outputSchema?.type === "object" && !JSON.stringify(outputSchema).includes('"nullable":true');
+  return suits ? { ...outputSchema, $schema: undefined } : undefined;
+}

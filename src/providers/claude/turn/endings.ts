@@ -1,0 +1,85 @@
+import { blockedOn } from "../../../contract/blocked.js";
+import { type Failure, failure } from "../../../contract/errors.js";
+import type { Ending } from "../../../contract/session.js";
+import { isoTime } from "../../../os/time.js";
+import { agentFailed, failed, MEND_HINT, reportedFailure, stoppedAt } from "../../shared/endings.js";
+import { type Exit, exitFailure } from "../../shared/stdio-process.js";
+
+const BLOCKING_ERRORS: Record<string, "login" | "limit"> = {
+  authentication_failed: "login",
+  rate_limit: "limit",
+  billing_error: "limit",
+};
+
+/** It comes as a 400 or a 403, which Claude takes for a bad request or a bad login. */
+const SPEND_CAP =
+  /^API Error: \d+ You have reached your specified (?:\w+ )?API usage limits(?:.* on (\S+) at (\S+) UTC)?/;
+
+const HOOK_HINT = `A hook in Claude's settings stopped it. ${MEND_HINT}`;
+
+/** A request that Claude has given up. */
+interface ApiError {
+  /** Claude's code for it. */
+  error: string | undefined;
+  text: string;
+  status?: number | null | undefined;
+  stopReason?: string | null | undefined;
+  resetsAt?: number | null;
+}
+
+/** The TUI has no code for an overflow. */
+export function endingOfApiError({ error, text, status = null, stopReason, resetsAt = null }: ApiError): Ending {
+  if (text.startsWith("Prompt is too long")) return overflow();
+  const [capped, day, time] = SPEND_CAP.exec(text) ?? [];
+  if (capped) return stoppedAt(blockedOn("limit", text, { resets_at: isoTime(Date.parse(`${day}T${time}Z`) || null) }));
+  const ending = agentFailed(`claude failed: ${text || error}`, {
+    retryable: status !== null && status >= 500,
+    details: { reason: stopReason === "refusal" ? stopReason : "api_error", error, api_error_status: status },
+  });
+  return blockedBy(error, text, resetsAt) ?? ending;
+}
+
+/** For every ending that is not known to be good. `reason` is Claude's word for it, or its model's. */
+export function stoppedFor(reason: string | null, words = ""): Ending {
+  const message = words || `it stopped before it had finished${reason ? ` (${reason})` : ""}.`;
+  const hint = reason?.includes("hook") || reason === "tool_deferred" ? HOOK_HINT : MEND_HINT;
+  const details = { reason, api_error_status: null };
+  return agentFailed(`claude failed: ${message}`, { hint, details });
+}
+
+export function blockedBy(error: string | undefined, message: string, resetsAt: number | null): Ending | null {
+  const kind = BLOCKING_ERRORS[error ?? ""];
+  if (!kind) return null;
+  const resets_at = kind === "limit" ? isoTime(resetsAt) : null;
+  return stoppedAt(blockedOn(kind, message, { resets_at }));
+}
+
+export function overflow(): Ending {
+  const hint = "Put long text in a file, and ask the agent to read the parts that it needs.";
+  return reportedFailure(
+    failure("unsupported", "The prompt doesn't fit the context window of claude's model.", { hint }),
+  );
+}
+
+/** The failure for Claude's error, if that says that it can't find the session. */
+export function sessionGone(error: string): Failure | null {
+  if (!error.startsWith("No conversation found")) return null;
+  const hint =
+    "The session's file is gone from Claude's home, which keeps one for 30 days by default. Start a new agent.";
+  return failure("continuity_unverified", `claude: ${error}`, { hint });
+}
+
+export function endingOfExit(exit: Exit): Ending {
+  if (!exit.stderr.includes("cannot be used with root/sudo privileges")) return failed(exitFailure("claude", exit));
+  return failed(
+    failure("unsupported", "claude refuses bypass permissions to root.", {
+      hint: "Pass --permissions edit, or run orcr as a user other than root.",
+      details: { stderr: exit.stderr },
+    }),
+  );
+}
+
+export function protocolMismatch(what: string): Ending {
+  const hint = "Install a version of Claude Code that `orcr providers` lists as tested, or a later one.";
+  return failed(failure("protocol_mismatch", `claude ${what}.`, { hint }));
+}

@@ -1,0 +1,95 @@
+import { existsSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { OrcrError } from "../../../contract/errors.js";
+import { isLink, isUnder, realPathOf } from "../../../os/files.js";
+import { accessTo, mayCreate, type PathBounds } from "../../shared/bounds.js";
+import { prepareGuards } from "../../shared/placeholders.js";
+import type { Launch } from "../../shared/session.js";
+import type { Overrides } from "./overrides.js";
+
+// On Linux each rule becomes a mount, and one that can't be mounted fails every command.
+
+/** What Codex itself keeps read-only at the top of each writable folder. */
+const GUARDED_BY_CODEX = [".git", ".codex", ".agents", ".aws"];
+
+/** The `filesystem` of a permission profile. It makes the placeholders that its rules need. */
+export function prepareFileRules(launch: Launch, given: PathBounds): Overrides {
+  const bounds = withProgramFolder(launch, given);
+  const rules = rulesOf(launch, bounds);
+  if (process.platform === "linux" && bounds.writable.length > 0) {
+    const guarded = rules.writable.flatMap((folder) => GUARDED_BY_CODEX.map((name) => join(folder, name)));
+    requireNoLinks(launch, bounds, [
+      ...bounds.readOnly.filter((path) => !isNestedSetting(launch, bounds, path)),
+      ...bounds.hidden,
+      ...guarded,
+    ]);
+    const isOpen = (path: string): boolean => mayCreate(bounds, path);
+    prepareGuards(launch, rules.readOnly.filter(isOpen), {
+      // Codex can't both guard and hide a path that is missing.
+      folders: rules.hidden.filter((path) => guarded.includes(path) && isOpen(path)),
+      transient: [...rules.hidden, ...guarded].filter(isOpen),
+    });
+  }
+  // In this form Codex doesn't take a path with a bracket or a star for a pattern.
+  const entries = (paths: string[], access: string): [string, Overrides][] =>
+    paths.map((path) => [path, { ".": access }]);
+  return Object.fromEntries([
+    [":root", "read"],
+    ...entries(rules.writable, "write"),
+    ...entries(rules.readOnly, "read"),
+    ...entries(rules.hidden, "deny"),
+  ]);
+}
+
+function rulesOf(launch: Launch, bounds: PathBounds): PathBounds {
+  const mountable = (paths: string[]): string[] => {
+    const places = paths.map(realPathOf).map((path) => {
+      const first = [...foldersAbove(path), path].find((one) => !existsSync(one));
+      return first !== undefined && mayCreate(bounds, first) ? first : path;
+    });
+    return [...new Set(places)].filter((path) => accessTo(bounds, dirname(path)) !== "none");
+  };
+  // Within a writable folder Codex puts a placeholder at a missing path, which fails in a part that is read-only. To a
+  // command that has been approved, every folder is writable.
+  const isOutside = (path: string): boolean =>
+    launch.permissions !== "edit" && !bounds.writable.some((folder) => isUnder(path, folder));
+  const isNeeded = (path: string): boolean => existsSync(path) || mayCreate(bounds, path) || isOutside(path);
+  const hidden = mountable(bounds.hidden).filter(isNeeded);
+  const readOnly = mountable(bounds.readOnly).filter((path) => !hidden.includes(path));
+  // Renaming a folder would take what is protected in it out from under its rule. One with a rule can't be renamed.
+  const pinned = [...readOnly, ...hidden]
+    .flatMap(foldersAbove)
+    .filter((folder) => accessTo(bounds, folder) === "write");
+  return { writable: [...new Set([...bounds.writable, ...pinned])], readOnly, hidden };
+}
+
+/** npm installs a program as a link, which is safe only in a folder that is read-only. */
+function withProgramFolder({ command: [program = ""] }: Launch, bounds: PathBounds): PathBounds {
+  const folder = realPathOf(dirname(program));
+  if (!mayCreate(bounds, program) || !isLink(program) || bounds.writable.includes(folder)) return bounds;
+  return { ...bounds, readOnly: [...bounds.readOnly.filter((path) => path !== program), folder] };
+}
+
+/** To replace a link with such a name gains the agent nothing, since it can make that name in any new subfolder. */
+function isNestedSetting({ cwd }: Launch, { writable, readOnly }: PathBounds, path: string): boolean {
+  return !writable.includes(dirname(path)) && readOnly.includes(join(cwd, basename(path)));
+}
+
+function requireNoLinks({ permissions }: Launch, bounds: PathBounds, paths: string[]): void {
+  const link = paths
+    .flatMap((path) => [...foldersAbove(path), path])
+    .find((one) => mayCreate(bounds, one) && isLink(one));
+  if (link === undefined) return;
+  throw new OrcrError(
+    "unsupported",
+    `Under ${permissions} ${link} must stay as it is, and Codex can't protect a link.`,
+    {
+      hint: "Put a copy in place of the link, or use another folder, provider or mode.",
+    },
+  );
+}
+
+/** Outermost first. */
+function foldersAbove(path: string): string[] {
+  return path === "/" ? [] : [...foldersAbove(dirname(path)), dirname(path)];
+}

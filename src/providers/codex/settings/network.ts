@@ -1,0 +1,63 @@
+import { join } from "node:path";
+import { z } from "zod/v3";
+import { reaches } from "../../../contract/access.js";
+import { OrcrError } from "../../../contract/errors.js";
+import type { Environment } from "../../../os/environment.js";
+import { namesIn, readOwnFile, writePrivateFile } from "../../../os/files.js";
+import { sha256 } from "../../../os/hash.js";
+import { Home } from "../../../os/home.js";
+import type { Bounds } from "../../shared/bounds.js";
+import { proxyRouting } from "../../shared/proxy-routing.js";
+import type { Launch } from "../../shared/session.js";
+import { codexHome } from "../protocol/home.js";
+import type { Overrides } from "./overrides.js";
+
+// Behind Codex's proxy a command has a loopback of its own, no Unix socket outside, and only the listed hosts.
+
+export const proxySchema = z
+  .object({ domains: z.record(z.string()).nullish(), unix_sockets: z.record(z.string()).nullish() })
+  .catch({});
+
+/** A call of `network_rule` that doesn't plainly refuse, and its host. */
+const NETWORK_RULE = /^\s*network_rule\((?![^)]*"(?:deny|forbidden|prompt)")(?:[^)]*?host\s*=)?\s*"([^"]+)"/gm;
+
+/** The value of `features.network_proxy`. Codex merges it with the user's, so what that allows besides is denied here. */
+export function proxyOf(launch: Launch, bounds: Bounds, user: z.infer<typeof proxySchema>): Overrides {
+  const isExtra = (host: string): boolean => !reaches(bounds, host);
+  const extra = Object.entries(user.domains ?? {}).flatMap(([host, rule]) =>
+    rule === "allow" && isExtra(host) ? host : [],
+  );
+  const undeniable = [...extra.filter((host) => host === "*"), ...hostsInRules(launch).filter(isExtra)];
+  if (undeniable.length > 0) {
+    throw new OrcrError("unsupported", `Your Codex settings let every command reach ${undeniable.join(", ")}.`, {
+      hint: "Pass --allow-host or --network, or remove the network_rule from its rules or the domain from config.toml.",
+    });
+  }
+  const each = (keys: string[], rule: string): Overrides => Object.fromEntries(keys.map((key) => [key, rule]));
+  return {
+    enabled: true,
+    allow_local_binding: true,
+    dangerously_allow_all_unix_sockets: false,
+    unix_sockets: each(Object.keys(user.unix_sockets ?? {}), "deny"),
+    domains: { ...each(extra, "deny"), ...each(bounds.network ? ["*"] : bounds.allow_hosts, "allow") },
+  };
+}
+
+/** Variables for the agent's commands. Codex sets NO_PROXY after any policy, so only a start-up file can change it. */
+export function prepareRouting(launch: Launch, bounds: Bounds): Environment {
+  // Codex fails a whole command for one refused request, and npm would make one to look for an update.
+  const quiet = { npm_config_update_notifier: "false" };
+  const routing = proxyRouting(bounds);
+  if (routing === "") return quiet;
+  const script = `unset BASH_ENV ZDOTDIR NPM_CONFIG_NOPROXY npm_config_noproxy${routing}`;
+  const folder = new Home(launch.env).path("cache", "shell", sha256(script).slice(0, 12));
+  writePrivateFile(join(folder, ".zshenv"), script);
+  return { ...quiet, BASH_ENV: join(folder, ".zshenv"), ZDOTDIR: folder };
+}
+
+/** The hosts that the user has told Codex always to allow. These outrank any denial. */
+function hostsInRules(launch: Launch): string[] {
+  const folder = join(codexHome(launch), "rules");
+  const texts = namesIn(folder).flatMap((name) => (name.endsWith(".rules") && readOwnFile(join(folder, name))) || []);
+  return texts.flatMap((text) => [...text.matchAll(NETWORK_RULE)].map(([, host = ""]) => host.toLowerCase()));
+}

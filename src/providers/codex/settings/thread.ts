@@ -1,0 +1,121 @@
+import { z } from "zod/v3";
+import { OrcrError } from "../../../contract/errors.js";
+import type { Launch } from "../../shared/session.js";
+import { type AppServer, CallRefused } from "../protocol/app-server.js";
+import { threadSettings, userConfigSchema } from "./overrides.js";
+import { requireProfile } from "./permission-profile.js";
+import { isStrictSchema } from "./strict-schema.js";
+import { hookTrust, listHooks, trustsProjectHooks } from "./trust.js";
+
+export interface Thread {
+  id: string;
+  model: string;
+  /** The rollout, which a new thread has yet to write. */
+  path: string | null;
+}
+
+const MAX_INPUT_CHARS = 2 ** 20;
+
+/** Codex lowers these to the model's largest window. At the usual one it would summarise an oversized prompt. */
+const LARGEST_CONTEXT = { model_context_window: 1e9, model_auto_compact_token_limit: 1e9 };
+
+const openedSchema = z.object({
+  thread: z.object({ id: z.string(), path: z.string().nullable() }),
+  model: z.string(),
+});
+
+/** Whether turn/start and turn/steer would refuse the text. */
+export function isOversized(text: string): boolean {
+  return text.length > MAX_INPUT_CHARS;
+}
+
+/** Starts or resumes the launch's thread, ready for `prompt`. */
+export async function openThread(server: AppServer, launch: Launch, prompt: string): Promise<Thread> {
+  await server.initialize();
+  const cwd = launch.loadsProject ? launch.cwd : null;
+  const user = z.object({ config: userConfigSchema }).parse(await server.call("config/read", { cwd }));
+  const settings = threadSettings(launch, user.config, {
+    ...(trustsProjectHooks(launch) && { "hooks.state": hookTrust(launch, await listHooks(server, launch)) }),
+    ...(isOversized(prompt) && LARGEST_CONTEXT),
+  });
+  const opened = await load(server, launch, settings);
+  await requireProfile(server, launch, opened);
+  const { thread, model } = openedSchema.parse(opened);
+
+  const { session } = launch;
+  if (session.mode === "resume" && thread.id !== session.id) throw gone(session.id, `it opened ${thread.id} instead`);
+  if (isNewTask(launch)) await server.call("thread/name/set", { threadId: thread.id, name: launch.label });
+  return { ...thread, model };
+}
+
+export function isNewTask({ session, surface }: Launch): boolean {
+  return session.mode === "new" && surface === "task";
+}
+
+/** Starts a turn on `text`, or with no new input if it is null. */
+export async function startTurn(
+  server: AppServer,
+  thread: Thread,
+  { outputSchema }: Launch,
+  message: { id: string; text: string } | null,
+): Promise<void> {
+  const strict = outputSchema !== null && isStrictSchema(outputSchema);
+  if (outputSchema !== null && !strict) {
+    const demand = "Your final message of this turn must be only a JSON value, with no code fence, that matches";
+    await inject(server, thread, "developer", `${demand} this JSON Schema:\n${JSON.stringify(outputSchema)}`);
+  }
+  await server.call("turn/start", {
+    threadId: thread.id,
+    input: message ? [{ type: "text", text: message.text }] : [],
+    clientUserMessageId: message?.id,
+    outputSchema: strict ? outputSchema : null,
+  });
+}
+
+/** Adds a message of any size to the history that the model sees. */
+export async function inject(
+  server: AppServer,
+  thread: Pick<Thread, "id">,
+  role: "user" | "developer",
+  text: string,
+): Promise<void> {
+  const items = [{ type: "message", role, content: [{ type: "input_text", text }] }];
+  await server.call("thread/inject_items", { threadId: thread.id, items });
+}
+
+function load(server: AppServer, { session, cwd }: Launch, settings: object): Promise<unknown> {
+  // Given a cwd, thread/start would record trust in the user's config.toml. Without one it uses its process's.
+  if (session.mode === "new") return server.call("thread/start", settings);
+  return reopen(server, "resume", session.id, { ...settings, cwd });
+}
+
+export async function reopen(
+  server: AppServer,
+  how: "resume" | "fork",
+  id: string,
+  settings: object,
+): Promise<unknown> {
+  try {
+    return await server.call(`thread/${how}`, { ...settings, threadId: id, excludeTurns: true });
+  } catch (thrown) {
+    if (!(thrown instanceof CallRefused)) throw thrown;
+    if (thrown.message.includes("active writer")) throw heldElsewhere(id);
+    const missing = /rollout|invalid (session|thread) id|is archived|thread.* not found|failed to read thread/i;
+    throw missing.test(thrown.message) ? gone(id, thrown.message) : thrown;
+  }
+}
+
+export function heldElsewhere(id: string): OrcrError {
+  return new OrcrError("invalid_state", `Another Codex client has thread ${id} open.`, {
+    hint: "Close the thread there, then resume with --recover; or fork the agent.",
+    retryable: true,
+    details: { session_id: id },
+  });
+}
+
+export function gone(id: string, reason: string): OrcrError {
+  return new OrcrError("continuity_unverified", `codex can't continue thread ${id}: ${reason}`, {
+    hint: "Restore the thread under CODEX_HOME, or start a new agent.",
+    details: { session_id: id },
+  });
+}

@@ -1,0 +1,38 @@
+import { spawnSync } from "node:child_process";
+import { resolve } from "node:path";
+import type { Answer } from "../../../contract/session.js";
+import { accessTo } from "../../shared/bounds.js";
+import { whyNoBubblewrap } from "../../shared/bubblewrap.js";
+import type { Installation, Refusal } from "../../shared/provider.js";
+import type { Launch } from "../../shared/session.js";
+import { isReadOnly } from "./allowed-tools.js";
+
+// Where Codex's sandbox doesn't work, its patches fail too. So it is made to ask about each one, and orcr answers.
+
+const TRIAL_DEADLINE_MS = 10_000;
+
+/** Codex comes with a bubblewrap, and needs less of the system than orcr's own trial does. So it has the last word. */
+export function whyNoSandbox({ command: [program = "", ...leading], env }: Installation): Refusal | null {
+  const lack = whyNoBubblewrap(env);
+  if (lack === null) return null;
+  const trial = [...leading, "sandbox", "--permission-profile=:read-only", "/bin/sh", "-c", ":"];
+  const { status } = spawnSync(program, trial, { cwd: "/", env, stdio: "ignore", timeout: TRIAL_DEADLINE_MS });
+  return status === 0 ? null : lack;
+}
+
+export function editsUnsandboxed(launch: Launch): boolean {
+  return launch.bounds?.sandboxed === false && !isReadOnly(launch);
+}
+
+/**
+ * orcr's own answer to a request for approval, or null if that is the caller's to give. `paths` are those that a patch
+ * changes, and are null for any other request.
+ */
+export function verdictOn(launch: Launch, paths: string[] | null): Answer | null {
+  const { bounds, cwd, permissions } = launch;
+  if (bounds === null) return null;
+  const isWithin = paths?.length && paths.every((path) => accessTo(bounds, resolve(cwd, path)) === "write");
+  if (editsUnsandboxed(launch) && isWithin) return { kind: "permission", allow: true, reason: null };
+  if (permissions === "edit") return null;
+  return { kind: "permission", allow: false, reason: `That is more than ${permissions} allows.` };
+}

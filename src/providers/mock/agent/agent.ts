@@ -1,0 +1,164 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Blocked, blockedOn, blockedOnQuestions } from "../../../contract/blocked.js";
+import { readDuration } from "../../../contract/duration.js";
+import { failure, messageOf } from "../../../contract/errors.js";
+import type { Answer, Ending, SessionEvent } from "../../../contract/session.js";
+import type { Permissions } from "../../../contract/vocabulary.js";
+import { isoTime } from "../../../os/time.js";
+import { reportedFailure, stoppedAt } from "../../shared/endings.js";
+import { type MockSettings, SESSION_GONE } from "./protocol.js";
+import { parseScript, type Step, splitWord } from "./script.js";
+import { MockTools } from "./tools.js";
+import { MockTranscript } from "./transcript.js";
+
+const TOKENS_A_REQUEST = { input: 100, cached: 40, output: 10 };
+
+/** The mock's behaviour, whatever it is fronted by. It takes one turn at a time. */
+export class MockAgent {
+  private readonly transcript: MockTranscript;
+  private readonly tools: MockTools;
+  private steps: Step[] = [];
+  private turn: AbortController | null = null;
+  private reply: ((answer: Answer) => void) | null = null;
+  private spent = { requests: 0, usd: 0 };
+
+  constructor(
+    private readonly settings: MockSettings,
+    private readonly emit: (event: SessionEvent) => void,
+  ) {
+    this.transcript = new MockTranscript(settings);
+    this.tools = new MockTools(settings, this.transcript, emit, (blocked) => this.hold(blocked));
+    if (!this.transcript.open()) {
+      const gone = failure("continuity_unverified", SESSION_GONE, { hint: "Start a new agent." });
+      emit({ type: "ended", ending: reportedFailure(gone) });
+      return;
+    }
+    emit({ type: "session", id: this.transcript.sessionId, model: settings.model });
+  }
+
+  /** A prompt is in the transcript before it is acknowledged, so that no kill can make the two disagree. */
+  send(text: string, acknowledge: () => void): void {
+    this.transcript.add("user", text);
+    acknowledge();
+    this.steps = this.steps.concat(parseScript(text));
+    if (!this.turn) void this.takeTurn();
+  }
+
+  answer(answer: Answer): void {
+    this.reply?.(answer);
+  }
+
+  interrupt(): void {
+    this.turn?.abort();
+  }
+
+  setPermissions(permissions: Permissions): void {
+    this.settings.permissions = permissions;
+  }
+
+  private async takeTurn(): Promise<void> {
+    this.turn = new AbortController();
+    this.spent = { requests: 0, usd: 0 };
+    const { signal } = this.turn;
+    const said: string[] = [];
+    let ending: Ending | undefined;
+    try {
+      for (let next = 0; next < this.steps.length && !ending; next++) {
+        const done = await this.perform(this.steps[next] as Step, signal);
+        if (typeof done === "string") said.push(done);
+        else ending = done;
+      }
+    } catch (thrown) {
+      ending = signal.aborted ? { status: "interrupted" } : agentFailed(messageOf(thrown));
+    }
+    this.steps = [];
+    this.turn = null;
+    this.emit({ type: "ended", ending: ending ?? this.conclude(said.join("\n")) });
+  }
+
+  /** Gives what the step adds to the answer, or how it ends the turn. */
+  private async perform({ directive, argument }: Step, signal: AbortSignal): Promise<string | Ending | undefined> {
+    switch (directive) {
+      case "say":
+        return argument;
+      case "recall":
+        return this.transcript.prompts().slice(0, -1).join("\n");
+      case "sleep":
+        this.emit({ type: "activity", activity: "thinking" });
+        return sleep(milliseconds(argument), undefined, { signal });
+      case "cost":
+        return void this.request(Number(argument) || 0);
+      case "sh":
+        this.request();
+        return this.tools.shell(argument, signal);
+      case "write":
+        this.request();
+        return void (await this.tools.write(...splitWord(argument)));
+      case "ask":
+        this.request();
+        return this.ask(argument);
+      case "block":
+        return limited(...splitWord(argument));
+      case "fail":
+        return agentFailed(argument || "The mock was told to fail.");
+      case "crash":
+        process.stderr.write("the mock was told to crash\n");
+        // A real crash comes after the events before it, and a pipe is not written at once everywhere.
+        return new Promise(() => process.stdout.write("", () => process.exit(70)));
+    }
+  }
+
+  /** `QUESTION`, or `QUESTION | OPTION | OPTION`. */
+  private async ask(argument: string): Promise<string> {
+    const [text = "", ...labels] = argument.split("|").map((part) => part.trim());
+    const options = labels.map((label) => ({ label, description: null }));
+    const answer = await this.hold(blockedOnQuestions([{ id: "q1", text, options, multiple: false }]));
+    return answer.kind === "question" ? Object.values(answer.answers).flat().join(", ") : "";
+  }
+
+  private hold(blocked: Blocked): Promise<Answer> {
+    this.emit({ type: "blocked", blocked });
+    return new Promise((resolve, reject) => {
+      this.reply = resolve;
+      this.turn?.signal.addEventListener("abort", reject);
+    });
+  }
+
+  private conclude(text: string): Ending {
+    this.transcript.add("assistant", [{ type: "text", text }], TOKENS_A_REQUEST);
+    this.emit({ type: "message", text });
+    this.request();
+    return { status: "completed", text };
+  }
+
+  /** Counts one pretended model request. */
+  private request(usd = 0): void {
+    const requests = ++this.spent.requests;
+    this.spent.usd += usd;
+    const { input, cached, output } = TOKENS_A_REQUEST;
+    const tokens = {
+      input_tokens: requests * input,
+      cached_input_tokens: requests * cached,
+      output_tokens: requests * output,
+    };
+    this.emit({ type: "usage", requests, usage: { ...tokens, cost_usd: this.spent.usd } });
+  }
+}
+
+/** `login`, `limit`, or `limit DURATION` for one that says when it lifts. */
+function limited(kind: string, lifts: string): Ending {
+  if (kind !== "limit" && kind !== "login") return agentFailed(`@block takes limit or login, not "${kind}".`);
+  const resets_at = lifts === "" ? null : isoTime(Date.now() + milliseconds(lifts));
+  const message = kind === "limit" ? "The mock's usage limit was reached." : "The mock is not logged in.";
+  return stoppedAt(blockedOn(kind, message, { resets_at }));
+}
+
+function agentFailed(message: string): Ending {
+  return reportedFailure(failure("agent_failed", message));
+}
+
+function milliseconds(text: string): number {
+  const duration = readDuration(text);
+  if (typeof duration !== "number") throw new Error(duration.problem);
+  return duration;
+}

@@ -1,0 +1,32 @@
+import type { Answer, Message, SessionEvent } from "../../../contract/session.js";
+import type { Permissions } from "../../../contract/vocabulary.js";
+import type { Launch } from "../../shared/session.js";
+import type { Kit } from "../../shared/tui.js";
+
+export type MockSettings = Pick<
+  Launch,
+  "cwd" | "dataDir" | "session" | "model" | "permissions" | "bounds" | "allowedTools"
+>;
+
+/** What the mock's process reads, a line each. It writes `SessionEvent`s. */
+export type Command =
+  | { type: "open"; settings: MockSettings }
+  | { type: "send"; message: Message }
+  | { type: "answer"; answer: Answer }
+  | { type: "interrupt" }
+  | { type: "permissions"; permissions: Permissions };
+
+/** As a TUI it is given a file of these. */
+export interface TuiSettings extends MockSettings {
+  hooks: Kit["hooks"];
+  /** Where it appends a `TuiRecord` a line. */
+  log: string;
+}
+
+export type TuiRecord = SessionEvent | { type: "taken"; id: string };
+
+export const SESSION_GONE = "The mock's session is gone.";
+
+export function settingsOf({ cwd, dataDir, session, model, permissions, bounds, allowedTools }: Launch): MockSettings {
+  return { cwd, dataDir, session, model, permissions, bounds, allowedTools };
+}

@@ -1,0 +1,69 @@
+import { randomUUID } from "node:crypto";
+import { appendFileSync, copyFileSync, existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { OrcrError } from "../../../contract/errors.js";
+import type { Transcript, TranscriptSource } from "../../shared/provider.js";
+import { type MockSettings, SESSION_GONE } from "./protocol.js";
+
+/** The mock's session: a file in its data directory, in Claude's format. */
+export class MockTranscript {
+  readonly sessionId: string;
+  readonly path: string;
+
+  constructor(private readonly settings: MockSettings) {
+    const { session, dataDir } = settings;
+    this.sessionId = session.mode === "resume" ? session.id : randomUUID();
+    this.path = pathOf(dataDir, this.sessionId);
+  }
+
+  /** False if the session to go on from is gone. */
+  open(): boolean {
+    return this.settings.session.mode === "new" || existsSync(this.path);
+  }
+
+  add(
+    role: "user" | "assistant",
+    content: string | object[],
+    tokens?: Record<"input" | "cached" | "output", number>,
+  ): void {
+    const uuid = randomUUID();
+    const usage = tokens && {
+      input_tokens: tokens.input - tokens.cached,
+      cache_read_input_tokens: tokens.cached,
+      output_tokens: tokens.output,
+    };
+    const record = {
+      type: role,
+      uuid,
+      timestamp: new Date().toISOString(),
+      message: { id: uuid, role, content, usage },
+    };
+    appendFileSync(this.path, `${JSON.stringify(record)}\n`, { mode: 0o600 });
+  }
+
+  prompts(): string[] {
+    const lines = readFileSync(this.path, "utf8").trimEnd().split("\n");
+    const contents = lines.map((line): unknown => JSON.parse(line).message.content);
+    return contents.filter((content) => typeof content === "string");
+  }
+}
+
+export async function openMockTranscript({ dataDir, sessionId }: TranscriptSource): Promise<Transcript> {
+  const path = pathOf(dataDir, sessionId);
+  if (existsSync(path)) return (await import("../../claude/transcript.js")).claudeTranscript(path);
+  throw new OrcrError("transcript_unavailable", `The mock's transcript ${path} is gone.`, {
+    hint: "`orcr agent inspect` still has the turn's final answer.",
+    details: { candidates: [] },
+  });
+}
+
+export function forkMockTranscript({ dataDir, sessionId }: TranscriptSource, copyDir: string): string {
+  const [path, copyId] = [pathOf(dataDir, sessionId), randomUUID()];
+  if (!existsSync(path)) throw new OrcrError("continuity_unverified", SESSION_GONE, { hint: "Start a new agent." });
+  copyFileSync(path, pathOf(copyDir, copyId));
+  return copyId;
+}
+
+function pathOf(dataDir: string, sessionId: string): string {
+  return join(dataDir, `${sessionId}.jsonl`);
+}

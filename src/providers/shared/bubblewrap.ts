@@ -1,0 +1,23 @@
+import { whyBubblewrapFails } from "../../os/bubblewrap.js";
+import type { Environment } from "../../os/environment.js";
+import { locate } from "../../os/executable.js";
+import type { Refusal } from "./provider.js";
+
+/** What keeps a sandbox on bubblewrap from working, if anything. macOS comes with a sandbox of its own. */
+export function whyNoBubblewrap(env: Environment, alsoNeeded: string[] = []): Refusal | null {
+  if (process.platform !== "linux") return null;
+  const [bwrap] = locate(["bwrap"], env) ?? [];
+  const missing = [...(bwrap ? [] : ["bubblewrap"]), ...alsoNeeded.filter((program) => !locate([program], env))];
+  if (!bwrap || missing.length > 0) {
+    return {
+      message: `${missing.join(" and ")} ${missing.length > 1 ? "are" : "is"} not installed`,
+      hint: `Install ${missing.length > 1 ? "them" : "it"}, as with \`apt-get install ${missing.join(" ")}\`.`,
+    };
+  }
+  const reason = whyBubblewrapFails(bwrap);
+  if (reason === null) return null;
+  return {
+    message: `bubblewrap can't make one here (${reason})`,
+    hint: 'Let it create user namespaces: see "Getting a sandbox" in docs/permissions.md.',
+  };
+}

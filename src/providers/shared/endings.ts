@@ -1,0 +1,35 @@
+import type { Blocked } from "../../contract/blocked.js";
+import { type Failure, failure } from "../../contract/errors.js";
+import type { Ending } from "../../contract/session.js";
+
+export const MEND_HINT = "Mend the cause, then start again or use `agent resume --recover`.";
+
+export const SILENT_INTERRUPT: Ending = { status: "interrupted", silent: true };
+
+/** A failure that is orcr's finding: the provider died, talked nonsense or didn't take a setting. */
+export function failed(failure: Failure): Ending {
+  return { status: "failed", failure, reported: false };
+}
+
+/** A failure that is the provider's own word on its turn. */
+export function reportedFailure(failure: Failure): Ending {
+  return { status: "failed", failure, reported: true };
+}
+
+/** The provider's own word that its turn failed, for a cause that has no error code of its own. */
+export function agentFailed(message: string, extras: Parameters<typeof failure>[2] = {}): Ending {
+  return reportedFailure(failure("agent_failed", message, { hint: MEND_HINT, ...extras }));
+}
+
+/** For a turn that the provider calls finished, though its model neither said nor did anything. */
+export function emptyTurn(provider: string, details: Failure["details"] = {}): Ending {
+  const hint = "The model's reply was empty or withheld. Rephrase, then start again or resume with --recover.";
+  return failed(
+    failure("agent_failed", `${provider} ended its turn without a word or a tool call.`, { hint, details }),
+  );
+}
+
+/** The provider has stopped, with no answer, at something that the caller can clear. */
+export function stoppedAt(blocked: Blocked): Ending {
+  return { status: "blocked", blocked, text: null };
+}

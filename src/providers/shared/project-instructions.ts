@@ -1,0 +1,65 @@
+import { readFileSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { LIMITS } from "../../contract/limits.js";
+import { isUnder, realPathOf } from "../../os/files.js";
+import { projectFolders } from "../../os/project.js";
+import { decodeText } from "../../os/text.js";
+import { accessTo } from "./bounds.js";
+import type { Launch } from "./session.js";
+
+/** The names that a provider looks for in each folder. Of each group it takes the first that is there. */
+export type InstructionFiles = string[][];
+
+/** A word such as `@docs/style.md` has that file read too. */
+const IMPORT = /(?<=^|\s)@([\w./-]*\w)/g;
+
+/**
+ * The instructions of a project whose settings the provider doesn't load, since it then skips these too. They may have
+ * come with a clone, so a link or an import that leads out of the project is not followed.
+ */
+export function projectInstructions(
+  { cwd, bounds }: Pick<Launch, "cwd" | "bounds">,
+  files: InstructionFiles,
+): string[] {
+  const folders = projectFolders(cwd);
+  const isReadable = (path: string): boolean =>
+    isUnder(path, folders[0] ?? cwd) && (!bounds || accessTo(bounds, path) !== "none") && sizeOf(path) !== null;
+  const paths = new Set(
+    folders.flatMap((folder) =>
+      files.flatMap((names) => names.map((name) => realPathOf(join(folder, name))).find(isReadable) ?? []),
+    ),
+  );
+  const parts: string[] = [];
+  let room = LIMITS.instructions_bytes;
+  for (const path of paths) {
+    const size = sizeOf(path) ?? 0;
+    const text = size <= room ? textOf(path) : null;
+    if (text !== null) room -= size;
+    parts.push(
+      `The project's instructions in ${path}${text === null ? " were not loaded. Read them first." : `:\n\n${text}`}`,
+    );
+    const imported = [...(text ?? "").matchAll(IMPORT)].map(([, name = ""]) =>
+      realPathOf(resolve(dirname(path), name)),
+    );
+    for (const file of imported.filter(isReadable)) paths.add(file);
+  }
+  return parts;
+}
+
+/** Null unless it is a regular file. */
+function sizeOf(path: string): number | null {
+  try {
+    const stats = statSync(path);
+    return stats.isFile() ? stats.size : null;
+  } catch {
+    return null;
+  }
+}
+
+function textOf(path: string): string | null {
+  try {
+    return decodeText(readFileSync(path)).trim();
+  } catch {
+    return null;
+  }
+}

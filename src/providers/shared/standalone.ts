@@ -1,0 +1,38 @@
+import { randomUUID } from "node:crypto";
+import { LAUNCH_VARIABLE } from "../../contract/variables.js";
+import { Home } from "../../os/home.js";
+import { releasePlaceholders } from "../../os/placeholders.js";
+import { ProcessFamily } from "../../os/process-family.js";
+import { settlesWithin } from "../../os/time.js";
+import type { Installation } from "./provider.js";
+
+/** For a use of a provider outside any turn. No runner clears up after that, so this does, however `work` ends. */
+export async function onErrand<Source extends Installation, Result>(
+  source: Source,
+  work: (source: Source) => Promise<Result>,
+): Promise<Result> {
+  const token = randomUUID();
+  try {
+    return await work({ ...source, env: { ...source.env, [LAUNCH_VARIABLE]: token } });
+  } finally {
+    await new ProcessFamily(LAUNCH_VARIABLE, token, { startedHere: true }).stop();
+    releasePlaceholders(new Home(source.env), token);
+  }
+}
+
+/** What the provider prints for these arguments, or nothing if it takes longer than `ms`. Call it on an errand. */
+export async function outputOf({ command, cwd, env }: Installation, args: string[], ms: number): Promise<string> {
+  const { execa } = await import("execa");
+  const [program = "", ...leading] = command;
+  // In a session of its own, since clearing up after one that hangs stops all of its session.
+  const run = execa(program, [...leading, ...args], {
+    cwd,
+    env,
+    extendEnv: false,
+    stdin: "ignore",
+    reject: false,
+    detached: true,
+  });
+  // execa's own timeout would still wait for a child that has inherited the pipe.
+  return (await settlesWithin(run, ms)) ? ((await run).stdout ?? "") : "";
+}

@@ -1,0 +1,115 @@
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { tailOf } from "../../contract/clip.js";
+import { type Failure, failure, messageOf } from "../../contract/errors.js";
+import { parseJson } from "../../os/json.js";
+import { LineSplitter } from "../../os/lines.js";
+import { signal } from "../../os/process-family.js";
+import { settlesWithin } from "../../os/time.js";
+import type { Installation } from "./provider.js";
+
+export const STDERR_TAIL_CHARS = 2000;
+/** How long output may trail an exit. Only a child that inherited the pipes makes it last this long. */
+const DRAIN_MS = 200;
+const STOP_STEP_MS = 1000;
+
+export interface Exit {
+  /** Such as "exited with code 1". */
+  how: string;
+  code: number | null;
+  stderr: string;
+}
+
+/** A provider's process, speaking one JSON document a line in both directions. */
+export class StdioProcess {
+  /** Resolves after the last record has been handed over. Never rejects. */
+  readonly exited: Promise<Exit>;
+  private readonly child: ChildProcessWithoutNullStreams;
+  private suspended = false;
+
+  /** `onRecord` gets each JSON line of stdout; banners and other noise are skipped. */
+  constructor({ command, cwd, env }: Installation, args: string[], onRecord: (record: unknown) => void) {
+    const [program = "", ...leading] = command;
+    // A session of its own keeps terminal signals away, and marks its descendants for the final clean-up.
+    const child = spawn(program, [...leading, ...args], { cwd, env, detached: true });
+    this.child = child;
+    let stderr = "";
+    let fault: string | undefined;
+
+    const splitter = new LineSplitter();
+    child.stdout.on("data", (chunk: Buffer) => {
+      try {
+        for (const line of splitter.split(chunk)) {
+          const record = parseJson(line);
+          if (record !== undefined) onRecord(record);
+        }
+      } catch (thrown) {
+        fault = `wrote output that orcr can't read (${messageOf(thrown)})`;
+        child.stdout.destroy();
+        child.kill("SIGKILL");
+      }
+    });
+    // With its output closed it can never give an outcome.
+    child.stdout.on("end", async () => {
+      if (await settlesWithin(this.exited, STOP_STEP_MS)) return;
+      fault = "closed its output";
+      child.kill("SIGKILL");
+    });
+    child.stderr.setEncoding("utf8").on("data", (text: string) => {
+      stderr = tailOf(stderr + text, STDERR_TAIL_CHARS);
+    });
+    // A write to a dead process fails; the exit tells why.
+    child.stdin.on("error", () => {});
+
+    this.exited = new Promise((resolve) => {
+      const closed = new Promise((done) => child.once("close", done));
+      child.once("error", (error) => resolve({ how: `could not start (${error.message})`, code: null, stderr }));
+      child.once("exit", async (code, killer) => {
+        await settlesWithin(closed, DRAIN_MS);
+        // Timers run before reads, so on a busy machine give the pipes one more turn.
+        await new Promise(setImmediate);
+        for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.destroy();
+        const how = fault ?? (killer ? `was killed by ${killer}` : `exited with code ${code}`);
+        resolve({ how, code, stderr: stderr.trim() });
+      });
+    });
+  }
+
+  write(record: unknown): void {
+    this.child.stdin.write(`${JSON.stringify(record)}\n`);
+  }
+
+  endInput(): void {
+    this.child.stdin.end();
+  }
+
+  /** Holds it and its helpers still until `stop`. Its tools have process groups of their own, and run on. */
+  suspend(): void {
+    this.suspended = true;
+    this.signalGroup("SIGSTOP");
+  }
+
+  /** Ends the process, each step firmer than the last. `busy` skips the wait for it to leave by itself. */
+  async stop({ busy }: { busy: boolean }): Promise<void> {
+    this.endInput();
+    if (!busy && (await settlesWithin(this.exited, STOP_STEP_MS))) return;
+    for (const name of ["SIGTERM", "SIGKILL"] as const) {
+      this.child.kill(name);
+      if (this.suspended) this.signalGroup("SIGCONT");
+      if (await settlesWithin(this.exited, STOP_STEP_MS)) return;
+    }
+  }
+
+  private signalGroup(name: NodeJS.Signals): void {
+    const { pid, exitCode, signalCode } = this.child;
+    if (pid !== undefined && exitCode === null && signalCode === null) signal(-pid, name);
+  }
+}
+
+/** The failure of a turn whose provider went away before it gave an outcome. */
+export function exitFailure(provider: string, { how, code, stderr }: Exit): Failure {
+  const lastLine = stderr.split("\n").at(-1);
+  return failure("agent_failed", `${provider} ${how} before it ended its turn${lastLine ? `: ${lastLine}` : ""}`, {
+    hint: "Read details.stderr, mend the cause, then start again or resume with --recover.",
+    details: { exit_code: code, stderr },
+  });
+}

@@ -1,0 +1,108 @@
+import type { Answer, Ending, SessionEvent } from "../../contract/session.js";
+import type { Environment } from "../../os/environment.js";
+import type { Key } from "../../os/keys.js";
+import type { Launch } from "./session.js";
+import type { Exit } from "./stdio-process.js";
+
+/** All that is particular to one agent CLI's terminal interface. The pane session does the rest. */
+export interface Tui {
+  /** How to run it. It gets no prompt here, since every user of the machine can read argv. */
+  command(launch: Launch, kit: Kit): Promise<TuiCommand>;
+  /** Whether a hook names the session before the first prompt. If so, nothing is typed until then. */
+  announcesSession: boolean;
+  /** The session that the prompt box belongs to, if the screen says. A person may have switched to another. */
+  sessionOn?(screen: string): string | null;
+  /** What has been typed into the prompt box, or null if the screen has no box that takes a prompt. */
+  draftOn(screen: string): string | null;
+  /** Keys that delete at least a line of a draft, wherever the cursor is, and do nothing to an empty box. */
+  clearingKeys: Key[];
+  /** To press instead when the box looks empty, if it may read `clearingKeys` as text when a paste follows at once. */
+  blindClearingKeys?: Key[];
+  /** What to paste so that the model gets `text`, and the TUI reads no command in it. */
+  asText(text: string): string;
+  /** Matches a draft that stands for a long paste, whose text it doesn't show. */
+  collapsedPaste?: RegExp;
+  /** How a prompt begins that the TUI has written to itself. It is no sign of a person, and is refused between turns. */
+  ownPrompt?: string;
+  /**
+   * The dialogs that orcr knows. Any other blocks the turn. `restricted` goes without the project's settings, and
+   * `limit` is left open by a turn that met a usage limit.
+   */
+  dialogs: { trust?: KnownDialog; restricted?: KnownDialog; limit?: KnownDialog; login?: RegExp };
+  /** Given a screen with no prompt box before the turn has begun: an ending, if it shows that none will come. */
+  refusalOn?(screen: string, launch: Launch): Ending | null;
+  /** Follows one turn, from the hook of its first prompt. */
+  follow(launch: Launch, outlets: Outlets): TurnReader;
+  endingOfExit(exit: Exit): Ending;
+}
+
+/** Why a TUI's `ownPrompt` was refused. */
+export const MUTED = "orcr has reported the turn, so the agent is not woken for this.";
+
+interface KnownDialog {
+  screen: RegExp;
+  accept: RegExp;
+}
+
+export interface Kit {
+  /** Writes a private file that lasts as long as the TUI, and gives its path. */
+  file(name: string, content: string): string;
+  /** Shell commands that pass their stdin to orcr. Null where nobody listens, as in a person's own terminal. */
+  hooks: Record<HookKind, string> | null;
+}
+
+/** `prompt` is for each submitted prompt. `hold` waits for a reply, and prints it. `note` is for the rest. */
+export type HookKind = "prompt" | "hold" | "note";
+
+export interface TuiCommand {
+  argv: string[];
+  env: Environment;
+  /** As the `memo` event. */
+  memo?: unknown;
+}
+
+/**
+ * One run of a hook. The payload names the session (`session_id`, `transcript_path`), and a prompt's also its text
+ * (`prompt`) and an id (`prompt_id` or `turn_id`) that first occurs in the transcript where its turn begins.
+ */
+export interface Hook {
+  kind: HookKind;
+  payload: unknown;
+  /** When it ran, in epoch milliseconds. */
+  at: number;
+  /** Lets a `hold` hook finish. With null it prints nothing, which leaves the decision to a person. */
+  reply(output: object | null): void;
+}
+
+export interface Outlets {
+  /** Whether a person typed the turn's first prompt, and so is at the keyboard. */
+  byPerson: boolean;
+  /** The folder of the files that the TUI's `Kit` wrote. */
+  folder: string;
+  /** Takes neither `session`, nor what became of a message, nor `ended`. */
+  emit(event: SessionEvent): void;
+  /** Sends the agent a message of the reader's own. */
+  say(text: string): void;
+}
+
+/** Reads a turn from hooks and transcript. It gets a hook before any record that was written after that hook. */
+export interface TurnReader {
+  hear(hook: Hook): void;
+  read(record: unknown): void;
+  /** Whether the turn begins at this line of the transcript, although it lacks the prompt's id. */
+  beginsAt?(line: Buffer): boolean;
+  /** How the turn has ended. Null while any prompt so far is unanswered, or background work is open. */
+  outcome(): Ending | null;
+  /** Replies to the latest `blocked` event. */
+  answer(answer: Answer): void;
+  /** Told that orcr is about to press Esc. */
+  expectInterruption?(): void;
+  /** As `Session.stopAwaiting`. */
+  stopAwaiting?(): void;
+  /** Given the screen of a turn that has gone quiet: an ending, if it shows that waiting is pointless. */
+  glance?(screen: string): Ending | null;
+  /** Set if the TUI would work on after the outcome, so that it must be closed. */
+  restless?: boolean;
+  /** A file or folder whose changes may change the outcome. */
+  watched?: string;
+}
