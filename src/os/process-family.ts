@@ -16,7 +16,7 @@ interface Options {
   /** This process started the first member, so none is older than it. */
   startedHere?: boolean;
   /** Tells, by the names of its variables, a process in a session of its own that is still the provider's. */
-  isErrand?: ((has: (variable: string) => boolean) => boolean) | undefined;
+  isHelper?: ((has: (variable: string) => boolean) => boolean) | undefined;
 }
 
 /**
@@ -49,8 +49,8 @@ export class ProcessFamily {
     const orcrs = new Set(table.filter(isOrcrs).map(({ pid }) => pid));
     for (const entry of members) {
       this.seen.add(identityOf(entry));
-      const isErrand = this.options.isErrand?.((name) => entry.environment.some((one) => one.startsWith(`${name}=`)));
-      if (isErrand || orcrs.has(entry.pid) || orcrs.has(entry.parent)) this.launched.add(entry.group);
+      const isHelper = this.options.isHelper?.((name) => entry.environment.some((one) => one.startsWith(`${name}=`)));
+      if (isHelper || orcrs.has(entry.pid) || orcrs.has(entry.parent)) this.launched.add(entry.group);
     }
     return members.filter(({ group }) => part === "all" || this.launched.has(group) === (part === "provider"));
   }

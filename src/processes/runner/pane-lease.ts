@@ -21,7 +21,7 @@ import { tuiOf } from "../../sessions/hosts.js";
 import type { LivePane, Stage } from "../../sessions/pane/conductor.js";
 import { PaneFolder } from "../../sessions/pane/folder.js";
 import { carriesToken, isTuiRunning } from "../../sessions/pane/processes.js";
-import { kitOf, writeLauncher } from "../../sessions/pane/scripts.js";
+import { tuiSetupOf, writeLauncher } from "../../sessions/pane/scripts.js";
 import { type Lease, PaneSession } from "../../sessions/pane/session.js";
 import type { PaneProgress, PaneRow } from "../../store/panes.js";
 import type { Claim, Rows } from "./claim.js";
@@ -108,7 +108,7 @@ class PaneLease implements Lease {
       argv: [...ownProgram("watcher"), agent.id],
       env: { ...runtime.ownEnvironment, [ROLE_VARIABLE]: "watcher" },
     };
-    const command = await this.stage.tui.command(launch, kitOf(folder, watcher));
+    const command = await this.stage.tui.command(launch, tuiSetupOf(folder, watcher));
     const argv = writeLauncher(folder, command, { watcher, paneVariables: host.paneVariables });
     writeFileSync(folder.attended, "");
     await withHostLock(runtime, async () => {});

@@ -3,12 +3,12 @@ import type { TranscriptSource } from "../shared/provider.js";
 import type { AcpAgent } from "./adapter.js";
 import { AcpConnection } from "./connection.js";
 import { forkNativeSession } from "./native-session.js";
-import { setUpErrand } from "./setup.js";
+import { setUpStandalone } from "./setup.js";
 
 export async function fork({ name, adapter }: AcpAgent, source: TranscriptSource): Promise<string> {
   const connection = new AcpConnection(
     name,
-    await setUpErrand(adapter, source),
+    await setUpStandalone(adapter, source),
     adapter.args ?? [],
     client({ name: "orcr" }),
   );

@@ -20,6 +20,9 @@ export async function setUpTurn(adapter: Adapter, launch: Launch): Promise<Setup
 }
 
 /** How to start the agent for a replay or a fork. */
-export async function setUpErrand({ withoutProject }: Adapter, source: TranscriptSource): Promise<TranscriptSource> {
+export async function setUpStandalone(
+  { withoutProject }: Adapter,
+  source: TranscriptSource,
+): Promise<TranscriptSource> {
   return source.loadsProject || !withoutProject ? source : withoutProject(source);
 }

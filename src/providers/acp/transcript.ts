@@ -6,12 +6,12 @@ import { messageOf, OrcrError } from "../../contract/errors.js";
 import { type TranscriptMessage, transcriptMessage } from "../../contract/transcript.js";
 import { settlesWithin } from "../../os/time.js";
 import type { Transcript, TranscriptSource } from "../shared/provider.js";
-import { onErrand } from "../shared/standalone.js";
+import { runStandalone } from "../shared/standalone.js";
 import type { AcpAgent, Adapter } from "./adapter.js";
 import { AcpConnection } from "./connection.js";
 import { describeError } from "./endings.js";
 import { originalPrompt } from "./prompt-text.js";
-import { setUpErrand } from "./setup.js";
+import { setUpStandalone } from "./setup.js";
 import { type Happening, UpdateFolder } from "./updates.js";
 
 /** A cold start can take over a minute. */
@@ -23,7 +23,7 @@ export function openTranscript(agent: AcpAgent, source: TranscriptSource): Trans
   return {
     path: null,
     async *read() {
-      for (const message of (await onErrand(source, (marked) => replayApart(agent, marked))).slice(yielded)) {
+      for (const message of (await runStandalone(source, (marked) => replayApart(agent, marked))).slice(yielded)) {
         yielded += 1;
         yield message;
       }
@@ -49,7 +49,7 @@ async function replay({ name, adapter }: AcpAgent, source: TranscriptSource): Pr
   const app = client({ name: "orcr" }).onNotification("session/update", ({ params }) => {
     if (params.sessionId === sessionId) folder.add(cleaned(params.update, adapter));
   });
-  const connection = new AcpConnection(name, await setUpErrand(adapter, source), adapter.args ?? [], app);
+  const connection = new AcpConnection(name, await setUpStandalone(adapter, source), adapter.args ?? [], app);
   const load = async (): Promise<void> => {
     const { agentCapabilities } = await connection.initialize();
     if (!agentCapabilities?.loadSession) throw new Error("it doesn't advertise session/load");

@@ -59,7 +59,7 @@ export const claude: Provider = {
   wrappers:
     /^(bwrap --new-session |socat \S+ UNIX-CONNECT:\S*\/claude-|(\S+ )?\S+sh -c .{0,400}(claude_start_line|_srt_sock=|\/shell-snapshots\/))/,
   // Its own git has no CLAUDECODE, and only a hook or a status line has CLAUDE_PROJECT_DIR.
-  isErrand: (has) =>
+  isHelper: (has) =>
     has("CLAUDE_CODE_ENTRYPOINT") && !has("CLAUDE_CODE_EXECPATH") && (has("CLAUDE_PROJECT_DIR") || !has("CLAUDECODE")),
   sandboxMarkers: [],
   homeVariables: ["CLAUDE_CONFIG_DIR"],

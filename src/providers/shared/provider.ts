@@ -28,7 +28,7 @@ export interface Provider {
   /** Matches the command lines of the shells and sandboxes that it puts around a command, which are pages long. */
   wrappers?: RegExp;
   /** Tells, by the variables that it has, a process that this CLI starts for itself and not as a tool. */
-  isErrand?(has: (variable: string) => boolean): boolean;
+  isHelper?(has: (variable: string) => boolean): boolean;
   /** Variables whose presence shows that the process is inside this CLI's sandbox. */
   sandboxMarkers: string[];
   /** Variables besides HOME that say where sessions are kept. An agent keeps the values that it started with. */

@@ -7,7 +7,7 @@ import { settlesWithin } from "../../os/time.js";
 import type { Installation } from "./provider.js";
 
 /** For a use of a provider outside any turn. No runner clears up after that, so this does, however `work` ends. */
-export async function onErrand<Source extends Installation, Result>(
+export async function runStandalone<Source extends Installation, Result>(
   source: Source,
   work: (source: Source) => Promise<Result>,
 ): Promise<Result> {

@@ -7,7 +7,7 @@ import type { Exit } from "./stdio-process.js";
 /** All that is particular to one agent CLI's terminal interface. The pane session does the rest. */
 export interface Tui {
   /** How to run it. It gets no prompt here, since every user of the machine can read argv. */
-  command(launch: Launch, kit: Kit): Promise<TuiCommand>;
+  command(launch: Launch, setup: TuiSetup): Promise<TuiCommand>;
   /** Whether a hook names the session before the first prompt. If so, nothing is typed until then. */
   announcesSession: boolean;
   /** The session that the prompt box belongs to, if the screen says. A person may have switched to another. */
@@ -32,19 +32,19 @@ export interface Tui {
   /** Given a screen with no prompt box before the turn has begun: an ending, if it shows that none will come. */
   refusalOn?(screen: string, launch: Launch): Ending | null;
   /** Follows one turn, from the hook of its first prompt. */
-  follow(launch: Launch, outlets: Outlets): TurnReader;
+  follow(launch: Launch, context: ReaderContext): TurnReader;
   endingOfExit(exit: Exit): Ending;
 }
 
 /** Why a TUI's `ownPrompt` was refused. */
-export const MUTED = "orcr has reported the turn, so the agent is not woken for this.";
+export const OWN_PROMPT_REFUSAL = "orcr has reported the turn, so the agent is not woken for this.";
 
 interface KnownDialog {
   screen: RegExp;
   accept: RegExp;
 }
 
-export interface Kit {
+export interface TuiSetup {
   /** Writes a private file that lasts as long as the TUI, and gives its path. */
   file(name: string, content: string): string;
   /** Shell commands that pass their stdin to orcr. Null where nobody listens, as in a person's own terminal. */
@@ -74,10 +74,10 @@ export interface Hook {
   reply(output: object | null): void;
 }
 
-export interface Outlets {
+export interface ReaderContext {
   /** Whether a person typed the turn's first prompt, and so is at the keyboard. */
   byPerson: boolean;
-  /** The folder of the files that the TUI's `Kit` wrote. */
+  /** The folder of the files that the TUI's `TuiSetup` wrote. */
   folder: string;
   /** Takes neither `session`, nor what became of a message, nor `ended`. */
   emit(event: SessionEvent): void;
@@ -87,7 +87,7 @@ export interface Outlets {
 
 /** Reads a turn from hooks and transcript. It gets a hook before any record that was written after that hook. */
 export interface TurnReader {
-  hear(hook: Hook): void;
+  onHook(hook: Hook): void;
   read(record: unknown): void;
   /** Whether the turn begins at this line of the transcript, although it lacks the prompt's id. */
   beginsAt?(line: Buffer): boolean;
@@ -100,9 +100,9 @@ export interface TurnReader {
   /** As `Session.stopAwaiting`. */
   stopAwaiting?(): void;
   /** Given the screen of a turn that has gone quiet: an ending, if it shows that waiting is pointless. */
-  glance?(screen: string): Ending | null;
+  checkScreen?(screen: string): Ending | null;
   /** Set if the TUI would work on after the outcome, so that it must be closed. */
-  restless?: boolean;
+  keepsWorking?: boolean;
   /** A file or folder whose changes may change the outcome. */
   watched?: string;
 }

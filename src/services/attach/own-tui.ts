@@ -10,7 +10,7 @@ import { filterEnvironment } from "../../os/environment.js";
 import { getProvider } from "../../providers/registry.js";
 import { tuiOf } from "../../sessions/hosts.js";
 import { PaneFolder } from "../../sessions/pane/folder.js";
-import { kitOf, TERMINAL_VARIABLES } from "../../sessions/pane/scripts.js";
+import { TERMINAL_VARIABLES, tuiSetupOf } from "../../sessions/pane/scripts.js";
 import { requireStillThere } from "../../sessions/still-there.js";
 import type { AgentRow } from "../../store/agents.js";
 import { serveChannel } from "../bounds/channel.js";
@@ -46,7 +46,7 @@ export async function openOwnTui(call: Call, target: AgentRow, { takeover, recov
   await Promise.all([hold.displaceOthers(), processesGone(runtime, [agent.id])]);
   const launch = await prepareLaunch(runtime, agent, { options: PLAIN_TURN }, hold.id);
   requireStillThere(provider, launch);
-  const command = await tui.command(launch, kitOf(new PaneFolder(runtime.home, hold.id), null));
+  const command = await tui.command(launch, tuiSetupOf(new PaneFolder(runtime.home, hold.id), null));
   using _channel = serveChannel(launch);
   const isOfTerminal = (name: string): boolean => TERMINAL_VARIABLES.includes(name);
   const parting = await hold.show({

@@ -29,7 +29,7 @@ export function keepsProcesses({ settings, ended_at }: AgentRow): boolean {
 export function familyOf(agent: AgentRow | null, token: string, startedHere = false): ProcessFamily {
   return new ProcessFamily(LAUNCH_VARIABLE, token, {
     startedHere,
-    isErrand: builtInProvider(agent?.provider)?.isErrand,
+    isHelper: builtInProvider(agent?.provider)?.isHelper,
   });
 }
 

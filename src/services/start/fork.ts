@@ -14,7 +14,7 @@ import { rest } from "../../core/turns/settle.js";
 import { makePrivateDirectory } from "../../os/files.js";
 import { settlesWithin } from "../../os/time.js";
 import { getProvider } from "../../providers/registry.js";
-import { onErrand } from "../../providers/shared/standalone.js";
+import { runStandalone } from "../../providers/shared/standalone.js";
 import type { AgentRow } from "../../store/agents.js";
 import { sourceOf } from "../logs/transcripts.js";
 import type { Call } from "../runtime/call.js";
@@ -116,7 +116,7 @@ function copySession(call: Call, agent: AgentRow, { environment }: Blueprint, da
   const { fork } = getProvider(agent.provider, runtime.config);
   if (!fork) throw new Error(`${agent.provider} claims fork, and has none.`);
   const { start_timeout } = runtime.config;
-  return onErrand(sourceOf(runtime, agent, variablesOf(environment)), async (source) => {
+  return runStandalone(sourceOf(runtime, agent, variablesOf(environment)), async (source) => {
     const copy = fork(source, dataDir);
     const inTime = await settlesWithin(Promise.race([copy, once(signal, "abort")]), start_timeout);
     signal.throwIfAborted();

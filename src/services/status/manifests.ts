@@ -8,7 +8,7 @@ import { sha256 } from "../../os/hash.js";
 import { readJsonFile } from "../../os/json.js";
 import { findCommand } from "../../providers/registry.js";
 import type { Probe, Provider, Support } from "../../providers/shared/provider.js";
-import { onErrand } from "../../providers/shared/standalone.js";
+import { runStandalone } from "../../providers/shared/standalone.js";
 import { withoutCallerMarks } from "../../sessions/environment.js";
 import { supportOn } from "../../sessions/hosts.js";
 import type { Call } from "../runtime/call.js";
@@ -66,7 +66,7 @@ async function probe(
   // A power cut can leave it half written.
   const cached = cacheSchema.safeParse(readJsonFile(file)).data;
   if (!refresh && cached?.key === key && Math.abs(Date.now() - cached.at) < CACHE_MS) return cached.probe;
-  const fresh = await onErrand({ command, env, cwd: runtime.home.root }, provider.probe);
+  const fresh = await runStandalone({ command, env, cwd: runtime.home.root }, provider.probe);
   // Someone who finds it logged out or silent will mend that, and then asks again.
   if (fresh.loggedIn !== false && fresh.version !== null)
     writePrivateFile(file, JSON.stringify({ key, at: Date.now(), probe: fresh }));

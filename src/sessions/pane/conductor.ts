@@ -149,7 +149,7 @@ export class Conductor {
     if (this.own && outcome && !outbox.inFlight && !(goesOn && outbox.next)) {
       const atLimit = outcome.status === "blocked" && outcome.blocked.kind === "limit";
       const dialog_due = atLimit && this.stage.tui.dialogs.limit !== undefined;
-      if (!follower.reader?.restless) this.progress = { ...follower.progress, dialog_due };
+      if (!follower.reader?.keepsWorking) this.progress = { ...follower.progress, dialog_due };
       // What a person has had started is left running, and they expect to hear of it.
       if (!this.stage.observing || outcome.status !== "completed") this.mute();
       return outcome.status === "interrupted" ? (this.stopping ?? outcome) : outcome;
@@ -189,7 +189,7 @@ export class Conductor {
     const refusal = !this.own && view.draft === null && stage.tui.refusalOn?.(view.screen, stage.launch);
     if (refusal) return refusal;
     await this.dialogs.see(view.dialog);
-    const hopeless = this.own && follower.reader?.glance?.(view.screen);
+    const hopeless = this.own && follower.reader?.checkScreen?.(view.screen);
     if (hopeless) this.stop(hopeless);
     else if (attentiveNow() > this.idleSince + stage.startTimeoutMs && !this.dialogs.isOpen) {
       return hungStart(basename(stage.launch.command[0] ?? ""), stage.startTimeoutMs, view.screen);

@@ -78,7 +78,7 @@ export class Follower {
     if (facts && !facts.agent_id) this.learn(hook, facts);
     if (hook.kind === "hold" && this.reader) this.holds.push(hook);
     else if (hook.kind === "hold") hook.reply(null);
-    if (hook.kind === "hold" || !facts?.agent_id) this.reader?.hear(hook);
+    if (hook.kind === "hold" || !facts?.agent_id) this.reader?.onHook(hook);
   }
 
   private learn({ kind }: Hook, facts: HookFacts): void {

@@ -3,7 +3,7 @@ import { ROLE_VARIABLE } from "../../os/detach.js";
 import { type Environment, filterEnvironment } from "../../os/environment.js";
 import { writePrivateFile } from "../../os/files.js";
 import { shellExports, shellWords } from "../../os/shell.js";
-import { type Kit, MUTED, type TuiCommand } from "../../providers/shared/tui.js";
+import { OWN_PROMPT_REFUSAL, type TuiCommand, type TuiSetup } from "../../providers/shared/tui.js";
 import type { PaneFolder } from "./folder.js";
 
 // What runs in a pane besides the TUI. It is shell, because a hook delays its TUI and Node takes ten times as long
@@ -14,7 +14,7 @@ export const TERMINAL_VARIABLES = ["TERM", "COLORTERM", "TERM_PROGRAM", "TERM_PR
 
 const REFUSAL = {
   decision: "block",
-  reason: MUTED,
+  reason: OWN_PROMPT_REFUSAL,
   hookSpecificOutput: { hookEventName: "UserPromptSubmit", suppressOriginalPrompt: true },
 };
 
@@ -43,7 +43,7 @@ interface Watcher {
   env: Environment;
 }
 
-export function kitOf(folder: PaneFolder, watcher: Watcher | null): Kit {
+export function tuiSetupOf(folder: PaneFolder, watcher: Watcher | null): TuiSetup {
   const file = (name: string, content: string): string => {
     writePrivateFile(folder.path(name), content);
     return folder.path(name);

@@ -1,6 +1,6 @@
 import { errorOf } from "../../../contract/errors.js";
 import type { Launch } from "../../shared/session.js";
-import type { HookKind, Kit, TuiCommand } from "../../shared/tui.js";
+import type { HookKind, TuiCommand, TuiSetup } from "../../shared/tui.js";
 import { inquire } from "../protocol/inquire.js";
 import { needsConfirming, sandboxesEveryCommand, settingsFailure } from "../settings/confirm.js";
 import { guidance, instructionsDigest, invocation, NO_SCHEDULING, serversOf } from "../settings/launch.js";
@@ -25,7 +25,7 @@ const NO_TRUST_DIALOG = { CLAUDE_CODE_SANDBOXED: "1" };
 /** Claude would give up on a held question after ten minutes. */
 const HOOK_TIMEOUT_S = 14 * 24 * 3600;
 
-export async function command(launch: Launch, { file, hooks }: Kit): Promise<TuiCommand> {
+export async function command(launch: Launch, { file, hooks }: TuiSetup): Promise<TuiCommand> {
   const { args, env } = invocation(launch);
   const settings = {
     ...boundsSettings(launch),

@@ -21,7 +21,7 @@ export const tui: Tui = {
     limit: { screen: /Stop and wait for limit/, accept: /^Stop and wait/ },
     login: /Select login method/,
   },
-  follow: (launch, outlets) => new ClaudeReader(launch, outlets),
+  follow: (launch, context) => new ClaudeReader(launch, context),
   endingOfExit(exit) {
     const gone = sessionGone(exit.stderr);
     return gone ? failed(gone) : endingOfExit(exit);

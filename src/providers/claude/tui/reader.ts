@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Answer, Ending } from "../../../contract/session.js";
 import { parseJson } from "../../../os/json.js";
 import type { Launch } from "../../shared/session.js";
-import { type Hook, MUTED, type Outlets, type TurnReader } from "../../shared/tui.js";
+import { type Hook, OWN_PROMPT_REFUSAL, type ReaderContext, type TurnReader } from "../../shared/tui.js";
 import { textOf } from "../protocol/content.js";
 import { claudeHome } from "../settings/home.js";
 import { Speech } from "../turn/answer.js";
@@ -29,7 +29,7 @@ const AT_REST = ["idle", "shell"];
  */
 export class ClaudeReader implements TurnReader {
   readonly watched: string;
-  restless = false;
+  keepsWorking = false;
   private readonly status: StatusFile;
   private readonly narrator: Narrator;
   private readonly holds: Holds;
@@ -52,17 +52,17 @@ export class ClaudeReader implements TurnReader {
 
   constructor(
     launch: Launch,
-    private readonly outlets: Outlets,
+    private readonly context: ReaderContext,
   ) {
     this.watched = join(claudeHome(launch), "sessions");
     this.status = new StatusFile(this.watched);
-    this.narrator = new Narrator(launch, outlets.emit);
-    this.holds = new Holds(launch, outlets.emit);
-    this.teller = new Teller(this.narrator, this.holds, outlets.emit);
-    this.awaited = new Awaited(outlets.emit);
+    this.narrator = new Narrator(launch, context.emit);
+    this.holds = new Holds(launch, context.emit);
+    this.teller = new Teller(this.narrator, this.holds, context.emit);
+    this.awaited = new Awaited(context.emit);
   }
 
-  hear(hook: Hook): void {
+  onHook(hook: Hook): void {
     const payload = hookSchema.safeParse(hook.payload).data;
     if (payload?.hook_event_name === "UserPromptSubmit") {
       this.prompted = { at: hook.at, sessionId: payload.session_id };
@@ -83,7 +83,7 @@ export class ClaudeReader implements TurnReader {
       this.narrator.setBackground(this.tasks);
       this.narrator.rest();
       if (!this.tasks.every(isCommand))
-        this.outlets.emit({ type: "notice", message: "claude has background work open." });
+        this.context.emit({ type: "notice", message: "claude has background work open." });
     } else if (payload) this.heard = endingOfApiError({ error: payload.error, text: payload.last_assistant_message });
     else if (hook.kind === "hold") hook.reply(null);
   }
@@ -119,7 +119,7 @@ export class ClaudeReader implements TurnReader {
     if (status?.name === "idle" && status.settled) this.tasks = [];
     const ending = this.unlessAwaiting(this.endingInTranscript(status) ?? this.endingByStatus(status));
     // A subagent wakes for its own commands, and no hook can stop that.
-    this.restless =
+    this.keepsWorking =
       this.delegated && (ending?.status === "completed" ? this.tasks.length > 0 : status?.name !== "idle");
     if (ending) this.holds.withdrawBefore(Number.POSITIVE_INFINITY);
     else if (status?.settled && status.name !== "waiting") this.holds.withdrawBefore(status.at);
@@ -138,7 +138,7 @@ export class ClaudeReader implements TurnReader {
     this.awaits = false;
   }
 
-  glance(screen: string): Ending | null {
+  checkScreen(screen: string): Ending | null {
     this.teller.see(screen);
     return endingOfRetries(screen);
   }
@@ -195,5 +195,5 @@ export class ClaudeReader implements TurnReader {
 /** Leaves out orcr's own refusal of a prompt that Claude wrote to itself between turns. */
 function refusalIn(record: unknown): { content: string; timestamp: string } | undefined {
   const refusal = refusalSchema.safeParse(record).data;
-  return refusal?.content.includes(MUTED) ? undefined : refusal;
+  return refusal?.content.includes(OWN_PROMPT_REFUSAL) ? undefined : refusal;
 }

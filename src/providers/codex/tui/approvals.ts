@@ -3,7 +3,7 @@ import { blockedOn, type ToolUse } from "../../../contract/blocked.js";
 import type { Answer } from "../../../contract/session.js";
 import { HoldQueue } from "../../shared/pending-requests.js";
 import type { Launch } from "../../shared/session.js";
-import type { Hook, Outlets } from "../../shared/tui.js";
+import type { Hook, ReaderContext } from "../../shared/tui.js";
 import { editsUnsandboxed, verdictOn } from "../settings/unsandboxed.js";
 import { pathsInPatch } from "./patches.js";
 
@@ -26,9 +26,9 @@ export class Approvals {
 
   constructor(
     private readonly launch: Launch,
-    private readonly outlets: Outlets,
+    private readonly context: ReaderContext,
   ) {
-    this.queue = new HoldQueue(outlets.emit);
+    this.queue = new HoldQueue(context.emit);
   }
 
   add(hook: Hook): void {
@@ -40,7 +40,7 @@ export class Approvals {
     const verdict = verdictOn(this.launch, paths);
     const blocked = blockedOn("permission", shell?.description || `${use.tool} needs approval.`, use);
     if (verdict) this.reply(hook, use, verdict);
-    else if (this.outlets.byPerson) hook.reply(null);
+    else if (this.context.byPerson) hook.reply(null);
     else this.queue.add({ key, blocked, reply: (answer) => this.reply(hook, use, answer) });
   }
 
@@ -76,6 +76,6 @@ export class Approvals {
   }
 
   private list(use: ToolUse): void {
-    this.outlets.emit({ type: "denied", outOfBounds: this.launch.permissions === "workspace", ...use });
+    this.context.emit({ type: "denied", outOfBounds: this.launch.permissions === "workspace", ...use });
   }
 }

@@ -1,5 +1,5 @@
 import type { Launch } from "../../shared/session.js";
-import type { Kit, TuiCommand } from "../../shared/tui.js";
+import type { TuiCommand, TuiSetup } from "../../shared/tui.js";
 import { configFlags } from "../settings/flags.js";
 import { approvalPolicyOf, type Overrides, sandboxOf } from "../settings/overrides.js";
 import { projectTrust, trusted } from "../settings/trust.js";
@@ -10,17 +10,17 @@ import { publicOverrides } from "./secrets.js";
 
 const DEFAULT_STATUS_LINE = ["model-with-reasoning", "current-dir"];
 
-export async function command(launch: Launch, kit: Kit): Promise<TuiCommand> {
+export async function command(launch: Launch, setup: TuiSetup): Promise<TuiCommand> {
   const { cwd, model } = launch;
-  const hooks = hooksOf(launch, kit);
+  const hooks = hooksOf(launch, setup);
   const hookCount = Object.keys(hooks).length;
   const hooking = hookCount > 0 ? { "features.hooks": true, ...hooks } : {};
   const sandbox = sandboxOf(launch);
   // Accepting Codex's own dialog about the folder would write to config.toml.
   const trust = launch.bounds ? projectTrust(launch) : { projects: trusted([cwd]) };
   const found = await survey(launch, { ...hooking, ...trust }, hookCount);
-  const { overrides, env } = publicOverrides(launch, found.user, kit);
-  const log = kit.hooks && logSettings(launch.env, kit);
+  const { overrides, env } = publicOverrides(launch, found.user, setup);
+  const log = setup.hooks && logSettings(launch.env, setup);
   const argv = [
     ...launch.command,
     ...(found.threadId === null ? [] : ["resume", found.threadId]),
@@ -34,7 +34,7 @@ export async function command(launch: Launch, kit: Kit): Promise<TuiCommand> {
       ...overrides,
       ...hooking,
       ...((launch.bounds || !found.distrusted) && trust),
-      ...(kit.hooks && unattended(found)),
+      ...(setup.hooks && unattended(found)),
       ...log?.overrides,
       "hooks.state": found.hookTrust,
       approvals_reviewer: "user",

@@ -1,13 +1,13 @@
 import { shellWords } from "../../../os/shell.js";
 import type { Launch } from "../../shared/session.js";
-import type { Kit } from "../../shared/tui.js";
+import type { TuiSetup } from "../../shared/tui.js";
 import { guidance, type Overrides } from "../settings/overrides.js";
 
 /** orcr ends the wait itself, after `question_hold`. */
 const HOLD_TIMEOUT_SEC = 365 * 24 * 3600;
 
 /** The hooks that a launch adds to the user's, one an event. None marks a turn's end: Stop misses errors and Esc. */
-export function hooksOf(launch: Launch, { hooks, file }: Kit): Overrides {
+export function hooksOf(launch: Launch, { hooks, file }: TuiSetup): Overrides {
   const { session, env } = launch;
   const added: Overrides = {};
   const add = (event: string, handler: object, matcher = ""): void => {

@@ -20,7 +20,7 @@ export const tui: Tui = {
   dialogs: { restricted: { screen: /^Folder access$/m, accept: /^Open restricted$/ }, login: /Sign in with ChatGPT/ },
   refusalOn: (screen, { session }) =>
     session.mode === "resume" && isReadOnlyView(screen) ? failed(heldElsewhere(session.id).failure) : null,
-  follow: (launch, outlets) => new CodexReader(launch, outlets),
+  follow: (launch, context) => new CodexReader(launch, context),
   endingOfExit(exit) {
     const missing = /(?:No saved session found with ID|no rollout found for thread id) ([\w-]+)/.exec(exit.stderr)?.[1];
     const failure = missing ? failureOfThrown(gone(missing, "it has no rollout")) : exitFailure("codex", exit);

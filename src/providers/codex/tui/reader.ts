@@ -3,7 +3,7 @@ import { blockedOn } from "../../../contract/blocked.js";
 import type { Answer, Ending } from "../../../contract/session.js";
 import { stoppedAt } from "../../shared/endings.js";
 import type { Launch } from "../../shared/session.js";
-import type { Hook, Outlets, TurnReader } from "../../shared/tui.js";
+import type { Hook, ReaderContext, TurnReader } from "../../shared/tui.js";
 import { promptBlocked, stoppedEarly } from "../protocol/errors.js";
 import { readTurnRecord, type TurnItem, type TurnRecord } from "../protocol/records.js";
 import { readRolloutEntry } from "../protocol/rollout.js";
@@ -47,21 +47,21 @@ export class CodexReader implements TurnReader {
 
   constructor(
     launch: Launch,
-    private readonly outlets: Outlets,
+    private readonly context: ReaderContext,
   ) {
     this.errors = new ApiErrors(launch.env.TZ);
-    this.narrator = new Narrator(launch, outlets.emit, (use) => this.approvals.noteDeclined(use));
-    this.work = new Work(outlets.emit);
+    this.narrator = new Narrator(launch, context.emit, (use) => this.approvals.noteDeclined(use));
+    this.work = new Work(context.emit);
     this.reply = new Reply(launch);
-    this.reroutes = new Reroutes(outlets.folder);
-    this.approvals = new Approvals(launch, outlets);
+    this.reroutes = new Reroutes(context.folder);
+    this.approvals = new Approvals(launch, context);
     this.subagents = new Subagents(this.turnIds, {
       onRecord: (record) => this.onAnyThread(record),
       onEntry: (entry, id) => {
         this.work.read(entry, id);
         this.narrator.tellOfSubagent(entry);
       },
-      onLine: () => outlets.emit({ type: "alive" }),
+      onLine: () => context.emit({ type: "alive" }),
     });
   }
 
@@ -70,11 +70,11 @@ export class CodexReader implements TurnReader {
   }
 
   /** A turn that fails leaves its subagents at work. */
-  get restless(): boolean {
+  get keepsWorking(): boolean {
     return this.subagents.anyRunning;
   }
 
-  hear(hook: Hook): void {
+  onHook(hook: Hook): void {
     if (hook.kind === "prompt") {
       const { turn_id, transcript_path } = promptSchema.parse(hook.payload);
       this.sessionsDir = sessionsDirOf(transcript_path);
@@ -84,7 +84,7 @@ export class CodexReader implements TurnReader {
 
   read(line: unknown): void {
     const entry = readRolloutEntry(line);
-    this.outlets.emit({ type: "alive" });
+    this.context.emit({ type: "alive" });
     if (entry) {
       this.narrator.tell(entry);
       this.work.read(entry, null);
@@ -100,7 +100,7 @@ export class CodexReader implements TurnReader {
     else if (record.type === "agent_message") this.unseen ??= AFTER_SUBAGENTS;
     else if (record.type === "token_usage_record") {
       this.unseen = null;
-      this.outlets.emit({ type: "memo", memo: record.thread_token_usage.input_tokens });
+      this.context.emit({ type: "memo", memo: record.thread_token_usage.input_tokens });
     } else if (record.turn_id === this.newest) this.onEnd(record);
   }
 
@@ -111,7 +111,7 @@ export class CodexReader implements TurnReader {
     if (reminder === null) return ending;
     this.ending = null;
     this.reminder = null;
-    this.outlets.say(reminder);
+    this.context.say(reminder);
     return null;
   }
 
@@ -120,9 +120,9 @@ export class CodexReader implements TurnReader {
   }
 
   /** The rollout says nothing of retries, of hooks, or of a reply until it is whole. */
-  glance(screen: string): Ending | null {
+  checkScreen(screen: string): Ending | null {
     const progress = progressOn(screen);
-    if (progress !== (this.progress ?? progress) || isRunningHook(screen)) this.outlets.emit({ type: "alive" });
+    if (progress !== (this.progress ?? progress) || isRunningHook(screen)) this.context.emit({ type: "alive" });
     this.progress = progress;
     const rejection = keyRejectionOn(screen);
     return rejection === null ? null : stoppedAt(blockedOn("login", rejection));
@@ -135,7 +135,7 @@ export class CodexReader implements TurnReader {
     this.newest = turnId;
     this.ending = null;
     this.reminder = null;
-    this.outlets.emit({ type: "activity", activity: "thinking" });
+    this.context.emit({ type: "activity", activity: "thinking" });
   }
 
   private onAnyThread(record: TurnRecord): void {
@@ -152,7 +152,7 @@ export class CodexReader implements TurnReader {
       const text = item.content.map((part) => part.text).join("");
       this.unseen = null;
       this.reply.add({ ...item, text });
-      this.outlets.emit({ type: "message", text });
+      this.context.emit({ type: "message", text });
     } else if (item.type === "SubAgentActivity") {
       if (item.kind === "started") this.outstanding.add(item.agent_thread_id);
       else if (item.kind === "completed") this.outstanding.delete(item.agent_thread_id);
@@ -160,7 +160,7 @@ export class CodexReader implements TurnReader {
   }
 
   private onEnd(record: Extract<TurnRecord, { type: "task_complete" | "turn_aborted" }>): void {
-    for (const model of this.reroutes.look(this.turnIds)) this.outlets.emit({ type: "model", model });
+    for (const model of this.reroutes.look(this.turnIds)) this.context.emit({ type: "model", model });
     if (record.type === "turn_aborted") {
       this.ending = record.reason === "interrupted" ? { status: "interrupted" } : stoppedEarly(record.reason);
     } else if (record.error) this.ending = this.errors.endingOf(record.error);
@@ -168,7 +168,7 @@ export class CodexReader implements TurnReader {
     else {
       this.ending = this.reply.ending(this.work);
       this.subagents.catchUp(this.sessionsDir);
-      if (this.outlets.byPerson) return;
+      if (this.context.byPerson) return;
       // Codex doesn't wake a parent whose subagents outlast its turn, so their work would be missing from the answer.
       this.reminder = this.subagents.anyRunning || this.outstanding.size > 0 ? AFTER_SUBAGENTS : this.unseen;
       this.outstanding.clear();

@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import type { Environment } from "../../../os/environment.js";
 import { Tail } from "../../../os/tail.js";
-import type { Kit } from "../../shared/tui.js";
+import type { TuiSetup } from "../../shared/tui.js";
 import type { Overrides } from "../settings/overrides.js";
 
 // That another model answered is in no rollout and no hook, and the TUI folds its warning away. Only its log says so.
@@ -10,9 +10,9 @@ const LOG = "codex-tui.log";
 const REROUTED = /^\S+ +WARN .*\bturn\.id=([\w-]+).*: server reported model (\S+) while requested model was /;
 
 /** What makes the TUI write its log among its own files. */
-export function logSettings({ RUST_LOG }: Environment, kit: Kit): { overrides: Overrides; env: Environment } {
+export function logSettings({ RUST_LOG }: Environment, setup: TuiSetup): { overrides: Overrides; env: Environment } {
   return {
-    overrides: { log_dir: dirname(kit.file(LOG, "")) },
+    overrides: { log_dir: dirname(setup.file(LOG, "")) },
     env: RUST_LOG ? { RUST_LOG: `${RUST_LOG},codex_core=info` } : {},
   };
 }

@@ -4,7 +4,7 @@ import { IDENTITY_VARIABLES, LAUNCH_VARIABLE, SETTING_VARIABLES } from "../../..
 import { type Environment, filterEnvironment } from "../../../os/environment.js";
 import { shellExports, shellWords } from "../../../os/shell.js";
 import type { Launch } from "../../shared/session.js";
-import type { Kit } from "../../shared/tui.js";
+import type { TuiSetup } from "../../shared/tui.js";
 import { type Overrides, overridesOf, type UserConfig } from "../settings/overrides.js";
 
 const PUBLIC_VARIABLES = [
@@ -22,7 +22,7 @@ const PUBLIC_VARIABLES = [
 export function publicOverrides(
   launch: Launch,
   user: UserConfig,
-  kit: Kit,
+  setup: TuiSetup,
 ): { overrides: Overrides; env: Environment } {
   const mcpServers: Record<string, McpServer> = {};
   const headerSources: Overrides = {};
@@ -38,7 +38,7 @@ export function publicOverrides(
       headerSources[`mcp_servers.${name}.env_http_headers`] = Object.fromEntries(sources);
     } else {
       const script = `${shellExports(server.env)}\nexec ${shellWords(server.command, ...server.args)}\n`;
-      mcpServers[name] = { command: "/bin/sh", args: [kit.file(`mcp-${index}`, script)], env: {} };
+      mcpServers[name] = { command: "/bin/sh", args: [setup.file(`mcp-${index}`, script)], env: {} };
     }
   }
   const { bounds } = launch;

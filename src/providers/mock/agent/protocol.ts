@@ -1,7 +1,7 @@
 import type { Answer, Message, SessionEvent } from "../../../contract/session.js";
 import type { Permissions } from "../../../contract/vocabulary.js";
 import type { Launch } from "../../shared/session.js";
-import type { Kit } from "../../shared/tui.js";
+import type { TuiSetup } from "../../shared/tui.js";
 
 export type MockSettings = Pick<
   Launch,
@@ -18,7 +18,7 @@ export type Command =
 
 /** As a TUI it is given a file of these. */
 export interface TuiSettings extends MockSettings {
-  hooks: Kit["hooks"];
+  hooks: TuiSetup["hooks"];
   /** Where it appends a `TuiRecord` a line. */
   log: string;
 }

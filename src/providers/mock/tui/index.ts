@@ -4,7 +4,7 @@ import { failure } from "../../../contract/errors.js";
 import type { Answer, Ending, SessionEvent } from "../../../contract/session.js";
 import { failed, reportedFailure } from "../../shared/endings.js";
 import { exitFailure } from "../../shared/stdio-process.js";
-import type { Hook, Outlets, Tui, TurnReader } from "../../shared/tui.js";
+import type { Hook, ReaderContext, Tui, TurnReader } from "../../shared/tui.js";
 import { SESSION_GONE, settingsOf, type TuiRecord, type TuiSettings } from "../agent/protocol.js";
 
 export const tui: Tui = {
@@ -17,7 +17,7 @@ export const tui: Tui = {
   clearingKeys: ["ctrl+u"],
   asText: (text) => text,
   dialogs: {},
-  follow: (_launch, outlets) => new MockReader(outlets),
+  follow: (_launch, context) => new MockReader(context),
   endingOfExit(exit) {
     if (exit.stderr !== SESSION_GONE) return failed(exitFailure("mock", exit));
     return reportedFailure(failure("continuity_unverified", SESSION_GONE, { hint: "Start a new agent." }));
@@ -30,13 +30,13 @@ class MockReader implements TurnReader {
   private ending: Ending | null = null;
   private hold: Hook | null = null;
 
-  constructor(private readonly outlets: Outlets) {}
+  constructor(private readonly context: ReaderContext) {}
 
-  hear(hook: Hook): void {
+  onHook(hook: Hook): void {
     if (hook.kind === "prompt") this.untaken.add(z.object({ prompt_id: z.string() }).parse(hook.payload).prompt_id);
     if (hook.kind !== "hold") return;
     this.hold = hook;
-    this.outlets.emit((hook.payload as { event: SessionEvent }).event);
+    this.context.emit((hook.payload as { event: SessionEvent }).event);
   }
 
   read(line: unknown): void {
@@ -46,7 +46,7 @@ class MockReader implements TurnReader {
       this.untaken.delete(record.id);
       this.ending = null;
     } else if (record.type === "ended") this.ending = record.ending;
-    else this.outlets.emit(record);
+    else this.context.emit(record);
   }
 
   outcome(): Ending | null {
