@@ -1,0 +1,30 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  ci:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v6
+        with:
+          # The oldest version that orcr supports.
+          node-version: 20
+      # .ci/run installs Temporal's server with it.
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+      # Claude's and Codex's sandboxes use bubblewrap, to which Ubuntu 24.04 denies user namespaces by default.
+      - name: Allow unprivileged user namespaces
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - run: .ci/run
