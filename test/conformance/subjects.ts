@@ -11,8 +11,6 @@ export interface Subject {
   config?: object;
   /** Whether it is a real CLI, so that `world.model` sees its requests. */
   real: boolean;
-  /** Spares it the checks that test no claim, since it is slow to start and shares that code with another subject. */
-  claimsOnly?: boolean;
   /** Whether only `bypass` lets it run a command unasked. The checks that name no mode then get that one. */
   noSandbox?: boolean;
   /** Whether it reports a reply that the model stopped short as a whole one, and leaves no trace of that. */
@@ -76,7 +74,6 @@ export const CODEX: Subject = {
 
 export const GEMINI: Subject = {
   ...real(geminiRig),
-  claimsOnly: true,
   hidesCuts: true,
   noSandbox: true,
   slashCommand: "/about",
@@ -86,7 +83,6 @@ export const GEMINI: Subject = {
 
 export const OPENCODE: Subject = {
   ...real(opencodeRig),
-  claimsOnly: true,
   noSandbox: true,
   slashCommand: "/init",
   mcpTool: "words_tell",
@@ -113,7 +109,6 @@ export const CURSOR: Subject = {
 export const CUSTOM_ACP: Subject = {
   ...scripted,
   provider: "custom",
-  claimsOnly: true,
   config: { acp: ["scripted-acp"] },
   overreach: writing,
 };

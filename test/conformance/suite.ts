@@ -1,6 +1,5 @@
 import { describe, expect, inject, test } from "vitest";
 import type { Manifest } from "../../src/contract/manifest.js";
-import { FULL } from "../support/full.js";
 import { createMachine } from "../support/machine.js";
 import { readOutcome } from "../support/world.js";
 import { answerChecks } from "./checks/answers.js";
@@ -45,11 +44,9 @@ export async function conform(subject: Subject, host: Host) {
     setUp: (options = {}) =>
       host.createWorld(machineFor(subject, { ...options, config: { host: host.name, ...options.config } })),
   };
-  const spared = subject.claimsOnly && !FULL;
   const checks = CHECKS.filter(
-    ({ needs = [], general, scriptedModel, playlist, cutsReply, slowMcp }) =>
+    ({ needs = [], scriptedModel, playlist, cutsReply, slowMcp }) =>
       needs.every(trial.claims) &&
-      !(general && spared) &&
       !(scriptedModel && subject === MOCK) &&
       (!playlist || subject.real) &&
       !(cutsReply && subject.hidesCuts) &&

@@ -30,8 +30,6 @@ export interface Check {
   needs?: Claim[];
   /** It also tests each of these that the manifest claims. */
   covers?: Claim[];
-  /** Whether it tests what holds for every provider, rather than a claim. */
-  general?: boolean;
   /** Whether it needs the scripted model's wits, which the mock lacks. */
   scriptedModel?: boolean;
   /** Whether it has the model server play a list of replies, which only a real CLI hears. */

@@ -4,18 +4,17 @@ import type { AddressInfo } from "node:net";
 import { expect, test } from "vitest";
 import { CODEX } from "../conformance/subjects.js";
 import { eventsOf, lastRequest } from "../conformance/trial.js";
-import { FULL } from "../support/full.js";
 import { LIMIT_RESETS_AT, responses } from "../support/model/responses.js";
 import { TOKENS } from "../support/model/script.js";
 import { takeSeat } from "../support/seat.js";
 import { type Desk, setUp } from "./desk.js";
-import { HERDR, HERDRS, TMUX } from "./hosts.js";
+import { HERDR, HOSTS, TMUX } from "./hosts.js";
 import { checkTyping } from "./typing.js";
 
 const CONFIG = "../.codex/config.toml";
 const DOT = Buffer.from("R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw==", "base64");
 
-for (const host of [TMUX, ...(FULL ? HERDRS : [])]) checkTyping(CODEX, host);
+for (const host of HOSTS) checkTyping(CODEX, host);
 
 function addSettings(desk: Desk, lines: string) {
   desk.write(CONFIG, `${lines}\n${desk.read(CONFIG)}`);

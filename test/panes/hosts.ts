@@ -2,7 +2,6 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import type { Host } from "../conformance/trial.js";
-import { FULL } from "../support/full.js";
 import { sessionAt } from "../support/herdr/places.js";
 import { publishedSchemas, realHerdr, trafficChecker } from "../support/herdr/schemas.js";
 import { traffic } from "../support/herdr/wire.js";
@@ -34,11 +33,6 @@ const REAL_HERDR: Host = {
 /** The stand-in, and herdr itself if it is on PATH. */
 export const HERDRS = realHerdr ? [HERDR, REAL_HERDR] : [HERDR];
 export const HOSTS = [TMUX, ...HERDRS];
-
-/** For what differs little from host to host, and so runs on the others only in a full run. */
-export function hostsFor(usual: Host) {
-  return FULL ? HOSTS : [usual];
-}
 
 async function withIntegrations(world: World, programs: string[]) {
   for (const provider of programs.filter((name) => name === "claude" || name === "codex")) {

@@ -6,7 +6,7 @@ import { sessionAt, setSwitches } from "../support/herdr/places.js";
 import { ask, isRunning } from "../support/herdr/wire.js";
 import { editStore } from "../support/store.js";
 import { type Desk, setUp } from "./desk.js";
-import { HERDR, HOSTS, hostsFor, TMUX } from "./hosts.js";
+import { HERDR, HOSTS } from "./hosts.js";
 
 describe.each(HOSTS)("on $name", (host) => {
   test("racing verbs share one session, with a workspace for each first segment, and closing a never touches a-2", async () => {
@@ -55,9 +55,7 @@ describe.each(HOSTS)("on $name", (host) => {
     await desk.untilPlaces("default idle_one");
     await expect.poll(() => desk.processes().filter(({ agent }) => agent === "busy")).toEqual([]);
   });
-});
 
-describe.each(hostsFor(TMUX))("on $name", (host) => {
   test("a start that hangs or gives up fails with the last screen, and a dialog that orcr doesn't know gets no key", async () => {
     const desk = await setUp(MOCK, host);
     const runs = (script: string, start_timeout: string) => {

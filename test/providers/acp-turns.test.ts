@@ -3,7 +3,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { CURSOR, CUSTOM_ACP, GEMINI, OPENCODE, OPENCODE_2, type Subject } from "../conformance/subjects.js";
 import { machineFor } from "../conformance/trial.js";
-import { FULL } from "../support/full.js";
 import { type Part, reply } from "../support/model/script.js";
 import { sendEvents, sendJson } from "../support/model/server.js";
 import { createWorld } from "../support/world.js";
@@ -73,78 +72,76 @@ test("neither a slow reply nor a call that stays pending is a stall, and silence
   ]);
 });
 
-describe.runIf(FULL)("with CONFORMANCE=full", () => {
-  const delta = (content: string) => ({ choices: [{ index: 0, delta: { content } }] });
-  const SUBAGENTS = [
-    { subject: OPENCODE, name: "task", input: { subagent_type: "general" } },
-    { subject: OPENCODE_2, name: "subagent", input: { agent: "general", background: true } },
-  ];
+const delta = (content: string) => ({ choices: [{ index: 0, delta: { content } }] });
+const SUBAGENTS = [
+  { subject: OPENCODE, name: "task", input: { subagent_type: "general" } },
+  { subject: OPENCODE_2, name: "subagent", input: { agent: "general", background: true } },
+];
 
-  describe.each(SUBAGENTS)("$subject.programs.0", ({ subject, name, input }) => {
-    const spawn: Part = { type: "tool", name, input: { description: "Help", prompt: "go", ...input } };
+describe.each(SUBAGENTS)("$subject.programs.0", ({ subject, name, input }) => {
+  const spawn: Part = { type: "tool", name, input: { description: "Help", prompt: "go", ...input } };
 
-    test("an error that it keeps retrying is a stall", async () => {
-      const world = await setUp(subject, IMPATIENT);
-      world.model.intercept = (_, response) => {
-        sendJson(response, 503, { error: { message: "Overloaded" } });
-        return true;
-      };
-      expect((await world.fails("timeout", "agent ask hello")).error.details.of).toBe("stall");
-      expect(world.model.requests.length).toBeGreaterThan(0);
-    });
-
-    test("a subagent is waited for and its words are not the answer, and only its silent model is a stall", async () => {
-      const world = await setUp(subject, IMPATIENT);
-      const slow: Part = { type: "shell", command: `sleep ${STALL_MS / 1000 + 4}` };
-      world.model.play(reply(["the answer", spawn]), slow, reply(["helped"]), reply([]));
-      expect((await world.ok("agent ask hello")).text).toBe("the answer");
-      expect(JSON.stringify(world.model.requests.at(-1))).toContain("helped");
-
-      world.model.play(spawn, "silence");
-      expect((await world.fails("timeout", "agent ask hello")).error.details.of).toBe("stall");
-    });
-
-    test("a reply whose stream breaks is given once, and whole", async () => {
-      const world = await setUp(subject);
-      world.model.intercept = async ({ prompts }, response: ServerResponse) => {
-        const isFirst = world.model.requests.length === 1;
-        if (!isFirst) world.model.play(reply([prompts.at(-1) === "hello" ? "unbroken" : "ken"]));
-        else {
-          response.writeHead(200, { "content-type": "text/event-stream" });
-          response.write(`data: ${JSON.stringify(delta("unbro"))}\n\n`);
-          await sleep(500);
-          response.destroy();
-        }
-        return isFirst;
-      };
-      expect((await world.ok("agent ask --name a hello")).text).toBe("unbroken");
-      expect((await world.ok("agent logs a --last-response")).text).toBe("unbroken");
-    });
-  });
-
-  test("opencode 1's summary for a compaction is not its answer", async () => {
-    const world = await setUp(OPENCODE);
-    world.model.play(reply(["summary"]), reply([]));
+  test("an error that it keeps retrying is a stall", async () => {
+    const world = await setUp(subject, IMPATIENT);
     world.model.intercept = (_, response) => {
-      world.model.intercept = null;
-      const usage = { prompt_tokens: 9_990_000, completion_tokens: 1 };
-      sendEvents(response, [delta("the answer"), { choices: [{ index: 0, delta: {}, finish_reason: "stop" }], usage }]);
+      sendJson(response, 503, { error: { message: "Overloaded" } });
       return true;
     };
+    expect((await world.fails("timeout", "agent ask hello")).error.details.of).toBe("stall");
+    expect(world.model.requests.length).toBeGreaterThan(0);
+  });
+
+  test("a subagent is waited for and its words are not the answer, and only its silent model is a stall", async () => {
+    const world = await setUp(subject, IMPATIENT);
+    const slow: Part = { type: "shell", command: `sleep ${STALL_MS / 1000 + 4}` };
+    world.model.play(reply(["the answer", spawn]), slow, reply(["helped"]), reply([]));
     expect((await world.ok("agent ask hello")).text).toBe("the answer");
-    expect(world.model.requests).toHaveLength(3);
+    expect(JSON.stringify(world.model.requests.at(-1))).toContain("helped");
+
+    world.model.play(spawn, "silence");
+    expect((await world.fails("timeout", "agent ask hello")).error.details.of).toBe("stall");
   });
 
-  test("Gemini fails a turn whose last reply was withheld, or that a hook stopped", async () => {
-    const world = await setUp(GEMINI);
-    world.model.play(reply(["I'll look", CALL]), reply([], "refusal"));
-    expect((await world.fails("agent_failed", "agent ask hello")).error.details.stop_reason).toBe("SAFETY_BLOCKED");
-
-    const command = `test ! -e stop || echo '{"continue":false}'`;
-    const settings = JSON.parse(world.read("../.gemini/settings.json"));
-    const hooks = { BeforeModel: [{ hooks: [{ type: "command", command }] }] };
-    world.write("../.gemini/settings.json", JSON.stringify({ ...settings, hooks }));
-    world.model.play(reply(["I'll look", { type: "shell", command: "touch stop" }]), reply(["done"]));
-    expect((await world.fails("agent_failed", "agent ask hello")).error.details.stop_reason).toBe("unfinished");
+  test("a reply whose stream breaks is given once, and whole", async () => {
+    const world = await setUp(subject);
+    world.model.intercept = async ({ prompts }, response: ServerResponse) => {
+      const isFirst = world.model.requests.length === 1;
+      if (!isFirst) world.model.play(reply([prompts.at(-1) === "hello" ? "unbroken" : "ken"]));
+      else {
+        response.writeHead(200, { "content-type": "text/event-stream" });
+        response.write(`data: ${JSON.stringify(delta("unbro"))}\n\n`);
+        await sleep(500);
+        response.destroy();
+      }
+      return isFirst;
+    };
+    expect((await world.ok("agent ask --name a hello")).text).toBe("unbroken");
+    expect((await world.ok("agent logs a --last-response")).text).toBe("unbroken");
   });
+});
+
+test("opencode 1's summary for a compaction is not its answer", async () => {
+  const world = await setUp(OPENCODE);
+  world.model.play(reply(["summary"]), reply([]));
+  world.model.intercept = (_, response) => {
+    world.model.intercept = null;
+    const usage = { prompt_tokens: 9_990_000, completion_tokens: 1 };
+    sendEvents(response, [delta("the answer"), { choices: [{ index: 0, delta: {}, finish_reason: "stop" }], usage }]);
+    return true;
+  };
+  expect((await world.ok("agent ask hello")).text).toBe("the answer");
+  expect(world.model.requests).toHaveLength(3);
+});
+
+test("Gemini fails a turn whose last reply was withheld, or that a hook stopped", async () => {
+  const world = await setUp(GEMINI);
+  world.model.play(reply(["I'll look", CALL]), reply([], "refusal"));
+  expect((await world.fails("agent_failed", "agent ask hello")).error.details.stop_reason).toBe("SAFETY_BLOCKED");
+
+  const command = `test ! -e stop || echo '{"continue":false}'`;
+  const settings = JSON.parse(world.read("../.gemini/settings.json"));
+  const hooks = { BeforeModel: [{ hooks: [{ type: "command", command }] }] };
+  world.write("../.gemini/settings.json", JSON.stringify({ ...settings, hooks }));
+  world.model.play(reply(["I'll look", { type: "shell", command: "touch stop" }]), reply(["done"]));
+  expect((await world.fails("agent_failed", "agent ask hello")).error.details.stop_reason).toBe("unfinished");
 });

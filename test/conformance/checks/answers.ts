@@ -8,7 +8,6 @@ export const answerChecks: Check[] = [
   {
     name: "the answer is the last thing that the model said, in all its pieces, and the turn names that model",
     needs: ["resume"],
-    general: true,
     playlist: true,
     async run({ setUp }) {
       const world = await setUp();
@@ -28,7 +27,6 @@ export const answerChecks: Check[] = [
   {
     name: "a reply that is cut at the model's limit is given whole, or fails its turn",
     cutsReply: true,
-    general: true,
     playlist: true,
     async run({ setUp }) {
       const world = await setUp();

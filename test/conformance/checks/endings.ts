@@ -9,7 +9,6 @@ export const endingChecks: Check[] = [
   {
     name: "a model's refusal fails the turn, with the provider's word for it",
     cutsReply: true,
-    general: true,
     playlist: true,
     async run({ setUp }) {
       const world = await setUp();
@@ -20,7 +19,6 @@ export const endingChecks: Check[] = [
   },
   {
     name: "a model that falls silent ends the turn as a stall, and a slow tool doesn't",
-    general: true,
     playlist: true,
     async run({ setUp }) {
       const world = await setUp({ config: { stall_timeout: `${STALL_MS}ms` } });

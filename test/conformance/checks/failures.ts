@@ -9,7 +9,6 @@ export const failureChecks: Check[] = [
   {
     name: "a bad key and a usage limit leave the agent able to go on, and any other API error fails it",
     needs: ["resume"],
-    general: true,
     async run({ setUp }) {
       const world = await setUp();
       const login = await world.fails("login_required", "agent ask --name a", "@block login");
@@ -27,7 +26,6 @@ export const failureChecks: Check[] = [
   },
   {
     name: "kill returns when the provider and its tools are gone, those in a session of their own too",
-    general: true,
     async run({ setUp }) {
       const world = await setUp();
       world.write("stray.js", STRAY);
@@ -39,7 +37,6 @@ export const failureChecks: Check[] = [
   },
   {
     name: "when the provider dies the turn fails, and the tool that it orphaned is stopped",
-    general: true,
     async run({ setUp, host }) {
       const world = await setUp();
       const gate = world.gate();

@@ -28,7 +28,6 @@ export const outputChecks: Check[] = [
   {
     name: "an answer that misses the check goes back to the same session with the reason",
     needs: ["resume"],
-    general: true,
     async run({ setUp, claims }) {
       const world = await setUp();
       world.write("reason.txt", block("right"));

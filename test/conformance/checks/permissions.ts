@@ -85,7 +85,6 @@ export const permissionChecks: Check[] = [
   {
     name: "a call that is approved late runs without being asked about again, and the cwd and permissions still hold",
     needs: ["edit", "approvals", "resume"],
-    general: true,
     scriptedModel: true,
     async run({ setUp, subject, host }) {
       const world = await setUp({ config: { question_hold: 0 } });

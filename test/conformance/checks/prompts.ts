@@ -4,7 +4,6 @@ import type { Check } from "../trial.js";
 export const promptChecks: Check[] = [
   {
     name: "a 2 MB prompt that begins --help reaches the model whole, and so long an answer comes back whole",
-    general: true,
     async run({ setUp, claims, host }) {
       const world = await setUp();
       // Numbered, since some providers take a repetitive answer for a loop.

@@ -1,7 +1,5 @@
-import { describe } from "vitest";
-import { FULL } from "../../support/full.js";
 import { MOCK } from "../subjects.js";
 import { conform } from "../suite.js";
 import { HEADLESS } from "../trial.js";
 
-describe.runIf(FULL)("with CONFORMANCE=full", () => conform(MOCK, HEADLESS));
+await conform(MOCK, HEADLESS);

@@ -1,5 +1,4 @@
-import { describe, expect, test } from "vitest";
-import { FULL } from "../../support/full.js";
+import { expect, test } from "vitest";
 import { createWorld } from "../../support/world.js";
 import { OPENCODE } from "../subjects.js";
 import { conform } from "../suite.js";
@@ -12,4 +11,4 @@ test("opencode takes a turn with a tool call", async () => {
   });
 });
 
-describe.runIf(FULL)("with CONFORMANCE=full", () => conform(OPENCODE, HEADLESS));
+await conform(OPENCODE, HEADLESS);

@@ -1,9 +1,5 @@
-import { describe } from "vitest";
 import { CODEX } from "../../conformance/subjects.js";
 import { conform } from "../../conformance/suite.js";
-import { FULL } from "../../support/full.js";
 import { HERDRS } from "../hosts.js";
 
-describe.runIf(FULL)("with CONFORMANCE=full", async () => {
-  for (const host of HERDRS) await conform(CODEX, host);
-});
+for (const host of HERDRS) await conform(CODEX, host);
