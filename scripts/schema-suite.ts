@@ -4,7 +4,7 @@ import { Ajv } from "ajv";
 import { Ajv2019 } from "ajv/dist/2019.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { fullFormats } from "ajv-formats/dist/formats.js";
-import { compileOutputSchema } from "../src/contract/output-schema.js";
+import { compileOutputSchema } from "../src/services/output-schema/compile.js";
 
 // Scores orcr's validator, and Ajv, on a checkout of the JSON-Schema-Test-Suite. docs/schemas.md has the figures.
 

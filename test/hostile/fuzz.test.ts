@@ -4,13 +4,13 @@ import { expect, test } from "vitest";
 import { checkConfig } from "../../src/config/parse.js";
 import { readDuration } from "../../src/contract/duration.js";
 import { OrcrError } from "../../src/contract/errors.js";
-import { compileOutputSchema } from "../../src/contract/output-schema.js";
 import { newPath } from "../../src/contract/path.js";
 import { compilePattern } from "../../src/contract/pattern.js";
 import { parseArguments } from "../../src/frontends/cli/arguments.js";
 import { route } from "../../src/frontends/cli/route.js";
 import { parseJsonc } from "../../src/os/jsonc.js";
 import { parseOutput } from "../../src/processes/runner/parse-output.js";
+import { compileOutputSchema } from "../../src/services/output-schema/compile.js";
 import { loadVerb } from "../../src/verbs/catalog/index.js";
 import { createWorld } from "../support/world.js";
 

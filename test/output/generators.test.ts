@@ -6,8 +6,8 @@ import { expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
 import { z as z3 } from "zod/v3";
 import { zodToJsonSchema } from "zod-to-json-schema";
-import { compileOutputSchema } from "../../src/contract/output-schema.js";
 import { parseOutput } from "../../src/processes/runner/parse-output.js";
+import { compileOutputSchema } from "../../src/services/output-schema/compile.js";
 import { createWorld } from "../support/world.js";
 
 const DRAFT_4 = "http://json-schema.org/draft-04/schema#";

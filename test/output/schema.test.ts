@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { compileOutputSchema } from "../../src/contract/output-schema.js";
+import { compileOutputSchema } from "../../src/services/output-schema/compile.js";
 import { TOKENS } from "../support/model/script.js";
 import { createWorld } from "../support/world.js";
 

@@ -1,9 +1,9 @@
 import { clip } from "../../contract/clip.js";
 import { LIMITS } from "../../contract/limits.js";
-import { compileOutputSchema } from "../../contract/output-schema.js";
 import { parseExact } from "../../os/exact-json.js";
 import { parseJson } from "../../os/json.js";
 import { findNumbers, isWhole, wouldChange } from "../../os/numbers.js";
+import { compileOutputSchema } from "../../services/output-schema/compile.js";
 
 const FENCED = /^```(?:json)?[ \t]*\r?\n(.*?)^```/gims;
 

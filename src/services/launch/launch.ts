@@ -6,10 +6,10 @@ import { explicitVariables, loadEnvironment } from "../../core/secrets/environme
 import { savedMcpServers } from "../../core/secrets/mcp-servers.js";
 import { traceEnvironment } from "../../core/tracing/spans.js";
 import { ownerOf } from "../../core/turns/worktree.js";
+import { withoutGitLocation } from "../../git/git.js";
 import { minimalEnvironment } from "../../os/detach.js";
 import type { Environment } from "../../os/environment.js";
 import { makePrivateDirectory } from "../../os/files.js";
-import { withoutGitLocation } from "../../os/git.js";
 import { ownProgram } from "../../os/programs.js";
 import { ownTmux } from "../../os/shared-tmux.js";
 import { getProvider, keptCommand } from "../../providers/registry.js";

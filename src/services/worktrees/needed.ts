@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { findOwner, isPresent, type Owner } from "../../core/turns/worktree.js";
-import type { Git } from "../../os/git.js";
+import type { Git } from "../../git/git.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { gitIn, gitOf, isTrusted, readStatus, recordsOf } from "./survey.js";
 

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import type { Worktree } from "../../contract/agent.js";
 import { findOwner, isPresent, type Owner, ownerOf, updateWorktree } from "../../core/turns/worktree.js";
+import { Git } from "../../git/git.js";
 import type { Environment } from "../../os/environment.js";
-import { Git } from "../../os/git.js";
 import type { AgentRow } from "../../store/agents.js";
 import { transition } from "../runtime/dispatch.js";
 import type { Runtime } from "../runtime/runtime.js";

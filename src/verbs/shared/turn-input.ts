@@ -88,7 +88,7 @@ export function waiting(input: Input<typeof waitInput>, options?: TurnRequest["o
 async function readSchema(given: z.output<typeof jsonArgument>, context: Context): Promise<Record<string, unknown>> {
   const anyObject = z.record(z.unknown()).describe('Give a JSON Schema, such as {"type": "object"}.');
   const schema = await readJsonArgument("--schema", given, anyObject, context);
-  await (await import("../../contract/output-schema.js")).compileOutputSchema(schema);
+  await (await import("../../services/output-schema/compile.js")).compileOutputSchema(schema);
   return schema;
 }
 

@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { OrcrError } from "../contract/errors.js";
-import { type Environment, filterEnvironment } from "./environment.js";
+import { type Environment, filterEnvironment } from "../os/environment.js";
 
 const DEADLINE_MS = 60_000;
 /** A git hook gets these, and they would turn any git command that it leads to on the hook's own checkout. */

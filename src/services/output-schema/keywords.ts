@@ -1,6 +1,6 @@
 import { z } from "zod/v3";
+import { describeIssue } from "../../contract/zod.js";
 import { isObject } from "../../os/json.js";
-import { describeIssue } from "../zod.js";
 
 const subschema = z.union([z.boolean(), z.record(z.unknown())]);
 const subschemas = z.array(subschema).nonempty();

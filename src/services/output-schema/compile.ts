@@ -1,10 +1,10 @@
 import { runInNewContext } from "node:vm";
 import type { OutputUnit } from "@hyperjump/json-schema/draft-2020-12";
-import type { WrittenNumber } from "../os/numbers.js";
-import { clip } from "./clip.js";
-import { messageOf, OrcrError } from "./errors.js";
-import { LIMITS } from "./limits.js";
-import { LONG_NUMBERS } from "./schema/dialects.js";
+import { clip } from "../../contract/clip.js";
+import { messageOf, OrcrError } from "../../contract/errors.js";
+import { LIMITS } from "../../contract/limits.js";
+import type { WrittenNumber } from "../../os/numbers.js";
+import { LONG_NUMBERS } from "./dialects.js";
 import {
   appendToPointer,
   compile,
@@ -16,9 +16,9 @@ import {
   schemaValue,
   unregisterSchema,
   valueAt,
-} from "./schema/hyperjump.js";
-import { strayKey } from "./schema/keywords.js";
-import { normalize } from "./schema/normalize.js";
+} from "./hyperjump.js";
+import { strayKey } from "./keywords.js";
+import { normalize } from "./normalize.js";
 
 const MAX_PROBLEMS = 20;
 /** What a relative `$id` or `$ref` is resolved against. */

@@ -1,4 +1,4 @@
-import { messageOf } from "../errors.js";
+import { messageOf } from "../../contract/errors.js";
 
 export interface Pattern {
   test(text: string): boolean;
