@@ -1,0 +1,46 @@
+import { rmSync } from "node:fs";
+import { onTestFinished } from "vitest";
+import { draftAgent } from "../../src/core/requests/create-agent.js";
+import { identifyCaller } from "../../src/core/rights/caller.js";
+import type { Call } from "../../src/services/runtime/call.js";
+import { Runtime } from "../../src/services/runtime/runtime.js";
+import type { AgentRequest, TurnRequest } from "../../src/services/start/request.js";
+import { resolveSettings } from "../../src/services/start/settings.js";
+import { keyOfAgent } from "../../src/services/start/turn-key.js";
+import { scratchFolder } from "../support/stage.js";
+
+/** Drafts agents and their keys in this process, on a store of its own. No provider is ever started. */
+export function settingsRig() {
+  const folder = scratchFolder();
+  const env = { HOME: folder, ORCR_HOME: `${folder}/orcr`, PATH: "/nowhere" };
+  const runtime = new Runtime(env);
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const warn = () => {};
+  const root = {
+    runtime,
+    env,
+    cwd: () => "/usr",
+    warn,
+    caller: identifyCaller(runtime.store, undefined, warn),
+  } as Call;
+  const environment = { inherited: env, explicit: {} };
+
+  function configure({ providers = {}, ...config }: Record<string, any> = {}) {
+    const installed = (name: string) => [name, { command: "/bin/sh", ...providers[name] }];
+    runtime.store.meta.set("config", { ...config, providers: Object.fromEntries(["claude", "codex"].map(installed)) });
+  }
+  configure();
+
+  async function draft(request: AgentRequest, call = root) {
+    return draftAgent(call, request, await resolveSettings(call, request, env), environment);
+  }
+
+  /** With no `key`, the key of a workflow's step. */
+  function keyOf(blueprint: Awaited<ReturnType<typeof draft>>, key: string | null) {
+    const call = key ? root : ({ ...root, caller: { ...root.caller, node: { kind: "run", id: "run" } } } as Call);
+    const turn = { prompt: "hi", raw: false, options: { schema: null, check: null }, env: {}, key } as TurnRequest;
+    return keyOfAgent(call, blueprint, turn, ["hi", null, null])!;
+  }
+
+  return { folder, runtime, root, configure, draft, keyOf };
+}
