@@ -1,8 +1,10 @@
 import { BUILT_IN_PROFILES, DEFAULT_CONFIG } from "../src/config/defaults.js";
+import { ROWS, type Row } from "../src/config/settings.js";
 import { ERRORS } from "../src/contract/errors.js";
 import type { VerbDescription } from "../src/verbs/shared/describe.js";
 import type { Contract } from "../src/verbs/shared/describe-contract.js";
 import type { JsonSchema } from "../src/verbs/shared/json-schemas.js";
+import { flagOf } from "../src/verbs/shared/parameters.js";
 
 /** The pages of docs/reference, by path. */
 export function referencePages(contract: Contract, schemas: Record<string, JsonSchema>): Record<string, string> {
@@ -26,6 +28,7 @@ export function referencePages(contract: Contract, schemas: Record<string, JsonS
     ),
     "docs/reference/errors.md": page("Errors", table(["Code", "Exit", "Meaning"], errors)),
     "docs/reference/variables.md": page("Variables", table(["Variable", "Meaning"], named(contract.variables))),
+    "docs/reference/settings.md": settingsPage(),
     "docs/reference/config.md": page(
       "Config",
       "`$ORCR_HOME/config.json` is JSON with comments. Its schema is `schemas/config.json`. Default durations are in ms.",
@@ -36,6 +39,44 @@ export function referencePages(contract: Contract, schemas: Record<string, JsonS
       table(["Limit", "Value"], named(contract.limits)),
     ),
   };
+}
+
+function settingsPage(): string {
+  const rows = (cells: (row: Row) => unknown[]): unknown[][] =>
+    ROWS.map(([, row]) => [
+      code(flagOf(row.flag.name)),
+      ...cells(row).map((cell) => (cell === true ? "yes" : cell || "")),
+    ]);
+  const sources = rows(({ flag, from: { profile, parent, config } }) => [
+    profile && code(profile),
+    parent,
+    config && code(parent === "same provider" ? `providers.NAME.${config}` : config),
+    flag.default && String(flag.default) && code(String(flag.default)),
+  ]);
+  const effects = rows(({ flag, from, rules }) => {
+    const isOn = (verb: string): boolean => flag.verbs.some((group) => group === verb || group === "turn");
+    return [
+      `${from.fork === "copy" ? "copied" : "reset"}${isOn("fork") ? ", or the flag" : ""}`,
+      isOn("verify"),
+      { match: "must match", replace: "a retry replaces it", ignore: "ignored" }[rules.key],
+      rules.restartsTui,
+      rules.needs && code(rules.needs[0]),
+    ];
+  });
+  return page(
+    "Settings",
+    "An agent gets its settings as it starts. `agent run`, `agent ask` and `fanout` take every flag here, and " +
+      "[Verbs](verbs.md#agent-run) says what each means.",
+    "## Where a value comes from",
+    "The first column that has a value wins. With `same provider`, a profile or a parent counts only if it has the " +
+      "new agent's provider. An empty default is off or none. [Permissions](../permissions.md) has the further rules " +
+      "for modes, folders, hosts, trust and limits.",
+    table(["Flag", "Profile key", "From the parent", "Config key", "Default"], sources),
+    "## What a value affects",
+    "A call that repeats a [key](../keys.md) fails with `key_conflict` if a setting that must match differs. A value " +
+      "other than the default is `unsupported` where `orcr providers` doesn't list the capability.",
+    table(["Flag", "In a fork", "On `verify`", "Under the same key", "A change restarts a TUI", "Capability"], effects),
+  );
 }
 
 function verbSection({ name, usage, summary, errors, reference }: VerbDescription): string[] {

@@ -1,22 +1,24 @@
 import type { ConfigFile, Profile } from "./schema.js";
+import { type KeyIn, type Row, rowsIn, type ValueOf } from "./settings.js";
 
 const MINUTE = 60_000;
 
+type AgentDefaults = { [R in Row as R["flag"]["default"] extends null ? never : KeyIn<R>["top"] & string]: ValueOf<R> };
+
 /** The user's config over the defaults. Durations are milliseconds. */
-export type Config = ConfigFile & Required<Omit<ConfigFile, "$schema" | "default_provider">>;
+export type Config = ConfigFile & AgentDefaults & Required<Omit<ConfigFile, "$schema" | (KeyIn<Row>["top"] & string)>>;
+
+const entries = rowsIn("top").flatMap(([key, { flag }]) => (flag.default === null ? [] : [[key, flag.default]]));
+const { max_iterations, ...agentDefaults }: AgentDefaults = Object.fromEntries(entries);
 
 export const DEFAULT_CONFIG: Config = {
-  host: "auto",
-  permissions: "workspace",
-  add_dirs: [],
-  network: false,
-  allow_hosts: [],
+  ...agentDefaults,
   hidden_paths: [],
   trusted_projects: [],
   max_live: 25,
   max_depth: 4,
   max_descendants: 500,
-  max_iterations: 10_000,
+  max_iterations,
   max_idle_panes: 25,
   park_after: 5 * MINUTE,
   reap_after: 10 * MINUTE,

@@ -1,7 +1,7 @@
 import { z } from "zod/v3";
 import { hostSchema } from "../contract/access.js";
 import { durationSchema } from "../contract/duration.js";
-import { HOSTS, PERMISSIONS } from "../contract/vocabulary.js";
+import { type KeyIn, type Place, type Row, rowsIn, type ValueOf } from "./settings.js";
 
 const name = z.string().regex(/^[a-z][a-z0-9_-]{0,63}$/, "expected a name like [a-z][a-z0-9_-]{0,63}");
 const word = z.string().min(1);
@@ -11,26 +11,40 @@ const dollars = z.number().nonnegative();
 
 const path = word.regex(/^(\/|~(\/|$))/, "expected a path that begins with / or ~/");
 
-const network = z.boolean().describe("Whether agents below bypass may reach any host.");
-const allow_hosts = z.array(hostSchema).describe("Hosts that agents below bypass may reach.");
+/** How a config file gives each type of setting. verbs/shared/agent-input.ts has the same for flags. */
+export const VALUE_SCHEMAS = {
+  text: word,
+  title: word.max(200),
+  provider: name,
+  toggle: z.boolean(),
+  count,
+  dollars: dollars.positive(),
+  duration: durationSchema,
+  folders: z.array(word),
+  hosts: z.array(hostSchema),
+  names: z.array(word),
+  json: z.union([word, z.record(z.unknown())]),
+};
+export type ValueType = keyof typeof VALUE_SCHEMAS;
+
+/** The keys that the table of settings gives to a place in the file, each with the first sentence of its help. */
+function settingKeys<Where extends Place>(
+  place: Where,
+): { [R in Row as KeyIn<R>[Where] & string]: z.ZodType<ValueOf<R>> } {
+  const keys = rowsIn(place).map(([key, { flag, help }]) => {
+    const schema = typeof flag.type === "string" ? VALUE_SCHEMAS[flag.type] : z.enum(flag.type);
+    return [
+      key,
+      schema.describe(`${place === "profile" ? "" : "A default for agents. "}${help.replace(/\. .*/, ".")}`),
+    ];
+  });
+  return Object.fromEntries(keys);
+}
+
+const { max_iterations, ...agentDefaults } = settingKeys("top");
 
 const profileSchema = z
-  .object({
-    description: z.string(),
-    provider: name,
-    model: word,
-    reasoning_effort: word,
-    persona: word.describe("Instructions that the agent gets before any prompt."),
-    permissions: z.enum(PERMISSIONS),
-    add_dirs: z.array(word).describe("More folders that it may write. A relative one starts from its cwd."),
-    network,
-    allow_hosts,
-    allowed_tools: z.array(word).describe("read, search, edit, shell, web, or a provider's or MCP tool's own name."),
-    max_iterations: count.describe("Model requests in a turn."),
-    max_tokens: count.describe("Input and output tokens in a turn."),
-    max_budget_usd: dollars.positive().describe("For the agent and its descendants, over all their turns."),
-    timeout: durationSchema,
-  })
+  .object({ description: z.string(), ...settingKeys("profile") })
   .partial()
   .strict();
 export type Profile = z.infer<typeof profileSchema>;
@@ -42,8 +56,7 @@ const providerSchema = z
   .object({
     command: z.union([word, argv]).describe("The program, or a list of it and its leading arguments."),
     acp: argv.describe("Adds a provider that speaks the Agent Client Protocol: its program and arguments."),
-    model: word.describe("The default model."),
-    reasoning_effort: word.describe("The default effort."),
+    ...settingKeys("provider"),
     prices: z.record(priceSchema).describe('US dollars a million tokens, by model, or "*" for any.'),
   })
   .partial()
@@ -53,12 +66,9 @@ const providerSchema = z
 export const configSchema = z
   .object({
     $schema: z.string(),
+    ...agentDefaults,
     default_provider: name.describe("The provider when none is named. Unset: the first one installed."),
-    host: z.enum(["auto", ...HOSTS]).describe("Where agents run."),
-    permissions: z.enum(PERMISSIONS).describe("For agents that have none from a flag, profile or parent."),
     add_dirs: z.array(path).describe("Folders that agents may write besides their cwd."),
-    network,
-    allow_hosts,
     hidden_paths: z
       .array(
         word.regex(
@@ -73,7 +83,7 @@ export const configSchema = z
     max_live: count.describe("Turns that run at once. The rest queue."),
     max_depth: count.describe("Generations of agents that start agents."),
     max_descendants: count.describe("Agents below any one agent."),
-    max_iterations: count.describe("Model requests in a turn. It caps every profile and flag."),
+    max_iterations: max_iterations.describe("Model requests in a turn. It caps every profile and flag."),
     max_idle_panes: z
       .number()
       .int()
@@ -95,7 +105,11 @@ export const configSchema = z
       .strict()
       .describe("The herdr session that orcr owns."),
     providers: z.record(name, providerSchema).describe("Settings by provider."),
-    profiles: z.record(name, profileSchema).describe("Roles for --profile. One replaces a built-in of its name."),
+    profiles: z
+      .record(name, profileSchema)
+      .describe(
+        "Roles for --profile. One replaces a built-in of its name. Relative add_dirs start from the agent's cwd.",
+      ),
   })
   .partial()
   .strict();

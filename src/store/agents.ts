@@ -1,38 +1,19 @@
-import type { Access } from "../contract/access.js";
+import { DEFAULT_SETTINGS, type Settings } from "../config/settings.js";
 import type { Activity, Worktree } from "../contract/agent.js";
-import type { AgentStatus, ExitReason, GcMode, HostName, Permissions, Surface } from "../contract/vocabulary.js";
+import type { AgentStatus, ExitReason, HostName, Permissions } from "../contract/vocabulary.js";
 import { Conditions, IN_LIST, startingWith } from "./clauses.js";
-import type { Database } from "./database.js";
+import type { Database, Parameter } from "./database.js";
 import { BELOW, type NodeRow } from "./nodes.js";
 import { Table } from "./table.js";
 import { isShown } from "./teams.js";
 
 /** What an agent starts with, and keeps for every turn. */
-export interface AgentSettings extends Access {
+export interface AgentSettings extends Settings {
   command: string[];
-  cwd: string;
   /** The variables that say where the provider keeps its sessions; null for one that was unset. */
   provider_home: Record<string, string | null>;
-  profile: string | null;
-  model: string | null;
-  effort: string | null;
-  permissions: Permissions;
   /** The mode that was chosen for it in particular. A change to an ancestor's raises it no further. */
   own_permissions: Permissions | null;
-  /** Whether it loads the project's own settings below `bypass` too. */
-  trust_project: boolean;
-  persona: string | null;
-  allowed_tools: string[] | null;
-  /** The names of those that `--mcp-config` added. */
-  mcp_servers: string[];
-  max_iterations: number;
-  max_tokens: number | null;
-  timeout_ms: number | null;
-  /** Whether what its tools start outlasts the turn, under `bypass`. */
-  keep_processes: boolean;
-  gc: GcMode;
-  surface: Surface;
-  label: string | null;
 }
 
 export interface AgentRow extends NodeRow {
@@ -74,6 +55,13 @@ export class Agents extends Table<AgentRow> {
       json: ["budget_ids", "activity", "worktree", "memo", "settings"],
       booleans: ["detached"],
     });
+  }
+
+  /** An agent that was stored before a setting existed has that setting's default. */
+  protected override select<Selected = AgentRow>(sql: string, ...parameters: Parameter[]): Selected[] {
+    const rows = super.select(sql, ...parameters);
+    for (const row of rows) row.settings = { ...DEFAULT_SETTINGS, ...row.settings };
+    return rows as Selected[];
   }
 
   at(path: string): AgentRow | null {

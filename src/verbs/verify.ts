@@ -15,7 +15,7 @@ import {
 } from "../services/teams/skeptics.js";
 import { startTeam } from "../services/teams/start-team.js";
 import { summarySchema } from "../services/teams/totals.js";
-import { agentInput, agentRequest, endingWithTurn, START_ERRORS } from "./shared/agent-input.js";
+import { agentRequest, endingWithTurn, START_ERRORS, settingFlags } from "./shared/agent-input.js";
 import { commaList, count, text } from "./shared/inputs.js";
 import { promptInput, readPrompt } from "./shared/prompt.js";
 import { teamInput } from "./shared/team-input.js";
@@ -40,8 +40,8 @@ const verificationResult = resultKind("verification", () =>
   }),
 );
 
-const { cwd, host, model, effort, persona, allowedTools, maxIterations, maxTokens, gc, label, mcpConfig } = agentInput;
-const { network, allowHost, trustProject } = agentInput;
+// The first four have a meaning of their own for a team, and the rest keep their place at the end.
+const { name, path, agent, maxBudgetUsd, network, allowHost, trustProject, ...skepticInput } = settingFlags("verify");
 const { timeout, env, retries, onLimit } = turnInput;
 
 export default defineVerb({
@@ -61,7 +61,7 @@ export default defineVerb({
       .optional()
       .describe("How many. Default: 3, or one a provider if that is more."),
     agent: commaList(text).optional().describe("The providers, such as claude,codex, which the skeptics take in turn."),
-    ...{ cwd, host, model, effort, persona, allowedTools, maxIterations, maxTokens, gc, label, mcpConfig },
+    ...skepticInput,
     ...{ network, allowHost, trustProject },
     ...{ timeout, env, retries, onLimit },
     ...teamInput,

@@ -1,5 +1,7 @@
 import { rmSync } from "node:fs";
 import { onTestFinished } from "vitest";
+import type { ConfigFile } from "../../src/config/schema.js";
+import type { Key } from "../../src/core/keys/keys.js";
 import { draftAgent } from "../../src/core/requests/create-agent.js";
 import { identifyCaller } from "../../src/core/rights/caller.js";
 import type { Call } from "../../src/services/runtime/call.js";
@@ -25,8 +27,11 @@ export function settingsRig() {
   } as Call;
   const environment = { inherited: env, explicit: {} };
 
-  function configure({ providers = {}, ...config }: Record<string, any> = {}) {
-    const installed = (name: string) => [name, { command: "/bin/sh", ...providers[name] }];
+  function configure({ providers = {}, ...config }: ConfigFile = {}) {
+    const installed = (name: string) => [
+      name,
+      { command: "/bin/sh", prices: { "*": { input: 1, output: 1 } }, ...providers[name] },
+    ];
     runtime.store.meta.set("config", { ...config, providers: Object.fromEntries(["claude", "codex"].map(installed)) });
   }
   configure();
@@ -39,7 +44,7 @@ export function settingsRig() {
   function keyOf(blueprint: Awaited<ReturnType<typeof draft>>, key: string | null) {
     const call = key ? root : ({ ...root, caller: { ...root.caller, node: { kind: "run", id: "run" } } } as Call);
     const turn = { prompt: "hi", raw: false, options: { schema: null, check: null }, env: {}, key } as TurnRequest;
-    return keyOfAgent(call, blueprint, turn, ["hi", null, null])!;
+    return keyOfAgent(call, blueprint, turn, ["hi", null, null]) as Key;
   }
 
   return { folder, runtime, root, configure, draft, keyOf };

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
+import { pickSettings, type Settings } from "../../config/settings.js";
 import { newPath } from "../../contract/path.js";
 import { makePrivateDirectory } from "../../os/files.js";
 import type { Call } from "../../services/runtime/call.js";
@@ -22,6 +23,8 @@ export interface Blueprint extends Resolved {
   id: string;
   /** What was asked for, before defaults were filled in. */
   request: AgentRequest;
+  /** The limits that the call named, which replace the agent's if the call turns out to be a retry. */
+  namedLimits: Partial<Settings & { max_budget_usd: number | null }>;
   /** The path that was asked for, with `{rand}` still in it. */
   template: string;
   path: string;
@@ -56,6 +59,10 @@ export function draftAgent(
     ...resolved,
     id: randomUUID(),
     request,
+    namedLimits: pickSettings(
+      { ...resolved.settings, max_budget_usd: resolved.budgetUsd },
+      ({ flag, rules }) => rules.key === "replace" && request[flag.name] !== undefined,
+    ),
     template,
     path: newPath(template),
     environment,

@@ -79,20 +79,16 @@ export function startOver(tx: Tx, agent: AgentRow, turn: TurnRow): void {
 }
 
 /** The limits that a retry names replace the agent's, or a turn that met one could only meet it again. */
-export function renewLimits(tx: Tx, agent: AgentRow, { request, settings }: Blueprint): void {
+export function renewLimits(tx: Tx, agent: AgentRow, { namedLimits, sharedBudgetId }: Blueprint): void {
   const { agents, budgets } = tx.store;
-  const named = {
-    ...(request.maxIterations !== undefined && { max_iterations: settings.max_iterations }),
-    ...(request.maxTokens !== undefined && { max_tokens: settings.max_tokens }),
-    ...(request.timeout !== undefined && { timeout_ms: settings.timeout_ms }),
-  };
-  agents.update(agent, { settings: { ...agent.settings, ...named } });
+  const { max_budget_usd, ...limits } = namedLimits;
+  agents.update(agent, { settings: { ...agent.settings, ...limits } });
   requireSettingsSupported(tx.config, agent);
-  if (request.maxBudgetUsd !== undefined || request.sharedBudgetId) requirePrice(tx.config, agent);
-  if (request.maxBudgetUsd === undefined) return;
+  if (max_budget_usd || sharedBudgetId) requirePrice(tx.config, agent);
+  if (!max_budget_usd) return;
   const own = ownBudget(tx.store, agent);
-  if (own) budgets.update(own, { limit_usd: request.maxBudgetUsd });
-  else imposeBudget(tx, createBudget(tx, request.maxBudgetUsd), agent);
+  if (own) budgets.update(own, { limit_usd: max_budget_usd });
+  else imposeBudget(tx, createBudget(tx, max_budget_usd), agent);
 }
 
 /** The text to send again for a key whose message no turn has dealt with, or will. Null if there is no need. */

@@ -1,5 +1,7 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Config } from "../../config/defaults.js";
 import type { Price } from "../../config/schema.js";
+import { ROWS } from "../../config/settings.js";
 import { OrcrError } from "../../contract/errors.js";
 import type { Capability } from "../../contract/vocabulary.js";
 import { getProvider } from "../../providers/registry.js";
@@ -26,18 +28,11 @@ export function requireCapability(config: Config, subject: Subject, capability: 
 }
 
 export function requireSettingsSupported(config: Config, subject: Subject): void {
-  const { model, effort, persona, permissions, allowed_tools, mcp_servers, max_tokens, surface } = subject.settings;
-  const needs: [wanted: unknown, Capability, string][] = [
-    [model, "model", "--model"],
-    [effort, "effort", "--effort"],
-    [persona, "persona", "a persona"],
-    [allowed_tools, "allowed_tools", "a list of allowed tools"],
-    [mcp_servers.length, "mcp", "added MCP servers"],
-    [max_tokens, "usage", "--max-tokens, since it reports no tokens"],
-    [surface === "task", "task_surface", "--surface task"],
-  ];
-  for (const [wanted, capability, what] of needs) if (wanted) requireCapability(config, subject, capability, what);
-
+  for (const [name, { flag, rules }] of ROWS) {
+    if (rules.needs && !isDeepStrictEqual(subject.settings[name], flag.default))
+      requireCapability(config, subject, rules.needs[0], rules.needs[1]);
+  }
+  const { permissions, allowed_tools } = subject.settings;
   const provider = getProvider(subject.provider, config);
   const levels = supportOn(provider, subject.host)?.permissions ?? [];
   if (!levels.includes(permissions)) {
@@ -48,7 +43,7 @@ export function requireSettingsSupported(config: Config, subject: Subject): void
       `Pass --permissions ${levels.join(" or ")}.`,
     );
   }
-  const refusal = provider.refuses?.({ model, effort, permissions, allowedTools: allowed_tools });
+  const refusal = provider.refuses?.({ ...subject.settings, allowedTools: allowed_tools });
   if (refusal) throw new OrcrError("unsupported", refusal.message, { hint: refusal.hint });
 }
 

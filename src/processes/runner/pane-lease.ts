@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { rmSync, writeFileSync } from "node:fs";
+import { pickSettings } from "../../config/settings.js";
 import { explicitVariables } from "../../core/secrets/environment.js";
 import { workspaceOf } from "../../core/turns/placement.js";
 import { ROLE_VARIABLE } from "../../os/detach.js";
@@ -138,13 +139,15 @@ class PaneLease implements Lease {
 
   /** A TUI keeps what it started with, so it is restarted for other settings, `--env` values or credentials. */
   private fingerprint(): string {
-    const { command, model, effort, permissions, loadsProject, persona, allowedTools, bounds, env } = this.stage.launch;
+    const { launch } = this.stage;
+    const { command, bounds, env } = launch;
     const explicit = explicitVariables(this.runtime.home, this.rows.agent.id);
     const secrets = secretVariables(env);
     const variables = Object.entries(env).filter(([name]) => explicit.includes(name) || secrets.includes(name));
-    const rights = [permissions, loadsProject, allowedTools, bounds?.hidden, bounds?.sandboxed];
-    const settings = [command, model, effort, persona, rights, variables.sort()];
-    return sha256(this.rows.agent.id + JSON.stringify(settings));
+    const settings = pickSettings(launch, ({ rules }) => rules.restartsTui);
+    return sha256(
+      JSON.stringify([this.rows.agent.id, command, settings, bounds?.hidden, bounds?.sandboxed, variables.sort()]),
+    );
   }
 
   private folderOf({ id }: PaneRow): PaneFolder {

@@ -1,3 +1,4 @@
+import type { Settings } from "../../config/settings.js";
 import type { TranscriptMessage } from "../../contract/transcript.js";
 import type { Capability, Permissions } from "../../contract/vocabulary.js";
 import type { Launch, Session } from "./session.js";
@@ -78,7 +79,7 @@ export interface PaneSupport extends Support {
   tui(): Promise<Tui>;
 }
 
-export type RequestedSettings = Pick<Launch, "model" | "effort" | "permissions" | "allowedTools">;
+export type RequestedSettings = Settings & Pick<Launch, "allowedTools">;
 
 export interface Refusal {
   message: string;

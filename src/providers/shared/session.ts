@@ -1,6 +1,7 @@
 import type { McpServer } from "../../config/mcp-server.js";
+import type { Settings } from "../../config/settings.js";
 import type { Answer, Message, SessionEvent } from "../../contract/session.js";
-import type { Permissions, Surface } from "../../contract/vocabulary.js";
+import type { Permissions } from "../../contract/vocabulary.js";
 import type { Environment } from "../../os/environment.js";
 import type { Bounds } from "./bounds.js";
 
@@ -35,10 +36,9 @@ export interface Session {
 }
 
 /** All that a provider needs to open a session. It is given whole on every launch, resumes included. */
-export interface Launch {
+export interface Launch extends Settings {
   /** The program, as an absolute path, and its leading arguments. */
   command: string[];
-  cwd: string;
   /** The provider's whole environment. Its `ORCR_*` variables and its PATH must reach the agent's tools. */
   env: Environment;
   /** The agent's own directory, private to the user. */
@@ -47,22 +47,16 @@ export interface Launch {
   session: { mode: "new" } | { mode: "resume"; id: string };
   /** The latest `memo` of this agent, or of the one that it is forked from. */
   memo: unknown;
-  model: string | null;
-  effort: string | null;
-  permissions: Permissions;
-  /** Null under `bypass`. */
+  /** Null under `bypass`. Enforce these, not the `add_dirs`, `network` and `allow_hosts` that they are made from. */
   bounds: Bounds | null;
   /** Whether its tools outlive the turn. If any are left, the provider is killed outright once it has `ended`. */
   keepsProcesses: boolean;
   /** False if nothing that the project's own settings name may run or apply. Its instructions still reach the model. */
   loadsProject: boolean;
-  persona: string | null;
   /** Portable names, and the provider's or an MCP tool's own. Null allows every tool. */
   allowedTools: string[] | null;
   /** Added to the user's own servers, their tools approved. Their settings may hold secrets: keep them out of argv. */
   mcpServers: Record<string, McpServer>;
   /** With `native_schema`: the final text must be JSON of this shape. */
   outputSchema: Record<string, unknown> | null;
-  surface: Surface;
-  label: string | null;
 }

@@ -42,27 +42,21 @@ export function launchFor(runtime: Runtime, agent: AgentRow, turn: Pick<TurnRow,
   const bounds = boundsOf(runtime, agent, { command, cwd: settings.cwd, env: saved });
   const hasOwnTmux = settings.permissions === "bypass" && !explicitVariables(home, agent.id).includes("TMUX_TMPDIR");
   return {
+    ...settings,
     command,
-    cwd: settings.cwd,
     env: hasOwnTmux ? { ...env, ...ownTmux(home, agent.id) } : env,
     dataDir,
     session: agent.session_id === null ? { mode: "new" } : { mode: "resume", id: agent.session_id },
     memo: agent.memo,
-    model: settings.model,
-    effort: settings.effort,
-    permissions: settings.permissions,
     bounds,
     keepsProcesses: keepsProcesses(agent),
     loadsProject: loadsProject(settings),
-    persona: settings.persona,
     allowedTools: settings.allowed_tools,
     mcpServers: {
       ...withRelays(savedMcpServers(home, agent), saved),
       ...ownServer(runtime, agent, bounds, { ...minimalEnvironment(saved), ...identity, [LAUNCH_VARIABLE]: token }),
     },
     outputSchema: can(config, agent, "native_schema") ? turn.options.schema : null,
-    surface: settings.surface,
-    label: settings.label,
   };
 }
 

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { rmSync } from "node:fs";
+import { buildSettings } from "../../config/settings.js";
 import { OrcrError } from "../../contract/errors.js";
 import { lookUpKey, recordKey } from "../../core/keys/keys.js";
 import { ownBudget } from "../../core/limits/budgets.js";
@@ -32,26 +33,20 @@ import { keyOfAgent } from "./turn-key.js";
 export function draftFork(call: Call, source: AgentRow, request: AgentRequest, env: Record<string, string>): Blueprint {
   const { config, store } = call.runtime;
   requireCapability(config, source, "fork", "forking");
-  const { model, effort, max_iterations, max_tokens, timeout_ms } = source.settings;
-  const permissions = request.permissions ?? source.settings.permissions;
+  const chosen = buildSettings(
+    (name, { flag, from }) => request[flag.name] ?? (from.fork === "copy" ? source.settings[name] : null),
+  );
   const environment = environmentToPass(call, env);
   const inherited = inheritedMcpServers(call);
   const mcpServers = { ...addedServers(call.runtime, source, variablesOf(environment), inherited), ...inherited };
   const settings = {
     ...source.settings,
-    model: request.model ?? model,
-    effort: request.effort ?? effort,
-    permissions,
-    own_permissions: permissions,
+    ...chosen,
+    own_permissions: chosen.permissions,
     ...withFlags(call, source.settings, request),
     trust_project: trustFor(call, request, source.settings.cwd, confined(call.caller) ?? source),
-    max_iterations: Math.min(request.maxIterations ?? max_iterations, config.max_iterations),
-    max_tokens: request.maxTokens ?? max_tokens,
-    timeout_ms: request.timeout ?? timeout_ms,
+    max_iterations: Math.min(chosen.max_iterations, config.max_iterations),
     mcp_servers: Object.keys(mcpServers),
-    gc: request.gc ?? "auto",
-    surface: "lane" as const,
-    label: request.label ?? null,
   };
   requireMayGrant(store, call.caller, settings);
   const budgetUsd = request.maxBudgetUsd ?? ownBudget(store, source)?.limit_usd ?? null;

@@ -1,35 +1,11 @@
-import type { GcMode, HostName, Permissions, Surface } from "../../contract/vocabulary.js";
+import type { Flags } from "../../config/settings.js";
 import type { AddedServers } from "../../core/secrets/mcp-servers.js";
 import type { Environment } from "../../os/environment.js";
 import type { TurnOptions } from "../../store/turns.js";
 
 /** What a caller asks of a new agent. What it leaves out comes from the profile, the parent or config. */
-export interface AgentRequest {
-  name?: string;
-  path?: string;
-  agent?: string;
-  cwd?: string;
-  host?: HostName | "auto";
-  profile?: string;
-  model?: string;
-  effort?: string;
-  permissions?: Permissions;
-  addDir?: string[];
-  network?: boolean;
-  allowHost?: string[];
-  trustProject?: boolean;
-  persona?: string;
-  allowedTools?: string[];
-  maxIterations?: number;
-  maxTokens?: number;
-  maxBudgetUsd?: number;
-  timeout?: number;
-  keepProcesses?: boolean;
-  gc?: GcMode;
-  surface?: Surface;
-  label?: string;
-  detach?: boolean;
-  worktree?: boolean;
+export interface AgentRequest extends Flags {
+  /** The servers that `mcpConfig` names. */
   mcpServers?: AddedServers;
   /** A budget that it shares with others, as in a fan-out. */
   sharedBudgetId?: string;

@@ -1,6 +1,6 @@
-import type { Config } from "../../config/defaults.js";
 import { loadProjectConfig } from "../../config/load.js";
 import type { Profile } from "../../config/schema.js";
+import { buildSettings } from "../../config/settings.js";
 import { OrcrError } from "../../contract/errors.js";
 import type { HostName } from "../../contract/vocabulary.js";
 import type { Caller } from "../../core/rights/caller.js";
@@ -11,7 +11,7 @@ import { inheritedMcpServers } from "../../core/secrets/mcp-servers.js";
 import type { Environment } from "../../os/environment.js";
 import { chooseProvider, findCommand, notInstalled } from "../../providers/registry.js";
 import { chooseHost } from "../../sessions/hosts.js";
-import type { AgentRow, AgentSettings } from "../../store/agents.js";
+import type { AgentSettings } from "../../store/agents.js";
 import type { Call } from "../runtime/call.js";
 import { findSource, type WorktreeSource } from "../worktrees/plan.js";
 import { usualAccess, withFlags, withProfile } from "./access.js";
@@ -31,14 +31,6 @@ export interface Resolved {
   worktreeSource?: WorktreeSource;
   /** Why it can start no turn, which doesn't keep a key from finding one. */
   obstacle?: OrcrError | null;
-}
-
-/** Where a setting may come from, the strongest first. */
-interface Sources {
-  request: AgentRequest;
-  profile: Profile;
-  parent: AgentRow | null;
-  config: Config;
 }
 
 /**
@@ -72,7 +64,17 @@ export async function resolveSettings(
       : findProfile(call, request.profile, { config, project, trusted, usual, asked: request.permissions });
   const named = request.agent ?? profile.provider ?? parent?.provider ?? project.default_provider;
   const provider = chooseProvider(named ?? config.default_provider, config, env);
-  const sources = { request, profile, parent, config };
+  const chosen = buildSettings((name, { flag, from }) => {
+    // A model, for example, means something only to the provider that it was chosen for.
+    const perProvider = from.parent === "same provider";
+    const applies = (owner = provider.name): boolean => !perProvider || owner === provider.name;
+    return (
+      request[flag.name] ??
+      (from.profile && applies(profile.provider) ? profile[from.profile] : null) ??
+      (from.parent && applies(parent?.provider) ? parent?.settings[name] : null) ??
+      (from.config && Reflect.get(perProvider ? (config.providers[provider.name] ?? {}) : config, from.config))
+    );
+  });
 
   const ceiling = parent?.settings.permissions ?? "bypass";
   const permissions = request.permissions ?? lesser(profile.permissions ?? usual.permissions, ceiling);
@@ -92,23 +94,18 @@ export async function resolveSettings(
 
   const command = findCommand(provider, config, env);
   const settings: AgentSettings = {
+    ...chosen,
     command: command ?? [],
     cwd,
     provider_home: Object.fromEntries(["HOME", ...provider.homeVariables].map((name) => [name, env[name] ?? null])),
-    profile: request.profile ?? null,
-    ...tuningFor(provider.name, sources),
     permissions,
     own_permissions: request.permissions ?? profile.permissions ?? null,
     ...withFlags(call, withProfile(call, usual, profile, cwd), request),
     trust_project: trusted,
-    persona: request.persona ?? profile.persona ?? null,
-    allowed_tools: request.allowedTools ?? profile.allowed_tools ?? null,
     mcp_servers: Object.keys({ ...inheritedMcpServers(call), ...request.mcpServers }),
-    ...limitsFrom(sources),
-    keep_processes: request.keepProcesses ?? false,
-    gc: request.gc ?? "auto",
-    surface: request.surface ?? "lane",
-    label: request.label ?? null,
+    max_iterations: Math.min(chosen.max_iterations, config.max_iterations),
+    // With a timeout of 0, a profile lifts the parent's.
+    timeout_ms: chosen.timeout_ms || null,
   };
   requireMayGrant(call.runtime.store, caller, settings);
   const budgetUsd = request.maxBudgetUsd ?? profile.max_budget_usd ?? null;
@@ -126,32 +123,4 @@ export async function resolveSettings(
 /** Whether a new agent's cost counts against a budget: its own, its team's or one above it. */
 export function isBudgeted({ node }: Caller, { sharedBudgetId }: AgentRequest, ownUsd: number | null): boolean {
   return Boolean(ownUsd !== null || sharedBudgetId || node?.budget_ids.length);
-}
-
-/** A model or an effort means something only to the provider that it was chosen for. */
-function tuningFor(
-  provider: string,
-  { request, profile, parent, config }: Sources,
-): Pick<AgentSettings, "model" | "effort"> {
-  const role = (profile.provider ?? provider) === provider ? profile : {};
-  const inherited = parent?.provider === provider ? parent.settings : null;
-  const configured = config.providers[provider];
-  return {
-    model: request.model ?? role.model ?? inherited?.model ?? configured?.model ?? null,
-    effort: request.effort ?? role.reasoning_effort ?? inherited?.effort ?? configured?.reasoning_effort ?? null,
-  };
-}
-
-function limitsFrom({
-  request,
-  profile,
-  parent,
-  config,
-}: Sources): Pick<AgentSettings, "max_iterations" | "max_tokens" | "timeout_ms"> {
-  const iterations = request.maxIterations ?? profile.max_iterations ?? parent?.settings.max_iterations;
-  return {
-    max_iterations: Math.min(iterations ?? config.max_iterations, config.max_iterations),
-    max_tokens: request.maxTokens ?? profile.max_tokens ?? parent?.settings.max_tokens ?? null,
-    timeout_ms: (request.timeout ?? profile.timeout ?? parent?.settings.timeout_ms) || null,
-  };
 }

@@ -1,34 +1,14 @@
+import { pickSettings, type Row } from "../../config/settings.js";
 import { type Key, keyFor, lookUpKey } from "../../core/keys/keys.js";
 import type { Values } from "../../core/keys/terms.js";
 import type { Blueprint } from "../../core/requests/create-agent.js";
 import { isNamedSecret, secretsWithin } from "../../os/secrets.js";
-import type { AgentRow, AgentSettings } from "../../store/agents.js";
+import type { AgentRow } from "../../store/agents.js";
 import type { KeyRow } from "../../store/keys.js";
 import type { Store } from "../../store/store.js";
 import type { Call } from "../runtime/call.js";
-import type { AgentRequest, TurnRequest } from "./request.js";
+import type { TurnRequest } from "./request.js";
 import type { Taker } from "./start.js";
-
-// Limits are no part of a request, so that a turn which met one can be tried again with more. Nor is what only says
-// where an agent is found and how long it stays: its name, host, label and the like.
-
-/** Every other setting is compared as it is stored, a new one too. The cwd and MCP servers have terms of their own. */
-const NOT_COMPARED: string[] = [
-  "max_iterations",
-  "max_tokens",
-  "timeout_ms",
-  "gc",
-  "surface",
-  "label",
-  "command",
-  "provider_home",
-  "own_permissions",
-  "cwd",
-  "mcp_servers",
-] satisfies (keyof AgentSettings)[];
-
-/** The field of a request that names a setting, where that is not the setting's name in camel case. */
-const FIELDS: Record<string, keyof AgentRequest> = { provider: "agent", add_dirs: "addDir", allow_hosts: "allowHost" };
 
 export function keyOfTurn(call: Call, taker: Taker, request: TurnRequest): Key | null {
   const { key, prompt, options, env, raw } = request;
@@ -46,15 +26,16 @@ export function keyOfTurn(call: Call, taker: Taker, request: TurnRequest): Key |
 export function keyOfAgent(call: Call, blueprint: Blueprint, turn: TurnRequest, work: unknown[]): Key | null {
   const { source, request, settings } = blueprint;
   const { name, path, agent, model, effort, profile, persona, allowedTools, worktree = false } = request;
+  // Stored steps hash exactly these flags, in this order. Any other setting is one of the `extras`.
+  const inStep = { name, path, agent, model, effort, profile, persona, allowedTools };
   const task = ["start", worktree, work];
   // A recipe has no secrets, so a new token makes no other server.
   const servers = Object.entries(request.mcpServers ?? {}).map(([server, { recipe }]) => [server, recipe.template]);
   const values: Values = { ...settingsOf(blueprint), mcp_servers: Object.fromEntries(servers) };
-  const named: Values = {};
-  const defaults: Values = {};
-  for (const [term, value] of Object.entries(values)) (isNamed(request, term) ? named : defaults)[term] = value;
-  const inStep = ["provider", "model", "effort", "profile", "persona", "allowed_tools"];
-  const extras = Object.fromEntries(Object.entries(named).filter(([term]) => !inStep.includes(term)));
+  const isNamed = ({ flag }: Row): boolean => request[flag.name] !== undefined;
+  const named = pickSettings(values, isNamed);
+  const defaults = pickSettings(values, (row) => !isNamed(row));
+  const extras = pickSettings(named, ({ flag }) => !(flag.name in inStep));
   const where = { target: source?.id, cwd: settings.cwd, worktree };
   return keyFor(call, turn.key, {
     named: { verb: source ? "fork" : "start", ...turnTerms(turn), ...where, ...named },
@@ -67,7 +48,7 @@ export function keyOfAgent(call: Call, blueprint: Blueprint, turn: TurnRequest, 
       task,
       // A fork's cwd is its source's, and by the time of a replay that path may have an agent that works elsewhere.
       source ? { fork: source.path } : settings.cwd,
-      [name, path, agent, model, effort, profile, persona, allowedTools, turn.env],
+      [...Object.values(inStep), turn.env],
     ],
     extras: { ...extras, raw: turn.raw || undefined },
   });
@@ -94,17 +75,15 @@ function turnTerms({ prompt, raw, options: { schema, check }, env }: TurnRequest
   return { prompt, raw, schema, check, env: Object.fromEntries(open) };
 }
 
-/** The order of a list is no part of it. */
+/** The settings that must match, with lists sorted. The cwd and the MCP servers are compared in forms of their own. */
 function settingsOf({ provider, settings }: Pick<AgentRow, "provider" | "settings">): Values {
-  const compared = Object.entries({ provider, ...settings }).filter(([term]) => !NOT_COMPARED.includes(term));
-  return Object.fromEntries(
-    compared.map(([term, value]) => [term, Array.isArray(value) ? [...new Set(value)].sort() : value]),
+  const { cwd, mcp_servers, ...compared } = pickSettings(
+    { provider, ...settings },
+    ({ rules }) => rules.key === "match",
   );
-}
-
-function isNamed(request: AgentRequest, term: string): boolean {
-  const field = FIELDS[term] ?? term.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
-  return Reflect.get(request, field) !== undefined;
+  return Object.fromEntries(
+    Object.entries(compared).map(([term, value]) => [term, Array.isArray(value) ? [...new Set(value)].sort() : value]),
+  );
 }
 
 /** What the key's agent started with, as far as that is known: `agent mode` leaves no record of the mode before. */

@@ -7,14 +7,12 @@ import { startTurn } from "../../services/start/start.js";
 import { currentAgentView } from "../../services/views/agents.js";
 import { resolveTarget } from "../../services/views/targets.js";
 import { awaitStarted } from "../../services/waits/await-turns.js";
-import { accessInput, agentInput, START_ERRORS } from "../shared/agent-input.js";
+import { START_ERRORS, settingFlags } from "../shared/agent-input.js";
 import { target } from "../shared/inputs.js";
 import { promptInput, readOptionalPrompt } from "../shared/prompt.js";
 import { TURN_ERRORS, turnInput, turnRequest, waitInput, waiting } from "../shared/turn-input.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 
-const { name, path, model, effort, permissions, maxIterations, maxTokens, maxBudgetUsd, gc, label, detach } =
-  agentInput;
 const results: ResultKind<Turn | Pick<Turn, "agent">>[] = [turnResult, agentResult];
 
 export default defineVerb({
@@ -23,24 +21,7 @@ export default defineVerb({
     "The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt " +
     "this waits for the first turn. Without one the result is an idle `agent`.",
   examples: [["Try another way", 'orcr agent fork plan --name plan_b "Now assume that we keep the old schema"']],
-  input: {
-    target,
-    ...promptInput,
-    name,
-    path,
-    model,
-    effort,
-    permissions,
-    ...accessInput,
-    maxIterations,
-    maxTokens,
-    maxBudgetUsd,
-    gc,
-    label,
-    detach,
-    ...turnInput,
-    ...waitInput,
-  },
+  input: { target, ...promptInput, ...settingFlags("fork"), ...turnInput, ...waitInput },
   positionals: ["target", "prompt"],
   results,
   errors: [...TARGET_ERRORS, ...START_ERRORS, ...TURN_ERRORS],

@@ -4,7 +4,8 @@ import { LIMITS } from "../../contract/limits.js";
 import type { TurnRequest } from "../../services/start/request.js";
 import type { Waiting } from "../../services/waits/await-turns.js";
 import { OWN_VARIABLES } from "../../sessions/environment.js";
-import { count, index, text, timeLimit, toggle, wait } from "./inputs.js";
+import { settingFlags } from "./agent-input.js";
+import { count, index, text, toggle, wait } from "./inputs.js";
 import { jsonArgument, readJsonArgument } from "./json-argument.js";
 import type { Context, Input } from "./verb.js";
 
@@ -14,9 +15,7 @@ const assignment = text
 
 /** What every verb that starts a turn takes, besides the prompt. */
 export const turnInput = {
-  timeout: timeLimit
-    .optional()
-    .describe("End the turn, and its agent, after running this long. Time in the queue or blocked doesn't count."),
+  ...settingFlags("turn"),
   env: z.array(assignment).optional().describe("Set NAME=VALUE for the agent, over the caller's environment."),
   key: text.max(512).optional().describe("Idempotency key: the same key again joins or replays this turn."),
   schema: jsonArgument.optional().describe("A JSON Schema, as a file or inline. result.output is the valid answer."),
