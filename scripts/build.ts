@@ -14,7 +14,8 @@ const dist = process.argv[2] ?? "dist";
 const { version } = JSON.parse(readFileSync("package.json", "utf8"));
 
 /** Small, and needed by most runs. */
-const INLINED = /^(zod\/v3|better-sqlite3|picomatch|which|parse-duration|fastest-levenshtein|jsonc-parser)$/;
+const INLINED =
+  /^(zod\/v3|better-sqlite3|clipanion\/.*|picomatch|which|parse-duration|fastest-levenshtein|jsonc-parser)$/;
 
 const COMMON = {
   bundle: true,
@@ -71,7 +72,8 @@ const deferBuiltins: Plugin = {
 const OWN_CODE = {
   ...COMMON,
   plugins: [deferBuiltins, splitOffPackages],
-  define: { ORCR_VERSION: JSON.stringify(version) },
+  // With DEBUG_CLI=1, clipanion would trace its parser on stdout, ahead of the envelope.
+  define: { ORCR_VERSION: JSON.stringify(version), "process.env.DEBUG_CLI": "undefined" },
 };
 
 async function buildProgram(main: string): Promise<void> {

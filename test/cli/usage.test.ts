@@ -71,3 +71,8 @@ test("--help has examples and the providers, and --version the version", async (
   expect(await print("help agent wait")).toBe(await print("agent wait -h"));
   expect(await print("--version")).toMatch(/^\d+\.\d+\.\d+\n$/);
 });
+
+test("clipanion's DEBUG_CLI puts nothing ahead of the envelope", async () => {
+  const world = await createWorld({ env: { DEBUG_CLI: "1" } });
+  expect(JSON.parse((await world.start("agent ls --all").done).stdout).ok).toBe(true);
+});

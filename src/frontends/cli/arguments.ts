@@ -1,67 +1,91 @@
+// Only the parser: clipanion's `Cli` class opens stdin, stdout and stderr as it loads, which costs every verb time.
+import { CliBuilder, type RunState } from "clipanion/lib/core.js";
+import { UnknownSyntaxError } from "clipanion/lib/errors.js";
 import { clip } from "../../contract/clip.js";
 import { OrcrError } from "../../contract/errors.js";
 import { suggest } from "../../contract/suggest.js";
 import { commandLineOf } from "../../verbs/shared/describe.js";
-import { type Parameter, usageOf } from "../../verbs/shared/parameters.js";
+import { type Parameter, parameterOf, usageOf } from "../../verbs/shared/parameters.js";
 import type { NamedVerb } from "../../verbs/shared/verb.js";
 
 /** Text such as "- first item" or "--help me out" is an argument, not a flag. */
-const FLAG = /^(--?[a-zA-Z][\w-]*)(=.*)?$/s;
+const FLAG = /^--?[a-zA-Z][\w-]*(=|$)/;
+/** clipanion takes time and memory quadratic in the number of words, so it gets flags in batches, and no list of arguments. */
+const BATCH = 100;
 
 /** Turns a verb's part of the command line into its input, which the verb's schema then checks. */
 export function parseArguments(verb: NamedVerb, args: string[]): Record<string, unknown> | "help" {
   const parameters = commandLineOf(verb);
-  const { values, positionals, trailing, help } = separate(verb, parameters, args);
-  if (help) return "help";
-  for (const key of verb.positionals ?? []) {
-    const parameter = parameters.find((one) => one.key === key) as Parameter;
-    const words = key === verb.trailing ? trailing : positionals;
-    const taken = words.splice(0, parameter.repeatable ? words.length : 1);
-    if (taken.length > 0) values.set(parameter, [...(values.get(parameter) ?? []), ...taken]);
-  }
-  const [extra] = positionals;
-  if (extra !== undefined) throw misuse(verb, `Unexpected argument "${clip(extra, 80)}".`, adviceOnExtra(verb));
-  return Object.fromEntries([...values].map(([parameter, given]) => [parameter.key, toValue(verb, parameter, given)]));
-}
-
-interface Separated {
-  values: Map<Parameter, unknown[]>;
-  positionals: string[];
-  trailing: string[];
-  help: boolean;
-}
-
-/**
- * Binds each flag to the word after it, whatever that looks like. clipanion would take `-p --help` for two flags, and
- * Node's parseArgs would take a prompt that begins with a dash for a run of them.
- */
-function separate(verb: NamedVerb, parameters: Parameter[], args: string[]): Separated {
-  const separated: Separated = { values: new Map(), positionals: [], trailing: [], help: false };
-  const queue = [...args];
-  for (let arg = queue.shift(); arg !== undefined && arg !== "--"; arg = queue.shift()) {
-    const [, name, bound] = FLAG.exec(arg) ?? [];
-    if (name === undefined) separated.positionals.push(arg);
-    else if (name === "--help" || name === "-h") return { ...separated, help: true };
-    else {
-      const parameter = parameters.find(({ flag, short }) => name === flag || name === short);
-      if (!parameter) throw unknownFlag(verb, name, parameters);
-      const takesValue = parameter.type !== "boolean";
-      if (takesValue ? !bound && queue.length === 0 : bound)
-        throw misuse(verb, `${name} takes ${takesValue ? "a" : "no"} value.`);
-      const value = takesValue ? (bound?.slice(1) ?? queue.shift()) : true;
-      separated.values.set(parameter, takesValue ? [...(separated.values.get(parameter) ?? []), value] : [value]);
+  const positionals = (verb.positionals ?? []).map((key) => parameterOf(verb, key));
+  const list = positionals.find(({ repeatable }) => repeatable);
+  const parse = buildParser(verb, parameters, positionals.length - (list ? 1 : 0));
+  const { flags, words, afterDashes, help } = bindValues(args, parameters);
+  const given: Record<string, unknown[]> = Object.fromEntries(parameters.map(({ key }) => [key, []]));
+  while (flags.length > 0) {
+    for (const { name, value } of parse(flags.splice(0, BATCH)).options) {
+      // clipanion also accepts `--no-json`, and `-ap` for `-a -p`. orcr has neither.
+      if (value === false) throw flagError(verb, `--no${name.slice(1)}`);
+      const { key, type } = findFlag(parameters, name) as Parameter;
+      if (value === true && type !== "boolean") throw flagError(verb, name);
+      given[key]?.push(value);
     }
   }
-  separated[verb.trailing ? "trailing" : "positionals"].push(...queue);
-  return separated;
+  if (help) return "help";
+  const rest = verb.trailing ? words : words.concat(afterDashes);
+  if (list) given[list.key] = verb.trailing ? afterDashes : rest.splice(positionals.length - 1);
+  for (const [at, { value }] of parse(["--", ...rest]).positionals.entries())
+    given[positionals[at]?.key ?? ""]?.push(value);
+  return Object.fromEntries(parameters.flatMap((parameter) => toEntry(verb, parameter, given[parameter.key] ?? [])));
 }
 
-function toValue(verb: NamedVerb, { type, repeatable, flag }: Parameter, given: unknown[]): unknown {
+/** A clipanion command with just this verb's flags and arguments. The verb's schema says which are required. */
+function buildParser(verb: NamedVerb, parameters: Parameter[], argumentCount: number): (words: string[]) => RunState {
+  const cli = new CliBuilder<null>();
+  const command = cli.command();
+  command.setContext(null);
+  // Each value is already bound to its flag, and without an arity the parser is built several times faster.
+  for (const { flag, short, type } of parameters)
+    if (flag) command.addOption({ names: short ? [flag, short] : [flag], allowBinding: type !== "boolean" });
+  for (let at = 0; at < argumentCount; at++) command.addPositional({ required: false });
+  const parser = cli.compile();
+  return (words) => {
+    try {
+      return parser.process(words);
+    } catch (thrown) {
+      if (!(thrown instanceof UnknownSyntaxError)) throw thrown;
+      if (words[0] === "--")
+        throw misuse(verb, `Unexpected argument "${clip(words[argumentCount + 1] ?? "", 80)}".`, adviceOnExtra(verb));
+      // Such as `Unsupported option name ("--modle").`
+      throw flagError(verb, /-[\w-]+/.exec(thrown.candidates[0]?.reason ?? "")?.[0] ?? "");
+    }
+  };
+}
+
+/** Joins each flag to its value, as `-p=--help`, and sets the arguments aside: clipanion takes any dash for a flag. */
+function bindValues(
+  args: string[],
+  parameters: Parameter[],
+): { flags: string[]; words: string[]; afterDashes: string[]; help: boolean } {
+  const [flags, words]: [string[], string[]] = [[], []];
+  let at = 0;
+  for (let arg = args[at++]; arg !== undefined && arg !== "--"; arg = args[at++]) {
+    if (/^(--help|-h)(=|$)/.test(arg)) return { flags, words, afterDashes: [], help: true };
+    const takesNext = (findFlag(parameters, arg)?.type ?? "boolean") !== "boolean" && at < args.length;
+    (FLAG.test(arg) ? flags : words).push(takesNext ? `${arg}=${args[at++]}` : arg);
+  }
+  return { flags, words, afterDashes: args.slice(at), help: false };
+}
+
+function findFlag(parameters: Parameter[], name: string): Parameter | undefined {
+  return parameters.find(({ flag, short }) => name === flag || name === short);
+}
+
+function toEntry(verb: NamedVerb, { key, type, repeatable, flag }: Parameter, given: unknown[]): [string, unknown][] {
+  if (given.length > 1 && !repeatable && type !== "boolean") throw misuse(verb, `${flag} was given more than once.`);
   const values = given.map((value) =>
     type === "number" && /^-?(\d+\.?\d*|\.\d+)$/.test(String(value)) ? Number(value) : value,
   );
-  if (!repeatable && values.length > 1) throw misuse(verb, `${flag} was given more than once.`);
-  return repeatable ? values : values[0];
+  return given.length === 0 ? [] : [[key, repeatable ? values : values[0]]];
 }
 
 function adviceOnExtra({ trailing, positionals = [] }: NamedVerb): string {
@@ -70,7 +94,10 @@ function adviceOnExtra({ trailing, positionals = [] }: NamedVerb): string {
   return positionals.length === 0 ? "It takes only flags. " : "Quote text that has spaces or a *. ";
 }
 
-function unknownFlag(verb: NamedVerb, name: string, parameters: Parameter[]): OrcrError {
+function flagError(verb: NamedVerb, name: string): OrcrError {
+  const parameters = commandLineOf(verb);
+  const known = findFlag(parameters, name);
+  if (known) return misuse(verb, `${name} takes ${known.type === "boolean" ? "no" : "a"} value.`);
   const typed = name === "--provider" ? "agent" : name.replace(/^-+/, "");
   const near = suggest(
     typed,

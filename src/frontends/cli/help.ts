@@ -1,4 +1,4 @@
-import { formatMarkdownish } from "clipanion";
+import { formatMarkdownish } from "clipanion/lib/format.js";
 import { BUILT_IN_PROVIDERS } from "../../providers/registry.js";
 import { loadAllVerbs } from "../../verbs/catalog/index.js";
 import { commandLineOf } from "../../verbs/shared/describe.js";

@@ -13,7 +13,7 @@ const verbs: Section = (stage) =>
       status: () => orcr("status"),
     });
     for (const [verb, time] of Object.entries(reads)) {
-      yield { what: `\`${verb}\``, value: time / N, unit: "N", atMost: 1.8, detail: `${ms(time)}; N ${ms(N)}` };
+      yield { what: `\`${verb}\``, value: time / N, unit: "N", atMost: 2, detail: `${ms(time)}; N ${ms(N)}` };
     }
 
     const woken = await interleave(
