@@ -3,9 +3,8 @@ import type { HostName } from "../contract/vocabulary.js";
 import type { DriverOptions, PaneDriver } from "./shared/driver.js";
 
 export interface PaneHost {
+  /** Also the name of its program. */
   name: HostName;
-  /** What to look for on PATH. */
-  program: string;
   oldestVersion: string;
   installHint: string;
   /** Whether the host `auto` means this one when it is installed. */
@@ -14,27 +13,26 @@ export interface PaneHost {
   integrates: boolean;
   /** Variables that say which pane a process is in. They never pass from a caller to an agent. */
   markers: RegExp;
-  /** Shell patterns for those that an agent gets from its own pane. */
+  /** Shell patterns for the variables that an agent keeps from its own pane. */
   paneVariables: string[];
   /** The name of the session that orcr owns. */
   session(config: Config): string;
-  /** Starts nothing and calls nothing. */
+  /** Loads the driver, without running the host. */
   open(options: DriverOptions): Promise<PaneDriver>;
-  /** What the driver relies on, as JSON for `contract/`. Absent if the host has no schema to hold it against. */
+  /** What the driver relies on, as JSON for `contract/`. Absent if the host has no schema to compare it with. */
   contract?(): Promise<object>;
 }
 
-/** Any verb may load this file, so a driver's code stays behind `open`. */
+/** Any verb may load this file, so a driver's code is imported only by `open`. */
 export const PANE_HOSTS: readonly PaneHost[] = [
   {
     name: "herdr",
-    program: "herdr",
     oldestVersion: "0.8.0",
     installHint: "Install herdr 0.8.0 or later (https://github.com/herdrdev/herdr), or use `--host headless`.",
     automatic: true,
     integrates: true,
     markers: /^HERDR_(ENV|AGENT|SESSION|SOCKET_PATH|BIN_PATH|STARTUP_CWD|(WORKSPACE|TAB|PANE)_ID)$/,
-    // Its integration reports the session by these.
+    // herdr's integration needs these to report the provider's session.
     paneVariables: ["HERDR_*"],
     session: (config) => config.herdr.session,
     open: async (options) => new (await import("./herdr/driver.js")).HerdrDriver(options),
@@ -42,13 +40,12 @@ export const PANE_HOSTS: readonly PaneHost[] = [
   },
   {
     name: "tmux",
-    program: "tmux",
     oldestVersion: "3.2",
     installHint: "Install tmux 3.2 or later (`apt install tmux`, `brew install tmux`), or use `--host headless`.",
     automatic: false,
     integrates: false,
     markers: /^TMUX(_PANE)?$/,
-    // With them, an agent's own `tmux kill-server` would end every agent.
+    // With TMUX set, an agent's own `tmux kill-server` would end every agent.
     paneVariables: [],
     session: () => "orcr",
     open: async (options) => new (await import("./tmux/driver.js")).TmuxDriver(options),

@@ -15,14 +15,14 @@ export function paneHost(name: HostName): PaneHost {
 
 /** Where the host would put a new pane, or null if it is not installed. */
 export function findPlace(host: PaneHost, config: Config, env: Environment): Place | null {
-  const [program] = locate([host.program], env) ?? [];
+  const [program] = locate([host.name], env) ?? [];
   return program === undefined ? null : { host: host.name, program, session: host.session(config) };
 }
 
 export function installedPlace(host: PaneHost, config: Config, env: Environment): Place {
   const place = findPlace(host, config, env);
   if (place) return place;
-  throw new OrcrError("host_unavailable", `${host.name} is not installed: no program "${host.program}" was found.`, {
+  throw new OrcrError("host_unavailable", `${host.name} is not installed: no program "${host.name}" was found.`, {
     hint: host.installHint,
     retryable: false,
     details: { host: host.name },

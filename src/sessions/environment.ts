@@ -29,14 +29,14 @@ export const OWN_VARIABLES = [
   CHANNEL_VARIABLE,
 ];
 
-/** Leaves out what says who the caller is and what it runs in, and keeps the user's own settings. */
+/** Removes the variables that identify the caller, or the agent CLI or pane that it runs in. */
 export function withoutCallerMarks(env: Environment): Environment {
   const isMark = (name: string): boolean =>
     OWN_VARIABLES.includes(name) || [...BUILT_IN_PROVIDERS, ...PANE_HOSTS].some(({ markers }) => markers?.test(name));
   return filterEnvironment(env, (name) => !isMark(name));
 }
 
-/** Puts back the variables that say where the agent's sessions are, whoever its latest caller was. */
+/** Restores the variables that locate the provider's sessions, as they were when the agent was created. */
 export function withProviderHome(env: Environment, { settings }: AgentRow): Environment {
   const merged = Object.entries({ ...env, ...settings.provider_home });
   return Object.fromEntries(merged.filter((entry): entry is [string, string] => entry[1] !== null));
@@ -57,7 +57,7 @@ export function identityEnvironment(home: Home, node: NodeRow, parent: NodeRow |
   };
 }
 
-/** It names this Node, since the one on an agent's PATH may be unable to load the SQLite addon. */
+/** Writes the `orcr` script for agents. It runs this process's Node, since the one on an agent's PATH may be unable to load the SQLite addon. */
 function installShim(home: Home): string {
   const shim = home.path("bin", "orcr");
   const script = `#!/bin/sh\nexec ${shellWords(...ownProgram("orcr"))} "$@"\n`;

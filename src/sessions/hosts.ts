@@ -13,7 +13,7 @@ interface HostRequest {
   config: Config;
   env: Environment;
   home: Home;
-  /** Whether all that was asked for can be had on that host. */
+  /** Whether the provider supports all the requested settings on that host. */
   suits(host: HostName): boolean;
 }
 
@@ -47,14 +47,14 @@ export async function chooseHost(wanted: HostName | "auto", request: HostRequest
   return name;
 }
 
-/** What `auto` means for a request that any host could serve. */
+/** The host that `auto` picks, unless the request needs `headless`. */
 export function automaticHost(config: Config, env: Environment): HostName {
   return PANE_HOSTS.find((host) => host.automatic && findPlace(host, config, env))?.name ?? "headless";
 }
 
 async function requireIntegrations(host: PaneHost, { provider, config, env, home }: HostRequest): Promise<void> {
   const driver = await openDriver(home, installedPlace(host, config, env), env);
-  const own = (await driver.integrations())[provider.name];
+  const own = (await driver.integrations?.())?.[provider.name];
   const layers = { orcr: provider.pane !== undefined, [host.name]: isUsable(own?.state) };
   const missing = Object.keys(layers).filter((layer) => !layers[layer]);
   if (missing.length === 0) return;

@@ -11,11 +11,11 @@ describe.each(SUBJECTS)("on $title", (subject) => {
     const { driver } = await setUp(subject);
     expect(await driver.list()).toEqual([]);
     await driver.close({ terminal: "none" });
-    await driver.notify("title", "body");
+    await driver.notify?.("title", "body");
     await driver.stop();
     await expect(driver.read({ terminal: "none" })).rejects.toBeInstanceOf(PaneGone);
     expect(await driver.describe()).toEqual({ version: expect.stringMatching(/\d\.\d/), running: false });
-    expect(await driver.contractDrift()).toEqual([]);
+    if (subject.host === "herdr") expect(await driver.contractDrift()).toEqual([]);
   });
 
   test("racing creators share one session and one workspace, with no other pane in it", async () => {
@@ -62,10 +62,10 @@ describe.each(SUBJECTS)("on $title", (subject) => {
     const { driver, recorder } = await setUp(subject);
     const { pane, received } = await recorder("a");
     const long = `${AWKWARD}\n`.repeat(4000);
-    await driver.paste(pane, long, ["enter"]);
-    await driver.paste(pane, "");
-    await driver.paste(pane, "a\x1b[201~b");
-    await driver.press(pane, ["1", "y", "tab", "space", "up", "backspace", "ctrl+u", "escape"]);
+    await driver.type(pane, { text: long, keys: ["enter"] });
+    await driver.type(pane, { text: "" });
+    await driver.type(pane, { text: "a\x1b[201~b" });
+    await driver.type(pane, { keys: ["1", "y", "tab", "space", "up", "backspace", "ctrl+u", "escape"] });
     const expected = `${bracketed(long)}\r${bracketed("a[201~b")}1y\t \x1b[A\x7f\x15\x1b`;
     await eventually(() => received().length).toBe(expected.length);
     expect(received()).toBe(expected);
@@ -75,7 +75,7 @@ describe.each(SUBJECTS)("on $title", (subject) => {
     const { open, recorder } = await setUp(subject);
     const { pane, received } = await recorder("a");
     const texts = Array.from({ length: 10 }, (_, index) => `${index}`.repeat(5000));
-    await Promise.all(texts.map(async (text) => (await open()).paste(pane, text, ["enter"])));
+    await Promise.all(texts.map(async (text) => (await open()).type(pane, { text, keys: ["enter"] })));
     await eventually(() => received().split("\r").sort()).toEqual(["", ...texts.map(bracketed)]);
   });
 
@@ -97,7 +97,7 @@ describe.each(SUBJECTS)("on $title", (subject) => {
     expect(moved).toMatchObject(panes.map(({ terminal, label }) => ({ terminal, label, workspace: "idle" })));
     expect(await driver.move(pane, "idle")).toEqual(moved[0]);
     expect(await places(driver)).toEqual(["idle a", "idle b", "idle c"]);
-    await driver.press(pane, ["y"]);
+    await driver.type(pane, { keys: ["y"] });
     await eventually(received).toBe("y");
     await driver.move(pane, "w");
     expect(await places(driver)).toEqual(["idle b", "idle c", "w a"]);
@@ -118,13 +118,13 @@ describe.each(SUBJECTS)("on $title", (subject) => {
     const { pane, received } = await recorder("b");
     const before = await driver.list();
     expect(before.map(({ id }) => id)).toContain(old.id);
-    await expect(driver.paste(old, "rm -r .", ["enter"])).rejects.toBeInstanceOf(PaneGone);
+    await expect(driver.type(old, { text: "rm -r .", keys: ["enter"] })).rejects.toBeInstanceOf(PaneGone);
     await expect(driver.read(old)).rejects.toBeInstanceOf(PaneGone);
     await expect(driver.move(old, "idle")).rejects.toBeInstanceOf(PaneGone);
     await expect(driver.attachCommand(old, { takeover: true })).rejects.toBeInstanceOf(PaneGone);
     await driver.close(old);
     expect(await driver.list()).toEqual(before);
-    await driver.press(pane, ["y"]);
+    await driver.type(pane, { keys: ["y"] });
     await eventually(received).toBe("y");
   });
 

@@ -80,8 +80,10 @@ describe("panes", () => {
   test("a paste over the line limit is refused before any of it is sent", async () => {
     const { driver, session, recorder } = await setUpHerdr();
     const { pane, received } = await recorder("a");
-    await expect(driver.paste(pane, "\n".repeat(2 ** 19), ["enter"])).rejects.toMatchObject(failsWith("unsupported"));
-    await driver.press(pane, ["y"]);
+    await expect(driver.type(pane, { text: "\n".repeat(2 ** 19), keys: ["enter"] })).rejects.toMatchObject(
+      failsWith("unsupported"),
+    );
+    await driver.type(pane, { keys: ["y"] });
     await eventually(received).toBe("y");
     const socket = connect(session.socket).on("error", () => {});
     socket.write(`${JSON.stringify({ id: "x".repeat(2 ** 20), method: "ping", params: {} })}\n`);
@@ -227,7 +229,7 @@ describe("the contract", () => {
   test("lists exactly the methods that the driver calls", async () => {
     const { driver, session, start } = await setUpHerdr();
     const [a, b] = [await start("a"), await start("b")];
-    await driver.paste(await driver.move(a, "idle"), "text", ["enter"]);
+    await driver.type(await driver.move(a, "idle"), { text: "text", keys: ["enter"] });
     await driver.read(await driver.move(b, "idle"));
     await driver.notify("a is blocked", "May I?");
     await driver.close(a);

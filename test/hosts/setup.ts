@@ -69,7 +69,7 @@ export async function setUp(subject: typeof TMUX) {
     const pane = await start("viewer", { on: desk, argv: ["env", "-i", ...variables, ...command.argv] });
     return {
       screen: () => desk.read(pane),
-      type: (text: string) => desk.paste(pane, text),
+      type: (text: string) => desk.type(pane, { text }),
       isOpen: async () => (await desk.list()).some(({ terminal }) => terminal === pane?.terminal),
     };
   }

@@ -52,7 +52,7 @@ test("a scrolled pane still gets a bracketed paste and its keys", async () => {
   const { driver, recorder, run } = await setUp(TMUX);
   const { pane, received } = await recorder("a");
   run([...(await serverFlags(driver, pane)), "copy-mode", "-t", pane.id]);
-  await driver.paste(pane, "text", ["enter"]);
+  await driver.type(pane, { text: "text", keys: ["enter"] });
   await eventually(received).toBe(`${bracketed("text")}\r`);
 });
 

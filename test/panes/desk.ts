@@ -19,7 +19,7 @@ export async function setUp(subject: Subject, host: Host, options: MachineOption
   const driver = await paneHost(host.name).open({ program, session: "orcr", stateDir, env: world.env });
   const pane = async (path: string) => (await driver.list()).find(({ label }) => label === path) as Pane;
   const screen = async (path: string) => driver.read(await pane(path));
-  const press = async (path: string, ...keys: Key[]) => driver.press(await pane(path), keys);
+  const press = async (path: string, ...keys: Key[]) => driver.type(await pane(path), { keys });
 
   return {
     ...world,
@@ -36,13 +36,13 @@ export async function setUp(subject: Subject, host: Host, options: MachineOption
         .toEqual(places.sort()),
     /** Leaves the text in the prompt box. */
     async draft(path: string, text: string) {
-      await driver.paste(await pane(path), text);
+      await driver.type(await pane(path), { text });
       await expect.poll(() => screen(path)).toContain(text.split(/[\n!]/).at(-1));
     },
     async type(path: string, text: string) {
       // A TUI that has yet to see its turn end refuses a command, and may hand a prompt back.
       if (subject.restingScreen) await expect.poll(() => screen(path)).toMatch(subject.restingScreen);
-      await driver.paste(await pane(path), text, ["enter"]);
+      await driver.type(await pane(path), { text, keys: ["enter"] });
     },
     /** Waits until no runner is left, so that what a person does next is met by nobody. */
     untilUnattended: () =>

@@ -9,7 +9,7 @@ const menu = (heading: string) => `${heading}\n❯ 1. Stop and wait for limit to
 function paneShowing(screen: (look: number, keys: string[]) => string) {
   const [keys, events] = [[], []];
   let looks = 0;
-  const driver = { read: async () => screen(looks++, keys), press: async (_, pressed) => keys.push(...pressed) };
+  const driver = { read: async () => screen(looks++, keys), type: async (_, input) => keys.push(...input.keys) };
   const keyboard = new Keyboard(driver, { terminal: "t" }, tui);
   const dialogs = new Dialogs({ tui, launch: {} }, keyboard, (event) => events.push(event.type));
   return { keys, events, keyboard, look: async () => dialogs.see((await keyboard.look()).dialog) };

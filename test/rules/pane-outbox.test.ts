@@ -4,7 +4,7 @@ import { Outbox } from "../../src/sessions/pane/outbox.js";
 function typed(text: string) {
   const outbox = new Outbox();
   outbox.add({ id: "1", text, raw: false });
-  outbox.takeOff();
+  outbox.typeNext(async () => true);
   return outbox;
 }
 

@@ -6,7 +6,7 @@ import { OrcrError } from "../../contract/errors.js";
 import type { Capability } from "../../contract/vocabulary.js";
 import { getProvider } from "../../providers/registry.js";
 import { supportOn } from "../../sessions/hosts.js";
-import { uncarried } from "../../sessions/pane/prompt-limits.js";
+import { pasteProblem } from "../../sessions/pane/prompt-limits.js";
 import type { AgentRow } from "../../store/agents.js";
 
 // A setting that a provider can't honour is refused before anything starts, never dropped.
@@ -70,7 +70,7 @@ function unsupported({ provider, host }: Subject, what: string, details: object,
 /** A prompt reaches the model whole or not at all, and a pane can't carry every text. */
 export function requireCarried(config: Config, subject: Subject, text: string): void {
   const { pane } = getProvider(subject.provider, config);
-  const problem = subject.host !== "headless" && pane && uncarried(text, pane);
+  const problem = subject.host !== "headless" && pane && pasteProblem(text, pane);
   if (!problem) return;
   const hint = "Put the text in a file and name that in the prompt, or start the agent with --host headless.";
   throw unsupported(subject, `a prompt with ${problem}`, {}, hint);

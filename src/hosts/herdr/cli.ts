@@ -58,10 +58,13 @@ export function attachCommand(
   { takeover }: AttachOptions,
 ): AttachCommand {
   const args = ["terminal", "attach", terminal, ...(takeover ? ["--takeover"] : [])];
-  return { argv: [program, ...herdrArguments(session, args)], env: { ...viewerEnvironment(env), ...locating(env) } };
+  return {
+    argv: [program, ...herdrArguments(session, args)],
+    env: { ...viewerEnvironment(env), ...locationVariables(env) },
+  };
 }
 
 /** The variables that decide where herdr keeps its sessions. */
-export function locating(env: Environment): Environment {
+export function locationVariables(env: Environment): Environment {
   return filterEnvironment(env, (name) => name === "HOME" || name === "XDG_CONFIG_HOME");
 }

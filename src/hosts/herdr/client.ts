@@ -1,39 +1,34 @@
 import { OrcrError } from "../../contract/errors.js";
 import { type Pane, PaneGone, type PaneRef } from "../shared/driver.js";
-import { isRefusal, NotRunning } from "./errors.js";
+import { ignoring } from "./errors.js";
 import { MINIMUM_PROTOCOL, type Operation, type PaneInfo, type Params, type Result } from "./operations.js";
 import { type Endpoint, request } from "./socket.js";
 
 /** One herdr session, orcr's or the user's, as its socket shows it. */
 export class Client {
-  private greeted = false;
+  private checkedProtocol = false;
 
   constructor(readonly endpoint: Endpoint) {}
 
   async call<Name extends Operation>(operation: Name, params: Params<Name>): Promise<Result<Name>> {
-    if (!this.greeted) await this.handshake();
+    if (!this.checkedProtocol) await this.handshake();
     return request(this.endpoint, operation, params);
   }
 
   /** Empty when the session is not running. */
   async panes(): Promise<{ pane: Pane; info: PaneInfo }[]> {
-    try {
-      const { workspaces, panes } = (await this.call("list_panes", {})).snapshot;
-      const labels = new Map(workspaces.map(({ workspace_id, label }) => [workspace_id, label]));
-      return panes.map((info) => ({ pane: toPane(info, labels.get(info.workspace_id) ?? info.workspace_id), info }));
-    } catch (thrown) {
-      if (thrown instanceof NotRunning) return [];
-      throw thrown;
-    }
+    const listed = await this.call("list_panes", {}).catch(ignoring("not_running"));
+    const { workspaces = [], panes = [] } = listed?.snapshot ?? {};
+    const labels = new Map(workspaces.map(({ workspace_id, label }) => [workspace_id, label]));
+    return panes.map((info) => ({ pane: toPane(info, labels.get(info.workspace_id) ?? info.workspace_id), info }));
   }
 
-  /** Acts on the pane where it is now. After a restart herdr puts a plain shell under a pane's old id and label. */
-  async onPane<Value>(ref: PaneRef, act: (pane: Pane) => Promise<Value>): Promise<Value> {
+  /** Finds the pane by its terminal, since after a restart herdr gives its old id and label to a plain shell. */
+  async onPane<Value extends object>(ref: PaneRef, act: (pane: Pane) => Promise<Value>): Promise<Value> {
     const found = (await this.panes()).find(({ pane }) => pane.terminal === ref.terminal);
-    if (!found) throw new PaneGone(ref);
-    return act(found.pane).catch((thrown: unknown) => {
-      throw thrown instanceof NotRunning || isRefusal(thrown, "pane_not_found") ? new PaneGone(ref) : thrown;
-    });
+    const result = found && (await act(found.pane).catch(ignoring("not_running", "pane_not_found")));
+    if (!result) throw new PaneGone(ref);
+    return result;
   }
 
   async read(ref: PaneRef): Promise<string> {
@@ -50,7 +45,7 @@ export class Client {
         details: { protocol, minimum_protocol: MINIMUM_PROTOCOL },
       });
     }
-    this.greeted = true;
+    this.checkedProtocol = true;
   }
 }
 

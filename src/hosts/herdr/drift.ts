@@ -22,7 +22,7 @@ const apiSchema = z.object({
   schemas: z.object({ request: z.record(z.unknown()), success_response: z.record(z.unknown()) }).passthrough(),
 });
 
-/** Holds the table of operations against the output of `herdr api schema`. What herdr has added is no drift. */
+/** Compares `OPERATIONS` with the output of `herdr api schema`. Additions by herdr are not reported. */
 export function findDrift(document: unknown): string[] {
   const api = apiSchema.safeParse(document).data;
   if (!api) return ["`herdr api schema --json` doesn't print the schema document that orcr knows."];
@@ -88,10 +88,10 @@ class Comparison {
   }
 }
 
-function takes(taker: Shape, shape: Shape): boolean {
-  const values = taker.const === undefined ? taker.enum : [taker.const];
-  const tag = tagOf(taker);
-  return taker.type === shape.type && (!tag || tag === tagOf(shape)) && (!values || values.includes(shape.const));
+function takes(receiver: Shape, shape: Shape): boolean {
+  const values = receiver.const === undefined ? receiver.enum : [receiver.const];
+  const tag = tagOf(receiver);
+  return receiver.type === shape.type && (!tag || tag === tagOf(shape)) && (!values || values.includes(shape.const));
 }
 
 function tagOf(shape: Shape): unknown {

@@ -1,5 +1,4 @@
 import { parseJson } from "../../os/json.js";
-import type { Key } from "../../os/keys.js";
 import {
   type AttachCommand,
   type AttachOptions,
@@ -10,13 +9,14 @@ import {
   type Pane,
   type PaneDriver,
   PaneGone,
+  type PaneInput,
   type PaneRef,
   type PaneRequest,
 } from "../shared/driver.js";
 import { paneCommand, pastable } from "../shared/pane-input.js";
 import { attachCommand, listIntegrations, runHerdr } from "./cli.js";
 import { type Client, toPane } from "./client.js";
-import { isRefusal } from "./errors.js";
+import { ignoring } from "./errors.js";
 import type { Params } from "./operations.js";
 import { OwnedSession } from "./session.js";
 import { otherSessions } from "./unmanaged.js";
@@ -47,12 +47,8 @@ export class HerdrDriver implements PaneDriver {
       (workspace_id) => this.openTab({ ...tab, workspace_id }),
       () => this.openWorkspace(workspace, tab),
     );
-    try {
-      return toPane((await this.client.call("get_pane", { pane_id })).pane, workspace);
-    } catch (thrown) {
-      if (isRefusal(thrown, "pane_not_found")) return null;
-      throw thrown;
-    }
+    const found = await this.client.call("get_pane", { pane_id }).catch(ignoring("pane_not_found"));
+    return found ? toPane(found.pane, workspace) : null;
   }
 
   move(ref: PaneRef, workspace: string): Promise<Pane> {
@@ -79,13 +75,9 @@ export class HerdrDriver implements PaneDriver {
     }
   }
 
-  async paste(pane: PaneRef, text: string, keys: Key[] = []): Promise<void> {
+  async type(pane: PaneRef, { text = "", keys = [] }: PaneInput): Promise<void> {
     const input = { text: pastable(text) || undefined, keys: keys.map((key) => (key === "escape" ? "esc" : key)) };
     await this.client.onPane(pane, ({ id }) => this.client.call("send_input", { pane_id: id, ...input }));
-  }
-
-  press(pane: PaneRef, keys: Key[]): Promise<void> {
-    return this.paste(pane, "", keys);
   }
 
   read(pane: PaneRef): Promise<string> {
@@ -131,16 +123,12 @@ export class HerdrDriver implements PaneDriver {
     const enterIfThere = async (): Promise<Value | undefined> => {
       const { workspaces } = await this.client.call("list_workspaces", {});
       const workspace = workspaces.find((candidate) => candidate.label === label);
-      if (!workspace) return undefined;
-      return enter(workspace.workspace_id).catch((thrown: unknown) => {
-        if (isRefusal(thrown, "workspace_not_found")) return undefined;
-        throw thrown;
-      });
+      return workspace && enter(workspace.workspace_id).catch(ignoring("workspace_not_found"));
     };
     return (await enterIfThere()) ?? this.session.exclusively(async () => (await enterIfThere()) ?? create());
   }
 
-  /** A new workspace always comes with a shell, whose tab the agent's replaces. */
+  /** herdr opens a shell in each new workspace, so the agent's pane replaces that tab. */
   private async openWorkspace(label: string, tab: Params<"create_pane">): Promise<string> {
     const { root_pane } = await this.client.call("create_workspace", { label, cwd: tab.root.cwd, focus: false });
     try {

@@ -4,6 +4,8 @@ const CHECK_HINT = "Run `orcr status --check` to see how this herdr differs, or 
 
 /** Nothing listens on the session's socket. */
 export class NotRunning extends OrcrError {
+  readonly reason = "not_running";
+
   constructor(session: string) {
     super("host_unavailable", `The herdr session ${session} is not running.`, { hint: "Try again." });
   }
@@ -24,8 +26,11 @@ export class Refusal extends OrcrError {
   }
 }
 
-export function isRefusal(thrown: unknown, reason: string): boolean {
-  return thrown instanceof Refusal && thrown.reason === reason;
+/** A handler for `catch` that gives undefined for a `Refusal` or `NotRunning` with one of these reasons. */
+export function ignoring(...reasons: string[]): (thrown: unknown) => undefined {
+  return (thrown) => {
+    if (!(thrown instanceof Refusal || thrown instanceof NotRunning) || !reasons.includes(thrown.reason)) throw thrown;
+  };
 }
 
 export function unreadable(what: string): OrcrError {

@@ -1,6 +1,6 @@
 import { z } from "zod/v3";
 
-/** The number rises with every change to herdr's own TUI protocol, so it is a floor and never an equality. */
+/** herdr raises this number for every change to its own TUI's protocol too, so any higher one is accepted. */
 export const MINIMUM_PROTOCOL = 19;
 
 const text = z.string();
@@ -21,8 +21,8 @@ const paneInfo = z.object({
 });
 
 /**
- * All that orcr asks of herdr's socket. `params` and `result` hold only the fields that it sends and reads: they
- * type each call, parse each reply, and are what the installed herdr's schema is held against.
+ * All that orcr asks of herdr's socket. `params` and `result` have only the fields that it sends and reads: they
+ * type each call, parse each reply, and are what the installed herdr's schema is compared with.
  */
 export const OPERATIONS = {
   handshake: {

@@ -12,9 +12,9 @@ import { readProcessTable } from "../../os/process-table.js";
 import { withResourceLock } from "../../os/resource-lock.js";
 import { attentiveNow, backOff } from "../../os/time.js";
 import { CALL_DEADLINE_MS, type DriverOptions } from "../shared/driver.js";
-import { herdrArguments, locating } from "./cli.js";
+import { herdrArguments, locationVariables } from "./cli.js";
 import { Client } from "./client.js";
-import { isRefusal, NotRunning } from "./errors.js";
+import { ignoring } from "./errors.js";
 import { request } from "./socket.js";
 
 const ROLE = "herdr";
@@ -22,10 +22,10 @@ const SESSION_NAME = /^(?!(default|\.|\.\.)$)[\w.-]{1,64}$/;
 
 /** The herdr session that orcr owns: where it is, and its start and end. */
 export class OwnedSession {
-  /** Where the session was started. orcr's own processes, and callers with another environment, find it by this. */
+  /** Records the HOME that the session was started in, so that a caller with another environment finds its socket. */
   private readonly locationFile: string;
   private readonly deadlineMs: number;
-  private known: Client | null = null;
+  private cachedClient: Client | null = null;
 
   constructor(private readonly caller: DriverOptions) {
     if (!SESSION_NAME.test(caller.session)) {
@@ -40,7 +40,7 @@ export class OwnedSession {
   /** The caller's options, with the environment in which herdr finds this session. */
   get options(): DriverOptions {
     const saved = readJsonFile(this.locationFile);
-    const location = z.record(z.string()).safeParse(saved).data ?? locating(this.caller.env);
+    const location = z.record(z.string()).safeParse(saved).data ?? locationVariables(this.caller.env);
     const { XDG_CONFIG_HOME: _, ...env } = this.caller.env;
     return { ...this.caller, env: { ...env, ...location } };
   }
@@ -49,27 +49,21 @@ export class OwnedSession {
     const { env, session } = this.options;
     const config = env.XDG_CONFIG_HOME || join(env.HOME ?? userInfo().homedir, ".config");
     const socketPath = join(config, "herdr", "sessions", session, "herdr.sock");
-    if (this.known?.endpoint.socketPath !== socketPath) {
-      this.known = new Client({ session, socketPath, deadlineMs: this.deadlineMs });
+    if (this.cachedClient?.endpoint.socketPath !== socketPath) {
+      this.cachedClient = new Client({ session, socketPath, deadlineMs: this.deadlineMs });
     }
-    return this.known;
+    return this.cachedClient;
   }
 
   async isRunning(): Promise<boolean> {
-    try {
-      await request(this.client.endpoint, "handshake", {});
-      return true;
-    } catch (thrown) {
-      if (thrown instanceof NotRunning) return false;
-      throw thrown;
-    }
+    return Boolean(await request(this.client.endpoint, "handshake", {}).catch(ignoring("not_running")));
   }
 
   async ensureRunning(): Promise<void> {
     if (existsSync(this.locationFile) && (await this.isReady())) return;
     await this.exclusively(async () => {
       if (!(await this.isRunning()) || !existsSync(this.locationFile)) {
-        writePrivateFile(this.locationFile, JSON.stringify(locating(this.caller.env)));
+        writePrivateFile(this.locationFile, JSON.stringify(locationVariables(this.caller.env)));
       }
       if (await this.isRunning()) await this.until("come up", () => this.isReady());
       else await this.start();
@@ -90,7 +84,7 @@ export class OwnedSession {
   private async start(): Promise<void> {
     const { program, session, env } = this.options;
     // Every pane inherits this environment, and a provider that finds its own session markers there misbehaves.
-    const scrubbed = { ...minimalEnvironment(env), ...locating(env) };
+    const scrubbed = { ...minimalEnvironment(env), ...locationVariables(env) };
     const pid = detach([program, ...herdrArguments(session, ["server"])], ROLE, scrubbed);
     try {
       await this.until("come up", async () => {
@@ -101,24 +95,18 @@ export class OwnedSession {
       });
     } catch (thrown) {
       if (thrown instanceof OrcrError && thrown.failure.code === "protocol_mismatch") await this.stop();
-      // One that never came to listen can't be asked to stop.
+      // A server that never opened its socket can't be asked to stop.
       else if (pid !== null && !(await this.isRunning().catch(() => true))) killRole(pid, ROLE);
       throw thrown;
     }
   }
 
-  /** A ping is answered before the session has been restored; this is not. */
+  /** herdr answers a ping before it has restored the session, but lists workspaces only afterwards. */
   private async isReady(): Promise<boolean> {
-    try {
-      await this.client.call("list_workspaces", {});
-      return true;
-    } catch (thrown) {
-      if (thrown instanceof NotRunning || isRefusal(thrown, "server_unavailable")) return false;
-      throw thrown;
-    }
+    return Boolean(await this.client.call("list_workspaces", {}).catch(ignoring("not_running", "server_unavailable")));
   }
 
-  /** herdr gives no signal when it has started or stopped, so this asks, less and less often. */
+  /** herdr gives no signal when it has started or stopped, so this polls. */
   private async until(goal: string, reached: () => Promise<boolean>): Promise<void> {
     const deadline = attentiveNow() + this.deadlineMs;
     const pause = backOff(10, 200);

@@ -7,7 +7,7 @@ import { afterAttending } from "../../os/time.js";
 import { NotRunning, Refusal, unreadable } from "./errors.js";
 import { OPERATIONS, type Operation, type Params, type Result } from "./operations.js";
 
-/** herdr drops a longer line without a word. */
+/** herdr drops a longer line, and sends no error. */
 const MAX_REQUEST_BYTES = 2 ** 20;
 
 const reply = z.union([
@@ -21,7 +21,7 @@ export interface Endpoint {
   deadlineMs: number;
 }
 
-/** One operation, on a connection of its own: herdr serves no second. */
+/** One operation, on a connection of its own: herdr answers one request on each. */
 export async function request<Name extends Operation>(
   endpoint: Endpoint,
   operation: Name,

@@ -2,7 +2,7 @@ import { CALL_DEADLINE_MS, type DriverOptions, type OtherSession, type Unmanaged
 import { attachCommand, listSessions } from "./cli.js";
 import { Client } from "./client.js";
 
-/** `done` is idle that nobody has looked at yet. */
+/** herdr says `done` of an idle agent whose pane nobody has looked at yet. */
 const STATUSES: Record<string, UnmanagedAgent["status"]> = {
   idle: "idle",
   done: "idle",

@@ -4,8 +4,9 @@ import type { Key } from "../../os/keys.js";
 
 /**
  * A terminal multiplexer, reduced to what the pane session needs. A driver changes only the session that orcr
- * owns. Every call has a deadline, and throws `host_unavailable` or `protocol_mismatch` when the host lets it down.
+ * owns. Every call has a deadline, and throws `host_unavailable` or `protocol_mismatch` when the host fails.
  * A call on a pane finds it by its terminal, wherever it has moved, and throws `PaneGone` if that has ended.
+ * The optional methods are for what only some hosts can do.
  */
 export interface PaneDriver {
   /** Never starts the session. */
@@ -22,27 +23,26 @@ export interface PaneDriver {
    * may leave a pane that a person has zoomed where it is.
    */
   move(pane: PaneRef, workspace: string): Promise<Pane>;
-  /** Hangs up on the pane's program, which may outlive that. Succeeds if the pane is already gone. */
+  /** Sends the pane's program SIGHUP, which it may outlive. Succeeds if the pane is already gone. */
   close(pane: PaneRef): Promise<void>;
   /**
-   * One paste and then `keys`, with nobody's input in between, even into a pane that a person has scrolled. It is
-   * bracketed once the program has asked for that. Escape bytes are dropped. Text that the host can't carry is
-   * `unsupported`, and none of it is sent.
+   * Pastes `text` and then presses `keys`, with no other input in between, even in a pane that a person has scrolled.
+   * The paste is bracketed if the program has asked for that. Escape bytes are dropped. Text that is too long for
+   * the host is `unsupported`, and none of it is sent.
    */
-  paste(pane: PaneRef, text: string, keys?: Key[]): Promise<void>;
-  press(pane: PaneRef, keys: Key[]): Promise<void>;
+  type(pane: PaneRef, input: PaneInput): Promise<void>;
   /** The visible screen, as plain text. */
   read(pane: PaneRef): Promise<string>;
   /** The command that streams the pane into the caller's terminal. */
   attachCommand(pane: PaneRef, options: AttachOptions): Promise<AttachCommand>;
-  /** Tells a person who is watching, if the host has a way. */
-  notify(title: string, body: string): Promise<void>;
+  /** Tells a person who is watching. */
+  notify?(title: string, body: string): Promise<void>;
   /** The host's own integrations, by provider. A provider that isn't here needs none. */
-  integrations(): Promise<Record<string, HostIntegration>>;
+  integrations?(): Promise<Record<string, HostIntegration>>;
   /** The user's own sessions that are running. */
-  otherSessions(): Promise<OtherSession[]>;
+  otherSessions?(): Promise<OtherSession[]>;
   /** One sentence for each way in which the installed host differs from what the driver relies on. */
-  contractDrift(): Promise<string[]>;
+  contractDrift?(): Promise<string[]>;
   /** Stops the owned session and its panes. Succeeds if it is not running. */
   stop(): Promise<void>;
 }
@@ -86,9 +86,11 @@ export interface PaneRequest {
   workspace: string;
   label: string;
   cwd: string;
-  /** No word of it is read as code. The pane closes when it exits. It gets the host server's environment. */
+  /** No shell interprets it. The pane closes when it exits. It gets the host server's environment. */
   argv: string[];
 }
+
+export type PaneInput = { text?: string; keys?: Key[] };
 
 export interface AttachOptions {
   /** Displace whoever is looking at the pane. */
@@ -109,11 +111,11 @@ export interface HostIntegration {
 
 export interface OtherSession {
   name: string;
-  /** Those that the host sees there. */
+  /** The agents that the host has detected in it. */
   agents(): Promise<UnmanagedAgent[]>;
 }
 
-/** An agent that orcr didn't start. It can be looked at, and no more. */
+/** An agent that orcr didn't start. orcr can only read its screen and attach to it. */
 export interface UnmanagedAgent {
   pane: Pane;
   /** In the host's words, so it may be one that orcr doesn't support. */

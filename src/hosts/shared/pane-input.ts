@@ -4,7 +4,7 @@ import { ROLE_VARIABLE } from "../../os/detach.js";
 import type { PaneRequest } from "./driver.js";
 
 /**
- * The argv that a host is given. Hosts quietly start a pane in $HOME when they can't enter its directory, so the
+ * Wraps `argv` in a change of directory. Hosts quietly start a pane in $HOME when they can't enter its directory, so the
  * pane enters it itself, or exits. The shell gets the request as arguments and never reads them as code.
  */
 export function paneCommand({ cwd, argv }: PaneRequest): string[] {

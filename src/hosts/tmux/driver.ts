@@ -1,15 +1,13 @@
 import { randomUUID } from "node:crypto";
-import type { Key } from "../../os/keys.js";
 import {
   type AttachCommand,
   type AttachOptions,
   type DriverOptions,
-  type HostIntegration,
   type HostState,
-  type OtherSession,
   type Pane,
   type PaneDriver,
   PaneGone,
+  type PaneInput,
   type PaneRef,
   type PaneRequest,
 } from "../shared/driver.js";
@@ -24,7 +22,7 @@ const CLOSE_UNUSED_VIEWS = `#{S:#{?#{m:${VIEW_PREFIX}* 0,#{session_name} #{sessi
 
 const SETTINGS = [
   command("set-option", "-g", "default-size", "120x40"),
-  // By default tmux holds a person's Esc for half a second.
+  // By default tmux delays a person's Esc for half a second.
   command("set-option", "-s", "escape-time", "10"),
   command("set-option", "-s", "focus-events", "on"),
   // Not `destroy-unattached`: with that tmux 3.3 crashes if it is asked about its panes while a viewer is leaving.
@@ -34,7 +32,7 @@ const SETTINGS = [
 /** Every pane. Unlike `list-panes -a` it doesn't fail on a server that has none yet. */
 const LIST = command("list-sessions", "-F", `#{W:#{P:${PANE_FORMAT}\n}}`);
 const FOUND = "found\n";
-/** Holds a new session open until a window has been put in it. */
+/** Keeps a new session open until a window has been put in it. */
 const PLACEHOLDER = ["cat", "-"];
 
 /** A workspace is a tmux session and a tab is a window. Targets are ids or `=name`, since a bare name is a prefix. */
@@ -86,7 +84,7 @@ export class TmuxDriver implements PaneDriver {
     await this.server.run([ifAlive(pane, [command("kill-pane", "-t", paneIdOf(pane.terminal))])]);
   }
 
-  async paste(pane: PaneRef, text: string, keys: Key[] = []): Promise<void> {
+  async type(pane: PaneRef, { text = "", keys = [] }: PaneInput): Promise<void> {
     const id = paneIdOf(pane.terminal);
     const [buffer, content] = [randomUUID(), pastable(text)];
     const pasting = [
@@ -101,16 +99,12 @@ export class TmuxDriver implements PaneDriver {
     ]);
   }
 
-  press(pane: PaneRef, keys: Key[]): Promise<void> {
-    return this.paste(pane, "", keys);
-  }
-
   read(pane: PaneRef): Promise<string> {
     return this.onPane(pane, [command("capture-pane", "-p", "-t", paneIdOf(pane.terminal))]);
   }
 
   /**
-   * The viewer gets a session that holds this window alone. In the workspace's own it would switch the other
+   * The viewer gets a session with only this window. In the workspace's session it would switch the other
    * viewers' window, and when the pane closed it would be typing to the next agent.
    */
   async attachCommand(pane: PaneRef, { takeover }: AttachOptions): Promise<AttachCommand> {
@@ -125,24 +119,11 @@ export class TmuxDriver implements PaneDriver {
       ["link-window", "-k", "-s", id, "-t", `=${view}:{start}`],
       ...(takeover ? watching : []).map((line) => ["detach-client", "-t", line.replace(/.* /, "")]),
     ];
+    const chain = steps.flatMap((step) => [";", ...step]);
     return {
-      argv: [this.options.program, ...this.server.flags, "-N", "has-session", "-t", id, ...steps.flatMap(chained)],
+      argv: [this.options.program, ...this.server.flags, "-N", "has-session", "-t", id, ...chain],
       env: viewerEnvironment(this.options.env),
     };
-  }
-
-  async notify(): Promise<void> {}
-
-  async integrations(): Promise<Record<string, HostIntegration>> {
-    return {};
-  }
-
-  async otherSessions(): Promise<OtherSession[]> {
-    return [];
-  }
-
-  async contractDrift(): Promise<string[]> {
-    return [];
   }
 
   async stop(): Promise<void> {
@@ -167,10 +148,6 @@ function exists(workspace: string): string {
 /** tmux reads a window's name as a format. */
 function tabName(label: string): string {
   return label.replaceAll("#", "_");
-}
-
-function chained(step: string[]): string[] {
-  return [";", ...step];
 }
 
 function locate(ref: PaneRef, panes: Pane[]): Pane {

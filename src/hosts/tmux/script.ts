@@ -18,20 +18,9 @@ export function sequence(commands: Command[]): string {
   return commands.join(" ; ");
 }
 
-const KEY_NAMES: Partial<Record<Key, string>> = {
-  enter: "Enter",
-  escape: "Escape",
-  tab: "Tab",
-  backspace: "BSpace",
-  space: "Space",
-  up: "Up",
-  down: "Down",
-  left: "Left",
-  right: "Right",
-};
-
+/** tmux ignores the case of a key's name, so only these two differ from orcr's. */
 export function keyName(key: Key): string {
-  return KEY_NAMES[key] ?? key.replace(/^ctrl\+/, "C-");
+  return key === "backspace" ? "BSpace" : key.replace(/^ctrl\+/, "C-");
 }
 
 /** Every ASCII character that could mean something to the parser becomes an octal escape. */

@@ -12,15 +12,15 @@ const MAX_SOCKET_PATH = 103;
 const NO_SERVER = /^(no server running|error connecting to .*\(No such file|server exited|lost server)/m;
 const START_TRIES = 5;
 
-/** The flag that finds it, by its path or its name, and that flag's value. */
+/** The flag and value that select the server's socket, by path or by name. */
 type Socket = ["-S" | "-L", string];
 
 /**
  * orcr's own tmux server. Commands reach it on a client's stdin, where they have no size limit. The client that
- * finds no server forks one, under tmux's own lock; that cuts itself loose, and exits with its last pane.
+ * finds no server forks one, under tmux's own lock; the server detaches itself, and exits with its last pane.
  */
 export class TmuxServer {
-  /** The flags that reach this server, whichever one the caller sits in, and read no config file. */
+  /** The flags that reach this server, even from inside another tmux, and read no config file. */
   readonly flags: string[];
   private readonly socket: Socket;
 

@@ -19,11 +19,10 @@ import { transition } from "../../services/runtime/dispatch.js";
 import type { Runtime } from "../../services/runtime/runtime.js";
 import { installedPlace, openDriver, paneHost } from "../../sessions/drivers.js";
 import { tuiOf } from "../../sessions/hosts.js";
-import type { LivePane, Stage } from "../../sessions/pane/conductor.js";
 import { PaneFolder } from "../../sessions/pane/folder.js";
-import { carriesToken, isTuiRunning } from "../../sessions/pane/processes.js";
+import { hasLaunchToken, isTuiRunning } from "../../sessions/pane/processes.js";
 import { tuiSetupOf, writeLauncher } from "../../sessions/pane/scripts.js";
-import { type Lease, PaneSession } from "../../sessions/pane/session.js";
+import { type Lease, type LivePane, PaneSession, type TurnSettings } from "../../sessions/pane/session.js";
 import type { PaneProgress, PaneRow } from "../../store/panes.js";
 import type { Claim, Rows } from "./claim.js";
 
@@ -34,8 +33,8 @@ export async function openPaneSession(claim: Claim, provider: Provider, launch: 
   const rows = claim.read();
   const observing = runtime.store.inputs.ofTurn(rows.turn, "pending").every(({ kind }) => kind === "interrupt");
   const { start_timeout: startTimeoutMs } = runtime.config;
-  const stage = { tui: await tuiOf(provider), launch, label: rows.agent.path, observing, startTimeoutMs };
-  return new PaneSession(stage, new PaneLease(runtime, rows, stage));
+  const settings = { tui: await tuiOf(provider), launch, label: rows.agent.path, observing, startTimeoutMs };
+  return new PaneSession(settings, new PaneLease(runtime, rows, settings));
 }
 
 /** A runner's use of its agent's pane. A pane that is not given back is closed, so a crash leaves no TUI at work. */
@@ -45,7 +44,7 @@ class PaneLease implements Lease {
   constructor(
     private readonly runtime: Runtime,
     private readonly rows: Rows,
-    private readonly stage: Stage,
+    private readonly settings: TurnSettings,
   ) {}
 
   /** The agent's TUI, in its workspace: the one that it has if that will do, or else a new one. */
@@ -54,7 +53,7 @@ class PaneLease implements Lease {
     const { agent } = this.rows;
     const old = runtime.store.panes.of(agent.id);
     const progress = old?.closing ? null : old?.progress;
-    if (old && progress && (this.stage.observing || this.suits(old))) return this.reuse(old, progress);
+    if (old && progress && (this.settings.observing || this.suits(old))) return this.reuse(old, progress);
     return withPaneLock(runtime, agent.id, async () => {
       const stale = runtime.store.panes.of(agent.id);
       if (stale) await closePane(runtime, stale);
@@ -66,7 +65,7 @@ class PaneLease implements Lease {
     const { row } = this;
     if (!row) return;
     this.update(row, { progress });
-    rmSync(this.folderOf(row).attended, { force: true });
+    rmSync(this.folderOf(row).runnerMarker, { force: true });
   }
 
   /** Whether the TUI can be given this turn's prompt. */
@@ -82,7 +81,7 @@ class PaneLease implements Lease {
     const { runtime } = this;
     this.row = row;
     this.update(row, { progress: null, due_at: null });
-    writeFileSync(this.folderOf(row).attended, "");
+    writeFileSync(this.folderOf(row).runnerMarker, "");
     if (row.workspace !== workspaceOf(this.rows.agent)) {
       await withPaneLock(runtime, row.agent_id, () => movePane(runtime, runtime.store.panes.get(row.id)));
     }
@@ -109,9 +108,9 @@ class PaneLease implements Lease {
       argv: [...ownProgram("watcher"), agent.id],
       env: { ...runtime.ownEnvironment, [ROLE_VARIABLE]: "watcher" },
     };
-    const command = await this.stage.tui.command(launch, tuiSetupOf(folder, watcher));
+    const command = await this.settings.tui.command(launch, tuiSetupOf(folder, watcher));
     const argv = writeLauncher(folder, command, { watcher, paneVariables: host.paneVariables });
-    writeFileSync(folder.attended, "");
+    writeFileSync(folder.runnerMarker, "");
     await withHostLock(runtime, async () => {});
     signal.throwIfAborted();
     const driver = await openDriver(runtime.home, place, launch.env);
@@ -127,7 +126,7 @@ class PaneLease implements Lease {
       ...more,
       ref: terminal === null ? null : { terminal },
       folder: this.folderOf(row),
-      isRunning: (pid) => carriesToken(pid, id),
+      isRunning: (pid) => hasLaunchToken(pid, id),
       markTypedTo: () => this.update(row, { typed_to: true }),
     };
   }
@@ -139,7 +138,7 @@ class PaneLease implements Lease {
 
   /** A TUI keeps what it started with, so it is restarted for other settings, `--env` values or credentials. */
   private fingerprint(): string {
-    const { launch } = this.stage;
+    const { launch } = this.settings;
     const { command, bounds, env } = launch;
     const explicit = explicitVariables(this.runtime.home, this.rows.agent.id);
     const secrets = secretVariables(env);

@@ -15,7 +15,7 @@ import { transition } from "../../services/runtime/dispatch.js";
 import type { Runtime } from "../../services/runtime/runtime.js";
 import { surveyWorktree } from "../../services/worktrees/survey.js";
 import { leaveWorktrees } from "../../services/worktrees/use.js";
-import { requireStillThere } from "../../sessions/still-there.js";
+import { requireLaunchPaths } from "../../sessions/launch-paths.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { AttemptRow } from "../../store/attempts.js";
 import { Claim } from "./claim.js";
@@ -61,7 +61,7 @@ async function prepare(claim: Claim, attempt: AttemptRow): Promise<Launch> {
 
 async function open(claim: Claim, agent: AgentRow, launch: Launch): Promise<Session> {
   const provider = getProvider(agent.provider, claim.runtime.config);
-  requireStillThere(provider, launch);
+  requireLaunchPaths(provider, launch);
   if (agent.host === "headless") return provider.open(launch);
   return (await import("./pane-lease.js")).openPaneSession(claim, provider, launch);
 }

@@ -9,9 +9,9 @@ import { rest } from "../../core/turns/settle.js";
 import { filterEnvironment } from "../../os/environment.js";
 import { getProvider } from "../../providers/registry.js";
 import { tuiOf } from "../../sessions/hosts.js";
+import { requireLaunchPaths } from "../../sessions/launch-paths.js";
 import { PaneFolder } from "../../sessions/pane/folder.js";
 import { TERMINAL_VARIABLES, tuiSetupOf } from "../../sessions/pane/scripts.js";
-import { requireStillThere } from "../../sessions/still-there.js";
 import type { AgentRow } from "../../store/agents.js";
 import { serveChannel } from "../bounds/channel.js";
 import { prepareLaunch } from "../launch/launch.js";
@@ -45,7 +45,7 @@ export async function openOwnTui(call: Call, target: AgentRow, { takeover, recov
   // Two processes on one session would each write a history of their own.
   await Promise.all([hold.displaceOthers(), processesGone(runtime, [agent.id])]);
   const launch = await prepareLaunch(runtime, agent, { options: PLAIN_TURN }, hold.id);
-  requireStillThere(provider, launch);
+  requireLaunchPaths(provider, launch);
   const command = await tui.command(launch, tuiSetupOf(new PaneFolder(runtime.home, hold.id), null));
   using _channel = serveChannel(launch);
   const isOfTerminal = (name: string): boolean => TERMINAL_VARIABLES.includes(name);

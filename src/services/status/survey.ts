@@ -29,11 +29,11 @@ export async function surveyHost(
   const { config, home, sandboxed } = runtime;
   const place = findPlace(host, config, env);
   let error: Failure | null = null;
-  const ask = async <Answer>(question: (driver: PaneDriver) => Promise<Answer>): Promise<Answer | null> => {
+  const ask = async <Answer>(question: (driver: PaneDriver) => Promise<Answer> | undefined): Promise<Answer | null> => {
     // A sandbox hides the host's socket, which would look like a session that isn't running.
     if (!place || sandboxed) return null;
     try {
-      return await question(await openDriver(home, place, env));
+      return (await question(await openDriver(home, place, env))) ?? null;
     } catch (thrown) {
       if (!(thrown instanceof OrcrError)) throw thrown;
       error ??= thrown.failure;
@@ -43,8 +43,8 @@ export async function surveyHost(
   const [state, strays, integrations, drift] = await Promise.all([
     ask((driver) => driver.describe()),
     place && ask((driver) => strayPanes(runtime, driver, place)),
-    host.integrates ? ask((driver) => driver.integrations()) : null,
-    check && host.contract ? ask((driver) => driver.contractDrift()) : null,
+    ask((driver) => driver.integrations?.()),
+    check ? ask((driver) => driver.contractDrift?.()) : null,
   ]);
   const listed = (marked: boolean): HostReport["orphan_panes"] =>
     strays?.flatMap(({ id, workspace, label }) => (isPath(label ?? "") === marked ? { id, workspace, label } : [])) ??

@@ -41,7 +41,7 @@ export async function findUnmanaged(call: Call, target = "/**"): Promise<Sightin
   };
   const places = PANE_HOSTS.flatMap((host) => findPlace(host, runtime.config, env) ?? []);
   const found = places.map(async (place) => {
-    const sessions = await (await openDriver(runtime.home, place, env)).otherSessions().catch(noting);
+    const sessions = (await (await openDriver(runtime.home, place, env)).otherSessions?.().catch(noting)) ?? [];
     const inSessions = sessions
       .filter((session) => mayMatch(pathOfSession(session)))
       .map(async (session) =>

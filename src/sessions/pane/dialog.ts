@@ -2,7 +2,6 @@ import { type Blocked, blockedOn } from "../../contract/blocked.js";
 
 /** Something on the screen that waits for a person's choice. */
 export interface Dialog {
-  /** The screen without its empty lines and rules. */
   text: string;
   options: string[];
   /** The index of the option that Enter would pick. */
@@ -21,7 +20,7 @@ export function readDialog(screen: string): Dialog | null {
   const column = CURSOR.exec(cursor)?.[0].length ?? 0;
   const numbered = NUMBERED.test(cursor.slice(column));
   if (!numbered && !FOOTER.test(screen)) return null;
-  const text = tidy(screen);
+  const text = screenText(screen);
   if (at === -1) return { text, options: [], selected: -1 };
   const above = optionsAmong(lines.slice(0, at).reverse(), column, numbered).reverse();
   const options = [...above, cursor.slice(column), ...optionsAmong(lines.slice(at + 1), column, numbered)];
@@ -34,12 +33,13 @@ export function blockedOnDialog({ text, options }: Dialog): Blocked {
   return blockedOn("unknown", text, { questions: choices.length > 0 ? [question] : [] });
 }
 
-export function tidy(screen: string): string {
+/** The screen without its indentation, empty lines and horizontal rules. */
+export function screenText(screen: string): string {
   const lines = screen.split("\n").map((line) => line.trim());
   return lines.filter((line) => !/^[\u2500-\u259f]*$/.test(line)).join("\n");
 }
 
-/** The lines that continue the menu. One that is indented further describes an option. */
+/** The options in the lines next to the cursor. A line that is indented further is only the description of one. */
 function optionsAmong(lines: string[], column: number, numbered: boolean): string[] {
   const end = lines.findIndex((line) => (line === "" ? !numbered : line.search(/\S/) < column));
   return lines

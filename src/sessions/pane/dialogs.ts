@@ -1,53 +1,50 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Answer, SessionEvent } from "../../contract/session.js";
-import type { Launch } from "../../providers/shared/session.js";
-import type { Tui } from "../../providers/shared/tui.js";
 import { blockedOnDialog, type Dialog } from "./dialog.js";
 import type { Keyboard } from "./keyboard.js";
+import type { TurnSettings } from "./session.js";
 
-/** The dialogs that no hook announces. The launch has settled what loads from the project, so orcr answers those about trust. */
+/**
+ * Handles the dialogs that only the screen shows, since no hook reports them. orcr answers those that it knows, such
+ * as whether to trust the project, which `Launch.loadsProject` has already decided. Any other blocks the turn.
+ */
 export class Dialogs {
-  /** The one that the turn is blocked on. */
-  private open: Dialog | null = null;
-  private lastSeen: string | null = null;
+  /** A dialog is `open`, and blocks the turn, once two looks in a row show it. Until then it may be half drawn. */
+  private state: { is: "none" } | { is: "seen" | "open"; options: string[] } = { is: "none" };
 
   constructor(
-    private readonly stage: { tui: Tui; launch: Launch },
+    private readonly settings: TurnSettings,
     private readonly keyboard: Keyboard,
     private readonly emit: (event: SessionEvent) => void,
   ) {}
 
   get isOpen(): boolean {
-    return this.open !== null;
+    return this.state.is === "open";
   }
 
-  /** Takes what the screen shows now. */
+  /** Call with the dialog, or none, that each look at the screen finds. */
   async see(dialog: Dialog | null): Promise<void> {
-    const seen = dialog && [...dialog.options, ""].join("\n");
-    // One that is seen only once was half drawn, or on its way out.
-    const steady = seen === this.lastSeen;
-    this.lastSeen = seen;
-    if (this.open && !steady) {
-      this.open = null;
-      this.emit({ type: "unblocked" });
-    }
-    if (!dialog || this.open || (await this.acceptKnown(dialog)) || !steady) return;
-    this.open = dialog;
+    const steady = this.state.is !== "none" && isDeepStrictEqual(this.state.options, dialog?.options);
+    if (this.isOpen && steady) return;
+    if (this.isOpen) this.emit({ type: "unblocked" });
+    this.state = dialog ? { is: "seen", options: dialog.options } : { is: "none" };
+    if (!dialog || (await this.acceptKnown(dialog)) || !steady) return;
+    this.state = { is: "open", options: dialog.options };
     this.emit({ type: "blocked", blocked: blockedOnDialog(dialog) });
   }
 
   /** An answer that names none of the options presses nothing, so the turn blocks again. */
   async answer(answer: Answer): Promise<void> {
-    const options = this.open?.options ?? [];
+    const options = this.state.is === "open" ? this.state.options : [];
     const [given = ""] = answer.kind === "question" ? Object.values(answer.answers).flat() : [];
     const label = options.includes(given) ? given : options[Number(given) - 1];
-    this.open = null;
-    this.lastSeen = null;
+    this.state = { is: "none" };
     if (label !== undefined) await this.keyboard.choose((option) => option === label);
   }
 
   private async acceptKnown({ text, options }: Dialog): Promise<boolean> {
-    const { trust, restricted, limit } = this.stage.tui.dialogs;
-    const ofTrust = (this.stage.launch.loadsProject ? undefined : restricted) ?? trust;
+    const { trust, restricted, limit } = this.settings.tui.dialogs;
+    const ofTrust = (this.settings.launch.loadsProject ? undefined : restricted) ?? trust;
     const known = [ofTrust, limit].find((one) => one?.screen.test(text));
     if (!known) return false;
     const accepts = (option: string): boolean => known.accept.test(option);

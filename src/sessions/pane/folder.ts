@@ -4,7 +4,7 @@ import { Tail } from "../../os/tail.js";
 import type { HookKind } from "../../providers/shared/tui.js";
 
 /** A line of the journal: a hook has left its payload in a file, or the TUI has started or exited. */
-type Entry = { type: HookKind; file: string } | { type: "started" | "exited"; number: number };
+type Entry = { type: HookKind; file: string } | { type: "started"; pid: number } | { type: "exited"; code: number };
 
 /**
  * The private files of one TUI. Its hooks append to the journal whether or not anyone is reading, so no event is
@@ -12,40 +12,32 @@ type Entry = { type: HookKind; file: string } | { type: "started" | "exited"; nu
  */
 export class PaneFolder {
   readonly root: string;
+  readonly journal: string;
+  /** Exists while a runner is reading the journal. Without it, hooks start the watcher. */
+  readonly runnerMarker: string;
+  /** While this file has a line, the prompt hook refuses a payload that contains it. Any other prompt empties it. */
+  readonly muted: string;
+  readonly stderr: string;
 
   constructor(home: Home, paneId: string) {
     this.root = home.path("panes", paneId);
-  }
-
-  get journal(): string {
-    return this.path("journal");
-  }
-
-  /** While this file exists a runner is reading the journal, so hooks need not call for one. */
-  get attended(): string {
-    return this.path("attended");
-  }
-
-  /** While this file has a line, the prompt hook refuses a payload that contains it. Any other prompt empties it. */
-  get muted(): string {
-    return this.path("muted");
-  }
-
-  get stderr(): string {
-    return this.path("stderr");
+    this.journal = this.path("journal");
+    this.runnerMarker = this.path("attended");
+    this.muted = this.path("muted");
+    this.stderr = this.path("stderr");
   }
 
   path(name: string): string {
     return join(this.root, name);
   }
 
-  /** Reads on from where `tail` stands. */
+  /** Reads the journal on from the offset of `tail`. */
   *entries(tail: Tail): Generator<Entry> {
     for (const line of tail.lines()) {
       const [type, value = ""] = line.toString().split(" ") as [Entry["type"], string];
-      yield type === "started" || type === "exited"
-        ? { type, number: Number(value) }
-        : { type, file: this.path(value) };
+      if (type === "started") yield { type, pid: Number(value) };
+      else if (type === "exited") yield { type, code: Number(value) };
+      else yield { type, file: this.path(value) };
     }
   }
 

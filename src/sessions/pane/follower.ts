@@ -1,17 +1,12 @@
 import { parseJson } from "../../os/json.js";
 import { Tail } from "../../os/tail.js";
-import type { Hook, TurnReader } from "../../providers/shared/tui.js";
+import type { Hook, HookKind, TurnReader } from "../../providers/shared/tui.js";
 import type { PaneProgress } from "../../store/panes.js";
 import type { PaneFolder } from "./folder.js";
 import { type HookFacts, takeHook } from "./hooks.js";
 
-interface Listener {
-  /** A prompt was submitted, by anyone. Gives the reader of the turn that it starts or joins. */
-  onPrompt(text: string): TurnReader;
-}
-
-/** Reads a TUI's journal and transcript on from where the last runner stopped, in the order of cause and effect. */
-export class Follower {
+/** Reads a TUI's journal and transcript on from where the last runner stopped, and passes both to the turn's reader. */
+export class LogFollower {
   pid: number | null;
   session: PaneProgress["session"];
   exitCode: number | null = null;
@@ -19,14 +14,15 @@ export class Follower {
   reader: TurnReader | null = null;
   private readonly journal: Tail;
   private transcript: Tail | null;
-  /** The turn's id, until the transcript has been skipped to it. What comes before is history. */
-  private sought: string | null = null;
-  private holds: Hook[] = [];
+  /** The turn's id, until it is found in the transcript. The lines before that belong to earlier turns. */
+  private skipTo: string | null = null;
+  private pendingHooks: Hook[] = [];
 
   constructor(
     private readonly folder: PaneFolder,
     { pid, session, journal_offset, transcript }: PaneProgress,
-    private readonly listener: Listener,
+    /** Called for each prompt, whoever typed it. Gives the reader of the turn that it starts or joins. */
+    private readonly onPrompt: (text: string) => TurnReader,
   ) {
     this.pid = pid;
     this.session = session;
@@ -46,11 +42,11 @@ export class Follower {
     return [this.journal.path, ...ofTurn].filter((path) => path !== undefined);
   }
 
-  /** Whether there was anything new. */
+  /** Reads both files to their ends. Gives whether there was anything new. */
   catchUp(): boolean {
     let any = false;
     for (let more = true; more; any ||= more) {
-      // Measured first, so that every hook that came before these records is read before them.
+      // The size is taken first, so that each hook is read before any record that was written after it.
       const [transcript, end] = [this.transcript, this.transcript?.size()];
       more = this.readJournal();
       if (transcript === this.transcript && this.readTranscript(end)) more = true;
@@ -58,45 +54,46 @@ export class Follower {
     return any;
   }
 
-  /** Lets go of the turn, and of the hooks that still wait for a decision. */
+  /** Drops the reader, and lets the hooks that still wait for a decision exit without one. */
   endTurn(): void {
     this.reader = null;
-    for (const hook of this.holds.splice(0)) hook.reply(null);
+    for (const hook of this.pendingHooks.splice(0)) hook.reply(null);
   }
 
   private readJournal(): boolean {
     const before = this.journal.offset;
     for (const entry of this.folder.entries(this.journal)) {
-      if ("file" in entry) this.hear(takeHook(entry.type, entry.file));
-      else if (entry.type === "started") this.pid = entry.number;
-      else this.exitCode = entry.number;
+      if ("file" in entry) this.onHook(entry.type, entry.file);
+      else if (entry.type === "started") this.pid = entry.pid;
+      else this.exitCode = entry.code;
     }
     return this.journal.offset > before;
   }
 
-  private hear({ hook, facts }: ReturnType<typeof takeHook>): void {
-    if (facts && !facts.agent_id) this.learn(hook, facts);
-    if (hook.kind === "hold" && this.reader) this.holds.push(hook);
-    else if (hook.kind === "hold") hook.reply(null);
-    if (hook.kind === "hold" || !facts?.agent_id) this.reader?.onHook(hook);
+  private onHook(kind: HookKind, file: string): void {
+    const { hook, facts } = takeHook(kind, file);
+    if (facts && !facts.agent_id) this.trackSession(kind, facts);
+    if (kind === "hold" && this.reader) this.pendingHooks.push(hook);
+    else if (kind === "hold") hook.reply(null);
+    if (kind === "hold" || !facts?.agent_id) this.reader?.onHook(hook);
   }
 
-  private learn({ kind }: Hook, facts: HookFacts): void {
+  private trackSession(kind: HookKind, facts: HookFacts): void {
     this.session = { id: facts.session_id, model: facts.model ?? this.session?.model ?? null };
     if (kind !== "prompt") return;
     const path = facts.transcript_path;
     const moved = Boolean(path) && path !== this.transcript?.path;
     if (path && moved) this.transcript = new Tail(path, 0);
-    if (moved || !this.reader) this.sought = facts.prompt_id ?? facts.turn_id ?? null;
-    this.reader = this.listener.onPrompt(facts.prompt);
+    if (moved || !this.reader) this.skipTo = facts.prompt_id ?? facts.turn_id ?? null;
+    this.reader = this.onPrompt(facts.prompt);
   }
 
   private readTranscript(end: number | undefined): boolean {
     if (!this.reader || !this.transcript) return false;
     const before = this.transcript.offset;
     for (const line of this.transcript.lines(end)) {
-      if (this.sought !== null && !line.includes(this.sought) && !this.reader.beginsAt?.(line)) continue;
-      this.sought = null;
+      if (this.skipTo !== null && !line.includes(this.skipTo) && !this.reader.beginsAt?.(line)) continue;
+      this.skipTo = null;
       this.reader.read(parseJson(line.toString()));
     }
     return this.transcript.offset > before;

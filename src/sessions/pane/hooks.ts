@@ -18,19 +18,15 @@ export type HookFacts = z.infer<typeof commonSchema>;
 /** Reads a hook's payload and deletes it. `facts` is undefined if it is not what the TUI should have written. */
 export function takeHook(kind: HookKind, file: string): { hook: Hook; facts: HookFacts | undefined } {
   const at = statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
-  const payload = readPayload(file);
+  const payload = readJsonFile(file);
   rmSync(file, { force: true });
   const hook: Hook = { kind, payload, at, reply: (output) => reply(`${file}.reply`, output) };
   return { hook, facts: commonSchema.safeParse(payload).data };
 }
 
-/** Leaves the payload to the session that will take it. */
+/** The prompt in a hook's payload. The file stays, for the session that will follow the turn. */
 export function promptIn(file: string): string {
-  return commonSchema.safeParse(readPayload(file)).data?.prompt ?? "";
-}
-
-function readPayload(file: string): unknown {
-  return readJsonFile(file);
+  return commonSchema.safeParse(readJsonFile(file)).data?.prompt ?? "";
 }
 
 function reply(pipe: string, output: object | null): void {
@@ -40,7 +36,7 @@ function reply(pipe: string, output: object | null): void {
     probe = openSync(pipe, constants.O_WRONLY | constants.O_NONBLOCK);
     writeFileSync(pipe, `${output === null ? "" : JSON.stringify(output)}\n`);
   } catch {
-    // Someone else has decided meanwhile.
+    // The hook has exited, as it does when a person answers in the TUI first.
   } finally {
     if (probe !== undefined) closeSync(probe);
     rmSync(pipe, { force: true });

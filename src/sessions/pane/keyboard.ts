@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { PaneDriver, PaneRef } from "../../hosts/shared/driver.js";
+import type { Key } from "../../os/keys.js";
 import { attentiveNow, backOff } from "../../os/time.js";
 import type { Tui } from "../../providers/shared/tui.js";
 import { type Dialog, readDialog } from "./dialog.js";
@@ -18,7 +19,7 @@ export interface View {
   dialog: Dialog | null;
 }
 
-/** Does in a pane what a person would, and like one looks before pressing Enter. */
+/** Types to a TUI as a person would, and checks the screen before it confirms a choice. */
 export class Keyboard {
   constructor(
     private readonly driver: PaneDriver,
@@ -34,16 +35,16 @@ export class Keyboard {
 
   /** Replaces the draft, and submits. False, with nothing pasted, if the box could not be emptied. */
   async submit(text: string, draft: string): Promise<boolean> {
-    // The screen may be behind a person's typing.
-    if (draft === "") await this.driver.press(this.pane, this.tui.blindClearingKeys ?? this.tui.clearingKeys);
+    // A box that looks empty is cleared too, since the screen may not yet show what a person has just typed.
+    if (draft === "") await this.press(...(this.tui.blindClearingKeys ?? this.tui.clearingKeys));
     else if (!(await this.clear(draft))) return false;
     const plain = text.replace(/\r\n?/g, "\n").replace(new RegExp(CONTROL_CHARACTERS, "g"), "");
-    await this.driver.paste(this.pane, this.tui.asText(plain), ["enter"]);
+    await this.driver.type(this.pane, { text: this.tui.asText(plain), keys: ["enter"] });
     return true;
   }
 
-  press(key: "enter" | "escape"): Promise<void> {
-    return this.driver.press(this.pane, [key]);
+  press(...keys: Key[]): Promise<void> {
+    return this.driver.type(this.pane, { keys });
   }
 
   /** Moves to the option, and confirms only once the screen shows that it stays selected. False if it is still offered. */
@@ -55,8 +56,8 @@ export class Keyboard {
       if (step > 2 * options.length + 2) return false;
       const target = options.findIndex(wanted);
       const moved = (view: View): boolean => view.dialog?.selected !== selected;
-      if (target !== selected) await this.driver.press(this.pane, [target < selected ? "up" : "down"]);
-      // The first move may be undone before it is ever seen.
+      if (target !== selected) await this.press(target < selected ? "up" : "down");
+      // A redraw may undo the first move before any look shows it, so that one gets the shorter wait.
       ({ dialog } = await this.until(moved, target === selected || step === 0 ? STEADY_MS : REDRAW_MS));
       if (target !== selected || dialog?.options[dialog.selected] !== options[target]) continue;
       await this.press("enter");
@@ -70,17 +71,17 @@ export class Keyboard {
 
   private async clear(draft: string): Promise<boolean> {
     for (let round = 0, before = draft; round < MAX_CLEARINGS; round++) {
-      await this.driver.press(this.pane, this.tui.clearingKeys);
+      await this.press(...this.tui.clearingKeys);
       const { draft: left } = await this.until((view) => view.draft !== before);
       if (left === null) return false;
-      // What no key deletes is the box's own placeholder.
+      // Text that the keys don't change is the box's placeholder.
       if (left === "" || left === before) return true;
       before = left;
     }
     return false;
   }
 
-  /** A terminal doesn't say when it has been drawn, so this looks, less and less often. Gives the last view. */
+  /** Polls the screen until `done` or the time is up, since a terminal doesn't say when it has changed. Gives the last view. */
   private async until(done: (view: View) => boolean, ms = REDRAW_MS): Promise<View> {
     const deadline = attentiveNow() + ms;
     const pause = backOff(5, 250);

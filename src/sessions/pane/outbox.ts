@@ -14,15 +14,13 @@ export class Outbox {
     this.waiting.push(message);
   }
 
-  /** Call before typing it: if that fails half way, it may have arrived. */
-  takeOff(): void {
-    this.inFlight = this.waiting.shift() ?? null;
-  }
-
-  /** Nothing of it was typed after all. */
-  putBack(): void {
-    if (this.inFlight) this.waiting.unshift(this.inFlight);
+  /** Has `type` type the next message. It is in flight even if that throws, and waits again if that gives false. */
+  async typeNext(type: (text: string) => Promise<boolean>): Promise<void> {
+    const message = this.waiting.shift();
+    this.inFlight = message ?? null;
+    if (!message || (await type(message.text))) return;
     this.inFlight = null;
+    this.waiting.unshift(message);
   }
 
   /** Gives the message that this prompt is, or null if it is someone else's. */
@@ -33,15 +31,15 @@ export class Outbox {
     return message;
   }
 
-  /** Whether the prompt box still holds the message in flight, because its Enter was swallowed. */
+  /** Whether the prompt box still contains the message in flight, because the TUI missed its Enter. */
   isStuckIn(draft: string, collapsedPaste?: RegExp): boolean {
     if (!this.inFlight || draft === "") return false;
     const { text } = this.inFlight;
     return collapsedPaste?.test(draft) || contains(text, draft) || contains(draft, text);
   }
 
-  /** Gives back the messages that were never typed, those added meanwhile included. */
-  *giveBack(): Generator<SessionEvent> {
+  /** Reports each message that was never typed, including any that is added during the iteration. */
+  *drainUndelivered(): Generator<SessionEvent> {
     for (let message = this.waiting.shift(); message; message = this.waiting.shift()) {
       yield { type: "undelivered", messageId: message.id };
     }
@@ -51,6 +49,6 @@ export class Outbox {
 /** A TUI trims, wraps and respaces what is pasted, so only letters and digits are compared, if there are any. */
 function contains(whole: string, part: string): boolean {
   const ignored = /[\p{L}\p{N}]/u.test(part) ? /[^\p{L}\p{N}]/gu : /\s/g;
-  const gist = (text: string): string => text.normalize().replace(ignored, "");
-  return gist(whole).includes(gist(part));
+  const essential = (text: string): string => text.normalize().replace(ignored, "");
+  return essential(whole).includes(essential(part));
 }

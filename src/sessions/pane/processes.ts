@@ -7,29 +7,29 @@ import type { PaneFolder } from "./folder.js";
 export const TUI_GRACE_MS = 1500;
 
 /** Whether `pid` is still the shell that runs the TUI with this launch token. */
-export function carriesToken(pid: number, token: string): boolean {
+export function hasLaunchToken(pid: number, token: string): boolean {
   return carries(pid, LAUNCH_VARIABLE, token);
 }
 
 export function isTuiRunning(folder: PaneFolder, token: string): boolean {
-  const { pid, exited } = lifeOf(folder);
-  return pid !== null && !exited && carriesToken(pid, token);
+  const { pid, exited } = recordedProcess(folder);
+  return pid !== undefined && !exited && hasLaunchToken(pid, token);
 }
 
-/** Resolves when the TUI is gone, with all that it started unless `keepTools`. False if it had vanished, with no word. */
+/** Stops the TUI, and its tools unless `keepTools`. False if it was already gone with no exit in the journal. */
 export async function stopTui(folder: PaneFolder, family: ProcessFamily, keepTools: boolean): Promise<boolean> {
-  if (existsSync(folder.root)) writeFileSync(folder.attended, "");
-  const { pid, exited } = lifeOf(folder);
+  // Keeps the launcher from starting the watcher when the TUI exits.
+  if (existsSync(folder.root)) writeFileSync(folder.runnerMarker, "");
+  const { pid, exited } = recordedProcess(folder);
   const running = family.scan().some((member) => member.pid === pid);
   await (keepTools ? family.killProvider() : family.stop(TUI_GRACE_MS));
   return running || exited;
 }
 
-function lifeOf(folder: PaneFolder): { pid: number | null; exited: boolean } {
+function recordedProcess(folder: PaneFolder): { pid?: number; exited: boolean } {
   const entries = folder.entriesFrom(0);
-  const started = entries.find(({ type }) => type === "started");
   return {
-    pid: started && "number" in started ? started.number : null,
+    pid: entries.find((entry) => entry.type === "started")?.pid,
     exited: entries.some(({ type }) => type === "exited"),
   };
 }

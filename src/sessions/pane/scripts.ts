@@ -31,13 +31,13 @@ fi
 [ "$1" = hold ] && command -p mkfifo -m 600 "$payload.reply" && exec 3<>"$payload.reply"
 echo "$1 \${payload##*/}" >>"$folder/journal"
 case $1 in
-  prompt) call_watcher ;;
+  prompt) start_watcher ;;
   hold) IFS= read -r reply <&3 && printf '%s' "$reply" ;;
 esac
 exit 0
 `;
 
-/** A program of orcr's that looks at the journal when no runner does. */
+/** The process that a hook starts, to have the journal read, when no runner is reading it. */
 interface Watcher {
   argv: string[];
   env: Environment;
@@ -82,9 +82,9 @@ ${shellExports(filterEnvironment(env, (name) => !TERMINAL_VARIABLES.includes(nam
 ) 2>>"$folder/stderr"
 code=$?
 echo "exited $code" >>"$folder/journal"
-# The pane would take the reason for a failure with it. Whoever has read that ends this sleep.
-[ $code -ge 1 ] && [ $code -le 128 ] && [ -z "$stopped" ] && [ -e ${shellWords(folder.attended)} ] && command -p sleep 10
-call_watcher
+# Keeps the pane open after a failure, so that the runner can read the reason from its screen.
+[ $code -ge 1 ] && [ $code -le 128 ] && [ -z "$stopped" ] && [ -e ${shellWords(folder.runnerMarker)} ] && command -p sleep 10
+start_watcher
 `;
   const launcher = folder.path("launch");
   writePrivateFile(launcher, script);
@@ -95,7 +95,7 @@ call_watcher
 function preamble(folder: PaneFolder, { argv, env }: Watcher): string {
   const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
   return `folder=${shellWords(folder.root)}
-call_watcher() {
-  [ -e ${shellWords(folder.attended)} ] || ${shellWords("/usr/bin/env", "-i", ...variables, ...argv)} >/dev/null 2>&1
+start_watcher() {
+  [ -e ${shellWords(folder.runnerMarker)} ] || ${shellWords("/usr/bin/env", "-i", ...variables, ...argv)} >/dev/null 2>&1
 }`;
 }

@@ -1,6 +1,6 @@
 import { type FSWatcher, watch } from "node:fs";
 
-/** For a file that can't be watched, mostly because it is about to be created. */
+/** The longest sleep while a file can't be watched, as before it has been created. */
 const POLL_MS = 20;
 
 /** Sleeps until one of some files changes, or someone calls `wake`. */
@@ -20,7 +20,7 @@ export class Waker {
     let timer: NodeJS.Timeout | undefined;
     await new Promise<void>((resolve) => {
       this.resolve = resolve;
-      timer = setTimeout(resolve, this.pending ? 0 : Math.min(ms, watching ? ms : POLL_MS));
+      timer = setTimeout(resolve, this.pending ? 0 : watching ? ms : Math.min(ms, POLL_MS));
     });
     clearTimeout(timer);
     this.pending = false;
