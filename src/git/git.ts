@@ -1,6 +1,6 @@
-import { execFile } from "node:child_process";
 import { OrcrError } from "../contract/errors.js";
 import { type Environment, filterEnvironment } from "../os/environment.js";
+import { runProgram } from "../os/run.js";
 
 const DEADLINE_MS = 60_000;
 /** A git hook gets these, and they would turn any git command that it leads to on the hook's own checkout. */
@@ -38,24 +38,17 @@ export class Git {
   }
 
   /** Gives its output. If git refuses, what is thrown is a `GitError` with git's own words. */
-  run(
-    args: string[],
-    { timeout = DEADLINE_MS, signal }: { timeout?: number; signal?: AbortSignal } = {},
-  ): Promise<string> {
+  async run(args: string[], limits: { timeoutMs?: number; signal?: AbortSignal } = {}): Promise<string> {
     const env = { ...withoutGitLocation(this.env), GIT_TERMINAL_PROMPT: "0", GIT_OPTIONAL_LOCKS: "0" };
-    const argv = ["-C", this.cwd, ...NO_PROGRAMS, ...this.options, ...args];
-    return new Promise((resolve, reject) => {
-      const limits = { timeout, signal, killSignal: "SIGKILL", maxBuffer: 2 ** 28 } as const;
-      const child = execFile("git", argv, { cwd: "/", env, ...limits }, (error, stdout, stderr) => {
-        if (!error) resolve(stdout.replace(/\n$/, ""));
-        else if (error.code === "ENOENT") reject(notInstalled());
-        else
-          reject(
-            new GitError(error.killed ? `git ${args[0]} ran for over ${timeout} ms` : stderr.trim() || error.message),
-          );
+    const argv = ["git", "-C", this.cwd, ...NO_PROGRAMS, ...this.options, ...args];
+    const result = await runProgram(argv, { env, timeoutMs: DEADLINE_MS, ...limits });
+    if (result.ok) return result.stdout.replace(/\n$/, "");
+    if (result.startError === "ENOENT") {
+      throw new OrcrError("integration_missing", "A worktree needs git, which is not on the PATH.", {
+        hint: "Install git 2.31 or later.",
       });
-      child.stdin?.end();
-    });
+    }
+    throw new GitError(result.stderr.trim() || `git ${args[0]} ${result.ending}`);
   }
 
   /** Null if git refuses. */
@@ -65,9 +58,3 @@ export class Git {
 }
 
 export class GitError extends Error {}
-
-function notInstalled(): OrcrError {
-  return new OrcrError("integration_missing", "A worktree needs git, which is not on the PATH.", {
-    hint: "Install git 2.31 or later.",
-  });
-}

@@ -1,5 +1,4 @@
-import type { SpawnSyncOptionsWithStringEncoding } from "node:child_process";
-import { spawnSync } from "node:child_process";
+import { type SpawnSyncOptions, spawnSync } from "node:child_process";
 import { closeSync, openSync } from "node:fs";
 import { dirname } from "node:path";
 import { type Environment, filterEnvironment } from "./environment.js";
@@ -22,15 +21,15 @@ export function minimalEnvironment(env: Environment): Environment {
  */
 export function detach(argv: string[], role: string, env: Environment, stderrFile?: string): number | null {
   using stderr = stderrFile === undefined ? null : openToAppend(stderrFile);
-  const options: SpawnSyncOptionsWithStringEncoding & { detached: boolean } = {
+  const options: SpawnSyncOptions & { detached: boolean } = {
     cwd: "/",
     env: { ...env, [ROLE_VARIABLE]: role },
     detached: true,
     stdio: ["ignore", "pipe", stderr?.fd ?? "ignore"],
-    encoding: "utf8",
   };
+  // Not execa: its synchronous call refuses `detached`, and loading it would add 25 ms to each verb that starts a turn.
   const { stdout } = spawnSync("/bin/sh", ["-c", '"$@" >/dev/null & echo $!', "orcr", ...argv], options);
-  return Number(stdout) || null;
+  return Number(String(stdout)) || null;
 }
 
 /** Null if it can't be opened, as on a full disk, which must not keep the process from starting. */

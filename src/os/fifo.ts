@@ -1,13 +1,14 @@
-import { execFileSync } from "node:child_process";
 import { closeSync, constants, fstatSync, openSync } from "node:fs";
 import { Socket } from "node:net";
 import { LineSplitter } from "./lines.js";
+import { runProgramSync } from "./run.js";
 
 const ACCESS = { read: constants.O_RDONLY, write: constants.O_WRONLY, both: constants.O_RDWR };
 
 /** Node has no call for this. */
 export function makeFifos(...paths: string[]): void {
-  execFileSync("/bin/sh", ["-c", 'command -p mkfifo -m 600 "$@"', "sh", ...paths], { env: {}, stdio: "pipe" });
+  const { ok, stderr } = runProgramSync(["/bin/sh", "-c", 'command -p mkfifo -m 600 "$@"', "sh", ...paths], {});
+  if (!ok) throw new Error(stderr);
 }
 
 /**

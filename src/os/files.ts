@@ -1,4 +1,3 @@
-import { spawnSync } from "node:child_process";
 import {
   existsSync,
   lstatSync,
@@ -14,6 +13,7 @@ import {
 } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { systemCode } from "../contract/errors.js";
+import { runProgramSync } from "./run.js";
 
 /** Writes a file that only its owner can read, and that no reader ever sees half written. */
 export function writePrivateFile(path: string, content: string, mode = 0o600): void {
@@ -108,7 +108,7 @@ export function removeTree(path: string): void {
   try {
     rmSync(path, { recursive: true, force: true });
   } catch {
-    spawnSync("/bin/sh", ["-c", 'command -p chmod -R u+rwX "$0"; command -p rm -rf "$0"', path], { stdio: "ignore" });
+    runProgramSync(["/bin/sh", "-c", 'command -p chmod -R u+rwX "$0"; command -p rm -rf "$0"', path], {});
   }
 }
 

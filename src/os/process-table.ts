@@ -1,6 +1,6 @@
-import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { basename } from "node:path";
+import { runProgramSync } from "./run.js";
 import { sleepSync } from "./time.js";
 
 /** On a busy machine every listing of /proc has new processes. */
@@ -137,5 +137,5 @@ export function parsePs(listing: string): ProcessEntry[] {
 }
 
 function ps(...args: string[]): string {
-  return spawnSync("/bin/ps", args, { encoding: "utf8", maxBuffer: 2 ** 28, env: { LC_ALL: "C" } }).stdout ?? "";
+  return runProgramSync(["/bin/ps", ...args], { LC_ALL: "C" }).stdout;
 }

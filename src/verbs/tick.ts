@@ -62,7 +62,7 @@ export default defineVerb({
     if (action) {
       requireUnconfined(call.caller, "use the system's scheduler");
       const { manageScheduler } = await import("../services/schedulers/index.js");
-      return { kind: schedulerResult.kind, result: manageScheduler(call, action, input.scheduler) };
+      return { kind: schedulerResult.kind, result: await manageScheduler(call, action, input.scheduler) };
     }
     const isLive = (id: string): boolean => runtime.store.nodes.find(id)?.ended_at === null;
     inBatches(runtime, strayEnvironments(runtime.home, isLive), (tx, ids) => {

@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { OrcrError } from "../../contract/errors.js";
 import { minimalEnvironment, ROLE_VARIABLE } from "../../os/detach.js";
 import { sha256 } from "../../os/hash.js";
+import type { Output } from "../../os/run.js";
 import type { DriverOptions } from "../shared/driver.js";
-import { type Outcome, runHost } from "../shared/program.js";
+import { runHost } from "../shared/program.js";
 import { type Command, sequence } from "./script.js";
 
 /** macOS allows 103 bytes, Linux 107. */
@@ -50,18 +51,18 @@ export class TmuxServer {
     return (await this.client(["-V"])).stdout.replace(/^tmux/, "").trim();
   }
 
-  private client(args: string[], input?: string): Promise<Outcome> {
+  private client(args: string[], input?: string): Promise<Output> {
     return runHost(this.options, args, { ...minimalEnvironment(this.options.env), [ROLE_VARIABLE]: "tmux" }, input);
   }
 
-  private output(outcome: Outcome): string | null {
+  private output(outcome: Output): string | null {
     if (NO_SERVER.test(outcome.stderr)) return null;
     // tmux exits 0 on some failures, such as a socket that it can't create.
     if (!outcome.ok || outcome.stderr) throw this.refusal(outcome);
     return outcome.stdout;
   }
 
-  private refusal({ stderr }: Outcome): OrcrError {
+  private refusal({ stderr }: Output): OrcrError {
     return new OrcrError("host_unavailable", `tmux failed: ${stderr.trim()}`, {
       hint: "orcr needs tmux 3.2 or later: see `tmux -V`, or use `--host headless`.",
     });

@@ -1,5 +1,3 @@
-import { execFile } from "node:child_process";
-import { promisify } from "node:util";
 import { SSEClientTransport, SseError } from "@modelcontextprotocol/sdk/client/sse.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import type { FetchLike, Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
@@ -9,6 +7,7 @@ import type { AddedServer } from "../../config/mcp-server.js";
 import { LIMITS } from "../../contract/limits.js";
 import type { Environment } from "../../os/environment.js";
 import { parseJson } from "../../os/json.js";
+import { runProgram } from "../../os/run.js";
 
 type Remote = Extract<AddedServer, { url: string }>;
 type Headers = Record<string, string>;
@@ -69,11 +68,9 @@ async function askHelper(name: string, { url, relay }: Remote, agentEnv: Environ
     CLAUDE_CODE_MCP_SERVER_NAME: name,
     CLAUDE_CODE_MCP_SERVER_URL: url,
   };
-  const options = { cwd, env, timeout: LIMITS.headers_helper_ms, killSignal: "SIGKILL" } as const;
-  const running = promisify(execFile)("/bin/sh", ["-c", command], options);
-  running.child.stdin?.end();
-  const { stdout } = await running.catch(() => ({ stdout: "" }));
-  const headers = headersSchema.safeParse(parseJson(stdout)).data;
+  const limits = { timeoutMs: LIMITS.headers_helper_ms, maxBuffer: 2 ** 20 };
+  const { ok, stdout } = await runProgram(["/bin/sh", "-c", command], { cwd, env, ...limits });
+  const headers = ok && headersSchema.safeParse(parseJson(stdout)).data;
   if (headers) return headers;
   throw new Error(`The headersHelper of ${name} failed, took too long, or printed no JSON object of headers.`);
 }

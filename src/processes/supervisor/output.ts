@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { appendFileSync, constants, openSync, renameSync, rmSync, statSync } from "node:fs";
 import { Socket } from "node:net";
@@ -7,6 +6,7 @@ import { printable } from "../../contract/clip.js";
 import { LIMITS } from "../../contract/limits.js";
 import { ring } from "../../os/bell.js";
 import type { Environment } from "../../os/environment.js";
+import { makeFifos } from "../../os/fifo.js";
 import { makePrivateDirectory, writePrivateFile } from "../../os/files.js";
 import type { Home } from "../../os/home.js";
 import { Redactor } from "../../os/redactor.js";
@@ -52,7 +52,7 @@ export class Output {
     }));
     const folder = makePrivateDirectory(this.home.dataDir(this.run));
     const paths = ["stdout", "stderr"].map((name) => join(folder, `${name}.${process.pid}.pipe`));
-    execFileSync("mkfifo", paths, { env: { PATH: `/usr/bin:/bin:${process.env.PATH}` } });
+    makeFifos(...paths);
     this.stdout = [];
     return paths.map((path, index) => {
       const reader = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);

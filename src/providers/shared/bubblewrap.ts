@@ -1,7 +1,11 @@
-import { whyBubblewrapFails } from "../../os/bubblewrap.js";
 import type { Environment } from "../../os/environment.js";
 import { locate } from "../../os/executable.js";
+import { runProgramSync } from "../../os/run.js";
 import type { Refusal } from "./provider.js";
+
+const TRIAL_DEADLINE_MS = 5000;
+/** The namespaces that the providers' sandboxes ask of bubblewrap. */
+const TRIAL = ["--unshare-user", "--unshare-pid", "--unshare-net", "--ro-bind", "/", "/", "--proc", "/proc"];
 
 /** What keeps a sandbox on bubblewrap from working, if anything. macOS comes with a sandbox of its own. */
 export function whyNoBubblewrap(env: Environment, alsoNeeded: string[] = []): Refusal | null {
@@ -14,10 +18,10 @@ export function whyNoBubblewrap(env: Environment, alsoNeeded: string[] = []): Re
       hint: `Install ${missing.length > 1 ? "them" : "it"}, as with \`apt-get install ${missing.join(" ")}\`.`,
     };
   }
-  const reason = whyBubblewrapFails(bwrap);
-  if (reason === null) return null;
+  const trial = runProgramSync([bwrap, ...TRIAL, "/bin/sh", "-c", ":"], {}, TRIAL_DEADLINE_MS);
+  if (trial.ok) return null;
   return {
-    message: `bubblewrap can't make one here (${reason})`,
+    message: `bubblewrap can't make one here (${trial.stderr})`,
     hint: 'Let it create user namespaces: see "Getting a sandbox" in docs/permissions.md.',
   };
 }

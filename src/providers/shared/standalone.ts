@@ -3,7 +3,7 @@ import { LAUNCH_VARIABLE } from "../../contract/variables.js";
 import { Home } from "../../os/home.js";
 import { releasePlaceholders } from "../../os/placeholders.js";
 import { ProcessFamily } from "../../os/process-family.js";
-import { settlesWithin } from "../../os/time.js";
+import { runProgram } from "../../os/run.js";
 import type { Installation } from "./provider.js";
 
 /** For a use of a provider outside any turn. No runner clears up after that, so this does, however `work` ends. */
@@ -22,17 +22,6 @@ export async function runStandalone<Source extends Installation, Result>(
 
 /** What the provider prints for these arguments, or nothing if it takes longer than `ms`. Call it on an errand. */
 export async function outputOf({ command, cwd, env }: Installation, args: string[], ms: number): Promise<string> {
-  const { execa } = await import("execa");
-  const [program = "", ...leading] = command;
   // In a session of its own, since clearing up after one that hangs stops all of its session.
-  const run = execa(program, [...leading, ...args], {
-    cwd,
-    env,
-    extendEnv: false,
-    stdin: "ignore",
-    reject: false,
-    detached: true,
-  });
-  // execa's own timeout would still wait for a child that has inherited the pipe.
-  return (await settlesWithin(run, ms)) ? ((await run).stdout ?? "") : "";
+  return (await runProgram([...command, ...args], { cwd, env, timeoutMs: ms, detached: true })).stdout;
 }

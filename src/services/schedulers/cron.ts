@@ -4,14 +4,13 @@ import { ask, demand, type Job, refusal, type Scheduler } from "./scheduler.js";
 const LIST = ["crontab", "-l"];
 
 export const cron: Scheduler = {
-  isAvailable: ({ env }) => locate(["crontab"], env) !== null,
+  isAvailable: async ({ env }) => locate(["crontab"], env) !== null,
   entries: (job) => [{ path: null, content: lineOf(job) }],
-  isInstalled: (job) =>
-    ask(job, LIST)
-      .stdout.split("\n")
-      .some((line) => isOwn(job, line) && !line.trimStart().startsWith("#")),
-  install: (job) => demand(job, ["crontab", "-"], othersLines(job) + Buffer.from(lineOf(job)).toString("latin1")),
-  uninstall: (job) => demand(job, ["crontab", "-"], othersLines(job)),
+  isInstalled: async (job) =>
+    (await ask(job, LIST)).stdout.split("\n").some((line) => isOwn(job, line) && !line.trimStart().startsWith("#")),
+  install: async (job) =>
+    demand(job, ["crontab", "-"], (await othersLines(job)) + Buffer.from(lineOf(job)).toString("latin1")),
+  uninstall: async (job) => demand(job, ["crontab", "-"], await othersLines(job)),
 };
 
 function lineOf({ name, argv, orcrHome }: Job): string {
@@ -19,8 +18,8 @@ function lineOf({ name, argv, orcrHome }: Job): string {
 }
 
 /** A crontab is replaced whole, so one that can't be read must not be taken for an empty one. */
-function othersLines(job: Job): string {
-  const reply = ask(job, LIST);
+async function othersLines(job: Job): Promise<string> {
+  const reply = await ask(job, LIST);
   if (!reply.ok && !/no crontab|no such file/i.test(reply.stderr)) throw refusal(LIST, reply);
   const lines = reply.stdout === "" ? [] : reply.stdout.replace(/\n$/, "").split("\n");
   return lines.flatMap((line) => (isOwn(job, line) ? [] : `${line}\n`)).join("");

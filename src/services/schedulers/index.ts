@@ -13,30 +13,29 @@ import { systemd } from "./systemd.js";
 const BY_NAME: Record<SchedulerName, Scheduler> = { launchd, systemd, cron };
 
 /** The scheduler that runs `orcr tick` for this environment's ORCR_HOME, if one does. */
-export function installedScheduler(env: Environment): SchedulerName | null {
-  const job = jobFor(env);
-  return SCHEDULERS.find((name) => BY_NAME[name].isInstalled(job)) ?? null;
+export async function installedScheduler(env: Environment): Promise<SchedulerName | null> {
+  return (await schedulersThat("isInstalled", jobFor(env)))[0] ?? null;
 }
 
-export function manageScheduler(
+export async function manageScheduler(
   { env, warn }: { env: Environment; warn(message: string): void },
   action: "install" | "uninstall" | "print",
   chosen: SchedulerName | undefined,
-): SchedulerReport {
+): Promise<SchedulerReport> {
   const job = jobFor(env);
   if ([job.orcrHome, ...job.argv].some((word) => /[\r\n]/.test(word))) {
     throw new OrcrError("invalid_input", "A scheduler can't take a path that has a line break.", {
       hint: "Move ORCR_HOME, or orcr, to another directory.",
     });
   }
-  const installed = SCHEDULERS.filter((name) => BY_NAME[name].isInstalled(job));
-  const name = chosen ?? installed[0] ?? (action === "uninstall" ? null : choose(job, action));
+  const installed = await schedulersThat("isInstalled", job);
+  const name = chosen ?? installed[0] ?? (action === "uninstall" ? null : await choose(job, action));
   if (name === null) return { scheduler: null, installed: false, entries: [] };
   try {
-    if (action === "install") BY_NAME[name].install(job, warn);
+    if (action === "install") await BY_NAME[name].install(job, warn);
     const isUnwanted = (one: SchedulerName): boolean =>
       action === "install" ? one !== name : action === "uninstall" && one === (chosen ?? one);
-    for (const one of installed.filter(isUnwanted)) BY_NAME[one].uninstall(job);
+    for (const one of installed.filter(isUnwanted)) await BY_NAME[one].uninstall(job);
   } catch (thrown) {
     if (systemCode(thrown) === undefined) throw thrown;
     throw new OrcrError("host_unavailable", `Can't ${action} the ${name} job: ${messageOf(thrown)}`, {
@@ -44,17 +43,22 @@ export function manageScheduler(
       retryable: false,
     });
   }
-  return { scheduler: name, installed: BY_NAME[name].isInstalled(job), entries: BY_NAME[name].entries(job) };
+  return { scheduler: name, installed: await BY_NAME[name].isInstalled(job), entries: BY_NAME[name].entries(job) };
 }
 
 /** A crontab line can be printed anywhere, and is the easiest to carry to another scheduler. */
-function choose(job: Job, action: "install" | "print"): SchedulerName {
-  const name = SCHEDULERS.find((one) => BY_NAME[one].isAvailable(job));
+async function choose(job: Job, action: "install" | "print"): Promise<SchedulerName> {
+  const [name] = await schedulersThat("isAvailable", job);
   if (name || action === "print") return name ?? "cron";
   throw new OrcrError("host_unavailable", "This machine has no systemd user session, launchd or crontab.", {
     hint: "Install cron, or have whatever starts this machine's services run `orcr tick` once at boot.",
     retryable: false,
   });
+}
+
+async function schedulersThat(test: "isAvailable" | "isInstalled", job: Job): Promise<SchedulerName[]> {
+  const passed = await Promise.all(SCHEDULERS.map((name) => BY_NAME[name][test](job)));
+  return SCHEDULERS.filter((_, at) => passed[at]);
 }
 
 /** Each ORCR_HOME has a job of its own. */

@@ -5,22 +5,22 @@ import { writePrivateFile } from "../../os/files.js";
 import { ask, demand, type Job, type Scheduler } from "./scheduler.js";
 
 export const launchd: Scheduler = {
-  isAvailable: ({ env }) => locate(["launchctl"], env) !== null,
+  isAvailable: async ({ env }) => locate(["launchctl"], env) !== null,
   entries: (job) => [{ path: plistFile(job), content: plistOf(job) }],
-  isInstalled: (job) => existsSync(plistFile(job)),
-  install(job) {
+  isInstalled: async (job) => existsSync(plistFile(job)),
+  async install(job) {
     // launchd refuses to load a job that it has.
-    launchd.uninstall(job);
+    await launchd.uninstall(job);
     writePrivateFile(plistFile(job), plistOf(job), 0o644);
     try {
-      demand(job, ["launchctl", "bootstrap", domain(), plistFile(job)]);
+      await demand(job, ["launchctl", "bootstrap", domain(), plistFile(job)]);
     } catch (thrown) {
       rmSync(plistFile(job));
       throw thrown;
     }
   },
-  uninstall(job) {
-    ask(job, ["launchctl", "bootout", `${domain()}/${job.name}`]);
+  async uninstall(job) {
+    await ask(job, ["launchctl", "bootout", `${domain()}/${job.name}`]);
     rmSync(plistFile(job), { force: true });
   },
 };

@@ -1,7 +1,7 @@
-import { spawnSync } from "node:child_process";
 import { OrcrError } from "../../contract/errors.js";
 import type { Environment } from "../../os/environment.js";
 import { locate } from "../../os/executable.js";
+import { type Output, runProgram } from "../../os/run.js";
 
 /** The command that is to run each minute, for one ORCR_HOME. */
 export interface Job {
@@ -22,45 +22,35 @@ interface Entry {
 
 /** A service of the system that starts programs on time, also after a restart. Doing a thing twice does no harm. */
 export interface Scheduler {
-  isAvailable(job: Job): boolean;
+  isAvailable(job: Job): Promise<boolean>;
   entries(job: Job): Entry[];
   /** It must be quick, since every `loop create` asks. */
-  isInstalled(job: Job): boolean;
-  install(job: Job, warn: (message: string) => void): void;
-  uninstall(job: Job): void;
+  isInstalled(job: Job): Promise<boolean>;
+  install(job: Job, warn: (message: string) => void): Promise<void>;
+  uninstall(job: Job): Promise<void>;
 }
 
 const PROGRAM_MS = 20_000;
 
-interface Reply {
-  ok: boolean;
-  stdout: string;
-  stderr: string;
-}
-
-export function ask({ env }: Job, command: string[], input = ""): Reply {
-  const [program, ...args] = locate(command, env) ?? [];
-  if (program === undefined) return { ok: false, stdout: "", stderr: `${command[0]} is not installed.` };
+export async function ask({ env }: Job, command: string[], input = ""): Promise<Output> {
+  const argv = locate(command, env);
+  if (!argv) return { ok: false, stdout: "", stderr: `${command[0]} is not installed.` };
   // In latin1 a crontab's bytes come back as they were, whatever their encoding.
-  const { status, stdout, stderr, error } = spawnSync(program, args, {
+  const { ok, stdout, stderr, ending } = await runProgram(argv, {
     env: { ...env, LC_ALL: "C" },
     input: Buffer.from(input, "latin1"),
-    timeout: PROGRAM_MS,
-    killSignal: "SIGKILL",
+    encoding: "latin1",
+    timeoutMs: PROGRAM_MS,
   });
-  return {
-    ok: status === 0,
-    stdout: stdout?.toString("latin1") ?? "",
-    stderr: `${stderr ?? ""}${error?.message ?? ""}`,
-  };
+  return { ok, stdout, stderr: Buffer.from(stderr, "latin1").toString() || `it ${ending}` };
 }
 
-export function demand(job: Job, command: string[], input?: string): void {
-  const reply = ask(job, command, input);
+export async function demand(job: Job, command: string[], input?: string): Promise<void> {
+  const reply = await ask(job, command, input);
   if (!reply.ok) throw refusal(command, reply);
 }
 
-export function refusal(command: string[], { stderr }: Reply): OrcrError {
+export function refusal(command: string[], { stderr }: Output): OrcrError {
   return new OrcrError("host_unavailable", `\`${command.join(" ")}\` failed: ${stderr.trim().slice(0, 500)}`, {
     hint: "Pick another --scheduler, or set it up yourself from: orcr tick --print",
     retryable: false,

@@ -6,14 +6,14 @@ import { ask, demand, type Job, type Scheduler } from "./scheduler.js";
 const SYSTEMCTL = ["systemctl", "--user"];
 
 export const systemd: Scheduler = {
-  isAvailable: (job) => ask(job, [...SYSTEMCTL, "show-environment"]).ok,
+  isAvailable: async (job) => (await ask(job, [...SYSTEMCTL, "show-environment"])).ok,
   entries: unitsOf,
-  isInstalled: (job) => existsSync(unitFile(job, "timer")),
-  install(job, warn) {
+  isInstalled: async (job) => existsSync(unitFile(job, "timer")),
+  async install(job, warn) {
     for (const { path, content } of unitsOf(job)) writePrivateFile(path, content, 0o644);
     try {
-      demand(job, [...SYSTEMCTL, "daemon-reload"]);
-      demand(job, [...SYSTEMCTL, "enable", "--now", `${job.name}.timer`]);
+      await demand(job, [...SYSTEMCTL, "daemon-reload"]);
+      await demand(job, [...SYSTEMCTL, "enable", "--now", `${job.name}.timer`]);
     } catch (thrown) {
       removeUnits(job);
       throw thrown;
@@ -21,11 +21,11 @@ export const systemd: Scheduler = {
     if (!existsSync(`/var/lib/systemd/linger/${job.env.USER ?? job.env.LOGNAME}`))
       warn("systemd runs a user's timers only while they are logged in. To have it always: loginctl enable-linger");
   },
-  uninstall(job) {
+  async uninstall(job) {
     // Where systemd can't be reached, a timer whose files are gone starts nothing either.
-    ask(job, [...SYSTEMCTL, "disable", "--now", `${job.name}.timer`]);
+    await ask(job, [...SYSTEMCTL, "disable", "--now", `${job.name}.timer`]);
     removeUnits(job);
-    ask(job, [...SYSTEMCTL, "daemon-reload"]);
+    await ask(job, [...SYSTEMCTL, "daemon-reload"]);
   },
 };
 

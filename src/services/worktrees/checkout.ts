@@ -27,7 +27,7 @@ export async function checkOut(
     if (isPresent(owner.worktree)) transition(runtime, (tx) => updateWorktree(tx, id, { removed: true }));
     await withRepositoryLock(worktree, () => register(owner, env));
     const git = await gitIn(owner, env);
-    await git.run(["reset", "--hard", "--quiet", "--no-recurse-submodules"], { timeout: LIMITS.checkout_ms, signal });
+    await git.run(["reset", "--hard", "--quiet", "--no-recurse-submodules"], { timeoutMs: LIMITS.checkout_ms, signal });
     const head = await git.run(["rev-parse", "HEAD"]);
     transition(runtime, (tx) => updateWorktree(tx, id, { head, dirty: null, removed: false }));
   } catch (thrown) {

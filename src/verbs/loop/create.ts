@@ -66,7 +66,7 @@ export default defineVerb({
       next_at,
       limits: runLimits(input),
     });
-    if (installedScheduler(call.env) === null)
+    if ((await installedScheduler(call.env)) === null)
       call.warn(
         "After a restart, loops wait for the next orcr command. To have them go on by themselves: orcr tick --install",
       );

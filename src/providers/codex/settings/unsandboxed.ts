@@ -1,6 +1,6 @@
-import { spawnSync } from "node:child_process";
 import { resolve } from "node:path";
 import type { Answer } from "../../../contract/session.js";
+import { runProgramSync } from "../../../os/run.js";
 import { accessTo } from "../../shared/bounds.js";
 import { whyNoBubblewrap } from "../../shared/bubblewrap.js";
 import type { Installation, Refusal } from "../../shared/provider.js";
@@ -12,12 +12,11 @@ import { isReadOnly } from "./allowed-tools.js";
 const TRIAL_DEADLINE_MS = 10_000;
 
 /** Codex comes with a bubblewrap, and needs less of the system than orcr's own trial does. So it has the last word. */
-export function whyNoSandbox({ command: [program = "", ...leading], env }: Installation): Refusal | null {
+export function whyNoSandbox({ command, env }: Installation): Refusal | null {
   const lack = whyNoBubblewrap(env);
   if (lack === null) return null;
-  const trial = [...leading, "sandbox", "--permission-profile=:read-only", "/bin/sh", "-c", ":"];
-  const { status } = spawnSync(program, trial, { cwd: "/", env, stdio: "ignore", timeout: TRIAL_DEADLINE_MS });
-  return status === 0 ? null : lack;
+  const trial = [...command, "sandbox", "--permission-profile=:read-only", "/bin/sh", "-c", ":"];
+  return runProgramSync(trial, env, TRIAL_DEADLINE_MS).ok ? null : lack;
 }
 
 export function editsUnsandboxed(launch: Launch): boolean {

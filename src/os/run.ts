@@ -1,0 +1,95 @@
+import { spawnSync } from "node:child_process";
+import { addAbortListener } from "node:events";
+import type { ExecaError, Options } from "execa";
+import type { Environment } from "./environment.js";
+import { settlesWithin } from "./time.js";
+
+const MAX_OUTPUT = 2 ** 28;
+const DRAIN_MS = 200;
+
+/** Runs its arguments, and kills its process group when descriptor 3 closes, as it does however this process dies. */
+const TETHER = ["/bin/sh", "-c", '( (read _ <&3; kill -9 0) >/dev/null 2>&1 & ); exec "$@" 3<&-', "sh"];
+
+interface RunOptions extends Pick<Options, "input" | "maxBuffer"> {
+  env: Environment;
+  timeoutMs: number;
+  cwd?: string;
+  encoding?: "latin1";
+  signal?: AbortSignal | undefined;
+  /** Gives it a session of its own. At the timeout it is then left to the caller, who stops its whole `ProcessFamily`. */
+  detached?: boolean;
+  /** With `detached`: kills its process group when it exits, or when this process dies. */
+  tethered?: boolean | undefined;
+  /** Gets stdout and stderr as they come, instead of the result, which then doesn't wait for background children. */
+  onOutput?: (text: string) => void;
+}
+
+export interface Output {
+  ok: boolean;
+  stdout: string;
+  stderr: string;
+}
+
+interface RunResult extends Output {
+  /** How it ended, to follow its name in a message: "exited with code 3". */
+  ending: string;
+  timedOut: boolean;
+  /** Why it could not be started, such as `ENOENT`. */
+  startError: string | null;
+}
+
+/** Runs a program to its end, with no shell and only the given environment. A failure is a result, never thrown. */
+export async function runProgram(argv: string[], options: RunOptions): Promise<RunResult> {
+  const { timeoutMs, signal, tethered, onOutput, ...passed } = options;
+  const { execa } = await import("execa");
+  const [program = "", ...args] = tethered ? [...TETHER, ...argv] : argv;
+  const child = execa(program, args, {
+    cwd: "/",
+    maxBuffer: MAX_OUTPUT,
+    ...passed,
+    stdio: [passed.input === undefined ? "ignore" : "pipe", "pipe", "pipe", tethered ? "pipe" : "ignore"],
+    buffer: !onOutput,
+    extendEnv: false,
+    stripFinalNewline: false,
+    cleanup: false,
+  });
+  const closed = child.catch((error: ExecaError) => error);
+  const exited = new Promise((resolve) => child.once("exit", resolve)).then(() => child.stdio[3]?.destroy());
+  if (onOutput) for (const pipe of [child.stdout, child.stderr]) pipe?.setEncoding("utf8").on("data", onOutput);
+
+  // execa's own timeout and cancelSignal would go on waiting for a grandchild that has inherited a pipe.
+  const kill = (): void => {
+    child.kill("SIGKILL");
+    for (const pipe of child.stdio) pipe?.destroy();
+  };
+  using _listener = signal && addAbortListener(signal, kill);
+  const timedOut = !(await settlesWithin(onOutput ? Promise.race([exited, closed]) : closed, timeoutMs));
+  if (timedOut && !passed.detached) kill();
+  const isClosed = !timedOut && (!onOutput || (await settlesWithin(closed, DRAIN_MS)));
+  const result: Partial<ExecaError> = isClosed ? ((await closed) as ExecaError) : {};
+  const startError = child.pid === undefined ? (result.code ?? "unknown") : null;
+  const ending = child.signalCode ? `was killed by ${child.signalCode}` : `exited with code ${child.exitCode}`;
+  return {
+    ok: child.exitCode === 0 && !timedOut && !signal?.aborted && !result.isMaxBuffer,
+    stdout: String(result.stdout ?? ""),
+    stderr: String(result.stderr ?? ""),
+    ending: timedOut ? `ran for over ${timeoutMs} ms` : startError ? `can't be run (${startError})` : ending,
+    timedOut,
+    startError,
+  };
+}
+
+/**
+ * For the short programs on the way to a verb's answer: mkfifo, ps and the trials of a sandbox. It does without execa,
+ * whose loading would add 25 ms of CPU to a process that starts in 75.
+ */
+export function runProgramSync([program = "", ...args]: string[], env: Environment, timeout?: number): Output {
+  const limits = { timeout, killSignal: "SIGKILL", maxBuffer: MAX_OUTPUT } as const;
+  const { status, stdout, stderr, error } = spawnSync(program, args, { cwd: "/", env, encoding: "utf8", ...limits });
+  const ok = status === 0;
+  return {
+    ok,
+    stdout: stdout ?? "",
+    stderr: stderr?.trim() || error?.message || (ok ? "" : `it exited with code ${status}`),
+  };
+}
