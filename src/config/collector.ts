@@ -1,7 +1,7 @@
 import type { TraceContext } from "../contract/trace-context.js";
 import { type Environment, filterEnvironment } from "../os/environment.js";
 
-// OpenTelemetry's standard variables, as far as they say whether and where spans are sent.
+// Reads OpenTelemetry's standard variables for whether and where spans are sent.
 
 const PROTOCOLS = ["http/json", "http/protobuf"] as const;
 type Protocol = (typeof PROTOCOLS)[number];
@@ -11,7 +11,7 @@ export function collectorIn(env: Environment): { protocol: Protocol } | { proble
   const endpoint = otlpSetting(env, "ENDPOINT");
   const exporters = env.OTEL_TRACES_EXPORTER?.trim() || "otlp";
   if (!endpoint || /^\s*true\s*$/i.test(env.OTEL_SDK_DISABLED ?? "") || !/\botlp\b/i.test(exporters)) return null;
-  // Given such a value, the exporter package would send to a default address that no one named.
+  // Given such a value, the exporter package would silently send to its default address.
   if (!/^https?:\/\//i.test(endpoint) || !URL.canParse(endpoint)) {
     return { problem: "the OTLP endpoint is no URL such as http://localhost:4318" };
   }
@@ -30,7 +30,7 @@ export function telemetryVariables(env: Environment): Environment {
   return filterEnvironment(env, (name) => name.startsWith("OTEL_"));
 }
 
-/** What the sampler that OTEL_TRACES_SAMPLER names decides. One that needs a server counts as the default. */
+/** Whether OTEL_TRACES_SAMPLER keeps this trace. An unknown or remote sampler counts as `parentbased_always_on`. */
 export function isSampled(env: Environment, traceId: string, parent: TraceContext | null): boolean {
   const name = env.OTEL_TRACES_SAMPLER?.trim().toLowerCase() ?? "";
   const [, parentBased, rule] = /^(parentbased_)?(always_on|always_off|traceidratio)$/.exec(name) ?? [];

@@ -19,7 +19,7 @@ export interface ConfigTarget {
   file: string;
 }
 
-/** The project's file that holds in `cwd`, or where there is none, a new one there. */
+/** The project's config file that applies in `cwd`. If there is none, the path for a new one in `cwd`. */
 export function projectTarget(home: Home, cwd: string): ConfigTarget {
   const file = findInProject("config.json", cwd, home) ?? join(cwd, ".orcr", "config.json");
   const refuse = (reason: string, hint: string): OrcrError =>
@@ -31,7 +31,7 @@ export function projectTarget(home: Home, cwd: string): ConfigTarget {
   return { layer: "project", file };
 }
 
-/** Gives the file's values from before. */
+/** Returns the file's values from before the edit. */
 export function setKey(target: ConfigTarget, key: string, given: unknown): Promise<unknown> {
   const path = splitKey(key);
   requireKnown(path);
@@ -39,7 +39,7 @@ export function setKey(target: ConfigTarget, key: string, given: unknown): Promi
   return edit(target, key, (text) => withValue(text, path, value));
 }
 
-/** A key that the schema doesn't know can be removed too, since that is how a typo is mended. */
+/** A key that the schema doesn't know can be removed too, so that a typo can be fixed. */
 export function unsetKey(target: ConfigTarget, key: string): Promise<unknown> {
   const path = splitKey(key);
   return edit(target, key, (text, values) => {
@@ -49,7 +49,7 @@ export function unsetKey(target: ConfigTarget, key: string): Promise<unknown> {
   });
 }
 
-/** Text is JSON where the key takes that, and otherwise itself: `5` is a number for max_live and a name for a model. */
+/** Reads the text as JSON if the key takes that, else as a string: `5` is a number for max_live, a name for a model. */
 function readValue(text: string, schema: z.ZodTypeAny): unknown {
   const json = parseJson(text);
   if (json === undefined) return text;
@@ -57,7 +57,7 @@ function readValue(text: string, schema: z.ZodTypeAny): unknown {
   return structured || schema.safeParse(json).success || !schema.safeParse(text).success ? json : text;
 }
 
-/** A file with faults elsewhere can be edited, so that they can be mended one at a time. No edit adds one. */
+/** Refuses an edit that adds an error. Errors at other keys may stay, so that they can be fixed one at a time. */
 async function edit(
   { layer, file }: ConfigTarget,
   key: string,
@@ -77,7 +77,7 @@ async function edit(
       throw refusal({ key, what: `the file would be over ${LIMITS.settings_file_bytes} bytes`, hint: "Shorten it." });
     return { before, text: text === old ? null : text };
   };
-  // A first draft, with no lock, keeps a refused edit from leaving even a folder.
+  // Try the edit without the lock first, so that one which is refused creates no folder or lock file.
   const first = await draft();
   if (first.text === null) return first.before;
   try {
@@ -96,7 +96,7 @@ async function edit(
   }
 }
 
-/** Keeps the file's mode, and a link to it, as a dotfile manager makes. */
+/** Keeps the file's mode, and writes through a link, such as a dotfile manager makes. */
 function save(file: string, text: string, layer: ConfigLayer): void {
   if (existsSync(file)) writePrivateFile(realpathSync(file), text, statSync(file).mode & 0o777);
   else writePrivateFile(file, text, layer === "user" ? 0o600 : 0o666);

@@ -3,7 +3,7 @@ import { unwrap } from "../contract/zod.js";
 import { isObject } from "../os/json.js";
 import { configSchema } from "./schema.js";
 
-/** A dotted key as a path. A model's name may have dots of its own, as in `providers.x.prices.m-5.1.input`. */
+/** Splits a dotted key into a path. A model's name may have dots of its own, as in `providers.x.prices.m-5.1.input`. */
 export function splitKey(key: string): string[] {
   const path: string[] = [];
   const words = key.split(".");
@@ -16,7 +16,7 @@ export function splitKey(key: string): string[] {
   return path;
 }
 
-/** Undefined if the schema has no such key. */
+/** The part of the schema at that path, or undefined if it has no such key. */
 export function schemaAt(schema: z.ZodTypeAny | undefined, [first, ...rest]: string[]): z.ZodTypeAny | undefined {
   const inner = schema && unwrap(schema);
   if (first === undefined) return inner;

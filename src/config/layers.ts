@@ -6,10 +6,9 @@ import { Home } from "../os/home.js";
 import { isObject } from "../os/json.js";
 import { BUILT_IN_PROFILES, DEFAULT_CONFIG } from "./defaults.js";
 import { schemaAt, splitKey, valueAt } from "./keys.js";
-import { findInProject } from "./load.js";
+import { findInProject, isTrusted } from "./load.js";
 import { type ConfigLayer, checkConfig, type Problem, parseConfig, readConfigText, unknownKey } from "./parse.js";
 import { type ConfigFile, configSchema } from "./schema.js";
-import { isTrusted } from "./trust.js";
 
 /** One source of settings, with its values as they are written. */
 interface Layer extends Pick<Setting, "source" | "file"> {
@@ -18,7 +17,7 @@ interface Layer extends Pick<Setting, "source" | "file"> {
 
 const DEFAULTS: Layer = { source: "default", file: null, values: { ...DEFAULT_CONFIG, profiles: BUILT_IN_PROFILES } };
 
-/** Those that hold in `cwd`, each over the ones before it. */
+/** The layers that apply in `cwd`. Each overrides the ones before it. */
 export async function loadLayers(env: Environment, cwd: string, { onlyProject = false } = {}): Promise<Layer[]> {
   const home = new Home(env);
   const project = await readLayer("project", findInProject("config.json", cwd, home));
@@ -28,13 +27,13 @@ export async function loadLayers(env: Environment, cwd: string, { onlyProject = 
   return [...own, ...project.map((layer) => (isTrusted(merged, cwd, env) ? layer : withoutProfilesOf(merged, layer)))];
 }
 
-/** A group of keys, such as `profiles`, has the source of the topmost layer that adds to it. */
+/** A group of keys, such as `profiles`, reports the last layer that adds to it as its source. */
 export function getSetting(layers: Layer[], key: string): Setting {
   const path = splitKey(key);
   requireKnown(path);
-  const holders = layers.filter(({ values }) => valueAt(values, path) !== undefined);
+  const setters = layers.filter(({ values }) => valueAt(values, path) !== undefined);
   const value = valueAt(merge(layers), path);
-  const { source = null, file = null } = (value === undefined ? undefined : holders.at(-1)) ?? {};
+  const { source = null, file = null } = (value === undefined ? undefined : setters.at(-1)) ?? {};
   return { key, value: value ?? null, source, file };
 }
 
@@ -71,7 +70,7 @@ function withoutProfilesOf({ profiles: taken = {} }: ConfigFile, layer: Layer): 
   return { ...layer, values: { ...rest, ...(added.length > 0 && { profiles: Object.fromEntries(added) }) } };
 }
 
-/** A layer replaces whole keys, and whole profiles. */
+/** A later layer replaces a top-level key whole, except that `profiles` is merged by name. */
 function merge(layers: Layer[]): object {
   const all = (path: string[]): object => Object.assign({}, ...layers.map(({ values }) => valueAt(values, path)));
   return { ...all([]), profiles: all(["profiles"]) };

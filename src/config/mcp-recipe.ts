@@ -6,12 +6,12 @@ import { isNamedSecret, isOrdinary, randomRuns, secretsWithin } from "../os/secr
 import type { AddedServer } from "./mcp-server.js";
 
 const VARIABLE = /\$\{(\w+)(?::-([^}]*))?\}/g;
-/** How a variable begins that is left to the shell of a `headersHelper`: any but one that stands for a secret in it. */
+/** The start of a variable that a `headersHelper`'s own shell expands: any but orcr's placeholders for secrets. */
 const SHELL_VARIABLE = /\$\{(?!MCP_\w+_SECRET_\d+\})/;
-/** In a variable or a header, a longer value that is no word, path or address may be a secret under any name. */
+/** A longer value of a variable or header counts as a secret whatever its name, unless it is a word, path or URL. */
 const LONGEST_SETTING = 9;
 
-/** An MCP server's settings without its secrets, from which they can be made again. It may outlast its agent. */
+/** An MCP server's settings without its secrets, so that they can be stored, and filled in again later. */
 export interface McpRecipe {
   /** It has `${NAME}` in place of each secret. */
   template: AddedServer;
@@ -19,7 +19,7 @@ export interface McpRecipe {
   literals: Fingerprint[];
   /** The config's file, which may still have them. */
   file: string | null;
-  /** So may the dotenv file that it names. */
+  /** The dotenv file that the config names, which may have them too. */
   envFile?: string;
 }
 
@@ -40,7 +40,7 @@ export function fillServer(server: AddedServer, env: Environment): AddedServer {
   return mapSettings(server, (text) => fillText(text, env));
 }
 
-/** Each of the server's texts, under the name of its variable, header or flag. */
+/** Each string in the server's settings, with the name of its variable, header or flag. */
 export function settingsOfServer(server: AddedServer): [name: string, value: string][] {
   const settings: [string, string][] = [];
   mapSettings(server, (text, name) => {
@@ -86,7 +86,7 @@ export function followRecipe(
   return unset.length > 0 ? { unset: [...new Set(unset)] } : fillServer(template, variables);
 }
 
-/** The parts of a setting that may be secret. To err here costs little, so it suspects more than is ever redacted. */
+/** The parts of a setting that may be secret. A false positive costs little here, so it finds more than is redacted. */
 function suspects(text: string, name: string, isValue: boolean): string[] {
   const within = secretsWithin(text);
   const isOpaque = isValue && text.length > LONGEST_SETTING && !isOrdinary(text) && !text.includes("://");

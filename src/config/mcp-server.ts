@@ -6,7 +6,7 @@ export const OWN_SERVER = "orcr";
 export type McpServer =
   { command: string; args: string[]; env: Environment } | { url: string; headers: Record<string, string> };
 
-/** What providers can't all do for a server. `src/processes/mcp-relay` stands between them and does it. */
+/** Features that not every provider has. A server that uses one is reached through `src/processes/mcp-relay`. */
 export interface RelaySettings {
   /** The server speaks the older HTTP+SSE transport. */
   sse?: true;

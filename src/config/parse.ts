@@ -25,7 +25,7 @@ export function readConfigText(file: string): Promise<string> {
   return readTextFile(file, { name: file, code: "config_invalid", maxBytes: LIMITS.settings_file_bytes });
 }
 
-/** The file's value as it is written, not yet held against the schema. */
+/** The file's value as it is written, not yet checked against the schema. */
 export function parseConfig(text: string, file: string): unknown {
   const value = parseJsonc(text, { name: file, code: "config_invalid" });
   const key = findRepeatedKey(text)?.join(".");

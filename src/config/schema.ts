@@ -5,11 +5,18 @@ import { type KeyIn, type Place, type Row, rowsIn, type ValueOf } from "./settin
 
 const name = z.string().regex(/^[a-z][a-z0-9_-]{0,63}$/, "expected a name like [a-z][a-z0-9_-]{0,63}");
 const word = z.string().min(1);
+const whole = z.number().int().nonnegative();
 const count = z.number().int().min(1);
 const argv = z.array(word).min(1);
 const dollars = z.number().nonnegative();
+const paths = z.array(word.regex(/^(\/|~(\/|$))/, "expected a path that begins with / or ~/"));
+const hiddenPaths = z.array(
+  word.regex(/^!?(\/|~\/)[^*?]+$/, "expected a path that begins with / or ~/, or ! and such a path, with no wildcard"),
+);
+const session = z.string().regex(/^(?!default$)[\w][\w.-]{0,63}$/, "expected a session name of orcr's own");
 
-const path = word.regex(/^(\/|~(\/|$))/, "expected a path that begins with / or ~/");
+/** Any key may be left out, and an unknown one is refused. */
+const optionalKeys = <Shape extends z.ZodRawShape>(shape: Shape) => z.object(shape).partial().strict();
 
 /** How a config file gives each type of setting. verbs/shared/agent-input.ts has the same for flags. */
 export const VALUE_SCHEMAS = {
@@ -27,92 +34,61 @@ export const VALUE_SCHEMAS = {
 };
 export type ValueType = keyof typeof VALUE_SCHEMAS;
 
+type SettingKeys<Where extends Place> = { [R in Row as KeyIn<R>[Where] & string]: z.ZodType<ValueOf<R>> };
+
 /** The keys that the table of settings gives to a place in the file, each with the first sentence of its help. */
-function settingKeys<Where extends Place>(
-  place: Where,
-): { [R in Row as KeyIn<R>[Where] & string]: z.ZodType<ValueOf<R>> } {
+function settingKeys<Where extends Place>(place: Where): SettingKeys<Where> {
+  const prefix = place === "profile" ? "" : "A default for agents. ";
   const keys = rowsIn(place).map(([key, { flag, help }]) => {
     const schema = typeof flag.type === "string" ? VALUE_SCHEMAS[flag.type] : z.enum(flag.type);
-    return [
-      key,
-      schema.describe(`${place === "profile" ? "" : "A default for agents. "}${help.replace(/\. .*/, ".")}`),
-    ];
+    return [key, schema.describe(prefix + help.replace(/\. .*/, "."))];
   });
   return Object.fromEntries(keys);
 }
 
 const { max_iterations, ...agentDefaults } = settingKeys("top");
 
-const profileSchema = z
-  .object({ description: z.string(), ...settingKeys("profile") })
-  .partial()
-  .strict();
+const profileSchema = optionalKeys({ description: z.string(), ...settingKeys("profile") });
 export type Profile = z.infer<typeof profileSchema>;
 
 const priceSchema = z.object({ input: dollars, cached_input: dollars.optional(), output: dollars }).strict();
 export type Price = z.infer<typeof priceSchema>;
 
-const providerSchema = z
-  .object({
-    command: z.union([word, argv]).describe("The program, or a list of it and its leading arguments."),
-    acp: argv.describe("Adds a provider that speaks the Agent Client Protocol: its program and arguments."),
-    ...settingKeys("provider"),
-    prices: z.record(priceSchema).describe('US dollars a million tokens, by model, or "*" for any.'),
-  })
-  .partial()
-  .strict();
+const providerSchema = optionalKeys({
+  command: z.union([word, argv]).describe("The program, or a list of it and its leading arguments."),
+  acp: argv.describe("Adds a provider that speaks the Agent Client Protocol: its program and arguments."),
+  ...settingKeys("provider"),
+  prices: z.record(priceSchema).describe('US dollars a million tokens, by model, or "*" for any.'),
+});
 
 /** `$ORCR_HOME/config.json`. */
-export const configSchema = z
-  .object({
-    $schema: z.string(),
-    ...agentDefaults,
-    default_provider: name.describe("The provider when none is named. Unset: the first one installed."),
-    add_dirs: z.array(path).describe("Folders that agents may write besides their cwd."),
-    hidden_paths: z
-      .array(
-        word.regex(
-          /^!?(\/|~\/)[^*?]+$/,
-          "expected a path that begins with / or ~/, or ! and such a path, with no wildcard",
-        ),
-      )
-      .describe("More paths that agents below bypass can't read. !PATH lifts one of the usual ones."),
-    trusted_projects: z
-      .array(path)
-      .describe("Folders, with all below them, whose own settings are loaded below bypass."),
-    max_live: count.describe("Turns that run at once. The rest queue."),
-    max_depth: count.describe("Generations of agents that start agents."),
-    max_descendants: count.describe("Agents below any one agent."),
-    max_iterations: max_iterations.describe("Model requests in a turn. It caps every profile and flag."),
-    max_idle_panes: z
-      .number()
-      .int()
-      .nonnegative()
-      .describe("Idle agents that keep a pane. The longest idle are reaped first."),
-    park_after: durationSchema.describe("How long an agent is idle before it is parked."),
-    reap_after: durationSchema.describe("How long it is parked before it is ended."),
-    question_hold: durationSchema.describe("How long a process is kept for a blocked turn."),
-    start_timeout: durationSchema.describe("How long a provider may take to open its session."),
-    stall_timeout: durationSchema.describe("How long a turn may show no sign of life while no tool is running."),
-    background_wait: durationSchema.describe("How long an answer waits for the agent's background commands."),
-    transcript_freshness_timeout_ms: z
-      .number()
-      .int()
-      .nonnegative()
-      .describe("How long logs --last-response waits for the transcript to catch up."),
-    herdr: z
-      .object({ session: z.string().regex(/^(?!default$)[\w][\w.-]{0,63}$/, "expected a session name of orcr's own") })
-      .strict()
-      .describe("The herdr session that orcr owns."),
-    providers: z.record(name, providerSchema).describe("Settings by provider."),
-    profiles: z
-      .record(name, profileSchema)
-      .describe(
-        "Roles for --profile. One replaces a built-in of its name. Relative add_dirs start from the agent's cwd.",
-      ),
-  })
-  .partial()
-  .strict();
+export const configSchema = optionalKeys({
+  $schema: z.string(),
+  ...agentDefaults,
+  default_provider: name.describe("The provider when none is named. Unset: the first one installed."),
+  add_dirs: paths.describe("Folders that agents may write besides their cwd."),
+  hidden_paths: hiddenPaths.describe(
+    "More paths that agents below bypass can't read. !PATH lifts one of the usual ones.",
+  ),
+  trusted_projects: paths.describe("Folders, with all below them, whose own settings are loaded below bypass."),
+  max_live: count.describe("Turns that run at once. The rest queue."),
+  max_depth: count.describe("Generations of agents that start agents."),
+  max_descendants: count.describe("Agents below any one agent."),
+  max_iterations: max_iterations.describe("Model requests in a turn. It caps every profile and flag."),
+  max_idle_panes: whole.describe("Idle agents that keep a pane. The longest idle are reaped first."),
+  park_after: durationSchema.describe("How long an agent is idle before it is parked."),
+  reap_after: durationSchema.describe("How long it is parked before it is ended."),
+  question_hold: durationSchema.describe("How long a process is kept for a blocked turn."),
+  start_timeout: durationSchema.describe("How long a provider may take to open its session."),
+  stall_timeout: durationSchema.describe("How long a turn may show no sign of life while no tool is running."),
+  background_wait: durationSchema.describe("How long an answer waits for the agent's background commands."),
+  transcript_freshness_timeout_ms: whole.describe(
+    "How long logs --last-response waits for the transcript to catch up.",
+  ),
+  herdr: z.object({ session }).strict().describe("The herdr session that orcr owns."),
+  providers: z.record(name, providerSchema).describe("Settings by provider."),
+  profiles: z.record(name, profileSchema).describe("Roles for --profile. One replaces a built-in of its name."),
+});
 export type ConfigFile = z.infer<typeof configSchema>;
 
 /** A project's `.orcr/config.json`. It comes with a cloned repository, so it can't name a program. */

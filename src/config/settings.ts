@@ -216,11 +216,11 @@ export type ValueOf<R extends Row, Type = R["flag"]["type"]> = Type extends Valu
 /** What a caller gave, by the names of the flags. */
 export type Flags = { [R in Row as R["flag"]["name"]]?: ValueOf<R> };
 
+type Stored = { [Name in keyof Table]: Table[Name]["rules"]["stored"] extends true ? Name : never }[keyof Table];
+
 /** The stored settings. Of `mcp_servers` only the names are stored. */
 export type Settings = { mcp_servers: string[] } & {
-  -readonly [Name in Exclude<keyof Table, "mcp_servers"> as Table[Name]["rules"]["stored"] extends true ? Name : never]:
-    | ValueOf<Table[Name]>
-    | Extract<Table[Name]["flag"]["default"], null>;
+  [Name in Exclude<Stored, "mcp_servers">]: ValueOf<Table[Name]> | Extract<Table[Name]["flag"]["default"], null>;
 };
 
 export const ROWS = Object.entries(SETTINGS) as [keyof Settings, Row][];

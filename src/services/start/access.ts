@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import type { Profile } from "../../config/schema.js";
+import type { Settings } from "../../config/settings.js";
 import type { Access } from "../../contract/access.js";
 import { OrcrError } from "../../contract/errors.js";
 import { narrow } from "../../core/rights/access.js";
@@ -9,16 +10,18 @@ import { isDirectory, realPathOf } from "../../os/files.js";
 import type { Call } from "../runtime/call.js";
 import type { AgentRequest } from "./request.js";
 
-/** What an agent gets that asks for nothing: its parent's access, or else config's. */
-export function usualAccess(call: Call, parent: Access | undefined): Access {
-  const { add_dirs, network, allow_hosts } = parent ?? call.runtime.config;
-  return { add_dirs: parent ? add_dirs : existingFolders(call, "/", add_dirs), network, allow_hosts };
+export type Rights = Access & Pick<Settings, "cwd" | "permissions">;
+
+/** The mode and access of an agent in `cwd` that has no flag or profile: its parent's, or else config's. */
+export function usualRights(call: Call, parent: Rights | undefined, cwd: string): Rights {
+  const { permissions, add_dirs, network, allow_hosts } = parent ?? call.runtime.config;
+  return { cwd, permissions, add_dirs: parent ? add_dirs : existingFolders(call, "/", add_dirs), network, allow_hosts };
 }
 
-/** A profile that asks for more than a confined caller has is cut down, as its mode would be. */
-export function withProfile(call: Call, usual: Access, profile: Profile, cwd: string): Access {
+/** Applies the profile's access. If the caller is below `bypass`, what exceeds its own is dropped with a warning. */
+export function withProfile(call: Call, usual: Rights, profile: Profile): Access {
   const wanted = {
-    add_dirs: profile.add_dirs ? existingFolders(call, cwd, profile.add_dirs) : usual.add_dirs,
+    add_dirs: profile.add_dirs ? existingFolders(call, usual.cwd, profile.add_dirs) : usual.add_dirs,
     network: profile.network ?? usual.network,
     allow_hosts: profile.allow_hosts ?? usual.allow_hosts,
   };
@@ -30,7 +33,7 @@ export function withProfile(call: Call, usual: Access, profile: Profile, cwd: st
   return access;
 }
 
-/** `--allow-host` opens just that host, also for an agent that would otherwise have had the network. */
+/** Applies the flags. `--allow-host` without `--network` turns off a network that the agent would otherwise have. */
 export function withFlags(call: Call, otherwise: Access, { addDir, network, allowHost }: AgentRequest): Access {
   return {
     add_dirs: addDir?.map((path) => addedFolder(call, path)) ?? otherwise.add_dirs,
@@ -49,7 +52,7 @@ function addedFolder(call: Call, given: string): string {
   throw new OrcrError("invalid_input", `--add-dir: ${folder} is not a directory.`, { hint: "Create it first." });
 }
 
-/** One config serves many projects, so a folder that is missing stops no agent. */
+/** One config serves many projects, so a missing folder is left out with a warning, and is no error. */
 function existingFolders(call: Call, base: string, paths: string[]): string[] {
   const folders = foldersIn(base, paths, call.env);
   const missing = folders.filter((folder) => !isDirectory(folder));

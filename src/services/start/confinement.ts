@@ -13,10 +13,10 @@ import { GUARDED_NAMES, readOnlyPaths } from "../bounds/read-only.js";
 import type { Call } from "../runtime/call.js";
 import { warnOfUnloadedSettings } from "./trust.js";
 
-/** The folders of ORCR_HOME that hold agents' work, and none of orcr's own. */
+/** The only folders of ORCR_HOME that an agent may be given: they have agents' work, and no state of orcr's. */
 const WORK_FOLDERS = ["worktrees", "data", "tmp"];
 
-/** Refuses a new agent whose bounds would contradict themselves, and says what it will have to do without. */
+/** Refuses a new agent whose folders or program would defeat the sandbox, and warns of what it will run without. */
 export function checkConfinement(call: Call, provider: Provider, settings: AgentSettings, env: Environment): void {
   if (settings.permissions === "bypass") return;
   requireUsableFolders(call, settings, env);
@@ -30,12 +30,8 @@ export function checkConfinement(call: Call, provider: Provider, settings: Agent
 
 /** What the lack of a sandbox means for an agent in this mode. Null if it would have had no use for one. */
 export function sandboxProblem(provider: Provider, permissions: Permissions, lack: Refusal): string | null {
-  if (
-    !mayEdit(permissions) ||
-    provider.hasFreeShell(permissions) ||
-    !provider.headless.permissions.includes(permissions)
-  )
-    return null;
+  const usesSandbox = mayEdit(permissions) && !provider.hasFreeShell(permissions);
+  if (!usesSandbox || !provider.headless.permissions.includes(permissions)) return null;
   const outcome = permissions === "edit" ? "wait for approval" : "are refused";
   return `${provider.name} has no sandbox, so its commands ${outcome}: ${lack.message}.`;
 }
@@ -44,19 +40,13 @@ function requireUsableFolders({ runtime: { home, config } }: Call, settings: Age
   const root = realPathOf(home.root);
   const hidden = hiddenPaths(home, config, env);
   const editable = editableFolders(settings);
-  const own = editable.find(
-    (one) => isUnder(one, root) && !WORK_FOLDERS.some((name) => isUnder(one, `${root}/${name}`)),
-  );
+  const isWork = (folder: string): boolean => WORK_FOLDERS.some((name) => isUnder(folder, `${root}/${name}`));
   const guarded =
-    own ?? editable.find((one) => one.split("/").includes(".git") || GUARDED_NAMES.includes(basename(one)));
+    editable.find((one) => isUnder(one, root) && !isWork(one)) ??
+    editable.find((one) => one.split("/").includes(".git") || GUARDED_NAMES.includes(basename(one)));
   if (guarded) {
-    throw new OrcrError(
-      "not_permitted",
-      `Below bypass no agent may write ${guarded}: git, orcr or a provider obeys what is there.`,
-      {
-        hint: "Name another folder, or pass --permissions bypass.",
-      },
-    );
+    const message = `Below bypass no agent may write ${guarded}: git, orcr or a provider obeys what is there.`;
+    throw new OrcrError("not_permitted", message, { hint: "Name another folder, or pass --permissions bypass." });
   }
   for (const folder of [settings.cwd, ...editable]) {
     const secret = hidden.find((path) => isUnder(folder, path));
@@ -67,7 +57,7 @@ function requireUsableFolders({ runtime: { home, config } }: Call, settings: Age
   }
 }
 
-/** A provider runs outside the sandbox, and PATH may lead through a folder that the caller can write. */
+/** A provider runs outside the sandbox, so a confined caller may not start one from a folder that it can write. */
 function requireUntouchedProgram({ caller }: Call, { command: [program = ""] }: AgentSettings): void {
   const own = confined(caller)?.settings;
   if (!own || own.command[0] === program) return;
@@ -76,7 +66,7 @@ function requireUntouchedProgram({ caller }: Call, { command: [program = ""] }: 
     requireUnconfined(caller, `start ${program}, which it can change`);
 }
 
-/** What is read-only for the caller would be writable for a child whose own folder lay in there. */
+/** A confined caller may not give a child a folder that is read-only for itself, since the child could write there. */
 function requireWritableByCaller({ caller, runtime }: Call, settings: AgentSettings, env: Environment): void {
   const agent = confined(caller);
   if (!agent) return;

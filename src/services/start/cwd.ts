@@ -7,7 +7,7 @@ import type { Call } from "../runtime/call.js";
 interface Cwd {
   /** With links resolved, as far as it exists. */
   cwd: string;
-  /** Why nothing can start there. */
+  /** Why no agent can start there. */
   obstacle: OrcrError | null;
 }
 
@@ -17,7 +17,7 @@ export function workingDirectory(call: Call, given: string | undefined): string 
   return cwd;
 }
 
-/** For a call that its key may answer, which needs only the name of a directory that has since been deleted. */
+/** Returns the error and doesn't throw it, since a key can be replayed after its directory has been deleted. */
 export function findCwd(call: Call, given: string | undefined): Cwd {
   const path = given?.startsWith("/") ? given : resolve(call.cwd(), given ?? ".");
   if (isDirectory(path)) return { cwd: realpathSync(path), obstacle: null };

@@ -14,28 +14,28 @@ import { chooseHost } from "../../sessions/hosts.js";
 import type { AgentSettings } from "../../store/agents.js";
 import type { Call } from "../runtime/call.js";
 import { findSource, type WorktreeSource } from "../worktrees/plan.js";
-import { usualAccess, withFlags, withProfile } from "./access.js";
+import { usualRights, withFlags, withProfile } from "./access.js";
 import { checkConfinement } from "./confinement.js";
 import { findCwd } from "./cwd.js";
 import { findProfile } from "./profiles.js";
 import type { AgentRequest } from "./request.js";
-import { warnOfStrayProviders } from "./stray-providers.js";
 import { trustFor } from "./trust.js";
+import { warnOfUnknownProviders } from "./unknown-providers.js";
 
 export interface Resolved {
   provider: string;
   host: HostName;
   settings: AgentSettings;
   budgetUsd: number | null;
-  /** With one, `settings.cwd` is still the place in the checkout that the worktree is made from. */
+  /** For `--worktree`. Until the agent is created, `settings.cwd` is its place in the original checkout. */
   worktreeSource?: WorktreeSource;
-  /** Why it can start no turn, which doesn't keep a key from finding one. */
+  /** Why the agent can't start. It is thrown later, since a call that only replays a key needs no agent. */
   obstacle?: OrcrError | null;
 }
 
 /**
  * Decides a new agent's settings, or refuses them, before anything is stored. A flag beats the profile, which beats
- * the parent's setting, which beats config. `env` is what the agent will run in.
+ * the parent's setting, which beats config. `env` is the agent's environment, and `first` its first prompt.
  */
 export async function resolveSettings(
   call: Call,
@@ -51,17 +51,13 @@ export async function resolveSettings(
   const { cwd, obstacle } = findCwd(call, request.cwd);
   if (obstacle && request.worktree) throw obstacle;
   const project = await loadProjectConfig(cwd, home);
-  warnOfStrayProviders(call, env, project);
+  warnOfUnknownProviders(call, env, project);
   const trusted = trustFor(call, request, cwd, parent);
-  const usual = {
-    ...usualAccess(call, parent?.settings),
-    cwd,
-    permissions: parent?.settings.permissions ?? config.permissions,
-  };
+  const usual = usualRights(call, parent?.settings, cwd);
   const profile: Profile =
     request.profile === undefined
       ? {}
-      : findProfile(call, request.profile, { config, project, trusted, usual, asked: request.permissions });
+      : findProfile(call, request.profile, { project, trusted, usual, asked: request.permissions });
   const named = request.agent ?? profile.provider ?? parent?.provider ?? project.default_provider;
   const provider = chooseProvider(named ?? config.default_provider, config, env);
   const chosen = buildSettings((name, { flag, from }) => {
@@ -77,19 +73,14 @@ export async function resolveSettings(
   });
 
   const ceiling = parent?.settings.permissions ?? "bypass";
-  const permissions = request.permissions ?? lesser(profile.permissions ?? usual.permissions, ceiling);
+  const permissions = request.permissions ?? lesser(chosen.permissions, ceiling);
   if (!request.permissions && profile.permissions && exceeds(profile.permissions, ceiling)) {
     warn(`The profile ${request.profile} asks for ${profile.permissions}, but a child gets no more than ${ceiling}.`);
   }
 
   if (request.keepProcesses && permissions !== "bypass") {
-    throw new OrcrError(
-      "unsupported",
-      `--keep-processes needs bypass: under ${permissions}, nothing outlives its sandbox.`,
-      {
-        hint: "Add --permissions bypass, or start the process yourself.",
-      },
-    );
+    const message = `--keep-processes needs bypass: under ${permissions}, nothing outlives its sandbox.`;
+    throw new OrcrError("unsupported", message, { hint: "Add --permissions bypass, or start the process yourself." });
   }
 
   const command = findCommand(provider, config, env);
@@ -100,14 +91,14 @@ export async function resolveSettings(
     provider_home: Object.fromEntries(["HOME", ...provider.homeVariables].map((name) => [name, env[name] ?? null])),
     permissions,
     own_permissions: request.permissions ?? profile.permissions ?? null,
-    ...withFlags(call, withProfile(call, usual, profile, cwd), request),
+    ...withFlags(call, withProfile(call, usual, profile), request),
     trust_project: trusted,
     mcp_servers: Object.keys({ ...inheritedMcpServers(call), ...request.mcpServers }),
     max_iterations: Math.min(chosen.max_iterations, config.max_iterations),
     // With a timeout of 0, a profile lifts the parent's.
     timeout_ms: chosen.timeout_ms || null,
   };
-  requireMayGrant(call.runtime.store, caller, settings);
+  requireMayGrant(store, caller, settings);
   const budgetUsd = request.maxBudgetUsd ?? profile.max_budget_usd ?? null;
   if (!command)
     return { provider: provider.name, host: "headless", settings, budgetUsd, obstacle: notInstalled(provider, config) };

@@ -1,5 +1,5 @@
 import { join, relative } from "node:path";
-import { isTrusted } from "../../config/trust.js";
+import { isTrusted } from "../../config/load.js";
 import { confined, requireUnconfined } from "../../core/rights/rights.js";
 import { userHome } from "../../os/environment.js";
 import { holdsAnything, realPathOf } from "../../os/files.js";
@@ -13,7 +13,7 @@ export const TRUST_HINT = "To trust it, pass --trust-project, or add its folder 
 
 /**
  * Whether a new agent in `cwd` may load the project's settings. A confined caller passes on only its own trust, for
- * its own cwd: in any folder below that it could have written the settings itself.
+ * its own cwd, because in any folder below that it could have written the settings itself.
  */
 export function trustFor(call: Call, request: AgentRequest, cwd: string, parent: AgentRow | null): boolean {
   if (request.trustProject) requireUnconfined(call.caller, "pass --trust-project");
@@ -25,7 +25,7 @@ export function trustFor(call: Call, request: AgentRequest, cwd: string, parent:
 export function warnOfUnloadedSettings({ warn, env }: Call, provider: Provider, settings: AgentSettings): void {
   const { cwd, permissions, trust_project } = settings;
   if (trust_project || permissions === "bypass") return;
-  // What is in the home directory is the user's own.
+  // Settings directly in the home directory are the user's, not a project's.
   const folders = projectFolders(cwd).filter((folder) => folder !== realPathOf(userHome(env)));
   const found = folders
     .flatMap((folder) => provider.files.project.map((name) => join(folder, name)))

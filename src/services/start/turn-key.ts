@@ -29,7 +29,7 @@ export function keyOfAgent(call: Call, blueprint: Blueprint, turn: TurnRequest, 
   // Stored steps hash exactly these flags, in this order. Any other setting is one of the `extras`.
   const inStep = { name, path, agent, model, effort, profile, persona, allowedTools };
   const task = ["start", worktree, work];
-  // A recipe has no secrets, so a new token makes no other server.
+  // A server is compared by its recipe, which has no secrets, so a new token is no conflict.
   const servers = Object.entries(request.mcpServers ?? {}).map(([server, { recipe }]) => [server, recipe.template]);
   const values: Values = { ...settingsOf(blueprint), mcp_servers: Object.fromEntries(servers) };
   const isNamed = ({ flag }: Row): boolean => request[flag.name] !== undefined;
@@ -54,7 +54,7 @@ export function keyOfAgent(call: Call, blueprint: Blueprint, turn: TurnRequest, 
   });
 }
 
-/** It stands for the list, so that another list is a conflict, and that before any member's check is run again. */
+/** A key for the team's list of prompts, so that another list fails as a conflict before any check is run again. */
 export function keyOfTeam(call: Call, given: string | null, verb: string, members: { prompt: string }[]): Key | null {
   if (given === null) return null;
   const prompts = members.map(({ prompt }) => prompt);
@@ -67,7 +67,7 @@ export function keyOfTeam(call: Call, given: string | null, verb: string, member
   return key;
 }
 
-/** A secret in `--env` lets an agent work, and says nothing of what it is to do. The address around a password does. */
+/** Secrets in `--env` are left out, since they don't change the request. Of a URL with a password, the rest counts. */
 function turnTerms({ prompt, raw, options: { schema, check }, env }: TurnRequest): Values {
   const open = Object.entries(env)
     .filter(([name, value]) => !isNamedSecret(name, value))
@@ -77,10 +77,8 @@ function turnTerms({ prompt, raw, options: { schema, check }, env }: TurnRequest
 
 /** The settings that must match, with lists sorted. The cwd and the MCP servers are compared in forms of their own. */
 function settingsOf({ provider, settings }: Pick<AgentRow, "provider" | "settings">): Values {
-  const { cwd, mcp_servers, ...compared } = pickSettings(
-    { provider, ...settings },
-    ({ rules }) => rules.key === "match",
-  );
+  const mustMatch = pickSettings({ provider, ...settings }, ({ rules }) => rules.key === "match");
+  const { cwd, mcp_servers, ...compared } = mustMatch;
   return Object.fromEntries(
     Object.entries(compared).map(([term, value]) => [term, Array.isArray(value) ? [...new Set(value)].sort() : value]),
   );

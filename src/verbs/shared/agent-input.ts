@@ -22,11 +22,8 @@ const SCHEMAS: Record<ValueType, z.ZodTypeAny> = {
   json: jsonArgument,
 };
 
-type FlagSchemas<Group> = {
-  [R in Row as Group extends R["flag"]["verbs"][number] ? R["flag"]["name"] : never]: z.ZodOptional<
-    z.ZodType<ValueOf<R>>
-  >;
-};
+type NameIn<Group, R extends Row> = Group extends R["flag"]["verbs"][number] ? R["flag"]["name"] : never;
+type FlagSchemas<Group> = { [R in Row as NameIn<Group, R>]: z.ZodOptional<z.ZodType<ValueOf<R>>> };
 
 /** The flags that the table of settings gives to a group of verbs. */
 export function settingFlags<Group extends VerbGroup>(group: Group): FlagSchemas<Group> {

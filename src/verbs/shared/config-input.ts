@@ -4,7 +4,7 @@ import { messageOf, OrcrError } from "../../contract/errors.js";
 import type { Setting } from "../../contract/setting.js";
 import { requireUnconfined } from "../../core/rights/rights.js";
 import { Home } from "../../os/home.js";
-import { warnOfStrayProviders } from "../../services/start/stray-providers.js";
+import { warnOfUnknownProviders } from "../../services/start/unknown-providers.js";
 import { text, toggle } from "./inputs.js";
 import type { Context } from "./verb.js";
 
@@ -21,7 +21,7 @@ export async function editConfig<Result>(
   if (context.env.ORCR_ID) requireUnconfined((await context.connect({ despiteConfig: true })).caller, "change config");
   const result = await edit(project ? projectTarget(home, context.cwd()) : { layer: "user", file: home.config });
   // Runners work from the store's copy, and a higher max_live starts queued turns.
-  if (!project) warnOfStrayProviders(await context.connect({ despiteConfig: true }), context.env);
+  if (!project) warnOfUnknownProviders(await context.connect({ despiteConfig: true }), context.env);
   return result;
 }
 

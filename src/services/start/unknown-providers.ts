@@ -4,8 +4,8 @@ import type { Environment } from "../../os/environment.js";
 import { offeredProviders } from "../../providers/registry.js";
 import type { Call } from "../runtime/call.js";
 
-/** Config can add providers, so its schema takes any name, and a typo would show only as settings that no one has. */
-export function warnOfStrayProviders(
+/** Warns of names in config that are no provider's. The schema can't catch such a typo, as config can add providers. */
+export function warnOfUnknownProviders(
   { runtime: { config }, warn }: Call,
   env: Environment,
   project: ProjectConfig = {},
