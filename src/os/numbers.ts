@@ -3,7 +3,6 @@ import { compareNumber, splitNumber } from "lossless-json";
 
 export interface WrittenNumber {
   digits: string;
-  offset: number;
   path: JSONPath;
 }
 
@@ -13,7 +12,7 @@ export function findNumbers(json: string, picks: (digits: string) => boolean): W
   visit(json, {
     onLiteralValue(value, offset, length, _line, _column, path) {
       const digits = json.slice(offset, offset + length);
-      if (typeof value === "number" && picks(digits)) found.push({ digits, offset, path: path() });
+      if (typeof value === "number" && picks(digits)) found.push({ digits, path: path() });
     },
   });
   return found;

@@ -3,7 +3,7 @@ import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod/v3";
 import { OrcrError } from "../../contract/errors.js";
-import { JsonLinesFile } from "../../os/lines.js";
+import { Tail } from "../../os/tail.js";
 import type { Transcript, TranscriptSource } from "../shared/provider.js";
 import { claudeHome } from "./settings/home.js";
 import { claudeTranscript } from "./transcript.js";
@@ -33,7 +33,7 @@ export async function findTranscript(source: TranscriptSource): Promise<Transcri
 }
 
 async function hasRecordSince(path: string, epochMs: number): Promise<boolean> {
-  for await (const line of new JsonLinesFile(path).read()) {
+  for await (const line of new Tail(path).records()) {
     if (Date.parse(datedSchema.safeParse(line).data?.timestamp ?? "") >= epochMs) return true;
   }
   return false;

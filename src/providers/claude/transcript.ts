@@ -1,6 +1,6 @@
 import { z } from "zod/v3";
 import { type TranscriptMessage, transcriptMessage } from "../../contract/transcript.js";
-import { JsonLinesFile } from "../../os/lines.js";
+import { Tail } from "../../os/tail.js";
 import type { Transcript } from "../shared/provider.js";
 import { contentSchema, OUTPUT_TOOL, tokensSchema, usageOf } from "./protocol/content.js";
 import { asWritten } from "./tui/pasting.js";
@@ -30,12 +30,12 @@ const joinedSchema = z
 
 /** Reads one file in Claude's format, which has a record for each block of a reply, all with the reply's id. */
 export function claudeTranscript(path: string): Transcript {
-  const file = new JsonLinesFile(path);
+  const file = new Tail(path);
   let replyId: string | null | undefined;
 
   async function* read(): AsyncGenerator<TranscriptMessage> {
     let reply: TranscriptMessage | null = null;
-    for await (const line of file.read()) {
+    for await (const line of file.records()) {
       const record = recordSchema.safeParse(line).data ?? joinedSchema.safeParse(line).data;
       if (!record || record.isMeta || record.isSidechain) continue;
       const { id, content, usage } = record.message;

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { z } from "zod/v3";
 import { OrcrError, systemCode } from "../../contract/errors.js";
 import { type TranscriptMessage, transcriptMessage } from "../../contract/transcript.js";
-import { JsonLinesFile } from "../../os/lines.js";
+import { Tail } from "../../os/tail.js";
 import type { Transcript, TranscriptSource } from "../shared/provider.js";
 import { codexHome } from "./protocol/home.js";
 import { type RolloutEntry, readRolloutEntry } from "./protocol/rollout.js";
@@ -21,13 +21,13 @@ const ordinalSchema = z.object({ ordinal: z.number() });
 export async function openTranscript(source: TranscriptSource): Promise<Transcript> {
   const home = codexHome(source);
   const { path, meta } = await findRollout(home, source.sessionId, source.startedAt);
-  const file = new JsonLinesFile(path);
+  const file = new Tail(path);
   const history = historyOf(home, meta);
   const messages = new MessageBuilder();
   return {
     path,
     async *read() {
-      for (const records of [history, file.read()]) {
+      for (const records of [history, file.records()]) {
         for await (const record of records) {
           const entry = readRolloutEntry(record);
           if (entry) yield* messages.add(entry);
@@ -69,7 +69,7 @@ async function* historyOf(home: string, { history_base: base }: Meta): AsyncGene
   if (!base) return;
   const { path, meta } = await findRollout(home, base.thread_id, 0);
   yield* historyOf(home, meta);
-  for await (const record of new JsonLinesFile(path).read()) {
+  for await (const record of new Tail(path).records()) {
     if ((ordinalSchema.safeParse(record).data?.ordinal ?? 0) >= base.end_ordinal_exclusive) return;
     yield record;
   }
@@ -96,7 +96,7 @@ async function findRollout(home: string, id: string, startedAt: number): Promise
 }
 
 async function withMeta(path: string): Promise<{ path: string; meta: Meta }[]> {
-  for await (const first of new JsonLinesFile(path).read()) {
+  for await (const first of new Tail(path).records()) {
     const meta = metaSchema.safeParse(first).data?.payload;
     return meta ? [{ path, meta }] : [];
   }

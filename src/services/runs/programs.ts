@@ -7,7 +7,7 @@ import { choiceHint } from "../../contract/suggest.js";
 import type { Environment } from "../../os/environment.js";
 import { locate } from "../../os/executable.js";
 import { isDirectory } from "../../os/files.js";
-import { OpenFile } from "../../os/open-file.js";
+import { Tail } from "../../os/tail.js";
 import type { Call } from "../runtime/call.js";
 
 // What a run is to run: a command that was given, or a saved workflow.
@@ -64,7 +64,7 @@ function nameOf(file: string): string {
 
 /** It names the interpreter, so that a file works without the mode bit that a download or a checkout may lose. */
 function commandFor(file: string): string[] {
-  using program = OpenFile.at(file);
+  using program = Tail.open(file);
   const head = program?.read(0, HEAD_BYTES).toString() ?? "";
   const shebang = /^\ufeff?#!(.+)/.exec(head)?.[1]?.trim().split(/\s+/);
   const interpreter = shebang ?? [INTERPRETERS.get(extname(file).toLowerCase()) ?? []].flat();

@@ -83,7 +83,7 @@ export class LogFollower {
     if (kind !== "prompt") return;
     const path = facts.transcript_path;
     const moved = Boolean(path) && path !== this.transcript?.path;
-    if (path && moved) this.transcript = new Tail(path, 0);
+    if (path && moved) this.transcript = new Tail(path);
     if (moved || !this.reader) this.skipTo = facts.prompt_id ?? facts.turn_id ?? null;
     this.reader = this.onPrompt(facts.prompt);
   }

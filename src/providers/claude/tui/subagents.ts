@@ -26,7 +26,7 @@ export class Subagents {
     for (const name of names.filter((one) => one.endsWith(".jsonl") || one.endsWith(OWN_CALLS))) {
       const path = join(this.folder, name);
       if ((statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) < this.turnStartedAt) continue;
-      const tail = this.tails.get(path) ?? new Tail(path, 0);
+      const tail = this.tails.get(path) ?? new Tail(path);
       this.tails.set(path, tail);
       for (const line of tail.lines()) {
         const entry = entrySchema.safeParse(parseJson(line.toString())).data;

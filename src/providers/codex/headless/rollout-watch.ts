@@ -21,7 +21,7 @@ export class RolloutWatch {
     private readonly work: Work,
     private readonly emit: (event: SessionEvent) => void,
   ) {
-    this.rollout = new Tail(path, 0);
+    this.rollout = new Tail(path);
     this.rollout.offset = this.rollout.size();
     this.denials = new Denials(launch);
   }

@@ -19,7 +19,7 @@ export function pathsInPatch(patch: string, { rollout }: { rollout: string | nul
 
 function isOnlyOpenCall(patch: string, rollout: string): boolean {
   const open = new Map<string, boolean>();
-  for (const line of new Tail(rollout, 0).lines()) {
+  for (const line of new Tail(rollout).lines()) {
     const entry = readRolloutEntry(parseJson(line.toString()));
     if (entry?.type === "call")
       open.set(entry.id, entry.name === "apply_patch" && String(entry.input).trim() === patch.trim());

@@ -21,7 +21,7 @@ export class Reroutes {
   private readonly log: Tail;
 
   constructor(folder: string) {
-    this.log = new Tail(join(folder, LOG), 0);
+    this.log = new Tail(join(folder, LOG));
   }
 
   /** The models that have answered in place of the one asked for, in these turns, since the last look. */

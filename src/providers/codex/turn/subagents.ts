@@ -80,5 +80,5 @@ export function sessionsDirOf(rollout: string): string {
 function findRollout(sessionsDir: string, id: string): Tail | null {
   const names = namesIn(sessionsDir, { recursive: true });
   const name = names.find((one) => one.endsWith(`-${id}.jsonl`));
-  return name === undefined ? null : new Tail(join(sessionsDir, name), 0);
+  return name === undefined ? null : new Tail(join(sessionsDir, name));
 }
