@@ -5,7 +5,7 @@ import { type Environment, filterEnvironment } from "../../os/environment.js";
 import { parseJson } from "../../os/json.js";
 import type { AttachCommand, AttachOptions, DriverOptions, HostIntegration, PaneRef } from "../shared/driver.js";
 import { runHost, viewerEnvironment } from "../shared/program.js";
-import { unreadable } from "./errors.js";
+import { unreadable } from "./socket.js";
 
 /** Where herdr and the providers keep their settings. */
 const LOCATES_SETTINGS = /^(?!HERDR_).*_(HOME|DIR)$/;

@@ -1,8 +1,7 @@
 import { OrcrError } from "../../contract/errors.js";
 import { type Pane, PaneGone, type PaneRef } from "../shared/driver.js";
-import { ignoring } from "./errors.js";
 import { MINIMUM_PROTOCOL, type Operation, type PaneInfo, type Params, type Result } from "./operations.js";
-import { type Endpoint, request } from "./socket.js";
+import { type Endpoint, ignoring, request } from "./socket.js";
 
 /** One herdr session, orcr's or the user's, as its socket shows it. */
 export class Client {

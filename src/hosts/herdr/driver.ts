@@ -16,9 +16,9 @@ import {
 import { paneCommand, pastable } from "../shared/pane-input.js";
 import { attachCommand, listIntegrations, runHerdr } from "./cli.js";
 import { type Client, toPane } from "./client.js";
-import { ignoring } from "./errors.js";
 import type { Params } from "./operations.js";
 import { OwnedSession } from "./session.js";
+import { ignoring } from "./socket.js";
 import { otherSessions } from "./unmanaged.js";
 
 export class HerdrDriver implements PaneDriver {

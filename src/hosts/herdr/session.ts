@@ -14,8 +14,7 @@ import { attentiveNow, backOff } from "../../os/time.js";
 import { CALL_DEADLINE_MS, type DriverOptions } from "../shared/driver.js";
 import { herdrArguments, locationVariables } from "./cli.js";
 import { Client } from "./client.js";
-import { ignoring } from "./errors.js";
-import { request } from "./socket.js";
+import { ignoring, request } from "./socket.js";
 
 const ROLE = "herdr";
 const SESSION_NAME = /^(?!(default|\.|\.\.)$)[\w.-]{1,64}$/;

@@ -1,14 +1,14 @@
 import { connect } from "node:net";
 import { z } from "zod/v3";
-import { messageOf, OrcrError, systemCode } from "../../contract/errors.js";
+import { messageOf, OrcrError, systemCode, toFailure } from "../../contract/errors.js";
 import { parseJson } from "../../os/json.js";
 import { LineSplitter } from "../../os/lines.js";
 import { afterAttending } from "../../os/time.js";
-import { NotRunning, Refusal, unreadable } from "./errors.js";
 import { OPERATIONS, type Operation, type Params, type Result } from "./operations.js";
 
 /** herdr drops a longer line, and sends no error. */
 const MAX_REQUEST_BYTES = 2 ** 20;
+const CHECK_HINT = "Run `orcr status --check` to see how this herdr differs, or use `--host headless`.";
 
 const reply = z.union([
   z.object({ error: z.object({ code: z.string(), message: z.string() }) }),
@@ -19,6 +19,21 @@ export interface Endpoint {
   session: string;
   socketPath: string;
   deadlineMs: number;
+}
+
+/** Nothing listens on the session's socket. */
+class NotRunning extends OrcrError {}
+
+/** A handler for `catch` that gives undefined for these of herdr's error codes, and for `not_running` if listed. */
+export function ignoring(...reasons: string[]): (thrown: unknown) => undefined {
+  return (thrown) => {
+    const reason = thrown instanceof NotRunning ? "not_running" : toFailure(thrown).details?.reason;
+    if (!reasons.includes(String(reason))) throw thrown;
+  };
+}
+
+export function unreadable(what: string): OrcrError {
+  return new OrcrError("protocol_mismatch", `orcr can't read herdr's answer to ${what}.`, { hint: CHECK_HINT });
 }
 
 /** One operation, on a connection of its own: herdr answers one request on each. */
@@ -35,7 +50,11 @@ export async function request<Name extends Operation>(
     });
   }
   const answer = reply.safeParse(parseJson(await exchange(endpoint, method, line))).data;
-  if (answer && "error" in answer) throw new Refusal(method, answer.error.code, answer.error.message);
+  if (answer && "error" in answer) {
+    const { code: reason, message } = answer.error;
+    const code = reason === "invalid_request" || reason === "unknown_method" ? "protocol_mismatch" : "host_unavailable";
+    throw new OrcrError(code, `herdr refused ${method}: ${message}`, { hint: CHECK_HINT, details: { method, reason } });
+  }
   const parsed = result.safeParse(answer?.result);
   if (answer?.result.type !== resultType || !parsed.success) throw unreadable(method);
   return parsed.data;
@@ -57,8 +76,11 @@ function exchange({ session, socketPath, deadlineMs }: Endpoint, method: string,
       for (const answer of lines.split(chunk)) resolve(answer);
     });
     socket.on("error", (error) => {
-      const absent = ["ENOENT", "ECONNREFUSED"].includes(systemCode(error) ?? "");
-      reject(absent ? new NotRunning(session) : unanswered(messageOf(error)));
+      if (!["ENOENT", "ECONNREFUSED"].includes(systemCode(error) ?? "")) reject(unanswered(messageOf(error)));
+      else
+        reject(
+          new NotRunning("host_unavailable", `The herdr session ${session} is not running.`, { hint: "Try again." }),
+        );
     });
     socket.on("close", () => reject(unanswered("it closed the connection")));
   }).finally(() => {

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Answer, SessionEvent } from "../../contract/session.js";
-import { blockedOnDialog, type Dialog } from "./dialog.js";
 import type { Keyboard } from "./keyboard.js";
+import { blockedOnDialog, type Dialog } from "./screen.js";
 import type { TurnSettings } from "./session.js";
 
 /**

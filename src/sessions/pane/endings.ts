@@ -7,8 +7,8 @@ import { SIGNALLED } from "../../os/shell.js";
 import { failed } from "../../providers/shared/endings.js";
 import { STDERR_TAIL_CHARS } from "../../providers/shared/stdio-process.js";
 import type { Tui } from "../../providers/shared/tui.js";
-import { screenText } from "./dialog.js";
 import type { PaneFolder } from "./folder.js";
+import { screenText } from "./screen.js";
 import type { TurnSettings } from "./session.js";
 
 // The endings that orcr gives a turn in a pane when the provider reports none.

@@ -3,8 +3,8 @@ import type { PaneDriver, PaneRef } from "../../hosts/shared/driver.js";
 import type { Key } from "../../os/keys.js";
 import { attentiveNow, backOff } from "../../os/time.js";
 import type { Tui } from "../../providers/shared/tui.js";
-import { type Dialog, readDialog } from "./dialog.js";
 import { CONTROL_CHARACTERS } from "./prompt-limits.js";
+import { type Dialog, readDialog } from "./screen.js";
 
 /** How long a TUI gets to show what a key did. */
 const REDRAW_MS = 3000;

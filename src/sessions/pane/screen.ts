@@ -27,6 +27,7 @@ export function readDialog(screen: string): Dialog | null {
   return { text, options: options.map((option) => option.replace(NUMBERED, "")), selected: above.length };
 }
 
+/** Offers the dialog's options as a question, for `orcr agent answer`. */
 export function blockedOnDialog({ text, options }: Dialog): Blocked {
   const choices = options.map((label) => ({ label, description: null }));
   const question = { id: "dialog", text: "Which option should be chosen?", options: choices, multiple: false };

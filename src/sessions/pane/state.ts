@@ -1,7 +1,7 @@
 import type { Ending } from "../../contract/session.js";
 
 type Phase = "starting" | "ready" | "running" | "blocked" | "host_down";
-export type Trigger = "prompt_box" | "prompt_confirmed" | "request" | "answer" | "host_failed" | "host_answered";
+type Trigger = "prompt_box" | "prompt_confirmed" | "request" | "answer" | "host_failed" | "host_answered";
 
 /** What the session waits for in each phase, and where each trigger takes it. Other triggers change nothing. */
 const MOVES: Record<Phase, Partial<Record<Trigger, Phase>>> = {
@@ -23,12 +23,17 @@ export class TurnState {
   /** It changes at most once, in any phase. To stop, Esc is pressed from when the turn has begun until it ends. */
   goal: { to: "finish" } | { to: "stop"; ending: Ending } = { to: "finish" };
 
+  /** `onReady` is called when the phase `starting` is left. */
+  constructor(private readonly onReady: () => void) {}
+
   /** Whether the TUI has taken this turn's first prompt. Until then, any turn that it works on is someone else's. */
   get hasBegun(): boolean {
     return this.phase !== "starting" && this.phase !== "ready";
   }
 
   move(trigger: Trigger): void {
-    this.phase = MOVES[this.phase][trigger] ?? this.phase;
+    const next = MOVES[this.phase][trigger];
+    if (next && this.phase === "starting") this.onReady();
+    this.phase = next ?? this.phase;
   }
 }

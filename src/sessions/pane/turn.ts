@@ -9,7 +9,7 @@ import { LogFollower } from "./follower.js";
 import type { Outbox } from "./outbox.js";
 import { PollSchedule } from "./poll-schedule.js";
 import type { LivePane, TurnSettings } from "./session.js";
-import { type Trigger, TurnState } from "./state.js";
+import { TurnState } from "./state.js";
 import { Typist } from "./typist.js";
 import { Waker } from "./waker.js";
 
@@ -24,7 +24,7 @@ export interface TurnResult {
 
 /** Follows one turn through the TUI's hooks and transcript, and decides when it has ended. `Typist` does the input. */
 export class PaneTurn {
-  readonly state = new TurnState();
+  readonly state = new TurnState(() => this.emit({ type: "ready" }));
   readonly polls = new PollSchedule();
   readonly waker = new Waker();
   readonly logs: LogFollower;
@@ -61,15 +61,9 @@ export class PaneTurn {
     }
   }
 
-  move(trigger: Trigger): void {
-    const wasStarting = this.state.phase === "starting";
-    this.state.move(trigger);
-    if (wasStarting && this.state.phase !== "starting") this.emit({ type: "ready" });
-  }
-
   answer(answer: Answer): void {
     if (!this.typist.answerDialog(answer)) {
-      this.move("answer");
+      this.state.move("answer");
       this.logs.reader?.answer(answer);
     }
     this.polls.reset(this.state.hasBegun ? "slow" : "fast");
@@ -91,6 +85,7 @@ export class PaneTurn {
     const exited = vanished || logs.exitCode !== null;
     const stoppedAs = state.goal.to === "stop" ? state.goal.ending : null;
     const canType = !stoppedAs && !closing && !exited && state.phase !== "host_down";
+    // The turn goes on past an outcome while a message is in flight, or is waiting and can still be typed.
     const continues = outbox.inFlight || (outcome?.status === "completed" && canType && outbox.next);
     if (outcome && !continues) {
       // After a person's own turn the TUI may still wake for its background commands: they expect to hear of those.
@@ -101,6 +96,7 @@ export class PaneTurn {
       return logs.reader?.keepsWorking ? { ending } : { ending, progress: { ...logs.progress, dialog_due } };
     }
     if (exited) return this.resultOfExit();
+    // A turn that is told to stop before anything was typed ends at once. Any other waits for the TUI, unless closing.
     const typedNothing = !state.hasBegun && !outbox.inFlight;
     if (!closing && !(stoppedAs && typedNothing)) return null;
     const ending = stoppedAs ?? { status: "interrupted" };
@@ -130,7 +126,7 @@ export class PaneTurn {
     const first = !state.hasBegun && (message !== null || observing);
     if (first && logs.session) this.emit({ type: "session", ...logs.session });
     if (first || message) this.emit({ type: "delivered", messageId: message?.id ?? "" });
-    if (first) this.move("prompt_confirmed");
+    if (first) state.move("prompt_confirmed");
     if (state.hasBegun && state.goal.to === "stop") this.typist.pressEscape();
     return (
       logs.reader ??
@@ -146,8 +142,8 @@ export class PaneTurn {
   private onReaderEvent(event: SessionEvent): void {
     // `alive` may come from the screen, which is then worth reading at a steady rate.
     if (event.type === "alive") this.polls.reset("slow");
-    if (event.type === "blocked") this.move("request");
-    if (event.type === "unblocked") this.move("answer");
+    if (event.type === "blocked") this.state.move("request");
+    if (event.type === "unblocked") this.state.move("answer");
     this.typist.report(event);
   }
 

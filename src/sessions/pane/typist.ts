@@ -84,7 +84,7 @@ export class Typist {
       this.turn.polls.reset("slowest");
       return null;
     });
-    this.turn.move(view ? "host_answered" : "host_failed");
+    this.turn.state.move(view ? "host_answered" : "host_failed");
     return view;
   }
 
@@ -111,7 +111,7 @@ export class Typist {
     if (state.phase === "starting") {
       const [wanted, open] = [launch.session, tui.sessionOn?.(screen) ?? logs.session?.id];
       if (wanted.mode === "resume" && open && open !== wanted.id) return { ending: wrongSession(wanted.id, open) };
-      this.turn.move("prompt_box");
+      state.move("prompt_box");
       polls.reset("slow");
     } else if (outbox.isStuckIn(draft, tui.collapsedPaste)) await this.keyboard.press("enter");
     else if (outbox.next) {
