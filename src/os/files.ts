@@ -80,6 +80,11 @@ export function realPathOf(path: string): string {
   return follow(path);
 }
 
+/** The folders that contain a path, outermost first. */
+export function foldersAbove(path: string): string[] {
+  return dirname(path) === path ? [] : [...foldersAbove(dirname(path)), dirname(path)];
+}
+
 export function isLink(path: string): boolean {
   return existsSync(`${dirname(path)}/`) && lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() === true;
 }

@@ -18,12 +18,12 @@ import type { Provider } from "./shared/provider.js";
 /** With no provider named, the first of these that is installed is used. */
 export const BUILT_IN_PROVIDERS: Provider[] = [claude, codex, cursor, gemini, opencode];
 
-/** Those that a new agent may have. */
+/** The providers that a new agent may use. The mock is among them only under ORCR_ALLOW_MOCK_PROVIDER. */
 export function offeredProviders(config: Config, env: Environment): Provider[] {
   return knownProviders(config).filter((provider) => provider !== mock || env.ORCR_ALLOW_MOCK_PROVIDER === "1");
 }
 
-/** The provider of an agent that exists. */
+/** Looks up the provider of an existing agent, and throws if it has been removed from config. */
 export function getProvider(name: string, config: Config): Provider {
   const provider = knownProviders(config).find((known) => known.name === name);
   if (provider) return provider;
@@ -76,19 +76,15 @@ export function keptCommand(name: string, kept: string[], config: Config, env: E
 }
 
 export function isSandboxed(env: Environment): boolean {
-  const markers = [
-    SANDBOX_VARIABLE,
-    CHANNEL_VARIABLE,
-    ...BUILT_IN_PROVIDERS.flatMap((provider) => provider.sandboxMarkers),
-  ];
-  return markers.some((marker) => env[marker]);
+  const markers = BUILT_IN_PROVIDERS.flatMap((provider) => provider.sandboxMarkers ?? []);
+  return [SANDBOX_VARIABLE, CHANNEL_VARIABLE, ...markers].some((marker) => env[marker]);
 }
 
 function commandOf(provider: Provider, config: Config): string[] {
   return [config.providers[provider.name]?.command ?? provider.command].flat();
 }
 
-/** One from config replaces a built-in provider of its name. */
+/** Every provider, the mock included. One that config defines replaces a built-in provider of the same name. */
 function knownProviders(config: Config): Provider[] {
   const custom = Object.entries(config.providers).flatMap(([name, { acp }]) =>
     acp ? customAcpProvider(name, acp) : [],

@@ -1,6 +1,6 @@
 import { RequestError } from "@agentclientprotocol/sdk/unstable";
 import { expect, test } from "vitest";
-import { obstacleIn } from "../../src/providers/acp/endings.js";
+import { loginOrLimitIn } from "../../src/providers/acp/endings.js";
 import { createWorld, type World } from "../support/world.js";
 
 const custom = (...flags: string[]) =>
@@ -182,5 +182,5 @@ test.each([
   ["Rate limit reached for requests.", "limit"],
   ["The model is overloaded.", undefined],
 ])("an agent's error that says %j is an obstacle of kind %s", (details, kind) => {
-  expect(obstacleIn(new RequestError(-32603, "Internal error", { details }))?.kind).toBe(kind);
+  expect(loginOrLimitIn(new RequestError(-32603, "Internal error", { details }))?.kind).toBe(kind);
 });

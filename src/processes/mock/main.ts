@@ -13,23 +13,23 @@ function emit(event: SessionEvent): void {
   process.stdout.write(`${JSON.stringify(event)}\n`);
 }
 
-function obey(command: Command): void {
+function execute(command: Command): void {
   if (ended) return;
   if (command.type === "open") agent = new MockAgent(command.settings, emit);
-  else if (command.type === "send") take(command.message);
+  else if (command.type === "send") send(command.message);
   else if (command.type === "answer") agent?.answer(command.answer);
   else if (command.type === "interrupt") agent?.interrupt();
   else agent?.setPermissions(command.permissions);
 }
 
-function take({ id, text }: Message): void {
+function send({ id, text }: Message): void {
   agent?.send(text, () => emit({ type: "delivered", messageId: id }));
 }
 
 function serveStdio(): void {
   const splitter = new LineSplitter();
   process.stdin.on("data", (chunk: Buffer) => {
-    for (const line of splitter.split(chunk)) obey(JSON.parse(line));
+    for (const line of splitter.split(chunk)) execute(JSON.parse(line));
   });
   process.stdin.on("end", () => process.exit());
 }

@@ -3,12 +3,12 @@ import { dirname, isAbsolute, join, resolve } from "node:path";
 import type { ToolCallUpdate } from "@agentclientprotocol/sdk/unstable";
 import { z } from "zod/v3";
 import { reaches } from "../../contract/access.js";
-import { isUnder, realPathOf } from "../../os/files.js";
+import { foldersAbove, isUnder, realPathOf } from "../../os/files.js";
 import { accessTo, type Bounds } from "../shared/bounds.js";
 import { isEdit, namedPaths } from "./tool-calls.js";
 
 /** What a tool call would touch. Paths are as the agent gave them. An empty list means that it didn't say. */
-export type Reach =
+export type Target =
   | { kind: "read" | "search" | "edit"; paths: string[] }
   | { kind: "fetch"; urls: string[] }
   | { kind: "mcp"; server: string }
@@ -16,8 +16,8 @@ export type Reach =
 
 const fetchSchema = z.object({ url: z.string() });
 
-/** Goes by the protocol's own fields. */
-export function reachOf(call: ToolCallUpdate): Reach {
+/** Reads what a call would touch from the protocol's standard fields. */
+export function targetOfCall(call: ToolCallUpdate): Target {
   const paths = namedPaths(call);
   if (isEdit(call)) return { kind: "edit", paths };
   if (call.kind === "read") return { kind: "read", paths };
@@ -28,26 +28,26 @@ export function reachOf(call: ToolCallUpdate): Reach {
 }
 
 /**
- * Where a call stands to the bounds. `alsoRead` names the instruction files that the agent reads, unasked, from the
- * folders above a file that it touches.
+ * Checks a call against the bounds. `alsoRead` names the instruction files that the agent reads, without asking, from
+ * the folders above any file that it touches.
  */
-export function standingOf(
-  reach: Reach,
+export function checkBounds(
+  target: Target,
   bounds: Bounds,
   cwd: string,
   alsoRead: string[] = [],
 ): "within" | "beyond" | "hidden" {
-  if (reach.kind === "mcp" || reach.kind === "other") return "beyond";
-  if (reach.kind === "fetch") {
+  if (target.kind === "mcp" || target.kind === "other") return "beyond";
+  if (target.kind === "fetch") {
     const isOpen = (url: string): boolean => URL.canParse(url) && reaches(bounds, new URL(url).hostname);
-    return bounds.network || (reach.urls.length > 0 && reach.urls.every(isOpen)) ? "within" : "beyond";
+    return bounds.network || (target.urls.length > 0 && target.urls.every(isOpen)) ? "within" : "beyond";
   }
   // An agent may drop `link/..` from a path, or leave that to the system, which follows the link first.
-  const paths = reach.paths.flatMap((path) => [resolve(cwd, path), isAbsolute(path) ? path : `${cwd}/${path}`]);
+  const paths = target.paths.flatMap((path) => [resolve(cwd, path), isAbsolute(path) ? path : `${cwd}/${path}`]);
   const beside = paths.flatMap(foldersAbove).flatMap((folder) => alsoRead.map((name) => join(folder, name)));
   if ([...paths, ...beside].some((path) => isHidden(bounds, path))) return "hidden";
-  if (reach.kind === "search" && paths.some((path) => holdsHidden(bounds, path))) return "hidden";
-  const isWithin = (path: string): boolean => reach.kind !== "edit" || accessTo(bounds, path) === "write";
+  if (target.kind === "search" && paths.some((path) => containsHidden(bounds, path))) return "hidden";
+  const isWithin = (path: string): boolean => target.kind !== "edit" || accessTo(bounds, path) === "write";
   return paths.length > 0 && paths.every(isWithin) ? "within" : "beyond";
 }
 
@@ -55,8 +55,8 @@ export function isHidden(bounds: Bounds, path: string): boolean {
   return accessTo(bounds, path) === "none" || leadsThroughProc(path);
 }
 
-/** No agent can be told to leave a part of a folder out of a search. */
-export function holdsHidden({ hidden }: Bounds, folder: string): boolean {
+/** Whether a search of the folder would cover a hidden path. No agent can be told to leave a part of a folder out. */
+export function containsHidden({ hidden }: Bounds, folder: string): boolean {
   const real = realPathOf(folder);
   return hidden.some((path) => isUnder(path, real) && existsSync(path));
 }
@@ -66,19 +66,13 @@ function leadsThroughProc(path: string, seen = new Set<string>()): boolean {
   return [path, ...foldersAbove(path)].some((step) => {
     const folder = realPathOf(dirname(step));
     if (isUnder(folder, "/proc")) return true;
-    const target = targetOf(step);
+    const target = linkTarget(step);
     const next = target && (isAbsolute(target) ? target : `${folder}/${target}`);
     return next && !seen.has(next) && leadsThroughProc(next, seen.add(next));
   });
 }
 
-function foldersAbove(path: string): string[] {
-  const folders: string[] = [];
-  for (let step = path; dirname(step) !== step; step = dirname(step)) folders.push(dirname(step));
-  return folders;
-}
-
-function targetOf(link: string): string | null {
+function linkTarget(link: string): string | null {
   try {
     return readlinkSync(link);
   } catch {

@@ -1,4 +1,5 @@
 import type { SessionUpdate, ToolCallUpdate } from "@agentclientprotocol/sdk/unstable";
+import { z } from "zod/v3";
 import type { Blocked, ToolUse } from "../../contract/blocked.js";
 import type { Answer, Ending } from "../../contract/session.js";
 import type { Usage } from "../../contract/usage.js";
@@ -7,7 +8,16 @@ import type { Environment } from "../../os/environment.js";
 import type { InstructionFiles } from "../shared/project-instructions.js";
 import type { TranscriptSource } from "../shared/provider.js";
 import type { Launch } from "../shared/session.js";
-import type { Reach } from "./access.js";
+import type { Target } from "./access.js";
+
+/** The `usage` of a prompt's response. */
+export const tokenCountsSchema = z.object({
+  inputTokens: z.number(),
+  outputTokens: z.number(),
+  cachedReadTokens: z.number().default(0),
+  cachedWriteTokens: z.number().default(0),
+  thoughtTokens: z.number().default(0),
+});
 
 export interface AcpAgent {
   name: string;
@@ -22,32 +32,32 @@ export interface Adapter {
   majors?: number[];
   /** Prepares a process that takes a turn. `folder` is empty, hidden from agents, and lasts as long as that process. */
   setUp?(launch: Launch, folder: string): Setup | Promise<Setup>;
-  /** Keeps a replay or a fork from a project's settings, or throws. */
+  /** Changes how a replay or a fork is started so that it loads none of the project's settings, or throws. */
   withoutProject?(source: TranscriptSource): Promise<TranscriptSource>;
   /** The files in a project from which it takes instructions. */
   instructions?: InstructionFiles;
-  /** Spells an MCP server's variable or header so that the agent passes it on unchanged. */
+  /** Escapes an MCP server's variable or header so that the agent passes it on unchanged. */
   escapeSetting?(value: string): string;
   /** The agent's own requests, by method. One that throws is refused. */
   requests?: Record<string, (params: unknown, permissions: Permissions) => Decision>;
   /** What a call would touch, where the protocol's own fields don't tell that. */
-  reachOf?(call: ToolCallUpdate, launch: Launch): Reach | undefined;
+  targetOfCall?(call: ToolCallUpdate, launch: Launch): Target | undefined;
   /** Matches the result of a call that was stopped for its bounds without orcr being asked. */
   refusal?: RegExp;
   /** Recognises an update that is the agent's status rather than the model's words. */
   noticeIn?(update: SessionUpdate): Notice | null;
   /** Recognises a subagent's words, which are no part of the agent's answer. */
-  isSubagents?(update: SessionUpdate): boolean;
-  /** Whether a call with no result yet explains a silence. Without this each does, as some agents leave it `pending`. */
-  isAtWork?(call: ToolCallUpdate, turn: { sessionId: string; env: Environment }): boolean;
-  /** For an agent whose `end_turn` and last message are not the whole truth about a turn. */
-  audit?(launch: Launch): Auditor;
+  isFromSubagent?(update: SessionUpdate): boolean;
+  /** Whether a call with no result is running, so that silence is no stall. By default each is, even if `pending`. */
+  isRunning?(call: ToolCallUpdate, turn: { sessionId: string; env: Environment }): boolean;
+  /** For an agent whose `end_turn` and last message can be wrong about how a turn ended. */
+  watchOutcome?(launch: Launch): OutcomeWatcher;
   /** For an agent that writes to a session as it loads it: copies the session into `dir`, and points the agent there. */
   copySession?(source: TranscriptSource, dir: string): Promise<Environment>;
   /** Takes the agent's own additions out of a replayed piece of text. */
   cleanReplay?(text: string): string;
   /** Reads a prompt response's `usage`, whose meaning differs between agents. Null if it doesn't cover the turn. */
-  tokens?(usage: unknown, turn: { usedTools: boolean }): Omit<Usage, "cost_usd"> | null;
+  tokens?(usage: z.infer<typeof tokenCountsSchema>, turn: { usedTools: boolean }): Omit<Usage, "cost_usd"> | null;
   /** Whether the agent refuses to open a session when it has no login. */
   checksLogin?: boolean;
   /** Arguments that print its version, and one model a line. Without them, the probe opens an empty session. */
@@ -68,24 +78,24 @@ export interface Setup {
   onAllowed?(call: ToolCallUpdate): void;
 }
 
-/** Follows one turn. */
-export interface Auditor {
-  see?(update: SessionUpdate): void;
+/** Watches one turn, to correct what the agent reports at its end. */
+export interface OutcomeWatcher {
+  onUpdate?(update: SessionUpdate): void;
   /** Asked once the agent has answered the prompt. */
-  findings(turn: {
+  corrections(turn: {
     sessionId: string;
-    /** The agent's. */
+    /** The agent's version. */
     version: string | null;
     model: string | null;
     /** The last messages that had text, with no tool call between them. */
     pieces: string[];
     /** The response's `_meta`. */
     meta: unknown;
-  }): Findings;
+  }): Corrections;
 }
 
-/** What is to be believed in place of the protocol's word. `stopReason` and `ending` only ever replace `end_turn`. */
-export interface Findings {
+/** Values that replace those in the agent's response. `stopReason` and `ending` only ever replace `end_turn`. */
+export interface Corrections {
   text?: string;
   model?: string | null;
   stopReason?: string;
@@ -100,8 +110,8 @@ export interface Notice {
   limitWaitMs?: number;
 }
 
-/** What to do with a request from the agent: reply at once, or hold the turn for the caller. */
-export type Decision = Reply | Hold;
+/** What to do with a request from the agent: reply at once, or ask the caller first. */
+export type Decision = Reply | AskCaller;
 
 export interface Reply {
   response: unknown;
@@ -110,7 +120,7 @@ export interface Reply {
 
 export type Denial = ToolUse & { outOfBounds?: boolean };
 
-interface Hold {
+interface AskCaller {
   blocked: Blocked;
   replyTo(answer: Answer): Reply;
 }

@@ -2,30 +2,35 @@ import {
   type AnyMessage,
   type ClientApp,
   type ClientContext,
+  client,
   type InitializeResponse,
   PROTOCOL_VERSION,
 } from "@agentclientprotocol/sdk/unstable";
 import { errorOf, OrcrError } from "../../contract/errors.js";
 import { Channel } from "../../os/channel.js";
 import { settlesWithin } from "../../os/time.js";
-import type { Installation } from "../shared/provider.js";
+import type { Installation, TranscriptSource } from "../shared/provider.js";
 import { exitFailure, StdioProcess } from "../shared/stdio-process.js";
+import type { AcpAgent } from "./adapter.js";
 
-const BARRIER_MS = 1000;
+const CATCH_UP_MS = 1000;
 
 /** The SDK's client on an agent's process. When the process is gone, requests reject with an `OrcrError`. */
 export class AcpConnection {
+  readonly name: string;
   readonly agent: ClientContext;
   private readonly process: StdioProcess;
 
+  /** `app` holds the handlers of what the agent sends. `args` follow the adapter's own. */
   constructor(
-    readonly name: string,
+    { name, adapter }: AcpAgent,
     installation: Installation,
-    args: string[],
-    app: ClientApp,
+    app = client({ name: "orcr" }),
+    args: string[] = [],
   ) {
+    this.name = name;
     const incoming = new Channel<AnyMessage>();
-    this.process = new StdioProcess(installation, args, (record) => {
+    this.process = new StdioProcess(installation, [...(adapter.args ?? []), ...args], (record) => {
       if (isMessage(record)) incoming.push(record);
     });
     const exited = this.process.exited.finally(() => incoming.close());
@@ -63,7 +68,7 @@ export class AcpConnection {
    * agents replay a session just after their response to the load, where the protocol says before.
    */
   async catchUp(): Promise<void> {
-    await settlesWithin(this.agent.request("_orcr/ping", {}), BARRIER_MS);
+    await settlesWithin(this.agent.request("_orcr/ping", {}), CATCH_UP_MS);
   }
 
   stop(state: { busy: boolean }): Promise<void> {
@@ -74,4 +79,14 @@ export class AcpConnection {
 /** Agents log JSON on stdout too, and the SDK would answer each such line with an error. */
 function isMessage(record: unknown): record is AnyMessage {
   return typeof record === "object" && record !== null && "jsonrpc" in record;
+}
+
+/** Starts the agent for a replay or a fork, without the project's settings unless the project is trusted. */
+export async function connectStandalone(
+  agent: AcpAgent,
+  source: TranscriptSource,
+  app?: ClientApp,
+): Promise<AcpConnection> {
+  const { withoutProject } = agent.adapter;
+  return new AcpConnection(agent, source.loadsProject || !withoutProject ? source : await withoutProject(source), app);
 }

@@ -14,7 +14,7 @@ interface TurnSummary {
   maySayNothing: boolean;
 }
 
-/** Agents say `end_turn` also when they give up, so an empty answer is looked at twice. */
+/** Agents say `end_turn` also when they give up, so an empty answer doesn't always complete the turn. */
 export function endingOfTurn(name: string, { stopReason, text, lastDenied, maySayNothing }: TurnSummary): Ending {
   if (stopReason === "cancelled") return { status: "interrupted" };
   const details = { stop_reason: stopReason, text };
@@ -47,7 +47,7 @@ export function unconfinedEnding(name: string, permissions: string, use: ToolUse
 
 export function endingOfError(name: string, thrown: unknown): Ending {
   if (!(thrown instanceof RequestError)) return failed(toFailure(thrown));
-  const blocked = obstacleIn(thrown);
+  const blocked = loginOrLimitIn(thrown);
   if (blocked) return stoppedAt(blocked);
   const message = `${name} failed: ${describeError(thrown)}`;
   const stop_reason = dataSchema.safeParse(thrown.data).data?.errorName;
@@ -64,7 +64,7 @@ const LIMIT = /\b(rate|usage)[ _-]?limit|\bquota\b|too many requests|resource[ _
  * The protocol has a code for a missing login and none for a limit. Agents pass on the model API's HTTP status, or
  * only its words. This reads errors alone, never what the model said.
  */
-export function obstacleIn(error: RequestError): Blocked | null {
+export function loginOrLimitIn(error: RequestError): Blocked | null {
   const message = describeError(error);
   if (error.code === 429 || LIMIT.test(message)) return blockedOn("limit", message);
   if (error.code === AUTH_REQUIRED || error.code === 401 || LOGIN.test(message)) return blockedOn("login", message);

@@ -1,5 +1,5 @@
 import type { Provider } from "../shared/provider.js";
-import type { Adapter } from "./adapter.js";
+import type { AcpAgent, Adapter } from "./adapter.js";
 
 /** A provider's plain data, and where it departs from the protocol's defaults. */
 interface AcpSpec
@@ -9,10 +9,7 @@ interface AcpSpec
 
 /** Makes a provider of an agent that speaks the Agent Client Protocol on stdio. */
 export function acpProvider({ adapter, ...data }: AcpSpec): Provider {
-  const agent = async (): Promise<{ name: string; adapter: Adapter }> => ({
-    name: data.name,
-    adapter: await adapter(),
-  });
+  const agent = async (): Promise<AcpAgent> => ({ name: data.name, adapter: await adapter() });
   return {
     ...data,
     hasFreeShell: (permissions) => permissions === "bypass",
@@ -22,7 +19,7 @@ export function acpProvider({ adapter, ...data }: AcpSpec): Provider {
     }),
     open: async (launch) => (await import("./session.js")).openSession(await agent(), launch),
     openTranscript: async (source) => (await import("./transcript.js")).openTranscript(await agent(), source),
-    fork: async (source) => (await import("./fork.js")).fork(await agent(), source),
+    fork: async (source) => (await import("./native-session.js")).fork(await agent(), source),
     probe: async (installation) => (await import("./probe.js")).probe(await agent(), installation),
   };
 }
@@ -41,7 +38,6 @@ export function customAcpProvider(name: string, argv: string[]): Provider {
       "Resuming and logs need an agent that advertises session/load; any other is refused before it gets a prompt.",
     ],
     markers: null,
-    sandboxMarkers: [],
     homeVariables: [],
     files: { project: [], user: [], logins: [] },
     adapter: async () => ({}),

@@ -3,16 +3,16 @@ import { z } from "zod/v3";
 import { OrcrError } from "../../contract/errors.js";
 import type { TranscriptSource } from "../shared/provider.js";
 import type { Launch } from "../shared/session.js";
-import type { Adapter } from "./adapter.js";
-import type { AcpConnection } from "./connection.js";
-import { describeError, obstacleIn } from "./endings.js";
+import type { AcpAgent, Adapter } from "./adapter.js";
+import { type AcpConnection, connectStandalone } from "./connection.js";
+import { describeError, loginOrLimitIn } from "./endings.js";
 import { requireKnownMajor } from "./versions.js";
 
 export interface NativeSession {
   id: string;
   /** The agent's response, which lists the session's settings. */
   opened: unknown;
-  /** The agent's. */
+  /** The agent's version. */
   version: string | null;
 }
 
@@ -41,7 +41,7 @@ export async function openNativeSession(
   const method = (can.sessionCapabilities?.resume && "session/resume") || (can.loadSession && "session/load");
   if (!method) throw gone(name, id, "it doesn't advertise session/load");
   const opened = await agent.request(method, { sessionId: id, ...place }).catch((thrown: unknown) => {
-    throw thrown instanceof RequestError && !obstacleIn(thrown) ? gone(name, id, describeError(thrown)) : thrown;
+    throw thrown instanceof RequestError && !loginOrLimitIn(thrown) ? gone(name, id, describeError(thrown)) : thrown;
   });
   await connection.catchUp();
   const other = createdSchema.safeParse(opened).data?.sessionId ?? id;
@@ -50,14 +50,16 @@ export async function openNativeSession(
 }
 
 /** Gives the id of the copy. */
-export async function forkNativeSession(connection: AcpConnection, source: TranscriptSource): Promise<string> {
-  const { agent, name } = connection;
+export async function fork(agent: AcpAgent, source: TranscriptSource): Promise<string> {
   const { sessionId, cwd } = source;
+  const connection = await connectStandalone(agent, source);
   try {
     await connection.initialize();
-    return created(name, await agent.request("session/fork", { sessionId, cwd, mcpServers: [] })).id;
+    return created(agent.name, await connection.agent.request("session/fork", { sessionId, cwd, mcpServers: [] })).id;
   } catch (thrown) {
-    throw thrown instanceof RequestError ? gone(name, sessionId, describeError(thrown)) : thrown;
+    throw thrown instanceof RequestError ? gone(agent.name, sessionId, describeError(thrown)) : thrown;
+  } finally {
+    await connection.stop({ busy: false });
   }
 }
 
@@ -76,12 +78,83 @@ function created(name: string, opened: unknown): Omit<NativeSession, "version"> 
   });
 }
 
-function describeServers(servers: Launch["mcpServers"], spell = (value: string): string => value): McpServer[] {
+function describeServers(servers: Launch["mcpServers"], escapeValue = (value: string): string => value): McpServer[] {
   const pairs = (record: Record<string, string>): { name: string; value: string }[] =>
-    Object.entries(record).map(([name, value]) => ({ name, value: spell(value) }));
+    Object.entries(record).map(([name, value]) => ({ name, value: escapeValue(value) }));
   return Object.entries(servers).map(([name, server]) =>
     "url" in server
       ? { type: "http", name, url: server.url, headers: pairs(server.headers) }
       : { name, command: server.command, args: server.args, env: pairs(server.env) },
   );
+}
+
+/** One setting of a session. `configId` is null if the agent lists its models in the older `models` field. */
+interface Choice {
+  configId: string | null;
+  current: string;
+  values: string[];
+}
+
+/** Applies the launch's mode and model, or throws `unsupported`. Gives the model that is then in use. */
+export async function applySettings(
+  { agent, name }: AcpConnection,
+  { id: sessionId, opened }: NativeSession,
+  { mode, model }: { mode?: string; model: string | null },
+): Promise<string | null> {
+  const set = (what: string, method: string, params: object): Promise<unknown> =>
+    agent.request(method, { sessionId, ...params }).catch((thrown: unknown) => {
+      if (!(thrown instanceof RequestError) || loginOrLimitIn(thrown)) throw thrown;
+      throw new OrcrError("unsupported", `${name} refused the ${what}: ${describeError(thrown)}`, { hint: HINT });
+    });
+
+  const modeId = mode ?? replacementMode(opened);
+  if (modeId) await set(`mode ${modeId}`, "session/set_mode", { modeId });
+  const models = modelsIn(opened);
+  const value = model && fullModelId(model, models?.values ?? []);
+  if (value && value !== models?.current) {
+    await (models?.configId
+      ? set(`model ${model}`, "session/set_config_option", { configId: models.configId, value })
+      : set(`model ${model}`, "session/set_model", { modelId: value }));
+  }
+  return value ?? models?.current ?? null;
+}
+
+const HINT = "Run `orcr providers` to see what it offers.";
+
+/** The mode to switch to if the session's mode no longer exists, since opencode 2 would then hang. */
+function replacementMode(opened: unknown): string | undefined {
+  const modes = choiceIn(opened, "mode");
+  return modes && !modes.values.includes(modes.current) ? modes.values[0] : undefined;
+}
+
+/** Some agents put a model's settings in brackets after its id. */
+function fullModelId(model: string, offered: string[]): string {
+  return offered.includes(model) ? model : (offered.find((id) => id.startsWith(`${model}[`)) ?? model);
+}
+
+const valueSchema = z.object({ value: z.string() });
+const selectSchema = z.object({
+  id: z.string(),
+  category: z.string(),
+  currentValue: z.string(),
+  options: z.array(z.union([valueSchema, z.object({ options: z.array(valueSchema) })])),
+});
+const configSchema = z.object({ configOptions: z.array(selectSchema.nullable().catch(null)) });
+const modelsSchema = z.object({
+  models: z.object({ currentModelId: z.string(), availableModels: z.array(z.object({ modelId: z.string() })) }),
+});
+
+function choiceIn(response: unknown, category: string): Choice | null {
+  const select = configSchema.safeParse(response).data?.configOptions.find((option) => option?.category === category);
+  if (!select) return null;
+  const options = select.options.flatMap((option) => ("options" in option ? option.options : option));
+  return { configId: select.id, current: select.currentValue, values: options.map((option) => option.value) };
+}
+
+export function modelsIn(response: unknown): Choice | null {
+  const choice = choiceIn(response, "model");
+  if (choice) return choice;
+  const models = modelsSchema.safeParse(response).data?.models;
+  if (!models) return null;
+  return { configId: null, current: models.currentModelId, values: models.availableModels.map((one) => one.modelId) };
 }

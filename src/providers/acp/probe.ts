@@ -1,20 +1,21 @@
-import { client, RequestError } from "@agentclientprotocol/sdk/unstable";
+import { RequestError } from "@agentclientprotocol/sdk/unstable";
 import { settlesWithin } from "../../os/time.js";
 import type { Installation, Probe } from "../shared/provider.js";
 import { outputOf } from "../shared/standalone.js";
 import type { AcpAgent } from "./adapter.js";
 import { AcpConnection } from "./connection.js";
-import { obstacleIn } from "./endings.js";
-import { modelsIn } from "./settings.js";
+import { loginOrLimitIn } from "./endings.js";
+import { modelsIn } from "./native-session.js";
 import { versionIn } from "./versions.js";
 
 const PROBE_MS = 45_000;
 
 /** Asks the agent about itself, without a prompt. What it hasn't said in time stays null. */
-export async function probe({ name, adapter }: AcpAgent, installation: Installation): Promise<Probe> {
+export async function probe(agent: AcpAgent, installation: Installation): Promise<Probe> {
+  const { adapter } = agent;
   if (adapter.probeArgs) return askOnCommandLine(installation, adapter.probeArgs);
   const found: Probe = { version: null, loggedIn: null, models: null, efforts: null };
-  const connection = new AcpConnection(name, installation, adapter.args ?? [], client({ name: "orcr" }));
+  const connection = new AcpConnection(agent, installation);
   const ask = async (): Promise<void> => {
     found.version = (await connection.initialize()).agentInfo?.version ?? null;
     const opened = await connection.agent.request("session/new", { cwd: installation.cwd, mcpServers: [] });
@@ -23,7 +24,7 @@ export async function probe({ name, adapter }: AcpAgent, installation: Installat
     found.models = models?.values.map((id) => ({ id, default: id === models.current, efforts: [] })) ?? null;
   };
   const asked = ask().catch((thrown: unknown) => {
-    if (thrown instanceof RequestError && obstacleIn(thrown)?.kind === "login") found.loggedIn = false;
+    if (thrown instanceof RequestError && loginOrLimitIn(thrown)?.kind === "login") found.loggedIn = false;
   });
   await connection.stop({ busy: !(await settlesWithin(asked, PROBE_MS)) });
   return found;

@@ -1,7 +1,7 @@
 import type { Message } from "../../contract/session.js";
 import { sha256 } from "../../os/hash.js";
 import type { Launch } from "../shared/session.js";
-import { boundsInWords } from "../shared/system-prompt.js";
+import { describeBounds } from "../shared/system-prompt.js";
 
 /** Agents trim a prompt and run it as a command if it then starts with one of these. The protocol has no escape. */
 const COMMAND = /^\s*[/$]/;
@@ -20,19 +20,19 @@ export function originalPrompt(replayed: string): string {
 }
 
 /**
- * The protocol has no system prompt, so guidance goes before a prompt, and again only when it has changed. Null if
- * `memo` shows that the session has it.
+ * The protocol has no system prompt, so that text goes before the first prompt, and again whenever it has changed. Null
+ * if `memo` shows that the session already has it.
  */
-export function guidanceNote(guidance: string, memo: unknown): { text: string; memo: string } | null {
-  const digest = sha256(guidance);
+export function systemPromptNote(systemPrompt: string, memo: unknown): { text: string; memo: string } | null {
+  const digest = sha256(systemPrompt);
   if (digest === (memo ?? sha256(""))) return null;
   const preface = memo ? "Earlier notes from orcr no longer apply.\n\n" : "";
-  return { text: note(preface + guidance), memo: digest };
+  return { text: note(preface + systemPrompt), memo: digest };
 }
 
 /** The prompt for an agent that ends its turn at a denial, before its model has heard of it. */
 export function denialNote(launch: Launch): string {
-  const why = boundsInWords(launch) || "You can only read, and credentials are hidden.";
+  const why = describeBounds(launch) || "You can only read, and credentials are hidden.";
   return note(`That call was refused. ${why} Go on without it.`);
 }
 

@@ -1,13 +1,13 @@
 import { rmSync } from "node:fs";
+import { OrcrError } from "../../contract/errors.js";
 import { makePrivateDirectory } from "../../os/files.js";
 import { Home } from "../../os/home.js";
-import type { TranscriptSource } from "../shared/provider.js";
 import type { Launch } from "../shared/session.js";
 import type { Adapter, Setup } from "./adapter.js";
 
 /** Prepares the start of a turn's process. `clear` removes the files that were written for it. */
 export async function setUpTurn(adapter: Adapter, launch: Launch): Promise<Setup & { clear(): void }> {
-  // Beside the agents' variables, where no agent can read or write.
+  // This is in a folder that is hidden from every agent.
   const folder = new Home(launch.env).lastingFile("acp", launch.env.ORCR_ID ?? "");
   const clear = (): void => rmSync(folder, { recursive: true, force: true });
   clear();
@@ -19,10 +19,11 @@ export async function setUpTurn(adapter: Adapter, launch: Launch): Promise<Setup
   }
 }
 
-/** How to start the agent for a replay or a fork. */
-export async function setUpStandalone(
-  { withoutProject }: Adapter,
-  source: TranscriptSource,
-): Promise<TranscriptSource> {
-  return source.loadsProject || !withoutProject ? source : withoutProject(source);
+/** Throws if there are `files` of an untrusted project that the agent can't be told to leave out. */
+export function refuseUntrusted(agent: string, files: string[], alternative: string): void {
+  if (files.length === 0) return;
+  throw new OrcrError("unsupported", `The project is not trusted, and ${agent} would load ${files.join(", ")}.`, {
+    hint: `Read those and pass --trust-project, or use ${alternative}.`,
+    details: { files },
+  });
 }

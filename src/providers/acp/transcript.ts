@@ -8,11 +8,10 @@ import { settlesWithin } from "../../os/time.js";
 import type { Transcript, TranscriptSource } from "../shared/provider.js";
 import { runStandalone } from "../shared/standalone.js";
 import type { AcpAgent, Adapter } from "./adapter.js";
-import { AcpConnection } from "./connection.js";
+import { connectStandalone } from "./connection.js";
 import { describeError } from "./endings.js";
 import { originalPrompt } from "./prompt-text.js";
-import { setUpStandalone } from "./setup.js";
-import { type Happening, UpdateFolder } from "./updates.js";
+import { UpdateAssembler, type UpdateEvent } from "./updates.js";
 
 /** A cold start can take over a minute. */
 const REPLAY_MS = 120_000;
@@ -23,7 +22,9 @@ export function openTranscript(agent: AcpAgent, source: TranscriptSource): Trans
   return {
     path: null,
     async *read() {
-      for (const message of (await runStandalone(source, (marked) => replayApart(agent, marked))).slice(yielded)) {
+      for (const message of (await runStandalone(source, (standalone) => replayFromCopy(agent, standalone))).slice(
+        yielded,
+      )) {
         yielded += 1;
         yield message;
       }
@@ -31,7 +32,7 @@ export function openTranscript(agent: AcpAgent, source: TranscriptSource): Trans
   };
 }
 
-async function replayApart(agent: AcpAgent, source: TranscriptSource): Promise<TranscriptMessage[]> {
+async function replayFromCopy(agent: AcpAgent, source: TranscriptSource): Promise<TranscriptMessage[]> {
   if (!agent.adapter.copySession) return replay(agent, source);
   const dir = await mkdtemp(join(tmpdir(), "orcr-replay-"));
   try {
@@ -42,14 +43,14 @@ async function replayApart(agent: AcpAgent, source: TranscriptSource): Promise<T
   }
 }
 
-async function replay({ name, adapter }: AcpAgent, source: TranscriptSource): Promise<TranscriptMessage[]> {
+async function replay(agent: AcpAgent, source: TranscriptSource): Promise<TranscriptMessage[]> {
   const { sessionId, cwd } = source;
   const messages: TranscriptMessage[] = [];
-  const folder = new UpdateFolder(cwd, (happening) => messages.push(...toMessages(happening)));
+  const updates = new UpdateAssembler(cwd, (event) => messages.push(...toMessages(event)));
   const app = client({ name: "orcr" }).onNotification("session/update", ({ params }) => {
-    if (params.sessionId === sessionId) folder.add(cleaned(params.update, adapter));
+    if (params.sessionId === sessionId) updates.add(cleaned(params.update, agent.adapter));
   });
-  const connection = new AcpConnection(name, await setUpStandalone(adapter, source), adapter.args ?? [], app);
+  const connection = await connectStandalone(agent, source, app);
   const load = async (): Promise<void> => {
     const { agentCapabilities } = await connection.initialize();
     if (!agentCapabilities?.loadSession) throw new Error("it doesn't advertise session/load");
@@ -60,11 +61,11 @@ async function replay({ name, adapter }: AcpAgent, source: TranscriptSource): Pr
     const loaded = load();
     if (!(await settlesWithin(loaded, REPLAY_MS))) throw new Error(`it took over ${REPLAY_MS / 1000} s`);
     await loaded;
-    folder.flush();
+    updates.flush();
     return messages;
   } catch (thrown) {
     const reason = thrown instanceof RequestError ? describeError(thrown) : messageOf(thrown);
-    throw new OrcrError("transcript_unavailable", `${name} can't replay session ${sessionId}: ${reason}`, {
+    throw new OrcrError("transcript_unavailable", `${agent.name} can't replay session ${sessionId}: ${reason}`, {
       hint: "`orcr agent inspect` has the last turn's answer.",
       details: { session_id: sessionId },
     });
@@ -79,20 +80,20 @@ function cleaned(update: SessionUpdate, { cleanReplay }: Adapter): SessionUpdate
   return { ...update, content: { type: "text", text: cleanReplay(update.content.text) } };
 }
 
-function toMessages(happening: Happening): TranscriptMessage[] {
-  switch (happening.type) {
+function toMessages(event: UpdateEvent): TranscriptMessage[] {
+  switch (event.type) {
     case "prompt": {
-      const text = originalPrompt(happening.text);
+      const text = originalPrompt(event.text);
       return text === "" ? [] : [transcriptMessage("user", { text })];
     }
     case "message":
-      return [transcriptMessage("assistant", { text: happening.text })];
+      return [transcriptMessage("assistant", { text: event.text })];
     case "tool_call": {
-      const { id, name, input } = happening;
+      const { id, name, input } = event;
       return [transcriptMessage("assistant", { tool_calls: [{ id, name, input }] })];
     }
     case "tool_result":
-      return [transcriptMessage("tool", { tool_call_id: happening.id, text: happening.output })];
+      return [transcriptMessage("tool", { tool_call_id: event.id, text: event.output })];
     default:
       return [];
   }

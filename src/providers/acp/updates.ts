@@ -3,20 +3,20 @@ import type { ContentChunk, SessionUpdate, ToolCallUpdate } from "@agentclientpr
 import type { SessionEvent } from "../../contract/session.js";
 import { isEdit, namedPaths, resultOf, toolUseOf } from "./tool-calls.js";
 
-export type Happening =
+export type UpdateEvent =
   | Extract<SessionEvent, { type: "activity" | "message" | "tool_call" | "tool_result" | "file_changed" }>
   | { type: "prompt"; text: string };
 
 interface TrackedCall {
   call: ToolCallUpdate;
-  stage: "forming" | "announced" | "over";
+  state: "forming" | "announced" | "over";
   /** Every file that the call has named, since a later update replaces the list. */
   paths: Set<string>;
   asked: boolean;
 }
 
-/** Folds the protocol's chunks and partial updates into whole messages and tool calls, live or replayed. */
-export class UpdateFolder {
+/** Assembles the protocol's chunks and partial updates into whole messages and tool calls, live or replayed. */
+export class UpdateAssembler {
   /** The agent's last messages that had text, with no tool call between them. */
   pieces: string[] = [];
   /** Whether they came after its last tool call. */
@@ -28,8 +28,8 @@ export class UpdateFolder {
 
   constructor(
     private readonly cwd: string,
-    private readonly emit: (happening: Happening) => void,
-    /** Hears of each call that ends without having been asked about. */
+    private readonly emit: (event: UpdateEvent) => void,
+    /** Called for each call that ends without a request for approval. */
     private readonly onUnasked?: (call: ToolCallUpdate) => void,
   ) {}
 
@@ -38,7 +38,7 @@ export class UpdateFolder {
   }
 
   get openCalls(): ToolCallUpdate[] {
-    return [...this.calls.values()].filter(({ stage }) => stage !== "over").map(({ call }) => call);
+    return [...this.calls.values()].filter(({ state }) => state !== "over").map(({ call }) => call);
   }
 
   add(update: SessionUpdate): void {
@@ -63,11 +63,11 @@ export class UpdateFolder {
   track(update: ToolCallUpdate, { asked = false } = {}): ToolCallUpdate {
     const id = update.toolCallId;
     let tracked = this.calls.get(id);
-    if (!tracked || (tracked.stage === "over" && "sessionUpdate" in update && update.sessionUpdate === "tool_call")) {
+    if (!tracked || (tracked.state === "over" && "sessionUpdate" in update && update.sessionUpdate === "tool_call")) {
       this.flush();
       this.hasAnswered = false;
       this.activity = null;
-      tracked = { call: { toolCallId: id }, stage: "forming", paths: new Set(), asked: false };
+      tracked = { call: { toolCallId: id }, state: "forming", paths: new Set(), asked: false };
       this.calls.set(id, tracked);
     }
     const { call, paths } = tracked;
@@ -78,13 +78,13 @@ export class UpdateFolder {
     if (paths.size > 0) this.awaited.get(id)?.();
 
     // A pending call's input may still be streaming.
-    if (tracked.stage === "forming" && (asked || (call.status ?? "pending") !== "pending")) {
-      tracked.stage = "announced";
+    if (tracked.state === "forming" && (asked || (call.status ?? "pending") !== "pending")) {
+      tracked.state = "announced";
       const { tool, input } = toolUseOf(call);
       this.emit({ type: "tool_call", id, name: tool, input });
     }
-    if (tracked.stage === "announced" && (call.status === "completed" || call.status === "failed")) {
-      tracked.stage = "over";
+    if (tracked.state === "announced" && (call.status === "completed" || call.status === "failed")) {
+      tracked.state = "over";
       this.emit({ type: "tool_result", id, isError: call.status === "failed", output: resultOf(call) });
       if (call.status === "completed" && isEdit(call)) {
         for (const path of paths) this.emit({ type: "file_changed", path });
@@ -97,7 +97,7 @@ export class UpdateFolder {
   /** Resolves once the call has named a file. */
   located(id: string): Promise<void> {
     const tracked = this.calls.get(id);
-    if (tracked && tracked.stage !== "over" && tracked.paths.size > 0) return Promise.resolve();
+    if (tracked && tracked.state !== "over" && tracked.paths.size > 0) return Promise.resolve();
     return new Promise((done) => this.awaited.set(id, done));
   }
 
@@ -132,7 +132,7 @@ export class UpdateFolder {
   }
 }
 
-/** Agents send these where they have nothing to add. */
+/** Whether an update's field is a filler value, which must not overwrite what an earlier update said. */
 function isBlank(call: ToolCallUpdate, key: string, value: unknown): boolean {
   if (key === "kind") return value === "other";
   return (key === "locations" || key === "rawInput") && key in call && Object.keys(value as object).length === 0;

@@ -5,7 +5,7 @@ export function versionIn(text: string): string | null {
   return /\d+\.\d+\S*/.exec(text)?.[0] ?? null;
 }
 
-/** Gives the major version. Throws for one that may ignore the flags and variables on which the modes rest. */
+/** Gives the major version. Throws for an unknown one, which may ignore the settings that confine the agent. */
 export function requireKnownMajor(name: string, version: string | null, known: number[]): number {
   const major = Number.parseInt(version ?? "", 10);
   if (known.includes(major)) return major;

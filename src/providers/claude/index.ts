@@ -1,6 +1,6 @@
 import { type Capability, PERMISSIONS } from "../../contract/vocabulary.js";
 import { whyNoBubblewrap } from "../shared/bubblewrap.js";
-import type { Provider } from "../shared/provider.js";
+import { COMMON_CAPABILITIES, type Provider } from "../shared/provider.js";
 import { cleanUp } from "./settings/scratch.js";
 import { refuses } from "./settings/supported.js";
 import { ALTERED } from "./tui/pasting.js";
@@ -14,20 +14,14 @@ const MARKERS = [
 ];
 
 const ON_EVERY_HOST: Capability[] = [
-  "resume",
+  ...COMMON_CAPABILITIES,
   "fork",
   "steer",
-  "interrupt",
   "questions",
-  "approvals",
-  "model",
   "effort",
-  "persona",
   "allowed_tools",
   "mcp",
   "usage",
-  "files_changed",
-  "transcript",
 ];
 
 export const claude: Provider = {
@@ -61,7 +55,6 @@ export const claude: Provider = {
   // Its own git has no CLAUDECODE, and only a hook or a status line has CLAUDE_PROJECT_DIR.
   isHelper: (has) =>
     has("CLAUDE_CODE_ENTRYPOINT") && !has("CLAUDE_CODE_EXECPATH") && (has("CLAUDE_PROJECT_DIR") || !has("CLAUDECODE")),
-  sandboxMarkers: [],
   homeVariables: ["CLAUDE_CONFIG_DIR"],
   skills: { folder: ".claude", homeVariable: "CLAUDE_CONFIG_DIR" },
   files: {
@@ -76,7 +69,7 @@ export const claude: Provider = {
   hasFreeShell: (permissions) => permissions === "bypass",
   refuses,
   open: async (launch) => new (await import("./headless/session.js")).ClaudeSession(launch),
-  openTranscript: async (source) => (await import("./find-transcript.js")).findTranscript(source),
+  openTranscript: async (source) => (await import("./transcript.js")).findTranscript(source),
   fork: async (source) => (await import("./fork.js")).fork(source),
   probe: async (installation) => (await import("./probe.js")).probe(installation),
 };

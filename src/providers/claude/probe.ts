@@ -2,7 +2,7 @@ import { z } from "zod/v3";
 import { parseJson } from "../../os/json.js";
 import type { Installation, Probe } from "../shared/provider.js";
 import { outputOf } from "../shared/standalone.js";
-import { inquire, PROBE_MS } from "./protocol/inquire.js";
+import { PROBE_MS, requestOnce } from "./protocol/connection.js";
 import { EFFORTS } from "./settings/supported.js";
 
 const authSchema = z.object({ loggedIn: z.boolean() });
@@ -25,7 +25,7 @@ export async function probe(installation: Installation): Promise<Probe> {
 }
 
 async function listModels(installation: Installation): Promise<Probe["models"]> {
-  const reply = await inquire(installation, "initialize");
+  const reply = await requestOnce(installation, "initialize");
   const models = modelsSchema.safeParse(reply?.response).data?.models;
   return (
     models?.map(({ value: id, supportedEffortLevels: efforts }) => ({ id, default: id === "default", efforts })) ?? null

@@ -1,8 +1,12 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { z } from "zod/v3";
 import { type TranscriptMessage, transcriptMessage } from "../../contract/transcript.js";
+import { namesIn } from "../../os/files.js";
 import { Tail } from "../../os/tail.js";
-import type { Transcript } from "../shared/provider.js";
+import { onlyTranscript, type Transcript, type TranscriptSource } from "../shared/provider.js";
 import { contentSchema, OUTPUT_TOOL, tokensSchema, usageOf } from "./protocol/content.js";
+import { claudeHome } from "./settings/home.js";
 import { asWritten } from "./tui/pasting.js";
 
 const recordSchema = z.object({
@@ -77,4 +81,25 @@ function* userMessages({ timestamp: at, message }: TranscriptRecord): Generator<
     if (block.type !== "tool_result") continue;
     yield transcriptMessage("tool", { at, text: block.content, tool_call_id: block.tool_use_id });
   }
+}
+
+const datedSchema = z.object({ timestamp: z.string() });
+
+/** Looks in every project's folder: Claude names those after the cwd, but by a rule that is lossy and has changed. */
+export async function findTranscript(source: TranscriptSource): Promise<Transcript> {
+  const { sessionId, startedAt } = source;
+  const projects = join(claudeHome(source), "projects");
+  const candidates: string[] = [];
+  for (const folder of namesIn(projects).sort()) {
+    const path = join(projects, folder, `${sessionId}.jsonl`);
+    if (existsSync(path) && (await hasRecordSince(path, startedAt))) candidates.push(path);
+  }
+  return claudeTranscript(onlyTranscript(candidates, projects, sessionId));
+}
+
+async function hasRecordSince(path: string, epochMs: number): Promise<boolean> {
+  for await (const line of new Tail(path).records()) {
+    if (Date.parse(datedSchema.safeParse(line).data?.timestamp ?? "") >= epochMs) return true;
+  }
+  return false;
 }

@@ -1,12 +1,9 @@
-import { z } from "zod/v3";
 import type { TranscriptSource } from "../shared/provider.js";
-import type { AppServer } from "./protocol/app-server.js";
-import { withServer } from "./protocol/with-server.js";
-import { withOverrides } from "./settings/flags.js";
+import { type AppServer, withServer } from "./protocol/app-server.js";
+import { openedSchema } from "./protocol/notifications.js";
+import { withOverrides } from "./settings/overrides.js";
 import { reopen } from "./settings/thread.js";
 import { untrusted } from "./settings/trust.js";
-
-const forkedSchema = z.object({ thread: z.object({ id: z.string(), name: z.string().nullish() }) });
 
 export function fork(source: TranscriptSource): Promise<string> {
   // A copy needs none of the project's programs.
@@ -16,7 +13,7 @@ export function fork(source: TranscriptSource): Promise<string> {
 async function copy(server: AppServer, { sessionId, cwd }: TranscriptSource): Promise<string> {
   // With a writable sandbox Codex might record trust in the user's config.toml.
   const settings = { cwd, sandbox: "read-only" };
-  const { thread } = forkedSchema.parse(await reopen(server, "fork", sessionId, settings));
+  const { thread } = openedSchema.parse(await reopen(server, "fork", sessionId, settings));
   // It inherits a task's name, and other clients would list the two alike.
   if (thread.name) await server.call("thread/name/set", { threadId: thread.id, name: `${thread.name} (fork)` });
   return thread.id;

@@ -1,23 +1,17 @@
 import { type Capability, PERMISSIONS } from "../../contract/vocabulary.js";
-import type { Provider } from "../shared/provider.js";
+import { COMMON_CAPABILITIES, type Provider } from "../shared/provider.js";
 import { refuseTools } from "./settings/allowed-tools.js";
 import { whyNoSandbox } from "./settings/unsandboxed.js";
 
 const CAPABILITIES: Capability[] = [
-  "resume",
+  ...COMMON_CAPABILITIES,
   "fork",
   "steer",
-  "interrupt",
   "questions",
-  "approvals",
-  "model",
   "effort",
-  "persona",
   "allowed_tools",
   "mcp",
   "usage",
-  "files_changed",
-  "transcript",
   "task_surface",
 ];
 

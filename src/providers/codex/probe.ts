@@ -1,7 +1,6 @@
 import { z } from "zod/v3";
-import { settlesWithin } from "../../os/time.js";
 import type { Installation, Probe } from "../shared/provider.js";
-import { AppServer } from "./protocol/app-server.js";
+import { type AppServer, withServer } from "./protocol/app-server.js";
 
 const DEADLINE_MS = 15_000;
 
@@ -18,15 +17,13 @@ const modelsSchema = z.object({
 
 export async function probe(installation: Installation): Promise<Probe> {
   const found: Probe = { version: null, loggedIn: null, models: null, efforts: null };
-  const server = new AppServer(installation, () => {});
-  await settlesWithin(Promise.race([ask(server, found), server.exited]), DEADLINE_MS);
-  await server.stop();
+  await withServer(installation, (server, userAgent) => ask(server, userAgent, found), DEADLINE_MS).catch(() => {});
   return found;
 }
 
 /** Fills in `found` as it goes, so that a call which fails or hangs costs only the later answers. */
-async function ask(server: AppServer, found: Probe): Promise<void> {
-  found.version = /\/(\d\S*)/.exec(await server.initialize())?.[1] ?? null;
+async function ask(server: AppServer, userAgent: string, found: Probe): Promise<void> {
+  found.version = /\/(\d\S*)/.exec(userAgent)?.[1] ?? null;
 
   const { account, requiresOpenaiAuth } = accountSchema.parse(await server.call("account/read", {}));
   // Whether another model provider accepts its key can't be known without a request.

@@ -1,11 +1,9 @@
-import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod/v3";
-import { OrcrError, systemCode } from "../../contract/errors.js";
 import { type TranscriptMessage, transcriptMessage } from "../../contract/transcript.js";
 import { Tail } from "../../os/tail.js";
-import type { Transcript, TranscriptSource } from "../shared/provider.js";
-import { codexHome } from "./protocol/home.js";
+import { onlyTranscript, type Transcript, type TranscriptSource } from "../shared/provider.js";
+import { codexHome, rolloutsOf } from "./protocol/home.js";
 import { type RolloutEntry, readRolloutEntry } from "./protocol/rollout.js";
 
 /** A fork holds no copy of its history: it points at its source, up to a record. */
@@ -53,9 +51,7 @@ class MessageBuilder {
     yield* this.flush();
     if (entry.type === "assistant") this.open = transcriptMessage("assistant", { at, text: entry.text });
     if (entry.type === "user") yield transcriptMessage("user", { at, text: entry.text });
-    if (entry.type === "output") {
-      yield transcriptMessage("tool", { at, tool_call_id: entry.id, text: entry.text });
-    }
+    if (entry.type === "output") yield transcriptMessage("tool", { at, tool_call_id: entry.id, text: entry.text });
   }
 
   flush(): TranscriptMessage[] {
@@ -76,38 +72,15 @@ async function* historyOf(home: string, { history_base: base }: Meta): AsyncGene
 }
 
 async function findRollout(home: string, id: string, startedAt: number): Promise<{ path: string; meta: Meta }> {
-  const files = await Promise.all(["sessions", "archived_sessions"].map((dir) => filesUnder(join(home, dir))));
-  const named = files.flat().filter((path) => path.endsWith(`-${id}.jsonl`));
-  const all = (await Promise.all(named.map(withMeta))).flat();
-  const sinceStart = all.filter(({ meta }) => Date.parse(meta.timestamp) >= startedAt);
-  const [only, ...others] = sinceStart.length > 0 ? sinceStart : all;
-  if (only && others.length === 0) return only;
-  const candidates = (only ? [only, ...others] : []).map(({ path }) => path).sort();
-  throw new OrcrError(
-    "transcript_unavailable",
-    `${home} has ${only ? "several rollouts" : "no rollout"} of thread ${id}.`,
-    {
-      hint: only
-        ? "Remove the stray copies among details.candidates."
-        : "`orcr agent inspect` still has the last answer.",
-      details: { session_id: id, candidates },
-    },
-  );
-}
-
-async function withMeta(path: string): Promise<{ path: string; meta: Meta }[]> {
-  for await (const first of new Tail(path).records()) {
-    const meta = metaSchema.safeParse(first).data?.payload;
-    return meta ? [{ path, meta }] : [];
+  const metas = new Map<string, Meta>();
+  for (const path of ["sessions", "archived_sessions"].flatMap((dir) => rolloutsOf(join(home, dir), id)).sort()) {
+    for await (const first of new Tail(path).records()) {
+      const meta = metaSchema.safeParse(first).data?.payload;
+      if (meta) metas.set(path, meta);
+      break;
+    }
   }
-  return [];
-}
-
-async function filesUnder(dir: string): Promise<string[]> {
-  try {
-    return (await readdir(dir, { recursive: true })).map((name) => join(dir, name));
-  } catch (thrown) {
-    if (systemCode(thrown) === "ENOENT") return [];
-    throw thrown;
-  }
+  const sinceStart = [...metas].flatMap(([path, meta]) => (Date.parse(meta.timestamp) >= startedAt ? path : []));
+  const path = onlyTranscript(sinceStart.length > 0 ? sinceStart : [...metas.keys()], home, id);
+  return { path, meta: metas.get(path) as Meta };
 }

@@ -3,12 +3,12 @@ import { blockedOn, blockedOnQuestions } from "../../contract/blocked.js";
 import type { Permissions } from "../../contract/vocabulary.js";
 import type { Adapter, Decision, Reply } from "../acp/adapter.js";
 import { setUp, withoutProject } from "./launch.js";
-import { audit } from "./outcome.js";
+import { watchOutcome } from "./outcome.js";
 
 export const adapter: Adapter = {
   args: ["acp"],
   checksLogin: true,
-  audit,
+  watchOutcome,
   setUp,
   withoutProject,
   requests: {

@@ -1,4 +1,6 @@
+import { PERMISSIONS } from "../../contract/vocabulary.js";
 import { acpProvider } from "../acp/index.js";
+import { COMMON_CAPABILITIES } from "../shared/provider.js";
 
 export const cursor = acpProvider({
   name: "cursor",
@@ -7,18 +9,8 @@ export const cursor = acpProvider({
   loginHint: "Run `cursor-agent login`, or export CURSOR_API_KEY.",
   testedVersions: [],
   headless: {
-    capabilities: [
-      "resume",
-      "interrupt",
-      "questions",
-      "approvals",
-      "model",
-      "persona",
-      "raw",
-      "files_changed",
-      "transcript",
-    ],
-    permissions: ["plan", "read_only", "workspace", "edit", "bypass"],
+    capabilities: [...COMMON_CAPABILITIES, "questions", "raw"],
+    permissions: PERMISSIONS,
   },
   caveats: [
     "Tested only against a scripted agent that follows Cursor's published protocol, never against Cursor itself.",
@@ -28,7 +20,6 @@ export const cursor = acpProvider({
     "It is refused in an untrusted project that has hooks, MCP servers or rules for approvals, which it can't be told to leave out.",
   ],
   markers: /^CURSOR_AGENT$/,
-  sandboxMarkers: [],
   homeVariables: ["CURSOR_CONFIG_DIR"],
   files: {
     project: [".cursor"],

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { OrcrError } from "../../contract/errors.js";
 import { userHome } from "../../os/environment.js";
 import { realPathOf } from "../../os/files.js";
 import { projectFolders } from "../../os/project.js";
 import type { Setup } from "../acp/adapter.js";
+import { refuseUntrusted } from "../acp/setup.js";
 import type { Installation } from "../shared/provider.js";
 import type { Launch } from "../shared/session.js";
 
@@ -22,7 +22,7 @@ export async function setUp(launch: Launch): Promise<Setup> {
   if (!launch.loadsProject) await withoutProject(launch);
   return {
     mode: MODES[launch.permissions],
-    // Its commands get all that it has, so it keeps only its own key.
+    // Its commands inherit its whole environment, so every secret but its own key is removed from that.
     unset: launch.bounds?.withheld.filter((name) => !name.startsWith("CURSOR_")),
     readsInstructions: true,
   };
@@ -32,9 +32,6 @@ export async function setUp(launch: Launch): Promise<Setup> {
 export async function withoutProject<Source extends Installation>(source: Source): Promise<Source> {
   const folders = projectFolders(source.cwd).filter((folder) => folder !== realPathOf(userHome(source.env)));
   const found = folders.flatMap((folder) => SETTINGS.map((name) => join(folder, name))).filter(existsSync);
-  if (found.length === 0) return source;
-  throw new OrcrError("unsupported", `The project is not trusted, and cursor would load ${found.join(", ")}.`, {
-    hint: "Read those and pass --trust-project, or use another provider.",
-    details: { files: found },
-  });
+  refuseUntrusted("cursor", found, "another provider");
+  return source;
 }

@@ -1,6 +1,6 @@
 import { blockedOn } from "../../contract/blocked.js";
 import type { Ending } from "../../contract/session.js";
-import type { Auditor } from "../acp/adapter.js";
+import type { OutcomeWatcher } from "../acp/adapter.js";
 import { agentFailed, stoppedAt } from "../shared/endings.js";
 
 // Cursor catches an error of its API, sends it as the last chunk of its message, and says `end_turn`. That chunk is the
@@ -12,16 +12,16 @@ const LIMIT = /^(Upgrade your plan|Add a payment method) to continue$|^Error: (\
 const NAMED = /^Error: (?:(\w*Error|\w{1,2}):|\[(\w+)\]) /;
 const ACTION_REQUIRED = /^Check your settings to continue$|^Request blocked .*usage guidelines/s;
 
-export function audit(): Auditor {
+export function watchOutcome(): OutcomeWatcher {
   let last = "";
   return {
-    see(update) {
+    onUpdate(update) {
       if (update.sessionUpdate === "tool_call") last = "";
       else if (update.sessionUpdate === "agent_message_chunk" && update.content.type === "text") {
         last = update.content.text;
       }
     },
-    findings: ({ model }) => ({
+    corrections: ({ model }) => ({
       ending: last.startsWith("\n\n") ? endingOf(last.trim()) : undefined,
       // It doesn't say which model it chose.
       model: /^(auto|default)(\[|$)/.test(model ?? "") ? null : model,

@@ -1,21 +1,15 @@
 import { z } from "zod/v3";
 import type { Adapter } from "../acp/adapter.js";
 import { setUp } from "./launch.js";
-import { audit, RETRY } from "./outcome.js";
+import { RETRY, watchOutcome } from "./outcome.js";
 import { maskVariables } from "./project.js";
 import { copySession } from "./session-copy.js";
 
 const mcpMetaSchema = z.object({ "gemini-cli": z.object({ mcp: z.object({ server_name: z.string() }) }) });
-const usageSchema = z.object({
-  inputTokens: z.number(),
-  outputTokens: z.number(),
-  cachedReadTokens: z.number().default(0),
-  thoughtTokens: z.number().default(0),
-});
 
 export const adapter: Adapter = {
   args: ["--acp"],
-  audit,
+  watchOutcome,
   checksLogin: true,
   copySession,
   majors: [0],
@@ -30,8 +24,8 @@ export const adapter: Adapter = {
     env: { ...maskVariables(source).env, ...source.env, GEMINI_CLI_TRUST_WORKSPACE: "false" },
   }),
 
-  // It gives no inputs, only a title.
-  reachOf({ kind, title, _meta }, { cwd, bounds }) {
+  // Gemini reports no inputs of a call, so the target is read from its title.
+  targetOfCall({ kind, title, _meta }, { cwd, bounds }) {
     const server = mcpMetaSchema.safeParse(_meta).data?.["gemini-cli"].mcp.server_name;
     if (server) return { kind: "mcp", server };
     if (kind === "fetch") return { kind, urls: urlsIn(title ?? "") };
@@ -57,15 +51,11 @@ export const adapter: Adapter = {
   cleanReplay: (text) =>
     text.replace(/^<session_context>.*<\/session_context>|(\[Function (Call|Response): [^\]]+\])+$/gs, ""),
 
-  tokens(reported) {
-    const usage = usageSchema.safeParse(reported).data;
-    if (!usage) return null;
-    return {
-      input_tokens: usage.inputTokens,
-      cached_input_tokens: usage.cachedReadTokens,
-      output_tokens: usage.outputTokens + usage.thoughtTokens,
-    };
-  },
+  tokens: (usage) => ({
+    input_tokens: usage.inputTokens,
+    cached_input_tokens: usage.cachedReadTokens,
+    output_tokens: usage.outputTokens + usage.thoughtTokens,
+  }),
 };
 
 /** None if the title was cut short, since there may be more. */

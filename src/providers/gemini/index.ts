@@ -1,4 +1,6 @@
+import { PERMISSIONS } from "../../contract/vocabulary.js";
 import { acpProvider } from "../acp/index.js";
+import { COMMON_CAPABILITIES } from "../shared/provider.js";
 
 const LOGINS = [
   "/oauth_creds.json",
@@ -19,19 +21,8 @@ export const gemini = acpProvider({
   loginHint: "Run `gemini` once and choose a way to sign in; for an API key, export GEMINI_API_KEY too.",
   testedVersions: ["0.72.0"],
   headless: {
-    capabilities: [
-      "resume",
-      "interrupt",
-      "approvals",
-      "model",
-      "persona",
-      "mcp",
-      "raw",
-      "usage",
-      "files_changed",
-      "transcript",
-    ],
-    permissions: ["plan", "read_only", "workspace", "edit", "bypass"],
+    capabilities: [...COMMON_CAPABILITIES, "mcp", "raw", "usage"],
+    permissions: PERMISSIONS,
   },
   caveats: [
     "There is no sandbox. Below bypass it must ask about every call, so a command runs only if it is approved under edit.",
@@ -48,7 +39,6 @@ export const gemini = acpProvider({
     "Where GITHUB_SHA is set, Gemini hides most variables from its commands, so orcr can't tell who calls it from one.",
   ],
   markers: /^GEMINI_CLI$/,
-  sandboxMarkers: [],
   homeVariables: ["GEMINI_CLI_HOME"],
   files: {
     project: [".gemini", ".agents"],

@@ -4,8 +4,8 @@ import { OrcrError } from "../../contract/errors.js";
 import type { Environment } from "../../os/environment.js";
 import { writePrivateFile } from "../../os/files.js";
 import { secretVariables } from "../../os/secrets.js";
+import { shellUnset } from "../../os/shell.js";
 import type { Setup } from "../acp/adapter.js";
-import { unsetting } from "../acp/unset.js";
 import type { Launch } from "../shared/session.js";
 import { writePolicy } from "./policy.js";
 import { maskVariables, whyUntrusted } from "./project.js";
@@ -43,10 +43,10 @@ function noticesWithoutMcp({ mcpServers }: Launch, distrust: string): string[] {
   return names.length > 0 ? [`This agent can't delegate: ${message} ${hint}`] : [];
 }
 
-/** Gemini runs a command with bash, which first reads the file in BASH_ENV. */
+/** Hides these variables from Gemini's commands. It runs each with bash, which first reads the file in BASH_ENV. */
 function withholding(names: string[], folder: string): Environment {
   const file = join(folder, "bash-env");
-  // A launcher that is a bash script must still pass the key on.
-  writePrivateFile(file, `if [ -n "\${GEMINI_CLI_IN_SHELL-}" ]; then ${unsetting([...names, "BASH_ENV"])}; fi\n`);
+  // Only in Gemini's shell tool, since a launcher that is a bash script must still pass the API key on.
+  writePrivateFile(file, `if [ -n "\${GEMINI_CLI_IN_SHELL-}" ]; then ${shellUnset([...names, "BASH_ENV"])}; fi\n`);
   return { BASH_ENV: file };
 }

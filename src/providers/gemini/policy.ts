@@ -55,7 +55,7 @@ function rulesFor(launch: Launch, unsafeTools: string[]): Rule[] {
   ];
 }
 
-/** It never asks about a server that its settings trust. That is for `edit` alone, where the user's approvals count. */
+/** The MCP servers to deny, since Gemini never asks about one that its settings trust. `edit` allows them. */
 function trustedServers({ permissions, env, cwd, loadsProject, mcpServers }: Launch): string[] {
   if (permissions === "edit") return [];
   const files = [geminiFolder(env), ...(loadsProject ? [join(cwd, ".gemini")] : [])].map((folder) =>

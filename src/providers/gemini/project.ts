@@ -2,8 +2,9 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parse } from "dotenv";
 import { type Environment, userHome } from "../../os/environment.js";
+import { foldersAbove } from "../../os/files.js";
 import { projectFolders } from "../../os/project.js";
-import { holdsHidden, isHidden } from "../acp/access.js";
+import { containsHidden, isHidden } from "../acp/access.js";
 import type { Installation } from "../shared/provider.js";
 import type { Launch } from "../shared/session.js";
 
@@ -22,7 +23,7 @@ export function whyUntrusted({ cwd, env, bounds, loadsProject }: Launch): string
   const folders = [cwd, ...bounds.writable].flatMap(projectFolders);
   // It follows links and imports in GEMINI.md.
   const exposes = (folder: string): boolean =>
-    holdsHidden(bounds, folder) || isHidden(bounds, join(folder, "GEMINI.md"));
+    containsHidden(bounds, folder) || isHidden(bounds, join(folder, "GEMINI.md"));
   if (folders.some(exposes)) return "its folders hold or link to hidden files";
   return [".gemini", ".agents"].some((name) => existsSync(join(cwd, name))) ? "the project is not trusted" : null;
 }
@@ -33,10 +34,8 @@ export function whyUntrusted({ cwd, env, bounds, loadsProject }: Launch): string
  */
 export function maskVariables({ cwd, env }: Installation): { env: Environment; masked: string[] } {
   const own = [join(geminiFolder(env), ".env"), join(dirname(geminiFolder(env)), ".env")];
-  const files: string[] = [];
-  for (let folder = cwd, last = ""; folder !== last; last = folder, folder = dirname(folder)) {
-    files.push(join(folder, ".gemini/.env"), join(folder, ".env"));
-  }
+  const folders = [...foldersAbove(cwd), cwd].reverse();
+  const files = folders.flatMap((folder) => [join(folder, ".gemini/.env"), join(folder, ".env")]);
   const foreign = files.filter((file) => !own.includes(file) && isFile(file));
   const blanks = foreign.flatMap((file) => Object.keys(parse(readFileSync(file)))).map((name) => [name, ""]);
   const users = own.find(isFile);

@@ -12,10 +12,7 @@ export const mock: Provider = {
   installHint: "Reinstall orcr; the mock is part of it.",
   loginHint: "The mock needs no login: its prompt asked for this.",
   testedVersions: [],
-  headless: {
-    capabilities: without(LACKING),
-    permissions: PERMISSIONS,
-  },
+  headless: { capabilities: without(LACKING), permissions: PERMISSIONS },
   pane: {
     capabilities: without([...LACKING, "raw", "native_schema"]),
     permissions: PERMISSIONS,
@@ -26,7 +23,6 @@ export const mock: Provider = {
     "Permissions hold for @write only. @sh is never sandboxed.",
   ],
   markers: null,
-  sandboxMarkers: [],
   homeVariables: [],
   files: { project: [], user: [], logins: [] },
   whyNoSandbox: () => ({ message: "it is a mock", hint: "Use claude or codex." }),

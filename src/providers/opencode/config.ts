@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { parse } from "jsonc-parser";
 import type { Environment } from "../../os/environment.js";
 import { isObject } from "../../os/json.js";
+import type { Launch } from "../shared/session.js";
 
 export function configsIn(folder: string): string[] {
   return [join(folder, "opencode.json"), join(folder, "opencode.jsonc")];
@@ -23,4 +24,16 @@ export function merged(base: unknown, over: unknown): unknown {
   if (!isObject(base) || !isObject(over)) return over;
   const both = Object.entries(over).map(([key, value]) => [key, merged(base[key], value)]);
   return { ...base, ...Object.fromEntries(both) };
+}
+
+/** The opencode agent that orcr's config defines. Switching a session to it proves that the config was applied. */
+export const AGENT = "orcr";
+
+/**
+ * The actions that need no approval. `external_directory` is safe, since the tool itself still asks, with its path. An
+ * MCP tool is named `<server>_<tool>`.
+ */
+export function allowedActions({ mcpServers }: Launch): string[] {
+  const added = Object.keys(mcpServers).map((server) => `${server.replace(/[^\w-]/g, "_")}_*`);
+  return ["external_directory", "doom_loop", "todowrite", "skill", ...added];
 }

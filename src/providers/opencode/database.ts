@@ -2,6 +2,8 @@ import { join, resolve } from "node:path";
 import { z } from "zod/v3";
 import { type Environment, userHome } from "../../os/environment.js";
 import { connect } from "../../os/sqlite.js";
+import type { Corrections, OutcomeWatcher } from "../acp/adapter.js";
+import type { Launch } from "../shared/session.js";
 
 // Version 1 keeps in its database what it leaves out of the protocol.
 
@@ -16,27 +18,27 @@ const REPLIES = `
   WHERE session_id = ? AND time_created >= ? AND data ->> 'role' = 'assistant' AND data ->> 'summary' IS NOT 1
   ORDER BY id`;
 
-/** A part is saved as it begins and ends. This outlasts the time between two looks. */
+/** How recently a part must have been saved to count as progress. It is longer than the time between two checks. */
 const RECENT_MS = 3000;
 
-const AT_WORK = `
+const RUNNING = `
   SELECT EXISTS (
     SELECT 1 FROM part JOIN session ON session.id = session_id
     WHERE parent_id = ? AND (part.time_updated > ? OR data ->> '$.state.status' = 'running')
   ) AS found`;
 
 /** The model's replies since then, oldest first, without its summaries for a compaction. */
-export function readReplies(env: Environment, sessionId: string, since: number): z.infer<typeof replySchema>[] {
+function readReplies(env: Environment, sessionId: string, since: number): z.infer<typeof replySchema>[] {
   return select(env, replySchema, REPLIES, [sessionId, since]);
 }
 
-/** Whether one is running a tool, or has just made progress. True if that can't be told. */
-export function areSubagentsAtWork(env: Environment, sessionId: string): boolean {
-  const [row] = select(env, z.object({ found: z.number() }), AT_WORK, [sessionId, Date.now() - RECENT_MS]);
+/** Whether a subagent is running a tool, or has just made progress. True if the database can't be read. */
+export function areSubagentsRunning(env: Environment, sessionId: string): boolean {
+  const [row] = select(env, z.object({ found: z.number() }), RUNNING, [sessionId, Date.now() - RECENT_MS]);
   return row?.found !== 0;
 }
 
-/** No rows if the database is not where, or not as, the tested release has it. */
+/** Gives no rows if the database is missing, or its tables differ from those of the tested release. */
 function select<Row>(env: Environment, schema: z.ZodType<Row>, sql: string, values: unknown[]): Row[] {
   const folder = join(env.XDG_DATA_HOME || join(userHome(env), ".local/share"), "opencode");
   try {
@@ -49,4 +51,31 @@ function select<Row>(env: Environment, schema: z.ZodType<Row>, sql: string, valu
   } catch {
     return [];
   }
+}
+
+export function watchOutcome(launch: Launch): OutcomeWatcher {
+  const since = Date.now();
+  return {
+    corrections({ sessionId, version, pieces }) {
+      // Version 2 has the model go on from where a reply was cut, in a new message.
+      if (!version?.startsWith("1.")) return { text: pieces.join("") };
+      return { text: pieces.at(-1), ...ofVersion1(launch, sessionId, since) };
+    },
+  };
+}
+
+/**
+ * Reads the answer from version 1's database. Over the protocol it says `end_turn` for a reply that was cut, and
+ * streams abandoned attempts and its summaries as if they were answers.
+ */
+function ofVersion1({ env }: Launch, sessionId: string, since: number): Corrections {
+  const replies = readReplies(env, sessionId, since);
+  const last = replies.at(-1);
+  if (!last) return {};
+  return {
+    text: replies.findLast(({ text }) => text.trim() !== "")?.text ?? "",
+    // It stops after a call when that is denied.
+    stopReason: [null, "stop", "tool-calls"].includes(last.finish) ? undefined : (last.finish ?? undefined),
+    model: last.model,
+  };
 }

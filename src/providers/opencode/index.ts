@@ -1,4 +1,6 @@
+import { PERMISSIONS } from "../../contract/vocabulary.js";
 import { acpProvider } from "../acp/index.js";
+import { COMMON_CAPABILITIES } from "../shared/provider.js";
 
 const DATA_FOLDERS = ["~/.local/share/opencode", "$XDG_DATA_HOME/opencode"];
 
@@ -12,19 +14,8 @@ export const opencode = acpProvider({
   loginHint: "Run `opencode auth login`, or export the key of the model's provider.",
   testedVersions: ["1.19.5", "2.2.5"],
   headless: {
-    capabilities: [
-      "resume",
-      "fork",
-      "interrupt",
-      "approvals",
-      "model",
-      "persona",
-      "mcp",
-      "raw",
-      "files_changed",
-      "transcript",
-    ],
-    permissions: ["plan", "read_only", "workspace", "edit", "bypass"],
+    capabilities: [...COMMON_CAPABILITIES, "fork", "mcp", "raw"],
+    permissions: PERMISSIONS,
   },
   caveats: [
     "There is no sandbox. Below bypass it must ask about every call, so a command runs only if it is approved under edit.",
@@ -35,7 +26,6 @@ export const opencode = acpProvider({
     "Version 1 retries an error or a rate limit in silence, so one that lasts ends the turn as a stall.",
   ],
   markers: /^OPENCODE(_PID|_CLIENT|_SESSION_ID)?$/,
-  sandboxMarkers: [],
   homeVariables: ["XDG_DATA_HOME", "OPENCODE_DB"],
   files: {
     project: [".opencode", "opencode.json", "opencode.jsonc"],

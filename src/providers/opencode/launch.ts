@@ -6,9 +6,8 @@ import { requireKnownMajor, versionIn } from "../acp/versions.js";
 import type { Installation } from "../shared/provider.js";
 import type { Launch } from "../shared/session.js";
 import { outputOf } from "../shared/standalone.js";
-import { merged, withConfig } from "./config.js";
+import { AGENT, merged, withConfig } from "./config.js";
 import { withoutProject } from "./project.js";
-import { AGENT } from "./rules.js";
 import { approveCommand, writeShell } from "./shell.js";
 import { confineVersion1 } from "./version1.js";
 import { awaitSubagents, confineVersion2 } from "./version2.js";
@@ -24,13 +23,13 @@ export async function setUp(launch: Launch, folder: string): Promise<Setup> {
   const { bounds, loadsProject, env } = launch;
   if (!bounds) return { env: unconfined(env, folder), readsInstructions: true };
   const major = await majorOf(launch);
-  const apart = loadsProject ? launch : withoutProject(launch, major);
+  const isolated = loadsProject ? launch : withoutProject(launch, major);
   const config = [
     major === 1 ? { ...GO_ON, ...confineVersion1(launch) } : confineVersion2(launch, folder),
     { shell: writeShell(folder, [...bounds.withheld, "OPENCODE_CONFIG_CONTENT"]) },
   ];
   return {
-    env: { ...apart.env, ...withConfig(apart.env, ...config) },
+    env: { ...isolated.env, ...withConfig(isolated.env, ...config) },
     mode: AGENT,
     onAllowed({ kind, rawInput }) {
       const command = commandSchema.safeParse(rawInput).data?.command;
@@ -43,7 +42,7 @@ export async function majorOf(installation: Installation): Promise<number> {
   return requireKnownMajor("opencode", versionIn(await outputOf(installation, ["--version"], VERSION_MS)), [1, 2]);
 }
 
-/** orcr would allow these anyway, and a subagent of version 1 that asks waits for ever. */
+/** The variables for `bypass`. They allow what opencode would ask about, since a version 1 subagent that asks hangs. */
 function unconfined(env: Environment, folder: string): Environment {
   const inherited = parseJson(env.OPENCODE_PERMISSION ?? "");
   const rules = merged(inherited, { read: "allow", external_directory: "allow", doom_loop: "allow" });

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { OrcrError } from "../../contract/errors.js";
 import { userHome } from "../../os/environment.js";
 import { realPathOf } from "../../os/files.js";
 import { isObject } from "../../os/json.js";
+import { refuseUntrusted } from "../acp/setup.js";
 import type { Installation } from "../shared/provider.js";
 import { configsIn, readConfig, withConfig } from "./config.js";
 
@@ -12,13 +12,7 @@ const ALWAYS_LOADED = ["plugin", "plugins", "reference", "references"];
 
 /** Gives the installation with variables that keep it from the project's settings, or throws where none can. */
 export function withoutProject<Source extends Installation>(source: Source, major: number): Source {
-  const found = major === 1 ? pluginsAbove(source) : [];
-  if (found.length > 0) {
-    throw new OrcrError("unsupported", `The project is not trusted, and opencode 1 would load ${found.join(", ")}.`, {
-      hint: "Read those and pass --trust-project, or use opencode 2 or another provider.",
-      details: { files: found },
-    });
-  }
+  if (major === 1) refuseUntrusted("opencode 1", pluginsAbove(source), "opencode 2 or another provider");
   const env = {
     ...source.env,
     // Those that the user has turned on would run the project's programs, with its settings.
@@ -29,7 +23,7 @@ export function withoutProject<Source extends Installation>(source: Source, majo
   return { ...source, env };
 }
 
-/** It looks up to the root of the repository, or else of the file system. What is in HOME is the user's own. */
+/** The plugins that it would load, up to the root of the repository or file system. Those in HOME are the user's. */
 function pluginsAbove({ cwd, env }: Installation): string[] {
   const found: string[] = [];
   const names = (config: unknown): boolean => isObject(config) && ALWAYS_LOADED.some((key) => key in config);

@@ -4,8 +4,7 @@ import { z } from "zod/v3";
 import { userHome } from "../../os/environment.js";
 import { projectFolders } from "../../os/project.js";
 import type { Launch } from "../shared/session.js";
-import { configsIn, readConfig } from "./config.js";
-import { AGENT, allowedActions } from "./rules.js";
+import { AGENT, allowedActions, configsIn, readConfig } from "./config.js";
 
 const rulesSchema = z.record(z.union([z.string(), z.record(z.string())]));
 const configSchema = z.object({ permission: rulesSchema });

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { makePrivateDirectory, writePrivateFile } from "../../os/files.js";
 import type { Launch } from "../shared/session.js";
-import { AGENT, allowedActions } from "./rules.js";
+import { AGENT, allowedActions } from "./config.js";
 
 /** Its own `opencode_*` tools move the session, make worktrees and schedule work, and most of them never ask. */
 const DENIED = ["opencode_*", "subagent", "question"];

@@ -4,8 +4,8 @@ import type { Environment } from "../../os/environment.js";
 import { isUnder, realPathOf } from "../../os/files.js";
 
 /**
- * What an agent below `bypass` is held to. Paths are absolute, may not exist, and cover all that is below them. Where
- * a path lies under several, the deepest decides.
+ * The limits on an agent below `bypass`. Paths are absolute, may not exist, and cover everything below them. If a path
+ * lies under several, the deepest decides.
  */
 export interface Bounds extends Omit<Access, "add_dirs"> {
   /** Whether the provider's sandbox works here. Without it no command may run unasked. */
@@ -18,7 +18,7 @@ export interface Bounds extends Omit<Access, "add_dirs"> {
   hidden: string[];
   /** The variables that its commands must not get. The provider itself may need them. */
   withheld: string[];
-  /** The variables that its commands get besides, TMPDIR among them. */
+  /** Extra variables for its commands, such as TMPDIR. */
   shellEnv: Environment;
 }
 
@@ -34,7 +34,7 @@ export function accessTo({ writable, readOnly, hidden }: PathBounds, path: strin
   return write > depthIn(readOnly) ? "write" : "read";
 }
 
-/** Whether the agent could make or replace this entry, if it had no rule of its own. */
+/** Whether the agent could create or replace this path, going only by the rule for its parent folder. */
 export function mayCreate(bounds: PathBounds, path: string): boolean {
   return accessTo(bounds, dirname(path)) === "write";
 }

@@ -7,7 +7,7 @@ const TRIAL_DEADLINE_MS = 5000;
 /** The namespaces that the providers' sandboxes ask of bubblewrap. */
 const TRIAL = ["--unshare-user", "--unshare-pid", "--unshare-net", "--ro-bind", "/", "/", "--proc", "/proc"];
 
-/** What keeps a sandbox on bubblewrap from working, if anything. macOS comes with a sandbox of its own. */
+/** Why a bubblewrap sandbox can't work here, or null if it can. macOS has a sandbox of its own, and needs none. */
 export function whyNoBubblewrap(env: Environment, alsoNeeded: string[] = []): Refusal | null {
   if (process.platform !== "linux") return null;
   const [bwrap] = locate(["bwrap"], env) ?? [];

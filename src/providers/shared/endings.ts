@@ -2,23 +2,23 @@ import type { Blocked } from "../../contract/blocked.js";
 import { type Failure, failure } from "../../contract/errors.js";
 import type { Ending } from "../../contract/session.js";
 
-export const MEND_HINT = "Mend the cause, then start again or use `agent resume --recover`.";
+export const FIX_HINT = "Mend the cause, then start again or use `agent resume --recover`.";
 
 export const SILENT_INTERRUPT: Ending = { status: "interrupted", silent: true };
 
-/** A failure that is orcr's finding: the provider died, talked nonsense or didn't take a setting. */
+/** A failure that orcr detected: the provider died, broke its protocol or ignored a setting. */
 export function failed(failure: Failure): Ending {
   return { status: "failed", failure, reported: false };
 }
 
-/** A failure that is the provider's own word on its turn. */
+/** A failure that the provider itself reported. */
 export function reportedFailure(failure: Failure): Ending {
   return { status: "failed", failure, reported: true };
 }
 
-/** The provider's own word that its turn failed, for a cause that has no error code of its own. */
+/** A failure that the provider reported, for a cause that has no error code of its own. */
 export function agentFailed(message: string, extras: Parameters<typeof failure>[2] = {}): Ending {
-  return reportedFailure(failure("agent_failed", message, { hint: MEND_HINT, ...extras }));
+  return reportedFailure(failure("agent_failed", message, { hint: FIX_HINT, ...extras }));
 }
 
 /** For a turn that the provider calls finished, though its model neither said nor did anything. */
@@ -29,7 +29,7 @@ export function emptyTurn(provider: string, details: Failure["details"] = {}): E
   );
 }
 
-/** The provider has stopped, with no answer, at something that the caller can clear. */
+/** The turn ended without an answer, on something that the caller can resolve, such as a login or a usage limit. */
 export function stoppedAt(blocked: Blocked): Ending {
   return { status: "blocked", blocked, text: null };
 }

@@ -1,44 +1,51 @@
 import type { Blocked } from "../../contract/blocked.js";
 import type { Answer, SessionEvent } from "../../contract/session.js";
+import type { Launch } from "./session.js";
 
-/** A request that a provider holds its turn for. */
-interface Hold<Key> {
-  /** What the provider withdraws it by. */
+/** A question or a request for approval, on which a provider's turn is waiting. */
+interface PendingRequest<Key> {
+  /** Identifies the request if the provider withdraws it. */
   key: Key;
   blocked: Blocked;
   reply(answer: Answer): void;
 }
 
-/** Parallel tools and subagents can raise several requests at once. The caller is shown one at a time. */
-export class HoldQueue<Key> {
-  private holds: Hold<Key>[] = [];
+/**
+ * Parallel tools and subagents can raise several requests at once, and this queue shows the caller one at a time. Each
+ * provider extends it with the code that reads its own requests.
+ */
+export class PendingRequests<Key> {
+  private queue: PendingRequest<Key>[] = [];
 
-  constructor(private readonly emit: (event: SessionEvent) => void) {}
-
-  add(hold: Hold<Key>): void {
-    if (this.holds.push(hold) === 1) this.showFirst();
-  }
+  constructor(
+    protected readonly launch: Launch,
+    protected readonly emit: (event: SessionEvent) => void,
+  ) {}
 
   answer(answer: Answer): void {
-    this.holds.shift()?.reply(answer);
+    this.queue.shift()?.reply(answer);
     this.showFirst();
   }
 
-  /** The provider has stopped waiting for those with this key. */
+  /** Drops the requests with this key, because the provider has stopped waiting for them. */
   withdraw(key: Key): void {
-    const shown = this.holds[0]?.key === key;
-    this.holds = this.holds.filter((hold) => hold.key !== key);
+    const shown = this.queue[0]?.key === key;
+    this.queue = this.queue.filter((request) => request.key !== key);
     if (!shown) return;
     this.emit({ type: "unblocked" });
     this.showFirst();
   }
 
-  /** Empties the queue without a word to the caller, since the turn is ending. */
-  takeAll(): Key[] {
-    return this.holds.splice(0).map((hold) => hold.key);
+  protected enqueue(request: PendingRequest<Key>): void {
+    if (this.queue.push(request) === 1) this.showFirst();
+  }
+
+  /** Empties the queue and emits nothing, for a turn that is ending. */
+  protected takeAll(): Key[] {
+    return this.queue.splice(0).map((request) => request.key);
   }
 
   private showFirst(): void {
-    if (this.holds[0]) this.emit({ type: "blocked", blocked: this.holds[0].blocked });
+    if (this.queue[0]) this.emit({ type: "blocked", blocked: this.queue[0].blocked });
   }
 }

@@ -8,10 +8,11 @@ import { projectFolders } from "../../os/project.js";
 import type { Launch } from "./session.js";
 
 /**
- * Makes a placeholder for each of these guarded paths that is missing. One that a sandbox makes itself would go when
- * that command ends, and stop guarding the path for every other agent. `more` are taken as they are.
+ * Creates an empty placeholder at each of these protected paths that is missing, since a sandbox can protect only what
+ * exists. A placeholder that the sandbox made itself would be removed when its command ends, which would expose the
+ * path to every other agent in the folder. `more` adds placeholders that skip the checks below.
  */
-export function prepareGuards({ env, cwd, loadsProject }: Launch, paths: string[], more?: Placeholders): void {
+export function preparePlaceholders({ env, cwd, loadsProject }: Launch, paths: string[], more?: Placeholders): void {
   const home = realPathOf(userHome(env));
   // A provider would take an empty .git for the project's root, and miss the settings above it.
   const hidesProject = loadsProject && projectFolders(cwd).length > 1;

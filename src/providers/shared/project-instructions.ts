@@ -7,15 +7,15 @@ import { decodeText } from "../../os/text.js";
 import { accessTo } from "./bounds.js";
 import type { Launch } from "./session.js";
 
-/** The names that a provider looks for in each folder. Of each group it takes the first that is there. */
+/** The instruction files that a provider looks for in each folder. From each group it takes the first that exists. */
 export type InstructionFiles = string[][];
 
-/** A word such as `@docs/style.md` has that file read too. */
+/** An import in an instruction file, such as `@docs/style.md`. */
 const IMPORT = /(?<=^|\s)@([\w./-]*\w)/g;
 
 /**
- * The instructions of a project whose settings the provider doesn't load, since it then skips these too. They may have
- * come with a clone, so a link or an import that leads out of the project is not followed.
+ * Reads a project's instruction files, which a provider skips when it is told not to load the project's settings. The
+ * project is untrusted, so a link or an import that leads out of it is not followed.
  */
 export function projectInstructions(
   { cwd, bounds }: Pick<Launch, "cwd" | "bounds">,

@@ -1,11 +1,12 @@
 import type { Settings } from "../../config/settings.js";
+import { OrcrError } from "../../contract/errors.js";
 import type { TranscriptMessage } from "../../contract/transcript.js";
 import type { Capability, Permissions } from "../../contract/vocabulary.js";
 import type { Launch, Session } from "./session.js";
 import type { Tui } from "./tui.js";
 
 /**
- * All that is particular to one agent CLI. Every verb loads these objects, so they are plain data, and their
+ * Everything that is specific to one agent CLI. Every verb loads these objects, so they are plain data, and their
  * methods import the code that does the work.
  */
 export interface Provider {
@@ -14,9 +15,9 @@ export interface Provider {
   vendor?: string;
   /** What to run unless config says otherwise. The program is looked up on the caller's PATH. */
   command: string[];
-  /** The step that mends `integration_missing`. */
+  /** The hint for `integration_missing`. */
   installHint: string;
-  /** The step that mends `login_required`. */
+  /** The hint for `login_required`. */
   loginHint: string;
   /** Empty if the real CLI has never been run by the tests. */
   testedVersions: string[];
@@ -26,18 +27,18 @@ export interface Provider {
   caveats: string[];
   /** Variables that this CLI sets for its own tools. They never pass from a calling agent to a new one. */
   markers: RegExp | null;
-  /** Matches the command lines of the shells and sandboxes that it puts around a command, which are pages long. */
+  /** Matches the command lines of the shells and sandboxes that it wraps a command in, which are too long to show. */
   wrappers?: RegExp;
-  /** Tells, by the variables that it has, a process that this CLI starts for itself and not as a tool. */
+  /** Whether a process with these variables is one that the CLI runs for itself, such as a hook, and not a tool. */
   isHelper?(has: (variable: string) => boolean): boolean;
   /** Variables whose presence shows that the process is inside this CLI's sandbox. */
-  sandboxMarkers: string[];
+  sandboxMarkers?: string[];
   /** Variables besides HOME that say where sessions are kept. An agent keeps the values that it started with. */
   homeVariables: string[];
   /** The folder, in HOME or a project, whose `skills/` it reads, and a variable that replaces the one in HOME. */
   skills?: { folder: string; homeVariable?: string };
   files: ProviderFiles;
-  /** What keeps it from running commands in a sandbox of the operating system here, if anything. It must be quick. */
+  /** Why it can't run commands in an OS sandbox on this machine, or null if it can. It must be quick. */
   whyNoSandbox(installation: Installation): Refusal | null;
   /** Removes what its sandbox has left, once an agent has ended. */
   cleanUp?(dataDir: string): void;
@@ -57,7 +58,7 @@ export interface Provider {
   probe(installation: Installation): Promise<Probe>;
 }
 
-/** What every agent below `bypass`, of any provider, is kept from. A path begins with `~/` or with a `$VARIABLE`. */
+/** The files that are protected from every agent below `bypass`. A path begins with `~/` or a `$VARIABLE`. */
 export interface ProviderFiles {
   /** The names of its settings in a project's folder. */
   project: string[];
@@ -67,6 +68,17 @@ export interface ProviderFiles {
   logins: string[];
 }
 
+/** What every built-in provider can do, on every host. */
+export const COMMON_CAPABILITIES: Capability[] = [
+  "resume",
+  "interrupt",
+  "approvals",
+  "model",
+  "persona",
+  "files_changed",
+  "transcript",
+];
+
 /** What a provider can do on one kind of host. The conformance suite tests every claim. */
 export interface Support {
   capabilities: Capability[];
@@ -74,7 +86,7 @@ export interface Support {
 }
 
 export interface PaneSupport extends Support {
-  /** Characters that its prompt box would change, besides those that no pane carries, and what to call them. */
+  /** Text that its prompt box would change, besides what no pane can carry, and how an error describes that text. */
   alters?: { pattern: RegExp; name: string };
   tui(): Promise<Tui>;
 }
@@ -110,4 +122,15 @@ export interface Transcript {
    * is the whole `text` of an assistant message.
    */
   read(): AsyncIterable<TranscriptMessage>;
+}
+
+/** The one file among those that may hold a session. Throws `transcript_unavailable` if there is none, or several. */
+export function onlyTranscript(candidates: string[], folder: string, sessionId: string): string {
+  const [only, another] = candidates;
+  if (only && !another) return only;
+  const found = only ? "several transcripts" : "no transcript";
+  throw new OrcrError("transcript_unavailable", `${folder} has ${found} of the session ${sessionId}.`, {
+    hint: only ? "Remove the copies among details.candidates." : "`orcr agent inspect` still has the turn's answer.",
+    details: { session_id: sessionId, candidates },
+  });
 }

@@ -3,7 +3,7 @@ import type { Bounds } from "./bounds.js";
 
 const LOOPBACK = ["localhost", "127.0.0.1"];
 
-/** A registry may be on the machine's loopback. npm's own `noproxy` setting can't take a host off NO_PROXY. */
+/** Makes pip and npm use the proxy even for a registry on loopback. npm's `noproxy` setting can't override NO_PROXY. */
 const PACKAGE_MANAGERS = `
 export PIP_PROXY="$HTTP_PROXY"
 npm() {
@@ -13,8 +13,8 @@ npm() {
 `;
 
 /**
- * Shell commands for an agent that may reach some host. A sandbox's proxy is the only way out, so only the sandbox's
- * own loopback goes round it, and no package manager does.
+ * Shell code that sends an agent's network traffic through its sandbox's proxy, which is the only way out. Only the
+ * sandbox's own loopback bypasses the proxy. Empty if the agent may use no host.
  */
 export function proxyRouting({ network, allow_hosts }: Bounds): string {
   if (!network && allow_hosts.length === 0) return "";

@@ -13,7 +13,10 @@ import type { Bounds } from "./bounds.js";
  */
 export interface Session {
   readonly events: AsyncIterable<SessionEvent>;
-  /** Set if its start can stop at a dialog. It is sent nothing before `ready`, and itself ends a start that hangs. */
+  /**
+   * Set if its start can stop at a dialog, as a TUI's can. The runner then sends nothing before the `ready` event, and
+   * leaves the start's timeout to the session.
+   */
   readonly paced?: boolean;
   /**
    * The first message starts the turn, and may come before the provider is ready. A later one joins that turn;
@@ -24,13 +27,16 @@ export interface Session {
   answer(answer: Answer): void;
   /** Asks the provider to stop the turn. `ended` follows. */
   interrupt(): void;
-  /** Has it stop the commands that it is `awaiting`, and give the answer so far as its ending. It must not wake for them. */
+  /**
+   * Ends the turn with the answer so far, without waiting longer for the background commands of the `awaiting` event.
+   * The provider must not resume when they finish.
+   */
   stopAwaiting?(): void;
   /** Changes the running turn's permissions. Resolves to false if the provider can't, so that it is restarted. */
   setPermissions?(permissions: Permissions): Promise<boolean>;
   /**
-   * Lets go of the provider, at any point, so that its session can be resumed. Resolves within a few seconds,
-   * whatever the provider does. The caller then kills all that still carries the launch token.
+   * Stops the provider, at any point, in a way that lets its session be resumed. Resolves within a few seconds,
+   * whatever the provider does. The caller then kills every process that still carries the launch token.
    */
   close(): Promise<void>;
 }

@@ -6,7 +6,10 @@ import { ProcessFamily } from "../../os/process-family.js";
 import { runProgram } from "../../os/run.js";
 import type { Installation } from "./provider.js";
 
-/** For a use of a provider outside any turn. No runner clears up after that, so this does, however `work` ends. */
+/**
+ * Runs a provider outside any turn, as for a probe, a fork or a replay. No runner cleans up after those, so this stops
+ * the processes that `work` started and releases their placeholders, however it ends.
+ */
 export async function runStandalone<Source extends Installation, Result>(
   source: Source,
   work: (source: Source) => Promise<Result>,
@@ -20,7 +23,7 @@ export async function runStandalone<Source extends Installation, Result>(
   }
 }
 
-/** What the provider prints for these arguments, or nothing if it takes longer than `ms`. Call it on an errand. */
+/** The provider's output for these arguments, or nothing if it takes over `ms`. Call it within `runStandalone`. */
 export async function outputOf({ command, cwd, env }: Installation, args: string[], ms: number): Promise<string> {
   // In a session of its own, since clearing up after one that hangs stops all of its session.
   return (await runProgram([...command, ...args], { cwd, env, timeoutMs: ms, detached: true })).stdout;

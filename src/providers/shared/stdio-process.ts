@@ -8,7 +8,7 @@ import { settlesWithin } from "../../os/time.js";
 import type { Installation } from "./provider.js";
 
 export const STDERR_TAIL_CHARS = 2000;
-/** How long output may trail an exit. Only a child that inherited the pipes makes it last this long. */
+/** How long to wait for output after the exit. The wait runs out only if a child has inherited the pipes. */
 const DRAIN_MS = 200;
 const STOP_STEP_MS = 1000;
 
@@ -82,13 +82,13 @@ export class StdioProcess {
     this.child.stdin.end();
   }
 
-  /** Holds it and its helpers still until `stop`. Its tools have process groups of their own, and run on. */
+  /** Pauses its process group until `stop`. Its tools have process groups of their own, and keep running. */
   suspend(): void {
     this.suspended = true;
     this.signalGroup("SIGSTOP");
   }
 
-  /** Ends the process, each step firmer than the last. `busy` skips the wait for it to leave by itself. */
+  /** Closes stdin, then sends SIGTERM, then SIGKILL. `busy` skips the wait for it to exit by itself. */
   async stop({ busy }: { busy: boolean }): Promise<void> {
     this.endInput();
     if (!busy && (await settlesWithin(this.exited, STOP_STEP_MS))) return;

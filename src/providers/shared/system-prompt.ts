@@ -3,21 +3,24 @@ import { mayEdit } from "../../contract/vocabulary.js";
 import { type InstructionFiles, projectInstructions } from "./project-instructions.js";
 import type { Launch } from "./session.js";
 
-/** Some providers kill a command's process group when it returns, and its pipes close with the provider. */
-const KEEPING =
+/**
+ * Tells the model how to start a process that outlives its turn. Some providers kill a command's process group when it
+ * returns, and the command's pipes close with the provider.
+ */
+const KEEP_PROCESSES =
   "A process that you leave running, such as a server, is kept after your answer. " +
   "Start it so: bash -c 'set -m; nohup COMMAND >LOG 2>&1 &'";
 
-/** What orcr adds to a provider's instructions, on every host. `files` are those that it would read in a project. */
-export function guidanceOf(launch: Launch, files: InstructionFiles): string {
+/** What orcr adds to a provider's system prompt. `files` names the instruction files that it reads in a project. */
+export function systemPromptFor(launch: Launch, files: InstructionFiles): string {
   const project = launch.loadsProject ? [] : projectInstructions(launch, files);
-  return [launch.persona, boundsInWords(launch), launch.keepsProcesses && KEEPING, ...project]
+  return [launch.persona, describeBounds(launch), launch.keepsProcesses && KEEP_PROCESSES, ...project]
     .filter(Boolean)
     .join("\n\n");
 }
 
-/** A sandbox's own errors, such as "Read-only file system", don't say that they are meant. */
-export function boundsInWords({ permissions, bounds }: Pick<Launch, "permissions" | "bounds">): string {
+/** Explains the bounds to the model, which would otherwise take "Read-only file system" for a fault. */
+export function describeBounds({ permissions, bounds }: Pick<Launch, "permissions" | "bounds">): string {
   if (!bounds || !mayEdit(permissions)) return "";
   const hosts = bounds.allow_hosts.length > 0 ? `only ${bounds.allow_hosts.join(", ")}` : "no host";
   return [

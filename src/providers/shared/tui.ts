@@ -4,7 +4,7 @@ import type { Key } from "../../os/keys.js";
 import type { Launch } from "./session.js";
 import type { Exit } from "./stdio-process.js";
 
-/** All that is particular to one agent CLI's terminal interface. The pane session does the rest. */
+/** Everything that is specific to one agent CLI's terminal interface. The pane session does the rest. */
 export interface Tui {
   /** How to run it. It gets no prompt here, since every user of the machine can read argv. */
   command(launch: Launch, setup: TuiSetup): Promise<TuiCommand>;
@@ -16,27 +16,27 @@ export interface Tui {
   draftOn(screen: string): string | null;
   /** Keys that delete at least a line of a draft, wherever the cursor is, and do nothing to an empty box. */
   clearingKeys: Key[];
-  /** To press instead when the box looks empty, if it may read `clearingKeys` as text when a paste follows at once. */
+  /** Replaces `clearingKeys` when the box looks empty, for a TUI that reads those as text if a paste follows. */
   blindClearingKeys?: Key[];
   /** What to paste so that the model gets `text`, and the TUI reads no command in it. */
   asText(text: string): string;
   /** Matches a draft that stands for a long paste, whose text it doesn't show. */
   collapsedPaste?: RegExp;
-  /** How a prompt begins that the TUI has written to itself. It is no sign of a person, and is refused between turns. */
+  /** The prefix of prompts that the TUI sends to itself. They are not a person's, and are refused between turns. */
   ownPrompt?: string;
   /**
-   * The dialogs that orcr knows. Any other blocks the turn. `restricted` goes without the project's settings, and
-   * `limit` is left open by a turn that met a usage limit.
+   * The dialogs that orcr can recognise. Any other blocks the turn. `restricted` offers to go on without the project's
+   * settings, and `limit` is left open by a turn that met a usage limit.
    */
   dialogs: { trust?: KnownDialog; restricted?: KnownDialog; limit?: KnownDialog; login?: RegExp };
-  /** Given a screen with no prompt box before the turn has begun: an ending, if it shows that none will come. */
+  /** Called before the turn if the screen has no prompt box. Gives an ending if none will appear. */
   refusalOn?(screen: string, launch: Launch): Ending | null;
   /** Follows one turn, from the hook of its first prompt. */
   follow(launch: Launch, context: ReaderContext): TurnReader;
   endingOfExit(exit: Exit): Ending;
 }
 
-/** Why a TUI's `ownPrompt` was refused. */
+/** The reason that orcr's hook gives when it refuses a TUI's `ownPrompt`. */
 export const OWN_PROMPT_REFUSAL = "orcr has reported the turn, so the agent is not woken for this.";
 
 interface KnownDialog {
@@ -47,11 +47,14 @@ interface KnownDialog {
 export interface TuiSetup {
   /** Writes a private file that lasts as long as the TUI, and gives its path. */
   file(name: string, content: string): string;
-  /** Shell commands that pass their stdin to orcr. Null where nobody listens, as in a person's own terminal. */
+  /** Hook commands that pass their stdin to orcr. Null if orcr won't follow the TUI, as in a person's own terminal. */
   hooks: Record<HookKind, string> | null;
 }
 
-/** `prompt` is for each submitted prompt. `hold` waits for a reply, and prints it. `note` is for the rest. */
+/**
+ * `prompt` runs for each submitted prompt. `hold` reports a pending request, waits for the reply and prints it. `note`
+ * reports anything else. The names are written to a pane's files, so they can't change.
+ */
 export type HookKind = "prompt" | "hold" | "note";
 
 export interface TuiCommand {
@@ -79,7 +82,7 @@ export interface ReaderContext {
   byPerson: boolean;
   /** The folder of the files that the TUI's `TuiSetup` wrote. */
   folder: string;
-  /** Takes neither `session`, nor what became of a message, nor `ended`. */
+  /** Not for `session`, `delivered`, `undelivered` or `ended`, which the pane session emits itself. */
   emit(event: SessionEvent): void;
   /** Sends the agent a message of the reader's own. */
   say(text: string): void;
@@ -95,11 +98,11 @@ export interface TurnReader {
   outcome(): Ending | null;
   /** Replies to the latest `blocked` event. */
   answer(answer: Answer): void;
-  /** Told that orcr is about to press Esc. */
+  /** Called just before orcr presses Esc. */
   expectInterruption?(): void;
   /** As `Session.stopAwaiting`. */
   stopAwaiting?(): void;
-  /** Given the screen of a turn that has gone quiet: an ending, if it shows that waiting is pointless. */
+  /** Called when a turn has gone quiet. Gives an ending if the screen shows that waiting is pointless. */
   checkScreen?(screen: string): Ending | null;
   /** Set if the TUI would work on after the outcome, so that it must be closed. */
   keepsWorking?: boolean;

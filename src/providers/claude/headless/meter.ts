@@ -87,7 +87,7 @@ export class Meter {
     });
   }
 
-  /** Claude's structured `get_usage` also reports plan limits, which is too much to ask after every request. */
+  /** Parses the cost from text. The structured `get_usage` also reports plan limits, too much for every request. */
   private async total(): Promise<number | null> {
     const text = costReplySchema.safeParse((await this.askCost())?.response).data?.text;
     const [, dollars] = /cost: +\$(\d+\.\d+)/.exec(text ?? "") ?? [];

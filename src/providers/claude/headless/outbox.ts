@@ -6,7 +6,7 @@ import type { RecordOf } from "../protocol/records.js";
 export class Outbox {
   /** Whether any message may have been a command, which ends with no word from the model. */
   sentRaw = false;
-  private held: Message[] = [];
+  private waiting: Message[] = [];
   private write: ((record: object) => void) | null = null;
   /** Message ids by the UUID under which Claude knows them. */
   private readonly queued = new Map<string, string>();
@@ -24,7 +24,7 @@ export class Outbox {
   }
 
   add(message: Message): void {
-    if (!this.write) return void this.held.push(message);
+    if (!this.write) return void this.waiting.push(message);
     const uuid = randomUUID();
     this.queued.set(uuid, message.id);
     this.sentRaw ||= message.raw;
@@ -32,14 +32,14 @@ export class Outbox {
     this.write({ type: "user", uuid, client_composed: !message.raw, message: { role: "user", content: message.text } });
   }
 
-  /** Sends what was held, and from now on sends at once. */
+  /** Sends the waiting messages, and from now on sends each at once. */
   open(write: (record: object) => void): void {
     this.write = write;
-    for (const message of this.held.splice(0)) this.add(message);
+    for (const message of this.waiting.splice(0)) this.add(message);
   }
 
-  /** From now on messages are held, to be given back. */
-  shut(): void {
+  /** Later messages are not sent, and `giveBack` reports them as undelivered. */
+  close(): void {
     this.write = null;
   }
 
@@ -51,14 +51,17 @@ export class Outbox {
     else this.emit({ type: "undelivered", messageId });
   }
 
-  /** Reports what Claude has taken. It takes the first message before it names its session, hence this second step. */
+  /**
+   * Emits `delivered` for the messages that Claude has taken. This is apart from `track` because Claude takes the first
+   * message before it names its session, and the `session` event must come first.
+   */
   acknowledge(): void {
     for (const messageId of this.started.splice(0)) this.emit({ type: "delivered", messageId });
   }
 
-  /** Gives back the messages that were never written, those added meanwhile included. */
+  /** Reports as undelivered the messages that were never written, including any that are added while this runs. */
   *giveBack(): Generator<SessionEvent> {
-    for (let message = this.held.shift(); message; message = this.held.shift()) {
+    for (let message = this.waiting.shift(); message; message = this.waiting.shift()) {
       yield { type: "undelivered", messageId: message.id };
     }
   }

@@ -1,56 +1,73 @@
 import type { Ending } from "../../../contract/session.js";
+import { LONG_NUMBER } from "../../../os/exact-json.js";
+import { parseJson } from "../../../os/json.js";
 import { failed } from "../../shared/endings.js";
 import { OUTPUT_TOOL } from "../protocol/content.js";
 import type { ClaudeRecord, RecordOf, SystemRecord } from "../protocol/records.js";
-import { Speech } from "../turn/answer.js";
+import { FinalAnswer } from "../turn/answer.js";
 import { blockedBy, endingOfApiError, overflow, sessionGone, stoppedFor } from "../turn/endings.js";
 
 type Retry = Extract<SystemRecord, { subtype: "api_retry" }>;
 
-/** Claude retries for three minutes. These are how long orcr lets it, in all, for one request. */
-const PATIENCE_MS: Record<string, number> = { authentication_failed: 1000, rate_limit: 10_000 };
+/** Claude retries a request for three minutes. For these errors orcr gives up after this much total delay. */
+const MAX_RETRY_MS: Record<string, number> = { authentication_failed: 1000, rate_limit: 10_000 };
 
 const OVERFLOWS = ["prompt_too_long", "blocking_limit"];
 
-/** Works out what Claude's results and retries mean. It goes by Claude's error codes, never by what a reply says. */
-export class Judge {
-  private readonly speech = new Speech();
+/** Turns Claude's results and retries into endings. It goes by Claude's error codes, never by what the model says. */
+export class Results {
+  private readonly finalAnswer = new FinalAnswer();
   private apiError: string | undefined;
   private resetsAt: number | null = null;
   private retryingMs = 0;
   private lastOutput: string | undefined;
+  private streamedInput = "";
+  /** Claude parses a structured answer, which rounds long numbers. This maps its version to what the model wrote. */
+  private readonly asWritten = new Map<string, string>();
 
   read(record: ClaudeRecord): void {
     if (record.type === "assistant" && !record.parent_tool_use_id) {
       this.apiError = record.error;
-      this.speech.hear(record.message);
-      if (!record.error) this.speech.stop(record.message.stop_reason);
+      this.finalAnswer.addReply(record.message);
+      if (!record.error) this.finalAnswer.stop(record.message.stop_reason);
       for (const block of record.message.content) {
         if (block.type === "tool_use" && block.name === OUTPUT_TOOL) this.lastOutput = JSON.stringify(block.input);
       }
     } else if (record.type === "user" && record.isSynthetic && !record.parent_tool_use_id) {
-      this.speech.hearNote(record.message.content);
-    } else if (record.type === "stream_event" && record.event.type === "message_delta") {
-      this.speech.stop(record.event.delta.stop_reason);
-    } else if (record.type === "rate_limit_event") {
+      this.finalAnswer.addNote(record.message.content);
+    } else if (record.type === "stream_event") this.readStream(record);
+    else if (record.type === "rate_limit_event") {
       const { status, resetsAt } = record.rate_limit_info;
       this.resetsAt = status === "rejected" && resetsAt ? resetsAt * 1000 : null;
     }
   }
 
-  /** An API error and a hook's stop have the subtype "success" too. */
   ofResult(result: RecordOf<"result">, sentRaw: boolean): Ending {
+    const ending = this.classify(result, sentRaw);
+    return ending.status === "completed" ? { ...ending, text: this.asWritten.get(ending.text) ?? ending.text } : ending;
+  }
+
+  private readStream({ event }: RecordOf<"stream_event">): void {
+    if (event.type === "message_delta") this.finalAnswer.stop(event.delta.stop_reason);
+    else if (event.type === "content_block_start") this.streamedInput = "";
+    else if (event.type === "content_block_delta") this.streamedInput += event.delta.partial_json;
+    else if (event.type === "content_block_stop" && LONG_NUMBER.test(this.streamedInput))
+      this.asWritten.set(JSON.stringify(parseJson(this.streamedInput)), this.streamedInput);
+  }
+
+  /** The subtype alone is not enough: an API error and a hook's stop also have the subtype "success". */
+  private classify(result: RecordOf<"result">, sentRaw: boolean): Ending {
     const { is_error, subtype, terminal_reason, api_error_status: status, stop_reason: stopReason } = result;
     const text = result.result ?? result.errors.join("\n");
-    if (result.structured_output !== undefined) this.speech.replace(text);
-    if (!is_error && terminal_reason === "completed") return this.speech.ending(text);
+    if (result.structured_output !== undefined) this.finalAnswer.replace(text);
+    if (!is_error && terminal_reason === "completed") return this.finalAnswer.ending(text);
     // Without a terminal reason the model never ran: a slash command answered, or a hook stopped the prompt.
     if (!terminal_reason && !is_error) return sentRaw ? { status: "completed", text } : stoppedFor(null, text);
     if (terminal_reason?.startsWith("aborted")) return { status: "interrupted" };
     if (!is_error) return stoppedFor(terminal_reason ?? null);
     const gone = sessionGone(text);
     if (gone) return failed(gone);
-    // The model did answer, each time against the schema. orcr's own validation says how, and owns the retries.
+    // Every answer broke the schema. orcr's own validation explains how, and decides on retries.
     if (subtype === "error_max_structured_output_retries" && this.lastOutput)
       return { status: "completed", text: this.lastOutput };
     if (OVERFLOWS.includes(terminal_reason ?? "")) return overflow();
@@ -62,8 +79,8 @@ export class Judge {
   /** Null while the retry is worth waiting for. */
   ofRetry(retry: Retry): Ending | null {
     this.retryingMs = (retry.attempt === 1 ? 0 : this.retryingMs) + retry.retry_delay_ms;
-    if (this.retryingMs <= (PATIENCE_MS[retry.error] ?? Number.POSITIVE_INFINITY)) return null;
-    // Claude's own first delay is half a second, so a longer one is the server's word.
+    if (this.retryingMs <= (MAX_RETRY_MS[retry.error] ?? Number.POSITIVE_INFINITY)) return null;
+    // Claude's own first delay is half a second, so a longer one came from the server and says when the limit lifts.
     if (retry.attempt === 1) this.resetsAt ??= Date.now() + retry.retry_delay_ms;
     return blockedBy(retry.error, `claude's request was refused: ${describeRetry(retry)}.`, this.resetsAt);
   }

@@ -5,19 +5,19 @@ import { afterAttending } from "../../../os/time.js";
 import { failed, SILENT_INTERRUPT } from "../../shared/endings.js";
 import type { Launch, Session } from "../../shared/session.js";
 import type { Connection } from "../protocol/connection.js";
+import type { Task } from "../protocol/content.js";
 import type { ClaudeRecord, RecordOf, SystemRecord } from "../protocol/records.js";
 import { configure, connect, instructionsDigest } from "../settings/launch.js";
 import { isReadOnly } from "../settings/permissions.js";
-import { Approvals } from "../turn/approvals.js";
-import { Awaited, isCommand, type Task } from "../turn/background.js";
+import { Approvals, toolRequestSchema } from "../turn/approvals.js";
+import { AwaitedCommands, isCommand } from "../turn/background.js";
 import { endingOfExit, protocolMismatch } from "../turn/endings.js";
 import { Narrator } from "../turn/narrator.js";
 import { Meter } from "./meter.js";
 import { Outbox } from "./outbox.js";
-import { describeRetry, Judge } from "./results.js";
-import { WrittenOutput } from "./written-output.js";
+import { describeRetry, Results } from "./results.js";
 
-/** How long Claude gets to wind down once it is told to stop, or to take up a background task's outcome. */
+/** How long Claude gets to stop once it is interrupted, or to react to the end of a background task. */
 const GRACE_MS = 3000;
 
 /**
@@ -29,10 +29,9 @@ export class ClaudeSession implements Session {
   private readonly channel = new Channel<SessionEvent>();
   private readonly emit = (event: SessionEvent): void => this.channel.push(event);
   private readonly outbox = new Outbox(this.emit);
-  private readonly judge = new Judge();
-  private readonly written = new WrittenOutput();
+  private readonly results = new Results();
   private readonly meter = new Meter(() => this.connection.request("get_session_cost"), this.emit);
-  private readonly awaited = new Awaited(this.emit);
+  private readonly awaited = new AwaitedCommands(this.emit);
   private readonly narrator: Narrator;
   private readonly approvals: Approvals;
   private readonly connection: Connection;
@@ -53,12 +52,8 @@ export class ClaudeSession implements Session {
 
   constructor(private readonly launch: Launch) {
     this.narrator = new Narrator(launch, this.emit);
-    this.approvals = new Approvals(launch, {
-      emit: this.emit,
-      reply: (id, reply) => this.connection.reply(id, reply),
-      denied: ({ tool_use_id = "" }, { outOfBounds }) => this.narrator.denied(tool_use_id, outOfBounds),
-    });
-    this.connection = connect(launch, (record) => (this.ending ? this.keepStill(record) : this.read(record)));
+    this.approvals = new Approvals(launch, this.emit);
+    this.connection = connect(launch, (record) => (this.ending ? this.suspendIfWoken(record) : this.read(record)));
     void this.connection.process.exited.then((exit) => {
       this.end(this.stopping ?? (this.hasWorkOpen() ? null : this.outcome) ?? endingOfExit(exit));
     });
@@ -95,7 +90,7 @@ export class ClaudeSession implements Session {
 
   private async *stream(): AsyncGenerator<SessionEvent> {
     yield* this.channel;
-    // Until the reader has seen `ended` it may send more, and must hear what became of that.
+    // The runner may send more until it has read `ended`, and must learn that those messages were not delivered.
     yield* this.outbox.giveBack();
     if (this.ending) yield { type: "ended", ending: this.ending };
   }
@@ -110,9 +105,9 @@ export class ClaudeSession implements Session {
   }
 
   private read(record: ClaudeRecord): void {
-    for (const reader of [this.narrator, this.meter, this.judge, this.written]) reader.read(record);
+    for (const reader of [this.narrator, this.meter, this.results]) reader.read(record);
     if (record.type === "system") this.readSystem(record);
-    else if (record.type === "control_request") this.approvals.receive(record);
+    else if (record.type === "control_request") this.readRequest(record);
     else if (record.type === "control_cancel_request") this.approvals.withdraw(record.request_id);
     else if (record.type === "command_lifecycle") {
       if (record.state === "started") this.outcome = null;
@@ -122,11 +117,20 @@ export class ClaudeSession implements Session {
     this.reviewAwaiting();
   }
 
-  /** Claude lives on while the caller's check runs, and a user's hook that runs in the background can wake it. */
-  private keepStill(record: ClaudeRecord): void {
+  /** Suspends Claude if a user's hook wakes it after the turn, while it is kept alive for the caller's check. */
+  private suspendIfWoken(record: ClaudeRecord): void {
     if (!this.idle || record.type !== "system" || record.subtype !== "session_state_changed") return;
     this.idle = record.state === "idle";
     if (!this.idle) this.connection.process.suspend();
+  }
+
+  private readRequest({ request_id: id, request: body }: RecordOf<"control_request">): void {
+    const request = body.subtype === "can_use_tool" && toolRequestSchema.safeParse(body).data;
+    if (!request) return void this.connection.reply(id, { error: `orcr doesn't answer ${body.subtype}` });
+    this.approvals.decide(id, request, (response, denial) => {
+      if (denial) this.narrator.denied(request.tool_use_id ?? "", denial.outOfBounds);
+      this.connection.reply(id, { response });
+    });
   }
 
   private readResult(result: RecordOf<"result">): void {
@@ -135,9 +139,9 @@ export class ClaudeSession implements Session {
       this.outcome = this.lastOutcome;
       return;
     }
-    this.outcome = this.written.restore(this.judge.ofResult(result, this.outbox.sentRaw));
+    this.outcome = this.results.ofResult(result, this.outbox.sentRaw);
     this.lastOutcome = this.outcome;
-    this.narrator.rest();
+    this.narrator.noteAnswered();
     if (this.outcome.status === "interrupted" && this.stopping === SILENT_INTERRUPT) this.stopping = this.outcome;
     if (this.outcome.status !== "completed") this.stop(this.outcome);
     else if (![...this.tasks.values()].every(isCommand))
@@ -153,17 +157,11 @@ export class ClaudeSession implements Session {
       this.outbox.acknowledge();
       if (!capabilities.includes("msg_lifecycle_v1")) this.end(protocolMismatch("doesn't acknowledge messages"));
     } else if (record.subtype === "api_retry") {
-      const hopeless = this.judge.ofRetry(record);
-      if (hopeless) this.stop(hopeless);
+      const ending = this.results.ofRetry(record);
+      if (ending) this.stop(ending);
       else this.emit({ type: "notice", message: `claude is retrying after ${describeRetry(record)}.` });
     } else if (record.subtype === "background_tasks_changed") {
-      const open = record.tasks.filter((task) => !task.ambient);
-      this.tasks = new Map(
-        open.map(({ task_id: id, task_type: kind, description: label }) => [
-          id,
-          this.tasks.get(id) ?? { id, kind, label },
-        ]),
-      );
+      this.tasks = new Map(record.tasks.map((task) => [task.id, this.tasks.get(task.id) ?? task]));
       this.narrator.setBackground([...this.tasks.values()]);
       this.usedBackground ||= this.tasks.size > 0;
       // Claude wakes to read a task's outcome. The timer is for a task that ends with none.
@@ -186,10 +184,10 @@ export class ClaudeSession implements Session {
     const { outcome } = this;
     const tasks = [...this.tasks.values()];
     const answered = this.idle && !this.stopping && !this.outbox.isInFlight && outcome?.status === "completed";
-    if (!answered || tasks.length === 0 || !tasks.every(isCommand)) this.awaited.tell([]);
-    else if (this.awaits) this.awaited.tell(tasks, outcome.text);
+    if (!answered || tasks.length === 0 || !tasks.every(isCommand)) this.awaited.report([]);
+    else if (this.awaits) this.awaited.report(tasks, outcome.text);
     else {
-      // The caller's check may yet need the commands, and Claude would wake for whatever they do meanwhile.
+      // The caller's check may need the commands, so they run on. Claude is suspended so that they can't wake it.
       this.connection.process.suspend();
       this.end(outcome);
     }
@@ -202,18 +200,18 @@ export class ClaudeSession implements Session {
         this.end(this.outcome ?? protocolMismatch("went idle without a result"));
       return;
     }
-    // An interrupt that came too late to stop anything leaves the answer standing, unless that was an interim one.
+    // An interrupt that came after the answer changes nothing, unless background work made that an interim answer.
     const tooLate = this.stopping.status === "interrupted" && !this.usedBackground;
     if (!this.outbox.isInFlight)
       this.end(tooLate && this.outcome?.status === "completed" ? this.outcome : this.stopping);
   }
 
-  /** Has Claude drop its turn and its queue, so that it tells which messages it never read. */
+  /** Interrupts Claude and cancels its queue, which makes it report the messages that it never read. */
   private stop(why: Ending): void {
     if (this.stopping || this.ending) return;
     this.stopping = why;
-    this.awaited.tell([]);
-    this.outbox.shut();
+    this.awaited.report([]);
+    this.outbox.close();
     if (this.idle && !this.outbox.isInFlight) this.end(why);
     else {
       void this.connection.request("interrupt", { cancel_queued: true });
@@ -229,7 +227,7 @@ export class ClaudeSession implements Session {
   private end(ending: Ending): void {
     this.ending ??= ending;
     this.endGrace?.();
-    this.outbox.shut();
+    this.outbox.close();
     this.channel.close();
   }
 }

@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
+import { settlesWithin } from "../../../os/time.js";
 import type { Installation } from "../../shared/provider.js";
 import { StdioProcess } from "../../shared/stdio-process.js";
 import { type ClaudeRecord, readRecord } from "./records.js";
 
 const PROTOCOL_ARGS = ["--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json"];
 
-/** For a use outside any turn: starts none of the user's hooks and servers, and reads no settings of the cwd's. */
+/** For use outside any turn: Claude starts none of the user's hooks and servers, and ignores the project's settings. */
 export const QUIET_ARGS = ["--safe-mode", "--setting-sources=user"];
 
 export interface Reply {
@@ -46,4 +47,20 @@ export class Connection {
     const subtype = reply.error === undefined ? "success" : "error";
     this.process.write({ type: "control_response", response: { subtype, request_id: id, ...reply } });
   }
+}
+
+export const PROBE_MS = 15_000;
+
+/** Starts Claude for one control request, with no session and no model request. Null if it doesn't reply. */
+export async function requestOnce(
+  installation: Installation,
+  subtype: string,
+  args: string[] = [],
+): Promise<Reply | null> {
+  const connection = new Connection(installation, [...QUIET_ARGS, "--no-session-persistence", ...args], () => {});
+  const asked = connection.request(subtype);
+  await settlesWithin(asked, PROBE_MS);
+  const reply = await Promise.race([asked, null]);
+  await connection.process.stop({ busy: reply === null });
+  return reply;
 }

@@ -1,7 +1,15 @@
 import { z } from "zod/v3";
 import type { Usage } from "../../../contract/usage.js";
 
-// The parts of a model message, which the event stream and the transcript share.
+// The parts of a model message, and of background work, which the event stream and the transcript share.
+
+/** A piece of background work. `kind` is Claude's name for it, which differs between its stream and its hooks. */
+export interface Task {
+  id: string;
+  kind: string;
+  /** Its command, or else its description. */
+  label: string;
+}
 
 /** The tool through which Claude gives an answer that has a schema. */
 export const OUTPUT_TOOL = "StructuredOutput";
@@ -54,7 +62,7 @@ export const replySchema = z.object({
   stop_reason: z.string().nullish(),
 });
 
-/** Claude counts fresh, cache-written and cache-read input apart; orcr's `input_tokens` is all three. */
+/** Claude counts fresh, cache-written and cache-read input separately. orcr's `input_tokens` is their sum. */
 export function usageOf(tokens: Tokens): Usage {
   const cached = tokens.cache_read_input_tokens ?? 0;
   return {

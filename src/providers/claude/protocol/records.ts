@@ -1,5 +1,5 @@
 import { z } from "zod/v3";
-import { contentSchema, replySchema, tokensSchema } from "./content.js";
+import { contentSchema, replySchema, type Task, tokensSchema } from "./content.js";
 
 // What orcr reads of Claude's stream-json output.
 
@@ -15,12 +15,14 @@ const taskSchema = z.object({
   description: z.string().default(""),
   ambient: z.boolean().optional(),
 });
+const openTasks = (tasks: z.infer<typeof taskSchema>[]): Task[] =>
+  tasks.flatMap((task) => (task.ambient ? [] : { id: task.task_id, kind: task.task_type, label: task.description }));
 const fallback = { original_model: z.string(), fallback_model: z.string() };
 
 const systemSchema = z.discriminatedUnion("subtype", [
   system("init", { session_id: z.string(), model: z.string(), capabilities: z.array(z.string()).default([]) }),
   system("session_state_changed", { state: z.string() }),
-  system("background_tasks_changed", { tasks: z.array(taskSchema) }),
+  system("background_tasks_changed", { tasks: z.array(taskSchema).transform(openTasks) }),
   system("task_started", { task_id: z.string(), tool_use_id: z.string() }),
   system("task_progress", {}),
   system("compact_boundary", {}),

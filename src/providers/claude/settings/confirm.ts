@@ -26,17 +26,17 @@ const boundsSchema = z.object({
   }),
 });
 
-/** Whether the launch has anything that Claude might drop without a word. */
+/** Whether the launch has settings that Claude might silently ignore. */
 export function needsConfirming({ effort, bounds }: Launch): boolean {
   return effort !== null || bounds !== null;
 }
 
-/** Reads the reply to `get_settings`. Claude ignores a setting that it doesn't know, or that a policy overrules. */
+/** Checks the reply to `get_settings`, since Claude silently ignores a setting that is unknown or overruled. */
 export function settingsFailure(launch: Launch, reply: Reply | null): Failure | null {
   const { effort, bounds, permissions } = launch;
-  const untaken = bounds && untakenBound(launch, bounds, reply);
-  if (untaken) {
-    return failure("unsupported", `claude didn't confirm ${untaken}, so it can't be held to ${permissions}.`, {
+  const missing = bounds && unappliedBound(launch, bounds, reply);
+  if (missing) {
+    return failure("unsupported", `claude didn't confirm ${missing}, so it can't be held to ${permissions}.`, {
       hint: "Install a version that `orcr providers claude` lists as tested, and check your organisation's managed settings.",
     });
   }
@@ -47,13 +47,13 @@ export function settingsFailure(launch: Launch, reply: Reply | null): Failure | 
   });
 }
 
-/** Whether the same reply shows a sandbox that every command runs in. */
+/** Whether the reply to `get_settings` shows a sandbox with no excluded commands. */
 export function sandboxesEveryCommand(reply: Reply | null): boolean {
   const sandbox = boundsSchema.safeParse(reply?.response).data?.effective.sandbox;
   return sandbox?.enabled === true && !sandbox.excludedCommands?.length;
 }
 
-function untakenBound({ permissions }: Launch, bounds: Bounds, reply: Reply | null): string | null {
+function unappliedBound({ permissions }: Launch, bounds: Bounds, reply: Reply | null): string | null {
   const settings = boundsSchema.safeParse(reply?.response).data;
   if (!settings || !hiddenRules(bounds).every((rule) => settings.effective.permissions.deny.includes(rule)))
     return "the rules that hide credentials";
@@ -62,6 +62,6 @@ function untakenBound({ permissions }: Launch, bounds: Bounds, reply: Reply | nu
   if (!mayEdit(permissions) || !bounds.sandboxed) return null;
   const { enabled, failIfUnavailable, allowUnsandboxedCommands, filesystem, credentials } = settings.effective.sandbox;
   const withholds = bounds.withheld.every((name) => credentials?.envVars.some((one) => one.name === name));
-  const holds = enabled && failIfUnavailable && filesystem?.disabled === false && withholds;
-  return holds && !(isStrict && allowUnsandboxedCommands !== false) ? null : "its sandbox";
+  const isConfined = enabled && failIfUnavailable && filesystem?.disabled === false && withholds;
+  return isConfined && !(isStrict && allowUnsandboxedCommands !== false) ? null : "its sandbox";
 }

@@ -2,7 +2,7 @@ import { z } from "zod/v3";
 import { type Failure, failure } from "../../../contract/errors.js";
 import { sha256 } from "../../../os/hash.js";
 import type { Launch } from "../../shared/session.js";
-import { guidanceOf } from "../../shared/system-prompt.js";
+import { systemPromptFor } from "../../shared/system-prompt.js";
 import { Connection } from "../protocol/connection.js";
 import { OUTPUT_TOOL } from "../protocol/content.js";
 import type { ClaudeRecord } from "../protocol/records.js";
@@ -14,18 +14,18 @@ import { prepareScratch } from "./scratch.js";
 const initializedSchema = z.object({ current_permission_mode: z.string() });
 const serversSetSchema = z.object({ errors: z.record(z.string()) });
 
-/** A prompt that an agent schedules for itself would come after its turn, or never. */
+/** Turns off scheduled prompts, which would run after the turn has been reported, or never. */
 export const NO_SCHEDULING = { CLAUDE_CODE_DISABLE_CRON: "1" };
 
 export function connect(launch: Launch, onRecord: (record: ClaudeRecord) => void): Connection {
   const { args, env } = invocation(launch);
   args.push("--include-partial-messages", "--permission-prompt-tool=stdio");
   if (launch.bounds) args.push(`--settings=${JSON.stringify(boundsSettings(launch))}`);
-  const driven = { ...env, ...NO_SCHEDULING, CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: "1" };
-  return new Connection({ ...launch, env: driven }, args, onRecord);
+  const headless = { ...env, ...NO_SCHEDULING, CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: "1" };
+  return new Connection({ ...launch, env: headless }, args, onRecord);
 }
 
-/** What is the same for headless Claude and its TUI. */
+/** The arguments and environment that headless Claude and its TUI share. */
 export function invocation(launch: Launch): { args: string[]; env: Launch["env"] } {
   const { session, model, effort } = launch;
   const args = permissionArgs(launch);
@@ -44,12 +44,12 @@ export function invocation(launch: Launch): { args: string[]; env: Launch["env"]
   return { args, env };
 }
 
-/** A session's memo: it tells which instructions the session began with. */
+/** Saved as a new session's memo, so that a resume can tell whether the instructions have changed. */
 export function instructionsDigest(launch: Launch): string {
   return sha256(instructions(launch));
 }
 
-/** Hands over the settings that are too long or too secret for argv. Resolves to what Claude didn't take, if any. */
+/** Sends the settings that are too long or too secret for argv. Resolves to a failure if Claude didn't apply them. */
 export async function configure(connection: Connection, launch: Launch): Promise<Failure | null> {
   const [initialized, serversSet, settings] = await Promise.all([
     connection.request("initialize", {
@@ -88,8 +88,8 @@ export function serversOf({ mcpServers }: Launch): object {
   return Object.fromEntries(typed);
 }
 
-export function guidance(launch: Launch): string {
-  return guidanceOf(launch, [["CLAUDE.md", "AGENTS.md"], [".claude/CLAUDE.md"], ["CLAUDE.local.md"]]);
+export function systemPrompt(launch: Launch): string {
+  return systemPromptFor(launch, [["CLAUDE.md", "AGENTS.md"], [".claude/CLAUDE.md"], ["CLAUDE.local.md"]]);
 }
 
 /** The schema is spelled out here too, since Claude silently drops its output tool if it can't compile one. */
@@ -99,10 +99,13 @@ function instructions(launch: Launch): string {
     outputSchema &&
     `Give your final answer through the ${OUTPUT_TOOL} tool if you have it, and otherwise as JSON alone. ` +
       `It must match this JSON Schema: ${JSON.stringify(outputSchema)}`;
-  return [guidance(launch), format].filter(Boolean).join("\n\n");
+  return [systemPrompt(launch), format].filter(Boolean).join("\n\n");
 }
 
-/** A tool's input can only be an object, and Claude knows no `$schema` later than draft 7, and misjudges `nullable`. */
+/**
+ * The schema for Claude's output tool, if it can take one. A tool's input must be an object, and Claude knows no
+ * `$schema` later than draft 7 and validates `nullable` wrongly.
+ */
 function toolSchema({ outputSchema }: Launch): object | undefined {
   const suits = outputSchema?.type === "object" && !JSON.stringify(outputSchema).includes('"nullable":true');
   return suits ? { ...outputSchema, $schema: undefined } : undefined;

@@ -12,9 +12,9 @@ export const NATIVE_TOOLS: Record<PortableTool, string[]> = {
   shell: ["Bash", "Monitor", "TaskStop"],
   web: ["WebSearch", "WebFetch"],
 };
-const LOOKING_TOOLS = [...NATIVE_TOOLS.read, ...NATIVE_TOOLS.search, ...NATIVE_TOOLS.web];
+const READING_TOOLS = [...NATIVE_TOOLS.read, ...NATIVE_TOOLS.search, ...NATIVE_TOOLS.web];
 
-/** Claude's own `plan` and `dontAsk` won't do for read-only: both obey the user's allow rules. */
+/** Claude's own `plan` and `dontAsk` modes are not read-only, since both obey the user's allow rules. */
 export const MODES: Record<Permissions, string> = {
   plan: "default",
   read_only: "default",
@@ -46,12 +46,12 @@ export function permissionArgs(rights: Rights): string[] {
 
   // A tool that isn't offered can't run, whatever a settings file allows.
   let offered = named?.filter((name) => !isMcp(name));
-  if (readOnly) offered = LOOKING_TOOLS.filter((name) => named?.includes(name) ?? true);
+  if (readOnly) offered = READING_TOOLS.filter((name) => named?.includes(name) ?? true);
   if (offered) args.push(`--tools=${[...offered, QUESTION_TOOL].join(",")}`);
 
   // WebFetch can reach any host, so it needs approval unless it was asked for.
-  const looking = LOOKING_TOOLS.filter((name) => name !== "WebFetch" || named?.includes(name));
-  args.push(`--allowedTools=${[...looking, ...approvedMcp(rights)].join(",")}`);
+  const reading = READING_TOOLS.filter((name) => name !== "WebFetch" || named?.includes(name));
+  args.push(`--allowedTools=${[...reading, ...approvedMcp(rights)].join(",")}`);
 
   return readOnly && !named?.some(isMcp) ? [...args, "--strict-mcp-config"] : args;
 }

@@ -6,13 +6,13 @@ import type { Bounds } from "../../shared/bounds.js";
 import type { Launch } from "../../shared/session.js";
 import { claudeHome } from "./home.js";
 
-// Claude's sandbox holds its commands. Its file tools run outside that, and go by permission rules.
+// Claude's sandbox confines its commands. Its file tools run outside the sandbox, and obey permission rules instead.
 
-/** A folder in the place of one of these would break git or the shell. */
+/** Files that must not get a folder as their placeholder, since that would break git or the shell. */
 const STARTUP_FILE = /\/\.(gitconfig|profile|bash\w+|z\w+)$/;
 
 /** These write the git directory or the project's settings, or prompt another session, which may have more rights. */
-const OUTWARD_TOOLS = [
+const ESCAPING_TOOLS = [
   "Agent(isolation:worktree)",
   "EnterWorktree",
   "CronCreate",
@@ -21,7 +21,7 @@ const OUTWARD_TOOLS = [
   "ListAgents",
 ];
 
-/** The settings that hold Claude to the launch's bounds. They outrank the user's, except that lists are merged. */
+/** The settings that confine Claude to the launch's bounds. They override the user's, except that lists are merged. */
 export function boundsSettings(launch: Launch): object {
   const { permissions, bounds } = launch;
   if (!bounds) return {};
@@ -31,14 +31,14 @@ export function boundsSettings(launch: Launch): object {
   return {
     permissions: {
       // Leaving plan mode takes an approval, which workspace never asks for.
-      deny: [...deny, ...OUTWARD_TOOLS, ...(permissions === "workspace" ? ["EnterPlanMode"] : [])],
+      deny: [...deny, ...ESCAPING_TOOLS, ...(permissions === "workspace" ? ["EnterPlanMode"] : [])],
       ask: ["Bash", "Monitor", ...fetchRule(launch), ...rules("Edit", [...bounds.readOnly, claudeHome(launch)])],
       additionalDirectories: bounds.writable,
-      // Another agent may put a link in the place of one.
+      // Has Claude not resolve these again, since another agent could replace one with a link.
       workingDirectoriesAsGiven: bounds.writable,
       blockWritesOutsideWorkingDirectories: permissions === "workspace",
     },
-    // Its notes would be kept outside the cwd, and read by the user's own sessions there.
+    // Auto memory is written outside the cwd, and the user's own sessions would read it.
     autoMemoryEnabled: false,
     enableArtifact: false,
     sandbox: bounds.sandboxed ? sandboxOf(launch, bounds) : { enabled: false },
@@ -72,10 +72,12 @@ function sandboxOf({ permissions, env }: Launch, bounds: Bounds): object {
 }
 
 function filesystemOf(bounds: Bounds, env: Environment): object {
-  // No folder can be writable within one that is read-only, but it can within a hidden one whose rest is shown again.
-  const enclosing = bounds.readOnly.filter((path) => holdsWritable(bounds, path));
+  // The sandbox allows no writable folder inside a read-only one, but does inside a hidden one. So such a folder is
+  // hidden, and its other entries are made readable again.
+  const enclosing = bounds.readOnly.filter((path) => containsWritable(bounds, path));
   const shown = enclosing.flatMap((folder) => besideWritable(bounds, folder));
-  // A missing path gets a placeholder while a command runs. With a path below it, that is a folder, which git ignores.
+  // The sandbox puts a placeholder at a missing path. A rule for a path below it makes that a folder, which git
+  // ignores.
   const readOnly = bounds.readOnly
     .filter((path) => !enclosing.includes(path))
     .flatMap((path) => (holdsAnything(path) || STARTUP_FILE.test(path) ? [path] : [join(path, "config"), path]));
@@ -92,19 +94,19 @@ function filesystemOf(bounds: Bounds, env: Environment): object {
 function besideWritable(bounds: Bounds, folder: string): string[] {
   return namesIn(folder)
     .map((name) => join(folder, name))
-    .filter((path) => !bounds.hidden.includes(path) && !holdsWritable(bounds, path));
+    .filter((path) => !bounds.hidden.includes(path) && !containsWritable(bounds, path));
 }
 
-function holdsWritable({ writable }: Bounds, path: string): boolean {
+function containsWritable({ writable }: Bounds, path: string): boolean {
   return writable.some((folder) => isUnder(folder, path));
 }
 
-/** Naming the tool has approved it. */
+/** WebFetch needs approval, unless `allowed_tools` names it. */
 function fetchRule({ allowedTools }: Launch): string[] {
   return allowedTools?.some((name) => name === "web" || name === "WebFetch") ? [] : ["WebFetch"];
 }
 
-/** A rule is a pattern, and two slashes begin an absolute one. */
+/** A rule's path is a glob, so it is escaped. An absolute one begins with two slashes. */
 function rules(tool: string, paths: string[]): string[] {
   return paths.map((path) => `${tool}(/${path.replace(/[\\*?[\]]/g, "\\$&")})`);
 }

@@ -6,11 +6,11 @@ import { removeTree, writePrivateFile } from "../../../os/files.js";
 import { sha256 } from "../../../os/hash.js";
 import { shellExports } from "../../../os/shell.js";
 import { type Bounds, mayCreate } from "../../shared/bounds.js";
-import { prepareGuards } from "../../shared/placeholders.js";
+import { preparePlaceholders } from "../../shared/placeholders.js";
 import { proxyRouting } from "../../shared/proxy-routing.js";
 import type { Launch } from "../../shared/session.js";
 
-/** A file that says that no setting takes a command out of the sandbox. A TUI outlives the runner that learnt this. */
+/** This file exists if no setting excludes a command from the sandbox. It is on disk as a TUI outlives its runner. */
 const NO_EXCLUSIONS = "no-exclusions";
 
 /** What Claude itself keeps read-only in the cwd. Its own placeholders for these are files, which git would add. */
@@ -31,7 +31,7 @@ export function prepareScratch(launch: Launch): Environment {
   }
   if (process.platform === "linux") {
     const guarded = [...bounds.readOnly, ...GUARDED_BY_CLAUDE.map((name) => join(cwd, name))];
-    prepareGuards(
+    preparePlaceholders(
       launch,
       guarded.filter((path) => mayCreate(bounds, path)),
     );
@@ -39,7 +39,7 @@ export function prepareScratch(launch: Launch): Environment {
   rmSync(join(folder, NO_EXCLUSIONS), { force: true });
   const script = join(folder, "shell.sh");
   writePrivateFile(script, shellScript(bounds));
-  // At level 0 a sandboxed bash mistakes its stdin for a remote login, and reads ~/.bashrc.
+  // With SHLVL 0 a sandboxed bash mistakes its stdin for a remote login, and reads ~/.bashrc.
   return { CLAUDE_CODE_TMPDIR: folder, CLAUDE_ENV_FILE: script, SHLVL: "1" };
 }
 
@@ -55,7 +55,7 @@ export function cleanUp(dataDir: string): void {
   removeTree(scratchFolder(dataDir));
 }
 
-/** Given a longer path, Claude would let commands write the folder that all of the user's sessions share. */
+/** Must be short, or Claude lets commands write the temporary folder that all the user's sessions share. */
 function scratchFolder(dataDir: string): string {
   return `/tmp/orcr-claude-${sha256(basename(dataDir)).slice(0, 12)}`;
 }

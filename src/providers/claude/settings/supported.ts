@@ -2,7 +2,7 @@ import { PORTABLE_TOOLS } from "../../../contract/vocabulary.js";
 import type { Refusal, RequestedSettings } from "../../shared/provider.js";
 
 export const EFFORTS = ["low", "medium", "high", "xhigh", "max"];
-/** Claude's own names begin with a capital, so any other word is a typo. */
+/** A portable name, an MCP tool, or one of Claude's own tools, which begin with a capital. Any other word is a typo. */
 const TOOL_NAME = new RegExp(`^(${PORTABLE_TOOLS.join("|")}|(mcp__|[A-Z])[\\w-]+)$`);
 
 /** Claude would only warn about an unknown effort, and would ignore a tool that is narrowed, such as `Bash(git *)`. */

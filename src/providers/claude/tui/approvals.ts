@@ -1,52 +1,39 @@
 import { randomUUID } from "node:crypto";
-import type { Answer, SessionEvent } from "../../../contract/session.js";
-import type { Launch } from "../../shared/session.js";
 import type { Hook } from "../../shared/tui.js";
 import { Approvals } from "../turn/approvals.js";
 
-/** The questions and requests for approval that hooks are holding. Claude shows a dialog too; the first answer wins. */
-export class Holds {
-  private readonly hooks = new Map<string, Hook>();
-  private readonly reasons = new Set<string>();
-  private readonly approvals: Approvals;
+/** The requests that arrive through PermissionRequest hooks. Claude shows a dialog too, and the first answer wins. */
+export class HookApprovals extends Approvals {
+  /** When each unanswered hook ran, by request id. */
+  private readonly askedAt = new Map<string, number>();
+  private readonly denialReasons = new Set<string>();
 
-  constructor(launch: Launch, emit: (event: SessionEvent) => void) {
-    this.approvals = new Approvals(launch, {
-      emit,
-      reply: (id, { response: decision }) => {
-        this.hooks.get(id)?.reply({ hookSpecificOutput: { hookEventName: "PermissionRequest", decision } });
-        this.hooks.delete(id);
-      },
-      denied: ({ tool_name: tool, input }, { why, outOfBounds }) => {
-        this.reasons.add(why.trim());
-        emit({ type: "denied", tool, input, outOfBounds });
-      },
-    });
-  }
-
-  add(hook: Hook, tool_name: string, input: Record<string, unknown>): void {
+  add(hook: Hook, tool: string, input: Record<string, unknown>): void {
     const id = randomUUID();
-    const [, server] = /^mcp__(.+?)__/.exec(tool_name) ?? [];
-    this.hooks.set(id, hook);
-    this.approvals.decide({ id, tool_name, input, mcp_server: server ? { name: server } : undefined });
-  }
-
-  answer(answer: Answer): void {
-    this.approvals.answer(answer);
+    const [, name] = /^mcp__(.+?)__/.exec(tool) ?? [];
+    this.askedAt.set(id, hook.at);
+    this.decide(id, { tool_name: tool, input, mcp_server: name ? { name } : undefined }, (decision, denial) => {
+      if (denial) {
+        this.denialReasons.add(denial.why.trim());
+        this.emit({ type: "denied", tool, input, outOfBounds: denial.outOfBounds });
+      }
+      hook.reply({ hookSpecificOutput: { hookEventName: "PermissionRequest", decision } });
+      this.askedAt.delete(id);
+    });
   }
 
   /** Whether a call with this output was denied here, and so has been reported. */
   hasDenied(output: string): boolean {
-    return [...this.reasons].some((why) => output.includes(why));
+    return [...this.denialReasons].some((why) => output.includes(why));
   }
 
-  /** For when a person has answered, or Claude has dropped the turn. */
+  /** Drops the requests made before that time, because a person has answered them or Claude has ended the turn. */
   withdrawBefore(epochMs: number): void {
-    // The oldest is the one on show, so it goes last.
-    for (const [id, { at }] of [...this.hooks].reverse()) {
+    // The caller is being shown the oldest, so withdrawing it last shows no other in between.
+    for (const [id, at] of [...this.askedAt].reverse()) {
       if (at >= epochMs) continue;
-      this.hooks.delete(id);
-      this.approvals.withdraw(id);
+      this.askedAt.delete(id);
+      this.withdraw(id);
     }
   }
 }

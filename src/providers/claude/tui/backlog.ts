@@ -2,10 +2,10 @@ import type { Entry } from "./records.js";
 
 /** Counts the prompts that Claude has taken and not yet given to the model. Its Stop hook doesn't wait for those. */
 export class Backlog {
-  /** A hook has announced them, and the transcript has yet to. */
+  /** How many prompts a hook has announced that the transcript doesn't show yet. */
   private unrecorded = 0;
   private queued = 0;
-  /** The queue is read before the last turn's end is recorded, and the prompt recorded after that. */
+  /** Set from when a prompt leaves the queue until it is recorded. The previous turn's end is recorded in between. */
   private dequeued = false;
 
   get isEmpty(): boolean {
@@ -29,7 +29,7 @@ export class Backlog {
     }
   }
 
-  /** One has shown in the transcript. Claude also queues notes to itself, which no hook has announced. */
+  /** Counts a prompt as recorded. It may be one of Claude's notes to itself, which no hook announces. */
   record(): void {
     this.unrecorded = Math.max(this.unrecorded - 1, 0);
   }

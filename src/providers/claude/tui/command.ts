@@ -1,9 +1,9 @@
 import { errorOf } from "../../../contract/errors.js";
 import type { Launch } from "../../shared/session.js";
 import type { HookKind, TuiCommand, TuiSetup } from "../../shared/tui.js";
-import { inquire } from "../protocol/inquire.js";
+import { requestOnce } from "../protocol/connection.js";
 import { needsConfirming, sandboxesEveryCommand, settingsFailure } from "../settings/confirm.js";
-import { guidance, instructionsDigest, invocation, NO_SCHEDULING, serversOf } from "../settings/launch.js";
+import { instructionsDigest, invocation, NO_SCHEDULING, serversOf, systemPrompt } from "../settings/launch.js";
 import { boundsSettings } from "../settings/sandbox.js";
 import { noteNoExclusions } from "../settings/scratch.js";
 
@@ -14,15 +14,15 @@ const HOOKS: Record<string, HookKind> = {
   Stop: "note",
   StopFailure: "note",
 };
-const DRIVEN_ENVIRONMENT = {
+const AUTOMATION_ENVIRONMENT = {
   // Claude would attach any file that a prompt, or an agent's mail, names as `@path`.
   CLAUDE_CODE_DISABLE_FILE_MENTIONS: "1",
   ...NO_SCHEDULING,
 };
-/** The launch has settled what loads from the project. Accepting the dialog would record trust for the person too. */
+/** Skips the trust dialog: orcr has decided what the project may load, and accepting would save trust for the user. */
 const NO_TRUST_DIALOG = { CLAUDE_CODE_SANDBOXED: "1" };
 
-/** Claude would give up on a held question after ten minutes. */
+/** By default Claude would stop waiting for the answer to a pending request after ten minutes. */
 const HOOK_TIMEOUT_S = 14 * 24 * 3600;
 
 export async function command(launch: Launch, { file, hooks }: TuiSetup): Promise<TuiCommand> {
@@ -33,13 +33,13 @@ export async function command(launch: Launch, { file, hooks }: TuiSetup): Promis
     ...(launch.permissions === "bypass" && { skipDangerousModePermissionPrompt: true }),
     // Headless Claude starts the servers of a project that it loads without asking, too.
     ...(launch.loadsProject && { enableAllProjectMcpServers: true }),
-    ...(hooks && drivenSettings(hooks)),
+    ...(hooks && automationSettings(hooks)),
   };
   args.push(`--settings=${file("settings.json", JSON.stringify(settings))}`);
   if (needsConfirming(launch)) await confirmSettings({ ...launch, env }, args);
-  // A session without a name costs model requests to find one.
+  // Without a name, Claude spends model requests on making one up.
   args.push(`--name=${env.ORCR_PATH}`);
-  const added = guidance(launch);
+  const added = systemPrompt(launch);
   if (added) args.push(`--append-system-prompt-file=${file("persona.txt", added)}`);
   if (Object.keys(launch.mcpServers).length > 0) {
     args.push(`--mcp-config=${file("mcp.json", JSON.stringify({ mcpServers: serversOf(launch) }))}`);
@@ -47,7 +47,7 @@ export async function command(launch: Launch, { file, hooks }: TuiSetup): Promis
   const memo = launch.session.mode === "new" ? instructionsDigest(launch) : undefined;
   return {
     argv: [...launch.command, ...args],
-    env: { ...env, ...NO_TRUST_DIALOG, ...(hooks && DRIVEN_ENVIRONMENT) },
+    env: { ...env, ...NO_TRUST_DIALOG, ...(hooks && AUTOMATION_ENVIRONMENT) },
     memo,
   };
 }
@@ -55,7 +55,7 @@ export async function command(launch: Launch, { file, hooks }: TuiSetup): Promis
 /** The TUI can't be asked which settings it has applied, so a headless Claude is. */
 async function confirmSettings(launch: Launch, args: string[]): Promise<void> {
   const choices = args.filter((arg) => /^--(model|effort|settings)=/.test(arg));
-  const reply = await inquire(launch, "get_settings", choices);
+  const reply = await requestOnce(launch, "get_settings", choices);
   const refusal = settingsFailure(launch, reply);
   if (refusal) throw errorOf(refusal);
   // The reply leaves out a project's settings, whose exclusions Claude ignores only under workspace.
@@ -63,7 +63,7 @@ async function confirmSettings(launch: Launch, args: string[]): Promise<void> {
     noteNoExclusions(launch);
 }
 
-function drivenSettings(commands: Record<HookKind, string>): object {
+function automationSettings(commands: Record<HookKind, string>): object {
   const hooks = Object.entries(HOOKS).map(([event, kind]) => [
     event,
     [{ hooks: [{ type: "command", command: commands[kind], timeout: HOOK_TIMEOUT_S }] }],

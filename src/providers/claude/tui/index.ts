@@ -1,6 +1,5 @@
-import { failed } from "../../shared/endings.js";
 import type { Tui } from "../../shared/tui.js";
-import { endingOfExit, sessionGone } from "../turn/endings.js";
+import { endingOfExit } from "../turn/endings.js";
 import { command } from "./command.js";
 import { asText, OWN_PROMPT } from "./pasting.js";
 import { ClaudeReader } from "./reader.js";
@@ -22,8 +21,5 @@ export const tui: Tui = {
     login: /Select login method/,
   },
   follow: (launch, context) => new ClaudeReader(launch, context),
-  endingOfExit(exit) {
-    const gone = sessionGone(exit.stderr);
-    return gone ? failed(gone) : endingOfExit(exit);
-  },
+  endingOfExit,
 };

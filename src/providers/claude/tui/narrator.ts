@@ -1,14 +1,15 @@
 import type { SessionEvent } from "../../../contract/session.js";
 import { sumUsage, type Usage } from "../../../contract/usage.js";
 import { sha256 } from "../../../os/hash.js";
+import type { Launch } from "../../shared/session.js";
 import { NO_MODEL, usageOf } from "../protocol/content.js";
-import type { Narrator } from "../turn/narrator.js";
-import type { Holds } from "./approvals.js";
-import type { Entry, Said } from "./records.js";
+import { Narrator } from "../turn/narrator.js";
+import type { HookApprovals } from "./approvals.js";
+import type { Entry } from "./records.js";
 import { progressOn } from "./screen.js";
 
-/** Tells what the transcripts and the screen show of a turn. None of it decides how the turn ends. */
-export class Teller {
+/** Reports what the TUI's transcripts and screen show of a turn. */
+export class TuiNarrator extends Narrator {
   /** Set once orcr has pressed Esc, which rejects the calls that are open without denying them. */
   escaped = false;
   /** By message id, since each block of a reply repeats the whole reply's usage. */
@@ -17,51 +18,53 @@ export class Teller {
   private readonly screens = new Set<string>();
 
   constructor(
-    private readonly narrator: Narrator,
-    private readonly holds: Holds,
-    private readonly emit: (event: SessionEvent) => void,
-  ) {}
+    launch: Launch,
+    emit: (event: SessionEvent) => void,
+    private readonly approvals: HookApprovals,
+  ) {
+    super(launch, emit);
+  }
 
   get hasReplies(): boolean {
     return this.replies.size > 0;
   }
 
-  read(entry: Entry, { main }: { main: boolean }): void {
+  readEntry(entry: Entry, { main }: { main: boolean }): void {
     if (entry.type === "assistant") {
       const { id, model, content, usage } = entry.message;
-      const ownWords = main && !entry.error;
-      if (ownWords) this.narrator.answeredBy(model, entry.requestedModel);
-      this.narrator.readContent(content, ownWords);
+      const isMainAgent = main && !entry.error;
+      if (isMainAgent) this.answeredBy(model, entry.requestedModel);
+      this.readContent(content, isMainAgent);
       if (model === NO_MODEL) return;
       this.replies.set(id, usageOf(usage));
-      this.tellUsage();
+      this.reportUsage();
     } else if (entry.type === "user") {
-      this.narrator.readContent(entry.message.content, false);
-      this.tellDenials(entry);
+      this.readContent(entry.message.content, false);
+      this.reportDenials(entry);
     } else if (entry.type === "attachment" && entry.attachment.type === "model_call") {
       this.ownCalls.push(usageOf(entry.attachment.came.usage));
-      this.tellUsage();
+      this.reportUsage();
     } else if (entry.type === "system" && entry.originalModel && entry.fallbackModel) {
-      this.narrator.fellBack(entry.originalModel, entry.fallbackModel);
+      this.fellBack(entry.originalModel, entry.fallbackModel);
     }
   }
 
-  /** The transcript has a reply only when it is whole. Until then nothing but the screen shows that it is coming. */
-  see(screen: string): void {
+  /** Emits `alive` for a new screen, since the transcript gets a reply only when it is whole. */
+  readScreen(screen: string): void {
     const known = this.screens.size;
     if (this.screens.add(sha256(progressOn(screen))).size > known) this.emit({ type: "alive" });
   }
 
-  private tellDenials({ permissionDecision, message }: Extract<Said, { type: "user" }>): void {
+  private reportDenials({ permissionDecision, message }: Extract<Entry, { type: "user" }>): void {
     if (permissionDecision?.decision !== "reject" || this.escaped) return;
     const byHook = permissionDecision.reasonCode === "hook:PermissionRequest";
     for (const block of message.content) {
-      if (block.type === "tool_result" && !(byHook && this.holds.hasDenied(block.content)))
-        this.narrator.denied(block.tool_use_id);
+      if (block.type === "tool_result" && !(byHook && this.approvals.hasDenied(block.content)))
+        this.denied(block.tool_use_id);
     }
   }
 
-  private tellUsage(): void {
+  private reportUsage(): void {
     const usage = sumUsage([...this.replies.values(), ...this.ownCalls]);
     this.emit({ type: "usage", usage, requests: this.replies.size });
   }

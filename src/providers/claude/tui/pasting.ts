@@ -1,9 +1,9 @@
-// Claude's prompt box reads meaning into pasted text. These are the ways around that, and back.
+// Claude's prompt box interprets some pasted text as commands or attachments. This escapes such text, and unescapes it.
 
 /** The one blank that Claude neither trims nor removes. */
 const BLANK = "\u2800";
 
-/** How Claude begins a prompt to itself. */
+/** The prefix of the prompts that Claude sends to itself. */
 export const OWN_PROMPT = "<task-notification>";
 
 const COMMAND = /^\s*([/!]|(exit|quit|:w?q!?)\s*$)/i;

@@ -3,15 +3,14 @@ import type { Answer, Ending } from "../../../contract/session.js";
 import { parseJson } from "../../../os/json.js";
 import type { Launch } from "../../shared/session.js";
 import { type Hook, OWN_PROMPT_REFUSAL, type ReaderContext, type TurnReader } from "../../shared/tui.js";
-import { textOf } from "../protocol/content.js";
+import { type Task, textOf } from "../protocol/content.js";
 import { claudeHome } from "../settings/home.js";
-import { Speech } from "../turn/answer.js";
-import { Awaited, isCommand, type Task } from "../turn/background.js";
+import { FinalAnswer } from "../turn/answer.js";
+import { AwaitedCommands, isCommand } from "../turn/background.js";
 import { endingOfApiError, stoppedFor } from "../turn/endings.js";
-import { Narrator } from "../turn/narrator.js";
-import { Holds } from "./approvals.js";
+import { HookApprovals } from "./approvals.js";
 import { Backlog } from "./backlog.js";
-import { Teller } from "./narrator.js";
+import { TuiNarrator } from "./narrator.js";
 import { type Entry, entrySchema, hookSchema, refusalSchema } from "./records.js";
 import { endingOfRetries } from "./screen.js";
 import { type Status, StatusFile } from "./status.js";
@@ -21,29 +20,29 @@ const INTERRUPTION = /^\[Request interrupted by user/;
 const INTERRUPTED: Ending = { status: "interrupted" };
 /** Claude records a refusal without waiting for the other hooks, so orcr's may finish just after it. */
 const REFUSAL_LEAD_MS = 500;
-const AT_REST = ["idle", "shell"];
+const IDLE = ["idle", "shell"];
 
 /**
- * The Stop hook says that Claude has answered, but a user's own hook may yet send it back to work, and the transcript
- * is behind. So a turn ends when the transcript says so. Esc before any output shows nowhere but in Claude's status.
+ * Reads a turn of Claude's TUI. The Stop hook says that Claude has answered, but a user's own hook may send it back to
+ * work, and the transcript lags. So a turn ends when the transcript says so. An Esc before any output shows only in
+ * Claude's status file.
  */
 export class ClaudeReader implements TurnReader {
   readonly watched: string;
   keepsWorking = false;
   private readonly status: StatusFile;
-  private readonly narrator: Narrator;
-  private readonly holds: Holds;
-  private readonly teller: Teller;
-  private readonly awaited: Awaited;
-  private readonly speech = new Speech();
+  private readonly approvals: HookApprovals;
+  private readonly narrator: TuiNarrator;
+  private readonly awaited: AwaitedCommands;
+  private readonly finalAnswer = new FinalAnswer();
   private readonly backlog = new Backlog();
   private subagents: Subagents | undefined;
   private prompted = { at: 0, sessionId: "" };
-  /** What the hooks have said of the end, since the latest prompt. */
-  private heard: Ending | null = null;
-  /** What the transcript has said of it. */
-  private recorded: Ending | null = null;
-  /** Whether the transcript has an end, for which neither gives a reason. */
+  /** The ending according to the hooks, since the latest prompt. */
+  private endingByHook: Ending | null = null;
+  /** The ending according to the transcript. */
+  private endingByRecord: Ending | null = null;
+  /** Whether the transcript shows that the turn ended, though neither it nor a hook says how. */
   private unexplained = false;
   /** The background work that was open at the latest Stop. */
   private tasks: Task[] = [];
@@ -56,10 +55,9 @@ export class ClaudeReader implements TurnReader {
   ) {
     this.watched = join(claudeHome(launch), "sessions");
     this.status = new StatusFile(this.watched);
-    this.narrator = new Narrator(launch, context.emit);
-    this.holds = new Holds(launch, context.emit);
-    this.teller = new Teller(this.narrator, this.holds, context.emit);
-    this.awaited = new Awaited(context.emit);
+    this.approvals = new HookApprovals(launch, context.emit);
+    this.narrator = new TuiNarrator(launch, context.emit, this.approvals);
+    this.awaited = new AwaitedCommands(context.emit);
   }
 
   onHook(hook: Hook): void {
@@ -68,23 +66,19 @@ export class ClaudeReader implements TurnReader {
       this.prompted = { at: hook.at, sessionId: payload.session_id };
       this.subagents ??= new Subagents(payload.transcript_path, hook.at);
       this.backlog.announce();
-      [this.heard, this.recorded, this.unexplained] = [null, null, false];
+      [this.endingByHook, this.endingByRecord, this.unexplained] = [null, null, false];
       this.narrator.setBackground([]);
     } else if (payload?.hook_event_name === "PermissionRequest") {
-      this.holds.add(hook, payload.tool_name, payload.tool_input);
+      this.approvals.add(hook, payload.tool_name, payload.tool_input);
     } else if (payload?.hook_event_name === "Stop") {
-      this.heard = { status: "completed", text: payload.last_assistant_message };
-      const open = payload.background_tasks.filter((task) => !task.ambient);
-      this.tasks = open.map(({ id, type, command, description }) => ({
-        id,
-        kind: type,
-        label: command ?? description,
-      }));
+      this.endingByHook = { status: "completed", text: payload.last_assistant_message };
+      this.tasks = payload.background_tasks;
       this.narrator.setBackground(this.tasks);
-      this.narrator.rest();
+      this.narrator.noteAnswered();
       if (!this.tasks.every(isCommand))
         this.context.emit({ type: "notice", message: "claude has background work open." });
-    } else if (payload) this.heard = endingOfApiError({ error: payload.error, text: payload.last_assistant_message });
+    } else if (payload)
+      this.endingByHook = endingOfApiError({ error: payload.error, text: payload.last_assistant_message });
     else if (hook.kind === "hold") hook.reply(null);
   }
 
@@ -99,20 +93,20 @@ export class ClaudeReader implements TurnReader {
     const refusal = entry.type === "system" && refusalIn(record);
     if (refusal) this.refuse(refusal.content);
     this.backlog.read(entry);
-    this.teller.read(entry, { main: true });
-    if (entry.type === "user" && entry.isMeta) this.speech.hearNote(entry.message.content);
+    this.narrator.readEntry(entry, { main: true });
+    if (entry.type === "user" && entry.isMeta) this.finalAnswer.addNote(entry.message.content);
     else if (entry.type === "assistant" && !entry.error) {
-      this.speech.hear(entry.message);
-      this.speech.stop(entry.message.stop_reason);
+      this.finalAnswer.addReply(entry.message);
+      this.finalAnswer.stop(entry.message.stop_reason);
     }
-    this.recorded = this.endingAfter(entry);
-    if (entry.type === "system" && entry.subtype === "turn_duration") this.unexplained = this.recorded === null;
+    this.endingByRecord = this.endingAfter(entry);
+    if (entry.type === "system" && entry.subtype === "turn_duration") this.unexplained = this.endingByRecord === null;
   }
 
   outcome(): Ending | null {
     for (const entry of this.subagents?.read() ?? []) {
       this.delegated ||= "message" in entry;
-      this.teller.read(entry, { main: false });
+      this.narrator.readEntry(entry, { main: false });
     }
     const status = this.status.since(this.prompted.at, this.prompted.sessionId);
     // No hook tells of background work that ends without waking Claude.
@@ -121,17 +115,17 @@ export class ClaudeReader implements TurnReader {
     // A subagent wakes for its own commands, and no hook can stop that.
     this.keepsWorking =
       this.delegated && (ending?.status === "completed" ? this.tasks.length > 0 : status?.name !== "idle");
-    if (ending) this.holds.withdrawBefore(Number.POSITIVE_INFINITY);
-    else if (status?.settled && status.name !== "waiting") this.holds.withdrawBefore(status.at);
+    if (ending) this.approvals.withdrawBefore(Number.POSITIVE_INFINITY);
+    else if (status?.settled && status.name !== "waiting") this.approvals.withdrawBefore(status.at);
     return ending;
   }
 
   answer(answer: Answer): void {
-    this.holds.answer(answer);
+    this.approvals.answer(answer);
   }
 
   expectInterruption(): void {
-    this.teller.escaped = true;
+    this.narrator.escaped = true;
   }
 
   stopAwaiting(): void {
@@ -139,56 +133,56 @@ export class ClaudeReader implements TurnReader {
   }
 
   checkScreen(screen: string): Ending | null {
-    this.teller.see(screen);
+    this.narrator.readScreen(screen);
     return endingOfRetries(screen);
   }
 
   private refuse(reason: string): void {
     this.backlog.record();
-    this.recorded = stoppedFor(null, reason);
+    this.endingByRecord = stoppedFor(null, reason);
   }
 
-  /** Claude will wake for the outcome of its background work, so its answer is not the last yet. */
-  private unlessAwaiting(claudes: Ending | null): Ending | null {
-    const ending = claudes?.status === "completed" ? this.speech.ending(claudes.text) : claudes;
+  /** Withholds a completed ending while background work is open, since Claude will answer again when that ends. */
+  private unlessAwaiting(reported: Ending | null): Ending | null {
+    const ending = reported?.status === "completed" ? this.finalAnswer.ending(reported.text) : reported;
     const isOpen = ending?.status === "completed" && this.tasks.length > 0;
     const onlyCommands = isOpen && this.tasks.every(isCommand);
-    const waits = onlyCommands && this.awaits && !this.teller.escaped;
-    if (waits) this.awaited.tell(this.tasks, ending.text);
-    else this.awaited.tell([]);
+    const waits = onlyCommands && this.awaits && !this.narrator.escaped;
+    if (waits) this.awaited.report(this.tasks, ending.text);
+    else this.awaited.report([]);
     if (!isOpen) return ending;
     if (waits || !onlyCommands) return null;
-    return this.teller.escaped ? INTERRUPTED : ending;
+    return this.narrator.escaped ? INTERRUPTED : ending;
   }
 
-  /** Esc leaves a subagent running. */
+  /** An interruption counts only once Claude is idle, since Esc leaves a subagent running. */
   private endingInTranscript(status: Status | undefined): Ending | null {
-    const { recorded } = this;
+    const { endingByRecord } = this;
     if (!this.backlog.isEmpty) return null;
-    return recorded === INTERRUPTED && status && !AT_REST.includes(status.name) ? null : recorded;
+    return endingByRecord === INTERRUPTED && status && !IDLE.includes(status.name) ? null : endingByRecord;
   }
 
   private endingByStatus(status: Status | undefined): Ending | null {
-    if (!status || !AT_REST.includes(status.name)) return null;
-    const { escaped, hasReplies } = this.teller;
-    if (!status.settled && !(escaped && !this.heard && !hasReplies)) return null;
-    return this.heard ?? (this.unexplained && !escaped ? stoppedFor(null) : INTERRUPTED);
+    if (!status || !IDLE.includes(status.name)) return null;
+    const { escaped, hasReplies } = this.narrator;
+    if (!status.settled && !(escaped && !this.endingByHook && !hasReplies)) return null;
+    return this.endingByHook ?? (this.unexplained && !escaped ? stoppedFor(null) : INTERRUPTED);
   }
 
   private endingAfter(entry: Entry): Ending | null {
-    if (entry.type === "system" && entry.subtype === "turn_duration") return this.recorded ?? this.heard;
+    if (entry.type === "system" && entry.subtype === "turn_duration") return this.endingByRecord ?? this.endingByHook;
     if (entry.type === "attachment" && entry.attachment.type === "hook_stopped_continuation") {
       const { hookEvent, message } = entry.attachment;
       return stoppedFor(hookEvent === "Stop" ? "stop_hook_prevented" : "hook_stopped", message);
     }
-    if (!("message" in entry)) return this.recorded;
+    if (!("message" in entry)) return this.endingByRecord;
     const text = textOf(entry.message.content);
     if (entry.type === "assistant") {
       const { error, apiErrorStatus: status, message } = entry;
       return error ? endingOfApiError({ error, text, status, stopReason: message.stop_reason }) : null;
     }
     if (entry.promptSource) return null;
-    return INTERRUPTION.test(text) ? INTERRUPTED : this.recorded;
+    return INTERRUPTION.test(text) ? INTERRUPTED : this.endingByRecord;
   }
 }
 

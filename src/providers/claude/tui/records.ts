@@ -1,5 +1,5 @@
 import { z } from "zod/v3";
-import { contentSchema, replySchema, tokensSchema } from "../protocol/content.js";
+import { contentSchema, replySchema, type Task, tokensSchema } from "../protocol/content.js";
 
 // What orcr reads of the TUI's hooks and transcript.
 
@@ -11,6 +11,11 @@ const taskSchema = z.object({
   ambient: z.boolean().optional(),
 });
 
+const openTasks = (tasks: z.infer<typeof taskSchema>[]): Task[] =>
+  tasks.flatMap((task) =>
+    task.ambient ? [] : { id: task.id, kind: task.type, label: task.command ?? task.description },
+  );
+
 export const hookSchema = z.discriminatedUnion("hook_event_name", [
   z.object({ hook_event_name: z.literal("UserPromptSubmit"), session_id: z.string(), transcript_path: z.string() }),
   z.object({
@@ -21,7 +26,7 @@ export const hookSchema = z.discriminatedUnion("hook_event_name", [
   z.object({
     hook_event_name: z.literal("Stop"),
     last_assistant_message: z.string().default(""),
-    background_tasks: z.array(taskSchema).default([]),
+    background_tasks: z.array(taskSchema).default([]).transform(openTasks),
   }),
   z.object({
     hook_event_name: z.literal("StopFailure"),
@@ -72,4 +77,3 @@ export const entrySchema = z.discriminatedUnion("type", [
   }),
 ]);
 export type Entry = z.infer<typeof entrySchema>;
-export type Said = Extract<Entry, { type: "assistant" | "user" }>;

@@ -7,10 +7,10 @@ const PLACEHOLDER = /^(Try ".*"|Press up to edit queued messages|Send a message 
 
 /** The line of the spinner. What the model says is drawn behind another mark, or indented. */
 const RETRY = /^[\u00b7\u2722-\u273d*] ((401|429)\b.*) \u00b7 retrying in .* attempt (\d+)\/\d+/im;
-/** Claude tries ten times, for three minutes. */
+/** By HTTP status, the attempt at which orcr gives up. Claude would try ten times, for three minutes. */
 const LAST_ATTEMPT = { 401: 2, 429: 5 };
 
-/** These lines tick whether or not the model does: the spinner's, and a notice that is aligned to the right. */
+/** These lines change even while the model is silent: the spinner's, and a notice that is aligned to the right. */
 const TICKING = /^([\u00b7\u2722-\u273d*] | {40}).*$/gm;
 /** A clock, and the mark of a call, which blinks. */
 const FLICKER = /\b\d+[hms]\b|[\u25cf\u23fa\s]/g;
@@ -31,7 +31,7 @@ export function draftOn(screen: string): string | null {
   return PLACEHOLDER.test(draft) ? "" : draft;
 }
 
-/** Neither a hook nor the transcript tells of a retry. */
+/** Ends a turn whose request keeps being refused. Retries show only on the screen, not in a hook or the transcript. */
 export function endingOfRetries(screen: string): Ending | null {
   const [, error, status, attempt] = RETRY.exec(screen) ?? [];
   if (!status || Number(attempt) < LAST_ATTEMPT[status as "401" | "429"]) return null;

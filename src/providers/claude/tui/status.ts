@@ -5,7 +5,7 @@ import { readJsonFile } from "../../../os/json.js";
 
 const statusSchema = z.object({ sessionId: z.string(), status: z.string(), statusUpdatedAt: z.number() });
 
-/** How long the status may differ from what the hooks and the transcript say, before it is believed. */
+/** The status can run ahead of the hooks and the transcript, so it is believed only after lasting this long. */
 const LAG_MS = 1500;
 
 export interface Status {
@@ -25,7 +25,7 @@ export class StatusFile {
 
   constructor(readonly folder: string) {}
 
-  /** Undefined unless the status has changed since then, which a file that a dead Claude left never has. */
+  /** The session's status, if it has changed since that time. This rules out a file that a dead Claude left behind. */
   since(epochMs: number, sessionId: string): Status | undefined {
     for (const path of this.path ? [this.path] : this.candidates()) {
       const status = statusSchema.safeParse(readJsonFile(path)).data;

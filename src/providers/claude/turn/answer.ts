@@ -10,8 +10,8 @@ const CUTS = ["max_tokens", "model_context_window_exceeded", BROKEN];
 /** What Claude tells a model whose connection broke. Nothing else shows that the next reply continues the last. */
 const RESUME_NOTE = /^Your response above was cut off mid-stream/;
 
-/** The last thing that the model said, in all its pieces. Claude's own account has only the last piece. */
-export class Speech {
+/** Assembles the model's last message from all its pieces. Claude's own result has only the last piece. */
+export class FinalAnswer {
   private text = "";
   /** The text of the latest reply, after that of the cut ones which it continues. */
   private pieces = "";
@@ -20,11 +20,11 @@ export class Speech {
   private acted = false;
   /** Whether the latest reply has a tool call, after which the model begins anew. */
   private calls = false;
-  /** Why the model stopped short, until it has said or done more. */
-  private flaw: string | null = null;
+  /** The reason why the last reply stopped early. Cleared when the model says or does more. */
+  private earlyStop: string | null = null;
 
   /** Takes a reply of the main agent's, or some of its blocks. */
-  hear({ id, model, content }: { id: string; model: string; content: Content }): void {
+  addReply({ id, model, content }: { id: string; model: string; content: Content }): void {
     if (model === NO_MODEL) return;
     if (id !== this.replyId) {
       if (!this.cut || this.calls) this.pieces = "";
@@ -33,7 +33,7 @@ export class Speech {
     for (const block of content) {
       if (block.type === "text") this.pieces += block.text;
       else [this.acted, this.calls] = [true, true];
-      if (block.type !== "text" || block.text.trim()) this.flaw = null;
+      if (block.type !== "text" || block.text.trim()) this.earlyStop = null;
     }
     if (this.pieces.trim()) this.text = this.pieces;
   }
@@ -41,13 +41,13 @@ export class Speech {
   /** Takes the reason why a reply stopped. */
   stop(reason: string | null | undefined): void {
     if (!reason || GOOD_STOPS.includes(reason)) return;
-    this.flaw = reason;
+    this.earlyStop = reason;
     this.cut = CUTS.includes(reason);
     if (reason === "refusal") this.text = "";
   }
 
-  /** Takes what Claude itself has said to the model. */
-  hearNote(content: Content): void {
+  /** Takes a message that Claude itself has sent to the model. */
+  addNote(content: Content): void {
     if (RESUME_NOTE.test(textOf(content))) this.stop(BROKEN);
   }
 
@@ -56,10 +56,10 @@ export class Speech {
     this.text = text;
   }
 
-  /** For a turn that Claude calls complete. `account` is its own version of the answer, for want of any other. */
-  ending(account: string): Ending {
-    if (this.flaw) return stoppedFor(this.flaw);
-    const text = this.text || account;
+  /** The ending of a turn that Claude reports as complete. `fallback` is Claude's version of the answer. */
+  ending(fallback: string): Ending {
+    if (this.earlyStop) return stoppedFor(this.earlyStop);
+    const text = this.text || fallback;
     return text.trim() || this.acted ? { status: "completed", text } : emptyTurn("claude");
   }
 }

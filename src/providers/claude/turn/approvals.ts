@@ -1,20 +1,22 @@
+import { isAbsolute, normalize } from "node:path";
 import { z } from "zod/v3";
+import { reaches } from "../../../contract/access.js";
 import { type Blocked, blockedOn, blockedOnQuestions } from "../../../contract/blocked.js";
-import type { Answer, SessionEvent } from "../../../contract/session.js";
-import { HoldQueue } from "../../shared/pending-requests.js";
+import type { Answer } from "../../../contract/session.js";
+import { accessTo } from "../../shared/bounds.js";
+import { PendingRequests } from "../../shared/pending-requests.js";
 import type { Launch } from "../../shared/session.js";
-import type { Reply } from "../protocol/connection.js";
-import type { RecordOf } from "../protocol/records.js";
-import { QUESTION_TOOL } from "../settings/permissions.js";
-import { type Denial, verdictOn } from "./verdict.js";
+import { describeBounds } from "../../shared/system-prompt.js";
+import { editedFile, isApprovedMcp, isReadOnly, NATIVE_TOOLS, QUESTION_TOOL } from "../settings/permissions.js";
+import { mayExcludeCommands } from "../settings/scratch.js";
 
-const requestSchema = z.object({
+export const toolRequestSchema = z.object({
   tool_name: z.string(),
   tool_use_id: z.string().optional(),
   input: z.record(z.unknown()),
   mcp_server: z.object({ name: z.string() }).optional(),
 });
-type Request = z.infer<typeof requestSchema> & { id: string };
+export type ToolRequest = z.infer<typeof toolRequestSchema>;
 
 const questionsSchema = z.array(
   z.object({
@@ -24,70 +26,45 @@ const questionsSchema = z.array(
   }),
 );
 
-interface Outlets {
-  emit(event: SessionEvent): void;
-  reply(id: string, reply: Reply): void;
-  denied(request: Request, denial: Denial): void;
+interface Denial {
+  /** What the model is told. */
+  why: string;
+  outOfBounds: boolean;
 }
+
+type Verdict = { to: "allow"; changes?: object } | ({ to: "deny" } & Denial) | { to: "ask" };
+
+/** How the sandbox asks about a host that is not on its list. */
+const NETWORK_REQUEST = "SandboxNetworkAccess";
 
 /** Claude's questions and requests for approval. */
-export class Approvals {
-  private readonly queue: HoldQueue<string>;
-
-  constructor(
-    private readonly launch: Launch,
-    private readonly outlets: Outlets,
-  ) {
-    this.queue = new HoldQueue(outlets.emit);
-  }
-
-  receive({ request_id: id, request: body }: RecordOf<"control_request">): void {
-    const parsed = body.subtype === "can_use_tool" && requestSchema.safeParse(body).data;
-    if (parsed) this.decide({ ...parsed, id });
-    else this.outlets.reply(id, { error: `orcr doesn't answer ${body.subtype}` });
-  }
-
-  decide(request: Request): void {
+export class Approvals extends PendingRequests<string> {
+  /** Allows or denies the call at once, or asks the caller. `respond` passes the decision on to Claude. */
+  decide(id: string, request: ToolRequest, respond: (decision: object, denial?: Denial) => void): void {
+    // The TUI checks a changed input against its ask rules again and may show a dialog, so an unchanged one is left out.
+    const allow = (changes?: object): void =>
+      respond({ behavior: "allow", updatedInput: changes && { ...request.input, ...changes } });
+    const deny = (denial: Denial): void => respond({ behavior: "deny", message: denial.why }, denial);
+    const reply = (answer: Answer): void => {
+      if (answer.kind === "question") allow({ answers: answersByText(request, answer.answers) });
+      else if (answer.allow) allow();
+      else deny({ why: answer.reason ?? "The caller denied this.", outOfBounds: false });
+    };
     const verdict = verdictOn(request, this.launch);
-    if (verdict.to === "allow") this.allow(request, verdict.changes);
-    else if (verdict.to === "deny") this.deny(request, verdict);
-    else
-      this.queue.add({ key: request.id, blocked: blockedBy(request), reply: (answer) => this.reply(request, answer) });
-  }
-
-  answer(answer: Answer): void {
-    this.queue.answer(answer);
-  }
-
-  withdraw(id: string): void {
-    this.queue.withdraw(id);
-  }
-
-  private reply(request: Request, answer: Answer): void {
-    if (answer.kind === "question") this.allow(request, { answers: answersByText(request, answer.answers) });
-    else if (answer.allow) this.allow(request);
-    else this.deny(request, { why: answer.reason ?? "The caller denied this.", outOfBounds: false });
-  }
-
-  private allow({ id, input }: Request, changes?: object): void {
-    // The TUI holds a changed call against its ask rules anew, and shows a dialog if one matches.
-    this.outlets.reply(id, { response: { behavior: "allow", updatedInput: changes && { ...input, ...changes } } });
-  }
-
-  private deny(request: Request, denial: Denial): void {
-    this.outlets.denied(request, denial);
-    this.outlets.reply(request.id, { response: { behavior: "deny", message: denial.why } });
+    if (verdict.to === "allow") allow(verdict.changes);
+    else if (verdict.to === "deny") deny(verdict);
+    else this.enqueue({ key: id, blocked: blockedBy(request), reply });
   }
 }
 
-function blockedBy(request: Request): Blocked {
+function blockedBy(request: ToolRequest): Blocked {
   const questions = questionsOf(request);
   if (questions.length > 0) return blockedOnQuestions(questions);
   const { tool_name: tool, input } = request;
   return blockedOn("permission", `${tool} needs approval.`, { tool, input });
 }
 
-function questionsOf({ tool_name, input }: Request): Blocked["questions"] {
+function questionsOf({ tool_name, input }: ToolRequest): Blocked["questions"] {
   const asked = tool_name === QUESTION_TOOL ? questionsSchema.safeParse(input.questions).data : undefined;
   return (asked ?? []).map(({ question, options, multiSelect }, index) => ({
     id: `q${index + 1}`,
@@ -97,6 +74,33 @@ function questionsOf({ tool_name, input }: Request): Blocked["questions"] {
   }));
 }
 
-function answersByText(request: Request, answers: Record<string, string[]>): Record<string, string | undefined> {
+function answersByText(request: ToolRequest, answers: Record<string, string[]>): Record<string, string | undefined> {
   return Object.fromEntries(questionsOf(request).map(({ id, text }) => [text, answers[id]?.join(", ")]));
+}
+
+/** Decides whether orcr allows or denies a call that Claude asks about, or asks the caller. */
+function verdictOn({ tool_name: tool, input, mcp_server: server }: ToolRequest, launch: Launch): Verdict {
+  const { permissions, bounds } = launch;
+  // The model entered plan mode by itself. Claude takes the approval to leave it only with the call's input.
+  if (tool === "ExitPlanMode" && permissions === "bypass") return { to: "allow", changes: {} };
+  if (tool === QUESTION_TOOL || !bounds) return { to: "ask" };
+  if (server && isApprovedMcp(launch, tool, server.name)) return { to: "allow" };
+  const host = tool === "WebFetch" ? hostOf(input.url) : tool === NETWORK_REQUEST ? String(input.host) : null;
+  if (host !== null && reaches(bounds, host)) return { to: "allow" };
+  if (isReadOnly(permissions))
+    return { to: "deny", why: `This agent is read-only and may not use ${tool} like this.`, outOfBounds: false };
+
+  const file = editedFile({ tool, input });
+  if (file && isAbsolute(file) && accessTo(bounds, normalize(file)) === "write") return { to: "allow" };
+  const leavesSandbox = permissions === "edit" && input.dangerouslyDisableSandbox === true;
+  if (bounds.sandboxed && NATIVE_TOOLS.shell.includes(tool) && typeof input.command === "string" && !leavesSandbox) {
+    // A call with a `cd` stays in the sandbox, whatever `excludedCommands` in the user's settings says.
+    return { to: "allow", changes: mayExcludeCommands(launch) ? { command: `cd .\n${input.command}` } : undefined };
+  }
+  if (permissions === "edit") return { to: "ask" };
+  return { to: "deny", why: `This use of ${tool} was refused. ${describeBounds(launch)}`, outOfBounds: true };
+}
+
+function hostOf(url: unknown): string | null {
+  return typeof url === "string" && URL.canParse(url) ? new URL(url).hostname : null;
 }

@@ -2,7 +2,7 @@ import { blockedOn } from "../../../contract/blocked.js";
 import { type Failure, failure } from "../../../contract/errors.js";
 import type { Ending } from "../../../contract/session.js";
 import { isoTime } from "../../../os/time.js";
-import { agentFailed, failed, MEND_HINT, reportedFailure, stoppedAt } from "../../shared/endings.js";
+import { agentFailed, FIX_HINT, failed, reportedFailure, stoppedAt } from "../../shared/endings.js";
 import { type Exit, exitFailure } from "../../shared/stdio-process.js";
 
 const BLOCKING_ERRORS: Record<string, "login" | "limit"> = {
@@ -11,11 +11,11 @@ const BLOCKING_ERRORS: Record<string, "login" | "limit"> = {
   billing_error: "limit",
 };
 
-/** It comes as a 400 or a 403, which Claude takes for a bad request or a bad login. */
+/** A spend cap comes as HTTP 400 or 403, which Claude reports as a bad request or a bad login. */
 const SPEND_CAP =
   /^API Error: \d+ You have reached your specified (?:\w+ )?API usage limits(?:.* on (\S+) at (\S+) UTC)?/;
 
-const HOOK_HINT = `A hook in Claude's settings stopped it. ${MEND_HINT}`;
+const HOOK_HINT = `A hook in Claude's settings stopped it. ${FIX_HINT}`;
 
 /** A request that Claude has given up. */
 interface ApiError {
@@ -27,7 +27,7 @@ interface ApiError {
   resetsAt?: number | null;
 }
 
-/** The TUI has no code for an overflow. */
+/** A context overflow is recognised by its text, since the TUI has no error code for one. */
 export function endingOfApiError({ error, text, status = null, stopReason, resetsAt = null }: ApiError): Ending {
   if (text.startsWith("Prompt is too long")) return overflow();
   const [capped, day, time] = SPEND_CAP.exec(text) ?? [];
@@ -39,10 +39,10 @@ export function endingOfApiError({ error, text, status = null, stopReason, reset
   return blockedBy(error, text, resetsAt) ?? ending;
 }
 
-/** For every ending that is not known to be good. `reason` is Claude's word for it, or its model's. */
+/** The failure for any stop that is not a known success. `reason` comes from Claude or its model. */
 export function stoppedFor(reason: string | null, words = ""): Ending {
   const message = words || `it stopped before it had finished${reason ? ` (${reason})` : ""}.`;
-  const hint = reason?.includes("hook") || reason === "tool_deferred" ? HOOK_HINT : MEND_HINT;
+  const hint = reason?.includes("hook") || reason === "tool_deferred" ? HOOK_HINT : FIX_HINT;
   const details = { reason, api_error_status: null };
   return agentFailed(`claude failed: ${message}`, { hint, details });
 }
@@ -61,7 +61,7 @@ export function overflow(): Ending {
   );
 }
 
-/** The failure for Claude's error, if that says that it can't find the session. */
+/** `continuity_unverified` if the error says that Claude can't find the session, and otherwise null. */
 export function sessionGone(error: string): Failure | null {
   if (!error.startsWith("No conversation found")) return null;
   const hint =
@@ -70,7 +70,8 @@ export function sessionGone(error: string): Failure | null {
 }
 
 export function endingOfExit(exit: Exit): Ending {
-  if (!exit.stderr.includes("cannot be used with root/sudo privileges")) return failed(exitFailure("claude", exit));
+  const isRoot = exit.stderr.includes("cannot be used with root/sudo privileges");
+  if (!isRoot) return failed(sessionGone(exit.stderr) ?? exitFailure("claude", exit));
   return failed(
     failure("unsupported", "claude refuses bypass permissions to root.", {
       hint: "Pass --permissions edit, or run orcr as a user other than root.",

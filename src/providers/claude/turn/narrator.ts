@@ -2,14 +2,15 @@ import { resolve } from "node:path";
 import { z } from "zod/v3";
 import type { ToolUse } from "../../../contract/blocked.js";
 import type { SessionEvent } from "../../../contract/session.js";
+import { isDirectory } from "../../../os/files.js";
+import { accessTo, type Bounds } from "../../shared/bounds.js";
 import type { Launch } from "../../shared/session.js";
-import { type Content, NO_MODEL } from "../protocol/content.js";
+import { type Content, NO_MODEL, type Task } from "../protocol/content.js";
 import type { ClaudeRecord, SystemRecord } from "../protocol/records.js";
-import { editedFile } from "../settings/permissions.js";
-import { isCommand, isTool, type Task } from "./background.js";
-import { metPlaceholder, metSandbox } from "./denials.js";
+import { editedFile, NATIVE_TOOLS } from "../settings/permissions.js";
+import { isCommand, isTool } from "./background.js";
 
-/** Claude doesn't count a call to a tool that it was told not to offer among its denials. */
+/** The result of a call to a tool that orcr has disabled. Claude doesn't report such a call as denied. */
 const WITHHELD = /^<tool_use_error>Error: No such tool available: \S+ \S+ is disabled/;
 
 const SUBAGENT_TOOLS = ["Agent", "Task"];
@@ -19,26 +20,26 @@ const MODEL_VARIANT = /\[.*\]$|-\d{8}$/;
 const ALIVE: SessionEvent = { type: "alive" };
 const commandSchema = z.object({ command: z.string() });
 
-/** Tells what the agent says and does. None of it decides how the turn ends. */
+/** Emits the events that say what the agent says and does. None of them decides how the turn ends. */
 export class Narrator {
   /** The calls that have had no result yet, or one that may still turn out to be a denial. */
   private readonly calls = new Map<string, ToolUse>();
-  /** The calls whose tool is at work. One that runs a subagent waits for a model, and so can stall. */
+  /** The calls whose tool is running. A subagent's call is left out, since it waits for a model and so can stall. */
   private readonly running = new Set<string>();
   private background: Task[] = [];
   private askedModel: string | undefined;
-  private toldModel: string | undefined;
+  private reportedModel: string | undefined;
 
   constructor(
     private readonly launch: Launch,
-    private readonly emit: (event: SessionEvent) => void,
+    protected readonly emit: (event: SessionEvent) => void,
   ) {}
 
   read(record: ClaudeRecord): void {
     if (record.type === "assistant") {
-      const ownWords = !record.parent_tool_use_id && !record.error;
-      if (ownWords) this.answeredBy(record.message.model, this.askedModel);
-      this.readContent(record.message.content, ownWords);
+      const isMainAgent = !record.parent_tool_use_id && !record.error;
+      if (isMainAgent) this.answeredBy(record.message.model, this.askedModel);
+      this.readContent(record.message.content, isMainAgent);
     } else if (record.type === "user") this.readContent(record.message.content, false);
     else if (record.type === "system") this.readSystem(record);
     else if (record.type === "result")
@@ -49,11 +50,11 @@ export class Narrator {
     } else if (record.type === "stream_event" && record.event.type === "content_block_delta") this.emit(ALIVE);
   }
 
-  /** Takes the model that a reply names, since Claude has many ways to fall back. */
+  /** Reports the model that a reply names, since Claude can fall back to another in many ways. */
   answeredBy(named: string, asked = named): void {
     const model = asked.replace(MODEL_VARIANT, "") === named.replace(MODEL_VARIANT, "") ? asked : named;
-    if (model === NO_MODEL || model === this.toldModel) return;
-    this.toldModel = model;
+    if (model === NO_MODEL || model === this.reportedModel) return;
+    this.reportedModel = model;
     this.emit({ type: "model", model });
   }
 
@@ -63,13 +64,13 @@ export class Narrator {
 
   setBackground(tasks: Task[]): void {
     this.background = tasks;
-    this.tellBusy();
+    this.reportBusy();
   }
 
-  /** The main agent has had its say. A call of a subagent that was stopped may never get a result. */
-  rest(): void {
+  /** Call when the main agent has answered. Forgets open calls, since a stopped subagent's never get a result. */
+  noteAnswered(): void {
     if (this.background.every(isCommand)) this.running.clear();
-    this.tellBusy();
+    this.reportBusy();
   }
 
   /** The command of a call that has had no result yet. */
@@ -77,14 +78,14 @@ export class Narrator {
     return commandSchema.safeParse(this.calls.get(id)?.input).data?.command;
   }
 
-  /** Reports a call once, however many ways Claude tells of its denial. */
+  /** Reports a denied call once, although Claude may mention the denial in several records. */
   denied(id: string, outOfBounds = this.launch.bounds !== null): void {
     const call = this.calls.get(id);
     this.calls.delete(id);
     if (call) this.emit({ type: "denied", outOfBounds, ...call });
   }
 
-  readContent(content: Content, ownWords: boolean): void {
+  readContent(content: Content, isMainAgent: boolean): void {
     for (const block of content) {
       if (block.type === "tool_use") {
         this.calls.set(block.id, { tool: block.name, input: block.input });
@@ -95,24 +96,25 @@ export class Narrator {
         this.running.delete(id);
         this.emit({ type: "tool_result", id, isError, output });
         const [call, { bounds }] = [this.calls.get(id), this.launch];
-        if (call && bounds && metSandbox(bounds, call, output, isError)) this.denied(id);
+        if (call && bounds && stoppedBySandbox(bounds, call, output, isError)) this.denied(id);
         else if (!isError) this.succeeded(id);
         else if (WITHHELD.test(output)) this.denied(id, false);
-        else if (call && metPlaceholder(this.launch, call)) this.denied(id);
-      } else if (ownWords) this.emit({ type: "message", text: block.text });
+        else if (call && stoppedByPlaceholder(this.launch, call)) this.denied(id);
+      } else if (isMainAgent) this.emit({ type: "message", text: block.text });
     }
-    this.tellBusy();
+    this.reportBusy();
   }
 
   private readSystem(record: SystemRecord): void {
-    if (record.subtype === "init") [this.askedModel, this.toldModel] = [record.model, this.toldModel ?? record.model];
+    if (record.subtype === "init")
+      [this.askedModel, this.reportedModel] = [record.model, this.reportedModel ?? record.model];
     else if (record.subtype === "permission_denied") this.denied(record.tool_use_id);
     else if (record.subtype === "task_progress" || record.subtype === "compact_boundary") this.emit(ALIVE);
     else if ("fallback_model" in record) this.fellBack(record.original_model, record.fallback_model);
   }
 
-  /** It is a sign of life too. */
-  private tellBusy(): void {
+  /** Emitted even if it has not changed, since any event shows the runner that the turn has not stalled. */
+  private reportBusy(): void {
     this.emit({ type: "busy", busy: this.running.size > 0 || this.background.some(isTool) });
   }
 
@@ -122,4 +124,24 @@ export class Narrator {
     const file = call && editedFile(call);
     if (file) this.emit({ type: "file_changed", path: resolve(this.launch.cwd, file) });
   }
+}
+
+const BY_SANDBOX = /^<sandbox_violations>$|(: |\] )Read-only file system(:|$| \()|EROFS: read-only file system,/im;
+/** A program that ignores the sandbox's proxy finds no network at all. */
+const NO_ROUTE =
+  /getaddrinfo EAI_AGAIN|connect ENETUNREACH|Network is unreachable|Temporary failure in name resolution/;
+
+/** Whether the output shows that the sandbox stopped the call, or a part of it. Claude reports no denial then. */
+function stoppedBySandbox(bounds: Bounds, { tool }: ToolUse, output: string, isError: boolean): boolean {
+  if (!bounds.sandboxed || !NATIVE_TOOLS.shell.includes(tool)) return false;
+  const missesHidden = (path: string): boolean => output.includes(path);
+  return BY_SANDBOX.test(output) || (isError && (NO_ROUTE.test(output) || bounds.hidden.some(missesHidden)));
+}
+
+/** Whether an edit failed on the folder that stands in for a protected file, before Claude checked its rules. */
+function stoppedByPlaceholder({ cwd, bounds }: Launch, call: ToolUse): boolean {
+  const file = editedFile(call);
+  if (!file || !bounds) return false;
+  const path = resolve(cwd, file);
+  return isDirectory(path) && accessTo(bounds, path) !== "write";
 }

@@ -1,32 +1,22 @@
 import { z } from "zod/v3";
 import { type Blocked, blockedOn, blockedOnQuestions, type ToolUse } from "../../../contract/blocked.js";
-import type { Answer, SessionEvent } from "../../../contract/session.js";
-import { HoldQueue } from "../../shared/pending-requests.js";
-import type { Launch } from "../../shared/session.js";
-import type { AppServer, RequestId } from "../protocol/app-server.js";
+import type { Answer } from "../../../contract/session.js";
+import { PendingRequests } from "../../shared/pending-requests.js";
+import type { AppServer, Incoming, RequestId } from "../protocol/app-server.js";
 import type { Item } from "../protocol/notifications.js";
 import { verdictOn } from "../settings/unsandboxed.js";
-import { pathsOf, toolCallOf } from "../turn/items.js";
+import { pathsOf, toolCallOf } from "./items.js";
 
-interface Request {
+interface ParsedRequest {
   blocked: Blocked;
   resultOf(answer: Answer): object;
 }
 
 /** Codex's questions and requests for approval. */
-export class Holds {
+export class Approvals extends PendingRequests<RequestId> {
   /** By item id, since a request to approve a patch doesn't say what is in it. */
   private readonly calls = new Map<string, ToolUse>();
   private readonly patches = new Map<string, string[]>();
-  private readonly queue: HoldQueue<RequestId>;
-
-  constructor(
-    private readonly server: AppServer,
-    private readonly launch: Launch,
-    private readonly emit: (event: SessionEvent) => void,
-  ) {
-    this.queue = new HoldQueue(emit);
-  }
 
   noteItem(item: Item): void {
     const call = toolCallOf(item);
@@ -34,26 +24,18 @@ export class Holds {
     if (item.type === "fileChange") this.patches.set(item.id, pathsOf(item));
   }
 
-  add(id: RequestId, method: string, params: unknown): void {
+  add(server: AppServer, id: RequestId, { method, params }: Incoming): void {
     const request = readRequest(method, params, this.calls);
     if (request === null) {
-      this.server.refuse(id, `orcr can't answer this ${method}`);
+      server.refuse(id, `orcr can't answer this ${method}`);
       this.emit({ type: "notice", message: `Declined a request that orcr can't pass on: ${method}` });
       return;
     }
     const { blocked, resultOf } = request;
     const paths = method.includes("fileChange") ? this.patches.get(approvalSchema.parse(params).itemId) : null;
     const verdict = blocked.kind === "permission" && verdictOn(this.launch, paths ?? null);
-    if (verdict) this.server.respond(id, resultOf(verdict));
-    else this.queue.add({ key: id, blocked, reply: (answer) => this.server.respond(id, resultOf(answer)) });
-  }
-
-  answer(answer: Answer): void {
-    this.queue.answer(answer);
-  }
-
-  withdraw(id: RequestId): void {
-    this.queue.withdraw(id);
+    if (verdict) server.respond(id, resultOf(verdict));
+    else this.enqueue({ key: id, blocked, reply: (answer) => server.respond(id, resultOf(answer)) });
   }
 }
 
@@ -81,7 +63,7 @@ const mcpApprovalSchema = z.object({
   _meta: z.object({ codex_approval_kind: z.literal("mcp_tool_call"), tool_params: z.unknown() }),
 });
 
-function readRequest(method: string, params: unknown, calls: Map<string, ToolUse>): Request | null {
+function readRequest(method: string, params: unknown, calls: Map<string, ToolUse>): ParsedRequest | null {
   switch (method) {
     case "item/commandExecution/requestApproval":
     case "item/fileChange/requestApproval": {
@@ -110,14 +92,14 @@ function readRequest(method: string, params: unknown, calls: Map<string, ToolUse
   }
 }
 
-function approval(use: ToolUse, reason: string | null | undefined, reply: (allow: boolean) => object): Request {
+function approval(use: ToolUse, reason: string | null | undefined, reply: (allow: boolean) => object): ParsedRequest {
   return {
     blocked: blockedOn("permission", reason || `${use.tool} needs approval.`, use),
     resultOf: (answer) => reply(answer.kind === "permission" && answer.allow),
   };
 }
 
-function questions(asked: z.infer<typeof questionsSchema>["questions"]): Request {
+function questions(asked: z.infer<typeof questionsSchema>["questions"]): ParsedRequest {
   return {
     blocked: blockedOnQuestions(
       asked.map(({ id, question, options }) => ({ id, text: question, options: options ?? [], multiple: false })),

@@ -18,7 +18,7 @@ export class Outbox {
     return message;
   }
 
-  /** False if the message was not on offer. */
+  /** Reports what became of an offered message. False if it was not offered, or is already settled. */
   settle(messageId: string, type: "delivered" | "undelivered"): boolean {
     const open = this.offered.delete(messageId);
     if (open) this.emit({ type, messageId });

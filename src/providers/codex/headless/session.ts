@@ -4,8 +4,7 @@ import { Channel } from "../../../os/channel.js";
 import { failed, reportedFailure, SILENT_INTERRUPT } from "../../shared/endings.js";
 import type { Launch, Session } from "../../shared/session.js";
 import { exitFailure } from "../../shared/stdio-process.js";
-import { AppServer, CallRefused, type Incoming } from "../protocol/app-server.js";
-import { describeError, failureOfThrown, promptBlocked, stoppedByHook, stoppedEarly } from "../protocol/errors.js";
+import { AppServer, CallRefused, failureOfThrown, type Incoming } from "../protocol/app-server.js";
 import {
   type HookRun,
   type Item,
@@ -14,43 +13,42 @@ import {
   type Turn,
   type TurnError,
 } from "../protocol/notifications.js";
-import { withOverrides } from "../settings/flags.js";
+import { withOverrides } from "../settings/overrides.js";
 import { forgetProfile } from "../settings/permission-profile.js";
 import { inject, isOversized, openThread, startTurn, type Thread } from "../settings/thread.js";
 import { projectTrust } from "../settings/trust.js";
-import { Reply } from "../turn/answer.js";
-import { ApiErrors } from "../turn/api-errors.js";
-import { effectsOf, eventsOfEnd, eventsOfStart, toolCallOf } from "../turn/items.js";
-import { Work } from "../turn/open-calls.js";
-import { Holds } from "./approvals.js";
+import { FinalAnswer } from "../turn/answer.js";
+import { ApiErrors, describeError, promptBlocked, stoppedByHook, stoppedEarly } from "../turn/endings.js";
+import { Approvals } from "./approvals.js";
+import { toolCallOf } from "./items.js";
+import { Meter } from "./meter.js";
+import { Narrator } from "./narrator.js";
 import { Outbox } from "./outbox.js";
-import { RolloutWatch } from "./rollout-watch.js";
 import { SubagentResults } from "./subagent-results.js";
-import { Tally } from "./tally.js";
 import { Turns } from "./turns.js";
 
 /** No notification says that a script or a wait for a command has begun, so the rollout is read this often. */
-const LOOK_MS = 500;
+const POLL_MS = 500;
 
 /** One attempt at a turn, over `codex app-server`. It may take several of Codex's own turns. */
 export class CodexSession implements Session {
   readonly events = new Channel<SessionEvent>();
+  private readonly emit = (event: SessionEvent): void => this.events.push(event);
   private readonly server: AppServer;
-  private readonly holds: Holds;
+  private readonly approvals: Approvals;
   private readonly errors: ApiErrors;
-  private readonly tally: Tally;
+  private readonly narrator: Narrator;
+  private readonly meter = new Meter(this.emit);
   private readonly turns = new Turns();
   private readonly results = new SubagentResults();
-  private readonly outbox = new Outbox((event) => this.events.push(event));
-  private readonly work = new Work((event) => this.events.push(event));
-  private readonly reply: Reply;
+  private readonly outbox = new Outbox(this.emit);
+  private readonly finalAnswer: FinalAnswer;
   private thread: Thread | null = null;
-  private rollouts: RolloutWatch | null = null;
   private timer: NodeJS.Timeout | undefined;
   private phase: "new" | "starting" | "running" | "awaiting_subagents" | "ended" = "new";
   private prompted = false;
   /** A hook that has stopped something since the model's last response. Codex goes on after most of them. */
-  private objection: HookRun | null = null;
+  private stoppingHook: HookRun | null = null;
   /** Whether the model has yet to see the newest message in the conversation. */
   private unseen = false;
   /** Whether that message is one that Codex would summarise, if it doesn't fit, rather than refuse. */
@@ -62,10 +60,10 @@ export class CodexSession implements Session {
   constructor(private readonly launch: Launch) {
     const trusting = withOverrides(launch, projectTrust(launch));
     this.server = new AppServer(trusting, (incoming) => this.guard(async () => this.receive(incoming)));
-    this.holds = new Holds(this.server, launch, (event) => this.events.push(event));
-    this.reply = new Reply(launch);
+    this.approvals = new Approvals(launch, this.emit);
+    this.finalAnswer = new FinalAnswer(launch);
     this.errors = new ApiErrors(launch.env.TZ);
-    this.tally = new Tally(launch, (event) => this.events.push(event));
+    this.narrator = new Narrator(launch, this.emit);
     void this.server.exited.then((exit) => {
       this.outbox.forgetOffered();
       this.end(failed(exitFailure("codex", exit)));
@@ -81,13 +79,13 @@ export class CodexSession implements Session {
   }
 
   answer(answer: Answer): void {
-    this.holds.answer(answer);
+    this.approvals.answer(answer);
   }
 
   interrupt(): void {
     this.interrupting = true;
     if (this.phase === "running") {
-      // A refusal means that the turn has just ended, which is reported in its own right.
+      // A refusal means that the turn has just ended, and `turn/completed` reports that.
       this.server.call("turn/interrupt", { threadId: this.thread?.id, turnId: this.turnId() }).catch(() => {});
     } else if (this.thread === null || this.phase === "awaiting_subagents") this.end(SILENT_INTERRUPT);
   }
@@ -104,12 +102,12 @@ export class CodexSession implements Session {
     const thread = await openThread(this.server, this.launch, prompt.text);
     if (this.phase !== "starting") return;
     this.thread = thread;
-    this.tally.open(thread);
+    this.meter.open(thread.id, this.launch.memo);
     if (thread.path !== null) {
-      this.rollouts = new RolloutWatch(thread.path, this.launch, this.work, (event) => this.events.push(event));
-      this.timer = setInterval(() => this.guard(async () => this.rollouts?.look()), LOOK_MS);
+      this.narrator.follow(thread.path);
+      this.timer = setInterval(() => this.guard(async () => this.narrator.readRollouts()), POLL_MS);
     }
-    this.events.push({ type: "session", id: thread.id, model: thread.model });
+    this.emit({ type: "session", id: thread.id, model: thread.model });
     await this.start();
   }
 
@@ -141,10 +139,10 @@ export class CodexSession implements Session {
   private receive(incoming: Incoming): void {
     if (this.phase === "ended") return;
     if (incoming.id !== undefined) {
-      this.holds.add(incoming.id, incoming.method, incoming.params);
+      this.approvals.add(this.server, incoming.id, incoming);
       return;
     }
-    if (incoming.method.startsWith("item/")) this.events.push({ type: "alive" });
+    if (incoming.method.startsWith("item/")) this.emit({ type: "alive" });
     // One comes for each token, and orcr needs nothing in it.
     if (/delta$/i.test(incoming.method)) return;
     const notification = readNotification(incoming);
@@ -167,43 +165,35 @@ export class CodexSession implements Session {
         this.onItemStarted(notification.item, own);
         break;
       case "item/completed":
-        this.onItemCompleted(notification.item, own);
+        if (own) this.onItemCompleted(notification.item);
         break;
       case "thread/tokenUsage/updated": {
         const { threadId, turnId, tokenUsage } = notification;
-        const counted = this.tally.count(threadId, tokenUsage, this.turns.runningIn(threadId) === turnId);
+        const counted = this.meter.count(threadId, tokenUsage, this.turns.runningIn(threadId) === turnId);
         if (counted && own) this.onModelResponse();
         break;
       }
-      case "hook/started":
-        this.work.begin(notification.run.id, own ? null : notification.threadId);
-        break;
       case "hook/completed":
-        this.work.finish(notification.run.id);
-        if (own && ["stopped", "blocked"].includes(notification.run.status)) this.objection = notification.run;
-        break;
-      case "model/rerouted":
-        if (own) this.events.push({ type: "model", model: notification.toModel });
+        if (own && ["stopped", "blocked"].includes(notification.run.status)) this.stoppingHook = notification.run;
         break;
       case "error":
         if (own && notification.willRetry) this.onRetry(notification.error);
-        break;
-      case "warning":
-        this.events.push({ type: "notice", message: notification.message });
         break;
       case "account/rateLimits/updated":
         this.errors.rateLimits = notification.rateLimits;
         break;
       case "serverRequest/resolved":
-        this.holds.withdraw(notification.requestId);
+        this.approvals.withdraw(notification.requestId);
     }
+    // Last, so that a `request` event precedes its `tool_call`.
+    this.narrator.read(notification, own);
   }
 
   private onTurnStarted(): void {
     this.phase = "running";
-    this.reply.pause();
+    this.finalAnswer.pause();
     this.results.noteTurn({ hasMessage: this.hasMessage });
-    this.events.push({ type: "activity", activity: "thinking" });
+    this.emit({ type: "activity", activity: "thinking" });
     if (this.interrupting) this.interrupt();
     else this.steer();
   }
@@ -215,14 +205,13 @@ export class CodexSession implements Session {
   }
 
   private onItemStarted(item: Item, own: boolean): void {
-    this.holds.noteItem(item);
+    this.approvals.noteItem(item);
     if (item.type === "subAgentActivity") this.turns.noteSubagent(item);
     if (!own) return;
     if (toolCallOf(item)) {
-      this.tally.noteToolCall();
-      this.reply.pause();
+      this.meter.noteToolCall();
+      this.finalAnswer.pause();
     }
-    for (const event of eventsOfStart(item)) this.events.push(event);
     if (item.type === "contextCompaction" && this.oversized) {
       throw new OrcrError("unsupported", `The prompt doesn't fit the context window of ${this.thread?.model}.`, {
         hint: "Put the text in a file, and ask the agent to read the parts that it needs.",
@@ -230,48 +219,48 @@ export class CodexSession implements Session {
     }
   }
 
-  private onItemCompleted(item: Item, own: boolean): void {
-    for (const event of [...(own ? eventsOfEnd(item) : []), ...effectsOf(item, this.launch)]) this.events.push(event);
-    if (own && item.type === "userMessage" && item.clientId) this.onUserMessage(item.clientId);
+  private onItemCompleted(item: Item): void {
+    if (item.type === "userMessage" && item.clientId) this.onUserMessage(item.clientId);
     // This follows the end of the subagent's turn, and a request may have come between the two.
-    if (own && item.type === "subAgentActivity" && item.kind === "completed") this.results.arrive();
-    if (own && item.type === "agentMessage") {
+    if (item.type === "subAgentActivity" && item.kind === "completed") this.results.arrive();
+    if (item.type === "agentMessage") {
       this.unseen = false;
-      this.reply.add(item);
+      this.finalAnswer.add(item);
     }
   }
 
   private onUserMessage(id: string): void {
     if (!this.outbox.settle(id, "delivered")) return;
     this.prompted = true;
-    this.reply.noteUserMessage();
+    this.finalAnswer.noteUserMessage();
     this.unseen = true;
   }
 
   private onModelResponse(): void {
     this.unseen = false;
     this.oversized = false;
-    this.objection = null;
+    this.stoppingHook = null;
     this.results.noteResponse();
     this.errors.recover();
-    this.reply.pause();
-    this.rollouts?.look();
+    this.finalAnswer.pause();
+    this.narrator.readRollouts();
   }
 
   private onRetry(error: TurnError): void {
-    this.events.push({ type: "notice", message: describeError(error) });
-    const hopeless = this.errors.endingOfRetry(error);
-    if (hopeless) this.end(hopeless);
+    this.emit({ type: "notice", message: describeError(error) });
+    const ending = this.errors.endingOfRetry(error);
+    if (ending) this.end(ending);
   }
 
   private onTurnCompleted({ status, error }: Turn): void {
-    const hooked = this.objection && stoppedByHook(this.objection);
-    this.rollouts?.look();
+    const hooked = this.stoppingHook && stoppedByHook(this.stoppingHook);
+    this.narrator.readRollouts();
     if (status === "interrupted" && this.interrupting) this.end({ status });
     else if (error) this.end(this.errors.endingOf(error));
     else if (status !== "completed") this.end(hooked ?? stoppedEarly(status));
     else if (!this.prompted) this.end(hooked ?? promptBlocked());
-    else if (!this.unseen && !this.turns.anyRunning() && this.results.areSeen) this.end(this.reply.ending(this.work));
+    else if (!this.unseen && !this.turns.anyRunning() && this.results.areSeen)
+      this.end(this.finalAnswer.ending(this.narrator.calls));
     else if (this.interrupting) this.end(SILENT_INTERRUPT);
     else if (!this.unseen && this.turns.anyRunning()) this.phase = "awaiting_subagents";
     else {
@@ -286,9 +275,9 @@ export class CodexSession implements Session {
     this.phase = "ended";
     this.outbox.returnAll();
     clearInterval(this.timer);
-    this.guard(async () => this.rollouts?.look());
-    this.tally.close();
-    this.events.push({ type: "ended", ending });
+    this.guard(async () => this.narrator.readRollouts());
+    if (this.thread) this.meter.close(this.thread.id);
+    this.emit({ type: "ended", ending });
     this.events.close();
   }
 

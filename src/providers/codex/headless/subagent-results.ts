@@ -10,12 +10,12 @@ export class SubagentResults {
     return this.responsesDue === 0;
   }
 
-  /** The request that is under way doesn't have it. */
+  /** Call when a result arrives. The request that is under way was made without it, so it takes two responses. */
   arrive(): void {
     this.responsesDue = 2;
   }
 
-  /** A turn without a message begins with them. In any other they come after the first response. */
+  /** A turn without a message starts with the results. In any other they come after the first response. */
   noteTurn({ hasMessage }: { hasMessage: boolean }): void {
     this.responsesDue = hasMessage && !this.areSeen ? 2 : 0;
   }

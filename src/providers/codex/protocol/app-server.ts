@@ -1,6 +1,8 @@
-import { z } from "zod/v3";
+import { ZodError, z } from "zod/v3";
+import { errorOf, type Failure, failure, OrcrError, toFailure } from "../../../contract/errors.js";
+import { settlesWithin } from "../../../os/time.js";
 import type { Installation } from "../../shared/provider.js";
-import { type Exit, StdioProcess } from "../../shared/stdio-process.js";
+import { type Exit, exitFailure, StdioProcess } from "../../shared/stdio-process.js";
 
 export type RequestId = string | number;
 
@@ -22,7 +24,7 @@ const recordSchema = z.object({
   error: z.object({ message: z.string() }).optional(),
 });
 
-/** A command's output is no sign that the model is at work, since the command may be running in the background. */
+/** Turned off. A command's output doesn't show that the model is working, as the command may be in the background. */
 const UNUSED_STREAMS = ["item/commandExecution/outputDelta", "turn/diff/updated"];
 
 /** A JSON-RPC client of `codex app-server`. A call that is open when the process exits never settles. */
@@ -41,7 +43,7 @@ export class AppServer {
     this.exited = this.process.exited;
   }
 
-  /** Gives Codex's user agent, which holds its version. */
+  /** Gives Codex's user agent, which contains its version. */
   async initialize(): Promise<string> {
     const reply = await this.call("initialize", {
       clientInfo: { name: "orcr", version: "1" },
@@ -75,4 +77,41 @@ export class AppServer {
   stop(): Promise<void> {
     return this.process.stop({ busy: true });
   }
+}
+
+/** Starts an app server for some work outside any turn, and stops it afterwards. `work` gets Codex's user agent too. */
+export async function withServer<Result>(
+  installation: Installation,
+  work: (server: AppServer, userAgent: string) => Promise<Result>,
+  deadlineMs = 60_000,
+): Promise<Result> {
+  const server = new AppServer(installation, () => {});
+  const attempt = Promise.race([
+    server.initialize().then((userAgent) => work(server, userAgent)),
+    server.exited.then((exit) => Promise.reject(errorOf(exitFailure("codex", exit)))),
+  ]);
+  try {
+    if (await settlesWithin(attempt, deadlineMs)) return await attempt;
+    throw new OrcrError("agent_failed", `codex app-server did not answer within ${deadlineMs} ms.`, {
+      hint: "Run `codex doctor`.",
+    });
+  } catch (thrown) {
+    throw errorOf(failureOfThrown(thrown));
+  } finally {
+    await server.stop();
+  }
+}
+
+/** The failure for anything that was thrown while talking to Codex. */
+export function failureOfThrown(thrown: unknown): Failure {
+  if (thrown instanceof CallRefused) {
+    return failure("agent_failed", `codex refused: ${thrown.message}`, {
+      hint: "Check the agent's settings, its MCP servers and Codex's config.toml.",
+    });
+  }
+  if (!(thrown instanceof ZodError)) return toFailure(thrown);
+  return failure("protocol_mismatch", "codex sent a message that orcr can't read.", {
+    hint: "Install a version of Codex that `orcr providers` lists as tested.",
+    details: { issues: thrown.issues },
+  });
 }

@@ -1,7 +1,7 @@
 import { z } from "zod/v3";
 import type { Incoming } from "./app-server.js";
 
-// The notifications that orcr reads, cut down from `codex app-server generate-json-schema`.
+// The messages of the app server that orcr reads, cut down from `codex app-server generate-json-schema`.
 
 export const turnErrorSchema = z.object({
   message: z.string(),
@@ -21,11 +21,12 @@ export type RateLimits = z.infer<typeof rateLimitsSchema>;
 const turnSchema = z.object({ id: z.string(), status: z.string(), error: turnErrorSchema.nullish() });
 export type Turn = z.infer<typeof turnSchema>;
 
-const item = <Type extends string, Shape extends z.ZodRawShape>(
-  type: Type,
-  shape: Shape,
-): Tagged<"type", Type, Shape> => z.object({ type: z.literal(type), ...shape }) as Tagged<"type", Type, Shape>;
-type Tagged<Key extends string, Tag, Shape extends z.ZodRawShape> = z.ZodObject<Record<Key, z.ZodLiteral<Tag>> & Shape>;
+/** The reply to thread/start, thread/resume and thread/fork. */
+export const openedSchema = z.object({
+  thread: z.object({ id: z.string(), path: z.string().nullable().default(null), name: z.string().nullish() }),
+  model: z.string(),
+  activePermissionProfile: z.object({ id: z.string() }).nullish(),
+});
 
 export const agentMessageSchema = z.object({
   text: z.string(),
@@ -37,13 +38,19 @@ export type AgentMessage = z.infer<typeof agentMessageSchema>;
 
 const call = { id: z.string(), status: z.string() };
 const itemSchema = z.discriminatedUnion("type", [
-  item("userMessage", { clientId: z.string().nullish() }),
-  item("agentMessage", agentMessageSchema.shape),
-  item("reasoning", {}),
-  item("contextCompaction", {}),
-  item("subAgentActivity", { kind: z.string(), agentThreadId: z.string() }),
-  item("commandExecution", { ...call, command: z.string(), aggregatedOutput: z.string().nullish() }),
-  item("fileChange", {
+  z.object({ type: z.literal("userMessage"), clientId: z.string().nullish() }),
+  agentMessageSchema.extend({ type: z.literal("agentMessage") }),
+  z.object({ type: z.literal("reasoning") }),
+  z.object({ type: z.literal("contextCompaction") }),
+  z.object({ type: z.literal("subAgentActivity"), kind: z.string(), agentThreadId: z.string() }),
+  z.object({
+    type: z.literal("commandExecution"),
+    ...call,
+    command: z.string(),
+    aggregatedOutput: z.string().nullish(),
+  }),
+  z.object({
+    type: z.literal("fileChange"),
     ...call,
     changes: z.array(
       z.object({
@@ -53,7 +60,8 @@ const itemSchema = z.discriminatedUnion("type", [
       }),
     ),
   }),
-  item("mcpToolCall", {
+  z.object({
+    type: z.literal("mcpToolCall"),
     ...call,
     server: z.string(),
     tool: z.string(),
@@ -61,9 +69,9 @@ const itemSchema = z.discriminatedUnion("type", [
     result: z.object({ content: z.array(z.object({ text: z.string().optional() })) }).nullish(),
     error: z.object({ message: z.string() }).nullish(),
   }),
-  item("collabAgentToolCall", { ...call, tool: z.string(), prompt: z.string().nullish() }),
-  item("webSearch", { id: z.string(), query: z.string() }),
-  item("imageView", { id: z.string(), path: z.string() }),
+  z.object({ type: z.literal("collabAgentToolCall"), ...call, tool: z.string(), prompt: z.string().nullish() }),
+  z.object({ type: z.literal("webSearch"), id: z.string(), query: z.string() }),
+  z.object({ type: z.literal("imageView"), id: z.string(), path: z.string() }),
 ]);
 export type Item = z.infer<typeof itemSchema>;
 

@@ -1,5 +1,6 @@
 import { z } from "zod/v3";
-import { parseJson } from "../../../os/json.js";
+import { isObject, parseJson } from "../../../os/json.js";
+import { agentMessageSchema, rateLimitsSchema, turnErrorSchema } from "./notifications.js";
 
 /** One record of a rollout, the file in which Codex keeps a thread, reduced to what orcr reads. */
 export type RolloutEntry = { at: string } & (
@@ -33,17 +34,13 @@ const payloadSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("token_usage_record"), usage: tokensSchema }),
   z.object({ type: z.enum(["task_complete", "turn_aborted"]) }),
 ]);
-const lineSchema = z.object({
-  timestamp: z.string().datetime(),
-  type: z.string(),
-  payload: z.object({}).passthrough(),
-});
+const timeSchema = z.string().datetime();
 
-export function readRolloutEntry(record: unknown): RolloutEntry | null {
-  const line = lineSchema.safeParse(record).data;
-  const payload = line && payloadSchema.safeParse({ type: line.type, ...line.payload }).data;
-  if (!line || !payload) return null;
-  const at = line.timestamp;
+export function readRolloutEntry(json: unknown): RolloutEntry | null {
+  const line = payloadOf(json);
+  const payload = payloadSchema.safeParse(line).data;
+  const at = timeSchema.safeParse(line?.at).data;
+  if (!payload || !at) return null;
   switch (payload.type) {
     case "message": {
       // Codex adds context of its own in the user's role, and marks each part with where it came from.
@@ -69,4 +66,75 @@ export function readRolloutEntry(record: unknown): RolloutEntry | null {
 
 function textOf(content: string | z.infer<typeof partsSchema>): string {
   return typeof content === "string" ? content : content.map((part) => part.text ?? "").join("");
+}
+
+// The records of a rollout that say how a turn goes. They are the app server's notifications, in snake case.
+
+const itemSchema = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("UserMessage") }),
+  agentMessageSchema
+    .omit({ text: true })
+    .extend({ type: z.literal("AgentMessage"), content: z.array(z.object({ text: z.string() })) }),
+  z.object({ type: z.literal("SubAgentActivity"), kind: z.string(), agent_thread_id: z.string() }),
+  z.object({ type: z.literal("CommandExecution"), id: z.string(), status: z.string() }),
+  z.object({
+    type: z.literal("McpToolCall"),
+    id: z.string(),
+    status: z.string(),
+    server: z.string(),
+    tool: z.string(),
+    arguments: z.unknown(),
+    error: z.object({ message: z.string() }).nullish(),
+  }),
+  z.object({
+    type: z.literal("FileChange"),
+    id: z.string(),
+    status: z.string(),
+    changes: z.record(z.object({ move_path: z.string().nullish() })),
+  }),
+]);
+export type TurnItem = z.infer<typeof itemSchema>;
+
+/** Replaces an error of unknown shape. Skipping the record would lose the turn's end, and orcr would wait for ever. */
+const UNREADABLE = { message: "it gave an error that orcr can't read" };
+
+const turn = { turn_id: z.string() };
+const recordSchema = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("task_started"), ...turn, root_turn_id: z.string().nullish() }),
+  z.object({
+    type: z.literal("task_complete"),
+    ...turn,
+    error: z.preprocess(toCamelCase, turnErrorSchema.nullish().catch(UNREADABLE)),
+  }),
+  z.object({ type: z.literal("turn_aborted"), ...turn, reason: z.string().catch("unknown") }),
+  z.object({ type: z.literal("item_completed"), ...turn, item: itemSchema }),
+  // A message from another thread. In a turn that a prompt began, Codex adds it only after the model's first reply.
+  z.object({ type: z.literal("agent_message"), author: z.string() }),
+  z.object({ type: z.literal("token_count"), rate_limits: z.preprocess(toCamelCase, rateLimitsSchema) }),
+  z.object({
+    type: z.literal("token_usage_record"),
+    usage: tokensSchema,
+    thread_token_usage: z.object({ input_tokens: z.number() }),
+  }),
+]);
+export type TurnRecord = z.infer<typeof recordSchema>;
+
+export function readTurnRecord(line: unknown): TurnRecord | null {
+  return recordSchema.safeParse(payloadOf(line)).data ?? null;
+}
+
+/** A line's payload, with the line's time, and with the line's type unless it has one of its own. */
+function payloadOf(json: unknown): Record<string, unknown> | null {
+  return isObject(json) && isObject(json.payload) ? { type: json.type, ...json.payload, at: json.timestamp } : null;
+}
+
+/** Converts keys, and the name of an error, to camel case. Other text stays as it is. */
+function toCamelCase(value: unknown): unknown {
+  if (typeof value !== "object" || value === null) return value;
+  const camel = (name: string): string => name.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());
+  const respelled = Object.entries(value).map(([key, inner]) => {
+    const isName = key === "codex_error_info" && typeof inner === "string";
+    return [camel(key), isName ? camel(inner) : toCamelCase(inner)];
+  });
+  return Object.fromEntries(respelled);
 }

@@ -3,7 +3,7 @@ import type { Refusal, RequestedSettings } from "../../shared/provider.js";
 
 type ToolSettings = Pick<RequestedSettings, "permissions" | "allowedTools">;
 
-/** Each name that `allowed_tools` may hold, besides MCP tools, and what it stands for. */
+/** The names that `allowed_tools` may list besides MCP tools, and the portable tool that each stands for. */
 const TOOLS = new Map<string, PortableTool>([
   ["read", "read"],
   ["search", "read"],
@@ -20,7 +20,10 @@ export function allows({ allowedTools }: ToolSettings, tool: PortableTool): bool
   return allowedTools === null || allowedTools.some((name) => TOOLS.get(name) === tool);
 }
 
-/** Codex can't drop apply_patch, or read without its shell, so an agent that may use neither to write is sandboxed. */
+/**
+ * Whether to use a read-only sandbox. An agent that is allowed neither edit nor shell needs one too, since Codex can't
+ * remove apply_patch, and reads through its shell.
+ */
 export function isReadOnly(settings: ToolSettings): boolean {
   const { permissions } = settings;
   if (permissions === "plan" || permissions === "read_only") return true;

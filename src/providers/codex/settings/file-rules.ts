@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { OrcrError } from "../../../contract/errors.js";
-import { isLink, isUnder, realPathOf } from "../../../os/files.js";
+import { foldersAbove, isLink, isUnder, realPathOf } from "../../../os/files.js";
 import { accessTo, mayCreate, type PathBounds } from "../../shared/bounds.js";
-import { prepareGuards } from "../../shared/placeholders.js";
+import { preparePlaceholders } from "../../shared/placeholders.js";
 import type { Launch } from "../../shared/session.js";
 import type { Overrides } from "./overrides.js";
 
@@ -24,13 +24,13 @@ export function prepareFileRules(launch: Launch, given: PathBounds): Overrides {
       ...guarded,
     ]);
     const isOpen = (path: string): boolean => mayCreate(bounds, path);
-    prepareGuards(launch, rules.readOnly.filter(isOpen), {
+    preparePlaceholders(launch, rules.readOnly.filter(isOpen), {
       // Codex can't both guard and hide a path that is missing.
       folders: rules.hidden.filter((path) => guarded.includes(path) && isOpen(path)),
       transient: [...rules.hidden, ...guarded].filter(isOpen),
     });
   }
-  // In this form Codex doesn't take a path with a bracket or a star for a pattern.
+  // In this nested form Codex doesn't read a bracket or a star in a path as a glob.
   const entries = (paths: string[], access: string): [string, Overrides][] =>
     paths.map((path) => [path, { ".": access }]);
   return Object.fromEntries([
@@ -49,28 +49,28 @@ function rulesOf(launch: Launch, bounds: PathBounds): PathBounds {
     });
     return [...new Set(places)].filter((path) => accessTo(bounds, dirname(path)) !== "none");
   };
-  // Within a writable folder Codex puts a placeholder at a missing path, which fails in a part that is read-only. To a
-  // command that has been approved, every folder is writable.
+  // Codex puts a placeholder at a missing path inside a writable folder, and that fails if the parent is read-only.
+  // Under edit every folder counts as writable, since an approved command can write anywhere.
   const isOutside = (path: string): boolean =>
     launch.permissions !== "edit" && !bounds.writable.some((folder) => isUnder(path, folder));
   const isNeeded = (path: string): boolean => existsSync(path) || mayCreate(bounds, path) || isOutside(path);
   const hidden = mountable(bounds.hidden).filter(isNeeded);
   const readOnly = mountable(bounds.readOnly).filter((path) => !hidden.includes(path));
-  // Renaming a folder would take what is protected in it out from under its rule. One with a rule can't be renamed.
+  // Renaming a parent folder would move a protected path away from its rule. A folder with a rule can't be renamed.
   const pinned = [...readOnly, ...hidden]
     .flatMap(foldersAbove)
     .filter((folder) => accessTo(bounds, folder) === "write");
   return { writable: [...new Set([...bounds.writable, ...pinned])], readOnly, hidden };
 }
 
-/** npm installs a program as a link, which is safe only in a folder that is read-only. */
+/** Makes the folder of Codex's program read-only, since npm installs it as a link, which can't be protected. */
 function withProgramFolder({ command: [program = ""] }: Launch, bounds: PathBounds): PathBounds {
   const folder = realPathOf(dirname(program));
   if (!mayCreate(bounds, program) || !isLink(program) || bounds.writable.includes(folder)) return bounds;
   return { ...bounds, readOnly: [...bounds.readOnly.filter((path) => path !== program), folder] };
 }
 
-/** To replace a link with such a name gains the agent nothing, since it can make that name in any new subfolder. */
+/** A settings name in a subfolder needn't be protected if it is a link: the agent can make that name in a new one. */
 function isNestedSetting({ cwd }: Launch, { writable, readOnly }: PathBounds, path: string): boolean {
   return !writable.includes(dirname(path)) && readOnly.includes(join(cwd, basename(path)));
 }
@@ -87,9 +87,4 @@ function requireNoLinks({ permissions }: Launch, bounds: PathBounds, paths: stri
       hint: "Put a copy in place of the link, or use another folder, provider or mode.",
     },
   );
-}
-
-/** Outermost first. */
-function foldersAbove(path: string): string[] {
-  return path === "/" ? [] : [...foldersAbove(dirname(path)), dirname(path)];
 }

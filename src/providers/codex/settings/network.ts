@@ -18,10 +18,10 @@ export const proxySchema = z
   .object({ domains: z.record(z.string()).nullish(), unix_sockets: z.record(z.string()).nullish() })
   .catch({});
 
-/** A call of `network_rule` that doesn't plainly refuse, and its host. */
+/** Matches a `network_rule` that doesn't plainly refuse, and captures its host. */
 const NETWORK_RULE = /^\s*network_rule\((?![^)]*"(?:deny|forbidden|prompt)")(?:[^)]*?host\s*=)?\s*"([^"]+)"/gm;
 
-/** The value of `features.network_proxy`. Codex merges it with the user's, so what that allows besides is denied here. */
+/** The value of `features.network_proxy`. Codex merges it with the user's, so the user's extra hosts are denied. */
 export function proxyOf(launch: Launch, bounds: Bounds, user: z.infer<typeof proxySchema>): Overrides {
   const isExtra = (host: string): boolean => !reaches(bounds, host);
   const extra = Object.entries(user.domains ?? {}).flatMap(([host, rule]) =>

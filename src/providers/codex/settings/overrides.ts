@@ -1,7 +1,8 @@
 import { z } from "zod/v3";
 import type { McpServer } from "../../../config/mcp-server.js";
+import type { Installation } from "../../shared/provider.js";
 import type { Launch } from "../../shared/session.js";
-import { boundsInWords, guidanceOf } from "../../shared/system-prompt.js";
+import { describeBounds, systemPromptFor } from "../../shared/system-prompt.js";
 import { allows, isReadOnly } from "./allowed-tools.js";
 import { proxySchema } from "./network.js";
 import { prepareProfile } from "./permission-profile.js";
@@ -24,7 +25,7 @@ export type Overrides = Record<string, unknown>;
 /** An agent may wait on another through an MCP tool for as long as that one works. */
 const MCP_TOOL_TIMEOUT_SEC = 7 * 24 * 3600;
 
-/** A thread keeps its first instructions through a fork or a change of mode, of which Codex tells it in its own words. */
+/** A thread keeps its first instructions through a fork or a change of mode, so the bounds in them may go stale. */
 const MAY_CHANGE = "If a later message gives you other permissions or writable roots, go by that.";
 
 /** The parameters that thread/start and thread/resume share. A resume forgets most of them. */
@@ -39,7 +40,7 @@ export function threadSettings(launch: Launch, user: UserConfig, more: Overrides
   };
 }
 
-/** They hold the launch's `ORCR_*` variables and its MCP servers' settings, so they may hold secrets. */
+/** All the launch's overrides. They contain its `ORCR_*` variables and MCP servers' settings, which may be secret. */
 export function overridesOf(launch: Launch, user: UserConfig): Overrides {
   return {
     "features.unbounded_connection_retries": false,
@@ -65,19 +66,19 @@ export function sandboxOf(launch: Launch): "read-only" | "danger-full-access" | 
   return isReadOnly(launch) ? "read-only" : "danger-full-access";
 }
 
-/** Null leaves the user's own as they are. */
+/** The developer instructions: the user's, followed by orcr's. Null leaves the user's as they are. */
 function instructions(launch: Launch, user: UserConfig): string | null {
-  const added = guidance(launch);
+  const added = systemPrompt(launch);
   return added ? [user.developer_instructions, added].filter(Boolean).join("\n\n") : null;
 }
 
 /**
- * Below `bypass` it has the AGENTS.md files even of a trusted project. Codex would look for them through its sandbox,
- * where a placeholder makes the cwd seem to be the project's root.
+ * Below `bypass` this includes the AGENTS.md files even of a trusted project. Codex would look for them through its
+ * sandbox, where a placeholder .git makes the cwd seem to be the project's root.
  */
-export function guidance(launch: Launch): string {
-  const text = guidanceOf({ ...launch, loadsProject: !launch.bounds }, [["AGENTS.override.md", "AGENTS.md"]]);
-  return boundsInWords(launch) ? `${text}\n\n${MAY_CHANGE}` : text;
+export function systemPrompt(launch: Launch): string {
+  const text = systemPromptFor({ ...launch, loadsProject: !launch.bounds }, [["AGENTS.override.md", "AGENTS.md"]]);
+  return describeBounds(launch) ? `${text}\n\n${MAY_CHANGE}` : text;
 }
 
 /** A cached search asks only the model's vendor, while a live one fetches any address. */
@@ -89,7 +90,7 @@ function webSearch(launch: Launch, user: UserConfig): Overrides {
 }
 
 function toolSwitches(launch: Launch): Overrides {
-  // With no sandbox, nothing would keep these from what is hidden, nor stop a command that the user's rules allow.
+  // With no sandbox these tools could read hidden paths, and a command that the user's rules allow would run unasked.
   const unguarded = editsUnsandboxed(launch);
   const hasShell = (allows(launch, "shell") || allows(launch, "read")) && !(unguarded && launch.permissions !== "edit");
   return {
@@ -132,4 +133,21 @@ function addedServers(launch: Launch): Overrides {
     tool_timeout_sec: MCP_TOOL_TIMEOUT_SEC,
   });
   return Object.fromEntries(Object.entries(launch.mcpServers).map(([name, server]) => [name, describe(server)]));
+}
+
+/** Overrides of config.toml as arguments. They last only as long as the process. */
+export function configFlags(overrides: Overrides): string[] {
+  return Object.entries(overrides).flatMap(([key, value]) => ["-c", `${key}=${inlineToml(value)}`]);
+}
+
+export function withOverrides({ command, cwd, env }: Installation, overrides: Overrides): Installation {
+  return { command: [...command, ...configFlags(overrides)], cwd, env };
+}
+
+function inlineToml(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(inlineToml).join(",")}]`;
+  // JSON's scalars are TOML's, except that TOML wants DEL escaped.
+  if (typeof value !== "object" || value === null) return JSON.stringify(value).replaceAll("\x7f", "\\u007f");
+  const pairs = Object.entries(value).map(([key, inner]) => `${inlineToml(key)}=${inlineToml(inner)}`);
+  return `{${pairs.join(",")}}`;
 }

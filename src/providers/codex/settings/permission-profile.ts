@@ -3,6 +3,7 @@ import { OrcrError } from "../../../contract/errors.js";
 import { settlesWithin } from "../../../os/time.js";
 import type { Launch } from "../../shared/session.js";
 import { type AppServer, CallRefused } from "../protocol/app-server.js";
+import { openedSchema } from "../protocol/notifications.js";
 import { isReadOnly } from "./allowed-tools.js";
 import { prepareFileRules } from "./file-rules.js";
 import { proxyOf } from "./network.js";
@@ -14,13 +15,9 @@ import { editsUnsandboxed } from "./unsandboxed.js";
 
 const FORGET_MS = 1000;
 
-const openedSchema = z.object({
-  thread: z.object({ id: z.string() }),
-  activePermissionProfile: z.object({ id: z.string() }).nullish(),
-});
 const featuresSchema = z.object({ data: z.array(z.object({ name: z.string(), enabled: z.boolean() })) });
 
-/** The overrides that hold Codex to the launch's bounds. They outrank the user's `sandbox_mode`. */
+/** The overrides that confine Codex to the launch's bounds. They take precedence over the user's `sandbox_mode`. */
 export function prepareProfile(launch: Launch, user: UserConfig): Overrides {
   const { bounds } = launch;
   if (bounds === null) return {};
@@ -36,17 +33,17 @@ export function prepareProfile(launch: Launch, user: UserConfig): Overrides {
   };
 }
 
-/** Throws unless the thread that this reply opened has the launch's profile, and the proxy that limits its network. */
+/** Throws unless the thread in this reply has the launch's profile, and the proxy that limits its network. */
 export async function requireProfile(server: AppServer, launch: Launch, reply: unknown): Promise<void> {
   if (launch.bounds === null) return;
   const { thread, activePermissionProfile: active } = openedSchema.parse(reply);
-  if (active?.id !== profileName(launch)) throw notHeld(launch, "didn't take orcr's permission profile");
+  if (active?.id !== profileName(launch)) throw notConfined(launch, "didn't take orcr's permission profile");
   if (usesProxy(launch) && !(await hasProxy(server, thread.id)))
-    throw notHeld(launch, "didn't turn on its network proxy");
+    throw notConfined(launch, "didn't turn on its network proxy");
 }
 
 /**
- * For when the launch is over. Codex saves the profile's name with the thread, and another client, which lacks that
+ * Call when the launch is over. Codex saves the profile's name with the thread, and another client, which lacks that
  * profile, would refuse to resume it.
  */
 export async function forgetProfile(server: AppServer, threadId: string): Promise<void> {
@@ -54,7 +51,7 @@ export async function forgetProfile(server: AppServer, threadId: string): Promis
   await settlesWithin(Promise.race([update.catch(() => {}), server.exited]), FORGET_MS);
 }
 
-/** Codex merges profiles of one name, so this is one that no user has chosen. */
+/** Codex merges profiles that share a name, so this name is unique to the agent. */
 function profileName(launch: Launch): string {
   return editsUnsandboxed(launch) ? ":read-only" : `orcr-${launch.env.ORCR_ID}`;
 }
@@ -75,7 +72,7 @@ async function hasProxy(server: AppServer, threadId: string): Promise<boolean> {
   }
 }
 
-function notHeld({ permissions }: Launch, reason: string): OrcrError {
+function notConfined({ permissions }: Launch, reason: string): OrcrError {
   return new OrcrError("unsupported", `This Codex can't be held to ${permissions}: it ${reason}.`, {
     hint: "Install a version that `orcr providers codex` lists as tested, and check its managed requirements.",
   });

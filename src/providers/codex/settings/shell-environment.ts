@@ -24,7 +24,7 @@ export function shellSettings(launch: Launch, user: ShellPolicy): Overrides {
   const withheld = bounds ? [...bounds.withheld, ...secretsInDotEnv(launch)] : [];
   const isPassed = (name: string): boolean => name === "PATH" || (name.startsWith("ORCR_") && !withheld.includes(name));
   const set = {
-    // At level 0 a sandboxed bash mistakes its stdin for a remote login, and reads ~/.bashrc.
+    // With SHLVL 0 a sandboxed bash mistakes its stdin for a remote login, and reads ~/.bashrc.
     SHLVL: "1",
     ...filterEnvironment(env, isPassed),
     ...(bounds?.sandboxed && prepareRouting(launch, bounds)),
@@ -39,7 +39,7 @@ export function shellSettings(launch: Launch, user: ShellPolicy): Overrides {
   };
 }
 
-/** Codex adds the variables of this file to its own. */
+/** The names of the secrets in Codex's `.env` file, which it adds to its own environment. */
 function secretsInDotEnv(launch: Launch): string[] {
   const text = readOwnFile(join(codexHome(launch), ".env")) ?? "";
   const pairs = [...text.matchAll(/^\s*(?:export\s+)?(\w+)\s*=(.*)/gm)].map(([, name, value]) => [name, value]);

@@ -20,8 +20,8 @@ const STRICT_KEYWORDS = new Set([
 const MAX_DEPTH = 10;
 
 /**
- * Whether OpenAI's strict structured output surely accepts the schema, which is the only way that Codex sends one.
- * It errs toward no, since a schema can always be asked for in words.
+ * Whether OpenAI's strict structured output, the only kind that Codex uses, is sure to accept the schema. In doubt it
+ * says no, since the schema can then be given in the prompt.
  */
 export function isStrictSchema(schema: Record<string, unknown>): boolean {
   return schema.type === "object" && !("anyOf" in schema) && isStrict(schema, 1);

@@ -2,6 +2,7 @@ import { z } from "zod/v3";
 import { OrcrError } from "../../../contract/errors.js";
 import type { Launch } from "../../shared/session.js";
 import { type AppServer, CallRefused } from "../protocol/app-server.js";
+import { openedSchema } from "../protocol/notifications.js";
 import { threadSettings, userConfigSchema } from "./overrides.js";
 import { requireProfile } from "./permission-profile.js";
 import { isStrictSchema } from "./strict-schema.js";
@@ -18,11 +19,6 @@ const MAX_INPUT_CHARS = 2 ** 20;
 
 /** Codex lowers these to the model's largest window. At the usual one it would summarise an oversized prompt. */
 const LARGEST_CONTEXT = { model_context_window: 1e9, model_auto_compact_token_limit: 1e9 };
-
-const openedSchema = z.object({
-  thread: z.object({ id: z.string(), path: z.string().nullable() }),
-  model: z.string(),
-});
 
 /** Whether turn/start and turn/steer would refuse the text. */
 export function isOversized(text: string): boolean {
@@ -45,7 +41,7 @@ export async function openThread(server: AppServer, launch: Launch, prompt: stri
   const { session } = launch;
   if (session.mode === "resume" && thread.id !== session.id) throw gone(session.id, `it opened ${thread.id} instead`);
   if (isNewTask(launch)) await server.call("thread/name/set", { threadId: thread.id, name: launch.label });
-  return { ...thread, model };
+  return { id: thread.id, path: thread.path, model };
 }
 
 export function isNewTask({ session, surface }: Launch): boolean {
@@ -99,13 +95,13 @@ export async function reopen(
     return await server.call(`thread/${how}`, { ...settings, threadId: id, excludeTurns: true });
   } catch (thrown) {
     if (!(thrown instanceof CallRefused)) throw thrown;
-    if (thrown.message.includes("active writer")) throw heldElsewhere(id);
+    if (thrown.message.includes("active writer")) throw openElsewhere(id);
     const missing = /rollout|invalid (session|thread) id|is archived|thread.* not found|failed to read thread/i;
     throw missing.test(thrown.message) ? gone(id, thrown.message) : thrown;
   }
 }
 
-export function heldElsewhere(id: string): OrcrError {
+export function openElsewhere(id: string): OrcrError {
   return new OrcrError("invalid_state", `Another Codex client has thread ${id} open.`, {
     hint: "Close the thread there, then resume with --recover; or fork the agent.",
     retryable: true,

@@ -12,7 +12,7 @@ const hookSchema = z.object({ key: z.string(), source: z.string(), currentHash: 
 const hooksSchema = z.object({ data: z.array(z.object({ hooks: z.array(hookSchema) })) });
 type Hook = z.infer<typeof hookSchema>;
 
-/** Under `bypass` the user's own Codex settings decide. */
+/** The overrides that trust or distrust the project. Under `bypass` the user's own Codex settings decide. */
 export function projectTrust({ cwd, bounds, loadsProject }: Launch): Overrides {
   if (!loadsProject) return { projects: untrusted(cwd), "features.skill_mcp_dependency_install": false };
   return bounds ? { projects: trusted(projectFolders(cwd)) } : {};

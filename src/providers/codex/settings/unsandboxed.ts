@@ -11,7 +11,7 @@ import { isReadOnly } from "./allowed-tools.js";
 
 const TRIAL_DEADLINE_MS = 10_000;
 
-/** Codex comes with a bubblewrap, and needs less of the system than orcr's own trial does. So it has the last word. */
+/** If orcr's own trial of bubblewrap fails, Codex is tried too: it bundles one, and needs less of the system. */
 export function whyNoSandbox({ command, env }: Installation): Refusal | null {
   const lack = whyNoBubblewrap(env);
   if (lack === null) return null;
@@ -24,8 +24,8 @@ export function editsUnsandboxed(launch: Launch): boolean {
 }
 
 /**
- * orcr's own answer to a request for approval, or null if that is the caller's to give. `paths` are those that a patch
- * changes, and are null for any other request.
+ * orcr's own answer to a request for approval, or null if the caller must answer. `paths` are those that a patch
+ * changes, and null for any other request.
  */
 export function verdictOn(launch: Launch, paths: string[] | null): Answer | null {
   const { bounds, cwd, permissions } = launch;

@@ -1,11 +1,13 @@
+import { isAbsolute } from "node:path";
 import { z } from "zod/v3";
 import { blockedOn, type ToolUse } from "../../../contract/blocked.js";
 import type { Answer } from "../../../contract/session.js";
-import { HoldQueue } from "../../shared/pending-requests.js";
-import type { Launch } from "../../shared/session.js";
+import { parseJson } from "../../../os/json.js";
+import { Tail } from "../../../os/tail.js";
+import { PendingRequests } from "../../shared/pending-requests.js";
 import type { Hook, ReaderContext } from "../../shared/tui.js";
+import { readRolloutEntry } from "../protocol/rollout.js";
 import { editsUnsandboxed, verdictOn } from "../settings/unsandboxed.js";
-import { pathsInPatch } from "./patches.js";
 
 const requestSchema = z.object({
   turn_id: z.string(),
@@ -19,19 +21,11 @@ const commandSchema = z.object({ command: z.string(), description: z.string().nu
  * The PermissionRequest hooks that wait for a decision, one at a time. Codex shows its own dialog only once the hook
  * has ended, and there "No" ends the whole turn.
  */
-export class Approvals {
-  private readonly queue: HoldQueue<string>;
+export class Approvals extends PendingRequests<string> {
   /** How many of orcr's own denials the rollout has yet to show. */
   private unrecorded = 0;
 
-  constructor(
-    private readonly launch: Launch,
-    private readonly context: ReaderContext,
-  ) {
-    this.queue = new HoldQueue(context.emit);
-  }
-
-  add(hook: Hook): void {
+  add(hook: Hook, { byPerson }: ReaderContext): void {
     const { turn_id: key, transcript_path, tool_name: tool, tool_input: input } = requestSchema.parse(hook.payload);
     const given = commandSchema.safeParse(input).data;
     const shell = tool === "Bash" ? given : undefined;
@@ -40,17 +34,8 @@ export class Approvals {
     const verdict = verdictOn(this.launch, paths);
     const blocked = blockedOn("permission", shell?.description || `${use.tool} needs approval.`, use);
     if (verdict) this.reply(hook, use, verdict);
-    else if (this.context.byPerson) hook.reply(null);
-    else this.queue.add({ key, blocked, reply: (answer) => this.reply(hook, use, answer) });
-  }
-
-  answer(answer: Answer): void {
-    this.queue.answer(answer);
-  }
-
-  /** Codex has stopped waiting for those of this turn. */
-  withdraw(turnId: string): void {
-    this.queue.withdraw(turnId);
+    else if (byPerson) hook.reply(null);
+    else this.enqueue({ key, blocked, reply: (answer) => this.reply(hook, use, answer) });
   }
 
   /** Takes a call that the rollout shows as declined, by orcr or by a hook of the user's. */
@@ -76,6 +61,32 @@ export class Approvals {
   }
 
   private list(use: ToolUse): void {
-    this.context.emit({ type: "denied", outOfBounds: this.launch.permissions === "workspace", ...use });
+    this.emit({ type: "denied", outOfBounds: this.launch.permissions === "workspace", ...use });
   }
+}
+
+const FILE_HEADER = /^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to):(.*)$/;
+
+/**
+ * The paths that a patch changes, or null if they can't be known. A hook isn't told which folder they are relative to,
+ * and a patch that comes through the shell may follow a `cd`. `rollout` is null if the agent has no shell.
+ */
+function pathsInPatch(patch: string, { rollout }: { rollout: string | null }): string[] | null {
+  const headers = patch.split("\n").filter((line) => /\*\*\* .*(File|Move to):/.test(line) && !/^[+-]/.test(line));
+  const paths = headers.map((line) => FILE_HEADER.exec(line.trimEnd())?.[1]?.slice(1) ?? "");
+  // After a link, `..` leads elsewhere than the path's text suggests.
+  if (paths.some((path) => path === "" || path.split("/").includes(".."))) return null;
+  return paths.every(isAbsolute) || rollout === null || isOnlyOpenCall(patch, rollout) ? paths : null;
+}
+
+function isOnlyOpenCall(patch: string, rollout: string): boolean {
+  const open = new Map<string, boolean>();
+  for (const line of new Tail(rollout).lines()) {
+    const entry = readRolloutEntry(parseJson(line.toString()));
+    if (entry?.type === "call")
+      open.set(entry.id, entry.name === "apply_patch" && String(entry.input).trim() === patch.trim());
+    else if (entry?.type === "output") open.delete(entry.id);
+    else if (entry?.type === "turn_end") open.clear();
+  }
+  return open.size === 1 && [...open.values()].every(Boolean);
 }

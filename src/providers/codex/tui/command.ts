@@ -1,10 +1,9 @@
+import { shellWords } from "../../../os/shell.js";
 import type { Launch } from "../../shared/session.js";
 import type { TuiCommand, TuiSetup } from "../../shared/tui.js";
-import { configFlags } from "../settings/flags.js";
-import { approvalPolicyOf, type Overrides, sandboxOf } from "../settings/overrides.js";
+import { approvalPolicyOf, configFlags, type Overrides, sandboxOf, systemPrompt } from "../settings/overrides.js";
 import { projectTrust, trusted } from "../settings/trust.js";
-import { hooksOf } from "./hooks.js";
-import { type Survey, survey } from "./preflight.js";
+import { type Preflight, preflight } from "./preflight.js";
 import { logSettings } from "./reroutes.js";
 import { publicOverrides } from "./secrets.js";
 
@@ -18,7 +17,7 @@ export async function command(launch: Launch, setup: TuiSetup): Promise<TuiComma
   const sandbox = sandboxOf(launch);
   // Accepting Codex's own dialog about the folder would write to config.toml.
   const trust = launch.bounds ? projectTrust(launch) : { projects: trusted([cwd]) };
-  const found = await survey(launch, { ...hooking, ...trust }, hookCount);
+  const found = await preflight(launch, { ...hooking, ...trust }, hookCount);
   const { overrides, env } = publicOverrides(launch, found.user, setup);
   const log = setup.hooks && logSettings(launch.env, setup);
   const argv = [
@@ -34,7 +33,7 @@ export async function command(launch: Launch, setup: TuiSetup): Promise<TuiComma
       ...overrides,
       ...hooking,
       ...((launch.bounds || !found.distrusted) && trust),
-      ...(setup.hooks && unattended(found)),
+      ...(setup.hooks && automationSettings(found)),
       ...log?.overrides,
       "hooks.state": found.hookTrust,
       approvals_reviewer: "user",
@@ -43,8 +42,8 @@ export async function command(launch: Launch, setup: TuiSetup): Promise<TuiComma
   return { argv, env: { ...launch.env, ...env, ...log?.env } };
 }
 
-/** What lets a program do the typing. */
-function unattended({ upgrades, statusLine }: Survey): Overrides {
+/** Turns off the dialogs and input features that would get in the way when orcr types. */
+function automationSettings({ upgrades, statusLine }: Preflight): Overrides {
   return {
     check_for_update_on_startup: false,
     "notice.model_migrations": upgrades,
@@ -58,4 +57,29 @@ function unattended({ upgrades, statusLine }: Survey): Overrides {
     // Otherwise quick keys count as a paste, in which Enter is a line break.
     "tui.disable_paste_burst": true,
   };
+}
+
+/** orcr ends the wait itself, after `question_hold`. */
+const APPROVAL_TIMEOUT_SEC = 365 * 24 * 3600;
+
+/** The hooks that a launch adds to the user's. None marks a turn's end, since Stop misses errors and Esc. */
+function hooksOf(launch: Launch, { hooks, file }: TuiSetup): Overrides {
+  const { session, env } = launch;
+  const added: Overrides = {};
+  const add = (event: string, handler: object, matcher = ""): void => {
+    added[`hooks.${event}`] = [{ matcher, hooks: [{ type: "command", ...handler }] }];
+  };
+  if (hooks) {
+    const statusMessage = `Needs approval: orcr agent answer /${env.ORCR_PATH} --allow or --deny`;
+    add("UserPromptSubmit", { command: hooks.prompt });
+    add("PermissionRequest", { command: hooks.hold, timeout: APPROVAL_TIMEOUT_SEC, statusMessage });
+  }
+  const additionalContext = systemPrompt(launch);
+  if (additionalContext) {
+    // A hook adds the system prompt, since a setting would show in argv. A resumed thread already has it as a message.
+    const output = { hookSpecificOutput: { hookEventName: "SessionStart", additionalContext } };
+    const command = shellWords("/bin/cat", file("persona.json", JSON.stringify(output)));
+    add("SessionStart", { command, additionalContextLimit: 0 }, session.mode === "new" ? "" : "startup|clear|compact");
+  }
+  return added;
 }

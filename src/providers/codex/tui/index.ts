@@ -1,8 +1,7 @@
-import { failed } from "../../shared/endings.js";
+import { failed, reportedFailure } from "../../shared/endings.js";
 import { exitFailure } from "../../shared/stdio-process.js";
 import type { Tui } from "../../shared/tui.js";
-import { failureOfThrown } from "../protocol/errors.js";
-import { gone, heldElsewhere } from "../settings/thread.js";
+import { gone, openElsewhere } from "../settings/thread.js";
 import { command } from "./command.js";
 import { CodexReader } from "./reader.js";
 import { CLEARING_KEYS, draftOn, isReadOnlyView, threadOn } from "./screen.js";
@@ -16,14 +15,13 @@ export const tui: Tui = {
   // After a space, `/` and `!` start no command. Before one, `@word` and `$word` open no list that would take Enter.
   asText: (text) => ` ${text} `,
   collapsedPaste: /^\[Pasted /,
-  // The command forestalls the dialog about trust.
+  // There is no trust dialog, since the command line settles trust.
   dialogs: { restricted: { screen: /^Folder access$/m, accept: /^Open restricted$/ }, login: /Sign in with ChatGPT/ },
   refusalOn: (screen, { session }) =>
-    session.mode === "resume" && isReadOnlyView(screen) ? failed(heldElsewhere(session.id).failure) : null,
+    session.mode === "resume" && isReadOnlyView(screen) ? failed(openElsewhere(session.id).failure) : null,
   follow: (launch, context) => new CodexReader(launch, context),
   endingOfExit(exit) {
     const missing = /(?:No saved session found with ID|no rollout found for thread id) ([\w-]+)/.exec(exit.stderr)?.[1];
-    const failure = missing ? failureOfThrown(gone(missing, "it has no rollout")) : exitFailure("codex", exit);
-    return { status: "failed", failure, reported: missing !== undefined };
+    return missing ? reportedFailure(gone(missing, "it has no rollout").failure) : failed(exitFailure("codex", exit));
   },
 };

@@ -2,18 +2,15 @@ import type { ToolUse } from "../../../contract/blocked.js";
 import type { SessionEvent } from "../../../contract/session.js";
 import { sumUsage, UNKNOWN_USAGE, type Usage } from "../../../contract/usage.js";
 import type { Launch } from "../../shared/session.js";
-import type { TurnItem, TurnRecord } from "../protocol/records.js";
-import type { RolloutEntry } from "../protocol/rollout.js";
-import { Denials } from "../turn/denials.js";
-import { MCP_UNAPPROVED } from "../turn/items.js";
+import type { RolloutEntry, TurnItem, TurnRecord } from "../protocol/rollout.js";
+import { classifyDenial, MCP_UNAPPROVED } from "../turn/denials.js";
 
-/** A command that was declined has no item. */
+/** The output of a declined command, which has no item in the rollout. */
 const DECLINED = /^(?:Script failed\n.*Script error:\n)?exec_command failed: CreateProcess \{ message: "Rejected\(/s;
 
 /** Turns a rollout's records into the events that say what the agent does and uses. */
 export class Narrator {
   private readonly calls = new Map<string, { use: ToolUse; failed: boolean }>();
-  private readonly denials: Denials;
   private usage: Usage = UNKNOWN_USAGE;
   private requests = 0;
 
@@ -21,13 +18,10 @@ export class Narrator {
     private readonly launch: Launch,
     private readonly emit: (event: SessionEvent) => void,
     private readonly onDeclined: (use: ToolUse) => void,
-  ) {
-    this.denials = new Denials(launch);
-  }
+  ) {}
 
-  /** The agent's own calls, as the model made them. A rollout has nothing else until a call is over. */
-  tell(entry: RolloutEntry): void {
-    const denial = this.denials.read(entry);
+  /** Reports the agent's own calls as the model made them, since a rollout has nothing else until a call is over. */
+  report(entry: RolloutEntry): void {
     if (entry.type === "call") {
       this.calls.set(entry.id, { use: { tool: entry.name, input: entry.input }, failed: false });
       this.emit({ type: "tool_call", id: entry.id, name: entry.name, input: entry.input });
@@ -36,19 +30,13 @@ export class Narrator {
     const call = this.calls.get(entry.id);
     if (call === undefined) return;
     this.calls.delete(entry.id);
-    const isError = denial !== null || call.failed || /^(\w+ failed|Script failed)\b/.test(entry.text);
+    const isDenied = classifyDenial(this.launch, call.use, entry.text) !== null;
+    const isError = isDenied || call.failed || /^(\w+ failed|Script failed)\b/.test(entry.text);
     this.emit({ type: "tool_result", id: entry.id, isError, output: entry.text });
-    if (denial) this.emit(denial);
-    else if (DECLINED.test(entry.text)) this.onDeclined(call.use);
+    if (!isDenied && DECLINED.test(entry.text)) this.onDeclined(call.use);
   }
 
-  /** Of a subagent's calls, only those that were refused are shown. */
-  tellOfSubagent(entry: RolloutEntry): void {
-    const denial = this.denials.read(entry);
-    if (denial) this.emit(denial);
-  }
-
-  /** Tokens and edits, of which a subagent's count as well. */
+  /** Reports tokens and edits, those of subagents included. */
   count(record: TurnRecord): void {
     if (record.type === "item_completed") this.countItem(record.item);
     if (record.type !== "token_usage_record") return;

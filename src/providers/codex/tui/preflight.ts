@@ -2,16 +2,15 @@ import { z } from "zod/v3";
 import { OrcrError } from "../../../contract/errors.js";
 import { isUnder } from "../../../os/files.js";
 import type { Launch } from "../../shared/session.js";
-import type { AppServer } from "../protocol/app-server.js";
-import { withServer } from "../protocol/with-server.js";
-import { withOverrides } from "../settings/flags.js";
-import { type Overrides, type UserConfig, userConfigSchema } from "../settings/overrides.js";
+import { type AppServer, withServer } from "../protocol/app-server.js";
+import { openedSchema } from "../protocol/notifications.js";
+import { type Overrides, type UserConfig, userConfigSchema, withOverrides } from "../settings/overrides.js";
 import { prepareProfile, requireProfile } from "../settings/permission-profile.js";
 import { isNewTask } from "../settings/thread.js";
 import { hookTrust, listHooks } from "../settings/trust.js";
 
-/** What only Codex knows, and its TUI's command line has to say. */
-export interface Survey {
+/** What orcr must ask an app server before it can write the TUI's command line. */
+export interface Preflight {
   user: UserConfig;
   statusLine: string[] | null;
   /** Whether the user has marked the cwd, or a folder above it, as untrusted. */
@@ -30,10 +29,9 @@ const configSchema = z.object({
   layers: z.array(z.object({ config: z.object({ projects: projectsSchema }) })),
 });
 const modelsSchema = z.object({ data: z.array(z.object({ model: z.string(), upgrade: z.string().nullish() })) });
-const startedSchema = z.object({ thread: z.object({ id: z.string() }) });
 
 /** Asks an app server that has the overrides `given`, `hookCount` hooks among them. */
-export function survey(launch: Launch, given: Overrides, hookCount: number): Promise<Survey> {
+export function preflight(launch: Launch, given: Overrides, hookCount: number): Promise<Preflight> {
   const { cwd, session } = launch;
   return withServer(withOverrides(launch, given), async (server) => {
     const [{ config, layers }, hooks, models] = await Promise.all([
@@ -55,7 +53,7 @@ export function survey(launch: Launch, given: Overrides, hookCount: number): Pro
   });
 }
 
-/** The TUI doesn't say which profile it has, so a thread that is never saved tries the same one. */
+/** The TUI doesn't say which permission profile it has, so the same profile is checked on a temporary thread. */
 async function tryProfile(server: AppServer, launch: Launch, user: UserConfig): Promise<void> {
   const off = Object.keys(user.mcp_servers ?? {}).map((name) => [name, { enabled: false }]);
   const config = { ...prepareProfile(launch, user), mcp_servers: Object.fromEntries(off), project_doc_max_bytes: 0 };
@@ -64,7 +62,7 @@ async function tryProfile(server: AppServer, launch: Launch, user: UserConfig): 
 
 /** The TUI can't be given a name for its thread, but it can resume one that has a name and no turn. */
 async function createTask(server: AppServer, { label }: Launch): Promise<string> {
-  const { thread } = startedSchema.parse(await server.call("thread/start", { sandbox: "read-only" }));
+  const { thread } = openedSchema.parse(await server.call("thread/start", { sandbox: "read-only" }));
   await server.call("thread/name/set", { threadId: thread.id, name: label });
   return thread.id;
 }

@@ -4,13 +4,12 @@ import type { Answer, Ending } from "../../../contract/session.js";
 import { stoppedAt } from "../../shared/endings.js";
 import type { Launch } from "../../shared/session.js";
 import type { Hook, ReaderContext, TurnReader } from "../../shared/tui.js";
-import { promptBlocked, stoppedEarly } from "../protocol/errors.js";
-import { readTurnRecord, type TurnItem, type TurnRecord } from "../protocol/records.js";
-import { readRolloutEntry } from "../protocol/rollout.js";
-import { Reply } from "../turn/answer.js";
-import { ApiErrors } from "../turn/api-errors.js";
-import { Work } from "../turn/open-calls.js";
-import { Subagents, sessionsDirOf } from "../turn/subagents.js";
+import { sessionsDirOf } from "../protocol/home.js";
+import { readRolloutEntry, readTurnRecord, type TurnItem, type TurnRecord } from "../protocol/rollout.js";
+import { FinalAnswer } from "../turn/answer.js";
+import { ApiErrors, promptBlocked, stoppedEarly } from "../turn/endings.js";
+import { OpenCalls } from "../turn/open-calls.js";
+import { Subagents } from "../turn/subagents.js";
 import { Approvals } from "./approvals.js";
 import { Narrator } from "./narrator.js";
 import { Reroutes } from "./reroutes.js";
@@ -29,8 +28,8 @@ export class CodexReader implements TurnReader {
   private readonly narrator: Narrator;
   private readonly approvals: Approvals;
   private readonly subagents: Subagents;
-  private readonly work: Work;
-  private readonly reply: Reply;
+  private readonly calls: OpenCalls;
+  private readonly finalAnswer: FinalAnswer;
   private readonly reroutes: Reroutes;
   private sessionsDir = "";
   private progress: string | null = null;
@@ -51,16 +50,13 @@ export class CodexReader implements TurnReader {
   ) {
     this.errors = new ApiErrors(launch.env.TZ);
     this.narrator = new Narrator(launch, context.emit, (use) => this.approvals.noteDeclined(use));
-    this.work = new Work(context.emit);
-    this.reply = new Reply(launch);
+    this.calls = new OpenCalls(launch, context.emit);
+    this.finalAnswer = new FinalAnswer(launch);
     this.reroutes = new Reroutes(context.folder);
-    this.approvals = new Approvals(launch, context);
+    this.approvals = new Approvals(launch, context.emit);
     this.subagents = new Subagents(this.turnIds, {
       onRecord: (record) => this.onAnyThread(record),
-      onEntry: (entry, id) => {
-        this.work.read(entry, id);
-        this.narrator.tellOfSubagent(entry);
-      },
+      onEntry: (entry, id) => this.calls.read(entry, id),
       onLine: () => context.emit({ type: "alive" }),
     });
   }
@@ -79,16 +75,16 @@ export class CodexReader implements TurnReader {
       const { turn_id, transcript_path } = promptSchema.parse(hook.payload);
       this.sessionsDir = sessionsDirOf(transcript_path);
       this.begin(turn_id);
-    } else this.approvals.add(hook);
+    } else this.approvals.add(hook, this.context);
   }
 
   read(line: unknown): void {
     const entry = readRolloutEntry(line);
     this.context.emit({ type: "alive" });
     if (entry) {
-      this.narrator.tell(entry);
-      this.work.read(entry, null);
-      if (entry.type === "call" || entry.type === "usage") this.reply.pause();
+      this.narrator.report(entry);
+      this.calls.read(entry, null);
+      if (entry.type === "call" || entry.type === "usage") this.finalAnswer.pause();
     }
     const record = readTurnRecord(line);
     if (record === null) return;
@@ -128,7 +124,7 @@ export class CodexReader implements TurnReader {
     return rejection === null ? null : stoppedAt(blockedOn("login", rejection));
   }
 
-  /** A hook can be heard before the records of earlier turns are read, so only a new id begins a turn. */
+  /** A hook can arrive before the records of earlier turns are read, so only a new id begins a turn. */
   private begin(turnId: string): void {
     if (this.turnIds.has(turnId)) return;
     this.turnIds.add(turnId);
@@ -146,12 +142,12 @@ export class CodexReader implements TurnReader {
   private onItem(item: TurnItem): void {
     if (item.type === "UserMessage") {
       this.prompted = true;
-      this.reply.noteUserMessage();
+      this.finalAnswer.noteUserMessage();
       this.unseen = AFTER_LATE_MESSAGE;
     } else if (item.type === "AgentMessage") {
       const text = item.content.map((part) => part.text).join("");
       this.unseen = null;
-      this.reply.add({ ...item, text });
+      this.finalAnswer.add({ ...item, text });
       this.context.emit({ type: "message", text });
     } else if (item.type === "SubAgentActivity") {
       if (item.kind === "started") this.outstanding.add(item.agent_thread_id);
@@ -160,13 +156,13 @@ export class CodexReader implements TurnReader {
   }
 
   private onEnd(record: Extract<TurnRecord, { type: "task_complete" | "turn_aborted" }>): void {
-    for (const model of this.reroutes.look(this.turnIds)) this.context.emit({ type: "model", model });
+    for (const model of this.reroutes.read(this.turnIds)) this.context.emit({ type: "model", model });
     if (record.type === "turn_aborted") {
       this.ending = record.reason === "interrupted" ? { status: "interrupted" } : stoppedEarly(record.reason);
     } else if (record.error) this.ending = this.errors.endingOf(record.error);
     else if (!this.prompted) this.ending = promptBlocked();
     else {
-      this.ending = this.reply.ending(this.work);
+      this.ending = this.finalAnswer.ending(this.calls);
       this.subagents.catchUp(this.sessionsDir);
       if (this.context.byPerson) return;
       // Codex doesn't wake a parent whose subagents outlast its turn, so their work would be missing from the answer.

@@ -4,12 +4,12 @@ import { Tail } from "../../../os/tail.js";
 import type { TuiSetup } from "../../shared/tui.js";
 import type { Overrides } from "../settings/overrides.js";
 
-// That another model answered is in no rollout and no hook, and the TUI folds its warning away. Only its log says so.
+// When another model answers in place of the requested one, no rollout or hook says so. Only the TUI's log does.
 
 const LOG = "codex-tui.log";
 const REROUTED = /^\S+ +WARN .*\bturn\.id=([\w-]+).*: server reported model (\S+) while requested model was /;
 
-/** What makes the TUI write its log among its own files. */
+/** The settings that make the TUI write its log in the pane's folder. */
 export function logSettings({ RUST_LOG }: Environment, setup: TuiSetup): { overrides: Overrides; env: Environment } {
   return {
     overrides: { log_dir: dirname(setup.file(LOG, "")) },
@@ -25,7 +25,7 @@ export class Reroutes {
   }
 
   /** The models that have answered in place of the one asked for, in these turns, since the last look. */
-  *look(turnIds: ReadonlySet<string>): Generator<string> {
+  *read(turnIds: ReadonlySet<string>): Generator<string> {
     for (const line of this.log.lines()) {
       if (!line.includes("server reported model")) continue;
       const [, turnId = "", model = ""] = REROUTED.exec(line.toString()) ?? [];

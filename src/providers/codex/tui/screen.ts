@@ -1,5 +1,5 @@
 import type { Key } from "../../../os/keys.js";
-import { MAX_LOGIN_REJECTIONS } from "../turn/api-errors.js";
+import { MAX_LOGIN_REJECTIONS } from "../turn/endings.js";
 
 const RULE = /^\u2500+$/;
 const PLACEHOLDER = "Ask Codex to do anything";
@@ -13,8 +13,8 @@ const STATUS = /^. (.*) \((?:\d+[hms] ?)+(.*)(?:\n +\u2514.*(?:\n +\S.*)*)?/gm;
 const CLEAR_LINE: Key[] = ["ctrl+k", "ctrl+u", "backspace"];
 
 /**
- * Several lines' worth, so that blank lines can't hide the progress. The space is for the text that follows: in a
- * paste of over 1,000 characters Codex looks for a slash command past any space that was pasted.
+ * Clears several lines at a time, so that each round changes the screen even if lines are blank. The typed space guards
+ * the text that follows: in a paste of over 1,000 characters Codex looks for a slash command past any pasted space.
  */
 export const CLEARING_KEYS: Key[] = [...Array.from({ length: 8 }, () => CLEAR_LINE).flat(), "space"];
 
@@ -41,7 +41,7 @@ export function isReadOnlyView(screen: string): boolean {
   return foot.includes("open in another app") && /^ *r retry +f fork/m.test(foot);
 }
 
-/** The API's words, if Codex is retrying a key that has been rejected often enough. */
+/** The API's error message, if Codex is retrying a key that has been rejected too often. */
 export function keyRejectionOn(screen: string): string | null {
   const { above } = split(screen);
   const found = KEY_REJECTED.exec(above);

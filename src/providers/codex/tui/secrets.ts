@@ -16,7 +16,7 @@ const PUBLIC_VARIABLES = [
 ];
 
 /**
- * The launch's overrides in a form that may go in argv, the TUI's only way in, which every user can read. An MCP
+ * The launch's overrides without secrets. The TUI takes them only in argv, which every user can read. So an MCP
  * server's command moves to a private script, and its headers to the variables in `env`.
  */
 export function publicOverrides(

@@ -30,10 +30,10 @@ class Pieces {
 }
 
 /** What the agent has said in a turn, and so its answer. */
-export class Reply {
+export class FinalAnswer {
   private readonly answer = new Pieces();
-  /** They are the answer only if there is no other. */
-  private readonly asides = new Pieces();
+  /** Commentary, which is the answer only if there is no other. */
+  private readonly commentary = new Pieces();
   private questions: Question[] = [];
 
   constructor(private readonly launch: Launch) {}
@@ -41,8 +41,8 @@ export class Reply {
   add(message: AgentMessage): void {
     const { text, phase, delivery, questions } = message;
     // An async message comes from a tool, though Codex marks it as a final answer.
-    const isAside = phase === "commentary" || delivery === "async";
-    if (text.trim() !== "" && !questions?.length) (isAside ? this.asides : this.answer).add(message);
+    const isCommentary = phase === "commentary" || delivery === "async";
+    if (text.trim() !== "" && !questions?.length) (isCommentary ? this.commentary : this.answer).add(message);
     for (const { title, options } of questions ?? []) {
       this.questions.push({
         id: `q${this.questions.length + 1}`,
@@ -56,7 +56,7 @@ export class Reply {
   /** The model's response is over, or it has called a tool. What it says next is a new answer. */
   pause(): void {
     this.answer.supersede();
-    this.asides.supersede();
+    this.commentary.supersede();
   }
 
   /** A message to the agent counts as the reply to its questions. */
@@ -67,7 +67,7 @@ export class Reply {
 
   /** How a turn ends that Codex called completed. */
   ending({ usedTools }: { usedTools: boolean }): Ending {
-    const texts = [this.answer.texts, this.asides.texts].find(({ length }) => length > 0);
+    const texts = [this.answer.texts, this.commentary.texts].find(({ length }) => length > 0);
     // Under a schema each message is a whole value.
     const text = (this.launch.outputSchema ? texts?.at(-1) : texts?.join("\n\n")) ?? null;
     if (this.questions.length > 0) return { status: "blocked", blocked: blockedOnQuestions(this.questions), text };

@@ -1,52 +1,40 @@
 import { resolve } from "node:path";
 import { z } from "zod/v3";
 import type { ToolUse } from "../../../contract/blocked.js";
-import type { SessionEvent } from "../../../contract/session.js";
 import { isUnder } from "../../../os/files.js";
 import { accessTo } from "../../shared/bounds.js";
 import type { Launch } from "../../shared/session.js";
-import type { RolloutEntry } from "../protocol/rollout.js";
 import { allows, isConfined, isReadOnly } from "../settings/allowed-tools.js";
 
-// Codex has no event for a command or a patch that its sandbox or its policy refused. That shows only in what the model is told,
-// which is the output of a direct call, or of a script that made the call.
+// Codex has no event for a command or a patch that its sandbox or its policy refused. The refusal shows only in the
+// output of the call, or of a script that made the call.
 
-const said = (message: RegExp): RegExp =>
+const outputPattern = (message: RegExp): RegExp =>
   new RegExp(`^(?:Script failed\\n.*Script error:\\n)?(?:${message.source})`, "s");
 
-const REJECTED = said(/patch rejected: (?!empty)|approval policy is Never; reject/);
-const STOPPED = said(/(?:exec_command|write_stdin) failed: [^\n]*(?:Network access |` rejected: )/);
-const HOOK_BLOCKED = said(/[\w ]+ blocked by PreToolUse hook/);
-const MISSING_TOOL = said(/(?:unsupported call: |TypeError: tools\.)(exec_command|view_image)\b/);
-const FILE_TOOL_FAILED = said(/unable to \w+ image|apply_patch verification failed/);
-const PATCH_FAILED = said(/(?:Exit code: 1\n[^\n]*\nOutput:\n)?Failed to (?:write|delete) file ([^\n]+)/);
+const REJECTED = outputPattern(/patch rejected: (?!empty)|approval policy is Never; reject/);
+const STOPPED = outputPattern(/(?:exec_command|write_stdin) failed: [^\n]*(?:Network access |` rejected: )/);
+const HOOK_BLOCKED = outputPattern(/[\w ]+ blocked by PreToolUse hook/);
+const MISSING_TOOL = outputPattern(/(?:unsupported call: |TypeError: tools\.)(exec_command|view_image)\b/);
+const FILE_TOOL_FAILED = outputPattern(/unable to \w+ image|apply_patch verification failed/);
+const PATCH_FAILED = outputPattern(/(?:Exit code: 1\n[^\n]*\nOutput:\n)?Failed to (?:write|delete) file ([^\n]+)/);
 const COMMAND_RAN = /^Chunk ID: |"exit_code":/;
 const COMMAND_FAILED = /^Chunk ID: .*\n.*\nProcess exited with code [1-9]|"exit_code":[1-9]/;
 
-/** As a program reports its own error. A later command of the same call may still succeed. */
-const COMPLAINT = /^[\w./-]+: /;
+/** The error of an MCP tool that would need approval, where none can be given. */
+export const MCP_UNAPPROVED = /requires approval/;
+
+/** A program's error, as in "touch: ...". It counts even with exit code 0, since a later command may succeed. */
+const ERROR_LINE = /^[\w./-]+: /;
 const BLOCKED_ANYWHERE = /read-only file system|^bwrap: |\b(socket|connect|listen)\b.*(EPERM|not permitted)/i;
 
 const workdirSchema = z.object({ workdir: z.string() });
 
-/** Finds the refused calls among a rollout's entries. */
-export class Denials {
-  private readonly calls = new Map<string, ToolUse>();
-
-  constructor(private readonly launch: Launch) {}
-
-  read(entry: RolloutEntry): SessionEvent | null {
-    if (entry.type === "call") this.calls.set(entry.id, { tool: entry.name, input: entry.input });
-    if (entry.type !== "output") return null;
-    const use = this.calls.get(entry.id);
-    this.calls.delete(entry.id);
-    const outOfBounds = use ? judge(this.launch, use, entry.text) : null;
-    return use && outOfBounds !== null ? { type: "denied", outOfBounds, ...use } : null;
-  }
-}
-
-/** Null if the call was not refused. Otherwise whether its bounds or the user's settings stopped it, rather than the agent's role. */
-function judge(launch: Launch, use: ToolUse, output: string): boolean | null {
+/**
+ * Null if the call was not refused. Otherwise its `outOfBounds`: true if the agent's bounds or the user's settings
+ * stopped it, and false if its mode or its allowed tools did.
+ */
+export function classifyDenial(launch: Launch, use: ToolUse, output: string): boolean | null {
   if (STOPPED.test(output) || HOOK_BLOCKED.test(output)) return true;
   if (!isConfined(launch)) return null;
   if (REJECTED.test(output)) return !isReadOnly(launch);
@@ -60,7 +48,7 @@ function judge(launch: Launch, use: ToolUse, output: string): boolean | null {
   const failed = COMMAND_FAILED.test(output) || FILE_TOOL_FAILED.test(output);
   if (!failed && !COMMAND_RAN.test(output)) return null;
   const cwd = resolve(launch.cwd, workdirSchema.safeParse(use.input).data?.workdir ?? ".");
-  const lines = output.split(/\n|\\n|"output":"/).filter((line) => failed || COMPLAINT.test(line));
+  const lines = output.split(/\n|\\n|"output":"/).filter((line) => failed || ERROR_LINE.test(line));
   return lines.some((line) => isSandboxError(launch, cwd, line)) || null;
 }
 

@@ -1,25 +1,39 @@
+import type { ToolUse } from "../../../contract/blocked.js";
 import type { SessionEvent } from "../../../contract/session.js";
+import type { Launch } from "../../shared/session.js";
 import type { RolloutEntry } from "../protocol/rollout.js";
+import { classifyDenial } from "./denials.js";
 
 /**
- * Tells whether a tool or a hook is at work in any of a turn's threads. It goes by the rollouts' calls, since the app
- * server shows no script, and shows a command for as long as that runs on in the background.
+ * Emits `busy` while a tool or a hook is running in any of a turn's threads. It goes by the calls in the rollouts,
+ * since the app server shows no script, and shows a command as open for as long as it runs in the background. It
+ * also emits `denied` for each call whose output shows that it was refused.
  */
-export class Work {
+export class OpenCalls {
   usedTools = false;
   /** The thread of each open call. A subagent's has its id, and the agent's own null. */
   private readonly open = new Map<string, string | null>();
+  private readonly uses = new Map<string, ToolUse>();
 
-  constructor(private readonly emit: (event: SessionEvent) => void) {}
+  constructor(
+    private readonly launch: Launch,
+    private readonly emit: (event: SessionEvent) => void,
+  ) {}
 
   read(entry: RolloutEntry, subagent: string | null): void {
     if (entry.type === "call") {
       this.usedTools = true;
-      // To wait for a subagent is to wait for its model.
+      this.uses.set(entry.id, { tool: entry.name, input: entry.input });
+      // This call waits for a subagent's model, which can stall, so it doesn't count as a running tool.
       if (entry.name === "wait_agent") this.report();
       else this.begin(entry.id, subagent);
-    } else if (entry.type === "output") this.finish(entry.id);
-    else if (entry.type === "turn_end") {
+    } else if (entry.type === "output") {
+      const use = this.uses.get(entry.id);
+      this.uses.delete(entry.id);
+      const outOfBounds = use ? classifyDenial(this.launch, use, entry.text) : null;
+      if (use && outOfBounds !== null) this.emit({ type: "denied", outOfBounds, ...use });
+      this.finish(entry.id);
+    } else if (entry.type === "turn_end") {
       for (const [id, thread] of this.open) if (thread === subagent) this.finish(id);
     }
   }

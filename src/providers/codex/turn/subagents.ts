@@ -1,9 +1,7 @@
-import { join, resolve } from "node:path";
-import { namesIn } from "../../../os/files.js";
 import { parseJson } from "../../../os/json.js";
 import { Tail } from "../../../os/tail.js";
-import { readTurnRecord, type TurnRecord } from "../protocol/records.js";
-import { type RolloutEntry, readRolloutEntry } from "../protocol/rollout.js";
+import { rolloutsOf } from "../protocol/home.js";
+import { type RolloutEntry, readRolloutEntry, readTurnRecord, type TurnRecord } from "../protocol/rollout.js";
 
 interface Subagent {
   /** Null until Codex has written it. */
@@ -13,7 +11,7 @@ interface Subagent {
   relevant: boolean;
 }
 
-/** Told of the work that this turn asked its subagents for. */
+/** Receives the lines of a subagent's rollout. Records and entries are only those of work that this turn asked for. */
 interface Listener {
   onLine?(): void;
   onRecord?(record: TurnRecord): void;
@@ -72,13 +70,7 @@ export class Subagents {
   }
 }
 
-/** A rollout's path is sessions/YEAR/MONTH/DAY/FILE. */
-export function sessionsDirOf(rollout: string): string {
-  return resolve(rollout, "../../../..");
-}
-
 function findRollout(sessionsDir: string, id: string): Tail | null {
-  const names = namesIn(sessionsDir, { recursive: true });
-  const name = names.find((one) => one.endsWith(`-${id}.jsonl`));
-  return name === undefined ? null : new Tail(join(sessionsDir, name));
+  const [path] = rolloutsOf(sessionsDir, id);
+  return path === undefined ? null : new Tail(path);
 }

@@ -13,7 +13,7 @@ import { MockTranscript } from "./transcript.js";
 
 const TOKENS_A_REQUEST = { input: 100, cached: 40, output: 10 };
 
-/** The mock's behaviour, whatever it is fronted by. It takes one turn at a time. */
+/** The mock's behaviour, both headless and behind its TUI. It takes one turn at a time. */
 export class MockAgent {
   private readonly transcript: MockTranscript;
   private readonly tools: MockTools;
@@ -27,13 +27,9 @@ export class MockAgent {
     private readonly emit: (event: SessionEvent) => void,
   ) {
     this.transcript = new MockTranscript(settings);
-    this.tools = new MockTools(settings, this.transcript, emit, (blocked) => this.hold(blocked));
-    if (!this.transcript.open()) {
-      const gone = failure("continuity_unverified", SESSION_GONE, { hint: "Start a new agent." });
-      emit({ type: "ended", ending: reportedFailure(gone) });
-      return;
-    }
-    emit({ type: "session", id: this.transcript.sessionId, model: settings.model });
+    this.tools = new MockTools(settings, this.transcript, emit, (blocked) => this.askCaller(blocked));
+    if (this.transcript.isGone) emit({ type: "ended", ending: reportedFailure(SESSION_GONE) });
+    else emit({ type: "session", id: this.transcript.sessionId, model: settings.model });
   }
 
   /** A prompt is in the transcript before it is acknowledged, so that no kill can make the two disagree. */
@@ -103,7 +99,7 @@ export class MockAgent {
         return agentFailed(argument || "The mock was told to fail.");
       case "crash":
         process.stderr.write("the mock was told to crash\n");
-        // A real crash comes after the events before it, and a pipe is not written at once everywhere.
+        // Flushes the earlier events first, since some systems write to a pipe asynchronously.
         return new Promise(() => process.stdout.write("", () => process.exit(70)));
     }
   }
@@ -112,11 +108,11 @@ export class MockAgent {
   private async ask(argument: string): Promise<string> {
     const [text = "", ...labels] = argument.split("|").map((part) => part.trim());
     const options = labels.map((label) => ({ label, description: null }));
-    const answer = await this.hold(blockedOnQuestions([{ id: "q1", text, options, multiple: false }]));
+    const answer = await this.askCaller(blockedOnQuestions([{ id: "q1", text, options, multiple: false }]));
     return answer.kind === "question" ? Object.values(answer.answers).flat().join(", ") : "";
   }
 
-  private hold(blocked: Blocked): Promise<Answer> {
+  private askCaller(blocked: Blocked): Promise<Answer> {
     this.emit({ type: "blocked", blocked });
     return new Promise((resolve, reject) => {
       this.reply = resolve;

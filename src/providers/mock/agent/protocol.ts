@@ -1,3 +1,4 @@
+import { failure } from "../../../contract/errors.js";
 import type { Answer, Message, SessionEvent } from "../../../contract/session.js";
 import type { Permissions } from "../../../contract/vocabulary.js";
 import type { Launch } from "../../shared/session.js";
@@ -16,7 +17,7 @@ export type Command =
   | { type: "interrupt" }
   | { type: "permissions"; permissions: Permissions };
 
-/** As a TUI it is given a file of these. */
+/** The contents of the settings file that the mock is started with as a TUI. */
 export interface TuiSettings extends MockSettings {
   hooks: TuiSetup["hooks"];
   /** Where it appends a `TuiRecord` a line. */
@@ -25,7 +26,9 @@ export interface TuiSettings extends MockSettings {
 
 export type TuiRecord = SessionEvent | { type: "taken"; id: string };
 
-export const SESSION_GONE = "The mock's session is gone.";
+export const SESSION_GONE = failure("continuity_unverified", "The mock's session is gone.", {
+  hint: "Start a new agent.",
+});
 
 export function settingsOf({ cwd, dataDir, session, model, permissions, bounds, allowedTools }: Launch): MockSettings {
   return { cwd, dataDir, session, model, permissions, bounds, allowedTools };

@@ -18,7 +18,7 @@ export class MockTools {
     private readonly settings: MockSettings,
     private readonly transcript: MockTranscript,
     private readonly emit: (event: SessionEvent) => void,
-    private readonly hold: (blocked: Blocked) => Promise<Answer>,
+    private readonly askCaller: (blocked: Blocked) => Promise<Answer>,
   ) {}
 
   shell(command: string, signal: AbortSignal): Promise<string | undefined> {
@@ -54,7 +54,7 @@ export class MockTools {
     if (!mayEdit(permissions) || !bounds) return DENIED;
     if (accessTo(bounds, path) === "write") return null;
     if (permissions === "workspace") return { outOfBounds: true };
-    const answer = await this.hold(blockedOn("permission", `May it write ${path}?`, { tool: "edit", input }));
+    const answer = await this.askCaller(blockedOn("permission", `May it write ${path}?`, { tool: "edit", input }));
     return answer.kind === "permission" && answer.allow ? null : DENIED;
   }
 

@@ -1,24 +1,21 @@
 import { randomUUID } from "node:crypto";
 import { appendFileSync, copyFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { OrcrError } from "../../../contract/errors.js";
+import { errorOf, OrcrError } from "../../../contract/errors.js";
 import type { Transcript, TranscriptSource } from "../../shared/provider.js";
 import { type MockSettings, SESSION_GONE } from "./protocol.js";
 
 /** The mock's session: a file in its data directory, in Claude's format. */
 export class MockTranscript {
   readonly sessionId: string;
-  readonly path: string;
+  /** Whether the session that was to be resumed has no file. */
+  readonly isGone: boolean;
+  private readonly path: string;
 
-  constructor(private readonly settings: MockSettings) {
-    const { session, dataDir } = settings;
+  constructor({ session, dataDir }: MockSettings) {
     this.sessionId = session.mode === "resume" ? session.id : randomUUID();
     this.path = pathOf(dataDir, this.sessionId);
-  }
-
-  /** False if the session to go on from is gone. */
-  open(): boolean {
-    return this.settings.session.mode === "new" || existsSync(this.path);
+    this.isGone = session.mode === "resume" && !existsSync(this.path);
   }
 
   add(
@@ -59,7 +56,7 @@ export async function openMockTranscript({ dataDir, sessionId }: TranscriptSourc
 
 export function forkMockTranscript({ dataDir, sessionId }: TranscriptSource, copyDir: string): string {
   const [path, copyId] = [pathOf(dataDir, sessionId), randomUUID()];
-  if (!existsSync(path)) throw new OrcrError("continuity_unverified", SESSION_GONE, { hint: "Start a new agent." });
+  if (!existsSync(path)) throw errorOf(SESSION_GONE);
   copyFileSync(path, pathOf(copyDir, copyId));
   return copyId;
 }

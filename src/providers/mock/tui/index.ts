@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { z } from "zod/v3";
-import { failure } from "../../../contract/errors.js";
 import type { Answer, Ending, SessionEvent } from "../../../contract/session.js";
 import { failed, reportedFailure } from "../../shared/endings.js";
 import { exitFailure } from "../../shared/stdio-process.js";
@@ -18,24 +17,22 @@ export const tui: Tui = {
   asText: (text) => text,
   dialogs: {},
   follow: (_launch, context) => new MockReader(context),
-  endingOfExit(exit) {
-    if (exit.stderr !== SESSION_GONE) return failed(exitFailure("mock", exit));
-    return reportedFailure(failure("continuity_unverified", SESSION_GONE, { hint: "Start a new agent." }));
-  },
+  endingOfExit: (exit) =>
+    exit.stderr === SESSION_GONE.message ? reportedFailure(SESSION_GONE) : failed(exitFailure("mock", exit)),
 };
 
 /** The mock's log holds its session's events as they are, after a line for each prompt that it has taken. */
 class MockReader implements TurnReader {
   private readonly untaken = new Set<string>();
   private ending: Ending | null = null;
-  private hold: Hook | null = null;
+  private pending: Hook | null = null;
 
   constructor(private readonly context: ReaderContext) {}
 
   onHook(hook: Hook): void {
     if (hook.kind === "prompt") this.untaken.add(z.object({ prompt_id: z.string() }).parse(hook.payload).prompt_id);
     if (hook.kind !== "hold") return;
-    this.hold = hook;
+    this.pending = hook;
     this.context.emit((hook.payload as { event: SessionEvent }).event);
   }
 
@@ -54,6 +51,6 @@ class MockReader implements TurnReader {
   }
 
   answer(answer: Answer): void {
-    this.hold?.reply(answer);
+    this.pending?.reply(answer);
   }
 }

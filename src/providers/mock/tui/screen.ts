@@ -63,7 +63,7 @@ export class MockScreen {
     if (event.type === "session") this.session = event;
     else if (event.type === "blocked") this.ask(event);
     else if (event.type === "ended" && this.session === null) {
-      process.stderr.write(`${SESSION_GONE}\n`);
+      process.stderr.write(`${SESSION_GONE.message}\n`);
       process.exit(1);
     } else this.log(event);
     if (event.type !== "ended") return;

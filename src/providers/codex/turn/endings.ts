@@ -1,50 +1,67 @@
-import { ZodError, z } from "zod/v3";
+import { z } from "zod/v3";
 import { blockedOn } from "../../../contract/blocked.js";
-import { type Failure, failure, toFailure } from "../../../contract/errors.js";
 import type { Ending } from "../../../contract/session.js";
 import { parseJson } from "../../../os/json.js";
 import { isoTime } from "../../../os/time.js";
 import { agentFailed, stoppedAt } from "../../shared/endings.js";
-import { CallRefused } from "./app-server.js";
-import type { HookRun, RateLimits, TurnError } from "./notifications.js";
+import type { HookRun, RateLimits, TurnError } from "../protocol/notifications.js";
 
 const LIMITS = /^(usage|rate|\w+Spend)LimitExceeded$/;
 const apiErrorSchema = z.object({ error: z.object({ message: z.string() }) });
 const httpErrorSchema = z.record(z.object({ httpStatusCode: z.number() }));
 
-/** How a turn ends that Codex called failed. `timeZone` is the TZ that Codex runs in. */
-export function endingOfError(error: TurnError, limits: RateLimits | null, timeZone: string | undefined): Ending {
-  const message = describeError(error);
-  if (isLoginError(error)) return stoppedAt(blockedOn("login", message));
-  if (LIMITS.test(String(error.codexErrorInfo)) || httpStatus(error) === 429) {
-    const resets_at = isoTime(resetOfWindows(limits) ?? resetInProse(error.message, timeZone));
-    return stoppedAt(blockedOn("limit", message, { resets_at }));
+/** Codex would retry a rejected key for 7 seconds. This many rejections leave it time to refresh a token. */
+export const MAX_LOGIN_REJECTIONS = 3;
+
+/** Tracks the errors and rate limits of the model's API during a turn, and says how an error ends the turn. */
+export class ApiErrors {
+  rateLimits: RateLimits | null = null;
+  private loginRejections = 0;
+
+  /** `timeZone` is the TZ that Codex runs in. */
+  constructor(private readonly timeZone: string | undefined) {}
+
+  endingOf(error: TurnError): Ending {
+    const message = describeError(error);
+    if (isLoginError(error)) return stoppedAt(blockedOn("login", message));
+    if (LIMITS.test(String(error.codexErrorInfo)) || httpStatus(error) === 429) {
+      const resets_at = isoTime(resetOfWindows(this.rateLimits) ?? resetInProse(error.message, this.timeZone));
+      return stoppedAt(blockedOn("limit", message, { resets_at }));
+    }
+    const stop_reason = /Incomplete response returned, reason: (\w+)/.exec(message)?.[1];
+    const details = { codex_error: error.codexErrorInfo ?? null, ...(stop_reason && { stop_reason }) };
+    const retryable = error.codexErrorInfo === "serverOverloaded";
+    return agentFailed(`codex failed: ${message}`, { retryable, details });
   }
-  const stop_reason = /Incomplete response returned, reason: (\w+)/.exec(message)?.[1];
-  const details = { codex_error: error.codexErrorInfo ?? null, ...(stop_reason && { stop_reason }) };
-  const retryable = error.codexErrorInfo === "serverOverloaded";
-  return agentFailed(`codex failed: ${message}`, { retryable, details });
+
+  /** Null while Codex's retries are worth waiting for. */
+  endingOfRetry(error: TurnError): Ending | null {
+    if (!isLoginError(error) || ++this.loginRejections < MAX_LOGIN_REJECTIONS) return null;
+    return this.endingOf({ ...error, message: error.additionalDetails ?? error.message, additionalDetails: null });
+  }
+
+  /** Call when the model has answered. */
+  recover(): void {
+    this.loginRejections = 0;
+  }
 }
 
-/** For a turn that Codex ended early with no error. `reason` is its word for that. */
+/** For a turn that Codex ended early with no error. `reason` is the status or the reason that Codex gave. */
 export function stoppedEarly(reason: string): Ending {
-  const details = { stop_reason: reason };
-  return agentFailed(`codex stopped early: ${reason}.`, { details });
+  return agentFailed(`codex stopped early: ${reason}.`, { details: { stop_reason: reason } });
 }
 
 export function stoppedByHook({ eventName, status, entries }: HookRun): Ending {
   const message = [`codex was stopped by a ${eventName} hook`, ...entries.map(({ text }) => text)].join(": ");
-  const details = { stop_reason: status, hook: eventName };
-  return agentFailed(message, { details });
+  return agentFailed(message, { details: { stop_reason: status, hook: eventName } });
 }
 
 /** For a turn that Codex calls completed although the prompt never entered the conversation. */
 export function promptBlocked(): Ending {
-  const message = "codex didn't take the prompt; a hook may have blocked it.";
-  return agentFailed(message);
+  return agentFailed("codex didn't take the prompt; a hook may have blocked it.");
 }
 
-export function isLoginError(error: TurnError): boolean {
+function isLoginError(error: TurnError): boolean {
   const keyUnset = error.message.startsWith("Missing environment variable");
   return keyUnset || error.codexErrorInfo === "unauthorized" || httpStatus(error) === 401;
 }
@@ -52,20 +69,6 @@ export function isLoginError(error: TurnError): boolean {
 export function describeError({ message, additionalDetails }: TurnError): string {
   const text = apiErrorSchema.safeParse(parseJson(message)).data?.error.message ?? message;
   return additionalDetails ? `${text}: ${additionalDetails}` : text;
-}
-
-/** The failure for anything that was thrown while talking to Codex. */
-export function failureOfThrown(thrown: unknown): Failure {
-  if (thrown instanceof CallRefused) {
-    return failure("agent_failed", `codex refused: ${thrown.message}`, {
-      hint: "Check the agent's settings, its MCP servers and Codex's config.toml.",
-    });
-  }
-  if (!(thrown instanceof ZodError)) return toFailure(thrown);
-  return failure("protocol_mismatch", "codex sent a message that orcr can't read.", {
-    hint: "Install a version of Codex that `orcr providers` lists as tested.",
-    details: { issues: thrown.issues },
-  });
 }
 
 function httpStatus({ codexErrorInfo }: TurnError): number | undefined {
