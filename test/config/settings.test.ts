@@ -59,7 +59,11 @@ describe.each(ROWS)("%s", (name, { flag, from, rules }) => {
 
   function setUp() {
     const rig = settingsRig();
-    // --keep-processes needs bypass, and only Codex has --surface task.
+    // So that a setting which only some providers have can be tried too.
+    const capabilities = vi.spyOn(getProvider("codex", rig.runtime.config).headless, "capabilities", "get");
+    capabilities.mockReturnValue(Object.keys(CAPABILITIES));
+    onTestFinished(() => capabilities.mockRestore());
+    // --keep-processes needs bypass.
     const base = { default_provider: "codex", permissions: "bypass", profiles: { bare: {} } };
     const configure = (config = {}) => rig.configure(configSchema.parse({ ...base, ...config }));
     const create = async (request) => {
@@ -71,7 +75,7 @@ describe.each(ROWS)("%s", (name, { flag, from, rules }) => {
     const childOf = ({ id }, request = {}) =>
       rig.draft(request, { ...rig.root, caller: identifyCaller(rig.runtime.store, id, () => {}) });
     configure();
-    return { ...rig, reset: rig.configure, configure, create, childOf };
+    return { ...rig, reset: rig.configure, configure, create, childOf, capabilities };
   }
 
   test("is a flag of its verbs and no others, in the contract and in the reference", async () => {
@@ -135,15 +139,13 @@ describe.each(ROWS)("%s", (name, { flag, from, rules }) => {
   });
 
   inProcess("needs its capability and no other", async () => {
-    const { draft, runtime } = setUp();
-    const spy = vi.spyOn(getProvider("codex", runtime.config).headless, "capabilities", "get");
-    onTestFinished(() => spy.mockRestore());
+    const { draft, capabilities } = setUp();
     const [needed] = rules.needs ?? [];
     // A budget has a check of its own, since a price in config will do for the capability.
-    spy.mockReturnValue([needed ?? "cost"]);
+    capabilities.mockReturnValue([needed ?? "cost"]);
     await draft(given);
     if (!needed) return;
-    spy.mockReturnValue(Object.keys(CAPABILITIES).filter((capability) => capability !== needed));
+    capabilities.mockReturnValue(Object.keys(CAPABILITIES).filter((capability) => capability !== needed));
     await draft({});
     await expect(draft(given)).rejects.toMatchObject({ failure: { details: { capability: needed } } });
   });
