@@ -18,6 +18,17 @@ export interface ResultKind<Result = unknown> {
   schema: z.ZodType<Result>;
 }
 
+/** What a verb returns, to be put in its envelope. */
+export interface Report<Result> {
+  result: Result;
+  /** A failure that still has a result. */
+  error?: Failure | null;
+  /** If it is not the verb's usual kind. */
+  kind?: string;
+}
+
+export type ReportOf<Kind extends ResultKind> = Promise<Report<z.output<Kind["schema"]>>>;
+
 export function resultKind<Result>(kind: string, schema: () => z.ZodType<Result>): ResultKind<Result> {
   return { kind, schema: z.lazy(schema) };
 }

@@ -1,15 +1,10 @@
 import { extname } from "node:path";
 import { z } from "zod/v3";
-import { resultKind } from "../contract/envelope.js";
-import { type Failure, OrcrError } from "../contract/errors.js";
+import { OrcrError } from "../contract/errors.js";
 import { LIMITS } from "../contract/limits.js";
-import { turnSchema } from "../contract/turn.js";
-import { awaitTeam } from "../services/teams/await-team.js";
+import { fanOut, fanoutResult, refusePlaceholder } from "../services/teams/fanout.js";
 import { ITEM_FORMATS, type List } from "../services/teams/items/list.js";
-import { itemVariables, refusePlaceholder } from "../services/teams/per-item.js";
-import { startTeam } from "../services/teams/start-team.js";
-import { fieldsIn, fillTemplate, hasPlaceholder } from "../services/teams/template.js";
-import { describeTotals, summarySchema, type Totals } from "../services/teams/totals.js";
+import { fieldsIn } from "../services/teams/template.js";
 import { agentInput, agentRequest, endingWithTurn, START_ERRORS } from "./shared/agent-input.js";
 import { count, text, toggle } from "./shared/inputs.js";
 import { flagOf } from "./shared/parameters.js";
@@ -21,14 +16,6 @@ import { type Context, defineVerb } from "./shared/verb.js";
 
 /** Besides the prompt, those in which a placeholder that stays as it is does no harm. */
 const MAY_HAVE_BRACES = ["prompt", "items", "key", "schema"];
-
-const fanoutResult = resultKind("fanout", () =>
-  z.object({
-    path: z.string().describe("Its agents are at <path>/<index>."),
-    items: z.array(z.object({ index: z.number().int(), item: z.unknown(), turn: turnSchema })),
-    ...summarySchema.schema.shape,
-  }),
-);
 
 export default defineVerb({
   summary: "Start one agent for each item of a list, and wait for them all.",
@@ -75,32 +62,7 @@ export default defineVerb({
     const agent = await agentRequest(endingWithTurn(input), context);
     const turn = await turnRequest(input, await readPrompt(input, context), context);
     const items = await readItems(input.items, { format: input.itemsFormat, fields: fieldsIn(turn.prompt) }, context);
-    if (items.length === 0 && !input.allowEmpty) {
-      throw new OrcrError("invalid_input", "There are no items.", {
-        hint: "Check the command that made the list. If none is fine, pass --allow-empty.",
-      });
-    }
-    const members = fillTemplate(turn.prompt, items).map((prompt, index) => ({
-      agent,
-      prompt,
-      itemVariables:
-        input.check === undefined ? undefined : itemVariables(input.check, items[index], index, context.warn),
-    }));
-    if (!hasPlaceholder(turn.prompt, items[0]))
-      context.warn("The prompt has no {item} or {index}, so every agent got the same.");
-
-    const call = await context.connect();
-    const rules = { concurrency: input.concurrency ?? null, failFast: input.failFast ?? false };
-    const team = await startTeam(call, { ...agent, stem: "fanout", members, turn, ...rules });
-    const { turns, summary, cut, failure } = await awaitTeam(call, team, input.wait ?? null);
-    return {
-      result: {
-        path: team.path,
-        items: turns.map((one, index) => ({ index, item: items[index], turn: one })),
-        ...summary,
-      },
-      error: cut ?? (failure && withTotals(failure, summary.totals)),
-    };
+    return fanOut(context, agent, turn, items, input);
   },
 });
 
@@ -114,8 +76,4 @@ async function readItems(
   const text = isInline ? given : await readUserText(given, "the items", LIMITS.prompt_bytes, context);
   const { parseItems } = await import("../services/teams/items/index.js");
   return parseItems({ text, label: extname(given).slice(1).toLowerCase(), ...clues, warn: context.warn });
-}
-
-function withTotals(failure: Failure, totals: Totals): Failure {
-  return { ...failure, message: `${describeTotals(totals)}. ${failure.message}` };
 }

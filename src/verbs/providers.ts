@@ -1,8 +1,7 @@
 import { z } from "zod/v3";
 import { resultKind } from "../contract/envelope.js";
 import { manifestSchema } from "../contract/manifest.js";
-import { chooseProvider, offeredProviders } from "../providers/registry.js";
-import { manifestOf } from "../services/status/manifests.js";
+import { listManifests } from "../services/status/manifests.js";
 import { text, toggle } from "./shared/inputs.js";
 import { defineVerb } from "./shared/verb.js";
 
@@ -19,12 +18,5 @@ export default defineVerb({
   positionals: ["name"],
   results: [providersResult],
   errors: [],
-  async run({ name, refresh = false }, context) {
-    const call = await context.connect();
-    const { config } = call.runtime;
-    const chosen = name === undefined ? offeredProviders(config, call.env) : [chooseProvider(name, config, call.env)];
-    return {
-      result: { providers: await Promise.all(chosen.map((provider) => manifestOf(call, provider, { refresh }))) },
-    };
-  },
+  run: async (input, context) => ({ result: { providers: await listManifests(await context.connect(), input) } }),
 });

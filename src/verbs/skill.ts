@@ -1,6 +1,6 @@
 import { z } from "zod/v3";
 import { resultKind } from "../contract/envelope.js";
-import { readSkill, SKILL_NAME } from "./shared/skill.js";
+import { readSkill } from "../services/setup/skill.js";
 import { defineVerb } from "./shared/verb.js";
 
 const skillResult = resultKind("skill", () =>
@@ -18,5 +18,5 @@ export default defineVerb({
   input: {},
   results: [skillResult],
   errors: [],
-  run: async () => ({ result: { name: SKILL_NAME, ...readSkill() } }),
+  run: async () => ({ result: readSkill() }),
 });

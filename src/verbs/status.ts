@@ -17,7 +17,5 @@ export default defineVerb({
   },
   results: [statusResult],
   errors: ["host_unavailable", "protocol_mismatch"],
-  async run({ check = false }, context) {
-    return reportStatus(await context.connect(), { check });
-  },
+  run: async (input, context) => reportStatus(await context.connect(), input),
 });

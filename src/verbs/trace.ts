@@ -1,13 +1,9 @@
 import { z } from "zod/v3";
-import { type ResultKind, resultKind } from "../contract/envelope.js";
+import { type Report, type ResultKind, resultKind } from "../contract/envelope.js";
 import { type Span, spanSchema } from "../contract/span.js";
-import { matchRun } from "../services/runs/targets.js";
-import type { Call } from "../services/runtime/call.js";
-import { spansOfTrees } from "../services/traces/spans.js";
-import { matchTarget, resolveTargets } from "../services/views/targets.js";
-import type { NodeRow } from "../store/nodes.js";
+import { traceOf } from "../services/traces/spans.js";
 import { text, toggle } from "./shared/inputs.js";
-import { defineVerb, type Report, TARGET_ERRORS } from "./shared/verb.js";
+import { defineVerb, TARGET_ERRORS } from "./shared/verb.js";
 
 type Result = { spans: Span[] } | { resourceSpans: unknown[] };
 
@@ -36,16 +32,9 @@ export default defineVerb({
   positionals: ["target"],
   results: [traceResult, otlpResult] as ResultKind<Result>[],
   errors: TARGET_ERRORS,
-  async run(input, context): Promise<Report<Result>> {
-    const call = await context.connect();
-    const spans = spansOfTrees(call.runtime, rootsOf(call, input.target), input.content ?? false);
-    if (!input.otlp) return { result: { spans } };
+  async run({ target, content = false, otlp }, context): Promise<Report<Result>> {
+    const spans = traceOf(await context.connect(), target, content);
+    if (!otlp) return { result: { spans } };
     return { kind: otlpResult.kind, result: await (await import("../services/traces/otlp.js")).toOtlpRequest(spans) };
   },
 });
-
-/** Agents come first, since a run whose workflow shares a name with one can still be named by its path. */
-function rootsOf(call: Call, target: string): NodeRow[] {
-  const run = matchTarget(call, target).length === 0 && matchRun(call, target);
-  return run ? [run] : resolveTargets(call, [target]);
-}

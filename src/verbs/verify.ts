@@ -1,44 +1,12 @@
-import { z } from "zod/v3";
-import { resultKind } from "../contract/envelope.js";
 import { OrcrError } from "../contract/errors.js";
 import { LIMITS } from "../contract/limits.js";
-import { turnSchema } from "../contract/turn.js";
-import { awaitTeam } from "../services/teams/await-team.js";
-import {
-  countVotes,
-  decide,
-  FINDING_SCHEMA,
-  findingOf,
-  SKEPTIC_BRIEF,
-  VERDICTS,
-  votesSchema,
-} from "../services/teams/skeptics.js";
-import { startTeam } from "../services/teams/start-team.js";
-import { summarySchema } from "../services/teams/totals.js";
+import { FINDING_SCHEMA, verificationResult, verifyClaim } from "../services/teams/skeptics.js";
 import { agentRequest, endingWithTurn, START_ERRORS, settingFlags } from "./shared/agent-input.js";
 import { commaList, count, text } from "./shared/inputs.js";
 import { promptInput, readPrompt } from "./shared/prompt.js";
 import { teamInput } from "./shared/team-input.js";
 import { TURN_ERRORS, turnInput, turnRequest } from "./shared/turn-input.js";
 import { defineVerb } from "./shared/verb.js";
-
-const DEFAULT_SKEPTICS = 3;
-
-const verificationResult = resultKind("verification", () =>
-  z.object({
-    verdict: z.enum(VERDICTS).nullable().describe("Null while a skeptic is still at work."),
-    votes: votesSchema,
-    path: z.string().describe("The skeptics are at <path>/<index>."),
-    skeptics: z.array(
-      z.object({
-        verdict: z.enum(VERDICTS).nullable().describe("Null unless its turn completed."),
-        evidence: z.string().nullable(),
-        turn: turnSchema,
-      }),
-    ),
-    ...summarySchema.schema.shape,
-  }),
-);
 
 // The first four have a meaning of their own for a team, and the rest keep their place at the end.
 const { name, path, agent, maxBudgetUsd, network, allowHost, trustProject, ...skepticInput } = settingFlags("verify");
@@ -70,40 +38,14 @@ export default defineVerb({
   results: [verificationResult],
   errors: [...START_ERRORS, ...TURN_ERRORS],
   streams: true,
-  async run(
-    { agent: providers = [], skeptics: asked = Math.max(DEFAULT_SKEPTICS, providers.length), ...input },
-    context,
-  ) {
+  async run({ agent: providers = [], skeptics, ...input }, context) {
     if (new Set(providers).size > 1 && (input.model ?? input.effort)) {
       throw new OrcrError("usage", "A model or an effort means something to one provider only.", {
         hint: "Set each one's instead: orcr config set providers.NAME.model MODEL",
       });
     }
-    if (providers.length > asked) context.warn(`${asked} skeptics leave out ${providers.slice(asked).join(", ")}.`);
     const base = await agentRequest({ ...endingWithTurn(input), permissions: "read_only" }, context);
     const turn = await turnRequest({ ...input, schema: FINDING_SCHEMA }, await readPrompt(input, context), context);
-    const agents = providers.length > 0 ? providers.map((agent) => ({ ...base, agent })) : [base];
-    const members = Array.from({ length: asked }, (_, at) => ({
-      agent: agents[at % agents.length] ?? base,
-      prompt: turn.prompt,
-    }));
-
-    const call = await context.connect();
-    const rules = { concurrency: null, failFast: false, brief: SKEPTIC_BRIEF };
-    const team = await startTeam(call, { ...base, stem: "verify", members, turn, ...rules });
-    const { turns, summary, cut, failure } = await awaitTeam(call, team, input.wait ?? null);
-    const skeptics = turns.map((one) => ({
-      verdict: findingOf(one).verdict,
-      evidence: findingOf(one).evidence,
-      turn: one,
-    }));
-    const votes = countVotes(skeptics);
-    const verdict = summary.totals.unfinished > 0 ? null : decide(votes, asked);
-    const decisive = verdict === "upheld" || verdict === "refuted";
-    if (failure && decisive) context.warn(`Not every skeptic voted. ${failure.message}`);
-    return {
-      result: { verdict, votes, path: team.path, skeptics, ...summary },
-      error: cut ?? (decisive && failure?.code !== "blocked" ? null : failure),
-    };
+    return verifyClaim(context, base, turn, { providers, skeptics, waitMs: input.wait ?? null });
   },
 });

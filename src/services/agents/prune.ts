@@ -1,5 +1,10 @@
+import { z } from "zod/v3";
+import { type ReportOf, resultKind, timeSchema } from "../../contract/envelope.js";
+import { toFailure } from "../../contract/errors.js";
 import { isLive, runsNeeding, worktreeLeftBy } from "../../core/requests/remove.js";
+import { requireUnconfined } from "../../core/rights/rights.js";
 import { findOwner } from "../../core/turns/worktree.js";
+import { isoTime } from "../../os/time.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { Store } from "../../store/store.js";
 import type { Call } from "../runtime/call.js";
@@ -8,19 +13,26 @@ import { cleanUpWorktrees } from "../worktrees/cleanup.js";
 import { needsWorktree } from "../worktrees/needed.js";
 import { removeNodes } from "./remove.js";
 
-export const KEEP_REASONS = ["run", "descendant", "worktree", "processes"] as const;
+const KEEP_REASONS = ["run", "descendant", "worktree", "processes"] as const;
 type KeepReason = (typeof KEEP_REASONS)[number];
 
-interface Pruning {
-  removed: NodeRow[];
-  /** Old enough, and yet needed. */
-  kept: { node: NodeRow; reason: KeepReason }[];
-}
+export const pruningResult = resultKind("pruning", () => {
+  const node = z.object({ id: z.string().uuid(), path: z.string() });
+  return z.object({
+    dry_run: z.boolean(),
+    cutoff: timeSchema,
+    agents: z.array(node).describe("Those that were deleted, or would be."),
+    runs: z.array(node),
+    kept: z.array(node.extend({ reason: z.enum(KEEP_REASONS) })).describe("Old enough, but still needed."),
+  });
+});
 
-/** Deletes the agents and runs that had ended by `cutoff`, or with `dryRun` only says which. */
-export async function prune(call: Call, cutoff: number, dryRun: boolean): Promise<Pruning> {
+/** Deletes the agents and runs that ended at least `olderThanMs` ago, or with `dryRun` only says which. */
+export async function prune(call: Call, olderThanMs: number, dryRun: boolean): ReportOf<typeof pruningResult> {
+  if (!dryRun) requireUnconfined(call.caller, "prune the store");
   const { store } = call.runtime;
-  const kept: Pruning["kept"] = [];
+  const cutoff = Date.now() - olderThanMs;
+  const kept: { node: NodeRow; reason: KeepReason }[] = [];
   const gone = new Set<string>();
   const ids = store.nodes.idsEndedBy(cutoff);
   const spare = await spareWorktrees(call, ids, dryRun);
@@ -36,7 +48,17 @@ export async function prune(call: Call, cutoff: number, dryRun: boolean): Promis
     ? store.db.snapshot(() => ids.flatMap((id) => store.nodes.find(id) ?? []).filter(mayGo))
     : await removeNodes(call, ids, mayGo);
   if (!dryRun) forgetBudgets(call);
-  return { removed, kept };
+  const brief = ({ id, path }: NodeRow): Pick<NodeRow, "id" | "path"> => ({ id, path });
+  return {
+    result: {
+      dry_run: dryRun,
+      cutoff: isoTime(cutoff),
+      agents: removed.filter(({ kind }) => kind === "agent").map(brief),
+      runs: removed.filter(({ kind }) => kind === "run").map(brief),
+      kept: kept.map(({ node, reason }) => ({ ...brief(node), reason })),
+    },
+    error: call.signal.aborted ? toFailure(call.signal.reason) : null,
+  };
 }
 
 /** Finding the unused ones reads every node, so a transaction looks only at the nodes that came since. */

@@ -1,38 +1,61 @@
-import { VERSION } from "../../contract/envelope.js";
+import { z } from "zod/v3";
+import { type Agent, agentSchema } from "../../contract/agent.js";
+import { type ReportOf, resultKind, VERSION } from "../../contract/envelope.js";
 import type { TranscriptLine, TranscriptMessage } from "../../contract/transcript.js";
+import { transcriptMessageSchema } from "../../contract/transcript.js";
+import { redactorOf } from "../../core/secrets/redaction.js";
 import type { Transcript } from "../../providers/shared/provider.js";
-import type { AgentRow } from "../../store/agents.js";
 import type { Call } from "../runtime/call.js";
-import { turnsUnknown } from "../views/targets.js";
-import type { Sighting } from "../views/unmanaged.js";
+import { currentAgentView } from "../views/agents.js";
+import { resolveVisible, turnsUnknown } from "../views/targets.js";
+import { cutShort } from "../waits/await-turns.js";
 import type { WaitEnd } from "../waits/until.js";
 import { TranscriptTail } from "./transcript-tail.js";
-import { followTranscript, openTranscript, openUnmanagedTranscript } from "./transcripts.js";
+import { followTranscript, lastResponse, openTranscript, openUnmanagedTranscript } from "./transcripts.js";
 
-interface Reading {
+export const transcriptResult = resultKind("transcript", () =>
+  z.object({
+    agent: agentSchema,
+    path: z.string().nullable().describe("The provider's file, if it keeps one."),
+    messages: z.array(transcriptMessageSchema).describe("Oldest first."),
+    omitted: z
+      .number()
+      .int()
+      .nullable()
+      .describe("How many earlier messages are left out. Null with --last-response or --screen."),
+    text: z.string().nullable().describe("With --last-response: the final answer. With --screen: the screen."),
+  }),
+);
+
+interface LogsQuery {
+  target: string;
   tail?: number;
+  lastResponse?: boolean;
   follow?: boolean;
-  waitMs: number | null;
+  screen?: boolean;
+  wait?: number;
 }
 
-interface Conversation {
-  path: string | null;
-  messages: TranscriptMessage[];
-  omitted: number;
-  end: WaitEnd;
-}
-
-/** Streams an agent's messages to a caller that wants them, and gives the newest. */
-export async function readConversation(
-  call: Call,
-  agent: AgentRow | Sighting,
-  { tail, follow, waitMs }: Reading,
-): Promise<Conversation> {
+/** Reads an agent's conversation, or just its last answer or its pane's screen. */
+export async function readLogs(call: Call, query: LogsQuery): ReportOf<typeof transcriptResult> {
+  const { tail, follow, wait: waitMs = null } = query;
+  const agent = await resolveVisible(call, query.target);
+  const view = (): Agent => ("view" in agent ? agent.view : currentAgentView(call.runtime, agent.id));
+  if (query.screen) {
+    const screen = await ("view" in agent ? agent.read() : (await import("../attach/pane.js")).readScreen(call, agent));
+    const text = redactorOf(call.runtime.home, view().id, call.env).screen(screen);
+    return { result: { agent: view(), path: null, messages: [], omitted: null, text: text.trimEnd() } };
+  }
+  if (query.lastResponse) {
+    if ("view" in agent) throw turnsUnknown(agent.view);
+    const { path, message } = await lastResponse(call, agent);
+    return { result: { agent: view(), path, messages: [message], omitted: null, text: message.text } };
+  }
   let path: string | null = null;
   const kept = new TranscriptTail(tail);
   const emit = (message: TranscriptMessage): void =>
     call.emit?.({ v: VERSION, kind: "transcript_message", message } satisfies TranscriptLine);
-  // Where the tail of what is already there begins is known only at its end.
+  // With --tail, streaming starts only when the existing messages have been read, and the last N are known.
   let live = tail === undefined;
   const readOn = async (transcript: Transcript): Promise<void> => {
     for await (const message of transcript.read()) {
@@ -53,5 +76,8 @@ export async function readConversation(
   const [messages, omitted] = [kept.messages(), kept.omitted];
   if (omitted > 0 && messages.length !== tail && !call.emit)
     call.warn(`The first ${omitted} messages are left out for their size. --stream prints them all.`);
-  return { path, messages, omitted, end };
+  return {
+    result: { agent: view(), path, messages, omitted, text: null },
+    error: cutShort(call, end, waitMs, `orcr agent logs ${view().ref} --follow`),
+  };
 }

@@ -1,14 +1,48 @@
+import { z } from "zod/v3";
+import { type ReportOf, resultKind } from "../../contract/envelope.js";
+import { toFailure } from "../../contract/errors.js";
 import type { AgentEvent } from "../../contract/event.js";
+import { eventSchema } from "../../contract/event.js";
 import type { Store } from "../../store/store.js";
 import type { Call } from "../runtime/call.js";
 import { targetMatcher, targetPrefix } from "../views/targets.js";
+import { until } from "../waits/until.js";
 
+export const LISTED_EVENTS = 1000;
 const PAGE = 1000;
 /** The events of up to this many agents are found faster through their ids than by reading the whole log. */
 const FEW_AGENTS = 1000;
 
+export const eventsResult = resultKind("events", () =>
+  z.object({
+    events: z.array(eventSchema).describe("Empty with --follow, which has streamed them."),
+    cursor: z.number().int().describe("Pass it as --since to get what comes next."),
+  }),
+);
+
+/** Gives the events after `since`, or else the newest. With `follow` they are only streamed. */
+export async function readEvents(
+  call: Call,
+  query: { pattern?: string; since?: number; limit?: number; follow?: boolean; wait?: number },
+): ReportOf<typeof eventsResult> {
+  const { pattern, since, limit = LISTED_EVENTS, follow, wait } = query;
+  const { runtime, signal, emit } = call;
+  const reader = new EventReader(call, pattern);
+  reader.cursor = since ?? reader.startOfNewest(limit);
+  const events: AgentEvent[] = [];
+  const readOn = (): boolean => {
+    for (const event of reader.next()) {
+      emit?.(event);
+      if (!follow && events.push(event) === limit) break;
+    }
+    return events.length > 0;
+  };
+  const end = await until(runtime, readOn, { waitMs: wait ?? (follow ? null : 0), signal });
+  return { result: { events, cursor: reader.cursor }, error: end === "aborted" ? toFailure(signal.reason) : null };
+}
+
 /** Reads the events of the agents that a target matches, or of all, in the store's order. */
-export class EventReader {
+class EventReader {
   /** Everything up to here has been given or passed over. */
   cursor = 0;
   private readonly store: Store;

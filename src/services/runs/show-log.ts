@@ -1,9 +1,10 @@
-import { VERSION } from "../../contract/envelope.js";
+import { type Report, VERSION } from "../../contract/envelope.js";
 import { LIMITS } from "../../contract/limits.js";
 import type { Log, LogLine } from "../../contract/run.js";
 import { tendRuns } from "../../core/runs/supervision.js";
 import type { RunRow } from "../../store/runs.js";
 import type { Call } from "../runtime/call.js";
+import { cutShort } from "../waits/await-turns.js";
 import { until, type WaitEnd } from "../waits/until.js";
 import { LogReader, logFile } from "./log.js";
 import { runView } from "./views.js";
@@ -16,29 +17,42 @@ interface End {
   whole: boolean;
 }
 
-/** The end of these runs' logs, read as one. `runs` are newest first. */
-export function logOf({ runtime }: Call, runs: RunRow[], lines: number | undefined): Log {
+interface LogSource {
+  /** The runs so far, newest first. */
+  runs(): RunRow[];
+  isOver(): boolean;
+  /** The verb and target that read it, for a hint. */
+  command: string;
+}
+
+/** The end of these runs' logs, read as one. With `follow`, it first streams them until they are over. */
+export async function showLog(
+  call: Call,
+  source: LogSource,
+  { tail: lines, follow, wait: waitMs = null }: { tail?: number; follow?: boolean; wait?: number | null },
+): Promise<Report<Log>> {
+  const { runtime } = call;
+  const end = follow ? await followLog(call, source, lines, waitMs) : "done";
+  const runs = source.runs();
   const ends = endsOf(runs, lines, (run, maxBytes) => {
     using reader = new LogReader(logFile(runtime.home, run));
     return reader.skipToEnd(maxBytes);
   });
-  return {
+  const result = {
     runs: ends.map(({ run }) => runView(runtime, run)),
     text: ends.map(({ bytes }) => bytes.toString()).join(""),
     truncated: ends.length < runs.length || ends.some(({ whole }) => !whole),
   };
-}
-
-interface Following {
-  /** The runs so far, newest first. */
-  runs(): RunRow[];
-  isOver(): boolean;
-  lines: number | undefined;
-  waitMs: number | null;
+  return { result, error: cutShort(call, end, waitMs, `${source.command} --follow`) };
 }
 
 /** Streams the end of the logs, and then each new line. */
-export async function followLog(call: Call, { runs, isOver, lines, waitMs }: Following): Promise<WaitEnd> {
+async function followLog(
+  call: Call,
+  { runs, isOver }: LogSource,
+  lines: number | undefined,
+  waitMs: number | null,
+): Promise<WaitEnd> {
   const { runtime, signal } = call;
   const streams = new Map<string, LineStream>();
   const streamOf = (run: RunRow): LineStream => {

@@ -6,7 +6,7 @@ import { suggest } from "../../contract/suggest.js";
 import type { LoopRow } from "../../store/loops.js";
 import type { RunFilter, RunRow } from "../../store/runs.js";
 import type { Asker } from "../runtime/call.js";
-import { ID_PREFIX } from "../views/targets.js";
+import { ID_PREFIX, matchTarget } from "../views/targets.js";
 
 /** The runs whose path, or whose workflow's or loop's, is or matches the pattern. Newest first. */
 export function listRuns({ runtime, caller }: Asker, pattern: string | undefined, filter: RunFilter = {}): RunRow[] {
@@ -27,6 +27,11 @@ export function matchRun({ runtime, caller }: Asker, target: string): RunRow | n
   const [run = null, ...others] = runs.withIdPrefix(target.toLowerCase());
   if (others.length === 0) return run;
   throw new OrcrError("ambiguous", `"${target}" starts the ids of several runs.`, { hint: "Give more of the id." });
+}
+
+/** For a target that may be either. An agent comes first, since the run can still be named by its path. */
+export function matchRunUnlessAgent(call: Asker, target: string): RunRow | null {
+  return matchTarget(call, target).length === 0 ? matchRun(call, target) : null;
 }
 
 export function resolveRun(call: Asker, target: string): RunRow {

@@ -25,6 +25,11 @@ export interface Call extends Surroundings {
   caller: Caller;
 }
 
+export interface Connectable extends Surroundings {
+  /** Opens the store, finds the caller and sweeps. With `despiteConfig` a broken config file is only a warning. */
+  connect(options?: { despiteConfig: boolean }): Promise<Call>;
+}
+
 /** As much of a call as it takes to look something up for its caller. */
 export type Asker = Pick<Call, "runtime" | "caller">;
 

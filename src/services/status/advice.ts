@@ -20,14 +20,10 @@ export function installAdvice({ runtime: { config }, env }: Call): Advice[] {
 }
 
 /** Starts each CLI, which takes up to seconds. */
-export async function loginAdvice(
-  call: Call,
-  providers: Provider[],
-  { refresh }: { refresh: boolean },
-): Promise<Advice[]> {
+export async function loginAdvice(call: Call, providers: Provider[], refresh: boolean): Promise<Advice[]> {
   if (providers.length === 0) return [];
   const { manifestOf } = await import("./manifests.js");
-  const manifests = await Promise.all(providers.map((provider) => manifestOf(call, provider, { refresh })));
+  const manifests = await Promise.all(providers.map((provider) => manifestOf(call, provider, refresh)));
   return providers
     .filter((_, at) => manifests[at]?.logged_in === false)
     .map(({ name, loginHint }) => ({ problem: `${name} is not logged in.`, fix: loginHint }));

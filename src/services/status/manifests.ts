@@ -6,7 +6,7 @@ import { filterEnvironment } from "../../os/environment.js";
 import { writePrivateFile } from "../../os/files.js";
 import { sha256 } from "../../os/hash.js";
 import { readJsonFile } from "../../os/json.js";
-import { findCommand } from "../../providers/registry.js";
+import { chooseProvider, findCommand, offeredProviders } from "../../providers/registry.js";
 import type { Probe, Provider, Support } from "../../providers/shared/provider.js";
 import { runStandalone } from "../../providers/shared/standalone.js";
 import { withoutCallerMarks } from "../../sessions/environment.js";
@@ -23,7 +23,16 @@ const cacheSchema = z.object({
   probe: z.object({ version: shape.version, loggedIn: shape.logged_in, models: shape.models, efforts: shape.efforts }),
 });
 
-export async function manifestOf(call: Call, provider: Provider, { refresh }: { refresh: boolean }): Promise<Manifest> {
+export function listManifests(
+  call: Call,
+  { name, refresh = false }: { name?: string; refresh?: boolean },
+): Promise<Manifest[]> {
+  const { config } = call.runtime;
+  const chosen = name === undefined ? offeredProviders(config, call.env) : [chooseProvider(name, config, call.env)];
+  return Promise.all(chosen.map((provider) => manifestOf(call, provider, refresh)));
+}
+
+export async function manifestOf(call: Call, provider: Provider, refresh: boolean): Promise<Manifest> {
   const { config, store, sandboxed } = call.runtime;
   const command = findCommand(provider, config, call.env);
   const { version, loggedIn, models, efforts } =

@@ -1,4 +1,4 @@
-import type { Failure } from "../../contract/errors.js";
+import type { Report } from "../../contract/envelope.js";
 import type { Status } from "../../contract/status.js";
 import { AGENT_STATUSES } from "../../contract/vocabulary.js";
 import { PANE_HOSTS } from "../../hosts/registry.js";
@@ -13,10 +13,7 @@ import { faultOf, omissionOf } from "./check.js";
 import { layersOf, surveyHost } from "./survey.js";
 
 /** The state of the home and its hosts. Only with `check` can there be an error. */
-export async function reportStatus(
-  call: Call,
-  { check }: { check: boolean },
-): Promise<{ result: Status; error: Failure | null }> {
+export async function reportStatus(call: Call, { check = false }: { check?: boolean }): Promise<Report<Status>> {
   const { runtime, caller, env } = call;
   const { store, home, config, sandboxed } = runtime;
   const offered = offeredProviders(config, env);
@@ -27,7 +24,7 @@ export async function reportStatus(
   const usual = installed.filter(({ name }) => name === (config.default_provider ?? installed[0]?.name));
   const [surveys, logins] = await Promise.all([
     Promise.all(PANE_HOSTS.map((host) => surveyHost(call, host, { check, isDefault: host.name === defaultHost }))),
-    loginAdvice(call, check ? installed : counts.size === 0 ? usual : [], { refresh: check }),
+    loginAdvice(call, check ? installed : counts.size === 0 ? usual : [], check),
   ]);
   const sandboxes = installed.map((provider) => sandboxOf(call, provider));
   const checked = check ? surveys : [];

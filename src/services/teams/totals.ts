@@ -14,7 +14,7 @@ const totalsSchema = z.lazy(() => {
     unfinished: count.describe("Still queued or running."),
   });
 });
-export type Totals = z.infer<typeof totalsSchema>;
+type Totals = z.infer<typeof totalsSchema>;
 
 /** What the result of every team ends with. */
 export const summarySchema = z.lazy(() =>

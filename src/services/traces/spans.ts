@@ -3,12 +3,18 @@ import type { Span } from "../../contract/span.js";
 import { isoTime } from "../../os/time.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { SpanRow } from "../../store/spans.js";
+import { matchRunUnlessAgent } from "../runs/targets.js";
+import type { Call } from "../runtime/call.js";
 import type { Runtime } from "../runtime/runtime.js";
+import { resolveTargets } from "../views/targets.js";
 import { known } from "./attributes.js";
 import { type SpanBase, turnSpans } from "./turn-span.js";
 
-/** The spans of these nodes and of all that they started. A span comes after its parent. */
-export function spansOfTrees(runtime: Runtime, roots: NodeRow[], content: boolean): Span[] {
+/** The spans of the target run or agents, and of their descendants. A span comes after its parent. */
+export function traceOf(call: Call, target: string, content: boolean): Span[] {
+  const { runtime } = call;
+  const run = matchRunUnlessAgent(call, target);
+  const roots = run ? [run] : resolveTargets(call, [target]);
   const { db, nodes, spans } = runtime.store;
   return db.snapshot(() => {
     const ids = new Set(roots.flatMap((root) => [root, ...nodes.descendantsOf(root.id)]).map(({ id }) => id));

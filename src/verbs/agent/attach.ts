@@ -2,7 +2,7 @@ import { OrcrError } from "../../contract/errors.js";
 import { attach } from "../../services/attach/index.js";
 import { resolveVisible } from "../../services/views/targets.js";
 import { target, toggle } from "../shared/inputs.js";
-import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
+import { defineVerb, SETUP_ERRORS, TARGET_ERRORS } from "../shared/verb.js";
 
 export default defineVerb({
   summary: "Watch an agent, and type to it, in this terminal.",
@@ -20,17 +20,7 @@ export default defineVerb({
   },
   positionals: ["target"],
   results: [],
-  errors: [
-    ...TARGET_ERRORS,
-    "invalid_state",
-    "path_in_use",
-    "unsupported",
-    "agent_failed",
-    "integration_missing",
-    "host_unavailable",
-    "protocol_mismatch",
-    "timeout",
-  ],
+  errors: [...TARGET_ERRORS, "invalid_state", "path_in_use", "unsupported", "agent_failed", ...SETUP_ERRORS, "timeout"],
   cliOnly: true,
   async run({ target, takeover = false, recover = false }, context) {
     const call = await context.connect({ despiteConfig: true });

@@ -17,8 +17,6 @@ export default defineVerb({
   results: [settingResult],
   errors: [],
   async run({ key, project }, context) {
-    return {
-      result: getSetting(await loadLayers(context.env, context.cwd(), { onlyProject: project }), key),
-    };
+    return { result: getSetting(await loadLayers(context.env, context.cwd(), { onlyProject: project }), key) };
   },
 });

@@ -1,6 +1,6 @@
-import { unsetKey } from "../../config/edit.js";
 import { settingResult } from "../../contract/setting.js";
-import { configKey, editConfig, editProject, settingAfterEdit } from "../shared/config-input.js";
+import { unsetConfig } from "../../services/setup/config.js";
+import { configKey, editProject } from "../shared/inputs.js";
 import { defineVerb } from "../shared/verb.js";
 
 export default defineVerb({
@@ -11,8 +11,5 @@ export default defineVerb({
   positionals: ["key"],
   results: [settingResult],
   errors: ["invalid_state"],
-  async run({ key, project }, context) {
-    await editConfig(context, project, (target) => unsetKey(target, key));
-    return { result: await settingAfterEdit(context, key) };
-  },
+  run: async (input, context) => ({ result: await unsetConfig(context, input) }),
 });

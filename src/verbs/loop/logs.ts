@@ -1,8 +1,7 @@
 import { logResult } from "../../contract/run.js";
-import { followLog, logOf } from "../../services/runs/show-log.js";
+import { showLog } from "../../services/runs/show-log.js";
 import { resolveLoop } from "../../services/runs/targets.js";
 import { isAtRest } from "../../services/runs/views.js";
-import { cutShort } from "../../services/waits/await-turns.js";
 import type { RunRow } from "../../store/runs.js";
 import { logInput, loopName } from "../shared/run-input.js";
 import { defineVerb } from "../shared/verb.js";
@@ -19,13 +18,12 @@ export default defineVerb({
   results: [logResult],
   errors: ["not_found", "timeout"],
   streams: true,
-  async run({ name: target, tail, follow, wait: waitMs = null }, context) {
+  async run(input, context) {
     const call = await context.connect();
     const { store } = call.runtime;
-    const { id, name } = resolveLoop(call, target);
+    const { id, name } = resolveLoop(call, input.name);
     const runs = (): RunRow[] => store.runs.list({ loop: name, limit: SHOWN_RUNS });
     const isOver = (): boolean => (store.loops.find(id)?.status ?? "ended") === "ended" && runs().every(isAtRest);
-    const end = follow ? await followLog(call, { runs, isOver, lines: tail, waitMs }) : "done";
-    return { result: logOf(call, runs(), tail), error: cutShort(call, end, waitMs, `orcr loop logs ${name} --follow`) };
+    return showLog(call, { runs, isOver, command: `orcr loop logs ${name}` }, input);
   },
 });

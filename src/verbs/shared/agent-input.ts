@@ -7,6 +7,7 @@ import type { AgentRequest } from "../../services/start/request.js";
 import { commaList, count, dollars, text, timeLimit } from "./inputs.js";
 import { jsonArgument } from "./json-argument.js";
 import type { Context } from "./verb.js";
+import { SETUP_ERRORS } from "./verb.js";
 
 const SCHEMAS: Record<ValueType, z.ZodTypeAny> = {
   text,
@@ -42,9 +43,7 @@ export const agentInput = settingFlags("start");
 export const START_ERRORS: ErrorCode[] = [
   "path_in_use",
   "key_conflict",
-  "integration_missing",
-  "host_unavailable",
-  "protocol_mismatch",
+  ...SETUP_ERRORS,
   "unsupported",
   "limit_exceeded",
   "invalid_state",

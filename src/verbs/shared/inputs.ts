@@ -33,3 +33,6 @@ export function commaList<Item extends z.ZodTypeAny>(
       .flatMap((one) => (typeof one === "string" ? one.split(/,(?![^(]*\))/).map((part) => part.trim()) : one));
   return z.preprocess(split, z.array(item)) as z.ZodType<z.output<Item>[], z.ZodTypeDef, z.input<Item>[] | string>;
 }
+
+export const configKey = text.max(500).describe("A key, with dots between its parts, as in providers.codex.model.");
+export const editProject = toggle.describe("Edit the project's .orcr/config.json rather than your own.");

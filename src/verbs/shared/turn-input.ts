@@ -8,6 +8,7 @@ import { settingFlags } from "./agent-input.js";
 import { count, index, text, toggle, wait } from "./inputs.js";
 import { jsonArgument, readJsonArgument } from "./json-argument.js";
 import type { Context, Input } from "./verb.js";
+import { SETUP_ERRORS } from "./verb.js";
 
 const assignment = text
   .regex(/^[A-Za-z_]\w*=/, "expected NAME=VALUE")
@@ -47,9 +48,7 @@ export const TURN_ERRORS: ErrorCode[] = [
   "login_required",
   "rate_limited",
   "limit_exceeded",
-  "integration_missing",
-  "host_unavailable",
-  "protocol_mismatch",
+  ...SETUP_ERRORS,
   "unsupported",
   "invalid_state",
   "blocked",

@@ -1,8 +1,8 @@
 import type { z } from "zod/v3";
-import type { ResultKind } from "../../contract/envelope.js";
-import type { ErrorCode, Failure } from "../../contract/errors.js";
+import type { Report, ResultKind } from "../../contract/envelope.js";
+import type { ErrorCode } from "../../contract/errors.js";
 import type { TextSource } from "../../os/text.js";
-import type { Call, Surroundings } from "../../services/runtime/call.js";
+import type { Call, Connectable } from "../../services/runtime/call.js";
 
 /**
  * A verb, declared once. Its file's path is its name. The command line, `--help`, `orcr contract`, the schemas, the
@@ -36,21 +36,11 @@ export interface Verb<Shape extends z.ZodRawShape = z.ZodRawShape, Result = unkn
 
 export type Input<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
 
-export interface Report<Result> {
-  result: Result;
-  /** A failure that still has a result. */
-  error?: Failure | null;
-  /** If it is not the verb's usual kind. */
-  kind?: string;
-}
-
-export interface Context extends Surroundings {
+export interface Context extends Connectable {
   /** Null unless the verb was called from a command line. */
   terminal: Terminal | null;
   /** Reads a file that the caller named, where this process must not simply open it for them. */
   readFile?(path: string, source: TextSource): Promise<string>;
-  /** Opens the store, finds the caller and sweeps. With `despiteConfig` a broken config file is only a warning. */
-  connect(options?: { despiteConfig: boolean }): Promise<Call>;
   /** Every verb, for those that describe the others. */
   verbs(): Promise<NamedVerb[]>;
 }
@@ -84,3 +74,5 @@ export function defineVerb<Shape extends z.ZodRawShape, Result>(verb: Verb<Shape
 }
 
 export const TARGET_ERRORS: ErrorCode[] = ["not_found", "ambiguous"];
+/** A provider or a host is missing, or doesn't work with this orcr. */
+export const SETUP_ERRORS: ErrorCode[] = ["integration_missing", "host_unavailable", "protocol_mismatch"];

@@ -1,8 +1,7 @@
 import { logResult } from "../../contract/run.js";
-import { followLog, logOf } from "../../services/runs/show-log.js";
+import { showLog } from "../../services/runs/show-log.js";
 import { resolveRun } from "../../services/runs/targets.js";
 import { isAtRest } from "../../services/runs/views.js";
-import { cutShort } from "../../services/waits/await-turns.js";
 import type { RunRow } from "../../store/runs.js";
 import { logInput, runTarget } from "../shared/run-input.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
@@ -20,16 +19,10 @@ export default defineVerb({
   results: [logResult],
   errors: [...TARGET_ERRORS, "timeout"],
   streams: true,
-  async run({ run: target, tail, follow, wait: waitMs = null }, context) {
+  async run(input, context) {
     const call = await context.connect();
-    const { id, path } = resolveRun(call, target);
+    const { id, path } = resolveRun(call, input.run);
     const runs = (): RunRow[] => [call.runtime.store.runs.get(id)];
-    const end = follow
-      ? await followLog(call, { runs, isOver: () => runs().every(isAtRest), lines: tail, waitMs })
-      : "done";
-    return {
-      result: logOf(call, runs(), tail),
-      error: cutShort(call, end, waitMs, `orcr workflow logs /${path} --follow`),
-    };
+    return showLog(call, { runs, isOver: () => runs().every(isAtRest), command: `orcr workflow logs /${path}` }, input);
   },
 });

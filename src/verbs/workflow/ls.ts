@@ -17,8 +17,7 @@ export default defineVerb({
   errors: [],
   async run(input, context) {
     const call = await context.connect();
-    return {
-      result: { runs: listRuns(call, input.pattern, runFilter(input)).map((run) => runView(call.runtime, run)) },
-    };
+    const runs = listRuns(call, input.pattern, runFilter(input));
+    return { result: { runs: runs.map((run) => runView(call.runtime, run)) } };
   },
 });
