@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { PANE_HOSTS } from "../src/hosts/registry.js";
-import { describeContract } from "../src/verbs/shared/describe-contract.js";
+import { describeContract } from "../src/verbs/shared/describe.js";
 import { publishedSchemas } from "../src/verbs/shared/json-schemas.js";
 import type { NamedVerb } from "../src/verbs/shared/verb.js";
 import { referencePages } from "./reference.js";

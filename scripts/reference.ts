@@ -1,8 +1,7 @@
 import { BUILT_IN_PROFILES, DEFAULT_CONFIG } from "../src/config/defaults.js";
 import { ROWS, type Row } from "../src/config/settings.js";
 import { ERRORS } from "../src/contract/errors.js";
-import type { VerbDescription } from "../src/verbs/shared/describe.js";
-import type { Contract } from "../src/verbs/shared/describe-contract.js";
+import type { Contract, VerbDescription } from "../src/verbs/shared/describe.js";
 import type { JsonSchema } from "../src/verbs/shared/json-schemas.js";
 import { flagOf } from "../src/verbs/shared/parameters.js";
 

@@ -14,7 +14,7 @@ import { TURN_ERRORS, turnInput, turnRequest } from "./shared/turn-input.js";
 import { readUserText } from "./shared/user-files.js";
 import { type Context, defineVerb } from "./shared/verb.js";
 
-/** Besides the prompt, those in which a placeholder that stays as it is does no harm. */
+/** The inputs that may contain `{item}`. In any other it is a mistake, since only the prompt is filled in. */
 const MAY_HAVE_BRACES = ["prompt", "items", "key", "schema"];
 
 export default defineVerb({

@@ -9,11 +9,11 @@ import { makeFifos, openFifo } from "../../os/fifo.js";
 import { backOff, settlesWithin } from "../../os/time.js";
 import { REQUESTS_FIFO } from "../../services/bounds/channel.js";
 
-/** A turn that a person has typed in a pane gets its runner a moment after it has begun. */
+/** How long to wait for the runner to listen: a turn that a person typed in a pane gets its runner late. */
 const LISTENER_MS = 3000;
 const ANSWER_MS = 60_000;
 
-/** Has a process started outside the sandbox, and gives the FIFOs from and to it. */
+/** Asks the runner to start a process outside the sandbox, and returns the FIFOs from and to it. */
 export async function connect(folder: string, signal: AbortSignal): Promise<{ input: Socket; output: Socket }> {
   const id = randomUUID();
   const [up, down] = [join(folder, `${id}.up`), join(folder, `${id}.down`)];

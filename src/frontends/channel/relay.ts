@@ -4,7 +4,7 @@ import { failure, toFailure } from "../../contract/errors.js";
 import { parseExact } from "../../os/exact-json.js";
 import { onLines } from "../../os/fifo.js";
 import type { FromInside, FromOutside } from "../../processes/channel/messages.js";
-import { senderOn } from "../../processes/channel/sender.js";
+import { senderOn } from "../../processes/channel/messages.js";
 import type { Invocation, Invoked } from "../../verbs/catalog/invoke.js";
 import { connect } from "./connect.js";
 
@@ -15,7 +15,7 @@ interface RelayedCall {
 }
 
 export interface Relayed extends Invoked {
-  /** After `reported`, resolves when the other side has taken note, so that the next call isn't told the same news. */
+  /** After `reported`, resolves once the other side has stored that, so that the next call doesn't get the result again. */
   closed?: Promise<unknown>;
 }
 
@@ -24,24 +24,21 @@ const CUT_OFF = failure("agent_lost", "The process that carried out this call ou
 });
 
 /** The sandboxed side of `invoke`: has the verb run outside, while its files and its output stay here. Never throws. */
-export async function relay(folder: string, call: RelayedCall, invocation: Invocation): Promise<Relayed> {
-  try {
-    const { input, output } = await connect(folder, invocation.signal);
-    return await converse(input, output, call, invocation);
-  } catch (thrown) {
-    return { envelope: errorEnvelope(toFailure(thrown)), reported() {} };
-  }
+export function relay(folder: string, call: RelayedCall, invocation: Invocation): Promise<Relayed> {
+  return connect(folder, invocation.signal)
+    .then(({ input, output }) => exchange(input, output, call, invocation))
+    .catch((thrown: unknown) => ({ envelope: errorEnvelope(toFailure(thrown)), reported() {} }));
 }
 
-function converse(input: Socket, output: Socket, call: RelayedCall, invocation: Invocation): Promise<Relayed> {
+function exchange(input: Socket, output: Socket, call: RelayedCall, invocation: Invocation): Promise<Relayed> {
   const { signal, emit, progress, terminal } = invocation;
   const send = senderOn<FromInside>(output);
-  const wishes = {
+  const outputs = {
     streams: emit !== null,
     showsProgress: progress !== null,
     terminal: terminal && { json: terminal.json },
   };
-  send({ type: "call", ...call, ...wishes, cwd: cwdOf(invocation) });
+  send({ type: "call", ...call, ...outputs, cwd: cwdOf(invocation) });
   signal.addEventListener("abort", () => send({ type: "abort", failure: toFailure(signal.reason) }));
 
   const read = async ({ path, source }: Extract<FromOutside, { type: "read" }>): Promise<FromInside> => {

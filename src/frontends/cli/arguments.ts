@@ -4,8 +4,7 @@ import { UnknownSyntaxError } from "clipanion/lib/errors.js";
 import { clip } from "../../contract/clip.js";
 import { OrcrError } from "../../contract/errors.js";
 import { suggest } from "../../contract/suggest.js";
-import { commandLineOf } from "../../verbs/shared/describe.js";
-import { type Parameter, parameterOf, usageOf } from "../../verbs/shared/parameters.js";
+import { commandLineOf, type Parameter, parameterOf, usageOf } from "../../verbs/shared/parameters.js";
 import type { NamedVerb } from "../../verbs/shared/verb.js";
 
 /** Text such as "- first item" or "--help me out" is an argument, not a flag. */

@@ -1,8 +1,7 @@
 import { formatMarkdownish } from "clipanion/lib/format.js";
 import { BUILT_IN_PROVIDERS } from "../../providers/registry.js";
 import { loadAllVerbs } from "../../verbs/catalog/index.js";
-import { commandLineOf } from "../../verbs/shared/describe.js";
-import { type Parameter, placeholderOf, usageOf } from "../../verbs/shared/parameters.js";
+import { commandLineOf, type Parameter, placeholderOf, usageOf } from "../../verbs/shared/parameters.js";
 import type { NamedVerb } from "../../verbs/shared/verb.js";
 
 const PROVIDERS = `Providers (-a): ${BUILT_IN_PROVIDERS.map(({ name }) => name).join(", ")}, and any ACP agent in config.`;

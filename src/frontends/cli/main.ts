@@ -1,3 +1,4 @@
+import { isatty } from "node:tty";
 import { errorEnvelope } from "../../contract/envelope.js";
 import { type Failure, toFailure } from "../../contract/errors.js";
 import { CHANNEL_VARIABLE } from "../../contract/variables.js";
@@ -11,10 +12,9 @@ import { parseArguments } from "./arguments.js";
 import { Output } from "./output.js";
 import { route } from "./route.js";
 import { trapSignals } from "./signals.js";
-import { terminalFor } from "./terminal.js";
 
 const argv = process.argv.slice(2);
-// A guess, for a command line that can't be parsed.
+// Until the command line is parsed, this is only a guess, used to print a usage error.
 const output = new Output(argv.includes("--json"));
 
 async function run(): Promise<Relayed | null> {
@@ -29,10 +29,17 @@ async function run(): Promise<Relayed | null> {
   const invocation: Invocation = {
     env: processEnvironment(),
     cwd,
-    signal: trapSignals((error) => fail(error)),
+    signal: trapSignals(fail),
     emit: stream || input.follow ? output.startStream() : null,
     progress: output.progress,
-    terminal: terminalFor(output, json === true),
+    terminal: {
+      json: json === true,
+      isInteractive: () => [0, 1].every(isatty) && process.env.TERM !== "dumb",
+      print: (text) => output.print(text),
+      readStdin: async (source) => (await import("../../os/text.js")).readText(process.stdin, source),
+      show: async (frontend, call, options) =>
+        (await (frontend === "top" ? import("../top/index.js") : import("../mcp/index.js"))).show(call, options),
+    },
   };
   const channel = invocation.env[CHANNEL_VARIABLE];
   if (!channel || verb.cliOnly) return invoke(verb, input, invocation);

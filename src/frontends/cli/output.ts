@@ -9,7 +9,7 @@ const STDOUT = 1;
 const STDERR = 2;
 /** What a shell reports for a writer whose reader has gone. */
 const EXIT_BROKEN_PIPE = 141;
-/** From a pipe, a socket and a terminal. */
+/** The errors from writing to a pipe, a socket and a terminal whose reader has gone. */
 const READER_GONE = ["EPIPE", "ECONNRESET", "EIO"];
 const ERASE_LINE = "\r\x1b[K";
 
@@ -28,7 +28,7 @@ export class Output {
     return null;
   }
 
-  /** Gives the function that prints a line of the stream. If its reader goes, the verb goes too, and its turn runs on. */
+  /** Returns a function that prints one NDJSON line. If stdout closes, the process exits and its turn keeps running. */
   startStream(): (line: object) => void {
     this.oneLine = true;
     return (line) => {
@@ -38,7 +38,7 @@ export class Output {
   }
 
   report(envelope: Envelope, reported?: (received: boolean) => void): void {
-    // The verb is done, so a signal may simply end a write to a reader that never reads.
+    // Restore the default handlers, so that a signal can end a write that is blocked on a full pipe.
     for (const signal of ["SIGINT", "SIGTERM"]) process.removeAllListeners(signal);
     this.showProgress("");
     const indent = this.oneLine || !isTerminal(STDOUT) ? undefined : 2;
@@ -58,7 +58,7 @@ export class Output {
     return exitCodeOf(error) || (this.lost ? ERRORS.internal.exit : 0);
   }
 
-  /** Whether it arrived. A reader may leave when it has seen enough, so that alone is no failure. */
+  /** Returns whether the text was written. A reader that quits early, as `head` does, is not a failure. */
   private send(text: string): boolean {
     const thrown = write(STDOUT, text);
     if (thrown && !READER_GONE.includes(systemCode(thrown) ?? "")) {
@@ -81,7 +81,7 @@ function isTerminal(fd: number): boolean {
   return fstatSync(fd).isCharacterDevice();
 }
 
-/** Gives the error that stopped it, if any. */
+/** Writes all of the text, or returns the error that prevented that. */
 function write(fd: number, text: string): unknown {
   const bytes = Buffer.from(text);
   for (let written = 0; written < bytes.length; ) {

@@ -18,7 +18,7 @@ const SYNONYMS = [
   ["answer", "reply"],
 ];
 
-/** Finds the verb from its words alone, so that no other verb is loaded. */
+/** Finds the verb from its name alone. clipanion could do this only by loading every verb, and suggests no synonyms. */
 export function route(argv: string[]): Destination {
   const [first = "", ...rest] = argv;
   if (VERSION_WORDS.includes(first)) return { to: "version" };
@@ -75,12 +75,12 @@ function unknown(words: string[]): OrcrError {
   });
 }
 
-/** As in `orcr ask`. */
+/** The verb meant by a word that lacks its group, such as `agent ask` for `ask`. */
 function withoutGroup(word: string): VerbName | undefined {
   return VERB_NAMES.find((verb) => meaningsOf(word).some((last) => verb.endsWith(` ${last}`)));
 }
 
-/** Mends a word at a time, so that a right first word doesn't make any second one look close. */
+/** Corrects one word at a time, so that a right first word doesn't make any second one look close. */
 function nearest(group: string, [word = "", ...rest]: string[]): VerbName | undefined {
   const choices = wordsAfter(group);
   const meant = meaningsOf(word).find((one) => choices.includes(one)) ?? suggest(word, choices);

@@ -2,8 +2,8 @@ import { type Failure, OrcrError } from "../../contract/errors.js";
 import { STOP_WAIT_MS } from "../../services/waits/until.js";
 
 /**
- * Turns SIGINT and SIGTERM into an abort, which the verb answers with its own envelope. A second signal, or a verb
- * that takes longer than stopping a turn can, gets `giveUp`.
+ * Turns SIGINT and SIGTERM into an abort, which the verb answers with its own envelope. `giveUp` is called on a
+ * second signal, or if the verb is still running when its turn should long have stopped.
  */
 export function trapSignals(giveUp: (error: Failure) => void): AbortSignal {
   const controller = new AbortController();

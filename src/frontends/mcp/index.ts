@@ -9,12 +9,11 @@ import type { Call } from "../../services/runtime/call.js";
 import { loadAllVerbs } from "../../verbs/catalog/index.js";
 import { invoke } from "../../verbs/catalog/invoke.js";
 import { interruptionBy } from "../../verbs/shared/interruption.js";
-import { instructionsFor } from "./instructions.js";
 import { sharedInvocation } from "./invocation.js";
 import { Progress } from "./progress.js";
-import { describeTools, toolVerbs } from "./tools.js";
+import { describeTools, instructionsFor, toolVerbs } from "./tools.js";
 
-type Exchange = Parameters<NonNullable<Server["fallbackRequestHandler"]>>[1];
+type RequestContext = Parameters<NonNullable<Server["fallbackRequestHandler"]>>[1];
 
 /** JSON-RPC's codes. The SDK's module of constants and schemas would double the time that the server takes to start. */
 const METHOD_NOT_FOUND = -32601;
@@ -27,18 +26,18 @@ export async function show(call: Call): Promise<void> {
   const transport = new LineTransport(process.stdin, process.stdout);
   const inFlight = new Set<Promise<unknown>>();
 
-  async function callTool({ id, params }: JSONRPCRequest, exchange: Exchange): Promise<CallToolResult> {
+  async function callTool({ id, params }: JSONRPCRequest, context: RequestContext): Promise<CallToolResult> {
     const name = clip(String(params?.name), 80);
     const verb = verbs.get(name);
     if (!verb)
       throw rpcError(INVALID_PARAMS, `There is no tool named "${name}". ${choiceHint(name, [...verbs.keys()])}`);
     const token = params?._meta?.progressToken;
-    using progress = token === undefined ? null : new Progress(token, exchange.sendNotification);
-    using interruption = interruptionBy([exchange.signal]);
+    using progress = token === undefined ? null : new Progress(token, context.sendNotification);
+    using interruption = interruptionBy([context.signal]);
     const invocation = { ...shared, signal: interruption.signal, progress: progress?.show ?? null };
     const { envelope, reported } = await invoke(verb, params?.arguments ?? {}, invocation);
     // A cancelled call gets no response.
-    if (exchange.signal.aborted) reported(false);
+    if (context.signal.aborted) reported(false);
     else transport.afterResponse(id, reported);
     return { content: [{ type: "text", text: stringifyExact(envelope) }], isError: !envelope?.ok };
   }
@@ -47,10 +46,10 @@ export async function show(call: Call): Promise<void> {
     { name: "orcr", version: orcrVersion() },
     { capabilities: { tools: {} }, instructions: instructionsFor(call.caller) },
   );
-  server.fallbackRequestHandler = async (request, exchange): Promise<ServerResult> => {
+  server.fallbackRequestHandler = async (request, context): Promise<ServerResult> => {
     if (request.method === "tools/list") return { tools: describeTools(verbs, call.caller) };
     if (request.method !== "tools/call") throw rpcError(METHOD_NOT_FOUND, "Method not found");
-    const result = callTool(request, exchange);
+    const result = callTool(request, context);
     inFlight.add(result);
     return result.finally(() => inFlight.delete(result));
   };

@@ -6,10 +6,10 @@ import { isSpecialFile } from "../../os/files.js";
 import type { Call } from "../../services/runtime/call.js";
 import type { Invocation } from "../../verbs/catalog/invoke.js";
 
-/** What all the calls of one server share. It runs outside its agent's sandbox, and so must lend it nothing. */
+/** What all the calls of one server share. The server is outside its agent's sandbox, and must not widen its access. */
 export function sharedInvocation({ runtime, caller, env, cwd }: Call): Omit<Invocation, "signal" | "progress"> {
   const { node, agent } = caller;
-  /** Read afresh, since its permissions may change. One that is unknown would be taken for the root. */
+  /** Looked up for each call, since permissions may change. A removed agent must not pass for the root caller. */
   const currentCaller = (): Caller =>
     identifyCaller(runtime.store, node?.id, () => {
       throw new OrcrError("not_permitted", `This server acts for ${caller.address}, which has been removed.`, {

@@ -7,11 +7,11 @@ import { confined } from "../../core/rights/rights.js";
 import { parametersOf } from "../../verbs/shared/parameters.js";
 import type { NamedVerb } from "../../verbs/shared/verb.js";
 
-/** It has most of the parameters that verbs share, so it comes first and describes them for all. */
+/** This verb has most of the shared parameters, so it is listed first and the others refer to its descriptions. */
 const FIRST = "agent ask";
 /** The verbs that an agent is told of: those for delegating. The rest run the installation, or run programs. */
 const FOR_AGENTS = /^(agent|work|inbox|fanout|verify|providers)( |$)/;
-/** What an agent below `bypass` would only be refused. */
+/** Parameters that need `bypass`, and so are not listed for other agents. */
 const UNCONFINED_PARAMETERS = [
   "promptFile",
   "env",
@@ -67,4 +67,17 @@ function shapeOf(wrapped: z.ZodTypeAny): object {
   if (schema instanceof z.ZodArray) return { type: "array", items: shapeOf(schema.element) };
   if (schema instanceof z.ZodUnion) return { anyOf: schema.options.map(shapeOf) };
   return schema instanceof z.ZodRecord || schema instanceof z.ZodObject ? { type: "object" } : {};
+}
+
+const USE =
+  "orcr starts other coding agents and reports their outcomes. agent_ask starts one and waits for its answer. " +
+  "agent_run returns at once, and agent_wait collects. A result is JSON: read ok, then result or error.hint. " +
+  "Where a text names a command, use its tool: `orcr agent wait X --fail-blocked` is agent_wait with target and " +
+  "failBlocked. A duration is like 90s or 5m.";
+
+/** What the client's model is told of the server, and of who it is itself. */
+export function instructionsFor({ agent, known: [, parent] }: Caller): string {
+  if (!agent) return USE;
+  const identity = `You are the agent /${agent.path}, started by ${parent === undefined ? "main" : `/${parent}`}.`;
+  return `${USE} ${identity} A child's result that you don't wait for comes as a message. orcr in a shell may not work.`;
 }

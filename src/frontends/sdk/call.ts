@@ -3,6 +3,7 @@ import type { Envelope } from "../../contract/envelope.js";
 import { OrcrError } from "../../contract/errors.js";
 import { CHANNEL_VARIABLE } from "../../contract/variables.js";
 import { withinScopes } from "../../core/rights/caller.js";
+import { Channel } from "../../os/channel.js";
 import type { Environment } from "../../os/environment.js";
 import { loadVerb } from "../../verbs/catalog/index.js";
 import { type Invocation, invoke } from "../../verbs/catalog/invoke.js";
@@ -11,7 +12,7 @@ import { interruptionBy } from "../../verbs/shared/interruption.js";
 import { parameterOf } from "../../verbs/shared/parameters.js";
 import type { NamedVerb } from "../../verbs/shared/verb.js";
 import type { Relayed } from "../channel/relay.js";
-import type { ZodSchema } from "./api.js";
+import type { Stream, ZodSchema } from "./api.js";
 import { SdkError } from "./error.js";
 import type { Client, Input } from "./handles.js";
 import { enrich } from "./results.js";
@@ -32,19 +33,19 @@ export async function callVerb(client: Client, name: VerbName, given: Input, ext
   const surroundings = surroundingsNow(client);
   const scopes = currentScopes();
   const verb = await loadVerb(name);
-  const { signal, ...input } = await orThrow(() => checkInput(verb, given));
-  const schema = isZodSchema(input.schema) ? input.schema : undefined;
-  if (schema) input.schema = await orThrow(() => toJsonSchema(schema));
-  using interruption = interruptionBy([signal as AbortSignal | undefined, extras.stop]);
+  const { signal, schema, input } = await prepareInput(verb, given).catch((thrown: unknown) => {
+    throw SdkError.from(thrown);
+  });
+  using interruption = interruptionBy([signal, extras.stop]);
   if (interruption.signal.aborted) throw SdkError.from(interruption.signal.reason, causeIn(signal));
-  using loan = borrowRuntime();
+  using borrowed = borrowRuntime();
   const invocation: Invocation = {
     ...surroundings,
     signal: interruption.signal,
     emit: extras.emit ?? null,
     progress: null,
     terminal: null,
-    runtimeFor: loan.runtimeFor,
+    runtimeFor: borrowed.runtimeFor,
     adjustCaller: (caller) => withinScopes(caller, scopes),
   };
   const channel = invocation.env[CHANNEL_VARIABLE];
@@ -62,7 +63,7 @@ export async function callVerb(client: Client, name: VerbName, given: Input, ext
   return result;
 }
 
-/** Taken before the first await, since the program may change any of it afterwards. */
+/** Copies the environment and the directory before the first await, since the program may change them afterwards. */
 function surroundingsNow({ env, cwd }: Client): Pick<Invocation, "env" | "cwd"> {
   const variables = Object.entries({ ...process.env, ...env }).filter(([, value]) => value !== undefined);
   const directory = directoryOrNull(cwd ?? ".");
@@ -85,36 +86,57 @@ function directoryOrNull(path: string): string | null {
   }
 }
 
-/** The verb checks the rest. Where a flag may be repeated, one value stands for a list of one. */
-function checkInput(verb: NamedVerb, given: Input): Input {
+/** Takes out the options that only the SDK has, converts a zod schema, and wraps a lone value where a list is expected. */
+async function prepareInput(
+  verb: NamedVerb,
+  given: Input,
+): Promise<{ input: Input; signal?: AbortSignal; schema?: ZodSchema<unknown> }> {
   const method = `orcr.${verb.name.replaceAll(" ", ".")}`;
   if (typeof given !== "object" || Array.isArray(given)) {
     throw new OrcrError("usage", `${method} takes one object.`, {
       hint: `Call it as ${method}({ ${verb.positionals?.join(", ") ?? ""} }).`,
     });
   }
-  if (given.signal !== undefined && !(given.signal instanceof AbortSignal)) {
+  const { stream, signal, ...input } = given;
+  if (signal !== undefined && !(signal instanceof AbortSignal)) {
     throw new OrcrError("invalid_input", `${method}: signal is not an AbortSignal.`, {
       hint: "Give controller.signal, or AbortSignal.timeout(ms).",
     });
   }
-  const { stream, ...input } = given;
   for (const [key, value] of Object.entries(input)) {
     const repeatable = Object.hasOwn(verb.input, key) && parameterOf(verb, key).repeatable;
     if (repeatable && value !== undefined) input[key] = [value].flat();
   }
-  return verb.streams || !stream ? input : { ...input, stream };
+  if (stream && !verb.streams) input.stream = stream;
+  const schema = isZodSchema(input.schema) ? input.schema : undefined;
+  if (schema) input.schema = await toJsonSchema(schema);
+  return { input, signal, schema };
 }
 
-/** So that what goes wrong before the verb runs is the same class of error as what goes wrong in it. */
-async function orThrow<Result>(work: () => Result): Promise<Awaited<Result>> {
-  try {
-    return await work();
-  } catch (thrown) {
-    throw SdkError.from(thrown);
-  }
+function causeIn(signal: AbortSignal | undefined): ErrorOptions {
+  return signal?.aborted ? { cause: signal.reason } : {};
 }
 
-function causeIn(signal: unknown): ErrorOptions {
-  return signal instanceof AbortSignal && signal.aborted ? { cause: signal.reason } : {};
+/** Starts the call at once, and keeps its lines until they are read. */
+export function streamVerb(client: Client, name: VerbName, input: Input): Stream<object, unknown> {
+  const lines = new Channel<object>();
+  // Leaving the loop aborts a `follow`, but no other call, since that would interrupt its turn.
+  const reader = input.follow ? new AbortController() : undefined;
+  const result = callVerb(client, name, input, { emit: (line) => lines.push(line), stop: reader?.signal });
+  // This also handles the rejection, which a caller who only loops gets from the loop.
+  const close = (): void => lines.close();
+  const settled = result.then(close, close);
+  return {
+    result,
+    async *[Symbol.asyncIterator]() {
+      try {
+        yield* lines;
+        await result;
+      } finally {
+        close();
+        reader?.abort();
+        if (reader) await settled;
+      }
+    },
+  };
 }

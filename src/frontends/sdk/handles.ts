@@ -18,10 +18,10 @@ export interface Client extends Pick<OrcrOptions, "env" | "cwd"> {
 }
 
 /**
- * Makes `holder` a handle of the agent. What it adds isn't enumerable, so a result still prints, compares and
+ * Adds the agent's methods to `result`. What it adds isn't enumerable, so a result still prints, compares and
  * serialises as the CLI's does.
  */
-export function makeHandle(client: Client, holder: object, agent: Agent, schema?: ZodSchema<unknown>): void {
+export function makeHandle(client: Client, result: object, agent: Agent, schema?: ZodSchema<unknown>): void {
   const { id, path, ref, data_dir } = agent;
   const bind = (input: Input | string = {}): Input => ({
     ...(typeof input === "string" ? { prompt: input } : input),
@@ -41,12 +41,12 @@ export function makeHandle(client: Client, holder: object, agent: Agent, schema?
     },
   };
   for (const [name, value] of Object.entries(members)) {
-    if (!Object.hasOwn(holder, name)) Object.defineProperty(holder, name, { value });
+    if (!Object.hasOwn(result, name)) Object.defineProperty(result, name, { value });
   }
-  Object.defineProperty(holder, "dataDir", { get: () => data_dir ?? refuseDataDir(path) });
+  Object.defineProperty(result, "dataDir", { get: () => data_dir ?? refuseDataDir(path) });
 }
 
-/** Rather than a null, which would end up in a file's name. */
+/** Throws, since a null would silently become part of a file's path. */
 function refuseDataDir(path: string): never {
   throw SdkError.from(
     new OrcrError("unsupported", `orcr didn't start ${path}, so it has no data directory.`, {

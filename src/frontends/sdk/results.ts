@@ -33,7 +33,7 @@ export async function enrich(
   return { result, error };
 }
 
-/** Each object in a value, with its schema. Going by the schema keeps out of users' data, whatever that looks like. */
+/** Each object in a value, with its schema. By following the schema, users' data is never taken for an agent. */
 function* partsOf(schema: z.ZodTypeAny, value: unknown): Generator<[z.ZodTypeAny, object]> {
   if (typeof value !== "object" || value === null) return;
   yield [schema, value];

@@ -6,17 +6,17 @@ const shared = new Map<string, { runtime: Runtime; calls: number }>();
 
 /**
  * Calls that are in flight together share a runtime, and with it one connection, one watch and one sweep a second.
- * The last to end closes it, so an idle program holds nothing, and sees a store that was replaced in the meantime.
+ * The last to end closes it, so an idle program has nothing open, and sees a store that was replaced in the meantime.
  */
 export function borrowRuntime(): { runtimeFor(env: Environment): Runtime } & Disposable {
-  const returns: (() => void)[] = [];
+  const releases: (() => void)[] = [];
   return {
     runtimeFor(env) {
       const key = JSON.stringify([new Home(env).root, env]);
       const entry = shared.get(key) ?? { runtime: new Runtime(env), calls: 0 };
       shared.set(key, entry);
       entry.calls++;
-      returns.push(() => {
+      releases.push(() => {
         if (--entry.calls > 0) return;
         shared.delete(key);
         entry.runtime.store.db.close();
@@ -24,7 +24,7 @@ export function borrowRuntime(): { runtimeFor(env: Environment): Runtime } & Dis
       return entry.runtime;
     },
     [Symbol.dispose]() {
-      for (const giveBack of returns) giveBack();
+      for (const release of releases) release();
     },
   };
 }

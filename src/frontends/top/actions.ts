@@ -1,8 +1,8 @@
 import { type Failure, toFailure } from "../../contract/errors.js";
 import { attach } from "../../services/attach/index.js";
 import type { Entry } from "../../services/tree/entries.js";
+import type { Piece } from "../../services/tree/format.js";
 import { plural } from "../../services/tree/format.js";
-import type { Piece } from "../../services/tree/line.js";
 import { entriesBelow } from "../../services/tree/rows.js";
 import { loadVerb } from "../../verbs/catalog/index.js";
 import { invoke } from "../../verbs/catalog/invoke.js";
@@ -45,11 +45,11 @@ export class Actions {
         ? approvalDialog(agent.path, blocked, reply)
         : new QuestionsDialog(agent.path, blocked, reply);
     // Someone else may answer first, and the agent ask something else.
-    const lapsed = (): string | null => {
+    const obsolete = (): string | null => {
       const turn = turns.find(asked.id);
       return turn?.blocked && turn.reports === asked.reports ? null : `${agent.path} no longer asks this.`;
     };
-    this.view.dialog = Object.assign(dialog, { lapsed });
+    this.view.dialog = Object.assign(dialog, { obsolete });
   }
 
   send(): void {
@@ -71,12 +71,12 @@ export class Actions {
     this.track(
       attached.then(
         (note) => [note ?? `Detached from ${agent.path}.`],
-        (thrown) => inRed(toFailure(thrown)),
+        (thrown) => errorNotice(toFailure(thrown)),
       ),
     );
   }
 
-  /** A run or a loop is paused. */
+  /** Interrupts an agent's turn, or pauses a run or a loop. */
   interrupt(): void {
     const { kind, id, path } = this.view.outline.selected?.entry ?? {};
     if (kind === "agent") this.run(`The turn of ${path} has ended.`, ["agent interrupt", { target: id }]);
@@ -139,7 +139,7 @@ export class Actions {
     this.pending.add(running);
   }
 
-  /** One after another. A failure doesn't hold back the rest, and the first is the one reported. */
+  /** One after another. A failure doesn't stop the rest, and the first is the one reported. */
   private async invokeAll(done: string, calls: VerbCall[]): Promise<Piece> {
     const { env, cwd, signal, runtime } = this.view.call;
     const invocation = { env, cwd, signal, emit: null, progress: null, terminal: null, runtimeFor: () => runtime };
@@ -147,15 +147,15 @@ export class Actions {
     let error: Failure | null = null;
     for (const [name, input] of calls) {
       const { envelope, reported } = await invoke(await loadVerb(name), input, invocation);
-      // The turn is still news to whoever started it.
+      // Leave the turn unacknowledged, so that whoever started it still gets its result.
       reported(false);
       error ??= envelope?.error ?? null;
       for (const warning of envelope?.warnings ?? []) said.add(warning);
     }
-    return error ? inRed(error) : [[...said].join(" "), "green"];
+    return error ? errorNotice(error) : [[...said].join(" "), "green"];
   }
 }
 
-function inRed({ message, hint }: Failure): Piece {
+function errorNotice({ message, hint }: Failure): Piece {
   return [`${message}\n${hint ?? ""}`, "red"];
 }

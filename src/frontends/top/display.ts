@@ -3,30 +3,30 @@ import type { View } from "./state/view.js";
 import { Painter } from "./terminal/paint.js";
 import type { Screen } from "./terminal/screen.js";
 
-/** However often the bell rings, the store is read no more often than this. */
-const REST_MS = 100;
+/** The shortest time between two reads of the store, however often it changes. */
+const MIN_REFRESH_MS = 100;
 
-/** Keeps the screen true to the view, and the view to the store, with as little work as it takes. */
+/** Re-reads the store when it has changed, and redraws the screen, reusing the last frame where it can. */
 export class Display implements Disposable {
   private frame: Frame | null = null;
   private drawing: NodeJS.Immediate | undefined;
-  private resting: NodeJS.Timeout | undefined;
+  private throttle: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly view: View,
     private readonly screen: Screen,
   ) {}
 
-  /** For each ring of the bell, and each second, which moves the ages on. */
-  look(): void {
-    if (this.resting) return;
+  /** Call it after each commit to the store, and each second to update the ages. */
+  refresh(): void {
+    if (this.throttle) return;
     if (this.view.isStale()) {
       this.view.read();
       this.frame = null;
-      this.resting = setTimeout(() => {
-        this.resting = undefined;
-        this.look();
-      }, REST_MS);
+      this.throttle = setTimeout(() => {
+        this.throttle = undefined;
+        this.refresh();
+      }, MIN_REFRESH_MS);
     } else if (this.view.showsOutput) this.frame = null;
     this.draw();
   }
@@ -39,7 +39,7 @@ export class Display implements Disposable {
   }
 
   [Symbol.dispose](): void {
-    clearTimeout(this.resting);
+    clearTimeout(this.throttle);
     clearImmediate(this.drawing);
   }
 

@@ -1,7 +1,6 @@
-import type { Line } from "../../services/tree/line.js";
+import type { Line } from "../../services/tree/format.js";
 import type { Row } from "../../services/tree/rows.js";
-import { tally, totalCost } from "../../services/tree/summary.js";
-import { Table } from "../../services/tree/table.js";
+import { Table, tally, totalCost } from "../../services/tree/table.js";
 import { nothingToShow } from "../../services/tree/text.js";
 import { detailsPanel } from "./panels/details.js";
 import { factsOf } from "./panels/facts.js";
@@ -16,7 +15,7 @@ const MIN_PATH_WIDTH = 20;
 const HEAD_HEIGHT = 3;
 const ROWS_ABOVE_DIALOG = 2;
 const MAX_DETAILS_HEIGHT = 18;
-const KIN_MARKS = { parent: "↑", child: "↓" };
+const RELATION_MARKS = { parent: "↑", child: "↓" };
 
 /** The screen's lines at some time. Only the ages depend on it: all else is worked out once, beforehand. */
 export type Frame = (now: number) => string[];
@@ -43,12 +42,12 @@ function tree({ outline, options }: View, painter: Painter, height: number): Fra
     return () => [painter.line([[`  ${why}`, "dim"]])];
   }
   const table = new Table(outline.rows, Math.max(painter.width - BESIDE_PATH, MIN_PATH_WIDTH));
-  const kin = outline.kin();
+  const relatives = outline.relatives();
   const rowAt = (row: Row): ((now: number) => string) => {
-    const relation = kin.get(row.key);
+    const relation = relatives.get(row.key);
     const line = table.line(row, { folded: outline.isFolded(row), nameStyle: relation && "magenta" });
     if (row === outline.selected) return (now) => painter.bar([["› "], ...line(now)]);
-    return (now) => painter.line([[`${relation ? KIN_MARKS[relation] : " "} `, "magenta"], ...line(now)]);
+    return (now) => painter.line([[`${relation ? RELATION_MARKS[relation] : " "} `, "magenta"], ...line(now)]);
   };
   const heading = painter.line([["  "], ...table.heading()]);
   const rows = page.map(rowAt);
@@ -57,14 +56,14 @@ function tree({ outline, options }: View, painter: Painter, height: number): Fra
 
 function panel({ dialog, showsDetails, outline, call }: View, painter: Painter, room: number): Frame {
   if (dialog) {
-    const lapsed = dialog.lapsed?.();
-    // One that has lapsed stays open, or what is still being typed would act as keys.
-    const lines = lapsed ? [painter.rule(lapsed)] : dialog.lines(painter, room - HEAD_HEIGHT - ROWS_ABOVE_DIALOG);
+    const obsolete = dialog.obsolete?.();
+    // An obsolete dialog stays open, or what is still being typed would act as keys.
+    const lines = obsolete ? [painter.rule(obsolete)] : dialog.lines(painter, room - HEAD_HEIGHT - ROWS_ABOVE_DIALOG);
     return () => lines;
   }
   const row = outline.selected;
   if (!showsDetails || !row) return () => [];
-  // Of one height whatever is selected, so that the tree holds still.
+  // The height is the same for every row, so that the tree doesn't move with the selection.
   const height = Math.min(Math.floor(room / 2), MAX_DETAILS_HEIGHT);
   const details = detailsPanel(painter, height, row.path, factsOf(call.runtime, row));
   return (now) => fill(details(now), height);

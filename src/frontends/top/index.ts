@@ -25,16 +25,16 @@ export async function show(call: Call, options: TreeOptions): Promise<void> {
   using display = new Display(view, screen);
   const actions = new Actions(view, screen, redraw);
   const controls: Controls = { view, actions, quit, suspend: () => void screen.lend(() => process.kill(0, "SIGTSTP")) };
-  const look = (): boolean => {
+  const refresh = (): boolean => {
     tendRuns(call.runtime);
-    display.look();
+    display.refresh();
     return false;
   };
 
   call.signal.addEventListener("abort", quit);
   screen.enter();
   try {
-    await until(call.runtime, look, { waitMs: null, signal: quitting.signal });
+    await until(call.runtime, refresh, { waitMs: null, signal: quitting.signal });
   } finally {
     screen.leave();
   }

@@ -1,7 +1,6 @@
 import type { Actions } from "./actions.js";
 import type { Hint } from "./dialogs/dialog.js";
-import { helpDialog } from "./dialogs/help.js";
-import { filterDialog } from "./dialogs/simple.js";
+import { filterDialog, helpDialog } from "./dialogs/simple.js";
 import type { View } from "./state/view.js";
 import type { Key } from "./terminal/screen.js";
 
@@ -12,7 +11,7 @@ export interface Controls {
   suspend(): void;
 }
 
-/** The names of the keys, how `?` writes them, what they do, and the doing. */
+/** The names of the keys, how `?` writes them, their description, and their handler. */
 type Binding = [names: string[], ...Hint, act: (controls: Controls) => void];
 
 const BINDINGS: Binding[] = [
@@ -52,17 +51,17 @@ export function press(controls: Controls, key: Key): void {
   else if (key.name === "escape") {
     dialog.cancel?.();
     view.dialog = null;
-  } else if (!dialog.lapsed?.() && dialog.press(key)) view.dialog = null;
+  } else if (!dialog.obsolete?.() && dialog.press(key)) view.dialog = null;
 }
 
 function toQuestion(view: View): void {
-  if (!view.outline.seek(({ phase }) => phase === "blocked")) view.notice = ["Nothing here needs input."];
+  if (!view.outline.selectNext(({ phase }) => phase === "blocked")) view.notice = ["Nothing here needs input."];
 }
 
 function toParent(view: View): void {
   const parent = view.outline.selected?.entry?.parent;
   if (!parent) view.notice = ["It has no parent."];
-  else if (!view.outline.seek(({ id }) => id === parent.id))
+  else if (!view.outline.selectNext(({ id }) => id === parent.id))
     view.notice = [`Its parent, ${parent.path}, is not listed.`];
 }
 

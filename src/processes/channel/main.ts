@@ -8,15 +8,14 @@ import { cwdDeleted } from "../../services/runtime/call.js";
 import { Runtime } from "../../services/runtime/runtime.js";
 import { loadVerb, VERB_NAMES } from "../../verbs/catalog/index.js";
 import { type Invoked, invoke } from "../../verbs/catalog/invoke.js";
-import { type FromInside, type FromOutside, insideSchema } from "./messages.js";
-import { senderOn } from "./sender.js";
+import { type FromInside, type FromOutside, insideSchema, senderOn } from "./messages.js";
 
 // Carries out one verb for a sandboxed shell. The caller is the agent whose runner started this process, and every
 // file that a flag names is read on the other side.
 
 type Call = Extract<FromInside, { type: "call" }>;
 
-/** How long the other side gets to say what it wants. */
+/** How long to wait for the `call` message. */
 const CALL_MS = 60_000;
 
 const env = processEnvironment();
@@ -24,22 +23,22 @@ const input = openFifo(`${process.argv[2]}.up`, "read") ?? process.exit();
 const output = openFifo(`${process.argv[2]}.down`, "write") ?? process.exit();
 const send = senderOn<FromOutside>(output);
 const interruption = new AbortController();
-const silence = setTimeout(() => process.exit(), CALL_MS);
+const callTimeout = setTimeout(() => process.exit(), CALL_MS);
 const reads: { resolve(text: string): void; reject(error: unknown): void }[] = [];
 let runtime: Runtime | undefined;
 let invoked: Promise<Invoked> | undefined;
 let isDone = false;
 
-function hear(message: FromInside): void {
-  if (message.type === "call") invoked ??= carryOut(message).then(finish, (thrown) => finish(refused(thrown)));
+function onMessage(message: FromInside): void {
+  if (message.type === "call") invoked ??= runVerb(message).then(finish, refuse);
   else if (message.type === "text") reads.shift()?.resolve(message.text);
   else if (message.type === "unreadable") reads.shift()?.reject(errorOf(message.failure));
   else if (message.type === "abort") interrupt(message.failure);
-  else if (isDone) void leave(message.received);
+  else if (isDone) void exit(message.received);
 }
 
-async function carryOut(call: Call): Promise<Invoked> {
-  clearTimeout(silence);
+async function runVerb(call: Call): Promise<Invoked> {
+  clearTimeout(callTimeout);
   const name = VERB_NAMES.find((known) => known === call.verb);
   const verb = name && (await loadVerb(name));
   if (!verb || verb.cliOnly) throw new OrcrError("usage", "That verb can't be called from a sandbox.");
@@ -70,15 +69,13 @@ function readInside(path: string | null, { signal: _, ...source }: TextSource): 
   return new Promise((resolve, reject) => reads.push({ resolve, reject }));
 }
 
-/** An agent that is unknown would be taken for the root. */
+/** A removed agent must not pass for the root caller. */
 function requireKnown(caller: Caller): Caller {
   if (caller.agent) return caller;
   throw new OrcrError("not_permitted", "The agent whose shell this is has been removed.");
 }
 
-function refused(thrown: unknown): Invoked {
-  return { envelope: errorEnvelope(toFailure(thrown)), reported() {} };
-}
+const refuse = (thrown: unknown): Invoked => finish({ envelope: errorEnvelope(toFailure(thrown)), reported() {} });
 
 function finish(result: Invoked): Invoked {
   isDone = true;
@@ -91,14 +88,14 @@ function interrupt({ message, hint, details }: Pick<Failure, "message" | "hint" 
   for (const { reject } of reads.splice(0)) reject(interruption.signal.reason);
 }
 
-async function leave(received: boolean): Promise<never> {
+async function exit(received: boolean): Promise<never> {
   (await invoked)?.reported(received);
   process.exit();
 }
 
 /**
- * A verb that is killed outright leaves its turn running. But when an agent is stopped its sandbox kills every command
- * outright, where any other shell's `orcr` would have had SIGTERM.
+ * The sandboxed `orcr` has died. If its agent's turn goes on, act as a verb does on SIGKILL, and leave its work running.
+ * If the agent is being stopped, act as on SIGTERM, which the sandbox doesn't send before it kills its commands.
  */
 function onCallerGone(): void {
   const { turns, inputs } = runtime?.store ?? {};
@@ -106,10 +103,10 @@ function onCallerGone(): void {
   const goesOn = turn && !inputs?.allOfTurn(turn).some(({ kind }) => kind === "interrupt");
   if (goesOn && !isDone && !interruption.signal.aborted) process.exit();
   interrupt({ message: "Its caller was stopped.", hint: null, details: {} });
-  void leave(false);
+  void exit(false);
 }
 
-onLines(input, (line) => line === "" || hear(insideSchema.parse(JSON.parse(line))));
+onLines(input, (line) => line === "" || onMessage(insideSchema.parse(JSON.parse(line))));
 for (const fifo of [input, output]) fifo.once("close", onCallerGone);
 process.on("SIGTERM", () =>
   interrupt({ message: "Interrupted by SIGTERM.", hint: null, details: { signal: "SIGTERM" } }),

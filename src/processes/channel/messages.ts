@@ -1,8 +1,10 @@
+import type { Socket } from "node:net";
 import { z } from "zod/v3";
 import { type Envelope, failureSchema } from "../../contract/envelope.js";
+import { stringifyExact } from "../../os/exact-json.js";
 import type { TextSource } from "../../os/text.js";
 
-/** What the sandboxed side says. It may be any program of the agent's, so it names no caller and no variable. */
+/** Messages from inside the sandbox. The sender is not trusted, so it can't choose the caller or the environment. */
 export const insideSchema = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("call"),
@@ -10,7 +12,7 @@ export const insideSchema = z.discriminatedUnion("type", [
     input: z.unknown(),
     /** Null if it has been deleted. */
     cwd: z.string().startsWith("/").nullable(),
-    /** The SDK's. */
+    /** The enclosing `orcr.scope()` paths, for a call from the SDK. */
     scopes: z.array(z.string()),
     streams: z.boolean(),
     showsProgress: z.boolean(),
@@ -31,3 +33,15 @@ export type FromOutside =
   | { type: "line"; line: object }
   | { type: "progress" | "print"; text: string }
   | { type: "done"; envelope: Envelope | null };
+
+const HEARTBEAT_MS = 1000;
+
+/**
+ * Gives the function that sends a message, as a line of JSON. macOS may not tell a FIFO's reader that the writer has
+ * gone, so a blank line is sent now and then, which closes the FIFO if the other side is no longer there.
+ */
+export function senderOn<Message>(fifo: Socket): (message: Message) => void {
+  const heartbeat = setInterval(() => fifo.write("\n"), HEARTBEAT_MS).unref();
+  fifo.once("close", () => clearInterval(heartbeat));
+  return (message) => void fifo.write(`${stringifyExact(message)}\n`);
+}

@@ -23,11 +23,11 @@ export function remoteTransport(
   env: Environment,
   onLost: (id: RequestId, thrown: unknown) => void,
 ): Transport {
-  let helped: Promise<Headers> | undefined;
+  let helperHeaders: Promise<Headers> | undefined;
   const attempt: FetchLike = async (url, init) => {
-    helped ??= askHelper(name, server, env);
-    const added = await helped.catch((thrown: unknown) => {
-      helped = undefined;
+    helperHeaders ??= runHeadersHelper(name, server, env);
+    const added = await helperHeaders.catch((thrown: unknown) => {
+      helperHeaders = undefined;
       throw thrown;
     });
     const headers = new Headers(init?.headers);
@@ -38,7 +38,7 @@ export function remoteTransport(
     let response = await attempt(url, init);
     // A token may have expired.
     if (server.relay?.helper && UNAUTHORIZED.includes(response.status)) {
-      helped = undefined;
+      helperHeaders = undefined;
       await response.body?.cancel();
       response = await attempt(url, init);
     }
@@ -57,8 +57,8 @@ export function remoteTransport(
   return transport;
 }
 
-/** It gets the variables that Claude Code gives one. What it prints is secret, so no error quotes it. */
-async function askHelper(name: string, { url, relay }: Remote, agentEnv: Environment): Promise<Headers> {
+/** Runs the `headersHelper` with the variables that Claude Code sets. Its output is secret, so no error quotes it. */
+async function runHeadersHelper(name: string, { url, relay }: Remote, agentEnv: Environment): Promise<Headers> {
   if (!relay?.helper) return {};
   const { command, cwd } = relay.helper;
   const env = {

@@ -73,7 +73,7 @@ class EventReader {
     }
   }
 
-  /** Those past the cursor, which moves on as they are taken. */
+  /** Yields the matching events after the cursor, and advances it. */
   *next(): Generator<AgentEvent> {
     const { events } = this.store;
     const last = events.lastCursor();
@@ -94,7 +94,7 @@ class EventReader {
     return this.matches({ id: agent_id, path });
   }
 
-  /** Whose events to read for each page, or null for everyone's. Many paths are searched only if one page won't do. */
+  /** Yields the ids to filter each page by, or null for no filter. If many agents match, the first page has none. */
   private *agentsToRead(): Generator<string[] | null, never> {
     const { prefix } = this;
     const { nodes } = this.store;

@@ -4,7 +4,7 @@ const MAX_CHARS = 32 * 2 ** 20;
 
 /** The newest messages of a transcript, in memory that doesn't grow with it. The last one is kept, however long. */
 export class TranscriptTail {
-  /** How many were let go, which is also the number of the oldest that is kept. */
+  /** How many were dropped, which is also the index of the oldest that is kept. */
   omitted = 0;
   private readonly kept = new Map<number, { message: TranscriptMessage; chars: number }>();
   private chars = 0;

@@ -17,12 +17,12 @@ import type { TurnRow } from "../../store/turns.js";
 import type { Call } from "../runtime/call.js";
 import type { Runtime } from "../runtime/runtime.js";
 import type { Sighting } from "../views/unmanaged.js";
-import { until } from "../waits/until.js";
+import { until, type WaitEnd } from "../waits/until.js";
 import { borrowWorktree } from "../worktrees/use.js";
 
-/** A provider writes its files without ringing the bell, so they are looked at, less often as it goes on. */
-const FIRST_LOOK_MS = 10;
-const SLOWEST_LOOK_MS = 500;
+/** A provider's writes to its transcript wake no waiter, so the file is polled, at growing intervals. */
+const FIRST_POLL_MS = 10;
+const SLOWEST_POLL_MS = 500;
 
 /** Where the agent's provider finds its session, for a caller with this environment. */
 export function sourceOf({ home, config }: Runtime, agent: AgentRow, env: Environment): TranscriptSource {
@@ -122,7 +122,7 @@ export async function lastResponse(
     call.warn(`This is the answer of turn ${turn.number}. Turn ${newest.number} is ${newest.status}.`);
   const giveUpAt = performance.now() + config.transcript_freshness_timeout_ms;
   let transcript: Transcript | undefined;
-  const pause = backOff(FIRST_LOOK_MS, SLOWEST_LOOK_MS);
+  const pause = backOff(FIRST_POLL_MS, SLOWEST_POLL_MS);
   for (;;) {
     transcript ??= await openIfThere(call, agent, store.attempts.openOf(agent.id) !== null);
     if (transcript) {
@@ -146,7 +146,7 @@ export async function followTranscript(
   { id }: AgentRow,
   waitMs: number | null,
   onMessages: (transcript: Transcript) => Promise<void>,
-): Promise<"done" | "timeout" | "aborted"> {
+): Promise<WaitEnd> {
   const { runtime, signal } = call;
   const { store } = runtime;
   const isQuiet = (): boolean => {
@@ -164,7 +164,7 @@ export async function followTranscript(
     if (transcript && (transcript.path !== null || quiet || left <= 0)) await onMessages(transcript);
     if (quiet || signal.aborted || left <= 0) return quiet ? "done" : signal.aborted ? "aborted" : "timeout";
     await until(runtime, () => isQuiet() || store.events.lastCursor() > cursor, {
-      waitMs: Math.min(SLOWEST_LOOK_MS, left),
+      waitMs: Math.min(SLOWEST_POLL_MS, left),
       signal,
     });
   }
@@ -178,7 +178,7 @@ function openIfThere(call: Call, agent: AgentRow, mayBeLate: boolean): Promise<T
   });
 }
 
-/** An answer may be in several messages. */
+/** Whether this is the last message of the turn's answer, which may span several. */
 function endsAnswerOf(turn: TurnRow, { role, text, at }: TranscriptMessage): boolean {
   const inTurn = at === null || Date.parse(at) >= (turn.started_at ?? 0);
   // This caller may know a secret under another name.

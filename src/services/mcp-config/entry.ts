@@ -16,7 +16,7 @@ const ALIASES = new Map(
   }).flatMap(([key, others]) => others.split(" ").map((other) => [other, key])),
 );
 const COMMENT = /^([_$#]|\/\/|x-|(comments?|notes?|description)$)/;
-/** They describe a server, tune a client or grant approval, so without them an agent can do no more than with them. */
+/** Keys that describe a server, tune a client or grant approval. Ignoring them gives an agent no more access. */
 const HARMLESS = new RegExp(
   "timeout|(?<!thro)ttl|retr(y|ies)|restart|^(id|name|(display|server)_?name|label|title|version|author|license|homepage|repository|" +
     "docs|documentation|icons?|icon_?path|tags|category|meta(data)?|gallery|source|dev|debug|watch_?paths|priority|" +
@@ -62,7 +62,7 @@ export function turnedOffBy(given: unknown): string | undefined {
 }
 
 /** The entry under orcr's names for its keys, and the keys that were ignored. An unknown key stays, to be refused. */
-export function sortKeys(given: unknown): { known: unknown; ignored: string[] } {
+export function normalizeKeys(given: unknown): { known: unknown; ignored: string[] } {
   if (!isObject(given)) return { known: given, ignored: [] };
   const entries = Object.entries(given).filter(([key, value]) => !isComment(key) && value !== null);
   const known = new Map(entries.filter(([key]) => !HARMLESS.test(key)));

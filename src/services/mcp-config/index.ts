@@ -6,7 +6,7 @@ import { OrcrError } from "../../contract/errors.js";
 import { describeIssue } from "../../contract/zod.js";
 import type { AddedServers } from "../../core/secrets/mcp-servers.js";
 import { isObject } from "../../os/json.js";
-import { entrySchema, isComment, sortKeys, turnedOffBy } from "./entry.js";
+import { entrySchema, isComment, normalizeKeys, turnedOffBy } from "./entry.js";
 import { type Origin, pathOf, serverOf } from "./server.js";
 
 export const FORMAT =
@@ -15,7 +15,7 @@ const UNKNOWN_KEY = "It may be a limit, which orcr would not keep. If it is none
 const WRAPPERS = ["mcpServers", "servers", "mcp_servers", "context_servers"];
 
 /** Where the JSON of `--mcp-config` came from. */
-export interface ConfigSource extends Omit<Origin, "refuse"> {
+interface ConfigSource extends Omit<Origin, "refuse"> {
   /** How messages name it. */
   source: string;
   /** Null if the JSON was given inline. */
@@ -34,7 +34,7 @@ export async function parseMcpConfig(file: Record<string, unknown>, from: Config
       const place = clip([title, key].filter(Boolean).join("."));
       throw new OrcrError("invalid_input", `${source}: ${place}: ${problem}.`, { hint });
     };
-    const warn = (news: string): void => context.warn(`The MCP server ${clip(title, 80)} ${news}.`);
+    const warn = (problem: string): void => context.warn(`The MCP server ${clip(title, 80)} ${problem}.`);
     const name = title.replace(/[^\w-]/g, "_").slice(0, 64);
     const off = turnedOffBy(entry) ?? excludedBy(file, title);
     if (off !== undefined || name === OWN_SERVER) {
@@ -44,15 +44,12 @@ export async function parseMcpConfig(file: Record<string, unknown>, from: Config
     if (name === "" || added.has(name)) refuse("", "expected a name of its own, of letters, digits, _ and -");
     if (name !== title) warn(`is named ${name}`);
 
-    const { known, ignored } = sortKeys(entry);
+    const { known, ignored } = normalizeKeys(entry);
     const { data, error } = entrySchema.safeParse(known);
     if (!data) {
       const issue = error.issues[0] as z.ZodIssue;
-      return refuse(
-        issue.path.join("."),
-        describeIssue(issue),
-        issue.code === "unrecognized_keys" ? UNKNOWN_KEY : FORMAT,
-      );
+      const hint = issue.code === "unrecognized_keys" ? UNKNOWN_KEY : FORMAT;
+      return refuse(issue.path.join("."), describeIssue(issue), hint);
     }
     if (data.url) ignored.push(...["env", "envFile", "env_vars", "cwd"].filter((key) => key in data));
     if (ignored.length > 0)

@@ -46,14 +46,14 @@ export async function serverOf(entry: Entry, origin: Origin): Promise<AddedServe
 
 async function localServer([program = "", ...first]: string[], entry: Entry, origin: Origin): Promise<AddedServer> {
   const { context } = origin;
-  const command = spelled("command", program, origin);
+  const command = normalize("command", program, origin);
   if (fillText(command, context.env) === "") origin.refuse("command", "expected a command");
-  const args = [...first, ...(entry.args ?? [])].map((text, at) => spelled(`args.${at}`, text, origin));
+  const args = [...first, ...(entry.args ?? [])].map((text, at) => normalize(`args.${at}`, text, origin));
   const passed = entry.env_vars?.filter((name) => context.env[name] !== undefined).map((name) => [name, `\${${name}}`]);
   const env = {
     ...(entry.envFile && (await origin.readEnvFile(pathOf("envFile", entry.envFile, origin)))),
     ...Object.fromEntries(passed ?? []),
-    ...allSpelled("env", entry.env, origin),
+    ...normalizeAll("env", entry.env, origin),
   };
   if (!entry.cwd) return { command, args, env };
   const cwd = pathOf("cwd", entry.cwd, origin);
@@ -63,7 +63,7 @@ async function localServer([program = "", ...first]: string[], entry: Entry, ori
 
 function remoteServer(written: string, entry: Entry, origin: Origin): Extract<AddedServer, { url: string }> {
   const { env } = origin.context;
-  const url = spelled("url", written, origin);
+  const url = normalize("url", written, origin);
   if (!URL.canParse(fillText(url, env))) origin.refuse("url", "expected a URL");
   const fromVariables = Object.entries(entry.env_http_headers ?? {}).filter(([, name]) => env[name]);
   const headers = {
@@ -71,11 +71,11 @@ function remoteServer(written: string, entry: Entry, origin: Origin): Extract<Ad
     ...Object.fromEntries(fromVariables.map(([header, name]) => [header, `\${${name}}`])),
     ...(entry.bearer_token_env_var && { Authorization: `Bearer \${${entry.bearer_token_env_var}}` }),
   };
-  return { url, headers: allSpelled("headers", headers, origin) };
+  return { url, headers: normalizeAll("headers", headers, origin) };
 }
 
-/** The text with only variables of the form `${NAME}`, all of them set. */
-function spelled(key: string, written: string, { root, context: { env }, refuse }: Origin): string {
+/** Rewrites editors' variables, such as `${env:NAME}`, as `${NAME}`, and refuses one that is not set. */
+function normalize(key: string, written: string, { root, context: { env }, refuse }: Origin): string {
   const [asked] = ASKED_VARIABLE.exec(written) ?? [];
   if (asked) refuse(key, `there is nobody to ask for ${asked}. Put a variable in its place`);
   const text = written
@@ -86,13 +86,13 @@ function spelled(key: string, written: string, { root, context: { env }, refuse 
   return unset === undefined ? text : refuse(key, `the variable ${unset} is not set`);
 }
 
-function allSpelled(key: string, values: Environment | undefined, origin: Origin): Environment {
+function normalizeAll(key: string, values: Environment | undefined, origin: Origin): Environment {
   const entries = Object.entries(values ?? {});
-  return Object.fromEntries(entries.map(([name, text]) => [name, spelled(`${key}.${name}`, text, origin)]));
+  return Object.fromEntries(entries.map(([name, text]) => [name, normalize(`${key}.${name}`, text, origin)]));
 }
 
 export function pathOf(key: string, written: string, origin: Origin): string {
-  const text = spelled(
+  const text = normalize(
     key,
     written.replace(/^~(?=\/|$)/, () => `\${HOME}`),
     origin,

@@ -1,5 +1,5 @@
 import { locate } from "../../os/executable.js";
-import { ask, demand, type Job, refusal, type Scheduler } from "./scheduler.js";
+import { commandFailed, type Job, runCommand, type Scheduler, tryCommand } from "./scheduler.js";
 
 const LIST = ["crontab", "-l"];
 
@@ -7,10 +7,12 @@ export const cron: Scheduler = {
   isAvailable: async ({ env }) => locate(["crontab"], env) !== null,
   entries: (job) => [{ path: null, content: lineOf(job) }],
   isInstalled: async (job) =>
-    (await ask(job, LIST)).stdout.split("\n").some((line) => isOwn(job, line) && !line.trimStart().startsWith("#")),
+    (await tryCommand(job, LIST)).stdout
+      .split("\n")
+      .some((line) => isOwn(job, line) && !line.trimStart().startsWith("#")),
   install: async (job) =>
-    demand(job, ["crontab", "-"], (await othersLines(job)) + Buffer.from(lineOf(job)).toString("latin1")),
-  uninstall: async (job) => demand(job, ["crontab", "-"], await othersLines(job)),
+    runCommand(job, ["crontab", "-"], (await othersLines(job)) + Buffer.from(lineOf(job)).toString("latin1")),
+  uninstall: async (job) => runCommand(job, ["crontab", "-"], await othersLines(job)),
 };
 
 function lineOf({ name, argv, orcrHome }: Job): string {
@@ -19,8 +21,8 @@ function lineOf({ name, argv, orcrHome }: Job): string {
 
 /** A crontab is replaced whole, so one that can't be read must not be taken for an empty one. */
 async function othersLines(job: Job): Promise<string> {
-  const reply = await ask(job, LIST);
-  if (!reply.ok && !/no crontab|no such file/i.test(reply.stderr)) throw refusal(LIST, reply);
+  const reply = await tryCommand(job, LIST);
+  if (!reply.ok && !/no crontab|no such file/i.test(reply.stderr)) throw commandFailed(LIST, reply);
   const lines = reply.stdout === "" ? [] : reply.stdout.replace(/\n$/, "").split("\n");
   return lines.flatMap((line) => (isOwn(job, line) ? [] : `${line}\n`)).join("");
 }

@@ -2,7 +2,7 @@ import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { locate } from "../../os/executable.js";
 import { writePrivateFile } from "../../os/files.js";
-import { ask, demand, type Job, type Scheduler } from "./scheduler.js";
+import { type Job, runCommand, type Scheduler, tryCommand } from "./scheduler.js";
 
 export const launchd: Scheduler = {
   isAvailable: async ({ env }) => locate(["launchctl"], env) !== null,
@@ -13,14 +13,14 @@ export const launchd: Scheduler = {
     await launchd.uninstall(job);
     writePrivateFile(plistFile(job), plistOf(job), 0o644);
     try {
-      await demand(job, ["launchctl", "bootstrap", domain(), plistFile(job)]);
+      await runCommand(job, ["launchctl", "bootstrap", domain(), plistFile(job)]);
     } catch (thrown) {
       rmSync(plistFile(job));
       throw thrown;
     }
   },
   async uninstall(job) {
-    await ask(job, ["launchctl", "bootout", `${domain()}/${job.name}`]);
+    await tryCommand(job, ["launchctl", "bootout", `${domain()}/${job.name}`]);
     rmSync(plistFile(job), { force: true });
   },
 };

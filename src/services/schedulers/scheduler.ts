@@ -20,7 +20,7 @@ interface Entry {
   content: string;
 }
 
-/** A service of the system that starts programs on time, also after a restart. Doing a thing twice does no harm. */
+/** A service of the system that starts programs on time, also after a restart. Each method is idempotent. */
 export interface Scheduler {
   isAvailable(job: Job): Promise<boolean>;
   entries(job: Job): Entry[];
@@ -32,7 +32,7 @@ export interface Scheduler {
 
 const PROGRAM_MS = 20_000;
 
-export async function ask({ env }: Job, command: string[], input = ""): Promise<Output> {
+export async function tryCommand({ env }: Job, command: string[], input = ""): Promise<Output> {
   const argv = locate(command, env);
   if (!argv) return { ok: false, stdout: "", stderr: `${command[0]} is not installed.` };
   // In latin1 a crontab's bytes come back as they were, whatever their encoding.
@@ -45,12 +45,12 @@ export async function ask({ env }: Job, command: string[], input = ""): Promise<
   return { ok, stdout, stderr: Buffer.from(stderr, "latin1").toString() || `it ${ending}` };
 }
 
-export async function demand(job: Job, command: string[], input?: string): Promise<void> {
-  const reply = await ask(job, command, input);
-  if (!reply.ok) throw refusal(command, reply);
+export async function runCommand(job: Job, command: string[], input?: string): Promise<void> {
+  const reply = await tryCommand(job, command, input);
+  if (!reply.ok) throw commandFailed(command, reply);
 }
 
-export function refusal(command: string[], { stderr }: Output): OrcrError {
+export function commandFailed(command: string[], { stderr }: Output): OrcrError {
   return new OrcrError("host_unavailable", `\`${command.join(" ")}\` failed: ${stderr.trim().slice(0, 500)}`, {
     hint: "Pick another --scheduler, or set it up yourself from: orcr tick --print",
     retryable: false,

@@ -1,19 +1,19 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { writePrivateFile } from "../../os/files.js";
-import { ask, demand, type Job, type Scheduler } from "./scheduler.js";
+import { type Job, runCommand, type Scheduler, tryCommand } from "./scheduler.js";
 
 const SYSTEMCTL = ["systemctl", "--user"];
 
 export const systemd: Scheduler = {
-  isAvailable: async (job) => (await ask(job, [...SYSTEMCTL, "show-environment"])).ok,
+  isAvailable: async (job) => (await tryCommand(job, [...SYSTEMCTL, "show-environment"])).ok,
   entries: unitsOf,
   isInstalled: async (job) => existsSync(unitFile(job, "timer")),
   async install(job, warn) {
     for (const { path, content } of unitsOf(job)) writePrivateFile(path, content, 0o644);
     try {
-      await demand(job, [...SYSTEMCTL, "daemon-reload"]);
-      await demand(job, [...SYSTEMCTL, "enable", "--now", `${job.name}.timer`]);
+      await runCommand(job, [...SYSTEMCTL, "daemon-reload"]);
+      await runCommand(job, [...SYSTEMCTL, "enable", "--now", `${job.name}.timer`]);
     } catch (thrown) {
       removeUnits(job);
       throw thrown;
@@ -23,9 +23,9 @@ export const systemd: Scheduler = {
   },
   async uninstall(job) {
     // Where systemd can't be reached, a timer whose files are gone starts nothing either.
-    await ask(job, [...SYSTEMCTL, "disable", "--now", `${job.name}.timer`]);
+    await tryCommand(job, [...SYSTEMCTL, "disable", "--now", `${job.name}.timer`]);
     removeUnits(job);
-    await ask(job, [...SYSTEMCTL, "daemon-reload"]);
+    await tryCommand(job, [...SYSTEMCTL, "daemon-reload"]);
   },
 };
 

@@ -7,7 +7,7 @@ import type { Setting } from "../../contract/setting.js";
 import { requireUnconfined } from "../../core/rights/rights.js";
 import { Home } from "../../os/home.js";
 import type { Connectable } from "../runtime/call.js";
-import { warnOfStrayProviders } from "../start/stray-providers.js";
+import { warnOfUnknownProviders } from "../start/unknown-providers.js";
 
 interface Edit {
   key: string;
@@ -47,7 +47,7 @@ async function editConfig<Result>(
   if (context.env.ORCR_ID) requireUnconfined((await context.connect({ despiteConfig: true })).caller, "change config");
   const result = await edit(project ? projectTarget(home, context.cwd()) : { layer: "user", file: home.config });
   // Runners work from the store's copy, and a higher max_live starts queued turns.
-  if (!project) warnOfStrayProviders(await context.connect({ despiteConfig: true }), context.env);
+  if (!project) warnOfUnknownProviders(await context.connect({ despiteConfig: true }), context.env);
   return result;
 }
 

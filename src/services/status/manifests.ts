@@ -68,15 +68,15 @@ async function probe(
   refresh: boolean,
 ): Promise<Probe> {
   const env = withoutCallerMarks(callers);
-  const settled = filterEnvironment(env, (name) => !/^(_|PWD|OLDPWD|SHLVL)$/.test(name));
-  const facts = [command, statSync(command[0] ?? "").mtimeMs, Object.entries(settled).sort()];
+  const stable = filterEnvironment(env, (name) => !/^(_|PWD|OLDPWD|SHLVL)$/.test(name));
+  const facts = [command, statSync(command[0] ?? "").mtimeMs, Object.entries(stable).sort()];
   const key = sha256(JSON.stringify(facts));
   const file = runtime.home.path("cache", `provider-${provider.name}.json`);
   // A power cut can leave it half written.
   const cached = cacheSchema.safeParse(readJsonFile(file)).data;
   if (!refresh && cached?.key === key && Math.abs(Date.now() - cached.at) < CACHE_MS) return cached.probe;
   const fresh = await runStandalone({ command, env, cwd: runtime.home.root }, provider.probe);
-  // Someone who finds it logged out or silent will mend that, and then asks again.
+  // A missing login or version is not cached, since the user will fix it and ask again.
   if (fresh.loggedIn !== false && fresh.version !== null)
     writePrivateFile(file, JSON.stringify({ key, at: Date.now(), probe: fresh }));
   return fresh;

@@ -8,8 +8,7 @@ import { findCommand, offeredProviders } from "../../providers/registry.js";
 import { automaticHost } from "../../sessions/hosts.js";
 import { STORE_VERSION } from "../../store/migrate.js";
 import type { Call } from "../runtime/call.js";
-import { hostAdvice, installAdvice, loginAdvice, sandboxOf } from "./advice.js";
-import { faultOf, omissionOf } from "./check.js";
+import { faultOf, hostAdvice, installAdvice, loginAdvice, omissionOf, sandboxOf } from "./advice.js";
 import { layersOf, surveyHost } from "./survey.js";
 
 /** The state of the home and its hosts. Only with `check` can there be an error. */
@@ -20,7 +19,7 @@ export async function reportStatus(call: Call, { check = false }: { check?: bool
   const installed = offered.filter((provider) => findCommand(provider, config, env));
   const counts = new Map(store.agents.countByStatus().map(({ status, count }) => [status, count]));
   const defaultHost = config.host === "auto" ? automaticHost(config, env) : config.host;
-  // Asking about a login is slow, so unasked it is done only for a newcomer, of the provider that they would get.
+  // Checking a login is slow. Without --check it is done only on an empty store, and for the default provider.
   const usual = installed.filter(({ name }) => name === (config.default_provider ?? installed[0]?.name));
   const [surveys, logins] = await Promise.all([
     Promise.all(PANE_HOSTS.map((host) => surveyHost(call, host, { check, isDefault: host.name === defaultHost }))),

@@ -7,7 +7,7 @@ import { matchRunUnlessAgent } from "../runs/targets.js";
 import type { Call } from "../runtime/call.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { resolveTargets } from "../views/targets.js";
-import { known } from "./attributes.js";
+import { known } from "./tool-spans.js";
 import { type SpanBase, turnSpans } from "./turn-span.js";
 
 /** The spans of the target run or agents, and of their descendants. A span comes after its parent. */

@@ -1,7 +1,6 @@
 import type { AgentEvent } from "../../contract/event.js";
-import type { Span } from "../../contract/span.js";
+import type { Attributes, Span } from "../../contract/span.js";
 import { sha256 } from "../../os/hash.js";
-import { known } from "./attributes.js";
 
 type EventOf<Type> = Extract<AgentEvent, { type: Type }>;
 
@@ -61,4 +60,11 @@ function pairUp(events: AgentEvent[]): ToolCall[] {
     }
   }
   return calls;
+}
+
+/** Drops the attributes that have no value. */
+export function known(attributes: Record<string, Attributes[string] | null | undefined>): Attributes {
+  return Object.fromEntries(
+    Object.entries(attributes).filter((entry): entry is [string, Attributes[string]] => (entry[1] ?? null) !== null),
+  );
 }

@@ -5,8 +5,7 @@ import { builtInProvider } from "../../providers/registry.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Runtime } from "../runtime/runtime.js";
-import { known } from "./attributes.js";
-import { toolSpans } from "./tool-spans.js";
+import { known, toolSpans } from "./tool-spans.js";
 
 /** Collectors refuse large requests, and a prompt may have megabytes. */
 const CONTENT_CHARS = 32_000;

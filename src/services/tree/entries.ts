@@ -4,10 +4,10 @@ import type { Loop } from "../../contract/loop.js";
 import type { Run, RunStatus } from "../../contract/run.js";
 import type { Tree } from "../../contract/tree.js";
 import type { AgentStatus, ExitReason } from "../../contract/vocabulary.js";
+import type { Style } from "./format.js";
 import { clockTime, commandLine, plural } from "./format.js";
-import type { Style } from "./line.js";
 
-/** What the statuses come down to, for someone who glances at them. In the order of their claim on attention. */
+/** The groups that statuses are shown in, the most urgent first. */
 export const PHASES = {
   blocked: { mark: "◆", style: "yellow" },
   failed: { mark: "✗", style: "red" },
@@ -27,7 +27,7 @@ export interface Entry {
   live: boolean;
   status: string;
   phase: Phase;
-  /** For a run or a loop, that word. */
+  /** "run" or "loop" for those kinds. */
   provider: string;
   /** What it is doing or asking right now. */
   activity: string | null;
@@ -104,7 +104,7 @@ function runEntry(run: Run): Entry {
 }
 
 function loopEntry({ id, name, status, next_at, last_run, command, created_at }: Loop): Entry {
-  // A run that failed in the night has long left the tree.
+  // Shown here because the failed run itself leaves the tree after a few minutes.
   const failed = last_run && PHASE_OF[last_run.status] === "failed" && `last run ${last_run.status}`;
   return {
     kind: "loop",

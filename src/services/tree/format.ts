@@ -1,3 +1,15 @@
+import { printable } from "../../contract/clip.js";
+
+export type Style = "plain" | "bold" | "dim" | "red" | "green" | "yellow" | "blue" | "magenta" | "cyan";
+
+/** A run of text and its style. The style is separate, so that an agent's text is never taken for an escape code. */
+export type Piece = [text: string, style?: Style];
+export type Line = Piece[];
+
+export function plainText(line: Line): string {
+  return line.map(([text]) => printable(text)).join("");
+}
+
 const UNITS = [
   ["d", 86_400_000],
   ["h", 3_600_000],
@@ -10,7 +22,7 @@ export function age(ms: number): string {
   return `${Math.floor(Math.max(ms, 0) / size)}${unit}`;
 }
 
-/** A cost that is not known is not shown as nothing spent, and nor is a small one. */
+/** Neither an unknown cost nor a tiny one is shown as $0.00. */
 export function dollars(usd: number | null): string {
   if (usd === null) return "-";
   if (usd > 0 && usd < 0.005) return "<$0.01";

@@ -9,7 +9,7 @@ import { loopView, runView } from "../runs/views.js";
 import type { Call } from "../runtime/call.js";
 import { currentAgentView } from "../views/agents.js";
 import { targetMatcher } from "../views/targets.js";
-import { byPath } from "./order.js";
+import { byPath } from "./rows.js";
 
 /** How long what has ended stays in view, so that a failure doesn't vanish the moment it happens. */
 export const LINGER_MINUTES = 5;
@@ -21,7 +21,7 @@ export interface TreeOptions {
   all?: boolean;
 }
 
-interface Seen {
+interface CachedAgent {
   stamp: NodeStamp;
   agent: ManagedAgent;
   blocked: Blocked | null;
@@ -30,7 +30,7 @@ interface Seen {
 /** Reads the tree, again and again if need be: only the agents that have changed are read anew. */
 export class TreeReader {
   private readonly matches: Matcher;
-  private seen = new Map<string, Seen>();
+  private cache = new Map<string, CachedAgent>();
   private valid = { stamp: null as string | null, until: 0 };
 
   constructor(
@@ -53,17 +53,17 @@ export class TreeReader {
     return db.snapshot(() => {
       const ended = endedStamps(db, Date.now() - lingerMs).filter(this.matches);
       const nodes = byPath([...liveStamps(db).filter(this.matches), ...ended.slice(0, ENDED_LIMIT)]);
-      const seen = nodes.filter(({ kind }) => kind === "agent").map((node) => this.see(node));
+      const agents = nodes.filter(({ kind }) => kind === "agent").map((node) => this.readAgent(node));
       const runs = nodes
         .filter(({ kind }) => kind === "run")
         .map(({ id }) => runView(runtime, runtime.store.runs.get(id)));
-      this.seen = new Map(seen.map((one) => [one.stamp.id, one]));
+      this.cache = new Map(agents.map((one) => [one.stamp.id, one]));
       this.valid = { stamp, until: (ended.at(-1)?.ended_at ?? Number.POSITIVE_INFINITY) + lingerMs };
       return {
-        agents: seen.map(({ agent }) => agent),
+        agents: agents.map(({ agent }) => agent),
         runs,
         loops: this.loopsBeside(runs),
-        needs_input: seen.flatMap(({ agent: { id, path }, blocked }) => (blocked ? [{ id, path, blocked }] : [])),
+        needs_input: agents.flatMap(({ agent: { id, path }, blocked }) => (blocked ? [{ id, path, blocked }] : [])),
         truncated: ended.length > ENDED_LIMIT,
       };
     });
@@ -79,19 +79,19 @@ export class TreeReader {
       .map((loop) => loopView(runtime, loop));
   }
 
-  private see(stamp: NodeStamp): Seen {
+  private readAgent(stamp: NodeStamp): CachedAgent {
     const { runtime } = this.call;
-    const old = this.seen.get(stamp.id);
+    const old = this.cache.get(stamp.id);
     const same = old?.stamp.seq === stamp.seq && old.stamp.parent_id === stamp.parent_id;
-    if (same && !changesUnannounced(old.agent)) return old;
+    if (same && !changesWithoutEvent(old.agent)) return old;
     const agent = currentAgentView(runtime, stamp.id);
     const turn = agent.status === "blocked" ? runtime.store.turns.newestOf(agent.id) : null;
     return { stamp, agent, blocked: turn?.blocked ?? null };
   }
 }
 
-/** What it is doing, or what holds it back, can change without an event. */
-function changesUnannounced({ status, activity }: ManagedAgent): boolean {
+/** An agent's activity, or the reason that it is queued, can change without an event. */
+function changesWithoutEvent({ status, activity }: ManagedAgent): boolean {
   return status === "working" || (status === "queued" && activity?.kind !== "waiting_for_slot");
 }
 

@@ -1,6 +1,5 @@
 import { directoryOf } from "../../contract/path.js";
 import type { Entry } from "./entries.js";
-import { byPath } from "./order.js";
 
 /** One line of the tree: an entry, or a folder that only leads to some. */
 export interface Row {
@@ -12,22 +11,22 @@ export interface Row {
   below: Row[];
 }
 
-/** Gives each entry one row, at its path, in the order of listing. Lineage moves nothing. */
+/** Gives each entry one row, at its path, in the order of listing. Who started whom has no effect on it. */
 export function arrange(entries: Entry[]): Row[] {
   const rows: Row[] = [];
-  const holders = new Map<string, Row>();
+  const rowAtPath = new Map<string, Row>();
   const add = (path: string, entry: Entry | null): Row => {
     const directory = directoryOf(path);
-    const above = directory === "" ? null : (holders.get(directory) ?? add(directory, null));
+    const above = directory === "" ? null : (rowAtPath.get(directory) ?? add(directory, null));
     const row: Row = { key: entry?.id ?? `${path}/`, path, entry, above, below: [] };
     above?.below.push(row);
-    holders.set(path, row);
+    rowAtPath.set(path, row);
     rows.push(row);
     return row;
   };
-  // Of those that have had one path, the one that it means comes last, and so holds what is below it.
-  const byClaim = entries.toSorted((a, b) => Number(a.live) - Number(b.live) || a.createdAt - b.createdAt);
-  for (const entry of byPath(byClaim)) add(entry.path, entry);
+  // Where entries share a path, the live or newest one comes last, and so gets the rows below that path.
+  const liveLast = entries.toSorted((a, b) => Number(a.live) - Number(b.live) || a.createdAt - b.createdAt);
+  for (const entry of byPath(liveLast)) add(entry.path, entry);
   return rows;
 }
 
@@ -47,11 +46,23 @@ export function parentElsewhere(row: Row): string | null {
   return rowsAbove(row).find(({ entry }) => entry)?.key === parent.id ? null : parent.path;
 }
 
-/** The lines that join a row to the one above it. */
+/** The box-drawing prefix that joins a row to the one above it. */
 export function guides(row: Row): string {
   const [own, ...outer] = [row, ...rowsAbove(row)].flatMap((one) =>
     one.above ? [one.above.below.at(-1) === one] : [],
   );
   if (own === undefined) return "";
   return [...outer.reverse().map((last) => (last ? "   " : "│  ")), own ? "└─ " : "├─ "].join("");
+}
+
+/** Sorts as a tree lists: a folder's contents stay together, and file_2 comes before file_10. Ties keep their order. */
+export function byPath<Item extends { path: string }>(items: Item[]): Item[] {
+  return items
+    .map((item) => ({ item, key: item.path.replaceAll("/", " ").replace(/\d+/g, (digits) => rank(digits)) }))
+    .sort((a, b) => (a.key === b.key ? 0 : a.key < b.key ? -1 : 1))
+    .map(({ item }) => item);
+}
+
+function rank(digits: string): string {
+  return String(digits.length).padStart(2, "0") + digits;
 }

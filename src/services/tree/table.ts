@@ -1,15 +1,14 @@
 import { clip } from "../../contract/clip.js";
 import { nameOf } from "../../contract/path.js";
-import { type Entry, PHASES } from "./entries.js";
+import { type Entry, PHASES, type Phase } from "./entries.js";
+import type { Line, Piece, Style } from "./format.js";
 import { age, dollars } from "./format.js";
-import type { Line, Piece, Style } from "./line.js";
 import { entriesBelow, guides, parentElsewhere, type Row, rowsAbove } from "./rows.js";
-import { tally } from "./summary.js";
 
 /** Fixed, so that the columns hold still while statuses change. The status has a mark before it. */
 const WIDTHS = { status: 11, provider: 8, age: 4, cost: 7 };
 
-interface Look {
+interface RowStyle {
   folded?: boolean;
   nameStyle?: Style;
 }
@@ -29,9 +28,9 @@ export class Table {
   }
 
   /** The row at some time, which only its age depends on. */
-  line(row: Row, look: Look = {}): (now: number) => Line {
-    const path = toWidth(pathCell(row, look), this.pathWidth);
-    const hidden = look.folded ? tally(entriesBelow(row)) : [];
+  line(row: Row, style: RowStyle = {}): (now: number) => Line {
+    const path = toWidth(pathCell(row, style), this.pathWidth);
+    const hidden = style.folded ? tally(entriesBelow(row)) : [];
     if (!row.entry) return () => [...path, ["  "], ...hidden];
     const { phase, status, provider, createdAt, costUsd } = row.entry;
     const state: Piece = [`${PHASES[phase].mark} ${status}`, PHASES[phase].style];
@@ -48,7 +47,7 @@ function columns([status, style]: Piece, provider: string, since: string, cost: 
   ];
 }
 
-function pathCell(row: Row, { folded, nameStyle }: Look): Line {
+function pathCell(row: Row, { folded, nameStyle }: RowStyle): Line {
   const parent = parentElsewhere(row);
   const { entry } = row;
   return [
@@ -80,4 +79,22 @@ function toWidth(line: Line, width: number): Line {
     return [kept, style];
   });
   return [...pieces, [" ".repeat(left)]];
+}
+
+/** Counts the agents, such as "◆ 2 need input  ● 5 working". */
+export function tally(entries: Entry[]): Line {
+  const agents = entries.filter(({ kind }) => kind === "agent");
+  return (Object.keys(PHASES) as Phase[]).flatMap((phase): Line => {
+    const count = agents.filter((agent) => agent.phase === phase).length;
+    const words = phase !== "blocked" ? phase : count === 1 ? "needs input" : "need input";
+    return count === 0 ? [] : [[`${PHASES[phase].mark} ${count} ${words}`, PHASES[phase].style], ["  "]];
+  });
+}
+
+/** What the agents have cost, with a + if some provider doesn't say. Empty if none does. */
+export function totalCost(entries: Entry[]): string {
+  const agents = entries.filter(({ kind, phase }) => kind === "agent" && phase !== "queued");
+  const known = entries.flatMap(({ kind, costUsd }) => (kind === "agent" ? (costUsd ?? []) : []));
+  if (known.length === 0) return "";
+  return dollars(known.reduce((sum, usd) => sum + usd)) + (agents.some(({ costUsd }) => costUsd === null) ? "+" : "");
 }

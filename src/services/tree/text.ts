@@ -1,11 +1,10 @@
 import { clip } from "../../contract/clip.js";
 import type { Tree } from "../../contract/tree.js";
 import { entriesOf } from "./entries.js";
-import { plainText } from "./line.js";
+import { plainText } from "./format.js";
 import { ENDED_LIMIT } from "./reader.js";
 import { arrange } from "./rows.js";
-import { tally, totalCost } from "./summary.js";
-import { Table } from "./table.js";
+import { Table, tally, totalCost } from "./table.js";
 
 const ACTIVITY_CHARS = 100;
 

@@ -1,53 +1,40 @@
 import { z } from "zod/v3";
-import { labelOf, type Parameter, parametersOf, usageOf } from "./parameters.js";
+import { ERRORS } from "../../contract/errors.js";
+import { LIMITS } from "../../contract/limits.js";
+import { NOTES } from "../../contract/notes.js";
+import { IDENTITY_VARIABLES, ITEM_VARIABLES, SETTING_VARIABLES } from "../../contract/variables.js";
+import { outputDefinitions, publishedSchemas } from "./json-schemas.js";
+import { commandLineOf, labelOf, usageOf } from "./parameters.js";
 import { COMMON_ERRORS, type NamedVerb } from "./verb.js";
 
-const parameterSchema = z.lazy(() =>
-  z.object({
-    name: z.string().describe("The flag, or the argument's name in the usage."),
-    short: z.string().nullable(),
-    type: z.enum(["boolean", "number", "duration", "string"]),
-    choices: z.array(z.string()).nullable(),
-    required: z.boolean(),
-    repeatable: z.boolean(),
-    description: z.string(),
-  }),
-);
+const parameterSchema = z.object({
+  name: z.string().describe("The flag, or the argument's name in the usage."),
+  short: z.string().nullable(),
+  type: z.enum(["boolean", "number", "duration", "string"]),
+  choices: z.array(z.string()).nullable(),
+  required: z.boolean(),
+  repeatable: z.boolean(),
+  description: z.string(),
+});
 
-export const verbSchema = z.lazy(() =>
-  z.object({
-    name: z.string(),
-    usage: z.string(),
-    summary: z.string(),
-    kind: z.string().nullable().describe("The usual kind of its result. Null if it prints no envelope."),
-    flags: z.array(z.string()),
-    errors: z.array(z.string()).describe("Besides common_errors."),
-    reference: z
-      .object({
-        details: z.string().nullable(),
-        kinds: z.array(z.string()),
-        parameters: z.array(parameterSchema),
-        examples: z.array(z.object({ what: z.string(), command: z.string() })),
-      })
-      .nullable()
-      .describe("With --verb or --full."),
-  }),
-);
+export const verbSchema = z.object({
+  name: z.string(),
+  usage: z.string(),
+  summary: z.string(),
+  kind: z.string().nullable().describe("The usual kind of its result. Null if it prints no envelope."),
+  flags: z.array(z.string()),
+  errors: z.array(z.string()).describe("Besides common_errors."),
+  reference: z
+    .object({
+      details: z.string().nullable(),
+      kinds: z.array(z.string()),
+      parameters: z.array(parameterSchema),
+      examples: z.array(z.object({ what: z.string(), command: z.string() })),
+    })
+    .nullable()
+    .describe("With --verb or --full."),
+});
 export type VerbDescription = z.infer<typeof verbSchema>;
-
-const switchNamed = (key: string, description: string): Parameter => {
-  const unset = { short: null, choices: null, required: false, repeatable: false };
-  return { ...unset, key, flag: `--${key}`, type: "boolean", description };
-};
-
-/** A verb's own parameters, and those that the command line adds. */
-export function commandLineOf(verb: NamedVerb): Parameter[] {
-  return [
-    ...parametersOf(verb),
-    ...(verb.streams ? [switchNamed("stream", "Print NDJSON lines as things happen, before the envelope.")] : []),
-    switchNamed("json", "Print the envelope on one line, also on a terminal."),
-  ];
-}
 
 export function describeVerb(verb: NamedVerb, { full }: { full: boolean }): VerbDescription {
   const parameters = commandLineOf(verb);
@@ -65,5 +52,35 @@ export function describeVerb(verb: NamedVerb, { full }: { full: boolean }): Verb
     flags: parameters.flatMap(({ flag }) => flag ?? []),
     errors: [...new Set(verb.errors)].filter((code) => !COMMON_ERRORS.includes(code)),
     reference: full ? reference : null,
+  };
+}
+
+export const contractSchema = z.object({
+  verbs: z.array(verbSchema),
+  common_errors: z.array(z.string()).describe("Those that any verb can have."),
+  exit_codes: z.record(z.number().int()).describe("By error code. interrupted is 143 after SIGTERM."),
+  variables: z.record(z.string()),
+  limits: z.record(z.number()),
+  notes: z.array(z.string()),
+  schemas: z.object({
+    names: z.array(z.string()).describe("What --schema takes."),
+    definitions: z.record(z.unknown()).describe("Those of a turn; with --full, every output."),
+  }),
+});
+export type Contract = z.infer<typeof contractSchema>;
+
+/** The schemas that nearly every caller needs. The rest cost an agent many tokens, so they need --full. */
+const COMMONEST = ["turn", "agent_object", "blocked", "failure", "usage"];
+
+export function describeContract(verbs: NamedVerb[], { full }: { full: boolean }): Contract {
+  const definitions = Object.entries(outputDefinitions(verbs)).filter(([name]) => full || COMMONEST.includes(name));
+  return {
+    verbs: verbs.map((verb) => describeVerb(verb, { full })),
+    common_errors: COMMON_ERRORS,
+    exit_codes: Object.fromEntries(Object.entries(ERRORS).map(([code, { exit }]) => [code, exit])),
+    variables: { ...SETTING_VARIABLES, ...IDENTITY_VARIABLES, ...ITEM_VARIABLES },
+    limits: LIMITS,
+    notes: NOTES,
+    schemas: { names: Object.keys(publishedSchemas(verbs)), definitions: Object.fromEntries(definitions) },
   };
 }

@@ -32,16 +32,11 @@ export async function readJsonArgument<Schema extends z.ZodTypeAny>(
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
   const issue = parsed.error.issues[0] as z.ZodIssue;
-  throw new OrcrError(
-    "invalid_input",
-    `${[name, issue.path.join(".")].filter(Boolean).join(": ")}: ${describeIssue(issue)}.`,
-    {
-      hint: schema.description,
-    },
-  );
+  const place = [name, issue.path.join(".")].filter(Boolean).join(": ");
+  throw new OrcrError("invalid_input", `${place}: ${describeIssue(issue)}.`, { hint: schema.description });
 }
 
-/** An answer would be held to the rounded number, and pass with it. A bound, such as that of an int64, may be rounded. */
+/** Refuses a `const` or `enum` number that parsing rounds, since a wrong answer would then match. Bounds may round. */
 async function requireExactConstants(json: string, name: string): Promise<void> {
   const { findNumbers, wouldChange } = await import("../../os/numbers.js");
   const inexact = findNumbers(json, wouldChange).find(({ path }) => path.includes("const") || path.includes("enum"));

@@ -69,7 +69,7 @@ export function publishedSchemas(verbs: Verb[]): Record<string, JsonSchema> {
   };
 }
 
-/** Every key is always there, and later versions may add more. */
+/** A JSON replacer that states the contract's promise: every key is always present, and later versions may add keys. */
 function asPromised(key: string, value: unknown): unknown {
   if (key === "additionalProperties" && value === false) return undefined;
   const { type, properties } = Object(value) as JsonSchema;

@@ -22,6 +22,23 @@ export function parametersOf(verb: Verb): Parameter[] {
   return Object.keys(verb.input).map((key) => parameterOf(verb, key));
 }
 
+/** A verb's own parameters, and those that the command line adds. */
+export function commandLineOf(verb: Verb): Parameter[] {
+  const unset = { short: null, choices: null, required: false, repeatable: false };
+  const toggle = (key: string, description: string): Parameter => ({
+    ...unset,
+    key,
+    flag: flagOf(key),
+    type: "boolean",
+    description,
+  });
+  return [
+    ...parametersOf(verb),
+    ...(verb.streams ? [toggle("stream", "Print NDJSON lines as things happen, before the envelope.")] : []),
+    toggle("json", "Print the envelope on one line, also on a terminal."),
+  ];
+}
+
 export function parameterOf(verb: Verb, key: string): Parameter {
   const schema = verb.input[key] as z.ZodTypeAny;
   const outer = unwrap(schema);

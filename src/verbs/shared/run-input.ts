@@ -36,7 +36,7 @@ export const logInput = {
   wait: followWait,
 };
 
-/** What a run can come to. */
+/** The errors that a run can end with. */
 export const RUN_ERRORS: ErrorCode[] = ["run_failed", "timeout"];
 
 export function runLimits({ timeout, maxAgents, maxBudgetUsd }: Input<typeof limitsInput>): RunLimits {

@@ -37,7 +37,7 @@ export const waitInput = {
   failBlocked: toggle.describe("Exit 9 if the turn stops for input. --schema and --check imply it."),
 };
 
-/** What the turn itself can come to. */
+/** The errors that a turn can end with. */
 export const TURN_ERRORS: ErrorCode[] = [
   "agent_failed",
   "agent_stopped",
@@ -77,7 +77,7 @@ export async function turnRequest(
   };
 }
 
-/** A caller who asked for a checked answer can do nothing with a question. */
+/** How to wait for a turn. With --schema or --check a blocked turn fails, since it has no answer to check. */
 export function waiting(input: Input<typeof waitInput>, options?: TurnRequest["options"]): Waiting {
   const checked = Boolean(options?.schema ?? options?.check);
   return { waitMs: input.wait ?? null, failBlocked: input.failBlocked ?? checked };

@@ -18,9 +18,9 @@ export interface Verb<Shape extends z.ZodRawShape = z.ZodRawShape, Result = unkn
   positionals?: (keyof Shape & string)[];
   /** The last positional, if it takes all that follows `--`, also when an optional one before it is left out. */
   trailing?: keyof Shape & string;
-  /** Groups of keys, of each of which at most one may be given. */
+  /** Groups of mutually exclusive keys. */
   exclusive?: (keyof Shape & string)[][];
-  /** Keys that would mean nothing without another. */
+  /** Maps a key to another key that must be given with it. */
   needs?: { [Key in keyof Shape]?: keyof Shape & string };
   /** The kinds of result that it can have, the usual one first. Empty if it prints no envelope when it succeeds. */
   results: ResultKind<Result>[];
@@ -39,7 +39,7 @@ export type Input<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
 export interface Context extends Connectable {
   /** Null unless the verb was called from a command line. */
   terminal: Terminal | null;
-  /** Reads a file that the caller named, where this process must not simply open it for them. */
+  /** Replaces direct reads of the files that flags name, when this process has more access than its caller. */
   readFile?(path: string, source: TextSource): Promise<string>;
   /** Every verb, for those that describe the others. */
   verbs(): Promise<NamedVerb[]>;
@@ -54,8 +54,8 @@ export interface Terminal {
   isInteractive(): boolean;
   print(text: string): void;
   readStdin(source: TextSource): Promise<string>;
-  /** Hands the process's stdio to another of orcr's entry points until that is done. */
-  show(face: "top" | "mcp", call: Call, options: { pattern?: string; all?: boolean }): Promise<void>;
+  /** Hands the process's stdio to another frontend until that is done. */
+  show(frontend: "top" | "mcp", call: Call, options: { pattern?: string; all?: boolean }): Promise<void>;
 }
 
 /** The errors that any verb can have. */

@@ -1,7 +1,7 @@
 import type { Blocked } from "../../../contract/blocked.js";
 import { wrap } from "../terminal/paint.js";
 import type { Dialog } from "./dialog.js";
-import { Field } from "./field.js";
+import { Field } from "./dialog.js";
 
 type Verdict = { allow: true } | { deny: true; prompt?: string };
 

@@ -1,3 +1,4 @@
+import { Input } from "@earendil-works/pi-tui";
 import type { Painter } from "../terminal/paint.js";
 import type { Key } from "../terminal/screen.js";
 
@@ -11,5 +12,22 @@ export interface Dialog {
   press(key: Key): boolean;
   cancel?(): void;
   /** Why it no longer applies, if so. */
-  lapsed?(): string | null;
+  obsolete?(): string | null;
+}
+
+/** A line of text that is being typed, with the usual editing keys. */
+export class Field {
+  private readonly input = new Input();
+
+  get text(): string {
+    return this.input.getValue().trim();
+  }
+
+  press({ data }: Pick<Key, "data">): void {
+    this.input.handleInput(data);
+  }
+
+  line({ width }: Painter): string {
+    return ` ${this.input.render(width - 1).join("")}`;
+  }
 }

@@ -1,13 +1,13 @@
 import type { Blocked, Question } from "../../../contract/blocked.js";
-import type { Line } from "../../../services/tree/line.js";
+import type { Line } from "../../../services/tree/format.js";
 import { type Painter, wrap } from "../terminal/paint.js";
 import type { Key } from "../terminal/screen.js";
 import type { Dialog, Hint } from "./dialog.js";
-import { Field } from "./field.js";
+import { Field } from "./dialog.js";
 
 type Reply = { answers: Record<string, string[]> } | { prompt: string };
 
-/** Asks an agent's questions one after another. Typed text goes before any option. */
+/** Asks an agent's questions one after another. Typed text overrides the option under the cursor. */
 export class QuestionsDialog implements Dialog {
   private readonly questions: Question[];
   private readonly answers: [id: string, values: string[]][] = [];

@@ -1,5 +1,5 @@
+import type { Line } from "../../../services/tree/format.js";
 import { age } from "../../../services/tree/format.js";
-import type { Line } from "../../../services/tree/line.js";
 import { type Painter, wrap } from "../terminal/paint.js";
 import type { Facts } from "./facts.js";
 

@@ -1,18 +1,17 @@
 import { stripVTControlCharacters } from "node:util";
 import type { Blocked } from "../../../contract/blocked.js";
 import type { Failure } from "../../../contract/errors.js";
+import type { AgentEvent } from "../../../contract/event.js";
 import { endOfLog } from "../../../services/runs/log.js";
 import { loopView, runView } from "../../../services/runs/views.js";
 import type { Runtime } from "../../../services/runtime/runtime.js";
-import { clockTime, commandLine, plural } from "../../../services/tree/format.js";
-import { type Line, plainText, type Style } from "../../../services/tree/line.js";
+import { clockTime, commandLine, type Line, plainText, plural, type Style } from "../../../services/tree/format.js";
 import { entriesBelow, type Row } from "../../../services/tree/rows.js";
-import { tally, totalCost } from "../../../services/tree/summary.js";
+import { tally, totalCost } from "../../../services/tree/table.js";
 import { agentView } from "../../../services/views/agents.js";
 import type { AgentRow } from "../../../store/agents.js";
 import type { LoopRow } from "../../../store/loops.js";
 import type { RunRow } from "../../../store/runs.js";
-import { describeEvent } from "./events.js";
 
 const EVENTS_READ = 100;
 const OUTPUT_BYTES = 8000;
@@ -28,7 +27,7 @@ export interface Facts {
   tail?: [label: string, lines: { at: number | null; line: Line }[]];
 }
 
-/** What there is to know of a row. */
+/** What the details panel shows for a row. */
 export function factsOf(runtime: Runtime, row: Row): Facts {
   const { agents, runs, loops } = runtime.store;
   const [agent, run, loop] = [agents.find(row.key), runs.find(row.key), loops.find(row.key)];
@@ -114,4 +113,45 @@ function question({ message, questions }: Blocked): string {
     options.length === 0 ? text : `${text} (${options.map(({ label }) => label).join(" | ")})`,
   );
   return asked.join("\n") || message;
+}
+
+/** An event in a few words. Null for bookkeeping, which would crowd out what the agent did. */
+export function describeEvent({ type, data }: AgentEvent, cwd: string): Line | null {
+  switch (type) {
+    case "turn":
+      return [["prompt ", "blue"], [data.task]];
+    case "message":
+      return [["said ", "green"], [data.text]];
+    case "tool_call":
+      return [[`${data.name} `, "cyan"], [mainArgument(data.input, cwd)]];
+    case "tool_result":
+      return data.is_error ? [["tool failed ", "red"], [data.output]] : null;
+    case "denied":
+      return [[`denied ${data.tool} `, "red"], [mainArgument(data.input, cwd)]];
+    case "blocked":
+      return [[data.kind === "question" ? "asked " : "blocked ", "yellow"], [data.message]];
+    case "answer":
+      return [["answered ", "blue"], [`by ${data.from}`]];
+    case "mail":
+      return [["mail ", "blue"], [`from ${data.from}: ${data.state}`]];
+    case "notice":
+      return [["notice ", "yellow"], [data.message]];
+    case "retry":
+      return [["retry ", "yellow"], [data.reason]];
+    case "deferred":
+      return [["deferred ", "yellow"], [`until ${data.until}`]];
+    case "mode":
+      return [["permissions ", "blue"], [data.permissions]];
+    case "outcome":
+      return [[`turn ${data.status}`, data.error ? "red" : "green"]];
+    default:
+      return null;
+  }
+}
+
+/** A tool's first text argument is nearly always its command, file or query. */
+function mainArgument(input: unknown, cwd: string): string {
+  const texts = typeof input === "string" ? [input] : Object.values(Object(input));
+  const text = texts.find((value) => typeof value === "string") ?? JSON.stringify(input ?? {});
+  return text.startsWith(`${cwd}/`) ? text.slice(cwd.length + 1) : text;
 }

@@ -1,4 +1,4 @@
-import type { Line } from "../../../services/tree/line.js";
+import type { Line } from "../../../services/tree/format.js";
 import type { Hint } from "../dialogs/dialog.js";
 import type { View } from "../state/view.js";
 import { type Painter, wrap } from "../terminal/paint.js";
@@ -24,7 +24,7 @@ export function footer(view: View, painter: Painter): string[] {
 
 /** The keys that are of most use just now. */
 function hints({ dialog, outline }: View): Hint[] {
-  if (dialog) return [...(dialog.lapsed?.() ? [] : dialog.hints()), ["esc", "close"]];
+  if (dialog) return [...(dialog.obsolete?.() ? [] : dialog.hints()), ["esc", "close"]];
   const entry = outline.selected?.entry;
   const offered: [applies: unknown, ...Hint][] = [
     [outline.selected, "enter", "details"],

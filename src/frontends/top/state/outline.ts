@@ -34,7 +34,7 @@ export class Outline {
     this.arrange(this.selected?.key);
   }
 
-  /** Brings what passes out of its folds, and selects the first. */
+  /** Unfolds the rows that match, and selects the first. */
   setFilter(filter: string): void {
     this.filter = filter;
     this.update(this.entries);
@@ -54,7 +54,7 @@ export class Outline {
   }
 
   /** Selects the next such row, going round. False if there is none. */
-  seek(isWanted: (entry: Entry) => boolean): boolean {
+  selectNext(isWanted: (entry: Entry) => boolean): boolean {
     const after = this.rows.indexOf(this.selected as Row) + 1;
     const found = [...this.rows.slice(after), ...this.rows.slice(0, after)].find(
       ({ entry }) => entry && isWanted(entry),
@@ -83,15 +83,15 @@ export class Outline {
   }
 
   /** The selection's parent and children by the key of their row, or of the fold that hides them. */
-  kin(): Map<string, "parent" | "child"> {
+  relatives(): Map<string, "parent" | "child"> {
     const own = this.selected?.entry;
-    const kin = new Map<string, "parent" | "child">();
-    if (!own) return kin;
+    const relatives = new Map<string, "parent" | "child">();
+    if (!own) return relatives;
     for (const row of this.rows) {
       const relation = row.key === own.parent?.id ? "parent" : row.entry?.parent?.id === own.id ? "child" : null;
-      if (relation) kin.set((rowsAbove(row).findLast((above) => this.isFolded(above)) ?? row).key, relation);
+      if (relation) relatives.set((rowsAbove(row).findLast((above) => this.isFolded(above)) ?? row).key, relation);
     }
-    return kin;
+    return relatives;
   }
 
   private matches(): Row[] {

@@ -1,17 +1,17 @@
 import type { Call } from "../../../services/runtime/call.js";
 import { entriesOf } from "../../../services/tree/entries.js";
-import type { Piece } from "../../../services/tree/line.js";
+import type { Piece } from "../../../services/tree/format.js";
 import { type TreeOptions, TreeReader } from "../../../services/tree/reader.js";
 import { TRUNCATED } from "../../../services/tree/text.js";
 import type { Dialog } from "../dialogs/dialog.js";
 import { Outline } from "./outline.js";
 
-/** All that is on screen, apart from how it looks. */
+/** The state of the screen, without its layout. */
 export class View {
   readonly outline = new Outline();
   dialog: Dialog | null = null;
   showsDetails = false;
-  /** What came of the last action. It stays until the next key. */
+  /** The outcome of the last action. It stays until the next key. */
   notice: Piece | null = null;
   private reader: TreeReader;
   private truncated = false;

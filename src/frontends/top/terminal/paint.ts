@@ -1,13 +1,13 @@
 import { stripVTControlCharacters } from "node:util";
 import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { printable } from "../../../contract/clip.js";
-import type { Line, Piece, Style } from "../../../services/tree/line.js";
+import type { Line, Piece, Style } from "../../../services/tree/format.js";
 
 /** The terminal's own colours, so that they suit its theme. */
 const COLOURS: Partial<Record<Style, number>> = { red: 31, green: 32, yellow: 33, blue: 34, magenta: 35, cyan: 36 };
 const WEIGHTS: Partial<Record<Style, number>> = { bold: 1, dim: 2 };
 const INVERSE = 7;
-const CUTS_KEPT = 5000;
+const CACHED_CUTS = 5000;
 /** Wider than any terminal. */
 const WIDEST = 2000;
 
@@ -16,7 +16,7 @@ interface Cut {
   width: number;
 }
 
-/** Turns lines into what a terminal of this width is sent. All text is made harmless here. */
+/** Turns lines into what a terminal of this width is sent. Control characters in the text are removed. */
 export class Painter {
   constructor(
     readonly width: number,
@@ -75,14 +75,14 @@ export function wrap(text: string, width: number, maxLines: number): string[] {
 
 const cuts = new Map<string, Cut>();
 
-/** Makes text harmless and fits it. Measuring graphemes is most of a frame's cost, so the results are kept. */
+/** Removes control characters and truncates. Measuring graphemes is most of a frame's cost, so the results are kept. */
 function cut(whole: string, room: number): Cut {
   const key = `${room} ${whole}`;
   const known = cuts.get(key);
   if (known) return known;
   const text = stripVTControlCharacters(truncateToWidth(printable(whole), room, "…"));
   const made = { text, width: visibleWidth(text) };
-  if (cuts.size >= CUTS_KEPT) cuts.clear();
+  if (cuts.size >= CACHED_CUTS) cuts.clear();
   cuts.set(key, made);
   return made;
 }

@@ -1,7 +1,7 @@
 import { matchesKey, parseKey, StdinBuffer } from "@earendil-works/pi-tui";
 import { printable } from "../../../contract/clip.js";
 
-/** The alternate screen, no cursor, no wrapping at the edge, and pastes marked as such. */
+/** The alternate screen, no cursor, no wrapping at the edge, and bracketed paste. */
 const ENTER = "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h";
 const LEAVE = "\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?1049l";
 
@@ -43,7 +43,7 @@ export class Screen {
     process.prependListener("uncaughtException", this.leave).on("exit", this.leave);
     process.stdin.setRawMode(true).on("data", this.read).resume();
     process.stdout.on("resize", this.resized).write(ENTER);
-    // Whoever had the terminal meanwhile got the news of any new size.
+    // Makes Node read the size again: a resize while the terminal was lent was signalled only to its borrower.
     process.kill(process.pid, "SIGWINCH");
     this.events.resize();
   }
@@ -74,7 +74,7 @@ export class Screen {
     if (shown === null) return;
     const changes = lines.map((line, at) => (line === shown[at] ? "" : `\x1b[${at + 1}H\x1b[2K${line}`)).join("");
     this.shown = lines;
-    // As one frame, on terminals that know of such.
+    // Synchronized output (mode 2026) shows the changes at once, on terminals that support it.
     if (changes !== "") process.stdout.write(`\x1b[?2026h${changes}\x1b[?2026l`);
   }
 

@@ -1,4 +1,4 @@
-import { AS_LINES, type List, opensCell, refusal } from "./list.js";
+import { AS_LINES, type List, listError, opensCell } from "./list.js";
 
 const BULLET = /^([-*+\u2022]|\d{1,9}[.)])(?:[ \t]+|$)/;
 /** A heading, a rule, or the words that lead to a list. */
@@ -28,7 +28,7 @@ export function readBullets({ text, label, warn }: List): string[] | undefined {
   if (!isMarkdown && (isOther || strays.length > entries.length || (strays.length > 0 && entries.length === 1)))
     return undefined;
   if (strays.length > 0)
-    throw refusal(`line ${strays[0]} is no entry of its Markdown list`, `Give only the list. ${AS_LINES}`, strays[0]);
+    throw listError(`line ${strays[0]} is no entry of its Markdown list`, `Give only the list. ${AS_LINES}`, strays[0]);
   if (leads.length > 0) warn(`Line ${leads[0]} of the item list, and any other heading, was left out.`);
   const items = entries.map((entry) => bare(entry.lines.join("\n").trim())).filter((item) => item !== "");
   if (items.some((item) => /^\[x\] /i.test(item)))

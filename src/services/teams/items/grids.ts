@@ -1,6 +1,6 @@
 import { clip } from "../../../contract/clip.js";
 import { messageOf } from "../../../contract/errors.js";
-import { AS_LINES, COMMENT, isId, opensCell, refusal } from "./list.js";
+import { AS_LINES, COMMENT, isId, listError, opensCell } from "./list.js";
 
 // The ways in which a table is written, each cut into rows of cells.
 
@@ -27,7 +27,7 @@ export function drawnRows(text: string): Row[] | undefined {
     const rows = filled.filter((line) => !isRule(line) && !/^\(\d+ rows?\)$|^\d+ rows? in set/.test(line.whole));
     const stray = rows.find(({ whole }) => !BAR.test(whole));
     if (stray)
-      throw refusal(`line ${stray.line} is no row of its table`, `Give only the table. ${AS_LINES}`, stray.line);
+      throw listError(`line ${stray.line} is no row of its table`, `Give only the table. ${AS_LINES}`, stray.line);
     return rows.flatMap(({ whole, line }) => rowOf(line, betweenBars(whole)));
   }
   const heading = filled[0]?.whole ?? "";
@@ -35,7 +35,7 @@ export function drawnRows(text: string): Row[] | undefined {
   const starts = [0, ...[...heading.matchAll(/ {2}(?=\S)/g)].map(({ index }) => index + 2)];
   return filled.flatMap(({ whole, line }) => {
     if (starts.some((start) => start > 0 && /\S/.test(whole.charAt(start - 1))))
-      throw refusal(`line ${line} doesn't keep to the columns of its header`, `Give CSV or JSON. ${AS_LINES}`, line);
+      throw listError(`line ${line} doesn't keep to the columns of its header`, `Give CSV or JSON. ${AS_LINES}`, line);
     const cells = starts.map((start, at) => whole.slice(start, starts[at + 1]));
     return rowOf(line, cells);
   });
@@ -71,7 +71,7 @@ export async function delimitedRows(text: string, delimiter: string, most?: numb
   } catch (thrown) {
     // Tools that print tabs quote nothing. A fault in a sample of the rows shows when all are read.
     if (delimiter === "\t" || most) return read(false);
-    throw refusal(`it is not valid CSV: ${clip(messageOf(thrown))}`, `Mend its quotes. ${AS_LINES}`);
+    throw listError(`it is not valid CSV: ${clip(messageOf(thrown))}`, `Mend its quotes. ${AS_LINES}`);
   }
 }
 

@@ -31,11 +31,14 @@ export function firstRow(rows: Row[], fields: string[]): number {
   const first = sample.findIndex(({ cells }) => cells.length >= usual);
   // Only a title has a single cell. A short row with more may be a header above rows that are too long.
   const common = sample.findIndex(({ cells }) => cells.length > 1 && cells.some(isCommonColumn));
-  return Math.max(0, common === -1 || judgeFirst(sample.slice(first)) === "header" ? first : Math.min(first, common));
+  return Math.max(
+    0,
+    common === -1 || classifyFirstRow(sample.slice(first)) === "header" ? first : Math.min(first, common),
+  );
 }
 
-/** What the first of the rows is, by its looks alone. `likely` is a header by the values below it, not by its words. */
-export function judgeFirst([first, ...rest]: Row[]): "header" | "likely" | "unknown" | "row" {
+/** Guesses whether the first row is a header. `likely` means that only the values below it suggest so. */
+export function classifyFirstRow([first, ...rest]: Row[]): "header" | "likely" | "unknown" | "row" {
   const names = first?.cells ?? [];
   const below = (column: number): string[] => rest.map(({ cells }) => cells[column] ?? "").filter(Boolean);
   const others = rest.filter(({ cells }) => cells.join() !== names.join());

@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from "node:util";
 import { readBullets } from "./bullets.js";
 import { isJson, readJson } from "./json.js";
 import { readLines, readNulSeparated } from "./lines.js";
-import { type List, opensCell, refusal } from "./list.js";
+import { type List, listError, opensCell } from "./list.js";
 import { readTable } from "./table.js";
 import { isYaml, readYaml } from "./yaml.js";
 
@@ -34,7 +34,7 @@ function withoutFence(list: List): List {
     return { ...list, text: before + inside, label: language.toLowerCase() || list.label };
   // It is part of an item.
   if (before.trim() !== "" && (!/^```/m.test(list.text) || opensCell(before))) return list;
-  throw refusal(
+  throw listError(
     "it has a ``` code block and other text beside it",
     "Give only the list. To have an agent write one, use --schema and take its result.output.",
   );

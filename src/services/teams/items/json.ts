@@ -52,7 +52,7 @@ function nextToken(text: string, position: number): string {
   return text.charAt(scanner.getTokenOffset());
 }
 
-/** Such a number becomes a string, so that the prompt gets its digits. */
+/** Whether a double would round this number. It is then kept as a string, so that the prompt gets its digits. */
 function isInexact(token: string): boolean {
   if (!/^-?\d+(\.\d+)?(e[+-]?\d+)?$/i.test(token)) return false;
   return Math.abs(Number(token)) > Number.MAX_SAFE_INTEGER || wouldChange(token);

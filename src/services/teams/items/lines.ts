@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { parseJson } from "../../../os/json.js";
 import { isCommonColumn } from "./header.js";
-import { AS_LINES, COMMENT, type List, refusal } from "./list.js";
+import { AS_LINES, COMMENT, type List, listError } from "./list.js";
 
 /** A path in git's quotes: the whole line, or a part of a line of --name-status, status --short or grep. */
 const GIT_QUOTED = /(?<=^|\t|^[A-Z?!]{1,2} {1,2}| -> )"((?:[^"\\\t]|\\[abtnvfr"\\]|\\[0-3][0-7]{2})+)"(?=$|\t|:| -> )/g;
@@ -32,7 +32,7 @@ function withoutGitQuotes(line: string, number: number): string {
       );
     const bytes = Buffer.from(unescaped, "latin1");
     if (isUtf8(bytes)) return bytes.toString();
-    throw refusal(`the path on line ${number} is not UTF-8`, `Rename that file. ${AS_LINES}`, number);
+    throw listError(`the path on line ${number} is not UTF-8`, `Rename that file. ${AS_LINES}`, number);
   });
 }
 
@@ -43,9 +43,9 @@ export function readNulSeparated({ text, format = "lines" }: List): string[] {
     .split("\0")
     .filter((name) => name !== "");
   if (names.filter((name) => name.length === 1).length > Math.max(2, names.length * 0.6))
-    throw refusal("it looks like UTF-16 with no byte order mark", "Save it as UTF-8.");
+    throw listError("it looks like UTF-16 with no byte order mark", "Save it as UTF-8.");
   const isList = !text.includes("\n") || (/\0\n?$/.test(text) && (names.length > 1 || !names[0]?.includes("\n")));
   if (isList && format === "lines") return names;
   const line = text.slice(0, text.indexOf("\0")).split("\n").length;
-  throw refusal(`line ${line} has a NUL character`, "Take it out, or end every item with one.", line);
+  throw listError(`line ${line} has a NUL character`, "Take it out, or end every item with one.", line);
 }

@@ -3,7 +3,7 @@ import { OrcrError } from "../../../contract/errors.js";
 export const ITEM_FORMATS = ["lines", "table", "rows", "json", "jsonl", "yaml"] as const;
 export type ItemFormat = (typeof ITEM_FORMATS)[number];
 
-/** A list's text, and all that says how it is meant. */
+/** A list's text, and the clues to its format. */
 export interface List {
   /** Its line ends are "\n". */
   text: string;
@@ -24,12 +24,12 @@ export function isId(word: string): boolean {
   return /^([A-Z][A-Z\d]+-\d+|(?=.*\d)[\da-f]{7,})$/.test(word);
 }
 
-/** Whether what follows this text is in a quoted cell of a table, where any marks may stand. */
+/** Whether what follows this text is in a quoted cell of a table, where bullets, bars and fences mean nothing. */
 export function opensCell(before: string): boolean {
   return before.split('"').length % 2 === 0 && /[\t,;]"/.test(before);
 }
 
-export function refusal(problem: string, hint: string, line?: number): OrcrError {
+export function listError(problem: string, hint: string, line?: number): OrcrError {
   const details = line === undefined ? undefined : { line };
   return new OrcrError("invalid_input", `Can't use the item list: ${problem}.`, { hint, details });
 }

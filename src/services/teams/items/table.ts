@@ -1,12 +1,12 @@
 import { clip } from "../../../contract/clip.js";
 import { keyFor } from "../template.js";
 import { delimitedRows, drawnRows, type Row } from "./grids.js";
-import { firstRow, hasFields, isCommonColumn, judgeFirst, SAMPLED_ROWS } from "./header.js";
-import { AS_LINES, type List, refusal } from "./list.js";
+import { classifyFirstRow, firstRow, hasFields, isCommonColumn, SAMPLED_ROWS } from "./header.js";
+import { AS_LINES, type List, listError } from "./list.js";
 
 const SEP_LINE = /^"?sep=(.)"?[,;\t]*(?=\n)/i;
 const TABLE_LABEL = /^(csv|tsv|tab)$/;
-/** So many may stand above a table that is shorter than they are. */
+/** How many title rows may precede a table that has fewer rows than that. */
 const TITLE_ROWS = 5;
 const CHOICE =
   "Pass --items-format table if it is a header, rows if it is not, or lines to take each line as it is. " +
@@ -16,7 +16,7 @@ const CHOICE =
 export async function readTable(list: List): Promise<unknown[] | undefined> {
   const { format, fields, label } = list;
   const drawn = drawnRows(list.text);
-  if (drawn) return format === "rows" ? drawn.map(({ cells }) => cells) : keyed(drawn, list);
+  if (drawn) return format === "rows" ? drawn.map(({ cells }) => cells) : toRecords(drawn, list);
 
   const separator = SEP_LINE.exec(list.text)?.[1];
   const text = list.text.replace(SEP_LINE, "");
@@ -26,11 +26,11 @@ export async function readTable(list: List): Promise<unknown[] | undefined> {
   const { delimiter, sample } = await bestReading(text, separator ?? (isDeclared ? "\t;,|" : "\t;,"), fields);
   const start = firstRow(sample, fields);
   if (!isDeclared && !looksLikeTable(sample, start, text, delimiter)) return undefined;
-  if (format === "rows") return evenly(await delimitedRows(text, delimiter));
-  if (!format && !isHeaded(sample.slice(start), list)) return undefined;
+  if (format === "rows") return padRows(await delimitedRows(text, delimiter));
+  if (!format && !hasHeader(sample.slice(start), list)) return undefined;
   const rows = await delimitedRows(text, delimiter);
   if (start > 0) list.warn(`The item list's header is on line ${rows[start]?.line}. What is above it was left out.`);
-  return keyed(rows.slice(start), list);
+  return toRecords(rows.slice(start), list);
 }
 
 /** The delimiter that yields a header, and then the most rows of the same width. */
@@ -48,7 +48,7 @@ async function bestReading(
     const even = table.filter(({ cells }) => cells.length <= width && cells.length > 1).length;
     // One column may end each row with its delimiter, or have other delimiters in its cells.
     const single = width === 1 && first.cells[0]?.match(/[\t,;]/) === null ? 0.5 : 0;
-    const isHeader = hasFields(first, fields) || (width > 1 && judgeFirst(table) === "header");
+    const isHeader = hasFields(first, fields) || (width > 1 && classifyFirstRow(table) === "header");
     const score = (isHeader ? SAMPLED_ROWS + 1 : 0) + even + single + width / 10_000;
     if (score > best.score) best = { delimiter, sample, score };
   }
@@ -56,15 +56,15 @@ async function bestReading(
 }
 
 /** Whether the table's first row is its header. If not, its lines are the items. */
-function isHeaded(table: Row[], { fields, label, warn }: List): boolean {
+function hasHeader(table: Row[], { fields, label, warn }: List): boolean {
   const [first] = table;
   if (!first) return false;
   // A field that it lacks will be refused, with a hint that names its columns.
   if (fields.some((field) => hasFields(first, [field]))) return true;
-  const verdict = judgeFirst(table);
+  const verdict = classifyFirstRow(table);
   const hasColumns = first.cells.length > 1;
   if (fields.length > 0) return hasColumns && verdict !== "row" && !fields.every((field) => /^\d+$/.test(field));
-  // "Fix name,then test" has a usual name too.
+  // Prose such as "Fix name,then test" also ends in a common column name, so that alone is not enough.
   if (verdict === "header" && (first.cells.some(isCommonColumn) || TABLE_LABEL.test(label))) return true;
   if (verdict === "row") {
     warn("The item list has no header, so each line is an item. --items-format rows gives its cells.");
@@ -78,14 +78,18 @@ function isHeaded(table: Row[], { fields, label, warn }: List): boolean {
 }
 
 function undecided({ line, cells }: Row): Error {
-  return refusal(`line ${line} may be a table's header or its first row: ${clip(cells.join(", "), 80)}`, CHOICE, line);
+  return listError(
+    `line ${line} may be a table's header or its first row: ${clip(cells.join(", "), 80)}`,
+    CHOICE,
+    line,
+  );
 }
 
-/** Lines of prose have commas too, so a text that nothing declares a table must have every look of one. */
+/** Prose has commas too, so text that was not declared a table must clearly look like one. */
 function looksLikeTable(sample: Row[], start: number, text: string, delimiter: string): boolean {
   const table = sample.slice(start);
   const [first, ...rest] = table;
-  const verdict = judgeFirst(table);
+  const verdict = classifyFirstRow(table);
   if (!first || first.cells.length < 2 || verdict === "row") return false;
   const lines = text.split("\n");
   const isEven = rest.every(
@@ -101,7 +105,7 @@ function looksLikeTable(sample: Row[], start: number, text: string, delimiter: s
   return true;
 }
 
-function keyed([header, ...below]: Row[], { fields, warn }: List): Record<string, string>[] {
+function toRecords([header, ...below]: Row[], { fields, warn }: List): Record<string, string>[] {
   if (!header) return [];
   const names = columnNames(header, fields);
   // Files that were joined each bring their header.
@@ -110,7 +114,7 @@ function keyed([header, ...below]: Row[], { fields, warn }: List): Record<string
   const long = rows.find(({ cells }) => cells.length > names.length);
   if (long) {
     const problem = `line ${long.line} has ${long.cells.length} cells, and the header names ${names.length}`;
-    throw refusal(problem, `Put double quotes around a cell that holds the separator. ${AS_LINES}`, long.line);
+    throw listError(problem, `Put double quotes around a cell that holds the separator. ${AS_LINES}`, long.line);
   }
   const isFull = rows.slice(0, -1).every(({ cells }) => cells.length > 1);
   if (isFull && rows.length > 1 && rows.at(-1)?.cells.length === 1)
@@ -126,7 +130,7 @@ function columnNames({ line, cells }: Row, fields: string[]): string[] {
   return cells.map((cell, at) => {
     let name = cell || `column ${at + 1}`;
     if (taken.has(name) && fields.some((field) => keyFor({ [name]: name }, field)))
-      throw refusal(`two columns are named ${clip(name, 80)}`, "Rename one of them.", line);
+      throw listError(`two columns are named ${clip(name, 80)}`, "Rename one of them.", line);
     while (taken.has(name)) name += ` ${at + 1}`;
     taken.add(name);
     return name;
@@ -138,7 +142,7 @@ function isTotal(row: Row | undefined): boolean {
   return /^(grand )?(totals?|sum):?$/i.test(label) && sums.length > 0 && sums.every((sum) => !/\p{L}/u.test(sum));
 }
 
-function evenly(rows: Row[]): string[][] {
+function padRows(rows: Row[]): string[][] {
   const width = rows.reduce((widest, { cells }) => Math.max(widest, cells.length), 0);
   return rows.map(({ cells }) => Array.from({ length: width }, (_, at) => cells[at] ?? ""));
 }

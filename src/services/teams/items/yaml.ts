@@ -1,7 +1,7 @@
 import { clip } from "../../../contract/clip.js";
 import { messageOf } from "../../../contract/errors.js";
 import { parseJson } from "../../../os/json.js";
-import { AS_LINES, type List, refusal } from "./list.js";
+import { AS_LINES, type List, listError } from "./list.js";
 import { itemsIn } from "./values.js";
 
 // A list of plain strings that nothing marks as YAML is left to bullets.ts: in "- Fix #12", YAML would see a comment.
@@ -47,14 +47,14 @@ export async function readYaml(list: List): Promise<unknown[]> {
     },
   );
   if (values.some((value) => typeof value === "string"))
-    throw refusal("as YAML it is one text, not a list", `Begin each item with "- ". ${AS_LINES}`);
+    throw listError("as YAML it is one text, not a list", `Begin each item with "- ". ${AS_LINES}`);
   const isThere = (value: unknown): boolean => value !== null;
   return itemsIn(values.filter(isThere), list).filter(isThere);
 }
 
 function notYaml(thrown: unknown, line?: number): Error {
   const [problem = ""] = messageOf(thrown).split(/:?\n/);
-  return refusal(
+  return listError(
     `it is not valid YAML${line ? ` at line ${line}` : ""}: ${clip(problem)}`,
     `Mend it. ${AS_LINES}`,
     line,

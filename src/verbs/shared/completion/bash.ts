@@ -1,5 +1,5 @@
 import { shellWords } from "../../../os/shell.js";
-import { type Command, LIST_FUNCTION, type Offer } from "./commands.js";
+import { type Candidates, type Command, LIST_FUNCTION } from "./commands.js";
 
 /** Keeps to bash 3.2, which macOS has, and needs nothing of the bash-completion package. */
 export function bashScript(commands: Command[]): string {
@@ -87,11 +87,11 @@ function valueCases({ words, options, positionals }: Command): string[] {
     })),
   ];
   return patterns.flatMap(({ offer, pattern }) =>
-    offer ? [`    ${pattern}) offer=${shellWords(spell(offer))} ;;`] : [],
+    offer ? [`    ${pattern}) offer=${shellWords(encode(offer))} ;;`] : [],
   );
 }
 
-function spell(offer: Offer): string {
+function encode(offer: Candidates): string {
   if (Array.isArray(offer)) return offer.join(" ");
   return offer === "nothing" ? "" : `:${offer}`;
 }

@@ -2,20 +2,20 @@ import { BUILT_IN_PROFILES } from "../../../config/defaults.js";
 import { unwrap } from "../../../contract/zod.js";
 import { shellWords } from "../../../os/shell.js";
 import { BUILT_IN_PROVIDERS } from "../../../providers/registry.js";
-import { commandLineOf } from "../describe.js";
 import { jsonArgument } from "../json-argument.js";
 import type { Parameter } from "../parameters.js";
+import { commandLineOf } from "../parameters.js";
 import type { NamedVerb } from "../verb.js";
 
 /** What can be offered as a parameter's value: these words, some kind of thing, or nothing. */
-export type Offer = string[] | "files" | "directories" | Listing | "nothing";
+export type Candidates = string[] | "files" | "directories" | Listing | "nothing";
 type Listing = keyof typeof LISTINGS;
 
 export interface Completable extends Pick<Parameter, "key" | "repeatable" | "description"> {
   /** Its flag, then its short form. */
   flags: string[];
   /** Null for a switch. */
-  offer: Offer | null;
+  offer: Candidates | null;
 }
 
 /** The words that have been typed so far, such as "agent" or "agent ask", and all that may follow them. */
@@ -26,7 +26,7 @@ export interface Command {
   positionals: Completable[];
 }
 
-/** What only orcr knows: the verb that lists it, and the keys of its result that have the words. */
+/** Candidates that come from the store: the verb that lists them, and the keys of its result that hold them. */
 const LISTINGS = {
   paths: ["top --json", "ref"],
   runs: ["workflow ls", "ref|name"],
@@ -34,7 +34,7 @@ const LISTINGS = {
   settings: ["config ls", "key"],
 } as const;
 
-/** For either shell. Paths come out relative to the root. A quote within a JSON string can't match. */
+/** A function for bash and zsh. It greps JSON, which is safe because a quote inside a string is escaped. */
 export const LIST_FUNCTION = `# Prints the words of one kind that orcr knows of, one a line.
 _orcr_list() {
   local keys
@@ -56,7 +56,7 @@ const HELP: Completable = {
 const VERSION: Completable = { ...HELP, key: "version", flags: ["--version"], description: "Print the version." };
 
 /** By a verb's name and a parameter's key, as in "agent ask cwd". The first that fits counts. */
-const OFFERS: [parameter: RegExp, offer: Offer][] = [
+const CANDIDATES: [parameter: RegExp, offer: Candidates][] = [
   [/ (command|items)$|File$/, "files"],
   [/ cwd$|Dir$/, "directories"],
   [/^loop (?!create).* (name|target)$/, "loops"],
@@ -89,14 +89,14 @@ export function commandsOf(verbs: NamedVerb[]): Command[] {
 
 function completable(verb: NamedVerb, parameter: Parameter): Completable {
   const flags = [parameter.flag, parameter.short].filter((flag) => flag !== null);
-  return { ...parameter, flags, offer: parameter.type === "boolean" ? null : offerFor(verb, parameter) };
+  return { ...parameter, flags, offer: parameter.type === "boolean" ? null : candidatesFor(verb, parameter) };
 }
 
-function offerFor(verb: NamedVerb, { key, choices }: Parameter): Offer {
+function candidatesFor(verb: NamedVerb, { key, choices }: Parameter): Candidates {
   if (choices) return choices;
   const schema = verb.input[key];
   if (schema && unwrap(schema) === jsonArgument) return "files";
-  return OFFERS.find(([parameter]) => parameter.test(`${verb.name} ${key}`))?.[1] ?? "nothing";
+  return CANDIDATES.find(([parameter]) => parameter.test(`${verb.name} ${key}`))?.[1] ?? "nothing";
 }
 
 function leadOf(words: string): string {

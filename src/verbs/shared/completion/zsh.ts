@@ -1,5 +1,5 @@
 import { shellWords } from "../../../os/shell.js";
-import { type Command, type Completable, LIST_FUNCTION, type Offer } from "./commands.js";
+import { type Candidates, type Command, type Completable, LIST_FUNCTION } from "./commands.js";
 
 const ACTIONS: Record<string, string> = { files: "_files", directories: "_files -/", nothing: " " };
 
@@ -60,11 +60,11 @@ function optionSpecs({ key, flags, repeatable, description, offer }: Completable
 }
 
 function positionalSpec({ key, repeatable, offer }: Completable): string {
-  // Unguarded, free text would keep a flag in its place from being completed.
+  // Without _guard, zsh takes a word that starts with a dash for this argument, and completes no flag.
   const how = offer === null || offer === "nothing" ? `_guard "^-*" ${key}` : action(offer);
   return `${repeatable ? "*" : ""}:${key}:${how}`;
 }
 
-function action(offer: Offer): string {
+function action(offer: Candidates): string {
   return Array.isArray(offer) ? `(${offer.join(" ")})` : (ACTIONS[offer] ?? `{_orcr_listed ${offer}}`);
 }
