@@ -17,7 +17,7 @@ export interface Placeholders {
 }
 
 /** Records which of these paths don't really exist, on behalf of the launch with this token. */
-export function holdPlaceholders(home: Home, token: string, { folders, transient }: Placeholders): void {
+export function reservePlaceholders(home: Home, token: string, { folders, transient }: Placeholders): void {
   withLists(home, token, (others) => {
     const known = new Set([...others, ...pathsOf(home, token)]);
     const isReal = (path: string): boolean => existsSync(path) && !(known.has(path) && isEmpty(path));

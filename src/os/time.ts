@@ -6,12 +6,12 @@ export function noteStandstill(ms: number): void {
 }
 
 /** The monotonic clock, less this process's standstills. */
-export function attentiveNow(): number {
+export function activeNow(): number {
   return performance.now() - stoodStillMs;
 }
 
 /** Acts after `ms` by that clock. Returns what calls it off. */
-export function afterAttending(ms: number, act: () => void): () => void {
+export function setActiveTimeout(ms: number, act: () => void): () => void {
   let timer: NodeJS.Timeout;
   const arm = (delayMs: number, before = stoodStillMs): void => {
     timer = setTimeout(() => (stoodStillMs > before ? arm(Math.min(stoodStillMs - before, delayMs)) : act()), delayMs);
@@ -28,7 +28,7 @@ export function sleepSync(ms: number): void {
 /** Whether the promise settled within `ms`. Leaves no timer behind. */
 export function settlesWithin(promise: Promise<unknown>, ms: number): Promise<boolean> {
   return new Promise((resolve) => {
-    const callOff = afterAttending(ms, () => resolve(false));
+    const callOff = setActiveTimeout(ms, () => resolve(false));
     const settled = (): void => {
       callOff();
       resolve(true);

@@ -3,7 +3,7 @@ import type { Envelope } from "../../contract/envelope.js";
 import { OrcrError } from "../../contract/errors.js";
 import { CHANNEL_VARIABLE } from "../../contract/variables.js";
 import { withinScopes } from "../../core/rights/caller.js";
-import { Channel } from "../../os/channel.js";
+import { AsyncQueue } from "../../os/async-queue.js";
 import type { Environment } from "../../os/environment.js";
 import { loadVerb } from "../../verbs/catalog/index.js";
 import { type Invocation, invoke } from "../../verbs/catalog/invoke.js";
@@ -119,7 +119,7 @@ function causeIn(signal: AbortSignal | undefined): ErrorOptions {
 
 /** Starts the call at once, and keeps its lines until they are read. */
 export function streamVerb(client: Client, name: VerbName, input: Input): Stream<object, unknown> {
-  const lines = new Channel<object>();
+  const lines = new AsyncQueue<object>();
   // Leaving the loop aborts a `follow`, but no other call, since that would interrupt its turn.
   const reader = input.follow ? new AbortController() : undefined;
   const result = callVerb(client, name, input, { emit: (line) => lines.push(line), stop: reader?.signal });

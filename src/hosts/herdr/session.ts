@@ -10,7 +10,7 @@ import { readJsonFile } from "../../os/json.js";
 import { killRole } from "../../os/process-family.js";
 import { readProcessTable } from "../../os/process-table.js";
 import { withResourceLock } from "../../os/resource-lock.js";
-import { attentiveNow, backOff } from "../../os/time.js";
+import { activeNow, backOff } from "../../os/time.js";
 import { CALL_DEADLINE_MS, type DriverOptions } from "../shared/driver.js";
 import { herdrArguments, locationVariables } from "./cli.js";
 import { Client } from "./client.js";
@@ -107,10 +107,10 @@ export class OwnedSession {
 
   /** herdr gives no signal when it has started or stopped, so this polls. */
   private async until(goal: string, reached: () => Promise<boolean>): Promise<void> {
-    const deadline = attentiveNow() + this.deadlineMs;
+    const deadline = activeNow() + this.deadlineMs;
     const pause = backOff(10, 200);
     while (!(await reached())) {
-      if (attentiveNow() > deadline) throw this.unavailable(`didn't ${goal} in ${this.deadlineMs} ms`);
+      if (activeNow() > deadline) throw this.unavailable(`didn't ${goal} in ${this.deadlineMs} ms`);
       await sleep(pause());
     }
   }

@@ -3,7 +3,7 @@ import { z } from "zod/v3";
 import { messageOf, OrcrError, systemCode, toFailure } from "../../contract/errors.js";
 import { parseJson } from "../../os/json.js";
 import { LineSplitter } from "../../os/lines.js";
-import { afterAttending } from "../../os/time.js";
+import { setActiveTimeout } from "../../os/time.js";
 import { OPERATIONS, type Operation, type Params, type Result } from "./operations.js";
 
 /** herdr drops a longer line, and sends no error. */
@@ -63,7 +63,7 @@ export async function request<Name extends Operation>(
 function exchange({ session, socketPath, deadlineMs }: Endpoint, method: string, line: string): Promise<string> {
   const socket = connect(socketPath);
   const lines = new LineSplitter();
-  const callOff = afterAttending(deadlineMs, () => socket.destroy(new Error(`nothing came within ${deadlineMs} ms`)));
+  const callOff = setActiveTimeout(deadlineMs, () => socket.destroy(new Error(`nothing came within ${deadlineMs} ms`)));
   const unanswered = (why: string): OrcrError =>
     new OrcrError("host_unavailable", `herdr didn't answer ${method}: ${why}.`, {
       hint: `If it stays stuck, run \`herdr session stop ${session}\` or kill that server. Either ends the agents in it.`,

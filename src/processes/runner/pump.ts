@@ -8,8 +8,8 @@ import { interruptedFailure, lostFailure } from "../../core/transaction/failures
 import { restartTurn } from "../../core/turns/pause.js";
 import { isInPersonsHands } from "../../core/turns/placement.js";
 import { releaseTurn, settleTurn } from "../../core/turns/settle.js";
+import { AsyncQueue } from "../../os/async-queue.js";
 import { listen } from "../../os/bell.js";
-import { Channel } from "../../os/channel.js";
 import { Countdown } from "../../os/countdown.js";
 import type { Launch, Session } from "../../providers/shared/session.js";
 import { keepsProcesses } from "../../services/cleanup/leftovers.js";
@@ -39,7 +39,7 @@ type Signal =
 /** Moves a session's events into the store, and the store's inputs into the session, until the claim is gone. */
 export class Pump {
   /** Everything that happens passes through here, so that it is handled one thing at a time. */
-  private readonly signals = new Channel<Signal>();
+  private readonly signals = new AsyncQueue<Signal>();
   private readonly feeder: Feeder;
   private readonly recorder: Recorder;
   private readonly unrecorded: TurnEvent[] = [];

@@ -7,7 +7,7 @@ import {
   PROTOCOL_VERSION,
 } from "@agentclientprotocol/sdk/unstable";
 import { errorOf, OrcrError } from "../../contract/errors.js";
-import { Channel } from "../../os/channel.js";
+import { AsyncQueue } from "../../os/async-queue.js";
 import { settlesWithin } from "../../os/time.js";
 import type { Installation, TranscriptSource } from "../shared/provider.js";
 import { exitFailure, StdioProcess } from "../shared/stdio-process.js";
@@ -29,7 +29,7 @@ export class AcpConnection {
     args: string[] = [],
   ) {
     this.name = name;
-    const incoming = new Channel<AnyMessage>();
+    const incoming = new AsyncQueue<AnyMessage>();
     this.process = new StdioProcess(installation, [...(adapter.args ?? []), ...args], (record) => {
       if (isMessage(record)) incoming.push(record);
     });

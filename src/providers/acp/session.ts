@@ -9,7 +9,7 @@ import { z } from "zod/v3";
 import { blockedOn } from "../../contract/blocked.js";
 import type { Answer, Ending, Message, SessionEvent } from "../../contract/session.js";
 import { UNKNOWN_USAGE } from "../../contract/usage.js";
-import { Channel } from "../../os/channel.js";
+import { AsyncQueue } from "../../os/async-queue.js";
 import { filterEnvironment } from "../../os/environment.js";
 import { settlesWithin } from "../../os/time.js";
 import { SILENT_INTERRUPT, stoppedAt } from "../shared/endings.js";
@@ -45,7 +45,7 @@ export async function openSession(agent: AcpAgent, launch: Launch): Promise<Sess
 
 /** One turn of an agent that speaks the Agent Client Protocol. */
 class AcpSession implements Session {
-  readonly events = new Channel<SessionEvent>();
+  readonly events = new AsyncQueue<SessionEvent>();
   private readonly approvals: Approvals;
   private readonly updates: UpdateAssembler;
   private readonly connection: AcpConnection;

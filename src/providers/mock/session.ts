@@ -1,13 +1,13 @@
 import type { Answer, Message, SessionEvent } from "../../contract/session.js";
 import { mayEdit, type Permissions } from "../../contract/vocabulary.js";
-import { Channel } from "../../os/channel.js";
+import { AsyncQueue } from "../../os/async-queue.js";
 import { failed, SILENT_INTERRUPT } from "../shared/endings.js";
 import type { Launch, Session } from "../shared/session.js";
 import { exitFailure, StdioProcess } from "../shared/stdio-process.js";
 import { type Command, settingsOf } from "./agent/protocol.js";
 
 export class MockSession implements Session {
-  readonly events = new Channel<SessionEvent>();
+  readonly events = new AsyncQueue<SessionEvent>();
   private readonly process: StdioProcess;
   private readonly unacknowledged = new Set<string>();
   private prompted = false;

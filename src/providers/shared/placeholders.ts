@@ -3,7 +3,7 @@ import { LAUNCH_VARIABLE } from "../../contract/variables.js";
 import { userHome } from "../../os/environment.js";
 import { realPathOf } from "../../os/files.js";
 import { Home } from "../../os/home.js";
-import { holdPlaceholders, type Placeholders } from "../../os/placeholders.js";
+import { type Placeholders, reservePlaceholders } from "../../os/placeholders.js";
 import { projectFolders } from "../../os/project.js";
 import type { Launch } from "./session.js";
 
@@ -18,7 +18,7 @@ export function preparePlaceholders({ env, cwd, loadsProject }: Launch, paths: s
   const hidesProject = loadsProject && projectFolders(cwd).length > 1;
   // In HOME a folder named .gitconfig would break git.
   const isLasting = (path: string): boolean => dirname(path) !== home && !(hidesProject && basename(path) === ".git");
-  holdPlaceholders(new Home(env), env[LAUNCH_VARIABLE] as string, {
+  reservePlaceholders(new Home(env), env[LAUNCH_VARIABLE] as string, {
     folders: [...paths.filter(isLasting), ...(more?.folders ?? [])],
     transient: [...paths, ...(more?.transient ?? [])],
   });

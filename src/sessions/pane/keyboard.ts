@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { PaneDriver, PaneRef } from "../../hosts/shared/driver.js";
 import type { Key } from "../../os/keys.js";
-import { attentiveNow, backOff } from "../../os/time.js";
+import { activeNow, backOff } from "../../os/time.js";
 import type { Tui } from "../../providers/shared/tui.js";
 import { CONTROL_CHARACTERS } from "./prompt-limits.js";
 import { type Dialog, readDialog } from "./screen.js";
@@ -83,11 +83,11 @@ export class Keyboard {
 
   /** Polls the screen until `done` or the time is up, since a terminal doesn't say when it has changed. Gives the last view. */
   private async until(done: (view: View) => boolean, ms = REDRAW_MS): Promise<View> {
-    const deadline = attentiveNow() + ms;
+    const deadline = activeNow() + ms;
     const pause = backOff(5, 250);
     for (;;) {
       const view = await this.look();
-      if (done(view) || attentiveNow() > deadline) return view;
+      if (done(view) || activeNow() > deadline) return view;
       await sleep(pause());
     }
   }

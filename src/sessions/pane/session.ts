@@ -1,7 +1,7 @@
 import { toFailure } from "../../contract/errors.js";
 import type { Answer, Message, SessionEvent } from "../../contract/session.js";
 import type { PaneDriver, PaneRef } from "../../hosts/shared/driver.js";
-import { Channel } from "../../os/channel.js";
+import { AsyncQueue } from "../../os/async-queue.js";
 import { settlesWithin } from "../../os/time.js";
 import { failed } from "../../providers/shared/endings.js";
 import type { Launch, Session } from "../../providers/shared/session.js";
@@ -48,7 +48,7 @@ export interface Lease {
 export class PaneSession implements Session {
   readonly paced = true;
   readonly events = this.stream();
-  private readonly channel = new Channel<SessionEvent>();
+  private readonly channel = new AsyncQueue<SessionEvent>();
   private readonly outbox = new Outbox();
   private readonly abort = new AbortController();
   private readonly finished: Promise<TurnResult>;

@@ -1,7 +1,7 @@
 import { type Blocked, blockedOn } from "../../contract/blocked.js";
 import { toFailure } from "../../contract/errors.js";
 import type { Answer, SessionEvent } from "../../contract/session.js";
-import { attentiveNow } from "../../os/time.js";
+import { activeNow } from "../../os/time.js";
 import { stoppedAt } from "../../providers/shared/endings.js";
 import { Dialogs } from "./dialogs.js";
 import { startTimedOut, wrongSession } from "./endings.js";
@@ -15,7 +15,7 @@ export class Typist {
   /** Calls that were asked for from outside `act`, which makes them in order. */
   private readonly queue: (() => Promise<unknown>)[] = [];
   /** Since when the TUI has had nothing to do but take a prompt. The start timeout counts from this. */
-  private idleSince = attentiveNow();
+  private idleSince = activeNow();
 
   constructor(private readonly turn: PaneTurn) {
     this.keyboard = new Keyboard(turn.pane.driver, turn.pane.ref ?? { terminal: "" }, turn.settings.tui);
@@ -63,7 +63,7 @@ export class Typist {
   }
 
   updateIdleTime({ working }: { working: boolean }): void {
-    if (working || this.dialogs.isOpen) this.idleSince = attentiveNow();
+    if (working || this.dialogs.isOpen) this.idleSince = activeNow();
   }
 
   /** Emits the event. If it blocks the turn, the host also notifies whoever is watching. */
@@ -99,7 +99,7 @@ export class Typist {
     await this.dialogs.see(dialog);
     const stuck = state.hasBegun && logs.reader?.checkScreen?.(screen);
     if (stuck) this.turn.stop(stuck);
-    else if (attentiveNow() > this.idleSince + startTimeoutMs && !this.dialogs.isOpen) {
+    else if (activeNow() > this.idleSince + startTimeoutMs && !this.dialogs.isOpen) {
       return { ending: startTimedOut(settings, screen) };
     } else if (draft !== null && (logs.session || !tui.announcesSession)) return this.usePromptBox(screen, draft);
     return null;

@@ -1,7 +1,7 @@
 import type { Answer, Ending, Message, SessionEvent } from "../../../contract/session.js";
 import type { Permissions } from "../../../contract/vocabulary.js";
-import { Channel } from "../../../os/channel.js";
-import { afterAttending } from "../../../os/time.js";
+import { AsyncQueue } from "../../../os/async-queue.js";
+import { setActiveTimeout } from "../../../os/time.js";
 import { failed, SILENT_INTERRUPT } from "../../shared/endings.js";
 import type { Launch, Session } from "../../shared/session.js";
 import type { Connection } from "../protocol/connection.js";
@@ -26,7 +26,7 @@ const GRACE_MS = 3000;
  */
 export class ClaudeSession implements Session {
   readonly events = this.stream();
-  private readonly channel = new Channel<SessionEvent>();
+  private readonly channel = new AsyncQueue<SessionEvent>();
   private readonly emit = (event: SessionEvent): void => this.channel.push(event);
   private readonly outbox = new Outbox(this.emit);
   private readonly results = new Results();
@@ -221,7 +221,7 @@ export class ClaudeSession implements Session {
 
   private afterGrace(action: () => void): void {
     this.endGrace?.();
-    this.endGrace = afterAttending(GRACE_MS, action);
+    this.endGrace = setActiveTimeout(GRACE_MS, action);
   }
 
   private end(ending: Ending): void {

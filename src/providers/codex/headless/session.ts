@@ -1,6 +1,6 @@
 import { OrcrError } from "../../../contract/errors.js";
 import type { Answer, Ending, Message, SessionEvent } from "../../../contract/session.js";
-import { Channel } from "../../../os/channel.js";
+import { AsyncQueue } from "../../../os/async-queue.js";
 import { failed, reportedFailure, SILENT_INTERRUPT } from "../../shared/endings.js";
 import type { Launch, Session } from "../../shared/session.js";
 import { exitFailure } from "../../shared/stdio-process.js";
@@ -32,7 +32,7 @@ const POLL_MS = 500;
 
 /** One attempt at a turn, over `codex app-server`. It may take several of Codex's own turns. */
 export class CodexSession implements Session {
-  readonly events = new Channel<SessionEvent>();
+  readonly events = new AsyncQueue<SessionEvent>();
   private readonly emit = (event: SessionEvent): void => this.events.push(event);
   private readonly server: AppServer;
   private readonly approvals: Approvals;

@@ -1,5 +1,5 @@
 /** A queue with one reader, who iterates until it is closed. */
-export class Channel<Item> implements AsyncIterable<Item> {
+export class AsyncQueue<Item> implements AsyncIterable<Item> {
   private items: Item[] = [];
   private closed = false;
   private wake: (() => void) | null = null;
