@@ -2,9 +2,10 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, w
 import { dirname, join } from "node:path";
 import { Script } from "node:vm";
 import { Home } from "./os/home.js";
+import { ignoreErrors } from "./os/ignore-errors.js";
 
-// What `bin.orcr` and each of orcr's other programs really is: it runs the program's bundle from V8's code cache,
-// which Node 20 has no switch for. The build sets these.
+// The entry point of each of orcr's programs. It runs the program's bundle with V8's code cache, which Node 20 has no
+// switch for. The cache only saves time, so its errors are ignored. The build defines these constants.
 declare const PROGRAM: string;
 declare const BUILD_HASH: string;
 declare const VERB_NAMES: string[];
@@ -12,11 +13,11 @@ declare const VERB_NAMES: string[];
 const bundle = join(__dirname, "lib", `${PROGRAM}.cjs`);
 const { root } = new Home(process.env as Record<string, string>);
 const cacheFile = join(root, "cache", "code", PROGRAM, `${BUILD_HASH}-${process.version}`, cacheName());
-const cachedData = attempt(() => readFileSync(cacheFile));
+const cachedData = ignoreErrors(() => readFileSync(cacheFile));
 const script = new Script(readFileSync(bundle, "latin1"), { filename: bundle, cachedData });
 
 // Made at exit, the cache holds just the functions that this verb needed.
-if (!cachedData || script.cachedDataRejected) process.once("exit", (code) => code === 0 && attempt(saveCache));
+if (!cachedData || script.cachedDataRejected) process.once("exit", (code) => code === 0 && ignoreErrors(saveCache));
 script.runInThisContext()(require, __dirname);
 
 function cacheName(): string {
@@ -38,14 +39,5 @@ function saveCache(): void {
     renameSync(draft, cacheFile);
   } finally {
     rmSync(draft, { force: true });
-  }
-}
-
-/** The cache only saves time, so nothing that goes wrong with it matters. */
-function attempt<Result>(work: () => Result): Result | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
   }
 }

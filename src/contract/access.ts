@@ -1,6 +1,6 @@
 import { z } from "zod/v3";
 
-/** How far an agent below `bypass` reaches beyond its cwd. */
+/** What an agent below `bypass` may use besides its cwd. */
 export interface Access {
   /** More folders that it may write, with links resolved. */
   add_dirs: string[];

@@ -83,7 +83,7 @@ export const agentSchema = z.lazy(() =>
   }),
 );
 export type Agent = z.infer<typeof agentSchema>;
-/** One that orcr started, and so knows all about. */
+/** An agent that orcr started, for which these fields are never null. */
 export type ManagedAgent = Agent & {
   [Key in "cwd" | "data_dir" | "permissions" | "created_at"]: NonNullable<Agent[Key]>;
 };

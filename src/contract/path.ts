@@ -9,14 +9,14 @@ export const MAIN = "main";
 export const UNMANAGED = "unmanaged";
 
 export const SEGMENT_CHARS = 64;
-/** How many `{rand}` stands for. */
+/** The length of what replaces `{rand}`. */
 export const RANDOM_CHARS = 5;
 
 export const SEGMENT = /^[a-z0-9_][a-z0-9_-]{0,63}$/;
 const PATTERN_SEGMENT = /^(\*\*|\*?[a-z0-9_-]{0,64}(\*[a-z0-9_-]{1,64})?\*?)$/;
 const RESERVED_ROOTS = ["idle", UNMANAGED];
 
-/** Where a caller stands in the tree. Paths here are absolute, and the root is "". */
+/** The caller's place in the tree of agents. Paths here are absolute, and the root is "". */
 export interface Position {
   scope: string;
   /** Besides the scope, the paths that the caller's environment names: its own and its parent's. */

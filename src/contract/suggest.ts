@@ -1,6 +1,6 @@
 import { closest, distance } from "fastest-levenshtein";
 
-/** The known word that `typed` is most likely a slip for, if any is near. */
+/** The known word that `typed` is most likely a typo of, if any is near. */
 export function suggest(typed: string, known: string[]): string | null {
   const word = typed.slice(0, 100).toLowerCase();
   if (word === "" || known.length === 0) return null;

@@ -20,13 +20,13 @@ export const SETTING_VARIABLES = {
   ORCR_ALLOW_MOCK_PROVIDER: "Set to 1 to offer the mock provider, which needs no account.",
 } as const;
 
-/** Carried by a provider and all that it starts, so that its strays can be found. No part of the contract. */
+/** Marks a provider and every process that it starts, so that they can be found and stopped. Internal. */
 export const LAUNCH_VARIABLE = "ORCR_LAUNCH";
-/** Set by a provider for the commands that it runs in a sandbox. No part of the contract. */
+/** Set by a provider for the commands that it runs in a sandbox. Internal. */
 export const SANDBOX_VARIABLE = "ORCR_SANDBOX";
 
-/** Takes the place of ORCR_ID as the caller, in the check of an agent that has ended. No part of the contract. */
+/** Takes the place of ORCR_ID as the caller, in the check of an agent that has ended. Internal. */
 export const CALLER_VARIABLE = "ORCR_CALLER";
 
-/** The folder through which a sandboxed shell has its verbs carried out. No part of the contract. */
+/** The folder through which a sandboxed shell has its verbs carried out. Internal. */
 export const CHANNEL_VARIABLE = "ORCR_CHANNEL";

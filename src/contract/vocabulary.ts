@@ -1,4 +1,4 @@
-// The closed sets of words in the contract.
+// The enumerations of the contract.
 
 export const AGENT_STATUSES = ["queued", "starting", "working", "blocked", "idle", "parked", "ended", "lost"] as const;
 export type AgentStatus = (typeof AGENT_STATUSES)[number];
@@ -6,7 +6,7 @@ export type AgentStatus = (typeof AGENT_STATUSES)[number];
 export const EXIT_REASONS = ["completed", "reaped", "killed", "failed", "timeout"] as const;
 export type ExitReason = (typeof EXIT_REASONS)[number];
 
-/** After any other end its work may be half done. */
+/** Whether the agent ended normally. Otherwise its work may be half done. */
 export function isGoodEnd(reason: ExitReason | "lost" | null): boolean {
   return reason === "completed" || reason === "reaped";
 }
@@ -24,7 +24,7 @@ export const TURN_STATUSES = [
 ] as const;
 export type TurnStatus = (typeof TURN_STATUSES)[number];
 
-/** From the fewest rights to the most. `workspace` and `edit` have the same, and only `edit` asks for more. */
+/** From the fewest rights to the most. `workspace` and `edit` are equal, but `edit` can ask for approval of more. */
 export const PERMISSIONS = ["plan", "read_only", "workspace", "edit", "bypass"] as const;
 export type Permissions = (typeof PERMISSIONS)[number];
 
@@ -37,10 +37,8 @@ export const HOSTS = ["headless", "herdr", "tmux"] as const;
 export type HostName = (typeof HOSTS)[number];
 
 export const GC_MODES = ["auto", "immediate", "never"] as const;
-export type GcMode = (typeof GC_MODES)[number];
 
 export const SURFACES = ["lane", "task"] as const;
-export type Surface = (typeof SURFACES)[number];
 
 /** Names in `allowed_tools` that mean the same on every provider. */
 export const PORTABLE_TOOLS = ["read", "search", "edit", "shell", "web"] as const;

@@ -3,7 +3,7 @@ import { type Environment, filterEnvironment } from "../os/environment.js";
 import { runProgram } from "../os/run.js";
 
 const DEADLINE_MS = 60_000;
-/** A git hook gets these, and they would turn any git command that it leads to on the hook's own checkout. */
+/** Set inside a git hook. If orcr passed them on, every git command would act on the hook's checkout. */
 const LOCATES_CHECKOUT = /^GIT_(DIR|WORK_TREE|IMPLICIT_WORK_TREE|COMMON_DIR|INDEX_FILE|PREFIX)$/;
 const NO_PROGRAMS = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"];
 
@@ -29,7 +29,7 @@ export class Git {
     return [...new Set(keys.flatMap((key) => /^filter\.(.*)\.\w+$/s.exec(key)?.[1] ?? []))];
   }
 
-  /** The same, but running no program that the repository names: no filter of its own, and no fetch of a missing object. */
+  /** A copy that runs no program named in the repository's config: no filter, and no fetch of a missing object. */
   async distrusting(): Promise<Git> {
     const blanks = (await this.ownFilters()).flatMap((name) =>
       ["clean", "smudge", "process", "required"].map((key) => `--config-env=filter.${name}.${key}=ORCR_BLANK`),
@@ -37,7 +37,7 @@ export class Git {
     return new Git(this.cwd, { ...this.env, ORCR_BLANK: "", GIT_ALLOW_PROTOCOL: "" }, [...this.options, ...blanks]);
   }
 
-  /** Gives its output. If git refuses, what is thrown is a `GitError` with git's own words. */
+  /** Gives the command's stdout, or throws a `GitError` with git's message. */
   async run(args: string[], limits: { timeoutMs?: number; signal?: AbortSignal } = {}): Promise<string> {
     const env = { ...withoutGitLocation(this.env), GIT_TERMINAL_PROMPT: "0", GIT_OPTIONAL_LOCKS: "0" };
     const argv = ["git", "-C", this.cwd, ...NO_PROGRAMS, ...this.options, ...args];
@@ -51,7 +51,7 @@ export class Git {
     throw new GitError(result.stderr.trim() || `git ${args[0]} ${result.ending}`);
   }
 
-  /** Null if git refuses. */
+  /** Like `run`, but gives null if the command fails. */
   attempt(args: string[]): Promise<string | null> {
     return this.run(args).catch((thrown: unknown) => (thrown instanceof GitError ? null : Promise.reject(thrown)));
   }

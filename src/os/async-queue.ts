@@ -1,10 +1,10 @@
-/** A queue with one reader, who iterates until it is closed. */
+/** A queue with one reader, which iterates until the queue is closed. */
 export class AsyncQueue<Item> implements AsyncIterable<Item> {
   private items: Item[] = [];
   private closed = false;
   private wake: (() => void) | null = null;
 
-  /** Does nothing once the channel is closed. */
+  /** Does nothing once the queue is closed. */
   push(item: Item): void {
     if (this.closed) return;
     this.items.push(item);

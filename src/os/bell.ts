@@ -1,22 +1,18 @@
 import { closeSync, openSync, utimesSync, watch } from "node:fs";
+import { ignoreErrors } from "./ignore-errors.js";
 
 const FALLBACK_POLL_MS = 200;
 
-/** Wakes every process that listens. A ring that fails is caught by the listeners' check each second. */
+/** Wakes every process that listens, by touching the file `bell`. Listeners also check each second, in case it fails. */
 export function ring(bell: string): void {
   const now = new Date();
-  try {
-    utimesSync(bell, now, now);
-  } catch {}
+  ignoreErrors(() => utimesSync(bell, now, now));
 }
 
 /** Calls back on each ring until the returned function is called. */
 export function listen(bell: string, onRing: () => void): () => void {
-  try {
-    closeSync(openSync(bell, "a", 0o600));
-  } catch {
-    // On a read-only home the bell may still be there to watch.
-  }
+  // In a read-only home this fails, but the file may still be there to watch.
+  ignoreErrors(() => closeSync(openSync(bell, "a", 0o600)));
   try {
     const watcher = watch(bell, onRing).on("error", () => {});
     return () => watcher.close();

@@ -1,6 +1,6 @@
-/** Counts down to times of the wall clock, which may be set back meanwhile. */
+/** Gives the time left until a wall-clock deadline, in a way that setting the clock back does not extend. */
 export class Countdown {
-  /** For each time, the monotonic clock's reading at which it was first expected. */
+  /** For each deadline, what the monotonic clock will read then, as first worked out. */
   private readonly anchors = new Map<number, number>();
 
   /** The milliseconds left by whichever clock gets there first: the monotonic one stands still in a suspend. */

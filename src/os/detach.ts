@@ -3,8 +3,9 @@ import { closeSync, openSync } from "node:fs";
 import { dirname } from "node:path";
 import { type Environment, filterEnvironment } from "./environment.js";
 import { makePrivateDirectory } from "./files.js";
+import { ignoreErrors } from "./ignore-errors.js";
 
-/** Set on orcr's own processes. Its value names the process, and stopping an agent's tools passes over it. */
+/** Set on orcr's own processes. Its value identifies the process, and a `ProcessFamily` leaves such a one alone. */
 export const ROLE_VARIABLE = "ORCR_ROLE";
 
 const KEPT = /^(HOME|PATH|USER|LOGNAME|LANG|LC_ALL|TMPDIR|TZ)$/;
@@ -15,9 +16,9 @@ export function minimalEnvironment(env: Environment): Environment {
 }
 
 /**
- * Starts one of orcr's own processes so that it outlives its starter, and returns its pid, or null if the system
- * has no room for it. The shell forks a second time, because providers kill the whole tree under a tool call; it
- * gets `argv` as arguments and never reads them as code.
+ * Starts one of orcr's own processes so that it outlives its starter, and returns its pid, or null if it can't be
+ * started. It goes through a shell that forks and exits, because providers kill the whole tree under a tool call. The
+ * shell gets `argv` as arguments and never reads them as code.
  */
 export function detach(argv: string[], role: string, env: Environment, stderrFile?: string): number | null {
   using stderr = stderrFile === undefined ? null : openToAppend(stderrFile);
@@ -34,11 +35,7 @@ export function detach(argv: string[], role: string, env: Environment, stderrFil
 
 /** Null if it can't be opened, as on a full disk, which must not keep the process from starting. */
 function openToAppend(file: string): (Disposable & { fd: number }) | null {
-  try {
-    makePrivateDirectory(dirname(file));
-    const fd = openSync(file, "a", 0o600);
-    return { fd, [Symbol.dispose]: () => closeSync(fd) };
-  } catch {
-    return null;
-  }
+  ignoreErrors(() => makePrivateDirectory(dirname(file)));
+  const fd = ignoreErrors(() => openSync(file, "a", 0o600));
+  return fd === undefined ? null : { fd, [Symbol.dispose]: () => closeSync(fd) };
 }

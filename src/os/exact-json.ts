@@ -1,10 +1,10 @@
 // JSON whose numbers keep their digits. Node 20 has neither `JSON.rawJSON` nor a reviver that sees the source.
 
-/** A double holds any number with fewer digits, or a shorter exponent. */
+/** Matches what may not fit a double. Any number with fewer digits and a shorter exponent does. */
 export const LONG_NUMBER = /[\d.]{16}|\de[+-]?\d{3}/i;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.e+-]*/gi;
 
-/** A long number passes through `JSON` as a string with this before it. No text can foresee it. */
+/** A long number passes through `JSON` as a string with this prefix, which is random so that no input has it. */
 const MARK = `long-number-${Math.random().toString(36).slice(2)}:`;
 const MARKED = new RegExp(`"${MARK}([^"]*)"`, "g");
 

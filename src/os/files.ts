@@ -13,6 +13,7 @@ import {
 } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { systemCode } from "../contract/errors.js";
+import { ignoreErrors } from "./ignore-errors.js";
 import { runProgramSync } from "./run.js";
 
 /** Writes a file that only its owner can read, and that no reader ever sees half written. */
@@ -43,16 +44,12 @@ export function makePrivateDirectory(path: string): string {
   return path;
 }
 
-/** Whether it is a pipe, a device or a folder. What can't be looked at is left for its reader to report. */
+/** Whether it is a pipe, a device or a folder. False if stat fails, so that the read which follows reports why. */
 export function isSpecialFile(path: string): boolean {
-  try {
-    return !statSync(path).isFile();
-  } catch {
-    return false;
-  }
+  return ignoreErrors(() => statSync(path).isFile()) === false;
 }
 
-/** What is in a folder that may not have been made yet. */
+/** The names in a folder, or none if it doesn't exist. */
 export function namesIn(folder: string, { recursive = false } = {}): string[] {
   return existsSync(folder) ? readdirSync(folder, { recursive, encoding: "utf8" }) : [];
 }
@@ -72,8 +69,9 @@ export function realPathOf(path: string): string {
     if (existsSync(place)) return realpathSync.native(place);
     const folder = follow(dirname(place));
     const named = join(folder, basename(place));
-    const target = linksLeft > 0 ? linkTarget(named) : null;
-    if (target === null) return named;
+    // Most paths here are missing, and an exception from readlink for each would be slow.
+    const target = linksLeft > 0 && ignoreErrors(() => isLink(named) && readlinkSync(named));
+    if (!target) return named;
     linksLeft--;
     return follow(isAbsolute(target) ? target : `${folder}/${target}`);
   };
@@ -89,26 +87,14 @@ export function isLink(path: string): boolean {
   return existsSync(`${dirname(path)}/`) && lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() === true;
 }
 
-function linkTarget(path: string): string | null {
-  try {
-    // Most paths here are missing, and an exception for each is slow.
-    return isLink(path) ? readlinkSync(path) : null;
-  } catch {
-    return null;
-  }
-}
-
-/** False for an empty file and for empty folders, which is all that a sandbox's placeholder is. */
+/** Whether there is any content at `path`. An empty file or a tree of empty folders, as a sandbox leaves, has none. */
 export function holdsAnything(path: string): boolean {
-  try {
-    const stats = lstatSync(path);
-    return stats.isDirectory() ? readdirSync(path).some((name) => holdsAnything(join(path, name))) : stats.size > 0;
-  } catch {
-    return false;
-  }
+  const stats = ignoreErrors(() => lstatSync(path));
+  if (!stats?.isDirectory()) return Boolean(stats?.size);
+  return ignoreErrors(() => readdirSync(path))?.some((name) => holdsAnything(join(path, name))) ?? false;
 }
 
-/** Deletes what it can of a tree that an agent has written, also where that made folders read-only, as Go does. */
+/** Deletes what it can of a tree, also one with read-only folders, such as Go's module cache. */
 export function removeTree(path: string): void {
   try {
     rmSync(path, { recursive: true, force: true });

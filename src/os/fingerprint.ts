@@ -1,7 +1,7 @@
 import { sha256 } from "./hash.js";
 import type { Secret } from "./secrets.js";
 
-/** Enough to know a secret when it turns up in a text, but not to tell what it is. */
+/** Enough to recognize a secret in a text, but not to recover it. */
 export interface Fingerprint {
   name: string;
   length: number;
@@ -18,7 +18,7 @@ export function fingerprintOf({ name, value }: Secret): Fingerprint {
   return { name, length: value.length, rolling, digest: sha256(value) };
 }
 
-/** The secret that has this fingerprint, if the text holds it. */
+/** Finds the secret with this fingerprint in a text, by Rabin-Karp search. */
 export function findFingerprinted(text: string, { name, length, rolling, digest }: Fingerprint): Secret | null {
   if (text.length < length) return null;
   let weightOfOldest = 1;

@@ -1,6 +1,7 @@
 import { join, resolve } from "node:path";
 import { type Environment, userHome } from "./environment.js";
 
+/** MCP server recipes, fingerprints of secrets, the rules of an ACP session, and the stacks of crashes. */
 export const LASTING_FILES = ["mcp", "seen", "acp", "crashes"] as const;
 
 /** The layout of ORCR_HOME. */
@@ -19,12 +20,12 @@ export class Home {
     return this.path("config.json");
   }
 
-  /** Rung after each commit, for waiters. */
+  /** The file that is touched after each commit, to wake the verbs that wait. See bell.ts. */
   get bell(): string {
     return this.path("bell");
   }
 
-  /** Rung only when a runner has something to do, so that runners don't wake each other. */
+  /** A second bell, touched only when a runner has something to do, so that runners don't wake each other. */
   get runnerBell(): string {
     return this.path("runner-bell");
   }
@@ -42,7 +43,7 @@ export class Home {
     return this.path("env", id);
   }
 
-  /** What outlasts an agent's environment file and holds no secret: MCP recipes, fingerprints, ACP rules or stacks. */
+  /** A file without secrets that stays after the agent's environment file is deleted. See `LASTING_FILES`. */
   lastingFile(kind: (typeof LASTING_FILES)[number], id: string): string {
     return this.path("env", kind, id);
   }

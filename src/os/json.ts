@@ -1,12 +1,9 @@
 import { readOwnFile } from "./files.js";
+import { ignoreErrors } from "./ignore-errors.js";
 
 /** Gives undefined for text that is not JSON. */
 export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return ignoreErrors(() => JSON.parse(text));
 }
 
 export function isObject(value: unknown): value is Record<string, unknown> {

@@ -51,7 +51,7 @@ export function withoutValue(text: string, path: string[], keep = ""): string {
   return withoutValue(edited, path.slice(0, -1), inside.trimStart());
 }
 
-/** The path of a key that an object has twice. A parser would take the last without a word. */
+/** The path of a key that appears twice in one object, where a parser would silently take the last. */
 export function findRepeatedKey(text: string): string[] | null {
   const search = (node: Node | undefined, path: string[]): string[] | null => {
     const seen = new Set<string>();

@@ -9,7 +9,7 @@ export function parseJsonc(text: string, { name, code = "invalid_input" }: Sourc
   let value: unknown;
   try {
     const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-    // The package's own `parse` takes a key named __proto__ for a prototype, and its tree gives objects with none.
+    // The package's `parse` would treat a key named __proto__ as a prototype. The clone gives plain objects.
     if (tree && errors.length === 0) value = structuredClone(getNodeValue(tree));
   } catch {
     throw new OrcrError(code, `Can't parse ${name}: it is nested too deeply.`, { hint: "Flatten it." });

@@ -1,3 +1,5 @@
+import type { Readable } from "node:stream";
+
 const NEWLINE = 0x0a;
 export const MAX_LINE_BYTES = 128 * 2 ** 20;
 
@@ -12,11 +14,7 @@ export class LineSplitter {
   constructor(private readonly maxLineBytes = MAX_LINE_BYTES) {}
 
   /** Throws a RangeError on a line that is too long. */
-  *split(chunk: Buffer): Generator<string> {
-    for (const line of this.splitBytes(chunk)) yield line.toString();
-  }
-
-  *splitBytes(chunk: Buffer): Generator<Buffer> {
+  *split(chunk: Buffer): Generator<Buffer> {
     let start = 0;
     for (let end = chunk.indexOf(NEWLINE); end !== -1; end = chunk.indexOf(NEWLINE, start)) {
       const line = Buffer.concat([...this.pending, chunk.subarray(start, end)]);
@@ -29,4 +27,20 @@ export class LineSplitter {
     this.pendingBytes += chunk.length - start;
     if (this.pendingBytes > this.maxLineBytes) throw new RangeError(`a line is over ${this.maxLineBytes} bytes`);
   }
+}
+
+/** Calls back with each line as it comes. If one is too long or `onLine` throws, it destroys the stream by default. */
+export function onLines(
+  stream: Readable,
+  onLine: (line: string) => void,
+  onError: (thrown: unknown) => void = () => stream.destroy(),
+): void {
+  const splitter = new LineSplitter();
+  stream.on("data", (chunk: Buffer) => {
+    try {
+      for (const line of splitter.split(chunk)) onLine(line.toString());
+    } catch (thrown) {
+      onError(thrown);
+    }
+  });
 }

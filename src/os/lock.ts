@@ -4,15 +4,16 @@ import { systemCode } from "../contract/errors.js";
 import { makePrivateDirectory, namesIn } from "./files.js";
 import { type Connection, connect } from "./sqlite.js";
 
-// Being alive means holding a kernel lock: it is free the moment its holder dies, and stays true across containers
-// and restarts, where a pid does not. Node has no flock, so the lock is SQLite's, on an empty file.
+// A process shows that it is alive by holding a file lock. The kernel frees that the moment the process dies, and
+// unlike a pid it means the same across containers and restarts. Node has no flock, so the lock is SQLite's, on an
+// empty file.
 
 export interface Lock {
   release(): void;
 }
 
-/** Those of this process. Asking SQLite about them would be right too, but a hundred waits would each ask about all. */
-const held = new Set<string>();
+/** The locks that this process has, which spares `isLocked` from opening their files. */
+const ownLocks = new Set<string>();
 
 /** Null if another process still holds it after `waitMs`. */
 export function takeLock(path: string, waitMs: number): Lock | null {
@@ -23,14 +24,14 @@ export function takeLock(path: string, waitMs: number): Lock | null {
   try {
     connection.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
     if (!existsSync(path)) {
-      // It was cleared away between the opening and the locking, and a lock on it would be seen by no one.
+      // The file was deleted between opening and locking it, so no other process would see this lock.
       connection.close();
       return takeLock(path, waitMs);
     }
-    held.add(path);
+    ownLocks.add(path);
     return {
       release() {
-        held.delete(path);
+        ownLocks.delete(path);
         connection.close();
       },
     };
@@ -42,21 +43,21 @@ export function takeLock(path: string, waitMs: number): Lock | null {
 }
 
 export function isLocked(path: string): boolean {
-  if (held.has(path)) return true;
+  if (ownLocks.has(path)) return true;
   let connection: Connection | undefined;
   try {
     connection = connect(path, { timeout: 0, readonly: true });
     connection.exec("PRAGMA schema_version");
     return false;
   } catch (thrown) {
-    // Failing to open a file that exists, as with no descriptors left, says nothing of its holder.
+    // A file that exists but can't be opened, as with no descriptors left, may be locked, and counts as such.
     return systemCode(thrown) === "SQLITE_BUSY" || (connection === undefined && existsSync(path));
   } finally {
     connection?.close();
   }
 }
 
-/** Shows that the lock's holder is at work, where it might be taken for stuck. */
+/** A heartbeat: shows that the lock's owner is making progress, for `wasTouchedWithin`. */
 export function touchLock(path: string): void {
   if (existsSync(path)) utimesSync(path, new Date(), new Date());
 }

@@ -2,7 +2,7 @@ import type { Readable, Writable } from "node:stream";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { JSONRPCMessage, RequestId } from "@modelcontextprotocol/sdk/types.js";
 import { parseJson } from "./json.js";
-import { LineSplitter } from "./lines.js";
+import { onLines } from "./lines.js";
 
 /**
  * JSON lines on stdio. The SDK's own transport won't do: it can't say whether a response was written, doesn't notice
@@ -11,7 +11,6 @@ import { LineSplitter } from "./lines.js";
 export class LineTransport implements Transport {
   onclose?: () => void;
   onmessage?: (message: JSONRPCMessage) => void;
-  private readonly splitter = new LineSplitter();
   private readonly receipts = new Map<RequestId, (written: boolean) => void>();
   private closed = false;
 
@@ -24,14 +23,8 @@ export class LineTransport implements Transport {
     const close = (): void => void this.close();
     this.output.on("error", close);
     this.input.on("error", close).on("end", close);
-    this.input.on("data", (chunk: Buffer) => {
-      try {
-        // The SDK checks each message's shape, and passes over what has none.
-        for (const line of this.splitter.split(chunk)) this.onmessage?.(parseJson(line) as JSONRPCMessage);
-      } catch {
-        close();
-      }
-    });
+    // The SDK checks each message's shape, and ignores one that is malformed.
+    onLines(this.input, (line) => this.onmessage?.(parseJson(line) as JSONRPCMessage), close);
   }
 
   /** Calls back once the response to this request has, or has not, been written whole. */

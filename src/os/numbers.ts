@@ -29,7 +29,7 @@ export function isWhole(written: string): boolean {
   return exponent >= digits.length - 1;
 }
 
-/** By their decimal digits: in binary, 19.99 is no multiple of 0.01. */
+/** Compares decimal digits, since in binary 19.99 is not a multiple of 0.01. */
 export function isMultiple(value: number | string, divisor: number): boolean {
   const [a, b] = [decimal(value), decimal(divisor)];
   const least = Math.min(a.scale, b.scale);

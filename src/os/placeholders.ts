@@ -1,11 +1,12 @@
 import { existsSync, lstatSync, mkdirSync, rmSync } from "node:fs";
 import { holdsAnything, namesIn, readOwnFile, removeTree, writePrivateFile } from "./files.js";
 import type { Home } from "./home.js";
+import { ignoreErrors } from "./ignore-errors.js";
 import { takeLock } from "./lock.js";
 
-// To keep a missing path from being created, a sandbox mounts over an empty file or folder that it puts there. A killed
-// one leaves that behind, and removing it too early lifts another sandbox's mount. So each launch lists those that it
-// needs, and the last to end removes them.
+// To keep a missing path from being created, a sandbox puts an empty file or folder there, a placeholder, and mounts
+// over it. A killed sandbox leaves that behind, but removing it while another sandbox runs would undo that one's mount.
+// So each launch lists the placeholders that it needs, and the last to end removes them.
 
 const LOCK_WAIT_MS = 5000;
 
@@ -16,17 +17,18 @@ export interface Placeholders {
   transient: string[];
 }
 
-/** Records which of these paths don't really exist, on behalf of the launch with this token. */
+/** Adds to the list of the launch with this token the paths that are missing or are already placeholders. */
 export function reservePlaceholders(home: Home, token: string, { folders, transient }: Placeholders): void {
   withLists(home, token, (others) => {
     const known = new Set([...others, ...pathsOf(home, token)]);
     const isReal = (path: string): boolean => existsSync(path) && !(known.has(path) && isEmpty(path));
     writePrivateFile(listOf(home, token), [...folders, ...transient].filter((path) => !isReal(path)).join("\0"));
-    for (const path of folders) ifPossible(() => mkdirSync(path));
+    // The user may change these folders at any moment.
+    for (const path of folders) ignoreErrors(() => mkdirSync(path));
   });
 }
 
-/** For when no process of the launch is left. */
+/** Removes the launch's placeholders that no other needs. Call it when none of the launch's processes is left. */
 export function releasePlaceholders(home: Home, token: string): void {
   if (!existsSync(listOf(home, token))) return;
   withLists(home, token, (others) => {
@@ -55,17 +57,8 @@ function pathsOf(home: Home, token: string): string[] {
 
 /** A sandbox's empty file is read-only, unlike one that a person has just created. It may nest empty entries too. */
 function isEmpty(path: string): boolean {
-  try {
-    const stats = lstatSync(path);
-    return !holdsAnything(path) && (stats.isDirectory() || (stats.isFile() && !(stats.mode & 0o222)));
-  } catch {
-    return false;
-  }
-}
-
-/** The folder is the user's, who may change it at any moment. */
-function ifPossible(change: () => void): void {
-  try {
-    change();
-  } catch {}
+  const stats = ignoreErrors(() => lstatSync(path));
+  return (
+    stats !== undefined && !holdsAnything(path) && (stats.isDirectory() || (stats.isFile() && !(stats.mode & 0o222)))
+  );
 }

@@ -1,33 +1,35 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ROLE_VARIABLE } from "./detach.js";
-import { type ProcessEntry, readProcessTable, readYoungerProcesses } from "./process-table.js";
+import { ignoreErrors } from "./ignore-errors.js";
+import { type ProcessEntry, readProcessTable, readYoungerProcesses, variableOf } from "./process-table.js";
 import { inSharedTmux } from "./shared-tmux.js";
 import { backOff } from "./time.js";
 
 const GRACE_MS = 500;
 const GIVE_UP_MS = 5000;
 
-/** Every provider gives each tool call a session of its own, and shares its own with its helpers and MCP servers. */
+/** A provider runs each tool call in a new session, and its helpers and MCP servers in its own. */
 type Part = "all" | "provider" | "tools";
 
 interface Options {
-  /** It runs in a person's own terminal, whose session is theirs: only one that a member leads is its own. */
+  /** The family runs in a person's terminal, so a session counts only if a member leads it. */
   guest?: boolean;
   /** This process started the first member, so none is older than it. */
   startedHere?: boolean;
-  /** Tells, by the names of its variables, a process in a session of its own that is still the provider's. */
+  /** Whether a process outside the provider's session is still the provider's and no tool, judged by its variables. */
   isHelper?: ((has: (variable: string) => boolean) => boolean) | undefined;
 }
 
 /**
- * The processes that carry a variable with a unique value, their descendants, and whatever shares a session with
- * one of those, which finds a tool that cleared its environment. A recorded pid is never enough to be signalled.
+ * The processes whose environment has a variable with a unique value, their descendants, and whatever shares a session
+ * with one of those (which finds a tool that cleared its environment). Members are found anew before each signal, since
+ * a recorded pid may have been reused.
  */
 export class ProcessFamily {
   private readonly mark: string;
   private readonly seen = new Set<string>();
-  /** The provider's sessions: those of its errands, and of the members that are orcr's own or that it started. */
-  private readonly launched = new Set<number>();
+  /** The sessions of the provider's helpers, and of members that are orcr's own processes or their children. */
+  private readonly providerSessions = new Set<number>();
 
   constructor(
     variable: string,
@@ -37,22 +39,24 @@ export class ProcessFamily {
     this.mark = `${variable}=${value}`;
   }
 
-  /** Remembers the members, so that those who lose their parent later are still known. */
+  /** Lists the members, and remembers them, so that one that loses its parent later is still found. */
   scan(part: Part = "all"): ProcessEntry[] {
     const table = this.options.startedHere ? readYoungerProcesses() : readProcessTable();
     const isMarked = (entry: ProcessEntry): boolean => entry.environment.includes(this.mark);
     // orcr's own processes, such as a child agent's runner, belong to no one else's family.
-    const others = table.filter((entry) => isMarked(entry) || !isOrcrs(entry));
-    const kin = this.withKin(others, (entry) => isMarked(entry) || this.seen.has(identityOf(entry)));
-    const bystanders = new Set(this.withKin(kin, inSharedTmux(kin)));
-    const members = kin.filter((entry) => !bystanders.has(entry) && entry.pid !== process.pid);
-    const orcrs = new Set(table.filter(isOrcrs).map(({ pid }) => pid));
+    const others = table.filter((entry) => isMarked(entry) || !isOwnProcess(entry));
+    const relatives = this.withRelatives(others, (entry) => isMarked(entry) || this.seen.has(identityOf(entry)));
+    const bystanders = new Set(this.withRelatives(relatives, inSharedTmux(relatives)));
+    const members = relatives.filter((entry) => !bystanders.has(entry) && entry.pid !== process.pid);
+    const ownPids = new Set(table.filter(isOwnProcess).map(({ pid }) => pid));
     for (const entry of members) {
       this.seen.add(identityOf(entry));
-      const isHelper = this.options.isHelper?.((name) => entry.environment.some((one) => one.startsWith(`${name}=`)));
-      if (isHelper || orcrs.has(entry.pid) || orcrs.has(entry.parent)) this.launched.add(entry.group);
+      const isHelper = this.options.isHelper?.((name) => variableOf(entry, name) !== undefined);
+      if (isHelper || ownPids.has(entry.pid) || ownPids.has(entry.parent)) this.providerSessions.add(entry.session);
     }
-    return members.filter(({ group }) => part === "all" || this.launched.has(group) === (part === "provider"));
+    return members.filter(
+      ({ session }) => part === "all" || this.providerSessions.has(session) === (part === "provider"),
+    );
   }
 
   /** Resolves when no member is left, or to false if some can't be killed. */
@@ -64,14 +68,14 @@ export class ProcessFamily {
     return this.end("tools", GRACE_MS);
   }
 
-  /** Gives it no chance to stop its tools. */
+  /** Kills the provider with SIGKILL, which leaves its tools running. */
   killProvider(): Promise<boolean> {
     return this.end("provider", 0);
   }
 
   private async end(part: Part, graceMs: number): Promise<boolean> {
     const start = performance.now();
-    // Only a parent is told of a death, so this has to look, less often as it goes on.
+    // Only a parent is notified of an exit, so this polls, less often as it goes on.
     const pause = backOff(2, 100);
     for (let first = true; ; first = false) {
       const members = this.scan(part);
@@ -84,20 +88,20 @@ export class ProcessFamily {
   }
 
   /** Those of `table` that are roots, their descendants, and whatever shares a session with one of those. */
-  private withKin(table: ProcessEntry[], isRoot: (entry: ProcessEntry) => boolean): ProcessEntry[] {
-    const kin: ProcessEntry[] = [];
-    const [pids, groups] = [new Set<number>(), new Set<number>()];
+  private withRelatives(table: ProcessEntry[], isRoot: (entry: ProcessEntry) => boolean): ProcessEntry[] {
+    const relatives: ProcessEntry[] = [];
+    const [pids, sessions] = [new Set<number>(), new Set<number>()];
     const next = (): ProcessEntry[] =>
-      table.filter((entry) => !pids.has(entry.pid) && (pids.has(entry.parent) || groups.has(entry.group)));
+      table.filter((entry) => !pids.has(entry.pid) && (pids.has(entry.parent) || sessions.has(entry.session)));
     for (let found = table.filter(isRoot); found.length > 0; found = next()) {
       for (const entry of found) {
-        kin.push(entry);
+        relatives.push(entry);
         pids.add(entry.pid);
         // Session 0 or 1 is the system's, or lies outside this container.
-        if (entry.group > 1 && (!this.options.guest || entry.group === entry.pid)) groups.add(entry.group);
+        if (entry.session > 1 && (!this.options.guest || entry.session === entry.pid)) sessions.add(entry.session);
       }
     }
-    return kin;
+    return relatives;
   }
 }
 
@@ -107,7 +111,7 @@ export function carries(pid: number, variable: string, value: string): boolean {
 
 /** Whether `pid` is still the orcr process that was started in this role. */
 export function hasRole(pid: number, role: string): boolean {
-  return readProcessTable(pid).some((entry) => isInRole(entry, role));
+  return carries(pid, ROLE_VARIABLE, role);
 }
 
 export function isInRole({ environment }: ProcessEntry, role: string): boolean {
@@ -117,21 +121,18 @@ export function isInRole({ environment }: ProcessEntry, role: string): boolean {
 /** Kills the orcr process in this role, and with `group` what it started too, if `pid` is still that process. */
 export function killRole(pid: number, role: string, { group = false } = {}): void {
   const [entry] = readProcessTable(pid);
-  if (entry && isInRole(entry, role)) signal(group ? -entry.group : pid, "SIGKILL");
+  if (entry && isInRole(entry, role)) signal(group ? -entry.session : pid, "SIGKILL");
 }
 
-function isOrcrs(entry: ProcessEntry): boolean {
-  return entry.environment.some((variable) => variable.startsWith(`${ROLE_VARIABLE}=`));
+function isOwnProcess(entry: ProcessEntry): boolean {
+  return variableOf(entry, ROLE_VARIABLE) !== undefined;
 }
 
 function identityOf({ pid, started }: ProcessEntry): string {
   return `${pid} ${started}`;
 }
 
+/** Does nothing if the process has gone, or is another user's. */
 export function signal(pid: number, name: NodeJS.Signals): void {
-  try {
-    process.kill(pid, name);
-  } catch {
-    // It has gone by itself, or is another user's.
-  }
+  ignoreErrors(() => process.kill(pid, name));
 }

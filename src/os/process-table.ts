@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { basename } from "node:path";
+import { ignoreErrors } from "./ignore-errors.js";
 import { runProgramSync } from "./run.js";
 import { sleepSync } from "./time.js";
 
@@ -10,17 +11,16 @@ const MAX_EXEC_MS = 1000;
 export interface ProcessEntry {
   pid: number;
   parent: number;
-  /** Its session. */
-  group: number;
-  /** Of its program. */
+  session: number;
+  /** The name of its program. */
   name: string;
-  /** With the pid, tells this process from a later one. */
+  /** Its start time, which tells it from a later process with the same pid. */
   started: string;
   /** `NAME=value` entries. Empty for another user's process. */
   environment: string[];
 }
 
-interface Stat extends Pick<ProcessEntry, "parent" | "group" | "name" | "started"> {
+interface Stat extends Pick<ProcessEntry, "parent" | "session" | "name" | "started"> {
   state: string;
   /** False for the kernel's own threads, and for a process that is exiting. */
   hasMemory: boolean;
@@ -34,10 +34,14 @@ export function readProcessTable(pid?: number): ProcessEntry[] {
   return pid === undefined ? allFromProc(0) : fromProc(pid);
 }
 
-/** The same, but on Linux without the processes that are older than this one, which are most of the work. */
+/** Living processes, but on Linux without those older than this one, which take most of the time to read. */
 export function readYoungerProcesses(): ProcessEntry[] {
   if (process.platform !== "linux") return fromPs();
   return allFromProc(Number(fromProc(process.pid)[0]?.started ?? 0));
+}
+
+export function variableOf({ environment }: ProcessEntry, name: string): string | undefined {
+  return environment.find((variable) => variable.startsWith(`${name}=`))?.slice(name.length + 1);
 }
 
 export function variablesOf({ environment }: ProcessEntry): [name: string, value: string][] {
@@ -75,8 +79,8 @@ function fromProc(pid: number, startedSince = 0): ProcessEntry[] {
     if (stat === null || stat.state === "Z" || Number(stat.started) < startedSince) return [];
     const environ = stat.hasMemory ? readProc(pid, "environ") : null;
     if (environ !== "" || waitedMs === MAX_EXEC_MS || !isChangingProgram(stat)) {
-      const { parent, group, name, started } = stat;
-      return [{ pid, parent, group, name, started, environment: environ ? environ.split("\0") : [] }];
+      const { parent, session, name, started } = stat;
+      return [{ pid, parent, session, name, started, environment: environ ? environ.split("\0") : [] }];
     }
     sleepSync(1);
   }
@@ -97,7 +101,7 @@ function statOf(pid: number): Stat | null {
   return {
     state: field(3),
     parent: Number(field(4)),
-    group: Number(field(6)),
+    session: Number(field(6)),
     name: text.slice(text.indexOf("(") + 1, text.lastIndexOf(")")),
     started: field(22),
     hasMemory: field(23) !== "0",
@@ -107,11 +111,7 @@ function statOf(pid: number): Stat | null {
 }
 
 function readProc(pid: number, file: string): string | null {
-  try {
-    return readFileSync(`/proc/${pid}/${file}`, "utf8");
-  } catch {
-    return null;
-  }
+  return ignoreErrors(() => readFileSync(`/proc/${pid}/${file}`, "utf8")) ?? null;
 }
 
 function fromPs(only?: number): ProcessEntry[] {
@@ -119,7 +119,7 @@ function fromPs(only?: number): ProcessEntry[] {
   return parsePs(ps(...which, "-Eww", "-o", "pid=,ppid=,pgid=,state=,lstart=,command="));
 }
 
-/** macOS shows no session, only who leads one. The others are in their parent's, or as orphans known by their group. */
+/** macOS's ps shows only who leads a session. Others get their parent's, and orphans their process group instead. */
 export function parsePs(listing: string): ProcessEntry[] {
   const rows = listing.split("\n").map((line) => line.trim().split(/\s+/));
   const byPid = new Map(rows.map((row) => [row[0], row]));
@@ -132,7 +132,7 @@ export function parsePs(listing: string): ProcessEntry[] {
     if (!state || state.startsWith("Z")) return [];
     const [started, environment] = [rest.slice(0, 5).join(" "), rest.slice(5)];
     const name = basename(environment[0] ?? "");
-    return [{ pid: Number(pid), parent: Number(parent), group: sessionOf(row), name, started, environment }];
+    return [{ pid: Number(pid), parent: Number(parent), session: sessionOf(row), name, started, environment }];
   });
 }
 

@@ -3,10 +3,10 @@ import { type Fingerprint, findFingerprinted } from "./fingerprint.js";
 import { isObject } from "./json.js";
 import type { Secret } from "./secrets.js";
 
-/** Fields that hold orcr's own words, which a secret may happen to spell, and that programs act on. */
+/** Fields with ids, paths and codes. Programs act on them, so they stay even if they happen to contain a secret. */
 const OWN_FIELD =
   /^(?:(?:\w+_)?(?:ids?|paths?|dir|status|at)|\w+Id|ref|from|cwd|log|files_changed|worktree|name|key|tool|provider|model|profile|code|hint|kind|type|permissions|delivery|memo)$/;
-/** Fields whose JSON an agent or a caller wrote, keys and all. */
+/** Fields whose JSON an agent or a caller wrote. Everything in them is redacted, keys and numbers too. */
 const FOREIGN_FIELD = /^(?:input|output|answers)$/;
 /** What a TUI puts between the halves of a word that it wraps. */
 const WRAP = "(?:[ │]*\\n[ │]*)?";
@@ -25,7 +25,7 @@ export class Redactor {
   private readonly secrets: Secret[];
   private unseen: Fingerprint[];
 
-  /** A value with several names goes by the first. */
+  /** A secret with several names is shown by the first. One known only by its fingerprint is learnt when it appears. */
   constructor(secrets: Secret[], fingerprints: Fingerprint[] = []) {
     this.secrets = [...new Map(secrets.toReversed().map((secret) => [secret.value, secret])).values()];
     this.unseen = fingerprints;
@@ -62,7 +62,7 @@ export class Redactor {
     return result;
   }
 
-  /** How much of a text that will go on can be redacted now, since no secret can reach past that point. */
+  /** For a stream: how much of the text so far can be redacted now, without cutting through what may become a secret. */
   settledLength(text: string): number {
     let length = text.length;
     for (const { value } of this.secrets) {

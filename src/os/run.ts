@@ -20,7 +20,7 @@ interface RunOptions extends Pick<Options, "input" | "maxBuffer"> {
   detached?: boolean;
   /** With `detached`: kills its process group when it exits, or when this process dies. */
   tethered?: boolean | undefined;
-  /** Gets stdout and stderr as they come, instead of the result, which then doesn't wait for background children. */
+  /** Streams stdout and stderr instead of collecting them. The result then doesn't wait for background children. */
   onOutput?: (text: string) => void;
 }
 

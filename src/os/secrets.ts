@@ -11,13 +11,13 @@ const SECRET_WORDS = [
 ];
 const SECRET_WORD = new RegExp(`^(?:${SECRET_WORDS.map(({ source }) => source).join("|")})$`);
 
-/** Names that only speak of a secret: where it is, what kind it is, or how long it lasts. */
+/** Names that describe a secret but don't contain one: where it is, what kind it is, or how long it lasts. */
 const ABOUT_A_SECRET =
   /^PWD$|^GIT_CONFIG_KEY_|PUBLIC_KEY|_(?:FILE|PATH|DIR|SOCK|HELPER|COMMAND|CMD|TYPE|MODE|METHOD|NAME|USER|USERNAME|HOST|PORT|DOMAIN|REGION|PROVIDER|TTL|MS|LIMIT)$/;
 const ADDRESS = /(?<!WEBHOOK)_(?:URL|URI|ENDPOINT)$/;
 const SWITCH = /^(?:|0|1|true|false|yes|no|on|off)$/i;
 
-/** Secrets that give themselves away, whatever holds them. The first group of each is the secret. */
+/** Secrets that are recognized by their format, in any variable. The first group of each is the secret. */
 const SHAPES = [
   /:\/\/[^\s/:@]*:([^\s/]+)@/g,
   /(?:^|[?&;\s])(?:[\w.-]*(?:password|passwd|secret|token|(?:api|access|account)[_-]?key)|pwd|sig)=([^&;\s]+)/gi,
@@ -35,7 +35,7 @@ const ORDINARY = [
   // A path, but not base64 that happens to start with a slash.
   /^(?![A-Za-z\d+/]{32,}$)(?:~|\.{0,2})\/[\w./@ -]*$/,
 ];
-/** A "key" may be a column and an "auth" a strategy, so under a name that is no surer, a few joined words are no secret. */
+/** Under other names (a KEY may be a column, an AUTH a strategy), a value that looks like an identifier is no secret. */
 const SURE_NAME = /PASS|PWD?$|SECRET|TOKEN|API_?KEY/i;
 const IDENTIFIER = /^(?=.{0,24}$)(?:[A-Za-z][a-z]*|[A-Z]+)(?:[_.-](?:[A-Za-z][a-z]*|[A-Z]+))+$/;
 const LOGIN = /:\/\/([^\s/:@]*):([^\s/]+)@/g;
@@ -48,8 +48,8 @@ export interface Secret {
   value: string;
 }
 
-/** A fan-out asks about the same variables thousands of times. */
-const judged = new Map<string, Secret[]>();
+/** A cache, since a fan-out asks about the same variables thousands of times. */
+const cache = new Map<string, Secret[]>();
 
 /** The names of the variables that hold a secret, however weak it is. */
 export function secretVariables(env: Environment): string[] {
@@ -62,8 +62,8 @@ export function secretVariables(env: Environment): string[] {
 export function secretsOf(variables: Iterable<[name: string, value: string]>): Secret[] {
   return [...variables].flatMap(([name, value]) => {
     const variable = `${name}=${value}`;
-    const secrets = judged.get(variable) ?? secretsOfVariable(name, value);
-    judged.set(variable, secrets);
+    const secrets = cache.get(variable) ?? secretsOfVariable(name, value);
+    cache.set(variable, secrets);
     return secrets;
   });
 }
@@ -75,7 +75,7 @@ function secretsOfVariable(name: string, value: string): Secret[] {
   const spellings = parts
     .filter((part) => part !== name && !isOrdinary(part))
     .flatMap((part) => [part, JSON.stringify(part).slice(1, -1), decodeUrl(part), ...randomRuns(part)]);
-  // A short password can't be told from other text, but it can after its user's name. A plain word stays even there.
+  // A short password is too common to redact alone, so it is redacted as user:password, unless it is only letters.
   for (const [, user, password = ""] of value.matchAll(LOGIN))
     if (isOrdinary(password) && /[^a-z]/i.test(password)) spellings.push(`${user}:${password}`);
   const label = name.replace(/\W+/g, "_");
@@ -99,7 +99,7 @@ export function isNamedSecret(name: string, value: string): boolean {
     .split(/[^A-Z]+/);
   const plain = words.join("_");
   if (SWITCH.test(value) || ABOUT_A_SECRET.test(plain) || ADDRESS.test(plain)) return false;
-  // API_TOKENS holds some, and MAX_THINKING_TOKENS counts them.
+  // API_TOKENS is a secret, but MAX_THINKING_TOKENS is a count.
   return words.some((word) => SECRET_WORD.test(word) || (word === "TOKENS" && !/^\d+k?$/i.test(value)));
 }
 

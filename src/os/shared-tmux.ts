@@ -3,6 +3,7 @@ import type { Environment } from "./environment.js";
 import { makePrivateDirectory } from "./files.js";
 import type { Home } from "./home.js";
 import type { ProcessEntry } from "./process-table.js";
+import { variableOf } from "./process-table.js";
 
 // Whoever first runs tmux starts the account's server, and every window that anyone opens there later inherits that
 // one's environment. So an agent gets a server of its own, and one that others may be using is never stopped.
@@ -10,23 +11,23 @@ import type { ProcessEntry } from "./process-table.js";
 /** macOS allows a socket's path 103 bytes, and tmux adds /tmux-UID/default. */
 const MAX_FOLDER_BYTES = 103 - "/tmux-65534/default".length;
 
-/** Empty if ORCR_HOME is too long a path for a socket. */
+/** The variable that gives an agent its own tmux server. Empty if ORCR_HOME is too long a path for a socket. */
 export function ownTmux(home: Home, agentId: string): Environment {
   const folder = home.tmuxDir(agentId);
   return Buffer.byteLength(folder) > MAX_FOLDER_BYTES ? {} : { TMUX_TMPDIR: makePrivateDirectory(folder) };
 }
 
-/** Tells the tmux servers that began among `members` but are no agent's own, and what runs in their windows. */
+/** A test for the tmux servers among `members` that are not an agent's own, and for what runs in their windows. */
 export function inSharedTmux(members: ProcessEntry[]): (entry: ProcessEntry) => boolean {
   const pids = new Set(members.map(({ pid }) => pid));
-  const isServer = ({ name, pid, parent, group }: ProcessEntry): boolean =>
-    /^tmux(: server)?$/.test(name) && pid === group && !pids.has(parent);
+  const isServer = ({ name, pid, parent, session }: ProcessEntry): boolean =>
+    /^tmux(: server)?$/.test(name) && pid === session && !pids.has(parent);
   const isOwn = (server: ProcessEntry): boolean => {
-    const folder = variableOf(server, "TMUX_TMPDIR");
+    const folder = variableOf(server, "TMUX_TMPDIR") ?? "";
     // `tmux -S` puts the socket elsewhere. tmux resolves the links in a path, so only the folder's name is compared.
     const isElsewhere = (entry: ProcessEntry): boolean =>
-      serverOf(entry) === server.pid && !variableOf(entry, "TMUX").includes(`/${basename(folder)}/`);
-    return folder.startsWith(`${variableOf(server, "ORCR_HOME")}/tmux/`) && !members.some(isElsewhere);
+      serverOf(entry) === server.pid && !variableOf(entry, "TMUX")?.includes(`/${basename(folder)}/`);
+    return folder.startsWith(`${variableOf(server, "ORCR_HOME") ?? ""}/tmux/`) && !members.some(isElsewhere);
   };
   const servers = members.filter((entry) => isServer(entry) && !isOwn(entry)).map(({ pid }) => pid);
   return (entry) => [entry.pid, serverOf(entry)].some((pid) => servers.includes(pid));
@@ -34,9 +35,5 @@ export function inSharedTmux(members: ProcessEntry[]): (entry: ProcessEntry) => 
 
 /** In a window, TMUX is the socket, the server's pid and the session's number. */
 function serverOf(entry: ProcessEntry): number {
-  return Number(variableOf(entry, "TMUX").split(",").at(-2));
-}
-
-function variableOf({ environment }: ProcessEntry, name: string): string {
-  return environment.find((variable) => variable.startsWith(`${name}=`))?.slice(name.length + 1) ?? "";
+  return Number(variableOf(entry, "TMUX")?.split(",").at(-2));
 }

@@ -55,7 +55,7 @@ export class Tail implements Disposable {
   *lines(end = this.size(), maxLineBytes = Number.POSITIVE_INFINITY): Generator<Buffer> {
     const splitter = new LineSplitter(maxLineBytes);
     for (const chunk of this.chunks(this.offset, end)) {
-      for (const line of splitter.splitBytes(chunk)) {
+      for (const line of splitter.split(chunk)) {
         this.offset += line.length + 1;
         yield line;
       }

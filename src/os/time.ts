@@ -1,4 +1,5 @@
-// A process that waits for the store stands still, and reads nothing. That time is held against no other program.
+// While this process waits for the store's lock it reads nothing from other programs. Such a standstill must not count
+// against their timeouts, so those use a clock that leaves it out.
 let stoodStillMs = 0;
 
 export function noteStandstill(ms: number): void {
@@ -10,7 +11,7 @@ export function activeNow(): number {
   return performance.now() - stoodStillMs;
 }
 
-/** Acts after `ms` by that clock. Returns what calls it off. */
+/** Like setTimeout, but by `activeNow`. Returns a function that cancels it. */
 export function setActiveTimeout(ms: number, act: () => void): () => void {
   let timer: NodeJS.Timeout;
   const arm = (delayMs: number, before = stoodStillMs): void => {
@@ -28,9 +29,9 @@ export function sleepSync(ms: number): void {
 /** Whether the promise settled within `ms`. Leaves no timer behind. */
 export function settlesWithin(promise: Promise<unknown>, ms: number): Promise<boolean> {
   return new Promise((resolve) => {
-    const callOff = setActiveTimeout(ms, () => resolve(false));
+    const cancel = setActiveTimeout(ms, () => resolve(false));
     const settled = (): void => {
-      callOff();
+      cancel();
       resolve(true);
     };
     promise.then(settled, settled);
@@ -43,8 +44,8 @@ export function isoTime(epochMs: number | null): string | null {
   return epochMs === null ? null : new Date(epochMs).toISOString();
 }
 
-/** Gives the pauses between looks at something that sends no signal. Each is twice the last, up to `longestMs`. */
+/** Gives the pauses for a polling loop. Each is twice the last, up to `longestMs`. */
 export function backOff(firstMs: number, longestMs: number): () => number {
-  let looks = 0;
-  return () => Math.min(firstMs * 2 ** looks++, longestMs);
+  let polls = 0;
+  return () => Math.min(firstMs * 2 ** polls++, longestMs);
 }

@@ -30,7 +30,7 @@ test("on macOS a process is in the session of the leader above it, and an orphan
     `  105   100   100 Z    ${started} <defunct>`,
     "",
   ].join("\n");
-  expect(parsePs(listing).map(({ pid, group, name }) => [pid, group, name])).toEqual([
+  expect(parsePs(listing).map(({ pid, session, name }) => [pid, session, name])).toEqual([
     [1, 1, "launchd"],
     [100, 100, "claude"],
     [101, 100, "node"],

@@ -59,7 +59,7 @@ test("lines come out the same wherever their bytes are cut", () => {
       const splitter = new LineSplitter();
       const seen = [];
       for (let at = 0; at < bytes.length; at += size) seen.push(...splitter.split(bytes.subarray(at, at + size)));
-      expect(seen).toEqual(lines);
+      expect(seen.map(String)).toEqual(lines);
     }),
   );
 });

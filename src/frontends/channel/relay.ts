@@ -2,7 +2,7 @@ import type { Socket } from "node:net";
 import { errorEnvelope } from "../../contract/envelope.js";
 import { failure, toFailure } from "../../contract/errors.js";
 import { parseExact } from "../../os/exact-json.js";
-import { onLines } from "../../os/fifo.js";
+import { onLines } from "../../os/lines.js";
 import type { FromInside, FromOutside } from "../../processes/channel/messages.js";
 import { senderOn } from "../../processes/channel/messages.js";
 import type { Invocation, Invoked } from "../../verbs/catalog/invoke.js";

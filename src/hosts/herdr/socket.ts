@@ -2,7 +2,7 @@ import { connect } from "node:net";
 import { z } from "zod/v3";
 import { messageOf, OrcrError, systemCode, toFailure } from "../../contract/errors.js";
 import { parseJson } from "../../os/json.js";
-import { LineSplitter } from "../../os/lines.js";
+import { onLines } from "../../os/lines.js";
 import { setActiveTimeout } from "../../os/time.js";
 import { OPERATIONS, type Operation, type Params, type Result } from "./operations.js";
 
@@ -62,8 +62,9 @@ export async function request<Name extends Operation>(
 
 function exchange({ session, socketPath, deadlineMs }: Endpoint, method: string, line: string): Promise<string> {
   const socket = connect(socketPath);
-  const lines = new LineSplitter();
-  const callOff = setActiveTimeout(deadlineMs, () => socket.destroy(new Error(`nothing came within ${deadlineMs} ms`)));
+  const cancelTimeout = setActiveTimeout(deadlineMs, () =>
+    socket.destroy(new Error(`nothing came within ${deadlineMs} ms`)),
+  );
   const unanswered = (why: string): OrcrError =>
     new OrcrError("host_unavailable", `herdr didn't answer ${method}: ${why}.`, {
       hint: `If it stays stuck, run \`herdr session stop ${session}\` or kill that server. Either ends the agents in it.`,
@@ -72,9 +73,7 @@ function exchange({ session, socketPath, deadlineMs }: Endpoint, method: string,
   return new Promise<string>((resolve, reject) => {
     // Not end(): herdr takes a half-closed connection for a caller that gave up.
     socket.write(line);
-    socket.on("data", (chunk) => {
-      for (const answer of lines.split(chunk)) resolve(answer);
-    });
+    onLines(socket, resolve);
     socket.on("error", (error) => {
       if (!["ENOENT", "ECONNREFUSED"].includes(systemCode(error) ?? "")) reject(unanswered(messageOf(error)));
       else
@@ -84,7 +83,7 @@ function exchange({ session, socketPath, deadlineMs }: Endpoint, method: string,
     });
     socket.on("close", () => reject(unanswered("it closed the connection")));
   }).finally(() => {
-    callOff();
+    cancelTimeout();
     socket.destroy();
   });
 }

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { Message, SessionEvent } from "../../contract/session.js";
-import { LineSplitter } from "../../os/lines.js";
+import { onLines } from "../../os/lines.js";
 import { MockAgent } from "../../providers/mock/agent/agent.js";
 import type { Command } from "../../providers/mock/agent/protocol.js";
 import { MockScreen } from "../../providers/mock/tui/screen.js";
@@ -27,10 +27,11 @@ function send({ id, text }: Message): void {
 }
 
 function serveStdio(): void {
-  const splitter = new LineSplitter();
-  process.stdin.on("data", (chunk: Buffer) => {
-    for (const line of splitter.split(chunk)) execute(JSON.parse(line));
-  });
+  onLines(
+    process.stdin,
+    (line) => execute(JSON.parse(line)),
+    (thrown) => process.stdin.destroy(thrown as Error),
+  );
   process.stdin.on("end", () => process.exit());
 }
 

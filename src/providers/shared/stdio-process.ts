@@ -2,7 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { tailOf } from "../../contract/clip.js";
 import { type Failure, failure, messageOf } from "../../contract/errors.js";
 import { parseJson } from "../../os/json.js";
-import { LineSplitter } from "../../os/lines.js";
+import { onLines } from "../../os/lines.js";
 import { signal } from "../../os/process-family.js";
 import { settlesWithin } from "../../os/time.js";
 import type { Installation } from "./provider.js";
@@ -35,18 +35,14 @@ export class StdioProcess {
     let stderr = "";
     let fault: string | undefined;
 
-    const splitter = new LineSplitter();
-    child.stdout.on("data", (chunk: Buffer) => {
-      try {
-        for (const line of splitter.split(chunk)) {
-          const record = parseJson(line);
-          if (record !== undefined) onRecord(record);
-        }
-      } catch (thrown) {
-        fault = `wrote output that orcr can't read (${messageOf(thrown)})`;
-        child.stdout.destroy();
-        child.kill("SIGKILL");
-      }
+    const onLine = (line: string): void => {
+      const record = parseJson(line);
+      if (record !== undefined) onRecord(record);
+    };
+    onLines(child.stdout, onLine, (thrown) => {
+      fault = `wrote output that orcr can't read (${messageOf(thrown)})`;
+      child.stdout.destroy();
+      child.kill("SIGKILL");
     });
     // With its output closed it can never give an outcome.
     child.stdout.on("end", async () => {

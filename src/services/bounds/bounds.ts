@@ -14,7 +14,7 @@ import { hiddenPaths, PRIVATE_FOLDERS } from "./hidden.js";
 import { readOnlyPaths } from "./read-only.js";
 import { prepareScratch } from "./scratch.js";
 
-/** Works out what the agent is held to, and makes the folders that it needs for that. Null under `bypass`. */
+/** Works out what the agent may read, write and reach, and makes the folders that this needs. Null under `bypass`. */
 export function boundsOf(runtime: Runtime, agent: AgentRow, installation: Installation): Bounds | null {
   const { home, config } = runtime;
   const { permissions, cwd, add_dirs, network, allow_hosts } = agent.settings;
@@ -47,7 +47,7 @@ export function boundsOf(runtime: Runtime, agent: AgentRow, installation: Instal
   return { ...editing, writable: [...writable, realPathOf(home.temporaryDir(agent.id)), channel], shellEnv };
 }
 
-/** Those that `--env` gave the agent, or gave an ancestor that has passed them on. */
+/** The variables that `--env` gave the agent or an ancestor. Its commands get these even if they are secrets. */
 function namedVariables({ home, store }: Runtime, agent: AgentRow, env: Environment): string[] {
   const given = [agent, ...store.nodes.ancestorsOf(agent)].map(({ id }) => findEnvironment(home, id)?.explicit ?? {});
   return given.flatMap((explicit) => Object.keys(explicit).filter((name) => explicit[name] === env[name]));

@@ -2,17 +2,19 @@ import { spawn } from "node:child_process";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { CHANNEL_VARIABLE } from "../../contract/variables.js";
-import { makeFifos, onLines, openFifo } from "../../os/fifo.js";
+import { makeFifos, openFifo } from "../../os/fifo.js";
+import { onLines } from "../../os/lines.js";
 import { ownProgram } from "../../os/programs.js";
 import type { Launch } from "../../providers/shared/session.js";
 
 // A sandboxed shell can neither write the store nor start a lasting process. So `orcr` there makes two FIFOs in the
-// agent's channel folder, which no other sandbox can see, and writes their name to a third, where this listens.
+// agent's channel folder, which no other sandbox can see, and writes their name to a third, `REQUESTS_FIFO`. A process
+// outside the sandbox then runs the verb, and talks over those two.
 
 export const REQUESTS_FIFO = "requests";
 const CALL_ID = /^[0-9a-f-]{36}$/;
 
-/** Starts a process for each call that the agent's shell makes. It has the agent's own environment and launch token. */
+/** Listens for calls from the agent's shell. Each gets a process with the agent's environment and launch token. */
 export function serveChannel({ bounds, env }: Launch): Disposable | null {
   const folder = bounds?.shellEnv[CHANNEL_VARIABLE];
   if (folder === undefined) return null;
@@ -27,7 +29,7 @@ export function serveChannel({ bounds, env }: Launch): Disposable | null {
   if (requests) {
     onLines(requests, (id) => {
       if (!CALL_ID.test(id)) return;
-      // If it can't start, the caller says so when no one has answered in time.
+      // If it can't start, the caller times out and reports that.
       spawn(program, [...args, join(folder, id)], { cwd: "/", env, detached: true, stdio: "ignore" }).on(
         "error",
         () => {},

@@ -5,7 +5,7 @@ import { isUnder, realPathOf } from "../../os/files.js";
 import type { Home } from "../../os/home.js";
 import { BUILT_IN_PROVIDERS } from "../../providers/registry.js";
 
-/** The usual homes of credentials. One that begins with a variable counts where that is set. */
+/** Where credentials are usually kept. A path that begins with a variable applies only if that is set. */
 const CREDENTIALS = [
   ...["~/.ssh", "~/.gnupg", "$GNUPGHOME", "~/.password-store", "~/.local/share/keyrings", "~/Library/Keychains"],
   ...["~/.netrc", "$NETRC", "~/.git-credentials", "~/.config/git/credentials", "~/.pgpass", "~/.my.cnf"],
@@ -24,13 +24,12 @@ const CREDENTIALS = [
 /** The folders of ORCR_HOME that may hold agents' secrets, or the ways into their terminals and channels. */
 export const PRIVATE_FOLDERS = ["env", "stderr", "panes", "hosts", "tmux", "channels"];
 
-/** What an agent below `bypass` can't read: each path as it is known, and as its links lead. */
+/** The paths that an agent below `bypass` can't read, each also with its links resolved. */
 export function hiddenPaths(home: Home, config: Config, env: Environment): string[] {
-  const [added, lifted] = [false, true].map((lifts) =>
-    config.hidden_paths.filter((path) => path.startsWith("!") === lifts).map((path) => path.replace(/^!/, "")),
-  ) as [string[], string[]];
+  const added = config.hidden_paths.filter((path) => !path.startsWith("!"));
+  const exempt = config.hidden_paths.filter((path) => path.startsWith("!")).map((path) => path.slice(1));
   const logins = BUILT_IN_PROVIDERS.flatMap(({ files }) => files.logins);
-  const open = locateAll(lifted, env).map(realPathOf);
+  const open = locateAll(exempt, env).map(realPathOf);
   const credentials = locateAll([...CREDENTIALS, ...logins, ...added], env).filter(
     (path) => !open.some((folder) => isUnder(realPathOf(path), folder)),
   );

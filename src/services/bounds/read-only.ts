@@ -1,14 +1,16 @@
-import { type Dirent, readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { LIMITS } from "../../contract/limits.js";
 import type { Environment } from "../../os/environment.js";
 import { isUnder, realPathOf } from "../../os/files.js";
 import type { Home } from "../../os/home.js";
+import { ignoreErrors } from "../../os/ignore-errors.js";
 import { distPath } from "../../os/programs.js";
 import { projectFolders } from "../../os/project.js";
 import { BUILT_IN_PROVIDERS } from "../../providers/registry.js";
 import { locateAll, withRealPaths } from "./hidden.js";
 
+/** The files and folders of a project that git, orcr or a provider takes commands or settings from. */
 export const GUARDED_NAMES = [
   ...new Set([".git", ".orcr", ...BUILT_IN_PROVIDERS.flatMap(({ files }) => files.project)]),
 ];
@@ -24,7 +26,10 @@ const STARTUP_FILES = [
  * obey it later. `command` is its provider's.
  */
 export function readOnlyPaths(folders: string[], command: string[], home: Home, env: Environment): string[] {
-  const settings = folders.flatMap((folder) => [...GUARDED_NAMES.map((name) => join(folder, name)), ...below(folder)]);
+  const settings = folders.flatMap((folder) => [
+    ...GUARDED_NAMES.map((name) => join(folder, name)),
+    ...guardedPathsBelow(folder),
+  ]);
   const paths = [
     ...settings,
     ...locateAll([...STARTUP_FILES, ...BUILT_IN_PROVIDERS.flatMap(({ files }) => files.user)], env),
@@ -35,18 +40,18 @@ export function readOnlyPaths(folders: string[], command: string[], home: Home, 
   const dotGits = [...roots, ...settings.filter((path) => basename(path) === ".git")];
   // A provider lets a worktree's commands write the git directory, wherever that is.
   const within = [...new Set([...withRealPaths(paths).filter(isWithin), ...dotGits.flatMap(gitDirectoriesOf)])];
-  // What lies under another needs no rule of its own, unless a writable folder comes between the two.
+  // A path inside another read-only one needs no rule, unless a writable folder lies between the two.
   const covers = (outer: string, path: string): boolean =>
     outer !== path && isUnder(path, outer) && !folders.some((one) => isUnder(one, outer) && isUnder(path, one));
   return within.filter((path) => !within.some((outer) => covers(outer, path)));
 }
 
-/** The entries with guarded names in the folders below, nearest first. A sandbox takes paths, and no patterns. */
-function below(root: string): string[] {
+/** Finds the guarded names in subfolders, nearest first, since a sandbox takes paths but no patterns. */
+function guardedPathsBelow(root: string): string[] {
   const found: string[] = [];
   const queue = [root];
   for (const folder of queue) {
-    for (const entry of entriesOf(folder)) {
+    for (const entry of ignoreErrors(() => readdirSync(folder, { withFileTypes: true })) ?? []) {
       const path = join(folder, entry.name);
       const isSearched = entry.isDirectory() && !/^(\.|node_modules$)/.test(entry.name);
       if (GUARDED_NAMES.includes(entry.name)) found.push(path);
@@ -54,14 +59,6 @@ function below(root: string): string[] {
     }
   }
   return found.slice(0, LIMITS.nested_settings);
-}
-
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
 }
 
 /** In a worktree or a submodule `.git` is a file that names the git directory, which may name a shared one. */
@@ -72,10 +69,6 @@ function gitDirectoriesOf(dotGit: string): string[] {
 }
 
 function pathIn(file: string): string | null {
-  try {
-    if (!statSync(file).isFile()) return null;
-    return resolve(dirname(file), readFileSync(file, "utf8").replace("gitdir:", "").trim());
-  } catch {
-    return null;
-  }
+  const text = ignoreErrors(() => (statSync(file).isFile() ? readFileSync(file, "utf8") : undefined));
+  return text === undefined ? null : resolve(dirname(file), text.replace("gitdir:", "").trim());
 }

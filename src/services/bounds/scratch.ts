@@ -29,13 +29,13 @@ export function prepareScratch(home: Home, id: string, env: Environment, { onlin
   const caches = Object.fromEntries(
     Object.entries(CACHES).map(([name, folder]) => [name, join(TMPDIR, ".cache", folder)]),
   );
-  // Only while the agent has yet to run, since it could have put a link in the way.
-  if (isNew) lendCargoFiles(env, caches.CARGO_HOME as string, online ? [] : ["registry", "git"]);
+  // Only before the agent's first run: later it could have planted a link that these writes would follow.
+  if (isNew) linkCargoFiles(env, caches.CARGO_HOME as string, online ? [] : ["registry", "git"]);
   const goPath = env.GOPATH?.split(":")[0] || join(userHome(env), "go");
   return { TMPDIR, ...caches, ...(!online && { GOMODCACHE: env.GOMODCACHE || join(goPath, "pkg/mod") }) };
 }
 
-function lendCargoFiles(env: Environment, cargoHome: string, downloads: string[]): void {
+function linkCargoFiles(env: Environment, cargoHome: string, downloads: string[]): void {
   const users = env.CARGO_HOME || join(userHome(env), ".cargo");
   mkdirSync(cargoHome, { recursive: true });
   for (const name of ["config.toml", "config", "bin", ...downloads]) {

@@ -49,9 +49,9 @@ export async function compileOutputSchema(
     const errorsIn = (value: unknown, long: WrittenNumber[] = []): OutputUnit[] => {
       const instance = fromJs(value as never);
       LONG_NUMBERS.set(instance, new Map(long.map(({ path, digits }) => [pointerTo(path), digits])));
-      const judge = (): unknown => interpret(compiled, instance, "BASIC");
+      const validate = (): unknown => interpret(compiled, instance, "BASIC");
       // Nothing else can stop a pattern that backtracks without end.
-      return runInNewContext("judge()", { judge }, { timeout: limitMs }).errors ?? [];
+      return runInNewContext("validate()", { validate }, { timeout: limitMs }).errors ?? [];
     };
     // A schema that refers to itself without end overflows on any value.
     errorsIn(null);
@@ -94,7 +94,7 @@ function causeOf(thrown: unknown): string {
   return thrown instanceof RetrievalError ? `a $ref leads outside it. ${message}` : message;
 }
 
-/** Names what whoever mends the answer needs most: which property, and which values. */
+/** Words an error for the model that must correct its answer: which property is wrong, and which values are allowed. */
 async function describe(error: OutputUnit, answer: unknown, document: Document): Promise<string> {
   const pointer = decodeURI(error.instanceLocation.replace(/^#\*?/, ""));
   const subject = `${error.instanceLocation.startsWith("#*") ? "the name of " : ""}answer${pointer}`;

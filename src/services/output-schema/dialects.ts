@@ -17,7 +17,7 @@ import { compilePattern } from "./pattern.js";
 const KEYWORD = "https://json-schema.org/keyword";
 const ADDED = "urn:orcr:vocabulary";
 
-/** For each answer that is being judged: the digits of the numbers that a double changes, by their JSON pointers. */
+/** For each answer that is being validated: the digits of the numbers that a double changes, by their JSON pointers. */
 export const LONG_NUMBERS = new WeakMap<object, Map<string, string>>();
 
 for (const scheme of ["http", "https", "file"]) removeUriSchemePlugin(scheme);
@@ -45,17 +45,17 @@ function dialect(draft: string, vocabularies: string[]): string {
 
 function addAssertion<Setting>(
   id: string,
-  holds: (setting: Setting, value: unknown, digits: string | undefined) => boolean,
+  passes: (setting: Setting, value: unknown, digits: string | undefined) => boolean,
 ): void {
   addKeyword<Setting>({
     id,
     compile: async (schema) => schemaValue(schema),
     interpret: (setting, instance) =>
-      holds(setting, instanceValue(instance), LONG_NUMBERS.get(instance.root)?.get(instance.pointer)),
+      passes(setting, instanceValue(instance), LONG_NUMBERS.get(instance.root)?.get(instance.pointer)),
   });
 }
 
-/** A format that is unknown, or is for another type, holds. */
+/** A format that is unknown, or is for another type, passes. */
 function hasFormat(name: string, value: unknown): boolean {
   const format = Object.hasOwn(fullFormats, name) && Reflect.get(fullFormats, name);
   const { type = "string", validate = format } = Object(format);

@@ -45,7 +45,7 @@ const SPELLINGS = new Map([...KEYWORDS.keys()].map((keyword) => [loosely(keyword
 
 type Schema = Record<string, unknown>;
 
-/** An example of the answer, or an API's wrapper around a schema, would let anything pass. This is its odd key. */
+/** The first unknown key of a "schema" that constrains nothing, such as an example answer or an API's wrapper. */
 export function strayKey(schema: Schema): string | undefined {
   const keys = Object.keys(schema);
   return keys.some((key) => Object.hasOwn(CONSTRAINING, key)) ? undefined : keys.find((key) => !KEYWORDS.has(key));

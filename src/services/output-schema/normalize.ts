@@ -1,3 +1,4 @@
+import { ignoreErrors } from "../../os/ignore-errors.js";
 import { isObject } from "../../os/json.js";
 import { NEWER, OLDER } from "./dialects.js";
 import { valueAt } from "./hyperjump.js";
@@ -6,7 +7,7 @@ import { inJavaScript } from "./pattern.js";
 
 type Schema = Record<string, unknown>;
 
-/** They judge nothing, and the validator would take an `$id` or a `$ref` in one for the schema's own. */
+/** These validate nothing, and the validator would mistake an `$id` or a `$ref` inside one for the schema's own. */
 const DROPPED = ["$schema", "$vocabulary", "default", "examples", "example"];
 /** The keywords that can refuse a null. */
 const TYPING = ["type", "enum", "const", "$ref", "allOf", "anyOf", "oneOf"];
@@ -23,9 +24,9 @@ export function normalize(given: Schema): { schema: Schema; dialect: string } {
     // Generators leave a name such as Page[User] as it is.
     for (const keyword of ["$id", "$ref"])
       if (typeof part[keyword] === "string") part[keyword] = part[keyword].replace(/[ "<>[\\\]^`{|}]/g, encodeURI);
-    mendId(part, ids);
-    mendBound(part, "minimum", "exclusiveMinimum");
-    mendBound(part, "maximum", "exclusiveMaximum");
+    fixId(part, ids);
+    fixBound(part, "minimum", "exclusiveMinimum");
+    fixBound(part, "maximum", "exclusiveMaximum");
     if (isObject(part.patternProperties)) {
       const patterns = Object.entries(part.patternProperties);
       part.patternProperties = Object.fromEntries(patterns.map(([pattern, value]) => [inJavaScript(pattern), value]));
@@ -35,28 +36,20 @@ export function normalize(given: Schema): { schema: Schema; dialect: string } {
   return { schema: root, dialect };
 }
 
-/** Every schema in it, checked. That includes what a `$ref` finds under an unknown key, such as `components`. */
+/** Lists and checks every subschema, including those that a `$ref` finds under an unknown key such as `components`. */
 function partsOf(root: Schema): Schema[] {
   const places = new Map([[root, "schema"]]);
   for (const [part, place] of places) {
     checkKeywords(part, place);
     for (const [path, below] of subschemasOf(part)) places.set(below, `${place}/${path}`);
     const pointer = /^#(\/.*)/s.exec(String(part.$ref))?.[1];
-    const target = pointer && lookUp(root, pointer);
+    const target = pointer && ignoreErrors(() => valueAt(decodeURIComponent(pointer), root as never));
     if (isObject(target)) places.set(target, `schema${pointer}`);
   }
   return [...places.keys()];
 }
 
-function lookUp(root: Schema, pointer: string): unknown {
-  try {
-    return valueAt(decodeURIComponent(pointer), root as never);
-  } catch {
-    return undefined;
-  }
-}
-
-/** What a schema uses counts for more than the draft that it names, which is often copied from elsewhere. */
+/** Goes by the keywords that a schema uses before the draft that it names, which is often copied from elsewhere. */
 function dialectOf(named: string, parts: Schema[]): string {
   const older = parts.some((part) => Array.isArray(part.items) || "$recursiveRef" in part);
   const newer = parts.some((part) => "prefixItems" in part || "$dynamicRef" in part);
@@ -65,7 +58,7 @@ function dialectOf(named: string, parts: Schema[]): string {
 }
 
 /** An `$id` of `#name` is an anchor. One that is a pointer, a repeat or a meta-schema's would hide another schema. */
-function mendId(part: Schema, seen: Set<string>): void {
+function fixId(part: Schema, seen: Set<string>): void {
   if (typeof part.$id !== "string") return;
   const [base = "", fragment = ""] = part.$id.split("#");
   const isPointer = fragment.startsWith("/");
@@ -75,7 +68,7 @@ function mendId(part: Schema, seen: Set<string>): void {
 }
 
 /** In draft 4 and OpenAPI 3.0 the exclusive keyword is a switch on the other. */
-function mendBound(part: Schema, bound: string, exclusive: string): void {
+function fixBound(part: Schema, bound: string, exclusive: string): void {
   if (part[exclusive] === true && bound in part) part[exclusive] = part[bound];
   else if (typeof part[exclusive] === "boolean") delete part[exclusive];
 }
