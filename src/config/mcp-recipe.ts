@@ -1,6 +1,4 @@
-import { readFileSync } from "node:fs";
 import type { Environment } from "../os/environment.js";
-import { isSpecialFile } from "../os/files.js";
 import { type Fingerprint, findFingerprinted, fingerprintOf } from "../os/fingerprint.js";
 import { isNamedSecret, isOrdinary, randomRuns, secretsWithin } from "../os/secrets.js";
 import type { AddedServer } from "./mcp-server.js";
@@ -73,13 +71,14 @@ export function recipeOf(serverName: string, written: AddedServer, env: Environm
   return { template, literals, file };
 }
 
-/** Makes the server again with a caller's variables, or names those that it lacks. */
+/** Makes the server again with a caller's variables and the config files' contents, or names those that it lacks. */
 export function followRecipe(
   { template, literals, file, envFile }: McpRecipe,
   env: Environment,
+  configs: Record<string, string>,
 ): AddedServer | { unset: string[] } {
   // Only the very same text is taken from the file, so an agent gains nothing by having edited it.
-  const sources = literals.length > 0 ? JSON.stringify(env) + readIfPlain(file) + readIfPlain(envFile ?? null) : "";
+  const sources = [JSON.stringify(env), configs[file ?? ""], configs[envFile ?? ""]].join("");
   const found = literals.flatMap((literal) => findFingerprinted(sources, literal) ?? []);
   const variables = { ...Object.fromEntries(found.map(({ name, value }) => [name, JSON.parse(`"${value}"`)])), ...env };
   const unset = settingsOfServer(template).flatMap(([, text]) => unsetVariables(text, variables));
@@ -117,13 +116,4 @@ function mapSettings(server: AddedServer, map: (text: string, name: string, isVa
 
 function asInJson(text: string): string {
   return JSON.stringify(text).slice(1, -1);
-}
-
-/** Empty for a file that is gone, or that was a pipe. */
-function readIfPlain(file: string | null): string {
-  try {
-    return file === null || isSpecialFile(file) ? "" : readFileSync(file, "utf8");
-  } catch {
-    return "";
-  }
 }

@@ -4,7 +4,7 @@ import type { AgentStatus, ExitReason, HostName, Permissions } from "../contract
 import { Conditions, IN_LIST, startingWith } from "./clauses.js";
 import type { Database, Parameter } from "./database.js";
 import { BELOW, type NodeRow } from "./nodes.js";
-import { Table } from "./table.js";
+import { StatusTable } from "./table.js";
 import { isShown } from "./teams.js";
 
 /** What an agent starts with, and keeps for every turn. */
@@ -47,7 +47,7 @@ const BY_CLAIM = "ended_at IS NOT NULL, ordinal DESC";
 
 const SHOWN = isShown("agent_nodes.id");
 
-export class Agents extends Table<AgentRow> {
+export class Agents extends StatusTable<AgentRow> {
   constructor(db: Database) {
     super(db, {
       name: "agents",

@@ -36,8 +36,8 @@ export class Attempts extends Table<AttemptRow> {
     return this.first("agent_id = ? AND closed_at IS NULL AND released_at IS NULL", agentId);
   }
 
-  /** Those that hold a process for a blocked turn, the most recently blocked first. */
-  holding(): AttemptRow[] {
+  /** Those whose provider is waiting for an answer, the most recently blocked first. */
+  awaitingAnswers(): AttemptRow[] {
     return this.select(`SELECT attempts.* FROM attempts CROSS JOIN turns ON turns.id = turn_id
       WHERE closed_at IS NULL AND released_at IS NULL AND status = 'blocked' ORDER BY stopped_at DESC`);
   }

@@ -2,7 +2,7 @@ import type { Failure } from "../contract/errors.js";
 import type { Database } from "./database.js";
 import { Table } from "./table.js";
 
-/** What is to be done to a node. `agents/upkeep/backlog.ts` does it. */
+/** What is to be done to a node. `core/scheduling/backlog.ts` does it. */
 export type Task =
   | { do: "interrupt" | "call_off" | "end_if_done" | "supersede" }
   | { do: "kill"; why: string }

@@ -82,6 +82,16 @@ export class Database {
     }
   }
 
+  /** Runs `work` as a write transaction, and then undoes it. */
+  dryRun<Result>(work: () => Result): Result {
+    this.run("BEGIN IMMEDIATE");
+    try {
+      return work();
+    } finally {
+      if (this.connection.inTransaction) this.run("ROLLBACK");
+    }
+  }
+
   /** All reads in `work` see one moment. */
   snapshot<Result>(work: () => Result): Result {
     return this.guard(() => this.connection.transaction(work).deferred());

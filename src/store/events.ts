@@ -28,6 +28,10 @@ export class Events {
     );
   }
 
+  countOf(agentId: string): number {
+    return this.db.value("SELECT max(seq) FROM events WHERE agent_id = ?", agentId) ?? 0;
+  }
+
   lastCursor(): number {
     return this.db.value("SELECT max(cursor) FROM events") ?? 0;
   }

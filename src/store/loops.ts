@@ -25,10 +25,6 @@ export class Loops extends Table<LoopRow> {
     return this.where("1 ORDER BY name");
   }
 
-  nextDue(): number | null {
-    return this.db.value("SELECT min(next_at) FROM loops");
-  }
-
   due(now: number): LoopRow[] {
     return this.where("next_at <= ? ORDER BY next_at", now);
   }

@@ -1,10 +1,16 @@
 import type { ConfigFile } from "../config/schema.js";
 import type { Database } from "./database.js";
 
+export interface Alarm {
+  role: string;
+  pid: number;
+  due_at: number;
+}
+
 interface MetaValues {
-  /** The config that a verb last read without fault. Runners work from it, so a bad edit can't stop them. */
+  /** The config that a verb last read without fault. */
   config: ConfigFile;
-  alarm: { role: string; pid: number; due_at: number };
+  alarm: Alarm;
   /** Until then no large change takes its next transaction, so that other writers get in. */
   gap_until: number;
   /** When a process last worked on the backlog and had more to do. */

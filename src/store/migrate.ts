@@ -15,6 +15,7 @@ import { reports } from "./migrations/010-reports.js";
 import { terms } from "./migrations/011-terms.js";
 import { mailboxes } from "./migrations/012-mailboxes.js";
 import { backlog } from "./migrations/013-backlog.js";
+import { vault } from "./migrations/014-vault.js";
 
 /** A released migration never changes, and a new one only adds, so that live runners survive an upgrade. */
 const MIGRATIONS = [
@@ -31,16 +32,17 @@ const MIGRATIONS = [
   terms,
   mailboxes,
   backlog,
+  vault,
 ];
 export const STORE_VERSION = MIGRATIONS.length;
 
 export function migrate(connection: Connection, waitMs: number): void {
   if (versionOf(connection) === STORE_VERSION) return;
   // Two processes that turn WAL on at once fail without waiting for each other.
-  const lock = takeLock(`${connection.name}.lock`, waitMs);
+  const lock = connection.memory ? null : takeLock(`${connection.name}.lock`, waitMs);
   try {
     // A home that the user made may be open to others. SQLite gives its other files the same mode.
-    chmodSync(connection.name, 0o600);
+    if (!connection.memory) chmodSync(connection.name, 0o600);
     // It lets `prune` shrink the file a little at a time, and can be set only on an empty store.
     connection.pragma("auto_vacuum = INCREMENTAL");
     connection.pragma("journal_mode = WAL");

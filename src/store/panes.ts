@@ -51,20 +51,21 @@ export interface PaneProgress {
 }
 
 /** A pane that was to be closed while its host was down, and that the host may bring back as a shell. */
-export type HuskRow = Pick<PaneRow, "id" | "label" | "place" | "location">;
+export type UnclosedPaneRow = Pick<PaneRow, "id" | "label" | "place" | "location">;
 
-class Husks extends Table<HuskRow> {
-  in(place: Place): HuskRow[] {
-    return this.where("1").filter((husk) => isSameSession(husk.place, place));
+export class UnclosedPanes extends Table<UnclosedPaneRow> {
+  constructor(db: Database) {
+    super(db, { name: "husks", json: ["place"] });
+  }
+
+  in(place: Place): UnclosedPaneRow[] {
+    return this.where("1").filter((pane) => isSameSession(pane.place, place));
   }
 }
 
 export class Panes extends Table<PaneRow> {
-  readonly husks: Husks;
-
   constructor(db: Database) {
     super(db, { name: "panes", json: ["place", "progress"], booleans: ["typed_to", "closing"] });
-    this.husks = new Husks(db, { name: "husks", json: ["place"] });
   }
 
   all(): PaneRow[] {

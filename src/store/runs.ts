@@ -3,7 +3,7 @@ import type { RunStatus } from "../contract/run.js";
 import { Conditions, IN_LIST, startingWith } from "./clauses.js";
 import type { Database } from "./database.js";
 import type { NodeRow } from "./nodes.js";
-import { Table } from "./table.js";
+import { StatusTable } from "./table.js";
 
 /** A run of a workflow or a loop. Its node is live while it is queued, running or paused. */
 export interface RunRow extends NodeRow {
@@ -19,7 +19,7 @@ export interface RunRow extends NodeRow {
   budget_id: string | null;
   /** How often the command has been started. */
   execution: number;
-  /** Set while a process of the execution may be left. It names the supervisor's lock, and marks the command. */
+  /** The execution's launch token, for as long as one of its processes may be left. It names the supervisor's lock. */
   launch: string | null;
   launches: number;
   launched_at: number | null;
@@ -42,7 +42,7 @@ export interface RunFilter {
   limit?: number;
 }
 
-export class Runs extends Table<RunRow> {
+export class Runs extends StatusTable<RunRow> {
   constructor(db: Database) {
     super(db, {
       name: "runs",
@@ -81,8 +81,7 @@ export class Runs extends Table<RunRow> {
     return this.where("launch IS NOT NULL");
   }
 
-  /** For a run whose node is ended by its owner's end. Its supervisor, if it has one, does the rest. */
-  markStopped(id: string, now: number): void {
-    this.db.run("UPDATE runs SET status = 'stopped', stopped_at = ?, error = NULL WHERE id = ?", now, id);
+  withToken(token: string): RunRow | null {
+    return this.first("launch = ?", token);
   }
 }

@@ -5,17 +5,24 @@ import { KEPT_TOO_LONG } from "./kept.js";
 export class Schedule {
   constructor(private readonly db: Database) {}
 
-  nextDeadline(): number | null {
-    return this.db.value(`SELECT min(due) FROM (
+  /** A backlog, or a change to the vault that a crash has left unfinished, is due at once. */
+  nextDeadline(now: number): number | null {
+    return this.db.value(
+      `SELECT min(due) FROM (
       SELECT min(gc_at) AS due FROM agents WHERE gc_at IS NOT NULL
       UNION ALL SELECT min(not_before) FROM turns WHERE not_before IS NOT NULL
       UNION ALL SELECT min(due_at) FROM panes WHERE due_at IS NOT NULL
       UNION ALL SELECT 0 FROM kept WHERE ${KEPT_TOO_LONG}
-      UNION ALL SELECT unixepoch() * 1000 FROM backlog
-      UNION ALL SELECT min(due_at) FROM timers)`);
+      UNION ALL SELECT ? FROM backlog
+      UNION ALL SELECT ? FROM vault_changes
+      UNION ALL SELECT min(next_at) FROM loops
+      UNION ALL SELECT min(due_at) FROM timers)`,
+      now,
+      now,
+    );
   }
 
-  /** Makes the alarm run `orcr tick` at that time, or with null no longer. It is how upper layers ask to be woken. */
+  /** Makes the alarm run `orcr tick` at that time, or with null no longer.  */
   setTimer(id: string, dueAt: number | null): void {
     if (dueAt === null) this.db.run("DELETE FROM timers WHERE id = ?", id);
     else this.db.run("REPLACE INTO timers (id, due_at) VALUES (?, ?)", id, Math.round(dueAt));

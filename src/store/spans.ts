@@ -42,6 +42,13 @@ export class Spans extends Table<SpanRow> {
     return this.where("collector = ? AND ended_at IS NOT NULL ORDER BY ended_at LIMIT ?", collector, limit);
   }
 
+  /** Those that some span is meant for. It skips through the index, since thousands of spans share each. */
+  collectors(): string[] {
+    return this.db.column(`WITH RECURSIVE found (id) AS (SELECT '' UNION ALL
+      SELECT (SELECT min(collector) FROM spans WHERE collector > found.id) FROM found WHERE id IS NOT NULL)
+      SELECT id FROM found WHERE id > ''`);
+  }
+
   anyFor(collector: string): boolean {
     return this.first("collector = ?", collector) !== null;
   }

@@ -13,10 +13,10 @@ interface TableShape<Row> {
 }
 
 /** Rows in and out of one table. Column names and clauses come from orcr's code; all values are bound. */
-export class Table<Row extends object> {
+export class Table<Row extends object, Guarded extends keyof Row = never> {
   constructor(
     protected readonly db: Database,
-    private readonly shape: TableShape<Row>,
+    protected readonly shape: TableShape<Row>,
   ) {}
 
   /** Returns the new row's integer id. Columns that are left out take their defaults. */
@@ -27,11 +27,15 @@ export class Table<Row extends object> {
     return this.db.value(sql, ...this.encode(row)) as number;
   }
 
-  /** Writes the changes to the store and to `row`, so that it stays current for the rest of the transaction. */
-  update(row: Row & { id: Parameter }, changes: Partial<Row>): void {
+  /** Returns a copy of `row` with the changes. `row` itself stays as it was read. */
+  update<Given extends Row & { id: Parameter }>(row: Given, changes: Omit<Partial<Row>, Guarded>): Given {
     const columns = Object.keys(changes).map((column) => `${column} = ?`);
-    this.db.run(`UPDATE ${this.shape.name} SET ${columns.join()} WHERE id = ?`, ...this.encode(changes), row.id);
-    Object.assign(row, changes);
+    this.db.run(
+      `UPDATE ${this.shape.name} SET ${columns.join()} WHERE id = ?`,
+      ...this.encode(changes as Partial<Row>),
+      row.id,
+    );
+    return { ...row, ...changes };
   }
 
   remove(id: Parameter): void {
@@ -77,5 +81,18 @@ export class Table<Row extends object> {
       if (this.shape.exact?.includes(column as keyof Row)) return stringifyExact(value);
       return typeof value === "boolean" ? Number(value) : (value as Parameter);
     });
+  }
+}
+
+export type Changes<Row> = Omit<Partial<Row>, "status">;
+
+/** A table whose rows have a status that `update` can't change. Only `core/states` calls `move`. */
+export class StatusTable<Row extends { id: Parameter; status: string }> extends Table<Row, "status"> {
+  statusOf(id: Parameter): Row["status"] | null {
+    return this.db.value(`SELECT status FROM ${this.shape.name} WHERE id = ?`, id);
+  }
+
+  move(row: Row, status: Row["status"], changes: Changes<Row>): Row {
+    return this.update(row, { ...changes, status });
   }
 }

@@ -3,7 +3,7 @@ import { BACKLOGGED } from "./backlog.js";
 import { IN_LIST } from "./clauses.js";
 import type { Database } from "./database.js";
 import { BELOW } from "./nodes.js";
-import { Table } from "./table.js";
+import { StatusTable } from "./table.js";
 
 /** What a caller may ask of one turn. */
 export interface TurnOptions {
@@ -60,7 +60,7 @@ const ADMISSIBLE = `status = 'queued' AND held = 0 AND coalesce(not_before, 0) <
   SELECT 1 FROM attempts WHERE agent_id = turns.agent_id AND closed_at IS NULL AND released_at IS NOT NULL)
   AND NOT EXISTS (SELECT 1 FROM attachments WHERE agent_id = turns.agent_id AND exclusive) AND NOT ${BACKLOGGED}`;
 
-export class Turns extends Table<TurnRow> {
+export class Turns extends StatusTable<TurnRow> {
   constructor(db: Database) {
     super(db, {
       name: "turns",

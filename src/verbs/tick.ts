@@ -3,20 +3,9 @@ import { type ResultKind, resultKind, timeSchema } from "../contract/envelope.js
 import { OrcrError } from "../contract/errors.js";
 import { SCHEDULERS, type SchedulerReport, schedulerResult } from "../contract/loop.js";
 import { requireUnconfined } from "../core/rights/rights.js";
-import { forgetStrayLoopEnvironments } from "../core/runs/loop-environment.js";
-import { forgetEnvironment, strayEnvironments } from "../core/secrets/environment.js";
-import { repairExports } from "../core/tracing/exports.js";
-import { ROOT_MAIL_MS } from "../core/turns/mailbox.js";
-import { clearFreeLocks } from "../os/lock.js";
 import { isoTime } from "../os/time.js";
-import { cleanUpSandboxes } from "../services/cleanup/sandboxes.js";
-import { fireLoops } from "../services/runs/loops.js";
-import { drainOverdue } from "../services/runtime/backlog.js";
-import { transition } from "../services/runtime/dispatch.js";
 import { refuseInSandbox } from "../services/runtime/runtime.js";
-import { inBatches } from "../services/runtime/slices.js";
-import { forgetStrayStderr } from "../services/sweep/workers.js";
-import { cleanUpDueWorktrees } from "../services/worktrees/cleanup.js";
+import { tick } from "../services/upkeep/tick.js";
 import { toggle } from "./shared/inputs.js";
 import { defineVerb } from "./shared/verb.js";
 
@@ -64,22 +53,7 @@ export default defineVerb({
       const { manageScheduler } = await import("../services/schedulers/index.js");
       return { kind: schedulerResult.kind, result: await manageScheduler(call, action, input.scheduler) };
     }
-    const isLive = (id: string): boolean => runtime.store.nodes.find(id)?.ended_at === null;
-    inBatches(runtime, strayEnvironments(runtime.home, isLive), (tx, ids) => {
-      // Its transaction may have been under way.
-      for (const id of ids) if (!isLive(id)) forgetEnvironment(tx, id);
-    });
-    transition(runtime, (tx) => {
-      forgetStrayLoopEnvironments(tx);
-      forgetStrayStderr(tx);
-      repairExports(tx);
-      tx.store.inputs.expire(tx.now - ROOT_MAIL_MS);
-    });
-    clearFreeLocks(runtime.home.path("locks"));
-    cleanUpSandboxes(runtime);
-    const started = (await fireLoops(runtime)).map(({ path }) => path);
-    await drainOverdue(runtime);
-    await cleanUpDueWorktrees(runtime);
-    return { result: { started, next_deadline: isoTime(runtime.store.schedule.nextDeadline()) } };
+    const started = (await tick(runtime)).map(({ path }) => path);
+    return { result: { started, next_deadline: isoTime(runtime.store.schedule.nextDeadline(Date.now())) } };
   },
 });

@@ -2,10 +2,10 @@ import { rmSync } from "node:fs";
 import { onTestFinished } from "vitest";
 import type { ConfigFile } from "../../src/config/schema.js";
 import type { Key } from "../../src/core/keys/keys.js";
-import { draftAgent } from "../../src/core/requests/create-agent.js";
 import { identifyCaller } from "../../src/core/rights/caller.js";
 import type { Call } from "../../src/services/runtime/call.js";
 import { Runtime } from "../../src/services/runtime/runtime.js";
+import { draftAgent } from "../../src/services/start/draft.js";
 import type { AgentRequest, TurnRequest } from "../../src/services/start/request.js";
 import { resolveSettings } from "../../src/services/start/settings.js";
 import { keyOfAgent } from "../../src/services/start/turn-key.js";
@@ -23,7 +23,7 @@ export function settingsRig() {
     env,
     cwd: () => "/usr",
     warn,
-    caller: identifyCaller(runtime.store, undefined, warn),
+    caller: identifyCaller(runtime.store, undefined),
   } as Call;
   const environment = { inherited: env, explicit: {} };
 

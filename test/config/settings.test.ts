@@ -7,7 +7,8 @@ import { CAPABILITIES } from "../../src/contract/vocabulary.js";
 import { identifyCaller } from "../../src/core/rights/caller.js";
 import { getProvider } from "../../src/providers/registry.js";
 import { launchFor } from "../../src/services/launch/launch.js";
-import { createIdleAgent, draftFork } from "../../src/services/start/fork.js";
+import { dispatch } from "../../src/services/runtime/dispatch.js";
+import { draftFork } from "../../src/services/start/fork.js";
 import { settingsRig } from "./settings-rig.js";
 
 // Walks the table of settings, and holds what each row declares against what orcr does. A new row is covered as it is.
@@ -67,10 +68,11 @@ describe.each(ROWS)("%s", (name, { flag, from, rules }) => {
     const base = { default_provider: "codex", permissions: "bypass", profiles: { bare: {} } };
     const configure = (config = {}) => rig.configure(configSchema.parse({ ...base, ...config }));
     const create = async (request) => {
-      const turn = { prompt: "", raw: false, options: {}, env: {}, key: null };
       // An agent that is never collected sets no timer, so no process is started.
       const blueprint = await rig.draft({ gc: "never", ...request });
-      return rig.runtime.store.agents.get(createIdleAgent(rig.root, blueprint, turn).id);
+      return rig.runtime.store.agents.get(
+        dispatch(rig.runtime, { type: "IdleForkRequested", caller: rig.root.caller, blueprint, key: null }).id,
+      );
     };
     const childOf = ({ id }, request = {}) =>
       rig.draft(request, { ...rig.root, caller: identifyCaller(rig.runtime.store, id, () => {}) });

@@ -3,71 +3,18 @@ import { join } from "node:path";
 import { filesIn } from "../support/files.js";
 import { withStore } from "../support/store.js";
 import type { World } from "../support/world.js";
+import { AUDIT, brokenRecords } from "./records.js";
 
-/**
- * Notes, in the admitting transaction itself, how many turns were at work, or shared the slot that was lent. It also
- * notes the events that went with a withdrawn team.
- */
 export function audit(world: World) {
-  withStore(world, (store) =>
-    store.exec(`CREATE TABLE audit (turn_id INTEGER, at_work INTEGER, borrowers INTEGER);
-    CREATE TRIGGER audit AFTER UPDATE OF status ON turns WHEN NEW.status = 'running' BEGIN INSERT INTO audit VALUES (NEW.id,
-      (SELECT count(*) FROM turns WHERE status = 'running' AND NEW.lender_id IS NULL AND agent_id NOT IN (SELECT waiter_id FROM waits)),
-      (SELECT count(*) FROM turns WHERE status = 'running' AND lender_id = NEW.lender_id)); END;
-    CREATE TABLE withdrawn (cursor INTEGER);
-    CREATE TRIGGER withdrawn AFTER DELETE ON events BEGIN INSERT INTO withdrawn VALUES (OLD.cursor); END`),
-  );
+  withStore(world, (store) => store.exec(AUDIT.join(";")));
 }
 
 /** What is wrong with the store and the transcripts, once every agent has ended. */
-export function brokenRecords(world: World, maxLive: number, accepted: Map<string, number>) {
+export function brokenWorld(world: World, maxLive: number, accepted: Map<string, number>) {
   const given = timesGiven(world);
-  return withStore(world, (store) => {
-    const offenders = (problem: string, sql: string) =>
-      store
-        .prepare(sql)
-        .all()
-        .map((row) => `${problem}: ${JSON.stringify(row)}`);
-    const confirmations = store.prepare(`SELECT state, (SELECT count(*) FROM events WHERE agent_id = inputs.agent_id
-      AND type = 'mail' AND data ->> 'id' = inputs.id AND data ->> 'state' = 'confirmed') AS times FROM inputs WHERE id = ?`);
-    const mail = [...accepted].flatMap(([mark, id]) => {
-      const { state, times } = confirmations.get(id) ?? {};
-      const seen = given.get(mark) ?? 0;
-      const true_ = { pending: seen === 0 && times === 0, confirmed: seen === 1 && times === 1, unknown: times === 0 }[
-        state
-      ];
-      return true_ ? [] : `an accepted message is ${state}, confirmed ${times} times and given ${seen} times: ${mark}`;
-    });
-    return [
-      ...offenders(
-        "a turn has other than one outcome",
-        `SELECT id, status, (SELECT count(*) FROM events WHERE agent_id = turns.agent_id AND turn_number = number
-          AND type = 'outcome') AS outcomes FROM turns WHERE outcomes != 1 OR ended_at IS NULL`,
-      ),
-      ...offenders(
-        "a turn failed through a fault of orcr's",
-        "SELECT id, error FROM turns WHERE error ->> 'code' IN ('internal', 'store_unavailable')",
-      ),
-      ...offenders(
-        "event numbers have a gap",
-        "SELECT agent_id FROM events GROUP BY agent_id HAVING count(*) != max(seq)",
-      ),
-      ...offenders(
-        "cursors have a gap",
-        "SELECT count(*) FROM (SELECT cursor FROM events UNION ALL SELECT cursor FROM withdrawn) HAVING count(*) != max(cursor)",
-      ),
-      ...offenders(
-        "a team is not whole",
-        "SELECT rtrim(path, '012') FROM nodes WHERE path GLOB 'f*/?' GROUP BY 1 HAVING count(*) != 3",
-      ),
-      ...offenders("a large change is unfinished", "SELECT task FROM backlog UNION ALL SELECT name FROM teams"),
-      ...offenders("admitted beyond max_live", `SELECT * FROM audit WHERE at_work > ${maxLive} OR borrowers > 1`),
-      ...offenders("the integrity check failed", "SELECT * FROM pragma_integrity_check WHERE integrity_check != 'ok'"),
-      ...offenders("a reference dangles", "SELECT * FROM pragma_foreign_key_check"),
-      ...[...given].flatMap(([mark, times]) => (times > 1 ? `a prompt was given ${times} times: ${mark}` : [])),
-      ...mail,
-    ];
-  });
+  return withStore(world, (store) =>
+    brokenRecords((sql, ...values) => store.prepare(sql).all(...values), { maxLive, accepted, given }),
+  );
 }
 
 export function leftovers(world: World) {

@@ -1,62 +1,44 @@
-import type { Config } from "../../config/defaults.js";
-import { failure } from "../../contract/errors.js";
-import { Countdown } from "../../os/countdown.js";
-import type { Claim, Conclusion, Rows } from "../../processes/runner/claim.js";
-import { stallFailure, timeoutFailure } from "../transaction/failures.js";
-import { releaseTurn, settleTurn } from "../turns/settle.js";
+import type { Rows } from "../limits/guards.js";
+import { stallFailure, startTimeoutFailure, timeoutFailure } from "../transaction/failures.js";
+import type { Tx, View } from "../transaction/tx.js";
+import { releaseAttempt } from "../turns/attempts.js";
+import { isInPersonsHands } from "../turns/placement.js";
+import { settleTurn } from "../turns/settle.js";
 
-const WATCH_MS = 100;
+// The times at which an attempt is given up. The runner sleeps until the first, and then reports `DeadlinePassed`.
 
-interface Deadline {
+/** Each is named for the setting that gives its length. */
+export type DeadlineName = "timeout" | "question_hold" | "start_timeout" | "stall_timeout";
+
+export interface Deadline {
+  name: DeadlineName;
   at: number;
-  act: Conclusion;
 }
 
-interface Progress {
+/** What only the runner knows. */
+interface Observed {
   /** Null once the provider has opened its session. */
   startingSince: number | null;
   /** Null unless it is the model that the turn waits for. */
   silentSince: number | null;
 }
 
-/** What the clock will do to this attempt. */
-export function deadlinesOf(config: Config, { turn }: Rows, { startingSince, silentSince }: Progress): Deadline[] {
-  const deadlines: Deadline[] = [];
-  if (turn.deadline_at !== null) deadlines.push({ at: turn.deadline_at, act: timeOut });
-  if (turn.status === "blocked") deadlines.push({ at: (turn.stopped_at ?? 0) + config.question_hold, act: letGo });
-  else if (startingSince !== null) deadlines.push({ at: startingSince + config.start_timeout, act: failStart });
-  else if (silentSince !== null) deadlines.push({ at: silentSince + config.stall_timeout, act: stall });
-  return deadlines;
+export function deadlinesOf(view: View, { turn }: Rows, { startingSince, silentSince }: Observed): Deadline[] {
+  const after = (name: Exclude<DeadlineName, "timeout">, since: number | null): Deadline[] =>
+    since === null ? [] : [{ name, at: since + view.config[name] }];
+  // Giving up on a question would close its pane, where a person may be about to answer it.
+  if (turn.status === "blocked")
+    return isInPersonsHands(view, turn.agent_id) ? [] : after("question_hold", turn.stopped_at);
+  const timeout: Deadline[] = turn.deadline_at === null ? [] : [{ name: "timeout", at: turn.deadline_at }];
+  if (startingSince !== null) return [...timeout, ...after("start_timeout", startingSince)];
+  return [...timeout, ...after("stall_timeout", turn.status === "running" ? silentSince : null)];
 }
 
-/** Enforces the turn's timeout while there is no pump yet to do it. */
-export function watchTimeout(claim: Claim): Disposable {
-  const countdown = new Countdown();
-  const look = (): void => {
-    const deadline = claim.held ? claim.read().turn.deadline_at : null;
-    if (deadline !== null && countdown.until(deadline) <= 0) claim.conclude(timeOut);
-  };
-  const timer = setInterval(look, WATCH_MS);
-  return { [Symbol.dispose]: () => clearInterval(timer) };
+export function passDeadline(tx: Tx, { agent, turn }: Rows, name: DeadlineName): void {
+  const { start_timeout, stall_timeout } = tx.config;
+  if (name === "timeout") settleTurn(tx, turn, "TimedOut", { error: timeoutFailure(agent, turn) });
+  if (name === "stall_timeout") settleTurn(tx, turn, "TimedOut", { error: stallFailure(agent, stall_timeout) });
+  if (name === "start_timeout") settleTurn(tx, turn, "Failed", { error: startTimeoutFailure(agent, start_timeout) });
+  // The turn stays blocked with no process. Its answer will start a new attempt.
+  if (name === "question_hold" && turn.status === "blocked") releaseAttempt(tx, turn);
 }
-
-const timeOut: Conclusion = (tx, { agent, turn }) => {
-  settleTurn(tx, turn, { status: "timed_out", error: timeoutFailure(agent, turn) });
-};
-
-const stall: Conclusion = (tx, { agent, turn }) => {
-  settleTurn(tx, turn, { status: "timed_out", error: stallFailure(agent, tx.config.stall_timeout) });
-};
-
-const letGo: Conclusion = (tx, { turn }) => {
-  if (turn.status === "blocked") releaseTurn(tx, turn);
-};
-
-const failStart: Conclusion = (tx, { agent, turn }) => {
-  const { start_timeout } = tx.config;
-  const error = failure("agent_failed", `${agent.provider} did not open a session within ${start_timeout} ms.`, {
-    hint: `Run ${agent.settings.command[0]} by hand to see what it waits for, or raise start_timeout in config.`,
-    details: { start_timeout_ms: start_timeout },
-  });
-  settleTurn(tx, turn, { status: "failed", error });
-};

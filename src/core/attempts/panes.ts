@@ -1,37 +1,97 @@
-import { PaneFolder } from "../../sessions/pane/folder.js";
-import { promptIn } from "../../sessions/pane/hooks.js";
+import type { StoppedProcess } from "../../contract/turn.js";
 import type { AgentRow } from "../../store/agents.js";
+import type { PaneRow } from "../../store/panes.js";
 import { startTurnNow } from "../scheduling/admission.js";
-import { reapSurplusPanes } from "../scheduling/gc.js";
+import { reapSurplusPanes, resumeCollection } from "../scheduling/gc.js";
 import type { Tx } from "../transaction/tx.js";
 import { openTurn, PLAIN_TURN } from "../turns/open.js";
 import { unblockTurn } from "../turns/pause.js";
-import { condemnPane, placePane, unattendedPane } from "../turns/placement.js";
+import { markForClosing, nextCheck, placePane, unattendedPane, workspaceOf } from "../turns/placement.js";
+import { logStopped } from "./tools.js";
 
-/**
- * Decides what becomes of a pane that no runner has. It is closed if its TUI has exited or can't be trusted to be at
- * rest, and a prompt that a person has typed to it becomes a turn.
- */
-export function reviewPane(tx: Tx, agentId: string): void {
+// What is recorded of an agent's pane. `services/panes` does the closing and moving, when a pane's `due_at` has come.
+
+/** How long a pane is left to the process that began to close or move it, before the alarm has that tried again. */
+const RETRY_MS = 20_000;
+
+/** For a pane whose runner has gone. One that the runner didn't hand back may be in any state, so it is closed. */
+export function takeBackPane(tx: Tx, agentId: string): void {
   const pane = unattendedPane(tx, agentId);
   if (!pane) return;
-  const agent = tx.store.agents.get(agentId);
-  const unread = pane.progress && new PaneFolder(tx.home, pane.id).entriesFrom(pane.progress.journal_offset);
-  const typed = unread?.find((entry) => entry.type === "prompt");
-  if (!unread || unread.some(({ type }) => type === "exited")) condemnPane(tx, pane);
-  else if (typed && "file" in typed && agent.ended_at === null) openPersonsTurn(tx, agent, typed.file);
-  else placePane(tx, agent);
+  if (pane.progress) placePane(tx, tx.store.agents.get(agentId));
+  else markForClosing(tx, pane);
   reapSurplusPanes(tx);
 }
 
+/** What a TUI has done while no runner was reading it. `typed` is a person's prompt; with null the TUI has exited. */
+export function noteUnattendedPane(tx: Tx, { seen, typed }: { seen: PaneRow; typed: string | null }): void {
+  const pane = unattendedPane(tx, seen.agent_id);
+  // A runner has had the pane since, and has read that part of its journal.
+  if (pane?.id !== seen.id || pane.progress?.journal_offset !== seen.progress?.journal_offset) return;
+  if (typed === null) markForClosing(tx, pane);
+  else openPersonsTurn(tx, tx.store.agents.get(pane.agent_id), typed);
+}
+
 /** It is under way already, so it waits for no slot. To a blocked turn, what a person types is the answer. */
-function openPersonsTurn(tx: Tx, agent: AgentRow, payloadFile: string): void {
+function openPersonsTurn(tx: Tx, agent: AgentRow, text: string): void {
   const open = tx.store.turns.openOf(agent.id);
-  // A turn with a prompt of its own to send waits the person's out.
+  // A turn with a prompt of its own to send waits until the person's is over.
   if (open && open.status !== "blocked") return;
-  if (open) unblockTurn(tx, open);
-  const text = promptIn(payloadFile);
-  const turn = open ?? openTurn(tx, agent, { origin: "person", text, options: PLAIN_TURN });
-  if (!open) tx.store.turns.update(turn, { time_left_ms: null });
-  startTurnNow(tx, turn);
+  const turn = open
+    ? unblockTurn(tx, open, "Answered")
+    : openTurn(tx, agent, { origin: "person", text, options: PLAIN_TURN });
+  startTurnNow(tx, open ? turn : tx.store.turns.update(turn, { time_left_ms: null }));
+}
+
+/** It is recorded before the pane is made, so that a crash leaves none unknown. */
+export function addPane(
+  { store }: Tx,
+  { pane }: { pane: Pick<PaneRow, "id" | "agent_id" | "label" | "place" | "workspace" | "fingerprint"> },
+): PaneRow {
+  store.panes.insert(pane);
+  return store.panes.get(pane.id);
+}
+
+export function updatePane({ store }: Tx, { pane, changes }: { pane: PaneRow; changes: Partial<PaneRow> }): PaneRow {
+  return store.panes.update(pane, changes);
+}
+
+export function reservePanes({ store, now }: Tx, { panes }: { panes: PaneRow[] }): void {
+  for (const pane of panes) store.panes.update(pane, { due_at: now + RETRY_MS });
+}
+
+export function notePaneMoved(tx: Tx, { pane, workspace }: { pane: PaneRow; workspace: string | undefined }): void {
+  const { agents, panes } = tx.store;
+  const agent = agents.find(pane.agent_id);
+  // The agent may have been parked or ended meanwhile, and then the pane is due again.
+  if (panes.find(pane.id)?.closing || (agent ? workspaceOf(agent) : undefined) !== workspace) return;
+  panes.update(pane, { workspace, due_at: nextCheck(tx) });
+}
+
+/** The host no longer shows the pane. Returns whether it is now to be closed, which it is not if a runner has it. */
+export function notePaneVanished(tx: Tx, { pane }: { pane: PaneRow }): boolean {
+  if (unattendedPane(tx, pane.agent_id)?.id !== pane.id) return false;
+  markForClosing(tx, pane);
+  return true;
+}
+
+interface ClosedPane {
+  pane: PaneRow;
+  stopped: StoppedProcess[];
+  toolsKept: boolean;
+  /** Its host was down, and may bring the pane back as a shell. */
+  mayReturn: boolean;
+}
+
+export function removePane(tx: Tx, { pane, stopped, toolsKept, mayReturn }: ClosedPane): void {
+  const { id, agent_id, label, place, location } = pane;
+  tx.store.panes.remove(id);
+  if (mayReturn && location !== null) tx.store.unclosedPanes.insert({ id, label, place, location });
+  logStopped(tx, { kept: { id, agent_id }, stopped });
+  if (toolsKept) tx.store.kept.insert({ id, agent_id });
+  resumeCollection(tx, agent_id);
+}
+
+export function forgetUnclosedPane({ store }: Tx, { id }: { id: string }): void {
+  store.unclosedPanes.remove(id);
 }

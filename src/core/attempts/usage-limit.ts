@@ -1,12 +1,11 @@
 import type { Blocked } from "../../contract/blocked.js";
 import { failure } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
-import type { Conclusion } from "../../processes/runner/claim.js";
-import { getProvider } from "../../providers/registry.js";
 import type { TurnRow } from "../../store/turns.js";
+import type { Rows } from "../limits/guards.js";
 import type { Tx } from "../transaction/tx.js";
+import { releaseAttempt } from "../turns/attempts.js";
 import { blockTurn, deferTurn } from "../turns/pause.js";
-import { releaseTurn } from "../turns/settle.js";
 
 const GO_ON = "A usage limit cut you off, and has now lifted. Go on with the last request from where you were.";
 const WAIT_HINT = " With --on-limit wait, orcr waits for that by itself.";
@@ -17,24 +16,23 @@ const LONGEST_WAIT_MS = 3_600_000;
 const SHORTEST_WAIT_MS = 500;
 
 /** A usage limit or a bad login is an error, but leaves the agent able to go on. */
-export function meetLimit(blocked: Blocked): Conclusion {
-  return (tx, { agent, turn }) => {
-    if (blocked.kind === "limit" && turn.options.on_limit === "wait" && turn.limit_waits < LIMITS.limit_waits) {
-      return deferTurn(tx, turn, nextTry(blocked, turn.limit_waits, tx.now), promptToGoOn(tx, turn));
-    }
-    const resume = `orcr agent resume /${agent.path} PROMPT`;
-    const error =
-      blocked.kind === "limit"
-        ? failure("rate_limited", blocked.message, {
-            hint: `When the limit has lifted: ${resume}.${turn.options.on_limit === "wait" ? "" : WAIT_HINT}`,
-            details: { resets_at: blocked.resets_at },
-          })
-        : failure("login_required", blocked.message, {
-            hint: `${getProvider(agent.provider, tx.config).loginHint} Then: ${resume}`,
-          });
-    releaseTurn(tx, turn);
-    blockTurn(tx, turn, { blocked, error, native_status: "failed" });
-  };
+export function meetLimit(tx: Tx, { agent, turn }: Rows, blocked: Blocked): void {
+  if (blocked.kind === "limit" && turn.options.on_limit === "wait" && turn.limit_waits < LIMITS.limit_waits) {
+    deferTurn(tx, turn, nextTry(blocked, turn.limit_waits, tx.now), promptToGoOn(tx, turn));
+    return;
+  }
+  const resume = `orcr agent resume /${agent.path} PROMPT`;
+  const error =
+    blocked.kind === "limit"
+      ? failure("rate_limited", blocked.message, {
+          hint: `When the limit has lifted: ${resume}.${turn.options.on_limit === "wait" ? "" : WAIT_HINT}`,
+          details: { resets_at: blocked.resets_at },
+        })
+      : failure("login_required", blocked.message, {
+          hint: `${tx.provider(agent.provider, tx.config).loginHint} Then: ${resume}`,
+        });
+  releaseAttempt(tx, turn);
+  blockTurn(tx, turn, "AccessDenied", { blocked, error, native_status: "failed" });
 }
 
 function nextTry({ resets_at }: Blocked, waits: number, now: number): number {
@@ -44,7 +42,7 @@ function nextTry({ resets_at }: Blocked, waits: number, now: number): number {
   return now + Math.min(FIRST_WAIT_MS * 2 ** waits, LONGEST_WAIT_MS);
 }
 
-/** What the provider refused without acknowledging it may be in no session, so "go on" could mean nothing. */
+/** A prompt that the provider never acknowledged may be in no session, so it is sent again in place of "go on". */
 function promptToGoOn({ store }: Tx, turn: TurnRow): string {
   const inputs = store.inputs.allOfTurn(turn).filter(({ kind, steer }) => kind !== "interrupt" && !steer);
   const last = inputs.findLast(({ state }) => state !== "pending");

@@ -1,8 +1,7 @@
 import { OrcrError } from "../../contract/errors.js";
-import type { Call } from "../../services/runtime/call.js";
-import { transition } from "../../services/runtime/dispatch.js";
 import type { KeyRow, Terms } from "../../store/keys.js";
-import type { Store } from "../../store/store.js";
+import type { StoreReader } from "../../store/store.js";
+import type { Caller } from "../rights/caller.js";
 import type { Tx } from "../transaction/tx.js";
 import { differences, hashOf, termsOf, type Values } from "./terms.js";
 
@@ -34,30 +33,30 @@ export interface Request {
   extras?: Values;
 }
 
-export function keyFor(call: Call, given: string | null, request: Request): Key | null {
-  if (given === null) return keyOfStep(call, request.step, request.extras);
+export function keyFor(store: StoreReader, caller: Caller, given: string | null, request: Request): Key | null {
+  if (given === null) return keyOfStep(store, caller, request.step, request.extras);
   const terms = termsOf(request.named, request.defaults);
   const differsFrom = (known: KeyRow): string[] => {
     if (known.terms) return differences(known.terms, terms);
     const { request: hashed, settings } = request.released(known);
     return hashOf(hashed) === known.request ? differences(termsOf({}, settings), terms) : ["request"];
   };
-  return { scope: call.caller.scope, given, request: hashOf(terms), terms, runId: runIdOf(call), differsFrom };
+  return { scope: caller.scope, given, request: hashOf(terms), terms, runId: runIdOf(caller), differsFrom };
 }
 
 /** Null unless the caller is a run. */
-export function keyOfStep(call: Call, step: unknown[], extras: Values = {}): Key | null {
-  const { scope } = call.caller;
-  const runId = runIdOf(call);
+export function keyOfStep(store: StoreReader, caller: Caller, step: unknown[], extras: Values = {}): Key | null {
+  const { scope } = caller;
+  const runId = runIdOf(caller);
   if (runId === null) return null;
   const plain = hashOf([runId, scope, step]);
   const hasExtras = Object.values(extras).some((value) => value !== undefined);
-  const request = hasExtras && !call.runtime.store.keys.anyWithoutTerms(runId, plain) ? hashOf([plain, extras]) : plain;
+  const request = hasExtras && !store.keys.anyWithoutTerms(runId, plain) ? hashOf([plain, extras]) : plain;
   return { scope, given: null, request, terms: termsOf({}), runId, differsFrom: () => [] };
 }
 
 /** What the key already stands for, if anything. */
-export function lookUpKey(store: Store, key: Key | null): KeyRow | null {
+export function lookUpKey(store: StoreReader, key: Key | null): KeyRow | null {
   const known = key && store.keys.lookUp(key.scope, placeOf(store, key).key);
   const differs = known ? key.differsFrom(known) : [];
   if (!known || differs.length === 0) return known;
@@ -85,22 +84,19 @@ export function recordKey(
   store.keys.save({ scope, request, terms, ...known, reached_at: run && now, ...placeOf(store, key), ...meaning });
 }
 
-/** In a run, a name for a call that starts many turns, the same whenever the call is replayed. */
-export function nameOfStep(call: Call, request: unknown[]): string | null {
-  const key = keyOfStep(call, request);
-  if (!key) return null;
-  return transition(call.runtime, (tx) => {
-    const name = placeOf(tx.store, key).key;
-    recordKey(tx, key);
-    return name;
-  });
+/** Records a step that starts no turn itself, such as a fan-out or an `inbox`. It has the same row in each execution. */
+export function takeStep(tx: Tx, { key }: { key: Key }): KeyRow {
+  const name = placeOf(tx.store, key).key;
+  recordKey(tx, key);
+  return tx.store.keys.lookUp(key.scope, name) as KeyRow;
 }
 
-function runIdOf({ caller: { node } }: Call): string | null {
+function runIdOf({ node }: Caller): string | null {
   return node?.kind === "run" ? node.id : null;
 }
 
-function placeOf(store: Store, { given, request, runId }: Key): Pick<KeyRow, "key"> & Partial<KeyRow> {
+/** Where the key is stored. A run's step with no key is numbered among that run's equal requests. */
+function placeOf(store: StoreReader, { given, request, runId }: Key): Pick<KeyRow, "key"> & Partial<KeyRow> {
   if (runId === null) return { key: given as string };
   const step = { run_id: runId, execution: store.runs.get(runId).execution };
   if (given !== null) return { ...step, key: given };

@@ -1,43 +1,46 @@
-import type { Asker } from "../../services/runtime/call.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { AgentStep } from "../../store/keys.js";
 import type { RunRow } from "../../store/runs.js";
+import type { StoreReader } from "../../store/store.js";
 import type { TurnRow } from "../../store/turns.js";
+import type { Caller } from "../rights/caller.js";
 
 // A resumed run takes its steps again, but their agents are further on. The run is shown each agent as it was at
 // that step, so that its command takes the same way as before.
 
 /** The turn, or if the calling run has yet to come to its answer again, the turn as it was when it asked. */
-export function asReached(call: Asker, turn: TurnRow): TurnRow {
-  const answer = stepsOn(call, turn.agent_id).ahead.find((step) => step.turn_id === turn.id && step.input_id !== null);
+export function asReached(store: StoreReader, caller: Caller, turn: TurnRow): TurnRow {
+  const answer = stepsOn(store, caller, turn.agent_id).ahead.find(
+    (step) => step.turn_id === turn.id && step.input_id !== null,
+  );
   if (!answer?.input_id) return turn;
-  const blocked = call.runtime.store.inputs.get(answer.input_id).answer?.to ?? null;
+  const blocked = store.inputs.get(answer.input_id).answer?.to ?? null;
   const undecided = { text: null, output: null, error: null, ended_at: null } as const;
   return { ...turn, ...undecided, status: "blocked", blocked, native_status: "unknown", semantic_outcome: "unknown" };
 }
 
 /** The agent's newest turn, but not one of a step that the calling run has yet to come to again. */
-export function newestReached(call: Asker, agentId: string): TurnRow | null {
-  const { turns } = call.runtime.store;
-  const { reached, ahead } = stepsOn(call, agentId);
+export function newestReached(store: StoreReader, caller: Caller, agentId: string): TurnRow | null {
+  const { turns } = store;
+  const { reached, ahead } = stepsOn(store, caller, agentId);
   const replaying = ahead.length > 0 && reached.length > 0;
   const turn = replaying ? turns.get(Math.max(...reached.map((step) => step.taken_by))) : turns.newestOf(agentId);
-  return turn && asReached(call, turn);
+  return turn && asReached(store, caller, turn);
 }
 
 /** Whether a key's turn went wrong, and the calling run did not itself go on from there with that agent. */
-export function needsRecovery(call: Asker, turn: TurnRow): boolean {
-  if (!asReached(call, turn).error) return false;
-  return !stepsOn(call, turn.agent_id).ahead.some((step) => step.taken_by > turn.id);
+export function needsRecovery(store: StoreReader, caller: Caller, turn: TurnRow): boolean {
+  if (!asReached(store, caller, turn).error) return false;
+  return !stepsOn(store, caller, turn.agent_id).ahead.some((step) => step.taken_by > turn.id);
 }
 
 /**
  * For the newest agents of some paths, those that the paths meant at this point of the calling run. What it has yet to
  * start again is left out, unless that is all: a command may skip a step that it knows to be done.
  */
-export function agentsAsReached(call: Asker, newest: AgentRow[]): AgentRow[] {
-  const { agents, keys, nodes } = call.runtime.store;
-  const run = resumedRun(call);
+export function agentsAsReached(store: StoreReader, caller: Caller, newest: AgentRow[]): AgentRow[] {
+  const { agents, keys, nodes } = store;
+  const run = resumedRun(store, caller);
   if (!run) return newest;
   const children = keys.childrenReached(run.id);
   const reached = children.filter(({ execution }) => execution === run.execution);
@@ -52,19 +55,19 @@ export function agentsAsReached(call: Asker, newest: AgentRow[]): AgentRow[] {
 }
 
 /** Whether the calling run started the agent in an earlier execution, and has yet to come to it again. */
-export function isAhead(call: Asker, agent: AgentRow): boolean {
-  const { reached, ahead } = stepsOn(call, agent.id);
-  return agent.parent_id === call.caller.node?.id && ahead.length > 0 && reached.length === 0;
+export function isAhead(store: StoreReader, caller: Caller, agent: AgentRow): boolean {
+  const { reached, ahead } = stepsOn(store, caller, agent.id);
+  return agent.parent_id === caller.node?.id && ahead.length > 0 && reached.length === 0;
 }
 
-function resumedRun({ runtime: { store }, caller }: Asker): RunRow | null {
+function resumedRun(store: StoreReader, caller: Caller): RunRow | null {
   const run = caller.node?.kind === "run" ? store.runs.get(caller.node.id) : null;
   return run && run.execution > 1 ? run : null;
 }
 
-function stepsOn(call: Asker, agentId: string): Record<"reached" | "ahead", AgentStep[]> {
-  const run = resumedRun(call);
-  const steps = run ? call.runtime.store.keys.stepsOn(run.id, agentId) : [];
+function stepsOn(store: StoreReader, caller: Caller, agentId: string): Record<"reached" | "ahead", AgentStep[]> {
+  const run = resumedRun(store, caller);
+  const steps = run ? store.keys.stepsOn(run.id, agentId) : [];
   return {
     reached: steps.filter((step) => step.execution === run?.execution),
     ahead: steps.filter((step) => step.execution !== run?.execution),

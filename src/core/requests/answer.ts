@@ -1,96 +1,82 @@
 import type { Blocked, Question } from "../../contract/blocked.js";
 import { OrcrError } from "../../contract/errors.js";
 import type { Answer } from "../../contract/session.js";
-import type { Call } from "../../services/runtime/call.js";
-import { environmentToPass } from "../../services/runtime/caller-environment.js";
-import { transition } from "../../services/runtime/dispatch.js";
-import type { TurnRequest } from "../../services/start/request.js";
-import { recoverTurn, type Started } from "../../services/start/start.js";
-import { beginWait } from "../../services/waits/open-wait.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { KeyRow } from "../../store/keys.js";
-import { keyFor, lookUpKey, recordKey } from "../keys/keys.js";
+import type { TurnRow } from "../../store/turns.js";
+import { type Key, lookUpKey, recordKey } from "../keys/keys.js";
 import { needsRecovery } from "../keys/replay.js";
-import { senderOf } from "../rights/caller.js";
-import { requireMayGrant, requireUnconfined } from "../rights/rights.js";
-import { type SavedEnvironment, saveEnvironment } from "../secrets/environment.js";
+import { type Caller, senderOf } from "../rights/caller.js";
+import { requireUnconfined } from "../rights/rights.js";
+import { saveEnvironment } from "../secrets/environment.js";
 import { reveal } from "../secrets/redaction.js";
-import { emit, type Tx } from "../transaction/tx.js";
+import { log, type Tx } from "../transaction/tx.js";
 import { addInput } from "../turns/inputs.js";
 import { unblockTurn } from "../turns/pause.js";
+import type { Reopening } from "./reopen.js";
+import { recoverTurn, type Started } from "./start.js";
+import { addWaits, type Wait } from "./waits.js";
 
 /** A caller's reply, before it is held against what was asked. */
-interface Reply {
+export interface Reply {
   text: string | null;
   /** By question id or text. */
   answers: Record<string, string | string[]> | null;
   allow: boolean | null;
 }
 
-/** Continues a blocked turn. Of two racing answers the second finds it no longer blocked on what it saw. */
-export function answerTurn(
-  call: Call,
-  agent: AgentRow,
-  reply: Reply,
-  { key: given, awaited }: Pick<TurnRequest, "key" | "awaited">,
-): Started {
-  const { caller, runtime } = call;
-  requireMayGrant(runtime.store, caller, agent.settings);
-  if (reply.allow) requireUnconfined(caller, "approve what goes beyond them");
-  const environment = environmentToPass(call, {});
-  const key = keyFor(call, given, {
-    named: { verb: "answer", target: agent.id, answer: reply },
-    released: () => ({ request: ["answer", agent.id, reply] }),
-    step: ["answer", agent.path, reply],
-  });
-  const seen = runtime.store.turns.openOf(agent.id);
-  return transition(runtime, (tx) => {
-    const cursor = tx.store.events.lastCursor();
-    if (awaited) beginWait(tx, call, [agent.id]);
-    const known = lookUpKey(tx.store, key);
-    if (known) {
-      recordKey(tx, key);
-      return { ...answerAgain(tx, call, known, reply, environment), cursor };
-    }
-    const turn = tx.store.turns.openOf(agent.id);
-    if (!turn?.blocked || turn.id !== seen?.id || turn.reports !== seen.reports) {
-      const { status } = tx.store.agents.get(agent.id);
-      throw new OrcrError("invalid_state", `${agent.path} is not waiting for an answer: it is ${status}.`, {
-        hint: `See where it stands with: orcr agent wait /${agent.path}`,
-        details: { status },
-      });
-    }
-    // A TUI's own dialog may offer to trust a folder, or to install an update.
-    if (turn.blocked.kind === "unknown" && agent.host !== "headless")
-      requireUnconfined(caller, "answer a dialog in a pane");
-    const asked = reveal(tx.home, agent.id, turn.blocked);
-    const answer = { to: asked, reply: withLabelsOf(asked, turn.blocked, toAnswer(turn.blocked, reply)) };
-    saveEnvironment(tx, agent.id, environment);
-    emit(tx, turn, { type: "answer", data: { from: caller.address } });
-    const text = inWords(answer.to, answer.reply);
-    const input_id = addInput(tx, turn, { kind: "answer", ...senderOf(caller), answer, text });
-    recordKey(tx, key, { turn_id: turn.id, input_id });
-    unblockTurn(tx, turn);
-    return { turn, replayed: false, cursor };
-  });
+interface Answering {
+  caller: Caller;
+  agent: AgentRow;
+  reply: Reply;
+  /** The agent's open turn, as the caller saw it. */
+  seen: Pick<TurnRow, "id" | "reports"> | null;
+  reopening: Reopening;
+  key: Key | null;
+  wait: Wait | null;
 }
 
-/** A key's answer has been given. If its turn went wrong afterwards, the agent gets it again as a prompt. */
-function answerAgain(
-  tx: Tx,
-  call: Call,
-  known: KeyRow,
-  reply: Reply,
-  environment: SavedEnvironment,
-): Omit<Started, "cursor"> {
+/** Continues a blocked turn. Of two racing answers, the second finds that the question it saw is no longer open. */
+export function answerTurn(tx: Tx, event: Answering): Started {
+  const { caller, agent, reply, seen, reopening, key, wait } = event;
+  const cursor = tx.store.events.lastCursor();
+  addWaits(tx, { wait, targetIds: [agent.id] });
+  const known = lookUpKey(tx.store, key);
+  if (known) {
+    recordKey(tx, key);
+    return { ...answerAgain(tx, event, known), cursor };
+  }
+  const turn = tx.store.turns.openOf(agent.id);
+  if (!turn?.blocked || turn.id !== seen?.id || turn.reports !== seen.reports) {
+    const { status } = tx.store.agents.get(agent.id);
+    throw new OrcrError("invalid_state", `${agent.path} is not waiting for an answer: it is ${status}.`, {
+      hint: `See where it stands with: orcr agent wait /${agent.path}`,
+      details: { status },
+    });
+  }
+  // A TUI's own dialog may offer to trust a folder, or to install an update.
+  if (turn.blocked.kind === "unknown" && agent.host !== "headless")
+    requireUnconfined(caller, "answer a dialog in a pane");
+  const asked = reveal(tx.store, agent.id, turn.blocked);
+  const answer = { to: asked, reply: withLabelsOf(asked, turn.blocked, toAnswer(turn.blocked, reply)) };
+  saveEnvironment(tx, agent.id, reopening.environment);
+  log(tx, turn, { type: "answer", data: { from: caller.address } });
+  const text = inWords(answer.to, answer.reply);
+  const input_id = addInput(tx, turn, { kind: "answer", ...senderOf(caller), answer, text });
+  recordKey(tx, key, { turn_id: turn.id, input_id });
+  return { turn: unblockTurn(tx, turn, "Answered"), replayed: false, cursor };
+}
+
+/** The key's answer has been given before. If its turn went wrong afterwards, the agent gets it again as a prompt. */
+function answerAgain(tx: Tx, { caller, reply, reopening }: Answering, known: KeyRow): Omit<Started, "cursor"> {
   const earlier = tx.store.turns.get(known.turn_id);
-  if (!needsRecovery(call, earlier)) return { turn: earlier, replayed: true };
-  const taker = { agent: tx.store.agents.get(earlier.agent_id), environment, recover: true };
+  if (!needsRecovery(tx.store, caller, earlier)) return { turn: earlier, replayed: true };
+  const assignee = { ...reopening, agent: tx.store.agents.get(earlier.agent_id) };
   const { answer, text } = tx.store.inputs.get(known.input_id);
   // The stored text is redacted.
   const prompt = answer ? inWords(answer.to, toAnswer(answer.to, reply)) : text;
-  const request = { prompt, raw: false, options: earlier.options, env: {}, key: null, workItem: null, awaited: false };
-  return { turn: recoverTurn(tx, call, earlier, taker, request), replayed: false };
+  const request = { prompt, raw: false, options: earlier.options };
+  return { turn: recoverTurn(tx, caller, earlier, { assignee, request }), replayed: false };
 }
 
 function toAnswer({ kind, questions, tool }: Blocked, { text, answers, allow }: Reply): Answer {
@@ -135,7 +121,7 @@ function asLabel({ options }: Question, value: string): string {
   return labels.find((label) => label.toLowerCase() === value.trim().toLowerCase()) ?? value;
 }
 
-/** The answer as a prompt, for a session whose process no longer holds the question. */
+/** The answer as a prompt, for a session whose process no longer waits for it. */
 function inWords({ questions, tool, input }: Blocked, answer: Answer): string {
   if (answer.kind === "permission") {
     const call = `Your call of ${tool} with ${JSON.stringify(input)}`;

@@ -1,16 +1,18 @@
 import { OrcrError } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
 import { isWithin } from "../../contract/path.js";
-import type { WorkItem, WorkProgress, WorkStatus } from "../../contract/work.js";
-import { isoTime } from "../../os/time.js";
+import type { WorkStatus } from "../../contract/work.js";
 import type { WorkItemRow } from "../../store/checklist.js";
-import type { Store } from "../../store/store.js";
+import type { StoreReader } from "../../store/store.js";
 import type { Caller } from "../rights/caller.js";
 import { overLimit } from "../transaction/failures.js";
 import type { Tx } from "../transaction/tx.js";
 
 /** A resumed run repeats its commands, so when a run adds a title again it gets the item that it had. */
-export function addWorkItem({ store, now }: Tx, { node, scope }: Caller, title: string, note: string | null): number {
+export function addWorkItem(
+  { store, now }: Tx,
+  { caller: { node, scope }, title, note }: { caller: Caller; title: string; note: string | null },
+): number {
   const known = node?.kind === "run" && store.checklist.titled(scope, title);
   if (known) return known.id;
   if (store.checklist.countIn(scope) >= LIMITS.work_items) throw overLimit("work_items", LIMITS.work_items);
@@ -19,7 +21,7 @@ export function addWorkItem({ store, now }: Tx, { node, scope }: Caller, title: 
   return store.checklist.insert({ scope, run_id: run?.id, title, note, set_status: "pending", created_at: now });
 }
 
-export function getWorkItem(store: Store, id: number): WorkItemRow {
+export function getWorkItem(store: StoreReader, id: number): WorkItemRow {
   const item = store.checklist.find(id);
   if (item) return item;
   throw new OrcrError("not_found", `There is no work item ${id}.`, {
@@ -28,11 +30,20 @@ export function getWorkItem(store: Store, id: number): WorkItemRow {
   });
 }
 
-/** A caller's word replaces what the item's turns say, unless it agrees with turns that are still at work. */
-export function setWorkStatus({ store }: Tx, item: WorkItemRow, status: WorkStatus): void {
-  if (status === "in_progress" && item.status === status) return;
-  store.checklist.followNone(item.id);
+/** A status that is set replaces what the item's turns say, unless it agrees with turns that are still at work. */
+export function changeWorkItem(
+  { store }: Tx,
+  { id, title, note, status }: { id: number; title?: string; note?: string; status?: WorkStatus },
+): void {
+  const item = getWorkItem(store, id);
+  store.checklist.update(item, { title: title ?? item.title, note: note ?? item.note });
+  if (!status || (status === "in_progress" && item.status === status)) return;
+  store.checklist.followNone(id);
   store.checklist.update(item, { set_status: status });
+}
+
+export function removeWorkItems({ store }: Tx, { ids }: { ids: number[] }): void {
+  for (const id of ids) store.checklist.remove(getWorkItem(store, id).id);
 }
 
 /** Makes the item follow no turn, so that it can follow this turn or this team's. It is refused if another works on it. */
@@ -51,17 +62,4 @@ export function takeWorkItem(
     });
   }
   store.checklist.followNone(id);
-}
-
-export function workItemView(store: Store, { id, scope, title, status, note, created_at }: WorkItemRow): WorkItem {
-  const turns = store.checklist
-    .followedBy(id)
-    .map((turn) => ({ agent_id: turn.agent_id, path: turn.path, turn_number: turn.number, status: turn.status }));
-  return { id, scope, title, status, note, turns, created_at: isoTime(created_at) };
-}
-
-export function workProgress(items: { status: WorkStatus }[]): WorkProgress {
-  const progress = { total: items.length, pending: 0, in_progress: 0, completed: 0, blocked: 0 };
-  for (const { status } of items) progress[status]++;
-  return progress;
 }

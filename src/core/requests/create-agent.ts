@@ -1,28 +1,37 @@
-import { randomUUID } from "node:crypto";
-import { rmSync } from "node:fs";
-import { pickSettings, type Settings } from "../../config/settings.js";
-import { newPath } from "../../contract/path.js";
-import { makePrivateDirectory } from "../../os/files.js";
-import type { Call } from "../../services/runtime/call.js";
-import type { AgentRequest } from "../../services/start/request.js";
-import { isBudgeted, type Resolved } from "../../services/start/settings.js";
-import { placeWorktree } from "../../services/worktrees/plan.js";
-import type { AgentRow } from "../../store/agents.js";
+import type { Settings } from "../../config/settings.js";
+import { OrcrError } from "../../contract/errors.js";
+import type { HostName } from "../../contract/vocabulary.js";
+import type { AgentRow, AgentSettings } from "../../store/agents.js";
+import { type Key, lookUpKey, recordKey } from "../keys/keys.js";
 import { createBudget } from "../limits/budgets.js";
+import type { Caller } from "../rights/caller.js";
 import { requireCallerLive } from "../rights/lineage.js";
 import { requireOutsideData, requireWithinParent } from "../rights/rights.js";
-import { requirePrice, requireSettingsSupported } from "../rights/support.js";
 import { type SavedEnvironment, saveEnvironment } from "../secrets/environment.js";
-import { type AddedServers, inheritedMcpServers, saveMcpServers } from "../secrets/mcp-servers.js";
+import { type AddedServers, saveMcpServers } from "../secrets/mcp-servers.js";
 import { inheritFingerprints } from "../secrets/redaction.js";
 import type { Tx } from "../transaction/tx.js";
-import { createNode, pathTemplate } from "./create-node.js";
+import { logForAgent } from "../transaction/tx.js";
+import { rest } from "../turns/settle.js";
+import { placeWorktree, type WorktreeSource } from "../turns/worktree.js";
+import { createNode, drawPath } from "./create-node.js";
+import { freePath } from "./recovery.js";
+
+export interface Resolved {
+  provider: string;
+  host: HostName;
+  settings: AgentSettings;
+  budgetUsd: number | null;
+  /** For `--worktree`. Until the agent is created, `settings.cwd` is its place in the original checkout. */
+  worktreeSource?: WorktreeSource;
+  /** Why the agent can't start. It is thrown later, since a call that only replays a key needs no agent. */
+  obstacle?: OrcrError | null;
+}
 
 /** A new agent that has passed every check which needs no transaction. */
 export interface Blueprint extends Resolved {
   id: string;
-  /** What was asked for, before defaults were filled in. */
-  request: AgentRequest;
+
   /** The limits that the call named, which replace the agent's if the call turns out to be a retry. */
   namedLimits: Partial<Settings & { max_budget_usd: number | null }>;
   /** The path that was asked for, with `{rand}` still in it. */
@@ -34,65 +43,53 @@ export interface Blueprint extends Resolved {
   mcpServers: AddedServers;
   /** The agent that it is a fork of. */
   source?: AgentRow;
-  /** What it has from the start: a copy of a session. */
+  /** For a fork: the copy of its source's session. */
   origin: Partial<Pick<AgentRow, "session_id" | "forked_session_id" | "memo">>;
-  /** Makes `createAgent` throw `Rehearsed` once its checks have passed. */
-  rehearsal?: true;
 }
 
-export class Rehearsed extends Error {}
-
-export function draftAgent(
-  call: Call,
-  request: AgentRequest,
-  resolved: Resolved,
-  environment: SavedEnvironment,
-): Blueprint {
-  const { caller, runtime } = call;
-  const { config } = runtime;
-  if (!resolved.obstacle) {
-    requireSettingsSupported(config, resolved);
-    if (isBudgeted(caller, request, resolved.budgetUsd)) requirePrice(config, resolved);
-  }
-  const template = pathTemplate(caller, request, resolved.provider);
-  return {
-    ...resolved,
-    id: randomUUID(),
-    request,
-    namedLimits: pickSettings(
-      { ...resolved.settings, max_budget_usd: resolved.budgetUsd },
-      ({ flag, rules }) => rules.key === "replace" && request[flag.name] !== undefined,
-    ),
-    template,
-    path: newPath(template),
-    environment,
-    detached: request.detach ?? false,
-    sharedBudgetId: request.sharedBudgetId ?? null,
-    mcpServers: { ...inheritedMcpServers(call), ...request.mcpServers },
-    origin: {},
-  };
-}
-
-/** The agent comes into being idle, and with no event: its first status is its caller's next step. */
-export function createAgent(tx: Tx, { caller }: Call, blueprint: Blueprint): AgentRow {
+/** The new agent is idle, which is not logged: its caller gives it a turn next, or logs that itself. */
+export function createAgent(tx: Tx, caller: Caller, blueprint: Blueprint): AgentRow {
   const { id, provider, host, settings, budgetUsd, sharedBudgetId, detached, worktreeSource } = blueprint;
   requireCallerLive(tx, caller.node);
+  if (blueprint.source && !blueprint.origin.session_id) {
+    throw new OrcrError("invalid_state", "The agent that the key stood for has just been removed, or has moved on.", {
+      hint: "Repeat the call.",
+      retryable: true,
+    });
+  }
   requireWithinParent(tx.store, caller.node, settings.permissions);
   const budgetIds = [sharedBudgetId, budgetUsd === null ? null : createBudget(tx, budgetUsd)].filter(
     (one) => one !== null,
   );
   // A generated path that happens to be taken is drawn again.
-  const path = tx.store.nodes.liveAt(blueprint.path) ? newPath(blueprint.template) : blueprint.path;
+  const path = tx.store.nodes.liveAt(blueprint.path) ? drawPath(tx, blueprint.template) : blueprint.path;
   requireOutsideData(tx.store, caller, path);
   const node = createNode(tx, caller.node, { id, kind: "agent", path, detached, budgetIds });
-  if (blueprint.rehearsal) throw new Rehearsed();
-  const { worktree = null, cwd = settings.cwd } = worktreeSource ? placeWorktree(tx.home, node, worktreeSource) : {};
+
+  const { worktree = null, cwd = settings.cwd } = worktreeSource ? placeWorktree(node, worktreeSource) : {};
   const placed = { worktree, settings: { ...settings, cwd } };
   tx.store.agents.insert({ id, provider, host, status: "idle", ...placed, ...blueprint.origin });
-  const dataDir = makePrivateDirectory(tx.home.dataDir(node));
-  tx.undos.push(() => rmSync(dataDir, { recursive: true, force: true }));
+  tx.effects.push({ type: "MakeDataDirectory", node: { id, path } });
   saveEnvironment(tx, id, blueprint.environment);
   saveMcpServers(tx, id, blueprint.mcpServers);
   if (blueprint.source) inheritFingerprints(tx, blueprint.source.id, id);
   return tx.store.agents.get(id);
+}
+
+/** Makes a fork that is given no prompt. */
+export function createIdleAgent(
+  tx: Tx,
+  { caller, blueprint, key }: { caller: Caller; blueprint: Blueprint; key: Key | null },
+): { id: string; replayed: boolean } {
+  const known = lookUpKey(tx.store, key)?.node_id;
+  if (known) {
+    recordKey(tx, key);
+    return { id: known, replayed: true };
+  }
+  freePath(tx, caller, blueprint);
+  const agent = createAgent(tx, caller, blueprint);
+  recordKey(tx, key, { node_id: agent.id });
+  logForAgent(tx, agent.id, { type: "status", data: { status: "idle", exit_reason: null } });
+  rest(tx, agent);
+  return { id: agent.id, replayed: false };
 }

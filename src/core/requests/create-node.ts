@@ -1,12 +1,11 @@
 import { OrcrError } from "../../contract/errors.js";
-import { absolutePath, joinPath, newPath, RANDOM_CHARS, SEGMENT_CHARS } from "../../contract/path.js";
+import { newPath, RANDOM_CHARS } from "../../contract/path.js";
+import { sha256 } from "../../os/hash.js";
 import type { NodeRow } from "../../store/nodes.js";
-import type { Caller } from "../rights/caller.js";
 import { overLimit } from "../transaction/failures.js";
 import type { Tx } from "../transaction/tx.js";
 
-const STEM_CHARS = SEGMENT_CHARS - "_".length - RANDOM_CHARS;
-
+/** For each transaction, how many nodes are below those that it has added to. */
 const counts = new WeakMap<Tx, Map<string, number>>();
 
 export interface NewNode {
@@ -18,22 +17,6 @@ export interface NewNode {
   budgetIds: string[];
   /** Its parent's if left out. */
   loopDataDir?: string;
-}
-
-/** The absolute path that a request means, with `{rand}` still in it. */
-export function pathTemplate(caller: Caller, { name, path }: { name?: string; path?: string }, stem: string): string {
-  if (name !== undefined && path !== undefined) {
-    throw new OrcrError("usage", "Give --name or --path, not both.", { hint: "The name is a path's last segment." });
-  }
-  if (name?.includes("/")) {
-    throw new OrcrError("invalid_input", `The name "${name}" has a slash.`, { hint: "Use --path for a path." });
-  }
-  const template =
-    path === undefined
-      ? joinPath(caller.scope, name ?? `${stem.slice(0, STEM_CHARS)}_{rand}`)
-      : absolutePath(path, caller);
-  newPath(template);
-  return template;
 }
 
 /** Places a node in the tree and below its parent, within the limits on both. */
@@ -55,6 +38,12 @@ export function createNode(tx: Tx, parent: NodeRow | null, node: NewNode): NodeR
     created_at: tx.now,
   });
   return tx.store.nodes.get(id);
+}
+
+/** Fills in each `{rand}` of a template. */
+export function drawPath(tx: Tx, template: string): string {
+  const draw = (): string => Number.parseInt(sha256(tx.newId()).slice(0, 12), 16).toString(36).slice(-RANDOM_CHARS);
+  return newPath(template.replaceAll("{rand}", draw));
 }
 
 export function requirePathFree({ store }: Tx, path: string): void {

@@ -1,16 +1,16 @@
-import type { Call } from "../../services/runtime/call.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { InputRow } from "../../store/inputs.js";
 import type { TurnRow } from "../../store/turns.js";
 import { isAhead, needsRecovery } from "../keys/replay.js";
 import { createBudget, imposeBudget, ownBudget } from "../limits/budgets.js";
+import type { Caller } from "../rights/caller.js";
 import { can, requirePrice, requireSettingsSupported } from "../rights/support.js";
 import { catchUp } from "../scheduling/backlog.js";
 import { interruptedFailure } from "../transaction/failures.js";
-import { emit, type Tx } from "../transaction/tx.js";
+import type { Tx } from "../transaction/tx.js";
 import { setInputState } from "../turns/inputs.js";
 import { isInPersonsHands } from "../turns/placement.js";
-import { closeTurn, endAgent, isExpectingMail, releaseTurn } from "../turns/settle.js";
+import { closeTurn, endAgent, isExpectingMail } from "../turns/settle.js";
 import type { Blueprint } from "./create-agent.js";
 
 // How a key goes on after its turn failed, was interrupted or was lost, or no longer passes its check.
@@ -36,17 +36,17 @@ export function recoveryPrompt(
 export function agentToRecover(tx: Tx, earlier: TurnRow, path: string): AgentRow | null {
   const { agents, turns } = tx.store;
   const agent = agents.get(earlier.agent_id);
-  const usable = earlier.error?.code !== "continuity_unverified" && can(tx.config, agent, "resume");
+  const usable = earlier.error?.code !== "continuity_unverified" && can(tx, agent, "resume");
   if (usable && turns.newestOf(agent.id)?.id === earlier.id) return agent;
   if (agent.path === path && agent.ended_at === null && !turns.openOf(agent.id)) endAgent(tx, agent, "reaped");
   return null;
 }
 
 /**
- * Frees the path that an agent needs, if its holder is about to be ended, is of an earlier execution of the calling run,
- * whose step may since have been changed, or is what an earlier team left where a new `member` goes.
+ * Frees the path that an agent needs. Its holder is ended if the backlog was about to end it, if an earlier execution of
+ * the calling run started it (that step may have been edited since), or if an earlier team left it where a `member` goes.
  */
-export function makeWay(tx: Tx, call: Call, { id, path }: { id: string; path: string }, member = false): void {
+export function freePath(tx: Tx, caller: Caller, { id, path }: { id: string; path: string }, member = false): void {
   const { agents, nodes, turns } = tx.store;
   const node = nodes.liveAt(path);
   if (!node || node.id === id) return;
@@ -54,28 +54,17 @@ export function makeWay(tx: Tx, call: Call, { id, path }: { id: string; path: st
   const holder = agents.find(node.id);
   if (holder?.ended_at !== null) return;
   const open = turns.openOf(holder.id);
-  if (!(member && isLeftOver(tx, call, holder)) && (open || !isAhead(call, holder))) return;
-  if (open) closeTurn(tx, open, { status: "interrupted", error: interruptedFailure(holder) });
+  if (!(member && isLeftOver(tx, caller, holder)) && (open || !isAhead(tx.store, caller, holder))) return;
+  if (open) closeTurn(tx, open, "Replaced", { error: interruptedFailure(holder) });
   endAgent(tx, holder, "reaped");
 }
 
 /** A member of this caller's whose turn has stopped, and that no one has asked for more since, or asked to keep. */
-function isLeftOver(tx: Tx, { caller }: Call, agent: AgentRow): boolean {
+function isLeftOver(tx: Tx, caller: Caller, agent: AgentRow): boolean {
   const turn = tx.store.turns.newestOf(agent.id);
   if (!turn || turn.team_id === null || turn.status === "queued" || turn.status === "running") return false;
   const isOwn = agent.parent_id === (caller.node?.id ?? null);
   return isOwn && agent.settings.gc !== "never" && !isExpectingMail(tx, agent) && !isInPersonsHands(tx, agent.id);
-}
-
-/** Goes on in a new session. A provider that is killed just after it took a prompt may have saved none. */
-export function startOver(tx: Tx, agent: AgentRow, turn: TurnRow): void {
-  const prompt = tx.store.inputs.allOfTurn(turn).findLast(({ kind }) => kind === "prompt");
-  if (prompt) setInputState(tx, prompt, "pending");
-  releaseTurn(tx, turn);
-  const message = `${agent.provider} no longer has the session ${agent.session_id}, so the request begins a new one.`;
-  emit(tx, turn, { type: "notice", data: { message } });
-  tx.store.agents.update(agent, { session_id: null, memo: null });
-  tx.store.turns.update(turn, { continuity: "new" });
 }
 
 /** The limits that a retry names replace the agent's, or a turn that met one could only meet it again. */
@@ -83,8 +72,8 @@ export function renewLimits(tx: Tx, agent: AgentRow, { namedLimits, sharedBudget
   const { agents, budgets } = tx.store;
   const { max_budget_usd, ...limits } = namedLimits;
   agents.update(agent, { settings: { ...agent.settings, ...limits } });
-  requireSettingsSupported(tx.config, agent);
-  if (max_budget_usd || sharedBudgetId) requirePrice(tx.config, agent);
+  requireSettingsSupported(tx, agent);
+  if (max_budget_usd || sharedBudgetId) requirePrice(tx, agent);
   if (!max_budget_usd) return;
   const own = ownBudget(tx.store, agent);
   if (own) budgets.update(own, { limit_usd: max_budget_usd });
@@ -92,7 +81,7 @@ export function renewLimits(tx: Tx, agent: AgentRow, { namedLimits, sharedBudget
 }
 
 /** The text to send again for a key whose message no turn has dealt with, or will. Null if there is no need. */
-export function textToResend(tx: Tx, call: Call, letter: InputRow, text: string): string | null {
+export function textToResend(tx: Tx, caller: Caller, letter: InputRow, text: string): string | null {
   if (letter.agent_id === null) return null;
   if (letter.turn_id === null) {
     const stranded = letter.state === "pending" && tx.store.agents.get(letter.agent_id).ended_at !== null;
@@ -100,6 +89,6 @@ export function textToResend(tx: Tx, call: Call, letter: InputRow, text: string)
     return letter.state === "dropped" ? text : null;
   }
   const turn = tx.store.turns.get(letter.turn_id);
-  if (!needsRecovery(call, turn)) return null;
+  if (!needsRecovery(tx.store, caller, turn)) return null;
   return letter.state === "dropped" ? text : recoveryPrompt(tx, turn, { prompt: text, raw: letter.raw });
 }

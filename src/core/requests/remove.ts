@@ -1,24 +1,93 @@
-import { existsSync } from "node:fs";
-import type { Worktree } from "../../contract/agent.js";
 import type { NodeRow } from "../../store/nodes.js";
-import type { Store } from "../../store/store.js";
+import type { StoreReader } from "../../store/store.js";
+import type { TrashRow } from "../../store/trash.js";
+import { deleteNode } from "../scheduling/backlog.js";
+import type { Tx } from "../transaction/tx.js";
 
-// What keeps a node from being deleted, whether by `agent rm` or by `prune`.
+// Deleting ended agents and runs, for `agent rm` and `prune`.
 
-/** An ended node's processes take a moment to go. */
-export function isLive(store: Store, node: NodeRow): boolean {
+export const KEEP_REASONS = ["run", "descendant", "worktree", "processes"] as const;
+export type KeepReason = (typeof KEEP_REASONS)[number];
+
+/** A node counts as one more of a transaction's room for each such number of log entries. */
+const ENTRIES_A_NODE = 200;
+/** Deleting a small node is this many times quicker than starting or killing one. */
+const DELETIONS_A_NODE = 4;
+
+/** What `prune` goes by. `agent rm` has made its checks before, and only spares what has come back to life. */
+export interface Retention {
+  cutoff: number;
+  /** The nodes whose worktree holds work. */
+  withWork: Set<string>;
+}
+
+interface Deleted {
+  removed: NodeRow[];
+  /** Old enough, and yet needed. */
+  kept: { node: NodeRow; reason: KeepReason }[];
+  /** The index of the first id that it has not looked at. */
+  next: number;
+  more: boolean;
+}
+
+/** Deletes as many as it has room for, from the index `from`. An ended node can come back at any time, so each is checked here. */
+export function deleteNodes(
+  tx: Tx,
+  { ids, from, retention }: { ids: string[]; from: number; retention: Retention | null },
+): Deleted {
+  const { events, nodes } = tx.store;
+  const [removed, kept]: [Deleted["removed"], Deleted["kept"]] = [[], []];
+  let next = from;
+  for (; next < ids.length && tx.room > 0; next++) {
+    const node = nodes.find(ids[next] as string);
+    tx.room -= 1 / DELETIONS_A_NODE;
+    if (!node || (retention ? !isOld(node, retention) : isLive(tx.store, node))) continue;
+    const reason = retention && reasonToKeep(tx.store, node, retention);
+    if (reason) kept.push({ node, reason });
+    else {
+      tx.room -= events.countOf(node.id) / ENTRIES_A_NODE;
+      deleteNode(tx, node);
+      removed.push(node);
+    }
+  }
+  return { removed, kept, next, more: next < ids.length };
+}
+
+export function isOld({ ended_at }: NodeRow, { cutoff }: Retention): boolean {
+  return ended_at !== null && ended_at <= cutoff;
+}
+
+/** Why an old node must stay, if it must. For a dry run, `gone` has the nodes that would have been deleted by now. */
+export function reasonToKeep(
+  store: StoreReader,
+  node: NodeRow,
+  retention: Retention,
+  gone?: Set<string>,
+): KeepReason | null {
+  if (runsNeeding(store, node).some((run) => !gone?.has(run.id))) return "run";
+  if (!store.nodes.descendantsOf(node.id).every((below) => isOld(below, retention))) return "descendant";
+  if (retention.withWork.has(node.id)) return "worktree";
+  return isLive(store, node) ? "processes" : null;
+}
+
+/** An ended node counts as live until its processes have gone. */
+export function isLive(store: StoreReader, node: NodeRow): boolean {
   if (node.ended_at === null) return true;
   return Boolean(node.kind === "agent" ? store.attempts.openOf(node.id) : store.runs.find(node.id)?.launch);
 }
 
-/** Cleanup leaves a worktree only if there is work in it, and the agent is the record of where that is. */
-export function worktreeLeftBy(store: Store, node: NodeRow): Worktree | null {
-  const worktree = store.agents.find(node.id)?.worktree;
-  return worktree && !worktree.removed && existsSync(worktree.path) ? worktree : null;
-}
-
 /** The runs that would do a step again without this node: those above it, and those that gave it a turn or mail. */
-export function runsNeeding(store: Store, node: NodeRow): NodeRow[] {
+export function runsNeeding(store: StoreReader, node: NodeRow): NodeRow[] {
   const above = store.nodes.ancestorsOf(node).filter(({ kind }) => kind === "run");
   return [...above, ...store.keys.runsWithStepAt(node.id).map((id) => store.nodes.get(id))];
+}
+
+export function emptyTrash({ store }: Tx, { nodes }: { nodes: TrashRow[] }): void {
+  for (const { id } of nodes) store.trash.remove(id);
+}
+
+/** The caller found these unused among the nodes up to the ordinal `seen`, so only newer nodes are looked at. */
+export function forgetBudgets({ store: { budgets } }: Tx, { ids, seen }: { ids: string[]; seen: number }): void {
+  const used = new Set(budgets.inUse(seen));
+  for (const id of ids) if (!used.has(id)) budgets.remove(id);
 }

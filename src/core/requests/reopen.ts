@@ -16,19 +16,29 @@ export interface Reopening {
   recover: boolean;
   /** From a call that would have started the agent, had its key not found it. */
   mcpServers?: AddedServers;
+  /** The contents of the files that its MCP servers were read from, by path. */
+  mcpConfigs: Record<string, string>;
 }
 
 /** Makes an agent ready for a new turn, or says why it can't have one. */
-export function reopenAgent(tx: Tx, agent: AgentRow, { environment, recover, mcpServers }: Reopening): void {
+export function reopenAgent(
+  tx: Tx,
+  agent: AgentRow,
+  { environment, recover, mcpServers, mcpConfigs }: Reopening,
+): void {
   const open = tx.store.turns.openOf(agent.id);
-  if (open) supersede(tx, agent, open);
+  if (open) replaceTurn(tx, agent, open);
   if (agent.ended_at !== null) revive(tx, agent, recover);
   saveEnvironment(tx, agent.id, environment);
-  saveMcpServers(tx, agent.id, addedServers(tx, agent, variablesOf(environment), mcpServers));
+  saveMcpServers(
+    tx,
+    agent.id,
+    addedServers(tx.store, agent, { env: variablesOf(environment), configs: mcpConfigs, offered: mcpServers }),
+  );
 }
 
-/** A new prompt may take the place of an answer once no process holds the question. */
-function supersede(tx: Tx, agent: AgentRow, turn: TurnRow): void {
+/** A new prompt may take the place of an answer once no provider is waiting for that. */
+function replaceTurn(tx: Tx, agent: AgentRow, turn: TurnRow): void {
   const ref = `/${agent.path}`;
   if (turn.status !== "blocked") {
     throw new OrcrError("invalid_state", `${agent.path} is busy: it is ${agent.status}.`, {
@@ -44,7 +54,7 @@ function supersede(tx: Tx, agent: AgentRow, turn: TurnRow): void {
     });
   }
   const unanswered = failure("agent_stopped", `${agent.path} was given a new prompt instead of an answer.`);
-  closeTurn(tx, turn, { status: "interrupted", error: turn.error ?? unanswered });
+  closeTurn(tx, turn, "Replaced", { error: turn.error ?? unanswered });
 }
 
 function revive(tx: Tx, agent: AgentRow, recover: boolean): void {
@@ -56,7 +66,7 @@ function revive(tx: Tx, agent: AgentRow, recover: boolean): void {
     });
   }
   // `agent mode` reaches an ended agent even if its provider can't hold it to that mode.
-  requireSettingsSupported(tx.config, agent);
+  requireSettingsSupported(tx, agent);
   requirePathFree(tx, agent.path);
   tx.store.nodes.update(agent, { ended_at: null });
 }

@@ -1,8 +1,9 @@
 import { directoryOf, isWithin, joinPath, MAIN, newPath, type Position } from "../../contract/path.js";
+import { formatTraceparent, parseTraceparent } from "../../contract/trace-context.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { InputRow } from "../../store/inputs.js";
 import type { NodeRow } from "../../store/nodes.js";
-import type { Store } from "../../store/store.js";
+import type { StoreReader } from "../../store/store.js";
 
 /** Who is calling: an agent, a run, or someone at the root. */
 export interface Caller extends Position {
@@ -10,26 +11,27 @@ export interface Caller extends Position {
   agent: AgentRow | null;
   /** How messages name it. */
   address: string;
+  /** The span that what it starts goes under. */
+  traceparent: string | null;
 }
-
-const ROOT: Caller = { node: null, agent: null, address: MAIN, scope: "", known: [] };
 
 /** How an input records who gave it. */
 export function senderOf({ address, node }: Caller): Pick<InputRow, "sender" | "sender_id"> {
   return { sender: address, sender_id: node?.id ?? null };
 }
 
-export function identifyCaller(store: Store, id: string | undefined, warn: (message: string) => void): Caller {
-  if (!id) return ROOT;
-  const node = store.nodes.find(id);
-  if (!node) {
-    warn("ORCR_ID names no agent or run in this store, so the call was made from the root, with no parent.");
-    return ROOT;
-  }
+/** `id` and `traceparent` come from its environment. An id that names nothing makes it the root caller. */
+export function identifyCaller(store: StoreReader, id: string | undefined, traceparent = ""): Caller {
+  const node = id ? store.nodes.find(id) : null;
+  // What an agent or a run starts goes under its own span.
+  const span = (node && store.spans.newestOf(node.id)) ?? parseTraceparent(traceparent);
+  const trace = { traceparent: span && formatTraceparent(span) };
+  if (!node) return { node, agent: null, address: MAIN, scope: "", known: [], ...trace };
   const parent = store.nodes.parentOf(node);
   return {
     node,
-    agent: store.agents.find(id),
+    ...trace,
+    agent: store.agents.find(node.id),
     address: node.path,
     // An agent is a file and a run is a directory.
     scope: node.kind === "agent" ? directoryOf(node.path) : node.path,

@@ -1,12 +1,12 @@
 import { OrcrError } from "../../contract/errors.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { NodeRow } from "../../store/nodes.js";
-import type { Store } from "../../store/store.js";
-import type { Tx } from "../transaction/tx.js";
+import type { StoreReader } from "../../store/store.js";
+import type { View } from "../transaction/tx.js";
 import type { Caller } from "./caller.js";
 
 /** Whether the node is, or is owned by, a run that has stopped and is bringing its agents to rest. */
-export function isWindingDown(store: Store, node: NodeRow): boolean {
+export function isWindingDown(store: StoreReader, node: NodeRow): boolean {
   const run = node.kind === "run" ? store.runs.get(node.id) : null;
   if (run && run.launch !== null && run.status !== "running") return true;
   const owner = node.detached ? null : store.nodes.parentOf(node);
@@ -14,7 +14,7 @@ export function isWindingDown(store: Store, node: NodeRow): boolean {
 }
 
 /** The tools of an agent that is being killed may run on for a moment. What they start would outlive the kill. */
-export function requireCallerLive({ store }: Pick<Tx, "store">, caller: NodeRow | null): void {
+export function requireCallerLive({ store }: View, caller: NodeRow | null): void {
   if (caller === null) return;
   const ended = store.nodes.get(caller.id).ended_at !== null;
   if (!ended && !isWindingDown(store, caller)) return;
@@ -25,15 +25,15 @@ export function requireCallerLive({ store }: Pick<Tx, "store">, caller: NodeRow 
 }
 
 /** The node if it is an agent, and else the agent that its run was started by, as it is now. */
-export function nearestAgent(store: Store, node: NodeRow | null): AgentRow | null {
+export function nearestAgent(store: StoreReader, node: NodeRow | null): AgentRow | null {
   return node && (store.agents.find(node.id) ?? nearestAgent(store, store.nodes.parentOf(node)));
 }
 
 /** The run that `main` means to this node. Null where it means the root caller. */
-export function runAbove(store: Store, node: NodeRow | null): NodeRow | null {
+export function runAbove(store: StoreReader, node: NodeRow | null): NodeRow | null {
   return (node && store.nodes.ancestorsOf(node).find(({ kind }) => kind === "run")) ?? null;
 }
 
-export function isAncestor(store: Store, caller: Caller, id: string): boolean {
+export function isAncestor(store: StoreReader, caller: Caller, id: string): boolean {
   return caller.node !== null && store.nodes.ancestorsOf(caller.node).some((ancestor) => ancestor.id === id);
 }

@@ -1,15 +1,15 @@
-import type { Config } from "../../config/defaults.js";
 import { OWN_SERVER } from "../../config/mcp-server.js";
 import { OrcrError } from "../../contract/errors.js";
 import { isWithin } from "../../contract/path.js";
 import { mayEdit, PERMISSIONS, type Permissions } from "../../contract/vocabulary.js";
-import { isUnder, realPathOf } from "../../os/files.js";
+import { isUnder } from "../../os/files.js";
 import type { AgentRow, AgentSettings } from "../../store/agents.js";
 import type { NodeRow } from "../../store/nodes.js";
-import type { Store } from "../../store/store.js";
-import { editableFolders, narrow } from "./access.js";
+import type { StoreReader } from "../../store/store.js";
+import type { View } from "../transaction/tx.js";
+import { narrow } from "./access.js";
 import type { Caller } from "./caller.js";
-import { nearestAgent } from "./lineage.js";
+import { isAncestor, nearestAgent } from "./lineage.js";
 import { requireCapability, type Subject } from "./support.js";
 
 // orcr is no way out of a sandbox: an agent below `bypass` can't have it do what the agent couldn't do itself.
@@ -43,19 +43,19 @@ export function requireUnconfined(caller: Caller, action: string): void {
 }
 
 /** Where its descendants work that have a worktree. Those lie outside its own folders, but were made for it. */
-export function worktreeFolders(store: Store, { id }: AgentRow): string[] {
+export function worktreeFolders(store: StoreReader, { id }: AgentRow): string[] {
   return store.agents.descendantsOf(id).flatMap(({ worktree, settings }) => (worktree ? [settings.cwd] : []));
 }
 
 /** For starting an agent with these settings, and for prompting, answering or changing one that has them. */
-export function requireMayGrant(store: Store, caller: Caller, settings: AgentSettings): void {
+export function requireMayGrant(store: StoreReader, caller: Caller, settings: AgentSettings): void {
   const { permissions, cwd, allowed_tools, mcp_servers, trust_project } = settings;
   const agent = confined(caller);
   if (!agent) return;
   const own = agent.settings;
   if (exceeds(permissions, own.permissions)) throw refusal(agent, `direct an agent that has ${permissions}`);
   const homes = cwd === own.cwd ? [cwd] : [own.cwd, ...worktreeFolders(store, agent)];
-  if (![...homes, ...own.add_dirs].some((folder) => isUnder(realPathOf(cwd), folder)))
+  if (![...homes, ...own.add_dirs].some((folder) => isUnder(cwd, folder)))
     throw refusal(agent, `direct an agent in ${cwd}, outside its own cwd`);
   const [wider] = narrow(settings, own).beyond;
   if (wider) throw refusal(agent, `direct an agent that has ${wider}, which it was not given itself`);
@@ -68,15 +68,15 @@ export function requireMayGrant(store: Store, caller: Caller, settings: AgentSet
 }
 
 /** For killing, interrupting or deleting. */
-export function requireOwnDescendant(store: Store, caller: Caller, target: NodeRow): void {
+export function requireOwnDescendant(store: StoreReader, caller: Caller, target: NodeRow): void {
   const agent = confined(caller);
   if (!agent || store.nodes.ancestorsOf(target).some(({ id }) => id === agent.id)) return;
   throw refusal(agent, `stop or delete ${target.path}, which is not its own descendant`);
 }
 
-export function requireMayRaw(config: Config, caller: Caller, subject: Subject): void {
+export function requireMayRaw(view: View, caller: Caller, subject: Subject): void {
   requireUnconfined(caller, "run a provider's own commands with --raw");
-  requireCapability(config, subject, "raw", "--raw");
+  requireCapability(view, subject, "raw", "--raw");
 }
 
 export function requireMayStart({ agent }: Caller): void {
@@ -84,7 +84,7 @@ export function requireMayStart({ agent }: Caller): void {
 }
 
 /** For the transaction that creates a child: the mode of the agent above it may have changed since the first check. */
-export function requireWithinParent(store: Store, parent: NodeRow | null, permissions: Permissions): void {
+export function requireWithinParent(store: StoreReader, parent: NodeRow | null, permissions: Permissions): void {
   const above = nearestAgent(store, parent);
   if (above?.settings.permissions === "plan") throw refusal(above, "start agents");
   if (above && exceeds(permissions, above.settings.permissions))
@@ -92,19 +92,10 @@ export function requireWithinParent(store: Store, parent: NodeRow | null, permis
 }
 
 /** An id is a valid segment, so a path could put the child's own files where a sandboxed agent may write. */
-export function requireOutsideData(store: Store, caller: Caller, path: string): void {
+export function requireOutsideData(store: StoreReader, caller: Caller, path: string): void {
   const owners = path.split("/").flatMap((segment) => store.nodes.find(segment) ?? []);
   const owner = owners.find((node) => isWithin(path, `${node.path}/${node.id}`));
   if (owner) requireUnconfined(caller, `put an agent inside the data directory of ${owner.path}`);
-}
-
-/** Whoever can write around an agent's folder could put a link there, and so make any folder writable for it. */
-export function requireSameFolders({ path, settings }: AgentRow): void {
-  const moved = editableFolders(settings).find((folder) => realPathOf(folder) !== folder);
-  if (moved === undefined) return;
-  throw new OrcrError("not_permitted", `${moved}, where ${path} may edit, has become a link to ${realPathOf(moved)}.`, {
-    hint: "If that is meant, start a new agent there.",
-  });
 }
 
 /** A project's settings can name programs, which run outside any sandbox. */
@@ -117,4 +108,18 @@ function refusal({ path, settings }: AgentRow, action: string): OrcrError {
     hint: "Ask a caller with more rights to do it: say so in your answer, or use `orcr agent send` to an ancestor or main.",
     details: { permissions: settings.permissions },
   });
+}
+
+/** The verb would be stopped along with its target, and could report nothing. */
+export function requireMayStop(store: StoreReader, caller: Caller, target: AgentRow): void {
+  if (target.id === caller.node?.id || isAncestor(store, caller, target.id)) {
+    throw new OrcrError(
+      "not_permitted",
+      `${caller.address} can't stop ${target.path}: itself, or one of its ancestors.`,
+      {
+        hint: "To stop, end your turn. To have an ancestor stop, send it a message.",
+      },
+    );
+  }
+  requireOwnDescendant(store, caller, target);
 }

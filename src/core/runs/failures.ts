@@ -25,11 +25,11 @@ export function startFailure(run: RunRow, why: string): Failure {
   );
 }
 
-export function lostFailure(run: RunRow): Failure {
+export function runLostFailure(run: RunRow): Failure {
   return runFailure(run, "lost", "was cut off: its supervisor died", `To go on: ${resumeCommand(run)}`);
 }
 
-export function timeoutFailure(run: RunRow): Failure {
+export function runTimeoutFailure(run: RunRow): Failure {
   return failure("timeout", `The run ${run.path} ran past its timeout of ${run.timeout_ms} ms and was ended.`, {
     hint: `To go on: ${resumeCommand(run)} --timeout LONGER`,
     details: { of: "run", timeout_ms: run.timeout_ms },

@@ -1,19 +1,19 @@
-import { randomUUID } from "node:crypto";
-import { rmSync } from "node:fs";
-import { joinPath, newPath } from "../../contract/path.js";
-import type { RunLimits, RunStatus } from "../../contract/run.js";
+import { OrcrError } from "../../contract/errors.js";
+import { joinPath } from "../../contract/path.js";
+import type { RunLimits } from "../../contract/run.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { RunRow } from "../../store/runs.js";
-import { createNode, type NewNode } from "../requests/create-node.js";
+import { createNode, drawPath, type NewNode } from "../requests/create-node.js";
 import { type SavedEnvironment, saveEnvironment } from "../secrets/environment.js";
+import { moveRun, type RunMove } from "../states/run.js";
 import { closeSpan, openSpan } from "../tracing/spans.js";
 import type { Tx } from "../transaction/tx.js";
 import { endNode } from "../turns/settle.js";
 import { failureOf } from "./failures.js";
 import { setLimits } from "./limits.js";
 
-// A run is queued, begins an execution, is halted with a status, and is closed once nothing of it is left working.
-// Resuming queues it again.
+// A run is queued, begins an execution of its command, is halted with a status, and is closed once nothing of it is left
+// working. Resuming queues it again.
 
 /** What an execution has from whoever asked for it. */
 export interface Origin {
@@ -36,50 +36,68 @@ export function createRun(
   parent: NodeRow | null,
   { directory, fields, limits, origin, ...node }: NewRun,
 ): RunRow {
-  const id = randomUUID();
+  const id = tx.newId();
   let path: string;
   // Keys belong to a path, so no run may have an earlier one's.
-  do path = newPath(joinPath(directory, "r{rand}"));
+  do path = drawPath(tx, joinPath(directory, "r{rand}"));
   while (tx.store.agents.pathsUnder(path).length > 0);
   createNode(tx, parent, { ...node, id, kind: "run", path, budgetIds: [] });
   tx.store.runs.insert({ ...fields, id, status: "queued" });
-  setLimits(tx, tx.store.runs.get(id), limits);
-  recordOrigin(tx, id, origin);
-  return tx.store.runs.get(id);
+  return enqueue(tx, tx.store.runs.get(id), limits, origin);
 }
 
-export function requeueRun(tx: Tx, run: RunRow, origin: Origin): void {
+export function requeueRun(tx: Tx, run: RunRow, limits: RunLimits, origin: Origin): void {
+  if (run.status === "queued" || run.launch !== null)
+    throw cannotResume(run, `Wait for it: orcr workflow wait /${run.path}`);
   tx.store.nodes.update(run, { ended_at: null });
-  tx.store.runs.update(run, { status: "queued", exit_code: null, error: null, stopped_at: null });
-  // What an earlier execution received is news again to `agent wait --new`.
+  // What an earlier execution received is new again to `agent wait --new`.
   tx.store.receipts.forget(run.id);
-  recordOrigin(tx, run.id, origin);
+  enqueue(tx, moveRun(tx, run.id, "Resumed", { exit_code: null, error: null, stopped_at: null }), limits, origin);
 }
 
-function recordOrigin(tx: Tx, id: string, { environment, traceparent }: Origin): void {
-  if (environment) saveEnvironment(tx, id, environment);
-  openSpan(tx, id, traceparent);
+export function cannotResume({ path, status }: RunRow, hint: string): OrcrError {
+  return new OrcrError("invalid_state", `The run ${path} is ${status}, so it can't be resumed now.`, {
+    hint,
+    details: { status },
+  });
 }
-
-export function beginExecution(tx: Tx, run: RunRow): void {
-  const launch = { launch: randomUUID(), launches: 0, launched_at: null, pid: null };
-  tx.store.runs.update(run, { ...launch, status: "running", execution: run.execution + 1, started_at: tx.now });
-}
-
-export type Halt = { status: Exclude<RunStatus, "queued" | "running"> } & Partial<Pick<RunRow, "exit_code" | "error">>;
 
 /** Records why the run stops. Its supervisor, if it has one, then stops its command and its agents. */
-export function haltRun(tx: Tx, run: RunRow, halt: Halt): void {
-  tx.store.runs.update(run, { error: null, ...halt, stopped_at: run.stopped_at ?? tx.now });
-  if (halt.status !== "paused" && run.ended_at === null) endNode(tx, run);
+export function haltRun(
+  tx: Tx,
+  { id, stopped_at }: RunRow,
+  move: RunMove,
+  outcome: Partial<Pick<RunRow, "exit_code" | "error">> = {},
+): RunRow {
+  const moved = moveRun(tx, id, move, { error: null, ...outcome, stopped_at: stopped_at ?? tx.now });
+  const run = move === "Paused" || moved.ended_at !== null ? moved : endNode(tx, moved);
   if (run.launch === null) closeExecution(tx, run);
+  return run;
 }
 
 export function closeExecution(tx: Tx, run: RunRow): void {
-  if (run.launch !== null) {
-    rmSync(tx.home.lockFile(run.launch), { force: true });
-    tx.discards.push(tx.home.stderrFile(run.launch));
-  }
+  if (run.launch !== null)
+    tx.effects.push({ type: "RemoveLock", token: run.launch }, { type: "RemoveStderr", token: run.launch });
   tx.store.runs.update(run, { launch: null, pid: null });
   closeSpan(tx, run.id, { status: run.status, error: failureOf(run) });
+  if (run.launch !== null && run.loop !== null) {
+    const next = tx.store.runs.list({ loop: run.loop, statuses: ["queued"] }).at(-1);
+    if (next) beginExecution(tx, next);
+  }
+}
+
+function enqueue(tx: Tx, run: RunRow, limits: RunLimits, { environment, traceparent }: Origin): RunRow {
+  setLimits(tx, run, limits);
+  if (environment) saveEnvironment(tx, run.id, environment);
+  openSpan(tx, run.id, traceparent);
+  // A loop's runs take turns.
+  if (run.loop === null || !tx.store.runs.supervised().some(({ loop }) => loop === run.loop)) beginExecution(tx, run);
+  return tx.store.runs.get(run.id);
+}
+
+function beginExecution(tx: Tx, { id, execution }: RunRow): void {
+  const token = tx.newId();
+  const start = { launch: token, launches: 1, launched_at: tx.now, pid: null };
+  moveRun(tx, id, "Began", { ...start, execution: execution + 1, started_at: tx.now });
+  tx.effects.push({ type: "StartWorker", kind: "supervisor", token });
 }

@@ -1,7 +1,7 @@
 import type { NodeRow } from "../../store/nodes.js";
 import type { RunRow } from "../../store/runs.js";
-import type { Store } from "../../store/store.js";
-import { workOff } from "../scheduling/backlog.js";
+import type { StoreReader } from "../../store/store.js";
+import { runBacklog } from "../scheduling/backlog.js";
 import { schedule, type Tx } from "../transaction/tx.js";
 import { releaseAttempt } from "../turns/attempts.js";
 import { setInputState } from "../turns/inputs.js";
@@ -13,24 +13,18 @@ import { haltRun } from "./lifecycle.js";
 const FINAL: RunRow["status"][] = ["completed", "stopped", "timed_out"];
 
 /** Parents first. */
-export function ownedBy(store: Store, owner: NodeRow): NodeRow[] {
+export function ownedBy(store: StoreReader, owner: NodeRow): NodeRow[] {
   return store.nodes.childrenOf(owner.id).flatMap((child) => (child.detached ? [] : [child, ...ownedBy(store, child)]));
 }
 
-/** Ends a halted run's agents, or if it is likely to be resumed, only interrupts them. Returns the job to drain. */
-export function releaseAgents(tx: Tx, run: RunRow): number | null {
+/** Ends a halted run's agents, or if it is likely to be resumed, only interrupts them.  */
+export function releaseAgents(tx: Tx, run: RunRow): void {
   if (FINAL.includes(run.status)) {
     // An agent that has done its work was not cut short, and may be asked more later.
     schedule(tx, { do: "end_if_done" }, tx.store.nodes.liveOwnedBy(run.id, ["completed"]));
     killDescendants(tx, run);
   } else suspend(tx, run);
-  workOff(tx);
-  return tx.job;
-}
-
-/** Keeps a halted run's queued turns from taking the slots that its other turns are about to free. */
-export function callOffQueued(tx: Tx, run: RunRow): void {
-  schedule(tx, { do: "interrupt" }, tx.store.nodes.liveOwnedBy(run.id, ["queued"]));
+  runBacklog(tx);
 }
 
 /** Mail that waited for an interrupted turn would keep its agent for ever. A resumed run sends its own again. */
@@ -42,17 +36,17 @@ export function dropMail(tx: Tx, run: RunRow): void {
 }
 
 /** Whether a process is still at work for any of these nodes. */
-export function anyProcessOf(store: Store, nodes: NodeRow[]): boolean {
+export function anyProcessOf(store: StoreReader, nodes: NodeRow[]): boolean {
   return nodes.some(({ id, kind }) => (kind === "run" ? store.runs.find(id)?.launch : store.attempts.openOf(id)));
 }
 
 function suspend(tx: Tx, run: RunRow): void {
-  const { attempts, nodes, runs } = tx.store;
+  const { attempts, nodes, runs, turns } = tx.store;
   const owned = new Set(nodes.liveOwnedBy(run.id));
   for (const inner of runs.supervised())
-    if (inner.status === "running" && owned.has(inner.ordinal)) haltRun(tx, inner, { status: "paused" });
+    if (inner.status === "running" && owned.has(inner.ordinal)) haltRun(tx, inner, "Paused");
   // A question costs nothing while it waits, and may be answered before the run goes on.
-  for (const { agent_id } of attempts.holding())
-    if (owned.has(nodes.get(agent_id).ordinal)) releaseAttempt(tx, agent_id);
+  for (const { agent_id, turn_id } of attempts.awaitingAnswers())
+    if (owned.has(nodes.get(agent_id).ordinal)) releaseAttempt(tx, turns.get(turn_id));
   schedule(tx, { do: "interrupt" }, nodes.liveOwnedBy(run.id, ["queued", "running"]));
 }

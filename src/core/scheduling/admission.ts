@@ -1,10 +1,12 @@
-import type { Store } from "../../store/store.js";
+import type { StoreReader } from "../../store/store.js";
 import type { TurnRow } from "../../store/turns.js";
 import { spentBudget } from "../limits/budgets.js";
-import { schedule, setStatus, type Tx } from "../transaction/tx.js";
+import { moveAgent } from "../states/agent.js";
+import { moveTurn } from "../states/turn.js";
+import { schedule, type Tx, wakeRunners } from "../transaction/tx.js";
 import { openAttempt } from "../turns/attempts.js";
-import { workOff } from "./backlog.js";
-import { steerTeams } from "./teams.js";
+import { runBacklog } from "./backlog.js";
+import { applyTeamRules } from "./teams.js";
 import { awaitedBy } from "./wait-graph.js";
 
 interface Admission {
@@ -12,25 +14,25 @@ interface Admission {
   lender: TurnRow | null;
 }
 
-/** Starts every queued turn that there is a slot for. One whose budget ran out in the queue starts no provider. */
+/** Runs at the end of every transaction, and starts each queued turn that there is a slot for. One whose budget ran out in the queue starts no provider. */
 export function admit(tx: Tx): void {
   const next = (): Admission | null => nextAdmission(tx.store, tx.config.max_live, tx.now);
-  workOff(tx);
-  steerTeams(tx);
+  runBacklog(tx);
+  applyTeamRules(tx);
   for (let admission = next(); admission; admission = next()) {
     const { turn, lender } = admission;
     const node = tx.store.nodes.get(turn.agent_id);
     const error = spentBudget(tx, node);
     if (error) {
       schedule(tx, { do: "fail", error }, [node.ordinal]);
-      if (workOff(tx)) return;
-      steerTeams(tx);
+      if (runBacklog(tx)) return;
+      applyTeamRules(tx);
     } else startTurnNow(tx, turn, lender);
   }
 }
 
 /** An awaited turn takes its waiter's slot, so that no chain of waits can deadlock. The rest go in order. */
-export function nextAdmission(store: Store, maxLive: number, now: number): Admission | null {
+export function nextAdmission(store: StoreReader, maxLive: number, now: number): Admission | null {
   const oldest = store.turns.nextAdmissible(now);
   if (!oldest) return null;
   for (const lender of store.turns.freeLenders()) {
@@ -41,16 +43,15 @@ export function nextAdmission(store: Store, maxLive: number, now: number): Admis
 }
 
 export function startTurnNow(tx: Tx, turn: TurnRow, lender: TurnRow | null = null): void {
-  tx.store.turns.update(turn, {
-    status: "running",
+  moveTurn(tx, turn, "Admitted", {
     lender_id: lender?.id ?? null,
     not_before: null,
     started_at: turn.started_at ?? tx.now,
     deadline_at: turn.time_left_ms === null ? null : tx.now + turn.time_left_ms,
   });
-  // An answered turn may still have the runner that held its question.
-  const held = tx.store.attempts.activeOf(turn.agent_id) !== null;
-  setStatus(tx, turn.agent_id, held ? "working" : "starting");
-  if (held) tx.wakeRunners = true;
+  // An answered turn may still have the runner whose provider asked the question.
+  const hasRunner = tx.store.attempts.activeOf(turn.agent_id) !== null;
+  moveAgent(tx, turn.agent_id, hasRunner ? "TurnUnderWay" : "RunnerStarting");
+  if (hasRunner) wakeRunners(tx);
   else openAttempt(tx, turn);
 }

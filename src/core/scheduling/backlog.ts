@@ -1,17 +1,17 @@
-import { LASTING_FILES } from "../../os/home.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { Task } from "../../store/backlog.js";
 import type { NodeRow } from "../../store/nodes.js";
 import { NO_TEAM } from "../../store/teams.js";
 import type { TurnRow } from "../../store/turns.js";
 import { joinBudget } from "../limits/budgets.js";
-import { forgetEnvironment } from "../secrets/environment.js";
 import type { Tx } from "../transaction/tx.js";
+import { schedule } from "../transaction/tx.js";
 import { interruptTurn } from "../turns/interrupt.js";
 import { endAgent, killNode, settleTurn } from "../turns/settle.js";
+import { collectGarbage } from "./gc.js";
 
 /** Does what this transaction has scheduled, as far as it has room. Returns whether any of that is left. */
-export function workOff(tx: Tx): boolean {
+export function runBacklog(tx: Tx): boolean {
   for (;;) {
     const ordinal = tx.job === null ? null : tx.store.backlog.next(tx.job);
     if (ordinal === null || tx.room <= 0) return ordinal !== null;
@@ -37,9 +37,9 @@ function perform(tx: Tx, task: Task, node: NodeRow): void {
   if (task.do === "kill") killNode(tx, node, task.why);
   if (task.do === "join_budget") joinBudget(tx, task.budget_id, node);
   if (!agent || !turn) return;
-  if (task.do === "interrupt") interruptTurn(tx, turn);
+  if (task.do === "interrupt") interruptTurn(tx, { turnId: turn.id });
   if (task.do === "call_off") callOff(tx, turn);
-  if (task.do === "fail" && turn.status === "queued") settleTurn(tx, turn, { status: "failed", error: task.error });
+  if (task.do === "fail" && turn.status === "queued") settleTurn(tx, turn, "Failed", { error: task.error });
   if (task.do === "end_if_done" && turn.status === "completed" && !agent.ended_at) endAgent(tx, agent, "completed");
   if (task.do === "supersede") tx.store.turns.update(turn, { superseded: true });
   if (task.do === "withdraw" && turn.team_id === task.team_id) withdraw(tx, agent, turn);
@@ -47,21 +47,49 @@ function perform(tx: Tx, task: Task, node: NodeRow): void {
 
 /** Interrupts a turn. An agent that never began has nothing to go on from, so it also gives up its path. */
 function callOff(tx: Tx, turn: TurnRow): void {
-  interruptTurn(tx, turn);
+  interruptTurn(tx, { turnId: turn.id });
   const agent = tx.store.agents.get(turn.agent_id);
   if (agent.status === "idle" && agent.session_id === null) endAgent(tx, agent, "reaped");
 }
 
 /** Takes back the turn of a team that was never queued whole, and deletes an agent that was made for it. */
 function withdraw(tx: Tx, agent: AgentRow, turn: TurnRow): void {
-  const { store, home } = tx;
+  const { store } = tx;
   store.checklist.unfollow(turn.id);
   if (turn.number > 1) {
     store.turns.update(turn, { team_id: NO_TEAM });
     callOff(tx, turn);
     return;
   }
-  store.nodes.remove(agent.id);
-  forgetEnvironment(tx, agent.id);
-  tx.discards.push(home.dataDir(agent), ...LASTING_FILES.map((kind) => home.lastingFile(kind, agent.id)));
+  deleteNode(tx, agent);
+}
+
+/** Deletes a node with all its rows. It stays in the trash until its files are known to be gone too. */
+export function deleteNode({ store, effects }: Tx, { id, path, ended_at }: NodeRow): void {
+  store.nodes.remove(id);
+  if (ended_at === null) store.vault.remove(id);
+  store.trash.insert({ id, path });
+  effects.push({ type: "RemoveData", node: { id, path } });
+}
+
+/** A caller's task for any number of nodes. Returns the ids of the live nodes below them, which a kill will reach too. */
+export function scheduleTask(
+  tx: Tx,
+  { task, nodes }: { task: Task; nodes: Pick<NodeRow, "id" | "ordinal">[] },
+): string[] {
+  schedule(
+    tx,
+    task,
+    nodes.map(({ ordinal }) => ordinal),
+  );
+  return tx.store.nodes.liveBelow(nodes.map(({ id }) => id));
+}
+
+/** Does the next part of this job, and of all later ones. Job 0 is the whole backlog, with any overdue garbage collection. */
+export function continueBacklog(tx: Tx, { job }: { job: number }): { more: boolean } {
+  tx.job = job;
+  let more = runBacklog(tx);
+  if (job === 0) more = collectGarbage(tx) || more;
+  if (more) tx.store.meta.set("drained_at", tx.now);
+  return { more };
 }

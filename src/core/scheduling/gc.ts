@@ -1,13 +1,15 @@
 import type { AgentRow } from "../../store/agents.js";
-import { setStatus, type Tx } from "../transaction/tx.js";
+import { moveAgent } from "../states/agent.js";
+import type { Tx } from "../transaction/tx.js";
 import { isInPersonsHands, placePane } from "../turns/placement.js";
 import { endAgent, isExpectingMail, rest } from "../turns/settle.js";
 
-/** Parks the agents that have been idle long enough, and reaps those that have been parked long enough, as far as there is room. */
-export function collectGarbage(tx: Tx): void {
+/** Parks the agents that have been idle long enough, and reaps those that have been parked long enough, as far as there is room. Returns whether that ran out. */
+export function collectGarbage(tx: Tx): boolean {
   const due = tx.store.agents.dueForCollection(tx.now, Math.max(tx.room, 0));
   tx.room -= due.length;
   for (const agent of due) collect(tx, agent);
+  return tx.room <= 0;
 }
 
 /** A TUI takes some 200 MB, so beyond `max_idle_panes` the longest idle go at once. */
@@ -38,7 +40,6 @@ function collect(tx: Tx, agent: AgentRow): void {
     agents.update(agent, { gc_at: tx.now + Math.max(tx.config.park_after, 1000) });
   else if (reapAt <= tx.now) endAgent(tx, agent, "reaped");
   else {
-    agents.update(setStatus(tx, agent.id, "parked"), { gc_at: reapAt });
-    placePane(tx, agents.get(agent.id));
+    placePane(tx, agents.update(moveAgent(tx, agent.id, "Parked"), { gc_at: reapAt }));
   }
 }

@@ -1,12 +1,11 @@
-import { rmSync } from "node:fs";
 import type { TeamRow } from "../../store/teams.js";
 import { spentBudget } from "../limits/budgets.js";
 import { schedule, type Tx } from "../transaction/tx.js";
-import { workOff } from "./backlog.js";
+import { runBacklog } from "./backlog.js";
 import { awaitedBy } from "./wait-graph.js";
 
-/** Applies each team's rules. That is part of every transition, so they hold with no caller left to watch. */
-export function steerTeams(tx: Tx): void {
+/** Applies each team's rules. That is part of every transaction, so they apply with no caller left to watch. */
+export function applyTeamRules(tx: Tx): void {
   const { teams, backlog } = tx.store;
   for (const team of teams.all()) {
     if (team.staged_after !== null) {
@@ -18,27 +17,27 @@ export function steerTeams(tx: Tx): void {
     if (failing) schedule(tx, { do: "call_off" }, teams.membersThatAre(team, ["queued", "running"]));
     if (unaffordable || failing || !teams.anyUnfinished(team)) teams.remove(team.id);
     else teams.release(team, lentPlaces(tx, team));
-    workOff(tx);
+    runBacklog(tx);
   }
 }
 
 /** Withdraws the staged turns of the team whose caller holds or held this lock. Those that it had before go on. */
-export function abandonTeam(tx: Tx, lock: string): void {
+export function abandonTeam(tx: Tx, { lock }: { lock: string }): void {
   const { teams } = tx.store;
   const team = teams.all().find((one) => one.lock === lock);
-  rmSync(tx.home.lockFile(lock), { force: true });
+  tx.effects.push({ type: "RemoveLock", token: lock });
   if (!team) return;
   schedule(tx, { do: "withdraw", team_id: team.id }, teams.stagedMembers(team));
   teams.update(team, { lock: null });
 }
 
-/** A member that waits for one that the team holds back would otherwise keep it held for ever. */
+/** One extra place for each member that waits for a held teammate, which would otherwise never start. */
 function lentPlaces({ store }: Tx, team: TeamRow): number {
   if (team.concurrency === null) return 0;
   return store.teams.waiters(team).filter((id) => store.teams.holdsAny(team, awaitedBy(store, id))).length;
 }
 
-/** Those that run are stopped by their runners. Those that wait must not get as far as a request to the model. */
+/** Fails the queued members of a team whose budget is spent, before they reach the model. Runners stop the others. */
 function failUnaffordable(tx: Tx, team: TeamRow): boolean {
   const error = spentBudget(tx, team);
   if (!error) return false;

@@ -1,21 +1,15 @@
-import { existsSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { settingsOfServer } from "../../config/mcp-recipe.js";
 import type { AddedServer } from "../../config/mcp-server.js";
 import { OrcrError } from "../../contract/errors.js";
 import type { Environment } from "../../os/environment.js";
-import { readOwnFile, writePrivateFile } from "../../os/files.js";
-import type { Home } from "../../os/home.js";
 import { parseJson } from "../../os/json.js";
 import { type Secret, secretsOf } from "../../os/secrets.js";
+import type { StoreReader } from "../../store/store.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Tx } from "../transaction/tx.js";
 
-// Keys often live only in the caller's environment, and a turn may start when the caller is gone. So each live
-// agent has a private file with it. Writing and removing it inside a transaction keeps an agent's end from
-// deleting the file of its revival.
-
-/** Marks a file that a transaction has set aside. It still counts, since that transaction may never have committed. */
-const ASIDE = ".aside";
+// API keys often exist only in the caller's environment, and a turn may start after the caller has gone. So each live
+// agent, run and loop has a file in the vault with the environment that it was given.
 
 export interface SavedEnvironment {
   /** The latest caller's own. */
@@ -29,9 +23,9 @@ interface EnvironmentFile extends SavedEnvironment {
   mcpServers?: Record<string, AddedServer>;
   /** The secrets of earlier callers, which a provider that is still running has too. */
   former?: Secret[];
-  /** What the store holds redacted, and the provider must get whole. */
+  /** Texts that the store holds redacted, and that the provider must get whole. */
   originals?: Record<string, unknown>;
-  /** For a fan-out's check. An item may hold more than its prompt shows, so the store never has it. */
+  /** For a fan-out's check. An item may hold more than its prompt shows, so SQLite never has it. */
   itemVariables?: Environment;
 }
 
@@ -39,16 +33,23 @@ export function variablesOf({ inherited, explicit }: SavedEnvironment): Environm
   return { ...inherited, ...explicit };
 }
 
-export function saveEnvironment(tx: Tx, id: string, { inherited, explicit }: SavedEnvironment): void {
-  const before = intactEnvironment(tx.home, id);
+export function saveEnvironment({ store }: Tx, id: string, { inherited, explicit }: SavedEnvironment): void {
+  const before = intactEnvironment(store, id);
   const former = before ? [...new Map(secretsInFile(before).map((secret) => [secret.value, secret])).values()] : [];
-  replaceFile(tx, id, { ...before, inherited, explicit: { ...before?.explicit, ...explicit }, former });
+  store.vault.write(
+    id,
+    JSON.stringify({ ...before, inherited, explicit: { ...before?.explicit, ...explicit }, former }),
+  );
 }
 
 /** Does nothing if there is no file. */
-export function amendEnvironment(tx: Tx, id: string, amend: (file: EnvironmentFile) => Partial<EnvironmentFile>): void {
-  const before = findEnvironment(tx.home, id);
-  if (before) replaceFile(tx, id, { ...before, ...amend(before) });
+export function amendEnvironment(
+  { store }: Tx,
+  id: string,
+  amend: (file: EnvironmentFile) => Partial<EnvironmentFile>,
+): void {
+  const before = findEnvironment(store, id);
+  if (before) store.vault.write(id, JSON.stringify({ ...before, ...amend(before) }));
 }
 
 export function secretsInFile(file: EnvironmentFile): Secret[] {
@@ -56,70 +57,44 @@ export function secretsInFile(file: EnvironmentFile): Secret[] {
   return [...secretsOf([...Object.entries(variablesOf(file)), ...settings]), ...(file.former ?? [])];
 }
 
-export function loadEnvironment(home: Home, id: string): Environment {
-  const saved = intactEnvironment(home, id);
+export function loadEnvironment(store: StoreReader, id: string): Environment {
+  const saved = intactEnvironment(store, id);
   if (saved) return variablesOf(saved);
-  throw new OrcrError("store_unavailable", `The environment file ${home.environmentFile(id)} is gone.`, {
+  throw new OrcrError("store_unavailable", `The environment file ${store.vault.folder.path(id)} is gone.`, {
     hint: "Resume the agent with --recover, which writes it anew.",
   });
 }
 
 /** Empty if there is no file. */
-export function savedVariables(home: Home, id: string): Environment {
-  const saved = findEnvironment(home, id);
+export function savedVariables(store: StoreReader, id: string): Environment {
+  const saved = findEnvironment(store, id);
   return saved ? variablesOf(saved) : {};
 }
 
-/** Without them a check might pass that should not, so it fails if they are gone. */
-export function itemVariablesOf(home: Home, { agent_id, options }: TurnRow): Environment {
-  const variables = options.has_item ? findEnvironment(home, agent_id)?.itemVariables : {};
+/** Throws if they are gone, since without them a check might pass that should not. */
+export function itemVariablesOf(store: StoreReader, { agent_id, options }: TurnRow): Environment {
+  const variables = options.has_item ? findEnvironment(store, agent_id)?.itemVariables : {};
   if (variables) return variables;
   throw new OrcrError("invalid_state", "The check needs the agent's item, which was deleted when the agent ended.", {
     hint: "Run the fanout again.",
   });
 }
 
-/** The names of those that `--env` set. */
-export function explicitVariables(home: Home, id: string): string[] {
-  return Object.keys(findEnvironment(home, id)?.explicit ?? {});
+/** The variables that `--env` set. */
+export function explicitVariables(store: StoreReader, id: string): Environment {
+  return findEnvironment(store, id)?.explicit ?? {};
 }
 
-export function forgetEnvironment(tx: Tx, id: string): void {
-  const file = tx.home.environmentFile(id);
-  if (existsSync(file)) {
-    renameSync(file, file + ASIDE);
-    tx.undos.push(() => renameSync(file + ASIDE, file));
-  }
-  tx.discards.push(file + ASIDE);
-}
-
-/** The owners of the files that crashed transactions left. Owners that are not nodes have theirs in a `folder`. */
-export function strayEnvironments(home: Home, isLive: (id: string) => boolean, folder = ""): string[] {
-  const path = home.environmentFile(folder);
-  const files = existsSync(path) ? readdirSync(path, { withFileTypes: true }).filter((entry) => entry.isFile()) : [];
-  return files.map(({ name }) => name.replace(ASIDE, "")).filter((id) => !isLive(id));
-}
-
-/** Null if the file is gone or damaged, so that one owner's file never fails a transaction that serves many. */
-export function findEnvironment(home: Home, id: string): EnvironmentFile | null {
-  const file = home.environmentFile(id);
-  return (parseJson(readOwnFile(file) ?? readOwnFile(file + ASIDE) ?? "") ?? null) as EnvironmentFile | null;
-}
-
-/** A call that is refused later in its transaction must leave no keys behind, and take none away. */
-function replaceFile({ home, undos }: Tx, id: string, content: EnvironmentFile): void {
-  const file = home.environmentFile(id);
-  const before = readOwnFile(file);
-  writePrivateFile(file, JSON.stringify(content));
-  undos.push(() => (before === null ? rmSync(file, { force: true }) : writePrivateFile(file, before)));
+/** Null if the file is gone or damaged, so that one agent's file never fails a transaction that serves many. */
+export function findEnvironment({ vault }: StoreReader, id: string): EnvironmentFile | null {
+  return (parseJson(vault.read(id) ?? "") ?? null) as EnvironmentFile | null;
 }
 
 /** A power cut can leave the file half written. Going on without it would quietly drop what `--env` set. */
-function intactEnvironment(home: Home, id: string): EnvironmentFile | null {
-  const file = home.environmentFile(id);
-  const saved = findEnvironment(home, id);
-  if (saved || !existsSync(file)) return saved;
-  throw new OrcrError("store_unavailable", `The environment file ${file} is damaged.`, {
+function intactEnvironment({ vault }: StoreReader, id: string): EnvironmentFile | null {
+  const saved = parseJson(vault.read(id) ?? "null") as EnvironmentFile | null | undefined;
+  if (saved !== undefined) return saved;
+  throw new OrcrError("store_unavailable", `The environment file ${vault.folder.path(id)} is damaged.`, {
     hint: "Delete it if it is still there. Then resume with --recover and any --env, which writes it anew.",
   });
 }

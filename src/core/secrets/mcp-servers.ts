@@ -1,15 +1,11 @@
-import { rmSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { followRecipe, type McpRecipe } from "../../config/mcp-recipe.js";
 import type { AddedServer } from "../../config/mcp-server.js";
 import { OrcrError } from "../../contract/errors.js";
 import type { Environment } from "../../os/environment.js";
-import { writePrivateFile } from "../../os/files.js";
-import type { Home } from "../../os/home.js";
-import { readJsonFile } from "../../os/json.js";
-import type { Call } from "../../services/runtime/call.js";
+import { parseJson } from "../../os/json.js";
 import type { AgentRow } from "../../store/agents.js";
-import { nearestAgent } from "../rights/lineage.js";
+import type { StoreReader } from "../../store/store.js";
 import type { Tx } from "../transaction/tx.js";
 import { amendEnvironment, findEnvironment } from "./environment.js";
 
@@ -19,38 +15,31 @@ import { amendEnvironment, findEnvironment } from "./environment.js";
 export type AddedServers = Record<string, { server: AddedServer; recipe: McpRecipe }>;
 
 /** Those of a live agent. */
-export function savedMcpServers(home: Home, agent: AgentRow): Record<string, AddedServer> {
+export function savedMcpServers(store: StoreReader, agent: AgentRow): Record<string, AddedServer> {
   if (agent.settings.mcp_servers.length === 0) return {};
-  const saved = findEnvironment(home, agent.id)?.mcpServers;
+  const saved = findEnvironment(store, agent.id)?.mcpServers;
   if (saved) return saved;
-  throw gone(home.environmentFile(agent.id), agent, "Resume the agent with --recover, which writes it anew.");
-}
-
-/** Those that every agent which this caller starts will have. */
-export function inheritedMcpServers({ runtime, caller, env }: Call): AddedServers {
-  const agent = nearestAgent(runtime.store, caller.node);
-  return agent ? addedServers(runtime, agent, env) : {};
+  throw gone(store.vault.folder.path(agent.id), agent, "Resume the agent with --recover, which writes it anew.");
 }
 
 /**
  * The agent's servers. Once it has ended they are those that its caller `offered` under the same names, or those that
- * a live ancestor handed down to it, or else they are made again with the variables in `env`.
+ * a live ancestor handed down to it, or else they are made again from the variables in `env` and the files in `configs`.
  */
 export function addedServers(
-  { home, store }: Pick<Tx, "home" | "store">,
+  store: StoreReader,
   agent: AgentRow,
-  env: Environment,
-  offered: AddedServers = {},
+  { env, configs, offered = {} }: { env: Environment; configs: Record<string, string>; offered?: AddedServers },
 ): AddedServers {
   if (agent.settings.mcp_servers.length === 0) return {};
-  const recipes = recipesOf(home, agent.id);
-  if (!recipes) throw gone(home.lastingFile("mcp", agent.id), agent, "Start a new agent, with --mcp-config.");
+  const recipes = recipesOf(store, agent.id);
+  if (!recipes) throw gone(store.vault.folder.path(`mcp/${agent.id}`), agent, "Start a new agent, with --mcp-config.");
   const holders = [agent, ...store.nodes.ancestorsOf(agent)];
   const serverOf = (name: string, recipe: McpRecipe): AddedServer => {
     const held = holders
-      .filter(({ id }) => isDeepStrictEqual(recipesOf(home, id)?.[name], recipe))
-      .map(({ id }) => findEnvironment(home, id)?.mcpServers?.[name]);
-    const made = held.find(Boolean) ?? followRecipe(recipe, env);
+      .filter(({ id }) => isDeepStrictEqual(recipesOf(store, id)?.[name], recipe))
+      .map(({ id }) => findEnvironment(store, id)?.mcpServers?.[name]);
+    const made = held.find(Boolean) ?? followRecipe(recipe, env, configs);
     if ("unset" in made) throw lacksSecrets(agent, name, recipe, made.unset);
     return made;
   };
@@ -66,17 +55,17 @@ export function addedServers(
 export function saveMcpServers(tx: Tx, id: string, added: AddedServers): void {
   const entries = Object.entries(added);
   if (entries.length === 0) return;
-  const file = tx.home.lastingFile("mcp", id);
-  const before = recipesOf(tx.home, id);
-  writePrivateFile(file, JSON.stringify(Object.fromEntries(entries.map(([name, { recipe }]) => [name, recipe]))));
-  tx.undos.push(() => (before ? writePrivateFile(file, JSON.stringify(before)) : rmSync(file, { force: true })));
+  tx.store.vault.write(
+    `mcp/${id}`,
+    JSON.stringify(Object.fromEntries(entries.map(([name, { recipe }]) => [name, recipe]))),
+  );
   amendEnvironment(tx, id, () => ({
     mcpServers: Object.fromEntries(entries.map(([name, { server }]) => [name, server])),
   }));
 }
 
-function recipesOf(home: Home, id: string): Record<string, McpRecipe> | undefined {
-  return readJsonFile(home.lastingFile("mcp", id)) as Record<string, McpRecipe> | undefined;
+export function recipesOf({ vault }: StoreReader, id: string): Record<string, McpRecipe> | undefined {
+  return parseJson(vault.read(`mcp/${id}`) ?? "") as Record<string, McpRecipe> | undefined;
 }
 
 function gone(file: string, { path, settings }: AgentRow, hint: string): OrcrError {

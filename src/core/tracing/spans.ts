@@ -1,10 +1,9 @@
-import { randomBytes } from "node:crypto";
-import { collectorIn, isSampled, otlpSetting, telemetryVariables } from "../../config/collector.js";
+import { collectorIn, isSampled } from "../../config/collector.js";
 import type { Failure } from "../../contract/errors.js";
 import { formatTraceparent, parseTraceparent } from "../../contract/trace-context.js";
 import type { Environment } from "../../os/environment.js";
-import type { Call } from "../../services/runtime/call.js";
-import type { Store } from "../../store/store.js";
+import { sha256 } from "../../os/hash.js";
+import type { StoreReader } from "../../store/store.js";
 import type { TurnRow } from "../../store/turns.js";
 import { savedVariables } from "../secrets/environment.js";
 import type { Tx } from "../transaction/tx.js";
@@ -14,16 +13,16 @@ import { requestExport, saveCollector } from "./exports.js";
 
 /** The node's environment file must be written by now: it says where the span will be sent. */
 export function openSpan(tx: Tx, nodeId: string, traceparent: string | null, turnId: number | null = null): void {
-  const env = savedVariables(tx.home, nodeId);
+  const env = savedVariables(tx.store, nodeId);
   const parent = parseTraceparent(traceparent ?? "");
-  const trace_id = parent?.trace_id ?? randomBytes(16).toString("hex");
+  const trace_id = parent?.trace_id ?? sha256(tx.newId()).slice(0, 32);
   const sampled = isSampled(env, trace_id, parent);
   const collector = sampled ? collectorIn(env) : null;
   tx.store.spans.insert({
     node_id: nodeId,
     turn_id: turnId,
     trace_id,
-    span_id: randomBytes(8).toString("hex"),
+    span_id: sha256(tx.newId()).slice(0, 16),
     parent_span_id: parent?.span_id ?? null,
     sampled,
     collector: collector && "protocol" in collector ? saveCollector(tx, env) : null,
@@ -39,32 +38,13 @@ export function closeSpan(tx: Tx, nodeId: string, { status, error }: { status: s
   if (span.collector !== null) requestExport(tx, span.collector);
 }
 
-/** What an agent or a run starts goes under its own span. Only the root caller's is in its environment. */
-export function traceparentOfCaller({ runtime, caller, env }: Call): string | null {
-  const own = caller.node && runtime.store.spans.newestOf(caller.node.id);
-  const context = own ?? parseTraceparent(env.TRACEPARENT ?? "");
-  return context && formatTraceparent(context);
-}
-
-export function traceparentOfTurn(store: Store, turn: TurnRow): string | null {
+export function traceparentOfTurn(store: StoreReader, turn: TurnRow): string | null {
   const span = store.spans.ofTurn(turn);
   return span && formatTraceparent(span);
 }
 
 /** Puts the spans of a provider, a command or their tools under the node's, if that is going to be sent. */
-export function traceEnvironment(store: Store, nodeId: string): Environment {
+export function traceEnvironment(store: StoreReader, nodeId: string): Environment {
   const span = store.spans.newestOf(nodeId);
   return span?.collector ? { TRACEPARENT: formatTraceparent(span) } : {};
-}
-
-/**
- * The caller's environment, with the collector that its own turn reports to unless it names another: a provider may
- * hide those variables from its tools. Warns of settings that can't work, since no one hears from an exporter.
- */
-export function withCollector({ runtime, caller, warn }: Call, env: Environment, explicit: Environment): Environment {
-  const giver = otlpSetting({ ...env, ...explicit }, "ENDPOINT") ? null : caller.node;
-  const whole = giver ? { ...telemetryVariables(savedVariables(runtime.home, giver.id)), ...env } : env;
-  const collector = collectorIn({ ...whole, ...explicit });
-  if (collector && "problem" in collector) warn(`No spans will be exported: ${collector.problem}.`);
-  return whole;
 }

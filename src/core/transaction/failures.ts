@@ -56,6 +56,13 @@ export function stallFailure(agent: AgentRow, timeout_ms: number): Failure {
   );
 }
 
+export function startTimeoutFailure({ provider, settings }: AgentRow, start_timeout_ms: number): Failure {
+  return failure("agent_failed", `${provider} did not open a session within ${start_timeout_ms} ms.`, {
+    hint: `Run ${settings.command[0]} by hand to see what it waits for, or raise start_timeout in config.`,
+    details: { start_timeout_ms },
+  });
+}
+
 function forkWith(flag: string): string {
   return `An agent keeps its limits. To go on with more: orcr agent fork AGENT ${flag} N PROMPT`;
 }

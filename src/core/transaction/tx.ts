@@ -1,37 +1,52 @@
-import type { Config } from "../../config/defaults.js";
+import { type Config, DEFAULT_CONFIG } from "../../config/defaults.js";
 import type { EventBody } from "../../contract/event.js";
-import type { AgentStatus, ExitReason } from "../../contract/vocabulary.js";
-import type { Home } from "../../os/home.js";
-import type { AgentRow } from "../../store/agents.js";
+import type { Capability, Permissions } from "../../contract/vocabulary.js";
 import type { Task } from "../../store/backlog.js";
-import type { Store } from "../../store/store.js";
+import type { Store, StoreReader } from "../../store/store.js";
 import type { TurnRow } from "../../store/turns.js";
+import type { Effect } from "./effects.js";
 
-/** One write transaction, and what to do in the outside world once it has committed. */
-export interface Tx {
-  store: Store;
-  home: Home;
+/** What the rules need to know of a provider. */
+export interface ProviderFacts {
+  loginHint: string;
+  headless: { capabilities: Capability[]; permissions: readonly Permissions[] };
+  pane?: ProviderFacts["headless"];
+  refuses?(settings: {
+    model: string | null;
+    effort: string | null;
+    permissions: Permissions;
+    allowedTools: string[] | null;
+  }): { message: string; hint: string } | null;
+}
+
+/** What a check that only reads works with. It can run inside a transaction or outside one. */
+export interface View {
+  store: StoreReader;
   config: Config;
+  provider(name: string, config: Config): ProviderFacts;
+}
+
+/** One write transaction. It is all that a rule can reach. */
+export interface Tx extends View {
+  store: Store;
   now: number;
-  /** Attempts whose runner is to be started. */
-  launches: string[];
-  /** Collectors whose exporter is to be started. */
-  exporters: string[];
-  /** Whether some runner has something new to act on. */
-  wakeRunners: boolean;
-  /** How to take back what it has done to files, should it be refused halfway. */
-  undos: (() => void)[];
-  /** Files and folders to delete once it has committed. */
-  discards: string[];
-  /** How many more nodes it may take on, of a change that reaches many. */
+  /** Gives a random UUID. */
+  newId(): string;
+  effects: Effect[];
+  /** How many more nodes it may change, of a change that reaches many. The rest wait in the backlog. */
   room: number;
   /** The first job that it has added to the backlog. */
   job: number | null;
 }
 
+/** The config that a verb last read without fault. Rules work from this copy, so a bad edit can't stop a runner. */
+export function configOf(store: StoreReader): Config {
+  return { ...DEFAULT_CONFIG, ...store.meta.get("config") };
+}
+
 /**
- * Has the task done to each of these nodes: by the end of this transaction if it has room, and else by `drain` or the
- * alarm. No turn of theirs starts meanwhile.
+ * Adds a task for each of these nodes to the backlog. This transaction does as many as it has room for, and later ones
+ * do the rest. No turn of theirs starts meanwhile.
  */
 export function schedule(tx: Tx, task: Task, ordinals: number[]): void {
   if (ordinals.length === 0) return;
@@ -39,25 +54,16 @@ export function schedule(tx: Tx, task: Task, ordinals: number[]): void {
   tx.job = Math.min(tx.job ?? job, job);
 }
 
-export function emit(tx: Tx, turn: TurnRow, event: EventBody): void {
-  tx.store.events.append(turn.agent_id, turn.number, tx.now, event);
+export function wakeRunners({ effects }: Tx): void {
+  if (!effects.some(({ type }) => type === "WakeRunners")) effects.push({ type: "WakeRunners" });
 }
 
-/** For an event that may fall between turns. */
-export function emitForAgent(tx: Tx, agentId: string, event: EventBody): void {
-  tx.store.events.append(agentId, tx.store.turns.openOf(agentId)?.number ?? null, tx.now, event);
+/** Adds an entry to the log that `orcr events` shows. */
+export function log(tx: Tx, turn: TurnRow, entry: EventBody): void {
+  tx.store.events.append(turn.agent_id, turn.number, tx.now, entry);
 }
 
-/** The only writer of an agent's status. It also clears what belonged to the old one. */
-export function setStatus(
-  tx: Tx,
-  agentId: string,
-  status: AgentStatus,
-  exit_reason: ExitReason | null = null,
-): AgentRow {
-  const agent = tx.store.agents.get(agentId);
-  if (agent.status === status) return agent;
-  tx.store.agents.update(agent, { status, exit_reason, activity: null, gc_at: null });
-  emitForAgent(tx, agentId, { type: "status", data: { status, exit_reason } });
-  return agent;
+/** Like `log`, for an entry that may fall between turns. */
+export function logForAgent(tx: Tx, agentId: string, entry: EventBody): void {
+  tx.store.events.append(agentId, tx.store.turns.openOf(agentId)?.number ?? null, tx.now, entry);
 }

@@ -7,7 +7,7 @@ import type { WaitRow } from "../../store/waits.js";
 import { isWindingDown } from "../rights/lineage.js";
 import { traceparentOfTurn } from "../tracing/spans.js";
 import { answerHint } from "../transaction/failures.js";
-import { emitForAgent, type Tx } from "../transaction/tx.js";
+import { logForAgent, type Tx, wakeRunners } from "../transaction/tx.js";
 import { setInputState } from "./inputs.js";
 import { openTurn, PLAIN_TURN } from "./open.js";
 
@@ -27,9 +27,9 @@ export function post(tx: Tx, recipient: NodeRow | null, letter: Letter): number 
     created_at: tx.now,
   });
   if (recipient?.kind === "agent")
-    emitForAgent(tx, recipient.id, { type: "mail", data: { id, from: letter.sender, state: "pending" } });
+    logForAgent(tx, recipient.id, { type: "mail", data: { id, from: letter.sender, state: "pending" } });
   if (!recipient) tx.store.inputs.expire(tx.now - ROOT_MAIL_MS);
-  if (letter.steer) tx.wakeRunners = true;
+  if (letter.steer) wakeRunners(tx);
   return id;
 }
 
@@ -38,10 +38,10 @@ export function post(tx: Tx, recipient: NodeRow | null, letter: Letter): number 
  * `calledOff`, since a turn for that would undo the interrupt.
  */
 export function startMailTurn(tx: Tx, agent: AgentRow, calledOff: InputRow[] = []): TurnRow | null {
-  dropEchoes(tx, agent);
-  // A verb that is about to report a child's turn would have the agent hear of it twice.
-  const holding = tx.store.waits.of(agent.id).filter((wait) => wait.between_turns);
-  const unread = tx.store.inputs.unread(agent.id).filter((letter) => !isHeldBy(holding, letter));
+  dropInterruptNotices(tx, agent);
+  // A notice is left out if a waiting verb of the agent's is about to report the same turn.
+  const waits = tx.store.waits.of(agent.id).filter((wait) => wait.between_turns);
+  const unread = tx.store.inputs.unread(agent.id).filter((letter) => !isCoveredBy(waits, letter));
   const [first] = unread;
   const hasNews = unread.some((letter) => !calledOff.some(({ id }) => id === letter.id));
   if (!first || !hasNews || isWindingDown(tx.store, agent)) return null;
@@ -62,16 +62,16 @@ export function startMailTurn(tx: Tx, agent: AgentRow, calledOff: InputRow[] = [
 /** Wakes the agent if any of the notices that these waits held back is still unread. */
 export function releaseNotices(tx: Tx, agent: AgentRow, ended: WaitRow[]): void {
   if (agent.ended_at !== null || tx.store.turns.openOf(agent.id)) return;
-  const others = tx.store.inputs.unread(agent.id).filter((letter) => !isHeldBy(ended, letter));
+  const others = tx.store.inputs.unread(agent.id).filter((letter) => !isCoveredBy(ended, letter));
   startMailTurn(tx, agent, others);
 }
 
-function isHeldBy(waits: WaitRow[], { kind, sender_id }: InputRow): boolean {
+function isCoveredBy(waits: WaitRow[], { kind, sender_id }: InputRow): boolean {
   return kind === "notice" && waits.some(({ target_id }) => target_id === sender_id);
 }
 
-/** Interrupting an agent interrupts the child that it was asking. To hear of that would set it going again. */
-function dropEchoes(tx: Tx, agent: AgentRow): void {
+/** Drops the notices of children that were interrupted along with the agent, since those would set it going again. */
+function dropInterruptNotices(tx: Tx, agent: AgentRow): void {
   const { turns, inputs } = tx.store;
   for (const letter of inputs.unread(agent.id)) {
     const about = letter.about_turn_id === null ? null : turns.find(letter.about_turn_id);

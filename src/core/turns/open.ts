@@ -3,8 +3,9 @@ import { UNKNOWN_USAGE } from "../../contract/usage.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { TurnOptions, TurnRow } from "../../store/turns.js";
 import { conceal, redact } from "../secrets/redaction.js";
+import { moveAgent } from "../states/agent.js";
 import { openSpan } from "../tracing/spans.js";
-import { emit, setStatus, type Tx } from "../transaction/tx.js";
+import { log, type Tx } from "../transaction/tx.js";
 
 const TASK_CHARS = 200;
 
@@ -45,7 +46,7 @@ export function openTurn(tx: Tx, agent: AgentRow, { origin, text, options, trace
   });
   const turn = turns.get(id);
   openSpan(tx, agent.id, traceparent ?? null, id);
-  emit(tx, turn, { type: "turn", data: { origin, task } });
-  setStatus(tx, agent.id, "queued");
+  log(tx, turn, { type: "turn", data: { origin, task } });
+  moveAgent(tx, agent.id, ["ended", "lost"].includes(agent.status) ? "Resumed" : "TurnQueued");
   return turn;
 }

@@ -1,54 +1,65 @@
 import type { Blocked } from "../../contract/blocked.js";
 import { clip, clipJson } from "../../contract/clip.js";
 import { isoTime } from "../../os/time.js";
+import type { Changes } from "../../store/table.js";
 import type { TurnRow } from "../../store/turns.js";
 import { conceal, redact } from "../secrets/redaction.js";
-import { emit, setStatus, type Tx } from "../transaction/tx.js";
+import { moveAgent } from "../states/agent.js";
+import { moveTurn } from "../states/turn.js";
+import { log, type Tx } from "../transaction/tx.js";
 import { releaseAttempt } from "./attempts.js";
 import { addInput } from "./inputs.js";
 import { notifyParent } from "./mailbox.js";
-import { releaseTurn } from "./settle.js";
 
 // The ways in which a turn stops without ending, and goes on again.
 
 type Block = { blocked: Blocked } & Partial<Pick<TurnRow, "text" | "error" | "native_status">>;
 
-/** A blocked turn holds no slot and its clock stops. Its process stays unless the turn was released first. */
-export function blockTurn(tx: Tx, turn: TurnRow, block: Block): void {
-  const changes = { status: "blocked", stopped_at: tx.now, reports: turn.reports + 1 } as const;
-  const { value, names } = redact(tx, turn.agent_id, block);
-  const blocked = conceal(tx, turn.agent_id, block.blocked);
-  tx.store.turns.update(turn, { ...value, blocked, redacted: names, ...changes, ...stoppedClock(tx, turn) });
-  emit(tx, turn, {
+/** A blocked turn takes no slot, and its timeout stands still. Its provider stays unless the attempt was released first. */
+export function blockTurn(tx: Tx, open: TurnRow, move: "InputNeeded" | "AccessDenied", block: Block): void {
+  const { attempts, turns } = tx.store;
+  const { value, names } = redact(tx, open.agent_id, block);
+  const blocked = conceal(tx, open.agent_id, block.blocked);
+  const stop = { stopped_at: tx.now, reports: open.reports + 1, ...stoppedClock(tx, open) };
+  const turn = moveTurn(tx, open, move, { ...value, blocked, redacted: names, ...stop });
+  log(tx, turn, {
     type: "blocked",
     data: { ...blocked, message: clip(blocked.message), input: clipJson(blocked.input) },
   });
-  notifyParent(tx, setStatus(tx, turn.agent_id, "blocked"), turn);
-  for (const oldest of tx.store.attempts.holding().slice(tx.config.max_live)) releaseAttempt(tx, oldest.agent_id);
+  notifyParent(tx, moveAgent(tx, turn.agent_id, "TurnBlocked"), turn);
+  // No more than `max_live` providers are kept waiting for answers. The others are restarted when theirs comes.
+  for (const oldest of attempts.awaitingAnswers().slice(tx.config.max_live))
+    releaseAttempt(tx, turns.get(oldest.turn_id));
 }
 
 /** Puts a blocked turn back in the queue, where it keeps its original place. */
-export function unblockTurn(tx: Tx, turn: TurnRow): void {
+export function unblockTurn(tx: Tx, turn: TurnRow, move: "Answered" | "RequestWithdrawn"): TurnRow {
   const cleared = { blocked: null, error: null, text: null, stopped_at: null, native_status: "unknown" } as const;
-  tx.store.turns.update(turn, { status: "queued", ...cleared, redacted: [] });
-  setStatus(tx, turn.agent_id, "queued");
+  moveAgent(tx, turn.agent_id, "TurnQueued");
+  return moveTurn(tx, turn, move, { ...cleared, redacted: [] });
 }
 
 /** Goes on with a new attempt and prompt, in the same session and the same slot. */
-export function restartTurn(tx: Tx, turn: TurnRow, prompt: string): void {
-  releaseTurn(tx, turn);
+export function restartTurn(tx: Tx, open: TurnRow, prompt: string): void {
+  const turn = withoutRequest(tx, open);
+  releaseAttempt(tx, turn);
   addInput(tx, turn, { kind: "prompt", text: prompt });
 }
 
-/** Goes on at `until`, holding no slot and no process meanwhile. */
-export function deferTurn(tx: Tx, turn: TurnRow, until: number, prompt: string): void {
-  const changes = { status: "queued", not_before: until, limit_waits: turn.limit_waits + 1 } as const;
-  tx.store.turns.update(turn, { ...changes, ...stoppedClock(tx, turn) });
-  restartTurn(tx, turn, prompt);
-  emit(tx, turn, { type: "deferred", data: { until: isoTime(until) } });
-  setStatus(tx, turn.agent_id, "queued");
+/** Goes on at `until`, with no slot and no process meanwhile. */
+export function deferTurn(tx: Tx, open: TurnRow, until: number, prompt: string): void {
+  const turn = withoutRequest(tx, open);
+  const changes = { not_before: until, limit_waits: turn.limit_waits + 1, ...stoppedClock(tx, turn) };
+  restartTurn(tx, moveTurn(tx, turn, "Deferred", changes), prompt);
+  log(tx, turn, { type: "deferred", data: { until: isoTime(until) } });
+  moveAgent(tx, turn.agent_id, "TurnQueued");
 }
 
-function stoppedClock(tx: Tx, { deadline_at }: TurnRow): Partial<TurnRow> {
+/** A provider that has ended its turn no longer waits for an answer, though it may never have said so. */
+function withoutRequest(tx: Tx, turn: TurnRow): TurnRow {
+  return turn.status === "blocked" ? unblockTurn(tx, turn, "RequestWithdrawn") : turn;
+}
+
+function stoppedClock(tx: Tx, { deadline_at }: TurnRow): Changes<TurnRow> {
   return deadline_at === null ? {} : { deadline_at: null, time_left_ms: Math.max(deadline_at - tx.now, 0) };
 }

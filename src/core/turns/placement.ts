@@ -1,9 +1,9 @@
 import { directoryOf } from "../../contract/path.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { PaneRow } from "../../store/panes.js";
-import type { Tx } from "../transaction/tx.js";
+import type { Tx, View } from "../transaction/tx.js";
 
-// Where an agent's pane belongs. A transaction only writes the intent; `tendPanes` does the closing and moving.
+// Where an agent's pane belongs. A transaction only writes the intent; `services/panes` does the closing and moving.
 
 const SHORTEST_CHECK_MS = 1000;
 
@@ -11,7 +11,7 @@ const SHORTEST_CHECK_MS = 1000;
 export function placePane(tx: Tx, agent: AgentRow): void {
   const pane = unattendedPane(tx, agent.id);
   if (!pane) return;
-  if (agent.ended_at !== null) condemnPane(tx, pane);
+  if (agent.ended_at !== null) markForClosing(tx, pane);
   else if (pane.workspace !== workspaceOf(agent)) tx.store.panes.update(pane, { workspace: null, due_at: tx.now });
   else tx.store.panes.update(pane, { due_at: nextCheck(tx) });
 }
@@ -21,12 +21,12 @@ export function nextCheck({ now, config }: Tx): number {
   return now + Math.max(config.park_after, SHORTEST_CHECK_MS);
 }
 
-export function condemnPane(tx: Tx, pane: PaneRow): void {
+export function markForClosing(tx: Tx, pane: PaneRow): void {
   tx.store.panes.update(pane, { closing: true, due_at: tx.now });
 }
 
-/** A pane that a runner has is reviewed when that is done. */
-export function unattendedPane({ store }: Tx, agentId: string): PaneRow | null {
+/** The agent's pane, unless a runner has it or it is closing. */
+export function unattendedPane({ store }: View, agentId: string): PaneRow | null {
   const pane = store.panes.of(agentId);
   return pane && !pane.closing && !store.attempts.openOf(agentId) ? pane : null;
 }
@@ -37,7 +37,7 @@ export function workspaceOf({ path, status }: AgentRow): string {
 }
 
 /** Whether someone is attached to the agent, or has typed to the TUI that it has now. */
-export function isInPersonsHands({ store }: Pick<Tx, "store">, agentId: string): boolean {
+export function isInPersonsHands({ store }: View, agentId: string): boolean {
   const pane = store.panes.of(agentId);
   return (pane?.typed_to && !pane.closing) || store.attachments.of(agentId).length > 0;
 }

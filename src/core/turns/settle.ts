@@ -1,78 +1,90 @@
 import type { Failure } from "../../contract/errors.js";
-import type { ExitReason, TurnStatus } from "../../contract/vocabulary.js";
-import { isGoodEnd } from "../../contract/vocabulary.js";
+import { type ExitReason, isGoodEnd } from "../../contract/vocabulary.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { TurnRow } from "../../store/turns.js";
-import { forgetEnvironment } from "../secrets/environment.js";
 import { redact } from "../secrets/redaction.js";
+import { moveAgent } from "../states/agent.js";
+import { moveRun } from "../states/run.js";
+import { moveTurn, type TurnMove } from "../states/turn.js";
 import { closeSpan } from "../tracing/spans.js";
 import { killedFailure } from "../transaction/failures.js";
-import { emit, schedule, setStatus, type Tx } from "../transaction/tx.js";
+import { log, schedule, type Tx, wakeRunners } from "../transaction/tx.js";
 import { releaseAttempt } from "./attempts.js";
 import { isMail, setInputState } from "./inputs.js";
 import { notifyParent, startMailTurn } from "./mailbox.js";
 import { isInPersonsHands, placePane } from "./placement.js";
 import { scheduleCleanup } from "./worktree.js";
 
+// How a turn ends, and what follows from that for its agent and the agents around it.
+
 interface Outcome extends Partial<Pick<TurnRow, "text" | "output" | "native_status" | "semantic_outcome">> {
-  status: Exclude<TurnStatus, "queued" | "running" | "blocked">;
   error: Failure | null;
 }
 
-const AGENT_ENDS = { failed: "failed", killed: "killed", timed_out: "timeout", lost: "lost" } as const;
+/** The moves that settle a turn, and for each how its agent ends. With null the agent stays. */
+const AGENT_ENDS = {
+  Completed: null,
+  Interrupted: null,
+  Failed: "failed",
+  TimedOut: "timeout",
+  RunnerLost: "lost",
+  ProviderLost: "lost",
+} as const satisfies Partial<Record<TurnMove, ExitReason | "lost" | null>>;
 
-/** Gives an open turn its one outcome, and draws all that follows for its agent, its parent and its descendants. */
-export function settleTurn(tx: Tx, turn: TurnRow, outcome: Outcome): void {
-  const { status } = outcome;
-  const calledOff = status === "interrupted" ? tx.store.inputs.ofTurn(turn, "pending") : [];
-  closeTurn(tx, turn, outcome);
+/** Ends an open turn and tells the parent. The agent then takes its mail as a new turn, rests or ends. */
+export function settleTurn(tx: Tx, open: TurnRow, move: keyof typeof AGENT_ENDS, outcome: Outcome): void {
+  const calledOff = move === "Interrupted" ? tx.store.inputs.ofTurn(open, "pending") : [];
+  const turn = closeTurn(tx, open, move, outcome);
   const agent = tx.store.agents.get(turn.agent_id);
   notifyParent(tx, agent, turn);
-  if (status !== "completed" && status !== "interrupted") endAgent(tx, agent, AGENT_ENDS[status]);
+  const end = AGENT_ENDS[move];
+  if (end) endAgent(tx, agent, end);
   else if (!startMailTurn(tx, agent, calledOff)) rest(tx, agent);
-  restWaitingAncestors(tx, agent);
+  endFinishedAncestors(tx, agent);
 }
 
-/** Records the outcome and nothing more, for a caller that is about to give the agent another turn. */
-export function closeTurn(tx: Tx, turn: TurnRow, outcome: Outcome): void {
-  releaseTurn(tx, turn);
-  for (const input of tx.store.inputs.ofTurn(turn, "pending")) {
+/** Only records the outcome. The caller is about to end the agent, or to give it another turn. */
+export function closeTurn(tx: Tx, open: TurnRow, move: TurnMove, { error, ...answer }: Outcome): TurnRow {
+  const { attempts, inputs } = tx.store;
+  releaseAttempt(tx, open);
+  for (const input of inputs.ofTurn(open, "pending")) {
     // Mail that never left waits for the next turn.
-    if (isMail(input)) tx.store.inputs.update(input, { turn_id: null });
+    if (isMail(input)) inputs.update(input, { turn_id: null });
     else setInputState(tx, input, "dropped");
   }
-  const times = { stopped_at: tx.now, ended_at: tx.now, not_before: null, deadline_at: null };
-  const { error, ...answer } = outcome;
-  const { value, names } = redact(tx, turn.agent_id, answer);
-  const told = {
+  const { value, names } = redact(tx, open.agent_id, answer);
+  const turn = moveTurn(tx, open, move, {
     ...value,
-    error: error && redact(tx, turn.agent_id, error).value,
-    redacted: "text" in answer ? names : turn.redacted,
-  };
-  // A runner that is still there has yet to say what it stops.
-  const stopped_processes =
-    turn.stopped_processes ?? (tx.store.attempts.openOf(turn.agent_id)?.turn_id === turn.id ? null : []);
-  tx.store.turns.update(turn, { ...told, ...times, stopped_processes, blocked: null, reports: turn.reports + 1 });
-  emit(tx, turn, { type: "outcome", data: { status: outcome.status, error: told.error } });
-  closeSpan(tx, turn.agent_id, outcome);
+    ...{ stopped_at: tx.now, ended_at: tx.now, not_before: null, deadline_at: null, blocked: null },
+    error: error && redact(tx, open.agent_id, error).value,
+    redacted: "text" in answer ? names : open.redacted,
+    reports: open.reports + 1,
+    // A runner that is still there has yet to say which processes it stops.
+    stopped_processes: open.stopped_processes ?? (attempts.openOf(open.agent_id)?.turn_id === open.id ? null : []),
+  });
+  log(tx, turn, { type: "outcome", data: { status: turn.status, error: turn.error } });
+  closeSpan(tx, turn.agent_id, turn);
+  return turn;
 }
 
-/** Ends the turn's attempt. What the provider never acknowledged may have reached it, so it is not sent again. */
-export function releaseTurn(tx: Tx, turn: TurnRow): void {
-  releaseAttempt(tx, turn.agent_id);
-  for (const input of tx.store.inputs.ofTurn(turn, "sent")) setInputState(tx, input, "unknown");
+/** Leaves an agent that has no open turn idle, or ends it if it was started for this one answer. */
+export function rest(tx: Tx, { id }: Pick<AgentRow, "id">): void {
+  const { agents, turns } = tx.store;
+  const agent = agents.get(id);
+  const { gc } = agent.settings;
+  const done = gc === "immediate" && turns.newestOf(id)?.status === "completed";
+  if (done && !isExpectingMail(tx, agent) && !isInPersonsHands(tx, id)) endAgent(tx, agent, "completed");
+  else
+    agents.update(agent.status === "idle" ? agent : moveAgent(tx, id, "TurnOver"), {
+      gc_at: gc === "never" ? null : tx.now + tx.config.park_after,
+    });
 }
 
-/** Leaves an agent with no open turn idle, or ends it if it was started for this one answer. */
-export function rest(tx: Tx, agent: AgentRow): void {
-  const done = tx.store.turns.newestOf(agent.id)?.status === "completed";
-  if (agent.settings.gc === "immediate" && done && !isExpectingMail(tx, agent) && !isInPersonsHands(tx, agent.id)) {
-    endAgent(tx, agent, "completed");
-  } else {
-    const gc_at = agent.settings.gc === "never" ? null : tx.now + tx.config.park_after;
-    tx.store.agents.update(setStatus(tx, agent.id, "idle"), { gc_at });
-  }
+/** Ends an idle agent that was started for one answer, unless it still expects mail. */
+export function endIfDone(tx: Tx, id: string): void {
+  const agent = tx.store.agents.find(id);
+  if (agent?.status === "idle" && agent.settings.gc === "immediate") rest(tx, agent);
 }
 
 export function isExpectingMail({ store }: Tx, agent: AgentRow): boolean {
@@ -80,36 +92,34 @@ export function isExpectingMail({ store }: Tx, agent: AgentRow): boolean {
 }
 
 /** An agent that ends badly takes its descendants with it. */
-export function endAgent(tx: Tx, agent: AgentRow, reason: ExitReason | "lost"): void {
-  if (reason === "lost") setStatus(tx, agent.id, "lost");
-  else setStatus(tx, agent.id, "ended", reason);
-  endNode(tx, agent);
+export function endAgent(tx: Tx, { id }: AgentRow, reason: ExitReason | "lost"): void {
+  const moved = reason === "lost" ? moveAgent(tx, id, "Lost") : moveAgent(tx, id, "Ended", reason);
+  const agent = endNode(tx, moved);
   placePane(tx, agent);
   scheduleCleanup(tx, agent);
   if (!isGoodEnd(reason)) killDescendants(tx, agent);
 }
 
-/** Frees the path. */
-export function endNode(tx: Tx, node: NodeRow): void {
+/** Frees the node's path, and deletes its secrets. */
+export function endNode<Node extends NodeRow>(tx: Tx, node: Node): Node {
   tx.store.nodes.update(node, { ended_at: tx.now });
-  forgetEnvironment(tx, node.id);
-  tx.wakeRunners = true;
+  tx.store.vault.remove(node.id);
+  wakeRunners(tx);
+  return { ...node, ended_at: tx.now };
 }
 
-/** A run's supervisor sees that its node has ended. */
+/** `why` completes "was killed". A run's supervisor sees that it was stopped, and stops its command. */
 export function killNode(tx: Tx, node: NodeRow, why: string): void {
   if (node.ended_at !== null) return;
   if (node.kind === "run") {
-    tx.store.runs.markStopped(node.id, tx.now);
-    endNode(tx, node);
-    killDescendants(tx, node);
+    killDescendants(tx, endNode(tx, moveRun(tx, node.id, "Stopped", { stopped_at: tx.now, error: null })));
     return;
   }
   const agent = tx.store.agents.get(node.id);
   const turn = tx.store.turns.openOf(agent.id);
-  if (turn) closeTurn(tx, turn, { status: "killed", error: killedFailure(agent, why) });
+  if (turn) closeTurn(tx, turn, "Killed", { error: killedFailure(agent, why) });
   endAgent(tx, agent, "killed");
-  restWaitingAncestors(tx, agent);
+  endFinishedAncestors(tx, agent);
 }
 
 /** Spares those started with `--detach`, and all below them. */
@@ -117,13 +127,7 @@ export function killDescendants(tx: Tx, owner: NodeRow): void {
   schedule(tx, { do: "kill", why: ` because ${owner.path} ended` }, tx.store.nodes.liveOwnedBy(owner.id));
 }
 
-/** Those that were kept only for this descendant, and got no notice from it, can go now. */
-function restWaitingAncestors(tx: Tx, descendant: AgentRow): void {
-  for (const { id } of tx.store.nodes.ancestorsOf(descendant)) restIfDone(tx, id);
-}
-
-/** Ends an idle agent that was started for one answer, unless it still expects mail. */
-export function restIfDone(tx: Tx, id: string): void {
-  const agent = tx.store.agents.find(id);
-  if (agent?.status === "idle" && agent.settings.gc === "immediate") rest(tx, agent);
+/** Ends the ancestors that stayed only because this descendant might have written to them. */
+function endFinishedAncestors(tx: Tx, descendant: AgentRow): void {
+  for (const { id } of tx.store.nodes.ancestorsOf(descendant)) endIfDone(tx, id);
 }

@@ -10,15 +10,16 @@ import type { Invocation } from "../../verbs/catalog/invoke.js";
 export function sharedInvocation({ runtime, caller, env, cwd }: Call): Omit<Invocation, "signal" | "progress"> {
   const { node, agent } = caller;
   /** Looked up for each call, since permissions may change. A removed agent must not pass for the root caller. */
-  const currentCaller = (): Caller =>
-    identifyCaller(runtime.store, node?.id, () => {
-      throw new OrcrError("not_permitted", `This server acts for ${caller.address}, which has been removed.`, {
-        hint: "Start the server anew.",
-      });
+  const currentCaller = ({ traceparent }: Caller = caller): Caller => {
+    const current = identifyCaller(runtime.store, node?.id, traceparent ?? "");
+    if (current.node || !node) return current;
+    throw new OrcrError("not_permitted", `This server acts for ${caller.address}, which has been removed.`, {
+      hint: "Start the server anew.",
     });
+  };
   return {
     // Some providers give a server only a few variables, and the agent's children will need its keys.
-    env: agent?.ended_at === null ? { ...loadEnvironment(runtime.home, agent.id), ...env } : env,
+    env: agent?.ended_at === null ? { ...loadEnvironment(runtime.store, agent.id), ...env } : env,
     cwd,
     emit: null,
     terminal: null,

@@ -1,4 +1,3 @@
-import { tendRuns } from "../../core/runs/supervision.js";
 import type { Call } from "../../services/runtime/call.js";
 import type { TreeOptions } from "../../services/tree/reader.js";
 import { until } from "../../services/waits/until.js";
@@ -26,7 +25,6 @@ export async function show(call: Call, options: TreeOptions): Promise<void> {
   const actions = new Actions(view, screen, redraw);
   const controls: Controls = { view, actions, quit, suspend: () => void screen.lend(() => process.kill(0, "SIGTSTP")) };
   const refresh = (): boolean => {
-    tendRuns(call.runtime);
     display.refresh();
     return false;
   };

@@ -4,7 +4,7 @@ import type { SessionEvent } from "../../contract/session.js";
 const NO_SIGN_OF_LIFE: SessionEvent["type"][] = ["notice", "usage", "memo"];
 
 /** Tells from a session's events what its turn is waiting for, and since when. */
-export class Vigil {
+export class ActivityMonitor {
   private readonly running = new Set<string>();
   private busy: boolean | null = null;
   private aliveAt = Date.now();

@@ -1,51 +1,32 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Failure } from "../../contract/errors.js";
-import type { Permissions } from "../../contract/vocabulary.js";
-import type { Tx } from "../../core/transaction/tx.js";
-import { settleTurn } from "../../core/turns/settle.js";
+import type { Event } from "../../core/apply.js";
+import type { AttemptEnd } from "../../core/attempts/end.js";
+import type { Rows } from "../../core/limits/guards.js";
 import { touchLock } from "../../os/lock.js";
-import { Processes } from "../../services/cleanup/attempt-processes.js";
-import { transition } from "../../services/runtime/dispatch.js";
+import { AttemptProcesses } from "../../services/cleanup/attempt-processes.js";
+import { dispatch } from "../../services/runtime/dispatch.js";
 import type { Runtime } from "../../services/runtime/runtime.js";
-import type { AgentRow } from "../../store/agents.js";
 import type { AttemptRow } from "../../store/attempts.js";
 import { isStoreFault } from "../../store/database.js";
-import type { TurnRow } from "../../store/turns.js";
-
-export interface Rows {
-  agent: AgentRow;
-  turn: TurnRow;
-}
-
-/** What an attempt's end does to its turn: settle it, block it, retry it or defer it. */
-export type Conclusion = (tx: Tx, rows: Rows) => void;
 
 const RETRY_MS = 500;
 
-/** A runner's right to write to its turn, which any verb can take away. */
+/** A runner's right to report on its turn, which any verb can take away. */
 export class Claim {
-  readonly processes: Processes;
-  /** A conclusion that the store could not take, as on a full disk. */
-  private owed: Conclusion | null = null;
+  readonly processes: AttemptProcesses;
+  /** An end that the store could not take, as on a full disk. */
+  private unrecorded: Event<AttemptEnd["type"]> | null = null;
 
   constructor(
     readonly runtime: Runtime,
-    private readonly attempt: AttemptRow,
+    readonly attempt: AttemptRow,
   ) {
-    this.processes = new Processes(runtime, attempt, "runner");
+    this.processes = new AttemptProcesses(runtime, attempt, "runner");
   }
 
-  get held(): boolean {
-    return this.owed === null && this.runtime.store.attempts.find(this.attempt.id)?.released_at === null;
-  }
-
-  /** Tells `agent mode`, which waits for that, what permissions the provider now has. */
-  confirm(permissions: Permissions): void {
-    const { attempts } = this.runtime.store;
-    if (!attempts.find(this.attempt.id)?.outdated) return;
-    this.write((_tx, { agent }) => {
-      if (agent.settings.permissions === permissions) attempts.update(this.attempt, { outdated: false });
-    });
+  get valid(): boolean {
+    return this.unrecorded === null && this.runtime.store.attempts.find(this.attempt.id)?.released_at === null;
   }
 
   read(): Rows {
@@ -53,43 +34,33 @@ export class Claim {
     return { agent: agents.get(this.attempt.agent_id), turn: turns.get(this.attempt.turn_id) };
   }
 
-  /** Does nothing once the claim is lost. */
-  write<Result>(change: (tx: Tx, rows: Rows) => Result): Result | undefined {
-    return transition(this.runtime, (tx) => (this.held ? change(tx, this.read()) : undefined));
-  }
-
-  /** Ends the attempt, and lists in its turn the processes that will be stopped with it. */
-  conclude(conclusion: Conclusion): void {
-    if (!this.held) return;
-    const leftovers = this.processes.look();
-    this.writeOrOwe((tx, rows) => {
-      conclusion(tx, rows);
-      this.processes.note(tx, leftovers);
-    });
+  /** Reports how the attempt has ended, with the processes that its tools have left. */
+  end(end: AttemptEnd): void {
+    if (this.valid) this.record({ ...end, attemptId: this.attempt.id, tools: this.processes.tools() });
   }
 
   fail(error: Failure): void {
-    this.conclude((tx, { turn }) => settleTurn(tx, turn, { status: "failed", error }));
+    this.end({ type: "AttemptFailed", error });
   }
 
-  /** Offers the store what it is owed until it takes that. After `stall_timeout` the turn is left to be found lost. */
-  async payOff(): Promise<void> {
+  /** Tries again to record the end, if that failed. After `stall_timeout` the turn is left to be found lost. */
+  async flush(): Promise<void> {
     const { home, config } = this.runtime;
-    for (const start = performance.now(); this.owed; ) {
+    for (const start = performance.now(); this.unrecorded; ) {
       if (performance.now() - start > config.stall_timeout) throw new Error("The store would not take the outcome.");
       touchLock(home.lockFile(this.attempt.id));
       await sleep(RETRY_MS);
-      this.writeOrOwe(this.owed);
+      this.record(this.unrecorded);
     }
   }
 
-  private writeOrOwe(conclusion: Conclusion): void {
-    this.owed = null;
+  private record(event: Event<AttemptEnd["type"]>): void {
+    this.unrecorded = null;
     try {
-      this.write(conclusion);
+      dispatch(this.runtime, event);
     } catch (thrown) {
       if (!isStoreFault(thrown)) throw thrown;
-      this.owed = conclusion;
+      this.unrecorded = event;
     }
   }
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { rmSync, writeFileSync } from "node:fs";
 import { pickSettings } from "../../config/settings.js";
+import type { Rows } from "../../core/limits/guards.js";
 import { explicitVariables } from "../../core/secrets/environment.js";
 import { workspaceOf } from "../../core/turns/placement.js";
 import { ROLE_VARIABLE } from "../../os/detach.js";
@@ -11,11 +12,11 @@ import { Tail } from "../../os/tail.js";
 import type { Provider } from "../../providers/shared/provider.js";
 import type { Launch, Session } from "../../providers/shared/session.js";
 import { launchFor } from "../../services/launch/launch.js";
-import { closeHusks, closePane } from "../../services/panes/close.js";
+import { closePane, closeReturnedPanes } from "../../services/panes/close.js";
 import { driverOf, findPane, whereabouts } from "../../services/panes/find.js";
 import { withHostLock, withPaneLock } from "../../services/panes/locks.js";
 import { movePane } from "../../services/panes/maintain.js";
-import { transition } from "../../services/runtime/dispatch.js";
+import { dispatch } from "../../services/runtime/dispatch.js";
 import type { Runtime } from "../../services/runtime/runtime.js";
 import { installedPlace, openDriver, paneHost } from "../../sessions/drivers.js";
 import { tuiOf } from "../../sessions/hosts.js";
@@ -24,7 +25,7 @@ import { hasLaunchToken, isTuiRunning } from "../../sessions/pane/processes.js";
 import { tuiSetupOf, writeLauncher } from "../../sessions/pane/scripts.js";
 import { type Lease, type LivePane, PaneSession, type TurnSettings } from "../../sessions/pane/session.js";
 import type { PaneProgress, PaneRow } from "../../store/panes.js";
-import type { Claim, Rows } from "./claim.js";
+import type { Claim } from "./claim.js";
 
 const UNREAD: PaneProgress = { pid: null, journal_offset: 0, session: null, transcript: null };
 
@@ -88,8 +89,7 @@ class PaneLease implements Lease {
     const driver = await driverOf(runtime, row.place);
     // A person may have moved it, and a host that is replaced by a newer one renames its terminal.
     const pane = await findPane(runtime, driver, runtime.store.panes.get(row.id));
-    if (pane) this.update(row, whereabouts(pane));
-    return this.live(row, { driver, progress });
+    return this.live(pane ? this.update(row, whereabouts(pane)) : row, { driver, progress });
   }
 
   private async start(signal: AbortSignal): Promise<LivePane> {
@@ -98,9 +98,9 @@ class PaneLease implements Lease {
     const [id, host, workspace] = [randomUUID(), paneHost(agent.host), workspaceOf(agent)];
     const launch = launchFor(runtime, agent, turn, id);
     const place = installedPlace(host, runtime.config, launch.env);
-    const row = transition(runtime, ({ store: { panes } }) => {
-      panes.insert({ id, agent_id: agent.id, label: agent.path, place, workspace, fingerprint: this.fingerprint() });
-      return panes.get(id);
+    const row = dispatch(runtime, {
+      type: "PaneAdded",
+      pane: { id, agent_id: agent.id, label: agent.path, place, workspace, fingerprint: this.fingerprint() },
     });
     this.row = row;
     const folder = this.folderOf(row);
@@ -115,9 +115,9 @@ class PaneLease implements Lease {
     signal.throwIfAborted();
     const driver = await openDriver(runtime.home, place, launch.env);
     const pane = await driver.create({ workspace, label: agent.path, cwd: launch.cwd, argv });
-    if (pane) this.update(row, whereabouts(pane));
-    await closeHusks(runtime, place);
-    return this.live(row, { driver, progress: UNREAD, memo: command.memo });
+    const placed = pane ? this.update(row, whereabouts(pane)) : row;
+    await closeReturnedPanes(runtime, place);
+    return this.live(placed, { driver, progress: UNREAD, memo: command.memo });
   }
 
   private live(row: PaneRow, more: Pick<LivePane, "driver" | "progress" | "memo">): LivePane {
@@ -131,16 +131,15 @@ class PaneLease implements Lease {
     };
   }
 
-  private update(row: PaneRow, changes: Partial<PaneRow>): void {
-    const { db, panes } = this.runtime.store;
-    db.write(() => panes.update(row, changes));
+  private update(pane: PaneRow, changes: Partial<PaneRow>): PaneRow {
+    return dispatch(this.runtime, { type: "PaneUpdated", pane, changes });
   }
 
   /** A TUI keeps what it started with, so it is restarted for other settings, `--env` values or credentials. */
   private fingerprint(): string {
     const { launch } = this.settings;
     const { command, bounds, env } = launch;
-    const explicit = explicitVariables(this.runtime.home, this.rows.agent.id);
+    const explicit = Object.keys(explicitVariables(this.runtime.store, this.rows.agent.id));
     const secrets = secretVariables(env);
     const variables = Object.entries(env).filter(([name]) => explicit.includes(name) || secrets.includes(name));
     const settings = pickSettings(launch, ({ rules }) => rules.restartsTui);

@@ -1,86 +1,84 @@
 import { toFailure } from "../../contract/errors.js";
 import type { Ending, SessionEvent } from "../../contract/session.js";
+import type { Permissions } from "../../contract/vocabulary.js";
 import { deadlinesOf } from "../../core/attempts/deadlines.js";
-import { Feeder } from "../../core/attempts/feed.js";
-import { Recorder, type TurnEvent } from "../../core/attempts/record.js";
+import type { AttemptEnd } from "../../core/attempts/end.js";
+import { inputsToFeed, isApproved } from "../../core/attempts/feed.js";
+import { initialProgress, type Progress } from "../../core/attempts/progress.js";
+import type { TurnEvent } from "../../core/attempts/record.js";
+import { keepsProcesses } from "../../core/attempts/tools.js";
 import { spentBudget } from "../../core/limits/budgets.js";
-import { interruptedFailure, lostFailure } from "../../core/transaction/failures.js";
-import { restartTurn } from "../../core/turns/pause.js";
-import { isInPersonsHands } from "../../core/turns/placement.js";
-import { releaseTurn, settleTurn } from "../../core/turns/settle.js";
+import type { Rows } from "../../core/limits/guards.js";
+import { unheardInterrupts } from "../../core/turns/interrupt.js";
 import { AsyncQueue } from "../../os/async-queue.js";
+
 import { listen } from "../../os/bell.js";
 import { Countdown } from "../../os/countdown.js";
 import type { Launch, Session } from "../../providers/shared/session.js";
-import { keepsProcesses } from "../../services/cleanup/leftovers.js";
+import { dispatch } from "../../services/runtime/dispatch.js";
 import { surveyWorktree } from "../../services/worktrees/survey.js";
-import { Vigil } from "./activity.js";
-import type { Claim, Conclusion, Rows } from "./claim.js";
-import { conclude } from "./rules/index.js";
+import { ActivityMonitor } from "./activity.js";
+import { checkAnswer } from "./check-answer.js";
+import type { Claim } from "./claim.js";
 
-/** The net under the bell. */
+/** How often it looks at the store when the bell doesn't ring. */
 const LOOK_MS = 1000;
 /** A longer time between two looks means that the runner itself stood still. */
 const HELD_UP_MS = 3000;
 const CATCH_UP_MS = 1000;
 /** How long a provider gets to acknowledge an interrupt. */
 const INTERRUPT_MS = 3000;
-
 /** The most events in one transaction, so that a flood doesn't keep others from the store. */
 const BATCH = 50;
-/** These commit before any later event is looked at, which must find their consequences drawn and can't undo them. */
+/** These are recorded at once, since what the runner does next depends on what follows from them. */
 const MILESTONES: TurnEvent["type"][] = ["delivered", "undelivered", "usage", "blocked", "unblocked"];
 
-const MODE_PROMPT = "Your permissions were changed, which interrupted you. Go on from where you were.";
-
 type Signal =
-  Exclude<SessionEvent, { type: "alive" | "busy" }> | { type: "look" } | { type: "concluded"; conclusion: Conclusion };
+  Exclude<SessionEvent, { type: "alive" | "busy" }> | { type: "look" } | { type: "checked"; end: AttemptEnd };
 
-/** Moves a session's events into the store, and the store's inputs into the session, until the claim is gone. */
+/** Reports a session's events to the core, and gives the session its inputs, until the attempt is released. */
 export class Pump {
   /** Everything that happens passes through here, so that it is handled one thing at a time. */
   private readonly signals = new AsyncQueue<Signal>();
-  private readonly feeder: Feeder;
-  private readonly recorder: Recorder;
   private readonly unrecorded: TurnEvent[] = [];
-  private readonly vigil = new Vigil();
+  private readonly activity = new ActivityMonitor();
   private readonly countdown = new Countdown();
+  private progress: Progress;
   private openedAt = Date.now();
   private timer: NodeJS.Timeout | undefined;
   private nextLook: NodeJS.Immediate | undefined;
   private lookedAt = Date.now();
   private caughtUpAt = 0;
   private ended = false;
-  private stopping: { by: number; to: "interrupt" | "restart" } | null = null;
+  private stopping: { by: number; toRestart: boolean } | null = null;
   /** What the provider has. Null while it is being told of a change. */
-  private permissions: Launch["permissions"] | null;
+  private permissions: Permissions | null;
 
   constructor(
     private readonly claim: Claim,
     private readonly session: Session,
     private readonly launch: Launch,
   ) {
-    this.feeder = new Feeder(claim, session, launch);
-    this.recorder = new Recorder(claim, launch, this.feeder);
+    this.progress = initialProgress(claim.attempt.id, claim.read(), session.paced ?? false);
     this.permissions = launch.permissions;
   }
 
   async run(): Promise<void> {
-    const poke = (): void => this.poke();
-    const unlisten = listen(this.claim.runtime.home.runnerBell, poke);
+    const lookSoon = (): void => this.lookSoon();
+    const unlisten = listen(this.claim.runtime.home.runnerBell, lookSoon);
     void this.forwardEvents();
-    poke();
+    lookSoon();
     try {
       for await (const signal of this.signals) {
         if (signal.type === "look") {
           this.record();
           clearTimeout(this.timer);
-          if (this.claim.held) this.timer = setTimeout(poke, this.look());
+          if (this.claim.valid) this.timer = setTimeout(lookSoon, this.look());
         } else {
           this.handle(signal);
-          poke();
+          lookSoon();
         }
-        if (!this.claim.held) return;
+        if (!this.claim.valid) return;
       }
     } finally {
       unlisten();
@@ -88,8 +86,8 @@ export class Pump {
     }
   }
 
-  /** Looks once all that the session has emitted is handled: a message fed to it after its `ended` would be lost. */
-  private poke(): void {
+  /** Looks once all that the session has emitted is handled, since a message fed to it after its `ended` would be lost. */
+  private lookSoon(): void {
     this.nextLook ??= setImmediate(() => {
       this.nextLook = undefined;
       this.signals.push({ type: "look" });
@@ -98,55 +96,91 @@ export class Pump {
 
   private async forwardEvents(): Promise<void> {
     for await (const event of this.session.events) {
-      this.vigil.see(event);
+      this.activity.see(event);
       if (event.type !== "alive" && event.type !== "busy") this.signals.push(event);
     }
   }
 
   private handle(signal: Exclude<Signal, { type: "look" }>): void {
-    if (signal.type === "concluded") this.claim.conclude(signal.conclusion);
+    if (signal.type === "checked") this.claim.end(signal.end);
     else if (signal.type === "ended") {
       this.record();
-      if (this.claim.held) this.end(signal.ending);
-    } else if (signal.type !== "blocked" || !(this.stopping || this.feeder.approveAgain(signal.blocked))) {
+      if (this.claim.valid) this.end(signal.ending);
+    } else if (signal.type === "blocked" && this.stopping) {
+      // The interrupt that is on its way withdraws the request.
+    } else if (signal.type === "blocked" && isApproved(this.progress, signal.blocked)) {
+      this.progress = { ...this.progress, approved: null };
+      this.session.answer({ kind: "permission", allow: true, reason: null });
+    } else {
       this.unrecorded.push(signal);
       if (MILESTONES.includes(signal.type) || this.unrecorded.length === BATCH) this.record();
     }
   }
 
-  /** Events come in bursts, and each commit wakes every waiter. */
+  /** Events come in bursts and each commit wakes every waiter, so they are recorded together. */
   private record(): void {
     const events = this.unrecorded.splice(0);
-    const error = events.length > 0 && this.recorder.recordAll(events);
-    if (error) this.claim.fail(error);
+    if (events.length === 0) return;
+    const { progress, stop } = dispatch(this.claim.runtime, {
+      type: "ProviderReported",
+      progress: this.progress,
+      events,
+    });
+    this.progress = progress;
+    if (stop) this.claim.fail(stop);
   }
 
   /** Acts on what the store and the clock say, and returns how soon to look again. */
   private look(): number {
+    const { runtime, attempt } = this.claim;
     const rows = this.claim.read();
-    if (this.feeder.takeInterrupt(rows.turn)) this.stop("interrupt");
-    // While its answer is being checked the provider does nothing, and a retry is a new attempt.
-    if (this.ended) this.claim.confirm(rows.agent.settings.permissions);
-    else if (!this.stopping) {
-      if (rows.turn.status === "running") this.stopIfUnaffordable(rows);
-      this.feeder.feed(rows);
-      if (this.feeder.delivered) void this.follow(rows.agent.settings.permissions);
+    const { agent, turn } = rows;
+    if (unheardInterrupts(runtime.store, turn).length > 0) {
+      dispatch(runtime, { type: "InterruptHeard", attemptId: attempt.id });
+      this.stop(false);
     }
-    if (this.wasHeldUp()) return CATCH_UP_MS;
-    this.limitAwaiting(rows);
-    const starting = this.recorder.sessionId === null && !this.session.paced;
-    if (rows.turn.status !== "running") this.vigil.restart();
-    const silentSince = this.ended || !this.feeder.prompted ? null : this.vigil.silentSince;
+    // While its answer is being checked the provider does nothing, and a retry is a new attempt.
+    if (this.ended) this.confirm(agent.settings.permissions);
+    else if (!this.stopping) {
+      // Others spend from its budgets too, and by its next event the provider may have made another request.
+      const spent = turn.status === "running" && spentBudget(runtime, agent);
+      if (spent) this.claim.fail(spent);
+      else if (inputsToFeed(runtime.store, turn, this.progress).length > 0) this.feed();
+      if (this.progress.delivered) void this.follow(agent.settings.permissions);
+    }
+    return this.wasHeldUp() ? CATCH_UP_MS : this.checkClock(rows);
+  }
+
+  private feed(): void {
+    const { progress, answer, message } = dispatch(this.claim.runtime, {
+      type: "InputsWanted",
+      progress: this.progress,
+    });
+    this.progress = progress;
+    if (answer) this.session.answer(answer);
+    if (message) this.session.send(message);
+  }
+
+  /** Reports a deadline that has passed, and returns the time to the next. */
+  private checkClock(rows: Rows): number {
+    const { activity, countdown, progress, stopping } = this;
     const { runtime } = this.claim;
-    // Letting go of a question closes its pane, where a person may be about to answer it.
-    const kept = rows.turn.status === "blocked" && isInPersonsHands(runtime, rows.agent.id);
-    const deadlines = kept
-      ? []
-      : deadlinesOf(runtime.config, rows, { startingSince: starting ? this.openedAt : null, silentSince });
-    if (this.stopping) deadlines.push({ at: this.ended ? 0 : this.stopping.by, act: this.stopped("unknown") });
-    const passed = deadlines.find(({ at }) => this.countdown.until(at) <= 0);
-    if (passed) this.claim.conclude(passed.act);
-    return Math.min(LOOK_MS, ...deadlines.map(({ at }) => this.countdown.until(at)));
+    // A background command that is to be kept, such as a dev server, is not waited for.
+    const backgroundMs = keepsProcesses(rows.agent) ? 0 : runtime.config.background_wait;
+    if (activity.awaitingSince !== null && countdown.until(activity.awaitingSince + backgroundMs) <= 0) {
+      activity.stopAwaiting();
+      this.session.stopAwaiting?.();
+    }
+    if (rows.turn.status !== "running") activity.restart();
+    const deadlines = deadlinesOf(runtime, rows, {
+      startingSince: progress.sessionId === null && !this.session.paced ? this.openedAt : null,
+      silentSince: this.ended || !progress.prompted ? null : activity.silentSince,
+    });
+    const passed = deadlines.find(({ at }) => countdown.until(at) <= 0);
+    const toStop = stopping ? countdown.until(this.ended ? 0 : stopping.by) : LOOK_MS;
+    if (passed) this.claim.end({ type: "DeadlinePassed", deadline: passed.name });
+    else if (toStop <= 0) this.stopped(false);
+    return Math.min(LOOK_MS, toStop, ...deadlines.map(({ at }) => countdown.until(at)));
   }
 
   /** After a locked store or a suspend, the provider may have finished in time, and its words be waiting to be read. */
@@ -155,76 +189,62 @@ export class Pump {
     if (Math.abs(Date.now() - this.lookedAt) > HELD_UP_MS) {
       this.caughtUpAt = now + CATCH_UP_MS;
       this.openedAt = Date.now();
-      this.vigil.restart();
+      this.activity.restart();
     }
     this.lookedAt = Date.now();
     return now < this.caughtUpAt;
   }
 
-  /** A command that is to be kept, such as a dev server, is not waited for. */
-  private limitAwaiting({ agent }: Rows): void {
-    const since = this.vigil.awaitingSince;
-    const waitMs = keepsProcesses(agent) ? 0 : this.claim.runtime.config.background_wait;
-    if (since === null || this.countdown.until(since + waitMs) > 0) return;
-    this.vigil.stopAwaiting();
-    this.session.stopAwaiting?.();
-  }
-
-  /** Others spend from its budgets too, and by its next event the provider may have made another request. */
-  private stopIfUnaffordable({ agent }: Rows): void {
-    const error = spentBudget(this.claim.runtime, agent);
-    if (error) this.claim.fail(error);
-  }
-
-  private async follow(permissions: Launch["permissions"]): Promise<void> {
+  /** Gives the provider the agent's permissions. One that can't change them while it runs is restarted. */
+  private async follow(permissions: Permissions): Promise<void> {
     if (this.permissions === null) return;
-    if (permissions === this.permissions) return this.claim.confirm(permissions);
+    if (permissions === this.permissions) return this.confirm(permissions);
     this.permissions = null;
     if (await this.session.setPermissions?.(permissions)) this.permissions = permissions;
-    else this.stop("restart");
-    this.poke();
+    else if (!this.ended && !this.stopping) this.stop(true);
+    this.lookSoon();
   }
 
-  private stop(to: "interrupt" | "restart"): void {
-    if (to === "restart" && (this.ended || this.stopping)) return;
+  private confirm(permissions: Permissions): void {
+    const { runtime, attempt } = this.claim;
+    if (runtime.store.attempts.find(attempt.id)?.outdated)
+      dispatch(runtime, { type: "PermissionsApplied", attemptId: attempt.id, permissions });
+  }
+
+  private stop(toRestart: boolean): void {
     if (!this.ended && !this.stopping) this.session.interrupt();
-    this.stopping = { by: Date.now() + INTERRUPT_MS, to };
+    this.stopping = { by: Date.now() + INTERRUPT_MS, toRestart };
   }
 
-  private stopped(native_status: "interrupted" | "unknown"): Conclusion {
-    return (tx, { agent, turn }) => {
-      if (this.stopping?.to !== "restart") {
-        settleTurn(tx, turn, { status: "interrupted", error: interruptedFailure(agent), native_status });
-      } else if (turn.status === "running") restartTurn(tx, turn, MODE_PROMPT);
-      // The answer to its question will start the next attempt.
-      else releaseTurn(tx, turn);
-    };
+  private stopped(acknowledged: boolean): void {
+    this.claim.end({ type: "ProviderStopped", toRestart: this.stopping?.toRestart ?? false, acknowledged });
   }
 
   private end(ending: Ending): void {
     this.ended = true;
-    if (ending.status === "interrupted") {
-      this.claim.conclude(this.stopped(ending.silent ? "unknown" : "interrupted"));
-      return;
-    }
-    if (ending.status === "failed" && ending.failure.code === "agent_lost") {
-      const { message } = ending.failure;
-      this.claim.conclude((tx, { agent, turn }) =>
-        settleTurn(tx, turn, { status: "lost", error: lostFailure(agent, message) }),
-      );
-      return;
-    }
+    if (ending.status === "interrupted") this.stopped(!ending.silent);
+    else if (ending.status === "failed" && ending.failure.code === "agent_lost")
+      this.claim.end({ type: "ProviderFailed", ...ending });
+    else this.finish(ending);
+  }
+
+  private finish(ending: Exclude<Ending, { status: "interrupted" }>): void {
     // The provider finished before it heard the interrupt, so its own ending stands.
     this.stopping = null;
-    this.claim.processes
-      .cutLoose()
-      .then(() => conclude(ending, { ...this.claim.read(), launch: this.launch, home: this.claim.runtime.home }))
-      .finally(() => surveyWorktree(this.claim.runtime, this.claim.read().agent))
-      .catch(
-        (thrown: unknown): Conclusion =>
-          (tx, { turn }) =>
-            settleTurn(tx, turn, { status: "failed", error: toFailure(thrown) }),
-      )
-      .then((conclusion) => this.signals.push({ type: "concluded", conclusion }));
+    const { runtime, processes } = this.claim;
+    processes
+      .detachTools()
+      .then(() => this.translate(ending))
+      .finally(() => surveyWorktree(runtime, this.claim.read().agent))
+      .catch((thrown: unknown): AttemptEnd => ({ type: "AttemptFailed", error: toFailure(thrown) }))
+      .then((end) => this.signals.push({ type: "checked", end }));
+  }
+
+  /** It may take a while, since the caller's check runs here. */
+  private async translate(ending: Exclude<Ending, { status: "interrupted" }>): Promise<AttemptEnd> {
+    if (ending.status === "failed") return { type: "ProviderFailed", ...ending };
+    if (ending.status === "blocked") return { type: "ProviderBlocked", ...ending };
+    const verdict = await checkAnswer(this.claim.runtime.store, this.claim.read().turn, this.launch, ending.text);
+    return { type: "ProviderAnswered", text: ending.text, verdict };
   }
 }

@@ -40,7 +40,7 @@ export async function startCommand(runtime: Runtime, run: RunRow, output: Output
 
 /** It rests on the run's own files, never on who started the supervisor. */
 async function environmentOf({ home, store }: Runtime, run: RunRow): Promise<Environment> {
-  const saved = findEnvironment(home, run.id);
+  const saved = findEnvironment(store, run.id);
   if (!saved) throw new Error("Its saved environment is gone or damaged.");
   const fresh =
     run.env_file === null ? {} : await (await import("../../services/runs/env-file.js")).readEnvFile(run.env_file);

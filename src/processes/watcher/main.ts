@@ -1,7 +1,5 @@
-import { reviewPane } from "../../core/attempts/panes.js";
-import { processEnvironment } from "../../os/environment.js";
-import { transition } from "../../services/runtime/dispatch.js";
-import { Runtime } from "../../services/runtime/runtime.js";
+import { reviewPane } from "../../services/panes/review.js";
+import { runDetached } from "../shared/worker.js";
 
-// Run from an agent's pane while no runner is reading it: a person has typed a prompt, or the TUI has exited.
-transition(new Runtime(processEnvironment(), { whileLocked() {} }), (tx) => reviewPane(tx, process.argv[2] ?? ""));
+// An agent's pane starts this while no runner is reading it: a person has typed a prompt, or the TUI has exited.
+runDetached(reviewPane);

@@ -32,7 +32,7 @@ export async function inspectAgent(
     return goal === null || turn === null || (goal === "blocked" ? isReportable(turn) : turn.ended_at !== null);
   };
   const watch = new Watch(call)
-    .add([agent.id], { passive: goal === null || waitMs === 0 })
+    .add([agent.id], { streamOnly: goal === null || waitMs === 0 })
     .replay(agent, query.since ?? 0);
   const end = await watch.until(isReached, { waitMs, signal: call.signal });
   return store.db.snapshot(() => {

@@ -1,20 +1,20 @@
 import { OrcrError } from "../../contract/errors.js";
+import { requireMayStop } from "../../core/rights/rights.js";
 import { requireCapability } from "../../core/rights/support.js";
-import { interruptTurn } from "../../core/turns/interrupt.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Call } from "../runtime/call.js";
-import { transition } from "../runtime/dispatch.js";
+import { dispatch } from "../runtime/dispatch.js";
 import { acknowledge } from "../waits/await-turns.js";
 import { beginWait } from "../waits/open-wait.js";
-import { processesGone, requireMayStop } from "../waits/processes-gone.js";
+import { processesGone } from "../waits/processes-gone.js";
 import { STOP_WAIT_MS, until, type WaitEnd } from "../waits/until.js";
 
 /** Ends the agent's open turn, and waits until its tools are gone. */
 export async function interruptAgent(call: Call, agent: AgentRow): Promise<{ turn: TurnRow; end: WaitEnd }> {
   const { runtime } = call;
-  requireMayStop(call, agent);
-  requireCapability(runtime.config, agent, "interrupt", "interrupting");
+  requireMayStop(runtime.store, call.caller, agent);
+  requireCapability(runtime, agent, "interrupt", "interrupting");
   const open = runtime.store.turns.openOf(agent.id);
   if (!open) {
     throw new OrcrError("invalid_state", `${agent.path} has no turn to interrupt: it is ${agent.status}.`, {
@@ -22,10 +22,8 @@ export async function interruptAgent(call: Call, agent: AgentRow): Promise<{ tur
       details: { status: agent.status },
     });
   }
-  transition(runtime, (tx) => {
-    beginWait(tx, call, [agent.id], { forMail: true });
-    interruptTurn(tx, tx.store.turns.get(open.id));
-  });
+  beginWait(call, [agent.id], { forMail: true });
+  dispatch(runtime, { type: "InterruptRequested", turnId: open.id });
   const end = await until(runtime, () => runtime.store.turns.get(open.id).ended_at !== null, {
     waitMs: STOP_WAIT_MS,
   });

@@ -1,13 +1,11 @@
 import { OrcrError } from "../../contract/errors.js";
 import { isPattern } from "../../contract/path.js";
-import { schedule } from "../../core/transaction/tx.js";
+import { requireMayStop } from "../../core/rights/rights.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { RunRow } from "../../store/runs.js";
-import { drain } from "../runtime/backlog.js";
 import type { Call } from "../runtime/call.js";
-import { transition } from "../runtime/dispatch.js";
+import { dispatchWhole } from "../runtime/slices.js";
 import { resolveTargets } from "../views/targets.js";
-import { requireMayStop } from "../waits/processes-gone.js";
 
 /** All that a kill has ended. Its processes are yet to go. */
 interface Killed {
@@ -18,15 +16,10 @@ interface Killed {
 /** Kills the targets, all or none, with what they own. */
 export async function killTargets(call: Call, targets: string[]): Promise<Killed> {
   const { runtime } = call;
-  const { agents, db, nodes, runs } = runtime.store;
+  const { agents, db, runs } = runtime.store;
   const chosen = db.snapshot(() => choose(call, targets));
-  const [ids, ordinals] = [chosen.map(({ id }) => id), chosen.map(({ ordinal }) => ordinal)];
-  const { job, below } = transition(runtime, (tx) => {
-    schedule(tx, { do: "kill", why: "" }, ordinals);
-    return { job: tx.job, below: nodes.liveBelow(ids) };
-  });
-  await drain(runtime, job);
-  const reached = [...new Set([...ids, ...below])];
+  const below = await dispatchWhole(runtime, { type: "TaskRequested", task: { do: "kill", why: "" }, nodes: chosen });
+  const reached = [...new Set([...chosen.map(({ id }) => id), ...below])];
   return {
     agentIds: reached.filter((id) => agents.find(id)?.exit_reason === "killed"),
     runs: reached.flatMap((id) => runs.find(id) ?? []).filter((run) => run.ended_at !== null),
@@ -38,7 +31,7 @@ function choose(call: Call, targets: string[]): AgentRow[] {
   const ended = resolveTargets(call, outright).find((agent) => !isKillable(agent));
   if (ended) throw alreadyEnded(ended);
   const chosen = resolveTargets(call, targets).filter(isKillable);
-  for (const agent of chosen) requireMayStop(call, agent);
+  for (const agent of chosen) requireMayStop(call.runtime.store, call.caller, agent);
   return chosen;
 }
 

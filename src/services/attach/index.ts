@@ -21,9 +21,9 @@ export async function attach(call: Call, agent: AgentRow | Sighting, options: Op
   }
   if (agent.host !== "headless") await paneOrRest(call, agent);
   const pane = livePaneOf(call.runtime, agent.id);
-  const parting = await (pane ? viewPane(call, agent, pane, options) : openOwnTui(call, agent, options));
-  if (parting === "displaced") return `Someone else has taken over ${agent.path}.`;
-  return parting === "ended" ? `${agent.path} has ended.` : null;
+  const end = await (pane ? viewPane(call, agent, pane, options) : openOwnTui(call, agent, options));
+  if (end === "displaced") return `Someone else has taken over ${agent.path}.`;
+  return end === "ended" ? `${agent.path} has ended.` : null;
 }
 
 /** An agent that has just been started, or is queued, is about to have a pane. */
@@ -31,8 +31,8 @@ async function paneOrRest({ runtime, signal, progress }: Call, { id, path }: Age
   const { agents, attachments } = runtime.store;
   const isSettled = (): boolean => {
     const { status } = agents.get(id);
-    const held = attachments.anyExclusive(id);
-    if (held || !["queued", "starting"].includes(status) || livePaneOf(runtime, id)) return true;
+    const taken = attachments.anyExclusive(id);
+    if (taken || !["queued", "starting"].includes(status) || livePaneOf(runtime, id)) return true;
     progress?.(`Waiting for the pane of ${path}, which is ${status}.`);
     return false;
   };

@@ -8,10 +8,9 @@ import type { AgentRow } from "../../store/agents.js";
 import type { PaneRow } from "../../store/panes.js";
 import { findPane } from "../panes/find.js";
 import type { Call } from "../runtime/call.js";
-import { transition } from "../runtime/dispatch.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { refuseInSandbox } from "../runtime/runtime.js";
-import { Hold, type Parting } from "./attachment.js";
+import { type AttachEnd, Attachment } from "./attachment.js";
 
 /** The agent's pane, if its TUI is running. What a restarted host has put in its place is only a shell. */
 export function livePaneOf({ store, home }: Runtime, agentId: string): PaneRow | null {
@@ -24,19 +23,19 @@ export async function viewPane(
   agent: AgentRow,
   row: PaneRow,
   { takeover }: AttachOptions,
-): Promise<Parting> {
+): Promise<AttachEnd> {
   const { runtime } = call;
   const { driver, pane } = await reach(call, row);
   const command = await driver.attachCommand(pane, { takeover });
-  await using hold = new Hold(call, agent);
-  transition(runtime, (tx) => hold.take(tx, { exclusive: false, takeover }));
-  await hold.displaceOthers();
-  const parting = await hold.show(command);
+  await using attachment = new Attachment(call, agent);
+  attachment.begin(takeover, null);
+  await attachment.displaceOthers();
+  const end = await attachment.show(command);
   // A viewer whose pane has closed under it may call that a failure.
-  if (typeof parting === "number" && parting !== 0 && livePaneOf(runtime, agent.id)?.id === row.id) {
-    throw viewerFailed(agent, parting);
+  if (typeof end === "number" && end !== 0 && livePaneOf(runtime, agent.id)?.id === row.id) {
+    throw viewerFailed(agent, end);
   }
-  return parting;
+  return end;
 }
 
 export async function readScreen(call: Call, agent: AgentRow): Promise<string> {

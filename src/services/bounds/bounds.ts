@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { CHANNEL_VARIABLE } from "../../contract/variables.js";
 import { mayEdit } from "../../contract/vocabulary.js";
-import { findEnvironment } from "../../core/secrets/environment.js";
+import { explicitVariables } from "../../core/secrets/environment.js";
 import { type Environment, filterEnvironment } from "../../os/environment.js";
 import { makePrivateDirectory, realPathOf } from "../../os/files.js";
 import { secretVariables } from "../../os/secrets.js";
@@ -48,7 +48,7 @@ export function boundsOf(runtime: Runtime, agent: AgentRow, installation: Instal
 }
 
 /** The variables that `--env` gave the agent or an ancestor. Its commands get these even if they are secrets. */
-function namedVariables({ home, store }: Runtime, agent: AgentRow, env: Environment): string[] {
-  const given = [agent, ...store.nodes.ancestorsOf(agent)].map(({ id }) => findEnvironment(home, id)?.explicit ?? {});
+function namedVariables({ store }: Runtime, agent: AgentRow, env: Environment): string[] {
+  const given = [agent, ...store.nodes.ancestorsOf(agent)].map(({ id }) => explicitVariables(store, id));
   return given.flatMap((explicit) => Object.keys(explicit).filter((name) => explicit[name] === env[name]));
 }

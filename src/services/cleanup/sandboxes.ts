@@ -2,16 +2,18 @@ import { randomUUID } from "node:crypto";
 import { existsSync, renameSync } from "node:fs";
 import { namesIn, removeTree } from "../../os/files.js";
 import { builtInProvider } from "../../providers/registry.js";
-import type { Store } from "../../store/store.js";
+import type { StoreReader } from "../../store/store.js";
 import type { Runtime } from "../runtime/runtime.js";
+import { withWriteLock } from "../runtime/runtime.js";
 
 /** Deletes the temporary and channel folders of the agents that have ended, and what their sandboxes left behind. */
-export function cleanUpSandboxes({ home, store, sandboxed }: Runtime): void {
+export function cleanUpSandboxes(runtime: Runtime): void {
+  const { home, store, sandboxed } = runtime;
   const isOver = (id: string): boolean => store.nodes.find(id)?.ended_at !== null;
   const ended = sandboxed ? [] : namesIn(home.temporaryDir("")).filter(isOver);
   if (ended.length === 0) return;
   // Under the write lock no agent can come back or start. A cache may be large, so it is only moved aside here.
-  const movedAside = store.db.write(() => {
+  const movedAside = withWriteLock(runtime, () => {
     const running = runningAgents(store);
     const due = ended.filter((id) => isOver(id) && !running.includes(id) && existsSync(home.temporaryDir(id)));
     return due.map((id) => {
@@ -29,6 +31,6 @@ export function cleanUpSandboxes({ home, store, sandboxed }: Runtime): void {
   for (const folder of movedAside) removeTree(folder);
 }
 
-function runningAgents({ attempts, panes, attachments }: Store): string[] {
+function runningAgents({ attempts, panes, attachments }: StoreReader): string[] {
   return [...attempts.open(), ...panes.all(), ...attachments.all()].map(({ agent_id }) => agent_id);
 }

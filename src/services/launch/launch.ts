@@ -1,6 +1,9 @@
 import { type McpServer, OWN_SERVER } from "../../config/mcp-server.js";
+import { OrcrError } from "../../contract/errors.js";
 import { CHANNEL_VARIABLE, LAUNCH_VARIABLE } from "../../contract/variables.js";
-import { loadsProject, requireSameFolders } from "../../core/rights/rights.js";
+import { keepsProcesses } from "../../core/attempts/tools.js";
+import { editableFolders } from "../../core/rights/access.js";
+import { loadsProject } from "../../core/rights/rights.js";
 import { can } from "../../core/rights/support.js";
 import { explicitVariables, loadEnvironment } from "../../core/secrets/environment.js";
 import { savedMcpServers } from "../../core/secrets/mcp-servers.js";
@@ -9,7 +12,7 @@ import { ownerOf } from "../../core/turns/worktree.js";
 import { withoutGitLocation } from "../../git/git.js";
 import { minimalEnvironment } from "../../os/detach.js";
 import type { Environment } from "../../os/environment.js";
-import { makePrivateDirectory } from "../../os/files.js";
+import { makePrivateDirectory, realPathOf } from "../../os/files.js";
 import { ownProgram } from "../../os/programs.js";
 import { ownTmux } from "../../os/shared-tmux.js";
 import { getProvider, keptCommand } from "../../providers/registry.js";
@@ -20,14 +23,13 @@ import { identityEnvironment, withProviderHome } from "../../sessions/environmen
 import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";
 import { boundsOf } from "../bounds/bounds.js";
-import { keepsProcesses } from "../cleanup/leftovers.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { enterWorktree } from "../worktrees/use.js";
 
 /** The same as `launchFor`, once the agent's worktree is checked out: its bounds depend on what is in there. */
 export async function prepareLaunch(...[runtime, agent, turn, token]: Parameters<typeof launchFor>): Promise<Launch> {
   if (ownerOf(runtime.store, agent))
-    await enterWorktree(runtime, agent, { ...loadEnvironment(runtime.home, agent.id), [LAUNCH_VARIABLE]: token });
+    await enterWorktree(runtime, agent, { ...loadEnvironment(runtime.store, agent.id), [LAUNCH_VARIABLE]: token });
   return launchFor(runtime, agent, turn, token);
 }
 
@@ -36,11 +38,12 @@ export function launchFor(runtime: Runtime, agent: AgentRow, turn: Pick<TurnRow,
   const { home, config } = runtime;
   const { settings } = agent;
   requireSameFolders(agent);
-  const { saved, identity, env } = environmentsOf(runtime, agent, loadEnvironment(home, agent.id), token);
+  const { saved, identity, env } = environmentsOf(runtime, agent, loadEnvironment(runtime.store, agent.id), token);
   const command = keptCommand(agent.provider, settings.command, config, saved);
   const dataDir = makePrivateDirectory(home.dataDir(agent));
   const bounds = boundsOf(runtime, agent, { command, cwd: settings.cwd, env: saved });
-  const hasOwnTmux = settings.permissions === "bypass" && !explicitVariables(home, agent.id).includes("TMUX_TMPDIR");
+  const hasOwnTmux =
+    settings.permissions === "bypass" && !("TMUX_TMPDIR" in explicitVariables(runtime.store, agent.id));
   return {
     ...settings,
     command,
@@ -53,10 +56,10 @@ export function launchFor(runtime: Runtime, agent: AgentRow, turn: Pick<TurnRow,
     loadsProject: loadsProject(settings),
     allowedTools: settings.allowed_tools,
     mcpServers: {
-      ...withRelays(savedMcpServers(home, agent), saved),
+      ...withRelays(savedMcpServers(runtime.store, agent), saved),
       ...ownServer(runtime, agent, bounds, { ...minimalEnvironment(saved), ...identity, [LAUNCH_VARIABLE]: token }),
     },
-    outputSchema: can(config, agent, "native_schema") ? turn.options.schema : null,
+    outputSchema: can(runtime, agent, "native_schema") ? turn.options.schema : null,
   };
 }
 
@@ -76,15 +79,25 @@ export function environmentsOf(
 
 /** An agent that can't delegate from a shell gets the verbs as MCP tools. */
 function ownServer(
-  { config }: Runtime,
+  runtime: Runtime,
   agent: AgentRow,
   bounds: Bounds | null,
   env: Environment,
 ): Record<string, McpServer> {
   const { permissions, allowed_tools } = agent.settings;
-  const delegates = getProvider(agent.provider, config).hasFreeShell(permissions) || bounds?.shellEnv[CHANNEL_VARIABLE];
+  const delegates =
+    getProvider(agent.provider, runtime.config).hasFreeShell(permissions) || bounds?.shellEnv[CHANNEL_VARIABLE];
   const hasShell = delegates && (allowed_tools?.includes("shell") ?? true);
-  if (hasShell || permissions === "plan" || !can(config, agent, "mcp")) return {};
+  if (hasShell || permissions === "plan" || !can(runtime, agent, "mcp")) return {};
   const [command = "", ...args] = ownProgram("orcr");
   return { [OWN_SERVER]: { command, args: [...args, "mcp"], env } };
+}
+
+/** Whoever can write around an agent's folder could put a link there, and so make any folder writable for it. */
+export function requireSameFolders({ path, settings }: AgentRow): void {
+  const moved = editableFolders(settings).find((folder) => realPathOf(folder) !== folder);
+  if (moved === undefined) return;
+  throw new OrcrError("not_permitted", `${moved}, where ${path} may edit, has become a link to ${realPathOf(moved)}.`, {
+    hint: "If that is meant, start a new agent there.",
+  });
 }

@@ -3,7 +3,8 @@ import { type ReportOf, resultKind } from "../../contract/envelope.js";
 import { toFailure } from "../../contract/errors.js";
 import type { AgentEvent } from "../../contract/event.js";
 import { eventSchema } from "../../contract/event.js";
-import type { Store } from "../../store/store.js";
+import type { StoreReader } from "../../store/store.js";
+
 import type { Call } from "../runtime/call.js";
 import { targetMatcher, targetPrefix } from "../views/targets.js";
 import { until } from "../waits/until.js";
@@ -45,7 +46,7 @@ export async function readEvents(
 class EventReader {
   /** Everything up to here has been given or passed over. */
   cursor = 0;
-  private readonly store: Store;
+  private readonly store: StoreReader;
   private readonly matches: ReturnType<typeof targetMatcher> = () => true;
   private readonly prefix: string | null = null;
 

@@ -41,8 +41,8 @@ export function sourceOf({ home, config }: Runtime, agent: AgentRow, env: Enviro
 
 export async function openTranscript(call: Call, agent: AgentRow): Promise<Transcript> {
   const { runtime, env } = call;
-  const { config } = runtime;
-  requireCapability(config, agent, "transcript", "reading its transcript");
+
+  requireCapability(runtime, agent, "transcript", "reading its transcript");
   const transcript = await openAt(call, agent, sourceOf(runtime, agent, env));
   if (transcript.path !== null) return transcript;
   // With no file, it is the provider that replays the conversation.
@@ -75,7 +75,7 @@ export async function openUnmanagedTranscript(call: Call, { view }: Sighting): P
 }
 
 async function openAt(
-  { runtime: { config, home }, env, warn }: Call,
+  { runtime, env, warn }: Call,
   agent: Pick<AgentRow, "id" | "path" | "provider">,
   source: TranscriptSource,
 ): Promise<Transcript> {
@@ -84,12 +84,12 @@ async function openAt(
     const unreadable = systemCode(thrown) !== undefined || thrown instanceof RangeError;
     throw unreadable ? unavailable(agent, `has a transcript that can't be read: ${messageOf(thrown)}`) : thrown;
   };
-  const provider = getProvider(agent.provider, config);
+  const provider = getProvider(agent.provider, runtime.config);
   const transcript = await provider.openTranscript(source).catch(rethrow);
   return {
     path: transcript.path,
     async *read() {
-      const redactor = redactorOf(home, agent.id, env);
+      const redactor = redactorOf(runtime.store, agent.id, env);
       try {
         for await (const whole of transcript.read()) {
           // Clipping first could leave half a secret.
@@ -110,14 +110,14 @@ export async function lastResponse(
   agent: AgentRow,
 ): Promise<{ path: string | null; message: TranscriptMessage }> {
   const { store, config } = call.runtime;
-  const newest = newestReached(call, agent.id);
+  const newest = newestReached(store, call.caller, agent.id);
   const turns = newest ? [...store.turns.allOf(agent.id).filter(({ id }) => id < newest.id), newest] : [];
   const turn = turns.findLast(
     ({ status, semantic_outcome }) => status === "completed" || semantic_outcome === "rejected",
   );
   if (!newest || !turn) throw unavailable(agent, "has not answered yet");
   // The caller may have secrets that the agent had not, and the transcript is read without those.
-  const answer = { ...turn, text: redactorOf(call.runtime.home, agent.id, call.env).redact(turn.text) };
+  const answer = { ...turn, text: redactorOf(call.runtime.store, agent.id, call.env).redact(turn.text) };
   if (newest !== turn)
     call.warn(`This is the answer of turn ${turn.number}. Turn ${newest.number} is ${newest.status}.`);
   const giveUpAt = performance.now() + config.transcript_freshness_timeout_ms;

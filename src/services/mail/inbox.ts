@@ -1,22 +1,17 @@
 import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
-import { isDeepStrictEqual } from "node:util";
-import { lettersOfStep, recordReading, stepOfReading } from "../../core/keys/readings.js";
-import type { Caller } from "../../core/rights/caller.js";
+import { keyOfStep } from "../../core/keys/keys.js";
+import { lettersOfStep, unreadBy } from "../../core/requests/inbox.js";
 import { isAncestor } from "../../core/rights/lineage.js";
-import type { Tx } from "../../core/transaction/tx.js";
-import { setInputState } from "../../core/turns/inputs.js";
-import { ROOT_MAIL_MS } from "../../core/turns/mailbox.js";
 import { isLocked, takeLock } from "../../os/lock.js";
 import type { InputRow } from "../../store/inputs.js";
 import type { NodeRow } from "../../store/nodes.js";
-import type { Store } from "../../store/store.js";
 import type { Call } from "../runtime/call.js";
-import { transition } from "../runtime/dispatch.js";
+import { dispatch } from "../runtime/dispatch.js";
 import { refuseInSandbox } from "../runtime/runtime.js";
 import { inBatches } from "../runtime/slices.js";
 import { matchTarget, namesMain, resolveMain, targetMatcher } from "../views/targets.js";
-import { beginWaitNow } from "../waits/open-wait.js";
+import { beginWait } from "../waits/open-wait.js";
 import { until, type WaitEnd } from "../waits/until.js";
 
 interface Reading {
@@ -35,8 +30,10 @@ interface Found {
 export async function readInbox(call: Call, reading: Reading): Promise<Found & { replayed: boolean }> {
   const { pattern, peek } = reading;
   const isWanted = senderMatcher(call, pattern);
-  const step = stepOfReading(call, pattern, peek);
-  const earlier = step && lettersOfStep(call, step);
+  const { runtime, caller } = call;
+  const key = keyOfStep(runtime.store, caller, ["inbox", pattern, peek]);
+  const step = key && dispatch(runtime, { type: "StepTaken", key });
+  const earlier = step && lettersOfStep(runtime.store, step);
   if (earlier) return { end: earlier.length > 0 ? "done" : "timeout", letters: earlier, replayed: true };
   const { end, letters } = await awaitLetters(call, reading, isWanted);
   const read = peek ? [] : letters;
@@ -44,10 +41,8 @@ export async function readInbox(call: Call, reading: Reading): Promise<Found & {
   call.afterReport((received) => {
     if (!received) return;
     // The step comes first, so that after a crash in between a letter is read twice, and none is lost.
-    if (done) transition(call.runtime, (tx) => recordReading(tx, done, letters));
-    inBatches(call.runtime, read, (tx, batch) => {
-      for (const { id } of batch) markRead(tx, call.caller, id);
-    });
+    if (done) dispatch(runtime, { type: "InboxStepDone", step: done, letters });
+    inBatches(runtime, read, (batch) => ({ type: "MailRead", caller, letters: batch }));
   });
   return { end, letters, replayed: false };
 }
@@ -57,7 +52,8 @@ async function awaitLetters(call: Call, reading: Reading, isWanted: (letter: Inp
   const { pattern, peek, waitMs } = reading;
   let letters: InputRow[] = [];
   const look = (): boolean => {
-    letters = unreadBy(runtime.store, caller)
+    letters = runtime.store.db
+      .snapshot(() => unreadBy(runtime.store, caller, Date.now()))
       .filter(isWanted)
       .filter((letter) => letter.reader === null || !isLocked(runtime.home.lockFile(letter.reader)));
     if (letters.length > 0 && !peek) letters = reserve(call, letters);
@@ -67,27 +63,10 @@ async function awaitLetters(call: Call, reading: Reading, isWanted: (letter: Inp
   const senders = waitMs > 0 ? likelySenders(call, pattern).map(({ id }) => id) : [];
   const ancestors = senders.filter((id) => isAncestor(runtime.store, caller, id));
   const others = senders.filter((id) => !ancestors.includes(id));
-  beginWaitNow(call, ancestors, { forMail: true });
-  beginWaitNow(call, others, { forMail: true, tree: true });
+  beginWait(call, ancestors, { forMail: true });
+  beginWait(call, others, { forMail: true, tree: true });
   const end = await until(runtime, look, { waitMs, signal });
   return { end, letters };
-}
-
-/**
- * Oldest first. What a run has left unread when it ends can be read by the nearest live run above it, or else by the
- * root caller. It is still news to the run itself, should that be resumed.
- */
-function unreadBy(store: Store, { agent, node }: Caller): InputRow[] {
-  const { inputs, nodes } = store;
-  if (agent) return inputs.unread(agent.id);
-  const heirOf = (id: string): NodeRow | undefined =>
-    nodes.ancestorsOf(nodes.get(id)).find(({ kind, ended_at }) => kind === "run" && ended_at === null);
-  return store.db.snapshot(() => {
-    const own = node ? inputs.unreadByRun(node.id) : inputs.unreadByRoot(Date.now() - ROOT_MAIL_MS);
-    const ended = inputs.endedMailboxes().filter((id) => id !== node?.id && heirOf(id)?.id === node?.id);
-    const left = ended.flatMap((id) => inputs.unreadByRun(id)).filter(({ state }) => state === "pending");
-    return [...own, ...left].sort((a, b) => a.id - b.id);
-  });
 }
 
 function senderMatcher(call: Call, pattern: string | undefined): (letter: InputRow) => boolean {
@@ -100,7 +79,7 @@ function senderMatcher(call: Call, pattern: string | undefined): (letter: InputR
   return ({ sender, sender_id }) => matches({ id: sender_id, path: sender });
 }
 
-/** They may need the caller's slot to get to writing. */
+/** Those who may be about to write, and may need the caller's slot to get that far. */
 function likelySenders(call: Call, pattern: string | undefined): NodeRow[] {
   const { node } = call.caller;
   const { nodes } = call.runtime.store;
@@ -112,7 +91,7 @@ function likelySenders(call: Call, pattern: string | undefined): NodeRow[] {
 
 /** Keeps the letters from other readers for as long as this process lives, so that a crash loses none. */
 function reserve({ runtime, afterReport }: Call, letters: InputRow[]): InputRow[] {
-  const { home, store } = runtime;
+  const { home } = runtime;
   const reader = randomUUID();
   refuseInSandbox(runtime);
   const lock = takeLock(home.lockFile(reader), 0);
@@ -120,20 +99,5 @@ function reserve({ runtime, afterReport }: Call, letters: InputRow[]): InputRow[
     rmSync(home.lockFile(reader), { force: true });
     lock?.release();
   });
-  const reserved: InputRow[] = [];
-  inBatches(runtime, letters, (_tx, batch) => {
-    // One that has changed meanwhile was taken by another reader, or by a turn.
-    for (const letter of batch.filter((seen) => isDeepStrictEqual(store.inputs.find(seen.id), seen))) {
-      if (letter.reader !== null) rmSync(home.lockFile(letter.reader), { force: true });
-      store.inputs.update(letter, { reader });
-      reserved.push(letter);
-    }
-  });
-  return reserved;
-}
-
-function markRead(tx: Tx, { node }: Caller, id: number): void {
-  const letter = tx.store.inputs.find(id);
-  if (letter?.mailbox_id && letter.mailbox_id === node?.id) setInputState(tx, letter, "read", { read_by_run: true });
-  else if (letter?.state === "pending" && letter.turn_id === null) setInputState(tx, letter, "read");
+  return inBatches(runtime, letters, (batch) => ({ type: "MailReserved", letters: batch, reader })).flat();
 }

@@ -7,7 +7,7 @@ import { matchRunUnlessAgent } from "../runs/targets.js";
 import type { Call } from "../runtime/call.js";
 import { currentAgentView } from "../views/agents.js";
 import { namesMain, resolveMain, resolveTarget } from "../views/targets.js";
-import { sendMail } from "./send.js";
+import { storeMessage } from "./send.js";
 
 export const messageResult = resultKind("message", () =>
   z.object({
@@ -37,12 +37,12 @@ const DELIVERIES = {
 export async function sendMessage(
   call: Call,
   target: string,
-  sending: Parameters<typeof sendMail>[2],
+  sending: Parameters<typeof storeMessage>[2],
 ): ReportOf<typeof messageResult> {
   const recipient = namesMain(target)
     ? resolveMain(call, target)
     : (matchRunUnlessAgent(call, target) ?? resolveTarget(call, target));
-  const { letter: message, replayed } = await sendMail(call, recipient, sending);
+  const { letter: message, replayed } = await storeMessage(call, recipient, sending);
   const turn = message.turn_id === null ? null : call.runtime.store.turns.get(message.turn_id);
   const agent = recipient?.kind === "agent" ? currentAgentView(call.runtime, recipient.id) : null;
   if (agent?.status === "blocked") call.warn(`${agent.path} is blocked, and gets this once it has been answered.`);

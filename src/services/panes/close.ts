@@ -1,25 +1,25 @@
 import { rmSync } from "node:fs";
-import { resumeCollection } from "../../core/scheduling/gc.js";
+import { keepsProcesses } from "../../core/attempts/tools.js";
 import { releasePlaceholders } from "../../os/placeholders.js";
 import { PaneFolder } from "../../sessions/pane/folder.js";
 import { stopTui } from "../../sessions/pane/processes.js";
 import { isSameSession, type PaneRow, type Place } from "../../store/panes.js";
-import { casualtiesOf, familyOf, keepsProcesses, leftoversOf, noteStoppedLater } from "../cleanup/leftovers.js";
-import { transition } from "../runtime/dispatch.js";
+import { deadAmong, familyOf, leftoversOf, withoutWrappers } from "../cleanup/leftovers.js";
+import { dispatch } from "../runtime/dispatch.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { despiteHost, driverOf, matchPane } from "./find.js";
 import { withHostLock } from "./locks.js";
 
-/** Stops the TUI and its tools, and then always closes the pane: if the host is down or stuck, later, as a husk. */
+/** Stops the TUI and its tools, and then always closes the pane: if the host is down or stuck, once it is back. */
 export async function closePane(runtime: Runtime, pane: PaneRow): Promise<void> {
-  const { id, agent_id, label, place, location } = pane;
+  const { id, agent_id, place } = pane;
   const folder = new PaneFolder(runtime.home, id);
   const agent = runtime.store.agents.find(agent_id);
   const family = familyOf(agent, id);
   const leftovers = leftoversOf(family);
   const keepTools = leftovers.length > 0 && agent !== null && keepsProcesses(agent);
   const vanished = !(await stopTui(folder, family, keepTools));
-  const stopped = keepTools ? await casualtiesOf(family, leftovers) : leftovers;
+  const stopped = keepTools ? await deadAmong(family, leftovers) : leftovers;
   releasePlaceholders(runtime.home, id);
   const goneForGood = await despiteHost(async () => {
     const driver = await driverOf(runtime, place);
@@ -29,30 +29,30 @@ export async function closePane(runtime: Runtime, pane: PaneRow): Promise<void> 
     return !vanished || panes.length > 0;
   });
   rmSync(folder.root, { recursive: true, force: true });
-  transition(runtime, (tx) => {
-    tx.store.panes.remove(id);
-    if (!goneForGood && location !== null) tx.store.panes.husks.insert({ id, label, place, location });
-    noteStoppedLater(tx, { id, agent_id }, stopped);
-    if (keepTools) tx.store.kept.insert({ id, agent_id });
-    resumeCollection(tx, agent_id);
+  dispatch(runtime, {
+    type: "PaneClosed",
+    pane,
+    stopped: withoutWrappers(runtime, agent_id, stopped),
+    toolsKept: keepTools,
+    mayReturn: !goneForGood,
   });
 }
 
 /** Closes the shells that a host has brought back in place of panes that were closed while it was down. */
-export async function closeHusks(runtime: Runtime, place: Place): Promise<void> {
-  const { db, panes } = runtime.store;
-  const husks = panes.husks.in(place);
-  if (husks.length === 0) return;
+export async function closeReturnedPanes(runtime: Runtime, place: Place): Promise<void> {
+  const { panes, unclosedPanes } = runtime.store;
+  const unclosed = unclosedPanes.in(place);
+  if (unclosed.length === 0) return;
   await despiteHost(async () => {
     const driver = await driverOf(runtime, place);
     const shown = await driver.list();
     if (shown.length === 0) return;
-    for (const husk of husks) {
+    for (const row of unclosed) {
       // Until a namesake has its terminal, the two can't be told apart.
-      if (panes.all().some(({ label, terminal }) => label === husk.label && terminal === null)) continue;
-      const found = matchPane(runtime, shown, husk);
+      if (panes.all().some(({ label, terminal }) => label === row.label && terminal === null)) continue;
+      const found = matchPane(runtime, shown, row);
       if (found) await driver.close(found);
-      db.write(() => panes.husks.remove(husk.id));
+      dispatch(runtime, { type: "UnclosedPaneGone", id: row.id });
     }
   });
 }

@@ -1,12 +1,12 @@
 import { OrcrError } from "../../contract/errors.js";
 import type { Pane, PaneDriver } from "../../hosts/shared/driver.js";
 import { openDriver } from "../../sessions/drivers.js";
-import type { HuskRow, PaneRow, Place } from "../../store/panes.js";
+import type { PaneRow, Place, UnclosedPaneRow } from "../../store/panes.js";
 import type { Runtime } from "../runtime/runtime.js";
 
 // From a row to the pane that the host has for it.
 
-type Sought = HuskRow & Partial<Pick<PaneRow, "terminal">>;
+type Sought = UnclosedPaneRow & Partial<Pick<PaneRow, "terminal">>;
 
 export function driverOf({ home, ownEnvironment }: Runtime, place: Place): Promise<PaneDriver> {
   return openDriver(home, place, ownEnvironment);

@@ -8,7 +8,7 @@ export function withPaneLock<Result>({ home }: Runtime, agentId: string, work: (
   return withResourceLock(home.path("panes", agentId), work);
 }
 
-/** Whoever stops a host's session holds this. Whoever is about to use one stores a pane, and then passes through. */
+/** Held while a host's session is stopped. To use one, record a pane first and then take this lock for a moment. */
 export function withHostLock({ home }: Runtime, work: () => Promise<void>): Promise<void> {
   return withResourceLock(makePrivateDirectory(home.path("hosts")), work);
 }

@@ -1,11 +1,10 @@
 import { type Failure, OrcrError } from "../../contract/errors.js";
 import type { RunReport } from "../../contract/run.js";
 import { failureOf } from "../../core/runs/failures.js";
-import { haltRun } from "../../core/runs/lifecycle.js";
-import { changeRuns, tendRuns } from "../../core/runs/supervision.js";
 import type { RunRow } from "../../store/runs.js";
-import { msSinceDrained } from "../runtime/backlog.js";
 import type { Call } from "../runtime/call.js";
+import { dispatch } from "../runtime/dispatch.js";
+import { msSinceDrained } from "../runtime/slices.js";
 import { cutShort } from "../waits/await-turns.js";
 import { until, type WaitEnd } from "../waits/until.js";
 import { Watch } from "../waits/watch.js";
@@ -32,16 +31,13 @@ export async function awaitRun(
   const { runtime, signal } = call;
   const current = (): RunRow => runtime.store.runs.get(run.id);
   const isOver = (): boolean => {
-    tendRuns(runtime);
     call.progress?.(`${run.path}: ${lastLineOf(call, run)}`);
     return isAtRest(current());
   };
-  const watch = new Watch(call).add([run.id], { tree: true, passive: waitMs === 0 });
+  const watch = new Watch(call).add([run.id], { tree: true, streamOnly: waitMs === 0 });
   const end = await watch.until(isOver, { waitMs, signal });
   if (end === "aborted" && started) {
-    changeRuns(runtime, (tx) => {
-      if (current().ended_at === null) haltRun(tx, current(), { status: "paused" });
-    });
+    dispatch(runtime, { type: "RunCallerSignalled", id: run.id });
     await watch.until(isOver, { waitMs: REST_WAIT_MS });
   }
   const result = runReport(call, run.id, { replayed });
@@ -52,10 +48,8 @@ export async function awaitRun(
 
 /** Resolves when nothing is left working for these halted runs. */
 export async function untilAtRest({ runtime, signal }: Call, runs: RunRow[]): Promise<void> {
-  const lingering = (): RunRow[] => {
-    tendRuns(runtime);
-    return runs.filter(({ id, launch }) => launch !== null && runtime.store.runs.find(id)?.launch === launch);
-  };
+  const lingering = (): RunRow[] =>
+    runs.filter(({ id, launch }) => launch !== null && runtime.store.runs.find(id)?.launch === launch);
   let end: WaitEnd;
   do end = await until(runtime, () => lingering().length === 0, { waitMs: REST_WAIT_MS, signal });
   while (end === "timeout" && msSinceDrained(runtime) < REST_WAIT_MS);

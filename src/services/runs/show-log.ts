@@ -1,7 +1,6 @@
 import { type Report, VERSION } from "../../contract/envelope.js";
 import { LIMITS } from "../../contract/limits.js";
 import type { Log, LogLine } from "../../contract/run.js";
-import { tendRuns } from "../../core/runs/supervision.js";
 import type { RunRow } from "../../store/runs.js";
 import type { Call } from "../runtime/call.js";
 import { cutShort } from "../waits/await-turns.js";
@@ -65,7 +64,6 @@ async function followLog(
       if (!kept.some((run) => run.id === id) && streams.delete(id)) reader[Symbol.dispose]();
   };
   const look = (): boolean => {
-    tendRuns(runtime);
     // In this order, so that the last lines are streamed before the end.
     const over = isOver();
     const current = runs();

@@ -2,7 +2,6 @@ import type { Loop } from "../../contract/loop.js";
 import { directoryOf, nameOf } from "../../contract/path.js";
 import type { Run, RunReport, Step } from "../../contract/run.js";
 import { usageOfTree } from "../../core/limits/budgets.js";
-import { workProgress } from "../../core/requests/checklist.js";
 import { failureOf } from "../../core/runs/failures.js";
 import { limitsOf } from "../../core/runs/limits.js";
 import { readOwnFile } from "../../os/files.js";
@@ -13,6 +12,7 @@ import type { LoopRow } from "../../store/loops.js";
 import type { RunRow } from "../../store/runs.js";
 import type { Call } from "../runtime/call.js";
 import type { Runtime } from "../runtime/runtime.js";
+import { workProgress } from "../views/checklist.js";
 import { logFile, stdoutFile } from "./log.js";
 
 // Rows, as the contract shows them.

@@ -1,9 +1,15 @@
 import { OrcrError } from "../../contract/errors.js";
 import type { Caller } from "../../core/rights/caller.js";
+import { confined, requireMayGrant } from "../../core/rights/rights.js";
+import { redactorOf } from "../../core/secrets/redaction.js";
 import type { Environment } from "../../os/environment.js";
+import { realPathOf } from "../../os/files.js";
+import { Redactor, redactionWarning } from "../../os/redactor.js";
+import { secretsOf } from "../../os/secrets.js";
+import type { AgentSettings } from "../../store/agents.js";
 import type { Runtime } from "./runtime.js";
 
-/** Where and how a verb was invoked, by the CLI, the SDK or the MCP server. Rules read this, not `process`. */
+/** Where and how a verb was invoked, by the CLI, the SDK or the MCP server. Services read this, not `process`. */
 export interface Surroundings {
   env: Environment;
   /** Throws `invalid_input` if the directory has been deleted. */
@@ -35,4 +41,19 @@ export type Asker = Pick<Call, "runtime" | "caller">;
 
 export function cwdDeleted(): never {
   throw new OrcrError("invalid_input", "The current directory has been deleted.", { hint: "cd to one that exists." });
+}
+
+/** For what an agent or a run writes for others to read. The root caller's secrets are those of its environment. */
+export function redactOwn<Value>({ runtime, caller, env, warn }: Call, value: Value): Value {
+  const redactor = caller.node
+    ? redactorOf(runtime.store, caller.node.id, env)
+    : new Redactor(secretsOf(Object.entries(env)));
+  const redacted = redactor.redact(value);
+  if (redactor.found.size > 0) warn(redactionWarning(redactor.names));
+  return redacted;
+}
+
+/** `requireMayGrant` for an agent that exists, whose cwd may since have been replaced by a link. */
+export function requireMayDirect({ runtime, caller }: Call, settings: AgentSettings): void {
+  if (confined(caller)) requireMayGrant(runtime.store, caller, { ...settings, cwd: realPathOf(settings.cwd) });
 }

@@ -1,7 +1,7 @@
+import { collectorIn, otlpSetting, telemetryVariables } from "../../config/collector.js";
 import { requireCallerLive } from "../../core/rights/lineage.js";
 import { confined, requireUnconfined } from "../../core/rights/rights.js";
-import { loadEnvironment, type SavedEnvironment } from "../../core/secrets/environment.js";
-import { withCollector } from "../../core/tracing/spans.js";
+import { loadEnvironment, type SavedEnvironment, savedVariables } from "../../core/secrets/environment.js";
 import type { Environment } from "../../os/environment.js";
 import { withoutCallerMarks } from "../../sessions/environment.js";
 import type { AgentRow } from "../../store/agents.js";
@@ -18,11 +18,25 @@ export function environmentToPass(call: Call, explicit: Record<string, string>):
   return { inherited: withCollector(call, inherited, explicit), explicit };
 }
 
-/** An agent's end deletes the file before it commits, so only under the write lock is it known why one is missing. */
+/**
+ * The caller's environment, with the collector that its own turn reports to unless it names another: a provider may
+ * hide those variables from its tools. Warns of settings that can't work, since no one hears from an exporter.
+ */
+function withCollector({ runtime, caller, warn }: Call, env: Environment, explicit: Environment): Environment {
+  const giver = otlpSetting({ ...env, ...explicit }, "ENDPOINT") ? null : caller.node;
+  const whole = giver ? { ...telemetryVariables(savedVariables(runtime.store, giver.id)), ...env } : env;
+  const collector = collectorIn({ ...whole, ...explicit });
+  if (collector && "problem" in collector) warn(`No spans will be exported: ${collector.problem}.`);
+  return whole;
+}
+
 function givenEnvironment(runtime: Runtime, agent: AgentRow): Environment {
   refuseInSandbox(runtime);
-  return runtime.store.db.write(() => {
+  try {
+    return loadEnvironment(runtime.store, agent.id);
+  } catch (thrown) {
+    // The file is deleted when its agent ends, which is the better reason to give.
     requireCallerLive(runtime, agent);
-    return loadEnvironment(runtime.home, agent.id);
-  });
+    throw thrown;
+  }
 }

@@ -1,53 +1,50 @@
-import { rmSync } from "node:fs";
-import { admit } from "../../core/scheduling/admission.js";
-import { startExporter } from "../../core/tracing/exports.js";
-import type { Tx } from "../../core/transaction/tx.js";
-import { runnerRole } from "../../core/turns/attempts.js";
-import { ring } from "../../os/bell.js";
-import { detach } from "../../os/detach.js";
-import { ownProgram } from "../../os/programs.js";
-import { keepAlarm } from "./alarm.js";
-import { type Runtime, refuseInSandbox } from "./runtime.js";
+import { randomUUID } from "node:crypto";
+import { OrcrError, systemCode } from "../../contract/errors.js";
+import { type Applied, apply, type Event, type EventType, type Result } from "../../core/apply.js";
+import type { Effect } from "../../core/transaction/effects.js";
+import { perform } from "./effects.js";
+import { type Runtime, writable } from "./runtime.js";
 
-/** Each takes a millisecond or two. */
-const NODES_AT_ONCE = 25;
+/** How many nodes one transaction changes at most. Each takes a millisecond or two. */
+export const NODES_AT_ONCE = 25;
 
-/**
- * The way to change the store, unless no other process acts on the change. `change` and whatever it makes room for commit together; runners are started and
- * waiters woken only afterwards, so a crash at any point leaves an intent that the next sweep can act on.
- */
-export function transition<Result>(runtime: Runtime, change: (tx: Tx) => Result): Result {
-  refuseInSandbox(runtime);
-  const { store, home } = runtime;
-  const { tx, result } = store.db.write(() => {
-    const tx: Tx = {
-      store,
-      home,
-      config: runtime.config,
-      now: Date.now(),
-      launches: [],
-      exporters: [],
-      wakeRunners: false,
-      undos: [],
-      discards: [],
-      room: NODES_AT_ONCE,
-      job: null,
-    };
-    try {
-      const result = change(tx);
-      admit(tx);
-      return { tx, result };
-    } catch (thrown) {
-      for (const undo of tx.undos.toReversed()) undo();
-      throw thrown;
-    }
-  });
-  for (const file of tx.discards) rmSync(file, { force: true, recursive: true });
-  ring(home.bell);
-  if (tx.wakeRunners) ring(home.runnerBell);
-  for (const id of tx.launches)
-    detach([...ownProgram("runner"), id], runnerRole(id), runtime.ownEnvironment, home.stderrFile(id));
-  for (const collector of tx.exporters) startExporter(runtime, collector);
-  keepAlarm(runtime);
-  return result;
+/** Has the core apply the event in one transaction, and then performs the effects that it returned. */
+export function dispatch<Type extends EventType>(runtime: Runtime, event: Event<Type>): Result<Type> {
+  return commit(runtime, () => applyNow(runtime, event)).result;
+}
+
+/** Gives the result that the event would have, or throws its refusal, and changes nothing. */
+export function preview<Type extends EventType>(runtime: Runtime, event: Event<Type>): Result<Type> {
+  return commit(runtime, () => ({ ...writable(runtime).db.dryRun(() => applyNow(runtime, event)), effects: [] }))
+    .result;
+}
+
+/** Runs a transaction, and performs its effects once it has committed. */
+export function commit<Outcome extends { effects: Effect[] }>(runtime: Runtime, transaction: () => Outcome): Outcome {
+  const { vault } = writable(runtime);
+  let outcome: Outcome;
+  try {
+    outcome = transaction();
+  } finally {
+    // If the commit failed, this deletes the drafts. It comes before the effects, so a woken waiter finds the files right.
+    if (vault.hasChanges) tryLater(() => vault.finishChanges());
+  }
+  for (const effect of outcome.effects) tryLater(() => perform(runtime, effect));
+  return outcome;
+}
+
+export function applyNow<Type extends EventType>(runtime: Runtime, event: Event<Type>): Applied<Type> {
+  const { provider } = runtime;
+  return writable(runtime).db.write(() =>
+    apply({ store: writable(runtime), provider, newId: () => randomUUID(), room: NODES_AT_ONCE }, Date.now(), event),
+  );
+}
+
+/** The change has committed, so its caller must not hear of a fault of the machine's. The sweep does what is left undone. */
+function tryLater(effect: () => void): void {
+  try {
+    effect();
+  } catch (thrown) {
+    if (!(thrown instanceof OrcrError || systemCode(thrown))) throw thrown;
+  }
 }

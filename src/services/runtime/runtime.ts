@@ -1,16 +1,20 @@
-import { type Config, DEFAULT_CONFIG } from "../../config/defaults.js";
+import type { Config } from "../../config/defaults.js";
 import { OrcrError } from "../../contract/errors.js";
+import { configOf, type View } from "../../core/transaction/tx.js";
 import { minimalEnvironment } from "../../os/detach.js";
 import type { Environment } from "../../os/environment.js";
 import { Home } from "../../os/home.js";
-import { isSandboxed } from "../../providers/registry.js";
-import type { DatabaseOptions } from "../../store/database.js";
-import { Store } from "../../store/store.js";
+import { getProvider, isSandboxed } from "../../providers/registry.js";
+import { Database, type DatabaseOptions } from "../../store/database.js";
+import { openStore, type Store, type StoreReader } from "../../store/store.js";
+import { folderOnDisk } from "../../store/vault.js";
 
-/** One process's hold on an ORCR_HOME. */
-export class Runtime {
+/** What one process has open of an ORCR_HOME. */
+export class Runtime implements View {
   readonly home: Home;
-  readonly store: Store;
+  /** Only `dispatch` changes it. */
+  readonly store: StoreReader;
+  readonly provider = getProvider;
   /** Inside an agent's sandbox children die with the verb and pids mean nothing, so orcr only reads there. */
   readonly sandboxed: boolean;
   /** The environment of the orcr processes that this one starts. */
@@ -19,12 +23,13 @@ export class Runtime {
   constructor(env: Environment, options: Pick<DatabaseOptions, "whileLocked"> = {}) {
     this.home = new Home(env);
     this.sandboxed = isSandboxed(env);
-    this.store = new Store(this.home.store, { ...options, readonly: this.sandboxed });
+    const db = new Database(this.home.store, { ...options, readonly: this.sandboxed });
+    this.store = openStore(db, folderOnDisk(this.home.path("env")));
     this.ownEnvironment = { ...minimalEnvironment(env), ORCR_HOME: this.home.root };
   }
 
   get config(): Config {
-    return { ...DEFAULT_CONFIG, ...this.store.meta.get("config") };
+    return configOf(this.store);
   }
 }
 
@@ -38,4 +43,15 @@ export function refuseInSandbox({ sandboxed }: Runtime): void {
       details: { sandboxed: true },
     },
   );
+}
+
+/** The store with its writing methods, for the files of this folder. */
+export function writable(runtime: Runtime): Store {
+  refuseInSandbox(runtime);
+  return runtime.store as Store;
+}
+
+/** Keeps all other writers out meanwhile, so that what `work` reads of the store stays true. */
+export function withWriteLock<Result>(runtime: Runtime, work: () => Result): Result {
+  return writable(runtime).db.write(work);
 }

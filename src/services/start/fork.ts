@@ -2,16 +2,14 @@ import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { buildSettings } from "../../config/settings.js";
 import { OrcrError } from "../../contract/errors.js";
-import { lookUpKey, recordKey } from "../../core/keys/keys.js";
+import type { Event, EventType, Result } from "../../core/apply.js";
 import { ownBudget } from "../../core/limits/budgets.js";
-import { type Blueprint, createAgent, draftAgent, Rehearsed } from "../../core/requests/create-agent.js";
-import { makeWay } from "../../core/requests/recovery.js";
-import { confined, requireMayGrant } from "../../core/rights/rights.js";
+import type { Blueprint } from "../../core/requests/create-agent.js";
+import type { Started } from "../../core/requests/start.js";
+import { confined } from "../../core/rights/rights.js";
 import { requireCapability } from "../../core/rights/support.js";
 import { variablesOf } from "../../core/secrets/environment.js";
-import { addedServers, inheritedMcpServers } from "../../core/secrets/mcp-servers.js";
-import { emitForAgent } from "../../core/transaction/tx.js";
-import { rest } from "../../core/turns/settle.js";
+import { addedServers } from "../../core/secrets/mcp-servers.js";
 import { makePrivateDirectory } from "../../os/files.js";
 import { settlesWithin } from "../../os/time.js";
 import { getProvider } from "../../providers/registry.js";
@@ -19,26 +17,39 @@ import { runStandalone } from "../../providers/shared/standalone.js";
 import type { AgentRow } from "../../store/agents.js";
 import { sourceOf } from "../logs/transcripts.js";
 import type { Call } from "../runtime/call.js";
+import { requireMayDirect } from "../runtime/call.js";
 import { environmentToPass } from "../runtime/caller-environment.js";
-import { transition } from "../runtime/dispatch.js";
+import { dispatch, preview } from "../runtime/dispatch.js";
 import { processesGone } from "../waits/processes-gone.js";
 import { borrowWorktree } from "../worktrees/use.js";
 import { withFlags } from "./access.js";
 import { checkConfinement } from "./confinement.js";
+import { type Draft, draftAgent } from "./draft.js";
+import { inheritedMcpServers, readMcpConfigs } from "./mcp-servers.js";
 import type { AgentRequest, TurnRequest } from "./request.js";
+import { turnRequested } from "./start.js";
 import { trustFor } from "./trust.js";
 import { keyOfAgent } from "./turn-key.js";
 
+type Fork = Draft & { source: AgentRow };
+
 /** A new agent with the source's settings. It has no conversation until `withCopy` gives it one. */
-export function draftFork(call: Call, source: AgentRow, request: AgentRequest, env: Record<string, string>): Blueprint {
+export function draftFork(call: Call, source: AgentRow, request: AgentRequest, env: Record<string, string>): Fork {
   const { config, store } = call.runtime;
-  requireCapability(config, source, "fork", "forking");
+  requireCapability(call.runtime, source, "fork", "forking");
   const chosen = buildSettings(
     (name, { flag, from }) => request[flag.name] ?? (from.fork === "copy" ? source.settings[name] : null),
   );
   const environment = environmentToPass(call, env);
   const inherited = inheritedMcpServers(call);
-  const mcpServers = { ...addedServers(call.runtime, source, variablesOf(environment), inherited), ...inherited };
+  const mcpServers = {
+    ...addedServers(store, source, {
+      env: variablesOf(environment),
+      configs: readMcpConfigs(store, source.id),
+      offered: inherited,
+    }),
+    ...inherited,
+  };
   const settings = {
     ...source.settings,
     ...chosen,
@@ -48,7 +59,7 @@ export function draftFork(call: Call, source: AgentRow, request: AgentRequest, e
     max_iterations: Math.min(chosen.max_iterations, config.max_iterations),
     mcp_servers: Object.keys(mcpServers),
   };
-  requireMayGrant(store, call.caller, settings);
+  requireMayDirect(call, settings);
   const budgetUsd = request.maxBudgetUsd ?? ownBudget(store, source)?.limit_usd ?? null;
   const resolved = { provider: source.provider, host: source.host, settings, budgetUsd };
   const blueprint = draftAgent(call, request, resolved, environment);
@@ -56,54 +67,56 @@ export function draftFork(call: Call, source: AgentRow, request: AgentRequest, e
   return { ...blueprint, mcpServers, source };
 }
 
-/** Copies the source's conversation as it is now, and has `create` make the agent that goes on from the copy. */
-export async function withCopy<Result>(
+export async function forkWithTurn(call: Call, fork: Fork, request: TurnRequest): Promise<Started> {
+  const event = await turnRequested(call, fork, request);
+  const { order } = event;
+  const eventFor = (blueprint: Blueprint): typeof event => ({
+    ...event,
+    order: { ...order, assignee: { ...order.assignee, blueprint } },
+  });
+  return withCopy<"TurnRequested">(call, fork, eventFor, ({ turn }) => turn.agent_id);
+}
+
+export function forkIdle(call: Call, fork: Fork, request: TurnRequest): Promise<Result<"IdleForkRequested">> {
+  const key = keyOfAgent(call, fork, request, []);
+  return withCopy(
+    call,
+    fork,
+    (blueprint) => ({ type: "IdleForkRequested", caller: call.caller, blueprint, key }),
+    ({ id }) => id,
+  );
+}
+
+/** Copies the source's conversation as it is now, and dispatches the event that makes an agent from the copy. */
+async function withCopy<Type extends EventType>(
   call: Call,
-  source: AgentRow,
-  blueprint: Blueprint,
-  create: (blueprint: Blueprint) => Result | Promise<Result>,
-): Promise<Result> {
-  // A copy stays in the provider's home, so none is made for a call that is refused, or that a key answers.
-  try {
-    return await create({ ...blueprint, rehearsal: true });
-  } catch (thrown) {
-    if (!(thrown instanceof Rehearsed)) throw thrown;
-  }
-  const { store, home } = call.runtime;
+  fork: Fork,
+  eventFor: (blueprint: Blueprint) => Event<Type>,
+  agentOf: (result: Result<Type>) => string,
+): Promise<Result<Type>> {
+  const { runtime } = call;
+  const { store, home } = runtime;
+  const { source } = fork;
   const { session_id, memo } = source;
+  const withSession = (copy: string): Event<Type> =>
+    eventFor({ ...fork, origin: { session_id: copy, forked_session_id: session_id, memo } });
+  // A copy stays in the provider's home, so none is made for a call that is refused, or that a key answers.
+  if (agentOf(preview(runtime, withSession("none yet"))) !== fork.id) return dispatch(runtime, eventFor(fork));
   if (session_id === null || store.attempts.activeOf(source.id)) throw notAtRest(source);
   const cursor = store.events.lastCursor();
   // A provider writes the end of its conversation as it exits.
-  await processesGone(call.runtime, [source.id]);
-  const dataDir = makePrivateDirectory(home.dataDir(blueprint));
+  await processesGone(runtime, [source.id]);
+  const dataDir = makePrivateDirectory(home.dataDir(fork));
   try {
-    return await borrowWorktree(call.runtime, source, blueprint.environment.inherited, async () => {
-      const copy = await copySession(call, source, blueprint, dataDir);
+    return await borrowWorktree(runtime, source, fork.environment.inherited, async () => {
+      const copy = await copySession(call, source, fork, dataDir);
       const events = store.events.ofAgent(source.id);
       if (events.some((event) => event.cursor > cursor && event.type === "delivery")) throw notAtRest(source);
-      return create({ ...blueprint, origin: { session_id: copy, forked_session_id: session_id, memo } });
+      return dispatch(runtime, withSession(copy));
     });
   } finally {
-    if (!store.nodes.find(blueprint.id)) rmSync(dataDir, { recursive: true, force: true });
+    if (!store.nodes.find(fork.id)) rmSync(dataDir, { recursive: true, force: true });
   }
-}
-
-export function createIdleAgent(
-  call: Call,
-  blueprint: Blueprint,
-  request: TurnRequest,
-): { id: string; replayed: boolean } {
-  const key = keyOfAgent(call, blueprint, request, []);
-  return transition(call.runtime, (tx) => {
-    const known = lookUpKey(tx.store, key)?.node_id;
-    if (!known) makeWay(tx, call, blueprint);
-    const agent = known ? tx.store.agents.get(known) : createAgent(tx, call, blueprint);
-    recordKey(tx, key, { node_id: agent.id });
-    if (known) return { id: known, replayed: true };
-    emitForAgent(tx, agent.id, { type: "status", data: { status: "idle", exit_reason: null } });
-    rest(tx, agent);
-    return { id: agent.id, replayed: false };
-  });
 }
 
 function copySession(call: Call, agent: AgentRow, { environment }: Blueprint, dataDir: string): Promise<string> {

@@ -7,8 +7,8 @@ import { LIMITS } from "../../contract/limits.js";
 import { CALLER_VARIABLE, LAUNCH_VARIABLE } from "../../contract/variables.js";
 import { type Key, lookUpKey } from "../../core/keys/keys.js";
 import { hashOf } from "../../core/keys/terms.js";
-import { requireSameFolders } from "../../core/rights/rights.js";
-import { findEnvironment, type SavedEnvironment } from "../../core/secrets/environment.js";
+import type { Order } from "../../core/requests/start.js";
+import { explicitVariables, type SavedEnvironment } from "../../core/secrets/environment.js";
 import { stringifyExact } from "../../os/exact-json.js";
 import { isDirectory } from "../../os/files.js";
 import { takeLock } from "../../os/lock.js";
@@ -17,7 +17,7 @@ import { backOff } from "../../os/time.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";
 import { runCheck } from "../launch/check.js";
-import { environmentsOf } from "../launch/launch.js";
+import { environmentsOf, requireSameFolders } from "../launch/launch.js";
 import type { Call } from "../runtime/call.js";
 import { refuseInSandbox } from "../runtime/runtime.js";
 import { borrowWorktree } from "../worktrees/use.js";
@@ -33,10 +33,14 @@ export interface Replay {
   environment: SavedEnvironment;
 }
 
-/** Gives why each check failed that did, by the id of its turn. */
-export async function recheck(call: Call, replays: Replay[], concurrency: number | null): Promise<Map<number, string>> {
+/** Gives why each check failed that did, by its key. */
+export async function recheck(
+  call: Call,
+  replays: Replay[],
+  concurrency: number | null,
+): Promise<Map<Key, Order["miss"]>> {
   const { runtime } = call;
-  const misses = new Map<number, string>();
+  const misses = new Map<Key, Order["miss"]>();
   const due = replays.filter((replay) => completedTurn(call, replay));
   const [first] = replays;
   if (!first || due.length === 0) return misses;
@@ -58,7 +62,7 @@ export async function recheck(call: Call, replays: Replay[], concurrency: number
       // Another caller may have had it redone meanwhile.
       const turn = completedTurn(call, replay);
       const reason = turn && (await checkAgain(call, turn, replay, signal));
-      if (turn && reason) misses.set(turn.id, reason);
+      if (turn && reason) misses.set(replay.key, { turnId: turn.id, reason });
     }
   };
   const length = Math.min(concurrency ?? due.length, runtime.config.max_live);
@@ -95,7 +99,7 @@ function checkAgain(call: Call, turn: TurnRow, replay: Replay, signal: AbortSign
   const { options, itemVariables } = replay.request;
   const { inherited, explicit } = replay.environment;
   const agent = runtime.store.agents.get(turn.agent_id);
-  const variables = { ...inherited, ...findEnvironment(runtime.home, agent.id)?.explicit, ...explicit };
+  const variables = { ...inherited, ...explicitVariables(runtime.store, agent.id), ...explicit };
   const token = randomUUID();
   const env = {
     ...environmentsOf(runtime, agent, variables, token).env,

@@ -3,35 +3,25 @@ import type { Profile } from "../../config/schema.js";
 import { buildSettings } from "../../config/settings.js";
 import { OrcrError } from "../../contract/errors.js";
 import type { HostName } from "../../contract/vocabulary.js";
+import type { Resolved } from "../../core/requests/create-agent.js";
 import type { Caller } from "../../core/rights/caller.js";
 import { nearestAgent } from "../../core/rights/lineage.js";
 import { exceeds, lesser, requireMayGrant, requireMayStart, requireUnconfined } from "../../core/rights/rights.js";
-import { type Demands, suits } from "../../core/rights/support.js";
-import { inheritedMcpServers } from "../../core/secrets/mcp-servers.js";
 import type { Environment } from "../../os/environment.js";
 import { chooseProvider, findCommand, notInstalled } from "../../providers/registry.js";
 import { chooseHost } from "../../sessions/hosts.js";
 import type { AgentSettings } from "../../store/agents.js";
 import type { Call } from "../runtime/call.js";
-import { findSource, type WorktreeSource } from "../worktrees/plan.js";
+import { findSource } from "../worktrees/plan.js";
 import { usualRights, withFlags, withProfile } from "./access.js";
 import { checkConfinement } from "./confinement.js";
 import { findCwd } from "./cwd.js";
+import { inheritedMcpServers } from "./mcp-servers.js";
 import { findProfile } from "./profiles.js";
 import type { AgentRequest } from "./request.js";
+import { type Demands, suits } from "./suitability.js";
 import { trustFor } from "./trust.js";
 import { warnOfUnknownProviders } from "./unknown-providers.js";
-
-export interface Resolved {
-  provider: string;
-  host: HostName;
-  settings: AgentSettings;
-  budgetUsd: number | null;
-  /** For `--worktree`. Until the agent is created, `settings.cwd` is its place in the original checkout. */
-  worktreeSource?: WorktreeSource;
-  /** Why the agent can't start. It is thrown later, since a call that only replays a key needs no agent. */
-  obstacle?: OrcrError | null;
-}
 
 /**
  * Decides a new agent's settings, or refuses them, before anything is stored. A flag beats the profile, which beats
@@ -105,7 +95,7 @@ export async function resolveSettings(
   checkConfinement(call, provider, settings, env);
   const budgeted = isBudgeted(caller, request, budgetUsd);
   const fits = (host: HostName): boolean =>
-    suits(config, { provider: provider.name, host, settings }, { budgeted, first });
+    suits(call.runtime, { provider: provider.name, host, settings }, { budgeted, first });
   const host = await chooseHost(request.host ?? config.host, { provider, config, env, home, suits: fits });
   const worktreeSource = request.worktree ? await findSource(call, settings, env) : undefined;
   return { provider: provider.name, host, settings, budgetUsd, worktreeSource, obstacle };

@@ -1,29 +1,28 @@
 import { pickSettings, type Row } from "../../config/settings.js";
 import { type Key, keyFor, lookUpKey } from "../../core/keys/keys.js";
 import type { Values } from "../../core/keys/terms.js";
-import type { Blueprint } from "../../core/requests/create-agent.js";
 import { isNamedSecret, secretsWithin } from "../../os/secrets.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { KeyRow } from "../../store/keys.js";
-import type { Store } from "../../store/store.js";
+import type { StoreReader } from "../../store/store.js";
 import type { Call } from "../runtime/call.js";
+import type { Draft, Target } from "./draft.js";
 import type { TurnRequest } from "./request.js";
-import type { Taker } from "./start.js";
 
-export function keyOfTurn(call: Call, taker: Taker, request: TurnRequest): Key | null {
+export function keyOfTurn(call: Call, target: Target, request: TurnRequest): Key | null {
   const { key, prompt, options, env, raw } = request;
   const work = [prompt, options.schema, options.check];
-  if ("blueprint" in taker) return keyOfAgent(call, taker.blueprint, request, work);
-  return keyFor(call, key, {
-    named: { verb: "resume", target: taker.agent.id, ...turnTerms(request) },
-    released: () => ({ request: ["resume", taker.agent.id, work] }),
+  if (!("agent" in target)) return keyOfAgent(call, target, request, work);
+  return keyFor(call.runtime.store, call.caller, key, {
+    named: { verb: "resume", target: target.agent.id, ...turnTerms(request) },
+    released: () => ({ request: ["resume", target.agent.id, work] }),
     // A path may have had several agents by the time that a step is replayed.
-    step: ["resume", taker.agent.path, work, env],
+    step: ["resume", target.agent.path, work, env],
     extras: { raw: raw || undefined },
   });
 }
 
-export function keyOfAgent(call: Call, blueprint: Blueprint, turn: TurnRequest, work: unknown[]): Key | null {
+export function keyOfAgent(call: Call, blueprint: Draft, turn: TurnRequest, work: unknown[]): Key | null {
   const { source, request, settings } = blueprint;
   const { name, path, agent, model, effort, profile, persona, allowedTools, worktree = false } = request;
   // Stored steps hash exactly these flags, in this order. Any other setting is one of the `extras`.
@@ -37,7 +36,7 @@ export function keyOfAgent(call: Call, blueprint: Blueprint, turn: TurnRequest, 
   const defaults = pickSettings(values, (row) => !isNamed(row));
   const extras = pickSettings(named, ({ flag }) => !(flag.name in inStep));
   const where = { target: source?.id, cwd: settings.cwd, worktree };
-  return keyFor(call, turn.key, {
+  return keyFor(call.runtime.store, call.caller, turn.key, {
     named: { verb: source ? "fork" : "start", ...turnTerms(turn), ...where, ...named },
     defaults,
     released: (known) => {
@@ -58,7 +57,7 @@ export function keyOfAgent(call: Call, blueprint: Blueprint, turn: TurnRequest, 
 export function keyOfTeam(call: Call, given: string | null, verb: string, members: { prompt: string }[]): Key | null {
   if (given === null) return null;
   const prompts = members.map(({ prompt }) => prompt);
-  const key = keyFor(call, given, {
+  const key = keyFor(call.runtime.store, call.caller, given, {
     named: { verb, list: prompts },
     released: () => ({ request: [verb, ...prompts] }),
     step: [],
@@ -85,7 +84,7 @@ function settingsOf({ provider, settings }: Pick<AgentRow, "provider" | "setting
 }
 
 /** What the key's agent started with, as far as that is known: `agent mode` leaves no record of the mode before. */
-function firstSettings({ agents, turns, events }: Store, { turn_id, node_id }: KeyRow): Values {
+function firstSettings({ agents, turns, events }: StoreReader, { turn_id, node_id }: KeyRow): Values {
   const agent = agents.find(turn_id === null ? node_id : turns.get(turn_id).agent_id);
   if (!agent) return {};
   const { permissions, ...fixed } = settingsOf(agent);

@@ -36,7 +36,7 @@ export async function reportStatus(call: Call, { check = false }: { check?: bool
       caller: { id: caller.node?.id ?? null, path: caller.address, scope: caller.scope, sandboxed },
       counts: Object.fromEntries(AGENT_STATUSES.map((status) => [status, counts.get(status) ?? 0])),
       slots: { used: store.turns.slotsInUse(), max: config.max_live },
-      next_deadline: isoTime(store.schedule.nextDeadline()),
+      next_deadline: isoTime(store.schedule.nextDeadline(Date.now())),
       providers: Object.fromEntries(offered.map((provider) => [provider.name, installed.includes(provider)])),
       default_permissions: config.permissions,
       sandboxes: Object.fromEntries(sandboxes.map(({ name, works }) => [name, works])),

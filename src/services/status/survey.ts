@@ -80,7 +80,7 @@ async function strayPanes(runtime: Runtime, driver: PaneDriver, place: Place): P
   const before = stored.all();
   const panes = await driver.list();
   const rows = [...before, ...stored.all()].filter((row) => isSameSession(row.place, place));
-  const claimed = [...rows, ...stored.husks.in(place)].map((row) => matchPane(runtime, panes, row));
+  const claimed = [...rows, ...runtime.store.unclosedPanes.in(place)].map((row) => matchPane(runtime, panes, row));
   const beingMade = rows.filter(({ terminal }) => terminal === null).map(({ label }) => label);
   return panes.filter((pane) => !claimed.includes(pane) && !beingMade.includes(pane.label ?? ""));
 }

@@ -1,34 +1,42 @@
-import { rmSync, statSync } from "node:fs";
-import type { Failure } from "../../contract/errors.js";
-import { redact } from "../../core/secrets/redaction.js";
-import type { Tx } from "../../core/transaction/tx.js";
-import { namesIn, readOwnFile, writePrivateFile } from "../../os/files.js";
-import type { Home } from "../../os/home.js";
-import { isInRole } from "../../os/process-family.js";
+import { deadlineOf } from "../../core/runs/execution.js";
+import { findWork, isOverdue, stuckAt, type Work } from "../../core/workers/workers.js";
+import { readOwnFile } from "../../os/files.js";
+import { isLocked, wasTouchedWithin } from "../../os/lock.js";
+import { isInRole, killRole } from "../../os/process-family.js";
 import { readProcessTable } from "../../os/process-table.js";
+import { AttemptProcesses } from "../cleanup/attempt-processes.js";
+import { reviewPane } from "../panes/review.js";
+import { dispatch } from "../runtime/dispatch.js";
+import { roleOf } from "../runtime/effects.js";
+import type { Runtime } from "../runtime/runtime.js";
 
-// Node writes a crash's stack to stderr, also when it can't load orcr or runs out of memory. The stderr of a runner or
-// a supervisor is a file, named for its launch.
+/** A worker that can't get at the store may have an outcome to write. It touches its lock this often at least. */
+const TOUCH_MS = 5000;
 
-/** For a process that has yet to claim its work. Node may also have written no more than a warning. */
-export function crashedAtStart(home: Home, launch: string, role: string): boolean {
-  if (!statSync(home.stderrFile(launch), { throwIfNoEntry: false })?.size) return false;
-  return !readProcessTable().some((entry) => isInRole(entry, role));
-}
-
-/** If the launch has left a stack, keeps that for as long as its agent or run, and has the failure name it. */
-export function withCrashFile(tx: Tx, launch: string, nodeId: string, failure: Failure): Failure {
-  const stack = readOwnFile(tx.home.stderrFile(launch));
-  if (!stack) return failure;
-  const crash_file = tx.home.lastingFile("crashes", nodeId);
-  writePrivateFile(crash_file, (readOwnFile(crash_file) ?? "") + redact(tx, nodeId, stack).value);
-  rmSync(tx.home.stderrFile(launch), { force: true });
-  const message = `${failure.message} orcr crashed, and its stack is in ${crash_file}`;
-  return { ...failure, message, details: { ...failure.details, crash_file } };
-}
-
-export function forgetStrayStderr({ home, store, discards }: Tx): void {
-  const live = [...store.attempts.open().map(({ id }) => id), ...store.runs.supervised().map(({ launch }) => launch)];
-  const stray = namesIn(home.stderrFile("")).filter((launch) => !live.includes(launch));
-  discards.push(...stray.map((launch) => home.stderrFile(launch)));
+/** Acts on a runner or supervisor that never came, is stuck or has died. */
+export async function checkWorker(runtime: Runtime, work: Work): Promise<void> {
+  const { home, store } = runtime;
+  const { kind, token, row } = work;
+  const now = Date.now();
+  // Node writes a crash's stack to stderr, also when it can't load orcr or runs out of memory.
+  const readStderr = (): string | null => readOwnFile(home.stderrFile(token)) || null;
+  if (row.pid === null) {
+    // From a process that is still there, it may be no more than a warning.
+    const crashed = readStderr() !== null && !readProcessTable().some((entry) => isInRole(entry, roleOf(work)));
+    if (crashed || isOverdue(work, now))
+      dispatch(runtime, { type: "WorkerMissing", seen: work, stack: crashed ? readStderr() : null });
+    return;
+  }
+  if (isLocked(home.lockFile(token))) {
+    if (work.kind === "supervisor" && work.row.status === "running" && deadlineOf(work.row) <= now)
+      dispatch(runtime, { type: "CommandEnded", token, end: { how: "overdue" } });
+    if (now < stuckAt(store, work) || wasTouchedWithin(home.lockFile(token), TOUCH_MS)) return;
+    killRole(row.pid, roleOf(work));
+  }
+  // It may have finished, and so freed its lock, since `work` was read.
+  if (!findWork(store, kind, token)) return;
+  if (work.kind === "supervisor") return dispatch(runtime, { type: "SupervisorDied", seen: work, stack: readStderr() });
+  const left = await new AttemptProcesses(runtime, work.row, "sweep").stop();
+  dispatch(runtime, { type: "RunnerGone", attemptId: token, ...left, stack: readStderr() });
+  reviewPane(runtime, work.row.agent_id);
 }

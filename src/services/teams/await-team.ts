@@ -1,9 +1,9 @@
 import type { Failure } from "../../contract/errors.js";
 import type { Turn } from "../../contract/turn.js";
-import type { Store } from "../../store/store.js";
+import type { StoreReader } from "../../store/store.js";
 import type { TurnRow } from "../../store/turns.js";
-import { doToAll } from "../runtime/backlog.js";
 import type { Call } from "../runtime/call.js";
+import { dispatchWhole } from "../runtime/slices.js";
 import { turnView } from "../views/agents.js";
 import { acknowledge, cutShort, isReportable, verdict } from "../waits/await-turns.js";
 import { STOP_WAIT_MS } from "../waits/until.js";
@@ -30,13 +30,16 @@ export async function awaitTeam(call: Call, { path, members }: Team, waitMs: num
   const ids = members.map(({ turn }) => turn.id);
   const own = members.filter(({ replayed }) => !replayed).map(({ turn }) => turn.id);
   const agentIds = members.map(({ turn }) => turn.agent_id);
-  const watch = new Watch(call, members[0]?.cursor).add(agentIds, { passive: true });
+  const watch = new Watch(call, members[0]?.cursor).add(agentIds, { streamOnly: true });
   using _progress = showProgress(call, ids);
   const end = await watch.until(allStopped(store, ids), { waitMs, signal });
   if (end === "aborted") {
     const open = own.map((id) => store.turns.get(id)).filter((turn) => turn.ended_at === null);
-    const ordinals = open.map((turn) => store.nodes.get(turn.agent_id).ordinal);
-    await doToAll(runtime, { do: "call_off" }, ordinals);
+    await dispatchWhole(runtime, {
+      type: "TaskRequested",
+      task: { do: "call_off" },
+      nodes: open.map((turn) => store.nodes.get(turn.agent_id)),
+    });
     await watch.until(allStopped(store, own), { waitMs: STOP_WAIT_MS });
   }
   const rows = store.db.snapshot(() => ids.map((id) => store.turns.get(id)));
@@ -52,7 +55,7 @@ export async function awaitTeam(call: Call, { path, members }: Team, waitMs: num
 }
 
 /** Each look starts at the turn that the last one stopped at, so a long list costs no more than a short one. */
-function allStopped(store: Store, ids: number[]): () => boolean {
+function allStopped(store: StoreReader, ids: number[]): () => boolean {
   const hasStopped = (id: number): boolean => isReportable(store.turns.get(id));
   let next = 0;
   return () => {

@@ -1,21 +1,25 @@
 import { randomUUID } from "node:crypto";
 import { OrcrError } from "../../contract/errors.js";
 import { directoryOf, newPath } from "../../contract/path.js";
-import { nameOfStep } from "../../core/keys/keys.js";
-import { type Blueprint, draftAgent } from "../../core/requests/create-agent.js";
-import { pathTemplate } from "../../core/requests/create-node.js";
-import { can, suits } from "../../core/rights/support.js";
+import { keyOfStep } from "../../core/keys/keys.js";
+import type { Resolved } from "../../core/requests/create-agent.js";
+import type { Started } from "../../core/requests/start.js";
+import { can } from "../../core/rights/support.js";
 import { variablesOf } from "../../core/secrets/environment.js";
 import type { Environment } from "../../os/environment.js";
-import { doToAll } from "../runtime/backlog.js";
 import type { Call } from "../runtime/call.js";
 import { environmentToPass } from "../runtime/caller-environment.js";
+import { dispatch } from "../runtime/dispatch.js";
 import { refuseInSandbox } from "../runtime/runtime.js";
+import { dispatchWhole } from "../runtime/slices.js";
+import { type Draft, draftAgent, pathTemplate } from "../start/draft.js";
 import type { AgentRequest, TurnRequest } from "../start/request.js";
-import { type Resolved, resolveSettings } from "../start/settings.js";
-import { prepareTurns, type Started } from "../start/start.js";
+import { resolveSettings } from "../start/settings.js";
+import { prepareOrders } from "../start/start.js";
+import { suits } from "../start/suitability.js";
 import { keyOfTeam } from "../start/turn-key.js";
-import { queueTeam, type SharedBudget } from "./queue-team.js";
+import { openWait } from "../waits/open-wait.js";
+import { queueTeam } from "./queue-team.js";
 
 /** Agents that are started together, one a member, at `<path>/<index>`. */
 interface TeamRequest extends Pick<AgentRequest, "name" | "path" | "maxBudgetUsd"> {
@@ -50,25 +54,25 @@ export async function startTeam(call: Call, request: TeamRequest): Promise<Team>
 
   // Each member has a key of its own. The caller's key stands for the list, so that another list is a conflict.
   const key = keyOfTeam(call, turn.key, request.stem, members);
-  const budget = sharedBudget(call, request, template);
-  const blueprints = await draftMembers(call, request, budget.limit_usd === null ? undefined : budget.id);
-  const orders = members.map(({ prompt, itemVariables }, index) => {
+  const name = nameOfTeam(call, request, template);
+  const limitUsd = request.maxBudgetUsd ?? null;
+  const blueprints = await draftMembers(call, request, limitUsd === null ? undefined : name);
+  const requests = members.map(({ prompt, itemVariables }, index) => {
     const place = { template: `${template}/${index}`, path: newPath(`${path}/${index}`), id: randomUUID() };
-    const draft = blueprints[index] as Blueprint;
+    const draft = blueprints[index] as Draft;
     // Within a run, the place tells this member's step from those of other teams.
     const placed = { ...draft, ...place, request: { ...draft.request, path: place.template } };
     const member = briefed(call, placed, prompt, request.brief);
     const own = { prompt: member.prompt, itemVariables, member: true, key: turn.key && `${turn.key}[${index}]` };
-    return { taker: member, request: { ...turn, ...own } };
+    return { target: member.blueprint, request: { ...turn, ...own } };
   });
-  const begins = await prepareTurns(call, orders, request.concurrency);
-  const queue = begins.map((begin, at) => ({ begin, chars: orders[at]?.request.prompt.length ?? 0 }));
   const { concurrency, failFast } = request;
-  const started = await queueTeam(call, queue, { key, budget, concurrency, failFast, turn }).catch(
-    (thrown: unknown) => {
-      throw withPathHint(thrown, path);
-    },
-  );
+  const orders = await prepareOrders(call, requests, concurrency);
+  const wait = turn.awaited ? openWait(call).wait : null;
+  const plan = { orders, key, name, limitUsd, concurrency, failFast, workItem: turn.workItem, wait };
+  const started = await queueTeam(call, plan).catch((thrown: unknown) => {
+    throw withPathHint(thrown, path);
+  });
   // A key finds the agents where they were first put, whatever {rand} gave this time.
   const placed = directoryOf(runtime.store.nodes.get((started[0] as Started).turn.agent_id).path);
   await supersedeBeyond(call, placed, started.length);
@@ -78,28 +82,27 @@ export async function startTeam(call: Call, request: TeamRequest): Promise<Team>
 /** Marks the members that a longer list has left at the path, so that a wait for a pattern passes over them. */
 async function supersedeBeyond({ runtime }: Call, path: string, length: number): Promise<void> {
   const { agents, turns } = runtime.store;
-  const ordinals = agents
+  const nodes = agents
     .pathsUnder(`${path}/`)
     .filter((one) => Number(one.slice(path.length + 1)) >= length)
     .flatMap((one) => agents.at(one) ?? [])
     .filter(({ id }) => {
       const turn = turns.newestOf(id);
       return turn && turn.team_id !== null && !turn.superseded;
-    })
-    .map(({ ordinal }) => ordinal);
-  if (ordinals.length > 0) await doToAll(runtime, { do: "supersede" }, ordinals);
+    });
+  if (nodes.length > 0) await dispatchWhole(runtime, { type: "TaskRequested", task: { do: "supersede" }, nodes });
 }
 
-async function draftMembers(call: Call, { members, turn }: TeamRequest, sharedBudgetId?: string): Promise<Blueprint[]> {
+async function draftMembers(call: Call, { members, turn }: TeamRequest, sharedBudgetId?: string): Promise<Draft[]> {
   const environment = environmentToPass(call, turn.env);
   const firsts = members.map(({ prompt }) => ({ prompt, raw: turn.raw }));
-  const drafts = new Map<AgentRequest, Blueprint>();
+  const drafts = new Map<AgentRequest, Draft>();
   for (const agent of new Set(members.map((member) => member.agent))) {
     const request = { ...agent, name: undefined, path: undefined, maxBudgetUsd: undefined, sharedBudgetId };
     const resolved = await resolveForAll(call, request, variablesOf(environment), firsts);
     drafts.set(agent, draftAgent(call, request, resolved, environment));
   }
-  return members.map(({ agent }) => drafts.get(agent) as Blueprint);
+  return members.map(({ agent }) => drafts.get(agent) as Draft);
 }
 
 /** Where the host is orcr's to choose, it is one that can carry every member's prompt. */
@@ -110,27 +113,27 @@ async function resolveForAll(
   firsts: Pick<TurnRequest, "prompt" | "raw">[],
 ): Promise<Resolved> {
   const usual = await resolveSettings(call, request, env);
-  const misfit = firsts.find((first) => !suits(call.runtime.config, usual, { budgeted: false, first }));
+  const misfit = firsts.find((first) => !suits(call.runtime, usual, { budgeted: false, first }));
   return misfit ? resolveSettings(call, request, env, misfit) : usual;
 }
 
 function briefed(
   { runtime }: Call,
-  blueprint: Blueprint,
+  blueprint: Draft,
   prompt: string,
   brief?: string,
-): { blueprint: Blueprint; prompt: string } {
+): { blueprint: Draft; prompt: string } {
   if (brief === undefined) return { blueprint, prompt };
-  if (!can(runtime.config, blueprint, "persona")) return { blueprint, prompt: `${brief}\n\n${prompt}` };
+  if (!can(runtime, blueprint, "persona")) return { blueprint, prompt: `${brief}\n\n${prompt}` };
   const persona = [blueprint.settings.persona, brief].filter(Boolean).join("\n\n");
   return { blueprint: { ...blueprint, settings: { ...blueprint.settings, persona } }, prompt };
 }
 
-/** Under a key, or as a run's step, it is the same budget each time, so the total covers what is redone. */
-function sharedBudget(call: Call, { turn, members, maxBudgetUsd }: TeamRequest, template: string): SharedBudget {
-  const name = turn.key ?? nameOfStep(call, [template, members.map(({ prompt }) => prompt)]);
-  const id = name === null ? randomUUID() : `${call.caller.scope}:${name}`;
-  return { id, limit_usd: maxBudgetUsd ?? null };
+/** It is also the id of the team's budget. Under a key, or as a run's step, it is the same each time, so the total covers what is redone. */
+function nameOfTeam({ runtime, caller }: Call, { turn, members }: TeamRequest, template: string): string {
+  const step = turn.key === null && keyOfStep(runtime.store, caller, [template, members.map(({ prompt }) => prompt)]);
+  const name = step ? dispatch(runtime, { type: "StepTaken", key: step }).key : turn.key;
+  return name === null ? randomUUID() : `${caller.scope}:${name}`;
 }
 
 function withPathHint(thrown: unknown, path: string): unknown {

@@ -78,12 +78,12 @@ export function matchTarget(call: Asker, target: string, { live = false, current
       .filter(matches)
       .flatMap((match) => agents.at(match) ?? [])
       .filter((agent) => agent.id !== caller.node?.id);
-    return agentsAsReached(call, newest)
+    return agentsAsReached(runtime.store, caller, newest)
       .filter((agent) => !(current && turns.newestOf(agent.id)?.superseded))
       .sort((a, b) => a.ordinal - b.ordinal);
   }
   const named = agents.at(path);
-  if (named) return agentsAsReached(call, [named]);
+  if (named) return agentsAsReached(runtime.store, caller, [named]);
   if (!ID_PREFIX.test(target)) {
     checkPattern(path);
     return [];

@@ -3,11 +3,13 @@ import { type ReportOf, resultKind } from "../../contract/envelope.js";
 import { turnSchema } from "../../contract/turn.js";
 import { sumUsage, usageSchema } from "../../contract/usage.js";
 import { newestReached } from "../../core/keys/replay.js";
+import { readerOf } from "../../core/requests/waits.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Call } from "../runtime/call.js";
 import { turnView } from "../views/agents.js";
 import { resolveTargets } from "../views/targets.js";
-import { acknowledge, isReportable, readerOf, verdict, type Waiting } from "./await-turns.js";
+import { acknowledge, isReportable, verdict, type Waiting } from "./await-turns.js";
+
 import { Watch } from "./watch.js";
 
 export const turnsResult = resultKind("turns", () =>
@@ -30,14 +32,14 @@ export async function awaitAgents(
     isReportable(turn) && !(tree && store.turns.anyActiveBelow(turn.agent_id));
   const newest = (): TurnRow[] =>
     agents
-      .flatMap((agent) => newestReached(call, agent.id) ?? [])
-      .filter((turn) => !(onlyNew && isQuiet(turn) && store.receipts.has(turn, readerOf(call))));
+      .flatMap((agent) => newestReached(store, call.caller, agent.id) ?? [])
+      .filter((turn) => !(onlyNew && isQuiet(turn) && store.receipts.has(turn, readerOf(call.caller))));
 
   let turns: TurnRow[] = [];
   let busy: TurnRow | undefined;
   const look = (): boolean => {
     // While one known agent is still busy there is no need to read them all.
-    busy &&= newestReached(call, busy.agent_id) ?? undefined;
+    busy &&= newestReached(call.runtime.store, call.caller, busy.agent_id) ?? undefined;
     if (busy && !any && !call.progress && !isQuiet(busy)) return false;
     turns = newest();
     const quiet = turns.filter(isQuiet);
@@ -49,7 +51,7 @@ export async function awaitAgents(
   };
 
   const ids = agents.map(({ id }) => id);
-  const watch = new Watch(call).add(ids, { tree, passive: waitMs === 0 });
+  const watch = new Watch(call).add(ids, { tree, streamOnly: waitMs === 0 });
   const end = await watch.until(() => store.db.snapshot(look), { waitMs, signal: call.signal });
   if (end !== "done") turns = newest();
   acknowledge(call, turns);

@@ -1,15 +1,12 @@
 import { type Failure, failure, toFailure } from "../../contract/errors.js";
-import { MAIN } from "../../contract/path.js";
 import type { Turn } from "../../contract/turn.js";
 import { asReached } from "../../core/keys/replay.js";
+import type { Started } from "../../core/requests/start.js";
 import { answerHint } from "../../core/transaction/failures.js";
-import { interruptTurn } from "../../core/turns/interrupt.js";
-import { consumeNotices } from "../../core/turns/mailbox.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Call } from "../runtime/call.js";
-import { transition } from "../runtime/dispatch.js";
+import { dispatch } from "../runtime/dispatch.js";
 import { inBatches } from "../runtime/slices.js";
-import type { Started } from "../start/start.js";
 import { currentAgentView, turnView } from "../views/agents.js";
 import type { WaitEnd } from "./until.js";
 import { STOP_WAIT_MS } from "./until.js";
@@ -31,14 +28,14 @@ export async function awaitStarted(
   const { store } = runtime;
   let turn = started;
   const hasStopped = (): boolean => {
-    turn = asReached(call, store.turns.get(started.id));
+    turn = asReached(store, call.caller, store.turns.get(started.id));
     if (call.progress) call.progress(describe(call, turn));
     return isReportable(turn);
   };
-  const watch = new Watch(call, cursor).add([started.agent_id], { passive: true });
+  const watch = new Watch(call, cursor).add([started.agent_id], { streamOnly: true });
   const end = await watch.until(hasStopped, { waitMs: waiting.waitMs, signal: call.signal });
   if (end === "aborted" && !replayed && !outlastsSignal(call, started)) {
-    transition(runtime, (tx) => interruptTurn(tx, store.turns.get(started.id)));
+    dispatch(runtime, { type: "InterruptRequested", turnId: started.id });
     await watch.until(hasStopped, { waitMs: STOP_WAIT_MS });
   }
   // The runner of a turn that another has ended says only afterwards what it stopped.
@@ -53,7 +50,7 @@ export async function awaitStarted(
   return { result: turnView(call, turn, { replayed }), error: verdict(call, end, [turn], waiting) };
 }
 
-/** orcr itself signals an agent's tools when it changes the agent's mode or ends it. That calls off no turn. */
+/** Whether the signal came from orcr, which stops an agent's tools when it changes its mode or ends it. Then the turn goes on. */
 function outlastsSignal({ runtime: { store }, caller }: Call, turn: TurnRow): boolean {
   if (caller.node === null) return false;
   if (store.attempts.openOf(caller.node.id)?.outdated) return true;
@@ -93,24 +90,14 @@ export function cutShort({ signal }: Call, end: WaitEnd, waitMs: number | null, 
   });
 }
 
-/** Once the envelope is out, its turns are no longer news: not to `wait --new`, and not as notices to the caller. */
+/** Once the envelope is out, records that the caller has received these turns. */
 export function acknowledge(call: Call, turns: TurnRow[]): void {
   const reported = turns.filter(isReportable);
   if (reported.length === 0 || call.runtime.sandboxed) return;
-  const { node } = call.caller;
   call.afterReport((received) => {
-    if (!received) return;
-    inBatches(call.runtime, reported, (tx, batch) => {
-      for (const turn of batch) {
-        tx.store.receipts.record(turn, readerOf(call));
-        if (node) consumeNotices(tx, node.id, turn);
-      }
-    });
+    if (received)
+      inBatches(call.runtime, reported, (batch) => ({ type: "ReportsReceived", caller: call.caller, turns: batch }));
   });
-}
-
-export function readerOf({ caller }: Call): string {
-  return caller.node?.id ?? MAIN;
 }
 
 function describe({ runtime }: Call, turn: TurnRow): string {

@@ -1,27 +1,9 @@
 import { OrcrError } from "../../contract/errors.js";
-import { isAncestor } from "../../core/rights/lineage.js";
-import { requireOwnDescendant } from "../../core/rights/rights.js";
-import type { AgentRow } from "../../store/agents.js";
 import { stopKept } from "../cleanup/leftovers.js";
 import { cleanUpSandboxes } from "../cleanup/sandboxes.js";
-import { tendPanes } from "../panes/due.js";
-import type { Call } from "../runtime/call.js";
+import { maintainDuePanes } from "../panes/due.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { STOP_WAIT_MS, until } from "./until.js";
-
-/** The verb would be stopped along with its target, and could report nothing. */
-export function requireMayStop({ runtime, caller }: Call, target: AgentRow): void {
-  if (target.id === caller.node?.id || isAncestor(runtime.store, caller, target.id)) {
-    throw new OrcrError(
-      "not_permitted",
-      `${caller.address} can't stop ${target.path}: itself, or one of its ancestors.`,
-      {
-        hint: "To stop, end your turn. To have an ancestor stop, send it a message.",
-      },
-    );
-  }
-  requireOwnDescendant(runtime.store, caller, target);
-}
 
 /** Resolves when nothing is left of the attempts that these agents were released from, or of the ended ones' TUIs. */
 export async function processesGone(runtime: Runtime, agentIds: string[]): Promise<void> {
@@ -36,7 +18,7 @@ export async function processesGone(runtime: Runtime, agentIds: string[]): Promi
     ]
       .map(({ agent_id }) => agent_id)
       .filter((id) => ids.has(id));
-  await tendPanes(runtime, agentIds);
+  await maintainDuePanes(runtime, agentIds);
   await stopKept(runtime);
   if ((await until(runtime, () => lingering().length === 0, { waitMs: STOP_WAIT_MS })) === "done")
     return cleanUpSandboxes(runtime);

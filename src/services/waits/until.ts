@@ -5,7 +5,7 @@ import { sweep } from "../sweep/sweep.js";
 
 const CHECK_MS = 1000;
 
-export interface Patience {
+export interface WaitLimits {
   /** Null waits without limit. */
   waitMs: number | null;
   signal?: AbortSignal;
@@ -14,12 +14,12 @@ export interface Patience {
 export type WaitEnd = "done" | "timeout" | "aborted";
 
 /** Waits until `done`, which reads the store, says so. It is asked at once, after every commit, and each second. */
-export async function until(runtime: Runtime, done: () => boolean, patience: Patience): Promise<WaitEnd> {
+export async function until(runtime: Runtime, done: () => boolean, limits: WaitLimits): Promise<WaitEnd> {
   // Listening to the bell would take a tenth of a read verb's time.
-  return done() ? "done" : keepAsking(runtime, done, patience);
+  return done() ? "done" : keepAsking(runtime, done, limits);
 }
 
-function keepAsking(runtime: Runtime, done: () => boolean, { waitMs, signal }: Patience): Promise<WaitEnd> {
+function keepAsking(runtime: Runtime, done: () => boolean, { waitMs, signal }: WaitLimits): Promise<WaitEnd> {
   const deadline = performance.now() + (waitMs ?? Number.POSITIVE_INFINITY);
   return new Promise((resolve, reject) => {
     let timer: NodeJS.Timeout | undefined;

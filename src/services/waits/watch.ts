@@ -2,8 +2,8 @@ import { VERSION } from "../../contract/envelope.js";
 import type { Handle } from "../../contract/event.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { Call } from "../runtime/call.js";
-import { beginWaitNow, type WaitKind } from "./open-wait.js";
-import { type Patience, until, type WaitEnd } from "./until.js";
+import { beginWait, type WaitKind } from "./open-wait.js";
+import { until, type WaitEnd, type WaitLimits } from "./until.js";
 
 /** A caller's wait for some agents. It streams their events. */
 export class Watch {
@@ -16,9 +16,9 @@ export class Watch {
     private cursor: number = call.runtime.store.events.lastCursor(),
   ) {}
 
-  /** Begins a wait for these nodes. `passive` only streams: the caller doesn't wait, or its wait has begun. */
-  add(ids: string[], { passive = false, ...kind }: WaitKind & { passive?: boolean } = {}): this {
-    if (!passive) beginWaitNow(this.call, ids, kind);
+  /** Begins a wait for these nodes. With `streamOnly` no wait is recorded: the caller doesn't wait, or has begun to already. */
+  add(ids: string[], { streamOnly = false, ...kind }: WaitKind & { streamOnly?: boolean } = {}): this {
+    if (!streamOnly) beginWait(this.call, ids, kind);
     for (const id of ids) {
       if (kind.tree) this.trees.add(id);
       const agent = this.call.emit && this.call.runtime.store.agents.find(id);
@@ -35,14 +35,14 @@ export class Watch {
     return this;
   }
 
-  until(done: () => boolean, patience: Patience): Promise<WaitEnd> {
+  until(done: () => boolean, limits: WaitLimits): Promise<WaitEnd> {
     const look = (): boolean => {
       // In this order, so that the events which led to the end are streamed before it.
       const finished = done();
       this.stream();
       return finished;
     };
-    return until(this.call.runtime, look, patience);
+    return until(this.call.runtime, look, limits);
   }
 
   private announce({ id, path, provider }: AgentRow): void {

@@ -5,11 +5,11 @@ import type { Worktree } from "../../contract/agent.js";
 import { messageOf, OrcrError } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
 import { recoverHint } from "../../core/transaction/failures.js";
-import { findOwner, isPresent, type Owner, updateWorktree } from "../../core/turns/worktree.js";
+import { findOwner, isPresent, type Owner } from "../../core/turns/worktree.js";
 import type { Environment } from "../../os/environment.js";
 import { makePrivateDirectory } from "../../os/files.js";
 import { withResourceLock } from "../../os/resource-lock.js";
-import { transition } from "../runtime/dispatch.js";
+import { dispatch } from "../runtime/dispatch.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { gitIn, gitOf, recordsOf } from "./survey.js";
 
@@ -24,12 +24,12 @@ export async function checkOut(
   if (!owner || (isPresent(owner.worktree) && existsSync(worktree.path))) return;
   try {
     // Until it is whole it counts as absent, so that the next try starts over.
-    if (isPresent(owner.worktree)) transition(runtime, (tx) => updateWorktree(tx, id, { removed: true }));
+    if (isPresent(owner.worktree)) dispatch(runtime, { type: "WorktreeChanged", id, changes: { removed: true } });
     await withRepositoryLock(worktree, () => register(owner, env));
     const git = await gitIn(owner, env);
     await git.run(["reset", "--hard", "--quiet", "--no-recurse-submodules"], { timeoutMs: LIMITS.checkout_ms, signal });
     const head = await git.run(["rev-parse", "HEAD"]);
-    transition(runtime, (tx) => updateWorktree(tx, id, { head, dirty: null, removed: false }));
+    dispatch(runtime, { type: "WorktreeChanged", id, changes: { head, dirty: null, removed: false } });
   } catch (thrown) {
     if (thrown instanceof OrcrError) throw thrown;
     throw new OrcrError("agent_failed", `Can't check out the worktree of ${path}: ${messageOf(thrown)}`, {

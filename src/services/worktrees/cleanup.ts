@@ -1,31 +1,22 @@
 import { existsSync } from "node:fs";
-import { CLEANUP_TIMER, findOwner, type Owner, updateWorktree } from "../../core/turns/worktree.js";
-import { transition } from "../runtime/dispatch.js";
+import { findOwner, type Owner } from "../../core/turns/worktree.js";
+import { dispatch } from "../runtime/dispatch.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { processesGone } from "../waits/processes-gone.js";
 import { unregister, withRepositoryLock, withWorktreeLock } from "./checkout.js";
 import { isMerged, needsWorktree } from "./needed.js";
 import { gitOf, surveyWorktree } from "./survey.js";
 
-/** How long other ticks leave a worktree to the one that took it, which may die. */
-const LEASE_MS = 60_000;
-
 /** Looks at the worktrees that no one has looked at since an agent in them ended. */
 export async function cleanUpDueWorktrees(runtime: Runtime): Promise<void> {
-  const { schedule } = runtime.store;
-  const takeOne = (): string | undefined =>
-    transition(runtime, ({ now }) => {
-      const timer = schedule.dueTimers(now).find((one) => one.startsWith(CLEANUP_TIMER));
-      if (timer) schedule.setTimer(timer, now + LEASE_MS);
-      return timer?.slice(CLEANUP_TIMER.length);
-    });
+  const takeOne = (): string | undefined => dispatch(runtime, { type: "CleanupBegan" });
   for (let id = takeOne(); id; id = takeOne()) await cleanUp(runtime, id);
 }
 
 /** Removes each one's worktree and branch, unless they are needed. */
 export async function cleanUpWorktrees(runtime: Runtime, ownerIds: string[]): Promise<void> {
   for (const id of new Set(ownerIds)) {
-    transition(runtime, ({ store, now }) => store.schedule.setTimer(CLEANUP_TIMER + id, now + LEASE_MS));
+    dispatch(runtime, { type: "CleanupBegan", id });
     await cleanUp(runtime, id);
   }
 }
@@ -35,10 +26,7 @@ async function cleanUp(runtime: Runtime, id: string): Promise<void> {
   // What can't be removed now stays, and `agent rm` or `prune` tries again.
   if (owner) await release(runtime, owner).catch(() => {});
   if (owner) await surveyWorktree(runtime, owner);
-  transition(runtime, ({ store: { schedule }, now }) => {
-    // It is due again if another agent has ended in the worktree meanwhile.
-    if (!schedule.dueTimers(now).includes(CLEANUP_TIMER + id)) schedule.setTimer(CLEANUP_TIMER + id, null);
-  });
+  dispatch(runtime, { type: "CleanupEnded", id });
 }
 
 async function release(runtime: Runtime, owner: Owner): Promise<void> {
@@ -48,7 +36,7 @@ async function release(runtime: Runtime, owner: Owner): Promise<void> {
     if (await needsWorktree(runtime, id)) return;
     const begun = existsSync(worktree.path) || findOwner(runtime.store, id)?.worktree.head !== null;
     // An agent that is resumed from now on waits for the lock, and then makes the worktree anew.
-    transition(runtime, (tx) => updateWorktree(tx, id, { removed: true, dirty: false }));
+    dispatch(runtime, { type: "WorktreeChanged", id, changes: { removed: true, dirty: false } });
     if (begun && existsSync(worktree.repository)) await withRepositoryLock(worktree, () => remove(runtime, owner));
   });
 }

@@ -1,21 +1,14 @@
 import { realpathSync } from "node:fs";
-import { join, resolve } from "node:path";
-import type { Worktree } from "../../contract/agent.js";
+import { join } from "node:path";
 import { OrcrError } from "../../contract/errors.js";
 import { mayEdit } from "../../contract/vocabulary.js";
 import { confined, requireUnconfined } from "../../core/rights/rights.js";
+import type { WorktreeSource } from "../../core/turns/worktree.js";
 import { Git, GitError } from "../../git/git.js";
 import type { Environment } from "../../os/environment.js";
-import type { Home } from "../../os/home.js";
 import type { AgentSettings } from "../../store/agents.js";
 import type { Call } from "../runtime/call.js";
 import { readStatus } from "./survey.js";
-
-/** What a new worktree is made from. */
-export interface WorktreeSource extends Pick<Worktree, "repository" | "base"> {
-  /** Where the agent's cwd is within the checkout: "" or "some/folder/". */
-  prefix: string;
-}
 
 /** Finds the repository and its HEAD, or refuses. Nothing is made until the agent's turn starts. */
 export async function findSource(call: Call, settings: AgentSettings, env: Environment): Promise<WorktreeSource> {
@@ -41,25 +34,11 @@ export async function findSource(call: Call, settings: AgentSettings, env: Envir
       call.warn("The checkout is dirty. The worktree starts from HEAD, without its uncommitted changes.");
     if (filters.length > 0)
       call.warn(`Below bypass, a worktree is made without the repository's own git filters: ${filters.join(", ")}.`);
-    return { repository, base: status.head, prefix };
+    return { repository, base: status.head, prefix, folder: join(realpathSync(call.runtime.home.root), "worktrees") };
   } catch (thrown) {
     if (!(thrown instanceof GitError)) throw thrown;
     throw unusable(`in ${cwd}, git says: ${thrown.message}`, "Start it in a git checkout, or pass one as --cwd.");
   }
-}
-
-/** The worktree that the agent will have, and its cwd in it. */
-export function placeWorktree(
-  home: Home,
-  agent: { id: string; path: string },
-  { repository, base, prefix }: WorktreeSource,
-): { worktree: Worktree; cwd: string } {
-  const path = join(realpathSync(home.root), "worktrees", agent.id);
-  const branch = `orcr/${agent.path.replaceAll("/", "-").slice(0, 80)}-${agent.id.slice(0, 8)}`;
-  return {
-    worktree: { path, branch, repository, base, head: null, dirty: null, removed: false },
-    cwd: resolve(path, prefix),
-  };
 }
 
 function repositoryOf(git: Git): Promise<string> {

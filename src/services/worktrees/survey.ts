@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import type { Worktree } from "../../contract/agent.js";
-import { findOwner, isPresent, type Owner, ownerOf, updateWorktree } from "../../core/turns/worktree.js";
+import { isPresent, type Owner, ownerOf } from "../../core/turns/worktree.js";
 import { Git } from "../../git/git.js";
 import type { Environment } from "../../os/environment.js";
 import type { AgentRow } from "../../store/agents.js";
-import { transition } from "../runtime/dispatch.js";
+import { dispatch } from "../runtime/dispatch.js";
 import type { Runtime } from "../runtime/runtime.js";
 
 interface Status {
@@ -22,10 +22,8 @@ export async function surveyWorktree(runtime: Runtime, agent: AgentRow): Promise
     .catch(() => null);
   const { head, dirty } = { head: status?.head ?? owner.worktree.head, dirty: status?.dirty ?? null };
   if (head === owner.worktree.head && dirty === owner.worktree.dirty) return;
-  transition(runtime, (tx) => {
-    // Cleanup may have taken the files away under git.
-    if (!findOwner(tx.store, owner.id)?.worktree.removed) updateWorktree(tx, owner.id, { head, dirty });
-  });
+  // Cleanup may have taken the files away under git.
+  dispatch(runtime, { type: "WorktreeChanged", id: owner.id, changes: { head, dirty }, ifPresent: true });
 }
 
 /** Looking inside a submodule runs git with that one's config, so it is done only on trust. */

@@ -1,10 +1,10 @@
-import { findOwner, isPresent, ownerOf, updateWorktree } from "../../core/turns/worktree.js";
+import { findOwner, isPresent, ownerOf } from "../../core/turns/worktree.js";
 import { listen } from "../../os/bell.js";
 import type { Environment } from "../../os/environment.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Call } from "../runtime/call.js";
-import { transition } from "../runtime/dispatch.js";
+import { dispatch } from "../runtime/dispatch.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { until } from "../waits/until.js";
 
@@ -17,7 +17,7 @@ export async function enterWorktree(runtime: Runtime, agent: AgentRow, env: Envi
   const { checkOut, withWorktreeLock } = await import("./checkout.js");
   using release = watchForRelease(runtime, agent);
   await withWorktreeLock(owner.worktree, () => checkOut(runtime, owner, env, release.signal));
-  transition(runtime, (tx) => updateWorktree(tx, owner.id, { dirty: null }));
+  dispatch(runtime, { type: "WorktreeChanged", id: owner.id, changes: { dirty: null } });
 }
 
 /** A checkout can take minutes, and a kill or an interrupt must not wait for it. */

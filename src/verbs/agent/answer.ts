@@ -1,7 +1,7 @@
 import { z } from "zod/v3";
 import { OrcrError } from "../../contract/errors.js";
 import { turnResult } from "../../contract/turn.js";
-import { answerTurn } from "../../core/requests/answer.js";
+import { answerAgent } from "../../services/agents/answer.js";
 import { resolveTarget } from "../../services/views/targets.js";
 import { awaitStarted } from "../../services/waits/await-turns.js";
 import { target, text, toggle } from "../shared/inputs.js";
@@ -47,7 +47,7 @@ export default defineVerb({
       input.answers === undefined ? null : await readJsonArgument("--answers", input.answers, byQuestion, context);
     const call = await context.connect();
     const allow = input.allow || (input.deny ? false : null);
-    const started = answerTurn(
+    const started = answerAgent(
       call,
       resolveTarget(call, input.target),
       { text: reply, answers, allow },

@@ -2,8 +2,7 @@ import { agentResult } from "../../contract/agent.js";
 import type { ResultKind } from "../../contract/envelope.js";
 import { OrcrError } from "../../contract/errors.js";
 import { type Turn, turnResult } from "../../contract/turn.js";
-import { createIdleAgent, draftFork, withCopy } from "../../services/start/fork.js";
-import { startTurn } from "../../services/start/start.js";
+import { draftFork, forkIdle, forkWithTurn } from "../../services/start/fork.js";
 import { currentAgentView } from "../../services/views/agents.js";
 import { resolveTarget } from "../../services/views/targets.js";
 import { awaitStarted } from "../../services/waits/await-turns.js";
@@ -36,15 +35,10 @@ export default defineVerb({
     }
     const request = await turnRequest(input, prompt ?? "", context);
     const call = await context.connect();
-    const source = resolveTarget(call, input.target);
-    const draft = draftFork(call, source, input, request.env);
-    if (prompt !== null) {
-      const started = await withCopy(call, source, draft, (blueprint) => startTurn(call, { blueprint }, request));
-      return awaitStarted(call, started, waiting(input, request.options));
-    }
-    const { id, replayed } = await withCopy(call, source, draft, (blueprint) =>
-      createIdleAgent(call, blueprint, request),
-    );
+    const fork = draftFork(call, resolveTarget(call, input.target), input, request.env);
+    if (prompt !== null)
+      return awaitStarted(call, await forkWithTurn(call, fork, request), waiting(input, request.options));
+    const { id, replayed } = await forkIdle(call, fork, request);
     const agent = currentAgentView(call.runtime, id);
     return { kind: agentResult.kind, result: { agent, turn_number: null, replayed } };
   },

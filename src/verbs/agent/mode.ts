@@ -1,7 +1,7 @@
 import { z } from "zod/v3";
 import { agentsResult } from "../../contract/agent.js";
 import { PERMISSIONS } from "../../contract/vocabulary.js";
-import { changeMode, modeInForce } from "../../services/agents/mode.js";
+import { modeInForce, setMode } from "../../services/agents/mode.js";
 import { currentAgentView } from "../../services/views/agents.js";
 import { resolveTargets } from "../../services/views/targets.js";
 import { cutShort } from "../../services/waits/await-turns.js";
@@ -25,7 +25,7 @@ export default defineVerb({
   errors: [...TARGET_ERRORS, "unsupported", "timeout"],
   async run(input, context) {
     const call = await context.connect();
-    const changed = await changeMode(call, resolveTargets(call, [input.pattern]), input.mode);
+    const changed = await setMode(call, resolveTargets(call, [input.pattern]), input.mode);
     const end = await modeInForce(call, changed);
     return {
       result: { agents: changed.map(({ id }) => currentAgentView(call.runtime, id)) },

@@ -1,4 +1,5 @@
 import { messageResult, sendMessage } from "../../services/mail/message.js";
+
 import { target, toggle, wait } from "../shared/inputs.js";
 import { promptInput, readPrompt } from "../shared/prompt.js";
 import { turnInput } from "../shared/turn-input.js";

@@ -7,6 +7,7 @@ import type { Environment } from "../../os/environment.js";
 import { Redactor, redactionWarning } from "../../os/redactor.js";
 import { secretsOf } from "../../os/secrets.js";
 import type { Call, Surroundings } from "../../services/runtime/call.js";
+import { dispatch } from "../../services/runtime/dispatch.js";
 import { Runtime } from "../../services/runtime/runtime.js";
 import { sweep } from "../../services/sweep/sweep.js";
 import { parseInput } from "../shared/parse-input.js";
@@ -81,15 +82,17 @@ async function connect(surroundings: Surroundings, invocation: Invocation, despi
   try {
     const config = await loadUserConfig(runtime.home);
     const changed = JSON.stringify(config) !== JSON.stringify(runtime.store.meta.get("config") ?? {});
-    if (changed && !runtime.sandboxed) runtime.store.meta.set("config", config);
+    if (changed && !runtime.sandboxed) dispatch(runtime, { type: "ConfigRead", config });
   } catch (thrown) {
     if (!despiteConfig) throw thrown;
     warn(`The last good config was used. ${messageOf(thrown)}`);
   }
-  // Before the sweep, which after a restart would start the queued turns of a run that is dead.
-  if (runtime.store.runs.supervised().length > 0) (await import("../../core/runs/supervision.js")).tendRuns(runtime);
+
   await sweep(runtime);
   signal.throwIfAborted();
-  const caller = identifyCaller(runtime.store, env[CALLER_VARIABLE] ?? env.ORCR_ID, warn);
+  const id = env[CALLER_VARIABLE] ?? env.ORCR_ID;
+  const caller = identifyCaller(runtime.store, id, env.TRACEPARENT);
+  if (id && !caller.node)
+    warn("ORCR_ID names no agent or run in this store, so the call was made from the root, with no parent.");
   return { ...surroundings, runtime, caller: invocation.adjustCaller?.(caller) ?? caller };
 }

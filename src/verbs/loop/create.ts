@@ -2,7 +2,7 @@ import { z } from "zod/v3";
 import { loopResult, OVERLAPS } from "../../contract/loop.js";
 import { newPath } from "../../contract/path.js";
 import { requireUnconfined } from "../../core/rights/rights.js";
-import { createLoop } from "../../core/runs/loops.js";
+import { addLoop } from "../../services/runs/loops.js";
 import { requireRunnable } from "../../services/runs/programs.js";
 import { nextTime, readSchedule } from "../../services/runs/schedule.js";
 import { loopView } from "../../services/runs/views.js";
@@ -56,7 +56,7 @@ export default defineVerb({
       env_file === null ? {} : await (await import("../../services/runs/env-file.js")).readEnvFile(env_file);
     requireRunnable(command, cwd, { ...call.env, ...fresh });
     const next_at = nextTime(schedule, now);
-    const loop = createLoop(call, {
+    const loop = addLoop(call, {
       ...schedule,
       name,
       command,

@@ -1,5 +1,5 @@
 import { loopResult } from "../../contract/loop.js";
-import { resumeLoop } from "../../core/runs/loops.js";
+import { setLoop } from "../../services/runs/loops.js";
 import { loopView } from "../../services/runs/views.js";
 import { loopName } from "../shared/run-input.js";
 import { defineVerb } from "../shared/verb.js";
@@ -14,6 +14,6 @@ export default defineVerb({
   errors: ["not_found", "invalid_state"],
   async run({ name }, context) {
     const call = await context.connect();
-    return { result: { loop: loopView(call.runtime, await resumeLoop(call, name)) } };
+    return { result: { loop: loopView(call.runtime, await setLoop(call, name, "active")) } };
   },
 });

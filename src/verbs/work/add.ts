@@ -1,7 +1,8 @@
 import { workItemResult } from "../../contract/work.js";
-import { addWorkItem, getWorkItem, workItemView } from "../../core/requests/checklist.js";
-import { redactOwn } from "../../core/secrets/redaction.js";
-import { transition } from "../../services/runtime/dispatch.js";
+import { getWorkItem } from "../../core/requests/checklist.js";
+import { redactOwn } from "../../services/runtime/call.js";
+import { dispatch } from "../../services/runtime/dispatch.js";
+import { workItemView } from "../../services/views/checklist.js";
 import { defineVerb } from "../shared/verb.js";
 import { workNote, workTitle } from "../shared/work-input.js";
 
@@ -22,9 +23,7 @@ export default defineVerb({
     const call = await context.connect();
     const { runtime, caller } = call;
     const { title, note } = redactOwn(call, input);
-    const item = transition(runtime, (tx) =>
-      workItemView(tx.store, getWorkItem(tx.store, addWorkItem(tx, caller, title, note ?? null))),
-    );
-    return { result: { item } };
+    const id = dispatch(runtime, { type: "WorkItemAdded", caller, title, note: note ?? null });
+    return { result: { item: workItemView(runtime.store, getWorkItem(runtime.store, id)) } };
   },
 });

@@ -1,7 +1,8 @@
 import { z } from "zod/v3";
 import { workItemsResult } from "../../contract/work.js";
-import { getWorkItem, workItemView, workProgress } from "../../core/requests/checklist.js";
-import { transition } from "../../services/runtime/dispatch.js";
+import { getWorkItem } from "../../core/requests/checklist.js";
+import { dispatch } from "../../services/runtime/dispatch.js";
+import { workItemView, workProgress } from "../../services/views/checklist.js";
 import { defineVerb } from "../shared/verb.js";
 import { workItemId } from "../shared/work-input.js";
 
@@ -15,11 +16,9 @@ export default defineVerb({
   errors: ["not_found"],
   async run(input, context) {
     const { runtime } = await context.connect();
-    const items = transition(runtime, ({ store }) => {
-      const found = [...new Set(input.id)].map((id) => workItemView(store, getWorkItem(store, id)));
-      for (const { id } of found) store.checklist.remove(id);
-      return found;
-    });
+    const ids = [...new Set(input.id)];
+    const items = ids.map((id) => workItemView(runtime.store, getWorkItem(runtime.store, id)));
+    dispatch(runtime, { type: "WorkItemsRemoved", ids });
     return { result: { items, progress: workProgress(items) } };
   },
 });

@@ -1,9 +1,10 @@
 import { z } from "zod/v3";
 import { OrcrError } from "../../contract/errors.js";
 import { WORK_STATUSES, workItemResult } from "../../contract/work.js";
-import { getWorkItem, setWorkStatus, workItemView } from "../../core/requests/checklist.js";
-import { redactOwn } from "../../core/secrets/redaction.js";
-import { transition } from "../../services/runtime/dispatch.js";
+import { getWorkItem } from "../../core/requests/checklist.js";
+import { redactOwn } from "../../services/runtime/call.js";
+import { dispatch } from "../../services/runtime/dispatch.js";
+import { workItemView } from "../../services/views/checklist.js";
 import { defineVerb } from "../shared/verb.js";
 import { workItemId, workNote, workTitle } from "../shared/work-input.js";
 
@@ -30,12 +31,8 @@ export default defineVerb({
       });
     }
     const call = await context.connect();
-    const item = transition(call.runtime, (tx) => {
-      const row = getWorkItem(tx.store, id);
-      tx.store.checklist.update(row, redactOwn(call, { title: title ?? row.title, note: note ?? row.note }));
-      if (status) setWorkStatus(tx, row, status);
-      return workItemView(tx.store, getWorkItem(tx.store, id));
-    });
-    return { result: { item } };
+    const { store } = call.runtime;
+    dispatch(call.runtime, { type: "WorkItemChanged", id, status, ...redactOwn(call, { title, note }) });
+    return { result: { item: workItemView(store, getWorkItem(store, id)) } };
   },
 });

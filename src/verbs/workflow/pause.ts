@@ -1,5 +1,5 @@
 import { runResult } from "../../contract/run.js";
-import { haltRuns } from "../../services/runs/stop.js";
+import { haltWorkflows } from "../../services/runs/stop.js";
 import { resolveRun } from "../../services/runs/targets.js";
 import { runReport } from "../../services/runs/views.js";
 import { runTarget } from "../shared/run-input.js";
@@ -16,7 +16,7 @@ export default defineVerb({
   async run(input, context) {
     const call = await context.connect({ despiteConfig: true });
     const run = resolveRun(call, input.run);
-    await haltRuns(call, [run], "paused");
+    await haltWorkflows(call, [run], "paused");
     return { result: runReport(call, run.id) };
   },
 });

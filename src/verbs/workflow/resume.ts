@@ -1,6 +1,6 @@
 import { runResult } from "../../contract/run.js";
 import { awaitRun } from "../../services/runs/await-run.js";
-import { resumeRun } from "../../services/runs/start.js";
+import { resumeWorkflow } from "../../services/runs/start.js";
 import { resolveRun } from "../../services/runs/targets.js";
 import { toggle, wait } from "../shared/inputs.js";
 import { limitsInput, RUN_ERRORS, runLimits, runTarget } from "../shared/run-input.js";
@@ -23,7 +23,7 @@ export default defineVerb({
   async run(input, context) {
     const call = await context.connect();
     const run = resolveRun(call, input.run);
-    await resumeRun(call, run, runLimits(input));
+    await resumeWorkflow(call, run, runLimits(input));
     return awaitRun(call, run, { waitMs: input.wait ?? (input.detach ? 0 : null), started: true });
   },
 });

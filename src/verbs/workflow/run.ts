@@ -40,7 +40,7 @@ export default defineVerb({
     const cwd = workingDirectory(call, input.cwd);
     const command = [...(input.command ?? savedCommand(call, name, cwd)), ...arg];
     requireRunnable(command, cwd, call.env);
-    const { run, replayed } = await startWorkflow(call, { name, command, cwd, limits: runLimits(input), detach, key });
+    const { run, replayed } = await startWorkflow(call, { name, command, cwd, limits: runLimits(input), detach }, key);
     return awaitRun(call, run, { waitMs: input.wait ?? (detach ? 0 : null), started: !replayed, replayed });
   },
 });

@@ -1,6 +1,6 @@
 import { runResult } from "../../../contract/run.js";
-import { startLoopRun } from "../../../core/runs/loops.js";
 import { awaitRun } from "../../../services/runs/await-run.js";
+import { runLoopNow } from "../../../services/runs/loops.js";
 import { wait } from "../../shared/inputs.js";
 import { loopName, RUN_ERRORS } from "../../shared/run-input.js";
 import { defineVerb } from "../../shared/verb.js";
@@ -16,6 +16,6 @@ export default defineVerb({
   streams: true,
   async run({ name, wait: waitMs = 0 }, context) {
     const call = await context.connect();
-    return awaitRun(call, startLoopRun(call, name), { waitMs, started: true });
+    return awaitRun(call, runLoopNow(call, name), { waitMs, started: true });
   },
 });

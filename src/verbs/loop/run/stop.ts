@@ -1,5 +1,5 @@
 import { runsResult } from "../../../contract/run.js";
-import { haltRuns } from "../../../services/runs/stop.js";
+import { haltWorkflows } from "../../../services/runs/stop.js";
 import { runsToStop } from "../../../services/runs/targets.js";
 import { runView } from "../../../services/runs/views.js";
 import { text } from "../../shared/inputs.js";
@@ -17,7 +17,7 @@ export default defineVerb({
     const call = await context.connect({ despiteConfig: true });
     const { runtime } = call;
     const stopped = runsToStop(call, target);
-    await haltRuns(call, stopped, "stopped");
+    await haltWorkflows(call, stopped, "stopped");
     return { result: { runs: stopped.map(({ id }) => runView(runtime, runtime.store.runs.get(id))) } };
   },
 });

@@ -1,0 +1,113 @@
+import type { Blocked } from "../../contract/blocked.js";
+import { clip } from "../../contract/clip.js";
+import { type Failure, failure } from "../../contract/errors.js";
+import type { AgentRow } from "../../store/agents.js";
+import type { TurnRow } from "../../store/turns.js";
+import type { Rows } from "../limits/guards.js";
+import { redact } from "../secrets/redaction.js";
+import { lostFailure, recoverHint } from "../transaction/failures.js";
+import { log, type Tx } from "../transaction/tx.js";
+import { releaseAttempt } from "../turns/attempts.js";
+import { setInputState } from "../turns/inputs.js";
+import { settleInterrupted } from "../turns/interrupt.js";
+import { blockTurn, restartTurn } from "../turns/pause.js";
+import { settleTurn } from "../turns/settle.js";
+import { type DeadlineName, passDeadline } from "./deadlines.js";
+import { claimedRows } from "./progress.js";
+import { fateOfTools, listStopped, type Tools } from "./tools.js";
+import { meetLimit } from "./usage-limit.js";
+
+// What the end of an attempt does to its turn: it is settled, blocked, deferred or tried again.
+
+/** How a final answer fared against the caller's `--schema` and `--check`. */
+export type Verdict = { output: unknown } | { rejected: string };
+
+export type AttemptEnd =
+  | { type: "ProviderAnswered"; text: string; verdict: Verdict }
+  /** Its turn is over, but it asked a question, or met a usage limit or a bad login. */
+  | { type: "ProviderBlocked"; blocked: Blocked; text: string | null }
+  /** `reported` says whether the provider itself called the turn failed. */
+  | { type: "ProviderFailed"; failure: Failure; reported: boolean }
+  /** It was stopped for a caller's interrupt, or to be restarted with other permissions. */
+  | { type: "ProviderStopped"; toRestart: boolean; acknowledged: boolean }
+  | { type: "DeadlinePassed"; deadline: DeadlineName }
+  /** A limit was reached, or orcr itself could not go on. */
+  | { type: "AttemptFailed"; error: Failure };
+
+const MODE_PROMPT = "Your permissions were changed, which interrupted you. Go on from where you were.";
+
+/** Does nothing if the attempt has been released meanwhile, so the first outcome stands. */
+export function endAttempt(tx: Tx, end: AttemptEnd & { attemptId: string; tools: Tools }): void {
+  const rows = claimedRows(tx.store, end.attemptId);
+  if (!rows) return;
+  if (end.type === "ProviderAnswered") takeAnswer(tx, rows, end.text, end.verdict);
+  if (end.type === "ProviderBlocked") takeBlock(tx, rows, end.blocked, end.text);
+  if (end.type === "ProviderFailed") takeFailure(tx, rows, end.failure, end.reported);
+  if (end.type === "ProviderStopped") takeStop(tx, rows, end.toRestart, end.acknowledged);
+  if (end.type === "DeadlinePassed") passDeadline(tx, rows, end.deadline);
+  if (end.type === "AttemptFailed") settleTurn(tx, rows.turn, "Failed", { error: end.error });
+  const { running, dead } = end.tools;
+  listStopped(tx, rows.turn.id, fateOfTools(tx.store, rows.turn.id) === "stopped" ? [...dead, ...running] : dead);
+}
+
+function takeAnswer(tx: Tx, { agent, turn }: Rows, text: string, verdict: Verdict): void {
+  const { schema, check, retries } = turn.options;
+  const answer = { text, native_status: "completed" } as const;
+  if ("output" in verdict) {
+    const semantic_outcome = schema === null && check === null ? "unknown" : "validated";
+    settleTurn(tx, turn, "Completed", { ...answer, error: null, output: verdict.output, semantic_outcome });
+    return;
+  }
+  const reason = redact(tx, agent.id, verdict.rejected).value;
+  if (turn.retries < retries) {
+    tx.store.turns.update(turn, { retries: turn.retries + 1 });
+    log(tx, turn, { type: "retry", data: { reason: clip(reason) } });
+    restartTurn(tx, turn, `Your answer was rejected. ${reason}\n\nMend that, then give your whole answer again.`);
+    return;
+  }
+  const error = failure("output_invalid", `The answer of ${agent.path} was rejected. ${clip(reason)}`, {
+    hint: "result.text has the answer. Raise --retries, or say more plainly what is wanted.",
+    details: { reason, tries: turn.retries + 1 },
+  });
+  settleTurn(tx, turn, "Failed", { ...answer, error, semantic_outcome: "rejected" });
+}
+
+function takeBlock(tx: Tx, rows: Rows, blocked: Blocked, text: string | null): void {
+  if (blocked.kind === "limit" || blocked.kind === "login") meetLimit(tx, rows, blocked);
+  else {
+    releaseAttempt(tx, rows.turn);
+    blockTurn(tx, rows.turn, "InputNeeded", { blocked, text, native_status: "completed" });
+  }
+}
+
+function takeFailure(tx: Tx, { agent, turn }: Rows, cause: Failure, reported: boolean): void {
+  // A session that could not be continued has seen nothing of the prompt.
+  const unsent = cause.code === "continuity_unverified" && turn.delivery !== "confirmed";
+  if (unsent) tx.store.turns.update(turn, { delivery: "not_sent" });
+  if (unsent && turn.options.may_start_over && agent.session_id !== null) startOver(tx, agent, turn);
+  else if (cause.code === "agent_lost")
+    settleTurn(tx, turn, "ProviderLost", { error: lostFailure(agent, cause.message) });
+  else {
+    const message = clip(redact(tx, agent.id, cause.message).value);
+    const error = { ...cause, message, hint: cause.hint ?? recoverHint(agent) };
+    settleTurn(tx, turn, "Failed", { error, native_status: reported ? "failed" : "unknown" });
+  }
+}
+
+function takeStop(tx: Tx, { turn }: Rows, toRestart: boolean, acknowledged: boolean): void {
+  if (!toRestart) settleInterrupted(tx, turn, acknowledged ? "interrupted" : "unknown");
+  else if (turn.status === "running") restartTurn(tx, turn, MODE_PROMPT);
+  // The answer to its question will start the next attempt.
+  else releaseAttempt(tx, turn);
+}
+
+/** Sends the prompt again, in a new session. A provider that is killed just after it took a prompt may have saved none. */
+function startOver(tx: Tx, agent: AgentRow, turn: TurnRow): void {
+  const prompt = tx.store.inputs.allOfTurn(turn).findLast(({ kind }) => kind === "prompt");
+  if (prompt) setInputState(tx, prompt, "pending");
+  releaseAttempt(tx, turn);
+  const message = `${agent.provider} no longer has the session ${agent.session_id}, so the request begins a new one.`;
+  log(tx, turn, { type: "notice", data: { message } });
+  tx.store.agents.update(agent, { session_id: null, memo: null });
+  tx.store.turns.update(turn, { continuity: "new" });
+}

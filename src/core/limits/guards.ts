@@ -1,0 +1,55 @@
+import { type Failure, failure } from "../../contract/errors.js";
+import type { SessionEvent } from "../../contract/session.js";
+import type { AgentRow } from "../../store/agents.js";
+import type { TurnRow } from "../../store/turns.js";
+import { limitFailure } from "../transaction/failures.js";
+import type { Tx } from "../transaction/tx.js";
+import { spentBudget } from "./budgets.js";
+
+// The limits that end a turn while it runs. A new one is a function here, added to GUARDS, with its hint in
+// ../transaction/failures.ts. If users set it, it also gets a row in the table of settings.
+
+/** An agent and its open turn, as they are after the latest event was recorded. */
+export interface Rows {
+  agent: AgentRow;
+  turn: TurnRow;
+}
+
+/** Gives the failure that ends the turn, or null if it may go on. */
+type Guard = (tx: Tx, rows: Rows, event: SessionEvent) => Failure | null;
+
+const tokens: Guard = (_tx, { agent, turn }) => {
+  const { max_tokens } = agent.settings;
+  const used = (turn.usage.input_tokens ?? 0) + (turn.usage.output_tokens ?? 0);
+  return max_tokens !== null && used > max_tokens ? limitFailure("max_tokens", max_tokens, used) : null;
+};
+
+const iterations: Guard = (_tx, { agent, turn }, event) => {
+  const { max_iterations } = agent.settings;
+  // A tool's result is about to be sent to the model, in one more request.
+  const requests = turn.requests + (event.type === "tool_result" ? 1 : 0);
+  return requests > max_iterations ? limitFailure("max_iterations", max_iterations, turn.requests) : null;
+};
+
+/** It looks after every event, since other agents spend from the same budgets. */
+const budget: Guard = (tx, { agent }) => spentBudget(tx, agent);
+
+/** An agent that tries what its profile forbids has not done the job that the profile was for. */
+const profile: Guard = (_tx, { agent, turn }, event) => {
+  const { profile } = agent.settings;
+  if (event.type !== "denied" || event.outOfBounds || profile === null) return null;
+  return failure(
+    "not_permitted",
+    `${agent.path} tried to use ${event.tool}, which was denied under the profile ${profile}.`,
+    {
+      hint: "Put what it needs in the prompt, or give --allowed-tools and --permissions that allow the call.",
+      details: { profile, ...turn.denied.at(-1) },
+    },
+  );
+};
+
+const GUARDS = [tokens, iterations, budget, profile];
+
+/** Runs after each event that a provider reports. */
+export const checkGuards: Guard = (tx, rows, event) =>
+  GUARDS.map((guard) => guard(tx, rows, event)).find((stop) => stop !== null) ?? null;

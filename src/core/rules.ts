@@ -1,0 +1,127 @@
+import { closeAttempt } from "./attempts/close.js";
+import { endAttempt } from "./attempts/end.js";
+import { feedInputs, hearInterrupt } from "./attempts/feed.js";
+import {
+  addPane,
+  forgetUnclosedPane,
+  notePaneMoved,
+  notePaneVanished,
+  noteUnattendedPane,
+  removePane,
+  reservePanes,
+  updatePane,
+} from "./attempts/panes.js";
+import { recordEvents } from "./attempts/record.js";
+import { logStopped } from "./attempts/tools.js";
+import { takeStep } from "./keys/keys.js";
+import { answerTurn } from "./requests/answer.js";
+import { addAttachment, removeAttachment } from "./requests/attach.js";
+import { addWorkItem, changeWorkItem, removeWorkItems } from "./requests/checklist.js";
+import { createIdleAgent } from "./requests/create-agent.js";
+import { markRead, recordReading, reserveMail } from "./requests/inbox.js";
+import { changeMode, confirmMode } from "./requests/mode.js";
+import { deleteNodes, emptyTrash, forgetBudgets } from "./requests/remove.js";
+import { sendMail } from "./requests/send.js";
+import { stageTeam } from "./requests/stage-team.js";
+import { startTurn } from "./requests/start.js";
+import { addWaits, recordReceipts, removeWaits } from "./requests/waits.js";
+import { endCommand, finishExecution, releaseRun } from "./runs/execution.js";
+import { changeLoop, createLoop, fireLoops, startLoopRun } from "./runs/loops.js";
+import { haltRuns, pauseIfActive, resumeRun, startRun } from "./runs/workflows.js";
+import { continueBacklog, scheduleTask } from "./scheduling/backlog.js";
+import { collectGarbage } from "./scheduling/gc.js";
+import { abandonTeam } from "./scheduling/teams.js";
+import { saveConfig, tidyUp } from "./scheduling/upkeep.js";
+import { endExportIfIdle, logLostSpans, takeSpans } from "./tracing/exports.js";
+import { interruptTurn } from "./turns/interrupt.js";
+import { beginCleanup, endCleanup, updateWorktree } from "./turns/worktree.js";
+import { claimWork, replaceDeadSupervisor, replaceMissing } from "./workers/workers.js";
+
+/** Everything that can happen, and the rule that decides what follows from it. */
+export const RULES = {
+  // What a caller asks of an agent.
+  TurnRequested: startTurn,
+  IdleForkRequested: createIdleAgent,
+  AnswerGiven: answerTurn,
+  InterruptRequested: interruptTurn,
+  /** Kills or calls off any number of agents. */
+  TaskRequested: scheduleTask,
+  ModeChanged: changeMode,
+  TeamStaged: stageTeam,
+  TeamAbandoned: abandonTeam,
+  PersonAttached: addAttachment,
+  PersonLeft: removeAttachment,
+
+  // Mail and waiting.
+  MailSent: sendMail,
+  MailReserved: reserveMail,
+  MailRead: markRead,
+  WaitBegan: addWaits,
+  WaitEnded: removeWaits,
+  ReportsReceived: recordReceipts,
+
+  // What a runner reports.
+  InputsWanted: feedInputs,
+  InterruptHeard: hearInterrupt,
+  PermissionsApplied: confirmMode,
+  ProviderReported: recordEvents,
+  ProviderAnswered: endAttempt,
+  ProviderBlocked: endAttempt,
+  ProviderFailed: endAttempt,
+  ProviderStopped: endAttempt,
+  DeadlinePassed: endAttempt,
+  AttemptFailed: endAttempt,
+  /** From the sweep too, when the runner has died. */
+  RunnerGone: closeAttempt,
+  KeptToolsStopped: logStopped,
+
+  // Runners and supervisors alike.
+  WorkerStarted: claimWork,
+  WorkerMissing: replaceMissing,
+
+  // Runs and loops.
+  RunRequested: startRun,
+  RunResumed: resumeRun,
+  RunsHalted: haltRuns,
+  RunCallerSignalled: pauseIfActive,
+  StepTaken: takeStep,
+  InboxStepDone: recordReading,
+  CommandEnded: endCommand,
+  CommandGone: releaseRun,
+  SupervisorDone: finishExecution,
+  SupervisorDied: replaceDeadSupervisor,
+  LoopCreated: createLoop,
+  LoopChanged: changeLoop,
+  LoopRunRequested: startLoopRun,
+  LoopsDue: fireLoops,
+
+  // The checklist.
+  WorkItemAdded: addWorkItem,
+  WorkItemChanged: changeWorkItem,
+  WorkItemsRemoved: removeWorkItems,
+
+  // What has been done to panes, worktrees and spans.
+  PaneAdded: addPane,
+  PaneUpdated: updatePane,
+  PaneActedAlone: noteUnattendedPane,
+  PanesReserved: reservePanes,
+  PaneMoved: notePaneMoved,
+  PaneVanished: notePaneVanished,
+  PaneClosed: removePane,
+  UnclosedPaneGone: forgetUnclosedPane,
+  WorktreeChanged: updateWorktree,
+  CleanupBegan: beginCleanup,
+  CleanupEnded: endCleanup,
+  ExporterIdle: endExportIfIdle,
+  ExporterSending: takeSpans,
+  SpansLost: logLostSpans,
+
+  // Upkeep.
+  ConfigRead: saveConfig,
+  TimePassed: collectGarbage,
+  Ticked: tidyUp,
+  BacklogContinued: continueBacklog,
+  DeletionRequested: deleteNodes,
+  DataRemoved: emptyTrash,
+  BudgetsUnused: forgetBudgets,
+};

@@ -1,0 +1,51 @@
+import type { ConfigFile } from "../../config/schema.js";
+import type { StoreReader } from "../../store/store.js";
+import { replaceDeadExporters } from "../tracing/exports.js";
+import type { Tx, View } from "../transaction/tx.js";
+import { ROOT_MAIL_MS } from "../turns/mailbox.js";
+import { nextAdmission } from "./admission.js";
+
+/** How often workers, attachments and callers that stage a team are checked on when no one is waiting for them. */
+const WATCH_MS = 10_000;
+/** `sleep` doesn't count the time that a laptop is shut, so a long wait is taken in steps. */
+const LONGEST_MS = 5 * 60_000;
+
+/** When the alarm should next run `orcr tick`. Null if nothing is pending, so that at rest orcr has no process. */
+export function alarmTime(store: StoreReader, now: number): number | null {
+  const { attachments, attempts, runs, schedule, teams } = store;
+  const deadline = schedule.nextDeadline(now);
+  const watching = [attempts.open(), runs.supervised(), attachments.all(), teams.locks()].some(
+    ({ length }) => length > 0,
+  );
+  if (deadline === null && !watching) return null;
+  // A deadline that has passed and is still there is waiting for a slot, or for a fault to clear.
+  const next = deadline === null ? Number.POSITIVE_INFINITY : deadline > now ? deadline : now + 1000;
+  return Math.min(next, now + (watching ? WATCH_MS : LONGEST_MS));
+}
+
+/** Whether `TimePassed` would do anything. */
+export function isAnythingDue({ store, config }: View, now: number): boolean {
+  return store.agents.dueForCollection(now, 1).length > 0 || nextAdmission(store, config.max_live, now) !== null;
+}
+
+/** What `orcr tick` repairs. `files` are names in the vault, and `stderr` the tokens that have a stderr file. */
+export function tidyUp(tx: Tx, { files, stderr }: { files: string[]; stderr: string[] }): void {
+  const { store } = tx;
+  replaceDeadExporters(tx);
+  store.inputs.expire(tx.now - ROOT_MAIL_MS);
+  for (const name of files) if (!isNeeded(store, name)) store.vault.remove(name);
+  const working = (token: string): boolean =>
+    store.attempts.find(token)?.closed_at === null || store.runs.withToken(token) !== null;
+  for (const token of stderr) if (!working(token)) tx.effects.push({ type: "RemoveStderr", token });
+}
+
+/** Whether the node, loop or collector that has this file in the vault is still in use. */
+export function isNeeded({ loops, nodes, spans }: StoreReader, name: string): boolean {
+  const [folder, id = ""] = name.split("/");
+  if (folder === "loops") return (loops.find(id)?.status ?? "ended") !== "ended";
+  return folder === "collectors" ? spans.anyFor(id) : nodes.find(name)?.ended_at === null;
+}
+
+export function saveConfig({ store }: Tx, { config }: { config: ConfigFile }): void {
+  store.meta.set("config", config);
+}

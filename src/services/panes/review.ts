@@ -1,0 +1,16 @@
+import { unattendedPane } from "../../core/turns/placement.js";
+import { PaneFolder } from "../../sessions/pane/folder.js";
+import { promptIn } from "../../sessions/pane/hooks.js";
+import { dispatch } from "../runtime/dispatch.js";
+import type { Runtime } from "../runtime/runtime.js";
+
+/** Reports what the agent's TUI has done since a runner last read it: it has exited, or a person has typed a prompt. */
+export function reviewPane(runtime: Runtime, agentId: string): void {
+  const seen = unattendedPane(runtime, agentId);
+  if (!seen?.progress) return;
+  const unread = new PaneFolder(runtime.home, seen.id).entriesFrom(seen.progress.journal_offset);
+  const prompt = unread.find((entry) => entry.type === "prompt");
+  if (unread.some(({ type }) => type === "exited")) dispatch(runtime, { type: "PaneActedAlone", seen, typed: null });
+  else if (prompt && "file" in prompt)
+    dispatch(runtime, { type: "PaneActedAlone", seen, typed: promptIn(prompt.file) });
+}

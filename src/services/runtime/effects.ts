@@ -1,0 +1,70 @@
+import { rmdirSync, rmSync } from "node:fs";
+import { dirname } from "node:path";
+import { collectorFile } from "../../core/tracing/exports.js";
+import type { Effect, WorkerKind } from "../../core/transaction/effects.js";
+import { ring } from "../../os/bell.js";
+import { detach } from "../../os/detach.js";
+import type { Environment } from "../../os/environment.js";
+import { makePrivateDirectory } from "../../os/files.js";
+import { LASTING_FILES } from "../../os/home.js";
+import { parseJson } from "../../os/json.js";
+import { ownProgram } from "../../os/programs.js";
+import type { TrashRow } from "../../store/trash.js";
+import { keepAlarm } from "./alarm.js";
+import type { Runtime } from "./runtime.js";
+
+/** How a worker is named among the processes, so that only it is ever signalled. */
+export function roleOf({ kind, token }: { kind: WorkerKind; token: string }): string {
+  return `${kind}:${token}`;
+}
+
+export function perform(runtime: Runtime, effect: Effect): unknown {
+  const { home, store, ownEnvironment } = runtime;
+  switch (effect.type) {
+    case "StartWorker":
+      return detach(
+        [...ownProgram(effect.kind), effect.token],
+        roleOf(effect),
+        ownEnvironment,
+        home.stderrFile(effect.token),
+      );
+    case "StartExporter": {
+      const { collector } = effect;
+      const settings = parseJson(store.vault.read(collectorFile(collector)) ?? "") as Environment | undefined;
+      return detach([...ownProgram("exporter"), collector], `exporter:${collector}`, {
+        ...ownEnvironment,
+        ...settings,
+      });
+    }
+    case "WakeRunners":
+      return ring(home.runnerBell);
+    case "WakeWaiters":
+      return ring(home.bell);
+    case "SetAlarm":
+      return keepAlarm(runtime);
+    case "MakeDataDirectory":
+      return makePrivateDirectory(home.dataDir(effect.node));
+    case "RemoveData":
+      return removeData(runtime, effect.node);
+    case "RemoveLock":
+      return rmSync(home.lockFile(effect.token), { force: true });
+    case "RemoveStderr":
+      return rmSync(home.stderrFile(effect.token), { force: true });
+  }
+}
+
+/** Deletes the files of a deleted node. False if its data directory must stay for now. */
+export function removeData({ home, store }: Runtime, node: TrashRow): boolean {
+  for (const kind of LASTING_FILES) rmSync(home.lastingFile(kind, node.id), { force: true, recursive: true });
+  rmSync(home.tmuxDir(node.id), { force: true, recursive: true });
+  // An id is a valid segment, so another node's path may lead through this directory.
+  if (store.agents.pathsUnder(`${node.path}/${node.id}`).length > 0) return false;
+  const directory = home.dataDir(node);
+  rmSync(directory, { recursive: true, force: true });
+  try {
+    for (let folder = dirname(directory); folder !== home.path("data"); folder = dirname(folder)) rmdirSync(folder);
+  } catch {
+    // The first folder above it that is still in use ends the climb.
+  }
+  return true;
+}

@@ -1,0 +1,87 @@
+import { z } from "zod/v3";
+import { type ReportOf, resultKind, timeSchema } from "../../contract/envelope.js";
+import { toFailure } from "../../contract/errors.js";
+import { isOld, KEEP_REASONS, type Retention, reasonToKeep } from "../../core/requests/remove.js";
+import { requireUnconfined } from "../../core/rights/rights.js";
+import { findOwner } from "../../core/turns/worktree.js";
+import { isoTime } from "../../os/time.js";
+import type { NodeRow } from "../../store/nodes.js";
+import type { StoreReader } from "../../store/store.js";
+import type { Call } from "../runtime/call.js";
+import type { Runtime } from "../runtime/runtime.js";
+import { inBatches } from "../runtime/slices.js";
+import { cleanUpWorktrees } from "../worktrees/cleanup.js";
+import { needsWorktree } from "../worktrees/needed.js";
+import { type Removal, removeNodes, worktreeLeftBy } from "./remove.js";
+
+export const pruningResult = resultKind("pruning", () => {
+  const node = z.object({ id: z.string().uuid(), path: z.string() });
+  return z.object({
+    dry_run: z.boolean(),
+    cutoff: timeSchema,
+    agents: z.array(node).describe("Those that were deleted, or would be."),
+    runs: z.array(node),
+    kept: z.array(node.extend({ reason: z.enum(KEEP_REASONS) })).describe("Old enough, but still needed."),
+  });
+});
+
+/** Deletes the agents and runs that ended at least `olderThanMs` ago, or with `dryRun` only says which. */
+export async function prune(call: Call, olderThanMs: number, dryRun: boolean): ReportOf<typeof pruningResult> {
+  if (!dryRun) requireUnconfined(call.caller, "prune the store");
+  const { store } = call.runtime;
+  const cutoff = Date.now() - olderThanMs;
+  const ids = store.nodes.idsEndedBy(cutoff);
+  const retention = { cutoff, withWork: await worktreesWithWork(call, ids, dryRun) };
+  const { removed, kept } = dryRun
+    ? store.db.snapshot(() => foresee(store, ids, retention))
+    : await removeNodes(call, ids, retention);
+  if (!dryRun) forgetUnusedBudgets(call.runtime);
+  const brief = ({ id, path }: NodeRow): Pick<NodeRow, "id" | "path"> => ({ id, path });
+  return {
+    result: {
+      dry_run: dryRun,
+      cutoff: isoTime(cutoff),
+      agents: removed.filter(({ kind }) => kind === "agent").map(brief),
+      runs: removed.filter(({ kind }) => kind === "run").map(brief),
+      kept: kept.map(({ node, reason }) => ({ ...brief(node), reason })),
+    },
+    error: call.signal.aborted ? toFailure(call.signal.reason) : null,
+  };
+}
+
+/** Finding them reads every node, which is too slow for a transaction. */
+function forgetUnusedBudgets(runtime: Runtime): void {
+  const { budgets, nodes } = runtime.store;
+  const seen = nodes.lastOrdinal();
+  const used = new Set(budgets.inUse());
+  inBatches(
+    runtime,
+    budgets.ids().filter((id) => !used.has(id)),
+    (ids) => ({ type: "BudgetsUnused", ids, seen }),
+  );
+}
+
+function foresee(store: StoreReader, ids: string[], retention: Retention): Removal {
+  const { removed, kept }: Removal = { removed: [], kept: [] };
+  const gone = new Set<string>();
+  for (const node of ids.flatMap((id) => store.nodes.find(id) ?? []).filter((one) => isOld(one, retention))) {
+    const reason = reasonToKeep(store, node, retention, gone);
+    if (reason) kept.push({ node, reason });
+    else {
+      removed.push(node);
+      gone.add(node.id);
+    }
+  }
+  return { removed, kept };
+}
+
+/** First removes the worktrees whose work has been merged since their agents ended. A dry run only looks at them. */
+async function worktreesWithWork({ runtime, signal }: Call, ids: string[], dryRun: boolean): Promise<Set<string>> {
+  const withWork = new Set<string>();
+  for (const id of ids.filter((one) => findOwner(runtime.store, one)?.worktree.removed === false)) {
+    if (!dryRun && !signal.aborted) await cleanUpWorktrees(runtime, [id]);
+    const spare = dryRun && !signal.aborted && !(await needsWorktree(runtime, id));
+    if (!spare && worktreeLeftBy(runtime.store, id)) withWork.add(id);
+  }
+  return withWork;
+}

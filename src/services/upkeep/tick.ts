@@ -1,0 +1,33 @@
+import { isNeeded } from "../../core/scheduling/upkeep.js";
+import { isDirectory, namesIn } from "../../os/files.js";
+import { clearFreeLocks } from "../../os/lock.js";
+import type { RunRow } from "../../store/runs.js";
+import { DRAFTS } from "../../store/vault.js";
+import { cleanUpSandboxes } from "../cleanup/sandboxes.js";
+import { fireDueLoops } from "../runs/loops.js";
+import { dispatch } from "../runtime/dispatch.js";
+import type { Runtime } from "../runtime/runtime.js";
+import { drainBacklog, msSinceDrained } from "../runtime/slices.js";
+
+/** A process that has not worked on the backlog for this long is taken to have died or been suspended. */
+const TAKE_OVER_MS = 2000;
+
+/** What the alarm does after the sweep: the repairs that are too slow for every verb. Returns the loop runs that it started. */
+export async function tick(runtime: Runtime): Promise<RunRow[]> {
+  const { home, store } = runtime;
+  const inVault = ["", "loops/", "collectors/"].flatMap((folder) =>
+    namesIn(store.vault.folder.path(folder)).map((name) => folder + name),
+  );
+  // Most are needed, and finding that out here keeps the transaction short.
+  const files = inVault.filter((name) => !isNeeded(store, name) && !isDirectory(store.vault.folder.path(name)));
+  dispatch(runtime, { type: "Ticked", files, stderr: namesIn(home.stderrFile("")) });
+  if (inVault.includes(DRAFTS)) store.vault.finishChanges();
+  clearFreeLocks(home.path("locks"));
+  cleanUpSandboxes(runtime);
+  const started = await fireDueLoops(runtime);
+  const overdue = store.backlog.next() !== null || store.agents.dueForCollection(Date.now(), 1).length > 0;
+  // The alarm goes off each second while work is overdue, so a tick leaves what another process is doing.
+  if (overdue && msSinceDrained(runtime) >= TAKE_OVER_MS) await drainBacklog(runtime, 0);
+  await (await import("../worktrees/cleanup.js")).cleanUpDueWorktrees(runtime);
+  return started;
+}

@@ -1,0 +1,110 @@
+import { existsSync, renameSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { makePrivateDirectory, readOwnFile, writePrivateFile } from "../os/files.js";
+import type { Database } from "./database.js";
+
+// Secrets stay out of SQLite, where deleted bytes linger. They are private files that change with a transaction or not
+// at all. A rule only records the change as a row, and the file is replaced or removed after the commit. A secret
+// can't be worked out again after a crash, so its new content is put in a draft file just before the commit.
+
+/** The folder that holds the vault's files. */
+export interface Folder {
+  path(name: string): string;
+  read(name: string): string | null;
+  write(name: string, content: string): void;
+  /** Does nothing if `from` is gone. */
+  move(from: string, to: string): void;
+  remove(name: string): void;
+}
+
+interface Change {
+  id: number;
+  name: string;
+  removed: number;
+}
+
+export const DRAFTS = "drafts";
+
+export class Vault {
+  /** Whether this process's last transaction left `finishChanges` something to do. */
+  hasChanges = false;
+  /** What the open transaction has written, by the id of the change. */
+  private readonly unsaved = new Map<number, string>();
+
+  constructor(
+    private readonly db: Database,
+    readonly folder: Folder,
+  ) {}
+
+  /** The newest content, also of a change that is not finished. Null if there is no such file. */
+  read(name: string): string | null {
+    const [change] = this.db.all<Change>("SELECT * FROM vault_changes WHERE name = ?", name);
+    if (change?.removed) return null;
+    const draft = change && (this.unsaved.get(change.id) ?? this.folder.read(`${DRAFTS}/${change.id}`));
+    return draft ?? this.folder.read(name);
+  }
+
+  write(name: string, content: string): void {
+    this.unsaved.set(this.addChange(name, 0), content);
+  }
+
+  remove(name: string): void {
+    this.addChange(name, 1);
+  }
+
+  /** Runs the body of a transaction, and then saves the drafts of what it wrote. */
+  withDrafts<Result>(work: () => Result): Result {
+    try {
+      const result = work();
+      const changes = this.changes();
+      this.hasChanges = changes.length > 0;
+      for (const { id, removed } of changes) {
+        const content = this.unsaved.get(id);
+        if (content !== undefined && !removed) this.folder.write(`${DRAFTS}/${id}`, content);
+      }
+      return result;
+    } finally {
+      this.unsaved.clear();
+    }
+  }
+
+  /** Carries out the committed changes of any process, and deletes the drafts of transactions that never committed. */
+  finishChanges(): void {
+    this.hasChanges = false;
+    // The write lock keeps a late removal from hitting a file that a newer transaction has written.
+    this.db.write(() => {
+      for (const { id, name, removed } of this.changes()) {
+        if (removed) this.folder.remove(name);
+        else this.folder.move(`${DRAFTS}/${id}`, name);
+        this.db.run("DELETE FROM vault_changes WHERE id = ?", id);
+      }
+      this.folder.remove(DRAFTS);
+    });
+  }
+
+  private changes(): Change[] {
+    return this.db.all("SELECT * FROM vault_changes");
+  }
+
+  private addChange(name: string, removed: number): number {
+    return this.db.value(
+      "REPLACE INTO vault_changes (name, removed) VALUES (?, ?) RETURNING id",
+      name,
+      removed,
+    ) as number;
+  }
+}
+
+export function folderOnDisk(root: string): Folder {
+  const path = (name: string): string => join(root, name);
+  return {
+    path,
+    read: (name) => readOwnFile(path(name)),
+    write: (name, content) => writePrivateFile(path(name), content),
+    move(from, to) {
+      makePrivateDirectory(dirname(path(to)));
+      if (existsSync(path(from))) renameSync(path(from), path(to));
+    },
+    remove: (name) => rmSync(path(name), { recursive: true, force: true }),
+  };
+}

@@ -1,0 +1,254 @@
+import { DEFAULT_SETTINGS } from "../../../src/config/settings.js";
+import { joinPath } from "../../../src/contract/path.js";
+import { keyFor } from "../../../src/core/keys/keys.js";
+import type { Blueprint } from "../../../src/core/requests/create-agent.js";
+import type { Order } from "../../../src/core/requests/start.js";
+import { type Caller, identifyCaller } from "../../../src/core/rights/caller.js";
+import { deadlineOf } from "../../../src/core/runs/execution.js";
+import { isAnythingDue } from "../../../src/core/scheduling/upkeep.js";
+import { PLAIN_TURN } from "../../../src/core/turns/open.js";
+import { workspaceOf } from "../../../src/core/turns/placement.js";
+import { allWork, isOverdue, stuckAt } from "../../../src/core/workers/workers.js";
+import { Machine } from "./machine.js";
+import { Runner } from "./runner.js";
+
+/** Every caller has it in its environment. */
+export const SECRET = "sk-simulated-0123456789abcdefghij";
+export const ENVIRONMENT = { inherited: { API_TOKEN: SECRET }, explicit: {} };
+export const NO_LIMITS = { timeout_ms: null, max_agents: null, max_budget_usd: null };
+
+/** The id of an agent or a run, or a row or a result that has one. Undefined is the root caller. */
+type Ref = string | { id: string } | { turn: { agent_id: string } } | undefined;
+
+export function idOf(ref: Ref) {
+  return typeof ref === "object" ? ("turn" in ref ? ref.turn.agent_id : ref.id) : ref;
+}
+
+/** A machine with shorthand for the events that verbs dispatch, and for what the sweep and the alarm do. */
+export class Core extends Machine {
+  readonly runners = new Map<string, Runner>();
+
+  caller(ref?: Ref): Caller {
+    return identifyCaller(this.store, idOf(ref));
+  }
+
+  agent(ref: Ref) {
+    return this.store.agents.get(idOf(ref));
+  }
+
+  /** The agent's newest turn. */
+  turn(ref: Ref) {
+    return this.store.turns.newestOf(idOf(ref));
+  }
+
+  /** A call by a run is a step even with no key. */
+  key(caller: Caller, given: string | undefined, verb: string, step: unknown[] = []) {
+    return keyFor(this.store, caller, given ?? null, {
+      named: { verb },
+      released: () => ({ request: [] }),
+      step: [verb, ...step],
+    });
+  }
+
+  blueprint(caller: Caller, { name = "", settings = {}, ...more } = {}): Blueprint {
+    const id = this.newId();
+    const path = joinPath(caller.scope, name || `a${id.slice(0, 8)}`);
+    const permissions = caller.agent?.settings.permissions ?? "bypass";
+    return {
+      ...{ id, path, template: path, provider: "mock", host: "headless", environment: ENVIRONMENT, detached: false },
+      ...{ budgetUsd: null, sharedBudgetId: null, namedLimits: {}, mcpServers: {}, origin: {} },
+      settings: {
+        ...DEFAULT_SETTINGS,
+        command: ["mock"],
+        cwd: "/work",
+        provider_home: {},
+        permissions,
+        own_permissions: null,
+        ...settings,
+      },
+      ...more,
+    };
+  }
+
+  /** The order for a new agent. What is not named here goes into its blueprint. */
+  order(caller: Caller, { prompt = "go", options = {}, key = undefined, member = false, ...more } = {}): Order {
+    return {
+      assignee: { blueprint: this.blueprint(caller, more), mcpConfigs: {} },
+      request: { prompt, raw: false, options: { ...PLAIN_TURN, ...options }, member },
+      key: this.key(caller, key, "start", [more.name]),
+    };
+  }
+
+  /** Takes a lock, as the waiting verb would. Null for the root caller. */
+  openWait({ node }: Caller, { tree = false, for_mail = false } = {}) {
+    if (!node) return null;
+    const id = this.newId();
+    this.locks.add(id);
+    return { id, waiter_id: node.id, tree, for_mail };
+  }
+
+  start({ as = undefined, awaited = false, workItem = null, ...more } = {}) {
+    const caller = this.caller(as);
+    const wait = awaited ? this.openWait(caller) : null;
+    return this.dispatch({ type: "TurnRequested", caller, order: this.order(caller, more), workItem, wait });
+  }
+
+  resume(
+    ref: Ref,
+    { as = undefined, prompt = "more", options = {}, key = undefined, recover = false, awaited = false } = {},
+  ) {
+    const [caller, agent] = [this.caller(as), this.agent(ref)];
+    const order = {
+      assignee: { agent, recover, environment: ENVIRONMENT, mcpConfigs: {} },
+      request: { prompt, raw: false, options: { ...PLAIN_TURN, ...options } },
+      key: this.key(caller, key, `resume ${agent.id}`),
+    };
+    return this.dispatch({
+      type: "TurnRequested",
+      caller,
+      order,
+      workItem: null,
+      wait: awaited ? this.openWait(caller) : null,
+    });
+  }
+
+  answer(ref: Ref, { as = undefined, key = undefined, text = null, answers = null, allow = null } = {}) {
+    const [caller, agent] = [this.caller(as), this.agent(ref)];
+    return this.dispatch({
+      ...{ type: "AnswerGiven", caller, agent, reply: { text, answers, allow }, wait: null },
+      seen: this.store.turns.openOf(agent.id),
+      reopening: { environment: ENVIRONMENT, mcpConfigs: {}, recover: true },
+      key: this.key(caller, key, `answer ${agent.id}`),
+    });
+  }
+
+  send(ref: Ref, text: string, { as = undefined, key = undefined, steer = false } = {}) {
+    const caller = this.caller(as);
+    const to = ref === undefined ? null : this.store.nodes.get(idOf(ref));
+    return this.dispatch({
+      ...{ type: "MailSent", caller, to, text, raw: false, steer, env: ENVIRONMENT.inherited },
+      key: this.key(caller, key, `send ${to?.id}`),
+      reopening: to?.kind === "agent" ? { environment: ENVIRONMENT, mcpConfigs: {} } : null,
+    });
+  }
+
+  interrupt(ref: Ref) {
+    this.dispatch({ type: "InterruptRequested", turnId: this.turn(ref).id });
+  }
+
+  kill(ref: Ref) {
+    this.dispatchWhole({ type: "TaskRequested", task: { do: "kill", why: "" }, nodes: [this.agent(ref)] });
+  }
+
+  /** Takes the team's lock. Dispatch `TeamStaged` with it until `more` is false. */
+  teamPlan(
+    path: string,
+    size: number,
+    { as = undefined, key = undefined, awaited = false, rules = {}, prompt = () => "go" } = {},
+  ) {
+    const caller = this.caller(as);
+    const name = key ? `${caller.scope}:${key}` : this.newId();
+    const sharedBudgetId = rules.limitUsd ? name : null;
+    const orders = Array.from({ length: size }, (_, at) =>
+      this.order(caller, {
+        name: `${path}/${at}`,
+        prompt: prompt(),
+        member: true,
+        key: key && `${key}[${at}]`,
+        sharedBudgetId,
+      }),
+    );
+    const lock = this.newId();
+    this.locks.add(lock);
+    return {
+      ...{ caller, orders, name, lock, limitUsd: null, concurrency: null, failFast: false, workItem: null, ...rules },
+      key: key ? this.key(caller, key, "fanout") : null,
+      wait: awaited ? this.openWait(caller) : null,
+    };
+  }
+
+  startRun({ as = undefined, name = "w", key = undefined, limits = {}, detach = false } = {}) {
+    const caller = this.caller(as);
+    const workflow = { name, command: ["true"], cwd: "/work", limits: { ...NO_LIMITS, ...limits }, detach };
+    return this.dispatchWhole({
+      type: "RunRequested",
+      caller,
+      workflow,
+      environment: ENVIRONMENT,
+      key: this.key(caller, key, "workflow", [name]),
+    });
+  }
+
+  /** Lets the started worker at this index run as far as its claim. Returns whether it got the work. */
+  claim(index = 0) {
+    const [{ kind, token }] = this.starting.splice(index, 1);
+    if (this.locks.has(token)) return false;
+    const claimed = this.dispatch({ type: "WorkerStarted", kind, token, pid: 1 });
+    if (claimed) this.locks.add(token);
+    if (claimed && kind === "runner") this.runners.set(token, new Runner(this, token));
+    return claimed;
+  }
+
+  /** The runner of the agent's open attempt, started if need be. */
+  runner(ref: Ref) {
+    const { id } = this.store.attempts.openOf(idOf(ref));
+    if (!this.runners.has(id)) this.claim(this.starting.findIndex(({ token }) => token === id));
+    return this.runners.get(id);
+  }
+
+  /** The same, once its provider has taken the prompt. */
+  working(ref: Ref) {
+    return this.runner(ref).look().acknowledge();
+  }
+
+  /** Does what `services/sweep` does. */
+  sweep() {
+    const { store, locks, now } = this;
+    for (const work of allWork(store)) {
+      const { token } = work;
+      if (work.row.pid === null) {
+        if (isOverdue(work, now)) this.dispatch({ type: "WorkerMissing", seen: work, stack: null });
+        continue;
+      }
+      if (locks.has(token) && work.kind === "supervisor" && deadlineOf(work.row) <= now)
+        this.dispatch({ type: "CommandEnded", token, end: { how: "overdue" } });
+      if (locks.has(token) && now < stuckAt(store, work)) continue;
+      locks.delete(token);
+      if (work.kind === "supervisor") this.dispatch({ type: "SupervisorDied", seen: work, stack: null });
+      else this.dispatch({ type: "RunnerGone", attemptId: token, stopped: [], kept: [] });
+    }
+    const isDead = (lock: string) => !locks.has(lock);
+    for (const id of store.waits.ids().filter(isDead))
+      this.dispatch({ type: "WaitEnded", id, targetIds: store.waits.targetsOf(id) });
+    for (const lock of store.teams.locks().filter(isDead)) this.dispatch({ type: "TeamAbandoned", lock });
+    if (isAnythingDue(this, now)) this.dispatch({ type: "TimePassed" });
+    for (const { id, agent_id } of store.attachments.all())
+      if (isDead(id) || store.agents.find(agent_id)?.ended_at !== null) this.dispatch({ type: "PersonLeft", id });
+    for (const pane of store.panes.due(now, [])) {
+      if (pane.closing) this.dispatch({ type: "PaneClosed", pane, stopped: [], toolsKept: false, mayReturn: false });
+      else this.dispatch({ type: "PaneMoved", pane, workspace: workspaceOf(this.agent(pane.agent_id)) });
+    }
+    this.setAlarm();
+  }
+
+  /** Does what `orcr tick` does. A loop's next time is always an hour on. */
+  tick() {
+    const { store } = this;
+    this.sweep();
+    this.dispatch({ type: "Ticked", files: [], stderr: [] });
+    store.vault.finishChanges();
+    const due = store.loops
+      .due(this.now)
+      .map((seen) => ({ seen, next_at: seen.cron && this.now + 3_600_000, dataDir: "/data" }));
+    if (due.length > 0) this.dispatch({ type: "LoopsDue", due });
+    while (this.dispatch({ type: "BacklogContinued", job: 0 }).more);
+  }
+
+  /** Moves the clock on. The alarm goes off once, if its time comes. */
+  advance(ms: number) {
+    this.now += ms;
+    if (this.alarmAt === null || this.alarmAt > this.now) return;
+    this.alarmAt = null;
+    this.tick();
+  }
+}

@@ -1,0 +1,102 @@
+import type { Failure } from "../../../src/contract/errors.js";
+import type { Answer, Message } from "../../../src/contract/session.js";
+import { deadlinesOf } from "../../../src/core/attempts/deadlines.js";
+import type { AttemptEnd } from "../../../src/core/attempts/end.js";
+import { inputsToFeed } from "../../../src/core/attempts/feed.js";
+import { claimedRows, initialProgress, type Progress } from "../../../src/core/attempts/progress.js";
+import type { TurnEvent } from "../../../src/core/attempts/record.js";
+import { unheardInterrupts } from "../../../src/core/turns/interrupt.js";
+import type { Machine } from "./machine.js";
+
+/** Stands for a runner and its provider. It reports what a test tells it to, in the order that the real pump would. */
+export class Runner {
+  progress: Progress;
+
+  readonly answers: Answer[] = [];
+  /** The messages that the provider has yet to acknowledge or refuse. */
+  readonly unacknowledged: Message[] = [];
+  /** Those that it has acknowledged. */
+  readonly taken: Message[] = [];
+  stopping: { toRestart: boolean } | null = null;
+  private heardAt: number;
+
+  constructor(
+    private readonly machine: Machine,
+    readonly attemptId: string,
+  ) {
+    const { agents, attempts, turns } = machine.store;
+    const { agent_id, turn_id } = attempts.get(attemptId);
+    this.progress = initialProgress(attemptId, { agent: agents.get(agent_id), turn: turns.get(turn_id) }, false);
+    this.heardAt = machine.now;
+  }
+
+  /** Null once its attempt has been released. */
+  get rows() {
+    return claimedRows(this.machine.store, this.attemptId);
+  }
+
+  /** Acts on the store and the clock: takes an interrupt, is fed, follows a new mode, and reports a deadline. */
+  look() {
+    const { machine, attemptId, rows } = this;
+    if (!rows) return this;
+    if (unheardInterrupts(machine.store, rows.turn).length > 0) {
+      machine.dispatch({ type: "InterruptHeard", attemptId });
+      this.stopping = { toRestart: false };
+    }
+    if (!this.stopping && inputsToFeed(machine.store, rows.turn, this.progress).length > 0) {
+      const { progress, answer, message } = machine.dispatch({ type: "InputsWanted", progress: this.progress });
+      this.progress = progress;
+      this.heardAt = machine.now;
+      if (answer) this.answers.push(answer);
+      if (message) this.unacknowledged.push(message);
+    }
+    if (this.progress.delivered && machine.store.attempts.get(attemptId).outdated)
+      this.stopping ??= { toRestart: true };
+    if (rows.turn.status !== "running") this.heardAt = machine.now;
+    const passed = deadlinesOf(machine, rows, {
+      startingSince: this.progress.sessionId === null ? this.heardAt : null,
+      silentSince: this.progress.prompted ? this.heardAt : null,
+    }).find(({ at }) => at <= machine.now);
+    return passed ? this.end({ type: "DeadlinePassed", deadline: passed.name }) : this;
+  }
+
+  report(...events: TurnEvent[]) {
+    const { progress, stop } = this.machine.dispatch({ type: "ProviderReported", progress: this.progress, events });
+    this.progress = progress;
+    this.heardAt = this.machine.now;
+    return stop ? this.end({ type: "AttemptFailed", error: stop }) : this;
+  }
+
+  /** The provider opens its session, if it has yet to, and acknowledges the oldest message. */
+  acknowledge() {
+    const { sessionId, resumedId } = this.progress;
+    if (sessionId === null) this.report({ type: "session", id: resumedId ?? this.machine.newId(), model: "m" });
+    const message = this.unacknowledged.shift();
+    if (message) this.taken.push(message);
+    return this.report({ type: "delivered", messageId: message?.id ?? "typed by a person" });
+  }
+
+  end(end: AttemptEnd, tools = { running: [], dead: [] }) {
+    this.machine.dispatch({ ...end, attemptId: this.attemptId, tools });
+    return this;
+  }
+
+  complete(text = "done") {
+    return this.end({ type: "ProviderAnswered", text, verdict: { output: null } });
+  }
+
+  fail(failure: Failure) {
+    return this.end({ type: "ProviderFailed", failure, reported: true });
+  }
+
+  /** The provider acknowledges that it was told to stop. */
+  stop() {
+    return this.end({ type: "ProviderStopped", toRestart: this.stopping?.toRestart ?? false, acknowledged: true });
+  }
+
+  /** Its processes are gone, and it exits. */
+  exit({ stopped = [], kept = [] } = {}) {
+    this.machine.dispatch({ type: "RunnerGone", attemptId: this.attemptId, stopped, kept });
+    this.machine.locks.delete(this.attemptId);
+  }
+}
