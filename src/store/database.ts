@@ -68,9 +68,10 @@ export class Database {
     this.guard(() => this.prepare(sql).run(...parameters));
   }
 
-  /** Takes the write lock at once: a deferred transaction fails, rather than waits, when it meets a writer. */
+  /** Joins the open transaction, or takes the write lock at once: a deferred transaction fails, rather than waits, when it meets a writer. */
   write<Result>(work: () => Result): Result {
     const { whileLocked } = this.options;
+    if (this.connection.inTransaction) return work();
     for (;;) {
       try {
         return this.guard(() => this.connection.transaction(work).immediate());
@@ -80,6 +81,11 @@ export class Database {
         whileLocked();
       }
     }
+  }
+
+  /** Within a transaction: if `work` throws, only its own changes are undone. */
+  savepoint<Result>(work: () => Result): Result {
+    return this.guard(this.connection.transaction(work));
   }
 
   /** Runs `work` as a write transaction, and then undoes it. */

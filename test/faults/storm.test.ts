@@ -25,7 +25,7 @@ test("orcr survives a storm of verbs and kills", { timeout: 400_000 + operations
   const turns = withStore(world, (store) => store.prepare("SELECT status, count(*) FROM turns GROUP BY 1").raw().all());
   if (process.env.OPERATIONS)
     console.log(Object.fromEntries(Object.entries(tally).sort()), Object.fromEntries(turns), accepted.size);
-  expect.soft([...problems, ...brokenRecords(world, MAX_LIVE, accepted)]).toEqual([]);
+  expect.soft([...problems, ...brokenWorld(world, MAX_LIVE, accepted)]).toEqual([]);
   await expect.poll(() => leftovers(world)).toEqual([]);
   expect(Object.keys(tally).join()).toMatch(/crash in/);
   expect(turns.map(([status]) => status)).toContain("completed");
@@ -40,14 +40,14 @@ test("the checks catch a product that was broken on purpose", { timeout: 400_000
       [/slotsInUse\(\)<maxLive/, "slotsInUse()>-1"],
       [/coalesce\(max\(seq\), 0\) \+ 1/, "coalesce(max(seq), 0) + 2"],
       [/this\.session\.send\(message\)/, "{this.session.send({...message,text:message.text+'\\n'+message.text})}"],
-      [/emit\d*\(tx,turn\d*,\{type:"outcome"/, "void(0,{type:0"],
-      [/function forgetEnvironment\(/, "function forgetEnvironment(){}function unused("],
+      [/log\d*\(tx,turn\d*,\{type:"outcome"/, "void(0,{type:0"],
+      [/this\.addChange\(name\d*,1\)/, "0"],
     ],
   });
   const { world, accepted } = storm;
   await Promise.all([1, 2, 3, 4, 5].map(() => world.ok("agent run", `@sh : mark-${Math.random()}\n@sleep 2s`)));
   await drain(storm);
-  const found = [...brokenRecords(world, MAX_LIVE, accepted), ...leftovers(world)].join("\n");
+  const found = [...brokenWorld(world, MAX_LIVE, accepted), ...leftovers(world)].join("\n");
   for (const problem of [
     "beyond max_live",
     "have a gap",

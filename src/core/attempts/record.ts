@@ -47,8 +47,7 @@ export function recordEvents(
     if (!before) break;
     redactor ??= redactorOf(tx.store, before.agent.id);
     try {
-      // This inner transaction lets one event that can't be recorded be undone alone.
-      const stop = tx.store.db.write(() => recordOne(before, event));
+      const stop = tx.store.db.savepoint(() => recordOne(before, event));
       if (stop) return { progress, stop };
     } catch (thrown) {
       if (isStoreFault(thrown)) throw thrown;

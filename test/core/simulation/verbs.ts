@@ -28,7 +28,7 @@ export const VERBS: Record<string, [number, (world: World, pick: Pick) => unknow
     (world, pick) =>
       world.start({
         as: anyCaller(world, pick),
-        name: pick(["", "", "a", "b"]),
+        name: pick(["", "", "ann", "bob"]),
         prompt: world.mark(pick([false, true])),
         key: pick(KEYS),
         awaited: pick([false, true]),
@@ -150,12 +150,14 @@ export const VERBS: Record<string, [number, (world: World, pick: Pick) => unknow
   fanout: [
     2,
     (world, pick) => {
+      const as = anyCaller(world, pick);
       const key = pick([undefined, undefined, "t"]);
       const rules = { concurrency: pick([null, 1, 2]), failFast: pick([false, true]), limitUsd: pick([null, null, 1]) };
       // The invariants know a team at f… to have three members. One at t takes the place of an earlier one.
       const path = key || pick([false, true]) ? "t" : `f${world.newId().slice(0, 6)}`;
+      if (world.caller(as).scope.startsWith("f")) return;
       const plan = world.teamPlan(path, 3, {
-        as: anyCaller(world, pick),
+        as,
         key,
         rules,
         awaited: pick([false, true]),
