@@ -4,9 +4,9 @@ import type { Started } from "../../core/requests/start.js";
 import { requireUnconfined } from "../../core/rights/rights.js";
 import type { AgentRow } from "../../store/agents.js";
 import { type Call, requireMayDirect } from "../runtime/call.js";
+import { reopeningOf } from "../runtime/caller-environment.js";
 import { dispatch } from "../runtime/dispatch.js";
 import type { TurnRequest } from "../start/request.js";
-import { reopeningOf } from "../start/start.js";
 import { openWait } from "../waits/open-wait.js";
 
 export function answerAgent(

@@ -10,7 +10,7 @@ import type { AgentRow } from "../../store/agents.js";
 import { serveChannel } from "../bounds/channel.js";
 import { prepareLaunch } from "../launch/launch.js";
 import type { Call } from "../runtime/call.js";
-import { reopeningOf } from "../start/start.js";
+import { reopeningOf } from "../runtime/caller-environment.js";
 import { processesGone } from "../waits/processes-gone.js";
 import { type AttachEnd, Attachment } from "./attachment.js";
 

@@ -1,10 +1,15 @@
+import { readFileSync } from "node:fs";
 import { collectorIn, otlpSetting, telemetryVariables } from "../../config/collector.js";
-import { requireCallerLive } from "../../core/rights/lineage.js";
+import type { Reopening } from "../../core/requests/reopen.js";
+import { nearestAgent, requireCallerLive } from "../../core/rights/lineage.js";
 import { confined, requireUnconfined } from "../../core/rights/rights.js";
 import { loadEnvironment, type SavedEnvironment, savedVariables } from "../../core/secrets/environment.js";
+import { type AddedServers, addedServers, recipesOf } from "../../core/secrets/mcp-servers.js";
 import type { Environment } from "../../os/environment.js";
+import { isSpecialFile } from "../../os/files.js";
 import { withoutCallerMarks } from "../../sessions/environment.js";
 import type { AgentRow } from "../../store/agents.js";
+import type { StoreReader } from "../../store/store.js";
 import type { Call } from "./call.js";
 import type { Runtime } from "./runtime.js";
 import { refuseInSandbox } from "./runtime.js";
@@ -38,5 +43,32 @@ function givenEnvironment(runtime: Runtime, agent: AgentRow): Environment {
     // The file is deleted when its agent ends, which is the better reason to give.
     requireCallerLive(runtime, agent);
     throw thrown;
+  }
+}
+
+/** What an agent gets from this caller, should it need to be reopened. */
+export function reopeningOf(call: Call, agent: AgentRow, env: Environment = {}): Omit<Reopening, "recover"> {
+  return { environment: environmentToPass(call, env), mcpConfigs: readMcpConfigs(call.runtime.store, agent.id) };
+}
+
+/** Those that every agent which this caller starts will have. */
+export function inheritedMcpServers({ runtime: { store }, caller, env }: Call): AddedServers {
+  const agent = nearestAgent(store, caller.node);
+  return agent ? addedServers(store, agent, { env, configs: readMcpConfigs(store, agent.id) }) : {};
+}
+
+/** The files that the agent's MCP servers were read from, by path. They may still hold secrets that it needs again. */
+export function readMcpConfigs(store: StoreReader, agentId: string): Record<string, string> {
+  const recipes = Object.values(recipesOf(store, agentId) ?? {}).filter(({ literals }) => literals.length > 0);
+  const paths = recipes.flatMap(({ file, envFile }) => [file ?? [], envFile ?? []].flat());
+  return Object.fromEntries(paths.map((path) => [path, readIfPlain(path)]));
+}
+
+/** Empty for a file that is gone, or that was a pipe. */
+function readIfPlain(file: string): string {
+  try {
+    return isSpecialFile(file) ? "" : readFileSync(file, "utf8");
+  } catch {
+    return "";
   }
 }

@@ -6,7 +6,7 @@ import { requirePrice, requireSettingsSupported } from "../../core/rights/suppor
 import type { SavedEnvironment } from "../../core/secrets/environment.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { Call } from "../runtime/call.js";
-import { inheritedMcpServers } from "./mcp-servers.js";
+import { inheritedMcpServers } from "../runtime/caller-environment.js";
 import type { AgentRequest } from "./request.js";
 import { isBudgeted } from "./settings.js";
 

@@ -12,11 +12,11 @@ import { chooseProvider, findCommand, notInstalled } from "../../providers/regis
 import { chooseHost } from "../../sessions/hosts.js";
 import type { AgentSettings } from "../../store/agents.js";
 import type { Call } from "../runtime/call.js";
+import { inheritedMcpServers } from "../runtime/caller-environment.js";
 import { findSource } from "../worktrees/plan.js";
 import { usualRights, withFlags, withProfile } from "./access.js";
 import { checkConfinement } from "./confinement.js";
 import { findCwd } from "./cwd.js";
-import { inheritedMcpServers } from "./mcp-servers.js";
 import { findProfile } from "./profiles.js";
 import type { AgentRequest } from "./request.js";
 import { type Demands, suits } from "./suitability.js";

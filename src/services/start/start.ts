@@ -1,19 +1,16 @@
 import type { Event } from "../../core/apply.js";
 import { lookUpKey } from "../../core/keys/keys.js";
-import type { Reopening } from "../../core/requests/reopen.js";
 import type { Order, Started } from "../../core/requests/start.js";
 import { requireMayRaw, requireUnconfined } from "../../core/rights/rights.js";
 import { requireCapability, type Subject } from "../../core/rights/support.js";
 import { variablesOf } from "../../core/secrets/environment.js";
-import type { Environment } from "../../os/environment.js";
 import type { AgentRow } from "../../store/agents.js";
 import { type Call, requireMayDirect } from "../runtime/call.js";
-import { environmentToPass } from "../runtime/caller-environment.js";
+import { environmentToPass, readMcpConfigs, reopeningOf } from "../runtime/caller-environment.js";
 import { dispatch } from "../runtime/dispatch.js";
 import { refuseInSandbox } from "../runtime/runtime.js";
 import { openWait } from "../waits/open-wait.js";
 import { draftAgent, type Target } from "./draft.js";
-import { readMcpConfigs } from "./mcp-servers.js";
 import type { AgentRequest, TurnRequest } from "./request.js";
 import { resolveSettings } from "./settings.js";
 import { requireCarried } from "./suitability.js";
@@ -33,11 +30,6 @@ export async function resumeAgent(call: Call, agent: AgentRow, turn: TurnRequest
     call.runtime,
     await turnRequested(call, { agent, recover, ...reopeningOf(call, agent, turn.env) }, turn),
   );
-}
-
-/** What an agent gets from this caller, should it need to be reopened. */
-export function reopeningOf(call: Call, agent: AgentRow, env: Environment = {}): Omit<Reopening, "recover"> {
-  return { environment: environmentToPass(call, env), mcpConfigs: readMcpConfigs(call.runtime.store, agent.id) };
 }
 
 /** The event that starts one turn, once its checks have passed. */
