@@ -6,13 +6,12 @@ import { LIMITS } from "../contract/limits.js";
 import { isLink, writePrivateFile } from "../os/files.js";
 import type { Home } from "../os/home.js";
 import { isObject, parseJson } from "../os/json.js";
-import { withoutValue, withValue } from "../os/jsonc-edit.js";
+import { withoutValue, withValue } from "../os/jsonc.js";
 import { withResourceLock } from "../os/resource-lock.js";
-import { schemaAt, splitKey, valueAt } from "./keys.js";
 import { refusal, requireKnown } from "./layers.js";
 import { findInProject, isHome } from "./load.js";
 import { type ConfigLayer, checkConfig, parseConfig, problemsIn, readConfigText } from "./parse.js";
-import { configSchema } from "./schema.js";
+import { configSchema, schemaAt, splitKey, valueAt } from "./schema.js";
 
 export interface ConfigTarget {
   layer: ConfigLayer;

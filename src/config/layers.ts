@@ -5,10 +5,9 @@ import type { Environment } from "../os/environment.js";
 import { Home } from "../os/home.js";
 import { isObject } from "../os/json.js";
 import { BUILT_IN_PROFILES, DEFAULT_CONFIG } from "./defaults.js";
-import { schemaAt, splitKey, valueAt } from "./keys.js";
 import { findInProject, isTrusted } from "./load.js";
 import { type ConfigLayer, checkConfig, type Problem, parseConfig, readConfigText, unknownKey } from "./parse.js";
-import { type ConfigFile, configSchema } from "./schema.js";
+import { type ConfigFile, configSchema, schemaAt, splitKey, valueAt } from "./schema.js";
 
 /** One source of settings, with its values as they are written. */
 interface Layer extends Pick<Setting, "source" | "file"> {

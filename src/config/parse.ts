@@ -3,11 +3,9 @@ import { OrcrError } from "../contract/errors.js";
 import { LIMITS } from "../contract/limits.js";
 import { choiceHint } from "../contract/suggest.js";
 import { describeIssue } from "../contract/zod.js";
-import { parseJsonc } from "../os/jsonc.js";
-import { findRepeatedKey } from "../os/jsonc-edit.js";
+import { findRepeatedKey, parseJsonc } from "../os/jsonc.js";
 import { readTextFile } from "../os/text.js";
-import { keysAt } from "./keys.js";
-import { type ConfigFile, configSchema, projectConfigSchema } from "./schema.js";
+import { type ConfigFile, configSchema, keysAt, projectConfigSchema } from "./schema.js";
 
 export type ConfigLayer = "user" | "project";
 

@@ -1,6 +1,8 @@
 import { z } from "zod/v3";
 import { hostSchema } from "../contract/access.js";
 import { durationSchema } from "../contract/duration.js";
+import { unwrap } from "../contract/zod.js";
+import { isObject } from "../os/json.js";
 import { type KeyIn, type Place, type Row, rowsIn, type ValueOf } from "./settings.js";
 
 const name = z.string().regex(/^[a-z][a-z0-9_-]{0,63}$/, "expected a name like [a-z][a-z0-9_-]{0,63}");
@@ -94,3 +96,36 @@ export type ConfigFile = z.infer<typeof configSchema>;
 /** A project's `.orcr/config.json`. It comes with a cloned repository, so it can't name a program. */
 export const projectConfigSchema = configSchema.pick({ $schema: true, default_provider: true, profiles: true });
 export type ProjectConfig = z.infer<typeof projectConfigSchema>;
+
+/** Splits a dotted key into a path. A model's name may have dots of its own, as in `providers.x.prices.m-5.1.input`. */
+export function splitKey(key: string): string[] {
+  const path: string[] = [];
+  const words = key.split(".");
+  while (words.length > 0) {
+    const parent = schemaAt(configSchema, path);
+    const takesDots = parent instanceof z.ZodRecord && parent.keySchema.safeParse("a.b").success;
+    const endsInField = takesDots && words.length > 1 && keysAt(parent.valueSchema, []).includes(words.at(-1) ?? "");
+    path.push(words.splice(0, takesDots ? words.length - Number(endsInField) : 1).join("."));
+  }
+  return path;
+}
+
+/** The part of the schema at that path, or undefined if it has no such key. */
+export function schemaAt(schema: z.ZodTypeAny | undefined, [first, ...rest]: string[]): z.ZodTypeAny | undefined {
+  const inner = schema && unwrap(schema);
+  if (first === undefined) return inner;
+  if (inner instanceof z.ZodRecord) return schemaAt(inner.valueSchema, rest);
+  return inner instanceof z.ZodObject && Object.hasOwn(inner.shape, first)
+    ? schemaAt(inner.shape[first], rest)
+    : undefined;
+}
+
+export function keysAt(schema: z.ZodTypeAny, path: string[]): string[] {
+  const inner = schemaAt(schema, path);
+  return inner instanceof z.ZodObject ? Object.keys(inner.shape) : [];
+}
+
+export function valueAt(value: unknown, [first, ...rest]: string[]): unknown {
+  if (first === undefined) return value;
+  return isObject(value) && Object.hasOwn(value, first) ? valueAt(value[first], rest) : undefined;
+}

@@ -29,6 +29,11 @@ export interface Report<Result> {
 
 export type ReportOf<Kind extends ResultKind> = Promise<Report<z.output<Kind["schema"]>>>;
 
+/** An object schema that is built at its first use, so that a verb which only returns such a value never builds it. */
+export function lazyObject<Shape extends z.ZodRawShape>(shape: () => Shape): z.ZodLazy<z.ZodObject<Shape, "strip">> {
+  return z.lazy(() => z.object(shape()));
+}
+
 export function resultKind<Result>(kind: string, schema: () => z.ZodType<Result>): ResultKind<Result> {
   return { kind, schema: z.lazy(schema) };
 }
@@ -41,14 +46,12 @@ export function errorEnvelope(error: Failure, warnings: string[] = []): Envelope
   return envelope("error", null, error, warnings);
 }
 
-export const failureSchema: z.ZodType<Failure> = z.lazy(() =>
-  z.object({
-    code: z.enum(Object.keys(ERRORS) as [ErrorCode]),
-    message: z.string(),
-    hint: z.string().nullable().describe("A command or step that mends it."),
-    retryable: z.boolean().describe("Whether the same call may succeed later."),
-    details: z.record(z.unknown()),
-  }),
-);
+export const failureSchema: z.ZodType<Failure> = lazyObject(() => ({
+  code: z.enum(Object.keys(ERRORS) as [ErrorCode]),
+  message: z.string(),
+  hint: z.string().nullable().describe("A command or step that mends it."),
+  retryable: z.boolean().describe("Whether the same call may succeed later."),
+  details: z.record(z.unknown()),
+}));
 
 export const timeSchema = z.lazy(() => z.string().datetime());

@@ -1,50 +1,46 @@
 import { z } from "zod/v3";
-import { blockedSchema, toolUseSchema } from "./blocked.js";
-import { failureSchema, timeSchema, VERSION } from "./envelope.js";
+import { failureSchema, lazyObject, timeSchema, VERSION } from "./envelope.js";
+import { blockedSchema, toolUseSchema } from "./session.js";
 import { deliverySchema, processSchema } from "./turn.js";
 import { usageSchema } from "./usage.js";
 import { AGENT_STATUSES, EXIT_REASONS, PERMISSIONS, TURN_STATUSES } from "./vocabulary.js";
 
 /** Each type of event, and its `data`. */
-const eventDataSchema = z.lazy(() =>
-  z.object({
-    status: z.object({ status: z.enum(AGENT_STATUSES), exit_reason: z.enum(EXIT_REASONS).nullable() }),
-    turn: z.object({ origin: z.string(), task: z.string() }).describe("A turn was requested."),
-    session: z.object({ session_id: z.string(), model: z.string().nullable() }),
-    delivery: z.object({ delivery: deliverySchema }),
-    message: z.object({ text: z.string() }),
-    tool_call: z.object({ id: z.string(), name: z.string(), input: z.unknown() }),
-    tool_result: z.object({ id: z.string(), is_error: z.boolean(), output: z.string() }),
-    denied: toolUseSchema,
-    usage: usageSchema.describe("The turn's running totals."),
-    notice: z.object({ message: z.string() }).describe("Something that the turn may recover from."),
-    blocked: blockedSchema,
-    answer: z.object({ from: z.string() }),
-    mail: z
-      .object({ id: z.number().int(), from: z.string(), state: z.string() })
-      .describe("A message to this agent is pending, sent, confirmed, read, unknown or dropped."),
-    mode: z.object({ permissions: z.enum(PERMISSIONS) }),
-    retry: z.object({ reason: z.string() }),
-    deferred: z.object({ until: timeSchema }).describe("The turn waits for a usage limit to lift."),
-    stopped: z.object({ processes: z.array(processSchema) }).describe("orcr ended what the agent had left running."),
-    outcome: z.object({ status: z.enum(TURN_STATUSES), error: failureSchema.nullable() }),
-  }),
-);
+const eventDataSchema = lazyObject(() => ({
+  status: z.object({ status: z.enum(AGENT_STATUSES), exit_reason: z.enum(EXIT_REASONS).nullable() }),
+  turn: z.object({ origin: z.string(), task: z.string() }).describe("A turn was requested."),
+  session: z.object({ session_id: z.string(), model: z.string().nullable() }),
+  delivery: z.object({ delivery: deliverySchema }),
+  message: z.object({ text: z.string() }),
+  tool_call: z.object({ id: z.string(), name: z.string(), input: z.unknown() }),
+  tool_result: z.object({ id: z.string(), is_error: z.boolean(), output: z.string() }),
+  denied: toolUseSchema,
+  usage: usageSchema.describe("The turn's running totals."),
+  notice: z.object({ message: z.string() }).describe("Something that the turn may recover from."),
+  blocked: blockedSchema,
+  answer: z.object({ from: z.string() }),
+  mail: z
+    .object({ id: z.number().int(), from: z.string(), state: z.string() })
+    .describe("A message to this agent is pending, sent, confirmed, read, unknown or dropped."),
+  mode: z.object({ permissions: z.enum(PERMISSIONS) }),
+  retry: z.object({ reason: z.string() }),
+  deferred: z.object({ until: timeSchema }).describe("The turn waits for a usage limit to lift."),
+  stopped: z.object({ processes: z.array(processSchema) }).describe("orcr ended what the agent had left running."),
+  outcome: z.object({ status: z.enum(TURN_STATUSES), error: failureSchema.nullable() }),
+}));
 type EventData = z.infer<typeof eventDataSchema>;
 type EventType = keyof EventData;
 
-const eventHeadSchema = z.lazy(() =>
-  z.object({
-    v: z.literal(VERSION),
-    kind: z.literal("event"),
-    cursor: z.number().int().describe("Counts across the store."),
-    seq: z.number().int().describe("Counts within the agent, from 1, with no gaps."),
-    agent_id: z.string().uuid(),
-    path: z.string(),
-    turn_number: z.number().int().nullable(),
-    at: timeSchema,
-  }),
-);
+const eventHeadSchema = lazyObject(() => ({
+  v: z.literal(VERSION),
+  kind: z.literal("event"),
+  cursor: z.number().int().describe("Counts across the store."),
+  seq: z.number().int().describe("Counts within the agent, from 1, with no gaps."),
+  agent_id: z.string().uuid(),
+  path: z.string(),
+  turn_number: z.number().int().nullable(),
+  at: timeSchema,
+}));
 
 export type EventBody = { [Type in EventType]: { type: Type; data: EventData[Type] } }[EventType];
 export type AgentEvent = z.infer<typeof eventHeadSchema> & EventBody;
@@ -57,13 +53,11 @@ export const eventSchema = z.lazy(() => {
   return head.and(z.union(bodies as unknown as [z.ZodTypeAny, z.ZodTypeAny]));
 }) as z.ZodType<AgentEvent>;
 
-export const handleSchema = z.lazy(() =>
-  z.object({
-    v: z.literal(VERSION),
-    kind: z.literal("handle"),
-    id: z.string().uuid(),
-    path: z.string(),
-    provider: z.string(),
-  }),
-);
+export const handleSchema = lazyObject(() => ({
+  v: z.literal(VERSION),
+  kind: z.literal("handle"),
+  id: z.string().uuid(),
+  path: z.string(),
+  provider: z.string(),
+}));
 export type Handle = z.infer<typeof handleSchema>;

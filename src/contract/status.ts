@@ -1,51 +1,47 @@
 import { z } from "zod/v3";
-import { failureSchema, resultKind, timeSchema } from "./envelope.js";
+import { failureSchema, lazyObject, resultKind, timeSchema } from "./envelope.js";
 import { HOSTS, PERMISSIONS } from "./vocabulary.js";
 
 const strayPanes = z.lazy(() =>
   z.array(z.object({ id: z.string(), workspace: z.string(), label: z.string().nullable() })),
 );
 
-const hostReportSchema = z.lazy(() =>
-  z.object({
-    installed: z.boolean(),
-    program: z.string().nullable(),
-    version: z.string().nullable(),
-    session: z.string().describe("The one that orcr owns."),
-    running: z.boolean().nullable().describe("Whether that session is."),
-    orphan_panes: strayPanes.nullable().describe("Labelled with a path, but no agent's. Never touched."),
-    unmarked_panes: strayPanes.nullable().describe("Not labelled with a path. Never touched."),
-    drift: z.array(z.string()).nullable().describe("With --check: how it differs from what orcr relies on."),
-    error: failureSchema.nullable().describe("Why some of this is null."),
-  }),
-);
+const hostReportSchema = lazyObject(() => ({
+  installed: z.boolean(),
+  program: z.string().nullable(),
+  version: z.string().nullable(),
+  session: z.string().describe("The one that orcr owns."),
+  running: z.boolean().nullable().describe("Whether that session is."),
+  orphan_panes: strayPanes.nullable().describe("Labelled with a path, but no agent's. Never touched."),
+  unmarked_panes: strayPanes.nullable().describe("Not labelled with a path. Never touched."),
+  drift: z.array(z.string()).nullable().describe("With --check: how it differs from what orcr relies on."),
+  error: failureSchema.nullable().describe("Why some of this is null."),
+}));
 export type HostReport = z.infer<typeof hostReportSchema>;
 
-const adviceSchema = z.lazy(() => z.object({ problem: z.string(), fix: z.string() }));
+const adviceSchema = lazyObject(() => ({ problem: z.string(), fix: z.string() }));
 export type Advice = z.infer<typeof adviceSchema>;
 
-const statusSchema = z.lazy(() =>
-  z.object({
-    version: z.string(),
-    home: z.string(),
-    store: z.object({ path: z.string(), version: z.number().int() }),
-    caller: z.object({ id: z.string().nullable(), path: z.string(), scope: z.string(), sandboxed: z.boolean() }),
-    counts: z.record(z.number().int()).describe("Agents by status."),
-    slots: z.object({ used: z.number().int(), max: z.number().int() }),
-    next_deadline: timeSchema.nullable(),
-    providers: z.record(z.boolean()).describe("Whether each is installed."),
-    default_permissions: z.enum(PERMISSIONS).describe("The mode of an agent that is given none."),
-    sandboxes: z
-      .record(z.boolean())
-      .describe("For each installed provider: whether its commands run in a sandbox. If not, workspace refuses them."),
-    default_host: z.enum(HOSTS).describe("Where a new agent runs, unless its request needs headless."),
-    hosts: z.record(hostReportSchema).describe("The pane hosts. Headless needs nothing."),
-    integrations: z
-      .record(z.record(z.boolean().nullable()))
-      .describe("For each provider: whether orcr can drive its TUI, and whether a host has the integration it needs."),
-    advice: z.array(adviceSchema).describe("What is missing, and how to mend it."),
-  }),
-);
+const statusSchema = lazyObject(() => ({
+  version: z.string(),
+  home: z.string(),
+  store: z.object({ path: z.string(), version: z.number().int() }),
+  caller: z.object({ id: z.string().nullable(), path: z.string(), scope: z.string(), sandboxed: z.boolean() }),
+  counts: z.record(z.number().int()).describe("Agents by status."),
+  slots: z.object({ used: z.number().int(), max: z.number().int() }),
+  next_deadline: timeSchema.nullable(),
+  providers: z.record(z.boolean()).describe("Whether each is installed."),
+  default_permissions: z.enum(PERMISSIONS).describe("The mode of an agent that is given none."),
+  sandboxes: z
+    .record(z.boolean())
+    .describe("For each installed provider: whether its commands run in a sandbox. If not, workspace refuses them."),
+  default_host: z.enum(HOSTS).describe("Where a new agent runs, unless its request needs headless."),
+  hosts: z.record(hostReportSchema).describe("The pane hosts. Headless needs nothing."),
+  integrations: z
+    .record(z.record(z.boolean().nullable()))
+    .describe("For each provider: whether orcr can drive its TUI, and whether a host has the integration it needs."),
+  advice: z.array(adviceSchema).describe("What is missing, and how to mend it."),
+}));
 export type Status = z.infer<typeof statusSchema>;
 
 export const statusResult = resultKind("status", () => statusSchema.schema);

@@ -1,17 +1,15 @@
 import { z } from "zod/v3";
-import { timeSchema, VERSION } from "./envelope.js";
+import { lazyObject, timeSchema, VERSION } from "./envelope.js";
 import { usageSchema } from "./usage.js";
 
-export const transcriptMessageSchema = z.lazy(() =>
-  z.object({
-    role: z.enum(["user", "assistant", "tool"]),
-    at: timeSchema.nullable(),
-    text: z.string().describe("For the tool role: the tool's output, clipped."),
-    tool_calls: z.array(z.object({ id: z.string(), name: z.string(), input: z.unknown() })),
-    tool_call_id: z.string().nullable().describe("For the tool role: the call that this answers."),
-    usage: usageSchema.nullable().describe("The tokens of the model request that wrote this message."),
-  }),
-);
+export const transcriptMessageSchema = lazyObject(() => ({
+  role: z.enum(["user", "assistant", "tool"]),
+  at: timeSchema.nullable(),
+  text: z.string().describe("For the tool role: the tool's output, clipped."),
+  tool_calls: z.array(z.object({ id: z.string(), name: z.string(), input: z.unknown() })),
+  tool_call_id: z.string().nullable().describe("For the tool role: the call that this answers."),
+  usage: usageSchema.nullable().describe("The tokens of the model request that wrote this message."),
+}));
 export type TranscriptMessage = z.infer<typeof transcriptMessageSchema>;
 
 export function transcriptMessage(
@@ -22,7 +20,9 @@ export function transcriptMessage(
 }
 
 /** What `agent logs --follow` prints for each message. */
-export const transcriptLineSchema = z.lazy(() =>
-  z.object({ v: z.literal(VERSION), kind: z.literal("transcript_message"), message: transcriptMessageSchema }),
-);
+export const transcriptLineSchema = lazyObject(() => ({
+  v: z.literal(VERSION),
+  kind: z.literal("transcript_message"),
+  message: transcriptMessageSchema,
+}));
 export type TranscriptLine = z.infer<typeof transcriptLineSchema>;

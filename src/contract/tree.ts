@@ -1,21 +1,19 @@
 import { z } from "zod/v3";
 import { agentSchema, type ManagedAgent } from "./agent.js";
-import { blockedSchema } from "./blocked.js";
-import { resultKind } from "./envelope.js";
+import { lazyObject, resultKind } from "./envelope.js";
 import { loopSchema } from "./loop.js";
 import { runSchema } from "./run.js";
+import { blockedSchema } from "./session.js";
 
-const treeSchema = z.lazy(() =>
-  z.object({
-    agents: z.array(agentSchema).describe("In the order of their paths."),
-    runs: z.array(runSchema).describe("Of workflows and loops, in the order of their paths."),
-    loops: z.array(loopSchema).describe("By name."),
-    needs_input: z
-      .array(z.object({ id: z.string().uuid(), path: z.string(), blocked: blockedSchema }))
-      .describe("The agents that are blocked, and what each asks."),
-    truncated: z.boolean().describe("Whether the oldest of those that have ended were left out, being too many."),
-  }),
-);
+const treeSchema = lazyObject(() => ({
+  agents: z.array(agentSchema).describe("In the order of their paths."),
+  runs: z.array(runSchema).describe("Of workflows and loops, in the order of their paths."),
+  loops: z.array(loopSchema).describe("By name."),
+  needs_input: z
+    .array(z.object({ id: z.string().uuid(), path: z.string(), blocked: blockedSchema }))
+    .describe("The agents that are blocked, and what each asks."),
+  truncated: z.boolean().describe("Whether the oldest of those that have ended were left out, being too many."),
+}));
 
 export interface Tree extends z.infer<typeof treeSchema> {
   agents: ManagedAgent[];

@@ -1,52 +1,50 @@
 import { z } from "zod/v3";
 import { agentSchema } from "./agent.js";
-import { blockedSchema, toolUseSchema } from "./blocked.js";
-import { failureSchema, resultKind, timeSchema } from "./envelope.js";
+import { failureSchema, lazyObject, resultKind, timeSchema } from "./envelope.js";
+import { blockedSchema, toolUseSchema } from "./session.js";
 import { usageSchema } from "./usage.js";
 import { TURN_STATUSES } from "./vocabulary.js";
 
 export const deliverySchema = z.lazy(() => z.enum(["not_sent", "unknown", "confirmed"]));
 
-export const processSchema = z.lazy(() => z.object({ pid: z.number().int(), command: z.string() }));
+export const processSchema = lazyObject(() => ({ pid: z.number().int(), command: z.string() }));
 export type StoppedProcess = z.infer<typeof processSchema>;
 
-export const turnSchema = z.lazy(() =>
-  z.object({
-    agent: agentSchema,
-    turn_number: z.number().int(),
-    status: z.enum(TURN_STATUSES),
-    text: z
-      .string()
-      .nullable()
-      .describe("The final answer, whole. While background commands are awaited, the one so far."),
-    output: z.unknown().describe("With --schema: the parsed and validated answer. Otherwise null."),
-    blocked: blockedSchema.nullable(),
-    error: failureSchema.nullable(),
-    files_changed: z.array(z.string()).describe("By the provider's edit tools; relative to cwd if inside it."),
-    denied: z.array(toolUseSchema),
-    stopped_processes: z
-      .array(processSchema)
-      .nullable()
-      .describe("What the agent had left running, and orcr ended with the turn. Null while that is not known."),
-    model: z.string().nullable().describe("The model that answered, on the provider's word. It may have fallen back."),
-    delivery: deliverySchema.describe("Did the provider take the prompt?"),
-    native_status: z.enum(["completed", "failed", "interrupted", "unknown"]).describe("What the provider said."),
-    semantic_outcome: z.enum(["unknown", "validated", "rejected"]).describe("What the caller's checks said."),
-    continuity: z.enum(["new", "verified", "forked"]).nullable().describe("Null until the session is verified."),
-    origin: z.enum(["caller", "mail", "person"]),
-    replayed: z.boolean().describe("Whether --key found this turn, so that nothing new was started."),
-    retries: z.number().int().describe("How often a missed check was sent back."),
-    limit_waits: z.number().int().describe("How often it waited for a usage limit to lift."),
-    usage: usageSchema,
-    timing: z.object({
-      queued_ms: z.number().int().nullable().describe("From the request to getting a slot."),
-      startup_ms: z.number().int().nullable().describe("From then to the provider taking the prompt."),
-      wall_ms: z.number().int().nullable().describe("From getting a slot to settling or blocking."),
-    }),
-    created_at: timeSchema,
-    ended_at: timeSchema.nullable(),
+export const turnSchema = lazyObject(() => ({
+  agent: agentSchema,
+  turn_number: z.number().int(),
+  status: z.enum(TURN_STATUSES),
+  text: z
+    .string()
+    .nullable()
+    .describe("The final answer, whole. While background commands are awaited, the one so far."),
+  output: z.unknown().describe("With --schema: the parsed and validated answer. Otherwise null."),
+  blocked: blockedSchema.nullable(),
+  error: failureSchema.nullable(),
+  files_changed: z.array(z.string()).describe("By the provider's edit tools; relative to cwd if inside it."),
+  denied: z.array(toolUseSchema),
+  stopped_processes: z
+    .array(processSchema)
+    .nullable()
+    .describe("What the agent had left running, and orcr ended with the turn. Null while that is not known."),
+  model: z.string().nullable().describe("The model that answered, on the provider's word. It may have fallen back."),
+  delivery: deliverySchema.describe("Did the provider take the prompt?"),
+  native_status: z.enum(["completed", "failed", "interrupted", "unknown"]).describe("What the provider said."),
+  semantic_outcome: z.enum(["unknown", "validated", "rejected"]).describe("What the caller's checks said."),
+  continuity: z.enum(["new", "verified", "forked"]).nullable().describe("Null until the session is verified."),
+  origin: z.enum(["caller", "mail", "person"]),
+  replayed: z.boolean().describe("Whether --key found this turn, so that nothing new was started."),
+  retries: z.number().int().describe("How often a missed check was sent back."),
+  limit_waits: z.number().int().describe("How often it waited for a usage limit to lift."),
+  usage: usageSchema,
+  timing: z.object({
+    queued_ms: z.number().int().nullable().describe("From the request to getting a slot."),
+    startup_ms: z.number().int().nullable().describe("From then to the provider taking the prompt."),
+    wall_ms: z.number().int().nullable().describe("From getting a slot to settling or blocking."),
   }),
-);
+  created_at: timeSchema,
+  ended_at: timeSchema.nullable(),
+}));
 export type Turn = z.infer<typeof turnSchema>;
 
 export const turnResult = resultKind("turn", () => turnSchema);

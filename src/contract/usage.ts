@@ -1,13 +1,12 @@
 import { z } from "zod/v3";
+import { lazyObject } from "./envelope.js";
 
-export const usageSchema = z.lazy(() =>
-  z.object({
-    input_tokens: z.number().int().nullable().describe("Includes the cached ones."),
-    cached_input_tokens: z.number().int().nullable(),
-    output_tokens: z.number().int().nullable(),
-    cost_usd: z.number().nullable(),
-  }),
-);
+export const usageSchema = lazyObject(() => ({
+  input_tokens: z.number().int().nullable().describe("Includes the cached ones."),
+  cached_input_tokens: z.number().int().nullable(),
+  output_tokens: z.number().int().nullable(),
+  cost_usd: z.number().nullable(),
+}));
 export type Usage = z.infer<typeof usageSchema>;
 
 export const UNKNOWN_USAGE: Usage = {

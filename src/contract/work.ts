@@ -1,30 +1,28 @@
 import { z } from "zod/v3";
-import { resultKind, timeSchema } from "./envelope.js";
+import { lazyObject, resultKind, timeSchema } from "./envelope.js";
 import { TURN_STATUSES } from "./vocabulary.js";
 
 export const WORK_STATUSES = ["pending", "in_progress", "completed", "blocked"] as const;
 export type WorkStatus = (typeof WORK_STATUSES)[number];
 
-const workItemSchema = z.lazy(() =>
-  z.object({
-    id: z.number().int().describe("Means this item from any scope."),
-    scope: z.string().describe('Whose checklist it is on; "" is the root.'),
-    title: z.string(),
-    status: z.enum(WORK_STATUSES),
-    note: z.string().nullable(),
-    turns: z
-      .array(
-        z.object({
-          agent_id: z.string().uuid(),
-          path: z.string(),
-          turn_number: z.number().int(),
-          status: z.enum(TURN_STATUSES),
-        }),
-      )
-      .describe("The turns that its status follows, from --work-item."),
-    created_at: timeSchema,
-  }),
-);
+const workItemSchema = lazyObject(() => ({
+  id: z.number().int().describe("Means this item from any scope."),
+  scope: z.string().describe('Whose checklist it is on; "" is the root.'),
+  title: z.string(),
+  status: z.enum(WORK_STATUSES),
+  note: z.string().nullable(),
+  turns: z
+    .array(
+      z.object({
+        agent_id: z.string().uuid(),
+        path: z.string(),
+        turn_number: z.number().int(),
+        status: z.enum(TURN_STATUSES),
+      }),
+    )
+    .describe("The turns that its status follows, from --work-item."),
+  created_at: timeSchema,
+}));
 export type WorkItem = z.infer<typeof workItemSchema>;
 
 export const workProgressSchema = z.lazy(() => {

@@ -88,10 +88,10 @@ export function isLink(path: string): boolean {
 }
 
 /** Whether there is any content at `path`. An empty file or a tree of empty folders, as a sandbox leaves, has none. */
-export function holdsAnything(path: string): boolean {
+export function hasContent(path: string): boolean {
   const stats = ignoreErrors(() => lstatSync(path));
   if (!stats?.isDirectory()) return Boolean(stats?.size);
-  return ignoreErrors(() => readdirSync(path))?.some((name) => holdsAnything(join(path, name))) ?? false;
+  return ignoreErrors(() => readdirSync(path))?.some((name) => hasContent(join(path, name))) ?? false;
 }
 
 /** Deletes what it can of a tree, also one with read-only folders, such as Go's module cache. */
@@ -106,4 +106,14 @@ export function removeTree(path: string): void {
 /** Whether it is a directory that this user can enter. */
 export function isDirectory(path: string): boolean {
   return existsSync(`${path}/.`);
+}
+
+/** The folders from the root of the repository that `cwd` is in down to `cwd`. Outside a repository, only `cwd`. */
+export function projectFolders(cwd: string): string[] {
+  const folders: string[] = [];
+  for (let folder = cwd; folders[0] !== folder; folder = dirname(folder)) {
+    folders.unshift(folder);
+    if (hasContent(join(folder, ".git"))) return folders;
+  }
+  return [cwd];
 }

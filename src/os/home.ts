@@ -7,27 +7,19 @@ export const LASTING_FILES = ["mcp", "seen", "acp", "crashes"] as const;
 /** The layout of ORCR_HOME. */
 export class Home {
   readonly root: string;
+  readonly store: string;
+  readonly config: string;
+  /** The file that is touched after each commit, to wake the verbs that wait. See bell.ts. */
+  readonly bell: string;
+  /** A second bell, touched only when a runner has something to do, so that runners don't wake each other. */
+  readonly runnerBell: string;
 
   constructor(env: Environment) {
     this.root = resolve(env.ORCR_HOME || join(userHome(env), ".orcr"));
-  }
-
-  get store(): string {
-    return this.path("orcr.db");
-  }
-
-  get config(): string {
-    return this.path("config.json");
-  }
-
-  /** The file that is touched after each commit, to wake the verbs that wait. See bell.ts. */
-  get bell(): string {
-    return this.path("bell");
-  }
-
-  /** A second bell, touched only when a runner has something to do, so that runners don't wake each other. */
-  get runnerBell(): string {
-    return this.path("runner-bell");
+    this.store = this.path("orcr.db");
+    this.config = this.path("config.json");
+    this.bell = this.path("bell");
+    this.runnerBell = this.path("runner-bell");
   }
 
   lockFile(holder: string): string {

@@ -1,5 +1,5 @@
 import { existsSync, lstatSync, mkdirSync, rmSync } from "node:fs";
-import { holdsAnything, namesIn, readOwnFile, removeTree, writePrivateFile } from "./files.js";
+import { hasContent, namesIn, readOwnFile, removeTree, writePrivateFile } from "./files.js";
 import type { Home } from "./home.js";
 import { ignoreErrors } from "./ignore-errors.js";
 import { takeLock } from "./lock.js";
@@ -58,7 +58,5 @@ function pathsOf(home: Home, token: string): string[] {
 /** A sandbox's empty file is read-only, unlike one that a person has just created. It may nest empty entries too. */
 function isEmpty(path: string): boolean {
   const stats = ignoreErrors(() => lstatSync(path));
-  return (
-    stats !== undefined && !holdsAnything(path) && (stats.isDirectory() || (stats.isFile() && !(stats.mode & 0o222)))
-  );
+  return stats !== undefined && !hasContent(path) && (stats.isDirectory() || (stats.isFile() && !(stats.mode & 0o222)));
 }

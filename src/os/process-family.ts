@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { ROLE_VARIABLE } from "./detach.js";
 import { ignoreErrors } from "./ignore-errors.js";
 import { type ProcessEntry, readProcessTable, readYoungerProcesses, variableOf } from "./process-table.js";
+import { ROLE_VARIABLE } from "./programs.js";
 import { inSharedTmux } from "./shared-tmux.js";
 import { backOff } from "./time.js";
 

@@ -1,4 +1,9 @@
-import { join } from "node:path";
+import { type SpawnSyncOptions, spawnSync } from "node:child_process";
+import { closeSync, openSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { type Environment, filterEnvironment } from "./environment.js";
+import { makePrivateDirectory } from "./files.js";
+import { ignoreErrors } from "./ignore-errors.js";
 
 /** Set by the loader: the directory of the built files. */
 declare const ORCR_DIST: string;
@@ -17,4 +22,39 @@ declare const ORCR_VERSION: string;
 
 export function orcrVersion(): string {
   return ORCR_VERSION;
+}
+
+/** Set on orcr's own processes. Its value identifies the process, and a `ProcessFamily` leaves such a one alone. */
+export const ROLE_VARIABLE = "ORCR_ROLE";
+
+const KEPT = /^(HOME|PATH|USER|LOGNAME|LANG|LC_ALL|TMPDIR|TZ)$/;
+
+/** What an orcr process needs of its starter's environment: no key, no identity, no launch token. */
+export function minimalEnvironment(env: Environment): Environment {
+  return filterEnvironment(env, (name) => KEPT.test(name));
+}
+
+/**
+ * Starts one of orcr's own processes so that it outlives its starter, and returns its pid, or null if it can't be
+ * started. It goes through a shell that forks and exits, because providers kill the whole tree under a tool call. The
+ * shell gets `argv` as arguments and never reads them as code.
+ */
+export function detach(argv: string[], role: string, env: Environment, stderrFile?: string): number | null {
+  using stderr = stderrFile === undefined ? null : openToAppend(stderrFile);
+  const options: SpawnSyncOptions & { detached: boolean } = {
+    cwd: "/",
+    env: { ...env, [ROLE_VARIABLE]: role },
+    detached: true,
+    stdio: ["ignore", "pipe", stderr?.fd ?? "ignore"],
+  };
+  // Not execa: its synchronous call refuses `detached`, and loading it would add 25 ms to each verb that starts a turn.
+  const { stdout } = spawnSync("/bin/sh", ["-c", '"$@" >/dev/null & echo $!', "orcr", ...argv], options);
+  return Number(String(stdout)) || null;
+}
+
+/** Null if it can't be opened, as on a full disk, which must not keep the process from starting. */
+function openToAppend(file: string): (Disposable & { fd: number }) | null {
+  ignoreErrors(() => makePrivateDirectory(dirname(file)));
+  const fd = ignoreErrors(() => openSync(file, "a", 0o600));
+  return fd === undefined ? null : { fd, [Symbol.dispose]: () => closeSync(fd) };
 }

@@ -1,7 +1,6 @@
 import { LongNumber } from "./exact-json.js";
-import { type Fingerprint, findFingerprinted } from "./fingerprint.js";
 import { isObject } from "./json.js";
-import type { Secret } from "./secrets.js";
+import { type Fingerprint, findFingerprinted, type Secret } from "./secrets.js";
 
 /** Fields with ids, paths and codes. Programs act on them, so they stay even if they happen to contain a secret. */
 const OWN_FIELD =

@@ -8,11 +8,10 @@ import {
   SANDBOX_VARIABLE,
 } from "../contract/variables.js";
 import { PANE_HOSTS } from "../hosts/registry.js";
-import { ROLE_VARIABLE } from "../os/detach.js";
 import { type Environment, filterEnvironment } from "../os/environment.js";
 import { readOwnFile, writePrivateFile } from "../os/files.js";
 import type { Home } from "../os/home.js";
-import { ownProgram } from "../os/programs.js";
+import { ownProgram, ROLE_VARIABLE } from "../os/programs.js";
 import { shellWords } from "../os/shell.js";
 import { BUILT_IN_PROVIDERS } from "../providers/registry.js";
 import type { AgentRow } from "../store/agents.js";

@@ -1,5 +1,4 @@
-import type { Blocked } from "../contract/blocked.js";
-import type { Answer } from "../contract/session.js";
+import type { Answer, Blocked } from "../contract/session.js";
 import type { Database } from "./database.js";
 import { Table } from "./table.js";
 

@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseJsonc } from "../../src/os/jsonc.js";
-import { withoutValue, withValue } from "../../src/os/jsonc-edit.js";
+import { parseJsonc, withoutValue, withValue } from "../../src/os/jsonc.js";
 import { createWorld } from "../support/world.js";
 
 const USER = "../.orcr/config.json";

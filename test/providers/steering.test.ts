@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { blockedOn } from "../../src/contract/blocked.js";
+import { blockedOn } from "../../src/contract/session.js";
 import { eventsOf } from "../conformance/trial.js";
 import { createWorld, type World } from "../support/world.js";
 

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { Countdown } from "../../src/os/countdown.js";
+import { Countdown } from "../../src/os/time.js";
 
 const HOUR = 3_600_000;
 

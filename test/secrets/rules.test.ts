@@ -1,11 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { fillServer, followRecipe, recipeOf } from "../../src/config/mcp-recipe.js";
-import type { McpServer } from "../../src/config/mcp-server.js";
+import { fillServer, followRecipe, type McpServer, recipeOf } from "../../src/config/mcp-server.js";
 import { tailOf } from "../../src/contract/clip.js";
-import { fingerprintOf } from "../../src/os/fingerprint.js";
 import { Redactor } from "../../src/os/redactor.js";
-import { secretsOf, secretVariables } from "../../src/os/secrets.js";
+import { fingerprintOf, secretsOf, secretVariables } from "../../src/os/secrets.js";
 
 const SEEDED = { seed: 1, numRuns: 500 };
 const redactorFor = (env: Record<string, string>) => new Redactor(secretsOf(Object.entries(env)));

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { blockedOn, blockedOnQuestions } from "../../src/contract/blocked.js";
+import { blockedOn, blockedOnQuestions } from "../../src/contract/session.js";
 import { QuestionsDialog } from "../../src/frontends/top/dialogs/questions.js";
 import { Painter } from "../../src/frontends/top/terminal/paint.js";
 

@@ -1,6 +1,6 @@
-import type { Blocked } from "../../contract/blocked.js";
 import { clip } from "../../contract/clip.js";
 import { type Failure, failure } from "../../contract/errors.js";
+import type { Blocked } from "../../contract/session.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Rows } from "../limits/guards.js";

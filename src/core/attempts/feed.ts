@@ -1,8 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Blocked } from "../../contract/blocked.js";
 import type { Failure } from "../../contract/errors.js";
 import { MAIN } from "../../contract/path.js";
-import type { Answer, Message } from "../../contract/session.js";
+import type { Answer, Blocked, Message } from "../../contract/session.js";
 import type { InputRow } from "../../store/inputs.js";
 import type { StoreReader } from "../../store/store.js";
 import type { TurnRow } from "../../store/turns.js";

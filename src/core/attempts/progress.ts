@@ -1,4 +1,4 @@
-import type { Blocked } from "../../contract/blocked.js";
+import type { Blocked } from "../../contract/session.js";
 import type { StoreReader } from "../../store/store.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Rows } from "../limits/guards.js";

@@ -1,11 +1,10 @@
 import { relative } from "node:path";
 import type { Activity } from "../../contract/agent.js";
-import type { ToolUse } from "../../contract/blocked.js";
 import { clip, clipJson } from "../../contract/clip.js";
 import { type Failure, messageOf, toFailure } from "../../contract/errors.js";
 import type { EventBody } from "../../contract/event.js";
 import { LIMITS } from "../../contract/limits.js";
-import type { SessionEvent } from "../../contract/session.js";
+import type { SessionEvent, ToolUse } from "../../contract/session.js";
 import { isUnder } from "../../os/files.js";
 import type { Redactor } from "../../os/redactor.js";
 import { isStoreFault } from "../../store/database.js";

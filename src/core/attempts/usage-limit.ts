@@ -1,6 +1,6 @@
-import type { Blocked } from "../../contract/blocked.js";
 import { failure } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
+import type { Blocked } from "../../contract/session.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Rows } from "../limits/guards.js";
 import type { Tx } from "../transaction/tx.js";

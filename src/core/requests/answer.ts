@@ -1,6 +1,5 @@
-import type { Blocked, Question } from "../../contract/blocked.js";
 import { OrcrError } from "../../contract/errors.js";
-import type { Answer } from "../../contract/session.js";
+import type { Answer, Blocked, Question } from "../../contract/session.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { KeyRow } from "../../store/keys.js";
 import type { TurnRow } from "../../store/turns.js";

@@ -1,5 +1,4 @@
-import { settingsOfServer } from "../../config/mcp-recipe.js";
-import type { AddedServer } from "../../config/mcp-server.js";
+import { type AddedServer, settingsOfServer } from "../../config/mcp-server.js";
 import { OrcrError } from "../../contract/errors.js";
 import type { Environment } from "../../os/environment.js";
 import { parseJson } from "../../os/json.js";

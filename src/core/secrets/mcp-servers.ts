@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { followRecipe, type McpRecipe } from "../../config/mcp-recipe.js";
-import type { AddedServer } from "../../config/mcp-server.js";
+import { type AddedServer, followRecipe, type McpRecipe } from "../../config/mcp-server.js";
 import { OrcrError } from "../../contract/errors.js";
 import type { Environment } from "../../os/environment.js";
 import { parseJson } from "../../os/json.js";

@@ -1,10 +1,9 @@
 import type { Failure } from "../../contract/errors.js";
 import type { Environment } from "../../os/environment.js";
-import { type Fingerprint, fingerprintOf } from "../../os/fingerprint.js";
 import { sha256 } from "../../os/hash.js";
 import { parseJson } from "../../os/json.js";
 import { Redactor } from "../../os/redactor.js";
-import { secretsOf } from "../../os/secrets.js";
+import { type Fingerprint, fingerprintOf, secretsOf } from "../../os/secrets.js";
 import type { StoreReader } from "../../store/store.js";
 import type { Tx } from "../transaction/tx.js";
 import { amendEnvironment, findEnvironment, secretsInFile } from "./environment.js";

@@ -1,5 +1,5 @@
-import type { Blocked } from "../../contract/blocked.js";
 import { errorOf, type Failure, failure, type OrcrError } from "../../contract/errors.js";
+import type { Blocked } from "../../contract/session.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";
 

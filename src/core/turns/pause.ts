@@ -1,5 +1,5 @@
-import type { Blocked } from "../../contract/blocked.js";
 import { clip, clipJson } from "../../contract/clip.js";
+import type { Blocked } from "../../contract/session.js";
 import { isoTime } from "../../os/time.js";
 import type { Changes } from "../../store/table.js";
 import type { TurnRow } from "../../store/turns.js";

@@ -1,8 +1,8 @@
 import { z } from "zod/v3";
 import { OrcrError } from "../../contract/errors.js";
-import { minimalEnvironment } from "../../os/detach.js";
 import { type Environment, filterEnvironment } from "../../os/environment.js";
 import { parseJson } from "../../os/json.js";
+import { minimalEnvironment } from "../../os/programs.js";
 import type { AttachCommand, AttachOptions, DriverOptions, HostIntegration, PaneRef } from "../shared/driver.js";
 import { runHost, viewerEnvironment } from "../shared/program.js";
 import { unreadable } from "./socket.js";

@@ -1,6 +1,6 @@
 import { accessSync, constants } from "node:fs";
 import { OrcrError, systemCode } from "../../contract/errors.js";
-import { ROLE_VARIABLE } from "../../os/detach.js";
+import { ROLE_VARIABLE } from "../../os/programs.js";
 import type { PaneRequest } from "./driver.js";
 
 /**

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { OrcrError } from "../../contract/errors.js";
-import { minimalEnvironment } from "../../os/detach.js";
 import { type Environment, filterEnvironment } from "../../os/environment.js";
+import { minimalEnvironment } from "../../os/programs.js";
 import { type Output, runProgram } from "../../os/run.js";
 import { CALL_DEADLINE_MS, type DriverOptions } from "./driver.js";
 

@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { OrcrError } from "../../contract/errors.js";
-import { minimalEnvironment, ROLE_VARIABLE } from "../../os/detach.js";
 import { sha256 } from "../../os/hash.js";
+import { minimalEnvironment, ROLE_VARIABLE } from "../../os/programs.js";
 import type { Output } from "../../os/run.js";
 import type { DriverOptions } from "../shared/driver.js";
 import { runHost } from "../shared/program.js";

@@ -13,7 +13,7 @@ import { unheardInterrupts } from "../../core/turns/interrupt.js";
 import { AsyncQueue } from "../../os/async-queue.js";
 
 import { listen } from "../../os/bell.js";
-import { Countdown } from "../../os/countdown.js";
+import { Countdown } from "../../os/time.js";
 import type { Launch, Session } from "../../providers/shared/session.js";
 import { dispatch } from "../../services/runtime/dispatch.js";
 import { surveyWorktree } from "../../services/worktrees/survey.js";

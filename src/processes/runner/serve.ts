@@ -1,5 +1,5 @@
 import { toFailure } from "../../contract/errors.js";
-import { Countdown } from "../../os/countdown.js";
+import { Countdown } from "../../os/time.js";
 import { getProvider } from "../../providers/registry.js";
 import type { Launch, Session } from "../../providers/shared/session.js";
 import { serveChannel } from "../../services/bounds/channel.js";

@@ -1,7 +1,6 @@
 import type { SessionUpdate, ToolCallUpdate } from "@agentclientprotocol/sdk/unstable";
 import { z } from "zod/v3";
-import type { Blocked, ToolUse } from "../../contract/blocked.js";
-import type { Answer, Ending } from "../../contract/session.js";
+import type { Answer, Blocked, Ending, ToolUse } from "../../contract/session.js";
 import type { Usage } from "../../contract/usage.js";
 import type { Permissions } from "../../contract/vocabulary.js";
 import type { Environment } from "../../os/environment.js";

@@ -4,8 +4,7 @@ import type {
   RequestPermissionRequest,
   ToolCallUpdate,
 } from "@agentclientprotocol/sdk/unstable";
-import { blockedOn, type ToolUse } from "../../contract/blocked.js";
-import type { SessionEvent } from "../../contract/session.js";
+import { blockedOn, type SessionEvent, type ToolUse } from "../../contract/session.js";
 import { mayEdit } from "../../contract/vocabulary.js";
 import { settlesWithin } from "../../os/time.js";
 import { PendingRequests } from "../shared/pending-requests.js";

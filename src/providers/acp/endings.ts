@@ -1,8 +1,7 @@
 import { RequestError } from "@agentclientprotocol/sdk/unstable";
 import { z } from "zod/v3";
-import { type Blocked, blockedOn, type ToolUse } from "../../contract/blocked.js";
 import { failure, toFailure } from "../../contract/errors.js";
-import type { Ending } from "../../contract/session.js";
+import { type Blocked, blockedOn, type Ending, type ToolUse } from "../../contract/session.js";
 import { agentFailed, emptyTurn, failed, stoppedAt } from "../shared/endings.js";
 
 interface TurnSummary {

@@ -6,8 +6,7 @@ import {
   type ToolCallUpdate,
 } from "@agentclientprotocol/sdk/unstable";
 import { z } from "zod/v3";
-import { blockedOn } from "../../contract/blocked.js";
-import type { Answer, Ending, Message, SessionEvent } from "../../contract/session.js";
+import { type Answer, blockedOn, type Ending, type Message, type SessionEvent } from "../../contract/session.js";
 import { UNKNOWN_USAGE } from "../../contract/usage.js";
 import { AsyncQueue } from "../../os/async-queue.js";
 import { filterEnvironment } from "../../os/environment.js";

@@ -1,5 +1,5 @@
 import type { ToolCallUpdate } from "@agentclientprotocol/sdk/unstable";
-import type { ToolUse } from "../../contract/blocked.js";
+import type { ToolUse } from "../../contract/session.js";
 
 /** The protocol need not name a tool or give its input. Its kind and its title then stand in. */
 export function toolUseOf({ name, kind, title, rawInput, locations }: ToolCallUpdate): ToolUse {

@@ -1,5 +1,5 @@
 import { z } from "zod/v3";
-import { blockedOn, blockedOnQuestions } from "../../contract/blocked.js";
+import { blockedOn, blockedOnQuestions } from "../../contract/session.js";
 import type { Permissions } from "../../contract/vocabulary.js";
 import type { Adapter, Decision, Reply } from "../acp/adapter.js";
 import { setUp, withoutProject } from "./launch.js";

@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { userHome } from "../../os/environment.js";
-import { realPathOf } from "../../os/files.js";
-import { projectFolders } from "../../os/project.js";
+import { projectFolders, realPathOf } from "../../os/files.js";
 import type { Setup } from "../acp/adapter.js";
 import { refuseUntrusted } from "../acp/setup.js";
 import type { Installation } from "../shared/provider.js";

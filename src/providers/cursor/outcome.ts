@@ -1,5 +1,4 @@
-import { blockedOn } from "../../contract/blocked.js";
-import type { Ending } from "../../contract/session.js";
+import { blockedOn, type Ending } from "../../contract/session.js";
 import type { OutcomeWatcher } from "../acp/adapter.js";
 import { agentFailed, stoppedAt } from "../shared/endings.js";
 

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { parse } from "jsonc-parser";
 import { z } from "zod/v3";
 import { userHome } from "../../os/environment.js";
-import { projectFolders } from "../../os/project.js";
+import { projectFolders } from "../../os/files.js";
 import type { Launch } from "../shared/session.js";
 import { AGENT, allowedActions, configsIn, readConfig } from "./config.js";
 

@@ -1,6 +1,5 @@
-import type { Blocked } from "../../contract/blocked.js";
 import { type Failure, failure } from "../../contract/errors.js";
-import type { Ending } from "../../contract/session.js";
+import type { Blocked, Ending } from "../../contract/session.js";
 
 export const FIX_HINT = "Mend the cause, then start again or use `agent resume --recover`.";
 

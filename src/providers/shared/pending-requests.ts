@@ -1,5 +1,4 @@
-import type { Blocked } from "../../contract/blocked.js";
-import type { Answer, SessionEvent } from "../../contract/session.js";
+import type { Answer, Blocked, SessionEvent } from "../../contract/session.js";
 import type { Launch } from "./session.js";
 
 /** A question or a request for approval, on which a provider's turn is waiting. */

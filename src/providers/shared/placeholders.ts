@@ -1,10 +1,9 @@
 import { basename, dirname } from "node:path";
 import { LAUNCH_VARIABLE } from "../../contract/variables.js";
 import { userHome } from "../../os/environment.js";
-import { realPathOf } from "../../os/files.js";
+import { projectFolders, realPathOf } from "../../os/files.js";
 import { Home } from "../../os/home.js";
 import { type Placeholders, reservePlaceholders } from "../../os/placeholders.js";
-import { projectFolders } from "../../os/project.js";
 import type { Launch } from "./session.js";
 
 /**

@@ -1,8 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { LIMITS } from "../../contract/limits.js";
-import { isUnder, realPathOf } from "../../os/files.js";
-import { projectFolders } from "../../os/project.js";
+import { isUnder, projectFolders, realPathOf } from "../../os/files.js";
 import { decodeText } from "../../os/text.js";
 import { accessTo } from "./bounds.js";
 import type { Launch } from "./session.js";

@@ -2,11 +2,10 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { LIMITS } from "../../contract/limits.js";
 import type { Environment } from "../../os/environment.js";
-import { isUnder, realPathOf } from "../../os/files.js";
+import { isUnder, projectFolders, realPathOf } from "../../os/files.js";
 import type { Home } from "../../os/home.js";
 import { ignoreErrors } from "../../os/ignore-errors.js";
 import { distPath } from "../../os/programs.js";
-import { projectFolders } from "../../os/project.js";
 import { BUILT_IN_PROVIDERS } from "../../providers/registry.js";
 import { locateAll, withRealPaths } from "./hidden.js";
 

@@ -1,6 +1,5 @@
 import type { z } from "zod/v3";
-import { fillServer, recipeOf } from "../../config/mcp-recipe.js";
-import { OWN_SERVER } from "../../config/mcp-server.js";
+import { fillServer, OWN_SERVER, recipeOf } from "../../config/mcp-server.js";
 import { clip } from "../../contract/clip.js";
 import { OrcrError } from "../../contract/errors.js";
 import { describeIssue } from "../../contract/zod.js";

@@ -1,6 +1,5 @@
 import { resolve } from "node:path";
-import { fillText, unsetVariables } from "../../config/mcp-recipe.js";
-import type { AddedServer, RelaySettings } from "../../config/mcp-server.js";
+import { type AddedServer, fillText, type RelaySettings, unsetVariables } from "../../config/mcp-server.js";
 import type { Environment } from "../../os/environment.js";
 import { isDirectory } from "../../os/files.js";
 import type { Surroundings } from "../runtime/call.js";

@@ -1,8 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { alarmTime } from "../../core/scheduling/upkeep.js";
-import { detach } from "../../os/detach.js";
 import { hasRole, killRole } from "../../os/process-family.js";
-import { ownProgram } from "../../os/programs.js";
+import { detach, ownProgram } from "../../os/programs.js";
 import type { Alarm } from "../../store/meta.js";
 import { type Runtime, writable } from "./runtime.js";
 

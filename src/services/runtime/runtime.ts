@@ -1,9 +1,9 @@
 import type { Config } from "../../config/defaults.js";
 import { OrcrError } from "../../contract/errors.js";
 import { configOf, type View } from "../../core/transaction/tx.js";
-import { minimalEnvironment } from "../../os/detach.js";
 import type { Environment } from "../../os/environment.js";
 import { Home } from "../../os/home.js";
+import { minimalEnvironment } from "../../os/programs.js";
 import { getProvider, isSandboxed } from "../../providers/registry.js";
 import { Database, type DatabaseOptions } from "../../store/database.js";
 import { openStore, type Store, type StoreReader } from "../../store/store.js";

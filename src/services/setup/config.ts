@@ -1,7 +1,7 @@
 import { BUILT_IN_PROFILES } from "../../config/defaults.js";
 import { type ConfigTarget, projectTarget, setKey, unsetKey } from "../../config/edit.js";
-import { valueAt } from "../../config/keys.js";
 import { getSetting, loadLayers } from "../../config/layers.js";
+import { valueAt } from "../../config/schema.js";
 import { messageOf, OrcrError } from "../../contract/errors.js";
 import type { Setting } from "../../contract/setting.js";
 import { requireUnconfined } from "../../core/rights/rights.js";

@@ -2,8 +2,7 @@ import { join, relative } from "node:path";
 import { isTrusted } from "../../config/load.js";
 import { confined, requireUnconfined } from "../../core/rights/rights.js";
 import { userHome } from "../../os/environment.js";
-import { holdsAnything, realPathOf } from "../../os/files.js";
-import { projectFolders } from "../../os/project.js";
+import { hasContent, projectFolders, realPathOf } from "../../os/files.js";
 import type { Provider } from "../../providers/shared/provider.js";
 import type { AgentRow, AgentSettings } from "../../store/agents.js";
 import type { Call } from "../runtime/call.js";
@@ -29,7 +28,7 @@ export function warnOfUnloadedSettings({ warn, env }: Call, provider: Provider, 
   const folders = projectFolders(cwd).filter((folder) => folder !== realPathOf(userHome(env)));
   const found = folders
     .flatMap((folder) => provider.files.project.map((name) => join(folder, name)))
-    .filter(holdsAnything);
+    .filter(hasContent);
   if (found.length === 0) return;
   const names = found.map((path) => relative(cwd, path)).join(", ");
   warn(`The project is not trusted, so ${provider.name} runs without its ${names}. ${TRUST_HINT}`);

@@ -1,11 +1,10 @@
 import type { Activity, ManagedAgent } from "../../contract/agent.js";
-import type { Blocked } from "../../contract/blocked.js";
 import type { Loop } from "../../contract/loop.js";
 import type { Run, RunStatus } from "../../contract/run.js";
+import type { Blocked } from "../../contract/session.js";
 import type { Tree } from "../../contract/tree.js";
 import type { AgentStatus, ExitReason } from "../../contract/vocabulary.js";
-import type { Style } from "./format.js";
-import { clockTime, commandLine, plural } from "./format.js";
+import { clockTime, commandLine, plural, type Style } from "./format.js";
 
 /** The groups that statuses are shown in, the most urgent first. */
 export const PHASES = {

@@ -1,8 +1,8 @@
 import type { ManagedAgent } from "../../contract/agent.js";
-import type { Blocked } from "../../contract/blocked.js";
 import type { Loop } from "../../contract/loop.js";
 import { absolutePath, isPattern, isWithin } from "../../contract/path.js";
 import type { Run } from "../../contract/run.js";
+import type { Blocked } from "../../contract/session.js";
 import type { Tree } from "../../contract/tree.js";
 import { endedStamps, liveStamps, type NodeStamp, storeStamp } from "../../store/stamps.js";
 import { loopView, runView } from "../runs/views.js";

@@ -1,4 +1,4 @@
-import { type Blocked, blockedOn } from "../../contract/blocked.js";
+import { type Blocked, blockedOn } from "../../contract/session.js";
 
 /** Something on the screen that waits for a person's choice. */
 export interface Dialog {

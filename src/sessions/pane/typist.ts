@@ -1,6 +1,5 @@
-import { type Blocked, blockedOn } from "../../contract/blocked.js";
 import { toFailure } from "../../contract/errors.js";
-import type { Answer, SessionEvent } from "../../contract/session.js";
+import { type Answer, type Blocked, blockedOn, type SessionEvent } from "../../contract/session.js";
 import { activeNow } from "../../os/time.js";
 import { stoppedAt } from "../../providers/shared/endings.js";
 import { Dialogs } from "./dialogs.js";

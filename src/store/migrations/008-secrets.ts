@@ -1,7 +1,6 @@
 import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { recipeOf } from "../../config/mcp-recipe.js";
-import type { McpServer } from "../../config/mcp-server.js";
+import { type McpServer, recipeOf } from "../../config/mcp-server.js";
 import { writePrivateFile } from "../../os/files.js";
 import { Home } from "../../os/home.js";
 import { isObject, readJsonFile } from "../../os/json.js";

@@ -1,5 +1,5 @@
-import { blockedOn } from "../../../src/contract/blocked.js";
 import { failure } from "../../../src/contract/errors.js";
+import { blockedOn } from "../../../src/contract/session.js";
 import { UNKNOWN_USAGE } from "../../../src/contract/usage.js";
 import { anyProcessOf, ownedBy } from "../../../src/core/runs/ownership.js";
 import { unattendedPane } from "../../../src/core/turns/placement.js";

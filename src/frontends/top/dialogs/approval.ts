@@ -1,7 +1,6 @@
-import type { Blocked } from "../../../contract/blocked.js";
+import type { Blocked } from "../../../contract/session.js";
 import { wrap } from "../terminal/paint.js";
-import type { Dialog } from "./dialog.js";
-import { Field } from "./dialog.js";
+import { type Dialog, Field } from "./dialog.js";
 
 type Verdict = { allow: true } | { deny: true; prompt?: string };
 

@@ -1,9 +1,8 @@
-import type { Blocked, Question } from "../../../contract/blocked.js";
+import type { Blocked, Question } from "../../../contract/session.js";
 import type { Line } from "../../../services/tree/format.js";
 import { type Painter, wrap } from "../terminal/paint.js";
 import type { Key } from "../terminal/screen.js";
-import type { Dialog, Hint } from "./dialog.js";
-import { Field } from "./dialog.js";
+import { type Dialog, Field, type Hint } from "./dialog.js";
 
 type Reply = { answers: Record<string, string[]> } | { prompt: string };
 

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
-import type { Blocked } from "../../../contract/blocked.js";
 import type { Failure } from "../../../contract/errors.js";
 import type { AgentEvent } from "../../../contract/event.js";
+import type { Blocked } from "../../../contract/session.js";
 import { endOfLog } from "../../../services/runs/log.js";
 import { loopView, runView } from "../../../services/runs/views.js";
 import type { Runtime } from "../../../services/runtime/runtime.js";

@@ -1,5 +1,5 @@
 import { z } from "zod/v3";
-import type { ToolUse } from "../../../contract/blocked.js";
+import type { ToolUse } from "../../../contract/session.js";
 import type { Permissions, PortableTool } from "../../../contract/vocabulary.js";
 import type { Launch } from "../../shared/session.js";
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { mayEdit } from "../../../contract/vocabulary.js";
 import { type Environment, userHome } from "../../../os/environment.js";
-import { holdsAnything, isUnder, namesIn } from "../../../os/files.js";
+import { hasContent, isUnder, namesIn } from "../../../os/files.js";
 import type { Bounds } from "../../shared/bounds.js";
 import type { Launch } from "../../shared/session.js";
 import { claudeHome } from "./home.js";
@@ -80,7 +80,7 @@ function filesystemOf(bounds: Bounds, env: Environment): object {
   // ignores.
   const readOnly = bounds.readOnly
     .filter((path) => !enclosing.includes(path))
-    .flatMap((path) => (holdsAnything(path) || STARTUP_FILE.test(path) ? [path] : [join(path, "config"), path]));
+    .flatMap((path) => (hasContent(path) || STARTUP_FILE.test(path) ? [path] : [join(path, "config"), path]));
   const writableByDefault = [".claude/debug", ".npm/_logs"].map((folder) => join(userHome(env), folder));
   return {
     disabled: false,

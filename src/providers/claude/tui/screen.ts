@@ -1,5 +1,4 @@
-import { blockedOn } from "../../../contract/blocked.js";
-import type { Ending } from "../../../contract/session.js";
+import { blockedOn, type Ending } from "../../../contract/session.js";
 import { stoppedAt } from "../../shared/endings.js";
 
 const RULE = /^\u2500{3}.*$/m;

@@ -1,8 +1,7 @@
 import { isAbsolute, normalize } from "node:path";
 import { z } from "zod/v3";
 import { reaches } from "../../../contract/access.js";
-import { type Blocked, blockedOn, blockedOnQuestions } from "../../../contract/blocked.js";
-import type { Answer } from "../../../contract/session.js";
+import { type Answer, type Blocked, blockedOn, blockedOnQuestions } from "../../../contract/session.js";
 import { accessTo } from "../../shared/bounds.js";
 import { PendingRequests } from "../../shared/pending-requests.js";
 import type { Launch } from "../../shared/session.js";

@@ -1,6 +1,5 @@
-import { blockedOn } from "../../../contract/blocked.js";
 import { type Failure, failure } from "../../../contract/errors.js";
-import type { Ending } from "../../../contract/session.js";
+import { blockedOn, type Ending } from "../../../contract/session.js";
 import { isoTime } from "../../../os/time.js";
 import { agentFailed, FIX_HINT, failed, reportedFailure, stoppedAt } from "../../shared/endings.js";
 import { type Exit, exitFailure } from "../../shared/stdio-process.js";

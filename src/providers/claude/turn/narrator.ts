@@ -1,7 +1,6 @@
 import { resolve } from "node:path";
 import { z } from "zod/v3";
-import type { ToolUse } from "../../../contract/blocked.js";
-import type { SessionEvent } from "../../../contract/session.js";
+import type { SessionEvent, ToolUse } from "../../../contract/session.js";
 import { isDirectory } from "../../../os/files.js";
 import { accessTo, type Bounds } from "../../shared/bounds.js";
 import type { Launch } from "../../shared/session.js";

@@ -1,6 +1,5 @@
 import { z } from "zod/v3";
-import { type Blocked, blockedOn, blockedOnQuestions, type ToolUse } from "../../../contract/blocked.js";
-import type { Answer } from "../../../contract/session.js";
+import { type Answer, type Blocked, blockedOn, blockedOnQuestions, type ToolUse } from "../../../contract/session.js";
 import { PendingRequests } from "../../shared/pending-requests.js";
 import type { AppServer, Incoming, RequestId } from "../protocol/app-server.js";
 import type { Item } from "../protocol/notifications.js";

@@ -1,4 +1,4 @@
-import type { ToolUse } from "../../../contract/blocked.js";
+import type { ToolUse } from "../../../contract/session.js";
 import type { Item } from "../protocol/notifications.js";
 import { MCP_UNAPPROVED } from "../turn/denials.js";
 

@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { z } from "zod/v3";
-import { projectFolders } from "../../../os/project.js";
+import { projectFolders } from "../../../os/files.js";
 import type { Launch } from "../../shared/session.js";
 import type { AppServer } from "../protocol/app-server.js";
 import type { Overrides } from "./overrides.js";

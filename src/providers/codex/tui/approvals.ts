@@ -1,7 +1,6 @@
 import { isAbsolute } from "node:path";
 import { z } from "zod/v3";
-import { blockedOn, type ToolUse } from "../../../contract/blocked.js";
-import type { Answer } from "../../../contract/session.js";
+import { type Answer, blockedOn, type ToolUse } from "../../../contract/session.js";
 import { parseJson } from "../../../os/json.js";
 import { Tail } from "../../../os/tail.js";
 import { PendingRequests } from "../../shared/pending-requests.js";

@@ -1,5 +1,4 @@
-import type { ToolUse } from "../../../contract/blocked.js";
-import type { SessionEvent } from "../../../contract/session.js";
+import type { SessionEvent, ToolUse } from "../../../contract/session.js";
 import { sumUsage, UNKNOWN_USAGE, type Usage } from "../../../contract/usage.js";
 import type { Launch } from "../../shared/session.js";
 import type { RolloutEntry, TurnItem, TurnRecord } from "../protocol/rollout.js";

@@ -1,6 +1,5 @@
 import { z } from "zod/v3";
-import { blockedOn } from "../../../contract/blocked.js";
-import type { Answer, Ending } from "../../../contract/session.js";
+import { type Answer, blockedOn, type Ending } from "../../../contract/session.js";
 import { stoppedAt } from "../../shared/endings.js";
 import type { Launch } from "../../shared/session.js";
 import type { Hook, ReaderContext, TurnReader } from "../../shared/tui.js";

@@ -1,5 +1,4 @@
-import { blockedOnQuestions, type Question } from "../../../contract/blocked.js";
-import type { Ending } from "../../../contract/session.js";
+import { blockedOnQuestions, type Ending, type Question } from "../../../contract/session.js";
 import { emptyTurn } from "../../shared/endings.js";
 import type { Launch } from "../../shared/session.js";
 import type { AgentMessage } from "../protocol/notifications.js";

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { z } from "zod/v3";
-import type { ToolUse } from "../../../contract/blocked.js";
+import type { ToolUse } from "../../../contract/session.js";
 import { isUnder } from "../../../os/files.js";
 import { accessTo } from "../../shared/bounds.js";
 import type { Launch } from "../../shared/session.js";

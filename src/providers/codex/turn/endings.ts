@@ -1,6 +1,5 @@
 import { z } from "zod/v3";
-import { blockedOn } from "../../../contract/blocked.js";
-import type { Ending } from "../../../contract/session.js";
+import { blockedOn, type Ending } from "../../../contract/session.js";
 import { parseJson } from "../../../os/json.js";
 import { isoTime } from "../../../os/time.js";
 import { agentFailed, stoppedAt } from "../../shared/endings.js";

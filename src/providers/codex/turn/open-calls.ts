@@ -1,5 +1,4 @@
-import type { ToolUse } from "../../../contract/blocked.js";
-import type { SessionEvent } from "../../../contract/session.js";
+import type { SessionEvent, ToolUse } from "../../../contract/session.js";
 import type { Launch } from "../../shared/session.js";
 import type { RolloutEntry } from "../protocol/rollout.js";
 import { classifyDenial } from "./denials.js";

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Blocked, blockedOn, blockedOnQuestions } from "../../../contract/blocked.js";
 import { readDuration } from "../../../contract/duration.js";
 import { failure, messageOf } from "../../../contract/errors.js";
 import type { Answer, Ending, SessionEvent } from "../../../contract/session.js";
+import { type Blocked, blockedOn, blockedOnQuestions } from "../../../contract/session.js";
 import type { Permissions } from "../../../contract/vocabulary.js";
 import { isoTime } from "../../../os/time.js";
 import { reportedFailure, stoppedAt } from "../../shared/endings.js";
