@@ -71,8 +71,7 @@ function isLeftOver(tx: Tx, caller: Caller, agent: AgentRow): boolean {
 export function renewLimits(tx: Tx, agent: AgentRow, { namedLimits, sharedBudgetId }: Blueprint): void {
   const { agents, budgets } = tx.store;
   const { max_budget_usd, ...limits } = namedLimits;
-  agents.update(agent, { settings: { ...agent.settings, ...limits } });
-  requireSettingsSupported(tx, agent);
+  requireSettingsSupported(tx, agents.update(agent, { settings: { ...agent.settings, ...limits } }));
   if (max_budget_usd || sharedBudgetId) requirePrice(tx, agent);
   if (!max_budget_usd) return;
   const own = ownBudget(tx.store, agent);
@@ -86,7 +85,7 @@ export function textToResend(tx: Tx, caller: Caller, letter: InputRow, text: str
   if (letter.turn_id === null) {
     const stranded = letter.state === "pending" && tx.store.agents.get(letter.agent_id).ended_at !== null;
     if (stranded) setInputState(tx, letter, "dropped");
-    return letter.state === "dropped" ? text : null;
+    return stranded || letter.state === "dropped" ? text : null;
   }
   const turn = tx.store.turns.get(letter.turn_id);
   if (!needsRecovery(tx.store, caller, turn)) return null;
