@@ -1,7 +1,11 @@
 import { DEFAULT_SETTINGS } from "../../../src/config/settings.js";
+import { blockedOn } from "../../../src/contract/blocked.js";
+import { failure, OrcrError } from "../../../src/contract/errors.js";
 import { joinPath } from "../../../src/contract/path.js";
+import { UNKNOWN_USAGE } from "../../../src/contract/usage.js";
 import { keyFor } from "../../../src/core/keys/keys.js";
 import type { Blueprint } from "../../../src/core/requests/create-agent.js";
+import { unreadBy } from "../../../src/core/requests/inbox.js";
 import type { Order } from "../../../src/core/requests/start.js";
 import { type Caller, identifyCaller } from "../../../src/core/rights/caller.js";
 import { deadlineOf } from "../../../src/core/runs/execution.js";
@@ -24,6 +28,17 @@ export function idOf(ref: Ref) {
   return typeof ref === "object" ? ("turn" in ref ? ref.turn.agent_id : ref.id) : ref;
 }
 
+/** The failure that a rule refuses with, or null if it accepts. */
+export function refusalOf(act: () => unknown) {
+  try {
+    act();
+    return null;
+  } catch (thrown) {
+    if (thrown instanceof OrcrError) return thrown.failure;
+    throw thrown;
+  }
+}
+
 /** A machine with shorthand for the events that verbs dispatch, and for what the sweep and the alarm do. */
 export class Core extends Machine {
   readonly runners = new Map<string, Runner>();
@@ -39,6 +54,25 @@ export class Core extends Machine {
   /** The agent's newest turn. */
   turn(ref: Ref) {
     return this.store.turns.newestOf(idOf(ref));
+  }
+
+  run(ref: Ref) {
+    return this.store.runs.get(idOf(ref));
+  }
+
+  /** The text of the prompt that began the agent's newest turn. */
+  promptOf(ref: Ref) {
+    return this.store.inputs.allOfTurn(this.turn(ref))[0].text;
+  }
+
+  /** The status of each live agent, by path. */
+  liveAgents() {
+    return Object.fromEntries(this.store.agents.list({ live: true }).map(({ path, status }) => [path, status]));
+  }
+
+  /** The status of each agent's newest turn. */
+  turnStatuses(refs: Ref[]) {
+    return refs.map((ref) => this.turn(ref).status);
   }
 
   /** A call by a run is a step even with no key. */
@@ -71,11 +105,24 @@ export class Core extends Machine {
   }
 
   /** The order for a new agent. What is not named here goes into its blueprint. */
-  order(caller: Caller, { prompt = "go", options = {}, key = undefined, member = false, ...more } = {}): Order {
+  order(
+    caller: Caller,
+    {
+      prompt = "go",
+      options = {},
+      key = undefined,
+      step = [],
+      miss = undefined,
+      raw = false,
+      member = false,
+      ...more
+    } = {},
+  ): Order {
     return {
       assignee: { blueprint: this.blueprint(caller, more), mcpConfigs: {} },
-      request: { prompt, raw: false, options: { ...PLAIN_TURN, ...options }, member },
-      key: this.key(caller, key, "start", [more.name]),
+      request: { prompt, raw, options: { ...PLAIN_TURN, ...options }, member },
+      miss,
+      key: this.key(caller, key, "start", [more.name, ...step]),
     };
   }
 
@@ -112,11 +159,14 @@ export class Core extends Machine {
     });
   }
 
-  answer(ref: Ref, { as = undefined, key = undefined, text = null, answers = null, allow = null } = {}) {
+  answer(
+    ref: Ref,
+    { as = undefined, key = undefined, text = null, answers = null, allow = null, seen = undefined } = {},
+  ) {
     const [caller, agent] = [this.caller(as), this.agent(ref)];
     return this.dispatch({
       ...{ type: "AnswerGiven", caller, agent, reply: { text, answers, allow }, wait: null },
-      seen: this.store.turns.openOf(agent.id),
+      seen: seen ?? this.store.turns.openOf(agent.id),
       reopening: { environment: ENVIRONMENT, mcpConfigs: {}, recover: true },
       key: this.key(caller, key, `answer ${agent.id}`),
     });
@@ -132,6 +182,15 @@ export class Core extends Machine {
     });
   }
 
+  /** Reads the caller's mail, as `orcr inbox` does. Returns the texts. */
+  inbox(as?: Ref) {
+    const caller = this.caller(as);
+    const unread = unreadBy(this.store, caller, this.now);
+    const letters = this.dispatch({ type: "MailReserved", letters: unread, reader: this.newId() });
+    this.dispatch({ type: "MailRead", caller, letters });
+    return letters.map(({ text }) => text);
+  }
+
   interrupt(ref: Ref) {
     this.dispatch({ type: "InterruptRequested", turnId: this.turn(ref).id });
   }
@@ -144,7 +203,7 @@ export class Core extends Machine {
   teamPlan(
     path: string,
     size: number,
-    { as = undefined, key = undefined, awaited = false, rules = {}, prompt = () => "go" } = {},
+    { as = undefined, key = undefined, awaited = false, rules = {}, settings = {}, prompt = () => "go" } = {},
   ) {
     const caller = this.caller(as);
     const name = key ? `${caller.scope}:${key}` : this.newId();
@@ -156,6 +215,7 @@ export class Core extends Machine {
         member: true,
         key: key && `${key}[${at}]`,
         sharedBudgetId,
+        settings,
       }),
     );
     const lock = this.newId();
@@ -165,6 +225,17 @@ export class Core extends Machine {
       key: key ? this.key(caller, key, "fanout") : null,
       wait: awaited ? this.openWait(caller) : null,
     };
+  }
+
+  /** Stages a whole team. Returns its members. */
+  fanOut(...args: Parameters<Core["teamPlan"]>) {
+    const plan = this.teamPlan(...args);
+    const members = [];
+    for (let slice = { staged: null, started: [], more: true }; slice.more; ) {
+      slice = this.dispatchWhole({ type: "TeamStaged", plan, before: slice.staged });
+      members.push(...slice.started);
+    }
+    return members;
   }
 
   startRun({ as = undefined, name = "w", key = undefined, limits = {}, detach = false } = {}) {
@@ -177,6 +248,33 @@ export class Core extends Machine {
       environment: ENVIRONMENT,
       key: this.key(caller, key, "workflow", [name]),
     });
+  }
+
+  resumeRun(ref: Ref, limits = {}, { as = undefined, environment = ENVIRONMENT } = {}) {
+    const resumption = { caller: this.caller(as), id: idOf(ref), limits: { ...NO_LIMITS, ...limits }, environment };
+    this.dispatchWhole({ type: "RunResumed", ...resumption });
+  }
+
+  /** Only records the request. `windDown` does the supervisor's part. */
+  haltRun(ref: Ref, move: "Paused" | "Stopped") {
+    return this.dispatchWhole({ type: "RunsHalted", ids: [idOf(ref)], move })[0];
+  }
+
+  /** The run's command exits, and its supervisor winds it down. */
+  exitCommand(ref: Ref, code: number) {
+    const end = { how: "exited", code, signal: null } as const;
+    this.dispatch({ type: "CommandEnded", token: this.run(ref).launch, end });
+    return this.windDown(ref);
+  }
+
+  /** Does what the supervisor of a halted run does. Returns the run as it is then. */
+  windDown(ref: Ref) {
+    const { id, launch } = this.run(ref);
+    this.dispatchWhole({ type: "CommandGone", id });
+    this.stopRunners();
+    this.dispatchWhole({ type: "SupervisorDone", id, redacted: [] });
+    this.locks.delete(launch);
+    return this.run(id);
   }
 
   /** Lets the started worker at this index run as far as its claim. Returns whether it got the work. */
@@ -199,6 +297,45 @@ export class Core extends Machine {
   /** The same, once its provider has taken the prompt. */
   working(ref: Ref) {
     return this.runner(ref).look().acknowledge();
+  }
+
+  /** Starts an agent and completes its turn. Returns the agent. */
+  idleAgent(options = {}) {
+    return this.completeTurn(this.start(options));
+  }
+
+  /** The provider answers, and the runner exits. Returns the agent. */
+  completeTurn(ref: Ref, text?: string) {
+    this.working(ref).complete(text).exit();
+    return this.agent(ref);
+  }
+
+  /** The provider fails, and the runner exits. Returns the agent. */
+  failTurn(ref: Ref) {
+    this.working(ref).fail(failure("agent_failed", "It broke.")).exit();
+    return this.agent(ref);
+  }
+
+  /** The provider asks something, and waits for the answer. Returns the agent. */
+  blockTurn(ref: Ref, blocked = blockedOn("question", "Which?")) {
+    this.working(ref).report({ type: "blocked", blocked });
+    return this.agent(ref);
+  }
+
+  /** The provider reports what the turn has cost. It then answers, unless that used up a budget. */
+  spend(ref: Ref, cost_usd: number) {
+    const runner = this.working(ref).report({ type: "usage", usage: { ...UNKNOWN_USAGE, cost_usd }, requests: 1 });
+    if (runner.look().rows) runner.complete();
+    runner.exit();
+  }
+
+  /** Each runner that has been told to stop, or whose attempt is over, stops its provider and exits. */
+  stopRunners() {
+    for (const { id } of this.store.attempts.open()) {
+      const runner = this.runners.get(id)?.look();
+      if (runner?.rows && runner.stopping) runner.stop();
+      if (runner && !runner.rows) runner.exit();
+    }
   }
 
   /** Does what `services/sweep` does. */
