@@ -1,5 +1,6 @@
 import type { Failure } from "../../../src/contract/errors.js";
-import type { Answer, Message } from "../../../src/contract/session.js";
+import { type Answer, type Blocked, blockedOnQuestions, type Message } from "../../../src/contract/session.js";
+import { UNKNOWN_USAGE, type Usage } from "../../../src/contract/usage.js";
 import { deadlinesOf } from "../../../src/core/attempts/deadlines.js";
 import type { AttemptEnd } from "../../../src/core/attempts/end.js";
 import { inputsToFeed } from "../../../src/core/attempts/feed.js";
@@ -8,8 +9,13 @@ import type { TurnEvent } from "../../../src/core/attempts/record.js";
 import { unheardInterrupts } from "../../../src/core/turns/interrupt.js";
 import type { Machine } from "./machine.js";
 
+const OPTIONS = ["Postgres", "SQLite"].map((label) => ({ label, description: null }));
+export const QUESTION = blockedOnQuestions([{ id: "db", text: "Which database?", options: OPTIONS, multiple: false }]);
+
 /** Stands for a runner and its provider. It reports what a test tells it to, in the order that the real pump would. */
 export class Runner {
+  /** Its agent's id, so that a test can name the agent by its runner. */
+  readonly id: string;
   progress: Progress;
 
   readonly answers: Answer[] = [];
@@ -26,6 +32,7 @@ export class Runner {
   ) {
     const { agents, attempts, turns } = machine.store;
     const { agent_id, turn_id } = attempts.get(attemptId);
+    this.id = agent_id;
     this.progress = initialProgress(attemptId, { agent: agents.get(agent_id), turn: turns.get(turn_id) }, false);
     this.heardAt = machine.now;
   }
@@ -76,6 +83,16 @@ export class Runner {
     return this.report({ type: "delivered", messageId: message?.id ?? "typed by a person" });
   }
 
+  /** The provider asks, and waits for the answer. */
+  ask(blocked: Blocked = QUESTION) {
+    return this.report({ type: "blocked", blocked });
+  }
+
+  /** Reports the session's running totals. */
+  use(usage: Partial<Usage>, requests = 1) {
+    return this.report({ type: "usage", usage: { ...UNKNOWN_USAGE, ...usage }, requests });
+  }
+
   end(end: AttemptEnd, tools = { running: [], dead: [] }) {
     this.machine.dispatch({ ...end, attemptId: this.attemptId, tools });
     return this;
@@ -83,6 +100,16 @@ export class Runner {
 
   complete(text = "done") {
     return this.end({ type: "ProviderAnswered", text, verdict: { output: null } });
+  }
+
+  /** The provider answers, and the answer misses its `--schema` or `--check`. */
+  reject(rejected = "It is wrong.", text = "a bad answer") {
+    return this.end({ type: "ProviderAnswered", text, verdict: { rejected } });
+  }
+
+  /** The provider ends its turn with a question, a usage limit or a bad login. */
+  block(blocked: Blocked, text: string | null = null) {
+    return this.end({ type: "ProviderBlocked", blocked, text });
   }
 
   fail(failure: Failure) {
@@ -95,8 +122,14 @@ export class Runner {
   }
 
   /** Its processes are gone, and it exits. */
-  exit({ stopped = [], kept = [] } = {}) {
-    this.machine.dispatch({ type: "RunnerGone", attemptId: this.attemptId, stopped, kept });
+  exit({ stopped = [], kept = [], stack = null } = {}) {
+    this.machine.dispatch({ type: "RunnerGone", attemptId: this.attemptId, stopped, kept, stack });
+    this.machine.locks.delete(this.attemptId);
+    return this;
+  }
+
+  /** It is killed, and reports nothing. The sweep will find its lock free. */
+  die() {
     this.machine.locks.delete(this.attemptId);
   }
 }

@@ -1,0 +1,100 @@
+import { expect, test } from "vitest";
+import { LIMITS } from "../../../src/contract/limits.js";
+import type { TurnEvent } from "../../../src/core/attempts/record.js";
+import { Core } from "../support/core.js";
+import { logged, working } from "../support/examples.js";
+
+const message = (text: string) => ({ type: "message", text }) as const;
+/** JSON has no form for it, so an event that holds it can't be stored. */
+const UNSTORABLE = {
+  get broken() {
+    throw new Error("unreadable");
+  },
+};
+
+test("messages, tool calls and notices are logged in order", () => {
+  const core = new Core();
+  const a = working(core).report(
+    message("Let me look."),
+    { type: "tool_call", id: "1", name: "shell", input: { command: "ls" } },
+    { type: "tool_result", id: "1", isError: true, output: "No such file" },
+    { type: "notice", message: "Retrying." },
+  );
+  expect(core.store.events.latestOf(a.id, 4)).toMatchObject([
+    { turn_number: 1, type: "message", data: { text: "Let me look." } },
+    { type: "tool_call", data: { id: "1", name: "shell", input: { command: "ls" } } },
+    { type: "tool_result", data: { id: "1", is_error: true, output: "No such file" } },
+    { type: "notice", data: { message: "Retrying." } },
+  ]);
+});
+
+test("the agent's activity follows them", () => {
+  const core = new Core();
+  const a = working(core);
+  const after = (event: TurnEvent) => core.agent(a.report(event)).activity;
+  expect(after({ type: "tool_call", id: "1", name: "shell", input: {} })).toEqual({ kind: "tool", detail: "shell" });
+  expect(after({ type: "tool_result", id: "1", isError: false, output: "" }).kind).toBe("thinking");
+  expect(after({ type: "activity", activity: "writing" }).kind).toBe("writing");
+});
+
+test("while background commands are awaited the turn runs, and has the answer so far", () => {
+  const core = new Core();
+  const a = working(core).report({ type: "awaiting", commands: ["make", "npm test"], text: "so far", fresh: true });
+  expect(core.turn(a)).toMatchObject({ status: "running", text: "so far" });
+  expect(core.agent(a).activity).toEqual({ kind: "waiting_for_background", detail: "make, npm test" });
+  a.report({ type: "awaiting", commands: [], text: "so far", fresh: false });
+  expect([core.turn(a).text, core.agent(a).activity.kind]).toEqual([null, "thinking"]);
+});
+
+test("each changed file is listed once, relative to the cwd if it is within that", () => {
+  const core = new Core();
+  const paths = ["/work/src/a.ts", "/workshop/b.ts", "/work/src/a.ts"];
+  const a = working(core).report(...paths.map((path) => ({ type: "file_changed", path })));
+  expect(core.turn(a).files_changed).toEqual(["src/a.ts", "/workshop/b.ts"]);
+});
+
+test("a denied call is listed and logged, and the turn goes on", () => {
+  const core = new Core();
+  const denied = [{ tool: "edit", input: { path: "/etc/hosts" } }];
+  const a = working(core).report({ type: "denied", ...denied[0] });
+  expect(core.turn(a)).toMatchObject({ status: "running", denied });
+  expect(logged(core, a, "denied")).toEqual(denied);
+});
+
+test("the turn has the model that answered, and the agent its provider's memo", () => {
+  const core = new Core();
+  const a = working(core).report({ type: "model", model: "fallback" }, { type: "memo", memo: { thread: 7 } });
+  expect([core.turn(a).model, core.agent(a).memo]).toEqual(["fallback", { thread: 7 }]);
+});
+
+test("a long text is clipped in an event, but never as the answer", () => {
+  const core = new Core();
+  const text = "x".repeat(50_000);
+  const a = working(core).report(message(text)).complete(text);
+  expect(logged(core, a, "message")[0].text.length).toBeLessThan(2100);
+  expect(core.turn(a).text).toBe(text);
+});
+
+test("past an attempt's limit of events one notice says so, and the rest is still counted", () => {
+  const core = new Core();
+  const a = working(core);
+  a.progress.logged = LIMITS.events_per_attempt - 1;
+  a.report(message("last"), message("over"), message("far over")).use({ output_tokens: 5 });
+  expect(logged(core, a, "message")).toEqual([{ text: "last" }]);
+  expect(logged(core, a, "notice")).toEqual([{ message: expect.stringContaining("Too many events") }]);
+  expect(core.turn(a).usage.output_tokens).toBe(5);
+});
+
+test("a notice stands in for a tool call that can't be recorded, and its neighbours are kept", () => {
+  const core = new Core();
+  const a = working(core);
+  a.report(message("before"), { type: "tool_call", id: "1", name: "shell", input: UNSTORABLE }, message("after"));
+  expect(core.store.events.latestOf(a.id, 3).map(({ type }) => type)).toEqual(["message", "notice", "message"]);
+  expect(core.turn(a).status).toBe("running");
+});
+
+test("any other event that can't be recorded fails the turn, and its neighbours are kept", () => {
+  const core = new Core();
+  const a = working(core).report(message("before"), { type: "memo", memo: UNSTORABLE }, message("after"));
+  expect([core.turn(a).status, logged(core, a, "message").length]).toEqual(["failed", 2]);
+});
