@@ -29,6 +29,8 @@ export interface DatabaseOptions {
   readonly: boolean;
   /** With this it outwaits any lock, and calls it each second meanwhile. It is for a process that has no caller to tell. */
   whileLocked?: () => void;
+  /** A serialized store to copy into memory, which is quicker than migrating an empty one. */
+  image?: Buffer;
 }
 
 /** The SQLite file, with the machine's faults turned into `store_unavailable`. */
@@ -41,11 +43,11 @@ export class Database {
     private readonly path: string,
     private readonly options: DatabaseOptions,
   ) {
-    const { readonly, whileLocked } = options;
+    const { readonly, whileLocked, image } = options;
     this.busyTimeoutMs = whileLocked ? PATIENT_STEP_MS : BUSY_TIMEOUT_MS;
     this.connection = this.guard(() => {
       if (!readonly) makePrivateDirectory(dirname(path));
-      const connection = connect(path, { readonly, timeout: this.busyTimeoutMs });
+      const connection = connect(image ?? path, { readonly, timeout: this.busyTimeoutMs });
       migrate(connection, BUSY_TIMEOUT_MS);
       return connection;
     });

@@ -3,8 +3,10 @@ import { alarmTime } from "../../../src/core/scheduling/upkeep.js";
 import type { Effect, WorkerKind } from "../../../src/core/transaction/effects.js";
 import { configOf } from "../../../src/core/transaction/tx.js";
 import { sha256 } from "../../../src/os/hash.js";
+import { connect } from "../../../src/os/sqlite.js";
 import { getProvider } from "../../../src/providers/registry.js";
 import { Database } from "../../../src/store/database.js";
+import { migrate } from "../../../src/store/migrate.js";
 import { openStore } from "../../../src/store/store.js";
 import type { Folder } from "../../../src/store/vault.js";
 
@@ -13,12 +15,15 @@ export class Crash extends Error {}
 
 export const START = Date.UTC(2030, 0, 1);
 
+/** The migrations take longer than most tests, so they run once. */
+const EMPTY_STORE = migratedImage();
+
 /** The real rules on SQLite in memory, with a fake clock, fake files and fake effects. */
 export class Machine {
   now = START;
   /** The vault's files. */
   readonly files = new Map<string, string>();
-  readonly store = openStore(new Database(":memory:", { readonly: false }), folderOf(this.files));
+  readonly store = openStore(new Database(":memory:", { readonly: false, image: EMPTY_STORE }), folderOf(this.files));
   readonly provider = getProvider;
   /** The workers that have been started, and have yet to run. */
   readonly starting: { kind: WorkerKind; token: string }[] = [];
@@ -87,6 +92,12 @@ export class Machine {
   private step() {
     if (this.crashIn-- === 0) throw new Crash();
   }
+}
+
+function migratedImage() {
+  const connection = connect(":memory:", {});
+  migrate(connection, 0);
+  return connection.serialize();
 }
 
 function folderOf(files: Map<string, string>): Folder {
