@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { blockedOn } from "../../../src/contract/blocked.js";
+import { blockedOn } from "../../../src/contract/session.js";
 import { agentsAsReached, asReached, newestReached } from "../../../src/core/keys/replay.js";
 import { Core, idOf, refusalOf } from "../support/core.js";
 

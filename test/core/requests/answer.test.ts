@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { blockedOn, blockedOnQuestions } from "../../../src/contract/blocked.js";
+import { blockedOn, blockedOnQuestions } from "../../../src/contract/session.js";
 import { Core, refusalOf, SECRET } from "../support/core.js";
 
 const options = (...labels: string[]) => labels.map((label) => ({ label, description: null }));

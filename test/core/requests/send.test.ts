@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { blockedOn } from "../../../src/contract/blocked.js";
+import { blockedOn } from "../../../src/contract/session.js";
 import { Core, idOf, refusalOf, SECRET } from "../support/core.js";
 
 const letter = (core: Core, { id }) => core.store.inputs.get(id);

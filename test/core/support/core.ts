@@ -1,7 +1,7 @@
 import { DEFAULT_SETTINGS } from "../../../src/config/settings.js";
-import { blockedOn } from "../../../src/contract/blocked.js";
 import { failure, OrcrError } from "../../../src/contract/errors.js";
 import { joinPath } from "../../../src/contract/path.js";
+import { blockedOn } from "../../../src/contract/session.js";
 import { UNKNOWN_USAGE } from "../../../src/contract/usage.js";
 import { keyFor } from "../../../src/core/keys/keys.js";
 import type { Blueprint } from "../../../src/core/requests/create-agent.js";
