@@ -66,11 +66,17 @@ export function wasTouchedWithin(path: string, ms: number): boolean {
   return Math.abs(Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0)) < ms;
 }
 
+/** Like `takeLock`, but disposing of it also deletes its file. */
+export function takeTemporaryLock(path: string, waitMs: number): Disposable | null {
+  const lock = takeLock(path, waitMs);
+  const dispose = (): void => {
+    rmSync(path, { force: true });
+    lock?.release();
+  };
+  return lock && { [Symbol.dispose]: dispose };
+}
+
 /** Deletes the files in a folder of locks that no one holds. */
 export function clearFreeLocks(folder: string): void {
-  for (const name of namesIn(folder)) {
-    const lock = takeLock(join(folder, name), 0);
-    if (lock) rmSync(join(folder, name), { force: true });
-    lock?.release();
-  }
+  for (const name of namesIn(folder)) takeTemporaryLock(join(folder, name), 0)?.[Symbol.dispose]();
 }

@@ -4,7 +4,7 @@ import type { Event } from "../../core/apply.js";
 import type { AttemptEnd } from "../../core/attempts/end.js";
 import type { Rows } from "../../core/limits/guards.js";
 import { touchLock } from "../../os/lock.js";
-import { AttemptProcesses } from "../../services/cleanup/attempt-processes.js";
+import { AttemptProcesses } from "../../services/cleanup/leftovers.js";
 import { dispatch } from "../../services/runtime/dispatch.js";
 import type { Runtime } from "../../services/runtime/runtime.js";
 import type { AttemptRow } from "../../store/attempts.js";

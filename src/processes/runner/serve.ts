@@ -3,7 +3,7 @@ import { Countdown } from "../../os/time.js";
 import { getProvider } from "../../providers/registry.js";
 import type { Launch, Session } from "../../providers/shared/session.js";
 import { serveChannel } from "../../services/bounds/channel.js";
-import type { LeftBehind } from "../../services/cleanup/attempt-processes.js";
+import type { LeftBehind } from "../../services/cleanup/leftovers.js";
 import { stopKept } from "../../services/cleanup/leftovers.js";
 import { cleanUpSandboxes } from "../../services/cleanup/sandboxes.js";
 import { prepareLaunch } from "../../services/launch/launch.js";

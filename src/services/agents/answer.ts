@@ -6,8 +6,8 @@ import type { AgentRow } from "../../store/agents.js";
 import { type Call, requireMayDirect } from "../runtime/call.js";
 import { reopeningOf } from "../runtime/caller-environment.js";
 import { dispatch } from "../runtime/dispatch.js";
-import type { TurnRequest } from "../start/request.js";
-import { openWait } from "../waits/open-wait.js";
+import type { TurnRequest } from "../start/draft.js";
+import { openWait } from "../waits/watch.js";
 
 export function answerAgent(
   call: Call,

@@ -6,9 +6,9 @@ import type { TurnRow } from "../../store/turns.js";
 import type { Call } from "../runtime/call.js";
 import { dispatch } from "../runtime/dispatch.js";
 import { acknowledge } from "../waits/await-turns.js";
-import { beginWait } from "../waits/open-wait.js";
 import { processesGone } from "../waits/processes-gone.js";
 import { STOP_WAIT_MS, until, type WaitEnd } from "../waits/until.js";
+import { beginWait } from "../waits/watch.js";
 
 /** Ends the agent's open turn, and waits until its tools are gone. */
 export async function interruptAgent(call: Call, agent: AgentRow): Promise<{ turn: TurnRow; end: WaitEnd }> {

@@ -12,10 +12,10 @@ import { until } from "../waits/until.js";
 
 const LOCK_WAIT_MS = 1000;
 
-/** How a person's time with an agent ended: the program's exit code, or what took the agent from them. */
+/** How an attachment ended: with the program's exit code, because another person took over, or with the agent. */
 export type AttachEnd = number | "displaced" | "ended";
 
-/** One person's time with an agent. Only the newest counts, and it ends with the process that has it. */
+/** A person's terminal attached to an agent. A newer attachment displaces it, and it ends when this process does. */
 export class Attachment implements AsyncDisposable {
   readonly id = randomUUID();
   private readonly lock: Lock | null;
@@ -29,16 +29,11 @@ export class Attachment implements AsyncDisposable {
 
   /** With `reopening` the person opens the agent's session themselves. Returns the agent as it is then. */
   begin(takeover: boolean, reopening: Reopening | null): AgentRow {
-    return dispatch(this.call.runtime, {
-      type: "PersonAttached",
-      id: this.id,
-      agentId: this.agent.id,
-      takeover,
-      reopening,
-    });
+    const { id, agent, call } = this;
+    return dispatch(call.runtime, { type: "PersonAttached", id, agentId: agent.id, takeover, reopening });
   }
 
-  /** Resolves when nothing is left of those who were attached before. */
+  /** Ends the earlier attachments, and waits for their processes to go. */
   async displaceOthers(): Promise<void> {
     const all = this.attachments();
     const own = all.findIndex(({ id }) => id === this.id);

@@ -2,18 +2,24 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { LIMITS } from "../../contract/limits.js";
 import type { StoppedProcess } from "../../contract/turn.js";
 import { LAUNCH_VARIABLE } from "../../contract/variables.js";
+import type { Event } from "../../core/apply.js";
+import { fateOfTools, type Tools } from "../../core/attempts/tools.js";
+import { releasePlaceholders } from "../../os/placeholders.js";
 import { ProcessFamily } from "../../os/process-family.js";
 import { commandsOf, variablesOf } from "../../os/process-table.js";
 import { Redactor } from "../../os/redactor.js";
 import { secretsOf } from "../../os/secrets.js";
 import { builtInProvider } from "../../providers/registry.js";
+import type { Session } from "../../providers/shared/session.js";
+import { TUI_GRACE_MS } from "../../sessions/pane/processes.js";
 import type { AgentRow } from "../../store/agents.js";
+import type { AttemptRow } from "../../store/attempts.js";
 import { dispatch } from "../runtime/dispatch.js";
 import type { Runtime } from "../runtime/runtime.js";
 
 // A leftover is a process that an agent's tools have left running.
 
-/** How long to wait before looking which tools have died with their provider. Only their parent would be told. */
+/** How long tools get to die with their provider. Only a parent is told of an exit, so orcr waits and then looks. */
 const FOLLOW_MS = 100;
 
 /** The processes that were launched for the agent with this token. */
@@ -24,7 +30,7 @@ export function familyOf(agent: AgentRow | null, token: string, startedHere = fa
   });
 }
 
-/** Their agent may have ended, and its secrets be forgotten, so the family's own variables tell what to redact. */
+/** Redacted by the secrets in the processes' own variables, since an ended agent's saved ones are deleted. */
 export function leftoversOf(family: ProcessFamily): StoppedProcess[] {
   const tools = family.scan("tools").slice(0, LIMITS.stopped_processes);
   if (tools.length === 0) return [];
@@ -32,14 +38,14 @@ export function leftoversOf(family: ProcessFamily): StoppedProcess[] {
   return new Redactor(secretsOf([...tools, ...family.scan("provider")].flatMap(variablesOf))).redact(commands);
 }
 
-/** Those that were to be kept, but have died with their provider, as a command does that Codex holds open. */
+/** The leftovers that died when their provider was killed, such as a command that Codex keeps open. */
 export async function deadAmong(family: ProcessFamily, leftovers: StoppedProcess[]): Promise<StoppedProcess[]> {
   await sleep(FOLLOW_MS);
   const alive = new Set(family.scan("tools").map(({ pid }) => pid));
   return leftovers.filter(({ pid }) => !alive.has(pid));
 }
 
-/** Stops the kept processes of the agents that may keep them no longer. */
+/** Stops the processes that `--keep-processes` left running, once their agents may no longer keep them. */
 export async function stopKept(runtime: Runtime): Promise<void> {
   if (runtime.sandboxed) return;
   const stopping = runtime.store.kept.due().map(async (kept) => {
@@ -55,4 +61,72 @@ export async function stopKept(runtime: Runtime): Promise<void> {
 export function withoutWrappers({ store }: Runtime, agentId: string, processes: StoppedProcess[]): StoppedProcess[] {
   const wrappers = builtInProvider(store.agents.find(agentId)?.provider)?.wrappers;
   return processes.filter(({ command }) => !wrappers?.test(command));
+}
+
+export type LeftBehind = Pick<Event<"RunnerGone">, "stopped" | "kept">;
+
+/** The processes to clean up after an attempt: its own, the tools of its agent's TUI, and what earlier turns kept. */
+export class AttemptProcesses {
+  private readonly own: ProcessFamily;
+  /** By launch token. */
+  private readonly families = new Map<string, ProcessFamily>();
+  private dead: StoppedProcess[] = [];
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly attempt: AttemptRow,
+    private readonly by: "runner" | "sweep",
+  ) {
+    this.own = familyOf(runtime.store.agents.find(attempt.agent_id), attempt.id, by === "runner");
+    this.families.set(attempt.id, this.own);
+  }
+
+  /** Call it while the provider lives: then even a tool that cleared its environment is known as its descendant. */
+  tools(): Tools {
+    const shown = (processes: StoppedProcess[]): StoppedProcess[] =>
+      withoutWrappers(this.runtime, this.attempt.agent_id, processes);
+    return { running: shown(this.look()), dead: shown(this.dead) };
+  }
+
+  private look(): StoppedProcess[] {
+    const { agents, panes, kept } = this.runtime.store;
+    for (const row of [panes.of(this.attempt.agent_id), ...kept.of(this.attempt.agent_id)]) {
+      if (row && !this.families.has(row.id)) this.families.set(row.id, familyOf(agents.find(row.agent_id), row.id));
+    }
+    return [...this.families.values()].flatMap(leftoversOf);
+  }
+
+  /** A provider that exits takes its tools with it, so one whose tools are kept is killed outright. */
+  async detachTools(): Promise<void> {
+    const leftovers = this.fate() === "kept" ? leftoversOf(this.own) : [];
+    if (leftovers.length === 0 || this.own.scan("provider").length === 0) return;
+    await this.own.killProvider();
+    this.dead.push(...(await deadAmong(this.own, leftovers)));
+  }
+
+  /** Closes the session, and stops every process that is not to be kept. */
+  async stop(session?: Session): Promise<LeftBehind> {
+    const leftovers = this.look();
+    const fate = this.fate();
+    await this.detachTools();
+    await session?.close();
+    await (fate === "kept" ? this.own.killProvider() : this.own.stop());
+    const families = leftovers.length > 0 || fate === "kept" ? [...this.families] : [];
+    if (fate === "stopped") await Promise.all(families.map(([id, family]) => this.stopTools(id, family)));
+    const kept = fate === "kept" ? families.filter(([, family]) => family.scan("tools").length > 0) : [];
+    releasePlaceholders(this.runtime.home, this.attempt.id);
+    const stopped = [...this.dead, ...(fate === "stopped" ? leftovers : [])];
+    return { stopped: withoutWrappers(this.runtime, this.attempt.agent_id, stopped), kept: kept.map(([id]) => id) };
+  }
+
+  /** A TUI that is not idle would tell its model that its tools were stopped, so it is stopped with them. */
+  private async stopTools(token: string, family: ProcessFamily): Promise<void> {
+    const pane = this.runtime.store.panes.of(this.attempt.agent_id);
+    await (pane?.id === token && pane.progress === null ? family.stop(TUI_GRACE_MS) : family.stopTools());
+  }
+
+  private fate(): ReturnType<typeof fateOfTools> {
+    // With its runner gone, a provider can't be told from its tools.
+    return this.by === "sweep" ? "stopped" : fateOfTools(this.runtime.store, this.attempt.turn_id);
+  }
 }

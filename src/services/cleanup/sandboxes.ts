@@ -2,9 +2,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync, renameSync } from "node:fs";
 import { namesIn, removeTree } from "../../os/files.js";
 import { builtInProvider } from "../../providers/registry.js";
-import type { StoreReader } from "../../store/store.js";
-import type { Runtime } from "../runtime/runtime.js";
-import { withWriteLock } from "../runtime/runtime.js";
+import { type Runtime, withWriteLock } from "../runtime/runtime.js";
 
 /** Deletes the temporary and channel folders of the agents that have ended, and what their sandboxes left behind. */
 export function cleanUpSandboxes(runtime: Runtime): void {
@@ -14,7 +12,9 @@ export function cleanUpSandboxes(runtime: Runtime): void {
   if (ended.length === 0) return;
   // Under the write lock no agent can come back or start. A cache may be large, so it is only moved aside here.
   const movedAside = withWriteLock(runtime, () => {
-    const running = runningAgents(store);
+    const running = [...store.attempts.open(), ...store.panes.all(), ...store.attachments.all()].map(
+      (row) => row.agent_id,
+    );
     const due = ended.filter((id) => isOver(id) && !running.includes(id) && existsSync(home.temporaryDir(id)));
     return due.map((id) => {
       const agent = store.agents.find(id);
@@ -29,8 +29,4 @@ export function cleanUpSandboxes(runtime: Runtime): void {
     });
   });
   for (const folder of movedAside) removeTree(folder);
-}
-
-function runningAgents({ attempts, panes, attachments }: StoreReader): string[] {
-  return [...attempts.open(), ...panes.all(), ...attachments.all()].map(({ agent_id }) => agent_id);
 }

@@ -32,7 +32,7 @@ export async function prepareLaunch(...[runtime, agent, turn, token]: Parameters
   return launchFor(runtime, agent, turn, token);
 }
 
-/** How to launch the agent's provider for this turn. It rests on the agent's own files, never on who launches it. */
+/** How to launch the agent's provider for this turn. It depends on what the agent has saved, never on the caller. */
 export function launchFor(runtime: Runtime, agent: AgentRow, turn: Pick<TurnRow, "options">, token: string): Launch {
   const { home, config } = runtime;
   const { settings } = agent;
@@ -62,7 +62,7 @@ export function launchFor(runtime: Runtime, agent: AgentRow, turn: Pick<TurnRow,
   };
 }
 
-/** What the agent keeps of its caller's variables, those that say who it is, and the whole that its processes get. */
+/** `saved` is what the agent keeps of its caller's variables, `identity` says who it is, and its processes get `env`. */
 export function environmentsOf(
   { home, store }: Runtime,
   agent: AgentRow,
@@ -92,7 +92,7 @@ function ownServer(
   return { [OWN_SERVER]: { command, args: [...args, "mcp"], env } };
 }
 
-/** Whoever can write around an agent's folder could put a link there, and so make any folder writable for it. */
+/** Refuses an agent whose folder has been replaced by a link, which could make any other folder writable for it. */
 export function requireSameFolders({ path, settings }: AgentRow): void {
   const moved = editableFolders(settings).find((folder) => realPathOf(folder) !== folder);
   if (moved === undefined) return;

@@ -42,7 +42,7 @@ export async function readLogs(call: Call, query: LogsQuery): ReportOf<typeof tr
   const agent = await resolveVisible(call, query.target);
   const view = (): Agent => ("view" in agent ? agent.view : currentAgentView(call.runtime, agent.id));
   if (query.screen) {
-    const screen = await ("view" in agent ? agent.read() : (await import("../attach/pane.js")).readScreen(call, agent));
+    const screen = await ("view" in agent ? agent.read() : (await import("../panes/host.js")).readScreen(call, agent));
     const text = redactorOf(call.runtime.store, view().id, call.env).screen(screen);
     return { result: { agent: view(), path: null, messages: [], omitted: null, text: text.trimEnd() } };
   }

@@ -1,9 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { rmSync } from "node:fs";
 import { keyOfStep } from "../../core/keys/keys.js";
 import { lettersOfStep, unreadBy } from "../../core/requests/inbox.js";
 import { isAncestor } from "../../core/rights/lineage.js";
-import { isLocked, takeLock } from "../../os/lock.js";
+import { isLocked, takeTemporaryLock } from "../../os/lock.js";
 import type { InputRow } from "../../store/inputs.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { Call } from "../runtime/call.js";
@@ -11,8 +10,8 @@ import { dispatch } from "../runtime/dispatch.js";
 import { refuseInSandbox } from "../runtime/runtime.js";
 import { inBatches } from "../runtime/slices.js";
 import { matchTarget, namesMain, resolveMain, targetMatcher } from "../views/targets.js";
-import { beginWait } from "../waits/open-wait.js";
 import { until, type WaitEnd } from "../waits/until.js";
+import { beginWait } from "../waits/watch.js";
 
 interface Reading {
   /** Only the mail of these senders. */
@@ -28,9 +27,9 @@ interface Found {
 
 /** Waits for the caller's unread mail. It counts as read only once the envelope is out. */
 export async function readInbox(call: Call, reading: Reading): Promise<Found & { replayed: boolean }> {
+  const { runtime, caller } = call;
   const { pattern, peek } = reading;
   const isWanted = senderMatcher(call, pattern);
-  const { runtime, caller } = call;
   const key = keyOfStep(runtime.store, caller, ["inbox", pattern, peek]);
   const step = key && dispatch(runtime, { type: "StepTaken", key });
   const earlier = step && lettersOfStep(runtime.store, step);
@@ -40,7 +39,7 @@ export async function readInbox(call: Call, reading: Reading): Promise<Found & {
   const done = end === "aborted" ? null : step;
   call.afterReport((received) => {
     if (!received) return;
-    // The step comes first, so that after a crash in between a letter is read twice, and none is lost.
+    // The step comes first, so that after a crash in between a message is read twice, and none is lost.
     if (done) dispatch(runtime, { type: "InboxStepDone", step: done, letters });
     inBatches(runtime, read, (batch) => ({ type: "MailRead", caller, letters: batch }));
   });
@@ -79,7 +78,7 @@ function senderMatcher(call: Call, pattern: string | undefined): (letter: InputR
   return ({ sender, sender_id }) => matches({ id: sender_id, path: sender });
 }
 
-/** Those who may be about to write, and may need the caller's slot to get that far. */
+/** The nodes that the mail may come from. Waiting for them frees the caller's slot, which they may need to run. */
 function likelySenders(call: Call, pattern: string | undefined): NodeRow[] {
   const { node } = call.caller;
   const { nodes } = call.runtime.store;
@@ -89,15 +88,11 @@ function likelySenders(call: Call, pattern: string | undefined): NodeRow[] {
   return senders.filter((sender): sender is NodeRow => sender?.ended_at === null);
 }
 
-/** Keeps the letters from other readers for as long as this process lives, so that a crash loses none. */
+/** Hides the messages from other readers for as long as this process lives, so that a crash loses none. */
 function reserve({ runtime, afterReport }: Call, letters: InputRow[]): InputRow[] {
-  const { home } = runtime;
   const reader = randomUUID();
   refuseInSandbox(runtime);
-  const lock = takeLock(home.lockFile(reader), 0);
-  afterReport(() => {
-    rmSync(home.lockFile(reader), { force: true });
-    lock?.release();
-  });
+  const lock = takeTemporaryLock(runtime.home.lockFile(reader), 0);
+  afterReport(() => lock?.[Symbol.dispose]());
   return inBatches(runtime, letters, (batch) => ({ type: "MailReserved", letters: batch, reader })).flat();
 }

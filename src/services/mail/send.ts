@@ -1,6 +1,10 @@
+import { z } from "zod/v3";
+import { agentSchema } from "../../contract/agent.js";
+import { type ReportOf, resultKind } from "../../contract/envelope.js";
 import { OrcrError } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
 import { MAIN } from "../../contract/path.js";
+import { deliverySchema } from "../../contract/turn.js";
 import type { Result } from "../../core/apply.js";
 import { keyFor, lookUpKey } from "../../core/keys/keys.js";
 import { hasRoom } from "../../core/requests/send.js";
@@ -8,18 +12,45 @@ import { isAncestor, runAbove } from "../../core/rights/lineage.js";
 import { requireMayRaw, requireUnconfined } from "../../core/rights/rights.js";
 import { requireCapability } from "../../core/rights/support.js";
 import type { AgentRow } from "../../store/agents.js";
-import type { InputRow } from "../../store/inputs.js";
 import type { NodeRow } from "../../store/nodes.js";
-import type { Call } from "../runtime/call.js";
-import { redactOwn, requireMayDirect } from "../runtime/call.js";
+import { matchRunUnlessAgent } from "../runs/targets.js";
+import { type Call, redactOwn, requireMayDirect } from "../runtime/call.js";
 import { reopeningOf } from "../runtime/caller-environment.js";
 import { dispatch } from "../runtime/dispatch.js";
-import { requireCarried } from "../start/suitability.js";
-import { beginWait } from "../waits/open-wait.js";
+import { requirePastable } from "../start/draft.js";
+import { currentAgentView } from "../views/agents.js";
+import { namesMain, resolveMain, resolveTarget } from "../views/targets.js";
 import { until } from "../waits/until.js";
+import { beginWait } from "../waits/watch.js";
+
+export const messageResult = resultKind("message", () =>
+  z.object({
+    id: z.number().int().describe("The recipient's mail events say what becomes of it later."),
+    from: z.string(),
+    to: z.string(),
+    disposition: z
+      .enum(["started_turn", "joined_turn", "queued", "inbox"])
+      .describe("queued waits for the recipient's next turn; inbox is mail for main or a run."),
+    delivery: deliverySchema.describe("Whether the provider had taken it when this verb returned."),
+    turn_number: z.number().int().nullable().describe("The turn that has it, if one has yet."),
+    replayed: z.boolean(),
+    agent: agentSchema.nullable(),
+  }),
+);
+
+const DELIVERIES = {
+  pending: "not_sent",
+  dropped: "not_sent",
+  sent: "unknown",
+  unknown: "unknown",
+  confirmed: "confirmed",
+  read: "confirmed",
+} as const;
 
 /** How long `--now` waits to learn whether the message joined the turn. */
 const STEER_WAIT_MS = 10_000;
+
+type Sent = NonNullable<Result<"MailSent">>;
 
 interface Sending {
   text: string;
@@ -30,12 +61,35 @@ interface Sending {
   waitMs: number;
 }
 
-/** Hands a message to an agent, a run, or with null to the root caller. Once this returns the message is in the store. */
-export async function storeMessage(
-  call: Call,
-  addressee: NodeRow | null,
-  sending: Sending,
-): Promise<{ letter: InputRow; replayed: boolean }> {
+/** Sends a message to `main`, a run or an agent, and reports what has become of it so far. */
+export async function sendMessage(call: Call, target: string, sending: Sending): ReportOf<typeof messageResult> {
+  const recipient = namesMain(target)
+    ? resolveMain(call, target)
+    : (matchRunUnlessAgent(call, target) ?? resolveTarget(call, target));
+  const { id, replayed } = await storeMessage(call, recipient, sending);
+  const message = call.runtime.store.inputs.get(id);
+  const turn = call.runtime.store.turns.find(message.turn_id);
+  const agent = recipient?.kind === "agent" ? currentAgentView(call.runtime, recipient.id) : null;
+  if (agent?.status === "blocked") call.warn(`${agent.path} is blocked, and gets this once it has been answered.`);
+  if (recipient?.kind === "run" && recipient.ended_at !== null && !replayed)
+    call.warn(`The run ${recipient.path} is over. It gets this if it is resumed.`);
+  return {
+    result: {
+      id,
+      from: message.sender,
+      to: recipient?.path ?? MAIN,
+      disposition:
+        message.agent_id === null ? "inbox" : turn === null ? "queued" : message.steer ? "joined_turn" : "started_turn",
+      delivery: DELIVERIES[message.state],
+      turn_number: turn?.number ?? null,
+      replayed,
+      agent,
+    },
+  };
+}
+
+/** Stores a message for an agent, a run, or with null the root caller. */
+async function storeMessage(call: Call, addressee: NodeRow | null, sending: Sending): Promise<Sent> {
   const { runtime, signal, caller } = call;
   const { store } = runtime;
   const recipient = store.agents.find(addressee?.id ?? null);
@@ -55,7 +109,7 @@ export async function storeMessage(
   const reopening = recipient && reopeningOf(call, recipient);
   const { raw, now: steer } = sending;
   const event = { type: "MailSent", caller, to: addressee, text, raw, steer, key, env: call.env, reopening } as const;
-  let sent = null as Result<"MailSent">;
+  let sent = null as Sent | null;
   const isSent = (): boolean => {
     // Looking first keeps a waiting sender from waking itself with empty commits.
     if (lookUpKey(store, key) || hasRoom(store, recipient, text)) sent = dispatch(runtime, event);
@@ -68,14 +122,14 @@ export async function storeMessage(
   }
   if (sent === null) throw signal.aborted ? signal.reason : mailboxFull(recipient as AgentRow);
 
-  const { id, replayed } = sent;
+  const { id } = sent;
   const isDecided = (): boolean => {
     const { steer, state, agent_id } = store.inputs.get(id);
     const running = agent_id !== null && store.turns.openOf(agent_id)?.status === "running";
     return !steer || !running || (state !== "pending" && state !== "sent");
   };
   if (sending.now) await until(runtime, isDecided, { waitMs: STEER_WAIT_MS, signal });
-  return { letter: store.inputs.get(id), replayed };
+  return sent;
 }
 
 function requireMayMail(call: Call, recipient: AgentRow, { text, raw, now }: Sending): void {
@@ -84,7 +138,7 @@ function requireMayMail(call: Call, recipient: AgentRow, { text, raw, now }: Sen
   if (!isAncestor(runtime.store, caller, recipient.id)) requireMayDirect(call, recipient.settings);
   requireCapability(runtime, recipient, "resume", "a follow-up message");
   if (now) requireCapability(runtime, recipient, "steer", "--now");
-  requireCarried(runtime, recipient, text);
+  requirePastable(runtime, recipient, text);
 }
 
 function mailboxFull({ path }: AgentRow): OrcrError {

@@ -91,10 +91,6 @@ function normalizeAll(key: string, values: Environment | undefined, origin: Orig
 }
 
 export function pathOf(key: string, written: string, origin: Origin): string {
-  const text = normalize(
-    key,
-    written.replace(/^~(?=\/|$)/, () => `\${HOME}`),
-    origin,
-  );
-  return resolve(origin.root, fillText(text, origin.context.env));
+  const withHome = written.replace(/^~(?=\/|$)/, () => `\${HOME}`);
+  return resolve(origin.root, fillText(normalize(key, withHome, origin), origin.context.env));
 }

@@ -17,8 +17,7 @@ import {
   unregisterSchema,
   valueAt,
 } from "./hyperjump.js";
-import { strayKey } from "./keywords.js";
-import { normalize } from "./normalize.js";
+import { normalize, strayKey } from "./normalize.js";
 
 const MAX_PROBLEMS = 20;
 /** What a relative `$id` or `$ref` is resolved against. */
@@ -35,13 +34,9 @@ export async function compileOutputSchema(
 ): Promise<Validator> {
   const stray = strayKey(schema);
   if (stray !== undefined) {
-    throw new OrcrError(
-      "invalid_input",
-      `The --schema would accept any answer: "${stray}" is no keyword of JSON Schema.`,
-      {
-        hint: 'Give the schema itself, such as {"type": "object", "properties": {…}, "required": […]}.',
-      },
-    );
+    const hint = 'Give the schema itself, such as {"type": "object", "properties": {…}, "required": […]}.';
+    const message = `The --schema would accept any answer: "${stray}" is no keyword of JSON Schema.`;
+    throw new OrcrError("invalid_input", message, { hint });
   }
   try {
     const document = await load(schema);
@@ -64,13 +59,9 @@ export async function compileOutputSchema(
       }
     };
   } catch (thrown) {
-    throw new OrcrError(
-      "invalid_input",
-      `The --schema is not a JSON Schema that orcr can use: ${clip(causeOf(thrown))}`,
-      {
-        hint: "Give a self-contained schema of draft 4, 6, 7, 2019-09 or 2020-12.",
-      },
-    );
+    const hint = "Give a self-contained schema of draft 4, 6, 7, 2019-09 or 2020-12.";
+    const message = `The --schema is not a JSON Schema that orcr can use: ${clip(causeOf(thrown))}`;
+    throw new OrcrError("invalid_input", message, { hint });
   }
 }
 
@@ -109,10 +100,8 @@ async function describe(error: OutputUnit, answer: unknown, document: Document):
       return `${subject} must be equal to one of the allowed values: ${shown(setting)}`;
     case "required": {
       const object = valueAt(pointer, answer as never) as object;
-      return `${subject} lacks ${(setting as string[])
-        .filter((name) => !Object.hasOwn(object, name))
-        .map(shown)
-        .join(", ")}`;
+      const missing = (setting as string[]).filter((name) => !Object.hasOwn(object, name));
+      return `${subject} lacks ${missing.map(shown).join(", ")}`;
     }
     case "anyOf":
     case "oneOf":

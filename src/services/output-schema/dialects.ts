@@ -21,7 +21,7 @@ const ADDED = "urn:orcr:vocabulary";
 export const LONG_NUMBERS = new WeakMap<object, Map<string, string>>();
 
 for (const scheme of ["http", "https", "file"]) removeUriSchemePlugin(scheme);
-// Compiling a meta-schema would triple the time that this takes. keywords.ts checks the same.
+// Compiling a meta-schema would triple the time that this takes. normalize.ts checks the same.
 setShouldValidateSchema(false);
 
 addKeyword({ ...getKeyword(`${KEYWORD}/pattern`), compile: (schema) => compilePattern(schemaValue(schema)) });

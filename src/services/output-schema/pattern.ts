@@ -1,6 +1,6 @@
 import { messageOf } from "../../contract/errors.js";
 
-export interface Pattern {
+interface Pattern {
   test(text: string): boolean;
 }
 

@@ -27,7 +27,7 @@ export async function readEnvFile(path: string): Promise<Environment> {
   });
 }
 
-/** dotenv passes over what it can't read, and a run would then go without its key. */
+/** dotenv silently skips a line that it can't read, and a run would then lack that variable. */
 function firstStrayLine(text: string, variables: Record<string, string>): number | null {
   const continuations = new Set(Object.values(variables).flatMap((value) => value.split("\n").slice(1)));
   const isRead = (line: string): boolean =>

@@ -19,7 +19,7 @@ export function addLoop(call: Call, loop: NewLoop): LoopRow {
   return created;
 }
 
-/** The times that passed during a pause are not made up for, unless the loop has no other. */
+/** Resuming skips the cron times that passed during the pause. A `--once-at` time that has passed still fires. */
 export async function setLoop(call: Call, name: string, to: LoopChange["to"]): Promise<LoopRow> {
   const loop = loopToChange(call, name);
   const change = to === "active" ? { to, next_at: (await import("./schedule.js")).nextTime(loop, Date.now()) } : { to };

@@ -22,9 +22,9 @@ const INTERPRETERS = new Map([
 ]);
 const HEAD_BYTES = 1024;
 /** What editors and merges leave beside a file. */
-const LEFTOVER = /(~|\.(bak|orig|swp|md|json|txt))$/;
+const NOT_A_WORKFLOW = /(~|\.(bak|orig|swp|md|json|txt))$/;
 
-/** A slip is better heard of now than from a run at night. Every run has `orcr` on its PATH. */
+/** Refuses a missing program now, not when a run starts unattended. Every run has `orcr` on its PATH. */
 export function requireRunnable([program = ""]: string[], cwd: string, env: Environment): void {
   if (program === "orcr" || locate([program.includes("/") ? resolve(cwd, program) : program], env)) return;
   const hint = /\s/.test(program)
@@ -53,7 +53,7 @@ export function savedCommand({ runtime: { home } }: Call, name: string, cwd: str
 function filesIn(folder: string): string[] {
   if (!isDirectory(folder)) return [];
   return readdirSync(folder)
-    .filter((name) => !name.startsWith(".") && !LEFTOVER.test(name))
+    .filter((name) => !name.startsWith(".") && !NOT_A_WORKFLOW.test(name))
     .map((name) => join(folder, name))
     .filter((file) => statSync(file, { throwIfNoEntry: false })?.isFile());
 }
@@ -62,20 +62,15 @@ function nameOf(file: string): string {
   return basename(file, extname(file)).toLowerCase();
 }
 
-/** It names the interpreter, so that a file works without the mode bit that a download or a checkout may lose. */
+/** Names the interpreter, so that a file works without the mode bit that a download or a checkout may lose. */
 function commandFor(file: string): string[] {
   using program = Tail.open(file);
   const head = program?.read(0, HEAD_BYTES).toString() ?? "";
   const shebang = /^\ufeff?#!(.+)/.exec(head)?.[1]?.trim().split(/\s+/);
   const interpreter = shebang ?? [INTERPRETERS.get(extname(file).toLowerCase()) ?? []].flat();
   if (interpreter.some((word) => /sh$/.test(word)) && /^[\ufeff\ufffd]|\r/.test(head)) {
-    throw new OrcrError(
-      "invalid_input",
-      `${file} has Windows line endings or a byte order mark, which a shell misreads.`,
-      {
-        hint: "Save it as plain UTF-8 with LF line endings.",
-      },
-    );
+    const message = `${file} has Windows line endings or a byte order mark, which a shell misreads.`;
+    throw new OrcrError("invalid_input", message, { hint: "Save it as plain UTF-8 with LF line endings." });
   }
   if (interpreter.length > 0 || locate([file], {})) return [...interpreter, file];
   throw new OrcrError("invalid_input", `Nothing says how to run ${file}.`, { hint: "Start it with a #! line." });

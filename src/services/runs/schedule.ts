@@ -2,11 +2,12 @@ import { Cron } from "croner";
 import { clip } from "../../contract/clip.js";
 import { readDuration } from "../../contract/duration.js";
 import { messageOf, OrcrError } from "../../contract/errors.js";
+import { ignoreErrors } from "../../os/ignore-errors.js";
 import type { LoopRow } from "../../store/loops.js";
 
 type Schedule = Pick<LoopRow, "cron" | "once_at" | "tz">;
 
-/** A time that passed while the command was being typed is still meant. */
+/** A time this recently past is accepted, since it may have passed while the command was typed. */
 const JUST_PAST_MS = 60_000;
 const DATE_AND_TIME = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?$/;
 
@@ -28,18 +29,15 @@ export function nextTime({ cron, once_at, tz }: Schedule, after: number): number
 function readZone(given: string | undefined): string {
   try {
     const { timeZone } = new Intl.DateTimeFormat("en", { timeZone: given }).resolvedOptions();
-    // A given name is kept, since Intl would make Asia/Kolkata its oldest one. The machine's is checked in turn, since
-    // a TZ such as UTC+3 has no usable one.
+    // A given name is kept, since Intl would turn Asia/Kolkata into Asia/Calcutta. The machine's zone is checked too,
+    // since a TZ such as UTC+3 has no usable name.
     return given ?? readZone(timeZone ?? "");
   } catch {
-    throw invalid(
-      given ? `"${clip(given, 80)}" is not a time zone.` : "This machine's time zone has no name.",
-      ZONE_HINT,
-    );
+    const problem = given ? `"${clip(given, 80)}" is not a time zone.` : "This machine's time zone has no name.";
+    throw invalid(problem, "Pass --tz with an IANA name, such as Europe/Berlin or UTC.");
   }
 }
 
-const ZONE_HINT = "Pass --tz with an IANA name, such as Europe/Berlin or UTC.";
 const CRON_HINT =
   'Quote five fields (minute, hour, day, month, weekday), as in "0 9 * * mon-fri" or "*/5 * * * *" for every 5 minutes, or use @daily.';
 
@@ -61,17 +59,13 @@ function readTime(text: string, tz: string, now: number): number {
   const time = typeof delay === "number" ? now + delay : dateOf(text, tz);
   const hint =
     "Give a time such as 2031-05-01T09:00, which is read in --tz unless it has Z or an offset, or a delay such as 90m.";
-  if (time === null) throw invalid(`--once-at: "${clip(text, 80)}" is not a time.`, hint);
+  if (time === undefined) throw invalid(`--once-at: "${clip(text, 80)}" is not a time.`, hint);
   if (time < now - JUST_PAST_MS) throw invalid(`--once-at: ${new Date(time).toISOString()} has passed.`, hint);
   return time;
 }
 
-function dateOf(text: string, tz: string): number | null {
-  try {
-    return DATE_AND_TIME.test(text) ? (new Cron(text, { timezone: tz }).getOnce()?.getTime() ?? null) : null;
-  } catch {
-    return null;
-  }
+function dateOf(text: string, timezone: string): number | undefined {
+  return DATE_AND_TIME.test(text) ? ignoreErrors(() => new Cron(text, { timezone }).getOnce()?.getTime()) : undefined;
 }
 
 function invalid(message: string, hint: string): OrcrError {

@@ -19,7 +19,7 @@ export function listRuns({ runtime, caller }: Asker, pattern: string | undefined
 }
 
 /** The run that a path, an id or an id's prefix names. A workflow's or a loop's name means its newest run. */
-export function matchRun({ runtime, caller }: Asker, target: string): RunRow | null {
+function matchRun({ runtime, caller }: Asker, target: string): RunRow | null {
   const { runs } = runtime.store;
   const path = absolutePath(target, caller);
   const named = runs.newestAt(path) ?? runs.newestIn(path);

@@ -7,6 +7,7 @@ import { loadEnvironment, type SavedEnvironment, savedVariables } from "../../co
 import { type AddedServers, addedServers, recipesOf } from "../../core/secrets/mcp-servers.js";
 import type { Environment } from "../../os/environment.js";
 import { isSpecialFile } from "../../os/files.js";
+import { ignoreErrors } from "../../os/ignore-errors.js";
 import { withoutCallerMarks } from "../../sessions/environment.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { StoreReader } from "../../store/store.js";
@@ -61,14 +62,7 @@ export function inheritedMcpServers({ runtime: { store }, caller, env }: Call): 
 export function readMcpConfigs(store: StoreReader, agentId: string): Record<string, string> {
   const recipes = Object.values(recipesOf(store, agentId) ?? {}).filter(({ literals }) => literals.length > 0);
   const paths = recipes.flatMap(({ file, envFile }) => [file ?? [], envFile ?? []].flat());
-  return Object.fromEntries(paths.map((path) => [path, readIfPlain(path)]));
-}
-
-/** Empty for a file that is gone, or that was a pipe. */
-function readIfPlain(file: string): string {
-  try {
-    return isSpecialFile(file) ? "" : readFileSync(file, "utf8");
-  } catch {
-    return "";
-  }
+  // A file that is gone, or that was a pipe, counts as empty.
+  const read = (path: string): string => (!isSpecialFile(path) && ignoreErrors(() => readFileSync(path, "utf8"))) || "";
+  return Object.fromEntries(paths.map((path) => [path, read(path)]));
 }

@@ -1,17 +1,17 @@
-import { basename } from "node:path";
+import { basename, join, relative } from "node:path";
 import { OrcrError } from "../../contract/errors.js";
 import { mayEdit, type Permissions } from "../../contract/vocabulary.js";
 import { editableFolders } from "../../core/rights/access.js";
 import { confined, requireUnconfined, worktreeFolders } from "../../core/rights/rights.js";
-import type { Environment } from "../../os/environment.js";
-import { isUnder, realPathOf } from "../../os/files.js";
+import { type Environment, userHome } from "../../os/environment.js";
+import { hasContent, isUnder, projectFolders, realPathOf } from "../../os/files.js";
 import { accessTo } from "../../providers/shared/bounds.js";
 import type { Provider, Refusal } from "../../providers/shared/provider.js";
 import type { AgentSettings } from "../../store/agents.js";
 import { hiddenPaths } from "../bounds/hidden.js";
 import { GUARDED_NAMES, readOnlyPaths } from "../bounds/read-only.js";
 import type { Call } from "../runtime/call.js";
-import { warnOfUnloadedSettings } from "./trust.js";
+import { TRUST_HINT } from "./profiles.js";
 
 /** The only folders of ORCR_HOME that an agent may be given: they have agents' work, and no state of orcr's. */
 const WORK_FOLDERS = ["worktrees", "data", "tmp"];
@@ -22,7 +22,7 @@ export function checkConfinement(call: Call, provider: Provider, settings: Agent
   requireUsableFolders(call, settings, env);
   requireUntouchedProgram(call, settings);
   requireWritableByCaller(call, settings, env);
-  warnOfUnloadedSettings(call, provider, settings);
+  if (!settings.trust_project) warnOfUnloadedSettings(call, provider, settings.cwd);
   const lack = mayEdit(settings.permissions) && provider.whyNoSandbox({ ...settings, env });
   const problem = lack && sandboxProblem(provider, settings.permissions, lack);
   if (problem) call.warn(`${problem} ${lack.hint}`);
@@ -78,4 +78,15 @@ function requireWritableByCaller({ caller, runtime }: Call, settings: AgentSetti
   const bounds = { writable, readOnly: readOnlyPaths(writable, agent.settings.command, runtime.home, env), hidden: [] };
   const guarded = others.find((folder) => accessTo(bounds, folder) !== "write");
   if (guarded) requireUnconfined(caller, `let an agent write ${guarded}`);
+}
+
+function warnOfUnloadedSettings({ warn, env }: Call, provider: Provider, cwd: string): void {
+  // Settings directly in the home directory are the user's, not a project's.
+  const folders = projectFolders(cwd).filter((folder) => folder !== realPathOf(userHome(env)));
+  const found = folders
+    .flatMap((folder) => provider.files.project.map((name) => join(folder, name)))
+    .filter(hasContent);
+  if (found.length === 0) return;
+  const names = found.map((path) => relative(cwd, path)).join(", ");
+  warn(`The project is not trusted, so ${provider.name} runs without its ${names}. ${TRUST_HINT}`);
 }

@@ -1,14 +1,50 @@
 import { randomUUID } from "node:crypto";
-import { pickSettings } from "../../config/settings.js";
+import { type Flags, pickSettings } from "../../config/settings.js";
+import { OrcrError } from "../../contract/errors.js";
+import { absolutePath, joinPath, newPath, RANDOM_CHARS, SEGMENT_CHARS } from "../../contract/path.js";
 import type { Blueprint, Resolved } from "../../core/requests/create-agent.js";
 import type { Reopening } from "../../core/requests/reopen.js";
-import { requirePrice, requireSettingsSupported } from "../../core/rights/support.js";
+import type { Prompt } from "../../core/requests/start.js";
+import type { Caller } from "../../core/rights/caller.js";
+import {
+  requireCapability,
+  requirePrice,
+  requireSettingsSupported,
+  type Subject,
+  unsupported,
+} from "../../core/rights/support.js";
 import type { SavedEnvironment } from "../../core/secrets/environment.js";
+import type { AddedServers } from "../../core/secrets/mcp-servers.js";
+import type { Environment } from "../../os/environment.js";
+import { getProvider } from "../../providers/registry.js";
+import { pasteProblem } from "../../sessions/pane/prompt-limits.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { Call } from "../runtime/call.js";
 import { inheritedMcpServers } from "../runtime/caller-environment.js";
-import type { AgentRequest } from "./request.js";
-import { isBudgeted } from "./settings.js";
+import type { Runtime } from "../runtime/runtime.js";
+
+const STEM_CHARS = SEGMENT_CHARS - "_".length - RANDOM_CHARS;
+
+/** What a caller asks of a new agent. What it leaves out comes from the profile, the parent or config. */
+export interface AgentRequest extends Flags {
+  /** The servers that `mcpConfig` names. */
+  mcpServers?: AddedServers;
+  /** A budget that it shares with others, as in a fan-out. */
+  sharedBudgetId?: string;
+}
+
+/** What a caller asks of a turn. */
+export interface TurnRequest extends Prompt {
+  env: Environment;
+  key: string | null;
+  workItem: number | null;
+  /** Whether the caller waits for it. That wait begins as the turn is queued, so the turn can't end first. */
+  awaited: boolean;
+  /** How long a replay may take to run its check again. */
+  recheckMs?: number;
+}
+
+export type FirstPrompt = Pick<TurnRequest, "prompt" | "raw">;
 
 /** A blueprint, with the request that it was made from, before defaults were filled in. */
 export interface Draft extends Blueprint {
@@ -48,12 +84,6 @@ export function draftAgent(
   };
 }
 
-import { OrcrError } from "../../contract/errors.js";
-import { absolutePath, joinPath, newPath, RANDOM_CHARS, SEGMENT_CHARS } from "../../contract/path.js";
-import type { Caller } from "../../core/rights/caller.js";
-
-const STEM_CHARS = SEGMENT_CHARS - "_".length - RANDOM_CHARS;
-
 /** The absolute path that a request means, with `{rand}` still in it. */
 export function pathTemplate(caller: Caller, { name, path }: { name?: string; path?: string }, stem: string): string {
   if (name !== undefined && path !== undefined) {
@@ -68,4 +98,32 @@ export function pathTemplate(caller: Caller, { name, path }: { name?: string; pa
       : absolutePath(path, caller);
   newPath(template);
   return template;
+}
+
+/** Whether a new agent's cost counts against a budget: its own, its team's or one above it. */
+export function isBudgeted({ node }: Caller, { sharedBudgetId }: AgentRequest, ownUsd: number | null): boolean {
+  return Boolean(ownUsd !== null || sharedBudgetId || node?.budget_ids.length);
+}
+
+/** Refuses a prompt that can't be pasted whole into the agent's pane. */
+export function requirePastable(runtime: Runtime, subject: Subject, text: string): void {
+  const { pane } = getProvider(subject.provider, runtime.config);
+  const problem = subject.host !== "headless" && pane && pasteProblem(text, pane);
+  if (!problem) return;
+  const hint = "Put the text in a file and name that in the prompt, or start the agent with --host headless.";
+  throw unsupported(subject, `a prompt with ${problem}`, {}, hint);
+}
+
+/** Whether the host supports all that is asked of a new agent. */
+export function suits(runtime: Runtime, subject: Subject, budgeted: boolean, first?: FirstPrompt): boolean {
+  try {
+    requireSettingsSupported(runtime, subject);
+    if (budgeted) requirePrice(runtime, subject);
+    if (first?.raw) requireCapability(runtime, subject, "raw", "--raw");
+    requirePastable(runtime, subject, first?.prompt ?? "");
+    return true;
+  } catch (thrown) {
+    if (thrown instanceof OrcrError) return false;
+    throw thrown;
+  }
 }

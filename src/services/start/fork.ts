@@ -16,18 +16,16 @@ import { getProvider } from "../../providers/registry.js";
 import { runStandalone } from "../../providers/shared/standalone.js";
 import type { AgentRow } from "../../store/agents.js";
 import { sourceOf } from "../logs/transcripts.js";
-import type { Call } from "../runtime/call.js";
-import { requireMayDirect } from "../runtime/call.js";
+import { type Call, requireMayDirect } from "../runtime/call.js";
 import { environmentToPass, inheritedMcpServers, readMcpConfigs } from "../runtime/caller-environment.js";
 import { dispatch, preview } from "../runtime/dispatch.js";
 import { processesGone } from "../waits/processes-gone.js";
 import { borrowWorktree } from "../worktrees/use.js";
 import { withFlags } from "./access.js";
 import { checkConfinement } from "./confinement.js";
-import { type Draft, draftAgent } from "./draft.js";
-import type { AgentRequest, TurnRequest } from "./request.js";
+import { type AgentRequest, type Draft, draftAgent, type TurnRequest } from "./draft.js";
+import { trustFor } from "./profiles.js";
 import { turnRequested } from "./start.js";
-import { trustFor } from "./trust.js";
 import { keyOfAgent } from "./turn-key.js";
 
 type Fork = Draft & { source: AgentRow };
@@ -78,12 +76,9 @@ export async function forkWithTurn(call: Call, fork: Fork, request: TurnRequest)
 
 export function forkIdle(call: Call, fork: Fork, request: TurnRequest): Promise<Result<"IdleForkRequested">> {
   const key = keyOfAgent(call, fork, request, []);
-  return withCopy(
-    call,
-    fork,
-    (blueprint) => ({ type: "IdleForkRequested", caller: call.caller, blueprint, key }),
-    ({ id }) => id,
-  );
+  const event = { type: "IdleForkRequested", caller: call.caller, key } as const;
+  const eventFor = (blueprint: Blueprint): Event<"IdleForkRequested"> => ({ ...event, blueprint });
+  return withCopy(call, fork, eventFor, ({ id }) => id);
 }
 
 /** Copies the source's conversation as it is now, and dispatches the event that makes an agent from the copy. */

@@ -1,13 +1,30 @@
 import { BUILT_IN_PROFILES } from "../../config/defaults.js";
+import { isTrusted } from "../../config/load.js";
 import type { Profile, ProjectConfig } from "../../config/schema.js";
 import { OrcrError } from "../../contract/errors.js";
 import { choiceHint } from "../../contract/suggest.js";
 import type { Permissions } from "../../contract/vocabulary.js";
 import { narrow } from "../../core/rights/access.js";
-import { exceeds, extraApprovals, lesser } from "../../core/rights/rights.js";
+import { confined, exceeds, extraApprovals, lesser, requireUnconfined } from "../../core/rights/rights.js";
+import type { AgentRow } from "../../store/agents.js";
 import type { Call } from "../runtime/call.js";
 import { foldersIn, type Rights } from "./access.js";
-import { TRUST_HINT } from "./trust.js";
+import type { AgentRequest } from "./draft.js";
+
+// Profiles, and whether a project is trusted to supply them and its other settings.
+
+export const TRUST_HINT = "To trust it, pass --trust-project, or add its folder to trusted_projects in config.";
+
+/**
+ * Whether a new agent in `cwd` may load the project's settings. A confined caller passes on only its own trust, for
+ * its own cwd, because in any folder below that it could have written the settings itself.
+ */
+export function trustFor(call: Call, request: AgentRequest, cwd: string, parent: AgentRow | null): boolean {
+  if (request.trustProject) requireUnconfined(call.caller, "pass --trust-project");
+  const inherited = parent?.settings.trust_project === true && parent.settings.cwd === cwd;
+  if (confined(call.caller)) return inherited;
+  return request.trustProject || inherited || isTrusted(call.runtime.config, cwd, call.env);
+}
 
 interface ProfileSources {
   project: ProjectConfig;

@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
-import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { OrcrError } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
@@ -11,7 +10,7 @@ import type { Order } from "../../core/requests/start.js";
 import { explicitVariables, type SavedEnvironment } from "../../core/secrets/environment.js";
 import { stringifyExact } from "../../os/exact-json.js";
 import { isDirectory } from "../../os/files.js";
-import { takeLock } from "../../os/lock.js";
+import { takeTemporaryLock } from "../../os/lock.js";
 import { ProcessFamily } from "../../os/process-family.js";
 import { backOff } from "../../os/time.js";
 import type { AgentRow } from "../../store/agents.js";
@@ -21,19 +20,19 @@ import { environmentsOf, requireSameFolders } from "../launch/launch.js";
 import type { Call } from "../runtime/call.js";
 import { refuseInSandbox } from "../runtime/runtime.js";
 import { borrowWorktree } from "../worktrees/use.js";
-import type { TurnRequest } from "./request.js";
+import type { TurnRequest } from "./draft.js";
 
 // A check looks at files, which may have changed since it passed. So a replay runs it again, in the caller's own
 // process and before any transaction.
 
 /** A call with a key and a check. */
-export interface Replay {
+interface Replay {
   key: Key;
   request: TurnRequest;
   environment: SavedEnvironment;
 }
 
-/** Gives why each check failed that did, by its key. */
+/** Runs the checks of the completed turns again. Gives the failures, by key. */
 export async function recheck(
   call: Call,
   replays: Replay[],
@@ -83,17 +82,13 @@ async function lockKey({ runtime }: Call, { scope, given }: Key, signal: AbortSi
   const pause = backOff(2, 100);
   for (;;) {
     signal.throwIfAborted();
-    const lock = takeLock(file, 0);
-    const release = (): void => {
-      rmSync(file, { force: true });
-      lock?.release();
-    };
-    if (lock) return { [Symbol.dispose]: release };
+    const lock = takeTemporaryLock(file, 0);
+    if (lock) return lock;
     await sleep(pause());
   }
 }
 
-/** It runs as it would after a new turn: with this caller's environment, and in the worktree, made anew if need be. */
+/** Runs the check as after a new turn: with this caller's environment, and in the worktree, made anew if need be. */
 function checkAgain(call: Call, turn: TurnRow, replay: Replay, signal: AbortSignal): Promise<string | null> {
   const { runtime, caller } = call;
   const { options, itemVariables } = replay.request;

@@ -4,7 +4,6 @@ import { buildSettings } from "../../config/settings.js";
 import { OrcrError } from "../../contract/errors.js";
 import type { HostName } from "../../contract/vocabulary.js";
 import type { Resolved } from "../../core/requests/create-agent.js";
-import type { Caller } from "../../core/rights/caller.js";
 import { nearestAgent } from "../../core/rights/lineage.js";
 import { exceeds, lesser, requireMayGrant, requireMayStart, requireUnconfined } from "../../core/rights/rights.js";
 import type { Environment } from "../../os/environment.js";
@@ -14,13 +13,10 @@ import type { AgentSettings } from "../../store/agents.js";
 import type { Call } from "../runtime/call.js";
 import { inheritedMcpServers } from "../runtime/caller-environment.js";
 import { findSource } from "../worktrees/plan.js";
-import { usualRights, withFlags, withProfile } from "./access.js";
+import { findCwd, usualRights, withFlags, withProfile } from "./access.js";
 import { checkConfinement } from "./confinement.js";
-import { findCwd } from "./cwd.js";
-import { findProfile } from "./profiles.js";
-import type { AgentRequest } from "./request.js";
-import { type Demands, suits } from "./suitability.js";
-import { trustFor } from "./trust.js";
+import { type AgentRequest, type FirstPrompt, isBudgeted, suits } from "./draft.js";
+import { findProfile, trustFor } from "./profiles.js";
 import { warnOfUnknownProviders } from "./unknown-providers.js";
 
 /**
@@ -31,7 +27,7 @@ export async function resolveSettings(
   call: Call,
   request: AgentRequest,
   env: Environment,
-  first?: Demands["first"],
+  first?: FirstPrompt,
 ): Promise<Resolved> {
   const { caller, warn } = call;
   const { config, home, store } = call.runtime;
@@ -95,13 +91,8 @@ export async function resolveSettings(
   checkConfinement(call, provider, settings, env);
   const budgeted = isBudgeted(caller, request, budgetUsd);
   const fits = (host: HostName): boolean =>
-    suits(call.runtime, { provider: provider.name, host, settings }, { budgeted, first });
+    suits(call.runtime, { provider: provider.name, host, settings }, budgeted, first);
   const host = await chooseHost(request.host ?? config.host, { provider, config, env, home, suits: fits });
   const worktreeSource = request.worktree ? await findSource(call, settings, env) : undefined;
   return { provider: provider.name, host, settings, budgetUsd, worktreeSource, obstacle };
-}
-
-/** Whether a new agent's cost counts against a budget: its own, its team's or one above it. */
-export function isBudgeted({ node }: Caller, { sharedBudgetId }: AgentRequest, ownUsd: number | null): boolean {
-  return Boolean(ownUsd !== null || sharedBudgetId || node?.budget_ids.length);
 }

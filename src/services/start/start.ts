@@ -9,11 +9,9 @@ import { type Call, requireMayDirect } from "../runtime/call.js";
 import { environmentToPass, readMcpConfigs, reopeningOf } from "../runtime/caller-environment.js";
 import { dispatch } from "../runtime/dispatch.js";
 import { refuseInSandbox } from "../runtime/runtime.js";
-import { openWait } from "../waits/open-wait.js";
-import { draftAgent, type Target } from "./draft.js";
-import type { AgentRequest, TurnRequest } from "./request.js";
+import { openWait } from "../waits/watch.js";
+import { type AgentRequest, draftAgent, requirePastable, type Target, type TurnRequest } from "./draft.js";
 import { resolveSettings } from "./settings.js";
-import { requireCarried } from "./suitability.js";
 import { keyOfTurn } from "./turn-key.js";
 
 export async function startAgent(call: Call, agent: AgentRequest, turn: TurnRequest): Promise<Started> {
@@ -26,10 +24,8 @@ export async function startAgent(call: Call, agent: AgentRequest, turn: TurnRequ
 export async function resumeAgent(call: Call, agent: AgentRow, turn: TurnRequest, recover: boolean): Promise<Started> {
   if (agent.session_id !== null) requireCapability(call.runtime, agent, "resume", "a follow-up turn");
   requireMayDirect(call, agent.settings);
-  return dispatch(
-    call.runtime,
-    await turnRequested(call, { agent, recover, ...reopeningOf(call, agent, turn.env) }, turn),
-  );
+  const target = { agent, recover, ...reopeningOf(call, agent, turn.env) };
+  return dispatch(call.runtime, await turnRequested(call, target, turn));
 }
 
 /** The event that starts one turn, once its checks have passed. */
@@ -39,7 +35,7 @@ export async function turnRequested(call: Call, target: Target, request: TurnReq
   return { type: "TurnRequested", caller: call.caller, order, workItem: request.workItem, wait };
 }
 
-/** Checks the requests, and works out their keys. Of the checks that those call for, `concurrency` run at once. */
+/** Validates the requests and works out their keys. A replayed turn's `--check` is run again, `concurrency` at a time. */
 export async function prepareOrders(
   call: Call,
   requests: { target: Target; request: TurnRequest }[],
@@ -48,7 +44,7 @@ export async function prepareOrders(
   const { store } = call.runtime;
   for (const { target, request } of requests) requireAllowed(call, "agent" in target ? target.agent : target, request);
   const keyed = requests.map(({ target, request }) => ({ target, request, key: keyOfTurn(call, target, request) }));
-  // A run's later steps may have changed the files on purpose, and it must take the same way as before.
+  // A run's steps are not checked again: later steps may have changed the files, and it must replay the same way.
   const replays = keyed.flatMap(({ key, target: { environment }, request }) =>
     key?.runId === null && request.options.check !== null ? { key, request, environment } : [],
   );
@@ -59,17 +55,13 @@ export async function prepareOrders(
     if ("agent" in target) return { assignee: target, request, key, miss };
     // If the key's turn went wrong, its agent is reopened in place of the new one.
     const earlier = store.turns.find(lookUpKey(store, key)?.turn_id ?? null);
-    return {
-      assignee: { blueprint: target, mcpConfigs: earlier ? readMcpConfigs(store, earlier.agent_id) : {} },
-      request,
-      key,
-      miss,
-    };
+    const mcpConfigs = earlier ? readMcpConfigs(store, earlier.agent_id) : {};
+    return { assignee: { blueprint: target, mcpConfigs }, request, key, miss };
   });
 }
 
 function requireAllowed({ runtime, caller }: Call, subject: Subject, { raw, prompt, options }: TurnRequest): void {
   if (raw) requireMayRaw(runtime, caller, subject);
-  requireCarried(runtime, subject, prompt);
+  requirePastable(runtime, subject, prompt);
   if (options.check !== null) requireUnconfined(caller, "run a --check command");
 }

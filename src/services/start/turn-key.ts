@@ -6,8 +6,7 @@ import type { AgentRow } from "../../store/agents.js";
 import type { KeyRow } from "../../store/keys.js";
 import type { StoreReader } from "../../store/store.js";
 import type { Call } from "../runtime/call.js";
-import type { Draft, Target } from "./draft.js";
-import type { TurnRequest } from "./request.js";
+import type { Draft, Target, TurnRequest } from "./draft.js";
 
 export function keyOfTurn(call: Call, target: Target, request: TurnRequest): Key | null {
   const { key, prompt, options, env, raw } = request;

@@ -7,7 +7,7 @@ import type { Provider } from "../../providers/shared/provider.js";
 import { findPlace, openDriver } from "../../sessions/drivers.js";
 import { isUsable } from "../../sessions/hosts.js";
 import { isSameSession, type Place } from "../../store/panes.js";
-import { matchPane } from "../panes/find.js";
+import { matchPane } from "../panes/host.js";
 import type { Call } from "../runtime/call.js";
 import type { Runtime } from "../runtime/runtime.js";
 

@@ -4,7 +4,7 @@ import { readOwnFile } from "../../os/files.js";
 import { isLocked, wasTouchedWithin } from "../../os/lock.js";
 import { isInRole, killRole } from "../../os/process-family.js";
 import { readProcessTable } from "../../os/process-table.js";
-import { AttemptProcesses } from "../cleanup/attempt-processes.js";
+import { AttemptProcesses } from "../cleanup/leftovers.js";
 import { reviewPane } from "../panes/review.js";
 import { dispatch } from "../runtime/dispatch.js";
 import { roleOf } from "../runtime/effects.js";

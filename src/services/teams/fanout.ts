@@ -5,11 +5,9 @@ import { LIMITS } from "../../contract/limits.js";
 import { turnSchema } from "../../contract/turn.js";
 import type { Environment } from "../../os/environment.js";
 import type { Connectable } from "../runtime/call.js";
-import type { AgentRequest, TurnRequest } from "../start/request.js";
-import { awaitTeam } from "./await-team.js";
-import { startTeam } from "./start-team.js";
+import type { AgentRequest, TurnRequest } from "../start/draft.js";
+import { describeTotals, runTeam, summarySchema } from "./run-team.js";
 import { fillTemplate, hasPlaceholder, textFor } from "./template.js";
-import { describeTotals, summarySchema } from "./totals.js";
 
 // An item fills in the prompt and nothing else. A check gets it in variables, so that a shell never reads it as code.
 
@@ -50,16 +48,11 @@ export async function fanOut(
   if (!hasPlaceholder(turn.prompt, items[0]))
     context.warn("The prompt has no {item} or {index}, so every agent got the same.");
 
-  const call = await context.connect();
   const rules = { concurrency: options.concurrency ?? null, failFast: options.failFast ?? false };
-  const team = await startTeam(call, { ...agent, stem: "fanout", members, turn, ...rules });
-  const { turns, summary, cut, failure } = await awaitTeam(call, team, options.wait ?? null);
+  const team = { ...agent, stem: "fanout", members, turn, ...rules };
+  const { path, turns, summary, cut, failure } = await runTeam(await context.connect(), team, options.wait ?? null);
   return {
-    result: {
-      path: team.path,
-      items: turns.map((one, index) => ({ index, item: items[index], turn: one })),
-      ...summary,
-    },
+    result: { path, items: turns.map((one, index) => ({ index, item: items[index], turn: one })), ...summary },
     error: cut ?? (failure && { ...failure, message: `${describeTotals(summary.totals)}. ${failure.message}` }),
   };
 }
@@ -74,8 +67,8 @@ export function refusePlaceholder(flag: string, value: unknown): void {
 }
 
 /**
- * With a dollar sign before them, braces are a shell's own. In a check that never sets the variable they would come to
- * nothing, and `! grep TODO` with no file passes.
+ * Removes shell variables such as `${item}`, which are no placeholders. One that a check never sets stays, to be refused:
+ * it would be empty, and `! grep TODO` with no file passes.
  */
 function withoutVariables(flag: string, text: string): string {
   const isSet = (name: string): boolean => new RegExp(`(?<![\\w\${])${name}\\b`).test(text);

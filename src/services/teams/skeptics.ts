@@ -2,10 +2,8 @@ import { z } from "zod/v3";
 import { type ReportOf, resultKind } from "../../contract/envelope.js";
 import { turnSchema } from "../../contract/turn.js";
 import type { Connectable } from "../runtime/call.js";
-import type { AgentRequest, TurnRequest } from "../start/request.js";
-import { awaitTeam } from "./await-team.js";
-import { startTeam } from "./start-team.js";
-import { summarySchema } from "./totals.js";
+import type { AgentRequest, TurnRequest } from "../start/draft.js";
+import { runTeam, summarySchema } from "./run-team.js";
 
 const DEFAULT_SKEPTICS = 3;
 const VERDICTS = ["upheld", "refuted", "inconclusive"] as const;
@@ -60,10 +58,8 @@ export async function verifyClaim(
     agent: agents[at % agents.length] ?? base,
     prompt: turn.prompt,
   }));
-  const call = await context.connect();
-  const rules = { concurrency: null, failFast: false, brief: SKEPTIC_BRIEF };
-  const team = await startTeam(call, { ...base, stem: "verify", members, turn, ...rules });
-  const { turns, summary, cut, failure } = await awaitTeam(call, team, waitMs);
+  const team = { ...base, stem: "verify", members, turn, concurrency: null, failFast: false, brief: SKEPTIC_BRIEF };
+  const { path, turns, summary, cut, failure } = await runTeam(await context.connect(), team, waitMs);
   const votes = { upheld: 0, refuted: 0, inconclusive: 0 };
   const skeptics = turns.map((one) => {
     // Only a completed turn has an output, and that has passed the schema.
@@ -75,7 +71,7 @@ export async function verifyClaim(
   const decisive = verdict === "upheld" || verdict === "refuted";
   if (failure && decisive) context.warn(`Not every skeptic voted. ${failure.message}`);
   return {
-    result: { verdict, votes, path: team.path, skeptics, ...summary },
+    result: { verdict, votes, path, skeptics, ...summary },
     error: cut ?? (decisive && failure?.code !== "blocked" ? null : failure),
   };
 }

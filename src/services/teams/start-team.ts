@@ -3,26 +3,34 @@ import { OrcrError } from "../../contract/errors.js";
 import { directoryOf, newPath } from "../../contract/path.js";
 import { keyOfStep } from "../../core/keys/keys.js";
 import type { Resolved } from "../../core/requests/create-agent.js";
+import { isBeingStaged, type Staged, type TeamPlan } from "../../core/requests/stage-team.js";
 import type { Started } from "../../core/requests/start.js";
 import { can } from "../../core/rights/support.js";
 import { variablesOf } from "../../core/secrets/environment.js";
 import type { Environment } from "../../os/environment.js";
+import { takeTemporaryLock } from "../../os/lock.js";
 import type { Call } from "../runtime/call.js";
 import { environmentToPass } from "../runtime/caller-environment.js";
 import { dispatch } from "../runtime/dispatch.js";
 import { refuseInSandbox } from "../runtime/runtime.js";
-import { dispatchWhole } from "../runtime/slices.js";
-import { type Draft, draftAgent, pathTemplate } from "../start/draft.js";
-import type { AgentRequest, TurnRequest } from "../start/request.js";
+import { dispatchWhole, drainBacklog, inSlices } from "../runtime/slices.js";
+import {
+  type AgentRequest,
+  type Draft,
+  draftAgent,
+  type FirstPrompt,
+  pathTemplate,
+  suits,
+  type TurnRequest,
+} from "../start/draft.js";
 import { resolveSettings } from "../start/settings.js";
 import { prepareOrders } from "../start/start.js";
-import { suits } from "../start/suitability.js";
 import { keyOfTeam } from "../start/turn-key.js";
-import { openWait } from "../waits/open-wait.js";
-import { queueTeam } from "./queue-team.js";
+import { until } from "../waits/until.js";
+import { openWait } from "../waits/watch.js";
 
 /** Agents that are started together, one a member, at `<path>/<index>`. */
-interface TeamRequest extends Pick<AgentRequest, "name" | "path" | "maxBudgetUsd"> {
+export interface TeamRequest extends Pick<AgentRequest, "name" | "path" | "maxBudgetUsd"> {
   /** What a generated path starts with. */
   stem: string;
   /** Members that share one `agent` object have their settings resolved once. */
@@ -34,14 +42,8 @@ interface TeamRequest extends Pick<AgentRequest, "name" | "path" | "maxBudgetUsd
   failFast: boolean;
 }
 
-export interface Team {
-  path: string;
-  /** In the order of the request. */
-  members: Started[];
-}
-
-/** Queues every member's turn: all of them start, or none does. */
-export async function startTeam(call: Call, request: TeamRequest): Promise<Team> {
+/** Queues every member's turn: all of them start, or none does. Gives them in the order of the request. */
+export async function startTeam(call: Call, request: TeamRequest): Promise<{ path: string; members: Started[] }> {
   const { runtime, caller } = call;
   const { turn, members } = request;
   refuseInSandbox(runtime);
@@ -70,16 +72,14 @@ export async function startTeam(call: Call, request: TeamRequest): Promise<Team>
   const orders = await prepareOrders(call, requests, concurrency);
   const wait = turn.awaited ? openWait(call).wait : null;
   const plan = { orders, key, name, limitUsd, concurrency, failFast, workItem: turn.workItem, wait };
-  const started = await queueTeam(call, plan).catch((thrown: unknown) => {
-    throw withPathHint(thrown, path);
-  });
+  const started = await queueTeam(call, plan, path);
   // A key finds the agents where they were first put, whatever {rand} gave this time.
   const placed = directoryOf(runtime.store.nodes.get((started[0] as Started).turn.agent_id).path);
   await supersedeBeyond(call, placed, started.length);
   return { path: placed, members: started };
 }
 
-/** Marks the members that a longer list has left at the path, so that a wait for a pattern passes over them. */
+/** Marks the extra members of an earlier, longer team at this path, so that a wait for a pattern skips them. */
 async function supersedeBeyond({ runtime }: Call, path: string, length: number): Promise<void> {
   const { agents, turns } = runtime.store;
   const nodes = agents
@@ -105,15 +105,15 @@ async function draftMembers(call: Call, { members, turn }: TeamRequest, sharedBu
   return members.map(({ agent }) => drafts.get(agent) as Draft);
 }
 
-/** Where the host is orcr's to choose, it is one that can carry every member's prompt. */
+/** If orcr chooses the host, it chooses one that can take every member's prompt. */
 async function resolveForAll(
   call: Call,
   request: AgentRequest,
   env: Environment,
-  firsts: Pick<TurnRequest, "prompt" | "raw">[],
+  firsts: FirstPrompt[],
 ): Promise<Resolved> {
   const usual = await resolveSettings(call, request, env);
-  const misfit = firsts.find((first) => !suits(call.runtime, usual, { budgeted: false, first }));
+  const misfit = firsts.find((first) => !suits(call.runtime, usual, false, first));
   return misfit ? resolveSettings(call, request, env, misfit) : usual;
 }
 
@@ -129,17 +129,49 @@ function briefed(
   return { blueprint: { ...blueprint, settings: { ...blueprint.settings, persona } }, prompt };
 }
 
-/** It is also the id of the team's budget. Under a key, or as a run's step, it is the same each time, so the total covers what is redone. */
+/** Also the id of the team's budget. It is stable under a key or as a run's step, so a retry shares the budget. */
 function nameOfTeam({ runtime, caller }: Call, { turn, members }: TeamRequest, template: string): string {
   const step = turn.key === null && keyOfStep(runtime.store, caller, [template, members.map(({ prompt }) => prompt)]);
   const name = step ? dispatch(runtime, { type: "StepTaken", key: step }).key : turn.key;
   return name === null ? randomUUID() : `${caller.scope}:${name}`;
 }
 
-function withPathHint(thrown: unknown, path: string): unknown {
-  if (!(thrown instanceof OrcrError && thrown.failure.code === "path_in_use")) return thrown;
-  return new OrcrError("path_in_use", `${thrown.message} Nothing was started.`, {
-    hint: `Pick another path ({rand} makes one unique), or free this one with: orcr agent kill '/${path}/*'`,
-    details: thrown.failure.details,
-  });
+/** Stages the team's turns, and returns them once it is whole. If that fails halfway, it withdraws them all. */
+async function queueTeam(call: Call, rules: Omit<TeamPlan, "caller" | "lock">, path: string): Promise<Started[]> {
+  const { runtime, signal, caller } = call;
+  const { store, home } = runtime;
+  const plan = { ...rules, caller, lock: randomUUID() };
+  using _lock = takeTemporaryLock(home.lockFile(plan.lock), 1000);
+  const members: Started[] = [];
+  let before: Staged | null = null;
+  try {
+    while (members.length === 0) {
+      // What a killed caller staged would count against the limits on agents.
+      if (store.teams.all().some((team) => team.staged_after !== null && team.lock === null))
+        await drainBacklog(runtime, 0);
+      // Another call with the same key may be staging the team.
+      await until(runtime, () => !isBeingStaged(store, plan.name), { waitMs: null, signal });
+      await inSlices(
+        runtime,
+        () => {
+          signal.throwIfAborted();
+          return { type: "TeamStaged", plan, before };
+        },
+        ({ staged, started, more }) => {
+          before = staged;
+          members.push(...started);
+          return more;
+        },
+      );
+    }
+    return members;
+  } catch (thrown) {
+    // If the store is what failed, a later sweep finds the lock free and does this.
+    if (before) await dispatchWhole(runtime, { type: "TeamAbandoned", lock: plan.lock }).catch(() => {});
+    if (!(thrown instanceof OrcrError && thrown.failure.code === "path_in_use")) throw thrown;
+    throw new OrcrError("path_in_use", `${thrown.message} Nothing was started.`, {
+      hint: `Pick another path ({rand} makes one unique), or free this one with: orcr agent kill '/${path}/*'`,
+      details: thrown.failure.details,
+    });
+  }
 }

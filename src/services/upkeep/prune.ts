@@ -10,8 +10,7 @@ import type { StoreReader } from "../../store/store.js";
 import type { Call } from "../runtime/call.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { inBatches } from "../runtime/slices.js";
-import { cleanUpWorktrees } from "../worktrees/cleanup.js";
-import { needsWorktree } from "../worktrees/needed.js";
+import { cleanUpWorktrees, needsWorktree } from "../worktrees/cleanup.js";
 import { type Removal, removeNodes, worktreeLeftBy } from "./remove.js";
 
 export const pruningResult = resultKind("pruning", () => {
@@ -33,7 +32,7 @@ export async function prune(call: Call, olderThanMs: number, dryRun: boolean): R
   const ids = store.nodes.idsEndedBy(cutoff);
   const retention = { cutoff, withWork: await worktreesWithWork(call, ids, dryRun) };
   const { removed, kept } = dryRun
-    ? store.db.snapshot(() => foresee(store, ids, retention))
+    ? store.db.snapshot(() => planRemoval(store, ids, retention))
     : await removeNodes(call, ids, retention);
   if (!dryRun) forgetUnusedBudgets(call.runtime);
   const brief = ({ id, path }: NodeRow): Pick<NodeRow, "id" | "path"> => ({ id, path });
@@ -49,19 +48,16 @@ export async function prune(call: Call, olderThanMs: number, dryRun: boolean): R
   };
 }
 
-/** Finding them reads every node, which is too slow for a transaction. */
+/** They are found before the transaction, since that reads every node. */
 function forgetUnusedBudgets(runtime: Runtime): void {
   const { budgets, nodes } = runtime.store;
   const seen = nodes.lastOrdinal();
   const used = new Set(budgets.inUse());
-  inBatches(
-    runtime,
-    budgets.ids().filter((id) => !used.has(id)),
-    (ids) => ({ type: "BudgetsUnused", ids, seen }),
-  );
+  const unused = budgets.ids().filter((id) => !used.has(id));
+  inBatches(runtime, unused, (ids) => ({ type: "BudgetsUnused", ids, seen }));
 }
 
-function foresee(store: StoreReader, ids: string[], retention: Retention): Removal {
+function planRemoval(store: StoreReader, ids: string[], retention: Retention): Removal {
   const { removed, kept }: Removal = { removed: [], kept: [] };
   const gone = new Set<string>();
   for (const node of ids.flatMap((id) => store.nodes.find(id) ?? []).filter((one) => isOld(one, retention))) {

@@ -1,18 +1,25 @@
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Worktree } from "../../contract/agent.js";
-import { messageOf } from "../../contract/errors.js";
+import type { Agent, Worktree } from "../../contract/agent.js";
+import { messageOf, OrcrError } from "../../contract/errors.js";
 import type { Result } from "../../core/apply.js";
-import type { Retention } from "../../core/requests/remove.js";
+import { isLive, type Retention, runsNeeding } from "../../core/requests/remove.js";
+import { requireOwnDescendant } from "../../core/rights/rights.js";
+import { shellWords } from "../../os/shell.js";
+import type { AgentRow } from "../../store/agents.js";
+import type { NodeRow } from "../../store/nodes.js";
 import type { StoreReader } from "../../store/store.js";
 import type { TrashRow } from "../../store/trash.js";
 import type { Call } from "../runtime/call.js";
 import { removeData } from "../runtime/effects.js";
 import { refuseInSandbox } from "../runtime/runtime.js";
 import { inBatches, inSlices } from "../runtime/slices.js";
+import { agentView } from "../views/agents.js";
+import { processesGone } from "../waits/processes-gone.js";
 import { until } from "../waits/until.js";
+import { leaveWorktrees } from "../worktrees/use.js";
 
-/** An exporter takes its spans as soon as it has started, unless a dead collector is holding it up. */
+/** How long to wait for an exporter to take the nodes' spans. Only a dead collector makes it that slow. */
 const EXPORT_WAIT_MS = 2000;
 const PAGES_AT_ONCE = 200;
 /** Lets other writers in between two steps of shrinking the store. */
@@ -42,14 +49,13 @@ export async function removeNodes(
       return more;
     },
   );
-  // The trash also has what a crash or a refusal has left of earlier deletions.
+  // The trash also lists the files that earlier deletions failed to remove.
   const isRemoved = (node: TrashRow): boolean => {
     try {
       return removeData(runtime, node);
     } catch (thrown) {
-      warn(
-        `Can't delete ${runtime.home.dataDir(node)} (${messageOf(thrown)}). Make it writable, and the next prune will.`,
-      );
+      const folder = runtime.home.dataDir(node);
+      warn(`Can't delete ${folder} (${messageOf(thrown)}). Make it writable, and the next prune will.`);
       return false;
     }
   };
@@ -59,8 +65,47 @@ export async function removeNodes(
   return all;
 }
 
-/** Cleanup leaves a worktree only if there is work in it, and the agent is the record of where that is. */
+/** The agent's worktree, if it is still there. It then has work in it, and the agent is the only record of where. */
 export function worktreeLeftBy(store: StoreReader, id: string): Worktree | null {
   const worktree = store.agents.find(id)?.worktree;
   return worktree && !worktree.removed && existsSync(worktree.path) ? worktree : null;
+}
+
+/** Deletes these agents with all below them, or none if any is needed. Gives those that went, as they last were. */
+export async function removeAgents(call: Call, roots: AgentRow[]): Promise<Agent[]> {
+  const { runtime } = call;
+  const { store } = runtime;
+  for (const root of roots) requireOwnDescendant(store, call.caller, root);
+  const trees = roots.flatMap((root) => [root, ...store.nodes.descendantsOf(root.id)]);
+  const ids = [...new Set(trees.map(({ id }) => id))];
+  await processesGone(runtime, ids);
+  await leaveWorktrees(runtime, ids);
+  const agents = store.db.snapshot(() => {
+    for (const node of ids.flatMap((id) => store.nodes.find(id) ?? [])) requireRemovable(call, node);
+    return ids.flatMap((id) => store.agents.find(id) ?? []).map((agent) => agentView(runtime, agent));
+  });
+  const removed = new Set((await removeNodes(call, ids, null)).removed.map(({ id }) => id));
+  return agents.filter(({ id }) => removed.has(id));
+}
+
+function requireRemovable({ runtime: { store } }: Call, node: NodeRow): void {
+  const refusal = (why: string, hint: string): OrcrError =>
+    new OrcrError("invalid_state", `${node.path} ${why}, so nothing was deleted.`, { hint, details: { id: node.id } });
+  const agent = store.agents.find(node.id);
+  if (isLive(store, node)) {
+    throw refusal("has not ended", `End it first: orcr ${agent ? "agent kill" : "workflow stop"} /${node.path}`);
+  }
+  const run = runsNeeding(store, node).find(({ id }) => store.runs.get(id).status === "paused");
+  if (run) throw refusal(`is a step of the paused run ${run.path}`, `To give that up: orcr workflow stop /${run.path}`);
+  const worktree = worktreeLeftBy(store, node.id);
+  if (worktree) {
+    const { path, branch, dirty } = worktree;
+    const keep = dirty
+      ? `It has uncommitted changes. To keep them, commit them there, then merge`
+      : "To keep its work, merge";
+    throw refusal(
+      `has a worktree that is in use or holds work, ${path}`,
+      `${keep} ${branch}. To drop the rest: git -C ${shellWords(path)} worktree remove --force .`,
+    );
+  }
 }

@@ -25,7 +25,7 @@ interface Sightings {
   error: Failure | null;
 }
 
-/** Those at a path or pattern. Only the sessions that it may lead to are asked. */
+/** The unmanaged agents at a path or pattern. Only the sessions that could match are asked. */
 export async function findUnmanaged(call: Call, target = "/**"): Promise<Sightings> {
   const { runtime, caller, env } = call;
   requireUnconfined(caller, "look into the user's own sessions");
@@ -81,7 +81,7 @@ function viewOf(host: HostName, session: OtherSession, agent: UnmanagedAgent): A
     label: agent.pane.label,
     provider: agent.provider,
     host,
-    // A host is blind for the first seconds of an agent's life.
+    // A host can't tell the status in an agent's first seconds.
     status: agent.status === "unknown" ? "starting" : agent.status,
     exit_reason: null,
     session_id: agent.nativeSessionId,

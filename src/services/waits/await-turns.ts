@@ -1,15 +1,19 @@
+import { z } from "zod/v3";
+import { type ReportOf, resultKind } from "../../contract/envelope.js";
 import { type Failure, failure, toFailure } from "../../contract/errors.js";
-import type { Turn } from "../../contract/turn.js";
-import { asReached } from "../../core/keys/replay.js";
+import { type Turn, turnSchema } from "../../contract/turn.js";
+import { sumUsage, usageSchema } from "../../contract/usage.js";
+import { asReached, newestReached } from "../../core/keys/replay.js";
 import type { Started } from "../../core/requests/start.js";
+import { readerOf } from "../../core/requests/waits.js";
 import { answerHint } from "../../core/transaction/failures.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Call } from "../runtime/call.js";
 import { dispatch } from "../runtime/dispatch.js";
 import { inBatches } from "../runtime/slices.js";
 import { currentAgentView, turnView } from "../views/agents.js";
-import type { WaitEnd } from "./until.js";
-import { STOP_WAIT_MS } from "./until.js";
+import { resolveTargets } from "../views/targets.js";
+import { STOP_WAIT_MS, type WaitEnd } from "./until.js";
 import { Watch } from "./watch.js";
 
 export interface Waiting {
@@ -38,7 +42,7 @@ export async function awaitStarted(
     dispatch(runtime, { type: "InterruptRequested", turnId: started.id });
     await watch.until(hasStopped, { waitMs: STOP_WAIT_MS });
   }
-  // The runner of a turn that another has ended says only afterwards what it stopped.
+  // If another process ended the turn, its runner records the processes that it stopped a little later.
   const isListed = (): boolean =>
     !hasStopped() ||
     turn.ended_at === null ||
@@ -50,7 +54,7 @@ export async function awaitStarted(
   return { result: turnView(call, turn, { replayed }), error: verdict(call, end, [turn], waiting) };
 }
 
-/** Whether the signal came from orcr, which stops an agent's tools when it changes its mode or ends it. Then the turn goes on. */
+/** Whether the signal came from orcr, as it ended the calling agent or changed its mode. Then the turn goes on. */
 function outlastsSignal({ runtime: { store }, caller }: Call, turn: TurnRow): boolean {
   if (caller.node === null) return false;
   if (store.attempts.openOf(caller.node.id)?.outdated) return true;
@@ -79,7 +83,7 @@ export function verdict(call: Call, end: WaitEnd, turns: TurnRow[], { waitMs, fa
   return awaited ? cutShort(call, end, waitMs, `orcr agent wait /${nodes.get(awaited.agent_id).path}`) : null;
 }
 
-/** The error of a wait that ended before what it waited for. `command` would wait on. */
+/** The error of a wait that timed out or got a signal. `command` is how to go on waiting. */
 export function cutShort({ signal }: Call, end: WaitEnd, waitMs: number | null, command: string): Failure | null {
   if (end === "aborted") return toFailure(signal.reason);
   if (end === "done" || waitMs === 0) return null;
@@ -103,4 +107,55 @@ export function acknowledge(call: Call, turns: TurnRow[]): void {
 function describe({ runtime }: Call, turn: TurnRow): string {
   const { path, status, activity } = currentAgentView(runtime, turn.agent_id);
   return [`${path}:`, activity?.kind.replaceAll("_", " ") ?? status, activity?.detail ?? ""].join(" ");
+}
+
+export const turnsResult = resultKind("turns", () =>
+  z.object({
+    turns: z.array(turnSchema),
+    usage: usageSchema.describe("Of these turns; with --tree, of all turns of these agents and their descendants."),
+  }),
+);
+
+/** Waits until the agents' newest turns have settled or blocked. Queued mail opens a newer turn, and so counts. */
+export async function awaitAgents(
+  call: Call,
+  { target, any, new: onlyNew, tree = false }: { target: string[]; any?: boolean; new?: boolean; tree?: boolean },
+  waiting: Waiting,
+): ReportOf<typeof turnsResult> {
+  const { store } = call.runtime;
+  const { waitMs } = waiting;
+  const agents = resolveTargets(call, target, { current: true });
+  const isQuiet = (turn: TurnRow): boolean =>
+    isReportable(turn) && !(tree && store.turns.anyActiveBelow(turn.agent_id));
+  const newest = (): TurnRow[] =>
+    agents
+      .flatMap((agent) => newestReached(store, call.caller, agent.id) ?? [])
+      .filter((turn) => !(onlyNew && isQuiet(turn) && store.receipts.has(turn, readerOf(call.caller))));
+
+  let turns: TurnRow[] = [];
+  let busy: TurnRow | undefined;
+  const look = (): boolean => {
+    // While one known agent is still busy there is no need to read them all.
+    busy &&= newestReached(call.runtime.store, call.caller, busy.agent_id) ?? undefined;
+    if (busy && !any && !call.progress && !isQuiet(busy)) return false;
+    turns = newest();
+    const quiet = turns.filter(isQuiet);
+    call.progress?.(`${quiet.length} of ${turns.length} settled`);
+    busy = turns.findLast((turn) => !isQuiet(turn));
+    if (!any || quiet.length === 0) return busy === undefined;
+    turns = quiet;
+    return true;
+  };
+
+  const ids = agents.map(({ id }) => id);
+  const watch = new Watch(call).add(ids, { tree, streamOnly: waitMs === 0 });
+  const end = await watch.until(() => store.db.snapshot(look), { waitMs, signal: call.signal });
+  if (end !== "done") turns = newest();
+  acknowledge(call, turns);
+  const family = tree ? agents.flatMap((agent) => [agent, ...store.agents.descendantsOf(agent.id)]) : [];
+  const counted = tree ? [...new Set(family.map(({ id }) => id))].flatMap((id) => store.turns.summariesOf(id)) : turns;
+  return {
+    result: { turns: turns.map((turn) => turnView(call, turn)), usage: sumUsage(counted.map(({ usage }) => usage)) },
+    error: verdict(call, end, turns, waiting),
+  };
 }

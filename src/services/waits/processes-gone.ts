@@ -5,7 +5,7 @@ import { maintainDuePanes } from "../panes/due.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { STOP_WAIT_MS, until } from "./until.js";
 
-/** Resolves when nothing is left of the attempts that these agents were released from, or of the ended ones' TUIs. */
+/** Waits until the processes of these agents' finished turns, and the TUIs of those that have ended, are gone. */
 export async function processesGone(runtime: Runtime, agentIds: string[]): Promise<void> {
   const { agents, attachments, attempts, kept, panes } = runtime.store;
   const ids = new Set(agentIds);

@@ -4,6 +4,8 @@ import type { Runtime } from "../runtime/runtime.js";
 import { sweep } from "../sweep/sweep.js";
 
 const CHECK_MS = 1000;
+/** Longer than a runner takes to give up on its provider, plus a sweep to give up on the runner. */
+export const STOP_WAIT_MS = 15000;
 
 export interface WaitLimits {
   /** Null waits without limit. */
@@ -14,12 +16,9 @@ export interface WaitLimits {
 export type WaitEnd = "done" | "timeout" | "aborted";
 
 /** Waits until `done`, which reads the store, says so. It is asked at once, after every commit, and each second. */
-export async function until(runtime: Runtime, done: () => boolean, limits: WaitLimits): Promise<WaitEnd> {
+export async function until(runtime: Runtime, done: () => boolean, { waitMs, signal }: WaitLimits): Promise<WaitEnd> {
   // Listening to the bell would take a tenth of a read verb's time.
-  return done() ? "done" : keepAsking(runtime, done, limits);
-}
-
-function keepAsking(runtime: Runtime, done: () => boolean, { waitMs, signal }: WaitLimits): Promise<WaitEnd> {
+  if (done()) return "done";
   const deadline = performance.now() + (waitMs ?? Number.POSITIVE_INFINITY);
   return new Promise((resolve, reject) => {
     let timer: NodeJS.Timeout | undefined;
@@ -56,18 +55,17 @@ const listening = new WeakMap<Runtime, { waiters: Set<Waiter>; stop(): void }>()
 
 /** All the waits of one process share one watch on the bell, and one sweep a second. */
 function subscribe(runtime: Runtime, waiter: Waiter): () => void {
-  const shared = listening.get(runtime) ?? startListening(runtime);
-  listening.set(runtime, shared);
-  shared.waiters.add(waiter);
+  const waiters = listening.get(runtime)?.waiters ?? new Set();
+  const stop = listening.get(runtime)?.stop ?? startListening(runtime, waiters);
+  listening.set(runtime, { waiters: waiters.add(waiter), stop });
   return () => {
-    if (!shared.waiters.delete(waiter) || shared.waiters.size > 0) return;
-    shared.stop();
+    if (!waiters.delete(waiter) || waiters.size > 0) return;
+    stop();
     listening.delete(runtime);
   };
 }
 
-function startListening(runtime: Runtime): { waiters: Set<Waiter>; stop(): void } {
-  const waiters = new Set<Waiter>();
+function startListening(runtime: Runtime, waiters: Set<Waiter>): () => void {
   let pending: NodeJS.Immediate | undefined;
   const checkAll = (): void => {
     pending = undefined;
@@ -77,21 +75,15 @@ function startListening(runtime: Runtime): { waiters: Set<Waiter>; stop(): void 
   const unlisten = listen(runtime.home.bell, () => {
     if (!pending) pending = setImmediate(checkAll);
   });
-  const net = setInterval(() => {
+  const interval = setInterval(() => {
     checkAll();
     sweep(runtime).catch((thrown: unknown) => {
       // A later sweep makes the repair, once the store is free.
       if (!isStoreLocked(thrown)) for (const waiter of waiters) waiter.fail(thrown);
     });
   }, CHECK_MS);
-  return {
-    waiters,
-    stop: () => {
-      unlisten();
-      clearInterval(net);
-    },
+  return () => {
+    unlisten();
+    clearInterval(interval);
   };
 }
-
-/** Longer than a runner takes to give up on its provider, plus a sweep to give up on the runner. */
-export const STOP_WAIT_MS = 15000;

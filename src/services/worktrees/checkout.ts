@@ -41,7 +41,7 @@ export async function checkOut(
 /** Clears away a worktree that is known to hold no work, or what is left of one. */
 export async function unregister(owner: Owner, env: Environment): Promise<void> {
   const { worktree } = owner;
-  // Not at one go, since the locks are kept fresh by a timer.
+  // Asynchronous, so that the timer which keeps the locks fresh can run.
   await rm(worktree.path, { recursive: true, force: true });
   await gitOf(worktree, env).attempt(["worktree", "remove", "--force", "--force", worktree.path]);
   // git can't find records that it was killed too early to finish. Those of a moved worktree stay.
@@ -63,11 +63,6 @@ async function register(owner: Owner, env: Environment): Promise<void> {
   const git = gitOf(owner.worktree, env);
   if (existsSync(path) || existsSync(recordsOf(owner))) await unregister(owner, env);
   const branched = await git.attempt(["rev-parse", "--verify", "--quiet", `refs/heads/${branch}`]);
-  await git.run([
-    "worktree",
-    "add",
-    "--quiet",
-    "--no-checkout",
-    ...(branched ? [path, branch] : ["-b", branch, path, head ?? base]),
-  ]);
+  const where = branched ? [path, branch] : ["-b", branch, path, head ?? base];
+  await git.run(["worktree", "add", "--quiet", "--no-checkout", ...where]);
 }

@@ -34,7 +34,7 @@ export async function readStatus(git: Git, trusted: boolean): Promise<Status> {
   return { head: /^# branch\.oid ([0-9a-f]+)$/m.exec(status)?.[1] ?? null, dirty: /^[^#]/m.test(status) };
 }
 
-/** It is told where the repository is, since the worktree's own `.git` file is the agent's to rewrite. */
+/** Tells git where the repository is, since the agent can rewrite the worktree's own `.git` file. */
 export async function gitIn(owner: Owner, env: Environment): Promise<Git> {
   const { path } = owner.worktree;
   const git = new Git(path, env, [`--git-dir=${recordsOf(owner)}`, `--work-tree=${path}`]);

@@ -8,7 +8,7 @@ import { dispatch } from "../runtime/dispatch.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { until } from "../waits/until.js";
 
-// What the rest of orcr does about worktrees. For an agent that has none, none loads anything.
+// The rest of orcr uses worktrees through these functions. They load the other files only for an agent that has one.
 
 /** Readies the agent's worktree for an attempt. From now on, whether it is dirty is unknown. */
 export async function enterWorktree(runtime: Runtime, agent: AgentRow, env: Environment): Promise<void> {
@@ -31,7 +31,7 @@ function watchForRelease({ store, home }: Runtime, { id }: AgentRow): Disposable
   return { signal: release.signal, [Symbol.dispose]: unlisten };
 }
 
-/** For running the provider outside a turn. It needs its cwd, even if that has been cleaned up. */
+/** Runs `work` outside a turn with the agent's worktree checked out, also if it had been cleaned up. */
 export async function borrowWorktree<Result>(
   runtime: Runtime,
   agent: AgentRow,
@@ -48,7 +48,7 @@ export async function borrowWorktree<Result>(
   }
 }
 
-/** Lets a caller that doesn't wait for the turn use the path at once. A queued turn has no worktree yet. */
+/** Waits until a running turn's worktree exists, so that the caller can use its path. A queued turn has none yet. */
 export async function worktreeMade({ runtime, signal }: Call, { id, agent_id }: TurnRow): Promise<void> {
   const { store } = runtime;
   const made = (): boolean => {

@@ -1,6 +1,6 @@
 import { agentsResult } from "../../contract/agent.js";
 import { killTargets } from "../../services/agents/kill.js";
-import { untilAtRest } from "../../services/runs/await-run.js";
+import { untilAtRest } from "../../services/runs/workflows.js";
 import { currentAgentView } from "../../services/views/agents.js";
 import { processesGone } from "../../services/waits/processes-gone.js";
 import { leaveWorktrees } from "../../services/worktrees/use.js";

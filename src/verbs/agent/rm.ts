@@ -1,6 +1,6 @@
 import { agentsResult } from "../../contract/agent.js";
 import { toFailure } from "../../contract/errors.js";
-import { removeAgents } from "../../services/upkeep/remove-agents.js";
+import { removeAgents } from "../../services/upkeep/remove.js";
 import { resolveTargets } from "../../services/views/targets.js";
 import { targets } from "../shared/inputs.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";

@@ -1,4 +1,4 @@
-import { messageResult, sendMessage } from "../../services/mail/message.js";
+import { messageResult, sendMessage } from "../../services/mail/send.js";
 
 import { target, toggle, wait } from "../shared/inputs.js";
 import { promptInput, readPrompt } from "../shared/prompt.js";

@@ -7,7 +7,7 @@ import { requireRunnable } from "../../services/runs/programs.js";
 import { nextTime, readSchedule } from "../../services/runs/schedule.js";
 import { loopView } from "../../services/runs/views.js";
 import { installedScheduler } from "../../services/schedulers/index.js";
-import { workingDirectory } from "../../services/start/cwd.js";
+import { workingDirectory } from "../../services/start/access.js";
 import { text } from "../shared/inputs.js";
 import { limitsInput, newName, runCwd, runLimits, words } from "../shared/run-input.js";
 import { userPath } from "../shared/user-files.js";

@@ -3,7 +3,7 @@ import type { ValueType } from "../../config/schema.js";
 import { type Flags, ROWS, type Row, type ValueOf, type VerbGroup } from "../../config/settings.js";
 import { hostSchema } from "../../contract/access.js";
 import { type ErrorCode, OrcrError } from "../../contract/errors.js";
-import type { AgentRequest } from "../../services/start/request.js";
+import type { AgentRequest } from "../../services/start/draft.js";
 import { commaList, count, dollars, text, timeLimit } from "./inputs.js";
 import { jsonArgument } from "./json-argument.js";
 import type { Context } from "./verb.js";

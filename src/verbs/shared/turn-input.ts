@@ -1,7 +1,7 @@
 import { z } from "zod/v3";
 import type { ErrorCode } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
-import type { TurnRequest } from "../../services/start/request.js";
+import type { TurnRequest } from "../../services/start/draft.js";
 import type { Waiting } from "../../services/waits/await-turns.js";
 import { OWN_VARIABLES } from "../../sessions/environment.js";
 import { settingFlags } from "./agent-input.js";

@@ -1,7 +1,6 @@
 import { runResult } from "../../contract/run.js";
-import { awaitRun } from "../../services/runs/await-run.js";
-import { resumeWorkflow } from "../../services/runs/start.js";
 import { resolveRun } from "../../services/runs/targets.js";
+import { awaitRun, resumeWorkflow } from "../../services/runs/workflows.js";
 import { toggle, wait } from "../shared/inputs.js";
 import { limitsInput, RUN_ERRORS, runLimits, runTarget } from "../shared/run-input.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";

@@ -1,9 +1,8 @@
 import { runResult } from "../../contract/run.js";
 import { requireUnconfined } from "../../core/rights/rights.js";
-import { awaitRun } from "../../services/runs/await-run.js";
 import { requireRunnable, savedCommand } from "../../services/runs/programs.js";
-import { startWorkflow } from "../../services/runs/start.js";
-import { workingDirectory } from "../../services/start/cwd.js";
+import { awaitRun, startWorkflow } from "../../services/runs/workflows.js";
+import { workingDirectory } from "../../services/start/access.js";
 import { text, toggle, wait } from "../shared/inputs.js";
 import { limitsInput, newName, RUN_ERRORS, runCwd, runLimits, words } from "../shared/run-input.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";

@@ -31,10 +31,8 @@ export function firstRow(rows: Row[], fields: string[]): number {
   const first = sample.findIndex(({ cells }) => cells.length >= usual);
   // Only a title has a single cell. A short row with more may be a header above rows that are too long.
   const common = sample.findIndex(({ cells }) => cells.length > 1 && cells.some(isCommonColumn));
-  return Math.max(
-    0,
-    common === -1 || classifyFirstRow(sample.slice(first)) === "header" ? first : Math.min(first, common),
-  );
+  const startsAtFirst = common === -1 || classifyFirstRow(sample.slice(first)) === "header";
+  return Math.max(0, startsAtFirst ? first : Math.min(first, common));
 }
 
 /** Guesses whether the first row is a header. `likely` means that only the values below it suggest so. */

@@ -1,7 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
-import { readBullets } from "./bullets.js";
 import { isJson, readJson } from "./json.js";
-import { readLines, readNulSeparated } from "./lines.js";
+import { readBullets, readLines, readNulSeparated } from "./lines.js";
 import { type List, listError, opensCell } from "./list.js";
 import { readTable } from "./table.js";
 import { isYaml, readYaml } from "./yaml.js";

@@ -1,7 +1,7 @@
 import { OrcrError } from "../../../contract/errors.js";
 
 export const ITEM_FORMATS = ["lines", "table", "rows", "json", "jsonl", "yaml"] as const;
-export type ItemFormat = (typeof ITEM_FORMATS)[number];
+type ItemFormat = (typeof ITEM_FORMATS)[number];
 
 /** A list's text, and the clues to its format. */
 export interface List {

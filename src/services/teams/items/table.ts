@@ -78,11 +78,8 @@ function hasHeader(table: Row[], { fields, label, warn }: List): boolean {
 }
 
 function undecided({ line, cells }: Row): Error {
-  return listError(
-    `line ${line} may be a table's header or its first row: ${clip(cells.join(", "), 80)}`,
-    CHOICE,
-    line,
-  );
+  const shown = clip(cells.join(", "), 80);
+  return listError(`line ${line} may be a table's header or its first row: ${shown}`, CHOICE, line);
 }
 
 /** Prose has commas too, so text that was not declared a table must clearly look like one. */

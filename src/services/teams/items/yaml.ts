@@ -1,10 +1,10 @@
 import { clip } from "../../../contract/clip.js";
 import { messageOf } from "../../../contract/errors.js";
 import { parseJson } from "../../../os/json.js";
+import { itemsIn } from "./json.js";
 import { AS_LINES, type List, listError } from "./list.js";
-import { itemsIn } from "./values.js";
 
-// A list of plain strings that nothing marks as YAML is left to bullets.ts: in "- Fix #12", YAML would see a comment.
+// A list of plain strings that nothing marks as YAML is left to lines.ts: in "- Fix #12", YAML would see a comment.
 
 const MARKS = [
   /^(%YAML|---\s*\n(- |[\w-]+:(\s|$)))/,
@@ -27,25 +27,24 @@ export function isYaml({ text, label, fields }: List): boolean {
 
 export async function readYaml(list: List): Promise<unknown[]> {
   const { parseAllDocuments, visit } = await import("yaml");
-  const values = parseAllDocuments(list.text, { merge: true, logLevel: "error", prettyErrors: false }).map(
-    (document) => {
-      const [error] = document.errors;
-      if (error) throw notYaml(error, list.text.slice(0, error.pos[0]).split("\n").length);
-      try {
-        visit(document, {
-          Scalar(_, scalar) {
-            // 1.10 and 007 are a version and a code, and a long number keeps its digits.
-            const { value, source } = scalar;
-            if (typeof value !== "number") return;
-            if (String(value) !== source || Math.abs(value) > Number.MAX_SAFE_INTEGER) scalar.value = source;
-          },
-        });
-        return parseJson(JSON.stringify(document.toJS()));
-      } catch (thrown) {
-        throw notYaml(thrown);
-      }
-    },
-  );
+  const documents = parseAllDocuments(list.text, { merge: true, logLevel: "error", prettyErrors: false });
+  const values = documents.map((document) => {
+    const [error] = document.errors;
+    if (error) throw notYaml(error, list.text.slice(0, error.pos[0]).split("\n").length);
+    try {
+      visit(document, {
+        Scalar(_, scalar) {
+          // 1.10 and 007 are a version and a code, and a long number keeps its digits.
+          const { value, source } = scalar;
+          if (typeof value !== "number") return;
+          if (String(value) !== source || Math.abs(value) > Number.MAX_SAFE_INTEGER) scalar.value = source;
+        },
+      });
+      return parseJson(JSON.stringify(document.toJS()));
+    } catch (thrown) {
+      throw notYaml(thrown);
+    }
+  });
   if (values.some((value) => typeof value === "string"))
     throw listError("as YAML it is one text, not a list", `Begin each item with "- ". ${AS_LINES}`);
   const isThere = (value: unknown): boolean => value !== null;
@@ -54,9 +53,6 @@ export async function readYaml(list: List): Promise<unknown[]> {
 
 function notYaml(thrown: unknown, line?: number): Error {
   const [problem = ""] = messageOf(thrown).split(/:?\n/);
-  return listError(
-    `it is not valid YAML${line ? ` at line ${line}` : ""}: ${clip(problem)}`,
-    `Mend it. ${AS_LINES}`,
-    line,
-  );
+  const place = line ? ` at line ${line}` : "";
+  return listError(`it is not valid YAML${place}: ${clip(problem)}`, `Mend it. ${AS_LINES}`, line);
 }

@@ -1,6 +1,6 @@
 import { runResult } from "../../../contract/run.js";
-import { awaitRun } from "../../../services/runs/await-run.js";
 import { runLoopNow } from "../../../services/runs/loops.js";
+import { awaitRun } from "../../../services/runs/workflows.js";
 import { wait } from "../../shared/inputs.js";
 import { loopName, RUN_ERRORS } from "../../shared/run-input.js";
 import { defineVerb } from "../../shared/verb.js";

@@ -1,7 +1,7 @@
 import { runsResult } from "../../../contract/run.js";
-import { haltWorkflows } from "../../../services/runs/stop.js";
 import { runsToStop } from "../../../services/runs/targets.js";
 import { runView } from "../../../services/runs/views.js";
+import { haltWorkflows } from "../../../services/runs/workflows.js";
 import { text } from "../../shared/inputs.js";
 import { defineVerb, TARGET_ERRORS } from "../../shared/verb.js";
 

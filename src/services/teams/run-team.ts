@@ -1,5 +1,8 @@
+import { z } from "zod/v3";
 import type { Failure } from "../../contract/errors.js";
 import type { Turn } from "../../contract/turn.js";
+import { sumUsage, usageSchema } from "../../contract/usage.js";
+import type { TurnStatus } from "../../contract/vocabulary.js";
 import type { StoreReader } from "../../store/store.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Call } from "../runtime/call.js";
@@ -8,23 +11,70 @@ import { turnView } from "../views/agents.js";
 import { acknowledge, cutShort, isReportable, verdict } from "../waits/await-turns.js";
 import { STOP_WAIT_MS } from "../waits/until.js";
 import { Watch } from "../waits/watch.js";
-import type { Team } from "./start-team.js";
-import { describeTotals, summarize, type TeamSummary, totalsOf } from "./totals.js";
+import { startTeam, type TeamRequest } from "./start-team.js";
+
+const totalsSchema = z.lazy(() => {
+  const count = z.number().int();
+  return z.object({
+    total: count,
+    completed: count,
+    failed: count.describe("Failed, timed out or lost."),
+    blocked: count,
+    stopped: count.describe("Interrupted or killed."),
+    unfinished: count.describe("Still queued or running."),
+  });
+});
+type Totals = z.infer<typeof totalsSchema>;
+
+/** What the result of every team ends with. */
+export const summarySchema = z.lazy(() =>
+  z.object({
+    totals: totalsSchema,
+    usage: usageSchema.describe("Of these turns."),
+    replayed: z.boolean().describe("Whether --key found every turn, so that nothing new was started."),
+  }),
+);
+
+const COUNTED_AS: Record<TurnStatus, keyof Totals> = {
+  queued: "unfinished",
+  running: "unfinished",
+  blocked: "blocked",
+  completed: "completed",
+  failed: "failed",
+  timed_out: "failed",
+  lost: "failed",
+  interrupted: "stopped",
+  killed: "stopped",
+};
+
+function totalsOf(statuses: TurnStatus[]): Totals {
+  const totals = { total: statuses.length, completed: 0, failed: 0, blocked: 0, stopped: 0, unfinished: 0 };
+  for (const status of statuses) totals[COUNTED_AS[status]]++;
+  return totals;
+}
+
+/** Such as "7 of 12 completed, 1 failed". */
+export function describeTotals({ total, completed, unfinished, ...others }: Totals): string {
+  const rest = Object.entries(others).flatMap(([name, count]) => (count > 0 ? `${count} ${name}` : []));
+  return [`${completed} of ${total} completed`, ...rest].join(", ");
+}
 
 const PROGRESS_MS = 250;
 
-interface Awaited {
+interface Outcome {
+  path: string;
   /** In the team's order. */
   turns: Turn[];
-  summary: TeamSummary;
+  summary: z.infer<typeof summarySchema>;
   /** Why the wait ended early, if it did. */
   cut: Failure | null;
   /** The first failure or question among the turns. */
   failure: Failure | null;
 }
 
-/** Waits until each member's turn has settled or blocked. A signal calls off those that this call started. */
-export async function awaitTeam(call: Call, { path, members }: Team, waitMs: number | null): Promise<Awaited> {
+/** Starts a team, and waits until each member's turn has settled or blocked. A signal stops those that it started. */
+export async function runTeam(call: Call, request: TeamRequest, waitMs: number | null): Promise<Outcome> {
+  const { path, members } = await startTeam(call, request);
   const { runtime, signal } = call;
   const { store } = runtime;
   const ids = members.map(({ turn }) => turn.id);
@@ -35,19 +85,21 @@ export async function awaitTeam(call: Call, { path, members }: Team, waitMs: num
   const end = await watch.until(allStopped(store, ids), { waitMs, signal });
   if (end === "aborted") {
     const open = own.map((id) => store.turns.get(id)).filter((turn) => turn.ended_at === null);
-    await dispatchWhole(runtime, {
-      type: "TaskRequested",
-      task: { do: "call_off" },
-      nodes: open.map((turn) => store.nodes.get(turn.agent_id)),
-    });
+    const nodes = open.map((turn) => store.nodes.get(turn.agent_id));
+    await dispatchWhole(runtime, { type: "TaskRequested", task: { do: "call_off" }, nodes });
     await watch.until(allStopped(store, own), { waitMs: STOP_WAIT_MS });
   }
   const rows = store.db.snapshot(() => ids.map((id) => store.turns.get(id)));
   acknowledge(call, rows);
   const turns = rows.map((row, index) => turnView(call, row, { replayed: members[index]?.replayed }));
   return {
+    path,
     turns,
-    summary: summarize(turns),
+    summary: {
+      totals: totalsOf(turns.map(({ status }) => status)),
+      usage: sumUsage(turns.map(({ usage }) => usage)),
+      replayed: turns.length > 0 && turns.every(({ replayed }) => replayed),
+    },
     // A pattern would also match other agents in that directory.
     cut: cutShort(call, end, waitMs, `orcr agent wait $(seq -f /${path}/%g 0 ${ids.length - 1})`),
     failure: firstFailure(call, rows),
