@@ -3,7 +3,7 @@ import { zodToJsonSchema } from "zod-to-json-schema";
 import { outputDefinitions } from "../src/verbs/shared/json-schemas.js";
 import { parameterOf } from "../src/verbs/shared/parameters.js";
 import type { NamedVerb } from "../src/verbs/shared/verb.js";
-import { block, documented, printType, type Schema } from "./type-printer.js";
+import { block, documented, printFields, printType, type Schema } from "./type-printer.js";
 
 // The SDK's types are printed rather than inferred: that way they carry each description as a doc comment, have
 // names where an editor shows them, and need no zod in a user's project.
@@ -37,6 +37,30 @@ const SELECTORS: Record<string, Record<string, Record<string, string>>> = {
   trace: { otlp: { otlp: "true" } },
 };
 
+/** The bases of the inputs of these verbs. Each has the fields that are the same in all, and in no base above it. */
+const SHARED_INPUTS: Record<string, string[]> = {
+  PromptOptions: [
+    "agent run",
+    "agent ask",
+    "agent fork",
+    "agent resume",
+    "agent answer",
+    "agent send",
+    "fanout",
+    "verify",
+  ],
+  TurnOptions: ["agent run", "agent ask", "agent fork", "agent resume", "fanout", "verify"],
+  AgentOptions: ["agent run", "agent ask", "agent fork", "fanout", "verify"],
+  NewAgentOptions: ["agent run", "agent ask", "fanout", "verify"],
+  "TaskOptions<Output>": ["agent run", "agent ask", "agent fork", "agent resume", "fanout"],
+  RightsOptions: ["agent run", "agent ask", "agent fork", "fanout"],
+  RoleOptions: ["agent run", "agent ask", "fanout"],
+  SingleTurnOptions: ["agent run", "agent ask", "agent fork", "agent resume"],
+  SingleAgentOptions: ["agent run", "agent ask", "agent fork"],
+  TeamOptions: ["fanout", "verify"],
+  RunLimitOptions: ["workflow run", "workflow resume", "loop create"],
+};
+
 /** The generated files of the SDK, by path. */
 export function sdkFiles(all: NamedVerb[]): Record<string, string> {
   const verbs = all.filter((verb) => !verb.cliOnly);
@@ -56,7 +80,7 @@ export function sdkFiles(all: NamedVerb[]): Record<string, string> {
       "The shape of each kind of result.",
       `export interface Results ${block(kinds.map((kind) => `${kind}: ${named(kind)};`))}`,
     ),
-    ...verbs.map(inputType),
+    ...inputTypes(verbs),
     ...Object.entries(definitions).map(([name, schema]) => resultType(name, schema, named)),
   ];
   const list = (names: string[]): string => `${JSON.stringify(names, null, 2)} as const;`;
@@ -90,8 +114,8 @@ function signatures(verb: NamedVerb, method: string, named: Namer, onHandle: boo
   const has = (key: string): boolean => key in verb.input;
   const kinds = verb.results.map(({ kind }) => kind);
   const [usual = ""] = kinds;
-  const declared = `${pascalCase(verb.name)}Input${has("schema") && has("check") ? "<Output>" : ""}`;
-  const generic = declared.endsWith(">");
+  const generic = isGeneric(verb);
+  const declared = `${pascalCase(verb.name)}Input${generic ? "<Output>" : ""}`;
   const input = onHandle ? `Omit<${declared}, "target">` : declared;
   const resultOf = (kind: string): string => named(kind, generic ? `<Output${kind === "agent" ? "" : " | null"}>` : "");
   const result = kinds.map(resultOf).join(" | ");
@@ -128,15 +152,38 @@ function selections(verb: NamedVerb, input: string, optional: string): [paramete
   ];
 }
 
-function inputType(verb: NamedVerb): string {
-  const generic = "schema" in verb.input && "check" in verb.input;
+function inputTypes(verbs: NamedVerb[]): string[] {
+  const inputs = verbs.map((verb) => ({ verb, bases: ["CallOptions"], fields: inputFields(verb) }));
+  const shared = Object.entries(SHARED_INPUTS).map(([name, users]) => {
+    const sharing = inputs.filter(({ verb }) => users.includes(verb.name));
+    const common = sharing.map(({ fields }) => fields).reduce((all, own) => all.filter((one) => own.includes(one)));
+    for (const input of sharing) {
+      input.bases.push(name);
+      input.fields = input.fields.filter((field) => !common.includes(field));
+    }
+    return `interface ${name} ${block(common)}`;
+  });
+  const own = inputs.map(({ verb, bases, fields }) => {
+    const head = `${pascalCase(verb.name)}Input${isGeneric(verb) ? "<Output = unknown>" : ""}`;
+    return `export interface ${head} extends ${bases.join(", ")} ${block(fields)}`;
+  });
+  // What a base has changes with the flags, so it is not public. A declaration file exports all unless it has this.
+  return ["export {};", ...shared, ...own];
+}
+
+/** Whether the type of its result's output follows from its `schema`. */
+function isGeneric({ input }: NamedVerb): boolean {
+  return "schema" in input && "check" in input;
+}
+
+function inputFields(verb: NamedVerb): string[] {
   const keys = Object.keys(verb.input).filter((key) => key !== "follow");
   const converted = zodToJsonSchema(z.object(verb.input), { $refStrategy: "none", pipeStrategy: "input" }) as Schema;
   const field = (key: string): Schema => {
     const { type, repeatable, ...parameter } = parameterOf(verb, key);
     const description = inSdkTerms(parameter.description);
     const schema = converted.properties?.[key] ?? {};
-    if (generic && key === "schema") return { description, typeScript: "OutputSchema<Output>" };
+    if (isGeneric(verb) && key === "schema") return { description, typeScript: "OutputSchema<Output>" };
     const one = type === "duration" ? { typeScript: "Duration" } : repeatable ? (schema.items ?? {}) : schema;
     if (!repeatable) return { ...one, description };
     return {
@@ -146,8 +193,7 @@ function inputType(verb: NamedVerb): string {
   };
   const properties = Object.fromEntries(keys.map((key) => [key, field(key)]));
   const required = keys.filter((key) => parameterOf(verb, key).required);
-  const head = `export interface ${pascalCase(verb.name)}Input${generic ? "<Output = unknown>" : ""} extends CallOptions`;
-  return `${head} ${printType({ type: "object", properties, required }, String)}`;
+  return printFields({ properties, required }, String);
 }
 
 function resultType(definition: string, schema: Schema, named: Namer): string {

@@ -32,19 +32,20 @@ export function printType(schema: Schema, named: (definition: string) => string)
   if (schema.type === "array") return `${enclosed(schema.items ?? {})}[]`;
   if (schema.type !== "object") return PRIMITIVES[schema.type ?? ""] ?? schema.type ?? "unknown";
   if (!schema.properties) return `Record<string, ${print(Object(schema.additionalProperties))}>`;
-  return block(
-    Object.entries(schema.properties).map(([key, field]) => {
-      const name = /^[\w$]+$/.test(key) ? key : JSON.stringify(key);
-      const member = schema.required?.includes(key)
-        ? `${name}: ${print(field)}`
-        : `${name}?: ${print(field)} | undefined`;
-      return documented(field.description, `${member};`);
-    }),
-  );
+  return block(printFields(schema, named));
+}
+
+export function printFields({ properties = {}, required }: Schema, named: (definition: string) => string): string[] {
+  return Object.entries(properties).map(([key, field]) => {
+    const name = /^[\w$]+$/.test(key) ? key : JSON.stringify(key);
+    const type = printType(field, named);
+    const member = required?.includes(key) ? `${name}: ${type}` : `${name}?: ${type} | undefined`;
+    return documented(field.description, `${member};`);
+  });
 }
 
 export function block(members: string[]): string {
-  return `{\n${members.join("\n").replace(/^/gm, "  ")}\n}`;
+  return members.length === 0 ? "{}" : `{\n${members.join("\n").replace(/^/gm, "  ")}\n}`;
 }
 
 export function documented(description: string | undefined, code: string): string {

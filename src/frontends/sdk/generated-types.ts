@@ -255,13 +255,134 @@ export interface Results {
   work_items: WorkItemsResult;
 }
 
-export interface AgentAnswerInput extends CallOptions {
-  /** A path, a UUID or the first 8 or more digits of one, or a pattern with one match. */
-  target: string;
+export {};
+
+interface PromptOptions {
   /** The text, which may also be the last argument. - reads it from stdin. */
   prompt?: string | undefined;
   /** Read the text from this file. */
   promptFile?: string | undefined;
+}
+
+interface TurnOptions {
+  /** End the turn, and its agent, after running this long. Time in the queue or blocked doesn't count. */
+  timeout?: Duration | undefined;
+  /** Set NAME=VALUE for the agent, over the caller's environment. */
+  env?: string | readonly string[] | undefined;
+  /** How often a miss of schema or check is sent back. Default 1. */
+  retries?: number | undefined;
+  /** At a usage limit: fail (default), or wait for it to lift. */
+  onLimit?: "fail" | "wait" | undefined;
+}
+
+interface AgentOptions {
+  /** The provider's name for a model. */
+  model?: string | undefined;
+  /** The provider's name for a reasoning effort. */
+  effort?: string | undefined;
+  /** Let it reach any host. */
+  network?: boolean | undefined;
+  /** Let it reach just this host, such as example.com or *.example.com. */
+  allowHost?: string | readonly string[] | undefined;
+  /** Load the project's own hooks, MCP servers and profiles, which run outside the sandbox. */
+  trustProject?: boolean | undefined;
+  /** End a turn that needs more model requests than this. */
+  maxIterations?: number | undefined;
+  /** End a turn that uses more tokens than this. */
+  maxTokens?: number | undefined;
+  /** When it ends: auto after idling, immediate after a completed turn, or never. */
+  gc?: "auto" | "immediate" | "never" | undefined;
+  /** A title for people. */
+  label?: string | undefined;
+}
+
+interface NewAgentOptions {
+  /** Where it works. Default: here. */
+  cwd?: string | undefined;
+  /** Where it runs. auto is herdr if installed, else headless. */
+  host?: "auto" | "headless" | "herdr" | "tmux" | undefined;
+  /** Instructions that it gets before any prompt. */
+  persona?: string | undefined;
+  /** Only these tools: read, search, edit, shell, web, or a tool's own name. */
+  allowedTools?: string | readonly string[] | undefined;
+  /** A file of {"mcpServers": {…}} to add, for it and its descendants. */
+  mcpConfig?: string | Record<string, unknown> | undefined;
+}
+
+interface TaskOptions<Output> {
+  /** A JSON Schema, as a file or inline. output is the valid answer. */
+  schema?: OutputSchema<Output> | undefined;
+  /** A shell command that gets the answer on stdin, in the agent's cwd, and must exit 0. */
+  check?: string | undefined;
+  /** Let the provider read the prompt as one of its slash commands. */
+  raw?: boolean | undefined;
+}
+
+interface RightsOptions {
+  /** What it may do. Default: its parent's, else workspace: edit and run commands in its cwd, sandboxed. */
+  permissions?: "plan" | "read_only" | "workspace" | "edit" | "bypass" | undefined;
+  /** Let it write this folder too. */
+  addDir?: string | readonly string[] | undefined;
+  /** Let it outlive the agent or run that starts it. */
+  detach?: boolean | undefined;
+}
+
+interface RoleOptions {
+  /** The provider. Default: the profile's, the parent's, config's, or the first installed. */
+  agent?: string | undefined;
+  /** A role: explore or reviewer (they only read and search), edit, tester, or one from config. A denied call fails the turn. */
+  profile?: string | undefined;
+  /** Under bypass: leave what it starts, such as a dev server, running until it ends. gc then defaults to auto. */
+  keepProcesses?: boolean | undefined;
+  /** task makes a named thread that the provider's other clients list. */
+  surface?: "lane" | "task" | undefined;
+  /** Give it a git worktree and branch of its own, from HEAD. orcr neither commits nor merges. */
+  worktree?: boolean | undefined;
+}
+
+interface SingleTurnOptions {
+  /** Idempotency key: the same key again joins or replays this turn. */
+  key?: string | undefined;
+  /** The checklist item that follows this turn. */
+  workItem?: number | undefined;
+}
+
+interface SingleAgentOptions {
+  /** Its name, beside the caller. With no name or path, one is made up. */
+  name?: string | undefined;
+  /** Its path, such as review/auth. {rand} becomes 5 random characters. */
+  path?: string | undefined;
+  /** End turns once it and its descendants have cost this much. Needs a cost: the provider's, or prices in config. */
+  maxBudgetUsd?: number | undefined;
+}
+
+interface TeamOptions {
+  /** The team's name, beside the caller. With no name or path, one is made up. */
+  name?: string | undefined;
+  /** The team's path: its agents are PATH/0, PATH/1 and so on. {rand} is expanded once. */
+  path?: string | undefined;
+  /** End the turns once they have together cost this much. Needs a cost: the provider's, or prices in config. */
+  maxBudgetUsd?: number | undefined;
+  /** Idempotency key: the same key again redoes only what is unfinished. */
+  key?: string | undefined;
+  /** The checklist item that follows all these turns. */
+  workItem?: number | undefined;
+  /** Stop waiting after this long; the work goes on. 0 returns at once. */
+  wait?: Duration | undefined;
+}
+
+interface RunLimitOptions {
+  /** End the run, and its agents, when its command has run this long. */
+  timeout?: Duration | undefined;
+  /** Refuse to start more agents than this in all, their descendants included. */
+  maxAgents?: number | undefined;
+  /** End turns once the run's agents have cost this much. */
+  maxBudgetUsd?: number | undefined;
+}
+
+export interface AgentAnswerInput extends CallOptions, PromptOptions {
+  /** A path, a UUID or the first 8 or more digits of one, or a pattern with one match. */
+  target: string;
   /** A JSON object of answers by question id; a list where several are allowed. */
   answers?: string | Record<string, unknown> | undefined;
   /** Approve the tool call. */
@@ -276,140 +397,16 @@ export interface AgentAnswerInput extends CallOptions {
   failBlocked?: boolean | undefined;
 }
 
-export interface AgentAskInput<Output = unknown> extends CallOptions {
-  /** The text, which may also be the last argument. - reads it from stdin. */
-  prompt?: string | undefined;
-  /** Read the text from this file. */
-  promptFile?: string | undefined;
-  /** Its name, beside the caller. With no name or path, one is made up. */
-  name?: string | undefined;
-  /** Its path, such as review/auth. {rand} becomes 5 random characters. */
-  path?: string | undefined;
-  /** The provider. Default: the profile's, the parent's, config's, or the first installed. */
-  agent?: string | undefined;
-  /** Where it works. Default: here. */
-  cwd?: string | undefined;
-  /** Where it runs. auto is herdr if installed, else headless. */
-  host?: "auto" | "headless" | "herdr" | "tmux" | undefined;
-  /** The provider's name for a model. */
-  model?: string | undefined;
-  /** The provider's name for a reasoning effort. */
-  effort?: string | undefined;
-  /** A role: explore or reviewer (they only read and search), edit, tester, or one from config. A denied call fails the turn. */
-  profile?: string | undefined;
-  /** What it may do. Default: its parent's, else workspace: edit and run commands in its cwd, sandboxed. */
-  permissions?: "plan" | "read_only" | "workspace" | "edit" | "bypass" | undefined;
-  /** Let it write this folder too. */
-  addDir?: string | readonly string[] | undefined;
-  /** Let it reach any host. */
-  network?: boolean | undefined;
-  /** Let it reach just this host, such as example.com or *.example.com. */
-  allowHost?: string | readonly string[] | undefined;
-  /** Load the project's own hooks, MCP servers and profiles, which run outside the sandbox. */
-  trustProject?: boolean | undefined;
-  /** Instructions that it gets before any prompt. */
-  persona?: string | undefined;
-  /** Only these tools: read, search, edit, shell, web, or a tool's own name. */
-  allowedTools?: string | readonly string[] | undefined;
-  /** End a turn that needs more model requests than this. */
-  maxIterations?: number | undefined;
-  /** End a turn that uses more tokens than this. */
-  maxTokens?: number | undefined;
-  /** End turns once it and its descendants have cost this much. Needs a cost: the provider's, or prices in config. */
-  maxBudgetUsd?: number | undefined;
-  /** When it ends: auto after idling, immediate after a completed turn, or never. */
-  gc?: "auto" | "immediate" | "never" | undefined;
-  /** Under bypass: leave what it starts, such as a dev server, running until it ends. gc then defaults to auto. */
-  keepProcesses?: boolean | undefined;
-  /** A title for people. */
-  label?: string | undefined;
-  /** task makes a named thread that the provider's other clients list. */
-  surface?: "lane" | "task" | undefined;
-  /** Let it outlive the agent or run that starts it. */
-  detach?: boolean | undefined;
-  /** Give it a git worktree and branch of its own, from HEAD. orcr neither commits nor merges. */
-  worktree?: boolean | undefined;
-  /** A file of {"mcpServers": {…}} to add, for it and its descendants. */
-  mcpConfig?: string | Record<string, unknown> | undefined;
-  /** End the turn, and its agent, after running this long. Time in the queue or blocked doesn't count. */
-  timeout?: Duration | undefined;
-  /** Set NAME=VALUE for the agent, over the caller's environment. */
-  env?: string | readonly string[] | undefined;
-  /** Idempotency key: the same key again joins or replays this turn. */
-  key?: string | undefined;
-  /** A JSON Schema, as a file or inline. output is the valid answer. */
-  schema?: OutputSchema<Output> | undefined;
-  /** A shell command that gets the answer on stdin, in the agent's cwd, and must exit 0. */
-  check?: string | undefined;
-  /** How often a miss of schema or check is sent back. Default 1. */
-  retries?: number | undefined;
-  /** At a usage limit: fail (default), or wait for it to lift. */
-  onLimit?: "fail" | "wait" | undefined;
-  /** The checklist item that follows this turn. */
-  workItem?: number | undefined;
-  /** Let the provider read the prompt as one of its slash commands. */
-  raw?: boolean | undefined;
+export interface AgentAskInput<Output = unknown> extends CallOptions, PromptOptions, TurnOptions, AgentOptions, NewAgentOptions, TaskOptions<Output>, RightsOptions, RoleOptions, SingleTurnOptions, SingleAgentOptions {
   /** Stop waiting after this long; the work goes on. 0 returns at once. */
   wait?: Duration | undefined;
   /** Exit 9 if the turn stops for input. schema and check imply it. */
   failBlocked?: boolean | undefined;
 }
 
-export interface AgentForkInput<Output = unknown> extends CallOptions {
+export interface AgentForkInput<Output = unknown> extends CallOptions, PromptOptions, TurnOptions, AgentOptions, TaskOptions<Output>, RightsOptions, SingleTurnOptions, SingleAgentOptions {
   /** A path, a UUID or the first 8 or more digits of one, or a pattern with one match. */
   target: string;
-  /** The text, which may also be the last argument. - reads it from stdin. */
-  prompt?: string | undefined;
-  /** Read the text from this file. */
-  promptFile?: string | undefined;
-  /** Its name, beside the caller. With no name or path, one is made up. */
-  name?: string | undefined;
-  /** Its path, such as review/auth. {rand} becomes 5 random characters. */
-  path?: string | undefined;
-  /** The provider's name for a model. */
-  model?: string | undefined;
-  /** The provider's name for a reasoning effort. */
-  effort?: string | undefined;
-  /** What it may do. Default: its parent's, else workspace: edit and run commands in its cwd, sandboxed. */
-  permissions?: "plan" | "read_only" | "workspace" | "edit" | "bypass" | undefined;
-  /** Let it write this folder too. */
-  addDir?: string | readonly string[] | undefined;
-  /** Let it reach any host. */
-  network?: boolean | undefined;
-  /** Let it reach just this host, such as example.com or *.example.com. */
-  allowHost?: string | readonly string[] | undefined;
-  /** Load the project's own hooks, MCP servers and profiles, which run outside the sandbox. */
-  trustProject?: boolean | undefined;
-  /** End a turn that needs more model requests than this. */
-  maxIterations?: number | undefined;
-  /** End a turn that uses more tokens than this. */
-  maxTokens?: number | undefined;
-  /** End turns once it and its descendants have cost this much. Needs a cost: the provider's, or prices in config. */
-  maxBudgetUsd?: number | undefined;
-  /** When it ends: auto after idling, immediate after a completed turn, or never. */
-  gc?: "auto" | "immediate" | "never" | undefined;
-  /** A title for people. */
-  label?: string | undefined;
-  /** Let it outlive the agent or run that starts it. */
-  detach?: boolean | undefined;
-  /** End the turn, and its agent, after running this long. Time in the queue or blocked doesn't count. */
-  timeout?: Duration | undefined;
-  /** Set NAME=VALUE for the agent, over the caller's environment. */
-  env?: string | readonly string[] | undefined;
-  /** Idempotency key: the same key again joins or replays this turn. */
-  key?: string | undefined;
-  /** A JSON Schema, as a file or inline. output is the valid answer. */
-  schema?: OutputSchema<Output> | undefined;
-  /** A shell command that gets the answer on stdin, in the agent's cwd, and must exit 0. */
-  check?: string | undefined;
-  /** How often a miss of schema or check is sent back. Default 1. */
-  retries?: number | undefined;
-  /** At a usage limit: fail (default), or wait for it to lift. */
-  onLimit?: "fail" | "wait" | undefined;
-  /** The checklist item that follows this turn. */
-  workItem?: number | undefined;
-  /** Let the provider read the prompt as one of its slash commands. */
-  raw?: boolean | undefined;
   /** Stop waiting after this long; the work goes on. 0 returns at once. */
   wait?: Duration | undefined;
   /** Exit 9 if the turn stops for input. schema and check imply it. */
@@ -476,33 +473,11 @@ export interface AgentModeInput extends CallOptions {
   mode: "plan" | "read_only" | "workspace" | "edit" | "bypass";
 }
 
-export interface AgentResumeInput<Output = unknown> extends CallOptions {
+export interface AgentResumeInput<Output = unknown> extends CallOptions, PromptOptions, TurnOptions, TaskOptions<Output>, SingleTurnOptions {
   /** A path, a UUID or the first 8 or more digits of one, or a pattern with one match. */
   target: string;
-  /** The text, which may also be the last argument. - reads it from stdin. */
-  prompt?: string | undefined;
-  /** Read the text from this file. */
-  promptFile?: string | undefined;
   /** Go on although its last turn failed, timed out, was killed or was lost. */
   recover?: boolean | undefined;
-  /** End the turn, and its agent, after running this long. Time in the queue or blocked doesn't count. */
-  timeout?: Duration | undefined;
-  /** Set NAME=VALUE for the agent, over the caller's environment. */
-  env?: string | readonly string[] | undefined;
-  /** Idempotency key: the same key again joins or replays this turn. */
-  key?: string | undefined;
-  /** A JSON Schema, as a file or inline. output is the valid answer. */
-  schema?: OutputSchema<Output> | undefined;
-  /** A shell command that gets the answer on stdin, in the agent's cwd, and must exit 0. */
-  check?: string | undefined;
-  /** How often a miss of schema or check is sent back. Default 1. */
-  retries?: number | undefined;
-  /** At a usage limit: fail (default), or wait for it to lift. */
-  onLimit?: "fail" | "wait" | undefined;
-  /** The checklist item that follows this turn. */
-  workItem?: number | undefined;
-  /** Let the provider read the prompt as one of its slash commands. */
-  raw?: boolean | undefined;
   /** Stop waiting after this long; the work goes on. 0 returns at once. */
   wait?: Duration | undefined;
   /** Exit 9 if the turn stops for input. schema and check imply it. */
@@ -514,88 +489,11 @@ export interface AgentRmInput extends CallOptions {
   target: string | readonly string[];
 }
 
-export interface AgentRunInput<Output = unknown> extends CallOptions {
-  /** The text, which may also be the last argument. - reads it from stdin. */
-  prompt?: string | undefined;
-  /** Read the text from this file. */
-  promptFile?: string | undefined;
-  /** Its name, beside the caller. With no name or path, one is made up. */
-  name?: string | undefined;
-  /** Its path, such as review/auth. {rand} becomes 5 random characters. */
-  path?: string | undefined;
-  /** The provider. Default: the profile's, the parent's, config's, or the first installed. */
-  agent?: string | undefined;
-  /** Where it works. Default: here. */
-  cwd?: string | undefined;
-  /** Where it runs. auto is herdr if installed, else headless. */
-  host?: "auto" | "headless" | "herdr" | "tmux" | undefined;
-  /** The provider's name for a model. */
-  model?: string | undefined;
-  /** The provider's name for a reasoning effort. */
-  effort?: string | undefined;
-  /** A role: explore or reviewer (they only read and search), edit, tester, or one from config. A denied call fails the turn. */
-  profile?: string | undefined;
-  /** What it may do. Default: its parent's, else workspace: edit and run commands in its cwd, sandboxed. */
-  permissions?: "plan" | "read_only" | "workspace" | "edit" | "bypass" | undefined;
-  /** Let it write this folder too. */
-  addDir?: string | readonly string[] | undefined;
-  /** Let it reach any host. */
-  network?: boolean | undefined;
-  /** Let it reach just this host, such as example.com or *.example.com. */
-  allowHost?: string | readonly string[] | undefined;
-  /** Load the project's own hooks, MCP servers and profiles, which run outside the sandbox. */
-  trustProject?: boolean | undefined;
-  /** Instructions that it gets before any prompt. */
-  persona?: string | undefined;
-  /** Only these tools: read, search, edit, shell, web, or a tool's own name. */
-  allowedTools?: string | readonly string[] | undefined;
-  /** End a turn that needs more model requests than this. */
-  maxIterations?: number | undefined;
-  /** End a turn that uses more tokens than this. */
-  maxTokens?: number | undefined;
-  /** End turns once it and its descendants have cost this much. Needs a cost: the provider's, or prices in config. */
-  maxBudgetUsd?: number | undefined;
-  /** When it ends: auto after idling, immediate after a completed turn, or never. */
-  gc?: "auto" | "immediate" | "never" | undefined;
-  /** Under bypass: leave what it starts, such as a dev server, running until it ends. gc then defaults to auto. */
-  keepProcesses?: boolean | undefined;
-  /** A title for people. */
-  label?: string | undefined;
-  /** task makes a named thread that the provider's other clients list. */
-  surface?: "lane" | "task" | undefined;
-  /** Let it outlive the agent or run that starts it. */
-  detach?: boolean | undefined;
-  /** Give it a git worktree and branch of its own, from HEAD. orcr neither commits nor merges. */
-  worktree?: boolean | undefined;
-  /** A file of {"mcpServers": {…}} to add, for it and its descendants. */
-  mcpConfig?: string | Record<string, unknown> | undefined;
-  /** End the turn, and its agent, after running this long. Time in the queue or blocked doesn't count. */
-  timeout?: Duration | undefined;
-  /** Set NAME=VALUE for the agent, over the caller's environment. */
-  env?: string | readonly string[] | undefined;
-  /** Idempotency key: the same key again joins or replays this turn. */
-  key?: string | undefined;
-  /** A JSON Schema, as a file or inline. output is the valid answer. */
-  schema?: OutputSchema<Output> | undefined;
-  /** A shell command that gets the answer on stdin, in the agent's cwd, and must exit 0. */
-  check?: string | undefined;
-  /** How often a miss of schema or check is sent back. Default 1. */
-  retries?: number | undefined;
-  /** At a usage limit: fail (default), or wait for it to lift. */
-  onLimit?: "fail" | "wait" | undefined;
-  /** The checklist item that follows this turn. */
-  workItem?: number | undefined;
-  /** Let the provider read the prompt as one of its slash commands. */
-  raw?: boolean | undefined;
-}
+export interface AgentRunInput<Output = unknown> extends CallOptions, PromptOptions, TurnOptions, AgentOptions, NewAgentOptions, TaskOptions<Output>, RightsOptions, RoleOptions, SingleTurnOptions, SingleAgentOptions {}
 
-export interface AgentSendInput extends CallOptions {
+export interface AgentSendInput extends CallOptions, PromptOptions {
   /** A path, a UUID or the first 8 or more digits of one, or a pattern with one match. */
   target: string;
-  /** The text, which may also be the last argument. - reads it from stdin. */
-  prompt?: string | undefined;
-  /** Read the text from this file. */
-  promptFile?: string | undefined;
   /** Join the running turn, waiting up to 10 s to learn if it did. If the turn ends first, the message starts the next. */
   now?: boolean | undefined;
   /** Wait this long for room in a full mailbox. */
@@ -671,91 +569,17 @@ export interface EventsInput extends CallOptions {
   wait?: Duration | undefined;
 }
 
-export interface FanoutInput<Output = unknown> extends CallOptions {
+export interface FanoutInput<Output = unknown> extends CallOptions, PromptOptions, TurnOptions, AgentOptions, NewAgentOptions, TaskOptions<Output>, RightsOptions, RoleOptions, TeamOptions {
   /** A file of lines, CSV, JSON, YAML or Markdown, - for stdin, or a JSON array itself. */
   items: string | unknown[];
   /** How to read them, if their looks don't say. A table has a header, and rows have none. */
   itemsFormat?: "lines" | "table" | "rows" | "json" | "jsonl" | "yaml" | undefined;
-  /** The text, which may also be the last argument. - reads it from stdin. */
-  prompt?: string | undefined;
-  /** Read the text from this file. */
-  promptFile?: string | undefined;
   /** Run at most this many at once. max_live applies too. */
   concurrency?: number | undefined;
   /** Interrupt the rest as soon as one turn fails or blocks. */
   failFast?: boolean | undefined;
   /** Succeed when there are no items. */
   allowEmpty?: boolean | undefined;
-  /** The team's name, beside the caller. With no name or path, one is made up. */
-  name?: string | undefined;
-  /** The team's path: its agents are PATH/0, PATH/1 and so on. {rand} is expanded once. */
-  path?: string | undefined;
-  /** The provider. Default: the profile's, the parent's, config's, or the first installed. */
-  agent?: string | undefined;
-  /** Where it works. Default: here. */
-  cwd?: string | undefined;
-  /** Where it runs. auto is herdr if installed, else headless. */
-  host?: "auto" | "headless" | "herdr" | "tmux" | undefined;
-  /** The provider's name for a model. */
-  model?: string | undefined;
-  /** The provider's name for a reasoning effort. */
-  effort?: string | undefined;
-  /** A role: explore or reviewer (they only read and search), edit, tester, or one from config. A denied call fails the turn. */
-  profile?: string | undefined;
-  /** What it may do. Default: its parent's, else workspace: edit and run commands in its cwd, sandboxed. */
-  permissions?: "plan" | "read_only" | "workspace" | "edit" | "bypass" | undefined;
-  /** Let it write this folder too. */
-  addDir?: string | readonly string[] | undefined;
-  /** Let it reach any host. */
-  network?: boolean | undefined;
-  /** Let it reach just this host, such as example.com or *.example.com. */
-  allowHost?: string | readonly string[] | undefined;
-  /** Load the project's own hooks, MCP servers and profiles, which run outside the sandbox. */
-  trustProject?: boolean | undefined;
-  /** Instructions that it gets before any prompt. */
-  persona?: string | undefined;
-  /** Only these tools: read, search, edit, shell, web, or a tool's own name. */
-  allowedTools?: string | readonly string[] | undefined;
-  /** End a turn that needs more model requests than this. */
-  maxIterations?: number | undefined;
-  /** End a turn that uses more tokens than this. */
-  maxTokens?: number | undefined;
-  /** End the turns once they have together cost this much. Needs a cost: the provider's, or prices in config. */
-  maxBudgetUsd?: number | undefined;
-  /** When it ends: auto after idling, immediate after a completed turn, or never. */
-  gc?: "auto" | "immediate" | "never" | undefined;
-  /** Under bypass: leave what it starts, such as a dev server, running until it ends. gc then defaults to auto. */
-  keepProcesses?: boolean | undefined;
-  /** A title for people. */
-  label?: string | undefined;
-  /** task makes a named thread that the provider's other clients list. */
-  surface?: "lane" | "task" | undefined;
-  /** Let it outlive the agent or run that starts it. */
-  detach?: boolean | undefined;
-  /** Give it a git worktree and branch of its own, from HEAD. orcr neither commits nor merges. */
-  worktree?: boolean | undefined;
-  /** A file of {"mcpServers": {…}} to add, for it and its descendants. */
-  mcpConfig?: string | Record<string, unknown> | undefined;
-  /** End the turn, and its agent, after running this long. Time in the queue or blocked doesn't count. */
-  timeout?: Duration | undefined;
-  /** Set NAME=VALUE for the agent, over the caller's environment. */
-  env?: string | readonly string[] | undefined;
-  /** Idempotency key: the same key again redoes only what is unfinished. */
-  key?: string | undefined;
-  /** A JSON Schema, as a file or inline. output is the valid answer. */
-  schema?: OutputSchema<Output> | undefined;
-  /** A shell command that gets the answer on stdin, in the agent's cwd, and must exit 0. */
-  check?: string | undefined;
-  /** How often a miss of schema or check is sent back. Default 1. */
-  retries?: number | undefined;
-  /** At a usage limit: fail (default), or wait for it to lift. */
-  onLimit?: "fail" | "wait" | undefined;
-  /** The checklist item that follows all these turns. */
-  workItem?: number | undefined;
-  /** Let the provider read the prompt as one of its slash commands. */
-  raw?: boolean | undefined;
-  /** Stop waiting after this long; the work goes on. 0 returns at once. */
-  wait?: Duration | undefined;
 }
 
 export interface InboxInput extends CallOptions {
@@ -767,7 +591,7 @@ export interface InboxInput extends CallOptions {
   wait?: Duration | undefined;
 }
 
-export interface LoopCreateInput extends CallOptions {
+export interface LoopCreateInput extends CallOptions, RunLimitOptions {
   /** The loop's name. A run's path is NAME/rXXXXX. */
   name: string;
   /** Five fields, or six with seconds first, or a name such as @daily. */
@@ -784,12 +608,6 @@ export interface LoopCreateInput extends CallOptions {
   cwd?: string | undefined;
   /** A dotenv file, read afresh for each run, over this environment. */
   envFile?: string | undefined;
-  /** End the run, and its agents, when its command has run this long. */
-  timeout?: Duration | undefined;
-  /** Refuse to start more agents than this in all, their descendants included. */
-  maxAgents?: number | undefined;
-  /** End turns once the run's agents have cost this much. */
-  maxBudgetUsd?: number | undefined;
 }
 
 export interface LoopLogsInput extends CallOptions {
@@ -801,9 +619,7 @@ export interface LoopLogsInput extends CallOptions {
   wait?: Duration | undefined;
 }
 
-export interface LoopLsInput extends CallOptions {
-  
-}
+export interface LoopLsInput extends CallOptions {}
 
 export interface LoopPauseInput extends CallOptions {
   /** The loop's name. */
@@ -862,9 +678,7 @@ export interface ServerStatusInput extends CallOptions {
   check?: boolean | undefined;
 }
 
-export interface SkillInput extends CallOptions {
-  
-}
+export interface SkillInput extends CallOptions {}
 
 export interface SkillInstallInput extends CallOptions {
   /** Install it in this directory, to be committed, instead of in your home. */
@@ -905,63 +719,11 @@ export interface TraceInput extends CallOptions {
   otlp?: boolean | undefined;
 }
 
-export interface VerifyInput extends CallOptions {
-  /** The text, which may also be the last argument. - reads it from stdin. */
-  prompt?: string | undefined;
-  /** Read the text from this file. */
-  promptFile?: string | undefined;
+export interface VerifyInput extends CallOptions, PromptOptions, TurnOptions, AgentOptions, NewAgentOptions, TeamOptions {
   /** How many. Default: 3, or one a provider if that is more. */
   skeptics?: number | undefined;
   /** The providers, such as claude,codex, which the skeptics take in turn. */
   agent?: string | readonly string[] | undefined;
-  /** Where it works. Default: here. */
-  cwd?: string | undefined;
-  /** Where it runs. auto is herdr if installed, else headless. */
-  host?: "auto" | "headless" | "herdr" | "tmux" | undefined;
-  /** The provider's name for a model. */
-  model?: string | undefined;
-  /** The provider's name for a reasoning effort. */
-  effort?: string | undefined;
-  /** Instructions that it gets before any prompt. */
-  persona?: string | undefined;
-  /** Only these tools: read, search, edit, shell, web, or a tool's own name. */
-  allowedTools?: string | readonly string[] | undefined;
-  /** End a turn that needs more model requests than this. */
-  maxIterations?: number | undefined;
-  /** End a turn that uses more tokens than this. */
-  maxTokens?: number | undefined;
-  /** When it ends: auto after idling, immediate after a completed turn, or never. */
-  gc?: "auto" | "immediate" | "never" | undefined;
-  /** A title for people. */
-  label?: string | undefined;
-  /** A file of {"mcpServers": {…}} to add, for it and its descendants. */
-  mcpConfig?: string | Record<string, unknown> | undefined;
-  /** Let it reach any host. */
-  network?: boolean | undefined;
-  /** Let it reach just this host, such as example.com or *.example.com. */
-  allowHost?: string | readonly string[] | undefined;
-  /** Load the project's own hooks, MCP servers and profiles, which run outside the sandbox. */
-  trustProject?: boolean | undefined;
-  /** End the turn, and its agent, after running this long. Time in the queue or blocked doesn't count. */
-  timeout?: Duration | undefined;
-  /** Set NAME=VALUE for the agent, over the caller's environment. */
-  env?: string | readonly string[] | undefined;
-  /** How often a miss of schema or check is sent back. Default 1. */
-  retries?: number | undefined;
-  /** At a usage limit: fail (default), or wait for it to lift. */
-  onLimit?: "fail" | "wait" | undefined;
-  /** The team's name, beside the caller. With no name or path, one is made up. */
-  name?: string | undefined;
-  /** The team's path: its agents are PATH/0, PATH/1 and so on. {rand} is expanded once. */
-  path?: string | undefined;
-  /** End the turns once they have together cost this much. Needs a cost: the provider's, or prices in config. */
-  maxBudgetUsd?: number | undefined;
-  /** Idempotency key: the same key again redoes only what is unfinished. */
-  key?: string | undefined;
-  /** The checklist item that follows all these turns. */
-  workItem?: number | undefined;
-  /** Stop waiting after this long; the work goes on. 0 returns at once. */
-  wait?: Duration | undefined;
 }
 
 export interface WorkAddInput extends CallOptions {
@@ -1026,22 +788,16 @@ export interface WorkflowPauseInput extends CallOptions {
   run: string;
 }
 
-export interface WorkflowResumeInput extends CallOptions {
+export interface WorkflowResumeInput extends CallOptions, RunLimitOptions {
   /** A run's path or UUID, or a workflow's or a loop's name for its newest run. */
   run: string;
-  /** End the run, and its agents, when its command has run this long. */
-  timeout?: Duration | undefined;
-  /** Refuse to start more agents than this in all, their descendants included. */
-  maxAgents?: number | undefined;
-  /** End turns once the run's agents have cost this much. */
-  maxBudgetUsd?: number | undefined;
   /** Return at once. */
   detach?: boolean | undefined;
   /** Stop waiting after this long; the work goes on. 0 returns at once. */
   wait?: Duration | undefined;
 }
 
-export interface WorkflowRunInput extends CallOptions {
+export interface WorkflowRunInput extends CallOptions, RunLimitOptions {
   /** The workflow's name. The run's path is NAME/rXXXXX. */
   name: string;
   /** The program and its arguments. No shell reads them. */
@@ -1050,12 +806,6 @@ export interface WorkflowRunInput extends CallOptions {
   arg?: string | readonly string[] | undefined;
   /** Where the command runs. Default: here. */
   cwd?: string | undefined;
-  /** End the run, and its agents, when its command has run this long. */
-  timeout?: Duration | undefined;
-  /** Refuse to start more agents than this in all, their descendants included. */
-  maxAgents?: number | undefined;
-  /** End turns once the run's agents have cost this much. */
-  maxBudgetUsd?: number | undefined;
   /** Idempotency key: the same key again joins, replays or resumes this run. */
   key?: string | undefined;
   /** Return at once, and let it outlive the agent or run that starts it. */
