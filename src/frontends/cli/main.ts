@@ -1,17 +1,18 @@
 import { isatty } from "node:tty";
 import { errorEnvelope } from "../../contract/envelope.js";
-import { type Failure, toFailure } from "../../contract/errors.js";
+import { type Failure, OrcrError, toFailure } from "../../contract/errors.js";
 import { CHANNEL_VARIABLE } from "../../contract/variables.js";
 import { processEnvironment } from "../../os/environment.js";
+import { ignoreErrors } from "../../os/ignore-errors.js";
 import { orcrVersion } from "../../os/programs.js";
 import { cwdDeleted } from "../../services/runtime/call.js";
+import { STOP_WAIT_MS } from "../../services/waits/until.js";
 import { loadVerb } from "../../verbs/catalog/index.js";
 import { type Invocation, invoke } from "../../verbs/catalog/invoke.js";
 import type { Relayed } from "../channel/relay.js";
 import { parseArguments } from "./arguments.js";
 import { Output } from "./output.js";
 import { route } from "./route.js";
-import { trapSignals } from "./signals.js";
 
 const argv = process.argv.slice(2);
 // Until the command line is parsed, this is only a guess, used to print a usage error.
@@ -28,8 +29,8 @@ async function run(): Promise<Relayed | null> {
   output.oneLine = json === true;
   const invocation: Invocation = {
     env: processEnvironment(),
-    cwd,
-    signal: trapSignals(fail),
+    cwd: () => ignoreErrors(() => process.cwd()) ?? cwdDeleted(),
+    signal: trapSignals(),
     emit: stream || input.follow ? output.startStream() : null,
     progress: output.progress,
     terminal: {
@@ -46,12 +47,24 @@ async function run(): Promise<Relayed | null> {
   return (await import("../channel/relay.js")).relay(channel, { verb: verb.name, input, scopes: [] }, invocation);
 }
 
-function cwd(): string {
-  try {
-    return process.cwd();
-  } catch {
-    return cwdDeleted();
+/**
+ * Turns SIGINT and SIGTERM into an abort, which the verb answers with its own envelope. orcr exits at once on a
+ * second signal, or if the verb is still running when its turn should long have stopped.
+ */
+function trapSignals(): AbortSignal {
+  const controller = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM"]) {
+    process.on(signal, () => {
+      const error = new OrcrError("interrupted", `Interrupted by ${signal}.`, {
+        hint: "`orcr agent ls` shows what is still running.",
+        details: { signal },
+      });
+      if (controller.signal.aborted) fail(error.failure);
+      controller.abort(error);
+      setTimeout(fail, STOP_WAIT_MS + 1000, error.failure);
+    });
   }
+  return controller.signal;
 }
 
 /** Exits outright: a stdin that never closes, or any other handle, must not keep a finished verb alive. */

@@ -1,5 +1,5 @@
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
-import type { CallToolResult, JSONRPCRequest, ServerResult } from "@modelcontextprotocol/sdk/types.js";
+import type { CallToolResult, JSONRPCRequest, ProgressToken, ServerResult } from "@modelcontextprotocol/sdk/types.js";
 import { clip } from "../../contract/clip.js";
 import { choiceHint } from "../../contract/suggest.js";
 import { stringifyExact } from "../../os/exact-json.js";
@@ -10,7 +10,6 @@ import { loadAllVerbs } from "../../verbs/catalog/index.js";
 import { invoke } from "../../verbs/catalog/invoke.js";
 import { interruptionBy } from "../../verbs/shared/interruption.js";
 import { sharedInvocation } from "./invocation.js";
-import { Progress } from "./progress.js";
 import { describeTools, instructionsFor, toolVerbs } from "./tools.js";
 
 type RequestContext = Parameters<NonNullable<Server["fallbackRequestHandler"]>>[1];
@@ -18,6 +17,8 @@ type RequestContext = Parameters<NonNullable<Server["fallbackRequestHandler"]>>[
 /** JSON-RPC's codes. The SDK's module of constants and schemas would double the time that the server takes to start. */
 const METHOD_NOT_FOUND = -32601;
 const INVALID_PARAMS = -32602;
+/** Well within the minute after which many clients give up on a call that has gone quiet. */
+const HEARTBEAT_MS = 10_000;
 
 /** Serves until the client hangs up or a signal comes. Either ends the calls in flight, as a signal ends a verb. */
 export async function show(call: Call): Promise<void> {
@@ -32,7 +33,7 @@ export async function show(call: Call): Promise<void> {
     if (!verb)
       throw rpcError(INVALID_PARAMS, `There is no tool named "${name}". ${choiceHint(name, [...verbs.keys()])}`);
     const token = params?._meta?.progressToken;
-    using progress = token === undefined ? null : new Progress(token, context.sendNotification);
+    using progress = token === undefined ? null : reportProgress(token, context);
     using interruption = interruptionBy([context.signal]);
     const invocation = { ...shared, signal: interruption.signal, progress: progress?.show ?? null };
     const { envelope, reported } = await invoke(verb, params?.arguments ?? {}, invocation);
@@ -64,4 +65,25 @@ export async function show(call: Call): Promise<void> {
 
 function rpcError(code: number, message: string): Error {
   return Object.assign(new Error(message), { code });
+}
+
+/** Tells the client what a call is waiting for, when that changes and now and then besides. */
+function reportProgress(
+  progressToken: ProgressToken,
+  context: RequestContext,
+): Disposable & { show(text: string): void } {
+  let message: string | undefined;
+  let sent = 0;
+  const send = (): unknown =>
+    context.sendNotification({
+      method: "notifications/progress",
+      params: { progressToken, progress: ++sent, message },
+    });
+  const heartbeat = setInterval(send, HEARTBEAT_MS);
+  const show = (text: string): void => {
+    if (text.trim() === message) return;
+    message = text.trim();
+    send();
+  };
+  return { show, [Symbol.dispose]: () => clearInterval(heartbeat) };
 }

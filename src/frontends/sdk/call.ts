@@ -1,10 +1,13 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import { resolve } from "node:path";
 import type { Envelope } from "../../contract/envelope.js";
 import { OrcrError } from "../../contract/errors.js";
+import { randomSuffix } from "../../contract/path.js";
 import { CHANNEL_VARIABLE } from "../../contract/variables.js";
 import { withinScopes } from "../../core/rights/caller.js";
 import { AsyncQueue } from "../../os/async-queue.js";
 import type { Environment } from "../../os/environment.js";
+import { ignoreErrors } from "../../os/ignore-errors.js";
 import { loadVerb } from "../../verbs/catalog/index.js";
 import { type Invocation, invoke } from "../../verbs/catalog/invoke.js";
 import type { VerbName } from "../../verbs/catalog/table.js";
@@ -14,11 +17,16 @@ import type { NamedVerb } from "../../verbs/shared/verb.js";
 import type { Relayed } from "../channel/relay.js";
 import type { Stream, ZodSchema } from "./api.js";
 import { SdkError } from "./error.js";
-import type { Client, Input } from "./handles.js";
-import { enrich } from "./results.js";
+import { type Client, enrich, type Input } from "./handles.js";
 import { borrowRuntime } from "./runtimes.js";
-import { currentScopes } from "./scope.js";
 import { isZodSchema, toJsonSchema } from "./zod.js";
+
+/** The paths of the enclosing scopes, outermost first, as they were given. */
+const enclosing = new AsyncLocalStorage<string[]>();
+
+export function scope<Result>(path: string, work: () => Result): Result {
+  return enclosing.run([...(enclosing.getStore() ?? []), path.replaceAll("{rand}", randomSuffix)], work);
+}
 
 interface Extras {
   emit?: Invocation["emit"];
@@ -31,7 +39,7 @@ interface Extras {
 /** Runs a verb in this process. It gives the envelope's result, or throws its error. */
 export async function callVerb(client: Client, name: VerbName, given: Input, extras: Extras): Promise<unknown> {
   const surroundings = surroundingsNow(client);
-  const scopes = currentScopes();
+  const scopes = enclosing.getStore() ?? [];
   const verb = await loadVerb(name);
   const { signal, schema, input } = await prepareInput(verb, given).catch((thrown: unknown) => {
     throw SdkError.from(thrown);
@@ -66,24 +74,16 @@ export async function callVerb(client: Client, name: VerbName, given: Input, ext
 /** Copies the environment and the directory before the first await, since the program may change them afterwards. */
 function surroundingsNow({ env, cwd }: Client): Pick<Invocation, "env" | "cwd"> {
   const variables = Object.entries({ ...process.env, ...env }).filter(([, value]) => value !== undefined);
-  const directory = directoryOrNull(cwd ?? ".");
+  const directory = ignoreErrors(() => resolve(cwd ?? "."));
   return {
     env: Object.fromEntries(variables) as Environment,
     cwd() {
-      if (directory !== null) return directory;
+      if (directory !== undefined) return directory;
       throw new OrcrError("invalid_input", "The current directory has been deleted.", {
         hint: "Name one that exists: createOrcr({ cwd }).",
       });
     },
   };
-}
-
-function directoryOrNull(path: string): string | null {
-  try {
-    return resolve(path);
-  } catch {
-    return null;
-  }
 }
 
 /** Takes out the options that only the SDK has, converts a zod schema, and wraps a lone value where a list is expected. */

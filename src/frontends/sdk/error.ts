@@ -1,27 +1,12 @@
 import { type Envelope, errorEnvelope } from "../../contract/envelope.js";
-import { type ErrorCode, exitCodeOf, type Failure, toFailure } from "../../contract/errors.js";
+import { exitCodeOf, type Failure, toFailure } from "../../contract/errors.js";
 
-/** A failed envelope, thrown. Users know it as `OrcrError`. */
-export class SdkError extends Error implements Failure {
-  readonly code: ErrorCode;
-  readonly hint: string | null;
-  readonly retryable: boolean;
-  readonly details: Record<string, unknown>;
-  readonly exitCode: number;
-  readonly kind: string;
-  readonly result: unknown;
-  readonly warnings: string[];
-
+/** A failed envelope, thrown. Users know it as `OrcrError`, whose fields api.ts declares. */
+export class SdkError extends Error {
   constructor(error: Failure, { kind, result, warnings }: Envelope, options?: ErrorOptions) {
-    super(error.message, options);
-    this.code = error.code;
-    this.hint = error.hint;
-    this.retryable = error.retryable;
-    this.details = error.details;
-    this.exitCode = exitCodeOf(error);
-    this.kind = kind;
-    this.result = result;
-    this.warnings = warnings;
+    const { message, ...fields } = error;
+    super(message, options);
+    Object.assign(this, fields, { exitCode: exitCodeOf(error), kind, result, warnings });
     // An uncaught error is printed with its fields, and a whole turn would bury the message and the hint.
     Object.defineProperty(this, "result", { enumerable: false });
   }

@@ -1,9 +1,8 @@
 import type * as Api from "./api.js";
-import { callVerb, streamVerb } from "./call.js";
+import { callVerb, scope, streamVerb } from "./call.js";
 import { SdkError } from "./error.js";
 import { METHODS } from "./generated-methods.js";
 import type { Client } from "./handles.js";
-import { scope } from "./scope.js";
 
 const REMEMBERED_WARNINGS = 1000;
 

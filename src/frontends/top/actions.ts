@@ -1,15 +1,13 @@
 import { type Failure, toFailure } from "../../contract/errors.js";
 import { attach } from "../../services/attach/index.js";
 import type { Entry } from "../../services/tree/entries.js";
-import type { Piece } from "../../services/tree/format.js";
-import { plural } from "../../services/tree/format.js";
+import { type Piece, plural } from "../../services/tree/format.js";
 import { entriesBelow } from "../../services/tree/rows.js";
 import { loadVerb } from "../../verbs/catalog/index.js";
 import { invoke } from "../../verbs/catalog/invoke.js";
 import type { VerbName } from "../../verbs/catalog/table.js";
-import { approvalDialog } from "./dialogs/approval.js";
-import { QuestionsDialog } from "./dialogs/questions.js";
-import { confirmDialog, messageDialog } from "./dialogs/simple.js";
+import { approvalDialog, QuestionsDialog } from "./dialogs/answer.js";
+import { confirmDialog, messageDialog } from "./dialogs/dialog.js";
 import type { View } from "./state/view.js";
 import type { Screen } from "./terminal/screen.js";
 

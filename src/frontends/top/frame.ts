@@ -2,11 +2,10 @@ import type { Line } from "../../services/tree/format.js";
 import type { Row } from "../../services/tree/rows.js";
 import { Table, tally, totalCost } from "../../services/tree/table.js";
 import { nothingToShow } from "../../services/tree/text.js";
-import { detailsPanel } from "./panels/details.js";
-import { factsOf } from "./panels/facts.js";
-import { footer } from "./panels/footer.js";
+import { detailsPanel } from "./details.js";
+import type { Hint } from "./dialogs/dialog.js";
 import type { View } from "./state/view.js";
-import type { Painter } from "./terminal/paint.js";
+import { type Painter, wrap } from "./terminal/paint.js";
 
 /** The columns after the path need this much, which leaves a few words of activity. */
 const BESIDE_PATH = 52;
@@ -15,6 +14,7 @@ const MIN_PATH_WIDTH = 20;
 const HEAD_HEIGHT = 3;
 const ROWS_ABOVE_DIALOG = 2;
 const MAX_DETAILS_HEIGHT = 18;
+const MAX_NOTICE_LINES = 3;
 const RELATION_MARKS = { parent: "↑", child: "↓" };
 
 /** The screen's lines at some time. Only the ages depend on it: all else is worked out once, beforehand. */
@@ -65,10 +65,48 @@ function panel({ dialog, showsDetails, outline, call }: View, painter: Painter, 
   if (!showsDetails || !row) return () => [];
   // The height is the same for every row, so that the tree doesn't move with the selection.
   const height = Math.min(Math.floor(room / 2), MAX_DETAILS_HEIGHT);
-  const details = detailsPanel(painter, height, row.path, factsOf(call.runtime, row));
+  const details = detailsPanel(call.runtime, row, painter, height);
   return (now) => fill(details(now), height);
 }
 
 function fill(lines: string[], height: number): string[] {
   return Array.from({ length: height }, (_, at) => lines[at] ?? "");
+}
+
+/** What came of the last action, or else some keys and the selection's place in the tree. */
+function footer(view: View, painter: Painter): string[] {
+  const { notice, outline } = view;
+  if (notice) {
+    const [text, style] = notice;
+    return wrap(text, painter.width - 2, MAX_NOTICE_LINES).map((line) => painter.line([[` ${line}`, style]]));
+  }
+  const keys = hints(view).flatMap(
+    ([key, what]): Line => [
+      [` ${key} `, "bold"],
+      [`${what} `, "dim"],
+    ],
+  );
+  const place = outline.selected ? `${outline.position}/${outline.visible.length} ` : "";
+  return [painter.spread(keys, [[place, "dim"]])];
+}
+
+/** The keys that are of most use just now. */
+function hints({ dialog, outline }: View): Hint[] {
+  if (dialog) return [...(dialog.obsolete?.() ? [] : dialog.hints()), ["esc", "close"]];
+  const entry = outline.selected?.entry;
+  const offered: [applies: unknown, ...Hint][] = [
+    [outline.selected, "enter", "details"],
+    [entry?.phase === "blocked", "a", "answer"],
+    [entry?.phase !== "blocked" && outline.entries.some(({ phase }) => phase === "blocked"), "n", "next question"],
+    [!entry && outline.selected, "space", "fold"],
+    [entry?.kind === "agent" && entry.live, "s", "send"],
+    [entry?.kind === "agent" && entry.live && entry.phase !== "blocked", "o", "attach"],
+    [entry?.status === "running" || entry?.status === "active", "i", "pause"],
+    [entry?.status === "paused" || (entry?.kind === "run" && entry.phase === "failed"), "r", "resume"],
+    [entry?.live && entry.kind !== "loop", "x", "kill"],
+    [true, "/", "filter"],
+    [true, "?", "keys"],
+    [true, "q", "quit"],
+  ];
+  return offered.flatMap(([applies, ...hint]) => (applies ? [hint] : []));
 }

@@ -1,6 +1,5 @@
 import type { Actions } from "./actions.js";
-import type { Hint } from "./dialogs/dialog.js";
-import { filterDialog, helpDialog } from "./dialogs/simple.js";
+import { filterDialog, type Hint, helpDialog } from "./dialogs/dialog.js";
 import type { View } from "./state/view.js";
 import type { Key } from "./terminal/screen.js";
 

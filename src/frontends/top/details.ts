@@ -1,25 +1,57 @@
 import { stripVTControlCharacters } from "node:util";
-import type { Failure } from "../../../contract/errors.js";
-import type { AgentEvent } from "../../../contract/event.js";
-import type { Blocked } from "../../../contract/session.js";
-import { endOfLog } from "../../../services/runs/log.js";
-import { loopView, runView } from "../../../services/runs/views.js";
-import type { Runtime } from "../../../services/runtime/runtime.js";
-import { clockTime, commandLine, type Line, plainText, plural, type Style } from "../../../services/tree/format.js";
-import { entriesBelow, type Row } from "../../../services/tree/rows.js";
-import { tally, totalCost } from "../../../services/tree/table.js";
-import { agentView } from "../../../services/views/agents.js";
-import type { AgentRow } from "../../../store/agents.js";
-import type { LoopRow } from "../../../store/loops.js";
-import type { RunRow } from "../../../store/runs.js";
+import type { Failure } from "../../contract/errors.js";
+import type { AgentEvent } from "../../contract/event.js";
+import type { Blocked } from "../../contract/session.js";
+import { endOfLog } from "../../services/runs/log.js";
+import { loopView, runView } from "../../services/runs/views.js";
+import type { Runtime } from "../../services/runtime/runtime.js";
+import { age, clockTime, commandLine, type Line, plainText, plural, type Style } from "../../services/tree/format.js";
+import { entriesBelow, type Row } from "../../services/tree/rows.js";
+import { tally, totalCost } from "../../services/tree/table.js";
+import { agentView } from "../../services/views/agents.js";
+import type { AgentRow } from "../../store/agents.js";
+import type { LoopRow } from "../../store/loops.js";
+import type { RunRow } from "../../store/runs.js";
+import { type Painter, wrap } from "./terminal/paint.js";
 
+const LABEL_WIDTH = 11;
+const MAX_LINES_A_FACT = 4;
+const MIN_TAIL = 3;
 const EVENTS_READ = 100;
 const OUTPUT_BYTES = 8000;
+
+/** Each fact gets a line, then more as room allows. The end of the tail fills the rest. */
+export function detailsPanel(runtime: Runtime, row: Row, painter: Painter, height: number): (now: number) => string[] {
+  const { note, facts, tail } = factsOf(runtime, row);
+  const known = facts.filter(([, text]) => text?.trim());
+  const [tailLabel, recent] = tail ?? ["", []];
+  let spare = height - 1 - known.length - Math.min(recent.length, MIN_TAIL);
+  const stated = known.flatMap(([label, text, style]) => {
+    const lines = wrap(text ?? "", painter.width - LABEL_WIDTH - 1, Math.min(Math.max(spare, 0) + 1, MAX_LINES_A_FACT));
+    spare -= lines.length - 1;
+    return labelled(
+      label,
+      lines.map((line): Line => [[line, style]]),
+    );
+  });
+  const head = [painter.rule(row.path, note), ...stated.map((line) => painter.line(line))];
+  const latest = recent.slice(Math.max(recent.length - (height - head.length), 0));
+  return (now) => {
+    const lines = latest.map(
+      ({ at, line }): Line => (at === null ? line : [[age(now - at).padEnd(4), "dim"], ...line]),
+    );
+    return [...head, ...labelled(tailLabel, lines).map((line) => painter.line(line))];
+  };
+}
+
+function labelled(label: string, lines: Line[]): Line[] {
+  return lines.map((line, at) => [[` ${at === 0 ? label : ""}`.padEnd(LABEL_WIDTH), "dim"], ...line]);
+}
 
 /** Left out if it has no text. */
 type Fact = [label: string, text: string | null | undefined, style?: Style];
 
-export interface Facts {
+interface Facts {
   note: string;
   /** The most pressing first. */
   facts: Fact[];
@@ -28,7 +60,7 @@ export interface Facts {
 }
 
 /** What the details panel shows for a row. */
-export function factsOf(runtime: Runtime, row: Row): Facts {
+function factsOf(runtime: Runtime, row: Row): Facts {
   const { agents, runs, loops } = runtime.store;
   const [agent, run, loop] = [agents.find(row.key), runs.find(row.key), loops.find(row.key)];
   if (agent) return agentFacts(runtime, agent);
@@ -116,7 +148,7 @@ function question({ message, questions }: Blocked): string {
 }
 
 /** An event in a few words. Null for bookkeeping, which would crowd out what the agent did. */
-export function describeEvent({ type, data }: AgentEvent, cwd: string): Line | null {
+function describeEvent({ type, data }: AgentEvent, cwd: string): Line | null {
   switch (type) {
     case "turn":
       return [["prompt ", "blue"], [data.task]];
