@@ -100,7 +100,7 @@ export function recipeOf(serverName: string, written: AddedServer, env: Environm
 export function followRecipe(
   { template, literals, file, envFile }: McpRecipe,
   env: Environment,
-  configs: Record<string, string>,
+  configs: Record<string, string> = {},
 ): AddedServer | { unset: string[] } {
   // Only the very same text is taken from the file, so an agent gains nothing by having edited it.
   const sources = [JSON.stringify(env), configs[file ?? ""], configs[envFile ?? ""]].join("");

@@ -134,7 +134,8 @@ export class Database {
     return statement;
   }
 
-  private guard<Result>(work: () => Result): Result {
+  /** Turns a fault of the machine in `work` into `store_unavailable`. */
+  guard<Result>(work: () => Result): Result {
     try {
       return work();
     } catch (thrown) {

@@ -75,7 +75,7 @@ describe.each(ROWS)("%s", (name, { flag, from, rules }) => {
       );
     };
     const childOf = ({ id }, request = {}) =>
-      rig.draft(request, { ...rig.root, caller: identifyCaller(rig.runtime.store, id, () => {}) });
+      rig.draft(request, { ...rig.root, caller: identifyCaller(rig.runtime.store, id) });
     configure();
     return { ...rig, reset: rig.configure, configure, create, childOf, capabilities };
   }

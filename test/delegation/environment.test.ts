@@ -8,7 +8,7 @@ test("a call that is refused halfway leaves no environment or data behind, and c
   const { id } = await idle(world, "team/1", "--env WHO=first");
   await world.fails("path_in_use", "fanout --path team --items - {item}", { input: "a\nb\n" });
   await world.fails("not_found", "agent resume team/1 --env WHO=second --work-item 7 hi");
-  expect([readdirSync(`${world.orcrHome}/env`), readdirSync(`${world.orcrHome}/data/team/0`)]).toEqual([[id], []]);
+  expect([readdirSync(`${world.orcrHome}/env`), readdirSync(`${world.orcrHome}/data/team`)]).toEqual([[id], ["1"]]);
   expect((await world.ok("agent resume team/1", "@sh echo $WHO")).text).toBe("first");
 });
 

@@ -127,18 +127,45 @@ test("an agent goes on after an upgrade has moved its provider's program", async
   expect(await world.ok("agent resume a", "@say two", { env })).toMatchObject({ text: "two", continuity: "verified" });
 });
 
-test("a kill that dies before it commits leaves the agent its environment", async () => {
+test("a verb that dies right after its commit has still handed over its environment, or had it deleted", async () => {
   const world = await createWorld();
   await world.ok("agent ask --name a --gc never --env FRUIT=plum hello");
   const prelude = `const fs = require("node:fs");
-    for (const name of process.argv[3] === "kill" && process.argv[4] === "a" ? ["rmSync", "renameSync"] : []) {
+    for (const name of process.env.DIE ? ["rmSync", "renameSync"] : []) {
       const act = fs[name];
-      fs[name] = (path, more) => (act(path, more), path.includes("/env/") && process.kill(process.pid, "SIGKILL"));
+      fs[name] = (...args) => (/\\/env\\/[0-9a-f-]{36}$/.test(args[name === "rmSync" ? 0 : 1]) && process.kill(process.pid, "SIGKILL"), act(...args));
     }`;
   installTampered(world, { prelude });
-  expect(await world.start("agent kill a").done).toMatchObject({ signal: "SIGKILL" });
+  const dies = async (...command) =>
+    expect(await world.start(...command, { env: { DIE: "1" } }).done).toMatchObject({ signal: "SIGKILL" });
+  await dies("agent resume a --env FRUIT=pear", "@sh echo $FRUIT");
+  expect((await world.ok("agent wait a")).turns[0].text).toBe("pear");
+  await dies("agent kill a");
   await world.ok("tick");
-  expect((await world.ok("agent resume a", "@sh echo $FRUIT")).text).toBe("plum");
-  await world.ok("agent kill /a");
   expect(readdirSync(`${world.orcrHome}/env`)).toEqual([]);
+});
+
+test("a commit that fails leaves no secret behind, and replaces none", async () => {
+  const world = await createWorld();
+  const { agent } = await world.ok("agent ask --name a --gc never --env FRUIT=plum hello");
+  // A deferred reference is checked only by the COMMIT.
+  editStore(
+    world,
+    `CREATE TABLE trap (id TEXT REFERENCES nodes (id) DEFERRABLE INITIALLY DEFERRED);
+    CREATE TRIGGER trap AFTER INSERT ON turns BEGIN INSERT INTO trap VALUES ('no one'); END`,
+  );
+  await world.fails("internal", "agent run --env FRUIT=fig hello");
+  await world.fails("internal", "agent resume a --env FRUIT=pear hello");
+  expect(readdirSync(`${world.orcrHome}/env`)).toEqual([agent.id]);
+  editStore(world, "DROP TRIGGER trap");
+  expect((await world.ok("agent resume a", "@sh echo $FRUIT")).text).toBe("plum");
+});
+
+test("a data folder that can't be made refuses an agent and a loop", async () => {
+  const world = await createWorld();
+  await world.ok("tick");
+  await world.sh("touch ../.orcr/data");
+  await world.fails("store_unavailable", "agent run hello");
+  await world.fails("store_unavailable", "loop create l @daily -- true");
+  expect([(await world.ok("agent ls --all")).agents, (await world.ok("loop ls")).loops]).toEqual([[], []]);
 });

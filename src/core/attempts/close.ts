@@ -1,5 +1,5 @@
 import type { StoppedProcess } from "../../contract/turn.js";
-import { withCrashFile } from "../secrets/redaction.js";
+import { redact, withCrashFile } from "../secrets/redaction.js";
 import { lostFailure } from "../transaction/failures.js";
 import type { Tx } from "../transaction/tx.js";
 import { openAttempt, releaseAttempt } from "../turns/attempts.js";
@@ -29,9 +29,11 @@ export function closeAttempt(tx: Tx, { attemptId, stopped, kept, stack = null }:
   // The runner and a sweep, or two sweeps, may both report it.
   if (!attempt || attempt.closed_at !== null) return;
   const { agent_id } = attempt;
+  // Before the agent may end, which deletes its secrets.
+  const redacted = redact(tx, agent_id, stopped).value;
   abandonAttempt(tx, attemptId, "Its runner died", stack);
   for (const id of kept) tx.store.kept.insert({ id, agent_id }, "REPLACE");
-  listStopped(tx, attempt.turn_id, stopped);
+  listStopped(tx, attempt.turn_id, redacted);
   attempts.update(attempt, { closed_at: tx.now });
   tx.effects.push({ type: "RemoveLock", token: attemptId }, { type: "RemoveStderr", token: attemptId });
   const turn = turns.openOf(agent_id);

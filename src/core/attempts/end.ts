@@ -40,13 +40,15 @@ const MODE_PROMPT = "Your permissions were changed, which interrupted you. Go on
 export function endAttempt(tx: Tx, end: AttemptEnd & { attemptId: string; tools: Tools }): void {
   const rows = claimedRows(tx.store, end.attemptId);
   if (!rows) return;
+  // Before the agent may end, which deletes its secrets.
+  const { running, dead } = redact(tx, rows.agent.id, end.tools).value;
   if (end.type === "ProviderAnswered") takeAnswer(tx, rows, end.text, end.verdict);
   if (end.type === "ProviderBlocked") takeBlock(tx, rows, end.blocked, end.text);
   if (end.type === "ProviderFailed") takeFailure(tx, rows, end.failure, end.reported);
   if (end.type === "ProviderStopped") takeStop(tx, rows, end.toRestart, end.acknowledged);
   if (end.type === "DeadlinePassed") passDeadline(tx, rows, end.deadline);
   if (end.type === "AttemptFailed") settleTurn(tx, rows.turn, "Failed", { error: end.error });
-  const { running, dead } = end.tools;
+
   listStopped(tx, rows.turn.id, fateOfTools(tx.store, rows.turn.id) === "stopped" ? [...dead, ...running] : dead);
 }
 

@@ -31,12 +31,12 @@ export function fateOfTools({ agents, turns }: StoreReader, turnId: number): "st
   return agent?.ended_at === null && turn?.origin === "person" && turn.status !== "interrupted" ? "left" : "stopped";
 }
 
-/** Adds to the turn's `stopped_processes`. Once the turn has ended, an empty list says that there were none. */
+/** Adds redacted processes to the turn's `stopped_processes`. Once the turn has ended, an empty list says that there were none. */
 export function listStopped(tx: Tx, turnId: number, stopped: StoppedProcess[]): void {
   const turn = tx.store.turns.get(turnId);
   const known = turn.stopped_processes ?? [];
-  const unknown = without(known, stopped);
-  const processes = toShow(tx, turn.agent_id, unknown.slice(0, LIMITS.stopped_processes - known.length));
+  const unknown = newAmong(known, stopped);
+  const processes = unknown.slice(0, LIMITS.stopped_processes - known.length);
   if (processes.length > 0) log(tx, turn, { type: "stopped", data: { processes } });
   if (processes.length > 0 || turn.ended_at !== null)
     tx.store.turns.update(turn, { stopped_processes: [...known, ...processes] });
@@ -53,15 +53,13 @@ export function logStopped(
   const logged = events
     .latestOf(agent_id, RECENT)
     .flatMap((entry) => (entry.type === "stopped" ? entry.data.processes : []));
-  const processes = agents.find(agent_id) ? toShow(tx, agent_id, without(logged, stopped)) : [];
+  const processes = agents.find(agent_id) ? newAmong(logged, redact(tx, agent_id, stopped).value) : [];
   if (processes.length > 0) logForAgent(tx, agent_id, { type: "stopped", data: { processes } });
 }
 
-function without(known: StoppedProcess[], processes: StoppedProcess[]): StoppedProcess[] {
-  return processes.filter(({ pid }) => !known.some((one) => one.pid === pid));
-}
-
-function toShow(tx: Tx, agentId: string, processes: StoppedProcess[]): StoppedProcess[] {
-  if (processes.length === 0) return [];
-  return redact(tx, agentId, processes).value.map(({ pid, command }) => ({ pid, command: clip(command) }));
+/** The new ones, cut to the length that is stored. */
+function newAmong(known: StoppedProcess[], processes: StoppedProcess[]): StoppedProcess[] {
+  return processes
+    .filter(({ pid }) => !known.some((one) => one.pid === pid))
+    .map(({ pid, command }) => ({ pid, command: clip(command) }));
 }

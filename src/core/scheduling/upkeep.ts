@@ -1,6 +1,6 @@
 import type { ConfigFile } from "../../config/schema.js";
 import type { StoreReader } from "../../store/store.js";
-import { replaceDeadExporters } from "../tracing/exports.js";
+import { leased, replaceDeadExporters } from "../tracing/exports.js";
 import type { Tx, View } from "../transaction/tx.js";
 import { ROOT_MAIL_MS } from "../turns/mailbox.js";
 import { nextAdmission } from "./admission.js";
@@ -40,10 +40,11 @@ export function tidyUp(tx: Tx, { files, stderr }: { files: string[]; stderr: str
 }
 
 /** Whether the node, loop or collector that has this file in the vault is still in use. */
-export function isNeeded({ loops, nodes, spans }: StoreReader, name: string): boolean {
+export function isNeeded(store: StoreReader, name: string): boolean {
+  const { loops, nodes, spans } = store;
   const [folder, id = ""] = name.split("/");
   if (folder === "loops") return (loops.find(id)?.status ?? "ended") !== "ended";
-  return folder === "collectors" ? spans.anyFor(id) : nodes.find(name)?.ended_at === null;
+  return folder === "collectors" ? spans.anyFor(id) || leased(store).includes(id) : nodes.find(name)?.ended_at === null;
 }
 
 export function saveConfig({ store }: Tx, { config }: { config: ConfigFile }): void {

@@ -1,6 +1,7 @@
 import { telemetryVariables } from "../../config/collector.js";
 import { type Environment, filterEnvironment } from "../../os/environment.js";
 import type { SpanRow } from "../../store/spans.js";
+import type { StoreReader } from "../../store/store.js";
 import { log, type Tx } from "../transaction/tx.js";
 
 // A span may be sent after its agent's environment file has gone, and a collector's headers are secrets. So each
@@ -20,14 +21,16 @@ export function collectorFile(id: string): string {
 export function saveCollector({ store, newId }: Tx, env: Environment): string {
   const settings = { ...telemetryVariables(env), ...filterEnvironment(env, (name) => name === "NODE_EXTRA_CA_CERTS") };
   const content = JSON.stringify(Object.fromEntries(Object.entries(settings).sort()));
-  const known = store.spans.collectors().find((id) => store.vault.read(collectorFile(id)) === content);
+  const known = [...store.spans.collectors(), ...leased(store)].find(
+    (id) => store.vault.read(collectorFile(id)) === content,
+  );
   const id = known ?? newId();
   if (!known) store.vault.write(collectorFile(id), content);
   return id;
 }
 
 export function requestExport(tx: Tx, collector: string): void {
-  if (tx.store.schedule.dueTimers(tx.now + LEASE_MS).includes(LEASE + collector)) return;
+  if (leased(tx.store).includes(collector)) return;
   tx.store.schedule.setTimer(LEASE + collector, tx.now + LEASE_MS);
   tx.effects.push({ type: "StartExporter", collector });
 }
@@ -47,9 +50,8 @@ export function endExportIfIdle({ store }: Tx, { collector }: { collector: strin
 }
 
 export function replaceDeadExporters(tx: Tx): void {
-  for (const timer of tx.store.schedule.dueTimers(tx.now).filter((id) => id.startsWith(LEASE))) {
-    const collector = timer.slice(LEASE.length);
-    tx.store.schedule.setTimer(timer, null);
+  for (const collector of leased(tx.store, tx.now)) {
+    tx.store.schedule.setTimer(LEASE + collector, null);
     if (!endExportIfIdle(tx, { collector })) requestExport(tx, collector);
   }
 }
@@ -58,4 +60,9 @@ export function logLostSpans(tx: Tx, { spans, reason }: { spans: SpanRow[]; reas
   const message = `The collector did not get all the spans of this turn: ${reason}.`;
   for (const turn of spans.flatMap(({ turn_id }) => tx.store.turns.find(turn_id) ?? []))
     log(tx, turn, { type: "notice", data: { message } });
+}
+
+/** The collectors that have an exporter. Given a time, those whose lease has ended by then. */
+export function leased({ schedule }: StoreReader, by = Number.MAX_SAFE_INTEGER): string[] {
+  return schedule.dueTimers(by).flatMap((timer) => (timer.startsWith(LEASE) ? timer.slice(LEASE.length) : []));
 }

@@ -40,16 +40,16 @@ export function isOverdue({ row }: Work, now: number): boolean {
   return Math.abs(now - (row.launched_at ?? 0)) > START_MS * row.launches;
 }
 
-/** When a worker that is still there counts as stuck, and is killed. */
-export function stuckAt(store: StoreReader, { kind, row }: Work): number {
+/** Whether a worker that is still there should have left a while ago. It is then killed. */
+export function isStuck(store: StoreReader, { kind, row }: Work, now: number): boolean {
   if (kind === "supervisor") {
-    if (row.status === "running") return Number.POSITIVE_INFINITY;
     // While the backlog moves, a run with many agents is still winding down.
-    return Math.max(row.launched_at ?? 0, row.stopped_at ?? 0, store.meta.get("drained_at") ?? 0) + OVERSTAY_MS[kind];
+    const times = [row.launched_at, row.stopped_at, store.meta.get("drained_at")];
+    return row.status !== "running" && times.every((time) => Math.abs(now - (time ?? 0)) > OVERSTAY_MS[kind]);
   }
   const turn = store.turns.find(row.turn_id);
   const times = [row.released_at, turn?.deadline_at, turn && unheardInterrupts(store, turn)[0]?.created_at];
-  return Math.min(...times.map((time) => time ?? Number.POSITIVE_INFINITY)) + OVERSTAY_MS[kind];
+  return times.some((time) => now >= (time ?? now) + OVERSTAY_MS[kind]);
 }
 
 /** Gives the work to this process. False if another has it, or it is no longer wanted, so a late worker does no harm. */
@@ -65,7 +65,9 @@ export function replaceMissing(tx: Tx, { seen, stack }: { seen: Work; stack: str
   const work = stillAsSeen(tx, seen);
   if (!work) return;
   if (stack !== null) tx.effects.push({ type: "RemoveStderr", token: work.token });
-  if (stack === null && work.row.launches < MAX_STARTS) restart(tx, work);
+  // A halted run's stack may be its last supervisor's, and its processes must be stopped in any case.
+  const worthTrying = stack === null || (work.kind === "supervisor" && work.row.status !== "running");
+  if (worthTrying && work.row.launches < MAX_STARTS) restart(tx, work);
   else if (work.kind === "runner") abandonAttempt(tx, work.token, "No runner would start", stack);
   else abandonExecution(tx, work.row, stack);
 }

@@ -11,7 +11,7 @@ import { traceEnvironment } from "../../core/tracing/spans.js";
 import { ownerOf } from "../../core/turns/worktree.js";
 import { withoutGitLocation } from "../../git/git.js";
 import type { Environment } from "../../os/environment.js";
-import { makePrivateDirectory, realPathOf } from "../../os/files.js";
+import { realPathOf } from "../../os/files.js";
 import { minimalEnvironment, ownProgram } from "../../os/programs.js";
 import { ownTmux } from "../../os/shared-tmux.js";
 import { getProvider, keptCommand } from "../../providers/registry.js";
@@ -23,6 +23,7 @@ import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";
 import { boundsOf } from "../bounds/bounds.js";
 import type { Runtime } from "../runtime/runtime.js";
+import { makeHomeDirectory } from "../runtime/runtime.js";
 import { enterWorktree } from "../worktrees/use.js";
 
 /** The same as `launchFor`, once the agent's worktree is checked out: its bounds depend on what is in there. */
@@ -39,7 +40,7 @@ export function launchFor(runtime: Runtime, agent: AgentRow, turn: Pick<TurnRow,
   requireSameFolders(agent);
   const { saved, identity, env } = environmentsOf(runtime, agent, loadEnvironment(runtime.store, agent.id), token);
   const command = keptCommand(agent.provider, settings.command, config, saved);
-  const dataDir = makePrivateDirectory(home.dataDir(agent));
+  const dataDir = makeHomeDirectory(runtime, home.dataDir(agent));
   const bounds = boundsOf(runtime, agent, { command, cwd: settings.cwd, env: saved });
   const hasOwnTmux =
     settings.permissions === "bypass" && !("TMUX_TMPDIR" in explicitVariables(runtime.store, agent.id));

@@ -1,12 +1,12 @@
 import { requireUnconfined } from "../../core/rights/rights.js";
 import type { LoopChange, NewLoop } from "../../core/runs/loops.js";
-import { makePrivateDirectory } from "../../os/files.js";
 import type { LoopRow } from "../../store/loops.js";
 import type { RunRow } from "../../store/runs.js";
 import type { Call } from "../runtime/call.js";
 import { environmentToPass } from "../runtime/caller-environment.js";
 import { dispatch } from "../runtime/dispatch.js";
 import type { Runtime } from "../runtime/runtime.js";
+import { makeHomeDirectory } from "../runtime/runtime.js";
 import { resolveLoop } from "./targets.js";
 import { loopDataDir } from "./views.js";
 
@@ -14,9 +14,8 @@ import { loopDataDir } from "./views.js";
 
 export function addLoop(call: Call, loop: NewLoop): LoopRow {
   const { runtime, caller } = call;
-  const created = dispatch(runtime, { type: "LoopCreated", caller, loop, environment: environmentToPass(call, {}) });
-  makePrivateDirectory(loopDataDir(runtime.home, created));
-  return created;
+  makeHomeDirectory(runtime, loopDataDir(runtime.home, loop));
+  return dispatch(runtime, { type: "LoopCreated", caller, loop, environment: environmentToPass(call, {}) });
 }
 
 /** Resuming skips the cron times that passed during the pause. A `--once-at` time that has passed still fires. */

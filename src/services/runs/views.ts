@@ -84,6 +84,6 @@ export function loopView(runtime: Runtime, loop: LoopRow): Loop {
   };
 }
 
-export function loopDataDir(home: Home, { name }: LoopRow): string {
+export function loopDataDir(home: Home, { name }: { name: string }): string {
   return home.path("data", name);
 }

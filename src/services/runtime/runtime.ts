@@ -2,6 +2,7 @@ import type { Config } from "../../config/defaults.js";
 import { OrcrError } from "../../contract/errors.js";
 import { configOf, type View } from "../../core/transaction/tx.js";
 import type { Environment } from "../../os/environment.js";
+import { makePrivateDirectory } from "../../os/files.js";
 import { Home } from "../../os/home.js";
 import { minimalEnvironment } from "../../os/programs.js";
 import { getProvider, isSandboxed } from "../../providers/registry.js";
@@ -54,4 +55,9 @@ export function writable(runtime: Runtime): Store {
 /** Keeps all other writers out meanwhile, so that what `work` reads of the store stays true. */
 export function withWriteLock<Result>(runtime: Runtime, work: () => Result): Result {
   return writable(runtime).db.write(work);
+}
+
+/** Makes a folder in ORCR_HOME, or fails as the store would if that is not writable. */
+export function makeHomeDirectory({ store }: Runtime, path: string): string {
+  return store.db.guard(() => makePrivateDirectory(path));
 }

@@ -22,6 +22,7 @@ import type { AgentRow } from "../../store/agents.js";
 import type { Call } from "../runtime/call.js";
 import { inheritedMcpServers } from "../runtime/caller-environment.js";
 import type { Runtime } from "../runtime/runtime.js";
+import { makeHomeDirectory } from "../runtime/runtime.js";
 
 const STEM_CHARS = SEGMENT_CHARS - "_".length - RANDOM_CHARS;
 
@@ -65,6 +66,8 @@ export function draftAgent(
     requireSettingsSupported(runtime, resolved);
     if (isBudgeted(caller, request, resolved.budgetUsd)) requirePrice(runtime, resolved);
   }
+  // Its own directory is made after the commit, when it is too late to refuse.
+  makeHomeDirectory(runtime, runtime.home.path("data"));
   const template = pathTemplate(caller, request, resolved.provider);
   return {
     ...resolved,

@@ -49,7 +49,7 @@ export async function prepareOrders(
     key?.runId === null && request.options.check !== null ? { key, request, environment } : [],
   );
   const misses = replays.length > 0 ? await (await import("./recheck.js")).recheck(call, replays, concurrency) : null;
-  if (misses?.size) call.warn("A turn that the key stood for no longer passed its check, so it was started again.");
+  if (misses?.size) call.warn("A turn that the key stood for no longer passed its check, so it can't be replayed.");
   return keyed.map(({ target, request, key }) => {
     const miss = (key && misses?.get(key)) ?? undefined;
     if ("agent" in target) return { assignee: target, request, key, miss };

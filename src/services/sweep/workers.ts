@@ -1,5 +1,5 @@
 import { deadlineOf } from "../../core/runs/execution.js";
-import { findWork, isOverdue, stuckAt, type Work } from "../../core/workers/workers.js";
+import { findWork, isOverdue, isStuck, type Work } from "../../core/workers/workers.js";
 import { readOwnFile } from "../../os/files.js";
 import { isLocked, wasTouchedWithin } from "../../os/lock.js";
 import { isInRole, killRole } from "../../os/process-family.js";
@@ -30,7 +30,7 @@ export async function checkWorker(runtime: Runtime, work: Work): Promise<void> {
   if (isLocked(home.lockFile(token))) {
     if (work.kind === "supervisor" && work.row.status === "running" && deadlineOf(work.row) <= now)
       dispatch(runtime, { type: "CommandEnded", token, end: { how: "overdue" } });
-    if (now < stuckAt(store, work) || wasTouchedWithin(home.lockFile(token), TOUCH_MS)) return;
+    if (!isStuck(store, work, now) || wasTouchedWithin(home.lockFile(token), TOUCH_MS)) return;
     killRole(row.pid, roleOf(work));
   }
   // It may have finished, and so freed its lock, since `work` was read.

@@ -1,5 +1,5 @@
 import { isNeeded } from "../../core/scheduling/upkeep.js";
-import { isDirectory, namesIn } from "../../os/files.js";
+import { namesIn } from "../../os/files.js";
 import { clearFreeLocks } from "../../os/lock.js";
 import type { RunRow } from "../../store/runs.js";
 import { DRAFTS } from "../../store/vault.js";
@@ -18,8 +18,8 @@ export async function tick(runtime: Runtime): Promise<RunRow[]> {
   const inVault = ["", "loops/", "collectors/"].flatMap((folder) =>
     namesIn(store.vault.folder.path(folder)).map((name) => folder + name),
   );
-  // Most are needed, and finding that out here keeps the transaction short.
-  const files = inVault.filter((name) => !isNeeded(store, name) && !isDirectory(store.vault.folder.path(name)));
+  // Most are needed, and finding that out here keeps the transaction short. Only a folder has no id in its name.
+  const files = inVault.filter((name) => /[0-9a-f-]{36}/.test(name) && !isNeeded(store, name));
   dispatch(runtime, { type: "Ticked", files, stderr: namesIn(home.stderrFile("")) });
   if (inVault.includes(DRAFTS)) store.vault.finishChanges();
   clearFreeLocks(home.path("locks"));

@@ -12,7 +12,7 @@ import { deadlineOf } from "../../../src/core/runs/execution.js";
 import { isAnythingDue } from "../../../src/core/scheduling/upkeep.js";
 import { PLAIN_TURN } from "../../../src/core/turns/open.js";
 import { workspaceOf } from "../../../src/core/turns/placement.js";
-import { allWork, isOverdue, stuckAt } from "../../../src/core/workers/workers.js";
+import { allWork, isOverdue, isStuck } from "../../../src/core/workers/workers.js";
 import { Machine } from "./machine.js";
 import { Runner } from "./runner.js";
 
@@ -349,7 +349,7 @@ export class Core extends Machine {
       }
       if (locks.has(token) && work.kind === "supervisor" && deadlineOf(work.row) <= now)
         this.dispatch({ type: "CommandEnded", token, end: { how: "overdue" } });
-      if (locks.has(token) && now < stuckAt(store, work)) continue;
+      if (locks.has(token) && !isStuck(store, work, now)) continue;
       locks.delete(token);
       if (work.kind === "supervisor") this.dispatch({ type: "SupervisorDied", seen: work, stack: null });
       else this.dispatch({ type: "RunnerGone", attemptId: token, stopped: [], kept: [] });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { allWork, isOverdue, stuckAt } from "../../../src/core/workers/workers.js";
+import { allWork, isOverdue } from "../../../src/core/workers/workers.js";
 import { Core, idOf } from "../support/core.js";
 import { effects, HOUR, MINUTE, working } from "../support/examples.js";
 import { Crash } from "../support/machine.js";
