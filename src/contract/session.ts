@@ -60,8 +60,8 @@ export type SessionEvent =
   /** Progress with nothing to record, such as a piece of a long reply. A retry or a heartbeat doesn't count. */
   | { type: "alive" }
   | { type: "message"; text: string }
-  /** The stall timeout is off until the call has its result, unless it runs a `subagent`, whose model may stall. */
-  | { type: "tool_call"; id: string; name: string; input: unknown; subagent?: boolean }
+  /** The stall timeout is off until the call has its result. */
+  | { type: "tool_call"; id: string; name: string; input: unknown }
   /** Whether any tool is running, in a subagent too. Once sent, it replaces the counting of open tool calls. */
   | { type: "busy"; busy: boolean }
   | { type: "tool_result"; id: string; isError: boolean; output: string }

@@ -14,6 +14,7 @@ import { gemini } from "./gemini/index.js";
 import { mock } from "./mock/index.js";
 import { opencode } from "./opencode/index.js";
 import type { Provider } from "./shared/provider.js";
+import type { Launch } from "./shared/session.js";
 
 /** With no provider named, the first of these that is installed is used. */
 export const BUILT_IN_PROVIDERS: Provider[] = [claude, codex, cursor, gemini, opencode];
@@ -73,6 +74,20 @@ export function notInstalled(provider: Provider, config: Config): OrcrError {
 export function keptCommand(name: string, kept: string[], config: Config, env: Environment): string[] {
   if (kept.filter(isAbsolute).every(existsSync)) return kept;
   return findCommand(getProvider(name, config), config, env) ?? kept;
+}
+
+/** Throws if the cwd or the program is gone. `spawn` would fail with the same ENOENT for both. */
+export function requireLaunchPaths(provider: Provider, { cwd, command: [program = ""] }: Launch): void {
+  if (!existsSync(cwd)) {
+    throw new OrcrError("agent_failed", `The agent's working directory ${cwd} is gone.`, {
+      hint: "Create it again, then resume the agent with --recover.",
+    });
+  }
+  if (!existsSync(program)) {
+    throw new OrcrError("integration_missing", `${provider.name} is no longer at ${program}.`, {
+      hint: provider.installHint,
+    });
+  }
 }
 
 export function isSandboxed(env: Environment): boolean {

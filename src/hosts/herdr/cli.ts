@@ -1,7 +1,5 @@
-import { z } from "zod/v3";
 import { OrcrError } from "../../contract/errors.js";
 import { type Environment, filterEnvironment } from "../../os/environment.js";
-import { parseJson } from "../../os/json.js";
 import { minimalEnvironment } from "../../os/programs.js";
 import type { AttachCommand, AttachOptions, DriverOptions, HostIntegration, PaneRef } from "../shared/driver.js";
 import { runHost, viewerEnvironment } from "../shared/program.js";
@@ -16,10 +14,6 @@ const STATES: Record<string, HostIntegration["state"]> = {
   "needs repair": "broken",
 };
 
-const sessionList = z.object({
-  sessions: z.array(z.object({ name: z.string(), running: z.boolean(), socket_path: z.string() })),
-});
-
 /** Always with `--session`: without it, herdr run from one of the user's panes acts on that pane's session. */
 export function herdrArguments(session: string, args: string[]): string[] {
   return ["--session", session, ...args];
@@ -33,12 +27,6 @@ export async function runHerdr(options: DriverOptions, args: string[]): Promise<
   throw new OrcrError("host_unavailable", `\`herdr ${args.join(" ")}\` failed: ${outcome.stderr.trim()}`, {
     hint: "orcr needs herdr 0.8.0 or later: see `herdr --version`, or use `--host headless`.",
   });
-}
-
-export async function listSessions(options: DriverOptions): Promise<z.infer<typeof sessionList>["sessions"]> {
-  const parsed = sessionList.safeParse(parseJson(await runHerdr(options, ["session", "list", "--json"])));
-  if (!parsed.success) throw unreadable("`session list`");
-  return parsed.data.sessions;
 }
 
 export async function listIntegrations(options: DriverOptions): Promise<Record<string, HostIntegration>> {

@@ -12,8 +12,9 @@ import {
   type PaneInput,
   type PaneRef,
   type PaneRequest,
+  pastable,
 } from "../shared/driver.js";
-import { paneCommand, pastable } from "../shared/pane-input.js";
+import { paneCommand } from "../shared/pane-input.js";
 import { attachCommand, listIntegrations, runHerdr } from "./cli.js";
 import { type Client, toPane } from "./client.js";
 import type { Params } from "./operations.js";

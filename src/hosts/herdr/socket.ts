@@ -75,11 +75,10 @@ function exchange({ session, socketPath, deadlineMs }: Endpoint, method: string,
     socket.write(line);
     onLines(socket, resolve);
     socket.on("error", (error) => {
-      if (!["ENOENT", "ECONNREFUSED"].includes(systemCode(error) ?? "")) reject(unanswered(messageOf(error)));
-      else
-        reject(
-          new NotRunning("host_unavailable", `The herdr session ${session} is not running.`, { hint: "Try again." }),
-        );
+      if (!["ENOENT", "ECONNREFUSED"].includes(systemCode(error) ?? "")) return reject(unanswered(messageOf(error)));
+      reject(
+        new NotRunning("host_unavailable", `The herdr session ${session} is not running.`, { hint: "Try again." }),
+      );
     });
     socket.on("close", () => reject(unanswered("it closed the connection")));
   }).finally(() => {

@@ -1,6 +1,9 @@
+import { z } from "zod/v3";
+import { parseJson } from "../../os/json.js";
 import { CALL_DEADLINE_MS, type DriverOptions, type OtherSession, type UnmanagedAgent } from "../shared/driver.js";
-import { attachCommand, listSessions } from "./cli.js";
+import { attachCommand, runHerdr } from "./cli.js";
 import { Client } from "./client.js";
+import { unreadable } from "./socket.js";
 
 /** herdr says `done` of an idle agent whose pane nobody has looked at yet. */
 const STATUSES: Record<string, UnmanagedAgent["status"]> = {
@@ -10,8 +13,14 @@ const STATUSES: Record<string, UnmanagedAgent["status"]> = {
   blocked: "blocked",
 };
 
+const sessionList = z.object({
+  sessions: z.array(z.object({ name: z.string(), running: z.boolean(), socket_path: z.string() })),
+});
+
 export async function otherSessions(options: DriverOptions): Promise<OtherSession[]> {
-  const others = (await listSessions(options)).filter(({ name, running }) => running && name !== options.session);
+  const listed = sessionList.safeParse(parseJson(await runHerdr(options, ["session", "list", "--json"]))).data;
+  if (!listed) throw unreadable("`session list`");
+  const others = listed.sessions.filter(({ name, running }) => running && name !== options.session);
   return others.map(({ name, socket_path }) => ({
     name,
     agents: () => agentsIn({ ...options, session: name }, socket_path),

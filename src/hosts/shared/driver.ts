@@ -137,3 +137,8 @@ export class PaneGone extends OrcrError {
     });
   }
 }
+
+/** No host escapes a paste, so ESC or its 8-bit form could end the brackets and have the rest read as keys. */
+export function pastable(text: string): string {
+  return text.replaceAll("\x1b", "").replaceAll("\x9b", "");
+}

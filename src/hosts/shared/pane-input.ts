@@ -17,8 +17,3 @@ export function paneCommand({ cwd, argv }: PaneRequest): string[] {
   }
   return ["/bin/sh", "-c", `unset ${ROLE_VARIABLE}; cd "$1" && shift && exec "$@"`, "orcr", cwd, ...argv];
 }
-
-/** No host escapes a paste, so ESC or its 8-bit form could end the brackets and have the rest read as keys. */
-export function pastable(text: string): string {
-  return text.replaceAll("\x1b", "").replaceAll("\x9b", "");
-}

@@ -10,8 +10,9 @@ import {
   type PaneInput,
   type PaneRef,
   type PaneRequest,
+  pastable,
 } from "../shared/driver.js";
-import { paneCommand, pastable } from "../shared/pane-input.js";
+import { paneCommand } from "../shared/pane-input.js";
 import { viewerEnvironment } from "../shared/program.js";
 import { LABEL_OPTION, PANE_FORMAT, paneIdOf, parsePanes, TERMINAL_FORMAT, VIEW_PREFIX } from "./panes.js";
 import { branch, type Command, command, keyName } from "./script.js";

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import type { Message, SessionEvent } from "../../contract/session.js";
+import type { SessionEvent } from "../../contract/session.js";
 import { onLines } from "../../os/lines.js";
 import { MockAgent } from "../../providers/mock/agent/agent.js";
 import type { Command } from "../../providers/mock/agent/protocol.js";
@@ -16,14 +16,11 @@ function emit(event: SessionEvent): void {
 function execute(command: Command): void {
   if (ended) return;
   if (command.type === "open") agent = new MockAgent(command.settings, emit);
-  else if (command.type === "send") send(command.message);
+  else if (command.type === "send")
+    agent?.send(command.message.text, () => emit({ type: "delivered", messageId: command.message.id }));
   else if (command.type === "answer") agent?.answer(command.answer);
   else if (command.type === "interrupt") agent?.interrupt();
   else agent?.setPermissions(command.permissions);
-}
-
-function send({ id, text }: Message): void {
-  agent?.send(text, () => emit({ type: "delivered", messageId: id }));
 }
 
 function serveStdio(): void {

@@ -23,7 +23,7 @@ export class ActivityMonitor {
 
   see(event: SessionEvent): void {
     if (!NO_SIGN_OF_LIFE.includes(event.type)) this.restart();
-    if (event.type === "tool_call" && !event.subagent) this.running.add(event.id);
+    if (event.type === "tool_call") this.running.add(event.id);
     else if (event.type === "tool_result") this.running.delete(event.id);
     else if (event.type === "busy") this.busy = event.busy;
     else if (event.type === "awaiting") {

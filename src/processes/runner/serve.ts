@@ -1,6 +1,6 @@
 import { toFailure } from "../../contract/errors.js";
 import { Countdown } from "../../os/time.js";
-import { getProvider } from "../../providers/registry.js";
+import { getProvider, requireLaunchPaths } from "../../providers/registry.js";
 import type { Launch, Session } from "../../providers/shared/session.js";
 import { serveChannel } from "../../services/bounds/channel.js";
 import type { LeftBehind } from "../../services/cleanup/leftovers.js";
@@ -13,7 +13,6 @@ import { dispatch } from "../../services/runtime/dispatch.js";
 import type { Runtime } from "../../services/runtime/runtime.js";
 import { surveyWorktree } from "../../services/worktrees/survey.js";
 import { leaveWorktrees } from "../../services/worktrees/use.js";
-import { requireLaunchPaths } from "../../sessions/launch-paths.js";
 import type { AgentRow } from "../../store/agents.js";
 import { Claim } from "./claim.js";
 import { Pump } from "./pump.js";

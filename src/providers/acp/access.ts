@@ -4,6 +4,7 @@ import type { ToolCallUpdate } from "@agentclientprotocol/sdk/unstable";
 import { z } from "zod/v3";
 import { reaches } from "../../contract/access.js";
 import { foldersAbove, isUnder, realPathOf } from "../../os/files.js";
+import { ignoreErrors } from "../../os/ignore-errors.js";
 import { accessTo, type Bounds } from "../shared/bounds.js";
 import { isEdit, namedPaths } from "./tool-calls.js";
 
@@ -66,16 +67,8 @@ function leadsThroughProc(path: string, seen = new Set<string>()): boolean {
   return [path, ...foldersAbove(path)].some((step) => {
     const folder = realPathOf(dirname(step));
     if (isUnder(folder, "/proc")) return true;
-    const target = linkTarget(step);
+    const target = ignoreErrors(() => readlinkSync(step));
     const next = target && (isAbsolute(target) ? target : `${folder}/${target}`);
     return next && !seen.has(next) && leadsThroughProc(next, seen.add(next));
   });
-}
-
-function linkTarget(link: string): string | null {
-  try {
-    return readlinkSync(link);
-  } catch {
-    return null;
-  }
 }

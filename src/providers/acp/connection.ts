@@ -8,9 +8,11 @@ import {
 } from "@agentclientprotocol/sdk/unstable";
 import { errorOf, OrcrError } from "../../contract/errors.js";
 import { AsyncQueue } from "../../os/async-queue.js";
+import { isObject } from "../../os/json.js";
 import { settlesWithin } from "../../os/time.js";
+import { exitFailure } from "../shared/endings.js";
 import type { Installation, TranscriptSource } from "../shared/provider.js";
-import { exitFailure, StdioProcess } from "../shared/stdio-process.js";
+import { StdioProcess } from "../shared/stdio-process.js";
 import type { AcpAgent } from "./adapter.js";
 
 const CATCH_UP_MS = 1000;
@@ -19,7 +21,7 @@ const CATCH_UP_MS = 1000;
 export class AcpConnection {
   readonly name: string;
   readonly agent: ClientContext;
-  private readonly process: StdioProcess;
+  readonly process: StdioProcess;
 
   /** `app` holds the handlers of what the agent sends. `args` follow the adapter's own. */
   constructor(
@@ -31,7 +33,8 @@ export class AcpConnection {
     this.name = name;
     const incoming = new AsyncQueue<AnyMessage>();
     this.process = new StdioProcess(installation, [...(adapter.args ?? []), ...args], (record) => {
-      if (isMessage(record)) incoming.push(record);
+      // Agents log JSON on stdout too, and the SDK would answer each such line with an error.
+      if (isObject(record) && "jsonrpc" in record) incoming.push(record as AnyMessage);
     });
     const exited = this.process.exited.finally(() => incoming.close());
     const messages = incoming[Symbol.asyncIterator]();
@@ -70,15 +73,6 @@ export class AcpConnection {
   async catchUp(): Promise<void> {
     await settlesWithin(this.agent.request("_orcr/ping", {}), CATCH_UP_MS);
   }
-
-  stop(state: { busy: boolean }): Promise<void> {
-    return this.process.stop(state);
-  }
-}
-
-/** Agents log JSON on stdout too, and the SDK would answer each such line with an error. */
-function isMessage(record: unknown): record is AnyMessage {
-  return typeof record === "object" && record !== null && "jsonrpc" in record;
 }
 
 /** Starts the agent for a replay or a fork, without the project's settings unless the project is trusted. */

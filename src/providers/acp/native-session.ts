@@ -59,7 +59,7 @@ export async function fork(agent: AcpAgent, source: TranscriptSource): Promise<s
   } catch (thrown) {
     throw thrown instanceof RequestError ? gone(agent.name, sessionId, describeError(thrown)) : thrown;
   } finally {
-    await connection.stop({ busy: false });
+    await connection.process.stop({ busy: false });
   }
 }
 
@@ -104,7 +104,8 @@ export async function applySettings(
   const set = (what: string, method: string, params: object): Promise<unknown> =>
     agent.request(method, { sessionId, ...params }).catch((thrown: unknown) => {
       if (!(thrown instanceof RequestError) || loginOrLimitIn(thrown)) throw thrown;
-      throw new OrcrError("unsupported", `${name} refused the ${what}: ${describeError(thrown)}`, { hint: HINT });
+      const hint = "Run `orcr providers` to see what it offers.";
+      throw new OrcrError("unsupported", `${name} refused the ${what}: ${describeError(thrown)}`, { hint });
     });
 
   const modeId = mode ?? replacementMode(opened);
@@ -118,8 +119,6 @@ export async function applySettings(
   }
   return value ?? models?.current ?? null;
 }
-
-const HINT = "Run `orcr providers` to see what it offers.";
 
 /** The mode to switch to if the session's mode no longer exists, since opencode 2 would then hang. */
 function replacementMode(opened: unknown): string | undefined {

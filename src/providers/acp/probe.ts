@@ -13,8 +13,15 @@ const PROBE_MS = 45_000;
 /** Asks the agent about itself, without a prompt. What it hasn't said in time stays null. */
 export async function probe(agent: AcpAgent, installation: Installation): Promise<Probe> {
   const { adapter } = agent;
-  if (adapter.probeArgs) return askOnCommandLine(installation, adapter.probeArgs);
   const found: Probe = { version: null, loggedIn: null, models: null, efforts: null };
+  if (adapter.probeArgs) {
+    const [version, listed] = await Promise.all([
+      outputOf(installation, adapter.probeArgs.version, PROBE_MS),
+      outputOf(installation, adapter.probeArgs.models, PROBE_MS),
+    ]);
+    const models = listed.match(/^\S+$/gm)?.map((id) => ({ id, default: false, efforts: [] })) ?? null;
+    return { ...found, version: versionIn(version), models };
+  }
   const connection = new AcpConnection(agent, installation);
   const ask = async (): Promise<void> => {
     found.version = (await connection.initialize()).agentInfo?.version ?? null;
@@ -26,22 +33,6 @@ export async function probe(agent: AcpAgent, installation: Installation): Promis
   const asked = ask().catch((thrown: unknown) => {
     if (thrown instanceof RequestError && loginOrLimitIn(thrown)?.kind === "login") found.loggedIn = false;
   });
-  await connection.stop({ busy: !(await settlesWithin(asked, PROBE_MS)) });
+  await connection.process.stop({ busy: !(await settlesWithin(asked, PROBE_MS)) });
   return found;
-}
-
-async function askOnCommandLine(
-  installation: Installation,
-  args: Record<"version" | "models", string[]>,
-): Promise<Probe> {
-  const [version, models] = await Promise.all([
-    outputOf(installation, args.version, PROBE_MS),
-    outputOf(installation, args.models, PROBE_MS),
-  ]);
-  return {
-    version: versionIn(version),
-    loggedIn: null,
-    models: models.match(/^\S+$/gm)?.map((id) => ({ id, default: false, efforts: [] })) ?? null,
-    efforts: null,
-  };
 }

@@ -1,7 +1,8 @@
 import type { Message } from "../../contract/session.js";
 import { sha256 } from "../../os/hash.js";
+import type { InstructionFiles } from "../shared/project-instructions.js";
 import type { Launch } from "../shared/session.js";
-import { describeBounds } from "../shared/system-prompt.js";
+import { describeBounds, systemPromptFor } from "../shared/system-prompt.js";
 
 /** Agents trim a prompt and run it as a command if it then starts with one of these. The protocol has no escape. */
 const COMMAND = /^\s*[/$]/;
@@ -21,12 +22,13 @@ export function originalPrompt(replayed: string): string {
 
 /**
  * The protocol has no system prompt, so that text goes before the first prompt, and again whenever it has changed. Null
- * if `memo` shows that the session already has it.
+ * if the launch's memo shows that the session already has it.
  */
-export function systemPromptNote(systemPrompt: string, memo: unknown): { text: string; memo: string } | null {
+export function systemPromptNote(launch: Launch, files: InstructionFiles): { text: string; memo: string } | null {
+  const systemPrompt = systemPromptFor(launch, files);
   const digest = sha256(systemPrompt);
-  if (digest === (memo ?? sha256(""))) return null;
-  const preface = memo ? "Earlier notes from orcr no longer apply.\n\n" : "";
+  if (digest === (launch.memo ?? sha256(""))) return null;
+  const preface = launch.memo ? "Earlier notes from orcr no longer apply.\n\n" : "";
   return { text: note(preface + systemPrompt), memo: digest };
 }
 

@@ -13,7 +13,6 @@ import { filterEnvironment } from "../../os/environment.js";
 import { settlesWithin } from "../../os/time.js";
 import { SILENT_INTERRUPT, stoppedAt } from "../shared/endings.js";
 import type { Launch, Session } from "../shared/session.js";
-import { systemPromptFor } from "../shared/system-prompt.js";
 import { type AcpAgent, type Notice, type OutcomeWatcher, type Setup, tokenCountsSchema } from "./adapter.js";
 import { Approvals, verdictOn } from "./approvals.js";
 import { AcpConnection } from "./connection.js";
@@ -105,7 +104,7 @@ class AcpSession implements Session {
   async close(): Promise<void> {
     const busy = !this.ended;
     if (busy) await this.cancel({ status: "interrupted" });
-    await this.connection.stop({ busy });
+    await this.connection.process.stop({ busy });
     this.setup.clear();
   }
 
@@ -138,7 +137,8 @@ class AcpSession implements Session {
   private async prompt(message: Message): Promise<void> {
     const { id: sessionId, version } = await this.native;
     if (this.ended) return;
-    const note = message.raw ? null : systemPromptNote(this.systemPrompt(), this.launch.memo);
+    const launch = { ...this.launch, loadsProject: this.launch.loadsProject || this.setup.readsInstructions === true };
+    const note = message.raw ? null : systemPromptNote(launch, this.agent.adapter.instructions ?? []);
     const response = this.sendPrompt(sessionId, [...(note ? [note.text] : []), guardPrompt(message)]);
     this.turn = { sessionId, response, delivered: false, memo: note?.memo };
     const { stopReason, usage, _meta: meta } = await response;
@@ -165,11 +165,6 @@ class AcpSession implements Session {
   private setModel(model: string | null): void {
     if (model !== this.model) this.events.push({ type: "model", model });
     this.model = model;
-  }
-
-  private systemPrompt(): string {
-    const loadsProject = this.launch.loadsProject || this.setup.readsInstructions === true;
-    return systemPromptFor({ ...this.launch, loadsProject }, this.agent.adapter.instructions ?? []);
   }
 
   /** Sends a prompt. An agent that stops at a denial without a word is told why, and to go on. */

@@ -22,9 +22,8 @@ export function openTranscript(agent: AcpAgent, source: TranscriptSource): Trans
   return {
     path: null,
     async *read() {
-      for (const message of (await runStandalone(source, (standalone) => replayFromCopy(agent, standalone))).slice(
-        yielded,
-      )) {
+      const messages = await runStandalone(source, (standalone) => replayFromCopy(agent, standalone));
+      for (const message of messages.slice(yielded)) {
         yielded += 1;
         yield message;
       }
@@ -70,7 +69,7 @@ async function replay(agent: AcpAgent, source: TranscriptSource): Promise<Transc
       details: { session_id: sessionId },
     });
   } finally {
-    await connection.stop({ busy: false });
+    await connection.process.stop({ busy: false });
   }
 }
 

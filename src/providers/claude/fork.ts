@@ -1,6 +1,6 @@
 import { errorOf } from "../../contract/errors.js";
+import { exitFailure } from "../shared/endings.js";
 import type { TranscriptSource } from "../shared/provider.js";
-import { exitFailure } from "../shared/stdio-process.js";
 import { Connection, QUIET_ARGS } from "./protocol/connection.js";
 import type { RecordOf } from "./protocol/records.js";
 import { sessionGone } from "./turn/endings.js";

@@ -11,23 +11,18 @@ const modelsSchema = z.object({
 });
 
 export async function probe(installation: Installation): Promise<Probe> {
-  const [version, auth, models] = await Promise.all([
+  const [version, auth, reply] = await Promise.all([
     outputOf(installation, ["--version"], PROBE_MS),
     outputOf(installation, ["auth", "status"], PROBE_MS),
-    listModels(installation),
+    requestOnce(installation, "initialize"),
   ]);
+  const models = modelsSchema.safeParse(reply?.response).data?.models;
   return {
     version: /\d+\.\d+\.\d+/.exec(version)?.[0] ?? null,
     loggedIn: authSchema.safeParse(parseJson(auth)).data?.loggedIn ?? null,
-    models,
+    models:
+      models?.map(({ value: id, supportedEffortLevels: efforts }) => ({ id, default: id === "default", efforts })) ??
+      null,
     efforts: EFFORTS,
   };
-}
-
-async function listModels(installation: Installation): Promise<Probe["models"]> {
-  const reply = await requestOnce(installation, "initialize");
-  const models = modelsSchema.safeParse(reply?.response).data?.models;
-  return (
-    models?.map(({ value: id, supportedEffortLevels: efforts }) => ({ id, default: id === "default", efforts })) ?? null
-  );
 }

@@ -1,20 +1,18 @@
 import type { TranscriptSource } from "../shared/provider.js";
-import { type AppServer, withServer } from "./protocol/app-server.js";
+import { withServer } from "./protocol/app-server.js";
 import { openedSchema } from "./protocol/notifications.js";
 import { withOverrides } from "./settings/overrides.js";
 import { reopen } from "./settings/thread.js";
 import { untrusted } from "./settings/trust.js";
 
 export function fork(source: TranscriptSource): Promise<string> {
+  const { sessionId, cwd } = source;
   // A copy needs none of the project's programs.
-  return withServer(withOverrides(source, { projects: untrusted(source.cwd) }), (server) => copy(server, source));
-}
-
-async function copy(server: AppServer, { sessionId, cwd }: TranscriptSource): Promise<string> {
-  // With a writable sandbox Codex might record trust in the user's config.toml.
-  const settings = { cwd, sandbox: "read-only" };
-  const { thread } = openedSchema.parse(await reopen(server, "fork", sessionId, settings));
-  // It inherits a task's name, and other clients would list the two alike.
-  if (thread.name) await server.call("thread/name/set", { threadId: thread.id, name: `${thread.name} (fork)` });
-  return thread.id;
+  return withServer(withOverrides(source, { projects: untrusted(cwd) }), async (server) => {
+    // With a writable sandbox Codex might record trust in the user's config.toml.
+    const { thread } = openedSchema.parse(await reopen(server, "fork", sessionId, { cwd, sandbox: "read-only" }));
+    // It inherits a task's name, and other clients would list the two alike.
+    if (thread.name) await server.call("thread/name/set", { threadId: thread.id, name: `${thread.name} (fork)` });
+    return thread.id;
+  });
 }

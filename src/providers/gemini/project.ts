@@ -1,8 +1,8 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parse } from "dotenv";
 import { type Environment, userHome } from "../../os/environment.js";
-import { foldersAbove, projectFolders } from "../../os/files.js";
+import { foldersAbove, isFile, projectFolders } from "../../os/files.js";
 import { containsHidden, isHidden } from "../acp/access.js";
 import type { Installation } from "../shared/provider.js";
 import type { Launch } from "../shared/session.js";
@@ -40,8 +40,4 @@ export function maskVariables({ cwd, env }: Installation): { env: Environment; m
   const users = own.find(isFile);
   const added = Object.entries<string>({ ...Object.fromEntries(blanks), ...(users && parse(readFileSync(users))) });
   return { env: Object.fromEntries(added.filter(([name]) => !Object.hasOwn(env, name))), masked: foreign };
-}
-
-function isFile(path: string): boolean {
-  return existsSync(path) && statSync(path).isFile();
 }

@@ -1,9 +1,9 @@
 import type { Answer, Message, SessionEvent } from "../../contract/session.js";
 import { mayEdit, type Permissions } from "../../contract/vocabulary.js";
 import { AsyncQueue } from "../../os/async-queue.js";
-import { failed, SILENT_INTERRUPT } from "../shared/endings.js";
+import { exitFailure, failed, SILENT_INTERRUPT } from "../shared/endings.js";
 import type { Launch, Session } from "../shared/session.js";
-import { exitFailure, StdioProcess } from "../shared/stdio-process.js";
+import { StdioProcess } from "../shared/stdio-process.js";
 import { type Command, settingsOf } from "./agent/protocol.js";
 
 export class MockSession implements Session {

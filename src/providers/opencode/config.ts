@@ -1,7 +1,8 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "jsonc-parser";
 import type { Environment } from "../../os/environment.js";
+import { isFile } from "../../os/files.js";
 import { isObject } from "../../os/json.js";
 import type { Launch } from "../shared/session.js";
 
@@ -11,7 +12,7 @@ export function configsIn(folder: string): string[] {
 
 /** Undefined unless it is a regular file. */
 export function readConfig(file: string): unknown {
-  return existsSync(file) && statSync(file).isFile() ? parse(readFileSync(file, "utf8")) : undefined;
+  return isFile(file) ? parse(readFileSync(file, "utf8")) : undefined;
 }
 
 /** Adds to the config that opencode takes from its environment, which ranks above its files. */

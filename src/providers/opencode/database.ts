@@ -9,6 +9,7 @@ import type { Launch } from "../shared/session.js";
 
 const replySchema = z.object({ text: z.string(), finish: z.string().nullable(), model: z.string() });
 
+/** The model's replies since a time, oldest first, without its summaries for a compaction. */
 const REPLIES = `
   SELECT data ->> 'finish' AS finish, (data ->> 'providerID') || '/' || (data ->> 'modelID') AS model, (
     SELECT coalesce(group_concat(part.data ->> 'text', '' ORDER BY part.id), '') FROM part
@@ -26,11 +27,6 @@ const RUNNING = `
     SELECT 1 FROM part JOIN session ON session.id = session_id
     WHERE parent_id = ? AND (part.time_updated > ? OR data ->> '$.state.status' = 'running')
   ) AS found`;
-
-/** The model's replies since then, oldest first, without its summaries for a compaction. */
-function readReplies(env: Environment, sessionId: string, since: number): z.infer<typeof replySchema>[] {
-  return select(env, replySchema, REPLIES, [sessionId, since]);
-}
 
 /** Whether a subagent is running a tool, or has just made progress. True if the database can't be read. */
 export function areSubagentsRunning(env: Environment, sessionId: string): boolean {
@@ -69,7 +65,7 @@ export function watchOutcome(launch: Launch): OutcomeWatcher {
  * streams abandoned attempts and its summaries as if they were answers.
  */
 function ofVersion1({ env }: Launch, sessionId: string, since: number): Corrections {
-  const replies = readReplies(env, sessionId, since);
+  const replies = select(env, replySchema, REPLIES, [sessionId, since]);
   const last = replies.at(-1);
   if (!last) return {};
   return {

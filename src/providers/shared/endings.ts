@@ -32,3 +32,21 @@ export function emptyTurn(provider: string, details: Failure["details"] = {}): E
 export function stoppedAt(blocked: Blocked): Ending {
   return { status: "blocked", blocked, text: null };
 }
+
+export const STDERR_TAIL_CHARS = 2000;
+
+export interface Exit {
+  /** Such as "exited with code 1". */
+  how: string;
+  code: number | null;
+  stderr: string;
+}
+
+/** The failure of a turn whose provider went away before it gave an outcome. */
+export function exitFailure(provider: string, { how, code, stderr }: Exit): Failure {
+  const lastLine = stderr.split("\n").at(-1);
+  return failure("agent_failed", `${provider} ${how} before it ended its turn${lastLine ? `: ${lastLine}` : ""}`, {
+    hint: "Read details.stderr, mend the cause, then start again or resume with --recover.",
+    details: { exit_code: code, stderr },
+  });
+}

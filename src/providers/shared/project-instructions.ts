@@ -1,7 +1,8 @@
 import { readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { LIMITS } from "../../contract/limits.js";
-import { isUnder, projectFolders, realPathOf } from "../../os/files.js";
+import { isFile, isUnder, projectFolders, realPathOf } from "../../os/files.js";
+import { ignoreErrors } from "../../os/ignore-errors.js";
 import { decodeText } from "../../os/text.js";
 import { accessTo } from "./bounds.js";
 import type { Launch } from "./session.js";
@@ -16,13 +17,10 @@ const IMPORT = /(?<=^|\s)@([\w./-]*\w)/g;
  * Reads a project's instruction files, which a provider skips when it is told not to load the project's settings. The
  * project is untrusted, so a link or an import that leads out of it is not followed.
  */
-export function projectInstructions(
-  { cwd, bounds }: Pick<Launch, "cwd" | "bounds">,
-  files: InstructionFiles,
-): string[] {
+export function projectInstructions({ cwd, bounds }: Launch, files: InstructionFiles): string[] {
   const folders = projectFolders(cwd);
   const isReadable = (path: string): boolean =>
-    isUnder(path, folders[0] ?? cwd) && (!bounds || accessTo(bounds, path) !== "none") && sizeOf(path) !== null;
+    isUnder(path, folders[0] ?? cwd) && (!bounds || accessTo(bounds, path) !== "none") && isFile(path);
   const paths = new Set(
     folders.flatMap((folder) =>
       files.flatMap((names) => names.map((name) => realPathOf(join(folder, name))).find(isReadable) ?? []),
@@ -31,11 +29,11 @@ export function projectInstructions(
   const parts: string[] = [];
   let room = LIMITS.instructions_bytes;
   for (const path of paths) {
-    const size = sizeOf(path) ?? 0;
-    const text = size <= room ? textOf(path) : null;
-    if (text !== null) room -= size;
+    const size = ignoreErrors(() => statSync(path).size) ?? 0;
+    const text = size <= room ? ignoreErrors(() => decodeText(readFileSync(path)).trim()) : undefined;
+    if (text !== undefined) room -= size;
     parts.push(
-      `The project's instructions in ${path}${text === null ? " were not loaded. Read them first." : `:\n\n${text}`}`,
+      `The project's instructions in ${path}${text === undefined ? " were not loaded. Read them first." : `:\n\n${text}`}`,
     );
     const imported = [...(text ?? "").matchAll(IMPORT)].map(([, name = ""]) =>
       realPathOf(resolve(dirname(path), name)),
@@ -43,22 +41,4 @@ export function projectInstructions(
     for (const file of imported.filter(isReadable)) paths.add(file);
   }
   return parts;
-}
-
-/** Null unless it is a regular file. */
-function sizeOf(path: string): number | null {
-  try {
-    const stats = statSync(path);
-    return stats.isFile() ? stats.size : null;
-  } catch {
-    return null;
-  }
-}
-
-function textOf(path: string): string | null {
-  try {
-    return decodeText(readFileSync(path)).trim();
-  } catch {
-    return null;
-  }
 }

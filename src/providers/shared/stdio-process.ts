@@ -1,23 +1,16 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { tailOf } from "../../contract/clip.js";
-import { type Failure, failure, messageOf } from "../../contract/errors.js";
+import { messageOf } from "../../contract/errors.js";
 import { parseJson } from "../../os/json.js";
 import { onLines } from "../../os/lines.js";
 import { signal } from "../../os/process-family.js";
 import { settlesWithin } from "../../os/time.js";
+import { type Exit, STDERR_TAIL_CHARS } from "./endings.js";
 import type { Installation } from "./provider.js";
 
-export const STDERR_TAIL_CHARS = 2000;
 /** How long to wait for output after the exit. The wait runs out only if a child has inherited the pipes. */
 const DRAIN_MS = 200;
 const STOP_STEP_MS = 1000;
-
-export interface Exit {
-  /** Such as "exited with code 1". */
-  how: string;
-  code: number | null;
-  stderr: string;
-}
 
 /** A provider's process, speaking one JSON document a line in both directions. */
 export class StdioProcess {
@@ -99,13 +92,4 @@ export class StdioProcess {
     const { pid, exitCode, signalCode } = this.child;
     if (pid !== undefined && exitCode === null && signalCode === null) signal(-pid, name);
   }
-}
-
-/** The failure of a turn whose provider went away before it gave an outcome. */
-export function exitFailure(provider: string, { how, code, stderr }: Exit): Failure {
-  const lastLine = stderr.split("\n").at(-1);
-  return failure("agent_failed", `${provider} ${how} before it ended its turn${lastLine ? `: ${lastLine}` : ""}`, {
-    hint: "Read details.stderr, mend the cause, then start again or resume with --recover.",
-    details: { exit_code: code, stderr },
-  });
 }

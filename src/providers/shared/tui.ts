@@ -1,8 +1,8 @@
 import type { Answer, Ending, SessionEvent } from "../../contract/session.js";
 import type { Environment } from "../../os/environment.js";
 import type { Key } from "../../os/keys.js";
+import type { Exit } from "./endings.js";
 import type { Launch } from "./session.js";
-import type { Exit } from "./stdio-process.js";
 
 /** Everything that is specific to one agent CLI's terminal interface. The pane session does the rest. */
 export interface Tui {

@@ -1,4 +1,5 @@
 import { type FSWatcher, watch } from "node:fs";
+import { ignoreErrors } from "../../os/ignore-errors.js";
 
 /** The longest sleep while a file can't be watched, as before it has been created. */
 const POLL_MS = 20;
@@ -32,16 +33,11 @@ export class Waker {
 
   private watch(path: string): boolean {
     if (this.watchers.has(path)) return true;
-    try {
-      this.watchers.set(
-        path,
-        watch(path, this.wake).on("error", () => {}),
-      );
-      // It may have changed since it was last read.
-      this.pending = true;
-      return true;
-    } catch {
-      return false;
-    }
+    const watcher = ignoreErrors(() => watch(path, this.wake).on("error", () => {}));
+    if (!watcher) return false;
+    this.watchers.set(path, watcher);
+    // It may have changed since it was last read.
+    this.pending = true;
+    return true;
   }
 }

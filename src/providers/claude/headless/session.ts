@@ -8,7 +8,7 @@ import type { Connection } from "../protocol/connection.js";
 import type { Task } from "../protocol/content.js";
 import type { ClaudeRecord, RecordOf, SystemRecord } from "../protocol/records.js";
 import { configure, connect, instructionsDigest } from "../settings/launch.js";
-import { isReadOnly } from "../settings/permissions.js";
+import { READ_ONLY } from "../settings/permissions.js";
 import { Approvals, toolRequestSchema } from "../turn/approvals.js";
 import { AwaitedCommands, isCommand } from "../turn/background.js";
 import { endingOfExit, protocolMismatch } from "../turn/endings.js";
@@ -79,7 +79,7 @@ export class ClaudeSession implements Session {
 
   async setPermissions(permissions: Permissions): Promise<boolean> {
     // Its tools and its sandbox are fixed at launch, and only plan and read_only have the same.
-    return [permissions, this.launch.permissions].every(isReadOnly);
+    return [permissions, this.launch.permissions].every((mode) => READ_ONLY.includes(mode));
   }
 
   async close(): Promise<void> {

@@ -23,7 +23,7 @@ export const MODES: Record<Permissions, string> = {
   bypass: "bypassPermissions",
 };
 
-type Rights = Pick<Launch, "permissions" | "allowedTools" | "mcpServers" | "loadsProject">;
+export const READ_ONLY: Permissions[] = ["plan", "read_only"];
 
 const editSchema = z.object({ file_path: z.string(), notebook_path: z.string() }).partial();
 
@@ -33,16 +33,12 @@ export function editedFile({ tool, input }: ToolUse): string | undefined {
   return edit?.file_path ?? edit?.notebook_path;
 }
 
-export function isReadOnly(permissions: Permissions): boolean {
-  return permissions === "plan" || permissions === "read_only";
-}
-
-/** The flags that give Claude these rights, together with `boundsSettings`. */
-export function permissionArgs(rights: Rights): string[] {
-  const named = namedTools(rights);
-  const readOnly = isReadOnly(rights.permissions);
-  const args = [`--permission-mode=${MODES[rights.permissions]}`];
-  if (!rights.loadsProject) args.push("--setting-sources=user");
+/** The flags that give Claude the launch's permissions, together with `boundsSettings`. */
+export function permissionArgs(launch: Launch): string[] {
+  const named = namedTools(launch);
+  const readOnly = READ_ONLY.includes(launch.permissions);
+  const args = [`--permission-mode=${MODES[launch.permissions]}`];
+  if (!launch.loadsProject) args.push("--setting-sources=user");
 
   // A tool that isn't offered can't run, whatever a settings file allows.
   let offered = named?.filter((name) => !isMcp(name));
@@ -51,21 +47,21 @@ export function permissionArgs(rights: Rights): string[] {
 
   // WebFetch can reach any host, so it needs approval unless it was asked for.
   const reading = READING_TOOLS.filter((name) => name !== "WebFetch" || named?.includes(name));
-  args.push(`--allowedTools=${[...reading, ...approvedMcp(rights)].join(",")}`);
+  args.push(`--allowedTools=${[...reading, ...approvedMcp(launch)].join(",")}`);
 
   return readOnly && !named?.some(isMcp) ? [...args, "--strict-mcp-config"] : args;
 }
 
 /** Whether the tool, or the whole of its server, was given to the agent by name. */
-export function isApprovedMcp(rights: Rights, tool: string, server: string): boolean {
-  return approvedMcp(rights).some((name) => name === tool || name === serverRule(server));
+export function isApprovedMcp(launch: Launch, tool: string, server: string): boolean {
+  return approvedMcp(launch).some((name) => name === tool || name === serverRule(server));
 }
 
-function approvedMcp(rights: Rights): string[] {
-  return [...Object.keys(rights.mcpServers).map(serverRule), ...(namedTools(rights) ?? []).filter(isMcp)];
+function approvedMcp(launch: Launch): string[] {
+  return [...Object.keys(launch.mcpServers).map(serverRule), ...(namedTools(launch) ?? []).filter(isMcp)];
 }
 
-function namedTools({ allowedTools }: Rights): string[] | undefined {
+function namedTools({ allowedTools }: Launch): string[] | undefined {
   return allowedTools?.flatMap((name) =>
     Object.hasOwn(NATIVE_TOOLS, name) ? NATIVE_TOOLS[name as PortableTool] : name,
   );

@@ -31,10 +31,8 @@ export function prepareScratch(launch: Launch): Environment {
   }
   if (process.platform === "linux") {
     const guarded = [...bounds.readOnly, ...GUARDED_BY_CLAUDE.map((name) => join(cwd, name))];
-    preparePlaceholders(
-      launch,
-      guarded.filter((path) => mayCreate(bounds, path)),
-    );
+    const open = guarded.filter((path) => mayCreate(bounds, path));
+    preparePlaceholders(launch, open);
   }
   rmSync(join(folder, NO_EXCLUSIONS), { force: true });
   const script = join(folder, "shell.sh");

@@ -91,7 +91,10 @@ export class ClaudeReader implements TurnReader {
     const entry = entrySchema.safeParse(record).data;
     if (!entry) return;
     const refusal = entry.type === "system" && refusalIn(record);
-    if (refusal) this.refuse(refusal.content);
+    if (refusal) {
+      this.backlog.record();
+      this.endingByRecord = stoppedFor(null, refusal.content);
+    }
     this.backlog.read(entry);
     this.narrator.readEntry(entry, { main: true });
     if (entry.type === "user" && entry.isMeta) this.finalAnswer.addNote(entry.message.content);
@@ -135,11 +138,6 @@ export class ClaudeReader implements TurnReader {
   checkScreen(screen: string): Ending | null {
     this.narrator.readScreen(screen);
     return endingOfRetries(screen);
-  }
-
-  private refuse(reason: string): void {
-    this.backlog.record();
-    this.endingByRecord = stoppedFor(null, reason);
   }
 
   /** Withholds a completed ending while background work is open, since Claude will answer again when that ends. */

@@ -20,26 +20,21 @@ export interface Status {
  * `shell`. It is undocumented, so it serves only for what no hook tells.
  */
 export class StatusFile {
-  private path: string | undefined;
+  private name: string | undefined;
   private latest = { at: 0, noticedAt: 0 };
 
   constructor(readonly folder: string) {}
 
   /** The session's status, if it has changed since that time. This rules out a file that a dead Claude left behind. */
   since(epochMs: number, sessionId: string): Status | undefined {
-    for (const path of this.path ? [this.path] : this.candidates()) {
-      const status = statusSchema.safeParse(readJsonFile(path)).data;
+    for (const name of this.name ? [this.name] : namesIn(this.folder).filter((one) => one.endsWith(".json"))) {
+      const status = statusSchema.safeParse(readJsonFile(join(this.folder, name))).data;
       if (status?.sessionId !== sessionId || status.statusUpdatedAt < epochMs) continue;
-      this.path = path;
+      this.name = name;
       const at = status.statusUpdatedAt;
       if (at !== this.latest.at) this.latest = { at, noticedAt: performance.now() };
       return { name: status.status, at, settled: performance.now() > this.latest.noticedAt + LAG_MS };
     }
     return undefined;
-  }
-
-  private candidates(): string[] {
-    const names = namesIn(this.folder);
-    return names.filter((name) => name.endsWith(".json")).map((name) => join(this.folder, name));
   }
 }

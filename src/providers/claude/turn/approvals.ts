@@ -2,11 +2,12 @@ import { isAbsolute, normalize } from "node:path";
 import { z } from "zod/v3";
 import { reaches } from "../../../contract/access.js";
 import { type Answer, type Blocked, blockedOn, blockedOnQuestions } from "../../../contract/session.js";
+import { mayEdit } from "../../../contract/vocabulary.js";
 import { accessTo } from "../../shared/bounds.js";
 import { PendingRequests } from "../../shared/pending-requests.js";
 import type { Launch } from "../../shared/session.js";
 import { describeBounds } from "../../shared/system-prompt.js";
-import { editedFile, isApprovedMcp, isReadOnly, NATIVE_TOOLS, QUESTION_TOOL } from "../settings/permissions.js";
+import { editedFile, isApprovedMcp, NATIVE_TOOLS, QUESTION_TOOL } from "../settings/permissions.js";
 import { mayExcludeCommands } from "../settings/scratch.js";
 
 export const toolRequestSchema = z.object({
@@ -45,8 +46,10 @@ export class Approvals extends PendingRequests<string> {
       respond({ behavior: "allow", updatedInput: changes && { ...request.input, ...changes } });
     const deny = (denial: Denial): void => respond({ behavior: "deny", message: denial.why }, denial);
     const reply = (answer: Answer): void => {
-      if (answer.kind === "question") allow({ answers: answersByText(request, answer.answers) });
-      else if (answer.allow) allow();
+      if (answer.kind === "question") {
+        const byText = questionsOf(request).map(({ id, text }) => [text, answer.answers[id]?.join(", ")]);
+        allow({ answers: Object.fromEntries(byText) });
+      } else if (answer.allow) allow();
       else deny({ why: answer.reason ?? "The caller denied this.", outOfBounds: false });
     };
     const verdict = verdictOn(request, this.launch);
@@ -73,10 +76,6 @@ function questionsOf({ tool_name, input }: ToolRequest): Blocked["questions"] {
   }));
 }
 
-function answersByText(request: ToolRequest, answers: Record<string, string[]>): Record<string, string | undefined> {
-  return Object.fromEntries(questionsOf(request).map(({ id, text }) => [text, answers[id]?.join(", ")]));
-}
-
 /** Decides whether orcr allows or denies a call that Claude asks about, or asks the caller. */
 function verdictOn({ tool_name: tool, input, mcp_server: server }: ToolRequest, launch: Launch): Verdict {
   const { permissions, bounds } = launch;
@@ -86,7 +85,7 @@ function verdictOn({ tool_name: tool, input, mcp_server: server }: ToolRequest, 
   if (server && isApprovedMcp(launch, tool, server.name)) return { to: "allow" };
   const host = tool === "WebFetch" ? hostOf(input.url) : tool === NETWORK_REQUEST ? String(input.host) : null;
   if (host !== null && reaches(bounds, host)) return { to: "allow" };
-  if (isReadOnly(permissions))
+  if (!mayEdit(permissions))
     return { to: "deny", why: `This agent is read-only and may not use ${tool} like this.`, outOfBounds: false };
 
   const file = editedFile({ tool, input });

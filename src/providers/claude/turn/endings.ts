@@ -1,8 +1,15 @@
 import { type Failure, failure } from "../../../contract/errors.js";
 import { blockedOn, type Ending } from "../../../contract/session.js";
 import { isoTime } from "../../../os/time.js";
-import { agentFailed, FIX_HINT, failed, reportedFailure, stoppedAt } from "../../shared/endings.js";
-import { type Exit, exitFailure } from "../../shared/stdio-process.js";
+import {
+  agentFailed,
+  type Exit,
+  exitFailure,
+  FIX_HINT,
+  failed,
+  reportedFailure,
+  stoppedAt,
+} from "../../shared/endings.js";
 
 const BLOCKING_ERRORS: Record<string, "login" | "limit"> = {
   authentication_failed: "login",

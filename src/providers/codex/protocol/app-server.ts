@@ -1,8 +1,9 @@
 import { ZodError, z } from "zod/v3";
 import { errorOf, type Failure, failure, OrcrError, toFailure } from "../../../contract/errors.js";
 import { settlesWithin } from "../../../os/time.js";
+import { type Exit, exitFailure } from "../../shared/endings.js";
 import type { Installation } from "../../shared/provider.js";
-import { type Exit, exitFailure, StdioProcess } from "../../shared/stdio-process.js";
+import { StdioProcess } from "../../shared/stdio-process.js";
 
 export type RequestId = string | number;
 

@@ -80,11 +80,7 @@ function requireNoLinks({ permissions }: Launch, bounds: PathBounds, paths: stri
     .flatMap((path) => [...foldersAbove(path), path])
     .find((one) => mayCreate(bounds, one) && isLink(one));
   if (link === undefined) return;
-  throw new OrcrError(
-    "unsupported",
-    `Under ${permissions} ${link} must stay as it is, and Codex can't protect a link.`,
-    {
-      hint: "Put a copy in place of the link, or use another folder, provider or mode.",
-    },
-  );
+  const message = `Under ${permissions} ${link} must stay as it is, and Codex can't protect a link.`;
+  const hint = "Put a copy in place of the link, or use another folder, provider or mode.";
+  throw new OrcrError("unsupported", message, { hint });
 }

@@ -27,6 +27,7 @@ export function isOversized(text: string): boolean {
 
 /** Starts or resumes the launch's thread, ready for `prompt`. */
 export async function openThread(server: AppServer, launch: Launch, prompt: string): Promise<Thread> {
+  const { session } = launch;
   await server.initialize();
   const cwd = launch.loadsProject ? launch.cwd : null;
   const user = z.object({ config: userConfigSchema }).parse(await server.call("config/read", { cwd }));
@@ -34,11 +35,13 @@ export async function openThread(server: AppServer, launch: Launch, prompt: stri
     ...(trustsProjectHooks(launch) && { "hooks.state": hookTrust(launch, await listHooks(server, launch)) }),
     ...(isOversized(prompt) && LARGEST_CONTEXT),
   });
-  const opened = await load(server, launch, settings);
+  // Given a cwd, thread/start would record trust in the user's config.toml. Without one it uses its process's.
+  const opened = await (session.mode === "new"
+    ? server.call("thread/start", settings)
+    : reopen(server, "resume", session.id, { ...settings, cwd: launch.cwd }));
   await requireProfile(server, launch, opened);
   const { thread, model } = openedSchema.parse(opened);
 
-  const { session } = launch;
   if (session.mode === "resume" && thread.id !== session.id) throw gone(session.id, `it opened ${thread.id} instead`);
   if (isNewTask(launch)) await server.call("thread/name/set", { threadId: thread.id, name: launch.label });
   return { id: thread.id, path: thread.path, model };
@@ -71,18 +74,12 @@ export async function startTurn(
 /** Adds a message of any size to the history that the model sees. */
 export async function inject(
   server: AppServer,
-  thread: Pick<Thread, "id">,
+  thread: Thread,
   role: "user" | "developer",
   text: string,
 ): Promise<void> {
   const items = [{ type: "message", role, content: [{ type: "input_text", text }] }];
   await server.call("thread/inject_items", { threadId: thread.id, items });
-}
-
-function load(server: AppServer, { session, cwd }: Launch, settings: object): Promise<unknown> {
-  // Given a cwd, thread/start would record trust in the user's config.toml. Without one it uses its process's.
-  if (session.mode === "new") return server.call("thread/start", settings);
-  return reopen(server, "resume", session.id, { ...settings, cwd });
 }
 
 export async function reopen(

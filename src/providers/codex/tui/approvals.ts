@@ -29,7 +29,9 @@ export class Approvals extends PendingRequests<string> {
     const given = commandSchema.safeParse(input).data;
     const shell = tool === "Bash" ? given : undefined;
     const use = shell ? { tool: "exec_command", input: { command: shell.command } } : { tool, input };
-    const paths = tool === "apply_patch" && given ? this.pathsIn(given.command, transcript_path ?? "") : null;
+    const rollout = this.launch.permissions === "edit" ? (transcript_path ?? "") : null;
+    const isPatch = tool === "apply_patch" && given && editsUnsandboxed(this.launch);
+    const paths = isPatch ? pathsInPatch(given.command, rollout) : null;
     const verdict = verdictOn(this.launch, paths);
     const blocked = blockedOn("permission", shell?.description || `${use.tool} needs approval.`, use);
     if (verdict) this.reply(hook, use, verdict);
@@ -41,11 +43,6 @@ export class Approvals extends PendingRequests<string> {
   noteDeclined(use: ToolUse): void {
     if (this.unrecorded > 0) this.unrecorded -= 1;
     else this.list(use);
-  }
-
-  private pathsIn(patch: string, rollout: string): string[] | null {
-    if (!editsUnsandboxed(this.launch)) return null;
-    return pathsInPatch(patch, { rollout: this.launch.permissions === "edit" ? rollout : null });
   }
 
   private reply(hook: Hook, use: ToolUse, answer: Answer): void {
@@ -70,7 +67,7 @@ const FILE_HEADER = /^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to):(.*)$/;
  * The paths that a patch changes, or null if they can't be known. A hook isn't told which folder they are relative to,
  * and a patch that comes through the shell may follow a `cd`. `rollout` is null if the agent has no shell.
  */
-function pathsInPatch(patch: string, { rollout }: { rollout: string | null }): string[] | null {
+function pathsInPatch(patch: string, rollout: string | null): string[] | null {
   const headers = patch.split("\n").filter((line) => /\*\*\* .*(File|Move to):/.test(line) && !/^[+-]/.test(line));
   const paths = headers.map((line) => FILE_HEADER.exec(line.trimEnd())?.[1]?.slice(1) ?? "");
   // After a link, `..` leads elsewhere than the path's text suggests.

@@ -1,5 +1,4 @@
-import { failed, reportedFailure } from "../../shared/endings.js";
-import { exitFailure } from "../../shared/stdio-process.js";
+import { exitFailure, failed, reportedFailure } from "../../shared/endings.js";
 import type { Tui } from "../../shared/tui.js";
 import { gone, openElsewhere } from "../settings/thread.js";
 import { command } from "./command.js";

@@ -39,7 +39,10 @@ export function preflight(launch: Launch, given: Overrides, hookCount: number): 
       listHooks(server, launch),
       server.call("model/list", { includeHidden: true }).then(modelsSchema.parse),
     ]);
-    if (hooks.filter(({ source }) => source === "sessionFlags").length < hookCount) throw hooksForbidden();
+    if (hooks.filter(({ source }) => source === "sessionFlags").length < hookCount) {
+      const message = "This Codex doesn't allow the hooks by which orcr follows its TUI.";
+      throw new OrcrError("unsupported", message, { hint: "Use --host headless." });
+    }
     if (launch.bounds) await tryProfile(server, launch, config);
     const projects = layers.flatMap((layer) => Object.entries(layer.config.projects));
     return {
@@ -65,10 +68,4 @@ async function createTask(server: AppServer, { label }: Launch): Promise<string>
   const { thread } = openedSchema.parse(await server.call("thread/start", { sandbox: "read-only" }));
   await server.call("thread/name/set", { threadId: thread.id, name: label });
   return thread.id;
-}
-
-function hooksForbidden(): OrcrError {
-  return new OrcrError("unsupported", "This Codex doesn't allow the hooks by which orcr follows its TUI.", {
-    hint: "Use --host headless.",
-  });
 }

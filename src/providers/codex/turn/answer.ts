@@ -6,7 +6,8 @@ import type { AgentMessage } from "../protocol/notifications.js";
 /** The messages that make up one answer. */
 class Pieces {
   private pieces: AgentMessage[] = [];
-  private superseded = false;
+  /** Set when what the model says next is a new answer. */
+  superseded = false;
 
   get texts(): string[] {
     return this.pieces.map(({ text }) => text);
@@ -21,10 +22,6 @@ class Pieces {
     this.superseded = false;
     // When Codex retries a broken stream, the model may say the same again.
     if (!this.texts.includes(message.text)) this.pieces.push(message);
-  }
-
-  supersede(): void {
-    this.superseded = true;
   }
 }
 
@@ -54,8 +51,8 @@ export class FinalAnswer {
 
   /** The model's response is over, or it has called a tool. What it says next is a new answer. */
   pause(): void {
-    this.answer.supersede();
-    this.commentary.supersede();
+    this.answer.superseded = true;
+    this.commentary.superseded = true;
   }
 
   /** A message to the agent counts as the reply to its questions. */

@@ -4,8 +4,8 @@ import { rolloutsOf } from "../protocol/home.js";
 import { type RolloutEntry, readRolloutEntry, readTurnRecord, type TurnRecord } from "../protocol/rollout.js";
 
 interface Subagent {
-  /** Null until Codex has written it. */
-  rollout: Tail | null;
+  /** Absent until Codex has written it. */
+  rollout?: Tail;
   running: boolean;
   /** Whether the records being read are of work that this turn asked for. */
   relevant: boolean;
@@ -41,12 +41,12 @@ export class Subagents {
   notice(record: TurnRecord): void {
     if (record.type !== "item_completed" || record.item.type !== "SubAgentActivity") return;
     const { kind, agent_thread_id: id } = record.item;
-    if (!this.byThread.has(id)) this.byThread.set(id, { rollout: null, running: kind === "started", relevant: false });
+    if (!this.byThread.has(id)) this.byThread.set(id, { running: kind === "started", relevant: false });
   }
 
   catchUp(sessionsDir: string): void {
     for (const [id, subagent] of this.byThread) {
-      subagent.rollout ??= findRollout(sessionsDir, id);
+      subagent.rollout ??= rolloutsOf(sessionsDir, id).map((path) => new Tail(path))[0];
       for (const line of subagent.rollout?.lines() ?? []) {
         const json = parseJson(line.toString());
         const [entry, record] = [readRolloutEntry(json), readTurnRecord(json)];
@@ -68,9 +68,4 @@ export class Subagents {
     this.notice(record);
     this.listener.onRecord?.(record);
   }
-}
-
-function findRollout(sessionsDir: string, id: string): Tail | null {
-  const [path] = rolloutsOf(sessionsDir, id);
-  return path === undefined ? null : new Tail(path);
 }

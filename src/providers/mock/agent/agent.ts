@@ -1,22 +1,33 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { readDuration } from "../../../contract/duration.js";
 import { failure, messageOf } from "../../../contract/errors.js";
 import type { Answer, Ending, SessionEvent } from "../../../contract/session.js";
 import { type Blocked, blockedOn, blockedOnQuestions } from "../../../contract/session.js";
 import type { Permissions } from "../../../contract/vocabulary.js";
-import { isoTime } from "../../../os/time.js";
+import { mayEdit, type PortableTool } from "../../../contract/vocabulary.js";
+import { isoTime, settlesWithin } from "../../../os/time.js";
+import { accessTo } from "../../shared/bounds.js";
 import { reportedFailure, stoppedAt } from "../../shared/endings.js";
 import { type MockSettings, SESSION_GONE } from "./protocol.js";
 import { parseScript, type Step, splitWord } from "./script.js";
-import { MockTools } from "./tools.js";
 import { MockTranscript } from "./transcript.js";
 
 const TOKENS_A_REQUEST = { input: 100, cached: 40, output: 10 };
 
+interface Refusal {
+  outOfBounds: boolean;
+}
+
+const DENIED: Refusal = { outOfBounds: false };
+
 /** The mock's behaviour, both headless and behind its TUI. It takes one turn at a time. */
 export class MockAgent {
   private readonly transcript: MockTranscript;
-  private readonly tools: MockTools;
+  private calls = 0;
   private steps: Step[] = [];
   private turn: AbortController | null = null;
   private reply: ((answer: Answer) => void) | null = null;
@@ -27,7 +38,6 @@ export class MockAgent {
     private readonly emit: (event: SessionEvent) => void,
   ) {
     this.transcript = new MockTranscript(settings);
-    this.tools = new MockTools(settings, this.transcript, emit, (blocked) => this.askCaller(blocked));
     if (this.transcript.isGone) emit({ type: "ended", ending: reportedFailure(SESSION_GONE) });
     else emit({ type: "session", id: this.transcript.sessionId, model: settings.model });
   }
@@ -86,10 +96,10 @@ export class MockAgent {
         return void this.request(Number(argument) || 0);
       case "sh":
         this.request();
-        return this.tools.shell(argument, signal);
+        return this.shell(argument, signal);
       case "write":
         this.request();
-        return void (await this.tools.write(...splitWord(argument)));
+        return void (await this.write(...splitWord(argument)));
       case "ask":
         this.request();
         return this.ask(argument);
@@ -102,6 +112,61 @@ export class MockAgent {
         // Flushes the earlier events first, since some systems write to a pipe asynchronously.
         return new Promise(() => process.stdout.write("", () => process.exit(70)));
     }
+  }
+
+  /** `@sh` and `@write` are reported as a real agent's tool calls are. */
+  private shell(command: string, signal: AbortSignal): Promise<string | undefined> {
+    return this.call("shell", { command }, async () => {
+      // In a session of its own, as the real CLIs run theirs.
+      const child = spawn("/bin/sh", ["-c", command], { detached: true, stdio: ["ignore", "pipe", "ignore"], signal });
+      const chunks: Buffer[] = [];
+      child.stdout.on("data", (chunk: Buffer) => chunks.push(chunk));
+      const drained = once(child.stdout, "end");
+      await once(child, "exit");
+      // Something that it left in the background may hold the pipe.
+      await settlesWithin(drained, 200);
+      await new Promise(setImmediate);
+      return Buffer.concat(chunks).toString().trimEnd() || undefined;
+    });
+  }
+
+  private write(file: string, text: string): Promise<string | undefined> {
+    const path = resolve(this.settings.cwd, file);
+    return this.call("edit", { path, text }, async (input) => {
+      const refusal = await this.refusalOf(path, input);
+      if (refusal) return refusal;
+      mkdirSync(dirname(path), { recursive: true });
+      writeFileSync(path, text);
+      this.emit({ type: "file_changed", path });
+      return undefined;
+    });
+  }
+
+  private async refusalOf(path: string, input: object): Promise<Refusal | null> {
+    const { permissions, bounds } = this.settings;
+    if (permissions === "bypass") return null;
+    if (!mayEdit(permissions) || !bounds) return DENIED;
+    if (accessTo(bounds, path) === "write") return null;
+    if (permissions === "workspace") return { outOfBounds: true };
+    const answer = await this.askCaller(blockedOn("permission", `May it write ${path}?`, { tool: "edit", input }));
+    return answer.kind === "permission" && answer.allow ? null : DENIED;
+  }
+
+  private async call(
+    name: PortableTool,
+    input: object,
+    work: (input: object) => Promise<string | undefined | Refusal>,
+  ): Promise<string | undefined> {
+    const id = `call_${++this.calls}`;
+    this.transcript.add("assistant", [{ type: "tool_use", id, name, input }]);
+    this.emit({ type: "tool_call", id, name, input });
+    const result = (this.settings.allowedTools?.includes(name) ?? true) ? await work(input) : DENIED;
+    const isError = typeof result === "object";
+    const output = isError ? "denied" : (result ?? "");
+    if (isError) this.emit({ type: "denied", tool: name, input, ...result });
+    this.transcript.add("user", [{ type: "tool_result", tool_use_id: id, content: output, is_error: isError }]);
+    this.emit({ type: "tool_result", id, isError, output });
+    return isError ? undefined : result;
   }
 
   /** `QUESTION`, or `QUESTION | OPTION | OPTION`. */

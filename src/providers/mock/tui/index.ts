@@ -1,8 +1,7 @@
 import { join } from "node:path";
 import { z } from "zod/v3";
 import type { Answer, Ending, SessionEvent } from "../../../contract/session.js";
-import { failed, reportedFailure } from "../../shared/endings.js";
-import { exitFailure } from "../../shared/stdio-process.js";
+import { exitFailure, failed, reportedFailure } from "../../shared/endings.js";
 import type { Hook, ReaderContext, Tui, TurnReader } from "../../shared/tui.js";
 import { SESSION_GONE, settingsOf, type TuiRecord, type TuiSettings } from "../agent/protocol.js";
 

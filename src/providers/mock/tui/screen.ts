@@ -50,7 +50,11 @@ export class MockScreen {
     if (this.asking) {
       const { kind } = this.asking;
       this.log({ type: "unblocked" });
-      this.reply(kind === "permission" ? { kind, allow: text === "y", reason: null } : freeText(text));
+      this.reply(
+        kind === "permission"
+          ? { kind, allow: text === "y", reason: null }
+          : { kind: "question", answers: { q1: [text] } },
+      );
       return;
     }
     this.agent.send(text, () => {
@@ -109,10 +113,6 @@ export class MockScreen {
     const said = text === undefined ? "" : `${printable(text)}\n`;
     process.stdout.write(`${CLEAR_LINE}${said}mock> ${printable(this.draft.slice(-SHOWN_CHARS))}`);
   }
-}
-
-function freeText(text: string): Answer {
-  return { kind: "question", answers: { q1: [text] } };
 }
 
 function printable(text: string): string {
