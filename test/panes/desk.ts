@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect } from "vitest";
 import type { Pane } from "../../src/hosts/shared/driver.js";
 import type { Key } from "../../src/os/keys.js";
-import { paneHost } from "../../src/sessions/drivers.js";
+import { paneHost } from "../../src/sessions/hosts.js";
 import type { Subject } from "../conformance/subjects.js";
 import { type Host, machineFor } from "../conformance/trial.js";
 import type { MachineOptions } from "../support/machine.js";

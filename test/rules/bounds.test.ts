@@ -7,7 +7,7 @@ import { reaches } from "../../src/contract/access.js";
 import { narrow } from "../../src/core/rights/access.js";
 import { Home } from "../../src/os/home.js";
 import { accessTo } from "../../src/providers/shared/bounds.js";
-import { projectInstructions } from "../../src/providers/shared/project-instructions.js";
+import { projectInstructions } from "../../src/providers/shared/system-prompt.js";
 import { hiddenPaths } from "../../src/services/bounds/hidden.js";
 import { scratchFolder } from "../support/stage.js";
 

@@ -1,7 +1,11 @@
-import { OrcrError } from "../../contract/errors.js";
+import { connect } from "node:net";
+import { z } from "zod/v3";
+import { messageOf, OrcrError, systemCode, toFailure } from "../../contract/errors.js";
+import { parseJson } from "../../os/json.js";
+import { onLines } from "../../os/lines.js";
+import { setActiveTimeout } from "../../os/time.js";
 import { type Pane, PaneGone, type PaneRef } from "../shared/driver.js";
-import { MINIMUM_PROTOCOL, type Operation, type PaneInfo, type Params, type Result } from "./operations.js";
-import { type Endpoint, ignoring, request } from "./socket.js";
+import { MINIMUM_PROTOCOL, OPERATIONS, type Operation, type PaneInfo, type Params, type Result } from "./operations.js";
 
 /** One herdr session, orcr's or the user's, as its socket shows it. */
 export class Client {
@@ -50,4 +54,90 @@ export class Client {
 
 export function toPane({ pane_id, terminal_id, label }: PaneInfo, workspace: string): Pane {
   return { id: pane_id, terminal: terminal_id, workspace, label: label ?? null };
+}
+
+/** herdr drops a longer line, and sends no error. */
+const MAX_REQUEST_BYTES = 2 ** 20;
+const CHECK_HINT = "Run `orcr status --check` to see how this herdr differs, or use `--host headless`.";
+
+const reply = z.union([
+  z.object({ error: z.object({ code: z.string(), message: z.string() }) }),
+  z.object({ result: z.object({ type: z.string() }).passthrough() }),
+]);
+
+interface Endpoint {
+  session: string;
+  socketPath: string;
+  deadlineMs: number;
+}
+
+/** Nothing listens on the session's socket. */
+class NotRunning extends OrcrError {}
+
+/** A handler for `catch` that gives undefined for these of herdr's error codes, and for `not_running` if listed. */
+export function ignoring(...reasons: string[]): (thrown: unknown) => undefined {
+  return (thrown) => {
+    const reason = thrown instanceof NotRunning ? "not_running" : toFailure(thrown).details?.reason;
+    if (!reasons.includes(String(reason))) throw thrown;
+  };
+}
+
+export function unreadable(what: string): OrcrError {
+  return new OrcrError("protocol_mismatch", `orcr can't read herdr's answer to ${what}.`, { hint: CHECK_HINT });
+}
+
+/** One operation, on a connection of its own: herdr answers one request on each. */
+export async function request<Name extends Operation>(
+  endpoint: Endpoint,
+  operation: Name,
+  params: Params<Name>,
+): Promise<Result<Name>> {
+  const { method, resultType, result } = OPERATIONS[operation];
+  const line = `${JSON.stringify({ id: operation, method, params }, wellFormed)}\n`;
+  if (Buffer.byteLength(line) > MAX_REQUEST_BYTES) {
+    throw new OrcrError("unsupported", "herdr carries at most 1 MiB at a time, counted as JSON.", {
+      hint: "Put the text in a file and name that in the prompt, or use `--host headless`.",
+    });
+  }
+  const answer = reply.safeParse(parseJson(await exchange(endpoint, method, line))).data;
+  if (answer && "error" in answer) {
+    const { code: reason, message } = answer.error;
+    const code = reason === "invalid_request" || reason === "unknown_method" ? "protocol_mismatch" : "host_unavailable";
+    throw new OrcrError(code, `herdr refused ${method}: ${message}`, { hint: CHECK_HINT, details: { method, reason } });
+  }
+  const parsed = result.safeParse(answer?.result);
+  if (answer?.result.type !== resultType || !parsed.success) throw unreadable(method);
+  return parsed.data;
+}
+
+function exchange({ session, socketPath, deadlineMs }: Endpoint, method: string, line: string): Promise<string> {
+  const socket = connect(socketPath);
+  const cancelTimeout = setActiveTimeout(deadlineMs, () =>
+    socket.destroy(new Error(`nothing came within ${deadlineMs} ms`)),
+  );
+  const unanswered = (why: string): OrcrError =>
+    new OrcrError("host_unavailable", `herdr didn't answer ${method}: ${why}.`, {
+      hint: `If it stays stuck, run \`herdr session stop ${session}\` or kill that server. Either ends the agents in it.`,
+      details: { method },
+    });
+  return new Promise<string>((resolve, reject) => {
+    // Not end(): herdr takes a half-closed connection for a caller that gave up.
+    socket.write(line);
+    onLines(socket, resolve);
+    socket.on("error", (error) => {
+      if (!["ENOENT", "ECONNREFUSED"].includes(systemCode(error) ?? "")) return reject(unanswered(messageOf(error)));
+      reject(
+        new NotRunning("host_unavailable", `The herdr session ${session} is not running.`, { hint: "Try again." }),
+      );
+    });
+    socket.on("close", () => reject(unanswered("it closed the connection")));
+  }).finally(() => {
+    cancelTimeout();
+    socket.destroy();
+  });
+}
+
+/** JSON.stringify escapes half a surrogate pair, which a strict parser refuses. */
+function wellFormed(_key: string, value: unknown): unknown {
+  return typeof value === "string" ? Buffer.from(value).toString() : value;
 }

@@ -14,13 +14,11 @@ import {
   type PaneRequest,
   pastable,
 } from "../shared/driver.js";
-import { paneCommand } from "../shared/pane-input.js";
-import { attachCommand, listIntegrations, runHerdr } from "./cli.js";
-import { type Client, toPane } from "./client.js";
+import { paneCommand } from "../shared/program.js";
+import { attachCommand, listIntegrations, otherSessions, runHerdr } from "./cli.js";
+import { type Client, ignoring, toPane } from "./client.js";
 import type { Params } from "./operations.js";
 import { OwnedSession } from "./session.js";
-import { ignoring } from "./socket.js";
-import { otherSessions } from "./unmanaged.js";
 
 export class HerdrDriver implements PaneDriver {
   private readonly session: OwnedSession;

@@ -13,8 +13,7 @@ import { withResourceLock } from "../../os/resource-lock.js";
 import { activeNow, backOff } from "../../os/time.js";
 import { CALL_DEADLINE_MS, type DriverOptions } from "../shared/driver.js";
 import { herdrArguments, locationVariables } from "./cli.js";
-import { Client } from "./client.js";
-import { ignoring, request } from "./socket.js";
+import { Client, ignoring, request } from "./client.js";
 
 const ROLE = "herdr";
 const SESSION_NAME = /^(?!(default|\.|\.\.)$)[\w.-]{1,64}$/;

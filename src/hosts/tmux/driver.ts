@@ -12,11 +12,30 @@ import {
   type PaneRequest,
   pastable,
 } from "../shared/driver.js";
-import { paneCommand } from "../shared/pane-input.js";
-import { viewerEnvironment } from "../shared/program.js";
-import { LABEL_OPTION, PANE_FORMAT, paneIdOf, parsePanes, TERMINAL_FORMAT, VIEW_PREFIX } from "./panes.js";
+import { paneCommand, viewerEnvironment } from "../shared/program.js";
 import { branch, type Command, command, keyName } from "./script.js";
 import { TmuxServer } from "./server.js";
+
+/** Starts the name of a session that shows one pane to one viewer. No workspace's name has a slash. */
+const VIEW_PREFIX = "view/";
+const LABEL_OPTION = "@orcr_label";
+
+/** Identifies a pane's process. Its id alone doesn't: a new server counts from 0 again, and a respawn keeps the id. */
+const TERMINAL_FORMAT = "#{pane_id}-#{pane_pid}-#{start_time}";
+const PANE_FORMAT = [TERMINAL_FORMAT, "#{session_name}", `#{${LABEL_OPTION}}`].join("\t");
+
+function paneIdOf(terminal: string): string {
+  return terminal.replace(/-.*/s, "");
+}
+
+/** Reads lines of `PANE_FORMAT`. */
+function parsePanes(printed: string): Pane[] {
+  return printed.split("\n").flatMap((line) => {
+    const [terminal, workspace = "", label] = line.split("\t");
+    if (!terminal || workspace.startsWith(VIEW_PREFIX)) return [];
+    return { id: paneIdOf(terminal), terminal, workspace, label: label || null };
+  });
+}
 
 /** A format that expands to the commands which close each view that nobody is attached to. */
 const CLOSE_UNUSED_VIEWS = `#{S:#{?#{m:${VIEW_PREFIX}* 0,#{session_name} #{session_attached}},kill-session -t =#{session_name} ; ,}}`;

@@ -15,8 +15,7 @@ import { driverOf, findPane, whereabouts, withHostLock, withPaneLock } from "../
 import { closePane, closeReturnedPanes, movePane } from "../../services/panes/maintain.js";
 import { dispatch } from "../../services/runtime/dispatch.js";
 import type { Runtime } from "../../services/runtime/runtime.js";
-import { installedPlace, openDriver, paneHost } from "../../sessions/drivers.js";
-import { tuiOf } from "../../sessions/hosts.js";
+import { installedPlace, openDriver, paneHost, tuiOf } from "../../sessions/hosts.js";
 import { PaneFolder } from "../../sessions/pane/folder.js";
 import { hasLaunchToken, isTuiRunning } from "../../sessions/pane/processes.js";
 import { tuiSetupOf, writeLauncher } from "../../sessions/pane/scripts.js";

@@ -4,10 +4,10 @@ import type { Answer, Blocked, Ending, ToolUse } from "../../contract/session.js
 import type { Usage } from "../../contract/usage.js";
 import type { Permissions } from "../../contract/vocabulary.js";
 import type { Environment } from "../../os/environment.js";
-import type { InstructionFiles } from "../shared/project-instructions.js";
 import type { TranscriptSource } from "../shared/provider.js";
 import type { Launch } from "../shared/session.js";
-import type { Target } from "./access.js";
+import type { InstructionFiles } from "../shared/system-prompt.js";
+import type { Target } from "./tool-calls.js";
 
 /** The `usage` of a prompt's response. */
 export const tokenCountsSchema = z.object({

@@ -9,9 +9,8 @@ import { mayEdit } from "../../contract/vocabulary.js";
 import { settlesWithin } from "../../os/time.js";
 import { PendingRequests } from "../shared/pending-requests.js";
 import type { Launch } from "../shared/session.js";
-import { checkBounds, type Target, targetOfCall } from "./access.js";
 import type { Adapter, Decision, Denial, Reply, Setup } from "./adapter.js";
-import { isEdit, namedPaths, toolUseOf } from "./tool-calls.js";
+import { checkBounds, isEdit, namedPaths, type Target, targetOfCall, toolUseOf } from "./tool-calls.js";
 import type { UpdateAssembler } from "./updates.js";
 
 /** The response to a pending request whose turn is over. */

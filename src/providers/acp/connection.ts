@@ -1,6 +1,5 @@
 import {
   type AnyMessage,
-  type ClientApp,
   type ClientContext,
   client,
   type InitializeResponse,
@@ -11,7 +10,7 @@ import { AsyncQueue } from "../../os/async-queue.js";
 import { isObject } from "../../os/json.js";
 import { settlesWithin } from "../../os/time.js";
 import { exitFailure } from "../shared/endings.js";
-import type { Installation, TranscriptSource } from "../shared/provider.js";
+import type { Installation } from "../shared/provider.js";
 import { StdioProcess } from "../shared/stdio-process.js";
 import type { AcpAgent } from "./adapter.js";
 
@@ -73,14 +72,4 @@ export class AcpConnection {
   async catchUp(): Promise<void> {
     await settlesWithin(this.agent.request("_orcr/ping", {}), CATCH_UP_MS);
   }
-}
-
-/** Starts the agent for a replay or a fork, without the project's settings unless the project is trusted. */
-export async function connectStandalone(
-  agent: AcpAgent,
-  source: TranscriptSource,
-  app?: ClientApp,
-): Promise<AcpConnection> {
-  const { withoutProject } = agent.adapter;
-  return new AcpConnection(agent, source.loadsProject || !withoutProject ? source : await withoutProject(source), app);
 }

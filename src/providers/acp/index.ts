@@ -18,9 +18,9 @@ export function acpProvider({ adapter, ...data }: AcpSpec): Provider {
       hint: "Use claude or codex, or pass --permissions edit to approve each command, or bypass.",
     }),
     open: async (launch) => (await import("./session.js")).openSession(await agent(), launch),
-    openTranscript: async (source) => (await import("./transcript.js")).openTranscript(await agent(), source),
-    fork: async (source) => (await import("./native-session.js")).fork(await agent(), source),
-    probe: async (installation) => (await import("./probe.js")).probe(await agent(), installation),
+    openTranscript: async (source) => (await import("./standalone.js")).openTranscript(await agent(), source),
+    fork: async (source) => (await import("./standalone.js")).fork(await agent(), source),
+    probe: async (installation) => (await import("./standalone.js")).probe(await agent(), installation),
   };
 }
 

@@ -1,12 +1,11 @@
 import { type McpServer, RequestError } from "@agentclientprotocol/sdk/unstable";
 import { z } from "zod/v3";
 import { OrcrError } from "../../contract/errors.js";
-import type { TranscriptSource } from "../shared/provider.js";
 import type { Launch } from "../shared/session.js";
-import type { AcpAgent, Adapter } from "./adapter.js";
-import { type AcpConnection, connectStandalone } from "./connection.js";
+import type { Adapter } from "./adapter.js";
+import type { AcpConnection } from "./connection.js";
 import { describeError, loginOrLimitIn } from "./endings.js";
-import { requireKnownMajor } from "./versions.js";
+import { requireKnownMajor } from "./setup.js";
 
 export interface NativeSession {
   id: string;
@@ -49,28 +48,14 @@ export async function openNativeSession(
   return { id, opened, version };
 }
 
-/** Gives the id of the copy. */
-export async function fork(agent: AcpAgent, source: TranscriptSource): Promise<string> {
-  const { sessionId, cwd } = source;
-  const connection = await connectStandalone(agent, source);
-  try {
-    await connection.initialize();
-    return created(agent.name, await connection.agent.request("session/fork", { sessionId, cwd, mcpServers: [] })).id;
-  } catch (thrown) {
-    throw thrown instanceof RequestError ? gone(agent.name, sessionId, describeError(thrown)) : thrown;
-  } finally {
-    await connection.process.stop({ busy: false });
-  }
-}
-
-function gone(name: string, id: string, reason: string): OrcrError {
+export function gone(name: string, id: string, reason: string): OrcrError {
   return new OrcrError("continuity_unverified", `${name} can't open session ${id}: ${reason}`, {
     hint: "Start a new agent, and put what it needs to know in the prompt.",
     details: { session_id: id },
   });
 }
 
-function created(name: string, opened: unknown): Omit<NativeSession, "version"> {
+export function created(name: string, opened: unknown): Omit<NativeSession, "version"> {
   const id = createdSchema.safeParse(opened).data?.sessionId;
   if (id) return { id, opened };
   throw new OrcrError("protocol_mismatch", `${name} opened a session and gave no id for it.`, {

@@ -1,6 +1,6 @@
 import { type Capability, PERMISSIONS } from "../../contract/vocabulary.js";
-import { whyNoBubblewrap } from "../shared/bubblewrap.js";
 import { COMMON_CAPABILITIES, type Provider } from "../shared/provider.js";
+import { whyNoBubblewrap } from "../shared/sandbox.js";
 import { cleanUp } from "./settings/scratch.js";
 import { refuses } from "./settings/supported.js";
 import { ALTERED } from "./tui/pasting.js";
@@ -70,6 +70,6 @@ export const claude: Provider = {
   refuses,
   open: async (launch) => new (await import("./headless/session.js")).ClaudeSession(launch),
   openTranscript: async (source) => (await import("./transcript.js")).findTranscript(source),
-  fork: async (source) => (await import("./fork.js")).fork(source),
-  probe: async (installation) => (await import("./probe.js")).probe(installation),
+  fork: async (source) => (await import("./standalone.js")).fork(source),
+  probe: async (installation) => (await import("./standalone.js")).probe(installation),
 };

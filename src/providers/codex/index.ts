@@ -1,7 +1,6 @@
 import { type Capability, PERMISSIONS } from "../../contract/vocabulary.js";
 import { COMMON_CAPABILITIES, type Provider } from "../shared/provider.js";
-import { refuseTools } from "./settings/allowed-tools.js";
-import { whyNoSandbox } from "./settings/unsandboxed.js";
+import { refuseTools, whyNoSandbox } from "./settings/permissions.js";
 
 const CAPABILITIES: Capability[] = [
   ...COMMON_CAPABILITIES,
@@ -66,6 +65,6 @@ export const codex: Provider = {
   refuses: refuseTools,
   open: async (launch) => new (await import("./headless/session.js")).CodexSession(launch),
   openTranscript: async (source) => (await import("./transcript.js")).openTranscript(source),
-  fork: async (source) => (await import("./fork.js")).fork(source),
-  probe: async (installation) => (await import("./probe.js")).probe(installation),
+  fork: async (source) => (await import("./standalone.js")).fork(source),
+  probe: async (installation) => (await import("./standalone.js")).probe(installation),
 };

@@ -3,8 +3,7 @@ import { z } from "zod/v3";
 import { type TranscriptMessage, transcriptMessage } from "../../contract/transcript.js";
 import { Tail } from "../../os/tail.js";
 import { onlyTranscript, type Transcript, type TranscriptSource } from "../shared/provider.js";
-import { codexHome, rolloutsOf } from "./protocol/home.js";
-import { type RolloutEntry, readRolloutEntry } from "./protocol/rollout.js";
+import { codexHome, type RolloutEntry, readRolloutEntry, rolloutsOf } from "./protocol/rollout.js";
 
 /** A fork holds no copy of its history: it points at its source, up to a record. */
 const metaSchema = z.object({

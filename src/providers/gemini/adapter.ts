@@ -1,9 +1,12 @@
+import { cp, mkdir, writeFile } from "node:fs/promises";
+import { join, relative } from "node:path";
 import { z } from "zod/v3";
-import type { Adapter } from "../acp/adapter.js";
+import { systemCode } from "../../contract/errors.js";
+import type { Environment } from "../../os/environment.js";
+import type { Adapter, OutcomeWatcher } from "../acp/adapter.js";
+import type { TranscriptSource } from "../shared/provider.js";
 import { setUp } from "./launch.js";
-import { RETRY, watchOutcome } from "./outcome.js";
-import { maskVariables } from "./project.js";
-import { copySession } from "./session-copy.js";
+import { geminiFolder, maskVariables } from "./project.js";
 
 const mcpMetaSchema = z.object({ "gemini-cli": z.object({ mcp: z.object({ server_name: z.string() }) }) });
 
@@ -62,4 +65,62 @@ export const adapter: Adapter = {
 function urlsIn(title: string): string[] {
   const [, url, prompt] = /^Fetching content from: (.*)$|^Processing URLs [^"]*"(.*)(?<!\.\.\.)"$/s.exec(title) ?? [];
   return url ? [url] : (prompt?.split(/\s+/).filter((word) => word.includes("://")) ?? []);
+}
+
+const RETRY = /^\[Retry \d+\/\d+\] (.*)\. Retrying in (\d+)s/s;
+
+const metaSchema = z.object({ quota: z.object({ model_usage: z.array(z.object({ model: z.string() })) }) });
+
+/**
+ * Gemini says `end_turn` also when it has run out of retries for a faulty reply, and when a hook has stopped it. A
+ * finished reply ends with a `usage_update`, so a last reply without one shows that the turn was cut short.
+ */
+export function watchOutcome(): OutcomeWatcher {
+  let isMetered = false;
+  let isFinished = true;
+  /** Why it retried, until the model says or does something. */
+  let fault: string | undefined;
+  return {
+    onUpdate(update) {
+      if (update.sessionUpdate === "usage_update") isMetered = isFinished = true;
+      else if (update.sessionUpdate === "agent_thought_chunk" && update.content.type === "text") {
+        // A faulty reply has an upper-case code. Other causes are API errors, which fail the prompt if they last.
+        fault = /^[A-Z_]+$/.exec(RETRY.exec(update.content.text)?.[1] ?? "")?.[0] ?? fault;
+      } else if (["agent_message_chunk", "tool_call", "tool_call_update"].includes(update.sessionUpdate)) {
+        isFinished = false;
+        fault = undefined;
+      }
+    },
+    corrections: ({ meta, model }) => ({
+      stopReason: fault ?? (isMetered && !isFinished ? "unfinished" : undefined),
+      model: metaSchema.safeParse(meta).data?.quota.model_usage.at(-1)?.model ?? model,
+    }),
+  };
+}
+
+/** Loading needs a sign-in method and a key, though it uses neither. */
+const SETTINGS = {
+  security: { auth: { selectedType: "gemini-api-key" } },
+  privacy: { usageStatisticsEnabled: false },
+};
+
+/**
+ * Gemini repairs a session as it loads it, and would record a tool call that is still running as cancelled. So it
+ * replays a copy, in a home that has none of the user's hooks or MCP servers.
+ */
+export async function copySession({ env, sessionId }: TranscriptSource, dir: string): Promise<Environment> {
+  const from = geminiFolder(env);
+  const to = join(dir, ".gemini");
+  const filter = (path: string): boolean => {
+    const [, chat] = /^tmp\/[^/]+\/chats\/(.+)$/.exec(relative(from, path)) ?? [];
+    if (chat) return chat.includes(sessionId.slice(0, 8));
+    return /^(|projects\.json|tmp(\/[^/]+(\/chats|\/\.project_root)?)?)$/.test(relative(from, path));
+  };
+  await mkdir(to);
+  await cp(from, to, { recursive: true, dereference: true, filter }).catch((thrown: unknown) => {
+    // With nothing to copy, Gemini itself says that the session is gone.
+    if (systemCode(thrown) !== "ENOENT") throw thrown;
+  });
+  await writeFile(join(to, "settings.json"), JSON.stringify(SETTINGS));
+  return { GEMINI_CLI_HOME: dir, GEMINI_API_KEY: "unused", GEMINI_CLI_NO_RELAUNCH: "true" };
 }

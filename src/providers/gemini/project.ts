@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { parse } from "dotenv";
 import { type Environment, userHome } from "../../os/environment.js";
 import { foldersAbove, isFile, projectFolders } from "../../os/files.js";
-import { containsHidden, isHidden } from "../acp/access.js";
+import { containsHidden, isHidden } from "../acp/tool-calls.js";
 import type { Installation } from "../shared/provider.js";
 import type { Launch } from "../shared/session.js";
 

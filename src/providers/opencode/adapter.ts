@@ -1,12 +1,10 @@
 import { z } from "zod/v3";
 import { expandHome } from "../../os/environment.js";
 import { isObject } from "../../os/json.js";
-import { targetOfCall } from "../acp/access.js";
 import type { Adapter } from "../acp/adapter.js";
+import { targetOfCall } from "../acp/tool-calls.js";
 import { areSubagentsRunning, watchOutcome } from "./database.js";
-import { majorOf, setUp } from "./launch.js";
-import { withoutProject } from "./project.js";
-import { UNAPPROVED } from "./shell.js";
+import { majorOf, setUp, UNAPPROVED, withoutProject } from "./launch.js";
 
 const inputSchema = z.object({ path: z.string(), filePath: z.string(), patchText: z.string() }).partial().catch({});
 const retrySchema = z.object({

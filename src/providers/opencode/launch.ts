@@ -1,16 +1,26 @@
+import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { z } from "zod/v3";
-import type { Environment } from "../../os/environment.js";
-import { parseJson } from "../../os/json.js";
+import { type Environment, userHome } from "../../os/environment.js";
+import { makePrivateDirectory, realPathOf, writePrivateFile } from "../../os/files.js";
+import { isObject, parseJson } from "../../os/json.js";
+import { shellUnset } from "../../os/shell.js";
 import type { Setup } from "../acp/adapter.js";
-import { requireKnownMajor, versionIn } from "../acp/versions.js";
+import { refuseUntrusted, requireKnownMajor, versionIn } from "../acp/setup.js";
 import type { Installation } from "../shared/provider.js";
 import type { Launch } from "../shared/session.js";
 import { outputOf } from "../shared/standalone.js";
-import { AGENT, merged, withConfig } from "./config.js";
-import { withoutProject } from "./project.js";
-import { approveCommand, writeShell } from "./shell.js";
-import { confineVersion1 } from "./version1.js";
-import { awaitSubagents, confineVersion2 } from "./version2.js";
+import {
+  AGENT,
+  awaitSubagents,
+  configsIn,
+  confineVersion1,
+  confineVersion2,
+  merged,
+  readConfig,
+  withConfig,
+} from "./config.js";
 
 const VERSION_MS = 45_000;
 
@@ -51,4 +61,61 @@ function unconfined(env: Environment, folder: string): Environment {
     OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS: "false",
     ...withConfig(env, GO_ON, awaitSubagents(folder)),
   };
+}
+
+/** What version 1 runs or downloads from a project's config even when it is told to leave that out. */
+const ALWAYS_LOADED = ["plugin", "plugins", "reference", "references"];
+
+/** Gives the installation with variables that keep it from the project's settings, or throws where none can. */
+export function withoutProject<Source extends Installation>(source: Source, major: number): Source {
+  if (major === 1) refuseUntrusted("opencode 1", pluginsAbove(source), "opencode 2 or another provider");
+  const env = {
+    ...source.env,
+    // Those that the user has turned on would run the project's programs, with its settings.
+    ...withConfig(source.env, { formatter: false, lsp: false }),
+    OPENCODE_DISABLE_PROJECT_CONFIG: "1",
+    OPENCODE_CONFIG_PROJECT_DISABLE: "1",
+  };
+  return { ...source, env };
+}
+
+/** The plugins that it would load, up to the root of the repository or file system. Those in HOME are the user's. */
+function pluginsAbove({ cwd, env }: Installation): string[] {
+  const found: string[] = [];
+  const names = (config: unknown): boolean => isObject(config) && ALWAYS_LOADED.some((key) => key in config);
+  for (let folder = cwd; ; folder = dirname(folder)) {
+    if (folder !== realPathOf(userHome(env))) {
+      const own = join(folder, ".opencode");
+      found.push(...[join(own, "plugin"), join(own, "plugins")].filter(existsSync));
+      found.push(...[folder, own].flatMap(configsIn).filter((file) => names(readConfig(file))));
+    }
+    if (folder === dirname(folder) || existsSync(join(folder, ".git"))) return found;
+  }
+}
+
+// opencode asks only about the programs that it finds in a command, so it would run `> file` unasked. It therefore
+// gets a shell that runs nothing but what was approved.
+
+export const UNAPPROVED = "orcr: this command was not approved.";
+
+/** Writes that shell, and gives its path. It is named bash, since opencode identifies a shell by its name. */
+function writeShell(folder: string, withheld: string[]): string {
+  const script = `#!/bin/sh
+for command; do :; done
+for approved in "\${0%/*}"/approved/*; do
+  if printf %s "$command" | cmp -s - "$approved"; then
+    ${shellUnset(withheld)}
+    exec bash "$@"
+  fi
+done
+echo "${UNAPPROVED}"
+exit 126
+`;
+  const path = join(folder, "bash");
+  writePrivateFile(path, script, 0o700);
+  return path;
+}
+
+function approveCommand(folder: string, command: string): void {
+  writePrivateFile(join(makePrivateDirectory(join(folder, "approved")), randomUUID()), command);
 }

@@ -1,6 +1,5 @@
 import { unattendedPane } from "../../core/turns/placement.js";
-import { PaneFolder } from "../../sessions/pane/folder.js";
-import { promptIn } from "../../sessions/pane/hooks.js";
+import { PaneFolder, promptIn } from "../../sessions/pane/folder.js";
 import { dispatch } from "../runtime/dispatch.js";
 import type { Runtime } from "../runtime/runtime.js";
 

@@ -9,7 +9,7 @@ import { PANE_HOSTS } from "../../hosts/registry.js";
 import type { OtherSession, UnmanagedAgent } from "../../hosts/shared/driver.js";
 import { sha256 } from "../../os/hash.js";
 import { offeredProviders } from "../../providers/registry.js";
-import { findPlace, openDriver } from "../../sessions/drivers.js";
+import { findPlace, openDriver } from "../../sessions/hosts.js";
 import type { Call } from "../runtime/call.js";
 import { refuseInSandbox } from "../runtime/runtime.js";
 

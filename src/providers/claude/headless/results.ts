@@ -4,8 +4,7 @@ import { parseJson } from "../../../os/json.js";
 import { failed } from "../../shared/endings.js";
 import { OUTPUT_TOOL } from "../protocol/content.js";
 import type { ClaudeRecord, RecordOf, SystemRecord } from "../protocol/records.js";
-import { FinalAnswer } from "../turn/answer.js";
-import { blockedBy, endingOfApiError, overflow, sessionGone, stoppedFor } from "../turn/endings.js";
+import { blockedBy, endingOfApiError, FinalAnswer, overflow, sessionGone, stoppedFor } from "../turn/endings.js";
 
 type Retry = Extract<SystemRecord, { subtype: "api_retry" }>;
 

@@ -6,8 +6,7 @@ import { removeTree, writePrivateFile } from "../../../os/files.js";
 import { sha256 } from "../../../os/hash.js";
 import { shellExports } from "../../../os/shell.js";
 import { type Bounds, mayCreate } from "../../shared/bounds.js";
-import { preparePlaceholders } from "../../shared/placeholders.js";
-import { proxyRouting } from "../../shared/proxy-routing.js";
+import { preparePlaceholders, proxyRouting } from "../../shared/sandbox.js";
 import type { Launch } from "../../shared/session.js";
 
 /** This file exists if no setting excludes a command from the sandbox. It is on disk as a TUI outlives its runner. */

@@ -2,8 +2,16 @@ import { errorOf } from "../../../contract/errors.js";
 import type { Launch } from "../../shared/session.js";
 import type { HookKind, TuiCommand, TuiSetup } from "../../shared/tui.js";
 import { requestOnce } from "../protocol/connection.js";
-import { needsConfirming, sandboxesEveryCommand, settingsFailure } from "../settings/confirm.js";
-import { instructionsDigest, invocation, NO_SCHEDULING, serversOf, systemPrompt } from "../settings/launch.js";
+import {
+  instructionsDigest,
+  invocation,
+  NO_SCHEDULING,
+  needsConfirming,
+  sandboxesEveryCommand,
+  serversOf,
+  settingsFailure,
+  systemPrompt,
+} from "../settings/launch.js";
 import { boundsSettings } from "../settings/sandbox.js";
 import { noteNoExclusions } from "../settings/scratch.js";
 

@@ -3,7 +3,7 @@ import { type Answer, type Blocked, blockedOn, blockedOnQuestions, type ToolUse 
 import { PendingRequests } from "../../shared/pending-requests.js";
 import type { AppServer, Incoming, RequestId } from "../protocol/app-server.js";
 import type { Item } from "../protocol/notifications.js";
-import { verdictOn } from "../settings/unsandboxed.js";
+import { verdictOn } from "../settings/permissions.js";
 import { pathsOf, toolCallOf } from "./items.js";
 
 interface ParsedRequest {

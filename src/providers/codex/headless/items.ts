@@ -1,6 +1,6 @@
 import type { ToolUse } from "../../../contract/session.js";
 import type { Item } from "../protocol/notifications.js";
-import { MCP_UNAPPROVED } from "../turn/denials.js";
+import { MCP_UNAPPROVED } from "../turn/open-calls.js";
 
 const MCP_REJECTED = /^user (rejected|cancelled)/;
 

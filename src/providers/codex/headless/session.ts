@@ -16,15 +16,13 @@ import { withOverrides } from "../settings/overrides.js";
 import { forgetProfile } from "../settings/permission-profile.js";
 import { inject, isOversized, openThread, startTurn, type Thread } from "../settings/thread.js";
 import { projectTrust } from "../settings/trust.js";
-import { FinalAnswer } from "../turn/answer.js";
-import { ApiErrors, describeError, promptBlocked, stoppedByHook, stoppedEarly } from "../turn/endings.js";
+import { ApiErrors, describeError, FinalAnswer, promptBlocked, stoppedByHook, stoppedEarly } from "../turn/endings.js";
 import { Approvals } from "./approvals.js";
 import { toolCallOf } from "./items.js";
 import { Meter } from "./meter.js";
 import { Narrator } from "./narrator.js";
 import { Outbox } from "./outbox.js";
-import { SubagentResults } from "./subagent-results.js";
-import { Turns } from "./turns.js";
+import { SubagentResults, Turns } from "./subagents.js";
 
 /** No notification says that a script or a wait for a command has begun, so the rollout is read this often. */
 const POLL_MS = 500;

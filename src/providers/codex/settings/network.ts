@@ -7,9 +7,9 @@ import { namesIn, readOwnFile, writePrivateFile } from "../../../os/files.js";
 import { sha256 } from "../../../os/hash.js";
 import { Home } from "../../../os/home.js";
 import type { Bounds } from "../../shared/bounds.js";
-import { proxyRouting } from "../../shared/proxy-routing.js";
+import { proxyRouting } from "../../shared/sandbox.js";
 import type { Launch } from "../../shared/session.js";
-import { codexHome } from "../protocol/home.js";
+import { codexHome } from "../protocol/rollout.js";
 import type { Overrides } from "./overrides.js";
 
 // Behind Codex's proxy a command has a loopback of its own, no Unix socket outside, and only the listed hosts.

@@ -3,11 +3,10 @@ import type { McpServer } from "../../../config/mcp-server.js";
 import type { Installation } from "../../shared/provider.js";
 import type { Launch } from "../../shared/session.js";
 import { describeBounds, systemPromptFor } from "../../shared/system-prompt.js";
-import { allows, isReadOnly } from "./allowed-tools.js";
 import { proxySchema } from "./network.js";
 import { prepareProfile } from "./permission-profile.js";
+import { allows, editsUnsandboxed, isReadOnly } from "./permissions.js";
 import { shellPolicySchema, shellSettings } from "./shell-environment.js";
-import { editsUnsandboxed } from "./unsandboxed.js";
 
 /** The parts of the user's effective config that a launch must add to or switch off. */
 export const userConfigSchema = z.object({

@@ -1,14 +1,17 @@
+import { existsSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { z } from "zod/v3";
 import { OrcrError } from "../../../contract/errors.js";
+import { foldersAbove, isLink, isUnder, realPathOf } from "../../../os/files.js";
 import { settlesWithin } from "../../../os/time.js";
+import { accessTo, mayCreate, type PathBounds } from "../../shared/bounds.js";
+import { preparePlaceholders } from "../../shared/sandbox.js";
 import type { Launch } from "../../shared/session.js";
 import { type AppServer, CallRefused } from "../protocol/app-server.js";
 import { openedSchema } from "../protocol/notifications.js";
-import { isReadOnly } from "./allowed-tools.js";
-import { prepareFileRules } from "./file-rules.js";
 import { proxyOf } from "./network.js";
 import type { Overrides, UserConfig } from "./overrides.js";
-import { editsUnsandboxed } from "./unsandboxed.js";
+import { editsUnsandboxed, isReadOnly } from "./permissions.js";
 
 // A permission profile tells Codex's sandbox what commands and file tools may write, read and reach. While it hides
 // any path, Codex runs nothing outside the sandbox, whatever the user's rules allow.
@@ -76,4 +79,82 @@ function notConfined({ permissions }: Launch, reason: string): OrcrError {
   return new OrcrError("unsupported", `This Codex can't be held to ${permissions}: it ${reason}.`, {
     hint: "Install a version that `orcr providers codex` lists as tested, and check its managed requirements.",
   });
+}
+
+// On Linux each rule becomes a mount, and one that can't be mounted fails every command.
+
+/** What Codex itself keeps read-only at the top of each writable folder. */
+const GUARDED_BY_CODEX = [".git", ".codex", ".agents", ".aws"];
+
+/** The `filesystem` of a permission profile. It makes the placeholders that its rules need. */
+function prepareFileRules(launch: Launch, given: PathBounds): Overrides {
+  const bounds = withProgramFolder(launch, given);
+  const rules = rulesOf(launch, bounds);
+  if (process.platform === "linux" && bounds.writable.length > 0) {
+    const guarded = rules.writable.flatMap((folder) => GUARDED_BY_CODEX.map((name) => join(folder, name)));
+    requireNoLinks(launch, bounds, [
+      ...bounds.readOnly.filter((path) => !isNestedSetting(launch, bounds, path)),
+      ...bounds.hidden,
+      ...guarded,
+    ]);
+    const isOpen = (path: string): boolean => mayCreate(bounds, path);
+    preparePlaceholders(launch, rules.readOnly.filter(isOpen), {
+      // Codex can't both guard and hide a path that is missing.
+      folders: rules.hidden.filter((path) => guarded.includes(path) && isOpen(path)),
+      transient: [...rules.hidden, ...guarded].filter(isOpen),
+    });
+  }
+  // In this nested form Codex doesn't read a bracket or a star in a path as a glob.
+  const entries = (paths: string[], access: string): [string, Overrides][] =>
+    paths.map((path) => [path, { ".": access }]);
+  return Object.fromEntries([
+    [":root", "read"],
+    ...entries(rules.writable, "write"),
+    ...entries(rules.readOnly, "read"),
+    ...entries(rules.hidden, "deny"),
+  ]);
+}
+
+function rulesOf(launch: Launch, bounds: PathBounds): PathBounds {
+  const mountable = (paths: string[]): string[] => {
+    const places = paths.map(realPathOf).map((path) => {
+      const first = [...foldersAbove(path), path].find((one) => !existsSync(one));
+      return first !== undefined && mayCreate(bounds, first) ? first : path;
+    });
+    return [...new Set(places)].filter((path) => accessTo(bounds, dirname(path)) !== "none");
+  };
+  // Codex puts a placeholder at a missing path inside a writable folder, and that fails if the parent is read-only.
+  // Under edit every folder counts as writable, since an approved command can write anywhere.
+  const isOutside = (path: string): boolean =>
+    launch.permissions !== "edit" && !bounds.writable.some((folder) => isUnder(path, folder));
+  const isNeeded = (path: string): boolean => existsSync(path) || mayCreate(bounds, path) || isOutside(path);
+  const hidden = mountable(bounds.hidden).filter(isNeeded);
+  const readOnly = mountable(bounds.readOnly).filter((path) => !hidden.includes(path));
+  // Renaming a parent folder would move a protected path away from its rule. A folder with a rule can't be renamed.
+  const pinned = [...readOnly, ...hidden]
+    .flatMap(foldersAbove)
+    .filter((folder) => accessTo(bounds, folder) === "write");
+  return { writable: [...new Set([...bounds.writable, ...pinned])], readOnly, hidden };
+}
+
+/** Makes the folder of Codex's program read-only, since npm installs it as a link, which can't be protected. */
+function withProgramFolder({ command: [program = ""] }: Launch, bounds: PathBounds): PathBounds {
+  const folder = realPathOf(dirname(program));
+  if (!mayCreate(bounds, program) || !isLink(program) || bounds.writable.includes(folder)) return bounds;
+  return { ...bounds, readOnly: [...bounds.readOnly.filter((path) => path !== program), folder] };
+}
+
+/** A settings name in a subfolder needn't be protected if it is a link: the agent can make that name in a new one. */
+function isNestedSetting({ cwd }: Launch, { writable, readOnly }: PathBounds, path: string): boolean {
+  return !writable.includes(dirname(path)) && readOnly.includes(join(cwd, basename(path)));
+}
+
+function requireNoLinks({ permissions }: Launch, bounds: PathBounds, paths: string[]): void {
+  const link = paths
+    .flatMap((path) => [...foldersAbove(path), path])
+    .find((one) => mayCreate(bounds, one) && isLink(one));
+  if (link === undefined) return;
+  const message = `Under ${permissions} ${link} must stay as it is, and Codex can't protect a link.`;
+  const hint = "Put a copy in place of the link, or use another folder, provider or mode.";
+  throw new OrcrError("unsupported", message, { hint });
 }

@@ -5,10 +5,10 @@ import { filterEnvironment } from "../../../os/environment.js";
 import { readOwnFile } from "../../../os/files.js";
 import { secretVariables } from "../../../os/secrets.js";
 import type { Launch } from "../../shared/session.js";
-import { codexHome } from "../protocol/home.js";
-import { isReadOnly } from "./allowed-tools.js";
+import { codexHome } from "../protocol/rollout.js";
 import { prepareRouting } from "./network.js";
 import type { Overrides } from "./overrides.js";
+import { isReadOnly } from "./permissions.js";
 
 /** The user's lists of variables. `filters` is a newer spelling of the other two, and Codex takes only one spelling. */
 export const shellPolicySchema = z.object({

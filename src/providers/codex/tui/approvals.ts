@@ -6,7 +6,7 @@ import { Tail } from "../../../os/tail.js";
 import { PendingRequests } from "../../shared/pending-requests.js";
 import type { Hook, ReaderContext } from "../../shared/tui.js";
 import { readRolloutEntry } from "../protocol/rollout.js";
-import { editsUnsandboxed, verdictOn } from "../settings/unsandboxed.js";
+import { editsUnsandboxed, verdictOn } from "../settings/permissions.js";
 
 const requestSchema = z.object({
   turn_id: z.string(),

@@ -2,7 +2,7 @@ import type { SessionEvent, ToolUse } from "../../../contract/session.js";
 import { sumUsage, UNKNOWN_USAGE, type Usage } from "../../../contract/usage.js";
 import type { Launch } from "../../shared/session.js";
 import type { RolloutEntry, TurnItem, TurnRecord } from "../protocol/rollout.js";
-import { classifyDenial, MCP_UNAPPROVED } from "../turn/denials.js";
+import { classifyDenial, MCP_UNAPPROVED } from "../turn/open-calls.js";
 
 /** The output of a declined command, which has no item in the rollout. */
 const DECLINED = /^(?:Script failed\n.*Script error:\n)?exec_command failed: CreateProcess \{ message: "Rejected\(/s;

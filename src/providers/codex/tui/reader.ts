@@ -3,10 +3,14 @@ import { type Answer, blockedOn, type Ending } from "../../../contract/session.j
 import { stoppedAt } from "../../shared/endings.js";
 import type { Launch } from "../../shared/session.js";
 import type { Hook, ReaderContext, TurnReader } from "../../shared/tui.js";
-import { sessionsDirOf } from "../protocol/home.js";
-import { readRolloutEntry, readTurnRecord, type TurnItem, type TurnRecord } from "../protocol/rollout.js";
-import { FinalAnswer } from "../turn/answer.js";
-import { ApiErrors, promptBlocked, stoppedEarly } from "../turn/endings.js";
+import {
+  readRolloutEntry,
+  readTurnRecord,
+  sessionsDirOf,
+  type TurnItem,
+  type TurnRecord,
+} from "../protocol/rollout.js";
+import { ApiErrors, FinalAnswer, promptBlocked, stoppedEarly } from "../turn/endings.js";
 import { OpenCalls } from "../turn/open-calls.js";
 import { Subagents } from "../turn/subagents.js";
 import { Approvals } from "./approvals.js";

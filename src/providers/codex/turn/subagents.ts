@@ -1,7 +1,12 @@
 import { parseJson } from "../../../os/json.js";
 import { Tail } from "../../../os/tail.js";
-import { rolloutsOf } from "../protocol/home.js";
-import { type RolloutEntry, readRolloutEntry, readTurnRecord, type TurnRecord } from "../protocol/rollout.js";
+import {
+  type RolloutEntry,
+  readRolloutEntry,
+  readTurnRecord,
+  rolloutsOf,
+  type TurnRecord,
+} from "../protocol/rollout.js";
 
 interface Subagent {
   /** Absent until Codex has written it. */

@@ -1,17 +1,50 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { client, RequestError, type SessionUpdate } from "@agentclientprotocol/sdk/unstable";
+import { type ClientApp, client, RequestError, type SessionUpdate } from "@agentclientprotocol/sdk/unstable";
 import { messageOf, OrcrError } from "../../contract/errors.js";
 import { type TranscriptMessage, transcriptMessage } from "../../contract/transcript.js";
 import { settlesWithin } from "../../os/time.js";
-import type { Transcript, TranscriptSource } from "../shared/provider.js";
-import { runStandalone } from "../shared/standalone.js";
+import type { Installation, Probe, Transcript, TranscriptSource } from "../shared/provider.js";
+import { outputOf, runStandalone } from "../shared/standalone.js";
 import type { AcpAgent, Adapter } from "./adapter.js";
-import { connectStandalone } from "./connection.js";
-import { describeError } from "./endings.js";
+import { AcpConnection } from "./connection.js";
+import { describeError, loginOrLimitIn } from "./endings.js";
+import { created, gone, modelsIn } from "./native-session.js";
 import { originalPrompt } from "./prompt-text.js";
+import { versionIn } from "./setup.js";
 import { UpdateAssembler, type UpdateEvent } from "./updates.js";
+
+// The uses of an agent outside any turn: a probe, a replay and a fork.
+
+const PROBE_MS = 45_000;
+
+/** Asks the agent about itself, without a prompt. What it hasn't said in time stays null. */
+export async function probe(agent: AcpAgent, installation: Installation): Promise<Probe> {
+  const { adapter } = agent;
+  const found: Probe = { version: null, loggedIn: null, models: null, efforts: null };
+  if (adapter.probeArgs) {
+    const [version, listed] = await Promise.all([
+      outputOf(installation, adapter.probeArgs.version, PROBE_MS),
+      outputOf(installation, adapter.probeArgs.models, PROBE_MS),
+    ]);
+    const models = listed.match(/^\S+$/gm)?.map((id) => ({ id, default: false, efforts: [] })) ?? null;
+    return { ...found, version: versionIn(version), models };
+  }
+  const connection = new AcpConnection(agent, installation);
+  const ask = async (): Promise<void> => {
+    found.version = (await connection.initialize()).agentInfo?.version ?? null;
+    const opened = await connection.agent.request("session/new", { cwd: installation.cwd, mcpServers: [] });
+    if (adapter.checksLogin) found.loggedIn = true;
+    const models = modelsIn(opened);
+    found.models = models?.values.map((id) => ({ id, default: id === models.current, efforts: [] })) ?? null;
+  };
+  const asked = ask().catch((thrown: unknown) => {
+    if (thrown instanceof RequestError && loginOrLimitIn(thrown)?.kind === "login") found.loggedIn = false;
+  });
+  await connection.process.stop({ busy: !(await settlesWithin(asked, PROBE_MS)) });
+  return found;
+}
 
 /** A cold start can take over a minute. */
 const REPLAY_MS = 120_000;
@@ -96,4 +129,24 @@ function toMessages(event: UpdateEvent): TranscriptMessage[] {
     default:
       return [];
   }
+}
+
+/** Gives the id of the copy. */
+export async function fork(agent: AcpAgent, source: TranscriptSource): Promise<string> {
+  const { sessionId, cwd } = source;
+  const connection = await connectStandalone(agent, source);
+  try {
+    await connection.initialize();
+    return created(agent.name, await connection.agent.request("session/fork", { sessionId, cwd, mcpServers: [] })).id;
+  } catch (thrown) {
+    throw thrown instanceof RequestError ? gone(agent.name, sessionId, describeError(thrown)) : thrown;
+  } finally {
+    await connection.process.stop({ busy: false });
+  }
+}
+
+/** Starts the agent for a replay or a fork, without the project's settings unless the project is trusted. */
+async function connectStandalone(agent: AcpAgent, source: TranscriptSource, app?: ClientApp): Promise<AcpConnection> {
+  const { withoutProject } = agent.adapter;
+  return new AcpConnection(agent, source.loadsProject || !withoutProject ? source : await withoutProject(source), app);
 }

@@ -1,0 +1,73 @@
+import { basename, dirname } from "node:path";
+import { LAUNCH_VARIABLE } from "../../contract/variables.js";
+import { type Environment, userHome } from "../../os/environment.js";
+import { locate } from "../../os/executable.js";
+import { projectFolders, realPathOf } from "../../os/files.js";
+import { Home } from "../../os/home.js";
+import { type Placeholders, reservePlaceholders } from "../../os/placeholders.js";
+import { runProgramSync } from "../../os/run.js";
+import { shellExports } from "../../os/shell.js";
+import type { Bounds } from "./bounds.js";
+import type { Refusal } from "./provider.js";
+import type { Launch } from "./session.js";
+
+const TRIAL_DEADLINE_MS = 5000;
+/** The namespaces that the providers' sandboxes ask of bubblewrap. */
+const TRIAL = ["--unshare-user", "--unshare-pid", "--unshare-net", "--ro-bind", "/", "/", "--proc", "/proc"];
+
+/** Why a bubblewrap sandbox can't work here, or null if it can. macOS has a sandbox of its own, and needs none. */
+export function whyNoBubblewrap(env: Environment, alsoNeeded: string[] = []): Refusal | null {
+  if (process.platform !== "linux") return null;
+  const [bwrap] = locate(["bwrap"], env) ?? [];
+  const missing = [...(bwrap ? [] : ["bubblewrap"]), ...alsoNeeded.filter((program) => !locate([program], env))];
+  if (!bwrap || missing.length > 0) {
+    return {
+      message: `${missing.join(" and ")} ${missing.length > 1 ? "are" : "is"} not installed`,
+      hint: `Install ${missing.length > 1 ? "them" : "it"}, as with \`apt-get install ${missing.join(" ")}\`.`,
+    };
+  }
+  const trial = runProgramSync([bwrap, ...TRIAL, "/bin/sh", "-c", ":"], {}, TRIAL_DEADLINE_MS);
+  if (trial.ok) return null;
+  return {
+    message: `bubblewrap can't make one here (${trial.stderr})`,
+    hint: 'Let it create user namespaces: see "Getting a sandbox" in docs/permissions.md.',
+  };
+}
+
+/**
+ * Creates an empty placeholder at each of these protected paths that is missing, since a sandbox can protect only what
+ * exists. A placeholder that the sandbox made itself would be removed when its command ends, which would expose the
+ * path to every other agent in the folder. `more` adds placeholders that skip the checks below.
+ */
+export function preparePlaceholders({ env, cwd, loadsProject }: Launch, paths: string[], more?: Placeholders): void {
+  const home = realPathOf(userHome(env));
+  // A provider would take an empty .git for the project's root, and miss the settings above it.
+  const hidesProject = loadsProject && projectFolders(cwd).length > 1;
+  // In HOME a folder named .gitconfig would break git.
+  const isLasting = (path: string): boolean => dirname(path) !== home && !(hidesProject && basename(path) === ".git");
+  reservePlaceholders(new Home(env), env[LAUNCH_VARIABLE] as string, {
+    folders: [...paths.filter(isLasting), ...(more?.folders ?? [])],
+    transient: [...paths, ...(more?.transient ?? [])],
+  });
+}
+
+const LOOPBACK = ["localhost", "127.0.0.1"];
+
+/** Makes pip and npm use the proxy even for a registry on loopback. npm's `noproxy` setting can't override NO_PROXY. */
+const PACKAGE_MANAGERS = `
+export PIP_PROXY="$HTTP_PROXY"
+npm() {
+  case $1 in run* | t | test | start | x | exec) command npm "$@" ;; *) NO_PROXY= no_proxy= command npm "$@" ;; esac
+}
+[ -z "$BASH_VERSION" ] || export -f npm
+`;
+
+/**
+ * Shell code that sends an agent's network traffic through its sandbox's proxy, which is the only way out. Only the
+ * sandbox's own loopback bypasses the proxy. Empty if the agent may use no host.
+ */
+export function proxyRouting({ network, allow_hosts }: Bounds): string {
+  if (!network && allow_hosts.length === 0) return "";
+  const direct = [...LOOPBACK.filter((host) => !allow_hosts.includes(host)), "::1"].join();
+  return `\n${shellExports({ NO_PROXY: direct, no_proxy: direct, NODE_USE_ENV_PROXY: "1" })}${PACKAGE_MANAGERS}`;
+}
