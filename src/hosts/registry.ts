@@ -35,7 +35,7 @@ export const PANE_HOSTS: readonly PaneHost[] = [
     // herdr's integration needs these to report the provider's session.
     paneVariables: ["HERDR_*"],
     session: (config) => config.herdr.session,
-    open: async (options) => new (await import("./herdr/driver.js")).HerdrDriver(options),
+    open: async (options) => (await import("./herdr/driver.js")).herdrDriver(options),
     contract: async () => (await import("./herdr/operations.js")).DRIVER_CONTRACT,
   },
   {
@@ -48,6 +48,6 @@ export const PANE_HOSTS: readonly PaneHost[] = [
     // With TMUX set, an agent's own `tmux kill-server` would end every agent.
     paneVariables: [],
     session: () => "orcr",
-    open: async (options) => new (await import("./tmux/driver.js")).TmuxDriver(options),
+    open: async (options) => (await import("./tmux/driver.js")).tmuxDriver(options),
   },
 ];

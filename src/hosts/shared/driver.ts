@@ -9,8 +9,8 @@ import type { Key } from "../../os/keys.js";
  * The optional methods are for what only some hosts can do.
  */
 export interface PaneDriver {
-  /** Never starts the session. */
-  describe(): Promise<HostState>;
+  /** Gives the installed program's version, and whether the session is running. Never starts it. */
+  describe(): Promise<{ version: string; running: boolean }>;
   /** Empty when the session is not running, which this never starts. */
   list(): Promise<Pane[]>;
   /**
@@ -61,12 +61,6 @@ export interface DriverOptions {
 }
 
 export const CALL_DEADLINE_MS = 10_000;
-
-export interface HostState {
-  /** Of the installed program. */
-  version: string;
-  running: boolean;
-}
 
 /** Where a pane is now. Ids are locations that a host changes and reuses; `terminal` is the pane's identity. */
 export interface Pane {

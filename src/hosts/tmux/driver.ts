@@ -1,17 +1,5 @@
 import { randomUUID } from "node:crypto";
-import {
-  type AttachCommand,
-  type AttachOptions,
-  type DriverOptions,
-  type HostState,
-  type Pane,
-  type PaneDriver,
-  PaneGone,
-  type PaneInput,
-  type PaneRef,
-  type PaneRequest,
-  pastable,
-} from "../shared/driver.js";
+import { type DriverOptions, type Pane, type PaneDriver, PaneGone, type PaneRef, pastable } from "../shared/driver.js";
 import { paneCommand, viewerEnvironment } from "../shared/program.js";
 import { branch, type Command, command, keyName } from "./script.js";
 import { TmuxServer } from "./server.js";
@@ -56,105 +44,95 @@ const FOUND = "found\n";
 const PLACEHOLDER = ["cat", "-"];
 
 /** A workspace is a tmux session and a tab is a window. Targets are ids or `=name`, since a bare name is a prefix. */
-export class TmuxDriver implements PaneDriver {
-  private readonly server: TmuxServer;
-
-  constructor(private readonly options: DriverOptions) {
-    this.server = new TmuxServer(options);
-  }
-
-  async describe(): Promise<HostState> {
-    const [version, panes] = await Promise.all([this.server.version(), this.list()]);
-    return { version, running: panes.length > 0 };
-  }
-
-  async list(): Promise<Pane[]> {
-    return parsePanes((await this.server.run([LIST])) ?? "");
-  }
-
-  async create(request: PaneRequest): Promise<Pane | null> {
-    const { workspace, label } = request;
-    const newest = `=${workspace}:{end}`;
-    const window = ["-d", "-n", tabName(label), "--", ...paneCommand(request)];
-    const printed = await this.server.startAndRun([
-      ...SETTINGS,
-      branch(
-        exists(workspace),
-        [command("new-window", "-a", "-t", newest, ...window)],
-        [command("new-session", "-s", workspace, ...window)],
-      ),
-      command("set-option", "-p", "-t", newest, "--", LABEL_OPTION, label),
-      command("display-message", "-p", "-t", newest, PANE_FORMAT),
-    ]);
-    return parsePanes(printed)[0] ?? null;
-  }
-
-  async move(ref: PaneRef, workspace: string): Promise<Pane> {
-    const pane = locate(ref, await this.list());
-    if (pane.workspace === workspace) return pane;
-    const [source, target] = [`=${pane.workspace}:.${pane.id}`, `=${workspace}:`];
-    const moving = command("break-pane", "-d", "-s", source, "-t", target, "-n", tabName(pane.label ?? pane.id));
-    const opening = command("new-session", "-d", "-s", workspace, ...PLACEHOLDER);
-    const tidying = command("kill-window", "-t", `${target}{start}`);
-    const printed = await this.onPane(pane, [branch(exists(workspace), [moving], [opening, moving, tidying]), LIST]);
-    return locate(pane, parsePanes(printed));
-  }
-
-  async close(pane: PaneRef): Promise<void> {
-    await this.server.run([ifAlive(pane, [command("kill-pane", "-t", paneIdOf(pane.terminal))])]);
-  }
-
-  async type(pane: PaneRef, { text = "", keys = [] }: PaneInput): Promise<void> {
-    const id = paneIdOf(pane.terminal);
-    const [buffer, content] = [randomUUID(), pastable(text)];
-    const pasting = [
-      command("set-buffer", "-b", buffer, "--", content),
-      command("paste-buffer", "-d", "-p", "-r", "-b", buffer, "-t", id),
-    ];
-    await this.onPane(pane, [
-      // In copy mode keys would go to tmux, and a paste would lose its brackets.
-      command("copy-mode", "-q", "-t", id),
-      ...(content ? pasting : []),
-      ...keys.map((key) => command("send-keys", "-t", id, "--", keyName(key))),
-    ]);
-  }
-
-  read(pane: PaneRef): Promise<string> {
-    return this.onPane(pane, [command("capture-pane", "-p", "-t", paneIdOf(pane.terminal))]);
-  }
-
-  /**
-   * The viewer gets a session with only this window. In the workspace's session it would switch the other
-   * viewers' window, and when the pane closed it would be typing to the next agent.
-   */
-  async attachCommand(pane: PaneRef, { takeover }: AttachOptions): Promise<AttachCommand> {
-    const id = paneIdOf(pane.terminal);
-    const viewers = await this.onPane(pane, [command("list-clients", "-F", `#{P:#{pane_id} }#{client_name}`)]);
-    const watching = viewers.split("\n").filter((line) => line.split(" ").includes(id));
-    const view = `${VIEW_PREFIX}${randomUUID().slice(0, 8)}`;
-    const steps = [
-      ["new-session", "-s", view, ...PLACEHOLDER],
-      ["set-option", "status-left", ""],
-      ["set-option", "status-right", "ctrl+b d detaches"],
-      ["link-window", "-k", "-s", id, "-t", `=${view}:{start}`],
-      ...(takeover ? watching : []).map((line) => ["detach-client", "-t", line.replace(/.* /, "")]),
-    ];
-    const chain = steps.flatMap((step) => [";", ...step]);
-    return {
-      argv: [this.options.program, ...this.server.flags, "-N", "has-session", "-t", id, ...chain],
-      env: viewerEnvironment(this.options.env),
-    };
-  }
-
-  async stop(): Promise<void> {
-    await this.server.run([command("kill-server")]);
-  }
-
-  private async onPane(pane: PaneRef, commands: Command[]): Promise<string> {
-    const printed = await this.server.run([ifAlive(pane, [command("display-message", "-p", "found"), ...commands])]);
+export function tmuxDriver(options: DriverOptions): PaneDriver {
+  const server = new TmuxServer(options);
+  const list = async (): Promise<Pane[]> => parsePanes((await server.run([LIST])) ?? "");
+  const onPane = async (pane: PaneRef, commands: Command[]): Promise<string> => {
+    const printed = await server.run([ifAlive(pane, [command("display-message", "-p", "found"), ...commands])]);
     if (!printed?.startsWith(FOUND)) throw new PaneGone(pane);
     return printed.slice(FOUND.length);
-  }
+  };
+
+  return {
+    list,
+    read: (pane) => onPane(pane, [command("capture-pane", "-p", "-t", paneIdOf(pane.terminal))]),
+    stop: async () => void (await server.run([command("kill-server")])),
+
+    async describe() {
+      const [version, panes] = await Promise.all([server.version(), list()]);
+      return { version, running: panes.length > 0 };
+    },
+
+    async create(request) {
+      const { workspace, label } = request;
+      const newest = `=${workspace}:{end}`;
+      const window = ["-d", "-n", tabName(label), "--", ...paneCommand(request)];
+      const printed = await server.startAndRun([
+        ...SETTINGS,
+        branch(
+          exists(workspace),
+          [command("new-window", "-a", "-t", newest, ...window)],
+          [command("new-session", "-s", workspace, ...window)],
+        ),
+        command("set-option", "-p", "-t", newest, "--", LABEL_OPTION, label),
+        command("display-message", "-p", "-t", newest, PANE_FORMAT),
+      ]);
+      return parsePanes(printed)[0] ?? null;
+    },
+
+    async move(ref, workspace) {
+      const pane = locate(ref, await list());
+      if (pane.workspace === workspace) return pane;
+      const [source, target] = [`=${pane.workspace}:.${pane.id}`, `=${workspace}:`];
+      const moving = command("break-pane", "-d", "-s", source, "-t", target, "-n", tabName(pane.label ?? pane.id));
+      const opening = command("new-session", "-d", "-s", workspace, ...PLACEHOLDER);
+      const tidying = command("kill-window", "-t", `${target}{start}`);
+      const printed = await onPane(pane, [branch(exists(workspace), [moving], [opening, moving, tidying]), LIST]);
+      return locate(pane, parsePanes(printed));
+    },
+
+    async close(pane) {
+      await server.run([ifAlive(pane, [command("kill-pane", "-t", paneIdOf(pane.terminal))])]);
+    },
+
+    async type(pane, { text = "", keys = [] }) {
+      const id = paneIdOf(pane.terminal);
+      const [buffer, content] = [randomUUID(), pastable(text)];
+      const pasting = [
+        command("set-buffer", "-b", buffer, "--", content),
+        command("paste-buffer", "-d", "-p", "-r", "-b", buffer, "-t", id),
+      ];
+      await onPane(pane, [
+        // In copy mode keys would go to tmux, and a paste would lose its brackets.
+        command("copy-mode", "-q", "-t", id),
+        ...(content ? pasting : []),
+        ...keys.map((key) => command("send-keys", "-t", id, "--", keyName(key))),
+      ]);
+    },
+
+    /**
+     * The viewer gets a session with only this window. In the workspace's session it would switch the other
+     * viewers' window, and when the pane closed it would be typing to the next agent.
+     */
+    async attachCommand(pane, { takeover }) {
+      const id = paneIdOf(pane.terminal);
+      const viewers = await onPane(pane, [command("list-clients", "-F", `#{P:#{pane_id} }#{client_name}`)]);
+      const watching = viewers.split("\n").filter((line) => line.split(" ").includes(id));
+      const view = `${VIEW_PREFIX}${randomUUID().slice(0, 8)}`;
+      const steps = [
+        ["new-session", "-s", view, ...PLACEHOLDER],
+        ["set-option", "status-left", ""],
+        ["set-option", "status-right", "ctrl+b d detaches"],
+        ["link-window", "-k", "-s", id, "-t", `=${view}:{start}`],
+        ...(takeover ? watching : []).map((line) => ["detach-client", "-t", line.replace(/.* /, "")]),
+      ];
+      const chain = steps.flatMap((step) => [";", ...step]);
+      return {
+        argv: [options.program, ...server.flags, "-N", "has-session", "-t", id, ...chain],
+        env: viewerEnvironment(options.env),
+      };
+    },
+  };
 }
 
 function ifAlive({ terminal }: PaneRef, commands: Command[]): Command {

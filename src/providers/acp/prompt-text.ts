@@ -1,8 +1,7 @@
 import type { Message } from "../../contract/session.js";
 import { sha256 } from "../../os/hash.js";
 import type { Launch } from "../shared/session.js";
-import type { InstructionFiles } from "../shared/system-prompt.js";
-import { describeBounds, systemPromptFor } from "../shared/system-prompt.js";
+import { describeBounds, type InstructionFiles, systemPromptFor } from "../shared/system-prompt.js";
 
 /** Agents trim a prompt and run it as a command if it then starts with one of these. The protocol has no escape. */
 const COMMAND = /^\s*[/$]/;

@@ -1,7 +1,7 @@
 import { type Capability, PERMISSIONS } from "../../contract/vocabulary.js";
 import { COMMON_CAPABILITIES, type Provider } from "../shared/provider.js";
 import { whyNoBubblewrap } from "../shared/sandbox.js";
-import { cleanUp } from "./settings/scratch.js";
+import { cleanUp } from "./settings/sandbox.js";
 import { refuses } from "./settings/supported.js";
 import { ALTERED } from "./tui/pasting.js";
 

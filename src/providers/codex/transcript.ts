@@ -3,7 +3,7 @@ import { z } from "zod/v3";
 import { type TranscriptMessage, transcriptMessage } from "../../contract/transcript.js";
 import { Tail } from "../../os/tail.js";
 import { onlyTranscript, type Transcript, type TranscriptSource } from "../shared/provider.js";
-import { codexHome, type RolloutEntry, readRolloutEntry, rolloutsOf } from "./protocol/rollout.js";
+import { codexHome, readRolloutEntry, rolloutsOf } from "./protocol/rollout.js";
 
 /** A fork holds no copy of its history: it points at its source, up to a record. */
 const metaSchema = z.object({
@@ -20,44 +20,30 @@ export async function openTranscript(source: TranscriptSource): Promise<Transcri
   const { path, meta } = await findRollout(home, source.sessionId, source.startedAt);
   const file = new Tail(path);
   const history = historyOf(home, meta);
-  const messages = new MessageBuilder();
-  return {
-    path,
-    async *read() {
-      for (const records of [history, file.records()]) {
-        for await (const record of records) {
-          const entry = readRolloutEntry(record);
-          if (entry) yield* messages.add(entry);
-        }
-      }
-      yield* messages.flush();
-    },
-  };
+  return { path, read: () => messagesIn(history, file.records()) };
 }
 
 /** Joins what one model response said and called into a message, with the tokens that follow it in the file. */
-class MessageBuilder {
-  private open: TranscriptMessage | null = null;
-
-  *add(entry: RolloutEntry): Generator<TranscriptMessage> {
-    const { at } = entry;
-    if (entry.type === "call") {
-      this.open ??= transcriptMessage("assistant", { at });
-      this.open.tool_calls.push({ id: entry.id, name: entry.name, input: entry.input });
-      return;
+async function* messagesIn(...files: AsyncIterable<unknown>[]): AsyncGenerator<TranscriptMessage> {
+  let open: TranscriptMessage | null = null;
+  for (const records of files) {
+    for await (const record of records) {
+      const entry = readRolloutEntry(record);
+      if (!entry) continue;
+      const { at } = entry;
+      if (entry.type === "call") {
+        open ??= transcriptMessage("assistant", { at });
+        open.tool_calls.push({ id: entry.id, name: entry.name, input: entry.input });
+        continue;
+      }
+      if (entry.type === "usage" && open) open.usage = { ...entry.tokens, cost_usd: null };
+      if (open) yield open;
+      open = entry.type === "assistant" ? transcriptMessage("assistant", { at, text: entry.text }) : null;
+      if (entry.type === "user") yield transcriptMessage("user", { at, text: entry.text });
+      if (entry.type === "output") yield transcriptMessage("tool", { at, tool_call_id: entry.id, text: entry.text });
     }
-    if (entry.type === "usage" && this.open) this.open.usage = { ...entry.tokens, cost_usd: null };
-    yield* this.flush();
-    if (entry.type === "assistant") this.open = transcriptMessage("assistant", { at, text: entry.text });
-    if (entry.type === "user") yield transcriptMessage("user", { at, text: entry.text });
-    if (entry.type === "output") yield transcriptMessage("tool", { at, tool_call_id: entry.id, text: entry.text });
   }
-
-  flush(): TranscriptMessage[] {
-    const { open } = this;
-    this.open = null;
-    return open ? [open] : [];
-  }
+  if (open) yield open;
 }
 
 async function* historyOf(home: string, { history_base: base }: Meta): AsyncGenerator<unknown> {

@@ -2,8 +2,7 @@ import { parseJson } from "../../os/json.js";
 import { Tail } from "../../os/tail.js";
 import type { Hook, HookKind, TurnReader } from "../../providers/shared/tui.js";
 import type { PaneProgress } from "../../store/panes.js";
-import type { PaneFolder } from "./folder.js";
-import { type HookFacts, takeHook } from "./folder.js";
+import { type HookFacts, type PaneFolder, takeHook } from "./folder.js";
 
 /** Reads a TUI's journal and transcript on from where the last runner stopped, and passes both to the turn's reader. */
 export class LogFollower {

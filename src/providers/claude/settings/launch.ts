@@ -9,8 +9,7 @@ import { Connection, type Reply } from "../protocol/connection.js";
 import { OUTPUT_TOOL } from "../protocol/content.js";
 import type { ClaudeRecord } from "../protocol/records.js";
 import { MODES, permissionArgs } from "./permissions.js";
-import { boundsSettings, hiddenRules } from "./sandbox.js";
-import { prepareScratch } from "./scratch.js";
+import { boundsSettings, hiddenRules, prepareScratch } from "./sandbox.js";
 
 const initializedSchema = z.object({ current_permission_mode: z.string() });
 const serversSetSchema = z.object({ errors: z.record(z.string()) });

@@ -12,8 +12,7 @@ import {
   settingsFailure,
   systemPrompt,
 } from "../settings/launch.js";
-import { boundsSettings } from "../settings/sandbox.js";
-import { noteNoExclusions } from "../settings/scratch.js";
+import { boundsSettings, noteNoExclusions } from "../settings/sandbox.js";
 
 const HOOKS: Record<string, HookKind> = {
   SessionStart: "note",

@@ -8,7 +8,7 @@ import { PendingRequests } from "../../shared/pending-requests.js";
 import type { Launch } from "../../shared/session.js";
 import { describeBounds } from "../../shared/system-prompt.js";
 import { editedFile, isApprovedMcp, NATIVE_TOOLS, QUESTION_TOOL } from "../settings/permissions.js";
-import { mayExcludeCommands } from "../settings/scratch.js";
+import { mayExcludeCommands } from "../settings/sandbox.js";
 
 export const toolRequestSchema = z.object({
   tool_name: z.string(),

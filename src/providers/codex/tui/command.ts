@@ -12,17 +12,20 @@ import { openedSchema } from "../protocol/notifications.js";
 import {
   approvalPolicyOf,
   configFlags,
+  hookTrust,
+  listHooks,
   type Overrides,
   overridesOf,
+  projectTrust,
   sandboxOf,
   systemPrompt,
+  trusted,
   type UserConfig,
   userConfigSchema,
   withOverrides,
 } from "../settings/overrides.js";
 import { prepareProfile, requireProfile } from "../settings/permission-profile.js";
 import { isNewTask } from "../settings/thread.js";
-import { hookTrust, listHooks, projectTrust, trusted } from "../settings/trust.js";
 import { logSettings } from "./reroutes.js";
 
 const DEFAULT_STATUS_LINE = ["model-with-reasoning", "current-dir"];

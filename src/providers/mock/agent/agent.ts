@@ -5,10 +5,15 @@ import { dirname, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { readDuration } from "../../../contract/duration.js";
 import { failure, messageOf } from "../../../contract/errors.js";
-import type { Answer, Ending, SessionEvent } from "../../../contract/session.js";
-import { type Blocked, blockedOn, blockedOnQuestions } from "../../../contract/session.js";
-import type { Permissions } from "../../../contract/vocabulary.js";
-import { mayEdit, type PortableTool } from "../../../contract/vocabulary.js";
+import {
+  type Answer,
+  type Blocked,
+  blockedOn,
+  blockedOnQuestions,
+  type Ending,
+  type SessionEvent,
+} from "../../../contract/session.js";
+import { mayEdit, type Permissions, type PortableTool } from "../../../contract/vocabulary.js";
 import { isoTime, settlesWithin } from "../../../os/time.js";
 import { accessTo } from "../../shared/bounds.js";
 import { reportedFailure, stoppedAt } from "../../shared/endings.js";
@@ -186,7 +191,9 @@ export class MockAgent {
   }
 
   private conclude(text: string): Ending {
-    this.transcript.add("assistant", [{ type: "text", text }], TOKENS_A_REQUEST);
+    const { input, cached, output } = TOKENS_A_REQUEST;
+    const usage = { input_tokens: input - cached, cache_read_input_tokens: cached, output_tokens: output };
+    this.transcript.add("assistant", [{ type: "text", text }], usage);
     this.emit({ type: "message", text });
     this.request();
     return { status: "completed", text };

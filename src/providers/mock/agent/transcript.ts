@@ -18,23 +18,10 @@ export class MockTranscript {
     this.isGone = session.mode === "resume" && !existsSync(this.path);
   }
 
-  add(
-    role: "user" | "assistant",
-    content: string | object[],
-    tokens?: Record<"input" | "cached" | "output", number>,
-  ): void {
+  add(role: "user" | "assistant", content: string | object[], usage?: object): void {
     const uuid = randomUUID();
-    const usage = tokens && {
-      input_tokens: tokens.input - tokens.cached,
-      cache_read_input_tokens: tokens.cached,
-      output_tokens: tokens.output,
-    };
-    const record = {
-      type: role,
-      uuid,
-      timestamp: new Date().toISOString(),
-      message: { id: uuid, role, content, usage },
-    };
+    const message = { id: uuid, role, content, usage };
+    const record = { type: role, uuid, timestamp: new Date().toISOString(), message };
     appendFileSync(this.path, `${JSON.stringify(record)}\n`, { mode: 0o600 });
   }
 
