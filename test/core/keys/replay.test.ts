@@ -67,12 +67,14 @@ test("a question is seen as a question again, until its answer is replayed", () 
   expect(seen(core.answer(agent, { as, text: "yes" })).status).toBe("completed");
 });
 
-test("a turn that was cut after its answer gets the answer again", () => {
+test.each(["interrupted", "lost"])("a turn that was %s after its answer gets the answer again", (status) => {
   const { core, as, repeat } = runToRepeat();
   const agent = core.blockTurn(core.start({ as, name: "a" }));
   core.answer(agent, { as, text: "Postgres" });
-  core.working(agent);
+  const runner = core.working(agent);
+  if (status === "lost") runner.exit();
   repeat();
+  expect(core.turn(agent).status).toBe(status);
   expect(core.start({ as, name: "a" }).replayed).toBe(true);
   expect(core.answer(agent, { as, text: "Postgres" }).turn.number).toBe(2);
   expect(core.promptOf(agent)).toMatch(/interrupted.*Postgres/s);

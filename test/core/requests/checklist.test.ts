@@ -71,12 +71,13 @@ test("a failure, a kill or a question blocks it, it goes on with the turn, and i
   expect(statuses(core)).toEqual(["blocked", "blocked", "blocked"]);
   core.answer(asking, { text: "This" });
   core.completeTurn(asking);
-  const second = core.idleAgent({ workItem: 1, settings: { gc: "immediate" } });
+  core.completeTurn(core.resume(failing, { recover: true, workItem: 1 }));
+  core.kill(failing);
   expect(statuses(core)).toEqual(["completed", "blocked", "completed"]);
   core.stopRunners();
   const { removed } = core.dispatch({
     type: "DeletionRequested",
-    ids: [second.id, idOf(doomed)],
+    ids: [failing, doomed].map(idOf),
     from: 0,
     retention: null,
   });

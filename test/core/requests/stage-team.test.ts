@@ -75,12 +75,17 @@ test("deleting members does not reset the budget, which only another list does",
   const core = new Core();
   const remove = (members) =>
     core.dispatch({ type: "DeletionRequested", ids: members.map(idOf), from: 0, retention: null });
-  const first = core.fanOut("job", 1, budgeted(1));
-  core.spend(first[0], 1);
-  remove(first);
-  const second = core.fanOut("job", 1, budgeted(1));
-  expect([replays(second), core.turn(second[0])]).toMatchObject([[false], { status: "failed", delivery: "not_sent" }]);
-  remove(second);
+  let members = core.fanOut("job", 3, budgeted(1));
+  for (const member of members.slice(0, 2)) core.spend(member, 0.6);
+  core.kill(members[0]);
+  for (const count of [1, 3]) {
+    expect(remove(members.slice(0, count)).removed).toHaveLength(count);
+    members = core.fanOut("job", 3, budgeted(1));
+    expect(members.map((member) => core.turn(member))).toMatchObject(
+      Array(3).fill({ status: "failed", delivery: "not_sent" }),
+    );
+  }
+  remove(members);
   const other = { ...core.teamPlan("job", 1, budgeted(1)), key: core.key(core.caller(), "k", "another list") };
   expect(core.turnStatuses(stage(core, other).started)).toEqual(["running"]);
 });

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { runAbove } from "../../../src/core/rights/lineage.js";
 import { limitsOf } from "../../../src/core/runs/limits.js";
 import { environmentFileOf } from "../../../src/core/runs/loops.js";
 import { savedVariables } from "../../../src/core/secrets/environment.js";
@@ -148,4 +149,12 @@ test("an agent that has ended can't create a loop", () => {
   const core = new Core();
   const as = core.failTurn(core.start());
   expect(refusalOf(() => create(core, { as })).code).toBe("invalid_state");
+});
+
+test("a loop's run has a mailbox too", () => {
+  const core = new Core();
+  const run = runNow(core, create(core));
+  const agent = core.agent(core.start({ as: run }));
+  core.send(runAbove(core.store, agent), "news", { as: agent });
+  expect([core.inbox(), core.inbox(run)]).toEqual([[], ["news"]]);
 });

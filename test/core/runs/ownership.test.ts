@@ -62,7 +62,7 @@ test("neither mail nor a child's notice starts a turn in a paused run, and a res
   const core = new Core();
   const { run } = core.startRun();
   const parent = core.start({ as: run, name: "parent" });
-  const child = core.start({ as: parent });
+  const child = core.start({ as: parent, key: "c" });
   for (const agent of [parent, child]) core.working(agent);
   core.send(parent, "hello", { as: run });
   core.windDown(core.haltRun(run, "Paused"));
@@ -71,6 +71,7 @@ test("neither mail nor a child's notice starts a turn in a paused run, and a res
   core.resumeRun(run);
   core.start({ as: run, name: "parent" });
   expect(core.send(parent, "hello", { as: run }).replayed).toBe(false);
+  expect(idOf(core.start({ as: parent, key: "c" }))).toBe(idOf(child));
   expect(core.inbox(parent)).toEqual(["hello"]);
 });
 

@@ -89,3 +89,33 @@ test("a team that is whole goes on when its caller has gone", () => {
   core.completeTurn(started[0]);
   expect(core.turnStatuses(started)).toEqual(["completed", "running"]);
 });
+
+test.each([
+  [{ failFast: true }, "failTurn", "interrupted"],
+  [{ limitUsd: 1 }, "spend", "failed"],
+])("%j ends 200 members with no caller left, in small transactions", (rules, end, status) => {
+  const core = new Core();
+  const [first, ...rest] = core.fanOut("job", 200, { rules: { ...rules, concurrency: 1 } });
+  const changes = [core.store.db.value<number>("SELECT total_changes()")];
+  core.onCommit = () => changes.push(core.store.db.value("SELECT total_changes()"));
+  core[end](first, 2);
+  core.advance(10_000);
+  expect([core.turn(first).status, new Set(core.turnStatuses(rest))]).toEqual(["failed", new Set([status])]);
+  expect(core.store.db.value("SELECT count(*) FROM attempts")).toBe(1);
+  // All of them at once would change 1,200 rows or more.
+  expect(Math.max(...changes.slice(1).map((total, at) => total - changes[at]))).toBeLessThan(600);
+});
+
+test("a key's second try whose caller dies midway starts none, and the third redoes them all", () => {
+  const core = new Core({ max_live: 1 }, 2);
+  const members = core.fanOut("job", 4, { key: "k" });
+  for (const member of members.toReversed()) core.kill(member);
+  const second = core.teamPlan("job", 4, { key: "k" });
+  stage(core, second);
+  core.locks.delete(second.lock);
+  core.tick();
+  expect(core.turnStatuses(members)).toEqual(["interrupted", "interrupted", "killed", "killed"]);
+  expect(core.store.db.value("SELECT count(*) FROM attempts")).toBe(1);
+  core.fanOut("job", 4, { key: "k", rules: { failFast: true } });
+  expect(core.turnStatuses(members)).toEqual(["running", "queued", "queued", "queued"]);
+});

@@ -142,7 +142,15 @@ export class Core extends Machine {
 
   resume(
     ref: Ref,
-    { as = undefined, prompt = "more", options = {}, key = undefined, recover = false, awaited = false } = {},
+    {
+      as = undefined,
+      prompt = "more",
+      options = {},
+      key = undefined,
+      recover = false,
+      awaited = false,
+      workItem = null,
+    } = {},
   ) {
     const [caller, agent] = [this.caller(as), this.agent(ref)];
     const order = {
@@ -154,7 +162,7 @@ export class Core extends Machine {
       type: "TurnRequested",
       caller,
       order,
-      workItem: null,
+      workItem,
       wait: awaited ? this.openWait(caller) : null,
     });
   }
