@@ -111,7 +111,7 @@ test("a budget that a retry names counts what was spent, and holds until another
 test("a retry can't name a limit that its agent's provider can't count", () => {
   const core = new Core();
   Object.assign(core, { provider: () => ({ headless: { ...BARE_PROVIDER.headless, capabilities: ["resume"] } }) });
-  core.failTurn(core.start({ key: "k" }));
+  interrupt(core, core.start({ key: "k" }));
   expect(refusalOf(() => core.start({ key: "k", namedLimits: { max_tokens: 9000 } }))?.code).toBe("unsupported");
 });
 

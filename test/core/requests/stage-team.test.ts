@@ -71,6 +71,16 @@ test("a budget that only the retry names counts the first try, and binds its age
   expect(core.turn(redone).error).toMatchObject({ code: "limit_exceeded", details: { used: 1.2 } });
 });
 
+test("a budget that a try left out counts all that was spent when it is named again", () => {
+  const core = new Core();
+  const [done, waiting] = core.fanOut("job", 2, budgeted(5));
+  core.spend(done, 2);
+  core.fanOut("job", 2, { key: "k" });
+  core.kill(waiting);
+  core.fanOut("job", 2, budgeted(1));
+  expect(core.turn(waiting).error).toMatchObject({ code: "limit_exceeded", details: { used: 2 } });
+});
+
 test("deleting members does not reset the budget, which only another list does", () => {
   const core = new Core();
   const remove = (members) =>

@@ -68,11 +68,15 @@ test("a kill returns the live descendants, for its caller to wait for", () => {
 
 test("calling off a turn leaves its agent idle, or frees its path if it never began", () => {
   const core = new Core({ max_live: 1 });
-  const agents = [core.start({ name: "begun" }), core.start({ name: "queued" })];
+  const earlier = core.idleAgent({ name: "earlier" });
+  const agents = [core.start({ name: "begun" }), core.start({ name: "queued" }), core.resume(earlier)];
   core.working(agents[0]);
   core.dispatch({ type: "TaskRequested", task: { do: "call_off" }, nodes: agents.map((agent) => core.agent(agent)) });
   core.stopRunners();
-  expect([core.turnStatuses(agents), core.liveAgents()]).toEqual([["interrupted", "interrupted"], { begun: "idle" }]);
+  expect([core.turnStatuses(agents), core.liveAgents()]).toEqual([
+    Array(3).fill("interrupted"),
+    { begun: "idle", earlier: "idle" },
+  ]);
 });
 
 test("what a longer list left at a path is marked as superseded, until it has another turn", () => {
