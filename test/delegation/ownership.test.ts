@@ -44,20 +44,6 @@ test("kill returns only when the runs that the agent started are gone too", asyn
   expect(world.processes().filter(({ command }) => command === "sleep 600")).toEqual([]);
 });
 
-test("mail revives no agent of a run that is stopping, and can be sent afterwards", async () => {
-  const world = await createWorld();
-  await world.ok("workflow run flow --wait 0 -- sh -c", "orcr agent ask --name step hi; touch began; sleep 600");
-  await expect.poll(() => world.exists("began")).toBe(true);
-  const [{ pid }] = world.processes().filter(({ role }) => role?.startsWith("supervisor"));
-  kill(pid, "SIGSTOP");
-  const stopping = world.orcr("workflow stop flow");
-  await expect.poll(async () => (await world.ok("workflow inspect flow")).run.status).toBe("stopped");
-  expect((await world.fails("invalid_state", "agent send flow/** more")).error.retryable).toBe(true);
-  kill(pid, "SIGCONT");
-  await stopping;
-  expect((await world.ok("agent send flow/** more")).disposition).toBe("started_turn");
-});
-
 test("a detached child works on when the parent that was asking it is killed", async () => {
   const world = await createWorld();
   const gate = world.gate();

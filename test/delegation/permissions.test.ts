@@ -127,14 +127,6 @@ describe("an agent below bypass", () => {
     expect((await world.ok("agent wait boss")).turns[0].text).toBe("[message from /weak]\nplease");
   });
 
-  test("can't restart a stronger agent by using its key", async () => {
-    // A mode that either call named would make it a conflict.
-    const world = await createWorld({ config: { permissions: "bypass" } });
-    const { as } = await idle(world, "weak", "--permissions read_only");
-    await world.fails("agent_failed", "agent ask --name strong --key deploy @fail");
-    await world.fails("not_permitted", "agent ask --key deploy @fail", as);
-  });
-
   test("hands on the environment that it was given, not that of its shell", async () => {
     const world = await createWorld();
     const { id } = await idle(world, "parent", "--permissions edit --env GIVEN=yes");

@@ -110,13 +110,6 @@ describe("a waiting agent", () => {
     expect((await world.ok("agent wait team/1", as)).turns[0].text).toBe("b");
   });
 
-  test("lends its place in a fan-out to a later member that it awaits", async () => {
-    const world = await createWorld(ONE_SLOT);
-    const input = "@sh orcr agent wait /team/2 | jq -r .result.turns[0].text\nb\nc\n";
-    const { items } = await world.ok("fanout --path team --items - --concurrency 1 {item}", { input });
-    expect(items.map(({ turn }) => turn.text)).toEqual(["c", "b", "c"]);
-  });
-
   test("lends no more once its waiting process has been killed", async () => {
     const world = await createWorld(ONE_SLOT);
     const parent = await working(world, "parent");

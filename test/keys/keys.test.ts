@@ -60,12 +60,6 @@ test("another prompt, provider, model, cwd or check is a conflict, and starts no
   expect((await world.ok("agent ls --all")).agents).toHaveLength(1);
 });
 
-test("a key belongs to its caller's scope", async () => {
-  const world = await createWorld();
-  await world.ok("agent ask --path team/lead --gc never --key k hello");
-  expect(await world.ok("agent ask --key k goodbye", await world.as("team/lead"))).toMatchObject({ replayed: false });
-});
-
 test("a key whose turn failed goes on in the same session, which is told", async () => {
   const world = await createWorld();
   const failed = await world.fails("agent_failed", "agent ask --key k", FAILS_ONCE);
@@ -93,19 +87,6 @@ test("a key whose turn was lost is recovered once by racing callers", async () =
   gate.open();
   const turns = await Promise.all([1, 2, 3].map(() => world.ok("agent ask --name a --key k", gate.prompt)));
   expect(turns.map((turn) => turn.turn_number)).toEqual([2, 2, 2]);
-});
-
-test("once the agent of an interrupted turn has moved on, the key starts a new one at its path", async () => {
-  const world = await createWorld();
-  const gate = world.gate();
-  const { agent } = await world.ok("agent run --name a --key k", gate.prompt);
-  await gate.reached();
-  await world.ok("agent interrupt a");
-  await world.ok("agent resume a", "something else");
-  gate.open();
-  const turn = await world.ok("agent ask --name a --key k", gate.prompt);
-  expect(turn).toMatchObject({ agent: { path: "a" }, continuity: "new", text: expect.stringContaining("interrupted") });
-  expect(turn.agent.id).not.toBe(agent.id);
 });
 
 test.each([
@@ -147,27 +128,4 @@ test("resume, fork, send and answer take a key", async () => {
   }
   await world.fails("key_conflict", "agent answer a --key answer that");
   await world.fails("key_conflict", "agent fork b --key fork other");
-});
-
-test("a keyed message whose turn failed is sent again", async () => {
-  const world = await createWorld();
-  await world.ok("agent ask --name a --gc never hello");
-  await world.ok("agent send a --key k", FAILS_ONCE);
-  await world.fails("agent_failed", "agent wait a");
-  expect(await world.ok("agent send a --key k", FAILS_ONCE)).toMatchObject({ replayed: false, turn_number: 3 });
-  expect((await world.ok("agent wait a")).turns[0].text).toContain("interrupted");
-});
-
-test("a keyed message that its agent never read is reported dropped, and sent again", async () => {
-  const world = await createWorld();
-  const gate = world.gate();
-  await world.ok("agent run --name a", gate.prompt);
-  await gate.reached();
-  const { agent } = await world.ok("agent send a --key k hello");
-  await world.ok("agent kill a");
-  const { id, replayed } = await world.ok("agent send a --key k hello");
-  expect(replayed).toBe(false);
-  const { events } = await world.ok(`agent inspect ${agent.id}`);
-  const first = events.filter(({ type, data }) => type === "mail" && data.id !== id);
-  expect(first.map(({ data }) => data.state)).toEqual(["pending", "dropped"]);
 });

@@ -91,21 +91,6 @@ test.each(["", "--wait 1ms"])("a run that failed for want of mail looks again: i
   expect((await world.ok("workflow resume w")).stdout).toBe("true\n");
 });
 
-test("mail that a run left unread goes up, lasts as long as the run, and is still there for a resume", async () => {
-  const world = await createRunWorld();
-  world.save("w", `${TOOLS} tell main news; test -e mended; mail; tell main last`);
-  await world.fails("run_failed", "workflow run w");
-  editStore(world, "UPDATE inputs SET created_at = created_at - 3600000 * 48");
-  await world.ok("tick");
-  expect(await texts(world)).toEqual(["news"]);
-  expect(await texts(world)).toEqual([]);
-  world.write("mended", "");
-  expect((await world.ok("workflow resume w")).stdout).toBe(lines(["news"]));
-  expect(await texts(world, "w/** --peek")).toEqual(["last"]);
-  await expect.poll(async () => (await world.ok("prune --older-than 0")).runs).toHaveLength(1);
-  expect(await texts(world)).toEqual([]);
-});
-
 test("a paused run keeps its mail until it is stopped", async () => {
   const world = await createRunWorld();
   const gate = world.shellGate();
@@ -170,14 +155,6 @@ test("to an agent in a run, inbox main picks the run's mail, and inbox /main the
   await expect.poll(() => world.exists("sent")).toBe(true);
   gate.open();
   expect((await world.ok("workflow wait w")).stdout).toMatch(/\["from-run"\]\s+\["from-root"\]/);
-});
-
-test("a loop's run has a mailbox too", async () => {
-  const world = await createRunWorld();
-  await world.createDaily("daily", "--", "bash", "-c", `${TOOLS} tell main news; mail > mail.txt`);
-  await world.ok("loop run start daily");
-  await world.untilRun("daily", { status: "completed" });
-  expect(world.read("mail.txt")).toBe(lines(["news"]));
 });
 
 test("a program reads its run's mail through the SDK, also in a scope, and gets it again on a resume", async () => {

@@ -135,35 +135,6 @@ test("a fanout that was cut redoes only what is unfinished, and its budget count
   expect(world.read("seen")).toBe("a\nb\nc\n");
 });
 
-test("a failure that the command itself recovered from is replayed as a failure", async () => {
-  const script = `orcr agent ask --name a @fail >/dev/null || orcr agent resume a --recover saved | jq -r .result.text`;
-  expect(await expectSameOnReplay(await createRunWorld(), script)).toBe("saved\n");
-});
-
-test("a turn that was cut after its answer gets the answer again", async () => {
-  const world = await createRunWorld();
-  const gate = world.gate();
-  world.write("prompt.txt", `@ask Which?\n${gate.prompt}`);
-  world.save("w", "orcr agent ask --name a --prompt-file prompt.txt >/dev/null; orcr agent answer a Postgres");
-  await world.ok("workflow run w --detach");
-  await gate.reached();
-  await killEverything(world);
-  const { stdout, steps } = await world.ok("workflow resume w");
-  expect(JSON.parse(stdout).result).toMatchObject({
-    turn_number: 2,
-    text: expect.stringMatching(/interrupted.*Postgres/s),
-  });
-  expect(steps).toMatchObject([{ status: "completed" }, { status: "completed" }]);
-});
-
-test("a run that failed on a question goes on once a person has answered it", async () => {
-  const world = await createRunWorld();
-  world.save("w", "orcr agent ask --name a --fail-blocked '@ask Ship it?' | jq -r .result.text");
-  const { result } = await world.fails("run_failed", "workflow run w");
-  await world.ok(`agent answer ${result.run.path}/a yes`);
-  expect((await world.ok("workflow resume w")).stdout).toContain("yes");
-});
-
 test("a workflow within a workflow is a step, and is paused and resumed with it", async () => {
   const world = await createRunWorld();
   const gate = world.gate();

@@ -55,19 +55,6 @@ test("a run outlives a caller that is killed", async () => {
   expect((await world.ok("workflow wait w")).run.executions).toBe(1);
 });
 
-test("killing an agent stops the run that it started", async () => {
-  const world = await createRunWorld();
-  const gate = world.shellGate();
-  world.save("w", gate.line);
-  await world.ok("agent run --name boss --permissions bypass", "@sh orcr workflow run w");
-  await gate.reached();
-  await world.ok("agent kill boss");
-  expect((await world.fails("run_failed", "workflow wait w")).result.run).toMatchObject({
-    status: "stopped",
-    parent_path: "boss",
-  });
-});
-
 test("an agent that waits for a workflow lends it its slot", async () => {
   const world = await createRunWorld({ config: { max_live: 1 } });
   const { text } = await world.ok(

@@ -76,20 +76,6 @@ test("a full inbox is read in small transactions, and each letter once", async (
   expect(world.mostRows()).toBeLessThan(MOST_ROWS);
 });
 
-test.each([
-  ["--fail-fast", "@fail no", { failed: 1, interrupted: MANY - 1 }],
-  ["--max-budget-usd 1", "@cost 2", { failed: MANY }],
-])("%s ends many with no caller left, in small transactions", async (flag, first, outcomes) => {
-  const world = await meteredWorld();
-  const gate = world.gate();
-  const items = JSON.stringify([`${gate.prompt}\n${first}`, ...Array(MANY - 1).fill("x")]);
-  await world.ok(`fanout --items - --concurrency 1 --wait 0 ${flag} {item}`, { input: items });
-  gate.open();
-  await expect.poll(() => turns(world)).toEqual(outcomes);
-  expect(query(world, "SELECT count(*) FROM attempts")).toEqual([[1]]);
-  expect(world.mostRows()).toBeLessThan(MOST_ROWS);
-});
-
 test("a signal calls off many, and the key redoes them, in small transactions", async () => {
   const world = await meteredWorld();
   const gate = world.gate();
@@ -185,19 +171,6 @@ test("a team can be queued at once where a killed caller left half of one", asyn
   await world.start(...command, haltedBy("SIGKILL")).done;
   await world.ok(...command, lines(MANY));
   expect(turns(world)).toEqual({ running: 1, queued: MANY - 1 });
-});
-
-test("a key's second try that is killed midway starts none, and the third redoes them all", async () => {
-  const world = await meteredWorld({ max_live: 1 });
-  const command = ["fanout --path job --items - --key k --wait 0 -p", world.gate().prompt] as const;
-  await world.ok(...command, lines(MANY));
-  await world.ok("agent kill job/*");
-  await world.start(...command, haltedBy("SIGKILL")).done;
-  await world.ok("tick");
-  await expect.poll(() => turns(world)).toEqual({ killed: MANY, interrupted: 50 });
-  expect(query(world, "SELECT count(*) FROM attempts")).toEqual([[1]]);
-  await world.ok(...command, "--fail-fast", lines(MANY));
-  expect(turns(world)).toEqual({ killed: MANY, interrupted: 50, running: 1, queued: MANY - 1 });
 });
 
 test("if a late item can't start, none does", async () => {

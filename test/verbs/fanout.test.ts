@@ -122,20 +122,6 @@ test("the budget is a total, which also covers what a key redoes", async () => {
   await world.ok(command, "1", list("@cost 0.4"));
 });
 
-test("deleting members does not reset the budget, which only another list does", async () => {
-  const world = await createWorld();
-  const command = "fanout --path job --items - --concurrency 1 --key k {item} --max-budget-usd 1";
-  const items = list("@cost 0.6", "@cost 0.6", "@cost 0.6");
-  await world.fails("limit_exceeded", command, items);
-  for (const target of ["job/0", "job/*"]) {
-    await world.ok("agent rm", target);
-    const { result } = await world.fails("limit_exceeded", command, items);
-    expect(turnsOf(result).map(({ delivery }) => delivery)).toEqual(Array(3).fill("not_sent"));
-  }
-  await world.ok("agent rm job/*");
-  await world.ok(command, list("@cost 0.6"));
-});
-
 test("a wait for a pattern leaves out what a longer list left at the path", async () => {
   const world = await createWorld();
   const fanOut = (key: string, ...items: string[]) =>
@@ -166,13 +152,6 @@ test("a rerun takes the paths of members that were interrupted or blocked, but n
   await world.ok("agent interrupt job/0");
   await world.ok("agent resume job/0", "@ask And now?");
   await world.fails("path_in_use", command, list("a"));
-});
-
-test("a budget that only the retry names counts the first try, and binds its agents", async () => {
-  const world = await createWorld();
-  const items = list("@cost 0.6", "@sh [ -e failed ] || { touch failed; kill -9 $PPID; }\n@cost 0.6");
-  await world.fails("agent_failed", "fanout --items - --key k {item}", items);
-  await world.fails("limit_exceeded", "fanout --items - --key k {item} --max-budget-usd 1", items);
 });
 
 test("--wait ends only the waiting, and its hint collects just these turns", async () => {

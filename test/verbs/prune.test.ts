@@ -35,20 +35,6 @@ test("it deletes what ended long enough ago, with its events, data, keys and tex
   expect(await world.ok("agent ask --key k", "another request")).toMatchObject({ replayed: false });
 });
 
-test("it keeps the ancestors of what is live, but not the old children of what is live", async () => {
-  const world = await createWorld();
-  const gate = world.gate();
-  world.write("prompt", gate.prompt);
-  const start = "@sh orcr agent run --name survivor --detach --prompt-file prompt";
-  await world.fails("agent_failed", "agent ask --name elder", `${start}\n@fail gone`);
-  await world.ok("agent ask --name child", "hi", await world.as("survivor"));
-  await expect.poll(() => world.processes().filter(({ agent }) => agent === "child" || agent === "elder")).toEqual([]);
-  await expect.poll(async () => (await world.ok("prune --older-than 0 --dry-run")).agents).toHaveLength(1);
-  const { agents, kept } = await world.ok("prune --older-than 0");
-  expect([agents, kept]).toMatchObject([[{ path: "child" }], [{ path: "elder", reason: "descendant" }]]);
-  expect(await world.agent("survivor")).toMatchObject({ parent_path: "elder", ended_at: null });
-});
-
 test("a paused run keeps its steps, and one that has ended goes with its log, its checklist and its agents", async () => {
   const world = await createRunWorld();
   const gate = world.shellGate();

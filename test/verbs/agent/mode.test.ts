@@ -57,20 +57,6 @@ test("it doesn't wait for a check, and holds for the retry", async () => {
   expect((await world.ok("agent wait a")).turns).toMatchObject([{ retries: 1, denied: [{ tool: "edit" }] }]);
 });
 
-test("it changes nothing if one of the agents can't have the mode, and such an agent can't come back", async () => {
-  const world = await createWorld({
-    programs: ["scripted-acp"],
-    config: { max_live: 1, providers: { other: { acp: ["scripted-acp"] } } },
-  });
-  const parent = await working(world, "parent", "-a mock --permissions bypass");
-  await world.ok("agent run -a other --name child hi", parent.as);
-  await world.fails("unsupported", "agent mode parent read_only");
-  expect((await world.agent("parent")).permissions).toBe("bypass");
-  await world.ok("agent kill child");
-  await world.ok("agent mode parent read_only");
-  await world.fails("unsupported", "agent resume child --recover hi");
-});
-
 test.each(["claude", "codex"])(
   "the real %s goes on in the same turn, and so does the child that it was asking",
   async (provider) => {

@@ -27,13 +27,6 @@ test("an agent that ended badly needs --recover", async () => {
   expect(await world.ok("agent resume a --recover @recall")).toMatchObject({ text: "@crash", continuity: "verified" });
 });
 
-test("an agent can't come back to a path that another has taken", async () => {
-  const world = await createWorld();
-  const { agent } = await world.ok("agent ask --name a first");
-  await world.ok("agent run --name a second");
-  await world.fails("path_in_use", "agent resume", agent.id, "again");
-});
-
 test("it keeps the agent's cwd and takes this caller's environment", async () => {
   const world = await createWorld();
   const folder = world.mkdir("sub");

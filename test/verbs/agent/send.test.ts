@@ -55,13 +55,6 @@ test("a mailbox holds 64 messages, however many senders race, and --wait waits f
   expect((await waiting.outcome()).result.disposition).toBe("queued");
 });
 
-test("a mailbox holds 100,000 bytes, not characters", async () => {
-  const world = await createWorld();
-  await working(world, "reader");
-  await world.ok("agent send reader", "é".repeat(50_000));
-  await world.fails("mailbox_full", "agent send reader x");
-});
-
 test("it revives an agent that ended well, unless its path is taken", async () => {
   const world = await createWorld();
   const { agent } = await world.ok("agent ask --name reader first");

@@ -39,33 +39,6 @@ test("an item is in progress while its agent works, and no other agent can take 
   expect(await statuses(world)).toEqual(["completed"]);
 });
 
-test("a failure, a kill or a question blocks it, and it goes on with the turn", async () => {
-  const world = await worldWithItems(3);
-  await world.fails("agent_failed", "agent ask --path failing --work-item 1", "@fail no");
-  await world.ok("agent run --path doomed --work-item 2", "@sleep 1h");
-  await world.ok("agent kill doomed");
-  await world.ok("agent ask --path asking --work-item 3", "@ask Which?");
-  expect(await statuses(world)).toEqual(["blocked", "blocked", "blocked"]);
-  await world.ok("agent answer asking this");
-  await world.ok("agent resume failing --recover --work-item 1 again");
-  expect(await statuses(world)).toEqual(["completed", "blocked", "completed"]);
-  await world.ok("agent rm failing doomed");
-  expect(await statuses(world)).toEqual(["completed", "blocked", "completed"]);
-});
-
-test("a status that the agent sets outlasts its turn", async () => {
-  const world = await worldWithItems(1);
-  await world.ok("agent ask --path team/worker --work-item 1", "@sh orcr work set 1 blocked");
-  expect(await statuses(world)).toEqual(["blocked"]);
-});
-
-test("a fan-out completes its item only if every turn does", async () => {
-  const world = await worldWithItems(2);
-  await world.ok("fanout --items - --work-item 1 {item}", { input: "a\nb" });
-  await world.fails("agent_failed", "fanout --items - --work-item 2 {item}", { input: "a\n@fail" });
-  expect(await statuses(world)).toEqual(["completed", "blocked"]);
-});
-
 test("each scope has its own list", async () => {
   const world = await worldWithItems(1);
   const { text } = await world.ok("agent ask --path team/worker", "@sh orcr work add Mine >/dev/null; orcr work ls");

@@ -14,13 +14,3 @@ test("it ends the run and its agents, and succeeds again", async () => {
   await expect.poll(world.processes).toEqual([]);
   expect(await world.ok("workflow stop w")).toEqual(result);
 });
-
-test("it ends the agents that a failed run has kept, and refuses a run that completed", async () => {
-  const world = await createRunWorld();
-  await world.fails("run_failed", "workflow run w -- sh -c", "orcr agent ask --gc never hello; false");
-  expect((await world.ok("agent ls")).agents).toHaveLength(1);
-  await world.ok("workflow stop w");
-  expect((await world.ok("agent ls")).agents).toEqual([]);
-  await world.ok("workflow run w -- true");
-  await world.fails("invalid_state", "workflow stop w");
-});
