@@ -76,15 +76,13 @@ export type ManagedAgent = Agent & {
   [Key in "cwd" | "data_dir" | "permissions" | "created_at"]: NonNullable<Agent[Key]>;
 };
 
-export const agentResult = resultKind("agent", () =>
-  z.object({
-    agent: agentSchema,
-    turn_number: z.number().int().nullable(),
-    replayed: z.boolean().describe("Whether --key found the turn, so that nothing new was started."),
-  }),
-);
+export const agentResult = resultKind("agent", () => ({
+  agent: agentSchema,
+  turn_number: z.number().int().nullable(),
+  replayed: z.boolean().describe("Whether --key found the turn, so that nothing new was started."),
+}));
 
-export const agentsResult = resultKind("agents", () => z.object({ agents: z.array(agentSchema) }));
+export const agentsResult = resultKind("agents", () => ({ agents: z.array(agentSchema) }));
 
 /** The access of an agent that orcr doesn't confine. */
 export const UNBOUNDED = { add_dirs: null, network: null, allow_hosts: null, trust_project: null };

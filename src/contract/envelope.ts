@@ -34,8 +34,11 @@ export function lazyObject<Shape extends z.ZodRawShape>(shape: () => Shape): z.Z
   return z.lazy(() => z.object(shape()));
 }
 
-export function resultKind<Result>(kind: string, schema: () => z.ZodType<Result>): ResultKind<Result> {
-  return { kind, schema: z.lazy(schema) };
+export function resultKind<Shape extends z.ZodRawShape>(
+  kind: string,
+  shape: () => Shape,
+): ResultKind<z.output<z.ZodObject<Shape>>> {
+  return { kind, schema: lazyObject(shape) };
 }
 
 export function envelope(kind: string, result: unknown, error: Failure | null, warnings: string[]): Envelope {

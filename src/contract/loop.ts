@@ -24,8 +24,8 @@ export const loopSchema = lazyObject(() => ({
 }));
 export type Loop = z.infer<typeof loopSchema>;
 
-export const loopResult = resultKind("loop", () => z.object({ loop: loopSchema }));
-export const loopsResult = resultKind("loops", () => z.object({ loops: z.array(loopSchema) }));
+export const loopResult = resultKind("loop", () => ({ loop: loopSchema }));
+export const loopsResult = resultKind("loops", () => ({ loops: z.array(loopSchema) }));
 
 /** In the order in which they are tried. */
 export const SCHEDULERS = ["launchd", "systemd", "cron"] as const;
@@ -38,4 +38,4 @@ const schedulerSchema = lazyObject(() => ({
 }));
 export type SchedulerReport = z.infer<typeof schedulerSchema>;
 
-export const schedulerResult = resultKind("scheduler", () => schedulerSchema);
+export const schedulerResult = resultKind("scheduler", () => schedulerSchema.schema.shape);

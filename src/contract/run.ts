@@ -74,8 +74,8 @@ const runReportSchema = lazyObject(() => ({
 }));
 export type RunReport = z.infer<typeof runReportSchema>;
 
-export const runResult = resultKind("run", () => runReportSchema);
-export const runsResult = resultKind("runs", () => z.object({ runs: z.array(runSchema) }));
+export const runResult = resultKind("run", () => runReportSchema.schema.shape);
+export const runsResult = resultKind("runs", () => ({ runs: z.array(runSchema) }));
 
 const logSchema = lazyObject(() => ({
   runs: z.array(runSchema).describe("Those that the text is from, oldest first."),
@@ -85,7 +85,7 @@ const logSchema = lazyObject(() => ({
 
 export type Log = z.infer<typeof logSchema>;
 
-export const logResult = resultKind("log", () => logSchema);
+export const logResult = resultKind("log", () => logSchema.schema.shape);
 
 /** What `workflow logs --follow` and `loop logs --follow` print for each line. */
 export const logLineSchema = lazyObject(() => ({

@@ -9,4 +9,4 @@ export const settingSchema = lazyObject(() => ({
 }));
 export type Setting = z.infer<typeof settingSchema>;
 
-export const settingResult = resultKind("setting", () => settingSchema);
+export const settingResult = resultKind("setting", () => settingSchema.schema.shape);

@@ -44,4 +44,4 @@ const statusSchema = lazyObject(() => ({
 }));
 export type Status = z.infer<typeof statusSchema>;
 
-export const statusResult = resultKind("status", () => statusSchema.schema);
+export const statusResult = resultKind("status", () => statusSchema.schema.shape);

@@ -19,4 +19,4 @@ export interface Tree extends z.infer<typeof treeSchema> {
   agents: ManagedAgent[];
 }
 
-export const treeResult = resultKind("tree", () => treeSchema);
+export const treeResult = resultKind("tree", () => treeSchema.schema.shape);

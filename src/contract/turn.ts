@@ -47,4 +47,4 @@ export const turnSchema = lazyObject(() => ({
 }));
 export type Turn = z.infer<typeof turnSchema>;
 
-export const turnResult = resultKind("turn", () => turnSchema);
+export const turnResult = resultKind("turn", () => turnSchema.schema.shape);

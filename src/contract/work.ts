@@ -31,8 +31,9 @@ export const workProgressSchema = z.lazy(() => {
 });
 export type WorkProgress = z.infer<typeof workProgressSchema>;
 
-export const workItemResult = resultKind("work_item", () => z.object({ item: workItemSchema }));
+export const workItemResult = resultKind("work_item", () => ({ item: workItemSchema }));
 
-export const workItemsResult = resultKind("work_items", () =>
-  z.object({ items: z.array(workItemSchema), progress: workProgressSchema.describe("Of these items.") }),
-);
+export const workItemsResult = resultKind("work_items", () => ({
+  items: z.array(workItemSchema),
+  progress: workProgressSchema.describe("Of these items."),
+}));

@@ -8,9 +8,9 @@ import { text, toggle } from "./shared/inputs.js";
 import { publishedSchemas } from "./shared/json-schemas.js";
 import { defineVerb } from "./shared/verb.js";
 
-const contractResult = resultKind("contract", () => contractSchema.extend({ version: z.string() }));
-const verbResult = resultKind("verb", () => z.object({ verb: verbSchema }));
-const schemaResult = resultKind("schema", () => z.object({ name: z.string(), schema: z.record(z.unknown()) }));
+const contractResult = resultKind("contract", () => ({ ...contractSchema.shape, version: z.string() }));
+const verbResult = resultKind("verb", () => ({ verb: verbSchema }));
+const schemaResult = resultKind("schema", () => ({ name: z.string(), schema: z.record(z.unknown()) }));
 
 const input = {
   verb: text.optional().describe("Give only this verb, with its parameters and examples."),
@@ -37,10 +37,8 @@ export default defineVerb<typeof input, unknown>({
       return { kind: verbResult.kind, result: { verb: describeVerb(found, { full: true }) } };
     }
     if (schema !== undefined) {
-      return {
-        kind: schemaResult.kind,
-        result: { name: schema, schema: pick("schema", schema, publishedSchemas(verbs)) },
-      };
+      const found = pick("schema", schema, publishedSchemas(verbs));
+      return { kind: schemaResult.kind, result: { name: schema, schema: found } };
     }
     return { result: { version: orcrVersion(), ...describeContract(verbs, { full }) } };
   },

@@ -5,12 +5,20 @@ import { LIMITS } from "../contract/limits.js";
 import { fanOut, fanoutResult, refusePlaceholder } from "../services/teams/fanout.js";
 import { ITEM_FORMATS, type List } from "../services/teams/items/list.js";
 import { fieldsIn } from "../services/teams/template.js";
-import { agentInput, agentRequest, endingWithTurn, START_ERRORS } from "./shared/agent-input.js";
+import {
+  agentInput,
+  agentRequest,
+  endingWithTurn,
+  promptInput,
+  readPrompt,
+  START_ERRORS,
+  TURN_ERRORS,
+  teamInput,
+  turnInput,
+  turnRequest,
+} from "./shared/agent-input.js";
 import { count, text, toggle } from "./shared/inputs.js";
 import { flagOf } from "./shared/parameters.js";
-import { promptInput, readPrompt } from "./shared/prompt.js";
-import { teamInput } from "./shared/team-input.js";
-import { TURN_ERRORS, turnInput, turnRequest } from "./shared/turn-input.js";
 import { readUserText } from "./shared/user-files.js";
 import { type Context, defineVerb } from "./shared/verb.js";
 

@@ -5,7 +5,7 @@ import { listManifests } from "../services/status/manifests.js";
 import { text, toggle } from "./shared/inputs.js";
 import { defineVerb } from "./shared/verb.js";
 
-const providersResult = resultKind("providers", () => z.object({ providers: z.array(manifestSchema) }));
+const providersResult = resultKind("providers", () => ({ providers: z.array(manifestSchema) }));
 
 export default defineVerb({
   summary: "Show which providers are installed, and what each can do on each host.",

@@ -1,6 +1,5 @@
 import { durationSchema } from "../contract/duration.js";
 import { prune, pruningResult } from "../services/upkeep/prune.js";
-
 import { toggle } from "./shared/inputs.js";
 import { defineVerb } from "./shared/verb.js";
 

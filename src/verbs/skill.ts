@@ -3,13 +3,11 @@ import { resultKind } from "../contract/envelope.js";
 import { readSkill } from "../services/setup/skill.js";
 import { defineVerb } from "./shared/verb.js";
 
-const skillResult = resultKind("skill", () =>
-  z.object({
-    name: z.string(),
-    path: z.string().describe("The file within orcr's package."),
-    text: z.string().describe("SKILL.md, in the Agent Skills format."),
-  }),
-);
+const skillResult = resultKind("skill", () => ({
+  name: z.string(),
+  path: z.string().describe("The file within orcr's package."),
+  text: z.string().describe("SKILL.md, in the Agent Skills format."),
+}));
 
 export default defineVerb({
   summary: "Give the skill that teaches an agent to use orcr.",

@@ -9,12 +9,10 @@ import { tick } from "../services/upkeep/tick.js";
 import { toggle } from "./shared/inputs.js";
 import { defineVerb } from "./shared/verb.js";
 
-const tickResult = resultKind("tick", () =>
-  z.object({
-    started: z.array(z.string()).describe("The paths of the loop runs that it started or queued."),
-    next_deadline: timeSchema.nullable().describe("When something is next due, if anything is."),
-  }),
-);
+const tickResult = resultKind("tick", () => ({
+  started: z.array(z.string()).describe("The paths of the loop runs that it started or queued."),
+  next_deadline: timeSchema.nullable().describe("When something is next due, if anything is."),
+}));
 const results: ResultKind<z.infer<typeof tickResult.schema> | SchedulerReport>[] = [tickResult, schedulerResult];
 
 const ACTIONS = ["install", "uninstall", "print"] as const;

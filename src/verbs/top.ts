@@ -1,6 +1,6 @@
 import { treeResult } from "../contract/tree.js";
 import { ENDED_LIMIT, LINGER_MINUTES, TreeReader } from "../services/tree/reader.js";
-import { TRUNCATED, treeText } from "../services/tree/text.js";
+import { TRUNCATED, treeText } from "../services/tree/table.js";
 import { pattern, toggle } from "./shared/inputs.js";
 import { defineVerb } from "./shared/verb.js";
 

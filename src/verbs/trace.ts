@@ -7,10 +7,13 @@ import { defineVerb, TARGET_ERRORS } from "./shared/verb.js";
 
 type Result = { spans: Span[] } | { resourceSpans: unknown[] };
 
-const traceResult = resultKind("trace", () => z.object({ spans: z.array(spanSchema) }));
-const otlpResult = resultKind("otlp", () =>
-  z.object({ resourceSpans: z.array(z.unknown()) }).describe("An OTLP request, in that protocol's own spelling."),
-);
+const traceResult = resultKind("trace", () => ({ spans: z.array(spanSchema) }));
+const otlpResult = {
+  kind: "otlp",
+  schema: z
+    .object({ resourceSpans: z.array(z.unknown()) })
+    .describe("An OTLP request, in that protocol's own spelling."),
+};
 
 export default defineVerb({
   summary: "Show the tree of a run or an agent as OpenTelemetry spans.",

@@ -1,14 +1,22 @@
 import { OrcrError } from "../contract/errors.js";
 import { LIMITS } from "../contract/limits.js";
 import { FINDING_SCHEMA, verificationResult, verifyClaim } from "../services/teams/skeptics.js";
-import { agentRequest, endingWithTurn, START_ERRORS, settingFlags } from "./shared/agent-input.js";
+import {
+  agentRequest,
+  endingWithTurn,
+  promptInput,
+  readPrompt,
+  START_ERRORS,
+  settingFlags,
+  TURN_ERRORS,
+  teamInput,
+  turnInput,
+  turnRequest,
+} from "./shared/agent-input.js";
 import { commaList, count, text } from "./shared/inputs.js";
-import { promptInput, readPrompt } from "./shared/prompt.js";
-import { teamInput } from "./shared/team-input.js";
-import { TURN_ERRORS, turnInput, turnRequest } from "./shared/turn-input.js";
 import { defineVerb } from "./shared/verb.js";
 
-// The first four have a meaning of their own for a team, and the rest keep their place at the end.
+// The first four are redefined for a team. The next three are taken out only to come later in the help.
 const { name, path, agent, maxBudgetUsd, network, allowHost, trustProject, ...skepticInput } = settingFlags("verify");
 const { timeout, env, retries, onLimit } = turnInput;
 

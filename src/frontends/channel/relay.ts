@@ -13,7 +13,7 @@ import { onLines } from "../../os/lines.js";
 import { backOff, settlesWithin } from "../../os/time.js";
 import { type FromInside, type FromOutside, senderOn } from "../../processes/channel/messages.js";
 import { REQUESTS_FIFO } from "../../services/bounds/channel.js";
-import type { Invocation, Invoked } from "../../verbs/catalog/invoke.js";
+import type { Invocation, Invoked } from "../../verbs/catalog/index.js";
 
 /** How long to wait for the runner to listen: a turn that a person typed in a pane gets its runner late. */
 const LISTENER_MS = 3000;

@@ -6,9 +6,7 @@ import { stringifyExact } from "../../os/exact-json.js";
 import { LineTransport } from "../../os/mcp-transport.js";
 import { orcrVersion } from "../../os/programs.js";
 import type { Call } from "../../services/runtime/call.js";
-import { loadAllVerbs } from "../../verbs/catalog/index.js";
-import { invoke } from "../../verbs/catalog/invoke.js";
-import { interruptionBy } from "../../verbs/shared/interruption.js";
+import { interruptionBy, invoke, loadAllVerbs } from "../../verbs/catalog/index.js";
 import { sharedInvocation } from "./invocation.js";
 import { describeTools, instructionsFor, toolVerbs } from "./tools.js";
 

@@ -1,7 +1,6 @@
 import type { Line } from "../../services/tree/format.js";
 import type { Row } from "../../services/tree/rows.js";
-import { Table, tally, totalCost } from "../../services/tree/table.js";
-import { nothingToShow } from "../../services/tree/text.js";
+import { nothingToShow, Table, tally, totalCost } from "../../services/tree/table.js";
 import { detailsPanel } from "./details.js";
 import type { Hint } from "./dialogs/dialog.js";
 import type { View } from "./state/view.js";

@@ -7,8 +7,7 @@ import { onLines } from "../../os/lines.js";
 import type { TextSource } from "../../os/text.js";
 import { cwdDeleted } from "../../services/runtime/call.js";
 import { Runtime } from "../../services/runtime/runtime.js";
-import { loadVerb, VERB_NAMES } from "../../verbs/catalog/index.js";
-import { type Invoked, invoke } from "../../verbs/catalog/invoke.js";
+import { type Invoked, invoke, loadVerb, VERB_NAMES } from "../../verbs/catalog/index.js";
 import { type FromInside, type FromOutside, insideSchema, senderOn } from "./messages.js";
 
 // Carries out one verb for a sandboxed shell. The caller is the agent whose runner started this process, and every

@@ -9,9 +9,11 @@ import { resolveVisible, turnsUnknown } from "../views/targets.js";
 import { acknowledge, cutShort, isReportable } from "../waits/await-turns.js";
 import { Watch } from "../waits/watch.js";
 
-export const inspectionResult = resultKind("inspection", () =>
-  z.object({ agent: agentSchema, turn: turnSchema.nullable(), events: z.array(eventSchema) }),
-);
+export const inspectionResult = resultKind("inspection", () => ({
+  agent: agentSchema,
+  turn: turnSchema.nullable(),
+  events: z.array(eventSchema),
+}));
 
 /** Gives an agent, its newest turn and its events, after waiting for the turn if asked to. */
 export async function inspectAgent(

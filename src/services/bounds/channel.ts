@@ -29,11 +29,9 @@ export function serveChannel({ bounds, env }: Launch): Disposable | null {
   if (requests) {
     onLines(requests, (id) => {
       if (!CALL_ID.test(id)) return;
+      const child = spawn(program, [...args, join(folder, id)], { cwd: "/", env, detached: true, stdio: "ignore" });
       // If it can't start, the caller times out and reports that.
-      spawn(program, [...args, join(folder, id)], { cwd: "/", env, detached: true, stdio: "ignore" }).on(
-        "error",
-        () => {},
-      );
+      child.on("error", () => {});
     });
   }
   return { [Symbol.dispose]: () => requests?.destroy() };

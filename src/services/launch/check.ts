@@ -29,13 +29,9 @@ export async function runCheck(command: string, answer: string, conditions: Cond
     },
   });
   if (startError) {
-    throw new OrcrError(
-      "agent_failed",
-      `The check could not be started in ${options.cwd}: spawn /bin/sh ${startError}`,
-      {
-        hint: "The agent may have removed its working directory. `orcr agent logs` has its answer.",
-      },
-    );
+    const hint = "The agent may have removed its working directory. `orcr agent logs` has its answer.";
+    const message = `The check could not be started in ${options.cwd}: spawn /bin/sh ${startError}`;
+    throw new OrcrError("agent_failed", message, { hint });
   }
   return ok ? null : `The check \`${command}\` ${ending}.\n${timedOut ? "" : output}`.trim();
 }

@@ -1,8 +1,7 @@
 import { z } from "zod/v3";
 import { type Agent, agentSchema } from "../../contract/agent.js";
 import { type ReportOf, resultKind, VERSION } from "../../contract/envelope.js";
-import type { TranscriptLine, TranscriptMessage } from "../../contract/transcript.js";
-import { transcriptMessageSchema } from "../../contract/transcript.js";
+import { type TranscriptLine, type TranscriptMessage, transcriptMessageSchema } from "../../contract/transcript.js";
 import { redactorOf } from "../../core/secrets/redaction.js";
 import type { Transcript } from "../../providers/shared/provider.js";
 import type { Call } from "../runtime/call.js";
@@ -10,22 +9,21 @@ import { currentAgentView } from "../views/agents.js";
 import { resolveVisible, turnsUnknown } from "../views/targets.js";
 import { cutShort } from "../waits/await-turns.js";
 import type { WaitEnd } from "../waits/until.js";
-import { TranscriptTail } from "./transcript-tail.js";
 import { followTranscript, lastResponse, openTranscript, openUnmanagedTranscript } from "./transcripts.js";
 
-export const transcriptResult = resultKind("transcript", () =>
-  z.object({
-    agent: agentSchema,
-    path: z.string().nullable().describe("The provider's file, if it keeps one."),
-    messages: z.array(transcriptMessageSchema).describe("Oldest first."),
-    omitted: z
-      .number()
-      .int()
-      .nullable()
-      .describe("How many earlier messages are left out. Null with --last-response or --screen."),
-    text: z.string().nullable().describe("With --last-response: the final answer. With --screen: the screen."),
-  }),
-);
+const MAX_CHARS = 32 * 2 ** 20;
+
+export const transcriptResult = resultKind("transcript", () => ({
+  agent: agentSchema,
+  path: z.string().nullable().describe("The provider's file, if it keeps one."),
+  messages: z.array(transcriptMessageSchema).describe("Oldest first."),
+  omitted: z
+    .number()
+    .int()
+    .nullable()
+    .describe("How many earlier messages are left out. Null with --last-response or --screen."),
+  text: z.string().nullable().describe("With --last-response: the final answer. With --screen: the screen."),
+}));
 
 interface LogsQuery {
   target: string;
@@ -80,4 +78,28 @@ export async function readLogs(call: Call, query: LogsQuery): ReportOf<typeof tr
     result: { agent: view(), path, messages, omitted, text: null },
     error: cutShort(call, end, waitMs, `orcr agent logs ${view().ref} --follow`),
   };
+}
+
+/** The newest messages of a transcript, in memory that doesn't grow with it. The last one is kept, however long. */
+class TranscriptTail {
+  /** How many were dropped, which is also the index of the oldest that is kept. */
+  omitted = 0;
+  private readonly kept = new Map<number, { message: TranscriptMessage; chars: number }>();
+  private chars = 0;
+
+  constructor(private readonly most = Number.POSITIVE_INFINITY) {}
+
+  add(message: TranscriptMessage): void {
+    const chars = JSON.stringify(message).length;
+    this.kept.set(this.omitted + this.kept.size, { message, chars });
+    this.chars += chars;
+    while (this.kept.size > this.most || (this.chars > MAX_CHARS && this.kept.size > 1)) {
+      this.chars -= this.kept.get(this.omitted)?.chars ?? 0;
+      this.kept.delete(this.omitted++);
+    }
+  }
+
+  messages(): TranscriptMessage[] {
+    return [...this.kept.values()].map(({ message }) => message);
+  }
 }

@@ -1,10 +1,8 @@
 import { z } from "zod/v3";
 import { type ReportOf, resultKind } from "../../contract/envelope.js";
 import { toFailure } from "../../contract/errors.js";
-import type { AgentEvent } from "../../contract/event.js";
-import { eventSchema } from "../../contract/event.js";
+import { type AgentEvent, eventSchema } from "../../contract/event.js";
 import type { StoreReader } from "../../store/store.js";
-
 import type { Call } from "../runtime/call.js";
 import { targetMatcher, targetPrefix } from "../views/targets.js";
 import { until } from "../waits/until.js";
@@ -14,12 +12,10 @@ const PAGE = 1000;
 /** The events of up to this many agents are found faster through their ids than by reading the whole log. */
 const FEW_AGENTS = 1000;
 
-export const eventsResult = resultKind("events", () =>
-  z.object({
-    events: z.array(eventSchema).describe("Empty with --follow, which has streamed them."),
-    cursor: z.number().int().describe("Pass it as --since to get what comes next."),
-  }),
-);
+export const eventsResult = resultKind("events", () => ({
+  events: z.array(eventSchema).describe("Empty with --follow, which has streamed them."),
+  cursor: z.number().int().describe("Pass it as --since to get what comes next."),
+}));
 
 /** Gives the events after `since`, or else the newest. With `follow` they are only streamed. */
 export async function readEvents(

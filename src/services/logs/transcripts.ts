@@ -41,7 +41,6 @@ export function sourceOf({ home, config }: Runtime, agent: AgentRow, env: Enviro
 
 export async function openTranscript(call: Call, agent: AgentRow): Promise<Transcript> {
   const { runtime, env } = call;
-
   requireCapability(runtime, agent, "transcript", "reading its transcript");
   const transcript = await openAt(call, agent, sourceOf(runtime, agent, env));
   if (transcript.path !== null) return transcript;

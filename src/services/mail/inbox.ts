@@ -1,8 +1,11 @@
 import { randomUUID } from "node:crypto";
+import { z } from "zod/v3";
+import { type ReportOf, resultKind, timeSchema } from "../../contract/envelope.js";
 import { keyOfStep } from "../../core/keys/keys.js";
 import { lettersOfStep, unreadBy } from "../../core/requests/inbox.js";
 import { isAncestor } from "../../core/rights/lineage.js";
 import { isLocked, takeTemporaryLock } from "../../os/lock.js";
+import { isoTime } from "../../os/time.js";
 import type { InputRow } from "../../store/inputs.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { Call } from "../runtime/call.js";
@@ -10,8 +13,23 @@ import { dispatch } from "../runtime/dispatch.js";
 import { refuseInSandbox } from "../runtime/runtime.js";
 import { inBatches } from "../runtime/slices.js";
 import { matchTarget, namesMain, resolveMain, targetMatcher } from "../views/targets.js";
+import { cutShort } from "../waits/await-turns.js";
 import { until, type WaitEnd } from "../waits/until.js";
 import { beginWait } from "../waits/watch.js";
+
+export const inboxResult = resultKind("inbox", () => ({
+  messages: z.array(
+    z.object({
+      id: z.number().int(),
+      kind: z.enum(["mail", "notice"]).describe("A notice reports a child's turn."),
+      from: z.string(),
+      from_id: z.string().nullable(),
+      text: z.string(),
+      sent_at: timeSchema,
+    }),
+  ),
+  replayed: z.boolean().describe("Whether a resumed run was given what it had read at this point before."),
+}));
 
 interface Reading {
   /** Only the mail of these senders. */
@@ -20,30 +38,35 @@ interface Reading {
   waitMs: number;
 }
 
-interface Found {
-  end: WaitEnd;
-  letters: InputRow[];
-}
+type Found = [end: WaitEnd, messages: InputRow[]];
 
 /** Waits for the caller's unread mail. It counts as read only once the envelope is out. */
-export async function readInbox(call: Call, reading: Reading): Promise<Found & { replayed: boolean }> {
+export async function readInbox(call: Call, reading: Reading): ReportOf<typeof inboxResult> {
   const { runtime, caller } = call;
   const { pattern, peek } = reading;
   const isWanted = senderMatcher(call, pattern);
   const key = keyOfStep(runtime.store, caller, ["inbox", pattern, peek]);
   const step = key && dispatch(runtime, { type: "StepTaken", key });
   const earlier = step && lettersOfStep(runtime.store, step);
-  if (earlier) return { end: earlier.length > 0 ? "done" : "timeout", letters: earlier, replayed: true };
-  const { end, letters } = await awaitLetters(call, reading, isWanted);
-  const read = peek ? [] : letters;
-  const done = end === "aborted" ? null : step;
+  const [end, letters]: Found = earlier
+    ? [earlier.length > 0 ? "done" : "timeout", earlier]
+    : await awaitLetters(call, reading, isWanted);
   call.afterReport((received) => {
-    if (!received) return;
+    if (!received || earlier) return;
     // The step comes first, so that after a crash in between a message is read twice, and none is lost.
-    if (done) dispatch(runtime, { type: "InboxStepDone", step: done, letters });
-    inBatches(runtime, read, (batch) => ({ type: "MailRead", caller, letters: batch }));
+    if (step && end !== "aborted") dispatch(runtime, { type: "InboxStepDone", step, letters });
+    if (!peek) inBatches(runtime, letters, (batch) => ({ type: "MailRead", caller, letters: batch }));
   });
-  return { end, letters, replayed: false };
+  const messages = letters.map(({ id, kind, sender, sender_id, text, created_at }) => ({
+    id,
+    kind: kind as "mail" | "notice",
+    from: sender,
+    from_id: sender_id,
+    text,
+    sent_at: isoTime(created_at),
+  }));
+  const error = cutShort(call, end, reading.waitMs, "orcr inbox --wait DURATION");
+  return { result: { messages, replayed: Boolean(earlier) }, error };
 }
 
 async function awaitLetters(call: Call, reading: Reading, isWanted: (letter: InputRow) => boolean): Promise<Found> {
@@ -58,14 +81,14 @@ async function awaitLetters(call: Call, reading: Reading, isWanted: (letter: Inp
     if (letters.length > 0 && !peek) letters = reserve(call, letters);
     return letters.length > 0;
   };
-  if (look()) return { end: "done", letters };
+  if (look()) return ["done", letters];
   const senders = waitMs > 0 ? likelySenders(call, pattern).map(({ id }) => id) : [];
   const ancestors = senders.filter((id) => isAncestor(runtime.store, caller, id));
   const others = senders.filter((id) => !ancestors.includes(id));
   beginWait(call, ancestors, { forMail: true });
   beginWait(call, others, { forMail: true, tree: true });
   const end = await until(runtime, look, { waitMs, signal });
-  return { end, letters };
+  return [end, letters];
 }
 
 function senderMatcher(call: Call, pattern: string | undefined): (letter: InputRow) => boolean {

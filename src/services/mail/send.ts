@@ -23,20 +23,18 @@ import { namesMain, resolveMain, resolveTarget } from "../views/targets.js";
 import { until } from "../waits/until.js";
 import { beginWait } from "../waits/watch.js";
 
-export const messageResult = resultKind("message", () =>
-  z.object({
-    id: z.number().int().describe("The recipient's mail events say what becomes of it later."),
-    from: z.string(),
-    to: z.string(),
-    disposition: z
-      .enum(["started_turn", "joined_turn", "queued", "inbox"])
-      .describe("queued waits for the recipient's next turn; inbox is mail for main or a run."),
-    delivery: deliverySchema.describe("Whether the provider had taken it when this verb returned."),
-    turn_number: z.number().int().nullable().describe("The turn that has it, if one has yet."),
-    replayed: z.boolean(),
-    agent: agentSchema.nullable(),
-  }),
-);
+export const messageResult = resultKind("message", () => ({
+  id: z.number().int().describe("The recipient's mail events say what becomes of it later."),
+  from: z.string(),
+  to: z.string(),
+  disposition: z
+    .enum(["started_turn", "joined_turn", "queued", "inbox"])
+    .describe("queued waits for the recipient's next turn; inbox is mail for main or a run."),
+  delivery: deliverySchema.describe("Whether the provider had taken it when this verb returned."),
+  turn_number: z.number().int().nullable().describe("The turn that has it, if one has yet."),
+  replayed: z.boolean(),
+  agent: agentSchema.nullable(),
+}));
 
 const DELIVERIES = {
   pending: "not_sent",

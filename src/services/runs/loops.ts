@@ -1,3 +1,5 @@
+import type { ReportOf } from "../../contract/envelope.js";
+import type { loopResult } from "../../contract/loop.js";
 import { requireUnconfined } from "../../core/rights/rights.js";
 import type { LoopChange, NewLoop } from "../../core/runs/loops.js";
 import type { LoopRow } from "../../store/loops.js";
@@ -8,7 +10,7 @@ import { dispatch } from "../runtime/dispatch.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { makeHomeDirectory } from "../runtime/runtime.js";
 import { resolveLoop } from "./targets.js";
-import { loopDataDir } from "./views.js";
+import { loopDataDir, loopView } from "./views.js";
 
 // The cron library loads only when a time has to be worked out.
 
@@ -19,10 +21,11 @@ export function addLoop(call: Call, loop: NewLoop): LoopRow {
 }
 
 /** Resuming skips the cron times that passed during the pause. A `--once-at` time that has passed still fires. */
-export async function setLoop(call: Call, name: string, to: LoopChange["to"]): Promise<LoopRow> {
+export async function setLoop(call: Call, name: string, to: LoopChange["to"]): ReportOf<typeof loopResult> {
   const loop = loopToChange(call, name);
   const change = to === "active" ? { to, next_at: (await import("./schedule.js")).nextTime(loop, Date.now()) } : { to };
-  return dispatch(call.runtime, { type: "LoopChanged", id: loop.id, change });
+  const changed = dispatch(call.runtime, { type: "LoopChanged", id: loop.id, change });
+  return { result: { loop: loopView(call.runtime, changed) } };
 }
 
 export function runLoopNow(call: Call, name: string): RunRow {

@@ -29,7 +29,7 @@ const fileSchema = z.object({
   backup: z.string().nullable().describe("Where the different file that was there has gone."),
 });
 
-export const installationResult = resultKind("skill_installation", () => z.object({ files: z.array(fileSchema) }));
+export const installationResult = resultKind("skill_installation", () => ({ files: z.array(fileSchema) }));
 
 /** Copies the skill to each provider's folder of skills, in the user's home or in this project. */
 export async function installSkill(

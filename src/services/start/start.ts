@@ -1,5 +1,6 @@
 import type { Event } from "../../core/apply.js";
-import { lookUpKey } from "../../core/keys/keys.js";
+import { keyFor, lookUpKey } from "../../core/keys/keys.js";
+import type { Reply } from "../../core/requests/answer.js";
 import type { Order, Started } from "../../core/requests/start.js";
 import { requireMayRaw, requireUnconfined } from "../../core/rights/rights.js";
 import { requireCapability, type Subject } from "../../core/rights/support.js";
@@ -26,6 +27,26 @@ export async function resumeAgent(call: Call, agent: AgentRow, turn: TurnRequest
   requireMayDirect(call, agent.settings);
   const target = { agent, recover, ...reopeningOf(call, agent, turn.env) };
   return dispatch(call.runtime, await turnRequested(call, target, turn));
+}
+
+export function answerAgent(
+  call: Call,
+  agent: AgentRow,
+  reply: Reply,
+  { key: given, awaited }: Pick<TurnRequest, "key" | "awaited">,
+): Started {
+  const { caller, runtime } = call;
+  requireMayDirect(call, agent.settings);
+  if (reply.allow) requireUnconfined(caller, "approve what goes beyond them");
+  const reopening = { ...reopeningOf(call, agent), recover: true };
+  const key = keyFor(runtime.store, caller, given, {
+    named: { verb: "answer", target: agent.id, answer: reply },
+    released: () => ({ request: ["answer", agent.id, reply] }),
+    step: ["answer", agent.path, reply],
+  });
+  const seen = runtime.store.turns.openOf(agent.id);
+  const wait = awaited ? openWait(call).wait : null;
+  return dispatch(runtime, { type: "AnswerGiven", caller, agent, reply, seen, reopening, key, wait });
 }
 
 /** The event that starts one turn, once its checks have passed. */

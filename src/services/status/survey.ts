@@ -12,7 +12,7 @@ import type { Runtime } from "../runtime/runtime.js";
 
 export interface Survey {
   host: PaneHost;
-  /** Whether new agents go there unasked. */
+  /** Whether new agents go there by default. */
   isDefault: boolean;
   report: HostReport;
   /** Null if the host couldn't say. */

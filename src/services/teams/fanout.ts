@@ -18,13 +18,11 @@ const FLAG_HINT =
   "Only the prompt is filled in. Say there what differs from item to item. Each agent's path ends in its index. " +
   "For braces that are meant as they are, put a space inside them.";
 
-export const fanoutResult = resultKind("fanout", () =>
-  z.object({
-    path: z.string().describe("Its agents are at <path>/<index>."),
-    items: z.array(z.object({ index: z.number().int(), item: z.unknown(), turn: turnSchema })),
-    ...summarySchema.schema.shape,
-  }),
-);
+export const fanoutResult = resultKind("fanout", () => ({
+  path: z.string().describe("Its agents are at <path>/<index>."),
+  items: z.array(z.object({ index: z.number().int(), item: z.unknown(), turn: turnSchema })),
+  ...summarySchema.schema.shape,
+}));
 
 /** Starts one agent for each item, with the item filled into the turn's prompt, and waits for them all. */
 export async function fanOut(

@@ -1,4 +1,5 @@
 import { z } from "zod/v3";
+import { lazyObject } from "../../contract/envelope.js";
 import type { Failure } from "../../contract/errors.js";
 import type { Turn } from "../../contract/turn.js";
 import { sumUsage, usageSchema } from "../../contract/usage.js";
@@ -13,27 +14,25 @@ import { STOP_WAIT_MS } from "../waits/until.js";
 import { Watch } from "../waits/watch.js";
 import { startTeam, type TeamRequest } from "./start-team.js";
 
-const totalsSchema = z.lazy(() => {
+const totalsSchema = lazyObject(() => {
   const count = z.number().int();
-  return z.object({
+  return {
     total: count,
     completed: count,
     failed: count.describe("Failed, timed out or lost."),
     blocked: count,
     stopped: count.describe("Interrupted or killed."),
     unfinished: count.describe("Still queued or running."),
-  });
+  };
 });
 type Totals = z.infer<typeof totalsSchema>;
 
 /** What the result of every team ends with. */
-export const summarySchema = z.lazy(() =>
-  z.object({
-    totals: totalsSchema,
-    usage: usageSchema.describe("Of these turns."),
-    replayed: z.boolean().describe("Whether --key found every turn, so that nothing new was started."),
-  }),
-);
+export const summarySchema = lazyObject(() => ({
+  totals: totalsSchema,
+  usage: usageSchema.describe("Of these turns."),
+  replayed: z.boolean().describe("Whether --key found every turn, so that nothing new was started."),
+}));
 
 const COUNTED_AS: Record<TurnStatus, keyof Totals> = {
   queued: "unfinished",

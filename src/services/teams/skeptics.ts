@@ -28,21 +28,19 @@ interface Finding {
   evidence: string;
 }
 
-export const verificationResult = resultKind("verification", () =>
-  z.object({
-    verdict: z.enum(VERDICTS).nullable().describe("Null while a skeptic is still at work."),
-    votes: z.object({ upheld: z.number().int(), refuted: z.number().int(), inconclusive: z.number().int() }),
-    path: z.string().describe("The skeptics are at <path>/<index>."),
-    skeptics: z.array(
-      z.object({
-        verdict: z.enum(VERDICTS).nullable().describe("Null unless its turn completed."),
-        evidence: z.string().nullable(),
-        turn: turnSchema,
-      }),
-    ),
-    ...summarySchema.schema.shape,
-  }),
-);
+export const verificationResult = resultKind("verification", () => ({
+  verdict: z.enum(VERDICTS).nullable().describe("Null while a skeptic is still at work."),
+  votes: z.object({ upheld: z.number().int(), refuted: z.number().int(), inconclusive: z.number().int() }),
+  path: z.string().describe("The skeptics are at <path>/<index>."),
+  skeptics: z.array(
+    z.object({
+      verdict: z.enum(VERDICTS).nullable().describe("Null unless its turn completed."),
+      evidence: z.string().nullable(),
+      turn: turnSchema,
+    }),
+  ),
+  ...summarySchema.schema.shape,
+}));
 
 /** Has skeptics, which take the providers in rotation, try to refute the turn's prompt, and counts their votes. */
 export async function verifyClaim(

@@ -1,12 +1,16 @@
 import { clip } from "../../contract/clip.js";
 import { nameOf } from "../../contract/path.js";
-import { type Entry, PHASES, type Phase } from "./entries.js";
-import type { Line, Piece, Style } from "./format.js";
-import { age, dollars } from "./format.js";
-import { entriesBelow, guides, parentElsewhere, type Row, rowsAbove } from "./rows.js";
+import type { Tree } from "../../contract/tree.js";
+import { type Entry, entriesOf, PHASES, type Phase } from "./entries.js";
+import { age, dollars, type Line, type Piece, plainText, type Style } from "./format.js";
+import { ENDED_LIMIT } from "./reader.js";
+import { arrange, entriesBelow, guides, parentElsewhere, type Row, rowsAbove } from "./rows.js";
 
 /** Fixed, so that the columns hold still while statuses change. The status has a mark before it. */
 const WIDTHS = { status: 11, provider: 8, age: 4, cost: 7 };
+const ACTIVITY_CHARS = 100;
+
+export const TRUNCATED = `Of those that have ended, only the last ${ENDED_LIMIT} are shown.`;
 
 interface RowStyle {
   folded?: boolean;
@@ -97,4 +101,28 @@ export function totalCost(entries: Entry[]): string {
   const known = entries.flatMap(({ kind, costUsd }) => (kind === "agent" ? (costUsd ?? []) : []));
   if (known.length === 0) return "";
   return dollars(known.reduce((sum, usd) => sum + usd)) + (agents.some(({ costUsd }) => costUsd === null) ? "+" : "");
+}
+
+/** The tree as plain text, with no path cut short. */
+export function treeText(tree: Tree, pattern: string | undefined): string {
+  const entries = entriesOf(tree);
+  if (entries.length === 0) return `${nothingToShow(pattern)}\n`;
+  const rows = arrange(entries);
+  const table = new Table(rows);
+  const heading = plainText(table.heading());
+  const now = Date.now();
+  const width = heading.indexOf("ACTIVITY") + ACTIVITY_CHARS;
+  const lines = [
+    plainText(tally(entries)) + totalCost(entries),
+    heading,
+    ...rows.map((row) => clip(plainText(table.line(row)(now)), width)),
+    ...(tree.truncated ? [TRUNCATED] : []),
+  ];
+  return lines.map((line) => `${line.trimEnd()}\n`).join("");
+}
+
+export function nothingToShow(pattern: string | undefined): string {
+  return pattern === undefined
+    ? 'No agents. Start one with: orcr agent run "Explain this project"'
+    : `No agents match ${pattern}.`;
 }

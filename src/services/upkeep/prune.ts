@@ -15,13 +15,13 @@ import { type Removal, removeNodes, worktreeLeftBy } from "./remove.js";
 
 export const pruningResult = resultKind("pruning", () => {
   const node = z.object({ id: z.string().uuid(), path: z.string() });
-  return z.object({
+  return {
     dry_run: z.boolean(),
     cutoff: timeSchema,
     agents: z.array(node).describe("Those that were deleted, or would be."),
     runs: z.array(node),
     kept: z.array(node.extend({ reason: z.enum(KEEP_REASONS) })).describe("Old enough, but still needed."),
-  });
+  };
 });
 
 /** Deletes the agents and runs that ended at least `olderThanMs` ago, or with `dryRun` only says which. */

@@ -1,13 +1,16 @@
-import { type Activity, type ManagedAgent, UNBOUNDED } from "../../contract/agent.js";
+import { type Activity, type agentsResult, type ManagedAgent, UNBOUNDED } from "../../contract/agent.js";
+import type { ReportOf } from "../../contract/envelope.js";
 import { nameOf } from "../../contract/path.js";
 import type { Turn } from "../../contract/turn.js";
 import { sumUsage } from "../../contract/usage.js";
+import type { AgentStatus } from "../../contract/vocabulary.js";
 import { redactionWarning } from "../../os/redactor.js";
 import { isoTime } from "../../os/time.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow, TurnSummary } from "../../store/turns.js";
 import type { Call } from "../runtime/call.js";
 import type { Runtime } from "../runtime/runtime.js";
+import { isUnmanaged, matchTarget, resolveTarget } from "./targets.js";
 
 // Rows, as the contract shows them.
 
@@ -102,4 +105,42 @@ function activityOf({ store }: Runtime, agent: AgentRow, turn: TurnSummary | und
 /** Never negative, though the clock may have been set back. */
 function between(from: number | null, to: number | null): number | null {
   return from === null || to === null ? null : Math.max(to - from, 0);
+}
+
+/** The default limit when ended agents are listed, since they pile up. */
+export const LISTED_AGENTS = 1000;
+
+interface AgentQuery {
+  pattern?: string;
+  all?: boolean;
+  unmanaged?: boolean;
+  status?: AgentStatus[];
+  agent?: string;
+  parent?: string;
+  limit?: number;
+}
+
+/** Newest first, with the unmanaged agents after orcr's own. */
+export async function listAgents(call: Call, query: AgentQuery): ReportOf<typeof agentsResult> {
+  const live = !query.all && !query.status?.some((status) => status === "ended" || status === "lost");
+  const limit = query.limit ?? (live ? undefined : LISTED_AGENTS);
+  const parentId = query.parent === undefined ? undefined : resolveTarget(call, query.parent).id;
+  const filter = { live, statuses: query.status, provider: query.agent, parentId, limit: limit && limit + 1 };
+  const agents = call.runtime.store.db.snapshot(() => {
+    const ids = query.pattern === undefined ? undefined : matchTarget(call, query.pattern, filter).map(({ id }) => id);
+    const rows = call.runtime.store.agents.list({ ...filter, ids });
+    if (query.limit === undefined && limit && rows.length > limit)
+      call.warn(`Only the newest ${limit} are listed. Raise --limit.`);
+    return rows.slice(0, limit).map((agent) => agentView(call.runtime, agent));
+  });
+  const wanted = query.unmanaged || (query.pattern !== undefined && isUnmanaged(call, query.pattern));
+  if (!wanted || parentId !== undefined) return { result: { agents } };
+  const { findUnmanaged } = await import("./unmanaged.js");
+  const { sightings, error } = await findUnmanaged(call, query.pattern);
+  const others = sightings
+    .map(({ view }) => view)
+    .filter(
+      ({ status, provider }) => (query.status?.includes(status) ?? true) && provider === (query.agent ?? provider),
+    );
+  return { result: { agents: [...agents, ...others].slice(0, query.limit) }, error };
 }

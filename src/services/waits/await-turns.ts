@@ -109,12 +109,10 @@ function describe({ runtime }: Call, turn: TurnRow): string {
   return [`${path}:`, activity?.kind.replaceAll("_", " ") ?? status, activity?.detail ?? ""].join(" ");
 }
 
-export const turnsResult = resultKind("turns", () =>
-  z.object({
-    turns: z.array(turnSchema),
-    usage: usageSchema.describe("Of these turns; with --tree, of all turns of these agents and their descendants."),
-  }),
-);
+export const turnsResult = resultKind("turns", () => ({
+  turns: z.array(turnSchema),
+  usage: usageSchema.describe("Of these turns; with --tree, of all turns of these agents and their descendants."),
+}));
 
 /** Waits until the agents' newest turns have settled or blocked. Queued mail opens a newer turn, and so counts. */
 export async function awaitAgents(

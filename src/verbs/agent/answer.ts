@@ -1,13 +1,12 @@
 import { z } from "zod/v3";
 import { OrcrError } from "../../contract/errors.js";
 import { turnResult } from "../../contract/turn.js";
-import { answerAgent } from "../../services/agents/answer.js";
+import { answerAgent } from "../../services/start/start.js";
 import { resolveTarget } from "../../services/views/targets.js";
 import { awaitStarted } from "../../services/waits/await-turns.js";
+import { promptInput, readOptionalPrompt, TURN_ERRORS, turnInput, waitInput, waiting } from "../shared/agent-input.js";
 import { target, text, toggle } from "../shared/inputs.js";
-import { jsonArgument, readJsonArgument } from "../shared/json-argument.js";
-import { promptInput, readOptionalPrompt } from "../shared/prompt.js";
-import { TURN_ERRORS, turnInput, waitInput, waiting } from "../shared/turn-input.js";
+import { jsonArgument, readJsonArgument } from "../shared/user-files.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 
 export default defineVerb({
@@ -47,12 +46,8 @@ export default defineVerb({
       input.answers === undefined ? null : await readJsonArgument("--answers", input.answers, byQuestion, context);
     const call = await context.connect();
     const allow = input.allow || (input.deny ? false : null);
-    const started = answerAgent(
-      call,
-      resolveTarget(call, input.target),
-      { text: reply, answers, allow },
-      { key: input.key ?? null, awaited: input.wait !== 0 },
-    );
+    const request = { key: input.key ?? null, awaited: input.wait !== 0 };
+    const started = answerAgent(call, resolveTarget(call, input.target), { text: reply, answers, allow }, request);
     return awaitStarted(call, started, waiting(input, started.turn.options));
   },
 });

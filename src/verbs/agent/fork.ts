@@ -6,10 +6,18 @@ import { draftFork, forkIdle, forkWithTurn } from "../../services/start/fork.js"
 import { currentAgentView } from "../../services/views/agents.js";
 import { resolveTarget } from "../../services/views/targets.js";
 import { awaitStarted } from "../../services/waits/await-turns.js";
-import { START_ERRORS, settingFlags } from "../shared/agent-input.js";
+import {
+  promptInput,
+  readOptionalPrompt,
+  START_ERRORS,
+  settingFlags,
+  TURN_ERRORS,
+  turnInput,
+  turnRequest,
+  waitInput,
+  waiting,
+} from "../shared/agent-input.js";
 import { target } from "../shared/inputs.js";
-import { promptInput, readOptionalPrompt } from "../shared/prompt.js";
-import { TURN_ERRORS, turnInput, turnRequest, waitInput, waiting } from "../shared/turn-input.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 
 const results: ResultKind<Turn | Pick<Turn, "agent">>[] = [turnResult, agentResult];

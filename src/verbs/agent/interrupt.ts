@@ -1,9 +1,6 @@
 import { turnResult } from "../../contract/turn.js";
-import { interruptAgent } from "../../services/agents/interrupt.js";
-import { turnView } from "../../services/views/agents.js";
+import { interruptAgent } from "../../services/agents/stop.js";
 import { resolveTarget } from "../../services/views/targets.js";
-import { cutShort } from "../../services/waits/await-turns.js";
-import { STOP_WAIT_MS } from "../../services/waits/until.js";
 import { target } from "../shared/inputs.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 
@@ -19,11 +16,6 @@ export default defineVerb({
   errors: [...TARGET_ERRORS, "invalid_state", "unsupported", "timeout"],
   async run(input, context) {
     const call = await context.connect({ despiteConfig: true });
-    const agent = resolveTarget(call, input.target);
-    const { turn, end } = await interruptAgent(call, agent);
-    return {
-      result: turnView(call, turn),
-      error: cutShort(call, end, STOP_WAIT_MS, `orcr agent wait /${agent.path}`),
-    };
+    return interruptAgent(call, resolveTarget(call, input.target));
   },
 });

@@ -1,9 +1,5 @@
 import { agentsResult } from "../../contract/agent.js";
-import { killTargets } from "../../services/agents/kill.js";
-import { untilAtRest } from "../../services/runs/workflows.js";
-import { currentAgentView } from "../../services/views/agents.js";
-import { processesGone } from "../../services/waits/processes-gone.js";
-import { leaveWorktrees } from "../../services/worktrees/use.js";
+import { killAgents } from "../../services/agents/stop.js";
 import { targets } from "../shared/inputs.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 
@@ -17,13 +13,7 @@ export default defineVerb({
   positionals: ["target"],
   results: [agentsResult],
   errors: [...TARGET_ERRORS, "invalid_state", "timeout"],
-  async run(input, context) {
-    const call = await context.connect({ despiteConfig: true });
-    const { runtime } = call;
-    const { agentIds, runs } = await killTargets(call, input.target);
-    await processesGone(runtime, agentIds);
-    await untilAtRest(call, runs);
-    await leaveWorktrees(runtime, agentIds);
-    return { result: { agents: agentIds.map((id) => currentAgentView(runtime, id)) } };
+  async run({ target }, context) {
+    return { result: { agents: await killAgents(await context.connect({ despiteConfig: true }), target) } };
   },
 });

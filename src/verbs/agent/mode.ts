@@ -1,11 +1,7 @@
 import { z } from "zod/v3";
 import { agentsResult } from "../../contract/agent.js";
 import { PERMISSIONS } from "../../contract/vocabulary.js";
-import { modeInForce, setMode } from "../../services/agents/mode.js";
-import { currentAgentView } from "../../services/views/agents.js";
-import { resolveTargets } from "../../services/views/targets.js";
-import { cutShort } from "../../services/waits/await-turns.js";
-import { STOP_WAIT_MS } from "../../services/waits/until.js";
+import { setMode } from "../../services/agents/mode.js";
 import { pattern } from "../shared/inputs.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 
@@ -23,13 +19,5 @@ export default defineVerb({
   positionals: ["pattern", "mode"],
   results: [agentsResult],
   errors: [...TARGET_ERRORS, "unsupported", "timeout"],
-  async run(input, context) {
-    const call = await context.connect();
-    const changed = await setMode(call, resolveTargets(call, [input.pattern]), input.mode);
-    const end = await modeInForce(call, changed);
-    return {
-      result: { agents: changed.map(({ id }) => currentAgentView(call.runtime, id)) },
-      error: cutShort(call, end, STOP_WAIT_MS, `orcr agent mode '${input.pattern}' ${input.mode}`),
-    };
-  },
+  run: async (input, context) => setMode(await context.connect(), input.pattern, input.mode),
 });

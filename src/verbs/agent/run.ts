@@ -2,9 +2,15 @@ import { agentResult } from "../../contract/agent.js";
 import { startAgent } from "../../services/start/start.js";
 import { currentAgentView } from "../../services/views/agents.js";
 import { worktreeMade } from "../../services/worktrees/use.js";
-import { agentInput, agentRequest, START_ERRORS } from "../shared/agent-input.js";
-import { promptInput, readPrompt } from "../shared/prompt.js";
-import { turnInput, turnRequest } from "../shared/turn-input.js";
+import {
+  agentInput,
+  agentRequest,
+  promptInput,
+  readPrompt,
+  START_ERRORS,
+  turnInput,
+  turnRequest,
+} from "../shared/agent-input.js";
 import { defineVerb } from "../shared/verb.js";
 
 export default defineVerb({

@@ -1,8 +1,6 @@
 import { messageResult, sendMessage } from "../../services/mail/send.js";
-
+import { promptInput, readPrompt, turnInput } from "../shared/agent-input.js";
 import { target, toggle, wait } from "../shared/inputs.js";
-import { promptInput, readPrompt } from "../shared/prompt.js";
-import { turnInput } from "../shared/turn-input.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 
 export default defineVerb({

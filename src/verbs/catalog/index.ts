@@ -1,4 +1,17 @@
-import type { NamedVerb, Verb } from "../shared/verb.js";
+import { loadUserConfig } from "../../config/load.js";
+import { type Envelope, envelope, errorEnvelope } from "../../contract/envelope.js";
+import { messageOf, OrcrError, toFailure } from "../../contract/errors.js";
+import { CALLER_VARIABLE } from "../../contract/variables.js";
+import { identifyCaller } from "../../core/rights/caller.js";
+import type { Environment } from "../../os/environment.js";
+import { Redactor, redactionWarning } from "../../os/redactor.js";
+import { secretsOf } from "../../os/secrets.js";
+import type { Call, Surroundings } from "../../services/runtime/call.js";
+import { dispatch } from "../../services/runtime/dispatch.js";
+import { Runtime } from "../../services/runtime/runtime.js";
+import { sweep } from "../../services/sweep/sweep.js";
+import { parseInput } from "../shared/parameters.js";
+import type { Context, NamedVerb, Verb } from "../shared/verb.js";
 import { VERBS, type VerbName } from "./table.js";
 
 export const VERB_NAMES = Object.keys(VERBS) as VerbName[];
@@ -10,4 +23,98 @@ export async function loadVerb(name: VerbName): Promise<NamedVerb> {
 
 export function loadAllVerbs(): Promise<NamedVerb[]> {
   return Promise.all(VERB_NAMES.map(loadVerb));
+}
+
+/** What an entry point supplies to run a verb. */
+export interface Invocation
+  extends Pick<Context, "env" | "cwd" | "signal" | "emit" | "progress" | "terminal" | "readFile"> {
+  /** Lets a process that runs many verbs share one runtime between them. */
+  runtimeFor?(env: Environment): Runtime;
+  /** Changes who the caller is taken to be, as the SDK's scopes do. */
+  adjustCaller?(caller: Call["caller"]): Call["caller"];
+}
+
+export interface Invoked {
+  /** Null when the verb has written its own output. */
+  envelope: Envelope | null;
+  /** To be called once the envelope has, or has not, reached the caller. */
+  reported(received: boolean): void;
+}
+
+/** Runs a verb on unchecked input. It never throws: whatever happens is in the envelope. */
+export async function invoke(verb: NamedVerb, input: unknown, invocation: Invocation): Promise<Invoked> {
+  const warnings = new Set<string>();
+  const callbacks: ((received: boolean) => void)[] = [];
+  // Each agent's own secrets were redacted before they were stored. This redacts the caller's from what it is shown.
+  const redactor = new Redactor(secretsOf(Object.entries(invocation.env)));
+  const { emit } = invocation;
+  const redacted = (whole: Envelope): Envelope => {
+    const shown = redactor.redact(whole);
+    if (redactor.found.size === 0) return shown;
+    return { ...shown, warnings: [...new Set([...shown.warnings, redactionWarning(redactor.names)])] };
+  };
+  const surroundings: Surroundings = {
+    ...invocation,
+    emit: emit && ((line) => emit(redactor.redact(line))),
+    warn: (message) => warnings.add(message),
+    afterReport: (callback) => callbacks.push(callback),
+  };
+  const context: Context = {
+    ...invocation,
+    ...surroundings,
+    connect: (options) => connect(surroundings, invocation, options?.despiteConfig ?? false),
+    verbs: loadAllVerbs,
+  };
+  const reported = (received: boolean): void => {
+    for (const callback of callbacks.toReversed()) {
+      try {
+        callback(received);
+      } catch {
+        // The envelope is out and can't be amended. At worst the caller hears of a turn twice.
+      }
+    }
+  };
+  try {
+    const report = await verb.run(parseInput(verb, input), context);
+    const kind = report?.kind ?? verb.results[0]?.kind ?? "";
+    return {
+      envelope: report && redacted(envelope(kind, report.result, report.error ?? null, [...warnings])),
+      reported,
+    };
+  } catch (thrown) {
+    return { envelope: redacted(errorEnvelope(toFailure(thrown), [...warnings])), reported: () => reported(false) };
+  }
+}
+
+async function connect(surroundings: Surroundings, invocation: Invocation, despiteConfig: boolean): Promise<Call> {
+  const { env, warn, signal } = surroundings;
+  const runtime = invocation.runtimeFor?.(env) ?? new Runtime(env);
+  try {
+    const config = await loadUserConfig(runtime.home);
+    const changed = JSON.stringify(config) !== JSON.stringify(runtime.store.meta.get("config") ?? {});
+    if (changed && !runtime.sandboxed) dispatch(runtime, { type: "ConfigRead", config });
+  } catch (thrown) {
+    if (!despiteConfig) throw thrown;
+    warn(`The last good config was used. ${messageOf(thrown)}`);
+  }
+
+  await sweep(runtime);
+  signal.throwIfAborted();
+  const id = env[CALLER_VARIABLE] ?? env.ORCR_ID;
+  const caller = identifyCaller(runtime.store, id, env.TRACEPARENT);
+  if (id && !caller.node)
+    warn("ORCR_ID names no agent or run in this store, so the call was made from the root, with no parent.");
+  return { ...surroundings, runtime, caller: invocation.adjustCaller?.(caller) ?? caller };
+}
+
+/** A signal that aborts when any of these does, with an `interrupted` error as its reason. Declare it with `using`. */
+export function interruptionBy(signals: (AbortSignal | undefined)[]): { signal: AbortSignal } & Disposable {
+  const controller = new AbortController();
+  const hint = "`orcr agent ls` shows what is still running.";
+  const interrupt = (): void => controller.abort(new OrcrError("interrupted", "The call was aborted.", { hint }));
+  // This adds no listener to the caller's signal, which many calls may share: Node would warn at the eleventh.
+  const any = AbortSignal.any(signals.filter((signal) => signal !== undefined));
+  if (any.aborted) interrupt();
+  any.addEventListener("abort", interrupt);
+  return { signal: controller.signal, [Symbol.dispose]: () => any.removeEventListener("abort", interrupt) };
 }

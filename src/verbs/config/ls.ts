@@ -5,7 +5,7 @@ import { settingSchema } from "../../contract/setting.js";
 import { toggle } from "../shared/inputs.js";
 import { defineVerb } from "../shared/verb.js";
 
-const settingsResult = resultKind("settings", () => z.object({ settings: z.array(settingSchema) }));
+const settingsResult = resultKind("settings", () => ({ settings: z.array(settingSchema) }));
 
 export default defineVerb({
   summary: "List every setting that has a value here, and where each comes from.",

@@ -55,17 +55,8 @@ export default defineVerb({
     const fresh =
       env_file === null ? {} : await (await import("../../services/runs/env-file.js")).readEnvFile(env_file);
     requireRunnable(command, cwd, { ...call.env, ...fresh });
-    const next_at = nextTime(schedule, now);
-    const loop = addLoop(call, {
-      ...schedule,
-      name,
-      command,
-      overlap,
-      cwd,
-      env_file,
-      next_at,
-      limits: runLimits(input),
-    });
+    const timing = { ...schedule, overlap, next_at: nextTime(schedule, now) };
+    const loop = addLoop(call, { ...timing, name, command, cwd, env_file, limits: runLimits(input) });
     if ((await installedScheduler(call.env)) === null)
       call.warn(
         "After a restart, loops wait for the next orcr command. To have them go on by themselves: orcr tick --install",

@@ -1,6 +1,5 @@
 import { loopResult } from "../../contract/loop.js";
 import { setLoop } from "../../services/runs/loops.js";
-import { loopView } from "../../services/runs/views.js";
 import { loopName } from "../shared/run-input.js";
 import { defineVerb } from "../shared/verb.js";
 
@@ -12,8 +11,5 @@ export default defineVerb({
   positionals: ["name"],
   results: [loopResult],
   errors: ["not_found"],
-  async run({ name }, context) {
-    const call = await context.connect({ despiteConfig: true });
-    return { result: { loop: loopView(call.runtime, await setLoop(call, name, "removed")) } };
-  },
+  run: async ({ name }, context) => setLoop(await context.connect({ despiteConfig: true }), name, "removed"),
 });

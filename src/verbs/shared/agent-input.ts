@@ -3,11 +3,15 @@ import type { ValueType } from "../../config/schema.js";
 import { type Flags, ROWS, type Row, type ValueOf, type VerbGroup } from "../../config/settings.js";
 import { hostSchema } from "../../contract/access.js";
 import { type ErrorCode, OrcrError } from "../../contract/errors.js";
-import type { AgentRequest } from "../../services/start/draft.js";
-import { commaList, count, dollars, text, timeLimit } from "./inputs.js";
-import { jsonArgument } from "./json-argument.js";
-import type { Context } from "./verb.js";
-import { SETUP_ERRORS } from "./verb.js";
+import { LIMITS } from "../../contract/limits.js";
+import type { AgentRequest, TurnRequest } from "../../services/start/draft.js";
+import type { Waiting } from "../../services/waits/await-turns.js";
+import { OWN_VARIABLES } from "../../sessions/environment.js";
+import { commaList, count, dollars, index, text, timeLimit, toggle, wait } from "./inputs.js";
+import { jsonArgument, readJsonArgument, readUserText } from "./user-files.js";
+import { type Context, type Input, SETUP_ERRORS } from "./verb.js";
+
+// The flags of the verbs that start agents and turns, and the requests that are made from them.
 
 const SCHEMAS: Record<ValueType, z.ZodTypeAny> = {
   text,
@@ -50,7 +54,7 @@ export const START_ERRORS: ErrorCode[] = [
   "not_found",
 ];
 
-/** For a verb whose agents are there for one answer. */
+/** Has the agents end with their turn by default, for a verb that wants only one answer from them. */
 export function endingWithTurn<Given extends Flags>(input: Given): Given {
   return { ...input, gc: input.gc ?? (input.keepProcesses ? "auto" : "immediate") };
 }
@@ -65,3 +69,131 @@ export async function agentRequest(input: Flags, context: Context): Promise<Agen
   const { readMcpConfig } = await import("./mcp-config.js");
   return { ...input, mcpServers: await readMcpConfig(input.mcpConfig, context) };
 }
+
+export const promptInput = {
+  prompt: z.string().optional().describe("The text, which may also be the last argument. - reads it from stdin."),
+  promptFile: text.optional().describe("Read the text from this file."),
+};
+
+export async function readPrompt(input: Input<typeof promptInput>, context: Context): Promise<string> {
+  const prompt = await readOptionalPrompt(input, context);
+  if (prompt !== null) return prompt;
+  throw new OrcrError("usage", "No prompt was given.", {
+    hint: "Give it as the last argument, with -p TEXT or --prompt-file FILE, or on stdin with -p -.",
+  });
+}
+
+export async function readOptionalPrompt(
+  { prompt, promptFile }: Input<typeof promptInput>,
+  context: Context,
+): Promise<string | null> {
+  if (prompt !== undefined && promptFile !== undefined) {
+    throw new OrcrError("usage", "The prompt was given twice.", { hint: "Give the text or --prompt-file, not both." });
+  }
+  const file = promptFile ?? (prompt === "-" && context.terminal ? prompt : undefined);
+  const read = file === undefined ? prompt : await readUserText(file, "the prompt", LIMITS.prompt_bytes, context);
+  if (read === undefined) return null;
+  if (read.trim() === "")
+    throw new OrcrError("invalid_input", "The prompt is empty.", { hint: "Say what the agent is to do." });
+  if (Buffer.byteLength(read) <= LIMITS.prompt_bytes) return read;
+  throw new OrcrError("invalid_input", `The prompt is over ${LIMITS.prompt_bytes} bytes.`, {
+    hint: "Put the material in a file, and name that in the prompt.",
+  });
+}
+
+const assignment = text
+  .regex(/^[A-Za-z_]\w*=/, "expected NAME=VALUE")
+  .refine((pair) => !OWN_VARIABLES.includes(splitAssignment(pair)[0]), "orcr sets that variable itself");
+
+/** What every verb that starts a turn takes, besides the prompt. */
+export const turnInput = {
+  ...settingFlags("turn"),
+  env: z.array(assignment).optional().describe("Set NAME=VALUE for the agent, over the caller's environment."),
+  key: text.max(512).optional().describe("Idempotency key: the same key again joins or replays this turn."),
+  schema: jsonArgument.optional().describe("A JSON Schema, as a file or inline. result.output is the valid answer."),
+  check: text
+    .optional()
+    .describe("A shell command that gets the answer on stdin, in the agent's cwd, and must exit 0."),
+  retries: index
+    .max(LIMITS.retries)
+    .optional()
+    .describe("How often a miss of --schema or --check is sent back. Default 1."),
+  onLimit: z.enum(["fail", "wait"]).optional().describe("At a usage limit: fail (default), or wait for it to lift."),
+  workItem: count.optional().describe("The checklist item that follows this turn."),
+  raw: toggle.describe("Let the provider read the prompt as one of its slash commands."),
+};
+
+export const waitInput = {
+  wait,
+  failBlocked: toggle.describe("Exit 9 if the turn stops for input. --schema and --check imply it."),
+};
+
+/** The errors that a turn can end with. */
+export const TURN_ERRORS: ErrorCode[] = [
+  "agent_failed",
+  "agent_stopped",
+  "agent_lost",
+  "continuity_unverified",
+  "output_invalid",
+  "timeout",
+  "login_required",
+  "rate_limited",
+  "limit_exceeded",
+  ...SETUP_ERRORS,
+  "unsupported",
+  "invalid_state",
+  "blocked",
+];
+
+export async function turnRequest(
+  input: Input<typeof turnInput> & Pick<Input<typeof waitInput>, "wait">,
+  prompt: string,
+  context: Context,
+): Promise<TurnRequest> {
+  return {
+    prompt,
+    raw: input.raw ?? false,
+    env: Object.fromEntries((input.env ?? []).map(splitAssignment)),
+    key: input.key ?? null,
+    workItem: input.workItem ?? null,
+    awaited: input.wait !== 0,
+    recheckMs: input.wait || undefined,
+    options: {
+      schema: input.schema === undefined ? null : await readSchema(input.schema, context),
+      check: input.check ?? null,
+      retries: input.retries ?? 1,
+      on_limit: input.onLimit ?? "fail",
+      timeout_ms: input.timeout ?? null,
+    },
+  };
+}
+
+/** How to wait for a turn. With --schema or --check a blocked turn fails, since it has no answer to check. */
+export function waiting(input: Input<typeof waitInput>, options?: TurnRequest["options"]): Waiting {
+  const checked = Boolean(options?.schema ?? options?.check);
+  return { waitMs: input.wait ?? null, failBlocked: input.failBlocked ?? checked };
+}
+
+async function readSchema(given: z.output<typeof jsonArgument>, context: Context): Promise<Record<string, unknown>> {
+  const anyObject = z.record(z.unknown()).describe('Give a JSON Schema, such as {"type": "object"}.');
+  const schema = await readJsonArgument("--schema", given, anyObject, context);
+  await (await import("../../services/output-schema/compile.js")).compileOutputSchema(schema);
+  return schema;
+}
+
+function splitAssignment(pair: string): [name: string, value: string] {
+  const at = pair.indexOf("=");
+  return [pair.slice(0, at), pair.slice(at + 1)];
+}
+
+/** The flags that have another meaning on a verb that starts a team. */
+export const teamInput = {
+  name: text.optional().describe("The team's name, beside the caller. With no name or path, one is made up."),
+  path: text.optional().describe("The team's path: its agents are PATH/0, PATH/1 and so on. {rand} is expanded once."),
+  maxBudgetUsd: agentInput.maxBudgetUsd.describe(
+    "End the turns once they have together cost this much. Needs a cost: the provider's, or prices in config.",
+  ),
+  key: turnInput.key.describe("Idempotency key: the same key again redoes only what is unfinished."),
+  workItem: turnInput.workItem.describe("The checklist item that follows all these turns."),
+  wait,
+};

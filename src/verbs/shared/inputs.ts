@@ -36,3 +36,7 @@ export function commaList<Item extends z.ZodTypeAny>(
 
 export const configKey = text.max(500).describe("A key, with dots between its parts, as in providers.codex.model.");
 export const editProject = toggle.describe("Edit the project's .orcr/config.json rather than your own.");
+
+export const workItemId = count.describe("The item's id, from `work add` or `work ls`.");
+export const workTitle = text.max(500).regex(/\S/, "expected some text");
+export const workNote = text.max(10_000);

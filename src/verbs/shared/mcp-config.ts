@@ -4,8 +4,7 @@ import { LIMITS } from "../../contract/limits.js";
 import type { AddedServers } from "../../core/secrets/mcp-servers.js";
 import { isSpecialFile } from "../../os/files.js";
 import { FORMAT, parseMcpConfig } from "../../services/mcp-config/index.js";
-import { type jsonArgument, namesFile, readJsonArgument } from "./json-argument.js";
-import { readUserText, userPath } from "./user-files.js";
+import { type jsonArgument, namesFile, readJsonArgument, readUserText, userPath } from "./user-files.js";
 import type { Context } from "./verb.js";
 
 /** The folders in a project where editors keep such a file. */

@@ -3,8 +3,8 @@ import { getWorkItem } from "../../core/requests/checklist.js";
 import { redactOwn } from "../../services/runtime/call.js";
 import { dispatch } from "../../services/runtime/dispatch.js";
 import { workItemView } from "../../services/views/checklist.js";
+import { workNote, workTitle } from "../shared/inputs.js";
 import { defineVerb } from "../shared/verb.js";
-import { workNote, workTitle } from "../shared/work-input.js";
 
 export default defineVerb({
   summary: "Add an item to the checklist of the caller's scope.",

@@ -3,8 +3,8 @@ import { workItemsResult } from "../../contract/work.js";
 import { getWorkItem } from "../../core/requests/checklist.js";
 import { dispatch } from "../../services/runtime/dispatch.js";
 import { workItemView, workProgress } from "../../services/views/checklist.js";
+import { workItemId } from "../shared/inputs.js";
 import { defineVerb } from "../shared/verb.js";
-import { workItemId } from "../shared/work-input.js";
 
 export default defineVerb({
   summary: "Delete checklist items.",

@@ -5,8 +5,8 @@ import { getWorkItem } from "../../core/requests/checklist.js";
 import { redactOwn } from "../../services/runtime/call.js";
 import { dispatch } from "../../services/runtime/dispatch.js";
 import { workItemView } from "../../services/views/checklist.js";
+import { workItemId, workNote, workTitle } from "../shared/inputs.js";
 import { defineVerb } from "../shared/verb.js";
-import { workItemId, workNote, workTitle } from "../shared/work-input.js";
 
 export default defineVerb({
   summary: "Change a checklist item's status, title or note.",

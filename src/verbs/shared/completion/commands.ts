@@ -2,9 +2,8 @@ import { BUILT_IN_PROFILES } from "../../../config/defaults.js";
 import { unwrap } from "../../../contract/zod.js";
 import { shellWords } from "../../../os/shell.js";
 import { BUILT_IN_PROVIDERS } from "../../../providers/registry.js";
-import { jsonArgument } from "../json-argument.js";
-import type { Parameter } from "../parameters.js";
-import { commandLineOf } from "../parameters.js";
+import { commandLineOf, type Parameter } from "../parameters.js";
+import { jsonArgument } from "../user-files.js";
 import type { NamedVerb } from "../verb.js";
 
 /** What can be offered as a parameter's value: these words, some kind of thing, or nothing. */
