@@ -31,11 +31,9 @@ export const loopsResult = resultKind("loops", () => ({ loops: z.array(loopSchem
 export const SCHEDULERS = ["launchd", "systemd", "cron"] as const;
 export type SchedulerName = (typeof SCHEDULERS)[number];
 
-const schedulerSchema = lazyObject(() => ({
+export const schedulerResult = resultKind("scheduler", () => ({
   scheduler: z.enum(SCHEDULERS).nullable().describe("Null if there was nothing to uninstall."),
   installed: z.boolean(),
   entries: z.array(z.object({ path: z.string().nullable().describe("Null for a crontab line."), content: z.string() })),
 }));
-export type SchedulerReport = z.infer<typeof schedulerSchema>;
-
-export const schedulerResult = resultKind("scheduler", () => schedulerSchema.schema.shape);
+export type SchedulerReport = z.infer<typeof schedulerResult.schema>;

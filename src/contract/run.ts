@@ -66,26 +66,22 @@ const stepSchema = lazyObject(() => ({
 }));
 export type Step = z.infer<typeof stepSchema>;
 
-const runReportSchema = lazyObject(() => ({
+export const runResult = resultKind("run", () => ({
   run: runSchema,
   steps: z.array(stepSchema),
   stdout: z.string().nullable().describe("What the command printed, once it has stopped. Null if over 1 MB."),
   replayed: z.boolean().describe("Whether --key found the run, so that nothing was started."),
 }));
-export type RunReport = z.infer<typeof runReportSchema>;
+export type RunReport = z.infer<typeof runResult.schema>;
 
-export const runResult = resultKind("run", () => runReportSchema.schema.shape);
 export const runsResult = resultKind("runs", () => ({ runs: z.array(runSchema) }));
 
-const logSchema = lazyObject(() => ({
+export const logResult = resultKind("log", () => ({
   runs: z.array(runSchema).describe("Those that the text is from, oldest first."),
   text: z.string(),
   truncated: z.boolean().describe("Whether there is more before it."),
 }));
-
-export type Log = z.infer<typeof logSchema>;
-
-export const logResult = resultKind("log", () => logSchema.schema.shape);
+export type Log = z.infer<typeof logResult.schema>;
 
 /** What `workflow logs --follow` and `loop logs --follow` print for each line. */
 export const logLineSchema = lazyObject(() => ({

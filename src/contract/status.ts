@@ -22,7 +22,7 @@ export type HostReport = z.infer<typeof hostReportSchema>;
 const adviceSchema = lazyObject(() => ({ problem: z.string(), fix: z.string() }));
 export type Advice = z.infer<typeof adviceSchema>;
 
-const statusSchema = lazyObject(() => ({
+export const statusResult = resultKind("status", () => ({
   version: z.string(),
   home: z.string(),
   store: z.object({ path: z.string(), version: z.number().int() }),
@@ -42,6 +42,4 @@ const statusSchema = lazyObject(() => ({
     .describe("For each provider: whether orcr can drive its TUI, and whether a host has the integration it needs."),
   advice: z.array(adviceSchema).describe("What is missing, and how to mend it."),
 }));
-export type Status = z.infer<typeof statusSchema>;
-
-export const statusResult = resultKind("status", () => statusSchema.schema.shape);
+export type Status = z.infer<typeof statusResult.schema>;

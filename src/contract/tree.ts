@@ -1,11 +1,11 @@
 import { z } from "zod/v3";
 import { agentSchema, type ManagedAgent } from "./agent.js";
-import { lazyObject, resultKind } from "./envelope.js";
+import { resultKind } from "./envelope.js";
 import { loopSchema } from "./loop.js";
 import { runSchema } from "./run.js";
 import { blockedSchema } from "./session.js";
 
-const treeSchema = lazyObject(() => ({
+export const treeResult = resultKind("tree", () => ({
   agents: z.array(agentSchema).describe("In the order of their paths."),
   runs: z.array(runSchema).describe("Of workflows and loops, in the order of their paths."),
   loops: z.array(loopSchema).describe("By name."),
@@ -15,8 +15,6 @@ const treeSchema = lazyObject(() => ({
   truncated: z.boolean().describe("Whether the oldest of those that have ended were left out, being too many."),
 }));
 
-export interface Tree extends z.infer<typeof treeSchema> {
+export interface Tree extends z.infer<typeof treeResult.schema> {
   agents: ManagedAgent[];
 }
-
-export const treeResult = resultKind("tree", () => treeSchema.schema.shape);
