@@ -145,8 +145,8 @@ test.each<[McpServer, string?]>([
   const env = { GIVEN: secret, USER: "app" };
   const recipe = recipeOf("db", written, env, null);
   expect(JSON.stringify(recipe)).not.toContain(JSON.stringify(secret).slice(1, -1));
-  expect(followRecipe(recipe, { USER: "app" })).toEqual({ unset: [expect.any(String)] });
-  expect(followRecipe(recipe, env)).toEqual(fillServer(written, env));
+  expect(followRecipe(recipe, { USER: "app" }, {})).toEqual({ unset: [expect.any(String)] });
+  expect(followRecipe(recipe, env, {})).toEqual(fillServer(written, env));
 });
 
 test("a recipe needs nothing for settings that are plainly no secret", () => {
@@ -154,7 +154,7 @@ test("a recipe needs nothing for settings that are plainly no secret", () => {
     LEVEL: "debug",
     API: "http://localhost:8080/v1",
   });
-  expect(followRecipe(recipeOf("db", written, { ROOT: "/srv" }, null), {})).toEqual(
+  expect(followRecipe(recipeOf("db", written, { ROOT: "/srv" }, null), {}, {})).toEqual(
     fillServer(written, { ROOT: "/srv" }),
   );
 });
