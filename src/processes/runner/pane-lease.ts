@@ -11,7 +11,7 @@ import { Tail } from "../../os/tail.js";
 import type { Provider } from "../../providers/shared/provider.js";
 import type { Launch, Session } from "../../providers/shared/session.js";
 import { launchFor } from "../../services/launch/launch.js";
-import { driverOf, findPane, whereabouts, withHostLock, withPaneLock } from "../../services/panes/host.js";
+import { driverOf, findPane, locationOf, withHostLock, withPaneLock } from "../../services/panes/host.js";
 import { closePane, closeReturnedPanes, movePane } from "../../services/panes/maintain.js";
 import { dispatch } from "../../services/runtime/dispatch.js";
 import type { Runtime } from "../../services/runtime/runtime.js";
@@ -85,7 +85,7 @@ class PaneLease implements Lease {
     const driver = await driverOf(runtime, row.place);
     // A person may have moved it, and a host that is replaced by a newer one renames its terminal.
     const pane = await findPane(runtime, driver, runtime.store.panes.get(row.id));
-    return this.live(pane ? this.update(row, whereabouts(pane)) : row, { driver, progress });
+    return this.live(pane ? this.update(row, locationOf(pane)) : row, { driver, progress });
   }
 
   private async start(signal: AbortSignal): Promise<LivePane> {
@@ -111,7 +111,7 @@ class PaneLease implements Lease {
     signal.throwIfAborted();
     const driver = await openDriver(runtime.home, place, launch.env);
     const pane = await driver.create({ workspace, label: agent.path, cwd: launch.cwd, argv });
-    const placed = pane ? this.update(row, whereabouts(pane)) : row;
+    const placed = pane ? this.update(row, locationOf(pane)) : row;
     await closeReturnedPanes(runtime, place);
     return this.live(placed, { driver, progress: UNREAD, memo: command.memo });
   }

@@ -16,7 +16,7 @@ import { listen } from "../../os/bell.js";
 import { Countdown } from "../../os/time.js";
 import type { Launch, Session } from "../../providers/shared/session.js";
 import { dispatch } from "../../services/runtime/dispatch.js";
-import { surveyWorktree } from "../../services/worktrees/survey.js";
+import { recordWorktreeStatus } from "../../services/worktrees/git.js";
 import { ActivityMonitor } from "./activity.js";
 import { checkAnswer } from "./check-answer.js";
 import type { Claim } from "./claim.js";
@@ -235,7 +235,7 @@ export class Pump {
     processes
       .detachTools()
       .then(() => this.translate(ending))
-      .finally(() => surveyWorktree(runtime, this.claim.read().agent))
+      .finally(() => recordWorktreeStatus(runtime, this.claim.read().agent))
       .catch((thrown: unknown): AttemptEnd => ({ type: "AttemptFailed", error: toFailure(thrown) }))
       .then((end) => this.signals.push({ type: "checked", end }));
   }

@@ -11,7 +11,7 @@ import { maintainDuePanes } from "../../services/panes/due.js";
 import { reviewPane } from "../../services/panes/review.js";
 import { dispatch } from "../../services/runtime/dispatch.js";
 import type { Runtime } from "../../services/runtime/runtime.js";
-import { surveyWorktree } from "../../services/worktrees/survey.js";
+import { recordWorktreeStatus } from "../../services/worktrees/git.js";
 import { leaveWorktrees } from "../../services/worktrees/use.js";
 import type { AgentRow } from "../../store/agents.js";
 import { Claim } from "./claim.js";
@@ -36,7 +36,7 @@ export async function serve(runtime: Runtime, attemptId: string): Promise<void> 
     left = await claim.processes.stop(session);
   }
   await claim.flush();
-  await surveyWorktree(runtime, agent);
+  await recordWorktreeStatus(runtime, agent);
   dispatch(runtime, { type: "RunnerGone", attemptId, ...left });
   reviewPane(runtime, agent.id);
   await maintainDuePanes(runtime);

@@ -16,7 +16,7 @@ import { livePaneOf, reachPane } from "../panes/host.js";
 import type { Call } from "../runtime/call.js";
 import { reopeningOf } from "../runtime/caller-environment.js";
 import { refuseInSandbox } from "../runtime/runtime.js";
-import type { Sighting } from "../views/unmanaged.js";
+import type { Unmanaged } from "../views/unmanaged.js";
 import { processesGone } from "../waits/processes-gone.js";
 import { until } from "../waits/until.js";
 import { type AttachEnd, Attachment } from "./attachment.js";
@@ -28,7 +28,7 @@ interface OpenOptions {
 }
 
 /** Gives this terminal to the agent. Resolves to why the person was detached, or null if they left by themselves. */
-export async function attach(call: Call, agent: AgentRow | Sighting, options: OpenOptions): Promise<string | null> {
+export async function attach(call: Call, agent: AgentRow | Unmanaged, options: OpenOptions): Promise<string | null> {
   // A TUI runs whatever shell command is typed to it.
   requireUnconfined(call.caller, "attach to an agent");
   refuseInSandbox(call.runtime);

@@ -22,8 +22,7 @@ import { identityEnvironment, withProviderHome } from "../../sessions/environmen
 import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";
 import { boundsOf } from "../bounds/bounds.js";
-import type { Runtime } from "../runtime/runtime.js";
-import { makeHomeDirectory } from "../runtime/runtime.js";
+import { makeHomeDirectory, type Runtime } from "../runtime/runtime.js";
 import { enterWorktree } from "../worktrees/use.js";
 
 /** The same as `launchFor`, once the agent's worktree is checked out: its bounds depend on what is in there. */

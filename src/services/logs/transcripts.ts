@@ -16,7 +16,7 @@ import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Call } from "../runtime/call.js";
 import type { Runtime } from "../runtime/runtime.js";
-import type { Sighting } from "../views/unmanaged.js";
+import type { Unmanaged } from "../views/unmanaged.js";
 import { until, type WaitEnd } from "../waits/until.js";
 import { borrowWorktree } from "../worktrees/use.js";
 
@@ -54,7 +54,7 @@ export async function openTranscript(call: Call, agent: AgentRow): Promise<Trans
 }
 
 /** Where its provider keeps sessions is not known, so it is looked for where the caller's would be. */
-export async function openUnmanagedTranscript(call: Call, { view }: Sighting): Promise<Transcript> {
+export async function openUnmanagedTranscript(call: Call, { view }: Unmanaged): Promise<Transcript> {
   const { runtime, env } = call;
   const { config, home } = runtime;
   if (view.session_id === null) {

@@ -1,4 +1,5 @@
 import { fullFormats } from "ajv-formats/dist/formats.js";
+import { messageOf } from "../../contract/errors.js";
 import { isMultiple } from "../../os/numbers.js";
 import {
   addKeyword,
@@ -10,12 +11,12 @@ import {
   schemaValue,
   setShouldValidateSchema,
 } from "./hyperjump.js";
-import { compilePattern } from "./pattern.js";
 
 // The validator, set up to read nothing but the schema that it is given.
 
 const KEYWORD = "https://json-schema.org/keyword";
 const ADDED = "urn:orcr:vocabulary";
+const ANCHORS: Record<string, string> = { A: "(?<![^])", Z: "(?![^])", z: "(?![^])" };
 
 /** For each answer that is being validated: the digits of the numbers that a double changes, by their JSON pointers. */
 export const LONG_NUMBERS = new WeakMap<object, Map<string, string>>();
@@ -61,4 +62,35 @@ function hasFormat(name: string, value: unknown): boolean {
   const { type = "string", validate = format } = Object(format);
   if (typeof value !== type || typeof validate === "boolean") return true;
   return validate instanceof RegExp ? validate.test(String(value)) : validate(value);
+}
+
+/** A generated schema has patterns in its source language's syntax. Tries JavaScript's, then that of Go and Rust. */
+export async function compilePattern(pattern: string): Promise<Pick<RegExp, "test">> {
+  const [prefix = "", flags = ""] = /^\(\?([ims]+)\)/.exec(pattern) ?? [];
+  try {
+    return new RegExp(inJavaScript(pattern.slice(prefix.length)), `${flags}u`);
+  } catch (thrown) {
+    const { RE2JS } = await import("re2js");
+    try {
+      const compiled = RE2JS.compile(pattern);
+      return { test: (text) => compiled.matcher(text).find() };
+    } catch {
+      throw new Error(messageOf(thrown));
+    }
+  }
+}
+
+/** Respells what JavaScript's Unicode mode refuses: needless escapes, and Python's anchors and named groups. */
+export function inJavaScript(pattern: string): string {
+  // The validator joins the patterns of an object's names into one, in which two groups can't share a name.
+  const needsNames = /\\k<|\(\?P=/.test(pattern);
+  const tokens = /\\[wds]-|\\(.)|\(\?P?<\w+>|\(\?P=(\w+)\)/gisu;
+  return pattern.replace(tokens, (token, escaped?: string, group?: string) => {
+    if (group) return `\\k<${group}>`;
+    if (token.startsWith("(")) return needsNames ? token.replace("?P", "?") : "(";
+    // The hyphen in [\w-.] makes no range.
+    if (escaped === undefined) return token.replace("-", "\\x2d");
+    if (/[a-zA-Z\d^$\\.*+?()[\]{}|/]/.test(escaped)) return ANCHORS[escaped] ?? token;
+    return `\\u{${escaped.codePointAt(0)?.toString(16)}}`;
+  });
 }

@@ -2,9 +2,8 @@ import { z } from "zod/v3";
 import { describeIssue } from "../../contract/zod.js";
 import { ignoreErrors } from "../../os/ignore-errors.js";
 import { isObject } from "../../os/json.js";
-import { NEWER, OLDER } from "./dialects.js";
+import { inJavaScript, NEWER, OLDER } from "./dialects.js";
 import { valueAt } from "./hyperjump.js";
-import { inJavaScript } from "./pattern.js";
 
 const subschema = z.union([z.boolean(), z.record(z.unknown())]);
 const subschemas = z.array(subschema).nonempty();

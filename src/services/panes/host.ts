@@ -37,12 +37,12 @@ export function matchPane({ store }: Runtime, panes: Pane[], row: Sought): Pane 
 }
 
 /** The columns that say where a pane is. */
-export function whereabouts({ terminal, id }: Pane): Pick<PaneRow, "terminal" | "location"> {
+export function locationOf({ terminal, id }: Pane): Pick<PaneRow, "terminal" | "location"> {
   return { terminal, location: id };
 }
 
 /** Gives undefined if the host is stuck or refuses, since that must not keep an agent from ending or going on. */
-export async function despiteHost<Result>(work: () => Promise<Result>): Promise<Result | undefined> {
+export async function ignoreHostErrors<Result>(work: () => Promise<Result>): Promise<Result | undefined> {
   try {
     return await work();
   } catch (thrown) {

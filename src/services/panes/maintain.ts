@@ -8,7 +8,16 @@ import { isSameSession, type PaneRow, type Place } from "../../store/panes.js";
 import { deadAmong, familyOf, leftoversOf, withoutWrappers } from "../cleanup/leftovers.js";
 import { dispatch } from "../runtime/dispatch.js";
 import type { Runtime } from "../runtime/runtime.js";
-import { despiteHost, driverOf, findPane, hasTui, matchPane, whereabouts, withHostLock, withPaneLock } from "./host.js";
+import {
+  driverOf,
+  findPane,
+  hasTui,
+  ignoreHostErrors,
+  locationOf,
+  matchPane,
+  withHostLock,
+  withPaneLock,
+} from "./host.js";
 import { reviewPane } from "./review.js";
 
 /** Closes, moves or checks on each of these panes. */
@@ -26,13 +35,13 @@ export async function movePane(runtime: Runtime, pane: PaneRow): Promise<void> {
   const { store } = runtime;
   const agent = store.agents.find(pane.agent_id);
   const workspace = agent ? workspaceOf(agent) : undefined;
-  const moved = await despiteHost(async () => {
+  const moved = await ignoreHostErrors(async () => {
     if (workspace === undefined || workspace === pane.workspace || !hasTui(runtime, pane)) return undefined;
     const driver = await driverOf(runtime, pane.place);
     const found = await findPane(runtime, driver, pane);
     return found && driver.move(found, workspace);
   });
-  if (moved) dispatch(runtime, { type: "PaneUpdated", pane, changes: whereabouts(moved) });
+  if (moved) dispatch(runtime, { type: "PaneUpdated", pane, changes: locationOf(moved) });
   dispatch(runtime, { type: "PaneMoved", pane, workspace });
 }
 
@@ -48,7 +57,9 @@ async function maintainPane(runtime: Runtime, { id, agent_id }: PaneRow): Promis
 /** Asks the host whether a person has closed the pane. A shell that the host has put in its place may be in use, and stays. */
 async function hasVanished(runtime: Runtime, pane: PaneRow): Promise<boolean> {
   if (hasTui(runtime, pane)) return false;
-  const gone = await despiteHost(async () => !(await findPane(runtime, await driverOf(runtime, pane.place), pane)));
+  const gone = await ignoreHostErrors(
+    async () => !(await findPane(runtime, await driverOf(runtime, pane.place), pane)),
+  );
   return gone === true && dispatch(runtime, { type: "PaneVanished", pane });
 }
 
@@ -63,7 +74,7 @@ export async function closePane(runtime: Runtime, pane: PaneRow): Promise<void> 
   const vanished = !(await stopTui(folder, family, keepTools));
   const stopped = keepTools ? await deadAmong(family, leftovers) : leftovers;
   releasePlaceholders(runtime.home, id);
-  const goneForGood = await despiteHost(async () => {
+  const goneForGood = await ignoreHostErrors(async () => {
     const driver = await driverOf(runtime, place);
     const panes = await driver.list();
     const found = matchPane(runtime, panes, pane);
@@ -85,7 +96,7 @@ export async function closeReturnedPanes(runtime: Runtime, place: Place): Promis
   const { panes, unclosedPanes } = runtime.store;
   const unclosed = unclosedPanes.in(place);
   if (unclosed.length === 0) return;
-  await despiteHost(async () => {
+  await ignoreHostErrors(async () => {
     const driver = await driverOf(runtime, place);
     const shown = await driver.list();
     if (shown.length === 0) return;
@@ -103,7 +114,7 @@ export async function closeReturnedPanes(runtime: Runtime, place: Place): Promis
 async function stopIfUnused(runtime: Runtime, place: Place): Promise<void> {
   const isUsed = (): boolean => runtime.store.panes.all().some((pane) => isSameSession(pane.place, place));
   if (isUsed()) return;
-  await despiteHost(() =>
+  await ignoreHostErrors(() =>
     withHostLock(runtime, async () => {
       const driver = await driverOf(runtime, place);
       if (!isUsed() && (await driver.list()).length === 0) await driver.stop();

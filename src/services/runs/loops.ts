@@ -7,8 +7,7 @@ import type { RunRow } from "../../store/runs.js";
 import type { Call } from "../runtime/call.js";
 import { environmentToPass } from "../runtime/caller-environment.js";
 import { dispatch } from "../runtime/dispatch.js";
-import type { Runtime } from "../runtime/runtime.js";
-import { makeHomeDirectory } from "../runtime/runtime.js";
+import { makeHomeDirectory, type Runtime } from "../runtime/runtime.js";
 import { resolveLoop } from "./targets.js";
 import { loopDataDir, loopView } from "./views.js";
 

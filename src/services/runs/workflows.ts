@@ -42,20 +42,20 @@ export async function startWorkflow(
   const step = ["workflow", name, command, cwd];
   const named = { verb: "workflow", name, command, cwd };
   const key = keyFor(runtime.store, caller, given, { named, released: () => ({ request: step }), step });
-  await untilWoundDown(call, runOfKey(runtime.store, key));
+  await awaitHalted(call, runOfKey(runtime.store, key));
   return dispatchWhole(runtime, { type: "RunRequested", caller, workflow, environment, key });
 }
 
 export async function resumeWorkflow(call: Call, run: RunRow, limits: RunLimits): Promise<void> {
   const { runtime, caller } = call;
   requireUnconfined(caller, "run a command");
-  await untilWoundDown(call, run);
+  await awaitHalted(call, run);
   const environment = environmentToPass(call, {});
   await dispatchWhole(runtime, { type: "RunResumed", caller, id: run.id, limits, environment });
 }
 
 /** Waits for the processes of a halted run to go, since two executions must never overlap. */
-async function untilWoundDown(call: Call, run: RunRow | null): Promise<void> {
+async function awaitHalted(call: Call, run: RunRow | null): Promise<void> {
   if (run && run.launch !== null && run.status !== "running") await untilAtRest(call, [run]);
   call.signal.throwIfAborted();
 }
@@ -89,8 +89,10 @@ export async function awaitRun(
 ): Promise<{ result: RunReport; error: Failure | null }> {
   const { runtime, signal } = call;
   const current = (): RunRow => runtime.store.runs.get(run.id);
+  const lastLine = (): string =>
+    endOfLog(logFile(runtime.home, run), PROGRESS_BYTES).trimEnd().split("\n").at(-1) ?? "";
   const isOver = (): boolean => {
-    call.progress?.(`${run.path}: ${lastLineOf(call, run)}`);
+    call.progress?.(`${run.path}: ${lastLine()}`);
     return isAtRest(current());
   };
   const watch = new Watch(call).add([run.id], { tree: true, streamOnly: waitMs === 0 });
@@ -120,8 +122,4 @@ export async function untilAtRest({ runtime, signal }: Call, runs: RunRow[]): Pr
     retryable: true,
     details: { of: "wait" },
   });
-}
-
-function lastLineOf({ runtime }: Call, run: RunRow): string {
-  return endOfLog(logFile(runtime.home, run), PROGRESS_BYTES).trimEnd().split("\n").at(-1) ?? "";
 }

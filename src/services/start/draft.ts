@@ -21,8 +21,7 @@ import { pasteProblem } from "../../sessions/pane/prompt-limits.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { Call } from "../runtime/call.js";
 import { inheritedMcpServers } from "../runtime/caller-environment.js";
-import type { Runtime } from "../runtime/runtime.js";
-import { makeHomeDirectory } from "../runtime/runtime.js";
+import { makeHomeDirectory, type Runtime } from "../runtime/runtime.js";
 
 const STEM_CHARS = SEGMENT_CHARS - "_".length - RANDOM_CHARS;
 

@@ -12,7 +12,7 @@ import { chooseHost } from "../../sessions/hosts.js";
 import type { AgentSettings } from "../../store/agents.js";
 import type { Call } from "../runtime/call.js";
 import { inheritedMcpServers } from "../runtime/caller-environment.js";
-import { findSource } from "../worktrees/plan.js";
+import { findSource } from "../worktrees/git.js";
 import { findCwd, usualRights, withFlags, withProfile } from "./access.js";
 import { checkConfinement } from "./confinement.js";
 import { type AgentRequest, type FirstPrompt, isBudgeted, suits } from "./draft.js";

@@ -11,7 +11,7 @@ import { automaticHost } from "../../sessions/hosts.js";
 import { STORE_VERSION } from "../../store/migrate.js";
 import type { Call } from "../runtime/call.js";
 import { sandboxProblem } from "../start/confinement.js";
-import { layersOf, type Survey, surveyHost } from "./survey.js";
+import { askHost, type HostFindings, layersOf } from "./hosts.js";
 
 /** The state of the home and its hosts. Only with `check` can there be an error. */
 export async function reportStatus(call: Call, { check = false }: { check?: boolean }): Promise<Report<Status>> {
@@ -23,13 +23,13 @@ export async function reportStatus(call: Call, { check = false }: { check?: bool
   const defaultHost = config.host === "auto" ? automaticHost(config, env) : config.host;
   // Checking a login is slow. Without --check it is done only on an empty store, and for the default provider.
   const usual = installed.filter(({ name }) => name === (config.default_provider ?? installed[0]?.name));
-  const [surveys, logins] = await Promise.all([
-    Promise.all(PANE_HOSTS.map((host) => surveyHost(call, host, { check, isDefault: host.name === defaultHost }))),
+  const [findings, logins] = await Promise.all([
+    Promise.all(PANE_HOSTS.map((host) => askHost(call, host, { check, isDefault: host.name === defaultHost }))),
     loginAdvice(call, check ? installed : counts.size === 0 ? usual : [], check),
   ]);
   const sandboxes = installed.map((provider) => sandboxOf(call, provider));
-  const checked = check ? surveys : [];
-  for (const omission of checked.map(omissionOf)) if (omission) call.warn(omission);
+  const checked = check ? findings : [];
+  for (const omission of checked.map(uncheckedWarning)) if (omission) call.warn(omission);
   return {
     result: {
       version: orcrVersion(),
@@ -43,16 +43,16 @@ export async function reportStatus(call: Call, { check = false }: { check?: bool
       default_permissions: config.permissions,
       sandboxes: Object.fromEntries(sandboxes.map(({ name, works }) => [name, works])),
       default_host: defaultHost,
-      hosts: Object.fromEntries(surveys.map(({ host, report }) => [host.name, report])),
-      integrations: Object.fromEntries(offered.map((provider) => [provider.name, layersOf(provider, surveys)])),
+      hosts: Object.fromEntries(findings.map(({ host, report }) => [host.name, report])),
+      integrations: Object.fromEntries(offered.map((provider) => [provider.name, layersOf(provider, findings)])),
       advice: [
         ...installAdvice(call),
         ...logins,
         ...sandboxes.flatMap(({ name, advice }) => (name === usual[0]?.name ? advice : [])),
-        ...surveys.flatMap((survey) => hostAdvice(survey, installed)),
+        ...findings.flatMap((found) => hostAdvice(found, installed)),
       ],
     },
-    error: checked.map(faultOf).find(Boolean) ?? null,
+    error: checked.map(checkFailure).find(Boolean) ?? null,
   };
 }
 
@@ -90,9 +90,9 @@ export function sandboxOf(call: Call, provider: Provider): { name: string; works
 }
 
 /** What a host lacks matters only if it is the default. `providers` are the installed ones. */
-function hostAdvice(survey: Survey, providers: Provider[]): Advice[] {
-  const { host, isDefault, report } = survey;
-  const advice = isDefault ? integrationAdvice(survey, providers) : [];
+function hostAdvice(found: HostFindings, providers: Provider[]): Advice[] {
+  const { host, isDefault, report } = found;
+  const advice = isDefault ? integrationAdvice(found, providers) : [];
   if (isDefault && !report.installed) {
     advice.push({ problem: `${host.name} is the host in config, but is not installed.`, fix: host.installHint });
   }
@@ -110,7 +110,7 @@ function hostAdvice(survey: Survey, providers: Provider[]): Advice[] {
   return advice;
 }
 
-function integrationAdvice({ host, integrations }: Survey, providers: Provider[]): Advice[] {
+function integrationAdvice({ host, integrations }: HostFindings, providers: Provider[]): Advice[] {
   return providers.flatMap(({ name, pane }) => {
     const own = integrations?.[name];
     if (!pane || !own?.fix) return [];
@@ -124,7 +124,7 @@ function isOlder(version: string, other: string): boolean {
 }
 
 /** Why `status --check` fails on this host, if it does. */
-function faultOf({ host, isDefault, report }: Survey): Failure | null {
+function checkFailure({ host, isDefault, report }: HostFindings): Failure | null {
   const { installed, version, drift, error } = report;
   if (isDefault && !installed) {
     return failure("host_unavailable", `${host.name} is not installed.`, { hint: host.installHint, retryable: false });
@@ -137,7 +137,7 @@ function faultOf({ host, isDefault, report }: Survey): Failure | null {
 }
 
 /** A warning, if the host's contract was not compared and no error says why. */
-function omissionOf({ host, report }: Survey): string | null {
+function uncheckedWarning({ host, report }: HostFindings): string | null {
   if (!host.contract || report.drift || report.error) return null;
   return `${host.name} was not checked: ${report.installed ? "this is a sandbox" : "it is not installed"}.`;
 }

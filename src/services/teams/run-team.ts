@@ -9,7 +9,7 @@ import type { TurnRow } from "../../store/turns.js";
 import type { Call } from "../runtime/call.js";
 import { dispatchWhole } from "../runtime/slices.js";
 import { turnView } from "../views/agents.js";
-import { acknowledge, cutShort, isReportable, verdict } from "../waits/await-turns.js";
+import { acknowledge, cutShort, isReportable, waitFailure } from "../waits/await-turns.js";
 import { STOP_WAIT_MS } from "../waits/until.js";
 import { Watch } from "../waits/watch.js";
 import { startTeam, type TeamRequest } from "./start-team.js";
@@ -122,7 +122,7 @@ function allStopped(store: StoreReader, ids: number[]): () => boolean {
 function firstFailure(call: Call, turns: TurnRow[]): Failure | null {
   const troubled = turns.filter((turn) => turn.error ?? turn.blocked);
   const first = troubled.find((turn) => turn.status !== "interrupted") ?? troubled[0];
-  const found = first && verdict(call, "done", [first], { waitMs: null, failBlocked: true });
+  const found = first && waitFailure(call, "done", [first], { waitMs: null, failBlocked: true });
   if (!found) return null;
   const { path } = call.runtime.store.nodes.get(first.agent_id);
   return found.message.includes(path) ? found : { ...found, message: `At ${path}: ${found.message}` };

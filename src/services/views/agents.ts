@@ -136,8 +136,8 @@ export async function listAgents(call: Call, query: AgentQuery): ReportOf<typeof
   const wanted = query.unmanaged || (query.pattern !== undefined && isUnmanaged(call, query.pattern));
   if (!wanted || parentId !== undefined) return { result: { agents } };
   const { findUnmanaged } = await import("./unmanaged.js");
-  const { sightings, error } = await findUnmanaged(call, query.pattern);
-  const others = sightings
+  const { unmanaged, error } = await findUnmanaged(call, query.pattern);
+  const others = unmanaged
     .map(({ view }) => view)
     .filter(
       ({ status, provider }) => (query.status?.includes(status) ?? true) && provider === (query.agent ?? provider),

@@ -9,14 +9,19 @@ import { confined } from "../../core/rights/rights.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { Asker, Call } from "../runtime/call.js";
-import type { Sighting } from "./unmanaged.js";
+import type { Unmanaged } from "./unmanaged.js";
 
 export const ID_PREFIX = /^[0-9a-f]{8}[0-9a-f-]{0,28}$/i;
 
 /** The agents that the targets name, each once, in the order given. Every target must match. */
 export function resolveTargets(call: Asker, targets: string[], { current = false } = {}): AgentRow[] {
   const agents = targets.flatMap((target) => {
-    if (isUnmanaged(call, target)) throw onlyToLookAt();
+    if (isUnmanaged(call, target)) {
+      const message = `orcr didn't start the agents under ${UNMANAGED}/, so it only looks at them.`;
+      throw new OrcrError("not_permitted", message, {
+        hint: "They take `orcr agent ls`, `inspect`, `logs` and `attach`.",
+      });
+    }
     const matches = matchTarget(call, target, { current });
     if (matches.length === 0) throw notFound(call, target);
     return matches;
@@ -31,13 +36,14 @@ export function resolveTarget(call: Asker, target: string): AgentRow {
 }
 
 /** For the verbs that only look, and so take an unmanaged agent too. */
-export async function resolveVisible(call: Call, target: string): Promise<AgentRow | Sighting> {
+export async function resolveVisible(call: Call, target: string): Promise<AgentRow | Unmanaged> {
   const named = isUnmanaged(call, target);
   const unknownId = ID_PREFIX.test(target) && matchTarget(call, target).length === 0;
-  if (!named && !(unknownId && mayLookAround(call))) return resolveTarget(call, target);
+  const maySearchHosts = !call.runtime.sandboxed && !confined(call.caller);
+  if (!named && !(unknownId && maySearchHosts)) return resolveTarget(call, target);
   const { findUnmanaged } = await import("./unmanaged.js");
-  const { sightings, error } = await findUnmanaged(call, named ? target : undefined);
-  const matches = sightings.filter(({ view }) => named || view.id.startsWith(target.toLowerCase()));
+  const { unmanaged, error } = await findUnmanaged(call, named ? target : undefined);
+  const matches = unmanaged.filter(({ view }) => named || view.id.startsWith(target.toLowerCase()));
   const views = matches.map(({ view }) => view);
   if (views.length > 1) throw ambiguous(target, views);
   if (matches[0]) return matches[0];
@@ -108,16 +114,6 @@ export function targetMatcher(call: Asker, target: string): (node: { id: string 
 export function targetPrefix(call: Asker, target: string): string {
   const path = absolutePath(target, call.caller);
   return isPattern(target) ? compilePattern(path).prefix : (matchTarget(call, target)[0]?.path ?? path);
-}
-
-function mayLookAround({ runtime, caller }: Asker): boolean {
-  return !runtime.sandboxed && !confined(caller);
-}
-
-function onlyToLookAt(): OrcrError {
-  return new OrcrError("not_permitted", `orcr didn't start the agents under ${UNMANAGED}/, so it only looks at them.`, {
-    hint: "They take `orcr agent ls`, `inspect`, `logs` and `attach`.",
-  });
 }
 
 function notFound(call: Asker, target: string): OrcrError {

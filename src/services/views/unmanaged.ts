@@ -15,18 +15,18 @@ import { refuseInSandbox } from "../runtime/runtime.js";
 
 // The agents that a host sees in the user's own sessions. None is ever stored, so nothing can collect or kill one.
 
-export interface Sighting extends UnmanagedAgent {
+export interface Unmanaged extends UnmanagedAgent {
   view: Agent;
 }
 
-interface Sightings {
-  sightings: Sighting[];
+interface Found {
+  unmanaged: Unmanaged[];
   /** Of the first host or session that didn't answer, whose agents are left out. */
   error: Failure | null;
 }
 
 /** The unmanaged agents at a path or pattern. Only the sessions that could match are asked. */
-export async function findUnmanaged(call: Call, target = "/**"): Promise<Sightings> {
+export async function findUnmanaged(call: Call, target = "/**"): Promise<Found> {
   const { runtime, caller, env } = call;
   requireUnconfined(caller, "look into the user's own sessions");
   refuseInSandbox(runtime);
@@ -51,8 +51,8 @@ export async function findUnmanaged(call: Call, target = "/**"): Promise<Sightin
       );
     return (await Promise.all(inSessions)).flat();
   });
-  const sightings = (await Promise.all(found)).flat().filter(({ view }) => matches(view.path));
-  return { sightings, error: failures[0] ?? null };
+  const unmanaged = (await Promise.all(found)).flat().filter(({ view }) => matches(view.path));
+  return { unmanaged, error: failures[0] ?? null };
 }
 
 function pathOfSession({ name }: OtherSession): string {

@@ -33,7 +33,7 @@ export async function awaitStarted(
   let turn = started;
   const hasStopped = (): boolean => {
     turn = asReached(store, call.caller, store.turns.get(started.id));
-    if (call.progress) call.progress(describe(call, turn));
+    if (call.progress) call.progress(progressLine(call, turn));
     return isReportable(turn);
   };
   const watch = new Watch(call, cursor).add([started.agent_id], { streamOnly: true });
@@ -51,7 +51,7 @@ export async function awaitStarted(
   if (end === "done" && waiting.waitMs !== 0 && !isListed())
     await watch.until(isListed, { waitMs: STOP_WAIT_MS, signal: call.signal });
   acknowledge(call, [turn]);
-  return { result: turnView(call, turn, { replayed }), error: verdict(call, end, [turn], waiting) };
+  return { result: turnView(call, turn, { replayed }), error: waitFailure(call, end, [turn], waiting) };
 }
 
 /** Whether the signal came from orcr, as it ended the calling agent or changed its mode. Then the turn goes on. */
@@ -67,7 +67,12 @@ export function isReportable({ status }: TurnRow): boolean {
 }
 
 /** The error of a verb that waited for these turns: the first failure among them, else why the wait was cut short. */
-export function verdict(call: Call, end: WaitEnd, turns: TurnRow[], { waitMs, failBlocked }: Waiting): Failure | null {
+export function waitFailure(
+  call: Call,
+  end: WaitEnd,
+  turns: TurnRow[],
+  { waitMs, failBlocked }: Waiting,
+): Failure | null {
   if (end === "aborted") return toFailure(call.signal.reason);
   const failed = turns.find((turn) => turn.error);
   if (failed) return failed.error;
@@ -104,7 +109,7 @@ export function acknowledge(call: Call, turns: TurnRow[]): void {
   });
 }
 
-function describe({ runtime }: Call, turn: TurnRow): string {
+function progressLine({ runtime }: Call, turn: TurnRow): string {
   const { path, status, activity } = currentAgentView(runtime, turn.agent_id);
   return [`${path}:`, activity?.kind.replaceAll("_", " ") ?? status, activity?.detail ?? ""].join(" ");
 }
@@ -154,6 +159,6 @@ export async function awaitAgents(
   const counted = tree ? [...new Set(family.map(({ id }) => id))].flatMap((id) => store.turns.summariesOf(id)) : turns;
   return {
     result: { turns: turns.map((turn) => turnView(call, turn)), usage: sumUsage(counted.map(({ usage }) => usage)) },
-    error: verdict(call, end, turns, waiting),
+    error: waitFailure(call, end, turns, waiting),
   };
 }

@@ -11,7 +11,7 @@ import { makePrivateDirectory } from "../../os/files.js";
 import { withResourceLock } from "../../os/resource-lock.js";
 import { dispatch } from "../runtime/dispatch.js";
 import type { Runtime } from "../runtime/runtime.js";
-import { gitIn, gitOf, recordsOf } from "./survey.js";
+import { gitIn, gitOf, recordsOf } from "./git.js";
 
 /** Makes the worktree unless it is there. The caller holds its lock. */
 export async function checkOut(

@@ -6,7 +6,7 @@ import { dispatch } from "../runtime/dispatch.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { processesGone } from "../waits/processes-gone.js";
 import { unregister, withRepositoryLock, withWorktreeLock } from "./checkout.js";
-import { gitIn, gitOf, isTrusted, readStatus, recordsOf, surveyWorktree } from "./survey.js";
+import { gitIn, gitOf, isTrusted, readStatus, recordsOf, recordWorktreeStatus } from "./git.js";
 
 /** Cleans up the worktrees that no verb has dealt with since an agent in them ended. */
 export async function cleanUpDueWorktrees(runtime: Runtime): Promise<void> {
@@ -26,7 +26,7 @@ async function cleanUp(runtime: Runtime, id: string): Promise<void> {
   const owner = findOwner(runtime.store, id);
   // What can't be removed now stays, and `agent rm` or `prune` tries again.
   if (owner) await release(runtime, owner).catch(() => {});
-  if (owner) await surveyWorktree(runtime, owner);
+  if (owner) await recordWorktreeStatus(runtime, owner);
   dispatch(runtime, { type: "CleanupEnded", id });
 }
 

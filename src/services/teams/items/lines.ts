@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { parseJson } from "../../../os/json.js";
-import { isCommonColumn } from "./header.js";
 import { AS_LINES, COMMENT, type List, listError, opensCell } from "./list.js";
+import { isCommonColumn } from "./rows.js";
 
 /** A path in git's quotes: the whole line, or a part of a line of --name-status, status --short or grep. */
 const GIT_QUOTED = /(?<=^|\t|^[A-Z?!]{1,2} {1,2}| -> )"((?:[^"\\\t]|\\[abtnvfr"\\]|\\[0-3][0-7]{2})+)"(?=$|\t|:| -> )/g;

@@ -1,8 +1,16 @@
 import { clip } from "../../../contract/clip.js";
 import { keyFor } from "../template.js";
-import { delimitedRows, drawnRows, type Row } from "./grids.js";
-import { classifyFirstRow, firstRow, hasFields, isCommonColumn, SAMPLED_ROWS } from "./header.js";
 import { AS_LINES, type List, listError } from "./list.js";
+import {
+  classifyFirstRow,
+  delimitedRows,
+  drawnRows,
+  firstRow,
+  hasFields,
+  isCommonColumn,
+  type Row,
+  SAMPLED_ROWS,
+} from "./rows.js";
 
 const SEP_LINE = /^"?sep=(.)"?[,;\t]*(?=\n)/i;
 const TABLE_LABEL = /^(csv|tsv|tab)$/;

@@ -10,7 +10,7 @@ import { matchPane } from "../panes/host.js";
 import type { Call } from "../runtime/call.js";
 import type { Runtime } from "../runtime/runtime.js";
 
-export interface Survey {
+export interface HostFindings {
   host: PaneHost;
   /** Whether new agents go there by default. */
   isDefault: boolean;
@@ -20,11 +20,11 @@ export interface Survey {
 }
 
 /** Asks a host all at once, so that one that hangs costs a single deadline. It starts and changes nothing. */
-export async function surveyHost(
+export async function askHost(
   { runtime, env }: Call,
   host: PaneHost,
   { check, isDefault }: { check: boolean; isDefault: boolean },
-): Promise<Survey> {
+): Promise<HostFindings> {
   const { config, home, sandboxed } = runtime;
   const place = findPlace(host, config, env);
   let error: Failure | null = null;
@@ -63,8 +63,8 @@ export async function surveyHost(
 }
 
 /** For each layer that a provider needs in a pane, whether it is there. Null where a host couldn't say. */
-export function layersOf({ name, pane }: Provider, surveys: Survey[]): Record<string, boolean | null> {
-  const hosts = surveys
+export function layersOf({ name, pane }: Provider, findings: HostFindings[]): Record<string, boolean | null> {
+  const hosts = findings
     .filter(({ host }) => host.integrates)
     .map(({ host, report, integrations }) => {
       const unknown = report.installed ? null : false;
