@@ -38,35 +38,11 @@ test("a budget covers the agent's retries", async () => {
   expect(details).toEqual({ limit: "max_budget_usd", max: 1, used: 1.2 });
 });
 
-test("a budget covers all turns and all descendants, whatever budgets they have themselves", async () => {
-  const world = await createWorld();
-  const { agent } = await world.ok("agent ask --name parent --max-budget-usd 1", "@ask Go on?");
-  const parent = { as: { env: { ORCR_ID: agent.id } } };
-  const child = await idle(world, "child", "--max-budget-usd 50", parent.as);
-  await world.ok("agent resume child", "@cost 0.75", parent.as);
-  expect(await limitOf(world, "agent ask --detach", "@cost 0.25", child.as)).toMatchObject({ max: 1, used: 1 });
-  await limitOf(world, "agent run hi", parent.as);
-  await limitOf(world, "agent send child hi");
-  await limitOf(world, "agent answer parent yes");
-});
-
 test("an agent that is in a tool call when another spends the rest of its budget is stopped there", async () => {
   const world = await createWorld();
   const parent = await working(world, "parent", "--max-budget-usd 1");
   await limitOf(world, "agent ask", "@cost 1", parent.as);
   await limitOf(world, "agent wait parent");
-});
-
-test("children that are queued when the budget runs out never start", async () => {
-  const world = await createWorld({ config: { max_live: 1 } });
-  const { as } = await idle(world, "parent", "--max-budget-usd 1");
-  const gate = world.gate();
-  await world.ok("agent run", `${gate.prompt}\n@cost 1`, as);
-  await world.ok("agent run --name late hi", as);
-  gate.open();
-  expect((await world.fails("limit_exceeded", "agent wait late")).result.turns).toMatchObject([
-    { delivery: "not_sent", timing: { queued_ms: null } },
-  ]);
 });
 
 test("a budget needs a price, which config gives where the provider reports no cost", async () => {

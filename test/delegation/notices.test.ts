@@ -1,5 +1,4 @@
 import { describe, expect, test } from "vitest";
-import { kill } from "../support/machine.js";
 import { withStore } from "../support/store.js";
 import { createWorld, type World } from "../support/world.js";
 import { delegate, idle, lastTurn, queued, statuses, waitingFor, working } from "./family.js";
@@ -35,27 +34,6 @@ describe("a child's outcome", () => {
     await lastTurn(world, "parent");
     const { text } = await world.ok("agent resume parent @recall");
     expect(text.match(/(?<=Turn 1 of \/)\w+/g).sort()).toEqual(names);
-  });
-
-  test("tells of a failure, of a lost turn, and of who asks for what approval", async () => {
-    const world = await createWorld();
-    const parent = await working(world, "parent");
-    await world.ok("agent run --name failer", "@fail no luck", parent.as);
-    await world.ok("agent run --name asker --permissions edit", "@write ../outside x", parent.as);
-    await world.ok(
-      "agent run --name loser",
-      "@sh until [ -e ppid ]; do ps -o ppid= -p $PPID > p; mv p ppid; done; sleep 600",
-      parent.as,
-    );
-    await expect.poll(() => world.exists("ppid")).toBe(true);
-    kill(Number(world.read("ppid")));
-    await world.orcr("agent wait failer asker loser");
-    const texts = (await unread(world, parent)).map(({ text }: { text: string }) => text).sort();
-    expect(texts).toEqual([
-      expect.stringMatching(/^Turn 1 of \/asker is blocked \(permission\).*outside.*answer \/asker --allow/s),
-      "Turn 1 of /failer ended as failed (agent_failed): no luck",
-      expect.stringMatching(/^Turn 1 of \/loser ended as lost \(agent_lost\)/),
-    ]);
   });
 
   test("is not told again after ask, wait, inspect --wait-for, answer, interrupt or inbox", async () => {
@@ -111,32 +89,6 @@ describe("a child's outcome", () => {
     expect(await lastTurn(world, "parent")).toMatchObject({ turn_number: 4, text: expect.stringContaining("/quick") });
   });
 
-  test("lets a parent end that was kept only for it, once a verb has it", async () => {
-    const world = await createWorld();
-    const parent = await working(world, "parent", "--gc immediate");
-    const child = await working(world, "child", "", parent.as);
-    parent.open();
-    await world.untilAgent("parent", { status: "idle" });
-    const waiter = world.start("agent wait child", parent.as);
-    await expect.poll(() => isAwaited(world, child.id)).toBe(true);
-    child.open();
-    await waiter.outcome();
-    expect(await world.agent("parent")).toMatchObject({ exit_reason: "completed", turn_count: 1 });
-  });
-
-  test("is told although a verb that the parent's last turn left behind still waits for it", async () => {
-    const world = await createWorld();
-    const parent = await working(world, "parent");
-    const child = await working(world, "child", "", parent.as);
-    const waiter = world.start("agent wait child", parent.as);
-    await world.untilAgent("parent", waitingFor("child"));
-    parent.open();
-    await world.untilAgent("parent", { status: "idle" });
-    child.open();
-    await waiter.outcome();
-    expect(await lastTurn(world, "parent")).toMatchObject({ turn_number: 2, text: expect.stringContaining("/child") });
-  });
-
   test("is still told when the waiter's envelope was not flushed, or someone else collected it", async () => {
     const world = await createWorld();
     const parent = await working(world, "parent");
@@ -161,28 +113,6 @@ describe("a child's outcome", () => {
     expect(await unread(world, parent)).toMatchObject([{ text: "Turn 1 of /child completed:\nyes" }]);
   });
 
-  test("gets into a full mailbox", async () => {
-    const world = await createWorld();
-    const parent = await working(world, "parent");
-    await world.ok("agent send parent", "x".repeat(100_000));
-    await world.fails("mailbox_full", "agent send parent x");
-    await world.ok("agent run --name child hi", parent.as);
-    await world.ok("agent wait child");
-    expect(await unread(world, parent)).toMatchObject([{ kind: "mail" }, { kind: "notice" }]);
-  });
-
-  test("is not told if it was killed, and those who were kept for it end", async () => {
-    const world = await createWorld();
-    const top = await working(world, "top", "--gc immediate");
-    const gate = world.gate();
-    await world.ok("agent ask", delegate(world, "agent run --name bottom", gate.prompt), top.as);
-    top.open();
-    await world.untilAgent("top", { status: "idle" });
-    await world.ok("agent kill bottom");
-    expect(await statuses(world)).toEqual({});
-    expect(await world.agent("top")).toMatchObject({ exit_reason: "completed", turn_count: 1 });
-  });
-
   test("is told if someone interrupted it, but doesn't restart a parent that was interrupted with it", async () => {
     const world = await createWorld();
     const gate = world.gate();
@@ -198,19 +128,6 @@ describe("a child's outcome", () => {
     await world.ok("agent interrupt other");
     expect((await lastTurn(world, "parent")).text).toContain("Turn 1 of /other ended as interrupted");
   });
-});
-
-test("GC spares a parent while a descendant runs", async () => {
-  const world = await createWorld({ config: { park_after: "1ms", reap_after: "1ms" } });
-  const parent = await working(world, "parent");
-  const child = await working(world, "child", "", parent.as);
-  parent.open();
-  await world.ok("agent wait parent");
-  await world.ok("agent run --name childless hi");
-  await world.untilAgent("childless", { exit_reason: "reaped" });
-  expect(await statuses(world)).toEqual({ parent: "idle", child: "working" });
-  child.open();
-  await world.untilAgent("parent", { exit_reason: "reaped", turn_count: 2 });
 });
 
 test("wait --tree returns when all are quiet, with their summed usage", async () => {

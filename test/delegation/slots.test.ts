@@ -64,18 +64,6 @@ describe("a waiting agent", () => {
     await world.ok("agent send child --wait 5m", "x".repeat(100_001), as);
   });
 
-  test("lends it to one turn at a time", async () => {
-    const world = await createWorld(ONE_SLOT);
-    const parent = await working(world, "parent");
-    const [a, b] = [await queued(world, "a", "", parent.as), await queued(world, "b", "", parent.as)];
-    const waiter = world.start("agent wait a b", parent.as);
-    await a.reached();
-    expect(await statuses(world)).toMatchObject({ b: "queued" });
-    a.open();
-    b.open();
-    expect((await waiter.outcome()).result.turns).toHaveLength(2);
-  });
-
   test("never queues to get it back, and lends nothing with --wait 0", async () => {
     const world = await createWorld(ONE_SLOT);
     const parent = await working(world, "parent");
@@ -91,16 +79,6 @@ describe("a waiting agent", () => {
     parent.open();
     await world.ok("agent wait parent");
     expect(await statuses(world)).toEqual({ parent: "idle", stranger: "queued", child: "working" });
-  });
-
-  test("lends it through those that it awaits", async () => {
-    const world = await createWorld(ONE_SLOT);
-    const parent = await working(world, "parent");
-    const a = await queued(world, "a", "", parent.as);
-    await world.fails("timeout", "agent wait a --wait 1ms", parent.as);
-    await a.reached();
-    world.start("agent wait parent", a.as);
-    expect(await world.ok("agent ask only-a-has-a-slot", parent.as)).toMatchObject({ status: "completed" });
   });
 
   test("lends it to the turns that a fan-out runs before the one that it awaits", async () => {

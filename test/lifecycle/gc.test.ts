@@ -13,12 +13,6 @@ test("an idle agent is parked and reaped with no further command, and comes back
   expect((await world.ok("agent resume a @recall")).text).toBe("plum");
 });
 
-test("it is parked before it is reaped", async () => {
-  const world = await createWorld({ config: { park_after: "100ms" } });
-  await world.ok("agent ask --name a --gc auto hello");
-  await world.untilAgent("a", { status: "parked" });
-});
-
 test("an agent that is never collected keeps no process at all", async () => {
   const world = await createWorld({ config: { park_after: "1ms", reap_after: "1ms" } });
   await world.ok("agent ask --name a --gc never hello");

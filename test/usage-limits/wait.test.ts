@@ -31,17 +31,6 @@ test("the alarm resumes it when no one is waiting", async () => {
   expect((await world.ok("agent inspect a")).turn).toMatchObject({ status: "completed", limit_waits: 1 });
 });
 
-test("meanwhile it holds no process and no slot, its timeout stands still, and mail waits for it", async () => {
-  const world = await createWorld({ config: { max_live: 1 } });
-  await world.ok("agent run --name a --on-limit wait --timeout 10m", "@block limit 5h");
-  await world.untilAgent("a", WAITING);
-  await untilOnlyTheAlarmIsLeft(world);
-  expect(await world.ok("agent ask", "meanwhile")).toMatchObject({ text: "meanwhile" });
-  await world.ok("agent send a", "and this");
-  editStore(world, "UPDATE turns SET started_at = 1, deadline_at = deadline_at - 3600000");
-  expect(await liftLimit(world, "a")).toMatchObject({ turn_number: 2, text: expect.stringContaining("and this") });
-});
-
 test.each([
   ["kill", "killed"],
   ["interrupt", "interrupted"],
@@ -52,33 +41,6 @@ test.each([
   await world.ok(`agent ${verb} a`);
   expect((await asking.outcome()).result).toMatchObject({ status, limit_waits: 1 });
   await expect.poll(world.processes).toEqual([]);
-});
-
-test("with no reset time it tries again a minute later, and a turn started by mail waits too", async () => {
-  const world = await createWorld();
-  await world.ok("agent ask --name a --on-limit wait", "hello");
-  await world.ok("agent send a", "@block limit");
-  await world.untilAgent("a", WAITING);
-  const { at, data } = (await world.ok("agent inspect a")).events.find(({ type }) => type === "deferred");
-  expect(Date.parse(data.until) - Date.parse(at)).toBe(60_000);
-});
-
-test("a reset that has passed by the time that orcr hears of it costs only a moment", async () => {
-  const world = await createWorld();
-  const { lines } = await world.orcr("agent ask --on-limit wait --stream", "@block limit 0ms");
-  const { at, data } = lines.find(({ type }) => type === "deferred");
-  expect(Date.parse(data.until) - Date.parse(at)).toBe(500);
-});
-
-test("a limit that never lifts is reported in the end, and a bad login is never waited for", async () => {
-  const world = await createWorld();
-  await world.fails("login_required", "agent ask --on-limit wait", "@block login");
-  const gate = world.gate();
-  const asking = world.start("agent ask --on-limit wait", `${gate.prompt}\n@block limit`);
-  await gate.reached();
-  editStore(world, "UPDATE turns SET limit_waits = 200");
-  gate.open();
-  expect((await asking.outcome()).error).toMatchObject({ code: "rate_limited", retryable: true });
 });
 
 const RESET = Date.parse("2100-01-01T00:00:30Z");

@@ -97,6 +97,14 @@ describe("a waiting agent", () => {
     expect(core.agent(last).status).toBe("starting");
   });
 
+  test("whose slot is still borrowed can use that of a borrower that waits for it", () => {
+    const { core, parent } = oneSlot();
+    const borrower = core.start({ as: parent });
+    waitFor(core, parent, [borrower])();
+    waitFor(core, borrower, [parent]);
+    expect(core.agent(core.start({ as: parent, awaited: true })).status).toBe("starting");
+  });
+
   test("lends it to the turns that a fan-out runs before the one that it awaits", () => {
     const { core, parent, stranger } = oneSlot();
     core.dispatch({

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { Core } from "../support/core.js";
-import { attach, effects, FAILURE, logged, MINUTE, promptOf, statuses, working } from "../support/examples.js";
+import { attach, effects, FAILURE, logged, MINUTE, promptOf, statuses, waitFor, working } from "../support/examples.js";
 import type { Runner } from "../support/runner.js";
 
 const IMMEDIATE = { settings: { gc: "immediate" } };
@@ -150,6 +150,16 @@ describe("under --gc immediate an agent", () => {
     core.kill(bottom);
     expect([top, middle].map((one) => core.agent(one).exit_reason)).toEqual(["completed", "completed"]);
     expect(core.turn(top).number).toBe(1);
+  });
+
+  test("ends with no further turn once a verb has reported the child that it stayed for", () => {
+    const core = new Core();
+    const parent = working(core, IMMEDIATE);
+    const child = working(core, { as: parent });
+    const endWait = waitFor(core, parent.complete().exit(), [child]);
+    core.dispatch({ type: "ReportsReceived", caller: core.caller(parent), turns: [core.turn(child.complete())] });
+    endWait();
+    expect([core.agent(parent).exit_reason, core.turn(parent).number]).toEqual(["completed", 1]);
   });
 
   test("stays until the person who is attached has left", () => {

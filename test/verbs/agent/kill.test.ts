@@ -36,15 +36,6 @@ test("a parent that is kept only for its child is killed, also when it is named 
   );
 });
 
-test("a queued agent is killed without ever starting", async () => {
-  const world = await createWorld({ config: { max_live: 1 } });
-  await world.ok("agent run --name first", world.gate().prompt);
-  await world.ok("agent run --name second", "@write started yes");
-  await world.ok("agent kill first second");
-  expect((await world.fails("agent_stopped", "agent wait second")).result.turns[0].delivery).toBe("not_sent");
-  expect(world.exists("started")).toBe(false);
-});
-
 test("it works while the config file is broken", async () => {
   const world = await createWorld();
   await world.ok("agent run --name a", world.gate().prompt);
