@@ -50,6 +50,14 @@ test("a provider that opens another session than it was asked to fails the turn"
   expect(core.agent(a).session_id).toBe(expected);
 });
 
+test("the agent follows a provider that moves to another session during the turn", () => {
+  const core = new Core();
+  const a = idle(core);
+  core.resume(a);
+  core.working(a).report(session("next"));
+  expect([core.turn(a).status, core.agent(a).session_id]).toEqual(["running", "next"]);
+});
+
 test("a person at the pane may begin another conversation", () => {
   const core = new Core();
   const a = idleInPane(core);

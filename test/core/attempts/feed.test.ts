@@ -28,6 +28,14 @@ test("a session that says when it is ready gets no prompt before", () => {
   expect(a.report({ type: "ready" }).look().unacknowledged).toHaveLength(1);
 });
 
+test("it does get the answer to a dialog that keeps it from being ready", () => {
+  const core = new Core();
+  const a = core.runner(core.start());
+  a.progress = initialProgress(a.attemptId, a.rows, true);
+  core.answer(a.ask(blockedOn("unknown", "Update now?")), { text: "1" });
+  expect(a.look()).toMatchObject({ answers: [{ answers: { reply: ["1"] } }], unacknowledged: [] });
+});
+
 test("a runner whose attempt has been released gets nothing of the next turn", () => {
   const core = new Core();
   const a = working(core).complete();

@@ -5,12 +5,13 @@ import { Core } from "../support/core.js";
 import { logged, working } from "../support/examples.js";
 
 const message = (text: string) => ({ type: "message", text }) as const;
-/** JSON has no form for it, so an event that holds it can't be stored. */
-const UNSTORABLE = {
-  get broken() {
-    throw new Error("unreadable");
-  },
-};
+
+/** Makes the log refuse every entry of that type. */
+function refuse({ store }: Core, type: string) {
+  store.db.run(
+    `CREATE TRIGGER refuse BEFORE INSERT ON events WHEN new.type = '${type}' BEGIN SELECT raise(ABORT, 'no'); END`,
+  );
+}
 
 test("messages, tool calls and notices are logged in order", () => {
   const core = new Core();
@@ -88,13 +89,15 @@ test("past an attempt's limit of events one notice says so, and the rest is stil
 test("a notice stands in for a tool call that can't be recorded, and its neighbours are kept", () => {
   const core = new Core();
   const a = working(core);
-  a.report(message("before"), { type: "tool_call", id: "1", name: "shell", input: UNSTORABLE }, message("after"));
+  refuse(core, "tool_call");
+  a.report(message("before"), { type: "tool_call", id: "1", name: "shell", input: {} }, message("after"));
   expect(core.store.events.latestOf(a.id, 3).map(({ type }) => type)).toEqual(["message", "notice", "message"]);
-  expect(core.turn(a).status).toBe("running");
+  expect([core.turn(a).status, core.agent(a).activity]).toEqual(["running", null]);
 });
 
 test("any other event that can't be recorded fails the turn, and its neighbours are kept", () => {
   const core = new Core();
-  const a = working(core).report(message("before"), { type: "memo", memo: UNSTORABLE }, message("after"));
+  refuse(core, "denied");
+  const a = working(core).report(message("before"), { type: "denied", tool: "edit", input: {} }, message("after"));
   expect([core.turn(a).status, logged(core, a, "message").length]).toEqual(["failed", 2]);
 });

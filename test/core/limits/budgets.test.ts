@@ -71,3 +71,12 @@ test("a budget that a key's retry adds is charged with what the tree has spent, 
   expect(core.turn(child.use({ cost_usd: 0.75 })).error).toMatchObject(spent(1, 1));
   expect(usageOfTree(core.store, core.agent(parent)).cost_usd).toBe(1);
 });
+
+test("descendants at work come under it at once, however many others wait in the backlog", () => {
+  const core = new Core({}, 1);
+  const parent = working(core, { name: "a", key: "k" });
+  const children = [1, 2, 3].map(() => working(core, { as: parent, detached: true }));
+  parent.fail(FAILURE).exit();
+  core.start({ name: "a", key: "k", budgetUsd: 1, namedLimits: { max_budget_usd: 1 } });
+  expect(children.map((child) => core.agent(child).budget_ids.length)).toEqual([1, 1, 1]);
+});

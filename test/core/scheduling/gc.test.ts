@@ -103,6 +103,15 @@ test("beyond max_idle_panes the longest idle are reaped at once, except under --
   expect([core.agent(agents[1]).exit_reason, paneOf(core, agents[1]).closing]).toEqual(["reaped", true]);
 });
 
+test("max_idle_panes spares an agent that a person is attached to, and one whose child is at work", () => {
+  const core = new Core({ max_idle_panes: 2 });
+  const [watched, parent] = [idleInPane(core), idleInPane(core)];
+  attach(core, watched);
+  working(core, { as: parent });
+  core.advance(1);
+  expect(statuses(core, watched, parent, idleInPane(core))).toEqual(["idle", "idle", "ended"]);
+});
+
 test("one transaction collects only as many as it has room for, and a tick does the rest", () => {
   const core = new Core({}, 2);
   const agents = [1, 2, 3, 4, 5, 6, 7].map(() => idle(core));

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { alarmTime } from "../../../src/core/scheduling/upkeep.js";
 import { allWork } from "../../../src/core/workers/workers.js";
-import { Core } from "../support/core.js";
+import { Core, ENVIRONMENT, NO_LIMITS } from "../support/core.js";
 import { attach, effects, HOUR, idle, idleInPane, MINUTE, usageLimit, working } from "../support/examples.js";
 
 const alarmIn = (core: Core) => alarmTime(core.store, core.now) - core.now;
@@ -26,6 +26,12 @@ describe("the alarm", () => {
   ])("checks on %s every ten seconds", (_, start) => {
     const core = new Core();
     start(core);
+    expect(alarmIn(core)).toBe(10_000);
+  });
+
+  test("checks as often on a caller that is staging a team", () => {
+    const core = new Core({}, 1);
+    core.dispatch({ type: "TeamStaged", plan: core.teamPlan("team", 3), before: null });
     expect(alarmIn(core)).toBe(10_000);
   });
 
@@ -78,6 +84,15 @@ describe("a tick", () => {
     core.dispatch({ type: "Ticked", files: [...core.files.keys()], stderr: [] });
     expect([...core.files.keys()]).toEqual(needed);
     expect(needed).toEqual([live.id, expect.stringMatching(/^collectors\//)]);
+  });
+
+  test("keeps the environment of a loop", () => {
+    const core = new Core();
+    const schedule = { cron: "0 3 * * *", tz: "UTC", overlap: "skip", next_at: core.now + HOUR };
+    const loop = { name: "tidy", command: ["true"], cwd: "/work", limits: NO_LIMITS, ...schedule };
+    core.dispatch({ type: "LoopCreated", caller: core.caller(), loop, environment: ENVIRONMENT });
+    core.dispatch({ type: "Ticked", files: [...core.files.keys()], stderr: [] });
+    expect([...core.files.keys()]).toEqual([expect.stringMatching(/^loops\//)]);
   });
 
   test("has the stderr files removed of workers that have gone", () => {

@@ -78,6 +78,17 @@ describe("mail", () => {
     expect(core.turn(reader).options).toMatchObject({ on_limit: "wait", check: null });
   });
 
+  test("starts no turn for an agent of a run that is halting", () => {
+    const core = new Core();
+    core.startRun();
+    core.claim();
+    const [run] = core.store.runs.supervised();
+    const reader = working(core, { as: run });
+    core.send(reader, "more");
+    core.haltRun(run, "Paused");
+    expect([core.turn(reader.complete()).number, unread(core, reader)]).toEqual([1, ["more"]]);
+  });
+
   test("to the root caller is dropped after a day, when more comes", () => {
     const core = new Core();
     const writer = idle(core, { settings: { gc: "never" } });
@@ -182,6 +193,14 @@ describe("a child's outcome", () => {
     receive(core, undefined, core.turn(child.complete()));
     expect(unread(core, parent)).toHaveLength(1);
     receive(core, parent, core.turn(child));
+    expect(unread(core, parent)).toEqual([]);
+  });
+
+  test("is not told again if the child was killed after the report that the parent has", () => {
+    const { core, parent, child } = family();
+    const question = core.turn(child.ask());
+    core.kill(child);
+    receive(core, parent, question);
     expect(unread(core, parent)).toEqual([]);
   });
 
