@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { allWork, isOverdue } from "../../../src/core/workers/workers.js";
+import { allWork, isOverdue, isStuck } from "../../../src/core/workers/workers.js";
 import { Core, idOf } from "../support/core.js";
 import { effects, HOUR, MINUTE, working } from "../support/examples.js";
 import { Crash } from "../support/machine.js";
@@ -123,6 +123,16 @@ test("a dead supervisor's run is lost, its queued turns never start, and another
   expect(core.starting).toMatchObject([{ kind: "supervisor" }]);
 });
 
+test("a halted run gets another supervisor even after a crash, since its processes must be stopped", () => {
+  const core = new Core();
+  core.startRun();
+  core.claim();
+  core.locks.clear();
+  core.sweep();
+  core.dispatch({ type: "WorkerMissing", seen: allWork(core.store)[0], stack: "TypeError" });
+  expect(effects(core, "StartWorker")).toMatchObject([{ kind: "supervisor" }]);
+});
+
 describe("a runner is taken to be stuck", () => {
   test.each<[string, string, (core: Core, runner: Runner) => unknown]>([
     ["a kill", "killed", (core, runner) => core.kill(runner)],
@@ -132,7 +142,8 @@ describe("a runner is taken to be stuck", () => {
     const core = new Core();
     const a = working(core, { options: { timeout_ms: HOUR } });
     act(core, a);
-    expect(stuckAt(core.store, allWork(core.store)[0])).toBe(core.now + 5000);
+    const [work] = allWork(core.store);
+    expect([4999, 5000].map((ms) => isStuck(core.store, work, core.now + ms))).toEqual([false, true]);
     core.advance(10_000);
     expect([core.turn(a).status, allWork(core.store)]).toEqual([status, []]);
   });
@@ -141,8 +152,6 @@ describe("a runner is taken to be stuck", () => {
     const core = new Core();
     working(core);
     startRun(core);
-    expect(allWork(core.store).map((work) => stuckAt(core.store, work))).toEqual(
-      Array(2).fill(Number.POSITIVE_INFINITY),
-    );
+    expect(allWork(core.store).map((work) => isStuck(core.store, work, core.now + HOUR))).toEqual([false, false]);
   });
 });
