@@ -5,6 +5,7 @@ import { publishedSchemas } from "../src/verbs/shared/json-schemas.js";
 import type { NamedVerb } from "../src/verbs/shared/verb.js";
 import { referencePages } from "./reference.js";
 import { sdkFiles } from "./sdk-types.js";
+import { ARCHITECTURE, architecturePage } from "./state-diagrams.js";
 import { VERB_TABLE, verbNames, verbTableSource } from "./verb-table.js";
 
 /** They hold nothing else. */
@@ -17,6 +18,7 @@ export async function generatedFiles(): Promise<Record<string, string>> {
   const schemas = publishedSchemas(verbs);
   const files: Record<string, string> = {
     [VERB_TABLE]: verbTableSource(),
+    [ARCHITECTURE]: architecturePage(),
     "contract/commands.json": json({ ...contract, schemas: contract.schemas.names }),
     ...referencePages(contract, schemas),
     ...sdkFiles(verbs),

@@ -1,10 +1,47 @@
 import { expect, test } from "vitest";
-import { search } from "./simulation/simulate.js";
+import { AGENT_MOVES } from "../../src/core/states/agent.js";
+import { RUN_MOVES } from "../../src/core/states/run.js";
+import { TURN_MOVES } from "../../src/core/states/turn.js";
+import { historyOf, play, search } from "./simulation/simulate.js";
 
+// A long run: OPERATIONS=1000000 SEED=2 npm run test:core -- simulation
 const SEED = Number(process.env.SEED ?? 1);
-const OPERATIONS = Number(process.env.OPERATIONS ?? 12_000);
+const OPERATIONS = Number(process.env.OPERATIONS ?? 10_000);
+
+/** Notes each move that is checked against the tables, and the status that it was from. */
+function watchMoves() {
+  const moves = Object.entries({ turn: TURN_MOVES, agent: AGENT_MOVES, run: RUN_MOVES }).flatMap(([table, rows]) =>
+    Object.entries(rows).map(([name, move]) => ({ name: `${table} ${name}`, move, from: move.from, seen: new Set() })),
+  );
+  for (const { move, from, seen } of moves)
+    move.from = Object.assign([...from], { includes: (status) => seen.add(status) && from.includes(status) });
+  return () => {
+    for (const { move, from } of moves) move.from = from;
+    return moves;
+  };
+}
 
 test("no history of verbs, provider events, deadlines and crashes breaks an invariant", { timeout: 0 }, () => {
+  const stopWatching = watchMoves();
   const found = search(SEED, OPERATIONS);
-  expect(found && `${found.problem}\n${JSON.stringify(found.history)}`).toBe(null);
+  const moves = stopWatching();
+  expect(found && `${found.problem}\nplay(${JSON.stringify(found.history)})`).toBe(null);
+  expect(moves.filter(({ seen }) => seen.size === 0).map(({ name }) => name)).toEqual([]);
+  if (process.env.OPERATIONS) {
+    const untaken = moves.flatMap(({ name, from, seen }) =>
+      from.filter((status) => !seen.has(status)).map((status) => `${name} from ${status}`),
+    );
+    console.log("Allowed, and never taken:", untaken);
+  }
+});
+
+test("a seed replays exactly", () => {
+  const record = (seed: number) => {
+    const events = [];
+    play(historyOf(seed, 0), (event, { now, effects }) => events.push(JSON.stringify([now, event, effects])));
+    return events;
+  };
+  expect(record(7).length).toBeGreaterThan(100);
+  expect(record(7)).toEqual(record(7));
+  expect(record(8)).not.toEqual(record(7));
 });

@@ -21,27 +21,26 @@ export interface History {
 const UNREAD_BY_ENDED =
   "SELECT text FROM inputs JOIN nodes ON nodes.id = agent_id WHERE state = 'pending' AND ended_at IS NOT NULL";
 const OPERATIONS = { ...VERBS, ...WORKERS };
-export const HISTORY_LENGTH = 200;
+const HISTORY_LENGTH = 200;
 
 const operation = fc.tuple(
-  fc.noShrink(fc.constantFrom(...Object.entries(OPERATIONS).flatMap(([name, [weight]]) => Array(weight).fill(name)))),
-  fc.noShrink(fc.nat()),
+  fc.constantFrom(...Object.entries(OPERATIONS).flatMap(([name, [weight]]) => Array(weight).fill(name))),
+  fc.nat(),
   fc.oneof(
-    { withCrossShrink: true },
     { arbitrary: fc.constant(null), weight: 11 },
     { arbitrary: fc.nat(5), weight: 1 },
   ),
 );
 
+export function historyOf(seed: number, index: number): History {
+  const operations = fc.sample(operation, { seed: seed * 1_000_003 + index, numRuns: HISTORY_LENGTH, unbiased: true });
+  return { room: [1, 2, 25][index % 3], operations };
+}
+
 /** Plays `count` random operations, and gives the shortest history that it finds to break an invariant, or null. */
 export function search(seed: number, count: number, { shrink = true } = {}) {
   for (let index = 0; index * HISTORY_LENGTH < count; index++) {
-    const operations = fc.sample(operation, {
-      seed: seed * 1_000_003 + index,
-      numRuns: HISTORY_LENGTH,
-      unbiased: true,
-    });
-    const history = { room: [1, 2, 25][index % 3], operations };
+    const history = historyOf(seed, index);
     const problem = play(history);
     if (problem) return shrink ? shrunk(history, problem) : { problem, history };
   }
