@@ -32,10 +32,16 @@ function diagramAndTable(name: string): string[] {
   const edges = [`[*] --> ${machine.first}`, ...[...labels].map(([edge, names]) => `${edge}: ${names.join(", ")}`)];
   return [
     ["```mermaid", "stateDiagram-v2", ...edges.map((edge) => `  ${edge}`), "```"].join("\n"),
-    [
-      "| Move | From | To | When |",
-      "| --- | --- | --- | --- |",
-      ...moves.map(([move, { from, to, when }]) => `| \`${move}\` | ${from.join(", ")} | ${to} | ${when} |`),
-    ].join("\n"),
+    table([
+      ["Move", "From", "To", "When"],
+      ...moves.map(([move, { from, to, when }]) => [`\`${move}\``, from.join(", "), to, when]),
+    ]),
   ];
+}
+
+/** Padded as the formatter would pad it. */
+function table([head = [], ...rows]: string[][]): string {
+  const widths = head.map((_, column) => Math.max(...[head, ...rows].map((row) => row[column]?.length ?? 0)));
+  const line = (cells: string[]): string => `| ${cells.map((cell, at) => cell.padEnd(widths[at] ?? 0)).join(" | ")} |`;
+  return [head, widths.map((width) => "-".repeat(width)), ...rows].map(line).join("\n");
 }

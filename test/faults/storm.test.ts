@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { withStore } from "../support/store.js";
-import { leftovers } from "./invariants.js";
+import { brokenWorld, leftovers } from "./invariants.js";
 import { MAX_LIVE, runStorm, type Storm } from "./storm.js";
 
 // A long run: OPERATIONS=10000 SEED=2 npx vitest run test/faults -t survives

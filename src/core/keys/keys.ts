@@ -5,7 +5,7 @@ import type { Caller } from "../rights/caller.js";
 import type { Tx } from "../transaction/tx.js";
 import { differences, hashOf, termsOf, type Values } from "./terms.js";
 
-/** What a call is known by, should it be made again. */
+/** Identifies a call, so that a repeat of it is recognised. */
 export interface Key extends Pick<KeyRow, "scope" | "request"> {
   /** Null for a step that is known by its request, and by which of the run's equal requests it is. */
   given: string | null;
@@ -16,7 +16,7 @@ export interface Key extends Pick<KeyRow, "scope" | "request"> {
   differsFrom(known: KeyRow): string[];
 }
 
-/** A call, as far as it decides what its result means. */
+/** The parts of a call that its key is made from. */
 export interface Request {
   /** What the caller asked for, which must be the same when a key is used again. */
   named: Values;
@@ -66,7 +66,7 @@ export function lookUpKey(store: StoreReader, key: Key | null): KeyRow | null {
   });
 }
 
-/** Follows `lookUpKey` in the same transaction, on a replay too, so that a run's next equal call is its next step. */
+/** Stores what the key stands for. Call it on a replay too: in a run that also counts the step as reached. */
 export function recordKey(
   { store, now }: Tx,
   key: Key | null,

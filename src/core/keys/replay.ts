@@ -8,7 +8,7 @@ import type { Caller } from "../rights/caller.js";
 // A resumed run takes its steps again, but their agents are further on. The run is shown each agent as it was at
 // that step, so that its command takes the same way as before.
 
-/** The turn, or if the calling run has yet to come to its answer again, the turn as it was when it asked. */
+/** The turn as the caller should see it: still blocked, if a resumed run has yet to repeat its answer. */
 export function asReached(store: StoreReader, caller: Caller, turn: TurnRow): TurnRow {
   const answer = stepsOn(store, caller, turn.agent_id).ahead.find(
     (step) => step.turn_id === turn.id && step.input_id !== null,
@@ -19,7 +19,7 @@ export function asReached(store: StoreReader, caller: Caller, turn: TurnRow): Tu
   return { ...turn, ...undecided, status: "blocked", blocked, native_status: "unknown", semantic_outcome: "unknown" };
 }
 
-/** The agent's newest turn, but not one of a step that the calling run has yet to come to again. */
+/** The agent's newest turn, leaving out the turns of steps that a resumed run has yet to repeat. */
 export function newestReached(store: StoreReader, caller: Caller, agentId: string): TurnRow | null {
   const { turns } = store;
   const { reached, ahead } = stepsOn(store, caller, agentId);
@@ -28,7 +28,7 @@ export function newestReached(store: StoreReader, caller: Caller, agentId: strin
   return turn && asReached(store, caller, turn);
 }
 
-/** Whether a key's turn went wrong, and the calling run did not itself go on from there with that agent. */
+/** Whether a key's turn failed and should be redone. It is not if the calling run already went on from that failure. */
 export function needsRecovery(store: StoreReader, caller: Caller, turn: TurnRow): boolean {
   if (!asReached(store, caller, turn).error) return false;
   return !stepsOn(store, caller, turn.agent_id).ahead.some((step) => step.taken_by > turn.id);
@@ -54,7 +54,7 @@ export function agentsAsReached(store: StoreReader, caller: Caller, newest: Agen
   return meant.length > 0 ? meant : newest;
 }
 
-/** Whether the calling run started the agent in an earlier execution, and has yet to come to it again. */
+/** Whether the calling run started the agent in an earlier execution, and has yet to repeat that step. */
 export function isAhead(store: StoreReader, caller: Caller, agent: AgentRow): boolean {
   const { reached, ahead } = stepsOn(store, caller, agent.id);
   return agent.parent_id === caller.node?.id && ahead.length > 0 && reached.length === 0;

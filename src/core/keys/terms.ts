@@ -11,7 +11,7 @@ export function termsOf(named: Values, defaults: Values = {}): Terms {
   return { named: digests(named), defaults: digests(defaults) };
 }
 
-/** Only what one of the calls named is compared, with what the other named or got by default. */
+/** The terms that differ. One is compared only if at least one of the two calls named it. */
 export function differences(first: Terms, second: Terms): string[] {
   const [before, now] = [first, second].map(({ named, defaults }) => ({ ...defaults, ...named }));
   const names = Object.keys({ ...first.named, ...second.named });

@@ -16,7 +16,7 @@ import type { Reopening } from "./reopen.js";
 import { recoverTurn, type Started } from "./start.js";
 import { addWaits, type Wait } from "./waits.js";
 
-/** A caller's reply, before it is held against what was asked. */
+/** A caller's reply, before it is checked against the question. */
 export interface Reply {
   text: string | null;
   /** By question id or text. */
@@ -103,7 +103,7 @@ function toAnswer({ kind, questions, tool }: Blocked, { text, answers, allow }: 
   return { kind: "question", answers: Object.fromEntries(chosen) };
 }
 
-/** The caller chose among the labels that it was `shown`, which are redacted. The provider knows only its own. */
+/** Maps the redacted labels that the caller was `shown` back to the provider's own. */
 function withLabelsOf(asked: Blocked, shown: Blocked, answer: Answer): Answer {
   if (answer.kind === "permission" || asked.questions.length === 0) return answer;
   const chosen = asked.questions.map(({ id, options }, index) => {

@@ -20,7 +20,7 @@ const NOTE =
   "so check before you repeat them.\n\n";
 const MISS_NOTE = "The request below was carried out before, but its check no longer passes.";
 
-/** The prompt for another go at `earlier`, whose check may have had a `miss` since. A slash command must stand alone. */
+/** The prompt that redoes `earlier`, with a note of why: it was cut off, or its check now gives this `miss`. */
 export function recoveryPrompt(
   tx: Tx,
   earlier: TurnRow,
@@ -32,7 +32,7 @@ export function recoveryPrompt(
   return begun && !raw ? NOTE + prompt : prompt;
 }
 
-/** The agent of `earlier`, unless it has moved on or can't continue. Then it makes way for a new one at `path`. */
+/** The agent of `earlier`, if it can redo that turn. If it has moved on or can't resume, its path is freed instead. */
 export function agentToRecover(tx: Tx, earlier: TurnRow, path: string): AgentRow | null {
   const { agents, turns } = tx.store;
   const agent = agents.get(earlier.agent_id);
@@ -59,7 +59,7 @@ export function freePath(tx: Tx, caller: Caller, { id, path }: { id: string; pat
   endAgent(tx, holder, "reaped");
 }
 
-/** A member of this caller's whose turn has stopped, and that no one has asked for more since, or asked to keep. */
+/** Whether the agent is a finished member of an earlier team of this caller's, and nobody still needs it. */
 function isLeftOver(tx: Tx, caller: Caller, agent: AgentRow): boolean {
   const turn = tx.store.turns.newestOf(agent.id);
   if (!turn || turn.team_id === null || turn.status === "queued" || turn.status === "running") return false;
@@ -67,7 +67,7 @@ function isLeftOver(tx: Tx, caller: Caller, agent: AgentRow): boolean {
   return isOwn && agent.settings.gc !== "never" && !isExpectingMail(tx, agent) && !isInPersonsHands(tx, agent.id);
 }
 
-/** The limits that a retry names replace the agent's, or a turn that met one could only meet it again. */
+/** Gives the agent the limits that a retry names, so that a turn which met one can get further. */
 export function renewLimits(tx: Tx, agent: AgentRow, { namedLimits, sharedBudgetId }: Blueprint): void {
   const { agents, budgets } = tx.store;
   const { max_budget_usd, ...limits } = namedLimits;
@@ -79,7 +79,7 @@ export function renewLimits(tx: Tx, agent: AgentRow, { namedLimits, sharedBudget
   else imposeBudget(tx, createBudget(tx, max_budget_usd), agent);
 }
 
-/** The text to send again for a key whose message no turn has dealt with, or will. Null if there is no need. */
+/** The text to send again if a key's message was dropped or its turn went wrong. Null if there is no need. */
 export function textToResend(tx: Tx, caller: Caller, letter: InputRow, text: string): string | null {
   if (letter.agent_id === null) return null;
   if (letter.turn_id === null) {

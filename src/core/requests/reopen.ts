@@ -14,7 +14,7 @@ export interface Reopening {
   environment: SavedEnvironment;
   /** Whether the caller accepts the half-done work of an agent that ended badly. */
   recover: boolean;
-  /** From a call that would have started the agent, had its key not found it. */
+  /** The MCP servers that a retry with a key has brought. */
   mcpServers?: AddedServers;
   /** The contents of the files that its MCP servers were read from, by path. */
   mcpConfigs: Record<string, string>;

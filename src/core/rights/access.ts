@@ -5,7 +5,7 @@ import type { AgentSettings } from "../../store/agents.js";
 
 export type Holder = Access & Pick<AgentSettings, "cwd">;
 
-/** The part of `wanted` that `held` covers, and the rest by name. */
+/** Splits `wanted` into the `access` that `held` covers, and the names of what goes `beyond` it. */
 export function narrow(wanted: Access, held: Holder): { access: Access; beyond: string[] } {
   const isHeld = (dir: string): boolean => [held.cwd, ...held.add_dirs].some((folder) => isUnder(dir, folder));
   const lacksNetwork = wanted.network && !held.network;

@@ -33,7 +33,7 @@ export function identifyCaller(store: StoreReader, id: string | undefined, trace
     ...trace,
     agent: store.agents.find(node.id),
     address: node.path,
-    // An agent is a file and a run is a directory.
+    // An agent's relative paths start beside it, and a run's below it.
     scope: node.kind === "agent" ? directoryOf(node.path) : node.path,
     known: parent ? [node.path, parent.path] : [node.path],
   };

@@ -13,7 +13,7 @@ export function isWindingDown(store: StoreReader, node: NodeRow): boolean {
   return owner !== null && isWindingDown(store, owner);
 }
 
-/** The tools of an agent that is being killed may run on for a moment. What they start would outlive the kill. */
+/** Refuses a caller that has ended or is being stopped. Its tools may run on briefly, and must start nothing new. */
 export function requireCallerLive({ store }: View, caller: NodeRow | null): void {
   if (caller === null) return;
   const ended = store.nodes.get(caller.id).ended_at !== null;

@@ -12,9 +12,9 @@ import type { Caller } from "./caller.js";
 import { isAncestor, nearestAgent } from "./lineage.js";
 import { requireCapability, type Subject } from "./support.js";
 
-// orcr is no way out of a sandbox: an agent below `bypass` can't have it do what the agent couldn't do itself.
+// An agent below `bypass` is confined. These checks keep it from having orcr do what it couldn't do itself.
 
-/** These tools reach past any sandbox, and naming one in `allowed_tools` approves it. orcr's own check their caller. */
+/** Web and MCP tools, which no sandbox limits. orcr's own MCP tools are left out, since they check their caller. */
 const OUTWARD_TOOL = new RegExp(`^(web|mcp__(?!${OWN_SERVER}(__|$)))`, "i");
 
 export function exceeds(permissions: Permissions, limit: Permissions): boolean {
@@ -42,12 +42,12 @@ export function requireUnconfined(caller: Caller, action: string): void {
   if (agent) throw refusal(agent, action);
 }
 
-/** Where its descendants work that have a worktree. Those lie outside its own folders, but were made for it. */
+/** The cwds of its descendants that have a worktree. They count as its own folders. */
 export function worktreeFolders(store: StoreReader, { id }: AgentRow): string[] {
   return store.agents.descendantsOf(id).flatMap(({ worktree, settings }) => (worktree ? [settings.cwd] : []));
 }
 
-/** For starting an agent with these settings, and for prompting, answering or changing one that has them. */
+/** Refuses a confined caller that would start, prompt, answer or change an agent with more rights than its own. */
 export function requireMayGrant(store: StoreReader, caller: Caller, settings: AgentSettings): void {
   const { permissions, cwd, allowed_tools, mcp_servers, trust_project } = settings;
   const agent = confined(caller);
@@ -67,7 +67,7 @@ export function requireMayGrant(store: StoreReader, caller: Caller, settings: Ag
   if (tool) throw refusal(agent, `direct an agent that is allowed ${tool}, which it is not allowed itself`);
 }
 
-/** For killing, interrupting or deleting. */
+/** Refuses a confined caller that would kill, interrupt or delete anything but its own descendants. */
 export function requireOwnDescendant(store: StoreReader, caller: Caller, target: NodeRow): void {
   const agent = confined(caller);
   if (!agent || store.nodes.ancestorsOf(target).some(({ id }) => id === agent.id)) return;
@@ -83,7 +83,7 @@ export function requireMayStart({ agent }: Caller): void {
   if (agent?.settings.permissions === "plan") throw refusal(agent, "start agents");
 }
 
-/** For the transaction that creates a child: the mode of the agent above it may have changed since the first check. */
+/** Refuses a child with more rights than the agent above it has now, which may be fewer than at the first check. */
 export function requireWithinParent(store: StoreReader, parent: NodeRow | null, permissions: Permissions): void {
   const above = nearestAgent(store, parent);
   if (above?.settings.permissions === "plan") throw refusal(above, "start agents");
@@ -91,14 +91,14 @@ export function requireWithinParent(store: StoreReader, parent: NodeRow | null, 
     throw refusal(above, `have a descendant with ${permissions}`);
 }
 
-/** An id is a valid segment, so a path could put the child's own files where a sandboxed agent may write. */
+/** Refuses a confined caller a path inside a node's data directory, where a sandbox could change the child's files. */
 export function requireOutsideData(store: StoreReader, caller: Caller, path: string): void {
   const owners = path.split("/").flatMap((segment) => store.nodes.find(segment) ?? []);
   const owner = owners.find((node) => isWithin(path, `${node.path}/${node.id}`));
   if (owner) requireUnconfined(caller, `put an agent inside the data directory of ${owner.path}`);
 }
 
-/** A project's settings can name programs, which run outside any sandbox. */
+/** Whether the agent loads the project's own settings. Those can name programs, which run outside any sandbox. */
 export function loadsProject({ permissions, trust_project }: AgentSettings): boolean {
   return permissions === "bypass" || trust_project;
 }
@@ -110,7 +110,7 @@ function refusal({ path, settings }: AgentRow, action: string): OrcrError {
   });
 }
 
-/** The verb would be stopped along with its target, and could report nothing. */
+/** Refuses to stop the caller itself or an ancestor, since the verb would be stopped too and could report nothing. */
 export function requireMayStop(store: StoreReader, caller: Caller, target: AgentRow): void {
   if (target.id === caller.node?.id || isAncestor(store, caller, target.id)) {
     throw new OrcrError(

@@ -40,7 +40,7 @@ export function requireSettingsSupported(view: View, subject: Subject): void {
   if (refusal) throw new OrcrError("unsupported", refusal.message, { hint: refusal.hint });
 }
 
-/** A budget that can't be counted would be no limit at all. */
+/** Refuses a budget for an agent whose cost can't be counted. */
 export function requirePrice(view: View, subject: Subject): void {
   const priced = priceOf(view.config, subject.provider, subject.settings.model) !== null;
   if (can(view, subject, "cost") || (priced && can(view, subject, "usage"))) return;

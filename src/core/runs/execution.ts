@@ -1,7 +1,7 @@
 import type { RunRow } from "../../store/runs.js";
 import { withCrashFile } from "../secrets/redaction.js";
 import type { Tx } from "../transaction/tx.js";
-import { exitFailure, runTimeoutFailure, startFailure } from "./failures.js";
+import { commandFailure, runTimeoutFailure, startFailure } from "./failures.js";
 import { closeExecution, haltRun } from "./lifecycle.js";
 import { dropMail, releaseAgents } from "./ownership.js";
 
@@ -27,7 +27,7 @@ export function endCommand(tx: Tx, { token, end }: { token: string; end: Command
   else if (end.how === "overdue") haltRun(tx, run, "TimedOut", { error: runTimeoutFailure(run) });
   else if (end.how === "unstartable") haltRun(tx, run, "Failed", { error: startFailure(run, end.reason) });
   else if (end.code === 0) haltRun(tx, run, "Completed", { exit_code: 0 });
-  else haltRun(tx, run, "Failed", { exit_code: end.code, error: exitFailure(run, end.code, end.signal) });
+  else haltRun(tx, run, "Failed", { exit_code: end.code, error: commandFailure(run, end.code, end.signal) });
 }
 
 /** The command's processes are gone, so it can no longer mistake its agents' interruption for their outcome. */

@@ -10,7 +10,7 @@ export function failureOf(run: RunRow): Failure | null {
   return run.error;
 }
 
-export function exitFailure(run: RunRow, exit_code: number | null, signal: string | null): Failure {
+export function commandFailure(run: RunRow, exit_code: number | null, signal: string | null): Failure {
   const how = exit_code === null ? `was ended by ${signal}` : `exited with code ${exit_code}`;
   const hint = `See why with \`orcr workflow logs /${run.path}\`, and go on with \`${resumeCommand(run)}\`.`;
   return runFailure(run, "failed", `failed: its command ${how}`, hint, { exit_code, signal });

@@ -38,7 +38,7 @@ export function createRun(
 ): RunRow {
   const id = tx.newId();
   let path: string;
-  // Keys belong to a path, so no run may have an earlier one's.
+  // Keys are stored by path, so a run must not reuse the path of an earlier one.
   do path = drawPath(tx, joinPath(directory, "r{rand}"));
   while (tx.store.agents.pathsUnder(path).length > 0);
   createNode(tx, parent, { ...node, id, kind: "run", path, budgetIds: [] });

@@ -27,7 +27,7 @@ export function releaseAgents(tx: Tx, run: RunRow): void {
   runBacklog(tx);
 }
 
-/** Mail that waited for an interrupted turn would keep its agent for ever. A resumed run sends its own again. */
+/** Drops the unread mail of a halted run's agents, which would keep them for ever. A resumed run sends its own again. */
 export function dropMail(tx: Tx, run: RunRow): void {
   for (const id of tx.store.nodes.ownedWithMail(run.id)) {
     if (!tx.store.turns.openOf(id))

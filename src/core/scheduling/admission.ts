@@ -14,7 +14,7 @@ interface Admission {
   lender: TurnRow | null;
 }
 
-/** Runs at the end of every transaction, and starts each queued turn that there is a slot for. One whose budget ran out in the queue starts no provider. */
+/** Ends every transaction: starts each queued turn that there is a slot for, or fails it if its budget is spent. */
 export function admit(tx: Tx): void {
   const next = (): Admission | null => nextAdmission(tx.store, tx.config.max_live, tx.now);
   runBacklog(tx);

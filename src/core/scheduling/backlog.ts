@@ -19,7 +19,7 @@ export function runBacklog(tx: Tx): boolean {
   }
 }
 
-/** Does now what is scheduled for this node. Call it before giving a node new work, which those tasks were not meant for. */
+/** Does this node's tasks now. Call it before giving the node new work, so that an old task doesn't hit that work. */
 export function catchUp(tx: Tx, { ordinal }: Pick<NodeRow, "ordinal">): void {
   const tasks = tx.store.backlog.take(ordinal);
   if (tasks.length > 0) tx.room--;
@@ -45,7 +45,7 @@ function perform(tx: Tx, task: Task, node: NodeRow): void {
   if (task.do === "withdraw" && turn.team_id === task.team_id) withdraw(tx, agent, turn);
 }
 
-/** Interrupts a turn. An agent that never began has nothing to go on from, so it also gives up its path. */
+/** Interrupts a turn, and ends its agent too if that has no session to go on from. */
 function callOff(tx: Tx, turn: TurnRow): void {
   interruptTurn(tx, { turnId: turn.id });
   const agent = tx.store.agents.get(turn.agent_id);

@@ -4,7 +4,7 @@ import type { Tx } from "../transaction/tx.js";
 import { isInPersonsHands, placePane } from "../turns/placement.js";
 import { endAgent, isExpectingMail, rest } from "../turns/settle.js";
 
-/** Parks the agents that have been idle long enough, and reaps those that have been parked long enough, as far as there is room. Returns whether that ran out. */
+/** Parks agents that have been idle too long, and reaps those parked too long. Returns whether its room ran out. */
 export function collectGarbage(tx: Tx): boolean {
   const due = tx.store.agents.dueForCollection(tx.now, Math.max(tx.room, 0));
   tx.room -= due.length;
@@ -23,7 +23,7 @@ export function reapSurplusPanes(tx: Tx): void {
   for (const agent of spare.reverse().slice(0, surplus)) endAgent(tx, agent, "reaped");
 }
 
-/** For an agent that a person may have just let go of: its time starts anew. */
+/** Restarts the idle time of an agent whose collection was put off, as while a person was at it. */
 export function resumeCollection(tx: Tx, agentId: string): void {
   const agent = tx.store.agents.find(agentId);
   if (!agent || agent.gc_at !== null || agent.settings.gc === "never") return;

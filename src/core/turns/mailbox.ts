@@ -33,10 +33,7 @@ export function post(tx: Tx, recipient: NodeRow | null, letter: Letter): number 
   return id;
 }
 
-/**
- * Gives an agent that has no open turn its unread mail, as one turn. Null if there is none but what an interrupt has
- * `calledOff`, since a turn for that would undo the interrupt.
- */
+/** Starts one turn for the agent's unread mail. Mail that an interrupt has just `calledOff` starts none by itself. */
 export function startMailTurn(tx: Tx, agent: AgentRow, calledOff: InputRow[] = []): TurnRow | null {
   dropInterruptNotices(tx, agent);
   // A notice is left out if a waiting verb of the agent's is about to report the same turn.
@@ -51,7 +48,7 @@ export function startMailTurn(tx: Tx, agent: AgentRow, calledOff: InputRow[] = [
   const turn = openTurn(tx, agent, {
     origin: "mail",
     text: first.text,
-    // No caller is there to ask for it again.
+    // It keeps the last turn's `--on-limit`, since no caller is there to set one.
     options: { ...PLAIN_TURN, on_limit: tx.store.turns.newestOf(agent.id)?.options.on_limit ?? "fail" },
     traceparent: first.traceparent,
   });

@@ -50,7 +50,8 @@ async function prepare(claim: Claim): Promise<Launch> {
   const { agent, turn } = claim.read();
   const countdown = new Countdown();
   const timer = setInterval(() => {
-    if (turn.deadline_at !== null && countdown.until(turn.deadline_at) <= 0)
+    const { deadline_at } = claim.read().turn;
+    if (deadline_at !== null && countdown.until(deadline_at) <= 0)
       claim.end({ type: "DeadlinePassed", deadline: "timeout" });
   }, WATCH_MS);
   return prepareLaunch(claim.runtime, agent, turn, claim.attempt.id).finally(() => clearInterval(timer));

@@ -26,10 +26,7 @@ const HISTORY_LENGTH = 200;
 const operation = fc.tuple(
   fc.constantFrom(...Object.entries(OPERATIONS).flatMap(([name, [weight]]) => Array(weight).fill(name))),
   fc.nat(),
-  fc.oneof(
-    { arbitrary: fc.constant(null), weight: 11 },
-    { arbitrary: fc.nat(5), weight: 1 },
-  ),
+  fc.oneof({ arbitrary: fc.constant(null), weight: 11 }, { arbitrary: fc.nat(5), weight: 1 }),
 );
 
 export function historyOf(seed: number, index: number): History {
