@@ -4,6 +4,7 @@ import type { KeyRow } from "../../store/keys.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { StoreReader } from "../../store/store.js";
 import type { Caller } from "../rights/caller.js";
+import { resumeCollection } from "../scheduling/gc.js";
 import type { Tx } from "../transaction/tx.js";
 import { setInputState } from "../turns/inputs.js";
 import { ROOT_MAIL_MS } from "../turns/mailbox.js";
@@ -41,6 +42,7 @@ export function markRead(tx: Tx, { caller: { node }, letters }: { caller: Caller
     if (letter.mailbox_id && letter.mailbox_id === node?.id) setInputState(tx, letter, "read", { read_by_run: true });
     else if (letter.state === "pending" && letter.turn_id === null) setInputState(tx, letter, "read");
   }
+  if (node) resumeCollection(tx, node.id);
 }
 
 /**

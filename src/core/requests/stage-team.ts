@@ -37,7 +37,8 @@ export interface Staged {
   /** Whether this call made the budget, so that it has yet to be charged with what earlier tries spent. */
   newBudget: boolean;
   count: number;
-  first?: TurnRow;
+  /** The first member's turn, which `agent rm` may delete meanwhile if a key found it ended. */
+  firstId?: number;
 }
 
 /** Stages the next members. It stages none while another call is staging a team of that name. */
@@ -52,11 +53,11 @@ export function stageTeam(
     tx.room -= 1 + Math.floor(order.request.prompt.length / CHARS_A_NODE);
     const member = placeOrder(tx, plan.caller, order);
     enlist(tx, plan, staged, member);
-    staged.first ??= member.turn;
+    staged.firstId ??= member.turn.id;
     started.push(member);
   }
   const more = staged.count < plan.orders.length;
-  if (!more) makeWhole(tx, plan, staged.teamId, staged.first as TurnRow);
+  if (!more) makeWhole(tx, plan, staged.teamId, tx.store.turns.get(staged.firstId as number));
   return { staged, started, more };
 }
 

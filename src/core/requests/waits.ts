@@ -4,6 +4,7 @@ import type { NodeRow } from "../../store/nodes.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { WaitRow } from "../../store/waits.js";
 import type { Caller } from "../rights/caller.js";
+import { resumeCollection } from "../scheduling/gc.js";
 import { coveredBy, leadsTo } from "../scheduling/wait-graph.js";
 import type { Tx } from "../transaction/tx.js";
 import { consumeNotices, releaseNotices } from "../turns/mailbox.js";
@@ -42,6 +43,7 @@ export function recordReceipts(tx: Tx, { caller, turns }: { caller: Caller; turn
     tx.store.receipts.record(turn, readerOf(caller));
     if (caller.node) consumeNotices(tx, caller.node.id, turn);
   }
+  if (caller.node) resumeCollection(tx, caller.node.id);
 }
 
 export function readerOf({ node }: Caller): string {

@@ -2,6 +2,7 @@ import type { NodeRow } from "../../store/nodes.js";
 import type { RunRow } from "../../store/runs.js";
 import type { StoreReader } from "../../store/store.js";
 import { runBacklog } from "../scheduling/backlog.js";
+import { resumeCollection } from "../scheduling/gc.js";
 import { schedule, type Tx } from "../transaction/tx.js";
 import { releaseAttempt } from "../turns/attempts.js";
 import { setInputState } from "../turns/inputs.js";
@@ -30,8 +31,9 @@ export function releaseAgents(tx: Tx, run: RunRow): void {
 /** Drops the unread mail of a halted run's agents, which would keep them for ever. A resumed run sends its own again. */
 export function dropMail(tx: Tx, run: RunRow): void {
   for (const id of tx.store.nodes.ownedWithMail(run.id)) {
-    if (!tx.store.turns.openOf(id))
-      for (const letter of tx.store.inputs.unread(id)) setInputState(tx, letter, "dropped");
+    if (tx.store.turns.openOf(id)) continue;
+    for (const letter of tx.store.inputs.unread(id)) setInputState(tx, letter, "dropped");
+    resumeCollection(tx, id);
   }
 }
 

@@ -23,7 +23,7 @@ export function reapSurplusPanes(tx: Tx): void {
   for (const agent of spare.reverse().slice(0, surplus)) endAgent(tx, agent, "reaped");
 }
 
-/** Restarts the idle time of an agent whose collection was put off, as while a person was at it. */
+/** Restarts the idle time of an agent whose collection was put off, by a person or by unread mail. */
 export function resumeCollection(tx: Tx, agentId: string): void {
   const agent = tx.store.agents.find(agentId);
   if (!agent || agent.gc_at !== null || agent.settings.gc === "never") return;

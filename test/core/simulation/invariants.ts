@@ -33,9 +33,10 @@ const AT_REST = {
   "an attempt was never closed": "SELECT id FROM attempts WHERE closed_at IS NULL",
   "a blocked turn has an input that it will never take": `SELECT turns.id FROM turns JOIN inputs ON turn_id = turns.id
     WHERE status = 'blocked' AND kind = 'prompt' AND state = 'pending' AND delivery = 'confirmed' AND retries > 0 AND error IS NULL`,
+  // After a turn that was cut short, mail waits for the next.
   "mail never woke its agent": `SELECT inputs.id FROM inputs JOIN agents ON agents.id = agent_id
     WHERE state = 'pending' AND turn_id IS NULL AND status IN ('idle', 'parked')
-    AND (SELECT status FROM turns WHERE agent_id = agents.id ORDER BY number DESC) IS NOT 'interrupted'`,
+    AND (SELECT status FROM turns WHERE agent_id = agents.id ORDER BY number DESC) = 'completed'`,
   "an agent was never collected": `SELECT id FROM agents WHERE status IN ('idle', 'parked') AND settings ->> 'gc' != 'never'
     AND id NOT IN (SELECT agent_id FROM inputs WHERE state = 'pending' AND agent_id IS NOT NULL)`,
 };
