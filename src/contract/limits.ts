@@ -1,4 +1,4 @@
-/** Fixed limits, all above real use. Those that a user may change are in config. */
+/** Fixed limits, all above real use. Those that users set are in config/settings.ts, and enforced in core/limits. */
 export const LIMITS = {
   prompt_bytes: 8 * 2 ** 20,
   /** A config, schema or MCP file. */

@@ -26,8 +26,9 @@ export interface Applied<Type extends EventType> {
 }
 
 /**
- * The only way to change the store. In one transaction it runs the event's rule, and then starts the turns that there is
- * now room for. If a rule throws, nothing has changed. The caller performs the effects afterwards.
+ * Every change to what orcr records goes through here, except the alarm's and the slices' own notes in `meta`. In one
+ * transaction it runs the event's rule, and then starts the turns that there is now room for. If a rule throws, nothing
+ * has changed. The caller performs the effects afterwards.
  */
 export function apply<Type extends EventType>(
   { store, ...inputs }: Inputs,
@@ -36,7 +37,7 @@ export function apply<Type extends EventType>(
 ): Applied<Type> {
   const rule = RULES[event.type as Type] as (tx: Tx, event: unknown) => Result<Type>;
   return store.db.write(() =>
-    store.vault.withDrafts(() => {
+    store.vault.withWriteAhead(() => {
       const tx: Tx = { ...inputs, store, now, config: configOf(store), effects: [], job: null };
       const result = rule(tx, event);
       admit(tx);

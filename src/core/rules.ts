@@ -1,6 +1,7 @@
 import { closeAttempt } from "./attempts/close.js";
 import { endAttempt } from "./attempts/end.js";
 import { feedInputs, hearInterrupt } from "./attempts/feed.js";
+import { logStopped } from "./attempts/leftovers.js";
 import {
   addPane,
   forgetUnclosedPane,
@@ -12,7 +13,6 @@ import {
   updatePane,
 } from "./attempts/panes.js";
 import { recordEvents } from "./attempts/record.js";
-import { logStopped } from "./attempts/tools.js";
 import { takeStep } from "./keys/keys.js";
 import { answerTurn } from "./requests/answer.js";
 import { addAttachment, removeAttachment } from "./requests/attach.js";
@@ -71,7 +71,7 @@ export const RULES = {
   ProviderStopped: endAttempt,
   DeadlinePassed: endAttempt,
   AttemptFailed: endAttempt,
-  /** From the sweep too, when the runner has died. */
+  /** The runner is about to exit or, from the sweep, has died. */
   RunnerGone: closeAttempt,
   KeptToolsStopped: logStopped,
 
@@ -118,6 +118,7 @@ export const RULES = {
 
   // Upkeep.
   ConfigRead: saveConfig,
+  /** Something is due: an idle agent to collect, or a deferred turn to admit. */
   TimePassed: collectGarbage,
   Ticked: tidyUp,
   BacklogContinued: continueBacklog,

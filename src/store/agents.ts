@@ -7,7 +7,7 @@ import { BELOW, type NodeRow } from "./nodes.js";
 import { StatusTable } from "./table.js";
 import { isShown } from "./teams.js";
 
-/** What an agent starts with, and keeps for every turn. */
+/** An agent's settings. Only `agent mode`, and the limits that a retry names, change them later. */
 export interface AgentSettings extends Settings {
   command: string[];
   /** The variables that say where the provider keeps its sessions; null for one that was unset. */

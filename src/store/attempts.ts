@@ -6,6 +6,7 @@ export interface AttemptRow {
   id: string;
   turn_id: number;
   agent_id: string;
+  /** How many runners have been launched for it, the latest at `launched_at`. */
   launches: number;
   launched_at: number;
   /** Set by the runner that claims it. */

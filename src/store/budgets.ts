@@ -6,7 +6,7 @@ export interface BudgetRow {
   id: string;
   limit_usd: number;
   spent_usd: number;
-  /** For a team's under a key: a hash of the list that it is for. */
+  /** For a keyed team's budget: a hash of the team's list. */
   list: string | null;
 }
 
@@ -23,14 +23,14 @@ export class Budgets extends Table<BudgetRow> {
     return this.db.column("SELECT id FROM budgets");
   }
 
-  /** The ids of those that a team spends from, or a node after this ordinal. */
+  /** The ids of the budgets that a team, or a node after this ordinal, spends from. */
   inUse(afterOrdinal = 0): string[] {
     const lists =
       "SELECT budget_ids FROM nodes WHERE ordinal > ? AND budget_ids != '[]' UNION SELECT budget_ids FROM teams";
     return this.db.column(`SELECT value FROM (${lists}), json_each(budget_ids)`, afterOrdinal);
   }
 
-  /** The one with the least left. */
+  /** The budget with the least left. */
   tightest(ids: string[]): BudgetRow | null {
     if (ids.length === 0) return null;
     return this.first(`id ${IN_LIST} ORDER BY limit_usd - spent_usd`, JSON.stringify(ids));

@@ -7,7 +7,7 @@ import { noteStandstill } from "../os/time.js";
 import { migrate } from "./migrate.js";
 
 const BUSY_TIMEOUT_MS = 20_000;
-/** How long each wait is of a process that waits for as long as it takes. */
+/** How long one try lasts, in a process that waits for the lock without limit. */
 const PATIENT_STEP_MS = 1000;
 /** Writers are held up for as long as a checkpoint waits. */
 const CHECKPOINT_WAIT_MS = 100;
@@ -70,7 +70,7 @@ export class Database {
     this.guard(() => this.prepare(sql).run(...parameters));
   }
 
-  /** Joins the open transaction, or takes the write lock at once: a deferred transaction fails, rather than waits, when it meets a writer. */
+  /** Joins the open transaction, or takes the write lock at once. A deferred one would fail when it met a writer. */
   write<Result>(work: () => Result): Result {
     const { whileLocked } = this.options;
     if (this.connection.inTransaction) return work();

@@ -29,7 +29,7 @@ export interface InputRow {
   /** For mail and notices: the span that a turn started by it goes under. */
   traceparent: string | null;
   answer: { to: Blocked; reply: Answer } | null;
-  /** For an answer: how to put it to a session that no longer holds the question. */
+  /** For an answer: how to put it to a session that no longer waits for it. */
   text: string;
 }
 

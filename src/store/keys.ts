@@ -18,12 +18,12 @@ export interface KeyRow {
   input_id: number | null;
   /** A run, or an agent that was made without a turn. */
   node_id: string | null;
-  /** For a call of `inbox`: the mail that it handed over. Null if it was cut. */
+  /** For a call of `inbox`: the mail that it handed over. Null if the call ended before it recorded that. */
   letter_ids: number[] | null;
   run_id: string | null;
   /** The newest execution of the run that has come to this step. */
   execution: number | null;
-  /** When it did. */
+  /** When that execution came to it. */
   reached_at: number | null;
   /** For a step that was given no key: which of the run's equal requests it is, from 1. */
   occurrence: number | null;

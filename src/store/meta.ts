@@ -11,10 +11,10 @@ interface MetaValues {
   /** The config that a verb last read without fault. */
   config: ConfigFile;
   alarm: Alarm;
-  /** Until then no large change takes its next transaction, so that other writers get in. */
+  /** Changes that are made in slices pause until this time, so that other writers get in. */
   gap_until: number;
   /** When a process last worked on the backlog and had more to do. */
-  drained_at: number;
+  backlog_worked_at: number;
 }
 
 /** The store's single values. */

@@ -10,7 +10,7 @@ export interface NodeRow {
   kind: "agent" | "run";
   path: string;
   parent_id: string | null;
-  /** Agents in its lineage, itself included. */
+  /** How many agents its lineage has, itself included. */
   depth: number;
   detached: boolean;
   /** The budgets that it spends from: its own and those of all above it. */
@@ -88,7 +88,7 @@ export class Nodes extends Table<NodeRow> {
     return this.db.column(`${sql} AND (${newest}) ${IN_LIST}`, id, JSON.stringify(statuses));
   }
 
-  /** The ids of those that it owns and that have mail which no turn has taken. */
+  /** The ids of the agents that it owns and that have mail which no turn has taken. */
   ownedWithMail(id: string): string[] {
     const unread = "SELECT 1 FROM inputs WHERE agent_id = owned.id AND state = 'pending' AND turn_id IS NULL";
     return this.db.column(`${OWNED} SELECT id FROM owned WHERE EXISTS (${unread})`, id);

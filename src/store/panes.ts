@@ -16,13 +16,13 @@ export interface PaneRow {
   location: string | null;
   /** Null while it is being moved. */
   workspace: string | null;
-  /** Of the settings that the TUI was started with. */
+  /** A hash of the settings that the TUI was started with. */
   fingerprint: string;
-  /** Null while a runner has it, and so for good if that one leaves it in an unknown state. */
+  /** Null while a runner has the pane. It stays null if the runner never hands the pane back. */
   progress: PaneProgress | null;
   /** Whether a person has typed a prompt to it. */
   typed_to: boolean;
-  /** From then on it takes no turn. */
+  /** Set once it is to be closed. It then takes no turn. */
   closing: boolean;
   /** When it is to be closed, moved or checked on. */
   due_at: number | null;
@@ -43,7 +43,7 @@ export function isSameSession(one: Place, other: Place): boolean {
 export interface PaneProgress {
   /** Whether the TUI may open a dialog at any moment. That would swallow a prompt, and take its Enter for a choice. */
   dialog_due?: boolean;
-  /** Of the shell that runs the TUI. */
+  /** The pid of the shell that runs the TUI. */
   pid: number | null;
   journal_offset: number;
   session: { id: string; model: string | null } | null;
@@ -76,7 +76,7 @@ export class Panes extends Table<PaneRow> {
     return this.first("agent_id = ?", agentId);
   }
 
-  /** Those that are due, and those of these agents that are closing. */
+  /** The panes that are due, and the closing ones of these agents. */
   due(now: number, agentIds: string[]): PaneRow[] {
     const ofAgents = `closing AND agent_id ${IN_LIST}`;
     return this.where(`due_at <= ? OR (${ofAgents})`, now, JSON.stringify(agentIds));

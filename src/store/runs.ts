@@ -21,6 +21,7 @@ export interface RunRow extends NodeRow {
   execution: number;
   /** The execution's launch token, for as long as one of its processes may be left. It names the supervisor's lock. */
   launch: string | null;
+  /** How many supervisors have been launched for the execution, the latest at `launched_at`. */
   launches: number;
   launched_at: number | null;
   /** Set by the supervisor that claims the execution. */
@@ -66,7 +67,7 @@ export class Runs extends StatusTable<RunRow> {
     return this.first("path = ? ORDER BY ordinal DESC", path);
   }
 
-  /** The newest of those directly in that directory. */
+  /** The newest run directly in that directory. */
   newestIn(directory: string): RunRow | null {
     const clause = "path > ? AND path < ? AND instr(substr(path, ?), '/') = 0 ORDER BY +ordinal DESC";
     return this.first(clause, ...startingWith(`${directory}/`), directory.length + 2);
@@ -76,7 +77,7 @@ export class Runs extends StatusTable<RunRow> {
     return this.where("id >= ? AND id < ? LIMIT 10", ...startingWith(prefix));
   }
 
-  /** Those that are running, or whose processes are still being cleared away. */
+  /** The runs that are running, or whose processes are still being stopped. */
   supervised(): RunRow[] {
     return this.where("launch IS NOT NULL");
   }

@@ -22,7 +22,7 @@ export class Schedule {
     );
   }
 
-  /** Makes the alarm run `orcr tick` at that time, or with null no longer.  */
+  /** Makes the alarm run `orcr tick` at that time, or with null no longer. */
   setTimer(id: string, dueAt: number | null): void {
     if (dueAt === null) this.db.run("DELETE FROM timers WHERE id = ?", id);
     else this.db.run("REPLACE INTO timers (id, due_at) VALUES (?, ?)", id, Math.round(dueAt));

@@ -6,7 +6,7 @@ import { Table } from "./table.js";
 export interface SpanRow {
   id: number;
   node_id: string;
-  /** Null for a run's. */
+  /** Null for a run's span. */
   turn_id: number | null;
   trace_id: string;
   span_id: string;
@@ -37,12 +37,12 @@ export class Spans extends Table<SpanRow> {
     return this.where("node_id = ? ORDER BY id", nodeId);
   }
 
-  /** Those that have ended and wait for this collector's exporter. */
+  /** The spans that have ended and wait for this collector's exporter. */
   readyFor(collector: string, limit: number): SpanRow[] {
     return this.where("collector = ? AND ended_at IS NOT NULL ORDER BY ended_at LIMIT ?", collector, limit);
   }
 
-  /** Those that some span is meant for. It skips through the index, since thousands of spans share each. */
+  /** The collectors that some span is meant for. It skips through the index, since thousands of spans share each. */
   collectors(): string[] {
     return this.db.column(`WITH RECURSIVE found (id) AS (SELECT '' UNION ALL
       SELECT (SELECT min(collector) FROM spans WHERE collector > found.id) FROM found WHERE id IS NOT NULL)

@@ -5,7 +5,7 @@ import { isShown } from "./teams.js";
 // Cheap signs of change, for a reader that keeps what it has read.
 
 export interface NodeStamp extends Pick<NodeRow, "id" | "kind" | "path" | "parent_id" | "ended_at"> {
-  /** Of its latest event. */
+  /** The number of its latest log entry. */
   seq: number | null;
 }
 

@@ -24,7 +24,33 @@ import { type Folder, Vault } from "./vault.js";
 import { Waits } from "./waits.js";
 
 /** Everything that orcr records: the tables of `$ORCR_HOME/orcr.db`, and the vault's files. */
-export type Store = ReturnType<typeof openStore>;
+export interface Store {
+  db: Database;
+  agents: Agents;
+  attachments: Attachments;
+  attempts: Attempts;
+  backlog: Backlog;
+  budgets: Budgets;
+  checklist: Checklist;
+  events: Events;
+  inputs: Inputs;
+  kept: Kept;
+  keys: Keys;
+  loops: Loops;
+  meta: Meta;
+  nodes: Nodes;
+  panes: Panes;
+  receipts: Receipts;
+  runs: Runs;
+  schedule: Schedule;
+  spans: Spans;
+  teams: Teams;
+  trash: Trash;
+  turns: Turns;
+  unclosedPanes: UnclosedPanes;
+  vault: Vault;
+  waits: Waits;
+}
 
 /** The methods that change something. */
 type Writes =
@@ -45,7 +71,7 @@ type Writes =
 /** The store as all code outside `core/` has it, which can't change it. */
 export type StoreReader = { readonly [Name in keyof Store]: Omit<Store[Name], Writes> };
 
-export function openStore(db: Database, vaultFolder: Folder) {
+export function openStore(db: Database, vaultFolder: Folder): Store {
   return {
     db,
     agents: new Agents(db),

@@ -12,7 +12,7 @@ export interface TurnOptions {
   retries: number;
   on_limit: "fail" | "wait";
   timeout_ms: number | null;
-  /** Set when its prompt is all that the agent was ever asked, so that it can do without a session that is gone. */
+  /** Set if its prompt is all that the agent was ever asked, so it may begin a new session if the old one is gone. */
   may_start_over?: boolean;
   /** Set when its check is told of a fan-out's item. */
   has_item?: boolean;
@@ -28,7 +28,7 @@ export interface TurnRow extends Reported {
   lender_id: number | null;
   /** Null unless it was started as a member of a team. */
   team_id: number | null;
-  /** Whether a shorter list has since been started at its team's path. */
+  /** Whether a later fan-out at its team's path had fewer items, and left this member out. */
   superseded: boolean;
   /** Whether its team keeps it out of the queue for a slot. */
   held: boolean;

@@ -5,7 +5,7 @@ import type { Database } from "./database.js";
 
 // Secrets stay out of SQLite, where deleted bytes linger. They are private files that change with a transaction or not
 // at all. A rule only records the change as a row, and the file is replaced or removed after the commit. A secret
-// can't be worked out again after a crash, so its new content is put in a draft file just before the commit.
+// can't be worked out again after a crash, so its new content is written ahead, to a file apart, just before the commit.
 
 /** The folder that holds the vault's files. */
 export interface Folder {
@@ -23,7 +23,7 @@ interface Change {
   removed: number;
 }
 
-export const DRAFTS = "drafts";
+export const WRITE_AHEAD = "write-ahead";
 
 export class Vault {
   /** Whether this process's last transaction left `finishChanges` something to do. */
@@ -40,8 +40,8 @@ export class Vault {
   read(name: string): string | null {
     const [change] = this.db.all<Change>("SELECT * FROM vault_changes WHERE name = ?", name);
     if (change?.removed) return null;
-    const draft = change && (this.unsaved.get(change.id) ?? this.folder.read(`${DRAFTS}/${change.id}`));
-    return draft ?? this.folder.read(name);
+    const ahead = change && (this.unsaved.get(change.id) ?? this.folder.read(`${WRITE_AHEAD}/${change.id}`));
+    return ahead ?? this.folder.read(name);
   }
 
   write(name: string, content: string): void {
@@ -52,15 +52,15 @@ export class Vault {
     this.addChange(name, 1);
   }
 
-  /** Runs the body of a transaction, and then saves the drafts of what it wrote. */
-  withDrafts<Result>(work: () => Result): Result {
+  /** Runs the body of a transaction, and then writes ahead the new contents of its files. */
+  withWriteAhead<Result>(work: () => Result): Result {
     try {
       const result = work();
       const changes = this.changes();
       this.hasChanges = changes.length > 0;
       for (const { id, removed } of changes) {
         const content = this.unsaved.get(id);
-        if (content !== undefined && !removed) this.folder.write(`${DRAFTS}/${id}`, content);
+        if (content !== undefined && !removed) this.folder.write(`${WRITE_AHEAD}/${id}`, content);
       }
       return result;
     } finally {
@@ -68,17 +68,17 @@ export class Vault {
     }
   }
 
-  /** Carries out the committed changes of any process, and deletes the drafts of transactions that never committed. */
+  /** Carries out the committed changes of any process, and deletes what failed transactions wrote ahead. */
   finishChanges(): void {
     this.hasChanges = false;
     // The write lock keeps a late removal from hitting a file that a newer transaction has written.
     this.db.write(() => {
       for (const { id, name, removed } of this.changes()) {
         if (removed) this.folder.remove(name);
-        else this.folder.move(`${DRAFTS}/${id}`, name);
+        else this.folder.move(`${WRITE_AHEAD}/${id}`, name);
         this.db.run("DELETE FROM vault_changes WHERE id = ?", id);
       }
-      this.folder.remove(DRAFTS);
+      this.folder.remove(WRITE_AHEAD);
     });
   }
 

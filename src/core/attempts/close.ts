@@ -6,9 +6,9 @@ import { openAttempt, releaseAttempt } from "../turns/attempts.js";
 import { settleInterrupted, unheardInterrupts } from "../turns/interrupt.js";
 import { settleTurn } from "../turns/settle.js";
 import { passDeadline } from "./deadlines.js";
+import { listStopped } from "./leftovers.js";
 import { takeBackPane } from "./panes.js";
-import { claimedRows } from "./progress.js";
-import { listStopped } from "./tools.js";
+import { activeRows } from "./progress.js";
 
 // The last step of an attempt, once none of its processes is left. Its runner reports it, or else the sweep.
 
@@ -31,7 +31,8 @@ export function closeAttempt(tx: Tx, { attemptId, stopped, kept, stack = null }:
   const { agent_id } = attempt;
   // Before the agent may end, which deletes its secrets.
   const redacted = redact(tx, agent_id, stopped).value;
-  abandonAttempt(tx, attemptId, "Its runner died", stack);
+  // A runner that exits by itself has ended its attempt first.
+  if (attempt.released_at === null) abandonAttempt(tx, attemptId, "Its runner died", stack);
   for (const id of kept) tx.store.kept.insert({ id, agent_id }, "REPLACE");
   listStopped(tx, attempt.turn_id, redacted);
   attempts.update(attempt, { closed_at: tx.now });
@@ -43,7 +44,7 @@ export function closeAttempt(tx: Tx, { attemptId, stopped, kept, stack = null }:
 
 /** Decides the turn of a runner that is gone, unless that had already ended its attempt. `what` says what happened. */
 export function abandonAttempt(tx: Tx, attemptId: string, what: string, stack: string | null): void {
-  const rows = claimedRows(tx.store, attemptId);
+  const rows = activeRows(tx.store, attemptId);
   if (!rows) return;
   const { agent, turn } = rows;
   // A question needs no process, so a turn that was waiting on one has lost nothing.

@@ -17,9 +17,9 @@ export interface Deadline {
 
 /** What only the runner knows. */
 interface Observed {
-  /** Null once the provider has opened its session. */
+  /** When the provider was started. Null once it has opened its session. */
   startingSince: number | null;
-  /** Null unless it is the model that the turn waits for. */
+  /** When the model went silent. Null while the turn waits for anything else. */
   silentSince: number | null;
 }
 

@@ -8,13 +8,13 @@ import { redact } from "../secrets/redaction.js";
 import { lostFailure, recoverHint } from "../transaction/failures.js";
 import { log, type Tx } from "../transaction/tx.js";
 import { releaseAttempt } from "../turns/attempts.js";
+import { blockTurn, restartTurn } from "../turns/block.js";
 import { setInputState } from "../turns/inputs.js";
 import { settleInterrupted } from "../turns/interrupt.js";
-import { blockTurn, restartTurn } from "../turns/pause.js";
 import { settleTurn } from "../turns/settle.js";
 import { type DeadlineName, passDeadline } from "./deadlines.js";
-import { claimedRows } from "./progress.js";
-import { fateOfTools, listStopped, type Tools } from "./tools.js";
+import { fateOfLeftovers, type Leftovers, listStopped } from "./leftovers.js";
+import { activeRows } from "./progress.js";
 import { meetLimit } from "./usage-limit.js";
 
 // What the end of an attempt does to its turn: it is settled, blocked, deferred or tried again.
@@ -37,8 +37,8 @@ export type AttemptEnd =
 const MODE_PROMPT = "Your permissions were changed, which interrupted you. Go on from where you were.";
 
 /** Does nothing if the attempt has been released meanwhile, so the first outcome stands. */
-export function endAttempt(tx: Tx, end: AttemptEnd & { attemptId: string; tools: Tools }): void {
-  const rows = claimedRows(tx.store, end.attemptId);
+export function endAttempt(tx: Tx, end: AttemptEnd & { attemptId: string; tools: Leftovers }): void {
+  const rows = activeRows(tx.store, end.attemptId);
   if (!rows) return;
   // Before the agent may end, which deletes its secrets.
   const { running, dead } = redact(tx, rows.agent.id, end.tools).value;
@@ -49,7 +49,7 @@ export function endAttempt(tx: Tx, end: AttemptEnd & { attemptId: string; tools:
   if (end.type === "DeadlinePassed") passDeadline(tx, rows, end.deadline);
   if (end.type === "AttemptFailed") settleTurn(tx, rows.turn, "Failed", { error: end.error });
 
-  listStopped(tx, rows.turn.id, fateOfTools(tx.store, rows.turn.id) === "stopped" ? [...dead, ...running] : dead);
+  listStopped(tx, rows.turn.id, fateOfLeftovers(tx.store, rows.turn.id) === "stopped" ? [...dead, ...running] : dead);
 }
 
 function takeAnswer(tx: Tx, { agent, turn }: Rows, text: string, verdict: Verdict): void {

@@ -14,7 +14,7 @@ import { isMail, setInputState } from "../turns/inputs.js";
 import { unheardInterrupts } from "../turns/interrupt.js";
 import { settleTurn } from "../turns/settle.js";
 import { setDelivery } from "./delivery.js";
-import { claimedRows, type Progress } from "./progress.js";
+import { activeRows, type Progress } from "./progress.js";
 import { recordDenial } from "./record.js";
 
 // What a runner hands to its provider. Each input is marked as sent before it is, so that none is ever sent twice.
@@ -35,7 +35,7 @@ export function inputsToFeed(store: StoreReader, turn: TurnRow, { ready, deliver
 
 export function feedInputs(tx: Tx, event: { progress: Progress }): Feeding {
   const progress = structuredClone(event.progress);
-  const rows = claimedRows(tx.store, progress.attemptId);
+  const rows = activeRows(tx.store, progress.attemptId);
   if (!rows) return { progress };
   const inputs = inputsToFeed(tx.store, rows.turn, progress);
 
@@ -63,7 +63,7 @@ export function feedInputs(tx: Tx, event: { progress: Progress }): Feeding {
 
 /** The runner is passing the interrupt on to its provider. */
 export function hearInterrupt(tx: Tx, { attemptId }: { attemptId: string }): void {
-  const turn = claimedRows(tx.store, attemptId)?.turn;
+  const turn = activeRows(tx.store, attemptId)?.turn;
   for (const input of turn ? unheardInterrupts(tx.store, turn) : []) setInputState(tx, input, "confirmed");
 }
 

@@ -4,10 +4,10 @@ import type { PaneRow } from "../../store/panes.js";
 import { startTurnNow } from "../scheduling/admission.js";
 import { reapSurplusPanes, resumeCollection } from "../scheduling/gc.js";
 import type { Tx } from "../transaction/tx.js";
+import { unblockTurn } from "../turns/block.js";
 import { openTurn, PLAIN_TURN } from "../turns/open.js";
-import { unblockTurn } from "../turns/pause.js";
 import { markForClosing, nextCheck, placePane, unattendedPane, workspaceOf } from "../turns/placement.js";
-import { logStopped } from "./tools.js";
+import { logStopped } from "./leftovers.js";
 
 // What is recorded of an agent's pane. `services/panes` does the closing and moving, when a pane's `due_at` has come.
 

@@ -46,7 +46,7 @@ export function initialProgress(attemptId: string, { agent, turn }: Rows, paced:
 }
 
 /** The attempt's agent and turn, or null once the attempt has been released. From then on its runner can change neither. */
-export function claimedRows({ agents, attempts, turns }: StoreReader, attemptId: string): Rows | null {
+export function activeRows({ agents, attempts, turns }: StoreReader, attemptId: string): Rows | null {
   const attempt = attempts.find(attemptId);
   return attempt?.released_at === null
     ? { agent: agents.get(attempt.agent_id), turn: turns.get(attempt.turn_id) }

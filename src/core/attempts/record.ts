@@ -12,9 +12,9 @@ import type { TurnRow } from "../../store/turns.js";
 import { checkGuards, type Rows } from "../limits/guards.js";
 import { redact, redactorOf } from "../secrets/redaction.js";
 import { log, type Tx } from "../transaction/tx.js";
-import { blockTurn, unblockTurn } from "../turns/pause.js";
+import { blockTurn, unblockTurn } from "../turns/block.js";
 import { recordDelivered, recordSession, recordUndelivered } from "./delivery.js";
-import { claimedRows, type Progress } from "./progress.js";
+import { activeRows, type Progress } from "./progress.js";
 import { recordUsage } from "./usage.js";
 
 // Records what a provider reports while it works on a turn.
@@ -30,7 +30,7 @@ export function recordEvents(
   report: { progress: Progress; events: TurnEvent[] },
 ): { progress: Progress; stop?: Failure } {
   const progress = structuredClone(report.progress);
-  const read = (): Rows | null => claimedRows(tx.store, progress.attemptId);
+  const read = (): Rows | null => activeRows(tx.store, progress.attemptId);
   let redactor: Redactor | undefined;
   let fault: Failure | undefined;
   let rows = read();

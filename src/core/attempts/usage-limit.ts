@@ -5,7 +5,7 @@ import type { TurnRow } from "../../store/turns.js";
 import type { Rows } from "../limits/guards.js";
 import type { Tx } from "../transaction/tx.js";
 import { releaseAttempt } from "../turns/attempts.js";
-import { blockTurn, deferTurn } from "../turns/pause.js";
+import { blockTurn, deferTurn } from "../turns/block.js";
 
 const GO_ON = "A usage limit cut you off, and has now lifted. Go on with the last request from where you were.";
 const WAIT_HINT = " With --on-limit wait, orcr waits for that by itself.";
@@ -32,7 +32,7 @@ export function meetLimit(tx: Tx, { agent, turn }: Rows, blocked: Blocked): void
           hint: `${tx.provider(agent.provider, tx.config).loginHint} Then: ${resume}`,
         });
   releaseAttempt(tx, turn);
-  blockTurn(tx, turn, "AccessDenied", { blocked, error, native_status: "failed" });
+  blockTurn(tx, turn, "LimitOrLoginMet", { blocked, error, native_status: "failed" });
 }
 
 function nextTry({ resets_at }: Blocked, waits: number, now: number): number {

@@ -35,8 +35,8 @@ export function needsRecovery(store: StoreReader, caller: Caller, turn: TurnRow)
 }
 
 /**
- * For the newest agents of some paths, those that the paths meant at this point of the calling run. What it has yet to
- * start again is left out, unless that is all: a command may skip a step that it knows to be done.
+ * Maps the newest agents of some paths to those that the paths meant at this point of a resumed run. Agents that it has
+ * yet to reach again are left out. If none remains it gives `newest`, since a command may skip a step that is done.
  */
 export function agentsAsReached(store: StoreReader, caller: Caller, newest: AgentRow[]): AgentRow[] {
   const { agents, keys, nodes } = store;

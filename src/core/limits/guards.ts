@@ -7,7 +7,8 @@ import type { Tx } from "../transaction/tx.js";
 import { spentBudget } from "./budgets.js";
 
 // The limits that end a turn while it runs. A new one is a function here, added to GUARDS, with its hint in
-// ../transaction/failures.ts. If users set it, it also gets a row in the table of settings.
+// ../transaction/failures.ts. If users set it, it gets a row in config/settings.ts. If it counts something, record.ts in
+// ../attempts counts that in a column of `turns`, which a new migration adds.
 
 /** An agent and its open turn, as they are after the latest event was recorded. */
 export interface Rows {

@@ -9,9 +9,9 @@ import type { Tx } from "../transaction/tx.js";
 export const KEEP_REASONS = ["run", "descendant", "worktree", "processes"] as const;
 export type KeepReason = (typeof KEEP_REASONS)[number];
 
-/** A node counts as one more of a transaction's room for each such number of log entries. */
+/** Each this many log entries of a node cost one more unit of `tx.room`. */
 const ENTRIES_A_NODE = 200;
-/** Deleting a small node is this many times quicker than starting or killing one. */
+/** This many small nodes cost one unit, since deleting is quicker than starting or killing. */
 const DELETIONS_A_NODE = 4;
 
 /** What `prune` goes by. `agent rm` has made its checks before, and only spares what has come back to life. */

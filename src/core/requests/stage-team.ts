@@ -12,7 +12,7 @@ import { addWaits, type Wait } from "./waits.js";
 // A team's turns are staged some at a time: they can't start, and their new agents are not shown. The last transaction
 // makes the team whole. If the caller is refused, signalled or killed before that, the staged turns are withdrawn.
 
-/** A prompt counts as one more node of a transaction's room for each such length. */
+/** Each this many characters of a prompt cost one more unit of `tx.room`. */
 const CHARS_A_NODE = 2 ** 16;
 
 export interface TeamPlan {
@@ -101,7 +101,7 @@ function makeWhole(
   first: TurnRow,
 ): void {
   const { budgets, nodes, teams } = tx.store;
-  // The key is deleted with the first turn. In a run that would list it as one more step, and it goes with the run.
+  // Linked to the first turn, the key is deleted with it. In a run the link would show as an extra step, so it has none.
   recordKey(tx, key, key?.runId ? {} : { turn_id: first.id });
   if (limitUsd === null) budgets.remove(name);
   else budgets.update(budgets.get(name), { limit_usd: limitUsd });

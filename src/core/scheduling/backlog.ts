@@ -90,6 +90,6 @@ export function continueBacklog(tx: Tx, { job }: { job: number }): { more: boole
   tx.job = job;
   let more = runBacklog(tx);
   if (job === 0) more = collectGarbage(tx) || more;
-  if (more) tx.store.meta.set("drained_at", tx.now);
+  if (more) tx.store.meta.set("backlog_worked_at", tx.now);
   return { more };
 }

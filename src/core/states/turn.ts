@@ -7,20 +7,27 @@ import { type Move, requireLegal } from "./move.js";
 /** A provider goes on talking while its turn is blocked, or is queued after an answer. So it can end any open turn. */
 const OPEN = ["queued", "running", "blocked"] as const;
 
-/** Every way in which a turn's status can change. It starts as `queued`. Search for a move's name to find its rules. */
+/**
+ * Every way in which a turn's status can change. It starts as `queued`. Search for a move's name to find its rules.
+ * A blocked turn has no timeout, and stays blocked when its runner dies or gives up waiting for the answer.
+ */
 export const TURN_MOVES = {
   Admitted: { from: ["queued"], to: "running", when: "A slot is free, or a person has begun the turn in its pane" },
   InputNeeded: { from: OPEN, to: "blocked", when: "The provider asks a question, or for an approval" },
-  AccessDenied: { from: OPEN, to: "blocked", when: "The provider meets a usage limit or a bad login" },
+  LimitOrLoginMet: { from: OPEN, to: "blocked", when: "The provider meets a usage limit or a bad login" },
   Answered: { from: ["blocked"], to: "queued", when: "`agent answer`, or a person types a prompt in the pane" },
   RequestWithdrawn: { from: ["blocked"], to: "queued", when: "The provider stops waiting for the answer" },
   Deferred: { from: ["queued", "running"], to: "queued", when: "It waits for a usage limit, under `--on-limit wait`" },
   Completed: { from: OPEN, to: "completed", when: "The provider answers, and any `--schema` and `--check` pass" },
-  Failed: { from: OPEN, to: "failed", when: "The provider fails, a limit is reached, or the last answer is rejected" },
+  Failed: {
+    from: OPEN,
+    to: "failed",
+    when: "The provider fails or is slow to start, a guard stops the turn, or its last answer is rejected",
+  },
   Interrupted: {
     from: OPEN,
     to: "interrupted",
-    when: "`agent interrupt`, a signal to its caller, `--fail-fast`, or its run halts",
+    when: "`agent interrupt` or a signal to its caller; unless blocked, also `--fail-fast` or its run's halt",
   },
   Replaced: {
     from: OPEN,

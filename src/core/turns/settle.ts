@@ -22,7 +22,7 @@ interface Outcome extends Partial<Pick<TurnRow, "text" | "output" | "native_stat
   error: Failure | null;
 }
 
-/** The moves that settle a turn, and for each how its agent ends. With null the agent stays. */
+/** How the agent ends after each of these moves. With null it stays. `Killed` and `Replaced` go through `closeTurn`. */
 const AGENT_ENDS = {
   Completed: null,
   Interrupted: null,

@@ -13,7 +13,8 @@ import { unheardInterrupts } from "../turns/interrupt.js";
 // Runners and supervisors are started, claimed and watched in one way. The store names the work by a token, and
 // `StartWorker` starts a process for it. That takes the token's lock, and then claims the work. If none has claimed it
 // in time, as when the verb died between its commit and the start, the sweep reports `WorkerMissing` and another is
-// started. If claimed work has a free lock, its worker has died.
+// started. If claimed work has a free lock, its worker has died. Every verb sweeps, and so does the alarm. A verb that
+// dies that early has set no alarm either, so unless one was set before, the repair waits for the next verb.
 
 /** How long a worker may take to claim its work, times the starts so far. */
 const START_MS = 4000;
@@ -44,7 +45,7 @@ export function isOverdue({ row }: Work, now: number): boolean {
 export function isStuck(store: StoreReader, { kind, row }: Work, now: number): boolean {
   if (kind === "supervisor") {
     // While the backlog moves, a run with many agents is still winding down.
-    const times = [row.launched_at, row.stopped_at, store.meta.get("drained_at")];
+    const times = [row.launched_at, row.stopped_at, store.meta.get("backlog_worked_at")];
     return row.status !== "running" && times.every((time) => Math.abs(now - (time ?? 0)) > OVERSTAY_MS[kind]);
   }
   const turn = store.turns.find(row.turn_id);

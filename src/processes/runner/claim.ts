@@ -12,7 +12,7 @@ import { isStoreFault } from "../../store/database.js";
 
 const RETRY_MS = 500;
 
-/** A runner's right to report on its turn, which any verb can take away. */
+/** The attempt that this runner has claimed in `runWorker`. Any verb can release it, which ends its right to report. */
 export class Claim {
   readonly processes: AttemptProcesses;
   /** An end that the store could not take, as on a full disk. */

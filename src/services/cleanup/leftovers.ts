@@ -3,7 +3,7 @@ import { LIMITS } from "../../contract/limits.js";
 import type { StoppedProcess } from "../../contract/turn.js";
 import { LAUNCH_VARIABLE } from "../../contract/variables.js";
 import type { Event } from "../../core/apply.js";
-import { fateOfTools, type Tools } from "../../core/attempts/tools.js";
+import { fateOfLeftovers, type Leftovers } from "../../core/attempts/leftovers.js";
 import { releasePlaceholders } from "../../os/placeholders.js";
 import { ProcessFamily } from "../../os/process-family.js";
 import { commandsOf, variablesOf } from "../../os/process-table.js";
@@ -82,7 +82,7 @@ export class AttemptProcesses {
   }
 
   /** Call it while the provider lives: then even a tool that cleared its environment is known as its descendant. */
-  tools(): Tools {
+  tools(): Leftovers {
     const shown = (processes: StoppedProcess[]): StoppedProcess[] =>
       withoutWrappers(this.runtime, this.attempt.agent_id, processes);
     return { running: shown(this.look()), dead: shown(this.dead) };
@@ -125,8 +125,8 @@ export class AttemptProcesses {
     await (pane?.id === token && pane.progress === null ? family.stop(TUI_GRACE_MS) : family.stopTools());
   }
 
-  private fate(): ReturnType<typeof fateOfTools> {
+  private fate(): ReturnType<typeof fateOfLeftovers> {
     // With its runner gone, a provider can't be told from its tools.
-    return this.by === "sweep" ? "stopped" : fateOfTools(this.runtime.store, this.attempt.turn_id);
+    return this.by === "sweep" ? "stopped" : fateOfLeftovers(this.runtime.store, this.attempt.turn_id);
   }
 }

@@ -1,7 +1,7 @@
 import { type McpServer, OWN_SERVER } from "../../config/mcp-server.js";
 import { OrcrError } from "../../contract/errors.js";
 import { CHANNEL_VARIABLE, LAUNCH_VARIABLE } from "../../contract/variables.js";
-import { keepsProcesses } from "../../core/attempts/tools.js";
+import { keepsProcesses } from "../../core/attempts/leftovers.js";
 import { editableFolders } from "../../core/rights/access.js";
 import { loadsProject } from "../../core/rights/rights.js";
 import { can } from "../../core/rights/support.js";

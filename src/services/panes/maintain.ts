@@ -1,5 +1,5 @@
 import { rmSync } from "node:fs";
-import { keepsProcesses } from "../../core/attempts/tools.js";
+import { keepsProcesses } from "../../core/attempts/leftovers.js";
 import { workspaceOf } from "../../core/turns/placement.js";
 import { releasePlaceholders } from "../../os/placeholders.js";
 import { PaneFolder } from "../../sessions/pane/folder.js";

@@ -8,15 +8,31 @@ import type { Call } from "../runtime/call.js";
 import { environmentToPass } from "../runtime/caller-environment.js";
 import { dispatch } from "../runtime/dispatch.js";
 import { makeHomeDirectory, type Runtime } from "../runtime/runtime.js";
+import { workingDirectory } from "../start/access.js";
+import { requireRunnable } from "./programs.js";
 import { resolveLoop } from "./targets.js";
 import { loopDataDir, loopView } from "./views.js";
 
 // The cron library loads only when a time has to be worked out.
 
-export function addLoop(call: Call, loop: NewLoop): LoopRow {
-  const { runtime, caller } = call;
-  makeHomeDirectory(runtime, loopDataDir(runtime.home, loop));
-  return dispatch(runtime, { type: "LoopCreated", caller, loop, environment: environmentToPass(call, {}) });
+export async function addLoop(
+  call: Call,
+  fields: Omit<NewLoop, "cwd" | "next_at">,
+  givenCwd?: string,
+): ReportOf<typeof loopResult> {
+  const { runtime, caller, env } = call;
+  requireUnconfined(caller, "schedule a command");
+  const cwd = workingDirectory(call, givenCwd);
+  const fresh = fields.env_file === null ? {} : await (await import("./env-file.js")).readEnvFile(fields.env_file);
+  requireRunnable(fields.command, cwd, { ...env, ...fresh });
+  makeHomeDirectory(runtime, loopDataDir(runtime.home, fields));
+  const loop = { ...fields, cwd, next_at: (await import("./schedule.js")).nextTime(fields, Date.now()) };
+  const created = dispatch(runtime, { type: "LoopCreated", caller, loop, environment: environmentToPass(call, {}) });
+  if ((await (await import("../schedulers/index.js")).installedScheduler(env)) === null)
+    call.warn(
+      "After a restart, loops wait for the next orcr command. To have them go on by themselves: orcr tick --install",
+    );
+  return { result: { loop: loopView(runtime, created) } };
 }
 
 /** Resuming skips the cron times that passed during the pause. A `--once-at` time that has passed still fires. */

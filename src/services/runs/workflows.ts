@@ -1,6 +1,6 @@
 import { type Failure, OrcrError } from "../../contract/errors.js";
 import type { RunLimits, RunReport } from "../../contract/run.js";
-import type { Event } from "../../core/apply.js";
+import type { Event, Result } from "../../core/apply.js";
 import { keyFor } from "../../core/keys/keys.js";
 import { isAncestor } from "../../core/rights/lineage.js";
 import { requireUnconfined } from "../../core/rights/rights.js";
@@ -11,12 +11,14 @@ import type { RunRow } from "../../store/runs.js";
 import type { Call } from "../runtime/call.js";
 import { environmentToPass } from "../runtime/caller-environment.js";
 import { dispatch } from "../runtime/dispatch.js";
-import { dispatchWhole, msSinceDrained } from "../runtime/slices.js";
+import { dispatchWhole, msSinceBacklogWork } from "../runtime/slices.js";
+import { workingDirectory } from "../start/access.js";
 import { cutShort } from "../waits/await-turns.js";
 import { processesGone } from "../waits/processes-gone.js";
 import { until, type WaitEnd } from "../waits/until.js";
 import { Watch } from "../waits/watch.js";
 import { endOfLog, logFile } from "./log.js";
+import { requireRunnable, savedCommand } from "./programs.js";
 import { isAtRest, runReport } from "./views.js";
 
 /** Longer than it takes to replace a supervisor that is stuck. */
@@ -31,13 +33,22 @@ interface RunWaiting {
   replayed?: boolean;
 }
 
-export async function startWorkflow(
-  call: Call,
-  workflow: Event<"RunRequested">["workflow"],
-  given: string | null,
-): Promise<{ run: RunRow; replayed: boolean }> {
+interface WorkflowRequest extends Pick<Event<"RunRequested">["workflow"], "name" | "limits" | "detach"> {
+  /** Without one, the saved workflow of that name is run. */
+  command?: string[];
+  arg?: string[];
+  cwd?: string;
+  key?: string;
+}
+
+export async function startWorkflow(call: Call, request: WorkflowRequest): Promise<Result<"RunRequested">> {
   const { runtime, caller } = call;
-  const { name, command, cwd } = workflow;
+  const { name, arg = [], key: given = null } = request;
+  requireUnconfined(caller, "run a command");
+  const cwd = workingDirectory(call, request.cwd);
+  const command = [...(request.command ?? savedCommand(call, name, cwd)), ...arg];
+  requireRunnable(command, cwd, call.env);
+  const workflow = { ...request, command, cwd };
   const environment = environmentToPass(call, {});
   const step = ["workflow", name, command, cwd];
   const named = { verb: "workflow", name, command, cwd };
@@ -113,7 +124,7 @@ export async function untilAtRest({ runtime, signal }: Call, runs: RunRow[]): Pr
     runs.filter(({ id, launch }) => launch !== null && runtime.store.runs.find(id)?.launch === launch);
   let end: WaitEnd;
   do end = await until(runtime, () => lingering().length === 0, { waitMs: REST_WAIT_MS, signal });
-  while (end === "timeout" && msSinceDrained(runtime) < REST_WAIT_MS);
+  while (end === "timeout" && msSinceBacklogWork(runtime) < REST_WAIT_MS);
   if (end === "aborted") throw signal.reason;
   if (end === "done") return;
   const [run] = lingering();

@@ -26,7 +26,7 @@ export function commit<Outcome extends { effects: Effect[] }>(runtime: Runtime, 
   try {
     outcome = transaction();
   } finally {
-    // If the commit failed, this deletes the drafts. It comes before the effects, so a woken waiter finds the files right.
+    // If the commit failed, this deletes what was written ahead. It comes before the effects, so a woken waiter finds the files right.
     if (vault.hasChanges) tryLater(() => vault.finishChanges());
   }
   for (const effect of outcome.effects) tryLater(() => perform(runtime, effect));

@@ -82,8 +82,8 @@ export function drainBacklog(runtime: Runtime, job: number): Promise<void> {
 }
 
 /** How long ago a process last worked on the backlog and had more to do. */
-export function msSinceDrained({ store }: Runtime): number {
-  return Math.abs(Date.now() - (store.meta.get("drained_at") ?? 0));
+export function msSinceBacklogWork({ store }: Runtime): number {
+  return Math.abs(Date.now() - (store.meta.get("backlog_worked_at") ?? 0));
 }
 
 function gapSince(start: number): number {

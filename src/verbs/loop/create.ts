@@ -1,13 +1,8 @@
 import { z } from "zod/v3";
 import { loopResult, OVERLAPS } from "../../contract/loop.js";
 import { newPath } from "../../contract/path.js";
-import { requireUnconfined } from "../../core/rights/rights.js";
 import { addLoop } from "../../services/runs/loops.js";
-import { requireRunnable } from "../../services/runs/programs.js";
-import { nextTime, readSchedule } from "../../services/runs/schedule.js";
-import { loopView } from "../../services/runs/views.js";
-import { installedScheduler } from "../../services/schedulers/index.js";
-import { workingDirectory } from "../../services/start/access.js";
+import { readSchedule } from "../../services/runs/schedule.js";
 import { text } from "../shared/inputs.js";
 import { limitsInput, newName, runCwd, runLimits, words } from "../shared/run-input.js";
 import { userPath } from "../shared/user-files.js";
@@ -46,21 +41,9 @@ export default defineVerb({
   async run(input, context) {
     const { name, command, overlap = "skip" } = input;
     newPath(`${name}/r{rand}`);
-    const now = Date.now();
-    const schedule = readSchedule(input, now);
-    const call = await context.connect();
-    requireUnconfined(call.caller, "schedule a command");
-    const cwd = workingDirectory(call, input.cwd);
-    const env_file = input.envFile === undefined ? null : userPath(input.envFile, call);
-    const fresh =
-      env_file === null ? {} : await (await import("../../services/runs/env-file.js")).readEnvFile(env_file);
-    requireRunnable(command, cwd, { ...call.env, ...fresh });
-    const timing = { ...schedule, overlap, next_at: nextTime(schedule, now) };
-    const loop = addLoop(call, { ...timing, name, command, cwd, env_file, limits: runLimits(input) });
-    if ((await installedScheduler(call.env)) === null)
-      call.warn(
-        "After a restart, loops wait for the next orcr command. To have them go on by themselves: orcr tick --install",
-      );
-    return { result: { loop: loopView(call.runtime, loop) } };
+    const schedule = readSchedule(input, Date.now());
+    const env_file = input.envFile === undefined ? null : userPath(input.envFile, context);
+    const loop = { ...schedule, name, command, overlap, env_file, limits: runLimits(input) };
+    return addLoop(await context.connect(), loop, input.cwd);
   },
 });

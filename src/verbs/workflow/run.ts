@@ -1,8 +1,5 @@
 import { runResult } from "../../contract/run.js";
-import { requireUnconfined } from "../../core/rights/rights.js";
-import { requireRunnable, savedCommand } from "../../services/runs/programs.js";
 import { awaitRun, startWorkflow } from "../../services/runs/workflows.js";
-import { workingDirectory } from "../../services/start/access.js";
 import { text, toggle, wait } from "../shared/inputs.js";
 import { limitsInput, newName, RUN_ERRORS, runCwd, runLimits, words } from "../shared/run-input.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
@@ -33,13 +30,9 @@ export default defineVerb({
   errors: [...TARGET_ERRORS, "key_conflict", "limit_exceeded", "invalid_state", ...RUN_ERRORS],
   streams: true,
   async run(input, context) {
-    const { name, arg = [], key = null, detach = false } = input;
+    const { detach = false } = input;
     const call = await context.connect();
-    requireUnconfined(call.caller, "run a command");
-    const cwd = workingDirectory(call, input.cwd);
-    const command = [...(input.command ?? savedCommand(call, name, cwd)), ...arg];
-    requireRunnable(command, cwd, call.env);
-    const { run, replayed } = await startWorkflow(call, { name, command, cwd, limits: runLimits(input), detach }, key);
+    const { run, replayed } = await startWorkflow(call, { ...input, detach, limits: runLimits(input) });
     return awaitRun(call, run, { waitMs: input.wait ?? (detach ? 0 : null), started: !replayed, replayed });
   },
 });

@@ -99,3 +99,14 @@ test("deleting members does not reset the budget, which only another list does",
   const other = { ...core.teamPlan("job", 1, budgeted(1)), key: core.key(core.caller(), "k", "another list") };
   expect(core.turnStatuses(stage(core, other).started)).toEqual(["running"]);
 });
+
+test("a team whose first member is deleted while the rest are staged is refused as not found", () => {
+  const core = new Core({}, 2);
+  const [first] = core.fanOut("job", 3, { key: "k" });
+  core.completeTurn(first);
+  core.kill(first);
+  const plan = core.teamPlan("job", 3, { key: "k" });
+  const { staged } = stage(core, plan);
+  core.dispatch({ type: "DeletionRequested", ids: [idOf(first)], from: 0, retention: null });
+  expect(() => stage(core, plan, staged)).toThrow(/has been removed/);
+});

@@ -121,3 +121,27 @@ test("one transaction collects only as many as it has room for, and a tick does 
   core.tick();
   expect(ended()).toBe(7);
 });
+
+test.each([
+  [
+    "reads it from its inbox",
+    (core, a) => core.dispatch({ type: "MailRead", caller: core.caller(a), letters: core.store.inputs.unread(a.id) }),
+  ],
+  [
+    "loses it as its run winds down",
+    (core, _a, run) => core.dispatch({ type: "SupervisorDone", id: run.id, redacted: [] }),
+  ],
+])("an agent that was kept for its unread mail is collected once it %s", (_how, takeMail) => {
+  const core = new Core();
+  const { run } = core.startRun();
+  core.claim();
+  const a = core.agent(core.start({ as: run }));
+  core.send(a, "later");
+  core.dispatch({ type: "CommandEnded", token: run.launch, end: { how: "signalled" } });
+  core.interrupt(a);
+  core.now += HOUR;
+  core.dispatch({ type: "TimePassed" });
+  expect(core.agent(a)).toMatchObject({ status: "idle", gc_at: null });
+  takeMail(core, a, run);
+  expect(core.agent(a).gc_at).toBe(core.now + 5 * MINUTE);
+});

@@ -24,21 +24,21 @@ test("a file comes with the transaction that writes it, and goes with the one th
   expect(names(core)).toEqual([]);
 });
 
-test("a refusal writes nothing, not even a draft", () => {
+test("a refusal writes nothing, not even ahead", () => {
   const core = new Core();
   expect(() => core.start({ budgetUsd: 0 })).toThrow("max_budget_usd");
   expect(names(core)).toEqual([]);
 });
 
-test("a crash before the commit leaves only a draft, which the next tick deletes", () => {
+test("a crash before the commit leaves only what was written ahead, which the next tick deletes", () => {
   const core = new Core();
   crash(core, BEFORE_THE_COMMIT, () => core.start());
-  expect(names(core)).toEqual([expect.stringMatching(/^drafts\//)]);
+  expect(names(core)).toEqual([expect.stringMatching(/^write-ahead\//)]);
   core.tick();
   expect(names(core)).toEqual([]);
 });
 
-test("the draft of a transaction that never committed is not taken for a later one's", () => {
+test("what a transaction wrote ahead and never committed is not taken for a later one's", () => {
   const core = new Core();
   const a = idle(core);
   crash(core, BEFORE_THE_COMMIT, () => core.start({ environment: { inherited: { LOST: "1" }, explicit: {} } }));
@@ -93,7 +93,7 @@ test("an unfinished removal doesn't hit the file of an agent that has come back 
 test("a change that was carried out just before a crash can be carried out again", () => {
   const core = new Core();
   const { db, vault } = core.store;
-  db.write(() => vault.withDrafts(() => vault.write("file", "content")));
+  db.write(() => vault.withWriteAhead(() => vault.write("file", "content")));
   db.dryRun(() => vault.finishChanges());
   expect(vault.read("file")).toBe("content");
   vault.finishChanges();
@@ -104,7 +104,7 @@ test("a transaction reads its own changes, of which the last one counts", () => 
   const core = new Core();
   const { db, vault } = core.store;
   db.write(() =>
-    vault.withDrafts(() => {
+    vault.withWriteAhead(() => {
       for (const name of ["kept", "removed"]) vault.write(name, "first");
       vault.write("kept", "second");
       vault.remove("removed");

@@ -4,7 +4,7 @@ import { UNKNOWN_USAGE, type Usage } from "../../../src/contract/usage.js";
 import { deadlinesOf } from "../../../src/core/attempts/deadlines.js";
 import type { AttemptEnd } from "../../../src/core/attempts/end.js";
 import { inputsToFeed } from "../../../src/core/attempts/feed.js";
-import { claimedRows, initialProgress, type Progress } from "../../../src/core/attempts/progress.js";
+import { activeRows, initialProgress, type Progress } from "../../../src/core/attempts/progress.js";
 import type { TurnEvent } from "../../../src/core/attempts/record.js";
 import { unheardInterrupts } from "../../../src/core/turns/interrupt.js";
 import type { Machine } from "./machine.js";
@@ -39,7 +39,7 @@ export class Runner {
 
   /** Null once its attempt has been released. */
   get rows() {
-    return claimedRows(this.machine.store, this.attemptId);
+    return activeRows(this.machine.store, this.attemptId);
   }
 
   /** Acts on the store and the clock: takes an interrupt, is fed, follows a new mode, and reports a deadline. */

@@ -13,7 +13,7 @@ import { log, logForAgent, type Tx } from "../transaction/tx.js";
 const RECENT = 50;
 
 /** Those processes, as a runner finds them at the end of its attempt. */
-export interface Tools {
+export interface Leftovers {
   running: StoppedProcess[];
   /** They were to be kept, but died with their provider. */
   dead: StoppedProcess[];
@@ -24,7 +24,7 @@ export function keepsProcesses({ settings, ended_at }: AgentRow): boolean {
 }
 
 /** What a person has had started from the pane is theirs, and is `left`, unless their turn was interrupted. */
-export function fateOfTools({ agents, turns }: StoreReader, turnId: number): "stopped" | "kept" | "left" {
+export function fateOfLeftovers({ agents, turns }: StoreReader, turnId: number): "stopped" | "kept" | "left" {
   const turn = turns.find(turnId);
   const agent = turn && agents.get(turn.agent_id);
   if (agent && keepsProcesses(agent)) return "kept";
