@@ -56,7 +56,7 @@ export function identityEnvironment(home: Home, node: NodeRow, parent: NodeRow |
   };
 }
 
-/** Writes the `orcr` script for agents. It runs this process's Node, since the one on an agent's PATH may be unable to load the SQLite addon. */
+/** Writes the `orcr` script for agents. It runs this Node, since another may be unable to load the SQLite addon. */
 function installShim(home: Home): string {
   const shim = home.path("bin", "orcr");
   const script = `#!/bin/sh\nexec ${shellWords(...ownProgram("orcr"))} "$@"\n`;

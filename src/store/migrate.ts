@@ -17,7 +17,7 @@ import { mailboxes } from "./migrations/012-mailboxes.js";
 import { backlog } from "./migrations/013-backlog.js";
 import { vault } from "./migrations/014-vault.js";
 
-/** A released migration never changes, and a new one keeps every table and column, so that live runners survive an upgrade. */
+/** A released migration never changes. A new one keeps every table and column, so live runners survive an upgrade. */
 const MIGRATIONS = [
   agents,
   panes,

@@ -49,7 +49,7 @@ export function recordDelivered(tx: Tx, progress: Progress, { agent, turn }: Row
   if (turn.status === "running") moveAgent(tx, agent.id, "TurnUnderWay");
 }
 
-/** The message certainly didn't reach the model. Its mail waits for the next turn, and is not offered to this one again. */
+/** The message certainly didn't reach the model, so its mail waits for the next turn. */
 export function recordUndelivered(tx: Tx, progress: Progress, turn: TurnRow, messageId: string): void {
   for (const input of acknowledged(tx, progress, messageId)) {
     if (isMail(input)) setInputState(tx, input, "pending", { turn_id: null, steer: false });

@@ -103,7 +103,7 @@ function takeStop(tx: Tx, { turn }: Rows, toRestart: boolean, acknowledged: bool
   else releaseAttempt(tx, turn);
 }
 
-/** Sends the prompt again, in a new session. A provider that is killed just after it took a prompt may have saved none. */
+/** Sends the prompt again in a new session, since a provider that was killed early may have saved none. */
 function startOver(tx: Tx, agent: AgentRow, turn: TurnRow): void {
   const prompt = tx.store.inputs.allOfTurn(turn).findLast(({ kind }) => kind === "prompt");
   if (prompt) setInputState(tx, prompt, "pending");

@@ -31,7 +31,7 @@ export function fateOfLeftovers({ agents, turns }: StoreReader, turnId: number):
   return agent?.ended_at === null && turn?.origin === "person" && turn.status !== "interrupted" ? "left" : "stopped";
 }
 
-/** Adds redacted processes to the turn's `stopped_processes`. Once the turn has ended, an empty list says that there were none. */
+/** Adds redacted processes to the turn's list. Once the turn has ended, an empty list says that there were none. */
 export function listStopped(tx: Tx, turnId: number, stopped: StoppedProcess[]): void {
   const turn = tx.store.turns.get(turnId);
   const known = turn.stopped_processes ?? [];

@@ -3,7 +3,7 @@ import type { StoreReader } from "../../store/store.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Rows } from "../limits/guards.js";
 
-/** How far one attempt's session has come. The runner keeps this in memory, passes it with each event, and gets the next. */
+/** How far an attempt's session has come. The runner passes it with each event, and gets the next one back. */
 export interface Progress {
   attemptId: string;
   /** The session that the provider was asked to resume. */
@@ -45,7 +45,7 @@ export function initialProgress(attemptId: string, { agent, turn }: Rows, paced:
   };
 }
 
-/** The attempt's agent and turn, or null once the attempt has been released. From then on its runner can change neither. */
+/** The attempt's agent and turn, or null once it has been released and its runner can change neither. */
 export function activeRows({ agents, attempts, turns }: StoreReader, attemptId: string): Rows | null {
   const attempt = attempts.find(attemptId);
   return attempt?.released_at === null

@@ -46,7 +46,7 @@ export function removeWorkItems({ store }: Tx, { ids }: { ids: number[] }): void
   for (const id of ids) store.checklist.remove(getWorkItem(store, id).id);
 }
 
-/** Makes the item follow no turn, so that it can follow this turn or this team's. It is refused if another works on it. */
+/** Frees the item to follow this turn or this team. It is refused if another turn is working on it. */
 export function takeWorkItem(
   { store }: Tx,
   id: number,

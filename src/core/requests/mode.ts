@@ -65,7 +65,7 @@ export function confirmMode(
     store.attempts.update(attempt, { outdated: false });
 }
 
-/** The agent's new settings, and `why` it may get less than was asked. `planned` has what its parent will have by then. */
+/** The agent's new settings, and `why` it may get less than was asked. `planned` has its parent's new mode. */
 function decide(
   view: View,
   { caller, permissions, named }: ModeChange,

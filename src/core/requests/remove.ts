@@ -30,7 +30,7 @@ interface Deleted {
   more: boolean;
 }
 
-/** Deletes as many as it has room for, from the index `from`. An ended node can come back at any time, so each is checked here. */
+/** Deletes as many as it has room for, from the index `from`. Each is checked here, since it may have been resumed. */
 export function deleteNodes(
   tx: Tx,
   { ids, from, retention }: { ids: string[]; from: number; retention: Retention | null },

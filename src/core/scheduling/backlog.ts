@@ -85,7 +85,7 @@ export function scheduleTask(
   return tx.store.nodes.liveBelow(nodes.map(({ id }) => id));
 }
 
-/** Does the next part of this job, and of all later ones. Job 0 is the whole backlog, with any overdue garbage collection. */
+/** Does the next part of this job and all later ones. Job 0 is everything, overdue garbage collection included. */
 export function continueBacklog(tx: Tx, { job }: { job: number }): { more: boolean } {
   tx.job = job;
   let more = runBacklog(tx);

@@ -25,7 +25,7 @@ export function redactorOf(store: StoreReader, id: string, env: Environment = {}
   return new Redactor([...(file ? secretsInFile(file) : []), ...secretsOf(Object.entries(env))], seenBy(store, id));
 }
 
-/** Takes the agent's secrets out of a value. Pass one `redactor` for many values in a row, since making it reads files. */
+/** Takes the agent's secrets out of a value. For many values pass one `redactor`, since making it reads files. */
 export function redact<Value>(
   tx: Tx,
   agentId: string,
@@ -45,7 +45,7 @@ export function conceal<Value>(tx: Tx, agentId: string, original: Value, env?: E
   return value;
 }
 
-/** Gives the original of a concealed value. It goes by the whole value, so no one gets a secret by writing `[ITS_NAME]`. */
+/** Gives the original of a concealed value. The whole value must match, so writing `[ITS_NAME]` gets no secret. */
 export function reveal<Value>(store: StoreReader, agentId: string, value: Value): Value {
   return (findEnvironment(store, agentId)?.originals?.[keyOf(value)] as Value | undefined) ?? value;
 }
@@ -55,7 +55,7 @@ export function inheritFingerprints(tx: Tx, sourceId: string, forkId: string): v
   remember(tx, forkId, seenBy(tx.store, sourceId));
 }
 
-/** If a dead worker has left a stack trace, keeps that for as long as its agent or run, and has the failure name the file. */
+/** Keeps a dead worker's stack trace, if it left one, and has the failure name that file. */
 export function withCrashFile(tx: Tx, nodeId: string, stack: string | null, failure: Failure): Failure {
   if (!stack) return failure;
   const { vault } = tx.store;

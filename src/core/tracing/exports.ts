@@ -41,7 +41,7 @@ export function takeSpans({ store, now }: Tx, { collector, spans }: { collector:
   for (const span of spans) store.spans.update(span, { collector: null });
 }
 
-/** Returns whether the exporter may exit. Its lease ends in the transaction that finds nothing ready, so no span is missed. */
+/** Ends the lease if no span is ready, in one transaction so that none is missed. True if the exporter may exit. */
 export function endExportIfIdle({ store }: Tx, { collector }: { collector: string }): boolean {
   if (store.spans.readyFor(collector, 1).length > 0) return false;
   store.schedule.setTimer(LEASE + collector, null);

@@ -15,7 +15,7 @@ import { notifyParent } from "./mailbox.js";
 
 type Block = { blocked: Blocked } & Partial<Pick<TurnRow, "text" | "error" | "native_status">>;
 
-/** A blocked turn takes no slot, and its timeout stands still. Its provider stays unless the attempt was released first. */
+/** A blocked turn takes no slot, and its timeout stands still. Its provider stays, unless it was released first. */
 export function blockTurn(tx: Tx, open: TurnRow, move: "InputNeeded" | "LimitOrLoginMet", block: Block): void {
   const { attempts, turns } = tx.store;
   const { value, names } = redact(tx, open.agent_id, block);

@@ -9,7 +9,7 @@ import type { NamedVerb } from "../../verbs/shared/verb.js";
 
 /** Text such as "- first item" or "--help me out" is an argument, not a flag. */
 const FLAG = /^--?[a-zA-Z][\w-]*(=|$)/;
-/** clipanion takes time and memory quadratic in the number of words, so it gets flags in batches, and no list of arguments. */
+/** clipanion's cost is quadratic in the number of words, so it gets flags in batches, and no list of arguments. */
 const BATCH = 100;
 
 /** Turns a verb's part of the command line into its input, which the verb's schema then checks. */

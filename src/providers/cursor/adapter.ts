@@ -67,7 +67,7 @@ function askQuestion(params: unknown): Decision {
 
 const planSchema = z.object({ plan: z.string() }).passthrough();
 
-/** Accepting a plan lets Cursor carry it out, call by call, so an agent that may change nothing is asked to report it instead. */
+/** Cursor carries out a plan that is accepted, so an agent that may change nothing is asked to report it instead. */
 function createPlan(params: unknown, permissions: Permissions): Decision {
   const use = { tool: "create_plan", input: planSchema.parse(params) };
   if (permissions === "bypass" || permissions === "workspace") return outcome("accepted");

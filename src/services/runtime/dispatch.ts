@@ -26,7 +26,7 @@ export function commit<Outcome extends { effects: Effect[] }>(runtime: Runtime, 
   try {
     outcome = transaction();
   } finally {
-    // If the commit failed, this deletes what was written ahead. It comes before the effects, so a woken waiter finds the files right.
+    // After a failed commit this deletes what was written ahead. It comes first, so a woken waiter finds the new files.
     if (vault.hasChanges) tryLater(() => vault.finishChanges());
   }
   for (const effect of outcome.effects) tryLater(() => perform(runtime, effect));
@@ -40,7 +40,7 @@ export function applyNow<Type extends EventType>(runtime: Runtime, event: Event<
   );
 }
 
-/** The change has committed, so its caller must not hear of a fault of the machine's. The sweep does what is left undone. */
+/** The change has committed, so a fault of the machine's must not fail it. The sweep does what is left undone. */
 function tryLater(effect: () => void): void {
   try {
     effect();

@@ -64,9 +64,9 @@ export function draftAgent(
   if (!resolved.obstacle) {
     requireSettingsSupported(runtime, resolved);
     if (isBudgeted(caller, request, resolved.budgetUsd)) requirePrice(runtime, resolved);
+    // Its own directory is made after the commit, when it is too late to refuse.
+    makeHomeDirectory(runtime, runtime.home.path("data"));
   }
-  // Its own directory is made after the commit, when it is too late to refuse.
-  makeHomeDirectory(runtime, runtime.home.path("data"));
   const template = pathTemplate(caller, request, resolved.provider);
   return {
     ...resolved,

@@ -12,7 +12,7 @@ import { drainBacklog, msSinceBacklogWork } from "../runtime/slices.js";
 /** A process that has not worked on the backlog for this long is taken to have died or been suspended. */
 const TAKE_OVER_MS = 2000;
 
-/** What the alarm does after the sweep: the repairs that are too slow for every verb. Returns the loop runs that it started. */
+/** The repairs that are too slow for every verb's sweep. Returns the loop runs that it started. */
 export async function tick(runtime: Runtime): Promise<RunRow[]> {
   const { home, store } = runtime;
   const inVault = ["", "loops/", "collectors/"].flatMap((folder) =>
