@@ -7,7 +7,7 @@ import {
   forgetUnclosedPane,
   notePaneMoved,
   notePaneVanished,
-  noteUnattendedPane,
+  noteReview,
   removePane,
   reservePanes,
   updatePane,
@@ -103,7 +103,7 @@ export const RULES = {
   // What has been done to panes, worktrees and spans.
   PaneAdded: addPane,
   PaneUpdated: updatePane,
-  PaneActedAlone: noteUnattendedPane,
+  PaneReviewed: noteReview,
   PanesReserved: reservePanes,
   PaneMoved: notePaneMoved,
   PaneVanished: notePaneVanished,

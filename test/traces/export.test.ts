@@ -147,6 +147,19 @@ test("a caller that did not sample, or speaks gRPC, gets no export, and the seco
   expect(collector.requests).toEqual([]);
 });
 
+test("mail warns of its sender's collector only if it reopens the agent, which then takes that one", async () => {
+  const world = await createWorld();
+  const env = { ...(await startCollector()).env, OTEL_EXPORTER_OTLP_PROTOCOL: "grpc" };
+  await world.ok("agent run --path a", "hi");
+  await world.ok("agent wait a");
+  expect((await world.orcr("agent send a", "more", { env })).warnings).toEqual([]);
+  await world.ok("agent wait a");
+  await world.ok("agent ask --path b", "hi");
+  const { warnings } = await world.orcr("agent send b", "more", { env });
+  expect(warnings).toEqual([expect.stringContaining("No spans will be exported")]);
+  await world.ok("agent wait b");
+});
+
 test("a collector that doesn't answer holds up no turn, no kill and no other collector, and gets one exporter", async () => {
   const [silent, sound] = [await startCollector(), await startCollector()];
   const held = [];

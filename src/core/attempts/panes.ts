@@ -20,16 +20,24 @@ export function takeBackPane(tx: Tx, agentId: string): void {
   if (!pane) return;
   if (pane.progress) placePane(tx, tx.store.agents.get(agentId));
   else markForClosing(tx, pane);
-  reapSurplusPanes(tx);
 }
 
-/** What a TUI has done while no runner was reading it. `typed` is a person's prompt; with null the TUI has exited. */
-export function noteUnattendedPane(tx: Tx, { seen, typed }: { seen: PaneRow; typed: string | null }): void {
+/** What a TUI has done while no runner was reading it. */
+interface Review {
+  seen: PaneRow;
+  exited: boolean;
+  /** A prompt that a person has typed. */
+  typed: string | null;
+}
+
+/** Only a reviewed pane is known to be idle, so this is when surplus ones are reaped. */
+export function noteReview(tx: Tx, { seen, exited, typed }: Review): void {
   const pane = unattendedPane(tx, seen.agent_id);
   // A runner has had the pane since, and has read that part of its journal.
   if (pane?.id !== seen.id || pane.progress?.journal_offset !== seen.progress?.journal_offset) return;
-  if (typed === null) markForClosing(tx, pane);
-  else openPersonsTurn(tx, tx.store.agents.get(pane.agent_id), typed);
+  if (exited) markForClosing(tx, pane);
+  else if (typed !== null) openPersonsTurn(tx, tx.store.agents.get(pane.agent_id), typed);
+  reapSurplusPanes(tx);
 }
 
 /** It is under way already, so it waits for no slot. To a blocked turn, what a person types is the answer. */

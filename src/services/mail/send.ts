@@ -104,7 +104,9 @@ async function storeMessage(call: Call, addressee: NodeRow | null, sending: Send
 
   // A person or a script may hand an agent a secret, as in a prompt. An agent's own secrets stay with it.
   const text = recipient && !caller.agent ? sending.text : redactOwn(call, sending.text);
-  const reopening = recipient && reopeningOf(call, recipient);
+  // A recipient that needs no reopening keeps its own environment, so a warning about the caller's would be untrue.
+  const keepsEnvironment = recipient?.ended_at === null && !store.turns.openOf(recipient.id)?.error;
+  const reopening = recipient && reopeningOf(keepsEnvironment ? { ...call, warn: () => {} } : call, recipient);
   const { raw, now: steer } = sending;
   const event = { type: "MailSent", caller, to: addressee, text, raw, steer, key, env: call.env, reopening } as const;
   let sent = null as Sent | null;

@@ -60,7 +60,7 @@ describe("a prompt that a person types", () => {
     const core = new Core();
     const a = idleInPane(core);
     const seen = paneOf(core, a);
-    const report = () => core.dispatch({ type: "PaneActedAlone", seen, typed: "hello" });
+    const report = () => core.dispatch({ type: "PaneReviewed", seen, exited: false, typed: "hello" });
     report();
     const runner = core.working(a).complete();
     report();
@@ -74,7 +74,7 @@ describe("a prompt that a person types", () => {
 test("a TUI that exits between turns has its pane closed, and the agent stays idle", () => {
   const core = new Core();
   const a = idleInPane(core);
-  core.dispatch({ type: "PaneActedAlone", seen: paneOf(core, a), typed: null });
+  core.dispatch({ type: "PaneReviewed", seen: paneOf(core, a), exited: true, typed: null });
   core.sweep();
   expect([paneOf(core, a), core.agent(a).status]).toEqual([null, "idle"]);
 });

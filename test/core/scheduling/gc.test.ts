@@ -1,6 +1,17 @@
 import { expect, test } from "vitest";
 import { Core } from "../support/core.js";
-import { attach, HOUR, idle, idleInPane, MINUTE, paneOf, statuses, working } from "../support/examples.js";
+import {
+  addPane,
+  attach,
+  HOUR,
+  idle,
+  idleInPane,
+  MINUTE,
+  paneOf,
+  statuses,
+  typeInPane,
+  working,
+} from "../support/examples.js";
 import { QUESTION } from "../support/runner.js";
 
 test("an idle agent is parked after 5 minutes and reaped after 10 more, with no further command", () => {
@@ -110,6 +121,15 @@ test("max_idle_panes spares an agent that a person is attached to, and one whose
   working(core, { as: parent });
   core.advance(1);
   expect(statuses(core, watched, parent, idleInPane(core))).toEqual(["idle", "idle", "ended"]);
+});
+
+test("max_idle_panes spares a pane in which a person typed while its runner was leaving", () => {
+  const core = new Core({ max_idle_panes: 1 });
+  const kept = idleInPane(core, { settings: { gc: "never" } });
+  const a = addPane(core, working(core)).complete().exit();
+  typeInPane(core, a);
+  expect(core.turn(a)).toMatchObject({ number: 2, origin: "person", status: "running" });
+  expect(core.agent(kept).status).toBe("idle");
 });
 
 test("one transaction collects only as many as it has room for, and a tick does the rest", () => {

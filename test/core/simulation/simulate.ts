@@ -72,7 +72,7 @@ export function play({ room, operations }: History, watch = (_event, _world: Wor
   world.onCommit = (event) => {
     watch(event, world);
     // A turn that a person has begun is under way already, whether or not there is a slot.
-    if (event.type === "PaneActedAlone")
+    if (event.type === "PaneReviewed" && event.typed !== null)
       world.store.db.run("DELETE FROM audit WHERE turn_id = ?", world.turn(event.seen.agent_id).id);
     for (const mark of world.store.db.column(UNREAD_BY_ENDED)) world.outlivedAgent.add(mark.split(" ")[0]);
     require(brokenAfterCommit(world));

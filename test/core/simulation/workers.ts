@@ -52,7 +52,8 @@ export const WORKERS: Record<string, [number, (world: World, pick: Pick) => unkn
     2,
     (world, pick) => {
       const seen = pick(world.store.panes.all().filter(({ agent_id }) => unattendedPane(world, agent_id)));
-      if (seen) world.dispatch({ type: "PaneActedAlone", seen, typed: pick([`hello ${SECRET}`, "hello", null]) });
+      const typed = pick([`hello ${SECRET}`, "hello", null]);
+      if (seen) world.dispatch({ type: "PaneReviewed", seen, exited: typed === null, typed });
     },
   ],
   sweep: [3, (world) => world.sweep()],
@@ -94,6 +95,8 @@ export function step(world: World, runner: Runner) {
       world.dispatch({ type: "PaneUpdated", pane, changes: { progress: AT_REST } });
     runner.exit();
     world.dropRunner(runner);
+    const seen = unattendedPane(world, agent.id);
+    if (seen) world.dispatch({ type: "PaneReviewed", seen, exited: false, typed: null });
   } else if (agent.host !== "headless" && !pane) {
     const place = { host: "tmux", program: "tmux", session: "orcr" };
     world.dispatch({

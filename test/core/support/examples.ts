@@ -86,9 +86,12 @@ export function addPane(core: Core, runner: Runner, { handedBack = true } = {}) 
 }
 
 export function idleInPane(core: Core, order?: Order) {
-  return addPane(core, working(core, { host: "tmux", ...order }))
+  const runner = addPane(core, working(core, { host: "tmux", ...order }))
     .complete()
     .exit();
+  const seen = paneOf(core, runner);
+  if (seen) core.dispatch({ type: "PaneReviewed", seen, exited: false, typed: null });
+  return runner;
 }
 
 export function paneOf(core: Core, ref: Ref) {
@@ -97,5 +100,5 @@ export function paneOf(core: Core, ref: Ref) {
 
 /** A person types a prompt in the agent's pane, while no runner has it. */
 export function typeInPane(core: Core, ref: Ref, typed = "typed by a person") {
-  core.dispatch({ type: "PaneActedAlone", seen: paneOf(core, ref), typed });
+  core.dispatch({ type: "PaneReviewed", seen: paneOf(core, ref), exited: false, typed });
 }
