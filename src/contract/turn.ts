@@ -1,6 +1,6 @@
 import { z } from "zod/v3";
 import { agentSchema } from "./agent.js";
-import { failureSchema, lazyObject, resultKind, timeSchema } from "./envelope.js";
+import { failureSchema, lazyObject, type ResultKind, timeSchema } from "./envelope.js";
 import { blockedSchema, toolUseSchema } from "./session.js";
 import { usageSchema } from "./usage.js";
 import { TURN_STATUSES } from "./vocabulary.js";
@@ -47,4 +47,4 @@ export const turnSchema = lazyObject(() => ({
 }));
 export type Turn = z.infer<typeof turnSchema>;
 
-export const turnResult = resultKind("turn", () => turnSchema.schema.shape);
+export const turnResult: ResultKind<Turn> = { kind: "turn", schema: turnSchema };

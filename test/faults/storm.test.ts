@@ -39,7 +39,7 @@ test("the checks catch a product that was broken on purpose", { timeout: 400_000
     edits: [
       [/slotsInUse\(\)<maxLive/, "slotsInUse()>-1"],
       [/coalesce\(max\(seq\), 0\) \+ 1/, "coalesce(max(seq), 0) + 2"],
-      [/this\.session\.send\(message\)/, "{this.session.send({...message,text:message.text+'\\n'+message.text})}"],
+      [/this\.session\.send\(message\)/, "this.session.send({...message,text:message.text+'\\n'+message.text})"],
       [/log\d*\(tx,turn\d*,\{type:"outcome"/, "void(0,{type:0"],
       [/this\.addChange\(name\d*,1\)/, "0"],
     ],

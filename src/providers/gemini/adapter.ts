@@ -5,7 +5,8 @@ import { systemCode } from "../../contract/errors.js";
 import type { Environment } from "../../os/environment.js";
 import type { Adapter, OutcomeWatcher } from "../acp/adapter.js";
 import type { TranscriptSource } from "../shared/provider.js";
-import { geminiFolder, maskVariables, setUp } from "./launch.js";
+import { setUp } from "./launch.js";
+import { geminiFolder, maskVariables } from "./project.js";
 
 const mcpMetaSchema = z.object({ "gemini-cli": z.object({ mcp: z.object({ server_name: z.string() }) }) });
 
