@@ -103,11 +103,11 @@ export function removeTree(path: string): void {
   }
 }
 
-/** Whether it is a directory that this user can enter. */
 export function isFile(path: string): boolean {
   return existsSync(path) && statSync(path).isFile();
 }
 
+/** Whether it is a directory that this user can enter. */
 export function isDirectory(path: string): boolean {
   return existsSync(`${path}/.`);
 }

@@ -76,6 +76,14 @@ test("a secret in a headersHelper goes with its agent, and one that fails fails 
   expect(error.message).toContain('"words"');
 });
 
+test("a headersHelper may leave a daemon behind, which goes with the turn", async () => {
+  const world = await createWorld({ programs: ["claude"] });
+  const words = { url: `${await serve()}/mcp`, headersHelper: `sleep 600 & echo '{"Word": "daemon"}'` };
+  const { text } = await world.ok("agent ask --mcp-config", JSON.stringify({ words }), TELL);
+  expect(text).toContain("the word is daemon");
+  await expect.poll(world.processes).toEqual([]);
+});
+
 test("Codex reaches a server that speaks only SSE", async () => {
   const world = await createWorld({ programs: ["codex"] });
   const words = { type: "sse", url: `${await serve()}/sse`, headers: { Word: "old" } };

@@ -145,6 +145,27 @@ describe("an agent below bypass", () => {
     expect(world.exists("../planted")).toBe(false);
   });
 
+  test("can't direct a child whose cwd has become a link to a folder outside its own", async () => {
+    const world = await createWorld();
+    const { as } = await working(world, "parent", "--permissions edit");
+    const sub = world.mkdir("sub");
+    await world.ok("agent ask --name child --cwd sub --permissions read_only --gc never hi", as);
+    rmdirSync(sub);
+    symlinkSync(world.home, sub);
+    for (const verb of ["mode child edit", "resume child hi", "send child hi"])
+      await world.fails("not_permitted", `agent ${verb}`, as);
+  });
+
+  test("still gets a key's result from an agent that has since been given more rights", async () => {
+    const world = await createWorld();
+    const { as } = await working(world, "parent", "--permissions edit");
+    await idle(world, "peer", "--permissions edit");
+    await world.ok("agent resume /peer --key k hi", as);
+    await world.ok("agent mode peer bypass");
+    expect((await world.ok("agent resume /peer --key k hi", as)).replayed).toBe(true);
+    await world.fails("not_permitted", "agent resume /peer --key other hi", as);
+  });
+
   test("can't keep more rights for a child by starting it while its own mode is lowered", async () => {
     const world = await createWorld({ config: { max_live: 1 } });
     const parent = await working(world, "parent", "--permissions edit");

@@ -6,6 +6,7 @@ import type { TurnRow } from "../../store/turns.js";
 import { type Key, lookUpKey, recordKey } from "../keys/keys.js";
 import { needsRecovery } from "../keys/replay.js";
 import { type Caller, senderOf } from "../rights/caller.js";
+import { requireCallerLive } from "../rights/lineage.js";
 import { requireUnconfined } from "../rights/rights.js";
 import { saveEnvironment } from "../secrets/environment.js";
 import { reveal } from "../secrets/redaction.js";
@@ -45,6 +46,7 @@ export function answerTurn(tx: Tx, event: Answering): Started {
     recordKey(tx, key);
     return { ...answerAgain(tx, event, known), cursor };
   }
+  requireCallerLive(tx, caller.node);
   const turn = tx.store.turns.openOf(agent.id);
   if (!turn?.blocked || turn.id !== seen?.id || turn.reports !== seen.reports) {
     const { status } = tx.store.agents.get(agent.id);

@@ -65,18 +65,23 @@ export function confirmMode(
     store.attempts.update(attempt, { outdated: false });
 }
 
+/** Whether the change needs the right to direct this agent. Lowering the mode of a descendant doesn't. */
+export function directs({ permissions, named }: ModeChange, { id, settings }: AgentRow): boolean {
+  return named.has(id) || exceeds(lesser(permissions, settings.own_permissions ?? "bypass"), settings.permissions);
+}
+
 /** The agent's new settings, and `why` it may get less than was asked. `planned` has its parent's new mode. */
 function decide(
   view: View,
-  { caller, permissions, named }: ModeChange,
+  change: ModeChange,
   agent: AgentRow,
   planned?: Map<string, Permissions>,
 ): { settings: AgentSettings; why: string } {
   const { store } = view;
+  const { caller, permissions, named } = change;
   const own_permissions = named.has(agent.id) ? permissions : agent.settings.own_permissions;
   const wanted = lesser(permissions, own_permissions ?? "bypass");
-  if (named.has(agent.id) || exceeds(wanted, agent.settings.permissions))
-    requireMayGrant(store, caller, agent.settings);
+  if (directs(change, agent)) requireMayGrant(store, caller, agent.settings);
   const parent = nearestAgent(store, store.nodes.parentOf(agent));
   const given = lesser(wanted, parent ? (planned?.get(parent.id) ?? parent.settings.permissions) : "bypass");
   const settings = { ...agent.settings, own_permissions, permissions: given };

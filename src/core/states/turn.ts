@@ -30,7 +30,7 @@ export const TURN_MOVES = {
     when: "`agent interrupt` or a signal to its caller; unless blocked, also `--fail-fast` or its run's halt",
   },
   Replaced: {
-    from: OPEN,
+    from: ["blocked"],
     to: "interrupted",
     when: "A new prompt takes the place of an answer, or a new team takes its path",
   },

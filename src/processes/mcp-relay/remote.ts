@@ -68,8 +68,13 @@ async function runHeadersHelper(name: string, { url, relay }: Remote, agentEnv: 
     CLAUDE_CODE_MCP_SERVER_NAME: name,
     CLAUDE_CODE_MCP_SERVER_URL: url,
   };
-  const limits = { timeoutMs: LIMITS.headers_helper_ms, maxBuffer: 2 ** 20 };
-  const { ok, stdout } = await runProgram(["/bin/sh", "-c", command], { cwd, env, ...limits });
+  let stdout = "";
+  // It is streamed so as not to wait for a daemon that the helper leaves behind, which may hold the pipe.
+  const onOutput = (text: string): void => {
+    if (stdout.length < 2 ** 20) stdout += text;
+  };
+  const argv = ["/bin/sh", "-c", `exec 2>/dev/null\n${command}`];
+  const { ok } = await runProgram(argv, { cwd, env, timeoutMs: LIMITS.headers_helper_ms, onOutput });
   const headers = ok && headersSchema.safeParse(parseJson(stdout)).data;
   if (headers) return headers;
   throw new Error(`The headersHelper of ${name} failed, took too long, or printed no JSON object of headers.`);

@@ -13,9 +13,9 @@ import type { Target } from "./tool-calls.js";
 export const tokenCountsSchema = z.object({
   inputTokens: z.number(),
   outputTokens: z.number(),
-  cachedReadTokens: z.number().default(0),
-  cachedWriteTokens: z.number().default(0),
-  thoughtTokens: z.number().default(0),
+  cachedReadTokens: z.number().catch(0),
+  cachedWriteTokens: z.number().catch(0),
+  thoughtTokens: z.number().catch(0),
 });
 
 export interface AcpAgent {

@@ -1,9 +1,9 @@
 import type { agentsResult } from "../../contract/agent.js";
 import type { ReportOf } from "../../contract/envelope.js";
 import type { Permissions } from "../../contract/vocabulary.js";
-import { planModeChange } from "../../core/requests/mode.js";
+import { directs, planModeChange } from "../../core/requests/mode.js";
 import { stopKept } from "../cleanup/leftovers.js";
-import type { Call } from "../runtime/call.js";
+import { type Call, requireMayDirect } from "../runtime/call.js";
 import { NODES_AT_ONCE } from "../runtime/dispatch.js";
 import { inSlices } from "../runtime/slices.js";
 import { currentAgentView } from "../views/agents.js";
@@ -20,6 +20,8 @@ export async function setMode(call: Call, pattern: string, permissions: Permissi
   const targets = resolveTargets(call, [pattern]);
   const change = { caller, permissions, named: new Set(targets.map(({ id }) => id)) };
   const ids = new Set(planModeChange(runtime, change));
+  for (const agent of [...ids].flatMap((id) => runtime.store.agents.find(id) ?? []))
+    if (directs(change, agent)) requireMayDirect(call, agent.settings);
   const changed = new Set<string>();
   let done = 0;
   await inSlices(

@@ -1,5 +1,6 @@
 import type { ReportOf } from "../../contract/envelope.js";
 import type { loopResult } from "../../contract/loop.js";
+import { requireCallerLive } from "../../core/rights/lineage.js";
 import { requireUnconfined } from "../../core/rights/rights.js";
 import type { LoopChange, NewLoop } from "../../core/runs/loops.js";
 import type { LoopRow } from "../../store/loops.js";
@@ -25,8 +26,9 @@ export async function addLoop(
   const cwd = workingDirectory(call, givenCwd);
   const fresh = fields.env_file === null ? {} : await (await import("./env-file.js")).readEnvFile(fields.env_file);
   requireRunnable(fields.command, cwd, { ...env, ...fresh });
-  makeHomeDirectory(runtime, loopDataDir(runtime.home, fields));
   const loop = { ...fields, cwd, next_at: (await import("./schedule.js")).nextTime(fields, Date.now()) };
+  requireCallerLive(runtime, caller.node);
+  makeHomeDirectory(runtime, loopDataDir(runtime.home, fields));
   const created = dispatch(runtime, { type: "LoopCreated", caller, loop, environment: environmentToPass(call, {}) });
   if ((await (await import("../schedulers/index.js")).installedScheduler(env)) === null)
     call.warn(

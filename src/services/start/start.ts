@@ -1,5 +1,6 @@
 import type { Event } from "../../core/apply.js";
 import { keyFor, lookUpKey } from "../../core/keys/keys.js";
+import { needsRecovery } from "../../core/keys/replay.js";
 import type { Reply } from "../../core/requests/answer.js";
 import type { Order, Started } from "../../core/requests/start.js";
 import { requireMayRaw, requireUnconfined } from "../../core/rights/rights.js";
@@ -24,7 +25,6 @@ export async function startAgent(call: Call, agent: AgentRequest, turn: TurnRequ
 
 export async function resumeAgent(call: Call, agent: AgentRow, turn: TurnRequest, recover: boolean): Promise<Started> {
   if (agent.session_id !== null) requireCapability(call.runtime, agent, "resume", "a follow-up turn");
-  requireMayDirect(call, agent.settings);
   const target = { agent, recover, ...reopeningOf(call, agent, turn.env) };
   return dispatch(call.runtime, await turnRequested(call, target, turn));
 }
@@ -73,9 +73,12 @@ export async function prepareOrders(
   if (misses?.size) call.warn("A turn that the key stood for no longer passed its check, so it can't be replayed.");
   return keyed.map(({ target, request, key }) => {
     const miss = (key && misses?.get(key)) ?? undefined;
-    if ("agent" in target) return { assignee: target, request, key, miss };
-    // If the key's turn went wrong, its agent is reopened in place of the new one.
     const earlier = store.turns.find(lookUpKey(store, key)?.turn_id ?? null);
+    // If the key's turn went wrong, its agent is reopened in place of a new one. A replay directs no agent.
+    const agent = "agent" in target ? target.agent : store.agents.find(earlier?.agent_id ?? null);
+    if (agent && (!earlier || miss || needsRecovery(store, call.caller, earlier)))
+      requireMayDirect(call, agent.settings);
+    if ("agent" in target) return { assignee: target, request, key, miss };
     const mcpConfigs = earlier ? readMcpConfigs(store, earlier.agent_id) : {};
     return { assignee: { blueprint: target, mcpConfigs }, request, key, miss };
   });

@@ -5,7 +5,9 @@ import { Core, refusalOf } from "../support/core.js";
 /** The code that each way of starting something is refused with. */
 function refusals(core: Core, as) {
   const [other, paused] = [core.idleAgent(), core.windDown(core.haltRun(core.startRun().run, "Paused"))];
+  const asking = core.blockTurn(core.start());
   const acts = [
+    () => core.answer(asking, { text: "yes", as }),
     () => core.start({ as }),
     () => core.fanOut("job", 1, { as }),
     () => core.resume(other, { as }),

@@ -18,8 +18,13 @@ export interface History {
   operations: Operation[];
 }
 
-const UNREAD_BY_ENDED =
-  "SELECT text FROM inputs JOIN nodes ON nodes.id = agent_id WHERE state = 'pending' AND ended_at IS NOT NULL";
+/** Notes the mail that outlives its agent. It is a trigger, since one transaction may end an agent and revive it. */
+const OUTLIVED = [
+  "CREATE TABLE outlived (text)",
+  `CREATE TRIGGER outlive AFTER UPDATE OF ended_at ON nodes WHEN new.ended_at IS NOT NULL BEGIN
+     INSERT INTO outlived SELECT text FROM inputs WHERE agent_id = new.id AND state = 'pending';
+   END`,
+];
 const OPERATIONS = { ...VERBS, ...WORKERS };
 const HISTORY_LENGTH = 200;
 
@@ -68,13 +73,12 @@ export function play({ room, operations }: History, watch = (_event, _world: Wor
   const require = (problems: string[]) => {
     if (problems.length > 0) throw new Error(problems[0]);
   };
-  for (const statement of AUDIT) world.store.db.run(statement);
+  for (const statement of [...AUDIT, ...OUTLIVED]) world.store.db.run(statement);
   world.onCommit = (event) => {
     watch(event, world);
     // A turn that a person has begun is under way already, whether or not there is a slot.
     if (event.type === "PaneReviewed" && event.typed !== null)
       world.store.db.run("DELETE FROM audit WHERE turn_id = ?", world.turn(event.seen.agent_id).id);
-    for (const mark of world.store.db.column(UNREAD_BY_ENDED)) world.outlivedAgent.add(mark.split(" ")[0]);
     require(brokenAfterCommit(world));
   };
   try {

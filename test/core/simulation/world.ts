@@ -15,8 +15,6 @@ export class World extends Core {
   readonly staging = [];
   /** The supervisors whose command's processes are gone. */
   readonly cleaningUp = new Set<string>();
-  /** The marks of the messages whose agent has ended since they were sent. */
-  readonly outlivedAgent = new Set<string>();
   private marks = 0;
 
   constructor(room: number) {
@@ -40,7 +38,7 @@ export class World extends Core {
   noteGiven({ text }: Message) {
     // A secret in mail that is still unread when its agent ends is deleted then, with the agent's others.
     const redacted = [...text.matchAll(/^(mark-\d+) \[API_TOKEN\]$/gm)].find(
-      ([, mark]) => !this.outlivedAgent.has(mark),
+      ([, mark]) => !this.store.db.value("SELECT 1 FROM outlived WHERE text LIKE ?", `${mark} %`),
     );
     if (redacted) throw new Error(`a provider was given a redacted prompt: ${redacted[1]}`);
     for (const [mark] of text.matchAll(/^mark-\d+/gm)) this.given.set(mark, (this.given.get(mark) ?? 0) + 1);

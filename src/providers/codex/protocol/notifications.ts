@@ -23,7 +23,7 @@ export type Turn = z.infer<typeof turnSchema>;
 
 /** The reply to thread/start, thread/resume and thread/fork. */
 export const openedSchema = z.object({
-  thread: z.object({ id: z.string(), path: z.string().nullable().default(null), name: z.string().nullish() }),
+  thread: z.object({ id: z.string(), path: z.string().nullable(), name: z.string().nullish() }),
   model: z.string(),
   activePermissionProfile: z.object({ id: z.string() }).nullish(),
 });

@@ -1,7 +1,7 @@
+import { spawnSync } from "node:child_process";
 import { resolve } from "node:path";
 import type { Answer } from "../../../contract/session.js";
 import type { PortableTool } from "../../../contract/vocabulary.js";
-import { runProgramSync } from "../../../os/run.js";
 import { accessTo } from "../../shared/bounds.js";
 import type { Installation, Refusal, RequestedSettings } from "../../shared/provider.js";
 import { whyNoBubblewrap } from "../../shared/sandbox.js";
@@ -63,8 +63,11 @@ const TRIAL_DEADLINE_MS = 10_000;
 export function whyNoSandbox({ command, env }: Installation): Refusal | null {
   const lack = whyNoBubblewrap(env);
   if (lack === null) return null;
-  const trial = [...command, "sandbox", "--permission-profile=:read-only", "/bin/sh", "-c", ":"];
-  return runProgramSync(trial, env, TRIAL_DEADLINE_MS).ok ? null : lack;
+  const [program = "", ...args] = [...command, "sandbox", "--permission-profile=:read-only", "/bin/sh", "-c", ":"];
+  // The command may be a launcher, which can pass on SIGTERM but not SIGKILL, and whose child could hold a pipe open.
+  return spawnSync(program, args, { cwd: "/", env, stdio: "ignore", timeout: TRIAL_DEADLINE_MS }).status === 0
+    ? null
+    : lack;
 }
 
 export function editsUnsandboxed(launch: Launch): boolean {
