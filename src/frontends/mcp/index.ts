@@ -6,7 +6,8 @@ import { stringifyExact } from "../../os/exact-json.js";
 import { LineTransport } from "../../os/mcp-transport.js";
 import { orcrVersion } from "../../os/programs.js";
 import type { Call } from "../../services/runtime/call.js";
-import { interruptionBy, invoke, loadAllVerbs } from "../../verbs/catalog/index.js";
+import { invoke, loadAllVerbs } from "../../verbs/catalog/index.js";
+import { interruptionBy } from "../../verbs/catalog/interruption.js";
 import { sharedInvocation } from "./invocation.js";
 import { describeTools, instructionsFor, toolVerbs } from "./tools.js";
 

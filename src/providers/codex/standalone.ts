@@ -2,8 +2,9 @@ import { z } from "zod/v3";
 import type { Installation, Probe, TranscriptSource } from "../shared/provider.js";
 import { type AppServer, withServer } from "./protocol/app-server.js";
 import { openedSchema } from "./protocol/notifications.js";
-import { untrusted, withOverrides } from "./settings/overrides.js";
+import { withOverrides } from "./settings/overrides.js";
 import { reopen } from "./settings/thread.js";
+import { untrusted } from "./settings/trust.js";
 
 // The uses of Codex outside any turn: a probe and a fork.
 

@@ -1,12 +1,8 @@
-import { cp, mkdir, writeFile } from "node:fs/promises";
-import { join, relative } from "node:path";
 import { z } from "zod/v3";
-import { systemCode } from "../../contract/errors.js";
-import type { Environment } from "../../os/environment.js";
 import type { Adapter, OutcomeWatcher } from "../acp/adapter.js";
-import type { TranscriptSource } from "../shared/provider.js";
 import { setUp } from "./launch.js";
-import { geminiFolder, maskVariables } from "./project.js";
+import { maskVariables } from "./project.js";
+import { copySession } from "./session-copy.js";
 
 const mcpMetaSchema = z.object({ "gemini-cli": z.object({ mcp: z.object({ server_name: z.string() }) }) });
 
@@ -96,31 +92,4 @@ export function watchOutcome(): OutcomeWatcher {
       model: metaSchema.safeParse(meta).data?.quota.model_usage.at(-1)?.model ?? model,
     }),
   };
-}
-
-/** Loading needs a sign-in method and a key, though it uses neither. */
-const SETTINGS = {
-  security: { auth: { selectedType: "gemini-api-key" } },
-  privacy: { usageStatisticsEnabled: false },
-};
-
-/**
- * Gemini repairs a session as it loads it, and would record a tool call that is still running as cancelled. So it
- * replays a copy, in a home that has none of the user's hooks or MCP servers.
- */
-export async function copySession({ env, sessionId }: TranscriptSource, dir: string): Promise<Environment> {
-  const from = geminiFolder(env);
-  const to = join(dir, ".gemini");
-  const filter = (path: string): boolean => {
-    const [, chat] = /^tmp\/[^/]+\/chats\/(.+)$/.exec(relative(from, path)) ?? [];
-    if (chat) return chat.includes(sessionId.slice(0, 8));
-    return /^(|projects\.json|tmp(\/[^/]+(\/chats|\/\.project_root)?)?)$/.test(relative(from, path));
-  };
-  await mkdir(to);
-  await cp(from, to, { recursive: true, dereference: true, filter }).catch((thrown: unknown) => {
-    // With nothing to copy, Gemini itself says that the session is gone.
-    if (systemCode(thrown) !== "ENOENT") throw thrown;
-  });
-  await writeFile(join(to, "settings.json"), JSON.stringify(SETTINGS));
-  return { GEMINI_CLI_HOME: dir, GEMINI_API_KEY: "unused", GEMINI_CLI_NO_RELAUNCH: "true" };
 }

@@ -4,7 +4,8 @@ import { isObject } from "../../os/json.js";
 import type { Adapter } from "../acp/adapter.js";
 import { targetOfCall } from "../acp/tool-calls.js";
 import { areSubagentsRunning, watchOutcome } from "./database.js";
-import { majorOf, setUp, UNAPPROVED, withoutProject } from "./launch.js";
+import { majorOf, setUp, withoutProject } from "./launch.js";
+import { UNAPPROVED } from "./shell.js";
 
 const inputSchema = z.object({ path: z.string(), filePath: z.string(), patchText: z.string() }).partial().catch({});
 const retrySchema = z.object({

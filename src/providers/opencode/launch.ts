@@ -1,11 +1,9 @@
-import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod/v3";
 import { type Environment, userHome } from "../../os/environment.js";
-import { makePrivateDirectory, realPathOf, writePrivateFile } from "../../os/files.js";
+import { realPathOf } from "../../os/files.js";
 import { isObject, parseJson } from "../../os/json.js";
-import { shellUnset } from "../../os/shell.js";
 import type { Setup } from "../acp/adapter.js";
 import { refuseUntrusted, requireKnownMajor, versionIn } from "../acp/setup.js";
 import type { Installation } from "../shared/provider.js";
@@ -21,6 +19,7 @@ import {
   readConfig,
   withConfig,
 } from "./config.js";
+import { approveCommand, writeShell } from "./shell.js";
 
 const VERSION_MS = 45_000;
 
@@ -91,31 +90,4 @@ function pluginsAbove({ cwd, env }: Installation): string[] {
     }
     if (folder === dirname(folder) || existsSync(join(folder, ".git"))) return found;
   }
-}
-
-// opencode asks only about the programs that it finds in a command, so it would run `> file` unasked. It therefore
-// gets a shell that runs nothing but what was approved.
-
-export const UNAPPROVED = "orcr: this command was not approved.";
-
-/** Writes that shell, and gives its path. It is named bash, since opencode identifies a shell by its name. */
-function writeShell(folder: string, withheld: string[]): string {
-  const script = `#!/bin/sh
-for command; do :; done
-for approved in "\${0%/*}"/approved/*; do
-  if printf %s "$command" | cmp -s - "$approved"; then
-    ${shellUnset(withheld)}
-    exec bash "$@"
-  fi
-done
-echo "${UNAPPROVED}"
-exit 126
-`;
-  const path = join(folder, "bash");
-  writePrivateFile(path, script, 0o700);
-  return path;
-}
-
-function approveCommand(folder: string, command: string): void {
-  writePrivateFile(join(makePrivateDirectory(join(folder, "approved")), randomUUID()), command);
 }

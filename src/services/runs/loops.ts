@@ -9,7 +9,7 @@ import type { Call } from "../runtime/call.js";
 import { environmentToPass } from "../runtime/caller-environment.js";
 import { dispatch } from "../runtime/dispatch.js";
 import { makeHomeDirectory, type Runtime } from "../runtime/runtime.js";
-import { workingDirectory } from "../start/access.js";
+import { workingDirectory } from "../start/cwd.js";
 import { requireRunnable } from "./programs.js";
 import { resolveLoop } from "./targets.js";
 import { loopDataDir, loopView } from "./views.js";

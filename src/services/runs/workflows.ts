@@ -12,7 +12,7 @@ import type { Call } from "../runtime/call.js";
 import { environmentToPass } from "../runtime/caller-environment.js";
 import { dispatch } from "../runtime/dispatch.js";
 import { dispatchWhole, msSinceBacklogWork } from "../runtime/slices.js";
-import { workingDirectory } from "../start/access.js";
+import { workingDirectory } from "../start/cwd.js";
 import { cutShort } from "../waits/await-turns.js";
 import { processesGone } from "../waits/processes-gone.js";
 import { until, type WaitEnd } from "../waits/until.js";

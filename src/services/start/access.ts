@@ -1,4 +1,3 @@
-import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Profile } from "../../config/schema.js";
 import type { Settings } from "../../config/settings.js";
@@ -60,20 +59,4 @@ function existingFolders(call: Call, base: string, paths: string[]): string[] {
   if (missing.length > 0)
     call.warn(`add_dirs names what is not a directory, and so is left out: ${missing.join(", ")}.`);
   return folders.filter((folder) => !missing.includes(folder));
-}
-
-export function workingDirectory(call: Call, given: string | undefined): string {
-  const { cwd, obstacle } = findCwd(call, given);
-  if (obstacle) throw obstacle;
-  return cwd;
-}
-
-/** Resolves links. A missing directory is an `obstacle`, not thrown, since a key can be replayed after it was deleted. */
-export function findCwd(call: Call, given: string | undefined): { cwd: string; obstacle: OrcrError | null } {
-  const path = given?.startsWith("/") ? given : resolve(call.cwd(), given ?? ".");
-  if (isDirectory(path)) return { cwd: realpathSync(path), obstacle: null };
-  const obstacle = new OrcrError("invalid_input", `${path} is not a directory that this user can enter.`, {
-    hint: "Create it, or pass another --cwd.",
-  });
-  return { cwd: realPathOf(resolve(path)), obstacle };
 }

@@ -1,6 +1,6 @@
 import { loadUserConfig } from "../../config/load.js";
 import { type Envelope, envelope, errorEnvelope } from "../../contract/envelope.js";
-import { messageOf, OrcrError, toFailure } from "../../contract/errors.js";
+import { messageOf, toFailure } from "../../contract/errors.js";
 import { CALLER_VARIABLE } from "../../contract/variables.js";
 import { identifyCaller } from "../../core/rights/caller.js";
 import type { Environment } from "../../os/environment.js";
@@ -105,16 +105,4 @@ async function connect(surroundings: Surroundings, invocation: Invocation, despi
   if (id && !caller.node)
     warn("ORCR_ID names no agent or run in this store, so the call was made from the root, with no parent.");
   return { ...surroundings, runtime, caller: invocation.adjustCaller?.(caller) ?? caller };
-}
-
-/** A signal that aborts when any of these does, with an `interrupted` error as its reason. Declare it with `using`. */
-export function interruptionBy(signals: (AbortSignal | undefined)[]): { signal: AbortSignal } & Disposable {
-  const controller = new AbortController();
-  const hint = "`orcr agent ls` shows what is still running.";
-  const interrupt = (): void => controller.abort(new OrcrError("interrupted", "The call was aborted.", { hint }));
-  // This adds no listener to the caller's signal, which many calls may share: Node would warn at the eleventh.
-  const any = AbortSignal.any(signals.filter((signal) => signal !== undefined));
-  if (any.aborted) interrupt();
-  any.addEventListener("abort", interrupt);
-  return { signal: controller.signal, [Symbol.dispose]: () => any.removeEventListener("abort", interrupt) };
 }

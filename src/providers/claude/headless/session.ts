@@ -10,8 +10,9 @@ import type { ClaudeRecord, RecordOf, SystemRecord } from "../protocol/records.j
 import { configure, connect, instructionsDigest } from "../settings/launch.js";
 import { READ_ONLY } from "../settings/permissions.js";
 import { Approvals, toolRequestSchema } from "../turn/approvals.js";
+import { AwaitedCommands, isCommand } from "../turn/background.js";
 import { endingOfExit, protocolMismatch } from "../turn/endings.js";
-import { AwaitedCommands, isCommand, Narrator } from "../turn/narrator.js";
+import { Narrator } from "../turn/narrator.js";
 import { Meter } from "./meter.js";
 import { Outbox } from "./outbox.js";
 import { describeRetry, Results } from "./results.js";

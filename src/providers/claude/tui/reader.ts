@@ -5,14 +5,15 @@ import type { Launch } from "../../shared/session.js";
 import { type Hook, OWN_PROMPT_REFUSAL, type ReaderContext, type TurnReader } from "../../shared/tui.js";
 import { type Task, textOf } from "../protocol/content.js";
 import { claudeHome } from "../settings/home.js";
+import { AwaitedCommands, isCommand } from "../turn/background.js";
 import { endingOfApiError, FinalAnswer, stoppedFor } from "../turn/endings.js";
-import { AwaitedCommands, isCommand } from "../turn/narrator.js";
 import { HookApprovals } from "./approvals.js";
 import { Backlog } from "./backlog.js";
 import { TuiNarrator } from "./narrator.js";
-import { type Entry, entrySchema, hookSchema, refusalSchema, Subagents } from "./records.js";
+import { type Entry, entrySchema, hookSchema, refusalSchema } from "./records.js";
 import { endingOfRetries } from "./screen.js";
 import { type Status, StatusFile } from "./status.js";
+import { Subagents } from "./subagents.js";
 
 const INTERRUPTION = /^\[Request interrupted by user/;
 const INTERRUPTED: Ending = { status: "interrupted" };

@@ -7,6 +7,7 @@ import type { Launch } from "../../shared/session.js";
 import { type Content, NO_MODEL, type Task } from "../protocol/content.js";
 import type { ClaudeRecord, SystemRecord } from "../protocol/records.js";
 import { editedFile, NATIVE_TOOLS } from "../settings/permissions.js";
+import { isCommand, isTool } from "./background.js";
 
 /** The result of a call to a tool that orcr has disabled. Claude doesn't report such a call as denied. */
 const WITHHELD = /^<tool_use_error>Error: No such tool available: \S+ \S+ is disabled/;
@@ -142,34 +143,4 @@ function stoppedByPlaceholder({ cwd, bounds }: Launch, call: ToolUse): boolean {
   if (!file || !bounds) return false;
   const path = resolve(cwd, file);
   return isDirectory(path) && accessTo(bounds, path) !== "write";
-}
-
-const SUBAGENTS = ["local_agent", "subagent"];
-/** These kinds count as running tools: they end by themselves, and show no activity until then. */
-const TOOLS = ["local_workflow", "workflow", "mcp_task", "MCP task", "remote_agent"];
-
-function isTool({ kind }: Task): boolean {
-  return TOOLS.includes(kind);
-}
-
-/** Any other task counts as a command, which may never end, like a dev server. */
-export function isCommand(task: Task): boolean {
-  return !SUBAGENTS.includes(task.kind) && !isTool(task);
-}
-
-/** Emits `awaiting` whenever the background commands that keep an answered turn open have changed. */
-export class AwaitedCommands {
-  private reported = "";
-  private readonly ids = new Set<string>();
-
-  constructor(private readonly emit: (event: SessionEvent) => void) {}
-
-  report(tasks: Task[], text = ""): void {
-    const commands = tasks.map(({ label }) => label);
-    const summary = commands.length > 0 ? JSON.stringify([commands, text]) : "";
-    const fresh = tasks.some(({ id }) => !this.ids.has(id));
-    for (const { id } of tasks) this.ids.add(id);
-    if (fresh || summary !== this.reported) this.emit({ type: "awaiting", commands, text, fresh });
-    this.reported = summary;
-  }
 }

@@ -12,9 +12,10 @@ import {
   type Turn,
   type TurnError,
 } from "../protocol/notifications.js";
-import { projectTrust, withOverrides } from "../settings/overrides.js";
+import { withOverrides } from "../settings/overrides.js";
 import { forgetProfile } from "../settings/permission-profile.js";
 import { inject, isOversized, openThread, startTurn, type Thread } from "../settings/thread.js";
+import { projectTrust } from "../settings/trust.js";
 import { ApiErrors, describeError, FinalAnswer, promptBlocked, stoppedByHook, stoppedEarly } from "../turn/endings.js";
 import { Approvals } from "./approvals.js";
 import { toolCallOf } from "./items.js";

@@ -3,9 +3,10 @@ import { OrcrError } from "../../../contract/errors.js";
 import type { Launch } from "../../shared/session.js";
 import { type AppServer, CallRefused } from "../protocol/app-server.js";
 import { openedSchema } from "../protocol/notifications.js";
-import { hookTrust, listHooks, threadSettings, trustsProjectHooks, userConfigSchema } from "./overrides.js";
+import { threadSettings, userConfigSchema } from "./overrides.js";
 import { requireProfile } from "./permission-profile.js";
 import { isStrictSchema } from "./strict-schema.js";
+import { hookTrust, listHooks, trustsProjectHooks } from "./trust.js";
 
 export interface Thread {
   id: string;

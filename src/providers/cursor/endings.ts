@@ -1,0 +1,39 @@
+import { blockedOn, type Ending } from "../../contract/session.js";
+import type { OutcomeWatcher } from "../acp/adapter.js";
+import { agentFailed, stoppedAt } from "../shared/endings.js";
+
+// Cursor catches an error of its API, sends it as the last chunk of its message, and says `end_turn`. That chunk is the
+// whole error after a blank line, which tells it from a model's words about one.
+
+const LOGIN = /^Please sign in to continue$|^Error: (\w+: )?\[unauthenticated\]/;
+const LIMIT = /^(Upgrade your plan|Add a payment method) to continue$|^Error: (\w+: )?\[resource_exhausted\]/;
+/** The error's class, which some releases minify, or its code. */
+const NAMED = /^Error: (?:(\w*Error|\w{1,2}):|\[(\w+)\]) /;
+const ACTION_REQUIRED = /^Check your settings to continue$|^Request blocked .*usage guidelines/s;
+
+export function watchOutcome(): OutcomeWatcher {
+  let last = "";
+  return {
+    onUpdate(update) {
+      if (update.sessionUpdate === "tool_call") last = "";
+      else if (update.sessionUpdate === "agent_message_chunk" && update.content.type === "text") {
+        last = update.content.text;
+      }
+    },
+    corrections: ({ model }) => ({
+      ending: last.startsWith("\n\n") ? endingOf(last.trim()) : undefined,
+      // It doesn't say which model it chose.
+      model: /^(auto|default)(\[|$)/.test(model ?? "") ? null : model,
+    }),
+  };
+}
+
+function endingOf(text: string): Ending | undefined {
+  if (LOGIN.test(text)) return stoppedAt(blockedOn("login", text));
+  if (LIMIT.test(text)) return stoppedAt(blockedOn("limit", text));
+  const [, name, code] = NAMED.exec(text) ?? [];
+  const stop_reason = name ?? code ?? (ACTION_REQUIRED.test(text) ? "ActionRequiredError" : undefined);
+  if (stop_reason === undefined) return undefined;
+  const extras = { retryable: name === "RetriableError", details: { stop_reason } };
+  return agentFailed(`cursor failed: ${text}`, extras);
+}
