@@ -1,4 +1,3 @@
-import { lock } from "proper-lockfile";
 import { OrcrError, systemCode } from "../contract/errors.js";
 
 /**
@@ -6,6 +5,7 @@ import { OrcrError, systemCode } from "../contract/errors.js";
  * that died goes stale after a few seconds. It is not a perfect mutex, so `work` must survive a rare overlap.
  */
 export async function withResourceLock<Result>(resource: string, work: () => Promise<Result>): Promise<Result> {
+  const { lock } = await import("proper-lockfile");
   const release = await lock(resource, {
     realpath: false,
     stale: 5000,

@@ -1,4 +1,4 @@
-import { spawnSync } from "node:child_process";
+import { type ChildProcess, spawnSync } from "node:child_process";
 import { addAbortListener } from "node:events";
 import type { ExecaError, Options } from "execa";
 import type { Environment } from "./environment.js";
@@ -58,13 +58,9 @@ export async function runProgram(argv: string[], options: RunOptions): Promise<R
   if (onOutput) for (const pipe of [child.stdout, child.stderr]) pipe?.setEncoding("utf8").on("data", onOutput);
 
   // execa's own timeout and cancelSignal would go on waiting for a grandchild that has inherited a pipe.
-  const kill = (): void => {
-    child.kill("SIGKILL");
-    for (const pipe of child.stdio) pipe?.destroy();
-  };
-  using _listener = signal && addAbortListener(signal, kill);
+  using _listener = signal && addAbortListener(signal, () => killWithPipes(child));
   const timedOut = !(await settlesWithin(onOutput ? Promise.race([exited, closed]) : closed, timeoutMs));
-  if (timedOut && !passed.detached) kill();
+  if (timedOut && !passed.detached) killWithPipes(child);
   const isClosed = !timedOut && (!onOutput || (await settlesWithin(closed, DRAIN_MS)));
   const result: Partial<ExecaError> = isClosed ? ((await closed) as ExecaError) : {};
   const startError = child.pid === undefined ? (result.code ?? "unknown") : null;
@@ -77,6 +73,12 @@ export async function runProgram(argv: string[], options: RunOptions): Promise<R
     timedOut,
     startError,
   };
+}
+
+/** Closes its pipes too, so that nothing waits for a grandchild that has inherited one. */
+export function killWithPipes(child: Pick<ChildProcess, "kill" | "stdio">): void {
+  child.kill("SIGKILL");
+  for (const pipe of child.stdio) pipe?.destroy();
 }
 
 /**

@@ -4,7 +4,7 @@ import { RUN_MOVES } from "../../src/core/states/run.js";
 import { TURN_MOVES } from "../../src/core/states/turn.js";
 import { historyOf, play, search } from "./simulation/simulate.js";
 
-// A long run: OPERATIONS=1000000 SEED=2 npm run test:core -- simulation
+// A long run: OPERATIONS=500000 SEED=2 npm run test:core -- simulation
 const SEED = Number(process.env.SEED ?? 1);
 const OPERATIONS = Number(process.env.OPERATIONS ?? 10_000);
 
