@@ -7,7 +7,7 @@ import type { AgentRow } from "../../store/agents.js";
 import type { AttachmentRow } from "../../store/attachments.js";
 import type { Call } from "../runtime/call.js";
 import { dispatch } from "../runtime/dispatch.js";
-import { releaseAttachment } from "../sweep/sweep.js";
+import { releaseAttachment } from "../sweep/attachments.js";
 import { until } from "../waits/until.js";
 
 const LOCK_WAIT_MS = 1000;
