@@ -74,6 +74,7 @@ test("a secret in a headersHelper goes with its agent, and one that fails fails 
   expect(world.read("seen")).toBe(`${secret}\n${secret}\n`);
   const { error } = await world.fails("agent_failed", "agent ask --mcp-config", configWith("exit 1"), "hi");
   expect(error.message).toContain('"words"');
+  await world.fails("agent_failed", "agent ask --mcp-config", configWith(`printf '{}%2000000s' ''`), "hi");
 });
 
 test("a headersHelper may leave a daemon behind, which goes with the turn", async () => {

@@ -13,6 +13,7 @@ type Remote = Extract<AddedServer, { url: string }>;
 type Headers = Record<string, string>;
 
 const UNAUTHORIZED = [401, 403];
+const MAX_HELPER_CHARS = 2 ** 20;
 const headersSchema = z.record(z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/), z.string().regex(/^[\t -~\x80-\xff]*$/));
 const requestSchema = z.object({ id: z.union([z.string(), z.number()]), method: z.string() });
 
@@ -71,11 +72,11 @@ async function runHeadersHelper(name: string, { url, relay }: Remote, agentEnv: 
   let stdout = "";
   // It is streamed so as not to wait for a daemon that the helper leaves behind, which may hold the pipe.
   const onOutput = (text: string): void => {
-    if (stdout.length < 2 ** 20) stdout += text;
+    if (stdout.length <= MAX_HELPER_CHARS) stdout += text;
   };
   const argv = ["/bin/sh", "-c", `exec 2>/dev/null\n${command}`];
   const { ok } = await runProgram(argv, { cwd, env, timeoutMs: LIMITS.headers_helper_ms, onOutput });
-  const headers = ok && headersSchema.safeParse(parseJson(stdout)).data;
+  const headers = ok && stdout.length <= MAX_HELPER_CHARS && headersSchema.safeParse(parseJson(stdout)).data;
   if (headers) return headers;
   throw new Error(`The headersHelper of ${name} failed, took too long, or printed no JSON object of headers.`);
 }

@@ -9,13 +9,15 @@ import type { Launch } from "../shared/session.js";
 import type { InstructionFiles } from "../shared/system-prompt.js";
 import type { Target } from "./tool-calls.js";
 
+const optionalCount = z.preprocess((count) => count ?? 0, z.number());
+
 /** The `usage` of a prompt's response. */
 export const tokenCountsSchema = z.object({
   inputTokens: z.number(),
   outputTokens: z.number(),
-  cachedReadTokens: z.number().catch(0),
-  cachedWriteTokens: z.number().catch(0),
-  thoughtTokens: z.number().catch(0),
+  cachedReadTokens: optionalCount,
+  cachedWriteTokens: optionalCount,
+  thoughtTokens: optionalCount,
 });
 
 export interface AcpAgent {
