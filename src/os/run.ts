@@ -10,7 +10,7 @@ const DRAIN_MS = 200;
 /** Runs its arguments, and kills its process group when descriptor 3 closes, as it does however this process dies. */
 const TETHER = ["/bin/sh", "-c", '( (read _ <&3; kill -9 0) >/dev/null 2>&1 & ); exec "$@" 3<&-', "sh"];
 
-interface RunOptions extends Pick<Options, "input" | "maxBuffer"> {
+interface RunOptions extends Pick<Options, "input"> {
   env: Environment;
   timeoutMs: number;
   cwd?: string;
@@ -82,7 +82,7 @@ export function killWithPipes(child: Pick<ChildProcess, "kill" | "stdio">): void
 }
 
 /**
- * For the short programs on the way to a verb's answer: mkfifo, ps and the trials of a sandbox. It does without execa,
+ * For the short programs on the way to a verb's answer: mkfifo, ps and bubblewrap's trial. It does without execa,
  * whose loading would add 25 ms of CPU to a process that starts in 75.
  */
 export function runProgramSync([program = "", ...args]: string[], env: Environment, timeout?: number): Output {

@@ -11,7 +11,7 @@ import { CALL_DEADLINE_MS, type DriverOptions, type PaneRequest } from "./driver
 
 /**
  * Runs the host's program to its end. One that can't start or overruns the deadline is `host_unavailable`. It does without
- * execa, whose loading would make `orcr status` take 40% longer.
+ * execa, whose loading would add 25 ms to `orcr status`.
  */
 export async function runHost(options: DriverOptions, args: string[], env: Environment, input = ""): Promise<Output> {
   const { program, deadlineMs = CALL_DEADLINE_MS } = options;

@@ -65,9 +65,8 @@ export function whyNoSandbox({ command, env }: Installation): Refusal | null {
   if (lack === null) return null;
   const [program = "", ...args] = [...command, "sandbox", "--permission-profile=:read-only", "/bin/sh", "-c", ":"];
   // The command may be a launcher, which can pass on SIGTERM but not SIGKILL, and whose child could hold a pipe open.
-  return spawnSync(program, args, { cwd: "/", env, stdio: "ignore", timeout: TRIAL_DEADLINE_MS }).status === 0
-    ? null
-    : lack;
+  const { status } = spawnSync(program, args, { cwd: "/", env, stdio: "ignore", timeout: TRIAL_DEADLINE_MS });
+  return status === 0 ? null : lack;
 }
 
 export function editsUnsandboxed(launch: Launch): boolean {

@@ -3,9 +3,11 @@ import type { Launch } from "../../shared/session.js";
 import type { TuiCommand, TuiSetup } from "../../shared/tui.js";
 import { approvalPolicyOf, configFlags, type Overrides, sandboxOf, systemPrompt } from "../settings/overrides.js";
 import { projectTrust, trusted } from "../settings/trust.js";
-import { DEFAULT_STATUS_LINE, type Preflight, preflight } from "./preflight.js";
+import { type Preflight, preflight } from "./preflight.js";
 import { publicOverrides } from "./public-overrides.js";
 import { logSettings } from "./reroutes.js";
+
+const DEFAULT_STATUS_LINE = ["model-with-reasoning", "current-dir"];
 
 export async function command(launch: Launch, setup: TuiSetup): Promise<TuiCommand> {
   const { cwd, model } = launch;

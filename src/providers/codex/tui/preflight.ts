@@ -9,8 +9,6 @@ import { prepareProfile, requireProfile } from "../settings/permission-profile.j
 import { isNewTask } from "../settings/thread.js";
 import { hookTrust, listHooks } from "../settings/trust.js";
 
-export const DEFAULT_STATUS_LINE = ["model-with-reasoning", "current-dir"];
-
 /** What orcr must ask an app server before it can write the TUI's command line. */
 export interface Preflight {
   user: UserConfig;
