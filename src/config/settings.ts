@@ -194,9 +194,21 @@ export const SETTINGS = {
   },
   worktree: {
     flag: { name: "worktree", type: "toggle", default: false, verbs: ["start"] },
-    help: "Give it a git worktree and branch of its own, from HEAD. orcr neither commits nor merges.",
+    help: "Give it a git worktree and branch of its own. `orcr agent land` merges its work.",
     from: { profile: null, parent: false, config: null, fork: "reset" },
     rules: { stored: false, key: "match", restartsTui: false, needs: null },
+  },
+  base: {
+    flag: { name: "base", type: "text", default: null, verbs: ["start"] },
+    help: "The branch, tag or commit that its worktree starts from. Default: HEAD.",
+    from: { profile: null, parent: false, config: null, fork: "reset" },
+    rules: { stored: false, key: "match", restartsTui: false, needs: null },
+  },
+  setup: {
+    flag: { name: "setup", type: "text", default: null, verbs: ["start"] },
+    help: "A shell command that readies its worktree before the first turn, such as npm ci. It runs outside the sandbox.",
+    from: { profile: "setup", parent: false, config: null, fork: "reset" },
+    rules: { stored: true, key: "match", restartsTui: false, needs: null },
   },
   mcp_servers: {
     flag: { name: "mcpConfig", type: "json", default: [], verbs: ["start", "verify"] },

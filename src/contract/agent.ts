@@ -23,10 +23,19 @@ const worktreeSchema = lazyObject(() => ({
   path: z.string(),
   branch: z.string(),
   repository: z.string().describe("The git directory that has the branch."),
+  checkout: z.string().nullable().describe("The checkout that it was made from. Null if orcr 0.1.0 made it."),
   base: z.string().describe("The commit that it started from."),
   head: z.string().nullable().describe("Its commit when orcr last looked. Null until it is checked out."),
   dirty: z.boolean().nullable().describe("Whether it has uncommitted changes. Null until orcr looks, after a turn."),
   removed: z.boolean().describe("Whether it was cleaned up, holding no work."),
+  landed: z
+    .object({
+      into: z.string().describe("A branch, or HEAD for a checkout that is on none."),
+      commit: z.string().describe("The commit there that has its work."),
+      head: z.string().describe("Its own commit that was landed."),
+    })
+    .nullable()
+    .describe("Its newest landing."),
 }));
 export type Worktree = z.infer<typeof worktreeSchema>;
 
@@ -66,6 +75,10 @@ export const agentSchema = lazyObject(() => ({
   activity: activitySchema.nullable(),
   turn_count: z.number().int(),
   files_changed: z.array(z.string()).describe("Over all its turns."),
+  lines_changed: z
+    .object({ additions: z.number().int(), deletions: z.number().int() })
+    .nullable()
+    .describe("The sums of its turns' changes. Null if none is known."),
   usage: usageSchema.describe("Over all its turns, without its descendants'."),
   created_at: timeSchema.nullable().describe(UNLESS_UNMANAGED),
   ended_at: timeSchema.nullable(),

@@ -16,6 +16,10 @@ export const ERRORS = {
   invalid_state: { exit: 4, meaning: "The target's state doesn't allow this." },
   path_in_use: { exit: 4, meaning: "A live agent or run already has this path." },
   key_conflict: { exit: 4, meaning: "This key was used for a different request." },
+  merge_conflict: {
+    exit: 4,
+    meaning: "Changes can't be undone or landed as the files now are; details.files names them.",
+  },
   timeout: { exit: 5, meaning: "A time limit ran out; details.of is turn, stall, run or wait." },
   not_found: { exit: 6, meaning: "Nothing matches the target." },
   integration_missing: { exit: 7, meaning: "The provider's CLI, or a host's integration, is not installed." },

@@ -26,6 +26,10 @@ const eventDataSchema = lazyObject(() => ({
   retry: z.object({ reason: z.string() }),
   deferred: z.object({ until: timeSchema }).describe("The turn waits for a usage limit to lift."),
   stopped: z.object({ processes: z.array(processSchema) }).describe("orcr ended what the agent had left running."),
+  restored: z
+    .object({ turns: z.array(z.number().int()), undone: z.boolean() })
+    .describe("The changes of these turns were taken back, or put back."),
+  landed: z.object({ into: z.string(), commit: z.string() }),
   outcome: z.object({ status: z.enum(TURN_STATUSES), error: failureSchema.nullable() }),
 }));
 type EventData = z.infer<typeof eventDataSchema>;

@@ -41,4 +41,14 @@ export const LIMITS = {
   check_ms: 30 * 60_000,
   /** For checking out one worktree. */
   checkout_ms: 30 * 60_000,
+  setup_ms: 30 * 60_000,
+  /** The files of a repository that a snapshot finds in git's own store. */
+  snapshot_tracked_files: 1_000_000,
+  /** The files that a snapshot has to copy, since git doesn't hold them as they are. */
+  snapshot_files: 100_000,
+  snapshot_bytes: 2 * 2 ** 30,
+  /** The repositories and submodules in one folder. */
+  snapshot_repositories: 500,
+  snapshot_ms: 45_000,
+  patch_bytes: 64 * 2 ** 20,
 } as const;

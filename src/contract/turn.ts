@@ -1,5 +1,6 @@
 import { z } from "zod/v3";
 import { agentSchema } from "./agent.js";
+import { changesSchema } from "./changes.js";
 import { failureSchema, lazyObject, type ResultKind, timeSchema } from "./envelope.js";
 import { blockedSchema, toolUseSchema } from "./session.js";
 import { usageSchema } from "./usage.js";
@@ -21,7 +22,10 @@ export const turnSchema = lazyObject(() => ({
   output: z.unknown().describe("With --schema: the parsed and validated answer. Otherwise null."),
   blocked: blockedSchema.nullable(),
   error: failureSchema.nullable(),
-  files_changed: z.array(z.string()).describe("By the provider's edit tools; relative to cwd if inside it."),
+  changes: changesSchema.nullable().describe("What it did to the files in its cwd. Null while that is not known."),
+  files_changed: z
+    .array(z.string())
+    .describe("The paths in changes, and what the provider's edit tools changed where those don't tell."),
   denied: z.array(toolUseSchema),
   stopped_processes: z
     .array(processSchema)

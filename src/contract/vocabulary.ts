@@ -33,6 +33,10 @@ export function mayEdit(permissions: Permissions): boolean {
   return permissions === "workspace" || permissions === "edit";
 }
 
+export function mayWrite(permissions: Permissions): boolean {
+  return mayEdit(permissions) || permissions === "bypass";
+}
+
 export const HOSTS = ["headless", "herdr", "tmux"] as const;
 export type HostName = (typeof HOSTS)[number];
 
@@ -60,7 +64,7 @@ export const CAPABILITIES = {
   native_schema: "The provider takes --schema itself; elsewhere orcr asks for it in the prompt.",
   usage: "Turns report tokens.",
   cost: "Turns report their cost without a price in config.",
-  files_changed: "Turns list the files that the agent's edit tools changed.",
+  files_changed: "Its edit tools report their files, so files_changed has them even without changes.",
   transcript: "agent logs can read the conversation.",
   task_surface: "--surface task makes a thread that the provider's other clients list.",
 } as const;

@@ -13,6 +13,8 @@ import {
   updatePane,
 } from "./attempts/panes.js";
 import { recordEvents } from "./attempts/record.js";
+import { endIntent, recordIntent } from "./changes/intents.js";
+import { recordLanding } from "./changes/landings.js";
 import { takeStep } from "./keys/keys.js";
 import { answerTurn } from "./requests/answer.js";
 import { addAttachment, removeAttachment } from "./requests/attach.js";
@@ -34,6 +36,7 @@ import { abandonTeam } from "./scheduling/teams.js";
 import { saveConfig, tidyUp } from "./scheduling/upkeep.js";
 import { endExportIfIdle, logLostSpans, takeSpans } from "./tracing/exports.js";
 import { interruptTurn } from "./turns/interrupt.js";
+import { allowWriting } from "./turns/snapshots.js";
 import { beginCleanup, endCleanup, updateWorktree } from "./turns/worktree.js";
 import { claimWork, replaceDeadSupervisor, replaceMissing } from "./workers/workers.js";
 
@@ -63,6 +66,8 @@ export const RULES = {
   // What a runner reports.
   InputsWanted: feedInputs,
   InterruptHeard: hearInterrupt,
+  /** It is about to let the provider write, in the middle of a turn. */
+  WritingAllowed: allowWriting,
   PermissionsApplied: confirmMode,
   ProviderReported: recordEvents,
   ProviderAnswered: endAttempt,
@@ -94,6 +99,12 @@ export const RULES = {
   LoopChanged: changeLoop,
   LoopRunRequested: startLoopRun,
   LoopsDue: fireLoops,
+
+  // Undoing and landing.
+  IntentRecorded: recordIntent,
+  IntentEnded: endIntent,
+  /** The branch has the worktree's work already, so nothing had to be written. */
+  FoundLanded: recordLanding,
 
   // The checklist.
   WorkItemAdded: addWorkItem,

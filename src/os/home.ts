@@ -1,5 +1,6 @@
 import { join, resolve } from "node:path";
 import { type Environment, userHome } from "./environment.js";
+import { sha256 } from "./hash.js";
 
 /** MCP server recipes, fingerprints of secrets, the rules of an ACP session, and the stacks of crashes. */
 export const LASTING_FILES = ["mcp", "seen", "acp", "crashes"] as const;
@@ -51,6 +52,16 @@ export class Home {
   /** Where the agent's tools find their tmux server. */
   tmuxDir(id: string): string {
     return this.path("tmux", id);
+  }
+
+  /** Holds the snapshots from which this folder's turns began, each under its turn's id. */
+  snapshotsDir(folder: string): string {
+    return this.path("snapshots", "folders", sha256(folder).slice(0, 32));
+  }
+
+  /** Holds the files that the agent's turns changed, as they were before and after. */
+  changesDir(id: string): string {
+    return this.path("snapshots", "changes", id);
   }
 
   channelDir(id: string): string {

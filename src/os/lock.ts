@@ -1,8 +1,10 @@
 import { existsSync, rmSync, statSync, truncateSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { systemCode } from "../contract/errors.js";
 import { makePrivateDirectory, namesIn } from "./files.js";
 import { type Connection, connect } from "./sqlite.js";
+import { backOff } from "./time.js";
 
 // A process shows that it is alive by holding a file lock. The kernel frees that the moment the process dies, and
 // unlike a pid it means the same across containers and restarts. Node has no flock, so the lock is SQLite's, on an
@@ -74,6 +76,15 @@ export function takeTemporaryLock(path: string, waitMs: number): Disposable | nu
     lock?.release();
   };
   return lock && { [Symbol.dispose]: dispose };
+}
+
+/** Takes a temporary lock as soon as it is free, without blocking the process. */
+export async function waitForLock(path: string, signal: AbortSignal): Promise<Disposable> {
+  for (const pause = backOff(2, 100); ; await sleep(pause())) {
+    signal.throwIfAborted();
+    const lock = takeTemporaryLock(path, 0);
+    if (lock) return lock;
+  }
 }
 
 /** Deletes the files in a folder of locks that no one holds. */

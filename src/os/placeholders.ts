@@ -37,6 +37,11 @@ export function releasePlaceholders(home: Home, token: string): void {
   });
 }
 
+/** Whether a sandbox has put the file at this path there. */
+export function isPlaceholder(home: Home, path: string): boolean {
+  return isEmpty(path) && namesIn(home.path("placeholders")).some((token) => pathsOf(home, token).includes(path));
+}
+
 function withLists(home: Home, token: string, work: (others: Set<string>) => void): void {
   const lock = takeLock(home.lockFile("placeholders"), LOCK_WAIT_MS);
   try {

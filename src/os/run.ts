@@ -1,5 +1,6 @@
-import { type ChildProcess, spawnSync } from "node:child_process";
+import { type ChildProcess, type ExecFileException, execFile, spawnSync } from "node:child_process";
 import { addAbortListener } from "node:events";
+import { Readable } from "node:stream";
 import type { ExecaError, Options } from "execa";
 import type { Environment } from "./environment.js";
 import { settlesWithin } from "./time.js";
@@ -30,7 +31,8 @@ export interface Output {
   stderr: string;
 }
 
-interface RunResult extends Output {
+export interface RunResult extends Output {
+  exitCode: number | null;
   /** How it ended, to follow its name in a message: "exited with code 3". */
   ending: string;
   timedOut: boolean;
@@ -64,15 +66,54 @@ export async function runProgram(argv: string[], options: RunOptions): Promise<R
   const isClosed = !timedOut && (!onOutput || (await settlesWithin(closed, DRAIN_MS)));
   const result: Partial<ExecaError> = isClosed ? ((await closed) as ExecaError) : {};
   const startError = child.pid === undefined ? (result.code ?? "unknown") : null;
-  const ending = child.signalCode ? `was killed by ${child.signalCode}` : `exited with code ${child.exitCode}`;
   return {
     ok: child.exitCode === 0 && !timedOut && !signal?.aborted && !result.isMaxBuffer,
     stdout: String(result.stdout ?? ""),
     stderr: String(result.stderr ?? ""),
-    ending: timedOut ? `ran for over ${timeoutMs} ms` : startError ? `can't be run (${startError})` : ending,
-    timedOut,
-    startError,
+    ...endingOf(child, timedOut ? timeoutMs : null, startError),
   };
+}
+
+export interface QuickOptions extends Pick<RunOptions, "env" | "timeoutMs" | "encoding" | "signal"> {
+  /** If an iterable throws, the program is killed and the call throws the same. */
+  input?: string | Buffer | Iterable<string | Buffer>;
+}
+
+/** Like `runProgram`, for git and the pane hosts. It does without execa, whose loading would add 25 ms to each turn. */
+export async function runQuickProgram([program = "", ...args]: string[], options: QuickOptions): Promise<RunResult> {
+  const { env, timeoutMs, encoding = "utf8", signal, input = "" } = options;
+  let child!: ChildProcess;
+  const closed = new Promise<{ error: ExecFileException | null; stdout: string; stderr: string }>((resolve) => {
+    child = execFile(program, args, { cwd: "/", env, encoding, maxBuffer: MAX_OUTPUT }, (error, stdout, stderr) =>
+      resolve({ error, stdout, stderr: Buffer.from(stderr, encoding).toString() }),
+    );
+  });
+  // A program that exits without reading says why on stderr.
+  const stdin = child.stdin?.on("error", () => {});
+  const source =
+    typeof input === "string" || Buffer.isBuffer(input) ? null : Readable.from(input, { objectMode: false });
+  if (!source) stdin?.end(input);
+  else if (stdin) source.on("error", () => killWithPipes(child)).pipe(stdin);
+  using _listener = signal && addAbortListener(signal, () => killWithPipes(child));
+  const timedOut = !(await settlesWithin(closed, timeoutMs));
+  if (timedOut) killWithPipes(child);
+  if (source?.errored) throw source.errored;
+  source?.destroy();
+  const { error = null, stdout = "", stderr = "" } = timedOut ? {} : await closed;
+  const startError = child.pid === undefined ? String(error?.code) : null;
+  const ok = error === null && !timedOut && !signal?.aborted;
+  return { ok, stdout, stderr, ...endingOf(child, timedOut ? timeoutMs : null, startError) };
+}
+
+function endingOf(
+  { exitCode, signalCode }: Pick<ChildProcess, "exitCode" | "signalCode">,
+  overranMs: number | null,
+  startError: string | null,
+): Omit<RunResult, keyof Output> {
+  const exit = signalCode ? `was killed by ${signalCode}` : `exited with code ${exitCode}`;
+  const ending =
+    overranMs !== null ? `ran for over ${overranMs} ms` : startError ? `can't be run (${startError})` : exit;
+  return { exitCode, ending, timedOut: overranMs !== null, startError };
 }
 
 /** Closes its pipes too, so that nothing waits for a grandchild that has inherited one. */

@@ -99,7 +99,19 @@ export class Agents extends StatusTable<AgentRow> {
   busyIn(folder: string): string[] {
     const busy = `SELECT id FROM nodes WHERE ended_at IS NULL UNION SELECT agent_id FROM panes
       UNION SELECT agent_id FROM attempts WHERE closed_at IS NULL`;
-    const sql = `SELECT id FROM agents WHERE id IN (${busy}) AND instr((settings ->> 'cwd') || '/', ?) = 1`;
+    return this.within(folder, busy);
+  }
+
+  /** Like `busyIn`, without those that are idle and have no process. */
+  workingIn(folder: string): string[] {
+    const working = `SELECT agent_id FROM turns WHERE ended_at IS NULL UNION SELECT agent_id FROM panes
+      UNION SELECT agent_id FROM attempts WHERE closed_at IS NULL
+      UNION SELECT agent_id FROM attachments UNION SELECT agent_id FROM kept`;
+    return this.within(folder, working);
+  }
+
+  private within(folder: string, ids: string): string[] {
+    const sql = `SELECT id FROM agents WHERE id IN (${ids}) AND instr((settings ->> 'cwd') || '/', ?) = 1`;
     return this.db.column(sql, `${folder}/`);
   }
 

@@ -16,6 +16,7 @@ import { terms } from "./migrations/011-terms.js";
 import { mailboxes } from "./migrations/012-mailboxes.js";
 import { backlog } from "./migrations/013-backlog.js";
 import { vault } from "./migrations/014-vault.js";
+import { changes } from "./migrations/015-changes.js";
 
 /** A released migration never changes. A new one keeps every table and column, so live runners survive an upgrade. */
 const MIGRATIONS = [
@@ -33,6 +34,7 @@ const MIGRATIONS = [
   mailboxes,
   backlog,
   vault,
+  changes,
 ];
 export const STORE_VERSION = MIGRATIONS.length;
 

@@ -7,6 +7,7 @@ import { Checklist } from "./checklist.js";
 import type { Database } from "./database.js";
 import { Events } from "./events.js";
 import { Inputs } from "./inputs.js";
+import { Intents } from "./intents.js";
 import { Kept } from "./kept.js";
 import { Keys } from "./keys.js";
 import { Loops } from "./loops.js";
@@ -16,6 +17,7 @@ import { Panes, UnclosedPanes } from "./panes.js";
 import { Receipts } from "./receipts.js";
 import { Runs } from "./runs.js";
 import { Schedule } from "./schedule.js";
+import { Snapshots } from "./snapshots.js";
 import { Spans } from "./spans.js";
 import { Teams } from "./teams.js";
 import { Trash } from "./trash.js";
@@ -34,6 +36,7 @@ export interface Store {
   checklist: Checklist;
   events: Events;
   inputs: Inputs;
+  intents: Intents;
   kept: Kept;
   keys: Keys;
   loops: Loops;
@@ -43,6 +46,7 @@ export interface Store {
   receipts: Receipts;
   runs: Runs;
   schedule: Schedule;
+  snapshots: Snapshots;
   spans: Spans;
   teams: Teams;
   trash: Trash;
@@ -66,6 +70,7 @@ type Writes =
       | "forget"
       | "release"
       | "setTimer"
+      | "markLanded"
     );
 
 /** The store as all code outside `core/` has it, which can't change it. */
@@ -82,6 +87,7 @@ export function openStore(db: Database, vaultFolder: Folder): Store {
     checklist: new Checklist(db),
     events: new Events(db),
     inputs: new Inputs(db),
+    intents: new Intents(db),
     kept: new Kept(db),
     keys: new Keys(db),
     loops: new Loops(db),
@@ -91,6 +97,7 @@ export function openStore(db: Database, vaultFolder: Folder): Store {
     receipts: new Receipts(db),
     runs: new Runs(db),
     schedule: new Schedule(db),
+    snapshots: new Snapshots(db),
     spans: new Spans(db),
     teams: new Teams(db),
     trash: new Trash(db),

@@ -34,6 +34,8 @@ export interface TurnRow extends Reported {
   held: boolean;
   /** How often it has blocked or settled. A caller who received one report has not received the next. */
   reports: number;
+  /** Whether its files may have changed since `changes` was measured. Its open attempt will measure them. */
+  changes_due: boolean;
   /** Model requests so far. */
   requests: number;
   created_at: number;
@@ -53,7 +55,8 @@ export interface TurnRow extends Reported {
   options: TurnOptions;
 }
 
-export type TurnSummary = Pick<TurnRow, "task" | "usage" | "files_changed" | "not_before">;
+export type TurnSummary = Pick<TurnRow, "task" | "usage" | "files_changed" | "not_before"> &
+  Record<"additions" | "deletions", number | null>;
 
 /** Queued, due, and not waiting for the backlog, the agent's previous process or a person. Binds the time. */
 const ADMISSIBLE = `status = 'queued' AND held = 0 AND coalesce(not_before, 0) <= ? AND NOT EXISTS (
@@ -64,9 +67,19 @@ export class Turns extends StatusTable<TurnRow> {
   constructor(db: Database) {
     super(db, {
       name: "turns",
-      json: ["usage", "files_changed", "denied", "stopped_processes", "options", "blocked", "error", "redacted"],
+      json: [
+        "usage",
+        "changes",
+        "files_changed",
+        "denied",
+        "stopped_processes",
+        "options",
+        "blocked",
+        "error",
+        "redacted",
+      ],
       exact: ["output"],
-      booleans: ["held", "superseded"],
+      booleans: ["held", "superseded", "changes_due"],
     });
   }
 
@@ -89,8 +102,15 @@ export class Turns extends StatusTable<TurnRow> {
 
   /** Leaves out the answers, which may be large. */
   summariesOf(agentId: string): TurnSummary[] {
-    const sql = "SELECT task, usage, files_changed, not_before FROM turns WHERE agent_id = ? ORDER BY number";
+    const sql = `SELECT task, usage, files_changed, not_before, changes ->> 'additions' AS additions,
+      changes ->> 'deletions' AS deletions FROM turns WHERE agent_id = ? ORDER BY number`;
     return this.select(sql, agentId);
+  }
+
+  /** The agents that may be changing files now. One that has stopped for an answer is not. */
+  atWork(): string[] {
+    return this.db.column(`SELECT turns.agent_id FROM attempts CROSS JOIN turns ON turns.id = turn_id
+      WHERE closed_at IS NULL AND changes_due AND (status NOT IN ('blocked', 'queued') OR released_at IS NOT NULL)`);
   }
 
   nextAdmissible(now: number): TurnRow | null {

@@ -10,6 +10,7 @@ import {
   agentRequest,
   endingWithTurn,
   promptInput,
+  readAppendix,
   readPrompt,
   START_ERRORS,
   TURN_ERRORS,
@@ -68,9 +69,9 @@ export default defineVerb({
     for (const [key, value] of Object.entries(input))
       if (!MAY_HAVE_BRACES.includes(key)) refusePlaceholder(flagOf(key), value);
     const agent = await agentRequest(endingWithTurn(input), context);
-    const turn = await turnRequest(input, await readPrompt(input, context), context);
+    const turn = await turnRequest(input, await readPrompt({ ...input, withChanges: undefined }, context), context);
     const items = await readItems(input.items, { format: input.itemsFormat, fields: fieldsIn(turn.prompt) }, context);
-    return fanOut(context, agent, turn, items, input);
+    return fanOut(context, agent, turn, items, { ...input, appendix: await readAppendix(input, turn.prompt, context) });
   },
 });
 

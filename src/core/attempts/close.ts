@@ -5,6 +5,7 @@ import type { Tx } from "../transaction/tx.js";
 import { openAttempt, releaseAttempt } from "../turns/attempts.js";
 import { settleInterrupted, unheardInterrupts } from "../turns/interrupt.js";
 import { settleTurn } from "../turns/settle.js";
+import { finishWork, type Measurement } from "../turns/snapshots.js";
 import { passDeadline } from "./deadlines.js";
 import { listStopped } from "./leftovers.js";
 import { takeBackPane } from "./panes.js";
@@ -18,12 +19,14 @@ interface Closing {
   stopped: StoppedProcess[];
   /** The launch tokens whose tools were left running, under `--keep-processes`. */
   kept: string[];
+  /** What the turn has changed, if that was still due. */
+  measured?: Measurement | null;
   /** What a runner that crashed wrote to stderr. */
   stack?: string | null;
 }
 
 /** A turn that is still running, for a retry or under new permissions, gets its next attempt at once. */
-export function closeAttempt(tx: Tx, { attemptId, stopped, kept, stack = null }: Closing): void {
+export function closeAttempt(tx: Tx, { attemptId, stopped, kept, measured = null, stack = null }: Closing): void {
   const { attempts, turns } = tx.store;
   const attempt = attempts.find(attemptId);
   // The runner and a sweep, or two sweeps, may both report it.
@@ -31,6 +34,7 @@ export function closeAttempt(tx: Tx, { attemptId, stopped, kept, stack = null }:
   const { agent_id } = attempt;
   // Before the agent may end, which deletes its secrets.
   const redacted = redact(tx, agent_id, stopped).value;
+  finishWork(tx, turns.get(attempt.turn_id), measured);
   // A runner that exits by itself has ended its attempt first.
   if (attempt.released_at === null) abandonAttempt(tx, attemptId, "Its runner died", stack);
   for (const id of kept) tx.store.kept.insert({ id, agent_id }, "REPLACE");

@@ -2,6 +2,7 @@ import { type Failure, failure } from "../../contract/errors.js";
 import type { InputRow } from "../../store/inputs.js";
 import type { Changes } from "../../store/table.js";
 import type { TurnRow } from "../../store/turns.js";
+import { markTold } from "../changes/undo.js";
 import type { Rows } from "../limits/guards.js";
 import { moveAgent } from "../states/agent.js";
 import { log, type Tx } from "../transaction/tx.js";
@@ -43,6 +44,7 @@ export function recordDelivered(tx: Tx, progress: Progress, { agent, turn }: Row
   for (const input of acknowledged(tx, progress, messageId)) setInputState(tx, input, "confirmed");
   if (progress.delivered) return;
   progress.delivered = true;
+  if (progress.tellsOfUndo) markTold(tx, agent.id);
   // A session that never took a prompt may not have been saved, so only now does it become the agent's.
   tx.store.agents.update(agent, { session_id: progress.sessionId });
   if (turn.delivery !== "confirmed") setDelivery(tx, turn, "confirmed", { delivered_at: tx.now });

@@ -12,6 +12,7 @@ import { blockTurn, restartTurn } from "../turns/block.js";
 import { setInputState } from "../turns/inputs.js";
 import { settleInterrupted } from "../turns/interrupt.js";
 import { settleTurn } from "../turns/settle.js";
+import { type Measurement, recordChanges } from "../turns/snapshots.js";
 import { type DeadlineName, passDeadline } from "./deadlines.js";
 import { fateOfLeftovers, type Leftovers, listStopped } from "./leftovers.js";
 import { activeRows } from "./progress.js";
@@ -22,7 +23,10 @@ import { meetLimit } from "./usage-limit.js";
 /** How a final answer fared against the caller's `--schema` and `--check`. */
 export type Verdict = { output: unknown } | { rejected: string };
 
-export type AttemptEnd =
+/** `measured` is what the turn has changed, if the provider had finished by itself. */
+export type AttemptEnd = Ending & { measured?: Measurement | null };
+
+type Ending =
   | { type: "ProviderAnswered"; text: string; verdict: Verdict }
   /** Its turn is over, but it asked a question, or met a usage limit or a bad login. */
   | { type: "ProviderBlocked"; blocked: Blocked; text: string | null }
@@ -38,10 +42,13 @@ const MODE_PROMPT = "Your permissions were changed, which interrupted you. Go on
 
 /** Does nothing if the attempt has been released meanwhile, so the first outcome stands. */
 export function endAttempt(tx: Tx, end: AttemptEnd & { attemptId: string; tools: Leftovers }): void {
-  const rows = activeRows(tx.store, end.attemptId);
-  if (!rows) return;
+  const active = activeRows(tx.store, end.attemptId);
+  if (!active) return;
   // Before the agent may end, which deletes its secrets.
-  const { running, dead } = redact(tx, rows.agent.id, end.tools).value;
+  const { running, dead } = redact(tx, active.agent.id, end.tools).value;
+  // A tool that is about to be stopped may still write, so then the files are measured again afterwards.
+  const isStill = running.length === 0 || fateOfLeftovers(tx.store, active.turn.id) !== "stopped";
+  const rows = end.measured && isStill ? { ...active, turn: recordChanges(tx, active.turn, end.measured) } : active;
   if (end.type === "ProviderAnswered") takeAnswer(tx, rows, end.text, end.verdict);
   if (end.type === "ProviderBlocked") takeBlock(tx, rows, end.blocked, end.text);
   if (end.type === "ProviderFailed") takeFailure(tx, rows, end.failure, end.reported);

@@ -5,6 +5,7 @@ import type { Answer, Blocked, Message } from "../../contract/session.js";
 import type { InputRow } from "../../store/inputs.js";
 import type { StoreReader } from "../../store/store.js";
 import type { TurnRow } from "../../store/turns.js";
+import { undoNote } from "../changes/undo.js";
 import { checkGuards, type Rows } from "../limits/guards.js";
 import { runAbove } from "../rights/lineage.js";
 import { can } from "../rights/support.js";
@@ -81,10 +82,15 @@ function takeAsMessage(tx: Tx, progress: Progress, { agent, turn }: Rows, inputs
   const { schema } = turn.options;
   if (!progress.prompted && schema !== null && !can(tx, agent, "native_schema"))
     parts.push(`Reply with nothing but JSON that is valid against this JSON Schema:\n${JSON.stringify(schema)}`);
+  const raw = inputs.every((input) => input.raw);
+  // A slash command must stand alone in its prompt.
+  const note = progress.prompted || raw ? null : undoNote(tx.store, agent.id);
+  if (note !== null) parts.unshift(note);
+  progress.tellsOfUndo ||= note !== null;
   const id = tx.newId();
   progress.prompted = true;
   progress.unacknowledged[id] = inputs.map((input) => input.id);
-  return { id, text: parts.join("\n\n"), raw: inputs.every((input) => input.raw) };
+  return { id, text: parts.join("\n\n"), raw };
 }
 
 /**

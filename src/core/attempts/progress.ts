@@ -16,6 +16,8 @@ export interface Progress {
   prompted: boolean;
   /** Whether it has acknowledged a prompt. */
   delivered: boolean;
+  /** Whether the prompt says that earlier changes were undone or put back. */
+  tellsOfUndo: boolean;
   /** Whether the provider is waiting for an answer. */
   asking: boolean;
   /** The ids of the inputs in each message that the provider has yet to acknowledge. */
@@ -37,6 +39,7 @@ export function initialProgress(attemptId: string, { agent, turn }: Rows, paced:
     ready: !paced,
     prompted: false,
     delivered: false,
+    tellsOfUndo: false,
     asking: false,
     unacknowledged: {},
     approved: null,

@@ -15,7 +15,7 @@ export function asReached(store: StoreReader, caller: Caller, turn: TurnRow): Tu
   );
   if (!answer?.input_id) return turn;
   const blocked = store.inputs.get(answer.input_id).answer?.to ?? null;
-  const undecided = { text: null, output: null, error: null, ended_at: null } as const;
+  const undecided = { text: null, output: null, changes: null, error: null, ended_at: null } as const;
   return { ...turn, ...undecided, status: "blocked", blocked, native_status: "unknown", semantic_outcome: "unknown" };
 }
 
@@ -60,7 +60,7 @@ export function isAhead(store: StoreReader, caller: Caller, agent: AgentRow): bo
   return agent.parent_id === caller.node?.id && ahead.length > 0 && reached.length === 0;
 }
 
-function resumedRun(store: StoreReader, caller: Caller): RunRow | null {
+export function resumedRun(store: StoreReader, caller: Caller): RunRow | null {
   const run = caller.node?.kind === "run" ? store.runs.get(caller.node.id) : null;
   return run && run.execution > 1 ? run : null;
 }

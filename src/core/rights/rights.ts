@@ -67,11 +67,16 @@ export function requireMayGrant(store: StoreReader, caller: Caller, settings: Ag
   if (tool) throw refusal(agent, `direct an agent that is allowed ${tool}, which it is not allowed itself`);
 }
 
-/** Refuses a confined caller that would kill, interrupt or delete anything but its own descendants. */
-export function requireOwnDescendant(store: StoreReader, caller: Caller, target: NodeRow): void {
+/** Refuses a confined caller that would do that to anything but its own descendants. */
+export function requireOwnDescendant(
+  store: StoreReader,
+  caller: Caller,
+  target: NodeRow,
+  action = "stop or delete",
+): void {
   const agent = confined(caller);
   if (!agent || store.nodes.ancestorsOf(target).some(({ id }) => id === agent.id)) return;
-  throw refusal(agent, `stop or delete ${target.path}, which is not its own descendant`);
+  throw refusal(agent, `${action} ${target.path}, which is not its own descendant`);
 }
 
 export function requireMayRaw(view: View, caller: Caller, subject: Subject): void {

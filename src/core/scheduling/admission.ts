@@ -5,6 +5,7 @@ import { moveAgent } from "../states/agent.js";
 import { moveTurn } from "../states/turn.js";
 import { schedule, type Tx, wakeRunners } from "../transaction/tx.js";
 import { openAttempt } from "../turns/attempts.js";
+import { noteSharing } from "../turns/snapshots.js";
 import { runBacklog } from "./backlog.js";
 import { applyTeamRules } from "./teams.js";
 import { awaitedBy } from "./wait-graph.js";
@@ -52,6 +53,8 @@ export function startTurnNow(tx: Tx, turn: TurnRow, lender: TurnRow | null = nul
   // An answered turn may still have the runner whose provider asked the question.
   const hasRunner = tx.store.attempts.activeOf(turn.agent_id) !== null;
   moveAgent(tx, turn.agent_id, hasRunner ? "TurnUnderWay" : "RunnerStarting");
-  if (hasRunner) wakeRunners(tx);
-  else openAttempt(tx, turn);
+  if (hasRunner) {
+    noteSharing(tx, turn);
+    wakeRunners(tx);
+  } else openAttempt(tx, turn);
 }

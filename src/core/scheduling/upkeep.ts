@@ -5,16 +5,16 @@ import type { Tx, View } from "../transaction/tx.js";
 import { ROOT_MAIL_MS } from "../turns/mailbox.js";
 import { nextAdmission } from "./admission.js";
 
-/** How often workers, attachments and callers that stage a team are checked on when no one is waiting for them. */
+/** How often workers, attachments, and callers that stage a team, undo or land are checked on when no one is waiting for them. */
 const WATCH_MS = 10_000;
 /** `sleep` doesn't count the time that a laptop is shut, so a long wait is taken in steps. */
 const LONGEST_MS = 5 * 60_000;
 
 /** When the alarm should next run `orcr tick`. Null if nothing is pending, so that at rest orcr has no process. */
 export function alarmTime(store: StoreReader, now: number): number | null {
-  const { attachments, attempts, runs, schedule, teams } = store;
+  const { attachments, attempts, intents, runs, schedule, teams } = store;
   const deadline = schedule.nextDeadline(now);
-  const watching = [attempts.open(), runs.supervised(), attachments.all(), teams.locks()].some(
+  const watching = [attempts.open(), runs.supervised(), attachments.all(), teams.locks(), intents.ids()].some(
     ({ length }) => length > 0,
   );
   if (deadline === null && !watching) return null;

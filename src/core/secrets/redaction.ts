@@ -70,7 +70,8 @@ function seenBy({ vault }: StoreReader, id: string): Fingerprint[] {
   return (parseJson(vault.read(`seen/${id}`) ?? "") ?? []) as Fingerprint[];
 }
 
-function remember({ store }: Tx, id: string, fingerprints: Fingerprint[]): void {
+/** Keeps the fingerprints of secrets that have turned up in the node's conversation or changes. */
+export function remember({ store }: Tx, id: string, fingerprints: Fingerprint[]): void {
   if (fingerprints.length === 0) return;
   const known = seenBy(store, id);
   const all = new Map([...known, ...fingerprints].map((fingerprint) => [fingerprint.digest, fingerprint]));

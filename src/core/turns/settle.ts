@@ -14,6 +14,7 @@ import { releaseAttempt } from "./attempts.js";
 import { isMail, setInputState } from "./inputs.js";
 import { notifyParent, startMailTurn } from "./mailbox.js";
 import { isInPersonsHands, placePane } from "./placement.js";
+import { closeSnapshot } from "./snapshots.js";
 import { scheduleCleanup } from "./worktree.js";
 
 // How a turn ends, and what follows from that for its agent and the agents around it.
@@ -65,7 +66,7 @@ export function closeTurn(tx: Tx, open: TurnRow, move: TurnMove, { error, ...ans
   });
   log(tx, turn, { type: "outcome", data: { status: turn.status, error: turn.error } });
   closeSpan(tx, turn.agent_id, turn);
-  return turn;
+  return closeSnapshot(tx, turn);
 }
 
 /** Leaves an agent that has no open turn idle, or ends it if it was started for this one answer. */

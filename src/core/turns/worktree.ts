@@ -2,7 +2,8 @@ import { join, resolve } from "node:path";
 import type { Worktree } from "../../contract/agent.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { StoreReader } from "../../store/store.js";
-import type { Tx } from "../transaction/tx.js";
+import { redact } from "../secrets/redaction.js";
+import { logForAgent, type Tx } from "../transaction/tx.js";
 
 // A worktree is named after the agent that it was made for, its owner. Others may work in it too: the owner's
 // children, and its forks.
@@ -39,12 +40,18 @@ export function scheduleCleanup(tx: Tx, agent: AgentRow): void {
 
 /** With `ifPresent` it does nothing to a worktree that has been cleaned up meanwhile. */
 export function updateWorktree(
-  { store }: Tx,
-  { id, changes, ifPresent }: { id: string; changes: Partial<Worktree>; ifPresent?: true },
+  tx: Tx,
+  {
+    id,
+    changes,
+    ifPresent,
+    notices = [],
+  }: { id: string; changes: Partial<Worktree>; ifPresent?: true; notices?: string[] },
 ): void {
-  const owner = findOwner(store, id);
-  if (owner && !(ifPresent && owner.worktree.removed))
-    store.agents.update(owner, { worktree: { ...owner.worktree, ...changes } });
+  const owner = findOwner(tx.store, id);
+  if (!owner || (ifPresent && owner.worktree.removed)) return;
+  tx.store.agents.update(owner, { worktree: { ...owner.worktree, ...changes } });
+  for (const message of redact(tx, id, notices).value) logForAgent(tx, id, { type: "notice", data: { message } });
 }
 
 /** Reserves this owner's worktree for cleanup or, given none, the next that is due. Returns the owner's id. */
@@ -60,8 +67,8 @@ export function endCleanup({ store: { schedule }, now }: Tx, { id }: { id: strin
 }
 
 /** What a new worktree is made from. */
-export interface WorktreeSource extends Pick<Worktree, "repository" | "base"> {
-  /** Where the agent's cwd is within the checkout: "" or "some/folder/". */
+export interface WorktreeSource extends Pick<Worktree, "repository" | "checkout" | "base"> {
+  /** Where the agent's cwd is within the checkout: "" or "some/folder". */
   prefix: string;
   /** The real path of the folder that holds all worktrees. */
   folder: string;
@@ -70,12 +77,12 @@ export interface WorktreeSource extends Pick<Worktree, "repository" | "base"> {
 /** The worktree that the agent will have, and its cwd in it. */
 export function placeWorktree(
   agent: { id: string; path: string },
-  { repository, base, prefix, folder }: WorktreeSource,
+  { prefix, folder, ...source }: WorktreeSource,
 ): { worktree: Worktree; cwd: string } {
   const path = join(folder, agent.id);
   const branch = `orcr/${agent.path.replaceAll("/", "-").slice(0, 80)}-${agent.id.slice(0, 8)}`;
   return {
-    worktree: { path, branch, repository, base, head: null, dirty: null, removed: false },
+    worktree: { path, branch, ...source, head: null, dirty: null, removed: false, landed: null },
     cwd: resolve(path, prefix),
   };
 }

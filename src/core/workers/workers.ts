@@ -9,6 +9,7 @@ import { withCrashFile } from "../secrets/redaction.js";
 import type { WorkerKind } from "../transaction/effects.js";
 import { schedule, type Tx } from "../transaction/tx.js";
 import { unheardInterrupts } from "../turns/interrupt.js";
+import { beginWork } from "../turns/snapshots.js";
 
 // Runners and supervisors are started, claimed and watched in one way. The store names the work by a token, and
 // `StartWorker` starts a process for it. That takes the token's lock, and then claims the work. If none has claimed it
@@ -58,6 +59,7 @@ export function claimWork(tx: Tx, { kind, token, pid }: { kind: WorkerKind; toke
   const work = findWork(tx.store, kind, token);
   if (work?.row.pid !== null) return false;
   update(tx, work, { pid });
+  if (work.kind === "runner") beginWork(tx, tx.store.turns.get(work.row.turn_id));
   return true;
 }
 

@@ -16,6 +16,7 @@ const UNCONFINED_PARAMETERS = [
   "promptFile",
   "env",
   "check",
+  "setup",
   "raw",
   "mcpConfig",
   "trustProject",

@@ -3,10 +3,12 @@
 export const METHODS = [
   "agent answer",
   "agent ask",
+  "agent diff",
   "agent fork",
   "agent inspect",
   "agent interrupt",
   "agent kill",
+  "agent land",
   "agent logs",
   "agent ls",
   "agent mode",
@@ -14,6 +16,7 @@ export const METHODS = [
   "agent rm",
   "agent run",
   "agent send",
+  "agent undo",
   "agent wait",
   "config get",
   "config ls",
@@ -58,12 +61,15 @@ export const METHODS = [
 
 export const HANDLE_METHODS = [
   "answer",
+  "diff",
   "fork",
   "inspect",
   "interrupt",
   "kill",
+  "land",
   "logs",
   "resume",
   "rm",
-  "send"
+  "send",
+  "undo"
 ] as const;

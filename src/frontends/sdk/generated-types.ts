@@ -14,6 +14,8 @@ export interface Verbs {
     ask<Output = unknown>(input: AgentAskInput<Output> & { stream: true }): Stream<AgentEvent | HandleLine, Turn<Output | null>>;
     /** Start an agent and wait for its turn. The answer is `text`. `gc` defaults to `immediate`, so the agent ends with the turn; `orcr agent resume` brings it back. A signal interrupts the turn. */
     ask<Output = unknown>(input: AgentAskInput<Output>): Promise<Turn<Output | null>>;
+    /** Give the patch of what an agent changed in its cwd. It comes from snapshots of the files, whatever changed them, and `git apply` takes it. During a turn it has the changes so far. */
+    diff(input: AgentDiffInput): Promise<DiffResult>;
     /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`. */
     fork<Output = unknown>(input: AgentForkInput<Output> & Checked<Output>): Promise<Turn<Output>>;
     /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`. */
@@ -30,6 +32,8 @@ export interface Verbs {
     interrupt(input: AgentInterruptInput): Promise<Turn>;
     /** End agents and their descendants, and return when their processes are gone. Descendants started with `detach` are spared. Killing a killed agent succeeds again. A pattern passes over agents that ended in another way; naming one is an error, and then nothing is killed. */
     kill(input: AgentKillInput): Promise<AgentsResult>;
+    /** Commit what agents left in their worktrees, and merge it into the checkout's branch. They land one after another, in path order, and one that can't stops no other. The checkout keeps its uncommitted work, and is never left mid-merge. A pattern lands only agents whose last turn completed. A landed worktree is removed. */
+    land(input: AgentLandInput): Promise<LandingsResult>;
     /** Read an agent's conversation from the provider's own transcript. The result holds the newest messages, up to about 32 MB of them. `stream` prints every one. */
     logs(input: AgentLogsInput & ({ follow: true } | { stream: true })): Stream<TranscriptLine, TranscriptResult>;
     /** Read an agent's conversation from the provider's own transcript. The result holds the newest messages, up to about 32 MB of them. `stream` prints every one. */
@@ -50,6 +54,8 @@ export interface Verbs {
     run<Output = unknown>(input: AgentRunInput<Output>): Promise<AgentResult<Output>>;
     /** Hand an agent a message, and return. An idle agent starts a turn, and one that ended well comes back. A busy one gets its messages, each with its sender's name, in its next turn. A run, and the root caller, read theirs with `orcr inbox`. The target `main` is the run that the caller is under, or else the root caller, who is always `/main`. */
     send(input: AgentSendInput): Promise<MessageResult>;
+    /** Take back what an agent's newest turn changed. It is all or nothing, and keeps later changes that merge. What a person saved during the turn is taken back too, and `redo` puts everything back. The agent is told at its next turn. */
+    undo(input: AgentUndoInput): Promise<UndoResult>;
     /** Wait until each agent's newest turn, queued messages included, settles or blocks. A turn that settled before the call counts. If any failed, the error is the first one's, and `turns` still has them all. A signal ends only the waiting. */
     wait(input: AgentWaitInput & { stream: true }): Stream<AgentEvent | HandleLine, TurnsResult>;
     /** Wait until each agent's newest turn, queued messages included, settles or blocks. A turn that settled before the call counts. If any failed, the error is the first one's, and `turns` still has them all. A signal ends only the waiting. */
@@ -186,6 +192,8 @@ export interface AgentVerbs {
   answer(input: Omit<AgentAnswerInput, "target"> & { stream: true }): Stream<AgentEvent | HandleLine, Turn>;
   /** Answer a blocked turn, and wait for it. The text is an option's label or free text; with `deny` it is the reason. It works at any time, also when no process holds the question any more. */
   answer(input: string | Omit<AgentAnswerInput, "target">): Promise<Turn>;
+  /** Give the patch of what an agent changed in its cwd. It comes from snapshots of the files, whatever changed them, and `git apply` takes it. During a turn it has the changes so far. */
+  diff(input?: Omit<AgentDiffInput, "target">): Promise<DiffResult>;
   /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`. */
   fork<Output = unknown>(input: Omit<AgentForkInput<Output>, "target"> & Checked<Output>): Promise<Turn<Output>>;
   /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`. */
@@ -202,6 +210,8 @@ export interface AgentVerbs {
   interrupt(input?: Omit<AgentInterruptInput, "target">): Promise<Turn>;
   /** End agents and their descendants, and return when their processes are gone. Descendants started with `detach` are spared. Killing a killed agent succeeds again. A pattern passes over agents that ended in another way; naming one is an error, and then nothing is killed. */
   kill(input?: Omit<AgentKillInput, "target">): Promise<AgentsResult>;
+  /** Commit what agents left in their worktrees, and merge it into the checkout's branch. They land one after another, in path order, and one that can't stops no other. The checkout keeps its uncommitted work, and is never left mid-merge. A pattern lands only agents whose last turn completed. A landed worktree is removed. */
+  land(input?: Omit<AgentLandInput, "target">): Promise<LandingsResult>;
   /** Read an agent's conversation from the provider's own transcript. The result holds the newest messages, up to about 32 MB of them. `stream` prints every one. */
   logs(input: Omit<AgentLogsInput, "target"> & ({ follow: true } | { stream: true })): Stream<TranscriptLine, TranscriptResult>;
   /** Read an agent's conversation from the provider's own transcript. The result holds the newest messages, up to about 32 MB of them. `stream` prints every one. */
@@ -216,16 +226,21 @@ export interface AgentVerbs {
   rm(input?: Omit<AgentRmInput, "target">): Promise<AgentsResult>;
   /** Hand an agent a message, and return. An idle agent starts a turn, and one that ended well comes back. A busy one gets its messages, each with its sender's name, in its next turn. A run, and the root caller, read theirs with `orcr inbox`. The target `main` is the run that the caller is under, or else the root caller, who is always `/main`. */
   send(input: string | Omit<AgentSendInput, "target">): Promise<MessageResult>;
+  /** Take back what an agent's newest turn changed. It is all or nothing, and keeps later changes that merge. What a person saved during the turn is taken back too, and `redo` puts everything back. The agent is told at its next turn. */
+  undo(input?: Omit<AgentUndoInput, "target">): Promise<UndoResult>;
 }
 
 /** The shape of each kind of result. */
 export interface Results {
   turn: Turn;
+  diff: DiffResult;
   agent: AgentResult;
   inspection: InspectionResult;
   agents: AgentsResult;
+  landings: LandingsResult;
   transcript: TranscriptResult;
   message: MessageResult;
+  undo: UndoResult;
   turns: TurnsResult;
   setting: SettingResult;
   settings: SettingsResult;
@@ -262,6 +277,8 @@ interface PromptOptions {
   prompt?: string | undefined;
   /** Read the text from this file. */
   promptFile?: string | undefined;
+  /** Add the patch of this agent's work, or of each that a pattern matches. */
+  withChanges?: string | readonly string[] | undefined;
 }
 
 interface TurnOptions {
@@ -336,8 +353,12 @@ interface RoleOptions {
   keepProcesses?: boolean | undefined;
   /** task makes a named thread that the provider's other clients list. */
   surface?: "lane" | "task" | undefined;
-  /** Give it a git worktree and branch of its own, from HEAD. orcr neither commits nor merges. */
+  /** Give it a git worktree and branch of its own. `orcr agent land` merges its work. */
   worktree?: boolean | undefined;
+  /** The branch, tag or commit that its worktree starts from. Default: HEAD. */
+  base?: string | undefined;
+  /** A shell command that readies its worktree before the first turn, such as npm ci. It runs outside the sandbox. */
+  setup?: string | undefined;
 }
 
 interface SingleTurnOptions {
@@ -404,6 +425,15 @@ export interface AgentAskInput<Output = unknown> extends CallOptions, PromptOpti
   failBlocked?: boolean | undefined;
 }
 
+export interface AgentDiffInput extends CallOptions {
+  /** A path, a UUID or the first 8 or more digits of one, or a pattern with one match. */
+  target: string;
+  /** Only this turn. Default: all. */
+  turn?: number | undefined;
+  /** Leave the patch out. */
+  stat?: boolean | undefined;
+}
+
 export interface AgentForkInput<Output = unknown> extends CallOptions, PromptOptions, TurnOptions, AgentOptions, TaskOptions<Output>, RightsOptions, SingleTurnOptions, SingleAgentOptions {
   /** A path, a UUID or the first 8 or more digits of one, or a pattern with one match. */
   target: string;
@@ -434,6 +464,23 @@ export interface AgentInterruptInput extends CallOptions {
 export interface AgentKillInput extends CallOptions {
   /** Paths, UUIDs or patterns: * is one segment, ** any number. */
   target: string | readonly string[];
+}
+
+export interface AgentLandInput extends CallOptions {
+  /** Paths, UUIDs or patterns: * is one segment, ** any number. */
+  target: string | readonly string[];
+  /** The branch. Default: that of the checkout which the worktree was made from. */
+  into?: string | undefined;
+  /** Add one commit for each, and no merge. */
+  squash?: boolean | undefined;
+  /** The commit message. Default: the first line of its prompt. */
+  message?: string | undefined;
+  /** A shell command that must exit 0 on the merged result before the branch moves. */
+  check?: string | undefined;
+  /** Send a conflict or a failed check back to the agent, and try again. */
+  resolve?: boolean | undefined;
+  /** How often resolve does so for each. Default 2. */
+  retries?: number | undefined;
 }
 
 export interface AgentLogsInput extends CallOptions {
@@ -487,6 +534,8 @@ export interface AgentResumeInput<Output = unknown> extends CallOptions, PromptO
 export interface AgentRmInput extends CallOptions {
   /** Paths, UUIDs or patterns: * is one segment, ** any number. */
   target: string | readonly string[];
+  /** Delete their worktrees and branches too, with any work in them. */
+  force?: boolean | undefined;
 }
 
 export interface AgentRunInput<Output = unknown> extends CallOptions, PromptOptions, TurnOptions, AgentOptions, NewAgentOptions, TaskOptions<Output>, RightsOptions, RoleOptions, SingleTurnOptions, SingleAgentOptions {}
@@ -502,6 +551,15 @@ export interface AgentSendInput extends CallOptions, PromptOptions {
   key?: string | undefined;
   /** Let the provider read the prompt as one of its slash commands. */
   raw?: boolean | undefined;
+}
+
+export interface AgentUndoInput extends CallOptions {
+  /** A path, a UUID or the first 8 or more digits of one, or a pattern with one match. */
+  target: string;
+  /** This turn and all since. */
+  turn?: number | undefined;
+  /** Put back what was undone, or is gone. */
+  redo?: boolean | undefined;
 }
 
 export interface AgentWaitInput extends CallOptions {
@@ -838,7 +896,25 @@ export interface Turn<Output = unknown> {
   output: Output;
   blocked: Blocked | null;
   error: Failure | null;
-  /** By the provider's edit tools; relative to cwd if inside it. */
+  /** What it did to the files in its cwd. Null while that is not known. */
+  changes: {
+    /** Sorted by path. */
+    files: ({
+      /** Relative to the agent's cwd. */
+      path: string;
+      status: "added" | "modified" | "deleted" | "renamed";
+      /** What a renamed file was called. */
+      old_path: string | null;
+      /** Lines. Null for a binary file. */
+      additions: number | null;
+      deletions: number | null;
+    })[];
+    additions: number;
+    deletions: number;
+    /** Whether another agent that may write, and is no descendant, worked there meanwhile. */
+    shared: boolean;
+  } | null;
+  /** The paths in changes, and what the provider's edit tools changed where those don't tell. */
   files_changed: string[];
   denied: {
     tool: string;
@@ -879,6 +955,31 @@ export interface Turn<Output = unknown> {
   ended_at: string | null;
 }
 
+export interface DiffResult {
+  agent: Agent;
+  /** The turns whose changes it has. */
+  turns: number[];
+  changes: {
+    /** Sorted by path. */
+    files: ({
+      /** Relative to the agent's cwd. */
+      path: string;
+      status: "added" | "modified" | "deleted" | "renamed";
+      /** What a renamed file was called. */
+      old_path: string | null;
+      /** Lines. Null for a binary file. */
+      additions: number | null;
+      deletions: number | null;
+    })[];
+    additions: number;
+    deletions: number;
+    /** Whether another agent that may write, and is no descendant, worked there meanwhile. */
+    shared: boolean;
+  };
+  /** For `git apply`. Null with --stat. */
+  patch: string | null;
+}
+
 export interface AgentResult<Output = unknown> extends AgentHandle<Output> {
   agent: Agent;
   turn_number: number | null;
@@ -894,6 +995,24 @@ export interface InspectionResult<Output = unknown> {
 
 export interface AgentsResult {
   agents: Agent[];
+}
+
+export interface LandingsResult {
+  landings: ({
+    id: string;
+    path: string;
+    status: "landed" | "empty" | "conflict" | "rejected";
+    /** The branch, or HEAD for a checkout that is on none. */
+    into: string;
+    /** Where it moved the branch to. Null unless it landed. */
+    commit: string | null;
+    /** Paths from the top of the repository. */
+    conflicts: string[];
+    /** Why it did not land. */
+    reason: string | null;
+    /** How often --resolve sent it back to the agent. */
+    retries: number;
+  })[];
 }
 
 export interface TranscriptResult {
@@ -935,6 +1054,24 @@ export interface MessageResult {
   turn_number: number | null;
   replayed: boolean;
   agent: Agent | null;
+}
+
+export interface UndoResult {
+  agent: Agent;
+  redo: boolean;
+  /** Those whose changes were taken back, or put back. */
+  turns: number[];
+  /** What this call did to the files. */
+  files: ({
+    /** Relative to the agent's cwd. */
+    path: string;
+    status: "added" | "modified" | "deleted" | "renamed";
+    /** What a renamed file was called. */
+    old_path: string | null;
+    /** Lines. Null for a binary file. */
+    additions: number | null;
+    deletions: number | null;
+  })[];
 }
 
 export interface TurnsResult<Output = unknown> {
@@ -1526,6 +1663,19 @@ export type AgentEvent = ({
     }[];
   };
 } | {
+  type: "restored";
+  /** The changes of these turns were taken back, or put back. */
+  data: {
+    turns: number[];
+    undone: boolean;
+  };
+} | {
+  type: "landed";
+  data: {
+    into: string;
+    commit: string;
+  };
+} | {
   type: "outcome";
   data: {
     status: "queued" | "running" | "blocked" | "completed" | "failed" | "interrupted" | "killed" | "timed_out" | "lost";
@@ -1610,7 +1760,7 @@ export interface Manifest {
     usage: boolean;
     /** Turns report their cost without a price in config. */
     cost: boolean;
-    /** Turns list the files that the agent's edit tools changed. */
+    /** Its edit tools report their files, so files_changed has them even without changes. */
     files_changed: boolean;
     /** agent logs can read the conversation. */
     transcript: boolean;
@@ -1658,6 +1808,8 @@ export interface Agent extends AgentHandle {
     branch: string;
     /** The git directory that has the branch. */
     repository: string;
+    /** The checkout that it was made from. Null if orcr 0.1.0 made it. */
+    checkout: string | null;
     /** The commit that it started from. */
     base: string;
     /** Its commit when orcr last looked. Null until it is checked out. */
@@ -1666,6 +1818,15 @@ export interface Agent extends AgentHandle {
     dirty: boolean | null;
     /** Whether it was cleaned up, holding no work. */
     removed: boolean;
+    /** Its newest landing. */
+    landed: {
+      /** A branch, or HEAD for a checkout that is on none. */
+      into: string;
+      /** The commit there that has its work. */
+      commit: string;
+      /** Its own commit that was landed. */
+      head: string;
+    } | null;
   } | null;
   profile: string | null;
   model: string | null;
@@ -1692,6 +1853,11 @@ export interface Agent extends AgentHandle {
   turn_count: number;
   /** Over all its turns. */
   files_changed: string[];
+  /** The sums of its turns' changes. Null if none is known. */
+  lines_changed: {
+    additions: number;
+    deletions: number;
+  } | null;
   /** Over all its turns, without its descendants'. */
   usage: {
     /** Includes the cached ones. */
@@ -1727,7 +1893,7 @@ export interface Blocked {
 }
 
 export interface Failure {
-  code: "internal" | "usage" | "invalid_input" | "config_invalid" | "ambiguous" | "unsupported" | "agent_failed" | "agent_stopped" | "agent_lost" | "continuity_unverified" | "transcript_unavailable" | "output_invalid" | "run_failed" | "invalid_state" | "path_in_use" | "key_conflict" | "timeout" | "not_found" | "integration_missing" | "host_unavailable" | "protocol_mismatch" | "store_unavailable" | "login_required" | "limit_exceeded" | "rate_limited" | "mailbox_full" | "not_permitted" | "blocked" | "interrupted";
+  code: "internal" | "usage" | "invalid_input" | "config_invalid" | "ambiguous" | "unsupported" | "agent_failed" | "agent_stopped" | "agent_lost" | "continuity_unverified" | "transcript_unavailable" | "output_invalid" | "run_failed" | "invalid_state" | "path_in_use" | "key_conflict" | "merge_conflict" | "timeout" | "not_found" | "integration_missing" | "host_unavailable" | "protocol_mismatch" | "store_unavailable" | "login_required" | "limit_exceeded" | "rate_limited" | "mailbox_full" | "not_permitted" | "blocked" | "interrupted";
   message: string;
   /** A command or step that mends it. */
   hint: string | null;

@@ -1,31 +1,17 @@
-import { type ExecFileException, execFile } from "node:child_process";
 import { accessSync, constants } from "node:fs";
 import { basename } from "node:path";
-import { promisify } from "node:util";
 import { OrcrError, systemCode } from "../../contract/errors.js";
 import { type Environment, filterEnvironment } from "../../os/environment.js";
 import { minimalEnvironment, ROLE_VARIABLE } from "../../os/programs.js";
-import { killWithPipes, type Output } from "../../os/run.js";
-import { settlesWithin } from "../../os/time.js";
+import { type Output, runQuickProgram } from "../../os/run.js";
 import { CALL_DEADLINE_MS, type DriverOptions, type PaneRequest } from "./driver.js";
 
-/**
- * Runs the host's program to its end. One that can't start or overruns the deadline is `host_unavailable`. It does without
- * execa, whose loading would add 25 ms to `orcr status`.
- */
+/** Runs the host's program to its end. One that can't start or overruns the deadline is `host_unavailable`. */
 export async function runHost(options: DriverOptions, args: string[], env: Environment, input = ""): Promise<Output> {
-  const { program, deadlineMs = CALL_DEADLINE_MS } = options;
-  const running = promisify(execFile)(program, args, { cwd: "/", env, maxBuffer: 2 ** 25 });
-  // A program that exits without reading says why on stderr.
-  running.child.stdin?.on("error", () => {}).end(input);
-  const ended = running.then((output) => ({ ...output, code: 0 })).catch((error: ExecFileException & Output) => error);
-  let problem = `didn't answer within ${deadlineMs} ms`;
-  if (await settlesWithin(ended, deadlineMs)) {
-    const { code, stdout, stderr } = await ended;
-    if (typeof code !== "string") return { ok: code === 0, stdout, stderr };
-    problem = `can't be run (${code})`;
-  }
-  killWithPipes(running.child);
+  const { program, deadlineMs: timeoutMs = CALL_DEADLINE_MS } = options;
+  const { ok, stdout, stderr, ending, ...end } = await runQuickProgram([program, ...args], { env, input, timeoutMs });
+  if (!end.timedOut && !end.startError) return { ok, stdout, stderr };
+  const problem = end.timedOut ? `didn't answer within ${timeoutMs} ms` : ending;
   throw new OrcrError("host_unavailable", `${basename(program)} ${problem}.`, {
     hint: `Check that ${program} works, or use \`--host headless\`.`,
   });

@@ -13,9 +13,13 @@ export async function checkAnswer(store: StoreReader, turn: TurnRow, launch: Lau
     schema === null ? { output: null } : await (await import("./parse-output.js")).parseOutput(text, schema);
   if ("miss" in parsed) return { rejected: parsed.miss };
   if (check === null) return parsed;
-  const { runCheck } = await import("../../services/launch/check.js");
+  const { runCommand } = await import("../../services/commands/command.js");
   const env = { ...launch.env, ...itemVariablesOf(store, turn) };
   const answer = schema === null ? text : stringifyExact(parsed.output);
-  const rejected = await runCheck(reveal(store, turn.agent_id, check), answer, { cwd: launch.cwd, env });
+  const rejected = await runCommand("check", reveal(store, turn.agent_id, check), {
+    cwd: launch.cwd,
+    env,
+    input: answer,
+  });
   return rejected === null ? parsed : { rejected };
 }

@@ -9,12 +9,14 @@ import { dispatch } from "../../services/runtime/dispatch.js";
 import type { Runtime } from "../../services/runtime/runtime.js";
 import type { AttemptRow } from "../../store/attempts.js";
 import { isStoreFault } from "../../store/database.js";
+import { FileWatch } from "./file-watch.js";
 
 const RETRY_MS = 500;
 
 /** The attempt that this runner has claimed in `runWorker`. Any verb can release it, which ends its right to report. */
 export class Claim {
   readonly processes: AttemptProcesses;
+  readonly files: FileWatch;
   /** An end that the store could not take, as on a full disk. */
   private unrecorded: Event<AttemptEnd["type"]> | null = null;
 
@@ -23,6 +25,7 @@ export class Claim {
     readonly attempt: AttemptRow,
   ) {
     this.processes = new AttemptProcesses(runtime, attempt, "runner");
+    this.files = new FileWatch(runtime, attempt);
   }
 
   get valid(): boolean {

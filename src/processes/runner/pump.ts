@@ -67,6 +67,7 @@ export class Pump {
     const lookSoon = (): void => this.lookSoon();
     const unlisten = listen(this.claim.runtime.home.runnerBell, lookSoon);
     void this.forwardEvents();
+    void this.claim.files.taken.then(lookSoon);
     lookSoon();
     try {
       for await (const signal of this.signals) {
@@ -132,7 +133,7 @@ export class Pump {
 
   /** Acts on what the store and the clock say, and returns how soon to look again. */
   private look(): number {
-    const { runtime, attempt } = this.claim;
+    const { runtime, attempt, files } = this.claim;
     const rows = this.claim.read();
     const { agent, turn } = rows;
     if (unheardInterrupts(runtime.store, turn).length > 0) {
@@ -142,11 +143,13 @@ export class Pump {
     // While its answer is being checked the provider does nothing, and a retry is a new attempt.
     if (this.ended) this.confirm(agent.settings.permissions);
     else if (!this.stopping) {
+      if (files.beginIfAllowed(agent.settings.permissions)) void files.taken.then(() => this.lookSoon());
       // Others spend from its budgets too, and by its next event the provider may have made another request.
       const spent = turn.status === "running" && spentBudget(runtime, agent);
       if (spent) this.claim.fail(spent);
+      else if (files.isTaking) this.openedAt = Date.now();
       else if (inputsToFeed(runtime.store, turn, this.progress).length > 0) this.feed();
-      if (this.progress.delivered) void this.follow(agent.settings.permissions);
+      if (this.progress.delivered && !files.isTaking) void this.follow(agent.settings.permissions);
     }
     return this.wasHeldUp() ? CATCH_UP_MS : this.checkClock(rows);
   }
@@ -172,8 +175,10 @@ export class Pump {
       this.session.stopAwaiting?.();
     }
     if (rows.turn.status !== "running") activity.restart();
+    // A provider may say nothing until it has the prompt, which waits for the snapshot.
+    const isStarting = progress.sessionId === null && !this.session.paced && !this.claim.files.isTaking;
     const deadlines = deadlinesOf(runtime, rows, {
-      startingSince: progress.sessionId === null && !this.session.paced ? this.openedAt : null,
+      startingSince: isStarting ? this.openedAt : null,
       silentSince: this.ended || !progress.prompted ? null : activity.silentSince,
     });
     const passed = deadlines.find(({ at }) => countdown.until(at) <= 0);
@@ -231,12 +236,17 @@ export class Pump {
   private finish(ending: Exclude<Ending, { status: "interrupted" }>): void {
     // The provider finished before it heard the interrupt, so its own ending stands.
     this.stopping = null;
-    const { runtime, processes } = this.claim;
+    const { runtime, processes, files } = this.claim;
+    const failed = (thrown: unknown): AttemptEnd => ({ type: "AttemptFailed", error: toFailure(thrown) });
     processes
       .detachTools()
       .then(() => this.translate(ending))
-      .finally(() => recordWorktreeStatus(runtime, this.claim.read().agent))
-      .catch((thrown: unknown): AttemptEnd => ({ type: "AttemptFailed", error: toFailure(thrown) }))
+      .catch(failed)
+      .then(async (end) => {
+        const [measured] = await Promise.all([files.measure(), recordWorktreeStatus(runtime, this.claim.read().agent)]);
+        return { ...end, measured };
+      })
+      .catch(failed)
       .then((end) => this.signals.push({ type: "checked", end }));
   }
 

@@ -11,6 +11,7 @@ import { maintainDuePanes } from "../../services/panes/due.js";
 import { reviewPane } from "../../services/panes/review.js";
 import { dispatch } from "../../services/runtime/dispatch.js";
 import type { Runtime } from "../../services/runtime/runtime.js";
+import { dropOldSnapshots } from "../../services/snapshots/folders.js";
 import { recordWorktreeStatus } from "../../services/worktrees/git.js";
 import { leaveWorktrees } from "../../services/worktrees/use.js";
 import type { AgentRow } from "../../store/agents.js";
@@ -28,6 +29,7 @@ export async function serve(runtime: Runtime, attemptId: string): Promise<void> 
   try {
     const launch = await prepare(claim);
     using _channel = serveChannel(launch);
+    claim.files.begin();
     session = await open(claim, agent, launch);
     await new Pump(claim, session, launch).run();
   } catch (thrown) {
@@ -36,12 +38,13 @@ export async function serve(runtime: Runtime, attemptId: string): Promise<void> 
     left = await claim.processes.stop(session);
   }
   await claim.flush();
-  await recordWorktreeStatus(runtime, agent);
-  dispatch(runtime, { type: "RunnerGone", attemptId, ...left });
+  const [measured] = await Promise.all([claim.files.measure(), recordWorktreeStatus(runtime, agent)]);
+  dispatch(runtime, { type: "RunnerGone", attemptId, ...left, measured });
   reviewPane(runtime, agent.id);
   await maintainDuePanes(runtime);
   await stopKept(runtime);
   cleanUpSandboxes(runtime);
+  dropOldSnapshots(runtime, agent.settings.cwd);
   await leaveWorktrees(runtime, [agent.id]);
 }
 

@@ -31,7 +31,7 @@ export async function inspectAgent(
   }
   const isReached = (): boolean => {
     const turn = store.turns.newestOf(agent.id);
-    return goal === null || turn === null || (goal === "blocked" ? isReportable(turn) : turn.ended_at !== null);
+    return goal === null || turn === null || (isReportable(turn) && (goal === "blocked" || turn.ended_at !== null));
   };
   const watch = new Watch(call)
     .add([agent.id], { streamOnly: goal === null || waitMs === 0 })

@@ -9,7 +9,7 @@ import { explicitVariables, loadEnvironment } from "../../core/secrets/environme
 import { savedMcpServers } from "../../core/secrets/mcp-servers.js";
 import { traceEnvironment } from "../../core/tracing/spans.js";
 import { ownerOf } from "../../core/turns/worktree.js";
-import { withoutGitLocation } from "../../git/git.js";
+import { withoutGitLocation } from "../../git/shared/git.js";
 import type { Environment } from "../../os/environment.js";
 import { realPathOf } from "../../os/files.js";
 import { minimalEnvironment, ownProgram } from "../../os/programs.js";
@@ -28,7 +28,11 @@ import { enterWorktree } from "../worktrees/use.js";
 /** The same as `launchFor`, once the agent's worktree is checked out: its bounds depend on what is in there. */
 export async function prepareLaunch(...[runtime, agent, turn, token]: Parameters<typeof launchFor>): Promise<Launch> {
   if (ownerOf(runtime.store, agent))
-    await enterWorktree(runtime, agent, { ...loadEnvironment(runtime.store, agent.id), [LAUNCH_VARIABLE]: token });
+    await enterWorktree(
+      runtime,
+      agent,
+      environmentsOf(runtime, agent, loadEnvironment(runtime.store, agent.id), token).env,
+    );
   return launchFor(runtime, agent, turn, token);
 }
 

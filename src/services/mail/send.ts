@@ -13,6 +13,7 @@ import { requireMayRaw, requireUnconfined } from "../../core/rights/rights.js";
 import { requireCapability } from "../../core/rights/support.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { NodeRow } from "../../store/nodes.js";
+import { checkReplays } from "../changes/replays.js";
 import { matchRunUnlessAgent } from "../runs/targets.js";
 import { type Call, redactOwn, requireMayDirect } from "../runtime/call.js";
 import { reopeningOf } from "../runtime/caller-environment.js";
@@ -67,6 +68,7 @@ export async function sendMessage(call: Call, target: string, sending: Sending):
   const { id, replayed } = await storeMessage(call, recipient, sending);
   const message = call.runtime.store.inputs.get(id);
   const turn = call.runtime.store.turns.find(message.turn_id);
+  if (turn) await checkReplays(call, [{ turn, replayed }]);
   const agent = recipient?.kind === "agent" ? currentAgentView(call.runtime, recipient.id) : null;
   if (agent?.status === "blocked") call.warn(`${agent.path} is blocked, and gets this once it has been answered.`);
   if (recipient?.kind === "run" && recipient.ended_at !== null && !replayed)

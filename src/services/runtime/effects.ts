@@ -55,7 +55,8 @@ export function perform(runtime: Runtime, effect: Effect): unknown {
 /** Deletes the files of a deleted node. False if its data directory must stay for now. */
 export function removeData({ home, store }: Runtime, node: TrashRow): boolean {
   for (const kind of LASTING_FILES) rmSync(home.lastingFile(kind, node.id), { force: true, recursive: true });
-  rmSync(home.tmuxDir(node.id), { force: true, recursive: true });
+  for (const folder of [home.tmuxDir(node.id), home.changesDir(node.id)])
+    rmSync(folder, { force: true, recursive: true });
   // An id is a valid segment, so another node's path may lead through this directory.
   if (store.agents.pathsUnder(`${node.path}/${node.id}`).length > 0) return false;
   const directory = home.dataDir(node);

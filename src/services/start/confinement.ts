@@ -2,14 +2,15 @@ import { basename, join, relative } from "node:path";
 import { OrcrError } from "../../contract/errors.js";
 import { mayEdit, type Permissions } from "../../contract/vocabulary.js";
 import { editableFolders } from "../../core/rights/access.js";
-import { confined, requireUnconfined, worktreeFolders } from "../../core/rights/rights.js";
+import { confined, requireUnconfined } from "../../core/rights/rights.js";
 import { type Environment, userHome } from "../../os/environment.js";
 import { hasContent, isUnder, projectFolders, realPathOf } from "../../os/files.js";
 import { accessTo } from "../../providers/shared/bounds.js";
 import type { Provider, Refusal } from "../../providers/shared/provider.js";
 import type { AgentSettings } from "../../store/agents.js";
+import { boundsAround } from "../bounds/caller.js";
 import { hiddenPaths } from "../bounds/hidden.js";
-import { GUARDED_NAMES, readOnlyPaths } from "../bounds/read-only.js";
+import { GUARDED_NAMES } from "../bounds/read-only.js";
 import type { Call } from "../runtime/call.js";
 import { TRUST_HINT } from "./profiles.js";
 
@@ -73,9 +74,7 @@ function requireWritableByCaller({ caller, runtime }: Call, settings: AgentSetti
   const own = editableFolders(agent.settings);
   const others = editableFolders(settings).filter((folder) => !own.includes(folder));
   if (others.length === 0) return;
-  const isUsed = (worktree: string): boolean => others.some((folder) => isUnder(folder, worktree));
-  const writable = [...own, ...worktreeFolders(runtime.store, agent).filter(isUsed)];
-  const bounds = { writable, readOnly: readOnlyPaths(writable, agent.settings.command, runtime.home, env), hidden: [] };
+  const bounds = boundsAround(runtime, agent, others, env);
   const guarded = others.find((folder) => accessTo(bounds, folder) !== "write");
   if (guarded) requireUnconfined(caller, `let an agent write ${guarded}`);
 }

@@ -15,6 +15,7 @@ import { settlesWithin } from "../../os/time.js";
 import { getProvider } from "../../providers/registry.js";
 import { runStandalone } from "../../providers/shared/standalone.js";
 import type { AgentRow } from "../../store/agents.js";
+import { checkReplays } from "../changes/replays.js";
 import { sourceOf } from "../logs/transcripts.js";
 import { type Call, requireMayDirect } from "../runtime/call.js";
 import { environmentToPass, inheritedMcpServers, readMcpConfigs } from "../runtime/caller-environment.js";
@@ -71,7 +72,9 @@ export async function forkWithTurn(call: Call, fork: Fork, request: TurnRequest)
     ...event,
     order: { ...order, assignee: { ...order.assignee, blueprint } },
   });
-  return withCopy<"TurnRequested">(call, fork, eventFor, ({ turn }) => turn.agent_id);
+  const started = await withCopy<"TurnRequested">(call, fork, eventFor, ({ turn }) => turn.agent_id);
+  await checkReplays(call, [started]);
+  return started;
 }
 
 export function forkIdle(call: Call, fork: Fork, request: TurnRequest): Promise<Result<"IdleForkRequested">> {

@@ -51,7 +51,9 @@ export function findProfile(call: Call, name: string, sources: ProfileSources): 
 }
 
 /** An untrusted project's profile may have come with a clone, so it grants nothing that the agent wouldn't have had. */
-function limitUntrusted({ warn, env }: Call, theirs: Profile, name: string, { usual, asked }: ProfileSources): Profile {
+function limitUntrusted({ warn, env }: Call, given: Profile, name: string, { usual, asked }: ProfileSources): Profile {
+  const { setup, ...theirs } = given;
+  if (setup) warn(`The project is not trusted, so the setup command of its profile ${name} is not run. ${TRUST_HINT}`);
   const ceiling = asked ?? usual.permissions;
   const permissions = lesser(theirs.permissions ?? usual.permissions, ceiling);
   if (ceiling === "bypass") return { ...theirs, permissions };

@@ -1,25 +1,22 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
-import { setTimeout as sleep } from "node:timers/promises";
 import { OrcrError } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
-import { CALLER_VARIABLE, LAUNCH_VARIABLE } from "../../contract/variables.js";
+import { CALLER_VARIABLE } from "../../contract/variables.js";
 import { type Key, lookUpKey } from "../../core/keys/keys.js";
 import { hashOf } from "../../core/keys/terms.js";
 import type { Order } from "../../core/requests/start.js";
 import { explicitVariables, type SavedEnvironment } from "../../core/secrets/environment.js";
 import { stringifyExact } from "../../os/exact-json.js";
 import { isDirectory } from "../../os/files.js";
-import { takeTemporaryLock } from "../../os/lock.js";
-import { ProcessFamily } from "../../os/process-family.js";
-import { backOff } from "../../os/time.js";
+import { waitForLock } from "../../os/lock.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";
-import { runCheck } from "../launch/check.js";
+import { runCommand } from "../commands/command.js";
 import { environmentsOf, requireSameFolders } from "../launch/launch.js";
 import type { Call } from "../runtime/call.js";
 import { refuseInSandbox } from "../runtime/runtime.js";
-import { borrowWorktree } from "../worktrees/use.js";
+import { borrowWorktree, setUpWorktree } from "../worktrees/use.js";
 import type { TurnRequest } from "./draft.js";
 
 // A check looks at files, which may have changed since it passed. So a replay runs it again, in the caller's own
@@ -51,7 +48,8 @@ export async function recheck(
   // Node would fire a longer timer at once.
   const timer =
     recheckMs && setTimeout(() => stop.abort(outOfTime(recheckMs)), Math.min(recheckMs, 2 ** 31 - 1)).unref();
-  using _lock = await lockKey(call, first.key, signal);
+  // Callers with one key take turns: two runs of one test suite in one folder may well fail each other.
+  using _lock = await waitForLock(runtime.home.lockFile(hashOf([first.key.scope, first.key.given])), signal);
 
   const queue = due.entries();
   const work = async (): Promise<void> => {
@@ -76,18 +74,6 @@ function completedTurn({ runtime: { store } }: Call, { key }: Replay): TurnRow |
   return turn?.status === "completed" ? turn : null;
 }
 
-/** Callers with one key take turns: two runs of one test suite in one folder may well fail each other. */
-async function lockKey({ runtime }: Call, { scope, given }: Key, signal: AbortSignal): Promise<Disposable> {
-  const file = runtime.home.lockFile(hashOf([scope, given]));
-  const pause = backOff(2, 100);
-  for (;;) {
-    signal.throwIfAborted();
-    const lock = takeTemporaryLock(file, 0);
-    if (lock) return lock;
-    await sleep(pause());
-  }
-}
-
 /** Runs the check as after a new turn: with this caller's environment, and in the worktree, made anew if need be. */
 function checkAgain(call: Call, turn: TurnRow, replay: Replay, signal: AbortSignal): Promise<string | null> {
   const { runtime, caller } = call;
@@ -108,16 +94,9 @@ function checkAgain(call: Call, turn: TurnRow, replay: Replay, signal: AbortSign
     const { cwd } = agent.settings;
     if (!isDirectory(cwd)) throw nowhereToCheck(agent);
     requireSameFolders(agent);
-    signal.throwIfAborted();
-    const family = new ProcessFamily(LAUNCH_VARIABLE, token, { startedHere: true });
-    const stop = (): Promise<boolean> => family.stop();
-    signal.addEventListener("abort", stop);
-    try {
-      return await runCheck(options.check as string, answer, { cwd, env, limitMs, tethered: true });
-    } finally {
-      signal.removeEventListener("abort", stop);
-      await stop();
-    }
+    const conditions = { cwd, env, limitMs, signal, tethered: true };
+    await setUpWorktree(runtime, agent, conditions);
+    return runCommand("check", options.check as string, { ...conditions, input: answer });
   });
 }
 

@@ -34,6 +34,10 @@ export async function resolveSettings(
   const { config, home, store } = call.runtime;
   requireMayStart(caller);
   if (request.mcpServers) requireUnconfined(caller, "add MCP servers");
+  if (request.setup !== undefined) requireUnconfined(caller, "run a --setup command");
+  if (!request.worktree && (request.setup ?? request.base) !== undefined) {
+    throw new OrcrError("usage", "--setup and --base are for a worktree.", { hint: "Add --worktree." });
+  }
   const parent = nearestAgent(store, caller.node);
   const { cwd, obstacle } = findCwd(call, request.cwd);
   if (obstacle && request.worktree) throw obstacle;
@@ -80,6 +84,7 @@ export async function resolveSettings(
     own_permissions: request.permissions ?? profile.permissions ?? null,
     ...withFlags(call, withProfile(call, usual, profile), request),
     trust_project: trusted,
+    setup: request.worktree ? chosen.setup : null,
     mcp_servers: Object.keys({ ...inheritedMcpServers(call), ...request.mcpServers }),
     max_iterations: Math.min(chosen.max_iterations, config.max_iterations),
     // With a timeout of 0, a profile lifts the parent's.
@@ -94,6 +99,6 @@ export async function resolveSettings(
   const fits = (host: HostName): boolean =>
     suits(call.runtime, { provider: provider.name, host, settings }, budgeted, first);
   const host = await chooseHost(request.host ?? config.host, { provider, config, env, home, suits: fits });
-  const worktreeSource = request.worktree ? await findSource(call, settings, env) : undefined;
+  const worktreeSource = request.worktree ? await findSource(call, settings, env, request.base) : undefined;
   return { provider: provider.name, host, settings, budgetUsd, worktreeSource, obstacle };
 }

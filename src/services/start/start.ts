@@ -7,6 +7,7 @@ import { requireMayRaw, requireUnconfined } from "../../core/rights/rights.js";
 import { requireCapability, type Subject } from "../../core/rights/support.js";
 import { variablesOf } from "../../core/secrets/environment.js";
 import type { AgentRow } from "../../store/agents.js";
+import { checkReplays } from "../changes/replays.js";
 import { type Call, requireMayDirect } from "../runtime/call.js";
 import { environmentToPass, readMcpConfigs, reopeningOf } from "../runtime/caller-environment.js";
 import { dispatch } from "../runtime/dispatch.js";
@@ -20,13 +21,19 @@ export async function startAgent(call: Call, agent: AgentRequest, turn: TurnRequ
   refuseInSandbox(call.runtime);
   const environment = environmentToPass(call, turn.env);
   const resolved = await resolveSettings(call, agent, variablesOf(environment), turn);
-  return dispatch(call.runtime, await turnRequested(call, draftAgent(call, agent, resolved, environment), turn));
+  return requestTurn(call, draftAgent(call, agent, resolved, environment), turn);
 }
 
 export async function resumeAgent(call: Call, agent: AgentRow, turn: TurnRequest, recover: boolean): Promise<Started> {
   if (agent.session_id !== null) requireCapability(call.runtime, agent, "resume", "a follow-up turn");
   const target = { agent, recover, ...reopeningOf(call, agent, turn.env) };
-  return dispatch(call.runtime, await turnRequested(call, target, turn));
+  return requestTurn(call, target, turn);
+}
+
+async function requestTurn(call: Call, target: Target, turn: TurnRequest): Promise<Started> {
+  const started = dispatch(call.runtime, await turnRequested(call, target, turn));
+  await checkReplays(call, [started]);
+  return started;
 }
 
 export function answerAgent(

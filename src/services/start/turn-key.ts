@@ -29,7 +29,11 @@ export function keyOfAgent(call: Call, blueprint: Draft, turn: TurnRequest, work
   const task = ["start", worktree, work];
   // A server is compared by its recipe, which has no secrets, so a new token is no conflict.
   const servers = Object.entries(request.mcpServers ?? {}).map(([server, { recipe }]) => [server, recipe.template]);
-  const values: Values = { ...settingsOf(blueprint), mcp_servers: Object.fromEntries(servers) };
+  const values: Values = {
+    ...settingsOf(blueprint),
+    base: request.base ?? null,
+    mcp_servers: Object.fromEntries(servers),
+  };
   const isNamed = ({ flag }: Row): boolean => request[flag.name] !== undefined;
   const named = pickSettings(values, isNamed);
   const defaults = pickSettings(values, (row) => !isNamed(row));

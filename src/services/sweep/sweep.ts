@@ -15,6 +15,8 @@ export async function sweep(runtime: Runtime): Promise<void> {
   const isDead = (lock: string): boolean => !isLocked(home.lockFile(lock));
   for (const id of store.waits.ids().filter(isDead)) endWait(runtime, id);
   for (const lock of store.teams.locks().filter(isDead)) dispatch(runtime, { type: "TeamAbandoned", lock });
+  for (const id of store.intents.ids().filter(isDead))
+    await (await import("./intents.js")).finishAbandoned(runtime, id);
   if (isAnythingDue(runtime, Date.now())) dispatch(runtime, { type: "TimePassed" });
   else commit(runtime, () => ({ effects: [{ type: "SetAlarm" }] }));
   // Also those of agents that have ended, since a person may have suspended the process that would notice.

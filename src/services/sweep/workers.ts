@@ -1,4 +1,5 @@
 import { deadlineOf } from "../../core/runs/execution.js";
+import { redactorOf } from "../../core/secrets/redaction.js";
 import { findWork, isOverdue, isStuck, type Work } from "../../core/workers/workers.js";
 import { readOwnFile } from "../../os/files.js";
 import { isLocked, wasTouchedWithin } from "../../os/lock.js";
@@ -9,6 +10,7 @@ import { reviewPane } from "../panes/review.js";
 import { dispatch } from "../runtime/dispatch.js";
 import { roleOf } from "../runtime/effects.js";
 import type { Runtime } from "../runtime/runtime.js";
+import { measureTurn } from "../snapshots/measure.js";
 
 /** A worker that can't get at the store may have an outcome to write. It touches its lock this often at least. */
 const TOUCH_MS = 5000;
@@ -37,6 +39,7 @@ export async function checkWorker(runtime: Runtime, work: Work): Promise<void> {
   if (!findWork(store, kind, token)) return;
   if (work.kind === "supervisor") return dispatch(runtime, { type: "SupervisorDied", seen: work, stack: readStderr() });
   const left = await new AttemptProcesses(runtime, work.row, "sweep").stop();
-  dispatch(runtime, { type: "RunnerGone", attemptId: token, ...left, stack: readStderr() });
+  const measured = await measureTurn(runtime, work.row.turn_id, redactorOf(store, work.row.agent_id));
+  dispatch(runtime, { type: "RunnerGone", attemptId: token, ...left, measured, stack: readStderr() });
   reviewPane(runtime, work.row.agent_id);
 }

@@ -30,7 +30,7 @@ export async function fanOut(
   agent: AgentRequest,
   turn: TurnRequest,
   items: unknown[],
-  options: { allowEmpty?: boolean; concurrency?: number; failFast?: boolean; wait?: number },
+  options: { allowEmpty?: boolean; concurrency?: number; failFast?: boolean; wait?: number; appendix: string },
 ): ReportOf<typeof fanoutResult> {
   if (items.length === 0 && !options.allowEmpty) {
     throw new OrcrError("invalid_input", "There are no items.", {
@@ -38,7 +38,7 @@ export async function fanOut(
     });
   }
   const { check } = turn.options;
-  const members = fillTemplate(turn.prompt, items).map((prompt, index) => ({
+  const members = fillTemplate(turn.prompt, items, options.appendix).map((prompt, index) => ({
     agent,
     prompt,
     itemVariables: check === null ? undefined : itemVariables(check, items[index], index, context.warn),

@@ -9,6 +9,7 @@ import { can } from "../../core/rights/support.js";
 import { variablesOf } from "../../core/secrets/environment.js";
 import type { Environment } from "../../os/environment.js";
 import { takeTemporaryLock } from "../../os/lock.js";
+import { checkReplays } from "../changes/replays.js";
 import type { Call } from "../runtime/call.js";
 import { environmentToPass } from "../runtime/caller-environment.js";
 import { dispatch } from "../runtime/dispatch.js";
@@ -76,6 +77,7 @@ export async function startTeam(call: Call, request: TeamRequest): Promise<{ pat
   // A key finds the agents where they were first put, whatever {rand} gave this time.
   const placed = directoryOf(runtime.store.nodes.get((started[0] as Started).turn.agent_id).path);
   await supersedeBeyond(call, placed, started.length);
+  await checkReplays(call, started);
   return { path: placed, members: started };
 }
 

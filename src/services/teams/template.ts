@@ -44,11 +44,12 @@ function wholeKey(inside: string, item: unknown): string | undefined {
   return inside.startsWith("item.") ? keyFor(item, inside.slice("item.".length)) : undefined;
 }
 
-/** One prompt an item. The template is read once, so braces in an item are never taken for placeholders. */
-export function fillTemplate(template: string, items: unknown[]): string[] {
+/** One prompt an item. The template is read once, so braces in an item or the appendix are never placeholders. */
+export function fillTemplate(template: string, items: unknown[], appendix = ""): string[] {
   if (items.length > LIMITS.items) throw tooMuch(`There are ${items.length} items, and the most is ${LIMITS.items}`);
   // The odd ones were in braces.
   const pieces = template.split(BRACES);
+  pieces[pieces.length - 1] += appendix;
   let total = 0;
   return items.map((item, index) => {
     let bytes = 0;

@@ -10,7 +10,7 @@ import type { StoreReader } from "../../store/store.js";
 import type { Call } from "../runtime/call.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { inBatches } from "../runtime/slices.js";
-import { cleanUpWorktrees, needsWorktree } from "../worktrees/cleanup.js";
+import { cleanUpWorktrees, whyNeeded } from "../worktrees/cleanup.js";
 import { type Removal, removeNodes, worktreeLeftBy } from "./remove.js";
 
 export const pruningResult = resultKind("pruning", () => {
@@ -76,7 +76,7 @@ async function worktreesWithWork({ runtime, signal }: Call, ids: string[], dryRu
   const withWork = new Set<string>();
   for (const id of ids.filter((one) => findOwner(runtime.store, one)?.worktree.removed === false)) {
     if (!dryRun && !signal.aborted) await cleanUpWorktrees(runtime, [id]);
-    const spare = dryRun && !signal.aborted && !(await needsWorktree(runtime, id));
+    const spare = dryRun && !signal.aborted && !(await whyNeeded(runtime, id));
     if (!spare && worktreeLeftBy(runtime.store, id)) withWork.add(id);
   }
   return withWork;

@@ -5,7 +5,7 @@ import { messageOf, OrcrError } from "../../contract/errors.js";
 import type { Result } from "../../core/apply.js";
 import { isLive, type Retention, runsNeeding } from "../../core/requests/remove.js";
 import { requireOwnDescendant } from "../../core/rights/rights.js";
-import { shellWords } from "../../os/shell.js";
+import { findOwner, type Owner } from "../../core/turns/worktree.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { StoreReader } from "../../store/store.js";
@@ -14,9 +14,11 @@ import type { Call } from "../runtime/call.js";
 import { removeData } from "../runtime/effects.js";
 import { refuseInSandbox } from "../runtime/runtime.js";
 import { inBatches, inSlices } from "../runtime/slices.js";
+import { dropAllOldSnapshots } from "../snapshots/folders.js";
 import { agentView } from "../views/agents.js";
 import { processesGone } from "../waits/processes-gone.js";
 import { until } from "../waits/until.js";
+import { cleanUpWorktrees, whyNeeded } from "../worktrees/cleanup.js";
 import { leaveWorktrees } from "../worktrees/use.js";
 
 /** How long to wait for an exporter to take the nodes' spans. Only a dead collector makes it that slow. */
@@ -60,6 +62,7 @@ export async function removeNodes(
     }
   };
   inBatches(runtime, trash.all().filter(isRemoved), (nodes) => ({ type: "DataRemoved", nodes }));
+  dropAllOldSnapshots(runtime);
   while (!signal.aborted && db.shrink(PAGES_AT_ONCE)) await sleep(SHRINK_GAP_MS);
   db.checkpoint();
   return all;
@@ -72,40 +75,50 @@ export function worktreeLeftBy(store: StoreReader, id: string): Worktree | null 
 }
 
 /** Deletes these agents with all below them, or none if any is needed. Gives those that went, as they last were. */
-export async function removeAgents(call: Call, roots: AgentRow[]): Promise<Agent[]> {
+export async function removeAgents(call: Call, roots: AgentRow[], force: boolean): Promise<Agent[]> {
   const { runtime } = call;
   const { store } = runtime;
   for (const root of roots) requireOwnDescendant(store, call.caller, root);
   const trees = roots.flatMap((root) => [root, ...store.nodes.descendantsOf(root.id)]);
   const ids = [...new Set(trees.map(({ id }) => id))];
   await processesGone(runtime, ids);
+  for (const node of ids.flatMap((id) => store.nodes.find(id) ?? [])) requireRemovable(call, node);
+  const owners = ids.flatMap((id) => findOwner(store, id) ?? []);
+  if (force) {
+    refuseInSandbox(runtime);
+    for (const owner of owners) await requireWorktreeSpare(call, owner, true);
+    await cleanUpWorktrees(
+      runtime,
+      owners.map(({ id }) => id),
+      true,
+    );
+  }
   await leaveWorktrees(runtime, ids);
-  const agents = store.db.snapshot(() => {
-    for (const node of ids.flatMap((id) => store.nodes.find(id) ?? [])) requireRemovable(call, node);
-    return ids.flatMap((id) => store.agents.find(id) ?? []).map((agent) => agentView(runtime, agent));
-  });
+  for (const owner of owners) if (worktreeLeftBy(store, owner.id)) await requireWorktreeSpare(call, owner, false);
+  const agents = ids.flatMap((id) => store.agents.find(id) ?? []).map((agent) => agentView(runtime, agent));
   const removed = new Set((await removeNodes(call, ids, null)).removed.map(({ id }) => id));
   return agents.filter(({ id }) => removed.has(id));
 }
 
 function requireRemovable({ runtime: { store } }: Call, node: NodeRow): void {
-  const refusal = (why: string, hint: string): OrcrError =>
-    new OrcrError("invalid_state", `${node.path} ${why}, so nothing was deleted.`, { hint, details: { id: node.id } });
   const agent = store.agents.find(node.id);
   if (isLive(store, node)) {
-    throw refusal("has not ended", `End it first: orcr ${agent ? "agent kill" : "workflow stop"} /${node.path}`);
+    throw refusal(node, "has not ended", `End it first: orcr ${agent ? "agent kill" : "workflow stop"} /${node.path}`);
   }
   const run = runsNeeding(store, node).find(({ id }) => store.runs.get(id).status === "paused");
-  if (run) throw refusal(`is a step of the paused run ${run.path}`, `To give that up: orcr workflow stop /${run.path}`);
-  const worktree = worktreeLeftBy(store, node.id);
-  if (worktree) {
-    const { path, branch, dirty } = worktree;
-    const keep = dirty
-      ? `It has uncommitted changes. To keep them, commit them there, then merge`
-      : "To keep its work, merge";
-    throw refusal(
-      `has a worktree that is in use or holds work, ${path}`,
-      `${keep} ${branch}. To drop the rest: git -C ${shellWords(path)} worktree remove --force .`,
-    );
-  }
+  if (run)
+    throw refusal(node, `is a step of the paused run ${run.path}`, `To give that up: orcr workflow stop /${run.path}`);
+}
+
+/** Before a forced cleanup it refuses one that would stay all the same. After a cleanup it says why this one did. */
+async function requireWorktreeSpare({ runtime }: Call, owner: Owner, force: boolean): Promise<void> {
+  const why = await whyNeeded(runtime, owner.id, force);
+  if (force && why === null) return;
+  const choices = `Keep its work with \`orcr agent land /${owner.path}\`, or give it up with \`orcr agent rm --force /${owner.path}\`.`;
+  const what = `has a worktree, ${owner.worktree.path}, that ${why ?? "could not be removed"}`;
+  throw refusal(owner, what, force ? "See to that first." : choices);
+}
+
+function refusal({ id, path }: NodeRow, why: string, hint: string): OrcrError {
+  return new OrcrError("invalid_state", `${path} ${why}, so nothing was deleted.`, { hint, details: { id } });
 }

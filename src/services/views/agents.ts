@@ -46,6 +46,7 @@ export function agentView(runtime: Runtime, agent: AgentRow): ManagedAgent {
     activity: activityOf(runtime, agent, turns.at(-1)),
     turn_count: turns.length,
     files_changed: [...new Set(turns.flatMap((turn) => turn.files_changed))],
+    lines_changed: linesChanged(turns),
     usage: sumUsage(turns.map((turn) => turn.usage)),
     created_at: isoTime(agent.created_at),
     ended_at: isoTime(agent.ended_at),
@@ -58,6 +59,8 @@ export function currentAgentView(runtime: Runtime, id: string): ManagedAgent {
 
 export function turnView({ runtime, warn }: Call, turn: TurnRow, { replayed = false } = {}): Turn {
   if (turn.redacted.length > 0) warn(redactionWarning(turn.redacted));
+  const problem = turn.changes === null && runtime.store.snapshots.find(turn.id)?.problem;
+  if (problem) warn(`changes is null. ${problem}`);
   return {
     agent: currentAgentView(runtime, turn.agent_id),
     turn_number: turn.number,
@@ -66,6 +69,7 @@ export function turnView({ runtime, warn }: Call, turn: TurnRow, { replayed = fa
     output: turn.output,
     blocked: turn.blocked,
     error: turn.error,
+    changes: turn.changes,
     files_changed: turn.files_changed,
     denied: turn.denied,
     stopped_processes: turn.stopped_processes,
@@ -87,6 +91,12 @@ export function turnView({ runtime, warn }: Call, turn: TurnRow, { replayed = fa
     created_at: isoTime(turn.created_at),
     ended_at: isoTime(turn.ended_at),
   };
+}
+
+function linesChanged(turns: TurnSummary[]): ManagedAgent["lines_changed"] {
+  if (turns.every(({ additions }) => additions === null)) return null;
+  const sum = (lines: "additions" | "deletions"): number => turns.reduce((all, turn) => all + (turn[lines] ?? 0), 0);
+  return { additions: sum("additions"), deletions: sum("deletions") };
 }
 
 function activityOf({ store }: Runtime, agent: AgentRow, turn: TurnSummary | undefined): Activity | null {

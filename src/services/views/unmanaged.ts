@@ -102,6 +102,7 @@ function viewOf(host: HostName, session: OtherSession, agent: UnmanagedAgent): A
     activity: null,
     turn_count: 0,
     files_changed: [],
+    lines_changed: null,
     usage: UNKNOWN_USAGE,
     created_at: null,
     ended_at: null,

@@ -61,9 +61,9 @@ function outlastsSignal({ runtime: { store }, caller }: Call, turn: TurnRow): bo
   return store.nodes.get(turn.agent_id).detached && store.nodes.find(caller.node.id)?.ended_at !== null;
 }
 
-/** Whether the turn has settled or blocked. */
-export function isReportable({ status }: TurnRow): boolean {
-  return status !== "queued" && status !== "running";
+/** Whether the turn has blocked, or has settled and had its changes measured. */
+export function isReportable({ status, changes_due }: TurnRow): boolean {
+  return status === "blocked" || (status !== "queued" && status !== "running" && !changes_due);
 }
 
 /** The error of a verb that waited for these turns: the first failure among them, else why the wait was cut short. */

@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, rmSync, symlinkSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Worktree } from "../../contract/agent.js";
@@ -6,12 +6,16 @@ import { messageOf, OrcrError } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
 import { recoverHint } from "../../core/transaction/failures.js";
 import { findOwner, isPresent, type Owner } from "../../core/turns/worktree.js";
+import { GitError } from "../../git/shared/git.js";
 import type { Environment } from "../../os/environment.js";
-import { makePrivateDirectory } from "../../os/files.js";
+import { makePrivateDirectory, removeTree } from "../../os/files.js";
 import { withResourceLock } from "../../os/resource-lock.js";
 import { dispatch } from "../runtime/dispatch.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { gitIn, gitOf, recordsOf } from "./git.js";
+import { copyIncluded } from "./include.js";
+import { saveProvided, stampsIn } from "./provided.js";
+import { checkOutSubmodules } from "./submodules.js";
 
 /** Makes the worktree unless it is there. The caller holds its lock. */
 export async function checkOut(
@@ -25,24 +29,66 @@ export async function checkOut(
   try {
     // Until it is whole it counts as absent, so that the next try starts over.
     if (isPresent(owner.worktree)) dispatch(runtime, { type: "WorktreeChanged", id, changes: { removed: true } });
-    await withRepositoryLock(worktree, () => register(owner, env));
-    const git = await gitIn(owner, env);
-    await git.run(["reset", "--hard", "--quiet", "--no-recurse-submodules"], { timeoutMs: LIMITS.checkout_ms, signal });
-    const head = await git.run(["rev-parse", "HEAD"]);
-    dispatch(runtime, { type: "WorktreeChanged", id, changes: { head, dirty: null, removed: false } });
+    const { branch, base } = worktree;
+    const branched = await gitOf(worktree, env).attempt(["rev-parse", "--verify", "--quiet", `refs/heads/${branch}`]);
+    const start = branched ? [branch] : ["-b", branch, owner.worktree.head ?? base];
+    const notices = await makeCheckout(runtime, owner, start, env, signal);
+    const head = await (await gitIn(owner, env)).run(["rev-parse", "HEAD"]);
+    dispatch(runtime, { type: "WorktreeChanged", id, changes: { head, dirty: null, removed: false }, notices });
   } catch (thrown) {
-    if (thrown instanceof OrcrError) throw thrown;
-    throw new OrcrError("agent_failed", `Can't check out the worktree of ${path}: ${messageOf(thrown)}`, {
-      hint: `Mend that in ${worktree.repository}. ${recoverHint({ path })}`,
+    if (thrown instanceof OrcrError && !(thrown instanceof GitError)) throw thrown;
+    const message = messageOf(thrown);
+    throw new OrcrError("agent_failed", `Can't check out the worktree of ${path}: ${message}`, {
+      hint: `${remedyFor(message) ?? `Mend that in ${worktree.repository}.`} ${recoverHint({ path })}`,
     });
   }
+}
+
+/** Makes a worktree afresh, with all but its `--setup`. `start` is for `git worktree add`. Gives what it had to leave out. */
+export async function makeCheckout(
+  runtime: Runtime,
+  owner: Owner,
+  start: string[],
+  env: Environment,
+  signal?: AbortSignal,
+): Promise<string[]> {
+  const { worktree } = owner;
+  await withRepositoryLock(worktree, async () => {
+    if (existsSync(worktree.path) || existsSync(recordsOf(owner))) await unregister(owner, env);
+    await gitOf(worktree, env).run(["worktree", "add", "--quiet", "--no-checkout", worktree.path, ...start]);
+  });
+  // git-crypt looks for its keys in the records of the checkout that it runs in.
+  const keys = join(worktree.repository, "git-crypt");
+  if (existsSync(keys)) symlinkSync(keys, join(recordsOf(owner), "git-crypt"));
+  const deadline = AbortSignal.any([AbortSignal.timeout(LIMITS.checkout_ms), ...(signal ? [signal] : [])]);
+  const git = (await gitIn(owner, env)).with({ signal: deadline });
+  await git.run(["reset", "--hard", "--quiet", "--no-recurse-submodules"], { timeoutMs: LIMITS.checkout_ms });
+  const { submodules, notices } = await checkOutSubmodules(owner, git, env);
+  const copied = await copyIncluded(runtime, owner, env, deadline);
+  saveProvided(owner, { submodules, copied: stampsIn(worktree.path, copied), made: [], isSetUp: false });
+  return notices;
+}
+
+function remedyFor(message: string): string | null {
+  const missing = /(git-(?:lfs|crypt))\W*:? (?:command )?not found/.exec(message)?.[1];
+  if (missing) return `The repository needs ${missing}. Install it, or put it on the PATH.`;
+  if (/smudge filter lfs failed/.test(message)) return "Download its LFS files with `git lfs fetch` in the checkout.";
+  return /git-crypt/.test(message) ? "Run `git-crypt unlock` in the main checkout." : null;
+}
+
+/** A place for trying out the owner's work on another commit, beside its worktree. */
+export function trialOf(owner: Owner): Owner {
+  const { id, worktree, settings } = owner;
+  const path = `${worktree.path}-trial`;
+  const cwd = path + settings.cwd.slice(worktree.path.length);
+  return { ...owner, id: `${id}-trial`, worktree: { ...worktree, path }, settings: { ...settings, cwd } };
 }
 
 /** Clears away a worktree that is known to hold no work, or what is left of one. */
 export async function unregister(owner: Owner, env: Environment): Promise<void> {
   const { worktree } = owner;
   // Asynchronous, so that the timer which keeps the locks fresh can run.
-  await rm(worktree.path, { recursive: true, force: true });
+  await rm(worktree.path, { recursive: true, force: true }).catch(() => removeTree(worktree.path));
   await gitOf(worktree, env).attempt(["worktree", "remove", "--force", "--force", worktree.path]);
   // git can't find records that it was killed too early to finish. Those of a moved worktree stay.
   if (!existsSync(join(recordsOf(owner), "gitdir"))) rmSync(recordsOf(owner), { recursive: true, force: true });
@@ -56,13 +102,4 @@ export function withWorktreeLock<Result>({ path }: Worktree, work: () => Promise
 /** git fails when it meets the half-written records of another worktree. The slow part, the files, needs no lock. */
 export function withRepositoryLock<Result>({ repository }: Worktree, work: () => Promise<Result>): Promise<Result> {
   return withResourceLock(join(repository, "orcr"), work);
-}
-
-async function register(owner: Owner, env: Environment): Promise<void> {
-  const { path, branch, base, head } = owner.worktree;
-  const git = gitOf(owner.worktree, env);
-  if (existsSync(path) || existsSync(recordsOf(owner))) await unregister(owner, env);
-  const branched = await git.attempt(["rev-parse", "--verify", "--quiet", `refs/heads/${branch}`]);
-  const where = branched ? [path, branch] : ["-b", branch, path, head ?? base];
-  await git.run(["worktree", "add", "--quiet", "--no-checkout", ...where]);
 }

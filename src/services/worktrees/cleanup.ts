@@ -1,12 +1,19 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { listPaths } from "../../contract/changes.js";
+import { messageOf } from "../../contract/errors.js";
 import { findOwner, isPresent, type Owner } from "../../core/turns/worktree.js";
-import type { Git } from "../../git/git.js";
+import { isAncestor, refOf } from "../../git/branches/commits.js";
+import { Git } from "../../git/shared/git.js";
+import { fromBytePath } from "../../os/byte-paths.js";
+import type { Environment } from "../../os/environment.js";
 import { dispatch } from "../runtime/dispatch.js";
 import type { Runtime } from "../runtime/runtime.js";
+import { dropOldSnapshots } from "../snapshots/folders.js";
 import { processesGone } from "../waits/processes-gone.js";
-import { unregister, withRepositoryLock, withWorktreeLock } from "./checkout.js";
-import { gitIn, gitOf, isTrusted, readStatus, recordsOf, recordWorktreeStatus } from "./git.js";
+import { trialOf, unregister, withRepositoryLock, withWorktreeLock } from "./checkout.js";
+import { gitIn, gitOf, recordsOf, recordWorktreeStatus } from "./git.js";
+import { findWork } from "./work.js";
 
 /** Cleans up the worktrees that no verb has dealt with since an agent in them ended. */
 export async function cleanUpDueWorktrees(runtime: Runtime): Promise<void> {
@@ -14,76 +21,86 @@ export async function cleanUpDueWorktrees(runtime: Runtime): Promise<void> {
   for (let id = takeOne(); id; id = takeOne()) await cleanUp(runtime, id);
 }
 
-/** Removes each one's worktree and branch, unless they are needed. */
-export async function cleanUpWorktrees(runtime: Runtime, ownerIds: string[]): Promise<void> {
+/** Removes each one's worktree and branch, unless they are needed. With `force` it gives up their work. */
+export async function cleanUpWorktrees(runtime: Runtime, ownerIds: string[], force = false): Promise<void> {
   for (const id of new Set(ownerIds)) {
     dispatch(runtime, { type: "CleanupBegan", id });
-    await cleanUp(runtime, id);
+    await cleanUp(runtime, id, force);
   }
 }
 
-async function cleanUp(runtime: Runtime, id: string): Promise<void> {
+async function cleanUp(runtime: Runtime, id: string, force = false): Promise<void> {
   const owner = findOwner(runtime.store, id);
   // What can't be removed now stays, and `agent rm` or `prune` tries again.
-  if (owner) await release(runtime, owner).catch(() => {});
+  if (owner) await release(runtime, owner, force).catch(() => {});
   if (owner) await recordWorktreeStatus(runtime, owner);
   dispatch(runtime, { type: "CleanupEnded", id });
 }
 
-async function release(runtime: Runtime, owner: Owner): Promise<void> {
+async function release(runtime: Runtime, owner: Owner, force: boolean): Promise<void> {
   const { id, worktree } = owner;
   await processesGone(runtime, runtime.store.agents.busyIn(worktree.path));
   await withWorktreeLock(worktree, async () => {
-    if (await needsWorktree(runtime, id)) return;
-    const begun = existsSync(worktree.path) || findOwner(runtime.store, id)?.worktree.head !== null;
+    if (await whyNeeded(runtime, id, force)) return;
+    const { head, landed } = (findOwner(runtime.store, id) ?? owner).worktree;
+    const begun = existsSync(worktree.path) || head !== null;
+    // After a squash its own commit is on no branch, so it is made anew from the commit that has its work.
+    const start = landed?.head === head ? landed.commit : head;
     // An agent that is resumed from now on waits for the lock, and then makes the worktree anew.
-    dispatch(runtime, { type: "WorktreeChanged", id, changes: { removed: true, dirty: false } });
-    if (begun && existsSync(worktree.repository)) await withRepositoryLock(worktree, () => remove(runtime, owner));
+    dispatch(runtime, { type: "WorktreeChanged", id, changes: { removed: true, dirty: false, head: start } });
+    if (begun && existsSync(worktree.repository))
+      await withRepositoryLock(worktree, () => remove(runtime, owner, force));
+    dropOldSnapshots(runtime, owner.settings.cwd);
   });
 }
 
-async function remove(runtime: Runtime, owner: Owner): Promise<void> {
+async function remove({ ownEnvironment: env }: Runtime, owner: Owner, force: boolean): Promise<void> {
   const { branch } = owner.worktree;
-  await unregister(owner, runtime.ownEnvironment);
-  if (await isMerged(runtime, owner, [`refs/heads/${branch}`]))
-    await gitOf(owner.worktree, runtime.ownEnvironment).attempt(["branch", "--delete", "--force", branch]);
+  await unregister(owner, env);
+  // A landing that was killed during its check leaves this.
+  if (existsSync(recordsOf(trialOf(owner)))) await unregister(trialOf(owner), env);
+  if (force || (await isMerged(owner, [`refs/heads/${branch}`], env)))
+    await gitOf(owner.worktree, env).attempt(["branch", "--delete", "--force", branch]);
 }
 
-/** Entries of the index, by tag and mode. `S` is skip-worktree, and lower case is assume-unchanged. */
-const UNWATCHED = /^[Sa-z] /;
-const SUBMODULE = /^. 160000 /;
-
-/** Whether an agent is using the worktree or it holds work. True if git can't tell. */
-export async function needsWorktree(runtime: Runtime, id: string): Promise<boolean> {
-  const owner = findOwner(runtime.store, id);
-  if (!owner) return false;
-  if (runtime.store.agents.busyIn(owner.worktree.path).length > 0) return true;
-  if (!isPresent(owner.worktree) || !existsSync(owner.worktree.path)) return false;
-  return holdsWork(runtime, owner).catch(() => true);
+/** Why the worktree must stay, to follow "it", or null. With `force`, work in it is no reason. */
+export async function whyNeeded({ store, ownEnvironment }: Runtime, id: string, force = false): Promise<string | null> {
+  const owner = findOwner(store, id);
+  if (!owner) return null;
+  const { path, landed } = owner.worktree;
+  // An idle agent with no process can do without a landed worktree, which is made anew for its next turn.
+  const [user] =
+    landed && !store.snapshots.anyUnlandedIn(path) ? store.agents.workingIn(path) : store.agents.busyIn(path);
+  if (user) return `is in use by ${store.agents.get(user).path}`;
+  if (!isPresent(owner.worktree) || !existsSync(path)) return null;
+  if (existsSync(join(recordsOf(owner), "locked"))) return "is locked (`git worktree unlock`)";
+  if (force) return null;
+  return describeWork(owner, ownEnvironment).catch((thrown: unknown) => `can't be read by git: ${messageOf(thrown)}`);
 }
 
-async function holdsWork(runtime: Runtime, owner: Owner): Promise<boolean> {
-  if (existsSync(join(recordsOf(owner), "locked"))) return true;
-  const git = await gitIn(owner, runtime.ownEnvironment);
-  const { head, dirty } = await readStatus(git, isTrusted(owner));
-  if (dirty || head === null || (await hasUnseenFiles(git, owner.worktree.path))) return true;
-  return !(await isMerged(runtime, owner, [head, `refs/heads/${owner.worktree.branch}`]));
+async function describeWork(owner: Owner, env: Environment): Promise<string | null> {
+  const git = await gitIn(owner, env);
+  const { uncommitted, unlandable, unwatched } = await findWork(owner, git);
+  const named = (paths: string[]): string => listPaths(paths.map(fromBytePath));
+  if (uncommitted.length > 0) return `has uncommitted changes: ${named(uncommitted.map(({ path }) => path))}`;
+  if (unlandable.length > 0) return `has work in a submodule or a repository: ${named(unlandable)}`;
+  const tips = [await git.run(["rev-parse", "--verify", "HEAD"]), `refs/heads/${owner.worktree.branch}`];
+  if (!(await isMerged(owner, tips, env))) return "has commits that are not merged";
+  return unwatched.length > 0 ? `has files that git ignores or skips: ${named(unwatched)}` : null;
 }
 
-/** Files that `git status` passes over: ignored ones, those that it was told to skip, and those in a submodule's folder. */
-async function hasUnseenFiles(git: Git, path: string): Promise<boolean> {
-  if ((await git.run(["ls-files", "--others", "--directory", "--no-empty-directory"])) !== "") return true;
-  const entries = (await git.run(["ls-files", "--stage", "-v", "-z"])).split("\0");
-  const present = (kind: RegExp): string[] =>
-    entries
-      .filter((entry) => kind.test(entry))
-      .map((entry) => join(path, entry.slice(entry.indexOf("\t") + 1)))
-      .filter(existsSync);
-  return present(UNWATCHED).length > 0 || present(SUBMODULE).some((folder) => readdirSync(folder).length > 0);
+/** Whether every commit of `tips` is in the base or the main checkout's HEAD, or has been landed. */
+async function isMerged(owner: Owner, tips: string[], env: Environment): Promise<boolean> {
+  const { base, landed } = owner.worktree;
+  const git = gitOf(owner.worktree, env);
+  const kept = landed && (await isStillLanded(owner, env)) ? [landed.head, landed.commit] : [];
+  return (await git.run(["rev-list", "-1", "--ignore-missing", ...tips, "--not", base, "HEAD", ...kept, "--"])) === "";
 }
 
-/** Whether every commit of `tips` is in the base or in the main checkout's HEAD. */
-async function isMerged({ ownEnvironment }: Runtime, { worktree }: Owner, tips: string[]): Promise<boolean> {
-  const others = ["--not", worktree.base, "HEAD", "--"];
-  return (await gitOf(worktree, ownEnvironment).run(["rev-list", "-1", "--ignore-missing", ...tips, ...others])) === "";
+/** The user may have reset the branch since. */
+async function isStillLanded({ worktree }: Owner, env: Environment): Promise<boolean> {
+  const { landed, checkout } = worktree;
+  if (!landed) return false;
+  const git = landed.into === "HEAD" && checkout ? new Git(checkout, env) : gitOf(worktree, env);
+  return isAncestor(git, landed.commit, refOf(landed.into));
 }

@@ -1,18 +1,21 @@
-import { realpathSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { join, relative } from "node:path";
 import type { Worktree } from "../../contract/agent.js";
 import { OrcrError } from "../../contract/errors.js";
 import { mayEdit } from "../../contract/vocabulary.js";
-import { confined, requireUnconfined } from "../../core/rights/rights.js";
+import { editableFolders } from "../../core/rights/access.js";
+import { confined, loadsProject, requireUnconfined } from "../../core/rights/rights.js";
 import { isPresent, type Owner, ownerOf, type WorktreeSource } from "../../core/turns/worktree.js";
-import { Git, GitError } from "../../git/git.js";
+import { distrusting } from "../../git/shared/distrust.js";
+import { Git, GitError, withoutPathIn } from "../../git/shared/git.js";
 import type { Environment } from "../../os/environment.js";
+import { isFile } from "../../os/files.js";
 import type { AgentRow, AgentSettings } from "../../store/agents.js";
 import type { Call } from "../runtime/call.js";
 import { dispatch } from "../runtime/dispatch.js";
 import type { Runtime } from "../runtime/runtime.js";
 
-// What orcr asks git about a checkout. The files that change one are checkout.ts and cleanup.ts.
+// What orcr asks git about a checkout. The other files of this folder change one.
 
 interface Status {
   /** Null before the first commit. */
@@ -44,12 +47,16 @@ export async function readStatus(git: Git, trusted: boolean): Promise<Status> {
 /** Tells git where the repository is, since the agent can rewrite the worktree's own `.git` file. */
 export async function gitIn(owner: Owner, env: Environment): Promise<Git> {
   const { path } = owner.worktree;
-  const git = new Git(path, env, [`--git-dir=${recordsOf(owner)}`, `--work-tree=${path}`]);
-  return isTrusted(owner) ? git : git.distrusting();
+  const git = gitAt(path, recordsOf(owner), env);
+  return isTrusted(owner) ? git : (await distrusting(git)).git;
+}
+
+export function gitAt(workTree: string, gitDirectory: string, env: Environment): Git {
+  return new Git(workTree, env, { variables: { GIT_DIR: gitDirectory, GIT_WORK_TREE: workTree } });
 }
 
 export function gitOf({ repository }: Worktree, env: Environment): Git {
-  return new Git(repository, env, [`--git-dir=${repository}`]);
+  return new Git(repository, env, { options: [`--git-dir=${repository}`] });
 }
 
 /** Where git keeps the worktree's HEAD and index: a folder with the same name as the worktree. */
@@ -63,37 +70,69 @@ export function isTrusted({ settings }: Owner): boolean {
 }
 
 /** Finds the repository and its HEAD, or refuses. Nothing is made until the agent's turn starts. */
-export async function findSource(call: Call, settings: AgentSettings, env: Environment): Promise<WorktreeSource> {
+export async function findSource(
+  call: Call,
+  settings: AgentSettings,
+  given: Environment,
+  start?: string,
+): Promise<WorktreeSource> {
   const { cwd, permissions } = settings;
   const caller = confined(call.caller);
   if (caller && !mayEdit(caller.settings.permissions)) requireUnconfined(call.caller, "add a branch and a worktree");
+  const env = withoutPathIn(caller ? editableFolders(caller.settings) : [], given);
   try {
     const plain = new Git(cwd, env);
     const repository = await repositoryOf(plain);
     // A repository in a subfolder may be one that the caller made, with a config that runs its programs.
     if (caller && repository !== (await repositoryOf(new Git(caller.settings.cwd, env)).catch(() => null)))
       requireUnconfined(call.caller, "add a worktree to a repository other than the one that it works in");
-    const git = caller ? await plain.distrusting() : plain;
-    const [status, prefix, filters] = await Promise.all([
+    const { git: wary, filters } = permissions === "bypass" ? { git: plain, filters: [] } : await distrusting(plain);
+    const git = caller ? wary : plain;
+    const name = start ?? "HEAD";
+    const [status, checkout, base] = await Promise.all([
       readStatus(git, caller === null),
-      git.run(["rev-parse", "--show-prefix"]),
-      permissions === "bypass" ? [] : git.ownFilters(),
+      git.run(["rev-parse", "--show-toplevel"]),
+      git.attempt(["rev-parse", "--verify", "--quiet", "--end-of-options", `${name}^{commit}`]),
     ]);
-    if (status.head === null) throw unusable(`${cwd} has no commit yet`, "Make a first commit.");
-    if (prefix !== "" && (await git.attempt(["cat-file", "-t", `${status.head}:${prefix.slice(0, -1)}`])) !== "tree")
-      throw unusable(`${prefix} is not in HEAD`, "Commit it, or pass a --cwd that is in HEAD.");
-    if (status.dirty)
+    if (base === null && start === undefined) throw unusable(`${cwd} has no commit yet`, "Make a first commit.");
+    if (base === null || base.startsWith("^"))
+      throw unusable(`--base ${name} names no commit`, "Give a branch, a tag or a commit. Fetch it first if need be.");
+    const prefix = relative(checkout, cwd);
+    if (prefix !== "" && (await git.attempt(["cat-file", "-t", `${base}:${prefix}`])) !== "tree")
+      throw unusable(`${prefix}/ is not in ${name}`, `Commit it, or pass a --cwd that is in ${name}.`);
+    const absent = loadsProject(settings) ? [] : await absentSubmodules(git, checkout);
+    if (absent.length > 0)
+      call.warn(
+        `Below bypass orcr fetches no submodule, so run \`git submodule update --init\` for: ${absent.join(", ")}.`,
+      );
+    if (status.dirty && start === undefined)
       call.warn("The checkout is dirty. The worktree starts from HEAD, without its uncommitted changes.");
     if (filters.length > 0)
       call.warn(`Below bypass, a worktree is made without the repository's own git filters: ${filters.join(", ")}.`);
-    return { repository, base: status.head, prefix, folder: join(realpathSync(call.runtime.home.root), "worktrees") };
+    return { repository, checkout, base, prefix, folder: join(realpathSync(call.runtime.home.root), "worktrees") };
   } catch (thrown) {
     if (!(thrown instanceof GitError)) throw thrown;
     throw unusable(`in ${cwd}, git says: ${thrown.message}`, "Start it in a git checkout, or pass one as --cwd.");
   }
 }
 
-function repositoryOf(git: Git): Promise<string> {
+/** The submodules that the checkout at `top` declares. */
+export async function submodulesOf(git: Git, top: string): Promise<{ name: string; path: string }[]> {
+  const file = join(top, ".gitmodules");
+  const listed =
+    isFile(file) && (await git.attempt(["config", "-z", "--file", file, "--get-regexp", "^submodule\\..*\\.path$"]));
+  return [...(listed || "").matchAll(/submodule\.(.*)\.path\n([^\0]*)\0/g)].map(([, name = "", path = ""]) => ({
+    name,
+    path,
+  }));
+}
+
+async function absentSubmodules(git: Git, top: string): Promise<string[]> {
+  const paths = (await submodulesOf(git, top)).map(({ path }) => path);
+  return paths.filter((path) => existsSync(join(top, path)) && !existsSync(join(top, path, ".git")));
+}
+
+export function repositoryOf(git: Git): Promise<string> {
   return git.run(["rev-parse", "--path-format=absolute", "--git-common-dir"]);
 }
 

@@ -1,8 +1,11 @@
+import { OrcrError } from "../../contract/errors.js";
+import { recoverHint } from "../../core/transaction/failures.js";
 import { findOwner, isPresent, ownerOf } from "../../core/turns/worktree.js";
 import { listen } from "../../os/bell.js";
 import type { Environment } from "../../os/environment.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";
+import type { Conditions } from "../commands/command.js";
 import type { Call } from "../runtime/call.js";
 import { dispatch } from "../runtime/dispatch.js";
 import type { Runtime } from "../runtime/runtime.js";
@@ -16,8 +19,26 @@ export async function enterWorktree(runtime: Runtime, agent: AgentRow, env: Envi
   if (!owner) return;
   const { checkOut, withWorktreeLock } = await import("./checkout.js");
   using release = watchForRelease(runtime, agent);
-  await withWorktreeLock(owner.worktree, () => checkOut(runtime, owner, env, release.signal));
+  await withWorktreeLock(owner.worktree, async () => {
+    await checkOut(runtime, owner, env, release.signal);
+    await setUpWorktree(runtime, agent, { env, signal: release.signal });
+  });
   dispatch(runtime, { type: "WorktreeChanged", id: owner.id, changes: { dirty: null } });
+}
+
+/** Runs the worktree's `--setup`, unless that has been done since it was checked out. The caller holds its lock. */
+export async function setUpWorktree(
+  runtime: Runtime,
+  agent: AgentRow,
+  conditions: Omit<Conditions, "cwd">,
+): Promise<void> {
+  const owner = ownerOf(runtime.store, agent);
+  const reason = owner?.settings.setup && (await (await import("./setup.js")).runSetup(owner, conditions));
+  if (!reason) return;
+  throw new OrcrError("agent_failed", `The worktree of ${agent.path} could not be set up. ${reason}`, {
+    hint: `Mend the command or what it needs. ${recoverHint(agent)}`,
+    details: { reason },
+  });
 }
 
 /** A checkout can take minutes, and a kill or an interrupt must not wait for it. */

@@ -2,7 +2,7 @@ import { agentsResult } from "../../contract/agent.js";
 import { toFailure } from "../../contract/errors.js";
 import { removeAgents } from "../../services/upkeep/remove.js";
 import { resolveTargets } from "../../services/views/targets.js";
-import { targets } from "../shared/inputs.js";
+import { targets, toggle } from "../shared/inputs.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 
 export default defineVerb({
@@ -11,13 +11,13 @@ export default defineVerb({
     "If any of them is live, is a step of a paused run, or has left work in a worktree, nothing is deleted. The provider's " +
     "own transcripts are left alone.",
   examples: [["Forget a finished group", "orcr agent rm 'review/**'"]],
-  input: { target: targets },
+  input: { target: targets, force: toggle.describe("Delete their worktrees and branches too, with any work in them.") },
   positionals: ["target"],
   results: [agentsResult],
   errors: [...TARGET_ERRORS, "invalid_state", "timeout"],
   async run(input, context) {
     const call = await context.connect({ despiteConfig: true });
-    const agents = await removeAgents(call, resolveTargets(call, input.target));
+    const agents = await removeAgents(call, resolveTargets(call, input.target), input.force ?? false);
     return { result: { agents }, error: call.signal.aborted ? toFailure(call.signal.reason) : null };
   },
 });

@@ -73,6 +73,10 @@ export async function agentRequest(input: Flags, context: Context): Promise<Agen
 export const promptInput = {
   prompt: z.string().optional().describe("The text, which may also be the last argument. - reads it from stdin."),
   promptFile: text.optional().describe("Read the text from this file."),
+  withChanges: z
+    .array(text)
+    .optional()
+    .describe("Add the patch of this agent's work, or of each that a pattern matches."),
 };
 
 export async function readPrompt(input: Input<typeof promptInput>, context: Context): Promise<string> {
@@ -83,10 +87,25 @@ export async function readPrompt(input: Input<typeof promptInput>, context: Cont
   });
 }
 
-export async function readOptionalPrompt(
-  { prompt, promptFile }: Input<typeof promptInput>,
+export async function readOptionalPrompt(input: Input<typeof promptInput>, context: Context): Promise<string | null> {
+  const text = await readText(input, context);
+  if (text === null && input.withChanges)
+    throw new OrcrError("usage", "--with-changes needs a prompt.", { hint: "Say what is to be done with the patch." });
+  return text && text + (await readAppendix(input, text, context));
+}
+
+/** What `--with-changes` adds to a prompt. */
+export async function readAppendix(
+  { withChanges }: Input<typeof promptInput>,
+  text: string,
   context: Context,
-): Promise<string | null> {
+): Promise<string> {
+  if (!withChanges) return "";
+  const { describeChanges } = await import("../../services/changes/prompt.js");
+  return describeChanges(await context.connect(), withChanges, LIMITS.prompt_bytes - Buffer.byteLength(text));
+}
+
+async function readText({ prompt, promptFile }: Input<typeof promptInput>, context: Context): Promise<string | null> {
   if (prompt !== undefined && promptFile !== undefined) {
     throw new OrcrError("usage", "The prompt was given twice.", { hint: "Give the text or --prompt-file, not both." });
   }

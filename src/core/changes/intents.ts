@@ -1,0 +1,39 @@
+import { OrcrError } from "../../contract/errors.js";
+import type { AgentRow } from "../../store/agents.js";
+import type { IntentRow } from "../../store/intents.js";
+import type { StoreReader } from "../../store/store.js";
+import { logForAgent, type Tx } from "../transaction/tx.js";
+import { shareAround } from "../turns/snapshots.js";
+import { recordLanding } from "./landings.js";
+import { recordRestoration } from "./undo.js";
+
+// Undoing and landing change the user's files. Each is recorded before it begins, so a sweep can finish it.
+
+export function recordIntent(tx: Tx, { intent }: { intent: IntentRow }): void {
+  const { plan } = intent;
+  const agent = tx.store.agents.get(intent.agent_id);
+  if (plan.do === "restore" && plan.turns.some(({ undo }) => undo)) requireAtRest(tx.store, agent);
+  const folder = plan.do === "restore" ? agent.settings.cwd : plan.checkout;
+  if (folder !== null) shareAround(tx, folder, agent);
+  tx.store.intents.insert(intent);
+}
+
+/** With a `problem` the files are as they were before it began, or else that says why not. */
+export function endIntent(tx: Tx, { id, problem }: { id: string; problem: string | null }): void {
+  const intent = tx.store.intents.find(id);
+  if (!intent) return;
+  const { agent_id, plan } = intent;
+  tx.store.intents.remove(id);
+  if (problem !== null) logForAgent(tx, agent_id, { type: "notice", data: { message: problem } });
+  else if (plan.do === "restore") recordRestoration(tx, agent_id, plan);
+  else recordLanding(tx, { id: agent_id, landing: plan.landing });
+}
+
+export function requireAtRest({ turns }: StoreReader, { id, path, status }: AgentRow): void {
+  if (!turns.openOf(id)) return;
+  throw new OrcrError("invalid_state", `${path} is in the middle of a turn: it is ${status}. Nothing was changed.`, {
+    hint: `Let it finish with \`orcr agent wait /${path}\`, or stop it with \`orcr agent interrupt /${path}\`.`,
+    retryable: true,
+    details: { status },
+  });
+}

@@ -1,0 +1,143 @@
+import {
+  closeSync,
+  copyFileSync,
+  existsSync,
+  fstatSync,
+  openSync,
+  readFileSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { LIMITS } from "../../contract/limits.js";
+import { fromBytePath, nulSeparated, toBytePath } from "../../os/byte-paths.js";
+import { type Environment, userHome } from "../../os/environment.js";
+import { namesIn, projectFolders } from "../../os/files.js";
+import { Git } from "../shared/git.js";
+import { stampOf, tooLarge } from "./files.js";
+import { isRulesFile, readRules } from "./ignore-rules.js";
+import type { ObjectFormat, Objects } from "./objects.js";
+
+// A repository already holds most of its files. A copy of its index says which, so a snapshot need not read those.
+
+export interface Repository {
+  git: Git;
+  top: string;
+  /** Where the folder is within `top`, as a byte path: "" or "some/folder/". */
+  prefix: string;
+  format: ObjectFormat;
+  index: string;
+  store: string;
+  /** The ignore rules of the user's and of info/exclude. */
+  rules: string;
+}
+
+/** What a repository's index says. Its paths are from the repository's top. */
+export interface Seed {
+  /** The stamp of the index that it was made from. */
+  stamp: string;
+  /** Whether there is a copy of the index, which has only files whose bytes git holds exactly. */
+  hasIndex: boolean;
+  /** The other tracked paths, which must be read. */
+  others: string[];
+  rulesFiles: string[];
+  submodules: string[];
+}
+
+/** Up to these sizes, copying all files is quicker than checking the index, and survives the loss of the repository. */
+const SMALL = { files: 500, bytes: 4 * 2 ** 20 };
+const ENTRY =
+  /(\S) (\d+) (\w+) (\d)\t([^\0]*)\0(?: {2}ctime.*\n {2}mtime.*\n {2}dev.*\n {2}uid.*\n {2}size: (\d+).*\n)?/g;
+const SUBMODULE = "160000";
+const CONVERTED = ":(exclude,attr:!filter !working-tree-encoding)";
+
+/** Null if the folder is in none, or is ignored by the one that it is in. */
+export async function findRepository(
+  folder: string,
+  env: Environment,
+  signal?: AbortSignal,
+): Promise<Repository | null> {
+  if (!existsSync(join(projectFolders(folder)[0] ?? folder, ".git"))) return null;
+  const git = new Git(folder, env, { variables: { GIT_ALLOW_PROTOCOL: "" }, signal });
+  const paths = ["index", "objects", "info/exclude"].flatMap((name) => ["--git-path", name]);
+  const [places, usersRules] = await Promise.all([
+    git.attempt(["rev-parse", "--path-format=absolute", "--show-object-format", "--show-toplevel", ...paths]),
+    git.attempt(["config", "--type=path", "core.excludesFile"]),
+  ]);
+  const [format, top = "", index = "", store = "", exclude = "", ...more] = places?.split("\n") ?? [];
+  if (!places || more.length > 0 || !`${folder}/`.startsWith(`${top}/`)) return null;
+  if (top !== folder && (await git.attempt(["check-ignore", "--quiet", folder])) !== null) return null;
+  const usual = join(env.XDG_CONFIG_HOME || join(userHome(env), ".config"), "git/ignore");
+  const rules = readRules(usersRules === null ? usual : resolve(top, usersRules)) + readRules(exclude);
+  const prefix = toBytePath(`${folder}/`.slice(top.length + 1));
+  return { git: git.with({ cwd: top }), top, prefix, format: format as ObjectFormat, index, store, rules };
+}
+
+export function stampOfIndex({ index }: Repository): string {
+  const stats = statSync(index, { bigint: true, throwIfNoEntry: false });
+  return stats?.isFile() ? stampOf(stats) : "";
+}
+
+/** Makes the seed, and perhaps the index file `copy`. */
+export async function makeSeed(objects: Objects, repository: Repository, copy: string): Promise<Seed> {
+  const { top, prefix } = repository;
+  if (stampOfIndex(repository) === "")
+    return { stamp: "", hasIndex: false, others: [], rulesFiles: [], submodules: [] };
+  const stamp = copyIndex(repository.index, copy, objects.folder);
+  // Only git in the repository itself can be sure to read an index of another format, or a sparse one.
+  const own = repository.git.with({ variables: { GIT_INDEX_FILE: copy } });
+  const within = prefix === "" ? [] : [`:(literal)${fromBytePath(prefix)}`];
+  const listing = await own.run(["ls-files", "--stage", "-v", "--debug", "-z", "--", ...within], {
+    encoding: "latin1",
+  });
+  const entries = [...`${listing}\n`.matchAll(ENTRY)].map(([, tag, mode, oid, stage, path = "", size]) => ({
+    ...{ path, mode, oid, size, isAbsent: tag?.toUpperCase() === "S" },
+    isPlain: tag === "H" && mode !== SUBMODULE && stage === "0",
+  }));
+  const submodules = entries.filter(({ mode }) => mode === SUBMODULE).map(({ path }) => path);
+  const seed = { stamp, submodules, rulesFiles: entries.map(({ path }) => path).filter(isRulesFile) };
+  const toRead = (some: typeof entries): string[] => some.flatMap(({ path, isAbsent }) => (isAbsent ? [] : path));
+  const isSmall =
+    entries.length <= SMALL.files && entries.reduce((sum, { size }) => sum + Number(size), 0) <= SMALL.bytes;
+  if (isSmall || repository.format !== objects.format) return { ...seed, hasIndex: false, others: toRead(entries) };
+
+  objects.borrowFrom(repository.store);
+  const git = objects.gitFor(top, copy);
+  const input = entries.map(({ oid }) => `${oid}\n`).join("");
+  const [sizes, converted] = await Promise.all([
+    git.run(["cat-file", "--buffer", "--batch-check=%(objectsize)"], { input }).then((lines) => lines.split("\n")),
+    own.fields(["ls-files", "-z", "--", CONVERTED]).then((paths) => new Set(paths)),
+  ]);
+  // Line ends and $Id$ change a file's size on its way into git. A filter need not.
+  const inexact = entries.filter(
+    ({ path, size, isPlain }, at) => !isPlain || size !== sizes[at] || converted.has(path),
+  );
+  const plain = ["--no-split-index", "--no-untracked-cache", "--no-fsmonitor"];
+  const removals = nulSeparated(inexact.map(({ path }) => path));
+  await git.run(["update-index", ...plain, "--force-remove", "-z", "--stdin"], { input: removals });
+  return { ...seed, hasIndex: true, others: toRead(inexact) };
+}
+
+/** Keeps the index's time, by which git knows which entries it can't trust by their stat alone. Gives its stamp. */
+function copyIndex(index: string, copy: string, gitDirectory: string): string {
+  const fd = openSync(index, "r");
+  try {
+    const [stats, bytes] = [fstatSync(fd, { bigint: true }), readFileSync(fd)];
+    if (bytes.length >= 12 && bytes.readUInt32BE(8) > LIMITS.snapshot_tracked_files)
+      throw tooLarge("tracked files", "snapshot_tracked_files");
+    writeFileSync(copy, bytes);
+    const seconds = Number(stats.mtimeMs / 1000n);
+    utimesSync(copy, seconds, seconds);
+    for (const name of namesIn(dirname(index)).filter((one) => one.startsWith("sharedindex.")))
+      copyFileSync(join(dirname(index), name), join(gitDirectory, name));
+    return stampOf(stats);
+  } finally {
+    closeSync(fd);
+  }
+}
+
+/** Has git note the stat of the files that only seemed changed, as all do in a copied checkout. It compares their bytes. */
+export async function refreshSeed(git: Git): Promise<void> {
+  await git.run(["update-index", "-q", "--unmerged", "--refresh"]);
+}

@@ -1,0 +1,30 @@
+import { OrcrError } from "../../contract/errors.js";
+import { redactorOf } from "../../core/secrets/redaction.js";
+import { redactionWarning } from "../../os/redactor.js";
+import type { Call } from "../runtime/call.js";
+import { resolveTargets } from "../views/targets.js";
+import { compareWork } from "./diff.js";
+
+/** The patches of some agents, to follow a prompt. Their secrets stay with them. */
+export async function describeChanges(call: Call, targets: string[], maxBytes: number): Promise<string> {
+  let text = "";
+  for (const agent of resolveTargets(call, targets, { current: true })) {
+    const redactor = redactorOf(call.runtime.store, agent.id, call.env);
+    const patch = redactor.text(
+      await compareWork(call, agent, undefined, async (comparison) => comparison?.readable() ?? ""),
+    );
+    if (redactor.found.size > 0)
+      call.warn(`The patch of ${agent.path} holds a secret. ${redactionWarning(redactor.names)}`);
+    if (agent.status === "starting" || agent.status === "working")
+      call.warn(`${agent.path} is still at work, so the prompt has its changes so far.`);
+    if (patch === "") call.warn(`${agent.path} has changed no file, and the prompt says so.`);
+    const fence = "`".repeat([...patch.matchAll(/`+/g)].reduce((most, [run]) => Math.max(most, run.length), 2) + 1);
+    text += `\n\n${patch === "" ? `/${agent.path} changed no file.` : `The changes of /${agent.path}:\n${fence}diff\n${patch}${fence}`}`;
+    if (Buffer.byteLength(text) > maxBytes) {
+      throw new OrcrError("invalid_input", `With the patch of ${agent.path}, the prompt is too long.`, {
+        hint: `Save the patch with \`orcr agent diff /${agent.path}\`, and name that file in the prompt.`,
+      });
+    }
+  }
+  return text;
+}

@@ -1,0 +1,49 @@
+import { addAbortListener } from "node:events";
+import { tailOf } from "../../contract/clip.js";
+import { OrcrError } from "../../contract/errors.js";
+import { LIMITS } from "../../contract/limits.js";
+import { LAUNCH_VARIABLE } from "../../contract/variables.js";
+import type { Environment } from "../../os/environment.js";
+import { ProcessFamily } from "../../os/process-family.js";
+import { runProgram } from "../../os/run.js";
+
+const TAIL_CHARS = 4000;
+
+export interface Conditions {
+  cwd: string;
+  /** It has a launch token, by which the command and all that it starts are stopped. */
+  env: Environment;
+  input?: string;
+  limitMs?: number;
+  /** With this, all that has the token is stopped when it aborts, or when the command ends. */
+  signal?: AbortSignal;
+  /** For a command outside any attempt, which no sweep would find if this process were killed. */
+  tethered?: boolean;
+}
+
+/** Runs the caller's own `--check` or `--setup` in a shell, and gives why it failed, or null. */
+export async function runCommand(
+  kind: "check" | "setup",
+  command: string,
+  conditions: Conditions,
+): Promise<string | null> {
+  const { limitMs: timeoutMs = LIMITS[`${kind}_ms`], signal, ...options } = conditions;
+  signal?.throwIfAborted();
+  const family = new ProcessFamily(LAUNCH_VARIABLE, options.env[LAUNCH_VARIABLE] ?? "", { startedHere: true });
+  using _listener = signal && addAbortListener(signal, () => void family.stop());
+  let output = "";
+  const { ok, ending, timedOut, startError } = await runProgram(["/bin/sh", "-c", command], {
+    ...options,
+    timeoutMs,
+    detached: true,
+    onOutput: (text) => {
+      output = tailOf(output + text, TAIL_CHARS);
+    },
+  }).finally(() => signal && family.stop());
+  if (startError) {
+    const hint = "The agent may have removed its working directory. `orcr agent logs` has its answer.";
+    const message = `The ${kind} could not be started in ${options.cwd}: spawn /bin/sh ${startError}`;
+    throw new OrcrError("agent_failed", message, { hint });
+  }
+  return ok ? null : `The ${kind} \`${command}\` ${ending}.\n${timedOut ? "" : output}`.trim();
+}

@@ -1,0 +1,135 @@
+import { join } from "node:path";
+import { listPaths } from "../../contract/changes.js";
+import { clip, printable } from "../../contract/clip.js";
+import { requireAtRest } from "../../core/changes/intents.js";
+import { confined } from "../../core/rights/rights.js";
+import { findOwner, type Owner } from "../../core/turns/worktree.js";
+import { editsBetweenTrees, isAncestor, makeCommit, mergeCommits, refOf, treeOf } from "../../git/branches/commits.js";
+import { usersFilesAt } from "../../git/branches/fast-forward.js";
+import { GitError } from "../../git/shared/git.js";
+import { fromBytePath } from "../../os/byte-paths.js";
+import { requireMayWrite } from "../bounds/caller.js";
+import { advance, lockLandings } from "../intents/advance.js";
+import type { Call } from "../runtime/call.js";
+import { dispatch } from "../runtime/dispatch.js";
+import { withWorktreeLock } from "../worktrees/checkout.js";
+import { recordWorktreeStatus } from "../worktrees/git.js";
+import { commitWork, type Tip } from "./commit.js";
+import { branchOf, type Destination } from "./destination.js";
+import { unresolvedIn } from "./resolve.js";
+import { checkCommit } from "./trial.js";
+
+export interface Terms {
+  squash?: boolean;
+  message?: string;
+  check?: string;
+}
+
+export type Outcome =
+  | { status: "landed"; commit: string }
+  | { status: "empty" }
+  /** `isAgents` says whether the agent could mend it. */
+  | { status: "conflict"; conflicts: string[]; reason: string; isAgents: boolean }
+  | { status: "rejected"; reason: string; isAgents: boolean };
+
+/** How often a landing starts over because someone has moved the branch meanwhile. */
+const MOST_TRIES = 3;
+const SUBJECT_CHARS = 72;
+
+/** Commits the agent's work, merges and checks it, and moves the branch. Only that last step changes anything of the user's. */
+export async function attemptLanding(call: Call, id: string, destination: Destination, terms: Terms): Promise<Outcome> {
+  const { store } = call.runtime;
+  const current = (): Owner => findOwner(store, id) ?? (store.agents.get(id) as Owner);
+  using _lock = await lockLandings(call, current());
+  const message = terms.message ?? subjectOf(call, current());
+  const tip = await withWorktreeLock(current().worktree, async () => {
+    for (const working of store.agents.workingIn(current().worktree.path))
+      requireAtRest(store, store.agents.get(working));
+    const unresolved = await unresolvedIn(call, current(), destination.env);
+    return unresolved.length > 0 ? unresolved : commitWork(current(), destination.env, message, !confined(call.caller));
+  });
+  if (tip === null) return { status: "empty" };
+  if (Array.isArray(tip)) return conflict("Its worktree still has conflicts in", tip, true);
+  await recordWorktreeStatus(call.runtime, current());
+  for (let tries = 0; tries < MOST_TRIES; tries++) {
+    const outcome = await landTip(call, current(), tip, destination, { ...terms, subject: message });
+    if (outcome) return outcome;
+  }
+  throw new GitError(`${destination.into} kept moving while the landing was prepared.`);
+}
+
+/** Null if the branch has moved meanwhile. */
+async function landTip(
+  call: Call,
+  owner: Owner,
+  tip: Tip,
+  destination: Destination,
+  terms: Terms & { subject: string },
+): Promise<Outcome | null> {
+  const { git, into, checkout } = destination;
+  const headOf = (): Promise<string> => git.run(["rev-parse", "--verify", refOf(into)]);
+  const head = await headOf();
+  const merged = await mergeCommits(git, await withSquashed(destination, owner, head), tip.commit);
+  if ("conflicts" in merged) return conflict(`It conflicts with ${into} in`, merged.conflicts, true);
+  if (merged.tree === (await treeOf(git, head))) {
+    dispatch(call.runtime, { type: "FoundLanded", id: owner.id, landing: { into, commit: head, head: tip.commit } });
+    return { status: "empty" };
+  }
+  const edits = await editsBetweenTrees(git, head, merged.tree);
+  requireMayWrite(
+    call,
+    edits.map(({ path }) => join(checkout ?? "/", fromBytePath(path))),
+  );
+  const obstacle = async (): Promise<Outcome | null> => {
+    const files = checkout === null ? [] : await usersFilesAt(git, edits);
+    return files.length === 0
+      ? null
+      : conflict(`It would overwrite what is not committed in ${checkout}, at`, files, false);
+  };
+  const early = await obstacle();
+  if (early) return early;
+
+  // A message that is given must be on the commit that the branch ends at.
+  const isForward =
+    !terms.squash && (tip.isNew || terms.message === undefined) && (await isAncestor(git, head, tip.commit));
+  const message = terms.squash ? terms.subject : (terms.message ?? `Merge ${owner.path}: ${terms.subject}`);
+  const parents = terms.squash ? [head] : [head, tip.commit];
+  const commit = isForward ? tip.commit : await makeCommit(git, merged.tree, parents, message, !confined(call.caller));
+  const reason = terms.check === undefined ? null : await checkCommit(call, owner, commit, terms.check);
+  if (reason !== null) return { status: "rejected", reason, isAgents: true };
+  if (checkout !== null && (await branchOf(git)) !== into) throw new GitError(`${checkout} is no longer on ${into}.`);
+  if ((await headOf()) !== head) return null;
+  const late = terms.check === undefined ? null : await obstacle();
+  if (late) return late;
+  await advance(call, owner, destination, head, { into, commit, head: tip.commit });
+  return { status: "landed", commit };
+}
+
+/** After a squash git doesn't know that the branch has the agent's earlier commits. For the merge, this says so. */
+export async function withSquashed(
+  { git }: Destination,
+  { worktree: { landed } }: Owner,
+  head: string,
+): Promise<string> {
+  const wasSquashed =
+    landed && (await isAncestor(git, landed.commit, head)) && !(await isAncestor(git, landed.head, head));
+  if (!wasSquashed || (await git.attempt(["cat-file", "-e", landed.head])) === null) return head;
+  return makeCommit(git, await treeOf(git, head), [head, landed.head], "Note a squash", false);
+}
+
+/** The first line of the first request that has not been landed. */
+function subjectOf({ runtime: { store } }: Call, owner: Owner): string {
+  const first = store.snapshots.allOf(owner.id).find(({ landed }) => !landed)?.number ?? 1;
+  const [line = ""] = store.turns.summariesOf(owner.id)[first - 1]?.task.split("\n") ?? [];
+  return clip(printable(line).trim() || `Work of ${owner.path}`, SUBJECT_CHARS);
+}
+
+function conflict(opening: string, paths: string[], isAgents: boolean): Outcome {
+  const conflicts = paths.map(fromBytePath);
+  return {
+    status: "conflict",
+    conflicts,
+    reason: conflicts.length > 0 ? `${opening}: ${listPaths(conflicts)}.` : `${opening} its folders.`,
+    isAgents,
+  };
+}

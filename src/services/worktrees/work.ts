@@ -1,0 +1,122 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import type { Owner } from "../../core/turns/worktree.js";
+import type { Git } from "../../git/shared/git.js";
+import { lookerIn } from "../../git/snapshots/files.js";
+import { locate, toBytePath } from "../../os/byte-paths.js";
+import { isDirectory, isLink } from "../../os/files.js";
+import { type Provided, providedTo, stampsIn } from "./provided.js";
+
+// Tells an agent's work in a worktree from what orcr has put there. Paths are byte paths from the worktree's top.
+
+/** A file that differs from its commit, or is in none. */
+export interface LooseFile {
+  path: string;
+  /** The two letters of `git status --short`. */
+  state: string;
+  inSubmodule: boolean;
+}
+
+interface Work {
+  /** What a commit would take. */
+  uncommitted: LooseFile[];
+  /** Work that no commit of this repository can hold: it is in a submodule, or in a repository within. */
+  unlandable: string[];
+  /** Files that git ignores, or was told to skip. */
+  unwatched: string[];
+}
+
+const IGNORED = "!!";
+/** Entries of the index, by tag and mode. `S` is skip-worktree, and lower case is assume-unchanged. */
+const SKIPPED = /^[Sa-z] /;
+const SUBMODULE = /^. 160000 /;
+
+export async function findWork(owner: Owner, git: Git): Promise<Work> {
+  const { path: root } = owner.worktree;
+  const provided = providedTo(owner);
+  const [copied, made] = [new Map(provided.copied), new Map(provided.made)];
+  const heads = await submoduleHeads(owner, git, provided);
+  const all = await listLooseFiles(owner, git);
+  const stamps = new Map(
+    stampsIn(
+      root,
+      all.map(({ path }) => path),
+    ),
+  );
+  const loose = all.filter(({ path, state }) => {
+    if (heads.get(path) === "same" && state[0] === " ") return false;
+    return stamps.get(path) !== (copied.get(path) ?? made.get(path)) && !(state === IGNORED && made.has(path));
+  });
+  // A copy is never committed, also where the worktree's own rules don't ignore it.
+  const isUnwatched = ({ path, state }: LooseFile): boolean =>
+    state === IGNORED || (state === "??" && copied.has(path));
+  const isApart = ({ path, inSubmodule }: LooseFile): boolean => inSubmodule || path.endsWith("/");
+  const watched = loose.filter((file) => !isUnwatched(file));
+
+  const look = lookerIn(root);
+  const entries = await git.fields(["ls-files", "--stage", "-v", "-z"]);
+  const present = (kind: RegExp): string[] =>
+    entries.flatMap((entry) => (kind.test(entry) ? entry.slice(entry.indexOf("\t") + 1) : [])).filter(look);
+  const strange = present(SUBMODULE).filter((path) => !heads.has(path) && readdirSync(locate(root, path)).length > 0);
+  const committed = [...heads].flatMap(([path, head]) => (head === "new" ? path : []));
+  return {
+    // A submodule that orcr left alone keeps the commit that the index has for it.
+    uncommitted: watched
+      .filter((file) => !isApart(file))
+      .map((file) => (heads.get(file.path) === "same" ? { ...file, state: `${file.state[0]} ` } : file)),
+    unlandable: [...watched.filter(isApart).map(({ path }) => path), ...committed],
+    unwatched: [...loose.filter(isUnwatched).map(({ path }) => path), ...present(SKIPPED), ...strange],
+  };
+}
+
+/** Also those in the submodules that orcr has checked out. */
+export async function listLooseFiles(owner: Owner, git: Git): Promise<LooseFile[]> {
+  const options = [
+    "--porcelain",
+    "-z",
+    "--untracked-files=all",
+    "--ignored",
+    "--no-renames",
+    "--ignore-submodules=dirty",
+  ];
+  const files: LooseFile[][] = [];
+  for (const { prefix, git: within } of [{ prefix: "", git }, ...submodulesIn(owner, git, providedTo(owner))]) {
+    const lines = await within.fields(["status", ...options]);
+    files.push(
+      lines.map((line) => ({ path: prefix + line.slice(3), state: line.slice(0, 2), inSubmodule: prefix !== "" })),
+    );
+  }
+  return files.flat();
+}
+
+/** Whether each submodule is at the commit that it was given, has moved to a known one, or has commits of its own. */
+async function submoduleHeads(
+  owner: Owner,
+  git: Git,
+  provided: Provided,
+): Promise<Map<string, "same" | "moved" | "new">> {
+  const heads = new Map<string, "same" | "moved" | "new">();
+  for (const { prefix, commit, git: within } of submodulesIn(owner, git, provided)) {
+    const tips = ["--ignore-missing", "HEAD", "--branches", "refs/stash"];
+    const own = await within.run(["rev-list", "-1", ...tips, "--not", "--remotes", commit, "--"]);
+    heads.set(
+      prefix.slice(0, -1),
+      own ? "new" : (await within.run(["rev-parse", "HEAD"])) === commit ? "same" : "moved",
+    );
+  }
+  return heads;
+}
+
+/** git is told where each one's repository is, since the agent may have rewritten its `.git` file. */
+function submodulesIn(
+  { worktree }: Owner,
+  git: Git,
+  { submodules }: Provided,
+): { prefix: string; commit: string; git: Git }[] {
+  return submodules.flatMap(({ path, gitDirectory, commit }) => {
+    const folder = join(worktree.path, path);
+    if (!isDirectory(folder) || isLink(folder)) return [];
+    const variables = { GIT_DIR: gitDirectory, GIT_WORK_TREE: folder };
+    return { prefix: `${toBytePath(path)}/`, commit, git: git.with({ cwd: folder, variables }) };
+  });
+}
