@@ -5,6 +5,7 @@ export const NOTES = [
   "Within v 1, fields, kinds and codes are only added. An unknown value is null, never 0 or a missing key.",
   "A turn that stops for input is blocked, and that is ok: read result.blocked, then use agent answer. A usage limit or a missing login blocks with an error.",
   "completed means that the provider said so. It doesn't mean correct: only --schema and --check set semantic_outcome.",
+  "A turn's changes come from snapshots of its cwd, whatever made them. agent diff gives the patch, agent undo takes it back, and agent land merges a --worktree.",
   "--timeout ends the turn and its agent. --wait ends only the waiting; the turn goes on.",
   "A target is a path, a UUID, a UUID's first 8 or more digits, or a pattern: * is one segment, ** any number.",
   "Paths are relative to the caller's scope; a leading / means the root. An agent's ref works from any scope.",

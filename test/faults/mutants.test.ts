@@ -25,6 +25,8 @@ const MUTANTS: [file: string, was: string | RegExp, is: string, found: RegExp][]
   ["core/turns/settle.ts", "tx.store.vault.remove(node.id);", "", /a file is left/],
   ["core/turns/settle.ts", "else if (!startMailTurn(tx, agent, calledOff))", "else", /mail never woke/],
   ["core/turns/settle.ts", "    ...value,", "    ...answer,", /a secret is in turns/],
+  ["core/attempts/close.ts", /finishWork\(tx.*/, "", /no runner to measure/],
+  ["core/turns/snapshots.ts", "noteSharing(tx, turn);", "", /is not shared/],
   ["core/turns/block.ts", 'turn.status === "blocked" ?', "false ?", /Illegal move|never take/],
   ["core/turns/block.ts", "{ deadline_at: null, time", "{ time", /clock runs/],
   ["core/workers/workers.ts", "return Math.abs(now - (row.launched_at ?? 0)) >", "return 0 >", /never came to rest/],

@@ -81,7 +81,7 @@ export function recordChanges(tx: Tx, turn: TurnRow, measured: Measurement): Tur
     return turns.update(turn, { changes_due: false });
   }
   const { files, edits, prefix, secrets } = measured;
-  snapshots.update(snapshot, { ...common, edits, prefix });
+  snapshots.update(snapshot, { ...common, edits, prefix, problem: null });
   remember(tx, turn.agent_id, secrets);
   // A snapshot doesn't see beyond the cwd, but an edit tool may have reported a file there.
   const files_changed = [...pathsOf(files), ...turn.files_changed.filter((path) => isAbsolute(path))];
@@ -97,6 +97,8 @@ export function closeSnapshot({ store: { snapshots, turns } }: Tx, turn: TurnRow
   const snapshot = snapshots.find(turn.id);
   // A person at its pane may have let it edit all the same.
   if (!snapshot) return turn.files_changed.length > 0 ? turn : turns.update(turn, { changes: changesOf([], false) });
-  snapshots.update(snapshot, { open: turn.changes_due });
+  // Those who came after its last attempt have no part in what that measured.
+  const sharers = turn.changes?.shared === false ? [] : snapshot.sharers;
+  snapshots.update(snapshot, { open: turn.changes_due, sharers });
   return turn;
 }

@@ -45,7 +45,6 @@ export const claude: Provider = {
     "In the sandbox a command can't open a Unix socket, and on Linux reaches only the servers that it has started itself.",
     "A turn stays open while Claude's subagents run, and for up to background_wait while its background commands do.",
     "A prompt that overflows the model's context window fails the turn.",
-    "files_changed misses what shell commands change.",
     "cost_usd is Claude's estimate at API prices, also on a subscription.",
     "In a pane a prompt can't hold tabs or invisible characters, and @path attaches no file, even for a person.",
   ],

@@ -40,7 +40,6 @@ export const codex: Provider = {
     "Other Codex clients on the same CODEX_HOME list lanes as well as tasks.",
     "A prompt must fit the model's largest context window: about 3 MB on the default model.",
     "Codex reads files through its shell, so allowing read or search keeps the shell, and apply_patch stays with it.",
-    "files_changed lists what apply_patch changed, not what shell commands wrote.",
     "Below bypass a server lasts only as long as its command, and one refused request fails the whole command.",
     "Under edit an approval lets a command write anywhere, but opens neither the network nor a hidden path.",
     "Under workspace Codex refuses `rm -f`, even in the cwd, and tells the model to find a safer way.",

@@ -22,8 +22,8 @@ CREATE INDEX open_snapshots ON snapshots (id) WHERE open;
 CREATE INDEX snapshots_by_agent ON snapshots (agent_id);
 CREATE INDEX snapshots_by_folder ON snapshots (folder);
 
-INSERT INTO snapshots (id, agent_id, number, folder, open, problem)
-SELECT turns.id, agent_id, number, settings ->> 'cwd', 0, 'The turn began before orcr was upgraded.'
+INSERT INTO snapshots (id, agent_id, number, folder, problem)
+SELECT turns.id, agent_id, number, settings ->> 'cwd', 'The turn began before orcr was upgraded.'
 FROM turns JOIN agents ON agents.id = agent_id WHERE ended_at IS NULL AND started_at IS NOT NULL;
 
 CREATE TABLE intents (

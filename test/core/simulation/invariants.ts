@@ -22,6 +22,15 @@ const ALWAYS = {
     "SELECT id FROM turns WHERE status = 'completed' AND delivery != 'confirmed'",
   "a turn runs while a person has its session open": `SELECT turns.id FROM turns JOIN attachments USING (agent_id)
     WHERE exclusive AND status = 'running'`,
+  "changes are due with no runner to measure them": `SELECT id FROM turns WHERE changes_due
+    AND id NOT IN (SELECT turn_id FROM attempts WHERE closed_at IS NULL AND pid IS NOT NULL)`,
+  "a turn has ended with no changes":
+    "SELECT id FROM turns WHERE ended_at IS NOT NULL AND NOT changes_due AND changes IS NULL",
+  "a snapshot is open at the wrong time":
+    "SELECT id FROM snapshots JOIN turns USING (id) WHERE open != (ended_at IS NULL OR changes_due)",
+  "a turn works beside a stranger, and is not shared": `SELECT id FROM snapshots JOIN turns USING (id)
+    WHERE status = 'running' AND changes_due AND sharers = '[]' AND EXISTS (SELECT 1 FROM turns AS other
+      JOIN nodes ON nodes.id = other.agent_id WHERE other.status = 'running' AND other.changes_due AND other.id != turns.id AND depth = 1)`,
   "two runs of a loop overlap":
     "SELECT loop FROM runs WHERE loop IS NOT NULL AND launch IS NOT NULL GROUP BY loop HAVING count(*) > 1",
 };
@@ -30,6 +39,7 @@ const ALWAYS = {
 const AT_REST = {
   "a turn never got to run or end": "SELECT id FROM turns WHERE status IN ('queued', 'running')",
   "a run never ended": "SELECT id FROM runs WHERE status IN ('queued', 'running') OR launch IS NOT NULL",
+  "an undo or a landing was never settled": "SELECT id FROM intents",
   "an attempt was never closed": "SELECT id FROM attempts WHERE closed_at IS NULL",
   "a blocked turn has an input that it will never take": `SELECT turns.id FROM turns JOIN inputs ON turn_id = turns.id
     WHERE status = 'blocked' AND kind = 'prompt' AND state = 'pending' AND delivery = 'confirmed' AND retries > 0 AND error IS NULL`,

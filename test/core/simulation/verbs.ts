@@ -182,6 +182,18 @@ export const VERBS: Record<string, [number, (world: World, pick: Pick) => unknow
     1,
     (world, pick) => world.dispatch({ type: "PersonLeft", id: pick(world.store.attachments.all())?.id ?? "" }),
   ],
+  rewriteFiles: [
+    1,
+    (world, pick) => {
+      const agent = anyAgent(world, pick, ["idle", "parked"]);
+      if (!agent || !world.store.snapshots.find(world.turn(agent)?.id ?? 0)) return;
+      const end = pick([false, false, true])
+        ? world.beginLanding(agent)
+        : world.beginUndo(agent, { redo: pick([false, true]) });
+      // A caller that dies leaves the rest to the sweep.
+      if (pick([false, true])) end(pick([null, "It failed."]));
+    },
+  ],
   prune: [
     1,
     (world, pick) => {

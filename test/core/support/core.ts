@@ -14,7 +14,7 @@ import { PLAIN_TURN } from "../../../src/core/turns/open.js";
 import { workspaceOf } from "../../../src/core/turns/placement.js";
 import { allWork, isOverdue, isStuck } from "../../../src/core/workers/workers.js";
 import { Machine } from "./machine.js";
-import { Runner } from "./runner.js";
+import { measurement, Runner } from "./runner.js";
 
 /** Every caller has it in its environment. */
 export const SECRET = "sk-simulated-0123456789abcdefghij";
@@ -203,6 +203,30 @@ export class Core extends Machine {
     this.dispatch({ type: "InterruptRequested", turnId: this.turn(ref).id });
   }
 
+  /** Records the intent to undo the agent's newest turn, or to put it back. Returns a function that ends it. */
+  beginUndo(ref: Ref, { redo = false } = {}) {
+    const turns = [{ id: this.turn(ref).id, undo: redo ? null : [] }];
+    return this.intend(ref, { do: "restore", edits: [], turns });
+  }
+
+  beginLanding(ref: Ref, checkout: string | null = "/work") {
+    const landing = { into: "main", commit: "c0ffee", head: "beef" };
+    return this.intend(ref, {
+      do: "land",
+      landing,
+      from: "abc",
+      checkout,
+      git_directory: "/work/.git",
+      began_at: this.now,
+    });
+  }
+
+  private intend(ref: Ref, plan) {
+    const id = this.newId();
+    this.dispatch({ type: "IntentRecorded", intent: { id, agent_id: idOf(ref), plan } });
+    return (problem: string | null = null) => this.dispatch({ type: "IntentEnded", id, problem });
+  }
+
   kill(ref: Ref) {
     this.dispatchWhole({ type: "TaskRequested", task: { do: "kill", why: "" }, nodes: [this.agent(ref)] });
   }
@@ -360,12 +384,13 @@ export class Core extends Machine {
       if (locks.has(token) && !isStuck(store, work, now)) continue;
       locks.delete(token);
       if (work.kind === "supervisor") this.dispatch({ type: "SupervisorDied", seen: work, stack: null });
-      else this.dispatch({ type: "RunnerGone", attemptId: token, stopped: [], kept: [] });
+      else this.dispatch({ type: "RunnerGone", attemptId: token, stopped: [], kept: [], measured: measurement() });
     }
     const isDead = (lock: string) => !locks.has(lock);
     for (const id of store.waits.ids().filter(isDead))
       this.dispatch({ type: "WaitEnded", id, targetIds: store.waits.targetsOf(id) });
     for (const lock of store.teams.locks().filter(isDead)) this.dispatch({ type: "TeamAbandoned", lock });
+    for (const id of store.intents.ids().filter(isDead)) this.dispatch({ type: "IntentEnded", id, problem: null });
     if (isAnythingDue(this, now)) this.dispatch({ type: "TimePassed" });
     for (const { id, agent_id } of store.attachments.all())
       if (isDead(id) || store.agents.find(agent_id)?.ended_at !== null) this.dispatch({ type: "PersonLeft", id });

@@ -7,10 +7,22 @@ import { inputsToFeed } from "../../../src/core/attempts/feed.js";
 import { activeRows, initialProgress, type Progress } from "../../../src/core/attempts/progress.js";
 import type { TurnEvent } from "../../../src/core/attempts/record.js";
 import { unheardInterrupts } from "../../../src/core/turns/interrupt.js";
+import type { Measurement } from "../../../src/core/turns/snapshots.js";
 import type { Machine } from "./machine.js";
 
 const OPTIONS = ["Postgres", "SQLite"].map((label) => ({ label, description: null }));
 export const QUESTION = blockedOnQuestions([{ id: "db", text: "Which database?", options: OPTIONS, multiple: false }]);
+
+/** Says that each of these files has had one line changed. */
+export function measurement(...paths: string[]): Measurement {
+  const version = (oid: string) => ({ mode: "100644", oid: oid.repeat(40) }) as const;
+  return {
+    files: paths.map((path) => ({ path, status: "modified", old_path: null, additions: 1, deletions: 1 })),
+    edits: paths.map((path) => ({ path, before: version("a"), after: version("b") })),
+    prefix: "",
+    secrets: [],
+  };
+}
 
 /** Stands for a runner and its provider. It reports what a test tells it to, in the order that the real pump would. */
 export class Runner {
@@ -23,6 +35,8 @@ export class Runner {
   readonly unacknowledged: Message[] = [];
   /** Those that it has acknowledged. */
   readonly taken: Message[] = [];
+  /** What a look at the files would find. */
+  found: Measurement = measurement();
   stopping: { toRestart: boolean } | null = null;
   private heardAt: number;
 
@@ -93,8 +107,10 @@ export class Runner {
     return this.report({ type: "usage", usage: { ...UNKNOWN_USAGE, ...usage }, requests });
   }
 
+  /** The files are measured first if the provider has ended by itself. */
   end(end: AttemptEnd, tools = { running: [], dead: [] }) {
-    this.machine.dispatch({ ...end, attemptId: this.attemptId, tools });
+    const hasFinished = ["ProviderAnswered", "ProviderBlocked"].includes(end.type) && this.rows?.turn.changes_due;
+    this.machine.dispatch({ measured: hasFinished ? this.found : null, ...end, attemptId: this.attemptId, tools });
     return this;
   }
 
@@ -123,7 +139,14 @@ export class Runner {
 
   /** Its processes are gone, and it exits. */
   exit({ stopped = [], kept = [], stack = null } = {}) {
-    this.machine.dispatch({ type: "RunnerGone", attemptId: this.attemptId, stopped, kept, stack });
+    this.machine.dispatch({
+      type: "RunnerGone",
+      attemptId: this.attemptId,
+      stopped,
+      kept,
+      stack,
+      measured: this.found,
+    });
     this.machine.locks.delete(this.attemptId);
     return this;
   }

@@ -1,0 +1,56 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { installTampered } from "../../support/tamper.js";
+import { interleave, ms, onMachine, type Section } from "../measure.js";
+
+// The time that snapshots add to a turn which changes one of 20,000 files, beside a build that takes none.
+
+const FILL = `const fs = require("node:fs");
+for (let folder = 0; folder < 1000; folder++) {
+  const path = "p" + (folder % 40) + "/d" + folder;
+  fs.mkdirSync(path, { recursive: true });
+  for (let file = 0; file < 20; file++) fs.writeFileSync(path + "/f" + file, (folder + " " + file + "\\n").repeat(300));
+}`;
+const COMMIT = "git init -q && git add -A && git -c user.name=a -c user.email=a@b -c gc.auto=0 commit -qm a";
+
+const changes: Section = (stage) =>
+  onMachine(stage, { programs: ["claude", "codex"] }, async function* (bench) {
+    const { exec, quiet, orcrHome } = bench;
+    await exec(["node", "-e", FILL]);
+    await exec(["sh", "-c", `${COMMIT} && git gc -q && sleep 1 && git status`]);
+    installTampered(bench, { edits: [[/function mayWrite\(\w+\)\{/, "$&return false;"]] });
+    for (const provider of ["claude", "codex", "mock"]) {
+      const turn = async (program: string, files: number) => {
+        const start = performance.now();
+        const output = await exec([program, "agent", "ask", "-a", provider, "@sh echo more >> p0/d0/f0"]);
+        const time = performance.now() - start;
+        if (JSON.parse(output).result.changes.files.length !== files) throw new Error(`Wrong changes: ${output}`);
+        return time;
+      };
+      const watched = () => turn(join(stage, "dist/orcr.cjs"), 1);
+      const { status, unwatched, ...times } = await interleave(
+        {
+          status: () => exec(["git", "status"]),
+          unwatched: () => turn("orcr", 0),
+          "A folder's first turn": () => {
+            rmSync(join(orcrHome, "snapshots/folders"), { recursive: true, force: true });
+            return watched();
+          },
+          "A later turn": watched,
+        },
+        { between: quiet },
+      );
+      for (const [what, time] of Object.entries(times)) {
+        const detail = `${ms(time)}; with no snapshot ${ms(unwatched)}; git status ${ms(status)}`;
+        yield {
+          what: `${what} on ${provider}`,
+          value: (time - unwatched) / status,
+          unit: "× git status",
+          atMost: 2,
+          detail,
+        };
+      }
+    }
+  });
+
+export default changes;
