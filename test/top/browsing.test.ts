@@ -48,7 +48,7 @@ test("keys move, fold and filter, and the selection's kin are marked wherever th
 
   await top.keys("Enter");
   await top.sees(
-    /── plan\/lead\/notes ─[\s\S]*Task +@write[\s\S]*Answer +Noted down\n Files +notes\.md\n Parent +plan\/lead/,
+    /── plan\/lead\/notes ─[\s\S]*Task +@write[\s\S]*Answer +Noted down\n Files +\+1 -0 in notes\.md\n Parent +plan\/lead/,
   );
   await top.sees(/Events [\s\S]*edit .*notes\.md[\s\S]*turn completed/);
   await top.keys("n");
@@ -60,7 +60,7 @@ test("keys move, fold and filter, and the selection's kin are marked wherever th
   await top.sees(/── z\/locked ─.*\n Error +The mock is not logged in[\s\S]*blocked The mock/);
 
   await top.keys("?");
-  await top.sees(/── Keys[\s\S]*x +kill, after confirming/);
+  await top.sees(/── Keys[\s\S]*d +show its diff[\s\S]*x +kill, after confirming/);
 });
 
 test("the selection stays with its agent when rows come before it, and a long tree scrolls", async () => {

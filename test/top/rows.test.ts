@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { directoryOf } from "../../src/contract/path.js";
 import { Outline } from "../../src/frontends/top/state/outline.js";
 import type { Entry } from "../../src/services/tree/entries.js";
-import { age, dollars } from "../../src/services/tree/format.js";
+import { age, dollars, roughly } from "../../src/services/tree/format.js";
 import { arrange, type Row } from "../../src/services/tree/rows.js";
 
 const SEEDED = { seed: 7, numRuns: 200 };
@@ -44,7 +44,8 @@ test("whatever is done to the outline, the selection is on its page", () => {
   fc.assert(fc.property(fc.array(step), fc.integer({ min: 1, max: 10 }), holds), SEEDED);
 });
 
-test("an age is never rounded up, and a cost never to nothing", () => {
+test("an age or a count is never rounded up, and a cost never to nothing", () => {
   expect([-5, 59_999, 60_000, 3_599_999, 86_400_000].map(age)).toEqual(["0s", "59s", "1m", "59m", "1d"]);
+  expect([999, 1000, 999_999, 2_900_000].map(roughly)).toEqual(["999", "1k", "999k", "2M"]);
   expect([null, 0, 0.004, 12.345, 1234.5].map(dollars)).toEqual(["-", "$0.00", "<$0.01", "$12.35", "$1235"]);
 });

@@ -5,7 +5,7 @@ import { ageEndings, settle } from "../top/setup.js";
 
 test("in a pipe it prints each agent once, at its path, and points to a parent that lives elsewhere", async () => {
   const world = await createWorld();
-  await world.ok("agent ask --path review/lead", "An earlier holder of the path");
+  await world.ok("agent ask --path review/lead --label", "An earlier holder of the path", "@sh seq 1200 >list");
   await world.ok("agent ask --gc never --path review/lead --label", "Lead the review", "@cost 1.5");
   const lead = await world.as("review/lead");
   await settle(world, "review/lead/file_10", "@ask Is this vendored?", lead);

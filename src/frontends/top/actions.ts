@@ -1,3 +1,4 @@
+import type { Envelope } from "../../contract/envelope.js";
 import { type Failure, toFailure } from "../../contract/errors.js";
 import { attach } from "../../services/attach/index.js";
 import type { Entry } from "../../services/tree/entries.js";
@@ -7,6 +8,7 @@ import { invoke, loadVerb } from "../../verbs/catalog/index.js";
 import type { VerbName } from "../../verbs/catalog/table.js";
 import { approvalDialog, QuestionsDialog } from "./dialogs/answer.js";
 import { confirmDialog, messageDialog } from "./dialogs/dialog.js";
+import { type Diff, DiffDialog } from "./dialogs/diff.js";
 import type { View } from "./state/view.js";
 import type { Screen } from "./terminal/screen.js";
 
@@ -55,6 +57,20 @@ export class Actions {
     this.view.dialog = messageDialog(agent.path, (prompt) =>
       this.run(`Sent to ${agent.path}.`, ["agent send", { target: agent.id, prompt }]),
     );
+  }
+
+  diff(): void {
+    const agent = this.selectedAgent();
+    if (!agent) return;
+    const dialog = new DiffDialog(agent.path);
+    this.view.dialog = dialog;
+    const shown = this.invoke(["agent diff", { target: agent.id }]).then((envelope) => {
+      const warnings = (envelope?.warnings ?? []).map((warning): Piece => [warning, "yellow"]);
+      if (envelope?.error) dialog.show(null, [errorNotice(envelope.error), ...warnings]);
+      else dialog.show(envelope?.result as Diff, warnings);
+      return this.view.notice;
+    });
+    this.track(shown);
   }
 
   /** The agent has the terminal until the person detaches. */
@@ -127,7 +143,7 @@ export class Actions {
     this.track(this.invokeAll(done, calls));
   }
 
-  private track(outcome: Promise<Piece>): void {
+  private track(outcome: Promise<Piece | null>): void {
     const running = outcome.then((notice) => {
       this.view.notice = notice;
       this.pending.delete(running);
@@ -138,18 +154,23 @@ export class Actions {
 
   /** One after another. A failure doesn't stop the rest, and the first is the one reported. */
   private async invokeAll(done: string, calls: VerbCall[]): Promise<Piece> {
-    const { env, cwd, signal, runtime } = this.view.call;
-    const invocation = { env, cwd, signal, emit: null, progress: null, terminal: null, runtimeFor: () => runtime };
     const said = new Set([done]);
     let error: Failure | null = null;
-    for (const [name, input] of calls) {
-      const { envelope, reported } = await invoke(await loadVerb(name), input, invocation);
-      // Leave the turn unacknowledged, so that whoever started it still gets its result.
-      reported(false);
+    for (const call of calls) {
+      const envelope = await this.invoke(call);
       error ??= envelope?.error ?? null;
       for (const warning of envelope?.warnings ?? []) said.add(warning);
     }
     return error ? errorNotice(error) : [[...said].join(" "), "green"];
+  }
+
+  private async invoke([name, input]: VerbCall): Promise<Envelope | null> {
+    const { env, cwd, signal, runtime } = this.view.call;
+    const invocation = { env, cwd, signal, emit: null, progress: null, terminal: null, runtimeFor: () => runtime };
+    const { envelope, reported } = await invoke(await loadVerb(name), input, invocation);
+    // Leave the turn unacknowledged, so that whoever started it still gets its result.
+    reported(false);
+    return envelope;
   }
 }
 

@@ -5,7 +5,16 @@ import type { Blocked } from "../../contract/session.js";
 import { endOfLog } from "../../services/runs/log.js";
 import { loopView, runView } from "../../services/runs/views.js";
 import type { Runtime } from "../../services/runtime/runtime.js";
-import { age, clockTime, commandLine, type Line, plainText, plural, type Style } from "../../services/tree/format.js";
+import {
+  age,
+  clockTime,
+  commandLine,
+  type Line,
+  linesChanged,
+  plainText,
+  plural,
+  type Style,
+} from "../../services/tree/format.js";
 import { entriesBelow, type Row } from "../../services/tree/rows.js";
 import { tally, totalCost } from "../../services/tree/table.js";
 import { agentView } from "../../services/views/agents.js";
@@ -75,6 +84,7 @@ function agentFacts(runtime: Runtime, found: AgentRow): Facts {
   const { input_tokens, output_tokens } = agent.usage;
   const tokens = input_tokens !== null && output_tokens !== null && `${input_tokens + output_tokens} tokens`;
   const note = [agent.model, agent.host, agent.permissions, plural(agent.turn_count, "turn"), tokens];
+  const files = agent.files_changed.join(", ");
   const children = store.nodes.childrenOf(agent.id).map(({ path }) => path);
   const events = store.events.latestOf(agent.id, EVENTS_READ).flatMap((event) => {
     const line = describeEvent(event, agent.cwd);
@@ -88,7 +98,7 @@ function agentFacts(runtime: Runtime, found: AgentRow): Facts {
       errorFact(turn?.error),
       ["Task", agent.task],
       ["Answer", turn?.status === "completed" ? turn.text : null],
-      ["Files", agent.files_changed.join(", ")],
+      ["Files", files && agent.lines_changed ? `${plainText(linesChanged(agent.lines_changed))} in ${files}` : files],
       ["Parent", agent.parent_path, "magenta"],
       ["Children", children.join(", "), "magenta"],
     ],
@@ -174,6 +184,13 @@ function describeEvent({ type, data }: AgentEvent, cwd: string): Line | null {
       return [["deferred ", "yellow"], [`until ${data.until}`]];
     case "mode":
       return [["permissions ", "blue"], [data.permissions]];
+    case "restored":
+      return [
+        [data.undone ? "undone " : "put back ", "blue"],
+        [`${data.turns.length === 1 ? "turn" : "turns"} ${data.turns.join(", ")}`],
+      ];
+    case "landed":
+      return [["landed ", "green"], [`in ${data.into} at ${data.commit.slice(0, 8)}`]];
     case "outcome":
       return [[`turn ${data.status}`, data.error ? "red" : "green"]];
     default:

@@ -8,7 +8,6 @@ import { type Painter, wrap } from "./terminal/paint.js";
 
 /** The columns after the path need this much, which leaves a few words of activity. */
 const BESIDE_PATH = 52;
-const MIN_PATH_WIDTH = 20;
 /** The header, a gap and the table's heading. */
 const HEAD_HEIGHT = 3;
 const ROWS_ABOVE_DIALOG = 2;
@@ -21,6 +20,11 @@ export type Frame = (now: number) => string[];
 
 export function compose(view: View, painter: Painter, height: number): Frame {
   const foot = footer(view, painter);
+  if (view.dialog?.fillsScreen) {
+    const room = Math.max(height - foot.length, 0);
+    const lines = [...fill(view.dialog.lines(painter, room), room), ...foot].slice(-height);
+    return () => lines;
+  }
   const below = panel(view, painter, height - foot.length);
   const treeHeight = height - foot.length - below(0).length;
   const above = tree(view, painter, treeHeight - HEAD_HEIGHT);
@@ -40,7 +44,7 @@ function tree({ outline, options }: View, painter: Painter, height: number): Fra
     const why = outline.entries.length > 0 ? "Nothing passes the filter." : nothingToShow(options.pattern);
     return () => [painter.line([[`  ${why}`, "dim"]])];
   }
-  const table = new Table(outline.rows, Math.max(painter.width - BESIDE_PATH, MIN_PATH_WIDTH));
+  const table = new Table(outline.rows, painter.width - BESIDE_PATH);
   const relatives = outline.relatives();
   const rowAt = (row: Row): ((now: number) => string) => {
     const relation = relatives.get(row.key);
@@ -79,14 +83,16 @@ function footer(view: View, painter: Painter): string[] {
     const [text, style] = notice;
     return wrap(text, painter.width - 2, MAX_NOTICE_LINES).map((line) => painter.line([[` ${line}`, style]]));
   }
-  const keys = hints(view).flatMap(
+  const offered = hints(view).map(
     ([key, what]): Line => [
       [` ${key} `, "bold"],
       [`${what} `, "dim"],
     ],
   );
-  const place = outline.selected ? `${outline.position}/${outline.visible.length} ` : "";
-  return [painter.spread(keys, [[place, "dim"]])];
+  // The last two say how to get help and how to leave, so those before them make room.
+  while (offered.length > 2 && !painter.fits(offered.flat())) offered.splice(-3, 1);
+  const place = outline.selected && !view.dialog?.fillsScreen ? `${outline.position}/${outline.visible.length} ` : "";
+  return [painter.spread(offered.flat(), [[place, "dim"]])];
 }
 
 /** The keys that are of most use just now. */
@@ -98,6 +104,7 @@ function hints({ dialog, outline }: View): Hint[] {
     [entry?.phase === "blocked", "a", "answer"],
     [entry?.phase !== "blocked" && outline.entries.some(({ phase }) => phase === "blocked"), "n", "next question"],
     [!entry && outline.selected, "space", "fold"],
+    [entry?.lines || entry?.status === "working", "d", "diff"],
     [entry?.kind === "agent" && entry.live, "s", "send"],
     [entry?.kind === "agent" && entry.live && entry.phase !== "blocked", "o", "attach"],
     [entry?.status === "running" || entry?.status === "active", "i", "pause"],

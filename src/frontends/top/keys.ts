@@ -30,6 +30,7 @@ const BINDINGS: Binding[] = [
   [["/"], "/", "filter", ({ view }) => openFilter(view)],
   [["escape"], "esc", "drop the filter or details", ({ view }) => back(view)],
   [["e"], "e", "show or hide older ended", ({ view }) => view.toggleEnded()],
+  [["d"], "d", "show its diff", ({ actions }) => actions.diff()],
   [["a"], "a", "answer", ({ actions }) => actions.answer()],
   [["s"], "s", "send a message", ({ actions }) => actions.send()],
   [["o"], "o", "attach to its terminal", ({ actions }) => actions.attach()],

@@ -4,7 +4,7 @@ import type { Run, RunStatus } from "../../contract/run.js";
 import type { Blocked } from "../../contract/session.js";
 import type { Tree } from "../../contract/tree.js";
 import type { AgentStatus, ExitReason } from "../../contract/vocabulary.js";
-import { clockTime, commandLine, plural, type Style } from "./format.js";
+import { clockTime, commandLine, type LineCounts, plural, type Style } from "./format.js";
 
 /** The groups that statuses are shown in, the most urgent first. */
 export const PHASES = {
@@ -34,6 +34,8 @@ export interface Entry {
   task: string | null;
   createdAt: number;
   costUsd: number | null;
+  /** Null unless it is known to have changed a file. */
+  lines: LineCounts | null;
 }
 
 const PHASE_OF: Record<AgentStatus | ExitReason | RunStatus | Loop["status"], Phase> = {
@@ -79,6 +81,7 @@ function agentEntry(agent: ManagedAgent, blocked: Blocked | undefined): Entry {
     task: agent.label ?? agent.task,
     createdAt: Date.parse(agent.created_at),
     costUsd: agent.usage.cost_usd,
+    lines: agent.files_changed.length > 0 ? agent.lines_changed : null,
   };
 }
 
@@ -99,6 +102,7 @@ function runEntry(run: Run): Entry {
     task: commandLine(run.command),
     createdAt: Date.parse(run.created_at),
     costUsd: run.usage.cost_usd,
+    lines: null,
   };
 }
 
@@ -118,6 +122,7 @@ function loopEntry({ id, name, status, next_at, last_run, command, created_at }:
     task: commandLine(command),
     createdAt: Date.parse(created_at),
     costUsd: null,
+    lines: null,
   };
 }
 

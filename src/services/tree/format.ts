@@ -29,6 +29,22 @@ export function dollars(usd: number | null): string {
   return `$${usd.toFixed(usd < 999.995 ? 2 : 0)}`;
 }
 
+export interface LineCounts {
+  additions: number;
+  deletions: number;
+}
+
+/** Such as +12 -3. */
+export function linesChanged({ additions, deletions }: LineCounts, write: (count: number) => string = String): Line {
+  return [[`+${write(additions)}`, "green"], [" "], [`-${write(deletions)}`, "red"]];
+}
+
+/** In its largest whole unit, such as 999 or 12k. */
+export function roughly(count: number): string {
+  if (count < 1000) return String(count);
+  return count < 1_000_000 ? `${Math.floor(count / 1000)}k` : `${Math.floor(count / 1_000_000)}M`;
+}
+
 /** In this machine's zone, such as 2026-12-27 03:00. */
 export function clockTime(iso: string): string {
   const time = new Date(iso);

@@ -2,12 +2,13 @@ import { clip } from "../../contract/clip.js";
 import { nameOf } from "../../contract/path.js";
 import type { Tree } from "../../contract/tree.js";
 import { type Entry, entriesOf, PHASES, type Phase } from "./entries.js";
-import { age, dollars, type Line, type Piece, plainText, type Style } from "./format.js";
+import { age, dollars, type Line, linesChanged, type Piece, plainText, roughly, type Style } from "./format.js";
 import { ENDED_LIMIT } from "./reader.js";
 import { arrange, entriesBelow, guides, parentElsewhere, type Row, rowsAbove } from "./rows.js";
 
 /** Fixed, so that the columns hold still while statuses change. The status has a mark before it. */
 const WIDTHS = { status: 11, provider: 8, age: 4, cost: 7 };
+const MIN_PATH_WIDTH = 20;
 const ACTIVITY_CHARS = 100;
 
 export const TRUNCATED = `Of those that have ended, only the last ${ENDED_LIMIT} are shown.`;
@@ -20,15 +21,21 @@ interface RowStyle {
 /** Lays rows out in columns. Only the last holds an agent's own text, so the others are measured by their length. */
 export class Table {
   private readonly pathWidth: number;
+  /** With its gap. The column is left out while no agent has changed a file. */
+  private readonly linesWidth: number;
 
-  constructor(rows: Row[], maxPathWidth: number = Number.POSITIVE_INFINITY) {
+  /** `room` is what the path and the lines changed may take together. */
+  constructor(rows: Row[], room: number = Number.POSITIVE_INFINITY) {
+    const lines = rows.reduce((most, { entry }) => Math.max(most, plainText(linesCell(entry)).length), 0);
+    this.linesWidth = lines === 0 ? 0 : lines + 2;
     const widest = rows.reduce((most, row) => Math.max(most, pathLength(row)), 16);
-    this.pathWidth = Math.min(widest, maxPathWidth);
+    this.pathWidth = Math.min(widest, Math.max(room - this.linesWidth, MIN_PATH_WIDTH));
   }
 
   heading(): Line {
     const cells = columns(["STATUS"], "PROVIDER", "AGE", "COST").map(([text]) => text);
-    return [[`${"PATH".padEnd(this.pathWidth)}${cells.join("")}ACTIVITY`, "dim"]];
+    const lines = plainText(toWidth([["LINES"]], this.linesWidth));
+    return [[`${"PATH".padEnd(this.pathWidth)}${cells.join("")}${lines}ACTIVITY`, "dim"]];
   }
 
   /** The row at some time, which only its age depends on. */
@@ -38,7 +45,7 @@ export class Table {
     if (!row.entry) return () => [...path, ["  "], ...hidden];
     const { phase, status, provider, createdAt, costUsd } = row.entry;
     const state: Piece = [`${PHASES[phase].mark} ${status}`, PHASES[phase].style];
-    const rest = [...hidden, ...activityCell(row.entry)];
+    const rest = [...toWidth(linesCell(row.entry), this.linesWidth), ...hidden, ...activityCell(row.entry)];
     return (now) => [...path, ...columns(state, provider, age(now - createdAt), dollars(costUsd)), ...rest];
   }
 }
@@ -67,6 +74,10 @@ function pathLength(row: Row): number {
   const parent = parentElsewhere(row);
   const marks = (row.below.length > 0 ? 3 : 0) + (parent === null ? 0 : parent.length + 3);
   return 3 * rowsAbove(row).length + nameOf(row.path).length + marks;
+}
+
+function linesCell(entry: Entry | null): Line {
+  return entry?.lines ? linesChanged(entry.lines, roughly) : [];
 }
 
 function activityCell({ activity, task, phase }: Entry): Line {

@@ -7,6 +7,8 @@ export type Hint = [keys: string, what: string];
 
 /** Something below the tree that takes the keys until it is done. Escape closes any. */
 export interface Dialog {
+  /** Set if it takes the tree's place too. */
+  fillsScreen?: boolean;
   hints(): Hint[];
   lines(painter: Painter, maxHeight: number): string[];
   /** Returns whether it is done. */

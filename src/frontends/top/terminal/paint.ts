@@ -40,6 +40,10 @@ export class Painter {
     return this.line(rest > 0 ? [...left, filler(rest), ...right] : [...left, filler(gap)]);
   }
 
+  fits(line: Line): boolean {
+    return widthOf(line) <= this.width;
+  }
+
   /** The top of a panel. */
   rule(title: string, note = ""): string {
     return this.spread([["── ", "dim"], [title, "bold"], [" "]], [[note && ` ${note} ──`, "dim"]], "─");
