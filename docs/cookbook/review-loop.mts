@@ -17,7 +17,8 @@ for (let round = 1; ; round++) {
     agent: "codex",
     profile: "reviewer",
     schema: z.object({ problems: z.array(z.string()) }),
-    prompt: `Review the uncommitted changes. List only problems that must be fixed. The task was: ${task}`,
+    withChanges: author.id,
+    prompt: `Review these changes. List only problems that must be fixed. The task was: ${task}`,
   });
   const problems = review.output.problems.join("\n");
   if (problems === "" || round === 3) {

@@ -10,8 +10,8 @@ author=$(orcr agent ask -a claude --fail-blocked -p "Do this, and don't commit: 
 
 for round in 1 2 3; do
   # A new reviewer each round has no earlier opinion to defend.
-  problems=$(orcr agent ask -a codex --profile reviewer --schema "$verdict" \
-    -p "Review the uncommitted changes. List only problems that must be fixed. The task was: $task" |
+  problems=$(orcr agent ask -a codex --profile reviewer --schema "$verdict" --with-changes "$author" \
+    -p "Review these changes. List only problems that must be fixed. The task was: $task" |
     jq -r '.result.output.problems[]?')
   if [ -z "$problems" ]; then
     echo "Approved in round $round."

@@ -1,31 +1,26 @@
 #!/usr/bin/env bash
-# Tries each approach in a git worktree of its own, and applies the best change that passes the tests.
-# Usage, at the top of a repository: tournament.sh TASK TEST_COMMAND APPROACH...
+# Claude and Codex each try a task in a git worktree, and the change that passes the tests lands. If both do, a judge picks.
+# Usage: tournament.sh TASK TEST_COMMAND
 set -euo pipefail
-task=$1 tests=$2
-shift 2
-patches=$(mktemp -d)
-trap 'rm -r "$patches"' EXIT
+task=$1 tests=$2 team=tournament-$(date +%s)-$$
 
-# Losers are expected, so only the lack of any result is a failure.
-entries=$(printf '%s\n' "$@" | orcr fanout --items - --worktree --check "$tests" -p "Approach: {item}. Task: $task") ||
-  jq -e '.kind == "fanout"' <<<"$entries" >/dev/null
-passed=$(jq '[.result.items[] | select(.turn.semantic_outcome == "validated" and (.turn.agent.worktree.removed | not))]' <<<"$entries")
-[ "$passed" != '[]' ] || { echo 'No change passed the tests.' && exit 1; }
-
-jq -r '.[] | "\(.index) \(.turn.agent.worktree | "\(.base) \(.path)")"' <<<"$passed" | while read -r index base path; do
-  git -C "$path" add --all
-  git -C "$path" diff --cached --binary "$base" >"$patches/$index"
+for provider in claude codex; do
+  orcr agent run -a $provider --path "$team/$provider" --worktree --check "$tests" -p "$task" >/dev/null
 done
 
-ballot=$(jq '{type: "object", required: ["winner"], properties: {winner: {enum: map(.index)}}}' <<<"$passed")
-winner=$({
-  echo "Pick the best of these changes by its number. The task was: $task"
-  for patch in "$patches"/*; do echo "## ${patch##*/}" && cat "$patch"; done
-} | orcr agent ask --profile reviewer --schema "$ballot" -p - | jq .result.output.winner)
-git apply "$patches/$winner"
-jq -r ".result.items[$winner] | \"Applied: \(.item)\"" <<<"$entries"
+# Losers are expected, so only the lack of a winner is a failure.
+passed=$({ orcr agent wait "$team/*" || true; } |
+  jq '[.result.turns[] | select(.semantic_outcome == "validated" and .files_changed != []) | .agent.ref]')
+[ "$passed" != '[]' ] || { echo "No change passed the tests. They are kept in $team." && exit 1; }
 
-# orcr never deletes a worktree that has work in it.
-jq -r '.result.items[].turn.agent.worktree | select(.removed == false) | "\(.branch) \(.path)"' <<<"$entries" |
-  while read -r branch path; do git worktree remove --force "$path" && git branch -qD "$branch"; done
+winner=$(jq -r first <<<"$passed")
+if [ "$(jq length <<<"$passed")" -gt 1 ]; then
+  ballot=$(jq '{type: "object", required: ["winner"], properties: {winner: {enum: .}}}' <<<"$passed")
+  winner=$(orcr agent ask --profile reviewer --schema "$ballot" --with-changes "$team/*" \
+    -p "Pick the better of these changes. The task was: $task" | jq -r .result.output.winner)
+fi
+
+orcr agent land "$winner" --squash --check "$tests" >/dev/null
+echo "Landed the change by ${winner##*/}."
+orcr agent kill "$team/*" >/dev/null
+orcr agent rm --force "$team/*" >/dev/null

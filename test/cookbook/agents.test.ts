@@ -7,7 +7,7 @@ test.each(LANGUAGES)(
     const kitchen = await createKitchen(
       [
         ["Do this", '@sh echo \'{"problems": ["no test"]}\' > verdict'],
-        ["Review the uncommitted", "@sh cat verdict"],
+        ["Review these changes", "@sh cat verdict"],
         ["reviewer found: no test", "@sh echo '{\"problems\": []}' > verdict"],
       ],
       { programs: ["claude", "codex"] },
@@ -16,6 +16,8 @@ test.each(LANGUAGES)(
       code: 0,
       stdout: "Approved in round 2.\n",
     });
+    const patches = kitchen.prompts().flatMap((prompt) => prompt.match(/^\+\{.*/gm) ?? []);
+    expect(patches).toEqual(['+{"problems": ["no test"]}', '+{"problems": []}']);
     expect((await kitchen.ok("agent ls --all")).agents).toMatchObject([
       { provider: "codex", permissions: "read_only" },
       { provider: "codex", permissions: "read_only" },

@@ -9,6 +9,7 @@ test("every command in the skill works, in order, on the real Claude Code and Co
   const kitchen = await createKitchen(
     [
       ["Fix the worst one", "@ask Rename the cookie?"],
+      ["Fix the typo", "@sh echo fixed >src/auth.ts"],
       ["", "Done."],
     ],
     { programs: ["claude", "codex"] },
@@ -21,13 +22,16 @@ test("every command in the skill works, in order, on the real Claude Code and Co
     expect(exit, command).toMatchObject({ code: 0 });
     if (command !== "orcr mcp") statuses.push(readOutcome(exit).result.status);
   }
-  expect(statuses.filter(Boolean)).toEqual(["completed", "blocked", "completed", "completed"]);
+  expect(statuses.filter(Boolean)).toEqual(["completed", "blocked", ...Array(3).fill("completed")]);
+  expect((await kitchen.sh("git show HEAD:src/auth.ts")).stdout).toBe("fixed\n");
   expect((await kitchen.sh("env -i ORCR_HOME=$HOME/.orcr ~/.orcr/bin/orcr agent inspect /review/auth")).code).toBe(0);
 });
 
-test("every flag that the skill mentions exists", () => {
+test("every flag and verb that the skill mentions exists", () => {
   const { verbs } = JSON.parse(readFileSync("contract/commands.json", "utf8"));
   const flags = verbs.flatMap((verb: { flags: string[] }) => verb.flags);
+  const names = verbs.map((verb: { name: string }) => verb.name);
+  expect(names).toEqual(expect.arrayContaining(SKILL.match(/(?<=`)agent \w+/g)));
   expect(flags).toEqual(expect.arrayContaining([...new Set(SKILL.match(/--[a-z][a-z-]+/g))]));
 });
 
