@@ -6,15 +6,16 @@ import { toSvg } from "./svg.js";
 
 // Remakes docs/top.svg: mock agents play a scene, and `orcr top` is captured in a real terminal.
 
-const SIZE = { width: 108, height: 32 };
+const SIZE = { width: 116, height: 32 };
 
 const SCENE = String.raw`
 set -e
 start() { orcr agent "$1" --gc never --path "$2" --label "$3" "$(printf "$4")" | jq -r .result.agent.id; }
 printf '#!/bin/sh\nsleep 600\n' > ../bin/npm; chmod +x ../bin/npm
+seq 4 > CHANGELOG.md
 lead=$(start run release/lead "Ship version 2.4" '@cost 0.84\n@sh until [ -e go ]; do sleep 0.1; done; orcr agent wait /release/lead/tests')
 as_lead() { ORCR_ID=$lead start "$@"; }
-as_lead ask release/lead/changelog "Write the changelog" '@cost 0.07\n@write CHANGELOG.md 2.4'
+as_lead ask release/lead/changelog "Write the changelog" '@cost 0.07\n@sh seq 3 41 > CHANGELOG.md'
 as_lead run release/lead/tests "Run the whole suite" '@cost 0.12\n@sh npm test'
 # Long enough to keep the mock's directives out of the details.
 task="Split the users table into accounts and profiles. Write the migration and its rollback, and update the models. Leave the API as it is, and ask before dropping anything that the billing service may still read."
