@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { closeSync, constants, openSync, realpathSync } from "node:fs";
 
 // A file's name need not be UTF-8. So the paths that git lists are kept with one character for each byte.
@@ -8,6 +9,11 @@ export function toBytePath(text: string): string {
 
 export function fromBytePath(path: string): string {
   return Buffer.from(path, "latin1").toString();
+}
+
+/** Whether it can be an argument of a program, or be put in JSON. */
+export function isText(bytes: string): boolean {
+  return isUtf8(Buffer.from(bytes, "latin1")) && !bytes.includes("\0");
 }
 
 /** What `fs` takes for a byte path within a folder. */

@@ -3,6 +3,8 @@ import { locate, parentOf } from "../../os/byte-paths.js";
 import { ignoreErrors } from "../../os/ignore-errors.js";
 
 export const RULES_FILE = ".gitignore";
+/** git drops one carriage return from a line's end, and a rule may end in another. */
+const LINE_END = "\r\n";
 
 export function isRulesFile(path: string): boolean {
   return `/${path}`.endsWith(`/${RULES_FILE}`);
@@ -21,13 +23,26 @@ export function flattenRules(top: string, files: string[]): string {
   const depth = (path: string): number => path.split("/").length;
   return [...new Set(files)]
     .sort((a, b) => depth(a) - depth(b))
-    .flatMap((file) => linesOf(locate(top, file)).map((line) => `${rooted(parentOf(file), line)}\n`))
+    .flatMap((file) => linesOf(locate(top, file)).map((line) => rooted(parentOf(file), line) + LINE_END))
     .join("");
 }
 
-/** A rule that matches just this byte path. */
+/** A line that matches just this byte path. */
 export function ruleFor(path: string): string {
-  return `/${path.replace(/[\\*?[ ]/g, "\\$&").replace(/[\r\n]/g, "?")}`;
+  return literal(path) + LINE_END;
+}
+
+/** A quick test of a name, which is true of all that this file of rules ignores, and of some others. */
+export function roughMatcherOf(file: Buffer): (name: string) => boolean {
+  const rules = linesOf(file).filter((line) => !line.startsWith("!"));
+  const names = rules.map((line) => line.replace(/\/? *$/, "").replace(/^.*\//s, ""));
+  const literals = names.map((name) => name.split(/\[.*\]|[*?\\]/s));
+  return (name) => literals.some((parts) => parts.every((part) => name.includes(part)));
+}
+
+/** No line can hold a line feed, so a range stands for it. */
+function literal(path: string): string {
+  return `/${path.replace(/[\\*?[ ]/g, "\\$&").replaceAll("\n", "[\t-\v]")}`;
 }
 
 /** Like git, it follows no link. */
@@ -43,7 +58,7 @@ function rooted(folder: string, line: string): string {
   const [sign, pattern] = line.startsWith("!") ? ["!", line.slice(1)] : ["", line];
   // A slash before its end ties a pattern to its file's folder. Without one it matches at any depth below.
   const isTied = pattern.replace(/\/? *$/, "").includes("/");
-  return `${sign}${ruleFor(folder)}/${isTied ? pattern.replace(/^\//, "") : `**/${pattern}`}`;
+  return `${sign}${literal(folder)}/${isTied ? pattern.replace(/^\//, "") : `**/${pattern}`}`;
 }
 
 function withoutBom(bytes: string): string {

@@ -2,12 +2,12 @@ import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Version } from "../../contract/changes.js";
 import { LIMITS } from "../../contract/limits.js";
-import { fromBytePath, locate, nulSeparated } from "../../os/byte-paths.js";
+import { fromBytePath, isText, locate, nulSeparated } from "../../os/byte-paths.js";
 import { isDirectory, realPathOf } from "../../os/files.js";
 import { ignoreErrors } from "../../os/ignore-errors.js";
 import type { Git } from "../shared/git.js";
 import { tooManyFiles } from "./files.js";
-import { RULES_FILE } from "./ignore-rules.js";
+import { RULES_FILE, roughMatcherOf } from "./ignore-rules.js";
 import type { Objects } from "./objects.js";
 import type { Seed } from "./seed.js";
 
@@ -44,7 +44,7 @@ export function listUntracked(objects: Objects, part: Part, { withRulesFiles = f
   return gitIn(objects, part).fields([...untrackedBy(part), ...found, ...within(part)]);
 }
 
-/** The files in repositories that were made after the snapshot, by the rules of the part that they are in. */
+/** The files in repositories that are no parts, such as those made after the snapshot, by the rules of the part that they are in. */
 export async function listInNew(objects: Objects, part: Part, repositories: string[]): Promise<string[]> {
   if (repositories.length === 0) return [];
   // git looks into a folder that its index has a file in, even if that folder is a repository.
@@ -52,7 +52,9 @@ export async function listInNew(objects: Objects, part: Part, repositories: stri
   const oid = "1".repeat(objects.format === "sha1" ? 40 : 64);
   const input = nulSeparated(repositories.map((folder) => `100644 ${oid}\t${folder}.orcr-${oid}`));
   await git.run(["update-index", "-z", "--index-info"], { input });
-  const found = await git.fields([...untrackedBy(part), "--", ...repositories.map(fromBytePath)]);
+  const where = repositories.every(isText) ? ["--", ...repositories.map(fromBytePath)] : within(part);
+  const listed = await git.fields([...untrackedBy(part), ...where]);
+  const found = listed.filter((path) => repositories.some((folder) => path.startsWith(folder)));
   const deeper = found.filter((path) => path.endsWith("/") && !repositories.includes(path));
   return deeper.length > 0 ? listInNew(objects, part, [...repositories, ...deeper]) : found;
 }
@@ -62,19 +64,21 @@ export function writeRules(part: Part, rules: string): void {
 }
 
 /**
- * Refuses a folder that surely has too many files, without walking all of it, as git would. It doesn't count below
- * where git may ignore some.
+ * Refuses a folder that surely has too many files, without walking all of it, as git would. It doesn't count what
+ * git may ignore, nor what is in a repository.
  */
 export function requireFewFiles(root: string, isLeftOut: (path: string) => boolean): void {
-  const queue = [""];
+  const queue: [folder: string, mayIgnore: (name: string) => boolean][] = [["", () => false]];
   let files = 0;
-  for (const folder of queue) {
+  for (const [folder, above] of queue) {
     const entries =
       ignoreErrors(() => readdirSync(locate(root, folder), { withFileTypes: true, encoding: "latin1" })) ?? [];
-    if (entries.some(({ name }) => name === ".git" || name === RULES_FILE)) continue;
-    for (const entry of entries) {
+    if (entries.some(({ name }) => name === ".git")) continue;
+    const here = entries.some(({ name }) => name === RULES_FILE) && roughMatcherOf(locate(root, folder + RULES_FILE));
+    const mayIgnore = here ? (name: string): boolean => here(name) || above(name) : above;
+    for (const entry of entries.filter(({ name }) => !mayIgnore(name))) {
       if (!entry.isDirectory()) files++;
-      else if (!isLeftOut(folder + entry.name)) queue.push(`${folder}${entry.name}/`);
+      else if (!isLeftOut(folder + entry.name)) queue.push([`${folder}${entry.name}/`, mayIgnore]);
     }
     if (files > LIMITS.snapshot_files) throw tooManyFiles();
   }

@@ -68,6 +68,11 @@ export class Objects {
     writeFileSync(join(this.store, "info/alternates"), `${quote(toBytePath(store))}\n`, { flag: "a" });
   }
 
+  /** From now on it stores every blob itself. git would skip one that it finds in a pack of another's. */
+  stopBorrowing(): void {
+    writeFileSync(join(this.store, "info/alternates"), "");
+  }
+
   /** git for the files in `workTree`, with that index file. */
   gitFor(workTree: string, index: string): Git {
     return this.git.with({ cwd: workTree, variables: { GIT_WORK_TREE: workTree, GIT_INDEX_FILE: index } });

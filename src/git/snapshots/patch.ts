@@ -1,11 +1,8 @@
-import { isUtf8 } from "node:buffer";
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import type { ChangedFile, Edit, Version } from "../../contract/changes.js";
 import { OrcrError } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
-import { fromBytePath } from "../../os/byte-paths.js";
-import { outputOf } from "../shared/git.js";
+import { fromBytePath, isText } from "../../os/byte-paths.js";
+import { type Git, outputOf } from "../shared/git.js";
 import type { Objects } from "./objects.js";
 
 const STATUSES: Record<string, ChangedFile["status"]> = { A: "added", D: "deleted", R: "renamed" };
@@ -16,6 +13,7 @@ export class Comparison {
     private readonly objects: Objects,
     private readonly prefix: string,
     private readonly command: string[],
+    private readonly removesLink: boolean,
   ) {}
 
   /** `prefix` goes before each path in a patch, since `git apply` takes paths from the top of a repository. */
@@ -23,7 +21,9 @@ export class Comparison {
     const side = (when: "before" | "after"): [string, Version][] =>
       edits.flatMap((edit) => (edit[when] ? [[prefix + edit.path, edit[when]]] : []));
     const trees = await objects.addTrees([side("before"), side("after")]);
-    return new Comparison(objects, prefix, ["diff-tree", "-r", "--find-renames", "--no-rename-empty", ...trees]);
+    const command = ["diff-tree", "-r", "--find-renames", "--no-rename-empty", ...trees];
+    const removesLink = edits.some(({ before, after }) => before?.mode === "120000" && !after);
+    return new Comparison(objects, prefix, command, removesLink);
   }
 
   async files(): Promise<ChangedFile[]> {
@@ -48,12 +48,14 @@ export class Comparison {
 
   /** A patch for `git apply`. JSON can carry only text, so a file whose lines aren't UTF-8 is given as binary. */
   async patch(): Promise<string> {
-    const isText = (section: string): boolean => isUtf8(Buffer.from(section, "latin1")) && !section.includes("\0");
-    const sections = await this.sections(["--binary"]);
+    // `git apply` refuses a folder in the place of a link that was renamed.
+    const sections = await this.sections(this.removesLink ? ["--binary", "--no-renames"] : ["--binary"]);
     if (sections.every(isText)) return fromBytePath(sections.join(""));
-    writeFileSync(join(this.objects.folder, "info/attributes"), "* -diff\n");
-    const binary = await this.sections(["--binary"]);
-    return fromBytePath(sections.map((section, at) => (isText(section) ? section : binary[at])).join(""));
+    // How alike git finds two files depends on whether they are binary, so with renames the two lists would not line up.
+    const options = ["--binary", "--no-renames"];
+    const allBinary = this.objects.git.configured([["diff.default.binary", "true"]]);
+    const [text, binary] = await Promise.all([this.sections(options), this.sections(options, allBinary)]);
+    return fromBytePath(text.map((section, at) => (isText(section) ? section : binary[at])).join(""));
   }
 
   /** A patch to be read, which only names the binary files. */
@@ -68,9 +70,9 @@ export class Comparison {
   }
 
   /** One for each file, with a character for each byte. */
-  private async sections(options: string[]): Promise<string[]> {
+  private async sections(options: string[], git: Git = this.objects.git): Promise<string[]> {
     const args = [...this.command, "--patch", ...options];
-    const result = await this.objects.git.outcome(args, { encoding: "latin1" });
+    const result = await git.outcome(args, { encoding: "latin1" });
     if (result.stdout.length <= LIMITS.patch_bytes) return outputOf(args, result).split(/(?<=\n)(?=diff --git )/);
     throw new OrcrError("limit_exceeded", `The patch is over ${LIMITS.patch_bytes} bytes.`, {
       hint: "`orcr agent diff --stat` lists the files, and --turn N gives one turn.",

@@ -93,8 +93,8 @@ function replace(root: string, path: string, source: string, version: Version): 
     if (version.mode === "120000") symlinkSync(readlinkSync(source, "buffer"), draft);
     else {
       // git knows only whether a file is executable, so the rest of its mode is kept.
-      const usual = statSync(source).mode & (version.private ? 0o700 : 0o777);
-      chmodSync(source, old?.isFile() ? withExecutable(old.mode, version.mode === "100755") : usual);
+      const mode = old?.isFile() ? withExecutable(old.mode, version.mode === "100755") : statSync(source).mode;
+      chmodSync(source, mode & (version.private ? 0o700 : 0o777));
       copyFileSync(source, draft, constants.COPYFILE_EXCL);
     }
     renameSync(draft, place.file);

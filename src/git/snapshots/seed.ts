@@ -5,6 +5,7 @@ import {
   fstatSync,
   openSync,
   readFileSync,
+  rmSync,
   statSync,
   utimesSync,
   writeFileSync,
@@ -15,7 +16,7 @@ import { fromBytePath, nulSeparated, toBytePath } from "../../os/byte-paths.js";
 import { type Environment, userHome } from "../../os/environment.js";
 import { namesIn, projectFolders } from "../../os/files.js";
 import { Git } from "../shared/git.js";
-import { stampOf, tooLarge } from "./files.js";
+import { lookerIn, stampOf, tooLarge } from "./files.js";
 import { isRulesFile, readRules } from "./ignore-rules.js";
 import type { ObjectFormat, Objects } from "./objects.js";
 
@@ -31,6 +32,7 @@ export interface Repository {
   store: string;
   /** The ignore rules of the user's and of info/exclude. */
   rules: string;
+  ignoresFolder: boolean;
 }
 
 /** What a repository's index says. Its paths are from the repository's top. */
@@ -50,16 +52,20 @@ const SMALL = { files: 500, bytes: 4 * 2 ** 20 };
 const ENTRY =
   /(\S) (\d+) (\w+) (\d)\t([^\0]*)\0(?: {2}ctime.*\n {2}mtime.*\n {2}dev.*\n {2}uid.*\n {2}size: (\d+).*\n)?/g;
 const SUBMODULE = "160000";
-const CONVERTED = ":(exclude,attr:!filter !working-tree-encoding)";
+const CONVERTED = ":(exclude,attr:!filter !ident !working-tree-encoding)";
+/** Marks a sparse index, near its end. */
+const SPARSE = "sdir\0\0\0\0";
+/** It fetches nothing, and reads a pathspec's magic. */
+const VARIABLES = { GIT_ALLOW_PROTOCOL: "", GIT_LITERAL_PATHSPECS: undefined, GIT_ICASE_PATHSPECS: undefined };
 
-/** Null if the folder is in none, or is ignored by the one that it is in. */
+/** Null if the folder is in none. */
 export async function findRepository(
   folder: string,
   env: Environment,
   signal?: AbortSignal,
 ): Promise<Repository | null> {
   if (!existsSync(join(projectFolders(folder)[0] ?? folder, ".git"))) return null;
-  const git = new Git(folder, env, { variables: { GIT_ALLOW_PROTOCOL: "" }, signal });
+  const git = new Git(folder, env, { variables: VARIABLES, signal });
   const paths = ["index", "objects", "info/exclude"].flatMap((name) => ["--git-path", name]);
   const [places, usersRules] = await Promise.all([
     git.attempt(["rev-parse", "--path-format=absolute", "--show-object-format", "--show-toplevel", ...paths]),
@@ -67,11 +73,21 @@ export async function findRepository(
   ]);
   const [format, top = "", index = "", store = "", exclude = "", ...more] = places?.split("\n") ?? [];
   if (!places || more.length > 0 || !`${folder}/`.startsWith(`${top}/`)) return null;
-  if (top !== folder && (await git.attempt(["check-ignore", "--quiet", folder])) !== null) return null;
+  const ignoresFolder =
+    top !== folder && (await git.attempt(["check-ignore", "--quiet", "--no-index", folder])) !== null;
   const usual = join(env.XDG_CONFIG_HOME || join(userHome(env), ".config"), "git/ignore");
   const rules = readRules(usersRules === null ? usual : resolve(top, usersRules)) + readRules(exclude);
   const prefix = toBytePath(`${folder}/`.slice(top.length + 1));
-  return { git: git.with({ cwd: top }), top, prefix, format: format as ObjectFormat, index, store, rules };
+  return {
+    git: git.with({ cwd: top }),
+    top,
+    prefix,
+    format: format as ObjectFormat,
+    index,
+    store,
+    rules,
+    ignoresFolder,
+  };
 }
 
 export function stampOfIndex({ index }: Repository): string {
@@ -84,32 +100,43 @@ export async function makeSeed(objects: Objects, repository: Repository, copy: s
   const { top, prefix } = repository;
   if (stampOfIndex(repository) === "")
     return { stamp: "", hasIndex: false, others: [], rulesFiles: [], submodules: [] };
-  const stamp = copyIndex(repository.index, copy, objects.folder);
+  const { stamp, isSparse } = copyIndex(repository.index, copy, objects.folder);
   // Only git in the repository itself can be sure to read an index of another format, or a sparse one.
   const own = repository.git.with({ variables: { GIT_INDEX_FILE: copy } });
+  // Expanding a sparse index would write trees into the repository.
+  const list = isSparse ? ["-c", "sparse.expectFilesOutsideOfPatterns=true", "ls-files", "--sparse"] : ["ls-files"];
   const within = prefix === "" ? [] : [`:(literal)${fromBytePath(prefix)}`];
-  const listing = await own.run(["ls-files", "--stage", "-v", "--debug", "-z", "--", ...within], {
+  const listing = await own.run([...list, "--stage", "-v", "--debug", "-z", "--", ...within], {
     encoding: "latin1",
   });
   const entries = [...`${listing}\n`.matchAll(ENTRY)].map(([, tag, mode, oid, stage, path = "", size]) => ({
-    ...{ path, mode, oid, size, isAbsent: tag?.toUpperCase() === "S" },
+    ...{ path, mode, oid, size, isSkipped: tag?.toUpperCase() === "S" },
     isPlain: tag === "H" && mode !== SUBMODULE && stage === "0",
   }));
   const submodules = entries.filter(({ mode }) => mode === SUBMODULE).map(({ path }) => path);
   const seed = { stamp, submodules, rulesFiles: entries.map(({ path }) => path).filter(isRulesFile) };
-  const toRead = (some: typeof entries): string[] => some.flatMap(({ path, isAbsent }) => (isAbsent ? [] : path));
+  const look = lookerIn(top);
+  const toRead = (some: typeof entries): string[] =>
+    some.flatMap(({ path, isSkipped }) => (isSkipped && (path.endsWith("/") || !look(path)) ? [] : path));
   const isSmall =
     entries.length <= SMALL.files && entries.reduce((sum, { size }) => sum + Number(size), 0) <= SMALL.bytes;
   if (isSmall || repository.format !== objects.format) return { ...seed, hasIndex: false, others: toRead(entries) };
 
   objects.borrowFrom(repository.store);
   const git = objects.gitFor(top, copy);
+  if (isSparse) {
+    // A new index has no stats, so git will compare each file's bytes.
+    rmSync(copy);
+    const plain = entries.flatMap(({ isPlain, mode, oid, path }) => (isPlain ? `${mode} ${oid}\t${path}` : []));
+    await git.run(["update-index", "-z", "--index-info"], { input: nulSeparated(plain) });
+    return { ...seed, hasIndex: plain.length > 0, others: toRead(entries.filter(({ isPlain }) => !isPlain)) };
+  }
   const input = entries.map(({ oid }) => `${oid}\n`).join("");
   const [sizes, converted] = await Promise.all([
     git.run(["cat-file", "--buffer", "--batch-check=%(objectsize)"], { input }).then((lines) => lines.split("\n")),
     own.fields(["ls-files", "-z", "--", CONVERTED]).then((paths) => new Set(paths)),
   ]);
-  // Line ends and $Id$ change a file's size on its way into git. A filter need not.
+  // Line ends change a file's size on its way into git. The other conversions need not.
   const inexact = entries.filter(
     ({ path, size, isPlain }, at) => !isPlain || size !== sizes[at] || converted.has(path),
   );
@@ -119,8 +146,8 @@ export async function makeSeed(objects: Objects, repository: Repository, copy: s
   return { ...seed, hasIndex: true, others: toRead(inexact) };
 }
 
-/** Keeps the index's time, by which git knows which entries it can't trust by their stat alone. Gives its stamp. */
-function copyIndex(index: string, copy: string, gitDirectory: string): string {
+/** Keeps the index's time, by which git knows which entries it can't trust by their stat alone. */
+function copyIndex(index: string, copy: string, gitDirectory: string): { stamp: string; isSparse: boolean } {
   const fd = openSync(index, "r");
   try {
     const [stats, bytes] = [fstatSync(fd, { bigint: true }), readFileSync(fd)];
@@ -131,7 +158,7 @@ function copyIndex(index: string, copy: string, gitDirectory: string): string {
     utimesSync(copy, seconds, seconds);
     for (const name of namesIn(dirname(index)).filter((one) => one.startsWith("sharedindex.")))
       copyFileSync(join(dirname(index), name), join(gitDirectory, name));
-    return stampOf(stats);
+    return { stamp: stampOf(stats), isSparse: bytes.subarray(-100).includes(SPARSE) };
   } finally {
     closeSync(fd);
   }

@@ -2,7 +2,7 @@ import { existsSync, linkSync, rmSync, statSync } from "node:fs";
 import { basename, join, relative, resolve } from "node:path";
 import { type Edit, isSame, type Version } from "../../contract/changes.js";
 import { LIMITS } from "../../contract/limits.js";
-import { fromBytePath, locate, toBytePath } from "../../os/byte-paths.js";
+import { fromBytePath, isText, locate, toBytePath } from "../../os/byte-paths.js";
 import type { Environment } from "../../os/environment.js";
 import { namesIn } from "../../os/files.js";
 import { ignoreErrors } from "../../os/ignore-errors.js";
@@ -18,6 +18,8 @@ export interface Snapshot {
   /** Where its indexes, rules and objects are. */
   home: string;
   format: ObjectFormat;
+  /** Where `root` is within the repository around it, as a byte path: "" or "some/folder/". */
+  prefix: string;
   /** Byte paths within `root` that are never read. */
   leftOut: string[];
   parts: Part[];
@@ -44,7 +46,8 @@ export async function takeSnapshot({ root, home, env, signal, earlier, ...reques
     path.startsWith(join(root, "/")) ? toBytePath(relative(root, path)) : [],
   );
   const isLeftOut = matcherOf(leftOut);
-  const outermost = await findRepository(root, env, signal);
+  const around = await findRepository(root, env, signal);
+  const outermost = around?.ignoresFolder ? null : around;
   if (!outermost) requireFewFiles(root, isLeftOut);
   const format = outermost?.format ?? "sha1";
   const objects = new Objects(home, { env, format, alternates: [], signal });
@@ -62,20 +65,26 @@ export async function takeSnapshot({ root, home, env, signal, earlier, ...reques
     const part = await seedPart(objects, { ...place, index: join(home, `${parts.length}.index`) }, repository, usable);
     parts.push(part);
     const hidden = leftOut.flatMap((one) =>
-      one.startsWith(path) ? `${ruleFor(part.prefix + one.slice(path.length))}\n` : [],
+      one.startsWith(path) ? ruleFor(part.prefix + one.slice(path.length)) : [],
     );
+    const submodules = new Set(part.seed?.submodules);
     for (const listed of await listAtStart(objects, part, repository?.rules ?? "", hidden.join(""))) {
       const file = fromRoot(part, listed).replace(/\/$/, "");
       if (isLeftOut(file)) continue;
-      const isRepository =
-        listed.endsWith("/") || (part.seed?.submodules.includes(listed) && existsSync(locate(root, `${file}/.git`)));
+      const isRepository = listed.endsWith("/") || (submodules.has(listed) && existsSync(locate(root, `${file}/.git`)));
       if (!isRepository) paths.add(file);
+      // git can't be sent to a folder whose name is no text.
+      else if (!isText(file))
+        for (const inner of await listInNew(objects, part, [listed.replace(/\/?$/, "/")]))
+          paths.add(fromRoot(part, inner));
       else if (!queue.includes(`${file}/`)) queue.push(`${file}/`);
     }
     if (paths.size > LIMITS.snapshot_files) throw tooManyFiles();
   }
   const known = usable && ignoreErrors(() => inheritPacks(usable, objects)) ? new Map(usable.files) : undefined;
-  return { root, home, format, leftOut, parts, files: [...(await readFiles(objects, root, [...paths], known))] };
+  objects.stopBorrowing();
+  const files = [...(await readFiles(objects, root, [...paths], known))];
+  return { root, home, format, prefix: around?.prefix ?? "", leftOut, parts, files };
 }
 
 /** Where the blobs of a snapshot are. */

@@ -11,7 +11,7 @@ import { fromBytePath } from "../../os/byte-paths.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { Call } from "../runtime/call.js";
 import { refuseInSandbox } from "../runtime/runtime.js";
-import { editsNow, prefixOf, snapshotOf } from "../snapshots/measure.js";
+import { editsNow, snapshotOf } from "../snapshots/measure.js";
 import { objectsFor } from "../snapshots/objects.js";
 import { currentAgentView } from "../views/agents.js";
 import { newestNumber, snapshotsOf, unknownChanges } from "./turns.js";
@@ -33,10 +33,11 @@ export async function diffAgent(
     const changes = changesOf((await comparison?.files()) ?? [], shared);
     if (stat) return { turns, changes, patch: null };
     const redactor = redactorOf(call.runtime.store, agent.id, call.env);
-    redactor.text((await comparison?.lines()) ?? "");
+    const [patch = "", lines = ""] = await Promise.all([comparison?.patch(), comparison?.lines()]);
+    for (const text of [patch, lines]) redactor.text(text);
     if (redactor.found.size > 0)
       call.warn(`The patch is exact, and holds a secret: ${redactor.names.join(", ")}. Take care where it goes.`);
-    return { turns, changes, patch: (await comparison?.patch()) ?? "" };
+    return { turns, changes, patch };
   });
   return { result: { agent: currentAgentView(call.runtime, agent.id), ...result } };
 }
@@ -74,7 +75,7 @@ export async function compareWork<Result>(
   for (const store of live ? storesOf(live) : []) objects.borrowFrom(store);
   if (live) steps[steps.length - 1] = await editsNow(runtime, objects, live);
   const edits = await combine(call, objects, steps);
-  const prefix = live ? prefixOf(live) : (rows.findLast((row) => row.edits?.length)?.prefix ?? "");
+  const prefix = (live ?? rows.findLast((row) => row.edits?.length))?.prefix ?? "";
   const counted = rows.filter((_, at) => steps[at]?.length);
   const about = { turns: counted.map((row) => row.number), shared: counted.some(({ sharers }) => sharers.length > 0) };
   return await use(edits.length === 0 ? null : await Comparison.of(objects, edits, prefix), about);

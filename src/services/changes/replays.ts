@@ -1,14 +1,35 @@
 import { resumedRun } from "../../core/keys/replay.js";
 import type { Started } from "../../core/requests/start.js";
+import type { RunRow } from "../../store/runs.js";
+import type { SnapshotRow } from "../../store/snapshots.js";
+import type { StoreReader } from "../../store/store.js";
+import type { TurnRow } from "../../store/turns.js";
 import type { Call } from "../runtime/call.js";
 
 /** Sees to the changes of the turns that a key has replayed: a resumed run gets them back, and any other caller is told. */
 export async function checkReplays(call: Call, started: Pick<Started, "turn" | "replayed">[]): Promise<void> {
   const { store, sandboxed } = call.runtime;
-  const turns = started.flatMap(({ turn, replayed }) => (replayed && turn.changes?.files.length ? turn : []));
-  const rows = turns.map(({ id }) => store.snapshots.get(id)).filter(({ open, landed }) => !open && !landed);
-  if (rows.length === 0 || sandboxed) return;
+  const turns = started.flatMap(({ turn, replayed }) => (replayed ? turn : []));
+  if (turns.length === 0 || sandboxed) return;
   const run = resumedRun(store, call.caller);
+  const rows = changesOf(store, run ? turns.flatMap((turn) => withRecovered(store, run, turn)) : turns);
+  if (rows.length === 0) return;
   if (run) await (await import("./put-back.js")).putBackSteps(call, run.id, rows);
   else await (await import("./gone.js")).warnIfGone(call, rows);
+}
+
+/** A step's turn, after the turns that were cut or failed and which it went on from. */
+function withRecovered({ keys, turns }: StoreReader, run: RunRow, turn: TurnRow): TurnRow[] {
+  if (turn.number === 1) return [turn];
+  const steps = new Set(keys.stepsOn(run.id, turn.agent_id).map(({ taken_by }) => taken_by));
+  const earlier = turns.allOf(turn.agent_id).filter(({ id }) => id < turn.id);
+  const other = earlier.findLastIndex(
+    ({ id, error, created_at }) => !error || steps.has(id) || created_at < run.created_at,
+  );
+  return [...earlier.slice(other + 1), turn];
+}
+
+function changesOf({ snapshots }: StoreReader, turns: TurnRow[]): SnapshotRow[] {
+  const rows = turns.flatMap(({ id, changes }) => (changes?.files.length ? snapshots.get(id) : []));
+  return rows.filter(({ open, landed }) => !open && !landed);
 }

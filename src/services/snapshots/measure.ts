@@ -70,7 +70,7 @@ export async function measureTurn(runtime: Runtime, turnId: number, redactor: Re
     const signal = AbortSignal.timeout(LIMITS.snapshot_ms);
     const options = { env: gitEnvironment(runtime, row.agent_id), format: snapshot.format, signal };
     using objects = Objects.temporary(snapshot.home, { ...options, alternates: storesOf(snapshot) });
-    const [edits, prefix] = [await editsNow(runtime, objects, snapshot), prefixOf(snapshot)];
+    const [edits, prefix] = [await editsNow(runtime, objects, snapshot), snapshot.prefix];
     if (edits.length === 0) return { files: [], edits, prefix, secrets: [] };
     const versions = edits.flatMap(({ before, after }) => [before, after]);
     const [comparison] = await Promise.all([
@@ -99,10 +99,6 @@ export async function editsNow({ home }: Runtime, objects: Objects, snapshot: Sn
   const isSandboxes = ({ path, before }: Edit): boolean =>
     before === null && isPlaceholder(home, join(snapshot.root, fromBytePath(path)));
   return (await editsSince(objects, snapshot)).filter((edit) => !isSandboxes(edit));
-}
-
-export function prefixOf({ parts }: Snapshot): string {
-  return parts[0]?.prefix ?? "";
 }
 
 function readManifest(folder: string): Manifest | null {
