@@ -3,6 +3,8 @@ import type { Database } from "./database.js";
 import { BELOW } from "./nodes.js";
 import { Table } from "./table.js";
 
+export const MOST_SHARERS = 10;
+
 /** What is known of the files around a turn that may write. The files themselves are in ORCR_HOME/snapshots. */
 export interface SnapshotRow {
   /** The turn's id. */
@@ -38,11 +40,12 @@ export class Snapshots extends Table<SnapshotRow> {
     super(db, { name: "snapshots", json: ["sharers", "edits", "undo"], booleans: ["open", "told_undone", "landed"] });
   }
 
-  /** The open ones of this folder, the folders above it and those below. */
-  openAround(folder: string): SnapshotRow[] {
+  /** The ids of the open ones of this folder, the folders above it and those below, that have room for a sharer. */
+  openAround(folder: string): number[] {
     const overlaps = "instr(rtrim(folder, '/') || '/', ?) = 1 OR instr(?, rtrim(folder, '/') || '/') = 1";
     const prefix = folder.replace(/\/?$/, "/");
-    return this.where(`open AND (${overlaps})`, prefix, prefix);
+    const sql = `SELECT id FROM snapshots WHERE open AND (${overlaps}) AND json_array_length(sharers) < ?`;
+    return this.db.column(sql, prefix, prefix, MOST_SHARERS);
   }
 
   allOf(agentId: string): SnapshotRow[] {

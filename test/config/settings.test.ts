@@ -40,7 +40,7 @@ const SERVER = { url: "http://docs.invalid", headers: {} };
 const SERVERS = { docs: { server: SERVER, recipe: { template: SERVER, literals: [], file: null } } };
 
 /** Another value for these needs a pane host or a git repository. The tests of hosts and worktrees have those. */
-const NEEDS_PROGRAMS = ["host", "worktree"];
+const NEEDS_PROGRAMS = ["host", "worktree", "base", "setup"];
 
 /** Where a draft has the settings that are not stored with the rest. */
 const UNSTORED = {
@@ -131,7 +131,10 @@ describe.each(ROWS)("%s", (name, { flag, from, rules }) => {
   test("tells keys and steps apart, or is replaced by a retry, as it says", async () => {
     const { draft, keyOf } = setUp();
     const plain = await draft({});
-    const other = NEEDS_PROGRAMS.includes(name) ? { ...plain, request: given } : await draft(given);
+    const stored = rules.stored && { [name]: value };
+    const other = NEEDS_PROGRAMS.includes(name)
+      ? { ...plain, request: given, settings: { ...plain.settings, ...stored } }
+      : await draft(given);
     const differs = keyOf(other, "k").differsFrom({ terms: keyOf(plain, "k").terms });
     expect(differs).toEqual(rules.key === "match" ? [name] : []);
     // A workflow's steps differ by their names too.
@@ -152,13 +155,16 @@ describe.each(ROWS)("%s", (name, { flag, from, rules }) => {
     await expect(draft(given)).rejects.toMatchObject({ failure: { details: { capability: needed } } });
   });
 
-  test.runIf(rules.stored)("reaches the provider, and has its default in an agent stored without it", async () => {
-    const { create, runtime } = setUp();
-    vi.stubGlobal("ORCR_DIST", "/nowhere");
-    onTestFinished(() => vi.unstubAllGlobals());
-    const agent = await create(given);
-    expect(launchFor(runtime, agent, { options: { schema: null } }, "token")[name]).toEqual(value);
-    runtime.store.db.run(`UPDATE agents SET settings = json_remove(settings, '$.${name}')`);
-    expect(runtime.store.agents.get(agent.id).settings[name]).toEqual(DEFAULT_SETTINGS[name]);
-  });
+  test.runIf(rules.stored && !NEEDS_PROGRAMS.includes(name))(
+    "reaches the provider, and has its default in an agent stored without it",
+    async () => {
+      const { create, runtime } = setUp();
+      vi.stubGlobal("ORCR_DIST", "/nowhere");
+      onTestFinished(() => vi.unstubAllGlobals());
+      const agent = await create(given);
+      expect(launchFor(runtime, agent, { options: { schema: null } }, "token")[name]).toEqual(value);
+      runtime.store.db.run(`UPDATE agents SET settings = json_remove(settings, '$.${name}')`);
+      expect(runtime.store.agents.get(agent.id).settings[name]).toEqual(DEFAULT_SETTINGS[name]);
+    },
+  );
 });

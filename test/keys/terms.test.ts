@@ -13,7 +13,9 @@ const server = (token: string, program = "scripted-mcp") =>
 
 /** The flags of `agent ask` that a key leaves free, or that the tests below this one vary. */
 const OTHER_FLAGS = `prompt prompt-file key name path label surface host gc detach work-item wait fail-blocked timeout
-  max-iterations max-tokens max-budget-usd retries on-limit agent mcp-config worktree`.split(/\s+/);
+  max-iterations max-tokens max-budget-usd retries on-limit agent mcp-config worktree base setup with-changes`.split(
+  /\s+/,
+);
 const VALUES: Record<string, string> = {
   persona: "strict",
   profile: "reviewer",
@@ -58,6 +60,14 @@ test("a conflict lists all that differs, but limits and where the agent is found
     "worktree",
   ]);
   expect(await differs(world, "agent send main --key k bye")).toEqual(["verb"]);
+});
+
+test("a worktree's base and setup are terms, and so is a patch in the prompt", async () => {
+  const world = await createWorld();
+  await world.sh("git init -q; git -c user.name=t -c user.email=t@example.com commit -q --allow-empty -m first");
+  await world.ok("agent ask --name a --key k --worktree hello");
+  const more = "--base HEAD --setup true --with-changes a";
+  expect(await differs(world, `agent ask --key k --worktree hello ${more}`)).toEqual(["base", "prompt", "setup"]);
 });
 
 test("resume, send, fork, fanout and verify say what differs too", async () => {

@@ -6,7 +6,12 @@ test("the check runs in the agent's cwd with the answer on stdin, and the agent 
   world.mkdir("project");
   const check = "cat >> answers; test -e fixed || { echo; echo '@write fixed yes' >&2; exit 3; }";
   const turn = await world.ok("agent ask --cwd project --check", check, "$(touch oops) first");
-  expect(turn).toMatchObject({ semantic_outcome: "validated", retries: 1, turn_number: 1, files_changed: ["fixed"] });
+  expect(turn).toMatchObject({
+    semantic_outcome: "validated",
+    retries: 1,
+    turn_number: 1,
+    files_changed: ["answers", "fixed"],
+  });
   expect(turn.text).toContain("exited with code 3");
   expect(world.read("project/answers")).toBe(`$(touch oops) first${turn.text}`);
   expect(world.exists("project/oops")).toBe(false);

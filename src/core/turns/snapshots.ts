@@ -1,10 +1,12 @@
 import { isAbsolute } from "node:path";
 import { type ChangedFile, changesOf, type Edit, pathsOf } from "../../contract/changes.js";
+import { messageOf } from "../../contract/errors.js";
 import { mayWrite } from "../../contract/vocabulary.js";
 import { isUnder } from "../../os/files.js";
 import type { Fingerprint } from "../../os/secrets.js";
 import type { AgentRow } from "../../store/agents.js";
-import type { SnapshotRow } from "../../store/snapshots.js";
+import { isStoreFault } from "../../store/database.js";
+import { MOST_SHARERS, type SnapshotRow } from "../../store/snapshots.js";
 import type { TurnRow } from "../../store/turns.js";
 import { remember } from "../secrets/redaction.js";
 import type { Tx } from "../transaction/tx.js";
@@ -15,8 +17,6 @@ import type { Tx } from "../transaction/tx.js";
 /** What a runner, or a sweep in its place, has found that a turn changed. */
 export type Measurement =
   { files: ChangedFile[]; edits: Edit[]; prefix: string; secrets: Fingerprint[] } | { problem: string };
-
-const MOST_SHARERS = 10;
 
 /** A runner has claimed an attempt at the turn. */
 export function beginWork(tx: Tx, turn: TurnRow): void {
@@ -55,7 +55,7 @@ export function noteSharing(tx: Tx, turn: TurnRow): void {
 
 /** The agent's work is about to change files in the folder. */
 export function shareAround(tx: Tx, folder: string, agent: AgentRow): void {
-  for (const { id } of tx.store.snapshots.openAround(folder)) share(tx, id, agent);
+  for (const id of tx.store.snapshots.openAround(folder)) share(tx, id, agent);
 }
 
 function share({ store: { nodes, snapshots } }: Tx, turnId: number, sharer: AgentRow): void {
@@ -71,7 +71,17 @@ export function finishWork(tx: Tx, turn: TurnRow, measured: Measurement | null):
   if (turn.changes_due) recordChanges(tx, turn, measured ?? { problem: "The files were not measured." });
 }
 
+/** Changes that can't be stored become unknown, since otherwise the attempt could never be closed. */
 export function recordChanges(tx: Tx, turn: TurnRow, measured: Measurement): TurnRow {
+  try {
+    return tx.store.db.savepoint(() => save(tx, turn, measured));
+  } catch (thrown) {
+    if (isStoreFault(thrown)) throw thrown;
+    return save(tx, turn, { problem: `They could not be recorded: ${messageOf(thrown)}` });
+  }
+}
+
+function save(tx: Tx, turn: TurnRow, measured: Measurement): TurnRow {
   const { agents, snapshots, turns, waits } = tx.store;
   const snapshot = snapshots.get(turn.id);
   const isWaitedFor = waits.of(agents.get(turn.agent_id).parent_id ?? "").some(({ id }) => id === snapshot.wait_id);
