@@ -1,40 +1,10 @@
-import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import type { MachineOptions } from "../support/machine.js";
 import { kill } from "../support/machine.js";
 import { editStore } from "../support/store.js";
-import { createWorld } from "../support/world.js";
+import { createCheckout, NOTHING } from "../worktrees/checkout.js";
 
 const COMMIT = "@sh echo work > new.txt; git add -A; git commit -qm work";
-
-/** A world whose cwd is a repository with one commit. */
-async function createCheckout(options?: MachineOptions) {
-  const world = await createWorld(options);
-  async function git(words: string) {
-    const { code, stdout, stderr } = await world.sh(`git ${words}`);
-    expect(code, stderr).toBe(0);
-    return stdout.trim();
-  }
-  world.write("../.gitconfig", "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n");
-  world.write("lib/a.txt", "committed\n");
-  world.write(".gitignore", "*.log\n");
-  await git("init -q && git add -A && git commit -qm first");
-  return {
-    ...world,
-    git,
-    base: await git("rev-parse HEAD"),
-    /** What orcr has left in the repository and in its home. */
-    leftovers: async () => ({
-      branches: (await git("branch --list 'orcr/*' --format '%(refname:short)'")).split("\n").filter(Boolean),
-      registered: (await git("worktree list")).split("\n").length - 1,
-      folders: readdirSync(join(world.orcrHome, "worktrees")).length,
-    }),
-    quiet: () => expect.poll(() => world.processes().filter(({ role }) => !role?.startsWith("alarm"))).toEqual([]),
-  };
-}
-
-const NOTHING = { branches: [], registered: 0, folders: 0 };
 
 test("an agent works from HEAD on a branch of its own, and each turn reports where that stands", async () => {
   const world = await createCheckout();
@@ -47,10 +17,12 @@ test("an agent works from HEAD on a branch of its own, and each turn reports whe
     path: join(world.orcrHome, "worktrees", id),
     branch: `orcr/fix-a-${id.slice(0, 8)}`,
     repository: join(world.cwd, ".git"),
+    checkout: world.cwd,
     base: world.base,
     head: world.base,
     dirty: true,
     removed: false,
+    landed: null,
   });
   expect(cwd).toBe(join(worktree.path, "lib"));
 
@@ -168,8 +140,11 @@ test("rm and prune keep an agent that has left work, until that is merged or dro
   expect(await world.ok("prune --older-than 0")).toMatchObject(pruned);
 
   const { error } = await world.fails("invalid_state", "agent rm dropped");
-  expect(error.hint).toContain(`uncommitted changes. To keep them, commit them there, then merge ${dropped.branch}.`);
-  await world.git(error.hint.replace(/.*: git /, ""));
+  expect(error.message).toContain("has uncommitted changes (more.txt)");
+  expect(error.hint).toBe(
+    "Keep that with `orcr agent land /dropped`, or give it up with `orcr agent rm --force /dropped`.",
+  );
+  await world.git(`worktree remove --force ${dropped.path}`);
   await world.ok("agent rm dropped");
   expect(await world.leftovers()).toEqual({ ...NOTHING, branches: [dropped.branch] });
 });

@@ -42,19 +42,19 @@ export async function makeCommit(
   return (await withIdentity(git)).run(args, { input: `${message.trim()}\n` });
 }
 
-/** The merged tree, or else the byte paths that conflict. */
+/** Unless the merge is clean, `conflicts` has byte paths, and the tree has conflict markers. */
 export async function mergeCommits(
   git: Git,
   ours: string,
   theirs: string,
-): Promise<{ tree: string } | { conflicts: string[] }> {
+): Promise<{ tree: string; conflicts: string[] | null }> {
   const args = ["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs];
   const result = await git.outcome(args, { encoding: "latin1" });
   const [tree, ...conflicts] = fieldsOf(result.stdout);
-  if (result.exitCode === 1 && tree) return { conflicts };
+  if (result.exitCode === 1 && tree) return { tree, conflicts };
   if (result.stderr.startsWith("usage:"))
     throw new OrcrError("integration_missing", "Landing needs git 2.38 or later.", { hint: "Install a newer git." });
-  return { tree: fieldsOf(outputOf(args, result))[0] as string };
+  return { tree: fieldsOf(outputOf(args, result))[0] as string, conflicts: null };
 }
 
 export async function editsBetweenTrees(git: Git, from: string, to: string): Promise<Edit[]> {

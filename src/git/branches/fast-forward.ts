@@ -1,11 +1,12 @@
-import { rmSync, statSync } from "node:fs";
-import { setTimeout as sleep } from "node:timers/promises";
+import { readFileSync, rmSync } from "node:fs";
 import type { Edit } from "../../contract/changes.js";
-import { nulSeparated } from "../../os/byte-paths.js";
+import { LIMITS } from "../../contract/limits.js";
+import { fromBytePath, locate, nulSeparated } from "../../os/byte-paths.js";
 import type { Git } from "../shared/git.js";
 import { lookerIn } from "../snapshots/files.js";
 import { obstructed, removeFile } from "../snapshots/restore.js";
-import { editsBetweenTrees, refOf } from "./commits.js";
+import { editsBetweenTrees } from "./commits.js";
+import { isSince } from "./lasting-command.js";
 
 // What comes before a checkout is moved on to a later commit, and after, if that was cut short.
 
@@ -19,8 +20,6 @@ export const FAST_FORWARD = [
   "--no-autostash",
   "--no-verify-signatures",
 ];
-/** git takes its locks within this long of being started. A later one is another's. */
-const LOCKING_MS = 2000;
 
 /** The byte paths at which the edits would overwrite something of the user's: an uncommitted change, or any other file. */
 export async function usersFilesAt(git: Git, edits: Edit[]): Promise<string[]> {
@@ -31,38 +30,55 @@ export async function usersFilesAt(git: Git, edits: Edit[]): Promise<string[]> {
   ].sort();
 }
 
-/** A git that was killed leaves its lock files. One that goes by itself within a second was another's. */
-export async function removeLocksOf(git: Git, branch: string, beganAt: number): Promise<void> {
-  const names = ["index", "HEAD", "ORIG_HEAD", refOf(branch)].flatMap((name) => ["--git-path", `${name}.lock`]);
-  const files = (await git.run(["rev-parse", "--path-format=absolute", ...names])).split("\n");
-  const isOurs = (file: string): boolean => {
-    const stats = statSync(file, { throwIfNoEntry: false });
-    const made = stats && (stats.birthtimeMs || stats.mtimeMs);
-    return made !== undefined && made >= beganAt - 10 && made <= beganAt + LOCKING_MS;
+/** Puts back the files that git has removed since `beganAt`, or has written as `to` has them, in whole or in part. */
+export async function takeBack(
+  git: Git,
+  { from, to, beganAt }: { from: string; to: string; beganAt: number },
+  scratchIndex: string,
+): Promise<void> {
+  const edits = await editsBetweenTrees(git, from, to);
+  const different = await filesUnlike(git, edits, scratchIndex);
+  const look = lookerIn(git.cwd);
+  const isWritten = async ({ path, before, after }: Edit): Promise<boolean> => {
+    const stats = look(path);
+    if (stats === "denied") return false;
+    if (!stats) return before !== null;
+    if (stats.isDirectory()) return !after;
+    if (!after || !isSince(Number(stats.ctimeMs), beganAt)) return false;
+    if (stats.size === 0n || !different.has(path)) return true;
+    const args = ["cat-file", "--filters", `--path=${fromBytePath(path)}`, after.oid];
+    const { stdout: whole } = await git.outcome(args, { encoding: "latin1" });
+    return (
+      stats.isFile() && stats.size < whole.length && whole.startsWith(readFileSync(locate(git.cwd, path), "latin1"))
+    );
   };
-  if (files.some(isOurs)) await sleep(1000);
-  for (const file of files.filter(isOurs)) rmSync(file, { force: true });
+  const written: Edit[] = [];
+  for (const edit of edits) if (await isWritten(edit)) written.push(edit);
+  if (written.length > 0) await git.run(["read-tree", "-m", "-i", to, from]);
+  // git makes a file's folders first.
+  await revertFiles(git, [...written, ...edits.filter(({ path, before }) => !before && !look(path))]);
 }
 
-/** Puts back the files that are as `to` has them, or that git had removed or only begun to write. */
-export async function takeBack(git: Git, from: string, to: string, scratchIndex: string): Promise<void> {
-  const edits = await editsBetweenTrees(git, from, to);
+/** Removes the files that the edits add, and writes the others as the index has them. */
+export async function revertFiles(git: Git, edits: Edit[]): Promise<void> {
+  const look = lookerIn(git.cwd);
+  for (const { path, before } of edits) {
+    const stats = look(path);
+    if (!before && stats !== "denied") removeFile(git.cwd, path, stats !== undefined && !stats.isDirectory());
+  }
+  const old = edits.flatMap(({ path, before }) => (before ? path : []));
+  const options = { input: nulSeparated(old), timeoutMs: LIMITS.checkout_ms };
+  if (old.length > 0) await git.run(["checkout-index", "--force", "--index", "-z", "--stdin"], options);
+}
+
+/** The paths whose files are not as the edits would leave them. */
+async function filesUnlike(git: Git, edits: Edit[], scratchIndex: string): Promise<Set<string>> {
   const scratch = git.with({ variables: { GIT_INDEX_FILE: scratchIndex } });
   const entries = edits.flatMap(({ path, after }) => (after ? `${after.mode} ${after.oid}\t${path}` : []));
   for (const file of [scratchIndex, `${scratchIndex}.lock`]) rmSync(file, { force: true });
   await scratch.run(["update-index", "-z", "--index-info"], { input: nulSeparated(entries) });
-  await scratch.run(["update-index", "-q", "--refresh"]);
-  const different = new Set(await scratch.fields(["diff-files", "-z", "--name-only"]));
+  await scratch.run(["update-index", "-q", "--refresh"], { timeoutMs: LIMITS.checkout_ms });
+  const different = await scratch.fields(["diff-files", "-z", "--name-only"]);
   rmSync(scratchIndex, { force: true });
-  const look = lookerIn(git.cwd);
-  const written = edits.filter(({ path, after }) => {
-    const stats = look(path);
-    if (stats === "denied" || stats?.isDirectory()) return stats !== "denied" && !after;
-    return !stats || stats.size === 0n || (after !== null && !different.has(path));
-  });
-  for (const { path, before } of written) if (!before) removeFile(git.cwd, path, look(path) !== undefined);
-  const old = written.flatMap(({ path, before }) => (before ? path : []));
-  if (written.length > 0) await git.run(["read-tree", "-m", "-i", to, from]);
-  if (old.length > 0)
-    await git.run(["checkout-index", "--force", "--index", "-z", "--stdin"], { input: nulSeparated(old) });
+  return new Set(different);
 }

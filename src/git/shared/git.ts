@@ -94,9 +94,14 @@ export class Git {
   }
 
   /** Like `run`, in a session of its own, so that the command finishes even if orcr is killed. */
-  async runDetached(args: string[], timeoutMs: number): Promise<string> {
+  async runDetached(args: string[], timeoutMs: number): Promise<void> {
     const { argv, env } = this.command(args);
-    return outputOf(args, await runProgram(argv, { env, timeoutMs, detached: true }));
+    let stderr = "";
+    // When it is streamed, nothing waits for a filter that has outlived git.
+    const onOutput = (text: string): void => {
+      stderr += text;
+    };
+    outputOf(args, { ...(await runProgram(argv, { env, timeoutMs, detached: true, onOutput })), stderr });
   }
 
   private command(args: string[]): { argv: string[]; env: Environment } {

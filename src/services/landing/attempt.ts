@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { listPaths } from "../../contract/changes.js";
 import { clip, printable } from "../../contract/clip.js";
+import type { Failure } from "../../contract/errors.js";
 import { requireAtRest } from "../../core/changes/intents.js";
 import { confined } from "../../core/rights/rights.js";
 import { findOwner, type Owner } from "../../core/turns/worktree.js";
@@ -12,11 +13,11 @@ import { requireMayWrite } from "../bounds/caller.js";
 import { advance, lockLandings } from "../intents/advance.js";
 import type { Call } from "../runtime/call.js";
 import { dispatch } from "../runtime/dispatch.js";
-import { withWorktreeLock } from "../worktrees/checkout.js";
+import { hasRemains, removeTrial, trialOf, withRepositoryLock, withWorktreeLock } from "../worktrees/checkout.js";
 import { recordWorktreeStatus } from "../worktrees/git.js";
-import { commitWork, type Tip } from "./commit.js";
+import { commitWork, type Messages, type Tip } from "./commit.js";
 import { branchOf, type Destination } from "./destination.js";
-import { unresolvedIn } from "./resolve.js";
+import { settleMerge, unresolvedIn } from "./resolve.js";
 import { checkCommit } from "./trial.js";
 
 export interface Terms {
@@ -30,7 +31,7 @@ export type Outcome =
   | { status: "empty" }
   /** `isAgents` says whether the agent could mend it. */
   | { status: "conflict"; conflicts: string[]; reason: string; isAgents: boolean }
-  | { status: "rejected"; reason: string; isAgents: boolean };
+  | { status: "rejected"; reason: string; isAgents: boolean; refusal?: Failure };
 
 /** How often a landing starts over because someone has moved the branch meanwhile. */
 const MOST_TRIES = 3;
@@ -41,18 +42,24 @@ export async function attemptLanding(call: Call, id: string, destination: Destin
   const { store } = call.runtime;
   const current = (): Owner => findOwner(store, id) ?? (store.agents.get(id) as Owner);
   using _lock = await lockLandings(call, current());
-  const message = terms.message ?? subjectOf(call, current());
+  if (hasRemains(trialOf(current())))
+    await withRepositoryLock(current().worktree, () => removeTrial(current(), destination.env));
+  const work = terms.message ?? subjectOf(call, current());
+  const messages = { work, merge: terms.message ?? `Merge ${current().path}: ${work}` };
   const tip = await withWorktreeLock(current().worktree, async () => {
     for (const working of store.agents.workingIn(current().worktree.path))
       requireAtRest(store, store.agents.get(working));
+    await settleMerge(call, current(), destination.env);
     const unresolved = await unresolvedIn(call, current(), destination.env);
-    return unresolved.length > 0 ? unresolved : commitWork(current(), destination.env, message, !confined(call.caller));
+    return unresolved.length > 0
+      ? unresolved
+      : commitWork(current(), destination.env, messages, !confined(call.caller));
   });
   if (tip === null) return { status: "empty" };
   if (Array.isArray(tip)) return conflict("Its worktree still has conflicts in", tip, true);
   await recordWorktreeStatus(call.runtime, current());
   for (let tries = 0; tries < MOST_TRIES; tries++) {
-    const outcome = await landTip(call, current(), tip, destination, { ...terms, subject: message });
+    const outcome = await landTip(call, current(), tip, destination, { ...terms, messages });
     if (outcome) return outcome;
   }
   throw new GitError(`${destination.into} kept moving while the landing was prepared.`);
@@ -64,14 +71,19 @@ async function landTip(
   owner: Owner,
   tip: Tip,
   destination: Destination,
-  terms: Terms & { subject: string },
+  terms: Terms & { messages: Messages },
 ): Promise<Outcome | null> {
   const { git, into, checkout } = destination;
   const headOf = (): Promise<string> => git.run(["rev-parse", "--verify", refOf(into)]);
   const head = await headOf();
-  const merged = await mergeCommits(git, await withSquashed(destination, owner, head), tip.commit);
-  if ("conflicts" in merged) return conflict(`It conflicts with ${into} in`, merged.conflicts, true);
-  if (merged.tree === (await treeOf(git, head))) {
+  const { base } = owner.worktree;
+  // What its base has beyond the branch is no work of the agent's.
+  const merged =
+    tip.commit === base
+      ? null
+      : await mergeCommits(git, await withSquashed(destination, owner, head, tip.commit), tip.commit);
+  if (merged?.conflicts) return conflict(`It conflicts with ${into} in`, merged.conflicts, true);
+  if (!merged || merged.tree === (await treeOf(git, head))) {
     dispatch(call.runtime, { type: "FoundLanded", id: owner.id, landing: { into, commit: head, head: tip.commit } });
     return { status: "empty" };
   }
@@ -84,7 +96,7 @@ async function landTip(
     const files = checkout === null ? [] : await usersFilesAt(git, edits);
     return files.length === 0
       ? null
-      : conflict(`It would overwrite what is not committed in ${checkout}, at`, files, false);
+      : conflict(`It would overwrite files in ${checkout} that are not committed`, files, false);
   };
   const early = await obstacle();
   if (early) return early;
@@ -92,7 +104,7 @@ async function landTip(
   // A message that is given must be on the commit that the branch ends at.
   const isForward =
     !terms.squash && (tip.isNew || terms.message === undefined) && (await isAncestor(git, head, tip.commit));
-  const message = terms.squash ? terms.subject : (terms.message ?? `Merge ${owner.path}: ${terms.subject}`);
+  const message = terms.squash ? terms.messages.work : terms.messages.merge;
   const parents = terms.squash ? [head] : [head, tip.commit];
   const commit = isForward ? tip.commit : await makeCommit(git, merged.tree, parents, message, !confined(call.caller));
   const reason = terms.check === undefined ? null : await checkCommit(call, owner, commit, terms.check);
@@ -102,6 +114,8 @@ async function landTip(
   const late = terms.check === undefined ? null : await obstacle();
   if (late) return late;
   await advance(call, owner, destination, head, { into, commit, head: tip.commit });
+  if ((owner.worktree.landed?.head ?? base) === base && !(await isAncestor(git, base, head)))
+    call.warn(`${owner.path} started from ${base.slice(0, 12)}, which ${into} lacked, so that has landed with it.`);
   return { status: "landed", commit };
 }
 
@@ -110,10 +124,11 @@ export async function withSquashed(
   { git }: Destination,
   { worktree: { landed } }: Owner,
   head: string,
+  tip: string,
 ): Promise<string> {
   const wasSquashed =
     landed && (await isAncestor(git, landed.commit, head)) && !(await isAncestor(git, landed.head, head));
-  if (!wasSquashed || (await git.attempt(["cat-file", "-e", landed.head])) === null) return head;
+  if (!wasSquashed || !(await isAncestor(git, landed.head, tip))) return head;
   return makeCommit(git, await treeOf(git, head), [head, landed.head], "Note a squash", false);
 }
 
@@ -129,7 +144,7 @@ function conflict(opening: string, paths: string[], isAgents: boolean): Outcome 
   return {
     status: "conflict",
     conflicts,
-    reason: conflicts.length > 0 ? `${opening}: ${listPaths(conflicts)}.` : `${opening} its folders.`,
+    reason: conflicts.length > 0 ? `${opening}: ${listPaths(conflicts)}.` : `${opening} how folders were renamed.`,
     isAgents,
   };
 }

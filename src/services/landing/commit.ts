@@ -10,8 +10,10 @@ import type { Git } from "../../git/shared/git.js";
 import { fromBytePath, nulSeparated } from "../../os/byte-paths.js";
 import type { Environment } from "../../os/environment.js";
 import { readOwnFile } from "../../os/files.js";
+import { lackingFilters } from "../worktrees/filters.js";
 import { gitAt, gitIn, gitOf, isTrusted, recordsOf } from "../worktrees/git.js";
 import { findWork, type LooseFile } from "../worktrees/work.js";
+import { unfinishedIn } from "./destination.js";
 
 /** The commit that has all of an agent's work. */
 export interface Tip {
@@ -20,11 +22,16 @@ export interface Tip {
   isNew: boolean;
 }
 
+export interface Messages {
+  work: string;
+  merge: string;
+}
+
 /** Commits what the agent has left in its worktree, on its branch. Null if it has neither worktree nor branch. */
 export async function commitWork(
   owner: Owner,
   env: Environment,
-  message: string,
+  messages: Messages,
   maySign: boolean,
 ): Promise<Tip | null> {
   const { worktree } = owner;
@@ -37,24 +44,31 @@ export async function commitWork(
     ]);
     return commit === null ? null : { commit, isNew: false };
   }
+  const records = recordsOf(owner);
+  const unfinished = unfinishedIn(records);
+  if (unfinished && unfinished !== "a merge")
+    throw new OrcrError("output_invalid", `It is in the middle of ${unfinished}.`, {
+      hint: `Finish or abort that in ${worktree.path}.`,
+    });
   const git = await gitIn(owner, env);
-  const { uncommitted, unlandable } = await findWork(owner, git);
+  const { uncommitted, stagedCopies, unlandable } = await findWork(owner, git);
   if (unlandable.length > 0)
     throw cannotCommit(
-      "It has work in a submodule or a repository of its own",
+      "It has work in a submodule or in a repository of its own",
       unlandable,
-      `Commit and push that from ${worktree.path} yourself.`,
+      `Commit and push that work yourself, or move it out of ${worktree.path}.`,
     );
-  if (!isTrusted(owner)) await requireNoOwnFilter(owner, git, uncommitted, env);
+  await requireFilters(owner, git, uncommitted, env);
 
-  const records = recordsOf(owner);
   const head = await git.run(["rev-parse", "--verify", "HEAD"]);
   const merging = readOwnFile(join(records, "MERGE_HEAD"))?.trim();
-  const parents = merging && !(await isAncestor(git, merging, head)) ? [head, merging] : [head];
+  // The branch comes first, so that its own line of first parents goes on.
+  const parents = merging && !(await isAncestor(git, merging, head)) ? [merging, head] : [head];
   // A kill leaves no lock on the real index this way, and the worktree is as it was until HEAD moves.
   const draft = join(records, "orcr-index");
-  const tree = await stage(git, join(records, "index"), draft, uncommitted);
+  const tree = await stage(git, join(records, "index"), draft, uncommitted, stagedCopies);
   const isNew = parents.length > 1 || tree !== (await treeOf(git, head));
+  const message = parents.length > 1 ? messages.merge : messages.work;
   const commit = isNew ? await makeCommit(git, tree, parents, message, maySign) : head;
   renameSync(draft, join(records, "index"));
   if (isNew) await git.runDetached(["update-ref", "-m", "orcr: land", "HEAD", commit, head], LIMITS.checkout_ms);
@@ -63,7 +77,13 @@ export async function commitWork(
 }
 
 /** Gives the tree of a copy of the index, with the files as they now are. */
-async function stage(git: Git, index: string, draft: string, files: LooseFile[]): Promise<string> {
+async function stage(
+  git: Git,
+  index: string,
+  draft: string,
+  files: LooseFile[],
+  without: LooseFile[],
+): Promise<string> {
   rmSync(`${draft}.lock`, { force: true });
   copyFileSync(index, draft);
   // git goes by the index's time to know which entries it can trust by their stat.
@@ -74,8 +94,7 @@ async function stage(git: Git, index: string, draft: string, files: LooseFile[])
       input: nulSeparated(some.map(({ path }) => path)),
       timeoutMs: LIMITS.checkout_ms,
     });
-  const isDeleted = ({ state }: LooseFile): boolean => /^[^U]D/.test(state);
-  await update(["--force-remove"], files.filter(isDeleted));
+  await update(["--force-remove"], [...files.filter(isDeleted), ...without]);
   await update(
     ["--add", "--remove", "--replace"],
     files.filter((file) => file.state[1] !== " " && !isDeleted(file)),
@@ -83,19 +102,32 @@ async function stage(git: Git, index: string, draft: string, files: LooseFile[])
   return staging.run(["write-tree"]);
 }
 
+function isDeleted({ state }: LooseFile): boolean {
+  return /^[^U]D/.test(state);
+}
+
 /** Without its filter a file would be committed in another form than it should be, such as unencrypted. */
-async function requireNoOwnFilter(owner: Owner, git: Git, files: LooseFile[], env: Environment): Promise<void> {
-  const { filters } = await distrusting(gitAt(owner.worktree.path, recordsOf(owner), env));
-  if (filters.length === 0) return;
-  const fields = await git.fields(["check-attr", "-z", "--stdin", "filter"], {
-    input: nulSeparated(files.map(({ path }) => path)),
-  });
-  const filtered = fields.filter((_, at) => at % 3 === 0 && filters.includes(fromBytePath(fields[at + 2] ?? "")));
+async function requireFilters(owner: Owner, git: Git, files: LooseFile[], env: Environment): Promise<void> {
+  const paths = files.filter((file) => !isDeleted(file)).map(({ path }) => path);
+  const fields = await git.fields(["check-attr", "-z", "--stdin", "filter"], { input: nulSeparated(paths) });
+  const filterAt = (at: number): string => fromBytePath(fields[3 * at + 2] ?? "");
+  const used = [...new Set(paths.map((_, at) => filterAt(at)))].filter((name) => name !== "unspecified");
+  const needing = (names: string[]): string[] => paths.filter((_, at) => names.includes(filterAt(at)));
+  if (used.length === 0) return;
+  const plain = gitAt(owner.worktree.path, recordsOf(owner), env);
+  const [lacking] = await lackingFilters(plain, used);
+  if (lacking)
+    throw cannotCommit(`git has no filter ${lacking.name} for its files`, needing([lacking.name]), lacking.remedy);
+  const filtered = isTrusted(owner) ? [] : needing((await distrusting(plain)).filters);
   if (filtered.length === 0) return;
   const hint = `Read the changes, and commit them in ${owner.worktree.path} yourself.`;
-  throw cannotCommit("Below bypass orcr runs no filter of the repository's own, which is needed", filtered, hint);
+  throw cannotCommit(
+    "Its files need a filter of the repository's own, which orcr doesn't run below bypass",
+    filtered,
+    hint,
+  );
 }
 
 function cannotCommit(why: string, paths: string[], hint: string): OrcrError {
-  return new OrcrError("output_invalid", `${why}, at: ${listPaths(paths.map(fromBytePath))}. ${hint}`);
+  return new OrcrError("output_invalid", `${why}: ${listPaths(paths.map(fromBytePath))}.`, { hint });
 }

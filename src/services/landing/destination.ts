@@ -10,8 +10,7 @@ import { distrusting } from "../../git/shared/distrust.js";
 import { Git, withoutPathIn } from "../../git/shared/git.js";
 import type { Environment } from "../../os/environment.js";
 import type { Call } from "../runtime/call.js";
-import type { Runtime } from "../runtime/runtime.js";
-import { gitIn, gitOf, repositoryOf } from "../worktrees/git.js";
+import { gitAt, gitOf, isTrusted, recordsOf, repositoryOf } from "../worktrees/git.js";
 
 /** The branch that a landing moves. */
 export interface Destination {
@@ -21,15 +20,17 @@ export interface Destination {
   checkout: string | null;
   /** git in that checkout, or else in the repository. */
   git: Git;
+  /** Whether that git runs the repository's own filters and merge drivers. */
+  trusted: boolean;
   /** The caller's variables, for git. */
   env: Environment;
 }
 
 /** The files by which git knows that a checkout is in the middle of something. */
 const UNFINISHED = {
-  MERGE_HEAD: "a merge",
   "rebase-merge": "a rebase",
   "rebase-apply": "a rebase",
+  MERGE_HEAD: "a merge",
   CHERRY_PICK_HEAD: "a cherry-pick",
   REVERT_HEAD: "a revert",
   BISECT_LOG: "a bisection",
@@ -52,31 +53,25 @@ export async function findDestination(call: Call, owner: Owner, named: string | 
       hint,
     });
   }
+  const checkout = (into === usual ? source : checkouts.find(({ branch }) => branch === into)?.path) ?? null;
   const isBranch =
     into === usual || (into !== "HEAD" && (await repository.attempt(["show-ref", "--verify", refOf(into)])));
-  if (!isBranch || into === owner.worktree.branch) {
-    throw new OrcrError("invalid_input", `There is no branch ${into} for ${owner.path} to land in.`, {
+  const isOwn = into === owner.worktree.branch || checkout === owner.worktree.path;
+  if (!isBranch || isOwn) {
+    const message = isOwn ? `${into} is the branch that ${owner.path} works on.` : `There is no branch ${into}.`;
+    throw new OrcrError("invalid_input", message, {
       hint: "--into takes a local branch, other than the agent's own. `git branch NAME` makes one.",
     });
   }
-  const checkout = (into === usual ? source : checkouts.find(({ branch }) => branch === into)?.path) ?? null;
-  const git = await gitOfDestination(runtime, owner, checkout, env, caller !== null);
-  if (checkout !== null) await requireSettled(git);
-  return { into, checkout, git, env };
-}
-
-async function gitOfDestination(
-  runtime: Runtime,
-  owner: Owner,
-  checkout: string | null,
-  env: Environment,
-  isWary: boolean,
-): Promise<Git> {
   // It may be the worktree of the agent's parent.
-  const parent = checkout === null ? null : findOwner(runtime.store, basename(checkout));
-  if (parent?.worktree.path === checkout && parent) return gitIn(parent, env);
-  const git = checkout === null ? gitOf(owner.worktree, env) : new Git(checkout, env);
-  return isWary ? (await distrusting(git)).git : git;
+  const found = checkout === null ? null : findOwner(runtime.store, basename(checkout));
+  const parent = found?.worktree.path === checkout ? found : null;
+  const plain =
+    checkout === null ? repository : parent ? gitAt(checkout, recordsOf(parent), env) : new Git(checkout, env);
+  const trusted = !caller && (!parent || isTrusted(parent));
+  const git = trusted ? plain : (await distrusting(plain)).git;
+  if (checkout !== null) await requireSettled(git);
+  return { into, checkout, git, trusted, env };
 }
 
 /** The branch that a checkout is on, or HEAD. */
@@ -100,11 +95,15 @@ async function checkoutOfCaller({ caller }: Call, owner: Owner, env: Environment
   return git.run(["rev-parse", "--show-toplevel"]);
 }
 
+/** What the checkout with these records is in the middle of, such as "a merge". */
+export function unfinishedIn(records: string): string | undefined {
+  return Object.entries(UNFINISHED).find(([file]) => existsSync(join(records, file)))?.[1];
+}
+
 async function requireSettled(git: Git): Promise<void> {
-  const records = await git.run(["rev-parse", "--absolute-git-dir"]);
-  const [, what] = Object.entries(UNFINISHED).find(([file]) => existsSync(join(records, file))) ?? [];
+  const what = unfinishedIn(await git.run(["rev-parse", "--absolute-git-dir"]));
   if (!what) return;
-  throw new OrcrError("invalid_state", `${git.cwd} is in the middle of ${what}. Nothing was landed.`, {
+  throw new OrcrError("invalid_state", `${git.cwd} is in the middle of ${what}, so nothing can land there.`, {
     hint: "Finish or abort that first. `git status` says how.",
   });
 }

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { z } from "zod/v3";
 import { type ReportOf, resultKind } from "../../contract/envelope.js";
 import { type Failure, failure, OrcrError, toFailure } from "../../contract/errors.js";
@@ -6,12 +7,14 @@ import { requireAtRest } from "../../core/changes/intents.js";
 import { resumedRun } from "../../core/keys/replay.js";
 import { requireOwnDescendant, requireUnconfined } from "../../core/rights/rights.js";
 import { findOwner, type Owner } from "../../core/turns/worktree.js";
+import { GitError } from "../../git/shared/git.js";
 import type { Call } from "../runtime/call.js";
 import { refuseInSandbox } from "../runtime/runtime.js";
 import { byPath } from "../tree/rows.js";
 import { resolveTargets } from "../views/targets.js";
 import { processesGone } from "../waits/processes-gone.js";
 import { cleanUpWorktrees, whyNeeded } from "../worktrees/cleanup.js";
+import { remedyFor } from "../worktrees/filters.js";
 import { attemptLanding, type Outcome, type Terms } from "./attempt.js";
 import { type Destination, findDestination } from "./destination.js";
 import { sendBack } from "./send-back.js";
@@ -39,7 +42,14 @@ interface Request extends Terms {
   retries?: number;
 }
 
+interface Tried {
+  landing: Landing;
+  outcome: Outcome;
+}
+
 const USUAL_RETRIES = 2;
+/** Of those that apply, the first is the error of the whole call. */
+const ERROR_ORDER = ["not_permitted", "merge_conflict", "output_invalid"] as const;
 
 /** Lands each agent's work, one after another. What could make all of them fail is refused before the first. */
 export async function landAgents(call: Call, request: Request): ReportOf<typeof landingsResult> {
@@ -47,21 +57,19 @@ export async function landAgents(call: Call, request: Request): ReportOf<typeof 
   refuseInSandbox(runtime);
   if (request.check !== undefined) requireUnconfined(caller, "run a --check command");
   const { owners, named } = choose(call, request.target);
-  const destinations = new Map<string, Destination>();
-  for (const owner of owners) {
-    const key = sourceOf(owner);
-    if (!destinations.has(key) || request.into === owner.worktree.branch)
-      destinations.set(key, await findDestination(call, owner, request.into));
+  const destinations: Destination[] = [];
+  for (const owner of owners) destinations.push(await findDestination(call, owner, request.into));
+  const tried: Tried[] = [];
+  for (const [at, owner] of owners.entries()) {
+    call.progress?.(`landing ${at + 1} of ${owners.length}: ${owner.path}`);
+    const one = signal.aborted
+      ? null
+      : await land(call, owner, destinations[at] as Destination, request, named.has(owner.id));
+    if (!one) break;
+    tried.push(one);
   }
-  const landings: Landing[] = [];
-  for (const owner of owners) {
-    call.progress?.(`landing ${landings.length + 1} of ${owners.length}: ${owner.path}`);
-    const destination = destinations.get(sourceOf(owner)) as Destination;
-    const landing = signal.aborted ? null : await land(call, owner, destination, request, named.has(owner.id));
-    if (!landing) return { result: { landings }, error: toFailure(signal.reason) };
-    landings.push(landing);
-  }
-  return { result: { landings }, error: failureOf(landings) };
+  const error = tried.length < owners.length ? toFailure(signal.reason) : failureOf(tried);
+  return { result: { landings: tried.map(({ landing }) => landing) }, error };
 }
 
 function choose(call: Call, targets: string[]): { owners: Owner[]; named: Set<string> } {
@@ -93,13 +101,18 @@ async function land(
   destination: Destination,
   request: Request,
   isNamed: boolean,
-): Promise<Landing | null> {
+): Promise<Tried | null> {
   const { runtime } = call;
   const { id, path, worktree } = owner;
   const most = request.resolve ? (request.retries ?? USUAL_RETRIES) : 0;
   let retries = 0;
   const attempt = async (): Promise<Outcome> => {
     await processesGone(runtime, [id, ...runtime.store.agents.workingIn(worktree.path)]);
+    // It may be the worktree of a parent that has just landed.
+    if (destination.checkout !== null && !existsSync(destination.checkout))
+      throw new OrcrError("invalid_state", `The checkout that was on ${destination.into} is gone.`, {
+        hint: "Name a branch with --into.",
+      });
     return attemptLanding(call, id, destination, request);
   };
   let outcome: Outcome;
@@ -114,7 +127,10 @@ async function land(
   } catch (thrown) {
     if (call.signal.aborted) return null;
     if (!(thrown instanceof OrcrError) || thrown.failure.code === "integration_missing") throw thrown;
-    outcome = { status: "rejected", reason: thrown.message, isAgents: false };
+    const { message, hint } = thrown.failure;
+    const remedy = thrown instanceof GitError ? remedyFor(message) : hint;
+    const reason = remedy ? `${message} ${remedy}` : message;
+    outcome = { status: "rejected", reason, isAgents: false, refusal: thrown.failure };
   }
   // A resumed run is shown what it was shown before.
   if (
@@ -127,7 +143,8 @@ async function land(
     outcome = { status: "landed", commit: worktree.landed.commit };
   if (outcome.status === "landed" || outcome.status === "empty") await cleanUp(call, owner);
   const { commit = null, conflicts = [], reason = null }: Partial<Landing> = outcome;
-  return { id, path, status: outcome.status, into: destination.into, commit, conflicts, reason, retries };
+  const { status } = outcome;
+  return { outcome, landing: { id, path, status, into: destination.into, commit, conflicts, reason, retries } };
 }
 
 /** What a failed turn leaves may be half done, so it lands only if the caller names that very agent. */
@@ -149,25 +166,36 @@ function hasChanged({ runtime }: Call, { id }: Owner): boolean {
 
 async function cleanUp({ runtime, warn }: Call, { id, path }: Owner): Promise<void> {
   await cleanUpWorktrees(runtime, [id]);
-  const why = findOwner(runtime.store, id)?.worktree.removed === false && (await whyNeeded(runtime, id));
-  if (why)
-    warn(
-      `The worktree of ${path} stays, since it ${why}. Once that has ended, \`orcr agent rm --force /${path}\` gives it up.`,
-    );
+  const need = findOwner(runtime.store, id)?.worktree.removed === false && (await whyNeeded(runtime, id));
+  if (need) warn(`The worktree of ${path} stays, since it ${need.why}. ${need.hint}`);
 }
 
-function sourceOf({ worktree }: Owner): string {
-  return worktree.checkout ?? worktree.repository;
-}
-
-function failureOf(landings: Landing[]): Failure | null {
-  const failed = landings.filter(({ reason }) => reason !== null);
-  const first = failed.find(({ status }) => status === "conflict") ?? failed[0];
+function failureOf(tried: Tried[]): Failure | null {
+  const failed = tried.filter(({ landing }) => landing.reason !== null);
+  const first = ERROR_ORDER.flatMap((code) => failed.filter(({ outcome }) => codeOf(outcome) === code))[0];
   if (!first) return null;
-  const files = [...new Set(failed.flatMap(({ conflicts }) => conflicts))].sort();
-  const message = `${failed.length} of ${landings.length} did not land. At ${first.path}: ${first.reason}`;
-  return failure(first.status === "conflict" ? "merge_conflict" : "output_invalid", message, {
-    hint: "result.landings has each reason, and their worktrees are kept. --resolve has an agent mend its conflict or failed check.",
-    details: { paths: failed.map(({ path }) => path), files },
+  const { landing, outcome } = first;
+  const landings = failed.map((one) => one.landing);
+  const files = [...new Set(landings.flatMap(({ conflicts }) => conflicts))].sort();
+  const opening =
+    tried.length === 1
+      ? `${landing.path} did not land.`
+      : `${failed.length} of ${tried.length} did not land. At ${landing.path}:`;
+  return failure(codeOf(outcome), `${opening} ${landing.reason}`, {
+    hint: `${nextStep(first)} Its work is kept, and result.landings has each reason.`,
+    details: { paths: landings.map(({ path }) => path), files },
   });
+}
+
+function codeOf(outcome: Outcome): (typeof ERROR_ORDER)[number] {
+  if (outcome.status === "conflict") return "merge_conflict";
+  return "refusal" in outcome && outcome.refusal?.code === "not_permitted" ? "not_permitted" : "output_invalid";
+}
+
+function nextStep({ landing: { path, retries }, outcome }: Tried): string {
+  if (retries > 0) return `Tell it what to do with \`orcr agent resume /${path}\`, and land it again.`;
+  if ("isAgents" in outcome && outcome.isAgents) return "With --resolve the agent is asked to mend that.";
+  return outcome.status === "conflict"
+    ? "Commit, stash or move those files, and land it again."
+    : "See to that, and land it again.";
 }

@@ -1,14 +1,16 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { LIMITS } from "../../contract/limits.js";
 import type { Owner } from "../../core/turns/worktree.js";
-import { withIdentity } from "../../git/branches/commits.js";
+import { editsBetweenTrees, mergeCommits, withIdentity } from "../../git/branches/commits.js";
+import { revertFiles } from "../../git/branches/fast-forward.js";
+import { LastingCommand } from "../../git/branches/lasting-command.js";
 import { lookerIn } from "../../git/snapshots/files.js";
 import { locate } from "../../os/byte-paths.js";
 import type { Environment } from "../../os/environment.js";
 import { readOwnFile, writePrivateFile } from "../../os/files.js";
 import type { Call } from "../runtime/call.js";
 import { gitIn, recordsOf } from "../worktrees/git.js";
+import { untouchedAmong } from "../worktrees/provided.js";
 
 // To have an agent mend a landing, the branch is merged into its worktree, and conflicts are left there for it to edit.
 
@@ -18,9 +20,15 @@ interface Merging {
   conflicts: string[];
   /** The id of the agent's newest turn until then. */
   after: number;
+  /** While git is at work: when it began, at which commit, and the tree that it is writing. */
+  writing?: { at: number; head: string; tree: string };
 }
 
 const NOTE = "orcr-merging.json";
+const MERGE = [
+  ...["merge", "--quiet", "--no-commit", "--no-ff", "--no-squash"],
+  ...["--no-autostash", "--no-rerere-autoupdate", "--no-verify-signatures"],
+];
 const MARKER = /^(<{7}|>{7}) /m;
 
 /** Merges a commit into the worktree, and leaves that uncommitted. The caller holds the worktree's lock. */
@@ -32,28 +40,49 @@ export async function mergeInto(
   env: Environment,
 ): Promise<void> {
   const records = recordsOf(owner);
-  const after = runtime.store.turns.newestOf(owner.id)?.id ?? 0;
-  writePrivateFile(join(records, NOTE), JSON.stringify({ conflicts, after } satisfies Merging));
-  if (existsSync(join(records, "MERGE_HEAD"))) return;
-  const git = await withIdentity(await gitIn(owner, env));
-  const options = [
-    "--no-commit",
-    "--no-ff",
-    "--no-squash",
-    "--no-autostash",
-    "--no-rerere-autoupdate",
-    "--no-verify-signatures",
-  ];
-  await git.runDetached(["merge", "--quiet", ...options, commit], LIMITS.checkout_ms).catch((thrown: unknown) => {
-    if (!existsSync(join(records, "MERGE_HEAD"))) throw thrown;
-  });
+  const merging: Merging = { conflicts, after: runtime.store.turns.newestOf(owner.id)?.id ?? 0 };
+  const isMerging = (): boolean => existsSync(join(records, "MERGE_HEAD"));
+  if (!isMerging()) {
+    const git = await withIdentity(await gitIn(owner, env));
+    const head = await git.run(["rev-parse", "--verify", "HEAD"]);
+    const { tree } = await mergeCommits(git, head, commit);
+    // git would refuse to replace a file that the setup has changed, such as a lock file.
+    await revertFiles(git, untouchedAmong(owner, await editsBetweenTrees(git, "HEAD", tree)));
+    commandOf(owner).forget();
+    saveNote(owner, { ...merging, writing: { at: Date.now(), head, tree } });
+    await commandOf(owner)
+      .run(git, [...MERGE, commit])
+      .catch((thrown: unknown) => {
+        if (isMerging()) return;
+        // After a refusal, the files that are in the way stay as they are.
+        if (commandOf(owner).hasEnded()) saveNote(owner, merging);
+        throw thrown;
+      });
+  }
+  saveNote(owner, merging);
+}
+
+/** Takes back a merge that was cut short, so that half of it is not taken for the agent's work. */
+export async function settleMerge({ runtime }: Call, owner: Owner, env: Environment): Promise<void> {
+  const { writing, ...merging } = noteOf(owner) ?? { conflicts: [], after: 0 };
+  if (!writing || !existsSync(owner.worktree.path)) return;
+  const git = await gitIn(owner, env);
+  await commandOf(owner).stop();
+  await commandOf(owner).removeLocks(git, "HEAD", writing.at);
+  const hasWorked = (runtime.store.turns.newestOf(owner.id)?.id ?? 0) > merging.after;
+  const isMerged =
+    existsSync(join(recordsOf(owner), "MERGE_HEAD")) || (await git.run(["rev-parse", "HEAD"])) !== writing.head;
+  if (!hasWorked && !isMerged) {
+    await git.run(["read-tree", "--reset", "HEAD"]);
+    await revertFiles(git, await editsBetweenTrees(git, "HEAD", writing.tree));
+  }
+  saveNote(owner, merging);
 }
 
 /** The conflicts that the worktree still has. One without markers, as in a binary file, needs a completed turn. */
 export async function unresolvedIn({ runtime }: Call, owner: Owner, env: Environment): Promise<string[]> {
   const { path: root } = owner.worktree;
-  const note = join(recordsOf(owner), NOTE);
-  const merging: Merging | null = JSON.parse(readOwnFile(note) ?? "null");
+  const merging = noteOf(owner);
   if (!existsSync(root) || !existsSync(recordsOf(owner))) return [];
   const entries = await (await gitIn(owner, env)).fields(["ls-files", "-z", "--unmerged"]);
   const unmerged = entries.map((entry) => entry.slice(entry.indexOf("\t") + 1));
@@ -66,6 +95,18 @@ export async function unresolvedIn({ runtime }: Call, owner: Owner, env: Environ
   };
   const suspects = [...new Set([...unmerged, ...(merging?.conflicts ?? [])])].sort();
   const unresolved = suspects.filter((path) => hasMarkers(path) || (!hasAnswered && unmerged.includes(path)));
-  if (unresolved.length === 0) rmSync(note, { force: true });
+  if (unresolved.length === 0) rmSync(join(recordsOf(owner), NOTE), { force: true });
   return unresolved;
+}
+
+function noteOf(owner: Owner): Merging | null {
+  return JSON.parse(readOwnFile(join(recordsOf(owner), NOTE)) ?? "null");
+}
+
+function saveNote(owner: Owner, merging: Merging): void {
+  writePrivateFile(join(recordsOf(owner), NOTE), JSON.stringify(merging));
+}
+
+function commandOf(owner: Owner): LastingCommand {
+  return new LastingCommand(join(recordsOf(owner), "orcr-trace"));
 }

@@ -9,6 +9,7 @@ import { type Call, requireMayDirect } from "../runtime/call.js";
 import { resumeAgent } from "../start/start.js";
 import { awaitStarted } from "../waits/await-turns.js";
 import { checkOut, withWorktreeLock } from "../worktrees/checkout.js";
+import { gitIn } from "../worktrees/git.js";
 import { type Outcome, withSquashed } from "./attempt.js";
 import type { Destination } from "./destination.js";
 import { mergeInto } from "./resolve.js";
@@ -34,7 +35,8 @@ export async function sendBack(
     await withWorktreeLock(owner.worktree, async () => {
       await checkOut(runtime, owner, env, call.signal);
       const head = await git.run(["rev-parse", "--verify", refOf(into)]);
-      await mergeInto(call, owner, await withSquashed(destination, owner, head), conflicts.map(toBytePath), env);
+      const tip = await (await gitIn(owner, env)).run(["rev-parse", "--verify", "HEAD"]);
+      await mergeInto(call, owner, await withSquashed(destination, owner, head, tip), conflicts.map(toBytePath), env);
     });
     const request = { prompt, raw: false, options: PLAIN_TURN, env: {}, key: null, workItem: null, awaited: true };
     const started = await resumeAgent(call, owner, request, true);

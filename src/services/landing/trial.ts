@@ -4,7 +4,7 @@ import type { Owner } from "../../core/turns/worktree.js";
 import { withoutGitLocation } from "../../git/shared/git.js";
 import { runCommand } from "../commands/command.js";
 import type { Call } from "../runtime/call.js";
-import { makeCheckout, trialOf, unregister, withRepositoryLock } from "../worktrees/checkout.js";
+import { makeCheckout, removeTrial, trialOf, withRepositoryLock } from "../worktrees/checkout.js";
 import { runSetup } from "../worktrees/setup.js";
 
 /** Runs a check on a commit, in a checkout that is made ready as the agent's worktree was. Gives why it failed. */
@@ -24,6 +24,6 @@ export async function checkCommit(
     signal.throwIfAborted();
     return reason;
   } finally {
-    await withRepositoryLock(trial.worktree, () => unregister(trial, call.env));
+    await withRepositoryLock(trial.worktree, () => removeTrial(owner, call.env));
   }
 }

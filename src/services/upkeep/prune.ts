@@ -10,6 +10,7 @@ import type { StoreReader } from "../../store/store.js";
 import type { Call } from "../runtime/call.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { inBatches } from "../runtime/slices.js";
+import { hasRemains } from "../worktrees/checkout.js";
 import { cleanUpWorktrees, whyNeeded } from "../worktrees/cleanup.js";
 import { type Removal, removeNodes, worktreeLeftBy } from "./remove.js";
 
@@ -74,7 +75,9 @@ function planRemoval(store: StoreReader, ids: string[], retention: Retention): R
 /** First removes the worktrees whose work has been merged since their agents ended. A dry run only looks at them. */
 async function worktreesWithWork({ runtime, signal }: Call, ids: string[], dryRun: boolean): Promise<Set<string>> {
   const withWork = new Set<string>();
-  for (const id of ids.filter((one) => findOwner(runtime.store, one)?.worktree.removed === false)) {
+  // One that counts as removed may have remains, if its cleanup was killed.
+  const owners = ids.flatMap((id) => findOwner(runtime.store, id) ?? []);
+  for (const { id } of owners.filter((owner) => !owner.worktree.removed || hasRemains(owner))) {
     if (!dryRun && !signal.aborted) await cleanUpWorktrees(runtime, [id]);
     const spare = dryRun && !signal.aborted && !(await whyNeeded(runtime, id));
     if (!spare && worktreeLeftBy(runtime.store, id)) withWork.add(id);

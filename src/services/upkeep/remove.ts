@@ -112,11 +112,10 @@ function requireRemovable({ runtime: { store } }: Call, node: NodeRow): void {
 
 /** Before a forced cleanup it refuses one that would stay all the same. After a cleanup it says why this one did. */
 async function requireWorktreeSpare({ runtime }: Call, owner: Owner, force: boolean): Promise<void> {
-  const why = await whyNeeded(runtime, owner.id, force);
-  if (force && why === null) return;
-  const choices = `Keep its work with \`orcr agent land /${owner.path}\`, or give it up with \`orcr agent rm --force /${owner.path}\`.`;
-  const what = `has a worktree, ${owner.worktree.path}, that ${why ?? "could not be removed"}`;
-  throw refusal(owner, what, force ? "See to that first." : choices);
+  const need = await whyNeeded(runtime, owner.id, force);
+  if (force && need === null) return;
+  const { why, hint } = need ?? { why: "could not be removed", hint: "Delete that folder yourself, and try again." };
+  throw refusal(owner, `has a worktree, ${owner.worktree.path}, that ${why}`, hint);
 }
 
 function refusal({ id, path }: NodeRow, why: string, hint: string): OrcrError {

@@ -12,6 +12,7 @@ import { makePrivateDirectory, removeTree } from "../../os/files.js";
 import { withResourceLock } from "../../os/resource-lock.js";
 import { dispatch } from "../runtime/dispatch.js";
 import type { Runtime } from "../runtime/runtime.js";
+import { remedyFor } from "./filters.js";
 import { gitIn, gitOf, recordsOf } from "./git.js";
 import { copyIncluded } from "./include.js";
 import { saveProvided, stampsIn } from "./provided.js";
@@ -39,7 +40,7 @@ export async function checkOut(
     if (thrown instanceof OrcrError && !(thrown instanceof GitError)) throw thrown;
     const message = messageOf(thrown);
     throw new OrcrError("agent_failed", `Can't check out the worktree of ${path}: ${message}`, {
-      hint: `${remedyFor(message) ?? `Mend that in ${worktree.repository}.`} ${recoverHint({ path })}`,
+      hint: `${remedyFor(message) ?? `Mend that in ${worktree.checkout ?? worktree.repository}.`} ${recoverHint({ path })}`,
     });
   }
 }
@@ -54,7 +55,7 @@ export async function makeCheckout(
 ): Promise<string[]> {
   const { worktree } = owner;
   await withRepositoryLock(worktree, async () => {
-    if (existsSync(worktree.path) || existsSync(recordsOf(owner))) await unregister(owner, env);
+    if (hasRemains(owner)) await unregister(owner, env);
     await gitOf(worktree, env).run(["worktree", "add", "--quiet", "--no-checkout", worktree.path, ...start]);
   });
   // git-crypt looks for its keys in the records of the checkout that it runs in.
@@ -69,19 +70,22 @@ export async function makeCheckout(
   return notices;
 }
 
-function remedyFor(message: string): string | null {
-  const missing = /(git-(?:lfs|crypt))\W*:? (?:command )?not found/.exec(message)?.[1];
-  if (missing) return `The repository needs ${missing}. Install it, or put it on the PATH.`;
-  if (/smudge filter lfs failed/.test(message)) return "Download its LFS files with `git lfs fetch` in the checkout.";
-  return /git-crypt/.test(message) ? "Run `git-crypt unlock` in the main checkout." : null;
-}
-
 /** A place for trying out the owner's work on another commit, beside its worktree. */
 export function trialOf(owner: Owner): Owner {
   const { id, worktree, settings } = owner;
   const path = `${worktree.path}-trial`;
   const cwd = path + settings.cwd.slice(worktree.path.length);
   return { ...owner, id: `${id}-trial`, worktree: { ...worktree, path }, settings: { ...settings, cwd } };
+}
+
+/** Also one that a landing has left, which was killed during its check. The caller holds the repository's lock. */
+export async function removeTrial(owner: Owner, env: Environment): Promise<void> {
+  const trial = trialOf(owner);
+  if (hasRemains(trial)) await unregister(trial, env);
+}
+
+export function hasRemains(owner: Owner): boolean {
+  return existsSync(owner.worktree.path) || existsSync(recordsOf(owner));
 }
 
 /** Clears away a worktree that is known to hold no work, or what is left of one. */

@@ -11,7 +11,7 @@ import { dispatch } from "../runtime/dispatch.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { dropOldSnapshots } from "../snapshots/folders.js";
 import { processesGone } from "../waits/processes-gone.js";
-import { trialOf, unregister, withRepositoryLock, withWorktreeLock } from "./checkout.js";
+import { removeTrial, unregister, withRepositoryLock, withWorktreeLock } from "./checkout.js";
 import { gitIn, gitOf, recordsOf, recordWorktreeStatus } from "./git.js";
 import { findWork } from "./work.js";
 
@@ -57,36 +57,57 @@ async function release(runtime: Runtime, owner: Owner, force: boolean): Promise<
 async function remove({ ownEnvironment: env }: Runtime, owner: Owner, force: boolean): Promise<void> {
   const { branch } = owner.worktree;
   await unregister(owner, env);
-  // A landing that was killed during its check leaves this.
-  if (existsSync(recordsOf(trialOf(owner)))) await unregister(trialOf(owner), env);
+  await removeTrial(owner, env);
   if (force || (await isMerged(owner, [`refs/heads/${branch}`], env)))
     await gitOf(owner.worktree, env).attempt(["branch", "--delete", "--force", branch]);
 }
 
-/** Why the worktree must stay, to follow "it", or null. With `force`, work in it is no reason. */
-export async function whyNeeded({ store, ownEnvironment }: Runtime, id: string, force = false): Promise<string | null> {
+/** Why a worktree must stay. */
+export interface Need {
+  /** It follows "it". */
+  why: string;
+  hint: string;
+}
+
+/** With `force`, work in it is no reason. */
+export async function whyNeeded({ store, ownEnvironment }: Runtime, id: string, force = false): Promise<Need | null> {
   const owner = findOwner(store, id);
   if (!owner) return null;
   const { path, landed } = owner.worktree;
   // An idle agent with no process can do without a landed worktree, which is made anew for its next turn.
   const [user] =
     landed && !store.snapshots.anyUnlandedIn(path) ? store.agents.workingIn(path) : store.agents.busyIn(path);
-  if (user) return `is in use by ${store.agents.get(user).path}`;
+  const name = user && store.agents.get(user).path;
+  if (name) return { why: `is in use by ${name}`, hint: `To end that agent: orcr agent kill /${name}` };
   if (!isPresent(owner.worktree) || !existsSync(path)) return null;
-  if (existsSync(join(recordsOf(owner), "locked"))) return "is locked (`git worktree unlock`)";
+  if (existsSync(join(recordsOf(owner), "locked")))
+    return { why: "is locked", hint: `To unlock it, run \`git worktree unlock ${owner.id}\` in the repository.` };
   if (force) return null;
-  return describeWork(owner, ownEnvironment).catch((thrown: unknown) => `can't be read by git: ${messageOf(thrown)}`);
+  const work = await describeWork(owner, ownEnvironment).catch((thrown: unknown) => ({
+    why: `can't be read by git (${messageOf(thrown)})`,
+    canLand: false,
+  }));
+  if (!work) return null;
+  const keep = work.canLand ? `Keep that with \`orcr agent land /${owner.path}\`` : "Move out what you want to keep";
+  const end = owner.ended_at === null ? `\`orcr agent kill /${owner.path}\` and ` : "";
+  return { why: work.why, hint: `${keep}, or give it up with ${end}\`orcr agent rm --force /${owner.path}\`.` };
 }
 
-async function describeWork(owner: Owner, env: Environment): Promise<string | null> {
+async function describeWork(owner: Owner, env: Environment): Promise<{ why: string; canLand: boolean } | null> {
   const git = await gitIn(owner, env);
   const { uncommitted, unlandable, unwatched } = await findWork(owner, git);
-  const named = (paths: string[]): string => listPaths(paths.map(fromBytePath));
-  if (uncommitted.length > 0) return `has uncommitted changes: ${named(uncommitted.map(({ path }) => path))}`;
-  if (unlandable.length > 0) return `has work in a submodule or a repository: ${named(unlandable)}`;
-  const tips = [await git.run(["rev-parse", "--verify", "HEAD"]), `refs/heads/${owner.worktree.branch}`];
-  if (!(await isMerged(owner, tips, env))) return "has commits that are not merged";
-  return unwatched.length > 0 ? `has files that git ignores or skips: ${named(unwatched)}` : null;
+  const named = (paths: string[]): string => `(${listPaths(paths.map(fromBytePath))})`;
+  const hasUnmerged = async (tip: string): Promise<boolean> => !(await isMerged(owner, [tip], env));
+  const { branch } = owner.worktree;
+  if (unlandable.length > 0)
+    return { why: `has work in a submodule or in a repository of its own ${named(unlandable)}`, canLand: false };
+  if (uncommitted.length > 0)
+    return { why: `has uncommitted changes ${named(uncommitted.map(({ path }) => path))}`, canLand: true };
+  if (await hasUnmerged(await git.run(["rev-parse", "--verify", "HEAD"])))
+    return { why: "has commits that are not merged", canLand: true };
+  if (await hasUnmerged(refOf(branch))) return { why: `has left commits on ${branch}`, canLand: false };
+  if (unwatched.length > 0) return { why: `has files that git ignores or skips ${named(unwatched)}`, canLand: false };
+  return null;
 }
 
 /** Whether every commit of `tips` is in the base or the main checkout's HEAD, or has been landed. */

@@ -14,6 +14,7 @@ import type { AgentRow, AgentSettings } from "../../store/agents.js";
 import type { Call } from "../runtime/call.js";
 import { dispatch } from "../runtime/dispatch.js";
 import type { Runtime } from "../runtime/runtime.js";
+import { filterWarnings } from "./filters.js";
 
 // What orcr asks git about a checkout. The other files of this folder change one.
 
@@ -109,6 +110,7 @@ export async function findSource(
       call.warn("The checkout is dirty. The worktree starts from HEAD, without its uncommitted changes.");
     if (filters.length > 0)
       call.warn(`Below bypass, a worktree is made without the repository's own git filters: ${filters.join(", ")}.`);
+    for (const warning of await filterWarnings(git, base)) call.warn(warning);
     return { repository, checkout, base, prefix, folder: join(realpathSync(call.runtime.home.root), "worktrees") };
   } catch (thrown) {
     if (!(thrown instanceof GitError)) throw thrown;

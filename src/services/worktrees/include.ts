@@ -2,6 +2,7 @@ import { constants, createWriteStream, lstatSync, mkdirSync, readlinkSync, symli
 import { cp, open } from "node:fs/promises";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
+import { messageOf, OrcrError, systemCode } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
 import type { Owner } from "../../core/turns/worktree.js";
 import { fieldsOf, Git, outputOf } from "../../git/shared/git.js";
@@ -30,21 +31,25 @@ export async function copyIncluded(
   const listed = await listIncluded(owner, new Git(checkout, env, { signal }));
   const wanted = listed.filter((path) => !isWithheld(join(checkout, fromBytePath(path))));
   // The worktree's commit may have a file of that name, or a link where the checkout has a folder.
-  const taken = new Set(
-    obstructed(
-      root,
-      wanted.map((path) => ({ path: path.replace(/\/$/, ""), before: null, after: null })),
-    ),
-  );
+  const after = { mode: "100644", oid: "" } as const;
+  const edits = wanted.map((path) => ({ path: path.replace(/\/$/, ""), before: null, after }));
+  const taken = new Set(obstructed(root, edits));
   const paths = wanted.filter((path) => !taken.has(path.replace(/\/$/, "")));
   for (const path of paths) {
     signal.throwIfAborted();
-    mkdirSync(locate(root, parentOf(path)), { recursive: true });
-    // git lists a repository within as a folder.
     const [from = "", to = ""] = [checkout, root].map((folder) => join(folder, fromBytePath(path)));
-    if (path.endsWith("/"))
-      await cp(from, to, { recursive: true, verbatimSymlinks: true, filter: (one) => !isWithheld(one) });
-    else await copyFile(checkout, root, path);
+    try {
+      mkdirSync(locate(root, parentOf(path)), { recursive: true });
+      // git lists a repository within as a folder.
+      if (path.endsWith("/"))
+        await cp(from, to, { recursive: true, verbatimSymlinks: true, filter: (one) => !isWithheld(one) });
+      else await copyFile(checkout, root, path);
+    } catch (thrown) {
+      // A build may be deleting its files meanwhile.
+      if (systemCode(thrown) === "ENOENT") continue;
+      const message = `${LIST} lists ${from}, which can't be copied (${systemCode(thrown) ?? messageOf(thrown)}).`;
+      throw new OrcrError("agent_failed", message, { hint: "Make it readable, or leave it out of that list." });
+    }
   }
   return paths;
 }

@@ -1,7 +1,11 @@
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Owner } from "../../core/turns/worktree.js";
 import { lookerIn, stampOf } from "../../git/snapshots/files.js";
+import { locate } from "../../os/byte-paths.js";
 import { readOwnFile, writePrivateFile } from "../../os/files.js";
+import { sha256 } from "../../os/hash.js";
+import { ignoreErrors } from "../../os/ignore-errors.js";
 import { recordsOf } from "./git.js";
 
 /** A byte path, and the stamp of what was there. */
@@ -14,6 +18,8 @@ export interface Provided {
   /** Those that `--setup` made or changed. */
   made: Stamps;
   isSetUp: boolean;
+  /** While the setup runs, the loose files from before it. If orcr is killed, the next run goes by them. */
+  beforeSetup?: Stamps;
   submodules: { path: string; gitDirectory: string; commit: string }[];
 }
 
@@ -28,11 +34,28 @@ export function saveProvided(owner: Owner, provided: Provided): void {
   writePrivateFile(join(recordsOf(owner), FILE), JSON.stringify(provided));
 }
 
-/** A place with no file has the stamp "". */
+/** Those that are as orcr or the setup left them. */
+export function untouchedAmong<File extends { path: string }>(owner: Owner, files: File[]): File[] {
+  const { copied, made } = providedTo(owner);
+  const given = new Map([...made, ...copied]);
+  const stamp = stamperIn(owner.worktree.path);
+  return files.filter(({ path }) => given.has(path) && given.get(path) === stamp(path));
+}
+
 export function stampsIn(root: string, paths: string[]): Stamps {
+  const stamp = stamperIn(root);
+  return paths.map((path) => [path, stamp(path)]);
+}
+
+/** A place with no file has the stamp "". A path that ends in a slash is a repository, and stands for all in it. */
+function stamperIn(root: string): (path: string) => string {
   const look = lookerIn(root);
-  return paths.map((path) => {
-    const stats = look(path.replace(/\/$/, ""));
-    return [path, stats === "denied" ? stats : stats ? stampOf(stats) : ""];
-  });
+  function stamp(path: string, isDeep: boolean): string {
+    const stats = look(path);
+    if (stats === "denied" || !stats) return stats ?? "";
+    if (!isDeep || !stats.isDirectory()) return stampOf(stats);
+    const names = ignoreErrors(() => readdirSync(locate(root, path), "latin1")) ?? [];
+    return sha256(names.map((name) => `${name}/${stamp(`${path}/${name}`, true)}`).join("/"));
+  }
+  return (path) => stamp(path.replace(/\/$/, ""), path.endsWith("/"));
 }

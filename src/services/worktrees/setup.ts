@@ -7,7 +7,7 @@ import { listLooseFiles } from "./work.js";
 /** Runs the worktree's `--setup` unless it has succeeded there, and notes the files that it makes. Gives why it failed. */
 export async function runSetup(owner: Owner, conditions: Omit<Conditions, "cwd">): Promise<string | null> {
   const { setup, cwd } = owner.settings;
-  const provided = providedTo(owner);
+  const { beforeSetup, ...provided } = providedTo(owner);
   if (setup === null || provided.isSetUp) return null;
   const git = await gitIn(owner, conditions.env);
   const look = async (): Promise<Map<string, string>> => {
@@ -19,7 +19,8 @@ export async function runSetup(owner: Owner, conditions: Omit<Conditions, "cwd">
       ),
     );
   };
-  const before = await look();
+  const before = beforeSetup ? new Map(beforeSetup) : await look();
+  saveProvided(owner, { ...provided, beforeSetup: [...before] });
   const reason = await runCommand("setup", setup, { ...conditions, cwd });
   const touched = new Map([...(await look())].filter(([path, stamp]) => before.get(path) !== stamp));
   const copied = new Map(provided.copied.map(([path, stamp]) => [path, touched.get(path) ?? stamp]));

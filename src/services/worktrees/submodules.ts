@@ -29,7 +29,7 @@ export async function checkOutSubmodules(owner: Owner, git: Git, env: Environmen
     const path = relative(owner.worktree.path, folder);
     try {
       const local = await localCopy(owner, path, commit, env);
-      await update(git, { name, path: inner }, local, loadsProject(owner.settings));
+      await update(git, { name, path: inner }, local, loadsProject(owner.settings) ? env.GIT_ALLOW_PROTOCOL : "");
       const gitDirectory = await new Git(folder, env).run(["rev-parse", "--absolute-git-dir"]);
       const within = git.with({ cwd: folder, variables: { GIT_DIR: gitDirectory, GIT_WORK_TREE: folder } });
       const { submodules, notices } = await checkOutSubmodules(owner, within, env);
@@ -56,24 +56,20 @@ async function localCopy({ worktree }: Owner, path: string, commit: string, env:
   return isUnder(directory, repository) || isUnder(directory, checkout) ? directory : null;
 }
 
-/** The settings are given for this one command, so that the repository's config stays as it is. */
+/**
+ * The settings are given for this one command, so that the repository's config stays as it is. Without a `local` copy
+ * it is fetched by one of `protocols`, which no config can add to. Undefined allows the usual ones.
+ */
 async function update(
   git: Git,
   { name, path }: { name: string; path: string },
   local: string | null,
-  mayFetch: boolean,
+  protocols: string | undefined,
 ): Promise<void> {
-  const source: [key: string, value: string][] = local
-    ? [
-        [`submodule.${name}.url`, local],
-        ["protocol.file.allow", "always"],
-      ]
-    : mayFetch
-      ? []
-      : [["protocol.allow", "never"]];
+  const source: [key: string, value: string][] = local ? [[`submodule.${name}.url`, local]] : [];
   const configured = git.configured([[`submodule.${name}.active`, "true"], ...source]);
   const args = ["submodule", "--quiet", "update", "--checkout", "--no-recommend-shallow", "--", `:(literal)${path}`];
   await configured
-    .with({ variables: { GIT_ALLOW_PROTOCOL: local ? "file" : undefined } })
+    .with({ variables: { GIT_ALLOW_PROTOCOL: local ? "file" : protocols } })
     .run(args, { timeoutMs: LIMITS.checkout_ms });
 }

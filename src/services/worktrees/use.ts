@@ -1,5 +1,4 @@
 import { OrcrError } from "../../contract/errors.js";
-import { recoverHint } from "../../core/transaction/failures.js";
 import { findOwner, isPresent, ownerOf } from "../../core/turns/worktree.js";
 import { listen } from "../../os/bell.js";
 import type { Environment } from "../../os/environment.js";
@@ -36,7 +35,7 @@ export async function setUpWorktree(
   const reason = owner?.settings.setup && (await (await import("./setup.js")).runSetup(owner, conditions));
   if (!reason) return;
   throw new OrcrError("agent_failed", `The worktree of ${agent.path} could not be set up. ${reason}`, {
-    hint: `Mend the command or what it needs. ${recoverHint(agent)}`,
+    hint: `Start anew with another --setup, or mend what this one needs and try it again: orcr agent resume /${agent.path} --recover PROMPT`,
     details: { reason },
   });
 }

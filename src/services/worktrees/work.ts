@@ -1,11 +1,12 @@
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Owner } from "../../core/turns/worktree.js";
 import type { Git } from "../../git/shared/git.js";
 import { lookerIn } from "../../git/snapshots/files.js";
 import { locate, toBytePath } from "../../os/byte-paths.js";
 import { isDirectory, isLink } from "../../os/files.js";
-import { type Provided, providedTo, stampsIn } from "./provided.js";
+import { recordsOf } from "./git.js";
+import { type Provided, providedTo, untouchedAmong } from "./provided.js";
 
 // Tells an agent's work in a worktree from what orcr has put there. Paths are byte paths from the worktree's top.
 
@@ -20,6 +21,8 @@ export interface LooseFile {
 interface Work {
   /** What a commit would take. */
   uncommitted: LooseFile[];
+  /** Copies that the agent has added to the index, which a commit must not take. */
+  stagedCopies: LooseFile[];
   /** Work that no commit of this repository can hold: it is in a submodule, or in a repository within. */
   unlandable: string[];
   /** Files that git ignores, or was told to skip. */
@@ -37,19 +40,17 @@ export async function findWork(owner: Owner, git: Git): Promise<Work> {
   const [copied, made] = [new Map(provided.copied), new Map(provided.made)];
   const heads = await submoduleHeads(owner, git, provided);
   const all = await listLooseFiles(owner, git);
-  const stamps = new Map(
-    stampsIn(
-      root,
-      all.map(({ path }) => path),
-    ),
+  const candidates = all.filter(
+    ({ path, state }) => !(heads.get(path) === "same" && state[0] === " ") && !(state === IGNORED && made.has(path)),
   );
-  const loose = all.filter(({ path, state }) => {
-    if (heads.get(path) === "same" && state[0] === " ") return false;
-    return stamps.get(path) !== (copied.get(path) ?? made.get(path)) && !(state === IGNORED && made.has(path));
-  });
+  const untouched = new Set(untouchedAmong(owner, candidates));
+  const loose = candidates.filter((file) => !untouched.has(file));
   // A copy is never committed, also where the worktree's own rules don't ignore it.
-  const isUnwatched = ({ path, state }: LooseFile): boolean =>
-    state === IGNORED || (state === "??" && copied.has(path));
+  const isMerging = existsSync(join(recordsOf(owner), "MERGE_HEAD"));
+  const isStagedCopy = (file: LooseFile): boolean =>
+    copied.has(file.path) && file.state.includes("A") && (untouched.has(file) || !isMerging);
+  const isUnwatched = (file: LooseFile): boolean =>
+    file.state === IGNORED || (file.state === "??" && copied.has(file.path)) || isStagedCopy(file);
   const isApart = ({ path, inSubmodule }: LooseFile): boolean => inSubmodule || path.endsWith("/");
   const watched = loose.filter((file) => !isUnwatched(file));
 
@@ -64,6 +65,7 @@ export async function findWork(owner: Owner, git: Git): Promise<Work> {
     uncommitted: watched
       .filter((file) => !isApart(file))
       .map((file) => (heads.get(file.path) === "same" ? { ...file, state: `${file.state[0]} ` } : file)),
+    stagedCopies: all.filter(isStagedCopy),
     unlandable: [...watched.filter(isApart).map(({ path }) => path), ...committed],
     unwatched: [...loose.filter(isUnwatched).map(({ path }) => path), ...present(SKIPPED), ...strange],
   };

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { expectGolden } from "../../support/golden.js";
 import { createWorld } from "../../support/world.js";
+import { createCheckout, NOTHING } from "../../worktrees/checkout.js";
 
 test("it deletes an ended agent with its descendants, wherever their paths are", async () => {
   const world = await createWorld();
@@ -39,4 +40,19 @@ test("a confined agent can't delete one with more rights", async () => {
   await world.ok("agent ask --name free", "hi");
   await world.ok("agent ask --name confined --gc never --permissions edit", "hi");
   await world.fails("not_permitted", "agent rm free", await world.as("confined"));
+});
+
+test("--force gives up the work of all or of none, and never that of a live agent or a locked worktree", async () => {
+  const world = await createCheckout();
+  await world.work("a", "touch a x.log; git add a; git commit -qm own; mkdir d; touch d/b; chmod 500 d");
+  await world.work("b", "touch b", "--gc never");
+  await world.fails("invalid_state", "agent rm --force a b");
+  const [{ worktree }] = (await world.ok("agent kill b")).agents;
+  await world.git(`worktree lock ${worktree.path}`);
+  const { error } = await world.fails("invalid_state", "agent rm --force a b");
+  expect(error.message).toContain("is locked");
+  expect(await world.leftovers()).toMatchObject({ registered: 2, folders: 2 });
+  await world.script(error.hint.split("`")[1]);
+  expect((await world.ok("agent rm --force a b")).agents).toHaveLength(2);
+  expect(await world.leftovers()).toEqual(NOTHING);
 });
