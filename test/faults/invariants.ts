@@ -21,7 +21,9 @@ export function leftovers(world: World) {
   const files = ["env", "locks"].flatMap((folder) =>
     filesIn(join(world.orcrHome, folder)).map((file) => join(folder, file)),
   );
+  const intents = withStore(world, (store) => store.prepare("SELECT plan FROM intents").pluck().all());
   return [
+    ...intents.map((plan) => `an undo or a landing is unfinished: ${plan}`),
     ...world.processes().map(({ command }) => `a process is left: ${command}`),
     ...files.map((file) => `a file is left: ${file}`),
   ];

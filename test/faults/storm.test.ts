@@ -1,10 +1,12 @@
 import { expect, test } from "vitest";
 import { withStore } from "../support/store.js";
 import { brokenWorld, leftovers } from "./invariants.js";
+import { brokenLandings, landTheRest } from "./landings.js";
 import { MAX_LIVE, runStorm, type Storm } from "./storm.js";
+import { brokenUndos } from "./undos.js";
 
 // A long run: OPERATIONS=10000 SEED=2 npx vitest run test/faults -t survives
-const operations = Number(process.env.OPERATIONS ?? 150);
+const operations = Number(process.env.OPERATIONS ?? 120);
 const seed = Number(process.env.SEED ?? 1);
 
 /** One sweep, in case the alarm was the last victim, and then the work must finish by itself. */
@@ -27,6 +29,8 @@ test("orcr survives a storm of verbs and kills", { timeout: 400_000 + operations
     console.log(Object.fromEntries(Object.entries(tally).sort()), Object.fromEntries(turns), accepted.size);
   expect.soft([...problems, ...brokenWorld(world, MAX_LIVE, accepted)]).toEqual([]);
   await expect.poll(() => leftovers(world)).toEqual([]);
+  expect.soft([...brokenUndos(world), ...(await brokenLandings(world))]).toEqual([]);
+  expect([...(await landTheRest(world)), ...(await brokenLandings(world))]).toEqual([]);
   expect(Object.keys(tally).join()).toMatch(/crash in/);
   expect(turns.map(([status]) => status)).toContain("completed");
 });

@@ -2,8 +2,10 @@ import { readFileSync, rmSync } from "node:fs";
 import fc from "fast-check";
 import { kill } from "../support/machine.js";
 import { installTampered, type Tampering } from "../support/tamper.js";
-import { type Command, createWorld, readOutcome } from "../support/world.js";
+import { type Command, createWorld, type Outcome, readOutcome, type World } from "../support/world.js";
 import { audit } from "./invariants.js";
+import { editAndLand, makeCheckout } from "./landings.js";
+import { editAndUndo } from "./undos.js";
 
 export const MAX_LIVE = 3;
 const CALLERS = 6;
@@ -16,6 +18,21 @@ export interface StormOptions extends Pick<Tampering, "edits"> {
 }
 
 export type Storm = Awaited<ReturnType<typeof runStorm>>;
+
+/** What an operation of several verbs has to work with. */
+export interface Errand {
+  world: World;
+  /** The path of its agent. */
+  name: string;
+  pick: number;
+  /** Has the agent run a script, twice if need be. ~/done/NAME says that it ran to its end. False if there is no agent. */
+  work(flags: string, script: string, cwd: string): Promise<boolean>;
+  /** Undefined if the verb was killed. */
+  call(...command: Command): Promise<Outcome | undefined>;
+  report(problem: string): void;
+}
+
+const ERRANDS = { land: editAndLand, undo: editAndUndo };
 
 /** The verbs and the kills, by how often each is drawn. */
 const WEIGHTS = {
@@ -33,6 +50,8 @@ const WEIGHTS = {
   wait: 6,
   ls: 4,
   tick: 5,
+  land: 5,
+  undo: 4,
   "kill -9 caller": 3,
   "kill -9 runner": 3,
   "kill -9 provider": 3,
@@ -73,6 +92,11 @@ export async function runStorm({ seed, operations, hosts, edits = [] }: StormOpt
     pick: fc.nat(999),
   });
   const plan = fc.sample(operation, { seed, numRuns: operations, unbiased: true });
+  world.mkdir("../done");
+  await makeCheckout(
+    world,
+    plan.flatMap(({ kind }, at) => (kind === "land" ? `land${at}` : [])),
+  );
   const callers = new Set<number>();
   const tally: Record<string, number> = {};
   const problems: string[] = [];
@@ -128,18 +152,42 @@ export async function runStorm({ seed, operations, hosts, edits = [] }: StormOpt
       if (pids.length > 0 && kill(pids[step.pick % pids.length])) count(step.kind);
       return;
     }
-    const command = commandFor(step, at);
+    if (step.kind in ERRANDS) return ERRANDS[step.kind](errandFor(step, at));
+    const outcome = await call(...commandFor(step, at));
+    if (outcome?.kind === "message") accepted.set(`mark-${at}`, outcome.result.id);
+  }
+
+  function errandFor({ kind, host, ending, gc, pick }: (typeof plan)[number], at: number): Errand {
+    const name = `${kind}${at}`;
+    async function work(flags: string, script: string, cwd: string) {
+      const last = /@fail|@crash/.test(ending) ? ending : "";
+      const lines = `@sh set -e; ${script}; touch ${world.home}/done/${name}\n${last}`;
+      const turn = async (words: string, mark: string) =>
+        (await call(`${words} --wait 1m`, `@sh : mark-${mark}\n${lines}`, { cwd })) ??
+        (await call(`agent wait ${name} --wait 1m`));
+      const first = await turn(`agent ask --host ${host} --gc ${gc} --path ${name} ${flags}`, `${at}`);
+      if (first?.error?.code === "not_found") return false;
+      if (!world.exists(`../done/${name}`)) await turn(`agent resume ${name} --recover`, `${at}-again`);
+      return true;
+    }
+    return { world, name, pick, work, call, report: (problem) => problems.push(`${name}: ${problem}`) };
+  }
+
+  async function call(...command: Command) {
     const { child, done } = world.start(...command);
     callers.add(child.pid);
     const exit = await done;
     callers.delete(child.pid);
-    if (exit.signal) return count("verbs killed");
+    if (exit.signal) return void count("verbs killed");
     try {
-      const { error, result, kind } = readOutcome(exit);
+      const outcome = readOutcome(exit);
+      const { error, result, kind } = outcome;
       count(`verbs ${error?.code ?? "ok"}`);
       if (["internal", "store_unavailable", "usage"].includes(error?.code))
         problems.push(`${command[0]}: ${JSON.stringify(error)}`);
-      if (kind === "message") accepted.set(`mark-${at}`, result.id);
+      if (kind === "landings") count(`landings ${result.landings[0]?.status}`);
+      if (kind === "undo") count(result.redo ? "redos" : "undos");
+      return outcome;
     } catch (thrown) {
       problems.push(`${command[0]} printed no valid envelope: ${thrown}`);
     }
