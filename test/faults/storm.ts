@@ -50,7 +50,7 @@ const WEIGHTS = {
   wait: 6,
   ls: 4,
   tick: 5,
-  land: 5,
+  land: 6,
   undo: 4,
   "kill -9 caller": 3,
   "kill -9 runner": 3,
