@@ -36,11 +36,11 @@ test("a resume puts back the edits of its steps, but not over a later step's or 
   ]);
 });
 
-test("a resume puts back a fan-out's edits, and none that an undo or a landing took away", async () => {
+test("a resume puts back the edits of a nested run's fan-out, and none that an undo or a landing took away", async () => {
   const world = await createRunWorld();
   const resume = await setUp(
     world,
-    `step fanout --path f --items '["a","b"]' '@sh echo 1 > {item}'
+    `step workflow run inner -- orcr fanout --path f --items '["a","b"]' '@sh echo 1 > {item}'
      step agent ask --name regret '@sh echo 1 > c'; step agent undo regret >/dev/null
      step agent ask --name first '@sh echo 1 > d'; git -c user.name=a -c user.email=a@b commit -qm d d >/dev/null || :
      step agent ask --name back --worktree '@sh echo 0 > d' >/dev/null; step agent land back >/dev/null`,

@@ -13,7 +13,7 @@ import type { Version } from "../../contract/changes.js";
 import { OrcrError, systemCode } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
 import { fromBytePath, locate, parentOf, pin } from "../../os/byte-paths.js";
-import type { Objects } from "./objects.js";
+import type { Blob, Objects } from "./objects.js";
 
 /** A file as it was read. While its `stamp` stays the same, it needn't be read again. */
 export interface Seen extends Version {
@@ -53,15 +53,18 @@ export async function readFiles(objects: Objects, root: string, paths: string[],
   const look = lookerIn(root);
   const files: Files = new Map();
   const due: string[] = [];
-  let bytes = 0;
+  let [bytes, dueBytes] = [0, 0];
   for (const path of paths) {
     const stats = look(path);
     const earlier = known?.get(path);
     const isFile = stats !== "denied" && stats && (stats.isFile() || stats.isSymbolicLink());
     files.set(path, isFile ? (earlier ?? null) : stats === "denied" ? UNREADABLE : null);
-    if (isFile && earlier?.stamp !== stampOf(stats)) due.push(path);
-    bytes += isFile ? Number(stats.size) : 0;
+    if (!isFile) continue;
+    bytes += Number(stats.size);
     if (bytes > LIMITS.snapshot_bytes) throw tooLarge("bytes that git doesn't hold as they are", "snapshot_bytes");
+    if (earlier?.stamp === stampOf(stats)) continue;
+    due.push(path);
+    dueBytes += Number(stats.size);
   }
   const read: Seen[] = [];
   function* blobs(): Generator<Blob> {
@@ -73,12 +76,10 @@ export async function readFiles(objects: Objects, root: string, paths: string[],
       yield { size: blob.seen.size, pieces: blob.pieces };
     }
   }
-  const oids = due.length === 0 ? [] : await objects.addBlobs(blobs());
+  const oids = due.length === 0 ? [] : await objects.addBlobs(blobs(), dueBytes);
   for (const [at, seen] of read.entries()) seen.oid = oids[at] as string;
   return files;
 }
-
-type Blob = { size: number; pieces: Iterable<Buffer> };
 
 /** Gives what is at a path. Nothing is, if a link or a file stands in place of one of its folders. */
 export function lookerIn(root: string): (path: string) => BigIntStats | "denied" | undefined {

@@ -8,6 +8,11 @@ import { Git } from "../shared/git.js";
 
 export type ObjectFormat = "sha1" | "sha256";
 
+export interface Blob {
+  size: number;
+  pieces: Iterable<Buffer>;
+}
+
 export interface ObjectsOptions {
   /** Only its PATH is used. */
   env: Environment;
@@ -25,10 +30,13 @@ const CONFIG = `[core]
   bigFileThreshold = 50m
   protectNTFS = false
 [pack]
-  compression = 0
+  compression = 1
 [fastimport]
   unpackLimit = 0
 `;
+
+/** Compressing more than this at once would delay the turn. */
+const COMPRESSED_BYTES = 16 * 2 ** 20;
 
 export function formatOf(versions: (Version | null)[]): ObjectFormat {
   return versions.some((version) => version?.oid.length === 64) ? "sha256" : "sha1";
@@ -83,8 +91,8 @@ export class Objects {
     return mkdtempSync(join(this.folder, "files-"));
   }
 
-  /** Stores blobs, each given as its size and its pieces, and gives their ids. */
-  async addBlobs(blobs: Iterable<{ size: number; pieces: Iterable<Buffer> }>): Promise<string[]> {
+  /** Stores blobs of about so many bytes in all, and gives their ids. */
+  async addBlobs(blobs: Iterable<Blob>, bytes: number): Promise<string[]> {
     function* commands(): Generator<string | Buffer> {
       for (const { size, pieces } of blobs) {
         yield `blob\nmark :1\ndata ${size}\n`;
@@ -92,7 +100,7 @@ export class Objects {
         yield "\nget-mark :1\n";
       }
     }
-    return this.import(commands());
+    return this.import(commands(), bytes > COMPRESSED_BYTES ? ["-c", "pack.compression=0"] : []);
   }
 
   /** Stores a commit of each list of files, and gives their ids. */
@@ -122,8 +130,8 @@ export class Objects {
     return folder;
   }
 
-  private async import(input: string | Iterable<string | Buffer>): Promise<string[]> {
-    const ids = await this.git.run(["fast-import", "--quiet", "--depth=0"], { input });
+  private async import(input: string | Iterable<string | Buffer>, options: string[] = []): Promise<string[]> {
+    const ids = await this.git.run([...options, "fast-import", "--quiet", "--depth=0"], { input });
     return ids === "" ? [] : ids.split("\n");
   }
 }

@@ -18,6 +18,23 @@ export async function checkReplays(call: Call, started: Pick<Started, "turn" | "
   else await (await import("./gone.js")).warnIfGone(call, rows);
 }
 
+/** A nested run that is replayed doesn't take its steps again, so a resumed run gets all their changes back at once. */
+export async function checkReplayedRun(call: Call, nested: RunRow): Promise<void> {
+  const { store } = call.runtime;
+  const run = resumedRun(store, call.caller);
+  const rows = run && nested.ended_at !== null ? changesOf(store, turnsOf(store, nested)) : [];
+  if (run && rows.length > 0) await (await import("./put-back.js")).putBackSteps(call, run.id, rows);
+}
+
+function turnsOf(store: StoreReader, run: RunRow): TurnRow[] {
+  return store.keys.summariesOf(run.id).flatMap(({ kind, id, turn_number }) => {
+    if (id === null) return [];
+    if (kind === "run") return turnsOf(store, store.runs.get(id));
+    const turn = store.turns.allOf(id).find(({ number }) => number === turn_number);
+    return turn ? withRecovered(store, run, turn) : [];
+  });
+}
+
 /** A step's turn, after the turns that were cut or failed and which it went on from. */
 function withRecovered({ keys, turns }: StoreReader, run: RunRow, turn: TurnRow): TurnRow[] {
   if (turn.number === 1) return [turn];

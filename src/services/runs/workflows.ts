@@ -8,6 +8,7 @@ import { failureOf } from "../../core/runs/failures.js";
 import { ownedBy } from "../../core/runs/ownership.js";
 import { runOfKey } from "../../core/runs/workflows.js";
 import type { RunRow } from "../../store/runs.js";
+import { checkReplayedRun } from "../changes/replays.js";
 import type { Call } from "../runtime/call.js";
 import { environmentToPass } from "../runtime/caller-environment.js";
 import { dispatch } from "../runtime/dispatch.js";
@@ -54,7 +55,9 @@ export async function startWorkflow(call: Call, request: WorkflowRequest): Promi
   const named = { verb: "workflow", name, command, cwd };
   const key = keyFor(runtime.store, caller, given, { named, released: () => ({ request: step }), step });
   await awaitHalted(call, runOfKey(runtime.store, key));
-  return dispatchWhole(runtime, { type: "RunRequested", caller, workflow, environment, key });
+  const started = await dispatchWhole(runtime, { type: "RunRequested", caller, workflow, environment, key });
+  if (started.replayed) await checkReplayedRun(call, started.run);
+  return started;
 }
 
 export async function resumeWorkflow(call: Call, run: RunRow, limits: RunLimits): Promise<void> {
