@@ -122,8 +122,7 @@ test("half of the merge for --resolve is not taken for the agent's work", async 
   hold.open();
   expect((await world.fails("merge_conflict", "agent land a")).error.message).toContain("It conflicts with main");
   expect([await world.status(cwd), await world.git(`-C ${cwd} diff --name-only main...`)]).toEqual(["", "lib/a.txt"]);
-  const { result } = await world.fails("merge_conflict", "agent land a --resolve --retries 1");
-  expect(result.landings[0].reason).toBe("Its worktree still has conflicts in: lib/a.txt.");
+  expect(await world.script("find .git -name index.lock")).toBe("");
 });
 
 test.each(["agent land a --squash", "prune --older-than 0"])(

@@ -1,12 +1,13 @@
 import { expect, test } from "vitest";
-import { type Checkout, createCheckout, NOTHING } from "./checkout.js";
+import { createCheckout, NOTHING } from "./checkout.js";
 
-const CRYPT = { filter: "git-crypt", program: "git-crypt", stored: /^\0GITCRYPT/ };
-const LFS = { filter: "lfs", program: "git-lfs", stored: /^version https:\/\/git-lfs/ };
+const CRYPT = { filter: "git-crypt", program: "git-crypt", install: "git-crypt init", stored: /^\0GITCRYPT/ };
+const LFS = { filter: "lfs", program: "git-lfs", install: "git lfs install --local", stored: /^version https:/ };
 const KINDS = [
-  { ...CRYPT, install: "git-crypt init" },
-  { ...LFS, install: "git lfs install --local" },
-  { ...LFS, install: "git lfs install --skip-repo" },
+  { ...CRYPT, permissions: "workspace" },
+  { ...CRYPT, permissions: "bypass" },
+  { ...LFS, permissions: "workspace" },
+  { ...LFS, permissions: "bypass", install: "git lfs install --skip-repo" },
 ];
 
 async function withFilter({ install, filter }: { install: string; filter: string }) {
@@ -17,30 +18,36 @@ async function withFilter({ install, filter }: { install: string; filter: string
   return world;
 }
 
-/** Variables under which the machine has no such program. */
-async function without(world: Checkout, program: string) {
-  await world.script(`cp -a ${world.stage}/system ~/fewer; rm ~/fewer/${program}`);
-  return { env: { PATH: `${world.home}/fewer` } };
-}
+test.for(KINDS)(
+  "after $install and under $permissions, files are usable on both sides and filtered in commits",
+  async (kind) => {
+    const world = await withFilter(kind);
+    await world.work("a", "cat old.dat > a.dat; echo new >> old.dat", `--permissions ${kind.permissions}`);
+    expect(await world.orcr("agent land a --check", "grep old a.dat")).toMatchObject({ ok: true, warnings: [] });
+    expect(world.exists(".git/hooks")).toBe(false);
+    expect(["a.dat", "old.dat"].map(world.read)).toEqual(["old\n", "old\nnew\n"]);
+    for (const name of ["a", "old"]) expect(await world.git(`cat-file blob HEAD:${name}.dat`)).toMatch(kind.stored);
+    expect([await world.status(), await world.leftovers()]).toEqual(["", NOTHING]);
+  },
+);
 
-test.for(KINDS)("after $install, files are usable on both sides and filtered in commits", async (kind) => {
+test.for([CRYPT, LFS])("without $program the hint says so, wherever git first needs it", async (kind) => {
   const world = await withFilter(kind);
-  await Promise.all([
-    world.work("a", "cat old.dat old.dat > a.dat"),
-    world.work("b", "cat old.dat > b.dat; echo new >> old.dat", "--permissions bypass"),
-  ]);
-  expect(await world.orcr("agent land a b --check", "grep old a.dat")).toMatchObject({ ok: true, warnings: [] });
-  expect(world.exists(".git/hooks")).toBe(false);
-  expect(["a.dat", "b.dat", "old.dat"].map(world.read)).toEqual(["old\nold\n", "old\n", "old\nnew\n"]);
-  for (const name of ["a", "b", "old"]) expect(await world.git(`cat-file blob HEAD:${name}.dat`)).toMatch(kind.stored);
-  expect([await world.status(), await world.leftovers()]).toEqual(["", NOTHING]);
-
-  const { error } = await world.orcr("agent ask --worktree hi", await without(world, kind.program));
-  expect(error.hint).toContain(`The repository needs ${kind.program}. Install it`);
+  await world.script(`cp -a ${world.stage}/system ~/fewer; rm ~/fewer/${kind.program}`);
+  const without = { env: { PATH: `${world.home}/fewer` } };
+  // `git status` needs it only for a file whose time is not that in the index.
+  for (const [code, prepare] of Object.entries({
+    agent_failed: "touch -d 2020-01-01 old.dat; git update-index --refresh",
+    invalid_input: "touch old.dat",
+  })) {
+    await world.script(prepare);
+    const { error } = await world.fails(code, "agent ask --worktree hi", without);
+    expect(error.hint).toContain(`The repository needs ${kind.program}. Install it`);
+  }
 });
 
 test("an LFS object that is missing is a true error", async () => {
-  const world = await withFilter(KINDS[1]);
+  const world = await withFilter(LFS);
   await world.script("rm -r .git/lfs/objects");
   await world.script("git lfs pointer --file old.dat > ~/pointer; cp ~/pointer old.dat; git add old.dat");
   for (const permissions of ["workspace", "bypass"]) {
@@ -55,7 +62,7 @@ test("an LFS object that is missing is a true error", async () => {
 });
 
 test("where git-crypt is locked, a warning says so, and no secret is committed in the clear", async () => {
-  const world = await withFilter(KINDS[0]);
+  const world = await withFilter(CRYPT);
   await world.script("git-crypt lock");
   const { warnings } = await world.orcr("agent ask --name a --worktree", "@write new.dat secret");
   expect(warnings).toEqual([expect.stringMatching(/are encrypted in the worktree. Run `git-crypt unlock`/)]);

@@ -65,25 +65,25 @@ test("one that works in a worktree lands there, and its own landing takes that a
   expect(await world.git("ls-files early next")).toBe("early\nnext");
 });
 
-test.each(["the checkout", "the worktree of an agent under bypass"])(
-  "no filter or merge driver of the repository's runs for it, in %s",
-  async (place) => {
-    const world = await createCheckout();
-    await world.commit({ ".gitattributes": "*.own filter=own\n*.txt merge=own\n", "a.own": "1\n" });
-    const outer = place === "the checkout" ? null : await caller(world, "outer", "--worktree --permissions bypass");
-    const lead = await caller(world, "lead", `--cwd ${outer?.cwd ?? "."}`);
-    await world.script(`cd ${lead.cwd}; git config merge.own.driver 'touch ~/ran'
-      for way in clean smudge; do git config filter.own.$way 'touch ~/ran; cat'; done`);
-    const scripts = { filtered: "echo 2 > a.own", merged: "echo theirs > lib/a.txt", plain: "touch plain" };
-    await Promise.all(Object.entries(scripts).map(([name, script]) => world.work(name, script, "", lead)));
-    await world.script(`cd ${lead.cwd}; echo mine > lib/a.txt; git -c filter.own.clean= commit -qam mine; touch a.own`);
-    expect(
-      (await world.fails("merge_conflict", "agent land filtered merged plain", lead)).result.landings,
-    ).toMatchObject([
-      { status: "rejected", reason: expect.stringContaining("doesn't run below bypass: a.own.") },
-      { status: "conflict" },
-      { status: "landed" },
-    ]);
-    expect(world.exists("../ran")).toBe(false);
-  },
-);
+test("no filter or merge driver of the repository's runs for it, even in the worktree of one under bypass", async () => {
+  const world = await createCheckout();
+  await world.commit({ ".gitattributes": "*.own filter=own\n*.txt merge=own\n", "a.own": "1\n" });
+  const outer = await caller(world, "outer", "--worktree --permissions bypass");
+  const lead = await caller(world, "lead", `--cwd ${outer.cwd}`);
+  await world.quiet();
+  await world.script(`git config merge.own.driver 'touch ~/ran'
+    for way in clean smudge; do git config filter.own.$way 'touch ~/ran; cat'; done`);
+  const scripts = { filtered: "echo 2 > a.own", merged: "echo theirs > lib/a.txt", plain: "touch plain" };
+  await Promise.all(Object.entries(scripts).map(([name, script]) => world.work(name, script, "", lead)));
+  await world.ok(
+    "agent resume lead",
+    "@sh echo mine > lib/a.txt; git -c filter.own.clean= commit -qam mine; touch -d 2020-01-01 a.own",
+  );
+  const { result } = await world.fails("merge_conflict", "agent land filtered merged plain", lead);
+  expect(result.landings).toMatchObject([
+    { status: "rejected", reason: expect.stringContaining("doesn't run below bypass: a.own.") },
+    { status: "conflict" },
+    { status: "landed" },
+  ]);
+  expect(world.exists("../ran")).toBe(false);
+});

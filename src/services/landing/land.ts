@@ -58,7 +58,12 @@ export async function landAgents(call: Call, request: Request): ReportOf<typeof 
   if (request.check !== undefined) requireUnconfined(caller, "run a --check command");
   const { owners, named } = choose(call, request.target);
   const destinations: Destination[] = [];
-  for (const owner of owners) destinations.push(await findDestination(call, owner, request.into));
+  for (const owner of owners) {
+    // Only --into can name an agent's own branch, which is refused for that agent.
+    const alike =
+      request.into === undefined && destinations[owners.findIndex((one) => sourceOf(one) === sourceOf(owner))];
+    destinations.push(alike || (await findDestination(call, owner, request.into)));
+  }
   const tried: Tried[] = [];
   for (const [at, owner] of owners.entries()) {
     call.progress?.(`landing ${at + 1} of ${owners.length}: ${owner.path}`);
@@ -168,6 +173,10 @@ async function cleanUp({ runtime, warn }: Call, { id, path }: Owner): Promise<vo
   await cleanUpWorktrees(runtime, [id]);
   const need = findOwner(runtime.store, id)?.worktree.removed === false && (await whyNeeded(runtime, id));
   if (need) warn(`The worktree of ${path} stays, since it ${need.why}. ${need.hint}`);
+}
+
+function sourceOf({ worktree }: Owner): string {
+  return worktree.checkout ?? worktree.repository;
 }
 
 function failureOf(tried: Tried[]): Failure | null {

@@ -28,10 +28,10 @@ export async function filterWarnings(git: Git, commit: string): Promise<string[]
   );
 }
 
-/** What to do about a checkout that failed with this message, if one of those filters is the cause. */
+/** What to do about a git command that failed with this message, if one of those filters is the cause. */
 export function remedyFor(message: string): string | null {
   const missing = /(git-(?:lfs|crypt))\W*:? (?:command )?not found/.exec(message)?.[1];
   if (missing) return `The repository needs ${missing}. Install it, or put it on the PATH.`;
   if (/smudge filter lfs failed/.test(message)) return "Download its LFS files with `git lfs fetch` in the checkout.";
-  return /git-crypt/.test(message) ? "Run `git-crypt unlock` in the main checkout." : null;
+  return /git-crypt: Error|filter .?git-crypt/.test(message) ? "Run `git-crypt unlock` in the main checkout." : null;
 }

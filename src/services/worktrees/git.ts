@@ -14,7 +14,7 @@ import type { AgentRow, AgentSettings } from "../../store/agents.js";
 import type { Call } from "../runtime/call.js";
 import { dispatch } from "../runtime/dispatch.js";
 import type { Runtime } from "../runtime/runtime.js";
-import { filterWarnings } from "./filters.js";
+import { filterWarnings, remedyFor } from "./filters.js";
 
 // What orcr asks git about a checkout. The other files of this folder change one.
 
@@ -28,8 +28,10 @@ interface Status {
 export async function recordWorktreeStatus(runtime: Runtime, agent: AgentRow): Promise<void> {
   const owner = ownerOf(runtime.store, agent);
   if (!owner || !isPresent(owner.worktree)) return;
-  const status = await gitIn(owner, runtime.ownEnvironment)
-    .then((git) => readStatus(git, isTrusted(owner)))
+  // A confined agent may have edited a filter in the worktree of one under bypass.
+  const trusted = isTrusted(owner) && isTrusted(agent);
+  const status = await gitIn(owner, runtime.ownEnvironment, trusted)
+    .then((git) => readStatus(git, trusted))
     .catch(() => null);
   const { head, dirty } = { head: status?.head ?? owner.worktree.head, dirty: status?.dirty ?? null };
   if (head === owner.worktree.head && dirty === owner.worktree.dirty) return;
@@ -46,10 +48,10 @@ export async function readStatus(git: Git, trusted: boolean): Promise<Status> {
 }
 
 /** Tells git where the repository is, since the agent can rewrite the worktree's own `.git` file. */
-export async function gitIn(owner: Owner, env: Environment): Promise<Git> {
+export async function gitIn(owner: Owner, env: Environment, trusted = isTrusted(owner)): Promise<Git> {
   const { path } = owner.worktree;
   const git = gitAt(path, recordsOf(owner), env);
-  return isTrusted(owner) ? git : (await distrusting(git)).git;
+  return trusted ? git : (await distrusting(git)).git;
 }
 
 export function gitAt(workTree: string, gitDirectory: string, env: Environment): Git {
@@ -66,7 +68,7 @@ export function recordsOf({ id, worktree }: Owner): string {
 }
 
 /** orcr runs git outside any sandbox, and a filter may be a script that a confined agent has edited. */
-export function isTrusted({ settings }: Owner): boolean {
+export function isTrusted({ settings }: AgentRow): boolean {
   return settings.permissions === "bypass";
 }
 
@@ -114,7 +116,8 @@ export async function findSource(
     return { repository, checkout, base, prefix, folder: join(realpathSync(call.runtime.home.root), "worktrees") };
   } catch (thrown) {
     if (!(thrown instanceof GitError)) throw thrown;
-    throw unusable(`in ${cwd}, git says: ${thrown.message}`, "Start it in a git checkout, or pass one as --cwd.");
+    const hint = remedyFor(thrown.message) ?? "Start it in a git checkout, or pass one as --cwd.";
+    throw unusable(`in ${cwd}, git says: ${thrown.message}`, hint);
   }
 }
 

@@ -42,27 +42,30 @@ test("a conflict changes nothing, and names its files", async () => {
 
 test("they land in path order, and one that can't stops no other", async () => {
   const world = await createCheckout();
-  const items = Array.from({ length: 11 }, () => "hi");
-  items[1] = "@write lib/a.txt early";
-  items[2] = "@write half x\n@fail no";
-  items[3] = "@write bad x";
-  items[9] = "@write last x";
-  items[10] = "@write lib/a.txt late";
-  world.write("../items", JSON.stringify(items));
-  const team = await world.fails("agent_failed", "fanout --items ../items --worktree {item}");
-  const paths = team.result.items.map(({ turn }) => turn.agent.path);
-  const pattern = paths[0].replace(/[^/]*$/, "*");
-  const { result, error } = await world.fails("merge_conflict", `agent land ${pattern} --check`, "! ls bad");
-  const others = { 1: "landed", 2: "rejected", 3: "rejected", 9: "landed", 10: "conflict" };
-  expect(result.landings).toMatchObject(paths.map((path, at) => ({ path, status: others[at] ?? "empty" })));
-  expect(result.landings[2].reason).toBe(
-    `Its last turn ended as failed. To land it all the same: orcr agent land /${paths[2]}`,
+  const prompts = {
+    1: "hi",
+    2: "@write lib/a.txt early",
+    3: "@write half x\n@fail no",
+    10: "@write lib/a.txt late",
+    11: "@write last x",
+  };
+  await Promise.all(
+    Object.entries(prompts).map(([n, prompt]) => world.orcr(`agent ask --worktree --path x/${n}`, prompt)),
   );
-  expect(result.landings[3].reason).toBe("The check `! ls bad` exited with code 1.\nbad");
-  expect(error.details).toEqual({ paths: [paths[2], paths[3], paths[10]], files: ["lib/a.txt"] });
+  const { result, error } = await world.fails("merge_conflict", "agent land x/*");
+  expect(result.landings).toMatchObject([
+    { path: "x/1", status: "empty" },
+    { path: "x/2", status: "landed" },
+    { status: "rejected", reason: "Its last turn ended as failed. To land it all the same: orcr agent land /x/3" },
+    { path: "x/10", status: "conflict" },
+    { path: "x/11", status: "landed" },
+  ]);
+  expect(error.details).toEqual({ paths: ["x/3", "x/10"], files: ["lib/a.txt"] });
   expect(world.names()).toEqual([".git", ".gitignore", "last", "lib"]);
-  expect(await world.leftovers()).toMatchObject({ registered: 3, folders: 3 });
-  expect((await world.ok("agent land", paths[2])).landings).toMatchObject([{ status: "landed" }]);
+  expect(await world.leftovers()).toMatchObject({ registered: 2, folders: 2 });
+  const checked = await world.fails("output_invalid", "agent land x/3 --check", "! ls half");
+  expect(checked.result.landings).toMatchObject([{ reason: "The check `! ls half` exited with code 1.\nhalf" }]);
+  expect((await world.ok("agent land x/3")).landings).toMatchObject([{ status: "landed" }]);
 });
 
 test("a squash is one commit, and the agent can land again, whether or not its worktree stayed", async () => {
