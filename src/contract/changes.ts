@@ -37,8 +37,8 @@ export function listPaths(paths: string[], most = 10): string {
 export interface Version {
   mode: "100644" | "100755" | "120000";
   oid: string;
-  /** Set if only its owner could read it, which git's mode doesn't say. */
-  private?: true;
+  /** Its permissions, which git's mode doesn't give. Unknown for a file that only git has read. */
+  bits?: number;
 }
 
 /** One file's change, where null is no file. The path has one character a byte, since a name need not be UTF-8. */
@@ -46,6 +46,8 @@ export interface Edit {
   path: string;
   before: Version | null;
   after: Version | null;
+  /** It was added by moving it from where no snapshot sees, such as an ignored name, so this may be its only copy. */
+  isMovedIn?: true;
 }
 
 export function isSame(one: Version | null | undefined, other: Version | null | undefined): boolean {

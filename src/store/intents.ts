@@ -9,6 +9,7 @@ export interface Restoration {
   edits: Edit[];
   /** The turns that it is for. `undo` is the part of each in an undo, and null when it is put back. */
   turns: { id: number; undo: Edit[] | null }[];
+  began_at: number;
 }
 
 /** A branch that is to move on to a commit which has the agent's work. */

@@ -3,7 +3,7 @@ import { createRunWorld, type RunWorld } from "../support/runs.js";
 import { COMMIT } from "./scenes.js";
 
 /** Runs a workflow that fails at its end. Each resume first runs some shell, pays for no step, and gives the steps' warnings. */
-async function setUp(world: RunWorld, steps: string) {
+async function setUp(world: RunWorld, steps: string, { repeats = false } = {}) {
   await world.sh(`echo 0 | tee a b c > d; ${COMMIT}`);
   world.write("../w.sh", `set -euo pipefail\nstep() { orcr "$@" | jq -r '.warnings[]'; }\n${steps}\ntest -e ../mended`);
   const first = await world.fails("run_failed", "workflow run w -- bash ../w.sh");
@@ -11,7 +11,7 @@ async function setUp(world: RunWorld, steps: string) {
   return async (shell: string) => {
     expect(await world.sh(shell)).toMatchObject({ code: 0 });
     const { run, stdout } = await world.ok("workflow resume w");
-    expect(run.usage).toEqual(first.result.run.usage);
+    if (!repeats) expect(run.usage).toEqual(first.result.run.usage);
     return stdout;
   };
 }
@@ -80,4 +80,16 @@ test("a step's edits include those from before it failed or asked, but not those
   await world.sh("git checkout -q .");
   await world.ok("workflow resume w");
   expect(valuesIn(world)).toBe("1 0 1 0");
+});
+
+test("a step's edit is put back also if another step, which failed, saw it being made", async () => {
+  const world = await createRunWorld();
+  const resume = await setUp(
+    world,
+    `orcr agent run --name one '@sh until [ -e ../second ]; do sleep 0.05; done; echo 1 > a' >/dev/null
+     orcr agent ask --name two --retries 0 --check 'test -e ../mended' '@sh touch ../second; orcr agent wait one' >/dev/null`,
+    { repeats: true },
+  );
+  await resume("git checkout -q a");
+  expect(valuesIn(world)).toBe("1 0 0 0");
 });

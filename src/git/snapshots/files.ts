@@ -5,14 +5,17 @@ import {
   fstatSync,
   lstatSync,
   openSync,
+  readdirSync,
   readFileSync,
   readlinkSync,
   readSync,
 } from "node:fs";
+import { basename } from "node:path";
 import type { Version } from "../../contract/changes.js";
 import { OrcrError, systemCode } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
 import { fromBytePath, locate, parentOf, pin } from "../../os/byte-paths.js";
+import { ignoreErrors } from "../../os/ignore-errors.js";
 import type { Blob, Objects } from "./objects.js";
 
 /** A file as it was read. While its `stamp` stays the same, it needn't be read again. */
@@ -33,7 +36,7 @@ export function isUnreadable(version: Version | null | undefined): boolean {
 }
 
 export function versionOf(seen: Version | null | undefined): Version | null {
-  return seen ? { mode: seen.mode, oid: seen.oid, ...(seen.private && { private: true }) } : null;
+  return seen ? { mode: seen.mode, oid: seen.oid, bits: seen.bits } : null;
 }
 
 export function tooLarge(what: string, limit: keyof typeof LIMITS): OrcrError {
@@ -51,11 +54,12 @@ export function tooManyFiles(): OrcrError {
 export async function readFiles(objects: Objects, root: string, paths: string[], known?: Files): Promise<Files> {
   if (paths.length > LIMITS.snapshot_files) throw tooManyFiles();
   const look = lookerIn(root);
+  const aliases = aliasesAmong(root, paths);
   const files: Files = new Map();
   const due: string[] = [];
   let [bytes, dueBytes] = [0, 0];
   for (const path of paths) {
-    const stats = look(path);
+    const stats = aliases.has(path) ? undefined : look(path);
     const earlier = known?.get(path);
     const isFile = stats !== "denied" && stats && (stats.isFile() || stats.isSymbolicLink());
     files.set(path, isFile ? (earlier ?? null) : stats === "denied" ? UNREADABLE : null);
@@ -79,6 +83,18 @@ export async function readFiles(objects: Objects, root: string, paths: string[],
   const oids = due.length === 0 ? [] : await objects.addBlobs(blobs(), dueBytes);
   for (const [at, seen] of read.entries()) seen.oid = oids[at] as string;
   return files;
+}
+
+/** A disk that ignores case still finds a renamed file by its old name. These paths are not how their files are spelled. */
+function aliasesAmong(root: string, paths: string[]): Set<string> {
+  const fold = (path: string): string => fromBytePath(path).toLowerCase();
+  const counts = new Map<string, number>();
+  for (const path of paths) counts.set(fold(path), (counts.get(fold(path)) ?? 0) + 1);
+  const isSpelled = (path: string): boolean => {
+    const names = ignoreErrors(() => readdirSync(locate(root, parentOf(path)), "latin1"));
+    return path === "" || ((names?.includes(basename(path)) ?? true) && isSpelled(parentOf(path)));
+  };
+  return new Set(paths.filter((path) => counts.get(fold(path)) !== 1 && !isSpelled(path)));
 }
 
 /** Gives what is at a path. Nothing is, if a link or a file stands in place of one of its folders. */
@@ -144,5 +160,5 @@ function seenFrom(stats: BigIntStats, size: number): Seen {
   const tickMs = stats.ctimeNs % 1_000_000_000n === 0n ? 2000 : 20;
   const stamp = Date.now() - Number(stats.ctimeMs) > tickMs ? stampOf(stats) : null;
   const mode = stats.isSymbolicLink() ? "120000" : stats.mode & 0o100n ? "100755" : "100644";
-  return { mode, oid: "", size, stamp, ...((stats.mode & 0o044n) === 0n && { private: true }) };
+  return { mode, oid: "", size, stamp, bits: Number(stats.mode & 0o777n) };
 }

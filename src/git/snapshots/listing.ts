@@ -65,7 +65,7 @@ export function writeRules(part: Part, rules: string): void {
 
 /**
  * Refuses a folder that surely has too many files, without walking all of it, as git would. It doesn't count what
- * git may ignore, nor what is in a repository.
+ * git may ignore, nor what is in a repository within.
  */
 export function requireFewFiles(root: string, isLeftOut: (path: string) => boolean): void {
   const queue: [folder: string, mayIgnore: (name: string) => boolean][] = [["", () => false]];
@@ -73,10 +73,10 @@ export function requireFewFiles(root: string, isLeftOut: (path: string) => boole
   for (const [folder, above] of queue) {
     const entries =
       ignoreErrors(() => readdirSync(locate(root, folder), { withFileTypes: true, encoding: "latin1" })) ?? [];
-    if (entries.some(({ name }) => name === ".git")) continue;
+    if (folder !== "" && entries.some(({ name }) => name === ".git")) continue;
     const here = entries.some(({ name }) => name === RULES_FILE) && roughMatcherOf(locate(root, folder + RULES_FILE));
     const mayIgnore = here ? (name: string): boolean => here(name) || above(name) : above;
-    for (const entry of entries.filter(({ name }) => !mayIgnore(name))) {
+    for (const entry of entries.filter(({ name }) => name !== ".git" && !mayIgnore(name))) {
       if (!entry.isDirectory()) files++;
       else if (!isLeftOut(folder + entry.name)) queue.push([`${folder}${entry.name}/`, mayIgnore]);
     }

@@ -92,9 +92,10 @@ function replace(root: string, path: string, source: string, version: Version): 
   try {
     if (version.mode === "120000") symlinkSync(readlinkSync(source, "buffer"), draft);
     else {
-      // git knows only whether a file is executable, so the rest of its mode is kept.
-      const mode = old?.isFile() ? withExecutable(old.mode, version.mode === "100755") : statSync(source).mode;
-      chmodSync(source, mode & (version.private ? 0o700 : 0o777));
+      // A file keeps its permissions, but no one may read it who could not read that version.
+      const kept =
+        old?.isFile() && withExecutable(old.mode, version.mode === "100755") & ((version.bits ?? 0o777) | 0o711);
+      chmodSync(source, kept || (version.bits ?? statSync(source).mode));
       copyFileSync(source, draft, constants.COPYFILE_EXCL);
     }
     renameSync(draft, place.file);

@@ -1,6 +1,7 @@
 import {
+  type BigIntStats,
   closeSync,
-  copyFileSync,
+  constants,
   existsSync,
   fstatSync,
   openSync,
@@ -148,17 +149,29 @@ export async function makeSeed(objects: Objects, repository: Repository, copy: s
 
 /** Keeps the index's time, by which git knows which entries it can't trust by their stat alone. */
 function copyIndex(index: string, copy: string, gitDirectory: string): { stamp: string; isSparse: boolean } {
-  const fd = openSync(index, "r");
+  const { stats, bytes } = readIndex(index);
+  writeFileSync(copy, bytes);
+  const seconds = Number(stats.mtimeMs / 1000n);
+  utimesSync(copy, seconds, seconds);
+  // A split index names its other half by that one's id.
+  for (const name of namesIn(dirname(index))) {
+    const id = /^sharedindex\.([0-9a-f]{40,64})$/.exec(name)?.[1];
+    if (id && bytes.includes(id, 0, "hex"))
+      writeFileSync(join(gitDirectory, name), readIndex(join(dirname(index), name)).bytes);
+  }
+  return { stamp: stampOf(stats), isSparse: bytes.subarray(-100).includes(SPARSE) };
+}
+
+/** An agent may have made the repository, and put a pipe in the index's place. */
+function readIndex(file: string): { stats: BigIntStats; bytes: Buffer } {
+  const fd = openSync(file, constants.O_RDONLY | constants.O_NONBLOCK);
   try {
-    const [stats, bytes] = [fstatSync(fd, { bigint: true }), readFileSync(fd)];
+    const stats = fstatSync(fd, { bigint: true });
+    if (!stats.isFile()) throw new Error(`${file} is no file.`);
+    const bytes = readFileSync(fd);
     if (bytes.length >= 12 && bytes.readUInt32BE(8) > LIMITS.snapshot_tracked_files)
       throw tooLarge("tracked files", "snapshot_tracked_files");
-    writeFileSync(copy, bytes);
-    const seconds = Number(stats.mtimeMs / 1000n);
-    utimesSync(copy, seconds, seconds);
-    for (const name of namesIn(dirname(index)).filter((one) => one.startsWith("sharedindex.")))
-      copyFileSync(join(dirname(index), name), join(gitDirectory, name));
-    return { stamp: stampOf(stats), isSparse: bytes.subarray(-100).includes(SPARSE) };
+    return { stats, bytes };
   } finally {
     closeSync(fd);
   }

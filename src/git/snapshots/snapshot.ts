@@ -1,12 +1,12 @@
 import { existsSync, linkSync, rmSync, statSync } from "node:fs";
 import { basename, join, relative, resolve } from "node:path";
-import { type Edit, isSame, type Version } from "../../contract/changes.js";
+import { type ChangedFile, type Edit, isSame, type Version } from "../../contract/changes.js";
 import { LIMITS } from "../../contract/limits.js";
 import { fromBytePath, isText, locate, toBytePath } from "../../os/byte-paths.js";
-import type { Environment } from "../../os/environment.js";
-import { namesIn } from "../../os/files.js";
+import { type Environment, userHome } from "../../os/environment.js";
+import { isUnder, namesIn, realPathOf } from "../../os/files.js";
 import { ignoreErrors } from "../../os/ignore-errors.js";
-import { isUnreadable, readFiles, type Seen, tooLarge, tooManyFiles, versionOf } from "./files.js";
+import { isUnreadable, lookerIn, readFiles, type Seen, tooLarge, tooManyFiles, versionOf } from "./files.js";
 import { flattenRules, isRulesFile, RULES_FILE, ruleFor } from "./ignore-rules.js";
 import { gitIn, listInNew, listStale, listUntracked, type Part, requireFewFiles, writeRules } from "./listing.js";
 import { type ObjectFormat, Objects } from "./objects.js";
@@ -18,6 +18,7 @@ export interface Snapshot {
   /** Where its indexes, rules and objects are. */
   home: string;
   format: ObjectFormat;
+  beganAt: number;
   /** Where `root` is within the repository around it, as a byte path: "" or "some/folder/". */
   prefix: string;
   /** Byte paths within `root` that are never read. */
@@ -46,9 +47,11 @@ export async function takeSnapshot({ root, home, env, signal, earlier, ...reques
     path.startsWith(join(root, "/")) ? toBytePath(relative(root, path)) : [],
   );
   const isLeftOut = matcherOf(leftOut);
+  const beganAt = Date.now();
   const around = await findRepository(root, env, signal);
   const outermost = around?.ignoresFolder ? null : around;
-  if (!outermost) requireFewFiles(root, isLeftOut);
+  // A home directory may be a repository of a few dotfiles.
+  if (!outermost || isUnder(realPathOf(userHome(env)), root)) requireFewFiles(root, isLeftOut);
   const format = outermost?.format ?? "sha1";
   const objects = new Objects(home, { env, format, alternates: [], signal });
   const usable = earlier?.format === format ? earlier : null;
@@ -84,7 +87,7 @@ export async function takeSnapshot({ root, home, env, signal, earlier, ...reques
   const known = usable && ignoreErrors(() => inheritPacks(usable, objects)) ? new Map(usable.files) : undefined;
   objects.stopBorrowing();
   const files = [...(await readFiles(objects, root, [...paths], known))];
-  return { root, home, format, prefix: around?.prefix ?? "", leftOut, parts, files };
+  return { root, home, format, beganAt, prefix: around?.prefix ?? "", leftOut, parts, files };
 }
 
 /** Where the blobs of a snapshot are. */
@@ -117,6 +120,20 @@ export async function editsSince(objects: Objects, { root, leftOut, parts, files
   return paths
     .map((path) => ({ path, before: versionOf(before.get(path)), after: versionOf(after.get(path)) }))
     .filter((edit) => !isSame(edit.before, edit.after) && !isUnreadable(edit.before) && !isUnreadable(edit.after));
+}
+
+/** Marks the added files that are older than the snapshot, unless the edits account for them. */
+export function markMovedIn({ root, beganAt }: Snapshot, edits: Edit[], files: ChangedFile[]): Edit[] {
+  const look = lookerIn(root);
+  const held = new Set(edits.map(({ before }) => before?.oid));
+  const renamed = new Set(files.flatMap(({ status, path }) => (status === "renamed" ? path : [])));
+  return edits.map((edit) => {
+    const { path, before, after } = edit;
+    const stats = !before && !held.has(after?.oid) && !renamed.has(fromBytePath(path)) && look(path);
+    // A disk that doesn't record a file's birth gives 0.
+    const born = stats && stats !== "denied" ? Number(stats.birthtimeMs) : 0;
+    return born > 0 && born < beganAt ? { ...edit, isMovedIn: true } : edit;
+  });
 }
 
 /** Takes over the earlier snapshot's seed, if the repository's index has not been written since. */

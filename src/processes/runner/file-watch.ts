@@ -32,6 +32,8 @@ export class FileWatch {
     this.isTaking = true;
     this.taken = import("../../services/snapshots/measure.js")
       .then(({ snapshotTurn }) => snapshotTurn(runtime, attempt.turn_id, env, this.abandoned.signal))
+      // With no snapshot the turn goes on, and its changes are unknown.
+      .catch(() => {})
       .finally(() => {
         this.isTaking = false;
       });

@@ -1,14 +1,18 @@
+import { join } from "node:path";
 import { z } from "zod/v3";
 import { agentSchema } from "../../contract/agent.js";
 import { changesOf, changesSchema, type Edit, listPaths } from "../../contract/changes.js";
 import { type ReportOf, resultKind } from "../../contract/envelope.js";
+import { confined, requireUnconfined } from "../../core/rights/rights.js";
 import { redactorOf } from "../../core/secrets/redaction.js";
 import { editsBetween, mergeEdits, type State } from "../../git/snapshots/merge.js";
 import type { Objects } from "../../git/snapshots/objects.js";
 import { Comparison } from "../../git/snapshots/patch.js";
 import { storesOf } from "../../git/snapshots/snapshot.js";
 import { fromBytePath } from "../../os/byte-paths.js";
+import { isUnder } from "../../os/files.js";
 import type { AgentRow } from "../../store/agents.js";
+import { hiddenPaths } from "../bounds/hidden.js";
 import type { Call } from "../runtime/call.js";
 import { refuseInSandbox } from "../runtime/runtime.js";
 import { editsNow, snapshotOf } from "../snapshots/measure.js";
@@ -75,10 +79,19 @@ export async function compareWork<Result>(
   for (const store of live ? storesOf(live) : []) objects.borrowFrom(store);
   if (live) steps[steps.length - 1] = await editsNow(runtime, objects, live);
   const edits = await combine(call, objects, steps);
+  requireMayRead(call, agent, edits);
   const prefix = (live ?? rows.findLast((row) => row.edits?.length))?.prefix ?? "";
   const counted = rows.filter((_, at) => steps[at]?.length);
   const about = { turns: counted.map((row) => row.number), shared: counted.some(({ sharers }) => sharers.length > 0) };
   return await use(edits.length === 0 ? null : await Comparison.of(objects, edits, prefix), about);
+}
+
+/** A snapshot leaves out the hidden paths within its folder, but that may itself be hidden, or a path be hidden later. */
+function requireMayRead({ runtime, caller, env }: Call, { settings }: AgentRow, edits: Edit[]): void {
+  const hidden = confined(caller) ? hiddenPaths(runtime.home, runtime.config, env) : [];
+  const files = edits.map(({ path }) => join(settings.cwd, fromBytePath(path)));
+  const secret = files.find((file) => hidden.some((path) => isUnder(file, path)));
+  if (secret) requireUnconfined(caller, `read the changes to ${secret}`);
 }
 
 /** Applies each turn to what the one before it left, so that what others did between turns stays out. */

@@ -12,8 +12,10 @@ import { borrowWorktree } from "../worktrees/use.js";
 
 // A resumed run doesn't pay for a finished step again, so the step's edits must be there for the steps after it.
 
+/** It has its turn's id. */
+type LaterEdit = Edit & { id: number };
 /** The edits of the later turns to one file. */
-type LaterEdits = (row: SnapshotRow, path: string) => Edit[];
+type LaterEdits = (row: SnapshotRow, path: string) => LaterEdit[];
 
 export async function putBackSteps(call: Call, runId: string, rows: SnapshotRow[]): Promise<void> {
   const ordered = rows.filter(({ undo }) => !undo).sort((a, b) => a.id - b.id);
@@ -36,8 +38,9 @@ async function putBack(call: Call, agent: AgentRow, row: SnapshotRow, later: Lat
   const state = await readState(objects, row.folder, row.edits ?? []);
   const isNow = (path: string, version: Version | null): boolean => isSame(state.get(path), version);
   // A turn that shared its folder may have seen another's file half written. That one's own replay puts it back.
-  const explains = ({ before, after }: Edit, path: string): boolean =>
-    isNow(path, after) || (row.sharers.length > 0 && isNow(path, before));
+  const isReplayed = (id: number): boolean => call.runtime.store.turns.statusOf(id) === "completed";
+  const explains = ({ id, before, after }: LaterEdit, path: string): boolean =>
+    isNow(path, after) || (row.sharers.length > 0 && isNow(path, before) && isReplayed(id));
   const lacking = (row.edits ?? []).filter(
     ({ path, after }) => !isNow(path, after) && !later(row, path).some((edit) => explains(edit, path)),
   );
@@ -46,7 +49,7 @@ async function putBack(call: Call, agent: AgentRow, row: SnapshotRow, later: Lat
   const edits = untouched.filter(({ path }) => !inTheWay.has(path));
   const named = (some: Edit[]): string => listPaths(some.map(({ path }) => fromBytePath(path)));
   if (edits.length > 0) {
-    await restore(call, agent, objects, { do: "restore", edits, turns: [{ id: row.id, undo: null }] });
+    await restore(call, agent, objects, { edits, turns: [{ id: row.id, undo: null }] });
     call.warn(`The changes of ${step} were gone, and have been put back in: ${named(edits)}.`);
   }
   const others = lacking.filter(({ path, before }) => !isNow(path, before) || inTheWay.has(path));
@@ -57,15 +60,13 @@ async function putBack(call: Call, agent: AgentRow, row: SnapshotRow, later: Lat
 /** A landed turn's file is known by its place in the repository, since it has moved to another checkout. */
 function indexOf(rows: SnapshotRow[]): LaterEdits {
   const onDisk = (row: SnapshotRow, path: string): string => join(toBytePath(row.folder), path);
-  const byFile = new Map<string, { id: number; edit: Edit }[]>();
+  const byFile = new Map<string, LaterEdit[]>();
   for (const row of rows) {
     for (const edit of row.undo ?? row.edits ?? []) {
       const file = row.landed ? row.prefix + edit.path : onDisk(row, edit.path);
-      byFile.set(file, [...(byFile.get(file) ?? []), { id: row.id, edit }]);
+      byFile.set(file, [...(byFile.get(file) ?? []), { ...edit, id: row.id }]);
     }
   }
   return (row, path) =>
-    [onDisk(row, path), row.prefix + path]
-      .flatMap((file) => byFile.get(file) ?? [])
-      .flatMap(({ id, edit }) => (id > row.id ? edit : []));
+    [onDisk(row, path), row.prefix + path].flatMap((file) => byFile.get(file) ?? []).filter(({ id }) => id > row.id);
 }

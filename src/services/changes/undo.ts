@@ -60,11 +60,8 @@ export async function undoAgent(call: Call, agent: AgentRow, request: Request): 
 /** Oldest first. */
 function choose(call: Call, agent: AgentRow, { turn, redo }: Request): SnapshotRow[] {
   const newest = newestNumber(call, agent, turn);
-  const undone = call.runtime.store.snapshots.allOf(agent.id).filter(({ undo }) => undo);
-  // The undos that no turn came between count as one.
-  const latest = undone.filter(({ undone_after }) =>
-    undone.every((other) => (other.undone_after ?? 0) <= (undone_after ?? 0)),
-  );
+  // The undos since the agent's last turn count as one.
+  const latest = call.runtime.store.snapshots.allOf(agent.id).filter(({ undone_after }) => undone_after === newest);
   const range = (): SnapshotRow[] => snapshotsOf(call, agent, turn ?? newest, newest);
   const rows = (redo && turn === undefined && latest.length > 0 ? latest : range()).filter(
     ({ edits, undo }) => edits?.length && (redo || !undo),
@@ -94,7 +91,7 @@ async function rewriteFiles(call: Call, agent: AgentRow, rows: SnapshotRow[], re
   if (!isDirectory(cwd))
     throw new OrcrError("invalid_state", `${cwd} is gone.`, { hint: "Make the folder again first." });
   const editsOf = ({ edits, undo }: SnapshotRow): Edit[] =>
-    redo && !undo ? (edits ?? []) : reversed(undo ?? edits ?? []);
+    undo ? reversed(undo) : redo ? (edits ?? []) : reversed(edits?.filter(({ isMovedIn }) => !isMovedIn) ?? []);
   const all = rows.flatMap(editsOf);
   requireMayWrite(
     call,
@@ -118,7 +115,14 @@ async function rewriteFiles(call: Call, agent: AgentRow, rows: SnapshotRow[], re
     });
   }
   const files = edits.length === 0 ? [] : await (await Comparison.of(objects, edits, "")).files();
-  await restore(call, agent, objects, { do: "restore", edits, turns });
+  await restore(call, agent, objects, { edits, turns });
+  const spared = redo ? [] : rows.flatMap((row) => row.edits ?? []).filter(({ isMovedIn }) => isMovedIn);
+  if (spared.length > 0) {
+    const names = listPaths(spared.map(({ path }) => fromBytePath(path)));
+    call.warn(
+      `These were left, since they were moved from where orcr keeps no copy, such as an ignored file: ${names}.`,
+    );
+  }
   return files;
 }
 

@@ -7,7 +7,7 @@ import type { Measurement } from "../../core/turns/snapshots.js";
 import { GitError } from "../../git/shared/git.js";
 import { Objects } from "../../git/snapshots/objects.js";
 import { Comparison } from "../../git/snapshots/patch.js";
-import { editsSince, type Snapshot, storesOf, takeSnapshot } from "../../git/snapshots/snapshot.js";
+import { editsSince, markMovedIn, type Snapshot, storesOf, takeSnapshot } from "../../git/snapshots/snapshot.js";
 import { fromBytePath } from "../../os/byte-paths.js";
 import type { Environment } from "../../os/environment.js";
 import { readOwnFile, realPathOf, removeTree, writePrivateFile } from "../../os/files.js";
@@ -78,7 +78,12 @@ export async function measureTurn(runtime: Runtime, turnId: number, redactor: Re
       objects.copyTo(runtime.home.changesDir(row.agent_id), versions),
     ]);
     const [files] = await Promise.all([comparison.files(), comparison.lines().then((lines) => redactor.text(lines))]);
-    return { files, edits, prefix, secrets: [...redactor.found].map(fingerprintOf) };
+    return {
+      files,
+      edits: markMovedIn(snapshot, edits, files),
+      prefix,
+      secrets: [...redactor.found].map(fingerprintOf),
+    };
   } catch (thrown) {
     // It may rest on objects that the repository has lost, so no later snapshot is to build on it.
     if (thrown instanceof GitError) rmSync(join(snapshot.home, MANIFEST), { force: true });

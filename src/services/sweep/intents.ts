@@ -7,6 +7,6 @@ import type { Runtime } from "../runtime/runtime.js";
 export async function finishAbandoned(runtime: Runtime, id: string): Promise<void> {
   using lock = takeTemporaryLock(runtime.home.lockFile(id), 0);
   const intent = lock && runtime.store.intents.find(id);
-  if (intent?.plan.do === "restore") await finishRestoration(runtime, intent, intent.plan);
+  if (intent?.plan.do === "restore") await finishRestoration(runtime, intent, intent.plan, true);
   if (intent?.plan.do === "land") await finishAdvance(runtime, intent, intent.plan);
 }

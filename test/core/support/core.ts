@@ -206,7 +206,7 @@ export class Core extends Machine {
   /** Records the intent to undo the agent's newest turn, or to put it back. Returns a function that ends it. */
   beginUndo(ref: Ref, { redo = false } = {}) {
     const turns = [{ id: this.turn(ref).id, undo: redo ? null : [] }];
-    return this.intend(ref, { do: "restore", edits: [], turns });
+    return this.intend(ref, { do: "restore", edits: [], turns, began_at: this.now });
   }
 
   beginLanding(ref: Ref, checkout: string | null = "/work") {

@@ -9,7 +9,7 @@ import { createWorld } from "../../support/world.js";
 
 test("it takes a turn back and keeps what merges, --redo puts it back, and the agent is told once", async () => {
   const world = await createWorld();
-  await world.sh("seq 9 > a; echo key | tee gone > remade; chmod 600 gone remade; chmod 664 a");
+  await world.sh("seq 9 > a; echo key | tee gone > remade; chmod 640 gone; chmod 600 remade; chmod 664 a");
   await world.ok(
     "agent ask --name a",
     "@sh sed -i s/1/one/ a; rm gone remade; mkdir new; echo x | tee new/file > remade",
@@ -18,7 +18,7 @@ test("it takes a turn back and keeps what merges, --redo puts it back, and the a
   const after = contentsOf(world.cwd);
   await expectGolden(world, "agent/undo.json", (await world.orcr("agent undo a")).envelope);
   expect([world.read("a"), world.names()]).toEqual(["1\n2\n3\n4\n5\n6\n7\n8\nmine\n", ["a", "gone", "remade"]]);
-  expect(world.names().map((name) => statSync(join(world.cwd, name)).mode & 0o777)).toEqual([0o664, 0o600, 0o600]);
+  expect(world.names().map((name) => statSync(join(world.cwd, name)).mode & 0o777)).toEqual([0o664, 0o640, 0o600]);
   expect(await world.orcr("agent undo a")).toMatchObject({
     result: { turns: [], files: [] },
     warnings: [expect.any(String)],
@@ -32,6 +32,19 @@ test("it takes a turn back and keeps what merges, --redo puts it back, and the a
   );
   expect((await world.ok("agent resume a", "hi\n@sh touch later")).text).toBe("hi");
   expect(listOf(await world.ok("agent diff a"))).toEqual(["added later"]);
+  await world.sh("rm later");
+  expect((await world.ok("agent undo a --redo")).turns).toEqual([3]);
+});
+
+test("it never deletes an ignored file that the turn only moved", async () => {
+  const world = await createWorld();
+  await world.sh("mkdir pkg; echo .env > pkg/.gitignore; echo key > pkg/.env; seq 9 > pkg/code; touch pkg/empty");
+  await world.ok("agent ask --name a", "@sh mv pkg lib; echo 10 >> lib/code; echo new > lib/new");
+  const { warnings } = await world.orcr("agent undo a");
+  expect(warnings).toEqual([expect.stringMatching(/were left.*: lib\/\.env\.$/)]);
+  expect((await world.sh("find . -type f | sort")).stdout).toBe(
+    "./lib/.env\n./pkg/.gitignore\n./pkg/code\n./pkg/empty\n",
+  );
 });
 
 test("--turn goes further back, and a conflict or a folder that can't be written leaves all as it was", async () => {
@@ -92,6 +105,13 @@ test("a confined agent undoes only its descendants' work, in a worktree too, and
   await world.ok("agent ask --name guarded", "@sh mkdir .claude; touch .claude/settings.json", lead.as);
   await world.fails("not_permitted", "agent undo guarded", lead.as);
 
+  await world.ok(
+    `agent ask --name keys --permissions bypass --cwd ${world.mkdir("../.aws")}`,
+    "@sh echo key > credentials",
+  );
+  await world.fails("not_permitted", "agent diff keys", lead.as);
+  await world.fails("not_permitted", "agent ask --with-changes keys hi", lead.as);
+
   const { path } = (await world.ok("agent ask --name apart --worktree", "@write a 2", lead.as)).agent.worktree;
   expect((await world.ok("agent undo apart", lead.as)).agent.worktree).toMatchObject({ removed: true });
   await world.ok("agent undo apart --redo", lead.as);
@@ -108,6 +128,10 @@ test("one that is killed halfway is finished by the next verb", async () => {
   const env = { NODE_OPTIONS: `--require ${world.write("../die.cjs", die)}` };
   expect((await world.start("agent undo a", { env }).done).signal).toBe("SIGKILL");
   expect([world.read("a"), world.read("c")]).toEqual(["1\n", "2\n"]);
+  // A verb that has no git leaves it to the next.
+  const bare = world.mkdir("../bare");
+  await world.sh(`ln -s "$(command -v node)" "$(command -v orcr)" ${bare}`);
+  await world.ok("agent ls", { env: { PATH: bare } });
   await world.ok("agent ls");
   expect(contentsOf(world.cwd)).toEqual(before);
   expect((await world.ok("agent undo a --redo")).files).toHaveLength(4);
