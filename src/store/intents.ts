@@ -12,10 +12,17 @@ export interface Restoration {
   began_at: number;
 }
 
-/** A branch that is to move on to a commit which has the agent's work. */
-export interface Advance {
-  do: "land";
+export interface Landed {
   landing: NonNullable<Worktree["landed"]>;
+  /** The id of the store's newest turn when the work was committed. A later one is no part of it. */
+  last_turn_id: number;
+}
+
+/** A branch that is to move on to a commit which has the agent's work. */
+export interface Advance extends Landed {
+  do: "land";
+  /** Whether its git runs the repository's own filters. Its files are taken back in the same way. */
+  trusted: boolean;
   /** Where the branch is until then. */
   from: string;
   /** The checkout whose files go with it, if one is on that branch. */

@@ -71,8 +71,8 @@ export class Snapshots extends Table<SnapshotRow> {
     return this.first(`${WITHIN} AND NOT landed`, path, path, path) !== null;
   }
 
-  markLanded(path: string): void {
-    this.db.run(`UPDATE snapshots SET landed = 1 WHERE ${WITHIN} AND NOT open`, path, path, path);
+  markLanded(path: string, lastTurnId: number): void {
+    this.db.run(`UPDATE snapshots SET landed = 1 WHERE ${WITHIN} AND id <= ?`, path, path, path, lastTurnId);
   }
 }
 

@@ -9,7 +9,7 @@ async function caller(world: Checkout, name: string, flags = "") {
 }
 
 test("an agent below bypass lands only its descendants' work, into its own branch, and runs no command", async () => {
-  const world = await createCheckout();
+  const world = await createCheckout({ config: { profiles: { ready: { setup: "touch ~/ran" } } } });
   await world.git("branch other");
   const [lead] = await Promise.all([caller(world, "lead"), world.work("stranger", "touch s")]);
   await world.work("child", "touch c", "", lead);
@@ -21,6 +21,8 @@ test("an agent below bypass lands only its descendants' work, into its own branc
     "agent ask --worktree --setup true hi",
   ])
     await world.fails("not_permitted", words, lead);
+  const { warnings } = await world.orcr("agent ask --worktree --profile ready hi", lead);
+  expect([warnings, world.exists("../ran")]).toEqual([[expect.stringContaining("setup command")], false]);
   await world.ok("agent mode lead read_only");
   await world.fails("not_permitted", "agent land child", lead);
   expect(await world.git("rev-parse main other")).toBe(`${world.base}\n${world.base}`);

@@ -1,9 +1,7 @@
-import { OrcrError } from "../../contract/errors.js";
-import type { AgentRow } from "../../store/agents.js";
 import type { IntentRow } from "../../store/intents.js";
-import type { StoreReader } from "../../store/store.js";
 import { logForAgent, type Tx } from "../transaction/tx.js";
 import { shareAround } from "../turns/snapshots.js";
+import { requireAtRest } from "./at-rest.js";
 import { recordLanding } from "./landings.js";
 import { recordRestoration } from "./undo.js";
 
@@ -26,14 +24,8 @@ export function endIntent(tx: Tx, { id, problem }: { id: string; problem: string
   tx.store.intents.remove(id);
   if (problem !== null) logForAgent(tx, agent_id, { type: "notice", data: { message: problem } });
   else if (plan.do === "restore") recordRestoration(tx, agent_id, plan);
-  else recordLanding(tx, { id: agent_id, landing: plan.landing });
-}
-
-export function requireAtRest({ turns }: StoreReader, { id, path, status }: AgentRow): void {
-  if (!turns.openOf(id)) return;
-  throw new OrcrError("invalid_state", `${path} is in the middle of a turn: it is ${status}. Nothing was changed.`, {
-    hint: `Let it finish with \`orcr agent wait /${path}\`, or stop it with \`orcr agent interrupt /${path}\`.`,
-    retryable: true,
-    details: { status },
-  });
+  else {
+    recordLanding(tx, { id: agent_id, ...plan });
+    logForAgent(tx, agent_id, { type: "landed", data: { into: plan.landing.into, commit: plan.landing.commit } });
+  }
 }

@@ -4,7 +4,7 @@ import { agentSchema } from "../../contract/agent.js";
 import { type ChangedFile, changedFileSchema, type Edit, listPaths, reversed } from "../../contract/changes.js";
 import { type ReportOf, resultKind } from "../../contract/envelope.js";
 import { OrcrError } from "../../contract/errors.js";
-import { requireAtRest } from "../../core/changes/intents.js";
+import { requireAtRest } from "../../core/changes/at-rest.js";
 import { requireOwnDescendant } from "../../core/rights/rights.js";
 import { editsBetween, mergeEdits } from "../../git/snapshots/merge.js";
 import { Comparison } from "../../git/snapshots/patch.js";

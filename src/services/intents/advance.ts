@@ -12,7 +12,7 @@ import { makePrivateDirectory, realPathOf } from "../../os/files.js";
 import { sha256 } from "../../os/hash.js";
 import { waitForLock } from "../../os/lock.js";
 import { backOff } from "../../os/time.js";
-import type { Advance, IntentRow } from "../../store/intents.js";
+import type { Advance, IntentRow, Landed } from "../../store/intents.js";
 import type { Call } from "../runtime/call.js";
 import { dispatch } from "../runtime/dispatch.js";
 import type { Runtime } from "../runtime/runtime.js";
@@ -22,11 +22,6 @@ import type { Runtime } from "../runtime/runtime.js";
 
 /** How long a sweep waits for the git of a caller that has died. After that the next one looks again. */
 const FOLLOW_MS = 5000;
-
-interface Plan extends Advance {
-  /** Whether its git runs the repository's own filters. Its files are taken back in the same way. */
-  trusted?: boolean;
-}
 
 /** Keeps other landings out of the repository. What one of them left unsettled when it was killed is settled first. */
 export async function lockLandings({ runtime, signal }: Call, owner: Owner): Promise<Disposable> {
@@ -50,15 +45,16 @@ export async function advance(
   owner: Owner,
   { git, checkout, trusted }: { git: Git; checkout: string | null; trusted: boolean },
   from: string,
-  landing: Advance["landing"],
+  landed: Landed,
 ): Promise<void> {
   signal.throwIfAborted();
   const git_directory = await git.run(["rev-parse", "--absolute-git-dir"]);
-  const plan: Plan = { do: "land", landing, from, checkout, git_directory, began_at: Date.now(), trusted };
+  const plan: Advance = { do: "land", ...landed, from, checkout, git_directory, began_at: Date.now(), trusted };
   const intent = { id: intentOf(owner), agent_id: owner.id, plan };
   const command = commandOf(runtime, intent);
   command.forget();
   dispatch(runtime, { type: "IntentRecorded", intent });
+  const { landing } = landed;
   const reason = `orcr: land ${owner.path}`;
   const args = checkout
     ? [...FAST_FORWARD, landing.commit]
@@ -72,7 +68,7 @@ export async function advance(
 }
 
 /** For one whose caller has died. */
-export async function finishAdvance(runtime: Runtime, intent: IntentRow, plan: Plan): Promise<void> {
+export async function finishAdvance(runtime: Runtime, intent: IntentRow, plan: Advance): Promise<void> {
   const [pause, start] = [backOff(5, 200), performance.now()];
   while (commandOf(runtime, intent).isRunning() && Date.now() - plan.began_at < LIMITS.checkout_ms) {
     if (performance.now() - start > FOLLOW_MS) return;
@@ -82,7 +78,7 @@ export async function finishAdvance(runtime: Runtime, intent: IntentRow, plan: P
 }
 
 /** Leaves the branch and its checkout either moved or as they were. Gives the problem, if it is the latter. */
-async function settle(runtime: Runtime, intent: IntentRow, plan: Plan, why: string): Promise<string | null> {
+async function settle(runtime: Runtime, intent: IntentRow, plan: Advance, why: string): Promise<string | null> {
   const { landing, from, checkout, git_directory, began_at: beganAt } = plan;
   const variables = { GIT_DIR: git_directory, GIT_WORK_TREE: checkout ?? undefined };
   const command = commandOf(runtime, intent);

@@ -2,13 +2,14 @@ import { join } from "node:path";
 import { listPaths } from "../../contract/changes.js";
 import { clip, printable } from "../../contract/clip.js";
 import type { Failure } from "../../contract/errors.js";
-import { requireAtRest } from "../../core/changes/intents.js";
+import { requireWorktreeAtRest } from "../../core/changes/at-rest.js";
 import { confined } from "../../core/rights/rights.js";
 import { findOwner, type Owner } from "../../core/turns/worktree.js";
 import { editsBetweenTrees, isAncestor, makeCommit, mergeCommits, refOf, treeOf } from "../../git/branches/commits.js";
 import { usersFilesAt } from "../../git/branches/fast-forward.js";
 import { GitError } from "../../git/shared/git.js";
 import { fromBytePath } from "../../os/byte-paths.js";
+import type { Landed } from "../../store/intents.js";
 import { requireMayWrite } from "../bounds/caller.js";
 import { advance, lockLandings } from "../intents/advance.js";
 import type { Call } from "../runtime/call.js";
@@ -46,9 +47,9 @@ export async function attemptLanding(call: Call, id: string, destination: Destin
     await withRepositoryLock(current().worktree, () => removeTrial(current(), destination.env));
   const work = terms.message ?? subjectOf(call, current());
   const messages = { work, merge: terms.message ?? `Merge ${current().path}: ${work}` };
+  const lastTurnId = store.turns.lastId();
   const tip = await withWorktreeLock(current().worktree, async () => {
-    for (const working of store.agents.workingIn(current().worktree.path))
-      requireAtRest(store, store.agents.get(working));
+    requireWorktreeAtRest(store, current());
     await settleMerge(call, current(), destination.env);
     const unresolved = await unresolvedIn(call, current(), destination.env);
     return unresolved.length > 0
@@ -59,7 +60,7 @@ export async function attemptLanding(call: Call, id: string, destination: Destin
   if (Array.isArray(tip)) return conflict("Its worktree still has conflicts in", tip, true);
   await recordWorktreeStatus(call.runtime, current());
   for (let tries = 0; tries < MOST_TRIES; tries++) {
-    const outcome = await landTip(call, current(), tip, destination, { ...terms, messages });
+    const outcome = await landTip(call, current(), tip, destination, { ...terms, messages, lastTurnId });
     if (outcome) return outcome;
   }
   throw new GitError(`${destination.into} kept moving while the landing was prepared.`);
@@ -71,10 +72,14 @@ async function landTip(
   owner: Owner,
   tip: Tip,
   destination: Destination,
-  terms: Terms & { messages: Messages },
+  terms: Terms & { messages: Messages; lastTurnId: number },
 ): Promise<Outcome | null> {
   const { git, into, checkout } = destination;
   const headOf = (): Promise<string> => git.run(["rev-parse", "--verify", refOf(into)]);
+  const landedAt = (commit: string): Landed => ({
+    landing: { into, commit, head: tip.commit },
+    last_turn_id: terms.lastTurnId,
+  });
   const head = await headOf();
   const { base } = owner.worktree;
   // What its base has beyond the branch is no work of the agent's.
@@ -84,7 +89,7 @@ async function landTip(
       : await mergeCommits(git, await withSquashed(destination, owner, head, tip.commit), tip.commit);
   if (merged?.conflicts) return conflict(`It conflicts with ${into} in`, merged.conflicts, true);
   if (!merged || merged.tree === (await treeOf(git, head))) {
-    dispatch(call.runtime, { type: "FoundLanded", id: owner.id, landing: { into, commit: head, head: tip.commit } });
+    dispatch(call.runtime, { type: "FoundLanded", id: owner.id, ...landedAt(head) });
     return { status: "empty" };
   }
   const edits = await editsBetweenTrees(git, head, merged.tree);
@@ -113,7 +118,7 @@ async function landTip(
   if ((await headOf()) !== head) return null;
   const late = terms.check === undefined ? null : await obstacle();
   if (late) return late;
-  await advance(call, owner, destination, head, { into, commit, head: tip.commit });
+  await advance(call, owner, destination, head, landedAt(commit));
   if ((owner.worktree.landed?.head ?? base) === base && !(await isAncestor(git, base, head)))
     call.warn(`${owner.path} started from ${base.slice(0, 12)}, which ${into} lacked, so that has landed with it.`);
   return { status: "landed", commit };

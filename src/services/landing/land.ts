@@ -1,9 +1,8 @@
 import { existsSync } from "node:fs";
-import { z } from "zod/v3";
-import { type ReportOf, resultKind } from "../../contract/envelope.js";
-import { type Failure, failure, OrcrError, toFailure } from "../../contract/errors.js";
+import type { ReportOf } from "../../contract/envelope.js";
+import { OrcrError, toFailure } from "../../contract/errors.js";
 import { isPattern } from "../../contract/path.js";
-import { requireAtRest } from "../../core/changes/intents.js";
+import { requireWorktreeAtRest } from "../../core/changes/at-rest.js";
 import { resumedRun } from "../../core/keys/replay.js";
 import { requireOwnDescendant, requireUnconfined } from "../../core/rights/rights.js";
 import { findOwner, type Owner } from "../../core/turns/worktree.js";
@@ -17,23 +16,8 @@ import { cleanUpWorktrees, whyNeeded } from "../worktrees/cleanup.js";
 import { remedyFor } from "../worktrees/filters.js";
 import { attemptLanding, type Outcome, type Terms } from "./attempt.js";
 import { type Destination, findDestination } from "./destination.js";
+import { failureOf, type Landing, type landingsResult, type Tried } from "./report.js";
 import { sendBack } from "./send-back.js";
-
-export const landingsResult = resultKind("landings", () => ({
-  landings: z.array(
-    z.object({
-      id: z.string().uuid(),
-      path: z.string(),
-      status: z.enum(["landed", "empty", "conflict", "rejected"]),
-      into: z.string().describe("The branch, or HEAD for a checkout that is on none."),
-      commit: z.string().nullable().describe("Where it moved the branch to. Null unless it landed."),
-      conflicts: z.array(z.string()).describe("Paths from the top of the repository."),
-      reason: z.string().nullable().describe("Why it did not land."),
-      retries: z.number().int().describe("How often --resolve sent it back to the agent."),
-    }),
-  ),
-}));
-type Landing = z.output<typeof landingsResult.schema>["landings"][number];
 
 interface Request extends Terms {
   target: string[];
@@ -42,14 +26,7 @@ interface Request extends Terms {
   retries?: number;
 }
 
-interface Tried {
-  landing: Landing;
-  outcome: Outcome;
-}
-
 const USUAL_RETRIES = 2;
-/** Of those that apply, the first is the error of the whole call. */
-const ERROR_ORDER = ["not_permitted", "merge_conflict", "output_invalid"] as const;
 
 /** Lands each agent's work, one after another. What could make all of them fail is refused before the first. */
 export async function landAgents(call: Call, request: Request): ReportOf<typeof landingsResult> {
@@ -92,11 +69,16 @@ function choose(call: Call, targets: string[]): { owners: Owner[]; named: Set<st
       hint: `Its changes are in ${lacking.settings.cwd}. Start an agent with --worktree to land it later.`,
     });
   }
+  const named = new Set(outright.map(({ id }) => id));
+  const isBusy = ({ worktree }: Owner): boolean =>
+    store.agents.workingIn(worktree.path).some((id) => store.turns.openOf(id));
+  const areAllBusy = owners.every(isBusy);
   for (const owner of owners) {
     requireOwnDescendant(store, call.caller, owner, "land the work of");
-    for (const id of store.agents.workingIn(owner.worktree.path)) requireAtRest(store, store.agents.get(id));
+    // One question in a fan-out must not hold up the other landings.
+    if (areAllBusy || named.has(owner.id)) requireWorktreeAtRest(store, owner);
   }
-  return { owners: byPath(owners), named: new Set(outright.map(({ id }) => id)) };
+  return { owners: byPath(owners), named };
 }
 
 /** Null if a signal has cut it short. */
@@ -131,11 +113,13 @@ async function land(
     }
   } catch (thrown) {
     if (call.signal.aborted) return null;
-    if (!(thrown instanceof OrcrError) || thrown.failure.code === "integration_missing") throw thrown;
-    const { message, hint } = thrown.failure;
+    // The landings that are done must be reported, whatever has gone wrong with this one.
+    const refusal = toFailure(thrown);
+    if (refusal.code === "integration_missing") throw thrown;
+    const { message, hint } = refusal;
     const remedy = thrown instanceof GitError ? remedyFor(message) : hint;
     const reason = remedy ? `${message} ${remedy}` : message;
-    outcome = { status: "rejected", reason, isAgents: false, refusal: thrown.failure };
+    outcome = { status: "rejected", reason, isAgents: false, refusal };
   }
   // A resumed run is shown what it was shown before.
   if (
@@ -155,7 +139,11 @@ async function land(
 /** What a failed turn leaves may be half done, so it lands only if the caller names that very agent. */
 function unfinished({ runtime: { store } }: Call, { id, path, worktree }: Owner): Outcome | null {
   const turn = store.turns.newestOf(id);
-  if (!turn || turn.status === "completed" || (worktree.landed && !store.snapshots.anyUnlandedIn(worktree.path)))
+  if (
+    !turn?.ended_at ||
+    turn.status === "completed" ||
+    (worktree.landed && !store.snapshots.anyUnlandedIn(worktree.path))
+  )
     return null;
   const how = turn.semantic_outcome === "rejected" ? "missed its check" : `ended as ${turn.status}`;
   return {
@@ -177,34 +165,4 @@ async function cleanUp({ runtime, warn }: Call, { id, path }: Owner): Promise<vo
 
 function sourceOf({ worktree }: Owner): string {
   return worktree.checkout ?? worktree.repository;
-}
-
-function failureOf(tried: Tried[]): Failure | null {
-  const failed = tried.filter(({ landing }) => landing.reason !== null);
-  const first = ERROR_ORDER.flatMap((code) => failed.filter(({ outcome }) => codeOf(outcome) === code))[0];
-  if (!first) return null;
-  const { landing, outcome } = first;
-  const landings = failed.map((one) => one.landing);
-  const files = [...new Set(landings.flatMap(({ conflicts }) => conflicts))].sort();
-  const opening =
-    tried.length === 1
-      ? `${landing.path} did not land.`
-      : `${failed.length} of ${tried.length} did not land. At ${landing.path}:`;
-  return failure(codeOf(outcome), `${opening} ${landing.reason}`, {
-    hint: `${nextStep(first)} Its work is kept, and result.landings has each reason.`,
-    details: { paths: landings.map(({ path }) => path), files },
-  });
-}
-
-function codeOf(outcome: Outcome): (typeof ERROR_ORDER)[number] {
-  if (outcome.status === "conflict") return "merge_conflict";
-  return "refusal" in outcome && outcome.refusal?.code === "not_permitted" ? "not_permitted" : "output_invalid";
-}
-
-function nextStep({ landing: { path, retries }, outcome }: Tried): string {
-  if (retries > 0) return `Tell it what to do with \`orcr agent resume /${path}\`, and land it again.`;
-  if ("isAgents" in outcome && outcome.isAgents) return "With --resolve the agent is asked to mend that.";
-  return outcome.status === "conflict"
-    ? "Commit, stash or move those files, and land it again."
-    : "See to that, and land it again.";
 }

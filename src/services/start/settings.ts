@@ -5,7 +5,14 @@ import { OrcrError } from "../../contract/errors.js";
 import type { HostName } from "../../contract/vocabulary.js";
 import type { Resolved } from "../../core/requests/create-agent.js";
 import { nearestAgent } from "../../core/rights/lineage.js";
-import { exceeds, lesser, requireMayGrant, requireMayStart, requireUnconfined } from "../../core/rights/rights.js";
+import {
+  confined,
+  exceeds,
+  lesser,
+  requireMayGrant,
+  requireMayStart,
+  requireUnconfined,
+} from "../../core/rights/rights.js";
 import type { Environment } from "../../os/environment.js";
 import { chooseProvider, findCommand, notInstalled } from "../../providers/registry.js";
 import { chooseHost } from "../../sessions/hosts.js";
@@ -74,6 +81,10 @@ export async function resolveSettings(
     throw new OrcrError("unsupported", message, { hint: "Add --permissions bypass, or start the process yourself." });
   }
 
+  // It would run outside the sandbox, on files that the caller may have written.
+  if (request.worktree && chosen.setup !== null && confined(caller))
+    warn(`The setup command of the profile ${request.profile} is not run for a caller below bypass.`);
+
   const command = findCommand(provider, config, env);
   const settings: AgentSettings = {
     ...chosen,
@@ -84,7 +95,7 @@ export async function resolveSettings(
     own_permissions: request.permissions ?? profile.permissions ?? null,
     ...withFlags(call, withProfile(call, usual, profile), request),
     trust_project: trusted,
-    setup: request.worktree ? chosen.setup : null,
+    setup: request.worktree && !confined(caller) ? chosen.setup : null,
     mcp_servers: Object.keys({ ...inheritedMcpServers(call), ...request.mcpServers }),
     max_iterations: Math.min(chosen.max_iterations, config.max_iterations),
     // With a timeout of 0, a profile lifts the parent's.

@@ -1,5 +1,6 @@
 import { LIMITS } from "../../contract/limits.js";
-import { landAgents, landingsResult } from "../../services/landing/land.js";
+import { landAgents } from "../../services/landing/land.js";
+import { landingsResult } from "../../services/landing/report.js";
 import { count, targets, text, toggle } from "../shared/inputs.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 

@@ -83,9 +83,11 @@ test("a landing marks the turns in its worktree, has that cleaned up, and is sha
   expect(core.store.snapshots.get(core.turn(parent).id).sharers).toEqual([]);
 
   const stranger = working(core, { settings: { cwd: "/other" } });
-  core.beginLanding(owner, "/other")();
+  const end = core.beginLanding(owner, "/other");
+  const later = idle(core, { settings: { cwd: path } });
+  end();
   expect(core.agent(owner).worktree.landed).toEqual({ into: "main", commit: "c0ffee", head: "beef" });
-  expect([owner, within, beside].map(landedOf)).toEqual([true, true, false]);
+  expect([owner, within, beside, later].map(landedOf)).toEqual([true, true, false, false]);
   expect(logged(core, owner, "landed")).toEqual([{ into: "main", commit: "c0ffee" }]);
   expect(core.dispatch({ type: "CleanupBegan" })).toBe(owner.id);
   expect(core.turn(stranger.complete()).changes.shared).toBe(true);

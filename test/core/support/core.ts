@@ -213,6 +213,8 @@ export class Core extends Machine {
     const landing = { into: "main", commit: "c0ffee", head: "beef" };
     return this.intend(ref, {
       do: "land",
+      last_turn_id: this.store.turns.lastId(),
+      trusted: true,
       landing,
       from: "abc",
       checkout,

@@ -134,6 +134,13 @@ test("it refuses an agent in mid-turn and a checkout in mid-merge, and an idle a
   await world.ok("agent run --name a --worktree", `@write a 1\n${gate.prompt}`);
   await gate.reached();
   expect((await world.fails("invalid_state", "agent land a")).error.message).toContain("in the middle of a turn");
+  await world.fails("invalid_state", "agent land *");
+  await world.work("b", "touch b");
+  await world.fails("invalid_state", "agent land a b");
+  expect((await world.fails("output_invalid", "agent land *")).result.landings).toMatchObject([
+    { status: "rejected", reason: expect.stringContaining("in the middle of a turn") },
+    { status: "landed" },
+  ]);
   gate.open();
   await world.ok("agent wait a");
   await world.git("merge -q --no-ff --no-commit $(git commit-tree -p HEAD -m side HEAD^{tree})");
