@@ -163,7 +163,7 @@ test("a result while a subagent is at work is not the answer, and its tokens and
   gate.open();
   expect((await asking.outcome()).result).toMatchObject({
     text: "finished",
-    files_changed: ["note.txt"],
+    files_changed: ["gate.open", "gate.reached", "note.txt"],
     usage: { output_tokens: desk.model.requests.length * TOKENS.output },
   });
 });

@@ -48,10 +48,17 @@ export interface Seed {
   submodules: string[];
 }
 
+interface Entry extends Record<"mode" | "oid" | "size", string | undefined> {
+  path: string;
+  isSkipped: boolean;
+  /** Whether it is a merged file whose changes git looks for. */
+  isPlain: boolean;
+}
+
 /** Up to these sizes, copying all files is quicker than checking the index, and survives the loss of the repository. */
 const SMALL = { files: 500, bytes: 4 * 2 ** 20 };
 const ENTRY =
-  /(\S) (\d+) (\w+) (\d)\t([^\0]*)\0(?: {2}ctime.*\n {2}mtime.*\n {2}dev.*\n {2}uid.*\n {2}size: (\d+).*\n)?/g;
+  /(\S) (\d+) (\w+) (\d)\t([^\0]*)\0(?: {2}ctime.*\n {2}mtime.*\n {2}dev.*\n {2}uid.*\n {2}size: (\d+).*\n?)?/g;
 const SUBMODULE = "160000";
 const CONVERTED = ":(exclude,attr:!filter !ident !working-tree-encoding)";
 /** Marks a sparse index, near its end. */
@@ -107,17 +114,12 @@ export async function makeSeed(objects: Objects, repository: Repository, copy: s
   // Expanding a sparse index would write trees into the repository.
   const list = isSparse ? ["-c", "sparse.expectFilesOutsideOfPatterns=true", "ls-files", "--sparse"] : ["ls-files"];
   const within = prefix === "" ? [] : [`:(literal)${fromBytePath(prefix)}`];
-  const listing = await own.run([...list, "--stage", "-v", "--debug", "-z", "--", ...within], {
-    encoding: "latin1",
-  });
-  const entries = [...`${listing}\n`.matchAll(ENTRY)].map(([, tag, mode, oid, stage, path = "", size]) => ({
-    ...{ path, mode, oid, size, isSkipped: tag?.toUpperCase() === "S" },
-    isPlain: tag === "H" && mode !== SUBMODULE && stage === "0",
-  }));
+  const listing = await own.run([...list, "--stage", "-v", "--debug", "-z", "--", ...within], { encoding: "latin1" });
+  const entries = Array.from(listing.matchAll(ENTRY), entryOf);
   const submodules = entries.filter(({ mode }) => mode === SUBMODULE).map(({ path }) => path);
   const seed = { stamp, submodules, rulesFiles: entries.map(({ path }) => path).filter(isRulesFile) };
   const look = lookerIn(top);
-  const toRead = (some: typeof entries): string[] =>
+  const toRead = (some: Entry[]): string[] =>
     some.flatMap(({ path, isSkipped }) => (isSkipped && (path.endsWith("/") || !look(path)) ? [] : path));
   const isSmall =
     entries.length <= SMALL.files && entries.reduce((sum, { size }) => sum + Number(size), 0) <= SMALL.bytes;
@@ -145,6 +147,20 @@ export async function makeSeed(objects: Objects, repository: Repository, copy: s
   const removals = nulSeparated(inexact.map(({ path }) => path));
   await git.run(["update-index", ...plain, "--force-remove", "-z", "--stdin"], { input: removals });
   return { ...seed, hasIndex: true, others: toRead(inexact) };
+}
+
+/** It runs for each tracked file, so it is kept plain. */
+function entryOf(match: RegExpMatchArray): Entry {
+  const tag = match[1];
+  const mode = match[2];
+  return {
+    path: match[5] as string,
+    mode,
+    oid: match[3],
+    size: match[6],
+    isSkipped: tag === "S" || tag === "s",
+    isPlain: tag === "H" && mode !== SUBMODULE && match[4] === "0",
+  };
 }
 
 /** Keeps the index's time, by which git knows which entries it can't trust by their stat alone. */
