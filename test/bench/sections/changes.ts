@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { installTampered } from "../../support/tamper.js";
 import { interleave, ms, onMachine, type Section } from "../measure.js";
 
-// The time that snapshots add to a turn which changes one of 20,000 files, beside a build that takes none.
+// The time that snapshots add to a turn which changes one of 20,000 files, beside a turn that is made to take none.
 
 const FILL = `const fs = require("node:fs");
 for (let folder = 0; folder < 1000; folder++) {
@@ -18,25 +18,31 @@ const changes: Section = (stage) =>
     const { exec, quiet, orcrHome } = bench;
     await exec(["node", "-e", FILL]);
     await exec(["sh", "-c", `${COMMIT} && git gc -q && sleep 1 && git status`]);
-    installTampered(bench, { edits: [[/function mayWrite\(\w+\)\{/, "$&return false;"]] });
+    installTampered(bench, {
+      edits: [
+        [/function mayWrite\(\w+\)\{/, `$&if(require("fs").existsSync(process.env.HOME+"/unwatched"))return false;`],
+      ],
+    });
     for (const provider of ["claude", "codex", "mock"]) {
-      const turn = async (program: string, files: number) => {
+      const turn = async (watched: boolean) => {
+        if (watched) rmSync(join(bench.home, "unwatched"), { force: true });
+        else bench.write("../unwatched", "");
         const start = performance.now();
-        const output = await exec([program, "agent", "ask", "-a", provider, "@sh echo more >> p0/d0/f0"]);
+        const output = await exec(["orcr", "agent", "ask", "-a", provider, "@sh echo more >> p0/d0/f0"]);
         const time = performance.now() - start;
-        if (JSON.parse(output).result.changes.files.length !== files) throw new Error(`Wrong changes: ${output}`);
+        if (JSON.parse(output).result.changes.files.length !== Number(watched))
+          throw new Error(`Wrong changes: ${output}`);
         return time;
       };
-      const watched = () => turn(join(stage, "dist/orcr.cjs"), 1);
       const { status, unwatched, ...times } = await interleave(
         {
           status: () => exec(["git", "status"]),
-          unwatched: () => turn("orcr", 0),
+          unwatched: () => turn(false),
           "A folder's first turn": () => {
             rmSync(join(orcrHome, "snapshots/folders"), { recursive: true, force: true });
-            return watched();
+            return turn(true);
           },
-          "A later turn": watched,
+          "A later turn": () => turn(true),
         },
         { between: quiet },
       );

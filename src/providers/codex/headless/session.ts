@@ -42,7 +42,9 @@ export class CodexSession implements Session {
   private readonly finalAnswer: FinalAnswer;
   private thread: Thread | null = null;
   private timer: NodeJS.Timeout | undefined;
-  private phase: "new" | "starting" | "running" | "awaiting_subagents" | "ended" = "new";
+  private phase: "starting" | "running" | "awaiting_subagents" | "ended" = "starting";
+  /** Only its first call counts. */
+  private takePrompt: (text: string) => void = () => {};
   private prompted = false;
   /** A hook that has stopped something since the model's last response. Codex goes on after most of them. */
   private stoppingHook: HookRun | null = null;
@@ -65,12 +67,13 @@ export class CodexSession implements Session {
       this.outbox.forgetOffered();
       this.end(failed(exitFailure("codex", exit)));
     });
+    this.guard(() => this.open());
   }
 
   send(message: Message): void {
     this.outbox.add(message);
     if (this.phase === "ended") this.outbox.returnAll();
-    else if (this.phase === "new") this.guard(() => this.open(message));
+    else if (this.phase === "starting") this.takePrompt(message.text);
     else if (this.phase === "awaiting_subagents") this.guard(() => this.start());
     else if (this.phase === "running") this.steer();
   }
@@ -94,9 +97,11 @@ export class CodexSession implements Session {
     await this.server.stop();
   }
 
-  private async open(prompt: Message): Promise<void> {
-    this.phase = "starting";
-    const thread = await openThread(this.server, this.launch, prompt.text);
+  private async open(): Promise<void> {
+    const prompt = new Promise<string>((resolve) => {
+      this.takePrompt = resolve;
+    });
+    const thread = await openThread(this.server, this.launch, prompt);
     if (this.phase !== "starting") return;
     this.thread = thread;
     this.meter.open(thread.id, this.launch.memo);

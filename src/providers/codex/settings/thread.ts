@@ -25,15 +25,15 @@ export function isOversized(text: string): boolean {
   return text.length > MAX_INPUT_CHARS;
 }
 
-/** Starts or resumes the launch's thread, ready for `prompt`. */
-export async function openThread(server: AppServer, launch: Launch, prompt: string): Promise<Thread> {
+/** Starts or resumes the launch's thread, ready for `prompt`. All that doesn't depend on that is done while it is awaited. */
+export async function openThread(server: AppServer, launch: Launch, prompt: Promise<string>): Promise<Thread> {
   const { session } = launch;
   await server.initialize();
   const cwd = launch.loadsProject ? launch.cwd : null;
   const user = z.object({ config: userConfigSchema }).parse(await server.call("config/read", { cwd }));
   const settings = threadSettings(launch, user.config, {
     ...(trustsProjectHooks(launch) && { "hooks.state": hookTrust(launch, await listHooks(server, launch)) }),
-    ...(isOversized(prompt) && LARGEST_CONTEXT),
+    ...(isOversized(await prompt) && LARGEST_CONTEXT),
   });
   // Given a cwd, thread/start would record trust in the user's config.toml. Without one it uses its process's.
   const opened = await (session.mode === "new"
