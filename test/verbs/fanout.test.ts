@@ -11,7 +11,9 @@ const agentStatuses = async (world: World) =>
 test("it starts an agent for each line, and reports them in input order", async () => {
   const world = await createWorld();
   world.write("files.txt", "a.ts\nb.ts\n");
-  const { envelope } = await world.orcr("fanout --path review --items files.txt -p", "Review {item} as {index}");
+  // One at a time, or whether their changes are shared would depend on the machine.
+  const words = "fanout --path review --items files.txt --concurrency 1 -p";
+  const { envelope } = await world.orcr(words, "Review {item} as {index}");
   await expectGolden(world, "fanout.json", envelope);
 });
 

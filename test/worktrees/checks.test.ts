@@ -80,3 +80,15 @@ test("a conflict that has no markers is settled by the agent's turn", async () =
   expect((await world.ok("agent land a --resolve")).landings).toMatchObject([{ status: "landed", retries: 1 }]);
   expect([world.read("binary"), world.read("lib/a.txt"), await world.status()]).toEqual(["theirs\0", "theirs\n", ""]);
 });
+
+test("markers don't land when an undo has brought them back, however long they are", async () => {
+  const world = await createCheckout();
+  await world.commit({ ".gitattributes": "* conflict-marker-size=12\n" });
+  await world.work("a", "echo theirs > lib/a.txt");
+  await world.commit({ "lib/a.txt": "mine\n" });
+  await world.fails("merge_conflict", "agent land a --resolve --retries 1");
+  await world.ok("agent resume a", "@sh echo both > lib/a.txt");
+  await world.fails("output_invalid", "agent land a --check false");
+  await world.ok("agent undo a");
+  await world.fails("merge_conflict", "agent land a");
+});

@@ -83,10 +83,14 @@ test("a setup that fails, overruns or is killed ends the turn, and leaves no wor
   expect(await world.ok("agent resume a --recover", "@sh ls half")).toMatchObject({ text: "half" });
 
   await world.fails("timeout", "agent ask --worktree --timeout 1s --setup", "touch half; sleep 600", "hi");
-  const hold = world.hold();
-  await world.ok("agent run --name b --worktree --setup", `touch half; ${hold.command}`, "hi");
+  const [hold, env] = [world.hold(), { API_TOKEN: "tok_0123456789abcdefgh" }];
+  await world.ok("agent run --name b --worktree --setup", `touch half; echo at $API_TOKEN; ${hold.command}`, "hi", {
+    env,
+  });
   await hold.reached();
   await world.ok("agent kill b");
+  const { events } = await world.ok("agent inspect b");
+  expect(events.find(({ type }) => type === "notice").data.message).toMatch(/\nat \[API_TOKEN\]$/);
   await world.quiet();
   expect(await world.leftovers()).toEqual(NOTHING);
 });
@@ -122,4 +126,27 @@ test("--base picks the start, is part of a key's terms, and lands only with work
   await world.ok("agent resume a", "@sh mv x.log x");
   expect((await world.orcr("agent land a")).warnings).toEqual([expect.stringContaining("which main lacked")]);
   expect(await world.git("ls-files side x")).toBe("side\nx");
+});
+
+test("a copy or a repository that the agent has committed doesn't land, and its edit to a setup's file is kept", async () => {
+  const world = await createCheckout();
+  await world.commit({ ".gitignore": ".env\n", ".worktreeinclude": ".env\n" });
+  world.write(".env", "KEY=1\n");
+  const nest = "git init -q app; git -C app commit -q --allow-empty -m own";
+  await Promise.all([
+    world.work("copy", "git add -A; git commit -qm all", `--permissions bypass --base ${world.base}`),
+    world.work("nest", `${nest}; git add -A; git commit -qm all`, "--permissions bypass"),
+  ]);
+  expect((await world.fails("output_invalid", "agent land copy nest --squash")).result.landings).toMatchObject([
+    { status: "rejected", reason: expect.stringContaining("copied in: .env.") },
+    { status: "rejected", reason: expect.stringContaining("of its own: app.") },
+  ]);
+  await world.ok(
+    "agent ask --name edit --worktree --setup",
+    "echo 1 >> .env.local; echo .env.local >> $(git rev-parse --git-path info/exclude)",
+    "@sh echo 2 > .env.local",
+  );
+  await world.fails("invalid_state", "agent rm edit");
+  await world.ok("agent land edit");
+  await world.ok("agent rm edit");
 });

@@ -89,3 +89,17 @@ test("no filter or merge driver of the repository's runs for it, even in the wor
   ]);
   expect(world.exists("../ran")).toBe(false);
 });
+
+test("nor does one run when the user lands a confined agent's work", async () => {
+  const world = await createCheckout();
+  await world.commit({ ".gitattributes": "*.own filter=own\n*.txt merge=own\n" });
+  await world.work("merged", "echo theirs > lib/a.txt");
+  await world.work("filtered", "touch a.own; git add -A; git commit -qm own");
+  await world.commit({ "lib/a.txt": "mine\n" });
+  await world.script("git config merge.own.driver 'touch ~/ran'; git config filter.own.smudge 'touch ~/ran; cat'");
+  const { result } = await world.fails("merge_conflict", "agent land filtered merged");
+  expect([result.landings.map(({ status }) => status), world.exists("../ran")]).toEqual([
+    ["rejected", "conflict"],
+    false,
+  ]);
+});

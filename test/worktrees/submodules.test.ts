@@ -37,6 +37,8 @@ test("one that the checkout lacks is fetched only on trust", async () => {
   const { text } = await world.ok("agent ask --worktree --permissions bypass", "@sh cat sub/inner/file");
   await world.quiet();
   expect([text, world.read(".git/config"), await world.leftovers()]).toEqual(["inner", before, NOTHING]);
+  await world.git("config submodule.sub.update none");
+  expect((await world.ok("agent ask --worktree --permissions bypass", "@sh ls -A sub; echo end")).text).toBe("end");
 });
 
 test("work in one neither lands nor is cleaned up, and a move to a known commit lands", async () => {

@@ -32,7 +32,7 @@ export async function runCommand(
   const family = new ProcessFamily(LAUNCH_VARIABLE, options.env[LAUNCH_VARIABLE] ?? "", { startedHere: true });
   using _listener = signal && addAbortListener(signal, () => void family.stop());
   let output = "";
-  const { ok, ending, timedOut, startError } = await runProgram(["/bin/sh", "-c", command], {
+  const { ok, ending, startError } = await runProgram(["/bin/sh", "-c", command], {
     ...options,
     timeoutMs,
     detached: true,
@@ -45,5 +45,5 @@ export async function runCommand(
     const message = `The ${kind} could not be started in ${options.cwd}: spawn /bin/sh ${startError}`;
     throw new OrcrError("agent_failed", message, { hint });
   }
-  return ok ? null : `The ${kind} \`${command}\` ${ending}.\n${timedOut ? "" : output}`.trim();
+  return ok ? null : `The ${kind} \`${command}\` ${ending}.\n${output}`.trim();
 }

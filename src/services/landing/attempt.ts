@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { listPaths } from "../../contract/changes.js";
 import { clip, printable } from "../../contract/clip.js";
 import type { Failure } from "../../contract/errors.js";
@@ -10,14 +9,15 @@ import { usersFilesAt } from "../../git/branches/fast-forward.js";
 import { GitError } from "../../git/shared/git.js";
 import { fromBytePath } from "../../os/byte-paths.js";
 import type { Landed } from "../../store/intents.js";
-import { requireMayWrite } from "../bounds/caller.js";
 import { advance, lockLandings } from "../intents/advance.js";
 import type { Call } from "../runtime/call.js";
 import { dispatch } from "../runtime/dispatch.js";
 import { hasRemains, removeTrial, trialOf, withRepositoryLock, withWorktreeLock } from "../worktrees/checkout.js";
 import { recordWorktreeStatus } from "../worktrees/git.js";
+import { branchOf, requireBranchSettled } from "./checkouts.js";
 import { commitWork, type Messages, type Tip } from "./commit.js";
-import { branchOf, type Destination } from "./destination.js";
+import type { Destination } from "./destination.js";
+import { requireLandable } from "./edits.js";
 import { settleMerge, unresolvedIn } from "./resolve.js";
 import { checkCommit } from "./trial.js";
 
@@ -89,14 +89,14 @@ async function landTip(
       : await mergeCommits(git, await withSquashed(destination, owner, head, tip.commit), tip.commit);
   if (merged?.conflicts) return conflict(`It conflicts with ${into} in`, merged.conflicts, true);
   if (!merged || merged.tree === (await treeOf(git, head))) {
-    dispatch(call.runtime, { type: "FoundLanded", id: owner.id, ...landedAt(head) });
+    // An earlier landing of the same work keeps its record.
+    const { landed } = owner.worktree;
+    const isKnown = landed?.head === tip.commit && landed.into === into && (await isAncestor(git, landed.commit, head));
+    dispatch(call.runtime, { type: "FoundLanded", id: owner.id, ...landedAt(isKnown ? landed.commit : head) });
     return { status: "empty" };
   }
   const edits = await editsBetweenTrees(git, head, merged.tree);
-  requireMayWrite(
-    call,
-    edits.map(({ path }) => join(checkout ?? "/", fromBytePath(path))),
-  );
+  await requireLandable(call, owner, destination, edits);
   const obstacle = async (): Promise<Outcome | null> => {
     const files = checkout === null ? [] : await usersFilesAt(git, edits);
     return files.length === 0
@@ -115,6 +115,7 @@ async function landTip(
   const reason = terms.check === undefined ? null : await checkCommit(call, owner, commit, terms.check);
   if (reason !== null) return { status: "rejected", reason, isAgents: true };
   if (checkout !== null && (await branchOf(git)) !== into) throw new GitError(`${checkout} is no longer on ${into}.`);
+  if (checkout === null) requireBranchSettled(owner.worktree.repository, into);
   if ((await headOf()) !== head) return null;
   const late = terms.check === undefined ? null : await obstacle();
   if (late) return late;

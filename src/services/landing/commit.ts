@@ -1,19 +1,19 @@
 import { copyFileSync, existsSync, renameSync, rmSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { listPaths } from "../../contract/changes.js";
 import { OrcrError } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
 import { isPresent, type Owner } from "../../core/turns/worktree.js";
-import { isAncestor, makeCommit, treeOf } from "../../git/branches/commits.js";
+import { isAncestor, makeCommit, refOf, treeOf } from "../../git/branches/commits.js";
 import { distrusting } from "../../git/shared/distrust.js";
 import type { Git } from "../../git/shared/git.js";
-import { fromBytePath, nulSeparated } from "../../os/byte-paths.js";
+import { nulSeparated } from "../../os/byte-paths.js";
 import type { Environment } from "../../os/environment.js";
 import { readOwnFile } from "../../os/files.js";
-import { lackingFilters } from "../worktrees/filters.js";
+import { filtersOf, lackingFilters } from "../worktrees/filters.js";
 import { gitAt, gitIn, gitOf, isTrusted, recordsOf } from "../worktrees/git.js";
 import { findWork, type LooseFile } from "../worktrees/work.js";
-import { unfinishedIn } from "./destination.js";
+import { unfinishedIn } from "./checkouts.js";
+import { cannotLand, needsOwnFilter } from "./edits.js";
 
 /** The commit that has all of an agent's work. */
 export interface Tip {
@@ -27,7 +27,7 @@ export interface Messages {
   merge: string;
 }
 
-/** Commits what the agent has left in its worktree, on its branch. Null if it has neither worktree nor branch. */
+/** Commits what the agent has left in its worktree, on its branch. Null if it has left nothing. */
 export async function commitWork(
   owner: Owner,
   env: Environment,
@@ -36,12 +36,11 @@ export async function commitWork(
 ): Promise<Tip | null> {
   const { worktree } = owner;
   if (!isPresent(worktree) || !existsSync(worktree.path)) {
-    const commit = await gitOf(worktree, env).attempt([
-      "rev-parse",
-      "--verify",
-      "--quiet",
-      `refs/heads/${worktree.branch}`,
-    ]);
+    // Once it has landed its branch is deleted, but the same work may land elsewhere, or again after a reset.
+    const find = (name: string): Promise<string | null> =>
+      gitOf(worktree, env).attempt(["rev-parse", "--verify", "--quiet", `${name}^{commit}`]);
+    const { branch, landed } = worktree;
+    const commit = (await find(refOf(branch))) ?? (landed && ((await find(landed.head)) ?? landed.commit));
     return commit === null ? null : { commit, isNew: false };
   }
   const records = recordsOf(owner);
@@ -53,7 +52,7 @@ export async function commitWork(
   const git = await gitIn(owner, env);
   const { uncommitted, stagedCopies, unlandable } = await findWork(owner, git);
   if (unlandable.length > 0)
-    throw cannotCommit(
+    throw cannotLand(
       "It has work in a submodule or in a repository of its own",
       unlandable,
       `Commit and push that work yourself, or move it out of ${worktree.path}.`,
@@ -109,25 +108,14 @@ function isDeleted({ state }: LooseFile): boolean {
 /** Without its filter a file would be committed in another form than it should be, such as unencrypted. */
 async function requireFilters(owner: Owner, git: Git, files: LooseFile[], env: Environment): Promise<void> {
   const paths = files.filter((file) => !isDeleted(file)).map(({ path }) => path);
-  const fields = await git.fields(["check-attr", "-z", "--stdin", "filter"], { input: nulSeparated(paths) });
-  const filterAt = (at: number): string => fromBytePath(fields[3 * at + 2] ?? "");
-  const used = [...new Set(paths.map((_, at) => filterAt(at)))].filter((name) => name !== "unspecified");
-  const needing = (names: string[]): string[] => paths.filter((_, at) => names.includes(filterAt(at)));
+  const filters = await filtersOf(git, paths);
+  const used = [...new Set(filters.values())];
+  const needing = (names: string[]): string[] => paths.filter((path) => names.includes(filters.get(path) ?? ""));
   if (used.length === 0) return;
   const plain = gitAt(owner.worktree.path, recordsOf(owner), env);
   const [lacking] = await lackingFilters(plain, used);
   if (lacking)
-    throw cannotCommit(`git has no filter ${lacking.name} for its files`, needing([lacking.name]), lacking.remedy);
+    throw cannotLand(`git has no filter ${lacking.name} for its files`, needing([lacking.name]), lacking.remedy);
   const filtered = isTrusted(owner) ? [] : needing((await distrusting(plain)).filters);
-  if (filtered.length === 0) return;
-  const hint = `Read the changes, and commit them in ${owner.worktree.path} yourself.`;
-  throw cannotCommit(
-    "Its files need a filter of the repository's own, which orcr doesn't run below bypass",
-    filtered,
-    hint,
-  );
-}
-
-function cannotCommit(why: string, paths: string[], hint: string): OrcrError {
-  return new OrcrError("output_invalid", `${why}: ${listPaths(paths.map(fromBytePath))}.`, { hint });
+  if (filtered.length > 0) throw needsOwnFilter(owner, filtered);
 }

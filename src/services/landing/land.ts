@@ -14,6 +14,7 @@ import { resolveTargets } from "../views/targets.js";
 import { processesGone } from "../waits/processes-gone.js";
 import { cleanUpWorktrees, whyNeeded } from "../worktrees/cleanup.js";
 import { remedyFor } from "../worktrees/filters.js";
+import { isTrusted } from "../worktrees/git.js";
 import { attemptLanding, type Outcome, type Terms } from "./attempt.js";
 import { type Destination, findDestination } from "./destination.js";
 import { failureOf, type Landing, type landingsResult, type Tried } from "./report.js";
@@ -34,12 +35,13 @@ export async function landAgents(call: Call, request: Request): ReportOf<typeof 
   refuseInSandbox(runtime);
   if (request.check !== undefined) requireUnconfined(caller, "run a --check command");
   const { owners, named } = choose(call, request.target);
+  const areTrusted = owners.every(isTrusted);
   const destinations: Destination[] = [];
   for (const owner of owners) {
     // Only --into can name an agent's own branch, which is refused for that agent.
     const alike =
       request.into === undefined && destinations[owners.findIndex((one) => sourceOf(one) === sourceOf(owner))];
-    destinations.push(alike || (await findDestination(call, owner, request.into)));
+    destinations.push(alike || (await findDestination(call, owner, request.into, areTrusted)));
   }
   const tried: Tried[] = [];
   for (const [at, owner] of owners.entries()) {

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Owner } from "../../core/turns/worktree.js";
 import { editsBetweenTrees, mergeCommits, withIdentity } from "../../git/branches/commits.js";
@@ -16,7 +16,7 @@ import { untouchedAmong } from "../worktrees/provided.js";
 
 /** What orcr notes before it merges, with git's records of the worktree. */
 interface Merging {
-  /** Byte paths. */
+  /** The byte paths of all that the worktree has had, since an undo may bring their markers back. */
   conflicts: string[];
   /** The id of the agent's newest turn until then. */
   after: number;
@@ -29,7 +29,7 @@ const MERGE = [
   ...["merge", "--quiet", "--no-commit", "--no-ff", "--no-squash"],
   ...["--no-autostash", "--no-rerere-autoupdate", "--no-verify-signatures"],
 ];
-const MARKER = /^(<{7}|>{7}) /m;
+const MARKER = /^(<{7,}|>{7,}) /m;
 
 /** Merges a commit into the worktree, and leaves that uncommitted. The caller holds the worktree's lock. */
 export async function mergeInto(
@@ -40,7 +40,8 @@ export async function mergeInto(
   env: Environment,
 ): Promise<void> {
   const records = recordsOf(owner);
-  const merging: Merging = { conflicts, after: runtime.store.turns.newestOf(owner.id)?.id ?? 0 };
+  const all = [...new Set([...(noteOf(owner)?.conflicts ?? []), ...conflicts])];
+  const merging: Merging = { conflicts: all, after: runtime.store.turns.newestOf(owner.id)?.id ?? 0 };
   const isMerging = (): boolean => existsSync(join(records, "MERGE_HEAD"));
   if (!isMerging()) {
     const git = await withIdentity(await gitIn(owner, env));
@@ -94,9 +95,7 @@ export async function unresolvedIn({ runtime }: Call, owner: Owner, env: Environ
     return stats !== "denied" && stats?.isFile() === true && MARKER.test(readFileSync(locate(root, path), "latin1"));
   };
   const suspects = [...new Set([...unmerged, ...(merging?.conflicts ?? [])])].sort();
-  const unresolved = suspects.filter((path) => hasMarkers(path) || (!hasAnswered && unmerged.includes(path)));
-  if (unresolved.length === 0) rmSync(join(recordsOf(owner), NOTE), { force: true });
-  return unresolved;
+  return suspects.filter((path) => hasMarkers(path) || (!hasAnswered && unmerged.includes(path)));
 }
 
 function noteOf(owner: Owner): Merging | null {

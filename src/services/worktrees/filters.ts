@@ -1,4 +1,5 @@
 import type { Git } from "../../git/shared/git.js";
+import { fromBytePath, nulSeparated } from "../../os/byte-paths.js";
 
 // A repository with git-crypt or LFS has usable files only through their filters.
 
@@ -6,6 +7,13 @@ const NEEDED = [
   { pattern: /^git-crypt(-|$)/, without: "encrypted", remedy: "Run `git-crypt unlock` in the main checkout." },
   { pattern: /^lfs$/, without: "pointers", remedy: "Run `git lfs install` and `git lfs pull` in the checkout." },
 ];
+
+/** The filter of each of these byte paths that has one. */
+export async function filtersOf(git: Git, paths: string[]): Promise<Map<string, string>> {
+  const fields = await git.fields(["check-attr", "-z", "--stdin", "filter"], { input: nulSeparated(paths) });
+  const named = paths.map((path, at): [string, string] => [path, fromBytePath(fields[3 * at + 2] ?? "")]);
+  return new Map(named.filter(([, filter]) => filter !== "unspecified"));
+}
 
 /** Those of git-crypt and LFS among the names that git has no setting for. It would skip them without a word. */
 export async function lackingFilters(

@@ -16,7 +16,7 @@ import { dispatch } from "../runtime/dispatch.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { filterWarnings, remedyFor } from "./filters.js";
 
-// What orcr asks git about a checkout. The other files of this folder change one.
+// What orcr asks git about a checkout.
 
 interface Status {
   /** Null before the first commit. */

@@ -24,7 +24,7 @@ export async function checkOutSubmodules(owner: Owner, git: Git, env: Environmen
   for (const { name, path: inner } of await submodulesOf(git, git.cwd)) {
     const entry = await git.attempt(["ls-files", "--stage", "--", `:(literal)${inner}`]);
     const commit = /^160000 (\w+) 0\t[^\n]*$/.exec(entry ?? "")?.[1];
-    if (!commit) continue;
+    if (!commit || (await isLeftOut(git, name))) continue;
     const folder = join(git.cwd, inner);
     const path = relative(owner.worktree.path, folder);
     try {
@@ -43,6 +43,13 @@ export async function checkOutSubmodules(owner: Owner, git: Git, env: Environmen
     }
   }
   return outcome;
+}
+
+/** As in git, the repository's config beats .gitmodules. */
+async function isLeftOut(git: Git, name: string): Promise<boolean> {
+  const read = (...from: string[]): Promise<string | null> =>
+    git.attempt(["config", ...from, `submodule.${name}.update`]);
+  return ((await read()) ?? (await read("--file", ".gitmodules"))) === "none";
 }
 
 /** The git directory of that submodule in the checkout, if it has the commit. */

@@ -2,6 +2,8 @@ import { OrcrError } from "../../contract/errors.js";
 import { findOwner, isPresent, ownerOf } from "../../core/turns/worktree.js";
 import { listen } from "../../os/bell.js";
 import type { Environment } from "../../os/environment.js";
+import { Redactor } from "../../os/redactor.js";
+import { secretsOf } from "../../os/secrets.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Conditions } from "../commands/command.js";
@@ -34,6 +36,11 @@ export async function setUpWorktree(
   const owner = ownerOf(runtime.store, agent);
   const reason = owner?.settings.setup && (await (await import("./setup.js")).runSetup(owner, conditions));
   if (!reason) return;
+  // The turn has ended already, as at its timeout, and so have its saved secrets. Only its log can still say this.
+  if (owner && conditions.signal?.aborted) {
+    const notices = [new Redactor(secretsOf(Object.entries(conditions.env))).text(reason)];
+    dispatch(runtime, { type: "WorktreeChanged", id: owner.id, changes: {}, notices });
+  }
   throw new OrcrError("agent_failed", `The worktree of ${agent.path} could not be set up. ${reason}`, {
     hint: `Start anew with another --setup, or mend what this one needs and try it again: orcr agent resume /${agent.path} --recover PROMPT`,
     details: { reason },

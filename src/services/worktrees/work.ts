@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Owner } from "../../core/turns/worktree.js";
 import type { Git } from "../../git/shared/git.js";
 import { lookerIn } from "../../git/snapshots/files.js";
-import { locate, toBytePath } from "../../os/byte-paths.js";
+import { fromBytePath, locate, toBytePath } from "../../os/byte-paths.js";
 import { isDirectory, isLink } from "../../os/files.js";
 import { recordsOf } from "./git.js";
 import { type Provided, providedTo, untouchedAmong } from "./provided.js";
@@ -35,13 +35,15 @@ const SKIPPED = /^[Sa-z] /;
 const SUBMODULE = /^. 160000 /;
 
 export async function findWork(owner: Owner, git: Git): Promise<Work> {
-  const { path: root } = owner.worktree;
+  const { path: root, landed } = owner.worktree;
   const provided = providedTo(owner);
   const [copied, made] = [new Map(provided.copied), new Map(provided.made)];
   const heads = await submoduleHeads(owner, git, provided);
   const all = await listLooseFiles(owner, git);
+  // Until a landing, an edit to an ignored file that the setup made may be all of the agent's work.
+  const isSpare = ({ path, state }: LooseFile): boolean => state === IGNORED && made.has(path) && landed !== null;
   const candidates = all.filter(
-    ({ path, state }) => !(heads.get(path) === "same" && state[0] === " ") && !(state === IGNORED && made.has(path)),
+    (file) => !(heads.get(file.path) === "same" && file.state[0] === " ") && !isSpare(file),
   );
   const untouched = new Set(untouchedAmong(owner, candidates));
   const loose = candidates.filter((file) => !untouched.has(file));
@@ -60,6 +62,7 @@ export async function findWork(owner: Owner, git: Git): Promise<Work> {
     entries.flatMap((entry) => (kind.test(entry) ? entry.slice(entry.indexOf("\t") + 1) : [])).filter(look);
   const strange = present(SUBMODULE).filter((path) => !heads.has(path) && readdirSync(locate(root, path)).length > 0);
   const committed = [...heads].flatMap(([path, head]) => (head === "new" ? path : []));
+  for (const path of strange) if (await hasOwnCommits(git, join(root, fromBytePath(path)))) committed.push(path);
   return {
     // A submodule that orcr left alone keeps the commit that the index has for it.
     uncommitted: watched
@@ -107,6 +110,12 @@ async function submoduleHeads(
     );
   }
   return heads;
+}
+
+/** For a repository that the agent has put there. Its config can't make this command run a program. */
+async function hasOwnCommits(git: Git, folder: string): Promise<boolean> {
+  const variables = { GIT_DIR: join(folder, ".git"), GIT_WORK_TREE: undefined, GIT_ALLOW_PROTOCOL: "" };
+  return Boolean(await git.with({ variables }).attempt(["rev-list", "-1", "HEAD", "--not", "--remotes", "--"]));
 }
 
 /** git is told where each one's repository is, since the agent may have rewritten its `.git` file. */

@@ -191,3 +191,27 @@ test("a resumed workflow is shown its landing again, and nothing lands twice", a
   expect(JSON.parse((await world.ok("workflow resume w")).stdout)).toEqual(["landed", head]);
   expect([await world.git("rev-parse HEAD"), await world.leftovers()]).toEqual([head, NOTHING]);
 });
+
+test("landed work can land elsewhere, and again after a reset, but not in a branch that is being rebased", async () => {
+  const world = await createCheckout();
+  await world.git("branch other");
+  await world.work("a", "touch a");
+  const statusOf = async (flags = "") => (await world.ok(`agent land a ${flags}`)).landings[0].status;
+  expect([await statusOf(), await statusOf()]).toEqual(["landed", "empty"]);
+  await world.git(`reset -q --hard ${world.base}`);
+  expect([await statusOf(), await statusOf("--into other")]).toEqual(["landed", "landed"]);
+  expect([await world.log(), await world.log("other")]).toEqual(Array(2).fill(["first", "Do a"]));
+  await world.sh("git rebase --exec false HEAD~");
+  expect((await world.fails("invalid_state", "agent land a --into main")).error.message).toContain("a rebase");
+});
+
+test.each([
+  "git init -q --separate-git-dir ../apart",
+  "mv .git ../apart; echo 'gitdir: ../apart' > .git; git config core.worktree \"$PWD\"",
+])("it lands in a checkout whose git directory lies apart: %s", async (move) => {
+  const world = await createCheckout();
+  await world.script(move);
+  await world.work("a", "touch a");
+  await world.ok("agent land a");
+  expect([world.exists("a"), await world.status()]).toEqual([true, ""]);
+});
