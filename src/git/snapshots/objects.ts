@@ -13,7 +13,7 @@ export interface Blob {
   pieces: Iterable<Buffer>;
 }
 
-export interface ObjectsOptions {
+interface ObjectsOptions {
   /** Only its PATH is used. */
   env: Environment;
   format: ObjectFormat;

@@ -2,39 +2,24 @@ import {
   type BigIntStats,
   closeSync,
   constants,
-  existsSync,
   fstatSync,
   openSync,
   readFileSync,
   rmSync,
-  statSync,
   utimesSync,
   writeFileSync,
 } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import { LIMITS } from "../../contract/limits.js";
-import { fromBytePath, nulSeparated, toBytePath } from "../../os/byte-paths.js";
-import { type Environment, userHome } from "../../os/environment.js";
-import { namesIn, projectFolders } from "../../os/files.js";
-import { Git } from "../shared/git.js";
+import { fromBytePath, nulSeparated } from "../../os/byte-paths.js";
+import { namesIn } from "../../os/files.js";
+import type { Git } from "../shared/git.js";
 import { lookerIn, stampOf, tooLarge } from "./files.js";
-import { isRulesFile, readRules } from "./ignore-rules.js";
-import type { ObjectFormat, Objects } from "./objects.js";
+import { isRulesFile } from "./ignore-rules.js";
+import type { Objects } from "./objects.js";
+import { type Repository, stampOfIndex } from "./repository.js";
 
 // A repository already holds most of its files. A copy of its index says which, so a snapshot need not read those.
-
-export interface Repository {
-  git: Git;
-  top: string;
-  /** Where the folder is within `top`, as a byte path: "" or "some/folder/". */
-  prefix: string;
-  format: ObjectFormat;
-  index: string;
-  store: string;
-  /** The ignore rules of the user's and of info/exclude. */
-  rules: string;
-  ignoresFolder: boolean;
-}
 
 /** What a repository's index says. Its paths are from the repository's top. */
 export interface Seed {
@@ -63,45 +48,6 @@ const SUBMODULE = "160000";
 const CONVERTED = ":(exclude,attr:!filter !ident !working-tree-encoding)";
 /** Marks a sparse index, near its end. */
 const SPARSE = "sdir\0\0\0\0";
-/** It fetches nothing, and reads a pathspec's magic. */
-const VARIABLES = { GIT_ALLOW_PROTOCOL: "", GIT_LITERAL_PATHSPECS: undefined, GIT_ICASE_PATHSPECS: undefined };
-
-/** Null if the folder is in none. */
-export async function findRepository(
-  folder: string,
-  env: Environment,
-  signal?: AbortSignal,
-): Promise<Repository | null> {
-  if (!existsSync(join(projectFolders(folder)[0] ?? folder, ".git"))) return null;
-  const git = new Git(folder, env, { variables: VARIABLES, signal });
-  const paths = ["index", "objects", "info/exclude"].flatMap((name) => ["--git-path", name]);
-  const [places, usersRules] = await Promise.all([
-    git.attempt(["rev-parse", "--path-format=absolute", "--show-object-format", "--show-toplevel", ...paths]),
-    git.attempt(["config", "--type=path", "core.excludesFile"]),
-  ]);
-  const [format, top = "", index = "", store = "", exclude = "", ...more] = places?.split("\n") ?? [];
-  if (!places || more.length > 0 || !`${folder}/`.startsWith(`${top}/`)) return null;
-  const ignoresFolder =
-    top !== folder && (await git.attempt(["check-ignore", "--quiet", "--no-index", folder])) !== null;
-  const usual = join(env.XDG_CONFIG_HOME || join(userHome(env), ".config"), "git/ignore");
-  const rules = readRules(usersRules === null ? usual : resolve(top, usersRules)) + readRules(exclude);
-  const prefix = toBytePath(`${folder}/`.slice(top.length + 1));
-  return {
-    git: git.with({ cwd: top }),
-    top,
-    prefix,
-    format: format as ObjectFormat,
-    index,
-    store,
-    rules,
-    ignoresFolder,
-  };
-}
-
-export function stampOfIndex({ index }: Repository): string {
-  const stats = statSync(index, { bigint: true, throwIfNoEntry: false });
-  return stats?.isFile() ? stampOf(stats) : "";
-}
 
 /** Makes the seed, and perhaps the index file `copy`. */
 export async function makeSeed(objects: Objects, repository: Repository, copy: string): Promise<Seed> {

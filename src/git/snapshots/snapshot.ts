@@ -10,7 +10,8 @@ import { isUnreadable, lookerIn, readFiles, type Seen, tooLarge, tooManyFiles, v
 import { flattenRules, isRulesFile, RULES_FILE, ruleFor } from "./ignore-rules.js";
 import { gitIn, listInNew, listStale, listUntracked, type Part, requireFewFiles, writeRules } from "./listing.js";
 import { type ObjectFormat, Objects } from "./objects.js";
-import { findRepository, makeSeed, type Repository, refreshSeed, stampOfIndex } from "./seed.js";
+import { findRepository, type Repository, stampOfIndex } from "./repository.js";
+import { makeSeed, refreshSeed } from "./seed.js";
 
 /** A folder's files at one moment. Most are in the seeds of its parts, and the rest in `files`. It is plain JSON. */
 export interface Snapshot {

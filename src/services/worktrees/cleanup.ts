@@ -63,7 +63,7 @@ async function remove({ ownEnvironment: env }: Runtime, owner: Owner, force: boo
 }
 
 /** Why a worktree must stay. */
-export interface Need {
+interface Need {
   /** It follows "it". */
   why: string;
   hint: string;

@@ -9,7 +9,7 @@ import { ignoreErrors } from "../../os/ignore-errors.js";
 import { recordsOf } from "./git.js";
 
 /** A byte path, and the stamp of what was there. */
-export type Stamps = [path: string, stamp: string][];
+type Stamps = [path: string, stamp: string][];
 
 /** What orcr has put into a worktree, which is no work of its agent's. It is kept with git's records of the worktree. */
 export interface Provided {
