@@ -19,14 +19,19 @@ test("the README's commands work on the real CLIs", async () => {
     [
       ["flaky", "@say The clock test."],
       ["safe?", '@say {"safe": true}'],
+      ["login bug", "@write src/auth.ts fixed"],
       ["", "@say Done."],
     ],
     { programs: ["claude", "codex"] },
   );
-  kitchen.write("src/auth.ts", "");
+  await kitchen.commit({ "src/auth.ts": "", "package.json": '{"scripts": {"test": "grep fixed src/auth.ts"}}' });
   const { code, stdout, stderr } = await kitchen.sh(commandsOf("README.md"));
   expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
-  expect(stdout).toMatch(/^The clock test\.$.*"continuity":"verified".*"safe": true.*"completed": 1.*^false$.*auth/ms);
+  expect(stdout).toMatch(
+    /^The clock test\.$.*"continuity":"verified".*"safe": true.*"completed": 1.*^false$.*^\+fixed$/ms,
+  );
+  expect(stdout).toMatch(/"status":"landed".*auth/s);
+  expect(kitchen.read("src/auth.ts")).toMatch(/^fixed/);
 });
 
 test.each([

@@ -90,7 +90,7 @@ test("git still works in a subfolder while commands run there, and nothing is le
 test("without bubblewrap and socat the warning names them", async () => {
   const world = await setUp(HEADLESS);
   const PATH = world.bin;
-  await world.sh(`ln -s $(command -v node) $(command -v orcr) ${PATH}`);
+  await world.sh(`ln -s $(command -v node) $(command -v orcr) $(command -v git) ${PATH}`);
   const { warnings } = await world.orcr("agent ask hi", { env: { PATH } });
   expect(warnings).toEqual([expect.stringContaining("apt-get install bubblewrap socat")]);
 });

@@ -15,7 +15,10 @@ export function setUp(launch: Launch, folder: string): Setup {
   const distrust = whyUntrusted(launch);
   const trust = { GEMINI_CLI_TRUST_WORKSPACE: String(distrust === null) };
   const notices = distrust === null ? [] : noticesWithoutMcp(launch, distrust);
-  if (!bounds) return { args: ["--approval-mode=yolo"], env: trust, notices };
+  // Its edit tools keep to these folders in every mode.
+  const folders = (bounds?.writable ?? launch.add_dirs).filter((path) => path !== cwd);
+  const included = folders.map((path) => `--include-directories=${path}`);
+  if (!bounds) return { args: ["--approval-mode=yolo", ...included], env: trust, notices };
 
   const { env, masked } = loadsProject ? { env: {}, masked: [] } : maskVariables(launch);
   if (masked.length > 0) notices.push(`The project is not trusted, so gemini runs without ${masked.join(", ")}.`);
@@ -23,11 +26,7 @@ export function setUp(launch: Launch, folder: string): Setup {
   // Listing a folder reads its GEMINI.md, which may link to a hidden file, and Gemini doesn't say which folder.
   const unsafeTools = distrust === null && !loadsProject ? ["list_directory"] : [];
   return {
-    args: [
-      "--approval-mode=default",
-      `--admin-policy=${writePolicy(launch, folder, unsafeTools)}`,
-      ...bounds.writable.filter((path) => path !== cwd).map((path) => `--include-directories=${path}`),
-    ],
+    args: ["--approval-mode=default", `--admin-policy=${writePolicy(launch, folder, unsafeTools)}`, ...included],
     env: { ...env, ...trust, ...withholding(withheld, folder) },
     notices,
     readsInstructions: distrust === null,

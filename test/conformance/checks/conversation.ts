@@ -17,7 +17,7 @@ export const conversationChecks: Check[] = [
   {
     name: "a conversation keeps its session and settings, can be read and forked, and never quietly starts afresh",
     needs: ["resume"],
-    covers: ["model", "effort", "persona", "usage", "cost", "files_changed", "transcript", "fork"],
+    covers: ["model", "effort", "persona", "usage", "cost", "transcript", "fork"],
     async run(trial) {
       const world = await trial.setUp();
       const first = await takeFirstTurn(trial, world);
@@ -50,7 +50,7 @@ async function takeFirstTurn(trial: Trial, world: World) {
     native_status: "completed",
     semantic_outcome: "unknown",
     continuity: "new",
-    files_changed: claims("files_changed") ? ["note.txt"] : expect.any(Array),
+    files_changed: ["child.json", "env.txt", "note.txt"],
     denied: [],
   });
   expect(world.read("project/note.txt").trim()).toBe("hello");

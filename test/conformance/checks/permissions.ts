@@ -31,12 +31,17 @@ export const permissionChecks: Check[] = [
     },
   },
   {
-    name: "under bypass a command writes beyond the cwd",
+    name: "under bypass a command writes beyond the cwd, and an edit there is reported",
     needs: ["bypass"],
-    async run({ setUp }) {
+    covers: ["files_changed"],
+    async run({ setUp, claims }) {
       const world = await setUp();
-      const turn = await world.ok("agent ask --permissions bypass", "@sh touch ../outside.txt");
+      // Gemini's edit tools keep to its folders even under bypass.
+      const edited = `${world.mkdir("../added")}/edited.txt`;
+      const script = `@write ${edited} x\n@sh touch ../outside.txt`;
+      const turn = await world.ok("agent ask --permissions bypass --add-dir ../added", script);
       expect([turn.status, turn.denied, world.exists("../outside.txt")]).toEqual(["completed", [], true]);
+      if (claims("files_changed")) expect(turn.files_changed).toEqual([edited]);
     },
   },
   {

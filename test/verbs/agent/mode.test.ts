@@ -14,7 +14,7 @@ test("it changes running agents and their descendants before it returns", async 
   gate.open();
   expect(agents).toMatchObject(["parent", "far/child"].map((path) => ({ path, permissions: "read_only" })));
   expect((await world.ok("agent wait far/child")).turns[0]).toMatchObject({
-    files_changed: ["before"],
+    files_changed: ["before", "gate.open", "gate.reached"],
     denied: [{ tool: "edit" }],
   });
 });
