@@ -77,3 +77,17 @@ test.each(LANGUAGES)("tournament.%s lands the change that passes, or the judge's
   expect(await repository.history()).toEqual(["Solve it", "answer", "Solve more", "answer2"]);
   await repository.expectTidy();
 });
+
+test.each(["claude", "codex"])("%s mends a conflict from within its sandbox, and then lands", async (agent) => {
+  const cues: Cue[] = [
+    ["Add", '@sh basename "$ORCR_PATH" >>list'],
+    ["conflict", "@sh sed -i '/^[<=>|]/d' list"],
+  ];
+  const repository = await createRepository({ list: "first\n" }, cues, agent);
+  repository.write("../items", "a\nb\n");
+  await repository.ok("fanout --path team --items ../items --worktree -p", "Add {item}");
+  const { landings } = await repository.ok("agent land team/* --resolve");
+  expect(landings).toMatchObject([0, 1].map((retries) => ({ status: "landed", retries })));
+  expect(repository.read("list").split("\n").sort()).toEqual(["", "0", "1", "first"]);
+  await repository.expectTidy();
+});
