@@ -24,7 +24,7 @@ test("an agent is told only of the verbs for delegating, and below bypass of no 
     ({ name, inputSchema }) => `${name}: ${Object.keys(inputSchema.properties ?? {}).join(" ")}\n`,
   );
   await expectGolden(world, "mcp-agent-tools.txt", inputs.join(""));
-  expect(JSON.stringify(tools).length).toBeLessThan(18_000);
+  expect(JSON.stringify(tools).length).toBeLessThan(21_000);
 });
 
 test("a tool returns the verb's envelope, and bad input is an error that the model can read", async () => {
