@@ -56,7 +56,7 @@ export function namesIn(folder: string, { recursive = false } = {}): string[] {
 
 /** Whether `path` is that folder or lies in it, by their names alone. Both are absolute and normalised. */
 export function isUnder(path: string, folder: string): boolean {
-  return `${path}/`.startsWith(folder.replace(/\/?$/, "/"));
+  return `${path}/`.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
 }
 
 /** As many links as the kernel follows in one path. */
