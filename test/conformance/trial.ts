@@ -1,13 +1,12 @@
 import type { Manifest } from "../../src/contract/manifest.js";
 import type { Capability, HostName, Permissions } from "../../src/contract/vocabulary.js";
-import type { MachineOptions } from "../support/machine.js";
-import { createWorld, type World } from "../support/world.js";
+import { createWorld, type World, type WorldOptions } from "../support/world.js";
 import type { Subject } from "./subjects.js";
 
 export interface Host {
   name: HostName;
   /** A world with these options in which the host is installed and ready. */
-  createWorld(options: MachineOptions): Promise<World>;
+  createWorld(options: WorldOptions): Promise<World>;
 }
 
 export const HEADLESS: Host = { name: "headless", createWorld };
@@ -21,7 +20,7 @@ export interface Trial {
   manifest: Manifest;
   claims(claim: Claim): boolean;
   /** A world whose default provider and host are these. */
-  setUp(options?: MachineOptions): Promise<World>;
+  setUp(options?: WorldOptions): Promise<World>;
 }
 
 export interface Check {
@@ -42,13 +41,13 @@ export interface Check {
 }
 
 /** The options of a machine on which the subject is installed, and is the default. */
-export function machineFor(subject: Subject, { programs = [], config, env }: MachineOptions = {}): MachineOptions {
+export function machineFor(subject: Subject, { programs = [], config, ...rest }: WorldOptions = {}): WorldOptions {
   const { provider } = subject;
   const mode = subject.noSandbox ? { permissions: "bypass" } : {};
   return {
     programs: [...subject.programs, ...programs],
     config: { default_provider: provider, providers: { [provider]: subject.config ?? {} }, ...mode, ...config },
-    env,
+    ...rest,
   };
 }
 

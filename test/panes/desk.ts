@@ -6,12 +6,12 @@ import type { Key } from "../../src/os/keys.js";
 import { paneHost } from "../../src/sessions/hosts.js";
 import type { Subject } from "../conformance/subjects.js";
 import { type Host, machineFor } from "../conformance/trial.js";
-import type { MachineOptions } from "../support/machine.js";
+import type { WorldOptions } from "../support/world.js";
 
 export type Desk = Awaited<ReturnType<typeof setUp>>;
 
 /** A world whose default provider and host are these, and what a person can see and do in orcr's session there. */
-export async function setUp(subject: Subject, host: Host, options: MachineOptions = {}) {
+export async function setUp(subject: Subject, host: Host, options: WorldOptions = {}) {
   const config = { host: host.name, ...options.config };
   const world = await host.createWorld(machineFor(subject, { ...options, config }));
   const stateDir = world.mkdir(join(world.orcrHome, "hosts"));

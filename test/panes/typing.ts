@@ -6,7 +6,7 @@ import { type Desk, setUp } from "./desk.js";
 /** Declares the tests of what must hold when orcr and a person type to the same TUI. */
 export function checkTyping(subject: Subject, host: Host) {
   async function setUpIdle() {
-    const desk = await setUp(subject, host);
+    const desk = await setUp(subject, host, { animated: true });
     await desk.ok("agent ask --name a --gc never first");
     return desk;
   }
@@ -40,7 +40,7 @@ export function checkTyping(subject: Subject, host: Host) {
     });
 
     test("what a person types is a turn, past admission, and their Esc interrupts it", async () => {
-      const desk = await setUp(subject, host, { config: { max_live: 1 } });
+      const desk = await setUp(subject, host, { animated: true, config: { max_live: 1 } });
       await desk.ok("agent ask --name a --gc never first");
       const [slot, tool] = [desk.gate("slot"), desk.gate("tool")];
       await desk.ok("agent run -a mock --host headless --name busy", slot.prompt);

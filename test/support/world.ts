@@ -12,6 +12,8 @@ export type Command = [words: string, ...rest: (string | SpawnOptions)[]];
 export interface WorldOptions extends MachineOptions {
   /** Leaves ORCR_HOME for orcr to make. */
   newHome?: boolean;
+  /** Leaves Codex's animations on, as users have them. They take a fifth of the CPU of a turn in its TUI. */
+  animated?: boolean;
 }
 
 export type World = Awaited<ReturnType<typeof createWorld>>;
@@ -21,9 +23,10 @@ export type Outcome = ReturnType<typeof readOutcome>;
  * A machine for one test, and the built CLI on it. Every envelope is held against the published schema and its exit
  * code. After the test all agents are killed, and a process that is left fails it.
  */
-export async function createWorld({ newHome = false, ...options }: WorldOptions = {}) {
+export async function createWorld({ newHome = false, animated = false, ...options }: WorldOptions = {}) {
   const machine = await createMachine(inject("stage"), options);
   if (!newHome) shareCodeCache(machine);
+  if (!animated) stopAnimations(machine);
   const cleanUps: (() => unknown)[] = [];
   const callers: ReturnType<typeof machine.run>[] = [];
 
@@ -127,6 +130,11 @@ function shareCodeCache({ stage, orcrHome, mkdir }: Machine) {
   chmodSync(shared, 0o777);
   symlinkSync(shared, join(mkdir(join(orcrHome, "cache")), "code"));
   chmodSync(orcrHome, 0o700);
+}
+
+function stopAnimations({ exists, read, write }: Machine) {
+  const config = "../.codex/config.toml";
+  if (exists(config)) write(config, `tui.animations = false\n${read(config)}`);
 }
 
 function parseLines(stdout: string) {

@@ -9,8 +9,9 @@ export const opencodeRig: Rig = {
     OPENCODE_DISABLE_MODELS_FETCH: "1",
     OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",
     OPENCODE_DISABLE_LSP_DOWNLOAD: "1",
-    // Optimising its code costs more than a short turn gains.
+    // Optimising its code and collecting its garbage cost more than a short turn gains.
     BUN_JSC_useDFGJIT: "0",
+    BUN_JSC_useGC: "0",
     // In case it still installs its plugin package.
     npm_config_registry: modelUrl,
     npm_config_offline: "true",
