@@ -195,7 +195,8 @@ test("the TUI's clock, spinner and retries are no progress, and its reasoning is
     "• Working (59s • esc to interrupt)",
     "◦ Working (1m 00s • esc to interrupt) · 1 background terminal running",
     "• Reconnecting... 2/5 (1h 02m 03s • esc to interrupt)\n  └ Stream disconnected\n    before completion",
+    "Working (4s • esc to interrupt)",
     "◦ Weighing it up (3s • esc to interrupt)",
   ].map((status) => progressOn(`› hello\n\n${status}\n\n• Messages to be submitted\n${box}`));
-  expect(others.map((progress) => progress === working)).toEqual([true, true, false]);
+  expect(others.map((progress) => progress === working)).toEqual([true, true, true, false]);
 });

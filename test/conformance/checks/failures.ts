@@ -10,7 +10,7 @@ export const failureChecks: Check[] = [
     name: "a bad key and a usage limit leave the agent able to go on, and any other API error fails it",
     needs: ["resume"],
     async run({ setUp }) {
-      const world = await setUp();
+      const world = await setUp({ animated: true });
       const login = await world.fails("login_required", "agent ask --name a", "@block login");
       expect(login.result).toMatchObject({ status: "blocked", blocked: { kind: "login" }, text: null });
       // A provider that is left to itself tries ten times, for minutes.

@@ -24,6 +24,8 @@ const HOOKS: Record<string, HookKind> = {
 const AUTOMATION_ENVIRONMENT = {
   // Claude would attach any file that a prompt, or an agent's mail, names as `@path`.
   CLAUDE_CODE_DISABLE_FILE_MENTIONS: "1",
+  // In its mode for screen readers Claude draws no prompt box. The variable takes precedence over the setting.
+  CLAUDE_AX_SCREEN_READER: "0",
   ...NO_SCHEDULING,
 };
 /** Skips the trust dialog: orcr has decided what the project may load, and accepting would save trust for the user. */

@@ -5,9 +5,9 @@ const RULE = /^\u2500+$/;
 const PLACEHOLDER = "Ask Codex to do anything";
 /** orcr has the status line, under the box, begin with the thread's id. */
 const THREAD_ID = /^ *[0-9a-f]{8}-[0-9a-f]{4}-/;
-const KEY_REJECTED = /^. Reconnecting\.\.\. (\d+)\/\d+ \(.*\n *\u2514 (Unexpected status 401.*(?:\n +\S.*)*)\s*$/m;
-/** The line above the box while Codex works: a spinner, a heading and a clock, then any details of a retry. */
-const STATUS = /^. (.*) \((?:\d+[hms] ?)+(.*)(?:\n +\u2514.*(?:\n +\S.*)*)?/gm;
+const KEY_REJECTED = /^(?:. )?Reconnecting\.\.\. (\d+)\/\d+ \(.*\n *\u2514 (Unexpected status 401.*(?:\n +\S.*)*)\s*$/m;
+/** The line above the box while Codex works: a spinner unless animations are off, a heading, a clock, and any details. */
+const STATUS = /^(?:. )?(.*) \((?:\d+[hms] ?)+(.*)(?:\n +\u2514.*(?:\n +\S.*)*)?/gm;
 
 /** Backspace joins lines, and leaves the shell mode that a typed `!` has entered. */
 const CLEAR_LINE: Key[] = ["ctrl+k", "ctrl+u", "backspace"];
