@@ -25,6 +25,8 @@ export const DEFAULT_CONFIG: Config = {
   question_hold: 10 * MINUTE,
   start_timeout: 2 * MINUTE,
   stall_timeout: 10 * MINUTE,
+  transient_retries: 3,
+  transient_backoff: 3000,
   background_wait: 10 * MINUTE,
   transcript_freshness_timeout_ms: 15_000,
   herdr: { session: "orcr" },

@@ -83,6 +83,10 @@ export const configSchema = optionalKeys({
   question_hold: durationSchema.describe("How long a process is kept for a blocked turn."),
   start_timeout: durationSchema.describe("How long a provider may take to open its session."),
   stall_timeout: durationSchema.describe("How long a turn may show no sign of life while no tool is running."),
+  transient_retries: whole.max(20).describe("How often a turn goes on after an overload, a cut stream or a stall."),
+  transient_backoff: durationSchema.describe(
+    "The wait before the first of those. Each is ten times the last, up to 5m.",
+  ),
   background_wait: durationSchema.describe("How long an answer waits for the agent's background commands."),
   transcript_freshness_timeout_ms: whole.describe(
     "How long logs --last-response waits for the transcript to catch up.",

@@ -39,7 +39,21 @@ export interface Message {
   text: string;
   /** Lets the provider read its own slash commands. Otherwise the text must reach the model as text. */
   raw: boolean;
+  /** Empty unless the provider claims `image`. */
+  images: Image[];
 }
+
+export interface Image {
+  mediaType: "image/png" | "image/jpeg" | "image/gif" | "image/webp";
+  base64: string;
+}
+
+export const quotaWindowSchema = lazyObject(() => ({
+  name: z.string().describe("The provider's own name for it."),
+  used_percent: z.number().nullable(),
+  resets_at: timeSchema.nullable(),
+}));
+export type QuotaWindow = z.infer<typeof quotaWindowSchema>;
 
 export type Answer =
   | { kind: "question"; answers: Record<string, string[]> } // by question id: option labels or free text
@@ -73,6 +87,8 @@ export type SessionEvent =
   | { type: "usage"; usage: Usage; requests: number }
   /** The number of the model request that the next tool call comes from, for a provider whose `usage` comes late. */
   | { type: "request"; number: number }
+  /** How much of its account's allowance is used. A window that is left out stays as it was last reported. */
+  | { type: "quota"; windows: QuotaWindow[] }
   /** Something that the provider said and may recover from, such as a retry. */
   | { type: "notice"; message: string }
   /**
@@ -95,5 +111,8 @@ export type Ending =
   | { status: "blocked"; blocked: Blocked; text: string | null }
   /** `silent` if the provider never said so: it had no turn yet, died, or didn't react in time. */
   | { status: "interrupted"; silent?: true }
-  /** `reported` says whether the provider itself called the turn failed, rather than dying or talking nonsense. */
+  /**
+   * `reported` says whether the provider itself called the turn failed, rather than dying or talking nonsense. A reported
+   * failure that is `retryable` is a passing one, such as an overload, so the core has the session go on later.
+   */
   | { status: "failed"; failure: Failure; reported: boolean };

@@ -17,6 +17,7 @@ import { mailboxes } from "./migrations/012-mailboxes.js";
 import { backlog } from "./migrations/013-backlog.js";
 import { vault } from "./migrations/014-vault.js";
 import { changes } from "./migrations/015-changes.js";
+import { outages } from "./migrations/016-outages.js";
 
 /** A released migration never changes. A new one keeps every table and column, so live runners survive an upgrade. */
 const MIGRATIONS = [
@@ -35,6 +36,7 @@ const MIGRATIONS = [
   backlog,
   vault,
   changes,
+  outages,
 ];
 export const STORE_VERSION = MIGRATIONS.length;
 

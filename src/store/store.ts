@@ -6,6 +6,7 @@ import { Budgets } from "./budgets.js";
 import { Checklist } from "./checklist.js";
 import type { Database } from "./database.js";
 import { Events } from "./events.js";
+import { Images } from "./images.js";
 import { Inputs } from "./inputs.js";
 import { Intents } from "./intents.js";
 import { Kept } from "./kept.js";
@@ -14,6 +15,7 @@ import { Loops } from "./loops.js";
 import { Meta } from "./meta.js";
 import { Nodes } from "./nodes.js";
 import { Panes, UnclosedPanes } from "./panes.js";
+import { Quotas } from "./quotas.js";
 import { Receipts } from "./receipts.js";
 import { Runs } from "./runs.js";
 import { Schedule } from "./schedule.js";
@@ -35,6 +37,7 @@ export interface Store {
   budgets: Budgets;
   checklist: Checklist;
   events: Events;
+  images: Images;
   inputs: Inputs;
   intents: Intents;
   kept: Kept;
@@ -43,6 +46,7 @@ export interface Store {
   meta: Meta;
   nodes: Nodes;
   panes: Panes;
+  quotas: Quotas;
   receipts: Receipts;
   runs: Runs;
   schedule: Schedule;
@@ -86,6 +90,7 @@ export function openStore(db: Database, vaultFolder: Folder): Store {
     budgets: new Budgets(db),
     checklist: new Checklist(db),
     events: new Events(db),
+    images: new Images(db),
     inputs: new Inputs(db),
     intents: new Intents(db),
     kept: new Kept(db),
@@ -94,6 +99,7 @@ export function openStore(db: Database, vaultFolder: Folder): Store {
     meta: new Meta(db),
     nodes: new Nodes(db),
     panes: new Panes(db),
+    quotas: new Quotas(db),
     receipts: new Receipts(db),
     runs: new Runs(db),
     schedule: new Schedule(db),

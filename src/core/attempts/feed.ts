@@ -90,7 +90,7 @@ function takeAsMessage(tx: Tx, progress: Progress, { agent, turn }: Rows, inputs
   const id = tx.newId();
   progress.prompted = true;
   progress.unacknowledged[id] = inputs.map((input) => input.id);
-  return { id, text: parts.join("\n\n"), raw };
+  return { id, text: parts.join("\n\n"), raw, images: [] };
 }
 
 /**

@@ -114,7 +114,7 @@ function record(tx: Tx, progress: Progress, rows: Rows, event: TurnEvent): Failu
       recordDenial(tx, turn, event);
       break;
     case "usage":
-      recordUsage(tx, rows, progress.before, event);
+      recordUsage(tx, rows, progress, event);
       break;
     case "request":
       turns.update(turn, { requests: progress.before.requests + event.number });

@@ -4,11 +4,12 @@ import type { TurnRow } from "../../store/turns.js";
 import type { Rows } from "../limits/guards.js";
 import { priceOf } from "../rights/support.js";
 import { log, type Tx } from "../transaction/tx.js";
+import type { Progress } from "./progress.js";
 
 type Totals = Pick<TurnRow, "usage" | "requests">;
 
 /** Adds a session's running totals to what the turn's earlier attempts used, and charges the budgets with what is new. */
-export function recordUsage(tx: Tx, { agent, turn }: Rows, before: Totals, session: Totals): void {
+export function recordUsage(tx: Tx, { agent, turn }: Rows, { before }: Progress, session: Totals): void {
   const price = priceOf(tx.config, agent.provider, agent.settings.model ?? agent.reported_model);
   const cost_usd = session.usage.cost_usd ?? (price && costAt(price, session.usage));
   const usage = sumUsage([before.usage, { ...session.usage, cost_usd }]);

@@ -1754,6 +1754,12 @@ export interface Manifest {
     mcp: boolean;
     /** --raw lets the provider read its own slash commands. */
     raw: boolean;
+    /** --image shows the model a picture. */
+    image: boolean;
+    /** agent adopt takes a session that was begun without orcr. */
+    adopt: boolean;
+    /** agent export carries the session to another machine and folder. */
+    export: boolean;
     /** The provider takes --schema itself; elsewhere orcr asks for it in the prompt. */
     native_schema: boolean;
     /** Turns report tokens. */

@@ -2,7 +2,7 @@ import { CAPABILITIES, type Capability, PERMISSIONS } from "../../contract/vocab
 import { ownProgram } from "../../os/programs.js";
 import type { Provider } from "../shared/provider.js";
 
-const LACKING: Capability[] = ["task_surface", "mcp"];
+const LACKING: Capability[] = ["task_surface", "mcp", "image", "adopt", "export"];
 
 export const mock: Provider = {
   name: "mock",

@@ -1,5 +1,6 @@
 import { type Failure, failure } from "../../contract/errors.js";
-import type { Blocked, Ending } from "../../contract/session.js";
+import { type Blocked, blockedOn, type Ending } from "../../contract/session.js";
+import { isoTime } from "../../os/time.js";
 
 export const FIX_HINT = "Mend the cause, then start again or use `agent resume --recover`.";
 
@@ -31,6 +32,17 @@ export function emptyTurn(provider: string, details: Failure["details"] = {}): E
 /** The turn ended without an answer, on something that the caller can resolve, such as a login or a usage limit. */
 export function stoppedAt(blocked: Blocked): Ending {
   return { status: "blocked", blocked, text: null };
+}
+
+/** A rate limit that lasts longer than this is treated as a usage limit. */
+const SHORT_LIMIT_MS = 5 * 60_000;
+
+/** The API refused a request for coming too fast, and not because an allowance is used up. */
+export function throttled(message: string, resetsAt: number | null): Ending {
+  const resets_at = isoTime(resetsAt);
+  if (resetsAt !== null && resetsAt - Date.now() > SHORT_LIMIT_MS)
+    return stoppedAt(blockedOn("limit", message, { resets_at }));
+  return reportedFailure(failure("rate_limited", message, { details: { resets_at } }));
 }
 
 export const STDERR_TAIL_CHARS = 2000;

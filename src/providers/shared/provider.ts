@@ -3,6 +3,7 @@ import { OrcrError } from "../../contract/errors.js";
 import type { TranscriptMessage } from "../../contract/transcript.js";
 import type { Capability, Permissions } from "../../contract/vocabulary.js";
 import type { Launch, Session } from "./session.js";
+import type { SessionTransfer } from "./transfer.js";
 import type { Tui } from "./tui.js";
 
 /**
@@ -35,6 +36,8 @@ export interface Provider {
   sandboxMarkers?: string[];
   /** Variables besides HOME that say where sessions are kept. An agent keeps the values that it started with. */
   homeVariables: string[];
+  /** Matches the other variables that say which account pays: its keys, its endpoint and the choice of a cloud. */
+  accountVariables?: RegExp;
   /** The folder, in HOME or a project, whose `skills/` it reads, and a variable that replaces the one in HOME. */
   skills?: { folder: string; homeVariable?: string };
   files: ProviderFiles;
@@ -54,6 +57,8 @@ export interface Provider {
    * `continuity_unverified`. `dataDir` is that of the agent that will resume the copy, on any host.
    */
   fork?(source: TranscriptSource, dataDir: string): Promise<string>;
+  /** With `adopt` or `export`. */
+  transfer?(): Promise<SessionTransfer>;
   /** Asks the installed CLI about itself, at no cost and within seconds. What it can't learn is null. */
   probe(installation: Installation): Promise<Probe>;
 }

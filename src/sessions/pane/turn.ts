@@ -134,7 +134,7 @@ export class PaneTurn {
         byPerson: message === null,
         folder: this.pane.folder.root,
         emit: (event) => state.hasBegun && this.onReaderEvent(event),
-        say: (words) => outbox.add({ id: randomUUID(), text: words, raw: false }),
+        say: (words) => outbox.add({ id: randomUUID(), text: words, raw: false, images: [] }),
       })
     );
   }
