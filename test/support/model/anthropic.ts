@@ -6,7 +6,13 @@ import { asWritten } from "../../../src/providers/claude/tui/pasting.js";
 import { type Action, asReply, type Conversation, type Part, TOKENS } from "./script.js";
 import { type Dialect, sendEvents, sendJson } from "./server.js";
 
-type Block = { type: string; name?: string; text?: string; content?: string | Block[] };
+interface Block {
+  type: string;
+  name?: string;
+  text?: string;
+  content?: string | Block[];
+  source?: { media_type: string; data: string };
+}
 export interface MessagesBody {
   model: string;
   stream?: boolean;
@@ -19,10 +25,11 @@ type Reply = { type: "text"; text: string } | { type: "tool_use"; id: string; na
 export const anthropic: Dialect = {
   accepts: (url) => /^\/v1\/messages(\?|$)/.test(url),
   read(body) {
-    const conversation: Conversation = { prompts: [], toolResults: [] };
+    const conversation: Conversation = { prompts: [], toolResults: [], images: [] };
     for (const { role, content } of (body as MessagesBody).messages) {
       for (const block of role === "assistant" ? [] : blocksOf(content)) {
         if (block.type === "tool_result") conversation.toolResults.push(textOf(block.content).replace(REMINDER, ""));
+        if (block.source) conversation.images.push(`data:${block.source.media_type};base64,${block.source.data}`);
         for (const prompt of promptsIn(role, block.text ?? "")) {
           conversation.prompts.push(prompt);
           conversation.toolResults = [];
@@ -42,7 +49,8 @@ export const anthropic: Dialect = {
         stop,
       );
     }
-    const { status, type, headers } = ERRORS[action.kind];
+    const { status, type } = ERRORS[action.kind];
+    const headers = action.kind === "limit" ? limitHeaders() : {};
     sendJson(response, status, { type: "error", error: { type, message: action.message } }, headers);
   },
 };
@@ -57,10 +65,18 @@ function promptsIn(role: string, text: string) {
   return (isPrompt ? [text] : joined).map(asWritten);
 }
 
+/** Claude reads the `unified` headers only on a subscription. */
+const limitHeaders = () => ({
+  "retry-after": "3600",
+  "anthropic-ratelimit-unified-status": "rejected",
+  "anthropic-ratelimit-unified-reset": Math.round(Date.now() / 1000) + 3600,
+  "anthropic-ratelimit-unified-representative-claim": "five_hour",
+});
+
 const ERRORS = {
-  limit: { status: 429, type: "rate_limit_error", headers: { "retry-after": "3600" } },
-  login: { status: 401, type: "authentication_error", headers: {} },
-  other: { status: 400, type: "invalid_request_error", headers: {} },
+  limit: { status: 429, type: "rate_limit_error" },
+  login: { status: 401, type: "authentication_error" },
+  other: { status: 400, type: "invalid_request_error" },
 };
 
 const blocksOf = (content: string | Block[] = []): Block[] =>

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { asReply, type Part, type Reply, TOKENS } from "./script.js";
 import { type Dialect, sendEvents, sendJson } from "./server.js";
 
-type Content = string | { text?: string }[];
+type Content = string | { text?: string; image_url?: string }[];
 
 interface InputItem {
   type: string;
@@ -18,14 +18,16 @@ export const responses: Dialect = {
 
   read(body) {
     const prompts: string[] = [];
+    const images: string[] = [];
     let toolResults: string[] = [];
     for (const item of (body as { input: InputItem[] }).input) {
       if (item.output !== undefined) toolResults.push(toolOutput(textOf(item.output)));
       if (item.role !== "user" || ADDED_BY_CODEX.test(textOf(item.content))) continue;
       prompts.push(textOf(item.content));
+      if (Array.isArray(item.content)) images.push(...item.content.flatMap((part) => part.image_url ?? []));
       toolResults = [];
     }
-    return { prompts, toolResults };
+    return { prompts, toolResults, images };
   },
 
   reply(action, response) {

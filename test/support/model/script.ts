@@ -7,6 +7,8 @@ export interface Conversation {
   prompts: string[];
   /** The outputs of the tool calls made since the newest prompt. */
   toolResults: string[];
+  /** The pictures that the user has sent, as data URLs. */
+  images?: string[];
 }
 
 /** One piece of a reply. Only Codex's messages have a phase. */

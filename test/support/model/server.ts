@@ -20,6 +20,16 @@ export interface ModelRequest extends Conversation {
   body: unknown;
 }
 
+/** How an API can fail, whatever it is asked. `limit` is a usage limit, and the others pass. */
+export type Fault = keyof typeof PASSING_FAULTS | "cut" | "limit";
+
+/** Each has Anthropic's `type` and OpenAI's `code`. */
+const PASSING_FAULTS = {
+  429: { type: "rate_limit_error", code: "rate_limit_exceeded", message: "Too many requests" },
+  500: { type: "api_error", code: "server_error", message: "Internal server error" },
+  529: { type: "overloaded_error", code: "server_is_overloaded", message: "Overloaded" },
+};
+
 const TITLE: Action = { type: "text", text: '{"title":"A task"}' };
 
 export type ModelServer = Awaited<ReturnType<typeof startModelServer>>;
@@ -27,6 +37,7 @@ export type ModelServer = Awaited<ReturnType<typeof startModelServer>>;
 /** A scripted model on loopback. A test may set `intercept` to answer a request itself, returning true if it did. */
 export async function startModelServer(dialects: Dialect[]) {
   let playlist: (Action | "silence")[] = [];
+  const faults = new Map<Dialect, (Fault | null)[]>();
   const server = createServer(async (incoming, response) => {
     const url = incoming.url ?? "";
     const dialect = dialects.find((candidate) => incoming.method === "POST" && candidate.accepts(url));
@@ -39,7 +50,9 @@ export async function startModelServer(dialects: Dialect[]) {
       const request = { url, headers: incoming.headers, body, ...dialect.read(body) };
       model.requests.push(request);
       if (await model.intercept?.(request, response)) return;
-      const played = playlist.length > 1 ? playlist.shift() : playlist[0];
+      const fault = nextOf(faults.get(dialect) ?? []);
+      if (fault) return sendFault(fault, dialect, response, body);
+      const played = nextOf(playlist);
       if (played === "silence") return;
       const { delayMs, action } = played ? { delayMs: 0, action: played } : nextAction(request);
       if (delayMs > 0) await sleep(delayMs, undefined, { signal: gone.signal });
@@ -57,12 +70,24 @@ export async function startModelServer(dialects: Dialect[]) {
     play(...replies: typeof playlist) {
       playlist = replies;
     },
+    /** Fails the next requests like this, and all later ones like the last. Null lets one through. */
+    fail(how: (Fault | null)[], only?: Dialect) {
+      for (const dialect of only ? [only] : dialects) faults.set(dialect, [...how]);
+    },
     close() {
       server.closeAllConnections();
       server.close();
     },
   };
   return model;
+}
+
+const nextOf = <Item>(list: Item[]) => (list.length > 1 ? list.shift() : list[0]);
+
+function sendFault(fault: Fault, dialect: Dialect, response: ServerResponse, body: unknown) {
+  if (fault === "limit") dialect.reply({ type: "error", kind: "limit", message: "Usage limit" }, response, body);
+  else if (fault === "cut") response.socket?.destroy();
+  else sendJson(response, fault, { type: "error", error: PASSING_FAULTS[fault] });
 }
 
 /** Answers with server-sent events, each named after its `type` if it has one. */
