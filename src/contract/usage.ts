@@ -5,27 +5,42 @@ export const usageSchema = lazyObject(() => ({
   input_tokens: z.number().int().nullable().describe("Includes the cached ones."),
   cached_input_tokens: z.number().int().nullable(),
   output_tokens: z.number().int().nullable(),
-  cost_usd: z.number().nullable(),
+  cost_usd: z.number().nullable().describe("As far as it is known. It is the whole cost only if unpriced_turns is 0."),
+  unpriced_turns: z
+    .number()
+    .int()
+    .optional()
+    .describe("How many of the turns have a cost that cost_usd lacks, wholly or in part. A message's usage has none."),
 }));
 export type Usage = z.infer<typeof usageSchema>;
+
+/** What a session has used of one model. Its cost is null if any of its requests has no price. */
+export interface ModelUsage extends Usage {
+  model: string | null;
+}
 
 export const UNKNOWN_USAGE: Usage = {
   input_tokens: null,
   cached_input_tokens: null,
   output_tokens: null,
   cost_usd: null,
+  unpriced_turns: 0,
 };
 
 /** Adds up what is known. A figure stays null only if no part has it. */
-export function sumUsage(parts: Usage[]): Usage {
-  const sum = (key: keyof Usage): number | null => {
-    const known = parts.flatMap((part) => part[key] ?? []);
-    return known.length === 0 ? null : known.reduce((total, value) => total + value);
-  };
+export function sumUsage(parts: Usage[]): Required<Usage> {
+  const sum = (key: keyof Usage): number | null =>
+    parts.reduce<number | null>(
+      (total, { [key]: value = null }) => (value === null ? total : (total ?? 0) + value),
+      null,
+    );
+  const cost = sum("cost_usd");
   return {
     input_tokens: sum("input_tokens"),
     cached_input_tokens: sum("cached_input_tokens"),
     output_tokens: sum("output_tokens"),
-    cost_usd: sum("cost_usd"),
+    // Binary fractions leave noise in the last digits.
+    cost_usd: cost === null ? null : Math.round(cost * 1e10) / 1e10,
+    unpriced_turns: sum("unpriced_turns") ?? 0,
   };
 }

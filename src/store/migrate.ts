@@ -18,6 +18,7 @@ import { backlog } from "./migrations/013-backlog.js";
 import { vault } from "./migrations/014-vault.js";
 import { changes } from "./migrations/015-changes.js";
 import { outages } from "./migrations/016-outages.js";
+import { ledger } from "./migrations/017-ledger.js";
 
 /** A released migration never changes. A new one keeps every table and column, so live runners survive an upgrade. */
 const MIGRATIONS = [
@@ -37,6 +38,7 @@ const MIGRATIONS = [
   vault,
   changes,
   outages,
+  ledger,
 ];
 export const STORE_VERSION = MIGRATIONS.length;
 

@@ -11,6 +11,7 @@ import { Inputs } from "./inputs.js";
 import { Intents } from "./intents.js";
 import { Kept } from "./kept.js";
 import { Keys } from "./keys.js";
+import { Ledger } from "./ledger.js";
 import { Loops } from "./loops.js";
 import { Meta } from "./meta.js";
 import { Nodes } from "./nodes.js";
@@ -42,6 +43,7 @@ export interface Store {
   intents: Intents;
   kept: Kept;
   keys: Keys;
+  ledger: Ledger;
   loops: Loops;
   meta: Meta;
   nodes: Nodes;
@@ -95,6 +97,7 @@ export function openStore(db: Database, vaultFolder: Folder): Store {
     intents: new Intents(db),
     kept: new Kept(db),
     keys: new Keys(db),
+    ledger: new Ledger(db),
     loops: new Loops(db),
     meta: new Meta(db),
     nodes: new Nodes(db),

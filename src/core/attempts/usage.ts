@@ -1,21 +1,74 @@
 import type { Price } from "../../config/schema.js";
-import { sumUsage, type Usage } from "../../contract/usage.js";
-import type { TurnRow } from "../../store/turns.js";
+import type { Failure } from "../../contract/errors.js";
+import type { SessionEvent } from "../../contract/session.js";
+import { type ModelUsage, sumUsage, UNKNOWN_USAGE, type Usage } from "../../contract/usage.js";
+import type { AgentRow } from "../../store/agents.js";
+import type { LedgerRow } from "../../store/ledger.js";
+import { uncountableBudget } from "../limits/budgets.js";
 import type { Rows } from "../limits/guards.js";
-import { priceOf } from "../rights/support.js";
+import { can, priceOf } from "../rights/support.js";
 import { log, type Tx } from "../transaction/tx.js";
 import type { Progress } from "./progress.js";
 
-type Totals = Pick<TurnRow, "usage" | "requests">;
+// The ledger has what each attempt used of each model. A turn's usage and its budgets change with it, and only here.
 
-/** Adds a session's running totals to what the turn's earlier attempts used, and charges the budgets with what is new. */
-export function recordUsage(tx: Tx, { agent, turn }: Rows, { before }: Progress, session: Totals): void {
-  const price = priceOf(tx.config, agent.provider, agent.settings.model ?? agent.reported_model);
-  const cost_usd = session.usage.cost_usd ?? (price && costAt(price, session.usage));
-  const usage = sumUsage([before.usage, { ...session.usage, cost_usd }]);
-  tx.store.budgets.spend(agent.budget_ids, (usage.cost_usd ?? 0) - (turn.usage.cost_usd ?? 0));
-  tx.store.turns.update(turn, { usage, requests: before.requests + session.requests });
-  log(tx, turn, { type: "usage", data: usage });
+/** Enough to compare a month with the same one a year before. */
+export const LEDGER_DAYS = 400;
+/** How many old rows each new attempt deletes. It adds far fewer, so the ledger can't outgrow its days. */
+const EXPIRED_AT_ONCE = 20;
+const SIGNS_OF_USE: SessionEvent["type"][] = ["delivered", "message", "tool_call", "request"];
+
+/** Takes a session's running totals. Returns a failure if they have no price, and a budget needs one. */
+export function recordUsage(
+  tx: Tx,
+  rows: Rows,
+  progress: Progress,
+  session: { usage: Usage | ModelUsage[]; requests: number },
+): Failure | null {
+  const { agent, turn } = rows;
+  const reported = Array.isArray(session.usage) ? session.usage : [{ ...session.usage, model: turn.model }];
+  const parts = reported.map((part) => priced(tx, agent, part));
+  log(tx, turn, { type: "usage", data: enter(tx, rows, progress, parts) });
+  tx.store.turns.update(turn, { requests: progress.before.requests + session.requests });
+  const unpriced = parts.find(({ cost_usd }) => cost_usd === null);
+  return unpriced ? uncountableBudget(tx, agent, unpriced.model) : null;
+}
+
+/**
+ * Notes a sign that a model is being used, which the next report of usage will cover. If none comes, the turn's cost
+ * is not whole. A prompt that was only delivered costs nothing yet, unless the provider would never say otherwise.
+ */
+export function recordUnreported(tx: Tx, rows: Rows, progress: Progress, { type: sign }: SessionEvent): void {
+  if (!SIGNS_OF_USE.includes(sign)) return;
+  const entered = tx.store.ledger.ofAttempt(progress.attemptId);
+  const [first = { ...UNKNOWN_USAGE, model: rows.turn.model }, ...others] = entered;
+  const unreported =
+    sign === "delivered" ? !can(tx, rows.agent, "usage") : sign === "request" || first.input_tokens === null;
+  if (entered.length > 0 && (first.unpriced_turns || !unreported)) return;
+  enter(tx, rows, progress, [{ ...first, unpriced_turns: Number(unreported) }, ...others]);
+}
+
+/** Makes `parts` all that the attempt has used, and gives the turn's usage. */
+function enter({ store, now }: Tx, { agent, turn }: Rows, progress: Progress, parts: ModelUsage[]): Usage {
+  const { attemptId, before } = progress;
+  const [earlier] = store.ledger.ofAttempt(attemptId);
+  if (!earlier) store.ledger.expire(now - LEDGER_DAYS * 86_400_000, EXPIRED_AT_ONCE);
+  const { path, provider } = agent;
+  const attempt = { attempt_id: attemptId, turn_id: turn.id, at: earlier?.at ?? now, path, provider };
+  const entries = parts.map((part): LedgerRow => ({ ...attempt, model: part.model, ...sumUsage([part]) }));
+  store.ledger.save(attemptId, entries);
+  const sum = sumUsage([before.usage, ...entries]);
+  const usage = { ...sum, unpriced_turns: Math.min(sum.unpriced_turns, 1) };
+  store.budgets.spend(agent.budget_ids, (usage.cost_usd ?? 0) - (turn.usage.cost_usd ?? 0));
+  store.turns.update(turn, { usage });
+  return usage;
+}
+
+/** Config's price comes before the provider's figure, since only the user knows what a gateway charges. */
+function priced(tx: Tx, agent: AgentRow, part: ModelUsage): ModelUsage {
+  const price = priceOf(tx.config, agent, part.model);
+  const cost_usd = (price && costAt(price, part)) ?? part.cost_usd;
+  return { ...part, cost_usd, unpriced_turns: Number(cost_usd === null) };
 }
 
 function costAt(price: Price, { input_tokens, cached_input_tokens, output_tokens }: Usage): number | null {

@@ -1,17 +1,50 @@
-import type { Failure } from "../../contract/errors.js";
-import { errorOf } from "../../contract/errors.js";
+import { errorOf, type Failure, failure } from "../../contract/errors.js";
+import { directoryOf } from "../../contract/path.js";
 import { sumUsage, type Usage } from "../../contract/usage.js";
+import { shellWords } from "../../os/shell.js";
+import type { AgentRow } from "../../store/agents.js";
 import type { BudgetRow } from "../../store/budgets.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { StoreReader } from "../../store/store.js";
-import { limitFailure } from "../transaction/failures.js";
+import { can, noPriceFailure } from "../rights/support.js";
 import { schedule, type Tx, type View } from "../transaction/tx.js";
 
 /** The failure, if one of the budgets that the node spends from is used up. */
-export function spentBudget({ store }: View, node: Pick<NodeRow, "budget_ids">): Failure | null {
-  const budget = store.budgets.tightest(node.budget_ids);
-  const spent = budget !== null && budget.spent_usd >= budget.limit_usd;
-  return spent ? limitFailure("max_budget_usd", budget.limit_usd, budget.spent_usd) : null;
+export function spentBudget(view: View, node: NodeRow): Failure | null {
+  const budget = view.store.budgets.tightest(node.budget_ids);
+  if (!isSpent(budget)) return null;
+  return failure("limit_exceeded", `The limit max_budget_usd of ${budget.limit_usd} was reached.`, {
+    hint: howToGoOn(view, node, budget),
+    details: { limit: "max_budget_usd", max: budget.limit_usd, used: budget.spent_usd },
+  });
+}
+
+export function isSpent(budget: BudgetRow | null): budget is BudgetRow {
+  return budget !== null && budget.spent_usd >= budget.limit_usd;
+}
+
+/** Each kind of budget is raised in its own way. Its holder is the highest node that spends from it. */
+function howToGoOn(view: View, node: NodeRow, { id }: BudgetRow): string {
+  const { agents, nodes } = view.store;
+  const holder = nodes.ancestorsOf(node).findLast(({ budget_ids }) => budget_ids.includes(id)) ?? node;
+  if (holder.kind === "run")
+    return `It is the run's. To go on with a higher total: orcr workflow resume /${holder.path} --max-budget-usd N`;
+  // A team's budget is named SCOPE:KEY.
+  const key = /:(.*)/s.exec(id)?.[1];
+  const whose = key === undefined ? `that of /${holder.path}` : `the team's at /${directoryOf(holder.path)}`;
+  const starter = nodes.parentOf(holder);
+  if (starter?.kind === "run")
+    return `It is ${whose}, a step of a run. Raise that step's --max-budget-usd, then: orcr workflow resume /${starter.path}`;
+  if (key !== undefined)
+    return `It is ${whose}. To finish the rest within a higher total, repeat its \`orcr fanout\` or \`orcr verify\` with: --key ${shellWords(key)} --max-budget-usd N`;
+  return can(view, agents.get(holder.id), "fork")
+    ? `It is ${whose}. Whoever started that can go on in a copy: orcr agent fork /${holder.path} --max-budget-usd N PROMPT`
+    : `It is ${whose}. Repeat the call that started that with a higher --max-budget-usd. With its --key it goes on; without, it starts over.`;
+}
+
+/** The failure, if the agent has a budget, which this model's unknown cost would escape. */
+export function uncountableBudget(view: View, agent: AgentRow, model: string | null): Failure | null {
+  return view.store.budgets.tightest(agent.budget_ids) && noPriceFailure(view, agent, model);
 }
 
 export function requireBudgetLeft(tx: Tx, node: NodeRow): void {

@@ -2,8 +2,9 @@ import { isDeepStrictEqual } from "node:util";
 import type { Config } from "../../config/defaults.js";
 import type { Price } from "../../config/schema.js";
 import { ROWS } from "../../config/settings.js";
-import { OrcrError } from "../../contract/errors.js";
+import { errorOf, type Failure, failure, OrcrError } from "../../contract/errors.js";
 import type { Capability } from "../../contract/vocabulary.js";
+import { shellWords } from "../../os/shell.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { ProviderFacts, View } from "../transaction/tx.js";
 
@@ -40,17 +41,42 @@ export function requireSettingsSupported(view: View, subject: Subject): void {
   if (refusal) throw new OrcrError("unsupported", refusal.message, { hint: refusal.hint });
 }
 
-/** Refuses a budget for an agent whose cost can't be counted. */
+/** Refuses a budget for an agent whose cost can't be counted, as far as that is known before it starts. */
 export function requirePrice(view: View, subject: Subject): void {
-  const priced = priceOf(view.config, subject.provider, subject.settings.model) !== null;
-  if (can(view, subject, "cost") || (priced && can(view, subject, "usage"))) return;
-  const hint = `Set providers.${subject.provider}.prices in config, for the --model that you pass or for "*".`;
-  throw unsupported(subject, "a budget, since it reports no cost", { capability: "cost" }, hint);
+  const { model } = subject.settings;
+  if (!mayHavePrice(view, subject, model)) throw errorOf(noPriceFailure(view, subject, model));
 }
 
-export function priceOf(config: Config, provider: string, model: string | null): Price | null {
-  const prices = new Map(Object.entries(config.providers[provider]?.prices ?? {}));
-  return prices.get(model ?? "*") ?? prices.get("*") ?? null;
+/** False if it is certain, before any request, that the use of this model won't have a cost. */
+export function mayHavePrice(view: View, subject: Subject, model: string | null): boolean {
+  if (!can(view, subject, "usage")) return false;
+  if (priceOf(view.config, subject, model)) return true;
+  if (!can(view, subject, "cost")) return false;
+  const facts: ProviderFacts & { hasPrice?(model: string): boolean } = view.provider(subject.provider, view.config);
+  return model === null || (facts.hasPrice?.(model) ?? true);
+}
+
+export function noPriceFailure(view: View, subject: Subject, model: string | null): Failure {
+  const { provider, host } = subject;
+  if (!can(view, subject, "usage"))
+    return unsupported(subject, "a budget, since it reports no tokens", { capability: "cost" }).failure;
+  const what = model === null ? `the model of ${provider}` : `${model} on ${provider}`;
+  const key = shellWords(`providers.${provider}.prices.${model ?? "*"}`);
+  return failure("unsupported", `A budget can't be counted, since orcr has no price for ${what}.`, {
+    hint: `Pick another --model, or give this one's dollars a million tokens: orcr config set ${key} '{"input": N, "output": N}'`,
+    details: { provider, host, capability: "cost", model },
+  });
+}
+
+/** Config's price for a model that answered. The one that the session opened with may go by its `--model`, an alias. */
+export function priceOf(
+  config: Config,
+  { provider, settings, reported_model = null }: Subject & Partial<Pick<AgentRow, "reported_model">>,
+  model: string | null,
+): Price | null {
+  const prices = new Map<string | null, Price>(Object.entries(config.providers[provider]?.prices ?? {}));
+  const isAsked = reported_model === null || model === reported_model;
+  return prices.get(model) ?? (isAsked ? prices.get(settings.model) : null) ?? prices.get("*") ?? null;
 }
 
 export function unsupported({ provider, host }: Subject, what: string, details: object, hint?: string): OrcrError {

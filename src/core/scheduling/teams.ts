@@ -1,5 +1,5 @@
 import type { TeamRow } from "../../store/teams.js";
-import { spentBudget } from "../limits/budgets.js";
+import { isSpent, spentBudget } from "../limits/budgets.js";
 import { schedule, type Tx } from "../transaction/tx.js";
 import { runBacklog } from "./backlog.js";
 import { awaitedBy } from "./wait-graph.js";
@@ -39,9 +39,11 @@ function lentPlaces({ store }: Tx, team: TeamRow): number {
 
 /** Fails the queued members of a team whose budget is spent, before they reach the model. Runners stop the others. */
 function failUnaffordable(tx: Tx, team: TeamRow): boolean {
-  const error = spentBudget(tx, team);
-  if (!error) return false;
-  const waiting = tx.store.teams.membersThatAre(team, ["queued"]);
-  schedule(tx, { do: "fail", error }, waiting);
-  return waiting.length > 0;
+  const { budgets, nodes, teams } = tx.store;
+  if (!isSpent(budgets.tightest(team.budget_ids))) return false;
+  const waiting = teams.membersThatAre(team, ["queued"]);
+  const first = waiting[0] === undefined ? null : nodes.withOrdinal(waiting[0]);
+  const error = first && spentBudget(tx, first);
+  if (error) schedule(tx, { do: "fail", error }, waiting);
+  return error !== null;
 }

@@ -44,6 +44,7 @@ export const METHODS = [
   "tick",
   "top",
   "trace",
+  "usage",
   "verify",
   "work add",
   "work ls",

@@ -145,6 +145,8 @@ export interface Verbs {
   trace(input: TraceInput & { otlp?: undefined }): Promise<TraceResult>;
   /** Show the tree of a run or an agent as OpenTelemetry spans. A turn's span is under the turn or run that started it, and its tool calls are under it. They are read from the store, so no collector is needed. With OTEL_EXPORTER_OTLP_ENDPOINT set, the same spans are also sent there as turns end. */
   trace(input: TraceInput): Promise<TraceResult | OtlpResult>;
+  /** Add up the tokens that agents used, and what they cost. It covers the last 400 days, deleted agents included. A cost is whole only if its `unpriced_turns` is 0. Days, and times without Z or an offset, are in your time zone (`TZ`). */
+  usage(input?: UsageInput): Promise<UsageReportResult>;
   /** Have independent read-only agents try to refute a claim. `verdict` is `refuted` if most skeptics refute the claim, `upheld` if most uphold it and none refutes it, and otherwise `inconclusive`. A skeptic that failed is no vote. Any verdict is ok, except one that failures left inconclusive, so test `verdict` rather than the exit code. */
   verify(input: VerifyInput & { stream: true }): Stream<AgentEvent | HandleLine, VerificationResult>;
   /** Have independent read-only agents try to refute a claim. `verdict` is `refuted` if most skeptics refute the claim, `upheld` if most uphold it and none refutes it, and otherwise `inconclusive`. A skeptic that failed is no vote. Any verdict is ok, except one that failures left inconclusive, so test `verdict` rather than the exit code. */
@@ -265,6 +267,7 @@ export interface Results {
   tree: TreeResult;
   trace: TraceResult;
   otlp: OtlpResult;
+  usage_report: UsageReportResult;
   verification: VerificationResult;
   work_item: WorkItemResult;
   work_items: WorkItemsResult;
@@ -777,6 +780,17 @@ export interface TraceInput extends CallOptions {
   otlp?: boolean | undefined;
 }
 
+export interface UsageInput extends CallOptions {
+  /** A path or pattern: * is one segment, ** any number. */
+  pattern?: string | undefined;
+  /** From this time, such as 2031-05-01T09:00, or this long ago, such as 24h. */
+  since?: string | undefined;
+  /** Up to this time, or this long ago. A date means the start of that day. */
+  until?: string | undefined;
+  /** What to group by. Default: provider. */
+  by?: "provider" | "model" | "path" | "day" | undefined;
+}
+
 export interface VerifyInput extends CallOptions, PromptOptions, TurnOptions, AgentOptions, NewAgentOptions, TeamOptions {
   /** How many. Default: 3, or one a provider if that is more. */
   skeptics?: number | undefined;
@@ -1082,7 +1096,10 @@ export interface TurnsResult<Output = unknown> {
     input_tokens: number | null;
     cached_input_tokens: number | null;
     output_tokens: number | null;
+    /** As far as it is known. It is the whole cost only if unpriced_turns is 0. */
     cost_usd: number | null;
+    /** How many of the turns have a cost that cost_usd lacks, wholly or in part. A message's usage has none. */
+    unpriced_turns: number;
   };
 }
 
@@ -1223,7 +1240,10 @@ export interface FanoutResult<Output = unknown> {
     input_tokens: number | null;
     cached_input_tokens: number | null;
     output_tokens: number | null;
+    /** As far as it is known. It is the whole cost only if unpriced_turns is 0. */
     cost_usd: number | null;
+    /** How many of the turns have a cost that cost_usd lacks, wholly or in part. A message's usage has none. */
+    unpriced_turns: number;
   };
   /** Whether --key found every turn, so that nothing new was started. */
   replayed: boolean;
@@ -1456,6 +1476,23 @@ export interface OtlpResult {
   resourceSpans: unknown[];
 }
 
+export interface UsageReportResult {
+  by: "provider" | "model" | "path" | "day";
+  since: string | null;
+  until: string | null;
+  /** Days in order; otherwise the most costly first. */
+  groups: ({
+    /** Null for a model that its provider didn't name. */
+    key: string | null;
+    /** A turn counts in each group that had a part of it. */
+    turns: number;
+    usage: Usage;
+  })[];
+  /** How many in all, each counted once. */
+  turns: number;
+  total: Usage;
+}
+
 export interface VerificationResult<Output = unknown> {
   /** Null while a skeptic is still at work. */
   verdict: "upheld" | "refuted" | "inconclusive" | null;
@@ -1489,7 +1526,10 @@ export interface VerificationResult<Output = unknown> {
     input_tokens: number | null;
     cached_input_tokens: number | null;
     output_tokens: number | null;
+    /** As far as it is known. It is the whole cost only if unpriced_turns is 0. */
     cost_usd: number | null;
+    /** How many of the turns have a cost that cost_usd lacks, wholly or in part. A message's usage has none. */
+    unpriced_turns: number;
   };
   /** Whether --key found every turn, so that nothing new was started. */
   replayed: boolean;
@@ -1613,7 +1653,10 @@ export type AgentEvent = ({
     input_tokens: number | null;
     cached_input_tokens: number | null;
     output_tokens: number | null;
+    /** As far as it is known. It is the whole cost only if unpriced_turns is 0. */
     cost_usd: number | null;
+    /** How many of the turns have a cost that cost_usd lacks, wholly or in part. A message's usage has none. */
+    unpriced_turns: number;
   };
 } | {
   type: "notice";
@@ -1870,7 +1913,10 @@ export interface Agent extends AgentHandle {
     input_tokens: number | null;
     cached_input_tokens: number | null;
     output_tokens: number | null;
+    /** As far as it is known. It is the whole cost only if unpriced_turns is 0. */
     cost_usd: number | null;
+    /** How many of the turns have a cost that cost_usd lacks, wholly or in part. A message's usage has none. */
+    unpriced_turns: number;
   };
   /** Null only for an agent under unmanaged/, which orcr did not start. */
   created_at: string | null;
@@ -1979,7 +2025,10 @@ export interface Run {
     input_tokens: number | null;
     cached_input_tokens: number | null;
     output_tokens: number | null;
+    /** As far as it is known. It is the whole cost only if unpriced_turns is 0. */
     cost_usd: number | null;
+    /** How many of the turns have a cost that cost_usd lacks, wholly or in part. A message's usage has none. */
+    unpriced_turns: number;
   };
   /** The time on its loop's schedule that started it. */
   due_at: string | null;
@@ -1994,5 +2043,8 @@ export interface Usage {
   input_tokens: number | null;
   cached_input_tokens: number | null;
   output_tokens: number | null;
+  /** As far as it is known. It is the whole cost only if unpriced_turns is 0. */
   cost_usd: number | null;
+  /** How many of the turns have a cost that cost_usd lacks, wholly or in part. A message's usage has none. */
+  unpriced_turns: number;
 }

@@ -47,6 +47,7 @@ export const VERBS = {
   tick: () => import("../tick.js"),
   top: () => import("../top.js"),
   trace: () => import("../trace.js"),
+  usage: () => import("../usage.js"),
   verify: () => import("../verify.js"),
   "work add": () => import("../work/add.js"),
   "work ls": () => import("../work/ls.js"),
