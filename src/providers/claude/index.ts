@@ -13,6 +13,13 @@ const MARKERS = [
   "CLAUDE_CODE_(ENTRYPOINT|EXECPATH|SESSION_ID|SESSION_ATTENDED|SANDBOXED|SSE_PORT|DISABLE_FILE_MENTIONS)",
 ];
 
+const ACCOUNT_VARIABLES = [
+  "ANTHROPIC_(\\w+_)?(API_KEY|TOKEN|TOKEN_FILE|BASE_URL|ID|PROJECT|RESOURCE)",
+  "ANTHROPIC_(PROFILE|CONFIG_DIR|CUSTOM_HEADERS|UNIX_SOCKET)",
+  "CLAUDE_CODE_(OAUTH_(REFRESH_)?TOKEN|USE_(BEDROCK|VERTEX|FOUNDRY|GATEWAY))",
+  "AWS_(PROFILE|REGION|BEARER_TOKEN_BEDROCK)|CLOUD_ML_REGION",
+];
+
 const ON_EVERY_HOST: Capability[] = [
   ...COMMON_CAPABILITIES,
   "fork",
@@ -31,7 +38,7 @@ export const claude: Provider = {
   installHint: "Install Claude Code: npm install -g @anthropic-ai/claude-code",
   loginHint: "Run `claude auth login`, or set a valid ANTHROPIC_API_KEY.",
   testedVersions: ["2.1.358"],
-  headless: { capabilities: [...ON_EVERY_HOST, "raw", "native_schema", "cost"], permissions: PERMISSIONS },
+  headless: { capabilities: [...ON_EVERY_HOST, "raw", "native_schema", "cost", "image"], permissions: PERMISSIONS },
   pane: {
     capabilities: ON_EVERY_HOST,
     permissions: PERMISSIONS,
@@ -55,6 +62,7 @@ export const claude: Provider = {
   isHelper: (has) =>
     has("CLAUDE_CODE_ENTRYPOINT") && !has("CLAUDE_CODE_EXECPATH") && (has("CLAUDE_PROJECT_DIR") || !has("CLAUDECODE")),
   homeVariables: ["CLAUDE_CONFIG_DIR"],
+  accountVariables: new RegExp(`^(${ACCOUNT_VARIABLES.join("|")})$`),
   skills: { folder: ".claude", homeVariable: "CLAUDE_CONFIG_DIR" },
   files: {
     project: [".claude", ".mcp.json"],

@@ -24,7 +24,7 @@ export const codex: Provider = {
   installHint: "Install it with: npm install -g @openai/codex",
   loginHint: "Run `codex login`, or set the key that your model provider in config.toml names.",
   testedVersions: ["0.177.3"],
-  headless: { capabilities: [...CAPABILITIES, "native_schema"], permissions: PERMISSIONS },
+  headless: { capabilities: [...CAPABILITIES, "native_schema", "image"], permissions: PERMISSIONS },
   pane: {
     capabilities: CAPABILITIES,
     permissions: PERMISSIONS,
@@ -53,6 +53,8 @@ export const codex: Provider = {
   wrappers: /^(bwrap --as-pid-1 |(.*\/)?codex-linux-sandbox --)/,
   sandboxMarkers: ["CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"],
   homeVariables: ["CODEX_HOME", "CODEX_SQLITE_HOME"],
+  // config.toml can name any variable as a model provider's key, and nearly all such names end like this.
+  accountVariables: /^(OPENAI_\w+|CODEX_(ACCESS_TOKEN|OSS_BASE_URL)|(?!ANTHROPIC_)\w+_API_KEY)$/,
   skills: { folder: ".agents" },
   files: {
     project: [".codex"],

@@ -4,6 +4,15 @@ import { isoTime } from "../../os/time.js";
 
 export const FIX_HINT = "Mend the cause, then start again or use `agent resume --recover`.";
 
+const PASSING_HINT = "This usually passes. Later, start again or use `agent resume --recover`.";
+
+export const PAYMENT_REQUIRED = 402;
+
+/** Whether the vendors' own SDKs would retry a request that got this HTTP status, a 429 aside. */
+export function isPassingStatus(status: number | null | undefined): boolean {
+  return status === 408 || status === 409 || (status ?? 0) >= 500;
+}
+
 export const SILENT_INTERRUPT: Ending = { status: "interrupted", silent: true };
 
 /** A failure that orcr detected: the provider died, broke its protocol or ignored a setting. */
@@ -18,7 +27,8 @@ export function reportedFailure(failure: Failure): Ending {
 
 /** A failure that the provider reported, for a cause that has no error code of its own. */
 export function agentFailed(message: string, extras: Parameters<typeof failure>[2] = {}): Ending {
-  return reportedFailure(failure("agent_failed", message, { hint: FIX_HINT, ...extras }));
+  const hint = extras.retryable ? PASSING_HINT : FIX_HINT;
+  return reportedFailure(failure("agent_failed", message, { hint, ...extras }));
 }
 
 /** For a turn that the provider calls finished, though its model neither said nor did anything. */

@@ -97,6 +97,8 @@ export class Typist {
     if (refusal) return { ending: refusal };
     await this.dialogs.see(dialog);
     const stuck = state.hasBegun && logs.reader?.checkScreen?.(screen);
+    // A turn that fails like this may go on later. Esc can take its prompt out of the session, and closing can't.
+    if (stuck && stuck.status === "failed" && !settings.observing) return { ending: stuck };
     if (stuck) this.turn.stop(stuck);
     else if (activeNow() > this.idleSince + startTimeoutMs && !this.dialogs.isOpen) {
       return { ending: startTimedOut(settings, screen) };

@@ -28,8 +28,9 @@ export class Outbox {
     const uuid = randomUUID();
     this.queued.set(uuid, message.id);
     this.sentRaw ||= message.raw;
+    const content = contentOf(message);
     // With client_composed, Claude runs no slash command and expands no @file.
-    this.write({ type: "user", uuid, client_composed: !message.raw, message: { role: "user", content: message.text } });
+    this.write({ type: "user", uuid, client_composed: !message.raw, message: { role: "user", content } });
   }
 
   /** Sends the waiting messages, and from now on sends each at once. */
@@ -65,4 +66,10 @@ export class Outbox {
       yield { type: "undelivered", messageId: message.id };
     }
   }
+}
+
+function contentOf({ text, images }: Message): string | object[] {
+  if (images.length === 0) return text;
+  const sources = images.map(({ mediaType, base64 }) => ({ type: "base64", media_type: mediaType, data: base64 }));
+  return [...sources.map((source) => ({ type: "image", source })), { type: "text", text }];
 }

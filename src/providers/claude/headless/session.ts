@@ -29,7 +29,7 @@ export class ClaudeSession implements Session {
   private readonly channel = new AsyncQueue<SessionEvent>();
   private readonly emit = (event: SessionEvent): void => this.channel.push(event);
   private readonly outbox = new Outbox(this.emit);
-  private readonly results = new Results();
+  private readonly results: Results;
   private readonly meter = new Meter(() => this.connection.request("get_session_cost"), this.emit);
   private readonly awaited = new AwaitedCommands(this.emit);
   private readonly narrator: Narrator;
@@ -51,6 +51,7 @@ export class ClaudeSession implements Session {
   private endGrace: (() => void) | undefined;
 
   constructor(private readonly launch: Launch) {
+    this.results = new Results(launch.env);
     this.narrator = new Narrator(launch, this.emit);
     this.approvals = new Approvals(launch, this.emit);
     this.connection = connect(launch, (record) => (this.ending ? this.suspendIfWoken(record) : this.read(record)));

@@ -1,5 +1,6 @@
 import { z } from "zod/v3";
 import { contentSchema, replySchema, type Task, tokensSchema } from "./content.js";
+import { rateLimitSchema } from "./quota.js";
 
 // What orcr reads of Claude's stream-json output.
 
@@ -31,6 +32,7 @@ const systemSchema = z.discriminatedUnion("subtype", [
     retry_delay_ms: z.number(),
     error: z.string(),
     error_status: z.number().nullish(),
+    usage_limit: z.object({ resets_at: z.number() }).optional(),
   }),
   system("model_fallback", fallback),
   system("model_refusal_fallback", fallback),
@@ -63,6 +65,7 @@ const recordSchema = z.discriminatedUnion("type", [
     message: replySchema,
     parent_tool_use_id: z.string().nullish(),
     error: z.string().optional(),
+    api_error: z.string().optional().catch(undefined),
   }),
   z.object({
     type: z.literal("user"),
@@ -74,7 +77,7 @@ const recordSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("command_lifecycle"), command_uuid: z.string(), state: z.string() }),
   z.object({
     type: z.literal("rate_limit_event"),
-    rate_limit_info: z.object({ status: z.string(), resetsAt: z.number().optional() }),
+    rate_limit_info: rateLimitSchema,
   }),
   z.object({
     type: z.literal("result"),

@@ -35,6 +35,7 @@ export class TuiNarrator extends Narrator {
       const isMainAgent = main && !entry.error;
       if (isMainAgent) this.answeredBy(model, entry.requestedModel);
       this.readContent(content, isMainAgent);
+      if (entry.quotaLimits) this.reportQuota(entry.quotaLimits);
       if (model === NO_MODEL) return;
       this.replies.set(id, usageOf(usage));
       this.reportUsage();

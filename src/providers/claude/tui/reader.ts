@@ -4,14 +4,16 @@ import { parseJson } from "../../../os/json.js";
 import type { Launch } from "../../shared/session.js";
 import { type Hook, OWN_PROMPT_REFUSAL, type ReaderContext, type TurnReader } from "../../shared/tui.js";
 import { type Task, textOf } from "../protocol/content.js";
+import { resetOf } from "../protocol/quota.js";
 import { claudeHome } from "../settings/home.js";
+import { endingOfApiError, MAX_RETRIES_VARIABLE } from "../turn/api-errors.js";
 import { AwaitedCommands, isCommand } from "../turn/background.js";
-import { endingOfApiError, FinalAnswer, stoppedFor } from "../turn/endings.js";
+import { FinalAnswer, stoppedFor } from "../turn/endings.js";
 import { HookApprovals } from "./approvals.js";
 import { Backlog } from "./backlog.js";
 import { TuiNarrator } from "./narrator.js";
 import { type Entry, entrySchema, hookSchema, refusalSchema } from "./records.js";
-import { endingOfRetries } from "./screen.js";
+import { endingOfRetries, isThrottled } from "./screen.js";
 import { type Status, StatusFile } from "./status.js";
 import { Subagents } from "./subagents.js";
 
@@ -47,9 +49,11 @@ export class ClaudeReader implements TurnReader {
   private tasks: Task[] = [];
   private delegated = false;
   private awaits = true;
+  /** Whether the screen has shown Claude retrying a 429 since the model last replied. */
+  private wasThrottled = false;
 
   constructor(
-    launch: Launch,
+    private readonly launch: Launch,
     private readonly context: ReaderContext,
   ) {
     this.watched = join(claudeHome(launch), "sessions");
@@ -98,6 +102,7 @@ export class ClaudeReader implements TurnReader {
     this.narrator.readEntry(entry, { main: true });
     if (entry.type === "user" && entry.isMeta) this.finalAnswer.addNote(entry.message.content);
     else if (entry.type === "assistant" && !entry.error) {
+      this.wasThrottled = false;
       this.finalAnswer.addReply(entry.message);
       this.finalAnswer.stop(entry.message.stop_reason);
     }
@@ -136,6 +141,7 @@ export class ClaudeReader implements TurnReader {
 
   checkScreen(screen: string): Ending | null {
     this.narrator.readScreen(screen);
+    this.wasThrottled ||= isThrottled(screen);
     return endingOfRetries(screen);
   }
 
@@ -175,8 +181,12 @@ export class ClaudeReader implements TurnReader {
     if (!("message" in entry)) return this.endingByRecord;
     const text = textOf(entry.message.content);
     if (entry.type === "assistant") {
-      const { error, apiErrorStatus: status, message } = entry;
-      return error ? endingOfApiError({ error, text, status, stopReason: message.stop_reason }) : null;
+      const { error, apiError: cause, apiErrorStatus: status, message } = entry;
+      if (!error) return null;
+      // With the user's own limit, the retries may be over between two looks at the screen.
+      const atOnce = !this.wasThrottled && !this.launch.env[MAX_RETRIES_VARIABLE];
+      const resetsAt = resetOf(entry.quotaLimits);
+      return endingOfApiError({ error, cause, text, status, stopReason: message.stop_reason, resetsAt, atOnce });
     }
     if (entry.promptSource) return null;
     return INTERRUPTION.test(text) ? INTERRUPTED : this.endingByRecord;

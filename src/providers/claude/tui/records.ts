@@ -1,5 +1,6 @@
 import { z } from "zod/v3";
 import { contentSchema, replySchema, type Task, tokensSchema } from "../protocol/content.js";
+import { rateLimitSchema } from "../protocol/quota.js";
 
 // What orcr reads of the TUI's hooks and transcript.
 
@@ -46,7 +47,9 @@ export const entrySchema = z.discriminatedUnion("type", [
     requestedModel: z.string().optional(),
     /** Set on the message in which Claude reports a request that it has given up. */
     error: z.string().optional(),
+    apiError: z.string().optional().catch(undefined),
     apiErrorStatus: z.number().nullish(),
+    quotaLimits: rateLimitSchema.optional().catch(undefined),
   }),
   z.object({
     type: z.literal("user"),

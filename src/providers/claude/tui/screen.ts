@@ -1,5 +1,5 @@
 import { blockedOn, type Ending } from "../../../contract/session.js";
-import { stoppedAt } from "../../shared/endings.js";
+import { stoppedAt, throttled } from "../../shared/endings.js";
 
 const RULE = /^\u2500{3}.*$/m;
 const PLACEHOLDER = /^(Try ".*"|Press up to edit queued messages|Send a message to try again)$/;
@@ -34,5 +34,10 @@ export function draftOn(screen: string): string | null {
 export function endingOfRetries(screen: string): Ending | null {
   const [, error, status, attempt] = RETRY.exec(screen) ?? [];
   if (!status || Number(attempt) < LAST_ATTEMPT[status as "401" | "429"]) return null;
-  return stoppedAt(blockedOn(status === "401" ? "login" : "limit", `claude's request was refused: ${error}`));
+  const message = `claude's request was refused: ${error}`;
+  return status === "401" ? stoppedAt(blockedOn("login", message)) : throttled(message, null);
+}
+
+export function isThrottled(screen: string): boolean {
+  return RETRY.exec(screen)?.[2] === "429";
 }

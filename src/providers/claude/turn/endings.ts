@@ -1,6 +1,5 @@
 import { type Failure, failure } from "../../../contract/errors.js";
-import { blockedOn, type Ending } from "../../../contract/session.js";
-import { isoTime } from "../../../os/time.js";
+import type { Ending } from "../../../contract/session.js";
 import {
   agentFailed,
   type Exit,
@@ -9,43 +8,10 @@ import {
   FIX_HINT,
   failed,
   reportedFailure,
-  stoppedAt,
 } from "../../shared/endings.js";
 import { type Content, NO_MODEL, textOf } from "../protocol/content.js";
 
-const BLOCKING_ERRORS: Record<string, "login" | "limit"> = {
-  authentication_failed: "login",
-  rate_limit: "limit",
-  billing_error: "limit",
-};
-
-/** A spend cap comes as HTTP 400 or 403, which Claude reports as a bad request or a bad login. */
-const SPEND_CAP =
-  /^API Error: \d+ You have reached your specified (?:\w+ )?API usage limits(?:.* on (\S+) at (\S+) UTC)?/;
-
 const HOOK_HINT = `A hook in Claude's settings stopped it. ${FIX_HINT}`;
-
-/** A request that Claude has given up. */
-interface ApiError {
-  /** Claude's code for it. */
-  error: string | undefined;
-  text: string;
-  status?: number | null | undefined;
-  stopReason?: string | null | undefined;
-  resetsAt?: number | null;
-}
-
-/** A context overflow is recognised by its text, since the TUI has no error code for one. */
-export function endingOfApiError({ error, text, status = null, stopReason, resetsAt = null }: ApiError): Ending {
-  if (text.startsWith("Prompt is too long")) return overflow();
-  const [capped, day, time] = SPEND_CAP.exec(text) ?? [];
-  if (capped) return stoppedAt(blockedOn("limit", text, { resets_at: isoTime(Date.parse(`${day}T${time}Z`) || null) }));
-  const ending = agentFailed(`claude failed: ${text || error}`, {
-    retryable: status !== null && status >= 500,
-    details: { reason: stopReason === "refusal" ? stopReason : "api_error", error, api_error_status: status },
-  });
-  return blockedBy(error, text, resetsAt) ?? ending;
-}
 
 /** The failure for any stop that is not a known success. `reason` comes from Claude or its model. */
 export function stoppedFor(reason: string | null, words = ""): Ending {
@@ -53,13 +19,6 @@ export function stoppedFor(reason: string | null, words = ""): Ending {
   const hint = reason?.includes("hook") || reason === "tool_deferred" ? HOOK_HINT : FIX_HINT;
   const details = { reason, api_error_status: null };
   return agentFailed(`claude failed: ${message}`, { hint, details });
-}
-
-export function blockedBy(error: string | undefined, message: string, resetsAt: number | null): Ending | null {
-  const kind = BLOCKING_ERRORS[error ?? ""];
-  if (!kind) return null;
-  const resets_at = kind === "limit" ? isoTime(resetsAt) : null;
-  return stoppedAt(blockedOn(kind, message, { resets_at }));
 }
 
 export function overflow(): Ending {

@@ -5,6 +5,7 @@ import { isDirectory } from "../../../os/files.js";
 import { accessTo, type Bounds } from "../../shared/bounds.js";
 import type { Launch } from "../../shared/session.js";
 import { type Content, NO_MODEL, type Task } from "../protocol/content.js";
+import { type RateLimit, windowsOf } from "../protocol/quota.js";
 import type { ClaudeRecord, SystemRecord } from "../protocol/records.js";
 import { editedFile, NATIVE_TOOLS } from "../settings/permissions.js";
 import { isCommand, isTool } from "./background.js";
@@ -41,6 +42,7 @@ export class Narrator {
       this.readContent(record.message.content, isMainAgent);
     } else if (record.type === "user") this.readContent(record.message.content, false);
     else if (record.type === "system") this.readSystem(record);
+    else if (record.type === "rate_limit_event") this.reportQuota(record.rate_limit_info);
     else if (record.type === "result")
       for (const { tool_use_id } of record.permission_denials) this.denied(tool_use_id);
     else if (record.type === "stream_event" && record.event.type === "content_block_start") {
@@ -59,6 +61,11 @@ export class Narrator {
 
   fellBack(from: string, to: string): void {
     this.emit({ type: "notice", message: `claude fell back from ${from} to ${to}.` });
+  }
+
+  reportQuota(limit: RateLimit): void {
+    const windows = windowsOf(limit);
+    if (windows.length > 0) this.emit({ type: "quota", windows });
   }
 
   setBackground(tasks: Task[]): void {

@@ -14,9 +14,10 @@ import {
 } from "../protocol/notifications.js";
 import { withOverrides } from "../settings/overrides.js";
 import { forgetProfile } from "../settings/permission-profile.js";
-import { inject, isOversized, openThread, startTurn, type Thread } from "../settings/thread.js";
+import { inject, inputOf, isOversized, openThread, startTurn, type Thread } from "../settings/thread.js";
 import { projectTrust } from "../settings/trust.js";
-import { ApiErrors, describeError, FinalAnswer, promptBlocked, stoppedByHook, stoppedEarly } from "../turn/endings.js";
+import { ApiErrors, describeError } from "../turn/api-errors.js";
+import { FinalAnswer, promptBlocked, stoppedByHook, stoppedEarly } from "../turn/endings.js";
 import { Approvals } from "./approvals.js";
 import { toolCallOf } from "./items.js";
 import { Meter } from "./meter.js";
@@ -61,7 +62,7 @@ export class CodexSession implements Session {
     this.server = new AppServer(trusting, (incoming) => this.guard(async () => this.receive(incoming)));
     this.approvals = new Approvals(launch, this.emit);
     this.finalAnswer = new FinalAnswer(launch);
-    this.errors = new ApiErrors(launch.env.TZ);
+    this.errors = new ApiErrors(launch.env.TZ, this.emit);
     this.narrator = new Narrator(launch, this.emit);
     void this.server.exited.then((exit) => {
       this.outbox.forgetOffered();
@@ -122,7 +123,7 @@ export class CodexSession implements Session {
     this.hasMessage = message !== null;
     this.oversized = message !== null && isOversized(message.text);
     if (message && this.oversized) {
-      await inject(server, thread, "user", message.text);
+      await inject(server, thread, "user", message);
       this.onUserMessage(message.id);
     }
     await startTurn(server, thread, launch, this.oversized ? null : message);
@@ -130,10 +131,10 @@ export class CodexSession implements Session {
 
   private steer(): void {
     for (let message = this.outbox.offer(); message; message = this.outbox.offer()) {
-      const { id, text } = message;
+      const { id } = message;
       const turn = { threadId: this.thread?.id, expectedTurnId: this.turnId() };
       this.server
-        .call("turn/steer", { ...turn, clientUserMessageId: id, input: [{ type: "text", text }] })
+        .call("turn/steer", { ...turn, clientUserMessageId: id, input: inputOf(message) })
         .catch(() => this.outbox.settle(id, "undelivered"));
     }
   }
@@ -182,7 +183,7 @@ export class CodexSession implements Session {
         if (own && notification.willRetry) this.onRetry(notification.error);
         break;
       case "account/rateLimits/updated":
-        this.errors.rateLimits = notification.rateLimits;
+        this.errors.noteRateLimits(notification.rateLimits);
         break;
       case "serverRequest/resolved":
         this.approvals.withdraw(notification.requestId);

@@ -15,7 +15,11 @@ const tokenUsageSchema = z.object({ total: tokensSchema, last: tokensSchema });
 export type TokenUsage = z.infer<typeof tokenUsageSchema>;
 
 const windowSchema = z.object({ usedPercent: z.number(), resetsAt: z.number().nullish() }).nullish();
-export const rateLimitsSchema = z.object({ primary: windowSchema, secondary: windowSchema });
+export const rateLimitsSchema = z.object({
+  limitId: z.string().nullish(),
+  primary: windowSchema,
+  secondary: windowSchema,
+});
 export type RateLimits = z.infer<typeof rateLimitsSchema>;
 
 const turnSchema = z.object({ id: z.string(), status: z.string(), error: turnErrorSchema.nullish() });

@@ -1,5 +1,6 @@
 import { z } from "zod/v3";
 import { OrcrError } from "../../../contract/errors.js";
+import type { Image, Message } from "../../../contract/session.js";
 import type { Launch } from "../../shared/session.js";
 import { type AppServer, CallRefused } from "../protocol/app-server.js";
 import { openedSchema } from "../protocol/notifications.js";
@@ -51,24 +52,34 @@ export function isNewTask({ session, surface }: Launch): boolean {
   return session.mode === "new" && surface === "task";
 }
 
-/** Starts a turn on `text`, or with no new input if it is null. */
+/** Starts a turn on the message, or with no new input if it is null. */
 export async function startTurn(
   server: AppServer,
   thread: Thread,
   { outputSchema }: Launch,
-  message: { id: string; text: string } | null,
+  message: Message | null,
 ): Promise<void> {
   const strict = outputSchema !== null && isStrictSchema(outputSchema);
   if (outputSchema !== null && !strict) {
     const demand = "Your final message of this turn must be only a JSON value, with no code fence, that matches";
-    await inject(server, thread, "developer", `${demand} this JSON Schema:\n${JSON.stringify(outputSchema)}`);
+    const text = `${demand} this JSON Schema:\n${JSON.stringify(outputSchema)}`;
+    await inject(server, thread, "developer", { text, images: [] });
   }
   await server.call("turn/start", {
     threadId: thread.id,
-    input: message ? [{ type: "text", text: message.text }] : [],
+    input: message ? inputOf(message) : [],
     clientUserMessageId: message?.id,
     outputSchema: strict ? outputSchema : null,
   });
+}
+
+/** The `input` of turn/start and turn/steer. */
+export function inputOf({ text, images }: Message): object[] {
+  return [...images.map((image) => ({ type: "image", url: dataUrl(image) })), { type: "text", text }];
+}
+
+function dataUrl({ mediaType, base64 }: Image): string {
+  return `data:${mediaType};base64,${base64}`;
 }
 
 /** Adds a message of any size to the history that the model sees. */
@@ -76,9 +87,10 @@ export async function inject(
   server: AppServer,
   thread: Thread,
   role: "user" | "developer",
-  text: string,
+  { text, images }: Pick<Message, "text" | "images">,
 ): Promise<void> {
-  const items = [{ type: "message", role, content: [{ type: "input_text", text }] }];
+  const pictures = images.map((image) => ({ type: "input_image", image_url: dataUrl(image) }));
+  const items = [{ type: "message", role, content: [...pictures, { type: "input_text", text }] }];
   await server.call("thread/inject_items", { threadId: thread.id, items });
 }
 

@@ -10,7 +10,8 @@ import {
   type TurnItem,
   type TurnRecord,
 } from "../protocol/rollout.js";
-import { ApiErrors, FinalAnswer, promptBlocked, stoppedEarly } from "../turn/endings.js";
+import { ApiErrors } from "../turn/api-errors.js";
+import { FinalAnswer, promptBlocked, stoppedEarly } from "../turn/endings.js";
 import { OpenCalls } from "../turn/open-calls.js";
 import { Subagents } from "../turn/subagents.js";
 import { Approvals } from "./approvals.js";
@@ -51,7 +52,7 @@ export class CodexReader implements TurnReader {
     launch: Launch,
     private readonly context: ReaderContext,
   ) {
-    this.errors = new ApiErrors(launch.env.TZ);
+    this.errors = new ApiErrors(launch.env.TZ, context.emit);
     this.narrator = new Narrator(launch, context.emit, (use) => this.approvals.noteDeclined(use));
     this.calls = new OpenCalls(launch, context.emit);
     this.finalAnswer = new FinalAnswer(launch);
@@ -95,7 +96,7 @@ export class CodexReader implements TurnReader {
     this.subagents.notice(record);
     if (record.type === "task_started") this.begin(record.turn_id);
     else if (record.type === "item_completed") this.onItem(record.item);
-    else if (record.type === "token_count") this.errors.rateLimits = record.rate_limits;
+    else if (record.type === "token_count") this.errors.noteRateLimits(record.rate_limits);
     else if (record.type === "agent_message") this.unseen ??= AFTER_SUBAGENTS;
     else if (record.type === "token_usage_record") {
       this.unseen = null;

@@ -1,5 +1,5 @@
 import type { Key } from "../../../os/keys.js";
-import { MAX_LOGIN_REJECTIONS } from "../turn/endings.js";
+import { MAX_LOGIN_REJECTIONS } from "../turn/api-errors.js";
 
 const RULE = /^\u2500+$/;
 const PLACEHOLDER = "Ask Codex to do anything";
