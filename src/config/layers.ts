@@ -7,6 +7,7 @@ import { isObject } from "../os/json.js";
 import { BUILT_IN_PROFILES, DEFAULT_CONFIG } from "./defaults.js";
 import { findInProject, isTrusted } from "./load.js";
 import { type ConfigLayer, checkConfig, type Problem, parseConfig, readConfigText, unknownKey } from "./parse.js";
+import { maskSecrets } from "./provider-variables.js";
 import { type ConfigFile, configSchema, schemaAt, splitKey, valueAt } from "./schema.js";
 
 /** One source of settings, with its values as they are written. */
@@ -59,7 +60,7 @@ async function readLayer(source: ConfigLayer, file: string | null): Promise<Laye
   if (file === null || !existsSync(file)) return [];
   const values = parseConfig(await readConfigText(file), file);
   checkConfig(values, file, source);
-  return [{ source, file, values }];
+  return [{ source, file, values: maskSecrets(values as ConfigFile) }];
 }
 
 /** An untrusted project may add profiles, but replaces none. */

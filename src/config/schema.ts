@@ -59,6 +59,11 @@ export type Price = z.infer<typeof priceSchema>;
 const providerSchema = optionalKeys({
   command: z.union([word, argv]).describe("The program, or a list of it and its leading arguments."),
   acp: argv.describe("Adds a provider that speaks the Agent Client Protocol: its program and arguments."),
+  extends: name.describe("Adds a provider that is this one under another name, such as a second account."),
+  env: z
+    .record(z.string().regex(/^[A-Za-z_]\w*$/, "expected a variable's name"), z.string().nullable())
+    .describe("Variables to set for it, or with null to unset. A value may begin with ~, or refer to a variable."),
+  args: z.array(z.string()).describe("Arguments to put after its command."),
   ...settingKeys("provider"),
   prices: z.record(priceSchema).describe('US dollars a million tokens, by model, or "*" for any.'),
 });

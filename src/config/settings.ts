@@ -162,6 +162,12 @@ export const SETTINGS = {
     from: { profile: "timeout", parent: true, config: null, fork: "copy" },
     rules: { stored: true, key: "replace", restartsTui: false, needs: null },
   },
+  fallback: {
+    flag: { name: "fallback", type: "names", default: [], verbs: ["turn", "verify"] },
+    help: "PROVIDER[:MODEL],… that take over in turn at a usage limit, a failed login or a lasting outage. none lifts a default.",
+    from: { profile: "fallback", parent: true, config: "fallback", fork: "copy" },
+    rules: { stored: true, key: "replace", restartsTui: false, needs: null },
+  },
   gc: {
     flag: { name: "gc", type: GC_MODES, default: "auto", verbs: ["start", "fork", "verify"] },
     help: "When it ends: auto after idling, immediate after a completed turn, or never.",
@@ -245,10 +251,12 @@ export function buildSettings(choose: (name: keyof Settings, row: Row) => unknow
 
 export const DEFAULT_SETTINGS = buildSettings(() => null);
 
+type Picked<Values> = Partial<Pick<Values, keyof Values & keyof Table>>;
+
 /** Those of `values` that are settings whose row passes the test. */
-export function pickSettings<Values extends object>(values: Values, test: (row: Row) => boolean): Partial<Values> {
+export function pickSettings<Values extends object>(values: Values, test: (row: Row) => boolean): Picked<Values> {
   const picked = ROWS.filter(([name, row]) => name in values && test(row));
-  return Object.fromEntries(picked.map(([name]) => [name, Reflect.get(values, name)])) as Partial<Values>;
+  return Object.fromEntries(picked.map(([name]) => [name, Reflect.get(values, name)])) as Picked<Values>;
 }
 
 /** A setting's key in each place of a config file: in a profile, at the top level, and under `providers.NAME`. */

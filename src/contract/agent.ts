@@ -1,5 +1,5 @@
 import { z } from "zod/v3";
-import { lazyObject, resultKind, timeSchema } from "./envelope.js";
+import { errorCodeSchema, lazyObject, resultKind, timeSchema } from "./envelope.js";
 import { usageSchema } from "./usage.js";
 import { AGENT_STATUSES, EXIT_REASONS, GC_MODES, HOSTS, PERMISSIONS, SURFACES } from "./vocabulary.js";
 
@@ -7,6 +7,7 @@ const activitySchema = lazyObject(() => ({
   kind: z.enum([
     "waiting_for_slot",
     "waiting_for_limit",
+    "waiting_to_retry",
     "waiting_for_person",
     "starting",
     "thinking",
@@ -15,7 +16,7 @@ const activitySchema = lazyObject(() => ({
     "waiting",
     "waiting_for_background",
   ]),
-  detail: z.string().nullable().describe("The tool's name, the paths or commands waited on, or when the limit lifts."),
+  detail: z.string().nullable().describe("The tool's name, the paths or commands waited on, or when a wait ends."),
 }));
 export type Activity = z.infer<typeof activitySchema>;
 
@@ -51,6 +52,7 @@ export const agentSchema = lazyObject(() => ({
   host: z.enum(HOSTS),
   status: z.enum(AGENT_STATUSES),
   exit_reason: z.enum(EXIT_REASONS).nullable(),
+  error_code: errorCodeSchema.nullable().describe("That of its newest turn's error."),
   session_id: z.string().nullable().describe("The provider's own id, once it has taken a prompt."),
   parent_id: z.string().nullable(),
   parent_path: z.string().nullable(),
@@ -71,7 +73,7 @@ export const agentSchema = lazyObject(() => ({
   trust_project: z.boolean().nullable().describe("Whether the project's own settings load. Null under bypass."),
   surface: z.enum(SURFACES),
   gc: z.enum(GC_MODES),
-  task: z.string().nullable().describe("The start of its newest prompt."),
+  task: z.string().nullable().describe("The start of its newest request."),
   activity: activitySchema.nullable(),
   turn_count: z.number().int(),
   files_changed: z.array(z.string()).describe("Over all its turns."),

@@ -49,8 +49,10 @@ export function errorEnvelope(error: Failure, warnings: string[] = []): Envelope
   return envelope("error", null, error, warnings);
 }
 
+export const errorCodeSchema = z.lazy(() => z.enum(Object.keys(ERRORS) as [ErrorCode]));
+
 export const failureSchema: z.ZodType<Failure> = lazyObject(() => ({
-  code: z.enum(Object.keys(ERRORS) as [ErrorCode]),
+  code: errorCodeSchema,
   message: z.string(),
   hint: z.string().nullable().describe("A command or step that mends it."),
   retryable: z.boolean().describe("Whether the same call may succeed later."),

@@ -1,7 +1,7 @@
 import { z } from "zod/v3";
-import { failureSchema, lazyObject, timeSchema, VERSION } from "./envelope.js";
+import { errorCodeSchema, failureSchema, lazyObject, timeSchema, VERSION } from "./envelope.js";
 import { blockedSchema, toolUseSchema } from "./session.js";
-import { deliverySchema, processSchema } from "./turn.js";
+import { deliverySchema, fallbackSchema, processSchema } from "./turn.js";
 import { usageSchema } from "./usage.js";
 import { AGENT_STATUSES, EXIT_REASONS, PERMISSIONS, TURN_STATUSES } from "./vocabulary.js";
 
@@ -25,6 +25,12 @@ const eventDataSchema = lazyObject(() => ({
   mode: z.object({ permissions: z.enum(PERMISSIONS) }),
   retry: z.object({ reason: z.string() }),
   deferred: z.object({ until: timeSchema }).describe("The turn waits for a usage limit to lift."),
+  transient_retry: z
+    .object({ number: z.number().int(), code: errorCodeSchema, message: z.string(), until: timeSchema })
+    .describe("The turn has met a passing failure, and goes on at that time."),
+  fallback: fallbackSchema.schema
+    .extend({ message: z.string(), to: z.string() })
+    .describe("A provider has given the turn up, and another takes over."),
   stopped: z.object({ processes: z.array(processSchema) }).describe("orcr ended what the agent had left running."),
   restored: z
     .object({ turns: z.array(z.number().int()), undone: z.boolean() })

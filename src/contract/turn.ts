@@ -1,7 +1,7 @@
 import { z } from "zod/v3";
 import { agentSchema } from "./agent.js";
 import { changesSchema } from "./changes.js";
-import { failureSchema, lazyObject, type ResultKind, timeSchema } from "./envelope.js";
+import { errorCodeSchema, failureSchema, lazyObject, type ResultKind, timeSchema } from "./envelope.js";
 import { blockedSchema, toolUseSchema } from "./session.js";
 import { usageSchema } from "./usage.js";
 import { TURN_STATUSES } from "./vocabulary.js";
@@ -10,6 +10,12 @@ export const deliverySchema = z.lazy(() => z.enum(["not_sent", "unknown", "confi
 
 export const processSchema = lazyObject(() => ({ pid: z.number().int(), command: z.string() }));
 export type StoppedProcess = z.infer<typeof processSchema>;
+
+export const fallbackSchema = lazyObject(() => ({
+  provider: z.string(),
+  agent_id: z.string().uuid().describe("An ended agent that keeps the session, for agent inspect, logs and fork."),
+  code: errorCodeSchema.describe("The error that it gave up with."),
+}));
 
 export const turnSchema = lazyObject(() => ({
   agent: agentSchema,
@@ -40,6 +46,8 @@ export const turnSchema = lazyObject(() => ({
   replayed: z.boolean().describe("Whether --key found this turn, so that nothing new was started."),
   retries: z.number().int().describe("How often a missed check was sent back."),
   limit_waits: z.number().int().describe("How often it waited for a usage limit to lift."),
+  transient_retries: z.number().int().describe("How often it went on after a passing failure."),
+  fallbacks: z.array(fallbackSchema).describe("The providers that gave it up under --fallback, in order."),
   usage: usageSchema,
   timing: z.object({
     queued_ms: z.number().int().nullable().describe("From the request to getting a slot."),

@@ -21,16 +21,25 @@ export const BUILT_IN_PROVIDERS: Provider[] = [claude, codex, cursor, gemini, op
 
 /** The providers that a new agent may use. The mock is among them only under ORCR_ALLOW_MOCK_PROVIDER. */
 export function offeredProviders(config: Config, env: Environment): Provider[] {
-  return knownProviders(config).filter((provider) => provider !== mock || env.ORCR_ALLOW_MOCK_PROVIDER === "1");
+  return knownProviders(config).filter((one) => kindOf(one) !== mock.name || env.ORCR_ALLOW_MOCK_PROVIDER === "1");
 }
 
 /** Looks up the provider of an existing agent, and throws if it has been removed from config. */
 export function getProvider(name: string, config: Config): Provider {
-  const provider = knownProviders(config).find((known) => known.name === name);
+  const provider = findProvider(name, config);
   if (provider) return provider;
   throw new OrcrError("integration_missing", `The provider ${name} is no longer in config.`, {
-    hint: `Put providers.${name}.acp back in $ORCR_HOME/config.json.`,
+    hint: `Put providers.${name} back in $ORCR_HOME/config.json.`,
   });
+}
+
+export function findProvider(name: string | undefined, config: Config): Provider | undefined {
+  return knownProviders(config).find((known) => known.name === name);
+}
+
+/** The name of the program that it drives, which is its own unless config derives it from another. */
+export function kindOf(provider: Provider): string {
+  return provider.extends ?? provider.name;
 }
 
 export function chooseProvider(name: string | undefined, config: Config, env: Environment): Provider {
@@ -44,8 +53,12 @@ export function chooseProvider(name: string | undefined, config: Config, env: En
       details: { providers: names },
     });
   }
-  throw new OrcrError("invalid_input", `There is no provider named "${name}".`, {
-    hint: name === mock.name ? "Set ORCR_ALLOW_MOCK_PROVIDER=1 to use the mock." : choiceHint(name, names),
+  const base = config.providers[name]?.extends;
+  const why = base === undefined ? "" : `, since it extends "${base}", which is none that can be extended`;
+  const choices = offered.flatMap((one) => (base !== undefined && one.extends ? [] : one.name));
+  const missing = base ?? name;
+  throw new OrcrError("invalid_input", `There is no provider named "${name}"${why}.`, {
+    hint: missing === mock.name ? "Set ORCR_ALLOW_MOCK_PROVIDER=1 to use the mock." : choiceHint(missing, choices),
     details: { providers: names },
   });
 }
@@ -96,7 +109,8 @@ export function isSandboxed(env: Environment): boolean {
 }
 
 function commandOf(provider: Provider, config: Config): string[] {
-  return [config.providers[provider.name]?.command ?? provider.command].flat();
+  const [own, base] = [config.providers[provider.name], config.providers[kindOf(provider)]];
+  return [own?.command ?? base?.command ?? provider.command, own?.args ?? []].flat();
 }
 
 /** Every provider, the mock included. One that config defines replaces a built-in provider of the same name. */
@@ -104,7 +118,14 @@ function knownProviders(config: Config): Provider[] {
   const custom = Object.entries(config.providers).flatMap(([name, { acp }]) =>
     acp ? customAcpProvider(name, acp) : [],
   );
-  return [...new Map([...BUILT_IN_PROVIDERS, ...custom, mock].map((provider) => [provider.name, provider])).values()];
+  const bases = new Map([...BUILT_IN_PROVIDERS, ...custom, mock].map((provider) => [provider.name, provider]));
+  const known = new Map(bases);
+  for (const [name, entry] of Object.entries(config.providers)) {
+    const base = entry.extends === undefined ? undefined : bases.get(entry.extends);
+    if (base) known.set(name, { ...base, name, extends: base.name });
+    else if (entry.extends !== undefined) known.delete(name);
+  }
+  return [...known.values()];
 }
 
 /** Undefined for an agent that config defines. */

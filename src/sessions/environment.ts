@@ -14,7 +14,6 @@ import type { Home } from "../os/home.js";
 import { ownProgram, ROLE_VARIABLE } from "../os/programs.js";
 import { shellWords } from "../os/shell.js";
 import { BUILT_IN_PROVIDERS } from "../providers/registry.js";
-import type { AgentRow } from "../store/agents.js";
 import type { NodeRow } from "../store/nodes.js";
 
 /** orcr sets these for each process itself. */
@@ -33,12 +32,6 @@ export function withoutCallerMarks(env: Environment): Environment {
   const isMark = (name: string): boolean =>
     OWN_VARIABLES.includes(name) || [...BUILT_IN_PROVIDERS, ...PANE_HOSTS].some(({ markers }) => markers?.test(name));
   return filterEnvironment(env, (name) => !isMark(name));
-}
-
-/** Restores the variables that locate the provider's sessions, as they were when the agent was created. */
-export function withProviderHome(env: Environment, { settings }: AgentRow): Environment {
-  const merged = Object.entries({ ...env, ...settings.provider_home });
-  return Object.fromEntries(merged.filter((entry): entry is [string, string] => entry[1] !== null));
 }
 
 /** Tells an agent or a run who it is, and puts `orcr` on its PATH. */

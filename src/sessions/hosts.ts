@@ -7,6 +7,7 @@ import type { Environment } from "../os/environment.js";
 import { locate } from "../os/executable.js";
 import { makePrivateDirectory } from "../os/files.js";
 import type { Home } from "../os/home.js";
+import { kindOf } from "../providers/registry.js";
 import type { Provider, Support } from "../providers/shared/provider.js";
 import type { Tui } from "../providers/shared/tui.js";
 import type { Place } from "../store/panes.js";
@@ -57,7 +58,7 @@ export function automaticHost(config: Config, env: Environment): HostName {
 
 async function requireIntegrations(host: PaneHost, { provider, config, env, home }: HostRequest): Promise<void> {
   const driver = await openDriver(home, installedPlace(host, config, env), env);
-  const own = (await driver.integrations?.())?.[provider.name];
+  const own = (await driver.integrations?.())?.[kindOf(provider)];
   const layers = { orcr: provider.pane !== undefined, [host.name]: isUsable(own?.state) };
   const missing = Object.keys(layers).filter((layer) => !layers[layer]);
   if (missing.length === 0) return;

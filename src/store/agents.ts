@@ -7,11 +7,23 @@ import { BELOW, type NodeRow } from "./nodes.js";
 import { StatusTable } from "./table.js";
 import { isShown } from "./teams.js";
 
-/** An agent's settings. Only `agent mode`, and the limits that a retry names, change them later. */
-export interface AgentSettings extends Settings {
+/** The settings that mean something to one provider only. */
+export interface ProviderSettings extends Pick<Settings, "model" | "effort"> {
   command: string[];
   /** The variables that say where the provider keeps its sessions; null for one that was unset. */
   provider_home: Record<string, string | null>;
+}
+
+/** A provider that `--fallback` names, ready to take over. */
+export interface Standby extends ProviderSettings {
+  provider: string;
+  host: HostName;
+}
+
+/** An agent's settings. Only `agent mode`, a fallback, and the limits that a retry names change them later. */
+export interface AgentSettings extends Settings, ProviderSettings {
+  /** Those that have yet to take over, the next one first. */
+  standbys: Standby[];
   /** The mode that was chosen for it in particular. A change to an ancestor's raises it no further. */
   own_permissions: Permissions | null;
 }
@@ -24,6 +36,8 @@ export interface AgentRow extends NodeRow {
   session_id: string | null;
   /** The session that its own is a copy of. */
   forked_session_id: string | null;
+  /** Set for a predecessor: the agent that gave this session up, and went on with another provider. */
+  successor_id: string | null;
   reported_model: string | null;
   activity: Activity | null;
   /** When garbage collection next looks at it. */
@@ -39,6 +53,10 @@ export interface AgentFilter {
   statuses?: AgentStatus[];
   provider?: string;
   parentId?: string;
+  /** Whose newest turn has an error, other than having been stopped. */
+  failed?: boolean;
+  /** That were created, or had a turn open, at or after this time. */
+  since?: number;
   limit?: number;
 }
 
@@ -46,6 +64,13 @@ export interface AgentFilter {
 const BY_CLAIM = "ended_at IS NOT NULL, ordinal DESC";
 
 const SHOWN = isShown("agent_nodes.id");
+/** A predecessor is found only by its id. */
+const LISTED = `successor_id IS NULL AND ${SHOWN}`;
+
+const ofNewestTurn = (value: string): string =>
+  `(SELECT ${value} FROM turns WHERE agent_id = agent_nodes.id ORDER BY number DESC LIMIT 1)`;
+
+const DEFAULTS = { ...DEFAULT_SETTINGS, standbys: [] };
 
 export class Agents extends StatusTable<AgentRow> {
   constructor(db: Database) {
@@ -60,12 +85,12 @@ export class Agents extends StatusTable<AgentRow> {
   /** An agent that was stored before a setting existed has that setting's default. */
   protected override select<Selected = AgentRow>(sql: string, ...parameters: Parameter[]): Selected[] {
     const rows = super.select(sql, ...parameters);
-    for (const row of rows) row.settings = { ...DEFAULT_SETTINGS, ...row.settings };
+    for (const row of rows) row.settings = { ...DEFAULTS, ...row.settings };
     return rows as Selected[];
   }
 
   at(path: string): AgentRow | null {
-    return this.first(`path = ? AND ${SHOWN} ORDER BY ${BY_CLAIM}`, path);
+    return this.first(`path = ? AND ${LISTED} ORDER BY ${BY_CLAIM}`, path);
   }
 
   /** The distinct paths that start with `prefix`, of agents and runs alike. */
@@ -79,15 +104,23 @@ export class Agents extends StatusTable<AgentRow> {
   }
 
   /** Newest first. */
-  list({ ids, live, statuses, provider, parentId, limit = -1 }: AgentFilter): AgentRow[] {
+  list({ ids, live, statuses, provider, parentId, failed, since, limit = -1 }: AgentFilter): AgentRow[] {
     const filter = new Conditions();
-    filter.and(SHOWN);
+    filter.and(LISTED);
     if (live) filter.and("ended_at IS NULL");
     if (ids) filter.and(`id ${IN_LIST}`, JSON.stringify(ids));
     if (statuses) filter.and(`status ${IN_LIST}`, JSON.stringify(statuses));
     if (provider !== undefined) filter.and("provider = ?", provider);
     if (parentId !== undefined) filter.and("parent_id = ?", parentId);
+    if (failed) filter.and(`${ofNewestTurn("error ->> 'code'")} != 'agent_stopped'`);
+    if (since !== undefined)
+      filter.and(`(created_at >= ? OR ${ofNewestTurn("coalesce(stopped_at >= ?, 1)")})`, since, since);
     return this.where(`${filter.clause} ORDER BY ordinal DESC LIMIT ?`, ...filter.parameters, limit);
+  }
+
+  /** Oldest first. */
+  predecessorsOf(id: string): AgentRow[] {
+    return this.where("successor_id = ? ORDER BY ordinal", id);
   }
 
   /** Oldest first. */

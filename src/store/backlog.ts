@@ -4,7 +4,7 @@ import { Table } from "./table.js";
 
 /** What is to be done to a node. `core/scheduling/backlog.ts` does it. */
 export type Task =
-  | { do: "interrupt" | "call_off" | "end_if_done" | "supersede" }
+  | { do: "interrupt" | "call_off" | "end_if_done" | "supersede" | "avoid_limit" }
   | { do: "kill"; why: string }
   | { do: "fail"; error: Failure }
   | { do: "join_budget"; budget_id: string }

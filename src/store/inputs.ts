@@ -23,6 +23,8 @@ export interface InputRow {
   /** For mail: whether it should join the running turn. */
   steer: boolean;
   raw: boolean;
+  /** Whether the pictures of its turn go with it. */
+  with_images: boolean;
   /** For mail: the lock of the `inbox` that is handing it to its caller. */
   reader: string | null;
   created_at: number;
@@ -38,7 +40,7 @@ const TO_ROOT = "agent_id IS NULL AND mailbox_id IS NULL";
 
 export class Inputs extends Table<InputRow> {
   constructor(db: Database) {
-    super(db, { name: "inputs", json: ["answer"], booleans: ["steer", "raw", "read_by_run"] });
+    super(db, { name: "inputs", json: ["answer"], booleans: ["steer", "raw", "with_images", "read_by_run"] });
   }
 
   /** Mail and notices that no turn has taken and no one has read, oldest first. */

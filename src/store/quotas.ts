@@ -8,6 +8,8 @@ export interface KnownLimit {
   model: string | null;
   message: string;
   met_at: number;
+  /** The newest turn that had been asked for by then. */
+  last_turn_id: number;
   resets_at: number | null;
 }
 
@@ -17,6 +19,8 @@ export interface QuotaRow {
   provider: string;
   windows: QuotaWindow[];
   limits: KnownLimit[];
+  /** When the last of those lifts. */
+  limited_until: number;
   seen_at: number;
 }
 
@@ -25,8 +29,8 @@ export class Quotas extends Table<QuotaRow> {
     super(db, { name: "quotas", json: ["windows", "limits"] });
   }
 
-  anyLimited(): boolean {
-    return this.first("limits != '[]'") !== null;
+  anyLimited(provider: string, now: number): boolean {
+    return this.first("provider = ? AND limited_until > ?", provider, now) !== null;
   }
 
   /** Forgets the accounts that nothing has been heard of since that time. */

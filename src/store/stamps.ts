@@ -23,5 +23,6 @@ export function liveStamps(db: StoreReader["db"]): NodeStamp[] {
 
 /** The last to end first. */
 export function endedStamps(db: StoreReader["db"], since: number): NodeStamp[] {
-  return db.all(`${STAMPS} AND ended_at > ? ORDER BY ended_at DESC`, since);
+  const predecessors = "SELECT id FROM agents WHERE successor_id IS NOT NULL";
+  return db.all(`${STAMPS} AND ended_at > ? AND id NOT IN (${predecessors}) ORDER BY ended_at DESC`, since);
 }

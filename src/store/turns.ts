@@ -1,3 +1,4 @@
+import type { ErrorCode } from "../contract/errors.js";
 import type { Turn } from "../contract/turn.js";
 import { BACKLOGGED } from "./backlog.js";
 import { IN_LIST } from "./clauses.js";
@@ -40,6 +41,10 @@ export interface TurnRow extends Reported {
   requests: number;
   created_at: number;
   not_before: number | null;
+  /** What it waits for until then. */
+  waits_for: "limit" | "retry" | null;
+  /** How many of its `transient_retries` were on providers that have since given it up. */
+  earlier_retries: number;
   started_at: number | null;
   delivered_at: number | null;
   /** When it settled, or blocked if it is blocked now. */
@@ -55,8 +60,9 @@ export interface TurnRow extends Reported {
   options: TurnOptions;
 }
 
-export type TurnSummary = Pick<TurnRow, "task" | "usage" | "files_changed" | "not_before"> &
-  Record<"additions" | "deletions", number | null>;
+export type TurnSummary = Pick<TurnRow, "task" | "usage" | "files_changed" | "not_before" | "waits_for"> & {
+  error_code: ErrorCode | null;
+} & Record<"additions" | "deletions", number | null>;
 
 /** Queued, due, and not waiting for the backlog, the agent's previous process or a person. Binds the time. */
 const ADMISSIBLE = `status = 'queued' AND held = 0 AND coalesce(not_before, 0) <= ? AND NOT EXISTS (
@@ -77,6 +83,7 @@ export class Turns extends StatusTable<TurnRow> {
         "blocked",
         "error",
         "redacted",
+        "fallbacks",
       ],
       exact: ["output"],
       booleans: ["held", "superseded", "changes_due"],
@@ -102,8 +109,8 @@ export class Turns extends StatusTable<TurnRow> {
 
   /** Leaves out the answers, which may be large. */
   summariesOf(agentId: string): TurnSummary[] {
-    const sql = `SELECT task, usage, files_changed, not_before, changes ->> 'additions' AS additions,
-      changes ->> 'deletions' AS deletions FROM turns WHERE agent_id = ? ORDER BY number`;
+    const sql = `SELECT task, usage, files_changed, not_before, waits_for, error ->> 'code' AS error_code,
+      changes ->> 'additions' AS additions, changes ->> 'deletions' AS deletions FROM turns WHERE agent_id = ? ORDER BY number`;
     return this.select(sql, agentId);
   }
 

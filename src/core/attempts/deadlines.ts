@@ -1,4 +1,5 @@
 import type { Rows } from "../limits/guards.js";
+import { outlastFailure } from "../outages/transient.js";
 import { stallFailure, startTimeoutFailure, timeoutFailure } from "../transaction/failures.js";
 import type { Tx, View } from "../transaction/tx.js";
 import { releaseAttempt } from "../turns/attempts.js";
@@ -37,7 +38,10 @@ export function deadlinesOf(view: View, { turn }: Rows, { startingSince, silentS
 export function passDeadline(tx: Tx, { agent, turn }: Rows, name: DeadlineName): void {
   const { start_timeout, stall_timeout } = tx.config;
   if (name === "timeout") settleTurn(tx, turn, "TimedOut", { error: timeoutFailure(agent, turn) });
-  if (name === "stall_timeout") settleTurn(tx, turn, "TimedOut", { error: stallFailure(agent, stall_timeout) });
+  if (name === "stall_timeout") {
+    const error = stallFailure(agent, stall_timeout);
+    if (!outlastFailure(tx, { agent, turn }, error)) settleTurn(tx, turn, "TimedOut", { error });
+  }
   if (name === "start_timeout") settleTurn(tx, turn, "Failed", { error: startTimeoutFailure(agent, start_timeout) });
   // The turn stays blocked with no process. Its answer will start a new attempt.
   if (name === "question_hold" && turn.status === "blocked") releaseAttempt(tx, turn);

@@ -4,6 +4,9 @@ import type { Blocked } from "../../contract/session.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Rows } from "../limits/guards.js";
+import { forgetLimit } from "../outages/quotas.js";
+import { outlastFailure } from "../outages/transient.js";
+import { meetLimit } from "../outages/usage-limit.js";
 import { redact } from "../secrets/redaction.js";
 import { lostFailure, recoverHint } from "../transaction/failures.js";
 import { log, type Tx } from "../transaction/tx.js";
@@ -16,7 +19,6 @@ import { type Measurement, recordChanges } from "../turns/snapshots.js";
 import { type DeadlineName, passDeadline } from "./deadlines.js";
 import { fateOfLeftovers, type Leftovers, listStopped } from "./leftovers.js";
 import { activeRows } from "./progress.js";
-import { meetLimit } from "./usage-limit.js";
 
 // What the end of an attempt does to its turn: it is settled, blocked, deferred or tried again.
 
@@ -49,7 +51,10 @@ export function endAttempt(tx: Tx, end: AttemptEnd & { attemptId: string; tools:
   // A tool that is about to be stopped may still write, so then the files are measured again afterwards.
   const isStill = running.length === 0 || fateOfLeftovers(tx.store, active.turn.id) !== "stopped";
   const rows = end.measured && isStill ? { ...active, turn: recordChanges(tx, active.turn, end.measured) } : active;
-  if (end.type === "ProviderAnswered") takeAnswer(tx, rows, end.text, end.verdict);
+  if (end.type === "ProviderAnswered") {
+    forgetLimit(tx, rows.agent, tx.store.attempts.get(end.attemptId).launched_at);
+    takeAnswer(tx, rows, end.text, end.verdict);
+  }
   if (end.type === "ProviderBlocked") takeBlock(tx, rows, end.blocked, end.text);
   if (end.type === "ProviderFailed") takeFailure(tx, rows, end.failure, end.reported);
   if (end.type === "ProviderStopped") takeStop(tx, rows, end.toRestart, end.acknowledged);
@@ -99,6 +104,7 @@ function takeFailure(tx: Tx, { agent, turn }: Rows, cause: Failure, reported: bo
   else {
     const message = clip(redact(tx, agent.id, cause.message).value);
     const error = { ...cause, message, hint: cause.hint ?? recoverHint(agent) };
+    if (reported && cause.retryable && outlastFailure(tx, { agent, turn }, error)) return;
     settleTurn(tx, turn, "Failed", { error, native_status: reported ? "failed" : "unknown" });
   }
 }

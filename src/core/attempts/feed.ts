@@ -1,17 +1,16 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Failure } from "../../contract/errors.js";
-import { MAIN } from "../../contract/path.js";
 import type { Answer, Blocked, Message } from "../../contract/session.js";
 import type { InputRow } from "../../store/inputs.js";
 import type { StoreReader } from "../../store/store.js";
 import type { TurnRow } from "../../store/turns.js";
 import { undoNote } from "../changes/undo.js";
 import { checkGuards, type Rows } from "../limits/guards.js";
-import { runAbove } from "../rights/lineage.js";
+import { handoverNote } from "../outages/handover.js";
 import { can } from "../rights/support.js";
 import { reveal } from "../secrets/redaction.js";
 import type { Tx } from "../transaction/tx.js";
-import { isMail, setInputState } from "../turns/inputs.js";
+import { setInputState, textOf } from "../turns/inputs.js";
 import { unheardInterrupts } from "../turns/interrupt.js";
 import { settleTurn } from "../turns/settle.js";
 import { setDelivery } from "./delivery.js";
@@ -76,21 +75,21 @@ export function isApproved({ approved }: Progress, { kind, tool, input }: Blocke
 function takeAsMessage(tx: Tx, progress: Progress, { agent, turn }: Rows, inputs: InputRow[]): Message {
   for (const input of inputs) setInputState(tx, input, "sent", { turn_id: turn.id });
   if (turn.delivery === "not_sent") setDelivery(tx, turn, "unknown");
-  // To an agent in a run, plain `main` is the run.
-  const root = runAbove(tx.store, agent) ? `/${MAIN}` : MAIN;
-  const parts = inputs.map((input) => withSender({ ...input, text: reveal(tx.store, agent.id, input.text) }, root));
+  const parts = inputs.map((input) => textOf(tx.store, agent, input));
   const { schema } = turn.options;
   if (!progress.prompted && schema !== null && !can(tx, agent, "native_schema"))
     parts.push(`Reply with nothing but JSON that is valid against this JSON Schema:\n${JSON.stringify(schema)}`);
   const raw = inputs.every((input) => input.raw);
   // A slash command must stand alone in its prompt.
-  const note = progress.prompted || raw ? null : undoNote(tx.store, agent.id);
-  if (note !== null) parts.unshift(note);
-  progress.tellsOfUndo ||= note !== null;
+  const [undone, takenOver] =
+    progress.prompted || raw ? [] : [undoNote(tx.store, agent.id), handoverNote(tx.store, { agent, turn })];
+  parts.unshift(...[undone, takenOver].flatMap((note) => note ?? []));
+  progress.tellsOfUndo ||= Boolean(undone);
   const id = tx.newId();
   progress.prompted = true;
   progress.unacknowledged[id] = inputs.map((input) => input.id);
-  return { id, text: parts.join("\n\n"), raw, images: [] };
+  const images = inputs.some((input) => input.with_images) ? tx.store.images.ofTurn(turn.id) : [];
+  return { id, text: parts.join("\n\n"), raw, images };
 }
 
 /**
@@ -105,9 +104,4 @@ function noteLateVerdict(tx: Tx, progress: Progress, { agent, turn }: Rows, { an
   }
   const denial = { type: "denied", tool: answer.to.tool ?? "", input: answer.to.input } as const;
   return checkGuards(tx, { agent, turn: recordDenial(tx, tx.store.turns.get(turn.id), denial) }, denial);
-}
-
-function withSender(input: InputRow, root: string): string {
-  if (!isMail(input) || input.raw) return input.text;
-  return `[${input.kind === "mail" ? "message" : "notice"} from ${input.sender === MAIN ? root : `/${input.sender}`}]\n${input.text}`;
 }

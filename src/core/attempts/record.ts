@@ -10,6 +10,7 @@ import type { Redactor } from "../../os/redactor.js";
 import { isStoreFault } from "../../store/database.js";
 import type { TurnRow } from "../../store/turns.js";
 import { checkGuards, type Rows } from "../limits/guards.js";
+import { recordQuota } from "../outages/quotas.js";
 import { redact, redactorOf } from "../secrets/redaction.js";
 import { log, type Tx } from "../transaction/tx.js";
 import { blockTurn, unblockTurn } from "../turns/block.js";
@@ -22,7 +23,7 @@ import { recordUsage } from "./usage.js";
 export type TurnEvent = Exclude<SessionEvent, { type: "ended" | "alive" | "busy" }>;
 
 /** The turn's outcome is still true if one of these can't be recorded. Losing any other fails the turn. */
-const NARRATION: TurnEvent["type"][] = ["activity", "message", "tool_call", "tool_result", "notice"];
+const NARRATION: TurnEvent["type"][] = ["activity", "message", "tool_call", "tool_result", "notice", "quota"];
 
 /** `stop` is set if the events show that the turn must not go on. The runner then reports `AttemptFailed`. */
 export function recordEvents(
@@ -118,6 +119,9 @@ function record(tx: Tx, progress: Progress, rows: Rows, event: TurnEvent): Failu
       break;
     case "request":
       turns.update(turn, { requests: progress.before.requests + event.number });
+      break;
+    case "quota":
+      recordQuota(tx, agent, event.windows);
       break;
     case "memo":
       agents.update(agent, { memo: event.memo });

@@ -9,15 +9,13 @@ import { catchUp } from "../scheduling/backlog.js";
 import { interruptedFailure } from "../transaction/failures.js";
 import type { Tx } from "../transaction/tx.js";
 import { setInputState } from "../turns/inputs.js";
+import { RECOVERY_NOTE } from "../turns/mailbox.js";
 import { isInPersonsHands } from "../turns/placement.js";
 import { closeTurn, endAgent, isExpectingMail } from "../turns/settle.js";
 import type { Blueprint } from "./create-agent.js";
 
 // How a key goes on after its turn failed, was interrupted or was lost, or no longer passes its check.
 
-const NOTE =
-  "Earlier work on the request below was interrupted. Some of its commands may already have had their effects, " +
-  "so check before you repeat them.\n\n";
 const MISS_NOTE = "The request below was carried out before, but its check no longer passes.";
 
 /** The prompt that redoes `earlier`, with a note of why: it was cut off, or its check now gives this `miss`. */
@@ -29,7 +27,7 @@ export function recoveryPrompt(
 ): string {
   if (miss !== undefined && !raw) return `${MISS_NOTE} ${miss}\n\n${prompt}`;
   const begun = earlier.delivery !== "not_sent" || tx.store.agents.get(earlier.agent_id).session_id !== null;
-  return begun && !raw ? NOTE + prompt : prompt;
+  return begun && !raw ? RECOVERY_NOTE + prompt : prompt;
 }
 
 /** The agent of `earlier`, if it can redo that turn. If it has moved on or can't resume, its path is freed instead. */

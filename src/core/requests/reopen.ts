@@ -1,6 +1,6 @@
 import { failure, OrcrError } from "../../contract/errors.js";
 import { isGoodEnd } from "../../contract/vocabulary.js";
-import type { AgentRow } from "../../store/agents.js";
+import type { AgentRow, AgentSettings } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";
 import { requireSettingsSupported } from "../rights/support.js";
 import { type SavedEnvironment, saveEnvironment, variablesOf } from "../secrets/environment.js";
@@ -18,17 +18,20 @@ export interface Reopening {
   mcpServers?: AddedServers;
   /** The contents of the files that its MCP servers were read from, by path. */
   mcpConfigs: Record<string, string>;
+  /** Replaces the agent's own, if the call has `--fallback`. */
+  fallback?: Pick<AgentSettings, "fallback" | "standbys">;
 }
 
 /** Makes an agent ready for a new turn, or says why it can't have one. */
 export function reopenAgent(
   tx: Tx,
   agent: AgentRow,
-  { environment, recover, mcpServers, mcpConfigs }: Reopening,
+  { environment, recover, mcpServers, mcpConfigs, fallback }: Reopening,
 ): void {
   const open = tx.store.turns.openOf(agent.id);
   if (open) replaceTurn(tx, agent, open);
   if (agent.ended_at !== null) revive(tx, agent, recover);
+  if (fallback) tx.store.agents.update(agent, { settings: { ...agent.settings, ...fallback } });
   saveEnvironment(tx, agent.id, environment);
   saveMcpServers(
     tx,
@@ -59,6 +62,11 @@ function replaceTurn(tx: Tx, agent: AgentRow, turn: TurnRow): void {
 
 function revive(tx: Tx, agent: AgentRow, recover: boolean): void {
   const { status, exit_reason } = agent;
+  if (agent.successor_id !== null) {
+    throw new OrcrError("invalid_state", `That is the session which ${agent.path} gave up when it fell back.`, {
+      hint: `Go on with ${agent.successor_id}, or with a copy of this session: orcr agent fork ${agent.id} PROMPT`,
+    });
+  }
   if (!recover && !isGoodEnd(exit_reason)) {
     throw new OrcrError("invalid_state", `${agent.path} ended badly (${exit_reason ?? status}).`, {
       hint: recoverHint(agent),

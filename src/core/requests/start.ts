@@ -1,5 +1,6 @@
 import type { Environment } from "../../os/environment.js";
 import type { AgentRow } from "../../store/agents.js";
+import type { StoredImage } from "../../store/images.js";
 import { NO_TEAM } from "../../store/teams.js";
 import type { TurnOptions, TurnRow } from "../../store/turns.js";
 import { type Key, lookUpKey, recordKey } from "../keys/keys.js";
@@ -8,6 +9,7 @@ import { requireBudgetLeft } from "../limits/budgets.js";
 import { type Caller, senderOf } from "../rights/caller.js";
 import { requireCallerLive } from "../rights/lineage.js";
 import { requireMayGrant } from "../rights/rights.js";
+import { requireCapability } from "../rights/support.js";
 import { catchUp } from "../scheduling/backlog.js";
 import { amendEnvironment } from "../secrets/environment.js";
 import type { Tx } from "../transaction/tx.js";
@@ -28,6 +30,9 @@ export interface Prompt {
   prompt: string;
   raw: boolean;
   options: TurnOptions;
+  images?: StoredImage[];
+  /** The request alone, where `prompt` has a note of orcr's before it. */
+  task?: string;
   /** For a member of a fan-out: what tells its check which item it has. */
   itemVariables?: Environment;
   /** Whether it is for a member of a team, which takes its path from a member that an earlier team left there. */
@@ -88,13 +93,14 @@ export function placeOrder(tx: Tx, caller: Caller, order: Order): Started {
 export function recoverTurn(tx: Tx, caller: Caller, earlier: TurnRow, { assignee, request, miss }: Order): TurnRow {
   // Its failure must not count against the team that redoes it.
   if (request.member) tx.store.turns.update(earlier, { team_id: NO_TEAM });
-  const again = { ...request, prompt: recoveryPrompt(tx, earlier, request, miss?.reason) };
+  const again = { ...request, task: request.prompt, prompt: recoveryPrompt(tx, earlier, request, miss?.reason) };
   const agent = "agent" in assignee ? assignee.agent : agentToRecover(tx, earlier, assignee.blueprint.path);
   if (!agent) return queueTurn(tx, caller, { assignee, request: again });
   if ("blueprint" in assignee) renewLimits(tx, agent, assignee.blueprint);
   const { environment, mcpServers } = "agent" in assignee ? assignee : assignee.blueprint;
   const options = { ...request.options, may_start_over: "blueprint" in assignee && !assignee.blueprint.source };
-  const same = { agent, environment, mcpServers, mcpConfigs: assignee.mcpConfigs, recover: true };
+  const fallback = "agent" in assignee ? assignee.fallback : undefined;
+  const same = { agent, environment, mcpServers, mcpConfigs: assignee.mcpConfigs, fallback, recover: true };
   const turn = queueTurn(tx, caller, { assignee: same, request: { ...again, options } });
   tx.store.keys.repoint(earlier.id, turn.id);
   return turn;
@@ -110,7 +116,7 @@ function turnOfKey(tx: Tx, key: Key | null): TurnRow | null {
 }
 
 function queueTurn(tx: Tx, caller: Caller, { assignee, request }: Order): TurnRow {
-  const { prompt, raw, options, itemVariables } = request;
+  const { prompt, task = prompt, raw, options, images = [], itemVariables } = request;
   requireCallerLive(tx, caller.node);
   if ("agent" in assignee) catchUp(tx, assignee.agent);
   freePath(tx, caller, "agent" in assignee ? assignee.agent : assignee.blueprint, request.member);
@@ -119,15 +125,18 @@ function queueTurn(tx: Tx, caller: Caller, { assignee, request }: Order): TurnRo
   if ("agent" in assignee) {
     // Only here is it known who takes the turn: a key may have led to an agent with other rights.
     requireMayGrant(tx.store, caller, agent.settings);
+    // A fallback may have given it another provider since the caller looked.
+    if (images.length > 0) requireCapability(tx, agent, "image", "--image");
     reopenAgent(tx, agent, assignee);
   }
   if (itemVariables) amendEnvironment(tx, agent.id, () => ({ itemVariables }));
   const turn = openTurn(tx, agent, {
     origin: "caller",
-    text: prompt,
+    text: task,
     options: itemVariables ? { ...options, has_item: true } : options,
     traceparent: caller.traceparent,
   });
-  addInput(tx, turn, { kind: "prompt", text: prompt, raw, ...senderOf(caller) });
+  addInput(tx, turn, { kind: "prompt", text: prompt, raw, with_images: images.length > 0, ...senderOf(caller) });
+  tx.store.images.add(turn.id, images);
   return turn;
 }

@@ -1,6 +1,7 @@
 import type { StoreReader } from "../../store/store.js";
 import type { TurnRow } from "../../store/turns.js";
 import { spentBudget } from "../limits/budgets.js";
+import { limitAhead } from "../outages/quotas.js";
 import { moveAgent } from "../states/agent.js";
 import { moveTurn } from "../states/turn.js";
 import { schedule, type Tx, wakeRunners } from "../transaction/tx.js";
@@ -15,17 +16,17 @@ interface Admission {
   lender: TurnRow | null;
 }
 
-/** Ends every transaction: starts each queued turn that there is a slot for, or fails it if its budget is spent. */
+/** Ends every transaction: starts each queued turn that there is a slot for, unless a budget or a usage limit stops it. */
 export function admit(tx: Tx): void {
   const next = (): Admission | null => nextAdmission(tx.store, tx.config.max_live, tx.now);
   runBacklog(tx);
   applyTeamRules(tx);
   for (let admission = next(); admission; admission = next()) {
     const { turn, lender } = admission;
-    const node = tx.store.nodes.get(turn.agent_id);
-    const error = spentBudget(tx, node);
-    if (error) {
-      schedule(tx, { do: "fail", error }, [node.ordinal]);
+    const agent = tx.store.agents.get(turn.agent_id);
+    const error = spentBudget(tx, agent);
+    if (error || limitAhead(tx, { agent, turn }, tx.now)) {
+      schedule(tx, error ? { do: "fail", error } : { do: "avoid_limit" }, [agent.ordinal]);
       if (runBacklog(tx)) return;
       applyTeamRules(tx);
     } else startTurnNow(tx, turn, lender);

@@ -4,6 +4,7 @@ import type { NodeRow } from "../../store/nodes.js";
 import { NO_TEAM } from "../../store/teams.js";
 import type { TurnRow } from "../../store/turns.js";
 import { joinBudget } from "../limits/budgets.js";
+import { avoidLimit } from "../outages/usage-limit.js";
 import type { Tx } from "../transaction/tx.js";
 import { schedule } from "../transaction/tx.js";
 import { interruptTurn } from "../turns/interrupt.js";
@@ -40,6 +41,7 @@ function perform(tx: Tx, task: Task, node: NodeRow): void {
   if (task.do === "interrupt") interruptTurn(tx, { turnId: turn.id });
   if (task.do === "call_off") callOff(tx, turn);
   if (task.do === "fail" && turn.status === "queued") settleTurn(tx, turn, "Failed", { error: task.error });
+  if (task.do === "avoid_limit") avoidLimit(tx, { agent, turn });
   if (task.do === "end_if_done" && turn.status === "completed" && !agent.ended_at) endAgent(tx, agent, "completed");
   if (task.do === "supersede") tx.store.turns.update(turn, { superseded: true });
   if (task.do === "withdraw" && turn.team_id === task.team_id) withdraw(tx, agent, turn);
@@ -65,7 +67,9 @@ function withdraw(tx: Tx, agent: AgentRow, turn: TurnRow): void {
 }
 
 /** Deletes a node with all its rows. It stays in the trash until its files are known to be gone too. */
-export function deleteNode({ store, effects }: Tx, { id, path, ended_at }: NodeRow): void {
+export function deleteNode(tx: Tx, { id, path, ended_at }: NodeRow): void {
+  const { store, effects } = tx;
+  for (const predecessor of store.agents.predecessorsOf(id)) deleteNode(tx, predecessor);
   store.nodes.remove(id);
   if (ended_at === null) store.vault.remove(id);
   store.trash.insert({ id, path });

@@ -1,5 +1,6 @@
 import type { ConfigFile } from "../../config/schema.js";
 import type { StoreReader } from "../../store/store.js";
+import { storeConfig } from "../secrets/provider-variables.js";
 import { leased, replaceDeadExporters } from "../tracing/exports.js";
 import type { Tx, View } from "../transaction/tx.js";
 import { ROOT_MAIL_MS } from "../turns/mailbox.js";
@@ -47,6 +48,6 @@ export function isNeeded(store: StoreReader, name: string): boolean {
   return folder === "collectors" ? spans.anyFor(id) || leased(store).includes(id) : nodes.find(name)?.ended_at === null;
 }
 
-export function saveConfig({ store }: Tx, { config }: { config: ConfigFile }): void {
-  store.meta.set("config", config);
+export function saveConfig(tx: Tx, { config }: { config: ConfigFile }): void {
+  storeConfig(tx, config);
 }

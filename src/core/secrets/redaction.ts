@@ -7,6 +7,7 @@ import { type Fingerprint, fingerprintOf, secretsOf } from "../../os/secrets.js"
 import type { StoreReader } from "../../store/store.js";
 import type { Tx } from "../transaction/tx.js";
 import { amendEnvironment, findEnvironment, secretsInFile } from "./environment.js";
+import { providerSecrets } from "./provider-variables.js";
 
 // Every text about an agent goes through `redact` or `conceal` before it is stored.
 //
@@ -19,10 +20,11 @@ interface Redacted<Value> {
   names: string[];
 }
 
-/** Knows the secrets of a node, and those in `env`. */
+/** Knows the secrets of a node, those in config, and those in `env`. */
 export function redactorOf(store: StoreReader, id: string, env: Environment = {}): Redactor {
   const file = findEnvironment(store, id);
-  return new Redactor([...(file ? secretsInFile(file) : []), ...secretsOf(Object.entries(env))], seenBy(store, id));
+  const variables = [env, ...Object.values(providerSecrets(store))].flatMap((one) => Object.entries(one));
+  return new Redactor([...(file ? secretsInFile(file) : []), ...secretsOf(variables)], seenBy(store, id));
 }
 
 /** Takes the agent's secrets out of a value. For many values pass one `redactor`, since making it reads files. */

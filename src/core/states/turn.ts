@@ -14,10 +14,14 @@ const OPEN = ["queued", "running", "blocked"] as const;
 export const TURN_MOVES = {
   Admitted: { from: ["queued"], to: "running", when: "A slot is free, or a person has begun the turn in its pane" },
   InputNeeded: { from: OPEN, to: "blocked", when: "The provider asks a question, or for an approval" },
-  LimitOrLoginMet: { from: OPEN, to: "blocked", when: "The provider meets a usage limit or a bad login" },
+  LimitOrLoginMet: { from: OPEN, to: "blocked", when: "It meets a usage limit or a bad login" },
   Answered: { from: ["blocked"], to: "queued", when: "`agent answer`, or a person types a prompt in the pane" },
   RequestWithdrawn: { from: ["blocked"], to: "queued", when: "The provider stops waiting for the answer" },
-  Deferred: { from: ["queued", "running"], to: "queued", when: "It waits for a usage limit, under `--on-limit wait`" },
+  Deferred: {
+    from: ["queued", "running"],
+    to: "queued",
+    when: "It waits out a usage limit or a passing failure, or falls back",
+  },
   Completed: { from: OPEN, to: "completed", when: "The provider answers, and any `--schema` and `--check` pass" },
   Failed: {
     from: OPEN,

@@ -45,15 +45,11 @@ export function timeoutFailure(agent: AgentRow, { options }: TurnRow): Failure {
 }
 
 export function stallFailure(agent: AgentRow, timeout_ms: number): Failure {
-  return failure(
-    "timeout",
-    `The model of ${agent.path} gave no sign of life for ${timeout_ms} ms, so its turn was ended.`,
-    {
-      hint: `${recoverHint(agent)}. If the model is that slow, raise stall_timeout in config.`,
-      retryable: true,
-      details: { of: "stall", timeout_ms },
-    },
-  );
+  return failure("timeout", `The model of ${agent.path} gave no sign of life for ${timeout_ms} ms.`, {
+    hint: `${recoverHint(agent)}. If the model is that slow, raise stall_timeout in config.`,
+    retryable: true,
+    details: { of: "stall", timeout_ms },
+  });
 }
 
 export function startTimeoutFailure({ provider, settings }: AgentRow, start_timeout_ms: number): Failure {

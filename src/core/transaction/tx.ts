@@ -9,6 +9,8 @@ import type { Effect } from "./effects.js";
 /** What the rules need to know of a provider. */
 export interface ProviderFacts {
   loginHint: string;
+  homeVariables: string[];
+  accountVariables?: RegExp;
   headless: { capabilities: Capability[]; permissions: readonly Permissions[] };
   pane?: ProviderFacts["headless"];
   refuses?(settings: {

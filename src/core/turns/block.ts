@@ -1,6 +1,5 @@
 import { clip, clipJson } from "../../contract/clip.js";
 import type { Blocked } from "../../contract/session.js";
-import { isoTime } from "../../os/time.js";
 import type { Changes } from "../../store/table.js";
 import type { TurnRow } from "../../store/turns.js";
 import { conceal, redact } from "../secrets/redaction.js";
@@ -20,7 +19,7 @@ export function blockTurn(tx: Tx, open: TurnRow, move: "InputNeeded" | "LimitOrL
   const { attempts, turns } = tx.store;
   const { value, names } = redact(tx, open.agent_id, block);
   const blocked = conceal(tx, open.agent_id, block.blocked);
-  const stop = { stopped_at: tx.now, reports: open.reports + 1, ...stoppedClock(tx, open) };
+  const stop = { stopped_at: tx.now, not_before: null, reports: open.reports + 1, ...stoppedClock(tx, open) };
   const turn = moveTurn(tx, open, move, { ...value, blocked, redacted: names, ...stop });
   log(tx, turn, {
     type: "blocked",
@@ -46,13 +45,16 @@ export function restartTurn(tx: Tx, open: TurnRow, prompt: string): void {
   addInput(tx, turn, { kind: "prompt", text: prompt });
 }
 
-/** Goes on at `until`, with no slot and no process meanwhile. */
-export function deferTurn(tx: Tx, open: TurnRow, until: number, prompt: string): void {
+/** Puts the turn back in the queue until `not_before`, with no slot and no process meanwhile. */
+export function deferTurn(
+  tx: Tx,
+  open: TurnRow,
+  changes: Changes<TurnRow> & Pick<TurnRow, "not_before" | "waits_for">,
+): TurnRow {
   const turn = withoutRequest(tx, open);
-  const changes = { not_before: until, limit_waits: turn.limit_waits + 1, ...stoppedClock(tx, turn) };
-  restartTurn(tx, moveTurn(tx, turn, "Deferred", changes), prompt);
-  log(tx, turn, { type: "deferred", data: { until: isoTime(until) } });
+  releaseAttempt(tx, turn);
   moveAgent(tx, turn.agent_id, "TurnQueued");
+  return moveTurn(tx, turn, "Deferred", { ...changes, ...stoppedClock(tx, turn) });
 }
 
 /** A provider that has ended its turn no longer waits for an answer, though it may never have said so. */

@@ -14,6 +14,10 @@ import { openTurn, PLAIN_TURN } from "./open.js";
 /** How long mail to the root caller is kept. */
 export const ROOT_MAIL_MS = 24 * 3_600_000;
 const NOTICE_CHARS = 8000;
+/** Goes before a prompt or a message that a key sends again. */
+export const RECOVERY_NOTE =
+  "Earlier work on the request below was interrupted. Some of its commands may already have had their effects, " +
+  "so check before you repeat them.\n\n";
 
 type Letter = Pick<InputRow, "kind" | "sender" | "sender_id" | "text"> &
   Partial<Pick<InputRow, "steer" | "raw" | "about_turn_id" | "traceparent">>;
@@ -47,7 +51,7 @@ export function startMailTurn(tx: Tx, agent: AgentRow, calledOff: InputRow[] = [
   const batch = rawAt === -1 ? unread : unread.slice(0, Math.max(rawAt, 1));
   const turn = openTurn(tx, agent, {
     origin: "mail",
-    text: first.text,
+    text: first.text.replace(RECOVERY_NOTE, ""),
     // It keeps the last turn's `--on-limit`, since no caller is there to set one.
     options: { ...PLAIN_TURN, on_limit: tx.store.turns.newestOf(agent.id)?.options.on_limit ?? "fail" },
     traceparent: first.traceparent,

@@ -47,8 +47,9 @@ export function settleTurn(tx: Tx, open: TurnRow, move: keyof typeof AGENT_ENDS,
 
 /** Only records the outcome. The caller is about to end the agent, or to give it another turn. */
 export function closeTurn(tx: Tx, open: TurnRow, move: TurnMove, { error, ...answer }: Outcome): TurnRow {
-  const { attempts, inputs } = tx.store;
+  const { attempts, images, inputs } = tx.store;
   releaseAttempt(tx, open);
+  images.release(open.id);
   for (const input of inputs.ofTurn(open, "pending")) {
     // Mail that never left waits for the next turn.
     if (isMail(input)) inputs.update(input, { turn_id: null });

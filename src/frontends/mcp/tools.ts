@@ -14,6 +14,7 @@ const FOR_AGENTS = /^(agent|work|inbox|fanout|verify|providers)( |$)/;
 /** Parameters that need `bypass`, and so are not listed for other agents. */
 const UNCONFINED_PARAMETERS = [
   "promptFile",
+  "image",
   "env",
   "check",
   "setup",

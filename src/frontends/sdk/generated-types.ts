@@ -38,7 +38,7 @@ export interface Verbs {
     logs(input: AgentLogsInput & ({ follow: true } | { stream: true })): Stream<TranscriptLine, TranscriptResult>;
     /** Read an agent's conversation from the provider's own transcript. The result holds the newest messages, up to about 32 MB of them. `stream` prints every one. */
     logs(input: AgentLogsInput): Promise<TranscriptResult>;
-    /** List agents, newest first. Ended and lost agents are left out unless `all` or `status` asks for them. */
+    /** List agents, newest first. Ended and lost agents are left out unless `all`, `status`, `failed` or `since` asks for them. */
     ls(input?: AgentLsInput): Promise<AgentsResult>;
     /** Change the permissions of agents and their descendants. A running turn changes at once: natively where the provider can, else by being interrupted and told to go on. No agent gets more than its parent has, nor a descendant more than was chosen for it. It returns when no process of theirs has the old permissions. */
     mode(input: AgentModeInput): Promise<AgentsResult>;
@@ -287,6 +287,8 @@ interface PromptOptions {
 interface TurnOptions {
   /** End the turn, and its agent, after running this long. Time in the queue or blocked doesn't count. */
   timeout?: Duration | undefined;
+  /** PROVIDER[:MODEL],… that take over in turn at a usage limit, a failed login or a lasting outage. none lifts a default. */
+  fallback?: string | readonly string[] | undefined;
   /** Set NAME=VALUE for the agent, over the caller's environment. */
   env?: string | readonly string[] | undefined;
   /** How often a miss of schema or check is sent back. Default 1. */
@@ -508,6 +510,10 @@ export interface AgentLsInput extends CallOptions {
   unmanaged?: boolean | undefined;
   /** Only those with one of these statuses. */
   status?: "queued" | "starting" | "working" | "blocked" | "idle" | "parked" | "ended" | "lost" | readonly ("queued" | "starting" | "working" | "blocked" | "idle" | "parked" | "ended" | "lost")[] | undefined;
+  /** Only those whose newest turn has an error, other than a kill or an interrupt. */
+  failed?: boolean | undefined;
+  /** Only those that were at work after this time, or within this long, such as 12h. */
+  since?: string | undefined;
   /** Only those of this provider. */
   agent?: string | undefined;
   /** Only those that this agent started. */
@@ -956,6 +962,16 @@ export interface Turn<Output = unknown> {
   retries: number;
   /** How often it waited for a usage limit to lift. */
   limit_waits: number;
+  /** How often it went on after a passing failure. */
+  transient_retries: number;
+  /** The providers that gave it up under --fallback, in order. */
+  fallbacks: ({
+    provider: string;
+    /** An ended agent that keeps the session, for agent inspect, logs and fork. */
+    agent_id: string;
+    /** The error that it gave up with. */
+    code: "internal" | "usage" | "invalid_input" | "config_invalid" | "ambiguous" | "unsupported" | "agent_failed" | "agent_stopped" | "agent_lost" | "continuity_unverified" | "transcript_unavailable" | "output_invalid" | "run_failed" | "invalid_state" | "path_in_use" | "key_conflict" | "merge_conflict" | "timeout" | "not_found" | "integration_missing" | "host_unavailable" | "protocol_mismatch" | "store_unavailable" | "login_required" | "limit_exceeded" | "rate_limited" | "mailbox_full" | "not_permitted" | "blocked" | "interrupted";
+  })[];
   usage: Usage;
   timing: {
     /** From the request to getting a slot. */
@@ -1697,6 +1713,27 @@ export type AgentEvent = ({
     until: string;
   };
 } | {
+  type: "transient_retry";
+  /** The turn has met a passing failure, and goes on at that time. */
+  data: {
+    number: number;
+    code: "internal" | "usage" | "invalid_input" | "config_invalid" | "ambiguous" | "unsupported" | "agent_failed" | "agent_stopped" | "agent_lost" | "continuity_unverified" | "transcript_unavailable" | "output_invalid" | "run_failed" | "invalid_state" | "path_in_use" | "key_conflict" | "merge_conflict" | "timeout" | "not_found" | "integration_missing" | "host_unavailable" | "protocol_mismatch" | "store_unavailable" | "login_required" | "limit_exceeded" | "rate_limited" | "mailbox_full" | "not_permitted" | "blocked" | "interrupted";
+    message: string;
+    until: string;
+  };
+} | {
+  type: "fallback";
+  /** A provider has given the turn up, and another takes over. */
+  data: {
+    provider: string;
+    /** An ended agent that keeps the session, for agent inspect, logs and fork. */
+    agent_id: string;
+    /** The error that it gave up with. */
+    code: "internal" | "usage" | "invalid_input" | "config_invalid" | "ambiguous" | "unsupported" | "agent_failed" | "agent_stopped" | "agent_lost" | "continuity_unverified" | "transcript_unavailable" | "output_invalid" | "run_failed" | "invalid_state" | "path_in_use" | "key_conflict" | "merge_conflict" | "timeout" | "not_found" | "integration_missing" | "host_unavailable" | "protocol_mismatch" | "store_unavailable" | "login_required" | "limit_exceeded" | "rate_limited" | "mailbox_full" | "not_permitted" | "blocked" | "interrupted";
+    message: string;
+    to: string;
+  };
+} | {
   type: "stopped";
   /** orcr ended what the agent had left running. */
   data: {
@@ -1763,6 +1800,8 @@ export interface LogLine {
 
 export interface Manifest {
   name: string;
+  /** The provider that config derives it from. */
+  extends: string | null;
   installed: boolean;
   command: string[] | null;
   install_hint: string;
@@ -1771,6 +1810,24 @@ export interface Manifest {
   tested_versions: string[];
   /** Null where that can't be known for free. */
   logged_in: boolean | null;
+  /** What turns have learnt of this caller's account. Null if nothing. */
+  quota: {
+    /** The usage limits that turns have met and that have not lifted, by their --model. */
+    limits: ({
+      model: string | null;
+      message: string;
+      met_at: string;
+      resets_at: string | null;
+    })[];
+    /** As the provider last reported them, less those that have reset since. */
+    windows: ({
+      /** The provider's own name for it. */
+      name: string;
+      used_percent: number | null;
+      resets_at: string | null;
+    })[];
+    seen_at: string;
+  } | null;
   /** By host; null where it can't run. */
   capabilities: Record<string, {
     /** A follow-up turn continues the same session. */
@@ -1842,6 +1899,8 @@ export interface Agent extends AgentHandle {
   host: "headless" | "herdr" | "tmux";
   status: "queued" | "starting" | "working" | "blocked" | "idle" | "parked" | "ended" | "lost";
   exit_reason: "completed" | "reaped" | "killed" | "failed" | "timeout" | null;
+  /** That of its newest turn's error. */
+  error_code: "internal" | "usage" | "invalid_input" | "config_invalid" | "ambiguous" | "unsupported" | "agent_failed" | "agent_stopped" | "agent_lost" | "continuity_unverified" | "transcript_unavailable" | "output_invalid" | "run_failed" | "invalid_state" | "path_in_use" | "key_conflict" | "merge_conflict" | "timeout" | "not_found" | "integration_missing" | "host_unavailable" | "protocol_mismatch" | "store_unavailable" | "login_required" | "limit_exceeded" | "rate_limited" | "mailbox_full" | "not_permitted" | "blocked" | "interrupted" | null;
   /** The provider's own id, once it has taken a prompt. */
   session_id: string | null;
   parent_id: string | null;
@@ -1892,11 +1951,11 @@ export interface Agent extends AgentHandle {
   trust_project: boolean | null;
   surface: "lane" | "task";
   gc: "auto" | "immediate" | "never";
-  /** The start of its newest prompt. */
+  /** The start of its newest request. */
   task: string | null;
   activity: {
-    kind: "waiting_for_slot" | "waiting_for_limit" | "waiting_for_person" | "starting" | "thinking" | "writing" | "tool" | "waiting" | "waiting_for_background";
-    /** The tool's name, the paths or commands waited on, or when the limit lifts. */
+    kind: "waiting_for_slot" | "waiting_for_limit" | "waiting_to_retry" | "waiting_for_person" | "starting" | "thinking" | "writing" | "tool" | "waiting" | "waiting_for_background";
+    /** The tool's name, the paths or commands waited on, or when a wait ends. */
     detail: string | null;
   } | null;
   turn_count: number;

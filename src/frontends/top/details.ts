@@ -182,6 +182,10 @@ function describeEvent({ type, data }: AgentEvent, cwd: string): Line | null {
       return [["retry ", "yellow"], [data.reason]];
     case "deferred":
       return [["deferred ", "yellow"], [`until ${data.until}`]];
+    case "transient_retry":
+      return [[`retry ${data.number} `, "yellow"], [data.message]];
+    case "fallback":
+      return [[`fell back to ${data.to} `, "yellow"], [data.message]];
     case "mode":
       return [["permissions ", "blue"], [data.permissions]];
     case "restored":

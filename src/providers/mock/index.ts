@@ -2,7 +2,7 @@ import { CAPABILITIES, type Capability, PERMISSIONS } from "../../contract/vocab
 import { ownProgram } from "../../os/programs.js";
 import type { Provider } from "../shared/provider.js";
 
-const LACKING: Capability[] = ["task_surface", "mcp", "image", "adopt", "export"];
+const LACKING: Capability[] = ["task_surface", "mcp", "adopt", "export"];
 
 export const mock: Provider = {
   name: "mock",
@@ -14,7 +14,7 @@ export const mock: Provider = {
   testedVersions: [],
   headless: { capabilities: without(LACKING), permissions: PERMISSIONS },
   pane: {
-    capabilities: without([...LACKING, "raw", "native_schema"]),
+    capabilities: without([...LACKING, "raw", "native_schema", "image"]),
     permissions: PERMISSIONS,
     tui: async () => (await import("./tui/index.js")).tui,
   },

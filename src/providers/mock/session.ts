@@ -22,7 +22,10 @@ export class MockSession implements Session {
   send(message: Message): void {
     this.prompted = true;
     this.unacknowledged.add(message.id);
-    this.command({ type: "send", message });
+    const seen = message.images.map(
+      ({ mediaType, base64 }) => `[${mediaType}, ${Buffer.byteLength(base64, "base64")} bytes]`,
+    );
+    this.command({ type: "send", message: { ...message, text: [message.text, ...seen].join("\n"), images: [] } });
   }
 
   answer(answer: Answer): void {

@@ -12,6 +12,8 @@ import type { Tui } from "./tui.js";
  */
 export interface Provider {
   name: string;
+  /** The provider that config derives it from. */
+  extends?: string;
   /** Whose models it uses, as OpenTelemetry's `gen_ai.provider.name` spells it, if that is one vendor. */
   vendor?: string;
   /** What to run unless config says otherwise. The program is looked up on the caller's PATH. */

@@ -37,7 +37,11 @@ export function boundsOf(runtime: Runtime, agent: AgentRow, installation: Instal
 
   const folders = [cwd, ...add_dirs];
   const writable = [...folders, realPathOf(home.dataDir(agent))];
-  const editing = { ...reading, writable, readOnly: readOnlyPaths(folders, command, home, env) };
+  const editing = {
+    ...reading,
+    writable,
+    readOnly: readOnlyPaths(runtime, folders, { ...agent.settings, command }, env),
+  };
   if (!reading.sandboxed) return editing;
 
   // A sandbox may be unable to hide a folder that appears after it has started.

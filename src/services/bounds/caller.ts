@@ -11,16 +11,12 @@ import { hiddenPaths } from "./hidden.js";
 import { readOnlyPaths } from "./read-only.js";
 
 /** A confined agent's bounds around these paths. The worktrees of its descendants count as its own folders. */
-export function boundsAround(
-  { store, home, config }: Runtime,
-  agent: AgentRow,
-  paths: string[],
-  env: Environment,
-): PathBounds {
+export function boundsAround(runtime: Runtime, agent: AgentRow, paths: string[], env: Environment): PathBounds {
+  const { store, home, config } = runtime;
   const own = editableFolders(agent.settings);
   const isUsed = (worktree: string): boolean => own.length > 0 && paths.some((path) => isUnder(path, worktree));
   const writable = [...own, ...worktreeFolders(store, agent).filter(isUsed)];
-  const readOnly = readOnlyPaths(writable, agent.settings.command, home, env);
+  const readOnly = readOnlyPaths(runtime, writable, agent.settings, env);
   return { writable, readOnly, hidden: hiddenPaths(home, config, env) };
 }
 

@@ -1,5 +1,6 @@
 import { isAbsolute, join } from "node:path";
 import type { Config } from "../../config/defaults.js";
+import { hasMaskedSecrets, withVariables } from "../../config/provider-variables.js";
 import { type Environment, expandHome } from "../../os/environment.js";
 import { isUnder, realPathOf } from "../../os/files.js";
 import type { Home } from "../../os/home.js";
@@ -30,10 +31,20 @@ export function hiddenPaths(home: Home, config: Config, env: Environment): strin
   const exempt = config.hidden_paths.filter((path) => path.startsWith("!")).map((path) => path.slice(1));
   const logins = BUILT_IN_PROVIDERS.flatMap(({ files }) => files.logins);
   const open = locateAll(exempt, env).map(realPathOf);
-  const credentials = locateAll([...CREDENTIALS, ...logins, ...added], env).filter(
+  const credentials = [...locateAll([...CREDENTIALS, ...added], env), ...locateInAccounts(logins, config, env)].filter(
     (path) => !open.some((folder) => isUnder(realPathOf(path), folder)),
   );
-  return withRealPaths([...credentials, ...PRIVATE_FOLDERS.map((name) => home.path(name))]);
+  return withRealPaths([
+    ...credentials,
+    ...(hasMaskedSecrets(config) ? [home.config] : []),
+    ...PRIVATE_FOLDERS.map((name) => home.path(name)),
+  ]);
+}
+
+/** Where these files of providers are: for this environment, and for each account that config gives a provider. */
+export function locateInAccounts(places: string[], config: Config, env: Environment): string[] {
+  const accounts = Object.values(config.providers).flatMap((one) => (one.env ? [withVariables(env, one.env)] : []));
+  return [env, ...accounts].flatMap((account) => locateAll(places, account));
 }
 
 /** Fills in `~` and `$VARIABLE`. What is under ~/.config is also where XDG_CONFIG_HOME says. */

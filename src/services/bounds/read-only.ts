@@ -3,11 +3,12 @@ import { basename, dirname, join, resolve } from "node:path";
 import { LIMITS } from "../../contract/limits.js";
 import type { Environment } from "../../os/environment.js";
 import { isUnder, projectFolders, realPathOf } from "../../os/files.js";
-import type { Home } from "../../os/home.js";
 import { ignoreErrors } from "../../os/ignore-errors.js";
 import { distPath } from "../../os/programs.js";
 import { BUILT_IN_PROVIDERS } from "../../providers/registry.js";
-import { locateAll, withRealPaths } from "./hidden.js";
+import type { AgentSettings } from "../../store/agents.js";
+import type { Runtime } from "../runtime/runtime.js";
+import { locateAll, locateInAccounts, withRealPaths } from "./hidden.js";
 
 /** The files and folders of a project that git, orcr or a provider takes commands or settings from. */
 export const GUARDED_NAMES = [
@@ -22,17 +23,28 @@ const STARTUP_FILES = [
 
 /**
  * What an agent can't change within the folders that it may write, because something outside its sandbox will run or
- * obey it later. `command` is its provider's.
+ * obey it later. That includes the program of its provider, and of each that may take over from it.
  */
-export function readOnlyPaths(folders: string[], command: string[], home: Home, env: Environment): string[] {
+export function readOnlyPaths(
+  { home, config }: Runtime,
+  folders: string[],
+  { command, standbys }: Pick<AgentSettings, "command" | "standbys">,
+  env: Environment,
+): string[] {
   const settings = folders.flatMap((folder) => [
     ...GUARDED_NAMES.map((name) => join(folder, name)),
     ...guardedPathsBelow(folder),
   ]);
   const paths = [
     ...settings,
-    ...locateAll([...STARTUP_FILES, ...BUILT_IN_PROVIDERS.flatMap(({ files }) => files.user)], env),
-    ...[home.root, distPath(""), process.execPath, ...command.slice(0, 1)],
+    ...locateAll(STARTUP_FILES, env),
+    ...locateInAccounts(
+      BUILT_IN_PROVIDERS.flatMap(({ files }) => files.user),
+      config,
+      env,
+    ),
+    ...[home.root, distPath(""), process.execPath],
+    ...[{ command }, ...standbys].flatMap((one) => one.command.slice(0, 1)),
   ];
   const isWithin = (path: string): boolean => folders.some((folder) => isUnder(path, folder));
   const roots = folders.map((folder) => join(projectFolders(folder)[0] ?? folder, ".git"));

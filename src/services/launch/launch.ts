@@ -7,6 +7,7 @@ import { loadsProject } from "../../core/rights/rights.js";
 import { can } from "../../core/rights/support.js";
 import { explicitVariables, loadEnvironment } from "../../core/secrets/environment.js";
 import { savedMcpServers } from "../../core/secrets/mcp-servers.js";
+import { agentEnvironment } from "../../core/secrets/provider-variables.js";
 import { traceEnvironment } from "../../core/tracing/spans.js";
 import { ownerOf } from "../../core/turns/worktree.js";
 import { withoutGitLocation } from "../../git/shared/git.js";
@@ -18,7 +19,7 @@ import { getProvider, keptCommand } from "../../providers/registry.js";
 import type { Bounds } from "../../providers/shared/bounds.js";
 import { withRelays } from "../../providers/shared/mcp-relay.js";
 import type { Launch } from "../../providers/shared/session.js";
-import { identityEnvironment, withProviderHome } from "../../sessions/environment.js";
+import { identityEnvironment } from "../../sessions/environment.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";
 import { boundsOf } from "../bounds/bounds.js";
@@ -68,12 +69,13 @@ export function launchFor(runtime: Runtime, agent: AgentRow, turn: Pick<TurnRow,
 
 /** `saved` is what the agent keeps of its caller's variables, `identity` says who it is, and its processes get `env`. */
 export function environmentsOf(
-  { home, store }: Runtime,
+  runtime: Runtime,
   agent: AgentRow,
   variables: Environment,
   token: string,
 ): Record<"saved" | "identity" | "env", Environment> {
-  const own = withProviderHome(variables, agent);
+  const { home, store } = runtime;
+  const own = agentEnvironment(runtime, agent, variables);
   const saved = ownerOf(store, agent) ? withoutGitLocation(own) : own;
   const identity = identityEnvironment(home, agent, store.nodes.parentOf(agent), saved);
   const marks = { ...traceEnvironment(store, agent.id), PWD: agent.settings.cwd, [LAUNCH_VARIABLE]: token };

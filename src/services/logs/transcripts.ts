@@ -5,13 +5,14 @@ import { type TranscriptMessage, transcriptMessage } from "../../contract/transc
 import { newestReached } from "../../core/keys/replay.js";
 import { loadsProject } from "../../core/rights/rights.js";
 import { requireCapability } from "../../core/rights/support.js";
+import { agentEnvironment } from "../../core/secrets/provider-variables.js";
 import { redactorOf } from "../../core/secrets/redaction.js";
 import type { Environment } from "../../os/environment.js";
 import { redactionWarning } from "../../os/redactor.js";
 import { backOff } from "../../os/time.js";
 import { getProvider, installedCommand, keptCommand } from "../../providers/registry.js";
 import type { Transcript, TranscriptSource } from "../../providers/shared/provider.js";
-import { withoutCallerMarks, withProviderHome } from "../../sessions/environment.js";
+import { withoutCallerMarks } from "../../sessions/environment.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Call } from "../runtime/call.js";
@@ -25,16 +26,17 @@ const FIRST_POLL_MS = 10;
 const SLOWEST_POLL_MS = 500;
 
 /** Where the agent's provider finds its session, for a caller with this environment. */
-export function sourceOf({ home, config }: Runtime, agent: AgentRow, env: Environment): TranscriptSource {
+export function sourceOf(runtime: Runtime, agent: AgentRow, env: Environment): TranscriptSource {
+  const { home, config } = runtime;
   if (agent.session_id === null) throw unavailable(agent, "has not taken a prompt, so it has no transcript");
   return {
     command: keptCommand(agent.provider, agent.settings.command, config, env),
     cwd: agent.settings.cwd,
-    env: withProviderHome(withoutCallerMarks(env), agent),
+    env: agentEnvironment(runtime, agent, withoutCallerMarks(env)),
     sessionId: agent.session_id,
     // A fork's conversation is older than the fork.
     startedAt: agent.forked_session_id === null ? agent.created_at : 0,
-    dataDir: home.dataDir(agent),
+    dataDir: home.dataDir({ ...agent, id: agent.successor_id ?? agent.id }),
     loadsProject: loadsProject(agent.settings),
   };
 }
@@ -121,9 +123,10 @@ export async function lastResponse(
     call.warn(`This is the answer of turn ${turn.number}. Turn ${newest.number} is ${newest.status}.`);
   const giveUpAt = performance.now() + config.transcript_freshness_timeout_ms;
   let transcript: Transcript | undefined;
+  const speaker = store.agents.predecessorsOf(agent.id).find(({ ended_at }) => (ended_at ?? 0) > (turn.ended_at ?? 0));
   const pause = backOff(FIRST_POLL_MS, SLOWEST_POLL_MS);
   for (;;) {
-    transcript ??= await openIfThere(call, agent, store.attempts.openOf(agent.id) !== null);
+    transcript ??= await openIfThere(call, speaker ?? agent, store.attempts.openOf(agent.id) !== null);
     if (transcript) {
       // A provider records no message for an answer without words.
       let message = turn.text?.trim() ? undefined : transcriptMessage("assistant", {});
@@ -154,11 +157,15 @@ export async function followTranscript(
   };
   const giveUpAt = performance.now() + (waitMs ?? Number.POSITIVE_INFINITY);
   let transcript: Transcript | undefined;
+  let session: string | null = null;
   for (;;) {
     const quiet = isQuiet();
+    const agent = store.agents.get(id);
+    // After a fallback the conversation goes on in another session.
+    if (agent.session_id !== session) [transcript, session] = [undefined, agent.session_id];
     const cursor = store.events.lastCursor();
     const left = giveUpAt - performance.now();
-    transcript ??= await openIfThere(call, store.agents.get(id), !quiet);
+    transcript ??= await openIfThere(call, agent, !quiet);
     // A replay costs a start of the provider, and would cut short a message that is still being written.
     if (transcript && (transcript.path !== null || quiet || left <= 0)) await onMessages(transcript);
     if (quiet || signal.aborted || left <= 0) return quiet ? "done" : signal.aborted ? "aborted" : "timeout";

@@ -44,7 +44,7 @@ export interface TurnRequest extends Prompt {
   recheckMs?: number;
 }
 
-export type FirstPrompt = Pick<TurnRequest, "prompt" | "raw">;
+export type FirstPrompt = Pick<TurnRequest, "prompt" | "raw" | "images">;
 
 /** A blueprint, with the request that it was made from, before defaults were filled in. */
 export interface Draft extends Blueprint {
@@ -72,10 +72,13 @@ export function draftAgent(
     ...resolved,
     id: randomUUID(),
     request,
-    namedLimits: pickSettings(
-      { ...resolved.settings, max_budget_usd: resolved.budgetUsd },
-      ({ flag, rules }) => rules.key === "replace" && request[flag.name] !== undefined,
-    ),
+    namedLimits: {
+      ...pickSettings(
+        { ...resolved.settings, max_budget_usd: resolved.budgetUsd },
+        ({ flag, rules }) => rules.key === "replace" && request[flag.name] !== undefined,
+      ),
+      ...(request.fallback && { standbys: resolved.settings.standbys }),
+    },
     template,
     path: newPath(template),
     environment,
@@ -122,6 +125,7 @@ export function suits(runtime: Runtime, subject: Subject, budgeted: boolean, fir
     requireSettingsSupported(runtime, subject);
     if (budgeted) requirePrice(runtime, subject);
     if (first?.raw) requireCapability(runtime, subject, "raw", "--raw");
+    if (first?.images?.length) requireCapability(runtime, subject, "image", "--image");
     requirePastable(runtime, subject, first?.prompt ?? "");
     return true;
   } catch (thrown) {

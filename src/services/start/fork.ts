@@ -24,21 +24,22 @@ import { processesGone } from "../waits/processes-gone.js";
 import { borrowWorktree } from "../worktrees/use.js";
 import { withFlags } from "./access.js";
 import { checkConfinement } from "./confinement.js";
-import { type AgentRequest, type Draft, draftAgent, type TurnRequest } from "./draft.js";
+import { type AgentRequest, type Draft, draftAgent, isBudgeted, type TurnRequest } from "./draft.js";
 import { trustFor } from "./profiles.js";
+import { resolveStandbys } from "./standbys.js";
 import { turnRequested } from "./start.js";
 import { keyOfAgent } from "./turn-key.js";
 
 type Fork = Draft & { source: AgentRow };
 
 /** A new agent with the source's settings. It has no conversation until `withCopy` gives it one. */
-export function draftFork(call: Call, source: AgentRow, request: AgentRequest, env: Record<string, string>): Fork {
+export async function draftFork(call: Call, source: AgentRow, request: AgentRequest, turn: TurnRequest): Promise<Fork> {
   const { config, store } = call.runtime;
   requireCapability(call.runtime, source, "fork", "forking");
   const chosen = buildSettings(
     (name, { flag, from }) => request[flag.name] ?? (from.fork === "copy" ? source.settings[name] : null),
   );
-  const environment = environmentToPass(call, env);
+  const environment = environmentToPass(call, turn.env);
   const inherited = inheritedMcpServers(call);
   const mcpServers = {
     ...addedServers(store, source, {
@@ -60,8 +61,11 @@ export function draftFork(call: Call, source: AgentRow, request: AgentRequest, e
   requireMayDirect(call, settings);
   const budgetUsd = request.maxBudgetUsd ?? ownBudget(store, source)?.limit_usd ?? null;
   const resolved = { provider: source.provider, host: source.host, settings, budgetUsd };
+  const env = variablesOf(environment);
+  const needs = { env, budgeted: isBudgeted(call.caller, request, budgetUsd), first: turn };
+  settings.standbys = await resolveStandbys(call, resolved, needs);
   const blueprint = draftAgent(call, request, resolved, environment);
-  checkConfinement(call, getProvider(source.provider, config), settings, variablesOf(blueprint.environment));
+  checkConfinement(call, getProvider(source.provider, config), settings, env);
   return { ...blueprint, mcpServers, source };
 }
 

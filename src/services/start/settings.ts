@@ -13,6 +13,7 @@ import {
   requireMayStart,
   requireUnconfined,
 } from "../../core/rights/rights.js";
+import { providerEnvironment } from "../../core/secrets/provider-variables.js";
 import type { Environment } from "../../os/environment.js";
 import { chooseProvider, findCommand, notInstalled } from "../../providers/registry.js";
 import { chooseHost } from "../../sessions/hosts.js";
@@ -25,16 +26,17 @@ import { checkConfinement } from "./confinement.js";
 import { findCwd } from "./cwd.js";
 import { type AgentRequest, type FirstPrompt, isBudgeted, suits } from "./draft.js";
 import { findProfile, trustFor } from "./profiles.js";
+import { homeOf, resolveStandbys } from "./standbys.js";
 import { warnOfUnknownProviders } from "./unknown-providers.js";
 
 /**
  * Decides a new agent's settings, or refuses them, before anything is stored. A flag beats the profile, which beats
- * the parent's setting, which beats config. `env` is the agent's environment, and `first` its first prompt.
+ * the parent's setting, which beats config. `callers` are the variables that it is given, and `first` its first prompt.
  */
 export async function resolveSettings(
   call: Call,
   request: AgentRequest,
-  env: Environment,
+  callers: Environment,
   first?: FirstPrompt,
 ): Promise<Resolved> {
   const { caller, warn } = call;
@@ -49,7 +51,7 @@ export async function resolveSettings(
   const { cwd, obstacle } = findCwd(call, request.cwd);
   if (obstacle && request.worktree) throw obstacle;
   const project = await loadProjectConfig(cwd, home);
-  warnOfUnknownProviders(call, env, project);
+  warnOfUnknownProviders(call, callers, project);
   const trusted = trustFor(call, request, cwd, parent);
   const usual = usualRights(call, parent?.settings, cwd);
   const profile: Profile =
@@ -57,7 +59,8 @@ export async function resolveSettings(
       ? {}
       : findProfile(call, request.profile, { project, trusted, usual, asked: request.permissions });
   const named = request.agent ?? profile.provider ?? parent?.provider ?? project.default_provider;
-  const provider = chooseProvider(named ?? config.default_provider, config, env);
+  const provider = chooseProvider(named ?? config.default_provider, config, callers);
+  const env = providerEnvironment(call.runtime, provider.name, callers);
   const chosen = buildSettings((name, { flag, from }) => {
     // A model, for example, means something only to the provider that it was chosen for.
     const perProvider = from.parent === "same provider";
@@ -90,7 +93,8 @@ export async function resolveSettings(
     ...chosen,
     command: command ?? [],
     cwd,
-    provider_home: Object.fromEntries(["HOME", ...provider.homeVariables].map((name) => [name, env[name] ?? null])),
+    provider_home: homeOf(provider, env),
+    standbys: [],
     permissions,
     own_permissions: request.permissions ?? profile.permissions ?? null,
     ...withFlags(call, withProfile(call, usual, profile), request),
@@ -109,7 +113,10 @@ export async function resolveSettings(
   const budgeted = isBudgeted(caller, request, budgetUsd);
   const fits = (host: HostName): boolean =>
     suits(call.runtime, { provider: provider.name, host, settings }, budgeted, first);
-  const host = await chooseHost(request.host ?? config.host, { provider, config, env, home, suits: fits });
+  const wanted = request.host ?? config.host;
+  const host = await chooseHost(wanted, { provider, config, env, home, suits: fits });
+  const agent = { provider: provider.name, host, settings };
+  settings.standbys = await resolveStandbys(call, agent, { env: callers, budgeted, host: wanted, first });
   const worktreeSource = request.worktree ? await findSource(call, settings, env, request.base) : undefined;
-  return { provider: provider.name, host, settings, budgetUsd, worktreeSource, obstacle };
+  return { ...agent, budgetUsd, worktreeSource, obstacle };
 }

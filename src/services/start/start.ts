@@ -15,6 +15,7 @@ import { refuseInSandbox } from "../runtime/runtime.js";
 import { openWait } from "../waits/watch.js";
 import { type AgentRequest, draftAgent, requirePastable, type Target, type TurnRequest } from "./draft.js";
 import { resolveSettings } from "./settings.js";
+import { resolveStandbys } from "./standbys.js";
 import { keyOfTurn } from "./turn-key.js";
 
 export async function startAgent(call: Call, agent: AgentRequest, turn: TurnRequest): Promise<Started> {
@@ -24,10 +25,19 @@ export async function startAgent(call: Call, agent: AgentRequest, turn: TurnRequ
   return requestTurn(call, draftAgent(call, agent, resolved, environment), turn);
 }
 
-export async function resumeAgent(call: Call, agent: AgentRow, turn: TurnRequest, recover: boolean): Promise<Started> {
+export async function resumeAgent(
+  call: Call,
+  agent: AgentRow,
+  turn: TurnRequest,
+  recover: boolean,
+  fallback?: string[],
+): Promise<Started> {
   if (agent.session_id !== null) requireCapability(call.runtime, agent, "resume", "a follow-up turn");
   const target = { agent, recover, ...reopeningOf(call, agent, turn.env) };
-  return requestTurn(call, target, turn);
+  if (!fallback) return requestTurn(call, target, turn);
+  const needs = { env: variablesOf(target.environment), budgeted: agent.budget_ids.length > 0, first: turn };
+  const standbys = await resolveStandbys(call, { ...agent, settings: { ...agent.settings, fallback } }, needs);
+  return requestTurn(call, { ...target, fallback: { fallback, standbys } }, turn);
 }
 
 async function requestTurn(call: Call, target: Target, turn: TurnRequest): Promise<Started> {
@@ -91,7 +101,12 @@ export async function prepareOrders(
   });
 }
 
-function requireAllowed({ runtime, caller }: Call, subject: Subject, { raw, prompt, options }: TurnRequest): void {
+function requireAllowed(
+  { runtime, caller }: Call,
+  subject: Subject,
+  { raw, prompt, images, options }: TurnRequest,
+): void {
+  if (images?.length) requireCapability(runtime, subject, "image", "--image");
   if (raw) requireMayRaw(runtime, caller, subject);
   requirePastable(runtime, subject, prompt);
   if (options.check !== null) requireUnconfined(caller, "run a --check command");

@@ -15,7 +15,8 @@ export function warnOfUnknownProviders(
     if (name !== undefined && !known.includes(name))
       warn(`${key} names no provider: "${name}". ${choiceHint(name, known)}`);
   };
-  for (const name of Object.keys(config.providers)) check(`Config's providers.${name}`, name);
+  for (const [name, entry] of Object.entries(config.providers))
+    check(`Config's providers.${name}${entry.extends ? ".extends" : ""}`, entry.extends ?? name);
   for (const [whose, { default_provider, profiles = {} }] of [
     ["Config's", config],
     ["The project's", project],

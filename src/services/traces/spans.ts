@@ -4,7 +4,7 @@ import { directoryOf } from "../../contract/path.js";
 import type { Attributes, Span } from "../../contract/span.js";
 import { sha256 } from "../../os/hash.js";
 import { isoTime } from "../../os/time.js";
-import { builtInProvider } from "../../providers/registry.js";
+import { findProvider } from "../../providers/registry.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { SpanRow } from "../../store/spans.js";
@@ -82,16 +82,20 @@ function turnSpans(runtime: Runtime, base: SpanBase, turn: TurnRow, content: boo
     kind: "client",
     ...base,
     status_message: content && base.status === "error" ? (turn.error?.message ?? null) : null,
-    attributes: { ...attributesOf(agent, turn), ...base.attributes, ...(content && messagesOf(runtime, turn)) },
+    attributes: {
+      ...attributesOf(runtime, agent, turn),
+      ...base.attributes,
+      ...(content && messagesOf(runtime, turn)),
+    },
     events: events.flatMap(milestoneOf).slice(0, MAX_EVENTS),
   };
   return [span, ...toolSpans(span, events, content)];
 }
 
-function attributesOf(agent: AgentRow, turn: TurnRow): Attributes {
+function attributesOf(runtime: Runtime, agent: AgentRow, turn: TurnRow): Attributes {
   return known({
     "gen_ai.operation.name": "invoke_agent",
-    "gen_ai.provider.name": builtInProvider(agent.provider)?.vendor ?? agent.provider,
+    "gen_ai.provider.name": findProvider(agent.provider, runtime.config)?.vendor ?? agent.provider,
     "gen_ai.agent.id": agent.id,
     "gen_ai.agent.name": agent.path,
     "gen_ai.conversation.id": agent.session_id,
@@ -136,6 +140,10 @@ function milestoneOf(event: AgentEvent): Span["events"] {
       return milestone({ "orcr.blocked.kind": event.data.kind });
     case "deferred":
       return milestone({ "orcr.deferred.until": event.data.until });
+    case "transient_retry":
+      return milestone({ "error.type": event.data.code, "orcr.deferred.until": event.data.until });
+    case "fallback":
+      return milestone({ "error.type": event.data.code, "orcr.fallback.from": event.data.provider });
     case "denied":
       return milestone({ "gen_ai.tool.name": event.data.tool });
     case "answer":
@@ -156,7 +164,7 @@ interface ToolCall {
 }
 
 /** Each of these says that the process which made the earlier calls has gone. */
-const CUTS: AgentEvent["type"][] = ["session", "deferred", "retry", "outcome"];
+const CUTS: AgentEvent["type"][] = ["session", "deferred", "retry", "transient_retry", "fallback", "outcome"];
 
 function toolSpans(turn: Span, events: AgentEvent[], content: boolean): Span[] {
   return pairUp(events).map(({ call, result, cutAt }) => {

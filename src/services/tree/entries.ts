@@ -9,6 +9,7 @@ import { clockTime, commandLine, type LineCounts, plural, type Style } from "./f
 /** The groups that statuses are shown in, the most urgent first. */
 export const PHASES = {
   blocked: { mark: "◆", style: "yellow" },
+  limited: { mark: "◇", style: "yellow" },
   failed: { mark: "✗", style: "red" },
   working: { mark: "●", style: "green" },
   queued: { mark: "◌", style: "blue" },
@@ -38,7 +39,8 @@ export interface Entry {
   lines: LineCounts | null;
 }
 
-const PHASE_OF: Record<AgentStatus | ExitReason | RunStatus | Loop["status"], Phase> = {
+const PHASE_OF: Record<AgentStatus | ExitReason | RunStatus | Loop["status"] | "limited", Phase> = {
+  limited: "limited",
   queued: "queued",
   starting: "working",
   working: "working",
@@ -67,7 +69,8 @@ export function entriesOf(tree: Tree): Entry[] {
 
 function agentEntry(agent: ManagedAgent, blocked: Blocked | undefined): Entry {
   const { id, path, provider } = agent;
-  const status = agent.exit_reason ?? agent.status;
+  const isLimited = blocked?.kind === "limit" || agent.activity?.kind === "waiting_for_limit";
+  const status = isLimited ? "limited" : (agent.exit_reason ?? agent.status);
   return {
     kind: "agent",
     id,
@@ -77,7 +80,7 @@ function agentEntry(agent: ManagedAgent, blocked: Blocked | undefined): Entry {
     status,
     phase: PHASE_OF[status],
     provider,
-    activity: blocked?.message ?? (agent.activity && inWords(agent.activity)),
+    activity: blocked ? blockedInWords(blocked) : agent.activity && inWords(agent.activity),
     task: agent.label ?? agent.task,
     createdAt: Date.parse(agent.created_at),
     costUsd: agent.usage.cost_usd,
@@ -130,6 +133,10 @@ function parentOf({ parent_id, parent_path }: ManagedAgent | Run): Entry["parent
   return parent_id === null || parent_path === null ? null : { id: parent_id, path: parent_path };
 }
 
+function blockedInWords({ message, resets_at }: Blocked): string {
+  return resets_at === null ? message : `usage limit until ${clockTime(resets_at)}: ${message}`;
+}
+
 function inWords({ kind, detail }: Activity): string | null {
   switch (kind) {
     case "tool":
@@ -143,6 +150,8 @@ function inWords({ kind, detail }: Activity): string | null {
       return "waiting for a slot";
     case "waiting_for_limit":
       return `usage limit until ${detail && clockTime(detail)}`;
+    case "waiting_to_retry":
+      return `trying again at ${detail && clockTime(detail)}`;
     case "starting":
       return null;
     default:

@@ -82,7 +82,7 @@ function linesCell(entry: Entry | null): Line {
 
 function activityCell({ activity, task, phase }: Entry): Line {
   if (activity === null) return [[task ?? "", "dim"]];
-  if (phase === "blocked") return [[activity, "yellow"]];
+  if (phase === "blocked" || phase === "limited") return [[activity, "yellow"]];
   return [[activity], [task ? ` · ${task}` : "", "dim"]];
 }
 

@@ -28,12 +28,13 @@ export function agentView(runtime: Runtime, agent: AgentRow): ManagedAgent {
     host: agent.host,
     status: agent.status,
     exit_reason: agent.exit_reason,
+    error_code: turns.at(-1)?.error_code ?? null,
     session_id: agent.session_id,
     parent_id: agent.parent_id,
     parent_path: runtime.store.nodes.parentOf(agent)?.path ?? null,
     detached: agent.detached,
     cwd: settings.cwd,
-    data_dir: runtime.home.dataDir(agent),
+    data_dir: runtime.home.dataDir({ ...agent, id: agent.successor_id ?? agent.id }),
     worktree: agent.worktree,
     profile: settings.profile,
     model: settings.model ?? agent.reported_model,
@@ -82,6 +83,8 @@ export function turnView({ runtime, warn }: Call, turn: TurnRow, { replayed = fa
     replayed,
     retries: turn.retries,
     limit_waits: turn.limit_waits,
+    transient_retries: turn.transient_retries,
+    fallbacks: turn.fallbacks,
     usage: turn.usage,
     timing: {
       queued_ms: between(turn.created_at, turn.started_at),
@@ -104,7 +107,8 @@ function activityOf({ store }: Runtime, agent: AgentRow, turn: TurnSummary | und
   if (agent.status === "queued") {
     if (store.attachments.anyExclusive(agent.id)) return { kind: "waiting_for_person", detail: null };
     const until = isoTime(turn?.not_before ?? null);
-    return { kind: until === null ? "waiting_for_slot" : "waiting_for_limit", detail: until };
+    if (until === null) return { kind: "waiting_for_slot", detail: null };
+    return { kind: turn?.waits_for === "retry" ? "waiting_to_retry" : "waiting_for_limit", detail: until };
   }
   if (agent.status !== "working") return null;
   const waits = store.waits.of(agent.id).filter((wait) => wait.target_id !== agent.id);
@@ -127,15 +131,27 @@ interface AgentQuery {
   status?: AgentStatus[];
   agent?: string;
   parent?: string;
+  failed?: boolean;
+  since?: number;
   limit?: number;
 }
 
 /** Newest first, with the unmanaged agents after orcr's own. */
 export async function listAgents(call: Call, query: AgentQuery): ReportOf<typeof agentsResult> {
-  const live = !query.all && !query.status?.some((status) => status === "ended" || status === "lost");
+  const { failed, since } = query;
+  const looksBack = query.all || failed || since !== undefined;
+  const live = !looksBack && !query.status?.some((status) => status === "ended" || status === "lost");
   const limit = query.limit ?? (live ? undefined : LISTED_AGENTS);
   const parentId = query.parent === undefined ? undefined : resolveTarget(call, query.parent).id;
-  const filter = { live, statuses: query.status, provider: query.agent, parentId, limit: limit && limit + 1 };
+  const filter = {
+    live,
+    statuses: query.status,
+    provider: query.agent,
+    parentId,
+    failed,
+    since,
+    limit: limit && limit + 1,
+  };
   const agents = call.runtime.store.db.snapshot(() => {
     const ids = query.pattern === undefined ? undefined : matchTarget(call, query.pattern, filter).map(({ id }) => id);
     const rows = call.runtime.store.agents.list({ ...filter, ids });
@@ -144,7 +160,7 @@ export async function listAgents(call: Call, query: AgentQuery): ReportOf<typeof
     return rows.slice(0, limit).map((agent) => agentView(call.runtime, agent));
   });
   const wanted = query.unmanaged || (query.pattern !== undefined && isUnmanaged(call, query.pattern));
-  if (!wanted || parentId !== undefined) return { result: { agents } };
+  if (!wanted || parentId !== undefined || failed) return { result: { agents } };
   const { findUnmanaged } = await import("./unmanaged.js");
   const { unmanaged, error } = await findUnmanaged(call, query.pattern);
   const others = unmanaged

@@ -84,6 +84,7 @@ function viewOf(host: HostName, session: OtherSession, agent: UnmanagedAgent): A
     // A host can't tell the status in an agent's first seconds.
     status: agent.status === "unknown" ? "starting" : agent.status,
     exit_reason: null,
+    error_code: null,
     session_id: agent.nativeSessionId,
     parent_id: null,
     parent_path: null,

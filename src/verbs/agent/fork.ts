@@ -43,7 +43,7 @@ export default defineVerb({
     }
     const request = await turnRequest(input, prompt ?? "", context);
     const call = await context.connect();
-    const fork = draftFork(call, resolveTarget(call, input.target), input, request.env);
+    const fork = await draftFork(call, resolveTarget(call, input.target), input, request);
     if (prompt !== null)
       return awaitStarted(call, await forkWithTurn(call, fork, request), waiting(input, request.options));
     const { id, replayed } = await forkIdle(call, fork, request);

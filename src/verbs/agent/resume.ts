@@ -34,7 +34,8 @@ export default defineVerb({
   async run(input, context) {
     const request = await turnRequest(input, await readPrompt(input, context), context);
     const call = await context.connect();
-    const started = await resumeAgent(call, resolveTarget(call, input.target), request, input.recover ?? false);
+    const agent = resolveTarget(call, input.target);
+    const started = await resumeAgent(call, agent, request, input.recover ?? false, input.fallback);
     return awaitStarted(call, started, waiting(input, request.options));
   },
 });

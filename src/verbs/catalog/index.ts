@@ -3,6 +3,7 @@ import { type Envelope, envelope, errorEnvelope } from "../../contract/envelope.
 import { messageOf, toFailure } from "../../contract/errors.js";
 import { CALLER_VARIABLE } from "../../contract/variables.js";
 import { identifyCaller } from "../../core/rights/caller.js";
+import { isConfigSaved, withoutProviderVariables } from "../../core/secrets/provider-variables.js";
 import type { Environment } from "../../os/environment.js";
 import { Redactor, redactionWarning } from "../../os/redactor.js";
 import { secretsOf } from "../../os/secrets.js";
@@ -90,9 +91,9 @@ async function connect(surroundings: Surroundings, invocation: Invocation, despi
   const { env, warn, signal } = surroundings;
   const runtime = invocation.runtimeFor?.(env) ?? new Runtime(env);
   try {
-    const config = await loadUserConfig(runtime.home);
-    const changed = JSON.stringify(config) !== JSON.stringify(runtime.store.meta.get("config") ?? {});
-    if (changed && !runtime.sandboxed) dispatch(runtime, { type: "ConfigRead", config });
+    // A sandbox may hide the file, and has the store's copy.
+    const config = runtime.sandboxed ? null : await loadUserConfig(runtime.home);
+    if (config && !isConfigSaved(runtime.store, config)) dispatch(runtime, { type: "ConfigRead", config });
   } catch (thrown) {
     if (!despiteConfig) throw thrown;
     warn(`The last good config was used. ${messageOf(thrown)}`);
@@ -104,5 +105,6 @@ async function connect(surroundings: Surroundings, invocation: Invocation, despi
   const caller = identifyCaller(runtime.store, id, env.TRACEPARENT);
   if (id && !caller.node)
     warn("ORCR_ID names no agent or run in this store, so the call was made from the root, with no parent.");
-  return { ...surroundings, runtime, caller: invocation.adjustCaller?.(caller) ?? caller };
+  const own = withoutProviderVariables(runtime, caller.node, env);
+  return { ...surroundings, env: own, runtime, caller: invocation.adjustCaller?.(caller) ?? caller };
 }

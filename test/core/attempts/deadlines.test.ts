@@ -37,7 +37,7 @@ test("a retry gets no new time", () => {
 });
 
 test("a model that is silent for stall_timeout ends the turn, and each sign of life begins that anew", () => {
-  const core = new Core();
+  const core = new Core({ transient_retries: 0 });
   const a = working(core);
   after(core, 9 * MINUTE, a);
   a.report({ type: "message", text: "Still here." });

@@ -98,6 +98,7 @@ export class Core extends Machine {
         provider_home: {},
         permissions,
         own_permissions: null,
+        standbys: [],
         ...settings,
       },
       ...more,

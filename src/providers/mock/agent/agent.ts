@@ -92,6 +92,10 @@ export class MockAgent {
     switch (directive) {
       case "say":
         return argument;
+      case "on": {
+        const [model, line] = splitWord(argument);
+        return model === this.settings.model ? this.perform(parseScript(line)[0] as Step, signal) : undefined;
+      }
       case "recall":
         return this.transcript.prompts().slice(0, -1).join("\n");
       case "sleep":
@@ -213,9 +217,11 @@ export class MockAgent {
   }
 }
 
-/** `login`, `limit`, or `limit DURATION` for one that says when it lifts. */
+/** `login`, `outage`, `limit`, or `limit DURATION` for one that says when it lifts. */
 function limited(kind: string, lifts: string): Ending {
-  if (kind !== "limit" && kind !== "login") return agentFailed(`@block takes limit or login, not "${kind}".`);
+  if (kind === "outage")
+    return reportedFailure(failure("agent_failed", "The mock is overloaded.", { retryable: true }));
+  if (kind !== "limit" && kind !== "login") return agentFailed(`@block takes limit, login or outage, not "${kind}".`);
   const resets_at = lifts === "" ? null : isoTime(Date.now() + milliseconds(lifts));
   const message = kind === "limit" ? "The mock's usage limit was reached." : "The mock is not logged in.";
   return stoppedAt(blockedOn(kind, message, { resets_at }));

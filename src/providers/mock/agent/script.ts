@@ -4,7 +4,7 @@ export interface Step {
   argument: string;
 }
 
-const DIRECTIVES = ["say", "sleep", "sh", "write", "ask", "block", "fail", "crash", "recall", "cost"] as const;
+const DIRECTIVES = ["say", "sleep", "sh", "write", "ask", "block", "fail", "crash", "recall", "cost", "on"] as const;
 type Directive = (typeof DIRECTIVES)[number];
 
 /** A line such as `@sleep 2s` is a directive. Any other line is said back as it is. */

@@ -1,0 +1,54 @@
+import { maskSecrets, secretsByProvider, withoutNulls, withVariables } from "../../config/provider-variables.js";
+import type { ConfigFile } from "../../config/schema.js";
+import type { Environment } from "../../os/environment.js";
+import { parseJson } from "../../os/json.js";
+import type { AgentRow } from "../../store/agents.js";
+import type { NodeRow } from "../../store/nodes.js";
+import type { StoreReader } from "../../store/store.js";
+import type { Tx, View } from "../transaction/tx.js";
+import { savedVariables } from "./environment.js";
+
+// The store's copy of config has its providers' secrets masked, and the vault has them.
+
+const FILE = "providers";
+
+export function storeConfig({ store }: Tx, config: ConfigFile): void {
+  const secrets = secretsByProvider(config);
+  store.meta.set("config", maskSecrets(config));
+  if (Object.keys(secrets).length > 0) store.vault.write(FILE, JSON.stringify(secrets));
+  else if (store.vault.read(FILE) !== null) store.vault.remove(FILE);
+}
+
+export function isConfigSaved(store: StoreReader, config: ConfigFile): boolean {
+  const saved = [store.meta.get("config") ?? {}, providerSecrets(store)];
+  return JSON.stringify([maskSecrets(config), secretsByProvider(config)]) === JSON.stringify(saved);
+}
+
+/** By provider. */
+export function providerSecrets({ vault }: StoreReader): Record<string, Environment> {
+  return (parseJson(vault.read(FILE) ?? "{}") ?? {}) as Record<string, Environment>;
+}
+
+/** A caller's variables, under those that config gives the provider. */
+export function providerEnvironment({ store, config }: View, provider: string, env: Environment): Environment {
+  const variables = config.providers[provider]?.env;
+  return variables ? withVariables(env, { ...variables, ...providerSecrets(store)[provider] }) : env;
+}
+
+/** The same for an agent, with the variables that locate its sessions as they were when it was created. */
+export function agentEnvironment(view: View, { provider, settings }: AgentRow, env: Environment): Environment {
+  return withoutNulls({ ...providerEnvironment(view, provider, env), ...settings.provider_home });
+}
+
+/** A calling agent's variables as it was given them, so that its provider's account never passes to another provider. */
+export function withoutProviderVariables(
+  { store, config }: View,
+  caller: NodeRow | null,
+  env: Environment,
+): Environment {
+  const agent = caller && store.agents.find(caller.id);
+  const names = Object.keys((agent && config.providers[agent.provider]?.env) ?? {});
+  if (!agent || names.length === 0) return env;
+  const given = savedVariables(store, agent.id);
+  return withoutNulls({ ...env, ...Object.fromEntries(names.map((name) => [name, given[name] ?? null])) });
+}
