@@ -9,6 +9,8 @@ export interface TextSource {
   maxBytes: number;
   signal?: AbortSignal;
   code?: ErrorCode;
+  /** Gives the bytes in base64, for a file that is not text. */
+  base64?: boolean;
 }
 
 /** Reads a user's file, which may be a pipe: UTF-8, or UTF-16 with a byte order mark. */
@@ -36,6 +38,7 @@ export async function readText(stream: Readable, source: TextSource): Promise<st
       details: { max_bytes: maxBytes },
     });
   }
+  if (source.base64) return Buffer.concat(chunks).toString("base64");
   try {
     return decodeText(Buffer.concat(chunks));
   } catch {
