@@ -14,3 +14,8 @@ export function isObject(value: unknown): value is Record<string, unknown> {
 export function readJsonFile(path: string): unknown {
   return parseJson(readOwnFile(path) ?? "");
 }
+
+export function isDeeperThan(levels: number, value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((part) => isDeeperThan(levels - 1, part));
+}
