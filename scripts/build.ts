@@ -53,17 +53,23 @@ const splitOffPackages: Plugin = {
 /** Node has these loaded already. Each of its other modules costs milliseconds. */
 const LOADED = /^(node:)?(fs|path|util|events)$/;
 
-/** Loads a module of Node's when one of its members is first used, not when it is imported. */
-const deferBuiltins: Plugin = {
-  name: "defer-builtins",
+/** Synchronous code needs these, but only for some providers. */
+const PRICE_LISTS = /^@earendil-works\/pi-ai\//;
+
+/** Loads a module of Node's, or a price list, when one of its members is first used, not when it is imported. */
+const deferModules: Plugin = {
+  name: "defer-modules",
   setup({ onResolve, onLoad }) {
-    onResolve({ filter: /^[^./]/, namespace: "file" }, ({ path }) =>
-      isBuiltin(path) && !LOADED.test(path) ? { path: path.replace("node:", ""), namespace: "deferred" } : null,
-    );
+    onResolve({ filter: /^[^./]/, namespace: "file" }, ({ path }) => {
+      if (PRICE_LISTS.test(path)) return { path, namespace: "deferred" };
+      return isBuiltin(path) && !LOADED.test(path)
+        ? { path: path.replace(/^(node:)?/, "node:"), namespace: "deferred" }
+        : null;
+    });
     onLoad({ filter: /./, namespace: "deferred" }, ({ path }) => ({
       // esbuild copies a module's own members as it is imported, and leaves those of its prototype alone.
       contents: `module.exports = Object.create(new Proxy({}, {
-        get: (_, member) => (member === "__esModule" ? undefined : require("node:${path}")[member]),
+        get: (_, member) => (member === "__esModule" ? undefined : require("${path}")[member]),
       }));`,
     }));
   },
@@ -71,7 +77,7 @@ const deferBuiltins: Plugin = {
 
 const OWN_CODE = {
   ...COMMON,
-  plugins: [deferBuiltins, splitOffPackages],
+  plugins: [deferModules, splitOffPackages],
   // With DEBUG_CLI=1, clipanion would trace its parser on stdout, ahead of the envelope.
   define: { ORCR_VERSION: JSON.stringify(version), "process.env.DEBUG_CLI": "undefined" },
 };
@@ -93,7 +99,7 @@ async function buildProgram(main: string): Promise<void> {
     ...COMMON,
     entryPoints: ["src/loader.ts"],
     outfile: loader,
-    plugins: [deferBuiltins],
+    plugins: [deferModules],
     banner: { js: "#!/usr/bin/env node" },
     define: {
       PROGRAM: JSON.stringify(name),
