@@ -11,7 +11,7 @@ import { createWorld } from "../support/world.js";
 const LOCK_MS = 25_000;
 
 test("turns that finish while the store is locked are completed, even past their timeouts", async () => {
-  const world = await createWorld({ config: { stall_timeout: "10s" } });
+  const world = await createWorld({ config: { stall_timeout: "10s", transient_retries: 0 } });
   const gate = world.gate();
   const asking = world.start("agent ask --name a", `${gate.prompt}\n@sleep 1s\ndone`);
   await gate.reached();

@@ -7,7 +7,7 @@ const STALL_MS = 3000;
 test.each(["headless", "tmux"])(
   "on %s, silence ends a turn, unless a tool or a question is its cause",
   async (host) => {
-    const world = await createWorld({ config: { host, stall_timeout: `${STALL_MS}ms` } });
+    const world = await createWorld({ config: { host, stall_timeout: `${STALL_MS}ms`, transient_retries: 0 } });
     const gate = world.gate();
     await world.ok("agent run --name tool", `${gate.prompt}\ndone`);
     await world.ok("agent ask --name question", "@ask Which?");
@@ -22,7 +22,7 @@ test.each(["headless", "tmux"])(
 );
 
 test("a check that takes longer is no stall", async () => {
-  const world = await createWorld({ config: { stall_timeout: `${STALL_MS}ms` } });
+  const world = await createWorld({ config: { stall_timeout: `${STALL_MS}ms`, transient_retries: 0 } });
   const gate = world.gate();
   const asking = world.start("agent ask hello --check", gate.prompt.replace("@sh ", ""));
   await gate.reached();
