@@ -2,7 +2,13 @@ import { asReply, type Part, TOKENS, withoutNote } from "./script.js";
 import { type Dialect, sendEvents, sendJson } from "./server.js";
 
 interface Body {
-  contents: { role: string; parts: { text?: string; functionResponse?: { response: Record<string, string> } }[] }[];
+  contents: { role: string; parts: RequestPart[] }[];
+}
+
+interface RequestPart {
+  text?: string;
+  inlineData?: { mimeType: string; data: string };
+  functionResponse?: { response: Record<string, string> };
 }
 
 const ERRORS = {
@@ -36,7 +42,8 @@ export const geminiDialect: Dialect = {
         toolResults = [];
       }
     }
-    return { prompts, toolResults };
+    const images = parts.flatMap(({ inlineData: image }) => (image ? `data:${image.mimeType};base64,${image.data}` : []));
+    return { prompts, toolResults, images };
   },
 
   reply(action, response) {
