@@ -17,7 +17,7 @@ export function keyOfTurn(call: Call, target: Target, request: TurnRequest): Key
     released: () => ({ request: ["resume", target.agent.id, work] }),
     // A path may have had several agents by the time that a step is replayed.
     step: ["resume", target.agent.path, work, env],
-    extras: { raw: raw || undefined },
+    extras: { raw: raw || undefined, images: imageIds(request) },
   });
 }
 
@@ -52,7 +52,7 @@ export function keyOfAgent(call: Call, blueprint: Draft, turn: TurnRequest, work
       source ? { fork: source.path } : settings.cwd,
       [...Object.values(inStep), turn.env],
     ],
-    extras: { ...extras, raw: turn.raw || undefined },
+    extras: { ...extras, raw: turn.raw || undefined, images: imageIds(turn) },
   });
 }
 
@@ -70,11 +70,17 @@ export function keyOfTeam(call: Call, given: string | null, verb: string, member
 }
 
 /** Secrets in `--env` are left out, since they don't change the request. Of a URL with a password, the rest counts. */
-function turnTerms({ prompt, raw, options: { schema, check }, env }: TurnRequest): Values {
+function turnTerms(request: TurnRequest): Values {
+  const { prompt, raw, env, options } = request;
   const open = Object.entries(env)
     .filter(([name, value]) => !isNamedSecret(name, value))
     .map(([name, value]) => [name, secretsWithin(value).reduce((text, secret) => text.replace(secret, ""), value)]);
-  return { prompt, raw, schema, check, env: Object.fromEntries(open) };
+  const { schema, check } = options;
+  return { prompt, raw, schema, check, images: imageIds(request), env: Object.fromEntries(open) };
+}
+
+function imageIds({ images }: TurnRequest): string[] | undefined {
+  return images?.length ? images.map(({ id }) => id) : undefined;
 }
 
 /** The settings that must match, with lists sorted. The cwd and the MCP servers are compared in forms of their own. */
