@@ -51,4 +51,6 @@ export const LIMITS = {
   snapshot_repositories: 500,
   snapshot_ms: 45_000,
   patch_bytes: 64 * 2 ** 20,
+  /** The file of an `agent export`. */
+  export_bytes: 256 * 2 ** 20,
 } as const;

@@ -1,7 +1,113 @@
-import type { Installation } from "./provider.js";
+import { appendFileSync, readFileSync, statSync } from "node:fs";
+import type { Settings } from "../../config/settings.js";
+import { OrcrError } from "../../contract/errors.js";
+import { LIMITS } from "../../contract/limits.js";
+import { readOwnFile, writePrivateFile } from "../../os/files.js";
+import type { Installation, Refusal, TranscriptSource } from "./provider.js";
 
-/** Reaches a provider's sessions from outside a turn. */
+/** Reaches a provider's sessions from outside a turn. No method asks a model anything. */
 export interface SessionTransfer {
-  /** The folder that the session was begun in. Throws `not_found` if there is no such session. */
-  locate(installation: Installation, sessionId: string): Promise<string>;
+  /** Set if it runs the provider's CLI, which then gets a deadline and is cleaned up after. */
+  startsCli?: true;
+  /** With `adopt`. Throws `not_found` if there is no such session. */
+  find(installation: Installation, sessionId: string): Promise<FoundSession>;
+  /** With `export`: all that another machine needs to resume the session, and no login. Null if it is gone. */
+  read?(source: TranscriptSource): Promise<SessionFile[] | null>;
+  /**
+   * With `export`: checks the files that `read` gave on another machine, and returns the step that saves them here.
+   * They are untrusted, so they decide no path outside the provider's store, and replace no other conversation.
+   */
+  prepare?(target: TranscriptSource, files: SessionFile[]): Promise<Save>;
+}
+
+export interface FoundSession {
+  /** The folder that it was begun in, if the provider records that. */
+  cwd: string | null;
+  /** As the `memo` event. */
+  memo?: unknown;
+  /** Says why it can't go on with these settings, although a new session could have them. */
+  refuses?(settings: Settings & { worktree: boolean }): Refusal | null;
+}
+
+export interface SessionFile {
+  name: string;
+  text: string;
+}
+
+export type Save = (target: TranscriptSource) => void | Promise<void>;
+
+export const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
+
+/** `how` completes "To find its id, …". */
+export function noSuchSession(place: string, sessionId: string, how: string): OrcrError {
+  return new OrcrError("not_found", `There is no session ${sessionId} in ${place}.`, {
+    hint: `Give the session's whole id. To find it, ${how}.`,
+    details: { session_id: sessionId },
+  });
+}
+
+/** For a provider that finds a session only from the folder that it was begun in. */
+export function refuseOtherFolder(
+  name: string,
+  begunIn: string,
+  asked: { cwd: string; worktree: boolean },
+): Refusal | null {
+  if (asked.cwd === begunIn && !asked.worktree) return null;
+  const message = `${name} can go on with this session only in ${begunIn}, where it was begun.`;
+  return { message, hint: "Leave out --cwd and --worktree." };
+}
+
+/** The whole lines of a file that a provider appends to, within its first `bytes`. */
+export function readLines(path: string, bytes = Number.POSITIVE_INFINITY): string {
+  if (statSync(path).size > LIMITS.export_bytes) throw exportTooLarge(`${path} alone`);
+  const text = readFileSync(path).subarray(0, bytes).toString();
+  return text.slice(0, text.lastIndexOf("\n") + 1);
+}
+
+export function exportTooLarge(what: string): OrcrError {
+  return new OrcrError("limit_exceeded", `An export holds ${LIMITS.export_bytes} bytes, and ${what} is more.`, {
+    hint: "Export fewer agents at a time, or pass --without-session.",
+    details: { limit: "export_bytes", max: LIMITS.export_bytes },
+  });
+}
+
+/** The text of a session that is kept in one file with this name. */
+export function onlyFile(provider: string, files: SessionFile[], name: string): string {
+  const [only, another] = files;
+  if (only?.name !== name || another) throw foreignSession(provider);
+  return only.text;
+}
+
+export function foreignSession(provider: string): OrcrError {
+  return new OrcrError("invalid_input", `The export holds a session that is not one of ${provider}'s.`, {
+    hint: "Import it for the provider that it was exported from, or export it again.",
+  });
+}
+
+export function differentSession(place: string, sessionId: string): OrcrError {
+  return new OrcrError("invalid_state", `${place} has the session ${sessionId}, and it differs from the export's.`, {
+    hint: "Move that one away if you no longer need it, or import under another HOME.",
+    details: { session_id: sessionId },
+  });
+}
+
+/**
+ * For files that a provider only appends to. One that is here already stays as it is if it has all of the text, and is
+ * extended if it has the start of it. Any other is refused.
+ */
+export function prepareAppends(files: { sessionId: string; path: string; text: string }[]): () => void {
+  const lacking = ({ sessionId, path, text }: (typeof files)[number]): string => {
+    const here = readOwnFile(path) ?? "";
+    if (!here.startsWith(text) && !text.startsWith(here)) throw differentSession(path, sessionId);
+    return text.slice(here.length);
+  };
+  files.forEach(lacking);
+  return () => {
+    // Another agent of the same export may have brought the file meanwhile.
+    for (const file of files) {
+      const rest = lacking(file);
+      if (rest === file.text) writePrivateFile(file.path, rest);
+      else if (rest !== "") appendFileSync(file.path, rest);
+    }
+  };
 }

@@ -2,10 +2,11 @@ import { randomUUID } from "node:crypto";
 import { appendFileSync, copyFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { errorOf, OrcrError } from "../../../contract/errors.js";
+import { type Environment, userHome } from "../../../os/environment.js";
 import type { Transcript, TranscriptSource } from "../../shared/provider.js";
 import { type MockSettings, SESSION_GONE } from "./protocol.js";
 
-/** The mock's session: a file in its data directory, in Claude's format. */
+/** The mock's session: a file in Claude's format. */
 export class MockTranscript {
   readonly sessionId: string;
   /** Whether the session that was to be resumed has no file. */
@@ -14,7 +15,7 @@ export class MockTranscript {
 
   constructor({ session, dataDir }: MockSettings) {
     this.sessionId = session.mode === "resume" ? session.id : randomUUID();
-    this.path = pathOf(dataDir, this.sessionId);
+    this.path = sessionPath({ dataDir, env: process.env as Environment, sessionId: this.sessionId });
     this.isGone = session.mode === "resume" && !existsSync(this.path);
   }
 
@@ -32,8 +33,8 @@ export class MockTranscript {
   }
 }
 
-export async function openMockTranscript({ dataDir, sessionId }: TranscriptSource): Promise<Transcript> {
-  const path = pathOf(dataDir, sessionId);
+export async function openMockTranscript(source: TranscriptSource): Promise<Transcript> {
+  const path = sessionPath(source);
   if (existsSync(path)) return (await import("../../claude/transcript.js")).claudeTranscript(path);
   throw new OrcrError("transcript_unavailable", `The mock's transcript ${path} is gone.`, {
     hint: "`orcr agent inspect` still has the turn's final answer.",
@@ -41,13 +42,28 @@ export async function openMockTranscript({ dataDir, sessionId }: TranscriptSourc
   });
 }
 
-export function forkMockTranscript({ dataDir, sessionId }: TranscriptSource, copyDir: string): string {
-  const [path, copyId] = [pathOf(dataDir, sessionId), randomUUID()];
+export function forkMockTranscript(source: TranscriptSource, copyDir: string): string {
+  const [path, copyId] = [sessionPath(source), randomUUID()];
   if (!existsSync(path)) throw errorOf(SESSION_GONE);
-  copyFileSync(path, pathOf(copyDir, copyId));
+  copyFileSync(path, ownPath(copyDir, copyId));
   return copyId;
 }
 
-function pathOf(dataDir: string, sessionId: string): string {
+/** A session is in its agent's data directory, unless it was adopted. */
+export function sessionPath({
+  dataDir,
+  env,
+  sessionId,
+}: Pick<TranscriptSource, "dataDir" | "env" | "sessionId">): string {
+  const [own, outside] = [ownPath(dataDir, sessionId), outsidePath(env, sessionId)];
+  return !existsSync(own) && existsSync(outside) ? outside : own;
+}
+
+/** Where a session that was begun without orcr is looked for. */
+export function outsidePath(env: Environment, sessionId: string): string {
+  return ownPath(join(userHome(env), ".orcr-mock"), sessionId);
+}
+
+export function ownPath(dataDir: string, sessionId: string): string {
   return join(dataDir, `${sessionId}.jsonl`);
 }
