@@ -18,7 +18,7 @@ const badRequest = (message: string) => ({ type: "error", error: { type: "invali
 
 describe.each(["headless", "tmux"])("claude on %s", (host) => {
   const setUp = (config = {}) =>
-    createWorld(machineFor(CLAUDE, { config: { host, permissions: "bypass", ...config } }));
+    createWorld(machineFor(CLAUDE, { config: { host, permissions: "bypass", transient_retries: 0, ...config } }));
 
   test("a cut reply is joined to its rest, unless a call comes between or no rest comes", async () => {
     const world = await setUp();
@@ -106,16 +106,18 @@ describe.each(["headless", "tmux"])("claude on %s", (host) => {
         return true;
       };
     };
+    const reset = Math.round(Date.now() / 1000) + 3600;
     refuse(
       429,
       { type: "error", error: { type: "rate_limit_error", message: "slow down" } },
       {
         "anthropic-ratelimit-unified-status": "rejected",
-        "anthropic-ratelimit-unified-reset": Math.round(Date.now() / 1000) + 3600,
+        "anthropic-ratelimit-unified-reset": reset,
         "anthropic-ratelimit-unified-representative-claim": "five_hour",
       },
     );
-    await world.fails("rate_limited", "agent ask --name a --gc never hello", subscriber);
+    const { error } = await world.fails("rate_limited", "agent ask --name a --gc never hello", subscriber);
+    expect(error.details.resets_at).toBe(new Date(reset * 1000).toISOString());
     world.model.intercept = null;
     const tuis = () => withStore(world, (store) => store.prepare("SELECT id FROM panes").pluck().all());
     const [limited] = tuis();

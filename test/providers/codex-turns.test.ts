@@ -30,7 +30,9 @@ const message = (text: string) => ({
 describe.each([HEADLESS, TMUX])("Codex on $name", (host) => {
   /** `settings` are those of a trusted project, whose hooks need no review. */
   async function setUp(settings = "", config = {}) {
-    const world = await host.createWorld(machineFor(CODEX, { config: { host: host.name, ...config } }));
+    const world = await host.createWorld(
+      machineFor(CODEX, { config: { host: host.name, transient_retries: 0, ...config } }),
+    );
     world.write(".codex/config.toml", settings);
     return world;
   }

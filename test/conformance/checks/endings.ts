@@ -21,7 +21,7 @@ export const endingChecks: Check[] = [
     name: "a model that falls silent ends the turn as a stall, and a slow tool doesn't",
     playlist: true,
     async run({ setUp }) {
-      const world = await setUp({ animated: true, config: { stall_timeout: `${STALL_MS}ms` } });
+      const world = await setUp({ animated: true, config: { stall_timeout: `${STALL_MS}ms`, transient_retries: 0 } });
       const gate = world.gate();
       await world.ok("agent run --name a", gate.prompt);
       await gate.reached();

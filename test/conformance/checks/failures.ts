@@ -1,5 +1,7 @@
 import { expect } from "vitest";
+import { giveUpAtOnce } from "../../support/impatience.js";
 import { kill } from "../../support/machine.js";
+import { reply } from "../../support/model/script.js";
 import type { Check } from "../trial.js";
 
 const STRAY = `require("child_process").spawn("sleep", ["1000"], { detached: true, stdio: "ignore" });
@@ -22,6 +24,24 @@ export const failureChecks: Check[] = [
       const { result, error } = await world.fails("agent_failed", "agent resume a", "@fail no such luck");
       expect(error.message).toContain("no such luck");
       expect(result).toMatchObject({ agent: { exit_reason: "failed" }, native_status: "failed", text: null });
+    },
+  },
+  {
+    name: "after a passing failure the turn goes on in the same session, which has the request once",
+    needs: ["resume"],
+    playlist: true,
+    async run({ setUp }) {
+      // A provider that goes on retrying by itself is stopped as a stall.
+      const world = await setUp({ config: { transient_backoff: "1ms", stall_timeout: "10s" } });
+      giveUpAtOnce(world);
+      world.model.play(reply(["Seven."]));
+      world.model.intercept = ({ prompts }) => {
+        world.model.fail([prompts.join().includes("Go on with the last request") ? null : 500]);
+        return false;
+      };
+      const turn = await world.ok("agent ask --name a", "Count the plums.");
+      expect(turn).toMatchObject({ status: "completed", text: "Seven.", transient_retries: 1 });
+      expect(world.model.requests.at(-1).prompts.join().match(/plums/g)).toHaveLength(1);
     },
   },
   {

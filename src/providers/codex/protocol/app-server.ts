@@ -4,6 +4,7 @@ import { settlesWithin } from "../../../os/time.js";
 import { type Exit, exitFailure } from "../../shared/endings.js";
 import type { Installation } from "../../shared/provider.js";
 import { StdioProcess } from "../../shared/stdio-process.js";
+import { withoutLauncher } from "./launcher.js";
 
 export type RequestId = string | number;
 
@@ -36,7 +37,7 @@ export class AppServer {
   private lastId = 0;
 
   constructor(installation: Installation, onIncoming: (incoming: Incoming) => void) {
-    this.process = new StdioProcess(installation, ["app-server"], (line) => {
+    this.process = new StdioProcess(withoutLauncher(installation), ["app-server"], (line) => {
       const record = recordSchema.safeParse(line).data;
       if (record?.method !== undefined) onIncoming({ id: record.id, method: record.method, params: record.params });
       else if (record?.id !== undefined) this.calls.get(record.id)?.(record);

@@ -1,6 +1,7 @@
 import { shellWords } from "../../../os/shell.js";
 import type { Launch } from "../../shared/session.js";
 import type { TuiCommand, TuiSetup } from "../../shared/tui.js";
+import { withoutLauncher } from "../protocol/launcher.js";
 import { approvalPolicyOf, configFlags, type Overrides, sandboxOf, systemPrompt } from "../settings/overrides.js";
 import { projectTrust, trusted } from "../settings/trust.js";
 import { type Preflight, preflight } from "./preflight.js";
@@ -20,8 +21,9 @@ export async function command(launch: Launch, setup: TuiSetup): Promise<TuiComma
   const found = await preflight(launch, { ...hooking, ...trust }, hookCount);
   const { overrides, env } = publicOverrides(launch, found.user, setup);
   const log = setup.hooks && logSettings(launch.env, setup);
+  const program = withoutLauncher(launch);
   const argv = [
-    ...launch.command,
+    ...program.command,
     ...(found.threadId === null ? [] : ["resume", found.threadId]),
     // The shared daemon would outlive the pane, and give its tools the environment of whichever agent came first.
     "--no-daemon",
@@ -39,7 +41,7 @@ export async function command(launch: Launch, setup: TuiSetup): Promise<TuiComma
       approvals_reviewer: "user",
     }),
   ];
-  return { argv, env: { ...launch.env, ...env, ...log?.env } };
+  return { argv, env: { ...program.env, ...env, ...log?.env } };
 }
 
 /** Turns off the dialogs and input features that would get in the way when orcr types. */
