@@ -35,6 +35,17 @@ test("no history of verbs, provider events, deadlines and crashes breaks an inva
   }
 });
 
+test("the histories have retries, fallbacks and turns that a known limit stopped", () => {
+  const seen = new Set();
+  const sql = `SELECT 'retry' FROM turns WHERE transient_retries > 0 UNION SELECT 'fallback' FROM turns WHERE fallbacks != '[]'
+    UNION SELECT 'stopped' FROM turns WHERE error ->> 'message' LIKE 'The turn was not started%'`;
+  for (let index = 0; index < 50 && seen.size < 3; index++)
+    play(historyOf(1, index), (_event, { store }) => {
+      for (const kind of store.db.column(sql)) seen.add(kind);
+    });
+  expect([...seen].sort()).toEqual(["fallback", "retry", "stopped"]);
+});
+
 test("a seed replays exactly", () => {
   const record = (seed: number) => {
     const events = [];

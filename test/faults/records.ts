@@ -46,7 +46,7 @@ export function brokenRecords(query, { maxLive, accepted, given }) {
     ),
     ...offenders(
       "a team is not whole",
-      "SELECT rtrim(path, '012') FROM nodes WHERE path GLOB 'f*/?' GROUP BY 1 HAVING count(*) != 3",
+      "SELECT rtrim(path, '012') FROM agent_nodes WHERE path GLOB 'f*/?' AND successor_id IS NULL GROUP BY 1 HAVING count(*) != 3",
     ),
     ...offenders("a large change is unfinished", "SELECT task FROM backlog UNION ALL SELECT name FROM teams"),
     ...offenders("admitted beyond max_live", `SELECT * FROM audit WHERE at_work > ${maxLive} OR borrowers > 1`),

@@ -74,7 +74,6 @@ export function isApproved({ approved }: Progress, { kind, tool, input }: Blocke
 
 function takeAsMessage(tx: Tx, progress: Progress, { agent, turn }: Rows, inputs: InputRow[]): Message {
   for (const input of inputs) setInputState(tx, input, "sent", { turn_id: turn.id });
-  if (turn.delivery === "not_sent") setDelivery(tx, turn, "unknown");
   const parts = inputs.map((input) => textOf(tx.store, agent, input));
   const { schema } = turn.options;
   if (!progress.prompted && schema !== null && !can(tx, agent, "native_schema"))
@@ -85,6 +84,7 @@ function takeAsMessage(tx: Tx, progress: Progress, { agent, turn }: Rows, inputs
     progress.prompted || raw ? [] : [undoNote(tx.store, agent.id), handoverNote(tx.store, { agent, turn })];
   parts.unshift(...[undone, takenOver].flatMap((note) => note ?? []));
   progress.tellsOfUndo ||= Boolean(undone);
+  if (turn.delivery === "not_sent") setDelivery(tx, turn, "unknown");
   const id = tx.newId();
   progress.prompted = true;
   progress.unacknowledged[id] = inputs.map((input) => input.id);

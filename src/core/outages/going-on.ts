@@ -18,6 +18,11 @@ export function unacknowledged(store: StoreReader, { agent, turn }: Rows): Input
   return store.inputs.ofTurn(turn, "sent").filter((one) => !one.steer && !(isOwn(one) && agent.session_id !== null));
 }
 
+/** A rate or usage limit has turned these requests away, so no model has seen them. */
+export function takeBackRefused(tx: Tx, rows: Rows): void {
+  for (const input of unacknowledged(tx.store, rows)) setInputState(tx, input, "pending");
+}
+
 /** Queues again what certainly never reached the model. If the model has had everything, it gets `goOn` instead. */
 export function queueNextPrompt(tx: Tx, turn: TurnRow, goOn: string): void {
   const inputs = requestsOf(tx, turn);

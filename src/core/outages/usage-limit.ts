@@ -6,9 +6,8 @@ import type { Rows } from "../limits/guards.js";
 import { log, type Tx } from "../transaction/tx.js";
 import { releaseAttempt } from "../turns/attempts.js";
 import { blockTurn, deferTurn } from "../turns/block.js";
-import { setInputState } from "../turns/inputs.js";
 import { fallBack } from "./fallback.js";
-import { isCalledOff, queueNextPrompt, unacknowledged } from "./going-on.js";
+import { isCalledOff, queueNextPrompt, takeBackRefused } from "./going-on.js";
 import { limitAhead, rememberLimit } from "./quotas.js";
 
 const GO_ON = "A usage limit cut you off, and has now lifted. Go on with the last request from where you were.";
@@ -53,8 +52,7 @@ export function stopAtLimit(
 function waitForReset(tx: Tx, rows: Rows, blocked: Blocked): void {
   const { limit_waits } = rows.turn;
   const until = nextTry(blocked, limit_waits, tx.now);
-  // The limit turned these away, so no model has seen them.
-  for (const input of unacknowledged(tx.store, rows)) setInputState(tx, input, "pending");
+  takeBackRefused(tx, rows);
   const turn = deferTurn(tx, rows.turn, { not_before: until, waits_for: "limit", limit_waits: limit_waits + 1 });
   queueNextPrompt(tx, turn, GO_ON);
   log(tx, turn, { type: "deferred", data: { until: isoTime(until) } });

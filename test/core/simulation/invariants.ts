@@ -31,6 +31,13 @@ const ALWAYS = {
   "a turn works beside a stranger, and is not shared": `SELECT id FROM snapshots JOIN turns USING (id)
     WHERE status = 'running' AND changes_due AND sharers = '[]' AND EXISTS (SELECT 1 FROM turns AS other
       JOIN nodes ON nodes.id = other.agent_id WHERE other.status = 'running' AND other.changes_due AND other.id != turns.id AND depth = 1)`,
+  "a turn has had more retries than its providers are allowed": `SELECT id FROM turns
+    WHERE transient_retries > 2 * (1 + json_array_length(fallbacks))`,
+  "a turn waits for a time while it is not queued": "SELECT id FROM turns WHERE not_before AND status != 'queued'",
+  "a turn that fell back claims its old session":
+    "SELECT id FROM turns WHERE fallbacks != '[]' AND continuity != 'new'",
+  "a predecessor lives, has a turn, or has outlasted its successor": `SELECT id FROM agents WHERE successor_id IS NOT NULL
+    AND (status != 'ended' OR id IN (SELECT agent_id FROM turns) OR successor_id NOT IN (SELECT id FROM agents))`,
   "two runs of a loop overlap":
     "SELECT loop FROM runs WHERE loop IS NOT NULL AND launch IS NOT NULL GROUP BY loop HAVING count(*) > 1",
 };
@@ -40,6 +47,8 @@ const AT_REST = {
   "a turn never got to run or end": "SELECT id FROM turns WHERE status IN ('queued', 'running')",
   "a run never ended": "SELECT id FROM runs WHERE status IN ('queued', 'running') OR launch IS NOT NULL",
   "an undo or a landing was never settled": "SELECT id FROM intents",
+  "a turn's retries or fallbacks don't match its log": `SELECT id FROM turns WHERE (transient_retries, json_array_length(fallbacks)) != (
+    SELECT total(type = 'transient_retry'), total(type = 'fallback') FROM events WHERE agent_id = turns.agent_id AND turn_number = number)`,
   "an attempt was never closed": "SELECT id FROM attempts WHERE closed_at IS NULL",
   "a blocked turn has an input that it will never take": `SELECT turns.id FROM turns JOIN inputs ON turn_id = turns.id
     WHERE status = 'blocked' AND kind = 'prompt' AND state = 'pending' AND delivery = 'confirmed' AND retries > 0 AND error IS NULL`,

@@ -2,10 +2,12 @@ import { PERMISSIONS } from "../../../src/contract/vocabulary.js";
 import { unreadBy } from "../../../src/core/requests/inbox.js";
 import { planModeChange } from "../../../src/core/requests/mode.js";
 import { ENVIRONMENT, NO_LIMITS } from "../support/core.js";
+import { standby } from "../support/examples.js";
 import type { Pick } from "./simulate.js";
 import type { World } from "./world.js";
 
 const KEYS = [undefined, undefined, undefined, "k1", "k2"];
+const STANDBYS = [[], [standby("mock", "second")], [standby("mock", "second", "tmux"), standby("mock", "third")]];
 
 /** The root, a run, or an agent: mostly one at work, but a tool may outlast its turn. */
 function anyCaller(world: World, pick: Pick) {
@@ -40,6 +42,7 @@ export const VERBS: Record<string, [number, (world: World, pick: Pick) => unknow
           gc: pick(["auto", "immediate", "never"]),
           max_iterations: pick([100, 2]),
           profile: pick([null, null, "p"]),
+          standbys: pick(STANDBYS),
         },
       }),
   ],
@@ -162,6 +165,7 @@ export const VERBS: Record<string, [number, (world: World, pick: Pick) => unknow
         rules,
         awaited: pick([false, true]),
         prompt: () => world.mark(),
+        settings: { standbys: pick(STANDBYS) },
       });
       world.staging.push({ plan, before: null });
       stage(world, world.staging.length - 1);

@@ -13,6 +13,7 @@ const QUESTIONS = [
   blockedOn("question", `Is ${SECRET} right?`),
   blockedOn("permission", "May I?", { tool: "Bash", input: {} }),
 ];
+const PASSING_FAULT = { ...PROVIDER_FAULT, retryable: true };
 const AT_REST = { pid: 1, journal_offset: 0, session: null, transcript: null };
 
 /** What orcr's own processes, the providers and the clock do, each with its weight. None of it may be refused. */
@@ -27,10 +28,10 @@ export const WORKERS: Record<string, [number, (world: World, pick: Pick) => unkn
   providerEnd: [12, withRunner(end)],
   refuseMessage: [
     1,
-    withRunner((_world, runner) => {
+    withRunner((_world, runner, pick) => {
       const message = runner.unacknowledged.shift();
       if (message) runner.report({ type: "undelivered", messageId: message.id });
-      if (message && !runner.progress.delivered) runner.fail(PROVIDER_FAULT);
+      if (message && !runner.progress.delivered) runner.fail(pick([PROVIDER_FAULT, PASSING_FAULT]));
     }),
   ],
   runnerDies: [1, withRunner((world, runner) => world.dropRunner(runner))],
@@ -131,7 +132,8 @@ function talk(runner: Runner, pick: Pick) {
 function end(_world: World, runner: Runner, pick: Pick) {
   const refusal = (kind) => () => {
     if (!runner.progress.delivered) runner.unacknowledged.length = 0;
-    runner.end({ type: "ProviderBlocked", blocked: blockedOn(kind, "No."), text: null });
+    if (kind === "throttled") runner.fail(failure("rate_limited", "Too fast."));
+    else runner.end({ type: "ProviderBlocked", blocked: blockedOn(kind, "No."), text: null });
   };
   const anyTime = [
     () => runner.fail(PROVIDER_FAULT),
@@ -139,6 +141,9 @@ function end(_world: World, runner: Runner, pick: Pick) {
     refusal("limit"),
     refusal("limit"),
     refusal("login"),
+    () => runner.fail(PASSING_FAULT),
+    () => runner.fail(PASSING_FAULT),
+    refusal("throttled"),
   ];
   const sessionGone = () => {
     runner.unacknowledged.length = 0;

@@ -9,16 +9,17 @@ export const MAX_LIVE = 3;
 export class World extends Core {
   /** The id of each message that `send` accepted, by its mark. */
   readonly accepted = new Map<string, number>();
-  /** How often each marked prompt may have reached a model. */
+  /** How often each marked prompt may have reached any one model. */
   readonly given = new Map<string, number>();
   /** The teams that are being staged. */
   readonly staging = [];
   /** The supervisors whose command's processes are gone. */
   readonly cleaningUp = new Set<string>();
+  private readonly models = new Map<string, (string | null)[]>();
   private marks = 0;
 
   constructor(room: number) {
-    super({ max_live: MAX_LIVE, max_idle_panes: 1, max_depth: 3, max_descendants: 12 }, room);
+    super({ max_live: MAX_LIVE, max_idle_panes: 1, max_depth: 3, max_descendants: 12, transient_retries: 2 }, room);
   }
 
   /** A text that no other call has. Some hold a secret. */
@@ -35,18 +36,24 @@ export class World extends Core {
     return this.store.runs.supervised().filter(({ launch }) => this.locks.has(launch));
   }
 
-  noteGiven({ text }: Message) {
+  /** A provider that takes over is given the request once more, so each has its own count. */
+  noteGiven({ text }: Message, model: string | null) {
     // A secret in mail that is still unread when its agent ends is deleted then, with the agent's others.
     const redacted = [...text.matchAll(/^(mark-\d+) \[API_TOKEN\]$/gm)].find(
       ([, mark]) => !this.store.db.value("SELECT 1 FROM outlived WHERE text LIKE ?", `${mark} %`),
     );
     if (redacted) throw new Error(`a provider was given a redacted prompt: ${redacted[1]}`);
-    for (const [mark] of text.matchAll(/^mark-\d+/gm)) this.given.set(mark, (this.given.get(mark) ?? 0) + 1);
+    for (const [mark] of text.matchAll(/^mark-\d+/gm)) {
+      const models = [...(this.models.get(mark) ?? []), model];
+      this.models.set(mark, models);
+      this.given.set(mark, Math.max(this.given.get(mark) ?? 0, models.filter((one) => one === model).length));
+    }
   }
 
   /** What a provider was sent and never acknowledged may still have reached the model. */
   dropRunner(runner: Runner) {
-    for (const message of [...runner.taken.splice(0), ...runner.unacknowledged.splice(0)]) this.noteGiven(message);
+    for (const message of [...runner.taken.splice(0), ...runner.unacknowledged.splice(0)])
+      this.noteGiven(message, runner.model);
     this.locks.delete(runner.attemptId);
   }
 }

@@ -10,11 +10,16 @@ export const MINUTE = 60_000;
 export const HOUR = 60 * MINUTE;
 
 export const FAILURE = failure("agent_failed", "no luck");
+export const OVERLOAD = failure("agent_failed", "Overloaded.", { retryable: true });
 export const APPROVAL = blockedOn("permission", "May I?", { tool: "shell", input: { command: "make" } });
 export const LOGIN = blockedOn("login", "Not logged in.");
 
 export function usageLimit(resetsAt: number | null = null) {
   return blockedOn("limit", "Usage limit reached.", { resets_at: resetsAt && new Date(resetsAt).toISOString() });
+}
+
+export function standby(provider: string, model: string | null = null, host = "headless") {
+  return { provider, model, host, effort: null, command: [provider], provider_home: {} };
 }
 
 type Ref = Parameters<typeof idOf>[0];

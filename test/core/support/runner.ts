@@ -28,6 +28,7 @@ export function measurement(...paths: string[]): Measurement {
 export class Runner {
   /** Its agent's id, so that a test can name the agent by its runner. */
   readonly id: string;
+  readonly model: string | null;
   progress: Progress;
 
   readonly answers: Answer[] = [];
@@ -47,6 +48,7 @@ export class Runner {
     const { agents, attempts, turns } = machine.store;
     const { agent_id, turn_id } = attempts.get(attemptId);
     this.id = agent_id;
+    this.model = agents.get(agent_id).settings.model;
     this.progress = initialProgress(attemptId, { agent: agents.get(agent_id), turn: turns.get(turn_id) }, false);
     this.heardAt = machine.now;
   }
