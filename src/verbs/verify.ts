@@ -18,7 +18,7 @@ import { defineVerb } from "./shared/verb.js";
 
 // The first four are redefined for a team. The next three are taken out only to come later in the help.
 const { name, path, agent, maxBudgetUsd, network, allowHost, trustProject, ...skepticInput } = settingFlags("verify");
-const { timeout, env, retries, onLimit } = turnInput;
+const { timeout, image, env, retries, onLimit } = turnInput;
 
 export default defineVerb({
   summary: "Have independent read-only agents try to refute a claim.",
@@ -39,7 +39,7 @@ export default defineVerb({
     agent: commaList(text).optional().describe("The providers, such as claude,codex, which the skeptics take in turn."),
     ...skepticInput,
     ...{ network, allowHost, trustProject },
-    ...{ timeout, env, retries, onLimit },
+    ...{ timeout, image, env, retries, onLimit },
     ...teamInput,
   },
   positionals: ["prompt"],

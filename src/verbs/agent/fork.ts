@@ -35,11 +35,15 @@ export default defineVerb({
   streams: true,
   async run(input, context) {
     const prompt = await readOptionalPrompt(input, context);
-    const { schema, check, retries, onLimit, workItem, raw } = input;
-    if (prompt === null && [schema, check, retries, onLimit, workItem, raw].some((flag) => flag !== undefined)) {
-      throw new OrcrError("usage", "--schema, --check, --retries, --on-limit, --work-item and --raw need a prompt.", {
-        hint: "Give one, or pass them to `orcr agent resume` when the fork takes its first turn.",
-      });
+    const { schema, check, retries, onLimit, workItem, raw, image } = input;
+    if (prompt === null && [schema, check, retries, onLimit, workItem, raw, image].some((flag) => flag !== undefined)) {
+      throw new OrcrError(
+        "usage",
+        "--schema, --check, --retries, --on-limit, --work-item, --raw and --image need a prompt.",
+        {
+          hint: "Give one, or pass them to `orcr agent resume` when the fork takes its first turn.",
+        },
+      );
     }
     const request = await turnRequest(input, prompt ?? "", context);
     const call = await context.connect();

@@ -127,6 +127,7 @@ const assignment = text
 /** What every verb that starts a turn takes, besides the prompt. */
 export const turnInput = {
   ...settingFlags("turn"),
+  image: z.array(text).max(20).optional().describe("Show it this PNG, JPEG, GIF or WebP file with the prompt."),
   env: z.array(assignment).optional().describe("Set NAME=VALUE for the agent, over the caller's environment."),
   key: text.max(512).optional().describe("Idempotency key: the same key again joins or replays this turn."),
   schema: jsonArgument.optional().describe("A JSON Schema, as a file or inline. result.output is the valid answer."),
@@ -172,6 +173,7 @@ export async function turnRequest(
   return {
     prompt,
     raw: input.raw ?? false,
+    images: input.image && (await (await import("./images.js")).readImages(input.image, context)),
     env: Object.fromEntries((input.env ?? []).map(splitAssignment)),
     key: input.key ?? null,
     workItem: input.workItem ?? null,
