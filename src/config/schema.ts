@@ -65,7 +65,9 @@ const providerSchema = optionalKeys({
     .describe("Variables to set for it, or with null to unset. A value may begin with ~, or refer to a variable."),
   args: z.array(z.string()).describe("Arguments to put after its command."),
   ...settingKeys("provider"),
-  prices: z.record(priceSchema).describe('US dollars a million tokens, by model, or "*" for any.'),
+  prices: z
+    .record(priceSchema)
+    .describe('US dollars a million tokens, by model, or "*" for any. They come before any other price.'),
 });
 
 /** `$ORCR_HOME/config.json`. */

@@ -152,7 +152,7 @@ export const SETTINGS = {
   },
   max_budget_usd: {
     flag: { name: "maxBudgetUsd", type: "dollars", default: null, verbs: ["start", "fork", "verify"] },
-    help: "End turns once it and its descendants have cost this much. Needs a cost: the provider's, or prices in config.",
+    help: "End turns once it and its descendants have cost this much. Its model must have a price.",
     from: { profile: "max_budget_usd", parent: false, config: null, fork: "copy" },
     rules: { stored: false, key: "replace", restartsTui: false, needs: null },
   },

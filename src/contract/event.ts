@@ -6,7 +6,7 @@ import { usageSchema } from "./usage.js";
 import { AGENT_STATUSES, EXIT_REASONS, PERMISSIONS, TURN_STATUSES } from "./vocabulary.js";
 
 /** Each type of event, and its `data`. */
-const eventDataSchema = lazyObject(() => ({
+export const eventDataSchema = lazyObject(() => ({
   status: z.object({ status: z.enum(AGENT_STATUSES), exit_reason: z.enum(EXIT_REASONS).nullable() }),
   turn: z.object({ origin: z.string(), task: z.string() }).describe("A turn was requested."),
   session: z.object({ session_id: z.string(), model: z.string().nullable() }),

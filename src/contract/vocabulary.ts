@@ -66,7 +66,7 @@ export const CAPABILITIES = {
   export: "agent export carries the session to another machine and folder.",
   native_schema: "The provider takes --schema itself; elsewhere orcr asks for it in the prompt.",
   usage: "Turns report tokens.",
-  cost: "Turns report their cost without a price in config.",
+  cost: "Turns on a known model have a cost without a price in config.",
   files_changed: "Its edit tools report their files, so files_changed has them even without changes.",
   transcript: "agent logs can read the conversation.",
   task_surface: "--surface task makes a thread that the provider's other clients list.",

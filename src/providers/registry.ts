@@ -85,7 +85,8 @@ export function notInstalled(provider: Provider, config: Config): OrcrError {
 
 /** The command that an agent started with or, once an upgrade has moved that, the one that is installed now. */
 export function keptCommand(name: string, kept: string[], config: Config, env: Environment): string[] {
-  if (kept.filter(isAbsolute).every(existsSync)) return kept;
+  // An agent that was imported before its provider was installed has none.
+  if (kept.length > 0 && kept.filter(isAbsolute).every(existsSync)) return kept;
   return findCommand(getProvider(name, config), config, env) ?? kept;
 }
 

@@ -99,6 +99,10 @@ export class Agents extends StatusTable<AgentRow> {
     return this.db.column(sql, ...startingWith(prefix));
   }
 
+  withSession(sessionId: string): AgentRow | null {
+    return this.first("session_id = ?", sessionId);
+  }
+
   withIdPrefix(prefix: string): AgentRow[] {
     return this.where(`id >= ? AND id < ? AND ${SHOWN} LIMIT 10`, ...startingWith(prefix));
   }

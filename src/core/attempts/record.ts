@@ -16,7 +16,7 @@ import { log, type Tx } from "../transaction/tx.js";
 import { blockTurn, unblockTurn } from "../turns/block.js";
 import { recordDelivered, recordSession, recordUndelivered } from "./delivery.js";
 import { activeRows, type Progress } from "./progress.js";
-import { recordUsage } from "./usage.js";
+import { recordUnreported, recordUsage } from "./usage.js";
 
 // Records what a provider reports while it works on a turn.
 
@@ -66,6 +66,7 @@ function record(tx: Tx, progress: Progress, rows: Rows, event: TurnEvent): Failu
   const doing = (kind: Activity["kind"], detail: string | null = null): unknown =>
     agents.update(agent, { activity: { kind, detail } });
   const tell = (entry: EventBody): void => narrate(tx, progress, turn, entry);
+  recordUnreported(tx, rows, progress, event);
   switch (event.type) {
     case "ready":
       progress.ready = true;
@@ -115,8 +116,7 @@ function record(tx: Tx, progress: Progress, rows: Rows, event: TurnEvent): Failu
       recordDenial(tx, turn, event);
       break;
     case "usage":
-      recordUsage(tx, rows, progress, event);
-      break;
+      return recordUsage(tx, rows, progress, event);
     case "request":
       turns.update(turn, { requests: progress.before.requests + event.number });
       break;

@@ -2,9 +2,10 @@ import { type Failure, failure } from "../../contract/errors.js";
 import type { SessionEvent } from "../../contract/session.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";
+import { mayHavePrice } from "../rights/support.js";
 import { limitFailure } from "../transaction/failures.js";
 import type { Tx } from "../transaction/tx.js";
-import { spentBudget } from "./budgets.js";
+import { spentBudget, uncountableBudget } from "./budgets.js";
 
 // The limits that end a turn while it runs. A new one is a function here, added to GUARDS, with its hint in
 // ../transaction/failures.ts. If users set it, it gets a row in config/settings.ts. If it counts something, record.ts in
@@ -35,6 +36,10 @@ const iterations: Guard = (_tx, { agent, turn }, event) => {
 /** It looks after every event, since other agents spend from the same budgets. */
 const budget: Guard = (tx, { agent }) => spentBudget(tx, agent);
 
+/** A model that the provider picks itself is known only now. The agent may also have come under a budget since it began. */
+const price: Guard = (tx, { agent, turn }, { type }) =>
+  type === "session" && !mayHavePrice(tx, agent, turn.model) ? uncountableBudget(tx, agent, turn.model) : null;
+
 /** An agent that tries what its profile forbids has not done the job that the profile was for. */
 const profile: Guard = (_tx, { agent, turn }, event) => {
   const { profile } = agent.settings;
@@ -49,7 +54,7 @@ const profile: Guard = (_tx, { agent, turn }, event) => {
   );
 };
 
-const GUARDS = [tokens, iterations, budget, profile];
+const GUARDS = [tokens, iterations, budget, price, profile];
 
 /** Runs after each event that a provider reports. */
 export const checkGuards: Guard = (tx, rows, event) =>

@@ -66,7 +66,6 @@ function forkWith(flag: string): string {
 const LIMIT_HINTS = {
   max_tokens: forkWith("--max-tokens"),
   max_iterations: forkWith("--max-iterations"),
-  max_budget_usd: `${forkWith("--max-budget-usd")}. If it is a run's: orcr workflow resume RUN --max-budget-usd N`,
   max_agents: "To go on with more: orcr workflow resume RUN --max-agents N",
   max_depth: "Do the work without delegating, or raise it: orcr config set max_depth N",
   max_descendants: "Start fewer agents, or raise it: orcr config set max_descendants N",

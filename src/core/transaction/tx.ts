@@ -13,6 +13,7 @@ export interface ProviderFacts {
   accountVariables?: RegExp;
   headless: { capabilities: Capability[]; permissions: readonly Permissions[] };
   pane?: ProviderFacts["headless"];
+  hasPrice?(model: string): boolean;
   refuses?(settings: {
     model: string | null;
     effort: string | null;

@@ -9,8 +9,8 @@ import type { NamedVerb } from "../../verbs/shared/verb.js";
 
 /** This verb has most of the shared parameters, so it is listed first and the others refer to its descriptions. */
 const FIRST = "agent ask";
-/** The verbs that an agent is told of: those for delegating. The rest run the installation, or run programs. */
-const FOR_AGENTS = /^(agent|work|inbox|fanout|verify|providers)( |$)/;
+/** The verbs that an agent is told of: those for delegating. The rest run the installation or programs, or move sessions. */
+const FOR_AGENTS = /^(agent(?! (adopt|export|import)$)|work|inbox|fanout|verify|providers)( |$)/;
 /** Parameters that need `bypass`, and so are not listed for other agents. */
 const UNCONFINED_PARAMETERS = [
   "promptFile",

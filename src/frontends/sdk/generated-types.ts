@@ -289,6 +289,8 @@ interface TurnOptions {
   timeout?: Duration | undefined;
   /** PROVIDER[:MODEL],… that take over in turn at a usage limit, a failed login or a lasting outage. none lifts a default. */
   fallback?: string | readonly string[] | undefined;
+  /** Show it this PNG, JPEG, GIF or WebP file with the prompt. */
+  image?: string | readonly string[] | undefined;
   /** Set NAME=VALUE for the agent, over the caller's environment. */
   env?: string | readonly string[] | undefined;
   /** How often a miss of schema or check is sent back. Default 1. */
@@ -378,7 +380,7 @@ interface SingleAgentOptions {
   name?: string | undefined;
   /** Its path, such as review/auth. {rand} becomes 5 random characters. */
   path?: string | undefined;
-  /** End turns once it and its descendants have cost this much. Needs a cost: the provider's, or prices in config. */
+  /** End turns once it and its descendants have cost this much. Its model must have a price. */
   maxBudgetUsd?: number | undefined;
 }
 
@@ -387,7 +389,7 @@ interface TeamOptions {
   name?: string | undefined;
   /** The team's path: its agents are PATH/0, PATH/1 and so on. {rand} is expanded once. */
   path?: string | undefined;
-  /** End the turns once they have together cost this much. Needs a cost: the provider's, or prices in config. */
+  /** End the turns once they have together cost this much. Their model must have a price. */
   maxBudgetUsd?: number | undefined;
   /** Idempotency key: the same key again redoes only what is unfinished. */
   key?: string | undefined;
@@ -1864,7 +1866,7 @@ export interface Manifest {
     native_schema: boolean;
     /** Turns report tokens. */
     usage: boolean;
-    /** Turns report their cost without a price in config. */
+    /** Turns on a known model have a cost without a price in config. */
     cost: boolean;
     /** Its edit tools report their files, so files_changed has them even without changes. */
     files_changed: boolean;

@@ -51,6 +51,8 @@ export interface Provider {
   hasFreeShell(permissions: Permissions): boolean;
   /** Says why this combination of settings can't be honoured, beyond what `Support` shows. */
   refuses?(settings: RequestedSettings): Refusal | null;
+  /** With `cost`: whether this model will have one. Absent if only a request can show that. */
+  hasPrice?(model: string): boolean;
   open(launch: Launch): Promise<Session>;
   /** Throws `transcript_unavailable` if there is none, or several (`details.candidates`). */
   openTranscript(source: TranscriptSource): Promise<Transcript>;

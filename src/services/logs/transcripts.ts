@@ -27,15 +27,15 @@ const SLOWEST_POLL_MS = 500;
 
 /** Where the agent's provider finds its session, for a caller with this environment. */
 export function sourceOf(runtime: Runtime, agent: AgentRow, env: Environment): TranscriptSource {
-  const { home, config } = runtime;
+  const { home, config, store } = runtime;
   if (agent.session_id === null) throw unavailable(agent, "has not taken a prompt, so it has no transcript");
   return {
     command: keptCommand(agent.provider, agent.settings.command, config, env),
     cwd: agent.settings.cwd,
     env: agentEnvironment(runtime, agent, withoutCallerMarks(env)),
     sessionId: agent.session_id,
-    // A fork's conversation is older than the fork.
-    startedAt: agent.forked_session_id === null ? agent.created_at : 0,
+    // A conversation that was forked or adopted is older than its agent.
+    startedAt: store.turns.allOf(agent.id)[0]?.continuity === "new" ? agent.created_at : 0,
     dataDir: home.dataDir({ ...agent, id: agent.successor_id ?? agent.id }),
     loadsProject: loadsProject(agent.settings),
   };

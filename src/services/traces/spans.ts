@@ -108,7 +108,7 @@ function attributesOf(runtime: Runtime, agent: AgentRow, turn: TurnRow): Attribu
     "orcr.provider": agent.provider,
     "orcr.host": agent.host,
     "orcr.profile": agent.settings.profile,
-    "orcr.cost_usd": turn.usage.cost_usd,
+    "orcr.cost_usd": turn.usage.unpriced_turns ? null : turn.usage.cost_usd,
     "orcr.turn.number": turn.number,
     "orcr.turn.status": turn.status,
     "orcr.turn.origin": turn.origin,

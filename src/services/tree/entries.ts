@@ -35,6 +35,8 @@ export interface Entry {
   task: string | null;
   createdAt: number;
   costUsd: number | null;
+  /** Whether it has cost more than that, by an unknown amount. */
+  unpriced: boolean;
   /** Null unless it is known to have changed a file. */
   lines: LineCounts | null;
 }
@@ -84,6 +86,7 @@ function agentEntry(agent: ManagedAgent, blocked: Blocked | undefined): Entry {
     task: agent.label ?? agent.task,
     createdAt: Date.parse(agent.created_at),
     costUsd: agent.usage.cost_usd,
+    unpriced: Boolean(agent.usage.unpriced_turns),
     lines: agent.files_changed.length > 0 ? agent.lines_changed : null,
   };
 }
@@ -105,6 +108,7 @@ function runEntry(run: Run): Entry {
     task: commandLine(run.command),
     createdAt: Date.parse(run.created_at),
     costUsd: run.usage.cost_usd,
+    unpriced: Boolean(run.usage.unpriced_turns),
     lines: null,
   };
 }
@@ -125,6 +129,7 @@ function loopEntry({ id, name, status, next_at, last_run, command, created_at }:
     task: commandLine(command),
     createdAt: Date.parse(created_at),
     costUsd: null,
+    unpriced: false,
     lines: null,
   };
 }

@@ -43,10 +43,10 @@ export class Table {
     const path = toWidth(pathCell(row, style), this.pathWidth);
     const hidden = style.folded ? tally(entriesBelow(row)) : [];
     if (!row.entry) return () => [...path, ["  "], ...hidden];
-    const { phase, status, provider, createdAt, costUsd } = row.entry;
+    const { phase, status, provider, createdAt, costUsd, unpriced } = row.entry;
     const state: Piece = [`${PHASES[phase].mark} ${status}`, PHASES[phase].style];
     const rest = [...toWidth(linesCell(row.entry), this.linesWidth), ...hidden, ...activityCell(row.entry)];
-    return (now) => [...path, ...columns(state, provider, age(now - createdAt), dollars(costUsd)), ...rest];
+    return (now) => [...path, ...columns(state, provider, age(now - createdAt), costText(costUsd, unpriced)), ...rest];
   }
 }
 
@@ -106,12 +106,22 @@ export function tally(entries: Entry[]): Line {
   });
 }
 
-/** What the agents have cost, with a + if some provider doesn't say. Empty if none does. */
+/** What the agents have cost. Empty if nothing is known of that. */
 export function totalCost(entries: Entry[]): string {
-  const agents = entries.filter(({ kind, phase }) => kind === "agent" && phase !== "queued");
-  const known = entries.flatMap(({ kind, costUsd }) => (kind === "agent" ? (costUsd ?? []) : []));
-  if (known.length === 0) return "";
-  return dollars(known.reduce((sum, usd) => sum + usd)) + (agents.some(({ costUsd }) => costUsd === null) ? "+" : "");
+  const agents = entries.filter(({ kind }) => kind === "agent");
+  const known = agents.flatMap(({ costUsd }) => costUsd ?? []);
+  const isPartial = agents.some(({ unpriced }) => unpriced);
+  return known.length === 0
+    ? ""
+    : costText(
+        known.reduce((sum, usd) => sum + usd),
+        isPartial,
+      );
+}
+
+/** A + marks a cost that lacks some turns. */
+function costText(usd: number | null, isPartial: boolean): string {
+  return dollars(usd) + (usd !== null && isPartial ? "+" : "");
 }
 
 /** The tree as plain text, with no path cut short. */

@@ -212,7 +212,7 @@ export const teamInput = {
   name: text.optional().describe("The team's name, beside the caller. With no name or path, one is made up."),
   path: text.optional().describe("The team's path: its agents are PATH/0, PATH/1 and so on. {rand} is expanded once."),
   maxBudgetUsd: agentInput.maxBudgetUsd.describe(
-    "End the turns once they have together cost this much. Needs a cost: the provider's, or prices in config.",
+    "End the turns once they have together cost this much. Their model must have a price.",
   ),
   key: turnInput.key.describe("Idempotency key: the same key again redoes only what is unfinished."),
   workItem: turnInput.workItem.describe("The checklist item that follows all these turns."),
