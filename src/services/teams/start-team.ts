@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { OrcrError } from "../../contract/errors.js";
 import { directoryOf, newPath } from "../../contract/path.js";
 import { keyOfStep } from "../../core/keys/keys.js";
+import { withStandbys } from "../../core/outages/fallback.js";
 import type { Resolved } from "../../core/requests/create-agent.js";
 import { isBeingStaged, type Staged, type TeamPlan } from "../../core/requests/stage-team.js";
 import type { Started } from "../../core/requests/start.js";
@@ -104,7 +105,7 @@ async function supersedeBeyond({ runtime }: Call, path: string, length: number):
 
 async function draftMembers(call: Call, { members, turn }: TeamRequest, sharedBudgetId?: string): Promise<Draft[]> {
   const environment = environmentToPass(call, turn.env);
-  const firsts = members.map(({ prompt }) => ({ prompt, raw: turn.raw }));
+  const firsts = members.map(({ prompt }) => ({ prompt, raw: turn.raw, images: turn.images }));
   const drafts = new Map<AgentRequest, Draft>();
   for (const agent of new Set(members.map((member) => member.agent))) {
     const request = { ...agent, name: undefined, path: undefined, maxBudgetUsd: undefined, sharedBudgetId };
@@ -121,8 +122,8 @@ async function resolveForAll(
   env: Environment,
   firsts: FirstPrompt[],
 ): Promise<Resolved> {
-  const usual = await resolveSettings(call, request, env);
-  const misfit = firsts.find((first) => !suits(call.runtime, usual, false, first));
+  const usual = await resolveSettings(call, request, env, firsts[0]);
+  const misfit = firsts.find((first) => withStandbys(usual).some((one) => !suits(call.runtime, one, false, first)));
   return misfit ? resolveSettings(call, request, env, misfit) : usual;
 }
 
@@ -133,7 +134,8 @@ function briefed(
   brief?: string,
 ): { blueprint: Draft; prompt: string } {
   if (brief === undefined) return { blueprint, prompt };
-  if (!can(runtime, blueprint, "persona")) return { blueprint, prompt: `${brief}\n\n${prompt}` };
+  if (!withStandbys(blueprint).every((one) => can(runtime, one, "persona")))
+    return { blueprint, prompt: `${brief}\n\n${prompt}` };
   const persona = [blueprint.settings.persona, brief].filter(Boolean).join("\n\n");
   return { blueprint: { ...blueprint, settings: { ...blueprint.settings, persona } }, prompt };
 }
