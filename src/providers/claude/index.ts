@@ -23,6 +23,8 @@ const ACCOUNT_VARIABLES = [
 const ON_EVERY_HOST: Capability[] = [
   ...COMMON_CAPABILITIES,
   "fork",
+  "adopt",
+  "export",
   "steer",
   "questions",
   "effort",
@@ -78,5 +80,6 @@ export const claude: Provider = {
   open: async (launch) => new (await import("./headless/session.js")).ClaudeSession(launch),
   openTranscript: async (source) => (await import("./transcript.js")).findTranscript(source),
   fork: async (source) => (await import("./standalone.js")).fork(source),
+  transfer: async () => (await import("./transfer.js")).transfer,
   probe: async (installation) => (await import("./standalone.js")).probe(installation),
 };

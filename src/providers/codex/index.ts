@@ -5,6 +5,8 @@ import { refuseTools, whyNoSandbox } from "./settings/permissions.js";
 const CAPABILITIES: Capability[] = [
   ...COMMON_CAPABILITIES,
   "fork",
+  "adopt",
+  "export",
   "steer",
   "questions",
   "effort",
@@ -67,5 +69,6 @@ export const codex: Provider = {
   open: async (launch) => new (await import("./headless/session.js")).CodexSession(launch),
   openTranscript: async (source) => (await import("./transcript.js")).openTranscript(source),
   fork: async (source) => (await import("./standalone.js")).fork(source),
+  transfer: async () => (await import("./transfer.js")).transfer,
   probe: async (installation) => (await import("./standalone.js")).probe(installation),
 };

@@ -77,6 +77,11 @@ export class StdioProcess {
     this.signalGroup("SIGSTOP");
   }
 
+  /** Ends its process group at once, which leaves it no chance to tidy up. */
+  kill(): void {
+    this.signalGroup("SIGKILL");
+  }
+
   /** Closes stdin, then sends SIGTERM, then SIGKILL. `busy` skips the wait for it to exit by itself. */
   async stop({ busy }: { busy: boolean }): Promise<void> {
     this.endInput();
