@@ -1,7 +1,9 @@
 import { claudeRig } from "../support/rigs/claude.js";
 import { codexRig } from "../support/rigs/codex.js";
+import { copilotRig } from "../support/rigs/copilot.js";
 import { geminiRig } from "../support/rigs/gemini.js";
-import { opencodeRig } from "../support/rigs/opencode.js";
+import { opencode2Rig, opencodeRig } from "../support/rigs/opencode.js";
+import { qwenRig } from "../support/rigs/qwen.js";
 
 /** How to install a provider and provoke it. What it can do is not here: its manifest says that. */
 export interface Subject {
@@ -17,6 +19,8 @@ export interface Subject {
   hidesCuts?: boolean;
   /** Whether it asks the model before its MCP servers have connected, so that one which is slow to start is missed. */
   outrunsMcp?: boolean;
+  /** Whether it lists models only for an account with its maker. */
+  listsNoModels?: boolean;
   /** Where under HOME it keeps its sessions. */
   sessionsDir: string;
   /** A model other than its default. */
@@ -91,11 +95,27 @@ export const OPENCODE: Subject = {
 
 export const OPENCODE_2: Subject = {
   ...OPENCODE,
-  programs: ["opencode2"],
-  config: { command: "opencode2" },
+  ...real(opencode2Rig),
   outrunsMcp: true,
   // It offers MCP tools only to a script.
   mcpTool: 'execute {"code": "return await tools.words.tell({})"}',
+};
+
+export const COPILOT: Subject = {
+  ...real(copilotRig),
+  noSandbox: true,
+  listsNoModels: true,
+  slashCommand: "/context",
+  mcpTool: "words-tell",
+  overreach: touching,
+};
+
+export const QWEN: Subject = {
+  ...real(qwenRig),
+  noSandbox: true,
+  slashCommand: "/about",
+  mcpTool: "mcp__words__tell",
+  overreach: touching,
 };
 
 export const CURSOR: Subject = {

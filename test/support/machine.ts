@@ -15,11 +15,13 @@ import { readProcessTable } from "../../src/os/process-table.js";
 import { startModelServer } from "./model/server.js";
 import { claudeRig } from "./rigs/claude.js";
 import { codexRig } from "./rigs/codex.js";
+import { copilotRig } from "./rigs/copilot.js";
 import { geminiRig } from "./rigs/gemini.js";
 import { opencode2Rig, opencodeRig } from "./rigs/opencode.js";
+import { qwenRig } from "./rigs/qwen.js";
 import { scratchFolder, USER } from "./stage.js";
 
-export const RIGS = [claudeRig, codexRig, geminiRig, opencodeRig, opencode2Rig];
+export const RIGS = [claudeRig, codexRig, geminiRig, opencodeRig, opencode2Rig, copilotRig, qwenRig];
 
 export interface MachineOptions {
   /** What is installed besides orcr: real agent CLIs, which talk to the scripted model, and test programs. */

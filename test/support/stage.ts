@@ -9,6 +9,7 @@ import {
   realpathSync,
   rmSync,
   symlinkSync,
+  writeFileSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { buildSync } from "esbuild";
@@ -28,11 +29,13 @@ export const USER = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : {};
 const CLIENTS = [
   "claude",
   "codex",
+  "copilot",
   "cursor-agent",
   "agent",
   "gemini",
   "opencode",
   "opencode2",
+  "qwen",
   "herdr",
   "orcr",
   "node",
@@ -68,6 +71,7 @@ export function buildStage() {
   // OpenCode 2 is installed as its bare binary, since its package would take the name of version 1's.
   const opencode2 = join(clis, `@opencode/cli-linux-${process.arch === "x64" ? "x64-baseline" : "arm64"}/bin/opencode`);
   linkAll(join(stage, "programs"), [...programsIn(join(clis, ".bin")), ["opencode2", opencode2]]);
+  wrapSlowStarters(stage, clis);
   for (const name of readdirSync("test/support")) {
     const main = join("test/support", name, "main.ts");
     if (!existsSync(main)) continue;
@@ -82,6 +86,20 @@ export function buildStage() {
     chmodSync(outfile, 0o755);
   }
   return stage;
+}
+
+/** Has these CLIs start from what `test/clis/prepare.sh` has readied, and share the code that they compile. */
+function wrapSlowStarters(stage: string, clis: string) {
+  const [ready, cache] = [join(clis, ".ready"), join(stage, "compile-cache")];
+  mkdirSync(cache);
+  chmodSync(cache, 0o777);
+  for (const name of ["copilot", "gemini", "qwen"]) {
+    const program = join(stage, "programs", name);
+    const variables = `NODE_COMPILE_CACHE='${cache}' COPILOT_PKG_CACHE_HOME='${ready}/copilot'`;
+    rmSync(program);
+    writeFileSync(program, `#!/bin/sh\n${variables} exec '${ready}/node/bin/node' '${clis}/.bin/${name}' "$@"\n`);
+    chmodSync(program, 0o755);
+  }
 }
 
 export default function setup(project: TestProject) {

@@ -1,13 +1,13 @@
 import type { SessionUpdate, ToolCallUpdate } from "@agentclientprotocol/sdk/unstable";
 import { z } from "zod/v3";
-import type { Answer, Blocked, Ending, ToolUse } from "../../contract/session.js";
-import type { Usage } from "../../contract/usage.js";
+import type { Answer, Blocked, ToolUse } from "../../contract/session.js";
 import type { Permissions } from "../../contract/vocabulary.js";
 import type { Environment } from "../../os/environment.js";
-import type { TranscriptSource } from "../shared/provider.js";
+import type { Installation, TranscriptSource } from "../shared/provider.js";
 import type { Launch } from "../shared/session.js";
 import type { InstructionFiles } from "../shared/system-prompt.js";
 import type { Target } from "./tool-calls.js";
+import type { Tokens, TurnWatcher, WatchedTurn } from "./watcher.js";
 
 const optionalCount = z.preprocess((count) => count ?? 0, z.number());
 
@@ -31,10 +31,12 @@ export interface Adapter {
   args?: string[];
   /** The major versions whose flags and variables orcr knows. Any other starts only under `bypass`. */
   majors?: number[];
+  /** The first version that tells how a turn ended. An older one is refused in every mode. */
+  oldest?: string;
   /** Prepares a process that takes a turn. `folder` is empty, hidden from agents, and lasts as long as that process. */
   setUp?(launch: Launch, folder: string): Setup | Promise<Setup>;
-  /** Changes how a replay or a fork is started so that it loads none of the project's settings, or throws. */
-  withoutProject?(source: TranscriptSource): Promise<TranscriptSource>;
+  /** Changes how a replay or a fork is started so that it loads none of the project's settings, or throws. `folder` is as above. */
+  withoutProject?(source: TranscriptSource, folder: string): Promise<TranscriptSource>;
   /** The files in a project from which it takes instructions. */
   instructions?: InstructionFiles;
   /** Escapes an MCP server's variable or header so that the agent passes it on unchanged. */
@@ -45,20 +47,29 @@ export interface Adapter {
   targetOfCall?(call: ToolCallUpdate, launch: Launch): Target | undefined;
   /** Matches the result of a call that was stopped for its bounds without orcr being asked. */
   refusal?: RegExp;
-  /** Recognises an update that is the agent's status rather than the model's words. */
-  noticeIn?(update: SessionUpdate): Notice | null;
   /** Recognises a subagent's words, which are no part of the agent's answer. */
   isFromSubagent?(update: SessionUpdate): boolean;
   /** Whether a call with no result is running, so that silence is no stall. By default each is, even if `pending`. */
   isRunning?(call: ToolCallUpdate, turn: { sessionId: string; env: Environment }): boolean;
-  /** For an agent whose `end_turn` and last message can be wrong about how a turn ended. */
-  watchOutcome?(launch: Launch): OutcomeWatcher;
+  /** For an agent that the protocol alone doesn't tell the truth about, as when it says `end_turn` after an error. */
+  watch?(turn: WatchedTurn): TurnWatcher;
+  /** Notifications of its own, for the watcher, and the `_meta` of the client's capabilities that asks for them. */
+  subscription?: { method: string; meta: Record<string, unknown> };
+  /**
+   * Whether it takes a prompt out of its session again if the first request for it fails, and the whole turn if it is
+   * cancelled during any request.
+   */
+  rollsBack?: boolean;
+  /** False if the session's model can't see images, where the agent would leave them out and go on. */
+  seesImages?(installation: Installation, session: { version: string | null; model: string | null }): Promise<boolean>;
+  /** A model's name, where its id in the protocol has more. */
+  modelName?(id: string): string;
   /** For an agent that writes to a session as it loads it: copies the session into `dir`, and points the agent there. */
   copySession?(source: TranscriptSource, dir: string): Promise<Environment>;
   /** Takes the agent's own additions out of a replayed piece of text. */
   cleanReplay?(text: string): string;
   /** Reads a prompt response's `usage`, whose meaning differs between agents. Null if it doesn't cover the turn. */
-  tokens?(usage: z.infer<typeof tokenCountsSchema>, turn: { usedTools: boolean }): Omit<Usage, "cost_usd"> | null;
+  tokens?(usage: z.infer<typeof tokenCountsSchema>, turn: { usedTools: boolean }): Tokens | null;
   /** Whether the agent refuses to open a session when it has no login. */
   checksLogin?: boolean;
   /** Arguments that print its version, and one model a line. Without them, the probe opens an empty session. */
@@ -72,43 +83,14 @@ export interface Setup {
   unset?: string[];
   /** The mode to put the session in. If the agent refuses that, it gets no prompt. */
   mode?: string;
+  /** Set if `args` give it the launch's model, or its MCP servers, which the protocol then doesn't. */
+  hasModel?: boolean;
+  hasMcpServers?: boolean;
   notices?: string[];
   /** Whether the agent reads the project's instructions itself, even if the project is not trusted. */
   readsInstructions?: boolean;
   /** Runs before the agent hears that it may make the call. */
   onAllowed?(call: ToolCallUpdate): void;
-}
-
-/** Watches one turn, to correct what the agent reports at its end. */
-export interface OutcomeWatcher {
-  onUpdate?(update: SessionUpdate): void;
-  /** Asked once the agent has answered the prompt. */
-  corrections(turn: {
-    sessionId: string;
-    /** The agent's version. */
-    version: string | null;
-    model: string | null;
-    /** The last messages that had text, with no tool call between them. */
-    pieces: string[];
-    /** The response's `_meta`. */
-    meta: unknown;
-  }): Corrections;
-}
-
-/** Values that replace those in the agent's response. `stopReason` and `ending` only ever replace `end_turn`. */
-export interface Corrections {
-  text?: string;
-  model?: string | null;
-  stopReason?: string;
-  ending?: Ending;
-}
-
-export interface Notice {
-  message: string;
-  /** The agent is starting its message again, so the text so far is void. */
-  restart?: boolean;
-  /** How long the agent is about to wait out a rate limit. */
-  limitWaitMs?: number;
 }
 
 /** What to do with a request from the agent: reply at once, or ask the caller first. */

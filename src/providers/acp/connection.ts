@@ -1,5 +1,6 @@
 import {
   type AnyMessage,
+  type ClientCapabilities,
   type ClientContext,
   client,
   type InitializeResponse,
@@ -21,6 +22,7 @@ export class AcpConnection {
   readonly name: string;
   readonly agent: ClientContext;
   readonly process: StdioProcess;
+  private readonly capabilities: ClientCapabilities;
 
   /** `app` holds the handlers of what the agent sends. `args` follow the adapter's own. */
   constructor(
@@ -30,6 +32,7 @@ export class AcpConnection {
     args: string[] = [],
   ) {
     this.name = name;
+    this.capabilities = adapter.subscription ? { _meta: adapter.subscription.meta } : {};
     const incoming = new AsyncQueue<AnyMessage>();
     this.process = new StdioProcess(installation, [...(adapter.args ?? []), ...args], (record) => {
       // Agents log JSON on stdout too, and the SDK would answer each such line with an error.
@@ -55,7 +58,7 @@ export class AcpConnection {
   async initialize(): Promise<InitializeResponse> {
     const response = await this.agent.request("initialize", {
       protocolVersion: PROTOCOL_VERSION,
-      clientCapabilities: {},
+      clientCapabilities: this.capabilities,
     });
     if (response.protocolVersion === PROTOCOL_VERSION) return response;
     throw new OrcrError(

@@ -1,8 +1,16 @@
 import { RequestError } from "@agentclientprotocol/sdk/unstable";
 import { z } from "zod/v3";
 import { failure, toFailure } from "../../contract/errors.js";
-import { type Blocked, blockedOn, type Ending, type ToolUse } from "../../contract/session.js";
-import { agentFailed, emptyTurn, failed, stoppedAt } from "../shared/endings.js";
+import { blockedOn, type Ending, type ToolUse } from "../../contract/session.js";
+import {
+  agentFailed,
+  emptyTurn,
+  failed,
+  isPassingStatus,
+  PAYMENT_REQUIRED,
+  stoppedAt,
+  throttled,
+} from "../shared/endings.js";
 
 interface TurnSummary {
   stopReason: string;
@@ -34,6 +42,7 @@ const STOP_REASONS: Record<string, string> = {
   max_turn_requests: "it reached its limit of model requests",
   refusal: "the model refused",
   length: "it ran out of tokens",
+  content_filter: "a filter stopped the model's reply",
   unfinished: "its last request has no whole reply; a hook may have stopped it",
 };
 
@@ -44,30 +53,72 @@ export function unconfinedEnding(name: string, permissions: string, use: ToolUse
   return failed(failure("unsupported", message, { hint, details: { ...use } }));
 }
 
+/** For an agent that would have its model answer without the prompt's images. */
+export function blindModel(name: string, model: string | null): Ending {
+  const message = `${name} leaves images out for ${model ?? "its model"}, which it doesn't know to take them.`;
+  const hint = `Choose a --model that takes images, or declare in ${name}'s settings that this one does.`;
+  return failed(failure("unsupported", message, { hint }));
+}
+
+/** An error that an agent passed on from its model's API, with whatever is known of it. */
+export interface ApiError {
+  message: string;
+  /** The HTTP status. */
+  status?: number;
+  /** By default this is told from the status and the message. */
+  cause?: Cause;
+  details?: { rpc_code?: number; stop_reason?: string };
+}
+
+/** `quota` is an allowance that is used up, and `rate` is too many requests at once. */
+export type Cause = "login" | "quota" | "rate" | "passing" | "other";
+
 export function endingOfError(name: string, thrown: unknown): Ending {
-  if (!(thrown instanceof RequestError)) return failed(toFailure(thrown));
-  const blocked = loginOrLimitIn(thrown);
-  if (blocked) return stoppedAt(blocked);
-  const message = `${name} failed: ${describeError(thrown)}`;
-  const stop_reason = dataSchema.safeParse(thrown.data).data?.errorName;
-  const details = { rpc_code: thrown.code, ...(stop_reason && { stop_reason }) };
-  return agentFailed(message, { details });
+  return thrown instanceof RequestError ? endingOfApiError(name, apiErrorIn(thrown)) : failed(toFailure(thrown));
+}
+
+export function endingOfApiError(name: string, error: ApiError): Ending {
+  const { message, details } = error;
+  const cause = causeOf(error);
+  if (cause === "login" || cause === "quota") return stoppedAt(blockedOn(cause === "login" ? cause : "limit", message));
+  if (cause === "rate") return throttled(message, null);
+  return agentFailed(`${name} failed: ${message}`, { retryable: cause === "passing", details });
 }
 
 const AUTH_REQUIRED = -32000;
+
+/** The protocol has a code only for a missing login. Agents pass on the API's status as the code, or in their words. */
+export function apiErrorIn(error: RequestError): ApiError {
+  const stop_reason = dataSchema.safeParse(error.data).data?.errorName;
+  return {
+    message: describeError(error),
+    status: error.code >= 400 ? error.code : undefined,
+    cause: error.code === AUTH_REQUIRED && !QUOTA.test(describeError(error)) ? "login" : undefined,
+    details: { rpc_code: error.code, ...(stop_reason && { stop_reason }) },
+  };
+}
+
+const STATUS = /(?:^|: |\b(?:HTTP|status(?: code)?):? )([45]\d\d)\b/i;
 const LOGIN =
   /\b(invalid|incorrect|missing|expired)[ _-](x-)?api[ _-]?key|api[ _]key.{0,12}(not valid|invalid|missing|expired)|\bunauthori[sz]ed\b|\bunauthenticated\b|not logged in/i;
-const LIMIT = /\b(rate|usage)[ _-]?limit|\bquota\b|too many requests|resource[ _]exhausted/i;
+const QUOTA = /\b(usage|spend(ing)?)[ _-]?limit|(\b|_)quota\b|credit balance|insufficient (credits|balance|funds)/i;
+const RATE = /\brate[ _-]?limit|too many requests|resource[ _]exhausted|\bper.minute\b/i;
+const PASSING =
+  /overloaded|internal server error|(service|temporarily) unavailable|bad gateway|timed out|fetch failed|(connection|network) (error|reset|refused|closed)|socket (hang up|.*closed)|\bterminated\b|\bE(CONN[A-Z]+|TIMEDOUT|PIPE|AI_AGAIN|NOTFOUND)\b/i;
 
-/**
- * The protocol has a code for a missing login and none for a limit. Agents pass on the model API's HTTP status, or
- * only its words. This reads errors alone, never what the model said.
- */
-export function loginOrLimitIn(error: RequestError): Blocked | null {
-  const message = describeError(error);
-  if (error.code === 429 || LIMIT.test(message)) return blockedOn("limit", message);
-  if (error.code === AUTH_REQUIRED || error.code === 401 || LOGIN.test(message)) return blockedOn("login", message);
-  return null;
+/** This reads errors alone, never what the model said. */
+export function causeOf({ message, cause, status = Number(STATUS.exec(message)?.[1]) }: ApiError): Cause {
+  if (cause) return cause;
+  if (RATE.test(message)) return "rate";
+  if (status === PAYMENT_REQUIRED || QUOTA.test(message)) return "quota";
+  if (status === 429) return "rate";
+  if (status === 401 || LOGIN.test(message)) return "login";
+  return (status ? isPassingStatus(status) : PASSING.test(message)) ? "passing" : "other";
+}
+
+/** Whether the error is about the account or the API, and so says nothing of the session or the setting asked for. */
+export function isOutage(error: RequestError): boolean {
+  return causeOf(apiErrorIn(error)) !== "other";
 }
 
 const dataSchema = z.object({ details: z.string(), message: z.string(), errorName: z.string() }).partial();

@@ -2,7 +2,7 @@ import type { Provider } from "../shared/provider.js";
 import type { AcpAgent, Adapter } from "./adapter.js";
 
 /** A provider's plain data, and where it departs from the protocol's defaults. */
-interface AcpSpec
+export interface AcpSpec
   extends Omit<Provider, "open" | "openTranscript" | "fork" | "probe" | "hasFreeShell" | "whyNoSandbox"> {
   adapter(): Promise<Adapter>;
 }

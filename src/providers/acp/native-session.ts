@@ -4,8 +4,8 @@ import { OrcrError } from "../../contract/errors.js";
 import type { Launch } from "../shared/session.js";
 import type { Adapter } from "./adapter.js";
 import type { AcpConnection } from "./connection.js";
-import { describeError, loginOrLimitIn } from "./endings.js";
-import { requireKnownMajor } from "./setup.js";
+import { describeError, isOutage } from "./endings.js";
+import { requireKnownMajor, requireOldest } from "./setup.js";
 
 export interface NativeSession {
   id: string;
@@ -13,6 +13,7 @@ export interface NativeSession {
   opened: unknown;
   /** The agent's version. */
   version: string | null;
+  takesImages: boolean;
 }
 
 const createdSchema = z.object({ sessionId: z.string() });
@@ -20,13 +21,15 @@ const createdSchema = z.object({ sessionId: z.string() });
 /** Opens or resumes the agent's session. When this resolves, any replay is over. */
 export async function openNativeSession(
   connection: AcpConnection,
-  { majors, escapeSetting }: Adapter,
+  { majors, oldest, escapeSetting }: Adapter,
   launch: Launch,
 ): Promise<NativeSession> {
   const { agent, name } = connection;
   const { agentCapabilities: can = {}, agentInfo } = await connection.initialize();
   const version = agentInfo?.version ?? null;
   if (majors && launch.bounds) requireKnownMajor(name, version, majors);
+  if (oldest) requireOldest(name, version, oldest);
+  const agentSays = { version, takesImages: can.promptCapabilities?.image === true };
   const mcpServers = describeServers(launch.mcpServers, escapeSetting);
   if (!can.mcpCapabilities?.http && mcpServers.some((server) => "url" in server)) {
     throw new OrcrError("unsupported", `${name} can't reach an MCP server by URL.`, {
@@ -34,18 +37,19 @@ export async function openNativeSession(
     });
   }
   const place = { cwd: launch.cwd, mcpServers };
-  if (launch.session.mode === "new") return { ...created(name, await agent.request("session/new", place)), version };
+  if (launch.session.mode === "new")
+    return { ...created(name, await agent.request("session/new", place)), ...agentSays };
 
   const { id } = launch.session;
   const method = (can.sessionCapabilities?.resume && "session/resume") || (can.loadSession && "session/load");
   if (!method) throw gone(name, id, "it doesn't advertise session/load");
   const opened = await agent.request(method, { sessionId: id, ...place }).catch((thrown: unknown) => {
-    throw thrown instanceof RequestError && !loginOrLimitIn(thrown) ? gone(name, id, describeError(thrown)) : thrown;
+    throw thrown instanceof RequestError && !isOutage(thrown) ? gone(name, id, describeError(thrown)) : thrown;
   });
   await connection.catchUp();
   const other = createdSchema.safeParse(opened).data?.sessionId ?? id;
   if (other !== id) throw gone(name, id, `it opened ${other} instead`);
-  return { id, opened, version };
+  return { id, opened, ...agentSays };
 }
 
 export function gone(name: string, id: string, reason: string): OrcrError {
@@ -55,7 +59,7 @@ export function gone(name: string, id: string, reason: string): OrcrError {
   });
 }
 
-export function created(name: string, opened: unknown): Omit<NativeSession, "version"> {
+export function created(name: string, opened: unknown): Pick<NativeSession, "id" | "opened"> {
   const id = createdSchema.safeParse(opened).data?.sessionId;
   if (id) return { id, opened };
   throw new OrcrError("protocol_mismatch", `${name} opened a session and gave no id for it.`, {
@@ -88,7 +92,7 @@ export async function applySettings(
 ): Promise<string | null> {
   const set = (what: string, method: string, params: object): Promise<unknown> =>
     agent.request(method, { sessionId, ...params }).catch((thrown: unknown) => {
-      if (!(thrown instanceof RequestError) || loginOrLimitIn(thrown)) throw thrown;
+      if (!(thrown instanceof RequestError) || isOutage(thrown)) throw thrown;
       const hint = "Run `orcr providers` to see what it offers.";
       throw new OrcrError("unsupported", `${name} refused the ${what}: ${describeError(thrown)}`, { hint });
     });

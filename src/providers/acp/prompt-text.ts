@@ -1,3 +1,4 @@
+import type { ContentBlock } from "@agentclientprotocol/sdk/unstable";
 import type { Message } from "../../contract/session.js";
 import { sha256 } from "../../os/hash.js";
 import type { Launch } from "../shared/session.js";
@@ -7,10 +8,14 @@ import { describeBounds, type InstructionFiles, systemPromptFor } from "../share
 const COMMAND = /^\s*[/$]/;
 /** A zero-width space, which trimming leaves in place. */
 const GUARD = "\u200b";
-const NOTE = /^<orcr_note>.*?<\/orcr_note>\n?/s;
+const NOTE = /^<orcr_note>.*?<\/orcr_note>\n*/s;
 
-export function guardPrompt({ text, raw }: Message): string {
-  return !raw && COMMAND.test(text) ? GUARD + text : text;
+export function promptBlocks({ text, raw, images }: Message, note?: string): ContentBlock[] {
+  const texts = [note ?? [], !raw && COMMAND.test(text) ? GUARD + text : text].flat();
+  return [
+    ...texts.map((text) => ({ type: "text" as const, text })),
+    ...images.map(({ mediaType, base64 }) => ({ type: "image" as const, mimeType: mediaType, data: base64 })),
+  ];
 }
 
 /** A replayed prompt as its sender wrote it. */

@@ -1,33 +1,37 @@
 import {
   type ClientApp,
+  type ContentBlock,
   client,
+  RequestError,
   type RequestPermissionResponse,
   type SessionNotification,
   type ToolCallUpdate,
 } from "@agentclientprotocol/sdk/unstable";
 import { z } from "zod/v3";
-import { type Answer, blockedOn, type Ending, type Message, type SessionEvent } from "../../contract/session.js";
-import { UNKNOWN_USAGE } from "../../contract/usage.js";
+import type { Answer, Ending, Message, SessionEvent } from "../../contract/session.js";
+import { sumUsage, UNKNOWN_USAGE } from "../../contract/usage.js";
 import { AsyncQueue } from "../../os/async-queue.js";
 import { filterEnvironment } from "../../os/environment.js";
 import { settlesWithin } from "../../os/time.js";
-import { SILENT_INTERRUPT, stoppedAt } from "../shared/endings.js";
+import { SILENT_INTERRUPT, throttled } from "../shared/endings.js";
+import type { Installation } from "../shared/provider.js";
 import type { Launch, Session } from "../shared/session.js";
-import { type AcpAgent, type Notice, type OutcomeWatcher, type Setup, tokenCountsSchema } from "./adapter.js";
+import { type AcpAgent, tokenCountsSchema } from "./adapter.js";
 import { Approvals, verdictOn } from "./approvals.js";
 import { AcpConnection } from "./connection.js";
-import { endingOfError, endingOfTurn, unconfinedEnding } from "./endings.js";
+import { apiErrorIn, blindModel, endingOfApiError, endingOfError, endingOfTurn, unconfinedEnding } from "./endings.js";
 import { applySettings, modelsIn, type NativeSession, openNativeSession } from "./native-session.js";
-import { denialNote, guardPrompt, systemPromptNote } from "./prompt-text.js";
-import { setUpTurn } from "./setup.js";
+import { denialNote, promptBlocks, systemPromptNote } from "./prompt-text.js";
+import { setUpTurn, type TurnSetup } from "./setup.js";
 import { isEdit, resultOf, toolUseOf } from "./tool-calls.js";
 import { UpdateAssembler, type UpdateEvent } from "./updates.js";
+import type { Notice, Tokens, TurnWatcher } from "./watcher.js";
 
 /** How long a cancelled turn gets to end by itself, which lets the agent save its session in order. */
 const CANCEL_MS = 2000;
-/** How long an agent may wait out a rate limit before the caller is told of it. */
+/** How long an agent may wait out a rate limit before orcr takes the waiting over, which holds no process. */
 const MAX_LIMIT_WAIT_MS = 10_000;
-/** How often the adapter is asked again whether an open call is at work. */
+/** How often the adapter is asked again whether an open call is at work, and the watcher to look again. */
 const POLL_MS = 1000;
 /** The protocol acknowledges no prompt, so these updates are the proof that one was delivered. */
 const PROGRESS_UPDATES = ["agent_message_chunk", "agent_thought_chunk", "tool_call", "tool_call_update", "plan"];
@@ -46,15 +50,19 @@ class AcpSession implements Session {
   readonly events = new AsyncQueue<SessionEvent>();
   private readonly approvals: Approvals;
   private readonly updates: UpdateAssembler;
+  private readonly installation: Installation;
   private readonly connection: AcpConnection;
   private readonly native: Promise<NativeSession>;
-  private readonly outcome: OutcomeWatcher | undefined;
-  private readonly timer = setInterval(() => this.reportBusy(), POLL_MS).unref();
+  private watcher: TurnWatcher | undefined;
+  private readonly timer = setInterval(() => this.poll(), POLL_MS).unref();
   private busy: boolean | null = null;
   private model: string | null = null;
   private message: Message | null = null;
   /** Null until the prompt is sent. Whatever the agent says before then is history. */
-  private turn: { sessionId: string; response: Promise<unknown>; delivered: boolean; memo?: string } | null = null;
+  private turn: { sessionId: string; response: Promise<unknown>; memo?: string } | null = null;
+  /** `pending` is a prompt that the agent is working on, and may yet take out of its session again. */
+  private delivery: "unknown" | "pending" | "confirmed" | "dropped" = "unknown";
+  private metered = { usage: UNKNOWN_USAGE, requests: 0 };
   /** Estimates the model requests, which the protocol doesn't show: tool calls that overlap count as one request. */
   private rounds = 0;
   private openCalls = 0;
@@ -66,7 +74,7 @@ class AcpSession implements Session {
   constructor(
     private readonly agent: AcpAgent,
     private readonly launch: Launch,
-    private readonly setup: Setup & { clear(): void },
+    private readonly setup: TurnSetup,
   ) {
     this.updates = new UpdateAssembler(
       launch.cwd,
@@ -77,8 +85,8 @@ class AcpSession implements Session {
     const { args, unset = [], notices = [] } = setup;
     for (const message of notices) this.events.push({ type: "notice", message });
     const env = filterEnvironment({ ...launch.env, ...setup.env }, (name) => !unset.includes(name));
-    this.connection = new AcpConnection(agent, { ...launch, env }, this.app(), args);
-    this.outcome = agent.adapter.watchOutcome?.(launch);
+    this.installation = { ...launch, env };
+    this.connection = new AcpConnection(agent, this.installation, this.app(), args);
     this.native = this.open();
     this.native.catch((thrown: unknown) => this.end(endingOfError(agent.name, thrown)));
   }
@@ -124,42 +132,90 @@ class AcpSession implements Session {
         return (await this.approvals.settle(decision, signal)).response;
       });
     }
-    return app;
+    const { subscription } = this.agent.adapter;
+    if (!subscription) return app;
+    return app.onNotification(subscription.method, z.unknown(), ({ params }) => this.watcher?.onNotification?.(params));
   }
 
   private async open(): Promise<NativeSession> {
-    const native = await openNativeSession(this.connection, this.agent.adapter, this.launch);
-    this.model = await applySettings(this.connection, native, { mode: this.setup.mode, model: this.launch.model });
+    const { agent, launch, setup } = this;
+    const mcpServers = setup.hasMcpServers ? {} : launch.mcpServers;
+    const native = await openNativeSession(this.connection, agent.adapter, { ...launch, mcpServers });
+    const model = setup.hasModel ? null : launch.model;
+    this.model = this.nameOf(await applySettings(this.connection, native, { mode: setup.mode, model }));
     this.events.push({ type: "session", id: native.id, model: this.model });
     return native;
   }
 
   private async prompt(message: Message): Promise<void> {
-    const { id: sessionId, version } = await this.native;
+    const { name, adapter } = this.agent;
+    const { id: sessionId, version, takesImages } = await this.native;
+    if (message.images.length > 0) {
+      const sees = takesImages && (await adapter.seesImages?.(this.installation, { version, model: this.model }));
+      if (sees === false) this.end(blindModel(name, this.model));
+    }
     if (this.ended) return;
+    this.watcher = adapter.watch?.({
+      ...{ name, launch: this.launch, folder: this.setup.folder, sessionId, version, message },
+      delivered: () => this.confirmDelivery(),
+      used: (tokens) => this.meter(tokens, 1),
+      stop: (ending) => void this.cancel(ending),
+    });
     const launch = { ...this.launch, loadsProject: this.launch.loadsProject || this.setup.readsInstructions === true };
-    const note = message.raw ? null : systemPromptNote(launch, this.agent.adapter.instructions ?? []);
-    const response = this.sendPrompt(sessionId, [...(note ? [note.text] : []), guardPrompt(message)]);
-    this.turn = { sessionId, response, delivered: false, memo: note?.memo };
-    const { stopReason, usage, _meta: meta } = await response;
+    const note = message.raw ? null : systemPromptNote(launch, adapter.instructions ?? []);
+    const response = this.sendPrompt(sessionId, promptBlocks(message, note?.text));
+    this.turn = { sessionId, response, memo: note?.memo };
+    this.end(
+      await response.then(
+        (answer) => this.onResponse(answer, message),
+        (thrown: unknown) => this.onError(thrown),
+      ),
+    );
+  }
 
-    if (stopReason !== "cancelled") this.confirmDelivery();
+  private onResponse({ stopReason, usage, _meta: meta }: PromptResponse, { raw }: Message): Ending {
+    this.watcher?.poll?.();
     const { usedTools, pieces, hasAnswered } = this.updates;
     const counts = tokenCountsSchema.safeParse(usage).data;
     const tokens = counts && this.agent.adapter.tokens?.(counts, { usedTools });
-    // Agents put zeros where the API gave no count.
-    if (tokens?.input_tokens)
-      this.events.push({ type: "usage", usage: { ...UNKNOWN_USAGE, ...tokens }, requests: this.rounds + 1 });
-    const found = this.outcome?.corrections({ sessionId, version, model: this.model, pieces, meta }) ?? {};
+    if (tokens) this.meter(tokens, this.rounds + 1);
+    const found = this.watcher?.corrections({ model: this.model, pieces, meta }) ?? {};
     if (found.model !== undefined) this.setModel(found.model);
     const overrides = stopReason === "end_turn" ? found : {};
     const summary = {
       stopReason: overrides.stopReason ?? stopReason,
       text: found.text ?? pieces.join("\n\n"),
       lastDenied: hasAnswered ? null : this.approvals.lastDenied,
-      maySayNothing: usedTools || message.raw,
+      maySayNothing: usedTools || raw,
     };
-    this.end(overrides.ending ?? endingOfTurn(this.agent.name, summary));
+    const ending = overrides.ending ?? endingOfTurn(this.agent.name, summary);
+    if (ending.status === "failed" && ending.failure.retryable) this.noteRollback();
+    if (stopReason !== "cancelled") this.confirmDelivery();
+    return ending;
+  }
+
+  private onError(thrown: unknown): Ending {
+    this.watcher?.poll?.();
+    if (!(thrown instanceof RequestError)) return endingOfError(this.agent.name, thrown);
+    this.noteRollback();
+    return endingOfApiError(this.agent.name, this.watcher?.explain?.(apiErrorIn(thrown)) ?? apiErrorIn(thrown));
+  }
+
+  /** After a failed request. To tell a session that has dropped its prompt to go on would have it redo the one before. */
+  private noteRollback(): void {
+    if (this.agent.adapter.rollsBack && this.delivery !== "confirmed") this.delivery = "dropped";
+  }
+
+  private meter(tokens: Tokens, requests: number): void {
+    // Agents put zeros where the API gave no count.
+    if (!tokens.input_tokens) return;
+    const usage = sumUsage([this.metered.usage, { ...tokens, cost_usd: null }]);
+    this.metered = { usage, requests: this.metered.requests + requests };
+    this.events.push({ type: "usage", ...this.metered });
+  }
+
+  private nameOf(model: string | null): string | null {
+    return model && (this.agent.adapter.modelName?.(model) ?? model);
   }
 
   private setModel(model: string | null): void {
@@ -168,16 +224,15 @@ class AcpSession implements Session {
   }
 
   /** Sends a prompt. An agent that stops at a denial without a word is told why, and to go on. */
-  private async sendPrompt(sessionId: string, texts: string[]): Promise<PromptResponse> {
+  private async sendPrompt(sessionId: string, prompt: ContentBlock[]): Promise<PromptResponse> {
     const earlier = this.approvals.lastDenied;
-    const prompt = texts.map((text) => ({ type: "text" as const, text }));
     const response = responseSchema.parse(await this.connection.agent.request("session/prompt", { sessionId, prompt }));
     this.updates.flush();
     const stopped = ["end_turn", "cancelled"].includes(response.stopReason) && !this.updates.hasAnswered;
     if (!stopped || this.approvals.lastDenied === earlier || this.cancelledAs || this.ended) return response;
     this.openCalls = 0;
     // The last prompt's tokens would understate the turn's, so none are reported.
-    return { ...(await this.sendPrompt(sessionId, [denialNote(this.launch)])), usage: null };
+    return { ...(await this.sendPrompt(sessionId, [{ type: "text", text: denialNote(this.launch) }])), usage: null };
   }
 
   private onEvent(event: UpdateEvent): void {
@@ -205,17 +260,26 @@ class AcpSession implements Session {
     if (sessionId !== this.turn?.sessionId) return;
     const { adapter } = this.agent;
     const isProgress = PROGRESS_UPDATES.includes(update.sessionUpdate);
-    if (isProgress) this.confirmDelivery();
-    this.outcome?.onUpdate?.(update);
-    const notice = adapter.noticeIn?.(update);
+    this.watcher?.onUpdate?.(update);
+    if (update.sessionUpdate === "tool_call") this.watcher?.poll?.();
+    const notice = this.watcher?.noticeIn?.(update);
+    if (isProgress && adapter.rollsBack && !("toolCallId" in update)) {
+      if (this.delivery === "unknown") this.delivery = "pending";
+    } else if (isProgress && !notice) this.confirmDelivery();
     if (notice) this.onNotice(notice);
-    else if (update.sessionUpdate === "config_option_update") this.setModel(modelsIn(update)?.current ?? this.model);
+    else if (update.sessionUpdate === "config_option_update")
+      this.setModel(this.nameOf(modelsIn(update)?.current ?? this.model));
     else if (isProgress) {
       this.limitWaitMs = 0;
       this.events.push({ type: "alive" });
       if (!adapter.isFromSubagent?.(update)) this.updates.add(update);
       if ("toolCallId" in update) this.reportBusy();
     }
+  }
+
+  private poll(): void {
+    this.watcher?.poll?.();
+    this.reportBusy();
   }
 
   private reportBusy(): void {
@@ -231,23 +295,27 @@ class AcpSession implements Session {
 
   private onNotice({ message, restart, limitWaitMs = 0 }: Notice): void {
     if (restart) this.updates.discard();
+    if (message === null) return;
     this.events.push({ type: "notice", message });
     this.limitWaitMs += limitWaitMs;
     if (this.limitWaitMs <= MAX_LIMIT_WAIT_MS) return;
-    const blocked = blockedOn("limit", `${this.agent.name} keeps meeting a rate limit: ${message}`);
-    void this.cancel(stoppedAt(blocked));
+    void this.cancel(throttled(`${this.agent.name} keeps meeting a rate limit: ${message}`, Date.now() + limitWaitMs));
   }
 
   private confirmDelivery(): void {
-    if (!this.turn || this.turn.delivered || !this.message) return;
-    this.turn.delivered = true;
+    if (!this.turn || !this.message || this.delivery === "confirmed" || this.delivery === "dropped") return;
+    this.delivery = "confirmed";
     this.events.push({ type: "delivered", messageId: this.message.id });
     if (this.turn.memo) this.events.push({ type: "memo", memo: this.turn.memo });
   }
 
   private async cancel(ending: Ending): Promise<void> {
     this.cancelledAs ??= ending;
-    if (this.turn && !this.ended) {
+    if (this.turn && !this.ended && this.agent.adapter.rollsBack && this.openCalls === 0) {
+      // Its model is at work, so asking it to stop would take the turn out of its session.
+      this.connection.process.kill();
+      if (this.delivery === "pending") this.confirmDelivery();
+    } else if (this.turn && !this.ended) {
       this.connection.agent.notify("session/cancel", { sessionId: this.turn.sessionId }).catch(() => {});
       this.approvals.cancel();
       if (await settlesWithin(this.turn.response, CANCEL_MS)) return;
@@ -262,7 +330,9 @@ class AcpSession implements Session {
     clearInterval(this.timer);
     this.approvals.cancel();
     this.updates.flush();
-    if (this.message && !this.turn) this.events.push({ type: "undelivered", messageId: this.message.id });
+    if (this.message && (!this.turn || this.delivery === "dropped")) {
+      this.events.push({ type: "undelivered", messageId: this.message.id });
+    }
     this.events.push({ type: "ended", ending: this.cancelledAs ?? ending });
     this.events.close();
   }

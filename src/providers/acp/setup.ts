@@ -5,14 +5,20 @@ import { Home } from "../../os/home.js";
 import type { Launch } from "../shared/session.js";
 import type { Adapter, Setup } from "./adapter.js";
 
-/** Prepares the start of a turn's process. `clear` removes the files that were written for it. */
-export async function setUpTurn(adapter: Adapter, launch: Launch): Promise<Setup & { clear(): void }> {
+export interface TurnSetup extends Setup {
+  folder: string;
+  /** Removes that folder. */
+  clear(): void;
+}
+
+/** Prepares the start of a turn's process. */
+export async function setUpTurn(adapter: Adapter, launch: Launch): Promise<TurnSetup> {
   // This is in a folder that is hidden from every agent.
   const folder = new Home(launch.env).lastingFile("acp", launch.env.ORCR_ID ?? "");
   const clear = (): void => rmSync(folder, { recursive: true, force: true });
   clear();
   try {
-    return { ...(await adapter.setUp?.(launch, makePrivateDirectory(folder))), clear };
+    return { ...(await adapter.setUp?.(launch, makePrivateDirectory(folder))), folder, clear };
   } catch (thrown) {
     clear();
     throw thrown;
@@ -42,4 +48,16 @@ export function requireKnownMajor(name: string, version: string | null, known: n
     hint: `Install ${name} ${wanted}, upgrade orcr, or pass --permissions bypass.`,
     details: { provider: name, version },
   });
+}
+
+export function requireOldest(name: string, version: string | null, oldest: string): void {
+  if (version !== null && version.localeCompare(oldest, "en", { numeric: true }) >= 0) return;
+  throw new OrcrError(
+    "unsupported",
+    `${name} ${version ?? "of an unknown version"} doesn't say when a turn has failed.`,
+    {
+      hint: `Upgrade ${name} to ${oldest} or later.`,
+      details: { provider: name, version },
+    },
+  );
 }

@@ -1,15 +1,16 @@
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { randomUUID } from "node:crypto";
+import { rm } from "node:fs/promises";
 import { type ClientApp, client, RequestError, type SessionUpdate } from "@agentclientprotocol/sdk/unstable";
 import { messageOf, OrcrError } from "../../contract/errors.js";
 import { type TranscriptMessage, transcriptMessage } from "../../contract/transcript.js";
+import { makePrivateDirectory } from "../../os/files.js";
+import { Home } from "../../os/home.js";
 import { settlesWithin } from "../../os/time.js";
 import type { Installation, Probe, Transcript, TranscriptSource } from "../shared/provider.js";
 import { outputOf, runStandalone } from "../shared/standalone.js";
 import type { AcpAgent, Adapter } from "./adapter.js";
 import { AcpConnection } from "./connection.js";
-import { describeError, loginOrLimitIn } from "./endings.js";
+import { apiErrorIn, causeOf, describeError } from "./endings.js";
 import { created, gone, modelsIn } from "./native-session.js";
 import { originalPrompt } from "./prompt-text.js";
 import { versionIn } from "./setup.js";
@@ -37,10 +38,15 @@ export async function probe(agent: AcpAgent, installation: Installation): Promis
     const opened = await connection.agent.request("session/new", { cwd: installation.cwd, mcpServers: [] });
     if (adapter.checksLogin) found.loggedIn = true;
     const models = modelsIn(opened);
-    found.models = models?.values.map((id) => ({ id, default: id === models.current, efforts: [] })) ?? null;
+    const entryOf = (id: string) => ({
+      id: adapter.modelName?.(id) ?? id,
+      default: id === models?.current,
+      efforts: [],
+    });
+    found.models = models?.values.map(entryOf) ?? null;
   };
   const asked = ask().catch((thrown: unknown) => {
-    if (thrown instanceof RequestError && loginOrLimitIn(thrown)?.kind === "login") found.loggedIn = false;
+    if (thrown instanceof RequestError && causeOf(apiErrorIn(thrown)) === "login") found.loggedIn = false;
   });
   await connection.process.stop({ busy: !(await settlesWithin(asked, PROBE_MS)) });
   return found;
@@ -55,7 +61,9 @@ export function openTranscript(agent: AcpAgent, source: TranscriptSource): Trans
   return {
     path: null,
     async *read() {
-      const messages = await runStandalone(source, (standalone) => replayFromCopy(agent, standalone));
+      const messages = await runStandalone(source, (standalone) =>
+        inScratchFolder(source, (folder) => replay(agent, standalone, folder)),
+      );
       for (const message of messages.slice(yielded)) {
         yielded += 1;
         yield message;
@@ -64,25 +72,28 @@ export function openTranscript(agent: AcpAgent, source: TranscriptSource): Trans
   };
 }
 
-async function replayFromCopy(agent: AcpAgent, source: TranscriptSource): Promise<TranscriptMessage[]> {
-  if (!agent.adapter.copySession) return replay(agent, source);
-  const dir = await mkdtemp(join(tmpdir(), "orcr-replay-"));
+/** The folder is hidden from every agent, since it may hold a copy of a login. */
+async function inScratchFolder<Result>(
+  { env }: Installation,
+  work: (folder: string) => Promise<Result>,
+): Promise<Result> {
+  const folder = makePrivateDirectory(new Home(env).lastingFile("acp", randomUUID()));
   try {
-    const env = await agent.adapter.copySession(source, dir);
-    return await replay(agent, { ...source, env: { ...source.env, ...env } });
+    return await work(folder);
   } finally {
-    await rm(dir, { recursive: true, force: true, maxRetries: 3 });
+    await rm(folder, { recursive: true, force: true, maxRetries: 3 });
   }
 }
 
-async function replay(agent: AcpAgent, source: TranscriptSource): Promise<TranscriptMessage[]> {
+async function replay(agent: AcpAgent, source: TranscriptSource, folder: string): Promise<TranscriptMessage[]> {
   const { sessionId, cwd } = source;
+  const env = { ...source.env, ...(await agent.adapter.copySession?.(source, folder)) };
   const messages: TranscriptMessage[] = [];
   const updates = new UpdateAssembler(cwd, (event) => messages.push(...toMessages(event)));
   const app = client({ name: "orcr" }).onNotification("session/update", ({ params }) => {
     if (params.sessionId === sessionId) updates.add(cleaned(params.update, agent.adapter));
   });
-  const connection = await connectStandalone(agent, source, app);
+  const connection = await connectStandalone(agent, { ...source, env }, folder, app);
   const load = async (): Promise<void> => {
     const { agentCapabilities } = await connection.initialize();
     if (!agentCapabilities?.loadSession) throw new Error("it doesn't advertise session/load");
@@ -132,9 +143,13 @@ function toMessages(event: UpdateEvent): TranscriptMessage[] {
 }
 
 /** Gives the id of the copy. */
-export async function fork(agent: AcpAgent, source: TranscriptSource): Promise<string> {
+export function fork(agent: AcpAgent, source: TranscriptSource): Promise<string> {
+  return inScratchFolder(source, (folder) => forkIn(folder, agent, source));
+}
+
+async function forkIn(folder: string, agent: AcpAgent, source: TranscriptSource): Promise<string> {
   const { sessionId, cwd } = source;
-  const connection = await connectStandalone(agent, source);
+  const connection = await connectStandalone(agent, source, folder);
   try {
     await connection.initialize();
     return created(agent.name, await connection.agent.request("session/fork", { sessionId, cwd, mcpServers: [] })).id;
@@ -146,7 +161,16 @@ export async function fork(agent: AcpAgent, source: TranscriptSource): Promise<s
 }
 
 /** Starts the agent for a replay or a fork, without the project's settings unless the project is trusted. */
-async function connectStandalone(agent: AcpAgent, source: TranscriptSource, app?: ClientApp): Promise<AcpConnection> {
+async function connectStandalone(
+  agent: AcpAgent,
+  source: TranscriptSource,
+  folder: string,
+  app?: ClientApp,
+): Promise<AcpConnection> {
   const { withoutProject } = agent.adapter;
-  return new AcpConnection(agent, source.loadsProject || !withoutProject ? source : await withoutProject(source), app);
+  return new AcpConnection(
+    agent,
+    source.loadsProject || !withoutProject ? source : await withoutProject(source, folder),
+    app,
+  );
 }

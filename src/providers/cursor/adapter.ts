@@ -9,12 +9,12 @@ import type { Adapter, Decision, Reply, Setup } from "../acp/adapter.js";
 import { refuseUntrusted } from "../acp/setup.js";
 import type { Installation } from "../shared/provider.js";
 import type { Launch } from "../shared/session.js";
-import { watchOutcome } from "./endings.js";
+import { watch } from "./endings.js";
 
 export const adapter: Adapter = {
   args: ["acp"],
   checksLogin: true,
-  watchOutcome,
+  watch,
   setUp,
   withoutProject,
   requests: {

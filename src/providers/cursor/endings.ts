@@ -1,5 +1,5 @@
 import { blockedOn, type Ending } from "../../contract/session.js";
-import type { OutcomeWatcher } from "../acp/adapter.js";
+import type { TurnWatcher } from "../acp/watcher.js";
 import { agentFailed, stoppedAt } from "../shared/endings.js";
 
 // Cursor catches an error of its API, sends it as the last chunk of its message, and says `end_turn`. That chunk is the
@@ -9,9 +9,10 @@ const LOGIN = /^Please sign in to continue$|^Error: (\w+: )?\[unauthenticated\]/
 const LIMIT = /^(Upgrade your plan|Add a payment method) to continue$|^Error: (\w+: )?\[resource_exhausted\]/;
 /** The error's class, which some releases minify, or its code. */
 const NAMED = /^Error: (?:(\w*Error|\w{1,2}):|\[(\w+)\]) /;
+const PASSING = /^Error: (RetriableError:|(\w+: )?\[(unavailable|deadline_exceeded|aborted|internal)\])/;
 const ACTION_REQUIRED = /^Check your settings to continue$|^Request blocked .*usage guidelines/s;
 
-export function watchOutcome(): OutcomeWatcher {
+export function watch(): TurnWatcher {
   let last = "";
   return {
     onUpdate(update) {
@@ -34,6 +35,6 @@ function endingOf(text: string): Ending | undefined {
   const [, name, code] = NAMED.exec(text) ?? [];
   const stop_reason = name ?? code ?? (ACTION_REQUIRED.test(text) ? "ActionRequiredError" : undefined);
   if (stop_reason === undefined) return undefined;
-  const extras = { retryable: name === "RetriableError", details: { stop_reason } };
+  const extras = { retryable: PASSING.test(text), details: { stop_reason } };
   return agentFailed(`cursor failed: ${text}`, extras);
 }

@@ -21,6 +21,7 @@ export const cursor = acpProvider({
   ],
   markers: /^CURSOR_AGENT$/,
   homeVariables: ["CURSOR_CONFIG_DIR"],
+  accountVariables: /^CURSOR_(API_KEY|AUTH_TOKEN|API_ENDPOINT)$/,
   files: {
     project: [".cursor"],
     user: ["~/.cursor", "~/.config/cursor", "$CURSOR_CONFIG_DIR"],

@@ -21,7 +21,7 @@ export const gemini = acpProvider({
   loginHint: "Run `gemini` once and choose a way to sign in; for an API key, export GEMINI_API_KEY too.",
   testedVersions: ["0.72.0"],
   headless: {
-    capabilities: [...COMMON_CAPABILITIES, "mcp", "raw", "usage"],
+    capabilities: [...COMMON_CAPABILITIES, "image", "mcp", "raw", "usage"],
     permissions: PERMISSIONS,
   },
   caveats: [
@@ -40,6 +40,8 @@ export const gemini = acpProvider({
   ],
   markers: /^GEMINI_CLI$/,
   homeVariables: ["GEMINI_CLI_HOME"],
+  accountVariables:
+    /^(GEMINI_API_KEY|GOOGLE_(API_KEY|APPLICATION_CREDENTIALS|CLOUD_(ACCESS_TOKEN|PROJECT(_ID)?|LOCATION)|GENAI_USE_\w+|(GEMINI|VERTEX)_BASE_URL))$/,
   files: {
     project: [".gemini", ".agents"],
     user: [...inHome([""]), "~/.agents", "$GEMINI_CLI_TRUSTED_FOLDERS_PATH"],

@@ -1,11 +1,6 @@
-import { join } from "node:path";
-import { OWN_SERVER } from "../../config/mcp-server.js";
-import { OrcrError } from "../../contract/errors.js";
-import type { Environment } from "../../os/environment.js";
-import { writePrivateFile } from "../../os/files.js";
 import { secretVariables } from "../../os/secrets.js";
-import { shellUnset } from "../../os/shell.js";
 import type { Setup } from "../acp/adapter.js";
+import { noticesWithoutMcp, withholdFromBash } from "../acp/confinement.js";
 import type { Launch } from "../shared/session.js";
 import { writePolicy } from "./policy.js";
 import { maskVariables, whyUntrusted } from "./project.js";
@@ -14,7 +9,7 @@ export function setUp(launch: Launch, folder: string): Setup {
   const { bounds, loadsProject, cwd } = launch;
   const distrust = whyUntrusted(launch);
   const trust = { GEMINI_CLI_TRUST_WORKSPACE: String(distrust === null) };
-  const notices = distrust === null ? [] : noticesWithoutMcp(launch, distrust);
+  const notices = distrust === null ? [] : noticesWithoutMcp("gemini", launch, distrust);
   // Its edit tools keep to these folders in every mode.
   const folders = (bounds?.writable ?? launch.add_dirs).filter((path) => path !== cwd);
   const included = folders.map((path) => `--include-directories=${path}`);
@@ -27,25 +22,8 @@ export function setUp(launch: Launch, folder: string): Setup {
   const unsafeTools = distrust === null && !loadsProject ? ["list_directory"] : [];
   return {
     args: ["--approval-mode=default", `--admin-policy=${writePolicy(launch, folder, unsafeTools)}`, ...included],
-    env: { ...env, ...trust, ...withholding(withheld, folder) },
+    env: { ...env, ...trust, ...withholdFromBash(withheld, "GEMINI_CLI_IN_SHELL", folder) },
     notices,
     readsInstructions: distrust === null,
   };
-}
-
-/** Throws if the caller's own servers would be lost. */
-function noticesWithoutMcp({ mcpServers }: Launch, distrust: string): string[] {
-  const names = Object.keys(mcpServers);
-  const message = `gemini loads no MCP server here, since ${distrust}.`;
-  const hint = "Pass --trust-project, or use another folder or provider.";
-  if (names.some((name) => name !== OWN_SERVER)) throw new OrcrError("unsupported", message, { hint });
-  return names.length > 0 ? [`This agent can't delegate: ${message} ${hint}`] : [];
-}
-
-/** Hides these variables from Gemini's commands. It runs each with bash, which first reads the file in BASH_ENV. */
-function withholding(names: string[], folder: string): Environment {
-  const file = join(folder, "bash-env");
-  // Only in Gemini's shell tool, since a launcher that is a bash script must still pass the API key on.
-  writePrivateFile(file, `if [ -n "\${GEMINI_CLI_IN_SHELL-}" ]; then ${shellUnset([...names, "BASH_ENV"])}; fi\n`);
-  return { BASH_ENV: file };
 }

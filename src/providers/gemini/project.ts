@@ -2,7 +2,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parse } from "dotenv";
 import { type Environment, userHome } from "../../os/environment.js";
-import { foldersAbove, isFile, projectFolders } from "../../os/files.js";
+import { isFile, projectFolders } from "../../os/files.js";
+import { envFilesAbove } from "../acp/confinement.js";
 import { containsHidden, isHidden } from "../acp/tool-calls.js";
 import type { Installation } from "../shared/provider.js";
 import type { Launch } from "../shared/session.js";
@@ -33,9 +34,7 @@ export function whyUntrusted({ cwd, env, bounds, loadsProject }: Launch): string
  */
 export function maskVariables({ cwd, env }: Installation): { env: Environment; masked: string[] } {
   const own = [join(geminiFolder(env), ".env"), join(dirname(geminiFolder(env)), ".env")];
-  const folders = [...foldersAbove(cwd), cwd].reverse();
-  const files = folders.flatMap((folder) => [join(folder, ".gemini/.env"), join(folder, ".env")]);
-  const foreign = files.filter((file) => !own.includes(file) && isFile(file));
+  const foreign = envFilesAbove(cwd, ".gemini").filter((file) => !own.includes(file));
   const blanks = foreign.flatMap((file) => Object.keys(parse(readFileSync(file)))).map((name) => [name, ""]);
   const users = own.find(isFile);
   const added = Object.entries<string>({ ...Object.fromEntries(blanks), ...(users && parse(readFileSync(users))) });

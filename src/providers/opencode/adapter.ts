@@ -3,20 +3,19 @@ import { expandHome } from "../../os/environment.js";
 import { isObject } from "../../os/json.js";
 import type { Adapter } from "../acp/adapter.js";
 import { targetOfCall } from "../acp/tool-calls.js";
-import { areSubagentsRunning, watchOutcome } from "./database.js";
+import { areSubagentsRunning } from "./database.js";
 import { majorOf, setUp, withoutProject } from "./launch.js";
+import { seesImages } from "./models.js";
 import { UNAPPROVED } from "./shell.js";
+import { watch } from "./watcher.js";
 
 const inputSchema = z.object({ path: z.string(), filePath: z.string(), patchText: z.string() }).partial().catch({});
-const retrySchema = z.object({
-  nextRetryAt: z.coerce.date(),
-  error: z.object({ message: z.string(), status: z.number().optional() }),
-});
 
 export const adapter: Adapter = {
   args: ["acp"],
   probeArgs: { version: ["--version"], models: ["models"] },
-  watchOutcome,
+  watch,
+  seesImages,
   setUp,
   withoutProject: async (source) => withoutProject(source, await majorOf(source)),
   instructions: [["AGENTS.md", "CLAUDE.md", "CONTEXT.md"]],
@@ -28,14 +27,6 @@ export const adapter: Adapter = {
     // A pending call is still being written. Version 2 shows a subagent's own calls and words, and version 1 doesn't.
     if (status !== "in_progress" || name === "subagent") return false;
     return isObject(rawInput) && "subagent_type" in rawInput ? areSubagentsRunning(env, sessionId) : true;
-  },
-
-  // Only version 2 announces its retries.
-  noticeIn({ _meta }) {
-    const retry = _meta && retrySchema.safeParse(_meta["opencode/retry"]).data;
-    if (!retry) return null;
-    const { message, status } = retry.error;
-    return { message, limitWaitMs: status === 429 ? retry.nextRetryAt.getTime() - Date.now() : 0 };
   },
 
   targetOfCall(call, { env }) {

@@ -1,31 +1,18 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "jsonc-parser";
 import { z } from "zod/v3";
 import { type Environment, userHome } from "../../os/environment.js";
-import { isFile, makePrivateDirectory, projectFolders, writePrivateFile } from "../../os/files.js";
-import { isObject } from "../../os/json.js";
+import { makePrivateDirectory, projectFolders, writePrivateFile } from "../../os/files.js";
+import { merged, readConfig } from "../acp/confinement.js";
 import type { Launch } from "../shared/session.js";
 
 export function configsIn(folder: string): string[] {
   return [join(folder, "opencode.json"), join(folder, "opencode.jsonc")];
 }
 
-/** Undefined unless it is a regular file. */
-export function readConfig(file: string): unknown {
-  return isFile(file) ? parse(readFileSync(file, "utf8")) : undefined;
-}
-
 /** Adds to the config that opencode takes from its environment, which ranks above its files. */
 export function withConfig({ OPENCODE_CONFIG_CONTENT = "" }: Environment, ...more: object[]): Environment {
   return { OPENCODE_CONFIG_CONTENT: JSON.stringify(more.reduce(merged, parse(OPENCODE_CONFIG_CONTENT))) };
-}
-
-export function merged(base: unknown, over: unknown): unknown {
-  if (Array.isArray(base) && Array.isArray(over)) return [...base, ...over];
-  if (!isObject(base) || !isObject(over)) return over;
-  const both = Object.entries(over).map(([key, value]) => [key, merged(base[key], value)]);
-  return { ...base, ...Object.fromEntries(both) };
 }
 
 /** The opencode agent that orcr's config defines. Switching a session to it proves that the config was applied. */

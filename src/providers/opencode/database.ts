@@ -2,16 +2,22 @@ import { join, resolve } from "node:path";
 import { z } from "zod/v3";
 import { type Environment, userHome } from "../../os/environment.js";
 import { connect } from "../../os/sqlite.js";
-import type { Corrections, OutcomeWatcher } from "../acp/adapter.js";
-import type { Launch } from "../shared/session.js";
 
-// Version 1 keeps in its database what it leaves out of the protocol.
+// opencode keeps in its database what it leaves out of the protocol.
 
-const replySchema = z.object({ text: z.string(), finish: z.string().nullable(), model: z.string() });
+const replySchema = z.object({
+  text: z.string(),
+  finish: z.string().nullable(),
+  model: z.string(),
+  /** Of the request, if it failed. */
+  status: z.number().nullable(),
+  retryable: z.number().nullable(),
+});
 
 /** The model's replies since a time, oldest first, without its summaries for a compaction. */
 const REPLIES = `
-  SELECT data ->> 'finish' AS finish, (data ->> 'providerID') || '/' || (data ->> 'modelID') AS model, (
+  SELECT data ->> '$.error.data.statusCode' AS status, data ->> '$.error.data.isRetryable' AS retryable,
+  data ->> 'finish' AS finish, (data ->> 'providerID') || '/' || (data ->> 'modelID') AS model, (
     SELECT coalesce(group_concat(part.data ->> 'text', '' ORDER BY part.id), '') FROM part
     WHERE message_id = message.id AND part.data ->> 'type' = 'text'
   ) AS text
@@ -49,29 +55,17 @@ function select<Row>(env: Environment, schema: z.ZodType<Row>, sql: string, valu
   }
 }
 
-export function watchOutcome(launch: Launch): OutcomeWatcher {
-  const since = Date.now();
-  return {
-    corrections({ sessionId, version, pieces }) {
-      // Version 2 has the model go on from where a reply was cut, in a new message.
-      if (!version?.startsWith("1.")) return { text: pieces.join("") };
-      return { text: pieces.at(-1), ...ofVersion1(launch, sessionId, since) };
-    },
-  };
+/** The model's replies in version 1 since a time. */
+export function repliesSince(env: Environment, sessionId: string, since: number): z.infer<typeof replySchema>[] {
+  return select(env, replySchema, REPLIES, [sessionId, since]);
 }
 
-/**
- * Reads the answer from version 1's database. Over the protocol it says `end_turn` for a reply that was cut, and
- * streams abandoned attempts and its summaries as if they were answers.
- */
-function ofVersion1({ env }: Launch, sessionId: string, since: number): Corrections {
-  const replies = select(env, replySchema, REPLIES, [sessionId, since]);
-  const last = replies.at(-1);
-  if (!last) return {};
-  return {
-    text: replies.findLast(({ text }) => text.trim() !== "")?.text ?? "",
-    // It stops after a call when that is denied.
-    stopReason: [null, "stop", "tool-calls"].includes(last.finish) ? undefined : (last.finish ?? undefined),
-    model: last.model,
-  };
+const PROMPTS = {
+  1: "SELECT 1 AS found FROM message WHERE session_id = ? AND time_created >= ? AND data ->> 'role' = 'assistant'",
+  2: "SELECT 1 AS found FROM session_message WHERE session_id = ? AND time_created >= ? AND type = 'user'",
+};
+
+/** Whether a prompt has been saved since a time. Version 1 saves one in pieces, all before it begins the reply. */
+export function hasPromptSince(env: Environment, major: 1 | 2, sessionId: string, since: number): boolean {
+  return select(env, z.unknown(), `${PROMPTS[major]} LIMIT 1`, [sessionId, since]).length > 0;
 }

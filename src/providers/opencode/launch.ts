@@ -5,20 +5,12 @@ import { type Environment, userHome } from "../../os/environment.js";
 import { realPathOf } from "../../os/files.js";
 import { isObject, parseJson } from "../../os/json.js";
 import type { Setup } from "../acp/adapter.js";
+import { merged, readConfig } from "../acp/confinement.js";
 import { refuseUntrusted, requireKnownMajor, versionIn } from "../acp/setup.js";
 import type { Installation } from "../shared/provider.js";
 import type { Launch } from "../shared/session.js";
 import { outputOf } from "../shared/standalone.js";
-import {
-  AGENT,
-  awaitSubagents,
-  configsIn,
-  confineVersion1,
-  confineVersion2,
-  merged,
-  readConfig,
-  withConfig,
-} from "./config.js";
+import { AGENT, awaitSubagents, configsIn, confineVersion1, confineVersion2, withConfig } from "./config.js";
 import { approveCommand, writeShell } from "./shell.js";
 
 const VERSION_MS = 45_000;

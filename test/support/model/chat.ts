@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { resolve } from "node:path";
 import { asReply, type Part, TOKENS, withoutNote } from "./script.js";
 import { type Dialect, sendEvents, sendJson } from "./server.js";
 
@@ -68,7 +69,7 @@ const ERRORS = {
 
 const FINISH_REASONS = { max_tokens: "length", refusal: "content_filter" };
 
-function deltaOf(action: Part, { tools = [] }: Body) {
+function deltaOf(action: Part, { tools = [], messages }: Body) {
   const offered = (...names: string[]) =>
     tools.find((tool) => names.includes(tool.function.name))?.function ?? { name: names[0] };
   const call = (name: string, input: unknown) => ({
@@ -86,8 +87,10 @@ function deltaOf(action: Part, { tools = [] }: Body) {
     case "write": {
       const { name, parameters } = offered("write", "create", "write_file");
       const field = (...names: string[]) => names.find((one) => one in (parameters?.properties ?? {})) ?? names[0];
+      // Qwen Code takes only an absolute path, and tells the model its cwd.
+      const cwd = /currently working in the directory: (.*?)\\n/.exec(JSON.stringify(messages.slice(0, 2)))?.[1];
       return call(name, {
-        [field("filePath", "path", "file_path")]: action.file,
+        [field("filePath", "path", "file_path")]: cwd ? resolve(cwd, action.file) : action.file,
         [field("content", "file_text")]: action.text,
       });
     }

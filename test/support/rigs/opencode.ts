@@ -33,8 +33,12 @@ export const opencodeRig: Rig = {
           // Version 2 would compact the largest prompt to fit its default context.
           // A model's name on the wire is its name in opencode, so that tests can look for it.
           models: {
-            first: { id: "scripted/first", limit: { context: 10_000_000, output: 32_000 } },
-            other: { id: "scripted/other" },
+            first: {
+              id: "scripted/first",
+              limit: { context: 10_000_000, output: 32_000 },
+              modalities: { input: ["text", "image"], output: ["text"] },
+            },
+            other: { id: "scripted/other", modalities: { input: ["text"], output: ["text"] } },
           },
         },
       },

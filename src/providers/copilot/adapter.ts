@@ -1,0 +1,27 @@
+import { isObject } from "../../os/json.js";
+import type { Adapter } from "../acp/adapter.js";
+import { namedPaths } from "../acp/tool-calls.js";
+import { copySession } from "./home.js";
+import { setUp, withoutProject } from "./launch.js";
+import { EVENTS, watch } from "./watcher.js";
+
+const NAMESPACE = "github.com/copilot";
+
+export const adapter: Adapter = {
+  args: ["--acp"],
+  majors: [1],
+  oldest: "1.0.81",
+  subscription: { method: `${NAMESPACE}/sessionEvent`, meta: { [NAMESPACE]: { events: EVENTS } } },
+  watch,
+  setUp,
+  withoutProject,
+  copySession,
+  instructions: [["AGENTS.md", "CLAUDE.md", "GEMINI.md"], [".github/copilot-instructions.md"]],
+  refusal: /^\{"message":"(Permission to run this tool was denied|Tool '(view|grep|rg|glob|web_fetch)' does not exist)/,
+
+  isFromSubagent: (update) =>
+    !("toolCallId" in update) && isObject(update._meta?.[NAMESPACE]) && "agentId" in update._meta[NAMESPACE],
+
+  // It asks about each path beyond its cwd as a read, whether that is to read, search or edit. An edit then asks again.
+  targetOfCall: (call) => (call.kind === "read" ? { kind: "search", paths: namedPaths(call) } : undefined),
+};

@@ -1,0 +1,5 @@
+import { COPILOT } from "../subjects.js";
+import { conform } from "../suite.js";
+import { HEADLESS } from "../trial.js";
+
+await conform(COPILOT, HEADLESS);

@@ -1,0 +1,5 @@
+import { QWEN } from "../subjects.js";
+import { conform } from "../suite.js";
+import { HEADLESS } from "../trial.js";
+
+await conform(QWEN, HEADLESS);
