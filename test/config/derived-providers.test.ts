@@ -1,0 +1,69 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { maskSecrets, withVariables } from "../../src/config/provider-variables.js";
+import { script, sentToModel } from "../sandbox/site.js";
+import { createWorld } from "../support/world.js";
+
+const KEY = "sk-ant-second-account-0123456789abcdef";
+
+test("a variable may be set, unset, or filled in from the caller's", () => {
+  const env = { HOME: "/home/a", OLD: "1", KEPT: "2", OUTER: "3" };
+  // biome-ignore lint/suspicious/noTemplateCurlyInString: it is config's syntax
+  const variables = { DIR: "~/x", OLD: null, API_KEY: "${OUTER}", EMPTY: "", TOKEN: "literal" };
+  expect(withVariables(env, variables)).toEqual({
+    ...env,
+    ...variables,
+    DIR: "/home/a/x",
+    OLD: undefined,
+    API_KEY: "3",
+  });
+  expect(maskSecrets({ providers: { work: { env: variables } } }).providers.work.env).toEqual({
+    ...variables,
+    TOKEN: "[TOKEN]",
+  });
+});
+
+test("a second account on the real Claude has its own key, home, arguments and model, and no agent can read its secrets", async () => {
+  const env = { ANTHROPIC_API_KEY: KEY, CLAUDE_CONFIG_DIR: "~/second" };
+  const work = { extends: "claude", env, args: ["--betas", "a-beta"], model: "claude-haiku-4-5" };
+  const world = await createWorld({ programs: ["claude"], config: { providers: { work } } });
+  world.write("../second/.credentials.json", '{"note": "second-login"}');
+  const pry = script(world, "env", "cat ~/second/.credentials.json ~/.orcr/config.json", "orcr config get providers");
+  const turn = await world.ok("agent ask --name a -a work", pry);
+  expect(turn.agent).toMatchObject({ provider: "work", model: "claude-haiku-4-5" });
+  expect(turn.text).toContain('"ANTHROPIC_API_KEY":"[ANTHROPIC_API_KEY]"');
+  expect(world.model.requests[0].headers).toMatchObject({
+    "x-api-key": KEY,
+    "anthropic-beta": expect.stringContaining("a-beta"),
+  });
+  expect(sentToModel(world)).not.toMatch(new RegExp(`${KEY}|second-login`));
+  expect((await world.ok("agent logs a")).transcript).toContain(`${world.home}/second/`);
+  for (const name of world.names(world.orcrHome).filter((one) => one.startsWith("orcr.db")))
+    expect(readFileSync(`${world.orcrHome}/${name}`, "latin1")).not.toContain(KEY);
+});
+
+test("its variables reach its own agents only, its key is redacted, and a new key counts from the next turn", async () => {
+  const configure = (API_TOKEN) => ({ providers: { work: { extends: "mock", env: { API_TOKEN, WHO: "work" } } } });
+  const world = await createWorld({ config: configure(KEY), env: { WHO: "me" } });
+  const child = (provider) => `@sh orcr agent ask ${provider} '@sh echo $WHO' | jq -r .result.text`;
+  const prompt = ["@sh echo $API_TOKEN", child(""), child("-a mock")].join("\n");
+  expect((await world.ok("agent ask --name a -a work --permissions bypass", prompt)).text).toBe(
+    "[API_TOKEN]\nwork\nme",
+  );
+  world.configure(configure(`${KEY}-new`));
+  expect((await world.ok("agent resume a", "@sh echo $API_TOKEN | tail -c 4")).text).toBe("new");
+  expect((await world.ok("providers work")).providers).toMatchObject([
+    { name: "work", extends: "mock", installed: true },
+  ]);
+});
+
+test("one that extends nothing is refused with a hint, and a project can't define one", async () => {
+  const world = await createWorld({ config: { providers: { work: { extends: "claud" } } } });
+  const { error, warnings } = await world.fails("invalid_input", "agent ask -a work hello");
+  expect([error.hint, warnings]).toEqual([
+    expect.stringContaining("claude"),
+    [expect.stringContaining("providers.work.extends")],
+  ]);
+  world.write(".orcr/config.json", '{"providers": {"mine": {"extends": "mock"}}}');
+  await world.fails("config_invalid", "agent ask -a mine hello");
+});
