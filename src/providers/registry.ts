@@ -9,15 +9,17 @@ import { locate } from "../os/executable.js";
 import { customAcpProvider } from "./acp/index.js";
 import { claude } from "./claude/index.js";
 import { codex } from "./codex/index.js";
+import { copilot } from "./copilot/index.js";
 import { cursor } from "./cursor/index.js";
 import { gemini } from "./gemini/index.js";
 import { mock } from "./mock/index.js";
-import { opencode } from "./opencode/index.js";
+import { opencode, opencode2 } from "./opencode/index.js";
+import { qwen } from "./qwen/index.js";
 import type { Provider } from "./shared/provider.js";
 import type { Launch } from "./shared/session.js";
 
 /** With no provider named, the first of these that is installed is used. */
-export const BUILT_IN_PROVIDERS: Provider[] = [claude, codex, cursor, gemini, opencode];
+export const BUILT_IN_PROVIDERS: Provider[] = [claude, codex, cursor, gemini, opencode, opencode2, copilot, qwen];
 
 /** The providers that a new agent may use. The mock is among them only under ORCR_ALLOW_MOCK_PROVIDER. */
 export function offeredProviders(config: Config, env: Environment): Provider[] {

@@ -158,11 +158,12 @@ export class Turns extends StatusTable<TurnRow> {
     return this.db.value(sql, nodeId) !== null;
   }
 
-  /** What a node and all below it have spent, as far as that is known. */
+  /** What a node and all below it have spent, as far as that is known. An imported turn had no attempt here. */
   costOfTree(nodeId: string): number {
     const ids = "SELECT id FROM below UNION ALL SELECT ?";
     return this.db.value(
-      `${BELOW} SELECT total(usage ->> 'cost_usd') FROM turns WHERE agent_id IN (${ids})`,
+      `${BELOW} SELECT total(usage ->> 'cost_usd') FROM turns
+      WHERE agent_id IN (${ids}) AND EXISTS (SELECT 1 FROM attempts WHERE turn_id = turns.id)`,
       nodeId,
       nodeId,
     ) as number;

@@ -1,7 +1,7 @@
 import { clip } from "../../contract/clip.js";
 import { LIMITS } from "../../contract/limits.js";
 import { parseExact } from "../../os/exact-json.js";
-import { parseJson } from "../../os/json.js";
+import { isDeeperThan, parseJson } from "../../os/json.js";
 import { findNumbers, isWhole, wouldChange } from "../../os/numbers.js";
 import { compileOutputSchema } from "../../services/output-schema/compile.js";
 
@@ -37,9 +37,4 @@ function roundingMatters(digits: string, rules: string): boolean {
   if (!Number.isFinite(rounded) || (rounded === 0 && rules.includes('"multipleOf":'))) return true;
   if (Number.isInteger(rounded) && !isWhole(digits) && rules.includes('"integer"')) return true;
   return findNumbers(rules, (bound) => Number(bound) === rounded).length > 0;
-}
-
-function isDeeperThan(levels: number, value: unknown): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return levels === 0 || Object.values(value).some((part) => isDeeperThan(levels - 1, part));
 }

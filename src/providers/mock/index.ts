@@ -2,7 +2,7 @@ import { CAPABILITIES, type Capability, PERMISSIONS } from "../../contract/vocab
 import { ownProgram } from "../../os/programs.js";
 import type { Provider } from "../shared/provider.js";
 
-const LACKING: Capability[] = ["task_surface", "mcp", "adopt", "export"];
+const LACKING: Capability[] = ["task_surface", "mcp"];
 
 export const mock: Provider = {
   name: "mock",
@@ -30,6 +30,7 @@ export const mock: Provider = {
   open: async (launch) => new (await import("./session.js")).MockSession(launch),
   openTranscript: async (source) => (await import("./agent/transcript.js")).openMockTranscript(source),
   fork: async (source, dataDir) => (await import("./agent/transcript.js")).forkMockTranscript(source, dataDir),
+  transfer: async () => (await import("./transfer.js")).transfer,
   probe: async () => ({ version: null, loggedIn: true, models: null, efforts: null }),
 };
 

@@ -98,6 +98,10 @@ export interface TurnReader {
   outcome(): Ending | null;
   /** Replies to the latest `blocked` event. */
   answer(answer: Answer): void;
+  /** Set while the TUI has queued a prompt, which is lost if it is closed. That prompt is not yet delivered. */
+  readonly hasQueuedPrompt?: boolean;
+  /** Keys to press just before Esc. */
+  readonly keysBeforeEscape?: Key[];
   /** Called just before orcr presses Esc. */
   expectInterruption?(): void;
   /** As `Session.stopAwaiting`. */
