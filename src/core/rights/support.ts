@@ -52,8 +52,7 @@ export function mayHavePrice(view: View, subject: Subject, model: string | null)
   if (!can(view, subject, "usage")) return false;
   if (priceOf(view.config, subject, model)) return true;
   if (!can(view, subject, "cost")) return false;
-  const facts: ProviderFacts & { hasPrice?(model: string): boolean } = view.provider(subject.provider, view.config);
-  return model === null || (facts.hasPrice?.(model) ?? true);
+  return model === null || (view.provider(subject.provider, view.config).hasPrice?.(model) ?? true);
 }
 
 export function noPriceFailure(view: View, subject: Subject, model: string | null): Failure {
