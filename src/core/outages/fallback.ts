@@ -43,6 +43,10 @@ export function onStandby({ settings }: Pick<Subject, "settings">, { provider, h
   return { provider, host, settings: { ...settings, ...own } };
 }
 
+export function asStandby({ provider, host, settings: { command, provider_home, model, effort } }: Subject): Standby {
+  return { provider, host, command, provider_home, model, effort };
+}
+
 /** The agent on each provider that it may come to run on. */
 export function withStandbys(agent: Subject): Subject[] {
   return [agent, ...agent.settings.standbys.map((standby) => onStandby(agent, standby))];

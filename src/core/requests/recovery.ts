@@ -3,6 +3,7 @@ import type { InputRow } from "../../store/inputs.js";
 import type { TurnRow } from "../../store/turns.js";
 import { isAhead, needsRecovery } from "../keys/replay.js";
 import { createBudget, imposeBudget, ownBudget } from "../limits/budgets.js";
+import { asStandby } from "../outages/fallback.js";
 import type { Caller } from "../rights/caller.js";
 import { can, requirePrice, requireSettingsSupported } from "../rights/support.js";
 import { catchUp } from "../scheduling/backlog.js";
@@ -66,10 +67,14 @@ function isLeftOver(tx: Tx, caller: Caller, agent: AgentRow): boolean {
 }
 
 /** Gives the agent the limits that a retry names, so that a turn which met one can get further. */
-export function renewLimits(tx: Tx, agent: AgentRow, { namedLimits, sharedBudgetId }: Blueprint): void {
+export function renewLimits(tx: Tx, agent: AgentRow, blueprint: Blueprint): void {
   const { agents, budgets } = tx.store;
+  const { namedLimits, sharedBudgetId } = blueprint;
   const { max_budget_usd, ...limits } = namedLimits;
-  requireSettingsSupported(tx, agents.update(agent, { settings: { ...agent.settings, ...limits } }));
+  // The providers that it has fallen back from may have recovered since.
+  const hasFallenBack = agents.predecessorsOf(agent.id).length > 0 && blueprint.settings.standbys.length > 0;
+  const chain = hasFallenBack && { standbys: [asStandby(blueprint), ...blueprint.settings.standbys] };
+  requireSettingsSupported(tx, agents.update(agent, { settings: { ...agent.settings, ...limits, ...chain } }));
   if (max_budget_usd || sharedBudgetId) requirePrice(tx, agent);
   if (!max_budget_usd) return;
   const own = ownBudget(tx.store, agent);

@@ -180,3 +180,14 @@ test("a key's retry may bring a fallback", () => {
   core.start({ key: "k", namedLimits: { fallback: ["codex"], standbys: [standby("codex")] } });
   expect(core.agent(core.working(a).block(usageLimit())).provider).toBe("codex");
 });
+
+test("after all have given up, a key's retry goes on in the last one's session, and has the first to fall back to", () => {
+  const core = new Core();
+  const a = working(core, onClaude({ key: "k" }))
+    .block(usageLimit())
+    .exit();
+  const last = core.working(a).block(usageLimit()).exit();
+  core.start(onClaude({ key: "k" }));
+  expect(core.runner(a).progress.resumedId).toBe(last.progress.sessionId);
+  expect(core.agent(core.working(a).block(usageLimit())).provider).toBe("claude");
+});
