@@ -20,6 +20,7 @@ import { answerTurn } from "./requests/answer.js";
 import { addAttachment, removeAttachment } from "./requests/attach.js";
 import { addWorkItem, changeWorkItem, removeWorkItems } from "./requests/checklist.js";
 import { createIdleAgent } from "./requests/create-agent.js";
+import { importAgent } from "./requests/import-agent.js";
 import { markRead, recordReading, reserveMail } from "./requests/inbox.js";
 import { changeMode, confirmMode } from "./requests/mode.js";
 import { deleteNodes, emptyTrash, forgetBudgets } from "./requests/remove.js";
@@ -45,6 +46,8 @@ export const RULES = {
   // What a caller asks of an agent.
   TurnRequested: startTurn,
   IdleForkRequested: createIdleAgent,
+  AdoptionRequested: createIdleAgent,
+  ImportRequested: importAgent,
   AnswerGiven: answerTurn,
   InterruptRequested: interruptTurn,
   /** Kills or calls off any number of agents. */

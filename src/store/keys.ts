@@ -67,6 +67,14 @@ export class Keys extends Table<KeyRow> {
     );
   }
 
+  /** The keys that stand for an agent, its turns or its messages. A run's steps that were given none are left out. */
+  givenFor(agentId: string): KeyRow[] {
+    const turns = "turn_id IN (SELECT id FROM turns WHERE agent_id = ?)";
+    const inputs = "input_id IN (SELECT id FROM inputs WHERE agent_id = ?)";
+    const clause = `(node_id = ? OR ${turns} OR ${inputs}) AND occurrence IS NULL ORDER BY rowid`;
+    return this.where(clause, agentId, agentId, agentId);
+  }
+
   anyWithoutTerms(runId: string, request: string): boolean {
     return this.first("run_id = ? AND request = ? AND terms IS NULL", runId, request) !== null;
   }

@@ -12,6 +12,7 @@ import { permissionChecks } from "./checks/permissions.js";
 import { promptChecks } from "./checks/prompts.js";
 import { questionChecks } from "./checks/questions.js";
 import { steeringChecks } from "./checks/steering.js";
+import { transferChecks } from "./checks/transfer.js";
 import { MOCK, type Subject } from "./subjects.js";
 import { type Claim, type Host, machineFor, type Trial } from "./trial.js";
 
@@ -26,6 +27,7 @@ const CHECKS = [
   ...answerChecks,
   ...endingChecks,
   ...failureChecks,
+  ...transferChecks,
 ];
 
 /** One check may start a CLI six times, and some take ten seconds of a core each time. */
@@ -58,7 +60,9 @@ export async function conform(subject: Subject, host: Host) {
       const tested = checks.flatMap(({ needs = [], covers = [] }) => [...needs, ...covers]);
       expect(claimed.filter((claim) => !tested.includes(claim))).toEqual([]);
     });
-    for (const { name, run } of checks) test(name, { timeout: TIMEOUT_MS }, () => run(trial));
+    // A TUI opens an adopted or imported session alike on either pane host.
+    const due = checks.filter((check) => !(host.name === "herdr" && transferChecks.includes(check)));
+    for (const { name, run } of due) test(name, { timeout: TIMEOUT_MS }, () => run(trial));
   });
 }
 

@@ -19,6 +19,18 @@ export function differences(first: Terms, second: Terms): string[] {
   return differing.includes("verb") ? ["verb"] : differing.sort();
 }
 
+/** Without the terms that name folders of this machine. A term that a key lacks is not compared. */
+export function withoutPlaces({ named, defaults }: Terms): Terms {
+  const rest = ({ cwd, add_dirs, ...others }: Record<string, string>): Record<string, string> => others;
+  return { named: rest(named), defaults: rest(defaults) };
+}
+
+/** The terms of an imported key. One that started an agent now stands for the same request in this folder. */
+export function movedTo(terms: Terms, cwd: string): Terms {
+  const { named } = termsOf({ verb: "start", cwd });
+  return terms.named.verb === named.verb ? { ...terms, named: { ...terms.named, ...named } } : terms;
+}
+
 /** The order of an object's keys is no part of a request. */
 export function hashOf(value: unknown): string {
   const sorted = (_name: string, part: unknown): unknown =>

@@ -43,8 +43,10 @@ export interface Blueprint extends Resolved {
   mcpServers: AddedServers;
   /** The agent that it is a fork of. */
   source?: AgentRow;
-  /** For a fork: the copy of its source's session. */
-  origin: Partial<Pick<AgentRow, "session_id" | "forked_session_id" | "memo">>;
+  /** The session that it starts with: a copy of its source's, or one that is adopted or imported. */
+  origin: Partial<
+    Pick<AgentRow, "session_id" | "forked_session_id" | "reported_model" | "memo" | "status" | "exit_reason">
+  >;
 }
 
 /** The new agent is idle, which is not logged: its caller gives it a turn next, or logs that itself. */
@@ -57,6 +59,7 @@ export function createAgent(tx: Tx, caller: Caller, blueprint: Blueprint): Agent
       retryable: true,
     });
   }
+  if (!blueprint.source && blueprint.origin.session_id) requireSessionFree(tx, blueprint.origin.session_id);
   requireWithinParent(tx.store, caller.node, settings.permissions);
   const budgetIds = [sharedBudgetId, budgetUsd === null ? null : createBudget(tx, budgetUsd)].filter(
     (one) => one !== null,
@@ -76,7 +79,17 @@ export function createAgent(tx: Tx, caller: Caller, blueprint: Blueprint): Agent
   return tx.store.agents.get(id);
 }
 
-/** Makes a fork that is given no prompt. */
+/** Two agents with one session would each lose the other's turns. An ended agent can come back, so it counts too. */
+function requireSessionFree({ store }: Tx, session_id: string): void {
+  const holder = store.agents.withSession(session_id);
+  if (!holder) return;
+  throw new OrcrError("invalid_state", `The session ${session_id} already belongs to ${holder.path}.`, {
+    hint: `Go on with \`orcr agent resume ${holder.id} PROMPT\`, or branch off with \`orcr agent fork ${holder.id}\`.`,
+    details: { session_id, id: holder.id, path: holder.path },
+  });
+}
+
+/** Makes an agent that is given no prompt: a fork, or one that adopts a session. */
 export function createIdleAgent(
   tx: Tx,
   { caller, blueprint, key }: { caller: Caller; blueprint: Blueprint; key: Key | null },

@@ -1,10 +1,13 @@
 // Generated from the verb table by `npm run generate`.
 
 export const METHODS = [
+  "agent adopt",
   "agent answer",
   "agent ask",
   "agent diff",
+  "agent export",
   "agent fork",
+  "agent import",
   "agent inspect",
   "agent interrupt",
   "agent kill",
@@ -63,6 +66,7 @@ export const METHODS = [
 export const HANDLE_METHODS = [
   "answer",
   "diff",
+  "export",
   "fork",
   "inspect",
   "interrupt",

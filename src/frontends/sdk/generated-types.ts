@@ -4,6 +4,8 @@ import type { AgentHandle, CallOptions, Checked, Duration, OutputSchema, Stream 
 
 export interface Verbs {
   agent: {
+    /** Give a path to a session that was begun without orcr. The result is an idle agent, with the settings that a new one would get. No model is asked anything. Close the session where it is open before you resume it here. */
+    adopt(input: AgentAdoptInput): Promise<AgentResult>;
     /** Answer a blocked turn, and wait for it. The text is an option's label or free text; with `deny` it is the reason. It works at any time, also when no process holds the question any more. */
     answer(input: AgentAnswerInput & { stream: true }): Stream<AgentEvent | HandleLine, Turn>;
     /** Answer a blocked turn, and wait for it. The text is an option's label or free text; with `deny` it is the reason. It works at any time, also when no process holds the question any more. */
@@ -16,6 +18,8 @@ export interface Verbs {
     ask<Output = unknown>(input: AgentAskInput<Output>): Promise<Turn<Output | null>>;
     /** Give the patch of what an agent changed in its cwd. It comes from snapshots of the files, whatever changed them, and `git apply` takes it. During a turn it has the changes so far. */
     diff(input: AgentDiffInput): Promise<DiffResult>;
+    /** Write agents' turns, keys, changes and sessions to one file, for another machine. The file has no environment and no login. Nothing is written if an agent is in the middle of a turn, or if the file would hold a known secret. */
+    export(input: AgentExportInput): Promise<ExportResult>;
     /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`. */
     fork<Output = unknown>(input: AgentForkInput<Output> & Checked<Output>): Promise<Turn<Output>>;
     /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`. */
@@ -24,6 +28,8 @@ export interface Verbs {
     fork<Output = unknown>(input: (AgentForkInput<Output> & { prompt: string })): Promise<Turn<Output | null>>;
     /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`. */
     fork<Output = unknown>(input: AgentForkInput<Output>): Promise<Turn<Output | null> | AgentResult<Output>>;
+    /** Add the agents of an export, to replay, read and resume them here. They get the rights that new agents would, or fewer if they had fewer. Nothing in the file is run, and no file of the project is changed without `apply`. An agent that is here already is left as it is. */
+    import(input: AgentImportInput): Promise<ImportResult>;
     /** Show an agent, its newest turn and its events. It is `ok` whatever became of the turn, which `turn.error` tells. */
     inspect(input: AgentInspectInput & ({ follow: true } | { stream: true })): Stream<AgentEvent | HandleLine, InspectionResult>;
     /** Show an agent, its newest turn and its events. It is `ok` whatever became of the turn, which `turn.error` tells. */
@@ -196,6 +202,8 @@ export interface AgentVerbs {
   answer(input: string | Omit<AgentAnswerInput, "target">): Promise<Turn>;
   /** Give the patch of what an agent changed in its cwd. It comes from snapshots of the files, whatever changed them, and `git apply` takes it. During a turn it has the changes so far. */
   diff(input?: Omit<AgentDiffInput, "target">): Promise<DiffResult>;
+  /** Write agents' turns, keys, changes and sessions to one file, for another machine. The file has no environment and no login. Nothing is written if an agent is in the middle of a turn, or if the file would hold a known secret. */
+  export(input: Omit<AgentExportInput, "target">): Promise<ExportResult>;
   /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`. */
   fork<Output = unknown>(input: Omit<AgentForkInput<Output>, "target"> & Checked<Output>): Promise<Turn<Output>>;
   /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`. */
@@ -234,9 +242,11 @@ export interface AgentVerbs {
 
 /** The shape of each kind of result. */
 export interface Results {
+  agent: AgentResult;
   turn: Turn;
   diff: DiffResult;
-  agent: AgentResult;
+  export: ExportResult;
+  import: ImportResult;
   inspection: InspectionResult;
   agents: AgentsResult;
   landings: LandingsResult;
@@ -408,6 +418,71 @@ interface RunLimitOptions {
   maxBudgetUsd?: number | undefined;
 }
 
+export interface AgentAdoptInput extends CallOptions {
+  /** The provider that has the session. */
+  agent: string;
+  /** The provider's own id for it. */
+  session: string;
+  /** Where it works. Default: where the session was begun if the provider records that, else here. */
+  cwd?: string | undefined;
+  /** Its name, beside the caller. With no name or path, one is made up. */
+  name?: string | undefined;
+  /** Its path, such as review/auth. {rand} becomes 5 random characters. */
+  path?: string | undefined;
+  /** Where it runs. auto is herdr if installed, else headless. */
+  host?: "auto" | "headless" | "herdr" | "tmux" | undefined;
+  /** The provider's name for a model. */
+  model?: string | undefined;
+  /** The provider's name for a reasoning effort. */
+  effort?: string | undefined;
+  /** A role: explore or reviewer (they only read and search), edit, tester, or one from config. A denied call fails the turn. */
+  profile?: string | undefined;
+  /** What it may do. Default: its parent's, else workspace: edit and run commands in its cwd, sandboxed. */
+  permissions?: "plan" | "read_only" | "workspace" | "edit" | "bypass" | undefined;
+  /** Let it write this folder too. */
+  addDir?: string | readonly string[] | undefined;
+  /** Let it reach any host. */
+  network?: boolean | undefined;
+  /** Let it reach just this host, such as example.com or *.example.com. */
+  allowHost?: string | readonly string[] | undefined;
+  /** Load the project's own hooks, MCP servers and profiles, which run outside the sandbox. */
+  trustProject?: boolean | undefined;
+  /** Instructions that it gets before any prompt. */
+  persona?: string | undefined;
+  /** Only these tools: read, search, edit, shell, web, or a tool's own name. */
+  allowedTools?: string | readonly string[] | undefined;
+  /** End a turn that needs more model requests than this. */
+  maxIterations?: number | undefined;
+  /** End a turn that uses more tokens than this. */
+  maxTokens?: number | undefined;
+  /** End turns once it and its descendants have cost this much. Its model must have a price. */
+  maxBudgetUsd?: number | undefined;
+  /** When it ends: auto after idling, immediate after a completed turn, or never. */
+  gc?: "auto" | "immediate" | "never" | undefined;
+  /** Under bypass: leave what it starts, such as a dev server, running until it ends. gc then defaults to auto. */
+  keepProcesses?: boolean | undefined;
+  /** A title for people. */
+  label?: string | undefined;
+  /** Let it outlive the agent or run that starts it. */
+  detach?: boolean | undefined;
+  /** Give it a git worktree and branch of its own. `orcr agent land` merges its work. */
+  worktree?: boolean | undefined;
+  /** The branch, tag or commit that its worktree starts from. Default: HEAD. */
+  base?: string | undefined;
+  /** A shell command that readies its worktree before the first turn, such as npm ci. It runs outside the sandbox. */
+  setup?: string | undefined;
+  /** A file of {"mcpServers": {…}} to add, for it and its descendants. */
+  mcpConfig?: string | Record<string, unknown> | undefined;
+  /** End each turn, and the agent, after running this long. */
+  timeout?: Duration | undefined;
+  /** PROVIDER[:MODEL],… that take over in turn at a usage limit, a failed login or a lasting outage. none lifts a default. */
+  fallback?: string | readonly string[] | undefined;
+  /** Set NAME=VALUE for the agent, over the caller's environment. */
+  env?: string | readonly string[] | undefined;
+  /** Idempotency key: the same key again returns the same agent. */
+  key?: string | undefined;
+}
+
 export interface AgentAnswerInput extends CallOptions, PromptOptions {
   /** A path, a UUID or the first 8 or more digits of one, or a pattern with one match. */
   target: string;
@@ -441,6 +516,15 @@ export interface AgentDiffInput extends CallOptions {
   stat?: boolean | undefined;
 }
 
+export interface AgentExportInput extends CallOptions {
+  /** Paths, UUIDs or patterns: * is one segment, ** any number. */
+  target: string | readonly string[];
+  /** The file to write. It replaces only an earlier export. */
+  out: string;
+  /** Leave out the provider's sessions. The turns can then be replayed, but not resumed. */
+  withoutSession?: boolean | undefined;
+}
+
 export interface AgentForkInput<Output = unknown> extends CallOptions, PromptOptions, TurnOptions, AgentOptions, TaskOptions<Output>, RightsOptions, SingleTurnOptions, SingleAgentOptions {
   /** A path, a UUID or the first 8 or more digits of one, or a pattern with one match. */
   target: string;
@@ -448,6 +532,69 @@ export interface AgentForkInput<Output = unknown> extends CallOptions, PromptOpt
   wait?: Duration | undefined;
   /** Exit 9 if the turn stops for input. schema and check imply it. */
   failBlocked?: boolean | undefined;
+}
+
+export interface AgentImportInput extends CallOptions {
+  /** What `agent export` wrote. - reads it from stdin. */
+  file: string;
+  /** Also make the agents' changes to the files here. */
+  apply?: boolean | undefined;
+  /** Like path, beside the caller. */
+  name?: string | undefined;
+  /** Another path for the agent, or another directory for several. */
+  path?: string | undefined;
+  /** The provider, if it has another name here. */
+  agent?: string | undefined;
+  /** Where they all work. Default: here, or the same subfolder as before. */
+  cwd?: string | undefined;
+  /** Where it runs. auto is herdr if installed, else headless. */
+  host?: "auto" | "headless" | "herdr" | "tmux" | undefined;
+  /** The provider's name for a model. */
+  model?: string | undefined;
+  /** The provider's name for a reasoning effort. */
+  effort?: string | undefined;
+  /** A role: explore or reviewer (they only read and search), edit, tester, or one from config. A denied call fails the turn. */
+  profile?: string | undefined;
+  /** What it may do. Default: its parent's, else workspace: edit and run commands in its cwd, sandboxed. */
+  permissions?: "plan" | "read_only" | "workspace" | "edit" | "bypass" | undefined;
+  /** Let it write this folder too. */
+  addDir?: string | readonly string[] | undefined;
+  /** Let it reach any host. */
+  network?: boolean | undefined;
+  /** Let it reach just this host, such as example.com or *.example.com. */
+  allowHost?: string | readonly string[] | undefined;
+  /** Load the project's own hooks, MCP servers and profiles, which run outside the sandbox. */
+  trustProject?: boolean | undefined;
+  /** Instructions that it gets before any prompt. */
+  persona?: string | undefined;
+  /** Only these tools: read, search, edit, shell, web, or a tool's own name. */
+  allowedTools?: string | readonly string[] | undefined;
+  /** End a turn that needs more model requests than this. */
+  maxIterations?: number | undefined;
+  /** End a turn that uses more tokens than this. */
+  maxTokens?: number | undefined;
+  /** End turns once it and its descendants have cost this much. Its model must have a price. */
+  maxBudgetUsd?: number | undefined;
+  /** When it ends: auto after idling, immediate after a completed turn, or never. */
+  gc?: "auto" | "immediate" | "never" | undefined;
+  /** Under bypass: leave what it starts, such as a dev server, running until it ends. gc then defaults to auto. */
+  keepProcesses?: boolean | undefined;
+  /** A title for people. */
+  label?: string | undefined;
+  /** Let it outlive the agent or run that starts it. */
+  detach?: boolean | undefined;
+  /** Give each a worktree. Default: those that had one get a new one. */
+  worktree?: boolean | undefined;
+  /** The branch, tag or commit that its worktree starts from. Default: HEAD. */
+  base?: string | undefined;
+  /** A shell command that readies its worktree before the first turn, such as npm ci. It runs outside the sandbox. */
+  setup?: string | undefined;
+  /** A file of {"mcpServers": {…}} to add, for it and its descendants. */
+  mcpConfig?: string | Record<string, unknown> | undefined;
+  /** PROVIDER[:MODEL],… that take over in turn at a usage limit, a failed login or a lasting outage. none lifts a default. */
+  fallback?: string | readonly string[] | undefined;
+  /** Set NAME=VALUE for the agent, over the caller's environment. */
+  env?: string | readonly string[] | undefined;
 }
 
 export interface AgentInspectInput extends CallOptions {
@@ -908,6 +1055,13 @@ export interface WorkflowWaitInput extends CallOptions {
   timeout?: Duration | undefined;
 }
 
+export interface AgentResult<Output = unknown> extends AgentHandle<Output> {
+  agent: Agent;
+  turn_number: number | null;
+  /** Whether --key found the turn, so that nothing new was started. */
+  replayed: boolean;
+}
+
 export interface Turn<Output = unknown> {
   agent: Agent;
   turn_number: number;
@@ -1012,11 +1166,17 @@ export interface DiffResult {
   patch: string | null;
 }
 
-export interface AgentResult<Output = unknown> extends AgentHandle<Output> {
-  agent: Agent;
-  turn_number: number | null;
-  /** Whether --key found the turn, so that nothing new was started. */
-  replayed: boolean;
+export interface ExportResult {
+  file: string;
+  bytes: number;
+  agents: Agent[];
+}
+
+export interface ImportResult {
+  /** All that the file has. */
+  agents: Agent[];
+  /** The ids of those that were not here already. */
+  imported: string[];
 }
 
 export interface InspectionResult<Output = unknown> {

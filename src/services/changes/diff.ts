@@ -95,7 +95,7 @@ function requireMayRead({ runtime, caller, env }: Call, { settings }: AgentRow, 
 }
 
 /** Applies each turn to what the one before it left, so that what others did between turns stays out. */
-async function combine({ warn }: Call, objects: Objects, steps: Edit[][]): Promise<Edit[]> {
+export async function combine({ warn }: Call, objects: Objects, steps: Edit[][]): Promise<Edit[]> {
   const before: State = new Map(
     steps
       .flat()

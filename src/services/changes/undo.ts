@@ -126,7 +126,7 @@ async function rewriteFiles(call: Call, agent: AgentRow, rows: SnapshotRow[], re
   return files;
 }
 
-function conflict(opening: string, paths: string[], { hint }: { hint: string }): OrcrError {
+export function conflict(opening: string, paths: string[], { hint }: { hint: string }): OrcrError {
   const files = [...new Set(paths)].sort().map(fromBytePath);
   return new OrcrError("merge_conflict", `${opening}: ${listPaths(files)}. Nothing was changed.`, {
     hint,

@@ -1,11 +1,14 @@
 // Generated from the files in src/verbs by `npm run generate`.
 
 export const VERBS = {
+  "agent adopt": () => import("../agent/adopt.js"),
   "agent answer": () => import("../agent/answer.js"),
   "agent ask": () => import("../agent/ask.js"),
   "agent attach": () => import("../agent/attach.js"),
   "agent diff": () => import("../agent/diff.js"),
+  "agent export": () => import("../agent/export.js"),
   "agent fork": () => import("../agent/fork.js"),
+  "agent import": () => import("../agent/import.js"),
   "agent inspect": () => import("../agent/inspect.js"),
   "agent interrupt": () => import("../agent/interrupt.js"),
   "agent kill": () => import("../agent/kill.js"),

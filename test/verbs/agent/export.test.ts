@@ -1,0 +1,52 @@
+import { statSync } from "node:fs";
+import { expect, test } from "vitest";
+import { idle, working } from "../../delegation/family.js";
+import { expectGolden } from "../../support/golden.js";
+import { createWorld } from "../../support/world.js";
+
+const SECRET = 'hunter2-"0123456789"-abcdef';
+
+test("it writes one private file with no variable in it, and replaces only an earlier export", async () => {
+  const world = await createWorld();
+  await world.ok("agent ask --name a --env NOTE=only-in-env", "@write note.txt hello");
+  const { envelope, result } = await world.orcr("agent export a --out out/a.json");
+  await expectGolden(world, "agent/export.json", { ...envelope, result: { ...result, bytes: "<bytes>" } });
+  expect(statSync(result.file)).toMatchObject({ mode: 0o100600, size: result.bytes });
+  expect(world.read("out/a.json")).not.toContain("only-in-env");
+  await world.ok("agent export a --out out/a.json");
+  for (const taken of ["note.txt", "out"]) await world.fails("invalid_input", "agent export a --out", taken);
+  expect([world.names("out"), world.read("note.txt").trim()]).toEqual([["a.json"], "hello"]);
+});
+
+test("it writes nothing for an agent at work or with a question, nor for a caller below bypass", async () => {
+  const world = await createWorld();
+  const done = await idle(world, "team/done");
+  await working(world, "team/busy");
+  await world.ok("agent ask --name asking", "@ask Which?");
+  for (const target of ["team/*", "asking"]) await world.fails("invalid_state", "agent export --out a.json", target);
+  await world.fails("not_permitted", "agent export /team/done --out a.json", done.as);
+  expect(world.exists("a.json")).toBe(false);
+});
+
+test("it names each secret and its place, also one that the caller no longer has, and writes nothing", async () => {
+  const world = await createWorld();
+  const env = { DB_PASSWORD: SECRET };
+  await world.ok("agent ask --name told", `Use ${SECRET}`, { env });
+  await world.ok("agent ask --name wrote", '@sh echo "$DB_PASSWORD" > db.conf', { env });
+  await world.ok("agent ask --name unaware --persona", `You know ${SECRET}`, "hello");
+  const placesOf = async (target: string, options = {}) => {
+    const { error, stdout } = await world.fails("invalid_state", "agent export --out a.json", target, options);
+    expect([stdout.includes("hunter2"), world.exists("a.json")]).toEqual([false, false]);
+    return error.details.secrets;
+  };
+  expect(await placesOf("told")).toEqual([{ name: "DB_PASSWORD", where: "its session" }]);
+  expect(await placesOf("wrote")).toEqual([{ name: "DB_PASSWORD", where: "its changed file db.conf" }]);
+  expect(await placesOf("unaware", { env })).toEqual([{ name: "DB_PASSWORD", where: "its turns or settings" }]);
+
+  await world.ok("agent export told --without-session --out a.json");
+  expect(world.read("a.json")).not.toContain("hunter2");
+  const ci = await createWorld();
+  await ci.ok("agent import -", { input: world.read("a.json") });
+  expect((await ci.ok("agent wait told")).turns[0].text).toBe("Use [DB_PASSWORD]");
+  await ci.fails("continuity_unverified", "agent resume told more");
+});
