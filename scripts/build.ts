@@ -1,3 +1,4 @@
+import { isAscii } from "node:buffer";
 import { createHash } from "node:crypto";
 import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
@@ -82,18 +83,23 @@ const OWN_CODE = {
   define: { ORCR_VERSION: JSON.stringify(version), "process.env.DEBUG_CLI": "undefined" },
 };
 
-async function buildProgram(main: string): Promise<void> {
-  const name = basename(dirname(main)).replace(/^cli$/, "orcr");
-  const body = join(dist, "lib", `${name}.cjs`);
+/** One build makes them all, so that the sources which they share are parsed once. Returns their files. */
+async function buildPrograms(programs: Map<string, string>): Promise<string[]> {
   await bundle({
     ...OWN_CODE,
-    entryPoints: [join("src", main)],
-    outfile: body,
+    entryPoints: Object.fromEntries(programs),
+    outdir: join(dist, "lib"),
+    outExtension: { ".js": ".cjs" },
     banner: { js: "(function (require, ORCR_DIST) {" },
     footer: { js: "})" },
   });
-  const source = readFileSync(body);
-  if (source.some((byte) => byte > 0x7f)) throw new Error(`${body} must be ASCII: escape the regex that is not.`);
+  const files = [...programs.keys()].map((name) => join(dist, "lib", `${name}.cjs`));
+  const wide = files.find((file) => !isAscii(readFileSync(file)));
+  if (wide) throw new Error(`${wide} must be ASCII: escape the regex that is not.`);
+  return files;
+}
+
+async function buildLoader(name: string, buildHash: string): Promise<void> {
   const loader = join(dist, `${name}.cjs`);
   await bundle({
     ...COMMON,
@@ -103,26 +109,34 @@ async function buildProgram(main: string): Promise<void> {
     banner: { js: "#!/usr/bin/env node" },
     define: {
       PROGRAM: JSON.stringify(name),
-      BUILD_HASH: JSON.stringify(createHash("sha256").update(source).digest("hex").slice(0, 16)),
+      BUILD_HASH: JSON.stringify(buildHash),
       VERB_NAMES: JSON.stringify(name === "orcr" ? verbNames() : []),
     },
   });
   chmodSync(loader, 0o755);
 }
 
-function buildPackage([name, file]: [string, string]): Promise<void> {
+async function buildPackage([name, file]: [string, string]): Promise<string> {
   const stdin = { contents: `export * from "${name}";`, resolveDir: "." };
   // What an ES module passes to createRequire, which takes a path as well.
   const define = { "import.meta.url": "__filename" };
-  return bundle({ ...COMMON, minify: true, stdin, define, outfile: join(dist, file) });
+  const outfile = join(dist, file);
+  await bundle({ ...COMMON, minify: true, stdin, define, outfile });
+  return outfile;
+}
+
+function hashOf(files: string[]): string {
+  const hash = createHash("sha256");
+  for (const file of files.toSorted()) hash.update(readFileSync(file));
+  return hash.digest("hex").slice(0, 16);
 }
 
 rmSync(dist, { recursive: true, force: true });
-await Promise.all(
-  filesUnder("src")
-    .filter((file) => basename(file) === "main.ts")
-    .map(buildProgram),
-);
+const mains = filesUnder("src").filter((file) => basename(file) === "main.ts");
+const programs = new Map(mains.map((main) => [basename(dirname(main)).replace(/^cli$/, "orcr"), join("src", main)]));
+const bundles = await buildPrograms(programs);
 await buildSdk(dist, OWN_CODE);
-await Promise.all([...vendored].map(buildPackage));
+const packages = await Promise.all([...vendored].map(buildPackage));
+const buildHash = hashOf([...bundles, ...packages]);
+await Promise.all([...programs.keys()].map((name) => buildLoader(name, buildHash)));
 writeFileSync(join(dist, "THIRD-PARTY-NOTICES.txt"), `${thirdPartyNotices()}\n`);
