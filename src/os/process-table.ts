@@ -7,6 +7,9 @@ import { sleepSync } from "./time.js";
 /** On a busy machine every listing of /proc has new processes. */
 const MAX_LISTINGS = 3;
 const MAX_EXEC_MS = 1000;
+/** The parent of the kernel's threads, outside a container. */
+const KTHREADD = 2;
+const PF_KTHREAD = 0x200000;
 
 export interface ProcessEntry {
   pid: number;
@@ -22,13 +25,14 @@ export interface ProcessEntry {
 
 interface Stat extends Pick<ProcessEntry, "parent" | "session" | "name" | "started"> {
   state: string;
+  isKernelThread: boolean;
   /** False for the kernel's own threads, and for a process that is exiting. */
   hasMemory: boolean;
   hasCode: boolean;
   hasEnvironment: boolean;
 }
 
-/** Living processes, or only `pid`. Zombies are left out. */
+/** Living processes, or only `pid`. Zombies are left out, and the kernel's threads may be. */
 export function readProcessTable(pid?: number): ProcessEntry[] {
   if (process.platform !== "linux") return fromPs(pid);
   return pid === undefined ? allFromProc(0) : fromProc(pid);
@@ -63,7 +67,7 @@ export function commandsOf(pids: number[]): { pid: number; command: string }[] {
 /** A process can fork and exit between the listing and its reading, as a daemon does, so this lists again. */
 function allFromProc(startedSince: number): ProcessEntry[] {
   const entries: ProcessEntry[] = [];
-  const listed = new Set<string>();
+  const listed = new Set(kernelThreads());
   for (let round = 0; round < MAX_LISTINGS; round++) {
     const fresh = readdirSync("/proc").filter((name) => !listed.has(name));
     if (fresh.length === 0) break;
@@ -71,6 +75,12 @@ function allFromProc(startedSince: number): ProcessEntry[] {
     for (const pid of fresh.map(Number).filter(Number.isInteger)) entries.push(...fromProc(pid, startedSince));
   }
   return entries;
+}
+
+/** On a quiet machine they are most of /proc. Some kernels can't list them. */
+function kernelThreads(): string[] {
+  if (!statOf(KTHREADD)?.isKernelThread) return [];
+  return readProc(KTHREADD, `task/${KTHREADD}/children`)?.split(" ") ?? [];
 }
 
 function fromProc(pid: number, startedSince = 0): ProcessEntry[] {
@@ -100,6 +110,7 @@ function statOf(pid: number): Stat | null {
   const field = (number: number): string => fields[number - 3] ?? "";
   return {
     state: field(3),
+    isKernelThread: (Number(field(9)) & PF_KTHREAD) !== 0,
     parent: Number(field(4)),
     session: Number(field(6)),
     name: text.slice(text.indexOf("(") + 1, text.lastIndexOf(")")),
