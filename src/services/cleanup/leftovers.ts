@@ -9,10 +9,10 @@ import { ProcessFamily } from "../../os/process-family.js";
 import { commandsOf, variablesOf } from "../../os/process-table.js";
 import { Redactor } from "../../os/redactor.js";
 import { secretsOf } from "../../os/secrets.js";
-import { builtInProvider } from "../../providers/registry.js";
+import { findProvider } from "../../providers/registry.js";
+import type { Provider } from "../../providers/shared/provider.js";
 import type { Session } from "../../providers/shared/session.js";
 import { TUI_GRACE_MS } from "../../sessions/pane/processes.js";
-import type { AgentRow } from "../../store/agents.js";
 import type { AttemptRow } from "../../store/attempts.js";
 import { dispatch } from "../runtime/dispatch.js";
 import type { Runtime } from "../runtime/runtime.js";
@@ -23,11 +23,18 @@ import type { Runtime } from "../runtime/runtime.js";
 const FOLLOW_MS = 100;
 
 /** The processes that were launched for the agent with this token. */
-export function familyOf(agent: AgentRow | null, token: string, startedHere = false): ProcessFamily {
+export function familyOf(runtime: Runtime, agentId: string, token: string, startedHere = false): ProcessFamily {
+  const providers = providersOf(runtime, agentId);
   return new ProcessFamily(LAUNCH_VARIABLE, token, {
     startedHere,
-    isHelper: builtInProvider(agent?.provider)?.isHelper,
+    isHelper: (has) => providers.some(({ isHelper }) => isHelper?.(has)),
   });
+}
+
+/** The agent's provider, and those that it has fallen back from, whose processes and files may still be there. */
+export function providersOf({ store: { agents }, config }: Runtime, agentId: string): Provider[] {
+  const all = [agents.find(agentId), ...agents.predecessorsOf(agentId)];
+  return all.flatMap((agent) => findProvider(agent?.provider, config) ?? []);
 }
 
 /** Redacted by the secrets in the processes' own variables, since an ended agent's saved ones are deleted. */
@@ -58,9 +65,9 @@ export async function stopKept(runtime: Runtime): Promise<void> {
 }
 
 /** Leaves out the shells and sandboxes that the agent's provider puts around a command. */
-export function withoutWrappers({ store }: Runtime, agentId: string, processes: StoppedProcess[]): StoppedProcess[] {
-  const wrappers = builtInProvider(store.agents.find(agentId)?.provider)?.wrappers;
-  return processes.filter(({ command }) => !wrappers?.test(command));
+export function withoutWrappers(runtime: Runtime, agentId: string, processes: StoppedProcess[]): StoppedProcess[] {
+  const providers = processes.length === 0 ? [] : providersOf(runtime, agentId);
+  return processes.filter(({ command }) => !providers.some(({ wrappers }) => wrappers?.test(command)));
 }
 
 export type LeftBehind = Pick<Event<"RunnerGone">, "stopped" | "kept">;
@@ -77,7 +84,7 @@ export class AttemptProcesses {
     private readonly attempt: AttemptRow,
     private readonly by: "runner" | "sweep",
   ) {
-    this.own = familyOf(runtime.store.agents.find(attempt.agent_id), attempt.id, by === "runner");
+    this.own = familyOf(runtime, attempt.agent_id, attempt.id, by === "runner");
     this.families.set(attempt.id, this.own);
   }
 
@@ -89,9 +96,9 @@ export class AttemptProcesses {
   }
 
   private look(): StoppedProcess[] {
-    const { agents, panes, kept } = this.runtime.store;
+    const { panes, kept } = this.runtime.store;
     for (const row of [panes.of(this.attempt.agent_id), ...kept.of(this.attempt.agent_id)]) {
-      if (row && !this.families.has(row.id)) this.families.set(row.id, familyOf(agents.find(row.agent_id), row.id));
+      if (row && !this.families.has(row.id)) this.families.set(row.id, familyOf(this.runtime, row.agent_id, row.id));
     }
     return [...this.families.values()].flatMap(leftoversOf);
   }

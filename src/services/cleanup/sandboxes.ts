@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, renameSync } from "node:fs";
 import { namesIn, removeTree } from "../../os/files.js";
-import { builtInProvider } from "../../providers/registry.js";
 import { type Runtime, withWriteLock } from "../runtime/runtime.js";
+import { providersOf } from "./leftovers.js";
 
 /** Deletes the temporary and channel folders of the agents that have ended, and what their sandboxes left behind. */
 export function cleanUpSandboxes(runtime: Runtime): void {
@@ -18,8 +18,7 @@ export function cleanUpSandboxes(runtime: Runtime): void {
     const due = ended.filter((id) => isOver(id) && !running.includes(id) && existsSync(home.temporaryDir(id)));
     return due.map((id) => {
       const agent = store.agents.find(id);
-      const provider = builtInProvider(agent?.provider);
-      if (agent) provider?.cleanUp?.(home.dataDir(agent));
+      if (agent) for (const provider of providersOf(runtime, id)) provider.cleanUp?.(home.dataDir(agent));
       removeTree(home.channelDir(id));
       // With no agent it may be one that another process has moved aside, and is deleting now.
       if (!agent) return home.temporaryDir(id);

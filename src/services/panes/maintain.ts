@@ -68,7 +68,7 @@ export async function closePane(runtime: Runtime, pane: PaneRow): Promise<void> 
   const { id, agent_id, place } = pane;
   const folder = new PaneFolder(runtime.home, id);
   const agent = runtime.store.agents.find(agent_id);
-  const family = familyOf(agent, id);
+  const family = familyOf(runtime, agent_id, id);
   const leftovers = leftoversOf(family);
   const keepTools = leftovers.length > 0 && agent !== null && keepsProcesses(agent);
   const vanished = !(await stopTui(folder, family, keepTools));
