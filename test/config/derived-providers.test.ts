@@ -25,17 +25,15 @@ test("a variable may be set, unset, or filled in from the caller's", () => {
 
 test("a second account on the real Claude has its own key, home, arguments and model, and no agent can read its secrets", async () => {
   const env = { ANTHROPIC_API_KEY: KEY, CLAUDE_CONFIG_DIR: "~/second" };
-  const work = { extends: "claude", env, args: ["--betas", "a-beta"], model: "claude-haiku-4-5" };
+  const work = { extends: "claude", env, args: ["--system-prompt", "Speak as the second."], model: "claude-haiku-4-5" };
   const world = await createWorld({ programs: ["claude"], config: { providers: { work } } });
   world.write("../second/.credentials.json", '{"note": "second-login"}');
   const pry = script(world, "env", "cat ~/second/.credentials.json ~/.orcr/config.json", "orcr config get providers");
   const turn = await world.ok("agent ask --name a -a work", pry);
   expect(turn.agent).toMatchObject({ provider: "work", model: "claude-haiku-4-5" });
   expect(turn.text).toContain('"ANTHROPIC_API_KEY":"[ANTHROPIC_API_KEY]"');
-  expect(world.model.requests[0].headers).toMatchObject({
-    "x-api-key": KEY,
-    "anthropic-beta": expect.stringContaining("a-beta"),
-  });
+  expect(world.model.requests[0].headers["x-api-key"]).toBe(KEY);
+  expect(sentToModel(world)).toContain("Speak as the second.");
   expect(sentToModel(world)).not.toMatch(new RegExp(`${KEY}|second-login`));
   expect((await world.ok("agent logs a")).transcript).toContain(`${world.home}/second/`);
   for (const name of world.names(world.orcrHome).filter((one) => one.startsWith("orcr.db")))

@@ -127,7 +127,7 @@ test("usage, the budget, the timeout, the key, waiters, mail and children carry 
   ]);
   const a = working(core, order).use({ cost_usd: 0.6 });
   waitFor(core, parent, [a]);
-  const child = working(core, { as: a, provider: "codex", budgetUsd: null });
+  const child = working(core, { as: a });
   core.send(a, "later");
   core.advance(MINUTE);
   a.block(usageLimit()).exit();
