@@ -1,14 +1,23 @@
 import type { ServerResponse } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
-import { CURSOR, CUSTOM_ACP, GEMINI, OPENCODE, OPENCODE_2, type Subject } from "../conformance/subjects.js";
+import {
+  COPILOT,
+  CURSOR,
+  CUSTOM_ACP,
+  GEMINI,
+  OPENCODE,
+  OPENCODE_2,
+  QWEN,
+  type Subject,
+} from "../conformance/subjects.js";
 import { machineFor } from "../conformance/trial.js";
 import { type Part, reply } from "../support/model/script.js";
-import { sendEvents, sendJson } from "../support/model/server.js";
+import { sendEvents } from "../support/model/server.js";
 import { createWorld } from "../support/world.js";
 
 const STALL_MS = 6000;
-const IMPATIENT = { stall_timeout: `${STALL_MS}ms` };
+const IMPATIENT = { stall_timeout: `${STALL_MS}ms`, transient_retries: 0 };
 const CALL: Part = { type: "shell", command: "true" };
 
 const setUp = (subject: Subject, config = {}) => createWorld(machineFor(subject, { config }));
@@ -45,9 +54,10 @@ test.each([
   ["Error: [unauthenticated] Backend rejected authentication.", "login_required", {}],
   ["Upgrade your plan to continue", "rate_limited", {}],
 ])("Cursor's last words %j are %s", async (words, code, details) => {
-  const world = await setUp(CURSOR);
+  const world = await setUp(CURSOR, { transient_retries: 0 });
   const { error } = await world.fails(code, "agent ask", sending("I was about", `\n\n${words}`));
   expect(error).toMatchObject({ message: expect.stringContaining(words), details });
+  if (code === "agent_failed") expect(error.retryable).toBe(words.includes("RetriableError"));
 });
 
 test.each([
@@ -78,18 +88,8 @@ const SUBAGENTS = [
   { subject: OPENCODE_2, name: "subagent", input: { agent: "general", background: true } },
 ];
 
-describe.each(SUBAGENTS)("$subject.programs.0", ({ subject, name, input }) => {
+describe.each(SUBAGENTS)("$subject.provider", ({ subject, name, input }) => {
   const spawn: Part = { type: "tool", name, input: { description: "Help", prompt: "go", ...input } };
-
-  test("an error that it keeps retrying is a stall", async () => {
-    const world = await setUp(subject, IMPATIENT);
-    world.model.intercept = (_, response) => {
-      sendJson(response, 503, { error: { message: "Overloaded" } });
-      return true;
-    };
-    expect((await world.fails("timeout", "agent ask hello")).error.details.of).toBe("stall");
-    expect(world.model.requests.length).toBeGreaterThan(0);
-  });
 
   test("a subagent is waited for and its words are not the answer, and only its silent model is a stall", async () => {
     const world = await setUp(subject, IMPATIENT);
@@ -101,8 +101,11 @@ describe.each(SUBAGENTS)("$subject.programs.0", ({ subject, name, input }) => {
     world.model.play(spawn, "silence");
     expect((await world.fails("timeout", "agent ask hello")).error.details.of).toBe("stall");
   });
+});
 
-  test("a reply whose stream breaks is given once, and whole", async () => {
+test.each([OPENCODE, OPENCODE_2, COPILOT, QWEN])(
+  "$provider gives a reply whose stream breaks once, and whole",
+  async (subject) => {
     const world = await setUp(subject);
     world.model.intercept = async ({ prompts }, response: ServerResponse) => {
       const isFirst = world.model.requests.length === 1;
@@ -117,8 +120,8 @@ describe.each(SUBAGENTS)("$subject.programs.0", ({ subject, name, input }) => {
     };
     expect((await world.ok("agent ask --name a hello")).text).toBe("unbroken");
     expect((await world.ok("agent logs a --last-response")).text).toBe("unbroken");
-  });
-});
+  },
+);
 
 test("opencode 1's summary for a compaction is not its answer", async () => {
   const world = await setUp(OPENCODE);

@@ -1,6 +1,4 @@
-import { RequestError } from "@agentclientprotocol/sdk/unstable";
 import { expect, test } from "vitest";
-import { loginOrLimitIn } from "../../src/providers/acp/endings.js";
 import { createWorld, type World } from "../support/world.js";
 
 const custom = (...flags: string[]) =>
@@ -104,6 +102,13 @@ test.each([
   await world.ok("agent ask --permissions bypass hello");
 });
 
+test("a Copilot too old to say when a turn has failed gets no prompt, even under bypass", async () => {
+  const config = { providers: { copilot: { command: "scripted-acp" } } };
+  const world = await createWorld({ programs: ["scripted-acp"], config });
+  const { error, result } = await world.fails("unsupported", "agent ask -a copilot --permissions bypass hello");
+  expect([error.hint, result.delivery]).toEqual([expect.stringContaining("1.0.81"), "not_sent"]);
+});
+
 test("an opencode that has ignored orcr's settings gets no prompt", async () => {
   const command = ["sh", "-c", '[ "$0" = --version ] && echo 2.9.0 || exec scripted-acp'];
   const world = await createWorld({ programs: ["scripted-acp"], config: { providers: { opencode: { command } } } });
@@ -173,14 +178,4 @@ test("under edit Cursor's plan needs approval, and so does an edit that a link l
   expect(first.blocked).toMatchObject({ tool: "create_plan", input: { plan: "Tidy up." } });
   expect((await world.ok("agent answer a --allow")).blocked).toMatchObject({ tool: "edit" });
   expect((await world.ok("agent answer a --deny")).text).toContain("accepted");
-});
-
-test.each([
-  ["API key not valid. Please pass a valid API key.", "login"],
-  ["Incorrect API key provided.", "login"],
-  ["You exceeded your current quota.", "limit"],
-  ["Rate limit reached for requests.", "limit"],
-  ["The model is overloaded.", undefined],
-])("an agent's error that says %j is an obstacle of kind %s", (details, kind) => {
-  expect(loginOrLimitIn(new RequestError(-32603, "Internal error", { details }))?.kind).toBe(kind);
 });

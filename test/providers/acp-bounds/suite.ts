@@ -12,6 +12,8 @@ export interface Confined {
   read(path: string): string;
   search(folder: string): string;
   fetch(url: string): string;
+  /** False if `--allow-host` doesn't give it its tool to fetch. */
+  fetchesFromHost?: false;
   /** Calls orcr's `agent_ask` for a child named `child`. */
   delegate: string;
   /** Makes the user's own settings allow all, but for reading `private.txt` and the folder `~/closed`. */
@@ -121,7 +123,8 @@ export function testBounds(name: string, agent: Confined) {
         prompt,
       );
       expect(result).toMatchObject({ status: "completed", files_changed: [] });
-      expect([result.denied.length, world.exists("note.txt"), world.exists("x")]).toEqual([2, false, false]);
+      expect(result.denied).toHaveLength(agent.fetchesFromHost === false ? 3 : 2);
+      expect(["note.txt", "x"].filter(world.exists)).toEqual([]);
       expect(warnings.join()).toContain("--trust-project");
       expect(lastRequest(world)).toContain("Speak like a pirate.");
 

@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import { resolve } from "node:path";
 import { asReply, type Part, TOKENS, withoutNote } from "./script.js";
 import { type Dialect, sendEvents, sendJson } from "./server.js";
 
@@ -72,9 +71,13 @@ const FINISH_REASONS = { max_tokens: "length", refusal: "content_filter" };
 function deltaOf(action: Part, { tools = [], messages }: Body) {
   const offered = (...names: string[]) =>
     tools.find((tool) => names.includes(tool.function.name))?.function ?? { name: names[0] };
+  // Qwen Code takes only an absolute path, and tells the model its cwd.
+  const cwd = /currently working in the directory: (.*?)\\n/.exec(JSON.stringify(messages.slice(0, 2)))?.[1];
+  const absolute = (key: string, value: unknown) =>
+    cwd && key === "file_path" && !String(value).startsWith("/") ? `${cwd}/${value}` : value;
   const call = (name: string, input: unknown) => ({
     tool_calls: [
-      { index: 0, id: randomUUID(), type: "function", function: { name, arguments: JSON.stringify(input) } },
+      { index: 0, id: randomUUID(), type: "function", function: { name, arguments: JSON.stringify(input, absolute) } },
     ],
   });
   switch (action.type) {
@@ -87,10 +90,8 @@ function deltaOf(action: Part, { tools = [], messages }: Body) {
     case "write": {
       const { name, parameters } = offered("write", "create", "write_file");
       const field = (...names: string[]) => names.find((one) => one in (parameters?.properties ?? {})) ?? names[0];
-      // Qwen Code takes only an absolute path, and tells the model its cwd.
-      const cwd = /currently working in the directory: (.*?)\\n/.exec(JSON.stringify(messages.slice(0, 2)))?.[1];
       return call(name, {
-        [field("filePath", "path", "file_path")]: cwd ? resolve(cwd, action.file) : action.file,
+        [field("filePath", "path", "file_path")]: action.file,
         [field("content", "file_text")]: action.text,
       });
     }
