@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import type { Key } from "../../src/os/keys.js";
 import { CLAUDE } from "../conformance/subjects.js";
-import { lastRequest } from "../conformance/trial.js";
+import { eventsOf, lastRequest } from "../conformance/trial.js";
 import { TOKENS } from "../support/model/script.js";
 import { ONBOARDED } from "../support/rigs/claude.js";
 import { type Desk, setUp } from "./desk.js";
@@ -48,13 +48,14 @@ test("its prompt box completes, attaches and changes nothing, whatever the user'
   const image = desk.write("dot.gif", Buffer.from("R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw==", "base64"));
   await desk.ok("agent run --name a --gc never", "@sleep 1h");
   await desk.untilTurn("a", { delivery: "confirmed" });
-  // This Esc leaves no trace in the transcript, and puts the prompt back in the box.
   expect(await desk.ok("agent interrupt a")).toMatchObject({ native_status: "interrupted" });
 
   for (const prompt of ["nice :smile", "see @note.txt", `see ${image}`, "doctor", "!touch ran\n1\n2\n3\n4", "👨‍👩‍👧"]) {
     expect((await desk.ok("agent resume a", prompt)).text).toBe(prompt);
   }
   expect(lastRequest(desk)).not.toContain("xylophone");
+  // A bare Esc before any output would have taken it out of the session.
+  expect(lastRequest(desk)).toContain("@sleep 1h");
   expect((await desk.ok("agent resume a", " /nonesuch")).text).toContain("/nonesuch");
   await expectWholeWhenReadAtOnce(desk, "word ".repeat(30).trim());
   for (const prompt of ["a\tb", "\u200b/clear"]) await desk.fails("unsupported", "agent resume a", prompt);
@@ -95,8 +96,12 @@ test("a turn outlasts Stop while there is background work, a queued message, or 
   desk.model.intercept = () => held;
   await desk.ok("agent resume a --wait 0 slow");
   await desk.untilTurn("a", { turn_number: 3, delivery: "confirmed" });
-  expect(await desk.ok("agent send a --now late")).toMatchObject({ disposition: "joined_turn" });
+  const sending = desk.start("agent send a --now late");
+  // A message that Claude has only queued would be lost with the TUI, so it is not confirmed yet.
+  await expect.poll(() => desk.screen("a")).toContain("queued messages");
+  expect((await eventsOf(desk, "a", "mail")).at(-1).state).toBe("sent");
   release();
+  expect((await sending.outcome()).result).toMatchObject({ disposition: "joined_turn", delivery: "confirmed" });
   expect((await desk.ok("agent wait a")).turns).toMatchObject([
     { turn_number: 3, text: expect.stringContaining("late") },
   ]);

@@ -8,7 +8,7 @@ import { TMUX } from "./hosts.js";
 test.each([CLAUDE, CODEX])(
   "a rejected key and a stall end a turn of $provider, in a display set for accessibility",
   async (subject) => {
-    const desk = await setUp(subject, TMUX, { animated: false, config: { stall_timeout: "6s" } });
+    const desk = await setUp(subject, TMUX, { animated: false, config: { stall_timeout: "6s", transient_retries: 0 } });
     desk.write("../.claude/settings.json", JSON.stringify({ prefersReducedMotion: true, axScreenReader: true }));
     await desk.fails("login_required", "agent ask", "@block login");
     expect(desk.model.requests.length).toBeLessThan(6);

@@ -9,9 +9,10 @@ const REQUEST = "Count the plums.";
 const RESET = { seconds: 4_102_444_800, iso: "2100-01-01T00:00:00.000Z" };
 const SUBSCRIBER = { ANTHROPIC_API_KEY: "", CLAUDE_CODE_OAUTH_TOKEN: "dummy-token" };
 
-const ALLOWANCE = new Map([
+const ALLOWANCE = new Map<string, string | number>([
   ["x-codex-primary-used-percent", 42],
   ["x-codex-primary-reset-at", RESET.seconds],
+  ["anthropic-ratelimit-unified-status", "allowed"],
   ["anthropic-ratelimit-unified-5h-utilization", 0.42],
   ["anthropic-ratelimit-unified-5h-reset", RESET.seconds],
 ]);

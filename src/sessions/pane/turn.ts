@@ -29,6 +29,8 @@ export class PaneTurn {
   readonly waker = new Waker();
   readonly logs: LogFollower;
   private readonly typist: Typist;
+  /** The messages that the TUI has taken into the running turn, and may not have put in its session yet. */
+  private readonly joined: string[] = [];
   private checkedAt = performance.now();
 
   constructor(
@@ -111,6 +113,8 @@ export class PaneTurn {
     // A reader may take the outcome from another file, so records that were written before that must be read first.
     do outcome = logs.reader?.outcome() ?? null;
     while (outcome && logs.catchUp());
+    if (!logs.reader?.hasQueuedPrompt)
+      for (const messageId of this.joined.splice(0)) this.emit({ type: "delivered", messageId });
     this.typist.updateIdleTime({ working: logs.reader !== null && !outcome });
     if (!outcome || state.hasBegun) return outcome;
     logs.endTurn();
@@ -125,7 +129,8 @@ export class PaneTurn {
     if (!message && !(tui.ownPrompt && text.startsWith(tui.ownPrompt))) this.pane.markTypedTo();
     const first = !state.hasBegun && (message !== null || observing);
     if (first && logs.session) this.emit({ type: "session", ...logs.session });
-    if (first || message) this.emit({ type: "delivered", messageId: message?.id ?? "" });
+    if (first) this.emit({ type: "delivered", messageId: message?.id ?? "" });
+    else if (message) this.joined.push(message.id);
     if (first) state.move("prompt_confirmed");
     if (state.hasBegun && state.goal.to === "stop") this.typist.pressEscape();
     return (

@@ -55,7 +55,7 @@ export class Typist {
       logs.reader?.expectInterruption?.();
       // That alone ends a turn that was only waiting for its background commands.
       if (logs.reader?.outcome()) return waker.wake();
-      await this.keyboard.press("escape");
+      await this.keyboard.press(...(logs.reader?.keysBeforeEscape ?? []), "escape");
       polls.reset("slow");
     });
     waker.wake();
@@ -97,8 +97,6 @@ export class Typist {
     if (refusal) return { ending: refusal };
     await this.dialogs.see(dialog);
     const stuck = state.hasBegun && logs.reader?.checkScreen?.(screen);
-    // A turn that fails like this may go on later. Esc can take its prompt out of the session, and closing can't.
-    if (stuck && stuck.status === "failed" && !settings.observing) return { ending: stuck };
     if (stuck) this.turn.stop(stuck);
     else if (activeNow() > this.idleSince + startTimeoutMs && !this.dialogs.isOpen) {
       return { ending: startTimedOut(settings, screen) };

@@ -1,5 +1,6 @@
 import { expect } from "vitest";
 import { PERMISSIONS } from "../../../src/contract/vocabulary.js";
+import { PNG } from "../../support/images.js";
 import type { Check, Claim } from "../trial.js";
 
 /** The flags of a new agent that ask for each thing. */
@@ -10,6 +11,7 @@ const FLAGS: [Claim, ...string[]][] = [
   ["allowed_tools", "--allowed-tools", "read"],
   ["mcp", "--mcp-config", '{"mcpServers": {"words": {"command": "true"}}}'],
   ["raw", "--raw"],
+  ["image", "--image", "dot.png"],
   ["usage", "--max-tokens", "1000"],
   ["cost", "--max-budget-usd", "1"],
   ["task_surface", "--surface", "task", "--label", "A task"],
@@ -36,6 +38,7 @@ export const manifestChecks: Check[] = [
     name: "a setting that it doesn't claim is refused before anything starts",
     async run({ setUp, claims }) {
       const world = await setUp();
+      world.write("dot.png", PNG);
       for (const [claim, ...flags] of FLAGS) {
         if (!claims(claim)) await world.fails("unsupported", "agent ask -p hello", ...flags);
       }

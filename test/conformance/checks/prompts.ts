@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { PNG } from "../../support/images.js";
 import type { Check } from "../trial.js";
 
 export const promptChecks: Check[] = [
@@ -17,6 +18,21 @@ export const promptChecks: Check[] = [
       // Compared like this, a failure doesn't print megabytes.
       expect(result.text === prompt, result.text.slice(0, 200)).toBe(true);
       if (claims("transcript")) expect((await world.ok("agent logs a --last-response")).text === prompt).toBe(true);
+    },
+  },
+  {
+    name: "an image reaches the model beside its prompt, and is no part of the transcript's text",
+    needs: ["image"],
+    async run({ setUp, subject, claims }) {
+      const world = await setUp();
+      world.write("dot.png", PNG);
+      const { text } = await world.ok("agent ask --name a --image dot.png hello");
+      if (!subject.real) return expect(text).toContain("image/png");
+      expect(text).toBe("hello");
+      expect(world.model.requests.at(-1).images).toEqual([`data:image/png;base64,${PNG.toString("base64")}`]);
+      if (!claims("transcript")) return;
+      const { messages } = await world.ok("agent logs a");
+      expect(messages.map((message) => message.text)).toEqual(["hello", "hello"]);
     },
   },
   {

@@ -55,7 +55,7 @@ export const anthropic: Dialect = {
   },
 };
 
-const ADDED_BY_CLI = /^(<system-reminder>|\[Request interrupted by user|\[structured-output-enforce\])/;
+const ADDED_BY_CLI = /^(<system-reminder>|\[Request interrupted by user|\[structured-output-enforce\]|\[Image: )/;
 const REMINDER = /<system-reminder>.*?<\/system-reminder>/gs;
 const JOINED = /The user sent a new message while you were working:\n(.*?)\n\nThis is how Claude Code surfaces/gs;
 

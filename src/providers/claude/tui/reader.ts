@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Answer, Ending } from "../../../contract/session.js";
 import { parseJson } from "../../../os/json.js";
+import type { Key } from "../../../os/keys.js";
 import type { Launch } from "../../shared/session.js";
 import { type Hook, OWN_PROMPT_REFUSAL, type ReaderContext, type TurnReader } from "../../shared/tui.js";
 import { type Task, textOf } from "../protocol/content.js";
@@ -61,6 +62,15 @@ export class ClaudeReader implements TurnReader {
     this.approvals = new HookApprovals(launch, context.emit);
     this.narrator = new TuiNarrator(launch, context.emit, this.approvals);
     this.awaited = new AwaitedCommands(context.emit);
+  }
+
+  get hasQueuedPrompt(): boolean {
+    return !this.backlog.isEmpty;
+  }
+
+  /** Before any reply, Esc moves the prompt out of the session and back into the box, unless the box has a draft. */
+  get keysBeforeEscape(): Key[] {
+    return this.narrator.hasReplies ? [] : ["space"];
   }
 
   onHook(hook: Hook): void {
