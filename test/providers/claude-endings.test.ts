@@ -153,6 +153,7 @@ describe.each(["headless", "tmux"])("claude on %s", (host) => {
     const { text, denied, usage } = await world.ok("agent ask hello");
     expect(denied.map(({ tool }) => tool).sort()).toEqual(["Bash", "Glob", "Read"]);
     expect([text, usage.input_tokens, usage.output_tokens]).toEqual(["done", 4 * TOKENS.input, 4 * TOKENS.output]);
+    expect(usage.unpriced_turns).toBe(0);
   });
 
   test("under bypass a model leaves plan mode unasked, and may then do anything again", async () => {

@@ -31,6 +31,7 @@ const ON_EVERY_HOST: Capability[] = [
   "allowed_tools",
   "mcp",
   "usage",
+  "cost",
 ];
 
 export const claude: Provider = {
@@ -40,7 +41,7 @@ export const claude: Provider = {
   installHint: "Install Claude Code: npm install -g @anthropic-ai/claude-code",
   loginHint: "Run `claude auth login`, or set a valid ANTHROPIC_API_KEY.",
   testedVersions: ["2.1.358"],
-  headless: { capabilities: [...ON_EVERY_HOST, "raw", "native_schema", "cost", "image"], permissions: PERMISSIONS },
+  headless: { capabilities: [...ON_EVERY_HOST, "raw", "native_schema", "image"], permissions: PERMISSIONS },
   pane: {
     capabilities: ON_EVERY_HOST,
     permissions: PERMISSIONS,
@@ -54,7 +55,7 @@ export const claude: Provider = {
     "In the sandbox a command can't open a Unix socket, and on Linux reaches only the servers that it has started itself.",
     "A turn stays open while Claude's subagents run, and for up to background_wait while its background commands do.",
     "A prompt that overflows the model's context window fails the turn.",
-    "cost_usd is Claude's estimate at API prices, also on a subscription.",
+    "cost_usd is at API prices, also on a subscription.",
     "In a pane a prompt can't hold tabs or invisible characters, and @path attaches no file, even for a person.",
   ],
   markers: new RegExp(`^(${MARKERS.join("|")})$`),

@@ -1,4 +1,5 @@
 import { type Capability, PERMISSIONS } from "../../contract/vocabulary.js";
+import { listPrice } from "../shared/prices.js";
 import { COMMON_CAPABILITIES, type Provider } from "../shared/provider.js";
 import { refuseTools, whyNoSandbox } from "./settings/permissions.js";
 
@@ -13,6 +14,7 @@ const CAPABILITIES: Capability[] = [
   "allowed_tools",
   "mcp",
   "usage",
+  "cost",
   "task_surface",
 ];
 
@@ -45,7 +47,7 @@ export const codex: Provider = {
     "Below bypass a server lasts only as long as its command, and one refused request fails the whole command.",
     "Under edit an approval lets a command write anywhere, but opens neither the network nor a hidden path.",
     "Under workspace Codex refuses `rm -f`, even in the cwd, and tells the model to find a safer way.",
-    "Codex reports no cost.",
+    "cost_usd is at the API's list prices for the standard service tier, also on a subscription.",
     "In a pane, Codex has the model write a title for a new thread, and doesn't report those tokens.",
     "After a turn in a pane below bypass, `codex resume` needs --sandbox to open the thread.",
     "In a pane, an approval in a turn that orcr started is given with `agent answer`, not at the keyboard.",
@@ -66,6 +68,7 @@ export const codex: Provider = {
   whyNoSandbox,
   hasFreeShell: (permissions) => permissions === "bypass",
   refuses: refuseTools,
+  hasPrice: (model) => listPrice("openai", model) !== null,
   open: async (launch) => new (await import("./headless/session.js")).CodexSession(launch),
   openTranscript: async (source) => (await import("./transcript.js")).openTranscript(source),
   fork: async (source) => (await import("./standalone.js")).fork(source),

@@ -36,7 +36,7 @@ async function* messagesIn(...files: AsyncIterable<unknown>[]): AsyncGenerator<T
         open.tool_calls.push({ id: entry.id, name: entry.name, input: entry.input });
         continue;
       }
-      if (entry.type === "usage" && open) open.usage = { ...entry.tokens, cost_usd: null };
+      if (entry.type === "usage" && open) open.usage = { ...entry.tokens, cost_usd: null, unpriced_turns: 0 };
       if (open) yield open;
       open = entry.type === "assistant" ? transcriptMessage("assistant", { at, text: entry.text }) : null;
       if (entry.type === "user") yield transcriptMessage("user", { at, text: entry.text });

@@ -121,6 +121,7 @@ function expectUsage({ claims }: Trial, usage, requests: number) {
     cached_input_tokens: tokens(TOKENS.cached),
     output_tokens: tokens(TOKENS.output),
     cost_usd: claims("cost") ? expect.any(Number) : null,
+    unpriced_turns: claims("cost") ? 0 : 1,
   });
 }
 

@@ -35,8 +35,10 @@ export const failureChecks: Check[] = [
       const world = await setUp({ config: { transient_backoff: "1ms", stall_timeout: "10s" } });
       giveUpAtOnce(world);
       world.model.play(reply(["Seven."]));
-      world.model.intercept = ({ prompts }) => {
-        world.model.fail([prompts.join().includes("Go on with the last request") ? null : 500]);
+      // Gemini drops a prompt that has failed, and so gets it again. Any other is told to go on.
+      world.model.intercept = async () => {
+        const { events } = await world.ok("agent inspect a");
+        world.model.fail([events.some(({ type }) => type === "transient_retry") ? null : 500]);
         return false;
       };
       const turn = await world.ok("agent ask --name a", "Count the plums.");

@@ -29,7 +29,7 @@ export const manifestChecks: Check[] = [
         tested_versions: subject.real ? expect.arrayContaining([manifest.version]) : [],
       });
       expect(manifest.logged_in).not.toBe(false);
-      if (subject.real) expect(manifest.models.length).toBeGreaterThan(0);
+      if (subject.real && !subject.listsNoModels) expect(manifest.models.length).toBeGreaterThan(0);
       if (subject.real && claims("effort")) expect(manifest.efforts).toContain("low");
       expect(world.model.requests).toEqual([]);
     },

@@ -1,5 +1,6 @@
 import { z } from "zod/v3";
-import type { Usage } from "../../../contract/usage.js";
+import type { ModelUsage, Usage } from "../../../contract/usage.js";
+import { atListPrice } from "../../shared/prices.js";
 
 // The parts of a model message, and of background work, which the event stream and the transcript share.
 
@@ -51,6 +52,8 @@ export const tokensSchema = z.object({
   cache_creation_input_tokens: z.number().nullish(),
   cache_read_input_tokens: z.number().nullish(),
   output_tokens: z.number().nullish(),
+  cache_creation: z.object({ ephemeral_1h_input_tokens: z.number().nullish() }).nullish(),
+  speed: z.string().nullish(),
 });
 export type Tokens = z.infer<typeof tokensSchema>;
 
@@ -70,5 +73,23 @@ export function usageOf(tokens: Tokens): Usage {
     cached_input_tokens: cached,
     output_tokens: tokens.output_tokens ?? 0,
     cost_usd: null,
+    unpriced_turns: 0,
   };
+}
+
+/** Without the `[1m]` by which Claude asks for a larger context. */
+export function plainModel(model: string): string {
+  return model.replace(/\[.*\]$/, "");
+}
+
+/** One request's usage at the list price, of which fast mode has none. */
+export function requestUsage(model: string | null, tokens: Tokens): ModelUsage {
+  const usage = atListPrice("anthropic", model && plainModel(model), {
+    input: usageOf(tokens).input_tokens ?? 0,
+    cacheRead: tokens.cache_read_input_tokens ?? 0,
+    cacheWrite: tokens.cache_creation_input_tokens ?? 0,
+    longCacheWrite: tokens.cache_creation?.ephemeral_1h_input_tokens ?? 0,
+    output: tokens.output_tokens ?? 0,
+  });
+  return tokens.speed === "fast" ? { ...usage, cost_usd: null } : usage;
 }

@@ -45,10 +45,15 @@ const modelUsageSchema = z.object({
   cacheReadInputTokens: z.number(),
   outputTokens: z.number(),
   costUSD: z.number(),
+  /** `unknown` if Claude doesn't know the model, and has charged it at another's price. */
+  costBasis: z.string().optional(),
 });
 
 const streamEventSchema = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("message_start"), message: z.object({ id: z.string(), usage: tokensSchema }) }),
+  z.object({
+    type: z.literal("message_start"),
+    message: z.object({ id: z.string(), model: z.string(), usage: tokensSchema }),
+  }),
   z.object({ type: z.literal("content_block_start"), content_block: z.object({ type: z.string() }) }),
   z.object({ type: z.literal("content_block_delta"), delta: z.object({ partial_json: z.string().default("") }) }),
   z.object({ type: z.literal("content_block_stop") }),

@@ -1,8 +1,9 @@
 import type { SessionEvent } from "../../../contract/session.js";
-import { sumUsage, type Usage } from "../../../contract/usage.js";
+import type { ModelUsage } from "../../../contract/usage.js";
 import { sha256 } from "../../../os/hash.js";
+import { sumByModel } from "../../shared/prices.js";
 import type { Launch } from "../../shared/session.js";
-import { NO_MODEL, usageOf } from "../protocol/content.js";
+import { NO_MODEL, requestUsage } from "../protocol/content.js";
 import { Narrator } from "../turn/narrator.js";
 import type { HookApprovals } from "./approvals.js";
 import type { Entry } from "./records.js";
@@ -13,8 +14,10 @@ export class TuiNarrator extends Narrator {
   /** Set once orcr has pressed Esc, which rejects the calls that are open without denying them. */
   escaped = false;
   /** By message id, since each block of a reply repeats the whole reply's usage. */
-  private readonly replies = new Map<string, Usage>();
-  private readonly ownCalls: Usage[] = [];
+  private readonly replies = new Map<string, ModelUsage>();
+  private readonly ownCalls: ModelUsage[] = [];
+  /** The model of the latest call of each kind, which its reply doesn't name. */
+  private readonly ownModels = new Map<string | undefined, string>();
   private readonly screens = new Set<string>();
 
   constructor(
@@ -37,13 +40,16 @@ export class TuiNarrator extends Narrator {
       this.readContent(content, isMainAgent);
       if (entry.quotaLimits) this.reportQuota(entry.quotaLimits);
       if (model === NO_MODEL) return;
-      this.replies.set(id, usageOf(usage));
+      this.replies.set(id, requestUsage(model, usage));
       this.reportUsage();
     } else if (entry.type === "user") {
       this.readContent(entry.message.content, false);
       this.reportDenials(entry);
     } else if (entry.type === "attachment" && entry.attachment.type === "model_call") {
-      this.ownCalls.push(usageOf(entry.attachment.came.usage));
+      const { source, sent, came } = entry.attachment;
+      if (sent) this.ownModels.set(source, sent.model);
+      if (!came) return;
+      this.ownCalls.push(requestUsage(this.ownModels.get(source) ?? null, came.usage));
       this.reportUsage();
     } else if (entry.type === "system" && entry.originalModel && entry.fallbackModel) {
       this.fellBack(entry.originalModel, entry.fallbackModel);
@@ -66,7 +72,7 @@ export class TuiNarrator extends Narrator {
   }
 
   private reportUsage(): void {
-    const usage = sumUsage([...this.replies.values(), ...this.ownCalls]);
+    const usage = sumByModel([...this.replies.values(), ...this.ownCalls]);
     this.emit({ type: "usage", usage, requests: this.replies.size });
   }
 }

@@ -74,8 +74,13 @@ export const entrySchema = z.discriminatedUnion("type", [
     timestamp: z.string(),
     attachment: z.discriminatedUnion("type", [
       z.object({ type: z.literal("hook_stopped_continuation"), hookEvent: z.string(), message: z.string() }),
-      // A request outside the conversation, such as a compaction.
-      z.object({ type: z.literal("model_call"), came: z.object({ usage: tokensSchema }) }),
+      // A request outside the conversation, such as a compaction: one record when it is sent, and one for its reply.
+      z.object({
+        type: z.literal("model_call"),
+        source: z.string().optional(),
+        sent: z.object({ model: z.string() }).optional(),
+        came: z.object({ usage: tokensSchema }).optional(),
+      }),
     ]),
   }),
 ]);

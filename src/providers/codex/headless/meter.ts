@@ -1,6 +1,9 @@
 import type { SessionEvent } from "../../../contract/session.js";
-import { sumUsage, UNKNOWN_USAGE, type Usage } from "../../../contract/usage.js";
+import type { ModelUsage } from "../../../contract/usage.js";
+import { atListPrice, sumByModel } from "../../shared/prices.js";
 import type { TokenUsage } from "../protocol/notifications.js";
+import { modelOfThread, sessionsDirOf } from "../protocol/rollout.js";
+import type { Thread } from "../settings/thread.js";
 
 /**
  * Adds up the model requests of this launch, its subagents' included. Codex repeats a thread's last report on a
@@ -9,14 +12,23 @@ import type { TokenUsage } from "../protocol/notifications.js";
 export class Meter {
   /** The input tokens of each thread so far. */
   private readonly totals = new Map<string, number>();
-  private usage: Usage = UNKNOWN_USAGE;
+  /** The model that answers in each thread. A subagent may have its own. */
+  private readonly models = new Map<string, string | null>();
+  private sessionsDir: string | null = null;
+  private usage: ModelUsage[] = [];
   private requests = 0;
 
   constructor(private readonly emit: (event: SessionEvent) => void) {}
 
   /** A resume replays the thread's total, except in a fork that has had no turn. Its source's memo has that total. */
-  open(threadId: string, memo: unknown): void {
-    if (typeof memo === "number" && !this.totals.has(threadId)) this.totals.set(threadId, memo);
+  open({ id, model, path }: Thread, memo: unknown): void {
+    if (typeof memo === "number" && !this.totals.has(id)) this.totals.set(id, memo);
+    this.noteModel(id, model);
+    this.sessionsDir = path && sessionsDirOf(path);
+  }
+
+  noteModel(threadId: string, model: string): void {
+    this.models.set(threadId, model);
   }
 
   /** Codex reports a request only once its tool calls have finished, so the request's number is announced first. */
@@ -29,13 +41,13 @@ export class Meter {
     if (ofRunningTurn && total.inputTokens === (this.totals.get(threadId) ?? 0)) return false;
     this.totals.set(threadId, total.inputTokens);
     if (!ofRunningTurn) return false;
-    const request = {
-      input_tokens: last.inputTokens,
-      cached_input_tokens: last.cachedInputTokens,
-      output_tokens: last.outputTokens,
-      cost_usd: null,
-    };
-    this.usage = sumUsage([this.usage, request]);
+    const request = atListPrice("openai", this.modelOf(threadId), {
+      input: last.inputTokens,
+      cacheRead: last.cachedInputTokens,
+      cacheWrite: last.cacheWriteInputTokens,
+      output: last.outputTokens,
+    });
+    this.usage = sumByModel([...this.usage, request]);
     this.emit({ type: "usage", usage: this.usage, requests: ++this.requests });
     return true;
   }
@@ -43,5 +55,12 @@ export class Meter {
   /** Saves the thread's total as the agent's memo, for `open` in a later launch or a fork. */
   close(threadId: string): void {
     if (this.totals.has(threadId)) this.emit({ type: "memo", memo: this.totals.get(threadId) });
+  }
+
+  /** A subagent's model comes from its rollout, since it may have been started by an earlier launch. */
+  private modelOf(threadId: string): string | null {
+    const model = this.models.get(threadId) ?? (this.sessionsDir && modelOfThread(this.sessionsDir, threadId));
+    this.models.set(threadId, model);
+    return model;
   }
 }

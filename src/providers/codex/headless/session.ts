@@ -105,7 +105,7 @@ export class CodexSession implements Session {
     const thread = await openThread(this.server, this.launch, prompt);
     if (this.phase !== "starting") return;
     this.thread = thread;
-    this.meter.open(thread.id, this.launch.memo);
+    this.meter.open(thread, this.launch.memo);
     if (thread.path !== null) {
       this.narrator.follow(thread.path);
       this.timer = setInterval(() => this.guard(async () => this.narrator.readRollouts()), POLL_MS);
@@ -176,6 +176,9 @@ export class CodexSession implements Session {
         if (counted && own) this.onModelResponse();
         break;
       }
+      case "model/rerouted":
+        this.meter.noteModel(notification.threadId, notification.toModel);
+        break;
       case "hook/completed":
         if (own && ["stopped", "blocked"].includes(notification.run.status)) this.stoppingHook = notification.run;
         break;

@@ -10,7 +10,12 @@ export const turnErrorSchema = z.object({
 });
 export type TurnError = z.infer<typeof turnErrorSchema>;
 
-const tokensSchema = z.object({ inputTokens: z.number(), cachedInputTokens: z.number(), outputTokens: z.number() });
+const tokensSchema = z.object({
+  inputTokens: z.number(),
+  cachedInputTokens: z.number(),
+  cacheWriteInputTokens: z.number().default(0),
+  outputTokens: z.number(),
+});
 const tokenUsageSchema = z.object({ total: tokensSchema, last: tokensSchema });
 export type TokenUsage = z.infer<typeof tokenUsageSchema>;
 

@@ -3,6 +3,7 @@ import { z } from "zod/v3";
 import { userHome } from "../../../os/environment.js";
 import { namesIn } from "../../../os/files.js";
 import { isObject, parseJson } from "../../../os/json.js";
+import { Tail } from "../../../os/tail.js";
 import type { Installation } from "../../shared/provider.js";
 import { agentMessageSchema, rateLimitsSchema, turnErrorSchema } from "./notifications.js";
 
@@ -19,6 +20,18 @@ export function sessionsDirOf(rollout: string): string {
 export function rolloutsOf(folder: string, threadId: string): string[] {
   const names = namesIn(folder, { recursive: true });
   return names.filter((name) => name.endsWith(`-${threadId}.jsonl`)).map((name) => join(folder, name));
+}
+
+const contextSchema = z.object({ type: z.literal("turn_context"), model: z.string() });
+
+/** The model of a thread's newest turn, or null if its rollout doesn't say. */
+export function modelOfThread(sessionsDir: string, threadId: string): string | null {
+  let model: string | null = null;
+  for (const line of rolloutsOf(sessionsDir, threadId).flatMap((path) => [...new Tail(path).lines()])) {
+    if (line.includes('"turn_context"'))
+      model = contextSchema.safeParse(payloadOf(parseJson(line.toString()))).data?.model ?? model;
+  }
+  return model;
 }
 
 /** One record of a rollout, the file in which Codex keeps a thread, reduced to what orcr reads. */
@@ -132,7 +145,8 @@ const recordSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("token_count"), rate_limits: z.preprocess(toCamelCase, rateLimitsSchema) }),
   z.object({
     type: z.literal("token_usage_record"),
-    usage: tokensSchema,
+    model: z.string().nullish(),
+    usage: tokensSchema.extend({ cache_write_input_tokens: z.number().default(0) }),
     thread_token_usage: z.object({ input_tokens: z.number() }),
   }),
 ]);

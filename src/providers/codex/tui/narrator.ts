@@ -1,5 +1,6 @@
 import type { SessionEvent, ToolUse } from "../../../contract/session.js";
-import { sumUsage, UNKNOWN_USAGE, type Usage } from "../../../contract/usage.js";
+import type { ModelUsage } from "../../../contract/usage.js";
+import { atListPrice, sumByModel } from "../../shared/prices.js";
 import type { Launch } from "../../shared/session.js";
 import type { RolloutEntry, TurnItem, TurnRecord } from "../protocol/rollout.js";
 import { classifyDenial, MCP_UNAPPROVED } from "../turn/open-calls.js";
@@ -10,7 +11,7 @@ const DECLINED = /^(?:Script failed\n.*Script error:\n)?exec_command failed: Cre
 /** Turns a rollout's records into the events that say what the agent does and uses. */
 export class Narrator {
   private readonly calls = new Map<string, { use: ToolUse; failed: boolean }>();
-  private usage: Usage = UNKNOWN_USAGE;
+  private usage: ModelUsage[] = [];
   private requests = 0;
 
   constructor(
@@ -35,11 +36,17 @@ export class Narrator {
     if (!isDenied && DECLINED.test(entry.text)) this.onDeclined(call.use);
   }
 
-  /** Reports tokens and edits, those of subagents included. */
-  count(record: TurnRecord): void {
+  /** Reports tokens and edits, those of subagents included. A record names the model that was asked, not `reroutedTo`. */
+  count(record: TurnRecord, reroutedTo: string | null): void {
     if (record.type === "item_completed") this.countItem(record.item);
     if (record.type !== "token_usage_record") return;
-    this.usage = sumUsage([this.usage, { ...record.usage, cost_usd: null }]);
+    const request = atListPrice("openai", reroutedTo ?? record.model ?? null, {
+      input: record.usage.input_tokens,
+      cacheRead: record.usage.cached_input_tokens,
+      cacheWrite: record.usage.cache_write_input_tokens,
+      output: record.usage.output_tokens,
+    });
+    this.usage = sumByModel([...this.usage, request]);
     this.emit({ type: "usage", usage: this.usage, requests: ++this.requests });
   }
 

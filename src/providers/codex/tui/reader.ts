@@ -35,6 +35,7 @@ export class CodexReader implements TurnReader {
   private readonly calls: OpenCalls;
   private readonly finalAnswer: FinalAnswer;
   private readonly reroutes: Reroutes;
+  private reroutedTo: string | null = null;
   private sessionsDir = "";
   private progress: string | null = null;
   /** How Codex's newest turn has ended. */
@@ -92,7 +93,8 @@ export class CodexReader implements TurnReader {
     }
     const record = readTurnRecord(line);
     if (record === null) return;
-    this.onAnyThread(record);
+    if (record.type === "token_usage_record") this.readReroutes();
+    this.onAnyThread(record, this.reroutedTo);
     this.subagents.notice(record);
     if (record.type === "task_started") this.begin(record.turn_id);
     else if (record.type === "item_completed") this.onItem(record.item);
@@ -138,8 +140,15 @@ export class CodexReader implements TurnReader {
     this.context.emit({ type: "activity", activity: "thinking" });
   }
 
-  private onAnyThread(record: TurnRecord): void {
-    this.narrator.count(record);
+  private readReroutes(): void {
+    for (const model of this.reroutes.read(this.turnIds)) {
+      this.reroutedTo = model;
+      this.context.emit({ type: "model", model });
+    }
+  }
+
+  private onAnyThread(record: TurnRecord, reroutedTo: string | null = null): void {
+    this.narrator.count(record, reroutedTo);
     if (record.type === "turn_aborted") this.approvals.withdraw(record.turn_id);
   }
 
@@ -160,7 +169,7 @@ export class CodexReader implements TurnReader {
   }
 
   private onEnd(record: Extract<TurnRecord, { type: "task_complete" | "turn_aborted" }>): void {
-    for (const model of this.reroutes.read(this.turnIds)) this.context.emit({ type: "model", model });
+    this.readReroutes();
     if (record.type === "turn_aborted") {
       this.ending = record.reason === "interrupted" ? { status: "interrupted" } : stoppedEarly(record.reason);
     } else if (record.error) this.ending = this.errors.endingOf(record.error);
