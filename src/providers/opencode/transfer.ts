@@ -16,6 +16,7 @@ import {
   foreignSession,
   noSuchSession,
   onlyFile,
+  recordsIn,
   refuseOtherFolder,
   type SessionTransfer,
 } from "../shared/transfer.js";
@@ -85,7 +86,7 @@ export const transfer: SessionTransfer = {
     const { sessionId, cwd } = target;
     const major = await majorOf({ ...target, cwd: "/" });
     const text = onlyFile(`opencode ${major}`, files, nameFor(major));
-    const session = sessionSchema.safeParse(parseJson(text)).data;
+    const [session] = recordsIn(text, sessionSchema);
     const owners = session?.messages.flatMap(({ info, parts = [] }) => [info ?? [], parts].flat()) ?? [];
     const isOwn = session?.info.id === sessionId && owners.every(({ sessionID }) => sessionID === sessionId);
     if (!session || !isOwn || !SESSION_ID.test(sessionId)) throw foreignSession("opencode");

@@ -5,15 +5,16 @@ import { beginMockSession } from "../../transfer/machines.js";
 import type { Check, Trial } from "../trial.js";
 
 const WORD = "periwinkle";
-const WRITE = "@write note.txt hello";
 
-/** Each program's own way to answer one prompt. All of these record the folder. */
+/** Each program's own way to answer one prompt, with rights that its session must not keep. All record the folder. */
 const BARE_COMMANDS: Record<string, string> = {
-  claude: "claude --output-format json -p",
-  codex: "codex exec --skip-git-repo-check --json",
-  gemini: "gemini --skip-trust --output-format json -p",
+  claude: "claude --dangerously-skip-permissions --output-format json -p",
+  codex: "codex exec --dangerously-bypass-approvals-and-sandbox --skip-git-repo-check --json",
+  copilot: "copilot --allow-all --output-format json -p",
+  gemini: "gemini --yolo --skip-trust --output-format json -p",
   opencode: "opencode run --format json",
   opencode2: "opencode2 run --standalone --format json",
+  qwen: "qwen --yolo --output-format json -p",
 };
 
 export const transferChecks: Check[] = [
@@ -32,14 +33,21 @@ export const transferChecks: Check[] = [
   },
 ];
 
-async function adopt({ subject }: Trial, world: World) {
+async function adopt({ subject, claims }: Trial, world: World) {
   const cwd = world.mkdir("project");
   const bare = BARE_COMMANDS[subject.programs[0]];
   const session_id = await beginSession(world, subject.provider, bare);
   const requests = world.model.requests.length;
   const command = `agent adopt -a ${subject.provider} --name a ${bare ? "" : "--cwd project"} --session`;
   await world.fails("not_found", command, randomUUID());
-  expect((await world.ok(command, session_id)).agent).toMatchObject({ status: "idle", session_id, cwd });
+  const remembersRights = subject.provider === "copilot";
+  if (remembersRights) await world.fails("unsupported", command, session_id, "--permissions=workspace");
+  const mode = claims("workspace") && !remembersRights ? "workspace" : "bypass";
+  expect((await world.ok(command, session_id, `--permissions=${mode}`)).agent).toMatchObject({
+    status: "idle",
+    session_id,
+    cwd,
+  });
   expect(world.model.requests).toHaveLength(requests);
 }
 
@@ -47,7 +55,7 @@ async function beginSession(world: World, provider: string, bare: string | undef
   if (provider === "mock") return beginMockSession(world, WORD);
   if (bare) {
     const { stdout, stderr } = await world.sh(`${bare} ${WORD}`, { cwd: "project", input: "" });
-    return /"(?:session_id|thread_id|sessionID)": ?"([^"]+)"/.exec(stdout)?.[1] ?? expect.unreachable(stderr);
+    return /"(?:session_id|thread_id|sessionI[Dd])": ?"([^"]+)"/.exec(stdout)?.[1] ?? expect.unreachable(stderr);
   }
   // An agent that is known only by the protocol gets its session from a store that this one knows nothing of.
   const env = { ORCR_HOME: world.mkdir("../other") };
@@ -58,25 +66,30 @@ async function beginSession(world: World, provider: string, bare: string | undef
 async function carry({ setUp, claims }: Trial, world: World) {
   // A fork may keep only a pointer to its source's conversation.
   const [path, command] = claims("fork") ? ["b", "agent fork a --name b --key k"] : ["a", "agent resume a --key k"];
-  const first = await world.ok(command, WRITE);
+  const prompt = "@write note.txt hello\n@write ../outside.txt text";
+  const first = await world.ok(command, prompt);
   expect(first).toMatchObject({ continuity: claims("fork") ? "forked" : "verified", files_changed: ["note.txt"] });
+  expect(world.exists("outside.txt")).toBe(first.agent.permissions === "bypass");
   await world.ok("agent export", path, ...(claims("fork") ? ["a"] : []), "--out", "../agents.json");
 
   const ci = await setUp();
-  await ci.ok("agent import --apply --cwd .", ci.write("../agents.json", world.read("../agents.json")));
+  await ci.ok(
+    "agent import --apply --cwd . --permissions workspace",
+    ci.write("../agents.json", world.read("../agents.json")),
+  );
   expect(ci.read("note.txt").trim()).toBe("hello");
-  expect(await ci.ok(command, WRITE)).toMatchObject({ replayed: true, text: first.text, usage: first.usage });
+  expect(await ci.ok(command, prompt)).toMatchObject({ replayed: true, text: first.text, usage: first.usage });
   expect(JSON.stringify((await ci.ok("agent logs", path)).messages)).toContain(WORD);
   expect(ci.model.requests).toEqual([]);
 
-  const turn = await ci.ok("agent resume", path, "@write more.txt again\n@recall");
+  const turn = await ci.ok("agent resume", path, "@write more.txt again\n@write ../outside.txt text\n@recall");
   expect(turn).toMatchObject({
     agent: { session_id: first.agent.session_id, cwd: ci.cwd },
     turn_number: 2,
     continuity: "verified",
-    text: expect.stringMatching(new RegExp(`${WORD}.*${WRITE}`, "s")),
+    text: expect.stringMatching(new RegExp(`${WORD}.*note.txt`, "s")),
     files_changed: ["more.txt"],
   });
   if (claims("usage")) expect(turn.usage.input_tokens).toBe(first.usage.input_tokens);
-  expect(world.names("project")).toEqual(["note.txt"]);
+  expect([world.names("project"), ci.exists("../outside.txt")]).toEqual([["note.txt"], false]);
 }
