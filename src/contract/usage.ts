@@ -10,12 +10,15 @@ export const usageSchema = lazyObject(() => ({
     .number()
     .int()
     .optional()
-    .describe("How many of the turns have a cost that cost_usd lacks, wholly or in part. A message's usage has none."),
+    .describe("How many turns have a cost that cost_usd lacks, wholly or in part."),
 }));
 export type Usage = z.infer<typeof usageSchema>;
 
+/** What a provider reports, which knows nothing of turns. */
+export type ReportedUsage = Omit<Usage, "unpriced_turns">;
+
 /** What a session has used of one model. Its cost is null if any of its requests has no price. */
-export interface ModelUsage extends Usage {
+export interface ModelUsage extends ReportedUsage {
   model: string | null;
 }
 
@@ -28,7 +31,7 @@ export const UNKNOWN_USAGE: Usage = {
 };
 
 /** Adds up what is known. A figure stays null only if no part has it. */
-export function sumUsage(parts: Usage[]): Required<Usage> {
+export function sumUsage(parts: Partial<Usage>[]): Required<Usage> {
   const sum = (key: keyof Usage): number | null =>
     parts.reduce<number | null>(
       (total, { [key]: value = null }) => (value === null ? total : (total ?? 0) + value),

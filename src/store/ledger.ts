@@ -1,9 +1,9 @@
-import type { ModelUsage } from "../contract/usage.js";
+import type { Usage } from "../contract/usage.js";
 import type { Database } from "./database.js";
 import { Table } from "./table.js";
 
 /** What one attempt used of one model. It refers to no other table, so it outlasts its agent. */
-export interface LedgerRow extends Required<ModelUsage> {
+export interface LedgerRow extends Usage {
   attempt_id: string;
   /** Never used again, even after the turn is deleted. */
   turn_id: number;
@@ -11,6 +11,7 @@ export interface LedgerRow extends Required<ModelUsage> {
   at: number;
   path: string;
   provider: string;
+  model: string | null;
 }
 
 export class Ledger extends Table<LedgerRow> {

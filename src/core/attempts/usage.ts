@@ -1,7 +1,7 @@
 import type { Price } from "../../config/schema.js";
 import type { Failure } from "../../contract/errors.js";
 import type { SessionEvent } from "../../contract/session.js";
-import { type ModelUsage, sumUsage, UNKNOWN_USAGE, type Usage } from "../../contract/usage.js";
+import { type ModelUsage, type ReportedUsage, sumUsage, UNKNOWN_USAGE, type Usage } from "../../contract/usage.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { LedgerRow } from "../../store/ledger.js";
 import { uncountableBudget } from "../limits/budgets.js";
@@ -11,6 +11,8 @@ import { log, type Tx } from "../transaction/tx.js";
 import type { Progress } from "./progress.js";
 
 // The ledger has what each attempt used of each model. A turn's usage and its budgets change with it, and only here.
+
+type Entry = ModelUsage & Usage;
 
 /** Enough to compare a month with the same one a year before. */
 export const LEDGER_DAYS = 400;
@@ -23,7 +25,7 @@ export function recordUsage(
   tx: Tx,
   rows: Rows,
   progress: Progress,
-  session: { usage: Usage | ModelUsage[]; requests: number },
+  session: { usage: ReportedUsage | ModelUsage[]; requests: number },
 ): Failure | null {
   const { agent, turn } = rows;
   const reported = Array.isArray(session.usage) ? session.usage : [{ ...session.usage, model: turn.model }];
@@ -49,7 +51,7 @@ export function recordUnreported(tx: Tx, rows: Rows, progress: Progress, { type:
 }
 
 /** Makes `parts` all that the attempt has used, and gives the turn's usage. */
-function enter({ store, now }: Tx, { agent, turn }: Rows, progress: Progress, parts: ModelUsage[]): Usage {
+function enter({ store, now }: Tx, { agent, turn }: Rows, progress: Progress, parts: Entry[]): Usage {
   const { attemptId, before } = progress;
   const [earlier] = store.ledger.ofAttempt(attemptId);
   if (!earlier) store.ledger.expire(now - LEDGER_DAYS * 86_400_000, EXPIRED_AT_ONCE);
@@ -65,13 +67,13 @@ function enter({ store, now }: Tx, { agent, turn }: Rows, progress: Progress, pa
 }
 
 /** Config's price comes before the provider's figure, since only the user knows what a gateway charges. */
-function priced(tx: Tx, agent: AgentRow, part: ModelUsage): ModelUsage {
+function priced(tx: Tx, agent: AgentRow, part: ModelUsage): Entry {
   const price = priceOf(tx.config, agent, part.model);
   const cost_usd = (price && costAt(price, part)) ?? part.cost_usd;
   return { ...part, cost_usd, unpriced_turns: Number(cost_usd === null) };
 }
 
-function costAt(price: Price, { input_tokens, cached_input_tokens, output_tokens }: Usage): number | null {
+function costAt(price: Price, { input_tokens, cached_input_tokens, output_tokens }: ReportedUsage): number | null {
   if (input_tokens === null || output_tokens === null) return null;
   const cached = cached_input_tokens ?? 0;
   const input = (input_tokens - cached) * price.input + cached * (price.cached_input ?? price.input);

@@ -27,19 +27,19 @@ export function isSpent(budget: BudgetRow | null): budget is BudgetRow {
 function howToGoOn(view: View, node: NodeRow, { id }: BudgetRow): string {
   const { agents, nodes } = view.store;
   const holder = nodes.ancestorsOf(node).findLast(({ budget_ids }) => budget_ids.includes(id)) ?? node;
-  if (holder.kind === "run")
-    return `It is the run's. To go on with a higher total: orcr workflow resume /${holder.path} --max-budget-usd N`;
   // A team's budget is named SCOPE:KEY.
   const key = /:(.*)/s.exec(id)?.[1];
-  const whose = key === undefined ? `that of /${holder.path}` : `the team's at /${directoryOf(holder.path)}`;
+  const spent = `The budget of ${key === undefined ? `/${holder.path}` : `the team at /${directoryOf(holder.path)}`} is spent.`;
   const starter = nodes.parentOf(holder);
+  if (holder.kind === "run")
+    return `${spent} To go on with a higher total: orcr workflow resume /${holder.path} --max-budget-usd N`;
   if (starter?.kind === "run")
-    return `It is ${whose}, a step of a run. Raise that step's --max-budget-usd, then: orcr workflow resume /${starter.path}`;
+    return `${spent} Raise its --max-budget-usd in the run's script, then: orcr workflow resume /${starter.path}`;
   if (key !== undefined)
-    return `It is ${whose}. To finish the rest within a higher total, repeat its \`orcr fanout\` or \`orcr verify\` with: --key ${shellWords(key)} --max-budget-usd N`;
+    return `${spent} To finish the rest within a higher total, repeat its \`orcr fanout\` or \`orcr verify\` with: --key ${shellWords(key)} --max-budget-usd N`;
   return can(view, agents.get(holder.id), "fork")
-    ? `It is ${whose}. Whoever started that can go on in a copy: orcr agent fork /${holder.path} --max-budget-usd N PROMPT`
-    : `It is ${whose}. Repeat the call that started that with a higher --max-budget-usd. With its --key it goes on; without, it starts over.`;
+    ? `${spent} Whoever started it can go on in a copy: orcr agent fork /${holder.path} --max-budget-usd N PROMPT`
+    : `${spent} Repeat the call that started it with a higher --max-budget-usd. With a --key it goes on, and otherwise it starts over.`;
 }
 
 /** The failure, if the agent has a budget, which this model's unknown cost would escape. */

@@ -1276,7 +1276,7 @@ export interface TurnsResult<Output = unknown> {
     output_tokens: number | null;
     /** As far as it is known. It is the whole cost only if unpriced_turns is 0. */
     cost_usd: number | null;
-    /** How many of the turns have a cost that cost_usd lacks, wholly or in part. A message's usage has none. */
+    /** How many turns have a cost that cost_usd lacks, wholly or in part. */
     unpriced_turns: number;
   };
 }
@@ -1420,7 +1420,7 @@ export interface FanoutResult<Output = unknown> {
     output_tokens: number | null;
     /** As far as it is known. It is the whole cost only if unpriced_turns is 0. */
     cost_usd: number | null;
-    /** How many of the turns have a cost that cost_usd lacks, wholly or in part. A message's usage has none. */
+    /** How many turns have a cost that cost_usd lacks, wholly or in part. */
     unpriced_turns: number;
   };
   /** Whether --key found every turn, so that nothing new was started. */
@@ -1706,7 +1706,7 @@ export interface VerificationResult<Output = unknown> {
     output_tokens: number | null;
     /** As far as it is known. It is the whole cost only if unpriced_turns is 0. */
     cost_usd: number | null;
-    /** How many of the turns have a cost that cost_usd lacks, wholly or in part. A message's usage has none. */
+    /** How many turns have a cost that cost_usd lacks, wholly or in part. */
     unpriced_turns: number;
   };
   /** Whether --key found every turn, so that nothing new was started. */
@@ -1833,7 +1833,7 @@ export type AgentEvent = ({
     output_tokens: number | null;
     /** As far as it is known. It is the whole cost only if unpriced_turns is 0. */
     cost_usd: number | null;
-    /** How many of the turns have a cost that cost_usd lacks, wholly or in part. A message's usage has none. */
+    /** How many turns have a cost that cost_usd lacks, wholly or in part. */
     unpriced_turns: number;
   };
 } | {
@@ -2136,7 +2136,7 @@ export interface Agent extends AgentHandle {
     output_tokens: number | null;
     /** As far as it is known. It is the whole cost only if unpriced_turns is 0. */
     cost_usd: number | null;
-    /** How many of the turns have a cost that cost_usd lacks, wholly or in part. A message's usage has none. */
+    /** How many turns have a cost that cost_usd lacks, wholly or in part. */
     unpriced_turns: number;
   };
   /** Null only for an agent under unmanaged/, which orcr did not start. */
@@ -2248,7 +2248,7 @@ export interface Run {
     output_tokens: number | null;
     /** As far as it is known. It is the whole cost only if unpriced_turns is 0. */
     cost_usd: number | null;
-    /** How many of the turns have a cost that cost_usd lacks, wholly or in part. A message's usage has none. */
+    /** How many turns have a cost that cost_usd lacks, wholly or in part. */
     unpriced_turns: number;
   };
   /** The time on its loop's schedule that started it. */
@@ -2266,6 +2266,6 @@ export interface Usage {
   output_tokens: number | null;
   /** As far as it is known. It is the whole cost only if unpriced_turns is 0. */
   cost_usd: number | null;
-  /** How many of the turns have a cost that cost_usd lacks, wholly or in part. A message's usage has none. */
+  /** How many turns have a cost that cost_usd lacks, wholly or in part. */
   unpriced_turns: number;
 }

@@ -17,6 +17,11 @@ CREATE TABLE ledger (
 UPDATE turns SET usage = json_set(usage, '$.unpriced_turns',
   usage ->> 'cost_usd' IS NULL AND (delivery != 'not_sent' OR requests > 0));
 
+DROP TRIGGER events_are_append_only;
+UPDATE events SET data = json_set(data, '$.unpriced_turns', data ->> 'cost_usd' IS NULL) WHERE type = 'usage';
+CREATE TRIGGER events_are_append_only BEFORE UPDATE ON events
+BEGIN SELECT RAISE(ABORT, 'events are append-only'); END;
+
 INSERT INTO ledger
 SELECT 'turn ' || turns.id, turns.id, coalesce(delivered_at, started_at, turns.created_at), path, provider,
   coalesce(turns.model, reported_model, settings ->> 'model'), usage ->> 'input_tokens', usage ->> 'cached_input_tokens',

@@ -80,3 +80,15 @@ test("descendants at work come under it at once, however many others wait in the
   core.start({ name: "a", key: "k", budgetUsd: 1, namedLimits: { max_budget_usd: 1 } });
   expect(children.map((child) => core.agent(child).budget_ids.length)).toEqual([1, 1, 1]);
 });
+
+test("an agent that can't be forked is told of its key instead", () => {
+  const core = new Core();
+  const a = working(core, { name: "a", provider: "gemini", budgetUsd: 1 });
+  expect(core.turn(a).error.code).toBe("unsupported");
+  const priced = new Core({ providers: { gemini: { prices: { "*": { input: 1, output: 1 } } } } });
+  const b = working(priced, { name: "b", provider: "gemini", budgetUsd: 1 }).use({
+    input_tokens: 1e6,
+    output_tokens: 0,
+  });
+  expect(priced.turn(b).error.hint).toMatch(/^The budget of \/b is spent. Repeat the call .* --key/);
+});

@@ -41,6 +41,9 @@ test.each([
   ["codex", { other: PRICE }, "unsupported"],
   ["codex", { m: PRICE }, undefined],
   ["codex", { "*": PRICE }, undefined],
+  ["gemini", {}, "unsupported"],
+  ["gemini", { m: PRICE }, undefined],
+  ["cursor", { "*": PRICE }, "unsupported"],
 ])("a budget on %s, with the prices %j, is refused with: %s", (provider, prices, code) => {
   const core = new Core({ providers: { [provider]: { prices } } });
   expect(refusalOf(() => requirePrice(core, subject(provider, { model: "m" })))?.code).toBe(code);
