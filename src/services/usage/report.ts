@@ -72,6 +72,6 @@ function localDay(epochMs: number): string {
 
 function addUp(rows: LedgerRow[]): { turns: number; usage: Usage } {
   const turnsOf = (some: LedgerRow[]): number => new Set(some.map(({ turn_id }) => turn_id)).size;
-  const unpriced_turns = turnsOf(rows.filter((row) => row.unpriced_turns > 0));
+  const unpriced_turns = turnsOf(rows.filter((row) => row.unpriced_turns));
   return { turns: turnsOf(rows), usage: { ...sumUsage(rows), unpriced_turns } };
 }
