@@ -6,15 +6,16 @@ import { reply } from "../support/model/script.js";
 import { createWorld, type World } from "../support/world.js";
 
 const REQUEST = "Count the plums.";
-const RESET = { seconds: 4_102_444_800, iso: "2100-01-01T00:00:00.000Z" };
+/** In epoch seconds. Claude ignores a window that resets much later than it can. */
+const RESET = Math.round(Date.now() / 1000) + 4 * 3600;
 const SUBSCRIBER = { ANTHROPIC_API_KEY: "", CLAUDE_CODE_OAUTH_TOKEN: "dummy-token" };
 
 const ALLOWANCE = new Map<string, string | number>([
   ["x-codex-primary-used-percent", 42],
-  ["x-codex-primary-reset-at", RESET.seconds],
+  ["x-codex-primary-reset-at", RESET],
   ["anthropic-ratelimit-unified-status", "allowed"],
   ["anthropic-ratelimit-unified-5h-utilization", 0.42],
-  ["anthropic-ratelimit-unified-5h-reset", RESET.seconds],
+  ["anthropic-ratelimit-unified-5h-reset", RESET],
 ]);
 
 /** How many times the model's latest request has the prompt. */
@@ -42,7 +43,7 @@ describe.each(["headless", "tmux"])("on %s", (host) => {
       // Claude's TUI records its allowance only at a limit.
       if (subject === CLAUDE && host === "tmux") return;
       const [{ quota }] = (await world.ok("providers", subject.provider)).providers;
-      expect(quota.windows).toMatchObject([{ used_percent: 42, resets_at: RESET.iso }]);
+      expect(quota.windows).toMatchObject([{ used_percent: 42, resets_at: new Date(RESET * 1000).toISOString() }]);
     },
   );
 

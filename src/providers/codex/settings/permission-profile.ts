@@ -89,15 +89,20 @@ const GUARDED_BY_CODEX = [".git", ".codex", ".agents", ".aws"];
 /** The `filesystem` of a permission profile. It makes the placeholders that its rules need. */
 function prepareFileRules(launch: Launch, given: PathBounds): Overrides {
   const bounds = withProgramFolder(launch, given);
+  const isOpen = (path: string): boolean => mayCreate(bounds, path);
+  const hasPlaceholders = process.platform === "linux" && bounds.writable.length > 0;
+  // The rule for .github/hooks would otherwise fall on the whole of a missing .github.
+  const lacksParent = (path: string): boolean => isOpen(path) && !existsSync(dirname(path));
+  if (hasPlaceholders && bounds.readOnly.some(lacksParent))
+    preparePlaceholders(launch, bounds.readOnly.filter(lacksParent));
   const rules = rulesOf(launch, bounds);
-  if (process.platform === "linux" && bounds.writable.length > 0) {
+  if (hasPlaceholders) {
     const guarded = rules.writable.flatMap((folder) => GUARDED_BY_CODEX.map((name) => join(folder, name)));
     requireNoLinks(launch, bounds, [
       ...bounds.readOnly.filter((path) => !isNestedSetting(launch, bounds, path)),
       ...bounds.hidden,
       ...guarded,
     ]);
-    const isOpen = (path: string): boolean => mayCreate(bounds, path);
     preparePlaceholders(launch, rules.readOnly.filter(isOpen), {
       // Codex can't both guard and hide a path that is missing.
       folders: rules.hidden.filter((path) => guarded.includes(path) && isOpen(path)),
