@@ -29,17 +29,20 @@ export function leftovers(world: World) {
   ];
 }
 
-/** How often each marked prompt reached a provider, on the word of the mock's own transcripts. */
+/** How often each marked prompt reached a provider, on the word of the mock's own transcripts. A fallback gets it once more. */
 function timesGiven(world: World) {
-  const times = new Map<string, number>();
+  const [first, takenOver] = [new Map<string, number>(), new Map<string, number>()];
   const data = join(world.orcrHome, "data");
   for (const file of filesIn(data).filter((path) => /[0-9a-f-]{36}\.jsonl$/.test(path))) {
     const contents = readFileSync(join(data, file), "utf8")
       .split("\n")
       .slice(0, -1)
       .map((line) => JSON.parse(line).message?.content);
-    const prompts = contents.filter((content) => typeof content === "string").join("\n");
-    for (const [, mark] of prompts.matchAll(/^@sh : (mark-\S+)$/gm)) times.set(mark, (times.get(mark) ?? 0) + 1);
+    for (const prompt of contents.filter((content) => typeof content === "string")) {
+      const times = prompt.includes("The request, which is yours to finish:") ? takenOver : first;
+      for (const [, mark] of prompt.matchAll(/^@sh : (mark-\S+)$/gm)) times.set(mark, (times.get(mark) ?? 0) + 1);
+    }
   }
-  return times;
+  for (const [mark, times] of takenOver) first.set(mark, Math.max(times, first.get(mark) ?? 0));
+  return first;
 }

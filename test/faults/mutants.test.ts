@@ -29,6 +29,8 @@ const MUTANTS: [file: string, was: string | RegExp, is: string, found: RegExp][]
   ["core/turns/snapshots.ts", "noteSharing(tx, turn);", "", /is not shared/],
   ["core/turns/block.ts", 'turn.status === "blocked" ?', "false ?", /Illegal move|never take/],
   ["core/turns/block.ts", "{ deadline_at: null, time", "{ time", /clock runs/],
+  ["core/outages/transient.ts", "triesSoFar(rows) >= tx", "triesSoFar(rows) > 1 + tx", /more retries/],
+  ["core/outages/fallback.ts", 'continuity: "new", ', "", /claims its old session/],
   ["core/workers/workers.ts", "return Math.abs(now - (row.launched_at ?? 0)) >", "return 0 >", /never came to rest/],
   ["core/scheduling/upkeep.ts", "deadline === null && !watching", "deadline === null", /never/],
   ["core/scheduling/teams.ts", /schedule\(tx, \{ do: "withdraw".*/, "", /team is not whole/],

@@ -25,8 +25,11 @@ test("orcr survives a storm of verbs and kills", { timeout: 400_000 + operations
   const { world, problems, accepted, tally } = storm;
   await drain(storm);
   const turns = withStore(world, (store) => store.prepare("SELECT status, count(*) FROM turns GROUP BY 1").raw().all());
-  if (process.env.OPERATIONS)
-    console.log(Object.fromEntries(Object.entries(tally).sort()), Object.fromEntries(turns), accepted.size);
+  const outages = "SELECT sum(transient_retries) AS retries, sum(json_array_length(fallbacks)) AS fallbacks FROM turns";
+  if (process.env.OPERATIONS) {
+    const counts = { ...Object.fromEntries(turns), ...withStore(world, (store) => store.prepare(outages).get()) };
+    console.log(Object.fromEntries(Object.entries(tally).sort()), counts, accepted.size);
+  }
   expect.soft([...problems, ...brokenWorld(world, MAX_LIVE, accepted)]).toEqual([]);
   await expect.poll(() => leftovers(world)).toEqual([]);
   expect.soft([...brokenUndos(world), ...(await brokenLandings(world))]).toEqual([]);

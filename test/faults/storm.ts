@@ -68,6 +68,8 @@ const ENDINGS = [
   "@ask Which?",
   "@fail no",
   "@crash",
+  "@block outage",
+  "@on first @block limit 2s",
 ];
 
 /**
@@ -75,7 +77,13 @@ const ENDINGS = [
  * crash-points.cjs. The seed fixes the operations; how they interleave is up to the machine.
  */
 export async function runStorm({ seed, operations, hosts, edits = [] }: StormOptions) {
-  const config = { max_live: MAX_LIVE, park_after: "2s", reap_after: "4s", question_hold: "2s" };
+  const config = {
+    max_live: MAX_LIVE,
+    park_after: "2s",
+    reap_after: "4s",
+    question_hold: "2s",
+    transient_backoff: "200ms",
+  };
   const world = await createWorld({ config });
   // With room for one node a transaction, every team is staged and every kill of several goes through the backlog.
   const prelude = readFileSync("test/faults/crash-points.cjs", "utf8");
@@ -110,14 +118,15 @@ export async function runStorm({ seed, operations, hosts, edits = [] }: StormOpt
     // A window of paths that moves on, so that verbs mostly meet agents that exist and have not all ended.
     const target = `s/a${Math.floor(at / 25) + (pick % 4)}`;
     const prompt = `@sh : mark-${at}\n${ending}`;
-    const start = `--host ${host} --gc ${gc} --path ${target}`;
+    const providers = "--model first --fallback mock:second";
+    const start = `--host ${host} --gc ${gc} --path ${target} ${providers}`;
     const child = `orcr agent ${pick % 2 ? "ask" : "run"} --host ${host} "$(printf '@sh : mark-${at}-child\\n${ending}')" >/dev/null`;
     const commands: Record<string, Command> = {
       run: [`agent run ${start} --timeout 20s`, prompt],
       ask: [`agent ask ${start} --wait 3s`, prompt],
       nest: [`agent run ${start}`, `@sh : mark-${at}\n@sh ${child}`],
       fanout: [
-        `fanout --host ${host} --path f${at} --items - --wait 3s -p`,
+        `fanout --host ${host} ${providers} --path f${at} --items - --wait 3s -p`,
         `@sh : mark-${at}-{item}\n${ending}`,
         { input: "x\ny\nz" },
       ],
