@@ -1,10 +1,10 @@
 import type { SessionUpdate } from "@agentclientprotocol/sdk/unstable";
 import type { Ending, Message } from "../../contract/session.js";
-import type { Usage } from "../../contract/usage.js";
+import type { ReportedUsage } from "../../contract/usage.js";
 import type { Launch } from "../shared/session.js";
 import type { ApiError } from "./endings.js";
 
-export type Tokens = Omit<Usage, "cost_usd">;
+export type Tokens = Omit<ReportedUsage, "cost_usd">;
 
 /** A turn whose prompt is about to be sent, and the ways to report what the protocol leaves out of it. */
 export interface WatchedTurn {
