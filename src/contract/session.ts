@@ -1,7 +1,7 @@
 import { z } from "zod/v3";
 import { lazyObject, timeSchema } from "./envelope.js";
 import type { Failure } from "./errors.js";
-import type { ModelUsage, Usage } from "./usage.js";
+import type { ModelUsage, ReportedUsage } from "./usage.js";
 
 // The messages between orcr and a provider's session, which are the same for every provider.
 
@@ -84,7 +84,7 @@ export type SessionEvent =
   /** `outOfBounds` if the agent's `Bounds` stopped the call. Such a denial never fails the turn, even under a profile. */
   | ({ type: "denied"; outOfBounds?: boolean } & ToolUse)
   /** Running totals since this session was opened, after each model request if possible, and by model if known. */
-  | { type: "usage"; usage: Usage | ModelUsage[]; requests: number }
+  | { type: "usage"; usage: ReportedUsage | ModelUsage[]; requests: number }
   /** The number of the model request that the next tool call comes from, for a provider whose `usage` comes late. */
   | { type: "request"; number: number }
   /** How much of its account's allowance is used. A window that is left out stays as it was last reported. */

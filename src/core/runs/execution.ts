@@ -1,4 +1,5 @@
 import type { RunRow } from "../../store/runs.js";
+import { spentBudget } from "../limits/budgets.js";
 import { withCrashFile } from "../secrets/redaction.js";
 import type { Tx } from "../transaction/tx.js";
 import { commandFailure, runTimeoutFailure, startFailure } from "./failures.js";
@@ -27,7 +28,12 @@ export function endCommand(tx: Tx, { token, end }: { token: string; end: Command
   else if (end.how === "overdue") haltRun(tx, run, "TimedOut", { error: runTimeoutFailure(run) });
   else if (end.how === "unstartable") haltRun(tx, run, "Failed", { error: startFailure(run, end.reason) });
   else if (end.code === 0) haltRun(tx, run, "Completed", { exit_code: 0 });
-  else haltRun(tx, run, "Failed", { exit_code: end.code, error: commandFailure(run, end.code, end.signal) });
+  else {
+    const error = commandFailure(run, end.code, end.signal);
+    // A plain resume would only meet the spent budget again.
+    const hint = spentBudget(tx, run)?.hint ?? error.hint;
+    haltRun(tx, run, "Failed", { exit_code: end.code, error: { ...error, hint } });
+  }
 }
 
 /** The command's processes are gone, so it can no longer mistake its agents' interruption for their outcome. */

@@ -46,7 +46,11 @@ export function preparePlaceholders({ env, cwd, loadsProject }: Launch, paths: s
   // In HOME a folder named .gitconfig would break git.
   const isLasting = (path: string): boolean => dirname(path) !== home && !(hidesProject && basename(path) === ".git");
   reservePlaceholders(new Home(env), env[LAUNCH_VARIABLE] as string, {
-    folders: [...paths.filter(isLasting), ...(more?.folders ?? [])],
+    // A path such as .github/hooks may need one for its parent too.
+    folders: [
+      ...paths.flatMap((path) => (isLasting(path) ? [dirname(path), path] : [])).filter(isLasting),
+      ...(more?.folders ?? []),
+    ],
     transient: [...paths, ...(more?.transient ?? [])],
   });
 }

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { LIMITS } from "../../contract/limits.js";
 import type { Environment } from "../../os/environment.js";
@@ -14,6 +14,8 @@ import { locateAll, locateInAccounts, withRealPaths } from "./hidden.js";
 export const GUARDED_NAMES = [
   ...new Set([".git", ".orcr", ...BUILT_IN_PROVIDERS.flatMap(({ files }) => files.project)]),
 ];
+
+const IN_GITHUB = GUARDED_NAMES.filter((name) => name.startsWith(".github/"));
 
 /** A provider runs git and a shell outside its sandbox, and they read these. */
 const STARTUP_FILES = [
@@ -66,6 +68,7 @@ function guardedPathsBelow(root: string): string[] {
       const path = join(folder, entry.name);
       const isSearched = entry.isDirectory() && !/^(\.|node_modules$)/.test(entry.name);
       if (GUARDED_NAMES.includes(entry.name)) found.push(path);
+      else if (entry.name === ".github") found.push(...IN_GITHUB.map((name) => join(folder, name)).filter(existsSync));
       else if (isSearched && queue.length < LIMITS.searched_folders) queue.push(path);
     }
   }

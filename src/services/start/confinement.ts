@@ -1,4 +1,4 @@
-import { basename, join, relative } from "node:path";
+import { join, relative } from "node:path";
 import { OrcrError } from "../../contract/errors.js";
 import { mayEdit, type Permissions } from "../../contract/vocabulary.js";
 import { editableFolders } from "../../core/rights/access.js";
@@ -44,7 +44,7 @@ function requireUsableFolders({ runtime: { home, config } }: Call, settings: Age
   const isWork = (folder: string): boolean => WORK_FOLDERS.some((name) => isUnder(folder, `${root}/${name}`));
   const guarded =
     editable.find((one) => isUnder(one, root) && !isWork(one)) ??
-    editable.find((one) => one.split("/").includes(".git") || GUARDED_NAMES.includes(basename(one)));
+    editable.find((one) => one.split("/").includes(".git") || GUARDED_NAMES.some((name) => one.endsWith(`/${name}`)));
   if (guarded) {
     const message = `Below bypass no agent may write ${guarded}: git, orcr or a provider obeys what is there.`;
     throw new OrcrError("not_permitted", message, { hint: "Name another folder, or pass --permissions bypass." });
