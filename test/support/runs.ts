@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import { expectGolden } from "./golden.js";
 import { kill, type MachineOptions } from "./machine.js";
-import { createWorld, type World } from "./world.js";
+import { BY_VERB, createWorld, type World } from "./world.js";
 
 export type RunWorld = Awaited<ReturnType<typeof createRunWorld>>;
 
@@ -30,7 +30,7 @@ export async function createRunWorld(options?: MachineOptions) {
     tickAt: async (time: string): Promise<string[]> => (await world.ok("tick", at(world, time))).started,
     loop: async (name: string) => (await world.ok("loop ls")).loops.find((one: { name: string }) => one.name === name),
     untilRun: (run: string, fields: object) =>
-      expect.poll(async () => (await world.orcr("workflow inspect", run)).result?.run).toMatchObject(fields),
+      expect.poll(async () => (await world.orcr("workflow inspect", run)).result?.run, BY_VERB).toMatchObject(fields),
     /** A gate as a line of shell. */
     shellGate(name = "gate") {
       const gate = world.gate(name);

@@ -1,5 +1,20 @@
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import Database from "better-sqlite3";
+import { Database as StoreFile } from "../../src/store/database.js";
+import { scratchFolder } from "./stage.js";
+
+let empty: Buffer | undefined;
+
+/** The bytes of a store that has been migrated and never used. */
+export function emptyStore() {
+  if (empty) return empty;
+  const folder = scratchFolder();
+  new StoreFile(join(folder, "orcr.db"), { readonly: false }).close();
+  empty = readFileSync(join(folder, "orcr.db"));
+  rmSync(folder, { recursive: true });
+  return empty;
+}
 
 export function withStore<Result>({ orcrHome }: { orcrHome: string }, work: (store: Database.Database) => Result) {
   const store = new Database(join(orcrHome, "orcr.db"), { timeout: 60_000 });
@@ -7,6 +22,19 @@ export function withStore<Result>({ orcrHome }: { orcrHome: string }, work: (sto
     return work(store);
   } finally {
     store.close();
+  }
+}
+
+/** Whether every agent and run has ended. False too if the store can't say so at once. */
+export function hasAllEnded({ orcrHome }: { orcrHome: string }) {
+  let store: Database.Database | undefined;
+  try {
+    store = new Database(join(orcrHome, "orcr.db"), { readonly: true, timeout: 0 });
+    return !store.prepare("SELECT 1 FROM nodes WHERE ended_at IS NULL").get();
+  } catch {
+    return false;
+  } finally {
+    store?.close();
   }
 }
 

@@ -1,10 +1,10 @@
 import { chmodSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { expect, inject, onTestFinished } from "vitest";
+import { expect, inject, onTestFinished, vi } from "vitest";
 import { exitCodeOf } from "../../src/contract/errors.js";
 import { createMachine, type Machine, type MachineOptions, type SpawnOptions } from "./machine.js";
 import { assertPublished } from "./published.js";
-import { withStore } from "./store.js";
+import { emptyStore, hasAllEnded, withStore } from "./store.js";
 
 /** The first string is split at spaces. Later ones are arguments as they are. Options may come last. */
 export type Command = [words: string, ...rest: (string | SpawnOptions)[]];
@@ -16,6 +16,9 @@ export interface WorldOptions extends MachineOptions {
   animated?: boolean;
 }
 
+/** For a poll that runs a verb each time, and so competes for the CPU with what it waits for. */
+export const BY_VERB = { interval: 250 };
+
 export type World = Awaited<ReturnType<typeof createWorld>>;
 export type Outcome = ReturnType<typeof readOutcome>;
 
@@ -25,7 +28,7 @@ export type Outcome = ReturnType<typeof readOutcome>;
  */
 export async function createWorld({ newHome = false, animated = false, ...options }: WorldOptions = {}) {
   const machine = await createMachine(inject("stage"), options);
-  if (!newHome) shareCodeCache(machine);
+  if (!newHome) prepareHome(machine);
   if (!animated) stopAnimations(machine);
   const cleanUps: (() => unknown)[] = [];
   const callers: ReturnType<typeof machine.run>[] = [];
@@ -67,7 +70,7 @@ export async function createWorld({ newHome = false, animated = false, ...option
     try {
       for (const { child } of callers) child.kill("SIGKILL");
       for (const cleanUp of cleanUps.toReversed()) await cleanUp();
-      if (machine.processes().length > 0) await machine.run(["orcr", "agent", "kill", "/**"]).done;
+      await killAgents(machine);
       await expect.poll(machine.processes, { timeout: 30_000, message: "processes left behind" }).toEqual([]);
     } finally {
       machine.destroy();
@@ -83,7 +86,7 @@ export async function createWorld({ newHome = false, animated = false, ...option
     agent,
     /** Waits until the agent has these fields, such as `{ status: "working" }`. */
     untilAgent: (target: string, fields: object) =>
-      expect.poll(async () => (await orcr("agent inspect", target)).result?.agent).toMatchObject(fields),
+      expect.poll(async () => (await orcr("agent inspect", target)).result?.agent, BY_VERB).toMatchObject(fields),
     /** Options that make a verb's caller that agent. */
     as: async (target: string): Promise<SpawnOptions> => ({ env: { ORCR_ID: (await agent(target)).id } }),
     /** A prompt that holds its turn in a tool call, with no clock involved, until `open` is called. */
@@ -123,13 +126,22 @@ function isStartingOn(machine: Machine, text: string) {
   );
 }
 
-/** A program's first run in a home costs twice the CPU of any later one. */
-function shareCodeCache({ stage, orcrHome, mkdir }: Machine) {
+/** Without V8's code cache and a migrated store, the first verb in a home costs twice the CPU of any later one. */
+function prepareHome({ stage, orcrHome, mkdir, write }: Machine) {
   const shared = join(stage, "code-cache");
   mkdirSync(shared, { recursive: true });
   chmodSync(shared, 0o777);
   symlinkSync(shared, join(mkdir(join(orcrHome, "cache")), "code"));
+  write(join(orcrHome, "orcr.db"), emptyStore(), 0o600);
   chmodSync(orcrHome, 0o700);
+}
+
+/** Most tests end while a runner is still clearing up after an agent that has ended, which needs no kill. */
+async function killAgents(machine: Machine) {
+  if (machine.processes().length === 0) return;
+  const hasRunner = () => machine.processes().some(({ role }) => role?.startsWith("runner"));
+  if (hasAllEnded(machine)) await vi.waitUntil(() => !hasRunner(), { timeout: 3000, interval: 100 }).catch(() => {});
+  if (machine.processes().length > 0) await machine.run(["orcr", "agent", "kill", "/**"]).done;
 }
 
 function stopAnimations({ exists, read, write }: Machine) {
