@@ -83,6 +83,8 @@ export interface Setup {
   unset?: string[];
   /** The mode to put the session in. If the agent refuses that, it gets no prompt. */
   mode?: string;
+  /** Values for the session's config options, by id, under the same rule. */
+  options?: Record<string, string>;
   /** Set if `args` give it the launch's model, or its MCP servers, which the protocol then doesn't. */
   hasModel?: boolean;
   hasMcpServers?: boolean;

@@ -42,7 +42,7 @@ export class Approvals extends PendingRequests<(reply: Reply) => void> {
     if (toolCall.kind === "read" && toolCall.locations?.length === 0) {
       await settlesWithin(this.updates.located(toolCall.toolCallId), LOCATION_MS);
     }
-    const call = this.updates.track(withoutHiddenText(toolCall, this.launch), { asked: true });
+    const call = this.updates.track(withoutHiddenText(toolCall, this.adapter, this.launch), { asked: true });
     const { response, denied } = await this.settle(decideApproval(call, options, this.adapter, this.launch), withdrawn);
     if (denied) this.deniedIds.add(call.toolCallId);
     else if (response !== CANCELLED) this.setup.onAllowed?.(call);
@@ -95,10 +95,12 @@ function decideApproval(call: ToolCallUpdate, options: PermissionOption[], adapt
 }
 
 /** Drops the input of a request to edit a hidden file, which may quote the file and would be shown to the caller. */
-function withoutHiddenText(call: ToolCallUpdate, { bounds, cwd }: Launch): ToolCallUpdate {
-  const paths = namedPaths(call);
+function withoutHiddenText(call: ToolCallUpdate, adapter: Adapter, launch: Launch): ToolCallUpdate {
+  const { bounds, cwd } = launch;
+  const target = adapter.targetOfCall?.(call, launch);
+  const paths = target?.kind === "edit" ? target.paths : namedPaths(call);
   const isSecret = bounds && isEdit(call) && checkBounds({ kind: "edit", paths }, bounds, cwd) === "hidden";
-  return isSecret ? { ...call, rawInput: { paths } } : call;
+  return isSecret ? { ...call, rawInput: { paths }, locations: paths.map((path) => ({ path })) } : call;
 }
 
 export function verdictOn(

@@ -2,7 +2,7 @@ import { type McpServer, RequestError } from "@agentclientprotocol/sdk/unstable"
 import { z } from "zod/v3";
 import { OrcrError } from "../../contract/errors.js";
 import type { Launch } from "../shared/session.js";
-import type { Adapter } from "./adapter.js";
+import type { Adapter, Setup } from "./adapter.js";
 import type { AcpConnection } from "./connection.js";
 import { describeError, isOutage } from "./endings.js";
 import { requireKnownMajor, requireOldest } from "./setup.js";
@@ -84,11 +84,12 @@ interface Choice {
   values: string[];
 }
 
-/** Applies the launch's mode and model, or throws `unsupported`. Gives the model that is then in use. */
+/** Applies the mode, options and model, or throws `unsupported`. Gives the model that is then in use. */
 export async function applySettings(
   { agent, name }: AcpConnection,
   { id: sessionId, opened }: NativeSession,
-  { mode, model }: { mode?: string; model: string | null },
+  { mode, options = {} }: Setup,
+  model: string | null,
 ): Promise<string | null> {
   const set = (what: string, method: string, params: object): Promise<unknown> =>
     agent.request(method, { sessionId, ...params }).catch((thrown: unknown) => {
@@ -99,6 +100,9 @@ export async function applySettings(
 
   const modeId = mode ?? replacementMode(opened);
   if (modeId) await set(`mode ${modeId}`, "session/set_mode", { modeId });
+  for (const [configId, value] of Object.entries(options)) {
+    await set(`setting ${configId}`, "session/set_config_option", { configId, value });
+  }
   const models = modelsIn(opened);
   const value = model && fullModelId(model, models?.values ?? []);
   if (value && value !== models?.current) {

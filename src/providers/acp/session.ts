@@ -142,7 +142,7 @@ class AcpSession implements Session {
     const mcpServers = setup.hasMcpServers ? {} : launch.mcpServers;
     const native = await openNativeSession(this.connection, agent.adapter, { ...launch, mcpServers });
     const model = setup.hasModel ? null : launch.model;
-    this.model = this.nameOf(await applySettings(this.connection, native, { mode: setup.mode, model }));
+    this.model = this.nameOf(await applySettings(this.connection, native, setup, model));
     this.events.push({ type: "session", id: native.id, model: this.model });
     return native;
   }

@@ -1,11 +1,14 @@
+import { z } from "zod/v3";
 import { isObject } from "../../os/json.js";
 import type { Adapter } from "../acp/adapter.js";
-import { namedPaths } from "../acp/tool-calls.js";
+import { isEdit, namedPaths } from "../acp/tool-calls.js";
 import { copySession } from "./home.js";
 import { setUp, withoutProject } from "./launch.js";
 import { EVENTS, watch } from "./watcher.js";
 
 const NAMESPACE = "github.com/copilot";
+
+const diffSchema = z.object({ diff: z.string() }).catch({ diff: "" });
 
 export const adapter: Adapter = {
   args: ["--acp"],
@@ -22,6 +25,12 @@ export const adapter: Adapter = {
   isFromSubagent: (update) =>
     !("toolCallId" in update) && isObject(update._meta?.[NAMESPACE]) && "agentId" in update._meta[NAMESPACE],
 
-  // It asks about each path beyond its cwd as a read, whether that is to read, search or edit. An edit then asks again.
-  targetOfCall: (call) => (call.kind === "read" ? { kind: "search", paths: namedPaths(call) } : undefined),
+  targetOfCall(call) {
+    // It asks about each path beyond its cwd as a read, whether that is to read, search or edit. An edit then asks again.
+    if (call.kind === "read") return { kind: "search", paths: namedPaths(call) };
+    if (!isEdit(call)) return undefined;
+    // Only the diff names the file that a patch moves away.
+    const source = /^--- a(?!\/dev\/null$)(\/.*)$/m.exec(diffSchema.parse(call.rawInput).diff)?.[1];
+    return { kind: "edit", paths: [namedPaths(call), source ?? []].flat() };
+  },
 };

@@ -36,6 +36,8 @@ export async function setUp(launch: Launch, folder: string): Promise<Setup> {
       ...(loadsProject ? [] : ["--no-custom-instructions"]),
       ...bounds.withheld.map((name) => `--secret-env-vars=${name}`),
     ],
+    // A session remembers that it was once allowed everything.
+    options: { allow_all: "off" },
     env: { [DOLLAR]: "$", COPILOT_HOME: home },
     unset: ["COPILOT_ALLOW_ALL", "COPILOT_ASSISTED_APPROVAL"],
   };
@@ -80,7 +82,9 @@ function toolFlags({ cwd, env, mcpServers }: Launch, bounds: Bounds): string[] {
     ...servers,
   ];
   const denials = [
-    ...hidden.filter((path) => !SYNTAX.test(path)).flatMap((path) => [`read(${path})`, `read(${path}/**)`]),
+    ...hidden
+      .filter((path) => !SYNTAX.test(path))
+      .flatMap((path) => ["read", "write"].flatMap((kind) => [`${kind}(${path})`, `${kind}(${path}/**)`])),
     // It would write its session's folder unasked, and obeys what is there when the session is resumed.
     `write(${realPathOf(join(copilotFolder(env), "session-state")).replace(new RegExp(SYNTAX, "g"), "?")}/**)`,
   ];

@@ -9,6 +9,7 @@ const hooks = (bash: string) => ({ userPromptSubmitted: [{ type: "command", bash
 const copilot: Confined = {
   subject: COPILOT,
   read: (path) => tool("view", { path }),
+  edit: (path) => tool("edit", { path, old_str: "a guess", new_str: "text" }),
   search: (path) => tool("grep", { pattern: "private.key", paths: [path], output_mode: "content" }),
   fetch: (url) => tool("web_fetch", { url }),
   fetchesFromHost: false,
@@ -46,9 +47,11 @@ const copilot: Confined = {
 
 testBounds("copilot", copilot);
 
-test("Copilot keeps nothing of bypass, can't write its session or hooks, and isn't started where hooks would run", async () => {
+test("Copilot keeps nothing of bypass, can't write its session or hooks or move a file in, and isn't started where hooks would run", async () => {
   const world = await worldOf(copilot);
   const { agent } = await world.ok("agent ask --name a --permissions bypass hello");
+  // Unlike the flag, this is saved in the session.
+  await world.ok("agent resume a --raw", "/allow-all on");
   await world.ok("agent mode a workspace");
   const files = [
     `${world.home}/.copilot/session-state/${agent.session_id}/plan.md`,
@@ -58,6 +61,11 @@ test("Copilot keeps nothing of bypass, can't write its session or hooks, and isn
   world.mkdir(".github/hooks");
   const turn = await world.ok("agent resume a", files.map((file) => `@write ${file} text`).join("\n"));
   expect([turn.denied.length, files.filter(world.exists)]).toEqual([3, []]);
+
+  world.write("../notes.txt", "old\n");
+  const input = "*** Begin Patch\n*** Update File: ../notes.txt\n*** Move to: notes.txt\n@@\n-old\n+new\n*** End Patch";
+  const moved = await world.ok("agent ask --model gpt-5.3-codex", tool("apply_patch", { input }));
+  expect([moved.denied.length, world.read("../notes.txt"), world.exists("notes.txt")]).toEqual([1, "old\n", false]);
 
   const named = JSON.stringify({ shell: { command: "true" } });
   expect((await world.fails("unsupported", "agent ask --mcp-config", named, "hello")).error.message).toContain("shell");

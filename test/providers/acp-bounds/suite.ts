@@ -10,6 +10,8 @@ import { createWorld, type World } from "../../support/world.js";
 export interface Confined {
   subject: Subject;
   read(path: string): string;
+  /** Needed where `@write` only creates files. */
+  edit?(path: string): string;
   search(folder: string): string;
   fetch(url: string): string;
   /** False if `--allow-host` doesn't give it its tool to fetch. */
@@ -95,7 +97,12 @@ export function testBounds(name: string, agent: Confined) {
 
     test("under edit in HOME a command needs approval and gets no secret, and nothing hidden is asked about", async () => {
       const world = await worldOf(agent);
-      const script = [read(".ssh/id"), search("."), "@write .ssh/id text", "@sh env > env.txt"];
+      const script = [
+        read(".ssh/id"),
+        search("."),
+        agent.edit?.(".ssh/id") ?? "@write .ssh/id text",
+        "@sh env > env.txt",
+      ];
       const asked = await world.ok(
         "agent ask --name a --permissions edit --cwd .. --env NAMED_TOKEN=named-0123456789",
         script.join("\n"),
