@@ -1,4 +1,5 @@
 import type { Usage } from "../contract/usage.js";
+import { Conditions, IN_LIST, startingWith } from "./clauses.js";
 import type { Database } from "./database.js";
 import { Table } from "./table.js";
 
@@ -14,6 +15,21 @@ export interface LedgerRow extends Usage {
   model: string | null;
 }
 
+/** Selects rows. `until` is not included, and null selects any. */
+export interface LedgerFilter {
+  since: number | null;
+  until: number | null;
+  paths: string[] | null;
+}
+
+export type LedgerSum = Usage & { turns: number };
+export type LedgerGroup = LedgerSum & { key: string | null };
+export type Period = [key: string, since: number, until: number];
+
+const SUMS = `count(DISTINCT turn_id) AS turns, sum(input_tokens) AS input_tokens,
+  sum(cached_input_tokens) AS cached_input_tokens, sum(output_tokens) AS output_tokens, sum(cost_usd) AS cost_usd,
+  count(DISTINCT turn_id) FILTER (WHERE unpriced_turns) AS unpriced_turns`;
+
 export class Ledger extends Table<LedgerRow> {
   constructor(db: Database) {
     super(db, { name: "ledger" });
@@ -23,9 +39,36 @@ export class Ledger extends Table<LedgerRow> {
     return this.where("attempt_id = ?", attemptId);
   }
 
-  /** Oldest first. `until` is not included. */
-  between(since: number, until: number): LedgerRow[] {
-    return this.where("at >= ? AND at < ? ORDER BY at", since, until);
+  pathsUnder(prefix: string): string[] {
+    return this.db.column("SELECT DISTINCT path FROM ledger WHERE path >= ? AND path < ?", ...startingWith(prefix));
+  }
+
+  /** The time of the first row at or after this one. */
+  firstSince(time: number): number | null {
+    return this.db.value("SELECT min(at) FROM ledger WHERE at >= ?", time);
+  }
+
+  sum(filter: LedgerFilter): LedgerSum {
+    const { clause, parameters } = conditionsOf(filter);
+    return this.db.all(`SELECT ${SUMS} FROM ledger WHERE ${clause}`, ...parameters)[0] as LedgerSum;
+  }
+
+  /** The most costly first. */
+  sumBy(column: "provider" | "model" | "path", filter: LedgerFilter): LedgerGroup[] {
+    const { clause, parameters } = conditionsOf(filter);
+    const sql = `SELECT ${column} AS key, ${SUMS} FROM ledger WHERE ${clause} GROUP BY 1 ORDER BY cost_usd DESC, 1`;
+    return this.db.all(sql, ...parameters);
+  }
+
+  /** In the order of their keys, and without the periods that have nothing. */
+  sumByPeriod(periods: Period[], filter: LedgerFilter): LedgerGroup[] {
+    const { clause, parameters } = conditionsOf(filter, "+at");
+    return this.db.all(
+      `WITH periods AS MATERIALIZED (SELECT value ->> 0 AS key, value ->> 1 AS since, value ->> 2 AS until FROM json_each(?))
+      SELECT key, ${SUMS} FROM periods CROSS JOIN ledger ON at >= since AND at < until WHERE ${clause} GROUP BY 1 ORDER BY 1`,
+      JSON.stringify(periods),
+      ...parameters,
+    );
   }
 
   /** Replaces the attempt's rows. */
@@ -38,4 +81,13 @@ export class Ledger extends Table<LedgerRow> {
   expire(before: number, limit: number): void {
     this.db.run("DELETE FROM ledger WHERE rowid IN (SELECT rowid FROM ledger WHERE at < ? LIMIT ?)", before, limit);
   }
+}
+
+/** With `+at` SQLite leaves the index on time to another condition. */
+function conditionsOf({ since, until, paths }: LedgerFilter, at: "at" | "+at" = "at"): Conditions {
+  const conditions = new Conditions();
+  if (since !== null) conditions.and(`${at} >= ?`, since);
+  if (until !== null) conditions.and(`${at} < ?`, until);
+  if (paths !== null) conditions.and(`path ${IN_LIST}`, JSON.stringify(paths));
+  return conditions;
 }

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { sumUsage } from "../../src/contract/usage.js";
 import { withStore } from "../support/store.js";
 import { createWorld } from "../support/world.js";
 import { restoreHome, withoutStandIn } from "./home.js";
@@ -22,6 +23,11 @@ describe.each(RELEASES)("release %s", (release) => {
       expect((await world.orcr(command)).result, command).toMatchObject(result);
     }
     expect(withStore(world, (store) => store.pragma("integrity_check", { simple: true }))).toBe("ok");
+
+    const { agents } = await world.ok("agent ls --all");
+    const { total } = await world.ok("usage");
+    expect(total).toEqual(sumUsage(agents.map(({ usage }) => usage)));
+    expect(total.cost_usd).toBe(0.25);
 
     const recalled = await world.ok("agent resume review/auth @recall");
     expect(recalled).toMatchObject({ continuity: "verified", text: expect.stringContaining("Now fix it") });

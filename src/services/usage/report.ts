@@ -5,7 +5,8 @@ import { absolutePath } from "../../contract/path.js";
 import { compilePattern } from "../../contract/pattern.js";
 import { sumUsage, type Usage, usageSchema } from "../../contract/usage.js";
 import { isoTime } from "../../os/time.js";
-import type { LedgerRow } from "../../store/ledger.js";
+import type { LedgerFilter, LedgerSum, Period } from "../../store/ledger.js";
+import type { StoreReader } from "../../store/store.js";
 import type { Asker } from "../runtime/call.js";
 
 export const GROUPINGS = ["provider", "model", "path", "day"] as const;
@@ -43,35 +44,31 @@ export async function reportUsage({ runtime, caller }: Asker, query: UsageQuery)
       hint: "A duration counts back from now, so the day before the last 24 hours is: --since 2d --until 1d",
     });
   }
+  const { db, ledger } = runtime.store;
   const selected = pattern === undefined ? null : compilePattern(absolutePath(pattern, caller));
-  const rows = runtime.store.ledger
-    .between(since ?? Number.MIN_SAFE_INTEGER, until ?? Number.MAX_SAFE_INTEGER)
-    .filter(({ path }) => selected?.matches(path) ?? true);
-  const groups = [...groupRows(rows, by)].map(([key, own]) => ({ key, ...addUp(own) }));
-  if (by !== "day") groups.sort((a, b) => (b.usage.cost_usd ?? -1) - (a.usage.cost_usd ?? -1));
-  const { turns, usage } = addUp(rows);
-  return { result: { by, since: isoTime(since), until: isoTime(until), groups, turns, total: usage } };
+  return db.snapshot(() => {
+    const filter = { since, until, paths: selected && ledger.pathsUnder(selected.prefix).filter(selected.matches) };
+    const sums = by === "day" ? ledger.sumByPeriod(daysOf(runtime.store, filter), filter) : ledger.sumBy(by, filter);
+    const groups = sums.map((sum) => ({ key: sum.key, ...viewOf(sum) }));
+    const { turns, usage: total } = viewOf(ledger.sum(filter));
+    return { result: { by, since: isoTime(since), until: isoTime(until), groups, turns, total } };
+  });
 }
 
-function groupRows(rows: LedgerRow[], by: Grouping): Map<string | null, LedgerRow[]> {
-  const groups = new Map<string | null, LedgerRow[]>();
-  for (const row of rows) {
-    const key = by === "day" ? localDay(row.at) : row[by];
-    const group = groups.get(key);
-    if (group) group.push(row);
-    else groups.set(key, [row]);
+/** The caller's days that have any rows. SQLite's own idea of local time may differ from Node's. */
+function daysOf({ ledger }: StoreReader, { since, until }: LedgerFilter): Period[] {
+  const days: Period[] = [];
+  let first = ledger.firstSince(since ?? Number.MIN_SAFE_INTEGER);
+  while (first !== null && (until === null || first < until)) {
+    const date = new Date(first);
+    const key = [date.getFullYear(), date.getMonth() + 1, date.getDate()].map((part) => String(part).padStart(2, "0"));
+    const midnight = date.setHours(24, 0, 0, 0);
+    days.push([key.join("-"), first, midnight]);
+    first = ledger.firstSince(midnight);
   }
-  return groups;
+  return days;
 }
 
-function localDay(epochMs: number): string {
-  const date = new Date(epochMs);
-  const pad = (part: number): string => String(part).padStart(2, "0");
-  return `${date.getFullYear()}-${pad(date.getMonth() + 1)}-${pad(date.getDate())}`;
-}
-
-function addUp(rows: LedgerRow[]): { turns: number; usage: Usage } {
-  const turnsOf = (some: LedgerRow[]): number => new Set(some.map(({ turn_id }) => turn_id)).size;
-  const unpriced_turns = turnsOf(rows.filter((row) => row.unpriced_turns));
-  return { turns: turnsOf(rows), usage: { ...sumUsage(rows), unpriced_turns } };
+function viewOf(sum: LedgerSum): { turns: number; usage: Usage } {
+  return { turns: sum.turns, usage: sumUsage([sum]) };
 }

@@ -40,7 +40,7 @@ test.each([
   expect(core.turn(working(core).use(usage)).usage.cost_usd).toBe(cost);
 });
 
-const ledgerOf = (core: Core) => core.store.ledger.between(0, Number.MAX_SAFE_INTEGER);
+const ledgerOf = (core: Core) => core.store.db.all("SELECT * FROM ledger ORDER BY at, rowid");
 const ofModel = (model: string, cost_usd: number | null) => ({ ...UNKNOWN_USAGE, ...MILLIONS, model, cost_usd });
 
 test("a price for the alias that was asked for holds for that model, and not for a subagent's", () => {
