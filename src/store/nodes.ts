@@ -29,6 +29,8 @@ const OWNED = `WITH RECURSIVE owned (id, ordinal, ended_at) AS (
   SELECT id, ordinal, ended_at FROM nodes WHERE parent_id = ? AND NOT detached UNION ALL
   SELECT nodes.id, nodes.ordinal, nodes.ended_at FROM nodes JOIN owned ON parent_id = owned.id WHERE NOT detached)`;
 
+export const PREDECESSORS = "SELECT id FROM agents WHERE successor_id IS NOT NULL";
+
 export class Nodes extends Table<NodeRow> {
   constructor(db: Database) {
     super(db, { name: "nodes", json: ["budget_ids"], booleans: ["detached"] });
@@ -56,9 +58,10 @@ export class Nodes extends Table<NodeRow> {
     return this.db.all("SELECT id, path FROM nodes WHERE path >= ? AND path < ?", ...startingWith(prefix));
   }
 
-  /** Runs come before agents, and the older first. */
+  /** Runs come before agents, and the older first. A predecessor is left out, since it goes with its agent. */
   idsEndedBy(time: number): string[] {
-    return this.db.column("SELECT id FROM nodes WHERE ended_at <= ? ORDER BY kind = 'agent', ordinal", time);
+    const sql = `SELECT id FROM nodes WHERE ended_at <= ? AND id NOT IN (${PREDECESSORS}) ORDER BY kind = 'agent', ordinal`;
+    return this.db.column(sql, time);
   }
 
   childrenOf(id: string): NodeRow[] {

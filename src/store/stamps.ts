@@ -1,4 +1,4 @@
-import type { NodeRow } from "./nodes.js";
+import { type NodeRow, PREDECESSORS } from "./nodes.js";
 import type { StoreReader } from "./store.js";
 import { isShown } from "./teams.js";
 
@@ -23,6 +23,5 @@ export function liveStamps(db: StoreReader["db"]): NodeStamp[] {
 
 /** The last to end first. */
 export function endedStamps(db: StoreReader["db"], since: number): NodeStamp[] {
-  const predecessors = "SELECT id FROM agents WHERE successor_id IS NOT NULL";
-  return db.all(`${STAMPS} AND ended_at > ? AND id NOT IN (${predecessors}) ORDER BY ended_at DESC`, since);
+  return db.all(`${STAMPS} AND ended_at > ? AND id NOT IN (${PREDECESSORS}) ORDER BY ended_at DESC`, since);
 }

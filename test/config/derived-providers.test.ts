@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { expect, test } from "vitest";
 import { maskSecrets, withVariables } from "../../src/config/provider-variables.js";
 import { script, sentToModel } from "../sandbox/site.js";
@@ -27,15 +28,21 @@ test("a second account on the real Claude has its own key, home, arguments and m
   const env = { ANTHROPIC_API_KEY: KEY, CLAUDE_CONFIG_DIR: "~/second" };
   const work = { extends: "claude", env, args: ["--system-prompt", "Speak as the second."], model: "claude-haiku-4-5" };
   const world = await createWorld({ programs: ["claude"], config: { providers: { work } } });
+  world.env.CLAUDE_CONFIG_DIR = dirname(world.write("../first/.credentials.json", '{"note": "first-login"}'));
   world.write("../second/.credentials.json", '{"note": "second-login"}');
-  const pry = script(world, "env", "cat ~/second/.credentials.json ~/.orcr/config.json", "orcr config get providers");
+  const pry = script(
+    world,
+    "env",
+    "cat ~/{first,second}/.credentials.json ~/.orcr/config.json",
+    "orcr config get providers",
+  );
   const turn = await world.ok("agent ask --name a -a work", pry);
   expect(turn.agent).toMatchObject({ provider: "work", model: "claude-haiku-4-5" });
   expect(turn.text).toContain('"ANTHROPIC_API_KEY":"[ANTHROPIC_API_KEY]"');
   expect(world.model.requests[0].headers["x-api-key"]).toBe(KEY);
   expect(sentToModel(world)).toContain("Speak as the second.");
-  expect(sentToModel(world)).not.toMatch(new RegExp(`${KEY}|second-login`));
-  expect((await world.ok("agent logs a")).transcript).toContain(`${world.home}/second/`);
+  expect(sentToModel(world)).not.toMatch(new RegExp(`${KEY}|(first|second)-login`));
+  expect((await world.ok("agent logs a")).path).toContain(`${world.home}/second/`);
   for (const name of world.names(world.orcrHome).filter((one) => one.startsWith("orcr.db")))
     expect(readFileSync(`${world.orcrHome}/${name}`, "latin1")).not.toContain(KEY);
 });
@@ -64,4 +71,14 @@ test("one that extends nothing is refused with a hint, and a project can't defin
   ]);
   world.write(".orcr/config.json", '{"providers": {"mine": {"extends": "mock"}}}');
   await world.fails("config_invalid", "agent ask -a mine hello");
+});
+
+test("a key that is taken from another variable is redacted, and must be set unless the call only replays", async () => {
+  // biome-ignore lint/suspicious/noTemplateCurlyInString: it is config's syntax
+  const world = await createWorld({ config: { providers: { gw: { extends: "mock", env: { API_TOKEN: "${GW}" } } } } });
+  const ask = ["agent ask -a gw --key k", "@sh echo $API_TOKEN"] as const;
+  expect((await world.ok(...ask, { env: { GW: "a1b2c3d4e5f6a7b8" } })).text).toBe("[API_TOKEN]");
+  expect((await world.ok(...ask)).replayed).toBe(true);
+  for (const flags of ["-a gw", "-a mock --fallback gw"])
+    expect((await world.fails("invalid_input", `agent ask ${flags} hello`)).error.details.variable).toBe("GW");
 });

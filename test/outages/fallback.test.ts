@@ -73,7 +73,8 @@ test("one that could not take over is refused at the start, whoever named it", a
     expect(error).toMatchObject({ details: { fallback }, hint: expect.stringContaining("--fallback none") });
   }
   expect((await world.ok("agent ls --all")).agents).toEqual([]);
-  await world.ok("agent ask -a mock --fallback none hello");
+  await world.ok("agent ask -a mock --key k --fallback none hello");
+  expect((await world.ok("agent ask -a mock --key k hello")).replayed).toBe(true);
 });
 
 test("a turn waits out a passing failure with no process but the alarm", async () => {

@@ -1,4 +1,5 @@
 import type { Rows } from "../limits/guards.js";
+import { passOn } from "../outages/fallback.js";
 import { outlastFailure } from "../outages/transient.js";
 import { stallFailure, startTimeoutFailure, timeoutFailure } from "../transaction/failures.js";
 import type { Tx, View } from "../transaction/tx.js";
@@ -42,7 +43,10 @@ export function passDeadline(tx: Tx, { agent, turn }: Rows, name: DeadlineName):
     const error = stallFailure(agent, stall_timeout);
     if (!outlastFailure(tx, { agent, turn }, error)) settleTurn(tx, turn, "TimedOut", { error });
   }
-  if (name === "start_timeout") settleTurn(tx, turn, "Failed", { error: startTimeoutFailure(agent, start_timeout) });
+  if (name === "start_timeout") {
+    const error = startTimeoutFailure(agent, start_timeout);
+    if (!passOn(tx, { agent, turn }, error)) settleTurn(tx, turn, "Failed", { error });
+  }
   // The turn stays blocked with no process. Its answer will start a new attempt.
   if (name === "question_hold" && turn.status === "blocked") releaseAttempt(tx, turn);
 }

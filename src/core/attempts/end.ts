@@ -4,6 +4,7 @@ import type { Blocked } from "../../contract/session.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Rows } from "../limits/guards.js";
+import { passOn } from "../outages/fallback.js";
 import { forgetLimit } from "../outages/quotas.js";
 import { outlastFailure } from "../outages/transient.js";
 import { meetLimit } from "../outages/usage-limit.js";
@@ -59,7 +60,8 @@ export function endAttempt(tx: Tx, end: AttemptEnd & { attemptId: string; tools:
   if (end.type === "ProviderFailed") takeFailure(tx, rows, end.failure, end.reported);
   if (end.type === "ProviderStopped") takeStop(tx, rows, end.toRestart, end.acknowledged);
   if (end.type === "DeadlinePassed") passDeadline(tx, rows, end.deadline);
-  if (end.type === "AttemptFailed") settleTurn(tx, rows.turn, "Failed", { error: end.error });
+  if (end.type === "AttemptFailed" && !passOn(tx, rows, end.error))
+    settleTurn(tx, rows.turn, "Failed", { error: end.error });
 
   listStopped(tx, rows.turn.id, fateOfLeftovers(tx.store, rows.turn.id) === "stopped" ? [...dead, ...running] : dead);
 }
@@ -104,7 +106,8 @@ function takeFailure(tx: Tx, { agent, turn }: Rows, cause: Failure, reported: bo
   else {
     const message = clip(redact(tx, agent.id, cause.message).value);
     const error = { ...cause, message, hint: cause.hint ?? recoverHint(agent) };
-    if (reported && cause.retryable && outlastFailure(tx, { agent, turn }, error)) return;
+    const goOn = reported && cause.retryable ? outlastFailure : passOn;
+    if (goOn(tx, { agent, turn }, error)) return;
     settleTurn(tx, turn, "Failed", { error, native_status: reported ? "failed" : "unknown" });
   }
 }

@@ -1,15 +1,19 @@
 import { clip } from "../../contract/clip.js";
 import { type Failure, OrcrError } from "../../contract/errors.js";
 import type { AgentRow, Standby } from "../../store/agents.js";
+import type { InputRow } from "../../store/inputs.js";
+import type { StoreReader } from "../../store/store.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Rows } from "../limits/guards.js";
 import { requireCapability, requirePrice, requireSettingsSupported, type Subject } from "../rights/support.js";
 import { inheritFingerprints, redact } from "../secrets/redaction.js";
-import { log, logForAgent, type Tx, type View } from "../transaction/tx.js";
+import { log, type Tx, type View } from "../transaction/tx.js";
 import { deferTurn } from "../turns/block.js";
-import { addInput, isOwn, setInputState, textOf } from "../turns/inputs.js";
+import { addInput, isMail, setInputState, textOf } from "../turns/inputs.js";
 import { markForClosing } from "../turns/placement.js";
-import { isCalledOff, requestsOf } from "./going-on.js";
+import { isCalledOff, retakeMail } from "./going-on.js";
+import { isPartOfRequest } from "./handover.js";
+import { limitOn } from "./quotas.js";
 
 // Under `--fallback` another provider takes over a turn that its own has given up. The agent and the turn stay the same
 // rows, so their waiters, keys, mail, children, budgets and snapshot need no moving. The session that was given up
@@ -38,6 +42,12 @@ export function fallBack(tx: Tx, { agent, turn: open }: Rows, cause: Failure): b
   return true;
 }
 
+/** A provider that has taken the turn over, and fails before it has begun, leaves the turn to the next. */
+export function passOn(tx: Tx, rows: Rows, cause: Failure): boolean {
+  const hasBegun = rows.turn.fallbacks.length === 0 || rows.agent.session_id !== null;
+  return !hasBegun && cause.code !== "limit_exceeded" && fallBack(tx, rows, cause);
+}
+
 /** The agent as it would be on that provider. */
 export function onStandby({ settings }: Pick<Subject, "settings">, { provider, host, ...own }: Standby): Subject {
   return { provider, host, settings: { ...settings, ...own } };
@@ -59,48 +69,70 @@ export function requireFit(view: View, subject: Subject, needs: { budget: boolea
   if (needs.images) requireCapability(view, subject, "image", "--image");
 }
 
-/** Each was checked at the start, but the agent's mode, its budgets or config may have changed since. */
+/** Those that gave this turn up for a limit, and so are worth having again once it has waited. */
+export function limitedPredecessors({ agents }: StoreReader, { agent, turn }: Rows): Standby[] {
+  const known = [asStandby(agent), ...agent.settings.standbys];
+  const limited = turn.fallbacks.filter(({ code }) => code === "rate_limited");
+  const former = limited.flatMap(({ agent_id }) => agents.find(agent_id) ?? []).map(asStandby);
+  return former.filter((one, at) => ![...known, ...former.slice(0, at)].some((other) => isSame(one, other)));
+}
+
 function chooseSuccessor(tx: Tx, agent: AgentRow, turn: TurnRow): Subject | null {
-  const { standbys } = agent.settings;
-  const images = tx.store.inputs.allOfTurn(turn).some((input) => input.with_images);
-  for (const [at, standby] of standbys.entries()) {
-    if (standby.provider === agent.provider && standby.model === agent.settings.model) continue;
-    const successor = onStandby({ settings: { ...agent.settings, standbys: standbys.slice(at + 1) } }, standby);
-    try {
-      requireFit(tx, successor, { budget: agent.budget_ids.length > 0, images });
-      return successor;
-    } catch (thrown) {
-      if (!(thrown instanceof OrcrError)) throw thrown;
-      log(tx, turn, { type: "notice", data: { message: `${standby.provider} can't take over. ${thrown.message}` } });
-    }
+  const standbys = agent.settings.standbys.filter((standby) => !isSame(standby, asStandby(agent)));
+  for (const standby of standbys) {
+    const settings = { ...agent.settings, standbys: standbys.filter((other) => other !== standby) };
+    const successor = onStandby({ settings }, standby);
+    const problem = whyNot(tx, { ...agent, ...successor }, turn);
+    if (problem === null) return successor;
+    log(tx, turn, { type: "notice", data: { message: `${standby.provider} can't take over. ${problem}` } });
   }
   return null;
+}
+
+/** It was checked at the start, but the agent's mode, its budgets or config may have changed since. */
+function whyNot(tx: Tx, successor: AgentRow, turn: TurnRow): string | null {
+  const images = tx.store.inputs.allOfTurn(turn).some((input) => input.with_images);
+  try {
+    requireFit(tx, successor, { budget: successor.budget_ids.length > 0, images });
+  } catch (thrown) {
+    if (thrown instanceof OrcrError) return thrown.message;
+    throw thrown;
+  }
+  const limit = limitOn(tx, successor, tx.now);
+  // One with no reset time may have lifted by the time of a later request.
+  const holds = limit !== null && (limit.resets_at !== null || turn.id <= limit.last_turn_id);
+  return holds ? "Its account has met a usage limit." : null;
+}
+
+function isSame(one: Standby, other: Standby): boolean {
+  return one.provider === other.provider && one.model === other.model;
 }
 
 function createPredecessor(tx: Tx, agent: AgentRow): string {
   const id = tx.newId();
   const { kind, path, depth, created_at, provider, host, session_id, forked_session_id, reported_model, memo } = agent;
-  const ended = { status: "ended", exit_reason: "failed" } as const;
   tx.store.nodes.insert({ id, kind, path, depth, detached: false, budget_ids: [], created_at, ended_at: tx.now });
   tx.store.agents.insert({
-    ...{ id, successor_id: agent.id, provider, host, session_id, forked_session_id, reported_model, memo, ...ended },
+    ...{ id, successor_id: agent.id, provider, host, session_id, forked_session_id, reported_model, memo },
+    ...{ status: "ended", exit_reason: "failed" },
     settings: { ...agent.settings, standbys: [], mcp_servers: [] },
   });
   inheritFingerprints(tx, agent.id, id);
-  logForAgent(tx, id, { type: "status", data: ended });
   return id;
 }
 
-/** The new session gets all that callers have given the turn, as one prompt. What never left is sent as it is. */
+/** The new session gets the whole request as one prompt, unless none of it has left yet. */
 function repeatRequest(tx: Tx, agent: AgentRow, turn: TurnRow): void {
-  const inputs = requestsOf(tx, turn);
+  retakeMail(tx, turn);
+  const inputs = tx.store.inputs.allOfTurn(turn);
   if (inputs.every(({ state }) => state === "pending")) return;
-  const requests = inputs.filter((input) => !isOwn(input) && !(input.state === "pending" && input.kind !== "prompt"));
-  for (const input of inputs)
-    if (input.state === "pending" && input.kind === "prompt") setInputState(tx, input, "dropped");
+  const isWaitingMail = (input: InputRow): boolean => isMail(input) && input.state === "pending";
+  const others = inputs.filter((input) => !isWaitingMail(input));
+  for (const input of others) if (input.state === "pending") setInputState(tx, input, "dropped");
+  const request = others.filter(isPartOfRequest);
   addInput(tx, turn, {
     kind: "prompt",
-    text: requests.map((input) => textOf(tx.store, agent, input)).join("\n\n"),
-    with_images: requests.some((input) => input.with_images),
+    text: request.map((input) => textOf(tx.store, agent, input)).join("\n\n"),
+    with_images: request.some((input) => input.with_images),
   });
 }

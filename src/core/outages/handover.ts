@@ -1,14 +1,15 @@
 import { listPaths } from "../../contract/changes.js";
 import { clip } from "../../contract/clip.js";
 import type { AgentEvent } from "../../contract/event.js";
+import type { InputRow } from "../../store/inputs.js";
 import type { StoreReader } from "../../store/store.js";
-import type { TurnRow } from "../../store/turns.js";
 import type { Rows } from "../limits/guards.js";
 import { isOwn } from "../turns/inputs.js";
 
 // What a provider is told of the work that it takes over. It comes from the store, so it holds no secret.
 
-const ACCOUNT_CHARS = 12_000;
+const REQUEST_CHARS = 8000;
+const WORK_CHARS = 12_000;
 const EVENTS_READ = 500;
 const TOOL_CHARS = 300;
 const LISTED_FILES = 50;
@@ -22,27 +23,44 @@ export function handoverNote(store: StoreReader, { agent, turn }: Rows): string 
   if (agent.session_id !== null || store.agents.predecessorsOf(agent.id).length === 0) return null;
   const turns = store.turns.allOf(agent.id);
   if (turns.every(({ delivery }) => delivery === "not_sent")) return null;
-  const events = store.events.latestOf(agent.id, EVENTS_READ);
-  const entries = events.flatMap((event) => entryOf(store, event, turns, turn) ?? []);
+  const earlier = turns.filter(({ id }) => id !== turn.id).flatMap((one) => store.inputs.allOfTurn(one));
+  const [first, ...later] = earlier.filter(isPartOfRequest).map(({ text }) => text);
+  // The first request is usually the task, which no amount of later work may push out.
+  const requests =
+    first === undefined
+      ? []
+      : [
+          clip(first, REQUEST_CHARS),
+          ...newest(
+            later.map((text) => clip(text)),
+            REQUEST_CHARS,
+          ),
+        ];
+  const work = newest(
+    store.events.latestOf(agent.id, EVENTS_READ).flatMap((event) => entryOf(event) ?? []),
+    WORK_CHARS,
+  );
   const files = [...new Set(turns.flatMap(({ files_changed }) => files_changed))];
   return [
     OPENING,
-    entries.length > 0 && `The latest of what was said and done:\n${quote(newestThatFit(entries).join("\n"))}`,
-    files.length > 0 && `The files changed so far:\n${quote(clip(listPaths(files, LISTED_FILES), ACCOUNT_CHARS / 4))}`,
+    ...section("What it was asked before, from the first:", requests),
+    ...section("The latest of what was said and done:", work),
+    ...section("The files changed so far:", files.length > 0 ? [clip(listPaths(files, LISTED_FILES))] : []),
     "The request, which is yours to finish:",
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  ].join("\n\n");
 }
 
-function entryOf(store: StoreReader, event: AgentEvent, turns: TurnRow[], current: TurnRow): string | null {
+/** Leaves out orcr's own prompts, and the answers that meant something to one session only, such as an approval. */
+export function isPartOfRequest(input: InputRow): boolean {
+  const { kind, answer } = input;
+  const isApproval = answer?.reply.kind === "permission" && answer.reply.allow;
+  return !isOwn(input) && kind !== "interrupt" && !isApproval && answer?.to.kind !== "unknown";
+}
+
+function entryOf(event: AgentEvent): string | null {
   switch (event.type) {
-    case "turn": {
-      const turn = turns.find(({ number }) => number === event.turn_number);
-      if (!turn || turn.id === current.id) return "It was given the request below.";
-      const request = store.inputs.allOfTurn(turn).find((input) => !isOwn(input));
-      return `It was asked: ${clip(request?.text ?? turn.task)}`;
-    }
+    case "turn":
+      return event.turn_number === 1 ? null : `Turn ${event.turn_number} began.`;
     case "message":
       return `It said: ${event.data.text}`;
     case "tool_call":
@@ -56,8 +74,9 @@ function entryOf(store: StoreReader, event: AgentEvent, turns: TurnRow[], curren
   }
 }
 
-function newestThatFit(entries: string[]): string[] {
-  let room = ACCOUNT_CHARS;
+/** The last ones that fit in that many characters. */
+function newest(entries: string[], chars: number): string[] {
+  let room = chars;
   const tooOld = entries.findLastIndex(({ length }) => {
     room -= length;
     return room < 0;
@@ -65,10 +84,9 @@ function newestThatFit(entries: string[]): string[] {
   return entries.slice(tooOld + 1);
 }
 
-/** Marks the text as quoted, and leaves out the characters that a TUI would read as keys or drop. */
-function quote(text: string): string {
-  return text
-    .split(/\r?\n/)
-    .map((line) => `> ${line.replace(/[\p{C}\p{Z}\p{DI}]/gu, " ")}`.trimEnd())
-    .join("\n");
+/** Quotes the entries, without the characters that a TUI would read as keys or drop. */
+function section(title: string, entries: string[]): string[] {
+  const lines = entries.flatMap((entry) => entry.split(/\r?\n/));
+  const quoted = lines.map((line) => `> ${line.replace(/[\p{C}\p{Z}\p{DI}]/gu, " ")}`.trimEnd());
+  return lines.length === 0 ? [] : [[title, ...quoted].join("\n")];
 }

@@ -1,10 +1,10 @@
 import { clip } from "../../contract/clip.js";
+import { OrcrError } from "../../contract/errors.js";
 import type { Blocked, QuotaWindow } from "../../contract/session.js";
 import type { Environment } from "../../os/environment.js";
 import { sha256 } from "../../os/hash.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { KnownLimit, QuotaRow } from "../../store/quotas.js";
-import type { TurnRow } from "../../store/turns.js";
 import type { Rows } from "../limits/guards.js";
 import { savedVariables } from "../secrets/environment.js";
 import { agentEnvironment } from "../secrets/provider-variables.js";
@@ -32,23 +32,30 @@ export function limitsInForce(quota: QuotaRow | null, now: number): KnownLimit[]
   return quota?.limits.filter((limit) => liftsAt(limit) > now) ?? [];
 }
 
-/** The limit that a queued turn would start into. */
-export function limitAhead(view: View, { agent, turn }: Rows, now: number): KnownLimit | null {
-  const { attempts, quotas } = view.store;
-  // An answered turn may still have its provider.
-  if (turn.status !== "queued" || !quotas.anyLimited(agent.provider, now) || attempts.activeOf(agent.id)) return null;
-  const limit = limitsInForce(quotaOf(view, agent), now).find(({ model }) => model === agent.settings.model);
-  return limit && !isLaterThan(view, turn, limit) ? limit : null;
+/** The limit that the agent's account is known to be under, for its model. */
+export function limitOn(view: View, agent: AgentRow, now: number): KnownLimit | null {
+  if (!view.store.quotas.anyLimited(agent.provider, now)) return null;
+  try {
+    const quota = view.store.quotas.find(accountOfAgent(view, agent));
+    return limitsInForce(quota, now).find(({ model }) => model === agent.settings.model) ?? null;
+  } catch (thrown) {
+    // Its provider has been removed from config. That must fail its own turn only, and every transaction admits turns.
+    if (thrown instanceof OrcrError && thrown.failure.code === "integration_missing") return null;
+    throw thrown;
+  }
 }
 
-/** Whether a caller has asked for the turn, or it has waited out a limit, since this one was met. */
-function isLaterThan({ store }: View, turn: TurnRow, { met_at, last_turn_id }: KnownLimit): boolean {
-  if (turn.waits_for === "limit" && (turn.not_before ?? 0) > met_at) return true;
-  return store.inputs
-    .allOfTurn(turn)
-    .some(({ kind, created_at }) =>
-      kind === "answer" ? created_at >= met_at : kind !== "notice" && turn.id > last_turn_id,
-    );
+/** The limit that a queued turn would start into. One that was asked for since that was met, or has waited since, may try. */
+export function limitAhead(view: View, { agent, turn }: Rows, now: number): KnownLimit | null {
+  const { attempts, inputs } = view.store;
+  const limit = turn.status === "queued" ? limitOn(view, agent, now) : null;
+  // An answered turn may still have its provider.
+  if (!limit || attempts.activeOf(agent.id)) return null;
+  const given = inputs.allOfTurn(turn);
+  const isFresh = turn.id > limit.last_turn_id && given.some(({ kind }) => kind !== "notice");
+  const isAnswered = given.some(({ kind, created_at }) => kind === "answer" && created_at >= limit.met_at);
+  const hasWaited = turn.waits_for === "limit" && (turn.not_before ?? 0) > limit.met_at;
+  return isFresh || isAnswered || hasWaited ? null : limit;
 }
 
 export function rememberLimit(tx: Tx, agent: AgentRow, blocked: Blocked): void {
@@ -61,10 +68,9 @@ export function rememberLimit(tx: Tx, agent: AgentRow, blocked: Blocked): void {
 
 /** The provider has answered in an attempt that began at `since`, so a limit from before then has lifted. */
 export function forgetLimit(tx: Tx, agent: AgentRow, since: number): void {
-  if (!tx.store.quotas.anyLimited(agent.provider, tx.now)) return;
-  const stays = ({ model, met_at }: KnownLimit): boolean => model !== agent.settings.model || met_at >= since;
-  if (quotaOf(tx, agent)?.limits.every(stays) === false)
-    save(tx, agent, ({ limits }) => ({ limits: limits.filter(stays) }));
+  const limit = limitOn(tx, agent, tx.now);
+  if (limit && limit.met_at < since)
+    save(tx, agent, ({ limits }) => ({ limits: limits.filter(({ model }) => model !== limit.model) }));
 }
 
 export function recordQuota(tx: Tx, agent: AgentRow, reported: QuotaWindow[]): void {
@@ -85,10 +91,6 @@ function save(tx: Tx, agent: AgentRow, change: (known: Known) => Partial<Known>)
   const limited_until = Math.max(0, ...after.limits.map(liftsAt));
   quotas.insert({ id, provider: agent.provider, ...after, limited_until, seen_at: tx.now }, "REPLACE");
   quotas.expire(tx.now - FORGOTTEN_MS);
-}
-
-function quotaOf(view: View, agent: AgentRow): QuotaRow | null {
-  return view.store.quotas.find(accountOfAgent(view, agent));
 }
 
 function accountOfAgent(view: View, agent: AgentRow): string {

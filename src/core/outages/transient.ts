@@ -13,7 +13,6 @@ import { stopAtLimit } from "./usage-limit.js";
 
 // A transient failure is one that passes by itself: an overload, a server error, a cut stream, a stall or throttling.
 
-const GO_ON = "A passing fault of the model's service cut you off. Go on with the last request from where you were.";
 /** With the defaults the waits are 3 s, 30 s and 5 min, so a blip costs little and a five-minute outage is outlasted. */
 const GROWTH = 10;
 const LONGEST_WAIT_MS = 5 * 60_000;
@@ -24,7 +23,7 @@ const JITTER = 0.25;
 export function outlastFailure(tx: Tx, rows: Rows, error: Failure): boolean {
   const resetsAt = Date.parse(String(error.details.resets_at)) || null;
   const isThrottled = error.code === "rate_limited";
-  if (isThrottled) takeBackRefused(tx, rows);
+  if (isThrottled) takeBackRefused(tx, rows.turn);
   if (mayRetry(tx, rows)) retryLater(tx, rows, error, resetsAt ?? 0);
   else if (!isThrottled) return fallBack(tx, rows, error);
   else stopAtLimit(tx, rows, blockedOn("limit", error.message, { resets_at: isoTime(resetsAt) }));
@@ -35,7 +34,7 @@ export function outlastFailure(tx: Tx, rows: Rows, error: Failure): boolean {
 function mayRetry(tx: Tx, rows: Rows): boolean {
   const { agent, turn } = rows;
   if (triesSoFar(rows) >= tx.config.transient_retries || turn.origin === "person") return false;
-  if (isCalledOff(tx.store, turn) || unacknowledged(tx.store, rows).length > 0) return false;
+  if (isCalledOff(tx.store, turn) || unacknowledged(tx.store, turn).length > 0) return false;
   if (agent.session_id !== null) return can(tx, agent, "resume");
   return tx.store.inputs.allOfTurn(turn).at(-1)?.state !== "unknown";
 }
@@ -46,7 +45,7 @@ function retryLater(tx: Tx, rows: Rows, error: Failure, notBefore: number): void
   const until = Math.max(tx.now + backoff, notBefore) + Math.round(backoff * JITTER * random);
   const number = rows.turn.transient_retries + 1;
   const turn = deferTurn(tx, rows.turn, { not_before: until, waits_for: "retry", transient_retries: number });
-  queueNextPrompt(tx, turn, GO_ON);
+  queueNextPrompt(tx, turn, "retry");
   const { code, message } = redact(tx, turn.agent_id, error).value;
   log(tx, turn, { type: "transient_retry", data: { number, code, message, until: isoTime(until) } });
 }

@@ -2,15 +2,16 @@ import { type Failure, failure } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
 import { type Blocked, blockedOn } from "../../contract/session.js";
 import { isoTime } from "../../os/time.js";
+import type { Standby } from "../../store/agents.js";
+import type { KnownLimit } from "../../store/quotas.js";
 import type { Rows } from "../limits/guards.js";
 import { log, type Tx } from "../transaction/tx.js";
 import { releaseAttempt } from "../turns/attempts.js";
 import { blockTurn, deferTurn } from "../turns/block.js";
-import { fallBack } from "./fallback.js";
+import { fallBack, limitedPredecessors, onStandby } from "./fallback.js";
 import { isCalledOff, queueNextPrompt, takeBackRefused } from "./going-on.js";
-import { limitAhead, rememberLimit } from "./quotas.js";
+import { limitAhead, limitOn, rememberLimit } from "./quotas.js";
 
-const GO_ON = "A usage limit cut you off, and has now lifted. Go on with the last request from where you were.";
 /** Where the provider doesn't say when its limit lifts, or says so wrongly, the waits double from this to an hour. */
 const FIRST_WAIT_MS = 60_000;
 const LONGEST_WAIT_MS = 3_600_000;
@@ -27,7 +28,8 @@ export function meetLimit(tx: Tx, rows: Rows, blocked: Blocked): void {
 export function avoidLimit(tx: Tx, rows: Rows): void {
   const limit = limitAhead(tx, rows, tx.now);
   if (!limit) return;
-  const message = `The turn was not started, since its account has met a usage limit: ${limit.message}`;
+  const what = rows.turn.delivery === "not_sent" ? "was not started" : "did not go on";
+  const message = `The turn ${what}, since its account has met a usage limit: ${limit.message}`;
   stopAtLimit(tx, rows, blockedOn("limit", message, { resets_at: isoTime(limit.resets_at) }), "unknown");
 }
 
@@ -38,24 +40,30 @@ export function stopAtLimit(
   blocked: Blocked,
   native_status: "failed" | "unknown" = "failed",
 ): void {
-  const { turn } = rows;
   const error = errorOf(tx, rows, blocked);
-  if (fallBack(tx, rows, error)) return;
-  const waits = blocked.kind === "limit" && turn.options.on_limit === "wait" && turn.limit_waits < LIMITS.limit_waits;
-  if (waits && !isCalledOff(tx.store, turn)) waitForReset(tx, rows, blocked);
-  else {
-    releaseAttempt(tx, turn);
-    blockTurn(tx, turn, "LimitOrLoginMet", { blocked, error, native_status });
-  }
+  if (fallBack(tx, rows, error) || waitForReset(tx, rows, blocked)) return;
+  releaseAttempt(tx, rows.turn);
+  blockTurn(tx, rows.turn, "LimitOrLoginMet", { blocked, error, native_status });
 }
 
-function waitForReset(tx: Tx, rows: Rows, blocked: Blocked): void {
-  const { limit_waits } = rows.turn;
-  const until = nextTry(blocked, limit_waits, tx.now);
-  takeBackRefused(tx, rows);
-  const turn = deferTurn(tx, rows.turn, { not_before: until, waits_for: "limit", limit_waits: limit_waits + 1 });
-  queueNextPrompt(tx, turn, GO_ON);
+/** Under `--on-limit wait`, waits until the first of the agent's providers is free again. False if none will be. */
+function waitForReset(tx: Tx, { agent, turn: open }: Rows, blocked: Blocked): boolean {
+  const { options, limit_waits } = open;
+  if (options.on_limit !== "wait" || limit_waits >= LIMITS.limit_waits || isCalledOff(tx.store, open)) return false;
+  const limitOf = (standby: Standby): KnownLimit | null =>
+    limitOn(tx, { ...agent, ...onStandby(agent, standby) }, tx.now);
+  const former = limitedPredecessors(tx.store, { agent, turn: open });
+  const limited = [...former, ...agent.settings.standbys.filter(limitOf)];
+  const resets = limited.map((standby) => limitOf(standby)?.resets_at ?? null);
+  if (blocked.kind === "limit") resets.push(Date.parse(blocked.resets_at ?? "") || null);
+  if (resets.length === 0) return false;
+  const until = Math.min(...resets.map((reset) => nextTry(reset, limit_waits, tx.now)));
+  tx.store.agents.update(agent, { settings: { ...agent.settings, standbys: [...former, ...agent.settings.standbys] } });
+  takeBackRefused(tx, open);
+  const turn = deferTurn(tx, open, { not_before: until, waits_for: "limit", limit_waits: limit_waits + 1 });
+  queueNextPrompt(tx, turn, "limit");
   log(tx, turn, { type: "deferred", data: { until: isoTime(until) } });
+  return true;
 }
 
 function errorOf(tx: Tx, { agent, turn }: Rows, { kind, message, resets_at }: Blocked): Failure {
@@ -70,9 +78,9 @@ function errorOf(tx: Tx, { agent, turn }: Rows, { kind, message, resets_at }: Bl
   return failure("rate_limited", message, { hint, details: { resets_at } });
 }
 
-function nextTry({ resets_at }: Blocked, waits: number, now: number): number {
-  const said = Date.parse(resets_at ?? "");
+function nextTry(said: number | null, waits: number, now: number): number {
   // A time that has only just passed was right when the provider gave it.
-  if (said > now - FIRST_WAIT_MS) return Math.max(said, now + Math.min(SHORTEST_WAIT_MS * 2 ** waits, FIRST_WAIT_MS));
+  if (said !== null && said > now - FIRST_WAIT_MS)
+    return Math.max(said, now + Math.min(SHORTEST_WAIT_MS * 2 ** waits, FIRST_WAIT_MS));
   return now + Math.min(FIRST_WAIT_MS * 2 ** waits, LONGEST_WAIT_MS);
 }

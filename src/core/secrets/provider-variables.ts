@@ -1,5 +1,12 @@
-import { maskSecrets, secretsByProvider, withoutNulls, withVariables } from "../../config/provider-variables.js";
+import {
+  maskSecrets,
+  secretsByProvider,
+  unsetReference,
+  withoutNulls,
+  withVariables,
+} from "../../config/provider-variables.js";
 import type { ConfigFile } from "../../config/schema.js";
+import { OrcrError } from "../../contract/errors.js";
 import type { Environment } from "../../os/environment.js";
 import { parseJson } from "../../os/json.js";
 import type { AgentRow } from "../../store/agents.js";
@@ -25,8 +32,27 @@ export function isConfigSaved(store: StoreReader, config: ConfigFile): boolean {
 }
 
 /** By provider. */
-export function providerSecrets({ vault }: StoreReader): Record<string, Environment> {
+function providerSecrets({ vault }: StoreReader): Record<string, Environment> {
   return (parseJson(vault.read(FILE) ?? "{}") ?? {}) as Record<string, Environment>;
+}
+
+/** Every variable that config gives any provider, filled in from `env`. */
+export function configuredVariables(store: StoreReader, env: Environment): [name: string, value: string][] {
+  return Object.entries(store.meta.get("config")?.providers ?? {}).flatMap(([provider, { env: masked }]) => {
+    const filled = masked ? withVariables(env, { ...masked, ...providerSecrets(store)[provider] }) : {};
+    return Object.entries(filled).filter(([name]) => masked && name in masked);
+  });
+}
+
+/** Without it the provider might send another of the caller's keys to its endpoint. */
+export function missingVariable({ store, config }: View, provider: string, env: Environment): OrcrError | null {
+  const variables = config.providers[provider]?.env;
+  const name = variables && unsetReference(env, { ...variables, ...providerSecrets(store)[provider] });
+  if (name === undefined) return null;
+  return new OrcrError("invalid_input", `providers.${provider}.env in config refers to ${name}, which is not set.`, {
+    hint: `Repeat the call with ${name} in its environment.`,
+    details: { provider, variable: name },
+  });
 }
 
 /** A caller's variables, under those that config gives the provider. */

@@ -6,8 +6,8 @@ import { Redactor } from "../../os/redactor.js";
 import { type Fingerprint, fingerprintOf, secretsOf } from "../../os/secrets.js";
 import type { StoreReader } from "../../store/store.js";
 import type { Tx } from "../transaction/tx.js";
-import { amendEnvironment, findEnvironment, secretsInFile } from "./environment.js";
-import { providerSecrets } from "./provider-variables.js";
+import { amendEnvironment, findEnvironment, secretsInFile, variablesOf } from "./environment.js";
+import { configuredVariables } from "./provider-variables.js";
 
 // Every text about an agent goes through `redact` or `conceal` before it is stored.
 //
@@ -23,7 +23,7 @@ interface Redacted<Value> {
 /** Knows the secrets of a node, those in config, and those in `env`. */
 export function redactorOf(store: StoreReader, id: string, env: Environment = {}): Redactor {
   const file = findEnvironment(store, id);
-  const variables = [env, ...Object.values(providerSecrets(store))].flatMap((one) => Object.entries(one));
+  const variables = [...Object.entries(env), ...configuredVariables(store, { ...env, ...(file && variablesOf(file)) })];
   return new Redactor([...(file ? secretsInFile(file) : []), ...secretsOf(variables)], seenBy(store, id));
 }
 

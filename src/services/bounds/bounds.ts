@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, realpathSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { CHANNEL_VARIABLE } from "../../contract/variables.js";
 import { mayEdit } from "../../contract/vocabulary.js";
-import { explicitVariables } from "../../core/secrets/environment.js";
+import { explicitVariables, savedVariables } from "../../core/secrets/environment.js";
 import { type Environment, filterEnvironment, userHome } from "../../os/environment.js";
 import { makePrivateDirectory, realPathOf } from "../../os/files.js";
 import type { Home } from "../../os/home.js";
@@ -23,13 +23,16 @@ export function boundsOf(runtime: Runtime, agent: AgentRow, installation: Instal
   const { env, command } = installation;
   const named = namedVariables(runtime, agent, env);
   const isUnnamed = (name: string): boolean => !named.includes(name);
+  // Config may have moved its provider's HOME, and the caller's own files need guarding all the same.
+  const homes = config.providers[agent.provider]?.env ? [env, savedVariables(runtime.store, agent.id)] : [env];
+  const inEach = (find: (one: Environment) => string[]): string[] => [...new Set(homes.flatMap(find))];
   const reading: Bounds = {
     sandboxed: getProvider(agent.provider, config).whyNoSandbox(installation) === null,
     network,
     allow_hosts,
     writable: [],
     readOnly: [],
-    hidden: hiddenPaths(home, config, env),
+    hidden: inEach((one) => hiddenPaths(home, config, one)),
     withheld: secretVariables(env).filter(isUnnamed),
     shellEnv: {},
   };
@@ -40,7 +43,7 @@ export function boundsOf(runtime: Runtime, agent: AgentRow, installation: Instal
   const editing = {
     ...reading,
     writable,
-    readOnly: readOnlyPaths(runtime, folders, { ...agent.settings, command }, env),
+    readOnly: inEach((one) => readOnlyPaths(runtime, folders, { ...agent.settings, command }, one)),
   };
   if (!reading.sandboxed) return editing;
 

@@ -31,7 +31,7 @@ export function hiddenPaths(home: Home, config: Config, env: Environment): strin
   const exempt = config.hidden_paths.filter((path) => path.startsWith("!")).map((path) => path.slice(1));
   const logins = BUILT_IN_PROVIDERS.flatMap(({ files }) => files.logins);
   const open = locateAll(exempt, env).map(realPathOf);
-  const credentials = [...locateAll([...CREDENTIALS, ...added], env), ...locateInAccounts(logins, config, env)].filter(
+  const credentials = locateInAccounts([...CREDENTIALS, ...logins, ...added], config, env).filter(
     (path) => !open.some((folder) => isUnder(realPathOf(path), folder)),
   );
   return withRealPaths([
@@ -41,7 +41,7 @@ export function hiddenPaths(home: Home, config: Config, env: Environment): strin
   ]);
 }
 
-/** Where these files of providers are: for this environment, and for each account that config gives a provider. */
+/** Where these files are: for this environment, and for each account that config gives a provider. */
 export function locateInAccounts(places: string[], config: Config, env: Environment): string[] {
   const accounts = Object.values(config.providers).flatMap((one) => (one.env ? [withVariables(env, one.env)] : []));
   return [env, ...accounts].flatMap((account) => locateAll(places, account));

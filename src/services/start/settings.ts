@@ -13,7 +13,7 @@ import {
   requireMayStart,
   requireUnconfined,
 } from "../../core/rights/rights.js";
-import { providerEnvironment } from "../../core/secrets/provider-variables.js";
+import { missingVariable, providerEnvironment } from "../../core/secrets/provider-variables.js";
 import type { Environment } from "../../os/environment.js";
 import { chooseProvider, findCommand, notInstalled } from "../../providers/registry.js";
 import { chooseHost } from "../../sessions/hosts.js";
@@ -107,16 +107,21 @@ export async function resolveSettings(
   };
   requireMayGrant(store, caller, settings);
   const budgetUsd = request.maxBudgetUsd ?? profile.max_budget_usd ?? null;
-  if (!command)
-    return { provider: provider.name, host: "headless", settings, budgetUsd, obstacle: notInstalled(provider, config) };
-  checkConfinement(call, provider, settings, env);
+  const lack = command ? missingVariable(call.runtime, provider.name, callers) : notInstalled(provider, config);
+  if (lack) return { provider: provider.name, host: "headless", settings, budgetUsd, obstacle: lack };
+  checkConfinement(call, provider, settings, callers);
   const budgeted = isBudgeted(caller, request, budgetUsd);
   const fits = (host: HostName): boolean =>
     suits(call.runtime, { provider: provider.name, host, settings }, budgeted, first);
   const wanted = request.host ?? config.host;
   const host = await chooseHost(wanted, { provider, config, env, home, suits: fits });
   const agent = { provider: provider.name, host, settings };
-  settings.standbys = await resolveStandbys(call, agent, { env: callers, budgeted, host: wanted, first });
+  try {
+    settings.standbys = await resolveStandbys(call, agent, { env: callers, budgeted, host: wanted, first });
+  } catch (thrown) {
+    if (thrown instanceof OrcrError) return { ...agent, budgetUsd, obstacle: thrown };
+    throw thrown;
+  }
   const worktreeSource = request.worktree ? await findSource(call, settings, env, request.base) : undefined;
   return { ...agent, budgetUsd, worktreeSource, obstacle };
 }

@@ -2,7 +2,7 @@ import { errorOf, OrcrError } from "../../contract/errors.js";
 import type { HostName } from "../../contract/vocabulary.js";
 import { onStandby, requireFit } from "../../core/outages/fallback.js";
 import type { Subject } from "../../core/rights/support.js";
-import { providerEnvironment } from "../../core/secrets/provider-variables.js";
+import { missingVariable, providerEnvironment } from "../../core/secrets/provider-variables.js";
 import type { Environment } from "../../os/environment.js";
 import { chooseProvider, getProvider, installedCommand, kindOf } from "../../providers/registry.js";
 import type { Provider } from "../../providers/shared/provider.js";
@@ -67,6 +67,8 @@ async function resolveStandby(
   const { runtime } = call;
   const { config, home } = runtime;
   const provider = chooseProvider(name, config, needs.env);
+  const missing = missingVariable(runtime, name, needs.env);
+  if (missing) throw missing;
   const env = providerEnvironment(runtime, name, needs.env);
   const configured = config.providers[name];
   const isAlike = kindOf(provider) === kindOf(getProvider(agent.provider, config));
@@ -86,6 +88,6 @@ async function resolveStandby(
   const host = await chooseHost(wanted, { provider, config, env, home, suits: fits });
   requireFit(runtime, on(host), { budget: budgeted, images: Boolean(first?.images?.length) });
   requirePastable(runtime, on(host), first?.prompt ?? "");
-  checkConfinement(call, provider, on(host).settings, env);
+  checkConfinement(call, provider, on(host).settings, needs.env);
   return { ...own, host };
 }

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { Core, refusalOf, SECRET } from "../support/core.js";
 import {
+  APPROVAL,
   addPane,
   dump,
   FAILURE,
@@ -20,6 +21,7 @@ import {
 } from "../support/examples.js";
 import { measurement } from "../support/runner.js";
 
+const WAIT = { options: { on_limit: "wait" } };
 const onClaude = (order = {}, standbys = [standby("codex")]) => ({
   provider: "claude",
   ...order,
@@ -85,12 +87,12 @@ test("the next one gets what was said, done and changed as a quotation, and then
   next.block(LOGIN).exit();
   expect(promptOf(core, a)).toBe(next.taken[0].text);
   expect(next.taken[0].text.split("\n\n").slice(1)).toEqual([
+    "What it was asked before, from the first:\n> Plan it",
     [
       "The latest of what was said and done:",
-      "> It was asked: Plan it",
       "> It said: A plan.",
       "> @sh make",
-      "> It was given the request below.",
+      "> Turn 2 began.",
       '> It called Bash: {"command":"echo [API_TOKEN]"}',
     ].join("\n"),
     "The files changed so far:\n> a.ts",
@@ -103,20 +105,79 @@ test("the next one gets what was said, done and changed as a quotation, and then
   expect(promptOf(core, core.resume(a))).toBe("more");
 });
 
-test("the account is bounded, and keeps the latest", () => {
+test("the account is bounded, and keeps the first request and the latest of the rest", () => {
   const core = new Core();
-  const a = working(core, onClaude());
-  for (let at = 0; at < 100; at++) a.report({ type: "message", text: `${at} ${"x".repeat(1000)}` });
-  const prompt = promptOf(core, a.block(usageLimit()).exit());
-  expect(prompt).toContain("It said: 99 ");
-  expect(prompt.length).toBeLessThan(13_000);
+  const a = idle(core, onClaude({ prompt: "The task" }));
+  for (let at = 0; at < 20; at++) {
+    core.resume(a, { prompt: `request ${at} ${"x".repeat(5000)}` });
+    core
+      .working(a)
+      .report({ type: "message", text: `${at} ${"y".repeat(5000)}` })
+      .complete()
+      .exit();
+  }
+  const prompt = promptOf(
+    core,
+    core
+      .working(core.resume(a, { prompt: "go on" }))
+      .block(usageLimit())
+      .exit(),
+  );
+  expect(prompt).toMatch(/> The task\n.*> request 19 .*It said: 19 .*\ngo on$/s);
+  expect(prompt.length).toBeLessThan(30_000);
+});
+
+test.each([
+  [true, "go"],
+  [false, expect.stringContaining("is denied")],
+])("an approval is not repeated, since its call may have been made, and a denial is (allow: %s)", (allow, last) => {
+  const core = new Core();
+  const a = working(core, onClaude()).ask(APPROVAL);
+  core.answer(a, { allow });
+  expect(promptOf(core, a.look().block(usageLimit()).exit()).split("\n").at(-1)).toEqual(last);
+});
+
+test.each([
+  ["crashes", { type: "ProviderFailed", failure: FAILURE, reported: false }],
+  ["can't be launched", { type: "AttemptFailed", error: FAILURE }],
+  ["is too slow to start", { type: "DeadlinePassed", deadline: "start_timeout" }],
+])("if the next one %s, the one after takes over", (_, end) => {
+  const core = new Core();
+  const a = working(core, onClaude({}, [standby("codex"), standby("mock")]))
+    .block(usageLimit())
+    .exit();
+  expect(core.agent(core.runner(a).end(end).exit()).provider).toBe("mock");
+  expect(promptOf(core, a)).toMatch(/\ngo$/);
+});
+
+test("a session is not given up for a provider that is known to be at a limit", () => {
+  const core = new Core();
+  working(core, { provider: "codex" }).block(usageLimit(core.now + 100 * HOUR));
+  const a = working(core, onClaude(WAIT)).block(usageLimit(core.now + HOUR));
+  expect(core.turn(a)).toMatchObject({ fallbacks: [], not_before: core.now + HOUR });
+  expect(core.agent(a).settings.standbys).toEqual([standby("codex")]);
+});
+
+test.each([
+  ["has a later reset", (now) => usageLimit(now + 100 * HOUR)],
+  ["is not logged in", () => LOGIN],
+])("under wait, if the last one %s, the first goes on when its limit lifts", (_, refusal) => {
+  const core = new Core();
+  const a = working(core, onClaude(WAIT))
+    .block(usageLimit(core.now + HOUR))
+    .exit();
+  core.working(a).block(refusal(core.now)).exit();
+  expect(core.turn(a).not_before).toBe(core.now + HOUR);
+  core.advance(HOUR);
+  core.working(a).block(refusal(core.now)).exit();
+  expect([core.completeTurn(a).provider, core.turn(a).status]).toEqual(["claude", "completed"]);
 });
 
 test("if the turn ends before the next one has its prompt, the account goes with a later one", () => {
   const core = new Core();
   const a = working(core, onClaude({ prompt: "Plan it" })).block(usageLimit());
   core.interrupt(a);
-  expect(promptOf(core, core.resume(a.exit()))).toMatch(/It was asked: Plan it\n.*\nmore$/s);
+  expect(promptOf(core, core.resume(a.exit()))).toMatch(/from the first:\n> Plan it\n.*\nmore$/s);
 });
 
 test("usage, the budget, the timeout, the key, waiters, mail and children carry over", () => {
@@ -170,6 +231,7 @@ test("the session that was given up is known only by its id, can't be resumed, a
   ]);
   expect([agents.at(path).id, ...agents.list({}).map((one) => one.id)]).toEqual([a.id, a.id]);
   expect(refusalOf(() => core.resume(id, { recover: true }))).toMatchObject({ code: "invalid_state" });
+  expect(core.store.nodes.idsEndedBy(core.now)).toEqual([a.id]);
   core.dispatch({ type: "DeletionRequested", ids: [a.id], from: 0, retention: null });
   expect(agents.find(id)).toBeNull();
 });

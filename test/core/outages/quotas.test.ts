@@ -108,3 +108,12 @@ test("windows are kept by name, and nothing of the account is stored but a diges
   expect(JSON.parse(core.store.db.value("SELECT windows FROM quotas"))).toEqual([window("day", 3), window("week", 2)]);
   expect(dump(core)).not.toContain(SECRET);
 });
+
+test("a limited provider that is removed from config fails no other caller's transaction", () => {
+  const core = new Core({ max_live: 1, providers: { gone: { extends: "codex" } } });
+  working(core, { provider: "gone" }).block(usageLimit()).exit();
+  const [other, queued] = [working(core), core.start({ provider: "gone" })];
+  core.dispatch({ type: "ConfigRead", config: { max_live: 1 } });
+  other.complete();
+  expect(core.turnStatuses([other, queued])).toEqual(["completed", "running"]);
+});

@@ -124,3 +124,13 @@ test("a bad login is never waited for, and its hint says how to log in", () => {
   const hint = expect.stringContaining(core.provider("claude", core.config).loginHint);
   expect(core.turn(a)).toMatchObject({ status: "blocked", limit_waits: 0, error: { code: "login_required", hint } });
 });
+
+test("a rejection that a limit turned away is sent again too", () => {
+  const core = new Core();
+  const a = working(core, { options: { on_limit: "wait", retries: 1 } })
+    .reject("Two tests fail.")
+    .exit();
+  core.runner(a).look().block(usageLimit()).exit();
+  core.advance(MINUTE);
+  expect(promptOf(core, a)).toContain("Two tests fail.");
+});

@@ -42,7 +42,9 @@ export const geminiDialect: Dialect = {
         toolResults = [];
       }
     }
-    const images = parts.flatMap(({ inlineData: image }) => (image ? `data:${image.mimeType};base64,${image.data}` : []));
+    const images = parts.flatMap(({ inlineData: image }) =>
+      image ? `data:${image.mimeType};base64,${image.data}` : [],
+    );
     return { prompts, toolResults, images };
   },
 
