@@ -60,7 +60,9 @@ export function preflight(launch: Launch, given: Overrides, hookCount: number): 
 async function tryProfile(server: AppServer, launch: Launch, user: UserConfig): Promise<void> {
   const off = Object.keys(user.mcp_servers ?? {}).map((name) => [name, { enabled: false }]);
   const config = { ...prepareProfile(launch, user), mcp_servers: Object.fromEntries(off), project_doc_max_bytes: 0 };
-  await requireProfile(server, launch, await server.call("thread/start", { ephemeral: true, config }));
+  // With no environment it doesn't look for skills, which starts its sandbox three times.
+  const reply = await server.call("thread/start", { ephemeral: true, environments: [], config });
+  await requireProfile(server, launch, reply);
 }
 
 /** The TUI can't be given a name for its thread, but it can resume one that has a name and no turn. */
