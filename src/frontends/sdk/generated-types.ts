@@ -565,8 +565,6 @@ export interface AgentImportInput extends CallOptions {
   allowHost?: string | readonly string[] | undefined;
   /** Load the project's own hooks, MCP servers and profiles, which run outside the sandbox. */
   trustProject?: boolean | undefined;
-  /** Instructions that it gets before any prompt. */
-  persona?: string | undefined;
   /** Only these tools: read, search, edit, shell, web, or a tool's own name. */
   allowedTools?: string | readonly string[] | undefined;
   /** End a turn that needs more model requests than this. */

@@ -39,7 +39,8 @@ export const transfer: SessionTransfer = {
   async find({ env }, sessionId) {
     let cwd: string | undefined;
     let allowsAll = false;
-    for await (const line of UUID.test(sessionId) ? new Tail(join(folderOf(env, sessionId), LOG)).records() : []) {
+    const log = join(folderOf(env, sessionId), LOG);
+    for await (const line of UUID.test(sessionId) && existsSync(log) ? new Tail(log).records() : []) {
       const event = eventSchema.safeParse(line).data;
       if (event?.type === "session.start") cwd ??= startSchema.safeParse(event.data).data?.context.cwd;
       if (event?.type === "session.permissions_changed") allowsAll = event.data.allowAllPermissions !== false;

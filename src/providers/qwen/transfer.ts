@@ -28,8 +28,9 @@ const recordSchema = z.record(z.unknown());
 export const transfer: SessionTransfer = {
   async find(installation, sessionId) {
     const projects = projectsOf(installation);
-    for (const project of UUID.test(sessionId) ? [nameFor(installation.cwd), ...namesIn(projects)] : []) {
-      for await (const record of new Tail(join(projects, project, "chats", `${sessionId}.jsonl`)).records()) {
+    const names = UUID.test(sessionId) ? [nameFor(installation.cwd), ...namesIn(projects)] : [];
+    for (const chat of names.map((name) => join(projects, name, "chats", `${sessionId}.jsonl`)).filter(existsSync)) {
+      for await (const record of new Tail(chat).records()) {
         const cwd = placeSchema.safeParse(record).data?.cwd;
         if (cwd) return { cwd, refuses: (settings) => refuseOtherFolder("qwen", cwd, settings) };
       }

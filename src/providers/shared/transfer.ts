@@ -1,4 +1,4 @@
-import { appendFileSync, readFileSync, statSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, statSync } from "node:fs";
 import type { z } from "zod/v3";
 import type { Settings } from "../../config/settings.js";
 import { OrcrError } from "../../contract/errors.js";
@@ -51,14 +51,14 @@ export function noSuchSession(place: string, sessionId: string, how: string): Or
   });
 }
 
-/** For a provider that finds a session only from the folder that it was begun in. */
+/** For a provider that goes on with a session only in one folder. */
 export function refuseOtherFolder(
   name: string,
-  begunIn: string,
+  folder: string,
   asked: { cwd: string; worktree: boolean },
 ): Refusal | null {
-  if (asked.cwd === begunIn && !asked.worktree) return null;
-  const message = `${name} can go on with this session only in ${begunIn}, where it was begun.`;
+  if (asked.cwd === folder && !asked.worktree) return null;
+  const message = `${name} can go on with this session only in ${folder}.`;
   return { message, hint: "Leave out --cwd and --worktree." };
 }
 
@@ -106,13 +106,19 @@ export function differentSession(place: string, sessionId: string): OrcrError {
   });
 }
 
+interface AppendedFile {
+  sessionId: string;
+  path: string;
+  text: string;
+}
+
 /**
  * For files that a provider only appends to. One that is here already stays as it is if it has all of the text, and is
- * extended if it has the start of it. Any other is refused.
+ * extended if it has the start of it. Any other is refused. `carried` gives the part of a file that an export would have.
  */
-export function prepareAppends(files: { sessionId: string; path: string; text: string }[]): () => void {
-  const lacking = ({ sessionId, path, text }: (typeof files)[number]): string => {
-    const here = readOwnFile(path) ?? "";
+export function prepareAppends(files: AppendedFile[], carried = (text: string): string => text): () => void {
+  const lacking = ({ sessionId, path, text }: AppendedFile): string => {
+    const here = carried(readOwnFile(path) ?? "");
     if (!here.startsWith(text) && !text.startsWith(here)) throw differentSession(path, sessionId);
     return text.slice(here.length);
   };
@@ -121,7 +127,7 @@ export function prepareAppends(files: { sessionId: string; path: string; text: s
     // Another agent of the same export may have brought the file meanwhile.
     for (const file of files) {
       const rest = lacking(file);
-      if (rest === file.text) writePrivateFile(file.path, rest);
+      if (!existsSync(file.path)) writePrivateFile(file.path, rest);
       else if (rest !== "") appendFileSync(file.path, rest);
     }
   };

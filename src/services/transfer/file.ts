@@ -88,6 +88,10 @@ const pastTurnSchema = turnSchema.schema
     ended_at: time,
     snapshot: snapshotSchema.nullable(),
   })
+  .refine(
+    (turn) => Object.values(turn).every((value) => typeof value !== "number" || whole.safeParse(value).success),
+    "expected counts that are whole numbers",
+  )
   .refine(({ status, error }) => status === "completed" || error, "expected an error, since it did not complete")
   .refine(({ changes, snapshot }) => !changes?.files.length || snapshot?.edits, "expected the edits of its changes");
 

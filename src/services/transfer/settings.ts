@@ -43,12 +43,7 @@ function requestFor(call: Call, flags: AgentRequest, agent: ExportedAgent): Agen
   const outward = extraApprovals(allowed_tools, null);
   const harmless = { ...others, allowed_tools: allowed_tools?.filter((tool) => !outward.includes(tool)) };
   const carried = Object.entries(harmless).map(([name, value]) => [SETTINGS[name as keyof Settings].flag.name, value]);
-  const given = [
-    ["agent", agent.provider],
-    ["worktree", agent.worktree !== null],
-    ...carried,
-    ...Object.entries(flags),
-  ];
+  const given = [["agent", agent.provider], ...carried, ...Object.entries(flags)];
   const request: AgentRequest = Object.fromEntries(given.filter(([, value]) => value !== null && value !== undefined));
   return { ...request, cwd: cwdFor(call, flags.cwd, agent) };
 }
@@ -71,18 +66,27 @@ async function resolveFor(
   env: Environment,
   agent: ExportedAgent,
 ): Promise<Resolved> {
-  const base = request.worktree && request.base === undefined ? agent.worktree?.base : undefined;
-  const resolve = (more: AgentRequest): Promise<Resolved> => resolveSettings(call, { ...request, ...more }, env);
-  const usual = await resolve({});
-  const { permissions } = agent.settings;
-  const lower = request.permissions === undefined && exceeds(usual.settings.permissions, permissions);
-  const mode = lower ? { permissions } : {};
-  if (base === undefined) return lower ? resolve(mode) : usual;
-  return resolve({ ...mode, base }).catch((thrown: unknown) => {
-    if (!(thrown instanceof OrcrError && thrown.failure.code === "invalid_input")) throw thrown;
-    call.warn(`The commit ${base} is not here, so the worktrees that started from it start from HEAD.`);
-    return resolve(mode);
-  });
+  const { permissions, persona } = agent.settings;
+  const usual = await resolveSettings(call, { ...request, worktree: false, base: undefined, setup: undefined }, env);
+  const hadFewer = request.permissions === undefined && exceeds(usual.settings.permissions, permissions);
+  const resolve = async (more: AgentRequest): Promise<Resolved> => {
+    const resolved = await resolveSettings(call, { ...request, ...(hadFewer && { permissions }), ...more }, env);
+    // A session may keep the instructions that it began with, so no profile replaces them.
+    return { ...resolved, settings: { ...resolved.settings, persona } };
+  };
+  if (agent.worktree === null) return resolve({});
+  const base = request.base ?? agent.worktree.base;
+  const orElse = (more: AgentRequest, warning: string) => async (thrown: unknown) => {
+    if (request.base || !(thrown instanceof OrcrError && thrown.failure.code === "invalid_input")) throw thrown;
+    const resolved = await resolve(more);
+    call.warn(warning);
+    return resolved;
+  };
+  return resolve({ worktree: true, base })
+    .catch(
+      orElse({ worktree: true }, `The commit ${base} is not here, so worktrees that started from it start from HEAD.`),
+    )
+    .catch(orElse({}, `No worktree can be made of ${request.cwd}, so agents that had one work in that folder itself.`));
 }
 
 function warnOfLosses({ warn }: Call, flags: AgentRequest, agent: ExportedAgent, settings: Settings): void {

@@ -6,7 +6,7 @@ import { text, toggle } from "../shared/inputs.js";
 import { readUserText } from "../shared/user-files.js";
 import { defineVerb } from "../shared/verb.js";
 
-const { surface, ...settings } = agentInput;
+const { surface, persona, ...settings } = agentInput;
 
 export default defineVerb({
   summary: "Add the agents of an export, to replay, read and resume them here.",

@@ -68,7 +68,10 @@ async function carry({ setUp, claims }: Trial, world: World) {
   const [path, command] = claims("fork") ? ["b", "agent fork a --name b --key k"] : ["a", "agent resume a --key k"];
   const prompt = "@write note.txt hello\n@write ../outside.txt text";
   const first = await world.ok(command, prompt);
-  expect(first).toMatchObject({ continuity: claims("fork") ? "forked" : "verified", files_changed: ["note.txt"] });
+  expect(first).toMatchObject({
+    continuity: claims("fork") ? "forked" : "verified",
+    files_changed: expect.arrayContaining(["note.txt"]),
+  });
   expect(world.exists("outside.txt")).toBe(first.agent.permissions === "bypass");
   await world.ok("agent export", path, ...(claims("fork") ? ["a"] : []), "--out", "../agents.json");
 

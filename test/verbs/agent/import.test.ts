@@ -84,6 +84,11 @@ test("an agent with a worktree gets a new one, and its work can be landed there"
   expect([(await ci.ok(...ask)).replayed, ci.read("a")]).toEqual([true, "1\n"]);
   await ci.ok("agent land fix");
   expect(ci.read("a").trim()).toBe("2");
+
+  const plain = { cwd: ci.mkdir("../plain"), env: { ORCR_HOME: ci.mkdir("../other") } };
+  expect((await ci.ok("agent import ../agents.json", plain)).agents).toMatchObject([
+    { worktree: null, cwd: plain.cwd },
+  ]);
 });
 
 test("a file gives no rights and names no folder or program, and an agent that had fewer rights keeps to them", async () => {
