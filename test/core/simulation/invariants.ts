@@ -38,6 +38,9 @@ const ALWAYS = {
     "SELECT id FROM turns WHERE fallbacks != '[]' AND continuity != 'new'",
   "a predecessor lives, has a turn, or has outlasted its successor": `SELECT id FROM agents WHERE successor_id IS NOT NULL
     AND (status != 'ended' OR id IN (SELECT agent_id FROM turns) OR successor_id NOT IN (SELECT id FROM agents))`,
+  "a turn's usage doesn't match the ledger": `SELECT id FROM turns LEFT JOIN (SELECT turn_id, total(cost_usd) AS cost,
+      max(unpriced_turns) AS unpriced FROM ledger GROUP BY turn_id) ON turn_id = id
+    WHERE abs(coalesce(usage ->> 'cost_usd', 0) - coalesce(cost, 0)) > 1e-9 OR usage ->> 'unpriced_turns' != coalesce(unpriced, 0)`,
   "two runs of a loop overlap":
     "SELECT loop FROM runs WHERE loop IS NOT NULL AND launch IS NOT NULL GROUP BY loop HAVING count(*) > 1",
 };
