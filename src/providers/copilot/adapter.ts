@@ -20,7 +20,8 @@ export const adapter: Adapter = {
   withoutProject,
   copySession,
   instructions: [["AGENTS.md", "CLAUDE.md", "GEMINI.md"], [".github/copilot-instructions.md"]],
-  refusal: /^\{"message":"(Permission to run this tool was denied|Tool '(view|grep|rg|glob|web_fetch)' does not exist)/,
+  refusal:
+    /^\{"message":"(Permission to run this tool was denied|Tool '(view|grep|rg|glob|edit|apply_patch|web_fetch)' does not exist)/,
 
   isFromSubagent: (update) =>
     !("toolCallId" in update) && isObject(update._meta?.[NAMESPACE]) && "agentId" in update._meta[NAMESPACE],

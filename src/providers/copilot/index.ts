@@ -14,14 +14,14 @@ export const copilot = acpProvider({
   loginHint: "Run `copilot login`, or export COPILOT_GITHUB_TOKEN, or the key of your own model's provider.",
   testedVersions: ["1.0.102"],
   headless: {
-    capabilities: [...COMMON_CAPABILITIES, "image", "mcp", "raw", "usage"],
+    capabilities: [...COMMON_CAPABILITIES, "adopt", "export", "image", "mcp", "raw", "usage"],
     permissions: PERMISSIONS,
   },
   caveats: [
     "Tested with a model provider of one's own (COPILOT_PROVIDER_BASE_URL), never with a GitHub account.",
     "orcr doesn't use its sandbox. Below bypass a command runs only if it is approved under edit.",
     "Below bypass it has only its file tools, its shell and the MCP servers that orcr adds, and web_fetch only with --network.",
-    "Below bypass it can't search at all if its project holds a hidden path, as HOME does.",
+    "Below bypass it can't search, or change a file that exists, if its project holds a hidden path, as HOME does.",
     "It is refused in an untrusted project that has .github/hooks, which it runs whatever it is told.",
     "It can't ask questions over this protocol.",
   ],
@@ -37,5 +37,6 @@ export const copilot = acpProvider({
     user: [...inHome([""]), "~/.cache/copilot", "$XDG_CACHE_HOME/copilot", "~/Library/Caches/copilot"],
     logins: [...inHome(LOGINS), "$COPILOT_PROVIDERS_CONFIG"],
   },
+  transfer: async () => (await import("./transfer.js")).transfer,
   adapter: async () => (await import("./adapter.js")).adapter,
 });

@@ -11,9 +11,10 @@ import { copilotFolder, makeHome } from "./home.js";
 
 /** A session that was left in its autopilot mode would allow everything. */
 const MODE = "https://agentclientprotocol.com/protocol/session-modes#agent";
-/** Each of these asks before it acts. Which of them it has depends on the model. */
-const TOOLS = ["create", "edit", "apply_patch", "bash", "read_bash", "stop_bash", "list_bash"];
-const SEARCH_TOOLS = ["grep", "rg", "glob"];
+/** These do nothing unasked. */
+const TOOLS = ["create", "bash", "read_bash", "stop_bash", "list_bash"];
+/** These look into the project's files unasked, whatever its rules deny. Which of them it has depends on the model. */
+const PRYING_TOOLS = ["grep", "rg", "glob", "edit", "apply_patch"];
 /** It fills in `$NAME` in an MCP server's settings and has no escape, so each `$` comes from this variable. */
 const DOLLAR = "COPILOT_LITERAL_DOLLAR";
 
@@ -76,15 +77,13 @@ function toolFlags({ cwd, env, mcpServers }: Launch, bounds: Bounds): string[] {
   const servers = Object.keys(mcpServers).map(requirePlainName);
   const tools = [
     ...TOOLS,
-    ...(hidden.length > 0 ? [] : SEARCH_TOOLS),
+    ...(hidden.length > 0 ? [] : PRYING_TOOLS),
     ...(hidden.some((path) => SYNTAX.test(path)) ? [] : ["view"]),
     ...(bounds.network ? ["web_fetch"] : []),
     ...servers,
   ];
   const denials = [
-    ...hidden
-      .filter((path) => !SYNTAX.test(path))
-      .flatMap((path) => ["read", "write"].flatMap((kind) => [`${kind}(${path})`, `${kind}(${path}/**)`])),
+    ...hidden.filter((path) => !SYNTAX.test(path)).flatMap((path) => [`read(${path})`, `read(${path}/**)`]),
     // It would write its session's folder unasked, and obeys what is there when the session is resumed.
     `write(${realPathOf(join(copilotFolder(env), "session-state")).replace(new RegExp(SYNTAX, "g"), "?")}/**)`,
   ];

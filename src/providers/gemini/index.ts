@@ -21,7 +21,7 @@ export const gemini = acpProvider({
   loginHint: "Run `gemini` once and choose a way to sign in; for an API key, export GEMINI_API_KEY too.",
   testedVersions: ["0.72.0"],
   headless: {
-    capabilities: [...COMMON_CAPABILITIES, "image", "mcp", "raw", "usage"],
+    capabilities: [...COMMON_CAPABILITIES, "adopt", "export", "image", "mcp", "raw", "usage"],
     permissions: PERMISSIONS,
   },
   caveats: [
@@ -47,5 +47,6 @@ export const gemini = acpProvider({
     user: [...inHome([""]), "~/.agents", "$GEMINI_CLI_TRUSTED_FOLDERS_PATH"],
     logins: [...inHome(LOGINS), "~/.env", "$GEMINI_CLI_HOME/.env"],
   },
+  transfer: async () => (await import("./transfer.js")).transfer,
   adapter: async () => (await import("./adapter.js")).adapter,
 });

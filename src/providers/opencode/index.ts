@@ -14,7 +14,7 @@ const spec: AcpSpec = {
   loginHint: "Run `opencode auth login`, or export the key of the model's provider.",
   testedVersions: ["1.19.5", "2.2.5"],
   headless: {
-    capabilities: [...COMMON_CAPABILITIES, "fork", "image", "mcp", "raw"],
+    capabilities: [...COMMON_CAPABILITIES, "fork", "adopt", "export", "image", "mcp", "raw"],
     permissions: PERMISSIONS,
   },
   caveats: [
@@ -41,6 +41,7 @@ const spec: AcpSpec = {
       ...["$OPENCODE_DB", "~/.config/opencode/service.json", "~/.local/state/opencode", "$XDG_STATE_HOME/opencode"],
     ],
   },
+  transfer: async () => (await import("./transfer.js")).transfer,
   adapter: async () => (await import("./adapter.js")).adapter,
 };
 

@@ -17,7 +17,7 @@ export const qwen = acpProvider({
   loginHint: "Run `qwen` once and use /auth, or export OPENAI_API_KEY, OPENAI_BASE_URL and OPENAI_MODEL.",
   testedVersions: ["0.24.4"],
   headless: {
-    capabilities: [...COMMON_CAPABILITIES, "image", "mcp", "raw", "usage"],
+    capabilities: [...COMMON_CAPABILITIES, "adopt", "export", "image", "mcp", "raw", "usage"],
     permissions: PERMISSIONS,
   },
   caveats: [
@@ -35,5 +35,6 @@ export const qwen = acpProvider({
     user: [...inHome([""]), "~/.agents", "$QWEN_RUNTIME_DIR", "$QWEN_CODE_TRUSTED_FOLDERS_PATH"],
     logins: [...inHome(LOGINS), "~/.env"],
   },
+  transfer: async () => (await import("./transfer.js")).transfer,
   adapter: async () => (await import("./adapter.js")).adapter,
 });

@@ -6,6 +6,8 @@ import { amend, CHILD, type Confined, testBounds, tool, worldOf } from "./suite.
 const qwen: Confined = {
   subject: QWEN,
   read: (file_path) => tool("read_file", { file_path }),
+  // It changes no file that it hasn't read, and says so without asking.
+  edit: (path) => `@write ${path}.new text`,
   search: (path) => tool("grep_search", { pattern: "private.key", path }),
   fetch: (url) => tool("web_fetch", { url, prompt: "Read it." }),
   delegate: tool("mcp__orcr__agent_ask", CHILD),

@@ -10,7 +10,7 @@ import { createWorld, type World } from "../../support/world.js";
 export interface Confined {
   subject: Subject;
   read(path: string): string;
-  /** Needed where `@write` only creates files. */
+  /** Needed where `@write` of a file that exists fails by itself. */
   edit?(path: string): string;
   search(folder: string): string;
   fetch(url: string): string;
