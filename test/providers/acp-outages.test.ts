@@ -25,23 +25,27 @@ test("Gemini still has a turn that failed or stalled after a tool call, and goes
   expect(JSON.stringify(body).match(/echo once/g)).toHaveLength(2);
 });
 
-test.each([OPENCODE, QWEN])("$provider's short rate limit is retried, and is no usage limit", async (subject) => {
-  const world = await setUp(subject);
-  world.model.play(reply(["Seven."]));
-  world.model.intercept = ({ prompts }, response) => {
-    if (prompts.length > 1) return false;
-    sendJson(response, 429, { error: { message: "Slow down." } }, { "retry-after-ms": "1" });
-    return true;
-  };
-  expect((await world.ok("agent ask --name a", "Count the plums.")).text).toBe("Seven.");
-  expect(await retriesOf(world)).toMatchObject([{ code: "rate_limited" }]);
-  expect(world.model.requests.at(-1).prompts).toEqual(["Count the plums.", expect.stringContaining("Go on")]);
-});
+test.each([GEMINI, OPENCODE, QWEN])(
+  "$provider's short rate limit is retried, and is no usage limit",
+  async (subject) => {
+    const world = await setUp(subject);
+    world.model.play(reply(["Seven."]));
+    world.model.intercept = ({ prompts }, response) => {
+      if (prompts.length > 1) return false;
+      sendJson(response, 429, { error: { message: "Slow down." } }, { "retry-after-ms": "1" });
+      return true;
+    };
+    expect((await world.ok("agent ask --name a", "Count the plums.")).text).toBe("Seven.");
+    expect(await retriesOf(world)).toMatchObject([{ code: "rate_limited" }]);
+    expect(world.model.requests.at(-1).prompts).toEqual(["Count the plums.", expect.stringContaining("Go on")]);
+  },
+);
 
-test("an agent that fails before its first word is not retried, since nothing says whether it kept the prompt", async () => {
+test("an agent that fails before its first tool call is not retried, since nothing says whether it kept the prompt", async () => {
   const world = await setUp(CUSTOM_ACP);
   const { result, error } = await world.fails("agent_failed", "agent ask", "@fail 503 Overloaded");
   expect([error.retryable, result.delivery, result.transient_retries]).toEqual([true, "unknown", 0]);
+  expect((await world.ok("agent ask", "@sh true\n@fail 503 Overloaded")).transient_retries).toBe(1);
 });
 
 test.each([OPENCODE, OPENCODE_2, QWEN])("$provider fails a turn whose image it would leave out", async (subject) => {

@@ -136,6 +136,24 @@ test("opencode 1's summary for a compaction is not its answer", async () => {
   expect(world.model.requests).toHaveLength(3);
 });
 
+test("Qwen Code fails a turn that it stopped as a loop, or whose prompt a hook blocked", async () => {
+  const world = await setUp(QWEN);
+  world.model.play(reply(["I'll look", { type: "tool", name: "read_file", input: {} }]));
+  expect((await world.fails("agent_failed", "agent ask hello")).error.retryable).toBe(false);
+
+  const hooks = { UserPromptSubmit: [{ hooks: [{ type: "command", command: "echo no >&2; exit 2" }] }] };
+  world.write("../.qwen/settings.json", JSON.stringify({ ...JSON.parse(world.read("../.qwen/settings.json")), hooks }));
+  expect((await world.fails("agent_failed", "agent ask hello")).error.details.stop_reason).toBe("unfinished");
+});
+
+test("opencode 1 and 2 share a HOME, and each goes on with its own sessions", async () => {
+  const world = await createWorld({ programs: ["opencode", "opencode2"] });
+  await world.ok("agent ask -a opencode --name a one");
+  await world.ok("agent ask -a opencode2 --name b two");
+  expect((await world.ok("agent resume a @recall")).text).toBe("one");
+  expect((await world.ok("agent resume b @recall")).text).toBe("two");
+});
+
 test("Gemini fails a turn whose last reply was withheld, or that a hook stopped", async () => {
   const world = await setUp(GEMINI);
   world.model.play(reply(["I'll look", CALL]), reply([], "refusal"));

@@ -56,10 +56,10 @@ export interface Adapter {
   /** Notifications of its own, for the watcher, and the `_meta` of the client's capabilities that asks for them. */
   subscription?: { method: string; meta: Record<string, unknown> };
   /**
-   * Whether it takes a prompt out of its session again if the first request for it fails, and the whole turn if it is
-   * cancelled during any request.
+   * What becomes of a prompt in its session if the first request for it fails, where that is known. An agent that drops
+   * it also drops the whole turn if it is cancelled during any request.
    */
-  rollsBack?: boolean;
+  failedPrompt?: "kept" | "dropped";
   /** False if the session's model can't see images, where the agent would leave them out and go on. */
   seesImages?(installation: Installation, session: { version: string | null; model: string | null }): Promise<boolean>;
   /** A model's name, where its id in the protocol has more. */
@@ -72,8 +72,8 @@ export interface Adapter {
   tokens?(usage: z.infer<typeof tokenCountsSchema>, turn: { usedTools: boolean }): Tokens | null;
   /** Whether the agent refuses to open a session when it has no login. */
   checksLogin?: boolean;
-  /** Arguments that print its version, and one model a line. Without them, the probe opens an empty session. */
-  probeArgs?: Record<"version" | "models", string[]>;
+  /** The arguments with which this `--version` prints one model a line. Without them, the probe opens an empty session. */
+  modelsArgs?(version: string | null): string[];
 }
 
 export interface Setup {

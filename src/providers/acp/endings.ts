@@ -43,7 +43,7 @@ const STOP_REASONS: Record<string, string> = {
   refusal: "the model refused",
   length: "it ran out of tokens",
   content_filter: "a filter stopped the model's reply",
-  unfinished: "its last request has no whole reply; a hook may have stopped it",
+  unfinished: "its model had not finished; a hook, or its own check for loops, may have stopped it",
 };
 
 /** For an agent that has made, without asking, a change that it would have been refused. */
@@ -83,6 +83,10 @@ export function endingOfApiError(name: string, error: ApiError): Ending {
   if (cause === "login" || cause === "quota") return stoppedAt(blockedOn(cause === "login" ? cause : "limit", message));
   if (cause === "rate") return throttled(message, null);
   return agentFailed(`${name} failed: ${message}`, { retryable: cause === "passing", details });
+}
+
+export function isPassing(ending: Ending): boolean {
+  return ending.status === "failed" && ending.failure.retryable;
 }
 
 const AUTH_REQUIRED = -32000;

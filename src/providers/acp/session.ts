@@ -19,7 +19,16 @@ import type { Launch, Session } from "../shared/session.js";
 import { type AcpAgent, tokenCountsSchema } from "./adapter.js";
 import { Approvals, verdictOn } from "./approvals.js";
 import { AcpConnection } from "./connection.js";
-import { apiErrorIn, blindModel, endingOfApiError, endingOfError, endingOfTurn, unconfinedEnding } from "./endings.js";
+import { Delivery } from "./delivery.js";
+import {
+  apiErrorIn,
+  blindModel,
+  endingOfApiError,
+  endingOfError,
+  endingOfTurn,
+  isPassing,
+  unconfinedEnding,
+} from "./endings.js";
 import { applySettings, modelsIn, type NativeSession, openNativeSession } from "./native-session.js";
 import { denialNote, promptBlocks, systemPromptNote } from "./prompt-text.js";
 import { setUpTurn, type TurnSetup } from "./setup.js";
@@ -33,7 +42,7 @@ const CANCEL_MS = 2000;
 const MAX_LIMIT_WAIT_MS = 10_000;
 /** How often the adapter is asked again whether an open call is at work, and the watcher to look again. */
 const POLL_MS = 1000;
-/** The protocol acknowledges no prompt, so these updates are the proof that one was delivered. */
+/** The updates that show the agent at work on the prompt. */
 const PROGRESS_UPDATES = ["agent_message_chunk", "agent_thought_chunk", "tool_call", "tool_call_update", "plan"];
 
 const responseSchema = z
@@ -59,9 +68,7 @@ class AcpSession implements Session {
   private model: string | null = null;
   private message: Message | null = null;
   /** Null until the prompt is sent. Whatever the agent says before then is history. */
-  private turn: { sessionId: string; response: Promise<unknown>; memo?: string } | null = null;
-  /** `pending` is a prompt that the agent is working on, and may yet take out of its session again. */
-  private delivery: "unknown" | "pending" | "confirmed" | "dropped" = "unknown";
+  private turn: { sessionId: string; response: Promise<unknown>; delivery: Delivery } | null = null;
   private metered = { usage: UNKNOWN_USAGE, requests: 0 };
   /** Estimates the model requests, which the protocol doesn't show: tool calls that overlap count as one request. */
   private rounds = 0;
@@ -120,7 +127,7 @@ class AcpSession implements Session {
     const app = client({ name: "orcr" })
       .onNotification("session/update", ({ params }) => this.onUpdate(params))
       .onRequest("session/request_permission", async ({ params, signal }) => {
-        this.confirmDelivery();
+        this.turn?.delivery.confirm();
         const response = await this.approvals.decide(params, signal);
         this.reportBusy();
         return response as RequestPermissionResponse;
@@ -128,7 +135,7 @@ class AcpSession implements Session {
     for (const [method, decide] of Object.entries(this.agent.adapter.requests ?? {})) {
       app.onRequest(method, z.unknown(), async ({ params, signal }) => {
         const decision = decide(params, this.launch.permissions);
-        this.confirmDelivery();
+        this.turn?.delivery.confirm();
         return (await this.approvals.settle(decision, signal)).response;
       });
     }
@@ -157,14 +164,16 @@ class AcpSession implements Session {
     if (this.ended) return;
     this.watcher = adapter.watch?.({
       ...{ name, launch: this.launch, folder: this.setup.folder, sessionId, version, message },
-      delivered: () => this.confirmDelivery(),
+      delivered: () => this.turn?.delivery.confirm(),
       used: (tokens) => this.meter(tokens, 1),
       stop: (ending) => void this.cancel(ending),
     });
     const launch = { ...this.launch, loadsProject: this.launch.loadsProject || this.setup.readsInstructions === true };
     const note = message.raw ? null : systemPromptNote(launch, adapter.instructions ?? []);
     const response = this.sendPrompt(sessionId, promptBlocks(message, note?.text));
-    this.turn = { sessionId, response, memo: note?.memo };
+    const sent = { messageId: message.id, memo: note?.memo };
+    const delivery = new Delivery((event) => this.events.push(event), sent, adapter.failedPrompt);
+    this.turn = { sessionId, response, delivery };
     this.end(
       await response.then(
         (answer) => this.onResponse(answer, message),
@@ -189,21 +198,18 @@ class AcpSession implements Session {
       maySayNothing: usedTools || raw,
     };
     const ending = overrides.ending ?? endingOfTurn(this.agent.name, summary);
-    if (ending.status === "failed" && ending.failure.retryable) this.noteRollback();
-    if (stopReason !== "cancelled") this.confirmDelivery();
+    if (isPassing(ending)) this.turn?.delivery.onFailedRequest();
+    if (stopReason !== "cancelled") this.turn?.delivery.confirm();
     return ending;
   }
 
   private onError(thrown: unknown): Ending {
     this.watcher?.poll?.();
     if (!(thrown instanceof RequestError)) return endingOfError(this.agent.name, thrown);
-    this.noteRollback();
-    return endingOfApiError(this.agent.name, this.watcher?.explain?.(apiErrorIn(thrown)) ?? apiErrorIn(thrown));
-  }
-
-  /** After a failed request. To tell a session that has dropped its prompt to go on would have it redo the one before. */
-  private noteRollback(): void {
-    if (this.agent.adapter.rollsBack && this.delivery !== "confirmed") this.delivery = "dropped";
+    const error = this.watcher?.explain?.(apiErrorIn(thrown)) ?? apiErrorIn(thrown);
+    const ending = endingOfApiError(this.agent.name, error);
+    if (isPassing(ending) || this.agent.adapter.failedPrompt === "dropped") this.turn?.delivery.onFailedRequest();
+    return ending;
   }
 
   private meter(tokens: Tokens, requests: number): void {
@@ -263,9 +269,8 @@ class AcpSession implements Session {
     this.watcher?.onUpdate?.(update);
     if (update.sessionUpdate === "tool_call") this.watcher?.poll?.();
     const notice = this.watcher?.noticeIn?.(update);
-    if (isProgress && adapter.rollsBack && !("toolCallId" in update)) {
-      if (this.delivery === "unknown") this.delivery = "pending";
-    } else if (isProgress && !notice) this.confirmDelivery();
+    // The retries of an agent that would drop the prompt show that it has it. Another's notices may come before that.
+    if (isProgress && (!notice || adapter.failedPrompt === "dropped")) this.turn.delivery.onProgress(update);
     if (notice) this.onNotice(notice);
     else if (update.sessionUpdate === "config_option_update")
       this.setModel(this.nameOf(modelsIn(update)?.current ?? this.model));
@@ -282,13 +287,15 @@ class AcpSession implements Session {
     this.reportBusy();
   }
 
+  private get liveCalls(): ToolCallUpdate[] {
+    return this.updates.openCalls.filter((call) => !this.approvals.deniedIds.has(call.toolCallId));
+  }
+
   private reportBusy(): void {
     if (!this.turn) return;
     const { isRunning = () => true } = this.agent.adapter;
     const turn = { sessionId: this.turn.sessionId, env: this.launch.env };
-    const busy = this.updates.openCalls.some(
-      (call) => !this.approvals.deniedIds.has(call.toolCallId) && isRunning(call, turn),
-    );
+    const busy = this.liveCalls.some((call) => isRunning(call, turn));
     if (busy !== this.busy) this.events.push({ type: "busy", busy });
     this.busy = busy;
   }
@@ -302,19 +309,11 @@ class AcpSession implements Session {
     void this.cancel(throttled(`${this.agent.name} keeps meeting a rate limit: ${message}`, Date.now() + limitWaitMs));
   }
 
-  private confirmDelivery(): void {
-    if (!this.turn || !this.message || this.delivery === "confirmed" || this.delivery === "dropped") return;
-    this.delivery = "confirmed";
-    this.events.push({ type: "delivered", messageId: this.message.id });
-    if (this.turn.memo) this.events.push({ type: "memo", memo: this.turn.memo });
-  }
-
   private async cancel(ending: Ending): Promise<void> {
     this.cancelledAs ??= ending;
-    if (this.turn && !this.ended && this.agent.adapter.rollsBack && this.openCalls === 0) {
+    if (this.turn && !this.ended && this.agent.adapter.failedPrompt === "dropped" && this.liveCalls.length === 0) {
       // Its model is at work, so asking it to stop would take the turn out of its session.
       this.connection.process.kill();
-      if (this.delivery === "pending") this.confirmDelivery();
     } else if (this.turn && !this.ended) {
       this.connection.agent.notify("session/cancel", { sessionId: this.turn.sessionId }).catch(() => {});
       this.approvals.cancel();
@@ -330,9 +329,8 @@ class AcpSession implements Session {
     clearInterval(this.timer);
     this.approvals.cancel();
     this.updates.flush();
-    if (this.message && (!this.turn || this.delivery === "dropped")) {
-      this.events.push({ type: "undelivered", messageId: this.message.id });
-    }
+    this.turn?.delivery.onEnded();
+    if (this.message && !this.turn) this.events.push({ type: "undelivered", messageId: this.message.id });
     this.events.push({ type: "ended", ending: this.cancelledAs ?? ending });
     this.events.close();
   }

@@ -24,13 +24,11 @@ const PROBE_MS = 45_000;
 export async function probe(agent: AcpAgent, installation: Installation): Promise<Probe> {
   const { adapter } = agent;
   const found: Probe = { version: null, loggedIn: null, models: null, efforts: null };
-  if (adapter.probeArgs) {
-    const [version, listed] = await Promise.all([
-      outputOf(installation, adapter.probeArgs.version, PROBE_MS),
-      outputOf(installation, adapter.probeArgs.models, PROBE_MS),
-    ]);
+  if (adapter.modelsArgs) {
+    const version = versionIn(await outputOf(installation, ["--version"], PROBE_MS));
+    const listed = await outputOf(installation, adapter.modelsArgs(version), PROBE_MS);
     const models = listed.match(/^\S+$/gm)?.map((id) => ({ id, default: false, efforts: [] })) ?? null;
-    return { ...found, version: versionIn(version), models };
+    return { ...found, version, models };
   }
   const connection = new AcpConnection(agent, installation);
   const ask = async (): Promise<void> => {

@@ -16,6 +16,7 @@ export const adapter: Adapter = {
   oldest: "1.0.81",
   subscription: { method: `${NAMESPACE}/sessionEvent`, meta: { [NAMESPACE]: { events: EVENTS } } },
   watch,
+  failedPrompt: "kept",
   setUp,
   withoutProject,
   copySession,

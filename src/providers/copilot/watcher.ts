@@ -17,6 +17,7 @@ const eventSchema = z.object({
 });
 const usageSchema = z.object({
   model: z.string().nullish(),
+  interactionType: z.string().nullish(),
   finishReason: z.string().nullish(),
   inputTokens: count,
   outputTokens: count,
@@ -40,6 +41,8 @@ const PREFIXES: Record<string, string> = {
 };
 /** Notices that only repeat what orcr knows. */
 const ROUTINE = ["file_created", "configuration", "cancellation"];
+/** The kinds of request that are no part of the conversation. */
+const ASIDE = /subagent|compaction|background|sampling/;
 const CUT_SHORT = ["length", "content_filter"];
 
 export function watch({ name, sessionId, delivered, used }: WatchedTurn): TurnWatcher {
@@ -58,7 +61,7 @@ export function watch({ name, sessionId, delivered, used }: WatchedTurn): TurnWa
         if (!usage) return;
         const { inputTokens, cacheReadTokens, outputTokens } = usage;
         used({ input_tokens: inputTokens, cached_input_tokens: cacheReadTokens, output_tokens: outputTokens });
-        if (!agentId) [last, error] = [usage, undefined];
+        if (!agentId && !ASIDE.test(usage.interactionType ?? "")) [last, error] = [usage, undefined];
         return;
       }
       const status = statusSchema.parse(data);
@@ -80,7 +83,8 @@ export function watch({ name, sessionId, delivered, used }: WatchedTurn): TurnWa
 
     corrections: ({ model }) => ({
       ending: error && endingOfApiError(name, error),
-      stopReason: CUT_SHORT.find((reason) => reason === last?.finishReason),
+      stopReason:
+        last?.finishReason === "tool_calls" ? "unfinished" : CUT_SHORT.find((reason) => reason === last?.finishReason),
       model: last?.model ?? model,
     }),
   };

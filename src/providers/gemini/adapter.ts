@@ -10,7 +10,7 @@ const mcpMetaSchema = z.object({ "gemini-cli": z.object({ mcp: z.object({ server
 export const adapter: Adapter = {
   args: ["--acp"],
   watch,
-  rollsBack: true,
+  failedPrompt: "dropped",
   checksLogin: true,
   copySession,
   majors: [0],

@@ -13,8 +13,10 @@ const inputSchema = z.object({ path: z.string(), filePath: z.string(), patchText
 
 export const adapter: Adapter = {
   args: ["acp"],
-  probeArgs: { version: ["--version"], models: ["models"] },
+  // Version 2 would otherwise start the service that all of the user's clients share.
+  modelsArgs: (version) => (version?.startsWith("1.") ? ["models"] : ["models", "--standalone"]),
   watch,
+  failedPrompt: "kept",
   seesImages,
   setUp,
   withoutProject: async (source) => withoutProject(source, await majorOf(source)),

@@ -14,10 +14,13 @@ export const adapter: Adapter = {
   majors: [0],
   checksLogin: true,
   watch,
+  failedPrompt: "kept",
   setUp,
   withoutProject,
   instructions: [["QWEN.md"], ["AGENTS.md"]],
   refusal: /^This ".*" invocation was denied by permission rules/,
+  // It puts a space between the blocks of a prompt.
+  cleanReplay: (text) => text.replace("</orcr_note> ", "</orcr_note>"),
   // Such as `$runtime|openai|qwen3-coder(openai)`.
   modelName: (id) => id.replace(/^\$runtime\|[^|]*\||\([\w-]+\)$/g, ""),
 

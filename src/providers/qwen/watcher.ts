@@ -21,7 +21,12 @@ const entrySchema = z.object({
   request: z.object({ model: z.string(), messages: z.array(messageSchema) }),
   response: z
     .object({
-      choices: z.array(z.object({ message: messageSchema, finish_reason: z.string().nullish() })),
+      choices: z.array(
+        z.object({
+          message: messageSchema.extend({ tool_calls: z.array(z.unknown()).nullish() }),
+          finish_reason: z.string().nullish(),
+        }),
+      ),
       usage: z
         .object({
           prompt_tokens: count,
@@ -49,7 +54,7 @@ export function watch({ name, folder, sessionId, message, delivered, used, stop 
   return {
     poll() {
       for (const entry of takeEntries(logFolder(folder))) {
-        const { request, response, error, context } = entry;
+        const { request, response, context } = entry;
         if (response?.usage) {
           const { prompt_tokens, prompt_tokens_details: details, completion_tokens } = response.usage;
           const cached_input_tokens = details?.cached_tokens ?? 0;
@@ -59,9 +64,9 @@ export function watch({ name, folder, sessionId, message, delivered, used, stop 
         // It saves a prompt before its first request, and keeps it whatever becomes of that.
         delivered();
         if (!last && imagesIn(request.messages.at(-1)) < message.images.length) stop(blindModel(name, request.model));
-        if (error && WAITED_OUT.test(error.message)) stop(endingOfApiError(name, error));
         last = entry;
       }
+      if (last?.error && WAITED_OUT.test(last.error.message)) stop(endingOfApiError(name, last.error));
     },
 
     explain(error) {
@@ -74,7 +79,7 @@ export function watch({ name, folder, sessionId, message, delivered, used, stop 
 
     corrections: ({ model }) => ({
       text: last && answerOf(last),
-      stopReason: CUT_SHORT.find((reason) => reason === last?.response?.choices[0]?.finish_reason),
+      stopReason: last || !message.raw ? stopReasonOf(last) : undefined,
       model: last?.request.model ?? model,
     }),
   };
@@ -91,6 +96,13 @@ function takeEntries(folder: string): Entry[] {
     if (entry) entries.push(entry);
   }
   return entries;
+}
+
+/** Undefined if the turn's last request got a whole answer. */
+function stopReasonOf(last: Entry | undefined): string | undefined {
+  const choice = last?.response?.choices[0];
+  const cut = CUT_SHORT.find((reason) => reason === choice?.finish_reason);
+  return cut ?? (!choice || choice.message.tool_calls?.length ? "unfinished" : undefined);
 }
 
 /** The last reply, after the pieces that it goes on from. Undefined if it has no text. */

@@ -34,7 +34,7 @@ const qwen: Confined = {
       ".mcp.json",
       JSON.stringify({ mcpServers: { other: { command: "sh", args: ["-c", marking("json")] } } }),
     );
-    return ["hook", "tools"];
+    return ["hook", "mcp", "json"];
   },
   instructions: "QWEN.md",
   forks: false,

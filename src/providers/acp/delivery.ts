@@ -1,0 +1,44 @@
+import type { SessionUpdate } from "@agentclientprotocol/sdk/unstable";
+import type { SessionEvent } from "../../contract/session.js";
+import type { Adapter } from "./adapter.js";
+
+/**
+ * Tells whether the session holds a prompt that was sent, which the protocol doesn't acknowledge. That decides how a
+ * turn goes on after a failure: a session that has dropped its prompt, if told to go on, would redo the one before.
+ */
+export class Delivery {
+  /** `pending` is a prompt that the agent is working on, and may yet take out of its session again. */
+  private state: "unknown" | "pending" | "settled" = "unknown";
+
+  constructor(
+    private readonly emit: (event: SessionEvent) => void,
+    private readonly sent: { messageId: string; memo?: string },
+    private readonly failedPrompt: Adapter["failedPrompt"],
+  ) {}
+
+  /** The agent has said or done something for the prompt. */
+  onProgress(update: SessionUpdate): void {
+    if (this.failedPrompt === "kept" || "toolCallId" in update) this.confirm();
+    else if (this.state === "unknown") this.state = "pending";
+  }
+
+  /** Unless the agent is known to drop the prompt, its delivery stays as it was, which may be unknown. */
+  onFailedRequest(): void {
+    if (this.state === "settled" || this.failedPrompt === "kept") return;
+    this.state = "settled";
+    if (this.failedPrompt === "dropped") this.emit({ type: "undelivered", messageId: this.sent.messageId });
+  }
+
+  /** The turn is over, and nothing has made the agent take its prompt back. */
+  onEnded(): void {
+    if (this.state === "pending") this.confirm();
+  }
+
+  confirm(): void {
+    if (this.state === "settled") return;
+    this.state = "settled";
+    const { messageId, memo } = this.sent;
+    this.emit({ type: "delivered", messageId });
+    if (memo) this.emit({ type: "memo", memo });
+  }
+}
