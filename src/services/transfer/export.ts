@@ -23,7 +23,7 @@ import { readBlobs } from "./blobs.js";
 import { type ExportedAgent, exportedAgentSchema, FORMAT, formatExport } from "./file.js";
 import { recordOf } from "./record.js";
 import { requireNoSecret } from "./secrets.js";
-import { withSessions } from "./sessions.js";
+import { heed, withSessions } from "./sessions.js";
 
 export const exportResult = resultKind("export", () => ({
   file: z.string(),
@@ -63,7 +63,7 @@ export async function exportAgents(
   const parts: string[] = [];
   let bytes = formatExport([]).length;
   for (const id of ids) {
-    call.signal.throwIfAborted();
+    await heed(call.signal);
     const part = stringify(await exportAgent(call, id, withSession));
     bytes += Buffer.byteLength(`${part},\n`);
     if (bytes > LIMITS.export_bytes) throw exportTooLarge("this one");
@@ -86,14 +86,7 @@ async function exportAgent(call: Call, id: string, withSession: boolean): Promis
   const session = withSession && agent.session_id !== null ? await readSession(call, agent) : null;
   if (store.attempts.openOf(id) || store.turns.summariesOf(id).length > record.turns.length) throw movedOn(agent);
   const parsed = exportedAgentSchema.safeParse({ ...record, blobs, session });
-  const issue = parsed.error?.issues[0];
-  if (!parsed.success)
-    throw unsupported(
-      agent,
-      `exporting ${agent.path}: ${issue?.path.join(".")}: ${issue && describeIssue(issue)}`,
-      {},
-      "Export the others without it.",
-    );
+  if (!parsed.success) throw unfit(agent, parsed.error.issues[0] as z.ZodIssue);
   requireNoSecret(call, agent, parsed.data);
   return parsed.data;
 }
@@ -120,6 +113,12 @@ function givenUp({ id, path, provider, successor_id }: AgentRow): OrcrError {
   return new OrcrError("invalid_state", `${id} is only the session that ${path} gave up on ${provider}.`, {
     hint: `Export the agent that went on: ${successor_id}`,
   });
+}
+
+/** What no import would take is refused now, while the agent is still here. */
+function unfit({ path }: AgentRow, issue: z.ZodIssue): OrcrError {
+  const message = `${path} has what an export can't hold: ${issue.path.join(".")}: ${describeIssue(issue)}.`;
+  return new OrcrError("unsupported", message, { hint: "Export the other agents without it." });
 }
 
 function movedOn({ path }: AgentRow): OrcrError {

@@ -21,7 +21,7 @@ import { type AgentRequest, type Draft, pathTemplate } from "../start/draft.js";
 import { currentAgentView } from "../views/agents.js";
 import { keepBlobs } from "./blobs.js";
 import { type ExportedAgent, versionsIn } from "./file.js";
-import { withSessions } from "./sessions.js";
+import { heed, withSessions } from "./sessions.js";
 import { importDrafter } from "./settings.js";
 
 export const importResult = resultKind("import", () => ({
@@ -96,7 +96,7 @@ function pathsFor({ caller }: Call, all: ExportedAgent[], flags: AgentRequest): 
 async function check(call: Call, exported: ExportedAgent, draft: Draft, path: string): Promise<Arrival> {
   const { runtime, caller, signal } = call;
   const { id, session, session_id, forked_session_id, reported_model, memo } = exported;
-  signal.throwIfAborted();
+  await heed(signal);
   const origin = { session_id, forked_session_id, reported_model, memo };
   const blueprint = { ...draft, id, path, template: path, origin };
   const turns = exported.turns.map(({ output_json, ...turn }) => ({ ...turn, output: parseExact(output_json) }));
@@ -131,7 +131,7 @@ function previewImport({ runtime }: Call, event: Event<"ImportRequested">): Agen
 /** Its files come first, so that no agent is ever here without them. */
 async function add({ runtime, signal }: Call, { exported, event, saveSession }: Arrival): Promise<void> {
   const { store, home } = runtime;
-  signal.throwIfAborted();
+  await heed(signal);
   try {
     await keepBlobs(runtime, exported);
     await saveSession();

@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { setImmediate } from "node:timers/promises";
 import { messageOf, OrcrError, systemCode } from "../../contract/errors.js";
 import { settlesWithin } from "../../os/time.js";
 import { getProvider } from "../../providers/registry.js";
@@ -35,4 +36,10 @@ export async function withSessions<Source extends Installation, Result>(
       hint: "Check that file's owner and mode, and the disk's free space.",
     });
   });
+}
+
+/** Call it before each agent. Work on files alone never lets the event loop turn, so no signal would be heard. */
+export async function heed(signal: AbortSignal): Promise<void> {
+  await setImmediate();
+  signal.throwIfAborted();
 }

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { expect, test } from "vitest";
 import { idle, working } from "../../delegation/family.js";
+import { restoreHome } from "../../releases/home.js";
 import { expectGolden } from "../../support/golden.js";
 import { createWorld } from "../../support/world.js";
 
@@ -49,4 +50,14 @@ test("it names each secret and its place, also one that the caller no longer has
   await ci.ok("agent import -", { input: world.read("a.json") });
   expect((await ci.ok("agent wait told")).turns[0].text).toBe("Use [DB_PASSWORD]");
   await ci.fails("continuity_unverified", "agent resume told more");
+});
+
+test("the finished agents of version 0.1.0 can be exported and imported", async () => {
+  const [old, ci] = await Promise.all([createWorld({ newHome: true }), createWorld()]);
+  restoreHome(old, "test/releases/0.1.0/home");
+  const ids = (await old.ok("agent ls -a mock --status ended")).agents.map(({ id }) => id);
+  const { agents } = await old.ok("agent export --out a.json", ...ids);
+  const imported = (await ci.ok("agent import -", { input: old.read("a.json") })).agents;
+  const summary = ({ id, turn_count, usage, exit_reason }) => ({ id, turn_count, usage, exit_reason });
+  expect([ids.length > 0, imported.map(summary)]).toEqual([true, agents.map(summary)]);
 });
