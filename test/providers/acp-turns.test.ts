@@ -146,11 +146,14 @@ test("Qwen Code fails a turn that it stopped as a loop, or whose prompt a hook b
   expect((await world.fails("agent_failed", "agent ask hello")).error.details.stop_reason).toBe("unfinished");
 });
 
-test("opencode 1 and 2 share a HOME, and each goes on with its own sessions", async () => {
+test("opencode 1 and 2 share a HOME, and each goes on with its own sessions, also after a slow start", async () => {
   const world = await createWorld({ programs: ["opencode", "opencode2"] });
   await world.ok("agent ask -a opencode --name a one");
   await world.ok("agent ask -a opencode2 --name b two");
   expect((await world.ok("agent resume a @recall")).text).toBe("one");
+  // Version 2 refuses to open a session for as long as its start has taken over 5 s.
+  const slow = 'export default { id: "slow", setup: () => new Promise((done) => setTimeout(done, 7000)) };';
+  world.write("../.config/opencode/plugins/slow.js", slow);
   expect((await world.ok("agent resume b @recall")).text).toBe("two");
 });
 

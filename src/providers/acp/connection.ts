@@ -14,8 +14,10 @@ import { exitFailure } from "../shared/endings.js";
 import type { Installation } from "../shared/provider.js";
 import { StdioProcess } from "../shared/stdio-process.js";
 import type { AcpAgent } from "./adapter.js";
+import { isStillStarting } from "./endings.js";
 
 const CATCH_UP_MS = 1000;
+const OPEN_TRIES = 10;
 
 /** The SDK's client on an agent's process. When the process is gone, requests reject with an `OrcrError`. */
 export class AcpConnection {
@@ -66,6 +68,16 @@ export class AcpConnection {
       `${this.name} speaks version ${response.protocolVersion} of the Agent Client Protocol, and orcr speaks ${PROTOCOL_VERSION}.`,
       { hint: `Install a release of ${this.name} that speaks version ${PROTOCOL_VERSION}.` },
     );
+  }
+
+  /** Sends a request that opens a session. It asks again while the agent answers that it is still starting. */
+  async openSession(method: string, params: object, triesLeft = OPEN_TRIES): Promise<unknown> {
+    try {
+      return await this.agent.request(method, params);
+    } catch (thrown) {
+      if (triesLeft <= 1 || !isStillStarting(thrown)) throw thrown;
+      return this.openSession(method, params, triesLeft - 1);
+    }
   }
 
   /**

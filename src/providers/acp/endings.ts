@@ -122,7 +122,12 @@ export function causeOf({ message, cause, status = Number(STATUS.exec(message)?.
 
 /** Whether the error is about the account or the API, and so says nothing of the session or the setting asked for. */
 export function isOutage(error: RequestError): boolean {
-  return causeOf(apiErrorIn(error)) !== "other";
+  return isStillStarting(error) || causeOf(apiErrorIn(error)) !== "other";
+}
+
+/** opencode 2 answers this when its start has taken over 5 s, as it does on a busy machine. */
+export function isStillStarting(thrown: unknown): boolean {
+  return thrown instanceof RequestError && apiErrorIn(thrown).details?.stop_reason === "ServiceUnavailableError";
 }
 
 const dataSchema = z.object({ details: z.string(), message: z.string(), errorName: z.string() }).partial();

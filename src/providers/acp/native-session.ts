@@ -24,7 +24,7 @@ export async function openNativeSession(
   { majors, oldest, escapeSetting }: Adapter,
   launch: Launch,
 ): Promise<NativeSession> {
-  const { agent, name } = connection;
+  const { name } = connection;
   const { agentCapabilities: can = {}, agentInfo } = await connection.initialize();
   const version = agentInfo?.version ?? null;
   if (majors && launch.bounds) requireKnownMajor(name, version, majors);
@@ -38,12 +38,12 @@ export async function openNativeSession(
   }
   const place = { cwd: launch.cwd, mcpServers };
   if (launch.session.mode === "new")
-    return { ...created(name, await agent.request("session/new", place)), ...agentSays };
+    return { ...created(name, await connection.openSession("session/new", place)), ...agentSays };
 
   const { id } = launch.session;
   const method = (can.sessionCapabilities?.resume && "session/resume") || (can.loadSession && "session/load");
   if (!method) throw gone(name, id, "it doesn't advertise session/load");
-  const opened = await agent.request(method, { sessionId: id, ...place }).catch((thrown: unknown) => {
+  const opened = await connection.openSession(method, { sessionId: id, ...place }).catch((thrown: unknown) => {
     throw thrown instanceof RequestError && !isOutage(thrown) ? gone(name, id, describeError(thrown)) : thrown;
   });
   await connection.catchUp();

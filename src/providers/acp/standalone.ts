@@ -26,7 +26,9 @@ export async function probe(agent: AcpAgent, installation: Installation): Promis
   const found: Probe = { version: null, loggedIn: null, models: null, efforts: null };
   if (adapter.modelsArgs) {
     const version = versionIn(await outputOf(installation, ["--version"], PROBE_MS));
-    const listed = await outputOf(installation, adapter.modelsArgs(version), PROBE_MS);
+    const args = adapter.modelsArgs(version);
+    // On a busy machine opencode 2 may give up on its own start.
+    const listed = (await outputOf(installation, args, PROBE_MS)) || (await outputOf(installation, args, PROBE_MS));
     const models = listed.match(/^\S+$/gm)?.map((id) => ({ id, default: false, efforts: [] })) ?? null;
     return { ...found, version, models };
   }
@@ -95,7 +97,7 @@ async function replay(agent: AcpAgent, source: TranscriptSource, folder: string)
   const load = async (): Promise<void> => {
     const { agentCapabilities } = await connection.initialize();
     if (!agentCapabilities?.loadSession) throw new Error("it doesn't advertise session/load");
-    await connection.agent.request("session/load", { sessionId, cwd, mcpServers: [] });
+    await connection.openSession("session/load", { sessionId, cwd, mcpServers: [] });
     await connection.catchUp();
   };
   try {
@@ -150,7 +152,7 @@ async function forkIn(folder: string, agent: AcpAgent, source: TranscriptSource)
   const connection = await connectStandalone(agent, source, folder);
   try {
     await connection.initialize();
-    return created(agent.name, await connection.agent.request("session/fork", { sessionId, cwd, mcpServers: [] })).id;
+    return created(agent.name, await connection.openSession("session/fork", { sessionId, cwd, mcpServers: [] })).id;
   } catch (thrown) {
     throw thrown instanceof RequestError ? gone(agent.name, sessionId, describeError(thrown)) : thrown;
   } finally {

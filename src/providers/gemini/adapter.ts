@@ -37,7 +37,10 @@ export const adapter: Adapter = {
   },
 
   cleanReplay: (text) =>
-    text.replace(/^<session_context>.*<\/session_context>|(\[Function (Call|Response): [^\]]+\])+$/gs, ""),
+    text.replace(
+      /^<session_context>.*<\/session_context>|(\[(Function (Call|Response): [^\]]+|Image: \S+, [\d.]+ KB)\])+$/gs,
+      "",
+    ),
 
   tokens: (usage) => ({
     input_tokens: usage.inputTokens,
