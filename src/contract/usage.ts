@@ -6,11 +6,7 @@ export const usageSchema = lazyObject(() => ({
   cached_input_tokens: z.number().int().nullable(),
   output_tokens: z.number().int().nullable(),
   cost_usd: z.number().nullable().describe("As far as it is known. It is the whole cost only if unpriced_turns is 0."),
-  unpriced_turns: z
-    .number()
-    .int()
-    .optional()
-    .describe("How many turns have a cost that cost_usd lacks, wholly or in part."),
+  unpriced_turns: z.number().int().describe("How many turns have a cost that cost_usd lacks, wholly or in part."),
 }));
 export type Usage = z.infer<typeof usageSchema>;
 
@@ -31,7 +27,7 @@ export const UNKNOWN_USAGE: Usage = {
 };
 
 /** Adds up what is known. A figure stays null only if no part has it. */
-export function sumUsage(parts: Partial<Usage>[]): Required<Usage> {
+export function sumUsage(parts: Partial<Usage>[]): Usage {
   const sum = (key: keyof Usage): number | null =>
     parts.reduce<number | null>(
       (total, { [key]: value = null }) => (value === null ? total : (total ?? 0) + value),
