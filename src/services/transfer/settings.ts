@@ -42,7 +42,11 @@ function requestFor(call: Call, flags: AgentRequest, agent: ExportedAgent): Agen
   const { permissions, allowed_tools, ...others } = agent.settings;
   const outward = extraApprovals(allowed_tools, null);
   const harmless = { ...others, allowed_tools: allowed_tools?.filter((tool) => !outward.includes(tool)) };
-  const carried = Object.entries(harmless).map(([name, value]) => [SETTINGS[name as keyof Settings].flag.name, value]);
+  const carried = Object.entries(harmless).flatMap(([name, value]) => {
+    const { flag, from } = SETTINGS[name as keyof Settings];
+    // As a flag it would beat the caller's profile, which may allow less.
+    return flags.profile !== undefined && from.profile ? [] : [[flag.name, value]];
+  });
   const given = [["agent", agent.provider], ...carried, ...Object.entries(flags)];
   const request: AgentRequest = Object.fromEntries(given.filter(([, value]) => value !== null && value !== undefined));
   return { ...request, cwd: cwdFor(call, flags.cwd, agent) };

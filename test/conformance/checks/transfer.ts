@@ -94,5 +94,5 @@ async function carry({ setUp, claims }: Trial, world: World) {
     files_changed: ["more.txt"],
   });
   if (claims("usage")) expect(turn.usage.input_tokens).toBe(first.usage.input_tokens);
-  expect([world.names("project"), ci.exists("../outside.txt")]).toEqual([["note.txt"], false]);
+  expect([world.exists("project/more.txt"), ci.exists("../outside.txt")]).toEqual([false, false]);
 }

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { expect, test } from "vitest";
 import { idle } from "../../delegation/family.js";
 import { expectGolden } from "../../support/golden.js";
+import { takeSeat } from "../../support/seat.js";
 import { createWorld } from "../../support/world.js";
 import { beginMockSession } from "../../transfer/machines.js";
 
@@ -19,6 +20,16 @@ test("it makes an idle agent, once, that can be read, messaged and forked", asyn
 
   await world.ok("agent kill fix/login");
   expect((await world.fails("invalid_state", adopt)).error.details).toMatchObject({ id, path: "fix/login" });
+});
+
+test("a person can attach to it before it has had a turn", async () => {
+  const world = await createWorld();
+  await world.ok("agent adopt -a mock --name a --session", beginMockSession(world, "before orcr"));
+  const seat = await takeSeat(world, { width: 140, height: 40 });
+  await seat.enter("orcr agent attach a");
+  await seat.sees("mock>");
+  await seat.enter("@recall");
+  await seat.sees("mock: before orcr");
 });
 
 test("it refuses a session that is not there, an id that is a path, and a caller below bypass", async () => {

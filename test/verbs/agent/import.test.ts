@@ -110,6 +110,11 @@ test("a file gives no rights and names no folder or program, and an agent that h
   expect(warnings.join()).toContain("bypass permissions, allowed_tools, network");
   await ci.ok("agent resume wide more");
   expect(ci.names()).toEqual([".claude", "link"]);
+
+  await first.ok("agent ask --name tooled --allowed-tools shell hello");
+  await ci.ok("agent import --profile explore", await carry(first, "tooled", ci));
+  await ci.orcr("agent resume tooled", "@sh touch ran");
+  expect(ci.exists("ran")).toBe(false);
 });
 
 test("nothing is imported if a path or a key is taken, and no file is changed if the changes don't merge", async () => {
