@@ -32,7 +32,7 @@ test.each([GEMINI, OPENCODE, QWEN])(
     world.model.play(reply(["Seven."]));
     world.model.intercept = ({ prompts }, response) => {
       if (prompts.length > 1) return false;
-      sendJson(response, 429, { error: { message: "Slow down." } }, { "retry-after-ms": "1" });
+      sendJson(response, 429, { error: { code: 429, message: "Slow down." } }, { "retry-after-ms": "1" });
       return true;
     };
     expect((await world.ok("agent ask --name a", "Count the plums.")).text).toBe("Seven.");

@@ -46,7 +46,7 @@ export function watch({ name, delivered }: WatchedTurn): TurnWatcher {
 
     explain(error) {
       // It has the same words for every 429, but retries only a short limit.
-      if (error.status === 429) return { ...error, cause: RATE_LIMIT.test(retriedFor) ? "rate" : "quota" };
+      if (error.status === 429) return { ...error, cause: retriedFor === "" ? "quota" : "rate" };
       // It gives 500 for any error that has no status, so only one that it retried or that reads like one passes.
       const isOwn = error.status === 500 && retriedFor === "";
       return isOwn ? { ...error, cause: causeOf({ message: error.message }) } : error;

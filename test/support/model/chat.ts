@@ -25,7 +25,8 @@ export const chatDialect: Dialect = {
       // Qwen Code sends a prompt that got no reply in one message with the next.
       for (const { text = "", image_url } of role === "user" ? parts : []) {
         if (image_url) images.push(image_url.url);
-        const prompt = withoutNote(text.replace(ADDITIONS, ""));
+        // In a resumed session it has joined orcr's note to the prompt with a space.
+        const prompt = withoutNote(text.replace(ADDITIONS, "").replace("</orcr_note> ", "</orcr_note>"));
         if (!prompt) continue;
         prompts.push(prompt);
         toolResults = [];
