@@ -1,9 +1,11 @@
+import { randomUUID } from "node:crypto";
 import { z } from "zod/v3";
 import { lazyObject } from "../../contract/envelope.js";
 import type { Failure } from "../../contract/errors.js";
 import type { Turn } from "../../contract/turn.js";
 import { sumUsage, usageSchema } from "../../contract/usage.js";
 import type { TurnStatus } from "../../contract/vocabulary.js";
+import { shellWords } from "../../os/shell.js";
 import type { StoreReader } from "../../store/store.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Call } from "../runtime/call.js";
@@ -72,7 +74,8 @@ interface Outcome {
 }
 
 /** Starts a team, and waits until each member's turn has settled or blocked. A signal stops those that it started. */
-export async function runTeam(call: Call, request: TeamRequest, waitMs: number | null): Promise<Outcome> {
+export async function runTeam(call: Call, asked: TeamRequest, waitMs: number | null): Promise<Outcome> {
+  const request = withKey(call, asked);
   const { path, members } = await startTeam(call, request);
   const { runtime, signal } = call;
   const { store } = runtime;
@@ -101,8 +104,14 @@ export async function runTeam(call: Call, request: TeamRequest, waitMs: number |
     },
     // A pattern would also match other agents in that directory.
     cut: cutShort(call, end, waitMs, `orcr agent wait $(seq -f /${path}/%g 0 ${ids.length - 1})`),
-    failure: firstFailure(call, rows),
+    failure: firstFailure(call, request, rows),
   };
+}
+
+/** Only a key leads back to a team that was stopped halfway, so one that has none gets one. A run's step has its own. */
+function withKey({ caller }: Call, request: TeamRequest): TeamRequest {
+  if (request.turn.key !== null || caller.node?.kind === "run") return request;
+  return { ...request, turn: { ...request.turn, key: randomUUID() } };
 }
 
 /** Each look starts at the turn that the last one stopped at, so a long list costs no more than a short one. */
@@ -119,13 +128,30 @@ function allStopped(store: StoreReader, ids: number[]): () => boolean {
 }
 
 /** An interrupted turn is usually the effect of another's failure, so it comes last. */
-function firstFailure(call: Call, turns: TurnRow[]): Failure | null {
+function firstFailure(call: Call, request: TeamRequest, turns: TurnRow[]): Failure | null {
   const troubled = turns.filter((turn) => turn.error ?? turn.blocked);
   const first = troubled.find((turn) => turn.status !== "interrupted") ?? troubled[0];
   const found = first && waitFailure(call, "done", [first], { waitMs: null, failBlocked: true });
   if (!found) return null;
-  const { path } = call.runtime.store.nodes.get(first.agent_id);
-  return found.message.includes(path) ? found : { ...found, message: `At ${path}: ${found.message}` };
+  const { path, provider } = call.runtime.store.agents.get(first.agent_id);
+  const message = found.message.includes(path) ? found.message : `At ${path}: ${found.message}`;
+  return { ...found, message, hint: accountHint(call, request, provider, found) ?? found.hint };
+}
+
+/** A usage limit or a bad login stops every member, so the way on is to repeat the team, not to resume one of them. */
+function accountHint(
+  { runtime, caller }: Call,
+  { stem, turn }: TeamRequest,
+  provider: string,
+  { code }: Failure,
+): string | null {
+  const again =
+    caller.node?.kind === "run"
+      ? `finish the rest with: orcr workflow resume /${caller.node.path}`
+      : `finish the rest by repeating this \`orcr ${stem}\` with: --key ${shellWords(turn.key as string)}`;
+  if (code === "login_required") return `${runtime.provider(provider, runtime.config).loginHint} Then ${again}`;
+  if (code !== "rate_limited") return null;
+  return `Once the limit has lifted, or now if you add --fallback PROVIDER or --on-limit wait, ${again}`;
 }
 
 function showProgress({ progress, runtime }: Call, ids: number[]): Disposable | null {

@@ -45,9 +45,8 @@ export interface TeamRequest extends Pick<AgentRequest, "name" | "path" | "maxBu
 }
 
 /** Queues every member's turn: all of them start, or none does. Gives them in the order of the request. */
-export async function startTeam(call: Call, asked: TeamRequest): Promise<{ path: string; members: Started[] }> {
+export async function startTeam(call: Call, request: TeamRequest): Promise<{ path: string; members: Started[] }> {
   const { runtime, caller } = call;
-  const request = withKeyForBudget(call, asked);
   const { turn, members } = request;
   refuseInSandbox(runtime);
   const template = pathTemplate(caller, request, request.stem);
@@ -81,12 +80,6 @@ export async function startTeam(call: Call, asked: TeamRequest): Promise<{ path:
   await supersedeBeyond(call, placed, started.length);
   await checkReplays(call, started);
   return { path: placed, members: started };
-}
-
-/** Only a key leads back to a team whose budget ran out, so one that has none gets one. A run's step has its own. */
-function withKeyForBudget({ caller }: Call, request: TeamRequest): TeamRequest {
-  const needsKey = request.maxBudgetUsd !== undefined && request.turn.key === null && caller.node?.kind !== "run";
-  return needsKey ? { ...request, turn: { ...request.turn, key: randomUUID() } } : request;
 }
 
 /** Marks the extra members of an earlier, longer team at this path, so that a wait for a pattern skips them. */
