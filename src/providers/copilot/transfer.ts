@@ -30,23 +30,14 @@ const eventSchema = z.object({ type: z.string(), id: z.string(), data: z.record(
 type Event = z.infer<typeof eventSchema>;
 const startSchema = z.object({ sessionId: z.string(), context: z.object({ cwd: z.string() }) });
 
-const ALLOWS_ALL = {
-  message: "This session was told to allow everything, and copilot remembers that.",
-  hint: "Pass --permissions bypass, or first open it in copilot and turn that off with /allow-all off.",
-};
-
 export const transfer: SessionTransfer = {
   async find({ env }, sessionId) {
-    let cwd: string | undefined;
-    let allowsAll = false;
     const log = join(folderOf(env, sessionId), LOG);
     for await (const line of UUID.test(sessionId) && existsSync(log) ? new Tail(log).records() : []) {
-      const event = eventSchema.safeParse(line).data;
-      if (event?.type === "session.start") cwd ??= startSchema.safeParse(event.data).data?.context.cwd;
-      if (event?.type === "session.permissions_changed") allowsAll = event.data.allowAllPermissions !== false;
+      const start = startSchema.safeParse(eventSchema.safeParse(line).data?.data).data;
+      if (start) return { cwd: start.context.cwd };
     }
-    if (cwd === undefined) throw noSuchSession(copilotFolder(env), sessionId, "type /session in that session");
-    return { cwd, refuses: ({ permissions }) => (allowsAll && permissions !== "bypass" ? ALLOWS_ALL : null) };
+    throw noSuchSession(copilotFolder(env), sessionId, "type /session in that session");
   },
 
   async read({ env, sessionId }) {

@@ -40,9 +40,7 @@ async function adopt({ subject, claims }: Trial, world: World) {
   const requests = world.model.requests.length;
   const command = `agent adopt -a ${subject.provider} --name a ${bare ? "" : "--cwd project"} --session`;
   await world.fails("not_found", command, randomUUID());
-  const remembersRights = subject.provider === "copilot";
-  if (remembersRights) await world.fails("unsupported", command, session_id, "--permissions=workspace");
-  const mode = claims("workspace") && !remembersRights ? "workspace" : "bypass";
+  const mode = claims("workspace") ? "workspace" : "bypass";
   expect((await world.ok(command, session_id, `--permissions=${mode}`)).agent).toMatchObject({
     status: "idle",
     session_id,
