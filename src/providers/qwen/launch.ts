@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod/v3";
@@ -44,8 +45,8 @@ const CONFINED = {
   ide: { enabled: false },
 };
 
-/** It follows links and imports in a project's instructions, so those come in orcr's note instead. */
-const UNTRUSTED = { context: { fileName: "QWEN.orcr.md" }, skills: { disabledLevels: ["project"] } };
+/** It follows links and imports in a project's instructions, so it looks for a name that no file has, and gets orcr's note. */
+const UNTRUSTED = { context: { fileName: `${randomUUID()}.md` }, skills: { disabledLevels: ["project"] } };
 const TRUSTING = { security: { folderTrust: { enabled: false } } };
 
 export function setUp(launch: Launch, folder: string): Setup {
