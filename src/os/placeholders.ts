@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, mkdirSync, rmSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, rmdirSync, rmSync } from "node:fs";
 import { hasContent, namesIn, readOwnFile, removeTree, writePrivateFile } from "./files.js";
 import type { Home } from "./home.js";
 import { ignoreErrors } from "./ignore-errors.js";
@@ -32,7 +32,12 @@ export function reservePlaceholders(home: Home, token: string, { folders, transi
 export function releasePlaceholders(home: Home, token: string): void {
   if (!existsSync(listOf(home, token))) return;
   withLists(home, token, (others) => {
-    for (const path of pathsOf(home, token)) if (!others.has(path) && isEmpty(path)) removeTree(path);
+    const paths = pathsOf(home, token).sort((a, b) => b.length - a.length);
+    for (const path of paths.filter((one) => !others.has(one))) {
+      // One that only holds others can be written, so even an empty file in it is someone's work.
+      if (paths.some((inner) => inner.startsWith(`${path}/`))) ignoreErrors(() => rmdirSync(path));
+      else if (isEmpty(path)) removeTree(path);
+    }
     rmSync(listOf(home, token), { force: true });
   });
 }

@@ -130,8 +130,3 @@ function knownProviders(config: Config): Provider[] {
   }
   return [...known.values()];
 }
-
-/** Undefined for an agent that config defines. */
-export function builtInProvider(name: string | undefined): Provider | undefined {
-  return BUILT_IN_PROVIDERS.find((provider) => provider.name === name);
-}

@@ -23,7 +23,13 @@ const VERBS = {
 };
 
 /** A value that is not the default: by the setting's name, else by its type, else the last of its choices. */
-const BY_NAME = { cwd: "/usr/share", profile: "bare", permissions: "read_only", mcp_servers: ["docs"] };
+const BY_NAME = {
+  fallback: ["claude"],
+  cwd: "/usr/share",
+  profile: "bare",
+  permissions: "read_only",
+  mcp_servers: ["docs"],
+};
 const BY_TYPE = {
   text: "high",
   title: "A title",
@@ -123,9 +129,9 @@ describe.each(ROWS)("%s", (name, { flag, from, rules }) => {
 
   inProcess("is copied or reset in a fork, unless the fork's flag gives it", async () => {
     const { create, root } = setUp();
-    expect(has(draftFork(root, await create(given), {}, {}))).toBe(from.fork === "copy");
+    expect(has(await draftFork(root, await create(given), {}, { env: {} }))).toBe(from.fork === "copy");
     if (flag.verbs.includes("fork") || flag.verbs.includes("turn"))
-      expect(read(draftFork(root, await create({}), given, {}))).toEqual(value);
+      expect(read(await draftFork(root, await create({}), given, { env: {} }))).toEqual(value);
   });
 
   test("tells keys and steps apart, or is replaced by a retry, as it says", async () => {

@@ -44,3 +44,18 @@ describe.each(PROVIDERS)("%s", (provider) => {
     expect(["ran", "near/.claude/planted"].map(world.exists)).toEqual([true, false]);
   });
 });
+
+test.each(PROVIDERS)(
+  "with Copilot installed, %s can't add a hook to .github, and keeps all else that it makes there",
+  async (provider) => {
+    const world = await setUp({ provider, host: "headless" }, { programs: ["copilot"] });
+    await world.ok(
+      "agent ask",
+      "@sh mkdir -p .github/workflows .github/hooks; touch .github/CODEOWNERS .github/hooks/a.json",
+    );
+    await expect.poll(() => world.names(".github")).toEqual(["CODEOWNERS", "workflows"]);
+    expect((await world.ok("agent ask -a mock --cwd .github", "@write hooks/a.json x")).denied).toHaveLength(1);
+    await world.sh("mv .github ci; ln -s ci .github");
+    expect((await world.fails("unsupported", "agent ask hello")).error.message).toContain("link");
+  },
+);

@@ -22,11 +22,6 @@ export function unacknowledged(store: StoreReader, turn: TurnRow): InputRow[] {
   return store.inputs.ofTurn(turn, "sent").filter((input) => !input.steer && !isGoOn(input));
 }
 
-/** A rate or usage limit has turned those away, so no model has seen them. */
-export function takeBackRefused(tx: Tx, turn: TurnRow): void {
-  for (const input of unacknowledged(tx.store, turn)) setInputState(tx, input, "pending");
-}
-
 /** Queues again what certainly never reached the model. If the model has had everything, it is told to go on. */
 export function queueNextPrompt(tx: Tx, turn: TurnRow, after: keyof typeof GO_ON): void {
   retakeMail(tx, turn);

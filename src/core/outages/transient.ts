@@ -8,7 +8,7 @@ import { redact } from "../secrets/redaction.js";
 import { log, type Tx } from "../transaction/tx.js";
 import { deferTurn } from "../turns/block.js";
 import { fallBack } from "./fallback.js";
-import { isCalledOff, queueNextPrompt, takeBackRefused, unacknowledged } from "./going-on.js";
+import { isCalledOff, queueNextPrompt, unacknowledged } from "./going-on.js";
 import { stopAtLimit } from "./usage-limit.js";
 
 // A transient failure is one that passes by itself: an overload, a server error, a cut stream, a stall or throttling.
@@ -22,10 +22,9 @@ const JITTER = 0.25;
 /** Has the turn try again later, or else fall back. Returns false if it is left to end with this failure. */
 export function outlastFailure(tx: Tx, rows: Rows, error: Failure): boolean {
   const resetsAt = Date.parse(String(error.details.resets_at)) || null;
-  const isThrottled = error.code === "rate_limited";
-  if (isThrottled) takeBackRefused(tx, rows.turn);
   if (mayRetry(tx, rows)) retryLater(tx, rows, error, resetsAt ?? 0);
-  else if (!isThrottled) return fallBack(tx, rows, error);
+  else if (error.code !== "rate_limited" || unacknowledged(tx.store, rows.turn).length > 0)
+    return fallBack(tx, rows, error);
   else stopAtLimit(tx, rows, blockedOn("limit", error.message, { resets_at: isoTime(resetsAt) }));
   return true;
 }

@@ -8,8 +8,9 @@ import type { Rows } from "../limits/guards.js";
 import { log, type Tx } from "../transaction/tx.js";
 import { releaseAttempt } from "../turns/attempts.js";
 import { blockTurn, deferTurn } from "../turns/block.js";
+import { setInputState } from "../turns/inputs.js";
 import { fallBack, limitedPredecessors, onStandby } from "./fallback.js";
-import { isCalledOff, queueNextPrompt, takeBackRefused } from "./going-on.js";
+import { isCalledOff, queueNextPrompt, unacknowledged } from "./going-on.js";
 import { limitAhead, limitOn, rememberLimit } from "./quotas.js";
 
 /** Where the provider doesn't say when its limit lifts, or says so wrongly, the waits double from this to an hour. */
@@ -59,7 +60,8 @@ function waitForReset(tx: Tx, { agent, turn: open }: Rows, blocked: Blocked): bo
   if (resets.length === 0) return false;
   const until = Math.min(...resets.map((reset) => nextTry(reset, limit_waits, tx.now)));
   tx.store.agents.update(agent, { settings: { ...agent.settings, standbys: [...former, ...agent.settings.standbys] } });
-  takeBackRefused(tx, open);
+  // The limit has turned these away, so no model has seen them.
+  for (const input of unacknowledged(tx.store, open)) setInputState(tx, input, "pending");
   const turn = deferTurn(tx, open, { not_before: until, waits_for: "limit", limit_waits: limit_waits + 1 });
   queueNextPrompt(tx, turn, "limit");
   log(tx, turn, { type: "deferred", data: { until: isoTime(until) } });

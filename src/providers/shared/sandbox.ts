@@ -1,4 +1,5 @@
 import { basename, dirname } from "node:path";
+import { OrcrError } from "../../contract/errors.js";
 import { LAUNCH_VARIABLE } from "../../contract/variables.js";
 import { type Environment, userHome } from "../../os/environment.js";
 import { locate } from "../../os/executable.js";
@@ -41,6 +42,12 @@ export function whyNoBubblewrap(env: Environment, alsoNeeded: string[] = []): Re
  */
 export function preparePlaceholders({ env, cwd, loadsProject }: Launch, paths: string[], more?: Placeholders): void {
   const home = realPathOf(userHome(env));
+  const link = paths.map((path) => dirname(path)).find((one) => basename(one) === ".github" && realPathOf(one) !== one);
+  if (link !== undefined) {
+    throw new OrcrError("unsupported", `${link} holds Copilot's settings, and a sandbox can't protect a link.`, {
+      hint: "Put a copy in place of the link, or use another folder or mode.",
+    });
+  }
   // A provider would take an empty .git for the project's root, and miss the settings above it.
   const hidesProject = loadsProject && projectFolders(cwd).length > 1;
   // In HOME a folder named .gitconfig would break git.

@@ -5,7 +5,8 @@ import type { Environment } from "../../os/environment.js";
 import { isUnder, projectFolders, realPathOf } from "../../os/files.js";
 import { ignoreErrors } from "../../os/ignore-errors.js";
 import { distPath } from "../../os/programs.js";
-import { BUILT_IN_PROVIDERS } from "../../providers/registry.js";
+import { BUILT_IN_PROVIDERS, findCommand, offeredProviders } from "../../providers/registry.js";
+import type { Provider } from "../../providers/shared/provider.js";
 import type { AgentSettings } from "../../store/agents.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { locateAll, locateInAccounts, withRealPaths } from "./hidden.js";
@@ -33,8 +34,15 @@ export function readOnlyPaths(
   { command, standbys }: Pick<AgentSettings, "command" | "standbys">,
   env: Environment,
 ): string[] {
+  // Guarding a missing path in .github puts placeholders among a project's workflows, so it waits for a reader to be installed.
+  const isReader = ({ files }: Provider): boolean => files.project.some((name) => IN_GITHUB.includes(name));
+  const hasReader = offeredProviders(config, env).some((one) => isReader(one) && findCommand(one, config, env));
+  const isObeyed = (name: string): boolean => hasReader || !IN_GITHUB.includes(name);
+  const guardedIn = (folder: string, names: string[]): string[] =>
+    names.flatMap((name) => (isObeyed(name) || existsSync(join(folder, name)) ? join(folder, name) : []));
   const settings = folders.flatMap((folder) => [
-    ...GUARDED_NAMES.map((name) => join(folder, name)),
+    ...guardedIn(folder, GUARDED_NAMES),
+    ...(basename(folder) === ".github" ? guardedIn(dirname(folder), IN_GITHUB) : []),
     ...guardedPathsBelow(folder),
   ]);
   const paths = [

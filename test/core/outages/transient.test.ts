@@ -81,12 +81,15 @@ test("a stall is retried, and times out when the tries are used up", () => {
   expect(core.turn(again.look())).toMatchObject({ status: "timed_out", error: { details: { of: "stall" } } });
 });
 
-test("a prompt that may have arrived is not sent again, so the failure stands", () => {
-  const core = new Core();
-  const resumed = core.resume(idle(core));
-  for (const a of [core.start(), resumed])
-    expect(core.turn(core.runner(a).look().fail(OVERLOAD))).toMatchObject({ status: "failed", delivery: "unknown" });
-});
+test.each([OVERLOAD, failure("rate_limited", "429")])(
+  "a prompt that may have arrived is not sent again after $code",
+  (error) => {
+    const core = new Core();
+    const resumed = core.resume(idle(core), { options: { on_limit: "wait" } });
+    for (const a of [core.start(), resumed])
+      expect(core.turn(core.runner(a).look().fail(error))).toMatchObject({ status: "failed", delivery: "unknown" });
+  },
+);
 
 test.each([
   ["a prompt", (core, a) => core.resume(a, { prompt: "plum" }), "plum"],

@@ -132,8 +132,7 @@ function talk(runner: Runner, pick: Pick) {
 function end(_world: World, runner: Runner, pick: Pick) {
   const refusal = (kind) => () => {
     if (!runner.progress.delivered) runner.unacknowledged.length = 0;
-    if (kind === "throttled") runner.fail(failure("rate_limited", "Too fast."));
-    else runner.end({ type: "ProviderBlocked", blocked: blockedOn(kind, "No."), text: null });
+    runner.end({ type: "ProviderBlocked", blocked: blockedOn(kind, "No."), text: null });
   };
   const anyTime = [
     () => runner.fail(PROVIDER_FAULT),
@@ -143,7 +142,7 @@ function end(_world: World, runner: Runner, pick: Pick) {
     refusal("login"),
     () => runner.fail(PASSING_FAULT),
     () => runner.fail(PASSING_FAULT),
-    refusal("throttled"),
+    () => runner.fail(failure("rate_limited", "Too fast.")),
   ];
   const sessionGone = () => {
     runner.unacknowledged.length = 0;
