@@ -5,13 +5,15 @@ ready="$PWD/node_modules/.ready"
 mkdir -p "$ready"
 
 # Qwen Code needs Node 22, which can also keep its compiled code, and Gemini's, between starts.
-if [ ! -x "$ready/node/bin/node" ]; then
+is_new() { "$1" -e 'process.exit(Number.parseInt(process.versions.node) >= 22 ? 0 : 1)' 2>/dev/null; }
+if ! is_new "$ready/node/bin/node"; then
   rm -rf "$ready/node"
-  if node -e 'process.exit(Number.parseInt(process.versions.node) < 22 ? 0 : 1)' && command -v micromamba >/dev/null; then
+  if ! is_new node; then
+    if ! command -v micromamba >/dev/null; then
+      echo "The tests of Qwen Code need Node 22: run them on that or later, or install micromamba to fetch it." >&2
+      exit 1
+    fi
     micromamba create -q -y -p "$ready/node" --override-channels -c conda-forge nodejs=22.22.3
-  else
-    mkdir -p "$ready/node/bin"
-    cp "$(node -p process.execPath)" "$ready/node/bin/node"
   fi
 fi
 

@@ -18,6 +18,12 @@ test.each([
   [503, "Try again.", "passing"],
   [-32603, "Connection error. (cause: read ECONNRESET)", "passing"],
   [-32603, "400 The tool timed out is no valid name.", "other"],
+  [-32603, "413 Request too large: 9000 tokens per minute.", "other"],
+  [-32603, "402 Pay to raise your rate limit.", "quota"],
+  [403, "This API requires a quota project.", "other"],
+  [503, "The quota service is unavailable.", "passing"],
+  [-32603, "EDQUOT: disk quota exceeded", "other"],
+  [-32603, "Invalid max_tokens: 512", "other"],
   [-32603, "The prompt has 512 tokens too many.", "other"],
 ])("the cause of an agent's error %i, %j, is %s", (code, details, cause) => {
   expect(causeOf(apiErrorIn(new RequestError(code, "Internal error", { details })))).toBe(cause);

@@ -44,7 +44,7 @@ test.each([GEMINI, OPENCODE, QWEN])(
 test("an agent that fails before its first tool call is not retried, since nothing says whether it kept the prompt", async () => {
   const world = await setUp(CUSTOM_ACP);
   const { result, error } = await world.fails("agent_failed", "agent ask", "@fail 503 Overloaded");
-  expect([error.retryable, result.delivery, result.transient_retries]).toEqual([true, "unknown", 0]);
+  expect([error.retryable, result.delivery, result.transient_retries]).toEqual([true, "confirmed", 0]);
   expect((await world.ok("agent ask", "@sh true\n@fail 503 Overloaded")).transient_retries).toBe(1);
 });
 

@@ -60,6 +60,18 @@ test.each([
   if (code === "agent_failed") expect(error.retryable).toBe(words.includes("RetriableError"));
 });
 
+test("an error that is all that Cursor says confirms no delivery", async () => {
+  const world = await setUp(CURSOR);
+  world.write("../bin/no-thought", '#!/bin/sh\nscripted-acp "$@" | grep --line-buffered -v agent_thought_chunk', 0o755);
+  await world.ok("config set providers.cursor.command no-thought");
+  const { result } = await world.fails(
+    "agent_failed",
+    "agent ask",
+    sending("\n\nError: RetriableError: PING timed out"),
+  );
+  expect([result.delivery, result.native_status, result.transient_retries]).toEqual(["unknown", "failed", 0]);
+});
+
 test.each([
   [["Error: RetriableError: [unavailable] means that the server is down."]],
   [["The log ends with:", "\n\nError:", " RetriableError: PING timed out"]],

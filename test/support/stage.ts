@@ -67,11 +67,15 @@ export function buildStage() {
   system.set("node", reachable(process.execPath, join(stage, "node")));
   system.set("orcr", join(stage, "dist/orcr.cjs"));
   linkAll(join(stage, "system"), [...system]);
+  const needsNode22 = Number.parseInt(process.versions.node, 10) < 22;
+  if (!existsSync(`test/clis/node_modules/.ready/${needsNode22 ? "node/bin/node" : "copilot"}`)) {
+    execFileSync("sh", ["prepare.sh"], { cwd: "test/clis", stdio: "inherit" });
+  }
   const clis = reachable(realpathSync("test/clis/node_modules"), join(stage, "clis/node_modules"));
   // OpenCode 2 is installed as its bare binary, since its package would take the name of version 1's.
   const opencode2 = join(clis, `@opencode/cli-linux-${process.arch === "x64" ? "x64-baseline" : "arm64"}/bin/opencode`);
   linkAll(join(stage, "programs"), [...programsIn(join(clis, ".bin")), ["opencode2", opencode2]]);
-  wrapSlowStarters(stage, clis);
+  wrapSlowStarters(stage, clis, needsNode22 ? join(clis, ".ready/node/bin/node") : system.get("node"));
   for (const name of readdirSync("test/support")) {
     const main = join("test/support", name, "main.ts");
     if (!existsSync(main)) continue;
@@ -89,7 +93,7 @@ export function buildStage() {
 }
 
 /** Has these CLIs start from what `test/clis/prepare.sh` has readied, and share the code that they compile. */
-function wrapSlowStarters(stage: string, clis: string) {
+function wrapSlowStarters(stage: string, clis: string, node: string) {
   const [ready, cache] = [join(clis, ".ready"), join(stage, "compile-cache")];
   mkdirSync(cache);
   chmodSync(cache, 0o777);
@@ -97,7 +101,7 @@ function wrapSlowStarters(stage: string, clis: string) {
     const program = join(stage, "programs", name);
     const variables = `NODE_COMPILE_CACHE='${cache}' COPILOT_PKG_CACHE_HOME='${ready}/copilot'`;
     rmSync(program);
-    writeFileSync(program, `#!/bin/sh\n${variables} exec '${ready}/node/bin/node' '${clis}/.bin/${name}' "$@"\n`);
+    writeFileSync(program, `#!/bin/sh\n${variables} exec '${node}' '${clis}/.bin/${name}' "$@"\n`);
     chmodSync(program, 0o755);
   }
 }

@@ -9,7 +9,8 @@ import type { InstructionFiles } from "../shared/system-prompt.js";
 import type { Target } from "./tool-calls.js";
 import type { Tokens, TurnWatcher, WatchedTurn } from "./watcher.js";
 
-const optionalCount = z.preprocess((count) => count ?? 0, z.number());
+/** Missing or null is 0. */
+export const optionalCount = z.preprocess((count) => count ?? 0, z.number());
 
 /** The `usage` of a prompt's response. */
 export const tokenCountsSchema = z.object({

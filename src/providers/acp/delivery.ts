@@ -8,7 +8,7 @@ import type { Adapter } from "./adapter.js";
  */
 export class Delivery {
   /** `pending` is a prompt that the agent is working on, and may yet take out of its session again. */
-  private state: "unknown" | "pending" | "settled" = "unknown";
+  private state: "unknown" | "pending" | "confirmed" | "failed" = "unknown";
 
   constructor(
     private readonly emit: (event: SessionEvent) => void,
@@ -16,17 +16,26 @@ export class Delivery {
     private readonly failedPrompt: Adapter["failedPrompt"],
   ) {}
 
+  private get isSettled(): boolean {
+    return this.state === "confirmed" || this.state === "failed";
+  }
+
   /** The agent has said or done something for the prompt. */
   onProgress(update: SessionUpdate): void {
-    if (this.failedPrompt === "kept" || "toolCallId" in update) this.confirm();
+    if (this.failedPrompt !== "dropped" || "toolCallId" in update) this.confirm();
     else if (this.state === "unknown") this.state = "pending";
   }
 
   /** Unless the agent is known to drop the prompt, its delivery stays as it was, which may be unknown. */
   onFailedRequest(): void {
-    if (this.state === "settled" || this.failedPrompt === "kept") return;
-    this.state = "settled";
+    if (this.isSettled || this.failedPrompt === "kept") return;
+    this.state = "failed";
     if (this.failedPrompt === "dropped") this.emit({ type: "undelivered", messageId: this.sent.messageId });
+  }
+
+  /** Whether the model had the prompt, but nothing shows that the session still has it after a failed request. */
+  isInDoubt(usedTools: boolean): boolean {
+    return this.failedPrompt === undefined && this.state === "confirmed" && !usedTools;
   }
 
   /** The turn is over, and nothing has made the agent take its prompt back. */
@@ -35,8 +44,8 @@ export class Delivery {
   }
 
   confirm(): void {
-    if (this.state === "settled") return;
-    this.state = "settled";
+    if (this.isSettled) return;
+    this.state = "confirmed";
     const { messageId, memo } = this.sent;
     this.emit({ type: "delivered", messageId });
     if (memo) this.emit({ type: "memo", memo });

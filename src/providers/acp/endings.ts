@@ -37,6 +37,9 @@ export function endingOfTurn(name: string, { stopReason, text, lastDenied, maySa
   return text !== "" || maySayNothing ? { status: "completed", text } : emptyTurn(name, details);
 }
 
+/** The finish reasons, in OpenAI's words, of a reply that is not whole. */
+export const CUT_SHORT = ["length", "content_filter"];
+
 const STOP_REASONS: Record<string, string> = {
   max_tokens: "it ran out of tokens",
   max_turn_requests: "it reached its limit of model requests",
@@ -102,22 +105,28 @@ export function apiErrorIn(error: RequestError): ApiError {
   };
 }
 
-const STATUS = /(?:^|: |\b(?:HTTP|status(?: code)?):? )([45]\d\d)\b/i;
+const STATUS = /(?:^|\berror: |\b(?:HTTP|status(?: code)?):? )([45]\d\d)\b/i;
 const LOGIN =
   /\b(invalid|incorrect|missing|expired)[ _-](x-)?api[ _-]?key|api[ _]key.{0,12}(not valid|invalid|missing|expired)|\bunauthori[sz]ed\b|\bunauthenticated\b|not logged in/i;
-const QUOTA = /\b(usage|spend(ing)?)[ _-]?limit|(\b|_)quota\b|credit balance|insufficient (credits|balance|funds)/i;
+const QUOTA =
+  /\b(usage|spend(ing)?)[ _-]?limit|(exceeded|exhausted) your .*quota|(?<!disk )\bquota (is |has been )?(exceeded|exhausted)|credit balance|insufficient[ _](credits|balance|funds|quota)/i;
 const RATE = /\brate[ _-]?limit|too many requests|resource[ _]exhausted|\bper.minute\b/i;
 const PASSING =
   /overloaded|internal server error|(service|temporarily) unavailable|bad gateway|timed out|fetch failed|(connection|network) (error|reset|refused|closed)|socket (hang up|.*closed)|\bterminated\b|\bE(CONN[A-Z]+|TIMEDOUT|PIPE|AI_AGAIN|NOTFOUND)\b/i;
 
-/** This reads errors alone, never what the model said. */
+/** This reads errors alone, never what the model said. A status decides before any words. */
 export function causeOf({ message, cause, status = Number(STATUS.exec(message)?.[1]) }: ApiError): Cause {
   if (cause) return cause;
-  if (RATE.test(message)) return "rate";
-  if (status === PAYMENT_REQUIRED || QUOTA.test(message)) return "quota";
-  if (status === 429) return "rate";
-  if (status === 401 || LOGIN.test(message)) return "login";
-  return (status ? isPassingStatus(status) : PASSING.test(message)) ? "passing" : "other";
+  if (status === PAYMENT_REQUIRED) return "quota";
+  if (status === 401) return "login";
+  if (isPassingStatus(status)) return "passing";
+  if (status === 429) return QUOTA.test(message) && !RATE.test(message) ? "quota" : "rate";
+  if (!status && RATE.test(message)) return "rate";
+  // Some APIs give a spend cap or a bad key as a 400 or a 403.
+  if (status && status !== 400 && status !== 403) return "other";
+  if (QUOTA.test(message)) return "quota";
+  if (LOGIN.test(message)) return "login";
+  return !status && PASSING.test(message) ? "passing" : "other";
 }
 
 /** Whether the error is about the account or the API, and so says nothing of the session or the setting asked for. */

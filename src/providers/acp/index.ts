@@ -7,6 +7,11 @@ export interface AcpSpec
   adapter(): Promise<Adapter>;
 }
 
+/** The paths of these names in an agent's own folder, in each place where that may be. */
+export function inFolders(folders: string[], names: string[]): string[] {
+  return folders.flatMap((folder) => names.map((name) => `${folder}/${name}`));
+}
+
 /** Makes a provider of an agent that speaks the Agent Client Protocol on stdio. */
 export function acpProvider({ adapter, ...data }: AcpSpec): Provider {
   const agent = async (): Promise<AcpAgent> => ({ name: data.name, adapter: await adapter() });

@@ -13,7 +13,7 @@ import { sumUsage, UNKNOWN_USAGE } from "../../contract/usage.js";
 import { AsyncQueue } from "../../os/async-queue.js";
 import { filterEnvironment } from "../../os/environment.js";
 import { settlesWithin } from "../../os/time.js";
-import { SILENT_INTERRUPT, throttled } from "../shared/endings.js";
+import { failed, SILENT_INTERRUPT, throttled } from "../shared/endings.js";
 import type { Installation } from "../shared/provider.js";
 import type { Launch, Session } from "../shared/session.js";
 import { type AcpAgent, tokenCountsSchema } from "./adapter.js";
@@ -174,12 +174,13 @@ class AcpSession implements Session {
     const sent = { messageId: message.id, memo: note?.memo };
     const delivery = new Delivery((event) => this.events.push(event), sent, adapter.failedPrompt);
     this.turn = { sessionId, response, delivery };
-    this.end(
-      await response.then(
-        (answer) => this.onResponse(answer, message),
-        (thrown: unknown) => this.onError(thrown),
-      ),
+    const ending = await response.then(
+      (answer) => this.onResponse(answer, message),
+      (thrown: unknown) => this.onError(thrown),
     );
+    // Only a reported failure is gone on from, which isn't safe in a session that may lack the prompt.
+    const isUnsafe = isPassing(ending) && delivery.isInDoubt(this.updates.usedTools);
+    this.end(isUnsafe && ending.status === "failed" ? failed(ending.failure) : ending);
   }
 
   private onResponse({ stopReason, usage, _meta: meta }: PromptResponse, { raw }: Message): Ending {

@@ -1,11 +1,11 @@
 import { PERMISSIONS } from "../../contract/vocabulary.js";
-import { acpProvider } from "../acp/index.js";
+import { acpProvider, inFolders } from "../acp/index.js";
 import { COMMON_CAPABILITIES } from "../shared/provider.js";
 
 /** Without a keychain its token is in config.json. The others hold the keys of MCP servers and of other models. */
-const LOGINS = ["/config.json", "/mcp-oauth-config", "/mcp-secrets", "/providers.json"];
+const LOGINS = ["config.json", "mcp-oauth-config", "mcp-secrets", "providers.json"];
 
-const inHome = (names: string[]): string[] => names.flatMap((name) => [`~/.copilot${name}`, `$COPILOT_HOME${name}`]);
+const FOLDERS = ["~/.copilot", "$COPILOT_HOME"];
 
 export const copilot = acpProvider({
   name: "copilot",
@@ -34,8 +34,8 @@ export const copilot = acpProvider({
       ...["hooks", "copilot", "extensions", "mcp.json", "lsp.json"].map((name) => `.github/${name}`),
     ],
     // It runs the releases that it has unpacked in its cache.
-    user: [...inHome([""]), "~/.cache/copilot", "$XDG_CACHE_HOME/copilot", "~/Library/Caches/copilot"],
-    logins: [...inHome(LOGINS), "$COPILOT_PROVIDERS_CONFIG"],
+    user: [...FOLDERS, "~/.cache/copilot", "$XDG_CACHE_HOME/copilot", "~/Library/Caches/copilot"],
+    logins: [...inFolders(FOLDERS, LOGINS), "$COPILOT_PROVIDERS_CONFIG"],
   },
   transfer: async () => (await import("./transfer.js")).transfer,
   adapter: async () => (await import("./adapter.js")).adapter,

@@ -1,5 +1,6 @@
 import { z } from "zod/v3";
-import { type ApiError, type Cause, causeOf, endingOfApiError } from "../acp/endings.js";
+import { optionalCount } from "../acp/adapter.js";
+import { type ApiError, type Cause, CUT_SHORT, causeOf, endingOfApiError } from "../acp/endings.js";
 import type { Notice, TurnWatcher, WatchedTurn } from "../acp/watcher.js";
 
 // Over the protocol Copilot sends its errors and notices as if they were the model's words, and always says `end_turn`.
@@ -7,7 +8,6 @@ import type { Notice, TurnWatcher, WatchedTurn } from "../acp/watcher.js";
 
 export const EVENTS = ["user.message", "assistant.usage", "session.error", "session.warning", "session.info"];
 
-const count = z.number().catch(0);
 const eventSchema = z.object({
   sessionId: z.string(),
   type: z.string(),
@@ -19,9 +19,9 @@ const usageSchema = z.object({
   model: z.string().nullish(),
   interactionType: z.string().nullish(),
   finishReason: z.string().nullish(),
-  inputTokens: count,
-  outputTokens: count,
-  cacheReadTokens: count,
+  inputTokens: optionalCount,
+  outputTokens: optionalCount,
+  cacheReadTokens: optionalCount,
 });
 /** It leaves out the data of a large event. */
 const statusSchema = z
@@ -43,7 +43,6 @@ const PREFIXES: Record<string, string> = {
 const ROUTINE = ["file_created", "configuration", "cancellation"];
 /** The kinds of request that are no part of the conversation. */
 const ASIDE = /subagent|compaction|background|sampling/;
-const CUT_SHORT = ["length", "content_filter"];
 
 export function watch({ name, sessionId, delivered, used }: WatchedTurn): TurnWatcher {
   /** The notices whose chunks are yet to come, by their text. */

@@ -14,22 +14,29 @@ const ACTION_REQUIRED = /^Check your settings to continue$|^Request blocked .*us
 
 export function watch(): TurnWatcher {
   let last = "";
+  let chunks = 0;
   return {
     onUpdate(update) {
       if (update.sessionUpdate === "tool_call") last = "";
       else if (update.sessionUpdate === "agent_message_chunk" && update.content.type === "text") {
         last = update.content.text;
+        chunks += 1;
       }
     },
+    // An error that is all it says doesn't show that its model had the prompt.
+    noticeIn: ({ sessionUpdate }) =>
+      sessionUpdate === "agent_message_chunk" && chunks === 1 && errorOf(last) ? { message: null } : null,
     corrections: ({ model }) => ({
-      ending: last.startsWith("\n\n") ? endingOf(last.trim()) : undefined,
+      ending: errorOf(last),
       // It doesn't say which model it chose.
       model: /^(auto|default)(\[|$)/.test(model ?? "") ? null : model,
     }),
   };
 }
 
-function endingOf(text: string): Ending | undefined {
+function errorOf(chunk: string): Ending | undefined {
+  if (!chunk.startsWith("\n\n")) return undefined;
+  const text = chunk.trim();
   if (LOGIN.test(text)) return stoppedAt(blockedOn("login", text));
   if (LIMIT.test(text)) return stoppedAt(blockedOn("limit", text));
   const [, name, code] = NAMED.exec(text) ?? [];

@@ -1,17 +1,16 @@
 import { PERMISSIONS } from "../../contract/vocabulary.js";
-import { acpProvider } from "../acp/index.js";
+import { acpProvider, inFolders } from "../acp/index.js";
 import { COMMON_CAPABILITIES } from "../shared/provider.js";
 
 const LOGINS = [
-  "/oauth_creds.json",
-  "/gemini-credentials.json",
-  "/mcp-oauth-tokens.json",
-  "/a2a-oauth-tokens.json",
-  "/.env",
+  "oauth_creds.json",
+  "gemini-credentials.json",
+  "mcp-oauth-tokens.json",
+  "a2a-oauth-tokens.json",
+  ".env",
 ];
 
-const inHome = (names: string[]): string[] =>
-  names.flatMap((name) => [`~/.gemini${name}`, `$GEMINI_CLI_HOME/.gemini${name}`]);
+const FOLDERS = ["~/.gemini", "$GEMINI_CLI_HOME/.gemini"];
 
 export const gemini = acpProvider({
   name: "gemini",
@@ -44,8 +43,8 @@ export const gemini = acpProvider({
     /^(GEMINI_API_KEY|GOOGLE_(API_KEY|APPLICATION_CREDENTIALS|CLOUD_(ACCESS_TOKEN|PROJECT(_ID)?|LOCATION)|GENAI_USE_\w+|(GEMINI|VERTEX)_BASE_URL))$/,
   files: {
     project: [".gemini", ".agents"],
-    user: [...inHome([""]), "~/.agents", "$GEMINI_CLI_TRUSTED_FOLDERS_PATH"],
-    logins: [...inHome(LOGINS), "~/.env", "$GEMINI_CLI_HOME/.env"],
+    user: [...FOLDERS, "~/.agents", "$GEMINI_CLI_TRUSTED_FOLDERS_PATH"],
+    logins: [...inFolders(FOLDERS, LOGINS), "~/.env", "$GEMINI_CLI_HOME/.env"],
   },
   transfer: async () => (await import("./transfer.js")).transfer,
   adapter: async () => (await import("./adapter.js")).adapter,

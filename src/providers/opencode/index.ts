@@ -1,5 +1,5 @@
 import { PERMISSIONS } from "../../contract/vocabulary.js";
-import { type AcpSpec, acpProvider } from "../acp/index.js";
+import { type AcpSpec, acpProvider, inFolders } from "../acp/index.js";
 import { COMMON_CAPABILITIES } from "../shared/provider.js";
 
 const DATA_FOLDERS = ["~/.local/share/opencode", "$XDG_DATA_HOME/opencode"];
@@ -37,7 +37,7 @@ const spec: AcpSpec = {
       ...["~/.cache/opencode", "$XDG_CACHE_HOME/opencode", ...DATA_FOLDERS],
     ],
     logins: [
-      ...DATA_FOLDERS.flatMap((folder) => LOGINS.map((name) => `${folder}/${name}`)),
+      ...inFolders(DATA_FOLDERS, LOGINS),
       ...["$OPENCODE_DB", "~/.config/opencode/service.json", "~/.local/state/opencode", "$XDG_STATE_HOME/opencode"],
     ],
   },

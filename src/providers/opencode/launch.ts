@@ -39,6 +39,10 @@ export async function setUp(launch: Launch, folder: string): Promise<Setup> {
   };
 }
 
+export function isVersion1(version: string | null): boolean {
+  return version?.startsWith("1.") === true;
+}
+
 export async function majorOf(installation: Installation): Promise<number> {
   return requireKnownMajor("opencode", versionIn(await outputOf(installation, ["--version"], VERSION_MS)), [1, 2]);
 }

@@ -3,6 +3,7 @@ import { OrcrError } from "../../contract/errors.js";
 import { parseJson } from "../../os/json.js";
 import type { Installation } from "../shared/provider.js";
 import { outputOf } from "../shared/standalone.js";
+import { isVersion1 } from "./launch.js";
 
 const LIST_MS = 45_000;
 const TRIES = 3;
@@ -14,31 +15,41 @@ const version2Schema = z.object({
   ),
 });
 
-/** False if its list of models says that this one takes no images, since it then sends a line of text in their place. */
+/** Whether each model, as `provider/model`, takes images. Null if it gave no list. */
+type Sight = Map<string, boolean> | null;
+
+/** False unless its list of models says that this one takes images, since it otherwise sends a line of text instead. */
 export async function seesImages(
   installation: Installation,
   { version, model }: { version: string | null; model: string | null },
 ): Promise<boolean> {
-  const lookUp = version?.startsWith("1.") ? inVersion1 : inVersion2;
   // On a busy machine version 2 gives up on its own start.
   for (let tries = 0; tries < TRIES; tries++) {
-    const sees = await lookUp(installation, model ?? "");
-    if (sees !== undefined) return sees;
+    const sight = await (isVersion1(version) ? ofVersion1(installation) : ofVersion2(installation));
+    if (sight) return sight.get(model ?? "") === true;
   }
-  throw new OrcrError("unsupported", `opencode didn't say whether ${model ?? "its model"} takes images.`, {
-    hint: "Try again, or use another provider.",
-  });
+  throw new OrcrError(
+    "agent_failed",
+    "opencode didn't list its models, so it is unknown whether this one takes images.",
+    {
+      hint: "Try again when the machine is less busy.",
+      retryable: true,
+    },
+  );
 }
 
-async function inVersion1(installation: Installation, model: string): Promise<boolean | undefined> {
+async function ofVersion1(installation: Installation): Promise<Sight> {
+  const listed = await outputOf(installation, ["models", "--verbose"], LIST_MS);
   // Each model is its name on a line, and then its JSON.
-  const listed = await outputOf(installation, ["models", model.replace(/\/.*/, ""), "--verbose"], LIST_MS);
-  const entry = listed.split(/(?<=^\})\n/m).find((text) => text.startsWith(`${model}\n`)) ?? "";
-  return version1Schema.safeParse(parseJson(entry.slice(model.length))).data?.capabilities.input.image;
+  const entries = [...listed.matchAll(/^(\S+)\n(\{.*?^\})/gms)].map(([, name = "", json = ""]) => {
+    return [name, version1Schema.safeParse(parseJson(json)).data?.capabilities.input.image === true] as const;
+  });
+  return entries.length > 0 ? new Map(entries) : null;
 }
 
-async function inVersion2(installation: Installation, model: string): Promise<boolean | undefined> {
+async function ofVersion2(installation: Installation): Promise<Sight> {
   const listed = await outputOf(installation, ["api", "--standalone", "get", "/api/model"], LIST_MS);
   const models = version2Schema.safeParse(parseJson(listed)).data?.data;
-  return models?.find(({ providerID, id }) => `${providerID}/${id}` === model)?.capabilities.input.includes("image");
+  if (!models) return null;
+  return new Map(models.map((one) => [`${one.providerID}/${one.id}`, one.capabilities.input.includes("image")]));
 }

@@ -2,10 +2,11 @@ import { z } from "zod/v3";
 import { type Cause, causeOf } from "../acp/endings.js";
 import type { TurnWatcher, WatchedTurn } from "../acp/watcher.js";
 import { hasPromptSince, repliesSince } from "./database.js";
+import { isVersion1 } from "./launch.js";
 
 export function watch(turn: WatchedTurn): TurnWatcher {
   const since = Date.now();
-  const major = turn.version?.startsWith("1.") ? 1 : 2;
+  const major = isVersion1(turn.version) ? 1 : 2;
   let isSaved = false;
   return {
     ...(major === 1 ? watchVersion1(turn, since) : watchVersion2(turn)),

@@ -5,9 +5,7 @@ import { setUp, withoutProject } from "./launch.js";
 import { userSettings } from "./settings.js";
 import { watch } from "./watcher.js";
 
-const searchSchema = z.object({ path: z.string(), pattern: z.string() }).partial().catch({});
-/** A pattern of file names that may lead out of the folder that is searched. */
-const ESCAPING = /(^|[{,(|])[/~]|\.\.|\\/;
+const searchSchema = z.object({ path: z.string() }).partial().catch({});
 
 export const adapter: Adapter = {
   args: ["--acp"],
@@ -31,10 +29,9 @@ export const adapter: Adapter = {
     // It gives an MCP tool the kind that the tool claims for itself.
     if (tool.startsWith("mcp__")) return { kind: "other" };
     if (tool === "web_search") return { kind: "fetch", urls: [] };
-    if (kind !== "search") return undefined;
-    const { path, pattern = "" } = searchSchema.parse(rawInput);
+    if (kind !== "search" && tool !== "list_directory") return undefined;
+    const { path } = searchSchema.parse(rawInput);
     const folders = path ? [path, path.trim().replace(/\\(.)/g, "$1")] : [cwd, ...userSettings(env).folders];
-    const paths = tool === "glob" && ESCAPING.test(pattern) ? ["/"] : folders;
-    return { kind, paths: paths.map((one) => expandHome(one, env)) };
+    return { kind: "search", paths: folders.map((one) => expandHome(one, env)) };
   },
 };

@@ -11,6 +11,7 @@ import { envFilesAbove, noticesWithoutMcp, withholdFromBash } from "../acp/confi
 import { refuseUntrusted } from "../acp/setup.js";
 import type { Installation } from "../shared/provider.js";
 import type { Launch } from "../shared/session.js";
+import { PROJECT_SETTINGS } from "./files.js";
 import { overrideSettings, readEnvFile, SETTINGS_VERSION, userEnvFiles, userSettings } from "./settings.js";
 import { logFolder } from "./watcher.js";
 
@@ -35,11 +36,12 @@ const CONFINED = {
     ask: ["read_file", "edit", "write_file", "run_shell_command", "web_fetch", "web_search", "mcp__*"],
     // These reach files, programs or hosts, and don't show orcr which.
     deny: [
-      ...["exec", "lsp", "save_memory", "notebook_edit", "zoom_image", "display_image", "image_gen"],
+      ...["glob", "exec", "lsp", "save_memory", "notebook_edit", "zoom_image", "display_image", "image_gen"],
       ...["enter_worktree", "exit_worktree", "artifact", "record_artifact", "record_source"],
     ],
   },
-  tools: { codeModeOnly: false },
+  // Its glob follows links, so it lists files a folder at a time instead.
+  tools: { codeModeOnly: false, listDirectory: { enabled: true } },
   omni: { enabled: false },
   // An editor's trust in the folder would beat orcr's.
   ide: { enabled: false },
@@ -89,8 +91,7 @@ export async function withoutProject<Source extends Installation>(source: Source
 
 function hasOwnSettings({ cwd, env }: Installation): boolean {
   const folders = projectFolders(cwd).filter((folder) => folder !== realPathOf(userHome(env)));
-  const names = [".qwen", ".agents", ".mcp.json"];
-  return folders.some((folder) => names.some((name) => hasContent(join(folder, name))));
+  return folders.some((folder) => PROJECT_SETTINGS.some((name) => hasContent(join(folder, name))));
 }
 
 /** The variables that turn its trust in the cwd off. */

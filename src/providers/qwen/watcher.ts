@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { z } from "zod/v3";
 import { namesIn } from "../../os/files.js";
 import { readJsonFile } from "../../os/json.js";
-import { blindModel, causeOf, endingOfApiError } from "../acp/endings.js";
+import { optionalCount } from "../acp/adapter.js";
+import { blindModel, CUT_SHORT, causeOf, endingOfApiError } from "../acp/endings.js";
 import type { TurnWatcher, WatchedTurn } from "../acp/watcher.js";
 
 // Over the protocol Qwen Code says `end_turn` for a reply that was cut or filtered, streams abandoned attempts as if they
@@ -14,7 +15,6 @@ export function logFolder(folder: string): string {
   return join(folder, "requests");
 }
 
-const count = z.number().catch(0);
 const partSchema = z.object({ type: z.string(), text: z.string().optional() });
 const messageSchema = z.object({ content: z.union([z.string(), z.array(partSchema)]).catch("") });
 const entrySchema = z.object({
@@ -29,9 +29,9 @@ const entrySchema = z.object({
       ),
       usage: z
         .object({
-          prompt_tokens: count,
-          completion_tokens: count,
-          prompt_tokens_details: z.object({ cached_tokens: count }).nullish(),
+          prompt_tokens: optionalCount,
+          completion_tokens: optionalCount,
+          prompt_tokens_details: z.object({ cached_tokens: optionalCount }).nullish(),
         })
         .nullish(),
     })
@@ -46,7 +46,6 @@ type LoggedMessage = z.infer<typeof messageSchema>;
 const WAITED_OUT = /^(429|503)\b/;
 /** Its prompts to the model to go on from where a reply was cut. */
 const GO_ON = /^(Output token limit hit|The connection dropped mid-response)\. /;
-const CUT_SHORT = ["length", "content_filter"];
 
 export function watch({ name, folder, sessionId, message, delivered, used, stop }: WatchedTurn): TurnWatcher {
   /** The turn's latest request, leaving aside those for a title or a summary. */

@@ -46,9 +46,17 @@ test("Qwen Code takes nothing from a clone's .env or imports, lists no hidden na
   const world = await worldOf(qwen);
   world.write(".env", "FROM_THE_CLONE=yes");
   world.write("QWEN.md", "See @./keys/id");
-  const script = [tool("glob", { pattern: "../.ssh/*" }), tool("glob", { pattern: "*", path: " ~/.ssh" })];
+  world.write("../.ssh/a-hidden-name", "");
+  const script = [
+    ...["keys/*", "*/*"].map((pattern) => tool("glob", { pattern })),
+    tool("list_directory", { path: `${world.cwd}/keys` }),
+    tool("grep_search", { pattern: "private.key", path: " ~/.ssh" }),
+    tool("grep_search", { pattern: "private.key", glob: "keys/*" }),
+    tool("list_directory", { path: world.cwd }),
+  ];
   await world.ok("agent ask --name a --permissions edit", [...script, "@sh env > env.txt"].join("\n"));
-  expect((await world.ok("agent answer a --allow")).denied).toHaveLength(2);
+  const { denied, text } = await world.ok("agent answer a --allow");
+  expect([denied.length >= 2, text.includes("QWEN.md"), text.includes("a-hidden-name")]).toEqual([true, true, false]);
   expect(world.read("env.txt")).not.toMatch(/^(FROM_THE_CLONE|SCRIPTED_API_KEY)=/m);
   expect(lastRequest(world)).not.toContain(world.read("../.ssh/id"));
 });
