@@ -146,14 +146,16 @@ describe.each(ROWS)("%s", (name, { flag, from, rules }) => {
     // A workflow's steps differ by their names too.
     const isOtherStep = rules.key === "match" || name === "name" || name === "path";
     expect(keyOf(other, null).request !== keyOf(plain, null).request).toBe(isOtherStep);
-    expect(other.namedLimits).toEqual(rules.key === "replace" ? { [name]: value } : {});
+    const { standbys, ...named } = other.namedLimits;
+    expect(standbys?.map(({ provider }) => provider)).toEqual(name === "fallback" ? value : undefined);
+    expect(named).toEqual(rules.key === "replace" ? { [name]: value } : {});
   });
 
   inProcess("needs its capability and no other", async () => {
     const { draft, capabilities } = setUp();
     const [needed] = rules.needs ?? [];
-    // A budget has a check of its own, since a price in config will do for the capability.
-    capabilities.mockReturnValue([needed ?? "cost"]);
+    // A budget has a check of its own, since with a price in config it needs only tokens.
+    capabilities.mockReturnValue([needed ?? "usage"]);
     await draft(given);
     if (!needed) return;
     capabilities.mockReturnValue(Object.keys(CAPABILITIES).filter((capability) => capability !== needed));

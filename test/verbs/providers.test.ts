@@ -6,7 +6,7 @@ test("it gives the manifest of every provider, installed or not", async () => {
   const world = await createWorld();
   await expectGolden(world, "providers.json", (await world.orcr("providers cursor")).envelope);
   const { providers } = await world.ok("providers", { env: { ORCR_ALLOW_MOCK_PROVIDER: undefined } });
-  expect(providers.map(({ name }) => name)).toEqual(["claude", "codex", "cursor", "gemini", "opencode"]);
+  expect(providers.map(({ name }) => name)).toEqual(["claude", "codex", "cursor", "gemini", "opencode", "opencode2", "copilot", "qwen"]);
   expect(providers[1].caveats).toContainEqual(expect.stringContaining("list lanes as well as tasks"));
   expect((await world.fails("invalid_input", "providers claud")).error.hint).toContain("claude");
 });
@@ -44,9 +44,9 @@ test("what a CLI says is kept until --refresh, unless it is logged out or the ca
 
 test("of a CLI that is broken nothing is claimed to be known, or kept", async () => {
   const world = await createWorld();
-  const programs = ["claude", "codex", "cursor-agent", "gemini", "opencode"];
+  const programs = ["claude", "codex", "cursor-agent", "gemini", "opencode", "opencode2", "copilot", "qwen"];
   for (const name of programs) world.write(`../bin/${name}`, "#!/bin/sh\necho it is broken; exit 1\n", 0o755);
   const unknown = { installed: true, version: null, logged_in: null, models: null };
-  expect((await world.ok("providers")).providers.slice(0, 5)).toMatchObject(programs.map(() => unknown));
+  expect((await world.ok("providers")).providers.slice(0, programs.length)).toMatchObject(programs.map(() => unknown));
   expect(world.exists(`${world.orcrHome}/cache/provider-claude.json`)).toBe(false);
 });
