@@ -2,7 +2,7 @@ import type { ErrorCode } from "../contract/errors.js";
 import type { Turn } from "../contract/turn.js";
 import { BACKLOGGED } from "./backlog.js";
 import { IN_LIST } from "./clauses.js";
-import type { Database } from "./database.js";
+import type { Database, Parameter } from "./database.js";
 import { BELOW } from "./nodes.js";
 import { StatusTable } from "./table.js";
 
@@ -90,6 +90,14 @@ export class Turns extends StatusTable<TurnRow> {
     });
   }
 
+  /** A runner of version 0.1.0 that outlives an upgrade stores usage without `unpriced_turns`. */
+  protected override select<Selected = TurnRow>(sql: string, ...parameters: Parameter[]): Selected[] {
+    const rows = super.select(sql, ...parameters);
+    for (const { usage, delivery, requests } of rows)
+      usage.unpriced_turns ??= Number(usage.cost_usd === null && (delivery !== "not_sent" || requests > 0));
+    return rows as Selected[];
+  }
+
   newestOf(agentId: string): TurnRow | null {
     return this.first("agent_id = ? ORDER BY number DESC", agentId);
   }
@@ -109,8 +117,9 @@ export class Turns extends StatusTable<TurnRow> {
 
   /** Leaves out the answers, which may be large. */
   summariesOf(agentId: string): TurnSummary[] {
-    const sql = `SELECT task, usage, files_changed, not_before, waits_for, error ->> 'code' AS error_code,
-      changes ->> 'additions' AS additions, changes ->> 'deletions' AS deletions FROM turns WHERE agent_id = ? ORDER BY number`;
+    const sql = `SELECT task, usage, delivery, requests, files_changed, not_before, waits_for,
+      error ->> 'code' AS error_code, changes ->> 'additions' AS additions, changes ->> 'deletions' AS deletions
+      FROM turns WHERE agent_id = ? ORDER BY number`;
     return this.select(sql, agentId);
   }
 

@@ -3,7 +3,7 @@ import type { Environment } from "../../os/environment.js";
 import { sha256 } from "../../os/hash.js";
 import { parseJson } from "../../os/json.js";
 import { Redactor } from "../../os/redactor.js";
-import { type Fingerprint, fingerprintOf, secretsOf } from "../../os/secrets.js";
+import { type Fingerprint, fingerprintOf, type Secret, secretsOf } from "../../os/secrets.js";
 import type { StoreReader } from "../../store/store.js";
 import type { Tx } from "../transaction/tx.js";
 import { amendEnvironment, findEnvironment, secretsInFile, variablesOf } from "./environment.js";
@@ -11,8 +11,8 @@ import { configuredVariables } from "./provider-variables.js";
 
 // Every text about an agent goes through `redact` or `conceal` before it is stored.
 //
-// A secret that has turned up in a conversation stays in the provider's transcript after the agent's environment file
-// has gone. So its fingerprint is kept, by which later turns and `agent logs` recognise it whoever their caller is.
+// A secret may stay in the provider's transcript after the agent's environment file has gone, also one that orcr never
+// saw there. So its fingerprint is kept, by which later turns, `agent logs` and exports know it whoever their caller is.
 
 interface Redacted<Value> {
   value: Value;
@@ -22,9 +22,17 @@ interface Redacted<Value> {
 
 /** Knows the secrets of a node, those in config, and those in `env`. */
 export function redactorOf(store: StoreReader, id: string, env: Environment = {}): Redactor {
+  const [secrets, seen] = [secretsOfNode(store, id, env), seenBy(store, id)];
+  // Searching by a fingerprint is far slower than by the value.
+  const known = new Set(seen.length > 0 ? secrets.map(({ value }) => sha256(value)) : []);
+  const unknown = seen.filter(({ digest }) => !known.has(digest));
+  return new Redactor(secrets, unknown);
+}
+
+function secretsOfNode(store: StoreReader, id: string, env: Environment = {}): Secret[] {
   const file = findEnvironment(store, id);
   const variables = [...Object.entries(env), ...configuredVariables(store, { ...env, ...(file && variablesOf(file)) })];
-  return new Redactor([...(file ? secretsInFile(file) : []), ...secretsOf(variables)], seenBy(store, id));
+  return [...(file ? secretsInFile(file) : []), ...secretsOf(variables)];
 }
 
 /** Takes the agent's secrets out of a value. For many values pass one `redactor`, since making it reads files. */
@@ -52,9 +60,14 @@ export function reveal<Value>(store: StoreReader, agentId: string, value: Value)
   return (findEnvironment(store, agentId)?.originals?.[keyOf(value)] as Value | undefined) ?? value;
 }
 
+/** Call it before the agent's environment file is deleted. */
+export function keepFingerprints(tx: Tx, agentId: string): void {
+  remember(tx, agentId, secretsOfNode(tx.store, agentId).map(fingerprintOf));
+}
+
 /** A fork's conversation holds whatever secrets its source's did. */
 export function inheritFingerprints(tx: Tx, sourceId: string, forkId: string): void {
-  remember(tx, forkId, seenBy(tx.store, sourceId));
+  remember(tx, forkId, [...seenBy(tx.store, sourceId), ...secretsOfNode(tx.store, sourceId).map(fingerprintOf)]);
 }
 
 /** Keeps a dead worker's stack trace, if it left one, and has the failure name that file. */
@@ -72,7 +85,7 @@ function seenBy({ vault }: StoreReader, id: string): Fingerprint[] {
   return (parseJson(vault.read(`seen/${id}`) ?? "") ?? []) as Fingerprint[];
 }
 
-/** Keeps the fingerprints of secrets that have turned up in the node's conversation or changes. */
+/** Keeps the fingerprints of secrets that may be in the node's conversation or changes. */
 export function remember({ store }: Tx, id: string, fingerprints: Fingerprint[]): void {
   if (fingerprints.length === 0) return;
   const known = seenBy(store, id);

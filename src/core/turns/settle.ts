@@ -3,7 +3,7 @@ import { type ExitReason, isGoodEnd } from "../../contract/vocabulary.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { TurnRow } from "../../store/turns.js";
-import { redact } from "../secrets/redaction.js";
+import { keepFingerprints, redact } from "../secrets/redaction.js";
 import { moveAgent } from "../states/agent.js";
 import { moveRun } from "../states/run.js";
 import { moveTurn, type TurnMove } from "../states/turn.js";
@@ -96,6 +96,7 @@ export function isExpectingMail({ store }: Tx, agent: AgentRow): boolean {
 /** An agent that ends badly takes its descendants with it. */
 export function endAgent(tx: Tx, { id }: AgentRow, reason: ExitReason | "lost"): void {
   const moved = reason === "lost" ? moveAgent(tx, id, "Lost") : moveAgent(tx, id, "Ended", reason);
+  keepFingerprints(tx, id);
   const agent = endNode(tx, moved);
   placePane(tx, agent);
   scheduleCleanup(tx, agent);
