@@ -20,6 +20,7 @@ import { answerTurn } from "./requests/answer.js";
 import { addAttachment, removeAttachment } from "./requests/attach.js";
 import { addWorkItem, changeWorkItem, removeWorkItems } from "./requests/checklist.js";
 import { createIdleAgent } from "./requests/create-agent.js";
+import { setQuestionAside } from "./requests/export-agent.js";
 import { importAgent } from "./requests/import-agent.js";
 import { markRead, recordReading, reserveMail } from "./requests/inbox.js";
 import { changeMode, confirmMode } from "./requests/mode.js";
@@ -47,6 +48,7 @@ export const RULES = {
   TurnRequested: startTurn,
   IdleForkRequested: createIdleAgent,
   AdoptionRequested: createIdleAgent,
+  ExportRequested: setQuestionAside,
   ImportRequested: importAgent,
   AnswerGiven: answerTurn,
   InterruptRequested: interruptTurn,

@@ -18,7 +18,7 @@ export interface Verbs {
     ask<Output = unknown>(input: AgentAskInput<Output>): Promise<Turn<Output | null>>;
     /** Give the patch of what an agent changed in its cwd. It comes from snapshots of the files, whatever changed them, and `git apply` takes it. During a turn it has the changes so far. */
     diff(input: AgentDiffInput): Promise<DiffResult>;
-    /** Write agents' turns, keys, changes and sessions to one file, for another machine. The file has no environment and no login. Nothing is written if an agent is in the middle of a turn, or if the file would hold a known secret. */
+    /** Write agents' turns, keys, changes and sessions to one file, for another machine. The file has no environment and no login. Nothing is written if an agent is queued or working, or if the file would hold a known secret. */
     export(input: AgentExportInput): Promise<ExportResult>;
     /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`. */
     fork<Output = unknown>(input: AgentForkInput<Output> & Checked<Output>): Promise<Turn<Output>>;
@@ -202,7 +202,7 @@ export interface AgentVerbs {
   answer(input: string | Omit<AgentAnswerInput, "target">): Promise<Turn>;
   /** Give the patch of what an agent changed in its cwd. It comes from snapshots of the files, whatever changed them, and `git apply` takes it. During a turn it has the changes so far. */
   diff(input?: Omit<AgentDiffInput, "target">): Promise<DiffResult>;
-  /** Write agents' turns, keys, changes and sessions to one file, for another machine. The file has no environment and no login. Nothing is written if an agent is in the middle of a turn, or if the file would hold a known secret. */
+  /** Write agents' turns, keys, changes and sessions to one file, for another machine. The file has no environment and no login. Nothing is written if an agent is queued or working, or if the file would hold a known secret. */
   export(input: Omit<AgentExportInput, "target">): Promise<ExportResult>;
   /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`. */
   fork<Output = unknown>(input: Omit<AgentForkInput<Output>, "target"> & Checked<Output>): Promise<Turn<Output>>;

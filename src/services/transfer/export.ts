@@ -4,6 +4,7 @@ import { agentSchema } from "../../contract/agent.js";
 import { type ReportOf, resultKind } from "../../contract/envelope.js";
 import { messageOf, OrcrError } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
+import { isPattern } from "../../contract/path.js";
 import { describeIssue } from "../../contract/zod.js";
 import { requireAtRest } from "../../core/changes/at-rest.js";
 import { requireUnconfined } from "../../core/rights/rights.js";
@@ -15,9 +16,10 @@ import type { AgentRow } from "../../store/agents.js";
 import type { StoreReader } from "../../store/store.js";
 import { lastResponse, sourceOf } from "../logs/transcripts.js";
 import type { Call } from "../runtime/call.js";
+import { dispatch } from "../runtime/dispatch.js";
 import { refuseInSandbox } from "../runtime/runtime.js";
 import { currentAgentView } from "../views/agents.js";
-import { resolveTargets } from "../views/targets.js";
+import { resolveTargets, targetMatcher, targetPrefix } from "../views/targets.js";
 import { processesGone } from "../waits/processes-gone.js";
 import { readBlobs } from "./blobs.js";
 import { type ExportedAgent, exportedAgentSchema, FORMAT, formatExport } from "./file.js";
@@ -48,7 +50,7 @@ export async function exportAgents(
   requireUnconfined(call.caller, "export agents, whose sessions are not redacted");
   const file = realPathOf(given.file);
   writing(file, () => requireReplaceable(file));
-  const agents = resolveTargets(call, targets);
+  const agents = agentsFor(call, targets);
   for (const agent of agents) {
     if (agent.successor_id !== null) throw givenUp(agent);
     requireStopped(runtime.store, agent);
@@ -57,6 +59,8 @@ export async function exportAgents(
       throw unsupported(agent, "carrying a session", { capability: "export" }, hint);
     }
   }
+  for (const { id, status } of agents)
+    if (status === "blocked") dispatch(runtime, { type: "ExportRequested", agentId: id });
   const ids = agents.map(({ id }) => id);
   // A provider writes the end of its conversation as it exits, and only then are its changes measured.
   await processesGone(runtime, ids);
@@ -72,6 +76,18 @@ export async function exportAgents(
   const text = formatExport(parts);
   writing(file, () => writePrivateFile(file, text));
   return { result: { file, bytes: Buffer.byteLength(text), agents: ids.map((id) => currentAgentView(runtime, id)) } };
+}
+
+/** A pattern means the newest agent at each path. Here it also means the earlier ones that still hold a key. */
+function agentsFor(call: Call, targets: string[]): AgentRow[] {
+  const { agents, keys, nodes } = call.runtime.store;
+  const named = resolveTargets(call, targets);
+  const earlier = targets
+    .filter(isPattern)
+    .flatMap((pattern) => nodes.under(targetPrefix(call, pattern)).filter(targetMatcher(call, pattern)))
+    .flatMap(({ id }) => agents.find(id) ?? [])
+    .filter(({ id, ended_at, successor_id }) => ended_at !== null && !successor_id && keys.givenFor(id).length > 0);
+  return [...new Map([...named, ...earlier].map((agent) => [agent.id, agent])).values()];
 }
 
 async function exportAgent(call: Call, id: string, withSession: boolean): Promise<ExportedAgent> {
@@ -104,9 +120,8 @@ async function readSession(call: Call, agent: AgentRow): Promise<SessionFile[] |
   return null;
 }
 
-/** A turn that stopped at a usage limit or a bad login asks nothing, so it can travel as one that was cut short. */
 function requireStopped(store: StoreReader, agent: AgentRow): void {
-  if (!store.turns.openOf(agent.id)?.error || agent.status !== "blocked") requireAtRest(store, agent);
+  if (agent.status !== "blocked") requireAtRest(store, agent);
 }
 
 function givenUp({ id, path, provider, successor_id }: AgentRow): OrcrError {

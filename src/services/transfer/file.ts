@@ -28,6 +28,7 @@ const whole = z.number().int().min(0).max(Number.MAX_SAFE_INTEGER);
 const time = whole.max(253_402_300_799_999);
 const turnNumber = whole.min(1).nullable();
 const treePath = word.refine(isPath, "expected a path such as review/auth");
+const agentId = z.string().regex(UUID, "expected a UUID");
 const objectId = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/, "expected the id of a git object");
 /** It goes into a file's name and a command line. */
 const sessionId = z.string().regex(/^\w[^\0/\\]{0,199}$/, "expected a session's id");
@@ -143,16 +144,26 @@ const settingsSchema = z.object({
 export const CARRIED_SETTINGS = settingsSchema.keyof().options;
 
 const agentShape = z.object({
-  id: z.string().regex(UUID, "expected a UUID"),
+  id: agentId,
   /** Within the caller's scope. */
   path: treePath,
   provider: VALUE_SCHEMAS.provider,
   /** Where it worked, below the folder that it was exported from. Null for that one, or for any outside it. */
   folder: innerPath.nullable(),
-  worktree: z.object({ base: objectId }).nullable(),
+  is_outside: z.boolean().default(false),
+  worktree: z
+    .object({
+      base: objectId,
+      /** The commit that has what was landed of it. */
+      landed: objectId.nullable().default(null),
+      /** The agent that it was made for, if that is another. */
+      owner: agentId.nullable().default(null),
+    })
+    .nullable(),
   settings: settingsSchema,
   /** The names of the other settings that it had. */
   left_out: z.array(z.string()).transform((names) => names.filter((name) => Object.hasOwn(SETTINGS, name))),
+  had_budget: z.boolean().default(false),
   created_at: time,
   end: z.enum([...EXIT_REASONS, "lost"]).nullable(),
   session_id: sessionId.nullable(),
@@ -167,6 +178,8 @@ const agentShape = z.object({
   session: z.array(z.object({ name: word, text: z.string().min(1) })).nullable(),
 });
 export type ExportedAgent = z.output<typeof agentShape>;
+/** The part of it that comes from the store. */
+export type AgentRecord = Omit<z.input<typeof agentShape>, "blobs" | "session">;
 
 export const exportedAgentSchema = agentShape.superRefine((agent, context) => {
   const message = flawOf(agent);

@@ -1,11 +1,12 @@
 import { z } from "zod/v3";
 import { agentSchema } from "../../contract/agent.js";
 import { type ReportOf, resultKind } from "../../contract/envelope.js";
-import { type Failure, OrcrError } from "../../contract/errors.js";
+import { OrcrError } from "../../contract/errors.js";
 import { directoryOf, isWithin, joinPath, newPath } from "../../contract/path.js";
 import type { Event } from "../../core/apply.js";
 import { requireUnconfined } from "../../core/rights/rights.js";
 import { requireCapability } from "../../core/rights/support.js";
+import { findOwner, ownerOf, placeWorktree } from "../../core/turns/worktree.js";
 import type { Environment } from "../../os/environment.js";
 import { parseExact } from "../../os/exact-json.js";
 import { removeTree } from "../../os/files.js";
@@ -17,12 +18,13 @@ import { sourceOf } from "../logs/transcripts.js";
 import type { Call } from "../runtime/call.js";
 import { dispatch, preview } from "../runtime/dispatch.js";
 import { refuseInSandbox } from "../runtime/runtime.js";
-import { type AgentRequest, type Draft, pathTemplate } from "../start/draft.js";
+import { workingDirectory } from "../start/cwd.js";
+import { type AgentRequest, pathTemplate } from "../start/draft.js";
 import { currentAgentView } from "../views/agents.js";
 import { keepBlobs } from "./blobs.js";
 import { type ExportedAgent, versionsIn } from "./file.js";
 import { heed, withSessions } from "./sessions.js";
-import { importDrafter } from "./settings.js";
+import { importDrafter, type Placed, samePlace } from "./settings.js";
 
 export const importResult = resultKind("import", () => ({
   agents: z.array(agentSchema).describe("All that the file has."),
@@ -54,21 +56,61 @@ export async function importAgents(call: Call, all: ExportedAgent[], request: Re
   using _lock = await waitForLock(runtime.home.lockFile("import"), signal);
   const pathOf = pathsFor(call, all, request.flags);
   const draft = importDrafter(call, request.flags, request.env);
-  // An agent that has ended leaves its path to one that hasn't.
-  const absent = all.filter((one) => !isHere(call, one)).sort((a, b) => Number(!a.end) - Number(!b.end));
+  const changers = all.filter(({ turns }) => versionsIn(turns).length > 0);
+  if (request.apply) for (const changer of changers) requirePlace(call, changer, request.flags.cwd);
+  // An agent that has ended leaves its path to a later one, and to one that hasn't.
+  const absent = all
+    .filter((one) => !isHere(call, one))
+    .sort((a, b) => Number(!a.end) - Number(!b.end) || a.created_at - b.created_at);
+  const placed = new Map<string, Placed>();
+  for (const exported of absent) placed.set(exported.id, await draft(exported));
+  const share = worktreeSharer(call, all, placed);
   const arrivals: Arrival[] = [];
-  for (const exported of absent) arrivals.push(await check(call, exported, await draft(exported), pathOf(exported)));
+  for (const exported of absent) arrivals.push(await check(call, exported, share(exported), pathOf(exported)));
   for (const arrival of arrivals) await add(call, arrival);
 
-  let error: Failure | null = null;
-  const changers = all
-    .filter(({ turns }) => versionsIn(turns).length > 0)
-    .map(({ id }) => runtime.store.agents.get(id));
-  if (request.apply) error = await applyAll(call, changers);
-  else if (changers.some(({ id }) => absent.some((one) => one.id === id)))
+  const rows = all.map(({ id }) => runtime.store.agents.get(id));
+  const error = request.apply ? await applyChanges(call, rows) : null;
+  if (!request.apply && changers.some(({ id }) => placed.has(id)))
     call.warn("No file was changed here. To make the changes that the agents made, import again with --apply.");
   const agents = all.map(({ id }) => currentAgentView(runtime, id));
   return { result: { agents, imported: absent.map(({ id }) => id) }, error };
+}
+
+/** Changes must not be made in a folder that only stands in for the agent's own. */
+function requirePlace(call: Call, exported: ExportedAgent, cwd: string | undefined): void {
+  if (samePlace(call, exported) !== null) return;
+  const { store } = call.runtime;
+  const agent = store.agents.find(exported.id);
+  const isElsewhere = agent && !ownerOf(store, agent) && agent.settings.cwd !== workingDirectory(call, cwd);
+  if (cwd !== undefined && !isElsewhere) return;
+  const was =
+    exported.folder === null ? "outside the export's folder" : `in ${exported.folder}, which is hidden or a link`;
+  const first = agent ? `Delete it with \`orcr agent rm ${agent.id}\`. Then say` : "Say";
+  throw new OrcrError("invalid_input", `${exported.path} worked ${was}, so its changes have no place here.`, {
+    hint: `${first} where with --cwd. That moves all the file's agents, so export any others apart.`,
+    details: { id: exported.id, path: exported.path },
+  });
+}
+
+/** Of agents that shared a worktree, its owner gets the new one, or else the first. The others are moved into that. */
+function worktreeSharer(
+  { runtime: { store } }: Call,
+  all: ExportedAgent[],
+  placed: Map<string, Placed>,
+): (agent: ExportedAgent) => Placed {
+  const groupOf = ({ id, worktree }: ExportedAgent): string => worktree?.owner ?? id;
+  const owners = new Map<string, string>();
+  for (const one of all) if (one.id === groupOf(one) || !owners.has(groupOf(one))) owners.set(groupOf(one), one.id);
+  return (agent) => {
+    const own = placed.get(agent.id) as Placed;
+    const { worktreeSource: source, ...draft } = own.draft;
+    const id = owners.get(groupOf(agent)) as string;
+    const shared = placed.get(id)?.draft.worktreeSource ?? findOwner(store, id)?.worktree;
+    if (!source || id === agent.id || shared?.repository !== source.repository) return own;
+    const { cwd } = placeWorktree({ id, path: agent.path }, source);
+    return { ...own, draft: { ...draft, settings: { ...draft.settings, cwd } } };
+  };
 }
 
 /** Whether the store has this agent, with all the file's turns. */
@@ -93,13 +135,22 @@ function pathsFor({ caller }: Call, all: ExportedAgent[], flags: AgentRequest): 
   return ({ path }) => newPath(joinPath(root, path.slice(common.length).replace(/^\//, "")));
 }
 
-async function check(call: Call, exported: ExportedAgent, draft: Draft, path: string): Promise<Arrival> {
+async function check(
+  call: Call,
+  exported: ExportedAgent,
+  { draft, hasLanded }: Placed,
+  path: string,
+): Promise<Arrival> {
   const { runtime, caller, signal } = call;
   const { id, session, session_id, forked_session_id, reported_model, memo } = exported;
   await heed(signal);
   const origin = { session_id, forked_session_id, reported_model, memo };
   const blueprint = { ...draft, id, path, template: path, origin };
-  const turns = exported.turns.map(({ output_json, ...turn }) => ({ ...turn, output: parseExact(output_json) }));
+  const turns = exported.turns.map(({ output_json, snapshot, ...turn }) => ({
+    ...turn,
+    output: parseExact(output_json),
+    snapshot: snapshot && { ...snapshot, landed: snapshot.landed && hasLanded },
+  }));
   const event = { type: "ImportRequested", caller, blueprint, history: { ...exported, turns } } as const;
   const agent = previewImport(call, { ...event, history: { ...event.history, events: [] } });
   if (!session) return { exported, event, saveSession: async () => {} };
@@ -139,19 +190,4 @@ async function add({ runtime, signal }: Call, { exported, event, saveSession }: 
   } finally {
     if (!store.nodes.find(exported.id)) removeTree(home.changesDir(exported.id));
   }
-}
-
-/** Gives the first refusal. The other agents' changes are made all the same. */
-async function applyAll(call: Call, agents: AgentRow[]): Promise<Failure | null> {
-  let first: Failure | null = null;
-  for (const agent of agents) {
-    try {
-      await applyChanges(call, agent);
-    } catch (thrown) {
-      if (!(thrown instanceof OrcrError) || call.signal.aborted) throw thrown;
-      if (first) call.warn(thrown.message);
-      first ??= thrown.failure;
-    }
-  }
-  return first;
 }

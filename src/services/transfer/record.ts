@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { ROWS } from "../../config/settings.js";
 import { isWithin, nameOf } from "../../contract/path.js";
 import { withoutPlaces } from "../../core/keys/terms.js";
+import { interruptedFailure } from "../../core/transaction/failures.js";
 import { ownerOf } from "../../core/turns/worktree.js";
 import { stringifyExact } from "../../os/exact-json.js";
 import { isUnder, realPathOf } from "../../os/files.js";
@@ -10,45 +11,57 @@ import type { AgentRow } from "../../store/agents.js";
 import type { StoreReader } from "../../store/store.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Call } from "../runtime/call.js";
-import { CARRIED_SETTINGS, type ExportedAgent } from "./file.js";
+import { type AgentRecord, CARRIED_SETTINGS } from "./file.js";
 
-type Turn = Pick<ExportedAgent["turns"][number], "snapshot">;
-
-/** What the store has of an agent, in the file's terms. The file's schema then drops the fields that don't travel. */
-export function recordOf(call: Call, agent: AgentRow): { turns: Turn[] } & Record<string, unknown> {
+/** What the store has of an agent, in the file's terms. */
+export function recordOf(call: Call, agent: AgentRow): AgentRecord {
   const { store } = call.runtime;
-  const turns = store.turns.allOf(agent.id);
-  const worktree = ownerOf(store, agent)?.worktree;
-  const { cwd } = agent.settings;
-  const place = worktree ? join(worktree.checkout ?? call.cwd(), relative(worktree.path, cwd)) : cwd;
-  const here = realPathOf(call.cwd());
-  const unread = store.inputs.unread(agent.id).length;
-  if (unread > 0) call.warn(`The unread mail of ${agent.path} is not exported.`);
+  const { id, provider, settings, created_at, session_id, forked_session_id, reported_model } = agent;
+  const turns = store.turns.allOf(id);
+  if (store.inputs.unread(id).length > 0) call.warn(`The unread mail of ${agent.path} is not exported.`);
   return {
-    ...agent,
+    ...{ id, provider, created_at, session_id, forked_session_id, reported_model },
     path: withinScope(call, agent.path) || nameOf(agent.path),
-    folder: (isUnder(place, here) && relative(here, place)) || null,
-    // What has been landed is part of that commit.
-    worktree: worktree ? { base: worktree.landed?.commit ?? worktree.base } : null,
+    ...placeOf(call, agent),
+    settings,
     left_out: leftOut(agent),
+    had_budget: agent.budget_ids.length > 0,
     end: agent.status === "lost" ? "lost" : agent.exit_reason,
-    turns: turns.map((turn) => turnOf(store, turn)),
+    memo: agent.memo as AgentRecord["memo"],
+    turns: turns.map((turn) => turnOf(store, agent, turn)),
     keys: keysOf(call, agent, turns),
-    events: store.events.ofAgent(agent.id).map((event) => ({ ...event, at: Date.parse(event.at) })),
+    events: store.events.ofAgent(id).map((event) => ({ ...event, at: Date.parse(event.at) })),
   };
 }
 
-function turnOf({ snapshots }: StoreReader, turn: TurnRow): Turn & Record<string, unknown> {
+function placeOf(call: Call, agent: AgentRow): Pick<AgentRecord, "folder" | "is_outside" | "worktree"> {
+  const here = realPathOf(call.cwd());
+  const within = (place: string): Pick<AgentRecord, "folder" | "is_outside"> =>
+    isUnder(place, here) ? { folder: relative(here, place) || null } : { folder: null, is_outside: true };
+  const owner = ownerOf(call.runtime.store, agent);
+  if (!owner) return { ...within(agent.settings.cwd), worktree: null };
+  const { checkout, path, base, landed } = owner.worktree;
+  return {
+    ...within(join(checkout ?? here, relative(path, agent.settings.cwd))),
+    worktree: { base, landed: landed?.commit ?? null, owner: owner.id === agent.id ? null : owner.id },
+  };
+}
+
+/** A blocked turn travels as one that was cut short, so its key redoes it. */
+function turnOf({ snapshots }: StoreReader, agent: AgentRow, turn: TurnRow): AgentRecord["turns"][number] {
+  const { status, error, ended_at, stopped_at, created_at } = turn;
+  const isOpen = status === "blocked" || status === "queued" || status === "running";
   return {
     ...turn,
-    ...(turn.status === "blocked" && { status: "interrupted", ended_at: turn.stopped_at }),
+    ...(isOpen ? { status: "interrupted", error: error ?? interruptedFailure(agent) } : { status }),
+    ended_at: ended_at ?? stopped_at ?? created_at,
     output_json: stringifyExact(turn.output),
     is_member: turn.team_id !== null,
     snapshot: snapshots.find(turn.id),
   };
 }
 
-function keysOf(call: Call, agent: AgentRow, turns: TurnRow[]): object[] {
+function keysOf(call: Call, agent: AgentRow, turns: TurnRow[]): AgentRecord["keys"] {
   const { keys, inputs } = call.runtime.store;
   const numberOf = (id: number | null): number | null => turns.find((turn) => turn.id === id)?.number ?? null;
   return keys.givenFor(agent.id).flatMap(({ key, request, terms, turn_id, input_id, ...row }) => {
@@ -58,9 +71,25 @@ function keysOf(call: Call, agent: AgentRow, turns: TurnRow[]): object[] {
       call.warn(`The key "${key}" is from orcr 0.1.0, and works only in its own folder, so it is not exported.`);
       return [];
     }
-    const inTurn = input && { ...input, turn_number: numberOf(input.turn_id) };
+    warnOfRunScope(call, agent, row.scope);
+    // Only mail and answers take keys.
+    const inTurn = (input && {
+      ...input,
+      turn_number: numberOf(input.turn_id),
+    }) as AgentRecord["keys"][number]["input"];
     return { scope, key, request, terms: withoutPlaces(terms), turn_number: numberOf(turn_id), input: inTurn };
   });
+}
+
+/** Each run has a new path, and so a new scope for its keys. Only an export from within it leaves that path out. */
+function warnOfRunScope(call: Call, agent: AgentRow, scope: string): void {
+  const run = call.runtime.store.nodes
+    .ancestorsOf(agent)
+    .find(({ kind, path }) => kind === "run" && isWithin(scope, path) && withinScope(call, path));
+  if (!run) return;
+  call.warn(
+    `The keys that were used in ${run.path} replay in no other run. For that, export and import from the workflow's own command.`,
+  );
 }
 
 /** A path as the caller would write it, or null if it lies outside the caller's scope. */

@@ -6,7 +6,7 @@ import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 export default defineVerb({
   summary: "Write agents' turns, keys, changes and sessions to one file, for another machine.",
   details:
-    "The file has no environment and no login. Nothing is written if an agent is in the middle of a turn, or if the " +
+    "The file has no environment and no login. Nothing is written if an agent is queued or working, or if the " +
     "file would hold a known secret.",
   examples: [
     ["One agent", "orcr agent export review/auth --out review.json"],

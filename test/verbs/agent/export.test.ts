@@ -4,6 +4,7 @@ import { idle, working } from "../../delegation/family.js";
 import { restoreHome } from "../../releases/home.js";
 import { expectGolden } from "../../support/golden.js";
 import { createWorld } from "../../support/world.js";
+import { carry } from "../../transfer/machines.js";
 
 const SECRET = 'hunter2-"0123456789"-abcdef';
 
@@ -19,14 +20,45 @@ test("it writes one private file with no variable in it, and replaces only an ea
   expect([world.names("out"), world.read("note.txt").trim()]).toEqual([["a.json"], "hello"]);
 });
 
-test("it writes nothing for an agent at work or with a question, nor for a caller below bypass", async () => {
+test("it writes nothing for an agent at work, nor for a caller below bypass", async () => {
   const world = await createWorld();
   const done = await idle(world, "team/done");
   await working(world, "team/busy");
-  await world.ok("agent ask --name asking", "@ask Which?");
-  for (const target of ["team/*", "asking"]) await world.fails("invalid_state", "agent export --out a.json", target);
+  await world.fails("invalid_state", "agent export team/* --out a.json");
   await world.fails("not_permitted", "agent export /team/done --out a.json", done.as);
   expect(world.exists("a.json")).toBe(false);
+});
+
+test("a question travels as cut short, with its changes, and an earlier agent with its key", async () => {
+  const [first, ci] = await Promise.all([createWorld(), createWorld()]);
+  const asking = ["agent ask --path m/asking --key q", "@write half 1\n@ask Which?"] as const;
+  await first.ok("agent ask --path m/a --key old --max-budget-usd 2 one");
+  await first.ok("agent ask --path m/a two");
+  await first.ok(...asking);
+  const { result, warnings } = await ci.orcr("agent import --apply", await carry(first, "m/*", ci));
+  expect([result.imported.length, ci.names(), warnings]).toEqual([
+    3,
+    ["half"],
+    [expect.stringContaining("max_budget_usd")],
+  ]);
+  expect((await ci.ok("agent ask --key old one")).replayed).toBe(true);
+  expect((await ci.ok("agent wait m/a")).turns[0].text).toBe("two");
+  expect(await ci.ok(...asking)).toMatchObject({ turn_number: 2, replayed: false });
+  expect((await first.ok("agent answer m/asking this")).status).toBe("completed");
+});
+
+test("a workflow's keys replay in another run only if its own command carries them", async () => {
+  const world = await createWorld();
+  const script = `[ ! -e in.json ] || orcr agent import in.json >/dev/null
+    orcr agent ask --name s --key s hi > step.json; orcr agent export s --out in.json`;
+  const run = async (options = {}) => {
+    await world.ok("workflow run wf -- sh -c", script, options);
+    await world.ok("workflow wait wf", options);
+    return JSON.parse(world.read("step.json")).result.replayed;
+  };
+  expect([await run(), await run({ env: { ORCR_HOME: world.mkdir("../other") } })]).toEqual([false, true]);
+  const { warnings } = await world.orcr("agent export wf/** --out out.json");
+  expect(warnings).toEqual([expect.stringContaining("replay in no other run")]);
 });
 
 test("it names each secret and its place, also one that the caller no longer has, and writes nothing", async () => {

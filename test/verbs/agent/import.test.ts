@@ -91,6 +91,37 @@ test("an agent with a worktree gets a new one, and its work can be landed there"
   ]);
 });
 
+test("work that was landed in a commit that is not here is landed again, with that of a fork in its worktree", async () => {
+  const [first, ci] = await twoMachines();
+  await first.sh(`git init -qb main; echo 1 > a; ${COMMIT}`);
+  await ci.sh(`git clone -q ${first.cwd} .`);
+  await first.ok("agent ask --name w --worktree", "@write one 1");
+  await first.ok("agent fork w --name k --gc immediate", "@write two 2");
+  await first.ok("agent wait k");
+  await first.ok("agent land w");
+  const [fork, owner] = (await ci.ok("agent import --apply", await carry(first, "k w", ci))).agents;
+  expect(fork.cwd).toBe(owner.cwd);
+  await ci.ok("agent land w");
+  expect(ci.names()).toEqual([".git", "a", "one", "two"]);
+});
+
+test("changes are made in the order of time and in each agent's own folder, and only once", async () => {
+  const [first, ci] = await twoMachines();
+  await first.ok("agent ask --name a", "@sh mkdir pkg; echo 1 > pkg/x");
+  const inner = ["agent ask --name b --key b --cwd pkg", "@write x 2\n@write debug 1"] as const;
+  await first.ok(...inner);
+  await first.ok("agent resume a", "@sh rm pkg/debug; echo 3 > pkg/x");
+  await first.ok("agent ask --name out --cwd", first.mkdir("../else"), "@write far 1");
+  const file = await carry(first, "b a", ci);
+  for (const _ of [1, 2]) await ci.ok("agent import --apply", file);
+  expect([ci.names(), ci.names("pkg"), ci.read("pkg/x")]).toEqual([["pkg"], ["x"], "3\n"]);
+  expect((await ci.ok(...inner)).replayed).toBe(true);
+
+  await ci.fails("invalid_input", "agent import --apply", await carry(first, "out", ci));
+  await ci.ok("agent import --apply --cwd", ci.mkdir("../there"), file);
+  expect([ci.names(), ci.names("../there")]).toEqual([["pkg"], ["far"]]);
+});
+
 test("a file gives no rights and names no folder or program, and an agent that had fewer rights keeps to them", async () => {
   const [first, ci] = await twoMachines();
   await first.ok("agent ask --name wide --permissions bypass --network --allowed-tools read,web hello");
