@@ -25,7 +25,7 @@ export function leftovers(world: World) {
   return [
     ...intents.map((plan) => `an undo or a landing is unfinished: ${plan}`),
     ...world.processes().map(({ command }) => `a process is left: ${command}`),
-    ...files.map((file) => `a file is left: ${file}`),
+    ...files.filter((file) => !file.startsWith("env/seen/")).map((file) => `a file is left: ${file}`),
   ];
 }
 

@@ -21,7 +21,7 @@ test("the caller's environment is in a file until the agent ends", () => {
   const started = core.start({ settings: { gc: "immediate" } });
   expect(core.files.get(idOf(started))).toContain(SECRET);
   core.completeTurn(started);
-  expect(core.files.size).toBe(0);
+  expect([...core.files.keys()]).toEqual([`seen/${idOf(started)}`]);
 });
 
 test("a call that is refused leaves no agent, file or runner", () => {

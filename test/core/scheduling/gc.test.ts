@@ -22,7 +22,7 @@ test("an idle agent is parked after 5 minutes and reaped after 10 more, with no 
     return core.agent(a).status;
   };
   expect([5 * MINUTE - 1, 1, 10 * MINUTE - 1, 1].map(after)).toEqual(["idle", "parked", "parked", "ended"]);
-  expect([core.agent(a).exit_reason, core.files.size, core.alarmAt]).toEqual(["reaped", 0, null]);
+  expect([core.agent(a).exit_reason, core.files.has(a.id), core.alarmAt]).toEqual(["reaped", false, null]);
 });
 
 test("after a long sleep of the machine it is reaped at once", () => {

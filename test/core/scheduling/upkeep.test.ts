@@ -79,6 +79,8 @@ describe("a tick", () => {
       environment: { inherited: { OTEL_EXPORTER_OTLP_ENDPOINT: "http://localhost" }, explicit: {} },
     });
     const ended = idle(core, { settings: { gc: "immediate" } });
+    // A tick doesn't look at the files that last until `agent rm`.
+    core.files.delete(`seen/${ended.id}`);
     const needed = [...core.files.keys()];
     for (const name of [ended.id, "unknown", "loops/gone", "collectors/gone"]) core.files.set(name, "{}");
     core.dispatch({ type: "Ticked", files: [...core.files.keys()], stderr: [] });

@@ -14,7 +14,8 @@ function crash(core: Core, step: number, verb: () => unknown) {
   expect(verb).toThrow(Crash);
 }
 
-const names = (core: Core) => [...core.files.keys()];
+/** Leaves out the fingerprints, which outlast their agent. */
+const names = (core: Core) => [...core.files.keys()].filter((name) => !name.startsWith("seen/"));
 
 test("a file comes with the transaction that writes it, and goes with the one that removes it", () => {
   const core = new Core();
@@ -70,7 +71,7 @@ test("a removal that has committed hides the file after a crash, and the next tr
   const core = new Core();
   const a = idle(core);
   crash(core, AFTER_THE_COMMIT, () => core.kill(a));
-  expect([names(core), core.store.vault.read(a.id)]).toEqual([[a.id], null]);
+  expect([core.files.has(a.id), core.store.vault.read(a.id)]).toEqual([true, null]);
   core.dispatch({ type: "TimePassed" });
   expect(names(core)).toEqual([]);
 });

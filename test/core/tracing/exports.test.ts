@@ -29,13 +29,15 @@ function startsExporter(core: Core, ms: number) {
   return effects(core, "StartExporter").length > 0;
 }
 
+const FINGERPRINTS = expect.stringMatching(/^seen\//);
+
 test("a collector's settings outlast the agent in a file of their own, and go with its last span", () => {
   const { core, collector, send, mayExit } = exporting();
-  expect([...core.files.keys()]).toEqual([`collectors/${collector}`]);
+  expect([...core.files.keys()]).toEqual([`collectors/${collector}`, FINGERPRINTS]);
   expect(JSON.parse(core.files.get(`collectors/${collector}`))).toEqual(SETTINGS);
   expect(dump(core)).not.toContain("0123456789abcdef");
   send();
-  expect([mayExit(), core.files.size, alarmTime(core.store, core.now)]).toEqual([true, 0, null]);
+  expect([mayExit(), [...core.files.keys()], alarmTime(core.store, core.now)]).toEqual([true, [FINGERPRINTS], null]);
 });
 
 test("callers with the same settings share a collector, and any others get their own", () => {
@@ -78,7 +80,7 @@ test("each batch gives an exporter more time", () => {
 test("spans that a dead exporter had taken are not sent again", () => {
   const { core, send } = exporting();
   send();
-  expect([startsExporter(core, MINUTE), core.files.size]).toEqual([false, 0]);
+  expect([startsExporter(core, MINUTE), [...core.files.keys()]]).toEqual([false, [FINGERPRINTS]]);
 });
 
 test("a turn whose span the collector didn't take gets a notice, and keeps its outcome", () => {
