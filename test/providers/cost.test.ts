@@ -47,6 +47,13 @@ describe.each([HEADLESS, TMUX])("on $name", (host) => {
     expect((await world.ok(local, "hello")).usage).toEqual(usageOf(1, requestAt(2, 2, 2)));
   });
 
+  test("Codex's fast tier has no price, in any turn", async () => {
+    const world = await setUp(CODEX);
+    world.write("../.codex/config.toml", `service_tier = "fast"\n${world.read("../.codex/config.toml")}`);
+    await world.ok("agent ask --name a --gc never --permissions bypass hello");
+    expect((await world.ok("agent resume a again")).agent.usage).toMatchObject({ cost_usd: null, unpriced_turns: 2 });
+  });
+
   test("Codex's default model has a price, and each request has that of the model that answered it", async () => {
     const world = await setUp(CODEX);
     const { model, usage } = await world.ok("agent ask --name a --max-budget-usd 1 hello");

@@ -44,8 +44,9 @@ export function recordUnreported(tx: Tx, rows: Rows, progress: Progress, { type:
   if (!SIGNS_OF_USE.includes(sign)) return;
   const entered = tx.store.ledger.ofAttempt(progress.attemptId);
   const [first = { ...UNKNOWN_USAGE, model: rows.turn.model }, ...others] = entered;
-  const unreported =
-    sign === "delivered" ? !can(tx, rows.agent, "usage") : sign === "request" || first.input_tokens === null;
+  const willNeverReport = sign === "delivered" && !can(tx, rows.agent, "usage");
+  const isBeforeFirstReport = sign !== "delivered" && first.input_tokens === null;
+  const unreported = willNeverReport || isBeforeFirstReport || sign === "request";
   if (entered.length > 0 && (first.unpriced_turns || !unreported)) return;
   enter(tx, rows, progress, [{ ...first, unpriced_turns: Number(unreported) }, ...others]);
 }

@@ -1,9 +1,10 @@
 import type { SessionEvent } from "../../../contract/session.js";
 import type { ModelUsage } from "../../../contract/usage.js";
-import { atListPrice, sumByModel } from "../../shared/prices.js";
+import { sumByModel } from "../../shared/prices.js";
 import type { TokenUsage } from "../protocol/notifications.js";
 import { modelOfThread, sessionsDirOf } from "../protocol/rollout.js";
 import type { Thread } from "../settings/thread.js";
+import { priced } from "../turn/price.js";
 
 /**
  * Adds up the model requests of this launch, its subagents' included. Codex repeats a thread's last report on a
@@ -15,15 +16,17 @@ export class Meter {
   /** The model that answers in each thread. A subagent may have its own. */
   private readonly models = new Map<string, string | null>();
   private sessionsDir: string | null = null;
+  private serviceTier: string | null = null;
   private usage: ModelUsage[] = [];
   private requests = 0;
 
   constructor(private readonly emit: (event: SessionEvent) => void) {}
 
   /** A resume replays the thread's total, except in a fork that has had no turn. Its source's memo has that total. */
-  open({ id, model, path }: Thread, memo: unknown): void {
+  open({ id, model, serviceTier, path }: Thread, memo: unknown): void {
     if (typeof memo === "number" && !this.totals.has(id)) this.totals.set(id, memo);
     this.noteModel(id, model);
+    this.serviceTier = serviceTier;
     this.sessionsDir = path && sessionsDirOf(path);
   }
 
@@ -41,7 +44,7 @@ export class Meter {
     if (ofRunningTurn && total.inputTokens === (this.totals.get(threadId) ?? 0)) return false;
     this.totals.set(threadId, total.inputTokens);
     if (!ofRunningTurn) return false;
-    const request = atListPrice("openai", this.modelOf(threadId), {
+    const request = priced(this.modelOf(threadId), this.serviceTier, {
       input: last.inputTokens,
       cacheRead: last.cachedInputTokens,
       cacheWrite: last.cacheWriteInputTokens,

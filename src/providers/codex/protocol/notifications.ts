@@ -34,6 +34,7 @@ export type Turn = z.infer<typeof turnSchema>;
 export const openedSchema = z.object({
   thread: z.object({ id: z.string(), path: z.string().nullable(), name: z.string().nullish() }),
   model: z.string(),
+  serviceTier: z.string().nullish(),
   activePermissionProfile: z.object({ id: z.string() }).nullish(),
 });
 

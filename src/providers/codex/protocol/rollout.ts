@@ -23,15 +23,31 @@ export function rolloutsOf(folder: string, threadId: string): string[] {
 }
 
 const contextSchema = z.object({ type: z.literal("turn_context"), model: z.string() });
+const settingsSchema = z.object({
+  type: z.literal("thread_settings_applied"),
+  thread_settings: z.object({ service_tier: z.string().nullish() }),
+});
 
 /** The model of a thread's newest turn, or null if its rollout doesn't say. */
 export function modelOfThread(sessionsDir: string, threadId: string): string | null {
-  let model: string | null = null;
-  for (const line of rolloutsOf(sessionsDir, threadId).flatMap((path) => [...new Tail(path).lines()])) {
-    if (line.includes('"turn_context"'))
-      model = contextSchema.safeParse(payloadOf(parseJson(line.toString()))).data?.model ?? model;
+  return newestIn(rolloutsOf(sessionsDir, threadId), contextSchema)?.model ?? null;
+}
+
+/** Codex records a thread's service tier only when its settings change. */
+export function serviceTierIn(rollout: string): string | null {
+  return newestIn([rollout], settingsSchema)?.thread_settings.service_tier ?? null;
+}
+
+function newestIn<Schema extends typeof contextSchema | typeof settingsSchema>(
+  rollouts: string[],
+  schema: Schema,
+): z.infer<Schema> | null {
+  let newest: z.infer<Schema> | null = null;
+  for (const line of rollouts.flatMap((path) => [...new Tail(path).lines()])) {
+    if (line.includes(`"${schema.shape.type.value}"`))
+      newest = schema.safeParse(payloadOf(parseJson(line.toString()))).data ?? newest;
   }
-  return model;
+  return newest;
 }
 
 /** One record of a rollout, the file in which Codex keeps a thread, reduced to what orcr reads. */

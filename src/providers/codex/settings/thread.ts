@@ -12,6 +12,7 @@ import { hookTrust, listHooks, trustsProjectHooks } from "./trust.js";
 export interface Thread {
   id: string;
   model: string;
+  serviceTier: string | null;
   /** The rollout, which a new thread has yet to write. */
   path: string | null;
 }
@@ -41,11 +42,11 @@ export async function openThread(server: AppServer, launch: Launch, prompt: Prom
     ? server.call("thread/start", settings)
     : reopen(server, "resume", session.id, { ...settings, cwd: launch.cwd }));
   await requireProfile(server, launch, opened);
-  const { thread, model } = openedSchema.parse(opened);
+  const { thread, model, serviceTier = null } = openedSchema.parse(opened);
 
   if (session.mode === "resume" && thread.id !== session.id) throw gone(session.id, `it opened ${thread.id} instead`);
   if (isNewTask(launch)) await server.call("thread/name/set", { threadId: thread.id, name: launch.label });
-  return { id: thread.id, path: thread.path, model };
+  return { id: thread.id, path: thread.path, model, serviceTier };
 }
 
 export function isNewTask({ session, surface }: Launch): boolean {

@@ -1,9 +1,10 @@
 import type { SessionEvent, ToolUse } from "../../../contract/session.js";
 import type { ModelUsage } from "../../../contract/usage.js";
-import { atListPrice, sumByModel } from "../../shared/prices.js";
+import { sumByModel } from "../../shared/prices.js";
 import type { Launch } from "../../shared/session.js";
-import type { RolloutEntry, TurnItem, TurnRecord } from "../protocol/rollout.js";
+import { type RolloutEntry, serviceTierIn, type TurnItem, type TurnRecord } from "../protocol/rollout.js";
 import { classifyDenial, MCP_UNAPPROVED } from "../turn/open-calls.js";
+import { priced } from "../turn/price.js";
 
 /** The output of a declined command, which has no item in the rollout. */
 const DECLINED = /^(?:Script failed\n.*Script error:\n)?exec_command failed: CreateProcess \{ message: "Rejected\(/s;
@@ -11,6 +12,9 @@ const DECLINED = /^(?:Script failed\n.*Script error:\n)?exec_command failed: Cre
 /** Turns a rollout's records into the events that say what the agent does and uses. */
 export class Narrator {
   private readonly calls = new Map<string, { use: ToolUse; failed: boolean }>();
+  /** The thread's own, once a prompt has named it. */
+  rollout: string | null = null;
+  private serviceTier: string | null = null;
   private usage: ModelUsage[] = [];
   private requests = 0;
 
@@ -40,7 +44,8 @@ export class Narrator {
   count(record: TurnRecord, reroutedTo: string | null): void {
     if (record.type === "item_completed") this.countItem(record.item);
     if (record.type !== "token_usage_record") return;
-    const request = atListPrice("openai", reroutedTo ?? record.model ?? null, {
+    if (this.requests === 0 && this.rollout !== null) this.serviceTier = serviceTierIn(this.rollout);
+    const request = priced(reroutedTo ?? record.model ?? null, this.serviceTier, {
       input: record.usage.input_tokens,
       cacheRead: record.usage.cached_input_tokens,
       cacheWrite: record.usage.cache_write_input_tokens,

@@ -79,6 +79,7 @@ export class CodexReader implements TurnReader {
     if (hook.kind === "prompt") {
       const { turn_id, transcript_path } = promptSchema.parse(hook.payload);
       this.sessionsDir = sessionsDirOf(transcript_path);
+      this.narrator.rollout = transcript_path;
       this.begin(turn_id);
     } else this.approvals.add(hook, this.context);
   }
