@@ -6,7 +6,16 @@ test("it gives the manifest of every provider, installed or not", async () => {
   const world = await createWorld();
   await expectGolden(world, "providers.json", (await world.orcr("providers cursor")).envelope);
   const { providers } = await world.ok("providers", { env: { ORCR_ALLOW_MOCK_PROVIDER: undefined } });
-  expect(providers.map(({ name }) => name)).toEqual(["claude", "codex", "cursor", "gemini", "opencode", "opencode2", "copilot", "qwen"]);
+  expect(providers.map(({ name }) => name)).toEqual([
+    "claude",
+    "codex",
+    "cursor",
+    "gemini",
+    "opencode",
+    "opencode2",
+    "copilot",
+    "qwen",
+  ]);
   expect(providers[1].caveats).toContainEqual(expect.stringContaining("list lanes as well as tasks"));
   expect((await world.fails("invalid_input", "providers claud")).error.hint).toContain("claude");
 });

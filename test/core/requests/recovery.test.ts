@@ -117,7 +117,7 @@ test("a retry can't name a limit that its agent's provider can't count", () => {
 
 test("a retry can't name a budget for a provider that has no price", () => {
   const core = new Core();
-  core.failTurn(core.start({ key: "k", provider: "codex" }));
+  core.failTurn(core.start({ key: "k", provider: "gemini" }));
   expect(refusalOf(() => core.start({ key: "k", namedLimits: { max_budget_usd: 1 } })).code).toBe("unsupported");
 });
 
