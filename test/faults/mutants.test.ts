@@ -29,7 +29,7 @@ const MUTANTS: [file: string, was: string | RegExp, is: string, found: RegExp][]
   ["core/turns/snapshots.ts", "noteSharing(tx, turn);", "", /is not shared/],
   ["core/turns/block.ts", 'turn.status === "blocked" ?', "false ?", /Illegal move|never take/],
   ["core/turns/block.ts", "{ deadline_at: null, time", "{ time", /clock runs/],
-  ["core/outages/transient.ts", "triesSoFar(rows) >= tx", "triesSoFar(rows) > 1 + tx", /more retries/],
+  ["core/outages/transient.ts", ", transient_retries: number", "", /retries or fallbacks/],
   ["core/outages/fallback.ts", 'continuity: "new", ', "", /claims its old session/],
   ["core/workers/workers.ts", "return Math.abs(now - (row.launched_at ?? 0)) >", "return 0 >", /never came to rest/],
   ["core/scheduling/upkeep.ts", "deadline === null && !watching", "deadline === null", /never/],
@@ -44,7 +44,7 @@ async function simulationWith(file: string, was: string | RegExp, is: string) {
   expect(contents, "the mutation no longer applies").not.toBe(source);
   const mutate = ({ onLoad }) => onLoad({ filter: new RegExp(`/src/${file}$`) }, () => ({ contents, loader: "ts" }));
   const { outputFiles } = await build({
-    ...{ entryPoints: ["test/core/simulation/simulate.ts"], bundle: true, packages: "external", write: false },
+    ...{ entryPoints: ["test/core/simulation/simulate.ts"], bundle: true, external: ["better-sqlite3"], write: false },
     ...{
       platform: "node",
       format: "cjs",

@@ -11,11 +11,10 @@ const differs = async (world: World, command: string) =>
 const server = (token: string, program = "scripted-mcp") =>
   JSON.stringify({ mcpServers: { docs: { command: program, env: { API_TOKEN: token } } } });
 
-/** The flags of `agent ask` that a key leaves free, or that the tests below this one vary. */
+/** The flags of `agent ask` that a key leaves free, or that other tests vary. */
 const OTHER_FLAGS = `prompt prompt-file key name path label surface host gc detach work-item wait fail-blocked timeout
-  max-iterations max-tokens max-budget-usd retries on-limit agent mcp-config worktree base setup with-changes`.split(
-  /\s+/,
-);
+  max-iterations max-tokens max-budget-usd retries on-limit agent mcp-config worktree base setup with-changes
+  fallback image`.split(/\s+/);
 const VALUES: Record<string, string> = {
   persona: "strict",
   profile: "reviewer",
@@ -53,7 +52,9 @@ test("a conflict lists all that differs, but limits and where the agent is found
   await world.sh("git init -q; git -c user.name=t -c user.email=t@example.com commit -q --allow-empty -m first");
   await world.ok("agent ask --key k hello");
   const free = "--name a --label b --gc never --detach --timeout 9m --max-iterations 9 --max-tokens 999 --retries 0";
-  expect((await world.ok(`agent ask --key k hello ${free} --max-budget-usd 1 --on-limit wait`)).replayed).toBe(true);
+  expect(
+    (await world.ok(`agent ask --key k hello ${free} --max-budget-usd 1 --on-limit wait --fallback mock:b`)).replayed,
+  ).toBe(true);
   expect(await differs(world, "agent ask --key k bye --persona kind --worktree")).toEqual([
     "persona",
     "prompt",

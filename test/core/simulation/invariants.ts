@@ -32,7 +32,7 @@ const ALWAYS = {
     WHERE status = 'running' AND changes_due AND sharers = '[]' AND EXISTS (SELECT 1 FROM turns AS other
       JOIN nodes ON nodes.id = other.agent_id WHERE other.status = 'running' AND other.changes_due AND other.id != turns.id AND depth = 1)`,
   "a turn has had more retries than its providers are allowed": `SELECT id FROM turns
-    WHERE transient_retries > 2 * (1 + json_array_length(fallbacks))`,
+    WHERE transient_retries > 1 + json_array_length(fallbacks)`,
   "a turn waits for a time while it is not queued": "SELECT id FROM turns WHERE not_before AND status != 'queued'",
   "a turn that fell back claims its old session":
     "SELECT id FROM turns WHERE fallbacks != '[]' AND continuity != 'new'",

@@ -19,7 +19,7 @@ export class World extends Core {
   private marks = 0;
 
   constructor(room: number) {
-    super({ max_live: MAX_LIVE, max_idle_panes: 1, max_depth: 3, max_descendants: 12, transient_retries: 2 }, room);
+    super({ max_live: MAX_LIVE, max_idle_panes: 1, max_depth: 3, max_descendants: 12, transient_retries: 1 }, room);
   }
 
   /** A text that no other call has. Some hold a secret. */
