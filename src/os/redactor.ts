@@ -4,7 +4,7 @@ import { type Fingerprint, findFingerprinted, type Secret } from "./secrets.js";
 
 /** Fields with ids, paths and codes. Programs act on them, so they stay even if they contain a secret. So does a patch. */
 const OWN_FIELD =
-  /^(?:(?:\w+_)?(?:ids?|paths?|dir|status|at)|\w+Id|ref|from|cwd|log|files_changed|conflicts|patch|commit|into|worktree|name|key|tool|provider|model|profile|code|hint|kind|type|permissions|delivery|memo)$/;
+  /^(?:(?:\w+_)?(?:ids?|paths?|dir|status|at|code)|\w+Id|ref|from|cwd|log|files_changed|conflicts|patch|commit|into|worktree|name|key|tool|provider|model|profile|hint|kind|type|permissions|delivery|memo)$/;
 /** Fields whose JSON an agent or a caller wrote. Everything in them is redacted, keys and numbers too. */
 const FOREIGN_FIELD = /^(?:input|output|answers)$/;
 /** What a TUI puts between the halves of a word that it wraps. */

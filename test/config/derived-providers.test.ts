@@ -47,6 +47,14 @@ test("a second account on the real Claude has its own key, home, arguments and m
     expect(readFileSync(`${world.orcrHome}/${name}`, "latin1")).not.toContain(KEY);
 });
 
+test("the read verbs work in the sandbox of a read-only agent, which hides its provider's key", async () => {
+  const providers = { work: { extends: "codex", env: { API_TOKEN: KEY } } };
+  const world = await createWorld({ programs: ["codex"], config: { providers } });
+  const verbs = ["agent ls", "providers", "status", "usage", "agent inspect a"].map((verb) => `orcr ${verb} | jq .ok`);
+  const { text } = await world.ok("agent ask --name a -a work --permissions read_only", script(world, ...verbs));
+  expect(text.split("\n")).toEqual(verbs.map(() => "true"));
+});
+
 test("its variables reach its own agents only, its key is redacted, and a new key counts from the next turn", async () => {
   const configure = (API_TOKEN) => ({ providers: { work: { extends: "mock", env: { API_TOKEN, WHO: "work" } } } });
   const world = await createWorld({ config: configure(KEY), env: { WHO: "me" } });

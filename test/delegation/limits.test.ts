@@ -45,11 +45,11 @@ test("an agent that is in a tool call when another spends the rest of its budget
   await limitOf(world, "agent wait parent");
 });
 
-test("a budget needs a price, which config gives where the provider reports no cost", async () => {
+test("a budget needs a price, and config's comes before the list's", async () => {
   const world = await createWorld({ programs: ["codex"] });
   const parent = await idle(world, "parent", "-a mock --max-budget-usd 1");
-  await world.fails("unsupported", "agent ask -a codex --max-budget-usd 1 hi");
-  await world.fails("unsupported", "agent ask -a codex hi", parent.as);
+  await world.fails("unsupported", "agent ask -a codex --model unlisted --max-budget-usd 1 hi");
+  await world.fails("unsupported", "agent ask -a codex --model unlisted hi", parent.as);
   world.configure({ providers: { codex: { prices: { "*": { input: 1e4, cached_input: 0, output: 1e4 } } } } });
   const aRequest = (TOKENS.input - TOKENS.cached + TOKENS.output) / 100;
   const details = await limitOf(world, "agent ask -a codex --max-budget-usd 1", `${calls(2)}\n@sleep 1h`);

@@ -63,7 +63,7 @@ const verbOf = (contract, name: string) => contract.commands.verbs.find((verb) =
 const flagOf = (contract, name: string) => verbOf(contract, "agent ask").parameters.find((one) => one.name === name);
 
 test.each([
-  ["a verb is removed", ({ commands }) => commands.verbs.shift(), "orcr agent answer"],
+  ["a verb is removed", ({ commands }) => commands.verbs.shift(), "orcr agent adopt"],
   ["a flag is renamed", (all) => Object.assign(flagOf(all, "--cwd"), { name: "--dir" }), "orcr agent ask --cwd: string"],
   ["a choice is removed", (all) => flagOf(all, "--host").choices.pop(), "orcr agent ask --host tmux"],
   ["a flag is required", (all) => Object.assign(flagOf(all, "--key"), { required: true }), "orcr agent ask requires --key"],

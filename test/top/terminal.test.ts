@@ -107,7 +107,11 @@ test("on a terminal it prints once if told to, or if it can't be live there", as
 });
 
 test("the terminal library is loaded only for the live view", async () => {
-  const world = await createWorld();
-  await openTop(world, { command: "export NODE_DEBUG=module; orcr top --once 2>once; orcr top 2>live" });
-  expect(["once", "live"].map((log) => world.read(log).includes("pi_tui"))).toEqual([false, true]);
+  const world = await createWorld({ newHome: true });
+  // Each package that a verb has loaded leaves its compiled code in the cache.
+  const cached = async () => (await world.sh("ls ~/.orcr/cache/code/*")).stdout;
+  await world.sh("orcr top --once");
+  expect(await cached()).toBe("top\n");
+  await (await openTop(world)).keys("q");
+  await expect.poll(cached).toContain("pi_tui");
 });

@@ -1,4 +1,5 @@
 import {
+  hasMaskedSecrets,
   maskSecrets,
   secretsByProvider,
   unsetReference,
@@ -32,7 +33,8 @@ export function isConfigSaved(store: StoreReader, config: ConfigFile): boolean {
 }
 
 /** By provider. */
-function providerSecrets({ vault }: StoreReader): Record<string, Environment> {
+function providerSecrets({ meta, vault }: StoreReader): Record<string, Environment> {
+  if (!hasMaskedSecrets(meta.get("config") ?? {})) return {};
   return (parseJson(vault.read(FILE) ?? "{}") ?? {}) as Record<string, Environment>;
 }
 

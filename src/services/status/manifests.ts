@@ -39,7 +39,8 @@ export function listManifests(
 
 export async function manifestOf(call: Call, provider: Provider, refresh: boolean): Promise<Manifest> {
   const { config, store, sandboxed } = call.runtime;
-  const env = providerEnvironment(call.runtime, provider.name, withoutCallerMarks(call.env));
+  // A sandbox hides the vault.
+  const env = sandboxed ? call.env : providerEnvironment(call.runtime, provider.name, withoutCallerMarks(call.env));
   const command = findCommand(provider, config, env);
   const { version, loggedIn, models, efforts } =
     command && !sandboxed ? await probe(call.runtime, provider, { command, env }, refresh) : UNKNOWN;

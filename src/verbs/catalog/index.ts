@@ -105,6 +105,7 @@ async function connect(surroundings: Surroundings, invocation: Invocation, despi
   const caller = identifyCaller(runtime.store, id, env.TRACEPARENT);
   if (id && !caller.node)
     warn("ORCR_ID names no agent or run in this store, so the call was made from the root, with no parent.");
-  const own = withoutProviderVariables(runtime, caller.node, env);
+  // A sandbox hides the vault, and starts nothing that could inherit them.
+  const own = runtime.sandboxed ? env : withoutProviderVariables(runtime, caller.node, env);
   return { ...surroundings, env: own, runtime, caller: invocation.adjustCaller?.(caller) ?? caller };
 }
