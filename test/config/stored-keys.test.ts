@@ -38,8 +38,8 @@ test("a step and a key's terms hash as they did when they were stored", async ()
     plain,
     profile: await draft({ profile: "reviewer", path: "a/{rand}" }),
     everything: await draft(EVERYTHING),
-    plainFork: draftFork(root, source, {}, {}),
-    fork: draftFork(root, source, { ...FORK, ...LIMITS, ...ACCESS }, {}),
+    plainFork: await draftFork(root, source, {}, { env: {} }),
+    fork: await draftFork(root, source, { ...FORK, ...LIMITS, ...ACCESS }, { env: {} }),
   };
   const each = (read) => Object.fromEntries(Object.entries(drafts).map(([name, one]) => [name, read(one)]));
   expect(each((one) => keyOf(one, null).request)).toMatchInlineSnapshot(`

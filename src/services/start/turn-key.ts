@@ -14,6 +14,7 @@ export function keyOfTurn(call: Call, target: Target, request: TurnRequest): Key
   if (!("agent" in target)) return keyOfAgent(call, target, request, work);
   return keyFor(call.runtime.store, call.caller, key, {
     named: { verb: "resume", target: target.agent.id, ...turnTerms(request) },
+    defaults: { images: null },
     released: () => ({ request: ["resume", target.agent.id, work] }),
     // A path may have had several agents by the time that a step is replayed.
     step: ["resume", target.agent.path, work, env],
@@ -41,7 +42,7 @@ export function keyOfAgent(call: Call, blueprint: Draft, turn: TurnRequest, work
   const where = { target: source?.id, cwd: settings.cwd, worktree };
   return keyFor(call.runtime.store, call.caller, turn.key, {
     named: { verb: source ? "fork" : "start", ...turnTerms(turn), ...where, ...named },
-    defaults,
+    defaults: { ...defaults, images: null },
     released: (known) => {
       const first = firstSettings(call.runtime.store, known);
       return { request: [task, settings.cwd, source?.id, first.provider, first.model], settings: first };
@@ -76,7 +77,8 @@ function turnTerms(request: TurnRequest): Values {
     .filter(([name, value]) => !isNamedSecret(name, value))
     .map(([name, value]) => [name, secretsWithin(value).reduce((text, secret) => text.replace(secret, ""), value)]);
   const { schema, check } = options;
-  return { prompt, raw, schema, check, images: imageIds(request), env: Object.fromEntries(open) };
+  const images = imageIds(request);
+  return { prompt, raw, schema, check, ...(images && { images }), env: Object.fromEntries(open) };
 }
 
 function imageIds({ images }: TurnRequest): string[] | undefined {
