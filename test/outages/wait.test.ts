@@ -10,7 +10,7 @@ const untilOnlyTheAlarmIsLeft = (world: World) =>
   expect.poll(() => [...new Set(world.processes().map(({ role }) => role?.split(":")[0]))]).toEqual(["alarm"]);
 
 async function liftLimit(world: World, target: string) {
-  editStore(world, "UPDATE turns SET not_before = 1 WHERE not_before IS NOT NULL");
+  editStore(world, "UPDATE turns SET not_before = 1 WHERE not_before IS NOT NULL; DELETE FROM quotas");
   return (await world.ok("agent wait", target)).turns[0];
 }
 
