@@ -128,7 +128,8 @@ function repeatRequest(tx: Tx, agent: AgentRow, turn: TurnRow): void {
   if (inputs.every(({ state }) => state === "pending")) return;
   const isWaitingMail = (input: InputRow): boolean => isMail(input) && input.state === "pending";
   const others = inputs.filter((input) => !isWaitingMail(input));
-  for (const input of others) if (input.state === "pending") setInputState(tx, input, "dropped");
+  // The new prompt stands for those that never arrived, so no retry may send them beside it.
+  for (const input of others) if (["pending", "dropped"].includes(input.state)) setInputState(tx, input, "read");
   const request = others.filter(isPartOfRequest);
   addInput(tx, turn, {
     kind: "prompt",

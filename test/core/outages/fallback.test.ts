@@ -253,3 +253,12 @@ test("after all have given up, a key's retry goes on in the last one's session, 
   expect(core.runner(a).progress.resumedId).toBe(last.progress.sessionId);
   expect(core.agent(core.working(a).block(usageLimit())).provider).toBe("claude");
 });
+
+test("a request that one provider never took reaches the next once, also after a retry", () => {
+  const core = new Core();
+  const a = core.runner(core.start(onClaude({ prompt: "plum" }))).look();
+  a.report({ type: "undelivered", messageId: a.unacknowledged[0].id }).block(LOGIN).exit();
+  core.runner(a).fail(OVERLOAD).exit();
+  core.advance(MINUTE);
+  expect(promptOf(core, a)).toBe("plum");
+});
