@@ -35,7 +35,8 @@ import { haltRuns, pauseIfActive, resumeRun, startRun } from "./runs/workflows.j
 import { continueBacklog, scheduleTask } from "./scheduling/backlog.js";
 import { collectGarbage } from "./scheduling/gc.js";
 import { abandonTeam } from "./scheduling/teams.js";
-import { saveConfig, tidyUp } from "./scheduling/upkeep.js";
+import { tidyUp } from "./scheduling/upkeep.js";
+import { saveConfig } from "./secrets/provider-variables.js";
 import { endExportIfIdle, logLostSpans, takeSpans } from "./tracing/exports.js";
 import { interruptTurn } from "./turns/interrupt.js";
 import { allowWriting } from "./turns/snapshots.js";

@@ -98,6 +98,10 @@ export class Turns extends StatusTable<TurnRow> {
     return rows as Selected[];
   }
 
+  firstOf(agentId: string): TurnRow | null {
+    return this.first("agent_id = ? ORDER BY number", agentId);
+  }
+
   newestOf(agentId: string): TurnRow | null {
     return this.first("agent_id = ? ORDER BY number DESC", agentId);
   }

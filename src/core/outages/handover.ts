@@ -24,18 +24,10 @@ export function handoverNote(store: StoreReader, { agent, turn }: Rows): string 
   const turns = store.turns.allOf(agent.id);
   if (turns.every(({ delivery }) => delivery === "not_sent")) return null;
   const earlier = turns.filter(({ id }) => id !== turn.id).flatMap((one) => store.inputs.allOfTurn(one));
-  const [first, ...later] = earlier.filter(isPartOfRequest).map(({ text }) => text);
+  const [first, ...later] = earlier.filter(isPartOfRequest);
+  const clipped = later.map(({ text }) => clip(text));
   // The first request is usually the task, which no amount of later work may push out.
-  const requests =
-    first === undefined
-      ? []
-      : [
-          clip(first, REQUEST_CHARS),
-          ...newest(
-            later.map((text) => clip(text)),
-            REQUEST_CHARS,
-          ),
-        ];
+  const requests = first ? [clip(first.text, REQUEST_CHARS), ...newest(clipped, REQUEST_CHARS)] : [];
   const work = newest(
     store.events.latestOf(agent.id, EVENTS_READ).flatMap((event) => entryOf(event) ?? []),
     WORK_CHARS,

@@ -41,7 +41,7 @@ export function stopAtLimit(
   blocked: Blocked,
   native_status: "failed" | "unknown" = "failed",
 ): void {
-  const error = errorOf(tx, rows, blocked);
+  const error = failureOf(tx, rows, blocked);
   if (fallBack(tx, rows, error) || waitForReset(tx, rows, blocked)) return;
   releaseAttempt(tx, rows.turn);
   blockTurn(tx, rows.turn, "LimitOrLoginMet", { blocked, error, native_status });
@@ -68,7 +68,7 @@ function waitForReset(tx: Tx, { agent, turn: open }: Rows, blocked: Blocked): bo
   return true;
 }
 
-function errorOf(tx: Tx, { agent, turn }: Rows, { kind, message, resets_at }: Blocked): Failure {
+function failureOf(tx: Tx, { agent, turn }: Rows, { kind, message, resets_at }: Blocked): Failure {
   const unsent = turn.delivery === "not_sent" ? ", with the whole request, which it has not had" : "";
   const resume = `orcr agent resume /${agent.path} PROMPT${unsent}`;
   if (kind === "login") {

@@ -1,6 +1,4 @@
-import type { ConfigFile } from "../../config/schema.js";
 import type { StoreReader } from "../../store/store.js";
-import { storeConfig } from "../secrets/provider-variables.js";
 import { leased, replaceDeadExporters } from "../tracing/exports.js";
 import type { Tx, View } from "../transaction/tx.js";
 import { ROOT_MAIL_MS } from "../turns/mailbox.js";
@@ -46,8 +44,4 @@ export function isNeeded(store: StoreReader, name: string): boolean {
   const [folder, id = ""] = name.split("/");
   if (folder === "loops") return (loops.find(id)?.status ?? "ended") !== "ended";
   return folder === "collectors" ? spans.anyFor(id) || leased(store).includes(id) : nodes.find(name)?.ended_at === null;
-}
-
-export function saveConfig(tx: Tx, { config }: { config: ConfigFile }): void {
-  storeConfig(tx, config);
 }

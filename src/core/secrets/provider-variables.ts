@@ -1,6 +1,7 @@
 import {
   hasMaskedSecrets,
   maskSecrets,
+  type ProviderVariables,
   secretsByProvider,
   unsetReference,
   withoutNulls,
@@ -20,7 +21,7 @@ import { savedVariables } from "./environment.js";
 
 const FILE = "providers";
 
-export function storeConfig({ store }: Tx, config: ConfigFile): void {
+export function saveConfig({ store }: Tx, { config }: { config: ConfigFile }): void {
   const secrets = secretsByProvider(config);
   store.meta.set("config", maskSecrets(config));
   if (Object.keys(secrets).length > 0) store.vault.write(FILE, JSON.stringify(secrets));
@@ -38,10 +39,14 @@ function providerSecrets({ meta, vault }: StoreReader): Record<string, Environme
   return (parseJson(vault.read(FILE) ?? "{}") ?? {}) as Record<string, Environment>;
 }
 
+function unmasked(store: StoreReader, provider: string, variables: ProviderVariables): ProviderVariables {
+  return { ...variables, ...providerSecrets(store)[provider] };
+}
+
 /** Every variable that config gives any provider, filled in from `env`. */
 export function configuredVariables(store: StoreReader, env: Environment): [name: string, value: string][] {
   return Object.entries(store.meta.get("config")?.providers ?? {}).flatMap(([provider, { env: masked }]) => {
-    const filled = masked ? withVariables(env, { ...masked, ...providerSecrets(store)[provider] }) : {};
+    const filled = masked ? withVariables(env, unmasked(store, provider, masked)) : {};
     return Object.entries(filled).filter(([name]) => masked && name in masked);
   });
 }
@@ -49,7 +54,7 @@ export function configuredVariables(store: StoreReader, env: Environment): [name
 /** Without it the provider might send another of the caller's keys to its endpoint. */
 export function missingVariable({ store, config }: View, provider: string, env: Environment): OrcrError | null {
   const variables = config.providers[provider]?.env;
-  const name = variables && unsetReference(env, { ...variables, ...providerSecrets(store)[provider] });
+  const name = variables && unsetReference(env, unmasked(store, provider, variables));
   if (name === undefined) return null;
   return new OrcrError("invalid_input", `providers.${provider}.env in config refers to ${name}, which is not set.`, {
     hint: `Repeat the call with ${name} in its environment.`,
@@ -60,7 +65,7 @@ export function missingVariable({ store, config }: View, provider: string, env: 
 /** A caller's variables, under those that config gives the provider. */
 export function providerEnvironment({ store, config }: View, provider: string, env: Environment): Environment {
   const variables = config.providers[provider]?.env;
-  return variables ? withVariables(env, { ...variables, ...providerSecrets(store)[provider] }) : env;
+  return variables ? withVariables(env, unmasked(store, provider, variables)) : env;
 }
 
 /** The same for an agent, with the variables that locate its sessions as they were when it was created. */

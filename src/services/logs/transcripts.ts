@@ -35,7 +35,7 @@ export function sourceOf(runtime: Runtime, agent: AgentRow, env: Environment): T
     env: agentEnvironment(runtime, agent, withoutCallerMarks(env)),
     sessionId: agent.session_id,
     // A conversation that was forked or adopted is older than its agent.
-    startedAt: store.turns.allOf(agent.id)[0]?.continuity === "new" ? agent.created_at : 0,
+    startedAt: store.turns.firstOf(agent.id)?.continuity === "new" ? agent.created_at : 0,
     dataDir: home.dataDir({ ...agent, id: agent.successor_id ?? agent.id }),
     loadsProject: loadsProject(agent.settings),
   };

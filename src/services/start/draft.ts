@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { type Flags, pickSettings } from "../../config/settings.js";
 import { OrcrError } from "../../contract/errors.js";
 import { absolutePath, joinPath, newPath, RANDOM_CHARS, SEGMENT_CHARS } from "../../contract/path.js";
+import { requireFit } from "../../core/outages/fallback.js";
 import type { Blueprint, Resolved } from "../../core/requests/create-agent.js";
 import type { Reopening } from "../../core/requests/reopen.js";
 import type { Prompt } from "../../core/requests/start.js";
@@ -122,10 +123,8 @@ export function requirePastable(runtime: Runtime, subject: Subject, text: string
 /** Whether the host supports all that is asked of a new agent. */
 export function suits(runtime: Runtime, subject: Subject, budgeted: boolean, first?: FirstPrompt): boolean {
   try {
-    requireSettingsSupported(runtime, subject);
-    if (budgeted) requirePrice(runtime, subject);
+    requireFit(runtime, subject, { budget: budgeted, images: Boolean(first?.images?.length) });
     if (first?.raw) requireCapability(runtime, subject, "raw", "--raw");
-    if (first?.images?.length) requireCapability(runtime, subject, "image", "--image");
     requirePastable(runtime, subject, first?.prompt ?? "");
     return true;
   } catch (thrown) {

@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { buildSettings } from "../../config/settings.js";
 import { OrcrError } from "../../contract/errors.js";
@@ -11,15 +10,14 @@ import { requireCapability } from "../../core/rights/support.js";
 import { variablesOf } from "../../core/secrets/environment.js";
 import { addedServers } from "../../core/secrets/mcp-servers.js";
 import { makePrivateDirectory } from "../../os/files.js";
-import { settlesWithin } from "../../os/time.js";
 import { getProvider } from "../../providers/registry.js";
-import { runStandalone } from "../../providers/shared/standalone.js";
 import type { AgentRow } from "../../store/agents.js";
 import { checkReplays } from "../changes/replays.js";
 import { sourceOf } from "../logs/transcripts.js";
 import { type Call, requireMayDirect } from "../runtime/call.js";
 import { environmentToPass, inheritedMcpServers, readMcpConfigs } from "../runtime/caller-environment.js";
 import { dispatch, preview } from "../runtime/dispatch.js";
+import { runWithDeadline } from "../runtime/standalone.js";
 import { processesGone } from "../waits/processes-gone.js";
 import { borrowWorktree } from "../worktrees/use.js";
 import { withFlags } from "./access.js";
@@ -121,19 +119,12 @@ async function withCopy<Type extends EventType>(
 }
 
 function copySession(call: Call, agent: AgentRow, { environment }: Blueprint, dataDir: string): Promise<string> {
-  const { runtime, signal } = call;
+  const { runtime } = call;
   const { fork } = getProvider(agent.provider, runtime.config);
   if (!fork) throw new Error(`${agent.provider} claims fork, and has none.`);
-  const { start_timeout } = runtime.config;
-  return runStandalone(sourceOf(runtime, agent, variablesOf(environment)), async (source) => {
-    const copy = fork(source, dataDir);
-    const inTime = await settlesWithin(Promise.race([copy, once(signal, "abort")]), start_timeout);
-    signal.throwIfAborted();
-    if (inTime) return copy;
-    throw new OrcrError("agent_failed", `${agent.provider} did not copy its session within ${start_timeout} ms.`, {
-      hint: `Run ${agent.settings.command[0]} by hand to see what it waits for, or raise start_timeout in config.`,
-    });
-  });
+  const own = sourceOf(runtime, agent, variablesOf(environment));
+  const task = { name: agent.provider, what: "copy its session" };
+  return runWithDeadline(call, task, own, (source) => fork(source, dataDir));
 }
 
 function notAtRest({ path, session_id, status }: AgentRow): OrcrError {

@@ -110,13 +110,10 @@ export function tally(entries: Entry[]): Line {
 export function totalCost(entries: Entry[]): string {
   const agents = entries.filter(({ kind }) => kind === "agent");
   const known = agents.flatMap(({ costUsd }) => costUsd ?? []);
+  if (known.length === 0) return "";
+  const total = known.reduce((sum, usd) => sum + usd);
   const isPartial = agents.some(({ unpriced }) => unpriced);
-  return known.length === 0
-    ? ""
-    : costText(
-        known.reduce((sum, usd) => sum + usd),
-        isPartial,
-      );
+  return costText(total, isPartial);
 }
 
 /** A + marks a cost that lacks some turns. */
