@@ -1,12 +1,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Environment } from "./environment.js";
 import { ignoreErrors } from "./ignore-errors.js";
 import { type ProcessEntry, readProcessTable, readYoungerProcesses, variableOf } from "./process-table.js";
 import { ROLE_VARIABLE } from "./programs.js";
+import { type RunOptions, type RunResult, runProgram } from "./run.js";
 import { inSharedTmux } from "./shared-tmux.js";
 import { backOff } from "./time.js";
 
 const GRACE_MS = 500;
 const GIVE_UP_MS = 5000;
+
+/** What this process's children have left in their sessions, by identity, each with that child's variables. */
+const orphans = new Map<string, Environment>();
 
 /** A provider runs each tool call in a new session, and its helpers and MCP servers in its own. */
 type Part = "all" | "provider" | "tools";
@@ -26,26 +31,31 @@ interface Options {
  * a recorded pid may have been reused.
  */
 export class ProcessFamily {
-  private readonly mark: string;
   private readonly seen = new Set<string>();
   /** The sessions of the provider's helpers, and of members that are orcr's own processes or their children. */
   private readonly providerSessions = new Set<number>();
 
   constructor(
-    variable: string,
-    value: string,
+    private readonly variable: string,
+    private readonly value: string,
     private readonly options: Options = {},
-  ) {
-    this.mark = `${variable}=${value}`;
-  }
+  ) {}
 
-  /** Lists the members, and remembers them, so that one that loses its parent later is still found. */
-  scan(part: Part = "all"): ProcessEntry[] {
+  /**
+   * Lists the members, and remembers them, so that one that loses its parent later is still found. The sessions of
+   * `recent` members count too, though these may have gone. Pass only those of a moment ago, since ids are reused.
+   */
+  scan(part: Part = "all", recent: ProcessEntry[] = []): ProcessEntry[] {
     const table = this.options.startedHere ? readYoungerProcesses() : readProcessTable();
-    const isMarked = (entry: ProcessEntry): boolean => entry.environment.includes(this.mark);
+    const mark = `${this.variable}=${this.value}`;
+    const isMarked = (entry: ProcessEntry): boolean => entry.environment.includes(mark);
+    const sessions = new Set(recent.filter((entry) => this.bringsSession(entry)).map(({ session }) => session));
     // orcr's own processes, such as a child agent's runner, belong to no one else's family.
     const others = table.filter((entry) => isMarked(entry) || !isOwnProcess(entry));
-    const relatives = this.withRelatives(others, (entry) => isMarked(entry) || this.seen.has(identityOf(entry)));
+    const relatives = this.withRelatives(
+      others,
+      (entry) => isMarked(entry) || sessions.has(entry.session) || this.isKnown(entry),
+    );
     const bystanders = new Set(this.withRelatives(relatives, inSharedTmux(relatives)));
     const members = relatives.filter((entry) => !bystanders.has(entry) && entry.pid !== process.pid);
     const ownPids = new Set(table.filter(isOwnProcess).map(({ pid }) => pid));
@@ -77,8 +87,9 @@ export class ProcessFamily {
     const start = performance.now();
     // Only a parent is notified of an exit, so this polls, less often as it goes on.
     const pause = backOff(2, 100);
+    let members: ProcessEntry[] = [];
     for (let first = true; ; first = false) {
-      const members = this.scan(part);
+      members = this.scan(part, members);
       const elapsed = performance.now() - start;
       if (members.length === 0 || elapsed > graceMs + GIVE_UP_MS) return members.length === 0;
       const politely = first && graceMs > 0;
@@ -97,12 +108,36 @@ export class ProcessFamily {
       for (const entry of found) {
         relatives.push(entry);
         pids.add(entry.pid);
-        // Session 0 or 1 is the system's, or lies outside this container.
-        if (entry.session > 1 && (!this.options.guest || entry.session === entry.pid)) sessions.add(entry.session);
+        if (this.bringsSession(entry)) sessions.add(entry.session);
       }
     }
     return relatives;
   }
+
+  private bringsSession({ pid, session }: ProcessEntry): boolean {
+    // Session 0 or 1 is the system's, or lies outside this container.
+    return session > 1 && (!this.options.guest || session === pid);
+  }
+
+  private isKnown(entry: ProcessEntry): boolean {
+    const identity = identityOf(entry);
+    return this.seen.has(identity) || orphans.get(identity)?.[this.variable] === this.value;
+  }
+}
+
+/**
+ * Call it as a detached child exits. What that has left in its session stays in its family, even with a cleared
+ * environment. Later nothing would lead to it, and the session's id might be another's.
+ */
+export function noteOrphans(leader: number, env: Environment): void {
+  // As a rule its process group is empty, which spares reading the table.
+  if (!ignoreErrors(() => process.kill(-leader, 0))) return;
+  for (const entry of readYoungerProcesses()) if (entry.session === leader) orphans.set(identityOf(entry), env);
+}
+
+/** Runs a program in a session of its own. The caller then stops the family that a variable of `env` names. */
+export function runInFamily(argv: string[], options: RunOptions): Promise<RunResult> {
+  return runProgram(argv, { ...options, detached: true, onExit: (pid) => noteOrphans(pid, options.env) });
 }
 
 export function carries(pid: number, variable: string, value: string): boolean {

@@ -11,7 +11,7 @@ const DRAIN_MS = 200;
 /** Runs its arguments, and kills its process group when descriptor 3 closes, as it does however this process dies. */
 const TETHER = ["/bin/sh", "-c", '( (read _ <&3; kill -9 0) >/dev/null 2>&1 & ); exec "$@" 3<&-', "sh"];
 
-interface RunOptions extends Pick<Options, "input"> {
+export interface RunOptions extends Pick<Options, "input"> {
   env: Environment;
   timeoutMs: number;
   cwd?: string;
@@ -23,6 +23,7 @@ interface RunOptions extends Pick<Options, "input"> {
   tethered?: boolean | undefined;
   /** Streams stdout and stderr instead of collecting them. The result then doesn't wait for background children. */
   onOutput?: (text: string) => void;
+  onExit?: (pid: number) => void;
 }
 
 export interface Output {
@@ -42,7 +43,7 @@ export interface RunResult extends Output {
 
 /** Runs a program to its end, with no shell and only the given environment. A failure is a result, never thrown. */
 export async function runProgram(argv: string[], options: RunOptions): Promise<RunResult> {
-  const { timeoutMs, signal, tethered, onOutput, ...passed } = options;
+  const { timeoutMs, signal, tethered, onOutput, onExit, ...passed } = options;
   const { execa } = await import("execa");
   const [program = "", ...args] = tethered ? [...TETHER, ...argv] : argv;
   const child = execa(program, args, {
@@ -57,6 +58,7 @@ export async function runProgram(argv: string[], options: RunOptions): Promise<R
   });
   const closed = child.catch((error: ExecaError) => error);
   const exited = new Promise((resolve) => child.once("exit", resolve)).then(() => child.stdio[3]?.destroy());
+  child.once("exit", () => onExit?.(child.pid as number));
   if (onOutput) for (const pipe of [child.stdout, child.stderr]) pipe?.setEncoding("utf8").on("data", onOutput);
 
   // execa's own timeout and cancelSignal would go on waiting for a grandchild that has inherited a pipe.

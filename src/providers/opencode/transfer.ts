@@ -8,7 +8,8 @@ import { LIMITS } from "../../contract/limits.js";
 import { isUnder } from "../../os/files.js";
 import { ignoreErrors } from "../../os/ignore-errors.js";
 import { parseJson } from "../../os/json.js";
-import { type RunResult, runProgram } from "../../os/run.js";
+import { runInFamily } from "../../os/process-family.js";
+import type { RunResult } from "../../os/run.js";
 import type { Installation, TranscriptSource } from "../shared/provider.js";
 import {
   differentSession,
@@ -154,7 +155,7 @@ async function importSession(target: TranscriptSource, major: number, session: o
 
 function run({ command, cwd, env }: Installation, major: number, verb: string, argument: string): Promise<RunResult> {
   const args = major === 1 ? [verb, "--pure"] : ["session", verb, "--standalone"];
-  return runProgram([...command, ...args, argument], { cwd, env, timeoutMs: COMMAND_MS, detached: true });
+  return runInFamily([...command, ...args, argument], { cwd, env, timeoutMs: COMMAND_MS });
 }
 
 function scratchFolder(): Disposable & { path: string } {

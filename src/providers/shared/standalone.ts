@@ -2,8 +2,7 @@ import { randomUUID } from "node:crypto";
 import { LAUNCH_VARIABLE } from "../../contract/variables.js";
 import { Home } from "../../os/home.js";
 import { releasePlaceholders } from "../../os/placeholders.js";
-import { ProcessFamily } from "../../os/process-family.js";
-import { runProgram } from "../../os/run.js";
+import { ProcessFamily, runInFamily } from "../../os/process-family.js";
 import type { Installation } from "./provider.js";
 
 /**
@@ -25,6 +24,5 @@ export async function runStandalone<Source extends Installation, Result>(
 
 /** The provider's output for these arguments, or nothing if it takes over `ms`. Call it within `runStandalone`. */
 export async function outputOf({ command, cwd, env }: Installation, args: string[], ms: number): Promise<string> {
-  // In a session of its own, since clearing up after one that hangs stops all of its session.
-  return (await runProgram([...command, ...args], { cwd, env, timeoutMs: ms, detached: true })).stdout;
+  return (await runInFamily([...command, ...args], { cwd, env, timeoutMs: ms })).stdout;
 }

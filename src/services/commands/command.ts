@@ -4,8 +4,7 @@ import { OrcrError } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
 import { LAUNCH_VARIABLE } from "../../contract/variables.js";
 import type { Environment } from "../../os/environment.js";
-import { ProcessFamily } from "../../os/process-family.js";
-import { runProgram } from "../../os/run.js";
+import { ProcessFamily, runInFamily } from "../../os/process-family.js";
 
 const TAIL_CHARS = 4000;
 
@@ -32,10 +31,9 @@ export async function runCommand(
   const family = new ProcessFamily(LAUNCH_VARIABLE, options.env[LAUNCH_VARIABLE] ?? "", { startedHere: true });
   using _listener = signal && addAbortListener(signal, () => void family.stop());
   let output = "";
-  const { ok, ending, startError } = await runProgram(["/bin/sh", "-c", command], {
+  const { ok, ending, startError } = await runInFamily(["/bin/sh", "-c", command], {
     ...options,
     timeoutMs,
-    detached: true,
     onOutput: (text) => {
       output = tailOf(output + text, TAIL_CHARS);
     },
