@@ -6,26 +6,21 @@ import { ProcessFamily } from "../../src/os/process-family.js";
 import { readProcessTable } from "../../src/os/process-table.js";
 import { kill } from "../support/machine.js";
 import { createWorld } from "../support/world.js";
+import { wrapped } from "../support/wrapped.js";
 
 // Each orphan here has no launch token, and is the last of its session, as Claude's trial of bubblewrap can be.
 
 /** Returns once the orphan has lost its environment. */
 const ORPHAN = `env -i HOME="$HOME" /bin/sh -c '/bin/sleep 605 >/dev/null 2>&1 </dev/null &'`;
 
-async function withClaudeAs(script: string) {
-  const world = await createWorld({ programs: ["claude"] });
-  world.configure({ providers: { claude: { command: world.write("wrapper", `#!/bin/sh\n${script}\n`, 0o755) } } });
-  return world;
-}
-
 test("what a provider starts as it exits is stopped", async () => {
-  const world = await withClaudeAs(`claude "$@"; ${ORPHAN}`);
+  const world = await wrapped("claude", `claude "$@"; ${ORPHAN}`);
   await world.ok("agent ask hello");
   await expect.poll(world.processes).toEqual([]);
 });
 
 test("so is what it leaves when it is asked for its version", async () => {
-  const world = await withClaudeAs(`${ORPHAN}; exec claude "$@"`);
+  const world = await wrapped("claude", `${ORPHAN}; exec claude "$@"`);
   await world.ok("providers claude");
   expect(world.processes()).toEqual([]);
 });

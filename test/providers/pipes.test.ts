@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { createWorld } from "../support/world.js";
+import { wrapped } from "../support/wrapped.js";
 
 /** Passes its input on, but ends a write in the middle of each 🙂, and adds a line of 20 MB. */
 const GARBLE = `
@@ -12,17 +12,10 @@ const GARBLE = `
   }
 })();`;
 
-/** A world in which the provider's command is this shell script. */
-async function wrapped(provider: string, script: string) {
-  const world = await createWorld({ programs: [provider] });
-  world.write("garble.js", GARBLE);
-  world.configure({ providers: { [provider]: { command: world.write("wrapper", `#!/bin/sh\n${script}\n`, 0o755) } } });
-  return world;
-}
-
 describe.each(["claude", "codex"])("%s", (provider) => {
   test("a 20 MB line, split characters, a child on its stdout and never exiting don't hold up the result", async () => {
     const world = await wrapped(provider, `trap '' TERM; sleep 1000 & ${provider} "$@" | node garble.js; sleep 1000`);
+    world.write("garble.js", GARBLE);
     expect(await world.ok("agent ask", "a🙂b")).toMatchObject({ status: "completed", text: "a🙂b" });
     await expect.poll(world.processes).toEqual([]);
   });

@@ -5,9 +5,9 @@ import type { InputRow } from "../../store/inputs.js";
 import type { StoreReader } from "../../store/store.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Rows } from "../limits/guards.js";
-import { requireCapability, requirePrice, requireSettingsSupported, type Subject } from "../rights/support.js";
+import { requireFit, type Subject } from "../rights/support.js";
 import { inheritFingerprints, redact } from "../secrets/redaction.js";
-import { log, type Tx, type View } from "../transaction/tx.js";
+import { log, type Tx } from "../transaction/tx.js";
 import { deferTurn } from "../turns/block.js";
 import { addInput, isMail, setInputState, textOf } from "../turns/inputs.js";
 import { markForClosing } from "../turns/placement.js";
@@ -60,13 +60,6 @@ export function asStandby({ provider, host, settings: { command, provider_home, 
 /** The agent on each provider that it may come to run on. */
 export function withStandbys(agent: Subject): Subject[] {
   return [agent, ...agent.settings.standbys.map((standby) => onStandby(agent, standby))];
-}
-
-/** Throws `unsupported` unless the provider can hold the agent to all its settings. */
-export function requireFit(view: View, subject: Subject, needs: { budget: boolean; images: boolean }): void {
-  requireSettingsSupported(view, subject);
-  if (needs.budget) requirePrice(view, subject);
-  if (needs.images) requireCapability(view, subject, "image", "--image");
 }
 
 /** Those that gave this turn up for a limit, and so are worth having again once it has waited. */

@@ -21,6 +21,13 @@ export function requireCapability(view: View, subject: Subject, capability: Capa
   if (!can(view, subject, capability)) throw unsupported(subject, what, { capability });
 }
 
+/** Throws `unsupported` unless the provider can hold the agent to all its settings. */
+export function requireFit(view: View, subject: Subject, needs: { budget: boolean; images: boolean }): void {
+  requireSettingsSupported(view, subject);
+  if (needs.budget) requirePrice(view, subject);
+  if (needs.images) requireCapability(view, subject, "image", "--image");
+}
+
 export function requireSettingsSupported(view: View, subject: Subject): void {
   for (const [name, { flag, rules }] of ROWS) {
     if (rules.needs && !isDeepStrictEqual(subject.settings[name], flag.default))

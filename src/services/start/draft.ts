@@ -2,13 +2,13 @@ import { randomUUID } from "node:crypto";
 import { type Flags, pickSettings } from "../../config/settings.js";
 import { OrcrError } from "../../contract/errors.js";
 import { absolutePath, joinPath, newPath, RANDOM_CHARS, SEGMENT_CHARS } from "../../contract/path.js";
-import { requireFit } from "../../core/outages/fallback.js";
 import type { Blueprint, Resolved } from "../../core/requests/create-agent.js";
 import type { Reopening } from "../../core/requests/reopen.js";
 import type { Prompt } from "../../core/requests/start.js";
 import type { Caller } from "../../core/rights/caller.js";
 import {
   requireCapability,
+  requireFit,
   requirePrice,
   requireSettingsSupported,
   type Subject,

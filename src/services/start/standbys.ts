@@ -1,7 +1,7 @@
 import { errorOf, OrcrError } from "../../contract/errors.js";
 import type { HostName } from "../../contract/vocabulary.js";
-import { onStandby, requireFit } from "../../core/outages/fallback.js";
-import type { Subject } from "../../core/rights/support.js";
+import { onStandby } from "../../core/outages/fallback.js";
+import { requireFit, type Subject } from "../../core/rights/support.js";
 import { missingVariable, providerEnvironment } from "../../core/secrets/provider-variables.js";
 import type { Environment } from "../../os/environment.js";
 import { chooseProvider, getProvider, installedCommand, kindOf } from "../../providers/registry.js";
