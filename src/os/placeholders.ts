@@ -1,5 +1,6 @@
-import { existsSync, lstatSync, mkdirSync, rmdirSync, rmSync } from "node:fs";
-import { hasContent, namesIn, readOwnFile, removeTree, writePrivateFile } from "./files.js";
+import { existsSync, lstatSync, mkdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
+import { hasContent, isDirectory, namesIn, readOwnFile, removeTree, writePrivateFile } from "./files.js";
+import { setExcluded } from "./git-directory.js";
 import type { Home } from "./home.js";
 import { ignoreErrors } from "./ignore-errors.js";
 import { takeLock } from "./lock.js";
@@ -10,21 +11,44 @@ import { takeLock } from "./lock.js";
 
 const LOCK_WAIT_MS = 5000;
 
-export interface Placeholders {
-  /** Made here, as folders, which git and linters ignore. */
-  folders: string[];
-  /** The sandbox makes these itself, for as long as a command runs. */
-  transient: string[];
+/** No placeholder file is longer. */
+export const MAX_PLACEHOLDER_BYTES = 100;
+
+/** The text that makes a file's readers act as if it were missing. For any other file that is an empty line. */
+const NEUTRAL_TEXTS: [RegExp, string][] = [
+  // bash runs only the first of its three login files that exists.
+  [/\/\.bash_profile$/, "# orcr removes this when its agents here have ended.\n. ~/.bash_login\n"],
+  [/\/\.bash_login$/, "# orcr removes this when its agents here have ended.\n. ~/.profile\n"],
+  // opencode would add this key itself.
+  [/\/opencode\.jsonc?$/, '{ "$schema": "https://opencode.ai/config.json" }\n'],
+  [/\.json$/, "{ }\n"],
+  [/\/settings\.xml$/, "<settings />\n"],
+];
+
+const MAKERS = {
+  folder: (path: string): void => mkdirSync(path),
+  private_folder: (path: string): void => mkdirSync(path, 0o700),
+  file(path: string): void {
+    ignoreErrors(() => setExcluded(path, true));
+    writeFileSync(path, neutralText(path), { flag: "wx", mode: 0o600 });
+  },
+  // The sandbox makes such a one itself, for as long as a command runs.
+  transient: (): void => {},
+};
+
+export interface Placeholder {
+  path: string;
+  kind: keyof typeof MAKERS;
 }
 
-/** Adds to the list of the launch with this token the paths that are missing or are already placeholders. */
-export function reservePlaceholders(home: Home, token: string, { folders, transient }: Placeholders): void {
+/** Makes those that are missing, in order, and adds them to the list of the launch with this token. */
+export function reservePlaceholders(home: Home, token: string, placeholders: Placeholder[]): void {
   withLists(home, token, (others) => {
-    const known = new Set([...others, ...pathsOf(home, token)]);
-    const isReal = (path: string): boolean => existsSync(path) && !(known.has(path) && isEmpty(path));
-    writePrivateFile(listOf(home, token), [...folders, ...transient].filter((path) => !isReal(path)).join("\0"));
+    const needed = placeholders.filter(({ path }) => others.has(path) || !existsSync(path));
+    const paths = new Set([...pathsOf(home, token), ...needed.map(({ path }) => path)]);
+    writePrivateFile(listOf(home, token), [...paths].join("\0"));
     // The user may change these folders at any moment.
-    for (const path of folders) ignoreErrors(() => mkdirSync(path));
+    for (const { path, kind } of needed) ignoreErrors(() => MAKERS[kind](path));
   });
 }
 
@@ -34,9 +58,11 @@ export function releasePlaceholders(home: Home, token: string): void {
   withLists(home, token, (others) => {
     const paths = pathsOf(home, token).sort((a, b) => b.length - a.length);
     for (const path of paths.filter((one) => !others.has(one))) {
+      const wasFolder = isDirectory(path);
       // One that only holds others can be written, so even an empty file in it is someone's work.
       if (paths.some((inner) => inner.startsWith(`${path}/`))) ignoreErrors(() => rmdirSync(path));
       else if (isEmpty(path)) removeTree(path);
+      if (!wasFolder) ignoreErrors(() => setExcluded(path, false));
     }
     rmSync(listOf(home, token), { force: true });
   });
@@ -62,11 +88,20 @@ function listOf(home: Home, token: string): string {
 }
 
 function pathsOf(home: Home, token: string): string[] {
-  return readOwnFile(listOf(home, token))?.split("\0") ?? [];
+  return readOwnFile(listOf(home, token))?.split("\0").filter(Boolean) ?? [];
 }
 
-/** A sandbox's empty file is read-only, unlike one that a person has just created. It may nest empty entries too. */
+/** Whether nobody has put anything at this path. A folder may nest empty entries. */
 function isEmpty(path: string): boolean {
   const stats = ignoreErrors(() => lstatSync(path));
-  return stats !== undefined && !hasContent(path) && (stats.isDirectory() || (stats.isFile() && !(stats.mode & 0o222)));
+  if (stats?.isDirectory()) return !hasContent(path);
+  if (!stats?.isFile() || stats.size > MAX_PLACEHOLDER_BYTES) return false;
+  // A sandbox's empty file is read-only, unlike one that a person has just created.
+  return stats.size === 0
+    ? !(stats.mode & 0o222)
+    : ignoreErrors(() => readFileSync(path, "utf8")) === neutralText(path);
+}
+
+function neutralText(path: string): string {
+  return NEUTRAL_TEXTS.find(([name]) => name.test(path))?.[1] ?? "\n";
 }

@@ -6,11 +6,12 @@ const PROVIDERS = ["claude", "codex"];
 const setUpBoth = (provider: string) =>
   setUp({ provider, host: "headless" }, { programs: PROVIDERS.filter((other) => other !== provider) });
 
+const waitFor = (file: string) => `touch ${file}.reached; until test -e ${file}; do sleep 0.05; done`;
+
 describe.each(PROVIDERS)("%s", (provider) => {
   test.each(PROVIDERS)("is still held to its bounds once %s, which started first there, has ended", async (other) => {
     const world = await setUpBoth(provider);
     await world.sh("rm -rf .git");
-    const waitFor = (file: string) => `touch ${file}.reached; until test -e ${file}; do sleep 0.05; done`;
     await world.ok(`agent run --name first -a ${other}`, `@sh ${waitFor("one")}`);
     await expect.poll(() => world.exists("one.reached")).toBe(true);
     const tries = "for name in .git .orcr .claude .codex .mcp.json; do mkdir -p $name/x && touch planted; done";
@@ -34,6 +35,61 @@ describe.each(PROVIDERS)("%s", (provider) => {
     for (const { pid, agent, role } of world.processes()) if (agent === "a" || role?.startsWith("runner")) kill(pid);
     await world.orcr("agent kill a");
     await expect.poll(world.names).toEqual([".git", "reached"]);
+  });
+
+  // A sandbox that was just mounting over the removed path would fail its command.
+  test.each([
+    ["a project with nested settings", "."],
+    ["HOME", ".."],
+  ])("in %s the end of a command removes no placeholder that another's has", async (_, cwd) => {
+    const world = await setUp({ provider, host: "headless" });
+    world.write("packages/app/.claude/settings.json", "{}");
+    const folders = ["..", "../.config", ".", "packages", "packages/app"].filter(world.exists);
+    const names = () => folders.flatMap((folder) => world.names(folder).map((name) => `${folder}/${name}`));
+    const before = names();
+    for (const name of ["one", "two"]) {
+      await world.ok(`agent run --name ${name} --cwd ${cwd}`, `@sh ${waitFor(`~/work/${name}`)}`);
+      await expect.poll(() => world.exists(`${name}.reached`)).toBe(true);
+    }
+    const during = names();
+    world.write("one", "");
+    await world.ok("agent wait one");
+    await world.ok("agent kill one");
+    await expect.poll(() => world.processes().filter(({ agent }) => agent === "one")).toEqual([]);
+    expect(names()).toEqual(expect.arrayContaining(during));
+
+    await world.ok("agent kill two");
+    const notPlaceholders = /\/(one|two)|^\.\.\/\.(orcr|cache|config|claude|codex)$/;
+    await expect
+      .poll(() => names().filter((name) => !before.includes(name) && !notPlaceholders.test(name)))
+      .toEqual([]);
+  });
+
+  test("placeholders in HOME read as missing files do, and one that is filled meanwhile stays", async () => {
+    const world = await setUp({ provider, host: "headless" });
+    world.write("../.profile", "echo from-profile\n");
+    await world.ok("agent run --name a --cwd ..", `@sh ${waitFor("work/go")}`);
+    await expect.poll(() => world.exists("go.reached")).toBe(true);
+    const { stdout, stderr } = await world.sh("bash -lc :; jq -c . ~/.docker/config.json; echo a=b >> ~/.npmrc");
+    expect([stdout, stderr]).toEqual(["from-profile\n{}\n", ""]);
+    await world.ok("agent kill a");
+    await expect.poll(() => world.exists("../.docker")).toBe(false);
+    expect(world.read("../.npmrc").trim()).toBe("a=b");
+  });
+
+  test("opencode starts beside it, and git sees nothing of the files that stand in for opencode's", async () => {
+    const world = await setUp({ provider, host: "headless" }, { programs: ["opencode"] });
+    world.write(".git/info/exclude", Buffer.from("go*\r\ncaf\xe9", "latin1"));
+    await world.sh("cp .git/info/exclude ../exclude");
+    await world.ok("agent run --name a", `@sh echo planted > opencode.json; ${waitFor("go")}`);
+    await expect.poll(() => world.exists("go.reached")).toBe(true);
+    expect(world.read("opencode.json")).not.toContain("planted");
+    expect((await world.sh("git status --short")).stdout).toBe("");
+    const turn = await world.ok("agent ask -a opencode hello");
+    expect(turn).toMatchObject({ text: "hello", files_changed: [] });
+    await world.ok("agent kill a");
+    await expect.poll(world.names).toEqual([".git", "go.reached"]);
+    await expect.poll(async () => (await world.sh("diff .git/info/exclude ../exclude")).stdout).toBe("");
   });
 
   test("among hundreds of nested projects commands run, and the nearest are guarded", async () => {

@@ -1,16 +1,9 @@
-import { basename, dirname } from "node:path";
-import { OrcrError } from "../../contract/errors.js";
-import { LAUNCH_VARIABLE } from "../../contract/variables.js";
-import { type Environment, userHome } from "../../os/environment.js";
+import type { Environment } from "../../os/environment.js";
 import { locate } from "../../os/executable.js";
-import { projectFolders, realPathOf } from "../../os/files.js";
-import { Home } from "../../os/home.js";
-import { type Placeholders, reservePlaceholders } from "../../os/placeholders.js";
 import { runProgramSync } from "../../os/run.js";
 import { shellExports } from "../../os/shell.js";
 import type { Bounds } from "./bounds.js";
 import type { Refusal } from "./provider.js";
-import type { Launch } from "./session.js";
 
 const TRIAL_DEADLINE_MS = 5000;
 /** The namespaces that the providers' sandboxes ask of bubblewrap. */
@@ -33,33 +26,6 @@ export function whyNoBubblewrap(env: Environment, alsoNeeded: string[] = []): Re
     message: `bubblewrap can't make one here (${trial.stderr})`,
     hint: 'Let it create user namespaces: see "Getting a sandbox" in docs/permissions.md.',
   };
-}
-
-/**
- * Creates an empty placeholder at each of these protected paths that is missing, since a sandbox can protect only what
- * exists. A placeholder that the sandbox made itself would be removed when its command ends, which would expose the
- * path to every other agent in the folder. `more` adds placeholders that skip the checks below.
- */
-export function preparePlaceholders({ env, cwd, loadsProject }: Launch, paths: string[], more?: Placeholders): void {
-  const home = realPathOf(userHome(env));
-  const link = paths.map((path) => dirname(path)).find((one) => basename(one) === ".github" && realPathOf(one) !== one);
-  if (link !== undefined) {
-    throw new OrcrError("unsupported", `${link} holds Copilot's settings, and a sandbox can't protect a link.`, {
-      hint: "Put a copy in place of the link, or use another folder or mode.",
-    });
-  }
-  // A provider would take an empty .git for the project's root, and miss the settings above it.
-  const hidesProject = loadsProject && projectFolders(cwd).length > 1;
-  // In HOME a folder named .gitconfig would break git.
-  const isLasting = (path: string): boolean => dirname(path) !== home && !(hidesProject && basename(path) === ".git");
-  reservePlaceholders(new Home(env), env[LAUNCH_VARIABLE] as string, {
-    // A path such as .github/hooks may need one for its parent too.
-    folders: [
-      ...paths.flatMap((path) => (isLasting(path) ? [dirname(path), path] : [])).filter(isLasting),
-      ...(more?.folders ?? []),
-    ],
-    transient: [...paths, ...(more?.transient ?? [])],
-  });
 }
 
 const LOOPBACK = ["localhost", "127.0.0.1"];

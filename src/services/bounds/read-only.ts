@@ -1,9 +1,12 @@
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { existsSync, readdirSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { LIMITS } from "../../contract/limits.js";
 import type { Environment } from "../../os/environment.js";
-import { isUnder, projectFolders, realPathOf } from "../../os/files.js";
+import { isUnder, projectFolders } from "../../os/files.js";
+import { gitDirectoriesOf } from "../../os/git-directory.js";
+import type { Home } from "../../os/home.js";
 import { ignoreErrors } from "../../os/ignore-errors.js";
+import { isPlaceholder } from "../../os/placeholders.js";
 import { distPath } from "../../os/programs.js";
 import { BUILT_IN_PROVIDERS, findCommand, offeredProviders } from "../../providers/registry.js";
 import type { Provider } from "../../providers/shared/provider.js";
@@ -43,7 +46,7 @@ export function readOnlyPaths(
   const settings = folders.flatMap((folder) => [
     ...guardedIn(folder, GUARDED_NAMES),
     ...(basename(folder) === ".github" ? guardedIn(dirname(folder), IN_GITHUB) : []),
-    ...guardedPathsBelow(folder),
+    ...guardedPathsBelow(home, folder),
   ]);
   const paths = [
     ...settings,
@@ -68,7 +71,7 @@ export function readOnlyPaths(
 }
 
 /** Finds the guarded names in subfolders, nearest first, since a sandbox takes paths but no patterns. */
-function guardedPathsBelow(root: string): string[] {
+function guardedPathsBelow(home: Home, root: string): string[] {
   const found: string[] = [];
   const queue = [root];
   for (const folder of queue) {
@@ -80,17 +83,7 @@ function guardedPathsBelow(root: string): string[] {
       else if (isSearched && queue.length < LIMITS.searched_folders) queue.push(path);
     }
   }
-  return found.slice(0, LIMITS.nested_settings);
-}
-
-/** In a worktree or a submodule `.git` is a file that names the git directory, which may name a shared one. */
-function gitDirectoriesOf(dotGit: string): string[] {
-  const own = pathIn(dotGit);
-  const shared = own && pathIn(join(own, "commondir"));
-  return [own, shared].filter((path) => path !== null).map(realPathOf);
-}
-
-function pathIn(file: string): string | null {
-  const text = ignoreErrors(() => (statSync(file).isFile() ? readFileSync(file, "utf8") : undefined));
-  return text === undefined ? null : resolve(dirname(file), text.replace("gitdir:", "").trim());
+  // The sandbox of another agent may remove its placeholder at any moment.
+  const isReal = (path: string): boolean => !isPlaceholder(home, path) && existsSync(path);
+  return found.filter(isReal).slice(0, LIMITS.nested_settings);
 }

@@ -12,7 +12,7 @@ import { fromBytePath } from "../../os/byte-paths.js";
 import type { Environment } from "../../os/environment.js";
 import { readOwnFile, realPathOf, removeTree, writePrivateFile } from "../../os/files.js";
 import { ignoreErrors } from "../../os/ignore-errors.js";
-import { isPlaceholder } from "../../os/placeholders.js";
+import { isPlaceholder, MAX_PLACEHOLDER_BYTES } from "../../os/placeholders.js";
 import type { Redactor } from "../../os/redactor.js";
 import { fingerprintOf } from "../../os/secrets.js";
 import type { SnapshotRow } from "../../store/snapshots.js";
@@ -50,8 +50,9 @@ export async function snapshotTurn(
       signal: AbortSignal.any([abandoned, AbortSignal.timeout(LIMITS.snapshot_ms)]),
       earlier: manifest && "root" in manifest ? manifest : null,
     });
-    const isSandboxes = (path: string): boolean => isPlaceholder(home, join(row.folder, fromBytePath(path)));
-    save({ ...snapshot, files: snapshot.files.filter(([path, seen]) => seen?.size !== 0 || !isSandboxes(path)) });
+    const isSandboxes = (path: string, size = Infinity): boolean =>
+      size <= MAX_PLACEHOLDER_BYTES && isPlaceholder(home, join(row.folder, fromBytePath(path)));
+    save({ ...snapshot, files: snapshot.files.filter(([path, seen]) => !isSandboxes(path, seen?.size)) });
   } catch (thrown) {
     removeTree(folder);
     if (!abandoned.aborted) ignoreErrors(() => save({ problem: problemOf(thrown) }));

@@ -6,15 +6,13 @@ import { type Environment, userHome } from "../../../os/environment.js";
 import { hasContent, isUnder, namesIn, removeTree, writePrivateFile } from "../../../os/files.js";
 import { sha256 } from "../../../os/hash.js";
 import { shellExports } from "../../../os/shell.js";
-import { type Bounds, mayCreate } from "../../shared/bounds.js";
-import { preparePlaceholders, proxyRouting } from "../../shared/sandbox.js";
+import type { Bounds } from "../../shared/bounds.js";
+import { preparePlaceholders } from "../../shared/placeholders.js";
+import { proxyRouting } from "../../shared/sandbox.js";
 import type { Launch } from "../../shared/session.js";
 import { claudeHome } from "./home.js";
 
 // Claude's sandbox confines its commands. Its file tools run outside the sandbox, and obey permission rules instead.
-
-/** Files that must not get a folder as their placeholder, since that would break git or the shell. */
-const STARTUP_FILE = /\/\.(gitconfig|profile|bash\w+|z\w+)$/;
 
 /** These write the git directory or the project's settings, or prompt another session, which may have more rights. */
 const ESCAPING_TOOLS = [
@@ -76,21 +74,25 @@ function sandboxOf({ permissions, env }: Launch, bounds: Bounds): object {
   };
 }
 
+const WRITABLE_BY_DEFAULT = [".claude/debug", ".npm/_logs"];
+
+function inHome(names: string[], env: Environment): string[] {
+  return names.map((name) => join(userHome(env), name));
+}
+
 function filesystemOf(bounds: Bounds, env: Environment): object {
   // The sandbox allows no writable folder inside a read-only one, but does inside a hidden one. So such a folder is
   // hidden, and its other entries are made readable again.
   const enclosing = bounds.readOnly.filter((path) => containsWritable(bounds, path));
   const shown = enclosing.flatMap((folder) => besideWritable(bounds, folder));
-  // The sandbox puts a placeholder at a missing path. A rule for a path below it makes that a folder, which git
-  // ignores.
+  // Where the sandbox has to put a placeholder at .git, a rule for a path below makes that a folder, which git ignores.
   const readOnly = bounds.readOnly
     .filter((path) => !enclosing.includes(path))
-    .flatMap((path) => (hasContent(path) || STARTUP_FILE.test(path) ? [path] : [join(path, "config"), path]));
-  const writableByDefault = [".claude/debug", ".npm/_logs"].map((folder) => join(userHome(env), folder));
+    .flatMap((path) => (basename(path) === ".git" && !hasContent(path) ? [join(path, "config"), path] : [path]));
   return {
     disabled: false,
     allowWrite: bounds.writable,
-    denyWrite: [...readOnly, ...shown, ...writableByDefault],
+    denyWrite: [...readOnly, ...shown, ...inHome(WRITABLE_BY_DEFAULT, env)],
     denyRead: [...bounds.hidden, ...enclosing],
     allowRead: shown,
   };
@@ -124,10 +126,12 @@ const GUARDED_BY_CLAUDE = [
   ...[".bashrc", ".bash_profile", ".profile", ".zshrc", ".zprofile"],
   ...[".gitconfig", ".gitmodules", ".ripgreprc", ".idea", ".vscode"],
 ];
+/** What it keeps read-only in HOME. */
+const TEST_LOGINS = ["custom", "local", "staging"].map((name) => `.claude-${name}-oauth.json`);
 
 /** Makes the folder for the files of Claude's sandbox, and gives the variables that have Claude use it. */
 export function prepareScratch(launch: Launch): Environment {
-  const { bounds, dataDir, cwd } = launch;
+  const { bounds, dataDir, cwd, env } = launch;
   if (!bounds?.shellEnv.TMPDIR) return {};
   const folder = scratchFolder(dataDir);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -135,11 +139,11 @@ export function prepareScratch(launch: Launch): Environment {
   if (!stats.isDirectory() || stats.uid !== process.getuid?.()) {
     throw new OrcrError("agent_failed", `${folder} is not a folder of this user's.`, { hint: "Start a new agent." });
   }
-  if (process.platform === "linux") {
-    const guarded = [...bounds.readOnly, ...GUARDED_BY_CLAUDE.map((name) => join(cwd, name))];
-    const open = guarded.filter((path) => mayCreate(bounds, path));
-    preparePlaceholders(launch, open);
-  }
+  const lasting = [
+    ...GUARDED_BY_CLAUDE.map((name) => join(cwd, name)),
+    ...inHome([...WRITABLE_BY_DEFAULT, ...TEST_LOGINS], env),
+  ];
+  if (process.platform === "linux") preparePlaceholders(launch, bounds, { lasting });
   rmSync(join(folder, NO_EXCLUSIONS), { force: true });
   const script = join(folder, "shell.sh");
   writePrivateFile(script, shellScript(bounds));

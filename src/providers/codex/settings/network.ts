@@ -2,12 +2,8 @@ import { join } from "node:path";
 import { z } from "zod/v3";
 import { reaches } from "../../../contract/access.js";
 import { OrcrError } from "../../../contract/errors.js";
-import type { Environment } from "../../../os/environment.js";
-import { namesIn, readOwnFile, writePrivateFile } from "../../../os/files.js";
-import { sha256 } from "../../../os/hash.js";
-import { Home } from "../../../os/home.js";
+import { namesIn, readOwnFile } from "../../../os/files.js";
 import type { Bounds } from "../../shared/bounds.js";
-import { proxyRouting } from "../../shared/sandbox.js";
 import type { Launch } from "../../shared/session.js";
 import { codexHome } from "../protocol/rollout.js";
 import type { Overrides } from "./overrides.js";
@@ -41,18 +37,6 @@ export function proxyOf(launch: Launch, bounds: Bounds, user: z.infer<typeof pro
     unix_sockets: each(Object.keys(user.unix_sockets ?? {}), "deny"),
     domains: { ...each(extra, "deny"), ...each(bounds.network ? ["*"] : bounds.allow_hosts, "allow") },
   };
-}
-
-/** Variables for the agent's commands. Codex sets NO_PROXY after any policy, so only a start-up file can change it. */
-export function prepareRouting(launch: Launch, bounds: Bounds): Environment {
-  // Codex fails a whole command for one refused request, and npm would make one to look for an update.
-  const quiet = { npm_config_update_notifier: "false" };
-  const routing = proxyRouting(bounds);
-  if (routing === "") return quiet;
-  const script = `unset BASH_ENV ZDOTDIR NPM_CONFIG_NOPROXY npm_config_noproxy${routing}`;
-  const folder = new Home(launch.env).path("cache", "shell", sha256(script).slice(0, 12));
-  writePrivateFile(join(folder, ".zshenv"), script);
-  return { ...quiet, BASH_ENV: join(folder, ".zshenv"), ZDOTDIR: folder };
 }
 
 /** The hosts that the user has told Codex always to allow. These outrank any denial. */

@@ -5,13 +5,14 @@ import { OrcrError } from "../../../contract/errors.js";
 import { foldersAbove, isLink, isUnder, realPathOf } from "../../../os/files.js";
 import { settlesWithin } from "../../../os/time.js";
 import { accessTo, mayCreate, type PathBounds } from "../../shared/bounds.js";
-import { preparePlaceholders } from "../../shared/sandbox.js";
+import { preparePlaceholders } from "../../shared/placeholders.js";
 import type { Launch } from "../../shared/session.js";
 import { type AppServer, CallRefused } from "../protocol/app-server.js";
 import { openedSchema } from "../protocol/notifications.js";
 import { proxyOf } from "./network.js";
 import type { Overrides, UserConfig } from "./overrides.js";
 import { editsUnsandboxed, isReadOnly } from "./permissions.js";
+import { sharesPlaceholders } from "./startup-file.js";
 
 // A permission profile tells Codex's sandbox what commands and file tools may write, read and reach. While it hides
 // any path, Codex runs nothing outside the sandbox, whatever the user's rules allow.
@@ -89,12 +90,9 @@ const GUARDED_BY_CODEX = [".git", ".codex", ".agents", ".aws"];
 /** The `filesystem` of a permission profile. It makes the placeholders that its rules need. */
 function prepareFileRules(launch: Launch, given: PathBounds): Overrides {
   const bounds = withProgramFolder(launch, given);
-  const isOpen = (path: string): boolean => mayCreate(bounds, path);
   const hasPlaceholders = process.platform === "linux" && bounds.writable.length > 0;
-  // The rule for .github/hooks would otherwise fall on the whole of a missing .github.
-  const lacksParent = (path: string): boolean => isOpen(path) && !existsSync(dirname(path));
-  if (hasPlaceholders && bounds.readOnly.some(lacksParent))
-    preparePlaceholders(launch, bounds.readOnly.filter(lacksParent));
+  // These come first, as the rule for a path would otherwise fall on the whole of its missing parent.
+  if (hasPlaceholders) preparePlaceholders(launch, bounds);
   const rules = rulesOf(launch, bounds);
   if (hasPlaceholders) {
     const guarded = rules.writable.flatMap((folder) => GUARDED_BY_CODEX.map((name) => join(folder, name)));
@@ -103,11 +101,8 @@ function prepareFileRules(launch: Launch, given: PathBounds): Overrides {
       ...bounds.hidden,
       ...guarded,
     ]);
-    preparePlaceholders(launch, rules.readOnly.filter(isOpen), {
-      // Codex can't both guard and hide a path that is missing.
-      folders: rules.hidden.filter((path) => guarded.includes(path) && isOpen(path)),
-      transient: [...rules.hidden, ...guarded].filter(isOpen),
-    });
+    // A lasting .git would make each of these folders seem to be a project's root.
+    preparePlaceholders(launch, bounds, sharesPlaceholders(launch) ? { transient: guarded } : { lasting: guarded });
   }
   // In this nested form Codex doesn't read a bracket or a star in a path as a glob.
   const entries = (paths: string[], access: string): [string, Overrides][] =>

@@ -6,9 +6,9 @@ import { readOwnFile } from "../../../os/files.js";
 import { secretVariables } from "../../../os/secrets.js";
 import type { Launch } from "../../shared/session.js";
 import { codexHome } from "../protocol/rollout.js";
-import { prepareRouting } from "./network.js";
 import type { Overrides } from "./overrides.js";
 import { isReadOnly } from "./permissions.js";
+import { prepareStartupFile } from "./startup-file.js";
 
 /** The user's lists of variables. `filters` is a newer spelling of the other two, and Codex takes only one spelling. */
 export const shellPolicySchema = z.object({
@@ -27,8 +27,12 @@ export function shellSettings(launch: Launch, user: ShellPolicy): Overrides {
     // With SHLVL 0 a sandboxed bash mistakes its stdin for a remote login, and reads ~/.bashrc.
     SHLVL: "1",
     ...filterEnvironment(env, isPassed),
-    ...(bounds?.sandboxed && prepareRouting(launch, bounds)),
     ...(isReadOnly(launch) ? { [SANDBOX_VARIABLE]: "1" } : bounds?.shellEnv),
+    ...(bounds?.sandboxed && {
+      // Codex fails a whole command for one refused request, and npm would make one to look for an update.
+      npm_config_update_notifier: "false",
+      ...prepareStartupFile(launch, bounds),
+    }),
   };
   return {
     // A login profile may reset PATH.
