@@ -85,8 +85,9 @@ describe.each(PROVIDERS)("%s", (provider) => {
     await expect.poll(() => world.exists("go.reached")).toBe(true);
     expect(world.read("opencode.json")).not.toContain("planted");
     expect((await world.sh("git status --short")).stdout).toBe("");
-    const turn = await world.ok("agent ask -a opencode hello");
-    expect(turn).toMatchObject({ text: "hello", files_changed: [] });
+    const { result, warnings } = await world.orcr("agent ask -a opencode hello");
+    expect(result).toMatchObject({ text: "hello", files_changed: [] });
+    expect(warnings.join()).not.toContain("opencode.json");
     await world.ok("agent kill a");
     await expect.poll(world.names).toEqual([".git", "go.reached"]);
     await expect.poll(async () => (await world.sh("diff .git/info/exclude ../exclude")).stdout).toBe("");

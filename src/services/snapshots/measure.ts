@@ -100,7 +100,7 @@ export function snapshotOf(runtime: Runtime, row: SnapshotRow): Manifest | null 
   return { problem: row.problem ?? "The turn has no snapshot from its start." };
 }
 
-/** Leaves out the empty files that come and go with a sandbox's commands. */
+/** Leaves out the placeholders, which come and go with sandboxes. */
 export async function editsNow({ home }: Runtime, objects: Objects, snapshot: Snapshot): Promise<Edit[]> {
   const isSandboxes = ({ path, before }: Edit): boolean =>
     before === null && isPlaceholder(home, join(snapshot.root, fromBytePath(path)));

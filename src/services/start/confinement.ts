@@ -5,6 +5,7 @@ import { editableFolders } from "../../core/rights/access.js";
 import { confined, requireUnconfined } from "../../core/rights/rights.js";
 import { type Environment, userHome } from "../../os/environment.js";
 import { hasContent, isUnder, projectFolders, realPathOf } from "../../os/files.js";
+import { isPlaceholder } from "../../os/placeholders.js";
 import { accessTo } from "../../providers/shared/bounds.js";
 import type { Provider, Refusal } from "../../providers/shared/provider.js";
 import type { AgentSettings } from "../../store/agents.js";
@@ -79,12 +80,12 @@ function requireWritableByCaller({ caller, runtime }: Call, settings: AgentSetti
   if (guarded) requireUnconfined(caller, `let an agent write ${guarded}`);
 }
 
-function warnOfUnloadedSettings({ warn, env }: Call, provider: Provider, cwd: string): void {
+function warnOfUnloadedSettings({ warn, env, runtime }: Call, provider: Provider, cwd: string): void {
   // Settings directly in the home directory are the user's, not a project's.
   const folders = projectFolders(cwd).filter((folder) => folder !== realPathOf(userHome(env)));
   const found = folders
     .flatMap((folder) => provider.files.project.map((name) => join(folder, name)))
-    .filter(hasContent);
+    .filter((path) => hasContent(path) && !isPlaceholder(runtime.home, path));
   if (found.length === 0) return;
   const names = found.map((path) => relative(cwd, path)).join(", ");
   warn(`The project is not trusted, so ${provider.name} runs without its ${names}. ${TRUST_HINT}`);
