@@ -186,12 +186,15 @@ test("in HOME, with links and odd names, no folder can be renamed out of its rul
     "touch .orcr/config.json",
     "touch .codex/config.toml",
     "touch 'work/app/[id]/.claude/new'",
+    "mv .cargo moved",
+    "echo planted > .cargo/credentials.toml",
   ].map((command) => `@sh ${command}`);
   const own =
-    "@sh mkdir -p .cargo/x 2>&-; touch note $TMPDIR/a $ORCR_AGENT_DATA_DIR/a && mkfifo $ORCR_CHANNEL/a && echo fine";
+    "@sh mkdir -p .cargo/x && touch note $TMPDIR/a $ORCR_AGENT_DATA_DIR/a && mkfifo $ORCR_CHANNEL/a && echo fine";
   const turn = await world.ok("agent ask --cwd ..", [...script, own].join("\n"));
   expect([turn.denied.length, turn.text]).toEqual([script.length, expect.stringMatching(/fine$/)]);
-  await expect.poll(() => world.names("..")).toEqual([...before, "note"].sort());
+  await expect.poll(() => world.names("..")).toEqual([...before, ".cargo", "note"].sort());
+  await expect.poll(() => world.names("../.cargo")).toEqual(["x"]);
 
   // A link to credentials is followed. One that the agent could replace is refused.
   await world.sh("mv ~/.ssh ~/keys && ln -s keys ~/.ssh && ln -s ../.git app/.gemini");
