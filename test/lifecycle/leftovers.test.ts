@@ -13,7 +13,8 @@ const servers = (world: World) =>
   world
     .processes()
     .filter(({ command }) => /^sleep 60\d$/.test(command))
-    .map(({ pid, command }) => ({ pid, command }));
+    .map(({ pid, command }) => ({ pid, command }))
+    .sort((one, other) => one.pid - other.pid);
 const hasRunner = (world: World) => world.processes().some(({ role }) => role?.startsWith("runner"));
 const atRest = (world: World) => expect.poll(() => hasRunner(world)).toBe(false);
 
