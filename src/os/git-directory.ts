@@ -1,5 +1,6 @@
 import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
+import { toBytePath } from "./byte-paths.js";
 import { isLink, projectFolders, realPathOf } from "./files.js";
 import { sha256 } from "./hash.js";
 import { ignoreErrors } from "./ignore-errors.js";
@@ -26,7 +27,7 @@ export function setExcluded(path: string, isExcluded: boolean): void {
   const pattern = relative(root, path).replace(/[\\*?[\n\r]/g, "?");
   // Worktrees share the file, so the comment tells their rules apart.
   const comment = `# orcr's placeholder ${sha256(path).slice(0, 12)}`;
-  const rule = Buffer.from(`\n${comment}\n/${pattern}\n`).toString("latin1");
+  const rule = toBytePath(`\n${comment}\n/${pattern}\n`);
   // As latin1, text in any encoding is written back unchanged.
   const before = textOf(file, "latin1");
   if ((before?.includes(rule) ?? false) === isExcluded) return;

@@ -5,14 +5,14 @@ import type { Home } from "./home.js";
 import { ignoreErrors } from "./ignore-errors.js";
 import { takeLock } from "./lock.js";
 
-// To keep a missing path from being created, a sandbox puts an empty file or folder there, a placeholder, and mounts
+// To keep a missing path from being created, a sandbox needs a file or folder there, a placeholder, and mounts
 // over it. A killed sandbox leaves that behind, but removing it while another sandbox runs would undo that one's mount.
 // So each launch lists the placeholders that it needs, and the last to end removes them.
 
 const LOCK_WAIT_MS = 5000;
 
 /** No placeholder file is longer. */
-export const MAX_PLACEHOLDER_BYTES = 100;
+const MAX_PLACEHOLDER_BYTES = 100;
 
 /** The text that makes a file's readers act as if it were missing. For any other file that is an empty line. */
 const NEUTRAL_TEXTS: [RegExp, string][] = [
@@ -68,9 +68,10 @@ export function releasePlaceholders(home: Home, token: string): void {
   });
 }
 
-/** Whether a sandbox has put the file at this path there. */
-export function isPlaceholder(home: Home, path: string): boolean {
-  return isEmpty(path) && namesIn(home.path("placeholders")).some((token) => pathsOf(home, token).includes(path));
+/** Reads every launch's list once, and gives a test of whether the entry at a path is a placeholder. */
+export function placeholdersNow(home: Home): (path: string) => boolean {
+  const listed = new Set(namesIn(home.path("placeholders")).flatMap((token) => pathsOf(home, token)));
+  return (path) => listed.has(path) && isEmpty(path);
 }
 
 function withLists(home: Home, token: string, work: (others: Set<string>) => void): void {

@@ -11,23 +11,23 @@ import type { Launch } from "./session.js";
 
 // A placeholder is a folder, which git and linters ignore, unless a folder would break the programs that read it.
 
-/** These are read only in HOME. */
+/** Programs look for these in HOME alone. */
 const STARTUP_FILE = /\/\.(gitconfig|profile|bash\w+|z\w+)$/;
 const OPENCODE_FILE = /\/opencode\.jsonc?$/;
 const CREDENTIAL_FILE = /(\/\.\w+rc|credentials|token|pgpass|\.(env|json|toml|yml|cnf|xml|properties))$/;
 
 /**
- * Makes a placeholder at each protected path that is missing, and at those of `lasting`, since a sandbox can protect
+ * Makes a placeholder at each of the `lasting` paths that the agent could create, since a sandbox can protect
  * only what exists. A sandbox would remove one of its own when a command ends. That exposes the path to every other
  * agent in the folder, and fails the command of one that is just mounting over it. `transient` are left to the sandbox.
  */
 export function preparePlaceholders(
   { env, cwd, loadsProject }: Launch,
   bounds: PathBounds,
-  { lasting = [], transient = [] }: Partial<Record<"lasting" | "transient", string[]>> = {},
+  { lasting = [], transient = [] }: Partial<Record<"lasting" | "transient", string[]>>,
 ): void {
   const isOpen = (path: string): boolean => mayCreate(bounds, path);
-  const paths = [...bounds.readOnly, ...bounds.hidden, ...lasting].filter(isOpen);
+  const paths = lasting.filter(isOpen);
   const parents = [...new Set(paths.flatMap(foldersAbove))].filter(isOpen);
   const link = parents.find((folder) => basename(folder) === ".github" && realPathOf(folder) !== folder);
   if (link !== undefined) {

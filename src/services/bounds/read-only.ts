@@ -6,7 +6,7 @@ import { isUnder, projectFolders } from "../../os/files.js";
 import { gitDirectoriesOf } from "../../os/git-directory.js";
 import type { Home } from "../../os/home.js";
 import { ignoreErrors } from "../../os/ignore-errors.js";
-import { isPlaceholder } from "../../os/placeholders.js";
+import { placeholdersNow } from "../../os/placeholders.js";
 import { distPath } from "../../os/programs.js";
 import { BUILT_IN_PROVIDERS, findCommand, offeredProviders } from "../../providers/registry.js";
 import type { Provider } from "../../providers/shared/provider.js";
@@ -84,6 +84,6 @@ function guardedPathsBelow(home: Home, root: string): string[] {
     }
   }
   // The sandbox of another agent may remove its placeholder at any moment.
-  const isReal = (path: string): boolean => !isPlaceholder(home, path) && existsSync(path);
-  return found.filter(isReal).slice(0, LIMITS.nested_settings);
+  const isPlaceholder = placeholdersNow(home);
+  return found.filter((path) => !isPlaceholder(path) && existsSync(path)).slice(0, LIMITS.nested_settings);
 }

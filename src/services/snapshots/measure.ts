@@ -12,7 +12,7 @@ import { fromBytePath } from "../../os/byte-paths.js";
 import type { Environment } from "../../os/environment.js";
 import { readOwnFile, realPathOf, removeTree, writePrivateFile } from "../../os/files.js";
 import { ignoreErrors } from "../../os/ignore-errors.js";
-import { isPlaceholder, MAX_PLACEHOLDER_BYTES } from "../../os/placeholders.js";
+import { placeholdersNow } from "../../os/placeholders.js";
 import type { Redactor } from "../../os/redactor.js";
 import { fingerprintOf } from "../../os/secrets.js";
 import type { SnapshotRow } from "../../store/snapshots.js";
@@ -50,9 +50,11 @@ export async function snapshotTurn(
       signal: AbortSignal.any([abandoned, AbortSignal.timeout(LIMITS.snapshot_ms)]),
       earlier: manifest && "root" in manifest ? manifest : null,
     });
-    const isSandboxes = (path: string, size = Infinity): boolean =>
-      size <= MAX_PLACEHOLDER_BYTES && isPlaceholder(home, join(row.folder, fromBytePath(path)));
-    save({ ...snapshot, files: snapshot.files.filter(([path, seen]) => !isSandboxes(path, seen?.size)) });
+    const isPlaceholder = placeholdersNow(home);
+    const files = snapshot.files.filter(
+      ([path, seen]) => !seen || !isPlaceholder(join(row.folder, fromBytePath(path))),
+    );
+    save({ ...snapshot, files });
   } catch (thrown) {
     removeTree(folder);
     if (!abandoned.aborted) ignoreErrors(() => save({ problem: problemOf(thrown) }));
@@ -102,9 +104,9 @@ export function snapshotOf(runtime: Runtime, row: SnapshotRow): Manifest | null 
 
 /** Leaves out the placeholders, which come and go with sandboxes. */
 export async function editsNow({ home }: Runtime, objects: Objects, snapshot: Snapshot): Promise<Edit[]> {
-  const isSandboxes = ({ path, before }: Edit): boolean =>
-    before === null && isPlaceholder(home, join(snapshot.root, fromBytePath(path)));
-  return (await editsSince(objects, snapshot)).filter((edit) => !isSandboxes(edit));
+  const edits = await editsSince(objects, snapshot);
+  const isPlaceholder = placeholdersNow(home);
+  return edits.filter(({ path, before }) => before !== null || !isPlaceholder(join(snapshot.root, fromBytePath(path))));
 }
 
 function readManifest(folder: string): Manifest | null {

@@ -5,7 +5,7 @@ import { editableFolders } from "../../core/rights/access.js";
 import { confined, requireUnconfined } from "../../core/rights/rights.js";
 import { type Environment, userHome } from "../../os/environment.js";
 import { hasContent, isUnder, projectFolders, realPathOf } from "../../os/files.js";
-import { isPlaceholder } from "../../os/placeholders.js";
+import { placeholdersNow } from "../../os/placeholders.js";
 import { accessTo } from "../../providers/shared/bounds.js";
 import type { Provider, Refusal } from "../../providers/shared/provider.js";
 import type { AgentSettings } from "../../store/agents.js";
@@ -83,9 +83,10 @@ function requireWritableByCaller({ caller, runtime }: Call, settings: AgentSetti
 function warnOfUnloadedSettings({ warn, env, runtime }: Call, provider: Provider, cwd: string): void {
   // Settings directly in the home directory are the user's, not a project's.
   const folders = projectFolders(cwd).filter((folder) => folder !== realPathOf(userHome(env)));
+  const isPlaceholder = placeholdersNow(runtime.home);
   const found = folders
     .flatMap((folder) => provider.files.project.map((name) => join(folder, name)))
-    .filter((path) => hasContent(path) && !isPlaceholder(runtime.home, path));
+    .filter((path) => hasContent(path) && !isPlaceholder(path));
   if (found.length === 0) return;
   const names = found.map((path) => relative(cwd, path)).join(", ");
   warn(`The project is not trusted, so ${provider.name} runs without its ${names}. ${TRUST_HINT}`);

@@ -140,6 +140,8 @@ export function prepareScratch(launch: Launch): Environment {
     throw new OrcrError("agent_failed", `${folder} is not a folder of this user's.`, { hint: "Start a new agent." });
   }
   const lasting = [
+    ...bounds.readOnly,
+    ...bounds.hidden,
     ...GUARDED_BY_CLAUDE.map((name) => join(cwd, name)),
     ...inHome([...WRITABLE_BY_DEFAULT, ...TEST_LOGINS], env),
   ];

@@ -92,7 +92,7 @@ function prepareFileRules(launch: Launch, given: PathBounds): Overrides {
   const bounds = withProgramFolder(launch, given);
   const hasPlaceholders = process.platform === "linux" && bounds.writable.length > 0;
   // These come first, as the rule for a path would otherwise fall on the whole of its missing parent.
-  if (hasPlaceholders) preparePlaceholders(launch, bounds);
+  if (hasPlaceholders) preparePlaceholders(launch, bounds, { lasting: [...bounds.readOnly, ...bounds.hidden] });
   const rules = rulesOf(launch, bounds);
   if (hasPlaceholders) {
     const guarded = rules.writable.flatMap((folder) => GUARDED_BY_CODEX.map((name) => join(folder, name)));
