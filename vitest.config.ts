@@ -12,18 +12,36 @@ class SlowFirst extends BaseSequencer {
   }
 }
 
+/** These run a second time, against a process table that hides what macOS hides. */
+const PROCESS_TESTS = [
+  "test/lifecycle/{gc,hidden,leftovers,orphans,processes,shared-tmux}.test.ts",
+  "test/panes/{gc,session}.test.ts",
+  "test/output/check.test.ts",
+  "test/keys/recheck.test.ts",
+  "test/runs/supervision.test.ts",
+  "test/verbs/{self-test,tick}.test.ts",
+  "test/verbs/agent/{attach,kill}.test.ts",
+  "test/worktrees/crashes.test.ts",
+];
+
+const EACH = {
+  // Tests mostly wait for other processes.
+  maxWorkers: availableParallelism() + 2,
+  // Loading test/support and compiling the envelope's schema anew would cost each file a second of CPU.
+  isolate: false,
+  // These only catch hangs. No test asserts a speed.
+  testTimeout: 120_000,
+  hookTimeout: 120_000,
+  expect: { poll: { timeout: 60_000, interval: 60 } },
+};
+
 export default defineConfig({
   test: {
-    include: ["test/**/*.test.ts"],
+    projects: [
+      { test: { ...EACH, name: "linux", provide: { system: "linux" }, include: ["test/**/*.test.ts"] } },
+      { test: { ...EACH, name: "macos", provide: { system: "macos" }, include: PROCESS_TESTS } },
+    ],
     globalSetup: "test/support/stage.ts",
-    // Tests mostly wait for other processes.
-    maxWorkers: availableParallelism() + 2,
     sequence: { sequencer: SlowFirst },
-    // Loading test/support and compiling the envelope's schema anew would cost each file a second of CPU.
-    isolate: false,
-    // These only catch hangs. No test asserts a speed.
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
-    expect: { poll: { timeout: 60_000, interval: 60 } },
   },
 });

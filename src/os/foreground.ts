@@ -4,6 +4,7 @@ import { writeSync } from "node:fs";
 import { constants } from "node:os";
 import type { Environment } from "./environment.js";
 import { ignoreErrors } from "./ignore-errors.js";
+import { adoptChild } from "./process-family.js";
 import { SIGNALLED } from "./shell.js";
 
 export interface Foreground {
@@ -19,6 +20,7 @@ const RESET = "\x1b[?1049l\x1b[?25h\x1b[?1000;1002;1003;1004;1006;2004l\x1b[<u\x
 export async function runInForeground({ argv, env, cwd = "/" }: Foreground, abort?: AbortSignal): Promise<number> {
   const [program = "", ...args] = argv;
   const child = spawn(program, args, { cwd, env, stdio: "inherit" });
+  adoptChild(child, env);
   abort?.addEventListener("abort", () => child.kill());
   const [code, signal] = (await once(child, "exit")) as [number, NodeJS.Signals | null];
   if (signal === null) return code;

@@ -1,6 +1,10 @@
+import type { ChildProcess } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
+import { LAUNCH_VARIABLE } from "../contract/variables.js";
 import type { Environment } from "./environment.js";
+import { Home } from "./home.js";
 import { ignoreErrors } from "./ignore-errors.js";
+import { addRecord, isRecordOf, readRecords, removeRecord } from "./process-records.js";
 import { type ProcessEntry, readProcessTable, readYoungerProcesses, variableOf } from "./process-table.js";
 import { ROLE_VARIABLE } from "./programs.js";
 import { type RunOptions, type RunResult, runProgram } from "./run.js";
@@ -10,13 +14,12 @@ import { backOff } from "./time.js";
 const GRACE_MS = 500;
 const GIVE_UP_MS = 5000;
 
-/** What this process's children have left in their sessions, by identity, each with that child's variables. */
-const orphans = new Map<string, Environment>();
-
 /** A provider runs each tool call in a new session, and its helpers and MCP servers in its own. */
 type Part = "all" | "provider" | "tools";
 
 interface Options {
+  /** The variable that has the family's token. `LAUNCH_VARIABLE` unless given. */
+  variable?: string;
   /** The family runs in a person's terminal, so a session counts only if a member leads it. */
   guest?: boolean;
   /** This process started the first member, so none is older than it. */
@@ -26,41 +29,55 @@ interface Options {
 }
 
 /**
- * The processes whose environment has a variable with a unique value, their descendants, and whatever shares a session
- * with one of those (which finds a tool that cleared its environment). Members are found anew before each signal, since
- * a recorded pid may have been reused.
+ * The processes that have a variable with a unique token, in their environment or in a record, their descendants, and
+ * whatever shares a session with one of those. Members are found anew before each signal, since pids are reused.
  */
 export class ProcessFamily {
-  private readonly seen = new Set<string>();
+  private readonly mark: string;
   /** The sessions of the provider's helpers, and of members that are orcr's own processes or their children. */
   private readonly providerSessions = new Set<number>();
 
   constructor(
-    private readonly variable: string,
-    private readonly value: string,
+    private readonly home: Home,
+    token: string,
     private readonly options: Options = {},
-  ) {}
+  ) {
+    this.mark = `${options.variable ?? LAUNCH_VARIABLE}=${token}`;
+  }
 
   /**
-   * Lists the members, and remembers them, so that one that loses its parent later is still found. The sessions of
+   * Records a child that has just been started, and as it exits, what it has left in its session. Later nothing would
+   * lead to those, and the session's id might be another's.
+   */
+  adopt(child: ChildProcess): void {
+    const { pid } = child;
+    if (pid === undefined) return;
+    const [entry] = readProcessTable(pid);
+    if (entry) addRecord(this.home, entry, this.mark);
+    child.once("exit", () => {
+      // As a rule its process group is empty, which spares reading the table.
+      const others = ignoreErrors(() => process.kill(-pid, 0)) ? readYoungerProcesses() : [];
+      for (const other of others) if (other.session === pid) addRecord(this.home, other, this.mark);
+      if (entry) removeRecord(this.home, { ...entry, variable: this.mark });
+    });
+  }
+
+  /**
+   * Lists the members, and records them, so that one that loses its parent later is still found. The sessions of
    * `recent` members count too, though these may have gone. Pass only those of a moment ago, since ids are reused.
    */
   scan(part: Part = "all", recent: ProcessEntry[] = []): ProcessEntry[] {
-    const table = this.options.startedHere ? readYoungerProcesses() : readProcessTable();
-    const mark = `${this.variable}=${this.value}`;
-    const isMarked = (entry: ProcessEntry): boolean => entry.environment.includes(mark);
+    const table = this.readTable();
+    const isMarked = (entry: ProcessEntry): boolean => entry.environment.includes(this.mark);
     const sessions = new Set(recent.filter((entry) => this.bringsSession(entry)).map(({ session }) => session));
     // orcr's own processes, such as a child agent's runner, belong to no one else's family.
     const others = table.filter((entry) => isMarked(entry) || !isOwnProcess(entry));
-    const relatives = this.withRelatives(
-      others,
-      (entry) => isMarked(entry) || sessions.has(entry.session) || this.isKnown(entry),
-    );
+    const relatives = this.withRelatives(others, (entry) => isMarked(entry) || sessions.has(entry.session));
     const bystanders = new Set(this.withRelatives(relatives, inSharedTmux(relatives)));
     const members = relatives.filter((entry) => !bystanders.has(entry) && entry.pid !== process.pid);
     const ownPids = new Set(table.filter(isOwnProcess).map(({ pid }) => pid));
     for (const entry of members) {
-      this.seen.add(identityOf(entry));
+      if (!isMarked(entry)) addRecord(this.home, entry, this.mark);
       const isHelper = this.options.isHelper?.((name) => variableOf(entry, name) !== undefined);
       if (isHelper || ownPids.has(entry.pid) || ownPids.has(entry.parent)) this.providerSessions.add(entry.session);
     }
@@ -98,6 +115,20 @@ export class ProcessFamily {
     }
   }
 
+  /** The process table, with each recorded variable put back. Deletes the family's records of those that have ended. */
+  private readTable(): ProcessEntry[] {
+    // They are read first, so that none is newer than the table.
+    const records = readRecords(this.home);
+    const table = this.options.startedHere ? readYoungerProcesses() : readProcessTable();
+    for (const record of records) {
+      const entry = table.find((one) => isRecordOf(one, record));
+      if (!entry && record.variable === this.mark) removeRecord(this.home, record);
+      // A member may have turned into one of orcr's own processes since it was recorded.
+      if (entry && !isOwnProcess(entry)) entry.environment.push(record.variable);
+    }
+    return table;
+  }
+
   /** Those of `table` that are roots, their descendants, and whatever shares a session with one of those. */
   private withRelatives(table: ProcessEntry[], isRoot: (entry: ProcessEntry) => boolean): ProcessEntry[] {
     const relatives: ProcessEntry[] = [];
@@ -118,53 +149,29 @@ export class ProcessFamily {
     // Session 0 or 1 is the system's, or lies outside this container.
     return session > 1 && (!this.options.guest || session === pid);
   }
-
-  private isKnown(entry: ProcessEntry): boolean {
-    const identity = identityOf(entry);
-    return this.seen.has(identity) || orphans.get(identity)?.[this.variable] === this.value;
-  }
 }
 
-/**
- * Call it as a detached child exits. What that has left in its session stays in its family, even with a cleared
- * environment. Later nothing would lead to it, and the session's id might be another's.
- */
-export function noteOrphans(leader: number, env: Environment): void {
-  // As a rule its process group is empty, which spares reading the table.
-  if (!ignoreErrors(() => process.kill(-leader, 0))) return;
-  for (const entry of readYoungerProcesses()) if (entry.session === leader) orphans.set(identityOf(entry), env);
+/** Has the family of the launch token in `env`, if there is one, adopt a child that has just been started with it. */
+export function adoptChild(child: ChildProcess, env: Environment): void {
+  const token = env[LAUNCH_VARIABLE];
+  if (token !== undefined) new ProcessFamily(new Home(env), token).adopt(child);
 }
 
-/** Runs a program in a session of its own. The caller then stops the family that a variable of `env` names. */
+/** Runs a program in a session of its own. The caller then stops the family of the launch token in `env`. */
 export function runInFamily(argv: string[], options: RunOptions): Promise<RunResult> {
-  return runProgram(argv, { ...options, detached: true, onExit: (pid) => noteOrphans(pid, options.env) });
+  return runProgram(argv, { ...options, detached: true, onSpawn: (child) => adoptChild(child, options.env) });
 }
 
 export function carries(pid: number, variable: string, value: string): boolean {
   return readProcessTable(pid).some((entry) => entry.environment.includes(`${variable}=${value}`));
 }
 
-/** Whether `pid` is still the orcr process that was started in this role. */
-export function hasRole(pid: number, role: string): boolean {
-  return carries(pid, ROLE_VARIABLE, role);
-}
-
 export function isInRole({ environment }: ProcessEntry, role: string): boolean {
   return environment.includes(`${ROLE_VARIABLE}=${role}`);
 }
 
-/** Kills the orcr process in this role, and with `group` what it started too, if `pid` is still that process. */
-export function killRole(pid: number, role: string, { group = false } = {}): void {
-  const [entry] = readProcessTable(pid);
-  if (entry && isInRole(entry, role)) signal(group ? -entry.session : pid, "SIGKILL");
-}
-
 function isOwnProcess(entry: ProcessEntry): boolean {
   return variableOf(entry, ROLE_VARIABLE) !== undefined;
-}
-
-function identityOf({ pid, started }: ProcessEntry): string {
-  return `${pid} ${started}`;
 }
 
 /** Does nothing if the process has gone, or is another user's. */

@@ -4,6 +4,8 @@ import { ignoreErrors } from "./ignore-errors.js";
 import { runProgramSync } from "./run.js";
 import { sleepSync } from "./time.js";
 
+/** Elsewhere, which is macOS, the table comes from `ps`. */
+const HAS_PROC = process.platform === "linux";
 /** On a busy machine every listing of /proc has new processes. */
 const MAX_LISTINGS = 3;
 const MAX_EXEC_MS = 1000;
@@ -11,19 +13,28 @@ const MAX_EXEC_MS = 1000;
 const KTHREADD = 2;
 const PF_KTHREAD = 0x200000;
 
-export interface ProcessEntry {
+/** Names one process for good, although its pid is reused. */
+export interface ProcessId {
   pid: number;
+  /** Its start time, as one word. */
+  started: string;
+}
+
+export interface ProcessEntry extends ProcessId {
   parent: number;
   session: number;
   /** The name of its program. */
   name: string;
-  /** Its start time, which tells it from a later process with the same pid. */
-  started: string;
-  /** `NAME=value` entries. Empty for another user's process. */
+  /**
+   * `NAME=value` entries, of which another user's process shows none. Nor does one of Apple's programs on macOS. There
+   * the list also has the process's arguments, since `ps` doesn't say where those end.
+   */
   environment: string[];
 }
 
-interface Stat extends Pick<ProcessEntry, "parent" | "session" | "name" | "started"> {
+interface Stat extends Pick<ProcessEntry, "parent" | "session" | "name"> {
+  /** When it started, counted from the boot. */
+  startTicks: number;
   state: string;
   isKernelThread: boolean;
   /** False for the kernel's own threads, and for a process that is exiting. */
@@ -34,14 +45,18 @@ interface Stat extends Pick<ProcessEntry, "parent" | "session" | "name" | "start
 
 /** Living processes, or only `pid`. Zombies are left out, and the kernel's threads may be. */
 export function readProcessTable(pid?: number): ProcessEntry[] {
-  if (process.platform !== "linux") return fromPs(pid);
+  if (!HAS_PROC) return fromPs(pid);
   return pid === undefined ? allFromProc(0) : fromProc(pid);
+}
+
+/** Undefined if it has ended. */
+export function findProcess({ pid, started }: ProcessId): ProcessEntry | undefined {
+  return readProcessTable(pid).find((entry) => entry.started === started);
 }
 
 /** Living processes, but on Linux without those older than this one, which take most of the time to read. */
 export function readYoungerProcesses(): ProcessEntry[] {
-  if (process.platform !== "linux") return fromPs();
-  return allFromProc(Number(fromProc(process.pid)[0]?.started ?? 0));
+  return HAS_PROC ? allFromProc(statOf(process.pid)?.startTicks ?? 0) : fromPs();
 }
 
 export function variableOf({ environment }: ProcessEntry, name: string): string | undefined {
@@ -58,7 +73,7 @@ export function variablesOf({ environment }: ProcessEntry): [name: string, value
 /** The command lines of those that are still there. */
 export function commandsOf(pids: number[]): { pid: number; command: string }[] {
   const commandOf = (pid: number): string =>
-    process.platform === "linux" ? (readProc(pid, "cmdline") ?? "") : ps("-ww", "-p", String(pid), "-o", "command=");
+    HAS_PROC ? (readProc(pid, "cmdline") ?? "") : ps("-ww", "-p", String(pid), "-o", "command=");
   return pids
     .map((pid) => ({ pid, command: commandOf(pid).replaceAll("\0", " ").trim() }))
     .filter(({ command }) => command !== "");
@@ -86,14 +101,23 @@ function kernelThreads(): string[] {
 function fromProc(pid: number, startedSince = 0): ProcessEntry[] {
   for (let waitedMs = 0; ; waitedMs++) {
     const stat = statOf(pid);
-    if (stat === null || stat.state === "Z" || Number(stat.started) < startedSince) return [];
+    if (stat === null || stat.state === "Z" || stat.startTicks < startedSince) return [];
     const environ = stat.hasMemory ? readProc(pid, "environ") : null;
     if (environ !== "" || waitedMs === MAX_EXEC_MS || !isChangingProgram(stat)) {
-      const { parent, session, name, started } = stat;
+      const { parent, session, name, startTicks } = stat;
+      const started = `${bootId()}+${startTicks}`;
       return [{ pid, parent, session, name, started, environment: environ ? environ.split("\0") : [] }];
     }
     sleepSync(1);
   }
+}
+
+let knownBootId: string | undefined;
+
+/** After a restart another process may have the same pid and the same count of ticks. */
+function bootId(): string {
+  knownBootId ??= ignoreErrors(() => readFileSync("/proc/sys/kernel/random/boot_id", "utf8").slice(0, 8)) ?? "";
+  return knownBootId;
 }
 
 /** Whether an environment that reads as empty is only missing for the length of an exec. Some kernels can't tell. */
@@ -114,7 +138,7 @@ function statOf(pid: number): Stat | null {
     parent: Number(field(4)),
     session: Number(field(6)),
     name: text.slice(text.indexOf("(") + 1, text.lastIndexOf(")")),
-    started: field(22),
+    startTicks: Number(field(22)),
     hasMemory: field(23) !== "0",
     hasCode: field(26) !== "0",
     hasEnvironment: field(50) !== field(51),
@@ -141,12 +165,14 @@ export function parsePs(listing: string): ProcessEntry[] {
   return rows.flatMap((row) => {
     const [pid, parent, , state, ...rest] = row;
     if (!state || state.startsWith("Z")) return [];
-    const [started, environment] = [rest.slice(0, 5).join(" "), rest.slice(5)];
+    const [started, environment] = [rest.slice(0, 5).join("-"), rest.slice(5)];
     const name = basename(environment[0] ?? "");
     return [{ pid: Number(pid), parent: Number(parent), session: sessionOf(row), name, started, environment }];
   });
 }
 
 function ps(...args: string[]): string {
-  return runProgramSync(["/bin/ps", ...args], { LC_ALL: "C" }).stdout;
+  // Start times are printed in the local zone, which changes as a laptop travels. In another locale than a UTF-8 one,
+  // every byte above 127 would be escaped.
+  return runProgramSync(["/bin/ps", ...args], { TZ: "UTC0", LC_CTYPE: "UTF-8" }).stdout;
 }

@@ -14,7 +14,8 @@ export function distPath(file: string): string {
 
 /** The argv that runs one of orcr's programs. Each `main.ts` is one, named after its folder; the CLI is `orcr`. */
 export function ownProgram(name: string): string[] {
-  return [process.execPath, distPath(`${name}.cjs`)];
+  // Without `--`, Node would take an `--env-file` among the program's arguments for itself.
+  return [process.execPath, "--", distPath(`${name}.cjs`)];
 }
 
 /** Set by the build, from package.json. */
@@ -26,6 +27,14 @@ export function orcrVersion(): string {
 
 /** Set on orcr's own processes. Its value identifies the process, and a `ProcessFamily` leaves such a one alone. */
 export const ROLE_VARIABLE = "ORCR_ROLE";
+
+/**
+ * For a shell of orcr's, in its environment and as an argument. macOS hides a shell's environment, and the process table
+ * takes an argument of this form for a variable there.
+ */
+export function roleArgument(role: string): string {
+  return `${ROLE_VARIABLE}=${role}`;
+}
 
 const KEPT = /^(HOME|PATH|USER|LOGNAME|LANG|LC_ALL|TMPDIR|TZ)$/;
 
@@ -48,7 +57,7 @@ export function detach(argv: string[], role: string, env: Environment, stderrFil
     stdio: ["ignore", "pipe", stderr?.fd ?? "ignore"],
   };
   // Not execa: its synchronous call refuses `detached`, and loading it would add 25 ms to each verb that starts a turn.
-  const { stdout } = spawnSync("/bin/sh", ["-c", '"$@" >/dev/null & echo $!', "orcr", ...argv], options);
+  const { stdout } = spawnSync("/bin/sh", ["-c", '"$@" >/dev/null & echo $!', roleArgument(role), ...argv], options);
   return Number(String(stdout)) || null;
 }
 

@@ -23,7 +23,7 @@ export interface RunOptions extends Pick<Options, "input"> {
   tethered?: boolean | undefined;
   /** Streams stdout and stderr instead of collecting them. The result then doesn't wait for background children. */
   onOutput?: (text: string) => void;
-  onExit?: (pid: number) => void;
+  onSpawn?: (child: ChildProcess) => void;
 }
 
 export interface Output {
@@ -43,7 +43,7 @@ export interface RunResult extends Output {
 
 /** Runs a program to its end, with no shell and only the given environment. A failure is a result, never thrown. */
 export async function runProgram(argv: string[], options: RunOptions): Promise<RunResult> {
-  const { timeoutMs, signal, tethered, onOutput, onExit, ...passed } = options;
+  const { timeoutMs, signal, tethered, onOutput, onSpawn, ...passed } = options;
   const { execa } = await import("execa");
   const [program = "", ...args] = tethered ? [...TETHER, ...argv] : argv;
   const child = execa(program, args, {
@@ -58,7 +58,7 @@ export async function runProgram(argv: string[], options: RunOptions): Promise<R
   });
   const closed = child.catch((error: ExecaError) => error);
   const exited = new Promise((resolve) => child.once("exit", resolve)).then(() => child.stdio[3]?.destroy());
-  child.once("exit", () => onExit?.(child.pid as number));
+  onSpawn?.(child);
   if (onOutput) for (const pipe of [child.stdout, child.stderr]) pipe?.setEncoding("utf8").on("data", onOutput);
 
   // execa's own timeout and cancelSignal would go on waiting for a grandchild that has inherited a pipe.

@@ -1,15 +1,15 @@
-import { basename } from "node:path";
 import type { Environment } from "./environment.js";
 import { makePrivateDirectory } from "./files.js";
 import type { Home } from "./home.js";
-import type { ProcessEntry } from "./process-table.js";
-import { variableOf } from "./process-table.js";
+import { commandsOf, type ProcessEntry, variableOf } from "./process-table.js";
 
 // Whoever first runs tmux starts the account's server, and every window that anyone opens there later inherits that
 // one's environment. So an agent gets a server of its own, and one that others may be using is never stopped.
 
 /** macOS allows a socket's path 103 bytes, and tmux adds /tmux-UID/default. */
 const MAX_FOLDER_BYTES = 103 - "/tmux-65534/default".length;
+/** A server has the arguments of the client that started it. `-S` among tmux's own options puts the socket elsewhere. */
+const NAMES_SOCKET = /^\S+( -\w*[cfLT] \S+| -\S+)*? -[2CDlNuv]*S/;
 
 /** The variable that gives an agent its own tmux server. Empty if ORCR_HOME is too long a path for a socket. */
 export function ownTmux(home: Home, agentId: string): Environment {
@@ -24,10 +24,8 @@ export function inSharedTmux(members: ProcessEntry[]): (entry: ProcessEntry) => 
     /^tmux(: server)?$/.test(name) && pid === session && !pids.has(parent);
   const isOwn = (server: ProcessEntry): boolean => {
     const folder = variableOf(server, "TMUX_TMPDIR") ?? "";
-    // `tmux -S` puts the socket elsewhere. tmux resolves the links in a path, so only the folder's name is compared.
-    const isElsewhere = (entry: ProcessEntry): boolean =>
-      serverOf(entry) === server.pid && !variableOf(entry, "TMUX")?.includes(`/${basename(folder)}/`);
-    return folder.startsWith(`${variableOf(server, "ORCR_HOME") ?? ""}/tmux/`) && !members.some(isElsewhere);
+    const isElsewhere = commandsOf([server.pid]).some(({ command }) => NAMES_SOCKET.test(command));
+    return folder.startsWith(`${variableOf(server, "ORCR_HOME") ?? ""}/tmux/`) && !isElsewhere;
   };
   const servers = members.filter((entry) => isServer(entry) && !isOwn(entry)).map(({ pid }) => pid);
   return (entry) => [entry.pid, serverOf(entry)].some((pid) => servers.includes(pid));

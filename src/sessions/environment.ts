@@ -9,10 +9,9 @@ import {
 } from "../contract/variables.js";
 import { PANE_HOSTS } from "../hosts/registry.js";
 import { type Environment, filterEnvironment } from "../os/environment.js";
-import { readOwnFile, writePrivateFile } from "../os/files.js";
 import type { Home } from "../os/home.js";
-import { ownProgram, ROLE_VARIABLE } from "../os/programs.js";
-import { shellWords } from "../os/shell.js";
+import { ROLE_VARIABLE } from "../os/programs.js";
+import { installShim } from "../os/shim.js";
 import { BUILT_IN_PROVIDERS } from "../providers/registry.js";
 import type { NodeRow } from "../store/nodes.js";
 
@@ -36,7 +35,7 @@ export function withoutCallerMarks(env: Environment): Environment {
 
 /** Tells an agent or a run who it is, and puts `orcr` on its PATH. */
 export function identityEnvironment(home: Home, node: NodeRow, parent: NodeRow | null, env: Environment): Environment {
-  const bin = dirname(installShim(home));
+  const bin = dirname(installShim(home, env));
   const path = (env.PATH ?? "/usr/bin:/bin").split(":").filter((directory) => directory !== bin);
   return {
     PATH: [bin, ...path].join(":"),
@@ -47,12 +46,4 @@ export function identityEnvironment(home: Home, node: NodeRow, parent: NodeRow |
     ...(node.kind === "agent" && { ORCR_AGENT_DATA_DIR: home.dataDir(node) }),
     ...(node.loop_data_dir !== null && { ORCR_LOOP_DATA_DIR: node.loop_data_dir }),
   };
-}
-
-/** Writes the `orcr` script for agents. It runs this Node, since another may be unable to load the SQLite addon. */
-function installShim(home: Home): string {
-  const shim = home.path("bin", "orcr");
-  const script = `#!/bin/sh\nexec ${shellWords(...ownProgram("orcr"))} "$@"\n`;
-  if (readOwnFile(shim) !== script) writePrivateFile(shim, script, 0o700);
-  return shim;
 }

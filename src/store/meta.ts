@@ -1,9 +1,8 @@
 import type { ConfigFile } from "../config/schema.js";
+import type { ProcessId } from "../os/process-table.js";
 import type { Database } from "./database.js";
 
-export interface Alarm {
-  role: string;
-  pid: number;
+export interface Alarm extends ProcessId {
   due_at: number;
 }
 

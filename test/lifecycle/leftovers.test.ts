@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { eventsOf } from "../conformance/trial.js";
 import { SITES, setUp } from "../sandbox/site.js";
-import { createWorld, type World } from "../support/world.js";
+import { createWorld, linuxTest, type World } from "../support/world.js";
 
 const MOCK_SITES = ["headless", "tmux"].map((host) => ({ provider: "mock", host }));
 
@@ -153,7 +153,7 @@ test("kept processes outlive a TUI that is restarted", async () => {
   expect(kept).toHaveLength(1);
 });
 
-test("a check can still reach what the agent started", async () => {
+linuxTest("a check can still reach what the agent started", async () => {
   const world = await bypassing(MOCK_SITES[0]);
   const turn = await world.ok(
     "agent ask --retries 0",
@@ -172,14 +172,14 @@ test("a turn that never ran has stopped nothing, and one that runs doesn't know 
   expect(turns.map(({ stopped_processes }) => stopped_processes)).toEqual([null, []]);
 });
 
-test("a secret in a command line is redacted", async () => {
+linuxTest("a secret in a command line is redacted", async () => {
   const world = await createWorld({ env: { API_TOKEN: "sleep-6010000000000001" } });
   const turn = await world.ok("agent ask", "@sh sh -c 'sleep 601; :' $API_TOKEN >/dev/null &");
   expect(turn.stopped_processes[0].command).toContain("API_TOKEN");
   expect(JSON.stringify(turn)).not.toContain(world.env.API_TOKEN);
 });
 
-test.each(MOCK_SITES)("on $host, it is redacted too when its agent has ended first", async (site) => {
+linuxTest.each(MOCK_SITES)("on $host, it is redacted too when its agent has ended first", async (site) => {
   const world = await bypassing(site);
   const secret = "sleep-6010000000000001";
   const prompt = "@sh sh -c 'sleep 601; :' $API_TOKEN >/dev/null &";

@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { expect, onTestFinished, test } from "vitest";
+import { Home } from "../../src/os/home.js";
 import { ProcessFamily } from "../../src/os/process-family.js";
 import { readProcessTable } from "../../src/os/process-table.js";
 import { kill } from "../support/machine.js";
@@ -40,6 +41,6 @@ test("so is what a process starts when it is told to stop", async () => {
   // With exec, no process that has the mark is ever beside the orphan.
   const script = `leave() { exec /usr/bin/${ORPHAN}; }; trap leave TERM; echo ready; read _`;
   await once(spawn("/bin/sh", ["-c", script], { env, detached: true }).stdout, "data");
-  expect(await new ProcessFamily("MARK", env.MARK).stop()).toBe(true);
+  expect(await new ProcessFamily(new Home(env), env.MARK, { variable: "MARK" }).stop()).toBe(true);
   expect(left()).toEqual([]);
 });

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { kill } from "../support/machine.js";
 import { editStore } from "../support/store.js";
 import { installTampered } from "../support/tamper.js";
-import { createWorld, type World } from "../support/world.js";
+import { createWorld, linuxTest, type World } from "../support/world.js";
 
 /** Tools that try to get away: into a session of their own, from their parent, from their environment, from SIGTERM. */
 const STRAYS = [
@@ -28,14 +28,14 @@ test("kill returns when every process of the agent is gone", async () => {
   expect(others(world)).toEqual([]);
 });
 
-test("a timeout ends the turn, the agent and its tools", async () => {
+linuxTest("a timeout ends the turn, the agent and its tools", async () => {
   const world = await createWorld();
   const { error, result } = await world.fails("timeout", "agent ask --timeout 1s", `${STRAYS}\n${SCRUBBED}`);
   expect([error.details.of, result.status, result.agent.exit_reason]).toEqual(["turn", "timed_out", "timeout"]);
   await expect.poll(world.processes).toEqual([]);
 });
 
-test("a tool that becomes a daemon while orcr is reading the process table goes too", async () => {
+linuxTest("a tool that becomes a daemon while orcr is reading /proc goes too", async () => {
   const world = await createWorld();
   // Once the provider has gone, the runner's next listing is held up until the tool has forked and left.
   const prelude = `const fs = require("node:fs"), children = require("node:child_process");
@@ -58,12 +58,15 @@ test("a tool that becomes a daemon while orcr is reading the process table goes 
   await expect.poll(world.processes).toEqual([]);
 });
 
-test.each(["@say done", "@crash"])("tools left in the background go with a turn that ends by %s", async (ending) => {
-  const world = await createWorld();
-  const { result } = await world.orcr("agent ask", `${STRAYS}\n${ending}`);
-  expect(result.agent.status).toBe("ended");
-  await expect.poll(world.processes).toEqual([]);
-});
+linuxTest.each(["@say done", "@crash"])(
+  "tools left in the background go with a turn that ends by %s",
+  async (ending) => {
+    const world = await createWorld();
+    const { result } = await world.orcr("agent ask", `${STRAYS}\n${ending}`);
+    expect(result.agent.status).toBe("ended");
+    await expect.poll(world.processes).toEqual([]);
+  },
+);
 
 test("when a runner is killed its waiter says agent_lost, the provider is stopped and the slot is free", async () => {
   const world = await createWorld({ config: { max_live: 1 } });

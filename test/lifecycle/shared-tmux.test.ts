@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { createRunWorld } from "../support/runs.js";
-import { createWorld, type World } from "../support/world.js";
+import { createWorld, linuxTest, type World } from "../support/world.js";
 
 const jobs = (world: World) =>
   world
@@ -61,7 +61,7 @@ test("nor is one on a socket that the agent chose, where others may open windows
   await expectBothSpared(world, gate);
 });
 
-test("nor is it when a workflow started it", async () => {
+linuxTest("nor is it when a workflow started it", async () => {
   const world = await createRunWorld();
   withAccountsServer(world);
   world.save("w", "tmux new -d 'exec sleep 601'; setsid sleep 602 >/dev/null 2>&1 &");

@@ -20,7 +20,7 @@ function signalSupervisor(world: RunWorld, signal: NodeJS.Signals) {
 test("a dead supervisor is noticed with no further command, and its command and agents are stopped", async () => {
   const { world } = await startBusyRun("--detach");
   signalSupervisor(world, "SIGKILL");
-  await expect.poll(() => world.processes().filter(({ role }) => !role?.startsWith("alarm:"))).toEqual([]);
+  await expect.poll(() => world.processes().filter(({ role }) => !role?.startsWith("alarm"))).toEqual([]);
   expect(await world.inspect("w")).toMatchObject({ run: { status: "lost" }, steps: [{ status: "interrupted" }] });
 });
 

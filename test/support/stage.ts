@@ -6,6 +6,7 @@ import {
   mkdirSync,
   mkdtempSync,
   readdirSync,
+  readFileSync,
   realpathSync,
   rmSync,
   symlinkSync,
@@ -15,10 +16,13 @@ import { basename, dirname, join } from "node:path";
 import { buildSync } from "esbuild";
 import type { TestProject } from "vitest/node";
 import which from "which";
+import { copyTampered } from "./tamper.js";
 
 declare module "vitest" {
   interface ProvidedContext {
     stage: string;
+    /** Whose process table orcr is to see. */
+    system: "linux" | "macos";
   }
 }
 
@@ -108,8 +112,27 @@ function wrapSlowStarters(stage: string, clis: string, node: string) {
 
 export default function setup(project: TestProject) {
   const stage = buildStage();
-  project.provide("stage", stage);
+  const macosStage = stageForMacos(stage);
+  for (const one of project.vitest.projects) {
+    one.provide("stage", one.config.provide.system === "macos" ? macosStage : stage);
+  }
   return () => rmSync(stage, { recursive: true });
+}
+
+/** A stage like this one, whose orcr reads the process table as on macOS. */
+function stageForMacos(stage: string) {
+  const root = join(stage, "macos");
+  copyTampered(stage, root, {
+    prelude: readFileSync("test/support/macos-ps.cjs", "utf8"),
+    edits: [['HAS_PROC=process.platform==="linux"', "HAS_PROC=false"]],
+  });
+  for (const name of ["programs", "contract"]) symlinkSync(join(stage, name), join(root, name));
+  const system = new Map(programsIn(join(stage, "system"))).set("orcr", join(root, "dist/orcr.cjs"));
+  // What a tool leaves behind must show its variables, as Homebrew's programs do. A test names /bin/sleep for Apple's.
+  cpSync("/bin/sleep", join(root, "sleep"));
+  system.set("sleep", join(root, "sleep"));
+  linkAll(join(root, "system"), [...system]);
+  return root;
 }
 
 /** Directly under /tmp, because a socket's path must be short. */

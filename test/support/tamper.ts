@@ -10,17 +10,24 @@ export interface Tampering {
 }
 
 /** Gives the machine a copy of orcr of its own, with changes, so that the product needs no hooks for tests. */
-export function installTampered({ stage, home, orcrHome, bin }: Machine, { prelude = "", edits = [] }: Tampering) {
+export function installTampered({ stage, home, orcrHome, bin }: Machine, tampering: Tampering) {
   const root = join(home, "installed");
   // Its code must stay out of the cache that other machines share.
   for (const old of [root, join(bin, "orcr"), join(orcrHome, "cache/code")])
     rmSync(old, { recursive: true, force: true });
+  copyTampered(stage, root, tampering);
+  symlinkSync(join(root, "dist/orcr.cjs"), join(bin, "orcr"));
+}
+
+/** Copies the stage's built files to `dist` in `root`, with changes. */
+export function copyTampered(stage: string, root: string, { prelude = "", edits = [] }: Tampering) {
   cpSync(join(stage, "dist"), join(root, "dist"), { recursive: true });
   symlinkSync(join(stage, "node_modules"), join(root, "node_modules"));
-  symlinkSync(join(root, "dist/orcr.cjs"), join(bin, "orcr"));
   const unused = new Set(edits);
   for (const name of readdirSync(join(root, "dist/lib"))) {
-    rewrite(join(root, "dist", name), (loader) => loader.replace("\n", () => `\n{${prelude}}\n`));
+    rewrite(join(root, "dist", name), (loader) =>
+      loader.replace(/^.*\n.*\n/, (shebang) => `${shebang};{${prelude}}\n`),
+    );
     for (const edit of edits) {
       if (rewrite(join(root, "dist/lib", name), (code) => code.replace(...edit))) unused.delete(edit);
     }

@@ -1,6 +1,6 @@
 import { chmodSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { expect, inject, onTestFinished, vi } from "vitest";
+import { expect, inject, onTestFinished, test, vi } from "vitest";
 import { exitCodeOf } from "../../src/contract/errors.js";
 import { createMachine, type Machine, type MachineOptions, type SpawnOptions } from "./machine.js";
 import { assertPublished } from "./published.js";
@@ -15,6 +15,12 @@ export interface WorldOptions extends MachineOptions {
   /** Leaves Codex's animations on, as users have them. They take a fifth of the CPU of a turn in its TUI. */
   animated?: boolean;
 }
+
+/**
+ * For a test whose tool backgrounds a program and doesn't wait for it to start. Until then it is a shell, which macOS
+ * would hide.
+ */
+export const linuxTest = test.runIf(inject("system") === "linux");
 
 /** For a poll that runs a verb each time, and so competes for the CPU with what it waits for. */
 export const BY_VERB = { interval: 250 };
@@ -93,7 +99,7 @@ export async function createWorld({ newHome = false, animated = false, ...option
     gate(name = "gate") {
       const [reached, opened] = [`${machine.cwd}/${name}.reached`, `${machine.cwd}/${name}.open`];
       return {
-        prompt: `@sh touch ${reached}; until [ -e ${opened} ]; do sleep 0.05; done`,
+        prompt: `@sh ${holding(reached, opened)}`,
         reached: () =>
           expect
             .poll(() => machine.exists(reached) && !isStartingOn(machine, reached), { message: `reaching ${name}` })
@@ -104,6 +110,13 @@ export async function createWorld({ newHome = false, animated = false, ...option
     /** Runs before the check for leftover processes. */
     onCleanUp: (cleanUp: () => unknown) => cleanUps.push(cleanUp),
   };
+}
+
+/** A command that makes one file, and waits for another. */
+export function holding(reached: string, opened: string) {
+  const command = `touch ${reached}; until [ -e ${opened} ]; do sleep 0.05; done`;
+  // On macOS nothing leads to a shell that has been orphaned in its first second, unless a child shows its variables.
+  return inject("system") === "macos" ? `sleep 3600 >/dev/null 2>&1 & ${command}; kill $!; wait $! || :` : command;
 }
 
 /** Checks all that a verb printed, and gives its envelope's fields beside the rest. */

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect } from "vitest";
 import type { MachineOptions, SpawnOptions } from "../support/machine.js";
-import { createWorld } from "../support/world.js";
+import { createWorld, holding } from "../support/world.js";
 
 export type Checkout = Awaited<ReturnType<typeof createCheckout>>;
 
@@ -50,7 +50,7 @@ export async function createCheckout(options?: MachineOptions) {
     hold(name = "hold") {
       const [reached, opened] = [`${world.home}/${name}.reached`, `${world.home}/${name}.open`];
       return {
-        command: `touch ${reached}; until [ -e ${opened} ]; do sleep 0.05; done`,
+        command: holding(reached, opened),
         reached: () => expect.poll(() => world.exists(reached), { message: `reaching ${name}` }).toBe(true),
         open: () => world.write(opened, ""),
       };

@@ -3,10 +3,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { LIMITS } from "../../contract/limits.js";
 import { readOwnFile } from "../../os/files.js";
 import { sha256 } from "../../os/hash.js";
-import { isInRole, killRole } from "../../os/process-family.js";
-import { type ProcessEntry, readProcessTable } from "../../os/process-table.js";
+import type { Home } from "../../os/home.js";
+import { ProcessFamily } from "../../os/process-family.js";
 import { ROLE_VARIABLE } from "../../os/programs.js";
-import { backOff } from "../../os/time.js";
 import type { Git } from "../shared/git.js";
 import { refOf } from "./commits.js";
 
@@ -18,14 +17,21 @@ const REF_LOCK_MS = 1000;
 /** A git command that outlives orcr. From git's own trace, a later process learns how it ended, and when. */
 export class LastingCommand {
   private readonly role: string;
+  private readonly family: ProcessFamily;
 
-  constructor(private readonly trace: string) {
+  constructor(
+    home: Home,
+    private readonly trace: string,
+  ) {
     this.role = `landing:${sha256(trace).slice(0, 16)}`;
+    this.family = new ProcessFamily(home, this.role, { variable: ROLE_VARIABLE });
   }
 
   run(git: Git, args: string[]): Promise<void> {
     const variables = { [ROLE_VARIABLE]: this.role, GIT_TRACE2_EVENT: this.trace, GIT_TRACE2_PARENT_SID: undefined };
-    return git.with({ variables }).runDetached(args, LIMITS.checkout_ms);
+    return git
+      .with({ variables })
+      .runDetached(args, { timeoutMs: LIMITS.checkout_ms, onSpawn: (child) => this.family.adopt(child) });
   }
 
   /** False if it was killed outright. */
@@ -35,12 +41,11 @@ export class LastingCommand {
 
   /** What its filters have left running doesn't count. */
   isRunning(): boolean {
-    return !this.hasEnded() && this.processes().some(({ pid, session }) => pid === session);
+    return !this.hasEnded() && this.family.scan().some(({ pid, session }) => pid === session);
   }
 
   async stop(): Promise<void> {
-    for (const pause = backOff(5, 200); this.processes().length > 0; await sleep(pause()))
-      for (const { pid } of this.processes()) killRole(pid, this.role);
+    await this.family.stop(0);
   }
 
   /** A git that was killed leaves its lock files. Those from before or after its life are another's. */
@@ -61,10 +66,6 @@ export class LastingCommand {
   /** For when all is settled, and before it runs again. */
   forget(): void {
     rmSync(this.trace, { force: true });
-  }
-
-  private processes(): ProcessEntry[] {
-    return readProcessTable().filter((entry) => isInRole(entry, this.role));
   }
 }
 

@@ -6,8 +6,8 @@ import { z } from "zod/v3";
 import { OrcrError } from "../../contract/errors.js";
 import { writePrivateFile } from "../../os/files.js";
 import { readJsonFile } from "../../os/json.js";
-import { killRole } from "../../os/process-family.js";
-import { readProcessTable } from "../../os/process-table.js";
+import { signal } from "../../os/process-family.js";
+import { findProcess, readProcessTable } from "../../os/process-table.js";
 import { detach, minimalEnvironment } from "../../os/programs.js";
 import { withResourceLock } from "../../os/resource-lock.js";
 import { activeNow, backOff } from "../../os/time.js";
@@ -84,9 +84,10 @@ export class OwnedSession {
     // Every pane inherits this environment, and a provider that finds its own session markers there misbehaves.
     const scrubbed = { ...minimalEnvironment(env), ...locationVariables(env) };
     const pid = detach([program, ...herdrArguments(session, ["server"])], ROLE, scrubbed);
+    const [server] = pid === null ? [] : readProcessTable(pid);
     try {
       await this.until("come up", async () => {
-        const exited = pid === null || readProcessTable(pid).length === 0;
+        const exited = !(server && findProcess(server));
         // A server also exits when someone else has just started the same session.
         if (exited && !(await this.isRunning())) throw this.unavailable("exited as it started");
         return this.isReady();
@@ -94,7 +95,8 @@ export class OwnedSession {
     } catch (thrown) {
       if (thrown instanceof OrcrError && thrown.failure.code === "protocol_mismatch") await this.stop();
       // A server that never opened its socket can't be asked to stop.
-      else if (pid !== null && !(await this.isRunning().catch(() => true))) killRole(pid, ROLE);
+      else if (server && !(await this.isRunning().catch(() => true)) && findProcess(server))
+        signal(server.pid, "SIGKILL");
       throw thrown;
     }
   }

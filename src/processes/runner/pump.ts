@@ -98,6 +98,7 @@ export class Pump {
   private async forwardEvents(): Promise<void> {
     for await (const event of this.session.events) {
       this.activity.see(event);
+      if (event.type === "tool_call") this.claim.processes.noteToolCall();
       if (event.type !== "alive" && event.type !== "busy") this.signals.push(event);
     }
   }

@@ -6,6 +6,7 @@ import { findEnvironment, variablesOf } from "../../core/secrets/environment.js"
 import { traceEnvironment } from "../../core/tracing/spans.js";
 import type { Environment } from "../../os/environment.js";
 import { makePrivateDirectory } from "../../os/files.js";
+import { adoptChild } from "../../os/process-family.js";
 import type { Runtime } from "../../services/runtime/runtime.js";
 import { identityEnvironment } from "../../sessions/environment.js";
 import type { RunRow } from "../../store/runs.js";
@@ -13,8 +14,6 @@ import type { Output } from "./output.js";
 
 export interface Command {
   exited: Promise<{ code: number | null; signal: string | null }>;
-  /** Reaches what has cleared its environment and lost its parent, and so is in no family. */
-  killGroup(): void;
 }
 
 export async function startCommand(runtime: Runtime, run: RunRow, output: Output): Promise<Command> {
@@ -24,18 +23,10 @@ export async function startCommand(runtime: Runtime, run: RunRow, output: Output
   const [program = "", ...args] = run.command;
   const pipes = output.openPipes(env);
   const child = spawn(program, args, { cwd: run.cwd, env, detached: true, stdio: ["ignore", ...pipes] });
+  adoptChild(child, env);
   for (const pipe of pipes) closeSync(pipe);
   await once(child, "spawn");
-  return {
-    exited: once(child, "exit").then(([code, signal]) => ({ code, signal })),
-    killGroup() {
-      try {
-        process.kill(-(child.pid as number), "SIGKILL");
-      } catch {
-        // As a rule nothing is left of it.
-      }
-    },
-  };
+  return { exited: once(child, "exit").then(([code, signal]) => ({ code, signal })) };
 }
 
 /** It rests on the run's own files, never on who started the supervisor. */

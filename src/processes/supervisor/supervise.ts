@@ -1,5 +1,4 @@
 import { messageOf } from "../../contract/errors.js";
-import { LAUNCH_VARIABLE } from "../../contract/variables.js";
 import { type CommandEnd, deadlineOf } from "../../core/runs/execution.js";
 import { failureOf } from "../../core/runs/failures.js";
 import { anyProcessOf, ownedBy } from "../../core/runs/ownership.js";
@@ -9,7 +8,7 @@ import type { Runtime } from "../../services/runtime/runtime.js";
 import { dispatchWhole } from "../../services/runtime/slices.js";
 import { STOP_WAIT_MS, until } from "../../services/waits/until.js";
 import type { RunRow } from "../../store/runs.js";
-import { type Command, startCommand } from "./command.js";
+import { startCommand } from "./command.js";
 import { Output } from "./output.js";
 
 /** How long the command has between SIGTERM and SIGKILL. */
@@ -21,9 +20,8 @@ export async function supervise(runtime: Runtime, token: string, shutdown: Abort
   const run = store.runs.withToken(token) as RunRow;
   const { id } = run;
   const output = new Output(runtime.home, run);
-  const command = run.status === "running" ? await execute(runtime, run, output, shutdown) : null;
-  await new ProcessFamily(LAUNCH_VARIABLE, token).stop(GRACE_MS);
-  command?.killGroup();
+  if (run.status === "running") await execute(runtime, run, output, shutdown);
+  await new ProcessFamily(runtime.home, token).stop(GRACE_MS);
   await output.finish();
   await dispatchWhole(runtime, { type: "CommandGone", id });
   const owned = ownedBy(store, run);
@@ -33,7 +31,7 @@ export async function supervise(runtime: Runtime, token: string, shutdown: Abort
 }
 
 /** Returns once the run is halted, whether by its command's exit or from outside. */
-async function execute(runtime: Runtime, run: RunRow, output: Output, shutdown: AbortSignal): Promise<Command | null> {
+async function execute(runtime: Runtime, run: RunRow, output: Output, shutdown: AbortSignal): Promise<void> {
   const isHalted = (): boolean => runtime.store.runs.statusOf(run.id) !== "running";
   const report = (end: CommandEnd): void =>
     dispatch(runtime, { type: "CommandEnded", token: run.launch as string, end });
@@ -41,7 +39,7 @@ async function execute(runtime: Runtime, run: RunRow, output: Output, shutdown: 
   const command = await startCommand(runtime, run, output).catch((thrown: unknown) =>
     report({ how: "unstartable", reason: messageOf(thrown) }),
   );
-  if (!command) return null;
+  if (!command) return;
   const exited = new AbortController();
   void command.exited.then((exit) => {
     report({ how: "exited", ...exit });
@@ -55,5 +53,4 @@ async function execute(runtime: Runtime, run: RunRow, output: Output, shutdown: 
     if (waitMs <= 0) report({ how: "overdue" });
     else await until(runtime, isHalted, { waitMs, signal: exited.signal });
   }
-  return command;
 }

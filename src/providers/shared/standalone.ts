@@ -13,12 +13,12 @@ export async function runStandalone<Source extends Installation, Result>(
   source: Source,
   work: (source: Source) => Promise<Result>,
 ): Promise<Result> {
-  const token = randomUUID();
+  const [home, token] = [new Home(source.env), randomUUID()];
   try {
     return await work({ ...source, env: { ...source.env, [LAUNCH_VARIABLE]: token } });
   } finally {
-    await new ProcessFamily(LAUNCH_VARIABLE, token, { startedHere: true }).stop();
-    releasePlaceholders(new Home(source.env), token);
+    await new ProcessFamily(home, token, { startedHere: true }).stop();
+    releasePlaceholders(home, token);
   }
 }
 

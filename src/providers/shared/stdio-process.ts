@@ -3,7 +3,7 @@ import { tailOf } from "../../contract/clip.js";
 import { messageOf } from "../../contract/errors.js";
 import { parseJson } from "../../os/json.js";
 import { onLines } from "../../os/lines.js";
-import { noteOrphans, signal } from "../../os/process-family.js";
+import { adoptChild, signal } from "../../os/process-family.js";
 import { settlesWithin } from "../../os/time.js";
 import { type Exit, STDERR_TAIL_CHARS } from "./endings.js";
 import type { Installation } from "./provider.js";
@@ -25,6 +25,7 @@ export class StdioProcess {
     // A session of its own keeps terminal signals away, and marks its descendants for the final clean-up.
     const child = spawn(program, [...leading, ...args], { cwd, env, detached: true });
     this.child = child;
+    adoptChild(child, env);
     let stderr = "";
     let fault: string | undefined;
 
@@ -53,7 +54,6 @@ export class StdioProcess {
       const closed = new Promise((done) => child.once("close", done));
       child.once("error", (error) => resolve({ how: `could not start (${error.message})`, code: null, stderr }));
       child.once("exit", async (code, killer) => {
-        noteOrphans(child.pid as number, env);
         await settlesWithin(closed, DRAIN_MS);
         // Timers run before reads, so on a busy machine give the pipes one more turn.
         await new Promise(setImmediate);

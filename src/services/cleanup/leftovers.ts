@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { LIMITS } from "../../contract/limits.js";
 import type { StoppedProcess } from "../../contract/turn.js";
-import { LAUNCH_VARIABLE } from "../../contract/variables.js";
 import type { Event } from "../../core/apply.js";
 import { fateOfLeftovers, type Leftovers } from "../../core/attempts/leftovers.js";
 import { releasePlaceholders } from "../../os/placeholders.js";
@@ -21,11 +20,13 @@ import type { Runtime } from "../runtime/runtime.js";
 
 /** How long tools get to die with their provider. Only a parent is told of an exit, so orcr waits and then looks. */
 const FOLLOW_MS = 100;
+/** Most tool calls are over sooner, and reading the process table for each would be slow. */
+const LONG_CALL_MS = 1000;
 
 /** The processes that were launched for the agent with this token. */
 export function familyOf(runtime: Runtime, agentId: string, token: string, startedHere = false): ProcessFamily {
   const providers = providersOf(runtime, agentId);
-  return new ProcessFamily(LAUNCH_VARIABLE, token, {
+  return new ProcessFamily(runtime.home, token, {
     startedHere,
     isHelper: (has) => providers.some(({ isHelper }) => isHelper?.(has)),
   });
@@ -37,12 +38,17 @@ export function providersOf({ store: { agents }, config }: Runtime, agentId: str
   return all.flatMap((agent) => findProvider(agent?.provider, config) ?? []);
 }
 
-/** Redacted by the secrets in the processes' own variables, since an ended agent's saved ones are deleted. */
+/**
+ * Redacted by the secrets in the processes' own variables, since an ended agent's saved ones are deleted. Where no
+ * process shows its variables, as Apple's programs don't, any argument might be a secret, so all are left out.
+ */
 export function leftoversOf(family: ProcessFamily): StoppedProcess[] {
   const tools = family.scan("tools").slice(0, LIMITS.stopped_processes);
   if (tools.length === 0) return [];
   const commands = commandsOf(tools.map(({ pid }) => pid));
-  return new Redactor(secretsOf([...tools, ...family.scan("provider")].flatMap(variablesOf))).redact(commands);
+  const variables = [...tools, ...family.scan("provider")].flatMap(variablesOf);
+  if (variables.some(([name]) => name === "ORCR_HOME")) return new Redactor(secretsOf(variables)).redact(commands);
+  return commands.map(({ pid, command }) => ({ pid, command: command.replace(/ .*/s, "") }));
 }
 
 /** The leftovers that died when their provider was killed, such as a command that Codex keeps open. */
@@ -56,7 +62,7 @@ export async function deadAmong(family: ProcessFamily, leftovers: StoppedProcess
 export async function stopKept(runtime: Runtime): Promise<void> {
   if (runtime.sandboxed) return;
   const stopping = runtime.store.kept.due().map(async (kept) => {
-    const family = new ProcessFamily(LAUNCH_VARIABLE, kept.id);
+    const family = new ProcessFamily(runtime.home, kept.id);
     const leftovers = leftoversOf(family);
     await family.stopTools();
     dispatch(runtime, { type: "KeptToolsStopped", kept, stopped: withoutWrappers(runtime, kept.agent_id, leftovers) });
@@ -78,6 +84,7 @@ export class AttemptProcesses {
   /** By launch token. */
   private readonly families = new Map<string, ProcessFamily>();
   private dead: StoppedProcess[] = [];
+  private callTimer: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly runtime: Runtime,
@@ -93,6 +100,12 @@ export class AttemptProcesses {
     const shown = (processes: StoppedProcess[]): StoppedProcess[] =>
       withoutWrappers(this.runtime, this.attempt.agent_id, processes);
     return { running: shown(this.look()), dead: shown(this.dead) };
+  }
+
+  /** Records the processes of a tool call that lasts, so that those which show no variables are found after a crash. */
+  noteToolCall(): void {
+    clearTimeout(this.callTimer);
+    this.callTimer = setTimeout(() => this.look(), LONG_CALL_MS);
   }
 
   private look(): StoppedProcess[] {
@@ -113,6 +126,7 @@ export class AttemptProcesses {
 
   /** Closes the session, and stops every process that is not to be kept. */
   async stop(session?: Session): Promise<LeftBehind> {
+    clearTimeout(this.callTimer);
     const leftovers = this.look();
     const fate = this.fate();
     await this.detachTools();

@@ -4,6 +4,7 @@ import { OrcrError } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
 import { LAUNCH_VARIABLE } from "../../contract/variables.js";
 import type { Environment } from "../../os/environment.js";
+import { Home } from "../../os/home.js";
 import { ProcessFamily, runInFamily } from "../../os/process-family.js";
 
 const TAIL_CHARS = 4000;
@@ -28,7 +29,7 @@ export async function runCommand(
 ): Promise<string | null> {
   const { limitMs: timeoutMs = LIMITS[`${kind}_ms`], signal, ...options } = conditions;
   signal?.throwIfAborted();
-  const family = new ProcessFamily(LAUNCH_VARIABLE, options.env[LAUNCH_VARIABLE] ?? "", { startedHere: true });
+  const family = new ProcessFamily(new Home(options.env), options.env[LAUNCH_VARIABLE] ?? "", { startedHere: true });
   using _listener = signal && addAbortListener(signal, () => void family.stop());
   let output = "";
   const { ok, ending, startError } = await runInFamily(["/bin/sh", "-c", command], {

@@ -102,7 +102,7 @@ function end(runtime: Runtime, intent: IntentRow, problem: string | null): void 
 }
 
 function commandOf(runtime: Runtime, intent: IntentRow): LastingCommand {
-  return new LastingCommand(fileOf(runtime, intent, "trace"));
+  return new LastingCommand(runtime.home, fileOf(runtime, intent, "trace"));
 }
 
 function fileOf({ home }: Runtime, { agent_id }: IntentRow, name: string): string {

@@ -9,6 +9,7 @@ import { locate } from "../../os/byte-paths.js";
 import type { Environment } from "../../os/environment.js";
 import { readOwnFile, writePrivateFile } from "../../os/files.js";
 import type { Call } from "../runtime/call.js";
+import type { Runtime } from "../runtime/runtime.js";
 import { gitIn, recordsOf } from "../worktrees/git.js";
 import { untouchedAmong } from "../worktrees/provided.js";
 
@@ -49,14 +50,14 @@ export async function mergeInto(
     const { tree } = await mergeCommits(git, head, commit);
     // git would refuse to replace a file that the setup has changed, such as a lock file.
     await revertFiles(git, untouchedAmong(owner, await editsBetweenTrees(git, "HEAD", tree)));
-    commandOf(owner).forget();
+    commandOf(runtime, owner).forget();
     saveNote(owner, { ...merging, writing: { at: Date.now(), head, tree } });
-    await commandOf(owner)
+    await commandOf(runtime, owner)
       .run(git, [...MERGE, commit])
       .catch((thrown: unknown) => {
         if (isMerging()) return;
         // After a refusal, the files that are in the way stay as they are.
-        if (commandOf(owner).hasEnded()) saveNote(owner, merging);
+        if (commandOf(runtime, owner).hasEnded()) saveNote(owner, merging);
         throw thrown;
       });
   }
@@ -68,8 +69,8 @@ export async function settleMerge({ runtime }: Call, owner: Owner, env: Environm
   const { writing, ...merging } = noteOf(owner) ?? { conflicts: [], after: 0 };
   if (!writing || !existsSync(owner.worktree.path)) return;
   const git = await gitIn(owner, env);
-  await commandOf(owner).stop();
-  await commandOf(owner).removeLocks(git, "HEAD", writing.at);
+  await commandOf(runtime, owner).stop();
+  await commandOf(runtime, owner).removeLocks(git, "HEAD", writing.at);
   const hasWorked = (runtime.store.turns.newestOf(owner.id)?.id ?? 0) > merging.after;
   const isMerged =
     existsSync(join(recordsOf(owner), "MERGE_HEAD")) || (await git.run(["rev-parse", "HEAD"])) !== writing.head;
@@ -106,6 +107,6 @@ function saveNote(owner: Owner, merging: Merging): void {
   writePrivateFile(join(recordsOf(owner), NOTE), JSON.stringify(merging));
 }
 
-function commandOf(owner: Owner): LastingCommand {
-  return new LastingCommand(join(recordsOf(owner), "orcr-trace"));
+function commandOf({ home }: Runtime, owner: Owner): LastingCommand {
+  return new LastingCommand(home, join(recordsOf(owner), "orcr-trace"));
 }

@@ -1,16 +1,22 @@
 import { alarmTime } from "../../core/scheduling/upkeep.js";
-import { hasRole, killRole } from "../../os/process-family.js";
-import { detach, ownProgram } from "../../os/programs.js";
+import { ignoreErrors } from "../../os/ignore-errors.js";
+import { isInRole, signal } from "../../os/process-family.js";
+import { findProcess, readProcessTable } from "../../os/process-table.js";
+import { detach, ownProgram, roleArgument } from "../../os/programs.js";
+import { installShim } from "../../os/shim.js";
 import type { Alarm } from "../../store/meta.js";
 import { type Runtime, withWriteLock, writable } from "./runtime.js";
 
+const ROLE = "alarm";
 const SLACK_MS = 200;
-/** Gets the seconds, the store, then the command. Dropping its role tells the tick that the alarm is spent. */
+/** Gets the seconds, the store, then the command, which is an ordinary verb and so has no role. */
 const SCRIPT = 'sleep "$1" && [ -e "$2" ] && shift 2 && unset ORCR_ROLE && exec "$@"';
 
 /** Sees to it that one detached `sleep` will run `orcr tick` in time, or that none is left if nothing is pending. */
 export function keepAlarm(runtime: Runtime): void {
   const { meta } = writable(runtime);
+  // After an upgrade of Node, the first verb shows a pending alarm and the scheduler the way to the new one.
+  if (meta.get("alarm")) orcrCommand(runtime);
   if (isRight(runtime)) return;
   let next = null as Alarm | null;
   try {
@@ -18,13 +24,13 @@ export function keepAlarm(runtime: Runtime): void {
     withWriteLock(runtime, () => {
       if (isRight(runtime)) return;
       const [old, due_at] = [meta.get("alarm"), alarmTime(runtime.store, Date.now())];
-      if (old) killRole(old.pid, old.role, { group: true });
+      if (old) cancel(old);
       next = due_at === null ? null : startAlarm(runtime, due_at);
       meta.set("alarm", next);
     });
   } catch (thrown) {
     // An alarm that the store doesn't know of would set more of them, and each of those more again.
-    if (next) killRole(next.pid, next.role, { group: true });
+    if (next) cancel(next);
     throw thrown;
   }
 }
@@ -32,13 +38,26 @@ export function keepAlarm(runtime: Runtime): void {
 function isRight({ store }: Runtime): boolean {
   const [alarm, wanted] = [store.meta.get("alarm"), alarmTime(store, Date.now())];
   if (wanted === null || alarm === null) return wanted === null && alarm === null;
-  return alarm.due_at <= wanted + SLACK_MS && hasRole(alarm.pid, alarm.role);
+  // The alarm that has become this tick is spent.
+  return alarm.due_at <= wanted + SLACK_MS && alarm.pid !== process.pid && findProcess(alarm) !== undefined;
 }
 
-function startAlarm({ home, ownEnvironment }: Runtime, due_at: number): Alarm | null {
-  const role = `alarm:${process.pid}:${due_at}`;
+/** One that has become a tick is left to finish. */
+function cancel(alarm: Alarm): void {
+  const shell = findProcess(alarm);
+  if (shell && isInRole(shell, ROLE)) signal(-shell.session, "SIGKILL");
+}
+
+function startAlarm(runtime: Runtime, due_at: number): Alarm | null {
+  const { home, ownEnvironment } = runtime;
   const seconds = (Math.max(due_at - Date.now(), 0) / 1000).toFixed(3);
-  const argv = ["/bin/sh", "-c", SCRIPT, "orcr-alarm", seconds, home.store, ...ownProgram("orcr"), "tick"];
-  const pid = detach(argv, role, { ...ownEnvironment, PATH: `${ownEnvironment.PATH ?? "/bin"}:/usr/bin:/bin` });
-  return pid === null ? null : { role, pid, due_at };
+  const argv = ["/bin/sh", "-c", SCRIPT, roleArgument(ROLE), seconds, home.store, ...orcrCommand(runtime), "tick"];
+  const pid = detach(argv, ROLE, { ...ownEnvironment, PATH: `${ownEnvironment.PATH ?? "/bin"}:/usr/bin:/bin` });
+  const [shell] = pid === null ? [] : readProcessTable(pid);
+  return shell ? { pid: shell.pid, started: shell.started, due_at } : null;
+}
+
+/** A full disk must not stop the alarm. */
+function orcrCommand({ home, ownEnvironment }: Runtime): string[] {
+  return ignoreErrors(() => ["/bin/sh", installShim(home, ownEnvironment)]) ?? ownProgram("orcr");
 }

@@ -1,5 +1,4 @@
 import { rmSync } from "node:fs";
-import { LAUNCH_VARIABLE } from "../../contract/variables.js";
 import { releasePlaceholders } from "../../os/placeholders.js";
 import { ProcessFamily } from "../../os/process-family.js";
 import { TUI_GRACE_MS } from "../../sessions/pane/processes.js";
@@ -9,7 +8,7 @@ import type { Runtime } from "../runtime/runtime.js";
 /** Stops whatever the attachment has left running, and gives its agent back. */
 export async function releaseAttachment(runtime: Runtime, id: string): Promise<void> {
   const { home } = runtime;
-  await new ProcessFamily(LAUNCH_VARIABLE, id, { guest: true }).stop(TUI_GRACE_MS);
+  await new ProcessFamily(home, id, { guest: true }).stop(TUI_GRACE_MS);
   releasePlaceholders(home, id);
   for (const path of [home.path("panes", id), home.lockFile(id)]) rmSync(path, { recursive: true, force: true });
   dispatch(runtime, { type: "PersonLeft", id });

@@ -3,8 +3,8 @@ import { redactorOf } from "../../core/secrets/redaction.js";
 import { findWork, isOverdue, isStuck, type Work } from "../../core/workers/workers.js";
 import { readOwnFile } from "../../os/files.js";
 import { isLocked, wasTouchedWithin } from "../../os/lock.js";
-import { isInRole, killRole } from "../../os/process-family.js";
-import { readProcessTable } from "../../os/process-table.js";
+import { isInRole, signal } from "../../os/process-family.js";
+import { type ProcessEntry, readProcessTable } from "../../os/process-table.js";
 import { AttemptProcesses } from "../cleanup/leftovers.js";
 import { reviewPane } from "../panes/review.js";
 import { dispatch } from "../runtime/dispatch.js";
@@ -22,9 +22,10 @@ export async function checkWorker(runtime: Runtime, work: Work): Promise<void> {
   const now = Date.now();
   // Node writes a crash's stack to stderr, also when it can't load orcr or runs out of memory.
   const readStderr = (): string | null => readOwnFile(home.stderrFile(token)) || null;
+  const isWorker = (entry: ProcessEntry): boolean => isInRole(entry, roleOf(work));
   if (row.pid === null) {
     // From a process that is still there, it may be no more than a warning.
-    const crashed = readStderr() !== null && !readProcessTable().some((entry) => isInRole(entry, roleOf(work)));
+    const crashed = readStderr() !== null && !readProcessTable().some(isWorker);
     if (crashed || isOverdue(work, now))
       dispatch(runtime, { type: "WorkerMissing", seen: work, stack: crashed ? readStderr() : null });
     return;
@@ -33,7 +34,7 @@ export async function checkWorker(runtime: Runtime, work: Work): Promise<void> {
     if (work.kind === "supervisor" && work.row.status === "running" && deadlineOf(work.row) <= now)
       dispatch(runtime, { type: "CommandEnded", token, end: { how: "overdue" } });
     if (!isStuck(store, work, now) || wasTouchedWithin(home.lockFile(token), TOUCH_MS)) return;
-    killRole(row.pid, roleOf(work));
+    if (readProcessTable(row.pid).some(isWorker)) signal(row.pid, "SIGKILL");
   }
   // It may have finished, and so freed its lock, since `work` was read.
   if (!findWork(store, kind, token)) return;

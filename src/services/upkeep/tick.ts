@@ -1,6 +1,7 @@
 import { isNeeded } from "../../core/scheduling/upkeep.js";
 import { namesIn } from "../../os/files.js";
 import { clearFreeLocks } from "../../os/lock.js";
+import { removeDeadRecords } from "../../os/process-records.js";
 import type { RunRow } from "../../store/runs.js";
 import { WRITE_AHEAD } from "../../store/vault.js";
 import { cleanUpSandboxes } from "../cleanup/sandboxes.js";
@@ -23,6 +24,7 @@ export async function tick(runtime: Runtime): Promise<RunRow[]> {
   dispatch(runtime, { type: "Ticked", files, stderr: namesIn(home.stderrFile("")) });
   if (inVault.includes(WRITE_AHEAD)) store.vault.finishChanges();
   clearFreeLocks(home.path("locks"));
+  removeDeadRecords(home);
   cleanUpSandboxes(runtime);
   const started = await fireDueLoops(runtime);
   const overdue = store.backlog.next() !== null || store.agents.dueForCollection(Date.now(), 1).length > 0;

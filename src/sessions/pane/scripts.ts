@@ -1,9 +1,9 @@
 import { LAUNCH_VARIABLE } from "../../contract/variables.js";
 import { type Environment, filterEnvironment } from "../../os/environment.js";
 import { writePrivateFile } from "../../os/files.js";
-import { ROLE_VARIABLE } from "../../os/programs.js";
+import { roleArgument } from "../../os/programs.js";
 import { shellExports, shellWords } from "../../os/shell.js";
-import { OWN_PROMPT_REFUSAL, type TuiCommand, type TuiSetup } from "../../providers/shared/tui.js";
+import { type HookKind, OWN_PROMPT_REFUSAL, type TuiCommand, type TuiSetup } from "../../providers/shared/tui.js";
 import type { PaneFolder } from "./folder.js";
 
 // What runs in a pane besides the TUI. It is shell, because a hook delays its TUI and Node takes ten times as long
@@ -49,13 +49,9 @@ export function tuiSetupOf(folder: PaneFolder, watcher: Watcher | null): TuiSetu
     return folder.path(name);
   };
   if (!watcher) return { file, hooks: null };
-  const hook = shellWords(
-    "/usr/bin/env",
-    `${ROLE_VARIABLE}=hook`,
-    "/bin/sh",
-    file("hook", preamble(folder, watcher) + HOOK),
-  );
-  return { file, hooks: { prompt: `${hook} prompt`, hold: `${hook} hold`, note: `${hook} note` } };
+  const script = file("hook", preamble(folder, watcher) + HOOK);
+  const hook = (kind: HookKind): string => shellWords(...markedShell([roleArgument("hook")], script, kind));
+  return { file, hooks: { prompt: hook("prompt"), hold: hook("hold"), note: hook("note") } };
 }
 
 /**
@@ -89,7 +85,12 @@ start_watcher
   const launcher = folder.path("launch");
   writePrivateFile(launcher, script);
   writePrivateFile(folder.journal, "");
-  return ["/usr/bin/env", `${LAUNCH_VARIABLE}=${env[LAUNCH_VARIABLE]}`, `${ROLE_VARIABLE}=pane`, "/bin/sh", launcher];
+  return markedShell([`${LAUNCH_VARIABLE}=${env[LAUNCH_VARIABLE]}`, roleArgument("pane")], launcher);
+}
+
+/** Runs a script with these variables, which are its last arguments too: macOS shows only a shell's arguments. */
+function markedShell(variables: string[], ...script: string[]): string[] {
+  return ["/usr/bin/env", ...variables, "/bin/sh", ...script, ...variables];
 }
 
 function preamble(folder: PaneFolder, { argv, env }: Watcher): string {

@@ -1,0 +1,36 @@
+import { dirname } from "node:path";
+import type { Environment } from "./environment.js";
+import { locate } from "./executable.js";
+import { readOwnFile, writePrivateFile } from "./files.js";
+import type { Home } from "./home.js";
+import { distPath, ownProgram } from "./programs.js";
+import { shellWords } from "./shell.js";
+
+export function shimOf(home: Home): string {
+  return home.path("bin", "orcr");
+}
+
+/**
+ * Writes the `orcr` script that agents, the alarm and the system's scheduler run, and gives its path. It prefers this
+ * Node, since another may be unable to load the SQLite addon. An upgrade may remove this Node, or this orcr with it,
+ * so it also knows the folders in which their successors will be.
+ */
+export function installShim(home: Home, env: Environment): string {
+  const shim = shimOf(home);
+  const [node, script] = [process.execPath, distPath("orcr.cjs")].map((path) => shellWords(path));
+  const start = `#!/bin/sh\n[ -x ${node} ] && [ -e ${script} ] && exec ${shellWords(...ownProgram("orcr"))} "$@"\n`;
+  // Another caller's PATH, such as cron's, is no reason to forget the folders.
+  if (readOwnFile(shim)?.startsWith(start)) return shim;
+  // `npm run` adds a project's folders, which an agent may have written.
+  const isSafe = (folder: string): boolean => /^\/(?!.*\/node_modules\/)/.test(folder) && folder !== dirname(shim);
+  const PATH = (env.PATH ?? "").split(":").filter(isSafe).join(":");
+  const [nextNode, nextOrcr] = ["node", "orcr"].map((name) => locate([name], { PATH })?.[0]);
+  const successors = [
+    nextNode && `PATH=${shellWords(dirname(nextNode))}:$PATH`,
+    nextOrcr && `PATH=$PATH:${shellWords(dirname(nextOrcr))}`,
+    `[ -e ${script} ] && exec node -- ${script} "$@"`,
+    nextOrcr && `exec ${shellWords(nextOrcr)} "$@"`,
+  ];
+  writePrivateFile(shim, `${start}${successors.filter(Boolean).join("\n")}\n`, 0o700);
+  return shim;
+}
