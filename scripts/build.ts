@@ -24,7 +24,7 @@ const COMMON = {
   target: "node20",
   format: "cjs",
   mainFields: ["module", "main"],
-  external: ["better-sqlite3/build/Release/better_sqlite3.node", "bindings"],
+  external: ["better-sqlite3/build/Release/better_sqlite3.node", "better-sqlite3/package.json", "bindings"],
   minifyWhitespace: true,
   minifySyntax: true,
   // The loader's vm.Script has no import(), so it becomes a lazy require.
@@ -99,6 +99,12 @@ async function buildPrograms(programs: Map<string, string>): Promise<string[]> {
   return files;
 }
 
+/**
+ * The second line is a command to the shell, and a string and a comment to Node. Without its `--`, Node would take orcr's
+ * `--env-file` for itself. `#!/usr/bin/env -S node --` would be plainer, but BusyBox's env, as on Alpine, has no `-S`.
+ */
+const SHEBANG = '#!/bin/sh\n":" //; exec node -- "$0" "$@"';
+
 async function buildLoader(name: string, buildHash: string): Promise<void> {
   const loader = join(dist, `${name}.cjs`);
   await bundle({
@@ -106,7 +112,7 @@ async function buildLoader(name: string, buildHash: string): Promise<void> {
     entryPoints: ["src/loader.ts"],
     outfile: loader,
     plugins: [deferModules],
-    banner: { js: "#!/usr/bin/env node" },
+    banner: { js: SHEBANG },
     define: {
       PROGRAM: JSON.stringify(name),
       BUILD_HASH: JSON.stringify(buildHash),

@@ -30,7 +30,7 @@ export default defineVerb({
   input: {
     install: toggle.describe("Have the system's scheduler run it each minute, for this ORCR_HOME."),
     uninstall: toggle.describe("Undo --install."),
-    print: toggle.describe("Show what --install would write, and change nothing."),
+    print: toggle.describe("Show what --install would write, and install nothing."),
     scheduler: z.enum(SCHEDULERS).optional().describe("The one to use for those. Default: the first that is there."),
   },
   exclusive: [[...ACTIONS]],

@@ -4,7 +4,7 @@ import { SCHEDULERS, type SchedulerName, type SchedulerReport } from "../../cont
 import { type Environment, userHome } from "../../os/environment.js";
 import { sha256 } from "../../os/hash.js";
 import { Home } from "../../os/home.js";
-import { ownProgram } from "../../os/programs.js";
+import { installShim, shimOf } from "../../os/shim.js";
 import { cron } from "./cron.js";
 import { launchd } from "./launchd.js";
 import type { Job, Scheduler } from "./scheduler.js";
@@ -23,15 +23,17 @@ export async function manageScheduler(
   chosen: SchedulerName | undefined,
 ): Promise<SchedulerReport> {
   const job = jobFor(env);
-  if ([job.orcrHome, ...job.argv].some((word) => /[\r\n]/.test(word))) {
+  if (/[\r\n]/.test(job.orcrHome)) {
     throw new OrcrError("invalid_input", "A scheduler can't take a path that has a line break.", {
-      hint: "Move ORCR_HOME, or orcr, to another directory.",
+      hint: "Move ORCR_HOME to another directory.",
     });
   }
   const installed = await schedulersThat("isInstalled", job);
   const name = chosen ?? installed[0] ?? (action === "uninstall" ? null : await choose(job, action));
   if (name === null) return { scheduler: null, installed: false, entries: [] };
   try {
+    // An entry that is only printed may be installed by hand.
+    if (action !== "uninstall") installShim(new Home(env), env);
     if (action === "install") await BY_NAME[name].install(job, warn);
     const isUnwanted = (one: SchedulerName): boolean =>
       action === "install" ? one !== name : action === "uninstall" && one === (chosen ?? one);
@@ -64,7 +66,14 @@ async function schedulersThat(test: "isAvailable" | "isInstalled", job: Job): Pr
 /** Each ORCR_HOME has a job of its own. */
 function jobFor(env: Environment): Job {
   const home = userHome(env);
-  const { root } = new Home(env);
+  const orcrHome = new Home(env);
+  const { root } = orcrHome;
   const suffix = root === join(home, ".orcr") ? "" : `-${sha256(root).slice(0, 8)}`;
-  return { name: `orcr-tick${suffix}`, argv: [...ownProgram("orcr"), "tick"], orcrHome: root, userHome: home, env };
+  return {
+    name: `orcr-tick${suffix}`,
+    argv: ["/bin/sh", shimOf(orcrHome), "tick"],
+    orcrHome: root,
+    userHome: home,
+    env,
+  };
 }
