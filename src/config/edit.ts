@@ -1,9 +1,9 @@
-import { existsSync, mkdirSync, realpathSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod/v3";
 import { messageOf, OrcrError, systemCode } from "../contract/errors.js";
 import { LIMITS } from "../contract/limits.js";
-import { isLink, writePrivateFile } from "../os/files.js";
+import { isLink, realPathOf, writePrivateFile } from "../os/files.js";
 import type { Home } from "../os/home.js";
 import { isObject, parseJson } from "../os/json.js";
 import { withoutValue, withValue } from "../os/jsonc.js";
@@ -97,6 +97,6 @@ async function edit(
 
 /** Keeps the file's mode, and writes through a link, such as a dotfile manager makes. */
 function save(file: string, text: string, layer: ConfigLayer): void {
-  if (existsSync(file)) writePrivateFile(realpathSync(file), text, statSync(file).mode & 0o777);
+  if (existsSync(file)) writePrivateFile(realPathOf(file), text, statSync(file).mode & 0o777);
   else writePrivateFile(file, text, layer === "user" ? 0o600 : 0o666);
 }

@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { closeSync, constants, openSync, realpathSync } from "node:fs";
+import { foldCase } from "./files.js";
 
 // A file's name need not be UTF-8. So the paths that git lists are kept with one character for each byte.
 
@@ -40,7 +41,10 @@ export function pin(root: string, path: string): { file: Buffer; beside(name: st
   const fd = openSync(folder, constants.O_RDONLY | constants.O_DIRECTORY);
   const pinned = process.platform === "linux" ? Buffer.from(`/proc/self/fd/${fd}`) : folder;
   try {
-    if (!realpathSync.native(pinned, "buffer").equals(folder)) throw new Error(`${folder} is reached through a link.`);
+    const real = realpathSync.native(pinned, "buffer");
+    // macOS spells a folder as the disk has it, which may be in another letter case.
+    const isSame = pinned === folder ? foldCase(`${real}`) === foldCase(`${folder}`) : real.equals(folder);
+    if (!isSame) throw new Error(`${folder} is reached through a link.`);
   } catch (thrown) {
     closeSync(fd);
     throw thrown;

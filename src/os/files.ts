@@ -59,10 +59,18 @@ export function isUnder(path: string, folder: string): boolean {
   return `${path}/`.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
 }
 
+/** macOS's file systems take names for the same if they differ only in letter case or in Unicode form. */
+export function foldCase(path: string): string {
+  return path.normalize("NFKC").toLowerCase();
+}
+
 /** As many links as the kernel follows in one path. */
 const MAX_LINKS = 40;
 
-/** Where an absolute path leads, or would lead once it was created. A link to nothing is followed too. */
+/**
+ * Where an absolute path leads, or would lead once it was created. A link to nothing is followed too. Unlike Node's own
+ * `realpathSync`, it spells what exists in the letter case that it has on the disk.
+ */
 export function realPathOf(path: string): string {
   let linksLeft = MAX_LINKS;
   const follow = (place: string): string => {

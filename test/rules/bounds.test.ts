@@ -66,6 +66,13 @@ test("the deepest rule decides, wherever a path's links lead", () => {
   ]);
 });
 
+test("a guarded path can't be created under a name that a Mac's disk takes for the same", () => {
+  const root = folderWith({ "w/x": "" });
+  const bounds = { writable: [`${root}/w`], readOnly: [`${root}/w/.claude`], hidden: [`${root}/w/.ssh`] };
+  const paths = ["w/.CLAUDE/settings.json", "w/.\u017fSh/id", "w/.claudes", "W/x"];
+  expect(paths.map((path) => accessTo(bounds, `${root}/${path}`))).toEqual(["read", "none", "write", "read"]);
+});
+
 test("hidden paths follow variables and links, and config adds and lifts any but orcr's own", () => {
   const HOME = folderWith({ "dotfiles/ssh/id": "" }, { ".ssh": "dotfiles/ssh" });
   const env = { HOME, KUBECONFIG: "/k/a:/k/b", XDG_CONFIG_HOME: "/xdg", NETRC: "/dev/null" };

@@ -15,6 +15,7 @@ import type { Version } from "../../contract/changes.js";
 import { OrcrError, systemCode } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
 import { fromBytePath, locate, parentOf, pin } from "../../os/byte-paths.js";
+import { foldCase } from "../../os/files.js";
 import { ignoreErrors } from "../../os/ignore-errors.js";
 import type { Blob, Objects } from "./objects.js";
 
@@ -86,8 +87,8 @@ export async function readFiles(objects: Objects, root: string, paths: string[],
 }
 
 /** A disk that ignores case still finds a renamed file by its old name. These paths are not how their files are spelled. */
-function aliasesAmong(root: string, paths: string[]): Set<string> {
-  const fold = (path: string): string => fromBytePath(path).toLowerCase();
+export function aliasesAmong(root: string, paths: string[]): Set<string> {
+  const fold = (path: string): string => foldCase(fromBytePath(path));
   const counts = new Map<string, number>();
   for (const path of paths) counts.set(fold(path), (counts.get(fold(path)) ?? 0) + 1);
   const isSpelled = (path: string): boolean => {

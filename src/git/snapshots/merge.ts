@@ -1,5 +1,5 @@
-import { realpathSync } from "node:fs";
 import { type Edit, isSame, type Version } from "../../contract/changes.js";
+import { realPathOf } from "../../os/files.js";
 import { isUnreadable, readFiles, versionOf } from "./files.js";
 import type { Objects } from "./objects.js";
 
@@ -49,6 +49,6 @@ async function merge(
   const folder = await objects.writeOut([now, before, after]);
   if ((await objects.git.with({ cwd: folder }).attempt(["merge-file", "--quiet", "0", "1", "2"])) === null)
     return "conflict";
-  const merged = versionOf((await readFiles(objects, realpathSync(folder), ["0"])).get("0"));
+  const merged = versionOf((await readFiles(objects, realPathOf(folder), ["0"])).get("0"));
   return merged ? { ...now, mode, oid: merged.oid } : "conflict";
 }

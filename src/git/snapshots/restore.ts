@@ -17,7 +17,7 @@ import { join } from "node:path";
 import { type Edit, isSame, type Version } from "../../contract/changes.js";
 import { fromBytePath, locate, parentOf, pin } from "../../os/byte-paths.js";
 import { ignoreErrors } from "../../os/ignore-errors.js";
-import { lookerIn, readFiles, versionOf } from "./files.js";
+import { aliasesAmong, lookerIn, readFiles, versionOf } from "./files.js";
 import type { State } from "./merge.js";
 import type { Objects } from "./objects.js";
 
@@ -49,7 +49,8 @@ export function obstructed(root: string, edits: Edit[]): string[] {
     return stats !== "denied" && (stats.isDirectory() || removed.has(path));
   };
   const created = edits.flatMap(({ path, before }) => (before ? [] : path));
-  return created.filter((path) => !isCleared(path) || !mayBeFolder(parentOf(path)));
+  const aliases = aliasesAmong(root, [...removed, ...created]);
+  return created.filter((path) => !(aliases.has(path) || isCleared(path)) || !mayBeFolder(parentOf(path)));
 }
 
 /**

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import type { Access } from "../../contract/access.js";
 import type { Environment } from "../../os/environment.js";
-import { isUnder, realPathOf } from "../../os/files.js";
+import { foldCase, isUnder, realPathOf } from "../../os/files.js";
 
 /**
  * The limits on an agent below `bypass`. Paths are absolute, may not exist, and cover everything below them. If a path
@@ -27,11 +27,12 @@ export type PathBounds = Pick<Bounds, "writable" | "readOnly" | "hidden">;
 /** What the agent may do with the file that an absolute path leads to. */
 export function accessTo({ writable, readOnly, hidden }: PathBounds, path: string): "write" | "read" | "none" {
   const real = realPathOf(path);
-  const depthIn = (folders: string[]): number =>
-    Math.max(0, ...folders.filter((folder) => isUnder(real, folder)).map(({ length }) => length));
-  const [write, hide] = [depthIn(writable), depthIn(hidden)];
+  const depthIn = (folders: string[], spell: (path: string) => string): number =>
+    Math.max(0, ...folders.filter((folder) => isUnder(spell(real), spell(folder))).map(({ length }) => length));
+  // A guarded path that is still missing could be created in another letter case.
+  const [write, hide] = [depthIn(writable, String), depthIn(hidden, foldCase)];
   if (hide > 0 && hide >= write) return "none";
-  return write > depthIn(readOnly) ? "write" : "read";
+  return write > depthIn(readOnly, foldCase) ? "write" : "read";
 }
 
 /** Whether the agent could create or replace this path, going only by the rule for its parent folder. */

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, realpathSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { CHANNEL_VARIABLE } from "../../contract/variables.js";
 import { mayEdit } from "../../contract/vocabulary.js";
@@ -50,7 +50,7 @@ export function boundsOf(runtime: Runtime, agent: AgentRow, installation: Instal
   // A sandbox may be unable to hide a folder that appears after it has started.
   for (const name of PRIVATE_FOLDERS) makePrivateDirectory(home.path(name));
   const scratch = prepareScratch(home, agent.id, env, { online: network || allow_hosts.length > 0 });
-  const channel = realpathSync(makePrivateDirectory(home.channelDir(agent.id)));
+  const channel = realPathOf(makePrivateDirectory(home.channelDir(agent.id)));
   const shellEnv: Environment = { ...filterEnvironment(scratch, isUnnamed), [CHANNEL_VARIABLE]: channel };
   return { ...editing, writable: [...writable, realPathOf(home.temporaryDir(agent.id)), channel], shellEnv };
 }
@@ -82,7 +82,7 @@ const CACHES = {
  */
 export function prepareScratch(home: Home, id: string, env: Environment, { online }: { online: boolean }): Environment {
   const isNew = !existsSync(home.temporaryDir(id));
-  const TMPDIR = realpathSync(makePrivateDirectory(home.temporaryDir(id)));
+  const TMPDIR = realPathOf(makePrivateDirectory(home.temporaryDir(id)));
   const caches = Object.fromEntries(
     Object.entries(CACHES).map(([name, folder]) => [name, join(TMPDIR, ".cache", folder)]),
   );

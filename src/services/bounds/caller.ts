@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import { editableFolders } from "../../core/rights/access.js";
 import { confined, requireUnconfined, worktreeFolders } from "../../core/rights/rights.js";
 import type { Environment } from "../../os/environment.js";
-import { isUnder } from "../../os/files.js";
+import { foldCase, isUnder } from "../../os/files.js";
 import { accessTo, type PathBounds } from "../../providers/shared/bounds.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { Call } from "../runtime/call.js";
@@ -26,12 +26,12 @@ export function requireMayWrite({ runtime, caller, env }: Call, paths: string[])
   if (!agent) return;
   const bounds = boundsAround(runtime, agent, paths, env);
   // A link is replaced and not followed, so only its own name counts. The file system may ignore its case.
-  const guarded = [...bounds.readOnly, ...bounds.hidden].map((path) => path.toLowerCase());
+  const guarded = [...bounds.readOnly, ...bounds.hidden].map(foldCase);
   const isGuarded = (path: string): boolean =>
     guarded.some(
       (one) =>
-        isUnder(path.toLowerCase(), one) &&
-        !bounds.writable.some((folder) => isUnder(folder.toLowerCase(), one) && isUnder(path, folder)),
+        isUnder(foldCase(path), one) &&
+        !bounds.writable.some((folder) => isUnder(foldCase(folder), one) && isUnder(path, folder)),
     );
   const refused = paths.find((path) => accessTo(bounds, dirname(path)) !== "write" || isGuarded(path));
   if (refused) requireUnconfined(caller, `have orcr write ${refused}`);

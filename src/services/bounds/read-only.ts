@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { LIMITS } from "../../contract/limits.js";
 import type { Environment } from "../../os/environment.js";
-import { isUnder, projectFolders } from "../../os/files.js";
+import { foldCase, isUnder, projectFolders } from "../../os/files.js";
 import { gitDirectoriesOf } from "../../os/git-directory.js";
 import type { Home } from "../../os/home.js";
 import { ignoreErrors } from "../../os/ignore-errors.js";
@@ -78,8 +78,9 @@ function guardedPathsBelow(home: Home, root: string): string[] {
     for (const entry of ignoreErrors(() => readdirSync(folder, { withFileTypes: true })) ?? []) {
       const path = join(folder, entry.name);
       const isSearched = entry.isDirectory() && !/^(\.|node_modules$)/.test(entry.name);
-      if (GUARDED_NAMES.includes(entry.name)) found.push(path);
-      else if (entry.name === ".github") found.push(...IN_GITHUB.map((name) => join(folder, name)).filter(existsSync));
+      if (GUARDED_NAMES.includes(foldCase(entry.name))) found.push(path);
+      else if (foldCase(entry.name) === ".github")
+        found.push(...IN_GITHUB.map((name) => join(folder, name)).filter(existsSync));
       else if (isSearched && queue.length < LIMITS.searched_folders) queue.push(path);
     }
   }

@@ -1,4 +1,3 @@
-import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { OrcrError } from "../../contract/errors.js";
 import { isDirectory, realPathOf } from "../../os/files.js";
@@ -13,7 +12,7 @@ export function workingDirectory(call: Call, given: string | undefined): string 
 /** Resolves links. A missing directory is an `obstacle`, not thrown, since a key can be replayed after it was deleted. */
 export function findCwd(call: Call, given: string | undefined): { cwd: string; obstacle: OrcrError | null } {
   const path = given?.startsWith("/") ? given : resolve(call.cwd(), given ?? ".");
-  if (isDirectory(path)) return { cwd: realpathSync(path), obstacle: null };
+  if (isDirectory(path)) return { cwd: realPathOf(path), obstacle: null };
   const obstacle = new OrcrError("invalid_input", `${path} is not a directory that this user can enter.`, {
     hint: "Create it, or pass another --cwd.",
   });

@@ -1,4 +1,4 @@
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import type { Worktree } from "../../contract/agent.js";
 import { OrcrError } from "../../contract/errors.js";
@@ -9,7 +9,7 @@ import { isPresent, type Owner, ownerOf, type WorktreeSource } from "../../core/
 import { distrusting } from "../../git/shared/distrust.js";
 import { Git, GitError, withoutPathIn } from "../../git/shared/git.js";
 import type { Environment } from "../../os/environment.js";
-import { isFile } from "../../os/files.js";
+import { isFile, realPathOf } from "../../os/files.js";
 import type { AgentRow, AgentSettings } from "../../store/agents.js";
 import type { Call } from "../runtime/call.js";
 import { dispatch } from "../runtime/dispatch.js";
@@ -113,7 +113,7 @@ export async function findSource(
     if (filters.length > 0)
       call.warn(`Below bypass, a worktree is made without the repository's own git filters: ${filters.join(", ")}.`);
     for (const warning of await filterWarnings(git, base)) call.warn(warning);
-    return { repository, checkout, base, prefix, folder: join(realpathSync(call.runtime.home.root), "worktrees") };
+    return { repository, checkout, base, prefix, folder: join(realPathOf(call.runtime.home.root), "worktrees") };
   } catch (thrown) {
     if (!(thrown instanceof GitError)) throw thrown;
     const hint = remedyFor(thrown.message) ?? "Start it in a git checkout, or pass one as --cwd.";

@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import { OrcrError } from "../../../contract/errors.js";
 import { mayEdit } from "../../../contract/vocabulary.js";
 import { type Environment, userHome } from "../../../os/environment.js";
-import { hasContent, isUnder, namesIn, removeTree, writePrivateFile } from "../../../os/files.js";
+import { hasContent, isUnder, namesIn, realPathOf, removeTree, writePrivateFile } from "../../../os/files.js";
 import { sha256 } from "../../../os/hash.js";
 import { shellExports } from "../../../os/shell.js";
 import type { Bounds } from "../../shared/bounds.js";
@@ -167,7 +167,8 @@ export function cleanUp(dataDir: string): void {
 
 /** Must be short, or Claude lets commands write the temporary folder that all the user's sessions share. */
 function scratchFolder(dataDir: string): string {
-  return `/tmp/orcr-claude-${sha256(basename(dataDir)).slice(0, 12)}`;
+  // On macOS /tmp is a link, and the sandbox goes by where a path leads.
+  return `${realPathOf("/tmp")}/orcr-claude-${sha256(basename(dataDir)).slice(0, 12)}`;
 }
 
 /**
