@@ -69,7 +69,7 @@ export const SETTINGS = {
   },
   host: {
     flag: { name: "host", type: ["auto", ...HOSTS], default: "auto", verbs: ["start", "verify"] },
-    help: "Where it runs. auto is herdr if installed, else headless.",
+    help: "Where it runs. auto is herdr if that is ready for the provider, else headless.",
     from: { profile: null, parent: false, config: "host", fork: "copy" },
     rules: { stored: false, key: "ignore", restartsTui: false, needs: null },
   },

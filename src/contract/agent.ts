@@ -95,6 +95,7 @@ export const agentResult = resultKind("agent", () => ({
   agent: agentSchema,
   turn_number: z.number().int().nullable(),
   replayed: z.boolean().describe("Whether --key found the turn, so that nothing new was started."),
+  tmux_socket: z.string().nullable().describe("For `tmux -S`, once its pane has opened. Null on any other host."),
 }));
 
 export const agentsResult = resultKind("agents", () => ({ agents: z.array(agentSchema) }));

@@ -11,6 +11,7 @@ const hostReportSchema = lazyObject(() => ({
   program: z.string().nullable(),
   version: z.string().nullable(),
   session: z.string().describe("The one that orcr owns."),
+  socket: z.string().nullable().describe("For `tmux -S`. Null for herdr, where the session's name is enough."),
   running: z.boolean().nullable().describe("Whether that session is."),
   orphan_panes: strayPanes.nullable().describe("Labelled with a path, but no agent's. Never touched."),
   unmarked_panes: strayPanes.nullable().describe("Not labelled with a path. Never touched."),
@@ -21,6 +22,15 @@ export type HostReport = z.infer<typeof hostReportSchema>;
 
 const adviceSchema = lazyObject(() => ({ problem: z.string(), fix: z.string() }));
 export type Advice = z.infer<typeof adviceSchema>;
+
+const selfTestCheckSchema = lazyObject(() => ({
+  host: z.enum(HOSTS),
+  name: z.string(),
+  status: z.enum(["passed", "failed", "skipped"]).describe("Those after a host's first failure are skipped."),
+  duration_ms: z.number().int().nullable(),
+  problem: z.string().nullable(),
+}));
+export type SelfTestCheck = z.infer<typeof selfTestCheckSchema>;
 
 export const statusResult = resultKind("status", () => ({
   version: z.string(),
@@ -35,11 +45,17 @@ export const statusResult = resultKind("status", () => ({
   sandboxes: z
     .record(z.boolean())
     .describe("For each installed provider: whether its commands run in a sandbox. If not, workspace refuses them."),
-  default_host: z.enum(HOSTS).describe("Where a new agent runs, unless its request needs headless."),
+  default_host: z
+    .enum(HOSTS)
+    .describe("Where a new agent of the default provider runs, unless its request needs headless."),
   hosts: z.record(hostReportSchema).describe("The pane hosts. Headless needs nothing."),
   integrations: z
     .record(z.record(z.boolean().nullable()))
     .describe("For each provider: whether orcr can drive its TUI, and whether a host has the integration it needs."),
   advice: z.array(adviceSchema).describe("What is missing, and how to mend it."),
+  self_test: z
+    .object({ system: z.string(), node: z.string(), checks: z.array(selfTestCheckSchema) })
+    .nullable()
+    .describe("Null without --self-test."),
 }));
 export type Status = z.infer<typeof statusResult.schema>;

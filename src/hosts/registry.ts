@@ -1,6 +1,7 @@
 import type { Config } from "../config/defaults.js";
 import type { HostName } from "../contract/vocabulary.js";
 import type { DriverOptions, PaneDriver } from "./shared/driver.js";
+import { socketOf } from "./tmux/socket.js";
 
 export interface PaneHost {
   /** Also the name of its program. */
@@ -17,6 +18,8 @@ export interface PaneHost {
   paneVariables: string[];
   /** The name of the session that orcr owns. */
   session(config: Config): string;
+  /** The socket by which a person's own client reaches that session. Absent if the session's name is enough. */
+  socket?(options: Pick<DriverOptions, "stateDir" | "session">): string;
   /** Loads the driver, without running the host. */
   open(options: DriverOptions): Promise<PaneDriver>;
   /** What the driver relies on, as JSON for `contract/`. Absent if the host has no schema to compare it with. */
@@ -48,6 +51,7 @@ export const PANE_HOSTS: readonly PaneHost[] = [
     // With TMUX set, an agent's own `tmux kill-server` would end every agent.
     paneVariables: [],
     session: () => "orcr",
+    socket: (options) => socketOf(options).path,
     open: async (options) => (await import("./tmux/driver.js")).tmuxDriver(options),
   },
 ];

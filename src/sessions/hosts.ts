@@ -19,6 +19,7 @@ interface HostRequest {
   home: Home;
   /** Whether the provider supports all the requested settings on that host. */
   suits(host: HostName): boolean;
+  warn(message: string): void;
 }
 
 /** What the provider can do on that host, or null if it can't run there. */
@@ -34,30 +35,56 @@ export function tuiOf({ name, pane }: Provider): Promise<Tui> {
   });
 }
 
-/** A pane host that is installed but lacks an integration is an error, even under `auto`. */
 export async function chooseHost(wanted: HostName | "auto", request: HostRequest): Promise<HostName> {
-  const { provider, config, env, suits } = request;
-  const name = wanted === "auto" ? automaticHost(config, env) : wanted;
-  if (name === "headless" || (wanted === "auto" && !(provider.pane && suits(name)))) return "headless";
-  const host = paneHost(name);
-  if (host.integrates) await requireIntegrations(host, request);
+  if (wanted === "auto") return chooseAutomatically(request);
+  if (wanted === "headless") return wanted;
+  const { provider, config, env, home } = request;
+  const host = paneHost(wanted);
+  if (host.integrates)
+    await requireIntegrations(host, await openDriver(home, installedPlace(host, config, env), env), provider);
   else if (provider.pane) installedPlace(host, config, env);
   else {
-    throw new OrcrError("unsupported", `${provider.name} can't run on ${name}.`, {
+    throw new OrcrError("unsupported", `${provider.name} can't run on ${wanted}.`, {
       hint: "Use --host headless.",
-      details: { provider: provider.name, host: name },
+      details: { provider: provider.name, host: wanted },
     });
   }
-  return name;
+  return wanted;
 }
 
-/** The host that `auto` picks, unless the request needs `headless`. */
+/** Installing a host must not break a script, so one that is not ready for the provider only costs a warning. */
+async function chooseAutomatically({ provider, config, env, home, suits, warn }: HostRequest): Promise<HostName> {
+  const name = automaticHost(config, env);
+  if (name === "headless" || (provider.pane && !suits(name))) return "headless";
+  const host = paneHost(name);
+  try {
+    const driver = await openDriver(home, installedPlace(host, config, env), env);
+    await Promise.all([requireIntegrations(host, driver, provider), requireVersion(host, driver)]);
+    return name;
+  } catch (thrown) {
+    if (!(thrown instanceof OrcrError)) throw thrown;
+    warn(`${provider.name} runs headless. ${thrown.message} ${thrown.failure.hint ?? ""}`.trim());
+    return "headless";
+  }
+}
+
+/** The host that `auto` picks, if that is ready for the provider and the request. */
 export function automaticHost(config: Config, env: Environment): HostName {
   return PANE_HOSTS.find((host) => host.automatic && findPlace(host, config, env))?.name ?? "headless";
 }
 
-async function requireIntegrations(host: PaneHost, { provider, config, env, home }: HostRequest): Promise<void> {
-  const driver = await openDriver(home, installedPlace(host, config, env), env);
+export async function requireVersion(host: PaneHost, driver: PaneDriver): Promise<void> {
+  const { version } = await driver.describe();
+  if (!isTooOld(host, version)) return;
+  throw new OrcrError("protocol_mismatch", `${host.name} ${version} is too old.`, { hint: host.installHint });
+}
+
+/** A version that is no number, such as `next-3.6`, sorts last. */
+export function isTooOld({ oldestVersion }: PaneHost, version: string | null): boolean {
+  return version !== null && version.localeCompare(oldestVersion, "en", { numeric: true }) < 0;
+}
+
+async function requireIntegrations(host: PaneHost, driver: PaneDriver, provider: Provider): Promise<void> {
   const own = (await driver.integrations?.())?.[kindOf(provider)];
   const layers = { orcr: provider.pane !== undefined, [host.name]: isUsable(own?.state) };
   const missing = Object.keys(layers).filter((layer) => !layers[layer]);
@@ -98,4 +125,9 @@ export function installedPlace(host: PaneHost, config: Config, env: Environment)
 
 export function openDriver(home: Home, { host, program, session }: Place, env: Environment): Promise<PaneDriver> {
   return paneHost(host).open({ program, session, env, stateDir: makePrivateDirectory(home.path("hosts")) });
+}
+
+export function hostSocket(name: HostName, config: Config, home: Home): string | null {
+  const host = PANE_HOSTS.find((one) => one.name === name);
+  return host?.socket?.({ stateDir: home.path("hosts"), session: host.session(config) }) ?? null;
 }

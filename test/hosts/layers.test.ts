@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { HERDR } from "../panes/hosts.js";
 import { sessionAt } from "../support/herdr/places.js";
@@ -8,13 +9,13 @@ test("on herdr a provider needs both layers, and without them nothing is started
   const world = await createWorld({ programs: ["claude", "gemini", "herdr"] });
   const before = await world.ok("status");
   expect(before).toMatchObject({
-    default_host: "herdr",
+    default_host: "headless",
     integrations: { claude: { orcr: true, herdr: false }, gemini: { orcr: false } },
     advice: [
       { problem: "herdr's integration with claude is missing.", fix: "Run `herdr integration install claude`." },
     ],
   });
-  const { error } = await world.fails("integration_missing", "agent run -a claude hi");
+  const { error } = await world.fails("integration_missing", "agent run -a claude --host herdr hi");
   expect(error.details).toMatchObject({ missing: ["herdr"], fix: "herdr integration install claude" });
   const other = await world.fails("integration_missing", "agent run -a gemini --host herdr hi");
   expect(other.error.details).toMatchObject({ missing: ["orcr"], fix: null });
@@ -22,7 +23,32 @@ test("on herdr a provider needs both layers, and without them nothing is started
 
   world.mkdir("../.claude");
   await world.sh(error.details.fix);
-  expect(await world.ok("status")).toMatchObject({ integrations: { claude: { orcr: true, herdr: true } }, advice: [] });
+  expect(await world.ok("status")).toMatchObject({
+    default_host: "herdr",
+    integrations: { claude: { orcr: true, herdr: true } },
+    advice: [],
+  });
+});
+
+test("installing herdr breaks no script: auto runs headless, with a warning, until herdr is ready", async () => {
+  const world = await createWorld({ programs: ["claude", "herdr"] });
+  const expectHeadless = async (provider: string, reason: RegExp) => {
+    const { result, warnings } = await world.orcr(`agent ask -a ${provider} hi`);
+    expect([result.status, result.agent.host]).toEqual(["completed", "headless"]);
+    expect(warnings).toEqual([expect.stringMatching(reason)]);
+  };
+  await expectHeadless("claude", /^claude runs headless\..*herdr integration install claude/);
+  expect(await world.orcr("agent ask -a mock hi")).toMatchObject({
+    result: { agent: { host: "herdr" } },
+    warnings: [],
+  });
+
+  rmSync(`${world.bin}/herdr`);
+  const old = `#!/bin/sh\ncase "$*" in *--version) echo herdr 0.7.5 ;; *) exec ${world.stage}/programs/herdr "$@" ;; esac`;
+  world.write("../bin/herdr", old, 0o755);
+  await expectHeadless("mock", /herdr 0\.7\.5 is too old/);
+  world.write("../bin/herdr", "#!/bin/sh\necho its config is broken >&2; exit 1");
+  await expectHeadless("mock", /its config is broken/);
 });
 
 test("a blocked agent raises a herdr notification", async () => {

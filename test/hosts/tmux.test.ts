@@ -2,6 +2,7 @@ import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import type { Pane, PaneDriver } from "../../src/hosts/shared/driver.js";
+import { socketOf } from "../../src/hosts/tmux/socket.js";
 import { bracketed, eventually, failsWith, places, setUp, TMUX } from "./setup.js";
 
 /** The flags by which a person reaches the driver's server. */
@@ -17,6 +18,7 @@ test("the server is particular to the home and the session name, however long th
   await start("b", { on: renamed });
   const flags = await serverFlags(deep, await start("c", { on: deep }));
   const socket = run([...flags, "display-message", "-p", "#{socket_path}"]).trim();
+  expect(socketOf({ stateDir: join(home, "x".repeat(120)), session: "orcr" }).path).toBe(socket);
   expect(await Promise.all([driver, renamed, deep].map(places))).toEqual([["w a"], ["w b"], ["w c"]]);
   await deep.stop();
   rmSync(socket);

@@ -126,7 +126,7 @@ export interface Verbs {
   /** Delete the agents and runs that ended long ago, with their events and data. It covers the whole store. It keeps what is live, the steps of a run that is paused or otherwise kept, the ancestors of what is live or recent, and an agent whose worktree holds work. The keys of what it deletes are forgotten. Others can go on working meanwhile, and it is safe to interrupt. */
   prune(input: PruneInput): Promise<PruningResult>;
   server: {
-    /** The same as `orcr status`. There is no server. Without `check` it is `ok` whatever it finds. `advice` has each problem with its fix. */
+    /** The same as `orcr status`. There is no server. Without `check` or `selfTest` it is `ok` whatever it finds. `advice` has each problem with its fix. */
     status(input?: ServerStatusInput): Promise<StatusResult>;
   };
   skill: {
@@ -135,7 +135,7 @@ export interface Verbs {
     /** Put the skill where agents look for skills. Run it again after an upgrade. A file that differs is kept beside the new one. No settings are changed. */
     install(input?: SkillInstallInput): Promise<SkillInstallationResult>;
   };
-  /** Show the state of this ORCR_HOME and its hosts, and what is missing. Without `check` it is `ok` whatever it finds. `advice` has each problem with its fix. */
+  /** Show the state of this ORCR_HOME and its hosts, and what is missing. Without `check` or `selfTest` it is `ok` whatever it finds. `advice` has each problem with its fix. */
   status(input?: StatusInput): Promise<StatusResult>;
   /** Repair what crashes have left, and start the loops that are due. A detached alarm runs it when something is due, but no alarm survives a restart. `install` has the system run it each minute: as a launchd agent, a systemd user timer or a crontab line, whichever is there. */
   tick(input: TickInput & ({ install: true } | { uninstall: true } | { print: true })): Promise<SchedulerResult>;
@@ -333,7 +333,7 @@ interface AgentOptions {
 interface NewAgentOptions {
   /** Where it works. Default: here. */
   cwd?: string | undefined;
-  /** Where it runs. auto is herdr if installed, else headless. */
+  /** Where it runs. auto is herdr if that is ready for the provider, else headless. */
   host?: "auto" | "headless" | "herdr" | "tmux" | undefined;
   /** Instructions that it gets before any prompt. */
   persona?: string | undefined;
@@ -429,7 +429,7 @@ export interface AgentAdoptInput extends CallOptions {
   name?: string | undefined;
   /** Its path, such as review/auth. {rand} becomes 5 random characters. */
   path?: string | undefined;
-  /** Where it runs. auto is herdr if installed, else headless. */
+  /** Where it runs. auto is herdr if that is ready for the provider, else headless. */
   host?: "auto" | "headless" | "herdr" | "tmux" | undefined;
   /** The provider's name for a model. */
   model?: string | undefined;
@@ -547,7 +547,7 @@ export interface AgentImportInput extends CallOptions {
   agent?: string | undefined;
   /** Where they all work. Default: here, or the same subfolder as before. */
   cwd?: string | undefined;
-  /** Where it runs. auto is herdr if installed, else headless. */
+  /** Where it runs. auto is herdr if that is ready for the provider, else headless. */
   host?: "auto" | "headless" | "herdr" | "tmux" | undefined;
   /** The provider's name for a model. */
   model?: string | undefined;
@@ -890,6 +890,8 @@ export interface PruneInput extends CallOptions {
 export interface ServerStatusInput extends CallOptions {
   /** Fail if a host doesn't answer, or its API differs from what orcr relies on. Also check each provider's login. */
   check?: boolean | undefined;
+  /** Run turns with the mock on each installed host, in a temporary home and session, and fail if any check does. */
+  selfTest?: boolean | undefined;
 }
 
 export interface SkillInput extends CallOptions {}
@@ -902,6 +904,8 @@ export interface SkillInstallInput extends CallOptions {
 export interface StatusInput extends CallOptions {
   /** Fail if a host doesn't answer, or its API differs from what orcr relies on. Also check each provider's login. */
   check?: boolean | undefined;
+  /** Run turns with the mock on each installed host, in a temporary home and session, and fail if any check does. */
+  selfTest?: boolean | undefined;
 }
 
 export interface TickInput extends CallOptions {
@@ -909,7 +913,7 @@ export interface TickInput extends CallOptions {
   install?: boolean | undefined;
   /** Undo install. */
   uninstall?: boolean | undefined;
-  /** Show what install would write, and change nothing. */
+  /** Show what install would write, and install nothing. */
   print?: boolean | undefined;
   /** The one to use for those. Default: the first that is there. */
   scheduler?: "launchd" | "systemd" | "cron" | undefined;
@@ -1058,6 +1062,8 @@ export interface AgentResult<Output = unknown> extends AgentHandle<Output> {
   turn_number: number | null;
   /** Whether --key found the turn, so that nothing new was started. */
   replayed: boolean;
+  /** For `tmux -S`, once its pane has opened. Null on any other host. */
+  tmux_socket: string | null;
 }
 
 export interface Turn<Output = unknown> {
@@ -1534,7 +1540,7 @@ export interface StatusResult {
   default_permissions: "plan" | "read_only" | "workspace" | "edit" | "bypass";
   /** For each installed provider: whether its commands run in a sandbox. If not, workspace refuses them. */
   sandboxes: Record<string, boolean>;
-  /** Where a new agent runs, unless its request needs headless. */
+  /** Where a new agent of the default provider runs, unless its request needs headless. */
   default_host: "headless" | "herdr" | "tmux";
   /** The pane hosts. Headless needs nothing. */
   hosts: Record<string, {
@@ -1543,6 +1549,8 @@ export interface StatusResult {
     version: string | null;
     /** The one that orcr owns. */
     session: string;
+    /** For `tmux -S`. Null for herdr, where the session's name is enough. */
+    socket: string | null;
     /** Whether that session is. */
     running: boolean | null;
     /** Labelled with a path, but no agent's. Never touched. */
@@ -1569,6 +1577,19 @@ export interface StatusResult {
     problem: string;
     fix: string;
   }[];
+  /** Null without --self-test. */
+  self_test: {
+    system: string;
+    node: string;
+    checks: ({
+      host: "headless" | "herdr" | "tmux";
+      name: string;
+      /** Those after a host's first failure are skipped. */
+      status: "passed" | "failed" | "skipped";
+      duration_ms: number | null;
+      problem: string | null;
+    })[];
+  } | null;
 }
 
 export interface SkillResult {

@@ -1,20 +1,14 @@
-import { existsSync, realpathSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync } from "node:fs";
 import { OrcrError } from "../../contract/errors.js";
-import { sha256 } from "../../os/hash.js";
 import { minimalEnvironment, ROLE_VARIABLE } from "../../os/programs.js";
 import type { Output } from "../../os/run.js";
 import type { DriverOptions } from "../shared/driver.js";
 import { runHost } from "../shared/program.js";
 import { type Command, sequence } from "./script.js";
+import { socketOf } from "./socket.js";
 
-/** macOS allows 103 bytes, Linux 107. */
-const MAX_SOCKET_PATH = 103;
 const NO_SERVER = /^(no server running|error connecting to .*\(No such file|server exited|lost server)/m;
 const START_TRIES = 5;
-
-/** The flag and value that select the server's socket, by path or by name. */
-type Socket = ["-S" | "-L", string];
 
 /**
  * orcr's own tmux server. Commands reach it on a client's stdin, where they have no size limit. The client that
@@ -23,17 +17,17 @@ type Socket = ["-S" | "-L", string];
 export class TmuxServer {
   /** The flags that reach this server, even from inside another tmux, and read no config file. */
   readonly flags: string[];
-  private readonly socket: Socket;
+  private readonly socket: string;
 
   constructor(private readonly options: DriverOptions) {
-    this.socket = socketOf(options);
-    this.flags = ["-u", "-f", "/dev/null", ...this.socket];
+    const { path, flags } = socketOf(options);
+    this.socket = path;
+    this.flags = ["-u", "-f", "/dev/null", ...flags];
   }
 
   /** What the commands print, or null when there is no server. */
   async run(commands: Command[]): Promise<string | null> {
-    const [by, path] = this.socket;
-    if (by === "-S" && !existsSync(path)) return null;
+    if (!existsSync(this.socket)) return null;
     return this.output(await this.client([...this.flags, "source-file", "-"], sequence(commands)));
   }
 
@@ -67,11 +61,4 @@ export class TmuxServer {
       hint: "orcr needs tmux 3.2 or later: see `tmux -V`, or use `--host headless`.",
     });
   }
-}
-
-/** In the state directory if a socket's path can be that long, else in tmux's own private directory. */
-function socketOf({ stateDir, session }: DriverOptions): Socket {
-  const directory = realpathSync(stateDir);
-  const path = join(directory, `tmux-${session}.sock`);
-  return Buffer.byteLength(path) <= MAX_SOCKET_PATH ? ["-S", path] : ["-L", `orcr-${sha256(path).slice(0, 12)}`];
 }

@@ -114,7 +114,7 @@ export async function resolveSettings(
   const fits = (host: HostName): boolean =>
     suits(call.runtime, { provider: provider.name, host, settings }, budgeted, first);
   const wanted = request.host ?? config.host;
-  const host = await chooseHost(wanted, { provider, config, env, home, suits: fits });
+  const host = await chooseHost(wanted, { provider, config, env, home, suits: fits, warn });
   const agent = { provider: provider.name, host, settings };
   try {
     settings.standbys = await resolveStandbys(call, agent, { env: callers, budgeted, host: wanted, first });

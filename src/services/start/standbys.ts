@@ -85,7 +85,7 @@ async function resolveStandby(
   const on = (host: HostName): Subject => onStandby(agent, { ...own, host });
   const wanted = needs.host ?? (agent.host === automaticHost(config, env) ? "auto" : agent.host);
   const fits = (host: HostName): boolean => suits(runtime, on(host), budgeted, first);
-  const host = await chooseHost(wanted, { provider, config, env, home, suits: fits });
+  const host = await chooseHost(wanted, { provider, config, env, home, suits: fits, warn: call.warn });
   requireFit(runtime, on(host), { budget: budgeted, images: Boolean(first?.images?.length) });
   requirePastable(runtime, on(host), first?.prompt ?? "");
   checkConfinement(call, provider, on(host).settings, needs.env);

@@ -4,7 +4,7 @@ import type { HostReport } from "../../contract/status.js";
 import type { PaneHost } from "../../hosts/registry.js";
 import type { HostIntegration, Pane, PaneDriver } from "../../hosts/shared/driver.js";
 import type { Provider } from "../../providers/shared/provider.js";
-import { findPlace, isUsable, openDriver } from "../../sessions/hosts.js";
+import { findPlace, hostSocket, isUsable, openDriver } from "../../sessions/hosts.js";
 import { isSameSession, type Place } from "../../store/panes.js";
 import { matchPane } from "../panes/host.js";
 import type { Call } from "../runtime/call.js";
@@ -53,6 +53,7 @@ export async function askHost(
     program: place?.program ?? null,
     version: state?.version ?? null,
     session: host.session(config),
+    socket: hostSocket(host.name, config, home),
     running: state?.running ?? null,
     orphan_panes: listed(true),
     unmarked_panes: listed(false),

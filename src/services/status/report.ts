@@ -7,7 +7,7 @@ import { orcrVersion } from "../../os/programs.js";
 import { isoTime } from "../../os/time.js";
 import { findCommand, offeredProviders } from "../../providers/registry.js";
 import type { Provider } from "../../providers/shared/provider.js";
-import { automaticHost } from "../../sessions/hosts.js";
+import { automaticHost, isTooOld } from "../../sessions/hosts.js";
 import { STORE_VERSION } from "../../store/migrate.js";
 import type { Call } from "../runtime/call.js";
 import { sandboxProblem } from "../start/confinement.js";
@@ -42,7 +42,7 @@ export async function reportStatus(call: Call, { check = false }: { check?: bool
       providers: Object.fromEntries(offered.map((provider) => [provider.name, installed.includes(provider)])),
       default_permissions: config.permissions,
       sandboxes: Object.fromEntries(sandboxes.map(({ name, works }) => [name, works])),
-      default_host: defaultHost,
+      default_host: config.host === "auto" && !isReady(findings, usual[0]) ? "headless" : defaultHost,
       hosts: Object.fromEntries(findings.map(({ host, report }) => [host.name, report])),
       integrations: Object.fromEntries(offered.map((provider) => [provider.name, layersOf(provider, findings)])),
       advice: [
@@ -51,9 +51,17 @@ export async function reportStatus(call: Call, { check = false }: { check?: bool
         ...sandboxes.flatMap(({ name, advice }) => (name === usual[0]?.name ? advice : [])),
         ...findings.flatMap((found) => hostAdvice(found, installed)),
       ],
+      self_test: null,
     },
     error: checked.map(checkFailure).find(Boolean) ?? null,
   };
+}
+
+/** Whether the host that `auto` prefers is ready for the default provider. */
+function isReady(findings: HostFindings[], provider: Provider | undefined): boolean {
+  const found = findings.find(({ isDefault }) => isDefault);
+  if (!found || found.report.error || isTooOld(found.host, found.report.version)) return false;
+  return !provider || !Object.values(layersOf(provider, [found])).includes(false);
 }
 
 /** A provider that isn't installed is a problem only if it is the default, or if none is. */
@@ -96,7 +104,7 @@ function hostAdvice(found: HostFindings, providers: Provider[]): Advice[] {
   if (isDefault && !report.installed) {
     advice.push({ problem: `${host.name} is the host in config, but is not installed.`, fix: host.installHint });
   }
-  if (isDefault && report.version !== null && isOlder(report.version, host.oldestVersion)) {
+  if (isDefault && isTooOld(host, report.version)) {
     advice.push({ problem: `${host.name} ${report.version} is too old.`, fix: host.installHint });
   }
   if (report.error) advice.push({ problem: report.error.message, fix: report.error.hint ?? host.installHint });
@@ -116,11 +124,6 @@ function integrationAdvice({ host, integrations }: HostFindings, providers: Prov
     if (!pane || !own?.fix) return [];
     return { problem: `${host.name}'s integration with ${name} is ${own.state}.`, fix: `Run \`${own.fix}\`.` };
   });
-}
-
-/** A version that is no number, such as `next-3.6`, sorts last. */
-function isOlder(version: string, other: string): boolean {
-  return version.localeCompare(other, "en", { numeric: true }) < 0;
 }
 
 /** Why `status --check` fails on this host, if it does. */

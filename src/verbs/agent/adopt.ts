@@ -1,6 +1,6 @@
 import { agentResult } from "../../contract/agent.js";
 import { adoptSession } from "../../services/transfer/adopt.js";
-import { currentAgentView } from "../../services/views/agents.js";
+import { startedView } from "../../services/views/started.js";
 import { agentInput, agentRequest, START_ERRORS, turnInput, turnRequest } from "../shared/agent-input.js";
 import { text } from "../shared/inputs.js";
 import { defineVerb } from "../shared/verb.js";
@@ -32,6 +32,6 @@ export default defineVerb({
     const { env, key } = await turnRequest(input, "", context);
     const call = await context.connect();
     const { id, replayed } = await adoptSession(call, { request, sessionId: input.session, env, key });
-    return { result: { agent: currentAgentView(call.runtime, id), turn_number: null, replayed } };
+    return { result: { ...startedView(call.runtime, id), turn_number: null, replayed } };
   },
 });

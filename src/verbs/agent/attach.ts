@@ -7,8 +7,8 @@ import { defineVerb, SETUP_ERRORS, TARGET_ERRORS } from "../shared/verb.js";
 export default defineVerb({
   summary: "Watch an agent, and type to it, in this terminal.",
   details:
-    "An agent in a pane is streamed here, and goes on when you detach. For any other that is between turns, the " +
-    "provider's own TUI is opened on its session, and new turns wait until you quit that. Only a failure prints an envelope.",
+    "An agent in a pane is streamed here, and goes on when you detach: press ctrl+b, then d on tmux or q on herdr. " +
+    "For any other that is between turns, the provider's own TUI is opened on its session, and new turns wait until you quit that. Only a failure prints an envelope.",
   examples: [
     ["Look over an agent's shoulder", "orcr agent attach review/auth"],
     ["Take it from another terminal", "orcr agent attach review/auth --takeover"],

@@ -3,7 +3,7 @@ import type { ResultKind } from "../../contract/envelope.js";
 import { OrcrError } from "../../contract/errors.js";
 import { type Turn, turnResult } from "../../contract/turn.js";
 import { draftFork, forkIdle, forkWithTurn } from "../../services/start/fork.js";
-import { currentAgentView } from "../../services/views/agents.js";
+import { startedView } from "../../services/views/started.js";
 import { resolveTarget } from "../../services/views/targets.js";
 import { awaitStarted } from "../../services/waits/await-turns.js";
 import {
@@ -51,7 +51,6 @@ export default defineVerb({
     if (prompt !== null)
       return awaitStarted(call, await forkWithTurn(call, fork, request), waiting(input, request.options));
     const { id, replayed } = await forkIdle(call, fork, request);
-    const agent = currentAgentView(call.runtime, id);
-    return { kind: agentResult.kind, result: { agent, turn_number: null, replayed } };
+    return { kind: agentResult.kind, result: { ...startedView(call.runtime, id), turn_number: null, replayed } };
   },
 });

@@ -1,6 +1,6 @@
 import { agentResult } from "../../contract/agent.js";
 import { startAgent } from "../../services/start/start.js";
-import { currentAgentView } from "../../services/views/agents.js";
+import { startedView } from "../../services/views/started.js";
 import { worktreeMade } from "../../services/worktrees/use.js";
 import {
   agentInput,
@@ -27,6 +27,6 @@ export default defineVerb({
     const call = await context.connect();
     const { turn, replayed } = await startAgent(call, agent, request);
     await worktreeMade(call, turn);
-    return { result: { agent: currentAgentView(call.runtime, turn.agent_id), turn_number: turn.number, replayed } };
+    return { result: { ...startedView(call.runtime, turn.agent_id), turn_number: turn.number, replayed } };
   },
 });

@@ -49,3 +49,11 @@ test("a path is free again when its agent has ended, and then means the newer on
   expect((await world.agent("a")).id).toBe(second.agent.id);
   expect((await world.agent(first.agent.id.slice(0, 8))).id).toBe(first.agent.id);
 });
+
+test("it gives the socket by which tmux itself reaches the pane, as status does", async () => {
+  const world = await createWorld();
+  const { tmux_socket } = await world.ok("agent run --host tmux --path review/auth hello");
+  await world.ok("agent wait review/auth");
+  const listed = await world.run(["tmux", "-S", tmux_socket, "list-windows", "-a", "-F", "#W"]).done;
+  expect([listed.stdout, (await world.ok("status")).hosts.tmux.socket]).toEqual(["review/auth\n", tmux_socket]);
+});

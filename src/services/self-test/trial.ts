@@ -1,0 +1,99 @@
+import { randomUUID } from "node:crypto";
+import { mkdtempSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { DEFAULT_CONFIG } from "../../config/defaults.js";
+import type { Envelope } from "../../contract/envelope.js";
+import type { HostName } from "../../contract/vocabulary.js";
+import type { PaneDriver } from "../../hosts/shared/driver.js";
+import { type Environment, filterEnvironment } from "../../os/environment.js";
+import { makePrivateDirectory, realPathOf, removeTree, writePrivateFile } from "../../os/files.js";
+import { Home } from "../../os/home.js";
+import { parseJson } from "../../os/json.js";
+import { type ProcessEntry, readProcessTable } from "../../os/process-table.js";
+import { ownProgram } from "../../os/programs.js";
+import { runProgram } from "../../os/run.js";
+import { backOff } from "../../os/time.js";
+import { withoutCallerMarks } from "../../sessions/environment.js";
+import { installedPlace, openDriver, paneHost } from "../../sessions/hosts.js";
+import { Runtime } from "../runtime/runtime.js";
+
+/** How long one verb or one wait may take. */
+const STEP_MS = 30_000;
+
+/** Should the caller be killed, the agents end by themselves, and the host's session with them. */
+const CONFIG = { default_provider: "mock", permissions: "workspace", park_after: "1s", reap_after: "2m" };
+
+/** One host's self-test: a temporary ORCR_HOME, work folder and session, in which the real CLI is run. */
+export class Trial {
+  readonly cwd: string;
+  /** For looking at the store without the repairs that a verb would make. */
+  readonly runtime: Runtime;
+  private readonly root = realPathOf(mkdtempSync(join(tmpdir(), "orcr-")));
+  private readonly herdr = { session: `orcr-test-${randomUUID().slice(0, 6)}` };
+  private readonly env: Environment;
+
+  constructor(
+    readonly host: HostName,
+    callers: Environment,
+    private readonly signal: AbortSignal,
+  ) {
+    this.cwd = makePrivateDirectory(join(this.root, "work"));
+    const untraced = filterEnvironment(withoutCallerMarks(callers), (name) => !name.startsWith("OTEL_"));
+    this.env = { ...untraced, ORCR_HOME: join(this.root, "home"), ORCR_ALLOW_MOCK_PROVIDER: "1" };
+    writePrivateFile(new Home(this.env).config, JSON.stringify({ ...CONFIG, host, herdr: this.herdr }));
+    this.runtime = new Runtime(this.env);
+  }
+
+  /** The result of a verb that must succeed. The first string is split at spaces. */
+  async orcr<Result>(words: string, ...args: string[]): Promise<Result> {
+    const { result, error } = await this.run(words, args, this.signal);
+    if (error) throw new Error(`\`orcr ${words}\` failed with ${error.code}: ${error.message}`);
+    return result as Result;
+  }
+
+  async run(words: string, args: string[] = [], signal?: AbortSignal): Promise<Envelope> {
+    const argv = [...ownProgram("orcr"), ...words.split(" "), ...args];
+    const { stdout, stderr, ending } = await runProgram(argv, {
+      cwd: this.cwd,
+      env: this.env,
+      timeoutMs: STEP_MS,
+      signal,
+    });
+    const envelope = parseJson(stdout) as Envelope | undefined;
+    if (!envelope) throw new Error(`\`orcr ${words}\` ${ending}, and printed no envelope. ${stderr}`.trim());
+    return envelope;
+  }
+
+  /** Polls, since much of what is awaited happens outside the store. `goal` completes "It was expected that". */
+  async until(goal: string, isReached: () => unknown): Promise<void> {
+    const deadline = performance.now() + STEP_MS;
+    for (const pause = backOff(20, 250); !(await isReached()); await sleep(pause())) {
+      this.signal.throwIfAborted();
+      if (performance.now() > deadline) throw new Error(`It was expected that ${goal}, within ${STEP_MS} ms.`);
+    }
+  }
+
+  driver(): Promise<PaneDriver> {
+    const { home } = this.runtime;
+    const config = { ...DEFAULT_CONFIG, herdr: this.herdr };
+    return openDriver(home, installedPlace(paneHost(this.host), config, this.env), this.env);
+  }
+
+  /** Those that name the trial's folder in a variable, or on macOS in an argument. */
+  processes(): ProcessEntry[] {
+    return readProcessTable().filter(({ environment }) => environment.some((word) => word.includes(this.root)));
+  }
+
+  /** Ends whatever a failed check has left. */
+  async close(): Promise<void> {
+    if (this.processes().length > 0) await this.run("agent kill /**").catch(() => {});
+    if (this.host !== "headless")
+      await this.driver()
+        .then((driver) => driver.stop())
+        .catch(() => {});
+    this.runtime.store.db.close();
+    removeTree(this.root);
+  }
+}
