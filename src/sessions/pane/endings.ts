@@ -16,7 +16,9 @@ import type { TurnSettings } from "./session.js";
 export function endingOfExit(tui: Tui, folder: PaneFolder, code: number | null, screen: string): Ending {
   if (code === null) return failed(failure("agent_lost", "Its pane is gone"));
   if (code === 0 || code > SIGNALLED) return failed(failure("agent_lost", "Its TUI was closed"));
-  const stderr = tailOf(readOwnFile(folder.stderr) ?? "", STDERR_TAIL_CHARS).trim() || screenText(screen);
+  // The cause may be on the screen while stderr has only a wrapper's banner.
+  const printed = [screenText(screen), readOwnFile(folder.stderr) ?? ""].join("\n");
+  const stderr = tailOf(printed, STDERR_TAIL_CHARS).trim();
   return tui.endingOfExit({ how: `exited with code ${code}`, code, stderr });
 }
 
