@@ -1,8 +1,8 @@
 import type { Readable, Writable } from "node:stream";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { JSONRPCMessage, RequestId } from "@modelcontextprotocol/sdk/types.js";
-import { parseJson } from "./json.js";
 import { onLines } from "./lines.js";
+import { messageReader } from "./printed.js";
 
 /**
  * JSON lines on stdio. The SDK's own transport won't do: it can't say whether a response was written, doesn't notice
@@ -23,8 +23,12 @@ export class LineTransport implements Transport {
     const close = (): void => void this.close();
     this.output.on("error", close);
     this.input.on("error", close).on("end", close);
-    // The SDK checks each message's shape, and ignores one that is malformed.
-    onLines(this.input, (line) => this.onmessage?.(parseJson(line) as JSONRPCMessage), close);
+    const messagesIn = messageReader(["jsonrpc"]);
+    const onLine = (line: string): void => {
+      // The SDK checks each message's shape, and ignores one that is malformed.
+      for (const message of messagesIn(line)) this.onmessage?.(message as JSONRPCMessage);
+    };
+    onLines(this.input, onLine, close);
   }
 
   /** Calls back once the response to this request has, or has not, been written whole. */

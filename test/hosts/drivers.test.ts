@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { PaneGone } from "../../src/hosts/shared/driver.js";
+import { noisyWrapper } from "../support/wrapped.js";
 import { bracketed, eventually, failsWith, places, readIfThere, SUBJECTS, setUp } from "./setup.js";
 
 const AWKWARD = `-n #{pid} #(true) ##[x] $HOME $(true) \`true\` ~ %if "'{}\\ é😀\tEnter C-c\n# two\n;`;
@@ -16,6 +17,16 @@ describe.each(SUBJECTS)("on $title", (subject) => {
     await expect(driver.read({ terminal: "none" })).rejects.toBeInstanceOf(PaneGone);
     expect(await driver.describe()).toEqual({ version: expect.stringMatching(/\d\.\d/), running: false });
     if (subject.host === "herdr") expect(await driver.contractDrift()).toEqual([]);
+  });
+
+  test("a wrapper's banner is no version, no pane and no part of a screen's start", async () => {
+    const { home, driver, open, start } = await setUp(subject);
+    const program = join(home, "wrapper");
+    writeFileSync(program, `#!/bin/sh\n${noisyWrapper(subject.program)}`, { mode: 0o755 });
+    const on = await open({ program });
+    const pane = await start("a", { on, argv: ["sh", "-c", "echo first; exec sleep 600"] });
+    expect([await on.describe(), await on.list()]).toEqual([await driver.describe(), [pane]]);
+    await eventually(() => on.read(pane)).toMatch(/^first/);
   });
 
   test("racing creators share one session and one workspace, with no other pane in it", async () => {

@@ -1,4 +1,5 @@
 import { parseJson } from "../../os/json.js";
+import { versionIn } from "../../os/printed.js";
 import { type DriverOptions, type Pane, type PaneDriver, PaneGone, pastable } from "../shared/driver.js";
 import { paneCommand } from "../shared/program.js";
 import { attachCommand, listIntegrations, otherSessions, runHerdr } from "./cli.js";
@@ -11,7 +12,7 @@ export function herdrDriver(options: DriverOptions): PaneDriver {
   return {
     async describe() {
       const [printed, running] = await Promise.all([runHerdr(options, ["--version"]), session.isRunning()]);
-      return { version: printed.replace(/^herdr/, "").trim(), running };
+      return { version: versionIn(printed, /herdr (\d\S*)/), running };
     },
 
     async create(request) {

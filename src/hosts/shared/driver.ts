@@ -10,7 +10,7 @@ import type { Key } from "../../os/keys.js";
  */
 export interface PaneDriver {
   /** Gives the installed program's version, and whether the session is running. Never starts it. */
-  describe(): Promise<{ version: string; running: boolean }>;
+  describe(): Promise<{ version: string | null; running: boolean }>;
   /** Empty when the session is not running, which this never starts. */
   list(): Promise<Pane[]>;
   /**

@@ -11,18 +11,17 @@ const LABEL_OPTION = "@orcr_label";
 /** Identifies a pane's process. Its id alone doesn't: a new server counts from 0 again, and a respawn keeps the id. */
 const TERMINAL_FORMAT = "#{pane_id}-#{pane_pid}-#{start_time}";
 const PANE_FORMAT = [TERMINAL_FORMAT, "#{session_name}", `#{${LABEL_OPTION}}`].join("\t");
+const PANE_LINE = /(%\d+-[-\d]+)\t([^\t\n]*)\t([^\t\n]*)/g;
 
 function paneIdOf(terminal: string): string {
   return terminal.replace(/-.*/s, "");
 }
 
-/** Reads lines of `PANE_FORMAT`. */
+/** Reads lines of `PANE_FORMAT`, and skips what a wrapper of tmux has printed around them. */
 function parsePanes(printed: string): Pane[] {
-  return printed.split("\n").flatMap((line) => {
-    const [terminal, workspace = "", label] = line.split("\t");
-    if (!terminal || workspace.startsWith(VIEW_PREFIX)) return [];
-    return { id: paneIdOf(terminal), terminal, workspace, label: label || null };
-  });
+  return [...printed.matchAll(PANE_LINE)].flatMap(([, terminal = "", workspace = "", label]) =>
+    workspace.startsWith(VIEW_PREFIX) ? [] : { id: paneIdOf(terminal), terminal, workspace, label: label || null },
+  );
 }
 
 /** A format that expands to the commands which close each view that nobody is attached to. */
@@ -39,7 +38,8 @@ const SETTINGS = [
 
 /** Every pane. Unlike `list-panes -a` it doesn't fail on a server that has none yet. */
 const LIST = command("list-sessions", "-F", `#{W:#{P:${PANE_FORMAT}\n}}`);
-const FOUND = "found\n";
+/** Printed before the output of the commands for a pane that is there. */
+const FOUND = "orcr-found";
 /** Keeps a new session open until a window has been put in it. */
 const PLACEHOLDER = ["cat", "-"];
 
@@ -48,9 +48,9 @@ export function tmuxDriver(options: DriverOptions): PaneDriver {
   const server = new TmuxServer(options);
   const list = async (): Promise<Pane[]> => parsePanes((await server.run([LIST])) ?? "");
   const onPane = async (pane: PaneRef, commands: Command[]): Promise<string> => {
-    const printed = await server.run([ifAlive(pane, [command("display-message", "-p", "found"), ...commands])]);
-    if (!printed?.startsWith(FOUND)) throw new PaneGone(pane);
-    return printed.slice(FOUND.length);
+    const printed = await server.run([ifAlive(pane, [command("display-message", "-p", FOUND), ...commands])]);
+    if (!printed?.includes(FOUND)) throw new PaneGone(pane);
+    return printed.slice(printed.indexOf(FOUND) + `${FOUND}\n`.length);
   };
 
   return {

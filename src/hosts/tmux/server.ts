@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { OrcrError } from "../../contract/errors.js";
+import { versionIn } from "../../os/printed.js";
 import { minimalEnvironment, ROLE_VARIABLE } from "../../os/programs.js";
 import type { Output } from "../../os/run.js";
 import type { DriverOptions } from "../shared/driver.js";
@@ -9,6 +10,8 @@ import { socketOf } from "./socket.js";
 
 const NO_SERVER = /^(no server running|error connecting to .*\(No such file|server exited|lost server)/m;
 const START_TRIES = 5;
+/** Such as `tmux 3.3a` or `tmux next-3.6`. */
+const VERSION_LINE = /tmux ((?:[a-z]+-)?\d\S*)/;
 
 /**
  * orcr's own tmux server. Commands reach it on a client's stdin, where they have no size limit. The client that
@@ -41,8 +44,8 @@ export class TmuxServer {
     }
   }
 
-  async version(): Promise<string> {
-    return (await this.client(["-V"])).stdout.replace(/^tmux/, "").trim();
+  async version(): Promise<string | null> {
+    return versionIn((await this.client(["-V"])).stdout, VERSION_LINE);
   }
 
   private client(args: string[], input?: string): Promise<Output> {

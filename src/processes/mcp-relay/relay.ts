@@ -18,8 +18,8 @@ export class Relay {
   ) {}
 
   async start(server: Transport): Promise<void> {
-    this.client.onmessage = (message) => isObject(message) && this.toServer(message, server);
-    server.onmessage = (message) => isObject(message) && this.toClient(message, server);
+    this.client.onmessage = (message) => this.toServer(message, server);
+    server.onmessage = (message) => this.toClient(message, server);
     await server.start();
     await this.client.start();
   }

@@ -3,7 +3,7 @@ import { z } from "zod/v3";
 import type { Answer, Blocked, ToolUse } from "../../contract/session.js";
 import type { Permissions } from "../../contract/vocabulary.js";
 import type { Environment } from "../../os/environment.js";
-import type { Installation, TranscriptSource } from "../shared/provider.js";
+import type { Installation, Probe, TranscriptSource } from "../shared/provider.js";
 import type { Launch } from "../shared/session.js";
 import type { InstructionFiles } from "../shared/system-prompt.js";
 import type { Target } from "./tool-calls.js";
@@ -73,8 +73,8 @@ export interface Adapter {
   tokens?(usage: z.infer<typeof tokenCountsSchema>, turn: { usedTools: boolean }): Tokens | null;
   /** Whether the agent refuses to open a session when it has no login. */
   checksLogin?: boolean;
-  /** The arguments with which this `--version` prints one model a line. Without them, the probe opens an empty session. */
-  modelsArgs?(version: string | null): string[];
+  /** Asks it about itself by its own commands. Without this, the probe opens an empty session. */
+  probe?(installation: Installation): Promise<Partial<Probe>>;
 }
 
 export interface Setup {

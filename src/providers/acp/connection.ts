@@ -8,7 +8,6 @@ import {
 } from "@agentclientprotocol/sdk/unstable";
 import { errorOf, OrcrError } from "../../contract/errors.js";
 import { AsyncQueue } from "../../os/async-queue.js";
-import { isObject } from "../../os/json.js";
 import { settlesWithin } from "../../os/time.js";
 import { exitFailure } from "../shared/endings.js";
 import type { Installation } from "../shared/provider.js";
@@ -36,10 +35,9 @@ export class AcpConnection {
     this.name = name;
     this.capabilities = adapter.subscription ? { _meta: adapter.subscription.meta } : {};
     const incoming = new AsyncQueue<AnyMessage>();
-    this.process = new StdioProcess(installation, [...(adapter.args ?? []), ...args], (record) => {
-      // Agents log JSON on stdout too, and the SDK would answer each such line with an error.
-      if (isObject(record) && "jsonrpc" in record) incoming.push(record as AnyMessage);
-    });
+    this.process = new StdioProcess(installation, [...(adapter.args ?? []), ...args], ["jsonrpc"], (record) =>
+      incoming.push(record as AnyMessage),
+    );
     const exited = this.process.exited.finally(() => incoming.close());
     const messages = incoming[Symbol.asyncIterator]();
     // The stream fails only once the SDK has read all that came before the exit.

@@ -34,11 +34,6 @@ export function refuseUntrusted(agent: string, files: string[], alternative: str
   });
 }
 
-/** The first version number in a program's output. */
-export function versionIn(text: string): string | null {
-  return /\d+\.\d+\S*/.exec(text)?.[0] ?? null;
-}
-
 /** Gives the major version. Throws for an unknown one, which may ignore the settings that confine the agent. */
 export function requireKnownMajor(name: string, version: string | null, known: number[]): number {
   const major = Number.parseInt(version ?? "", 10);

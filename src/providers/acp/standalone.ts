@@ -7,13 +7,12 @@ import { makePrivateDirectory } from "../../os/files.js";
 import { Home } from "../../os/home.js";
 import { settlesWithin } from "../../os/time.js";
 import type { Installation, Probe, Transcript, TranscriptSource } from "../shared/provider.js";
-import { outputOf, runStandalone } from "../shared/standalone.js";
+import { runStandalone } from "../shared/standalone.js";
 import type { AcpAgent, Adapter } from "./adapter.js";
 import { AcpConnection } from "./connection.js";
 import { apiErrorIn, causeOf, describeError } from "./endings.js";
 import { created, gone, modelsIn } from "./native-session.js";
 import { originalPrompt } from "./prompt-text.js";
-import { versionIn } from "./setup.js";
 import { UpdateAssembler, type UpdateEvent } from "./updates.js";
 
 // The uses of an agent outside any turn: a probe, a replay and a fork.
@@ -24,14 +23,7 @@ const PROBE_MS = 45_000;
 export async function probe(agent: AcpAgent, installation: Installation): Promise<Probe> {
   const { adapter } = agent;
   const found: Probe = { version: null, loggedIn: null, models: null, efforts: null };
-  if (adapter.modelsArgs) {
-    const version = versionIn(await outputOf(installation, ["--version"], PROBE_MS));
-    const args = adapter.modelsArgs(version);
-    // On a busy machine opencode 2 may give up on its own start.
-    const listed = (await outputOf(installation, args, PROBE_MS)) || (await outputOf(installation, args, PROBE_MS));
-    const models = listed.match(/^\S+$/gm)?.map((id) => ({ id, default: false, efforts: [] })) ?? null;
-    return { ...found, version, models };
-  }
+  if (adapter.probe) return { ...found, ...(await adapter.probe(installation)) };
   const connection = new AcpConnection(agent, installation);
   const ask = async (): Promise<void> => {
     found.version = (await connection.initialize()).agentInfo?.version ?? null;

@@ -1,15 +1,17 @@
 import { z } from "zod/v3";
 import { errorOf } from "../../contract/errors.js";
-import { parseJson } from "../../os/json.js";
+import { documentsIn } from "../../os/printed.js";
 import { exitFailure } from "../shared/endings.js";
 import type { Installation, Probe, TranscriptSource } from "../shared/provider.js";
-import { outputOf } from "../shared/standalone.js";
+import { outputOf, versionOf } from "../shared/standalone.js";
 import { Connection, PROBE_MS, QUIET_ARGS, requestOnce } from "./protocol/connection.js";
 import type { RecordOf } from "./protocol/records.js";
 import { EFFORTS } from "./settings/supported.js";
 import { sessionGone } from "./turn/endings.js";
 
 // The uses of Claude outside any turn: a probe and a fork.
+
+const VERSION_LINE = /(\d+\.\d+\.\d+\S*) \(Claude Code\)/;
 
 const authSchema = z.object({ loggedIn: z.boolean() });
 const modelsSchema = z.object({
@@ -18,14 +20,14 @@ const modelsSchema = z.object({
 
 export async function probe(installation: Installation): Promise<Probe> {
   const [version, auth, reply] = await Promise.all([
-    outputOf(installation, ["--version"], PROBE_MS),
+    versionOf(installation, VERSION_LINE, PROBE_MS),
     outputOf(installation, ["auth", "status"], PROBE_MS),
     requestOnce(installation, "initialize"),
   ]);
   const models = modelsSchema.safeParse(reply?.response).data?.models;
   return {
-    version: /\d+\.\d+\.\d+/.exec(version)?.[0] ?? null,
-    loggedIn: authSchema.safeParse(parseJson(auth)).data?.loggedIn ?? null,
+    version,
+    loggedIn: documentsIn(auth, authSchema)[0]?.loggedIn ?? null,
     models:
       models?.map(({ value: id, supportedEffortLevels: efforts }) => ({ id, default: id === "default", efforts })) ??
       null,

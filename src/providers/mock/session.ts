@@ -14,7 +14,7 @@ export class MockSession implements Session {
 
   constructor(private readonly launch: Launch) {
     // The other end is orcr's own program, so its records need no parsing.
-    this.process = new StdioProcess(launch, [], (record) => this.pass(record as SessionEvent));
+    this.process = new StdioProcess(launch, [], ["type"], (record) => this.pass(record as SessionEvent));
     void this.process.exited.then((exit) => this.pass({ type: "ended", ending: failed(exitFailure("mock", exit)) }));
     this.command({ type: "open", settings: settingsOf(launch) });
   }

@@ -4,8 +4,8 @@ import { isObject } from "../../os/json.js";
 import type { Adapter } from "../acp/adapter.js";
 import { targetOfCall } from "../acp/tool-calls.js";
 import { areSubagentsRunning } from "./database.js";
-import { isVersion1, majorOf, setUp, withoutProject } from "./launch.js";
-import { seesImages } from "./models.js";
+import { majorOf, setUp, withoutProject } from "./launch.js";
+import { probe, seesImages } from "./models.js";
 import { UNAPPROVED } from "./shell.js";
 import { watch } from "./watcher.js";
 
@@ -13,8 +13,7 @@ const inputSchema = z.object({ path: z.string(), filePath: z.string(), patchText
 
 export const adapter: Adapter = {
   args: ["acp"],
-  // Version 2 would otherwise start the service that all of the user's clients share.
-  modelsArgs: (version) => (isVersion1(version) ? ["models"] : ["models", "--standalone"]),
+  probe,
   watch,
   failedPrompt: "kept",
   seesImages,

@@ -1,19 +1,22 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod/v3";
+import { OrcrError } from "../../contract/errors.js";
 import { type Environment, userHome } from "../../os/environment.js";
 import { realPathOf } from "../../os/files.js";
 import { isObject, parseJson } from "../../os/json.js";
 import type { Setup } from "../acp/adapter.js";
 import { merged, readConfig } from "../acp/confinement.js";
-import { refuseUntrusted, requireKnownMajor, versionIn } from "../acp/setup.js";
+import { refuseUntrusted, requireKnownMajor } from "../acp/setup.js";
 import type { Installation } from "../shared/provider.js";
 import type { Launch } from "../shared/session.js";
-import { outputOf } from "../shared/standalone.js";
+import { versionOf } from "../shared/standalone.js";
 import { AGENT, awaitSubagents, configsIn, confineVersion1, confineVersion2, withConfig } from "./config.js";
 import { approveCommand, writeShell } from "./shell.js";
 
 const VERSION_MS = 45_000;
+/** Version 1 prints the number alone. A date has a longer first part. */
+const VERSION_LINE = /(?:opencode v)?(\d{1,3}\.\d+\.\d+(?:[-+][\w.+-]+)?)/;
 
 /** Version 1 would otherwise end the turn at a denial, before the model hears of it. */
 const GO_ON = { experimental: { continue_loop_on_deny: true } };
@@ -43,8 +46,17 @@ export function isVersion1(version: string | null): boolean {
   return version?.startsWith("1.") === true;
 }
 
+export function installedVersion(installation: Installation): Promise<string | null> {
+  return versionOf(installation, VERSION_LINE, VERSION_MS);
+}
+
 export async function majorOf(installation: Installation): Promise<number> {
-  return requireKnownMajor("opencode", versionIn(await outputOf(installation, ["--version"], VERSION_MS)), [1, 2]);
+  const version = await installedVersion(installation);
+  if (version !== null) return requireKnownMajor("opencode", version, [1, 2]);
+  throw new OrcrError("unsupported", "orcr can't tell which version of opencode is installed.", {
+    hint: "Check that its `--version` works, and that a wrapper around it prints no other version on a line of its own.",
+    details: { provider: "opencode", version },
+  });
 }
 
 /** The variables for `bypass`. They allow what opencode would ask about, since a version 1 subagent that asks hangs. */

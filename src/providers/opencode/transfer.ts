@@ -7,7 +7,7 @@ import { OrcrError } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
 import { isUnder } from "../../os/files.js";
 import { ignoreErrors } from "../../os/ignore-errors.js";
-import { parseJson } from "../../os/json.js";
+import { documentsIn } from "../../os/printed.js";
 import { runInFamily } from "../../os/process-family.js";
 import type { RunResult } from "../../os/run.js";
 import type { Installation, TranscriptSource } from "../shared/provider.js";
@@ -133,7 +133,7 @@ async function exportSession(installation: Installation, major: number, sessionI
   const result = await run(isolated, major, "export", sessionId);
   if (statSync(file).size > LIMITS.export_bytes) throw exportTooLarge(`the session ${sessionId} alone`);
   const printed = readFileSync(file, "utf8");
-  const session = sessionSchema.safeParse(parseJson(printed)).data;
+  const [session] = documentsIn(printed, sessionSchema);
   if (session || /session not found/i.test(result.stderr + printed)) return session ?? null;
   throw failed("export", sessionId, result);
 }

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { LAUNCH_VARIABLE } from "../../contract/variables.js";
 import { Home } from "../../os/home.js";
 import { releasePlaceholders } from "../../os/placeholders.js";
+import { versionIn } from "../../os/printed.js";
 import { ProcessFamily, runInFamily } from "../../os/process-family.js";
 import type { Installation } from "./provider.js";
 
@@ -25,4 +26,10 @@ export async function runStandalone<Source extends Installation, Result>(
 /** The provider's output for these arguments, or nothing if it takes over `ms`. Call it within `runStandalone`. */
 export async function outputOf({ command, cwd, env }: Installation, args: string[], ms: number): Promise<string> {
   return (await runInFamily([...command, ...args], { cwd, env, timeoutMs: ms })).stdout;
+}
+
+/** What `--version` prints, in the `form` that `versionIn` takes. A wrapper that fails may name a version that it lacks. */
+export async function versionOf({ command, cwd, env }: Installation, form: RegExp, ms: number): Promise<string | null> {
+  const { ok, stdout } = await runInFamily([...command, "--version"], { cwd, env, timeoutMs: ms });
+  return ok ? versionIn(stdout, form) : null;
 }

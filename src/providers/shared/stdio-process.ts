@@ -1,8 +1,8 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { tailOf } from "../../contract/clip.js";
 import { messageOf } from "../../contract/errors.js";
-import { parseJson } from "../../os/json.js";
 import { onLines } from "../../os/lines.js";
+import { messageReader } from "../../os/printed.js";
 import { adoptChild, signal } from "../../os/process-family.js";
 import { settlesWithin } from "../../os/time.js";
 import { type Exit, STDERR_TAIL_CHARS } from "./endings.js";
@@ -19,8 +19,8 @@ export class StdioProcess {
   private readonly child: ChildProcessWithoutNullStreams;
   private suspended = false;
 
-  /** `onRecord` gets each JSON line of stdout; banners and other noise are skipped. */
-  constructor({ command, cwd, env }: Installation, args: string[], onRecord: (record: unknown) => void) {
+  /** `onRecord` gets each JSON object on stdout that has one of the `keys`. Banners and logs are skipped. */
+  constructor({ command, cwd, env }: Installation, args: string[], keys: string[], onRecord: (record: object) => void) {
     const [program = "", ...leading] = command;
     // A session of its own keeps terminal signals away, and marks its descendants for the final clean-up.
     const child = spawn(program, [...leading, ...args], { cwd, env, detached: true });
@@ -29,9 +29,9 @@ export class StdioProcess {
     let stderr = "";
     let fault: string | undefined;
 
+    const recordsIn = messageReader(keys);
     const onLine = (line: string): void => {
-      const record = parseJson(line);
-      if (record !== undefined) onRecord(record);
+      for (const record of recordsIn(line)) onRecord(record);
     };
     onLines(child.stdout, onLine, (thrown) => {
       fault = `wrote output that orcr can't read (${messageOf(thrown)})`;

@@ -21,7 +21,7 @@ export class Connection {
   private exited = false;
 
   constructor(installation: Installation, args: string[], onRecord: (record: ClaudeRecord) => void) {
-    this.process = new StdioProcess(installation, [...PROTOCOL_ARGS, ...args], (line) => {
+    this.process = new StdioProcess(installation, [...PROTOCOL_ARGS, ...args], ["type"], (line) => {
       const record = readRecord(line);
       if (record?.type === "control_response") {
         this.waiting.get(record.response.request_id)?.(record.response);

@@ -30,10 +30,11 @@ export function overflow(): Ending {
 
 /** `continuity_unverified` if the error says that Claude can't find the session, and otherwise null. */
 export function sessionGone(error: string): Failure | null {
-  if (!error.startsWith("No conversation found")) return null;
+  const [words] = /No conversation found with session ID.*/.exec(error) ?? [];
+  if (!words) return null;
   const hint =
     "The session's file is gone from Claude's home, which keeps one for 30 days by default. Start a new agent.";
-  return failure("continuity_unverified", `claude: ${error}`, { hint });
+  return failure("continuity_unverified", `claude: ${words}`, { hint });
 }
 
 export function endingOfExit(exit: Exit): Ending {

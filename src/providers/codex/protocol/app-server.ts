@@ -37,7 +37,7 @@ export class AppServer {
   private lastId = 0;
 
   constructor(installation: Installation, onIncoming: (incoming: Incoming) => void) {
-    this.process = new StdioProcess(withoutLauncher(installation), ["app-server"], (line) => {
+    this.process = new StdioProcess(withoutLauncher(installation), ["app-server"], ["id", "method"], (line) => {
       const record = recordSchema.safeParse(line).data;
       if (record?.method !== undefined) onIncoming({ id: record.id, method: record.method, params: record.params });
       else if (record?.id !== undefined) this.calls.get(record.id)?.(record);
