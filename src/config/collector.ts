@@ -15,7 +15,7 @@ export function collectorIn(env: Environment): { protocol: Protocol } | { proble
   if (!/^https?:\/\//i.test(endpoint) || !URL.canParse(endpoint)) {
     return { problem: "the OTLP endpoint is no URL such as http://localhost:4318" };
   }
-  const asked = otlpSetting(env, "PROTOCOL")?.toLowerCase() ?? "http/json";
+  const asked = otlpSetting(env, "PROTOCOL")?.toLowerCase() ?? "http/protobuf";
   const protocol = PROTOCOLS.find((known) => known === asked);
   if (protocol) return { protocol };
   return { problem: `orcr speaks only ${PROTOCOLS.join(" and ")}. Set OTEL_EXPORTER_OTLP_TRACES_PROTOCOL to one` };

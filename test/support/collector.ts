@@ -5,7 +5,7 @@ import { buffer } from "node:stream/consumers";
 import { gunzipSync } from "node:zlib";
 import { onTestFinished } from "vitest";
 
-/** An OTLP/HTTP collector on loopback. A test may replace `respond`. */
+/** An OTLP/HTTP collector on loopback, which reads only JSON. A test may replace `respond`. */
 export async function startCollector() {
   const server = createServer(async (incoming, response) => {
     const sent = await buffer(incoming).catch(() => null);
@@ -18,7 +18,7 @@ export async function startCollector() {
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   const collector = {
     url,
-    env: { OTEL_EXPORTER_OTLP_ENDPOINT: url },
+    env: { OTEL_EXPORTER_OTLP_ENDPOINT: url, OTEL_EXPORTER_OTLP_PROTOCOL: "http/json" },
     requests: [] as { url?: string; headers: IncomingHttpHeaders; body: Buffer }[],
     respond: (response: ServerResponse) => void response.end(),
     spans: () => collector.requests.flatMap(({ body }) => spansIn(JSON.parse(body.toString()))),

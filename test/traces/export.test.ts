@@ -113,6 +113,7 @@ test("the standard variables are honoured, and the headers reach no file that st
     OTEL_EXPORTER_OTLP_ENDPOINT: `${collector.url}/all`,
     OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: `${collector.url}/only-traces`,
     OTEL_EXPORTER_OTLP_HEADERS: `authorization=Bearer%20${SECRET}`,
+    OTEL_EXPORTER_OTLP_PROTOCOL: "http/json",
     OTEL_EXPORTER_OTLP_COMPRESSION: "gzip",
     OTEL_SERVICE_NAME: "reviews",
     OTEL_RESOURCE_ATTRIBUTES: "team=core",
@@ -131,7 +132,7 @@ test("the standard variables are honoured, and the headers reach no file that st
   ]);
   expect(filesWith(world, SECRET)).toEqual([]);
 
-  await world.ok("agent ask --name proto", "hi", { env: { ...env, OTEL_EXPORTER_OTLP_PROTOCOL: "http/protobuf" } });
+  await world.ok("agent ask --name proto", "hi", { env: { ...env, OTEL_EXPORTER_OTLP_PROTOCOL: undefined } });
   await untilQuiet(world);
   expect(collector.requests[1].headers["content-type"]).toBe("application/x-protobuf");
   expect(collector.requests[1].body.includes("invoke_agent proto")).toBe(true);

@@ -40,15 +40,12 @@ test.each([
 });
 
 test.each([
-  [{}, { protocol: "http/json" }],
+  [{}, { protocol: "http/protobuf" }],
   [{ OTEL_EXPORTER_OTLP_ENDPOINT: " " }, null],
   [{ OTEL_SDK_DISABLED: "TRUE" }, null],
-  [{ OTEL_SDK_DISABLED: "false", OTEL_TRACES_EXPORTER: "console, otlp" }, { protocol: "http/json" }],
+  [{ OTEL_SDK_DISABLED: "false", OTEL_TRACES_EXPORTER: "console, otlp" }, { protocol: "http/protobuf" }],
   [{ OTEL_TRACES_EXPORTER: "none" }, null],
-  [
-    { OTEL_EXPORTER_OTLP_PROTOCOL: "grpc", OTEL_EXPORTER_OTLP_TRACES_PROTOCOL: "http/protobuf" },
-    { protocol: "http/protobuf" },
-  ],
+  [{ OTEL_EXPORTER_OTLP_PROTOCOL: "grpc", OTEL_EXPORTER_OTLP_TRACES_PROTOCOL: "http/json" }, { protocol: "http/json" }],
   [{ OTEL_EXPORTER_OTLP_ENDPOINT: "collector.invalid:4318" }, { problem: expect.stringContaining("no URL") }],
   [{ OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: "http://" }, { problem: expect.stringContaining("no URL") }],
 ])("an endpoint with %j means %j", (env, expected) => {
