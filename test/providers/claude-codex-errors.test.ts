@@ -4,6 +4,7 @@ import { Results } from "../../src/providers/claude/headless/results.js";
 import { claude } from "../../src/providers/claude/index.js";
 import { rateLimitSchema, resetOf, windowsOf } from "../../src/providers/claude/protocol/quota.js";
 import { type RecordOf, readRecord } from "../../src/providers/claude/protocol/records.js";
+import { endingOfRetries, isThrottled } from "../../src/providers/claude/tui/screen.js";
 import { codex } from "../../src/providers/codex/index.js";
 import { readTurnRecord } from "../../src/providers/codex/protocol/rollout.js";
 import { ApiErrors } from "../../src/providers/codex/turn/api-errors.js";
@@ -78,6 +79,23 @@ describe("claude", () => {
       expect(kindOf(endingOf(new Results({}), { terminal_reason })), terminal_reason).toBe(kind);
   });
 
+  test("a success without an error completes a turn only for the reason that says so", () => {
+    const kinds = ["completed", "tool_deferred", "hook_stopped", "from_the_future"].map((terminal_reason) =>
+      kindOf(endingOf(new Results({}), { terminal_reason, is_error: false, result: "So far" })),
+    );
+    expect(kinds).toEqual(["completed", "final", "final", "final"]);
+  });
+
+  test("a tier's monthly cap says when it lifts", () => {
+    const cap =
+      "You have reached your API usage limits: your tier's. You will regain access on 2100-01-01 at 00:00 UTC.";
+    const ending = endingOf(new Results({}), {
+      error: "rate_limit",
+      result: `API Error: Request rejected (429) · ${cap}`,
+    });
+    expect(ending).toMatchObject({ blocked: { kind: "limit", resets_at: RESET.iso } });
+  });
+
   test("a 429 that it didn't retry is a limit, unless it may not retry or says that it is none", () => {
     const kind = (env = {}, result = "API Error: Request rejected (429)") =>
       kindOf(endingOf(new Results(env), { error: "rate_limit", result }));
@@ -99,6 +117,24 @@ describe("claude", () => {
     expect(new Results({}).ofRetry(retry("rate_limit", 1, 30_000))).toMatchObject({
       failure: { code: "rate_limited", details: { resets_at: expect.any(String) } },
     });
+  });
+
+  test.each([
+    ["waits", "API error · retrying in 1s · attempt 2/10"],
+    ["login", "401 Invalid key · retrying in 2s · attempt 3/10"],
+    ["login", "403 The security token is invalid · retrying in 1s · attempt 3/10"],
+    ["login", "Authentication failed · retrying in 3s · attempt 3/10"],
+    ["waits", "Rate limited · retrying in 4s · attempt 4/10"],
+    ["throttled", "Rate limited · retrying in 8s · attempt 5/10"],
+    ["throttled", "429 Token limit reached · retrying in 8s · attempt 5/10"],
+    ["waits", "5-hour limit reached · retrying in 1s (4:38am) · attempt 2/10"],
+    ["limit", "5-hour limit reached · retrying in 9s (4:38am) · attempt 5/10"],
+    ["limit", "Weekly limit reached · retrying in 5h (Jan 4, 2pm) · attempt 1/300"],
+    ["waits", "500 Internal server error · retrying in 38s · attempt 9/10"],
+  ])("%s: in a pane, %s", (kind, line) => {
+    expect(kindOf(endingOfRetries(`✻ ${line}`))).toBe(kind);
+    expect(isThrottled(`✻ ${line}`)).toBe(/^(Rate|429)/.test(line));
+    expect(endingOfRetries(`● ${line}`)).toBeNull();
   });
 
   test("a limit lifts when the plan or the extra usage comes back, whichever is first", () => {
@@ -171,6 +207,7 @@ describe("codex", () => {
 
 test("keys and endpoints tell one account from another, and a choice of model doesn't", () => {
   const names = ["ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_USE_BEDROCK"];
+  names.push("CLAUDE_CODE_USE_MANTLE", "CLAUDE_CODE_USE_ANTHROPIC_AWS");
   const others = ["OPENAI_BASE_URL", "CODEX_API_KEY", "GATEWAY_API_KEY"];
   const all = [...names, ...others, "ANTHROPIC_MODEL", "CLAUDE_CODE_MAX_RETRIES", "CODEX_THREAD_ID", "PATH"];
   expect(all.filter((name) => claude.accountVariables.test(name))).toEqual(names);

@@ -112,12 +112,23 @@ describe.each(["headless", "tmux"])("claude on %s", (host) => {
       { type: "error", error: { type: "rate_limit_error", message: "slow down" } },
       {
         "anthropic-ratelimit-unified-status": "rejected",
-        "anthropic-ratelimit-unified-reset": reset,
+        "anthropic-ratelimit-unified-reset": reset + 3600,
+        "anthropic-ratelimit-unified-overage-status": "rejected",
+        "anthropic-ratelimit-unified-overage-reset": reset,
         "anthropic-ratelimit-unified-representative-claim": "five_hour",
       },
     );
     const { error } = await world.fails("rate_limited", "agent ask --name a --gc never hello", subscriber);
     expect(error.details.resets_at).toBe(new Date(reset * 1000).toISOString());
+    if (host === "tmux") {
+      const [, file] = /--settings=(\S+)/.exec(
+        world
+          .processes()
+          .map(({ command }) => command)
+          .join(" "),
+      );
+      expect(JSON.parse(world.read(file)).autoContinueAtUsageLimit).toBe(false);
+    }
     world.model.intercept = null;
     const tuis = () => withStore(world, (store) => store.prepare("SELECT id FROM panes").pluck().all());
     const [limited] = tuis();

@@ -1,6 +1,9 @@
+import { once } from "node:events";
 import { readFileSync, rmSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import { basename, join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { OUTPUT_TOOL } from "../../src/providers/claude/protocol/content.js";
 import { eventsOf } from "../conformance/trial.js";
 import { type MessagesBody, sendReply, toolUse } from "../support/model/anthropic.js";
@@ -43,6 +46,28 @@ test("a subscription's usage limit says when it lifts, and no login at all is lo
   const env = { ANTHROPIC_API_KEY: undefined, CLAUDE_CODE_OAUTH_TOKEN: "dummy-token" };
   const { error } = await world.fails("rate_limited", "agent resume a hello", { env });
   expect(error.details.resets_at).toBe(new Date(reset * 1000).toISOString());
+});
+
+test("on Bedrock a login is not claimed, and a pane's refused credentials are told as the cloud's", async () => {
+  const world = await setUp({ host: "tmux" });
+  // It is too long for Claude's retry line.
+  const message = "The security token included in the request is expired. ".repeat(3);
+  const cloud = createServer((_, response) => sendJson(response, 403, { message })).listen(0, "127.0.0.1");
+  onTestFinished(() => void cloud.close().closeAllConnections());
+  await once(cloud, "listening");
+  const url = `http://127.0.0.1:${(cloud.address() as AddressInfo).port}`;
+  const env = {
+    CLAUDE_CODE_USE_BEDROCK: "1",
+    ANTHROPIC_API_KEY: undefined,
+    ANTHROPIC_BEDROCK_BASE_URL: url,
+    AWS_ENDPOINT_URL: url,
+    AWS_EC2_METADATA_DISABLED: "true",
+    AWS_REGION: "us-east-1",
+    AWS_BEARER_TOKEN_BEDROCK: "dummy-token",
+  };
+  expect((await world.ok("providers claude", { env })).providers).toMatchObject([{ logged_in: null }]);
+  const { error } = await world.fails("login_required", "agent ask --timeout 60s hello", { env });
+  expect(error.hint).toContain("On Bedrock");
 });
 
 test("an interrupt that stops a subagent doesn't make the interim result the answer, and the cost stays", async () => {
@@ -116,7 +141,12 @@ test("an agent and its fork keep their CLAUDE_CONFIG_DIR, and the transcript is 
   expect(error.details.candidates).toEqual([path, copy]);
 
   rmSync(join(home, "projects"), { recursive: true });
-  await world.fails("continuity_unverified", "agent fork a --name c");
+  const told = [
+    (await world.fails("continuity_unverified", "agent fork a --name c")).error.hint,
+    (await world.fails("transcript_unavailable", "agent logs a")).error.hint,
+    ...(await world.orcr("agent export a --out a.json")).warnings,
+  ];
+  expect(told).toEqual(Array(3).fill(expect.stringContaining("30 days")));
 });
 
 test.runIf(process.getuid?.() === 0)("Claude's refusal of bypass to root comes with the way out", async () => {

@@ -22,7 +22,7 @@ test("behind a wrapper Claude has its version, its login and a turn, and a lost 
   await ask(world, "claude", "b", "tmux");
   await expect.poll(world.processes).toEqual([]);
   rmSync(join(world.home, ".claude/projects"), { recursive: true });
-  await world.fails("continuity_unverified", "agent resume b hello");
+  expect((await world.fails("continuity_unverified", "agent resume b hello")).error.hint).toContain("30 days");
 });
 
 test("behind a wrapper Codex has its version and a turn", async () => {

@@ -1,6 +1,7 @@
 import { type Capability, PERMISSIONS } from "../../contract/vocabulary.js";
 import { COMMON_CAPABILITIES, type Provider } from "../shared/provider.js";
 import { whyNoBubblewrap } from "../shared/sandbox.js";
+import { RETENTION } from "./settings/home.js";
 import { cleanUp } from "./settings/sandbox.js";
 import { refuses } from "./settings/supported.js";
 import { ALTERED } from "./tui/pasting.js";
@@ -16,7 +17,7 @@ const MARKERS = [
 const ACCOUNT_VARIABLES = [
   "ANTHROPIC_(\\w+_)?(API_KEY|TOKEN|TOKEN_FILE|BASE_URL|ID|PROJECT|RESOURCE)",
   "ANTHROPIC_(PROFILE|CONFIG_DIR|CUSTOM_HEADERS|UNIX_SOCKET)",
-  "CLAUDE_CODE_(OAUTH_(REFRESH_)?TOKEN|USE_(BEDROCK|VERTEX|FOUNDRY|GATEWAY))",
+  "CLAUDE_CODE_(OAUTH_(REFRESH_)?TOKEN|USE_(BEDROCK|MANTLE|VERTEX|FOUNDRY|GATEWAY|ANTHROPIC_\\w+))",
   "AWS_(PROFILE|REGION|BEARER_TOKEN_BEDROCK)|CLOUD_ML_REGION",
 ];
 
@@ -39,7 +40,9 @@ export const claude: Provider = {
   vendor: "anthropic",
   command: ["claude"],
   installHint: "Install Claude Code: npm install -g @anthropic-ai/claude-code",
-  loginHint: "Run `claude auth login`, or set a valid ANTHROPIC_API_KEY.",
+  // The cloud may be chosen in Claude's own settings, so the environment doesn't show which half applies.
+  loginHint:
+    "With Anthropic, run `claude auth login` or set a valid ANTHROPIC_API_KEY. On Bedrock, Vertex or Foundry, renew that cloud's credentials.",
   testedVersions: ["2.1.358"],
   headless: { capabilities: [...ON_EVERY_HOST, "raw", "native_schema", "image"], permissions: PERMISSIONS },
   pane: {
@@ -66,6 +69,7 @@ export const claude: Provider = {
     has("CLAUDE_CODE_ENTRYPOINT") && !has("CLAUDE_CODE_EXECPATH") && (has("CLAUDE_PROJECT_DIR") || !has("CLAUDECODE")),
   homeVariables: ["CLAUDE_CONFIG_DIR"],
   accountVariables: new RegExp(`^(${ACCOUNT_VARIABLES.join("|")})$`),
+  retention: RETENTION,
   skills: { folder: ".claude", homeVariable: "CLAUDE_CONFIG_DIR" },
   files: {
     project: [".claude", ".mcp.json"],

@@ -13,7 +13,10 @@ import { sessionGone } from "./turn/endings.js";
 
 const VERSION_LINE = /(\d+\.\d+\.\d+\S*) \(Claude Code\)/;
 
-const authSchema = z.object({ loggedIn: z.boolean() });
+/** On Bedrock, Vertex or Foundry, Claude says that it is logged in without looking for credentials. */
+const authSchema = z
+  .object({ loggedIn: z.boolean(), authMethod: z.string().optional() })
+  .transform(({ loggedIn, authMethod }) => ({ loggedIn: authMethod === "third_party" ? null : loggedIn }));
 const modelsSchema = z.object({
   models: z.array(z.object({ value: z.string(), supportedEffortLevels: z.array(z.string()).default([]) })),
 });

@@ -6,7 +6,7 @@ import { namesIn } from "../../os/files.js";
 import { Tail } from "../../os/tail.js";
 import { onlyTranscript, type Transcript, type TranscriptSource } from "../shared/provider.js";
 import { contentSchema, OUTPUT_TOOL, tokensSchema, usageOf } from "./protocol/content.js";
-import { claudeHome } from "./settings/home.js";
+import { claudeHome, RETENTION } from "./settings/home.js";
 import { asWritten } from "./tui/pasting.js";
 
 const recordSchema = z.object({
@@ -94,7 +94,7 @@ export async function findTranscript(source: TranscriptSource): Promise<Transcri
     const path = join(projects, folder, `${sessionId}.jsonl`);
     if (existsSync(path) && (await hasRecordSince(path, startedAt))) candidates.push(path);
   }
-  return claudeTranscript(onlyTranscript(candidates, projects, sessionId));
+  return claudeTranscript(onlyTranscript(candidates, projects, sessionId, RETENTION));
 }
 
 async function hasRecordSince(path: string, epochMs: number): Promise<boolean> {

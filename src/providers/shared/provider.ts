@@ -40,6 +40,8 @@ export interface Provider {
   homeVariables: string[];
   /** Matches the other variables that say which account pays: its keys, its endpoint and the choice of a cloud. */
   accountVariables?: RegExp;
+  /** A sentence on when it deletes sessions by itself, for the caller who finds one gone. */
+  retention?: string;
   /** The folder, in HOME or a project, whose `skills/` it reads, and a variable that replaces the one in HOME. */
   skills?: { folder: string; homeVariable?: string };
   files: ProviderFiles;
@@ -134,12 +136,14 @@ export interface Transcript {
 }
 
 /** The one file among those that may hold a session. Throws `transcript_unavailable` if there is none, or several. */
-export function onlyTranscript(candidates: string[], folder: string, sessionId: string): string {
+export function onlyTranscript(candidates: string[], folder: string, sessionId: string, retention = ""): string {
   const [only, another] = candidates;
   if (only && !another) return only;
   const found = only ? "several transcripts" : "no transcript";
   throw new OrcrError("transcript_unavailable", `${folder} has ${found} of the session ${sessionId}.`, {
-    hint: only ? "Remove the copies among details.candidates." : "`orcr agent inspect` still has the turn's answer.",
+    hint: only
+      ? "Remove the copies among details.candidates."
+      : `${retention} \`orcr agent inspect\` still has the turn's answer.`.trim(),
     details: { session_id: sessionId, candidates },
   });
 }

@@ -11,6 +11,7 @@ import { requireUnconfined } from "../../core/rights/rights.js";
 import { can, unsupported } from "../../core/rights/support.js";
 import { isFile, realPathOf, writePrivateFile } from "../../os/files.js";
 import { Tail } from "../../os/tail.js";
+import { getProvider } from "../../providers/registry.js";
 import { exportTooLarge, type SessionFile } from "../../providers/shared/transfer.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { StoreReader } from "../../store/store.js";
@@ -116,7 +117,8 @@ async function readSession(call: Call, agent: AgentRow): Promise<SessionFile[] |
     transfer.read?.(source),
   );
   if (files?.every(({ text }) => text !== "")) return files;
-  call.warn(`${agent.provider} no longer has the session of ${agent.path}, so it can be replayed but not resumed.`);
+  const lack = `${agent.provider} no longer has the session of ${agent.path}, so it can be replayed but not resumed.`;
+  call.warn([lack, getProvider(agent.provider, runtime.config).retention].join(" ").trim());
   return null;
 }
 

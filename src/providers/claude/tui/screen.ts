@@ -5,9 +5,16 @@ const RULE = /^\u2500{3}.*$/m;
 const PLACEHOLDER = /^(Try ".*"|Press up to edit queued messages|Send a message to try again)$/;
 
 /** The line of the spinner. What the model says is drawn behind another mark, or indented. */
-const RETRY = /^[\u00b7\u2722-\u273d*] ((401|429)\b.*) \u00b7 retrying in .* attempt (\d+)\/\d+/im;
-/** By HTTP status, the attempt at which orcr gives up. Claude would try ten times, for three minutes. */
-const LAST_ATTEMPT = { 401: 2, 429: 5 };
+const RETRY = /^[\u00b7\u2722-\u273d*] (.*) \u00b7 retrying in \d+([dhms]) .*attempt (\d+)\/\d+/im;
+
+// That line quotes the API's error if it fits, and otherwise has a few words of Claude's own.
+const LOGIN = /^(40[13]\b|Authentication failed)/;
+const THROTTLING = /^(429\b|Rate limited)/;
+/** Such as "5-hour limit reached" or "Weekly limit reached". */
+const USAGE_LIMIT = /^(?!\d{3} ).* limit reached$/;
+
+/** The attempt at which orcr gives up. Claude would try ten times, for three minutes. */
+const LAST_ATTEMPT = { login: 2, limit: 5 };
 
 /** These lines change even while the model is silent: the spinner's, and a notice that is aligned to the right. */
 const TICKING = /^([\u00b7\u2722-\u273d*] | {40}).*$/gm;
@@ -32,12 +39,14 @@ export function draftOn(screen: string): string | null {
 
 /** Ends a turn whose request keeps being refused. Retries show only on the screen, not in a hook or the transcript. */
 export function endingOfRetries(screen: string): Ending | null {
-  const [, error, status, attempt] = RETRY.exec(screen) ?? [];
-  if (!status || Number(attempt) < LAST_ATTEMPT[status as "401" | "429"]) return null;
+  const [, error = "", unitOfWait, attempt] = RETRY.exec(screen) ?? [];
   const message = `claude's request was refused: ${error}`;
-  return status === "401" ? stoppedAt(blockedOn("login", message)) : throttled(message, null);
+  if (LOGIN.test(error)) return Number(attempt) < LAST_ATTEMPT.login ? null : stoppedAt(blockedOn("login", message));
+  const isLast = Number(attempt) >= LAST_ATTEMPT.limit;
+  if (USAGE_LIMIT.test(error)) return isLast || unitOfWait !== "s" ? stoppedAt(blockedOn("limit", message)) : null;
+  return isLast && THROTTLING.test(error) ? throttled(message, null) : null;
 }
 
 export function isThrottled(screen: string): boolean {
-  return RETRY.exec(screen)?.[2] === "429";
+  return THROTTLING.test(RETRY.exec(screen)?.[1] ?? "");
 }

@@ -30,8 +30,7 @@ const LOGIN_ERRORS = [
 const PASSING_ERRORS = ["overloaded", "server_error"];
 
 /** A spend cap comes as HTTP 400, 403 or 429, which Claude reports as a bad request, a bad login or a rate limit. */
-const SPEND_CAP =
-  /^API Error: .{0,30}You have reached your specified (?:\w+ )?API usage limits(?:.* on (\S+) at (\S+) UTC)?/;
+const SPEND_CAP = /^API Error: .{0,30}You have reached your (?:\w+ ){0,2}API usage limits(?:.* on (\S+) at (\S+) UTC)?/;
 
 export function endingOfApiError(apiError: ApiError): Ending {
   const { error, text, status = null, stopReason, resetsAt = null } = apiError;

@@ -10,6 +10,7 @@ import {
   reportedFailure,
 } from "../../shared/endings.js";
 import { type Content, NO_MODEL, textOf } from "../protocol/content.js";
+import { RETENTION } from "../settings/home.js";
 
 const HOOK_HINT = `A hook in Claude's settings stopped it. ${FIX_HINT}`;
 
@@ -32,8 +33,7 @@ export function overflow(): Ending {
 export function sessionGone(error: string): Failure | null {
   const [words] = /No conversation found with session ID.*/.exec(error) ?? [];
   if (!words) return null;
-  const hint =
-    "The session's file is gone from Claude's home, which keeps one for 30 days by default. Start a new agent.";
+  const hint = `${RETENTION} Start a new agent.`;
   return failure("continuity_unverified", `claude: ${words}`, { hint });
 }
 
