@@ -21,7 +21,7 @@ async function setUpHerdr() {
   const session = sessionAt(base.env, "orcr");
   const labelsOf = async (what: "tab" | "workspace") =>
     (await ask(session.socket, `${what}.list`)).result[`${what}s`].map(({ label }) => label);
-  const starts = () => readIfThere(join(session.dir, "starts")).trim().split("\n");
+  const starts = () => readIfThere(join(session.records, "starts")).trim().split("\n");
   return { ...base, session, labelsOf, starts };
 }
 

@@ -52,6 +52,8 @@ export const PARAMS = {
 export type Method = keyof typeof PARAMS;
 
 const workspaces = z.array(z.object({ workspace_id: text, label: text }));
+const rect = z.object({ width: z.number(), height: z.number() });
+const layouts = z.array(z.object({ panes: z.array(z.object({ rect })) }));
 const pane = z.object({
   pane_id: text,
   terminal_id: text,
@@ -68,7 +70,7 @@ const pane = z.object({
 const RESULTS = {
   ok: {},
   pong: { version: text, protocol: z.number() },
-  session_snapshot: { snapshot: z.object({ workspaces, panes: z.array(pane) }) },
+  session_snapshot: { snapshot: z.object({ workspaces, panes: z.array(pane), layouts }) },
   workspace_list: { workspaces },
   workspace_created: { root_pane: pane },
   layout_apply: { layout: z.object({ workspace_id: text, tab_id: text, focused_pane_id: text }) },

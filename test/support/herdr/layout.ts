@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
-import { readJson, type Session, writeJson } from "./places.js";
+import { PROTOCOL, readConfig, readJson, readSwitches, type Session, type Size, writeJson } from "./places.js";
 import type { Terminals } from "./terminals.js";
 import { ApiError } from "./wire.js";
 
@@ -21,6 +21,8 @@ export interface Pane {
   terminal: string;
   formerIds: string[];
   zoomed?: boolean;
+  /** How many lines a viewer has scrolled up. */
+  scrolled?: number;
   detected?: string;
   reported?: { agent: string; state: string };
   agentSession?: { source: string; agent: string; kind: "id"; value: string };
@@ -33,38 +35,64 @@ export interface Launch {
   env?: Record<string, string>;
 }
 
+const SIDEBAR_COLS = 26;
+/** Up to this width herdr has a header of two rows in place of its sidebar and tab bar. */
+const MOBILE_COLS = 64;
+const RESUME: Record<string, string> = { claude: "claude --resume", codex: "codex resume" };
+
 export class Layout {
   workspaces: Workspace[] = [];
   panes: Pane[] = [];
+  readonly config = readConfig(process.env);
+  /** The people who have the whole session open. The last one's window decides the size of every pane. */
+  readonly clients: { size: Size; show(line: string): void }[] = [];
   private workspacesMade = 0;
+  /** From 0.9, panes whose processes have died stay in the saved session until something else changes it. */
+  private keepsSaved = false;
 
   constructor(
     private readonly session: Session,
     readonly terminals: Terminals,
   ) {}
 
-  /** Ids, labels and directories come back, around plain shells in new terminals. Closed workspaces' ids are free again. */
+  /** The room for a pane. */
+  get area(): Size {
+    const { cols, rows } = this.clients.at(-1)?.size ?? this.config.headless;
+    return cols <= MOBILE_COLS ? { cols, rows: rows - 2 } : { cols: cols - SIDEBAR_COLS, rows: rows - 1 };
+  }
+
+  /**
+   * Ids, labels and directories come back, around plain shells in new terminals. Closed workspaces' ids are free again.
+   * Where a hook has reported an agent's session, the command that resumes it is typed into the shell.
+   */
   restore() {
     const saved: Pick<Layout, "workspaces" | "panes"> | undefined = readJson(this.file);
     if (!saved) return;
     this.workspaces = saved.workspaces;
     this.workspacesMade = Math.max(0, ...saved.workspaces.map(({ id }) => Number(id.slice(1))));
-    this.panes = saved.panes.map(({ id, tabId, tabLabel, workspaceId, label, cwd }) => {
+    this.panes = saved.panes.map(({ id, tabId, tabLabel, workspaceId, label, cwd, agentSession }) => {
       const place = { id, tabId, tabLabel, workspaceId };
-      return { ...place, label, formerIds: [], ...this.launch(place, { cwd }) };
+      return { ...place, label, agentSession, formerIds: [], ...this.launch(place, { cwd }) };
     });
+    for (const { terminal, agentSession: held } of this.config.resumesAgents ? this.panes : []) {
+      if (held) this.terminals.send(terminal, `${RESUME[held.agent]} ${held.value}`, ["enter"], false);
+    }
   }
 
   save() {
-    writeJson(this.file, { workspaces: this.workspaces, panes: this.panes });
+    if (!this.keepsSaved) writeJson(this.file, { workspaces: this.workspaces, panes: this.panes });
   }
 
   /** A process that has exited takes its pane with it, then its tab and an emptied workspace. */
   refresh() {
     const alive = this.terminals.alive();
-    this.panes = this.panes.filter(({ terminal }) => alive.has(terminal));
+    const left = this.panes.filter(({ terminal }) => alive.has(terminal));
+    if (left.length < this.panes.length) this.keepsSaved = (readSwitches(process.env).protocol ?? PROTOCOL) >= 22;
+    this.panes = left;
     for (const pane of this.panes) pane.detected = alive.get(pane.terminal);
     this.dropEmptyWorkspaces();
+    // A client is never left with nothing to look at.
+    if (this.clients.length > 0 && this.panes.length === 0) this.addPane(this.addWorkspace("~", "/"), null, {});
   }
 
   workspace(id: string | null | undefined) {
@@ -89,6 +117,7 @@ export class Layout {
     const place = newPlace(workspace, tabLabel);
     const pane: Pane = { ...place, label: launch.label ?? undefined, formerIds: [], ...this.launch(place, launch) };
     this.panes.push(pane);
+    this.keepsSaved = false;
     return pane;
   }
 
@@ -113,12 +142,14 @@ export class Layout {
       COLORTERM: "truecolor",
       ...launch.env,
       HERDR_ENV: "1",
+      HERDR_SESSION: this.session.name,
       HERDR_SOCKET_PATH: this.session.socket,
       HERDR_WORKSPACE_ID: place.workspaceId,
       HERDR_TAB_ID: place.tabId,
       HERDR_PANE_ID: place.id,
     };
-    return { cwd, terminal: this.terminals.open(launch.command ?? ["/bin/sh"], cwd, env) };
+    const argv = launch.command ?? [process.env.SHELL || "/bin/sh"];
+    return { cwd, terminal: this.terminals.open(argv, cwd, env, this.area) };
   }
 
   private dropEmptyWorkspaces() {

@@ -3,7 +3,8 @@ import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { apiSchema } from "./api.js";
-import { installIntegration, integrationStatus } from "./integrations.js";
+import { attachSession, controlTerminal } from "./clients.js";
+import { installIntegration, integrationStatus, reportSession } from "./integrations.js";
 import { configDir, readSwitches, type Session, sessionAt, VERSION } from "./places.js";
 import { serve } from "./server.js";
 import { attach } from "./terminals.js";
@@ -27,16 +28,22 @@ async function main(args: string[]) {
       return stop(sessionAt(env, name));
     case "session delete":
       if (await isRunning(sessionAt(env, name).socket)) throw new Error(`session ${name} is running`);
-      return rmSync(join(configDir(env), "sessions", name), { recursive: true });
+      return rmSync(join(configDir(env), "sessions", name), { recursive: true, force: true });
+    case "session attach":
+      return attachSession(sessionAt(env, name));
     case "integration install":
       return console.log(installIntegration(name));
     case "integration status":
       return console.log(integrationStatus());
+    case "integration report":
+      return reportSession(name);
     case "api schema":
       return console.log(JSON.stringify(apiSchema(readSwitches(env))));
     case "terminal attach":
       if (!(await isRunning(session.socket))) throw new Error(`session ${session.name} is not running`);
       return attach(session, name, args.includes("--takeover"));
+    case "terminal session":
+      return controlTerminal(session, args.slice(2));
     default:
       throw new Error(`the stand-in has no command "${args.join(" ")}"`);
   }
@@ -45,7 +52,7 @@ async function main(args: string[]) {
 /** Without the flag, the pane that the caller sits in decides. */
 function chooseSession(name: string | undefined): Session {
   const { HERDR_SOCKET_PATH: socket, HERDR_SESSION: inherited = "default" } = process.env;
-  if (name === undefined && socket) return { name: inherited, dir: join(socket, ".."), socket };
+  if (name === undefined && socket) return { ...sessionAt(process.env, inherited), socket };
   return sessionAt(process.env, name ?? inherited);
 }
 

@@ -29,10 +29,17 @@ export function methods(layout: Layout): Handlers {
     "pane.send_text": ({ pane_id, text }) => send(pane_id, text, [], false),
     "pane.send_keys": ({ pane_id, keys }) => send(pane_id, "", keys, false),
     "pane.send_input": ({ pane_id, text = "", keys = [] }) => send(pane_id, text, keys, true),
-    "notification.show": () => ({ type: "notification_show", shown: false, reason: "disabled" }),
+
+    "notification.show": ({ title, body }) => {
+      const client = layout.clients.at(-1);
+      const reason = layout.config.notifies ? (client ? "shown" : "no_foreground_client") : "disabled";
+      if (reason === "shown") client.show(`${title}: ${body}`);
+      return { type: "notification_show", shown: reason === "shown", reason };
+    },
 
     "session.snapshot": () => {
-      const lists = { workspaces: workspaces(), tabs: tabs(), panes: panes(), layouts: layout.panes.map(tabLayout) };
+      const layouts = layout.panes.map((pane) => tabLayout(layout, pane));
+      const lists = { workspaces: workspaces(), tabs: tabs(), panes: panes(), layouts };
       const agents = lists.panes.filter(({ agent }) => agent).map(({ label: _, ...agent }) => agent);
       return { type: "session_snapshot", snapshot: { ...identity(), ...lists, agents } };
     },
@@ -70,7 +77,7 @@ export function methods(layout: Layout): Handlers {
         else layout.move(pane, layout.addWorkspace(to.label, pane.cwd), to.tab_label);
       }
       const outcome = pane.zoomed ? { changed: false, reason: "zoomed_tab" } : { changed: true };
-      const after = { pane: paneInfo(layout, pane), target_layout: tabLayout(pane), focused_pane_id: pane.id };
+      const after = { pane: paneInfo(layout, pane), target_layout: tabLayout(layout, pane), focused_pane_id: pane.id };
       return { type: "pane_move", move_result: { ...outcome, ...before, ...after } };
     },
 
@@ -78,7 +85,10 @@ export function methods(layout: Layout): Handlers {
       const pane = layout.pane(pane_id);
       pane.zoomed = !pane.zoomed;
       const changes = { changed: true, zoom_changed: true, focus_changed: false, zoomed: pane.zoomed };
-      return { type: "pane_zoom", zoom: { ...changes, pane_id, focused_pane_id: pane_id, layout: tabLayout(pane) } };
+      return {
+        type: "pane_zoom",
+        zoom: { ...changes, pane_id, focused_pane_id: pane_id, layout: tabLayout(layout, pane) },
+      };
     },
 
     "pane.rename": ({ pane_id, label }) => {
@@ -92,8 +102,9 @@ export function methods(layout: Layout): Handlers {
     },
 
     "pane.read": ({ pane_id, source }) => {
-      const { workspaceId: workspace_id, tabId: tab_id, terminal } = layout.pane(pane_id);
-      const screen = { format: "text", text: layout.terminals.read(terminal), revision: 0, truncated: false };
+      const { workspaceId: workspace_id, tabId: tab_id, terminal, scrolled = 0 } = layout.pane(pane_id);
+      const text = layout.terminals.read(terminal, source === "visible" ? scrolled : 0);
+      const screen = { format: "text", text, revision: 0, truncated: false };
       return { type: "pane_read", read: { pane_id, workspace_id, tab_id, source, ...screen } };
     },
 

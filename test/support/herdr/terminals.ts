@@ -3,21 +3,10 @@ import { randomBytes } from "node:crypto";
 import { existsSync, mkdtempSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { type Command, command, sequence } from "../../../src/hosts/tmux/script.js";
-import { readJson, type Session, writeJson } from "./places.js";
+import { kittyFlags, tmuxKey } from "./keys.js";
+import { readJson, type Session, type Size, writeJson } from "./places.js";
 import { ApiError } from "./wire.js";
 
-const KEYS: Record<string, string> = {
-  enter: "Enter",
-  esc: "Escape",
-  tab: "Tab",
-  backspace: "BSpace",
-  space: "Space",
-  up: "Up",
-  down: "Down",
-  left: "Left",
-  right: "Right",
-  "shift+tab": "BTab",
-};
 const AGENTS = ["claude", "codex"];
 
 /** Real terminals: each is a session of a private tmux server, which ends with this process however that ends. */
@@ -33,19 +22,32 @@ export class Terminals {
     this.run(
       command("set-option", "-s", "escape-time", "10"),
       command("set-option", "-g", "status", "off"),
-      command("set-option", "-g", "default-size", "120x40"),
       command("unbind-key", "-a"),
       command("bind-key", "q", "detach-client"),
     );
     writeJson(join(session.dir, "terminals.json"), this.socket);
   }
 
-  open(argv: string[], cwd: string, env: Record<string, string | undefined>) {
+  open(argv: string[], cwd: string, env: Record<string, string | undefined>, { cols, rows }: Size) {
     const id = `term_${randomBytes(7).toString("hex")}`;
     const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
     const enter = ["/bin/sh", "-c", 'cd "$0" && exec "$@"', cwd];
-    this.run(command("new-session", "-d", "-s", id, "env", "-i", ...variables, ...enter, ...argv));
+    const size = ["-x", String(cols), "-y", String(rows)];
+    this.run(
+      command("new-session", "-d", "-s", id, ...size, "env", "-i", ...variables, ...enter, ...argv),
+      // tmux doesn't know the Kitty protocol, so the program's request for it is looked for in its output.
+      command("pipe-pane", "-t", `=${id}:`, `exec cat > ${join(this.dir, id)}`),
+    );
     return id;
+  }
+
+  /** The size lasts until a viewer brings its own. */
+  resize(id: string, { cols, rows }: Size) {
+    this.runOn(
+      id,
+      command("resize-window", "-t", `=${id}:`, "-x", String(cols), "-y", String(rows)),
+      command("set-option", "-w", "-u", "-t", `=${id}:`, "window-size"),
+    );
   }
 
   /** The terminals whose process still runs, each with the agent that its name gives away. */
@@ -58,12 +60,18 @@ export class Terminals {
   /** An invalid key fails the whole call. */
   send(id: string, text: string, keys: string[], bracketed: boolean) {
     const paste = command("paste-buffer", "-d", "-r", ...(bracketed ? ["-p"] : []), "-t", `=${id}:`);
-    const presses = keys.map((key) => command("send-keys", "-t", `=${id}:`, "--", keyName(key)));
+    const output = join(this.dir, id);
+    const flags = existsSync(output) ? kittyFlags(readFileSync(output, "latin1")) : 0;
+    const presses = keys.map((key) => command("send-keys", "-t", `=${id}:`, ...tmuxKey(key, flags)));
     this.runOn(id, ...(text ? [command("set-buffer", "--", text), paste] : []), ...presses);
   }
 
-  read(id: string) {
-    return this.runOn(id, command("capture-pane", "-p", "-t", `=${id}:`));
+  /** One screenful, which ends `scrolled` lines above the last. Empty lines at its end are left out. */
+  read(id: string, scrolled: number) {
+    const lines = this.runOn(id, command("capture-pane", "-p", "-t", `=${id}:`));
+    const range = ["-S", String(-scrolled), "-E", String(lines.split("\n").length - 2 - scrolled)];
+    const shown = scrolled ? this.runOn(id, command("capture-pane", "-p", "-t", `=${id}:`, ...range)) : lines;
+    return shown.replace(/\n+$/, "\n");
   }
 
   close(id: string) {
@@ -104,12 +112,6 @@ export function attach(session: Session, id: string, takeover: boolean) {
 
 function tmux(socket: string, args: string[], input = "") {
   return execFileSync("tmux", ["-u", "-S", socket, ...args], { input, encoding: "utf8", stdio: "pipe" });
-}
-
-function keyName(key: string) {
-  if (KEYS[key]) return KEYS[key];
-  if (/^(ctrl\+)?.$/.test(key)) return key.replace("ctrl+", "C-");
-  throw new ApiError("invalid_key", `unsupported key ${key}`);
 }
 
 /** By the foreground process's name, or by that of the script which the launched process runs. */

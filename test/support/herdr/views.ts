@@ -36,8 +36,8 @@ export function workspaceInfo(layout: Layout, workspace: Workspace) {
   };
 }
 
-export function tabLayout({ id, tabId, workspaceId, zoomed = false }: Pane) {
-  const area = { x: 0, y: 0, width: 120, height: 40 };
+export function tabLayout(layout: Layout, { id, tabId, workspaceId, zoomed = false }: Pane) {
+  const area = { x: 0, y: 0, width: layout.area.cols, height: layout.area.rows };
   const panes = [{ pane_id: id, focused: true, rect: area }];
   return { workspace_id: workspaceId, tab_id: tabId, zoomed, area, focused_pane_id: id, panes, splits: [] };
 }

@@ -35,13 +35,13 @@ export interface Exchange {
   reply: { id: string; result?: { type: string }; error?: { code: string } };
 }
 
-export function record({ dir }: Session, exchange: Exchange) {
-  appendFileSync(join(dir, "traffic.jsonl"), `${JSON.stringify(exchange)}\n`);
+export function record({ records }: Session, exchange: Exchange) {
+  appendFileSync(join(records, "traffic.jsonl"), `${JSON.stringify(exchange)}\n`);
 }
 
 /** Every request that the session has answered, across restarts. */
-export function traffic({ dir }: Session): Exchange[] {
-  const file = join(dir, "traffic.jsonl");
+export function traffic({ records }: Session): Exchange[] {
+  const file = join(records, "traffic.jsonl");
   const lines = existsSync(file) ? readFileSync(file, "utf8").split("\n").slice(0, -1) : [];
   return lines.map((line) => JSON.parse(line));
 }
