@@ -8,10 +8,11 @@ import { LIMIT_RESETS_AT, responses } from "../support/model/responses.js";
 import { TOKENS } from "../support/model/script.js";
 import { takeSeat } from "../support/seat.js";
 import { type Desk, setUp } from "./desk.js";
-import { HERDR, HOSTS, TMUX } from "./hosts.js";
+import { HERDR, HOSTS, pingHerdr, TMUX } from "./hosts.js";
 import { checkTyping } from "./typing.js";
 
 const CONFIG = "../.codex/config.toml";
+const HOOKS = "../.codex/hooks.json";
 const DOT = Buffer.from("R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw==", "base64");
 
 for (const host of HOSTS) checkTyping(CODEX, host);
@@ -189,11 +190,23 @@ test("an approval is the caller's in orcr's turn, where Esc withdraws it, and th
   expect(desk.exists("../made")).toBe(true);
 });
 
-test("on herdr each agent has its own environment, and a limit says when it lifts", async () => {
+test("on herdr its hook neither runs nor needs review though any other does, no command reaches it, and a limit says when it lifts", async () => {
   const desk = await setUp(CODEX, HERDR);
+  const settings = () => [desk.read(CONFIG), desk.read(HOOKS)];
+  const installed = settings();
+  desk.write("../.codex/herdr-agent-state.sh", `# version 8\ntouch ${desk.cwd}/hooked`);
   const { result, error } = await desk.fails("rate_limited", "agent ask --name a --gc never", "@block limit");
   expect([result.agent.host, error.details.resets_at]).toEqual(["herdr", LIMIT_RESETS_AT]);
-  expect((await desk.ok("agent ask --name b", "@sh echo $ORCR_PATH")).text).toBe("b");
+  const prompt = `@sh echo $ORCR_PATH; ${pingHerdr(desk)}`;
+  expect((await desk.ok("agent ask --name b --network", prompt)).text).toBe("b\nunreachable");
+  expect(settings()).toEqual(installed);
+
+  const { hooks } = JSON.parse(desk.read(HOOKS));
+  const [{ command }] = hooks.SessionStart[0].hooks;
+  hooks.SessionStart.push({ hooks: [{ type: "command", command: `touch hooked; ${command}` }] });
+  desk.write(HOOKS, JSON.stringify({ hooks }));
+  expect((await desk.ok("agent ask hello")).blocked.message).toMatch(/Hooks need review\s+1 hook /);
+  expect(desk.exists("hooked")).toBe(false);
 });
 
 test("nothing is sent while a person has switched threads, or another Codex has the agent's open", async () => {

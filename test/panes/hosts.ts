@@ -34,6 +34,18 @@ const REAL_HERDR: Host = {
 export const HERDRS = realHerdr ? [HERDR, REAL_HERDR] : [HERDR];
 export const HOSTS = [TMUX, ...HERDRS];
 
+/** A command that prints the answer of the world's own stand-in to a ping, or else `unreachable`. */
+export function pingHerdr(world: World) {
+  const line = JSON.stringify(`${JSON.stringify({ id: "1", method: "ping", params: {} })}\n`);
+  const client = `net.connect(process.argv[1]).on("error", () => console.log("unreachable"))`;
+  return `node -e 'const s = ${client}; s.write(${line}); s.pipe(process.stdout)' ${sessionAt(world.env, "orcr").socket}`;
+}
+
+/** What herdr's hooks have told orcr's session. */
+export function reportedSessions(world: World) {
+  return traffic(sessionAt(world.env, "orcr")).filter(({ request }) => request.method === "pane.report_agent_session");
+}
+
 async function withIntegrations(world: World, programs: string[]) {
   for (const provider of programs.filter((name) => name === "claude" || name === "codex")) {
     world.mkdir(`../.${provider}`);
