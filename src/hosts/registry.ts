@@ -14,8 +14,8 @@ export interface PaneHost {
   integrates: boolean;
   /** Variables that say which pane a process is in. They never pass from a caller to an agent. */
   markers: RegExp;
-  /** Shell patterns for the variables that an agent keeps from its own pane. */
-  paneVariables: string[];
+  /** Where it keeps the socket of orcr's session, if that is outside ORCR_HOME. A confined agent can't see it. */
+  privatePaths: string[];
   /** The name of the session that orcr owns. */
   session(config: Config): string;
   /** The socket by which a person's own client reaches that session. Absent if the session's name is enough. */
@@ -34,9 +34,9 @@ export const PANE_HOSTS: readonly PaneHost[] = [
     installHint: "Install herdr 0.8.0 or later (https://github.com/herdrdev/herdr), or use `--host headless`.",
     automatic: true,
     integrates: true,
-    markers: /^HERDR_(ENV|AGENT|SESSION|SOCKET_PATH|BIN_PATH|STARTUP_CWD|(WORKSPACE|TAB|PANE)_ID)$/,
-    // herdr's integration needs these to report the provider's session.
-    paneVariables: ["HERDR_*"],
+    markers:
+      /^HERDR_(ENV|AGENT|SESSION|(CLIENT_)?SOCKET_PATH|BIN_PATH|STARTUP_CWD|(WORKSPACE|TAB|PANE)_ID|ACTIVE_\w+)$/,
+    privatePaths: ["~/.config/herdr/sessions"],
     session: (config) => config.herdr.session,
     open: async (options) => (await import("./herdr/driver.js")).herdrDriver(options),
     contract: async () => (await import("./herdr/operations.js")).DRIVER_CONTRACT,
@@ -48,8 +48,7 @@ export const PANE_HOSTS: readonly PaneHost[] = [
     automatic: false,
     integrates: false,
     markers: /^TMUX(_PANE)?$/,
-    // With TMUX set, an agent's own `tmux kill-server` would end every agent.
-    paneVariables: [],
+    privatePaths: [],
     session: () => "orcr",
     socket: (options) => socketOf(options).path,
     open: async (options) => (await import("./tmux/driver.js")).tmuxDriver(options),

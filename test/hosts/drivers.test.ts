@@ -128,7 +128,7 @@ describe.each(SUBJECTS)("on $title", (subject) => {
     await driver.stop();
     const { pane, received } = await recorder("b");
     const before = await driver.list();
-    expect(before.map(({ id }) => id)).toContain(old.id);
+    expect(pane.id).toBe(old.id);
     await expect(driver.type(old, { text: "rm -r .", keys: ["enter"] })).rejects.toBeInstanceOf(PaneGone);
     await expect(driver.read(old)).rejects.toBeInstanceOf(PaneGone);
     await expect(driver.move(old, "idle")).rejects.toBeInstanceOf(PaneGone);

@@ -1,15 +1,20 @@
+import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { describe, expect, test } from "vitest";
+import { request } from "../../src/hosts/herdr/client.js";
 import { findDrift } from "../../src/hosts/herdr/drift.js";
 import { DRIVER_CONTRACT } from "../../src/hosts/herdr/operations.js";
+import { KEEPER_LABEL } from "../../src/hosts/herdr/session.js";
+import { writePrivateFile } from "../../src/os/files.js";
 import { readProcessTable } from "../../src/os/process-table.js";
+import { sleepSync } from "../../src/os/time.js";
 import { apiSchema } from "../support/herdr/api.js";
-import { sessionAt, setSwitches } from "../support/herdr/places.js";
+import { configDir, sessionAt, setSwitches } from "../support/herdr/places.js";
 import { publishedSchemas, trafficChecker } from "../support/herdr/schemas.js";
-import { ask, traffic } from "../support/herdr/wire.js";
+import { ask, isRunning, traffic } from "../support/herdr/wire.js";
 import { eventually, failsWith, places, readIfThere, STAND_IN, setUp } from "./setup.js";
 
 const schemas = publishedSchemas();
@@ -20,9 +25,17 @@ async function setUpHerdr() {
   const base = await setUp(STAND_IN);
   const session = sessionAt(base.env, "orcr");
   const labelsOf = async (what: "tab" | "workspace") =>
-    (await ask(session.socket, `${what}.list`)).result[`${what}s`].map(({ label }) => label);
+    (await ask(session.socket, `${what}.list`)).result[`${what}s`].flatMap(({ label }) =>
+      label === KEEPER_LABEL ? [] : label,
+    );
   const starts = () => readIfThere(join(session.records, "starts")).trim().split("\n");
-  return { ...base, session, labelsOf, starts };
+  const configure = (text: string, file = join(configDir(base.env), "config.toml")) => writePrivateFile(file, text);
+  /** Ends the newest server as a crash or a power cut would. */
+  const crash = async () => {
+    process.kill(Number(starts().at(-1)), "SIGKILL");
+    await eventually(() => isRunning(session.socket)).toBe(false);
+  };
+  return { ...base, session, labelsOf, starts, configure, crash };
 }
 
 describe("the owned session", () => {
@@ -42,14 +55,72 @@ describe("the owned session", () => {
     expect((await driver.attachCommand(pane, { takeover: false })).env).toMatchObject(moved);
   });
 
-  test("starts again over the socket of a server that was killed, with shells under the old labels", async () => {
-    const { driver, start, starts } = await setUpHerdr();
-    const old = await start("a");
-    process.kill(Number(starts()[0]), "SIGKILL");
+  test("has the user's shell, config and state, and no secret or mark of the caller's", async () => {
+    const { home, env, open, start, configure } = await setUpHerdr();
+    const settings = { SHELL: "/bin/bash", HERDR_CONFIG_PATH: join(home, "own.toml"), XDG_STATE_HOME: join(home, "s") };
+    const unwanted = { API_KEY: "k", HERDR_STARTUP_CWD: home, CLAUDE_CONFIG_DIR: home, XDG_CONFIG_HOME: "relative" };
+    configure("[server]\nheadless_cols = 200", settings.HERDR_CONFIG_PATH);
+    const on = await open({ env: { ...env, ...settings, ...unwanted } });
+    const pane = await start("a", { on, argv: ["sh", "-c", "env; stty size; exec sleep 600"] });
+    await eventually(() => on.read(pane)).toContain("39 174");
+    const lines = (await on.read(pane)).split("\n");
+    const variables = Object.fromEntries(lines.map((line) => line.split("=")));
+    expect(variables).toMatchObject(settings);
+    expect(Object.keys(unwanted).filter((name) => name in variables)).toEqual([]);
+    expect((await on.attachCommand(pane, { takeover: false })).env).toMatchObject(settings);
+  });
+
+  test("is deleted when it stops, so that the killed panes which 0.9 keeps don't come back", async () => {
+    const { env, driver, session, start } = await setUpHerdr();
+    setSwitches(env, { protocol: 22 });
+    await start("a", { argv: ["sh", "-c", "read line; kill $$"] }).then((pane) =>
+      driver.type(pane, { keys: ["enter"] }),
+    );
     await eventually(() => driver.list()).toEqual([]);
+    await driver.stop();
+    expect(existsSync(session.dir)).toBe(false);
     await start("b");
+    expect(await places(driver)).toEqual(["w b"]);
+  });
+
+  test("starts afresh after its server was killed, and is deleted if that was its end", async () => {
+    const { driver, session, start, crash } = await setUpHerdr();
+    await start("a");
+    await crash();
+    await start("b");
+    expect(await places(driver)).toEqual(["w b"]);
+    await crash();
+    await driver.stop();
+    expect(existsSync(session.dir)).toBe(false);
+  });
+
+  test("keeps what herdr has saved of it if the user made it, and herdr then resumes a reported agent", async () => {
+    const { env, driver, open, session, start, crash } = await setUpHerdr();
+    mkdirSync(session.dir, { recursive: true });
+    const old = await start("a");
+    const report = { pane_id: old.id, source: "herdr:claude", agent: "claude", agent_session_id: "s-1" };
+    await ask(session.socket, "pane.report_agent_session", report);
+    await crash();
+    await driver.stop();
+    // The restored shell must not find a real `claude`.
+    await start("b", { on: await open({ env: { ...env, SHELL: "/bin/cat" } }) });
     const [shell] = await driver.list();
     expect(shell).toEqual({ ...old, terminal: expect.not.stringMatching(old.terminal) });
+    await eventually(() => driver.read(shell)).toContain("claude --resume s-1");
+  });
+
+  test("counts as down while its server is stopping, and starts once that has gone", async () => {
+    const { env, driver, session, start } = await setUpHerdr();
+    await start("a");
+    setSwitches(env, { slowToStop: true });
+    await ask(session.socket, "server.stop");
+    expect([(await driver.describe()).running, await driver.list()]).toEqual([false, []]);
+    const pings = () => traffic(session).filter(({ request }) => request.method === "ping").length;
+    const [before, starting] = [pings(), start("b")];
+    await eventually(pings).toBeGreaterThan(before + 2);
+    setSwitches(env, {});
+    await starting;
+    expect(await places(driver)).toEqual(["w b"]);
   });
 
   test.each(["default", "..", "a/b", ""])("can't be named %j", async (session) => {
@@ -70,8 +141,55 @@ describe("panes", () => {
     expect(await driver.move(a, "w")).toEqual(moved);
   });
 
+  test("the screen that is read is the live one, wherever a viewer has scrolled to", async () => {
+    const { env, driver, session, start } = await setUpHerdr();
+    const pane = await start("a", { argv: ["sh", "-c", "seq 100; exec sleep 600"] });
+    await eventually(() => driver.read(pane)).toContain("100");
+    const input = `${JSON.stringify({ type: "terminal.scroll", direction: "up", lines: 20 })}\n`;
+    execFileSync(STAND_IN.program, ["--session", "orcr", "terminal", "session", "control", pane.id], { env, input });
+    const { result } = await ask(session.socket, "pane.read", { pane_id: pane.id, source: "visible" });
+    expect(result.read.text).not.toContain("100");
+    expect(await driver.read(pane)).toContain("100");
+  });
+
+  test.each([
+    { when: "by default", size: "39 94" },
+    { when: "on 0.8.0", protocol: 19, size: "40 120" },
+    { when: "with a narrow headless size", config: "headless_cols = 66", size: "40 120" },
+    { when: "with a low one", config: "headless_rows = 12", size: "40 120" },
+  ])("a pane has room for a TUI $when", async ({ protocol, config = "", size }) => {
+    const { env, driver, start, configure } = await setUpHerdr();
+    setSwitches(env, { protocol });
+    configure(`[server]\n${config}`);
+    const pane = await start("a", { argv: ["sh", "-c", "read line; stty size; exec sleep 600"] });
+    await driver.type(pane, { keys: ["enter"] });
+    await eventually(() => driver.read(pane)).toContain(size);
+  });
+
+  test("keys come in the Kitty protocol to a program that has asked for it", async () => {
+    const { home, driver, start } = await setUpHerdr();
+    const pane = await start("a", { argv: ["sh", "-c", 'stty raw -echo; printf "\\033[>3uready"; exec cat > keys'] });
+    await eventually(() => driver.read(pane)).toContain("ready");
+    await eventually(async () => {
+      await driver.type(pane, { keys: ["escape", "ctrl+u", "down", "y", "enter"] });
+      return readIfThere(join(home, "keys"));
+    }).toContain("\x1b[27u\x1b[117;5:1u\x1b[1;1:1By\r");
+  });
+
+  test("a request is sent as its connection is made, since herdr sleeps if it finds none", async () => {
+    const { session, start } = await setUpHerdr();
+    await start("a");
+    const before = traffic(session).length;
+    const asking = request({ session: "orcr", socketPath: session.socket, deadlineMs: 60_000 }, "handshake", {});
+    // The event loop doesn't turn here, so a write that waited for it would never be made.
+    for (let tries = 0; tries < 1000 && traffic(session).length === before; tries++) sleepSync(10);
+    expect(traffic(session)).toHaveLength(before + 1);
+    await asking;
+  });
+
   test("a launch that fails leaves no shell to pin its workspace", async () => {
     const { env, driver, start } = await setUpHerdr();
+    await driver.close(await start("first"));
     setSwitches(env, { refuse: { "layout.apply": "layout_apply_failed" } });
     await expect(start("a")).rejects.toMatchObject({ failure: { details: { reason: "layout_apply_failed" } } });
     expect(await driver.list()).toEqual([]);
@@ -193,8 +311,8 @@ describe("the contract", () => {
     ["pane.close params.pane_id is gone.", ({ params }) => delete params("pane.close").properties.pane_id],
     ["pane.send_input params.text is now required.", ({ params }) => params("pane.send_input").required.push("text")],
     [
-      "pane.read params.source no longer takes visible.",
-      ({ params }) => params("pane.read").properties.source.enum.shift(),
+      "pane.read params.source no longer takes detection.",
+      ({ params }) => params("pane.read").properties.source.enum.pop(),
     ],
     [
       "pane.move params.destination no longer takes new_tab.",

@@ -1,9 +1,9 @@
 import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { HERDR } from "../panes/hosts.js";
-import { sessionAt } from "../support/herdr/places.js";
 import { traffic } from "../support/herdr/wire.js";
 import { createWorld } from "../support/world.js";
+import { herdrSession } from "./sessions.js";
 
 test("on herdr a provider needs both layers, and without them nothing is started", async () => {
   const world = await createWorld({ programs: ["claude", "gemini", "herdr"] });
@@ -51,11 +51,14 @@ test("installing herdr breaks no script: auto runs headless, with a warning, unt
   await expectHeadless("mock", /its config is broken/);
 });
 
-test("a blocked agent raises a herdr notification", async () => {
-  const world = await HERDR.createWorld({});
-  await world.ok("agent ask -a mock --name plan", "@ask Which database?");
-  const shown = () =>
-    traffic(sessionAt(world.env, "orcr")).filter(({ request }) => request.method === "notification.show");
-  const params = { title: "plan is blocked (question)", body: "Which database?" };
-  await expect.poll(shown).toMatchObject([{ request: { params } }]);
+test("a blocked agent's notification reaches the user in their own session, and has no secret", async () => {
+  const world = await HERDR.createWorld({ env: { API_TOKEN: "hunter2-hunter2-9f3k" } });
+  world.write("../.config/herdr/config.toml", '[ui.toast]\ndelivery = "system"');
+  const mine = herdrSession(world, "mine");
+  await mine.start();
+  const seen = await mine.attach();
+  await world.ok("agent ask -a mock --name plan", "@ask Is hunter2-hunter2-9f3k the key?");
+  await expect.poll(seen).toEqual(["plan is blocked (question): Is [API_TOKEN] the key?"]);
+  const methods = traffic(mine).map(({ request }) => request.method);
+  expect(methods.filter((method) => method !== "workspace.list")).toEqual(["notification.show"]);
 });

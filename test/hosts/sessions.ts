@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { KEEPER_LABEL } from "../../src/hosts/herdr/session.js";
 import { sessionAt } from "../support/herdr/places.js";
 import { ask, isRunning } from "../support/herdr/wire.js";
 import type { World } from "../support/world.js";
@@ -25,6 +26,13 @@ export function herdrSession(world: World, name: string) {
       const { layout } = await call("layout.apply", { tab_id, root: { type: "pane", label, command, cwd: world.cwd } });
       return layout.focused_pane_id;
     },
-    labels: async () => (await call("pane.list")).panes.map(({ label }) => label ?? null),
+    /** Opens the whole session, as a person would. Gives a function that reads the notifications they have seen. */
+    async attach() {
+      const { output } = world.run(["herdr", "session", "attach", name]);
+      await expect.poll(() => output.stdout).toContain("attached");
+      return () => output.stdout.split("\n").slice(1, -1);
+    },
+    labels: async () =>
+      (await call("pane.list")).panes.map(({ label }) => label ?? null).filter((label) => label !== KEEPER_LABEL),
   };
 }

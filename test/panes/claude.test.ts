@@ -5,7 +5,7 @@ import { eventsOf, lastRequest } from "../conformance/trial.js";
 import { TOKENS } from "../support/model/script.js";
 import { ONBOARDED } from "../support/rigs/claude.js";
 import { type Desk, setUp } from "./desk.js";
-import { HERDR, TMUX } from "./hosts.js";
+import { HERDR, pingHerdr, reportedSessions, TMUX } from "./hosts.js";
 
 test("no mode meets the question about trust, and any other dialog blocks the turn", async () => {
   const desk = await setUp(CLAUDE, TMUX);
@@ -147,6 +147,10 @@ test("on herdr it takes turns and answers, and after a person's /clear orcr does
   const questions = [{ question: "Which trees?", header: "Trees", multiSelect: true, options }];
   await desk.ok("agent resume a", `@tool AskUserQuestion ${JSON.stringify({ questions })}`);
   expect((await desk.ok("agent answer a --answers", '{"q1": ["ash", "oak"]}')).text).toContain("Ash, Oak");
+  expect((await desk.ok("agent resume a", `@sh ${pingHerdr(desk)}`)).text).toBe("unreachable");
+  expect((await desk.sh(pingHerdr(desk))).stdout).toContain("pong");
+  // herdr's hook is installed, and has nowhere to report to. So herdr can't resume the session by itself.
+  expect(reportedSessions(desk)).toEqual([]);
 
   await desk.type("a", "/clear ");
   await expect.poll(() => desk.screen("a")).not.toContain("Which trees?");

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { MOCK } from "../conformance/subjects.js";
 import { herdrSession } from "../hosts/sessions.js";
-import { sessionAt, setSwitches } from "../support/herdr/places.js";
+import { configDir, sessionAt, setSwitches } from "../support/herdr/places.js";
 import { ask, isRunning } from "../support/herdr/wire.js";
 import { editStore } from "../support/store.js";
 import { type Desk, setUp } from "./desk.js";
@@ -36,7 +36,9 @@ describe.each(HOSTS)("on $name", (host) => {
       expect.arrayContaining([`PWD=${cwd}`, `ORCR_ID=${agent.id}`, `API_KEY=${env.API_KEY}`, `ODD=${env.ODD}`]),
     );
     const strays = ["FIRSTS=1", ...Object.entries(own.markers).map(([name, value]) => `${name}=${value}`)];
-    expect(variables.filter((variable) => strays.includes(variable) || /^(TMUX|ORCR_ROLE)/.test(variable))).toEqual([]);
+    expect(
+      variables.filter((variable) => strays.includes(variable) || /^(TMUX|HERDR_|ORCR_ROLE)/.test(variable)),
+    ).toEqual([]);
     expect(desk.processes().filter(({ command }) => command.includes("hunter2"))).toEqual([]);
     expect(await own.panes()).toEqual(before);
   });
@@ -47,7 +49,7 @@ describe.each(HOSTS)("on $name", (host) => {
     await desk.ok("agent ask --name idle_one --gc never plum");
     await desk.ok("agent run --name busy", gate.prompt);
     await gate.reached();
-    await desk.driver.stop();
+    await (host.name === "herdr" ? herdrSession(desk, "orcr") : desk.driver).stop();
 
     const { result } = await desk.fails("agent_lost", "agent wait busy");
     expect(result.turns).toMatchObject([{ status: "lost", agent: { status: "lost" } }]);
@@ -123,8 +125,11 @@ test("a pane is matched by its label after herdr renames its terminal, but an or
 
 test("the shell that herdr restores for an agent that ended meanwhile is closed, unless herdr refuses", async () => {
   const desk = await setUp(MOCK, HERDR);
+  // One that the user made is not deleted while it is down.
+  const session = herdrSession(desk, "orcr");
+  await session.start();
   await desk.ok("agent ask --name a --gc never hello");
-  await desk.driver.stop();
+  await session.stop();
   await desk.ok("agent kill a");
 
   setSwitches(desk.env, { refuse: { "pane.close": "confirmation_required" } });
@@ -136,6 +141,18 @@ test("the shell that herdr restores for an agent that ended meanwhile is closed,
   await desk.untilAtRest();
 });
 
+test("herdr's session goes with its last agent, though a person is attached and every request is read late", async () => {
+  const desk = await setUp(MOCK, HERDR);
+  const session = herdrSession(desk, "orcr");
+  desk.mkdir(configDir(desk.env));
+  setSwitches(desk.env, { lateRequests: true });
+  expect((await desk.ok("agent ask --name a --gc never hello")).text).toBe("hello");
+  await session.attach();
+  await desk.ok("agent kill a");
+  await desk.untilAtRest();
+  expect(desk.exists(session.dir)).toBe(false);
+});
+
 /** A session of the user's own, and the variables of a shell in it. */
 async function openOwnSession(desk: Desk, host: string) {
   if (host === "tmux") {
@@ -145,10 +162,15 @@ async function openOwnSession(desk: Desk, host: string) {
     desk.onCleanUp(() => tmux("kill-server"));
     return { markers: { TMUX: `${socket},1,0`, TMUX_PANE: "%0" }, panes: () => tmux("list-panes", "-aF", "#D") };
   }
-  const { socket } = sessionAt(desk.env, "own");
+  const { socket, clientSocket } = sessionAt(desk.env, "own");
   desk.run(["herdr", "--session", "own", "server"]);
   await expect.poll(() => isRunning(socket)).toBe(true);
   desk.onCleanUp(() => ask(socket, "server.stop"));
-  const markers = { HERDR_SOCKET_PATH: socket, HERDR_SESSION: "own", HERDR_PANE_ID: "w9:p9" };
+  const markers = {
+    HERDR_SOCKET_PATH: socket,
+    HERDR_CLIENT_SOCKET_PATH: clientSocket,
+    HERDR_SESSION: "own",
+    HERDR_PANE_ID: "w9:p9",
+  };
   return { markers, panes: () => ask(socket, "pane.list") };
 }

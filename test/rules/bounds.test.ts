@@ -81,7 +81,15 @@ test("hidden paths follow variables and links, and config adds and lifts any but
     path.replace(HOME, "~"),
   );
   expect(hidden).toEqual(
-    expect.arrayContaining(["~/.ssh", "~/dotfiles/ssh", "/k/a", "/k/b", "~/vault", "~/.orcr/env"]),
+    expect.arrayContaining([
+      "~/.ssh",
+      "~/dotfiles/ssh",
+      "/k/a",
+      "/k/b",
+      "~/vault",
+      "~/.orcr/env",
+      "/xdg/herdr/sessions",
+    ]),
   );
   expect(hidden.filter((path) => ["~/.aws", "~/.config/gh", "/dev/null"].includes(path))).toEqual([]);
 });

@@ -1,8 +1,6 @@
 import { z } from "zod/v3";
 import { OrcrError } from "../../contract/errors.js";
-import { type Environment, filterEnvironment } from "../../os/environment.js";
 import { parseJson } from "../../os/json.js";
-import { minimalEnvironment } from "../../os/programs.js";
 import {
   type AttachCommand,
   type AttachOptions,
@@ -13,11 +11,10 @@ import {
   type PaneRef,
   type UnmanagedAgent,
 } from "../shared/driver.js";
-import { runHost, viewerEnvironment } from "../shared/program.js";
-import { Client, unreadable } from "./client.js";
+import { runHost } from "../shared/program.js";
+import { Client, type Endpoint, unreadable } from "./client.js";
+import { attachEnvironment, commandEnvironment } from "./environment.js";
 
-/** Where herdr and the providers keep their settings. */
-const LOCATES_SETTINGS = /^(?!HERDR_).*_(HOME|DIR)$/;
 const INTEGRATION_LINE = /^([\w-]+): (not installed|current|outdated|needs repair)/gm;
 const STATES: Record<string, HostIntegration["state"]> = {
   current: "current",
@@ -32,8 +29,7 @@ export function herdrArguments(session: string, args: string[]): string[] {
 
 export async function runHerdr(options: DriverOptions, args: string[]): Promise<string> {
   const { env, session } = options;
-  const settings = filterEnvironment(env, (name) => LOCATES_SETTINGS.test(name));
-  const outcome = await runHost(options, herdrArguments(session, args), { ...minimalEnvironment(env), ...settings });
+  const outcome = await runHost(options, herdrArguments(session, args), commandEnvironment(env));
   if (outcome.ok) return outcome.stdout;
   throw new OrcrError("host_unavailable", `\`herdr ${args.join(" ")}\` failed: ${outcome.stderr.trim()}`, {
     hint: "orcr needs herdr 0.8.0 or later: see `herdr --version`, or use `--host headless`.",
@@ -57,15 +53,7 @@ export function attachCommand(
   { takeover }: AttachOptions,
 ): AttachCommand {
   const args = ["terminal", "attach", terminal, ...(takeover ? ["--takeover"] : [])];
-  return {
-    argv: [program, ...herdrArguments(session, args)],
-    env: { ...viewerEnvironment(env), ...locationVariables(env) },
-  };
-}
-
-/** The variables that decide where herdr keeps its sessions. */
-export function locationVariables(env: Environment): Environment {
-  return filterEnvironment(env, (name) => name === "HOME" || name === "XDG_CONFIG_HOME");
+  return { argv: [program, ...herdrArguments(session, args)], env: attachEnvironment(env) };
 }
 
 /** herdr says `done` of an idle agent whose pane nobody has looked at yet. */
@@ -80,20 +68,26 @@ const sessionList = z.object({
   sessions: z.array(z.object({ name: z.string(), running: z.boolean(), socket_path: z.string() })),
 });
 
-export async function otherSessions(options: DriverOptions): Promise<OtherSession[]> {
+/** Every session that is running, orcr's own too. */
+export async function runningSessions(options: DriverOptions): Promise<Endpoint[]> {
   const listed = sessionList.safeParse(parseJson(await runHerdr(options, ["session", "list", "--json"]))).data;
   if (!listed) throw unreadable("`session list`");
-  const others = listed.sessions.filter(({ name, running }) => running && name !== options.session);
-  return others.map(({ name, socket_path }) => ({
-    name,
-    agents: () => agentsIn({ ...options, session: name }, socket_path),
+  const { deadlineMs = CALL_DEADLINE_MS } = options;
+  return listed.sessions.flatMap(({ name, running, socket_path }) =>
+    running ? { session: name, socketPath: socket_path, deadlineMs } : [],
+  );
+}
+
+export async function otherSessions(options: DriverOptions): Promise<OtherSession[]> {
+  const others = (await runningSessions(options)).filter(({ session }) => session !== options.session);
+  return others.map((endpoint) => ({
+    name: endpoint.session,
+    agents: () => agentsIn({ ...options, session: endpoint.session }, new Client(endpoint)),
   }));
 }
 
-async function agentsIn(options: DriverOptions, socketPath: string): Promise<UnmanagedAgent[]> {
-  const { session, deadlineMs = CALL_DEADLINE_MS } = options;
-  const client = new Client({ session, socketPath, deadlineMs });
-  const panes = await client.panes();
+async function agentsIn(options: DriverOptions, client: Client): Promise<UnmanagedAgent[]> {
+  const { panes } = await client.snapshot();
   return panes.flatMap(({ pane, info: { agent, agent_status, agent_session, cwd } }): UnmanagedAgent | [] => {
     if (!agent) return [];
     return {

@@ -1,11 +1,21 @@
-import { connect } from "node:net";
+import { writeSync } from "node:fs";
+import { connect, type Socket } from "node:net";
 import { z } from "zod/v3";
 import { messageOf, OrcrError, systemCode, toFailure } from "../../contract/errors.js";
+import { ignoreErrors } from "../../os/ignore-errors.js";
 import { parseJson } from "../../os/json.js";
 import { onLines } from "../../os/lines.js";
 import { setActiveTimeout } from "../../os/time.js";
 import { type Pane, PaneGone, type PaneRef } from "../shared/driver.js";
-import { MINIMUM_PROTOCOL, OPERATIONS, type Operation, type PaneInfo, type Params, type Result } from "./operations.js";
+import {
+  MINIMUM_PROTOCOL,
+  OPERATIONS,
+  type Operation,
+  type PaneInfo,
+  type Params,
+  type Result,
+  type Size,
+} from "./operations.js";
 
 /** One herdr session, orcr's or the user's, as its socket shows it. */
 export class Client {
@@ -18,24 +28,27 @@ export class Client {
     return request(this.endpoint, operation, params);
   }
 
-  /** Empty when the session is not running. */
-  async panes(): Promise<{ pane: Pane; info: PaneInfo }[]> {
+  /** Every pane, and the sizes that the session's tabs have room for. Empty when the session is not running. */
+  async snapshot(): Promise<{ panes: { pane: Pane; info: PaneInfo }[]; sizes: Size[] }> {
     const listed = await this.call("list_panes", {}).catch(ignoring("not_running"));
-    const { workspaces = [], panes = [] } = listed?.snapshot ?? {};
+    const { workspaces = [], panes = [], layouts = [] } = listed?.snapshot ?? {};
     const labels = new Map(workspaces.map(({ workspace_id, label }) => [workspace_id, label]));
-    return panes.map((info) => ({ pane: toPane(info, labels.get(info.workspace_id) ?? info.workspace_id), info }));
+    return {
+      panes: panes.map((info) => ({ pane: toPane(info, labels.get(info.workspace_id) ?? info.workspace_id), info })),
+      sizes: layouts.flatMap((tab) => tab.panes.map(({ rect }) => rect)),
+    };
   }
 
   /** Finds the pane by its terminal, since after a restart herdr gives its old id and label to a plain shell. */
   async onPane<Value extends object>(ref: PaneRef, act: (pane: Pane) => Promise<Value>): Promise<Value> {
-    const found = (await this.panes()).find(({ pane }) => pane.terminal === ref.terminal);
+    const found = (await this.snapshot()).panes.find(({ pane }) => pane.terminal === ref.terminal);
     const result = found && (await act(found.pane).catch(ignoring("not_running", "pane_not_found")));
     if (!result) throw new PaneGone(ref);
     return result;
   }
 
   async read(ref: PaneRef): Promise<string> {
-    const { read } = await this.onPane(ref, ({ id }) => this.call("read_screen", { pane_id: id, source: "visible" }));
+    const { read } = await this.onPane(ref, ({ id }) => this.call("read_screen", { pane_id: id, source: "detection" }));
     return read.text;
   }
 
@@ -65,16 +78,23 @@ const reply = z.union([
   z.object({ result: z.object({ type: z.string() }).passthrough() }),
 ]);
 
-interface Endpoint {
+export interface Endpoint {
   session: string;
   socketPath: string;
   deadlineMs: number;
 }
 
-/** Nothing listens on the session's socket. */
-class NotRunning extends OrcrError {}
+/** Nothing listens on the session's socket, or its server is stopping and did nothing. */
+class NotRunning extends OrcrError {
+  constructor(session: string) {
+    super("host_unavailable", `The herdr session ${session} is not running.`, { hint: "Try again." });
+  }
+}
 
-/** A handler for `catch` that gives undefined for these of herdr's error codes, and for `not_running` if listed. */
+/**
+ * A handler for `catch` that gives undefined for these reasons. Each is one of herdr's error codes, or `not_running`,
+ * or `dropped` for a connection that was closed with no answer.
+ */
 export function ignoring(...reasons: string[]): (thrown: unknown) => undefined {
   return (thrown) => {
     const reason = thrown instanceof NotRunning ? "not_running" : toFailure(thrown).details?.reason;
@@ -102,6 +122,7 @@ export async function request<Name extends Operation>(
   const answer = reply.safeParse(parseJson(await exchange(endpoint, method, line))).data;
   if (answer && "error" in answer) {
     const { code: reason, message } = answer.error;
+    if (reason === "server_unavailable" && message.includes("shutting down")) throw new NotRunning(endpoint.session);
     const code = reason === "invalid_request" || reason === "unknown_method" ? "protocol_mismatch" : "host_unavailable";
     throw new OrcrError(code, `herdr refused ${method}: ${message}`, { hint: CHECK_HINT, details: { method, reason } });
   }
@@ -111,30 +132,41 @@ export async function request<Name extends Operation>(
 }
 
 function exchange({ session, socketPath, deadlineMs }: Endpoint, method: string, line: string): Promise<string> {
-  const socket = connect(socketPath);
+  const socket = connectAndSend(socketPath, Buffer.from(line));
   const cancelTimeout = setActiveTimeout(deadlineMs, () =>
     socket.destroy(new Error(`nothing came within ${deadlineMs} ms`)),
   );
-  const unanswered = (why: string): OrcrError =>
+  const unanswered = (why: string, details = {}): OrcrError =>
     new OrcrError("host_unavailable", `herdr didn't answer ${method}: ${why}.`, {
       hint: `If it stays stuck, run \`herdr session stop ${session}\` or kill that server. Either ends the agents in it.`,
-      details: { method },
+      details: { method, ...details },
     });
   return new Promise<string>((resolve, reject) => {
-    // Not end(): herdr takes a half-closed connection for a caller that gave up.
-    socket.write(line);
+    const dropped = (): void => reject(unanswered("it closed the connection", { reason: "dropped" }));
     onLines(socket, resolve);
     socket.on("error", (error) => {
-      if (!["ENOENT", "ECONNREFUSED"].includes(systemCode(error) ?? "")) return reject(unanswered(messageOf(error)));
-      reject(
-        new NotRunning("host_unavailable", `The herdr session ${session} is not running.`, { hint: "Try again." }),
-      );
+      const code = systemCode(error);
+      if (code === "ENOENT" || code === "ECONNREFUSED") reject(new NotRunning(session));
+      else if (code === "ECONNRESET" || code === "EPIPE") dropped();
+      else reject(unanswered(messageOf(error)));
     });
-    socket.on("close", () => reject(unanswered("it closed the connection")));
+    socket.on("close", dropped);
   }).finally(() => {
     cancelTimeout();
     socket.destroy();
   });
+}
+
+/**
+ * herdr sleeps for 100 ms if a request isn't there when it first looks, and Node holds a write back until its event loop
+ * has reported the connection. A Unix socket connects at once, so this writes to the descriptor, where Node shows one.
+ */
+function connectAndSend(path: string, bytes: Buffer): Socket {
+  const socket: Socket & { _handle?: { fd?: number } } = connect(path);
+  const sent = ignoreErrors(() => writeSync(socket._handle?.fd ?? -1, bytes)) ?? 0;
+  // Not end(): herdr takes a half-closed connection for a caller that gave up.
+  if (sent < bytes.length) socket.write(bytes.subarray(sent));
+  return socket;
 }
 
 /** JSON.stringify escapes half a surrogate pair, which a strict parser refuses. */

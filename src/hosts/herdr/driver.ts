@@ -1,11 +1,14 @@
 import { parseJson } from "../../os/json.js";
 import { versionIn } from "../../os/printed.js";
 import { type DriverOptions, type Pane, type PaneDriver, PaneGone, pastable } from "../shared/driver.js";
-import { paneCommand } from "../shared/program.js";
-import { attachCommand, listIntegrations, otherSessions, runHerdr } from "./cli.js";
-import { ignoring, toPane } from "./client.js";
-import type { Params } from "./operations.js";
-import { OwnedSession } from "./session.js";
+import { attachCommand, listIntegrations, otherSessions, runHerdr, runningSessions } from "./cli.js";
+import { ignoring, request, toPane } from "./client.js";
+import type { Params, Size } from "./operations.js";
+import { KEEPER_LABEL, OwnedSession } from "./session.js";
+import { openTab, openWorkspace, tabFor } from "./tabs.js";
+
+/** A turn waits for its notification, and must not be held up for long by a stuck session of the user's. */
+const NOTIFY_DEADLINE_MS = 2000;
 
 export function herdrDriver(options: DriverOptions): PaneDriver {
   const session = new OwnedSession(options);
@@ -15,19 +18,19 @@ export function herdrDriver(options: DriverOptions): PaneDriver {
       return { version: versionIn(printed, /herdr (\d\S*)/), running };
     },
 
-    async create(request) {
-      const { workspace, label, cwd } = request;
-      const root = { type: "pane", label, cwd, command: paneCommand(request) } as const;
-      const tab = { tab_label: label, focus: false, root };
+    async create(wanted) {
+      const [{ workspace }, tab] = [wanted, tabFor(wanted)];
       await session.ensureRunning();
       const pane_id = await inWorkspace(
         session,
         workspace,
-        (workspace_id) => openTab(session, { ...tab, workspace_id }),
-        () => openWorkspace(session, workspace, tab),
+        (workspace_id) => openTab(session.client, { ...tab, workspace_id }),
+        () => openWorkspace(session.client, workspace, tab),
       );
-      const found = await session.client.call("get_pane", { pane_id }).catch(ignoring("pane_not_found"));
-      return found ? toPane(found.pane, workspace) : null;
+      const { panes, sizes } = await session.client.snapshot();
+      const pane = panes.find((one) => one.pane.id === pane_id)?.pane ?? null;
+      if (pane && sizes.some(isCramped)) await enlarge(session, pane);
+      return pane;
     },
 
     move: (ref, workspace) =>
@@ -63,9 +66,13 @@ export function herdrDriver(options: DriverOptions): PaneDriver {
       await session.client.onPane(pane, ({ id }) => session.client.call("send_input", { pane_id: id, ...input }));
     },
 
+    /** herdr shows a notification only to the clients of the session that gets it, and people sit in their own. */
     async notify(title, body) {
-      if (!(await session.isRunning())) return;
-      await session.client.call("notify", { title: pastable(title), body: pastable(body), sound: "request" });
+      const params = { title: pastable(title), body: pastable(body), sound: "request" } as const;
+      const sessions = await runningSessions(session.options);
+      await Promise.allSettled(
+        sessions.map((endpoint) => request({ ...endpoint, deadlineMs: NOTIFY_DEADLINE_MS }, "notify", params)),
+      );
     },
 
     async contractDrift() {
@@ -73,7 +80,11 @@ export function herdrDriver(options: DriverOptions): PaneDriver {
       return findDrift(parseJson(await runHerdr(options, ["api", "schema", "--json"])));
     },
 
-    list: async () => (await session.client.panes()).map(({ pane }) => pane),
+    async list() {
+      const { panes } = await session.client.snapshot();
+      return panes.flatMap(({ pane }) => (pane.label === KEEPER_LABEL ? [] : pane));
+    },
+
     read: (pane) => session.client.read(pane),
     attachCommand: (ref, how) => session.client.onPane(ref, async (pane) => attachCommand(session.options, pane, how)),
     integrations: () => listIntegrations(options),
@@ -97,18 +108,17 @@ async function inWorkspace<Value>(
   return (await enterIfThere()) ?? session.exclusively(async () => (await enterIfThere()) ?? create());
 }
 
-/** herdr opens a shell in each new workspace, so the agent's pane replaces that tab. */
-async function openWorkspace(session: OwnedSession, label: string, tab: Params<"create_pane">): Promise<string> {
-  const { root_pane } = await session.client.call("create_workspace", { label, cwd: tab.root.cwd, focus: false });
-  try {
-    return await openTab(session, { ...tab, tab_id: root_pane.tab_id });
-  } catch (thrown) {
-    await session.client.call("close_pane", { pane_id: root_pane.pane_id }).catch(() => {});
-    throw thrown;
-  }
+/** In less than a standard terminal, a TUI wraps or cuts the lines by which orcr knows its dialogs. */
+function isCramped({ width, height }: Size): boolean {
+  return width < 80 || height < 24;
 }
 
-/** Gives the id of the tab's one pane. */
-async function openTab({ client }: OwnedSession, tab: Params<"create_pane">): Promise<string> {
-  return (await client.call("create_pane", tab)).layout.focused_pane_id;
+/**
+ * A new pane is as small as the one in view, which goes by herdr's version and config, and by any split. The socket
+ * can't set a size, but a pane keeps that of its last viewer, so this attaches one that leaves at once.
+ */
+async function enlarge({ options }: OwnedSession, { terminal }: Pane): Promise<void> {
+  const args = ["terminal", "session", "control", terminal, "--cols", "120", "--rows", "40"];
+  // The pane is running by now, and a small one is better than one that nobody knows of.
+  await runHerdr(options, args).catch(() => {});
 }

@@ -8,6 +8,8 @@ const nothing = z.object({});
 const onPane = z.object({ pane_id: text });
 const unfocused = z.object({ focus: z.boolean() });
 const workspaces = z.array(z.object({ workspace_id: text, label: text }));
+const size = z.object({ width: z.number(), height: z.number() });
+const layouts = z.array(z.object({ panes: z.array(z.object({ rect: size })) }));
 
 const paneInfo = z.object({
   pane_id: text,
@@ -41,7 +43,7 @@ export const OPERATIONS = {
     method: "session.snapshot",
     params: nothing,
     resultType: "session_snapshot",
-    result: z.object({ snapshot: z.object({ workspaces, panes: z.array(paneInfo) }) }),
+    result: z.object({ snapshot: z.object({ workspaces, panes: z.array(paneInfo), layouts }) }),
   },
   create_workspace: {
     method: "workspace.create",
@@ -59,12 +61,6 @@ export const OPERATIONS = {
     }),
     resultType: "layout_apply",
     result: z.object({ layout: z.object({ focused_pane_id: text }) }),
-  },
-  get_pane: {
-    method: "pane.get",
-    params: onPane,
-    resultType: "pane_info",
-    result: z.object({ pane: paneInfo }),
   },
   move_pane: {
     method: "pane.move",
@@ -91,8 +87,8 @@ export const OPERATIONS = {
   },
   read_screen: {
     method: "pane.read",
-    // The other sources may scroll a full-screen agent for many seconds.
-    params: onPane.extend({ source: z.literal("visible") }),
+    // The live screen. `visible` follows a person's scrolling, and `recent` may scroll an agent for many seconds.
+    params: onPane.extend({ source: z.literal("detection") }),
     resultType: "pane_read",
     result: z.object({ read: z.object({ text }) }),
   },
@@ -114,6 +110,7 @@ export type Operation = keyof typeof OPERATIONS;
 export type Params<Name extends Operation> = z.infer<(typeof OPERATIONS)[Name]["params"]>;
 export type Result<Name extends Operation> = z.infer<(typeof OPERATIONS)[Name]["result"]>;
 export type PaneInfo = z.infer<typeof paneInfo>;
+export type Size = z.infer<typeof size>;
 
 /** The table as JSON, to be published. */
 export const DRIVER_CONTRACT = {

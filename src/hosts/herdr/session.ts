@@ -1,22 +1,33 @@
 import { existsSync } from "node:fs";
 import { userInfo } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod/v3";
 import { OrcrError } from "../../contract/errors.js";
 import { writePrivateFile } from "../../os/files.js";
+import { ignoreErrors } from "../../os/ignore-errors.js";
 import { readJsonFile } from "../../os/json.js";
 import { signal } from "../../os/process-family.js";
 import { findProcess, readProcessTable } from "../../os/process-table.js";
-import { detach, minimalEnvironment } from "../../os/programs.js";
+import { detach } from "../../os/programs.js";
 import { withResourceLock } from "../../os/resource-lock.js";
 import { activeNow, backOff } from "../../os/time.js";
 import { CALL_DEADLINE_MS, type DriverOptions } from "../shared/driver.js";
-import { herdrArguments, locationVariables } from "./cli.js";
+import { herdrArguments, runHerdr } from "./cli.js";
 import { Client, ignoring, request } from "./client.js";
+import { locationVariables, serverEnvironment } from "./environment.js";
+import { openWorkspace, tabFor } from "./tabs.js";
 
 const ROLE = "herdr";
 const SESSION_NAME = /^(?!(default|\.|\.\.)$)[\w.-]{1,64}$/;
+
+/**
+ * When a session empties while a client is attached, herdr opens a shell there. orcr would take that for a person's, and
+ * never stop the session. So one pane of orcr's own keeps it from emptying. No agent's path has parentheses.
+ */
+export const KEEPER_LABEL = "(orcr)";
+const KEEPER_TEXT = "orcr's agents are in the other workspaces. This session ends with the last of them.";
+const KEEPER_SCRIPT = 'trap "" INT QUIT TSTP; stty -icanon -echo; echo "$0"; exec cat >/dev/null';
 
 /** The herdr session that orcr owns: where it is, and its start and end. */
 export class OwnedSession {
@@ -53,57 +64,97 @@ export class OwnedSession {
     return this.cachedClient;
   }
 
+  /** False for a server that is stopping, though that still answers a ping. */
   async isRunning(): Promise<boolean> {
-    return Boolean(await request(this.client.endpoint, "handshake", {}).catch(ignoring("not_running")));
+    const asking = request(this.client.endpoint, "list_workspaces", {});
+    return Boolean(await asking.catch(ignoring("not_running", "dropped")));
   }
 
   async ensureRunning(): Promise<void> {
     if (existsSync(this.locationFile) && (await this.isReady())) return;
     await this.exclusively(async () => {
-      if (!(await this.isRunning()) || !existsSync(this.locationFile)) {
-        writePrivateFile(this.locationFile, JSON.stringify(locationVariables(this.caller.env)));
-      }
-      if (await this.isRunning()) await this.until("come up", () => this.isReady());
-      else await this.start();
+      if (existsSync(this.locationFile) && (await this.settlesAsReady())) return;
+      writePrivateFile(this.locationFile, JSON.stringify(locationVariables(this.caller.env)));
+      if (!(await this.settlesAsReady())) await this.start();
     });
   }
 
+  /** Also deletes the session, or herdr would bring its panes back as shells at the next start. */
   async stop(): Promise<void> {
-    if (!(await this.isRunning())) return;
-    await request(this.client.endpoint, "stop_session", {});
-    // A server on its way out drops connections for a while before it refuses them.
-    await this.until("stop", async () => !(await this.isRunning().catch(() => true)));
+    const wasRunning = await this.isRunning();
+    await this.stopServer();
+    if (wasRunning || existsSync(this.madeHereFile)) await this.delete();
   }
 
   exclusively<Value>(work: () => Promise<Value>): Promise<Value> {
     return withResourceLock(this.locationFile, work);
   }
 
+  /**
+   * Marks a session that orcr created. What herdr has saved of such a one is only dead panes, whereas any other may be a
+   * layout of the user's. It is in herdr's folder for the session, and so goes with that.
+   */
+  private get madeHereFile(): string {
+    return join(dirname(this.client.endpoint.socketPath), "made-by-orcr");
+  }
+
   private async start(): Promise<void> {
     const { program, session, env } = this.options;
-    // Every pane inherits this environment, and a provider that finds its own session markers there misbehaves.
-    const scrubbed = { ...minimalEnvironment(env), ...locationVariables(env) };
-    const pid = detach([program, ...herdrArguments(session, ["server"])], ROLE, scrubbed);
+    if (existsSync(this.madeHereFile)) await this.delete();
+    // If this can't be written, nor can the server start, and that is what gets reported.
+    if (!existsSync(dirname(this.madeHereFile))) ignoreErrors(() => writePrivateFile(this.madeHereFile, ""));
+    const pid = detach([program, ...herdrArguments(session, ["server"])], ROLE, serverEnvironment(env));
     const [server] = pid === null ? [] : readProcessTable(pid);
     try {
       await this.until("come up", async () => {
         const exited = !(server && findProcess(server));
         // A server also exits when someone else has just started the same session.
-        if (exited && !(await this.isRunning())) throw this.unavailable("exited as it started");
+        if (exited && !(await this.isListening())) throw this.unavailable("exited as it started");
         return this.isReady();
       });
     } catch (thrown) {
-      if (thrown instanceof OrcrError && thrown.failure.code === "protocol_mismatch") await this.stop();
+      if (thrown instanceof OrcrError && thrown.failure.code === "protocol_mismatch") await this.stopServer();
       // A server that never opened its socket can't be asked to stop.
-      else if (server && !(await this.isRunning().catch(() => true)) && findProcess(server))
+      else if (server && !(await this.isListening().catch(() => true)) && findProcess(server))
         signal(server.pid, "SIGKILL");
       throw thrown;
     }
+    const argv = ["/bin/sh", "-c", KEEPER_SCRIPT, KEEPER_TEXT];
+    await openWorkspace(this.client, KEEPER_LABEL, tabFor({ label: KEEPER_LABEL, cwd: "/", argv }));
+  }
+
+  private async stopServer(): Promise<void> {
+    await request(this.client.endpoint, "stop_session", {}).catch(ignoring("not_running", "dropped"));
+    await this.until("stop", async () => !(await this.isListening()));
+  }
+
+  /** herdr refuses if someone else has started the session meanwhile, and then there is nothing to delete. */
+  private async delete(): Promise<void> {
+    await runHerdr(this.options, ["session", "delete", this.caller.session]).catch(async (thrown: unknown) => {
+      if (!(await this.isListening())) throw thrown;
+    });
+  }
+
+  /** Whether a server holds the socket. One that is starting or stopping does, and no other can start meanwhile. */
+  private async isListening(): Promise<boolean> {
+    const pinging = request(this.client.endpoint, "handshake", {}).catch(ignoring("dropped"));
+    return Boolean(await pinging.then(() => true, ignoring("not_running")));
   }
 
   /** herdr answers a ping before it has restored the session, but lists workspaces only afterwards. */
   private async isReady(): Promise<boolean> {
-    return Boolean(await this.client.call("list_workspaces", {}).catch(ignoring("not_running", "server_unavailable")));
+    const listing = this.client.call("list_workspaces", {});
+    return Boolean(await listing.catch(ignoring("not_running", "dropped", "server_unavailable")));
+  }
+
+  /** Waits for a server that is starting or stopping. True if it is then ready, and false if there is none. */
+  private async settlesAsReady(): Promise<boolean> {
+    let ready = false;
+    await this.until("finish starting or stopping", async () => {
+      ready = await this.isReady();
+      return ready || !(await this.isListening());
+    });
+    return ready;
   }
 
   /** herdr gives no signal when it has started or stopped, so this polls. */

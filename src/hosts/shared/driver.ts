@@ -31,11 +31,11 @@ export interface PaneDriver {
    * the host is `unsupported`, and none of it is sent.
    */
   type(pane: PaneRef, input: PaneInput): Promise<void>;
-  /** The visible screen, as plain text. */
+  /** The live screen as plain text, wherever a person has scrolled to. */
   read(pane: PaneRef): Promise<string>;
   /** The command that streams the pane into the caller's terminal. */
   attachCommand(pane: PaneRef, options: AttachOptions): Promise<AttachCommand>;
-  /** Tells a person who is watching. */
+  /** Tells a person who has the host open, in any session. */
   notify?(title: string, body: string): Promise<void>;
   /** The host's own integrations, by provider. A provider that isn't here needs none. */
   integrations?(): Promise<Record<string, HostIntegration>>;
@@ -43,7 +43,7 @@ export interface PaneDriver {
   otherSessions?(): Promise<OtherSession[]>;
   /** One sentence for each way in which the installed host differs from what the driver relies on. */
   contractDrift?(): Promise<string[]>;
-  /** Stops the owned session and its panes. Succeeds if it is not running. */
+  /** Stops the owned session and its panes, so that none comes back. Succeeds if it is not running. */
   stop(): Promise<void>;
 }
 

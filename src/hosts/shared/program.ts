@@ -28,7 +28,7 @@ export function viewerEnvironment(env: Environment): Environment {
  * Wraps `argv` in a change of directory. Hosts quietly start a pane in $HOME when they can't enter its directory, so the
  * pane enters it itself, or exits. The shell gets the request as arguments and never reads them as code.
  */
-export function paneCommand({ cwd, argv }: PaneRequest): string[] {
+export function paneCommand({ cwd, argv }: Pick<PaneRequest, "cwd" | "argv">): string[] {
   try {
     accessSync(`${cwd}/`, constants.X_OK);
   } catch (thrown) {

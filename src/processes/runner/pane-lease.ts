@@ -3,6 +3,7 @@ import { rmSync, writeFileSync } from "node:fs";
 import { pickSettings } from "../../config/settings.js";
 import type { Rows } from "../../core/limits/guards.js";
 import { explicitVariables } from "../../core/secrets/environment.js";
+import { redactorOf } from "../../core/secrets/redaction.js";
 import { workspaceOf } from "../../core/turns/placement.js";
 import { sha256 } from "../../os/hash.js";
 import { ownProgram, ROLE_VARIABLE } from "../../os/programs.js";
@@ -30,7 +31,8 @@ export async function openPaneSession(claim: Claim, provider: Provider, launch: 
   const rows = claim.read();
   const observing = runtime.store.inputs.ofTurn(rows.turn, "pending").every(({ kind }) => kind === "interrupt");
   const { start_timeout: startTimeoutMs } = runtime.config;
-  const settings = { tui: await tuiOf(provider), launch, label: rows.agent.path, observing, startTimeoutMs };
+  const redact = (text: string): string => redactorOf(runtime.store, rows.agent.id).screen(text);
+  const settings = { tui: await tuiOf(provider), launch, label: rows.agent.path, observing, startTimeoutMs, redact };
   return new PaneSession(settings, new PaneLease(runtime, rows, settings));
 }
 
@@ -105,7 +107,7 @@ class PaneLease implements Lease {
       env: { ...runtime.ownEnvironment, [ROLE_VARIABLE]: "watcher" },
     };
     const command = await this.settings.tui.command(launch, tuiSetupOf(folder, watcher));
-    const argv = writeLauncher(folder, command, { watcher, paneVariables: host.paneVariables });
+    const argv = writeLauncher(folder, command, watcher);
     writeFileSync(folder.runnerMarker, "");
     await withHostLock(runtime, async () => {});
     signal.throwIfAborted();

@@ -1,6 +1,7 @@
 import { isAbsolute, join } from "node:path";
 import type { Config } from "../../config/defaults.js";
 import { hasMaskedSecrets, withVariables } from "../../config/provider-variables.js";
+import { PANE_HOSTS } from "../../hosts/registry.js";
 import { type Environment, expandHome } from "../../os/environment.js";
 import { isUnder, realPathOf } from "../../os/files.js";
 import type { Home } from "../../os/home.js";
@@ -30,8 +31,9 @@ export function hiddenPaths(home: Home, config: Config, env: Environment): strin
   const added = config.hidden_paths.filter((path) => !path.startsWith("!"));
   const exempt = config.hidden_paths.filter((path) => path.startsWith("!")).map((path) => path.slice(1));
   const logins = BUILT_IN_PROVIDERS.flatMap(({ files }) => files.logins);
+  const sockets = PANE_HOSTS.flatMap(({ privatePaths }) => privatePaths);
   const open = locateAll(exempt, env).map(realPathOf);
-  const credentials = locateInAccounts([...CREDENTIALS, ...logins, ...added], config, env).filter(
+  const credentials = locateInAccounts([...CREDENTIALS, ...logins, ...sockets, ...added], config, env).filter(
     (path) => !open.some((folder) => isUnder(realPathOf(path), folder)),
   );
   return withRealPaths([

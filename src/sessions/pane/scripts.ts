@@ -9,7 +9,10 @@ import type { PaneFolder } from "./folder.js";
 // What runs in a pane besides the TUI. It is shell, because a hook delays its TUI and Node takes ten times as long
 // to start. `command -p` finds the system's programs whatever the agent's PATH is.
 
-/** These describe the terminal, so they come from the pane and not from the caller. */
+/**
+ * These describe the terminal, so they come from the pane and not from the caller. Nothing else does: a host's own
+ * variables name its socket, which controls every pane.
+ */
 export const TERMINAL_VARIABLES = ["TERM", "COLORTERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "COLUMNS", "LINES"];
 
 const REFUSAL = {
@@ -58,11 +61,7 @@ export function tuiSetupOf(folder: PaneFolder, watcher: Watcher | null): TuiSetu
  * Writes the script that gives the TUI the agent's environment in place of the host server's, and records how it
  * exits, which no host does. Gives the argv that runs it, which holds no secret.
  */
-export function writeLauncher(
-  folder: PaneFolder,
-  { argv, env }: TuiCommand,
-  { watcher, paneVariables }: { watcher: Watcher; paneVariables: string[] },
-): string[] {
+export function writeLauncher(folder: PaneFolder, { argv, env }: TuiCommand, watcher: Watcher): string[] {
   const script = `${preamble(folder, watcher)}
 command -p rm -f "$0"
 echo "started $$" >>"$folder/journal" || exit
@@ -71,7 +70,7 @@ stopped=
 trap stopped=yes TERM
 (
   for name in $(command -p env | command -p sed -n 's/^\\([A-Za-z_][A-Za-z0-9_]*\\)=.*/\\1/p'); do
-    case $name in ${[...TERMINAL_VARIABLES, ...paneVariables].join("|")}) ;; *) command unset "$name" ;; esac
+    case $name in ${TERMINAL_VARIABLES.join("|")}) ;; *) command unset "$name" ;; esac
   done
 ${shellExports(filterEnvironment(env, (name) => !TERMINAL_VARIABLES.includes(name)))}
   exec ${shellWords(...argv)}

@@ -22,6 +22,8 @@ export interface TurnSettings {
   /** Whether a person has already typed the turn's prompt, so that the session only follows it. */
   observing: boolean;
   startTimeoutMs: number;
+  /** Takes the agent's secrets out of a text that goes straight to a person. */
+  redact(text: string): string;
 }
 
 export interface LivePane {

@@ -73,7 +73,7 @@ export class Typist {
 
   async notify({ kind, message }: Blocked): Promise<void> {
     const { pane, settings } = this.turn;
-    await pane.driver.notify?.(`${settings.label} is blocked (${kind})`, message).catch(() => {});
+    await pane.driver.notify?.(`${settings.label} is blocked (${kind})`, settings.redact(message)).catch(() => {});
   }
 
   /** Null if the host fails after the turn has begun. That is no error, since the hooks will still show its end. */

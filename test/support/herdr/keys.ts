@@ -19,7 +19,9 @@ const REPORTS_EVENT_TYPES = 2;
 export function kittyFlags(output: string) {
   const stack: number[] = [];
   for (const sequence of output.split("\x1b[")) {
-    const [, action, number] = /^([<>])(\d*)u/.exec(sequence) ?? [];
+    const [, action, number] = /^([<>?])(\d*)u/.exec(sequence) ?? [];
+    // herdr says yes to this query, and tmux says nothing. So a program that only asks gets what it would turn on.
+    if (action === "?" && stack.length === 0) stack.push(1);
     if (action === ">") stack.push(Number(number));
     if (action === "<") stack.splice(-Number(number || 1));
   }
