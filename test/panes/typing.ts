@@ -72,7 +72,7 @@ async function expectEcho(desk: Desk, prompt: string) {
 
 /** The terminal drops each Enter until the prompt shows in the box, as a TUI that is busy starting may. */
 async function expectEchoDespiteLostEnter(desk: Desk, prompt: string) {
-  const { pid } = desk.processes().find(({ command }) => command.endsWith("/launch") && command.startsWith("/bin/sh"));
+  const { pid } = desk.processes().find(({ role }) => role === "pane");
   const stty = async (setting: string) => expect((await desk.sh(`stty ${setting} < /proc/${pid}/fd/0`)).code).toBe(0);
   await stty("igncr");
   const echo = expectEcho(desk, prompt);
