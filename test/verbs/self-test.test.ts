@@ -50,8 +50,9 @@ test("an interrupted one clears everything away", async () => {
   expect(world.names("../tmp")).toEqual([]);
 });
 
-test("a confined agent can't run it, since the mock's shell has no sandbox", async () => {
+test("it is refused without a temporary folder, and to a confined agent, since the mock has no sandbox", async () => {
   const world = await createWorld();
+  await world.fails("invalid_input", "status --self-test", { env: { TMPDIR: `${world.home}/missing` } });
   await world.ok("agent ask --name a --gc never hello");
   await world.fails("not_permitted", "status --self-test", await world.as("a"));
 });

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DEFAULT_CONFIG } from "../../config/defaults.js";
 import type { Envelope } from "../../contract/envelope.js";
+import { messageOf, OrcrError } from "../../contract/errors.js";
 import type { HostName } from "../../contract/vocabulary.js";
 import type { PaneDriver } from "../../hosts/shared/driver.js";
 import { type Environment, filterEnvironment } from "../../os/environment.js";
@@ -17,6 +18,7 @@ import { runProgram } from "../../os/run.js";
 import { backOff } from "../../os/time.js";
 import { withoutCallerMarks } from "../../sessions/environment.js";
 import { installedPlace, openDriver, paneHost } from "../../sessions/hosts.js";
+import { ignoreHostErrors } from "../panes/host.js";
 import { Runtime } from "../runtime/runtime.js";
 
 /** How long one verb or one wait may take. */
@@ -30,7 +32,7 @@ export class Trial {
   readonly cwd: string;
   /** For looking at the store without the repairs that a verb would make. */
   readonly runtime: Runtime;
-  private readonly root = realPathOf(mkdtempSync(join(tmpdir(), "orcr-")));
+  private readonly root = makeRoot();
   private readonly herdr = { session: `orcr-test-${randomUUID().slice(0, 6)}` };
   private readonly env: Environment;
 
@@ -66,13 +68,9 @@ export class Trial {
     return envelope;
   }
 
-  /** Polls, since much of what is awaited happens outside the store. `goal` completes "It was expected that". */
+  /** `goal` completes "It was expected that". */
   async until(goal: string, isReached: () => unknown): Promise<void> {
-    const deadline = performance.now() + STEP_MS;
-    for (const pause = backOff(20, 250); !(await isReached()); await sleep(pause())) {
-      this.signal.throwIfAborted();
-      if (performance.now() > deadline) throw new Error(`It was expected that ${goal}, within ${STEP_MS} ms.`);
-    }
+    if (!(await poll(isReached, this.signal))) throw new Error(`It was expected that ${goal}, within ${STEP_MS} ms.`);
   }
 
   driver(): Promise<PaneDriver> {
@@ -86,14 +84,34 @@ export class Trial {
     return readProcessTable().filter(({ environment }) => environment.some((word) => word.includes(this.root)));
   }
 
-  /** Ends whatever a failed check has left. */
+  /** Ends whatever a failed or interrupted check has left. */
   async close(): Promise<void> {
-    if (this.processes().length > 0) await this.run("agent kill /**").catch(() => {});
-    if (this.host !== "headless")
-      await this.driver()
-        .then((driver) => driver.stop())
-        .catch(() => {});
+    const isQuiet = (): boolean => this.processes().length === 0;
+    if (!isQuiet()) await this.run("agent kill /**").catch(() => {});
+    // A runner that is still clearing up would make the folder again.
+    await poll(isQuiet);
+    if (this.host !== "headless") await ignoreHostErrors(async () => (await this.driver()).stop());
     this.runtime.store.db.close();
     removeTree(this.root);
+  }
+}
+
+/** False if the time ran out. Much of what is awaited happens outside the store, so no bell rings for it. */
+async function poll(isReached: () => unknown, signal?: AbortSignal): Promise<boolean> {
+  const deadline = performance.now() + STEP_MS;
+  for (const pause = backOff(20, 250); !(await isReached()); await sleep(pause())) {
+    signal?.throwIfAborted();
+    if (performance.now() > deadline) return false;
+  }
+  return true;
+}
+
+function makeRoot(): string {
+  try {
+    return realPathOf(mkdtempSync(join(tmpdir(), "orcr-")));
+  } catch (thrown) {
+    throw new OrcrError("invalid_input", `The self-test can't make its folder: ${messageOf(thrown)}`, {
+      hint: "Set TMPDIR to a directory that this user can write.",
+    });
   }
 }
