@@ -6,7 +6,7 @@ import { takeSeat } from "../support/seat.js";
 import { herdrSession } from "./sessions.js";
 
 test("a herdr that hangs fails only the verbs that need it, loses nothing, and works again", async () => {
-  const world = await HERDR.createWorld({});
+  const world = await HERDR.createWorld({ config: { host: "herdr" } });
   const gate = world.gate();
   herdrSession(world, "orcr");
   await Promise.all([
@@ -45,10 +45,14 @@ test("a herdr that hangs fails only the verbs that need it, loses nothing, and w
   expect((await world.ok("status --check")).hosts.herdr).toMatchObject({ orphan_panes: [], unmarked_panes: [] });
 });
 
-test("a herdr program that hangs is stopped, and nothing is started", async () => {
-  const world = await HERDR.createWorld({});
+test("a herdr program that hangs is stopped, and nothing is started on it", async () => {
+  const world = await HERDR.createWorld({ config: { host: "herdr" } });
   setSwitches(world.env, { hang: ["integration status", "session list"] });
   const verbs = ["agent run -a mock hi", "agent ls --unmanaged", "status --check"];
-  await Promise.all(verbs.map((words) => world.fails("host_unavailable", words)));
-  expect([(await world.ok("agent ls --all")).agents, world.processes()]).toEqual([[], []]);
+  const [automatic] = await Promise.all([
+    world.ok("agent ask -a mock --host auto hi"),
+    ...verbs.map((words) => world.fails("host_unavailable", words)),
+  ]);
+  expect((await world.ok("agent ls --all")).agents).toMatchObject([{ id: automatic.agent.id, host: "headless" }]);
+  await expect.poll(world.processes).toEqual([]);
 });

@@ -108,7 +108,7 @@ async function inWorkspace<Value>(
   return (await enterIfThere()) ?? session.exclusively(async () => (await enterIfThere()) ?? create());
 }
 
-/** In less than a standard terminal, a TUI wraps or cuts the lines by which orcr knows its dialogs. */
+/** In less than a standard terminal, a TUI may wrap or cut the lines that orcr reads. */
 function isCramped({ width, height }: Size): boolean {
   return width < 80 || height < 24;
 }
