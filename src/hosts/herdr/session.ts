@@ -20,6 +20,7 @@ import { openWorkspace, tabFor } from "./tabs.js";
 
 const ROLE = "herdr";
 const SESSION_NAME = /^(?!(default|\.|\.\.)$)[\w.-]{1,64}$/;
+const MADE_HERE_TEXT = "orcr made this session, and deletes it once it has stopped.\n";
 
 /**
  * When a session empties while a client is attached, herdr opens a shell there. orcr would take that for a person's, and
@@ -102,7 +103,8 @@ export class OwnedSession {
     const { program, session, env } = this.options;
     if (existsSync(this.madeHereFile)) await this.delete();
     // If this can't be written, nor can the server start, and that is what gets reported.
-    if (!existsSync(dirname(this.madeHereFile))) ignoreErrors(() => writePrivateFile(this.madeHereFile, ""));
+    if (!existsSync(dirname(this.madeHereFile)))
+      ignoreErrors(() => writePrivateFile(this.madeHereFile, MADE_HERE_TEXT));
     const pid = detach([program, ...herdrArguments(session, ["server"])], ROLE, serverEnvironment(env));
     const [server] = pid === null ? [] : readProcessTable(pid);
     try {
