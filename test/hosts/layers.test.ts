@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { HERDR } from "../panes/hosts.js";
 import { traffic } from "../support/herdr/wire.js";
 import { createWorld } from "../support/world.js";
+import { noisyWrapper } from "../support/wrapped.js";
 import { herdrSession } from "./sessions.js";
 
 test("on herdr a provider needs both layers, and without them nothing is started", async () => {
@@ -61,4 +62,12 @@ test("a blocked agent's notification reaches the user in their own session, and 
   await expect.poll(seen).toEqual(["plan is blocked (question): Is [API_TOKEN] the key?"]);
   const methods = traffic(mine).map(({ request }) => request.method);
   expect(methods.filter((method) => method !== "workspace.list")).toEqual(["notification.show"]);
+});
+
+test("behind a wrapper herdr has its version, its API, its integrations and its sessions", async () => {
+  const world = await createWorld({ programs: ["claude"] });
+  world.write("../bin/herdr", `#!/bin/sh\n${noisyWrapper(`${world.stage}/programs/herdr`)}\n`, 0o755);
+  const { hosts, integrations } = await world.ok("status --check");
+  expect([hosts.herdr, integrations.claude]).toMatchObject([{ version: "0.8.2", drift: [] }, { herdr: false }]);
+  expect(await world.orcr("agent ls --unmanaged")).toMatchObject({ result: { agents: [] }, warnings: [] });
 });

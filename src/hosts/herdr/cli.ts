@@ -1,6 +1,6 @@
 import { z } from "zod/v3";
 import { OrcrError } from "../../contract/errors.js";
-import { parseJson } from "../../os/json.js";
+import { documentsIn } from "../../os/printed.js";
 import {
   type AttachCommand,
   type AttachOptions,
@@ -15,7 +15,7 @@ import { runHost } from "../shared/program.js";
 import { Client, type Endpoint, unreadable } from "./client.js";
 import { attachEnvironment, commandEnvironment } from "./environment.js";
 
-const INTEGRATION_LINE = /^([\w-]+): (not installed|current|outdated|needs repair)/gm;
+const INTEGRATION_LINE = /([\w-]+): (not installed|current|outdated|needs repair)/g;
 const STATES: Record<string, HostIntegration["state"]> = {
   current: "current",
   outdated: "outdated",
@@ -70,7 +70,7 @@ const sessionList = z.object({
 
 /** Every session that is running, orcr's own too. */
 export async function runningSessions(options: DriverOptions): Promise<Endpoint[]> {
-  const listed = sessionList.safeParse(parseJson(await runHerdr(options, ["session", "list", "--json"]))).data;
+  const [listed] = documentsIn(await runHerdr(options, ["session", "list", "--json"]), sessionList);
   if (!listed) throw unreadable("`session list`");
   const { deadlineMs = CALL_DEADLINE_MS } = options;
   return listed.sessions.flatMap(({ name, running, socket_path }) =>

@@ -17,7 +17,7 @@ interface Shape {
 
 type Direction = "sends" | "reads";
 
-const apiSchema = z.object({
+export const apiSchema = z.object({
   protocol: z.number(),
   schemas: z.object({ request: z.record(z.unknown()), success_response: z.record(z.unknown()) }).passthrough(),
 });

@@ -1,5 +1,4 @@
-import { parseJson } from "../../os/json.js";
-import { versionIn } from "../../os/printed.js";
+import { documentsIn, versionIn } from "../../os/printed.js";
 import { type DriverOptions, type Pane, type PaneDriver, PaneGone, pastable } from "../shared/driver.js";
 import { attachCommand, listIntegrations, otherSessions, runHerdr, runningSessions } from "./cli.js";
 import { ignoring, request, toPane } from "./client.js";
@@ -76,8 +75,8 @@ export function herdrDriver(options: DriverOptions): PaneDriver {
     },
 
     async contractDrift() {
-      const { findDrift } = await import("./drift.js");
-      return findDrift(parseJson(await runHerdr(options, ["api", "schema", "--json"])));
+      const { apiSchema, findDrift } = await import("./drift.js");
+      return findDrift(documentsIn(await runHerdr(options, ["api", "schema", "--json"]), apiSchema)[0]);
     },
 
     async list() {
