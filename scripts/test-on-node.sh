@@ -20,6 +20,6 @@ npm run -s build
 fix=$(ORCR_HOME="$copy/home" dist/orcr.cjs agent ls 2>/dev/null | jq -er '.error | select(.code == "store_unavailable") | .details.fix')
 CFLAGS=-O0 CXXFLAGS=-O0 JOBS=max npm_config_nodedir="$copy/node" sh -c "$fix"
 
-OPERATIONS=2000 npm run -s test:core
+npm run -s test:core
 npx vitest run --project linux test/hostile/node test/conformance/headless/claude -t "env-file|a conversation keeps"
 ORCR_HOME="$copy/home" dist/orcr.cjs status --self-test >/dev/null

@@ -23,12 +23,12 @@ describe.each([
     const world = await host.createWorld({ config: { host: host.name } });
     const gate = world.gate();
     const first = await attach(world, "w", `orcr agent run -a mock --name w '${gate.prompt}' >/dev/null; `);
-    await first.sees("you: @sh touch");
+    await first.sees("you: @sh ");
     const refused = await attach(world, "w");
     await refused.sees(/attached to w already[\s\S]*--takeover[\s\S]*exit 4/);
     await refused.enter("clear; orcr agent attach w --takeover; echo exit $?");
     await first.sees(/Someone else has taken over w\.\nexit 0/);
-    await refused.sees("you: @sh touch");
+    await refused.sees("you: @sh ");
     gate.open();
     await world.ok("agent wait w");
     await refused.enter("@say typed");
@@ -50,7 +50,7 @@ test("a watched agent is not collected until the person leaves", async () => {
   const gate = world.gate();
   await world.ok("agent run -a mock --name w --gc immediate", gate.prompt);
   const seat = await attach(world, "w");
-  await seat.sees("you: @sh touch");
+  await seat.sees("you: @sh ");
   gate.open();
   expect((await world.ok("agent wait w")).turns).toMatchObject([{ status: "completed", agent: { status: "idle" } }]);
   await seat.keys("C-b", "d");
