@@ -94,6 +94,16 @@ describe("the owned session", () => {
     expect(existsSync(session.dir)).toBe(false);
   });
 
+  test("is not deleted after a crash if a person has a pane in it", async () => {
+    const { driver, session, start, crash } = await setUpHerdr();
+    await start("a");
+    await ask(session.socket, "workspace.create", { label: "mine" });
+    expect(await driver.list()).toHaveLength(2);
+    await crash();
+    await driver.stop();
+    expect(existsSync(session.dir)).toBe(true);
+  });
+
   test("keeps what herdr has saved of it if the user made it, and herdr then resumes a reported agent", async () => {
     const { env, driver, open, session, start, crash } = await setUpHerdr();
     mkdirSync(session.dir, { recursive: true });

@@ -1,3 +1,4 @@
+import { isPath } from "../../contract/path.js";
 import { documentsIn, versionIn } from "../../os/printed.js";
 import { type DriverOptions, type Pane, type PaneDriver, PaneGone, pastable } from "../shared/driver.js";
 import { attachCommand, listIntegrations, otherSessions, runHerdr, runningSessions } from "./cli.js";
@@ -81,7 +82,9 @@ export function herdrDriver(options: DriverOptions): PaneDriver {
 
     async list() {
       const { panes } = await session.client.snapshot();
-      return panes.flatMap(({ pane }) => (pane.label === KEEPER_LABEL ? [] : pane));
+      const listed = panes.flatMap(({ pane }) => (pane.label === KEEPER_LABEL ? [] : pane));
+      if (listed.some(({ label }) => !isPath(label ?? ""))) session.keepWhenStopped();
+      return listed;
     },
 
     read: (pane) => session.client.read(pane),

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { userInfo } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -85,6 +85,11 @@ export class OwnedSession {
     const wasRunning = await this.isRunning();
     await this.stopServer();
     if (wasRunning || existsSync(this.madeHereFile)) await this.delete();
+  }
+
+  /** For when a person has opened a pane here, so that herdr keeps it over a restart. */
+  keepWhenStopped(): void {
+    ignoreErrors(() => rmSync(this.madeHereFile));
   }
 
   exclusively<Value>(work: () => Promise<Value>): Promise<Value> {
