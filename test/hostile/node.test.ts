@@ -57,6 +57,15 @@ test("a scheduler's entry outlasts upgrades that remove the Node, or the orcr, w
   expect(await tick()).toMatchObject({ kind: "tick", ok: true });
 });
 
+test("with orcr gone, its script says so, also where the orcr on the PATH leads back to that script", async () => {
+  const world = await createWorld();
+  installTampered(world, {});
+  await world.ok("tick --print");
+  for (const path of [join(world.home, "installed"), join(world.bin, "orcr")]) rmSync(path, { recursive: true });
+  symlinkSync(join(world.orcrHome, "bin/orcr"), join(world.bin, "orcr"));
+  expect(await world.sh("orcr tick")).toMatchObject({ code: 127, stderr: expect.stringContaining("Install it") });
+});
+
 test("a pending alarm goes off although its Node has been removed", async () => {
   const world = await createWorld({ config: { park_after: "1h" } });
   const removeFirst = installNode(world, "1");

@@ -33,7 +33,7 @@ export async function manageScheduler(
   if (name === null) return { scheduler: null, installed: false, entries: [] };
   try {
     // An entry that is only printed may be installed by hand.
-    if (action !== "uninstall") installShim(new Home(env), env);
+    if (action !== "uninstall") installShim(new Home(env), env, { anew: true });
     if (action === "install") await BY_NAME[name].install(job, warn);
     const isUnwanted = (one: SchedulerName): boolean =>
       action === "install" ? one !== name : action === "uninstall" && one === (chosen ?? one);
