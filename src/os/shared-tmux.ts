@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import type { Environment } from "./environment.js";
 import { makePrivateDirectory } from "./files.js";
 import type { Home } from "./home.js";
@@ -8,7 +9,7 @@ import { commandsOf, type ProcessEntry, variableOf } from "./process-table.js";
 
 /** macOS allows a socket's path 103 bytes, and tmux adds /tmux-UID/default. */
 const MAX_FOLDER_BYTES = 103 - "/tmux-65534/default".length;
-/** A server has the arguments of the client that started it. `-S` among tmux's own options puts the socket elsewhere. */
+/** A server has the arguments of the client that started it. This finds `-S` among tmux's own options. */
 const NAMES_SOCKET = /^\S+( -\w*[cfLT] \S+| -\S+)*? -[2CDlNuv]*S/;
 
 /** The variable that gives an agent its own tmux server. Empty if ORCR_HOME is too long a path for a socket. */
@@ -24,7 +25,12 @@ export function inSharedTmux(members: ProcessEntry[]): (entry: ProcessEntry) => 
     /^tmux(: server)?$/.test(name) && pid === session && !pids.has(parent);
   const isOwn = (server: ProcessEntry): boolean => {
     const folder = variableOf(server, "TMUX_TMPDIR") ?? "";
-    const isElsewhere = commandsOf([server.pid]).some(({ command }) => NAMES_SOCKET.test(command));
+    // `-S` or TMUX may put the socket elsewhere. tmux resolves the links in a path, so only the folder's name is compared.
+    const namesOther = (entry: ProcessEntry): boolean =>
+      variableOf(entry, "TMUX")?.includes(`/${basename(folder)}/`) === false;
+    const isElsewhere =
+      commandsOf([server.pid]).some(({ command }) => NAMES_SOCKET.test(command)) ||
+      members.some((entry) => (entry === server || serverOf(entry) === server.pid) && namesOther(entry));
     return folder.startsWith(`${variableOf(server, "ORCR_HOME") ?? ""}/tmux/`) && !isElsewhere;
   };
   const servers = members.filter((entry) => isServer(entry) && !isOwn(entry)).map(({ pid }) => pid);

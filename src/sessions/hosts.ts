@@ -73,7 +73,7 @@ export function automaticHost(config: Config, env: Environment): HostName {
   return PANE_HOSTS.find((host) => host.automatic && findPlace(host, config, env))?.name ?? "headless";
 }
 
-export async function requireVersion(host: PaneHost, driver: PaneDriver): Promise<void> {
+async function requireVersion(host: PaneHost, driver: PaneDriver): Promise<void> {
   const { version } = await driver.describe();
   if (!isTooOld(host, version)) return;
   throw new OrcrError("protocol_mismatch", `${host.name} ${version} is too old.`, { hint: host.installHint });

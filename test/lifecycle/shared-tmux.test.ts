@@ -51,15 +51,18 @@ test("the account's server is never stopped, though an agent was told to use it 
   await expectBothSpared(world, gate);
 });
 
-test("nor is one on a socket that the agent chose, where others may open windows too", async () => {
-  const world = await createWorld({ config: { permissions: "bypass" } });
-  world.onCleanUp(() => world.sh("tmux -S ~/shared kill-server"));
-  const gate = world.gate();
-  await world.ok("agent run --name a", `@sh tmux -S ~/shared new -d 'exec sleep 601'\n${gate.prompt}`);
-  await gate.reached();
-  await world.sh("tmux -S ~/shared new-window 'exec sleep 602'");
-  await expectBothSpared(world, gate);
-});
+test.each(["tmux -S ~/shared", "TMUX=~/shared,0,0 tmux"])(
+  "nor is one that others may use too, as after %s",
+  async (tmux) => {
+    const world = await createWorld({ config: { permissions: "bypass" } });
+    world.onCleanUp(() => world.sh("tmux -S ~/shared kill-server"));
+    const gate = world.gate();
+    await world.ok("agent run --name a", `@sh ${tmux} new -d 'exec sleep 601'\n${gate.prompt}`);
+    await gate.reached();
+    await world.sh("tmux -S ~/shared new-window 'exec sleep 602'");
+    await expectBothSpared(world, gate);
+  },
+);
 
 linuxTest("nor is it when a workflow started it", async () => {
   const world = await createRunWorld();

@@ -48,7 +48,8 @@ export class Attachment implements AsyncDisposable {
     if (early) return early;
     using hangUp = trapHangUp();
     const exited = new AbortController();
-    const running = runInForeground({ ...program, env: { ...program.env, [LAUNCH_VARIABLE]: this.id } });
+    const env = { ...program.env, ORCR_HOME: runtime.home.root, [LAUNCH_VARIABLE]: this.id };
+    const running = runInForeground({ ...program, env });
     running.catch(() => {}).then(() => exited.abort());
     await until(runtime, () => this.cutOff() !== null, {
       waitMs: null,

@@ -2,8 +2,8 @@ import { join } from "node:path";
 import type { Turn } from "../../contract/turn.js";
 import { readOwnFile } from "../../os/files.js";
 import { signal } from "../../os/process-family.js";
-import { findProcess, type ProcessId, readProcessTable } from "../../os/process-table.js";
-import { paneHost, requireVersion } from "../../sessions/hosts.js";
+import { findProcess, type ProcessEntry, readProcessTable } from "../../os/process-table.js";
+import { isTooOld, paneHost } from "../../sessions/hosts.js";
 import type { Trial } from "./trial.js";
 
 export interface Check {
@@ -27,7 +27,9 @@ export const CHECKS: Check[] = [
     inPane: true,
     async run(trial) {
       const driver = await trial.driver();
-      await requireVersion(paneHost(trial.host), driver);
+      const { version } = await driver.describe();
+      if (version === null || isTooOld(paneHost(trial.host), version))
+        throw new Error(`Its version is ${version ?? "unknown"}.`);
       expectEqual("the differences", (await driver.contractDrift?.()) ?? [], []);
     },
   },
@@ -84,7 +86,9 @@ export const CHECKS: Check[] = [
     async run(trial) {
       await trial.orcr(`agent run --name b ${KEPT} hello --check`, SLEEPER("check"));
       const check = await sleeperIn(trial, "check");
-      signal(readProcessTable(check.pid)[0]?.parent ?? check.pid, "SIGKILL");
+      const runner = trial.processes().find(({ pid }) => pid === check.parent);
+      if (!runner) throw new Error("The check's runner is not among the processes.");
+      signal(runner.pid, "SIGKILL");
       expectEqual("the error", (await trial.run("agent wait b")).error?.code, "agent_lost");
       await trial.until("the check would be stopped", () => !findProcess(check));
     },
@@ -102,13 +106,15 @@ export const CHECKS: Check[] = [
 ];
 
 /** Waits for the `SLEEPER` that writes this file. */
-async function sleeperIn(trial: Trial, file: string): Promise<ProcessId> {
-  const find = (): ProcessId | undefined => {
+async function sleeperIn(trial: Trial, file: string): Promise<ProcessEntry> {
+  let sleeper: ProcessEntry | undefined;
+  await trial.until(`the ${file} would be among the processes`, () => {
     const pid = Number(readOwnFile(join(trial.cwd, file)));
-    return pid > 0 ? readProcessTable(pid)[0] : undefined;
-  };
-  await trial.until(`the ${file} would be among the processes`, find);
-  return find() as ProcessId;
+    [sleeper] = pid > 0 ? readProcessTable(pid) : [];
+    return sleeper;
+  });
+  trial.sleepers.push(sleeper as ProcessEntry);
+  return sleeper as ProcessEntry;
 }
 
 function expectEqual(what: string, found: unknown, expected: unknown): void {

@@ -12,7 +12,8 @@ import { type Environment, filterEnvironment } from "../../os/environment.js";
 import { makePrivateDirectory, realPathOf, removeTree, writePrivateFile } from "../../os/files.js";
 import { Home } from "../../os/home.js";
 import { parseJson } from "../../os/json.js";
-import { type ProcessEntry, readProcessTable } from "../../os/process-table.js";
+import { signal } from "../../os/process-family.js";
+import { findProcess, type ProcessEntry, type ProcessId, readProcessTable } from "../../os/process-table.js";
 import { ownProgram } from "../../os/programs.js";
 import { runProgram } from "../../os/run.js";
 import { backOff } from "../../os/time.js";
@@ -32,6 +33,8 @@ export class Trial {
   readonly cwd: string;
   /** For looking at the store without the repairs that a verb would make. */
   readonly runtime: Runtime;
+  /** The processes that orcr is meant to stop, and that `close` stops if it hasn't. */
+  readonly sleepers: ProcessId[] = [];
   private readonly root = makeRoot();
   private readonly herdr = { session: `orcr-test-${randomUUID().slice(0, 6)}` };
   private readonly env: Environment;
@@ -39,7 +42,7 @@ export class Trial {
   constructor(
     readonly host: HostName,
     callers: Environment,
-    private readonly signal: AbortSignal,
+    private readonly interruption: AbortSignal,
   ) {
     this.cwd = makePrivateDirectory(join(this.root, "work"));
     const untraced = filterEnvironment(withoutCallerMarks(callers), (name) => !name.startsWith("OTEL_"));
@@ -50,18 +53,18 @@ export class Trial {
 
   /** The result of a verb that must succeed. The first string is split at spaces. */
   async orcr<Result>(words: string, ...args: string[]): Promise<Result> {
-    const { result, error } = await this.run(words, args, this.signal);
+    const { result, error } = await this.run(words, args, this.interruption);
     if (error) throw new Error(`\`orcr ${words}\` failed with ${error.code}: ${error.message}`);
     return result as Result;
   }
 
-  async run(words: string, args: string[] = [], signal?: AbortSignal): Promise<Envelope> {
+  async run(words: string, args: string[] = [], interruption?: AbortSignal): Promise<Envelope> {
     const argv = [...ownProgram("orcr"), ...words.split(" "), ...args];
     const { stdout, stderr, ending } = await runProgram(argv, {
       cwd: this.cwd,
       env: this.env,
       timeoutMs: STEP_MS,
-      signal,
+      signal: interruption,
     });
     const envelope = parseJson(stdout) as Envelope | undefined;
     if (!envelope) throw new Error(`\`orcr ${words}\` ${ending}, and printed no envelope. ${stderr}`.trim());
@@ -70,7 +73,8 @@ export class Trial {
 
   /** `goal` completes "It was expected that". */
   async until(goal: string, isReached: () => unknown): Promise<void> {
-    if (!(await poll(isReached, this.signal))) throw new Error(`It was expected that ${goal}, within ${STEP_MS} ms.`);
+    if (!(await poll(isReached, this.interruption)))
+      throw new Error(`It was expected that ${goal}, within ${STEP_MS} ms.`);
   }
 
   driver(): Promise<PaneDriver> {
@@ -88,6 +92,7 @@ export class Trial {
   async close(): Promise<void> {
     const isQuiet = (): boolean => this.processes().length === 0;
     if (!isQuiet()) await this.run("agent kill /**").catch(() => {});
+    for (const sleeper of this.sleepers) if (findProcess(sleeper)) signal(sleeper.pid, "SIGKILL");
     // A runner that is still clearing up would make the folder again.
     await poll(isQuiet);
     if (this.host !== "headless") await ignoreHostErrors(async () => (await this.driver()).stop());
@@ -97,10 +102,10 @@ export class Trial {
 }
 
 /** False if the time ran out. Much of what is awaited happens outside the store, so no bell rings for it. */
-async function poll(isReached: () => unknown, signal?: AbortSignal): Promise<boolean> {
+async function poll(isReached: () => unknown, interruption?: AbortSignal): Promise<boolean> {
   const deadline = performance.now() + STEP_MS;
   for (const pause = backOff(20, 250); !(await isReached()); await sleep(pause())) {
-    signal?.throwIfAborted();
+    interruption?.throwIfAborted();
     if (performance.now() > deadline) return false;
   }
   return true;

@@ -22,8 +22,12 @@ export class PaneFolder {
   readonly muted: string;
   readonly stderr: string;
 
-  constructor(home: Home, paneId: string) {
-    this.root = home.path("panes", paneId);
+  constructor(
+    home: Home,
+    /** The launch token of the TUI. */
+    readonly token: string,
+  ) {
+    this.root = home.path("panes", token);
     this.journal = this.path("journal");
     this.runnerMarker = this.path("attended");
     this.muted = this.path("muted");

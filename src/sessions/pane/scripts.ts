@@ -53,7 +53,7 @@ export function tuiSetupOf(folder: PaneFolder, watcher: Watcher | null): TuiSetu
   };
   if (!watcher) return { file, hooks: null };
   const script = file("hook", preamble(folder, watcher) + HOOK);
-  const hook = (kind: HookKind): string => shellWords(...markedShell([roleArgument("hook")], script, kind));
+  const hook = (kind: HookKind): string => shellWords(...markedShell(folder, "hook", script, kind));
   return { file, hooks: { prompt: hook("prompt"), hold: hook("hold"), note: hook("note") } };
 }
 
@@ -84,11 +84,12 @@ start_watcher
   const launcher = folder.path("launch");
   writePrivateFile(launcher, script);
   writePrivateFile(folder.journal, "");
-  return markedShell([`${LAUNCH_VARIABLE}=${env[LAUNCH_VARIABLE]}`, roleArgument("pane")], launcher);
+  return markedShell(folder, "pane", launcher);
 }
 
-/** Runs a script with these variables, which are its last arguments too: macOS shows only a shell's arguments. */
-function markedShell(variables: string[], ...script: string[]): string[] {
+/** Runs a script with the TUI's token and a role, which are its last arguments too: macOS hides a shell's variables. */
+function markedShell({ token }: PaneFolder, role: string, ...script: string[]): string[] {
+  const variables = [`${LAUNCH_VARIABLE}=${token}`, roleArgument(role)];
   return ["/usr/bin/env", ...variables, "/bin/sh", ...script, ...variables];
 }
 
