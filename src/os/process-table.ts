@@ -140,7 +140,8 @@ function statOf(pid: number): Stat | null {
     name: text.slice(text.indexOf("(") + 1, text.lastIndexOf(")")),
     startTicks: Number(field(22)),
     hasMemory: field(23) !== "0",
-    hasCode: field(26) !== "0",
+    // It is 1 where the kernel withholds the address, as it may for a moment of an exec.
+    hasCode: Number(field(26)) > 1,
     hasEnvironment: field(50) !== field(51),
   };
 }

@@ -1,13 +1,7 @@
 import { OrcrError } from "../../contract/errors.js";
 import { type Environment, filterEnvironment } from "../../os/environment.js";
 import { isUnder, realPathOf } from "../../os/files.js";
-import {
-  type RunOptions as ProgramOptions,
-  type QuickOptions,
-  type RunResult,
-  runProgram,
-  runQuickProgram,
-} from "../../os/run.js";
+import { type QuickOptions, type RunResult, runProgram, runQuickProgram } from "../../os/run.js";
 
 const DEADLINE_MS = 60_000;
 /** Set inside a git hook. If orcr passed them on, every git command would act on the hook's checkout. */
@@ -100,14 +94,14 @@ export class Git {
   }
 
   /** Like `run`, in a session of its own, so that the command finishes even if orcr is killed. */
-  async runDetached(args: string[], options: Pick<ProgramOptions, "timeoutMs" | "onSpawn">): Promise<void> {
+  async runDetached(args: string[], timeoutMs: number): Promise<void> {
     const { argv, env } = this.command(args);
     let stderr = "";
     // When it is streamed, nothing waits for a filter that has outlived git.
     const onOutput = (text: string): void => {
       stderr += text;
     };
-    outputOf(args, { ...(await runProgram(argv, { ...options, env, detached: true, onOutput })), stderr });
+    outputOf(args, { ...(await runProgram(argv, { env, timeoutMs, detached: true, onOutput })), stderr });
   }
 
   private command(args: string[]): { argv: string[]; env: Environment } {

@@ -70,8 +70,7 @@ export async function commitWork(
   const message = parents.length > 1 ? messages.merge : messages.work;
   const commit = isNew ? await makeCommit(git, tree, parents, message, maySign) : head;
   renameSync(draft, join(records, "index"));
-  if (isNew)
-    await git.runDetached(["update-ref", "-m", "orcr: land", "HEAD", commit, head], { timeoutMs: LIMITS.checkout_ms });
+  if (isNew) await git.runDetached(["update-ref", "-m", "orcr: land", "HEAD", commit, head], LIMITS.checkout_ms);
   if (merging) await git.run(["merge", "--quit"]);
   return { commit, isNew };
 }
