@@ -5,7 +5,7 @@ import { readOwnFile } from "../../os/files.js";
 import { sha256 } from "../../os/hash.js";
 import type { Home } from "../../os/home.js";
 import { ProcessFamily } from "../../os/process-family.js";
-import { ROLE_VARIABLE } from "../../os/programs.js";
+import { ROLE_VARIABLE, roleArgument } from "../../os/programs.js";
 import type { Git } from "../shared/git.js";
 import { refOf } from "./commits.js";
 
@@ -29,9 +29,9 @@ export class LastingCommand {
 
   run(git: Git, args: string[]): Promise<void> {
     const variables = { [ROLE_VARIABLE]: this.role, GIT_TRACE2_EVENT: this.trace, GIT_TRACE2_PARENT_SID: undefined };
-    return git
-      .with({ variables })
-      .runDetached(args, { timeoutMs: LIMITS.checkout_ms, onSpawn: (child) => this.family.adopt(child) });
+    // macOS may hide git's variables. This setting means nothing to git, and makes the role a word of its arguments.
+    const options = ["-c", `orcr.process=with ${roleArgument(this.role)}`];
+    return git.with({ options, variables }).runDetached(args, LIMITS.checkout_ms);
   }
 
   /** False if it was killed outright. */
