@@ -20,7 +20,7 @@ const PROCESS_TESTS = [
   "test/keys/recheck.test.ts",
   "test/runs/supervision.test.ts",
   "test/verbs/{self-test,tick}.test.ts",
-  "test/verbs/agent/{attach,kill}.test.ts",
+  "test/verbs/agent/attach.test.ts",
   "test/worktrees/crashes.test.ts",
 ];
 

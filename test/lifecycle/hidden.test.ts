@@ -7,10 +7,10 @@ import { createWorld, type World } from "../support/world.js";
 
 const HIDDEN = 'exec env -i HOME="$HOME" /bin/sleep 601';
 const hidden = (world: World) => world.processes().filter(({ command }) => command === "/bin/sleep 601");
-const started = (world: World) => expect.poll(() => hidden(world)).toHaveLength(1);
 const withRole = (world: World, name: string) => world.processes().filter(({ role }) => role?.startsWith(name));
 const records = (world: World) => world.names("../.orcr/processes");
-const isRecorded = (world: World) => records(world).some((name) => name.startsWith(`${hidden(world)[0].pid} `));
+const isRecorded = (world: World) => records(world).some((name) => name.startsWith(`${hidden(world)[0]?.pid} `));
+const started = (world: World) => expect.poll(() => isRecorded(world)).toBe(true);
 
 test.each(["its agent", "its runner"])(
   "a check is stopped when %s is killed, and no record is left",
@@ -39,7 +39,6 @@ test("a tool call that has lasted is stopped when its provider and its runner ar
   const world = await createWorld();
   await world.ok("agent run --name a", `@sh ${HIDDEN}`);
   await started(world);
-  await expect.poll(() => isRecorded(world)).toBe(true);
   for (const { pid, command } of world.processes()) if (/(runner|mock)\.cjs/.test(command)) kill(pid);
   await world.fails("agent_lost", "agent wait a");
   expect(hidden(world)).toEqual([]);
@@ -63,7 +62,6 @@ test("a kept process is stopped with its agent, and listed without the arguments
     `@sh (${HIDDEN}) >/dev/null & ${gate.prompt.slice(4)}`,
   );
   await started(world);
-  await expect.poll(() => isRecorded(world)).toBe(true);
   gate.open();
   await world.ok("agent wait a");
   await expect.poll(() => withRole(world, "runner")).toEqual([]);

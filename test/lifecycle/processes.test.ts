@@ -68,20 +68,24 @@ linuxTest.each(["@say done", "@crash"])(
   },
 );
 
-test("when a runner is killed its waiter says agent_lost, the provider is stopped and the slot is free", async () => {
-  const world = await createWorld({ config: { max_live: 1 } });
-  await startStrays(world);
-  await world.ok("agent run --name next hello");
-  const waiting = world.start("agent wait a --stream");
-  await expect.poll(waiting.lines).not.toEqual([]);
-  kill(runners(world)[0].pid);
-  expect(await waiting.outcome()).toMatchObject({
-    error: { code: "agent_lost" },
-    result: { turns: [{ status: "lost", native_status: "unknown", agent: { status: "lost" } }] },
-  });
-  expect(sleepers(world)).toEqual([]);
-  expect((await world.ok("agent wait next")).turns[0].text).toBe("hello");
-});
+// On macOS this would race with the first look at the tool call. hidden.test.ts has the case there.
+linuxTest(
+  "when a runner is killed its waiter says agent_lost, the provider is stopped and the slot is free",
+  async () => {
+    const world = await createWorld({ config: { max_live: 1 } });
+    await startStrays(world);
+    await world.ok("agent run --name next hello");
+    const waiting = world.start("agent wait a --stream");
+    await expect.poll(waiting.lines).not.toEqual([]);
+    kill(runners(world)[0].pid);
+    expect(await waiting.outcome()).toMatchObject({
+      error: { code: "agent_lost" },
+      result: { turns: [{ status: "lost", native_status: "unknown", agent: { status: "lost" } }] },
+    });
+    expect(sleepers(world)).toEqual([]);
+    expect((await world.ok("agent wait next")).turns[0].text).toBe("hello");
+  },
+);
 
 test("with nobody waiting, the alarm finds a dead runner and the queue moves on", async () => {
   const world = await createWorld({ config: { max_live: 1 } });

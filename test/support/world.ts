@@ -116,7 +116,9 @@ export async function createWorld({ newHome = false, animated = false, ...option
 export function holding(reached: string, opened: string) {
   const command = `touch ${reached}; until [ -e ${opened} ]; do sleep 0.05; done`;
   // On macOS nothing leads to a shell that has been orphaned in its first second, unless a child shows its variables.
-  return inject("system") === "macos" ? `sleep 3600 >/dev/null 2>&1 & ${command}; kill $!; wait $! || :` : command;
+  return inject("system") === "macos"
+    ? `sleep 3600 >/dev/null 2>&1 & ${command}; { kill $!; wait $!; } 2>/dev/null || :`
+    : command;
 }
 
 /** Checks all that a verb printed, and gives its envelope's fields beside the rest. */

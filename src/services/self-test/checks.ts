@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { Turn } from "../../contract/turn.js";
 import { readOwnFile } from "../../os/files.js";
 import { signal } from "../../os/process-family.js";
+import { isRecordOf, readRecords } from "../../os/process-records.js";
 import { findProcess, type ProcessEntry, readProcessTable } from "../../os/process-table.js";
 import { isTooOld, paneHost } from "../../sessions/hosts.js";
 import type { Trial } from "./trial.js";
@@ -86,6 +87,8 @@ export const CHECKS: Check[] = [
     async run(trial) {
       await trial.orcr(`agent run --name b ${KEPT} hello --check`, SLEEPER("check"));
       const check = await sleeperIn(trial, "check");
+      const isRecorded = (): boolean => readRecords(trial.runtime.home).some((record) => isRecordOf(check, record));
+      await trial.until("the check would be recorded", isRecorded);
       const runner = trial.processes().find(({ pid }) => pid === check.parent);
       if (!runner) throw new Error("The check's runner is not among the processes.");
       signal(runner.pid, "SIGKILL");
