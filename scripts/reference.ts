@@ -72,7 +72,7 @@ function settingsPage(): string {
       "for modes, folders, hosts, trust and limits.",
     table(["Flag", "Profile key", "From the parent", "Config key", "Default"], sources),
     "## What a value affects",
-    "A call that repeats a [key](../keys.md) fails with `key_conflict` if a setting that must match differs. A value " +
+    "A call that repeats a [key](../workflows.md#keys) fails with `key_conflict` if a setting that must match differs. A value " +
       "other than the default is `unsupported` where `orcr providers` doesn't list the capability.",
     table(["Flag", "In a fork", "On `verify`", "Under the same key", "A change restarts a TUI", "Capability"], effects),
   );

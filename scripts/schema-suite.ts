@@ -6,7 +6,7 @@ import { Ajv2020 } from "ajv/dist/2020.js";
 import { fullFormats } from "ajv-formats/dist/formats.js";
 import { compileOutputSchema } from "../src/services/output-schema/compile.js";
 
-// Scores orcr's validator, and Ajv, on a checkout of the JSON-Schema-Test-Suite. docs/schemas.md has the figures.
+// Scores orcr's validator, and Ajv, on a checkout of the JSON-Schema-Test-Suite. docs/conversations.md has the figures.
 
 interface Group {
   description: string;

@@ -34,17 +34,13 @@ test("the README's commands work on the real CLIs", async () => {
   expect(kitchen.read("src/auth.ts")).toMatch(/^fixed/);
 });
 
-test.each([
-  "docs/agents.md",
-  "docs/conversations.md",
-  "docs/endings.md",
-  "docs/envelope.md",
-  "docs/items.md",
-  "docs/providers/mock.md",
-])("the commands of %s work", async (page) => {
-  const world = await createWorld();
-  expect(await world.sh(commandsOf(page))).toMatchObject({ code: 0, stderr: "" });
-});
+test.each(["docs/agents.md", "docs/conversations.md", "docs/output.md", "docs/providers/mock.md"])(
+  "the commands of %s work",
+  async (page) => {
+    const world = await createWorld();
+    expect(await world.sh(commandsOf(page))).toMatchObject({ code: 0, stderr: "" });
+  },
+);
 
 /** As GitHub names them. */
 function anchorsOf(page: string) {

@@ -1,4 +1,4 @@
-// A stand-in for herdr: its CLI and socket, over real processes in real terminals. See docs/herdr-driver.md.
+// A stand-in for herdr: its CLI and socket, over real processes in real terminals. See docs/hosts.md.
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
