@@ -18,7 +18,14 @@ export const ITEM_VARIABLES = {
 export const SETTING_VARIABLES = {
   ORCR_HOME: "The directory that holds all state; ~/.orcr by default. It is passed on.",
   ORCR_ALLOW_MOCK_PROVIDER: "Set to 1 to offer the mock provider, which needs no account.",
+  ORCR_MOCK_SCRIPT:
+    "With the mock allowed: a JSON file of {match, reply}, from which the mock answers for every provider.",
 } as const;
+
+/** The variables that keep a process, and all that it starts, under this mock script. None without one. */
+export function scriptVariables(file: string | undefined): Record<string, string> {
+  return file === undefined ? {} : { ORCR_ALLOW_MOCK_PROVIDER: "1", ORCR_MOCK_SCRIPT: file };
+}
 
 /** Marks a provider and every process that it starts, so that they can be found and stopped. Internal. */
 export const LAUNCH_VARIABLE = "ORCR_LAUNCH";

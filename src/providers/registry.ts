@@ -26,6 +26,16 @@ export function offeredProviders(config: Config, env: Environment): Provider[] {
   return knownProviders(config).filter((one) => kindOf(one) !== mock.name || env.ORCR_ALLOW_MOCK_PROVIDER === "1");
 }
 
+/** Those that a report may list and ask about themselves. Under a mock script there is only the mock. */
+export function actingProviders(config: Config, env: Environment): Provider[] {
+  return env.ORCR_MOCK_SCRIPT ? [mock] : offeredProviders(config, env);
+}
+
+/** The provider that does the work of the one that was asked for. */
+export function actingFor(asked: Provider, mockScript: string | undefined): Provider {
+  return mockScript === undefined ? asked : mock;
+}
+
 /** Looks up the provider of an existing agent, and throws if it has been removed from config. */
 export function getProvider(name: string, config: Config): Provider {
   const provider = findProvider(name, config);

@@ -20,6 +20,8 @@ interface HostRequest {
   /** Whether the provider supports all the requested settings on that host. */
   suits(host: HostName): boolean;
   warn(message: string): void;
+  /** Whether the mock stands in for another provider, which should need nothing installed. */
+  standsIn: boolean;
 }
 
 /** What the provider can do on that host, or null if it can't run there. */
@@ -40,6 +42,10 @@ export async function chooseHost(wanted: HostName | "auto", request: HostRequest
   if (wanted === "headless") return wanted;
   const { provider, config, env, home } = request;
   const host = paneHost(wanted);
+  if (request.standsIn && !findPlace(host, config, env)) {
+    request.warn(`${wanted} is not installed, so the mock runs headless.`);
+    return "headless";
+  }
   if (host.integrates)
     await requireIntegrations(host, await openDriver(home, installedPlace(host, config, env), env), provider);
   else if (provider.pane) installedPlace(host, config, env);

@@ -12,6 +12,8 @@ export interface ProviderSettings extends Pick<Settings, "model" | "effort"> {
   command: string[];
   /** The variables that say where the provider keeps its sessions; null for one that was unset. */
   provider_home: Record<string, string | null>;
+  /** Under a mock script: the provider that was asked for, which the mock stands in for. */
+  stands_for?: string;
 }
 
 /** A provider that `--fallback` names, ready to take over. */
@@ -26,6 +28,8 @@ export interface AgentSettings extends Settings, ProviderSettings {
   standbys: Standby[];
   /** The mode that was chosen for it in particular. A change to an ancestor's raises it no further. */
   own_permissions: Permissions | null;
+  /** The mock script that it was started under. It holds for a later caller that has none. */
+  mock_script?: string;
 }
 
 export interface AgentRow extends NodeRow {

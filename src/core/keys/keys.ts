@@ -35,13 +35,27 @@ export interface Request {
 
 export function keyFor(store: StoreReader, caller: Caller, given: string | null, request: Request): Key | null {
   if (given === null) return keyOfStep(store, caller, request.step, request.extras);
-  const terms = termsOf(request.named, request.defaults);
+  const terms = termsOf({ ...request.named, ...(caller.mockScript && { mock_script: true }) }, request.defaults);
   const differsFrom = (known: KeyRow): string[] => {
+    // A real key may have been given the very name that `ownKey` makes.
+    if (known.terms?.named.mock_script !== terms.named.mock_script) return ["mock_script"];
     if (known.terms) return differences(known.terms, terms);
     const { request: hashed, settings } = request.released(known);
     return hashOf(hashed) === known.request ? differences(termsOf({}, settings), terms) : ["request"];
   };
-  return { scope: caller.scope, given, request: hashOf(terms), terms, runId: runIdOf(caller), differsFrom };
+  return {
+    scope: caller.scope,
+    given: ownKey(caller, given),
+    request: hashOf(terms),
+    terms,
+    runId: runIdOf(caller),
+    differsFrom,
+  };
+}
+
+/** Keys under a mock script are apart from the real ones, so that neither kind of result is replayed as the other. */
+export function ownKey({ mockScript }: Caller, given: string): string {
+  return mockScript ? `${given} (mock)` : given;
 }
 
 /** Null unless the caller is a run. */
@@ -49,7 +63,7 @@ export function keyOfStep(store: StoreReader, caller: Caller, step: unknown[], e
   const { scope } = caller;
   const runId = runIdOf(caller);
   if (runId === null) return null;
-  const plain = hashOf([runId, scope, step]);
+  const plain = hashOf([runId, scope, step, ...(caller.mockScript ? ["mock"] : [])]);
   const hasExtras = Object.values(extras).some((value) => value !== undefined);
   const request = hasExtras && !store.keys.anyWithoutTerms(runId, plain) ? hashOf([plain, extras]) : plain;
   return { scope, given: null, request, terms: termsOf({}), runId, differsFrom: () => [] };

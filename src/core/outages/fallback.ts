@@ -53,8 +53,9 @@ export function onStandby({ settings }: Pick<Subject, "settings">, { provider, h
   return { provider, host, settings: { ...settings, ...own } };
 }
 
-export function asStandby({ provider, host, settings: { command, provider_home, model, effort } }: Subject): Standby {
-  return { provider, host, command, provider_home, model, effort };
+export function asStandby({ provider, host, settings }: Subject): Standby {
+  const { command, provider_home, model, effort, stands_for } = settings;
+  return { provider, host, command, provider_home, model, effort, ...(stands_for && { stands_for }) };
 }
 
 /** The agent on each provider that it may come to run on. */
@@ -98,7 +99,7 @@ function whyNot(tx: Tx, successor: AgentRow, turn: TurnRow): string | null {
 }
 
 function isSame(one: Standby, other: Standby): boolean {
-  return one.provider === other.provider && one.model === other.model;
+  return one.provider === other.provider && one.stands_for === other.stands_for && one.model === other.model;
 }
 
 function createPredecessor(tx: Tx, agent: AgentRow): string {

@@ -94,7 +94,9 @@ function save(tx: Tx, agent: AgentRow, change: (known: Known) => Partial<Known>)
 }
 
 function accountOfAgent(view: View, agent: AgentRow): string {
-  return accountOf(view, agent.provider, agentEnvironment(view, agent, savedVariables(view.store, agent.id)));
+  const account = accountOf(view, agent.provider, agentEnvironment(view, agent, savedVariables(view.store, agent.id)));
+  // The mock has an account for each provider that it stands in for, so that a fallback can be tried.
+  return agent.settings.stands_for ? `${account}:${agent.settings.stands_for}` : account;
 }
 
 function liftsAt({ met_at, resets_at }: KnownLimit): number {

@@ -13,6 +13,8 @@ export interface Caller extends Position {
   address: string;
   /** The span that what it starts goes under. */
   traceparent: string | null;
+  /** The absolute path of its ORCR_MOCK_SCRIPT. Such a caller never makes a real provider start. */
+  mockScript?: string;
 }
 
 /** How an input records who gave it. */

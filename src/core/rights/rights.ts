@@ -42,6 +42,15 @@ export function requireUnconfined(caller: Caller, action: string): void {
   if (agent) throw refusal(agent, action);
 }
 
+/** Refuses what would make a real provider start for a caller that means to spend nothing. `action` completes "can't …". */
+export function refuseUnderScript({ mockScript }: Caller, action: string): void {
+  if (mockScript === undefined) return;
+  throw new OrcrError("not_permitted", `Under ORCR_MOCK_SCRIPT no real provider may start, so orcr can't ${action}.`, {
+    hint: "Unset ORCR_MOCK_SCRIPT for this call, or give the trial an ORCR_HOME of its own.",
+    details: { mock_script: mockScript },
+  });
+}
+
 /** The cwds of its descendants that have a worktree. They count as its own folders. */
 export function worktreeFolders(store: StoreReader, { id }: AgentRow): string[] {
   return store.agents.descendantsOf(id).flatMap(({ worktree, settings }) => (worktree ? [settings.cwd] : []));

@@ -16,9 +16,15 @@ export function can(view: View, subject: Subject, capability: Capability): boole
   return supportOf(view, subject)?.capabilities.includes(capability) ?? false;
 }
 
-/** `what` completes "doesn't support …". */
+/** The name that its caller chose its provider by, also where the mock stands in for that. */
+export function askedProvider({ provider, settings }: Subject): string {
+  return settings.stands_for ?? provider;
+}
+
+/** `what` completes "doesn't support …". A mock that stands in for another provider takes what that one might. */
 export function requireCapability(view: View, subject: Subject, capability: Capability, what: string): void {
-  if (!can(view, subject, capability)) throw unsupported(subject, what, { capability });
+  if (!subject.settings.mock_script && !can(view, subject, capability))
+    throw unsupported(subject, what, { capability });
 }
 
 /** Throws `unsupported` unless the provider can hold the agent to all its settings. */

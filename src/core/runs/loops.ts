@@ -1,9 +1,11 @@
 import { OrcrError } from "../../contract/errors.js";
 import type { LoopRow } from "../../store/loops.js";
 import type { RunRow } from "../../store/runs.js";
+import type { StoreReader } from "../../store/store.js";
 import type { Caller } from "../rights/caller.js";
 import { requireCallerLive } from "../rights/lineage.js";
-import { findEnvironment, type SavedEnvironment, saveEnvironment } from "../secrets/environment.js";
+import { refuseUnderScript } from "../rights/rights.js";
+import { findEnvironment, type SavedEnvironment, savedVariables, saveEnvironment } from "../secrets/environment.js";
 import type { Tx } from "../transaction/tx.js";
 import { createRun, haltRun } from "./lifecycle.js";
 
@@ -112,4 +114,10 @@ function requireNotEnded({ name, status }: LoopRow): void {
     hint: "Create it again, which may use the same name.",
     details: { status },
   });
+}
+
+/** A loop's runs have the loop's environment, whoever starts them. */
+export function requireSameScripting(store: StoreReader, caller: Caller, loop: LoopRow): void {
+  if (caller.mockScript && !savedVariables(store, environmentFileOf(loop)).ORCR_MOCK_SCRIPT)
+    refuseUnderScript(caller, `run the loop ${loop.name}, which was created without it`);
 }

@@ -6,12 +6,13 @@ import type { StoreReader } from "../../store/store.js";
 import { type Key, lookUpKey, recordKey } from "../keys/keys.js";
 import type { Caller } from "../rights/caller.js";
 import { requireCallerLive } from "../rights/lineage.js";
+import { refuseUnderScript } from "../rights/rights.js";
 import { findEnvironment, type SavedEnvironment } from "../secrets/environment.js";
 import type { Move } from "../states/move.js";
 import { RUN_MOVES } from "../states/run.js";
 import type { Tx } from "../transaction/tx.js";
 import { cannotResume, createRun, haltRun, requeueRun } from "./lifecycle.js";
-import { environmentFileOf } from "./loops.js";
+import { environmentFileOf, requireSameScripting } from "./loops.js";
 import { releaseAgents } from "./ownership.js";
 
 // What a caller asks of a run.
@@ -54,6 +55,9 @@ export function resumeRun(
   const run = tx.store.runs.get(id);
   if (run.status === "stopped") throw cannotResume(run, "Start a new run. Next time, pause it instead.");
   const loop = run.loop === null ? null : tx.store.loops.named(run.loop);
+  if (loop) requireSameScripting(tx.store, caller, loop);
+  if (caller.mockScript && tx.store.agents.descendantsOf(id).some(({ settings }) => !settings.mock_script))
+    refuseUnderScript(caller, `resume ${run.path}, whose agents were started without it`);
   const loops = loop && findEnvironment(tx.store, environmentFileOf(loop));
   requeueRun(tx, run, limits, { environment: loops ?? environment, traceparent: caller.traceparent });
 }

@@ -34,8 +34,14 @@ const CUT_OFF = failure("agent_lost", "The process that carried out this call ou
   hint: "`orcr agent ls` shows what it started.",
 });
 
+/** The shell's variables don't reach the other side, which would start the real providers. */
+const NO_SCRIPT = failure("not_permitted", "ORCR_MOCK_SCRIPT can't be set in a sandbox. Nothing was started.", {
+  hint: "A script's commands would run outside the sandbox. Try the pipeline from a shell that has none.",
+});
+
 /** The sandboxed side of `invoke`: has the verb run outside, while its files and its output stay here. Never throws. */
 export function relay(folder: string, call: RelayedCall, invocation: Invocation): Promise<Relayed> {
+  if (invocation.env.ORCR_MOCK_SCRIPT) return Promise.resolve({ envelope: errorEnvelope(NO_SCRIPT), reported() {} });
   return connect(folder, invocation.signal)
     .then(({ input, output }) => exchange(input, output, call, invocation))
     .catch((thrown: unknown) => ({ envelope: errorEnvelope(toFailure(thrown)), reported() {} }));

@@ -23,6 +23,9 @@ import { isZodSchema, toJsonSchema } from "./zod.js";
 /** The paths of the enclosing scopes, outermost first, as they were given. */
 const enclosing = new AsyncLocalStorage<string[]>();
 
+/** What a relative ORCR_MOCK_SCRIPT is relative to, wherever the program and its clients go later. */
+const FIRST_CWD = ignoreErrors(() => process.cwd()) ?? "/";
+
 export function scope<Result>(path: string, work: () => Result): Result {
   return enclosing.run([...(enclosing.getStore() ?? []), path.replaceAll("{rand}", randomSuffix)], work);
 }
@@ -72,7 +75,9 @@ export async function callVerb(client: Client, name: VerbName, given: Input, ext
 
 /** Copies the environment and the directory before the first await, since the program may change them afterwards. */
 function surroundingsNow({ env, cwd }: Client): Pick<Invocation, "env" | "cwd"> {
-  const variables = Object.entries({ ...process.env, ...env }).filter(([, value]) => value !== undefined);
+  const script = process.env.ORCR_MOCK_SCRIPT;
+  const own = { ...process.env, ...(script && { ORCR_MOCK_SCRIPT: resolve(FIRST_CWD, script) }) };
+  const variables = Object.entries({ ...own, ...env }).filter(([, value]) => value !== undefined);
   const directory = ignoreErrors(() => resolve(cwd ?? "."));
   return {
     env: Object.fromEntries(variables) as Environment,

@@ -47,6 +47,8 @@ export interface Launch extends Settings {
   command: string[];
   /** The provider's whole environment. Its `ORCR_*` variables and its PATH must reach the agent's tools. */
   env: Environment;
+  /** For the mock under a script: the provider that it stands in for. */
+  stands_for?: string;
   /** The agent's own directory, private to the user. */
   dataDir: string;
   /** A `resume` of a session that is gone must end in `continuity_unverified`, before any prompt. */

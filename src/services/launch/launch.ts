@@ -1,6 +1,6 @@
 import { type McpServer, OWN_SERVER } from "../../config/mcp-server.js";
 import { OrcrError } from "../../contract/errors.js";
-import { CHANNEL_VARIABLE, LAUNCH_VARIABLE } from "../../contract/variables.js";
+import { CHANNEL_VARIABLE, LAUNCH_VARIABLE, scriptVariables } from "../../contract/variables.js";
 import { keepsProcesses } from "../../core/attempts/leftovers.js";
 import { editableFolders } from "../../core/rights/access.js";
 import { loadsProject } from "../../core/rights/rights.js";
@@ -78,7 +78,9 @@ export function environmentsOf(
   token: string,
 ): Record<"saved" | "identity" | "env", Environment> {
   const { home, store } = runtime;
-  const own = agentEnvironment(runtime, agent, variables);
+  const { mock_script } = agent.settings;
+  const script = scriptVariables(mock_script && (variables.ORCR_MOCK_SCRIPT || mock_script));
+  const own = { ...agentEnvironment(runtime, agent, variables), ...script };
   const saved = ownerOf(store, agent) ? withoutGitLocation(own) : own;
   const identity = identityEnvironment(home, agent, store.nodes.parentOf(agent), saved);
   const marks = { ...traceEnvironment(store, agent.id), PWD: agent.settings.cwd, [LAUNCH_VARIABLE]: token };

@@ -3,7 +3,7 @@ import { clip } from "../../contract/clip.js";
 import { messageOf, OrcrError, systemCode, toFailure } from "../../contract/errors.js";
 import { type TranscriptMessage, transcriptMessage } from "../../contract/transcript.js";
 import { newestReached } from "../../core/keys/replay.js";
-import { loadsProject } from "../../core/rights/rights.js";
+import { loadsProject, refuseUnderScript } from "../../core/rights/rights.js";
 import { requireCapability } from "../../core/rights/support.js";
 import { agentEnvironment } from "../../core/secrets/provider-variables.js";
 import { redactorOf } from "../../core/secrets/redaction.js";
@@ -76,7 +76,7 @@ export async function openUnmanagedTranscript(call: Call, { view }: Unmanaged): 
 }
 
 async function openAt(
-  { runtime, env, warn }: Call,
+  { runtime, env, warn, caller }: Call,
   agent: Pick<AgentRow, "id" | "path" | "provider">,
   source: TranscriptSource,
 ): Promise<Transcript> {
@@ -87,6 +87,8 @@ async function openAt(
   };
   const provider = getProvider(agent.provider, runtime.config);
   const transcript = await provider.openTranscript(source).catch(rethrow);
+  if (transcript.path === null)
+    refuseUnderScript(caller, `have ${agent.provider} replay the conversation of ${agent.path}`);
   return {
     path: transcript.path,
     async *read() {

@@ -2,7 +2,7 @@ import type { ReportOf } from "../../contract/envelope.js";
 import type { loopResult } from "../../contract/loop.js";
 import { requireCallerLive } from "../../core/rights/lineage.js";
 import { requireUnconfined } from "../../core/rights/rights.js";
-import type { LoopChange, NewLoop } from "../../core/runs/loops.js";
+import { type LoopChange, type NewLoop, requireSameScripting } from "../../core/runs/loops.js";
 import type { LoopRow } from "../../store/loops.js";
 import type { RunRow } from "../../store/runs.js";
 import type { Call } from "../runtime/call.js";
@@ -40,6 +40,7 @@ export async function addLoop(
 /** Resuming skips the cron times that passed during the pause. A `--once-at` time that has passed still fires. */
 export async function setLoop(call: Call, name: string, to: LoopChange["to"]): ReportOf<typeof loopResult> {
   const loop = loopToChange(call, name);
+  if (to === "active") requireSameScripting(call.runtime.store, call.caller, loop);
   const change = to === "active" ? { to, next_at: (await import("./schedule.js")).nextTime(loop, Date.now()) } : { to };
   const changed = dispatch(call.runtime, { type: "LoopChanged", id: loop.id, change });
   return { result: { loop: loopView(call.runtime, changed) } };
@@ -48,6 +49,8 @@ export async function setLoop(call: Call, name: string, to: LoopChange["to"]): R
 export function runLoopNow(call: Call, name: string): RunRow {
   const { runtime, caller } = call;
   const loop = loopToChange(call, name);
+  requireSameScripting(runtime.store, caller, loop);
+  if (call.scriptFault) throw call.scriptFault;
   return dispatch(runtime, { type: "LoopRunRequested", caller, id: loop.id, dataDir: loopDataDir(runtime.home, loop) });
 }
 

@@ -1,6 +1,6 @@
 import { OrcrError } from "../../contract/errors.js";
 import type { Caller } from "../../core/rights/caller.js";
-import { confined, requireMayGrant } from "../../core/rights/rights.js";
+import { confined, refuseUnderScript, requireMayGrant } from "../../core/rights/rights.js";
 import { redactorOf } from "../../core/secrets/redaction.js";
 import type { Environment } from "../../os/environment.js";
 import { realPathOf } from "../../os/files.js";
@@ -29,6 +29,8 @@ export interface Surroundings {
 export interface Call extends Surroundings {
   runtime: Runtime;
   caller: Caller;
+  /** Why the caller's mock script can't be used. */
+  scriptFault?: OrcrError;
 }
 
 export interface Connectable extends Surroundings {
@@ -55,5 +57,6 @@ export function redactOwn<Value>({ runtime, caller, env, warn }: Call, value: Va
 
 /** `requireMayGrant` for an agent that exists, whose cwd may since have been replaced by a link. */
 export function requireMayDirect({ runtime, caller }: Call, settings: AgentSettings): void {
+  if (!settings.mock_script) refuseUnderScript(caller, "direct an agent that was started without it");
   if (confined(caller)) requireMayGrant(runtime.store, caller, { ...settings, cwd: realPathOf(settings.cwd) });
 }

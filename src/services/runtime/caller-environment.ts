@@ -1,8 +1,9 @@
 import { readFileSync } from "node:fs";
 import { collectorIn, otlpSetting, telemetryVariables } from "../../config/collector.js";
+import { scriptVariables } from "../../contract/variables.js";
 import type { Reopening } from "../../core/requests/reopen.js";
 import { nearestAgent, requireCallerLive } from "../../core/rights/lineage.js";
-import { confined, requireUnconfined } from "../../core/rights/rights.js";
+import { confined, refuseUnderScript, requireUnconfined } from "../../core/rights/rights.js";
 import { loadEnvironment, type SavedEnvironment, savedVariables } from "../../core/secrets/environment.js";
 import { type AddedServers, addedServers, recipesOf } from "../../core/secrets/mcp-servers.js";
 import type { Environment } from "../../os/environment.js";
@@ -17,10 +18,12 @@ import { refuseInSandbox } from "./runtime.js";
 
 /** A confined caller hands on the environment that it was given, not one that its shell may have changed. */
 export function environmentToPass(call: Call, explicit: Record<string, string>): SavedEnvironment {
-  const { caller, env, runtime } = call;
+  const { caller, env, runtime, scriptFault } = call;
+  if (scriptFault) throw scriptFault;
   if (Object.keys(explicit).length > 0) requireUnconfined(caller, "set variables");
   const agent = confined(caller);
-  const inherited = agent ? givenEnvironment(runtime, agent) : withoutCallerMarks(env);
+  const own = agent ? givenEnvironment(runtime, agent) : withoutCallerMarks(env);
+  const inherited = { ...own, ...scriptVariables(caller.mockScript) };
   return { inherited: withCollector(call, inherited, explicit), explicit };
 }
 
@@ -49,6 +52,8 @@ function givenEnvironment(runtime: Runtime, agent: AgentRow): Environment {
 
 /** What an agent gets from this caller, should it need to be reopened. */
 export function reopeningOf(call: Call, agent: AgentRow, env: Environment = {}): Omit<Reopening, "recover"> {
+  if (!agent.settings.mock_script)
+    refuseUnderScript(call.caller, `go on with ${agent.path}, which was started without it`);
   return { environment: environmentToPass(call, env), mcpConfigs: readMcpConfigs(call.runtime.store, agent.id) };
 }
 

@@ -45,7 +45,7 @@ export class Trial {
     private readonly interruption: AbortSignal,
   ) {
     this.cwd = makePrivateDirectory(join(this.root, "work"));
-    const untraced = filterEnvironment(withoutCallerMarks(callers), (name) => !name.startsWith("OTEL_"));
+    const untraced = filterEnvironment(withoutCallerMarks(callers), (name) => !/^(OTEL_|ORCR_MOCK_SCRIPT$)/.test(name));
     this.env = { ...untraced, ORCR_HOME: join(this.root, "home"), ORCR_ALLOW_MOCK_PROVIDER: "1" };
     writePrivateFile(new Home(this.env).config, JSON.stringify({ ...CONFIG, host, herdr: this.herdr }));
     this.runtime = new Runtime(this.env);

@@ -13,9 +13,10 @@ import {
   requireMayStart,
   requireUnconfined,
 } from "../../core/rights/rights.js";
+import { askedProvider } from "../../core/rights/support.js";
 import { missingVariable, providerEnvironment } from "../../core/secrets/provider-variables.js";
 import type { Environment } from "../../os/environment.js";
-import { chooseProvider, findCommand, notInstalled } from "../../providers/registry.js";
+import { actingFor, chooseProvider, findCommand, notInstalled } from "../../providers/registry.js";
 import { chooseHost } from "../../sessions/hosts.js";
 import type { AgentSettings } from "../../store/agents.js";
 import type { Call } from "../runtime/call.js";
@@ -58,18 +59,20 @@ export async function resolveSettings(
     request.profile === undefined
       ? {}
       : findProfile(call, request.profile, { project, trusted, usual, asked: request.permissions });
-  const named = request.agent ?? profile.provider ?? parent?.provider ?? project.default_provider;
-  const provider = chooseProvider(named ?? config.default_provider, config, callers);
+  const parents = parent ? askedProvider(parent) : undefined;
+  const named = request.agent ?? profile.provider ?? parents ?? project.default_provider;
+  const asked = chooseProvider(named ?? config.default_provider, config, callers);
+  const provider = actingFor(asked, caller.mockScript);
   const env = providerEnvironment(call.runtime, provider.name, callers);
   const chosen = buildSettings((name, { flag, from }) => {
     // A model, for example, means something only to the provider that it was chosen for.
     const perProvider = from.parent === "same provider";
-    const applies = (owner = provider.name): boolean => !perProvider || owner === provider.name;
+    const applies = (owner = asked.name): boolean => !perProvider || owner === asked.name;
     return (
       request[flag.name] ??
       (from.profile && applies(profile.provider) ? profile[from.profile] : null) ??
-      (from.parent && applies(parent?.provider) ? parent?.settings[name] : null) ??
-      (from.config && Reflect.get(perProvider ? (config.providers[provider.name] ?? {}) : config, from.config))
+      (from.parent && applies(parents) ? parent?.settings[name] : null) ??
+      (from.config && Reflect.get(perProvider ? (config.providers[asked.name] ?? {}) : config, from.config))
     );
   });
 
@@ -94,6 +97,7 @@ export async function resolveSettings(
     command: command ?? [],
     cwd,
     provider_home: homeOf(provider, env),
+    ...(caller.mockScript && { mock_script: caller.mockScript, stands_for: asked.name }),
     standbys: [],
     permissions,
     own_permissions: request.permissions ?? profile.permissions ?? null,
@@ -114,7 +118,15 @@ export async function resolveSettings(
   const fits = (host: HostName): boolean =>
     suits(call.runtime, { provider: provider.name, host, settings }, budgeted, first);
   const wanted = request.host ?? config.host;
-  const host = await chooseHost(wanted, { provider, config, env, home, suits: fits, warn });
+  const host = await chooseHost(wanted, {
+    provider,
+    config,
+    env,
+    home,
+    suits: fits,
+    warn,
+    standsIn: Boolean(caller.mockScript),
+  });
   const agent = { provider: provider.name, host, settings };
   try {
     settings.standbys = await resolveStandbys(call, agent, { env: callers, budgeted, host: wanted, first });

@@ -1,10 +1,11 @@
 import { errorOf, OrcrError } from "../../contract/errors.js";
+import { scriptVariables } from "../../contract/variables.js";
 import type { HostName } from "../../contract/vocabulary.js";
 import { onStandby } from "../../core/outages/fallback.js";
-import { requireFit, type Subject } from "../../core/rights/support.js";
+import { askedProvider, requireFit, type Subject } from "../../core/rights/support.js";
 import { missingVariable, providerEnvironment } from "../../core/secrets/provider-variables.js";
 import type { Environment } from "../../os/environment.js";
-import { chooseProvider, getProvider, installedCommand, kindOf } from "../../providers/registry.js";
+import { actingFor, chooseProvider, getProvider, installedCommand, kindOf } from "../../providers/registry.js";
 import type { Provider } from "../../providers/shared/provider.js";
 import { automaticHost, chooseHost } from "../../sessions/hosts.js";
 import type { AgentSettings, Standby } from "../../store/agents.js";
@@ -35,7 +36,7 @@ export async function resolveStandbys(call: Call, agent: Subject, needs: Standby
     // A model's name may have colons of its own.
     const [, name = "", model] = /^([^:]*)(?::(.+))?/s.exec(entry) ?? [];
     // One list in config serves agents of every provider, its own members included.
-    if (name === agent.provider && (model ?? agent.settings.model) === agent.settings.model) continue;
+    if (name === askedProvider(agent) && (model ?? agent.settings.model) === agent.settings.model) continue;
     try {
       standbys.push(await resolveStandby(call, agent, name, model, needs));
     } catch (thrown) {
@@ -66,17 +67,20 @@ async function resolveStandby(
 ): Promise<Standby> {
   const { runtime } = call;
   const { config, home } = runtime;
-  const provider = chooseProvider(name, config, needs.env);
-  const missing = missingVariable(runtime, name, needs.env);
+  const { mock_script } = agent.settings;
+  const named = chooseProvider(name, config, { ...needs.env, ...scriptVariables(mock_script) });
+  const provider = actingFor(named, mock_script);
+  const missing = missingVariable(runtime, provider.name, needs.env);
   if (missing) throw missing;
-  const env = providerEnvironment(runtime, name, needs.env);
+  const env = providerEnvironment(runtime, provider.name, needs.env);
   const configured = config.providers[name];
-  const isAlike = kindOf(provider) === kindOf(getProvider(agent.provider, config));
+  const isAlike = kindOf(named) === kindOf(getProvider(askedProvider(agent), config));
   // What was asked of one account is asked of another. What config gives one, such as a local model, is its own.
   const asked = (value: string | null, key: "model" | "reasoning_effort"): string | null =>
-    isAlike && value !== config.providers[agent.provider]?.[key] ? value : null;
+    isAlike && value !== config.providers[askedProvider(agent)]?.[key] ? value : null;
   const own = {
-    provider: name,
+    provider: provider.name,
+    ...(mock_script && { stands_for: name }),
     command: installedCommand(provider, config, env),
     provider_home: homeOf(provider, env),
     model: model ?? configured?.model ?? asked(agent.settings.model, "model"),
@@ -85,7 +89,15 @@ async function resolveStandby(
   const on = (host: HostName): Subject => onStandby(agent, { ...own, host });
   const wanted = needs.host ?? (agent.host === automaticHost(config, env) ? "auto" : agent.host);
   const fits = (host: HostName): boolean => suits(runtime, on(host), budgeted, first);
-  const host = await chooseHost(wanted, { provider, config, env, home, suits: fits, warn: call.warn });
+  const host = await chooseHost(wanted, {
+    provider,
+    config,
+    env,
+    home,
+    suits: fits,
+    warn: call.warn,
+    standsIn: Boolean(mock_script),
+  });
   requireFit(runtime, on(host), { budget: budgeted, images: Boolean(first?.images?.length) });
   requirePastable(runtime, on(host), first?.prompt ?? "");
   checkConfinement(call, provider, on(host).settings, needs.env);

@@ -9,7 +9,7 @@ import { writePrivateFile } from "../../os/files.js";
 import { sha256 } from "../../os/hash.js";
 import { readJsonFile } from "../../os/json.js";
 import { isoTime } from "../../os/time.js";
-import { chooseProvider, findCommand, offeredProviders } from "../../providers/registry.js";
+import { actingFor, actingProviders, chooseProvider, findCommand } from "../../providers/registry.js";
 import type { Installation, Probe, Provider, Support } from "../../providers/shared/provider.js";
 import { runStandalone } from "../../providers/shared/standalone.js";
 import { withoutCallerMarks } from "../../sessions/environment.js";
@@ -33,7 +33,10 @@ export function listManifests(
   { name, refresh = false }: { name?: string; refresh?: boolean },
 ): Promise<Manifest[]> {
   const { config } = call.runtime;
-  const chosen = name === undefined ? offeredProviders(config, call.env) : [chooseProvider(name, config, call.env)];
+  const chosen =
+    name === undefined
+      ? actingProviders(config, call.env)
+      : [actingFor(chooseProvider(name, config, call.env), call.caller.mockScript)];
   return Promise.all(chosen.map((provider) => manifestOf(call, provider, refresh)));
 }
 

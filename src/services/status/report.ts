@@ -5,7 +5,7 @@ import { AGENT_STATUSES } from "../../contract/vocabulary.js";
 import { PANE_HOSTS } from "../../hosts/registry.js";
 import { orcrVersion } from "../../os/programs.js";
 import { isoTime } from "../../os/time.js";
-import { findCommand, offeredProviders } from "../../providers/registry.js";
+import { actingProviders, findCommand, offeredProviders } from "../../providers/registry.js";
 import type { Provider } from "../../providers/shared/provider.js";
 import { automaticHost, isTooOld } from "../../sessions/hosts.js";
 import { STORE_VERSION } from "../../store/migrate.js";
@@ -17,7 +17,7 @@ import { askHost, type HostFindings, layersOf } from "./hosts.js";
 export async function reportStatus(call: Call, { check = false }: { check?: boolean }): Promise<Report<Status>> {
   const { runtime, caller, env } = call;
   const { store, home, config, sandboxed } = runtime;
-  const offered = offeredProviders(config, env);
+  const offered = actingProviders(config, env);
   const installed = offered.filter((provider) => findCommand(provider, config, env));
   const counts = new Map(store.agents.countByStatus().map(({ status, count }) => [status, count]));
   const defaultHost = config.host === "auto" ? automaticHost(config, env) : config.host;
@@ -46,7 +46,7 @@ export async function reportStatus(call: Call, { check = false }: { check?: bool
       hosts: Object.fromEntries(findings.map(({ host, report }) => [host.name, report])),
       integrations: Object.fromEntries(offered.map((provider) => [provider.name, layersOf(provider, findings)])),
       advice: [
-        ...installAdvice(call),
+        ...(caller.mockScript ? [] : installAdvice(call)),
         ...logins,
         ...sandboxes.flatMap(({ name, advice }) => (name === usual[0]?.name ? advice : [])),
         ...findings.flatMap((found) => hostAdvice(found, installed)),

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { OrcrError } from "../../contract/errors.js";
 import { directoryOf, newPath } from "../../contract/path.js";
-import { keyOfStep } from "../../core/keys/keys.js";
+import { keyOfStep, ownKey } from "../../core/keys/keys.js";
 import { withStandbys } from "../../core/outages/fallback.js";
 import type { Resolved } from "../../core/requests/create-agent.js";
 import { isBeingStaged, type Staged, type TeamPlan } from "../../core/requests/stage-team.js";
@@ -137,7 +137,7 @@ function briefed(
 function nameOfTeam({ runtime, caller }: Call, { turn, members }: TeamRequest, template: string): string {
   const step = turn.key === null && keyOfStep(runtime.store, caller, [template, members.map(({ prompt }) => prompt)]);
   const name = step ? dispatch(runtime, { type: "StepTaken", key: step }).key : turn.key;
-  return name === null ? randomUUID() : `${caller.scope}:${name}`;
+  return name === null ? randomUUID() : `${caller.scope}:${ownKey(caller, name)}`;
 }
 
 /** Stages the team's turns, and returns them once it is whole. If that fails halfway, it withdraws them all. */

@@ -33,7 +33,8 @@ export async function adoptSession(call: Call, adoption: Adoption): Promise<Resu
   requireUnconfined(caller, "adopt a session, which may be any conversation of the user's");
   const environment = environmentToPass(call, adoption.env);
   const env = variablesOf(environment);
-  const found = await findSession(call, adoption, env);
+  // The mock can't take over a real conversation, so under a script it begins one of its own.
+  const found: FoundSession = caller.mockScript ? { cwd: null } : await findSession(call, adoption, env);
   if (request.cwd === undefined && found.cwd !== null && !isDirectory(found.cwd)) {
     throw new OrcrError("invalid_input", `The session was begun in ${found.cwd}, which is gone.`, {
       hint: "Create it again, or say with --cwd where the agent is to work.",
@@ -43,7 +44,7 @@ export async function adoptSession(call: Call, adoption: Adoption): Promise<Resu
   requireCapability(runtime, resolved, "adopt", "adopting a session");
   const refusal = found.refuses?.({ ...resolved.settings, worktree: request.worktree ?? false });
   if (refusal) throw new OrcrError("unsupported", refusal.message, { hint: refusal.hint });
-  const origin = { session_id: sessionId, memo: found.memo ?? null };
+  const origin = { session_id: caller.mockScript ? null : sessionId, memo: found.memo ?? null };
   const blueprint = { ...draftAgent(call, request, resolved, environment), origin };
   const named = { verb: "adopt", provider: resolved.provider, session: sessionId };
   const key = keyFor(runtime.store, caller, adoption.key, { named, released: () => ({ request: [] }), step: [named] });

@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { messageOf, OrcrError, systemCode } from "../../contract/errors.js";
+import { refuseUnderScript } from "../../core/rights/rights.js";
 import { getProvider } from "../../providers/registry.js";
 import type { Installation } from "../../providers/shared/provider.js";
 import type { SessionTransfer } from "../../providers/shared/transfer.js";
@@ -15,6 +16,7 @@ export async function withSessions<Source extends Installation, Result>(
 ): Promise<Result> {
   const transfer = await getProvider(name, call.runtime.config).transfer?.();
   if (!transfer) throw new Error(`${name} claims adopt or export, and has no transfer.`);
+  if (transfer.startsCli) refuseUnderScript(call.caller, `have ${name} open its sessions`);
   call.signal.throwIfAborted();
   const run = (source: Source): Promise<Result> => work(transfer, source);
   const done = transfer.startsCli

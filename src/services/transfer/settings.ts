@@ -4,12 +4,13 @@ import { isDeepStrictEqual } from "node:util";
 import { SETTINGS, type Settings } from "../../config/settings.js";
 import { messageOf, OrcrError } from "../../contract/errors.js";
 import type { Resolved } from "../../core/requests/create-agent.js";
-import { exceeds, extraApprovals } from "../../core/rights/rights.js";
+import { exceeds, extraApprovals, refuseUnderScript } from "../../core/rights/rights.js";
 import { variablesOf } from "../../core/secrets/environment.js";
 import { isAncestor } from "../../git/branches/commits.js";
 import { Git } from "../../git/shared/git.js";
 import type { Environment } from "../../os/environment.js";
 import { realPathOf } from "../../os/files.js";
+import { mock } from "../../providers/mock/index.js";
 import type { Call } from "../runtime/call.js";
 import { environmentToPass } from "../runtime/caller-environment.js";
 import { workingDirectory } from "../start/cwd.js";
@@ -37,6 +38,7 @@ export function importDrafter(
   const drafts = new Map<string, Placed>();
   return async (agent) => {
     const { provider, folder, is_outside, worktree, settings, left_out, had_budget } = agent;
+    if (provider !== mock.name) refuseUnderScript(call.caller, `import ${agent.path}, whose session is ${provider}'s`);
     const kind = JSON.stringify([provider, folder, is_outside, worktree, settings, left_out, had_budget]);
     const known = drafts.get(kind);
     if (known) return known;

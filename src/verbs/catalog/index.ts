@@ -107,5 +107,7 @@ async function connect(surroundings: Surroundings, invocation: Invocation, despi
     warn("ORCR_ID names no agent or run in this store, so the call was made from the root, with no parent.");
   // A sandbox hides the vault, and starts nothing that could inherit them.
   const own = runtime.sandboxed ? env : withoutProviderVariables(runtime, caller.node, env);
-  return { ...surroundings, env: own, runtime, caller: invocation.adjustCaller?.(caller) ?? caller };
+  const call = { ...surroundings, env: own, runtime, caller: invocation.adjustCaller?.(caller) ?? caller };
+  const script = env.ORCR_MOCK_SCRIPT || caller.agent?.settings.mock_script;
+  return script ? (await import("../../services/runtime/mock-script.js")).underMockScript(call, script) : call;
 }

@@ -122,7 +122,8 @@ async function readText({ prompt, promptFile }: Input<typeof promptInput>, conte
 
 const assignment = text
   .regex(/^[A-Za-z_]\w*=/, "expected NAME=VALUE")
-  .refine((pair) => !OWN_VARIABLES.includes(splitAssignment(pair)[0]), "orcr sets that variable itself");
+  .refine((pair) => !OWN_VARIABLES.includes(splitAssignment(pair)[0]), "orcr sets that variable itself")
+  .refine((pair) => !pair.startsWith("ORCR_MOCK_SCRIPT="), "set that variable in orcr's own environment");
 
 /** What every verb that starts a turn takes, besides the prompt. */
 export const turnInput = {

@@ -4,7 +4,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { readDuration } from "../../../contract/duration.js";
-import { failure, messageOf } from "../../../contract/errors.js";
+import { failure, messageOf, OrcrError } from "../../../contract/errors.js";
 import {
   type Answer,
   type Blocked,
@@ -33,7 +33,8 @@ const DENIED: Refusal = { outOfBounds: false };
 export class MockAgent {
   private readonly transcript: MockTranscript;
   private calls = 0;
-  private steps: Step[] = [];
+  /** The messages of this turn that it has yet to act on. */
+  private unread: string[] = [];
   private turn: AbortController | null = null;
   private reply: ((answer: Answer) => void) | null = null;
   private spent = { requests: 0, usd: 0 };
@@ -51,7 +52,7 @@ export class MockAgent {
   send(text: string, acknowledge: () => void): void {
     this.transcript.add("user", text);
     acknowledge();
-    this.steps = this.steps.concat(parseScript(text));
+    this.unread.push(text);
     if (!this.turn) void this.takeTurn();
   }
 
@@ -74,15 +75,23 @@ export class MockAgent {
     const said: string[] = [];
     let ending: Ending | undefined;
     try {
-      for (let next = 0; next < this.steps.length && !ending; next++) {
-        const done = await this.perform(this.steps[next] as Step, signal);
-        if (typeof done === "string") said.push(done);
-        else ending = done;
+      while (this.unread.length > 0 && !ending) {
+        const prompt = this.unread.shift() as string;
+        const { script } = this.settings;
+        const lines = script ? await (await import("./cues.js")).replyTo(prompt, script) : prompt;
+        signal.throwIfAborted();
+        for (const step of parseScript(lines)) {
+          const done = await this.perform(step, signal);
+          if (typeof done === "string") said.push(done);
+          else ending = done;
+          if (ending) break;
+        }
       }
     } catch (thrown) {
-      ending = signal.aborted ? { status: "interrupted" } : agentFailed(messageOf(thrown));
+      const failed = thrown instanceof OrcrError ? reportedFailure(thrown.failure) : agentFailed(messageOf(thrown));
+      ending = signal.aborted ? { status: "interrupted" } : failed;
     }
-    this.steps = [];
+    this.unread = [];
     this.turn = null;
     this.emit({ type: "ended", ending: ending ?? this.conclude(said.join("\n")) });
   }
@@ -93,8 +102,9 @@ export class MockAgent {
       case "say":
         return argument;
       case "on": {
-        const [model, line] = splitWord(argument);
-        return model === this.settings.model ? this.perform(parseScript(line)[0] as Step, signal) : undefined;
+        const [name, line] = splitWord(argument);
+        const { model, stands_for } = this.settings;
+        return name === model || name === stands_for ? this.perform(parseScript(line)[0] as Step, signal) : undefined;
       }
       case "recall":
         return this.transcript.prompts().slice(0, -1).join("\n");

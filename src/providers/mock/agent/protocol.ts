@@ -6,8 +6,11 @@ import type { TuiSetup } from "../../shared/tui.js";
 
 export type MockSettings = Pick<
   Launch,
-  "cwd" | "dataDir" | "session" | "model" | "permissions" | "bounds" | "allowedTools"
->;
+  "cwd" | "dataDir" | "session" | "model" | "permissions" | "bounds" | "allowedTools" | "stands_for"
+> & {
+  /** The file that gives its replies. Without one, each prompt is its own. */
+  script?: string;
+};
 
 /** What the mock's process reads, a line each. It writes `SessionEvent`s. */
 export type Command =
@@ -30,6 +33,8 @@ export const SESSION_GONE = failure("continuity_unverified", "The mock's session
   hint: "Start a new agent.",
 });
 
-export function settingsOf({ cwd, dataDir, session, model, permissions, bounds, allowedTools }: Launch): MockSettings {
-  return { cwd, dataDir, session, model, permissions, bounds, allowedTools };
+export function settingsOf(launch: Launch): MockSettings {
+  const { cwd, dataDir, session, model, permissions, bounds, allowedTools, stands_for, env } = launch;
+  const script = stands_for && env.ORCR_MOCK_SCRIPT;
+  return { cwd, dataDir, session, model, permissions, bounds, allowedTools, stands_for, script };
 }
