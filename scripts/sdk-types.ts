@@ -64,7 +64,8 @@ const SHARED_INPUTS: Record<string, string[]> = {
 /** The generated files of the SDK, by path. */
 export function sdkFiles(all: NamedVerb[]): Record<string, string> {
   const verbs = all.filter((verb) => !verb.cliOnly);
-  const { envelope, ...definitions } = outputDefinitions(verbs) as Record<string, Schema>;
+  const outputs = Object.entries(outputDefinitions(verbs)).filter(([name]) => !/^envelope$|_brief$/.test(name));
+  const definitions = Object.fromEntries(outputs) as Record<string, Schema>;
   const named = (definition: string, output = ""): string =>
     (NAMES[definition] ?? `${pascalCase(definition)}Result`) + (hasOutput(definition, definitions) ? output : "");
   const kinds = [...new Set(verbs.flatMap((verb) => verb.results.map(({ kind }) => kind)))];

@@ -29,6 +29,7 @@ export const DEFAULT_CONFIG: Config = {
   transient_backoff: 3000,
   background_wait: 10 * MINUTE,
   transcript_freshness_timeout_ms: 15_000,
+  terminal_format: "json",
   herdr: { session: "orcr" },
   providers: {},
   profiles: {},

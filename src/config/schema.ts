@@ -1,5 +1,6 @@
 import { z } from "zod/v3";
 import { hostSchema } from "../contract/access.js";
+import { firstSentence } from "../contract/clip.js";
 import { durationSchema } from "../contract/duration.js";
 import { unwrap } from "../contract/zod.js";
 import { isObject } from "../os/json.js";
@@ -43,7 +44,7 @@ function settingKeys<Where extends Place>(place: Where): SettingKeys<Where> {
   const prefix = place === "profile" ? "" : "A default for agents. ";
   const keys = rowsIn(place).map(([key, { flag, help }]) => {
     const schema = typeof flag.type === "string" ? VALUE_SCHEMAS[flag.type] : z.enum(flag.type);
-    return [key, schema.describe(prefix + help.replace(/\. .*/, "."))];
+    return [key, schema.describe(prefix + firstSentence(help))];
   });
   return Object.fromEntries(keys);
 }
@@ -98,6 +99,7 @@ export const configSchema = optionalKeys({
   transcript_freshness_timeout_ms: whole.describe(
     "How long logs --last-response waits for the transcript to catch up.",
   ),
+  terminal_format: z.enum(["json", "text"]).describe("What a verb prints when its stdout is a terminal."),
   herdr: z.object({ session }).strict().describe("The herdr session that orcr owns."),
   providers: z.record(name, providerSchema).describe("Settings by provider."),
   profiles: z.record(name, profileSchema).describe("Roles for --profile. One replaces a built-in of its name."),

@@ -26,3 +26,16 @@ export function printable(text: string): string {
   // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it removes
   return text.replace(/[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+/g, " ");
 }
+
+/** Text that is safe on a terminal. Its lines and tabs stay, and any other control character is spelled out, as in ^[. */
+export function spelledOut(text: string): string {
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it replaces
+  return text.replace(/[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, (control) => {
+    const code = control.charCodeAt(0);
+    return code < 0x80 ? `^${String.fromCharCode(code ^ 0x40)}` : `\\u${code.toString(16).padStart(4, "0")}`;
+  });
+}
+
+export function firstSentence(text: string): string {
+  return text.replace(/\. .*/, ".");
+}

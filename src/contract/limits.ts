@@ -10,6 +10,10 @@ export const LIMITS = {
   mailbox_bytes: 100_000,
   /** Longer text in an event is clipped. The turn's own `text` never is. */
   event_text_chars: 2000,
+  /** With --brief, a longer text is cut. */
+  brief_text_chars: 8000,
+  /** With --brief, the entries of a list share this much text. */
+  brief_list_chars: 16_000,
   /** Past this many, an attempt's messages and tool calls are no longer recorded as events. */
   events_per_attempt: 50_000,
   /** Listed in a turn's `stopped_processes`. Any more are stopped all the same. */

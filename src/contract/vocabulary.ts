@@ -72,3 +72,5 @@ export const CAPABILITIES = {
   task_surface: "--surface task makes a thread that the provider's other clients list.",
 } as const;
 export type Capability = keyof typeof CAPABILITIES;
+
+export const FORMATS = ["json", "text", "markdown"] as const;

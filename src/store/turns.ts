@@ -106,6 +106,10 @@ export class Turns extends StatusTable<TurnRow> {
     return this.first("agent_id = ? ORDER BY number DESC", agentId);
   }
 
+  numbered(agentId: string, number: number): TurnRow | null {
+    return this.first("agent_id = ? AND number = ?", agentId, number);
+  }
+
   lastId(): number {
     return this.db.value("SELECT max(id) FROM turns") ?? 0;
   }

@@ -8,7 +8,7 @@ import { defineVerb } from "./shared/verb.js";
 export default defineVerb({
   summary: "Show the state of this ORCR_HOME and its hosts, and what is missing.",
   details:
-    "Without `--check` or `--self-test` it is `ok` whatever it finds. `result.advice` has each problem with its fix.",
+    "Without `--check` or `--self-test` it fails only if the config or the store can't be read. `result.advice` has each problem with its fix.",
   examples: [
     ["Check a new machine", "orcr status | jq .result.advice"],
     ["Check a host after upgrading it", "orcr status --check"],

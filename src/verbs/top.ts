@@ -7,7 +7,7 @@ import { defineVerb } from "./shared/verb.js";
 export default defineVerb({
   summary: "Watch the tree of agents, runs and loops, and act on them.",
   details:
-    "On a terminal it is live, and `?` lists its keys. In a pipe it prints the tree once, as text; only `--json` " +
+    "On a terminal it is live, and `?` lists its keys. In a pipe it prints the tree once, as text; `--json` " +
     `gives an envelope. What has ended stays for ${LINGER_MINUTES} minutes.`,
   examples: [
     ["Watch everything", "orcr top"],

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { Painter } from "../../src/frontends/terminal/paint.js";
 import { DiffDialog } from "../../src/frontends/top/dialogs/diff.js";
-import { Painter } from "../../src/frontends/top/terminal/paint.js";
 import { createWorld } from "../support/world.js";
 import { openTop, settle } from "./setup.js";
 

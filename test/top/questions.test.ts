@@ -1,7 +1,7 @@
 import { expect, test, vi } from "vitest";
 import { blockedOn, blockedOnQuestions } from "../../src/contract/session.js";
+import { Painter } from "../../src/frontends/terminal/paint.js";
 import { QuestionsDialog } from "../../src/frontends/top/dialogs/answer.js";
-import { Painter } from "../../src/frontends/top/terminal/paint.js";
 
 // The shapes of question that the mock provider doesn't ask.
 

@@ -118,6 +118,6 @@ function noticeText(child: AgentRow, { number, status, blocked, error, text }: T
     return `${head} is blocked (${blocked.kind}): ${asked}\n${answerHint(child, blocked)}`;
   }
   const whole = (text ?? "").length <= NOTICE_CHARS;
-  const rest = `\nThe rest: orcr agent wait /${path}, or after a later turn, orcr agent logs /${path}`;
+  const rest = `\nThe rest: orcr agent wait /${path} --turn ${number}`;
   return `${head} completed:\n${clip(text ?? "", NOTICE_CHARS)}${whole ? "" : rest}`;
 }

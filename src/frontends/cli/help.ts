@@ -9,7 +9,7 @@ const PROVIDERS = `Providers (-a): ${BUILT_IN_PROVIDERS.map(({ name }) => name).
 const INTRODUCTION = `orcr starts coding agents, lets them delegate, and reports every outcome as one JSON envelope.
 
 Examples:
-  orcr agent ask -a codex "Which test is flaky?" | jq -r .result.text
+  orcr agent ask -a codex "Which test is flaky?" --format text
   orcr agent run -a claude --path review/auth -p "Review src/auth.ts"
   orcr agent wait 'review/*' && orcr agent resume review/auth "Now fix it"`;
 

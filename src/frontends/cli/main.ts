@@ -8,40 +8,56 @@ import { orcrVersion } from "../../os/programs.js";
 import { cwdDeleted } from "../../services/runtime/call.js";
 import { STOP_WAIT_MS } from "../../services/waits/until.js";
 import { type Invocation, invoke, loadVerb } from "../../verbs/catalog/index.js";
+import type { NamedVerb } from "../../verbs/shared/verb.js";
 import type { Relayed } from "../channel/relay.js";
 import { parseArguments } from "./arguments.js";
 import { Output } from "./output.js";
+import { type Asked, choosePrinter, guessFrom } from "./printer.js";
 import { route } from "./route.js";
 
 const argv = process.argv.slice(2);
-// Until the command line is parsed, this is only a guess, used to print a usage error.
-const output = new Output(argv.includes("--json"));
+const env = processEnvironment();
+const output = new Output();
 
-async function run(): Promise<Relayed | null> {
+/** Null if the command line asks only for help or the version, which are then printed. */
+async function read(): Promise<{ verb: NamedVerb; input: Record<string, unknown>; asked: Asked } | null> {
   const destination = route(argv);
   if (destination.to === "version") return output.print(`${orcrVersion()}\n`);
   if (destination.to === "help") return output.print(await (await import("./help.js")).overview(destination.group));
   const verb = await loadVerb(destination.name);
   const parsed = parseArguments(verb, destination.args);
   if (parsed === "help") return output.print((await import("./help.js")).verbHelp(verb));
-  const { stream = false, json = false, ...input } = parsed;
-  output.oneLine = json === true;
+  const { stream, json, brief, format, ...input } = parsed;
+  const asked = { json: json === true, brief: brief === true, format, streams: Boolean(stream ?? input.follow) };
+  output.printer = await choosePrinter(asked, env);
+  return { verb, input, asked };
+}
+
+async function run(): Promise<Relayed | null> {
+  const command = await read().catch(async (thrown: unknown) => {
+    output.printer = await choosePrinter(guessFrom(argv), env);
+    throw thrown;
+  });
+  if (!command) return null;
+  const { verb, input, asked } = command;
   const invocation: Invocation = {
-    env: processEnvironment(),
+    env,
     cwd: () => ignoreErrors(() => process.cwd()) ?? cwdDeleted(),
     signal: trapSignals(),
-    emit: stream || input.follow ? output.startStream() : null,
+    emit: asked.streams ? output.startStream() : null,
     progress: output.progress,
     terminal: {
-      json: json === true,
+      json: asked.json || asked.brief || (asked.format ?? "text") !== "text",
       isInteractive: () => [0, 1].every(isatty) && process.env.TERM !== "dumb",
       print: (text) => output.print(text),
       readStdin: async (source) => (await import("../../os/text.js")).readText(process.stdin, source),
       show: async (frontend, call, options) =>
-        (await (frontend === "top" ? import("../top/index.js") : import("../mcp/index.js"))).show(call, options),
+        frontend === "top"
+          ? (await import("../top/index.js")).show(call, options)
+          : (await import("../mcp/index.js")).show(call, asked),
     },
   };
-  const channel = invocation.env[CHANNEL_VARIABLE];
+  const channel = env[CHANNEL_VARIABLE];
   if (!channel || verb.cliOnly) return invoke(verb, input, invocation);
   return (await import("../channel/relay.js")).relay(channel, { verb: verb.name, input, scopes: [] }, invocation);
 }

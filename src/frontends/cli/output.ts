@@ -1,9 +1,9 @@
-import { fstatSync, writeSync } from "node:fs";
+import { writeSync } from "node:fs";
 import { printable } from "../../contract/clip.js";
 import type { Envelope } from "../../contract/envelope.js";
 import { ERRORS, exitCodeOf, type Failure, messageOf, systemCode } from "../../contract/errors.js";
-import { stringifyExact } from "../../os/exact-json.js";
 import { sleepSync } from "../../os/time.js";
+import { isTerminal, jsonPrinter } from "./printer.js";
 
 const STDOUT = 1;
 const STDERR = 2;
@@ -18,22 +18,20 @@ export class Output {
   /** Null unless a person is watching stderr. */
   progress: ((text: string) => void) | null =
     isTerminal(STDERR) && process.env.TERM !== "dumb" ? (text) => this.showProgress(text) : null;
+  printer = jsonPrinter();
   private shown = "";
   private lost = false;
-
-  constructor(public oneLine: boolean) {}
 
   print(text: string): null {
     this.send(text);
     return null;
   }
 
-  /** Returns a function that prints one NDJSON line. If stdout closes, the process exits and its turn keeps running. */
+  /** Returns a function that prints one line of a stream. If stdout closes, the process exits and its turn keeps running. */
   startStream(): (line: object) => void {
-    this.oneLine = true;
     return (line) => {
       this.showProgress("");
-      if (!this.send(`${stringifyExact(line)}\n`)) process.exit(this.exitCode() || EXIT_BROKEN_PIPE);
+      if (!this.send(this.printer.line(line))) process.exit(this.exitCode() || EXIT_BROKEN_PIPE);
     };
   }
 
@@ -41,9 +39,10 @@ export class Output {
     // Restore the default handlers, so that a signal can end a write that is blocked on a full pipe.
     for (const signal of ["SIGINT", "SIGTERM"]) process.removeAllListeners(signal);
     this.showProgress("");
-    const indent = this.oneLine || !isTerminal(STDOUT) ? undefined : 2;
-    const received = this.send(`${stringifyExact(envelope, indent)}\n`);
+    const { stdout, stderr = "" } = this.printer.envelope(envelope);
+    const received = this.send(stdout);
     reported?.(received);
+    write(STDERR, stderr);
     const { error, warnings } = envelope;
     const notes = [
       ...warnings.map((warning) => `warning: ${warning}`),
@@ -74,11 +73,6 @@ export class Output {
     // With wrapping off, a line too wide for the terminal is cut, and so can still be erased.
     write(STDERR, ERASE_LINE + (text && `\x1b[?7l${printable(text)}\x1b[?7h`));
   }
-}
-
-/** node:tty would cost every verb a few milliseconds. This takes /dev/null for one too, where it makes no difference. */
-function isTerminal(fd: number): boolean {
-  return fstatSync(fd).isCharacterDevice();
 }
 
 /** Writes all of the text, or returns the error that prevented that. */

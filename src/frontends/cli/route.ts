@@ -22,8 +22,12 @@ const SYNONYMS = [
 export function route(argv: string[]): Destination {
   const [first = "", ...rest] = argv;
   if (VERSION_WORDS.includes(first)) return { to: "version" };
-  if (first === "--json") return route(rest.length === 0 ? [] : withFlag(rest, first));
-  if (first === "help") return route(withFlag(rest, "--help"));
+  if (first === "help") return route(withFlags(rest, ["--help"]));
+  const leading = outputFlagsOf(argv);
+  if (leading.length > 0) {
+    const after = argv.slice(leading.length);
+    return route(leadingWords(after).length === 0 ? after : withFlags(after, leading));
+  }
   const words = leadingWords(argv);
   const name = VERB_NAMES.find((verb) => isCalled(verb, words));
   if (name) return { to: "verb", name, args: argv.slice(name.split(" ").length) };
@@ -38,9 +42,15 @@ function leadingWords(argv: string[]): string[] {
   return firstFlag === -1 ? argv : argv.slice(0, firstFlag);
 }
 
-function withFlag(argv: string[], flag: string): string[] {
-  const words = leadingWords(argv);
-  return words.length === 0 && flag === "--json" ? argv : [...words, flag, ...argv.slice(words.length)];
+function withFlags(argv: string[], flags: string[]): string[] {
+  return argv.toSpliced(leadingWords(argv).length, 0, ...flags);
+}
+
+/** The flags that every verb has may also come before it, as they do in an alias. */
+function outputFlagsOf(argv: string[]): string[] {
+  const [first = ""] = argv;
+  const count = first === "--format" ? 2 : Number(/^--(json$|brief$|format=)/.test(first));
+  return count === 0 ? [] : [...argv.slice(0, count), ...outputFlagsOf(argv.slice(count))];
 }
 
 /** A verb that is also a group, as `skill` is, takes no arguments: a word after it names one of the group. */

@@ -1,6 +1,5 @@
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import type { CallToolResult, JSONRPCRequest, ProgressToken, ServerResult } from "@modelcontextprotocol/sdk/types.js";
-import { clip } from "../../contract/clip.js";
 import { choiceHint } from "../../contract/suggest.js";
 import { stringifyExact } from "../../os/exact-json.js";
 import { LineTransport } from "../../os/mcp-transport.js";
@@ -8,8 +7,9 @@ import { orcrVersion } from "../../os/programs.js";
 import type { Call } from "../../services/runtime/call.js";
 import { invoke, loadAllVerbs } from "../../verbs/catalog/index.js";
 import { interruptionBy } from "../../verbs/catalog/interruption.js";
+import { briefEnvelope } from "../../verbs/shared/brief/index.js";
 import { sharedInvocation } from "./invocation.js";
-import { describeTools, instructionsFor, toolVerbs } from "./tools.js";
+import { describeTools, instructionsFor, takeBrief, toolCalled, toolVerbs } from "./tools.js";
 
 type RequestContext = Parameters<NonNullable<Server["fallbackRequestHandler"]>>[1];
 
@@ -20,26 +20,29 @@ const INVALID_PARAMS = -32602;
 const HEARTBEAT_MS = 10_000;
 
 /** Serves until the client hangs up or a signal comes. Either ends the calls in flight, as a signal ends a verb. */
-export async function show(call: Call): Promise<void> {
+export async function show(call: Call, options: { brief: boolean }): Promise<void> {
   const verbs = toolVerbs(await loadAllVerbs());
   const shared = sharedInvocation(call);
   const transport = new LineTransport(process.stdin, process.stdout);
   const inFlight = new Set<Promise<unknown>>();
 
   async function callTool({ id, params }: JSONRPCRequest, context: RequestContext): Promise<CallToolResult> {
-    const name = clip(String(params?.name), 80);
+    const { name, given } = toolCalled(params?.name, params?.arguments ?? {});
     const verb = verbs.get(name);
     if (!verb)
       throw rpcError(INVALID_PARAMS, `There is no tool named "${name}". ${choiceHint(name, [...verbs.keys()])}`);
+    const { brief = options.brief || call.caller.agent !== null, input } = takeBrief(given);
     const token = params?._meta?.progressToken;
     using progress = token === undefined ? null : reportProgress(token, context);
     using interruption = interruptionBy([context.signal]);
     const invocation = { ...shared, signal: interruption.signal, progress: progress?.show ?? null };
-    const { envelope, reported } = await invoke(verb, params?.arguments ?? {}, invocation);
+    const { envelope, reported } = await invoke(verb, input, invocation);
     // A cancelled call gets no response.
     if (context.signal.aborted) reported(false);
     else transport.afterResponse(id, reported);
-    return { content: [{ type: "text", text: stringifyExact(envelope) }], isError: !envelope?.ok };
+    const reader = { isScoped: call.caller.node !== null, isPerson: false };
+    const text = stringifyExact(brief && envelope ? briefEnvelope(envelope, reader) : envelope);
+    return { content: [{ type: "text", text }], isError: !envelope?.ok };
   }
 
   const server = new Server(

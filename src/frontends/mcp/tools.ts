@@ -1,30 +1,44 @@
 import type { Tool } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod/v3";
+import { clip, firstSentence } from "../../contract/clip.js";
 import { durationSchema } from "../../contract/duration.js";
 import { unwrap } from "../../contract/zod.js";
 import type { Caller } from "../../core/rights/caller.js";
-import { confined } from "../../core/rights/rights.js";
-import { parametersOf } from "../../verbs/shared/parameters.js";
+import { isObject } from "../../os/json.js";
+import { parameterOf } from "../../verbs/shared/parameters.js";
 import type { NamedVerb } from "../../verbs/shared/verb.js";
 
 /** This verb has most of the shared parameters, so it is listed first and the others refer to its descriptions. */
 const FIRST = "agent ask";
-/** The verbs that an agent is told of: those for delegating. The rest run the installation or programs, or move sessions. */
-const FOR_AGENTS = /^(agent(?! (adopt|export|import)$)|work|inbox|fanout|verify|providers)( |$)/;
-/** Parameters that need `bypass`, and so are not listed for other agents. */
-const UNCONFINED_PARAMETERS = [
-  "promptFile",
-  "image",
-  "env",
-  "check",
-  "setup",
-  "raw",
-  "mcpConfig",
-  "trustProject",
-  "keepProcesses",
-  "allow",
-  "unmanaged",
-];
+/** An agent pays for the list with every request, so it is told only of these tools, and only of these inputs. */
+const FOR_AGENTS: Record<string, string[]> = {
+  agent_ask: ["prompt", "name", "agent", "model", "profile", "worktree", "withChanges", "schema", "wait"],
+  agent_run: ["prompt", "name", "agent", "model", "profile", "worktree"],
+  agent_wait: ["target", "any", "turn", "wait", "brief"],
+  agent_resume: ["target", "prompt", "wait"],
+  agent_answer: ["target", "prompt", "deny"],
+  agent_send: ["target", "prompt"],
+  agent_kill: ["target"],
+  fanout: ["items", "prompt", "agent", "profile", "worktree", "schema", "wait"],
+  inbox: ["wait"],
+};
+
+/** Through this an agent reaches every other verb and input. */
+const ANY_VERB: Tool = {
+  name: "call",
+  description:
+    "Call any orcr verb with any of its inputs, such as agent ls, agent diff, agent land, verify or providers. " +
+    'contract lists them, and with {"verb": "agent ask"} gives all the inputs of one.',
+  inputSchema: {
+    type: "object",
+    properties: { verb: { type: "string" }, input: { type: "object" } },
+    required: ["verb"],
+  },
+};
+const anyVerbSchema = z.object({ verb: z.string(), input: z.unknown() }).passthrough();
+
+/** Every tool takes it. */
+const BRIEF = z.boolean().optional().describe("Whether to give only what a caller acts on, with long text cut.");
 
 /** The verbs by tool name, each once, and without the streaming that a tool's single result can't carry. */
 export function toolVerbs(all: NamedVerb[]): Map<string, NamedVerb> {
@@ -37,27 +51,55 @@ export function toolVerbs(all: NamedVerb[]): Map<string, NamedVerb> {
   return new Map(verbs.map((verb) => [verb.name.replaceAll(" ", "_"), verb]));
 }
 
+/** The tool that a call means, and its input. */
+export function toolCalled(name: unknown, given: unknown): { name: string; given: unknown } {
+  const call = name === ANY_VERB.name ? anyVerbSchema.safeParse(given).data : undefined;
+  if (!call) return { name: clip(String(name), 80), given };
+  // A model may put an input beside the verb.
+  const { verb, input = {}, ...beside } = call;
+  return {
+    name: clip(verb.replace(/^orcr /, "").replaceAll(" ", "_"), 80),
+    given: isObject(input) ? { ...beside, ...input } : input,
+  };
+}
+
+/** A `brief` that is no boolean stays in the input, for the verb to refuse. */
+export function takeBrief(given: unknown): { brief?: boolean; input: unknown } {
+  if (!isObject(given) || typeof given.brief !== "boolean") return { input: given };
+  const { brief, ...input } = given;
+  return { brief, input };
+}
+
 /** A model reads this list with every request, so it says each thing once, and leaves the limits to the errors. */
-export function describeTools(verbs: Map<string, NamedVerb>, caller: Caller): Tool[] {
-  const listed = [...verbs].filter(([, verb]) => !caller.agent || FOR_AGENTS.test(verb.name));
-  const refused = confined(caller) ? UNCONFINED_PARAMETERS : [];
+export function describeTools(verbs: Map<string, NamedVerb>, { agent }: Caller): Tool[] {
   const describedIn = new Map<string, string>();
-  return listed.map(([name, verb]) => {
-    const parameters = parametersOf(verb).filter(({ key }) => !refused.includes(key));
+  const tools = [...verbs].flatMap(([name, own]): Tool[] => {
+    const verb: NamedVerb = { ...own, input: { ...own.input, brief: BRIEF } };
+    const keys = agent ? FOR_AGENTS[name] : Object.keys(verb.input);
+    if (!keys) return [];
+    const parameters = keys.map((key) => parameterOf(verb, key));
     const sources = new Set<string>();
-    const properties = parameters.map(({ key, description, required }) => {
-      const source = required ? undefined : describedIn.get(key + description);
-      if (source) sources.add(source);
-      else describedIn.set(key + description, name);
+    const properties = parameters.map(({ key, description: whole, required }) => {
+      const description = agent ? firstSentence(whole) : whole;
+      const source = required && !agent ? undefined : describedIn.get(key + description);
+      if (!source) describedIn.set(key + description, name);
+      else if (key !== "brief") sources.add(source);
       return [key, { ...shapeOf(verb.input[key] as z.ZodTypeAny), ...(!source && { description }) }];
     });
     const required = parameters.filter((parameter) => parameter.required).map(({ key }) => key);
-    return {
-      name,
-      description: sources.size > 0 ? `${verb.summary} See ${[...sources].join(", ")}.` : verb.summary,
-      inputSchema: { type: "object", properties: Object.fromEntries(properties), ...(required.length && { required }) },
-    };
+    return [
+      {
+        name,
+        description: sources.size > 0 && !agent ? `${verb.summary} See ${[...sources].join(", ")}.` : verb.summary,
+        inputSchema: {
+          type: "object",
+          properties: Object.fromEntries(properties),
+          ...(required.length && { required }),
+        },
+      },
+    ];
   });
+  return agent ? [...tools, ANY_VERB] : tools;
 }
 
 function shapeOf(wrapped: z.ZodTypeAny): object {
@@ -81,5 +123,6 @@ const USE =
 export function instructionsFor({ agent, known: [, parent] }: Caller): string {
   if (!agent) return USE;
   const identity = `You are the agent /${agent.path}, started by ${parent === undefined ? "main" : `/${parent}`}.`;
-  return `${USE} ${identity} A child's result that you don't wait for comes as a message. orcr in a shell may not work.`;
+  const brief = "Results are brief: if one is cut, call what its rest names, with brief false.";
+  return `${USE} ${brief} ${identity} A child's result that you don't wait for comes as a message. orcr in a shell may not work.`;
 }

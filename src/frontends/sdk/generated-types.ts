@@ -143,7 +143,7 @@ export interface Verbs {
   tick(input?: TickInput & { install?: undefined; uninstall?: undefined; print?: undefined }): Promise<TickResult>;
   /** Repair what crashes have left, and start the loops that are due. A detached alarm runs it when something is due, but no alarm survives a restart. `install` has the system run it each minute: as a launchd agent, a systemd user timer or a crontab line, whichever is there. */
   tick(input?: TickInput): Promise<TickResult | SchedulerResult>;
-  /** Watch the tree of agents, runs and loops, and act on them. On a terminal it is live, and `?` lists its keys. In a pipe it prints the tree once, as text; only `json` gives an envelope. What has ended stays for 5 minutes. */
+  /** Watch the tree of agents, runs and loops, and act on them. On a terminal it is live, and `?` lists its keys. In a pipe it prints the tree once, as text; `json` gives an envelope. What has ended stays for 5 minutes. */
   top(input?: TopInput): Promise<TreeResult>;
   /** Show the tree of a run or an agent as OpenTelemetry spans. A turn's span is under the turn or run that started it, and its tool calls are under it. They are read from the store, so no collector is needed. With OTEL_EXPORTER_OTLP_ENDPOINT set, the same spans are also sent there as turns end. */
   trace(input: TraceInput & ({ otlp: true })): Promise<OtlpResult>;
@@ -727,6 +727,8 @@ export interface AgentWaitInput extends CallOptions {
   new?: boolean | undefined;
   /** Also wait until all their descendants are quiet. */
   tree?: boolean | undefined;
+  /** That turn of each agent, not its newest. */
+  turn?: number | undefined;
   /** Stop waiting after this long; the work goes on. 0 returns at once. */
   wait?: Duration | undefined;
   /** Exit 9 if the turn stops for input. schema and check imply it. */

@@ -21,7 +21,7 @@ import { agentView } from "../../services/views/agents.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { LoopRow } from "../../store/loops.js";
 import type { RunRow } from "../../store/runs.js";
-import { type Painter, wrap } from "./terminal/paint.js";
+import { type Painter, wrap } from "../terminal/paint.js";
 
 const LABEL_WIDTH = 11;
 const MAX_LINES_A_FACT = 4;

@@ -1,10 +1,10 @@
 import type { Line } from "../../services/tree/format.js";
 import type { Row } from "../../services/tree/rows.js";
 import { nothingToShow, Table, tally, totalCost } from "../../services/tree/table.js";
+import { type Painter, wrap } from "../terminal/paint.js";
 import { detailsPanel } from "./details.js";
 import type { Hint } from "./dialogs/dialog.js";
 import type { View } from "./state/view.js";
-import { type Painter, wrap } from "./terminal/paint.js";
 
 /** The columns after the path need this much, which leaves a few words of activity. */
 const BESIDE_PATH = 52;

@@ -1,11 +1,11 @@
 import type { Call } from "../../services/runtime/call.js";
 import type { TreeOptions } from "../../services/tree/reader.js";
 import { until } from "../../services/waits/until.js";
+import { Painter } from "../terminal/paint.js";
 import { Actions } from "./actions.js";
 import { compose, type Frame } from "./frame.js";
 import { type Controls, press } from "./keys.js";
 import { View } from "./state/view.js";
-import { Painter } from "./terminal/paint.js";
 import { Screen } from "./terminal/screen.js";
 
 /** Shows the live tree until the person quits. */

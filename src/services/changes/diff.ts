@@ -18,7 +18,8 @@ import { refuseInSandbox } from "../runtime/runtime.js";
 import { editsNow, snapshotOf } from "../snapshots/measure.js";
 import { objectsFor } from "../snapshots/objects.js";
 import { currentAgentView } from "../views/agents.js";
-import { newestNumber, snapshotsOf, unknownChanges } from "./turns.js";
+import { newestNumber } from "../views/targets.js";
+import { snapshotsOf, unknownChanges } from "./turns.js";
 
 export const diffResult = resultKind("diff", () => ({
   agent: agentSchema,

@@ -20,10 +20,11 @@ import type { Call } from "../runtime/call.js";
 import { refuseInSandbox } from "../runtime/runtime.js";
 import { objectsFor } from "../snapshots/objects.js";
 import { currentAgentView } from "../views/agents.js";
+import { newestNumber } from "../views/targets.js";
 import { processesGone } from "../waits/processes-gone.js";
 import { recordWorktreeStatus } from "../worktrees/git.js";
 import { borrowWorktree } from "../worktrees/use.js";
-import { newestNumber, snapshotsOf } from "./turns.js";
+import { snapshotsOf } from "./turns.js";
 
 export const undoResult = resultKind("undo", () => ({
   agent: agentSchema,

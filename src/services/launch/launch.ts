@@ -1,3 +1,4 @@
+import { BUILT_IN_PROFILES } from "../../config/defaults.js";
 import { type McpServer, OWN_SERVER } from "../../config/mcp-server.js";
 import { OrcrError } from "../../contract/errors.js";
 import { CHANNEL_VARIABLE, LAUNCH_VARIABLE, scriptVariables } from "../../contract/variables.js";
@@ -98,9 +99,16 @@ function ownServer(
   const delegates =
     getProvider(agent.provider, runtime.config).hasFreeShell(permissions) || bounds?.shellEnv[CHANNEL_VARIABLE];
   const hasShell = delegates && (allowed_tools?.includes("shell") ?? true);
-  if (hasShell || permissions === "plan" || !can(runtime, agent, "mcp")) return {};
+  if (hasShell || worksAlone(runtime, agent) || permissions === "plan" || !can(runtime, agent, "mcp")) return {};
   const [command = "", ...args] = ownProgram("orcr");
   return { [OWN_SERVER]: { command, args: [...args, "mcp"], env } };
+}
+
+/** The built-in profiles that only read don't delegate, and so don't pay for the tools, unless those are named. */
+function worksAlone({ config }: Runtime, { settings: { profile, allowed_tools } }: AgentRow): boolean {
+  if (profile === null || Object.hasOwn(config.profiles, profile)) return false;
+  const isAsked = allowed_tools?.some((tool) => `${tool}__`.startsWith(`mcp__${OWN_SERVER}__`));
+  return BUILT_IN_PROFILES[profile]?.permissions === "read_only" && !isAsked;
 }
 
 /** Refuses an agent whose folder has been replaced by a link, which could make any other folder writable for it. */

@@ -3,7 +3,7 @@ import { errorOf, OrcrError } from "../../contract/errors.js";
 import { absolutePath, checkPattern, isPattern, isWithin, MAIN, UNMANAGED } from "../../contract/path.js";
 import { compilePattern } from "../../contract/pattern.js";
 import { suggest } from "../../contract/suggest.js";
-import { agentsAsReached } from "../../core/keys/replay.js";
+import { agentsAsReached, newestReached } from "../../core/keys/replay.js";
 import { runAbove } from "../../core/rights/lineage.js";
 import { confined } from "../../core/rights/rights.js";
 import type { AgentRow } from "../../store/agents.js";
@@ -48,6 +48,15 @@ export async function resolveVisible(call: Call, target: string): Promise<AgentR
   if (views.length > 1) throw ambiguous(target, views);
   if (matches[0]) return matches[0];
   throw error ? errorOf(error) : notFound(call, target);
+}
+
+/** The number of the newest turn that the caller may know of, or 0. It refuses a `--turn` beyond that. */
+export function newestNumber({ runtime, caller }: Asker, agent: AgentRow, asked: number | undefined): number {
+  const newest = newestReached(runtime.store, caller, agent.id)?.number ?? 0;
+  if (asked === undefined || asked <= newest) return newest;
+  throw new OrcrError("not_found", `${agent.path} has no turn ${asked}.`, {
+    hint: newest === 0 ? "It has had no turn." : `Its newest is ${newest}.`,
+  });
 }
 
 export function namesMain(target: string): boolean {

@@ -12,7 +12,7 @@ import type { Call } from "../runtime/call.js";
 import { dispatch } from "../runtime/dispatch.js";
 import { inBatches } from "../runtime/slices.js";
 import { currentAgentView, turnView } from "../views/agents.js";
-import { resolveTargets } from "../views/targets.js";
+import { newestNumber, resolveTargets } from "../views/targets.js";
 import { STOP_WAIT_MS, type WaitEnd } from "./until.js";
 import { Watch } from "./watch.js";
 
@@ -122,24 +122,31 @@ export const turnsResult = resultKind("turns", () => ({
 /** Waits until the agents' newest turns have settled or blocked. Queued mail opens a newer turn, and so counts. */
 export async function awaitAgents(
   call: Call,
-  { target, any, new: onlyNew, tree = false }: { target: string[]; any?: boolean; new?: boolean; tree?: boolean },
+  query: { target: string[]; any?: boolean; new?: boolean; tree?: boolean; turn?: number },
   waiting: Waiting,
 ): ReportOf<typeof turnsResult> {
+  const { target, any, new: onlyNew, tree = false, turn: number } = query;
   const { store } = call.runtime;
   const { waitMs } = waiting;
   const agents = resolveTargets(call, target, { current: true });
+  if (number !== undefined) for (const agent of agents) newestNumber(call, agent, number);
+  const turnOf = (agentId: string): TurnRow | null => {
+    if (number === undefined) return newestReached(store, call.caller, agentId);
+    const turn = store.turns.numbered(agentId, number);
+    return turn && asReached(store, call.caller, turn);
+  };
   const isQuiet = (turn: TurnRow): boolean =>
     isReportable(turn) && !(tree && store.turns.anyActiveBelow(turn.agent_id));
   const newest = (): TurnRow[] =>
     agents
-      .flatMap((agent) => newestReached(store, call.caller, agent.id) ?? [])
+      .flatMap((agent) => turnOf(agent.id) ?? [])
       .filter((turn) => !(onlyNew && isQuiet(turn) && store.receipts.has(turn, readerOf(call.caller))));
 
   let turns: TurnRow[] = [];
   let busy: TurnRow | undefined;
   const look = (): boolean => {
     // While one known agent is still busy there is no need to read them all.
-    busy &&= newestReached(call.runtime.store, call.caller, busy.agent_id) ?? undefined;
+    busy &&= turnOf(busy.agent_id) ?? undefined;
     if (busy && !any && !call.progress && !isQuiet(busy)) return false;
     turns = newest();
     const quiet = turns.filter(isQuiet);

@@ -1,6 +1,6 @@
 import { awaitAgents, turnsResult } from "../../services/waits/await-turns.js";
 import { TURN_ERRORS, waitInput, waiting } from "../shared/agent-input.js";
-import { targets, toggle, waitAlias } from "../shared/inputs.js";
+import { count, targets, toggle, waitAlias } from "../shared/inputs.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 
 export default defineVerb({
@@ -17,6 +17,7 @@ export default defineVerb({
     any: toggle.describe("Return as soon as one has, with those that have."),
     new: toggle.describe("Skip what this caller has already received. With nothing left, turns is empty."),
     tree: toggle.describe("Also wait until all their descendants are quiet."),
+    turn: count.optional().describe("That turn of each agent, not its newest."),
     ...waitInput,
     timeout: waitAlias,
   },

@@ -11,6 +11,7 @@ import { blockedSchema } from "../../contract/session.js";
 import { transcriptLineSchema } from "../../contract/transcript.js";
 import { turnSchema } from "../../contract/turn.js";
 import { usageSchema } from "../../contract/usage.js";
+import { briefSchemas } from "./brief/index.js";
 import type { Verb } from "./verb.js";
 
 export type JsonSchema = Record<string, unknown>;
@@ -36,10 +37,12 @@ const LINES = {
 /** Every schema of orcr's output by name, referring to each other as `#/definitions/NAME`. */
 export function outputDefinitions(verbs: Verb[]): Record<string, JsonSchema> {
   const kinds = Object.fromEntries(verbs.flatMap((verb) => verb.results).map(({ kind, schema }) => [kind, schema]));
+  const briefs = briefSchemas();
   // A turn is both a kind of result and a part of others.
   const named: Record<string, z.ZodTypeAny> = {
     ...kinds,
     turn: turnSchema,
+    ...briefs,
     ...LINES,
     manifest: manifestSchema,
     ...PARTS,
@@ -53,10 +56,10 @@ export function outputDefinitions(verbs: Verb[]): Record<string, JsonSchema> {
         return name === undefined || name === own ? ignoreOverride : { $ref: `#/definitions/${name}` };
       },
     });
-    return JSON.parse(JSON.stringify(converted, asPromised));
+    return JSON.parse(JSON.stringify(converted, own in briefs ? asExtensible : asPromised));
   };
   const definitions = Object.entries(named).map(([name, schema]) => [name, convert(name, schema)]);
-  return { envelope: envelopeSchema(Object.keys(kinds)), ...Object.fromEntries(definitions) };
+  return { envelope: envelopeSchema(Object.keys({ ...kinds, ...briefs })), ...Object.fromEntries(definitions) };
 }
 
 /** The schemas that are published, each self-contained. */
@@ -69,11 +72,17 @@ export function publishedSchemas(verbs: Verb[]): Record<string, JsonSchema> {
   };
 }
 
-/** A JSON replacer that states the contract's promise: every key is always present, and later versions may add keys. */
+/** A JSON replacer that lets later versions add keys. */
+function asExtensible(key: string, value: unknown): unknown {
+  return key === "additionalProperties" && value === false ? undefined : value;
+}
+
+/** The same, with the promise that every key is always present. Only a brief result leaves keys out. */
 function asPromised(key: string, value: unknown): unknown {
-  if (key === "additionalProperties" && value === false) return undefined;
   const { type, properties } = Object(value) as JsonSchema;
-  return type === "object" && properties ? { ...(value as object), required: Object.keys(properties) } : value;
+  return type === "object" && properties
+    ? { ...(value as object), required: Object.keys(properties) }
+    : asExtensible(key, value);
 }
 
 function envelopeSchema(kinds: string[]): JsonSchema {

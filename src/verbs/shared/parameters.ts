@@ -2,6 +2,7 @@ import { z } from "zod/v3";
 import { durationSchema } from "../../contract/duration.js";
 import { OrcrError } from "../../contract/errors.js";
 import { choiceHint } from "../../contract/suggest.js";
+import { FORMATS } from "../../contract/vocabulary.js";
 import { describeIssue, unwrap } from "../../contract/zod.js";
 import type { NamedVerb, Verb } from "./verb.js";
 
@@ -38,6 +39,12 @@ export function commandLineOf(verb: Verb): Parameter[] {
     ...parametersOf(verb),
     ...(verb.streams ? [toggle("stream", "Print NDJSON lines as things happen, before the envelope.")] : []),
     toggle("json", "Print the envelope on one line, also on a terminal."),
+    toggle("brief", "Give only what a caller acts on, with long text cut."),
+    {
+      ...toggle("format", "text is for a person, and markdown for a job summary."),
+      type: "string",
+      choices: [...FORMATS],
+    },
   ];
 }
 

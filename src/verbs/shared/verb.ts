@@ -48,7 +48,7 @@ export interface Context extends Connectable {
 export type NamedVerb = Verb & { name: string };
 
 export interface Terminal {
-  /** Whether `--json` was given. */
+  /** Whether a flag such as `--json` asks for the envelope, where a verb would print text of its own. */
   json: boolean;
   /** Whether a person can both see it and type: stdin and stdout are a terminal that can move its cursor. */
   isInteractive(): boolean;

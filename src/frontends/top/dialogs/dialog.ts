@@ -1,6 +1,6 @@
 import { Input } from "@earendil-works/pi-tui";
 import type { Line } from "../../../services/tree/format.js";
-import type { Painter } from "../terminal/paint.js";
+import type { Painter } from "../../terminal/paint.js";
 import type { Key } from "../terminal/screen.js";
 
 export type Hint = [keys: string, what: string];

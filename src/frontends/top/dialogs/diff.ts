@@ -1,13 +1,14 @@
 import type { Changes } from "../../../contract/changes.js";
-import { linesChanged, type Piece, plainText, plural, type Style } from "../../../services/tree/format.js";
-import { type Painter, wrap } from "../terminal/paint.js";
+import { spelledOut } from "../../../contract/clip.js";
+import { linesChanged, type Piece, plainText, plural } from "../../../services/tree/format.js";
+import { type Painter, wrap } from "../../terminal/paint.js";
+import { patchLines } from "../../terminal/patch.js";
 import type { Key } from "../terminal/screen.js";
 import type { Dialog, Hint } from "./dialog.js";
 
 const TAB_WIDTH = 4;
 const SIDESTEP = 20;
 const MAX_LINES_A_NOTE = 4;
-const STYLES: Record<string, Style> = { "+": "green", "-": "red", "@": "cyan", "\\": "dim" };
 
 export interface Diff {
   changes: Changes;
@@ -34,7 +35,7 @@ export class DiffDialog implements Dialog {
     const { changes } = diff;
     this.summary = [plural(changes.files.length, "file"), plainText(linesChanged(changes))];
     if (changes.shared) this.summary.push("shared");
-    this.patch = styled(diff.patch);
+    this.patch = patchLines(diff.patch);
   }
 
   hints(): Hint[] {
@@ -80,34 +81,14 @@ export class DiffDialog implements Dialog {
   }
 }
 
-/** The lines of a patch, without the data of its binary files. */
-function styled(patch: string): Piece[] {
-  const lines: Piece[] = [];
-  let within: "header" | "hunk" | "binary" = "header";
-  for (const line of patch.slice(0, -1).split("\n")) {
-    if (line.startsWith("diff --git ")) {
-      within = "header";
-      lines.push([line, "bold"]);
-    } else if (line === "GIT binary patch") {
-      within = "binary";
-      lines.push(["Binary file", "dim"]);
-    } else if (within === "hunk" || (within === "header" && line.startsWith("@@"))) {
-      within = "hunk";
-      lines.push([line, STYLES[line.charAt(0)]]);
-    } else if (within === "header" && !/^(index|---|\+\+\+) /.test(line)) lines.push([line, "dim"]);
-  }
-  return lines;
-}
-
 /**
  * A line's + or -, and enough of it from `left` on to fill the width: it may be megabytes long. Control characters are
  * spelled out, as in ^M, since they may be the very change.
  */
 function partOf(line: string, left: number, width: number): string {
   const [first = "", ...others] = line.slice(1, 1 + (left + width) * 4).split("\t");
-  const spelled = others
-    .reduce((text, next) => text + " ".repeat(TAB_WIDTH - (text.length % TAB_WIDTH)) + next, first)
-    // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it replaces
-    .replace(/[\x00-\x1f\x7f]/g, (control) => `^${String.fromCharCode(control.charCodeAt(0) ^ 0x40)}`);
+  const spelled = spelledOut(
+    others.reduce((text, next) => text + " ".repeat(TAB_WIDTH - (text.length % TAB_WIDTH)) + next, first),
+  );
   return line.charAt(0) + [...spelled].slice(left, left + width * 4).join("");
 }

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
-import { printable } from "../../../contract/clip.js";
-import type { Line, Piece, Style } from "../../../services/tree/format.js";
+import { printable } from "../../contract/clip.js";
+import type { Line, Piece, Style } from "../../services/tree/format.js";
 
 /** The terminal's own colours, so that they suit its theme. */
 const COLOURS: Partial<Record<Style, number>> = { red: 31, green: 32, yellow: 33, blue: 34, magenta: 35, cyan: 36 };
@@ -54,12 +54,20 @@ export class Painter {
     let painted = "";
     for (const [whole, style = "plain"] of line) {
       const { text, width } = cut(whole, left);
-      const code = codeOf(style);
       left -= width;
-      painted += code === undefined || text === "" ? text : `\x1b[${code}m${text}\x1b[0m`;
+      painted += withCode(text, codeOf(style));
     }
     return painted;
   }
+}
+
+/** The piece in its style. Its text must be safe to print already. */
+export function styled([text, style = "plain"]: Piece): string {
+  return withCode(text, WEIGHTS[style] ?? COLOURS[style]);
+}
+
+function withCode(text: string, code: number | undefined): string {
+  return code === undefined || text === "" ? text : `\x1b[${code}m${text}\x1b[0m`;
 }
 
 /** Breaks text at spaces and at its own line ends. If it needs over `maxLines`, the last ends in an ellipsis. */
@@ -80,7 +88,7 @@ export function wrap(text: string, width: number, maxLines: number): string[] {
 const cuts = new Map<string, Cut>();
 
 /** Removes control characters and truncates. Measuring graphemes is most of a frame's cost, so the results are kept. */
-function cut(whole: string, room: number): Cut {
+export function cut(whole: string, room: number): Cut {
   const key = `${room} ${whole}`;
   const known = cuts.get(key);
   if (known) return known;
@@ -91,6 +99,6 @@ function cut(whole: string, room: number): Cut {
   return made;
 }
 
-function widthOf(line: Line): number {
+export function widthOf(line: Line): number {
   return line.reduce((sum, [text]) => sum + cut(text, WIDEST).width, 0);
 }
