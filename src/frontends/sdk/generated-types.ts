@@ -126,7 +126,7 @@ export interface Verbs {
   /** Delete the agents and runs that ended long ago, with their events and data. It covers the whole store. It keeps what is live, the steps of a run that is paused or otherwise kept, the ancestors of what is live or recent, and an agent whose worktree holds work. The keys of what it deletes are forgotten. Others can go on working meanwhile, and it is safe to interrupt. */
   prune(input: PruneInput): Promise<PruningResult>;
   server: {
-    /** The same as `orcr status`. There is no server. Without `check` or `selfTest` it is `ok` whatever it finds. `advice` has each problem with its fix. */
+    /** The same as `orcr status`. There is no server. Without `check` or `selfTest` it fails only if the config or the store can't be read. `advice` has each problem with its fix. */
     status(input?: ServerStatusInput): Promise<StatusResult>;
   };
   skill: {
@@ -135,7 +135,7 @@ export interface Verbs {
     /** Put the skill where agents look for skills. Run it again after an upgrade. A file that differs is kept beside the new one. No settings are changed. */
     install(input?: SkillInstallInput): Promise<SkillInstallationResult>;
   };
-  /** Show the state of this ORCR_HOME and its hosts, and what is missing. Without `check` or `selfTest` it is `ok` whatever it finds. `advice` has each problem with its fix. */
+  /** Show the state of this ORCR_HOME and its hosts, and what is missing. Without `check` or `selfTest` it fails only if the config or the store can't be read. `advice` has each problem with its fix. */
   status(input?: StatusInput): Promise<StatusResult>;
   /** Repair what crashes have left, and start the loops that are due. A detached alarm runs it when something is due, but no alarm survives a restart. `install` has the system run it each minute: as a launchd agent, a systemd user timer or a crontab line, whichever is there. */
   tick(input: TickInput & ({ install: true } | { uninstall: true } | { print: true })): Promise<SchedulerResult>;
