@@ -10,13 +10,9 @@ cli="$PWD/dist/orcr.cjs"
 trap '"$cli" agent kill "/**" >/dev/null 2>&1 || true; rm -rf "$ORCR_HOME"' EXIT
 trap 'exit 130' INT TERM
 
-# Runs orcr, and prints the part of its envelope that the JavaScript expression picks, as jq would.
 show() {
-  pick=$1
-  shift
-  printf '\n$ orcr %s\n' "$*" | cut -c1-110
-  envelope=$("$cli" "$@")
-  printf %s "$envelope" | node -p "const envelope = JSON.parse(fs.readFileSync(0)), { result } = envelope; $pick"
+  printf '\n$ orcr %s\n' "$*" | head -n 2 | cut -c1-110
+  "$cli" --format text "$@" </dev/null
 }
 
 if [ "$provider" = mock ]; then
@@ -31,9 +27,7 @@ else
   follow_up='In one sentence: which of the two answers was more useful?'
 fi
 
-show 'result.agent.path + " is " + result.agent.status' \
-  agent run -a "$provider" --host headless --permissions read_only --path demo/lead -p "$task"
-show 'result.turns[0].text' agent wait demo/lead --tree
-show 'result.agents.map((one) => `${one.path}: ${one.status}, started by ${one.parent_path ?? "you"}`).join("\n")' \
-  agent ls --all
-show 'JSON.stringify(envelope, null, 2)' agent resume demo/lead "$follow_up"
+show agent run -a "$provider" --host headless --permissions read_only --path demo/lead -p "$task"
+show agent wait demo/lead --tree
+show agent ls --all
+show agent resume demo/lead "$follow_up"

@@ -8,6 +8,8 @@ test("the demo runs a tree of mock agents, says that they are mocks, and leaves 
   symlinkSync(`${world.stage}/dist`, `${world.cwd}/dist`);
   const { code, stdout, stderr } = await world.sh("sh demo.sh", { env: { ORCR_ALLOW_MOCK_PROVIDER: undefined } });
   expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
-  expect(stdout).toMatch(/^This is the mock.*demo\/docs: ended, started by demo\/lead.*"continuity": "verified"/s);
+  expect(stdout).toMatch(
+    /^This is the mock[^{]*\ndemo\/docs +mock +ended[^{]*\nThis is turn 2, in the same session\.\n$/,
+  );
   expect((await world.sh("ls -A $TMPDIR")).stdout).toBe("");
 });

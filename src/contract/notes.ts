@@ -1,6 +1,7 @@
 /** What a caller needs to know that no schema says. */
 export const NOTES = [
   "Every verb prints one JSON envelope on stdout, and exits 0 if and only if ok is true. stderr is for people.",
+  "--brief gives a small result, of kind KIND_brief, that leaves out the keys with nothing to say. --format text and --format markdown are for people.",
   "A failure that has something to report keeps its kind and result beside error.",
   "Within v 1, fields, kinds and codes are only added. An unknown value is null, never 0 or a missing key.",
   "A turn that stops for input is blocked, and that is ok: read result.blocked, then use agent answer. A usage limit or a missing login blocks with an error.",

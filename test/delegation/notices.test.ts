@@ -97,7 +97,7 @@ describe("a child's outcome", () => {
     await world.sh("orcr agent wait child | head -c 1", parent.as);
     const notices = await unread(world, parent);
     expect(notices).toMatchObject([
-      { kind: "notice", text: expect.stringMatching(/orcr agent wait \/child, .* logs \/child$/) },
+      { kind: "notice", text: expect.stringMatching(/orcr agent wait \/child --turn 1$/) },
     ]);
     expect(notices[0].text.length).toBeLessThan(9000);
   });

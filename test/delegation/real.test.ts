@@ -31,12 +31,31 @@ test("a read-only Claude delegates to Codex, which has the servers that were add
     `\uFEFF// ours\r\n${JSON.stringify({ mcpServers: { added: server("secret-word") } })}`,
   );
   const prompt = tool("orcr__agent_ask", { name: "child", agent: "codex", prompt: tool("added__tell") });
-  const { text } = await world.ok("agent ask --name parent -a claude --profile reviewer --mcp-config", file, prompt);
-  expect(JSON.parse(text).result).toMatchObject({
+  const { text } = await world.ok(
+    "agent ask --name parent -a claude --profile reviewer --allowed-tools read,mcp__orcr --mcp-config",
+    file,
+    prompt,
+  );
+  expect(JSON.parse(text).result).toEqual({
+    path: "/child",
+    status: "completed",
     text: expect.stringContaining("secret-word"),
-    agent: { provider: "codex", parent_path: "parent", permissions: "read_only" },
+  });
+  expect(await world.agent("child")).toMatchObject({
+    provider: "codex",
+    parent_path: "parent",
+    permissions: "read_only",
   });
   expect(await lastTurn(world, "parent")).toMatchObject({ turn_number: 1, agent: { exit_reason: "completed" } });
+});
+
+test.each(["claude", "codex"])("a reviewer on %s pays for orcr's tools only if it is given them", async (provider) => {
+  const world = await createWorld({ programs: [provider] });
+  const isTold = async (flags: string) => {
+    await world.ok(`agent ask -a ${provider} --profile reviewer ${flags}`, "hi");
+    return /agent_ask|orcr starts other/.test(JSON.stringify(world.model.requests.at(-1)?.body));
+  };
+  expect([await isTold(""), await isTold("--allowed-tools read,search,mcp__orcr")]).toEqual([false, true]);
 });
 
 test("a sandboxed Codex delegates to Claude, whose outcome wakes it", async () => {

@@ -8,8 +8,8 @@ import { assertPublished } from "./published.js";
 import type { World } from "./world.js";
 
 /** The official client, on an `orcr mcp` of this world. */
-export async function connectMcp(world: World, options: SpawnOptions = {}) {
-  const server = world.start("mcp", options);
+export async function connectMcp(world: World, options: SpawnOptions = {}, flags = "") {
+  const server = world.start(`mcp ${flags}`, options);
   const transport: Transport = {
     async start() {
       createInterface(server.child.stdout).on("line", (line) => transport.onmessage?.(JSON.parse(line)));

@@ -66,7 +66,7 @@ test("a patch is coloured by its structure, and nothing in it reaches the termin
     "\x1b[36m@@ -1 +1 @@\x1b[0m",
     "\x1b[31m--- a comment\x1b[0m",
     "\x1b[32m+    if  x^M\x1b[0m",
-    "\x1b[32m+^[[2J 1m ^?\x1b[0m",
+    "\x1b[32m+^[[2J\\u009b1m\\u202e^?\x1b[0m",
     " GIT binary patch",
   ]);
 });

@@ -16,15 +16,35 @@ test("every verb that needs no terminal is a tool, and the list is short", async
   await expectGolden(world, "mcp.json", { instructions: client.getInstructions(), samples });
 });
 
-test("an agent is told only of the verbs for delegating, and below bypass of no input that it would be refused", async () => {
+test("an agent is told of a few tools, in under 1,500 tokens, and reaches every other verb through one", async () => {
   const world = await createWorld();
-  const { client } = await connectMcp(world, (await idle(world, "agent", "--permissions edit")).as);
+  const { client, call } = await connectMcp(world, (await idle(world, "team/lead", "--permissions edit")).as);
   const { tools } = await client.listTools();
-  const inputs = tools.map(
-    ({ name, inputSchema }) => `${name}: ${Object.keys(inputSchema.properties ?? {}).join(" ")}\n`,
-  );
-  await expectGolden(world, "mcp-agent-tools.txt", inputs.join(""));
-  expect(JSON.stringify(tools).length).toBeLessThan(21_000);
+  await expectGolden(world, "mcp-agent-tools.txt", tools.map((tool) => `${JSON.stringify(tool)}\n`).join(""));
+  // Such JSON has about four characters a token, and no tokenizer is known to give fewer than three.
+  expect(JSON.stringify(tools).length).toBeLessThan(1500 * 3);
+
+  const { result } = await call("agent_ask", { name: "child", prompt: `@say ${"x".repeat(9000)}` });
+  expect(result).toEqual({
+    path: "/team/child",
+    status: "completed",
+    text: expect.stringMatching(/\[cut]$/),
+    rest: expect.any(String),
+  });
+  const whole = await call("agent_wait", { target: [result.path], turn: 1, brief: false });
+  expect(whole.result.turns[0].text).toHaveLength(9000);
+  expect((await call("call", { verb: "work add", input: { title: "Plan" } })).result).toMatchObject({ title: "Plan" });
+  expect((await call("call", { verb: "orcr agent inspect", target: "child" })).kind).toBe("inspection_brief");
+  expect((await call("call", { verb: "contract", input: { verb: "verify" } })).kind).toBe("verb_brief");
+  await expect(call("call", { verb: "agent lst" })).rejects.toThrow("agent_ls");
+});
+
+test("any other client gets brief results if it asks, or if the server was started with --brief", async () => {
+  const world = await createWorld();
+  const [plain, brief] = await Promise.all([connectMcp(world), connectMcp(world, {}, "--brief")]);
+  expect((await plain.call("agent_ls", { brief: true })).kind).toBe("agents_brief");
+  expect((await brief.call("agent_ls")).kind).toBe("agents_brief");
+  expect((await brief.call("agent_ls", { brief: false })).kind).toBe("agents");
 });
 
 test("a tool returns the verb's envelope, and bad input is an error that the model can read", async () => {
@@ -91,7 +111,7 @@ test("for an agent it starts children with that agent's environment, whatever it
   const { as } = await idle(world, "team/lead", "--env SOME_KEY=abc");
   const { call, client } = await connectMcp(world, as);
   expect(client.getInstructions()).toContain("/team/lead");
-  const { result } = await call("agent_ask", { name: "child", prompt: "@sh echo $SOME_KEY" });
+  const { result } = await call("agent_ask", { name: "child", prompt: "@sh echo $SOME_KEY", brief: false });
   expect(result).toMatchObject({ text: "abc", agent: { path: "team/child", parent_path: "team/lead" } });
 });
 

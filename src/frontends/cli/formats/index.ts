@@ -16,6 +16,10 @@ import { fitsOn, lineOf, type Screen, textOf } from "./text.js";
 /** The kinds of result that only repeat the lines which were streamed. */
 const STREAMED = /^(events|transcript|log)_brief$/;
 
+const INEXACT_PATCH =
+  "orcr: warning: Control characters in the patch are spelled out, or it is cut. To apply it, take it from the JSON: " +
+  "jq -j .result.patch\n";
+
 /** Turns a verb's output into what is printed. */
 export interface Printer {
   line(line: object): string;
@@ -60,8 +64,9 @@ export class TextPrinter implements Printer {
   envelope(envelope: Envelope): { stdout: string; stderr?: string } {
     const { body, about } = layOut(envelope, (table) => fitsOn(this.stdout, table));
     const stdout = this.hasStreamed && STREAMED.test(envelope.kind) ? "" : textOf(body, this.stdout);
+    const { path, question, patch } = (envelope.result ?? {}) as Partial<BriefTurn & { patch: string }>;
+    if (patch && this.stdout.width === null && stdout !== patch) return { stdout, stderr: INEXACT_PATCH };
     if (this.stderr.width === null || about.length === 0) return { stdout };
-    const { path, question } = envelope.result as Partial<BriefTurn>;
     const reply =
       question?.kind === "permission" ? "--allow (or --deny)" : question?.parts ? "--answers JSON" : "ANSWER";
     const hint = question ? lineOf([[`Reply with: orcr agent answer ${path} ${reply}`, "yellow"]], this.stderr) : "";

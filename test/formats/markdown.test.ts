@@ -1,0 +1,48 @@
+import fc from "fast-check";
+import { marked } from "marked";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { markdownOf } from "../../src/frontends/cli/formats/markdown.js";
+import { detailedEnvelope } from "../../src/verbs/shared/brief/index.js";
+import { fanoutOf, sampleEnvelopes, TIME, turnWith } from "./samples.js";
+
+const written = (envelope) => markdownOf(detailedEnvelope(envelope, { isScoped: false, isPerson: true }));
+const html = (envelope) => marked.parse(written(envelope)) as string;
+
+test("each verb's Markdown is pinned", async () => {
+  vi.stubEnv("TZ", "UTC");
+  vi.setSystemTime(Date.parse(TIME) + 90_000);
+  onTestFinished(() => void vi.useRealTimers().unstubAllEnvs());
+  const pages = sampleEnvelopes().map(({ name, envelope }) => `# ${name}\n\n${written(envelope)}`);
+  await expect(pages.join("\n")).toMatchFileSnapshot("../../golden/formats/markdown.txt");
+});
+
+test("an answer keeps its lists, emphasis and code", () => {
+  const text = "1. **Bad**: `a < b || c` in `f()`\n\n   ```ts\n   if (a < b) g(`x`);\n   ```\n2. Fine";
+  const page = html(turnWith({ text, output: null }));
+  expect(page).toContain("<li><strong>Bad</strong>: <code>a &#60; b &#124;&#124; c</code> in <code>f()</code>");
+  expect(page).toContain('<code class="language-ts">if (a &lt; b) g(`x`);');
+  expect(page).toContain('<ol start="2">');
+});
+
+test("an agent's text adds no HTML, image, disguised link or mention, and can't leave its place", () => {
+  const pieces = ["\n", "\n", "\r", " ", "    ", "`", "``", "```", "~~~", "\\", "|", "|-|\n", "> ", "- ", "&lt;", "x"];
+  const attacks = ["<img src=x>", "![i](http://e.test/i)", "[ok](//e.test)", "[r]: //e.test", "[r]", "<!--", "@org"];
+  const texts = fc.array(fc.constantFrom(...pieces, ...attacks, "http://e.test/"), { size: "medium" });
+  fc.assert(
+    fc.property(texts, (parts) => {
+      const text = parts.join("");
+      const error = { code: "agent_failed", message: text, hint: text };
+      const pages = [
+        html({ ...turnWith({ text, output: null }), error, warnings: [text, "last"] }),
+        html({ ...turnWith({ output: [text], files_changed: [text] }), warnings: ["last"] }),
+        html({ ...fanoutOf([{ text }, { error }], () => text), warnings: ["last"] }),
+      ];
+      for (const page of pages) {
+        expect(page).not.toMatch(/<img|<!--|href="\/\/|>(ok|r)<\/a>/);
+        expect(page.replace(/<code.*?<\/code>|<a .*?<\/a>/gs, "")).not.toContain("@org");
+        expect(page).toMatch(/\n<p><strong>Warning:<\/strong> last<\/p>\n$/);
+      }
+    }),
+    { seed: 17, numRuns: Number(process.env.RUNS ?? 300) },
+  );
+});
