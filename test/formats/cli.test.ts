@@ -64,5 +64,5 @@ test("terminal_format is the default on a terminal only, where colour yields to 
   expect(await show("orcr agent diff a")).toContain("\x1b[32m+new");
   expect(await show("NO_COLOR=1 orcr agent diff a")).not.toContain("\x1b");
   for (const command of ["orcr work ls | cat", "orcr work ls --json", "orcr work ls --brief", "ORCR_ID=x orcr work ls"])
-    expect(await show(command), command).toMatch(/^\{\s*"v": ?1,/);
+    expect(await show(command), command).toMatch(/"kind": ?"work_items/);
 });

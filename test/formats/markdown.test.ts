@@ -43,6 +43,6 @@ test("an agent's text adds no HTML, image, disguised link or mention, and can't 
         expect(page).toMatch(/\n<p><strong>Warning:<\/strong> last<\/p>\n$/);
       }
     }),
-    { seed: 17, numRuns: Number(process.env.RUNS ?? 300) },
+    { seed: 17, numRuns: 300 },
   );
 });
