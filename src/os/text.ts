@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import { addAbortSignal, type Readable } from "node:stream";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
-import { type ErrorCode, messageOf, OrcrError } from "../contract/errors.js";
+import { type ErrorCode, messageOf, OrcrError, systemCode } from "../contract/errors.js";
 
 export interface TextSource {
   /** How errors name it, such as "the prompt file notes.md". */
@@ -30,6 +30,8 @@ export async function readText(stream: Readable, source: TextSource): Promise<st
     }
   } catch (thrown) {
     signal?.throwIfAborted();
+    if (systemCode(thrown) === "EISDIR")
+      throw new OrcrError(code, `Can't read ${name}: it is a folder.`, { hint: "Name a file." });
     throw new OrcrError(code, `Can't read ${name}: ${messageOf(thrown)}`, { hint: "Check its path and its mode." });
   }
   if (size > maxBytes) {

@@ -1,6 +1,5 @@
 import { extname } from "node:path";
 import { z } from "zod/v3";
-import { OrcrError } from "../contract/errors.js";
 import { LIMITS } from "../contract/limits.js";
 import { fanOut, fanoutResult, refusePlaceholder } from "../services/teams/fanout.js";
 import { ITEM_FORMATS, type List } from "../services/teams/items/list.js";
@@ -11,7 +10,7 @@ import {
   endingWithTurn,
   promptInput,
   readAppendix,
-  readPrompt,
+  readText,
   START_ERRORS,
   TURN_ERRORS,
   teamInput,
@@ -61,15 +60,10 @@ export default defineVerb({
   errors: [...START_ERRORS, ...TURN_ERRORS],
   streams: true,
   async run(input, context) {
-    if (input.items === "-" && (input.promptFile ?? input.prompt) === "-") {
-      throw new OrcrError("usage", "The items and the prompt can't both come from stdin.", {
-        hint: "Give one of them as a file.",
-      });
-    }
     for (const [key, value] of Object.entries(input))
       if (!MAY_HAVE_BRACES.includes(key)) refusePlaceholder(flagOf(key), value);
     const agent = await agentRequest(endingWithTurn(input), context);
-    const turn = await turnRequest(input, await readPrompt({ ...input, withChanges: undefined }, context), context);
+    const turn = await turnRequest(input, await readText(input, context), context);
     const items = await readItems(input.items, { format: input.itemsFormat, fields: fieldsIn(turn.prompt) }, context);
     return fanOut(context, agent, turn, items, { ...input, appendix: await readAppendix(input, turn.prompt, context) });
   },

@@ -58,8 +58,12 @@ async function run(): Promise<Relayed | null> {
     },
   };
   const channel = env[CHANNEL_VARIABLE];
-  if (!channel || verb.cliOnly) return invoke(verb, input, invocation);
-  return (await import("../channel/relay.js")).relay(channel, { verb: verb.name, input, scopes: [] }, invocation);
+  const invoked = await (!channel || verb.cliOnly
+    ? invoke(verb, input, invocation)
+    : (await import("../channel/relay.js")).relay(channel, { verb: verb.name, input, scopes: [] }, invocation));
+  if (invoked.envelope && "prompt" in verb.input)
+    await (await import("./unread-stdin.js")).warnOfUnreadStdin(input, invoked.envelope);
+  return invoked;
 }
 
 /**

@@ -290,6 +290,8 @@ interface PromptOptions {
   prompt?: string | undefined;
   /** Read the text from this file. */
   promptFile?: string | undefined;
+  /** Add this file's text after the prompt, as material. - reads stdin. */
+  context?: string | readonly string[] | undefined;
   /** Add the patch of this agent's work, or of each that a pattern matches. */
   withChanges?: string | readonly string[] | undefined;
 }

@@ -1,4 +1,5 @@
 import { OrcrError } from "../../contract/errors.js";
+import { fenced } from "../../contract/fence.js";
 import { redactorOf } from "../../core/secrets/redaction.js";
 import { redactionWarning } from "../../os/redactor.js";
 import type { Call } from "../runtime/call.js";
@@ -18,8 +19,7 @@ export async function describeChanges(call: Call, targets: string[], maxBytes: n
     if (agent.status === "starting" || agent.status === "working")
       call.warn(`${agent.path} is still at work, so the prompt has its changes so far.`);
     if (patch === "") call.warn(`${agent.path} has changed no file, and the prompt says so.`);
-    const fence = "`".repeat([...patch.matchAll(/`+/g)].reduce((most, [run]) => Math.max(most, run.length), 2) + 1);
-    text += `\n\n${patch === "" ? `/${agent.path} changed no file.` : `The changes of /${agent.path}:\n${fence}diff\n${patch}${fence}`}`;
+    text += `\n\n${patch === "" ? `/${agent.path} changed no file.` : `The changes of /${agent.path}:\n${fenced(patch, "diff")}`}`;
     if (Buffer.byteLength(text) > maxBytes) {
       throw new OrcrError("invalid_input", `With the patch of ${agent.path}, the prompt is too long.`, {
         hint: `Save the patch with \`orcr agent diff /${agent.path}\`, and name that file in the prompt.`,

@@ -24,7 +24,7 @@ export default defineVerb({
   examples: [
     ["Ask a question", 'orcr agent ask -a codex "Which test is flaky?" | jq -r .result.text'],
     ["Get checked JSON", 'orcr agent ask --schema verdict.json -p "Is this change safe?" | jq .result.output'],
-    ["Read the prompt from a pipe", "git diff | orcr agent ask --profile reviewer -p -"],
+    ["Add material from a pipe", 'git diff | orcr agent ask --profile reviewer --context - "Review this"'],
   ],
   input: { ...promptInput, ...agentInput, ...turnInput, ...waitInput },
   positionals: ["prompt"],

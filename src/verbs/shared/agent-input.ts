@@ -8,6 +8,7 @@ import type { AgentRequest, TurnRequest } from "../../services/start/draft.js";
 import type { Waiting } from "../../services/waits/await-turns.js";
 import { OWN_VARIABLES } from "../../sessions/environment.js";
 import { commaList, count, dollars, index, text, timeLimit, toggle, wait } from "./inputs.js";
+import { requireOneStdinReader } from "./stdin.js";
 import { jsonArgument, readJsonArgument, readUserText } from "./user-files.js";
 import { type Context, type Input, SETUP_ERRORS } from "./verb.js";
 
@@ -73,6 +74,7 @@ export async function agentRequest(input: Flags, context: Context): Promise<Agen
 export const promptInput = {
   prompt: z.string().optional().describe("The text, which may also be the last argument. - reads it from stdin."),
   promptFile: text.optional().describe("Read the text from this file."),
+  context: z.array(text).optional().describe("Add this file's text after the prompt, as material. - reads stdin."),
   withChanges: z
     .array(text)
     .optional()
@@ -80,7 +82,13 @@ export const promptInput = {
 };
 
 export async function readPrompt(input: Input<typeof promptInput>, context: Context): Promise<string> {
-  const prompt = await readOptionalPrompt(input, context);
+  const text = await readText(input, context);
+  return text + (await readAppendix(input, text, context));
+}
+
+/** The prompt without its appendix. */
+export async function readText(input: Input<typeof promptInput>, context: Context): Promise<string> {
+  const prompt = await readOptionalText(input, context);
   if (prompt !== null) return prompt;
   throw new OrcrError("usage", "No prompt was given.", {
     hint: "Give it as the last argument, with -p TEXT or --prompt-file FILE, or on stdin with -p -.",
@@ -88,24 +96,31 @@ export async function readPrompt(input: Input<typeof promptInput>, context: Cont
 }
 
 export async function readOptionalPrompt(input: Input<typeof promptInput>, context: Context): Promise<string | null> {
-  const text = await readText(input, context);
-  if (text === null && input.withChanges)
-    throw new OrcrError("usage", "--with-changes needs a prompt.", { hint: "Say what is to be done with the patch." });
+  const text = await readOptionalText(input, context);
   return text && text + (await readAppendix(input, text, context));
 }
 
-/** What `--with-changes` adds to a prompt. */
+/** What `--context` and `--with-changes` add to a prompt. */
 export async function readAppendix(
-  { withChanges }: Input<typeof promptInput>,
+  { context: files, withChanges }: Input<typeof promptInput>,
   text: string,
   context: Context,
 ): Promise<string> {
-  if (!withChanges) return "";
+  const room = LIMITS.prompt_bytes - Buffer.byteLength(text);
+  const material = files ? await (await import("./material.js")).describeMaterial(files, room, context) : "";
+  if (!withChanges) return material;
   const { describeChanges } = await import("../../services/changes/prompt.js");
-  return describeChanges(await context.connect(), withChanges, LIMITS.prompt_bytes - Buffer.byteLength(text));
+  return material + (await describeChanges(await context.connect(), withChanges, room - Buffer.byteLength(material)));
 }
 
-async function readText({ prompt, promptFile }: Input<typeof promptInput>, context: Context): Promise<string | null> {
+async function readOptionalText(input: Input<typeof promptInput>, context: Context): Promise<string | null> {
+  const { prompt, promptFile } = input;
+  if (context.terminal) requireOneStdinReader(input);
+  if ((prompt ?? promptFile) === undefined && (input.context ?? input.withChanges)) {
+    throw new OrcrError("usage", `${input.context ? "--context" : "--with-changes"} needs a prompt.`, {
+      hint: `Say what is to be done with the ${input.context ? "material" : "patch"}.`,
+    });
+  }
   if (prompt !== undefined && promptFile !== undefined) {
     throw new OrcrError("usage", "The prompt was given twice.", { hint: "Give the text or --prompt-file, not both." });
   }

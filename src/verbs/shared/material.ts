@@ -1,0 +1,45 @@
+import { OrcrError } from "../../contract/errors.js";
+import { fenced } from "../../contract/fence.js";
+import { LIMITS } from "../../contract/limits.js";
+import { readUserText } from "./user-files.js";
+import type { Context } from "./verb.js";
+
+/** The files of `--context`, each in a block under its name, to follow a prompt. `room` is in bytes. */
+export async function describeMaterial(files: string[], room: number, context: Context): Promise<string> {
+  let blocks = "";
+  for (const file of files) {
+    const text = await readMaterial(file, context);
+    // In quotes, a name can't pass for more of the prompt.
+    const source = file === "-" ? "stdin" : JSON.stringify(file);
+    const isEmpty = text.trim() === "";
+    if (isEmpty) context.warn(`The context from ${source} is empty, and the prompt says so.`);
+    blocks += `\n\nThe context from ${source}${isEmpty ? " is empty." : `:\n${fenced(text)}`}`;
+    if (Buffer.byteLength(blocks) <= room) continue;
+    throw new OrcrError(
+      "invalid_input",
+      `With the context from ${source}, the prompt is over ${LIMITS.prompt_bytes} bytes.`,
+      {
+        hint: "Give less, or name the file in the prompt, so that the agent reads what it needs.",
+        details: { max_bytes: LIMITS.prompt_bytes },
+      },
+    );
+  }
+  return blocks;
+}
+
+async function readMaterial(file: string, context: Context): Promise<string> {
+  if (file === "-" && !context.terminal) {
+    throw new OrcrError("usage", "Only a command line can take its context from stdin.", {
+      hint: "Name a file, or put the text in the prompt.",
+    });
+  }
+  const text = await readUserText(file, "the context", LIMITS.prompt_bytes, context);
+  if (!text.includes("\0")) return text;
+  throw new OrcrError(
+    "invalid_input",
+    `The context from ${file === "-" ? "stdin" : file} has NUL bytes, so it is not text.`,
+    {
+      hint: "Save text as UTF-8, and give a picture with --image. For any other file, name its path in the prompt.",
+    },
+  );
+}
