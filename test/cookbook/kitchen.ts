@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { expect } from "vitest";
 import { compile } from "../sdk/program.js";
-import type { MachineOptions, SpawnOptions } from "../support/machine.js";
+import { type MachineOptions, RIGS, type SpawnOptions } from "../support/machine.js";
+import { withStore } from "../support/store.js";
 import { createWorld, type World } from "../support/world.js";
 
 export const LANGUAGES = ["sh", "mts"];
@@ -9,38 +10,32 @@ export const LANGUAGES = ["sh", "mts"];
 /** A prompt that contains the text is taken as the script, in the mock's directives. The first that fits counts. */
 export type Cue = [text: string, script: string];
 
-/** The mock reads its commands as JSON lines. This logs each prompt, and hands the mock the cue's script instead. */
-const PROMPTER = `tee -a "$HOME/commands" | jq -c --unbuffered --slurpfile cues "$HOME/cues" '
-  if .type != "send" then . else .message.text |= . as $prompt |
-    first(($cues[0][] | select(.[0] as $text | $prompt | contains($text)) | .[1]), "@fail No cue for: " + $prompt)
-  end' | node "$0"`;
-
-/** A world whose agents, the mock or real CLIs, act on cues, so that recipes run with the prompts that readers see. */
+/**
+ * A world whose agents act on cues, so that recipes run with the prompts that readers see. They are the real CLIs if
+ * `programs` has any, and otherwise the mock under ORCR_MOCK_SCRIPT.
+ */
 export async function createKitchen(cues: Cue[], options: MachineOptions = {}) {
   const world = await createWorld(options);
-  const heard: string[] = [];
-  const recue = (next: Cue[]) => world.write("../cues", JSON.stringify(next));
+  function recue(next: Cue[]) {
+    cues = next;
+    world.write("../cues.json", JSON.stringify(cues.map(([text, reply]) => ({ match: `\\Q${text}\\E`, reply }))));
+  }
   recue(cues);
-  world.write("../commands", "");
-  world.configure({
-    ...options.config,
-    providers: { mock: { command: ["bash", "-c", PROMPTER, `${world.stage}/dist/mock.cjs`] } },
-  });
-  world.model.intercept = ({ prompts, toolResults }) => {
+  if (!RIGS.some(({ provider }) => options.programs?.includes(provider)))
+    world.env.ORCR_MOCK_SCRIPT = `${world.home}/cues.json`;
+  world.model.intercept = ({ prompts }) => {
     const prompt = prompts.pop() ?? "";
-    if (toolResults.length === 0) heard.push(prompt);
-    const cue = JSON.parse(world.read("../cues")).find(([text]: Cue) => prompt.includes(text));
-    prompts.push(cue?.[1] ?? "@fail No cue.");
+    prompts.push(cues.find(([text]) => prompt.includes(text))?.[1] ?? "@fail No cue.");
     return false;
   };
   return {
     ...world,
     recue,
     /** The prompts that agents have been given. */
-    prompts(): string[] {
-      const commands = world.read("../commands").split("\n").slice(0, -1);
-      return [...heard, ...commands.flatMap((line) => JSON.parse(line).message?.text ?? [])];
-    },
+    prompts: () =>
+      withStore(world, (store) =>
+        store.prepare("SELECT text FROM inputs WHERE state = 'confirmed' ORDER BY id").pluck().all(),
+      ) as string[],
     argv: (recipe: string) => argvOf(world, recipe),
     cook: (recipe: string, args: string[] = [], spawn?: SpawnOptions) =>
       world.run([...argvOf(world, recipe), ...args], spawn).done,

@@ -3,15 +3,12 @@ import { createKitchen } from "../cookbook/kitchen.js";
 import { compile, manualExamples } from "./program.js";
 
 test("the manual's examples run", async () => {
-  const kitchen = await createKitchen(
-    [
-      ["Is this change safe", '{"safe": false, "reason": "It drops a table."}'],
-      ["Profile the build", "@sh until grep -q Still ../printed; do sleep 0.05; done"],
-      ["Fix the build", "@sh true\nFixed."],
-      ["", "Done."],
-    ],
-    { programs: ["codex"], config: { default_provider: "mock" } },
-  );
+  const kitchen = await createKitchen([
+    ["Is this change safe", '{"safe": false, "reason": "It drops a table."}'],
+    ["Profile the build", "@sh until grep -q Still ../printed; do sleep 0.05; done"],
+    ["Fix the build", "@sh true\nFixed."],
+    ["", "Done."],
+  ]);
   const program = compile(kitchen, { stdin: { contents: manualExamples(), loader: "ts", resolveDir: "." } });
   expect(await kitchen.sh(`node ${program} > ../printed`)).toMatchObject({ code: 0, stderr: "" });
   expect(kitchen.read("../printed")).toMatch(
