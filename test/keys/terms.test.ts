@@ -14,7 +14,7 @@ const server = (token: string, program = "scripted-mcp") =>
 /** The flags of `agent ask` that a key leaves free, or that other tests vary. */
 const OTHER_FLAGS = `prompt prompt-file key name path label surface host gc detach work-item wait fail-blocked timeout
   max-iterations max-tokens max-budget-usd retries on-limit agent mcp-config worktree base setup with-changes
-  fallback image`.split(/\s+/);
+  context fallback image`.split(/\s+/);
 const VALUES: Record<string, string> = {
   persona: "strict",
   profile: "reviewer",
