@@ -24,6 +24,7 @@ export function referencePages(contract: Contract, schemas: Record<string, JsonS
         ["Verb", "What it does"],
         contract.verbs.map(({ name, summary }) => [`[${code(name)}](#${name.replaceAll(" ", "-")})`, summary]),
       ),
+      "Every verb also takes `--json`, [`--brief`](../output.md#brief-results) and [`--format`](../output.md#text).",
       `Any verb can fail with ${contract.common_errors.map(code).join(", ")}.`,
       ...contract.verbs.flatMap(verbSection),
     ),
@@ -103,7 +104,8 @@ function settingsPage(): string {
 
 function verbSection({ name, usage, summary, errors, reference }: VerbDescription): string[] {
   if (!reference) return [];
-  const parameters = reference.parameters.map(({ name, short, type, choices, repeatable, description }) => [
+  const own = reference.parameters.filter(({ name }) => !["--json", "--brief", "--format"].includes(name));
+  const parameters = own.map(({ name, short, type, choices, repeatable, description }) => [
     [short, name].flatMap((word) => (word ? code(word) : [])).join(", "),
     `${choices?.join(", ") ?? (type === "boolean" ? "" : type)}${repeatable ? " (repeatable)" : ""}`,
     description,
@@ -114,7 +116,7 @@ function verbSection({ name, usage, summary, errors, reference }: VerbDescriptio
     code(usage),
     `${summary} ${reference.details ?? ""}`.trim(),
     example(...examples),
-    table(["Argument", "Value", "Meaning"], parameters),
+    ...(own.length > 0 ? [table(["Argument", "Value", "Meaning"], parameters)] : []),
     `Result: ${reference.kinds.map(code).join(" or ") || "none"}. Errors: ${errors.map(code).join(", ") || "the common ones"}.`,
   ];
 }

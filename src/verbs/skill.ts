@@ -12,7 +12,7 @@ const skillResult = resultKind("skill", () => ({
 export default defineVerb({
   summary: "Give the skill that teaches an agent to use orcr.",
   details: "`orcr skill install` puts it where agents look.",
-  examples: [["Read it", "orcr skill | jq -r .result.text"]],
+  examples: [["Read it", "orcr skill --format text"]],
   input: {},
   results: [skillResult],
   errors: [],

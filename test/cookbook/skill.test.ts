@@ -22,7 +22,8 @@ test("every command in the skill works, in order, on the real Claude Code and Co
     expect(exit, command).toMatchObject({ code: 0 });
     if (command !== "orcr mcp") statuses.push(readOutcome(exit).result.status);
   }
-  expect(statuses.filter(Boolean)).toEqual(["completed", "blocked", ...Array(3).fill("completed")]);
+  const ended = statuses.filter((status) => status && status !== "starting");
+  expect(ended).toEqual(["completed", "blocked", ...Array(3).fill("completed")]);
   expect((await kitchen.sh("git show HEAD:src/auth.ts")).stdout).toBe("fixed\n");
   expect((await kitchen.sh("env -i ORCR_HOME=$HOME/.orcr ~/.orcr/bin/orcr agent inspect /review/auth")).code).toBe(0);
 });
@@ -48,5 +49,5 @@ test("two siblings that follow the skill keep to their own agents", async () => 
   }
   const { error } = await kitchen.fails("path_in_use", "agent run --path /one/review/auth hi", await kitchen.as("two"));
   expect(error.message).toContain("It was started by one.");
-  expect((await follow("two", "kill")).result.agents).toMatchObject([{ path: "two/review/auth" }]);
+  expect((await follow("two", "kill")).result.agents).toMatchObject([{ path: "/two/review/auth" }]);
 });

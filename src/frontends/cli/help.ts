@@ -21,7 +21,8 @@ export async function overview(group: string): Promise<string> {
     group === "" && INTRODUCTION,
     `Verbs:\n${verbs.map(({ name, summary }) => `  ${name.padEnd(width)}  ${summary}`).join("\n")}`,
     verbs.some(takesProvider) && PROVIDERS,
-    "`orcr VERB --help` explains one verb. `orcr contract` describes them all as JSON.",
+    "Every verb takes `--format text` for a person, `--format markdown` for a CI job, and `--brief` for an agent.\n" +
+      "`orcr VERB --help` explains one verb. `orcr contract` describes them all as JSON.",
   );
 }
 

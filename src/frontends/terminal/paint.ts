@@ -8,6 +8,7 @@ const COLOURS: Partial<Record<Style, number>> = { red: 31, green: 32, yellow: 33
 const WEIGHTS: Partial<Record<Style, number>> = { bold: 1, dim: 2 };
 const INVERSE = 7;
 const CACHED_CUTS = 5000;
+const CHARS_A_COLUMN = 32;
 /** Wider than any terminal. */
 const WIDEST = 2000;
 
@@ -88,7 +89,9 @@ export function wrap(text: string, width: number, maxLines: number): string[] {
 const cuts = new Map<string, Cut>();
 
 /** Removes control characters and truncates. Measuring graphemes is most of a frame's cost, so the results are kept. */
-export function cut(whole: string, room: number): Cut {
+export function cut(long: string, room: number): Cut {
+  // An answer may be megabytes long, and no column holds this many characters.
+  const whole = long.slice(0, (room + 1) * CHARS_A_COLUMN);
   const key = `${room} ${whole}`;
   const known = cuts.get(key);
   if (known) return known;
@@ -99,6 +102,6 @@ export function cut(whole: string, room: number): Cut {
   return made;
 }
 
-export function widthOf(line: Line): number {
+function widthOf(line: Line): number {
   return line.reduce((sum, [text]) => sum + cut(text, WIDEST).width, 0);
 }

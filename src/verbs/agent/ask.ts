@@ -22,7 +22,7 @@ export default defineVerb({
     "The answer is `result.text`. `--gc` defaults to `immediate`, so the agent ends with the turn; " +
     "`orcr agent resume` brings it back. A signal interrupts the turn.",
   examples: [
-    ["Ask a question", 'orcr agent ask -a codex "Which test is flaky?" | jq -r .result.text'],
+    ["Ask a question", 'orcr agent ask -a codex "Which test is flaky?" --format text'],
     ["Get checked JSON", 'orcr agent ask --schema verdict.json -p "Is this change safe?" | jq .result.output'],
     ["Add material from a pipe", 'git diff | orcr agent ask --profile reviewer --context - "Review this"'],
   ],

@@ -8,7 +8,7 @@ export default defineVerb({
   details:
     "It comes from snapshots of the files, whatever changed them, and `git apply` takes it. During a turn it has the changes so far.",
   examples: [
-    ["Read the patch", "orcr agent diff fix/login | jq -r .result.patch"],
+    ["Read the patch", "orcr agent diff fix/login --format text"],
     ["List the files of one turn", "orcr agent diff fix/login --turn 1 --stat"],
   ],
   input: {

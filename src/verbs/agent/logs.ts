@@ -7,7 +7,7 @@ export default defineVerb({
   details: "The result holds the newest messages, up to about 32 MB of them. `--stream` prints every one.",
   examples: [
     ["Read the end of a conversation", "orcr agent logs review/auth --tail 5"],
-    ["Get the last answer", "orcr agent logs review/auth --last-response | jq -r .result.text"],
+    ["Get the last answer", "orcr agent logs review/auth --last-response --format text"],
   ],
   input: {
     target,

@@ -11,7 +11,7 @@ const SHOWN_RUNS = 20;
 export default defineVerb({
   summary: `Read what a loop's last ${SHOWN_RUNS} runs have printed, oldest first.`,
   details: "`--follow` goes on from run to run until the loop has ended. `workflow logs` reads any one run.",
-  examples: [["Read the end", "orcr loop logs triage --tail 20 | jq -r .result.text"]],
+  examples: [["Read the end", "orcr loop logs triage --tail 20 --format text"]],
   input: { name: loopName, ...logInput },
   positionals: ["name"],
   needs: { wait: "follow" },

@@ -10,7 +10,7 @@ export default defineVerb({
   summary: "Read what a run's command has printed, on stdout and stderr, in all its executions.",
   details: "It gives at most the last megabyte; `result.runs[0].log` is the file. `--follow` ends when the run stops.",
   examples: [
-    ["Read the end", "orcr workflow logs audit --tail 20 | jq -r .result.text"],
+    ["Read the end", "orcr workflow logs audit --tail 20 --format text"],
     ["Watch it", "orcr workflow logs audit --follow | jq -r '.text // empty'"],
   ],
   input: { run: runTarget, ...logInput },

@@ -49,7 +49,10 @@ export function layOut({ kind, result, error }: Envelope, fits: (table: Table) =
   const others = Object.fromEntries(entries.filter(([key]) => !CONTENT.includes(key)));
   const isAnswer = content.length > 0 || (error !== null && kind.startsWith("turn") && "status" in others);
   if (!isAnswer) return { body: blocksOf(others, fits), about: [] };
-  return { body: blocksOf(Object.fromEntries(content), fits), about: blocksOf(others, fits) };
+  const body = blocksOf(Object.fromEntries(content), fits);
+  // A log is lines, which Markdown would join.
+  const asLines = (block: Block): Block => (block.type === "prose" ? { ...block, type: "code" } : block);
+  return { body: kind === "log_brief" ? body.map(asLines) : body, about: blocksOf(others, fits) };
 }
 
 /** A record's plain values come first, as fields, and then its texts, lists and inner records. */

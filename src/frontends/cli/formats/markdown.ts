@@ -8,7 +8,7 @@ import { type Block, layOut, type Table } from "./blocks.js";
 
 /** A row that is longer makes a table hard to read. */
 const READABLE = 120;
-const FENCE = /^( *)(`{3,}|~{3,})([^`]*)$/;
+const FENCE = /^( *)(`{3,}|~{3,}(?!~))([^`]*)$/;
 const CODE_SPAN = /(?<!`)(`+)([^`](?:.*?[^`])??)\1(?!`)/g;
 /** Anything that could open HTML, a link, code or an entity, or undo an escape. */
 const ACTIVE = /[<[`\\&]/g;

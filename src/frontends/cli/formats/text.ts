@@ -1,6 +1,6 @@
 import { printable, spelledOut } from "../../../contract/clip.js";
 import type { Piece } from "../../../services/tree/format.js";
-import { cut, styled, widthOf } from "../../terminal/paint.js";
+import { cut, styled } from "../../terminal/paint.js";
 import { patchLines } from "../../terminal/patch.js";
 import type { Block, Table } from "./blocks.js";
 
@@ -23,7 +23,8 @@ export function textOf(blocks: Block[], screen: Screen): string {
 }
 
 export function fitsOn({ width }: Screen, table: Table): boolean {
-  return totalOf(widthsOf(table)) <= (width ?? READABLE);
+  const room = width ?? READABLE;
+  return totalOf(widthsOf(table, room * 2)) <= room;
 }
 
 /** One line, of pieces that may each hold anything. */
@@ -60,7 +61,8 @@ function patchOf(patch: string, screen: Screen): string {
 }
 
 function tableOf(table: Table, screen: Screen): string {
-  const widths = shrink(widthsOf(table), screen.width ?? Number.POSITIVE_INFINITY);
+  const room = screen.width ?? Number.POSITIVE_INFINITY;
+  const widths = shrink(widthsOf(table, room), room);
   const heading = table.columns.map((column): Piece => [column.toUpperCase(), "dim"]);
   const lines = [heading, ...table.rows].map((row) => {
     const cells = widths.map((width, at) => {
@@ -73,9 +75,10 @@ function tableOf(table: Table, screen: Screen): string {
   return lines.join("");
 }
 
-function widthsOf({ columns, rows }: Table): number[] {
+/** Measuring stops at `room`. */
+function widthsOf({ columns, rows }: Table, room: number): number[] {
   return columns.map((column, at) =>
-    rows.reduce((most, row) => Math.max(most, widthOf(row.slice(at, at + 1))), column.length),
+    rows.reduce((most, row) => Math.max(most, cut(row[at]?.[0] ?? "", room).width), column.length),
   );
 }
 
