@@ -1,5 +1,6 @@
 import { printable, spelledOut } from "../../../contract/clip.js";
 import type { Envelope } from "../../../contract/envelope.js";
+import { fenced } from "../../../contract/fence.js";
 import type { Piece } from "../../../services/tree/format.js";
 import { type Block, layOut, type Table } from "./blocks.js";
 
@@ -48,18 +49,18 @@ function write(block: Block): string {
     case "prose":
       return quoted(block.text);
     default:
-      return block.text && fenced(linesOf(block.text), block.type === "patch" ? "diff" : "").join("\n");
+      return block.text && fenced(safe(block.text), block.type === "patch" ? "diff" : "");
   }
 }
 
 /** Each code block is fenced anew at the margin, so that a renderer ends it exactly where this does. */
 function quoted(text: string): string {
-  const lines = linesOf(text);
-  const written: string[][] = [];
+  const lines = safe(text).replace(/\n$/, "").split("\n");
+  const written: string[] = [];
   for (let at = 0; at < lines.length; at++) {
     const [, indent = "", fence, info = ""] = FENCE.exec(lines[at] ?? "") ?? [];
     if (fence === undefined) {
-      written.push([inline(lines[at] ?? "")]);
+      written.push(inline(lines[at] ?? ""));
       continue;
     }
     const start = at + 1;
@@ -68,22 +69,18 @@ function quoted(text: string): string {
     while (at < lines.length && !closing.test(lines[at] ?? ""));
     const code = lines.slice(start, at).map((line) => (line.startsWith(indent) ? line.slice(indent.length) : line));
     // GitHub draws some languages, and a drawing can hold links.
-    written.push(fenced(code, /^(?!mermaid|math|stl|geojson|topojson|suggestion)\w+/i.exec(info.trim())?.[0] ?? ""));
+    written.push(
+      fenced(code.join("\n"), /^(?!mermaid|math|stl|geojson|topojson|suggestion)\w+/i.exec(info.trim())?.[0] ?? ""),
+    );
   }
   return written
-    .flat()
+    .flatMap((part) => part.split("\n"))
     .map((line) => `> ${line}`.trimEnd())
     .join("\n");
 }
 
-function fenced(lines: string[], language: string): string[] {
-  const runs = lines.flatMap((line) => line.match(/`+/g) ?? []);
-  const fence = "`".repeat(runs.reduce((most, run) => Math.max(most, run.length + 1), 3));
-  return [fence + language, ...lines, fence];
-}
-
-function linesOf(text: string): string[] {
-  return spelledOut(text.replaceAll("\r\n", "\n")).replace(/\n$/, "").split("\n");
+function safe(text: string): string {
+  return spelledOut(text.replaceAll("\r\n", "\n"));
 }
 
 /** A code span that would do harm if a renderer didn't take it for one is written as HTML. */
