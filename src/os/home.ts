@@ -45,6 +45,10 @@ export class Home {
     return this.path("data", node.path, node.id);
   }
 
+  logFile(run: { path: string; id: string }): string {
+    return join(this.dataDir(run), "run.log");
+  }
+
   temporaryDir(id: string): string {
     return this.path("tmp", id);
   }

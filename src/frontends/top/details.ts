@@ -2,8 +2,10 @@ import { stripVTControlCharacters } from "node:util";
 import type { Failure } from "../../contract/errors.js";
 import type { AgentEvent } from "../../contract/event.js";
 import type { Blocked } from "../../contract/session.js";
+import { agentView } from "../../core/views/agents.js";
+import { runView } from "../../core/views/runs.js";
 import { endOfLog } from "../../services/runs/log.js";
-import { loopView, runView } from "../../services/runs/views.js";
+import { loopView } from "../../services/runs/views.js";
 import type { Runtime } from "../../services/runtime/runtime.js";
 import {
   age,
@@ -17,7 +19,6 @@ import {
 } from "../../services/tree/format.js";
 import { entriesBelow, type Row } from "../../services/tree/rows.js";
 import { tally, totalCost } from "../../services/tree/table.js";
-import { agentView } from "../../services/views/agents.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { LoopRow } from "../../store/loops.js";
 import type { RunRow } from "../../store/runs.js";

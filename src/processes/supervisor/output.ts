@@ -12,7 +12,7 @@ import type { Home } from "../../os/home.js";
 import { Redactor } from "../../os/redactor.js";
 import { secretsOf } from "../../os/secrets.js";
 import { isoTime, settlesWithin } from "../../os/time.js";
-import { logFile, olderPart, stdoutFile } from "../../services/runs/log.js";
+import { olderPart, stdoutFile } from "../../services/runs/log.js";
 import type { RunRow } from "../../store/runs.js";
 
 /** The bell wakes every waiter, so a chatty command rings it no more often than this. */
@@ -37,7 +37,7 @@ export class Output {
     private readonly home: Home,
     private readonly run: RunRow,
   ) {
-    this.log = logFile(home, run);
+    this.log = home.logFile(run);
   }
 
   /**

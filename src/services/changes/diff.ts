@@ -5,6 +5,7 @@ import { changesOf, changesSchema, type Edit, listPaths } from "../../contract/c
 import { type ReportOf, resultKind } from "../../contract/envelope.js";
 import { confined, requireUnconfined } from "../../core/rights/rights.js";
 import { redactorOf } from "../../core/secrets/redaction.js";
+import { currentAgentView } from "../../core/views/agents.js";
 import { editsBetween, mergeEdits, type State } from "../../git/snapshots/merge.js";
 import type { Objects } from "../../git/snapshots/objects.js";
 import { Comparison } from "../../git/snapshots/patch.js";
@@ -17,7 +18,6 @@ import type { Call } from "../runtime/call.js";
 import { refuseInSandbox } from "../runtime/runtime.js";
 import { editsNow, snapshotOf } from "../snapshots/measure.js";
 import { objectsFor } from "../snapshots/objects.js";
-import { currentAgentView } from "../views/agents.js";
 import { newestNumber } from "../views/targets.js";
 import { snapshotsOf, unknownChanges } from "./turns.js";
 

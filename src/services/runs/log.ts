@@ -4,11 +4,7 @@ import type { Home } from "../../os/home.js";
 import { Tail } from "../../os/tail.js";
 import type { RunRow } from "../../store/runs.js";
 
-export function logFile(home: Home, run: RunRow): string {
-  return join(home.dataDir(run), "run.log");
-}
-
-export function stdoutFile(home: Home, run: RunRow, execution: number): string {
+export function stdoutFile(home: Home, run: Pick<RunRow, "id" | "path">, execution: number): string {
   return join(home.dataDir(run), `stdout.${execution}`);
 }
 

@@ -1,12 +1,12 @@
 import { type Report, VERSION } from "../../contract/envelope.js";
 import { LIMITS } from "../../contract/limits.js";
 import type { Log, LogLine } from "../../contract/run.js";
+import { runView } from "../../core/views/runs.js";
 import type { RunRow } from "../../store/runs.js";
 import type { Call } from "../runtime/call.js";
 import { cutShort } from "../waits/await-turns.js";
 import { until, type WaitEnd } from "../waits/until.js";
-import { LogReader, logFile } from "./log.js";
-import { runView } from "./views.js";
+import { LogReader } from "./log.js";
 
 const NEWLINE = 0x0a;
 
@@ -34,7 +34,7 @@ export async function showLog(
   const end = follow ? await followLog(call, source, lines, waitMs) : "done";
   const runs = source.runs();
   const ends = endsOf(runs, lines, (run, maxBytes) => {
-    using reader = new LogReader(logFile(runtime.home, run));
+    using reader = new LogReader(runtime.home.logFile(run));
     return reader.skipToEnd(maxBytes);
   });
   const result = {
@@ -91,7 +91,7 @@ class LineStream {
     private readonly call: Call,
     private readonly run: RunRow,
   ) {
-    this.reader = new LogReader(logFile(call.runtime.home, run));
+    this.reader = new LogReader(call.runtime.home.logFile(run));
   }
 
   readOn(): void {

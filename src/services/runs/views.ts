@@ -1,9 +1,6 @@
 import type { Loop } from "../../contract/loop.js";
-import { directoryOf, nameOf } from "../../contract/path.js";
-import type { Run, RunReport, Step } from "../../contract/run.js";
-import { usageOfTree } from "../../core/limits/budgets.js";
-import { failureOf } from "../../core/runs/failures.js";
-import { limitsOf } from "../../core/runs/limits.js";
+import type { RunReport } from "../../contract/run.js";
+import { runView, stepViews } from "../../core/views/runs.js";
 import { readOwnFile } from "../../os/files.js";
 import type { Home } from "../../os/home.js";
 import { redactionWarning } from "../../os/redactor.js";
@@ -12,58 +9,16 @@ import type { LoopRow } from "../../store/loops.js";
 import type { RunRow } from "../../store/runs.js";
 import type { Call } from "../runtime/call.js";
 import type { Runtime } from "../runtime/runtime.js";
-import { workProgress } from "../views/checklist.js";
-import { logFile, stdoutFile } from "./log.js";
-
-// Rows, as the contract shows them.
-
-export function runView({ store, home }: Runtime, run: RunRow): Run {
-  const steps = store.keys.summariesOf(run.id);
-  return {
-    id: run.id,
-    path: run.path,
-    ref: `/${run.path}`,
-    name: nameOf(directoryOf(run.path)),
-    loop: run.loop,
-    status: run.status,
-    exit_code: run.exit_code,
-    error: failureOf(run),
-    command: run.command,
-    cwd: run.cwd,
-    parent_id: run.parent_id,
-    parent_path: store.nodes.parentOf(run)?.path ?? null,
-    log: logFile(home, run),
-    limits: limitsOf(store, run),
-    executions: run.execution,
-    step_count: steps.length,
-    steps_completed: steps.filter((step) => step.status === "completed").length,
-    checklist: workProgress(store.checklist.within(run.path)),
-    unread_messages: store.inputs.countUnreadIn(run.id),
-    agent_count: store.agents.descendantsOf(run.id).length,
-    usage: usageOfTree(store, run),
-    due_at: isoTime(run.due_at),
-    created_at: isoTime(run.created_at),
-    started_at: isoTime(run.started_at),
-    stopped_at: isoTime(run.stopped_at),
-  };
-}
+import { stdoutFile } from "./log.js";
 
 /** The run as it is now, with its steps and its result. */
 export function runReport({ runtime, warn }: Call, id: string, { replayed = false } = {}): RunReport {
   const { store, home } = runtime;
   return store.db.snapshot(() => {
     const run = store.runs.get(id);
-    const steps = store.keys.summariesOf(id).map(
-      ({ execution, error, ...step }, index): Step => ({
-        number: index + 1,
-        ...step,
-        reached: execution === run.execution,
-        error: JSON.parse(error ?? "null"),
-      }),
-    );
     const stdout = isAtRest(run) ? readOwnFile(stdoutFile(home, run, run.execution)) : null;
     if (stdout !== null && run.redacted.length > 0) warn(redactionWarning(run.redacted));
-    return { run: runView(runtime, run), steps, stdout, replayed };
+    return { run: runView(runtime, run), steps: stepViews(runtime, run), stdout, replayed };
   });
 }
 

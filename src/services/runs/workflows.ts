@@ -18,7 +18,7 @@ import { cutShort } from "../waits/await-turns.js";
 import { processesGone } from "../waits/processes-gone.js";
 import { until, type WaitEnd } from "../waits/until.js";
 import { Watch } from "../waits/watch.js";
-import { endOfLog, logFile } from "./log.js";
+import { endOfLog } from "./log.js";
 import { requireRunnable, savedCommand } from "./programs.js";
 import { isAtRest, runReport } from "./views.js";
 
@@ -103,8 +103,7 @@ export async function awaitRun(
 ): Promise<{ result: RunReport; error: Failure | null }> {
   const { runtime, signal } = call;
   const current = (): RunRow => runtime.store.runs.get(run.id);
-  const lastLine = (): string =>
-    endOfLog(logFile(runtime.home, run), PROGRESS_BYTES).trimEnd().split("\n").at(-1) ?? "";
+  const lastLine = (): string => endOfLog(runtime.home.logFile(run), PROGRESS_BYTES).trimEnd().split("\n").at(-1) ?? "";
   const isOver = (): boolean => {
     call.progress?.(`${run.path}: ${lastLine()}`);
     return isAtRest(current());

@@ -4,10 +4,11 @@ import { absolutePath, isPattern, isWithin } from "../../contract/path.js";
 import type { Run } from "../../contract/run.js";
 import type { Blocked } from "../../contract/session.js";
 import type { Tree } from "../../contract/tree.js";
+import { currentAgentView } from "../../core/views/agents.js";
+import { runView } from "../../core/views/runs.js";
 import { endedStamps, liveStamps, type NodeStamp, storeStamp } from "../../store/stamps.js";
-import { loopView, runView } from "../runs/views.js";
+import { loopView } from "../runs/views.js";
 import type { Call } from "../runtime/call.js";
-import { currentAgentView } from "../views/agents.js";
 import { targetMatcher } from "../views/targets.js";
 import { byPath } from "./rows.js";
 

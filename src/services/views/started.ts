@@ -1,7 +1,7 @@
 import type { ManagedAgent } from "../../contract/agent.js";
+import { currentAgentView } from "../../core/views/agents.js";
 import { hostSocket } from "../../sessions/hosts.js";
 import type { Runtime } from "../runtime/runtime.js";
-import { currentAgentView } from "./agents.js";
 
 /** A new agent, and where to find its pane. */
 export function startedView(runtime: Runtime, id: string): { agent: ManagedAgent; tmux_socket: string | null } {

@@ -1,8 +1,8 @@
 import { workItemResult } from "../../contract/work.js";
 import { getWorkItem } from "../../core/requests/checklist.js";
+import { workItemView } from "../../core/views/checklist.js";
 import { redactOwn } from "../../services/runtime/call.js";
 import { dispatch } from "../../services/runtime/dispatch.js";
-import { workItemView } from "../../services/views/checklist.js";
 import { workNote, workTitle } from "../shared/inputs.js";
 import { defineVerb } from "../shared/verb.js";
 

@@ -1,7 +1,7 @@
 import { z } from "zod/v3";
 import { absolutePath } from "../../contract/path.js";
 import { WORK_STATUSES, workItemsResult } from "../../contract/work.js";
-import { workItemView, workProgress } from "../../services/views/checklist.js";
+import { workItemView, workProgress } from "../../core/views/checklist.js";
 import { commaList, text, toggle } from "../shared/inputs.js";
 import { defineVerb } from "../shared/verb.js";
 

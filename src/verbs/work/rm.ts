@@ -1,8 +1,8 @@
 import { z } from "zod/v3";
 import { workItemsResult } from "../../contract/work.js";
 import { getWorkItem } from "../../core/requests/checklist.js";
+import { workItemView, workProgress } from "../../core/views/checklist.js";
 import { dispatch } from "../../services/runtime/dispatch.js";
-import { workItemView, workProgress } from "../../services/views/checklist.js";
 import { workItemId } from "../shared/inputs.js";
 import { defineVerb } from "../shared/verb.js";
 

@@ -2,9 +2,9 @@ import { z } from "zod/v3";
 import { OrcrError } from "../../contract/errors.js";
 import { WORK_STATUSES, workItemResult } from "../../contract/work.js";
 import { getWorkItem } from "../../core/requests/checklist.js";
+import { workItemView } from "../../core/views/checklist.js";
 import { redactOwn } from "../../services/runtime/call.js";
 import { dispatch } from "../../services/runtime/dispatch.js";
-import { workItemView } from "../../services/views/checklist.js";
 import { workItemId, workNote, workTitle } from "../shared/inputs.js";
 import { defineVerb } from "../shared/verb.js";
 

@@ -1,6 +1,6 @@
 import { runsResult } from "../../../contract/run.js";
+import { runView } from "../../../core/views/runs.js";
 import { runsToStop } from "../../../services/runs/targets.js";
-import { runView } from "../../../services/runs/views.js";
 import { haltWorkflows } from "../../../services/runs/workflows.js";
 import { text } from "../../shared/inputs.js";
 import { defineVerb, TARGET_ERRORS } from "../../shared/verb.js";
