@@ -30,6 +30,8 @@ export const DEFAULT_CONFIG: Config = {
   background_wait: 10 * MINUTE,
   transcript_freshness_timeout_ms: 15_000,
   terminal_format: "json",
+  hook_timeout: MINUTE,
+  hooks: {},
   herdr: { session: "orcr" },
   providers: {},
   profiles: {},

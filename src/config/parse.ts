@@ -42,7 +42,10 @@ export function problemsIn(value: unknown, layer: ConfigLayer): Problem[] {
   return (schemaOf(layer).safeParse(value).error?.issues ?? []).flatMap((issue) => {
     if (issue.code === "unrecognized_keys")
       return issue.keys.map((key) => unknownKey(issue.path.map(String), key, layer));
-    const hint = "`orcr contract --schema config` describes every key, and `orcr config set KEY VALUE` sets one.";
+    const isCommandLine = issue.path[0] === "hooks" && issue.path.length === 2;
+    const hint = isCommandLine
+      ? `No shell reads it. Give a JSON list, such as '["notify-send", "orcr"]' or '["sh", "-c", "COMMAND"]'.`
+      : "`orcr contract --schema config` describes every key, and `orcr config set KEY VALUE` sets one.";
     return { key: issue.path.join("."), what: describeIssue(issue), hint };
   });
 }

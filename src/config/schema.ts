@@ -2,7 +2,7 @@ import { z } from "zod/v3";
 import { hostSchema } from "../contract/access.js";
 import { firstSentence } from "../contract/clip.js";
 import { durationSchema } from "../contract/duration.js";
-import { unwrap } from "../contract/zod.js";
+import { word as argument, unwrap } from "../contract/zod.js";
 import { isObject } from "../os/json.js";
 import { type KeyIn, type Place, type Row, rowsIn, type ValueOf } from "./settings.js";
 
@@ -17,6 +17,14 @@ const hiddenPaths = z.array(
   word.regex(/^!?(\/|~\/)[^*?]+$/, "expected a path that begins with / or ~/, or ! and such a path, with no wildcard"),
 );
 const session = z.string().regex(/^(?!default$)[\w][\w.-]{0,63}$/, "expected a session name of orcr's own");
+
+const hook = z
+  .array(argument)
+  .min(1)
+  .refine(
+    ([program = "orcr"]) => /^(~?\/.+|[^/\s]+)$/.test(program),
+    "expected a program's name, or its path from / or ~/, and then each argument as an item of its own",
+  );
 
 /** Any key may be left out, and an unknown one is refused. */
 const optionalKeys = <Shape extends z.ZodRawShape>(shape: Shape) => z.object(shape).partial().strict();
@@ -100,6 +108,14 @@ export const configSchema = optionalKeys({
     "How long logs --last-response waits for the transcript to catch up.",
   ),
   terminal_format: z.enum(["json", "text"]).describe("What a verb prints when its stdout is a terminal."),
+  hook_timeout: durationSchema
+    .refine((ms) => ms > 0 && ms <= 24 * 3_600_000, "expected more than 0, and at most 24h")
+    .describe("How long a hook may run."),
+  hooks: optionalKeys({
+    blocked: hook.describe("Runs when a turn blocks."),
+    turn_ended: hook.describe("Runs when a turn ends, however it does."),
+    run_ended: hook.describe("Runs when a workflow's or a loop's run ends. A pause is no end."),
+  }).describe("Programs, each a list with its arguments, that get the envelope of a turn or a run on stdin."),
   herdr: z.object({ session }).strict().describe("The herdr session that orcr owns."),
   providers: z.record(name, providerSchema).describe("Settings by provider."),
   profiles: z.record(name, profileSchema).describe("Roles for --profile. One replaces a built-in of its name."),

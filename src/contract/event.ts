@@ -3,7 +3,7 @@ import { errorCodeSchema, failureSchema, lazyObject, timeSchema, VERSION } from 
 import { blockedSchema, toolUseSchema } from "./session.js";
 import { deliverySchema, fallbackSchema, processSchema } from "./turn.js";
 import { usageSchema } from "./usage.js";
-import { AGENT_STATUSES, EXIT_REASONS, PERMISSIONS, TURN_STATUSES } from "./vocabulary.js";
+import { AGENT_STATUSES, EXIT_REASONS, HOOKS, PERMISSIONS, TURN_STATUSES } from "./vocabulary.js";
 
 /** Each type of event, and its `data`. */
 export const eventDataSchema = lazyObject(() => ({
@@ -36,6 +36,12 @@ export const eventDataSchema = lazyObject(() => ({
     .object({ turns: z.array(z.number().int()), undone: z.boolean() })
     .describe("The changes of these turns were taken back, or put back."),
   landed: z.object({ into: z.string(), commit: z.string() }),
+  hook_failed: z.object({
+    hook: z.enum(HOOKS),
+    message: z.string(),
+    exit_code: z.number().int().nullable(),
+    stderr: z.string().describe("The end of it."),
+  }),
   outcome: z.object({ status: z.enum(TURN_STATUSES), error: failureSchema.nullable() }),
 }));
 type EventData = z.infer<typeof eventDataSchema>;
@@ -46,7 +52,7 @@ const eventHeadSchema = lazyObject(() => ({
   kind: z.literal("event"),
   cursor: z.number().int().describe("Counts across the store."),
   seq: z.number().int().describe("Counts within the agent, from 1, with no gaps."),
-  agent_id: z.string().uuid(),
+  agent_id: z.string().uuid().describe("For the failure of a run_ended hook, the run's id."),
   path: z.string(),
   turn_number: z.number().int().nullable(),
   at: timeSchema,

@@ -35,6 +35,12 @@ export const LIMITS = {
   searched_folders: 2000,
   /** How many of those are made read-only. Each takes several mounts, and bubblewrap allows only so many. */
   nested_settings: 100,
+  /** Of each of the three hooks. The rest wait. */
+  hooks_at_once: 8,
+  /** The longest chain of hooks in which each starts the turn or run that calls the next. */
+  hook_depth: 5,
+  /** How often one turn may call the hook `blocked`. */
+  hook_blocks: 1000,
   retries: 20,
   /** How often a turn may wait for a usage limit to lift. At an hour each, this outlasts a weekly limit. */
   limit_waits: 200,

@@ -14,6 +14,12 @@ export const ITEM_VARIABLES = {
   ORCR_INDEX: "The --check of a fanout: its item's index, from 0.",
 } as const;
 
+/** What a hook is told. They are never inherited either. */
+export const HOOK_VARIABLES = {
+  ORCR_HOOK: "Hooks: blocked, turn_ended or run_ended.",
+  ORCR_HOOK_DEPTH: "Hooks: 1, or one more than the hook that started this turn or run. It is how orcr ends a chain.",
+} as const;
+
 /** What a user may set. */
 export const SETTING_VARIABLES = {
   ORCR_HOME: "The directory that holds all state; ~/.orcr by default. It is passed on.",

@@ -74,3 +74,7 @@ export const CAPABILITIES = {
 export type Capability = keyof typeof CAPABILITIES;
 
 export const FORMATS = ["json", "text", "markdown"] as const;
+
+/** The moments at which orcr runs a program that the user's config names. */
+export const HOOKS = ["blocked", "turn_ended", "run_ended"] as const;
+export type HookName = (typeof HOOKS)[number];

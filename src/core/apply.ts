@@ -1,10 +1,11 @@
+import { launchHooks } from "./hooks/hooks.js";
 import { RULES } from "./rules.js";
 import { admit } from "./scheduling/admission.js";
 import type { Effect } from "./transaction/effects.js";
 import { configOf, type Tx } from "./transaction/tx.js";
 
 /** What the rules are given besides the event. The simulation passes its own. */
-export interface Inputs extends Pick<Tx, "store" | "provider" | "newId" | "room"> {}
+export interface Inputs extends Pick<Tx, "store" | "home" | "provider" | "newId" | "room"> {}
 
 export type EventType = keyof typeof RULES;
 type Rule<Type extends EventType> = (typeof RULES)[Type];
@@ -27,7 +28,7 @@ export interface Applied<Type extends EventType> {
 
 /**
  * Every change to what orcr records goes through here, except the alarm's and the slices' own notes in `meta`. In one
- * transaction it runs the event's rule, and then starts the turns that there is now room for. If a rule throws, nothing
+ * transaction it runs the event's rule, and then starts the turns and hooks that there is now room for. If a rule throws, nothing
  * has changed. The caller performs the effects afterwards.
  */
 export function apply<Type extends EventType>(
@@ -41,6 +42,7 @@ export function apply<Type extends EventType>(
       const tx: Tx = { ...inputs, store, now, config: configOf(store), effects: [], job: null };
       const result = rule(tx, event);
       admit(tx);
+      launchHooks(tx);
       return { result, effects: [{ type: "WakeWaiters" }, ...tx.effects, { type: "SetAlarm" }], job: tx.job };
     }),
   );

@@ -15,6 +15,7 @@ import {
 import { recordEvents } from "./attempts/record.js";
 import { endIntent, recordIntent } from "./changes/intents.js";
 import { recordLanding } from "./changes/landings.js";
+import { endHook } from "./hooks/hooks.js";
 import { takeStep } from "./keys/keys.js";
 import { answerTurn } from "./requests/answer.js";
 import { addAttachment, removeAttachment } from "./requests/attach.js";
@@ -35,8 +36,7 @@ import { haltRuns, pauseIfActive, resumeRun, startRun } from "./runs/workflows.j
 import { continueBacklog, scheduleTask } from "./scheduling/backlog.js";
 import { collectGarbage } from "./scheduling/gc.js";
 import { abandonTeam } from "./scheduling/teams.js";
-import { tidyUp } from "./scheduling/upkeep.js";
-import { saveConfig } from "./secrets/provider-variables.js";
+import { takeConfig, tidyUp } from "./scheduling/upkeep.js";
 import { endExportIfIdle, logLostSpans, takeSpans } from "./tracing/exports.js";
 import { interruptTurn } from "./turns/interrupt.js";
 import { allowWriting } from "./turns/snapshots.js";
@@ -86,9 +86,11 @@ export const RULES = {
   RunnerGone: closeAttempt,
   KeptToolsStopped: logStopped,
 
-  // Runners and supervisors alike.
+  // Every kind of worker.
   WorkerStarted: claimWork,
   WorkerMissing: replaceMissing,
+  /** From its worker or, if that has died, from the sweep. */
+  HookEnded: endHook,
 
   // Runs and loops.
   RunRequested: startRun,
@@ -134,7 +136,7 @@ export const RULES = {
   SpansLost: logLostSpans,
 
   // Upkeep.
-  ConfigRead: saveConfig,
+  ConfigRead: takeConfig,
   /** Something is due: an idle agent to collect, or a deferred turn to admit. */
   TimePassed: collectGarbage,
   Ticked: tidyUp,

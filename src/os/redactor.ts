@@ -113,3 +113,10 @@ export class Redactor {
 export function redactionWarning(names: string[]): string {
   return `This is not word for word: ${names.map((name) => `[${name}]`).join(", ")} stands where a secret was.`;
 }
+
+/** Redacts an envelope, and adds a warning if the redactor has replaced anything. */
+export function redactedEnvelope<Whole extends { warnings: string[] }>(redactor: Redactor, whole: Whole): Whole {
+  const shown = redactor.redact(whole);
+  if (redactor.found.size === 0) return shown;
+  return { ...shown, warnings: [...new Set([...shown.warnings, redactionWarning(redactor.names)])] };
+}

@@ -23,6 +23,8 @@ export interface RunOptions extends Pick<Options, "input"> {
   tethered?: boolean | undefined;
   /** Streams stdout and stderr instead of collecting them. The result then doesn't wait for background children. */
   onOutput?: (text: string) => void;
+  /** Sends stdout to /dev/null. */
+  ignoresStdout?: boolean;
   onSpawn?: (child: ChildProcess) => void;
 }
 
@@ -43,14 +45,19 @@ export interface RunResult extends Output {
 
 /** Runs a program to its end, with no shell and only the given environment. A failure is a result, never thrown. */
 export async function runProgram(argv: string[], options: RunOptions): Promise<RunResult> {
-  const { timeoutMs, signal, tethered, onOutput, onSpawn, ...passed } = options;
+  const { timeoutMs, signal, tethered, ignoresStdout, onOutput, onSpawn, ...passed } = options;
   const { execa } = await import("execa");
   const [program = "", ...args] = tethered ? [...TETHER, ...argv] : argv;
   const child = execa(program, args, {
     cwd: "/",
     maxBuffer: MAX_OUTPUT,
     ...passed,
-    stdio: [passed.input === undefined ? "ignore" : "pipe", "pipe", "pipe", tethered ? "pipe" : "ignore"],
+    stdio: [
+      passed.input === undefined ? "ignore" : "pipe",
+      ignoresStdout ? "ignore" : "pipe",
+      "pipe",
+      tethered ? "pipe" : "ignore",
+    ],
     buffer: !onOutput,
     extendEnv: false,
     stripFinalNewline: false,

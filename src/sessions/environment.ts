@@ -2,6 +2,7 @@ import { dirname } from "node:path";
 import {
   CALLER_VARIABLE,
   CHANNEL_VARIABLE,
+  HOOK_VARIABLES,
   IDENTITY_VARIABLES,
   ITEM_VARIABLES,
   LAUNCH_VARIABLE,
@@ -17,7 +18,7 @@ import type { NodeRow } from "../store/nodes.js";
 
 /** orcr sets these for each process itself. */
 export const OWN_VARIABLES = [
-  ...Object.keys({ ...IDENTITY_VARIABLES, ...ITEM_VARIABLES }),
+  ...Object.keys({ ...IDENTITY_VARIABLES, ...ITEM_VARIABLES, ...HOOK_VARIABLES }),
   CALLER_VARIABLE,
   "ORCR_HOME",
   LAUNCH_VARIABLE,

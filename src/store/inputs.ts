@@ -30,6 +30,8 @@ export interface InputRow {
   created_at: number;
   /** For mail and notices: the span that a turn started by it goes under. */
   traceparent: string | null;
+  /** For mail and notices: how many hooks led to it. */
+  hook_depth: number;
   answer: { to: Blocked; reply: Answer } | null;
   /** For an answer: how to put it to a session that no longer waits for it. */
   text: string;

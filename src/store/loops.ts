@@ -9,6 +9,8 @@ export interface LoopRow extends Shown {
   /** Set while it is active. Moving it on and starting the run are one transaction, so a time fires once. */
   next_at: number | null;
   created_at: number;
+  /** How many hooks led to it. */
+  hook_depth: number;
 }
 
 export class Loops extends Table<LoopRow> {

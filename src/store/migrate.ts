@@ -19,6 +19,7 @@ import { vault } from "./migrations/014-vault.js";
 import { changes } from "./migrations/015-changes.js";
 import { outages } from "./migrations/016-outages.js";
 import { ledger } from "./migrations/017-ledger.js";
+import { hooks } from "./migrations/018-hooks.js";
 
 /** A released migration never changes. A new one keeps every table and column, so live runners survive an upgrade. */
 const MIGRATIONS = [
@@ -39,6 +40,7 @@ const MIGRATIONS = [
   changes,
   outages,
   ledger,
+  hooks,
 ];
 export const STORE_VERSION = MIGRATIONS.length;
 

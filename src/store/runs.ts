@@ -32,6 +32,8 @@ export interface RunRow extends NodeRow {
   error: Failure | null;
   /** The names of the secrets that were taken out of its latest stdout. */
   redacted: string[];
+  /** How many hooks led to it. */
+  hook_depth: number;
 }
 
 export interface RunFilter {

@@ -6,6 +6,7 @@ import { Budgets } from "./budgets.js";
 import { Checklist } from "./checklist.js";
 import type { Database } from "./database.js";
 import { Events } from "./events.js";
+import { Hooks } from "./hooks.js";
 import { Images } from "./images.js";
 import { Inputs } from "./inputs.js";
 import { Intents } from "./intents.js";
@@ -38,6 +39,7 @@ export interface Store {
   budgets: Budgets;
   checklist: Checklist;
   events: Events;
+  hooks: Hooks;
   images: Images;
   inputs: Inputs;
   intents: Intents;
@@ -92,6 +94,7 @@ export function openStore(db: Database, vaultFolder: Folder): Store {
     budgets: new Budgets(db),
     checklist: new Checklist(db),
     events: new Events(db),
+    hooks: new Hooks(db),
     images: new Images(db),
     inputs: new Inputs(db),
     intents: new Intents(db),

@@ -58,6 +58,8 @@ export interface TurnRow extends Reported {
   /** The names of the secrets that were taken out of its answer or its question. */
   redacted: string[];
   options: TurnOptions;
+  /** How many hooks led to it. */
+  hook_depth: number;
 }
 
 export type TurnSummary = Pick<TurnRow, "task" | "usage" | "files_changed" | "not_before" | "waits_for"> & {

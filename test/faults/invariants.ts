@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { filesIn } from "../support/files.js";
 import { withStore } from "../support/store.js";
 import type { World } from "../support/world.js";
-import { AUDIT, brokenRecords } from "./records.js";
+import { AUDIT, brokenRecords, HOOK_AUDIT } from "./records.js";
 
 export function audit(world: World) {
-  withStore(world, (store) => store.exec(AUDIT.join(";")));
+  withStore(world, (store) => store.exec([...AUDIT, ...HOOK_AUDIT].join(";")));
 }
 
 /** What is wrong with the store and the transcripts, once every agent has ended. */

@@ -11,7 +11,23 @@ export const AUDIT = [
       (SELECT count(*) FROM turns WHERE status = 'running' AND lender_id = NEW.lender_id)); END`,
   "CREATE TABLE withdrawn (cursor INTEGER)",
   "CREATE TRIGGER withdrawn AFTER DELETE ON events BEGIN INSERT INTO withdrawn VALUES (OLD.cursor); END",
+  "CREATE TABLE hook_steps (step TEXT, name TEXT, node_id TEXT)",
 ];
+
+/** With all three hooks set: notes each change of status that calls for one, each claim, and each failure to start one. */
+export const HOOK_AUDIT = Object.entries({
+  due_blocked: ["UPDATE OF status ON turns WHEN NEW.status = 'blocked'", "'due', 'blocked', NEW.agent_id"],
+  due_turn: [
+    "UPDATE OF ended_at ON turns WHEN OLD.ended_at IS NULL AND NEW.ended_at",
+    "'due', 'turn_ended', NEW.agent_id",
+  ],
+  due_run: ["UPDATE OF ended_at ON nodes WHEN NEW.kind = 'run' AND NEW.ended_at", "'due', 'run_ended', NEW.id"],
+  claimed: ["UPDATE OF pid ON hooks WHEN NEW.pid", "'claimed', NEW.name, NEW.node_id"],
+  given_up: ["DELETE ON hooks WHEN OLD.pid IS NULL AND OLD.launches = 5", "'given up', OLD.name, OLD.node_id"],
+}).map(
+  ([name, [when, values]]) =>
+    `CREATE TRIGGER ${name} AFTER ${when} BEGIN INSERT INTO hook_steps VALUES (${values}); END`,
+);
 
 /** `accepted` has the id of each accepted message by its mark, and `given` how often each mark reached a provider. */
 export function brokenRecords(query, { maxLive, accepted, given }) {
@@ -35,6 +51,11 @@ export function brokenRecords(query, { maxLive, accepted, given }) {
     ...offenders(
       "a turn failed through a fault of orcr's",
       "SELECT id, error FROM turns WHERE error ->> 'code' IN ('internal', 'store_unavailable')",
+    ),
+    ...offenders(
+      "a hook was not run exactly once",
+      `SELECT name, node_id, total(step = 'due') AS due, total(step != 'due') AS run FROM hook_steps
+        GROUP BY name, node_id HAVING run > due OR (run < due AND node_id IN (SELECT id FROM nodes))`,
     ),
     ...offenders(
       "event numbers have a gap",

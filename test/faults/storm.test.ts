@@ -18,6 +18,7 @@ async function drain({ world }: Storm) {
     .toEqual([]);
   await world.ok("agent kill /**");
   await world.ok("tick");
+  await expect.poll(() => withStore(world, (store) => store.prepare("SELECT id FROM hooks").all())).toEqual([]);
 }
 
 test("orcr survives a storm of verbs and kills", { timeout: 400_000 + operations * 1000 }, async () => {

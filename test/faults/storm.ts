@@ -83,6 +83,7 @@ export async function runStorm({ seed, operations, hosts, edits = [] }: StormOpt
     reap_after: "4s",
     question_hold: "2s",
     transient_backoff: "200ms",
+    hooks: { blocked: ["true"], turn_ended: ["true"], run_ended: ["true"] },
   };
   const world = await createWorld({ config });
   // With room for one node a transaction, every team is staged and every kill of several goes through the backlog.

@@ -4,6 +4,7 @@ import type { Environment } from "../../os/environment.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { StoreReader } from "../../store/store.js";
+import { hookDepthOf } from "../hooks/depth.js";
 import { type Key, lookUpKey, recordKey } from "../keys/keys.js";
 import { requireBudgetLeft } from "../limits/budgets.js";
 import { type Caller, senderOf } from "../rights/caller.js";
@@ -55,7 +56,13 @@ export function hasRoom(store: StoreReader, to: NodeRow | null, text: string): b
 
 function deliver(tx: Tx, { caller, to, text, raw, steer, env, reopening }: Sending, recover: boolean): number {
   requireCallerLive(tx, caller.node);
-  const letter = { kind: "mail", ...senderOf(caller), raw, traceparent: caller.traceparent } as const;
+  const letter = {
+    kind: "mail",
+    ...senderOf(caller),
+    raw,
+    traceparent: caller.traceparent,
+    hook_depth: hookDepthOf(tx, caller),
+  } as const;
   if (!to || !reopening) return post(tx, to, { ...letter, text });
   const agent = tx.store.agents.get(to.id);
   requireBudgetLeft(tx, agent);

@@ -3,6 +3,7 @@ import type { AgentRow } from "../../store/agents.js";
 import type { StoredImage } from "../../store/images.js";
 import { NO_TEAM } from "../../store/teams.js";
 import type { TurnOptions, TurnRow } from "../../store/turns.js";
+import { hookDepthOf } from "../hooks/depth.js";
 import { type Key, lookUpKey, recordKey } from "../keys/keys.js";
 import { needsRecovery } from "../keys/replay.js";
 import { requireBudgetLeft } from "../limits/budgets.js";
@@ -135,6 +136,7 @@ function queueTurn(tx: Tx, caller: Caller, { assignee, request }: Order): TurnRo
     text: task,
     options: itemVariables ? { ...options, has_item: true } : options,
     traceparent: caller.traceparent,
+    hook_depth: hookDepthOf(tx, caller),
   });
   addInput(tx, turn, { kind: "prompt", text: prompt, raw, with_images: images.length > 0, ...senderOf(caller) });
   tx.store.images.add(turn.id, images);

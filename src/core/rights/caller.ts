@@ -15,6 +15,8 @@ export interface Caller extends Position {
   traceparent: string | null;
   /** The absolute path of its ORCR_MOCK_SCRIPT. Such a caller never makes a real provider start. */
   mockScript?: string;
+  /** If it is a hook, its place in a chain of hooks. Otherwise 0. */
+  hookDepth: number;
 }
 
 /** How an input records who gave it. */
@@ -22,12 +24,13 @@ export function senderOf({ address, node }: Caller): Pick<InputRow, "sender" | "
   return { sender: address, sender_id: node?.id ?? null };
 }
 
-/** `id` and `traceparent` come from its environment. An id that names nothing makes it the root caller. */
-export function identifyCaller(store: StoreReader, id: string | undefined, traceparent = ""): Caller {
+/** `id`, `traceparent` and `depth` come from its environment. An id that names nothing makes it the root caller. */
+export function identifyCaller(store: StoreReader, id: string | undefined, traceparent = "", depth = 0): Caller {
   const node = id ? store.nodes.find(id) : null;
   // What an agent or a run starts goes under its own span.
   const span = (node && store.spans.newestOf(node.id)) ?? parseTraceparent(traceparent);
-  const trace = { traceparent: span && formatTraceparent(span) };
+  const hookDepth = Number.isSafeInteger(depth) && depth > 0 ? depth : 0;
+  const trace = { traceparent: span && formatTraceparent(span), hookDepth };
   if (!node) return { node, agent: null, address: MAIN, scope: "", known: [], ...trace };
   const parent = store.nodes.parentOf(node);
   return {

@@ -1,8 +1,8 @@
 import type { RunRow } from "../../store/runs.js";
 import { spentBudget } from "../limits/budgets.js";
 import { withCrashFile } from "../secrets/redaction.js";
+import { commandFailure, runTimeoutFailure, startFailure } from "../transaction/run-failures.js";
 import type { Tx } from "../transaction/tx.js";
-import { commandFailure, runTimeoutFailure, startFailure } from "./failures.js";
 import { closeExecution, haltRun } from "./lifecycle.js";
 import { dropMail, releaseAgents } from "./ownership.js";
 

@@ -3,14 +3,14 @@ import { joinPath } from "../../contract/path.js";
 import type { RunLimits } from "../../contract/run.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { RunRow } from "../../store/runs.js";
+import { setLimits } from "../limits/runs.js";
 import { createNode, drawPath, type NewNode } from "../requests/create-node.js";
 import { type SavedEnvironment, saveEnvironment } from "../secrets/environment.js";
 import { moveRun, type RunMove } from "../states/run.js";
 import { closeSpan, openSpan } from "../tracing/spans.js";
+import { failureOf } from "../transaction/run-failures.js";
 import type { Tx } from "../transaction/tx.js";
 import { endNode } from "../turns/settle.js";
-import { failureOf } from "./failures.js";
-import { setLimits } from "./limits.js";
 
 // A run is queued, begins an execution of its command, is halted with a status, and is closed once nothing of it is left
 // working. Resuming queues it again.
@@ -21,6 +21,7 @@ export interface Origin {
   environment: SavedEnvironment | null;
   /** The span that it goes under. */
   traceparent: string | null;
+  hook_depth: number;
 }
 
 interface NewRun extends Pick<NewNode, "detached" | "loopDataDir"> {
@@ -86,7 +87,8 @@ export function closeExecution(tx: Tx, run: RunRow): void {
   }
 }
 
-function enqueue(tx: Tx, run: RunRow, limits: RunLimits, { environment, traceparent }: Origin): RunRow {
+function enqueue(tx: Tx, run: RunRow, limits: RunLimits, { environment, traceparent, hook_depth }: Origin): RunRow {
+  tx.store.runs.update(run, { hook_depth });
   setLimits(tx, run, limits);
   if (environment) saveEnvironment(tx, run.id, environment);
   openSpan(tx, run.id, traceparent);

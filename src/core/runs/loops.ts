@@ -2,6 +2,7 @@ import { OrcrError } from "../../contract/errors.js";
 import type { LoopRow } from "../../store/loops.js";
 import type { RunRow } from "../../store/runs.js";
 import type { StoreReader } from "../../store/store.js";
+import { hookDepthOf } from "../hooks/depth.js";
 import type { Caller } from "../rights/caller.js";
 import { requireCallerLive } from "../rights/lineage.js";
 import { refuseUnderScript } from "../rights/rights.js";
@@ -16,7 +17,7 @@ export function environmentFileOf({ id }: Pick<LoopRow, "id">): string {
   return `loops/${id}`;
 }
 
-export type NewLoop = Omit<LoopRow, "id" | "status" | "skipped" | "created_at">;
+export type NewLoop = Omit<LoopRow, "id" | "status" | "skipped" | "created_at" | "hook_depth">;
 
 /** It may take the name of a loop that has ended. */
 export function createLoop(
@@ -34,7 +35,7 @@ export function createLoop(
   }
   if (namesake) loops.remove(namesake.id);
   const id = tx.newId();
-  loops.insert({ ...loop, id, status: "active", created_at: tx.now });
+  loops.insert({ ...loop, id, status: "active", created_at: tx.now, hook_depth: hookDepthOf(tx, caller) });
   saveEnvironment(tx, environmentFileOf({ id }), environment);
   return loops.get(id);
 }
@@ -61,7 +62,7 @@ export function startLoopRun(tx: Tx, { caller, id, dataDir }: { caller: Caller; 
   requireCallerLive(tx, caller.node);
   requireNotEnded(loop);
   const other = runInTheWay(tx, loop);
-  if (!other) return queueRun(tx, loop, null, dataDir);
+  if (!other) return queueRun(tx, { ...loop, hook_depth: hookDepthOf(tx, caller) }, null, dataDir);
   throw new OrcrError(
     "invalid_state",
     `The loop ${loop.name} already has the run ${other.path}, which is ${other.status}.`,
@@ -102,8 +103,8 @@ function runInTheWay({ store }: Tx, { name, overlap }: LoopRow): RunRow | null {
 }
 
 function queueRun(tx: Tx, loop: LoopRow, due_at: number | null, loopDataDir: string): RunRow {
-  const { name, command, cwd, env_file, limits } = loop;
-  const origin = { environment: findEnvironment(tx.store, environmentFileOf(loop)), traceparent: null };
+  const { name, command, cwd, env_file, limits, hook_depth } = loop;
+  const origin = { environment: findEnvironment(tx.store, environmentFileOf(loop)), traceparent: null, hook_depth };
   const fields = { loop: name, due_at, command, cwd, env_file };
   return createRun(tx, null, { directory: name, fields, limits, origin, detached: false, loopDataDir });
 }

@@ -3,6 +3,7 @@ import { joinPath } from "../../contract/path.js";
 import type { RunLimits, RunStatus } from "../../contract/run.js";
 import type { RunRow } from "../../store/runs.js";
 import type { StoreReader } from "../../store/store.js";
+import { hookDepthOf } from "../hooks/depth.js";
 import { type Key, lookUpKey, recordKey } from "../keys/keys.js";
 import type { Caller } from "../rights/caller.js";
 import { requireCallerLive } from "../rights/lineage.js";
@@ -30,7 +31,7 @@ export function startRun(
   { caller, workflow, environment, key }: RunRequest,
 ): { run: RunRow; replayed: boolean } {
   const { name, command, cwd, limits, detach: detached } = workflow;
-  const origin = { environment, traceparent: caller.traceparent };
+  const origin = { environment, traceparent: caller.traceparent, hook_depth: hookDepthOf(tx, caller) };
   requireCallerLive(tx, caller.node);
   const earlier = runOfKey(tx.store, key);
   const replayed = earlier !== null && ["queued", "running", "completed"].includes(earlier.status);
@@ -59,7 +60,11 @@ export function resumeRun(
   if (caller.mockScript && tx.store.agents.descendantsOf(id).some(({ settings }) => !settings.mock_script))
     refuseUnderScript(caller, `resume ${run.path}, whose agents were started without it`);
   const loops = loop && findEnvironment(tx.store, environmentFileOf(loop));
-  requeueRun(tx, run, limits, { environment: loops ?? environment, traceparent: caller.traceparent });
+  requeueRun(tx, run, limits, {
+    environment: loops ?? environment,
+    traceparent: caller.traceparent,
+    hook_depth: hookDepthOf(tx, caller),
+  });
 }
 
 /** Pausing or stopping a run twice succeeds twice. */

@@ -1,6 +1,9 @@
+import type { ConfigFile } from "../../config/schema.js";
 import type { StoreReader } from "../../store/store.js";
+import { dropUnsetHooks } from "../hooks/hooks.js";
+import { saveConfig } from "../secrets/provider-variables.js";
 import { leased, replaceDeadExporters } from "../tracing/exports.js";
-import type { Tx, View } from "../transaction/tx.js";
+import { configOf, type Tx, type View } from "../transaction/tx.js";
 import { ROOT_MAIL_MS } from "../turns/mailbox.js";
 import { nextAdmission } from "./admission.js";
 
@@ -11,11 +14,16 @@ const LONGEST_MS = 5 * 60_000;
 
 /** When the alarm should next run `orcr tick`. Null if nothing is pending, so that at rest orcr has no process. */
 export function alarmTime(store: StoreReader, now: number): number | null {
-  const { attachments, attempts, intents, runs, schedule, teams } = store;
+  const { attachments, attempts, hooks, intents, runs, schedule, teams } = store;
   const deadline = schedule.nextDeadline(now);
-  const watching = [attempts.open(), runs.supervised(), attachments.all(), teams.locks(), intents.ids()].some(
-    ({ length }) => length > 0,
-  );
+  const watching = [
+    attempts.open(),
+    runs.supervised(),
+    hooks.launched(),
+    attachments.all(),
+    teams.locks(),
+    intents.ids(),
+  ].some(({ length }) => length > 0);
   if (deadline === null && !watching) return null;
   // A deadline that has passed and is still there is waiting for a slot, or for a fault to clear.
   const next = deadline === null ? Number.POSITIVE_INFINITY : deadline > now ? deadline : now + 1000;
@@ -27,6 +35,13 @@ export function isAnythingDue({ store, config }: View, now: number): boolean {
   return store.agents.dueForCollection(now, 1).length > 0 || nextAdmission(store, config.max_live, now) !== null;
 }
 
+/** The rest of the transaction goes by the new config too. */
+export function takeConfig(tx: Tx, event: { config: ConfigFile }): void {
+  saveConfig(tx, event);
+  tx.config = configOf(tx.store);
+  dropUnsetHooks(tx);
+}
+
 /** What `orcr tick` repairs. `files` are names in the vault, and `stderr` the tokens that have a stderr file. */
 export function tidyUp(tx: Tx, { files, stderr }: { files: string[]; stderr: string[] }): void {
   const { store } = tx;
@@ -34,7 +49,9 @@ export function tidyUp(tx: Tx, { files, stderr }: { files: string[]; stderr: str
   store.inputs.expire(tx.now - ROOT_MAIL_MS);
   for (const name of files) if (!isNeeded(store, name)) store.vault.remove(name);
   const working = (token: string): boolean =>
-    store.attempts.find(token)?.closed_at === null || store.runs.withToken(token) !== null;
+    store.attempts.find(token)?.closed_at === null ||
+    store.runs.withToken(token) !== null ||
+    store.hooks.find(token) !== null;
   for (const token of stderr) if (!working(token)) tx.effects.push({ type: "RemoveStderr", token });
 }
 

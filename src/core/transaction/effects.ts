@@ -1,5 +1,5 @@
-/** A runner serves one attempt at a turn. A supervisor serves one execution of a run's command. */
-export type WorkerKind = "runner" | "supervisor";
+/** A runner serves one attempt at a turn. A supervisor serves one execution of a run's command, and a hook's worker one run of a hook. */
+export type WorkerKind = "runner" | "supervisor" | "hook";
 
 /**
  * Something to do outside the store once a transaction has committed. Doing one twice does no harm. If a crash loses

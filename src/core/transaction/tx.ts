@@ -1,6 +1,7 @@
 import { type Config, DEFAULT_CONFIG } from "../../config/defaults.js";
 import type { EventBody } from "../../contract/event.js";
 import type { Capability, Permissions } from "../../contract/vocabulary.js";
+import type { Home } from "../../os/home.js";
 import type { Task } from "../../store/backlog.js";
 import type { Store, StoreReader } from "../../store/store.js";
 import type { TurnRow } from "../../store/turns.js";
@@ -32,6 +33,8 @@ export interface View {
 /** One write transaction. It is all that a rule can reach. */
 export interface Tx extends View {
   store: Store;
+  /** Only for the paths that an envelope shows. */
+  home: Home;
   now: number;
   /** Gives a random UUID. */
   newId(): string;

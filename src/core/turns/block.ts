@@ -2,6 +2,7 @@ import { clip, clipJson } from "../../contract/clip.js";
 import type { Blocked } from "../../contract/session.js";
 import type { Changes } from "../../store/table.js";
 import type { TurnRow } from "../../store/turns.js";
+import { queueBlockedHook } from "../hooks/hooks.js";
 import { conceal, redact } from "../secrets/redaction.js";
 import { moveAgent } from "../states/agent.js";
 import { moveTurn } from "../states/turn.js";
@@ -26,6 +27,7 @@ export function blockTurn(tx: Tx, open: TurnRow, move: "InputNeeded" | "LimitOrL
     data: { ...blocked, message: clip(blocked.message), input: clipJson(blocked.input) },
   });
   notifyParent(tx, moveAgent(tx, turn.agent_id, "TurnBlocked"), turn);
+  queueBlockedHook(tx, turn);
   // No more than `max_live` providers are kept waiting for answers. The others are restarted when theirs comes.
   for (const oldest of attempts.awaitingAnswers().slice(tx.config.max_live))
     releaseAttempt(tx, turns.get(oldest.turn_id));

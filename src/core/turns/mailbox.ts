@@ -20,7 +20,7 @@ export const RECOVERY_NOTE =
   "so check before you repeat them.\n\n";
 
 type Letter = Pick<InputRow, "kind" | "sender" | "sender_id" | "text"> &
-  Partial<Pick<InputRow, "steer" | "raw" | "about_turn_id" | "traceparent">>;
+  Partial<Pick<InputRow, "steer" | "raw" | "about_turn_id" | "traceparent" | "hook_depth">>;
 
 /** Puts a letter in the mailbox of an agent, a run or the root caller, and returns its id. */
 export function post(tx: Tx, recipient: NodeRow | null, letter: Letter): number {
@@ -55,6 +55,7 @@ export function startMailTurn(tx: Tx, agent: AgentRow, calledOff: InputRow[] = [
     // It keeps the last turn's `--on-limit`, since no caller is there to set one.
     options: { ...PLAIN_TURN, on_limit: tx.store.turns.newestOf(agent.id)?.options.on_limit ?? "fail" },
     traceparent: first.traceparent,
+    hook_depth: batch.reduce((deepest, letter) => Math.max(deepest, letter.hook_depth), 0),
   });
   for (const letter of batch) tx.store.inputs.update(letter, { turn_id: turn.id, steer: false });
   return turn;
@@ -93,6 +94,7 @@ export function notifyParent(tx: Tx, child: AgentRow, turn: TurnRow): void {
     about_turn_id: turn.id,
     text,
     traceparent: traceparentOfTurn(tx.store, turn),
+    hook_depth: turn.hook_depth,
   });
   if (!tx.store.turns.openOf(parent.id)) startMailTurn(tx, parent);
 }

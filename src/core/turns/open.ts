@@ -24,10 +24,15 @@ interface NewTurn {
   options: TurnOptions;
   /** The span that it goes under. */
   traceparent?: string | null;
+  hook_depth?: number;
 }
 
 /** Queues the agent's next turn. It has no open one. */
-export function openTurn(tx: Tx, agent: AgentRow, { origin, text, options, traceparent }: NewTurn): TurnRow {
+export function openTurn(
+  tx: Tx,
+  agent: AgentRow,
+  { origin, text, options, traceparent, hook_depth = 0 }: NewTurn,
+): TurnRow {
   const { turns } = tx.store;
   const task = clip(redact(tx, agent.id, text).value.trimStart(), TASK_CHARS);
   const check = options.check && conceal(tx, agent.id, options.check);
@@ -41,6 +46,7 @@ export function openTurn(tx: Tx, agent: AgentRow, { origin, text, options, trace
     created_at: tx.now,
     time_left_ms: timeout_ms,
     task,
+    hook_depth,
     usage: UNKNOWN_USAGE,
     options: { ...options, check, timeout_ms },
   });

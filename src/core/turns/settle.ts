@@ -3,6 +3,7 @@ import { type ExitReason, isGoodEnd } from "../../contract/vocabulary.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { TurnRow } from "../../store/turns.js";
+import { queueRunEndedHook, queueTurnEndedHook } from "../hooks/hooks.js";
 import { keepFingerprints, redact } from "../secrets/redaction.js";
 import { moveAgent } from "../states/agent.js";
 import { moveRun } from "../states/run.js";
@@ -67,6 +68,7 @@ export function closeTurn(tx: Tx, open: TurnRow, move: TurnMove, { error, ...ans
   });
   log(tx, turn, { type: "outcome", data: { status: turn.status, error: turn.error } });
   closeSpan(tx, turn.agent_id, turn);
+  queueTurnEndedHook(tx, turn);
   return closeSnapshot(tx, turn);
 }
 
@@ -106,6 +108,7 @@ export function endAgent(tx: Tx, { id }: AgentRow, reason: ExitReason | "lost"):
 /** Frees the node's path, and deletes its secrets. */
 export function endNode<Node extends NodeRow>(tx: Tx, node: Node): Node {
   tx.store.nodes.update(node, { ended_at: tx.now });
+  if (node.kind === "run") queueRunEndedHook(tx, node.id);
   tx.store.vault.remove(node.id);
   wakeRunners(tx);
   return { ...node, ended_at: tx.now };

@@ -3,8 +3,8 @@ import type { Run, Step } from "../../contract/run.js";
 import { isoTime } from "../../os/time.js";
 import type { RunRow } from "../../store/runs.js";
 import { usageOfTree } from "../limits/budgets.js";
-import { failureOf } from "../runs/failures.js";
-import { limitsOf } from "../runs/limits.js";
+import { limitsOf } from "../limits/runs.js";
+import { failureOf } from "../transaction/run-failures.js";
 import { workProgress } from "./checklist.js";
 import type { Source } from "./source.js";
 

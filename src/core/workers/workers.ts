@@ -1,18 +1,20 @@
 import type { AttemptRow } from "../../store/attempts.js";
+import type { HookRow } from "../../store/hooks.js";
 import type { RunRow } from "../../store/runs.js";
 import type { StoreReader } from "../../store/store.js";
 import { abandonAttempt } from "../attempts/close.js";
+import { endHook } from "../hooks/hooks.js";
 import { abandonExecution } from "../runs/execution.js";
-import { runLostFailure } from "../runs/failures.js";
 import { haltRun } from "../runs/lifecycle.js";
 import { withCrashFile } from "../secrets/redaction.js";
 import type { WorkerKind } from "../transaction/effects.js";
+import { runLostFailure } from "../transaction/run-failures.js";
 import { schedule, type Tx } from "../transaction/tx.js";
 import { unheardInterrupts } from "../turns/interrupt.js";
 import { beginWork } from "../turns/snapshots.js";
 
-// Runners and supervisors are started, claimed and watched in one way. The store names the work by a token, and
-// `StartWorker` starts a process for it. That takes the token's lock, and then claims the work. If none has claimed it
+// Runners, supervisors and hooks' workers are started, claimed and watched in one way. The store names the work by a
+// token, and `StartWorker` starts a process for it. That takes the token's lock, and then claims the work. If none has claimed it
 // in time, as when the verb died between its commit and the start, the sweep reports `WorkerMissing` and another is
 // started. If claimed work has a free lock, its worker has died. Every verb sweeps, and so does the alarm. A verb that
 // dies that early has set no alarm either, so unless one was set before, the repair waits for the next verb.
@@ -21,17 +23,32 @@ import { beginWork } from "../turns/snapshots.js";
 const START_MS = 4000;
 const MAX_STARTS = 5;
 /** How long a worker may stay after it should have left, before it is taken to be stuck. */
-const OVERSTAY_MS = { runner: 5000, supervisor: 30_000 };
+const OVERSTAY_MS = { runner: 5000, supervisor: 30_000, hook: 10_000 };
 
 /** The work that a worker has, or is expected for. */
-export type Work = { token: string } & ({ kind: "runner"; row: AttemptRow } | { kind: "supervisor"; row: RunRow });
+export type Work = { token: string } & (
+  | { kind: "runner"; row: AttemptRow }
+  | { kind: "supervisor"; row: RunRow }
+  | { kind: "hook"; row: HookRow }
+);
 
 /** Supervisors come first: after a restart a dead run must be found before its queued turns are started. */
-export function allWork({ attempts, runs }: StoreReader): Work[] {
-  return [...runs.supervised().map(workOfRun), ...attempts.open().map(workOfAttempt)];
+export function allWork({ attempts, hooks, runs }: StoreReader): Work[] {
+  return [
+    ...runs.supervised().map(workOfRun),
+    ...attempts.open().map(workOfAttempt),
+    ...hooks.launched().map(workOfHook),
+  ];
 }
 
-export function findWork({ attempts, runs }: StoreReader, kind: WorkerKind, token: string): Work | null {
+export function findWork({ attempts, hooks, runs }: StoreReader, kind: WorkerKind, token: string): Work | null {
+  if (kind === "hook")
+    return (
+      hooks
+        .launched()
+        .map(workOfHook)
+        .find((work) => work.token === token) ?? null
+    );
   const run = kind === "supervisor" ? runs.withToken(token) : null;
   const attempt = kind === "runner" ? attempts.find(token) : null;
   return run ? workOfRun(run) : attempt?.closed_at === null ? workOfAttempt(attempt) : null;
@@ -44,6 +61,7 @@ export function isOverdue({ row }: Work, now: number): boolean {
 
 /** Whether a worker that is still there should have left a while ago. It is then killed. */
 export function isStuck(store: StoreReader, { kind, row }: Work, now: number): boolean {
+  if (kind === "hook") return now >= (row.deadline_at ?? now) + OVERSTAY_MS[kind];
   if (kind === "supervisor") {
     // While the backlog moves, a run with many agents is still winding down.
     const times = [row.launched_at, row.stopped_at, store.meta.get("backlog_worked_at")];
@@ -60,6 +78,7 @@ export function claimWork(tx: Tx, { kind, token, pid }: { kind: WorkerKind; toke
   if (work?.row.pid !== null) return false;
   update(tx, work, { pid });
   if (work.kind === "runner") beginWork(tx, tx.store.turns.get(work.row.turn_id));
+  if (work.kind === "hook") tx.store.hooks.update(work.row, { deadline_at: tx.now + tx.config.hook_timeout });
   return true;
 }
 
@@ -72,7 +91,12 @@ export function replaceMissing(tx: Tx, { seen, stack }: { seen: Work; stack: str
   const worthTrying = stack === null || (work.kind === "supervisor" && work.row.status !== "running");
   if (worthTrying && work.row.launches < MAX_STARTS) restart(tx, work);
   else if (work.kind === "runner") abandonAttempt(tx, work.token, "No runner would start", stack);
-  else abandonExecution(tx, work.row, stack);
+  else if (work.kind === "supervisor") abandonExecution(tx, work.row, stack);
+  else
+    endHook(tx, {
+      token: work.token,
+      failure: { ending: "was not run, since no process would start for it", stderr: stack },
+    });
 }
 
 /** The run is lost. A new supervisor clears away its processes, since the one that noticed may be among them. */
@@ -106,11 +130,16 @@ function update(
   changes: Partial<Pick<AttemptRow, "pid" | "launches" | "launched_at">>,
 ): void {
   if (kind === "runner") store.attempts.update(row, changes);
-  else store.runs.update(row, changes);
+  else if (kind === "supervisor") store.runs.update(row, changes);
+  else store.hooks.update(row, changes);
 }
 
 function workOfRun(row: RunRow): Work {
   return { kind: "supervisor", token: row.launch as string, row };
+}
+
+function workOfHook(row: HookRow): Work {
+  return { kind: "hook", token: row.id, row };
 }
 
 function workOfAttempt(row: AttemptRow): Work {

@@ -10,8 +10,8 @@ import type { Invocation } from "../../verbs/catalog/index.js";
 export function sharedInvocation({ runtime, caller, env, cwd }: Call): Omit<Invocation, "signal" | "progress"> {
   const { node, agent } = caller;
   /** Looked up for each call, since permissions may change. A removed agent must not pass for the root caller. */
-  const currentCaller = ({ traceparent }: Caller = caller): Caller => {
-    const current = identifyCaller(runtime.store, node?.id, traceparent ?? "");
+  const currentCaller = ({ traceparent, hookDepth }: Caller = caller): Caller => {
+    const current = identifyCaller(runtime.store, node?.id, traceparent ?? "", hookDepth);
     if (current.node || !node) return current;
     throw new OrcrError("not_permitted", `This server acts for ${caller.address}, which has been removed.`, {
       hint: "Start the server anew.",

@@ -1791,6 +1791,7 @@ export type AgentEvent = ({
   cursor: number;
   /** Counts within the agent, from 1, with no gaps. */
   seq: number;
+  /** For the failure of a run_ended hook, the run's id. */
   agent_id: string;
   path: string;
   turn_number: number | null;
@@ -1939,6 +1940,15 @@ export type AgentEvent = ({
   data: {
     into: string;
     commit: string;
+  };
+} | {
+  type: "hook_failed";
+  data: {
+    hook: "blocked" | "turn_ended" | "run_ended";
+    message: string;
+    exit_code: number | null;
+    /** The end of it. */
+    stderr: string;
   };
 } | {
   type: "outcome";

@@ -179,6 +179,8 @@ function describeEvent({ type, data }: AgentEvent, cwd: string): Line | null {
       return [["mail ", "blue"], [`from ${data.from}: ${data.state}`]];
     case "notice":
       return [["notice ", "yellow"], [data.message]];
+    case "hook_failed":
+      return [["hook ", "red"], [data.message]];
     case "retry":
       return [["retry ", "yellow"], [data.reason]];
     case "deferred":

@@ -22,7 +22,7 @@ export function runDetached(main: (runtime: Runtime, argument: string) => unknow
   void Promise.resolve(main(runtime, argument)).then(() => process.exit());
 }
 
-/** The `main` of a runner or a supervisor: claims the work that its token names, and does it. */
+/** The `main` of a worker: claims the work that its token names, and does it. */
 export function runWorker(kind: WorkerKind, work: (runtime: Runtime, token: string) => Promise<void>): void {
   runDetached(async (runtime, token) => {
     const { home, store } = runtime;

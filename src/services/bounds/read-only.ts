@@ -1,5 +1,6 @@
-import { existsSync, readdirSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { basename, dirname, isAbsolute, join } from "node:path";
+import { hookArgv } from "../../config/hooks.js";
 import { LIMITS } from "../../contract/limits.js";
 import type { Environment } from "../../os/environment.js";
 import { foldCase, isUnder, projectFolders } from "../../os/files.js";
@@ -29,7 +30,7 @@ const STARTUP_FILES = [
 
 /**
  * What an agent can't change within the folders that it may write, because something outside its sandbox will run or
- * obey it later. That includes the program of its provider, and of each that may take over from it.
+ * obey it later. That includes the program of its provider, and of each that may take over from it, and the hooks.
  */
 export function readOnlyPaths(
   { home, config }: Runtime,
@@ -58,6 +59,7 @@ export function readOnlyPaths(
     ),
     ...[home.root, distPath(""), process.execPath],
     ...[{ command }, ...standbys].flatMap((one) => one.command.slice(0, 1)),
+    ...Object.values(config.hooks).flatMap(filesOfHook),
   ];
   const isWithin = (path: string): boolean => folders.some((folder) => isUnder(path, folder));
   const roots = folders.map((folder) => join(projectFolders(folder)[0] ?? folder, ".git"));
@@ -68,6 +70,12 @@ export function readOnlyPaths(
   const covers = (outer: string, path: string): boolean =>
     outer !== path && isUnder(path, outer) && !folders.some((one) => isUnder(one, outer) && isUnder(path, one));
   return within.filter((path) => !within.some((outer) => covers(outer, path)));
+}
+
+/** Its program, and the files among its arguments, such as a script. */
+function filesOfHook(configured: string[]): string[] {
+  const isFile = (path: string): boolean => ignoreErrors(() => statSync(path).isFile()) ?? false;
+  return hookArgv(configured).filter((word, at) => isAbsolute(word) && (at === 0 || isFile(word)));
 }
 
 /** Finds the guarded names in subfolders, nearest first, since a sandbox takes paths but no patterns. */

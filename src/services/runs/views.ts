@@ -27,7 +27,7 @@ export function isAtRest({ status, launch }: RunRow): boolean {
   return status !== "queued" && launch === null;
 }
 
-export function loopView(runtime: Runtime, loop: LoopRow): Loop {
+export function loopView(runtime: Runtime, { hook_depth, ...loop }: LoopRow): Loop {
   const [last] = runtime.store.runs.list({ loop: loop.name, limit: 1 });
   return {
     ...loop,

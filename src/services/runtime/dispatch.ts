@@ -34,9 +34,13 @@ export function commit<Outcome extends { effects: Effect[] }>(runtime: Runtime, 
 }
 
 export function applyNow<Type extends EventType>(runtime: Runtime, event: Event<Type>): Applied<Type> {
-  const { provider } = runtime;
+  const { home, provider } = runtime;
   return writable(runtime).db.write(() =>
-    apply({ store: writable(runtime), provider, newId: () => randomUUID(), room: NODES_AT_ONCE }, Date.now(), event),
+    apply(
+      { store: writable(runtime), home, provider, newId: () => randomUUID(), room: NODES_AT_ONCE },
+      Date.now(),
+      event,
+    ),
   );
 }
 

@@ -54,6 +54,8 @@ export function perform(runtime: Runtime, effect: Effect): unknown {
 
 /** Deletes the files of a deleted node. False if its data directory must stay for now. */
 export function removeData({ home, store }: Runtime, node: TrashRow): boolean {
+  // Its hook may have yet to read them.
+  if (store.hooks.anyFor(node.id)) return false;
   for (const kind of LASTING_FILES) rmSync(home.lastingFile(kind, node.id), { force: true, recursive: true });
   for (const folder of [home.tmuxDir(node.id), home.changesDir(node.id)])
     rmSync(folder, { force: true, recursive: true });

@@ -3,7 +3,7 @@ import { redactorOf } from "../../core/secrets/redaction.js";
 import { findWork, isOverdue, isStuck, type Work } from "../../core/workers/workers.js";
 import { readOwnFile } from "../../os/files.js";
 import { isLocked, wasTouchedWithin } from "../../os/lock.js";
-import { isInRole, signal } from "../../os/process-family.js";
+import { isInRole, ProcessFamily, signal } from "../../os/process-family.js";
 import { type ProcessEntry, readProcessTable } from "../../os/process-table.js";
 import { AttemptProcesses } from "../cleanup/leftovers.js";
 import { reviewPane } from "../panes/review.js";
@@ -15,7 +15,7 @@ import { measureTurn } from "../snapshots/measure.js";
 /** A worker that can't get at the store may have an outcome to write. It touches its lock this often at least. */
 const TOUCH_MS = 5000;
 
-/** Acts on a runner or supervisor that never came, is stuck or has died. */
+/** Acts on a worker that never came, is stuck or has died. */
 export async function checkWorker(runtime: Runtime, work: Work): Promise<void> {
   const { home, store } = runtime;
   const { kind, token, row } = work;
@@ -39,6 +39,11 @@ export async function checkWorker(runtime: Runtime, work: Work): Promise<void> {
   // It may have finished, and so freed its lock, since `work` was read.
   if (!findWork(store, kind, token)) return;
   if (work.kind === "supervisor") return dispatch(runtime, { type: "SupervisorDied", seen: work, stack: readStderr() });
+  if (work.kind === "hook") {
+    await new ProcessFamily(home, token).stop(0);
+    const failure = { ending: "was cut off, since orcr's process for it died", stderr: readStderr() };
+    return dispatch(runtime, { type: "HookEnded", token, failure });
+  }
   const left = await new AttemptProcesses(runtime, work.row, "sweep").stop();
   const measured = await measureTurn(runtime, work.row.turn_id, redactorOf(store, work.row.agent_id));
   dispatch(runtime, { type: "RunnerGone", attemptId: token, ...left, measured, stack: readStderr() });

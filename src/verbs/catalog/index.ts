@@ -5,7 +5,7 @@ import { CALLER_VARIABLE } from "../../contract/variables.js";
 import { identifyCaller } from "../../core/rights/caller.js";
 import { isConfigSaved, withoutProviderVariables } from "../../core/secrets/provider-variables.js";
 import type { Environment } from "../../os/environment.js";
-import { Redactor, redactionWarning } from "../../os/redactor.js";
+import { Redactor, redactedEnvelope } from "../../os/redactor.js";
 import { secretsOf } from "../../os/secrets.js";
 import type { Call, Surroundings } from "../../services/runtime/call.js";
 import { dispatch } from "../../services/runtime/dispatch.js";
@@ -49,11 +49,7 @@ export async function invoke(verb: NamedVerb, input: unknown, invocation: Invoca
   // Each agent's own secrets were redacted before they were stored. This redacts the caller's from what it is shown.
   const redactor = new Redactor(secretsOf(Object.entries(invocation.env)));
   const { emit } = invocation;
-  const redacted = (whole: Envelope): Envelope => {
-    const shown = redactor.redact(whole);
-    if (redactor.found.size === 0) return shown;
-    return { ...shown, warnings: [...new Set([...shown.warnings, redactionWarning(redactor.names)])] };
-  };
+  const redacted = (whole: Envelope): Envelope => redactedEnvelope(redactor, whole);
   const surroundings: Surroundings = {
     ...invocation,
     emit: emit && ((line) => emit(redactor.redact(line))),
@@ -102,7 +98,7 @@ async function connect(surroundings: Surroundings, invocation: Invocation, despi
   await sweep(runtime);
   signal.throwIfAborted();
   const id = env[CALLER_VARIABLE] ?? env.ORCR_ID;
-  const caller = identifyCaller(runtime.store, id, env.TRACEPARENT);
+  const caller = identifyCaller(runtime.store, id, env.TRACEPARENT, Number(env.ORCR_HOOK_DEPTH));
   if (id && !caller.node)
     warn("ORCR_ID names no agent or run in this store, so the call was made from the root, with no parent.");
   // A sandbox hides the vault, and starts nothing that could inherit them.

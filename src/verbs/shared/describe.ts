@@ -2,7 +2,7 @@ import { z } from "zod/v3";
 import { ERRORS } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
 import { NOTES } from "../../contract/notes.js";
-import { IDENTITY_VARIABLES, ITEM_VARIABLES, SETTING_VARIABLES } from "../../contract/variables.js";
+import { HOOK_VARIABLES, IDENTITY_VARIABLES, ITEM_VARIABLES, SETTING_VARIABLES } from "../../contract/variables.js";
 import { outputDefinitions, publishedSchemas } from "./json-schemas.js";
 import { commandLineOf, labelOf, usageOf } from "./parameters.js";
 import { COMMON_ERRORS, type NamedVerb } from "./verb.js";
@@ -78,7 +78,7 @@ export function describeContract(verbs: NamedVerb[], { full }: { full: boolean }
     verbs: verbs.map((verb) => describeVerb(verb, { full })),
     common_errors: COMMON_ERRORS,
     exit_codes: Object.fromEntries(Object.entries(ERRORS).map(([code, { exit }]) => [code, exit])),
-    variables: { ...SETTING_VARIABLES, ...IDENTITY_VARIABLES, ...ITEM_VARIABLES },
+    variables: { ...SETTING_VARIABLES, ...IDENTITY_VARIABLES, ...ITEM_VARIABLES, ...HOOK_VARIABLES },
     limits: LIMITS,
     notes: NOTES,
     schemas: { names: Object.keys(publishedSchemas(verbs)), definitions: Object.fromEntries(definitions) },

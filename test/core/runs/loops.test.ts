@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { limitsOf } from "../../../src/core/limits/runs.js";
 import { runAbove } from "../../../src/core/rights/lineage.js";
-import { limitsOf } from "../../../src/core/runs/limits.js";
 import { environmentFileOf } from "../../../src/core/runs/loops.js";
 import { savedVariables } from "../../../src/core/secrets/environment.js";
 import { Core, NO_LIMITS, refusalOf } from "../support/core.js";

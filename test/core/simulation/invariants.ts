@@ -1,3 +1,4 @@
+import { LIMITS } from "../../../src/contract/limits.js";
 import { nextAdmission } from "../../../src/core/scheduling/admission.js";
 import { brokenRecords } from "../../faults/records.js";
 import { SECRET } from "../support/core.js";
@@ -41,6 +42,10 @@ const ALWAYS = {
   "a turn's usage doesn't match the ledger": `SELECT id FROM turns LEFT JOIN (SELECT turn_id, total(cost_usd) AS cost,
       max(unpriced_turns) AS unpriced FROM ledger GROUP BY turn_id) ON turn_id = id
     WHERE abs(coalesce(usage ->> 'cost_usd', 0) - coalesce(cost, 0)) > 1e-9 OR usage ->> 'unpriced_turns' != coalesce(unpriced, 0)`,
+  "too many hooks run at once": `SELECT min(id) AS id FROM hooks WHERE state = 'launched'
+    GROUP BY name HAVING count(*) > ${LIMITS.hooks_at_once}`,
+  "a hook's envelope is of another moment": `SELECT id FROM hooks WHERE state != 'held'
+    AND coalesce(envelope ->> '$.result.run.status', envelope ->> '$.result.status', 'queued') IN ('queued', 'running', 'paused')`,
   "two runs of a loop overlap":
     "SELECT loop FROM runs WHERE loop IS NOT NULL AND launch IS NOT NULL GROUP BY loop HAVING count(*) > 1",
 };
@@ -52,6 +57,7 @@ const AT_REST = {
   "an undo or a landing was never settled": "SELECT id FROM intents",
   "a turn's retries or fallbacks don't match its log": `SELECT id FROM turns WHERE (transient_retries, json_array_length(fallbacks)) != (
     SELECT total(type = 'transient_retry'), total(type = 'fallback') FROM events WHERE agent_id = turns.agent_id AND turn_number = number)`,
+  "a hook never ended": "SELECT id FROM hooks",
   "an attempt was never closed": "SELECT id FROM attempts WHERE closed_at IS NULL",
   "a blocked turn has an input that it will never take": `SELECT turns.id FROM turns JOIN inputs ON turn_id = turns.id
     WHERE status = 'blocked' AND kind = 'prompt' AND state = 'pending' AND delivery = 'confirmed' AND retries > 0 AND error IS NULL`,

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { AUDIT } from "../../faults/records.js";
+import { AUDIT, HOOK_AUDIT } from "../../faults/records.js";
 import { Crash } from "../support/machine.js";
 import { brokenAfterCommit, brokenAtEnd, brokenAtRest } from "./invariants.js";
 import { VERBS } from "./verbs.js";
@@ -73,7 +73,8 @@ export function play({ room, operations }: History, watch = (_event, _world: Wor
   const require = (problems: string[]) => {
     if (problems.length > 0) throw new Error(problems[0]);
   };
-  for (const statement of [...AUDIT, ...OUTLIVED]) world.store.db.run(statement);
+  for (const statement of [...AUDIT, ...OUTLIVED, ...(world.config.hooks.blocked ? HOOK_AUDIT : [])])
+    world.store.db.run(statement);
   world.onCommit = (event) => {
     watch(event, world);
     // A turn that a person has begun is under way already, whether or not there is a slot.
@@ -133,6 +134,10 @@ function comeToRest(world: World) {
       if (step(world, runner)) busy = true;
       else if (!runner.progress.asking && runner.rows.turn.status === "running") busy = Boolean(runner.complete());
     }
+    for (const { id } of world.liveHooks()) {
+      world.dispatch({ type: "HookEnded", token: id, failure: null });
+      busy = world.locks.delete(id);
+    }
     for (const run of world.supervised()) {
       world.dispatch({ type: "CommandEnded", token: run.launch, end: { how: "exited", code: 0, signal: null } });
       busy = windDown(world, store.runs.get(run.id)) || busy;
@@ -142,7 +147,7 @@ function comeToRest(world: World) {
     const onlyPanes =
       store.schedule.nextDeadline(world.now) ===
       store.db.value("SELECT min(due_at) FROM panes JOIN agents ON agents.id = agent_id WHERE NOT closing");
-    const watched = store.attempts.open().length + store.runs.supervised().length > 0;
+    const watched = store.attempts.open().length + store.runs.supervised().length + store.hooks.launched().length > 0;
     const pending = store.db.value("SELECT 1 FROM agents WHERE gc_at UNION SELECT 1 FROM turns WHERE not_before");
     if (world.alarmAt === null || (onlyPanes && !watched && !pending)) return;
     // Only a question that is waiting for `question_hold` is left to a live runner.

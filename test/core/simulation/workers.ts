@@ -18,7 +18,7 @@ const AT_REST = { pid: 1, journal_offset: 0, session: null, transcript: null };
 
 /** What orcr's own processes, the providers and the clock do, each with its weight. None of it may be refused. */
 export const WORKERS: Record<string, [number, (world: World, pick: Pick) => unknown]> = {
-  claim: [14, (world, pick) => world.starting.length > 0 && world.claim(pick([...world.starting.keys()]))],
+  claim: [17, (world, pick) => world.starting.length > 0 && world.claim(pick([...world.starting.keys()]))],
   failToStart: [1, (world) => world.starting.shift()],
   runnerStep: [30, withRunner((world, runner) => step(world, runner))],
   providerEvent: [
@@ -49,6 +49,15 @@ export const WORKERS: Record<string, [number, (world: World, pick: Pick) => unkn
   ],
   supervisorStep: [4, withSupervisor(windDown)],
   supervisorDies: [1, withSupervisor((world, { launch }, pick) => pick([false, true]) && world.locks.delete(launch))],
+  hookEnds: [
+    4,
+    (world, pick) => {
+      const token = pick(world.liveHooks())?.id;
+      const failure = pick([null, { ending: "exited with code 1", stderr: SECRET }, "its worker dies"]);
+      world.locks.delete(token);
+      if (token && typeof failure !== "string") world.dispatch({ type: "HookEnded", token, failure });
+    },
+  ],
   personActs: [
     2,
     (world, pick) => {

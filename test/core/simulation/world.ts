@@ -4,6 +4,8 @@ import { Core, SECRET } from "../support/core.js";
 import type { Runner } from "../support/runner.js";
 
 export const MAX_LIVE = 3;
+/** Two histories in three have them. */
+const HOOKS = { blocked: ["b"], turn_ended: ["t"], run_ended: ["r"] };
 
 /** A core with small limits, and a record of what its callers were promised and its providers were given. */
 export class World extends Core {
@@ -19,12 +21,26 @@ export class World extends Core {
   private marks = 0;
 
   constructor(room: number) {
-    super({ max_live: MAX_LIVE, max_idle_panes: 1, max_depth: 3, max_descendants: 12, transient_retries: 1 }, room);
+    super(
+      {
+        max_live: MAX_LIVE,
+        max_idle_panes: 1,
+        max_depth: 3,
+        max_descendants: 12,
+        transient_retries: 1,
+        hooks: room === 2 ? {} : HOOKS,
+      },
+      room,
+    );
   }
 
   /** A text that no other call has. Some hold a secret. */
   mark(secret = false) {
     return `mark-${this.marks++}${secret ? ` ${SECRET}` : ""}`;
+  }
+
+  liveHooks() {
+    return this.store.hooks.launched().filter(({ id }) => this.locks.has(id));
   }
 
   liveRunners() {

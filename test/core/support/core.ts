@@ -387,6 +387,7 @@ export class Core extends Machine {
       if (locks.has(token) && !isStuck(store, work, now)) continue;
       locks.delete(token);
       if (work.kind === "supervisor") this.dispatch({ type: "SupervisorDied", seen: work, stack: null });
+      else if (work.kind === "hook") this.dispatch({ type: "HookEnded", token, failure: { ending: "was cut off" } });
       else this.dispatch({ type: "RunnerGone", attemptId: token, stopped: [], kept: [], measured: measurement() });
     }
     const isDead = (lock: string) => !locks.has(lock);

@@ -3,6 +3,7 @@ import { alarmTime } from "../../../src/core/scheduling/upkeep.js";
 import type { Effect, WorkerKind } from "../../../src/core/transaction/effects.js";
 import { configOf } from "../../../src/core/transaction/tx.js";
 import { sha256 } from "../../../src/os/hash.js";
+import { Home } from "../../../src/os/home.js";
 import { connect } from "../../../src/os/sqlite.js";
 import { getProvider } from "../../../src/providers/registry.js";
 import { Database } from "../../../src/store/database.js";
@@ -24,6 +25,7 @@ export class Machine {
   /** The vault's files. */
   readonly files = new Map<string, string>();
   readonly store = openStore(new Database(":memory:", { readonly: false, image: EMPTY_STORE }), folderOf(this.files));
+  readonly home = new Home({ ORCR_HOME: "/orcr" });
   readonly provider = getProvider;
   /** The workers that have been started, and have yet to run. */
   readonly starting: { kind: WorkerKind; token: string }[] = [];
@@ -56,9 +58,9 @@ export class Machine {
 
   /** Does what `services/runtime/dispatch.ts` does. */
   dispatch<Type extends EventType>(event: Event<Type>): Result<Type> {
-    const { store, provider, newId, room } = this;
+    const { store, home, provider, newId, room } = this;
     const { result, effects, job } = store.db.write(() => {
-      const applied = apply({ store, provider, newId, room }, this.now, event);
+      const applied = apply({ store, home, provider, newId, room }, this.now, event);
       this.step();
       return applied;
     });

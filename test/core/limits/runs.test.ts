@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { limitsOf } from "../../../src/core/limits/runs.js";
 import { deadlineOf } from "../../../src/core/runs/execution.js";
-import { limitsOf } from "../../../src/core/runs/limits.js";
 import { Core, ENVIRONMENT, NO_LIMITS, refusalOf } from "../support/core.js";
 
 test("--timeout holds for each execution, and a resume keeps the limits that it doesn't name", () => {

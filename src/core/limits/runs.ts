@@ -1,8 +1,8 @@
 import type { RunLimits } from "../../contract/run.js";
 import type { RunRow } from "../../store/runs.js";
 import type { StoreReader } from "../../store/store.js";
-import { createBudget, imposeBudget } from "../limits/budgets.js";
 import type { Tx } from "../transaction/tx.js";
+import { createBudget, imposeBudget } from "./budgets.js";
 
 export function limitsOf({ budgets }: StoreReader, { timeout_ms, max_agents, budget_id }: RunRow): RunLimits {
   return { timeout_ms, max_agents, max_budget_usd: budget_id === null ? null : budgets.get(budget_id).limit_usd };
