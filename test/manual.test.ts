@@ -34,7 +34,7 @@ test("the README's commands work on the real CLIs", async () => {
   expect(kitchen.read("src/auth.ts")).toMatch(/^fixed/);
 });
 
-test.each(["docs/agents.md", "docs/conversations.md", "docs/output.md", "docs/providers/mock.md"])(
+test.each(["docs/agents.md", "docs/conversations.md", "docs/output.md", "docs/providers/mock.md", "docs/watching.md"])(
   "the commands of %s work",
   async (page) => {
     const world = await createWorld();
