@@ -13,6 +13,8 @@ export interface HookRow {
   turn_id: number | null;
   /** 1, or one more than that of the hook which asked for the turn or run. */
   depth: number;
+  /** The ORCR_MOCK_SCRIPT of its turn or run, under which the hook can start no real provider either. */
+  mock_script: string | null;
   /** It is `held` until its envelope is whole, and then `waiting` until there is room for its worker. */
   state: "held" | "waiting" | "launched";
   launches: number;
@@ -24,7 +26,8 @@ export interface HookRow {
   envelope?: Envelope | null;
 }
 
-const HEADS = "SELECT id, name, node_id, turn_id, depth, state, launches, launched_at, pid, deadline_at FROM hooks";
+const HEADS =
+  "SELECT id, name, node_id, turn_id, depth, mock_script, state, launches, launched_at, pid, deadline_at FROM hooks";
 
 export class Hooks extends Table<HookRow> {
   constructor(db: Database) {

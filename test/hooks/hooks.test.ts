@@ -132,6 +132,15 @@ test("a hook may remove its own agent, and what it starts is one deeper and outl
   await expect.poll(() => world.names(`${world.orcrHome}/data`)).toEqual(["b"]);
 });
 
+test("the hook of a turn under a mock script gets that script", async () => {
+  const world = await createWorld();
+  configure(world, { turn_ended: 'echo "$ORCR_MOCK_SCRIPT" > script' });
+  const script = world.write("script.json", '[{"match": "", "reply": "fine"}]');
+  await world.ok("agent ask --agent codex hi", { env: { ORCR_MOCK_SCRIPT: script } });
+  await untilHooksEnd(world);
+  expect(world.read("script")).toBe(`${script}\n`);
+});
+
 test("config takes a hook as a list, and only in the user's file", async () => {
   const world = await createWorld();
   await world.ok("config set hooks.blocked", '["~/bin/notify", ""]');

@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import fc from "fast-check";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { DEFAULT_CONFIG } from "../../src/config/defaults.js";
 import { reaches } from "../../src/contract/access.js";
 import { narrow } from "../../src/core/rights/access.js";
@@ -9,6 +9,7 @@ import { Home } from "../../src/os/home.js";
 import { accessTo } from "../../src/providers/shared/bounds.js";
 import { projectInstructions } from "../../src/providers/shared/system-prompt.js";
 import { hiddenPaths } from "../../src/services/bounds/hidden.js";
+import { readOnlyPaths } from "../../src/services/bounds/read-only.js";
 import { scratchFolder } from "../support/stage.js";
 
 function folderWith(files: Record<string, string | Buffer>, links: Record<string, string> = {}) {
@@ -111,4 +112,13 @@ test("a project's instructions are read from its root down, with their imports, 
     "docs/style.md:\n\nstyle é",
     "big.md were not loaded. Read them first.",
   ]);
+});
+
+test("an agent can't change a hook's program or script, though it may write the folder that a hook names", () => {
+  const root = folderWith({ "hook.py": "", "logs/x": "" });
+  const hooks = { blocked: [`${root}/missing`], turn_ended: ["python3", `${root}/hook.py`, `${root}/logs`] };
+  const runtime = { home: new Home({ ORCR_HOME: "/nowhere" }), config: { ...DEFAULT_CONFIG, hooks } };
+  vi.stubGlobal("ORCR_DIST", "/nowhere");
+  const paths = readOnlyPaths(runtime, [root], { command: [], standbys: [] }, { HOME: "/nowhere" });
+  expect(["missing", "hook.py", "logs"].map((name) => paths.includes(`${root}/${name}`))).toEqual([true, true, false]);
 });

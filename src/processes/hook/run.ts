@@ -3,7 +3,7 @@ import { accountVariables, hookArgv } from "../../config/hooks.js";
 import { tailOf } from "../../contract/clip.js";
 import type { Envelope } from "../../contract/envelope.js";
 import type { RunReport } from "../../contract/run.js";
-import { LAUNCH_VARIABLE } from "../../contract/variables.js";
+import { LAUNCH_VARIABLE, scriptVariables } from "../../contract/variables.js";
 import type { HookFailure } from "../../core/hooks/hooks.js";
 import { redactorOf } from "../../core/secrets/redaction.js";
 import type { Environment } from "../../os/environment.js";
@@ -40,13 +40,14 @@ export async function runHook(runtime: Runtime, hook: HookRow): Promise<HookFail
   return ok ? null : { ending, exit_code: exitCode !== null && exitCode > 0 ? exitCode : null, stderr };
 }
 
-function environmentOf({ home, ownEnvironment }: Runtime, { id, name, depth }: HookRow): Environment {
+function environmentOf({ home, ownEnvironment }: Runtime, { id, name, depth, mock_script }: HookRow): Environment {
   return {
     ...accountVariables(),
     PATH: [dirname(installShim(home, ownEnvironment)), dirname(process.execPath), ...SYSTEM_PATH].join(":"),
     ORCR_HOME: home.root,
     ORCR_HOOK: name,
     ORCR_HOOK_DEPTH: String(depth),
+    ...scriptVariables(mock_script || undefined),
     [LAUNCH_VARIABLE]: id,
   };
 }
