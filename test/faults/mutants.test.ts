@@ -35,6 +35,13 @@ const MUTANTS: [file: string, was: string | RegExp, is: string, found: RegExp][]
   ["core/scheduling/upkeep.ts", "deadline === null && !watching", "deadline === null", /never/],
   ["core/scheduling/teams.ts", /schedule\(tx, \{ do: "withdraw".*/, "", /team is not whole/],
   ["core/runs/lifecycle.ts", "run.loop === null || !tx", "true || !tx", /runs of a loop overlap/],
+  ["core/turns/settle.ts", "queueTurnEndedHook(tx, turn);", "", /not run exactly once/],
+  [
+    "core/hooks/hooks.ts",
+    "if (failure) logFailure(tx, hook, failure);",
+    "if (failure && hook.pid) tx.store.hooks.insert({ ...hook, ordinal: null, id: tx.newId(), state: 'waiting', pid: null });",
+    /not run exactly once/,
+  ],
   ["store/vault.ts", "if (content !== undefined && !removed)", "if (false)", /no environment|redacted prompt|secret/],
 ];
 

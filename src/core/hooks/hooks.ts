@@ -68,8 +68,9 @@ export function launchHooks(tx: Tx): void {
     else reportTurn(tx, hook, tx.store.turns.get(hook.turn_id));
   }
   const launched = hooks.launched();
-  // Each name has its own room, so that a question doesn't wait behind the ends of ten thousand turns.
-  for (const name of names) {
+  // Starting processes would slow a large kill, so the ends wait until it is done. A question waits for neither of them.
+  const isBusy = tx.store.backlog.next() !== null;
+  for (const name of names.filter((one) => one === "blocked" || !isBusy)) {
     const room = LIMITS.hooks_at_once - launched.filter((hook) => hook.name === name).length;
     for (const hook of hooks.nextWaiting(name, Math.max(room, 0))) {
       hooks.update(hook, { state: "launched", launches: 1, launched_at: tx.now });

@@ -114,7 +114,9 @@ test("a large kill starts a few hooks at a time, and a question doesn't wait beh
   const core = hooked({ max_live: 1 });
   const asker = working(core);
   const nodes = core.fanOut("team", 60).map((member) => core.agent(member));
-  core.dispatchWhole({ type: "TaskRequested", task: { do: "kill", why: "" }, nodes });
+  core.dispatch({ type: "TaskRequested", task: { do: "kill", why: "" }, nodes });
+  expect(core.store.hooks.launched()).toEqual([]);
+  core.tick();
   expect(core.store.hooks.launched()).toHaveLength(LIMITS.hooks_at_once);
   asker.ask();
   expect(effects(core, "StartWorker")).toMatchObject([{ kind: "hook" }]);

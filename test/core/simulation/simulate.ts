@@ -3,7 +3,7 @@ import { AUDIT, HOOK_AUDIT } from "../../faults/records.js";
 import { Crash } from "../support/machine.js";
 import { brokenAfterCommit, brokenAtEnd, brokenAtRest } from "./invariants.js";
 import { VERBS } from "./verbs.js";
-import { step, WORKERS, windDown } from "./workers.js";
+import { hookStep, step, WORKERS, windDown } from "./workers.js";
 import { unlessRefused, World } from "./world.js";
 
 /** Chooses one of the values. The choice depends on the operation alone, so it stays the same as a history shrinks. */
@@ -111,6 +111,7 @@ function perform(world: World, [name, choices, crashIn]: Operation) {
   try {
     if (name in VERBS) unlessRefused(act);
     else act();
+    if (world.config.hooks.blocked) hookStep(world, pick);
   } catch (thrown) {
     if (!(thrown instanceof Crash)) throw thrown;
   }

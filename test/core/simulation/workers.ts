@@ -18,8 +18,8 @@ const AT_REST = { pid: 1, journal_offset: 0, session: null, transcript: null };
 
 /** What orcr's own processes, the providers and the clock do, each with its weight. None of it may be refused. */
 export const WORKERS: Record<string, [number, (world: World, pick: Pick) => unknown]> = {
-  claim: [17, (world, pick) => world.starting.length > 0 && world.claim(pick([...world.starting.keys()]))],
-  failToStart: [1, (world) => world.starting.shift()],
+  claim: [14, (world, pick) => world.startingAt(false).length > 0 && world.claim(pick(world.startingAt(false)))],
+  failToStart: [1, (world) => world.starting.splice(world.startingAt(false)[0] ?? 0, 1)],
   runnerStep: [30, withRunner((world, runner) => step(world, runner))],
   providerEvent: [
     14,
@@ -49,15 +49,6 @@ export const WORKERS: Record<string, [number, (world: World, pick: Pick) => unkn
   ],
   supervisorStep: [4, withSupervisor(windDown)],
   supervisorDies: [1, withSupervisor((world, { launch }, pick) => pick([false, true]) && world.locks.delete(launch))],
-  hookEnds: [
-    4,
-    (world, pick) => {
-      const token = pick(world.liveHooks())?.id;
-      const failure = pick([null, { ending: "exited with code 1", stderr: SECRET }, "its worker dies"]);
-      world.locks.delete(token);
-      if (token && typeof failure !== "string") world.dispatch({ type: "HookEnded", token, failure });
-    },
-  ],
   personActs: [
     2,
     (world, pick) => {
@@ -69,6 +60,18 @@ export const WORKERS: Record<string, [number, (world: World, pick: Pick) => unkn
   sweep: [3, (world) => world.sweep()],
   timePasses: [4, (world, pick) => world.advance(pick([100, 100, 1000, 4500, 4500, 12_000, 70_000, 11 * 60_000]))],
 };
+
+/** It follows every operation: a hook's worker claims its hook, or never comes, or reports its end, or dies. */
+export function hookStep(world: World, pick: Pick) {
+  const [at, token] = [pick(world.startingAt(true)), pick(world.liveHooks())?.id];
+  const end = (failure) => () => world.locks.delete(token) && world.dispatch({ type: "HookEnded", token, failure });
+  const claim = () => at !== undefined && world.claim(at);
+  pick([
+    ...[claim, claim, claim, end(null), end({ ending: "exited with code 1", stderr: SECRET })],
+    () => at !== undefined && world.starting.splice(at, 1),
+    () => world.locks.delete(token),
+  ])();
+}
 
 /** A runner that crashes in a dispatch is dead from then on. */
 function withRunner(act: (world: World, runner: Runner, pick: Pick) => unknown) {

@@ -4,7 +4,7 @@ import { Core, SECRET } from "../support/core.js";
 import type { Runner } from "../support/runner.js";
 
 export const MAX_LIVE = 3;
-/** Two histories in three have them. */
+/** One history in three has them. */
 const HOOKS = { blocked: ["b"], turn_ended: ["t"], run_ended: ["r"] };
 
 /** A core with small limits, and a record of what its callers were promised and its providers were given. */
@@ -28,7 +28,7 @@ export class World extends Core {
         max_depth: 3,
         max_descendants: 12,
         transient_retries: 1,
-        hooks: room === 2 ? {} : HOOKS,
+        hooks: room === 2 ? HOOKS : {},
       },
       room,
     );
@@ -37,6 +37,11 @@ export class World extends Core {
   /** A text that no other call has. Some hold a secret. */
   mark(secret = false) {
     return `mark-${this.marks++}${secret ? ` ${SECRET}` : ""}`;
+  }
+
+  /** The indexes in `starting` of the hooks' workers, or of the others. */
+  startingAt(ofHooks: boolean) {
+    return this.starting.flatMap(({ kind }, at) => ((kind === "hook") === ofHooks ? [at] : []));
   }
 
   liveHooks() {
