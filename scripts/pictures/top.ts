@@ -44,7 +44,7 @@ try {
   await untilShown(terminal, "shell · Fix the crash");
   await terminal.keys("n", "Enter");
   await untilShown(terminal, "Events");
-  writeFileSync("docs/top.svg", toSvg(await terminal.styled(), SIZE.width, SIZE.height));
+  writeFileSync("docs/top.svg", toSvg({ title: "orcr top", ...SIZE }, await terminal.styled()));
 } finally {
   machine.destroy();
   rmSync(stage, { recursive: true });
