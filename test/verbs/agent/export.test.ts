@@ -75,6 +75,11 @@ test("it names each secret and its place, also one that the caller no longer has
   expect(await placesOf("told")).toEqual([{ name: "DB_PASSWORD", where: "its session" }]);
   expect(await placesOf("wrote")).toEqual([{ name: "DB_PASSWORD", where: "its changed file db.conf" }]);
   expect(await placesOf("unaware", { env })).toEqual([{ name: "DB_PASSWORD", where: "its turns or settings" }]);
+  await world.ok("agent ask --name keyed --key", SECRET, "hello", { env: { CACHE_KEY: SECRET } });
+  expect((await world.fails("invalid_state", "agent export keyed --out a.json")).error).toMatchObject({
+    hint: expect.stringContaining("rename it"),
+    details: { secrets: [{ name: "CACHE_KEY", where: "its --key" }] },
+  });
 
   await world.ok("agent export told --without-session --out a.json");
   expect(world.read("a.json")).not.toContain("hunter2");
