@@ -13,14 +13,14 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v6
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-node@v6
+      - uses: actions/setup-node@v7
         with:
           # The oldest version that orcr supports.
           node-version: 20
-      # .ci/run installs Temporal's server and the other versions of Node with it.
+      # .ci/run installs Temporal's server, actionlint and the other versions of Node with it.
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
@@ -38,10 +38,10 @@ jobs:
       matrix:
         node: [20, 24]
     steps:
-      - uses: actions/checkout@v6
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-node@v6
+      - uses: actions/setup-node@v7
         with:
           node-version: ${{ matrix.node }}
       - run: brew install tmux herdr
