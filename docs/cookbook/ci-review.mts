@@ -1,4 +1,4 @@
-// Reviews a pull request. Exits 0 if it is clean, 1 if it has defects, and 2 if it was not reviewed.
+// Reviews a branch whose author you trust. Exits 0 if it is clean, 1 if it has defects, and 2 if it was not reviewed.
 // Usage: npx tsx ci-review.mts BASE_BRANCH
 import { execFileSync } from "node:child_process";
 import { OrcrError, orcr } from "orcr";

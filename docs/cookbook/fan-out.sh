@@ -6,7 +6,6 @@ set -euo pipefail
 reviews=$(printf '%s\n' "$@" | orcr fanout --items - --profile reviewer --concurrency 4 \
   -p 'Review {item}. List only real defects, with their line numbers.')
 
-{
-  echo 'Merge these reviews into one list without duplicates, the worst defect first.'
-  jq -r '.result.items[] | "\n## \(.item)\n\(.turn.text)"' <<<"$reviews"
-} | orcr agent ask --profile reviewer --fail-blocked -p - | jq -r '.result.text // empty'
+jq -r '.result.items[] | "## \(.item)\n\(.turn.text)\n"' <<<"$reviews" |
+  orcr agent ask --profile reviewer --fail-blocked --context - --format text \
+    -p 'Merge these reviews into one list without duplicates, the worst defect first.'

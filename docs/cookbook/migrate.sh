@@ -6,7 +6,7 @@ goal=$1 tests=$2
 shift 2
 
 # On a resume this answer is replayed, so the prompts that quote it are the same too.
-plan=$(orcr agent ask --profile explore --fail-blocked -p "Write short rules for this migration: $goal" | jq -r .result.text)
+plan=$(orcr agent ask --profile explore --fail-blocked --format text -p "Write short rules for this migration: $goal")
 
 for file in "$@"; do
   orcr agent ask --check "$tests" -p "Migrate $file, and no other file, by these rules: $plan" >/dev/null

@@ -10,7 +10,7 @@ if [ -f "$mark" ]; then commits=$(git log --patch "$(cat "$mark")..$head"); else
 [ -n "$commits" ] || { echo "${ORCR_PATH%%/*}: nothing new." && exit 0; }
 
 found=$(printf 'Report the risks in these commits that your notes lack.\n\nNotes:\n%s\n\n%s' "$(cat "$notes")" "$commits" |
-  orcr agent ask --profile reviewer --fail-blocked -p - | jq -r .result.text)
+  orcr agent ask --profile reviewer --fail-blocked --format text -p -)
 
 # The mark moves last, so the commits of a night that fails are reviewed the next night.
 echo "$found" | tee -a "$notes"

@@ -3,7 +3,8 @@
 # Usage: questions.sh TASK
 set -euo pipefail
 
-turn=$(orcr agent ask --permissions edit -p "$1")
+# Your replies may be waiting on stdin, and orcr would warn that it has left them unread.
+turn=$(orcr agent ask --permissions edit -p "$1" </dev/null)
 
 while [ "$(jq -r .result.status <<<"$turn")" = blocked ]; do
   blocked=$(jq .result.blocked <<<"$turn")
@@ -20,7 +21,7 @@ while [ "$(jq -r .result.status <<<"$turn")" = blocked ]; do
     done
     answer=--answers=$answers
   fi
-  turn=$(orcr agent answer "$(jq -r .result.agent.id <<<"$turn")" "$answer")
+  turn=$(orcr agent answer "$(jq -r .result.agent.id <<<"$turn")" "$answer" </dev/null)
 done
 
 jq -r .result.text <<<"$turn"

@@ -13,4 +13,4 @@ case $kind in
   question) profile=explore job='Answer this question from the code' ;;
   other) echo 'Left for a person.' && exit 0 ;;
 esac
-orcr agent ask --profile "$profile" --fail-blocked -p - <<<"$job: $ticket" | jq -r '.result.text // empty'
+orcr agent ask --profile "$profile" --fail-blocked --format text -p - <<<"$job: $ticket"

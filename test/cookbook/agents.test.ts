@@ -42,9 +42,11 @@ test.each(LANGUAGES)("questions.%s relays a question and an approval", async (la
   const kitchen = await createKitchen([
     ["Add storage", "@ask Which database? | Postgres | SQLite\n@write ../outside yes"],
   ]);
-  const { code, stdout } = await kitchen.cook(`questions.${language}`, ["Add storage"], { input: "SQLite\ny\n" });
+  const { code, stdout, stderr } = await kitchen.cook(`questions.${language}`, ["Add storage"], {
+    input: "SQLite\ny\n",
+  });
   expect(stdout).toMatch(/^Which database\?\n- Postgres\n- SQLite\n.* Allow\? \[y\/N]\nSQLite\n$/);
-  expect([code, kitchen.read("../outside")]).toEqual([0, "yes"]);
+  expect([code, stderr, kitchen.read("../outside")]).toEqual([0, "", "yes"]);
 });
 
 test.each(LANGUAGES)("ci-review.%s passes only a change that was reviewed and found clean", async (language) => {
