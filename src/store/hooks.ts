@@ -1,5 +1,6 @@
 import type { Envelope } from "../contract/envelope.js";
 import type { HookName } from "../contract/vocabulary.js";
+import type { Environment } from "../os/environment.js";
 import type { Database } from "./database.js";
 import { Table } from "./table.js";
 
@@ -13,8 +14,8 @@ export interface HookRow {
   turn_id: number | null;
   /** 1, or one more than that of the hook which asked for the turn or run. */
   depth: number;
-  /** The ORCR_MOCK_SCRIPT of its turn or run, under which the hook can start no real provider either. */
-  mock_script: string | null;
+  /** The few that it takes over from the root caller. None is a secret. */
+  variables: Environment;
   /** It is `held` until its envelope is whole, and then `waiting` until there is room for its worker. */
   state: "held" | "waiting" | "launched";
   launches: number;
@@ -27,11 +28,11 @@ export interface HookRow {
 }
 
 const HEADS =
-  "SELECT id, name, node_id, turn_id, depth, mock_script, state, launches, launched_at, pid, deadline_at FROM hooks";
+  "SELECT id, name, node_id, turn_id, depth, variables, state, launches, launched_at, pid, deadline_at FROM hooks";
 
 export class Hooks extends Table<HookRow> {
   constructor(db: Database) {
-    super(db, { name: "hooks", exact: ["envelope"] });
+    super(db, { name: "hooks", json: ["variables"], exact: ["envelope"] });
   }
 
   held(): HookRow[] {

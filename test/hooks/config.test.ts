@@ -1,6 +1,4 @@
-import { userInfo } from "node:os";
 import { expect, test } from "vitest";
-import { hookArgv } from "../../src/config/hooks.js";
 import { problemsIn } from "../../src/config/parse.js";
 
 const keysAtFault = (config, layer = "user") => problemsIn(config, layer).map(({ key }) => key);
@@ -10,9 +8,8 @@ test.each([[[]], [[""]], [["./notify.sh"]], [["bin/notify"]], [["notify-send orc
   (blocked) => expect(keysAtFault({ hooks: { blocked } })).toEqual(["hooks.blocked"]),
 );
 
-test("a hook's program is a name or a whole path, and ~ is the account's home", () => {
+test("a hook's program is a name or a whole path", () => {
   expect(keysAtFault({ hooks: { blocked: ["a"], turn_ended: ["/My Tools/b", ""], run_ended: ["~/c"] } })).toEqual([]);
-  expect(hookArgv(["~/c", "~/d", "a~/"])).toEqual([`${userInfo().homedir}/c`, `${userInfo().homedir}/d`, "a~/"]);
 });
 
 test.each([0, "25h"])("%j is no hook_timeout", (hook_timeout) =>

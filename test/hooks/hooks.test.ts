@@ -8,9 +8,8 @@ import { createWorld, holding, type World } from "../support/world.js";
 const SECRET = "sk-hook-0123456789abcdefghij";
 const WITH_SECRET = { env: { DEPLOY_TOKEN: SECRET } };
 
-/** A hook gets the account's HOME, so these scripts take the test's before they do anything. */
 function configure(world: World, scripts: Record<string, string | string[]>, more = {}) {
-  const start = `given=$(env); export HOME=${world.home} ORCR_ALLOW_MOCK_PROVIDER=1; here=$PWD; cd ${world.cwd}`;
+  const start = `given=$(env); export ORCR_ALLOW_MOCK_PROVIDER=1; here=$PWD; cd ${world.cwd}`;
   const hooks = Object.entries(scripts).map(([name, one]) => [
     name,
     Array.isArray(one) ? one : ["sh", "-c", `${start}\n${one}`],
@@ -67,13 +66,21 @@ test("a hook answers a question, and gets a verb's envelope and nothing of the c
       .map((line) => line.split("=")),
   );
   const { PWD, SHLVL, _, __CF_USER_TEXT_ENCODING, ...own } = given;
-  const [username, homedir] = (await world.sh('user=$(id -un); eval "echo $user ~$user"')).stdout.trim().split(" ");
   expect(own).toEqual({
-    ...{ HOME: homedir, USER: username, LOGNAME: username, ORCR_HOME: world.orcrHome },
+    ...{ HOME: world.home, LANG: "C.UTF-8", ORCR_HOME: world.orcrHome },
     ...{ ORCR_HOOK: "blocked", ORCR_HOOK_DEPTH: "1", ORCR_LAUNCH: expect.any(String) },
     PATH: expect.stringMatching(`^${world.orcrHome}/bin:[^:]+:/opt/homebrew/bin:/usr/local/bin:/usr/bin:/bin$`),
   });
   expect(world.read("here")).toBe("/\n");
+});
+
+test("~ is the home of the root caller, whatever --env gave an agent or its parent", async () => {
+  const world = await createWorld();
+  world.write("../hook.sh", 'echo "$HOME" >> "$1"');
+  configure(world, { turn_ended: ["sh", "~/hook.sh", "~/told"] });
+  await world.ok(`agent ask --env HOME=${world.cwd}`, "@sh orcr agent ask hi");
+  await untilHooksEnd(world);
+  expect(world.read("../told")).toBe(`${world.home}\n`.repeat(2));
 });
 
 test("a run's hook gets what workflow run prints, and its failure is an event of the run", async () => {

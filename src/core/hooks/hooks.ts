@@ -1,9 +1,10 @@
 import { tailOf } from "../../contract/clip.js";
 import { LIMITS } from "../../contract/limits.js";
+import { scriptVariables } from "../../contract/variables.js";
 import { HOOKS, type HookName } from "../../contract/vocabulary.js";
 import type { HookRow } from "../../store/hooks.js";
 import type { TurnRow } from "../../store/turns.js";
-import { savedVariables } from "../secrets/environment.js";
+import { findEnvironment } from "../secrets/environment.js";
 import { keepFingerprints, redact } from "../secrets/redaction.js";
 import type { Tx } from "../transaction/tx.js";
 import { runEnvelope, turnEnvelope } from "./envelopes.js";
@@ -48,13 +49,13 @@ function callFor(name: HookName, { id, agent_id, hook_depth }: TurnRow): Call {
 
 function queue(tx: Tx, call: Call, start: Partial<HookRow>): void {
   const { store } = tx;
-  const mock_script =
-    call.turn_id === null
-      ? savedVariables(store, call.node_id).ORCR_MOCK_SCRIPT
-      : store.agents.get(call.node_id).settings.mock_script;
+  const saved = findEnvironment(store, call.node_id);
+  const script =
+    call.turn_id === null ? saved?.inherited.ORCR_MOCK_SCRIPT : store.agents.get(call.node_id).settings.mock_script;
+  const variables = { ...saved?.account, ...scriptVariables(script || undefined) };
   if (call.depth > LIMITS.hook_depth)
     logFailure(tx, call, { ending: `was not run, since a chain of ${LIMITS.hook_depth} hooks led to this` });
-  else store.hooks.insert({ ...call, ...start, mock_script, id: tx.newId() });
+  else store.hooks.insert({ ...call, ...start, variables, id: tx.newId() });
 }
 
 /** Ends every transaction: completes the envelopes that it can, and starts a worker for each hook that has room. */

@@ -15,6 +15,8 @@ export interface SavedEnvironment {
   inherited: Environment;
   /** From `--env`. These outlast a change of caller. */
   explicit: Environment;
+  /** For hooks: a few of the root caller's. They pass to descendants unchanged, whatever `--env` gives any of them. */
+  account?: Environment;
 }
 
 /** All that is secret about a live agent. */
@@ -32,12 +34,12 @@ export function variablesOf({ inherited, explicit }: SavedEnvironment): Environm
   return { ...inherited, ...explicit };
 }
 
-export function saveEnvironment({ store }: Tx, id: string, { inherited, explicit }: SavedEnvironment): void {
+export function saveEnvironment({ store }: Tx, id: string, { inherited, explicit, account }: SavedEnvironment): void {
   const before = intactEnvironment(store, id);
   const former = before ? [...new Map(secretsInFile(before).map((secret) => [secret.value, secret])).values()] : [];
   store.vault.write(
     id,
-    JSON.stringify({ ...before, inherited, explicit: { ...before?.explicit, ...explicit }, former }),
+    JSON.stringify({ ...before, inherited, explicit: { ...before?.explicit, ...explicit }, account, former }),
   );
 }
 

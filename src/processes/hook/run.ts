@@ -1,14 +1,15 @@
+import { userInfo } from "node:os";
 import { dirname } from "node:path";
-import { accountVariables, hookArgv } from "../../config/hooks.js";
 import { tailOf } from "../../contract/clip.js";
 import type { Envelope } from "../../contract/envelope.js";
 import type { RunReport } from "../../contract/run.js";
-import { LAUNCH_VARIABLE, scriptVariables } from "../../contract/variables.js";
+import { LAUNCH_VARIABLE } from "../../contract/variables.js";
 import type { HookFailure } from "../../core/hooks/hooks.js";
 import { redactorOf } from "../../core/secrets/redaction.js";
-import type { Environment } from "../../os/environment.js";
+import { type Environment, expandHome } from "../../os/environment.js";
 import { stringifyExact } from "../../os/exact-json.js";
 import { readOwnFile } from "../../os/files.js";
+import { ignoreErrors } from "../../os/ignore-errors.js";
 import { ProcessFamily, runInFamily } from "../../os/process-family.js";
 import { redactedEnvelope } from "../../os/redactor.js";
 import { installShim } from "../../os/shim.js";
@@ -25,29 +26,34 @@ export async function runHook(runtime: Runtime, hook: HookRow): Promise<HookFail
   const { config, home } = runtime;
   const configured = config.hooks[hook.name];
   if (!configured) return null;
+  const env = environmentOf(runtime, hook);
   let stderr = "";
-  const { ok, ending, exitCode } = await runInFamily(hookArgv(configured), {
-    env: environmentOf(runtime, hook),
-    input: `${stringifyExact(envelopeOf(runtime, hook))}\n`,
-    timeoutMs: config.hook_timeout,
-    ignoresStdout: true,
-    onOutput(text) {
-      stderr = tailOf(stderr + text, STDERR_CHARS);
+  const { ok, ending, exitCode } = await runInFamily(
+    configured.map((word) => expandHome(word, env)),
+    {
+      env,
+      input: `${stringifyExact(envelopeOf(runtime, hook))}\n`,
+      timeoutMs: config.hook_timeout,
+      ignoresStdout: true,
+      onOutput(text) {
+        stderr = tailOf(stderr + text, STDERR_CHARS);
+      },
     },
-  });
+  );
   // With no SIGTERM first, at which an `orcr agent answer` among them would interrupt the turn that it waits for.
   await new ProcessFamily(home, hook.id, { startedHere: true }).stop(0);
   return ok ? null : { ending, exit_code: exitCode !== null && exitCode > 0 ? exitCode : null, stderr };
 }
 
-function environmentOf({ home, ownEnvironment }: Runtime, { id, name, depth, mock_script }: HookRow): Environment {
+function environmentOf({ home, ownEnvironment }: Runtime, { id, name, depth, variables }: HookRow): Environment {
   return {
-    ...accountVariables(),
+    ...variables,
+    // This process's own HOME may be an agent's. A container may have no record of the user.
+    HOME: variables.HOME || ignoreErrors(() => userInfo().homedir) || "/",
     PATH: [dirname(installShim(home, ownEnvironment)), dirname(process.execPath), ...SYSTEM_PATH].join(":"),
     ORCR_HOME: home.root,
     ORCR_HOOK: name,
     ORCR_HOOK_DEPTH: String(depth),
-    ...scriptVariables(mock_script || undefined),
     [LAUNCH_VARIABLE]: id,
   };
 }

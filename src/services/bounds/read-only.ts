@@ -1,8 +1,7 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
-import { hookArgv } from "../../config/hooks.js";
 import { LIMITS } from "../../contract/limits.js";
-import type { Environment } from "../../os/environment.js";
+import { type Environment, expandHome } from "../../os/environment.js";
 import { foldCase, isUnder, projectFolders } from "../../os/files.js";
 import { gitDirectoriesOf } from "../../os/git-directory.js";
 import type { Home } from "../../os/home.js";
@@ -59,7 +58,7 @@ export function readOnlyPaths(
     ),
     ...[home.root, distPath(""), process.execPath],
     ...[{ command }, ...standbys].flatMap((one) => one.command.slice(0, 1)),
-    ...Object.values(config.hooks).flatMap(filesOfHook),
+    ...Object.values(config.hooks).flatMap((hook) => filesOfHook(hook, env)),
   ];
   const isWithin = (path: string): boolean => folders.some((folder) => isUnder(path, folder));
   const roots = folders.map((folder) => join(projectFolders(folder)[0] ?? folder, ".git"));
@@ -73,9 +72,14 @@ export function readOnlyPaths(
 }
 
 /** Its program, and the files among its arguments, such as a script. */
-function filesOfHook(configured: string[]): string[] {
+function filesOfHook(configured: string[], env: Environment): string[] {
   const isFile = (path: string): boolean => ignoreErrors(() => statSync(path).isFile()) ?? false;
-  return hookArgv(configured).filter((word, at) => isAbsolute(word) && (at === 0 || isFile(word)));
+  // `--env` or config may have given the agent another HOME than its caller's.
+  return [env, {}].flatMap((whose) =>
+    configured
+      .map((word) => expandHome(word, whose))
+      .filter((word, at) => isAbsolute(word) && (at === 0 || isFile(word))),
+  );
 }
 
 /** Finds the guarded names in subfolders, nearest first, since a sandbox takes paths but no patterns. */

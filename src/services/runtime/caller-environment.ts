@@ -4,9 +4,14 @@ import { scriptVariables } from "../../contract/variables.js";
 import type { Reopening } from "../../core/requests/reopen.js";
 import { nearestAgent, requireCallerLive } from "../../core/rights/lineage.js";
 import { confined, refuseUnderScript, requireUnconfined } from "../../core/rights/rights.js";
-import { loadEnvironment, type SavedEnvironment, savedVariables } from "../../core/secrets/environment.js";
+import {
+  findEnvironment,
+  loadEnvironment,
+  type SavedEnvironment,
+  savedVariables,
+} from "../../core/secrets/environment.js";
 import { type AddedServers, addedServers, recipesOf } from "../../core/secrets/mcp-servers.js";
-import type { Environment } from "../../os/environment.js";
+import { type Environment, filterEnvironment } from "../../os/environment.js";
 import { isSpecialFile } from "../../os/files.js";
 import { ignoreErrors } from "../../os/ignore-errors.js";
 import { withoutCallerMarks } from "../../sessions/environment.js";
@@ -16,6 +21,9 @@ import type { Call } from "./call.js";
 import type { Runtime } from "./runtime.js";
 import { refuseInSandbox } from "./runtime.js";
 
+/** What a hook gets of the root caller's. PATH is not among them, since it may lead into an agent's folder. */
+const ACCOUNT_VARIABLES = ["HOME", "USER", "LOGNAME", "LANG", "TZ"];
+
 /** A confined caller hands on the environment that it was given, not one that its shell may have changed. */
 export function environmentToPass(call: Call, explicit: Record<string, string>): SavedEnvironment {
   const { caller, env, runtime, scriptFault } = call;
@@ -24,7 +32,10 @@ export function environmentToPass(call: Call, explicit: Record<string, string>):
   const agent = confined(caller);
   const own = agent ? givenEnvironment(runtime, agent) : withoutCallerMarks(env);
   const inherited = { ...own, ...scriptVariables(caller.mockScript) };
-  return { inherited: withCollector(call, inherited, explicit), explicit };
+  const account = caller.node
+    ? findEnvironment(runtime.store, caller.node.id)?.account
+    : filterEnvironment(env, (name) => ACCOUNT_VARIABLES.includes(name));
+  return { inherited: withCollector(call, inherited, explicit), explicit, account };
 }
 
 /**

@@ -16,7 +16,7 @@ CREATE TABLE hooks (
   node_id TEXT NOT NULL,
   turn_id INTEGER,
   depth INTEGER NOT NULL,
-  mock_script TEXT,
+  variables TEXT NOT NULL,
   state TEXT NOT NULL,
   launches INTEGER NOT NULL DEFAULT 0,
   launched_at INTEGER,

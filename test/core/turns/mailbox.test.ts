@@ -135,7 +135,7 @@ describe("a child's outcome", () => {
     core.working(child).complete("x".repeat(20_000));
     const [whole, cut] = unread(core, parent);
     expect(whole).toMatch(/\nx{8000}$/);
-    expect(cut).toMatch(/orcr agent wait \/child, .* logs \/child$/);
+    expect(cut).toMatch(/orcr agent wait \/child --turn 2$/);
     expect(cut.length).toBeLessThan(8200);
   });
 
