@@ -23,6 +23,8 @@ const NAMES: Record<string, string> = {
   manifest: "Manifest",
   event: "AgentEvent",
   handle: "HandleLine",
+  delta: "DeltaLine",
+  delta_cut: "DeltaCutLine",
   transcript_message: "TranscriptLine",
   log_line: "LogLine",
 };
@@ -128,6 +130,8 @@ function signatures(verb: NamedVerb, method: string, named: Namer, onHandle: boo
   const streaming = has("follow") ? "({ follow: true } | { stream: true })" : "{ stream: true }";
   const overloads = [
     generic && has("failBlocked") && `(input: ${input} & Checked<Output>): Promise<${named(usual, "<Output>")}>`,
+    verb.streams === "turns" &&
+      `(input: ${input} & ${streaming} & { deltas: boolean }): Stream<${USUAL_LINES} | DeltaLine | DeltaCutLine, ${result}>`,
     verb.streams && `(input: ${input} & ${streaming}): Stream<${LINES[usual] ?? USUAL_LINES}, ${result}>`,
     kinds.length > 1 && has("prompt") && `(input: ${text}(${input} & { prompt: string })): Promise<${resultOf(usual)}>`,
     ...selections(verb, input, optional).map(([parameter, kind]) => `(${parameter}): Promise<${resultOf(kind)}>`),

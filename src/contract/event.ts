@@ -77,3 +77,24 @@ export const handleSchema = lazyObject(() => ({
   provider: z.string(),
 }));
 export type Handle = z.infer<typeof handleSchema>;
+
+const writerSchema = lazyObject(() => ({
+  agent_id: z.string().uuid(),
+  path: z.string(),
+  turn_number: z.number().int(),
+}));
+
+export const deltaSchema = lazyObject(() => ({
+  v: z.literal(VERSION),
+  kind: z.literal("delta"),
+  ...writerSchema.schema.shape,
+  text: z.string().describe("The next piece of a message. A message event or a delta_cut line follows its last piece."),
+}));
+export type DeltaLine = z.infer<typeof deltaSchema>;
+
+export const deltaCutSchema = lazyObject(() => ({
+  v: z.literal(VERSION),
+  kind: z.literal("delta_cut").describe("The agent's latest deltas make no whole message. Its next delta begins anew."),
+  ...writerSchema.schema.shape,
+}));
+export type DeltaCutLine = z.infer<typeof deltaCutSchema>;

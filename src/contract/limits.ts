@@ -16,6 +16,8 @@ export const LIMITS = {
   brief_list_chars: 16_000,
   /** Past this many, an attempt's messages and tool calls are no longer recorded as events. */
   events_per_attempt: 50_000,
+  /** The deltas of one attempt, for one listener. */
+  delta_bytes: 64 * 2 ** 20,
   /** Listed in a turn's `stopped_processes`. Any more are stopped all the same. */
   stopped_processes: 1000,
   /** The items of one fan-out. */

@@ -12,5 +12,6 @@ export const NOTES = [
   "Paths are relative to the caller's scope; a leading / means the root. An agent's ref works from any scope.",
   "A duration is 500ms, 90s, 5m or 1h30m. A bare number is milliseconds, and from 1 to 999 is refused.",
   "--stream prints NDJSON lines first: handles and events, or the messages or lines of a log. The envelope is the last line.",
+  "--stream --deltas adds the text as the model writes it. A message event follows a message's last delta, or a delta_cut line if it was left unfinished.",
   "Permissions default to workspace: an agent edits and runs commands in its cwd, in a sandbox with no network, and can't commit. A child never gets more than its parent.",
 ];

@@ -59,6 +59,16 @@ export type Answer =
   | { kind: "question"; answers: Record<string, string[]> } // by question id: option labels or free text
   | { kind: "permission"; allow: boolean; reason: string | null };
 
+/**
+ * A piece of the main agent's next `message`, as the model writes it. It is never recorded. `first` begins a message,
+ * and gives up any that had no `message` event, as on a retry.
+ */
+export interface Delta {
+  type: "delta";
+  text: string;
+  first: boolean;
+}
+
 export type SessionEvent =
   /** A `paced` session can take the prompt now. */
   | { type: "ready" }
@@ -73,6 +83,7 @@ export type SessionEvent =
   | { type: "activity"; activity: "thinking" | "writing" }
   /** Progress with nothing to record, such as a piece of a long reply. A retry or a heartbeat doesn't count. */
   | { type: "alive" }
+  | Delta
   | { type: "message"; text: string }
   /** The stall timeout is off until the call has its result. */
   | { type: "tool_call"; id: string; name: string; input: unknown }

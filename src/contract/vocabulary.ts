@@ -65,6 +65,7 @@ export const CAPABILITIES = {
   adopt: "agent adopt takes a session that was begun without orcr.",
   export: "agent export carries the session to another machine and folder.",
   native_schema: "The provider takes --schema itself; elsewhere orcr asks for it in the prompt.",
+  deltas: "--stream --deltas gives the text as the model writes it.",
   usage: "Turns report tokens.",
   cost: "Turns on a known model have a cost without a price in config.",
   files_changed: "Its edit tools report their files, so files_changed has them even without changes.",

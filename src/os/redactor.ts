@@ -10,6 +10,7 @@ const FOREIGN_FIELD = /^(?:input|output|answers)$/;
 /** What a TUI puts between the halves of a word that it wraps. */
 const WRAP = "(?:[ │]*\\n[ │]*)?";
 const LONGEST_WRAPPED = 500;
+const HIGH_SURROGATE = /[\ud800-\udbff]/;
 
 interface Match {
   start: number;
@@ -33,6 +34,11 @@ export class Redactor {
   /** The names of the secrets that it has replaced so far. */
   get names(): string[] {
     return [...new Set([...this.found].map(({ name }) => name))];
+  }
+
+  /** The length of the longest secret that it knows only by its fingerprint, and so can't tell by its start. */
+  get longestUnseen(): number {
+    return Math.max(0, ...this.unseen.map(({ length }) => length));
   }
 
   text(text: string): string {
@@ -62,14 +68,15 @@ export class Redactor {
   }
 
   /** For a stream: how much of the text so far can be redacted now, without cutting through what may become a secret. */
-  settledLength(text: string): number {
-    let length = text.length;
+  settledLength(text: string, atMost = text.length): number {
+    const matches = this.matches(text);
+    let length = atMost;
     for (const { value } of this.secrets) {
       let start = Math.max(text.length - value.length + 1, 0);
       while (start < length && !(text[start] === value[0] && value.startsWith(text.slice(start)))) start++;
       length = Math.min(length, start);
     }
-    for (const { start, end } of this.matches(text).reverse()) if (start < length && end > length) length = start;
+    for (const { start, end } of matches.reverse()) if (start < length && end > length) length = start;
     return length;
   }
 
@@ -107,6 +114,27 @@ export class Redactor {
       if (secret) this.secrets.push(secret);
       return secret === null;
     });
+  }
+}
+
+/** Redacts a text that comes in pieces. Joined, what it gives is the whole text redacted. */
+export class StreamRedactor {
+  private held = "";
+
+  constructor(private readonly redactor: Redactor) {}
+
+  /** Gives what can be shown now. It holds back only what may be the start of a secret, or half of a character. */
+  push(piece: string, { last = false } = {}): string {
+    const text = this.held + piece;
+    const length = last ? text.length : this.settledLength(text);
+    this.held = text.slice(length);
+    return this.redactor.text(text.slice(0, length));
+  }
+
+  private settledLength(text: string): number {
+    let length = Math.max(text.length - Math.max(this.redactor.longestUnseen - 1, 0), 0);
+    if (HIGH_SURROGATE.test(text.charAt(length - 1))) length--;
+    return this.redactor.settledLength(text, length);
   }
 }
 

@@ -58,7 +58,7 @@ export default defineVerb({
   positionals: ["prompt"],
   results: [fanoutResult],
   errors: [...START_ERRORS, ...TURN_ERRORS],
-  streams: true,
+  streams: "turns",
   async run(input, context) {
     for (const [key, value] of Object.entries(input))
       if (!MAY_HAVE_BRACES.includes(key)) refusePlaceholder(flagOf(key), value);

@@ -45,7 +45,7 @@ export default defineVerb({
   positionals: ["prompt"],
   results: [verificationResult],
   errors: [...START_ERRORS, ...TURN_ERRORS],
-  streams: true,
+  streams: "turns",
   async run({ agent: providers = [], skeptics, ...input }, context) {
     if (new Set(providers).size > 1 && (input.model ?? input.effort)) {
       throw new OrcrError("usage", "A model or an effort means something to one provider only.", {

@@ -33,7 +33,7 @@ describe.each(SITES)("$provider on $host", (site) => {
     const prompt = script(
       world,
       outcomeOf(`printf 'piped \\xc3\\xa9' | ${ask} -p -`, ".result.text"),
-      `${ask} --stream hi | jq -sc '[.[0].kind, .[1].kind, .[-1].kind]'`,
+      `${ask} --stream --deltas hi | jq -sc '[.[0].kind, .[1].kind, .[].text // empty, .[-1].kind]'`,
       `orcr agent inspect nobody >/dev/null 2>&1; echo "[$?]"`,
       ...[sleeping("termed"), started("termed"), 'kill $!; wait $!; echo "[$?]"'],
       ...[sleeping("killed"), started("killed"), "{ kill -9 $!; wait $!; } 2>/dev/null"],
@@ -45,7 +45,7 @@ describe.each(SITES)("$provider on $host", (site) => {
     const exit = (await world.orcr("agent inspect nobody")).code;
     expect(linesOf(text)).toEqual([
       ["piped é"],
-      ["handle", "event", "turn"],
+      ["handle", "event", "hi", "turn"],
       [exit],
       [143],
       ["interrupted"],
@@ -73,8 +73,9 @@ describe.each(SITES)("$provider on $host", (site) => {
       outcomeOf(`ADDED=yes ${ask} '@sh echo "[$ADDED]"'`, ".result.text"),
       outcomeOf(`env -i HOME="$HOME" PATH="$PATH" ORCR_ALLOW_MOCK_PROVIDER=1 ${ask} --permissions bypass hi`, ".ok"),
       outcomeOf(`ORCR_CHANNEL=$ORCR_HOME/channels/${other.id} ${ask} --network hi`),
+      `echo "[$(ls $ORCR_HOME/deltas 2>/dev/null | wc -l)]"`,
     );
-    const { text } = await world.ok("agent ask --name lead", prompt);
+    const { text } = await world.ok("agent ask --name lead --stream --deltas", prompt);
     const refused = ["not_permitted"];
     expect(linesOf(text)).toEqual([
       refused,
@@ -84,6 +85,7 @@ describe.each(SITES)("$provider on $host", (site) => {
       ["[]"],
       [false],
       ["invalid_state"],
+      [0],
     ]);
     expect((await world.ok("agent ls --all")).agents).toHaveLength(5);
   });

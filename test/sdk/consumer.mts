@@ -51,6 +51,12 @@ for await (const event of orcr.events({ follow: true })) {
   if (event.type === "tool_call") is<string>()(event.data.name);
 }
 
+for await (const line of orcr.agent.ask({ prompt, stream: true, deltas: true })) {
+  if (line.kind === "delta") is<string>()(line.text);
+}
+// @ts-expect-error
+await orcr.agent.ask({ prompt, deltas: true });
+
 try {
   await orcr.agent.ask({ prompt, stream: true }).result;
 } catch (error) {

@@ -20,7 +20,7 @@ import { recordUnreported, recordUsage } from "./usage.js";
 
 // Records what a provider reports while it works on a turn.
 
-export type TurnEvent = Exclude<SessionEvent, { type: "ended" | "alive" | "busy" }>;
+export type TurnEvent = Exclude<SessionEvent, { type: "ended" | "alive" | "busy" | "delta" }>;
 
 /** The turn's outcome is still true if one of these can't be recorded. Losing any other fails the turn. */
 const NARRATION: TurnEvent["type"][] = ["activity", "message", "tool_call", "tool_result", "notice", "quota"];

@@ -79,6 +79,8 @@ export interface AgentHandle<Output = unknown> extends Generated.AgentVerbs {
   wait(input?: Omit<Generated.AgentWaitInput, "target" | "any" | "new">): Promise<Generated.Turn<Output | null>>;
   /** Its events from the first, or after `since`, until its turn settles or blocks. */
   events(input?: Omit<Generated.AgentInspectInput, "target">): AsyncIterable<Generated.AgentEvent>;
+  /** Its text as the model writes it, from the start of the current message until its turn settles or blocks. */
+  deltas(input?: Omit<Generated.AgentInspectInput, "target" | "since">): AsyncIterable<Generated.DeltaLine>;
 }
 
 /** What every failed call throws. `kind` names the shape of `result`, which is what the call had to report. */

@@ -7,11 +7,15 @@ export interface Verbs {
     /** Give a path to a session that was begun without orcr. The result is an idle agent, with the settings that a new one would get. No model is asked anything. Close the session where it is open before you resume it here. */
     adopt(input: AgentAdoptInput): Promise<AgentResult>;
     /** Answer a blocked turn, and wait for it. The text is an option's label or free text; with `deny` it is the reason. It works at any time, also when no process holds the question any more. */
+    answer(input: AgentAnswerInput & { stream: true } & { deltas: boolean }): Stream<AgentEvent | HandleLine | DeltaLine | DeltaCutLine, Turn>;
+    /** Answer a blocked turn, and wait for it. The text is an option's label or free text; with `deny` it is the reason. It works at any time, also when no process holds the question any more. */
     answer(input: AgentAnswerInput & { stream: true }): Stream<AgentEvent | HandleLine, Turn>;
     /** Answer a blocked turn, and wait for it. The text is an option's label or free text; with `deny` it is the reason. It works at any time, also when no process holds the question any more. */
     answer(input: AgentAnswerInput): Promise<Turn>;
     /** Start an agent and wait for its turn. The answer is `text`. `gc` defaults to `immediate`, so the agent ends with the turn; `orcr agent resume` brings it back. A signal interrupts the turn. */
     ask<Output = unknown>(input: AgentAskInput<Output> & Checked<Output>): Promise<Turn<Output>>;
+    /** Start an agent and wait for its turn. The answer is `text`. `gc` defaults to `immediate`, so the agent ends with the turn; `orcr agent resume` brings it back. A signal interrupts the turn. */
+    ask<Output = unknown>(input: AgentAskInput<Output> & { stream: true } & { deltas: boolean }): Stream<AgentEvent | HandleLine | DeltaLine | DeltaCutLine, Turn<Output | null>>;
     /** Start an agent and wait for its turn. The answer is `text`. `gc` defaults to `immediate`, so the agent ends with the turn; `orcr agent resume` brings it back. A signal interrupts the turn. */
     ask<Output = unknown>(input: AgentAskInput<Output> & { stream: true }): Stream<AgentEvent | HandleLine, Turn<Output | null>>;
     /** Start an agent and wait for its turn. The answer is `text`. `gc` defaults to `immediate`, so the agent ends with the turn; `orcr agent resume` brings it back. A signal interrupts the turn. */
@@ -23,6 +27,8 @@ export interface Verbs {
     /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`. */
     fork<Output = unknown>(input: AgentForkInput<Output> & Checked<Output>): Promise<Turn<Output>>;
     /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`. */
+    fork<Output = unknown>(input: AgentForkInput<Output> & { stream: true } & { deltas: boolean }): Stream<AgentEvent | HandleLine | DeltaLine | DeltaCutLine, Turn<Output | null> | AgentResult<Output>>;
+    /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`. */
     fork<Output = unknown>(input: AgentForkInput<Output> & { stream: true }): Stream<AgentEvent | HandleLine, Turn<Output | null> | AgentResult<Output>>;
     /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`. */
     fork<Output = unknown>(input: (AgentForkInput<Output> & { prompt: string })): Promise<Turn<Output | null>>;
@@ -30,6 +36,8 @@ export interface Verbs {
     fork<Output = unknown>(input: AgentForkInput<Output>): Promise<Turn<Output | null> | AgentResult<Output>>;
     /** Add the agents of an export, to replay, read and resume them here. They get the rights that new agents would, or fewer if they had fewer. Nothing in the file is run, and no file of the project is changed without `apply`. An agent that is here already is left as it is. */
     import(input: AgentImportInput): Promise<ImportResult>;
+    /** Show an agent, its newest turn and its events. It is `ok` whatever became of the turn, which `turn.error` tells. */
+    inspect(input: AgentInspectInput & ({ follow: true } | { stream: true }) & { deltas: boolean }): Stream<AgentEvent | HandleLine | DeltaLine | DeltaCutLine, InspectionResult>;
     /** Show an agent, its newest turn and its events. It is `ok` whatever became of the turn, which `turn.error` tells. */
     inspect(input: AgentInspectInput & ({ follow: true } | { stream: true })): Stream<AgentEvent | HandleLine, InspectionResult>;
     /** Show an agent, its newest turn and its events. It is `ok` whatever became of the turn, which `turn.error` tells. */
@@ -51,6 +59,8 @@ export interface Verbs {
     /** Give an agent a follow-up turn in the same session, and wait for it. The agent keeps the settings that it started with, and takes this caller's environment. One that ended `completed` or `reaped` comes back. If its session is gone the turn fails; it never starts afresh. */
     resume<Output = unknown>(input: AgentResumeInput<Output> & Checked<Output>): Promise<Turn<Output>>;
     /** Give an agent a follow-up turn in the same session, and wait for it. The agent keeps the settings that it started with, and takes this caller's environment. One that ended `completed` or `reaped` comes back. If its session is gone the turn fails; it never starts afresh. */
+    resume<Output = unknown>(input: AgentResumeInput<Output> & { stream: true } & { deltas: boolean }): Stream<AgentEvent | HandleLine | DeltaLine | DeltaCutLine, Turn<Output | null>>;
+    /** Give an agent a follow-up turn in the same session, and wait for it. The agent keeps the settings that it started with, and takes this caller's environment. One that ended `completed` or `reaped` comes back. If its session is gone the turn fails; it never starts afresh. */
     resume<Output = unknown>(input: AgentResumeInput<Output> & { stream: true }): Stream<AgentEvent | HandleLine, Turn<Output | null>>;
     /** Give an agent a follow-up turn in the same session, and wait for it. The agent keeps the settings that it started with, and takes this caller's environment. One that ended `completed` or `reaped` comes back. If its session is gone the turn fails; it never starts afresh. */
     resume<Output = unknown>(input: AgentResumeInput<Output>): Promise<Turn<Output | null>>;
@@ -62,6 +72,8 @@ export interface Verbs {
     send(input: AgentSendInput): Promise<MessageResult>;
     /** Take back what an agent's newest turn changed. It is all or nothing, and keeps later changes that merge. What a person saved during the turn is taken back too, and `redo` puts everything back. The agent is told at its next turn. */
     undo(input: AgentUndoInput): Promise<UndoResult>;
+    /** Wait until each agent's newest turn, queued messages included, settles or blocks. A turn that settled before the call counts. If any failed, the error is the first one's, and `turns` still has them all. A signal ends only the waiting. */
+    wait(input: AgentWaitInput & { stream: true } & { deltas: boolean }): Stream<AgentEvent | HandleLine | DeltaLine | DeltaCutLine, TurnsResult>;
     /** Wait until each agent's newest turn, queued messages included, settles or blocks. A turn that settled before the call counts. If any failed, the error is the first one's, and `turns` still has them all. A signal ends only the waiting. */
     wait(input: AgentWaitInput & { stream: true }): Stream<AgentEvent | HandleLine, TurnsResult>;
     /** Wait until each agent's newest turn, queued messages included, settles or blocks. A turn that settled before the call counts. If any failed, the error is the first one's, and `turns` still has them all. A signal ends only the waiting. */
@@ -90,6 +102,8 @@ export interface Verbs {
   /** Read events across agents, those yet to start included. Without `since` it gives the newest. Pass `cursor` back as `since` to miss none and repeat none. */
   events(input?: EventsInput): Promise<EventsResult>;
   /** Start one agent for each item of a list, and wait for them all. In the prompt, `{item}`, `{item.field}` and `{index}` (from 0) are filled in, and `check` gets `ORCR_ITEM` and `ORCR_INDEX`. `items` is in input order. It is ok only if every turn completed, and one failure loses none of the rest. `gc` defaults to `immediate`. A signal interrupts the turns; if the verb is killed outright, they go on under the same limits. */
+  fanout<Output = unknown>(input: FanoutInput<Output> & { stream: true } & { deltas: boolean }): Stream<AgentEvent | HandleLine | DeltaLine | DeltaCutLine, FanoutResult<Output | null>>;
+  /** Start one agent for each item of a list, and wait for them all. In the prompt, `{item}`, `{item.field}` and `{index}` (from 0) are filled in, and `check` gets `ORCR_ITEM` and `ORCR_INDEX`. `items` is in input order. It is ok only if every turn completed, and one failure loses none of the rest. `gc` defaults to `immediate`. A signal interrupts the turns; if the verb is killed outright, they go on under the same limits. */
   fanout<Output = unknown>(input: FanoutInput<Output> & { stream: true }): Stream<AgentEvent | HandleLine, FanoutResult<Output | null>>;
   /** Start one agent for each item of a list, and wait for them all. In the prompt, `{item}`, `{item.field}` and `{index}` (from 0) are filled in, and `check` gets `ORCR_ITEM` and `ORCR_INDEX`. `items` is in input order. It is ok only if every turn completed, and one failure loses none of the rest. `gc` defaults to `immediate`. A signal interrupts the turns; if the verb is killed outright, they go on under the same limits. */
   fanout<Output = unknown>(input: FanoutInput<Output>): Promise<FanoutResult<Output | null>>;
@@ -113,6 +127,8 @@ export interface Verbs {
     run: {
       /** List a loop's runs, newest first. */
       ls(input: LoopRunLsInput): Promise<RunsResult>;
+      /** Start a run of a loop now, apart from its schedule, and return. The run is the same as a scheduled one, and the loop's `overlap` holds. The loop may be paused. */
+      start(input: LoopRunStartInput & { stream: true } & { deltas: boolean }): Stream<AgentEvent | HandleLine | DeltaLine | DeltaCutLine, RunResult>;
       /** Start a run of a loop now, apart from its schedule, and return. The run is the same as a scheduled one, and the loop's `overlap` holds. The loop may be paused. */
       start(input: LoopRunStartInput & { stream: true }): Stream<AgentEvent | HandleLine, RunResult>;
       /** Start a run of a loop now, apart from its schedule, and return. The run is the same as a scheduled one, and the loop's `overlap` holds. The loop may be paused. */
@@ -154,6 +170,8 @@ export interface Verbs {
   /** Add up the tokens that agents used, and what they cost. It covers the last 400 days, deleted agents included. A cost is whole only if its `unpriced_turns` is 0. Days, and times without Z or an offset, are in your time zone (`TZ`). */
   usage(input?: UsageInput): Promise<UsageReportResult>;
   /** Have independent read-only agents try to refute a claim. `verdict` is `refuted` if most skeptics refute the claim, `upheld` if most uphold it and none refutes it, and otherwise `inconclusive`. A skeptic that failed is no vote. Any verdict is ok, except one that failures left inconclusive, so test `verdict` rather than the exit code. */
+  verify(input: VerifyInput & { stream: true } & { deltas: boolean }): Stream<AgentEvent | HandleLine | DeltaLine | DeltaCutLine, VerificationResult>;
+  /** Have independent read-only agents try to refute a claim. `verdict` is `refuted` if most skeptics refute the claim, `upheld` if most uphold it and none refutes it, and otherwise `inconclusive`. A skeptic that failed is no vote. Any verdict is ok, except one that failures left inconclusive, so test `verdict` rather than the exit code. */
   verify(input: VerifyInput & { stream: true }): Stream<AgentEvent | HandleLine, VerificationResult>;
   /** Have independent read-only agents try to refute a claim. `verdict` is `refuted` if most skeptics refute the claim, `upheld` if most uphold it and none refutes it, and otherwise `inconclusive`. A skeptic that failed is no vote. Any verdict is ok, except one that failures left inconclusive, so test `verdict` rather than the exit code. */
   verify(input: VerifyInput): Promise<VerificationResult>;
@@ -179,15 +197,21 @@ export interface Verbs {
     /** Stop a run's command and interrupt its agents, so that it can be resumed. It returns when their processes are gone. A paused run costs nothing, and is never pruned. */
     pause(input: WorkflowPauseInput): Promise<RunResult>;
     /** Run a run's command again, without repeating its finished steps, and wait for it. Finished steps return their recorded results at once. A step that was cut goes on in the same agent, which is told so. The command gets this caller's environment, and the run keeps its limits unless flags replace them. */
+    resume(input: WorkflowResumeInput & { stream: true } & { deltas: boolean }): Stream<AgentEvent | HandleLine | DeltaLine | DeltaCutLine, RunResult>;
+    /** Run a run's command again, without repeating its finished steps, and wait for it. Finished steps return their recorded results at once. A step that was cut goes on in the same agent, which is told so. The command gets this caller's environment, and the run keeps its limits unless flags replace them. */
     resume(input: WorkflowResumeInput & { stream: true }): Stream<AgentEvent | HandleLine, RunResult>;
     /** Run a run's command again, without repeating its finished steps, and wait for it. Finished steps return their recorded results at once. A step that was cut goes on in the same agent, which is told so. The command gets this caller's environment, and the run keeps its limits unless flags replace them. */
     resume(input: WorkflowResumeInput): Promise<RunResult>;
+    /** Run a program as a workflow that can be resumed, and wait for it. The program calls orcr as any script does, and each call that starts a turn is a step. With no command, NAME is a file in `.orcr/workflows/` or `$ORCR_HOME/workflows/`. What it prints is `stdout`. A signal pauses the run. */
+    run(input: WorkflowRunInput & { stream: true } & { deltas: boolean }): Stream<AgentEvent | HandleLine | DeltaLine | DeltaCutLine, RunResult>;
     /** Run a program as a workflow that can be resumed, and wait for it. The program calls orcr as any script does, and each call that starts a turn is a step. With no command, NAME is a file in `.orcr/workflows/` or `$ORCR_HOME/workflows/`. What it prints is `stdout`. A signal pauses the run. */
     run(input: WorkflowRunInput & { stream: true }): Stream<AgentEvent | HandleLine, RunResult>;
     /** Run a program as a workflow that can be resumed, and wait for it. The program calls orcr as any script does, and each call that starts a turn is a step. With no command, NAME is a file in `.orcr/workflows/` or `$ORCR_HOME/workflows/`. What it prints is `stdout`. A signal pauses the run. */
     run(input: WorkflowRunInput): Promise<RunResult>;
     /** End a run for good, with its agents. It returns when their processes are gone. Agents started with `detach` are spared. */
     stop(input: WorkflowStopInput): Promise<RunResult>;
+    /** Wait until a run has completed, failed, or been paused or stopped. The envelope is the one that `workflow run` would have given. A signal ends only the waiting. */
+    wait(input: WorkflowWaitInput & { stream: true } & { deltas: boolean }): Stream<AgentEvent | HandleLine | DeltaLine | DeltaCutLine, RunResult>;
     /** Wait until a run has completed, failed, or been paused or stopped. The envelope is the one that `workflow run` would have given. A signal ends only the waiting. */
     wait(input: WorkflowWaitInput & { stream: true }): Stream<AgentEvent | HandleLine, RunResult>;
     /** Wait until a run has completed, failed, or been paused or stopped. The envelope is the one that `workflow run` would have given. A signal ends only the waiting. */
@@ -196,6 +220,8 @@ export interface Verbs {
 }
 
 export interface AgentVerbs {
+  /** Answer a blocked turn, and wait for it. The text is an option's label or free text; with `deny` it is the reason. It works at any time, also when no process holds the question any more. */
+  answer(input: Omit<AgentAnswerInput, "target"> & { stream: true } & { deltas: boolean }): Stream<AgentEvent | HandleLine | DeltaLine | DeltaCutLine, Turn>;
   /** Answer a blocked turn, and wait for it. The text is an option's label or free text; with `deny` it is the reason. It works at any time, also when no process holds the question any more. */
   answer(input: Omit<AgentAnswerInput, "target"> & { stream: true }): Stream<AgentEvent | HandleLine, Turn>;
   /** Answer a blocked turn, and wait for it. The text is an option's label or free text; with `deny` it is the reason. It works at any time, also when no process holds the question any more. */
@@ -207,11 +233,15 @@ export interface AgentVerbs {
   /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`. */
   fork<Output = unknown>(input: Omit<AgentForkInput<Output>, "target"> & Checked<Output>): Promise<Turn<Output>>;
   /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`. */
+  fork<Output = unknown>(input: Omit<AgentForkInput<Output>, "target"> & { stream: true } & { deltas: boolean }): Stream<AgentEvent | HandleLine | DeltaLine | DeltaCutLine, Turn<Output | null> | AgentResult<Output>>;
+  /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`. */
   fork<Output = unknown>(input: Omit<AgentForkInput<Output>, "target"> & { stream: true }): Stream<AgentEvent | HandleLine, Turn<Output | null> | AgentResult<Output>>;
   /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`. */
   fork<Output = unknown>(input: string | (Omit<AgentForkInput<Output>, "target"> & { prompt: string })): Promise<Turn<Output | null>>;
   /** Start a new agent from a copy of another's conversation. The copy has the source's settings unless flags say otherwise, and the source is left as it is. With a prompt this waits for the first turn. Without one the result is an idle `agent`. */
   fork<Output = unknown>(input?: string | Omit<AgentForkInput<Output>, "target">): Promise<Turn<Output | null> | AgentResult<Output>>;
+  /** Show an agent, its newest turn and its events. It is `ok` whatever became of the turn, which `turn.error` tells. */
+  inspect(input: Omit<AgentInspectInput, "target"> & ({ follow: true } | { stream: true }) & { deltas: boolean }): Stream<AgentEvent | HandleLine | DeltaLine | DeltaCutLine, InspectionResult>;
   /** Show an agent, its newest turn and its events. It is `ok` whatever became of the turn, which `turn.error` tells. */
   inspect(input: Omit<AgentInspectInput, "target"> & ({ follow: true } | { stream: true })): Stream<AgentEvent | HandleLine, InspectionResult>;
   /** Show an agent, its newest turn and its events. It is `ok` whatever became of the turn, which `turn.error` tells. */
@@ -228,6 +258,8 @@ export interface AgentVerbs {
   logs(input?: Omit<AgentLogsInput, "target">): Promise<TranscriptResult>;
   /** Give an agent a follow-up turn in the same session, and wait for it. The agent keeps the settings that it started with, and takes this caller's environment. One that ended `completed` or `reaped` comes back. If its session is gone the turn fails; it never starts afresh. */
   resume<Output = unknown>(input: Omit<AgentResumeInput<Output>, "target"> & Checked<Output>): Promise<Turn<Output>>;
+  /** Give an agent a follow-up turn in the same session, and wait for it. The agent keeps the settings that it started with, and takes this caller's environment. One that ended `completed` or `reaped` comes back. If its session is gone the turn fails; it never starts afresh. */
+  resume<Output = unknown>(input: Omit<AgentResumeInput<Output>, "target"> & { stream: true } & { deltas: boolean }): Stream<AgentEvent | HandleLine | DeltaLine | DeltaCutLine, Turn<Output | null>>;
   /** Give an agent a follow-up turn in the same session, and wait for it. The agent keeps the settings that it started with, and takes this caller's environment. One that ended `completed` or `reaped` comes back. If its session is gone the turn fails; it never starts afresh. */
   resume<Output = unknown>(input: Omit<AgentResumeInput<Output>, "target"> & { stream: true }): Stream<AgentEvent | HandleLine, Turn<Output | null>>;
   /** Give an agent a follow-up turn in the same session, and wait for it. The agent keeps the settings that it started with, and takes this caller's environment. One that ended `completed` or `reaped` comes back. If its session is gone the turn fails; it never starts afresh. */
@@ -1966,6 +1998,25 @@ export interface HandleLine {
   provider: string;
 }
 
+export interface DeltaLine {
+  v: 1;
+  kind: "delta";
+  agent_id: string;
+  path: string;
+  turn_number: number;
+  /** The next piece of a message. A message event or a delta_cut line follows its last piece. */
+  text: string;
+}
+
+export interface DeltaCutLine {
+  v: 1;
+  /** The agent's latest deltas make no whole message. Its next delta begins anew. */
+  kind: "delta_cut";
+  agent_id: string;
+  path: string;
+  turn_number: number;
+}
+
 export interface TranscriptLine {
   v: 1;
   kind: "transcript_message";
@@ -2057,6 +2108,8 @@ export interface Manifest {
     export: boolean;
     /** The provider takes --schema itself; elsewhere orcr asks for it in the prompt. */
     native_schema: boolean;
+    /** --stream --deltas gives the text as the model writes it. */
+    deltas: boolean;
     /** Turns report tokens. */
     usage: boolean;
     /** Turns on a known model have a cost without a price in config. */

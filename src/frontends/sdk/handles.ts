@@ -33,17 +33,19 @@ export function makeHandle(client: Client, result: object, agent: Agent, schema?
     target: id,
   });
   const verbs = HANDLE_METHODS.map((word) => [word, (input?: Input) => client.method(`agent ${word}`)(bind(input))]);
+  async function* follow(kind: string, input: Input): AsyncGenerator<object> {
+    for await (const line of client.stream("agent inspect", { ...input, follow: true })) {
+      if ("kind" in line && line.kind === kind) yield line;
+    }
+  }
   const members = {
     ...Object.fromEntries(verbs),
     id,
     path,
     ref,
     wait: async (input?: Input) => onlyTurn(path, await client.call("agent wait", bind(input), schema)),
-    async *events(input?: Input) {
-      for await (const line of client.stream("agent inspect", { ...bind(input), follow: true })) {
-        if ("type" in line) yield line;
-      }
-    },
+    events: (input?: Input) => follow("event", bind(input)),
+    deltas: (input?: Input) => follow("delta", { ...bind(input), deltas: true }),
   };
   for (const [name, value] of Object.entries(members)) {
     if (!Object.hasOwn(result, name)) Object.defineProperty(result, name, { value });

@@ -9,12 +9,14 @@ import { initialProgress, type Progress } from "../../core/attempts/progress.js"
 import type { TurnEvent } from "../../core/attempts/record.js";
 import { spentBudget } from "../../core/limits/budgets.js";
 import type { Rows } from "../../core/limits/guards.js";
+import { can } from "../../core/rights/support.js";
 import { unheardInterrupts } from "../../core/turns/interrupt.js";
 import { AsyncQueue } from "../../os/async-queue.js";
 
 import { listen } from "../../os/bell.js";
 import { Countdown } from "../../os/time.js";
 import type { Launch, Session } from "../../providers/shared/session.js";
+import { DeltaPublisher, type Reporter } from "../../services/deltas/publisher.js";
 import { dispatch } from "../../services/runtime/dispatch.js";
 import { recordWorktreeStatus } from "../../services/worktrees/git.js";
 import { ActivityMonitor } from "./activity.js";
@@ -43,6 +45,8 @@ export class Pump {
   private readonly unrecorded: TurnEvent[] = [];
   private readonly activity = new ActivityMonitor();
   private readonly countdown = new Countdown();
+  /** Null if the provider gives no deltas on this host. */
+  private readonly deltas: DeltaPublisher | null;
   private progress: Progress;
   private openedAt = Date.now();
   private timer: NodeJS.Timeout | undefined;
@@ -59,7 +63,17 @@ export class Pump {
     private readonly session: Session,
     private readonly launch: Launch,
   ) {
-    this.progress = initialProgress(claim.attempt.id, claim.read(), session.paced ?? false);
+    const { runtime, attempt } = claim;
+    const rows = claim.read();
+    this.progress = initialProgress(attempt.id, rows, session.paced ?? false);
+    const reporter: Reporter = {
+      record: () => {
+        this.record();
+        return claim.valid;
+      },
+      notice: (message) => this.unrecorded.push({ type: "notice", message }),
+    };
+    this.deltas = can(runtime, rows.agent, "deltas") ? new DeltaPublisher(runtime, attempt, reporter) : null;
     this.permissions = launch.permissions;
   }
 
@@ -71,7 +85,9 @@ export class Pump {
     lookSoon();
     try {
       for await (const signal of this.signals) {
-        if (signal.type === "look") {
+        if (signal.type === "delta") this.deltas?.add(signal);
+        else if (signal.type === "look") {
+          this.deltas?.findListeners();
           this.record();
           clearTimeout(this.timer);
           if (this.claim.valid) this.timer = setTimeout(lookSoon, this.look());
@@ -83,6 +99,7 @@ export class Pump {
       }
     } finally {
       unlisten();
+      this.deltas?.[Symbol.dispose]();
       clearTimeout(this.timer);
     }
   }
@@ -103,7 +120,7 @@ export class Pump {
     }
   }
 
-  private handle(signal: Exclude<Signal, { type: "look" }>): void {
+  private handle(signal: Exclude<Signal, { type: "look" | "delta" }>): void {
     if (signal.type === "checked") this.claim.end(signal.end);
     else if (signal.type === "ended") {
       this.record();
@@ -114,8 +131,9 @@ export class Pump {
       this.progress = { ...this.progress, approved: null };
       this.session.answer({ kind: "permission", allow: true, reason: null });
     } else {
+      if (signal.type === "message") this.deltas?.end(signal.text);
       this.unrecorded.push(signal);
-      if (MILESTONES.includes(signal.type) || this.unrecorded.length === BATCH) this.record();
+      if (MILESTONES.includes(signal.type) || this.unrecorded.length >= BATCH) this.record();
     }
   }
 

@@ -38,7 +38,10 @@ export function customAcpProvider(name: string, argv: string[]): Provider {
     installHint: `Install ${argv[0]}, or correct providers.${name}.acp in the config.`,
     loginHint: `Log in with ${argv[0]}'s own command, or export its key.`,
     testedVersions: [],
-    headless: { capabilities: ["resume", "interrupt", "raw", "transcript", "adopt"], permissions: ["bypass"] },
+    headless: {
+      capabilities: ["resume", "interrupt", "raw", "transcript", "adopt", "deltas"],
+      permissions: ["bypass"],
+    },
     caveats: [
       "Only bypass is offered, because the protocol doesn't oblige an agent to ask before it acts.",
       "Resuming and logs need an agent that advertises session/load; any other is refused before it gets a prompt.",

@@ -4,7 +4,7 @@ import type { SessionEvent } from "../../contract/session.js";
 import { isEdit, namedPaths, resultOf, toolUseOf } from "./tool-calls.js";
 
 export type UpdateEvent =
-  | Extract<SessionEvent, { type: "activity" | "message" | "tool_call" | "tool_result" | "file_changed" }>
+  | Extract<SessionEvent, { type: "activity" | "delta" | "message" | "tool_call" | "tool_result" | "file_changed" }>
   | { type: "prompt"; text: string };
 
 interface TrackedCall {
@@ -123,6 +123,7 @@ export class UpdateAssembler {
     if (content.type !== "text") return;
     if (this.open?.type !== type || this.open.id !== messageId) this.flush();
     this.open ??= { type, id: messageId, text: "" };
+    if (type === "message") this.emit({ type: "delta", text: content.text, first: this.open.text === "" });
     this.open.text += content.text;
   }
 

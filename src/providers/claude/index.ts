@@ -44,7 +44,7 @@ export const claude: Provider = {
   loginHint:
     "With Anthropic, run `claude auth login` or set a valid ANTHROPIC_API_KEY. On Bedrock, Vertex or Foundry, renew that cloud's credentials.",
   testedVersions: ["2.1.358"],
-  headless: { capabilities: [...ON_EVERY_HOST, "raw", "native_schema", "image"], permissions: PERMISSIONS },
+  headless: { capabilities: [...ON_EVERY_HOST, "raw", "native_schema", "image", "deltas"], permissions: PERMISSIONS },
   pane: {
     capabilities: ON_EVERY_HOST,
     permissions: PERMISSIONS,

@@ -28,7 +28,7 @@ export const codex: Provider = {
   installHint: "Install it with: npm install -g @openai/codex",
   loginHint: "Run `codex login`, or set the key that your model provider in config.toml names.",
   testedVersions: ["0.177.3"],
-  headless: { capabilities: [...CAPABILITIES, "native_schema", "image"], permissions: PERMISSIONS },
+  headless: { capabilities: [...CAPABILITIES, "native_schema", "image", "deltas"], permissions: PERMISSIONS },
   pane: {
     capabilities: CAPABILITIES,
     permissions: PERMISSIONS,

@@ -14,7 +14,7 @@ export const copilot = acpProvider({
   loginHint: "Run `copilot login`, or export COPILOT_GITHUB_TOKEN, or the key of your own model's provider.",
   testedVersions: ["1.0.102"],
   headless: {
-    capabilities: [...COMMON_CAPABILITIES, "adopt", "export", "image", "mcp", "raw", "usage"],
+    capabilities: [...COMMON_CAPABILITIES, "deltas", "adopt", "export", "image", "mcp", "raw", "usage"],
     permissions: PERMISSIONS,
   },
   caveats: [

@@ -9,7 +9,7 @@ export const cursor = acpProvider({
   loginHint: "Run `cursor-agent login`, or export CURSOR_API_KEY.",
   testedVersions: [],
   headless: {
-    capabilities: [...COMMON_CAPABILITIES, "adopt", "questions", "raw"],
+    capabilities: [...COMMON_CAPABILITIES, "deltas", "adopt", "questions", "raw"],
     permissions: PERMISSIONS,
   },
   caveats: [

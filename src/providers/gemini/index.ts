@@ -20,7 +20,7 @@ export const gemini = acpProvider({
   loginHint: "Run `gemini` once and choose a way to sign in; for an API key, export GEMINI_API_KEY too.",
   testedVersions: ["0.72.0"],
   headless: {
-    capabilities: [...COMMON_CAPABILITIES, "adopt", "export", "image", "mcp", "raw", "usage"],
+    capabilities: [...COMMON_CAPABILITIES, "deltas", "adopt", "export", "image", "mcp", "raw", "usage"],
     permissions: PERMISSIONS,
   },
   caveats: [

@@ -14,7 +14,7 @@ export const mock: Provider = {
   testedVersions: [],
   headless: { capabilities: without(LACKING), permissions: PERMISSIONS },
   pane: {
-    capabilities: without([...LACKING, "raw", "native_schema", "image"]),
+    capabilities: without([...LACKING, "raw", "native_schema", "image", "deltas"]),
     permissions: PERMISSIONS,
     tui: async () => (await import("./tui/index.js")).tui,
   },

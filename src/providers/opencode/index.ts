@@ -14,7 +14,7 @@ const spec: AcpSpec = {
   loginHint: "Run `opencode auth login`, or export the key of the model's provider.",
   testedVersions: ["1.19.5", "2.2.5"],
   headless: {
-    capabilities: [...COMMON_CAPABILITIES, "fork", "adopt", "export", "image", "mcp", "raw"],
+    capabilities: [...COMMON_CAPABILITIES, "deltas", "fork", "adopt", "export", "image", "mcp", "raw"],
     permissions: PERMISSIONS,
   },
   caveats: [

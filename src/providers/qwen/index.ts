@@ -18,7 +18,7 @@ export const qwen = acpProvider({
   loginHint: "Run `qwen` once and use /auth, or export OPENAI_API_KEY, OPENAI_BASE_URL and OPENAI_MODEL.",
   testedVersions: ["0.24.4"],
   headless: {
-    capabilities: [...COMMON_CAPABILITIES, "adopt", "export", "image", "mcp", "raw", "usage"],
+    capabilities: [...COMMON_CAPABILITIES, "deltas", "adopt", "export", "image", "mcp", "raw", "usage"],
     permissions: PERMISSIONS,
   },
   caveats: [

@@ -36,6 +36,8 @@ export function boundsOf(runtime: Runtime, agent: AgentRow, installation: Instal
     withheld: secretVariables(env).filter(isUnnamed),
     shellEnv: {},
   };
+  // A sandbox may be unable to hide a folder that appears after it has started.
+  if (reading.sandboxed) for (const name of PRIVATE_FOLDERS) makePrivateDirectory(home.path(name));
   if (!mayEdit(permissions)) return reading;
 
   const folders = [cwd, ...add_dirs];
@@ -47,8 +49,6 @@ export function boundsOf(runtime: Runtime, agent: AgentRow, installation: Instal
   };
   if (!reading.sandboxed) return editing;
 
-  // A sandbox may be unable to hide a folder that appears after it has started.
-  for (const name of PRIVATE_FOLDERS) makePrivateDirectory(home.path(name));
   const scratch = prepareScratch(home, agent.id, env, { online: network || allow_hosts.length > 0 });
   const channel = realPathOf(makePrivateDirectory(home.channelDir(agent.id)));
   const shellEnv: Environment = { ...filterEnvironment(scratch, isUnnamed), [CHANNEL_VARIABLE]: channel };

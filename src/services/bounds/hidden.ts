@@ -24,7 +24,7 @@ const CREDENTIALS = [
 ];
 
 /** The folders of ORCR_HOME that may hold agents' secrets, or the ways into their terminals and channels. */
-export const PRIVATE_FOLDERS = ["env", "stderr", "panes", "hosts", "tmux", "channels", "snapshots"];
+export const PRIVATE_FOLDERS = ["env", "stderr", "panes", "hosts", "tmux", "channels", "snapshots", "deltas"];
 
 /** The paths that an agent below `bypass` can't read, each also with its links resolved. */
 export function hiddenPaths(home: Home, config: Config, env: Environment): string[] {

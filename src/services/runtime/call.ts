@@ -1,4 +1,5 @@
 import { OrcrError } from "../../contract/errors.js";
+import type { AgentEvent } from "../../contract/event.js";
 import type { Caller } from "../../core/rights/caller.js";
 import { confined, refuseUnderScript, requireMayGrant } from "../../core/rights/rights.js";
 import { redactorOf } from "../../core/secrets/redaction.js";
@@ -6,7 +7,7 @@ import type { Environment } from "../../os/environment.js";
 import { realPathOf } from "../../os/files.js";
 import { Redactor, redactionWarning } from "../../os/redactor.js";
 import { secretsOf } from "../../os/secrets.js";
-import type { AgentSettings } from "../../store/agents.js";
+import type { AgentRow, AgentSettings } from "../../store/agents.js";
 import type { Runtime } from "./runtime.js";
 
 /** Where and how a verb was invoked, by the CLI, the SDK or the MCP server. Services read this, not `process`. */
@@ -31,6 +32,20 @@ export interface Call extends Surroundings {
   caller: Caller;
   /** Why the caller's mock script can't be used. */
   scriptFault?: OrcrError;
+  /** Set under `--deltas`. */
+  deltas?: Deltas;
+}
+
+/** What a wait needs to stream deltas. */
+export interface Deltas {
+  /** Rings when more have come. */
+  readonly bell: string;
+  /** Tells the runners whose deltas to send: these nodes', and with `tree` their descendants'. */
+  want(ids: string[], tree: boolean): void;
+  /** Emits this agent's from now on. */
+  follow(agent: AgentRow): void;
+  /** Emits these events, and the deltas that have come, each in its place. */
+  interleave(readEvents: () => AgentEvent[]): void;
 }
 
 export interface Connectable extends Surroundings {

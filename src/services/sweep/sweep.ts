@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { isAnythingDue } from "../../core/scheduling/upkeep.js";
 import { allWork } from "../../core/workers/workers.js";
 import { isLocked } from "../../os/lock.js";
+import { sweepListeners } from "../deltas/folder.js";
 import { maintainDuePanes } from "../panes/due.js";
 import { commit, dispatch } from "../runtime/dispatch.js";
 import type { Runtime } from "../runtime/runtime.js";
@@ -14,6 +15,7 @@ export async function sweep(runtime: Runtime): Promise<void> {
   await Promise.all(allWork(store).map(async (work) => (await import("./workers.js")).checkWorker(runtime, work)));
   const isDead = (lock: string): boolean => !isLocked(home.lockFile(lock));
   for (const id of store.waits.ids().filter(isDead)) endWait(runtime, id);
+  sweepListeners(home);
   for (const lock of store.teams.locks().filter(isDead)) dispatch(runtime, { type: "TeamAbandoned", lock });
   for (const id of store.intents.ids().filter(isDead))
     await (await import("./intents.js")).finishAbandoned(runtime, id);

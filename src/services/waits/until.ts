@@ -11,12 +11,18 @@ export interface WaitLimits {
   /** Null waits without limit. */
   waitMs: number | null;
   signal?: AbortSignal;
+  /** A bell to wake for, besides the store's. */
+  bell?: string;
 }
 
 export type WaitEnd = "done" | "timeout" | "aborted";
 
 /** Waits until `done`, which reads the store, says so. It is asked at once, after every commit, and each second. */
-export async function until(runtime: Runtime, done: () => boolean, { waitMs, signal }: WaitLimits): Promise<WaitEnd> {
+export async function until(
+  runtime: Runtime,
+  done: () => boolean,
+  { waitMs, signal, bell }: WaitLimits,
+): Promise<WaitEnd> {
   // Listening to the bell would take a tenth of a read verb's time.
   if (done()) return "done";
   const deadline = performance.now() + (waitMs ?? Number.POSITIVE_INFINITY);
@@ -24,6 +30,7 @@ export async function until(runtime: Runtime, done: () => boolean, { waitMs, sig
     let timer: NodeJS.Timeout | undefined;
     const finish = (report: () => void): void => {
       unsubscribe();
+      unlisten?.();
       clearTimeout(timer);
       signal?.removeEventListener("abort", check);
       report();
@@ -41,6 +48,7 @@ export async function until(runtime: Runtime, done: () => boolean, { waitMs, sig
       }
     };
     const unsubscribe = subscribe(runtime, { check, fail });
+    const unlisten = bell === undefined ? null : listen(bell, check);
     signal?.addEventListener("abort", check);
     check();
   });

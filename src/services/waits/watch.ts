@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { VERSION } from "../../contract/envelope.js";
-import type { Handle } from "../../contract/event.js";
+import type { AgentEvent, Handle } from "../../contract/event.js";
 import type { Wait } from "../../core/requests/waits.js";
 import { takeLock } from "../../os/lock.js";
 import type { AgentRow } from "../../store/agents.js";
@@ -63,6 +63,7 @@ export class Watch {
   /** Begins a wait for these nodes. With `streamOnly` no wait is recorded: the caller doesn't wait, or has begun to already. */
   add(ids: string[], { streamOnly = false, ...kind }: WaitKind & { streamOnly?: boolean } = {}): this {
     if (!streamOnly) beginWait(this.call, ids, kind);
+    this.call.deltas?.want(ids, kind.tree ?? false);
     for (const id of ids) {
       if (kind.tree) this.trees.add(id);
       const agent = this.call.emit && this.call.runtime.store.agents.find(id);
@@ -86,21 +87,28 @@ export class Watch {
       this.stream();
       return finished;
     };
-    return until(this.call.runtime, look, limits);
+    return until(this.call.runtime, look, { ...limits, bell: this.call.deltas?.bell });
   }
 
-  private announce({ id, path, provider }: AgentRow): void {
+  private announce(agent: AgentRow): void {
+    const { id, path, provider } = agent;
     if (this.streamed.has(id)) return;
     this.streamed.add(id);
     this.call.emit?.({ v: VERSION, kind: "handle", id, path, provider } satisfies Handle);
+    this.call.deltas?.follow(agent);
   }
 
   private stream(): void {
-    const { emit, runtime } = this.call;
-    if (!emit) return;
+    const { emit, deltas } = this.call;
+    if (deltas) deltas.interleave(() => this.newEvents());
+    else if (emit) for (const event of this.newEvents()) emit(event);
+  }
+
+  private newEvents(): AgentEvent[] {
+    const { runtime } = this.call;
     const events = runtime.store.events.after(this.cursor);
     for (const root of this.trees) for (const agent of runtime.store.agents.descendantsOf(root)) this.announce(agent);
-    for (const event of events) if (this.streamed.has(event.agent_id)) emit(event);
     this.cursor = events.at(-1)?.cursor ?? this.cursor;
+    return events.filter((event) => this.streamed.has(event.agent_id));
   }
 }

@@ -33,7 +33,7 @@ export default defineVerb({
   positionals: ["target", "prompt"],
   results: [turnResult],
   errors: [...TARGET_ERRORS, "key_conflict", ...TURN_ERRORS],
-  streams: true,
+  streams: "turns",
   async run(input, context) {
     const reply = await readOptionalPrompt(input, context);
     if ([input.allow, input.deny, input.answers, reply !== null && !input.deny].filter(Boolean).length !== 1) {

@@ -30,7 +30,7 @@ export default defineVerb({
   positionals: ["prompt"],
   results: [turnResult],
   errors: [...START_ERRORS, ...TURN_ERRORS],
-  streams: true,
+  streams: "turns",
   async run(input, context) {
     const agent = await agentRequest(endingWithTurn(input), context);
     const request = await turnRequest(input, await readPrompt(input, context), context);

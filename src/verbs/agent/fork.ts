@@ -32,7 +32,7 @@ export default defineVerb({
   positionals: ["target", "prompt"],
   results,
   errors: [...TARGET_ERRORS, ...START_ERRORS, ...TURN_ERRORS],
-  streams: true,
+  streams: "turns",
   async run(input, context) {
     const prompt = await readOptionalPrompt(input, context);
     const { schema, check, retries, onLimit, workItem, raw, image } = input;

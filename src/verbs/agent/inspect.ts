@@ -22,6 +22,6 @@ export default defineVerb({
   exclusive: [["wait", "timeout"]],
   results: [inspectionResult],
   errors: [...TARGET_ERRORS, "timeout", "invalid_state", "unsupported", "host_unavailable", "protocol_mismatch"],
-  streams: true,
+  streams: "turns",
   run: async (input, context) => inspectAgent(await context.connect(), { ...input, wait: input.wait ?? input.timeout }),
 });

@@ -30,7 +30,7 @@ export default defineVerb({
   positionals: ["target", "prompt"],
   results: [turnResult],
   errors: [...TARGET_ERRORS, "path_in_use", "key_conflict", ...TURN_ERRORS],
-  streams: true,
+  streams: "turns",
   async run(input, context) {
     const request = await turnRequest(input, await readPrompt(input, context), context);
     const call = await context.connect();

@@ -25,7 +25,7 @@ export default defineVerb({
   exclusive: [["wait", "timeout"]],
   results: [turnsResult],
   errors: [...TARGET_ERRORS, ...TURN_ERRORS],
-  streams: true,
+  streams: "turns",
   run: async (input, context) =>
     awaitAgents(await context.connect(), input, waiting({ ...input, wait: input.wait ?? input.timeout })),
 });

@@ -11,6 +11,7 @@ import type { Call, Surroundings } from "../../services/runtime/call.js";
 import { dispatch } from "../../services/runtime/dispatch.js";
 import { Runtime } from "../../services/runtime/runtime.js";
 import { sweep } from "../../services/sweep/sweep.js";
+import { takeDeltas } from "../shared/deltas.js";
 import { parseInput } from "../shared/parameters.js";
 import type { Context, NamedVerb, Verb } from "../shared/verb.js";
 import { VERBS, type VerbName } from "./table.js";
@@ -43,7 +44,7 @@ export interface Invoked {
 }
 
 /** Runs a verb on unchecked input. It never throws: whatever happens is in the envelope. */
-export async function invoke(verb: NamedVerb, input: unknown, invocation: Invocation): Promise<Invoked> {
+export async function invoke(verb: NamedVerb, given: unknown, invocation: Invocation): Promise<Invoked> {
   const warnings = new Set<string>();
   const callbacks: ((received: boolean) => void)[] = [];
   // Each agent's own secrets were redacted before they were stored. This redacts the caller's from what it is shown.
@@ -72,7 +73,9 @@ export async function invoke(verb: NamedVerb, input: unknown, invocation: Invoca
     }
   };
   try {
-    const report = await verb.run(parseInput(verb, input), context);
+    const { input, deltas } = takeDeltas(verb, given, emit !== null);
+    using listening = deltas ? (await import("../../services/deltas/listener.js")).withDeltas(context, redactor) : null;
+    const report = await verb.run(parseInput(verb, input), listening ?? context);
     const kind = report?.kind ?? verb.results[0]?.kind ?? "";
     return {
       envelope: report && redacted(envelope(kind, report.result, report.error ?? null, [...warnings])),

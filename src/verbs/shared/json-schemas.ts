@@ -3,7 +3,7 @@ import { ignoreOverride, zodToJsonSchema } from "zod-to-json-schema";
 import { configSchema } from "../../config/schema.js";
 import { agentSchema } from "../../contract/agent.js";
 import { failureSchema, VERSION } from "../../contract/envelope.js";
-import { eventSchema, handleSchema } from "../../contract/event.js";
+import { deltaCutSchema, deltaSchema, eventSchema, handleSchema } from "../../contract/event.js";
 import { loopSchema } from "../../contract/loop.js";
 import { manifestSchema } from "../../contract/manifest.js";
 import { logLineSchema, runSchema } from "../../contract/run.js";
@@ -30,6 +30,8 @@ const PARTS = {
 const LINES = {
   event: eventSchema,
   handle: handleSchema,
+  delta: deltaSchema,
+  delta_cut: deltaCutSchema,
   transcript_message: transcriptLineSchema,
   log_line: logLineSchema,
 };

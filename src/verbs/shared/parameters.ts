@@ -38,6 +38,9 @@ export function commandLineOf(verb: Verb): Parameter[] {
   return [
     ...parametersOf(verb),
     ...(verb.streams ? [toggle("stream", "Print NDJSON lines as things happen, before the envelope.")] : []),
+    ...(verb.streams === "turns"
+      ? [toggle("deltas", "With --stream, also print the text as the model writes it.")]
+      : []),
     toggle("json", "Print the envelope on one line, also on a terminal."),
     toggle("brief", "Give only what a caller acts on, with long text cut."),
     {

@@ -26,8 +26,8 @@ export interface Verb<Shape extends z.ZodRawShape = z.ZodRawShape, Result = unkn
   results: ResultKind<Result>[];
   /** Besides those that any verb can have. */
   errors: ErrorCode[];
-  /** Whether it waits, and so takes `--stream`. */
-  streams?: boolean;
+  /** Whether it waits, and so takes `--stream`. One that streams `turns` also takes `--deltas`. */
+  streams?: true | "turns";
   /** Whether it needs the process's own terminal or stdio, and so is no SDK method or MCP tool. */
   cliOnly?: boolean;
   /** Null when the verb has written its own output. */

@@ -18,7 +18,7 @@ export default defineVerb({
   positionals: ["run"],
   results: [runResult],
   errors: [...TARGET_ERRORS, "invalid_state", ...RUN_ERRORS],
-  streams: true,
+  streams: "turns",
   async run(input, context) {
     const call = await context.connect();
     const run = resolveRun(call, input.run);

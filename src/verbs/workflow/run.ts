@@ -28,7 +28,7 @@ export default defineVerb({
   trailing: "command",
   results: [runResult],
   errors: [...TARGET_ERRORS, "key_conflict", "limit_exceeded", "invalid_state", ...RUN_ERRORS],
-  streams: true,
+  streams: "turns",
   async run(input, context) {
     const { detach = false } = input;
     const call = await context.connect();

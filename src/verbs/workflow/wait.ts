@@ -14,7 +14,7 @@ export default defineVerb({
   exclusive: [["wait", "timeout"]],
   results: [runResult],
   errors: [...TARGET_ERRORS, "invalid_state", ...RUN_ERRORS],
-  streams: true,
+  streams: "turns",
   async run(input, context) {
     const call = await context.connect();
     return awaitRun(call, resolveRun(call, input.run), { waitMs: input.wait ?? input.timeout ?? null, started: false });

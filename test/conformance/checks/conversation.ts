@@ -17,7 +17,7 @@ export const conversationChecks: Check[] = [
   {
     name: "a conversation keeps its session and settings, can be read and forked, and never quietly starts afresh",
     needs: ["resume"],
-    covers: ["model", "effort", "persona", "usage", "cost", "transcript", "fork"],
+    covers: ["model", "effort", "persona", "usage", "cost", "transcript", "fork", "deltas"],
     async run(trial) {
       const world = await trial.setUp();
       const first = await takeFirstTurn(trial, world);
@@ -67,7 +67,10 @@ async function takeFirstTurn(trial: Trial, world: World) {
 }
 
 async function followUp(trial: Trial, world: World, first) {
-  const turn = await world.ok("agent resume team/a /clear");
+  const { error, result: turn, lines } = await world.orcr("agent resume team/a /clear --stream --deltas");
+  expect(error).toBeNull();
+  const deltas = lines.filter(({ kind }) => kind.startsWith("delta")).map(({ text }) => text ?? "(cut)");
+  expect(deltas.join("")).toBe(trial.claims("deltas") ? "/clear" : "");
   const { session_id, cwd, model } = first.agent;
   expect(turn).toMatchObject({
     agent: { session_id, cwd, model },

@@ -1,7 +1,7 @@
 import { isatty } from "node:tty";
 import { spelledOut } from "../../../contract/clip.js";
 import type { Envelope } from "../../../contract/envelope.js";
-import type { AgentEvent, Handle } from "../../../contract/event.js";
+import type { AgentEvent, DeltaCutLine, DeltaLine, Handle } from "../../../contract/event.js";
 import type { LogLine } from "../../../contract/run.js";
 import type { TranscriptLine } from "../../../contract/transcript.js";
 import type { Environment } from "../../../os/environment.js";
@@ -45,9 +45,9 @@ export class TextPrinter implements Printer {
     private readonly stderr: Screen,
   ) {}
 
-  line(line: AgentEvent | Handle | LogLine | TranscriptLine): string {
+  line(line: AgentEvent | Handle | DeltaLine | DeltaCutLine | LogLine | TranscriptLine): string {
     this.hasStreamed = true;
-    if (line.kind === "handle") return "";
+    if (line.kind === "handle" || line.kind === "delta" || line.kind === "delta_cut") return "";
     if (line.kind === "event") return this.event(line);
     if (line.kind === "log_line") return `${spelledOut(line.text.replace(/\r$/, ""))}\n`;
     const text = wordsOfMessage(line.message);

@@ -55,7 +55,10 @@ const streamEventSchema = z.discriminatedUnion("type", [
     message: z.object({ id: z.string(), model: z.string(), usage: tokensSchema }),
   }),
   z.object({ type: z.literal("content_block_start"), content_block: z.object({ type: z.string() }) }),
-  z.object({ type: z.literal("content_block_delta"), delta: z.object({ partial_json: z.string().default("") }) }),
+  z.object({
+    type: z.literal("content_block_delta"),
+    delta: z.object({ partial_json: z.string().default(""), text: z.string().optional() }),
+  }),
   z.object({ type: z.literal("content_block_stop") }),
   z.object({
     type: z.literal("message_delta"),
@@ -78,7 +81,7 @@ const recordSchema = z.discriminatedUnion("type", [
     parent_tool_use_id: z.string().nullish(),
     isSynthetic: z.boolean().optional(),
   }),
-  z.object({ type: z.literal("stream_event"), event: streamEventSchema }),
+  z.object({ type: z.literal("stream_event"), event: streamEventSchema, parent_tool_use_id: z.string().nullish() }),
   z.object({ type: z.literal("command_lifecycle"), command_uuid: z.string(), state: z.string() }),
   z.object({
     type: z.literal("rate_limit_event"),

@@ -6,7 +6,7 @@ import { accessTo, type Bounds } from "../../shared/bounds.js";
 import type { Launch } from "../../shared/session.js";
 import { type Content, NO_MODEL, type Task } from "../protocol/content.js";
 import { type RateLimit, windowsOf } from "../protocol/quota.js";
-import type { ClaudeRecord, SystemRecord } from "../protocol/records.js";
+import type { ClaudeRecord, RecordOf, SystemRecord } from "../protocol/records.js";
 import { editedFile, NATIVE_TOOLS } from "../settings/permissions.js";
 import { isCommand, isTool } from "./background.js";
 
@@ -45,10 +45,7 @@ export class Narrator {
     else if (record.type === "rate_limit_event") this.reportQuota(record.rate_limit_info);
     else if (record.type === "result")
       for (const { tool_use_id } of record.permission_denials) this.denied(tool_use_id);
-    else if (record.type === "stream_event" && record.event.type === "content_block_start") {
-      const thinking = record.event.content_block.type.endsWith("thinking");
-      this.emit({ type: "activity", activity: thinking ? "thinking" : "writing" });
-    } else if (record.type === "stream_event" && record.event.type === "content_block_delta") this.emit(ALIVE);
+    else if (record.type === "stream_event") this.readStream(record);
   }
 
   /** Reports the model that a reply names, since Claude can fall back to another in many ways. */
@@ -109,6 +106,18 @@ export class Narrator {
       } else if (isMainAgent) this.emit({ type: "message", text: block.text });
     }
     this.reportBusy();
+  }
+
+  /** Each block of text is a message of its own. */
+  private readStream({ event, parent_tool_use_id: subagent }: RecordOf<"stream_event">): void {
+    if (event.type === "content_block_start") {
+      const { type } = event.content_block;
+      this.emit({ type: "activity", activity: type.endsWith("thinking") ? "thinking" : "writing" });
+      if (type === "text" && !subagent) this.emit({ type: "delta", text: "", first: true });
+    } else if (event.type === "content_block_delta") {
+      const { text } = event.delta;
+      this.emit(text && !subagent ? { type: "delta", text, first: false } : ALIVE);
+    }
   }
 
   private readSystem(record: SystemRecord): void {

@@ -15,6 +15,8 @@ import { isRefused, pathsOf, toolCallOf } from "./items.js";
 export class Narrator {
   readonly calls: OpenCalls;
   private rollout: Tail | null = null;
+  /** The id of the message that the last delta was of. */
+  private writing: string | null = null;
   private readonly turnIds = new Set<string>();
   private readonly subagents = new Subagents(this.turnIds, { onEntry: (entry, id) => this.calls.read(entry, id) });
 
@@ -30,6 +32,7 @@ export class Narrator {
     const { method } = notification;
     if (method === "item/started" && own) this.onItemStarted(notification.item);
     else if (method === "item/completed") this.onItemCompleted(notification.item, own);
+    else if (method === "item/agentMessage/delta" && own) this.onDelta(notification.itemId, notification.delta);
     else if (method === "hook/started") this.calls.begin(notification.run.id, own ? null : notification.threadId);
     else if (method === "hook/completed") this.calls.finish(notification.run.id);
     else if (method === "model/rerouted" && own) this.emit({ type: "model", model: notification.toModel });
@@ -59,7 +62,16 @@ export class Narrator {
     const call = toolCallOf(item);
     if (call) this.emit({ type: "tool_call", id: call.id, name: call.tool, input: call.input });
     else if (item.type === "reasoning") this.emit({ type: "activity", activity: "thinking" });
-    else if (item.type === "agentMessage") this.emit({ type: "activity", activity: "writing" });
+    else if (item.type === "agentMessage") {
+      // A message that is retried may keep its id.
+      this.writing = null;
+      this.emit({ type: "activity", activity: "writing" });
+    }
+  }
+
+  private onDelta(itemId: string, text: string): void {
+    this.emit({ type: "delta", text, first: itemId !== this.writing });
+    this.writing = itemId;
   }
 
   /** Of a subagent's items, only refused calls and changed files are reported. */

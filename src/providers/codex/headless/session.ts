@@ -146,8 +146,8 @@ export class CodexSession implements Session {
       return;
     }
     if (incoming.method.startsWith("item/")) this.emit({ type: "alive" });
-    // One comes for each token, and orcr needs nothing in it.
-    if (/delta$/i.test(incoming.method)) return;
+    // One comes for each token, and orcr needs only those of a message.
+    if (/delta$/i.test(incoming.method) && incoming.method !== "item/agentMessage/delta") return;
     const notification = readNotification(incoming);
     if (notification) this.onNotification(notification);
   }

@@ -97,6 +97,7 @@ const threadId = z.string();
 const notificationSchema = z.discriminatedUnion("method", [
   z.object({ method: z.enum(["turn/started", "turn/completed"]), threadId, turn: turnSchema }),
   z.object({ method: z.enum(["item/started", "item/completed"]), threadId, item: itemSchema }),
+  z.object({ method: z.literal("item/agentMessage/delta"), threadId, itemId: z.string(), delta: z.string() }),
   z.object({
     method: z.literal("thread/tokenUsage/updated"),
     threadId,

@@ -73,6 +73,7 @@ export class MockAgent {
     this.spent = { requests: 0, usd: 0 };
     const { signal } = this.turn;
     const said: string[] = [];
+    let streamed = 0;
     let ending: Ending | undefined;
     try {
       while (this.unread.length > 0 && !ending) {
@@ -81,6 +82,7 @@ export class MockAgent {
         const lines = script ? await (await import("./cues.js")).replyTo(prompt, script) : prompt;
         signal.throwIfAborted();
         for (const step of parseScript(lines)) {
+          if (step.directive !== "say") streamed = this.stream(said, streamed);
           const done = await this.perform(step, signal);
           if (typeof done === "string") said.push(done);
           else ending = done;
@@ -94,6 +96,13 @@ export class MockAgent {
     this.unread = [];
     this.turn = null;
     this.emit({ type: "ended", ending: ending ?? this.conclude(said.join("\n")) });
+  }
+
+  /** Emits what it has said since line `from` as a delta, before a step that may take time. Gives the next `from`. */
+  private stream(said: string[], from: number): number {
+    const [text, first] = [said.slice(from).join("\n"), from === 0];
+    if (said.length > from) this.emit({ type: "delta", text: first ? text : `\n${text}`, first });
+    return said.length;
   }
 
   /** Gives what the step adds to the answer, or how it ends the turn. */

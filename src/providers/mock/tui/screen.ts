@@ -21,7 +21,7 @@ export class MockScreen {
   private asking: { kind: string; withdraw(): void } | null = null;
 
   constructor(private readonly settings: TuiSettings) {
-    this.agent = new MockAgent(settings, (event) => this.onEvent(event));
+    this.agent = new MockAgent(settings, (event) => event.type === "delta" || this.onEvent(event));
     emitKeypressEvents(process.stdin, { escapeCodeTimeout: 20 } as never);
     process.stdin.setRawMode(true).on("keypress", (text, key) => this.onKey(text ?? "", key));
     process.stdin.on("end", () => process.exit());

@@ -13,7 +13,7 @@ export default defineVerb({
   positionals: ["name"],
   results: [runResult],
   errors: ["not_found", "invalid_state", ...RUN_ERRORS],
-  streams: true,
+  streams: "turns",
   async run({ name, wait: waitMs = 0 }, context) {
     const call = await context.connect();
     return awaitRun(call, runLoopNow(call, name), { waitMs, started: true });
