@@ -89,9 +89,7 @@ test("the tutorial lands the same work on the real Claude", async () => {
 });
 
 /** The tutorial has its own tests, and so has each folder of the cookbook. */
-const WITH_EXAMPLES = PAGES.filter(
-  (page) => /^docs\/(?!tutorial|cookbook)/.test(page) && examplesOf(page).length > 0,
-);
+const WITH_EXAMPLES = PAGES.filter((page) => /^docs\/(?!tutorial|cookbook)/.test(page) && examplesOf(page).length > 0);
 /** On these pages the later examples run too. They have no script, so that a prompt can direct the mock. */
 const RUN_WHOLE = ["agents", "conversations", "output", "providers/mock", "watching"].map((name) => `docs/${name}.md`);
 

@@ -68,8 +68,8 @@ jobs:
           # git's warnings can quote the pull request, and the runner obeys commands in what a step prints.
           echo "::stop-commands::$SRANDOM$SRANDOM" >&2
           start=$(git merge-base "$BASE" HEAD)
-          # A prompt must be text, so tr replaces any NUL, and jq any byte that is not UTF-8.
-          git diff --ignore-submodules=none "$start" HEAD | tr '\0' '?' | jq -Rrs . >"$RUNNER_TEMP/pr.diff"
+          # A prompt must be text, so tr replaces any NUL.
+          git diff --ignore-submodules=none "$start" HEAD | tr '\0' '?' >"$RUNNER_TEMP/pr.diff"
           # A review holds until the pull request's commits or the default branch's workflows change.
           key=$(git rev-parse "$start" HEAD "$GITHUB_SHA:.github/workflows" | git hash-object --stdin)
           echo "key=review-$key" >>"$GITHUB_OUTPUT"

@@ -11,6 +11,8 @@ export interface TextSource {
   code?: ErrorCode;
   /** Gives the bytes in base64, for a file that is not text. */
   base64?: boolean;
+  /** Replaces any byte that is not text with U+FFFD, where it would refuse the file. */
+  lossy?: boolean;
 }
 
 /** Reads a user's file, which may be a pipe: UTF-8, or UTF-16 with a byte order mark. */
@@ -42,13 +44,13 @@ export async function readText(stream: Readable, source: TextSource): Promise<st
   }
   if (source.base64) return Buffer.concat(chunks).toString("base64");
   try {
-    return decodeText(Buffer.concat(chunks));
+    return decodeText(Buffer.concat(chunks), source);
   } catch {
     throw new OrcrError(code, `Can't read ${name}: it is not UTF-8 text.`, { hint: "Save it as UTF-8." });
   }
 }
 
-/** Throws unless it is UTF-8, or UTF-16 with a byte order mark. */
-export function decodeText(bytes: Buffer): string {
-  return new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: true }).decode(bytes);
+/** Unless `lossy`, it throws on anything but UTF-8, or UTF-16 with a byte order mark. */
+export function decodeText(bytes: Buffer, { lossy = false } = {}): string {
+  return new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: !lossy }).decode(bytes);
 }

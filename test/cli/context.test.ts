@@ -29,13 +29,16 @@ test("each file follows the prompt under its name, and an empty one is said to b
   });
 });
 
-test("what is not text, is missing or is too much is refused", async () => {
+test("what is not text, is missing or is too much is refused, but not a stray byte", async () => {
   const world = await createWorld();
-  world.write("binary", Buffer.from([0x89, 0x50]));
+  world.write("latin", Buffer.from("caf\xe9", "latin1"));
   world.write("nul", "a\0b");
   world.write("half", "a".repeat(LIMITS.prompt_bytes / 2));
   const read = (...context: string[]) => promptIn(world.cwd, { prompt: "Go", context });
-  await expect(read("binary")).rejects.toThrow("Can't read the context in binary: it is not UTF-8 text.");
+  expect(await read("latin")).toMatchObject({
+    prompt: expect.stringContaining("caf\ufffd\n"),
+    warnings: [expect.stringContaining("not UTF-8")],
+  });
   await expect(read("nul")).rejects.toThrow("has NUL bytes");
   await expect(read(".")).rejects.toThrow("it is a folder");
   await expect(read("missing")).rejects.toThrow("Can't read the context in missing: ENOENT");

@@ -108,7 +108,9 @@ test("a hostile pull request is only read, its retry is free, and its next push 
     found("pay.js:1: charges twice", "a\n::error::forged ##[error]forged <img src=x>"),
   ]);
   expect(first).toMatchObject({ conclusion: "failure", code: 1 });
-  expect(first.summary).toMatch(/^## Defects found: 2\n\n```\n[^`]*charges twice[^`]*<img src=x>[^`]*```\n/);
+  expect(first.summary).toMatch(
+    /^## Defects found: 2\n\n- \*\*defects:\*\*\n {2}1\. .*charges twice.*\n {2}2\. .*&#60;img src=x>/,
+  );
 
   const { dependencies } = JSON.parse(readFileSync("test/clis/package.json", "utf8"));
   const claude = `@anthropic-ai/claude-code@${dependencies["@anthropic-ai/claude-code"]}`;

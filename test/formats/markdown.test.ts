@@ -24,6 +24,13 @@ test("an answer keeps its lists, emphasis and code", () => {
   expect(page).toContain('<ol start="2">');
 });
 
+test("a checked answer is a list", () => {
+  const output = { safe: false, defects: [{ file: "a_b.ts", what: "`x` is\nnull" }], notes: [] };
+  expect(written(turnWith({ output }))).toContain(
+    "- **safe:** false\n- **defects:**\n  1. - **file:** a_b.ts\n     - **what:** `x` is null\n- **notes:** &#91;]\n",
+  );
+});
+
 test("an agent's text adds no HTML, image, disguised link or mention, and can't leave its place", () => {
   const pieces = ["\n", "\n", "\r", " ", "    ", "`", "``", "```", "~~~", "\\", "|", "|-|\n", "> ", "- ", "&lt;", "x"];
   const attacks = ["<img src=x>", "![i](http://e.test/i)", "[ok](//e.test)", "[r]: //e.test", "[r]", "<!--", "@org"];
@@ -34,7 +41,10 @@ test("an agent's text adds no HTML, image, disguised link or mention, and can't 
       const error = { code: "agent_failed", message: text, hint: text };
       const pages = [
         html({ ...turnWith({ text, output: null }), error, warnings: [text, "last"] }),
-        html({ ...turnWith({ output: [text], files_changed: [text] }), warnings: ["last"] }),
+        html({
+          ...turnWith({ output: [text, { [text]: [text], more: text }], files_changed: [text] }),
+          warnings: ["last"],
+        }),
         html({ ...fanoutOf([{ text }, { error }], () => text), warnings: ["last"] }),
       ];
       for (const page of pages) {

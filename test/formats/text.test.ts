@@ -1,7 +1,7 @@
 import { visibleWidth } from "@earendil-works/pi-tui";
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
-import { TextPrinter } from "../../src/frontends/cli/formats/index.js";
+import { textPrinter } from "../../src/frontends/cli/formats/index.js";
 import { detailedEnvelope } from "../../src/verbs/shared/brief/index.js";
 import { fanoutOf, sample, sampleEnvelopes, TIME, turnWith } from "./samples.js";
 
@@ -11,7 +11,7 @@ const terminal = (width = 100, colour = false) => ({ width, colour });
 const CONTROL = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/;
 
 function shown(envelope, screen: { width: number | null; colour: boolean } = terminal()) {
-  return new TextPrinter(screen, screen).envelope(detailedEnvelope(envelope, { isScoped: false, isPerson: true }));
+  return textPrinter(screen, screen).envelope(detailedEnvelope(envelope, { isScoped: false, isPerson: true }));
 }
 
 function diffOf(patch: string) {
@@ -82,7 +82,7 @@ test("no text of an agent's can drive the terminal, wherever it is", () => {
   for (const { name, envelope } of sampleEnvelopes()) {
     for (const screen of [PIPE, terminal(60)]) {
       const { stdout, stderr } = shown(poisoned(envelope), screen);
-      const printer = new TextPrinter(screen, screen);
+      const printer = textPrinter(screen, screen);
       const lines = (poisoned(envelope).result?.events ?? []).map((event) => printer.line(event));
       expect([stdout, stderr, ...lines].join(""), name).not.toMatch(CONTROL);
     }
@@ -98,4 +98,32 @@ test("a patch is coloured on a terminal, and in a pipe stays one that git can ap
     stdout: `${patch}+^[[2J\n`,
     stderr: expect.stringContaining("jq -j .result.patch"),
   });
+});
+
+test("deltas are running text, with a line for what interrupts them, and the answer is not printed twice", () => {
+  const of = (path: string) => ({ agent_id: path, path });
+  const delta = (text: string, path = "a") => ({ kind: "delta", ...of(path), text });
+  const event = (type: string, data = {}, path = "a") => ({ kind: "event", ...of(path), at: TIME, type, data });
+  function streamed(lines: object[], text: string) {
+    const printer = textPrinter(PIPE, PIPE, true);
+    const envelope = detailedEnvelope(turnWith({ text, output: null }), { isScoped: false, isPerson: true });
+    return lines.map((line) => printer.line(line)).join("") + printer.envelope(envelope).stdout;
+  }
+  const remark = [
+    event("status"),
+    delta("Let me\r"),
+    delta("\nlook\x1b"),
+    event("message"),
+    event("tool_call", { id: "1" }),
+  ];
+  expect(streamed([...remark, delta("Fo"), delta("und"), event("message")], "Found")).toBe(
+    "Let me\nlook^[\n03:04:05  a  tool_call  1\nFound\n",
+  );
+  expect(streamed([delta("Fo"), { kind: "delta_cut", ...of("a") }], "Fo")).toBe(
+    "Fo\n[a left this message unfinished]\nFo\n",
+  );
+  // A pane gives no deltas.
+  expect(streamed([event("message", { text: "Found" })], "Found")).toBe("Found\n");
+  const handles = ["a", "b"].map((path) => ({ kind: "handle", path }));
+  expect(streamed([...handles, delta("1"), delta("2", "b"), delta("3")], "End")).toBe("a\n1\nb\n2\na\n3\nEnd\n");
 });

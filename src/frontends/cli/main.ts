@@ -28,7 +28,8 @@ async function read(): Promise<{ verb: NamedVerb; input: Record<string, unknown>
   const parsed = parseArguments(verb, destination.args);
   if (parsed === "help") return output.print((await import("./help.js")).verbHelp(verb));
   const { stream, json, brief, format, ...input } = parsed;
-  const asked = { json: json === true, brief: brief === true, format, streams: Boolean(stream ?? input.follow) };
+  const streams = Boolean(stream ?? input.follow);
+  const asked = { json: json === true, brief: brief === true, format, streams, deltas: input.deltas === true };
   output.printer = await choosePrinter(asked, env);
   return { verb, input, asked };
 }
@@ -45,7 +46,8 @@ async function run(): Promise<Relayed | null> {
     cwd: () => ignoreErrors(() => process.cwd()) ?? cwdDeleted(),
     signal: trapSignals(),
     emit: asked.streams ? output.startStream() : null,
-    progress: output.progress,
+    // A line of progress would erase the line that deltas are filling.
+    progress: asked.deltas ? null : output.progress,
     terminal: {
       json: asked.json || asked.brief || (asked.format ?? "text") !== "text",
       isInteractive: () => [0, 1].every(isatty) && process.env.TERM !== "dumb",

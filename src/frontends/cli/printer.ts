@@ -16,6 +16,7 @@ export interface Asked {
   brief: boolean;
   format: unknown;
   streams: boolean;
+  deltas: boolean;
 }
 
 export function jsonPrinter(indent?: number): Printer {
@@ -29,7 +30,7 @@ export function jsonPrinter(indent?: number): Printer {
 export function guessFrom(argv: string[]): Asked {
   const words = argv.flatMap((arg) => arg.split("="));
   const format = FORMATS.find((one) => words.includes("--format") && words[words.indexOf("--format") + 1] === one);
-  return { json: !format && argv.includes("--json"), brief: false, format, streams: false };
+  return { json: !format && argv.includes("--json"), brief: false, format, streams: false, deltas: false };
 }
 
 /** Only the code of the chosen form is loaded. */
@@ -40,7 +41,7 @@ export async function choosePrinter(asked: Asked, env: Environment): Promise<Pri
   const printer =
     format === "json"
       ? jsonPrinter(asked.json || asked.brief || asked.streams || !isTerminal(1) ? undefined : 2)
-      : (await import("./formats/index.js")).printerOf(format, env);
+      : (await import("./formats/index.js")).printerOf(format, asked.deltas, env);
   if (format === "json" && !asked.brief) return printer;
   const { briefEnvelope, detailedEnvelope } = await import("../../verbs/shared/brief/index.js");
   const reader = { isScoped, isPerson: !asked.brief };

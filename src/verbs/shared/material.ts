@@ -13,6 +13,10 @@ export async function describeMaterial(files: string[], room: number, context: C
     const source = file === "-" ? "stdin" : JSON.stringify(file);
     const isEmpty = text.trim() === "";
     if (isEmpty) context.warn(`The context from ${source} is empty, and the prompt says so.`);
+    if (text.includes("\ufffd"))
+      context.warn(
+        `The context from ${source} has bytes that are not UTF-8, or marks of such. The agent sees each as \ufffd.`,
+      );
     blocks += `\n\nThe context from ${source}${isEmpty ? " is empty." : `:\n${fenced(text)}`}`;
     if (Buffer.byteLength(blocks) <= room) continue;
     throw new OrcrError(
@@ -33,7 +37,8 @@ async function readMaterial(file: string, context: Context): Promise<string> {
       hint: "Name a file, or put the text in the prompt.",
     });
   }
-  const text = await readUserText(file, "the context", LIMITS.prompt_bytes, context);
+  // A diff or a log often has a few bytes in another encoding.
+  const text = await readUserText(file, "the context", LIMITS.prompt_bytes, context, { lossy: true });
   if (!text.includes("\0")) return text;
   throw new OrcrError(
     "invalid_input",

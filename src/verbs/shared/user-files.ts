@@ -7,11 +7,17 @@ import { text } from "./inputs.js";
 import type { Context } from "./verb.js";
 
 /** Reads a file that an argument names, or on a command line stdin for `-`. `what` is such as "the prompt". */
-export async function readUserText(file: string, what: string, maxBytes: number, context: Context): Promise<string> {
+export async function readUserText(
+  file: string,
+  what: string,
+  maxBytes: number,
+  context: Context,
+  { lossy = false } = {},
+): Promise<string> {
   const { terminal, signal } = context;
-  if (file === "-" && terminal) return terminal.readStdin({ name: `${what} on stdin`, maxBytes, signal });
+  if (file === "-" && terminal) return terminal.readStdin({ name: `${what} on stdin`, maxBytes, signal, lossy });
   const read = context.readFile ?? (await import("../../os/text.js")).readTextFile;
-  return read(userPath(file, context), { name: `${what} in ${file}`, maxBytes, signal });
+  return read(userPath(file, context), { name: `${what} in ${file}`, maxBytes, signal, lossy });
 }
 
 export function userPath(path: string, context: Pick<Context, "cwd">): string {

@@ -9,6 +9,7 @@ import type { BriefQuestion } from "../../../verbs/shared/brief/parts.js";
 export type Block =
   | { type: "heading"; pieces: Piece[] }
   | { type: "prose" | "patch" | "code"; text: string }
+  | { type: "json"; value: unknown }
   | { type: "fields"; rows: [label: string, value: Piece][] }
   | Table;
 
@@ -101,7 +102,7 @@ function columnsOf(records: Fields[]): string[] {
 
 function verbatim(key: string, value: unknown): Block {
   if (key === "question") return { type: "prose", text: questionText(value as BriefQuestion) };
-  if (typeof value !== "string") return { type: "code", text: stringifyExact(value, 2) };
+  if (typeof value !== "string") return { type: "json", value };
   return { type: key === "text" ? "prose" : key === "patch" ? "patch" : "code", text: value };
 }
 
@@ -142,7 +143,7 @@ function entriesOf(record: Fields): [string, unknown][] {
   return Object.entries(record).filter(([key, value]) => value !== undefined && (value !== null || key === "value"));
 }
 
-function isRecord(value: unknown): value is Fields {
+export function isRecord(value: unknown): value is Fields {
   return isObject(value) && !(value instanceof LongNumber);
 }
 

@@ -1,8 +1,9 @@
 import { printable, spelledOut } from "../../../contract/clip.js";
 import type { Envelope } from "../../../contract/envelope.js";
 import { fenced } from "../../../contract/fence.js";
+import { stringifyExact } from "../../../os/exact-json.js";
 import type { Piece } from "../../../services/tree/format.js";
-import { type Block, layOut, type Table } from "./blocks.js";
+import { type Block, isRecord, layOut, type Table } from "./blocks.js";
 
 // An agent's text may have been steered by what it read. Its lists, emphasis and code are kept, but it can't add HTML,
 // an image, a link that hides its address or a mention, and it stays inside a quotation.
@@ -46,11 +47,27 @@ function write(block: Block): string {
         row(block.columns.map(() => ["---"])),
         ...block.rows.map(row),
       ].join("\n");
+    case "json":
+      return outline(block.value).join("\n");
     case "prose":
       return quoted(block.text);
     default:
       return block.text && fenced(safe(block.text), block.type === "patch" ? "diff" : "");
   }
+}
+
+/** JSON as nested lists, since a page wraps no long line of a code block. */
+function outline(value: unknown): string[] {
+  const item = (marker: string, lines: string[]): string[] =>
+    lines.map((line, at) => (at === 0 ? marker : " ".repeat(marker.length)) + line);
+  if (Array.isArray(value) && value.length > 0) return value.flatMap((one, at) => item(`${at + 1}. `, outline(one)));
+  if (!isRecord(value) || Object.keys(value).length === 0)
+    return [typeof value === "string" ? inline(printable(value)).trim() : literal(stringifyExact(value))];
+  return Object.entries(value).flatMap(([key, inner]) => {
+    const [label, lines] = [`**${literal(key).trim()}:**`, outline(inner)];
+    const isNested = (Array.isArray(inner) || isRecord(inner)) && Object.keys(inner).length > 0;
+    return item("- ", isNested ? [label, ...lines] : [`${label} ${lines[0]}`]);
+  });
 }
 
 /** Each code block is fenced anew at the margin, so that a renderer ends it exactly where this does. */

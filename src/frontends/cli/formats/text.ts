@@ -1,4 +1,5 @@
 import { printable, spelledOut } from "../../../contract/clip.js";
+import { stringifyExact } from "../../../os/exact-json.js";
 import type { Piece } from "../../../services/tree/format.js";
 import { cut, styled } from "../../terminal/paint.js";
 import { patchLines } from "../../terminal/patch.js";
@@ -47,6 +48,8 @@ function write(block: Block, screen: Screen): string {
       return tableOf(block, screen);
     case "patch":
       return patchOf(block.text, screen);
+    case "json":
+      return `${spelledOut(stringifyExact(block.value, 2))}\n`;
     default:
       return spelledOut(block.text.replaceAll("\r\n", "\n")).replace(/(?<=[^\n])$/, "\n");
   }
