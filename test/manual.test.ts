@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { marked } from "marked";
 import { expect, test } from "vitest";
 import { createKitchen } from "./cookbook/kitchen.js";
 import { openTerminal } from "./support/terminal.js";
@@ -89,7 +90,9 @@ test("the tutorial lands the same work on the real Claude", async () => {
 });
 
 /** The tutorial has its own tests, and so has each folder of the cookbook. */
-const WITH_EXAMPLES = PAGES.filter((page) => /^docs\/(?!tutorial|cookbook)/.test(page) && examplesOf(page).length > 0);
+const WITH_EXAMPLES = PAGES.filter(
+  (page) => /^docs\/(?!tutorial|cookbook\/.*\/)/.test(page) && examplesOf(page).length > 0,
+);
 /** On these pages the later examples run too. They have no script, so that a prompt can direct the mock. */
 const RUN_WHOLE = ["agents", "conversations", "output", "providers/mock", "watching"].map((name) => `docs/${name}.md`);
 
@@ -114,6 +117,14 @@ test("the example of a list of items works", async () => {
   const examples = examplesOf("docs/teams.md").filter(({ commands }) => commands.includes("{item.owner}"));
   const { code, stdout } = await world.sh(scriptOf(examples));
   expect({ code, item: JSON.parse(stdout) }).toEqual({ code: 0, item: { file: "a.ts", owner: "Zoë" } });
+});
+
+test("every page opens with its title and then a sentence of prose", () => {
+  const opensWell = (page: string) => {
+    const [title, first] = marked.lexer(readFileSync(page, "utf8")).filter(({ type }) => !/space|html/.test(type));
+    return title.type === "heading" && first.type === "paragraph" && /^[^!].*[.:]$/s.test(first.raw.trim());
+  };
+  expect(PAGES.filter((page) => !opensWell(page))).toEqual([]);
 });
 
 /** As GitHub names them. */
