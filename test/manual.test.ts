@@ -38,7 +38,7 @@ test("the README's commands work on the real CLIs", async () => {
   const { code, stdout, stderr } = await kitchen.sh(scriptOf(examplesOf("README.md")));
   expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
   expect(stdout).toMatch(
-    /^The clock test\.$.*"continuity":"verified".*"safe": true.*"completed": 1.*^false$.*^\+fixed$/ms,
+    /^The clock test\.$.*"path":"review\/auth".*"text":"Done\.".*"safe": true.*"completed": 1.*^false$.*^\+fixed$/ms,
   );
   expect(stdout).toMatch(/"status":"landed".*auth/s);
   expect(kitchen.read("src/auth.ts")).toMatch(/^fixed/);
