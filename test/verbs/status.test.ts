@@ -26,9 +26,7 @@ test("a newcomer is told what is missing, and each fix works", async () => {
   const [{ fix }] = (await world.fails("host_unavailable", "status --check", NO_MOCK)).result.advice;
   await world.sh(fix.split("`")[1]);
   expect(await problems()).toEqual([
-    ...["claude", "codex", "cursor", "gemini", "opencode", "opencode2", "copilot", "qwen"].map(
-      (name) => `${name} is not installed.`,
-    ),
+    "No agent CLI is installed.",
     "herdr is the host in config, but is not installed.",
   ]);
 

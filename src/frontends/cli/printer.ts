@@ -43,9 +43,10 @@ export async function choosePrinter(asked: Asked, env: Environment): Promise<Pri
       ? jsonPrinter(asked.json || asked.brief || asked.streams || !isTerminal(1) ? undefined : 2)
       : (await import("./formats/index.js")).printerOf(format, asked.deltas, env);
   if (format === "json" && !asked.brief) return printer;
-  const { briefEnvelope, detailedEnvelope } = await import("../../verbs/shared/brief/index.js");
   const reader = { isScoped, isPerson: !asked.brief };
-  const shorten = asked.brief ? briefEnvelope : detailedEnvelope;
+  const shorten = asked.brief
+    ? (await import("../../verbs/shared/brief/index.js")).briefEnvelope
+    : (await import("../../verbs/shared/brief/person.js")).personalEnvelope;
   return { line: (line) => printer.line(line), envelope: (envelope) => printer.envelope(shorten(envelope, reader)) };
 }
 

@@ -73,8 +73,13 @@ function installAdvice({ runtime: { config }, env }: Call): Advice[] {
     const problem = `default_provider is ${wanted}, and there is no such provider.`;
     return [{ problem, fix: "Run `orcr config unset default_provider`." }];
   }
+  if (wanted === undefined && missing.length === offered.length) {
+    const names = offered.map(({ name }) => name).join(", ");
+    const fix = `Any one of these is enough: ${names}. \`orcr providers\` has an install_hint for each. ${offered[0]?.installHint}`;
+    return [{ problem: "No agent CLI is installed.", fix }];
+  }
   return missing
-    .filter(({ name }) => missing.length === offered.length || name === wanted)
+    .filter(({ name }) => name === wanted)
     .map(({ name, installHint }) => ({ problem: `${name} is not installed.`, fix: installHint }));
 }
 

@@ -71,7 +71,7 @@ function blocksOf(record: Fields, fits: (table: Table) => boolean): Block[] {
   return [
     ...(rows.length > 0 ? [{ type: "fields", rows } satisfies Block] : []),
     ...large.flatMap(([key, value]) => {
-      const isNamed = entries.length > 1 && !CONTENT.includes(key);
+      const isNamed = !CONTENT.includes(key) && (large.length > 1 || !(isList(value) || entries.length === 1));
       const heading: Block[] = isNamed ? [{ type: "heading", pieces: [[labelOf(key)]] }] : [];
       if (VERBATIM.includes(key)) return [...heading, verbatim(key, value)];
       return [...heading, ...(isList(value) ? listOf(value, fits) : blocksOf(value as Fields, fits))];
@@ -120,7 +120,7 @@ function wordsOf(key: string, value: unknown): string {
   if (value === undefined) return "";
   if (value === null) return "-";
   if (key === "question") return questionText(value as BriefQuestion);
-  if (typeof value === "string") return key.endsWith("_at") ? clockTime(value) : value;
+  if (typeof value === "string") return key.endsWith("_at") ? clockTime(value) : value.trim();
   if (["item", "output", "value", "input"].includes(key)) return stringifyExact(value);
   if (typeof value === "boolean") return value ? "yes" : "no";
   if (typeof value === "number") return key === "cost_usd" ? dollars(value) : String(value);

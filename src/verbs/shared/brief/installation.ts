@@ -26,7 +26,7 @@ const spendingSchema = lazyObject(() => ({
   unpriced_turns: z.number().int().optional().describe("How many turns have a cost that cost_usd lacks."),
 }));
 
-function spending(turns: number, usage: Usage): z.infer<typeof spendingSchema> {
+export function spending(turns: number, usage: Usage): z.infer<typeof spendingSchema> {
   const { input_tokens, output_tokens, cost_usd, unpriced_turns } = usage;
   return { turns, input_tokens, output_tokens, cost_usd, unpriced_turns: unpriced_turns || undefined };
 }
