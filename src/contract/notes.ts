@@ -1,3 +1,7 @@
+export const REHEARSAL =
+  "To try a command with no tokens, set ORCR_ALLOW_MOCK_PROVIDER=1 and ORCR_MOCK_SCRIPT=FILE, where the file is such as " +
+  '[{"match": "Review", "reply": "@write a.txt new\\n@say Done."}].';
+
 /** What a caller needs to know that no schema says. */
 export const NOTES = [
   "Every verb prints one JSON envelope on stdout, and exits 0 if and only if ok is true. stderr is for people.",

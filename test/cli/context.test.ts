@@ -19,7 +19,7 @@ test.each(["```", "a\n````\nb\n", "`` ```````", "~~~"])("the material %j can't c
   expect(lines.slice(0, -1).join("\n")).toBe(text.replace(/\n$/, ""));
 });
 
-test("each file follows the prompt under its name, and an empty one is said to be empty", async () => {
+test("each file follows the prompt under its name, and an empty one is said to be empty, or refused if it is all", async () => {
   const world = await createWorld();
   world.write("a\nb", Buffer.from("\ufeffé\r\n", "utf16le"));
   world.write("empty", "\n");
@@ -27,6 +27,7 @@ test("each file follows the prompt under its name, and an empty one is said to b
     prompt: 'Go\n\nThe context from "a\\nb":\n```\né\r\n```\n\nThe context from "empty" is empty.',
     warnings: ['The context from "empty" is empty, and the prompt says so.'],
   });
+  await expect(promptIn(world.cwd, { prompt: "Go", context: ["empty"] })).rejects.toThrow("The context is empty");
 });
 
 test("what is not text, is missing or is too much is refused, but not a stray byte", async () => {

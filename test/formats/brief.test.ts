@@ -81,6 +81,11 @@ test("a question has what it takes to answer it, and a usage limit is no questio
   expect(questionOf(blockedOn("limit", "Spent."))).toBeUndefined();
 });
 
+test("a turn that was refused a tool says so", () => {
+  const denied = ["Bash", "Write", "Bash"].map((tool) => ({ tool, input: {} }));
+  expect(brief(turnWith({ denied })).denied).toEqual(["Bash", "Write"]);
+});
+
 test("what can't be read again is never cut", () => {
   const inbox = sample("inbox.json");
   inbox.result.messages[0].text = "x".repeat(50_000);

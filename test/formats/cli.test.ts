@@ -25,7 +25,7 @@ test("the contract, a verb and the providers have brief forms", async () => {
   expect(contract.result.verbs["agent ask"]).toBe("Start an agent and wait for its turn.");
   expect(verb.result.parameters["--max-tokens NUMBER"]).toBe("End a turn that uses more tokens than this.");
   expect(providers.result.providers).toContainEqual({ name: "claude", installed: false });
-  for (const { stdout } of [contract, verb, providers]) expect(stdout.length).toBeLessThan(5000);
+  for (const { stdout } of [contract, verb, providers]) expect(stdout.length).toBeLessThan(6000);
 });
 
 test("text and Markdown have the exit codes of JSON, also for a command line that is wrong", async () => {

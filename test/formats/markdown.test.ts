@@ -3,7 +3,7 @@ import { marked } from "marked";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { markdownOf } from "../../src/frontends/cli/formats/markdown.js";
 import { personalEnvelope } from "../../src/verbs/shared/brief/person.js";
-import { fanoutOf, sampleEnvelopes, TIME, turnWith } from "./samples.js";
+import { fanoutOf, sample, sampleEnvelopes, TIME, turnWith } from "./samples.js";
 
 const written = (envelope) => markdownOf(personalEnvelope(envelope, { isScoped: false, isPerson: true }));
 const html = (envelope) => marked.parse(written(envelope)) as string;
@@ -24,10 +24,20 @@ test("an answer keeps its lists, emphasis and code", () => {
   expect(page).toContain('<ol start="2">');
 });
 
+test("code that is indented, or begins on an item's line, stays code, and what follows it doesn't", () => {
+  const text = "So:\n\n    a < b[0]\n\n- ```\n  c < d\n  ```\n- *one*\n\n    - two";
+  expect(html(turnWith({ text, output: null }))).toMatch(/<code>a &lt; b\[0]\n.*<code>c &lt; d\n.*<em>one.*<li>two/s);
+});
+
+test("a patch that holds a secret is left out", () => {
+  const envelope = sample("agent/diff.json");
+  expect(written({ ...envelope, result: { ...envelope.result, secrets: ["KEY"] } })).not.toContain("diff --git");
+});
+
 test("a checked answer is a list", () => {
-  const output = { safe: false, defects: [{ file: "a_b.ts", what: "`x` is\nnull" }], notes: [] };
+  const output = { safe: false, defects: [{ file: "a_b.ts", what: "`x` is null", fix: "a\nb" }], notes: [] };
   expect(written(turnWith({ output }))).toContain(
-    "- **safe:** false\n- **defects:**\n  1. - **file:** a_b.ts\n     - **what:** `x` is null\n- **notes:** &#91;]\n",
+    "- **safe:** false\n- **defects:**\n  1. - **file:** a_b.ts\n     - **what:** `x` is null\n     - **fix:**\n       > a\n       > b\n- **notes:** none\n",
   );
 });
 

@@ -1,6 +1,7 @@
 import { visibleWidth } from "@earendil-works/pi-tui";
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { blockedOn } from "../../src/contract/session.js";
 import { textPrinter } from "../../src/frontends/cli/formats/index.js";
 import { personalEnvelope } from "../../src/verbs/shared/brief/person.js";
 import { fanoutOf, sample, sampleEnvelopes, TIME, turnWith } from "./samples.js";
@@ -38,8 +39,16 @@ test("each verb's text is pinned", async () => {
 
 test("off a terminal a turn prints its whole answer and nothing else", () => {
   const text = `one\n\ttwo ${"long ".repeat(9000)}`;
-  expect(shown(turnWith({ text, output: null }), PIPE)).toEqual({ stdout: `${text}\n` });
-  expect(shown(sample("errors/agent_failed.json"), PIPE)).toEqual({ stdout: "" });
+  expect(shown(turnWith({ text, output: null }), PIPE)).toEqual({ stdout: `${text}\n`, stderr: "" });
+  expect(shown(sample("errors/agent_failed.json"), PIPE)).toEqual({ stdout: "", stderr: "" });
+});
+
+test("a question comes with the command that answers it, in a list and in a pipe too", () => {
+  const asking = { status: "blocked", text: null, blocked: blockedOn("permission", "May I?") };
+  expect(shown(turnWith(asking), PIPE).stdout).toBe("May I?\n");
+  expect(shown(fanoutOf([{}, asking]), PIPE).stderr).toBe(
+    "Reply with: orcr agent answer fanout_abcde/1 --allow (or --deny)\n",
+  );
 });
 
 test("a table fits any terminal, and keeps its paths whole while they fit", () => {
@@ -92,7 +101,7 @@ test("no text of an agent's can drive the terminal, wherever it is", () => {
 
 test("a patch is coloured on a terminal, and in a pipe stays one that git can apply", () => {
   const patch = "diff --git a/a b/a\n--- a/a\n+++ b/a\n@@ -1 +1 @@\n-old\r\n+new\f\r\n";
-  expect(shown(diffOf(patch), PIPE)).toEqual({ stdout: patch });
+  expect(shown(diffOf(patch), PIPE)).toEqual({ stdout: patch, stderr: "" });
   expect(shown(diffOf(patch), terminal(80, true)).stdout).toContain("\x1b[31m-old^M\x1b[0m\n\x1b[32m+new^L^M\x1b[0m\n");
   expect(shown(diffOf(`${patch}+\x1b[2J\n`), PIPE)).toEqual({
     stdout: `${patch}+^[[2J\n`,

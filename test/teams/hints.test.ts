@@ -67,3 +67,27 @@ test("a run goes on with a higher budget, or with a higher one for its step", as
     expect((await follow(world, JSON.parse(stdout).error)).run).toMatchObject({ status: "completed", agent_count });
   }
 });
+
+test("each hint on the way from a failed check or a question leads on", async () => {
+  const world = await createWorld();
+  const { error } = await world.fails("output_invalid", "agent ask --name a --retries 0 --check false hi");
+  expect(error.hint).toContain("the same --check: orcr agent resume /a --recover PROMPT");
+  expect((await world.orcr("agent resume a --recover again")).warnings).toEqual([
+    expect.stringContaining("did not pass its --check, and this one has none"),
+  ]);
+  expect((await world.orcr("agent resume a", "@ask Which?")).warnings).toEqual([]);
+  expect((await world.fails("invalid_state", "agent undo a")).error.hint).toContain("`orcr agent answer /a ANSWER`");
+});
+
+test("an interrupted fan-out names the key that finishes it", async () => {
+  const world = await createWorld();
+  const gate = world.gate();
+  const words = ["fanout --items", JSON.stringify([gate.prompt]), "{item}"] as const;
+  const running = world.start(...words);
+  await gate.reached();
+  running.child.kill("SIGINT");
+  const { error, result } = await running.outcome();
+  gate.open();
+  const { items } = await world.ok(...words, "--key", /--key '?([\w-]+)/.exec(error.hint)[1]);
+  expect(items[0].turn).toMatchObject({ turn_number: 2, agent: { id: result.items[0].turn.agent.id } });
+});

@@ -36,6 +36,7 @@ test("an agent is told of a few tools, in under 1,500 tokens, and reaches every 
   expect((await call("call", { verb: "work add", input: { title: "Plan" } })).result).toMatchObject({ title: "Plan" });
   expect((await call("call", { verb: "orcr agent inspect", target: "child" })).kind).toBe("inspection_brief");
   expect((await call("call", { verb: "contract", input: { verb: "verify" } })).kind).toBe("verb_brief");
+  await expect(call("call", { input: null })).rejects.toThrow("Name a verb");
   await expect(call("call", { verb: "agent lst" })).rejects.toThrow("agent_ls");
 });
 

@@ -82,7 +82,7 @@ function takeAnswer(tx: Tx, { agent, turn }: Rows, text: string, verdict: Verdic
     return;
   }
   const error = failure("output_invalid", `The answer of ${agent.path} was rejected. ${clip(reason)}`, {
-    hint: "result.text has the answer. Raise --retries, or say more plainly what is wanted.",
+    hint: `Say more plainly what is wanted, with the same ${check === null ? "--schema" : "--check"}: orcr agent resume /${agent.path} --recover PROMPT. More --retries may help too.`,
     details: { reason, tries: turn.retries + 1 },
   });
   settleTurn(tx, turn, "Failed", { ...answer, error, semantic_outcome: "rejected" });

@@ -74,7 +74,9 @@ export function lookUpKey(store: StoreReader, key: Key | null): KeyRow | null {
   const known = key && store.keys.lookUp(key.scope, placeOf(store, key).key);
   const differs = known ? key.differsFrom(known) : [];
   if (!known || differs.length === 0) return known;
-  throw new OrcrError("key_conflict", `The key "${known.key}" was first used with another ${differs.join(", ")}.`, {
+  // A team's list is its prompts with the items filled in.
+  const what = differs.map((part) => (part === "list" ? "list or prompt" : part)).join(", ");
+  throw new OrcrError("key_conflict", `The key "${known.key}" was first used with another ${what}.`, {
     hint: "Use a new key, or repeat the first request. Its limits, name and path may differ.",
     details: { key: known.key, scope: key.scope, differs },
   });

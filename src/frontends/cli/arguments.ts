@@ -3,6 +3,7 @@ import { CliBuilder, type RunState } from "clipanion/lib/core.js";
 import { UnknownSyntaxError } from "clipanion/lib/errors.js";
 import { clip } from "../../contract/clip.js";
 import { OrcrError } from "../../contract/errors.js";
+import { REHEARSAL } from "../../contract/notes.js";
 import { suggest } from "../../contract/suggest.js";
 import { commandLineOf, type Parameter, parameterOf, usageOf } from "../../verbs/shared/parameters.js";
 import type { NamedVerb } from "../../verbs/shared/verb.js";
@@ -11,6 +12,20 @@ import type { NamedVerb } from "../../verbs/shared/verb.js";
 const FLAG = /^--?[a-zA-Z][\w-]*(=|$)/;
 /** clipanion's cost is quadratic in the number of words, so it gets flags in batches, and no list of arguments. */
 const BATCH = 100;
+
+/** What Claude Code, Codex and other tools call the same thing. They are only ever suggested. */
+const OTHER_NAMES: Record<string, string[]> = {
+  agent: ["provider"],
+  "context -": ["stdin"],
+  cwd: ["C", "cd"],
+  format: ["o", "output", "output-format"],
+  "max-iterations": ["max-turns"],
+  permissions: ["s", "sandbox", "permission-mode"],
+  "permissions bypass": ["dangerously-skip-permissions", "yolo"],
+  "permissions read_only": ["read-only"],
+  persona: ["system-prompt", "append-system-prompt"],
+  schema: ["json-schema", "output-schema"],
+};
 
 /** Turns a verb's part of the command line into its input, which the verb's schema then checks. */
 export function parseArguments(verb: NamedVerb, args: string[]): Record<string, unknown> | "help" {
@@ -97,11 +112,18 @@ function flagError(verb: NamedVerb, name: string): OrcrError {
   const parameters = commandLineOf(verb);
   const known = findFlag(parameters, name);
   if (known) return misuse(verb, `${name} takes ${known.type === "boolean" ? "no" : "a"} value.`);
-  const typed = name === "--provider" ? "agent" : name.replace(/^-+/, "");
-  const near = suggest(
-    typed,
-    parameters.flatMap(({ flag }) => flag?.slice(2) ?? []),
+  const typed = name.replace(/^-+/, "");
+  const other = Object.entries(OTHER_NAMES).find(
+    ([own, names]) => names.includes(typed) && findFlag(parameters, `--${own.replace(/ .*/, "")}`),
   );
+  const near =
+    other?.[0] ??
+    suggest(
+      typed,
+      parameters.flatMap(({ flag }) => flag?.slice(2) ?? []),
+    );
+  if (!near && /^(dry-run|mock)$/.test(typed) && "agent" in verb.input)
+    return misuse(verb, `${verb.name} has no flag ${name}.`, `${REHEARSAL} `);
   const text = verb.trailing ?? verb.positionals?.find((key) => key === "prompt");
   const advice = near ? `Did you mean --${near}? ` : text && `If it belongs to the ${text}, put -- before that. `;
   return misuse(verb, `${verb.name} has no flag ${clip(name, 80)}.`, advice);

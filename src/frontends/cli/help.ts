@@ -1,4 +1,5 @@
 import { formatMarkdownish } from "clipanion/lib/format.js";
+import { REHEARSAL } from "../../contract/notes.js";
 import { BUILT_IN_PROVIDERS } from "../../providers/registry.js";
 import { loadAllVerbs } from "../../verbs/catalog/index.js";
 import { commandLineOf, type Parameter, placeholderOf, usageOf } from "../../verbs/shared/parameters.js";
@@ -20,7 +21,7 @@ export async function overview(group: string): Promise<string> {
   return sections(
     group === "" && INTRODUCTION,
     `Verbs:\n${verbs.map(({ name, summary }) => `  ${name.padEnd(width)}  ${summary}`).join("\n")}`,
-    verbs.some(takesProvider) && PROVIDERS,
+    verbs.some(takesProvider) && `${PROVIDERS}\n${REHEARSAL}`,
     "Every verb takes `--format text` for a person, `--format markdown` for a CI job, and `--brief` for an agent.\n" +
       "`orcr VERB --help` explains one verb. `orcr contract` describes them all as JSON.",
   );

@@ -34,7 +34,7 @@ export function route(argv: string[]): Destination {
   const group = words.join(" ");
   if (verbsOf(group).length === 0) throw unknown(words);
   if (argv.some((arg) => HELP_FLAGS.includes(arg))) return { to: "help", group };
-  throw incomplete(group);
+  throw incomplete(group, argv.includes("-p"));
 }
 
 function leadingWords(argv: string[]): string[] {
@@ -68,10 +68,10 @@ function wordsAfter(group: string): string[] {
   return [...new Set(verbsOf(group).map((verb) => verb.slice(group.length).trim().replace(/ .*/, "")))];
 }
 
-function incomplete(group: string): OrcrError {
+function incomplete(group: string, hasPrompt: boolean): OrcrError {
   const command = `orcr ${group}`.trim();
   return new OrcrError("usage", `\`${command}\` needs a verb: ${wordsAfter(group).join(", ")}.`, {
-    hint: `See \`${command} --help\`.`,
+    hint: `${hasPrompt ? "To ask an agent: `orcr agent ask -p PROMPT`. " : ""}See \`${command} --help\`.`,
   });
 }
 

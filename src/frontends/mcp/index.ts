@@ -29,6 +29,7 @@ export async function show(call: Call, options: { brief: boolean }): Promise<voi
   async function callTool({ id, params }: JSONRPCRequest, context: RequestContext): Promise<CallToolResult> {
     const { name, given } = toolCalled(params?.name, params?.arguments ?? {});
     const verb = verbs.get(name);
+    if (name === "") throw rpcError(INVALID_PARAMS, 'Name a verb, as in {"verb": "agent ls"}.');
     if (!verb)
       throw rpcError(INVALID_PARAMS, `There is no tool named "${name}". ${choiceHint(name, [...verbs.keys()])}`);
     const { brief = options.brief || call.caller.agent !== null, input } = takeBrief(given);

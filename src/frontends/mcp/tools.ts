@@ -28,14 +28,14 @@ const ANY_VERB: Tool = {
   name: "call",
   description:
     "Call any orcr verb with any of its inputs, such as agent ls, agent diff, agent land, verify or providers. " +
-    'contract lists them, and with {"verb": "agent ask"} gives all the inputs of one.',
+    'contract lists them, and with {"verb": "agent ask"} gives all the flags of one. Write them in camelCase.',
   inputSchema: {
     type: "object",
     properties: { verb: { type: "string" }, input: { type: "object" } },
     required: ["verb"],
   },
 };
-const anyVerbSchema = z.object({ verb: z.string(), input: z.unknown() }).passthrough();
+const anyVerbSchema = z.object({ verb: z.string().catch(""), input: z.unknown() }).passthrough();
 
 /** Every tool takes it. */
 const BRIEF = z.boolean().optional().describe("Whether to give only what a caller acts on, with long text cut.");
@@ -56,10 +56,10 @@ export function toolCalled(name: unknown, given: unknown): { name: string; given
   const call = name === ANY_VERB.name ? anyVerbSchema.safeParse(given).data : undefined;
   if (!call) return { name: clip(String(name), 80), given };
   // A model may put an input beside the verb.
-  const { verb, input = {}, ...beside } = call;
+  const { verb, input, ...beside } = call;
   return {
     name: clip(verb.replace(/^orcr /, "").replaceAll(" ", "_"), 80),
-    given: isObject(input) ? { ...beside, ...input } : input,
+    given: isObject(input) ? { ...beside, ...input } : (input ?? beside),
   };
 }
 

@@ -413,7 +413,7 @@ interface RoleOptions {
 }
 
 interface SingleTurnOptions {
-  /** Idempotency key: the same key again joins or replays this turn. */
+  /** Idempotency key: the same key again joins this turn, replays it if it completed, and else redoes it. `agent export` takes keys to another machine. */
   key?: string | undefined;
   /** The checklist item that follows this turn. */
   workItem?: number | undefined;
@@ -526,7 +526,7 @@ export interface AgentAnswerInput extends CallOptions, PromptOptions {
   allow?: boolean | undefined;
   /** Refuse the tool call. The turn goes on without it, or under a profile fails. */
   deny?: boolean | undefined;
-  /** Idempotency key: the same key again joins or replays this turn. */
+  /** Idempotency key: the same key again joins this turn, replays it if it completed, and else redoes it. `agent export` takes keys to another machine. */
   key?: string | undefined;
   /** Stop waiting after this long; the work goes on. 0 returns at once. */
   wait?: Duration | undefined;
@@ -1204,6 +1204,8 @@ export interface DiffResult {
   };
   /** For `git apply`. Null with --stat. */
   patch: string | null;
+  /** The names of the secrets in the patch, which is exact and so not redacted. */
+  secrets: string[];
 }
 
 export interface ExportResult {

@@ -26,6 +26,7 @@ export const diffResult = resultKind("diff", () => ({
   turns: z.array(z.number().int()).describe("The turns whose changes it has."),
   changes: changesSchema,
   patch: z.string().nullable().describe("For `git apply`. Null with --stat."),
+  secrets: z.array(z.string()).describe("The names of the secrets in the patch, which is exact and so not redacted."),
 }));
 
 /** What the agent has changed in one turn or in all, so far if it is at work. */
@@ -36,13 +37,13 @@ export async function diffAgent(
 ): ReportOf<typeof diffResult> {
   const result = await compareWork(call, agent, turn, async (comparison, { turns, shared }) => {
     const changes = changesOf((await comparison?.files()) ?? [], shared);
-    if (stat) return { turns, changes, patch: null };
+    if (stat) return { turns, changes, patch: null, secrets: [] };
     const redactor = redactorOf(call.runtime.store, agent.id, call.env);
     const [patch = "", lines = ""] = await Promise.all([comparison?.patch(), comparison?.lines()]);
     for (const text of [patch, lines]) redactor.text(text);
     if (redactor.found.size > 0)
       call.warn(`The patch is exact, and holds a secret: ${redactor.names.join(", ")}. Take care where it goes.`);
-    return { turns, changes, patch };
+    return { turns, changes, patch, secrets: redactor.names };
   });
   return { result: { agent: currentAgentView(call.runtime, agent.id), ...result } };
 }

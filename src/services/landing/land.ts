@@ -7,6 +7,7 @@ import { resumedRun } from "../../core/keys/replay.js";
 import { requireOwnDescendant, requireUnconfined } from "../../core/rights/rights.js";
 import { findOwner, type Owner } from "../../core/turns/worktree.js";
 import { GitError } from "../../git/shared/git.js";
+import { shellWords } from "../../os/shell.js";
 import type { Call } from "../runtime/call.js";
 import { refuseInSandbox } from "../runtime/runtime.js";
 import { byPath } from "../tree/rows.js";
@@ -106,7 +107,7 @@ async function land(
   };
   let outcome: Outcome;
   try {
-    outcome = (isNamed ? null : unfinished(call, owner)) ?? (await attempt());
+    outcome = (isNamed ? null : unfinished(call, owner, request)) ?? (await attempt());
     while ("isAgents" in outcome && outcome.isAgents && retries < most) {
       retries++;
       const problem = await sendBack(call, id, destination, outcome);
@@ -139,7 +140,7 @@ async function land(
 }
 
 /** What a failed turn leaves may be half done, so it lands only if the caller names that very agent. */
-function unfinished({ runtime: { store } }: Call, { id, path, worktree }: Owner): Outcome | null {
+function unfinished({ runtime: { store } }: Call, { id, path, worktree }: Owner, terms: Terms): Outcome | null {
   const turn = store.turns.newestOf(id);
   if (
     !turn?.ended_at ||
@@ -148,11 +149,11 @@ function unfinished({ runtime: { store } }: Call, { id, path, worktree }: Owner)
   )
     return null;
   const how = turn.semantic_outcome === "rejected" ? "missed its check" : `ended as ${turn.status}`;
-  return {
-    status: "rejected",
-    reason: `Its last turn ${how}. To land it all the same: orcr agent land /${path}`,
-    isAgents: false,
-  };
+  const check = terms.check ?? (turn.options.has_item ? null : turn.options.check);
+  const step = check
+    ? `To test it again, and have the agent mend it: orcr agent land /${path} --check ${shellWords(check)} --resolve`
+    : `To land it all the same: orcr agent land /${path}`;
+  return { status: "rejected", reason: `Its last turn ${how}. ${step}`, isAgents: false };
 }
 
 function hasChanged({ runtime }: Call, { id }: Owner): boolean {

@@ -38,7 +38,7 @@ export function failureOf(tried: Tried[]): Failure | null {
       ? `${landing.path} did not land.`
       : `${failed.length} of ${tried.length} did not land. At ${landing.path}:`;
   return failure(codeOf(outcome), `${opening} ${landing.reason}`, {
-    hint: `${nextStep(first)} Its work is kept, and result.landings has each reason.`,
+    hint: `${nextStep(first)} Its work is kept.`,
     details: { paths: landings.map(({ path }) => path), files },
   });
 }

@@ -1,6 +1,6 @@
 import type { Event } from "../../core/apply.js";
 import { keyFor, lookUpKey } from "../../core/keys/keys.js";
-import { needsRecovery } from "../../core/keys/replay.js";
+import { needsRecovery, newestReached } from "../../core/keys/replay.js";
 import type { Reply } from "../../core/requests/answer.js";
 import type { Order, Started } from "../../core/requests/start.js";
 import { requireMayRaw, requireUnconfined } from "../../core/rights/rights.js";
@@ -38,6 +38,15 @@ export async function resumeAgent(
   const needs = { env: variablesOf(target.environment), budgeted: agent.budget_ids.length > 0, first: turn };
   const standbys = await resolveStandbys(call, { ...agent, settings: { ...agent.settings, fallback } }, needs);
   return requestTurn(call, { ...target, fallback: { fallback, standbys } }, turn);
+}
+
+/** A check lasts for one turn. Work that never passed it would otherwise look finished once a follow-up completes. */
+export function warnOfDroppedCheck({ runtime, caller, warn }: Call, agent: AgentRow, { options }: TurnRequest): void {
+  const last = newestReached(runtime.store, caller, agent.id);
+  if (last?.error && last.options.check !== null && options.check === null)
+    warn(
+      `The last turn of ${agent.path} did not pass its --check, and this one has none. Give it again, here or to \`agent land\`.`,
+    );
 }
 
 async function requestTurn(call: Call, target: Target, turn: TurnRequest): Promise<Started> {

@@ -94,6 +94,8 @@ export async function runTeam(call: Call, asked: TeamRequest, waitMs: number | n
   const rows = store.db.snapshot(() => ids.map((id) => store.turns.get(id)));
   acknowledge(call, rows);
   const turns = rows.map((row, index) => turnView(call, row, { replayed: members[index]?.replayed }));
+  // A pattern would also match other agents in that directory.
+  const cut = cutShort(call, end, waitMs, `orcr agent wait $(seq -f /${path}/%g 0 ${ids.length - 1})`);
   return {
     path,
     turns,
@@ -102,8 +104,7 @@ export async function runTeam(call: Call, asked: TeamRequest, waitMs: number | n
       usage: sumUsage(turns.map(({ usage }) => usage)),
       replayed: turns.length > 0 && turns.every(({ replayed }) => replayed),
     },
-    // A pattern would also match other agents in that directory.
-    cut: cutShort(call, end, waitMs, `orcr agent wait $(seq -f /${path}/%g 0 ${ids.length - 1})`),
+    cut: cut && end === "aborted" ? { ...cut, hint: `You can ${howToFinish(call, request)}` } : cut,
     failure: firstFailure(call, request, rows),
   };
 }
@@ -138,17 +139,16 @@ function firstFailure(call: Call, request: TeamRequest, turns: TurnRow[]): Failu
   return { ...found, message, hint: accountHint(call, request, provider, found) ?? found.hint };
 }
 
+function howToFinish({ caller }: Call, { stem, turn }: TeamRequest): string {
+  return caller.node?.kind === "run"
+    ? `finish the rest with: orcr workflow resume /${caller.node.path}`
+    : `finish the rest by repeating this \`orcr ${stem}\` with: --key ${shellWords(turn.key as string)}`;
+}
+
 /** A usage limit or a bad login stops every member, so the way on is to repeat the team, not to resume one of them. */
-function accountHint(
-  { runtime, caller }: Call,
-  { stem, turn }: TeamRequest,
-  provider: string,
-  { code }: Failure,
-): string | null {
-  const again =
-    caller.node?.kind === "run"
-      ? `finish the rest with: orcr workflow resume /${caller.node.path}`
-      : `finish the rest by repeating this \`orcr ${stem}\` with: --key ${shellWords(turn.key as string)}`;
+function accountHint(call: Call, request: TeamRequest, provider: string, { code }: Failure): string | null {
+  const { runtime } = call;
+  const again = howToFinish(call, request);
   if (code === "login_required") return `${runtime.provider(provider, runtime.config).loginHint} Then ${again}`;
   if (code !== "rate_limited") return null;
   return `Once the limit has lifted, or now if you add --fallback PROVIDER or --on-limit wait, ${again}`;

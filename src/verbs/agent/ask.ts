@@ -24,7 +24,10 @@ export default defineVerb({
   examples: [
     ["Ask a question", 'orcr agent ask -a codex "Which test is flaky?" --format text'],
     ["Get checked JSON", 'orcr agent ask --schema verdict.json -p "Is this change safe?" | jq .result.output'],
-    ["Add material from a pipe", 'git diff | orcr agent ask --profile reviewer --context - "Review this"'],
+    [
+      "Add material from a pipe",
+      'git diff | orcr agent ask --profile reviewer --fail-blocked --context - "Review this"',
+    ],
   ],
   input: { ...promptInput, ...agentInput, ...turnInput, ...waitInput },
   positionals: ["prompt"],

@@ -1,5 +1,5 @@
 import { turnResult } from "../../contract/turn.js";
-import { resumeAgent } from "../../services/start/start.js";
+import { resumeAgent, warnOfDroppedCheck } from "../../services/start/start.js";
 import { resolveTarget } from "../../services/views/targets.js";
 import { awaitStarted } from "../../services/waits/await-turns.js";
 import {
@@ -35,6 +35,7 @@ export default defineVerb({
     const request = await turnRequest(input, await readPrompt(input, context), context);
     const call = await context.connect();
     const agent = resolveTarget(call, input.target);
+    warnOfDroppedCheck(call, agent, request);
     const started = await resumeAgent(call, agent, request, input.recover ?? false, input.fallback);
     return awaitStarted(call, started, waiting(input, request.options));
   },

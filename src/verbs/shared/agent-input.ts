@@ -145,7 +145,12 @@ export const turnInput = {
   ...settingFlags("turn"),
   image: z.array(text).max(20).optional().describe("Show it this PNG, JPEG, GIF or WebP file with the prompt."),
   env: z.array(assignment).optional().describe("Set NAME=VALUE for the agent, over the caller's environment."),
-  key: text.max(512).optional().describe("Idempotency key: the same key again joins or replays this turn."),
+  key: text
+    .max(512)
+    .optional()
+    .describe(
+      "Idempotency key: the same key again joins this turn, replays it if it completed, and else redoes it. `agent export` takes keys to another machine.",
+    ),
   schema: jsonArgument.optional().describe("A JSON Schema, as a file or inline. result.output is the valid answer."),
   check: text
     .optional()

@@ -7,12 +7,14 @@ import type { Context } from "./verb.js";
 /** The files of `--context`, each in a block under its name, to follow a prompt. `room` is in bytes. */
 export async function describeMaterial(files: string[], room: number, context: Context): Promise<string> {
   let blocks = "";
+  let hasText = files.length === 0;
   for (const file of files) {
     const text = await readMaterial(file, context);
     // In quotes, a name can't pass for more of the prompt.
     const source = file === "-" ? "stdin" : JSON.stringify(file);
     const isEmpty = text.trim() === "";
-    if (isEmpty) context.warn(`The context from ${source} is empty, and the prompt says so.`);
+    hasText ||= !isEmpty;
+    if (isEmpty && files.length > 1) context.warn(`The context from ${source} is empty, and the prompt says so.`);
     if (text.includes("\ufffd"))
       context.warn(
         `The context from ${source} has bytes that are not UTF-8, or marks of such. The agent sees each as \ufffd.`,
@@ -28,7 +30,11 @@ export async function describeMaterial(files: string[], room: number, context: C
       },
     );
   }
-  return blocks;
+  if (hasText) return blocks;
+  // A `git diff` that failed looks the same, and a review of nothing would pass.
+  throw new OrcrError("invalid_input", "The context is empty, so nothing was started.", {
+    hint: "Check the command that made it. If there may be nothing to add, leave --context out then.",
+  });
 }
 
 async function readMaterial(file: string, context: Context): Promise<string> {

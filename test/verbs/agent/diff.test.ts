@@ -43,6 +43,7 @@ test("a patch keeps a secret and warns of it, also once the agent has ended, and
   const { result, warnings } = await world.orcr("agent diff a");
   expect([result.agent.status, result.patch]).toEqual(["ended", expect.stringContaining(`+${secret}\n`)]);
   expect(warnings).toEqual([expect.stringContaining("holds a secret: API_TOKEN")]);
+  expect(result.secrets).toEqual(["API_TOKEN"]);
   const review = await world.orcr("agent ask --with-changes a Review");
   expect([review.result.text, review.warnings]).toEqual([
     expect.stringContaining("+[API_TOKEN]\n"),

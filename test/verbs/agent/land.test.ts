@@ -63,6 +63,8 @@ test("they land in path order, and one that can't stops no other", async () => {
   expect(error.details).toEqual({ paths: ["x/3", "x/10"], files: ["lib/a.txt"] });
   expect(world.names()).toEqual([".git", ".gitignore", "last", "lib"]);
   expect(await world.leftovers()).toMatchObject({ registered: 2, folders: 2 });
+  const [{ reason }] = (await world.fails("output_invalid", "agent land x/3* --check", "! ls half")).result.landings;
+  expect(reason).toMatch(/mend it: orcr agent land \/x\/3 --check '! ls half' --resolve$/);
   const checked = await world.fails("output_invalid", "agent land x/3 --check", "! ls half");
   expect(checked.result.landings).toMatchObject([{ reason: "The check `! ls half` exited with code 1.\nhalf" }]);
   expect((await world.ok("agent land x/3")).landings).toMatchObject([{ status: "landed" }]);

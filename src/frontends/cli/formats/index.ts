@@ -42,14 +42,18 @@ export function textPrinter(screen: Screen, aside: Screen, hasDeltas = false): P
         stream.hasBegun && (STREAMED.test(envelope.kind) || (result.text === stream.shown && !result.question));
       const stdout = stream.endLine() + (isRepeat ? "" : textOf(body, screen));
       if (result.patch && screen.width === null && stdout !== result.patch) return { stdout, stderr: INEXACT_PATCH };
-      if (aside.width === null || about.length === 0) return { stdout };
-      const gap = body.length > 0 ? "\n" : "";
-      return { stdout, stderr: gap + textOf(about, aside) + howToAnswer(result, aside) };
+      const isWatched = aside.width !== null && about.length > 0;
+      const notes = isWatched ? (body.length > 0 ? "\n" : "") + textOf(about, aside) : "";
+      return { stdout, stderr: notes + howToAnswer(result, aside) };
     },
   };
 }
 
-function howToAnswer({ path, question }: Partial<BriefTurn>, screen: Screen): string {
+/** For the first turn in the result that has a question. */
+function howToAnswer(result: object, screen: Screen): string {
+  const inner = Object.entries(result).flatMap(([key, value]) => (key === "output" ? [] : value));
+  const turns: (Partial<BriefTurn> | null)[] = [result, ...inner];
+  const { path, question } = turns.find((turn) => turn?.path && turn.question?.kind) ?? {};
   if (!question) return "";
   const reply = question.kind === "permission" ? "--allow (or --deny)" : question.parts ? "--answers JSON" : "ANSWER";
   return lineOf([[`Reply with: orcr agent answer ${path} ${reply}`, "yellow"]], screen);

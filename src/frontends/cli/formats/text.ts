@@ -42,14 +42,25 @@ function write(block: Block, screen: Screen): string {
       );
     case "fields": {
       const width = block.rows.reduce((most, [label]) => Math.max(most, label.length), 0);
-      return block.rows.map(([label, value]) => lineOf([[label.padEnd(width), "dim"], value], screen)).join("");
+      const lines = block.rows.flatMap(([label, [text, style]]) =>
+        text.split("\n").map((line, at) =>
+          lineOf(
+            [
+              [(at === 0 ? label : "").padEnd(width), "dim"],
+              [line, style],
+            ],
+            screen,
+          ),
+        ),
+      );
+      return lines.join("");
     }
     case "table":
       return tableOf(block, screen);
     case "patch":
       return patchOf(block.text, screen);
     case "json":
-      return `${spelledOut(stringifyExact(block.value, 2))}\n`;
+      return `${spelledOut(stringifyExact(block.value, 2).replaceAll("\x7f", "\\u007f"))}\n`;
     default:
       return spelledOut(block.text.replaceAll("\r\n", "\n")).replace(/(?<=[^\n])$/, "\n");
   }

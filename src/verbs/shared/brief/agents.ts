@@ -166,13 +166,19 @@ export const AGENT_FORMS = {
     }),
   ),
   diff: briefForm(
-    () => ({ ...filesSchema.schema.shape, patch: z.string().optional(), rest: restSchema.optional() }),
-    ({ agent, turns, changes, patch }: FullOf<typeof diffResult>, reader) => {
+    () => ({
+      ...filesSchema.schema.shape,
+      patch: z.string().optional(),
+      secrets: z.array(z.string()).optional().describe("The names of those in the patch."),
+      rest: restSchema.optional(),
+    }),
+    ({ agent, turns, changes, patch, secrets }: FullOf<typeof diffResult>, reader) => {
       const cut = new Cutter(reader);
       const flags = `${turns.length === 1 ? ` --turn ${turns[0]}` : ""}${patch === null ? " --stat" : ""}`;
       return {
         ...cut.files(pathsOf(changes.files)),
         patch: patch === null ? undefined : cut.start(patch),
+        secrets: unlessEmpty(secrets),
         rest: cut.rest(`orcr agent diff ${shortId(agent)}${flags}`),
       };
     },

@@ -1,5 +1,4 @@
 import { z } from "zod/v3";
-import { firstSentence } from "../../../contract/clip.js";
 import { lazyObject, timeSchema } from "../../../contract/envelope.js";
 import type { Manifest } from "../../../contract/manifest.js";
 import type { Setting } from "../../../contract/setting.js";
@@ -15,7 +14,9 @@ interface Described {
   name: string;
   usage: string;
   summary: string;
-  reference: { parameters: { name: string; type: string; choices: string[] | null; description: string }[] } | null;
+  reference: {
+    parameters: { name: string; type: string; choices: string[] | null; repeatable: boolean; description: string }[];
+  } | null;
 }
 
 const spendingSchema = lazyObject(() => ({
@@ -47,12 +48,14 @@ export const INSTALLATION_FORMS = {
     () => ({
       usage: z.string(),
       summary: z.string(),
-      parameters: z.record(z.string()).describe("What each is for, by its name and what it takes."),
+      parameters: z
+        .record(z.string())
+        .describe("What each is for, by its name and what it takes. One that ends in … is a list."),
     }),
     ({ verb: { usage, summary, reference } }: { verb: Described }) => {
-      const parameters = (reference?.parameters ?? []).map(({ name, type, choices, description }) => {
+      const parameters = (reference?.parameters ?? []).map(({ name, type, choices, repeatable, description }) => {
         const takes = choices?.join("|") ?? (type === "boolean" || !name.startsWith("-") ? "" : type.toUpperCase());
-        return [`${name} ${takes}`.trim(), firstSentence(description)];
+        return [`${name} ${takes}`.trim() + (repeatable ? "…" : ""), description];
       });
       return { usage, summary, parameters: Object.fromEntries(parameters) };
     },

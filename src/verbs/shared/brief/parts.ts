@@ -59,6 +59,7 @@ export const briefTurnSchema = lazyObject(() => ({
   output: z.unknown().describe("With --schema: the parsed answer. One that is too long is cut, as text."),
   question: briefQuestionSchema.optional(),
   ...filesSchema.schema.shape,
+  denied: z.array(z.string()).optional().describe("The tools of which a call was refused."),
   error: briefFailureSchema.optional(),
   rest: restSchema.optional(),
 }));
@@ -73,6 +74,7 @@ export function briefTurn(turn: Turn, reader: Reader, cut: Cutter = new Cutter(r
     ...(isParsed ? { output } : text !== null && { text: cut.start(text) }),
     question: briefQuestion(turn.blocked, cut),
     ...(changes === null && files_changed.length === 0 ? { files_changed: null } : cut.files(files_changed)),
+    denied: unlessEmpty([...new Set(turn.denied.map(({ tool }) => tool))]),
     error: briefFailure(turn.error, cut),
     rest: cut.rest(`orcr agent wait ${shortId(agent)} --turn ${turn.turn_number}`),
   };

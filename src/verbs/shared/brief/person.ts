@@ -4,14 +4,17 @@ import type { inspectionResult } from "../../../services/agents/inspect.js";
 import type { undoResult } from "../../../services/changes/undo.js";
 import { age } from "../../../services/tree/format.js";
 import type { usageResult } from "../../../services/usage/report.js";
-import type { FullOf, Reader } from "./form.js";
+import { type FullOf, type Reader, unlessEmpty } from "./form.js";
 import { briefEnvelope } from "./index.js";
 import { spending } from "./installation.js";
 import { briefAgent } from "./parts.js";
 
 /** Where a person wants more than an agent does, or other words. By kind, each gives keys that replace the brief form's. */
 const DETAILS: Record<string, (result: never, reader: Reader) => object> = {
-  inspection: ({ agent }: FullOf<typeof inspectionResult>) => ({ agent }),
+  inspection: ({ agent }: FullOf<typeof inspectionResult>) => ({
+    // During a turn, an empty list doesn't mean that nothing has changed.
+    agent: { ...agent, files_changed: unlessEmpty(agent.files_changed) },
+  }),
   agents({ agents }: FullOf<typeof agentsResult>, reader) {
     if (agents.length === 0)
       return { agents: undefined, text: "No agents.", hint: "`orcr agent ls --all` also lists those that have ended." };
