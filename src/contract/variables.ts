@@ -18,6 +18,7 @@ export const ITEM_VARIABLES = {
 export const HOOK_VARIABLES = {
   ORCR_HOOK: "Hooks: blocked, turn_ended or run_ended.",
   ORCR_HOOK_DEPTH: "Hooks: 1, or one more than the hook that started this turn or run. It is how orcr ends a chain.",
+  ORCR_HOOK_QUESTION: "Hooks: under blocked, which question it is, so that agent answer never answers a later one.",
 } as const;
 
 /** What a user may set. */

@@ -9,13 +9,22 @@ export function ring(bell: string): void {
   ignoreErrors(() => utimesSync(bell, now, now));
 }
 
-/** Calls back on each ring until the returned function is called. */
+/** Calls back after each ring until the returned function is called. Rings come in bursts, and one call serves a burst. */
 export function listen(bell: string, onRing: () => void): () => void {
   // In a read-only home this fails, but the file may still be there to watch.
   ignoreErrors(() => closeSync(openSync(bell, "a", 0o600)));
   try {
-    const watcher = watch(bell, onRing).on("error", () => {});
-    return () => watcher.close();
+    let pending: NodeJS.Immediate | undefined;
+    const watcher = watch(bell, () => {
+      pending ??= setImmediate(() => {
+        pending = undefined;
+        onRing();
+      });
+    }).on("error", () => {});
+    return () => {
+      watcher.close();
+      clearImmediate(pending);
+    };
   } catch {
     // The user has no inotify instances left.
     const timer = setInterval(onRing, FALLBACK_POLL_MS);

@@ -132,7 +132,9 @@ test("deltas are running text, with a line for what interrupts them, and the ans
     "Fo\n[a left this message unfinished]\nFo\n",
   );
   // A pane gives no deltas.
-  expect(streamed([event("message", { text: "Found" })], "Found")).toBe("Found\n");
+  expect(streamed([event("message", { text: "So" }), event("message", { text: "Found" })], "Found")).toBe(
+    "So\nFound\n",
+  );
   const handles = ["a", "b"].map((path) => ({ kind: "handle", path }));
   expect(streamed([...handles, delta("1"), delta("2", "b"), delta("3")], "End")).toBe("a\n1\nb\n2\na\n3\nEnd\n");
 });

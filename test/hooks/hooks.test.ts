@@ -68,10 +68,28 @@ test("a hook answers a question, and gets a verb's envelope and nothing of the c
   const { PWD, SHLVL, _, __CF_USER_TEXT_ENCODING, ...own } = given;
   expect(own).toEqual({
     ...{ HOME: world.home, LANG: "C.UTF-8", ORCR_HOME: world.orcrHome },
-    ...{ ORCR_HOOK: "blocked", ORCR_HOOK_DEPTH: "1", ORCR_LAUNCH: expect.any(String) },
+    ...{
+      ORCR_HOOK: "blocked",
+      ORCR_HOOK_DEPTH: "1",
+      ORCR_HOOK_QUESTION: expect.any(String),
+      ORCR_LAUNCH: expect.any(String),
+    },
     PATH: expect.stringMatching(`^${world.orcrHome}/bin:[^:]+:/opt/homebrew/bin:/usr/local/bin:/usr/bin:/bin$`),
   });
   expect(world.read("here")).toBe("/\n");
+});
+
+test("a hook's answer leaves the agent its variables, and never goes to a later question than the hook's", async () => {
+  const world = await createWorld();
+  const late = `[ -e reached ] || { ${holding("reached", "open")}; }`;
+  configure(world, { blocked: `${late}; orcr agent answer /a "re $(jq -r .result.blocked.message)" --wait 0` });
+  const prompt = "@ask one\n@ask two\n@sh orcr agent ask --format text '@sh echo $WORD'";
+  const env = { WORD: "kept" };
+  await world.ok("agent ask --name a", prompt, { env });
+  await world.ok("agent answer a mine", { env });
+  world.write("open", "");
+  expect((await failures(world)).map(({ data }) => data.stderr)).toEqual([expect.stringContaining("another question")]);
+  expect((await world.ok("agent wait a")).turns[0].text).toBe("mine\nre two\nkept");
 });
 
 test("~ is the home of the root caller, whatever --env gave an agent or its parent", async () => {

@@ -2,6 +2,7 @@ import { tailOf } from "../../contract/clip.js";
 import { LIMITS } from "../../contract/limits.js";
 import { scriptVariables } from "../../contract/variables.js";
 import { HOOKS, type HookName } from "../../contract/vocabulary.js";
+import type { Environment } from "../../os/environment.js";
 import type { HookRow } from "../../store/hooks.js";
 import type { TurnRow } from "../../store/turns.js";
 import { findEnvironment } from "../secrets/environment.js";
@@ -28,7 +29,17 @@ export function queueBlockedHook(tx: Tx, turn: TurnRow): void {
   // An answer starts no new turn, so depth doesn't stop a hook and an agent that answer each other for ever.
   if (turn.reports > LIMITS.hook_blocks)
     logFailure(tx, call, { ending: `was not run, since this turn has blocked over ${LIMITS.hook_blocks} times` });
-  else queue(tx, call, { state: "waiting", envelope: turnEnvelope(tx, tx.store.turns.get(turn.id)) });
+  else {
+    const blocked = tx.store.turns.get(turn.id);
+    const variables = { ORCR_HOOK_QUESTION: `${blocked.agent_id}:${blocked.id}:${blocked.reports}` };
+    queue(tx, call, { state: "waiting", envelope: turnEnvelope(tx, blocked), variables });
+  }
+}
+
+/** The turn as it was when it blocked, if this is the environment of that agent's `blocked` hook. */
+export function askedOfHook(env: Environment, agentId: string): Pick<TurnRow, "id" | "reports"> | null {
+  const [asker, id, reports] = env.ORCR_HOOK_QUESTION?.split(":") ?? [];
+  return asker === agentId ? { id: Number(id), reports: Number(reports) } : null;
 }
 
 export function queueTurnEndedHook(tx: Tx, turn: TurnRow): void {
@@ -52,7 +63,7 @@ function queue(tx: Tx, call: Call, start: Partial<HookRow>): void {
   const saved = findEnvironment(store, call.node_id);
   const script =
     call.turn_id === null ? saved?.inherited.ORCR_MOCK_SCRIPT : store.agents.get(call.node_id).settings.mock_script;
-  const variables = { ...saved?.account, ...scriptVariables(script || undefined) };
+  const variables = { ...saved?.account, ...start.variables, ...scriptVariables(script || undefined) };
   if (call.depth > LIMITS.hook_depth)
     logFailure(tx, call, { ending: `was not run, since a chain of ${LIMITS.hook_depth} hooks led to this` });
   else store.hooks.insert({ ...call, ...start, variables, id: tx.newId() });
@@ -69,7 +80,7 @@ export function launchHooks(tx: Tx): void {
     else reportTurn(tx, hook, tx.store.turns.get(hook.turn_id));
   }
   const launched = hooks.launched();
-  // Starting processes would slow a large kill, so the ends wait until it is done. A question waits for neither of them.
+  // Starting processes would slow a large kill, so the ends wait until it is done. A question doesn't.
   const isBusy = tx.store.backlog.next() !== null;
   for (const name of names.filter((one) => one === "blocked" || !isBusy)) {
     const room = LIMITS.hooks_at_once - launched.filter((hook) => hook.name === name).length;

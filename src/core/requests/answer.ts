@@ -50,7 +50,10 @@ export function answerTurn(tx: Tx, event: Answering): Started {
   const turn = tx.store.turns.openOf(agent.id);
   if (!turn?.blocked || turn.id !== seen?.id || turn.reports !== seen.reports) {
     const { status } = tx.store.agents.get(agent.id);
-    throw new OrcrError("invalid_state", `${agent.path} is not waiting for an answer: it is ${status}.`, {
+    const why = turn?.blocked
+      ? "has asked another question meanwhile"
+      : `is not waiting for an answer: it is ${status}`;
+    throw new OrcrError("invalid_state", `${agent.path} ${why}.`, {
       hint: `See where it stands with: orcr agent wait /${agent.path}`,
       details: { status },
     });

@@ -65,7 +65,12 @@ function givenEnvironment(runtime: Runtime, agent: AgentRow): Environment {
 export function reopeningOf(call: Call, agent: AgentRow, env: Environment = {}): Omit<Reopening, "recover"> {
   if (!agent.settings.mock_script)
     refuseUnderScript(call.caller, `go on with ${agent.path}, which was started without it`);
-  return { environment: environmentToPass(call, env), mcpConfigs: readMcpConfigs(call.runtime.store, agent.id) };
+  const { caller, runtime } = call;
+  const passed = environmentToPass(call, env);
+  // A hook has almost no variables, so it must not take a live agent's keys and PATH away.
+  const kept = !caller.node && caller.hookDepth > 0 ? findEnvironment(runtime.store, agent.id) : null;
+  const environment = kept ? { ...passed, inherited: kept.inherited, account: kept.account } : passed;
+  return { environment, mcpConfigs: readMcpConfigs(runtime.store, agent.id) };
 }
 
 /** Those that every agent which this caller starts will have. */

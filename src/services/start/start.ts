@@ -1,4 +1,5 @@
 import type { Event } from "../../core/apply.js";
+import { askedOfHook } from "../../core/hooks/hooks.js";
 import { keyFor, lookUpKey } from "../../core/keys/keys.js";
 import { needsRecovery, newestReached } from "../../core/keys/replay.js";
 import type { Reply } from "../../core/requests/answer.js";
@@ -70,7 +71,7 @@ export function answerAgent(
     released: () => ({ request: ["answer", agent.id, reply] }),
     step: ["answer", agent.path, reply],
   });
-  const seen = runtime.store.turns.openOf(agent.id);
+  const seen = askedOfHook(call.env, agent.id) ?? runtime.store.turns.openOf(agent.id);
   const wait = awaited ? openWait(call).wait : null;
   return dispatch(runtime, { type: "AnswerGiven", caller, agent, reply, seen, reopening, key, wait });
 }

@@ -74,15 +74,10 @@ function subscribe(runtime: Runtime, waiter: Waiter): () => void {
 }
 
 function startListening(runtime: Runtime, waiters: Set<Waiter>): () => void {
-  let pending: NodeJS.Immediate | undefined;
   const checkAll = (): void => {
-    pending = undefined;
     for (const waiter of waiters) waiter.check();
   };
-  // Rings come in bursts; one look serves them all.
-  const unlisten = listen(runtime.home.bell, () => {
-    if (!pending) pending = setImmediate(checkAll);
-  });
+  const unlisten = listen(runtime.home.bell, checkAll);
   const interval = setInterval(() => {
     checkAll();
     sweep(runtime).catch((thrown: unknown) => {

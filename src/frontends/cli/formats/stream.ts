@@ -11,7 +11,7 @@ import { lineOf, type Screen, textOf } from "./text.js";
 export type StreamLine = AgentEvent | Handle | DeltaLine | DeltaCutLine | LogLine | TranscriptLine;
 
 /** Among deltas, only these events get a line. The rest would bury the text. */
-const NOTABLE = /^(tool_call|denied|notice|blocked|retry|deferred|transient_retry|fallback)$/;
+const NOTABLE = /^(tool_call|denied|notice|blocked|retry|deferred|transient_retry|fallback|hook_failed)$/;
 
 /** Writes the lines of a stream as text. */
 export class TextStream {
@@ -42,8 +42,12 @@ export class TextStream {
         this.shown = "";
         return this.endLine() + lineOf([[`[${line.path} left this message unfinished]`, "dim"]], this.screen);
       case "event":
-        if (line.type === "message" && this.writing.delete(line.agent_id))
-          return this.lastWriter === line.agent_id ? this.endLine() : "";
+        if (line.type === "message" && this.hasDeltas) {
+          // A pane gives no deltas, and nor does a message that was written before this call.
+          const whole = this.writing.has(line.agent_id) ? "" : this.delta({ ...line, text: line.data.text });
+          this.writing.delete(line.agent_id);
+          return whole + (this.lastWriter === line.agent_id ? this.endLine() : "");
+        }
         return this.hasDeltas && !NOTABLE.test(line.type) ? "" : this.endLine() + this.event(line);
       case "log_line":
         return `${spelledOut(line.text.replace(/\r$/, ""))}\n`;
@@ -62,7 +66,7 @@ export class TextStream {
   }
 
   /** Where several agents write, each one's path heads its text. */
-  private delta({ agent_id, path, text }: DeltaLine): string {
+  private delta({ agent_id, path, text }: Pick<DeltaLine, "agent_id" | "path" | "text">): string {
     const isOther = this.lastWriter === null ? this.agents > 1 : this.lastWriter !== agent_id;
     const heading = isOther ? this.endLine() + lineOf([[path, "bold"]], this.screen) : "";
     this.shown = (this.writing.has(agent_id) && !isOther ? this.shown : "") + text;
