@@ -177,6 +177,12 @@ export class Turns extends StatusTable<TurnRow> {
     return this.db.value(sql, nodeId) !== null;
   }
 
+  /** An open turn of one of its descendants, and if there is one, a blocked one. */
+  openBelow(nodeId: string): TurnRow | null {
+    const open = "SELECT turns.* FROM below CROSS JOIN turns ON agent_id = below.id WHERE ended_at IS NULL";
+    return this.select(`${BELOW} ${open} ORDER BY status != 'blocked' LIMIT 1`, nodeId)[0] ?? null;
+  }
+
   /** What a node and all below it have spent, as far as that is known. An imported turn had no attempt here. */
   costOfTree(nodeId: string): number {
     const ids = "SELECT id FROM below UNION ALL SELECT ?";

@@ -39,7 +39,7 @@ test("a text is whole, or a marked start of itself with the command for the rest
     fc.property(texts, (text) => {
       const result = brief(turnWith({ text, output: null, turn_number: 3 }));
       if (text.length <= 8000) return void expect([result.text, result.rest]).toEqual([text, undefined]);
-      expect(result.rest).toBe("orcr agent wait 00000001 --turn 3");
+      expect(result.rest).toBe("orcr agent wait 00000001 --turn 3 --format text");
       expect(result.text.isWellFormed() && result.text.endsWith("…[cut]")).toBe(true);
       expect(text.startsWith(result.text.slice(0, -6))).toBe(true);
     }),
@@ -62,7 +62,7 @@ test("changes that are unknown are null, none are left out, and many are counted
   const files_changed = Array.from({ length: 5000 }, (_, at) => `src/${at}.ts`);
   const { files_changed: listed, more_files, rest } = brief(turnWith({ files_changed }));
   expect(listed).toEqual(files_changed.slice(0, 5000 - more_files));
-  expect([listed.length < 300, rest]).toEqual([true, expect.any(String)]);
+  expect([listed.length < 300, rest]).toEqual([true, "orcr agent wait 00000001 --turn 1"]);
 });
 
 test("a question has what it takes to answer it, and a usage limit is no question", () => {

@@ -11,7 +11,7 @@ test("--brief cuts after it redacts, and the command that it gives has the rest,
   const [{ text, rest }] = result.turns;
   expect([kind, text.slice(7980)]).toEqual(["turns_brief", "xxxxx [OPENAI_API_K…[cut]"]);
   expect(await world.ok("agent resume a --brief", "again")).toEqual({ path: "a", status: "completed", text: "again" });
-  expect((await world.ok(rest.replace("orcr ", ""))).turns).toMatchObject([{ text: answer }]);
+  expect((await world.sh(rest)).stdout).toBe(`a  completed\n${answer}\n`);
   expect((await world.fails("not_found", "agent wait a --turn 3")).error.hint).toBe("Its newest is 2.");
 });
 

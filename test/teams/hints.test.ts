@@ -91,3 +91,24 @@ test("an interrupted fan-out names the key that finishes it", async () => {
   const { items } = await world.ok(...words, "--key", /--key '?([\w-]+)/.exec(error.hint)[1]);
   expect(items[0].turn).toMatchObject({ turn_number: 2, agent: { id: result.items[0].turn.agent.id } });
 });
+
+test("a wait that runs out names all that it waited for, and a lead's answer tells of its open children", async () => {
+  const world = await createWorld();
+  const [items, gate] = [JSON.stringify(["a", "b"]), world.gate()];
+  const hint = "To wait on: orcr agent wait '/f/*'";
+  expect((await world.fails("timeout", "fanout --path f --wait 1ms --items", items, gate.prompt)).error.hint).toBe(
+    hint,
+  );
+  expect((await world.fails("timeout", "agent wait /f/* --wait 1ms")).error.hint).toBe(hint);
+
+  world.write("child", `${gate.prompt}\n@ask Which?`);
+  const lead = await world.orcr(
+    "agent ask --name lead",
+    "@sh orcr agent run --name child --prompt-file child >/dev/null",
+  );
+  expect(lead.warnings).toEqual([expect.stringMatching(/child is still running\. .* orcr agent wait \/lead --tree$/)]);
+  gate.open();
+  expect((await world.orcr("agent wait lead --tree")).warnings).toEqual([
+    expect.stringContaining("child is still blocked. Reply with: orcr agent answer /child ANSWER"),
+  ]);
+});

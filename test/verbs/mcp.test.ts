@@ -29,7 +29,7 @@ test("an agent is told of a few tools, in under 1,500 tokens, and reaches every 
     path: "/team/child",
     status: "completed",
     text: expect.stringMatching(/\[cut]$/),
-    rest: expect.any(String),
+    rest: expect.stringMatching(/^orcr agent wait \w+ --turn 1$/),
   });
   const whole = await call("agent_wait", { target: [result.path], turn: 1, brief: false });
   expect(whole.result.turns[0].text).toHaveLength(9000);

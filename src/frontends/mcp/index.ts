@@ -41,7 +41,7 @@ export async function show(call: Call, options: { brief: boolean }): Promise<voi
     // A cancelled call gets no response.
     if (context.signal.aborted) reported(false);
     else transport.afterResponse(id, reported);
-    const reader = { isScoped: call.caller.node !== null, isPerson: false };
+    const reader = { isScoped: call.caller.node !== null, isPerson: false, isToolCaller: true };
     const text = stringifyExact(brief && envelope ? briefEnvelope(envelope, reader) : envelope);
     return { content: [{ type: "text", text }], isError: !envelope?.ok };
   }

@@ -2,6 +2,7 @@ import type { Tool } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod/v3";
 import { clip, firstSentence } from "../../contract/clip.js";
 import { durationSchema } from "../../contract/duration.js";
+import { mayEdit } from "../../contract/vocabulary.js";
 import { unwrap } from "../../contract/zod.js";
 import type { Caller } from "../../core/rights/caller.js";
 import { isObject } from "../../os/json.js";
@@ -77,7 +78,9 @@ export function describeTools(verbs: Map<string, NamedVerb>, { agent }: Caller):
     const verb: NamedVerb = { ...own, input: { ...own.input, brief: BRIEF } };
     const keys = agent ? FOR_AGENTS[name] : Object.keys(verb.input);
     if (!keys) return [];
-    const parameters = keys.map((key) => parameterOf(verb, key));
+    // A read-only agent would be refused a worktree.
+    const offered = keys.filter((key) => key !== "worktree" || !agent || mayEdit(agent.settings.permissions));
+    const parameters = offered.map((key) => parameterOf(verb, key));
     const sources = new Set<string>();
     const properties = parameters.map(({ key, description: whole, required }) => {
       const description = agent ? firstSentence(whole) : whole;

@@ -661,7 +661,7 @@ export interface AgentLandInput extends CallOptions {
   squash?: boolean | undefined;
   /** The commit message. Default: the first line of its prompt. */
   message?: string | undefined;
-  /** A shell command that must exit 0 on the merged result before the branch moves. */
+  /** A shell command that must exit 0 on the merged result before the branch moves. A sandboxed agent can't give one, and runs its tests itself. */
   check?: string | undefined;
   /** Send a conflict or a failed check back to the agent, and try again. */
   resolve?: boolean | undefined;

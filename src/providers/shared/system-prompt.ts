@@ -17,10 +17,20 @@ const KEEP_PROCESSES =
   "A process that you leave running, such as a server, is kept after your answer. " +
   "Start it so: bash -c 'set -m; nohup COMMAND >LOG 2>&1 &'";
 
+/** An agent that has orcr as MCP tools learns of it from those. */
+const DELEGATING = "If you are asked to delegate to other agents, `orcr skill --format text` tells you how.";
+
 /** What orcr adds to a provider's system prompt. `files` names the instruction files that it reads in a project. */
 export function systemPromptFor(launch: Launch, files: InstructionFiles): string {
   const project = launch.loadsProject ? [] : projectInstructions(launch, files);
-  return [launch.persona, describeBounds(launch), launch.keepsProcesses && KEEP_PROCESSES, ...project]
+  const delegates = launch.bounds?.shellEnv[CHANNEL_VARIABLE] && (launch.allowedTools?.includes("shell") ?? true);
+  return [
+    launch.persona,
+    describeBounds(launch),
+    delegates && DELEGATING,
+    launch.keepsProcesses && KEEP_PROCESSES,
+    ...project,
+  ]
     .filter(Boolean)
     .join("\n\n");
 }

@@ -11,6 +11,7 @@ import type { StoreReader } from "../../store/store.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Call } from "../runtime/call.js";
 import { dispatchWhole } from "../runtime/slices.js";
+import { matchTarget } from "../views/targets.js";
 import { acknowledge, cutShort, isReportable, waitFailure } from "../waits/await-turns.js";
 import { STOP_WAIT_MS } from "../waits/until.js";
 import { Watch } from "../waits/watch.js";
@@ -94,8 +95,7 @@ export async function runTeam(call: Call, asked: TeamRequest, waitMs: number | n
   const rows = store.db.snapshot(() => ids.map((id) => store.turns.get(id)));
   acknowledge(call, rows);
   const turns = rows.map((row, index) => turnView(call, row, { replayed: members[index]?.replayed }));
-  // A pattern would also match other agents in that directory.
-  const cut = cutShort(call, end, waitMs, `orcr agent wait $(seq -f /${path}/%g 0 ${ids.length - 1})`);
+  const cut = end === "done" ? null : cutShort(call, end, waitMs, waitCommand(call, path, ids.length));
   return {
     path,
     turns,
@@ -137,6 +137,12 @@ function firstFailure(call: Call, request: TeamRequest, turns: TurnRow[]): Failu
   const { path, provider } = call.runtime.store.agents.get(first.agent_id);
   const message = found.message.includes(path) ? found.message : `At ${path}: ${found.message}`;
   return { ...found, message, hint: accountHint(call, request, provider, found) ?? found.hint };
+}
+
+/** A pattern serves a caller with no shell too, unless it would also match other agents in that directory. */
+function waitCommand(call: Call, path: string, members: number): string {
+  const isAlone = matchTarget(call, `/${path}/*`, { current: true }).length === members;
+  return `orcr agent wait ${isAlone ? `'/${path}/*'` : `$(seq -f /${path}/%g 0 ${members - 1})`}`;
 }
 
 function howToFinish({ caller }: Call, { stem, turn }: TeamRequest): string {

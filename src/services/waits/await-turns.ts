@@ -8,6 +8,7 @@ import type { Started } from "../../core/requests/start.js";
 import { readerOf } from "../../core/requests/waits.js";
 import { answerHint } from "../../core/transaction/failures.js";
 import { currentAgentView, turnView } from "../../core/views/agents.js";
+import { shellWords } from "../../os/shell.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Call } from "../runtime/call.js";
 import { dispatch } from "../runtime/dispatch.js";
@@ -51,7 +52,23 @@ export async function awaitStarted(
   if (end === "done" && waiting.waitMs !== 0 && !isListed())
     await watch.until(isListed, { waitMs: STOP_WAIT_MS, signal: call.signal });
   acknowledge(call, [turn]);
+  warnOfOpenDescendants(call, [turn]);
   return { result: turnView(call, turn, { replayed }), error: waitFailure(call, end, [turn], waiting) };
+}
+
+/** A lead may end its turn while its children work, so its answer may not be its last. It tells of the first such lead. */
+function warnOfOpenDescendants({ runtime: { store }, warn }: Call, turns: TurnRow[]): void {
+  for (const { agent_id, status } of turns) {
+    const open = status === "completed" && store.turns.openBelow(agent_id);
+    if (!open) continue;
+    const [lead, child] = [store.nodes.get(agent_id), store.nodes.get(open.agent_id)];
+    const step =
+      open.blocked && !open.error
+        ? answerHint(child, open.blocked)
+        : `To wait for them all: orcr agent wait /${lead.path} --tree`;
+    warn(`${lead.path} has answered, but its descendant ${child.path} is still ${open.status}. ${step}`);
+    return;
+  }
 }
 
 /** Whether the signal came from orcr, as it ended the calling agent or changed its mode. Then the turn goes on. */
@@ -72,6 +89,7 @@ export function waitFailure(
   end: WaitEnd,
   turns: TurnRow[],
   { waitMs, failBlocked }: Waiting,
+  command?: string,
 ): Failure | null {
   if (end === "aborted") return toFailure(call.signal.reason);
   const failed = turns.find((turn) => turn.error);
@@ -85,7 +103,9 @@ export function waitFailure(
     });
   }
   const awaited = turns.find((turn) => !isReportable(turn)) ?? turns[0];
-  return awaited ? cutShort(call, end, waitMs, `orcr agent wait /${nodes.get(awaited.agent_id).path}`) : null;
+  return awaited
+    ? cutShort(call, end, waitMs, command ?? `orcr agent wait /${nodes.get(awaited.agent_id).path}`)
+    : null;
 }
 
 /** The error of a wait that timed out or got a signal. `command` is how to go on waiting. */
@@ -162,10 +182,12 @@ export async function awaitAgents(
   const end = await watch.until(() => store.db.snapshot(look), { waitMs, signal: call.signal });
   if (end !== "done") turns = newest();
   acknowledge(call, turns);
+  warnOfOpenDescendants(call, turns);
+  const again = `orcr agent wait ${shellWords(...target)}${tree ? " --tree" : ""}`;
   const family = tree ? agents.flatMap((agent) => [agent, ...store.agents.descendantsOf(agent.id)]) : [];
   const counted = tree ? [...new Set(family.map(({ id }) => id))].flatMap((id) => store.turns.summariesOf(id)) : turns;
   return {
     result: { turns: turns.map((turn) => turnView(call, turn)), usage: sumUsage(counted.map(({ usage }) => usage)) },
-    error: waitFailure(call, end, turns, waiting),
+    error: waitFailure(call, end, turns, waiting, turns.length > 1 || tree ? again : undefined),
   };
 }

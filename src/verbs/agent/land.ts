@@ -21,7 +21,11 @@ export default defineVerb({
       .regex(/\S/, "expected some text")
       .optional()
       .describe("The commit message. Default: the first line of its prompt."),
-    check: text.optional().describe("A shell command that must exit 0 on the merged result before the branch moves."),
+    check: text
+      .optional()
+      .describe(
+        "A shell command that must exit 0 on the merged result before the branch moves. A sandboxed agent can't give one, and runs its tests itself.",
+      ),
     resolve: toggle.describe("Send a conflict or a failed check back to the agent, and try again."),
     retries: count.max(LIMITS.retries).optional().describe("How often --resolve does so for each. Default 2."),
   },

@@ -148,11 +148,15 @@ export const AGENT_FORMS = {
     }),
   ),
   message: briefForm(
-    () => ({ to: z.string(), disposition: z.string(), delivery: deliverySchema }),
+    () => ({
+      to: z.string(),
+      disposition: z.string(),
+      delivery: deliverySchema.optional().describe("Unless it went to an inbox."),
+    }),
     ({ to, disposition, delivery, agent }: FullOf<typeof messageResult>, reader) => ({
       to: agent ? pathFor(reader, agent) : to,
       disposition,
-      delivery,
+      delivery: disposition === "inbox" ? undefined : delivery,
     }),
   ),
   inbox: briefForm(

@@ -14,6 +14,8 @@ export interface Reader {
   isScoped: boolean;
   /** A person is given every text whole. */
   isPerson: boolean;
+  /** An MCP tool's result is always JSON. */
+  isToolCaller?: boolean;
 }
 
 /** The small form of one kind of result. */
@@ -47,10 +49,12 @@ export function unlessEmpty<Item>(list: Item[]): Item[] | undefined {
 export class Cutter {
   private readonly room: number;
   private hasCut = false;
+  private restIsText: boolean;
 
-  constructor({ isPerson }: Reader, records = 1) {
+  constructor({ isPerson, isToolCaller }: Reader, records = 1) {
     const share = Math.max(Math.floor(LIMITS.brief_list_chars / records), FEWEST_CHARS);
     this.room = isPerson ? Number.POSITIVE_INFINITY : Math.min(share, LIMITS.brief_text_chars);
+    this.restIsText = !isToolCaller;
   }
 
   start(text: string): string {
@@ -79,12 +83,13 @@ export class Cutter {
       chars += path.length;
       return at === 0 || this.fits(chars * 4);
     });
+    if (kept.length < paths.length) this.restIsText = false;
     return { files_changed: unlessEmpty(kept), more_files: paths.length - kept.length || undefined };
   }
 
-  /** To be called last. */
+  /** To be called last. As text, a long answer keeps its lines, so that it can be searched or read in parts. */
   rest(command: string): string | undefined {
-    return this.hasCut ? command : undefined;
+    return this.hasCut ? command + (this.restIsText ? " --format text" : "") : undefined;
   }
 
   private fits(chars: number): boolean {
