@@ -54,15 +54,15 @@ const splitOffPackages: Plugin = {
 /** Node has these loaded already. Each of its other modules costs milliseconds. */
 const LOADED = /^(node:)?(fs|path|util|events)$/;
 
-/** Synchronous code needs these, but only for some providers. */
-const PRICE_LISTS = /^@earendil-works\/pi-ai\//;
+/** Synchronous code needs these, but seldom: the price lists for some providers, and pi-tui for text that is not ASCII. */
+const DEFERRED = /^@earendil-works\/pi-(ai\/|tui$)/;
 
-/** Loads a module of Node's, or a price list, when one of its members is first used, not when it is imported. */
+/** Loads a module of Node's, or one of those, when one of its members is first used, not when it is imported. */
 const deferModules: Plugin = {
   name: "defer-modules",
   setup({ onResolve, onLoad }) {
     onResolve({ filter: /^[^./]/, namespace: "file" }, ({ path }) => {
-      if (PRICE_LISTS.test(path)) return { path, namespace: "deferred" };
+      if (DEFERRED.test(path)) return { path, namespace: "deferred" };
       return isBuiltin(path) && !LOADED.test(path)
         ? { path: path.replace(/^(node:)?/, "node:"), namespace: "deferred" }
         : null;

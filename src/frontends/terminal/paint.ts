@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
-import { printable } from "../../contract/clip.js";
+import { clip, printable } from "../../contract/clip.js";
 import type { Line, Piece, Style } from "../../services/tree/format.js";
 
 /** The terminal's own colours, so that they suit its theme. */
@@ -92,6 +92,8 @@ const cuts = new Map<string, Cut>();
 export function cut(long: string, room: number): Cut {
   // An answer may be megabytes long, and no column holds this many characters.
   const whole = long.slice(0, (room + 1) * CHARS_A_COLUMN);
+  // Loading Unicode's tables takes 45 ms, which most text can do without.
+  if (/^[ -~\u2026]*$/.test(whole) && room > 0) return { text: clip(whole, room), width: Math.min(whole.length, room) };
   const key = `${room} ${whole}`;
   const known = cuts.get(key);
   if (known) return known;
