@@ -1,4 +1,4 @@
-import { resolve } from "node:path";
+import { dirname } from "node:path";
 import Database from "better-sqlite3";
 import { messageOf, OrcrError, systemCode } from "../contract/errors.js";
 import { ignoreErrors } from "./ignore-errors.js";
@@ -20,8 +20,8 @@ export function connect(source: string | Buffer, options: Database.Options): Con
 /** The addon is compiled for one major version of Node, by a script that an install may have skipped. */
 function unusableAddon(thrown: unknown): OrcrError {
   const manifest = ignoreErrors(() => require.resolve("better-sqlite3/package.json"));
-  const prefix = manifest && resolve(manifest, "../../..");
-  const fix = prefix ? `npm rebuild better-sqlite3 --ignore-scripts=false --prefix ${shellWords(prefix)}` : null;
+  // From npm 12 on, `npm rebuild` skips the script too, unless the project allows it.
+  const fix = manifest ? `npm run install --prefix ${shellWords(dirname(manifest))}` : null;
   const problem = systemCode(thrown) === "MODULE_NOT_FOUND" ? "is missing" : "was built for another Node or system";
   return new OrcrError("store_unavailable", `orcr's SQLite addon ${problem}. This is Node ${process.versions.node}.`, {
     hint: fix ? `Run \`${fix}\`. The store is unharmed.` : "Install orcr again, with its dependencies.",

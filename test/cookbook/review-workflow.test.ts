@@ -109,7 +109,7 @@ test("a hostile pull request is only read, its retry is free, and its next push 
   ]);
   expect(first).toMatchObject({ conclusion: "failure", code: 1 });
   expect(first.summary).toMatch(
-    /^## Defects found: 2\n\n- \*\*defects:\*\*\n {2}1\. .*charges twice.*\n {2}2\. .*&#60;img src=x>/,
+    /^## Defects found: 2\n\n- \*\*defects:\*\*\n {2}1\. .*charges twice.*\n {2}2\. > a\n {5}> .*&#60;img src=x>/,
   );
 
   const { dependencies } = JSON.parse(readFileSync("test/clis/package.json", "utf8"));

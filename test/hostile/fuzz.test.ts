@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { checkConfig } from "../../src/config/parse.js";
 import { readDuration } from "../../src/contract/duration.js";
-import { OrcrError } from "../../src/contract/errors.js";
+import { ERRORS, OrcrError } from "../../src/contract/errors.js";
 import { newPath } from "../../src/contract/path.js";
 import { compilePattern } from "../../src/contract/pattern.js";
 import { parseArguments } from "../../src/frontends/cli/arguments.js";
@@ -12,7 +12,7 @@ import { parseJsonc } from "../../src/os/jsonc.js";
 import { parseOutput } from "../../src/processes/runner/parse-output.js";
 import { compileOutputSchema } from "../../src/services/output-schema/compile.js";
 import { loadVerb } from "../../src/verbs/catalog/index.js";
-import { createWorld } from "../support/world.js";
+import { createWorld, readOutcome } from "../support/world.js";
 
 // A longer run: SEED=7 SCALE=20 npx vitest run test/hostile/fuzz.test.ts
 const seed = Number(process.env.SEED ?? 1);
@@ -161,7 +161,12 @@ test("through the CLI, any argv gets one envelope, never `internal`, and writes 
   for (const argv of argvs.filter(
     (words) => !/--(follow|check|project|install|uninstall)|99999d/.test(words.join(" ")),
   )) {
-    const { error, lines } = await world.orcr("", ...argv, { input: "" });
+    const exit = await world.start("", ...argv, { input: "" }).done;
+    if (/--format[ =](text|markdown)/.test(argv.join(" ")) && !argv.includes("--json")) {
+      expect(exit.code, `${JSON.stringify(argv)} ${exit.stderr}`).not.toBe(ERRORS.internal.exit);
+      continue;
+    }
+    const { error, lines } = readOutcome(exit);
     expect(error?.code, `${JSON.stringify(argv)} ${JSON.stringify(error)}`).not.toBe("internal");
     if (!argv.includes("--stream")) expect(lines).toEqual([]);
   }

@@ -18,7 +18,7 @@ test.each([
   spoil(join(modules, ADDON));
   const { error } = await world.fails("store_unavailable", "agent ask hello");
   expect(error.message).toContain(problem);
-  expect(error.hint).toContain(`npm rebuild better-sqlite3 --ignore-scripts=false --prefix '${world.home}/installed'`);
+  expect(error.hint).toContain(`npm run install --prefix '${modules}/better-sqlite3'`);
 });
 
 test("--env-file reaches orcr and not Node, from an agent's shell too", async () => {

@@ -30,7 +30,8 @@ export function jsonPrinter(indent?: number): Printer {
 export function guessFrom(argv: string[]): Asked {
   const words = argv.flatMap((arg) => arg.split("="));
   const format = FORMATS.find((one) => words.includes("--format") && words[words.indexOf("--format") + 1] === one);
-  return { json: !format && argv.includes("--json"), brief: false, format, streams: false, deltas: false };
+  const json = argv.includes("--json");
+  return { json, brief: false, format: json ? undefined : format, streams: false, deltas: false };
 }
 
 /** Only the code of the chosen form is loaded. */

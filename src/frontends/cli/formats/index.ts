@@ -44,7 +44,8 @@ export function textPrinter(screen: Screen, aside: Screen, hasDeltas = false): P
       if (result.patch && screen.width === null && stdout !== result.patch) return { stdout, stderr: INEXACT_PATCH };
       const isWatched = aside.width !== null && about.length > 0;
       const notes = isWatched ? (body.length > 0 ? "\n" : "") + textOf(about, aside) : "";
-      return { stdout, stderr: notes + howToAnswer(result, aside) };
+      // The hint of a `blocked` error says the same.
+      return { stdout, stderr: notes + (envelope.error?.code === "blocked" ? "" : howToAnswer(result, aside)) };
     },
   };
 }
