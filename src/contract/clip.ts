@@ -36,6 +36,11 @@ export function spelledOut(text: string): string {
   });
 }
 
+/** The same for text to be read, in which a CRLF is only the end of a line. */
+export function printableLines(text: string): string {
+  return spelledOut(text.replaceAll("\r\n", "\n"));
+}
+
 export function firstSentence(text: string): string {
   return text.replace(/\. .*/, ".");
 }

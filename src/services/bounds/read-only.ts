@@ -1,8 +1,8 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { LIMITS } from "../../contract/limits.js";
 import { type Environment, expandHome } from "../../os/environment.js";
-import { foldCase, isUnder, projectFolders } from "../../os/files.js";
+import { foldCase, isFile, isUnder, projectFolders } from "../../os/files.js";
 import { gitDirectoriesOf } from "../../os/git-directory.js";
 import type { Home } from "../../os/home.js";
 import { ignoreErrors } from "../../os/ignore-errors.js";
@@ -73,7 +73,6 @@ export function readOnlyPaths(
 
 /** Its program, and the files among its arguments, such as a script. */
 function filesOfHook(configured: string[], env: Environment): string[] {
-  const isFile = (path: string): boolean => ignoreErrors(() => statSync(path).isFile()) ?? false;
   // `--env` or config may have given the agent another HOME than its caller's.
   return [env, {}].flatMap((whose) =>
     configured

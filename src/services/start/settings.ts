@@ -2,7 +2,6 @@ import { loadProjectConfig } from "../../config/load.js";
 import type { Profile } from "../../config/schema.js";
 import { buildSettings } from "../../config/settings.js";
 import { OrcrError } from "../../contract/errors.js";
-import type { HostName } from "../../contract/vocabulary.js";
 import type { Resolved } from "../../core/requests/create-agent.js";
 import { nearestAgent } from "../../core/rights/lineage.js";
 import {
@@ -17,7 +16,6 @@ import { askedProvider } from "../../core/rights/support.js";
 import { missingVariable, providerEnvironment } from "../../core/secrets/provider-variables.js";
 import type { Environment } from "../../os/environment.js";
 import { actingFor, chooseProvider, findCommand, notInstalled } from "../../providers/registry.js";
-import { chooseHost } from "../../sessions/hosts.js";
 import type { AgentSettings } from "../../store/agents.js";
 import type { Call } from "../runtime/call.js";
 import { inheritedMcpServers } from "../runtime/caller-environment.js";
@@ -25,7 +23,8 @@ import { findSource } from "../worktrees/git.js";
 import { usualRights, withFlags, withProfile } from "./access.js";
 import { checkConfinement } from "./confinement.js";
 import { findCwd } from "./cwd.js";
-import { type AgentRequest, type FirstPrompt, isBudgeted, suits } from "./draft.js";
+import { type AgentRequest, type FirstPrompt, isBudgeted } from "./draft.js";
+import { hostFor } from "./host.js";
 import { findProfile, trustFor } from "./profiles.js";
 import { homeOf, resolveStandbys } from "./standbys.js";
 import { warnOfUnknownProviders } from "./unknown-providers.js";
@@ -115,18 +114,8 @@ export async function resolveSettings(
   if (lack) return { provider: provider.name, host: "headless", settings, budgetUsd, obstacle: lack };
   checkConfinement(call, provider, settings, callers);
   const budgeted = isBudgeted(caller, request, budgetUsd);
-  const fits = (host: HostName): boolean =>
-    suits(call.runtime, { provider: provider.name, host, settings }, budgeted, first);
   const wanted = request.host ?? config.host;
-  const host = await chooseHost(wanted, {
-    provider,
-    config,
-    env,
-    home,
-    suits: fits,
-    warn,
-    standsIn: Boolean(caller.mockScript),
-  });
+  const host = await hostFor(call, wanted, { provider, settings, env, budgeted, first });
   const agent = { provider: provider.name, host, settings };
   try {
     settings.standbys = await resolveStandbys(call, agent, { env: callers, budgeted, host: wanted, first });

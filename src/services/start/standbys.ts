@@ -7,11 +7,12 @@ import { missingVariable, providerEnvironment } from "../../core/secrets/provide
 import type { Environment } from "../../os/environment.js";
 import { actingFor, chooseProvider, getProvider, installedCommand, kindOf } from "../../providers/registry.js";
 import type { Provider } from "../../providers/shared/provider.js";
-import { automaticHost, chooseHost } from "../../sessions/hosts.js";
+import { automaticHost } from "../../sessions/hosts.js";
 import type { AgentSettings, Standby } from "../../store/agents.js";
 import type { Call } from "../runtime/call.js";
 import { checkConfinement } from "./confinement.js";
-import { type FirstPrompt, requirePastable, suits } from "./draft.js";
+import { type FirstPrompt, requirePastable } from "./draft.js";
+import { hostFor } from "./host.js";
 
 const MOST_STANDBYS = 10;
 
@@ -66,7 +67,7 @@ async function resolveStandby(
   { budgeted, first, ...needs }: StandbyNeeds,
 ): Promise<Standby> {
   const { runtime } = call;
-  const { config, home } = runtime;
+  const { config } = runtime;
   const { mock_script } = agent.settings;
   const named = chooseProvider(name, config, { ...needs.env, ...scriptVariables(mock_script) });
   const provider = actingFor(named, mock_script);
@@ -86,20 +87,13 @@ async function resolveStandby(
     model: model ?? configured?.model ?? asked(agent.settings.model, "model"),
     effort: configured?.reasoning_effort ?? asked(agent.settings.effort, "reasoning_effort"),
   };
-  const on = (host: HostName): Subject => onStandby(agent, { ...own, host });
+  // Its settings are the same on every host.
+  const { settings } = onStandby(agent, { ...own, host: agent.host });
   const wanted = needs.host ?? (agent.host === automaticHost(config, env) ? "auto" : agent.host);
-  const fits = (host: HostName): boolean => suits(runtime, on(host), budgeted, first);
-  const host = await chooseHost(wanted, {
-    provider,
-    config,
-    env,
-    home,
-    suits: fits,
-    warn: call.warn,
-    standsIn: Boolean(mock_script),
-  });
-  requireFit(runtime, on(host), { budget: budgeted, images: Boolean(first?.images?.length) });
-  requirePastable(runtime, on(host), first?.prompt ?? "");
-  checkConfinement(call, provider, on(host).settings, needs.env);
+  const host = await hostFor(call, wanted, { provider, settings, env, budgeted, first });
+  const standby: Subject = { provider: provider.name, host, settings };
+  requireFit(runtime, standby, { budget: budgeted, images: Boolean(first?.images?.length) });
+  requirePastable(runtime, standby, first?.prompt ?? "");
+  checkConfinement(call, provider, settings, needs.env);
   return { ...own, host };
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod/v3";
 import { lazyObject } from "../../contract/envelope.js";
-import type { Failure } from "../../contract/errors.js";
+import { type Failure, toFailure } from "../../contract/errors.js";
 import type { Turn } from "../../contract/turn.js";
 import { sumUsage, usageSchema } from "../../contract/usage.js";
 import type { TurnStatus } from "../../contract/vocabulary.js";
@@ -95,7 +95,10 @@ export async function runTeam(call: Call, asked: TeamRequest, waitMs: number | n
   const rows = store.db.snapshot(() => ids.map((id) => store.turns.get(id)));
   acknowledge(call, rows);
   const turns = rows.map((row, index) => turnView(call, row, { replayed: members[index]?.replayed }));
-  const cut = end === "done" ? null : cutShort(call, end, waitMs, waitCommand(call, path, ids.length));
+  const whyCutShort = (): Failure | null => {
+    if (end === "aborted") return { ...toFailure(signal.reason), hint: `You can ${howToFinish(call, request)}` };
+    return end === "done" || waitMs === 0 ? null : cutShort(call, end, waitMs, waitCommand(call, path, ids.length));
+  };
   return {
     path,
     turns,
@@ -104,7 +107,7 @@ export async function runTeam(call: Call, asked: TeamRequest, waitMs: number | n
       usage: sumUsage(turns.map(({ usage }) => usage)),
       replayed: turns.length > 0 && turns.every(({ replayed }) => replayed),
     },
-    cut: cut && end === "aborted" ? { ...cut, hint: `You can ${howToFinish(call, request)}` } : cut,
+    cut: whyCutShort(),
     failure: firstFailure(call, request, rows),
   };
 }

@@ -1,4 +1,4 @@
-import { printable, spelledOut } from "../../../contract/clip.js";
+import { printable, printableLines } from "../../../contract/clip.js";
 import { fenced } from "../../../contract/fence.js";
 
 // An agent's text may have been steered by what it read. Its lists, emphasis and code are kept, but it can't add HTML,
@@ -15,7 +15,7 @@ const ANY_MARKUP = /[<[`\\&*~|$]|(?<![^\W_])_|_(?![^\W_])/g;
 
 /** The lines of a quotation. Each code block is fenced anew at the margin, so that a renderer ends it where this does. */
 export function quoted(text: string): string[] {
-  const lines = safe(text).replace(/\n$/, "").split("\n");
+  const lines = printableLines(text).replace(/\n$/, "").split("\n");
   const written: string[] = [];
   // In a list, an indented line goes on with its item, and is no code.
   let isInList = false;
@@ -57,10 +57,6 @@ function indentedBlock(lines: string[], start: number): CodeBlock | null {
   while (INDENT.test(lines[end] ?? "")) end++;
   if (end === start) return null;
   return { code: lines.slice(start, end).map((line) => line.replace(INDENT, "")), language: "", isFenced: false, end };
-}
-
-export function safe(text: string): string {
-  return spelledOut(text.replaceAll("\r\n", "\n"));
 }
 
 /** A code span that would do harm if a renderer didn't take it for one is written as HTML. */

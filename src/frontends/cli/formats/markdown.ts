@@ -1,10 +1,10 @@
-import { printable } from "../../../contract/clip.js";
+import { printable, printableLines } from "../../../contract/clip.js";
 import type { Envelope } from "../../../contract/envelope.js";
 import { fenced } from "../../../contract/fence.js";
 import { stringifyExact } from "../../../os/exact-json.js";
 import type { Piece } from "../../../services/tree/format.js";
 import { type Block, isRecord, layOut, type Table } from "./blocks.js";
-import { inline, literal, quoted, safe } from "./inert.js";
+import { inline, literal, quoted } from "./inert.js";
 
 /** A row that is longer makes a table hard to read. */
 const READABLE = 120;
@@ -48,7 +48,7 @@ function write(block: Block): string {
     case "prose":
       return quoted(block.text).join("\n");
     default:
-      return block.text && fenced(safe(block.text), block.type === "patch" ? "diff" : "");
+      return block.text && fenced(printableLines(block.text), block.type === "patch" ? "diff" : "");
   }
 }
 

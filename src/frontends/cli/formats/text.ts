@@ -1,4 +1,4 @@
-import { printable, spelledOut } from "../../../contract/clip.js";
+import { printable, printableLines, spelledOut } from "../../../contract/clip.js";
 import { stringifyExact } from "../../../os/exact-json.js";
 import type { Piece } from "../../../services/tree/format.js";
 import { cut, styled } from "../../terminal/paint.js";
@@ -62,7 +62,7 @@ function write(block: Block, screen: Screen): string {
     case "json":
       return `${spelledOut(stringifyExact(block.value, 2).replaceAll("\x7f", "\\u007f"))}\n`;
     default:
-      return spelledOut(block.text.replaceAll("\r\n", "\n")).replace(/(?<=[^\n])$/, "\n");
+      return printableLines(block.text).replace(/(?<=[^\n])$/, "\n");
   }
 }
 

@@ -68,7 +68,6 @@ export const RUN_FORMS = {
     ({ run, steps, stdout }: RunReport, reader) => {
       const open = steps.filter(({ status }) => reader.isPerson || status !== "completed");
       const [cut, stepCut] = [new Cutter(reader), new Cutter(reader, open.length)];
-      const { rest, ...head } = briefRun(run, reader, cut);
       const listed = open.map((step) => ({
         path: pathFor(reader, step),
         status: step.status,
@@ -76,7 +75,7 @@ export const RUN_FORMS = {
       }));
       const command = `orcr workflow inspect ${run.ref}`;
       return {
-        ...head,
+        ...briefRun(run, reader, cut),
         steps: unlessEmpty(listed),
         stdout: stdout === null ? null : cut.end(stdout) || undefined,
         rest: cut.rest(command) ?? stepCut.rest(command),
