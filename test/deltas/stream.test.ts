@@ -66,6 +66,16 @@ test("text that a fallback or a failure leaves unfinished is marked as cut", asy
   expect(runsOf(failed.lines)).toEqual([["half", "cut"]]);
 });
 
+test("the store keeps no delta", async () => {
+  const world = await createWorld();
+  // The script keeps the text out of the prompt, and the failure keeps it out of any message.
+  const script = world.write("../script.json", '[{"match": "", "reply": "fleeting words\\n@fail no"}]');
+  const { lines } = await world.fails("agent_failed", `agent ask ${STREAM} hi`, { env: { ORCR_MOCK_SCRIPT: script } });
+  expect(textsOf(lines)).toEqual(["fleeting words"]);
+  expect(await world.sh("grep -as 'fleeting words' ~/.orcr/orcr.db*")).toMatchObject({ stdout: "" });
+  expect((await world.sh("grep -as agent_failed ~/.orcr/orcr.db*")).stdout).not.toBe("");
+});
+
 test("a secret that is split between deltas is redacted, whether it is the agent's or the listener's", async () => {
   const world = await createWorld();
   const gate = world.gate();
