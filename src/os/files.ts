@@ -91,6 +91,11 @@ export function foldersAbove(path: string): string[] {
   return dirname(path) === path ? [] : [...foldersAbove(dirname(path)), dirname(path)];
 }
 
+/** The folders that contain any of these paths, once each, and each before those within it. */
+export function allFoldersAbove(paths: string[]): string[] {
+  return [...new Set(paths.flatMap(foldersAbove))];
+}
+
 export function isLink(path: string): boolean {
   return existsSync(`${dirname(path)}/`) && lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() === true;
 }

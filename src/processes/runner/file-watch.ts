@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { mayWrite, type Permissions } from "../../contract/vocabulary.js";
 import { loadEnvironment } from "../../core/secrets/environment.js";
 import { redactorOf } from "../../core/secrets/redaction.js";
@@ -30,7 +31,9 @@ export class FileWatch {
     const env = loadEnvironment(runtime.store, attempt.agent_id);
     this.redactor = redactorOf(runtime.store, attempt.agent_id);
     this.isTaking = true;
-    this.taken = import("../../services/snapshots/measure.js")
+    // The provider is spawned first, so that it starts up meanwhile.
+    this.taken = setImmediate()
+      .then(() => import("../../services/snapshots/measure.js"))
       .then(({ snapshotTurn }) => snapshotTurn(runtime, attempt.turn_id, env, this.abandoned.signal))
       // With no snapshot the turn goes on, and its changes are unknown.
       .catch(() => {})

@@ -28,9 +28,9 @@ export async function serve(runtime: Runtime, attemptId: string): Promise<void> 
   let left: LeftBehind;
   try {
     const launch = await prepare(claim);
-    using _channel = serveChannel(launch);
     claim.files.begin();
     session = await open(claim, agent, launch);
+    using _channel = serveChannel(launch);
     await new Pump(claim, session, launch).run();
   } catch (thrown) {
     claim.fail(toFailure(thrown));

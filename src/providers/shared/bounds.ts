@@ -27,8 +27,10 @@ export type PathBounds = Pick<Bounds, "writable" | "readOnly" | "hidden">;
 /** What the agent may do with the file that an absolute path leads to. */
 export function accessTo({ writable, readOnly, hidden }: PathBounds, path: string): "write" | "read" | "none" {
   const real = realPathOf(path);
-  const depthIn = (folders: string[], spell: (path: string) => string): number =>
-    Math.max(0, ...folders.filter((folder) => isUnder(spell(real), spell(folder))).map(({ length }) => length));
+  const depthIn = (folders: string[], spell: (path: string) => string): number => {
+    const spelled = spell(real);
+    return Math.max(0, ...folders.filter((folder) => isUnder(spelled, spell(folder))).map(({ length }) => length));
+  };
   // A guarded path that is still missing could be created in another letter case.
   const [write, hide] = [depthIn(writable, String), depthIn(hidden, foldCase)];
   if (hide > 0 && hide >= write) return "none";
@@ -37,5 +39,7 @@ export function accessTo({ writable, readOnly, hidden }: PathBounds, path: strin
 
 /** Whether the agent could create or replace this path, going only by the rule for its parent folder. */
 export function mayCreate(bounds: PathBounds, path: string): boolean {
-  return accessTo(bounds, dirname(path)) === "write";
+  const folder = realPathOf(dirname(path));
+  // A launch asks this of hundreds of paths, and the first test settles most of them cheaply.
+  return bounds.writable.some((one) => isUnder(folder, one)) && accessTo(bounds, folder) === "write";
 }

@@ -3,7 +3,7 @@ import { OrcrError } from "../../contract/errors.js";
 import { LAUNCH_VARIABLE } from "../../contract/variables.js";
 import { userHome } from "../../os/environment.js";
 import { locate } from "../../os/executable.js";
-import { foldersAbove, projectFolders, realPathOf } from "../../os/files.js";
+import { allFoldersAbove, projectFolders, realPathOf } from "../../os/files.js";
 import { Home } from "../../os/home.js";
 import { type Placeholder, reservePlaceholders } from "../../os/placeholders.js";
 import { mayCreate, type PathBounds } from "./bounds.js";
@@ -28,7 +28,7 @@ export function preparePlaceholders(
 ): void {
   const isOpen = (path: string): boolean => mayCreate(bounds, path);
   const paths = lasting.filter(isOpen);
-  const parents = [...new Set(paths.flatMap(foldersAbove))].filter(isOpen);
+  const parents = allFoldersAbove(paths).filter(isOpen);
   const link = parents.find((folder) => basename(folder) === ".github" && realPathOf(folder) !== folder);
   if (link !== undefined) {
     throw new OrcrError("unsupported", `${link} holds Copilot's settings, and a sandbox can't protect a link.`, {

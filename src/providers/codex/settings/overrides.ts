@@ -4,7 +4,7 @@ import type { Installation } from "../../shared/provider.js";
 import type { Launch } from "../../shared/session.js";
 import { describeBounds, systemPromptFor } from "../../shared/system-prompt.js";
 import { proxySchema } from "./network.js";
-import { prepareProfile } from "./permission-profile.js";
+import type { Profile } from "./permission-profile.js";
 import { allows, editsUnsandboxed, isReadOnly } from "./permissions.js";
 import { shellPolicySchema, shellSettings } from "./shell-environment.js";
 
@@ -28,25 +28,25 @@ const MCP_TOOL_TIMEOUT_SEC = 7 * 24 * 3600;
 const MAY_CHANGE = "If a later message gives you other permissions or writable roots, go by that.";
 
 /** The parameters that thread/start and thread/resume share. A resume forgets most of them. */
-export function threadSettings(launch: Launch, user: UserConfig, more: Overrides): object {
+export function threadSettings(launch: Launch, user: UserConfig, profile: Profile, more: Overrides): object {
   return {
     model: launch.model,
     sandbox: sandboxOf(launch),
     approvalPolicy: approvalPolicyOf(launch),
     approvalsReviewer: "user",
     developerInstructions: instructions(launch, user),
-    config: { ...overridesOf(launch, user), ...more },
+    config: { ...overridesOf(launch, user, profile), ...more },
   };
 }
 
 /** All the launch's overrides. They contain its `ORCR_*` variables and MCP servers' settings, which may be secret. */
-export function overridesOf(launch: Launch, user: UserConfig): Overrides {
+export function overridesOf(launch: Launch, user: UserConfig, profile: Profile): Overrides {
   return {
     "features.unbounded_connection_retries": false,
     // A goal would start further turns by itself after the one that was asked for.
     "features.goals": false,
     ...(launch.effort !== null && { model_reasoning_effort: launch.effort }),
-    ...prepareProfile(launch, user),
+    ...profile(user),
     ...(launch.bounds && { project_doc_max_bytes: 0 }),
     ...shellSettings(launch, user.shell_environment_policy ?? {}),
     ...toolSwitches(launch),

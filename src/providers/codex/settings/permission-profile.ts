@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { z } from "zod/v3";
 import { OrcrError } from "../../../contract/errors.js";
-import { foldersAbove, isLink, isUnder, realPathOf } from "../../../os/files.js";
+import { allFoldersAbove, foldersAbove, isLink, isUnder, realPathOf } from "../../../os/files.js";
 import { settlesWithin } from "../../../os/time.js";
 import { accessTo, mayCreate, type PathBounds } from "../../shared/bounds.js";
 import { preparePlaceholders } from "../../shared/placeholders.js";
@@ -22,19 +22,22 @@ const FORGET_MS = 1000;
 const featuresSchema = z.object({ data: z.array(z.object({ name: z.string(), enabled: z.boolean() })) });
 
 /** The overrides that confine Codex to the launch's bounds. They take precedence over the user's `sandbox_mode`. */
-export function prepareProfile(launch: Launch, user: UserConfig): Overrides {
+export type Profile = (user: UserConfig) => Overrides;
+
+/** Makes the placeholders and the rules for files. That takes a while, and needn't wait for Codex to read its config. */
+export function prepareProfile(launch: Launch): Profile {
   const { bounds } = launch;
-  if (bounds === null) return {};
+  if (bounds === null) return () => ({});
   const name = profileName(launch);
-  if (editsUnsandboxed(launch)) return { default_permissions: name };
-  const paths = isReadOnly(launch) ? { ...bounds, writable: [], readOnly: [] } : bounds;
+  if (editsUnsandboxed(launch)) return () => ({ default_permissions: name });
+  const filesystem = prepareFileRules(launch, isReadOnly(launch) ? { ...bounds, writable: [], readOnly: [] } : bounds);
   const enabled = usesProxy(launch);
-  return {
+  return (user) => ({
     "features.network_proxy": enabled && proxyOf(launch, bounds, user.features?.network_proxy ?? {}),
     "features.use_legacy_landlock": false,
     default_permissions: name,
-    [`permissions.${name}`]: { filesystem: prepareFileRules(launch, paths), network: { enabled } },
-  };
+    [`permissions.${name}`]: { filesystem, network: { enabled } },
+  });
 }
 
 /** Throws unless the thread in this reply has the launch's profile, and the proxy that limits its network. */
@@ -131,9 +134,7 @@ function rulesOf(launch: Launch, bounds: PathBounds): PathBounds {
   const hidden = mountable(bounds.hidden).filter(isNeeded);
   const readOnly = mountable(bounds.readOnly).filter((path) => !hidden.includes(path));
   // Renaming a parent folder would move a protected path away from its rule. A folder with a rule can't be renamed.
-  const pinned = [...readOnly, ...hidden]
-    .flatMap(foldersAbove)
-    .filter((folder) => accessTo(bounds, folder) === "write");
+  const pinned = allFoldersAbove([...readOnly, ...hidden]).filter((folder) => accessTo(bounds, folder) === "write");
   return { writable: [...new Set([...bounds.writable, ...pinned])], readOnly, hidden };
 }
 
@@ -150,9 +151,7 @@ function isNestedSetting({ cwd }: Launch, { writable, readOnly }: PathBounds, pa
 }
 
 function requireNoLinks({ permissions }: Launch, bounds: PathBounds, paths: string[]): void {
-  const link = paths
-    .flatMap((path) => [...foldersAbove(path), path])
-    .find((one) => mayCreate(bounds, one) && isLink(one));
+  const link = [...allFoldersAbove(paths), ...paths].find((one) => isLink(one) && mayCreate(bounds, one));
   if (link === undefined) return;
   const message = `Under ${permissions} ${link} must stay as it is, and Codex can't protect a link.`;
   const hint = "Put a copy in place of the link, or use another folder, provider or mode.";

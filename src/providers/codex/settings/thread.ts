@@ -5,7 +5,7 @@ import type { Launch } from "../../shared/session.js";
 import { type AppServer, CallRefused } from "../protocol/app-server.js";
 import { openedSchema } from "../protocol/notifications.js";
 import { threadSettings, userConfigSchema } from "./overrides.js";
-import { requireProfile } from "./permission-profile.js";
+import { prepareProfile, requireProfile } from "./permission-profile.js";
 import { isStrictSchema } from "./strict-schema.js";
 import { hookTrust, listHooks, trustsProjectHooks } from "./trust.js";
 
@@ -30,10 +30,11 @@ export function isOversized(text: string): boolean {
 /** Starts or resumes the launch's thread, ready for `prompt`. All that doesn't depend on that is done while it is awaited. */
 export async function openThread(server: AppServer, launch: Launch, prompt: Promise<string>): Promise<Thread> {
   const { session } = launch;
+  const profile = prepareProfile(launch);
   await server.initialize();
   const cwd = launch.loadsProject ? launch.cwd : null;
   const user = z.object({ config: userConfigSchema }).parse(await server.call("config/read", { cwd }));
-  const settings = threadSettings(launch, user.config, {
+  const settings = threadSettings(launch, user.config, profile, {
     ...(trustsProjectHooks(launch) && { "hooks.state": hookTrust(launch, await listHooks(server, launch)) }),
     ...(isOversized(await prompt) && LARGEST_CONTEXT),
   });

@@ -59,7 +59,7 @@ export function preflight(launch: Launch, given: Overrides, hookCount: number): 
 /** The TUI doesn't say which permission profile it has, so the same profile is checked on a temporary thread. */
 async function tryProfile(server: AppServer, launch: Launch, user: UserConfig): Promise<void> {
   const off = Object.keys(user.mcp_servers ?? {}).map((name) => [name, { enabled: false }]);
-  const config = { ...prepareProfile(launch, user), mcp_servers: Object.fromEntries(off), project_doc_max_bytes: 0 };
+  const config = { ...prepareProfile(launch)(user), mcp_servers: Object.fromEntries(off), project_doc_max_bytes: 0 };
   // With no environment it doesn't look for skills, which starts its sandbox three times.
   const reply = await server.call("thread/start", { ephemeral: true, environments: [], config });
   await requireProfile(server, launch, reply);

@@ -6,6 +6,7 @@ import { shellExports, shellWords } from "../../../os/shell.js";
 import type { Launch } from "../../shared/session.js";
 import type { TuiSetup } from "../../shared/tui.js";
 import { type Overrides, overridesOf, type UserConfig } from "../settings/overrides.js";
+import { prepareProfile } from "../settings/permission-profile.js";
 
 const PUBLIC_VARIABLES = [
   "PATH",
@@ -48,7 +49,7 @@ export function publicOverrides(
     bounds: bounds && { ...bounds, withheld: [...bounds.withheld, ...Object.keys(env)] },
     env: filterEnvironment(launch.env, (name) => PUBLIC_VARIABLES.includes(name)),
   };
-  return { overrides: { ...overridesOf(shown, user), ...headerSources }, env };
+  return { overrides: { ...overridesOf(shown, user, prepareProfile(shown)), ...headerSources }, env };
 }
 
 function publicUrl(name: string, url: string): string {
