@@ -9,14 +9,14 @@ import { dispatch } from "../../services/runtime/dispatch.js";
 import type { Runtime } from "../../services/runtime/runtime.js";
 import type { AttemptRow } from "../../store/attempts.js";
 import { isStoreFault } from "../../store/database.js";
-import { FileWatch } from "./file-watch.js";
+import { ChangeTracker } from "./change-tracker.js";
 
 const RETRY_MS = 500;
 
 /** The attempt that this runner has claimed in `runWorker`. Any verb can release it, which ends its right to report. */
 export class Claim {
   readonly processes: AttemptProcesses;
-  readonly files: FileWatch;
+  readonly changes: ChangeTracker;
   /** An end that the store could not take, as on a full disk. */
   private unrecorded: Event<AttemptEnd["type"]> | null = null;
 
@@ -25,7 +25,7 @@ export class Claim {
     readonly attempt: AttemptRow,
   ) {
     this.processes = new AttemptProcesses(runtime, attempt, "runner");
-    this.files = new FileWatch(runtime, attempt);
+    this.changes = new ChangeTracker(runtime, attempt);
   }
 
   get valid(): boolean {

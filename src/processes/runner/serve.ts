@@ -16,7 +16,7 @@ import { recordWorktreeStatus } from "../../services/worktrees/git.js";
 import { leaveWorktrees } from "../../services/worktrees/use.js";
 import type { AgentRow } from "../../store/agents.js";
 import { Claim } from "./claim.js";
-import { Pump } from "./pump.js";
+import { SessionLoop } from "./session-loop.js";
 
 const WATCH_MS = 100;
 
@@ -28,17 +28,17 @@ export async function serve(runtime: Runtime, attemptId: string): Promise<void> 
   let left: LeftBehind;
   try {
     const launch = await prepare(claim);
-    claim.files.begin();
+    claim.changes.begin();
     session = await open(claim, agent, launch);
     using _channel = serveChannel(launch);
-    await new Pump(claim, session, launch).run();
+    await new SessionLoop(claim, session, launch).run();
   } catch (thrown) {
     claim.fail(toFailure(thrown));
   } finally {
     left = await claim.processes.stop(session);
   }
   await claim.flush();
-  const [measured] = await Promise.all([claim.files.measure(), recordWorktreeStatus(runtime, agent)]);
+  const [measured] = await Promise.all([claim.changes.measure(), recordWorktreeStatus(runtime, agent)]);
   dispatch(runtime, { type: "RunnerGone", attemptId, ...left, measured });
   reviewPane(runtime, agent.id);
   await maintainDuePanes(runtime);
@@ -48,7 +48,7 @@ export async function serve(runtime: Runtime, attemptId: string): Promise<void> 
   await leaveWorktrees(runtime, [agent.id]);
 }
 
-/** The checkout of a worktree can take minutes, and there is no pump yet to enforce the turn's timeout. */
+/** The checkout of a worktree can take minutes, and there is no session loop yet to enforce the turn's timeout. */
 async function prepare(claim: Claim): Promise<Launch> {
   const { agent, turn } = claim.read();
   const countdown = new Countdown();

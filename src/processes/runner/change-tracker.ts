@@ -12,10 +12,10 @@ import type { AttemptRow } from "../../store/attempts.js";
 const HEARTBEAT_MS = 1000;
 
 /** Takes the snapshot of an attempt's folder, and measures its changes. For a read-only agent it does nothing. */
-export class FileWatch {
+export class ChangeTracker {
   /** While it is true, the provider must be given nothing to do. */
-  isTaking = false;
-  taken: Promise<unknown> = Promise.resolve();
+  isSnapshotting = false;
+  snapshotTaken: Promise<unknown> = Promise.resolve();
   /** Made at the start, since a kill deletes the agent's secrets. */
   private redactor: Redactor | undefined;
   private readonly abandoned = new AbortController();
@@ -30,15 +30,15 @@ export class FileWatch {
     if (!runtime.store.turns.get(attempt.turn_id).changes_due) return;
     const env = loadEnvironment(runtime.store, attempt.agent_id);
     this.redactor = redactorOf(runtime.store, attempt.agent_id);
-    this.isTaking = true;
+    this.isSnapshotting = true;
     // The provider is spawned first, so that it starts up meanwhile.
-    this.taken = setImmediate()
+    this.snapshotTaken = setImmediate()
       .then(() => import("../../services/snapshots/measure.js"))
       .then(({ snapshotTurn }) => snapshotTurn(runtime, attempt.turn_id, env, this.abandoned.signal))
       // With no snapshot the turn goes on, and its changes are unknown.
       .catch(() => {})
       .finally(() => {
-        this.isTaking = false;
+        this.isSnapshotting = false;
       });
   }
 
@@ -47,7 +47,7 @@ export class FileWatch {
     if (this.redactor || !mayWrite(permissions)) return false;
     dispatch(this.runtime, { type: "WritingAllowed", attemptId: this.attempt.id });
     this.begin();
-    return this.isTaking;
+    return this.isSnapshotting;
   }
 
   /** Null if nothing is due. */
@@ -58,7 +58,7 @@ export class FileWatch {
     const heartbeat = setInterval(() => touchLock(runtime.home.lockFile(attempt.id)), HEARTBEAT_MS);
     try {
       this.abandoned.abort();
-      await this.taken;
+      await this.snapshotTaken;
       const { measureTurn } = await import("../../services/snapshots/measure.js");
       return await measureTurn(runtime, attempt.turn_id, this.redactor ?? redactorOf(runtime.store, attempt.agent_id));
     } finally {

@@ -12,7 +12,6 @@ import type { Rows } from "../../core/limits/guards.js";
 import { can } from "../../core/rights/support.js";
 import { unheardInterrupts } from "../../core/turns/interrupt.js";
 import { AsyncQueue } from "../../os/async-queue.js";
-
 import { listen } from "../../os/bell.js";
 import { Countdown } from "../../os/time.js";
 import type { Launch, Session } from "../../providers/shared/session.js";
@@ -39,7 +38,7 @@ type Signal =
   Exclude<SessionEvent, { type: "alive" | "busy" }> | { type: "look" } | { type: "checked"; end: AttemptEnd };
 
 /** Reports a session's events to the core, and gives the session its inputs, until the attempt is released. */
-export class Pump {
+export class SessionLoop {
   /** Everything that happens passes through here, so that it is handled one thing at a time. */
   private readonly signals = new AsyncQueue<Signal>();
   private readonly unrecorded: TurnEvent[] = [];
@@ -81,7 +80,7 @@ export class Pump {
     const lookSoon = (): void => this.lookSoon();
     const unlisten = listen(this.claim.runtime.home.runnerBell, lookSoon);
     void this.forwardEvents();
-    void this.claim.files.taken.then(lookSoon);
+    void this.claim.changes.snapshotTaken.then(lookSoon);
     lookSoon();
     try {
       for await (const signal of this.signals) {
@@ -124,7 +123,7 @@ export class Pump {
     if (signal.type === "checked") this.claim.end(signal.end);
     else if (signal.type === "ended") {
       this.record();
-      if (this.claim.valid) this.end(signal.ending);
+      if (this.claim.valid) this.onSessionEnded(signal.ending);
     } else if (signal.type === "blocked" && this.stopping) {
       // The interrupt that is on its way withdraws the request.
     } else if (signal.type === "blocked" && isApproved(this.progress, signal.blocked)) {
@@ -152,7 +151,7 @@ export class Pump {
 
   /** Acts on what the store and the clock say, and returns how soon to look again. */
   private look(): number {
-    const { runtime, attempt, files } = this.claim;
+    const { runtime, attempt, changes } = this.claim;
     const rows = this.claim.read();
     const { agent, turn } = rows;
     if (unheardInterrupts(runtime.store, turn).length > 0) {
@@ -160,15 +159,15 @@ export class Pump {
       this.stop(false);
     }
     // While its answer is being checked the provider does nothing, and a retry is a new attempt.
-    if (this.ended) this.confirm(agent.settings.permissions);
+    if (this.ended) this.reportPermissionsApplied(agent.settings.permissions);
     else if (!this.stopping) {
-      if (files.beginIfAllowed(agent.settings.permissions)) void files.taken.then(() => this.lookSoon());
-      // Others spend from its budgets too, and by its next event the provider may have made another request.
+      if (changes.beginIfAllowed(agent.settings.permissions)) void changes.snapshotTaken.then(() => this.lookSoon());
+      // Other agents can use up a shared budget, and the provider may make another request before its next event.
       const spent = turn.status === "running" && spentBudget(runtime, agent);
       if (spent) this.claim.fail(spent);
-      else if (files.isTaking) this.openedAt = Date.now();
+      else if (changes.isSnapshotting) this.openedAt = Date.now();
       else if (inputsToFeed(runtime.store, turn, this.progress).length > 0) this.feed();
-      if (this.progress.delivered && !files.isTaking) void this.follow(agent.settings.permissions);
+      if (this.progress.delivered && !changes.isSnapshotting) void this.applyPermissions(agent.settings.permissions);
     }
     return this.wasHeldUp() ? CATCH_UP_MS : this.checkClock(rows);
   }
@@ -195,7 +194,7 @@ export class Pump {
     }
     if (rows.turn.status !== "running") activity.restart();
     // A provider may say nothing until it has the prompt, which waits for the snapshot.
-    const isStarting = progress.sessionId === null && !this.session.paced && !this.claim.files.isTaking;
+    const isStarting = progress.sessionId === null && !this.session.paced && !this.claim.changes.isSnapshotting;
     const deadlines = deadlinesOf(runtime, rows, {
       startingSince: isStarting ? this.openedAt : null,
       silentSince: this.ended || !progress.prompted ? null : activity.silentSince,
@@ -203,7 +202,7 @@ export class Pump {
     const passed = deadlines.find(({ at }) => countdown.until(at) <= 0);
     const toStop = stopping ? countdown.until(this.ended ? 0 : stopping.by) : LOOK_MS;
     if (passed) this.claim.end({ type: "DeadlinePassed", deadline: passed.name });
-    else if (toStop <= 0) this.stopped(false);
+    else if (toStop <= 0) this.reportStopped(false);
     return Math.min(LOOK_MS, toStop, ...deadlines.map(({ at }) => countdown.until(at)));
   }
 
@@ -220,16 +219,16 @@ export class Pump {
   }
 
   /** Gives the provider the agent's permissions. One that can't change them while it runs is restarted. */
-  private async follow(permissions: Permissions): Promise<void> {
+  private async applyPermissions(permissions: Permissions): Promise<void> {
     if (this.permissions === null) return;
-    if (permissions === this.permissions) return this.confirm(permissions);
+    if (permissions === this.permissions) return this.reportPermissionsApplied(permissions);
     this.permissions = null;
     if (await this.session.setPermissions?.(permissions)) this.permissions = permissions;
     else if (!this.ended && !this.stopping) this.stop(true);
     this.lookSoon();
   }
 
-  private confirm(permissions: Permissions): void {
+  private reportPermissionsApplied(permissions: Permissions): void {
     const { runtime, attempt } = this.claim;
     if (runtime.store.attempts.find(attempt.id)?.outdated)
       dispatch(runtime, { type: "PermissionsApplied", attemptId: attempt.id, permissions });
@@ -240,29 +239,32 @@ export class Pump {
     this.stopping = { by: Date.now() + INTERRUPT_MS, toRestart };
   }
 
-  private stopped(acknowledged: boolean): void {
+  private reportStopped(acknowledged: boolean): void {
     this.claim.end({ type: "ProviderStopped", toRestart: this.stopping?.toRestart ?? false, acknowledged });
   }
 
-  private end(ending: Ending): void {
+  private onSessionEnded(ending: Ending): void {
     this.ended = true;
-    if (ending.status === "interrupted") this.stopped(!ending.silent);
+    if (ending.status === "interrupted") this.reportStopped(!ending.silent);
     else if (ending.status === "failed" && ending.failure.code === "agent_lost")
       this.claim.end({ type: "ProviderFailed", ...ending });
-    else this.finish(ending);
+    else this.checkAndMeasure(ending);
   }
 
-  private finish(ending: Exclude<Ending, { status: "interrupted" }>): void {
+  private checkAndMeasure(ending: Exclude<Ending, { status: "interrupted" }>): void {
     // The provider finished before it heard the interrupt, so its own ending stands.
     this.stopping = null;
-    const { runtime, processes, files } = this.claim;
+    const { runtime, processes, changes } = this.claim;
     const failed = (thrown: unknown): AttemptEnd => ({ type: "AttemptFailed", error: toFailure(thrown) });
     processes
       .detachTools()
       .then(() => this.translate(ending))
       .catch(failed)
       .then(async (end) => {
-        const [measured] = await Promise.all([files.measure(), recordWorktreeStatus(runtime, this.claim.read().agent)]);
+        const [measured] = await Promise.all([
+          changes.measure(),
+          recordWorktreeStatus(runtime, this.claim.read().agent),
+        ]);
         return { ...end, measured };
       })
       .catch(failed)
