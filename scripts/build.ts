@@ -1,15 +1,16 @@
 import { isAscii } from "node:buffer";
 import { createHash } from "node:crypto";
-import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { basename, dirname, join } from "node:path";
+import { Script } from "node:vm";
 import type { BuildOptions, OnResolveResult, Plugin } from "esbuild";
 import { buildSdk } from "./build-sdk.js";
 import { bundle, thirdPartyNotices } from "./bundle.js";
 import { filesUnder, verbNames } from "./verb-table.js";
 
-// Builds each `main.ts` into a program: a loader, a bundle for it to run, and the heavy packages in files of their
-// own, which only the verbs that need them read. docs/architecture.md says what each step buys.
+// Builds each `main.ts` into a program: a loader, the chunks of code for it to run, and the heavy packages in files of
+// their own, which only the verbs that need them read. docs/architecture.md says what each step buys.
 
 const dist = process.argv[2] ?? "dist";
 const { version } = JSON.parse(readFileSync("package.json", "utf8"));
@@ -27,7 +28,7 @@ const COMMON = {
   external: ["better-sqlite3/build/Release/better_sqlite3.node", "better-sqlite3/package.json", "bindings"],
   minifyWhitespace: true,
   minifySyntax: true,
-  // The loader's vm.Script has no import(), so it becomes a lazy require.
+  // A vm.Script has no import(), so it becomes a lazy require.
   supported: { "dynamic-import": false },
   logLevel: "warning",
 } satisfies BuildOptions;
@@ -83,20 +84,46 @@ const OWN_CODE = {
   define: { ORCR_VERSION: JSON.stringify(version), "process.env.DEBUG_CLI": "undefined" },
 };
 
-/** One build makes them all, so that the sources which they share are parsed once. Returns their files. */
-async function buildPrograms(programs: Map<string, string>): Promise<string[]> {
-  await bundle({
+/**
+ * Splits all programs into chunks, each of the modules that are always needed together, and writes them to one file.
+ */
+async function buildChunks(programs: Map<string, string>, file: string): Promise<void> {
+  const { outputFiles = [] } = await bundle({
     ...OWN_CODE,
     entryPoints: Object.fromEntries(programs),
-    outdir: join(dist, "lib"),
-    outExtension: { ".js": ".cjs" },
-    banner: { js: "(function (require, ORCR_DIST) {" },
-    footer: { js: "})" },
+    format: "esm",
+    splitting: true,
+    supported: {},
+    outdir: dist,
+    write: false,
   });
-  const files = [...programs.keys()].map((name) => join(dist, "lib", `${name}.cjs`));
-  const wide = files.find((file) => !isAscii(readFileSync(file)));
-  if (wide) throw new Error(`${wide} must be ASCII: escape the regex that is not.`);
-  return files;
+  const sources = filesUnder("src").flatMap((name) => (name.endsWith(".ts") ? join("src", name) : []));
+  const mutable = sources.find((source) => /^export let /m.test(readFileSync(source, "utf8")));
+  if (mutable) throw new Error(`${mutable} exports a \`let\`, of which other chunks would get a copy.`);
+  const chunks = outputFiles.map(({ path, text }) => `\n//# ./${basename(path)}\n${asFunction(text)}`).join("");
+  if (!isAscii(Buffer.from(chunks))) throw new Error(`${file} must be ASCII: escape the regex that is not.`);
+  mkdirSync(dist, { recursive: true });
+  writeFileSync(file, chunks);
+}
+
+/**
+ * esbuild splits only into ES modules, which Node 20 can't load from a code cache. Its own CommonJS would cost two
+ * getters for each export. Plain copies do as well, since chunks form no cycle and no module exports a `let`.
+ */
+function asFunction(chunk: string): string {
+  const swap = (names: string): string => names.replace(/([\w$]+) as ([\w$]+)/g, "$2:$1");
+  const body = chunk
+    .replace(
+      /\bimport\{([\w$, ]*)\}from("[^"]+");/g,
+      (_, names, from) => `var{${names.replaceAll(" as ", ":")}}=require(${from});`,
+    )
+    .replace(/\bimport\(("\.\/[^"]+")\)/g, "Promise.resolve($1).then(require)")
+    .replace(/\bimport("[^"]+");/g, "require($1);")
+    .replace(/\bexport\{([\w$, ]*)\};\n(?=$|\/\*!)/, (_, names) => `return{${swap(names)}};`);
+  const source = `(function(require,ORCR_DIST){"use strict";${body}})`;
+  // Throws if an import or an export of another form is left.
+  new Script(source);
+  return source;
 }
 
 /**
@@ -140,9 +167,10 @@ function hashOf(files: string[]): string {
 rmSync(dist, { recursive: true, force: true });
 const mains = filesUnder("src").filter((file) => basename(file) === "main.ts");
 const programs = new Map(mains.map((main) => [basename(dirname(main)).replace(/^cli$/, "orcr"), join("src", main)]));
-const bundles = await buildPrograms(programs);
+const chunks = join(dist, "chunks.txt");
+await buildChunks(programs, chunks);
 await buildSdk(dist, OWN_CODE);
 const packages = await Promise.all([...vendored].map(buildPackage));
-const buildHash = hashOf([...bundles, ...packages]);
+const buildHash = hashOf([chunks, ...packages]);
 await Promise.all([...programs.keys()].map((name) => buildLoader(name, buildHash)));
 writeFileSync(join(dist, "THIRD-PARTY-NOTICES.txt"), `${thirdPartyNotices()}\n`);

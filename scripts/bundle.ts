@@ -1,16 +1,17 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { type BuildOptions, build } from "esbuild";
+import { type BuildOptions, type BuildResult, build } from "esbuild";
 
 const bundledPackages = new Set<string>();
 
 /** Builds, and notes the packages whose code went in: their licences must go wherever it does. */
-export async function bundle(options: BuildOptions): Promise<void> {
-  const { metafile } = await build({ ...options, metafile: true });
-  for (const input of Object.keys(metafile.inputs)) {
+export async function bundle(options: BuildOptions): Promise<BuildResult> {
+  const result = await build({ ...options, metafile: true });
+  for (const input of Object.keys(result.metafile.inputs)) {
     const folder = input.match(/^[^:]*node_modules\/(@[^/]+\/)?[^/]+/)?.[0];
     if (folder) bundledPackages.add(folder);
   }
+  return result;
 }
 
 /** The notices of every package bundled so far. */

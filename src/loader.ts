@@ -1,66 +1,64 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
-import { Script } from "node:vm";
+import { openSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { CodeCache } from "./os/code-cache.js";
 import { Home } from "./os/home.js";
-import { ignoreErrors } from "./os/ignore-errors.js";
 
-// The entry point of each of orcr's programs. It runs the program's bundle, and the packages that this loads, with V8's
-// code cache, which Node 20 has no switch for. The cache only saves time, so its errors are ignored. The build defines
-// these constants.
+// The entry point of each of orcr's programs. The build cuts their code into chunks, and this loads those that a call
+// needs: one script for its start, and one for each `import()` that it reaches. The build defines these constants.
 declare const PROGRAM: string;
 declare const BUILD_HASH: string;
 declare const VERB_NAMES: string[];
 
-const { root } = new Home(process.env as Record<string, string>);
-const folder = join(root, "cache", "code", `${BUILD_HASH}-${process.version}`);
-const packages = new Map<string, unknown>();
-const uncached = new Map<string, Script>();
+/** Returns its exports. */
+type Chunk = (require: unknown, dist: string) => unknown;
 
-// Made at exit, a cache holds just the functions that were needed.
-process.once("exit", (code) => code === 0 && ignoreErrors(saveCaches));
+// Opened now, so that a process which outlives an upgrade goes on with its own version. Only a cache miss reads it.
+const chunksFile = openSync(join(__dirname, "chunks.txt"), "r");
+const cache = new CodeCache(new Home(process.env as Record<string, string>), `${BUILD_HASH}-${process.version}`);
+const words = `${process.argv.slice(2, 5).join(" ")} `;
+const verb = VERB_NAMES.findLast((name) => words.startsWith(`${name} `)) ?? PROGRAM;
+const chunks: Record<string, Chunk> = {};
+const modules = new Map<string, unknown>();
+let sources: Map<string, string> | undefined;
 
-const bundle = join(__dirname, "lib", `${PROGRAM}.cjs`);
-const load = (name: string): unknown => (name.startsWith("./vendor/") ? loadPackage(name) : require(name));
-evaluate(bundle, readFileSync(bundle, "latin1"), verbName() ?? PROGRAM)(Object.assign(load, require), __dirname);
+process.once("exit", (code) => cache.save(code === 0));
+Object.assign(load, require)(`./${PROGRAM}.js`);
 
-function verbName(): string | undefined {
-  const words = `${process.argv.slice(2, 5).join(" ")} `;
-  return VERB_NAMES.findLast((name) => words.startsWith(`${name} `));
+function load(name: string): unknown {
+  if (!name.startsWith("./")) return require(name);
+  if (!modules.has(name)) modules.set(name, name.startsWith("./vendor/") ? loadPackage(name) : loadChunk(name));
+  return modules.get(name);
 }
 
 function loadPackage(name: string): unknown {
-  if (!packages.has(name)) {
-    const [file, module] = [join(__dirname, name), { exports: {} }];
-    const source = `(function (module, exports, require, __filename) {${readFileSync(file, "utf8")}\n})`;
-    evaluate(file, source, basename(file))(module, module.exports, require, file);
-    packages.set(name, module.exports);
-  }
-  return packages.get(name);
+  const [file, module] = [join(__dirname, name), { exports: {} }];
+  const source = (): string => `(function (module, exports, require, __filename) {${readFileSync(file, "utf8")}\n})`;
+  const run = cache.evaluate(basename(name), "all", source) as (...args: unknown[]) => void;
+  run(module, module.exports, require, file);
+  return module.exports;
 }
 
-/** `source` is that of a function. */
-function evaluate(filename: string, source: string, cacheName: string): (...args: unknown[]) => void {
-  const cacheFile = join(folder, cacheName);
-  const cachedData = ignoreErrors(() => readFileSync(cacheFile));
-  const script = new Script(source, { filename, cachedData });
-  if (!cachedData || script.cachedDataRejected) uncached.set(cacheFile, script);
-  return script.runInThisContext();
+function loadChunk(name: string): unknown {
+  if (!chunks[name])
+    Object.assign(
+      chunks,
+      cache.evaluate(basename(name), verb, () => scriptFor(name)),
+    );
+  return (chunks[name] as Chunk)(load, __dirname);
 }
 
-function saveCaches(): void {
-  if (uncached.size === 0 || !existsSync(root)) return;
-  // V8 would take the cache of any source of the same length, so each build has a folder, and replaces the others.
-  if (mkdirSync(folder, { recursive: true, mode: 0o700 })) {
-    const others = readdirSync(dirname(folder)).map((name) => join(dirname(folder), name));
-    for (const other of others) if (other !== folder) rmSync(other, { recursive: true, force: true });
+/** An object of this chunk, and of all that it imports which are not loaded yet. */
+function scriptFor(name: string): string {
+  sources ??= readSources();
+  const needed = new Set([name]);
+  for (const one of needed) {
+    for (const [, other = ""] of sources.get(one)?.matchAll(/\brequire\("(\.\/[^/"]+)"\)/g) ?? [])
+      if (!chunks[other]) needed.add(other);
   }
-  for (const [file, script] of uncached) {
-    const draft = `${file}.${process.pid}`;
-    try {
-      writeFileSync(draft, script.createCachedData(), { mode: 0o600 });
-      renameSync(draft, file);
-    } finally {
-      rmSync(draft, { force: true });
-    }
-  }
+  return `({${[...needed].map((one) => `"${one}":${sources?.get(one)}`).join(",\n")}})`;
+}
+
+function readSources(): Map<string, string> {
+  const parts = readFileSync(chunksFile, "latin1").split("\n//# ");
+  return new Map(parts.map((part) => [part.slice(0, part.indexOf("\n")), part.slice(part.indexOf("\n") + 1)]));
 }

@@ -23,16 +23,10 @@ export function installTampered({ stage, home, orcrHome, bin }: Machine, tamperi
 export function copyTampered(stage: string, root: string, { prelude = "", edits = [] }: Tampering) {
   cpSync(join(stage, "dist"), join(root, "dist"), { recursive: true });
   symlinkSync(join(stage, "node_modules"), join(root, "node_modules"));
-  const unused = new Set(edits);
-  for (const name of readdirSync(join(root, "dist/lib"))) {
-    rewrite(join(root, "dist", name), (loader) =>
-      loader.replace(/^.*\n.*\n/, (shebang) => `${shebang};{${prelude}}\n`),
-    );
-    for (const edit of edits) {
-      if (rewrite(join(root, "dist/lib", name), (code) => code.replace(...edit))) unused.delete(edit);
-    }
-  }
-  if (unused.size > 0) throw new Error(`The built code has no ${[...unused].map(([from]) => from).join(", ")}`);
+  for (const name of readdirSync(join(root, "dist")).filter((file) => file.endsWith(".cjs")))
+    rewrite(join(root, "dist", name), (code) => code.replace(/^#!.*\n.*\n/, (shebang) => `${shebang};{${prelude}}\n`));
+  const unused = edits.filter((edit) => !rewrite(join(root, "dist/chunks.txt"), (code) => code.replace(...edit)));
+  if (unused.length > 0) throw new Error(`The built code has no ${unused.map(([from]) => from).join(", ")}`);
 }
 
 function rewrite(file: string, change: (text: string) => string) {

@@ -111,7 +111,8 @@ test("the terminal library is loaded only for the live view", async () => {
   // Each package that a verb has loaded leaves its compiled code in the cache.
   const cached = async () => (await world.sh("ls ~/.orcr/cache/code/*")).stdout;
   await world.sh("orcr top --once");
-  expect(await cached()).toBe("top\n");
+  expect(await cached()).toContain("orcr.js top\n");
+  expect(await cached()).not.toContain("pi_tui");
   await (await openTop(world)).keys("q");
   await expect.poll(cached).toContain("pi_tui");
 });
