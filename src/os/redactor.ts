@@ -36,6 +36,11 @@ export class Redactor {
     return [...new Set([...this.found].map(({ name }) => name))];
   }
 
+  /** Whether it knows no secret, so that nothing need be searched. */
+  get isEmpty(): boolean {
+    return this.secrets.length + this.unseen.length === 0;
+  }
+
   /** The length of the longest secret that it knows only by its fingerprint, and so can't tell by its start. */
   get longestUnseen(): number {
     return Math.max(0, ...this.unseen.map(({ length }) => length));
@@ -54,7 +59,7 @@ export class Redactor {
 
   /** Redacts a text, or every text in one of orcr's own objects but for its ids, paths and codes. */
   redact<Value>(value: Value): Value {
-    return this.secrets.length + this.unseen.length === 0 ? value : (this.walk(value, false) as Value);
+    return this.isEmpty ? value : (this.walk(value, false) as Value);
   }
 
   /** Redacts a terminal's screen, where a secret may be broken over lines. */

@@ -20,6 +20,7 @@ import { changes } from "./migrations/015-changes.js";
 import { outages } from "./migrations/016-outages.js";
 import { ledger } from "./migrations/017-ledger.js";
 import { hooks } from "./migrations/018-hooks.js";
+import { turnEntries } from "./migrations/019-turn-entries.js";
 
 /** A released migration never changes. A new one keeps every table and column, so live runners survive an upgrade. */
 const MIGRATIONS = [
@@ -41,6 +42,7 @@ const MIGRATIONS = [
   outages,
   ledger,
   hooks,
+  turnEntries,
 ];
 export const STORE_VERSION = MIGRATIONS.length;
 

@@ -62,6 +62,12 @@ export interface TurnRow extends Reported {
   hook_depth: number;
 }
 
+/**
+ * The lists that grow with a provider's reports. The row is read for each report, so while the turn is open their new
+ * entries wait in a table of their own, and only `withEntries` has them.
+ */
+type GrowingList = "files_changed" | "denied";
+
 export type TurnSummary = Pick<TurnRow, "task" | "usage" | "files_changed" | "not_before" | "waits_for"> & {
   error_code: ErrorCode | null;
 } & Record<"additions" | "deletions", number | null>;
@@ -122,15 +128,43 @@ export class Turns extends StatusTable<TurnRow> {
   }
 
   allOf(agentId: string): TurnRow[] {
-    return this.where("agent_id = ? ORDER BY number", agentId);
+    return this.where("agent_id = ? ORDER BY number", agentId).map((turn) => this.withEntries(turn));
+  }
+
+  addEntry<List extends GrowingList>({ id }: TurnRow, list: List, entry: TurnRow[List][number]): void {
+    this.db.run("INSERT INTO turn_entries VALUES (?, ?, ?)", id, list, JSON.stringify(entry));
+  }
+
+  /** The turn with its whole lists. */
+  withEntries(turn: TurnRow): TurnRow {
+    if (turn.ended_at !== null) return turn;
+    return { ...turn, files_changed: this.filesOf(turn), denied: [...turn.denied, ...this.entriesOf(turn.id, "denied")] };
+  }
+
+  /** Moves the waiting entries into the row. */
+  absorbEntries(turn: TurnRow): TurnRow {
+    if (this.db.value("SELECT 1 FROM turn_entries WHERE turn_id = ? LIMIT 1", turn.id) === null) return turn;
+    const { files_changed, denied } = this.withEntries(turn);
+    this.db.run("DELETE FROM turn_entries WHERE turn_id = ?", turn.id);
+    return this.update(turn, { files_changed, denied });
+  }
+
+  private filesOf({ id, files_changed }: Pick<TurnRow, "id" | "files_changed">): string[] {
+    return [...new Set([...files_changed, ...this.entriesOf(id, "files_changed")])];
+  }
+
+  private entriesOf<List extends GrowingList>(id: number, list: List): TurnRow[List] {
+    const sql = "SELECT entry FROM turn_entries WHERE turn_id = ? AND list = ? ORDER BY rowid";
+    return this.db.column<string>(sql, id, list).map((entry) => JSON.parse(entry)) as TurnRow[List];
   }
 
   /** Leaves out the answers, which may be large. */
   summariesOf(agentId: string): TurnSummary[] {
-    const sql = `SELECT task, usage, delivery, requests, files_changed, not_before, waits_for,
+    const sql = `SELECT id, ended_at, task, usage, delivery, requests, files_changed, not_before, waits_for,
       error ->> 'code' AS error_code, changes ->> 'additions' AS additions, changes ->> 'deletions' AS deletions
       FROM turns WHERE agent_id = ? ORDER BY number`;
-    return this.select(sql, agentId);
+    const turns = this.select<TurnSummary & Pick<TurnRow, "id" | "ended_at">>(sql, agentId);
+    return turns.map((turn) => (turn.ended_at === null ? { ...turn, files_changed: this.filesOf(turn) } : turn));
   }
 
   /** The agents that may be changing files now. One that has stopped for an answer is not. */

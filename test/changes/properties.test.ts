@@ -81,7 +81,7 @@ test("a patch leads from the files before to those after, and the reversed edits
       );
       const after = contentsOf(bench.top);
       const { objects, edits } = await bench.measure(snapshot);
-      const patch = await (await Comparison.of(objects, edits, "")).patch();
+      const patch = await new Comparison(objects, edits, "").patch();
 
       expect(obstructed(bench.top, reversed(edits))).toEqual([]);
       await writeEdits(objects, bench.top, reversed(edits), true);

@@ -35,7 +35,7 @@ async function turn(bench: Bench, script: string, { cwd = ".", earlier = null as
     const undone = contentsOf(root);
     for (const { path } of edits) expect(undone.get(path), path).toBe(before.get(path));
     const changes = edits.map(({ path, before, after }) => `${before ? (after ? "M" : "D") : "A"} ${path}`).join(", ");
-    return { snapshot, changes, patch: async () => (await Comparison.of(objects, edits, snapshot.prefix)).patch() };
+    return { snapshot, changes, patch: () => new Comparison(objects, edits, snapshot.prefix).patch() };
   });
 }
 

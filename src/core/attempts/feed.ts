@@ -103,5 +103,6 @@ function noteLateVerdict(tx: Tx, progress: Progress, { agent, turn }: Rows, { an
     return null;
   }
   const denial = { type: "denied", tool: answer.to.tool ?? "", input: answer.to.input } as const;
-  return checkGuards(tx, { agent, turn: recordDenial(tx, tx.store.turns.get(turn.id), denial) }, denial);
+  recordDenial(tx, turn, denial);
+  return checkGuards(tx, { agent, turn: tx.store.turns.get(turn.id) }, denial);
 }

@@ -109,7 +109,7 @@ function record(tx: Tx, progress: Progress, rows: Rows, event: TurnEvent): Failu
     case "file_changed": {
       const { cwd } = agent.settings;
       const file = isUnder(event.path, cwd) ? relative(cwd, event.path) : event.path;
-      turns.update(turn, { files_changed: [...new Set([...turn.files_changed, file])] });
+      turns.addEntry(turn, "files_changed", file);
       break;
     }
     case "denied":
@@ -138,10 +138,10 @@ function record(tx: Tx, progress: Progress, rows: Rows, event: TurnEvent): Failu
   return null;
 }
 
-export function recordDenial(tx: Tx, turn: TurnRow, { tool, input }: ToolUse): TurnRow {
+export function recordDenial(tx: Tx, turn: TurnRow, { tool, input }: ToolUse): void {
   const denial = { tool, input: clipJson(input) };
   log(tx, turn, { type: "denied", data: denial });
-  return tx.store.turns.update(turn, { denied: [...turn.denied, denial] });
+  tx.store.turns.addEntry(turn, "denied", denial);
 }
 
 /** Logs an entry, up to the limit for one attempt. */

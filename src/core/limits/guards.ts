@@ -1,3 +1,4 @@
+import { clipJson } from "../../contract/clip.js";
 import { type Failure, failure } from "../../contract/errors.js";
 import type { SessionEvent } from "../../contract/session.js";
 import type { AgentRow } from "../../store/agents.js";
@@ -41,7 +42,7 @@ const price: Guard = (tx, { agent, turn }, { type }) =>
   type === "session" && !mayHavePrice(tx, agent, turn.model) ? uncountableBudget(tx, agent, turn.model) : null;
 
 /** An agent that tries what its profile forbids has not done the job that the profile was for. */
-const profile: Guard = (_tx, { agent, turn }, event) => {
+const profile: Guard = (_tx, { agent }, event) => {
   const { profile } = agent.settings;
   if (event.type !== "denied" || event.outOfBounds || profile === null) return null;
   return failure(
@@ -49,7 +50,7 @@ const profile: Guard = (_tx, { agent, turn }, event) => {
     `${agent.path} tried to use ${event.tool}, which was denied under the profile ${profile}.`,
     {
       hint: "Put what it needs in the prompt, or give --allowed-tools and --permissions that allow the call.",
-      details: { profile, ...turn.denied.at(-1) },
+      details: { profile, tool: event.tool, input: clipJson(event.input) },
     },
   );
 };

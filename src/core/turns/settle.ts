@@ -57,7 +57,7 @@ export function closeTurn(tx: Tx, open: TurnRow, move: TurnMove, { error, ...ans
     else setInputState(tx, input, "dropped");
   }
   const { value, names } = redact(tx, open.agent_id, answer);
-  const turn = moveTurn(tx, open, move, {
+  const turn = moveTurn(tx, tx.store.turns.absorbEntries(open), move, {
     ...value,
     ...{ stopped_at: tx.now, ended_at: tx.now, not_before: null, deadline_at: null, blocked: null },
     error: error && redact(tx, open.agent_id, error).value,

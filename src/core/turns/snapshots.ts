@@ -94,8 +94,9 @@ function save(tx: Tx, turn: TurnRow, measured: Measurement): TurnRow {
   snapshots.update(snapshot, { ...common, edits, prefix, problem: null });
   remember(tx, turn.agent_id, secrets);
   // A snapshot doesn't see beyond the cwd, but an edit tool may have reported a file there.
-  const files_changed = [...pathsOf(files), ...turn.files_changed.filter((path) => isAbsolute(path))];
-  return turns.update(turn, {
+  const reported = turns.absorbEntries(turn);
+  const files_changed = [...pathsOf(files), ...reported.files_changed.filter((path) => isAbsolute(path))];
+  return turns.update(reported, {
     changes_due: false,
     changes: changesOf(files, snapshot.sharers.length > 0),
     files_changed,

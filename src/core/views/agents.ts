@@ -58,6 +58,7 @@ export function turnView({ runtime, warn }: Reader, turn: TurnRow, { replayed = 
   if (turn.redacted.length > 0) warn(redactionWarning(turn.redacted));
   const problem = turn.changes === null && runtime.store.snapshots.find(turn.id)?.problem;
   if (problem) warn(`changes is null. ${problem}`);
+  const { files_changed, denied } = runtime.store.turns.withEntries(turn);
   return {
     agent: currentAgentView(runtime, turn.agent_id),
     turn_number: turn.number,
@@ -67,8 +68,8 @@ export function turnView({ runtime, warn }: Reader, turn: TurnRow, { replayed = 
     blocked: turn.blocked,
     error: turn.error,
     changes: turn.changes,
-    files_changed: turn.files_changed,
-    denied: turn.denied,
+    files_changed,
+    denied,
     stopped_processes: turn.stopped_processes,
     model: turn.model,
     delivery: turn.delivery,
@@ -98,7 +99,7 @@ function linesChanged(turns: TurnSummary[]): ManagedAgent["lines_changed"] {
   return { additions: sum("additions"), deletions: sum("deletions") };
 }
 
-function activityOf({ store }: Source, agent: AgentRow, turn: TurnSummary | undefined): Activity | null {
+export function activityOf({ store }: Source, agent: AgentRow, turn?: Pick<TurnRow, "not_before" | "waits_for">): Activity | null {
   if (agent.status === "starting") return { kind: "starting", detail: null };
   if (agent.status === "queued") {
     if (store.attachments.anyExclusive(agent.id)) return { kind: "waiting_for_person", detail: null };

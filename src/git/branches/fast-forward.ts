@@ -4,7 +4,7 @@ import { LIMITS } from "../../contract/limits.js";
 import { fromBytePath, locate, nulSeparated } from "../../os/byte-paths.js";
 import type { Git } from "../shared/git.js";
 import { lookerIn } from "../snapshots/files.js";
-import { obstructed, removeFile } from "../snapshots/restore.js";
+import { obstructed, removeFiles } from "../snapshots/restore.js";
 import { editsBetweenTrees } from "./commits.js";
 import { isSince } from "./lasting-command.js";
 
@@ -62,10 +62,11 @@ export async function takeBack(
 /** Removes the files that the edits add, and writes the others as the index has them. */
 export async function revertFiles(git: Git, edits: Edit[]): Promise<void> {
   const look = lookerIn(git.cwd);
-  for (const { path, before } of edits) {
+  const added = edits.flatMap(({ path, before }) => (before || look(path) === "denied" ? [] : path));
+  removeFiles(git.cwd, added, (path) => {
     const stats = look(path);
-    if (!before && stats !== "denied") removeFile(git.cwd, path, stats !== undefined && !stats.isDirectory());
-  }
+    return typeof stats === "object" && !stats.isDirectory();
+  });
   const old = edits.flatMap(({ path, before }) => (before ? path : []));
   const options = { input: nulSeparated(old), timeoutMs: LIMITS.checkout_ms };
   if (old.length > 0) await git.run(["checkout-index", "--force", "--index", "-z", "--stdin"], options);

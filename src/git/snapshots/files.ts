@@ -88,14 +88,17 @@ export async function readFiles(objects: Objects, root: string, paths: string[],
 
 /** A disk that ignores case still finds a renamed file by its old name. These paths are not how their files are spelled. */
 export function aliasesAmong(root: string, paths: string[]): Set<string> {
-  const fold = (path: string): string => foldCase(fromBytePath(path));
-  const counts = new Map<string, number>();
-  for (const path of paths) counts.set(fold(path), (counts.get(fold(path)) ?? 0) + 1);
+  const folded = paths.map((path) => foldCase(fromBytePath(path)));
+  const counts = new Map<string | undefined, number>();
+  for (const path of folded) counts.set(path, (counts.get(path) ?? 0) + 1);
+  const listings = new Map<string, Set<string> | undefined>();
   const isSpelled = (path: string): boolean => {
-    const names = ignoreErrors(() => readdirSync(locate(root, parentOf(path)), "latin1"));
-    return path === "" || ((names?.includes(basename(path)) ?? true) && isSpelled(parentOf(path)));
+    const folder = parentOf(path);
+    if (!listings.has(folder))
+      listings.set(folder, ignoreErrors(() => new Set(readdirSync(locate(root, folder), "latin1"))));
+    return path === "" || ((listings.get(folder)?.has(basename(path)) ?? true) && isSpelled(folder));
   };
-  return new Set(paths.filter((path) => counts.get(fold(path)) !== 1 && !isSpelled(path)));
+  return new Set(paths.filter((path, at) => counts.get(folded[at]) !== 1 && !isSpelled(path)));
 }
 
 /** Gives what is at a path. Nothing is, if a link or a file stands in place of one of its folders. */

@@ -100,16 +100,9 @@ export class Objects {
         yield "\nget-mark :1\n";
       }
     }
-    return this.import(commands(), bytes > COMPRESSED_BYTES ? ["-c", "pack.compression=0"] : []);
-  }
-
-  /** Stores a commit of each list of files, and gives their ids. */
-  addTrees(lists: [path: string, version: Version][][]): Promise<string[]> {
-    const commits = lists.map((files) => {
-      const entries = files.map(([path, { mode, oid }]) => `M ${mode} ${oid} ${quote(path)}\n`).join("");
-      return `commit refs/t\nmark :1\ncommitter orcr <> 0 +0000\ndata 0\n${entries}\nget-mark :1\nreset refs/t\n\n`;
-    });
-    return this.import(commits.join(""));
+    const options = bytes > COMPRESSED_BYTES ? ["-c", "pack.compression=0"] : [];
+    const ids = await this.git.run([...options, "fast-import", "--quiet", "--depth=0"], { input: commands() });
+    return ids === "" ? [] : ids.split("\n");
   }
 
   /** Copies the blobs into a pack in another folder of objects. */
@@ -128,11 +121,6 @@ export class Objects {
     await git.run(["update-index", "-z", "--index-info"], { input });
     await git.run(["checkout-index", "--all"]);
     return folder;
-  }
-
-  private async import(input: string | Iterable<string | Buffer>, options: string[] = []): Promise<string[]> {
-    const ids = await this.git.run([...options, "fast-import", "--quiet", "--depth=0"], { input });
-    return ids === "" ? [] : ids.split("\n");
   }
 }
 

@@ -1,29 +1,29 @@
-import type { ChangedFile, Edit, Version } from "../../contract/changes.js";
+import type { ChangedFile, Edit } from "../../contract/changes.js";
 import { OrcrError } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
 import { fromBytePath, isText } from "../../os/byte-paths.js";
 import { type Git, outputOf } from "../shared/git.js";
 import type { Objects } from "./objects.js";
+import { type TreeFile, writeTree } from "./trees.js";
 
 const STATUSES: Record<string, ChangedFile["status"]> = { A: "added", D: "deleted", R: "renamed" };
 
 /** Some edits, as git compares them. */
 export class Comparison {
-  private constructor(
-    private readonly objects: Objects,
-    private readonly prefix: string,
-    private readonly command: string[],
-    private readonly removesLink: boolean,
-  ) {}
+  private readonly command: string[];
+  private readonly removesLink: boolean;
 
   /** `prefix` goes before each path in a patch, since `git apply` takes paths from the top of a repository. */
-  static async of(objects: Objects, edits: Edit[], prefix: string): Promise<Comparison> {
-    const side = (when: "before" | "after"): [string, Version][] =>
+  constructor(
+    private readonly objects: Objects,
+    edits: Edit[],
+    private readonly prefix: string,
+  ) {
+    const side = (when: "before" | "after"): TreeFile[] =>
       edits.flatMap((edit) => (edit[when] ? [[prefix + edit.path, edit[when]]] : []));
-    const trees = await objects.addTrees([side("before"), side("after")]);
-    const command = ["diff-tree", "-r", "--find-renames", "--no-rename-empty", ...trees];
-    const removesLink = edits.some(({ before, after }) => before?.mode === "120000" && !after);
-    return new Comparison(objects, prefix, command, removesLink);
+    const trees = [writeTree(objects, side("before")), writeTree(objects, side("after"))];
+    this.command = ["diff-tree", "-r", "--find-renames", "--no-rename-empty", ...trees];
+    this.removesLink = edits.some(({ before, after }) => before?.mode === "120000" && !after);
   }
 
   async files(): Promise<ChangedFile[]> {

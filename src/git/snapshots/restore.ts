@@ -64,23 +64,26 @@ export async function writeEdits(objects: Objects, root: string, edits: Edit[], 
   const due = new Set(edits.flatMap(({ path, before }) => (isSame(state.get(path), before) ? path : [])));
   const changed = allOrNone && edits.find(({ path }) => !due.has(path));
   if (changed) throw new Error(`${fromBytePath(changed.path)} has just been changed.`);
-  for (const { path, after } of edits) if (!after) removeFile(root, path, due.has(path));
+  const removed = edits.flatMap(({ path, after }) => (after ? [] : path));
+  removeFiles(root, removed, (path) => due.has(path));
   for (const [at, { path, after }] of written.entries())
     if (due.has(path)) replace(root, path, join(source, String(at)), after);
 }
 
 /** Like git, it also removes the folders that this leaves empty. */
-export function removeFile(root: string, path: string, isThere: boolean): void {
-  if (isThere) {
+export function removeFiles(root: string, paths: string[], isThere: (path: string) => boolean): void {
+  for (const path of paths.filter(isThere)) {
     using place = pin(root, path);
     unlinkSync(place.file);
   }
-  ignoreErrors(() => {
-    for (let folder = parentOf(path); folder !== ""; folder = parentOf(folder)) {
-      using place = pin(root, folder);
-      rmdirSync(place.file);
-    }
-  });
+  for (const parent of new Set(paths.map(parentOf))) {
+    ignoreErrors(() => {
+      for (let folder = parent; folder !== ""; folder = parentOf(folder)) {
+        using place = pin(root, folder);
+        rmdirSync(place.file);
+      }
+    });
+  }
 }
 
 function replace(root: string, path: string, source: string, version: Version): void {

@@ -39,7 +39,7 @@ export async function diffAgent(
     const changes = changesOf((await comparison?.files()) ?? [], shared);
     if (stat) return { turns, changes, patch: null, secrets: [] };
     const redactor = redactorOf(call.runtime.store, agent.id, call.env);
-    const [patch = "", lines = ""] = await Promise.all([comparison?.patch(), comparison?.lines()]);
+    const [patch = "", lines = ""] = await Promise.all([comparison?.patch(), redactor.isEmpty ? "" : comparison?.lines()]);
     for (const text of [patch, lines]) redactor.text(text);
     if (redactor.found.size > 0)
       call.warn(`The patch is exact, and holds a secret: ${redactor.names.join(", ")}. Take care where it goes.`);
@@ -85,7 +85,7 @@ export async function compareWork<Result>(
   const prefix = (live ?? rows.findLast((row) => row.edits?.length))?.prefix ?? "";
   const counted = rows.filter((_, at) => steps[at]?.length);
   const about = { turns: counted.map((row) => row.number), shared: counted.some(({ sharers }) => sharers.length > 0) };
-  return await use(edits.length === 0 ? null : await Comparison.of(objects, edits, prefix), about);
+  return await use(edits.length === 0 ? null : new Comparison(objects, edits, prefix), about);
 }
 
 /** A snapshot leaves out the hidden paths within its folder, but that may itself be hidden, or a path be hidden later. */

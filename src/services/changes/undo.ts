@@ -115,7 +115,7 @@ async function rewriteFiles(call: Call, agent: AgentRow, rows: SnapshotRow[], re
       hint: `Take those changes back first, or edit the files by hand with \`orcr agent diff /${agent.path}\` as a guide.`,
     });
   }
-  const files = edits.length === 0 ? [] : await (await Comparison.of(objects, edits, "")).files();
+  const files = edits.length === 0 ? [] : await new Comparison(objects, edits, "").files();
   await restore(call, agent, objects, { edits, turns });
   const spared = redo ? [] : rows.flatMap((row) => row.edits ?? []).filter(({ isMovedIn }) => isMovedIn);
   if (spared.length > 0) {

@@ -76,11 +76,12 @@ export async function measureTurn(runtime: Runtime, turnId: number, redactor: Re
     const [edits, prefix] = [await editsNow(runtime, objects, snapshot), snapshot.prefix];
     if (edits.length === 0) return { files: [], edits, prefix, secrets: [] };
     const versions = edits.flatMap(({ before, after }) => [before, after]);
-    const [comparison] = await Promise.all([
-      Comparison.of(objects, edits, prefix),
+    const comparison = new Comparison(objects, edits, prefix);
+    const [files] = await Promise.all([
+      comparison.files(),
       objects.copyTo(runtime.home.changesDir(row.agent_id), versions),
+      redactor.isEmpty || comparison.lines().then((lines) => redactor.text(lines)),
     ]);
-    const [files] = await Promise.all([comparison.files(), comparison.lines().then((lines) => redactor.text(lines))]);
     return {
       files,
       edits: markMovedIn(snapshot, edits, files),

@@ -7,7 +7,7 @@ import { asReached, newestReached } from "../../core/keys/replay.js";
 import type { Started } from "../../core/requests/start.js";
 import { readerOf } from "../../core/requests/waits.js";
 import { answerHint } from "../../core/transaction/failures.js";
-import { currentAgentView, turnView } from "../../core/views/agents.js";
+import { activityOf, turnView } from "../../core/views/agents.js";
 import { shellWords } from "../../os/shell.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Call } from "../runtime/call.js";
@@ -130,8 +130,9 @@ export function acknowledge(call: Call, turns: TurnRow[]): void {
 }
 
 function progressLine({ runtime }: Call, turn: TurnRow): string {
-  const { path, status, activity } = currentAgentView(runtime, turn.agent_id);
-  return [`${path}:`, activity?.kind.replaceAll("_", " ") ?? status, activity?.detail ?? ""].join(" ");
+  const agent = runtime.store.agents.get(turn.agent_id);
+  const activity = activityOf(runtime, agent, turn);
+  return [`${agent.path}:`, activity?.kind.replaceAll("_", " ") ?? agent.status, activity?.detail ?? ""].join(" ");
 }
 
 export const turnsResult = resultKind("turns", () => ({

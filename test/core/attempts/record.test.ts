@@ -101,3 +101,16 @@ test("any other event that can't be recorded fails the turn, and its neighbours 
   const a = working(core).report(message("before"), { type: "denied", tool: "edit", input: {} }, message("after"));
   expect([core.turn(a).status, logged(core, a, "message").length]).toEqual(["failed", 2]);
 });
+
+test("a turn's row doesn't grow with its reports, which its agent shows at once and the row has at its end", () => {
+  const core = new Core();
+  const denied = [{ tool: "edit", input: { path: "/etc/hosts" } }];
+  const a = working(core).report({ type: "file_changed", path: "/work/a" }, { type: "denied", ...denied[0] });
+  const { id, agent_id } = core.turn(a);
+  expect(core.store.turns.get(id)).toMatchObject({ files_changed: [], denied: [] });
+  expect(core.store.turns.summariesOf(agent_id)).toMatchObject([{ files_changed: ["a"] }]);
+  expect(core.store.turns.allOf(agent_id)).toMatchObject([{ files_changed: ["a"], denied }]);
+  core.kill(a);
+  expect(core.store.turns.get(id)).toMatchObject({ files_changed: ["a"], denied });
+  expect(core.store.db.all("SELECT * FROM turn_entries")).toEqual([]);
+});

@@ -53,7 +53,8 @@ export class Core extends Machine {
 
   /** The agent's newest turn. */
   turn(ref: Ref) {
-    return this.store.turns.newestOf(idOf(ref));
+    const turn = this.store.turns.newestOf(idOf(ref));
+    return turn && this.store.turns.withEntries(turn);
   }
 
   run(ref: Ref) {
