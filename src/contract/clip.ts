@@ -15,6 +15,15 @@ export function tailOf(text: string, max: number): string {
     .replace(/^[\udc00-\udfff]/, "");
 }
 
+/** Cuts a text into pieces of about `size`, never within a surrogate pair. */
+export function* piecesOf(text: string, size = 2 ** 16): Generator<string> {
+  for (let start = 0; start < text.length; ) {
+    const end = start + size + Number((text.codePointAt(start + size - 1) ?? 0) > 0xffff);
+    yield text.slice(start, end);
+    start = end;
+  }
+}
+
 /** The value itself if it is small, else the start of its JSON. */
 export function clipJson(value: unknown): unknown {
   const json = JSON.stringify(value ?? null);

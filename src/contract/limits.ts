@@ -5,6 +5,10 @@ export const LIMITS = {
   settings_file_bytes: 2 ** 20,
   /** How much of an untrusted project's CLAUDE.md or AGENTS.md is passed on. The model is told to read the rest. */
   instructions_bytes: 256 * 2 ** 10,
+  /** A turn's final answer. */
+  answer_bytes: 64 * 2 ** 20,
+  /** One line of a provider's output or transcript. */
+  line_bytes: 128 * 2 ** 20,
   path_segments: 8,
   mailbox_messages: 64,
   mailbox_bytes: 100_000,

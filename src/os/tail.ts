@@ -2,7 +2,7 @@ import { closeSync, fstatSync, openSync, readSync, statSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { systemCode } from "../contract/errors.js";
 import { parseJson } from "./json.js";
-import { LineSplitter, MAX_LINE_BYTES } from "./lines.js";
+import { NEWLINE, requireShortLine } from "./lines.js";
 
 const CHUNK_BYTES = 2 ** 20;
 
@@ -34,12 +34,12 @@ export class Tail implements Disposable {
   }
 
   /** Yields the bytes from `start` to `end`, and leaves the offset alone. */
-  *chunks(start: number, end: number): Generator<Buffer> {
+  *chunks(start: number, end: number, chunkBytes = CHUNK_BYTES): Generator<Buffer> {
     if (end <= Math.max(start, 0)) return;
     const fd = this.fd ?? openSync(this.path, "r");
     try {
-      for (let at = Math.max(start, 0); at < end; at += CHUNK_BYTES) {
-        const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, end - at));
+      for (let at = Math.max(start, 0); at < end; at += chunkBytes) {
+        const buffer = Buffer.allocUnsafe(Math.min(chunkBytes, end - at));
         yield buffer.subarray(0, readSync(fd, buffer, 0, buffer.length, at));
       }
     } finally {
@@ -48,24 +48,30 @@ export class Tail implements Disposable {
   }
 
   read(start: number, end: number): Buffer {
-    return Buffer.concat([...this.chunks(start, end)]);
+    const [bytes = Buffer.alloc(0)] = this.chunks(start, end, Number.POSITIVE_INFINITY);
+    return bytes;
   }
 
-  /** Yields the complete lines from the offset to `end`, and moves the offset past each. */
-  *lines(end = this.size(), maxLineBytes = Number.POSITIVE_INFINITY): Generator<Buffer> {
-    const splitter = new LineSplitter(maxLineBytes);
-    for (const chunk of this.chunks(this.offset, end)) {
-      for (const line of splitter.split(chunk)) {
-        this.offset += line.length + 1;
+  /** Yields the complete lines from the offset to `end`, and moves the offset past each. `check` may refuse a length. */
+  *lines(end = this.size(), check?: (bytes: number) => void): Generator<Buffer> {
+    let [lineAt, chunkAt] = [this.offset, this.offset];
+    for (const chunk of this.chunks(lineAt, end)) {
+      for (let at = chunk.indexOf(NEWLINE); at !== -1; at = chunk.indexOf(NEWLINE, at + 1)) {
+        // A line that began in an earlier chunk is read again, which saves keeping its parts and joining them.
+        const line = lineAt < chunkAt ? this.read(lineAt, chunkAt + at) : chunk.subarray(lineAt - chunkAt, at);
+        lineAt = chunkAt + at + 1;
+        this.offset = lineAt;
         yield line;
       }
+      chunkAt += chunk.length;
+      check?.(chunkAt - lineAt);
     }
   }
 
   /** The new lines that are JSON, parsed. It lets the event loop run during a long file, and throws if there is none. */
   async *records(): AsyncGenerator<unknown> {
     let pausedAt = this.offset;
-    for (const line of this.lines(statSync(this.path).size, MAX_LINE_BYTES)) {
+    for (const line of this.lines(statSync(this.path).size, requireShortLine)) {
       const record = parseJson(line.toString());
       if (record !== undefined) yield record;
       if (this.offset > pausedAt + CHUNK_BYTES) pausedAt = await setImmediate(this.offset);

@@ -106,8 +106,8 @@ export class Turns extends StatusTable<TurnRow> {
     return rows as Selected[];
   }
 
-  firstOf(agentId: string): TurnRow | null {
-    return this.first("agent_id = ? ORDER BY number", agentId);
+  firstContinuityOf(agentId: string): TurnRow["continuity"] {
+    return this.db.value("SELECT continuity FROM turns WHERE agent_id = ? ORDER BY number LIMIT 1", agentId);
   }
 
   newestOf(agentId: string): TurnRow | null {
@@ -138,7 +138,11 @@ export class Turns extends StatusTable<TurnRow> {
   /** The turn with its whole lists. */
   withEntries(turn: TurnRow): TurnRow {
     if (turn.ended_at !== null) return turn;
-    return { ...turn, files_changed: this.filesOf(turn), denied: [...turn.denied, ...this.entriesOf(turn.id, "denied")] };
+    return {
+      ...turn,
+      files_changed: this.filesOf(turn),
+      denied: [...turn.denied, ...this.entriesOf(turn.id, "denied")],
+    };
   }
 
   /** Moves the waiting entries into the row. */

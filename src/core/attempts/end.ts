@@ -1,5 +1,6 @@
 import { clip } from "../../contract/clip.js";
 import { type Failure, failure } from "../../contract/errors.js";
+import { LIMITS } from "../../contract/limits.js";
 import type { Blocked } from "../../contract/session.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";
@@ -9,7 +10,7 @@ import { forgetLimit } from "../outages/quotas.js";
 import { outlastFailure } from "../outages/transient.js";
 import { meetLimit } from "../outages/usage-limit.js";
 import { redact } from "../secrets/redaction.js";
-import { lostFailure, recoverHint } from "../transaction/failures.js";
+import { limitFailure, lostFailure, recoverHint } from "../transaction/failures.js";
 import { log, type Tx } from "../transaction/tx.js";
 import { releaseAttempt } from "../turns/attempts.js";
 import { blockTurn, restartTurn } from "../turns/block.js";
@@ -68,6 +69,12 @@ export function endAttempt(tx: Tx, end: AttemptEnd & { attemptId: string; tools:
 
 function takeAnswer(tx: Tx, { agent, turn }: Rows, text: string, verdict: Verdict): void {
   const { schema, check, retries } = turn.options;
+  const bytes = Buffer.byteLength(text);
+  if (bytes > LIMITS.answer_bytes) {
+    const error = limitFailure("answer_bytes", LIMITS.answer_bytes, bytes);
+    settleTurn(tx, turn, "Failed", { error, native_status: "completed" });
+    return;
+  }
   const answer = { text, native_status: "completed" } as const;
   if ("output" in verdict) {
     const semantic_outcome = schema === null && check === null ? "unknown" : "validated";

@@ -38,7 +38,7 @@ export function listStopped(tx: Tx, turnId: number, stopped: StoppedProcess[]): 
   const unknown = newAmong(known, stopped);
   const processes = unknown.slice(0, LIMITS.stopped_processes - known.length);
   if (processes.length > 0) log(tx, turn, { type: "stopped", data: { processes } });
-  if (processes.length > 0 || turn.ended_at !== null)
+  if (processes.length > 0 || (turn.ended_at !== null && turn.stopped_processes === null))
     tx.store.turns.update(turn, { stopped_processes: [...known, ...processes] });
 }
 

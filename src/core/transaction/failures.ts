@@ -69,6 +69,7 @@ const LIMIT_HINTS = {
   max_agents: "To go on with more: orcr workflow resume RUN --max-agents N",
   max_depth: "Do the work without delegating, or raise it: orcr config set max_depth N",
   max_descendants: "Start fewer agents, or raise it: orcr config set max_descendants N",
+  answer_bytes: "Have the agent write so long a text to a file.",
   work_items: "Delete finished items with: orcr work rm ID",
 };
 

@@ -99,7 +99,11 @@ function linesChanged(turns: TurnSummary[]): ManagedAgent["lines_changed"] {
   return { additions: sum("additions"), deletions: sum("deletions") };
 }
 
-export function activityOf({ store }: Source, agent: AgentRow, turn?: Pick<TurnRow, "not_before" | "waits_for">): Activity | null {
+export function activityOf(
+  { store }: Source,
+  agent: AgentRow,
+  turn?: Pick<TurnRow, "not_before" | "waits_for">,
+): Activity | null {
   if (agent.status === "starting") return { kind: "starting", detail: null };
   if (agent.status === "queued") {
     if (store.attachments.anyExclusive(agent.id)) return { kind: "waiting_for_person", detail: null };

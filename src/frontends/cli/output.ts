@@ -1,5 +1,5 @@
 import { writeSync } from "node:fs";
-import { printable } from "../../contract/clip.js";
+import { piecesOf, printable } from "../../contract/clip.js";
 import type { Envelope } from "../../contract/envelope.js";
 import { ERRORS, exitCodeOf, type Failure, messageOf, systemCode } from "../../contract/errors.js";
 import { sleepSync } from "../../os/time.js";
@@ -58,7 +58,7 @@ export class Output {
   }
 
   /** Returns whether the text was written. A reader that quits early, as `head` does, is not a failure. */
-  private send(text: string): boolean {
+  private send(text: string | Generator<string>): boolean {
     const thrown = write(STDOUT, text);
     if (thrown && !READER_GONE.includes(systemCode(thrown) ?? "")) {
       this.lost = true;
@@ -76,8 +76,15 @@ export class Output {
 }
 
 /** Writes all of the text, or returns the error that prevented that. */
-function write(fd: number, text: string): unknown {
-  const bytes = Buffer.from(text);
+function write(fd: number, text: string | Generator<string>): unknown {
+  for (const piece of typeof text === "string" ? piecesOf(text) : text) {
+    const thrown = writeBytes(fd, Buffer.from(piece));
+    if (thrown) return thrown;
+  }
+  return null;
+}
+
+function writeBytes(fd: number, bytes: Buffer): unknown {
   for (let written = 0; written < bytes.length; ) {
     try {
       written += writeSync(fd, bytes, written);

@@ -6,7 +6,7 @@ import { choiceHint } from "../../contract/suggest.js";
 import { CALLER_VARIABLE } from "../../contract/variables.js";
 import { FORMATS } from "../../contract/vocabulary.js";
 import type { Environment } from "../../os/environment.js";
-import { stringifyExact } from "../../os/exact-json.js";
+import { exactLine, stringifyExact } from "../../os/exact-json.js";
 import { Home } from "../../os/home.js";
 import type { Printer } from "./formats/index.js";
 
@@ -22,7 +22,7 @@ export interface Asked {
 export function jsonPrinter(indent?: number): Printer {
   return {
     line: (line) => `${stringifyExact(line)}\n`,
-    envelope: (envelope) => ({ stdout: `${stringifyExact(envelope, indent)}\n` }),
+    envelope: (envelope) => ({ stdout: exactLine(envelope, indent) }),
   };
 }
 

@@ -3,7 +3,7 @@ import { type Agent, agentResult, agentSchema } from "../../contract/agent.js";
 import type { Envelope } from "../../contract/envelope.js";
 import { type Failure, OrcrError } from "../../contract/errors.js";
 import { type Turn, turnSchema } from "../../contract/turn.js";
-import { parseExact, stringifyExact } from "../../os/exact-json.js";
+import { copyExact } from "../../os/exact-json.js";
 import type { VerbName } from "../../verbs/catalog/table.js";
 import type { Verb } from "../../verbs/shared/verb.js";
 import type { OrcrOptions, Stream, ZodSchema } from "./api.js";
@@ -79,9 +79,7 @@ export async function enrich(
 ): Promise<{ result: unknown; error: Failure | null }> {
   const shape = verb.results.find(({ kind }) => kind === envelope.kind)?.schema;
   // Through JSON, so that it is just what the CLI prints, and shares no object with the verb.
-  const result = parseExact(stringifyExact(envelope.result), (digits) =>
-    (/^-?\d+$/.test(digits) ? BigInt : Number)(digits),
-  );
+  const result = copyExact(envelope.result, (digits) => (/^-?\d+$/.test(digits) ? BigInt : Number)(digits));
   let { error } = envelope;
   for (const [part, value] of shape ? partsOf(shape, result) : []) {
     if (part === agentSchema) makeHandle(client, value, value as Agent);

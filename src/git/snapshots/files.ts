@@ -95,7 +95,10 @@ export function aliasesAmong(root: string, paths: string[]): Set<string> {
   const isSpelled = (path: string): boolean => {
     const folder = parentOf(path);
     if (!listings.has(folder))
-      listings.set(folder, ignoreErrors(() => new Set(readdirSync(locate(root, folder), "latin1"))));
+      listings.set(
+        folder,
+        ignoreErrors(() => new Set(readdirSync(locate(root, folder), "latin1"))),
+      );
     return path === "" || ((listings.get(folder)?.has(basename(path)) ?? true) && isSpelled(folder));
   };
   return new Set(paths.filter((path, at) => counts.get(folded[at]) !== 1 && !isSpelled(path)));

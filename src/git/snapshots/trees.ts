@@ -22,7 +22,8 @@ export function writeTree(objects: Objects, files: TreeFile[]): string {
     for (let file = sorted[next]; file?.[0].startsWith(folder); file = sorted[next]) {
       const [name = "", inner] = file[0].slice(folder.length).split("/", 2);
       if (inner === undefined) next++;
-      const { mode, oid } = inner === undefined ? file[1] : { mode: FOLDER_MODE, oid: writeFolder(`${folder}${name}/`) };
+      const { mode, oid } =
+        inner === undefined ? file[1] : { mode: FOLDER_MODE, oid: writeFolder(`${folder}${name}/`) };
       entries.push(Buffer.from(`${mode} ${name}\0`, "latin1"), Buffer.from(oid, "hex"));
     }
     return writeLoose(objects, Buffer.concat(entries));

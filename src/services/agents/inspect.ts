@@ -30,8 +30,8 @@ export async function inspectAgent(
     return { result: { agent: agent.view, turn: null, events: [] } };
   }
   const isReached = (): boolean => {
-    const turn = store.turns.newestOf(agent.id);
-    return goal === null || turn === null || (isReportable(turn) && (goal === "blocked" || turn.ended_at !== null));
+    const turn = goal && store.turns.newestOf(agent.id);
+    return turn === null || (isReportable(turn) && (goal === "blocked" || turn.ended_at !== null));
   };
   const watch = new Watch(call)
     .add([agent.id], { streamOnly: goal === null || waitMs === 0 })

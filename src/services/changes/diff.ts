@@ -39,7 +39,10 @@ export async function diffAgent(
     const changes = changesOf((await comparison?.files()) ?? [], shared);
     if (stat) return { turns, changes, patch: null, secrets: [] };
     const redactor = redactorOf(call.runtime.store, agent.id, call.env);
-    const [patch = "", lines = ""] = await Promise.all([comparison?.patch(), redactor.isEmpty ? "" : comparison?.lines()]);
+    const [patch = "", lines = ""] = await Promise.all([
+      comparison?.patch(),
+      redactor.isEmpty ? "" : comparison?.lines(),
+    ]);
     for (const text of [patch, lines]) redactor.text(text);
     if (redactor.found.size > 0)
       call.warn(`The patch is exact, and holds a secret: ${redactor.names.join(", ")}. Take care where it goes.`);

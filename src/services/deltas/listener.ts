@@ -140,9 +140,9 @@ export class DeltaListener implements Deltas, Disposable {
     const isOver = this.call.runtime.store.attempts.find(attemptId)?.released_at !== null;
     const pending = this.pending.get(source.agent_id) ?? [];
     for (let size = readSync(fd, this.chunk); size > 0; size = readSync(fd, this.chunk)) {
-      // A copy, since the splitter keeps an unfinished line. The writer is orcr's own, so its frames need no parsing.
-      for (const line of lines.split(Buffer.from(this.chunk.subarray(0, size))))
-        pending.push({ source, frame: JSON.parse(line.toString()) as Frame });
+      // The writer is orcr's own, so its frames need no parsing.
+      for (const line of lines.split(this.chunk.subarray(0, size)))
+        pending.push({ source, frame: JSON.parse(line) as Frame });
     }
     // The spools of an agent's attempts may be found in any order.
     pending.sort((a, b) => a.frame[0] - b.frame[0]);

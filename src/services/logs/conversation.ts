@@ -90,7 +90,7 @@ class TranscriptTail {
   constructor(private readonly most = Number.POSITIVE_INFINITY) {}
 
   add(message: TranscriptMessage): void {
-    const chars = JSON.stringify(message).length;
+    const chars = message.text.length + JSON.stringify({ ...message, text: "" }).length;
     this.kept.set(this.omitted + this.kept.size, { message, chars });
     this.chars += chars;
     while (this.kept.size > this.most || (this.chars > MAX_CHARS && this.kept.size > 1)) {

@@ -35,7 +35,7 @@ export function sourceOf(runtime: Runtime, agent: AgentRow, env: Environment): T
     env: agentEnvironment(runtime, agent, withoutCallerMarks(env)),
     sessionId: agent.session_id,
     // A conversation that was forked or adopted is older than its agent.
-    startedAt: store.turns.firstOf(agent.id)?.continuity === "new" ? agent.created_at : 0,
+    startedAt: store.turns.firstContinuityOf(agent.id) === "new" ? agent.created_at : 0,
     dataDir: home.dataDir({ ...agent, id: agent.successor_id ?? agent.id }),
     loadsProject: loadsProject(agent.settings),
   };
@@ -114,13 +114,13 @@ export async function lastResponse(
 ): Promise<{ path: string | null; message: TranscriptMessage }> {
   const { store, config } = call.runtime;
   const newest = newestReached(store, call.caller, agent.id);
-  const turns = newest ? [...store.turns.allOf(agent.id).filter(({ id }) => id < newest.id), newest] : [];
-  const turn = turns.findLast(
-    ({ status, semantic_outcome }) => status === "completed" || semantic_outcome === "rejected",
-  );
+  let turn = newest;
+  while (turn && turn.status !== "completed" && turn.semantic_outcome !== "rejected")
+    turn = store.turns.numbered(agent.id, turn.number - 1);
   if (!newest || !turn) throw unavailable(agent, "has not answered yet");
   // The caller may have secrets that the agent had not, and the transcript is read without those.
-  const answer = { ...turn, text: redactorOf(call.runtime.store, agent.id, call.env).redact(turn.text) };
+  const answer = redactorOf(call.runtime.store, agent.id, call.env).redact(turn.text ?? "");
+  const endsAnswer = lastMessageTest(turn, answer);
   if (newest !== turn)
     call.warn(`This is the answer of turn ${turn.number}. Turn ${newest.number} is ${newest.status}.`);
   const giveUpAt = performance.now() + config.transcript_freshness_timeout_ms;
@@ -133,7 +133,7 @@ export async function lastResponse(
       // A provider records no message for an answer without words.
       let message = turn.text?.trim() ? undefined : transcriptMessage("assistant", {});
       for await (const candidate of transcript.read()) {
-        if (endsAnswerOf(answer, candidate)) message = { ...candidate, text: answer.text ?? "" };
+        if (endsAnswer(candidate)) message = { ...candidate, text: answer };
       }
       if (message) return { path: transcript.path, message };
     }
@@ -186,12 +186,15 @@ function openIfThere(call: Call, agent: AgentRow, mayBeLate: boolean): Promise<T
   });
 }
 
-/** Whether this is the last message of the turn's answer, which may span several. */
-function endsAnswerOf(turn: TurnRow, { role, text, at }: TranscriptMessage): boolean {
-  const inTurn = at === null || Date.parse(at) >= (turn.started_at ?? 0);
+/** Tells whether a message is the last of the turn's answer, which may span several. */
+function lastMessageTest({ started_at }: TurnRow, answer: string): (message: TranscriptMessage) => boolean {
   // This caller may know a secret under another name.
-  const unnamed = (answer: string): string => answer.trim().replace(/\[\w+\]/g, "[]");
-  return role === "assistant" && inTurn && text.trim() !== "" && unnamed(turn.text ?? "").endsWith(unnamed(text));
+  const unnamed = (text: string): string => text.trim().replace(/\[\w+\]/g, "[]");
+  const whole = unnamed(answer);
+  return ({ role, text, at }) => {
+    const inTurn = at === null || Date.parse(at) >= (started_at ?? 0);
+    return role === "assistant" && inTurn && text.trim() !== "" && whole.endsWith(unnamed(text));
+  };
 }
 
 function unavailable({ path }: { path: string }, why: string): OrcrError {

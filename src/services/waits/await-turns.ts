@@ -44,13 +44,11 @@ export async function awaitStarted(
     await watch.until(hasStopped, { waitMs: STOP_WAIT_MS });
   }
   // If another process ended the turn, its runner records the processes that it stopped a little later.
-  const isListed = (): boolean =>
-    !hasStopped() ||
-    turn.ended_at === null ||
-    turn.stopped_processes !== null ||
-    store.attempts.openOf(turn.agent_id)?.turn_id !== turn.id;
+  const isListed = (): boolean => turn.ended_at === null || turn.stopped_processes !== null;
+  const isFinal = (): boolean =>
+    !hasStopped() || isListed() || store.attempts.openOf(turn.agent_id)?.turn_id !== turn.id;
   if (end === "done" && waiting.waitMs !== 0 && !isListed())
-    await watch.until(isListed, { waitMs: STOP_WAIT_MS, signal: call.signal });
+    await watch.until(isFinal, { waitMs: STOP_WAIT_MS, signal: call.signal });
   acknowledge(call, [turn]);
   warnOfOpenDescendants(call, [turn]);
   return { result: turnView(call, turn, { replayed }), error: waitFailure(call, end, [turn], waiting) };

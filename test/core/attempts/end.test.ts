@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { failure } from "../../../src/contract/errors.js";
+import { LIMITS } from "../../../src/contract/limits.js";
 import { Core } from "../support/core.js";
 import { FAILURE, idle, logged, promptOf, working } from "../support/examples.js";
 import { QUESTION, type Runner } from "../support/runner.js";
@@ -22,6 +23,13 @@ test("an answer that nothing has checked completes the turn, and is not called v
     semantic_outcome: "unknown",
     output: null,
   });
+});
+
+test("an answer over the limit fails the turn, and is not kept", () => {
+  const core = new Core();
+  const a = working(core).complete("é".repeat(LIMITS.answer_bytes / 2 + 1));
+  const error = { code: "limit_exceeded", details: { limit: "answer_bytes", used: LIMITS.answer_bytes + 2 } };
+  expect(core.turn(a)).toMatchObject({ status: "failed", native_status: "completed", text: null, error });
 });
 
 test("an answer that passes its schema is validated, and has the parsed value", () => {

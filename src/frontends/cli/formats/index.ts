@@ -16,7 +16,7 @@ const INEXACT_PATCH =
 /** Turns a verb's output into what is printed. */
 export interface Printer {
   line(line: object): string;
-  envelope(envelope: Envelope): { stdout: string; stderr?: string };
+  envelope(envelope: Envelope): { stdout: string | Generator<string>; stderr?: string };
 }
 
 export function printerOf(format: "text" | "markdown", hasDeltas: boolean, env: Environment): Printer {
