@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { installTampered } from "../../support/tamper.js";
+import { COMMIT } from "../growth.js";
 import { interleave, ms, onMachine, type Section } from "../measure.js";
 
 // The time that snapshots add to a turn which changes one of 20,000 files, beside a turn that is made to take none.
@@ -11,7 +12,6 @@ for (let folder = 0; folder < 1000; folder++) {
   fs.mkdirSync(path, { recursive: true });
   for (let file = 0; file < 20; file++) fs.writeFileSync(path + "/f" + file, (folder + " " + file + "\\n").repeat(300));
 }`;
-const COMMIT = "git init -q && git add -A && git -c user.name=a -c user.email=a@b -c gc.auto=0 commit -qm a";
 
 const changes: Section = (stage) =>
   onMachine(stage, { programs: ["claude", "codex"] }, async function* (bench) {
