@@ -1,9 +1,17 @@
 import picomatch from "picomatch";
-import { checkPattern } from "./path.js";
+import { checkPattern, nameOf } from "./path.js";
 
-interface PathPattern {
-  /** Every match starts with this, which lets the store use its index. */
+/** What is true of every path that a pattern matches. The store narrows its search by these. */
+export interface PathFilter {
   prefix: string;
+  /** Its last segment. */
+  name?: string;
+  /** In this one `*` stands for anything, slashes included. */
+  glob?: string;
+}
+
+interface PathPattern extends PathFilter {
+  glob: string;
   matches(path: string): boolean;
 }
 
@@ -12,5 +20,11 @@ export function compilePattern(pattern: string): PathPattern {
   checkPattern(pattern);
   // With a slash after both, "a/*/**" takes "a/b" too.
   const matches = picomatch(pattern.endsWith("**") ? pattern : `${pattern}/`, { strictSlashes: true });
-  return { prefix: pattern.replace(/\/?\*.*/, ""), matches: (path) => matches(`${path}/`) };
+  const last = nameOf(pattern);
+  return {
+    prefix: pattern.replace(/\/?\*.*/, ""),
+    name: last.includes("*") ? undefined : last,
+    glob: pattern.replace(/\/?\*\*\/?/g, "*"),
+    matches: (path) => matches(`${path}/`),
+  };
 }

@@ -3,7 +3,8 @@ import { ignoreErrors } from "./ignore-errors.js";
 
 /** Gives undefined for text that is not JSON. */
 export function parseJson(text: string): unknown {
-  return ignoreErrors(() => JSON.parse(text));
+  // A missing file is read as "", and an exception for each would be slow.
+  return text === "" ? undefined : ignoreErrors(() => JSON.parse(text));
 }
 
 export function isObject(value: unknown): value is Record<string, unknown> {

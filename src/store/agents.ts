@@ -1,8 +1,9 @@
 import { DEFAULT_SETTINGS, type Settings } from "../config/settings.js";
 import type { Activity, Worktree } from "../contract/agent.js";
+import type { PathFilter } from "../contract/pattern.js";
 import type { AgentStatus, ExitReason, HostName, Permissions } from "../contract/vocabulary.js";
 import { Conditions, IN_LIST, startingWith } from "./clauses.js";
-import type { Database, Parameter } from "./database.js";
+import type { Database } from "./database.js";
 import { BELOW, type NodeRow } from "./nodes.js";
 import { StatusTable } from "./table.js";
 import { isShown } from "./teams.js";
@@ -64,9 +65,6 @@ export interface AgentFilter {
   limit?: number;
 }
 
-/** Puts first the agent that a path means: the live one, else the newest. */
-const BY_CLAIM = "ended_at IS NOT NULL, ordinal DESC";
-
 const SHOWN = isShown("agent_nodes.id");
 /** A predecessor is found only by its id. */
 const LISTED = `successor_id IS NULL AND ${SHOWN}`;
@@ -77,6 +75,9 @@ const ofNewestTurn = (value: string): string =>
 const DEFAULTS = { ...DEFAULT_SETTINGS, standbys: [] };
 
 export class Agents extends StatusTable<AgentRow> {
+  /** The settings that were read last. A team's members have the same, and parsing them is much of a row's cost. */
+  private latest = { json: "", settings: {} };
+
   constructor(db: Database) {
     super(db, {
       name: "agents",
@@ -87,20 +88,24 @@ export class Agents extends StatusTable<AgentRow> {
   }
 
   /** An agent that was stored before a setting existed has that setting's default. */
-  protected override select<Selected = AgentRow>(sql: string, ...parameters: Parameter[]): Selected[] {
-    const rows = super.select(sql, ...parameters);
-    for (const row of rows) row.settings = { ...DEFAULTS, ...row.settings };
-    return rows as Selected[];
+  protected override parse(column: keyof AgentRow, json: string): unknown {
+    if (column !== "settings") return JSON.parse(json);
+    if (json !== this.latest.json)
+      this.latest = { json, settings: Object.freeze({ ...DEFAULTS, ...JSON.parse(json) }) };
+    return this.latest.settings;
   }
 
+  /** The agent that a path means: the live one, else the newest. */
   at(path: string): AgentRow | null {
-    return this.first(`path = ? AND ${LISTED} ORDER BY ${BY_CLAIM}`, path);
+    const there = `path = ? AND ${LISTED}`;
+    return this.first(`${there} AND ended_at IS NULL`, path) ?? this.first(`${there} ORDER BY ordinal DESC`, path);
   }
 
-  /** The distinct paths that start with `prefix`, of agents and runs alike. */
-  pathsUnder(prefix: string, { live = false } = {}): string[] {
-    const sql = `SELECT DISTINCT path FROM nodes WHERE path >= ? AND path < ? ${live ? "AND ended_at IS NULL" : ""}`;
-    return this.db.column(sql, ...startingWith(prefix));
+  /** The distinct paths that pass the filter, of agents and runs alike. */
+  paths(filter: PathFilter, { live = false } = {}): string[] {
+    const { clause, parameters } = new Conditions().andPath(filter);
+    const sql = `SELECT DISTINCT path FROM nodes WHERE ${clause} ${live ? "AND ended_at IS NULL" : ""}`;
+    return this.db.column(sql, ...parameters);
   }
 
   withSession(sessionId: string): AgentRow | null {
@@ -124,6 +129,12 @@ export class Agents extends StatusTable<AgentRow> {
     if (since !== undefined)
       filter.and(`(created_at >= ? OR ${ofNewestTurn("coalesce(stopped_at >= ?, 1)")})`, since, since);
     return this.where(`${filter.clause} ORDER BY ordinal DESC LIMIT ?`, ...filter.parameters, limit);
+  }
+
+  /** In the order given. */
+  killedAmong(ids: string[]): string[] {
+    const sql = "SELECT value FROM json_each(?) CROSS JOIN agents ON agents.id = value WHERE exit_reason = 'killed'";
+    return this.db.column(sql, JSON.stringify(ids));
   }
 
   /** Oldest first. */

@@ -21,8 +21,8 @@ export interface BacklogRow {
 }
 
 /** For a row of `turns`: something is yet to be done to its agent. */
-export const BACKLOGGED = `EXISTS (SELECT 1 FROM backlog CROSS JOIN nodes AS node
-  WHERE node.id = turns.agent_id AND node.ordinal BETWEEN backlog.first AND backlog.last)`;
+export const BACKLOGGED = `EXISTS (SELECT 1 FROM nodes AS node CROSS JOIN backlog
+  WHERE node.id = turns.agent_id AND backlog.first <= node.ordinal AND backlog.last >= node.ordinal)`;
 
 /** The changes that have been decided, and were too large for the transaction that decided them. */
 export class Backlog extends Table<BacklogRow> {
@@ -51,12 +51,14 @@ export class Backlog extends Table<BacklogRow> {
 
   /** Removes and returns one node's tasks, the oldest first. */
   take(ordinal: number): Task[] {
-    return this.where("? BETWEEN first AND last ORDER BY job", ordinal).map(({ id, ...row }) => {
-      this.remove(id);
-      if (row.first < ordinal) this.insert({ ...row, last: ordinal - 1 });
-      if (ordinal < row.last) this.insert({ ...row, first: ordinal + 1 });
-      return row.task;
-    });
+    const rows = this.where("first <= ? AND last >= ? ORDER BY +job", ordinal, ordinal);
+    for (const row of rows) {
+      const { id, ...range } = row;
+      if (range.first < ordinal) this.insert({ ...range, last: ordinal - 1 });
+      if (ordinal < range.last) this.update(row, { first: ordinal + 1 });
+      else this.remove(id);
+    }
+    return rows.map(({ task }) => task);
   }
 
   has(task: Task): boolean {

@@ -1,3 +1,4 @@
+import type { PathFilter } from "../contract/pattern.js";
 import type { Parameter } from "./database.js";
 
 /** After a column: whether it is in a list, which is bound as JSON. */
@@ -8,6 +9,9 @@ export function startingWith(prefix: string): [from: string, before: string] {
   return [prefix, `${prefix}\x7f`];
 }
 
+/** The last segment of `path`. SQLite uses the indexes on it only for these very words. */
+const NAME = "substr(path, length(rtrim(path, replace(path, '/', ''))) + 1)";
+
 /** A WHERE clause of the conditions that a filter asks for. */
 export class Conditions {
   readonly parameters: Parameter[] = [];
@@ -16,5 +20,12 @@ export class Conditions {
   and(clause: string, ...parameters: Parameter[]): void {
     this.clause += ` AND ${clause}`;
     this.parameters.push(...parameters);
+  }
+
+  andPath({ prefix, name, glob }: PathFilter): this {
+    if (prefix !== "") this.and("path >= ? AND path < ?", ...startingWith(prefix));
+    if (name !== undefined) this.and(`${NAME} = ?`, name);
+    if (glob !== undefined) this.and("+path GLOB ?", glob);
+    return this;
   }
 }

@@ -15,7 +15,12 @@ interface EventRow {
   data: string;
 }
 
-const AMONG = `agent_id ${IN_LIST}`;
+/** The events after one cursor and before another, and from which end they are read. */
+export interface Stretch {
+  after: number;
+  before: number;
+  order: "ASC" | "DESC";
+}
 
 export class Events {
   constructor(private readonly db: Database) {}
@@ -36,21 +41,22 @@ export class Events {
     return this.db.value("SELECT max(cursor) FROM events") ?? 0;
   }
 
-  /** Given agents, `+cursor` has SQLite read their events alone, and not walk the whole log in order. */
-  after(cursor: number, limit = -1, agentIds: string[] | null = null): AgentEvent[] {
-    if (agentIds === null) return this.where("cursor > ? ORDER BY cursor LIMIT ?", cursor, limit);
-    return this.where(`${AMONG} AND +cursor > ? ORDER BY +cursor LIMIT ?`, JSON.stringify(agentIds), cursor, limit);
+  after(cursor: number): AgentEvent[] {
+    return this.where("cursor > ? ORDER BY cursor", cursor);
   }
 
-  /** Newest first. */
-  before(cursor: number, limit: number, agentIds: string[] | null): AgentEvent[] {
-    if (agentIds === null) return this.where("cursor < ? ORDER BY cursor DESC LIMIT ?", cursor, limit);
-    return this.where(
-      `${AMONG} AND +cursor < ? ORDER BY +cursor DESC LIMIT ?`,
-      JSON.stringify(agentIds),
-      cursor,
-      limit,
-    );
+  within({ after, before, order }: Stretch, limit: number): AgentEvent[] {
+    return this.where(`cursor > ? AND cursor < ? ORDER BY cursor ${order} LIMIT ?`, after, before, limit);
+  }
+
+  /** `+cursor` has SQLite read the index of these agents' events alone, and not walk the log. */
+  cursorsOf(agentIds: string[], { after, before, order }: Stretch): number[] {
+    const sql = `SELECT cursor FROM events WHERE agent_id ${IN_LIST} AND +cursor > ? AND +cursor < ? ORDER BY +cursor ${order}`;
+    return this.db.column(sql, JSON.stringify(agentIds), after, before);
+  }
+
+  at(cursors: number[], order: Stretch["order"]): AgentEvent[] {
+    return this.where(`cursor ${IN_LIST} ORDER BY cursor ${order}`, JSON.stringify(cursors));
   }
 
   ofAgent(agentId: string, afterSeq = 0): AgentEvent[] {

@@ -35,6 +35,14 @@ export type AgentStep = KeyRow & { taken_by: number };
 /** A step as a listing needs it, without its turn's answer, which may be large. */
 type StepSummary = Omit<Step, "number" | "reached" | "error"> & { execution: number; error: string | null };
 
+/** The steps of a run that went to those of its own children that meet a condition. Binds that and the run, twice. */
+function stepsAt(condition: string): string {
+  const select = "SELECT nodes.id, execution, reached_at, keys.rowid AS place FROM nodes";
+  const where = `WHERE nodes.${condition} AND +run_id = ? AND +parent_id = +run_id`;
+  return `${select} CROSS JOIN turns ON agent_id = nodes.id CROSS JOIN keys ON turn_id = turns.id ${where}
+    UNION ALL ${select} CROSS JOIN keys ON node_id = nodes.id AND +turn_id IS NULL ${where}`;
+}
+
 export class Keys extends Table<KeyRow> {
   constructor(db: Database) {
     super(db, { name: "keys", json: ["terms", "letter_ids"] });
@@ -107,14 +115,15 @@ export class Keys extends Table<KeyRow> {
     );
   }
 
-  /** The run's own children that its steps went to, in the order in which those were last reached. */
-  childrenReached(runId: string): { id: string; path: string; execution: number }[] {
-    return this.select(
-      `SELECT nodes.id, nodes.path, execution FROM keys LEFT JOIN turns ON turns.id = turn_id
-      CROSS JOIN nodes ON nodes.id = coalesce(turns.agent_id, node_id)
-      WHERE run_id = ? AND nodes.parent_id = run_id ORDER BY reached_at, keys.rowid`,
-      runId,
-    );
+  /** The newest execution that has come to a step which went to this child of the run. Null if no step did. */
+  executionAt(runId: string, childId: string): number | null {
+    return this.db.value(`SELECT max(execution) FROM (${stepsAt("id = ?")})`, childId, runId, childId, runId);
+  }
+
+  /** The run's own child at that path which this execution has come to last. */
+  childReachedAt(runId: string, execution: number, path: string): string | null {
+    const sql = `SELECT id FROM (${stepsAt("path = ?")}) WHERE execution = ? ORDER BY reached_at DESC, place DESC LIMIT 1`;
+    return this.db.value(sql, path, runId, path, runId, execution);
   }
 
   /** The runs that have a step which stands for this node, one of its turns or one of its messages. */

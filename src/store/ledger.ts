@@ -1,5 +1,6 @@
+import type { PathFilter } from "../contract/pattern.js";
 import type { Usage } from "../contract/usage.js";
-import { Conditions, IN_LIST, startingWith } from "./clauses.js";
+import { Conditions, IN_LIST } from "./clauses.js";
 import type { Database } from "./database.js";
 import { Table } from "./table.js";
 
@@ -24,7 +25,6 @@ export interface LedgerFilter {
 
 export type LedgerSum = Usage & { turns: number };
 export type LedgerGroup = LedgerSum & { key: string | null };
-export type Period = [key: string, since: number, until: number];
 
 const SUMS = `count(DISTINCT turn_id) AS turns, sum(input_tokens) AS input_tokens,
   sum(cached_input_tokens) AS cached_input_tokens, sum(output_tokens) AS output_tokens, sum(cost_usd) AS cost_usd,
@@ -39,13 +39,11 @@ export class Ledger extends Table<LedgerRow> {
     return this.where("attempt_id = ?", attemptId);
   }
 
-  pathsUnder(prefix: string): string[] {
-    return this.db.column("SELECT DISTINCT path FROM ledger WHERE path >= ? AND path < ?", ...startingWith(prefix));
-  }
-
-  /** The time of the first row at or after this one. */
-  firstSince(time: number): number | null {
-    return this.db.value("SELECT min(at) FROM ledger WHERE at >= ?", time);
+  /** The distinct paths that pass the filter and have a row in that time. */
+  paths(filter: PathFilter, { since, until }: Omit<LedgerFilter, "paths">): string[] {
+    const { clause, parameters } = conditionsOf({ since, until, paths: null }).andPath(filter);
+    // With a plain `path`, SQLite would read every path in order, and pass up the index on time.
+    return this.db.column(`SELECT DISTINCT +path FROM ledger WHERE ${clause}`, ...parameters);
   }
 
   sum(filter: LedgerFilter): LedgerSum {
@@ -56,17 +54,17 @@ export class Ledger extends Table<LedgerRow> {
   /** The most costly first. */
   sumBy(column: "provider" | "model" | "path", filter: LedgerFilter): LedgerGroup[] {
     const { clause, parameters } = conditionsOf(filter);
-    const sql = `SELECT ${column} AS key, ${SUMS} FROM ledger WHERE ${clause} GROUP BY 1 ORDER BY cost_usd DESC, 1`;
+    // With a plain column, SQLite would read every path in order, and pass up the index on time.
+    const sql = `SELECT +${column} AS key, ${SUMS} FROM ledger WHERE ${clause} GROUP BY 1 ORDER BY cost_usd DESC, 1`;
     return this.db.all(sql, ...parameters);
   }
 
-  /** In the order of their keys, and without the periods that have nothing. */
-  sumByPeriod(periods: Period[], filter: LedgerFilter): LedgerGroup[] {
-    const { clause, parameters } = conditionsOf(filter, "+at");
+  /** In the order of the days, which `dayOf` names. */
+  sumByDay(dayOf: (time: number) => string, filter: LedgerFilter): LedgerGroup[] {
+    const { clause, parameters } = conditionsOf(filter);
+    this.db.define("day_of", dayOf);
     return this.db.all(
-      `WITH periods AS MATERIALIZED (SELECT value ->> 0 AS key, value ->> 1 AS since, value ->> 2 AS until FROM json_each(?))
-      SELECT key, ${SUMS} FROM periods CROSS JOIN ledger ON at >= since AND at < until WHERE ${clause} GROUP BY 1 ORDER BY 1`,
-      JSON.stringify(periods),
+      `SELECT day_of(at) AS key, ${SUMS} FROM ledger WHERE ${clause} GROUP BY 1 ORDER BY 1`,
       ...parameters,
     );
   }
@@ -83,11 +81,10 @@ export class Ledger extends Table<LedgerRow> {
   }
 }
 
-/** With `+at` SQLite leaves the index on time to another condition. */
-function conditionsOf({ since, until, paths }: LedgerFilter, at: "at" | "+at" = "at"): Conditions {
+function conditionsOf({ since, until, paths }: LedgerFilter): Conditions {
   const conditions = new Conditions();
-  if (since !== null) conditions.and(`${at} >= ?`, since);
-  if (until !== null) conditions.and(`${at} < ?`, until);
+  if (since !== null) conditions.and("at >= ?", since);
+  if (until !== null) conditions.and("at < ?", until);
   if (paths !== null) conditions.and(`path ${IN_LIST}`, JSON.stringify(paths));
   return conditions;
 }

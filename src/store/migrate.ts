@@ -21,6 +21,7 @@ import { outages } from "./migrations/016-outages.js";
 import { ledger } from "./migrations/017-ledger.js";
 import { hooks } from "./migrations/018-hooks.js";
 import { turnEntries } from "./migrations/019-turn-entries.js";
+import { indexes } from "./migrations/020-indexes.js";
 
 /** A released migration never changes. A new one keeps every table and column, so live runners survive an upgrade. */
 const MIGRATIONS = [
@@ -43,6 +44,7 @@ const MIGRATIONS = [
   ledger,
   hooks,
   turnEntries,
+  indexes,
 ];
 export const STORE_VERSION = MIGRATIONS.length;
 

@@ -1,5 +1,6 @@
+import type { PathFilter } from "../contract/pattern.js";
 import type { TurnStatus } from "../contract/vocabulary.js";
-import { IN_LIST, startingWith } from "./clauses.js";
+import { Conditions, IN_LIST } from "./clauses.js";
 import type { Database } from "./database.js";
 import { Table } from "./table.js";
 
@@ -48,14 +49,11 @@ export class Nodes extends Table<NodeRow> {
     return this.first("path = ? AND ended_at IS NULL", path);
   }
 
-  /** Whether more than `count` have a path that begins so. */
-  exceedUnder(prefix: string, count: number): boolean {
-    const sql = "SELECT 1 FROM nodes WHERE path >= ? AND path < ? LIMIT 1 OFFSET ?";
-    return this.db.value(sql, ...startingWith(prefix), count) !== null;
-  }
-
-  under(prefix: string): Pick<NodeRow, "id" | "path">[] {
-    return this.db.all("SELECT id, path FROM nodes WHERE path >= ? AND path < ?", ...startingWith(prefix));
+  passing(filter: PathFilter, limit = -1): Pick<NodeRow, "id" | "path">[] {
+    const { clause, parameters } = new Conditions().andPath(filter);
+    // The inner query reads an index alone.
+    const sql = `SELECT id, path FROM nodes WHERE ordinal IN (SELECT ordinal FROM nodes WHERE ${clause} LIMIT ?)`;
+    return this.db.all(sql, ...parameters, limit);
   }
 
   /** Runs come before agents, and the older first. A predecessor is left out, since it goes with its agent. */

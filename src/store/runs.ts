@@ -1,4 +1,5 @@
 import type { Failure } from "../contract/errors.js";
+import type { PathFilter } from "../contract/pattern.js";
 import type { RunStatus } from "../contract/run.js";
 import { Conditions, IN_LIST, startingWith } from "./clauses.js";
 import type { Database } from "./database.js";
@@ -40,8 +41,7 @@ export interface RunFilter {
   live?: boolean;
   statuses?: RunStatus[];
   loop?: string;
-  /** What the paths start with. */
-  prefix?: string;
+  paths?: PathFilter;
   limit?: number;
 }
 
@@ -56,12 +56,12 @@ export class Runs extends StatusTable<RunRow> {
   }
 
   /** Newest first. */
-  list({ live, statuses, loop, prefix, limit = -1 }: RunFilter = {}): RunRow[] {
+  list({ live, statuses, loop, paths, limit = -1 }: RunFilter = {}): RunRow[] {
     const filter = new Conditions();
     if (live) filter.and("ended_at IS NULL");
     if (statuses) filter.and(`status ${IN_LIST}`, JSON.stringify(statuses));
     if (loop !== undefined) filter.and("loop = ?", loop);
-    if (prefix) filter.and("path >= ? AND path < ?", ...startingWith(prefix));
+    if (paths) filter.andPath(paths);
     return this.where(`${filter.clause} ORDER BY ordinal DESC LIMIT ?`, ...filter.parameters, limit);
   }
 

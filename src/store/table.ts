@@ -23,8 +23,8 @@ export class Table<Row extends object, Guarded extends keyof Row = never> {
   insert(row: Partial<Row>, verb: "INSERT" | "REPLACE" = "INSERT"): number {
     const columns = Object.keys(row);
     const marks = columns.map(() => "?");
-    const sql = `${verb} INTO ${this.shape.name} (${columns.join()}) VALUES (${marks.join()}) RETURNING rowid`;
-    return this.db.value(sql, ...this.encode(row)) as number;
+    const sql = `${verb} INTO ${this.shape.name} (${columns.join()}) VALUES (${marks.join()})`;
+    return this.db.run(sql, ...this.encode(row));
   }
 
   /** Returns a copy of `row` with the changes. `row` itself stays as it was read. */
@@ -43,7 +43,7 @@ export class Table<Row extends object, Guarded extends keyof Row = never> {
   }
 
   find(id: Parameter): Row | null {
-    return this.first("id = ?", id);
+    return id === null ? null : this.first("id = ?", id);
   }
 
   /** For an id that another row refers to. Only a removal by another process can make it fail. */
@@ -67,15 +67,20 @@ export class Table<Row extends object, Guarded extends keyof Row = never> {
     const { json = [], exact = [], booleans = [] } = this.shape;
     const rows = this.db.all<Record<keyof Row, unknown>>(sql, ...parameters);
     for (const row of rows) {
-      for (const column of json) if (typeof row[column] === "string") row[column] = JSON.parse(row[column]);
+      for (const column of json) if (typeof row[column] === "string") row[column] = this.parse(column, row[column]);
       for (const column of exact) if (typeof row[column] === "string") row[column] = parseExact(row[column]);
       for (const column of booleans) row[column] = row[column] === 1;
     }
     return rows as Selected[];
   }
 
+  protected parse(_column: keyof Row, json: string): unknown {
+    return JSON.parse(json);
+  }
+
   private encode(row: Partial<Row>): Parameter[] {
-    return Object.entries(row).map(([column, value]) => {
+    return Object.keys(row).map((column) => {
+      const value = row[column as keyof Row];
       if (value === null || value === undefined) return null;
       if (this.shape.json?.includes(column as keyof Row)) return JSON.stringify(value);
       if (this.shape.exact?.includes(column as keyof Row)) return stringifyExact(value);

@@ -127,6 +127,10 @@ export class Turns extends StatusTable<TurnRow> {
     return this.first("agent_id = ? AND ended_at IS NULL", agentId);
   }
 
+  openNumberOf(agentId: string): number | null {
+    return this.db.value("SELECT number FROM turns WHERE agent_id = ? AND ended_at IS NULL", agentId);
+  }
+
   allOf(agentId: string): TurnRow[] {
     return this.where("agent_id = ? ORDER BY number", agentId).map((turn) => this.withEntries(turn));
   }

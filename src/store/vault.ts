@@ -1,4 +1,4 @@
-import { existsSync, renameSync, rmSync } from "node:fs";
+import { existsSync, linkSync, renameSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { makePrivateDirectory, readOwnFile, writePrivateFile } from "../os/files.js";
 import type { Database } from "./database.js";
@@ -11,7 +11,8 @@ import type { Database } from "./database.js";
 export interface Folder {
   path(name: string): string;
   read(name: string): string | null;
-  write(name: string, content: string): void;
+  /** Writes these files of one folder. They may share one file, which is safe since no file is ever changed in place. */
+  write(names: string[], content: string): void;
   /** Does nothing if `from` is gone. */
   move(from: string, to: string): void;
   remove(name: string): void;
@@ -30,6 +31,8 @@ export class Vault {
   hasChanges = false;
   /** What the open transaction has written, by the id of the change. */
   private readonly unsaved = new Map<number, string>();
+  /** The files that the open transaction has read. Only the holder of the write lock changes any. */
+  private known: Map<string, string | null> | null = null;
 
   constructor(
     private readonly db: Database,
@@ -41,7 +44,7 @@ export class Vault {
     const [change] = this.db.all<Change>("SELECT * FROM vault_changes WHERE name = ?", name);
     if (change?.removed) return null;
     const ahead = change && (this.unsaved.get(change.id) ?? this.folder.read(`${WRITE_AHEAD}/${change.id}`));
-    return ahead ?? this.folder.read(name);
+    return ahead ?? this.readFile(name);
   }
 
   write(name: string, content: string): void {
@@ -54,17 +57,25 @@ export class Vault {
 
   /** Runs the body of a transaction, and then writes ahead the new contents of its files. */
   withWriteAhead<Result>(work: () => Result): Result {
+    this.known = new Map();
     try {
       const result = work();
       const changes = this.changes();
       this.hasChanges = changes.length > 0;
+      // The members of a team all have the same content.
+      const namesByContent = new Map<string, string[]>();
       for (const { id, removed } of changes) {
         const content = this.unsaved.get(id);
-        if (content !== undefined && !removed) this.folder.write(`${WRITE_AHEAD}/${id}`, content);
+        if (content === undefined || removed) continue;
+        const names = namesByContent.get(content) ?? [];
+        names.push(`${WRITE_AHEAD}/${id}`);
+        namesByContent.set(content, names);
       }
+      for (const [content, names] of namesByContent) this.folder.write(names, content);
       return result;
     } finally {
       this.unsaved.clear();
+      this.known = null;
     }
   }
 
@@ -76,10 +87,18 @@ export class Vault {
       for (const { id, name, removed } of this.changes()) {
         if (removed) this.folder.remove(name);
         else this.folder.move(`${WRITE_AHEAD}/${id}`, name);
-        this.db.run("DELETE FROM vault_changes WHERE id = ?", id);
       }
+      this.db.run("DELETE FROM vault_changes");
       this.folder.remove(WRITE_AHEAD);
     });
+  }
+
+  private readFile(name: string): string | null {
+    const known = this.known?.get(name);
+    if (known !== undefined) return known;
+    const content = this.folder.read(name);
+    this.known?.set(name, content);
+    return content;
   }
 
   private changes(): Change[] {
@@ -87,11 +106,7 @@ export class Vault {
   }
 
   private addChange(name: string, removed: number): number {
-    return this.db.value(
-      "REPLACE INTO vault_changes (name, removed) VALUES (?, ?) RETURNING id",
-      name,
-      removed,
-    ) as number;
+    return this.db.run("REPLACE INTO vault_changes (name, removed) VALUES (?, ?)", name, removed);
   }
 }
 
@@ -99,11 +114,24 @@ export function folderOnDisk(root: string): Folder {
   const path = (name: string): string => join(root, name);
   return {
     path,
-    read: (name) => readOwnFile(path(name)),
-    write: (name, content) => writePrivateFile(path(name), content),
+    // Many are missing, and an exception for each would be slow.
+    read: (name) => (statSync(path(name), { throwIfNoEntry: false }) ? readOwnFile(path(name)) : null),
+    write(names, content) {
+      const [first, ...others] = names.map(path) as [string, ...string[]];
+      writePrivateFile(first, content);
+      for (const other of others) {
+        try {
+          linkSync(first, other);
+        } catch {
+          // A failed transaction has left that name, or the file system has no links.
+          writePrivateFile(other, content);
+        }
+      }
+    },
     move(from, to) {
-      makePrivateDirectory(dirname(path(to)));
-      if (existsSync(path(from))) renameSync(path(from), path(to));
+      if (!existsSync(path(from))) return;
+      if (dirname(to) !== ".") makePrivateDirectory(dirname(path(to)));
+      renameSync(path(from), path(to));
     },
     remove: (name) => rmSync(path(name), { recursive: true, force: true }),
   };

@@ -88,7 +88,7 @@ export async function runStorm({ seed, operations, hosts, edits = [] }: StormOpt
   const world = await createWorld({ config });
   // With room for one node a transaction, every team is staged and every kill of several goes through the backlog.
   const prelude = readFileSync("test/faults/crash-points.cjs", "utf8");
-  installTampered(world, { prelude, edits: [...edits, [/room:(NODES_AT_ONCE|25)\b/, "room:1"]] });
+  installTampered(world, { prelude, edits: [...edits, [/room:(NODES_AT_ONCE|250)\b/, "room:1"]] });
   await world.ok("tick");
   audit(world);
   world.write("../crash-rate", String(CRASH_RATE));

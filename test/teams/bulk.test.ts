@@ -15,25 +15,30 @@ const turns = (world: World) => Object.fromEntries(query(world, "SELECT status, 
 const listed = async (world: World) => (await world.ok("agent ls --all")).agents.length;
 
 /**
- * Each transaction notes how many rows it changed. A caller with HALT_AT gets the signal HALT_WITH after that many
+ * Each transaction takes only 25 nodes, and notes how many rows it changed. A caller with HALT_AT gets the signal HALT_WITH after that many
  * transactions that changed over 100.
  */
 async function meteredWorld(config = {}) {
   const world = await createWorld({ config });
-  const prelude = `let large = 0;
-    globalThis.metered = (connection, work) => {
-      const changes = () => connection.prepare("SELECT total_changes()").pluck().get();
-      const [before, result] = [changes(), connection.transaction(work).immediate()];
-      const rows = changes() - before;
+  const prelude = `let [large, before] = [0, 0];
+    const changesOf = (connection) => connection.prepare("SELECT total_changes()").pluck().get();
+    globalThis.began = (connection) => { before = changesOf(connection); };
+    globalThis.committed = (connection) => {
+      const rows = changesOf(connection) - before;
       require("node:fs").appendFileSync(${JSON.stringify(`${world.home}/rows`)}, rows + "\\n");
       if (rows > 100 && ++large === Number(process.env.HALT_AT)) {
         require("node:fs").writeFileSync(${JSON.stringify(`${world.home}/halted`)}, "");
         process.kill(process.pid, process.env.HALT_WITH);
       }
-      return result;
     };`;
-  const write = /this\.connection\.transaction\((\w+)\)\.immediate\(\)/;
-  installTampered(world, { prelude, edits: [[write, "metered(this.connection,$1)"]] });
+  installTampered(world, {
+    prelude,
+    edits: [
+      ["this.begin()", "(this.begin(),began(this.connection))"],
+      ['this.run("COMMIT")', '(this.run("COMMIT"),committed(this.connection))'],
+      [/NODES_AT_ONCE=250\b/, "NODES_AT_ONCE=25"],
+    ],
+  });
   const mostRows = () => Math.max(...world.read("../rows").split("\n").map(Number));
   return { ...world, mostRows };
 }
@@ -174,7 +179,7 @@ test("a team can be queued at once where a killed caller left half of one", asyn
 });
 
 test("if a late item can't start, none does", async () => {
-  const world = await createWorld();
+  const world = await meteredWorld();
   await world.ok("agent ask --path job/60 --gc never hello");
   await world.fails("path_in_use", "fanout --path job --items - {item}", lines(70));
   expect(query(world, "SELECT path FROM nodes")).toEqual([["job/60"]]);

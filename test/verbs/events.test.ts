@@ -39,6 +39,8 @@ test("in a long log, a few agents and many give the same events as reading all o
   const targets = {
     "group_1/*": /^group_1\//,
     "*/*": /\//,
+    "**/group_1*/**": /^group_1\d*\//,
+    "**/first": /^first$/,
     "*/agent_7": /agent_7$/,
     [agent.id]: /^first$/,
     absent: /^$/,

@@ -42,14 +42,11 @@ export function agentsAsReached(store: StoreReader, caller: Caller, newest: Agen
   const { agents, keys, nodes } = store;
   const run = resumedRun(store, caller);
   if (!run) return newest;
-  const children = keys.childrenReached(run.id);
-  const reached = children.filter(({ execution }) => execution === run.execution);
-  const [childIds, reachedIds] = [new Set(children.map(({ id }) => id)), new Set(reached.map(({ id }) => id))];
-  const holders = new Map(reached.map(({ path, id }) => [path, id]));
   const meant = newest.flatMap((agent) => {
-    const child = childIds.has(agent.id) ? agent : nodes.ancestorsOf(agent).find(({ id }) => childIds.has(id));
-    if (!child || (child !== agent && reachedIds.has(child.id))) return agent;
-    return agents.find(holders.get(agent.path) ?? "") ?? [];
+    const child = [agent, ...nodes.ancestorsOf(agent)].find(({ parent_id }) => parent_id === run.id);
+    const execution = child ? keys.executionAt(run.id, child.id) : null;
+    if (execution === null || (child !== agent && execution === run.execution)) return agent;
+    return agents.find(keys.childReachedAt(run.id, run.execution, agent.path)) ?? [];
   });
   return meant.length > 0 ? meant : newest;
 }

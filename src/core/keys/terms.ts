@@ -5,10 +5,21 @@ import type { Terms } from "../../store/keys.js";
 
 export type Values = Record<string, unknown>;
 
+/** The last digest of each term, since the members of a team have all but their prompts in common. */
+const latest = new Map<string, { json: string; digest: string }>();
+
 export function termsOf(named: Values, defaults: Values = {}): Terms {
   const digests = (values: Values): Record<string, string> =>
-    Object.fromEntries(Object.entries(values).map(([name, value]) => [name, hashOf(value ?? null).slice(0, 16)]));
+    Object.fromEntries(Object.entries(values).map(([name, value]) => [name, digestOf(name, value ?? null)]));
   return { named: digests(named), defaults: digests(defaults) };
+}
+
+function digestOf(name: string, value: unknown): string {
+  const [json, known] = [JSON.stringify(value), latest.get(name)];
+  if (known?.json === json) return known.digest;
+  const digest = hashOf(value).slice(0, 16);
+  latest.set(name, { json, digest });
+  return digest;
 }
 
 /** The terms that differ. One is compared only if at least one of the two calls named it. */

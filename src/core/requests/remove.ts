@@ -10,9 +10,7 @@ export const KEEP_REASONS = ["run", "descendant", "worktree", "processes"] as co
 export type KeepReason = (typeof KEEP_REASONS)[number];
 
 /** Each this many log entries of a node cost one more unit of `tx.room`. */
-const ENTRIES_A_NODE = 200;
-/** This many small nodes cost one unit, since deleting is quicker than starting or killing. */
-const DELETIONS_A_NODE = 4;
+const ENTRIES_A_NODE = 20;
 
 /** What `prune` goes by. `agent rm` has made its checks before, and only spares what has come back to life. */
 export interface Retention {
@@ -40,7 +38,7 @@ export function deleteNodes(
   let next = from;
   for (; next < ids.length && tx.room > 0; next++) {
     const node = nodes.find(ids[next] as string);
-    tx.room -= 1 / DELETIONS_A_NODE;
+    tx.room--;
     if (!node || (retention ? !isOld(node, retention) : isLive(tx.store, node))) continue;
     const reason = retention && reasonToKeep(tx.store, node, retention);
     if (reason) kept.push({ node, reason });

@@ -13,7 +13,7 @@ import { addWaits, type Wait } from "./waits.js";
 // makes the team whole. If the caller is refused, signalled or killed before that, the staged turns are withdrawn.
 
 /** Each this many characters of a prompt cost one more unit of `tx.room`. */
-const CHARS_A_NODE = 2 ** 16;
+const CHARS_A_NODE = 2 ** 13;
 
 export interface TeamPlan {
   caller: Caller;

@@ -41,7 +41,7 @@ export function createRun(
   let path: string;
   // Keys are stored by path, so a run must not reuse the path of an earlier one.
   do path = drawPath(tx, joinPath(directory, "r{rand}"));
-  while (tx.store.agents.pathsUnder(path).length > 0);
+  while (tx.store.agents.paths({ prefix: path }).length > 0);
   createNode(tx, parent, { ...node, id, kind: "run", path, budgetIds: [] });
   tx.store.runs.insert({ ...fields, id, status: "queued" });
   return enqueue(tx, tx.store.runs.get(id), limits, origin);

@@ -33,10 +33,14 @@ export function catchUp(tx: Tx, { ordinal }: Pick<NodeRow, "ordinal">): void {
 }
 
 function perform(tx: Tx, task: Task, node: NodeRow): void {
+  if (task.do === "kill") killNode(tx, node, task.why);
+  else if (task.do === "join_budget") joinBudget(tx, task.budget_id, node);
+  else performOnTurn(tx, task, node);
+}
+
+function performOnTurn(tx: Tx, task: Task, node: NodeRow): void {
   const agent = tx.store.agents.find(node.id);
   const turn = tx.store.turns.newestOf(node.id);
-  if (task.do === "kill") killNode(tx, node, task.why);
-  if (task.do === "join_budget") joinBudget(tx, task.budget_id, node);
   if (!agent || !turn) return;
   if (task.do === "interrupt") interruptTurn(tx, { turnId: turn.id });
   if (task.do === "call_off") callOff(tx, turn);

@@ -17,7 +17,7 @@ export function answerHint(agent: { path: string }, blocked: Blocked): string {
   return `Reply with: ${answerCommand(agent, blocked)}${blocked.kind === "permission" ? " (or --deny)" : ""}`;
 }
 
-export function killedFailure(agent: AgentRow, why: string): Failure {
+export function killedFailure(agent: { path: string }, why: string): Failure {
   return failure("agent_stopped", `${agent.path} was killed${why}.`, { hint: recoverHint(agent) });
 }
 

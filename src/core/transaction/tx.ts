@@ -71,5 +71,5 @@ export function log(tx: Tx, turn: TurnRow, entry: EventBody): void {
 
 /** Like `log`, for an entry that may fall between turns. */
 export function logForAgent(tx: Tx, agentId: string, entry: EventBody): void {
-  tx.store.events.append(agentId, tx.store.turns.openOf(agentId)?.number ?? null, tx.now, entry);
+  tx.store.events.append(agentId, tx.store.turns.openNumberOf(agentId), tx.now, entry);
 }

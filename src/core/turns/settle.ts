@@ -96,7 +96,7 @@ export function isExpectingMail({ store }: Tx, agent: AgentRow): boolean {
 }
 
 /** An agent that ends badly takes its descendants with it. */
-export function endAgent(tx: Tx, { id }: AgentRow, reason: ExitReason | "lost"): void {
+export function endAgent(tx: Tx, { id }: Pick<AgentRow, "id">, reason: ExitReason | "lost"): void {
   const moved = reason === "lost" ? moveAgent(tx, id, "Lost") : moveAgent(tx, id, "Ended", reason);
   keepFingerprints(tx, id);
   const agent = endNode(tx, moved);
@@ -121,11 +121,10 @@ export function killNode(tx: Tx, node: NodeRow, why: string): void {
     killDescendants(tx, endNode(tx, moveRun(tx, node.id, "Stopped", { stopped_at: tx.now, error: null })));
     return;
   }
-  const agent = tx.store.agents.get(node.id);
-  const turn = tx.store.turns.openOf(agent.id);
-  if (turn) closeTurn(tx, turn, "Killed", { error: killedFailure(agent, why) });
-  endAgent(tx, agent, "killed");
-  endFinishedAncestors(tx, agent);
+  const turn = tx.store.turns.openOf(node.id);
+  if (turn) closeTurn(tx, turn, "Killed", { error: killedFailure(node, why) });
+  endAgent(tx, node, "killed");
+  endFinishedAncestors(tx, node);
 }
 
 /** Spares those started with `--detach`, and all below them. */
@@ -134,6 +133,6 @@ export function killDescendants(tx: Tx, owner: NodeRow): void {
 }
 
 /** Ends the ancestors that stayed only because this descendant might have written to them. */
-function endFinishedAncestors(tx: Tx, descendant: AgentRow): void {
+function endFinishedAncestors(tx: Tx, descendant: NodeRow): void {
   for (const { id } of tx.store.nodes.ancestorsOf(descendant)) endIfDone(tx, id);
 }

@@ -30,7 +30,7 @@ export function agentView(runtime: Source, agent: AgentRow): ManagedAgent {
     parent_path: runtime.store.nodes.parentOf(agent)?.path ?? null,
     detached: agent.detached,
     cwd: settings.cwd,
-    data_dir: runtime.home.dataDir({ ...agent, id: agent.successor_id ?? agent.id }),
+    data_dir: runtime.home.dataDir({ path: agent.path, id: agent.successor_id ?? agent.id }),
     worktree: agent.worktree,
     profile: settings.profile,
     model: settings.model ?? agent.reported_model,

@@ -25,12 +25,12 @@ export async function killAgents(call: Call, targets: string[]): Promise<Agent[]
   const chosen = db.snapshot(() => choose(call, targets));
   const below = await dispatchWhole(runtime, { type: "TaskRequested", task: { do: "kill", why: "" }, nodes: chosen });
   const reached = [...new Set([...chosen.map(({ id }) => id), ...below])];
-  const killed = reached.filter((id) => agents.find(id)?.exit_reason === "killed");
-  const stoppedRuns = reached.flatMap((id) => runs.find(id) ?? []).filter((run) => run.ended_at !== null);
+  const killed = agents.killedAmong(reached);
+  const stoppedRuns = below.flatMap((id) => runs.find(id) ?? []).filter((run) => run.ended_at !== null);
   await processesGone(runtime, killed);
   await untilAtRest(call, stoppedRuns);
   await leaveWorktrees(runtime, killed);
-  return killed.map((id) => currentAgentView(runtime, id));
+  return db.snapshot(() => killed.map((id) => currentAgentView(runtime, id)));
 }
 
 function choose(call: Call, targets: string[]): AgentRow[] {

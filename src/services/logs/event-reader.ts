@@ -2,15 +2,19 @@ import { z } from "zod/v3";
 import { type ReportOf, resultKind } from "../../contract/envelope.js";
 import { toFailure } from "../../contract/errors.js";
 import { type AgentEvent, eventSchema } from "../../contract/event.js";
+import type { PathFilter } from "../../contract/pattern.js";
+import type { Stretch } from "../../store/events.js";
 import type { StoreReader } from "../../store/store.js";
 import type { Call } from "../runtime/call.js";
-import { targetMatcher, targetPrefix } from "../views/targets.js";
+import { targetFilter, targetMatcher } from "../views/targets.js";
 import { until } from "../waits/until.js";
 
 export const LISTED_EVENTS = 1000;
 const PAGE = 1000;
 /** The events of up to this many agents are found faster through their ids than by reading the whole log. */
 const FEW_AGENTS = 1000;
+/** The log is read in order for as long as this many events of each page are wanted. */
+const DENSE = PAGE / 10;
 
 export const eventsResult = resultKind("events", () => ({
   events: z.array(eventSchema).describe("Empty with --follow, which has streamed them."),
@@ -44,60 +48,59 @@ class EventReader {
   cursor = 0;
   private readonly store: StoreReader;
   private readonly matches: ReturnType<typeof targetMatcher> = () => true;
-  private readonly prefix: string | null = null;
+  private readonly filter: PathFilter | null = null;
 
   constructor(call: Call, target: string | undefined) {
     this.store = call.runtime.store;
     if (target === undefined) return;
     this.matches = targetMatcher(call, target);
-    this.prefix = targetPrefix(call, target);
+    this.filter = targetFilter(call, target);
   }
 
   /** The cursor that the newest `count` events come after. */
   startOfNewest(count: number): number {
-    const { events } = this.store;
-    let start = events.lastCursor();
-    const agents = this.agentsToRead();
-    for (let end = start + 1, left = count; ; ) {
-      const page = events.before(end, PAGE, agents.next().value);
-      for (const event of page) {
-        end = event.cursor;
-        if (!this.isWanted(event)) continue;
-        start = end - 1;
-        if (--left === 0) return start;
-      }
-      if (page.length < PAGE) return start;
+    let start = this.store.events.lastCursor();
+    let left = count;
+    for (const { cursor } of this.wanted({ after: 0, before: start + 1, order: "DESC" })) {
+      start = cursor - 1;
+      if (--left === 0) break;
     }
+    return start;
   }
 
   /** Yields the matching events after the cursor, and advances it. */
   *next(): Generator<AgentEvent> {
-    const { events } = this.store;
-    const last = events.lastCursor();
-    const agents = this.agentsToRead();
-    while (this.cursor < last) {
-      const among = last - this.cursor > PAGE ? agents.next().value : null;
-      // An agent that starts after this call is not among the ids, so what comes after `last` is left to the next.
-      const page = events.after(this.cursor, PAGE, among).filter(({ cursor }) => cursor <= last);
-      for (const event of page) {
-        this.cursor = event.cursor;
-        if (this.isWanted(event)) yield event;
-      }
-      if (page.length < PAGE) this.cursor = last;
+    // An agent that starts from now on may be overlooked, so what comes after `last` is left to the next call.
+    const last = this.store.events.lastCursor();
+    if (last <= this.cursor) return;
+    for (const event of this.wanted({ after: this.cursor, before: last + 1, order: "ASC" })) {
+      this.cursor = event.cursor;
+      yield event;
     }
+    this.cursor = last;
   }
 
-  private isWanted({ agent_id, path }: AgentEvent): boolean {
-    return this.matches({ id: agent_id, path });
-  }
-
-  /** Yields the ids to filter each page by, or null for no filter. If many agents match, the first page has none. */
-  private *agentsToRead(): Generator<string[] | null, never> {
-    const { prefix } = this;
-    const { nodes } = this.store;
-    if (prefix !== null && nodes.exceedUnder(prefix, FEW_AGENTS)) yield null;
-    const matching = prefix === null ? null : nodes.under(prefix).filter(this.matches);
-    const ids = matching && matching.length <= FEW_AGENTS ? matching.map(({ id }) => id) : null;
-    for (;;) yield ids;
+  /** Reads the log in order while that pays, and then only the events of the agents that match. */
+  private *wanted(whole: Stretch): Generator<AgentEvent> {
+    const { filter } = this;
+    const { events, nodes } = this.store;
+    const rest = { ...whole };
+    let inOrder =
+      !filter || rest.before - rest.after <= PAGE || nodes.passing(filter, FEW_AGENTS).length === FEW_AGENTS;
+    while (inOrder) {
+      const page = events.within(rest, PAGE);
+      const wanted = page.filter(({ agent_id, path }) => this.matches({ id: agent_id, path }));
+      yield* wanted;
+      const end = page[PAGE - 1];
+      if (!end) return;
+      rest[rest.order === "ASC" ? "after" : "before"] = end.cursor;
+      inOrder = wanted.length >= DENSE;
+    }
+    const agents = nodes.passing(filter as PathFilter).filter(this.matches);
+    const cursors = events.cursorsOf(
+      agents.map(({ id }) => id),
+      rest,
+    );
+    for (let at = 0; at < cursors.length; at += PAGE) yield* events.at(cursors.slice(at, at + PAGE), rest.order);
   }
 }

@@ -11,9 +11,9 @@ import { ID_PREFIX, matchTarget } from "../views/targets.js";
 /** The runs whose path, or whose workflow's or loop's, is or matches the pattern. Newest first. */
 export function listRuns({ runtime, caller }: Asker, pattern: string | undefined, filter: RunFilter = {}): RunRow[] {
   if (pattern === undefined) return runtime.store.runs.list(filter);
-  const { prefix, matches } = compilePattern(absolutePath(pattern, caller));
+  const { prefix, glob, matches } = compilePattern(absolutePath(pattern, caller));
   return runtime.store.runs
-    .list({ ...filter, prefix, limit: undefined })
+    .list({ ...filter, paths: { prefix, glob: `${glob}*` }, limit: undefined })
     .filter(({ path }) => matches(path) || matches(directoryOf(path)))
     .slice(0, filter.limit);
 }

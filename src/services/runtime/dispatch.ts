@@ -5,8 +5,8 @@ import type { Effect } from "../../core/transaction/effects.js";
 import { perform } from "./effects.js";
 import { type Runtime, writable } from "./runtime.js";
 
-/** How many nodes one transaction changes at most. Each takes a millisecond or two. */
-export const NODES_AT_ONCE = 25;
+/** How many nodes one transaction changes at most. Each takes a fifth of a millisecond or so. */
+export const NODES_AT_ONCE = 250;
 
 /** Has the core apply the event in one transaction, and then performs the effects that it returned. */
 export function dispatch<Type extends EventType>(runtime: Runtime, event: Event<Type>): Result<Type> {

@@ -60,7 +60,7 @@ export function removeData({ home, store }: Runtime, node: TrashRow): boolean {
   for (const folder of [home.tmuxDir(node.id), home.changesDir(node.id)])
     rmSync(folder, { force: true, recursive: true });
   // An id is a valid segment, so another node's path may lead through this directory.
-  if (store.agents.pathsUnder(`${node.path}/${node.id}`).length > 0) return false;
+  if (store.agents.paths({ prefix: `${node.path}/${node.id}` }).length > 0) return false;
   const directory = home.dataDir(node);
   rmSync(directory, { recursive: true, force: true });
   try {

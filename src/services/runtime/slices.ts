@@ -1,15 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Event, EventType, Result } from "../../core/apply.js";
 import { sleepSync } from "../../os/time.js";
+import { EAGER_STEP_MS } from "../../store/database.js";
 import { applyNow, commit, dispatch } from "./dispatch.js";
 import { type Runtime, writable } from "./runtime.js";
 
-// A change that is too large for one transaction is made in slices. SQLite's writers don't queue: they try again after
-// about half as long as they have waited, and after 100 ms at most. So the store is left free after each slice for a
-// little longer than that.
+// A change that is too large for one transaction is made in slices. After each the store is left free for longer than
+// a waiting writer sleeps between two tries.
 
-const SHORTEST_GAP_MS = 10;
-const LONGEST_GAP_MS = 110;
+const GAP_MS = EAGER_STEP_MS + 2;
+/** A slice notes the end of its gap before it commits, which takes time too. */
+const NOTED_GAP_MS = 2 * GAP_MS;
 /** How many items a transaction takes when each is a row or two. */
 const ROWS_AT_ONCE = 500;
 
@@ -26,23 +27,20 @@ export async function inSlices<Type extends EventType>(
   const gapLeft = (): number => {
     const left = (meta.get("gap_until") ?? 0) - Date.now();
     // A longer one means that the clock was set back.
-    return left > LONGEST_GAP_MS ? 0 : Math.max(left, 0);
+    return left > NOTED_GAP_MS ? 0 : Math.max(left, 0);
   };
   for (let first = true; ; first = false) {
-    const { gapMs, more } = commit(runtime, () =>
+    const { more } = commit(runtime, () =>
       db.write(() => {
-        if (!first && gapLeft() > 0) return { effects: [], gapMs: 0, more: true };
-        const start = Date.now();
+        if (!first && gapLeft() > 0) return { effects: [], more: true };
         const { result, effects } = applyNow(runtime, next());
-        const [more, gapMs] = [take(result), gapSince(start)];
-        if (more) meta.set("gap_until", Date.now() + gapMs);
-        return { effects, gapMs, more };
+        const more = take(result);
+        if (more) meta.set("gap_until", Date.now() + NOTED_GAP_MS);
+        return { effects, more };
       }),
     );
     if (!more) return;
-    // Its own gap begins only now, since the commit took time too.
-    await sleep(gapMs);
-    await sleep(gapLeft());
+    await sleep(Math.max(GAP_MS, gapLeft()));
   }
 }
 
@@ -53,11 +51,9 @@ export function inBatches<Item, Type extends EventType>(
   eventFor: (batch: Item[]) => Event<Type>,
 ): Result<Type>[] {
   const results: Result<Type>[] = [];
-  for (let at = 0, gapMs = 0; at < items.length; at += ROWS_AT_ONCE) {
-    if (gapMs > 0) sleepSync(gapMs);
-    const start = Date.now();
+  for (let at = 0; at < items.length; at += ROWS_AT_ONCE) {
+    if (at > 0) sleepSync(GAP_MS);
     results.push(dispatch(runtime, eventFor(items.slice(at, at + ROWS_AT_ONCE))));
-    gapMs = gapSince(start);
   }
   return results;
 }
@@ -84,8 +80,4 @@ export function drainBacklog(runtime: Runtime, job: number): Promise<void> {
 /** How long ago a process last worked on the backlog and had more to do. */
 export function msSinceBacklogWork({ store }: Runtime): number {
   return Math.abs(Date.now() - (store.meta.get("backlog_worked_at") ?? 0));
-}
-
-function gapSince(start: number): number {
-  return Math.min(Math.max(Date.now() - start, 0) / 2 + SHORTEST_GAP_MS, LONGEST_GAP_MS);
 }

@@ -113,8 +113,8 @@ export function isBudgeted({ node }: Caller, { sharedBudgetId }: AgentRequest, o
 
 /** Refuses a prompt that can't be pasted whole into the agent's pane. */
 export function requirePastable(runtime: Runtime, subject: Subject, text: string): void {
-  const { pane } = getProvider(subject.provider, runtime.config);
-  const problem = subject.host !== "headless" && pane && pasteProblem(text, pane);
+  const pane = subject.host !== "headless" && getProvider(subject.provider, runtime.config).pane;
+  const problem = pane && pasteProblem(text, pane);
   if (!problem) return;
   const hint = "Put the text in a file and name that in the prompt, or start the agent with --host headless.";
   throw unsupported(subject, `a prompt with ${problem}`, {}, hint);

@@ -94,7 +94,7 @@ export async function runTeam(call: Call, asked: TeamRequest, waitMs: number | n
   }
   const rows = store.db.snapshot(() => ids.map((id) => store.turns.get(id)));
   acknowledge(call, rows);
-  const turns = rows.map((row, index) => turnView(call, row, { replayed: members[index]?.replayed }));
+  const turns = store.db.snapshot(() => rows.map((row, index) => turnView(call, row, members[index])));
   const whyCutShort = (): Failure | null => {
     if (end === "aborted") return { ...toFailure(signal.reason), hint: `You can ${howToFinish(call, request)}` };
     return end === "done" || waitMs === 0 ? null : cutShort(call, end, waitMs, waitCommand(call, path, ids.length));

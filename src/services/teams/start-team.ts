@@ -61,8 +61,10 @@ export async function startTeam(call: Call, request: TeamRequest): Promise<{ pat
   const name = nameOfTeam(call, request, template);
   const limitUsd = request.maxBudgetUsd ?? null;
   const blueprints = await draftMembers(call, request, limitUsd === null ? undefined : name);
+  // In order, the ids of one transaction are neighbours in each index, so it rewrites few pages.
+  const ids = members.map(() => randomUUID()).sort();
   const requests = members.map(({ prompt, itemVariables }, index) => {
-    const place = { template: `${template}/${index}`, path: newPath(`${path}/${index}`), id: randomUUID() };
+    const place = { template: `${template}/${index}`, path: newPath(`${path}/${index}`), id: ids[index] as string };
     const draft = blueprints[index] as Draft;
     // Within a run, the place tells this member's step from those of other teams.
     const placed = { ...draft, ...place, request: { ...draft.request, path: place.template } };
@@ -86,7 +88,7 @@ export async function startTeam(call: Call, request: TeamRequest): Promise<{ pat
 async function supersedeBeyond({ runtime }: Call, path: string, length: number): Promise<void> {
   const { agents, turns } = runtime.store;
   const nodes = agents
-    .pathsUnder(`${path}/`)
+    .paths({ prefix: `${path}/` })
     .filter((one) => Number(one.slice(path.length + 1)) >= length)
     .flatMap((one) => agents.at(one) ?? [])
     .filter(({ id }) => {
@@ -116,7 +118,9 @@ async function resolveForAll(
   firsts: FirstPrompt[],
 ): Promise<Resolved> {
   const usual = await resolveSettings(call, request, env, firsts[0]);
-  const misfit = firsts.find((first) => withStandbys(usual).some((one) => !suits(call.runtime, one, false, first)));
+  // Members differ only in their prompts, and a headless provider takes any.
+  const toCheck = withStandbys(usual).every(({ host }) => host === "headless") ? [] : firsts;
+  const misfit = toCheck.find((first) => withStandbys(usual).some((one) => !suits(call.runtime, one, false, first)));
   return misfit ? resolveSettings(call, request, env, misfit) : usual;
 }
 

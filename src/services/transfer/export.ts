@@ -20,7 +20,7 @@ import { lastResponse, sourceOf } from "../logs/transcripts.js";
 import type { Call } from "../runtime/call.js";
 import { dispatch } from "../runtime/dispatch.js";
 import { refuseInSandbox } from "../runtime/runtime.js";
-import { resolveTargets, targetMatcher, targetPrefix } from "../views/targets.js";
+import { resolveTargets, targetFilter, targetMatcher } from "../views/targets.js";
 import { processesGone } from "../waits/processes-gone.js";
 import { readBlobs } from "./blobs.js";
 import { type ExportedAgent, exportedAgentSchema, FORMAT, formatExport } from "./file.js";
@@ -85,7 +85,7 @@ function agentsFor(call: Call, targets: string[]): AgentRow[] {
   const named = resolveTargets(call, targets);
   const earlier = targets
     .filter(isPattern)
-    .flatMap((pattern) => nodes.under(targetPrefix(call, pattern)).filter(targetMatcher(call, pattern)))
+    .flatMap((pattern) => nodes.passing(targetFilter(call, pattern)).filter(targetMatcher(call, pattern)))
     .flatMap(({ id }) => agents.find(id) ?? [])
     .filter(({ id, ended_at, successor_id }) => ended_at !== null && !successor_id && keys.givenFor(id).length > 0);
   return [...new Map([...named, ...earlier].map((agent) => [agent.id, agent])).values()];

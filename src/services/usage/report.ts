@@ -5,8 +5,7 @@ import { absolutePath } from "../../contract/path.js";
 import { compilePattern } from "../../contract/pattern.js";
 import { sumUsage, type Usage, usageSchema } from "../../contract/usage.js";
 import { isoTime } from "../../os/time.js";
-import type { LedgerFilter, LedgerSum, Period } from "../../store/ledger.js";
-import type { StoreReader } from "../../store/store.js";
+import type { LedgerSum } from "../../store/ledger.js";
 import type { Asker } from "../runtime/call.js";
 
 export const GROUPINGS = ["provider", "model", "path", "day"] as const;
@@ -47,26 +46,28 @@ export async function reportUsage({ runtime, caller }: Asker, query: UsageQuery)
   const { db, ledger } = runtime.store;
   const selected = pattern === undefined ? null : compilePattern(absolutePath(pattern, caller));
   return db.snapshot(() => {
-    const filter = { since, until, paths: selected && ledger.pathsUnder(selected.prefix).filter(selected.matches) };
-    const sums = by === "day" ? ledger.sumByPeriod(daysOf(runtime.store, filter), filter) : ledger.sumBy(by, filter);
+    const paths = selected && ledger.paths(selected, { since, until }).filter(selected.matches);
+    const filter = { since, until, paths };
+    const sums = by === "day" ? ledger.sumByDay(dayNamer(), filter) : ledger.sumBy(by, filter);
     const groups = sums.map((sum) => ({ key: sum.key, ...viewOf(sum) }));
     const { turns, usage: total } = viewOf(ledger.sum(filter));
     return { result: { by, since: isoTime(since), until: isoTime(until), groups, turns, total } };
   });
 }
 
-/** The caller's days that have any rows. SQLite's own idea of local time may differ from Node's. */
-function daysOf({ ledger }: StoreReader, { since, until }: LedgerFilter): Period[] {
-  const days: Period[] = [];
-  let first = ledger.firstSince(since ?? Number.MIN_SAFE_INTEGER);
-  while (first !== null && (until === null || first < until)) {
-    const date = new Date(first);
-    const key = [date.getFullYear(), date.getMonth() + 1, date.getDate()].map((part) => String(part).padStart(2, "0"));
-    const midnight = date.setHours(24, 0, 0, 0);
-    days.push([key.join("-"), first, midnight]);
-    first = ledger.firstSince(midnight);
-  }
-  return days;
+/** Names the caller's day that a time is in. SQLite's own idea of local time may differ from Node's. */
+function dayNamer(): (time: number) => string {
+  // Rows come nearly in the order of their times, so the last day usually serves.
+  let last = { name: "", from: 0, midnight: 0 };
+  return (time) => {
+    if (time >= last.from && time < last.midnight) return last.name;
+    const date = new Date(time);
+    const parts = [date.getFullYear(), date.getMonth() + 1, date.getDate()].map((part) =>
+      String(part).padStart(2, "0"),
+    );
+    last = { name: parts.join("-"), from: time, midnight: date.setHours(24, 0, 0, 0) };
+    return last.name;
+  };
 }
 
 function viewOf(sum: LedgerSum): { turns: number; usage: Usage } {

@@ -1,7 +1,7 @@
 import { clip } from "../../contract/clip.js";
 import { errorOf, OrcrError } from "../../contract/errors.js";
-import { absolutePath, checkPattern, isPattern, isWithin, MAIN, UNMANAGED } from "../../contract/path.js";
-import { compilePattern } from "../../contract/pattern.js";
+import { absolutePath, checkPattern, isPattern, isWithin, MAIN, nameOf, UNMANAGED } from "../../contract/path.js";
+import { compilePattern, type PathFilter } from "../../contract/pattern.js";
 import { suggest } from "../../contract/suggest.js";
 import { agentsAsReached, newestReached } from "../../core/keys/replay.js";
 import { runAbove } from "../../core/rights/lineage.js";
@@ -87,10 +87,10 @@ export function matchTarget(call: Asker, target: string, { live = false, current
   const { agents, turns } = runtime.store;
   const path = absolutePath(target, caller);
   if (isPattern(target)) {
-    const { prefix, matches } = compilePattern(path);
+    const pattern = compilePattern(path);
     const newest = agents
-      .pathsUnder(prefix, { live })
-      .filter(matches)
+      .paths(pattern, { live })
+      .filter(pattern.matches)
       .flatMap((match) => agents.at(match) ?? [])
       .filter((agent) => agent.id !== caller.node?.id);
     return agentsAsReached(runtime.store, caller, newest)
@@ -119,17 +119,19 @@ export function targetMatcher(call: Asker, target: string): (node: { id: string 
   return (node) => node.path === path || node.id === agent?.id;
 }
 
-/** What the paths that a target matches begin with. */
-export function targetPrefix(call: Asker, target: string): string {
+/** What is true of the paths that a target matches. */
+export function targetFilter(call: Asker, target: string): PathFilter {
   const path = absolutePath(target, call.caller);
-  return isPattern(target) ? compilePattern(path).prefix : (matchTarget(call, target)[0]?.path ?? path);
+  if (isPattern(target)) return compilePattern(path);
+  const prefix = matchTarget(call, target)[0]?.path ?? path;
+  return { prefix, name: nameOf(prefix) };
 }
 
 function notFound(call: Asker, target: string): OrcrError {
   const { runtime, caller } = call;
   const flag = isUnmanaged(call, target) ? "--unmanaged" : "--all";
   const path = absolutePath(target, caller);
-  const live = runtime.store.agents.pathsUnder("", { live: true });
+  const live = runtime.store.agents.paths({ prefix: "" }, { live: true });
   const near = live.find((other) => other.endsWith(`/${target}`) || other === target) ?? suggest(path, live);
   return new OrcrError("not_found", `No agent matches "${clip(target, 200)}".`, {
     hint: `${near ? `Did you mean /${near}? ` : ""}\`orcr agent ls ${flag}\` lists every agent.`,

@@ -163,13 +163,17 @@ export async function awaitAgents(
 
   let turns: TurnRow[] = [];
   let busy: TurnRow | undefined;
+  let progressDue = 0;
   const look = (): boolean => {
     // While one known agent is still busy there is no need to read them all.
     busy &&= turnOf(busy.agent_id) ?? undefined;
-    if (busy && !any && !call.progress && !isQuiet(busy)) return false;
+    if (busy && !any && !isQuiet(busy) && !(call.progress && performance.now() >= progressDue)) return false;
+    const start = performance.now();
     turns = newest();
     const quiet = turns.filter(isQuiet);
     call.progress?.(`${quiet.length} of ${turns.length} settled`);
+    // Progress gets a tenth of the time at most, however many turns there are to count.
+    progressDue = start + 10 * (performance.now() - start);
     busy = turns.findLast((turn) => !isQuiet(turn));
     if (!any || quiet.length === 0) return busy === undefined;
     turns = quiet;

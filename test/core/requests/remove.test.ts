@@ -35,7 +35,7 @@ test("an agent that has come back to life, or is gone already, is passed over", 
 });
 
 test("many are deleted over several transactions", () => {
-  const core = new Core({}, 1);
+  const core = new Core({}, 4);
   const agents = Array.from({ length: 6 }, () => core.idleAgent(ENDS));
   const { next, more } = remove(core, agents);
   expect(more).toBe(true);

@@ -17,7 +17,7 @@ test("a team is staged some at a time, and none of it starts or is shown before 
 
 test("long prompts make for fewer members in a transaction", () => {
   const core = new Core({}, 4);
-  expect(stage(core, core.teamPlan("job", 4, { prompt: () => "x ".repeat(2 ** 15) })).started).toHaveLength(2);
+  expect(stage(core, core.teamPlan("job", 4, { prompt: () => "x ".repeat(2 ** 12) })).started).toHaveLength(2);
 });
 
 test("a second call with the key stages nothing while the first is at it, and then joins it", () => {

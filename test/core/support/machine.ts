@@ -106,7 +106,9 @@ function folderOf(files: Map<string, string>): Folder {
   return {
     path: (name) => `/env/${name}`,
     read: (name) => files.get(name) ?? null,
-    write: (name, content) => files.set(name, content),
+    write(names, content) {
+      for (const name of names) files.set(name, content);
+    },
     move(from, to) {
       const content = files.get(from);
       if (content !== undefined) files.set(to, content).delete(from);
