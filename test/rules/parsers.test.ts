@@ -18,13 +18,16 @@ function matches([first, ...rest]: string[], segments: string[]): boolean {
   return segments.length > 0 && (first === "*" || first === segments[0]) && matches(rest, segments.slice(1));
 }
 
-test("in a pattern * is one segment and ** any number, and every match has its prefix", () => {
+test("in a pattern * is one segment and ** any number, and every match passes its filter", () => {
   const pattern = fc.array(fc.oneof(segment, fc.constantFrom("*", "**")), { minLength: 1, maxLength: 4 });
   const property = fc.property(pattern, path, (parts, segments) => {
     const compiled = compilePattern(parts.join("/"));
     const expected = matches(parts, segments);
     expect(compiled.matches(segments.join("/"))).toBe(expected);
-    if (expected) expect(segments.join("/").startsWith(compiled.prefix)).toBe(true);
+    if (!expected) return;
+    expect(segments.join("/").startsWith(compiled.prefix)).toBe(true);
+    expect([undefined, segments.at(-1)]).toContain(compiled.name);
+    expect(segments.join("/")).toMatch(new RegExp(`^${compiled.glob.replaceAll("*", ".*")}$`));
   });
   fc.assert(property, { numRuns: 5000 });
 });

@@ -34,7 +34,7 @@ async function meteredWorld(config = {}) {
   installTampered(world, {
     prelude,
     edits: [
-      ["this.begin()", "(this.begin(),began(this.connection))"],
+      [/locked\(\w+\)\{this\.begin\(\)/, "$&,began(this.connection)"],
       ['this.run("COMMIT")', '(this.run("COMMIT"),committed(this.connection))'],
       [/NODES_AT_ONCE=250\b/, "NODES_AT_ONCE=25"],
     ],

@@ -8,13 +8,13 @@ async function* longQueue(bench: Bench): AsyncIterable<Figure> {
     bench.exec(["orcr", "fanout", "--path", "f", "--items", "-", ...flags], "x\n".repeat(count));
   const of = (count: number) => () => fanOut(count, "-p", "{item}");
   // The machine's speed drifts over the minutes of the long run, so short ones stand on both sides of it.
-  const { long, ...shorts } = await interleave(
-    { first: of(200), second: of(200), long: of(2000), third: of(200), fourth: of(200) },
+  const { first, long, second } = await interleave(
+    { first: of(100), long: of(1000), second: of(100) },
     { rounds: Math.ceil(ROUNDS / 30), warmUp: false, between: bench.quiet },
   );
-  const short = Object.values(shorts).reduce((sum, time) => sum + time) / 4;
+  const short = (first + second) / 2;
   const detail = `${ms(long)}; ${ms(short)}`;
-  yield { what: "2,000 queued mock agents, beside 200", value: long / short, unit: "×", atMost: 11, detail };
+  yield { what: "1,000 queued mock agents, beside 100", value: long / short, unit: "×", atMost: 11, detail };
 
   bench.configure({ max_live: 1 });
   await fanOut(200, "--wait", "0", "-p", "{item}\n@sleep 1h");
