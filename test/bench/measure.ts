@@ -75,9 +75,9 @@ function benchOn(machine: Machine) {
     node: () => exec(["node", "-e", "0"]),
     orcr: async (words: string, ...rest: string[]) =>
       JSON.parse(await exec(["orcr", ...words.split(" "), ...rest])).result,
-    /** Waits until the runners have cleaned up, so that the next contender has the machine to itself. */
-    async quiet() {
-      while (machine.processes().some(({ role }) => role?.startsWith("runner")))
+    /** Waits until all but `staying` runners have cleaned up, so that the next contender has the machine to itself. */
+    async quiet(staying = 0) {
+      while (machine.processes().filter(({ role }) => role?.startsWith("runner")).length > staying)
         await new Promise((go) => setTimeout(go, 20));
     },
   };

@@ -3,7 +3,7 @@ import { Codex } from "@openai/codex-sdk";
 
 const [count, prompt, session] = process.argv.slice(2);
 const codex = new Codex({ codexPathOverride: process.env.CODEX_PATH });
-const options = { skipGitRepoCheck: true };
+const options = { sandboxMode: "danger-full-access", approvalPolicy: "never" };
 
 async function turn() {
   const thread = session ? codex.resumeThread(session, options) : codex.startThread(options);

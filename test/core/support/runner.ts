@@ -24,7 +24,7 @@ export function measurement(...paths: string[]): Measurement {
   };
 }
 
-/** Stands for a runner and its provider. It reports what a test tells it to, in the order that the real pump would. */
+/** Stands for a runner and its provider. It reports what a test tells it to, in the order that the real runner would. */
 export class Runner {
   /** Its agent's id, so that a test can name the agent by its runner. */
   readonly id: string;
