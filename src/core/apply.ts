@@ -5,7 +5,7 @@ import type { Effect } from "./transaction/effects.js";
 import { configOf, type Tx } from "./transaction/tx.js";
 
 /** What the rules are given besides the event. The simulation passes its own. */
-export interface Inputs extends Pick<Tx, "store" | "home" | "provider" | "newId" | "room"> {}
+export interface Inputs extends Pick<Tx, "store" | "home" | "provider" | "newId" | "room" | "spareRunner"> {}
 
 export type EventType = keyof typeof RULES;
 type Rule<Type extends EventType> = (typeof RULES)[Type];

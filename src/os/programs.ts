@@ -1,8 +1,10 @@
-import { type SpawnSyncOptions, spawnSync } from "node:child_process";
-import { closeSync, openSync } from "node:fs";
+import { type SpawnSyncOptions, spawn, spawnSync } from "node:child_process";
+import { closeSync, openSync, readSync } from "node:fs";
 import { dirname, join } from "node:path";
+import type { Duplex } from "node:stream";
 import { type Environment, filterEnvironment } from "./environment.js";
 import { makePrivateDirectory } from "./files.js";
+import type { Home } from "./home.js";
 import { ignoreErrors } from "./ignore-errors.js";
 
 /** Set by the loader: the directory of the built files. */
@@ -28,6 +30,11 @@ export function orcrVersion(): string {
 /** Set on orcr's own processes. Its value identifies the process, and a `ProcessFamily` leaves such a one alone. */
 export const ROLE_VARIABLE = "ORCR_ROLE";
 
+/** How a worker is named among the processes, so that only it is ever signalled. */
+export function roleOf({ kind, token }: { kind: string; token: string }): string {
+  return `${kind}:${token}`;
+}
+
 /**
  * For a shell of orcr's, in its environment and as an argument. macOS hides a shell's environment, and the process table
  * takes an argument of this form for a variable there.
@@ -41,6 +48,11 @@ const KEPT = /^(HOME|PATH|USER|LOGNAME|LANG|LC_ALL|TMPDIR|TZ)$/;
 /** What an orcr process needs of its starter's environment: no key, no identity, no launch token. */
 export function minimalEnvironment(env: Environment): Environment {
   return filterEnvironment(env, (name) => KEPT.test(name));
+}
+
+/** The environment of the orcr processes that a process with this one starts. */
+export function ownEnvironmentOf(home: Home, env: Environment): Environment {
+  return { ...minimalEnvironment(env), ORCR_HOME: home.root };
 }
 
 /**
@@ -59,6 +71,39 @@ export function detach(argv: string[], role: string, env: Environment, stderrFil
   // Not execa: its synchronous call refuses `detached`, and loading it would add 25 ms to each verb that starts a turn.
   const { stdout } = spawnSync("/bin/sh", ["-c", '"$@" >/dev/null & echo $!', roleArgument(role), ...argv], options);
   return Number(String(stdout)) || null;
+}
+
+/** A held process gets this as its last argument, and a pipe from its starter as that descriptor. */
+const HELD = { argument: "--held", fd: 3 };
+
+export interface HeldProcess {
+  release(): void;
+  /** It exits, as it also does if its starter dies first. */
+  dismiss(): void;
+}
+
+/** Like `detach`, but the process goes no further than `isReleased` until it is told to. */
+export function detachHeld(argv: string[], role: string, env: Environment, stderrFile: string): HeldProcess | null {
+  using stderr = openToAppend(stderrFile);
+  if (!stderr) return null;
+  const shell = spawn("/bin/sh", ["-c", '"$@" &', roleArgument(role), ...argv, HELD.argument], {
+    cwd: "/",
+    env: { ...env, [ROLE_VARIABLE]: role },
+    detached: true,
+    stdio: ["ignore", "ignore", stderr.fd, "pipe"],
+  }).on("error", () => {});
+  if (shell.pid === undefined) return null;
+  // If it has died, the sweep finds that it never claimed its work.
+  const pipe = (shell.stdio[HELD.fd] as Duplex).on("error", () => {});
+  return { release: () => pipe.end("\n"), dismiss: () => pipe.destroy() };
+}
+
+/** In a held process, waits for its starter's word. Any other process may go on at once. */
+export function isReleased(): boolean {
+  if (process.argv.at(-1) !== HELD.argument) return true;
+  const length = readSync(HELD.fd, Buffer.alloc(1));
+  closeSync(HELD.fd);
+  return length > 0;
 }
 
 /** Null if it can't be opened, as on a full disk, which must not keep the process from starting. */

@@ -38,6 +38,8 @@ export interface Tx extends View {
   now: number;
   /** Gives a random UUID. */
   newId(): string;
+  /** The token of a runner that has been started ahead of its work. The first attempt to be opened takes it. */
+  spareRunner?: string | undefined;
   effects: Effect[];
   /** How many more nodes it may change, of a change that reaches many. The rest wait in the backlog. */
   room: number;

@@ -6,7 +6,8 @@ import { setInputState } from "./inputs.js";
 // its processes are gone. An agent has one unclosed attempt at most, so two processes never drive one session.
 
 export function openAttempt(tx: Tx, turn: TurnRow): void {
-  const id = tx.newId();
+  const id = tx.spareRunner ?? tx.newId();
+  tx.spareRunner = undefined;
   tx.store.attempts.insert({ id, turn_id: turn.id, agent_id: turn.agent_id, launches: 1, launched_at: tx.now });
   tx.effects.push({ type: "StartWorker", kind: "runner", token: id });
 }

@@ -1,5 +1,6 @@
+import { isReleased } from "../../os/programs.js";
 import { runWorker } from "../shared/worker.js";
 import { serve } from "./serve.js";
 
 // A runner serves one attempt at a turn.
-runWorker("runner", serve);
+if (isReleased()) runWorker("runner", serve);

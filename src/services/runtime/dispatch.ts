@@ -4,6 +4,7 @@ import { type Applied, apply, type Event, type EventType, type Result } from "..
 import type { Effect } from "../../core/transaction/effects.js";
 import { perform } from "./effects.js";
 import { type Runtime, writable } from "./runtime.js";
+import { spareRunnerToken } from "./spare-runner.js";
 
 /** How many nodes one transaction changes at most. Each takes a fifth of a millisecond or so. */
 export const NODES_AT_ONCE = 250;
@@ -37,7 +38,14 @@ export function applyNow<Type extends EventType>(runtime: Runtime, event: Event<
   const { home, provider } = runtime;
   return writable(runtime).db.write(() =>
     apply(
-      { store: writable(runtime), home, provider, newId: () => randomUUID(), room: NODES_AT_ONCE },
+      {
+        store: writable(runtime),
+        home,
+        provider,
+        newId: () => randomUUID(),
+        room: NODES_AT_ONCE,
+        spareRunner: spareRunnerToken(),
+      },
       Date.now(),
       event,
     ),

@@ -1,26 +1,23 @@
 import { rmdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { collectorFile } from "../../core/tracing/exports.js";
-import type { Effect, WorkerKind } from "../../core/transaction/effects.js";
+import type { Effect } from "../../core/transaction/effects.js";
 import { ring } from "../../os/bell.js";
 import type { Environment } from "../../os/environment.js";
 import { makePrivateDirectory } from "../../os/files.js";
 import { LASTING_FILES } from "../../os/home.js";
 import { parseJson } from "../../os/json.js";
-import { detach, ownProgram } from "../../os/programs.js";
+import { detach, ownProgram, roleOf } from "../../os/programs.js";
 import type { TrashRow } from "../../store/trash.js";
 import { keepAlarm } from "./alarm.js";
 import type { Runtime } from "./runtime.js";
-
-/** How a worker is named among the processes, so that only it is ever signalled. */
-export function roleOf({ kind, token }: { kind: WorkerKind; token: string }): string {
-  return `${kind}:${token}`;
-}
+import { releaseSpareRunner } from "./spare-runner.js";
 
 export function perform(runtime: Runtime, effect: Effect): unknown {
   const { home, store, ownEnvironment } = runtime;
   switch (effect.type) {
     case "StartWorker":
+      if (releaseSpareRunner(effect.token)) return;
       return detach(
         [...ownProgram(effect.kind), effect.token],
         roleOf(effect),

@@ -4,7 +4,7 @@ import { configOf, type View } from "../../core/transaction/tx.js";
 import type { Environment } from "../../os/environment.js";
 import { makePrivateDirectory } from "../../os/files.js";
 import { Home } from "../../os/home.js";
-import { minimalEnvironment } from "../../os/programs.js";
+import { ownEnvironmentOf } from "../../os/programs.js";
 import { getProvider, isSandboxed } from "../../providers/registry.js";
 import { Database, type DatabaseOptions } from "../../store/database.js";
 import { openStore, type Store, type StoreReader } from "../../store/store.js";
@@ -26,7 +26,7 @@ export class Runtime implements View {
     this.sandboxed = isSandboxed(env);
     const db = new Database(this.home.store, { ...options, readonly: this.sandboxed });
     this.store = openStore(db, folderOnDisk(this.home.path("env")));
-    this.ownEnvironment = { ...minimalEnvironment(env), ORCR_HOME: this.home.root };
+    this.ownEnvironment = ownEnvironmentOf(this.home, env);
   }
 
   get config(): Config {

@@ -13,6 +13,7 @@ import { type Call, requireMayDirect } from "../runtime/call.js";
 import { environmentToPass, readMcpConfigs, reopeningOf } from "../runtime/caller-environment.js";
 import { dispatch } from "../runtime/dispatch.js";
 import { refuseInSandbox } from "../runtime/runtime.js";
+import { dismissSpareRunner } from "../runtime/spare-runner.js";
 import { openWait } from "../waits/watch.js";
 import { type AgentRequest, draftAgent, requirePastable, type Target, type TurnRequest } from "./draft.js";
 import { resolveSettings } from "./settings.js";
@@ -52,6 +53,7 @@ export function warnOfDroppedCheck({ runtime, caller, warn }: Call, agent: Agent
 
 async function requestTurn(call: Call, target: Target, turn: TurnRequest): Promise<Started> {
   const started = dispatch(call.runtime, await turnRequested(call, target, turn));
+  dismissSpareRunner();
   await checkReplays(call, [started]);
   return started;
 }

@@ -5,10 +5,10 @@ import { readOwnFile } from "../../os/files.js";
 import { isLocked, wasTouchedWithin } from "../../os/lock.js";
 import { isInRole, ProcessFamily, signal } from "../../os/process-family.js";
 import { type ProcessEntry, readProcessTable } from "../../os/process-table.js";
+import { roleOf } from "../../os/programs.js";
 import { AttemptProcesses } from "../cleanup/leftovers.js";
 import { reviewPane } from "../panes/review.js";
 import { dispatch } from "../runtime/dispatch.js";
-import { roleOf } from "../runtime/effects.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { measureTurn } from "../snapshots/measure.js";
 
