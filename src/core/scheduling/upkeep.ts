@@ -46,6 +46,8 @@ export function takeConfig(tx: Tx, event: { config: ConfigFile }): void {
 export function tidyUp(tx: Tx, { files, stderr }: { files: string[]; stderr: string[] }): void {
   const { store } = tx;
   replaceDeadExporters(tx);
+  // A process of version 0.1.0 that outlives an upgrade sets these, and they would ring the alarm every second for ever.
+  for (const timer of ["runs", "loops"]) store.schedule.setTimer(timer, null);
   store.inputs.expire(tx.now - ROOT_MAIL_MS);
   for (const name of files) if (!isNeeded(store, name)) store.vault.remove(name);
   const working = (token: string): boolean =>

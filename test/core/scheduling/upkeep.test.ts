@@ -45,6 +45,13 @@ describe("the alarm", () => {
     expect(alarmIn(core)).toBe(1000);
   });
 
+  test("comes to rest after a process of version 0.1.0 has set its own timers", () => {
+    const core = new Core();
+    for (const timer of ["runs", "loops"]) core.store.schedule.setTimer(timer, core.now);
+    core.dispatch({ type: "Ticked", files: [], stderr: [] });
+    expect(alarmTime(core.store, core.now)).toBeNull();
+  });
+
   test("finds a dead runner when no one is waiting", () => {
     const core = new Core();
     const a = working(core);
