@@ -153,6 +153,15 @@ export function kill(pid: number, signal: NodeJS.Signals = "SIGKILL") {
   }
 }
 
+/** Kills all of a machine's processes, and none gets to see another die. */
+export function cutPower({ processes }: Pick<Machine, "processes">) {
+  const stopped = new Set<number>();
+  const moving = () => processes().filter(({ pid }) => !stopped.has(pid));
+  for (let found = moving(); found.length > 0; found = moving())
+    for (const { pid } of found) if (stopped.add(pid)) kill(pid, "SIGSTOP");
+  for (const pid of stopped) kill(pid);
+}
+
 function commandOf(pid: number) {
   try {
     return readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ").trim();

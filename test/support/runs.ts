@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { expectGolden } from "./golden.js";
-import { kill, type MachineOptions } from "./machine.js";
+import { cutPower, type MachineOptions } from "./machine.js";
 import { BY_VERB, createWorld, type World } from "./world.js";
 
 export type RunWorld = Awaited<ReturnType<typeof createRunWorld>>;
@@ -44,13 +44,9 @@ export async function createRunWorld(options?: MachineOptions) {
   };
 }
 
-/** What a power cut does: no process gets to see another die. */
+/** Cuts the power, and waits until no process is left. */
 export async function killEverything(world: Pick<World, "processes">) {
-  const stopped = new Set<number>();
-  const moving = () => world.processes().filter(({ pid }) => !stopped.has(pid));
-  for (let found = moving(); found.length > 0; found = moving())
-    for (const { pid } of found) if (stopped.add(pid)) kill(pid, "SIGSTOP");
-  for (const pid of stopped) kill(pid);
+  cutPower(world);
   await expect.poll(world.processes).toEqual([]);
 }
 
