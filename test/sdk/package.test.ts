@@ -1,22 +1,21 @@
 import { execFile } from "node:child_process";
-import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
-import { afterAll, beforeAll, expect, inject, test } from "vitest";
+import { afterAll, beforeAll, expect, test } from "vitest";
 import { scratchFolder } from "../support/stage.js";
 import { createWorld } from "../support/world.js";
 import { manualExamples } from "./program.js";
+import { createSource } from "./source.js";
+
+/** Only to catch a hang. With an empty cache, npm fetches every package that the build needs. */
+const INSTALL_MS = 600_000;
 
 const folder = scratchFolder();
 const project = join(folder, "project");
 
 async function run(cwd: string, program: string, ...args: string[]) {
   return promisify(execFile)(program, args, { cwd }).catch(({ stdout, stderr }) => expect.fail(stdout + stderr));
-}
-
-/** With no registry, and nothing in its cache. */
-function npm(cwd: string, ...args: string[]) {
-  return run(cwd, "npm", ...args, "--offline", "--no-update-notifier", "--cache", join(folder, "cache"));
 }
 
 /** With no skipLibCheck. Only the types that `types` names are there, and they are not the project's. */
@@ -27,25 +26,42 @@ function compile(files: string[], options: object) {
   return run(project, resolve("node_modules/.bin/tsc"));
 }
 
+let source: Awaited<ReturnType<typeof createSource>>;
+let fromTarball: string;
+
 beforeAll(async () => {
   chmodSync(folder, 0o755);
-  const source = join(folder, "source");
-  const { scripts, dependencies, ...manifest } = JSON.parse(readFileSync("package.json", "utf8"));
-  for (const name of manifest.files) {
-    cpSync(name === "dist" ? join(inject("stage"), name) : name, join(source, name), { recursive: true });
-  }
-  writeFileSync(join(source, "package.json"), JSON.stringify(manifest));
-  const tarball = join(source, (await npm(source, "pack", "--silent")).stdout.trim());
-  mkdirSync(project);
+  source = await createSource(folder);
+  fromTarball = await source.install("tarball", readmeCommand('"$(npm pack -s)"'));
+  mkdirSync(join(project, "node_modules"), { recursive: true });
   writeFileSync(join(project, "package.json"), '{"type": "module"}');
-  await npm(project, "install", "--no-audit", tarball);
-  // The build bundles the other packages. This one comes with its addon compiled, and zod is the project's own.
-  expect(Object.keys(dependencies)).toEqual(["better-sqlite3"]);
-  cpSync(join(inject("stage"), "node_modules"), join(project, "node_modules"), { recursive: true });
+  symlinkSync(join(fromTarball, "lib/node_modules/orcr"), join(project, "node_modules/orcr"));
   cpSync("node_modules/zod", join(project, "node_modules/zod"), { recursive: true });
-});
+}, INSTALL_MS);
 
 afterAll(() => rmSync(folder, { recursive: true }));
+
+/** The README's own `npm install` that ends in these words. */
+function readmeCommand(end: string) {
+  const readme = readFileSync("README.md", "utf8");
+  const line = readme.split("\n").find((one) => one.includes(end)) ?? expect.fail(`The README has no ${end}`);
+  return line.slice(line.indexOf("npm install"), line.indexOf(end) + end.length);
+}
+
+async function expectTurnFrom(prefix: string) {
+  const world = await createWorld({ newHome: true });
+  symlinkSync(join(prefix, "bin/orcr"), join(world.bin, "orcr"));
+  // The agent's own `orcr` shows which files the runner was started from.
+  const { text } = await world.ok("agent ask -a mock", '@say hello\n@sh cat "$(command -v orcr)"');
+  expect(text).toMatch(/^hello\n/);
+  expect(text).toContain(join(prefix, "lib/node_modules/orcr/dist"));
+}
+
+test("a packed tarball installs as the README says, and runs a turn", () => expectTurnFrom(fromTarball));
+
+test("a git URL installs as the README says, and runs a turn", { timeout: INSTALL_MS }, async () => {
+  await expectTurnFrom(await source.install("git", readmeCommand("git+URL").replace("URL", source.url)));
+});
 
 test("a project that installed the tarball runs agents from ESM and from CommonJS, as one SDK", async () => {
   writeFileSync(join(project, "old.cjs"), 'exports.ask = (input) => require("orcr").orcr.agent.ask(input);');
