@@ -79,8 +79,7 @@ describe.each(RELEASES)("release %s", (release) => {
 
     world.write("../go", "");
     await world.ok("workflow resume audit");
-    const { lines } = await world.ok("workflow logs audit");
-    expect(lines.filter(({ text }) => text === "To the run")).toHaveLength(2);
+    expect((await world.ok("workflow logs audit")).text.match(/To the run/g)).toHaveLength(2);
     await expect.poll(() => world.exists("../ended") && world.read("../ended")).toBe("completed\n");
   });
 });
