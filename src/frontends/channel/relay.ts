@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { rmSync } from "node:fs";
 import type { Socket } from "node:net";
@@ -7,16 +6,17 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { errorEnvelope } from "../../contract/envelope.js";
 import { failure, messageOf, OrcrError, toFailure } from "../../contract/errors.js";
 import { parseExact } from "../../os/exact-json.js";
-import { makeFifos, openFifo } from "../../os/fifo.js";
+import { makeFifos, openFifo, writeToFifo } from "../../os/fifo.js";
 import { ignoreErrors } from "../../os/ignore-errors.js";
 import { onLines } from "../../os/lines.js";
-import { backOff, settlesWithin } from "../../os/time.js";
+import { settlesWithin } from "../../os/time.js";
 import { type FromInside, type FromOutside, senderOn } from "../../processes/channel/messages.js";
 import { REQUESTS_FIFO } from "../../services/bounds/channel.js";
 import type { Invocation, Invoked } from "../../verbs/catalog/index.js";
 
 /** How long to wait for the runner to listen: a turn that a person typed in a pane gets its runner late. */
 const LISTENER_MS = 3000;
+const RETRY_MS = 20;
 const ANSWER_MS = 60_000;
 
 interface RelayedCall {
@@ -88,14 +88,15 @@ function exchange(input: Socket, output: Socket, call: RelayedCall, invocation: 
 
 /** Asks the runner to start a process outside the sandbox, and returns the FIFOs from and to it. */
 async function connect(folder: string, signal: AbortSignal): Promise<{ input: Socket; output: Socket }> {
-  const id = randomUUID();
+  // Loading node:crypto would take longer than the call. The id only has to differ from the shell's other ones.
+  const id = Array.from({ length: 36 }, () => Math.floor(Math.random() * 16).toString(16)).join("");
   const [up, down] = [join(folder, `${id}.up`), join(folder, `${id}.down`)];
-  const requests = await openRequests(folder);
+  // The process takes longer to start than the FIFOs take to make, so it is asked for first.
+  await request(folder, id);
   let input: Socket | null = null;
   try {
     makeFifos(up, down);
     input = openFifo(down, "read");
-    requests.write(`${id}\n`);
     if (input) await settlesWithin(once(input, "readable", { signal }), ANSWER_MS);
     const output = signal.aborted ? null : openFifo(up, "write");
     if (input && output) return { input, output };
@@ -105,16 +106,14 @@ async function connect(folder: string, signal: AbortSignal): Promise<{ input: So
     signal.throwIfAborted();
     throw unreachable(messageOf(thrown));
   } finally {
-    requests.destroy();
     for (const path of [up, down]) rmSync(path, { force: true });
   }
 }
 
-async function openRequests(folder: string): Promise<Socket> {
-  const deadline = performance.now() + LISTENER_MS;
-  for (const pause = backOff(10, 200); performance.now() < deadline; await sleep(pause())) {
-    const requests = openFifo(join(folder, REQUESTS_FIFO), "write");
-    if (requests) return requests;
+async function request(folder: string, id: string): Promise<void> {
+  for (let waitedMs = 0; waitedMs < LISTENER_MS; waitedMs += RETRY_MS) {
+    if (writeToFifo(join(folder, REQUESTS_FIFO), `${id}\n`)) return;
+    await sleep(RETRY_MS);
   }
   throw unreachable("nothing is listening");
 }

@@ -1,3 +1,4 @@
+import type { Socket } from "node:net";
 import { errorEnvelope } from "../../contract/envelope.js";
 import { errorOf, type Failure, OrcrError, toFailure } from "../../contract/errors.js";
 import { type Caller, withinScopes } from "../../core/rights/caller.js";
@@ -5,6 +6,7 @@ import { processEnvironment } from "../../os/environment.js";
 import { openFifo } from "../../os/fifo.js";
 import { onLines } from "../../os/lines.js";
 import type { TextSource } from "../../os/text.js";
+import { sleepSync } from "../../os/time.js";
 import { cwdDeleted } from "../../services/runtime/call.js";
 import { Runtime } from "../../services/runtime/runtime.js";
 import { type Invoked, invoke, loadVerb, VERB_NAMES } from "../../verbs/catalog/index.js";
@@ -17,10 +19,13 @@ type Call = Extract<FromInside, { type: "call" }>;
 
 /** How long to wait for the `call` message. */
 const CALL_MS = 60_000;
+/** How long to wait for the FIFOs, which the other side makes while this process starts. */
+const FIFO_MS = 5000;
+const RETRY_MS = 2;
 
 const env = processEnvironment();
+const output = openOutput() ?? process.exit();
 const input = openFifo(`${process.argv[2]}.up`, "read") ?? process.exit();
-const output = openFifo(`${process.argv[2]}.down`, "write") ?? process.exit();
 const send = senderOn<FromOutside>(output);
 const interruption = new AbortController();
 const callTimeout = setTimeout(() => process.exit(), CALL_MS);
@@ -28,6 +33,15 @@ const reads: { resolve(text: string): void; reject(error: unknown): void }[] = [
 let runtime: Runtime | undefined;
 let invoked: Promise<Invoked> | undefined;
 let isDone = false;
+
+function openOutput(): Socket | null {
+  for (let waitedMs = 0; waitedMs < FIFO_MS; waitedMs += RETRY_MS) {
+    const fifo = openFifo(`${process.argv[2]}.down`, "write");
+    if (fifo) return fifo;
+    sleepSync(RETRY_MS);
+  }
+  return null;
+}
 
 function onMessage(message: FromInside): void {
   if (message.type === "call") invoked ??= runVerb(message).then(finish, refuse);
@@ -90,6 +104,8 @@ function interrupt({ message, hint, details }: Pick<Failure, "message" | "hint" 
 
 async function exit(received: boolean): Promise<never> {
   (await invoked)?.reported(received);
+  // The other side waits for this, and an exit would take milliseconds to do it.
+  output.destroy();
   process.exit();
 }
 

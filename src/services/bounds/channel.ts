@@ -7,9 +7,9 @@ import { onLines } from "../../os/lines.js";
 import { ownProgram } from "../../os/programs.js";
 import type { Launch } from "../../providers/shared/session.js";
 
-// A sandboxed shell can neither write the store nor start a lasting process. So `orcr` there makes two FIFOs in the
-// agent's channel folder, which no other sandbox can see, and writes their name to a third, `REQUESTS_FIFO`. A process
-// outside the sandbox then runs the verb, and talks over those two.
+// A sandboxed shell can neither write the store nor start a lasting process. So `orcr` there writes an id to
+// `REQUESTS_FIFO` in the agent's channel folder, which no other sandbox can see, and makes two more FIFOs of that name. A
+// process outside the sandbox then runs the verb, and talks over those two.
 
 export const REQUESTS_FIFO = "requests";
 const CALL_ID = /^[0-9a-f-]{36}$/;
