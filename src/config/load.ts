@@ -1,13 +1,29 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type Environment, expandHome } from "../os/environment.js";
 import { isUnder, realPathOf } from "../os/files.js";
 import type { Home } from "../os/home.js";
+import { ignoreErrors } from "../os/ignore-errors.js";
+import { isObject } from "../os/json.js";
+import { orcrVersion } from "../os/programs.js";
+import { remembered } from "../os/remembered.js";
+import { secretsByProvider } from "./provider-variables.js";
 import type { ConfigFile, ProjectConfig } from "./schema.js";
 
-/** Empty if the user has no config file. The parser and the schema are loaded only if there is one. */
+/** Some file systems keep times to the second or two, so a file that is newer may change again with no sign of it. */
+const SETTLED_MS = 2000;
+
+/** Empty if the user has no config file. Loading the parser and the schema takes half as long as Node's start. */
 export async function loadUserConfig(home: Home): Promise<ConfigFile> {
-  return existsSync(home.config) ? (await import("./parse.js")).readConfig(home.config, "user") : {};
+  if (!existsSync(home.config)) return {};
+  const stats = ignoreErrors(() => statSync(home.config));
+  const isSettled = stats?.isFile() === true && Date.now() - stats.ctimeMs > SETTLED_MS;
+  const key = [orcrVersion(), stats?.ino, stats?.size, stats?.ctimeMs].join();
+  const lasts = (config: unknown): boolean =>
+    isSettled && isObject(config) && Object.keys(secretsByProvider(config)).length === 0;
+  return remembered({ file: home.path("cache", "config.json"), key, lasts }, async () =>
+    (await import("./parse.js")).readConfig(home.config, "user"),
+  );
 }
 
 export async function loadProjectConfig(cwd: string, home: Home): Promise<ProjectConfig> {

@@ -43,7 +43,7 @@ test("what a CLI says is kept until --refresh, unless it is logged out or the ca
 
   const cache = `${world.orcrHome}/cache/provider-cursor.json`;
   const whole = world.read(cache);
-  const damaged = [whole.slice(0, -20), "", JSON.stringify({ ...JSON.parse(whole), probe: {} })];
+  const damaged = [whole.slice(0, -20), "", JSON.stringify({ ...JSON.parse(whole), answer: {} })];
   for (const [index, content] of damaged.entries()) {
     world.write(cache, content);
     expect(await ask()).toMatchObject({ models: 2, starts: 4 + index });

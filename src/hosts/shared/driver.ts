@@ -9,8 +9,11 @@ import type { Key } from "../../os/keys.js";
  * The optional methods are for what only some hosts can do.
  */
 export interface PaneDriver {
-  /** Gives the installed program's version, and whether the session is running. Never starts it. */
-  describe(): Promise<{ version: string | null; running: boolean }>;
+  /**
+   * Gives the installed program's version, and whether the session is running. Never starts it. With `refresh: false` the
+   * version may be a remembered one.
+   */
+  describe(options?: { refresh: boolean }): Promise<{ version: string | null; running: boolean }>;
   /** Empty when the session is not running, which this never starts. */
   list(): Promise<Pane[]>;
   /**

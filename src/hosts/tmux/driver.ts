@@ -58,8 +58,8 @@ export function tmuxDriver(options: DriverOptions): PaneDriver {
     read: (pane) => onPane(pane, [command("capture-pane", "-p", "-t", paneIdOf(pane.terminal))]),
     stop: async () => void (await server.run([command("kill-server")])),
 
-    async describe() {
-      const [version, panes] = await Promise.all([server.version(), list()]);
+    async describe({ refresh } = { refresh: true }) {
+      const [version, panes] = await Promise.all([server.version(refresh), list()]);
       return { version, running: panes.length > 0 };
     },
 

@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { OrcrError } from "../../contract/errors.js";
 import { versionIn } from "../../os/printed.js";
 import { minimalEnvironment, ROLE_VARIABLE } from "../../os/programs.js";
+import { installationKey, remembered } from "../../os/remembered.js";
 import type { Output } from "../../os/run.js";
 import type { DriverOptions } from "../shared/driver.js";
 import { runHost } from "../shared/program.js";
@@ -44,8 +46,12 @@ export class TmuxServer {
     }
   }
 
-  async version(): Promise<string | null> {
-    return versionIn((await this.client(["-V"])).stdout, VERSION_LINE);
+  version(refresh: boolean): Promise<string | null> {
+    const { stateDir, program, env } = this.options;
+    const [file, key] = [join(stateDir, "tmux-version.json"), installationKey(program, env)];
+    return remembered({ file, key, lasts: (answer) => typeof answer === "string", refresh }, async () =>
+      versionIn((await this.client(["-V"])).stdout, VERSION_LINE),
+    );
   }
 
   private client(args: string[], input?: string): Promise<Output> {

@@ -40,7 +40,7 @@ export async function askHost(
     }
   };
   const [state, strays, integrations, drift] = await Promise.all([
-    ask((driver) => driver.describe()),
+    ask((driver) => driver.describe({ refresh: check })),
     place && ask((driver) => strayPanes(runtime, driver, place)),
     ask((driver) => driver.integrations?.()),
     check ? ask((driver) => driver.contractDrift?.()) : null,

@@ -5,9 +5,8 @@ import { CAPABILITIES, type Capability, HOSTS } from "../../contract/vocabulary.
 import { accountOf, limitsInForce } from "../../core/outages/quotas.js";
 import { providerEnvironment } from "../../core/secrets/provider-variables.js";
 import { filterEnvironment } from "../../os/environment.js";
-import { writePrivateFile } from "../../os/files.js";
 import { sha256 } from "../../os/hash.js";
-import { readJsonFile } from "../../os/json.js";
+import { remembered } from "../../os/remembered.js";
 import { isoTime } from "../../os/time.js";
 import { actingFor, actingProviders, chooseProvider, findCommand } from "../../providers/registry.js";
 import type { Installation, Probe, Provider, Support } from "../../providers/shared/provider.js";
@@ -18,15 +17,12 @@ import type { QuotaRow } from "../../store/quotas.js";
 import type { Call } from "../runtime/call.js";
 import type { Runtime } from "../runtime/runtime.js";
 
-const CACHE_MS = 3_600_000;
 const UNKNOWN: Probe = { version: null, loggedIn: null, models: null, efforts: null };
 
 const { shape } = manifestSchema.schema;
-const cacheSchema = z.object({
-  key: z.string(),
-  at: z.number(),
-  probe: z.object({ version: shape.version, loggedIn: shape.logged_in, models: shape.models, efforts: shape.efforts }),
-});
+const lasting = z
+  .object({ version: shape.version, loggedIn: shape.logged_in, models: shape.models, efforts: shape.efforts })
+  .refine(({ version, loggedIn }) => version !== null && loggedIn !== false);
 
 export function listManifests(
   call: Call,
@@ -87,7 +83,7 @@ function flagsOf(support: Support | null): Manifest["capabilities"]["headless"] 
 }
 
 /** Asking a CLI takes up to seconds, so its answer is kept for as long as the program and the environment are the same. */
-async function probe(
+function probe(
   runtime: Runtime,
   provider: Provider,
   { command, env }: Omit<Installation, "cwd">,
@@ -97,12 +93,7 @@ async function probe(
   const facts = [command, statSync(command[0] ?? "").mtimeMs, Object.entries(stable).sort()];
   const key = sha256(JSON.stringify(facts));
   const file = runtime.home.path("cache", `provider-${provider.name}.json`);
-  // A power cut can leave it half written.
-  const cached = cacheSchema.safeParse(readJsonFile(file)).data;
-  if (!refresh && cached?.key === key && Math.abs(Date.now() - cached.at) < CACHE_MS) return cached.probe;
-  const fresh = await runStandalone({ command, env, cwd: runtime.home.root }, provider.probe);
-  // A missing login or version is not cached, since the user will fix it and ask again.
-  if (fresh.loggedIn !== false && fresh.version !== null)
-    writePrivateFile(file, JSON.stringify({ key, at: Date.now(), probe: fresh }));
-  return fresh;
+  return remembered({ file, key, lasts: (answer) => lasting.safeParse(answer).success, refresh }, () =>
+    runStandalone({ command, env, cwd: runtime.home.root }, provider.probe),
+  );
 }

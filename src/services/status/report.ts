@@ -1,9 +1,12 @@
+import { readlinkSync } from "node:fs";
 import type { Report } from "../../contract/envelope.js";
 import { type Failure, failure } from "../../contract/errors.js";
 import type { Advice, Status } from "../../contract/status.js";
 import { AGENT_STATUSES } from "../../contract/vocabulary.js";
 import { PANE_HOSTS } from "../../hosts/registry.js";
+import { ignoreErrors } from "../../os/ignore-errors.js";
 import { orcrVersion } from "../../os/programs.js";
+import { installationKey, remembered } from "../../os/remembered.js";
 import { isoTime } from "../../os/time.js";
 import { actingProviders, findCommand, offeredProviders } from "../../providers/registry.js";
 import type { Provider } from "../../providers/shared/provider.js";
@@ -23,11 +26,11 @@ export async function reportStatus(call: Call, { check = false }: { check?: bool
   const defaultHost = config.host === "auto" ? automaticHost(config, env) : config.host;
   // Checking a login is slow. Without --check it is done only on an empty store, and for the default provider.
   const usual = installed.filter(({ name }) => name === (config.default_provider ?? installed[0]?.name));
-  const [findings, logins] = await Promise.all([
+  const [findings, logins, sandboxes] = await Promise.all([
     Promise.all(PANE_HOSTS.map((host) => askHost(call, host, { check, isDefault: host.name === defaultHost }))),
     loginAdvice(call, check ? installed : counts.size === 0 ? usual : [], check),
+    Promise.all(installed.map((provider) => sandboxOf(call, provider, check))),
   ]);
-  const sandboxes = installed.map((provider) => sandboxOf(call, provider));
   const checked = check ? findings : [];
   for (const omission of checked.map(uncheckedWarning)) if (omission) call.warn(omission);
   return {
@@ -94,10 +97,19 @@ async function loginAdvice(call: Call, providers: Provider[], refresh: boolean):
 }
 
 /** A provider without a sandbox is a problem only if the default permissions need one. */
-export function sandboxOf(call: Call, provider: Provider): { name: string; works: boolean; advice: Advice[] } {
-  const { config, home } = call.runtime;
-  const command = findCommand(provider, config, call.env) ?? [];
-  const lack = provider.whyNoSandbox({ command, env: call.env, cwd: home.root });
+async function sandboxOf(
+  { runtime, env }: Call,
+  provider: Provider,
+  refresh: boolean,
+): Promise<{ name: string; works: boolean; advice: Advice[] }> {
+  const { config, home } = runtime;
+  const command = findCommand(provider, config, env) ?? [];
+  const file = home.path("cache", `sandbox-${provider.name}.json`);
+  // A container may share this home, and forbid what its host allows.
+  const key = installationKey(command[0] ?? "", env) + ignoreErrors(() => readlinkSync("/proc/self/ns/mnt"));
+  const lack = await remembered({ file, key, lasts: (answer) => answer === null, refresh }, () =>
+    provider.whyNoSandbox({ command, env, cwd: home.root }),
+  );
   const problem = lack && sandboxProblem(provider, config.permissions, lack);
   return { name: provider.name, works: lack === null, advice: problem ? [{ problem, fix: lack.hint }] : [] };
 }
