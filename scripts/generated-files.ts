@@ -6,7 +6,7 @@ import type { NamedVerb } from "../src/verbs/shared/verb.js";
 import { referencePages } from "./reference.js";
 import { sdkFiles } from "./sdk-types.js";
 import { ARCHITECTURE, architecturePage } from "./state-diagrams.js";
-import { VERB_TABLE, verbNames, verbTableSource } from "./verb-table.js";
+import { VERB_SUMMARIES, VERB_TABLE, verbNames, verbSummariesSource, verbTableSource } from "./verb-table.js";
 
 /** They hold nothing else. */
 export const GENERATED_FOLDERS = ["schemas", "docs/reference"];
@@ -18,6 +18,7 @@ export async function generatedFiles(): Promise<Record<string, string>> {
   const schemas = publishedSchemas(verbs);
   const files: Record<string, string> = {
     [VERB_TABLE]: verbTableSource(),
+    [VERB_SUMMARIES]: verbSummariesSource(verbs),
     [ARCHITECTURE]: architecturePage(),
     "contract/commands.json": json({ ...contract, schemas: contract.schemas.names }),
     ...referencePages(contract, schemas),

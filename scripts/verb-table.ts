@@ -1,7 +1,9 @@
 import { readdirSync } from "node:fs";
+import type { NamedVerb } from "../src/verbs/shared/verb.js";
 
 const VERBS_FOLDER = "src/verbs";
 export const VERB_TABLE = `${VERBS_FOLDER}/catalog/table.ts`;
+export const VERB_SUMMARIES = `${VERBS_FOLDER}/catalog/summaries.ts`;
 
 /** The paths below a folder, relative to it and sorted. */
 export function filesUnder(folder: string): string[] {
@@ -26,5 +28,16 @@ export const VERBS = {
 ${rows.join("")}};
 
 export type VerbName = keyof typeof VERBS;
+`;
+}
+
+export function verbSummariesSource(verbs: NamedVerb[]): string {
+  const rows = verbs.map(({ name, summary, input }) =>
+    JSON.stringify({ name, summary, takesProvider: "agent" in input }),
+  );
+  return `// Generated from the files in src/verbs by \`npm run generate\`, so that \`orcr --help\` loads no verb.
+
+export const SUMMARIES = [
+${rows.map((row) => `  ${row},\n`).join("")}];
 `;
 }

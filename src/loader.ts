@@ -25,8 +25,10 @@ process.once("exit", (code) => cache.save(code === 0));
 Object.assign(load, require)(`./${PROGRAM}.js`);
 
 function load(name: string): unknown {
-  if (!name.startsWith("./")) return require(name);
-  if (!modules.has(name)) modules.set(name, name.startsWith("./vendor/") ? loadPackage(name) : loadChunk(name));
+  if (!modules.has(name)) {
+    const loadFirst = name.startsWith("./vendor/") ? loadPackage : name.startsWith("./") ? loadChunk : require;
+    modules.set(name, loadFirst(name));
+  }
   return modules.get(name);
 }
 

@@ -47,8 +47,8 @@ export function parseArguments(verb: NamedVerb, args: string[]): Record<string, 
   if (help) return "help";
   const rest = verb.trailing ? words : words.concat(afterDashes);
   if (list) given[list.key] = verb.trailing ? afterDashes : rest.splice(positionals.length - 1);
-  for (const [at, { value }] of parse(["--", ...rest]).positionals.entries())
-    given[positionals[at]?.key ?? ""]?.push(value);
+  const values = rest.length > 0 ? parse(["--", ...rest]).positionals : [];
+  for (const [at, { value }] of values.entries()) given[positionals[at]?.key ?? ""]?.push(value);
   return Object.fromEntries(parameters.flatMap((parameter) => toEntry(verb, parameter, given[parameter.key] ?? [])));
 }
 
@@ -61,8 +61,9 @@ function buildParser(verb: NamedVerb, parameters: Parameter[], argumentCount: nu
   for (const { flag, short, type } of parameters)
     if (flag) command.addOption({ names: short ? [flag, short] : [flag], allowBinding: type !== "boolean" });
   for (let at = 0; at < argumentCount; at++) command.addPositional({ required: false });
-  const parser = cli.compile();
+  let parser: ReturnType<typeof cli.compile> | undefined;
   return (words) => {
+    parser ??= cli.compile();
     try {
       return parser.process(words);
     } catch (thrown) {

@@ -1,7 +1,7 @@
 import { formatMarkdownish } from "clipanion/lib/format.js";
 import { REHEARSAL } from "../../contract/notes.js";
 import { BUILT_IN_PROVIDERS } from "../../providers/registry.js";
-import { loadAllVerbs } from "../../verbs/catalog/index.js";
+import { SUMMARIES } from "../../verbs/catalog/summaries.js";
 import { commandLineOf, type Parameter, placeholderOf, usageOf } from "../../verbs/shared/parameters.js";
 import type { NamedVerb } from "../../verbs/shared/verb.js";
 
@@ -15,13 +15,13 @@ Examples:
   orcr agent wait 'review/*' && orcr agent resume review/auth "Now fix it"`;
 
 /** Lists every verb, or those of a group such as `agent`. */
-export async function overview(group: string): Promise<string> {
-  const verbs = (await loadAllVerbs()).filter(({ name }) => group === "" || name.startsWith(`${group} `));
+export function overview(group: string): string {
+  const verbs = SUMMARIES.filter(({ name }) => group === "" || name.startsWith(`${group} `));
   const width = Math.max(...verbs.map(({ name }) => name.length));
   return sections(
     group === "" && INTRODUCTION,
     `Verbs:\n${verbs.map(({ name, summary }) => `  ${name.padEnd(width)}  ${summary}`).join("\n")}`,
-    verbs.some(takesProvider) && `${PROVIDERS}\n${REHEARSAL}`,
+    verbs.some(({ takesProvider }) => takesProvider) && `${PROVIDERS}\n${REHEARSAL}`,
     "Every verb takes `--format text` for a person, `--format markdown` for a CI job, and `--brief` for an agent.\n" +
       "`orcr VERB --help` explains one verb. `orcr contract` describes them all as JSON.",
   );
@@ -35,13 +35,9 @@ export function verbHelp(verb: NamedVerb): string {
     wrap(`${verb.summary} ${verb.details ?? ""}`),
     `Examples:\n${verb.examples.map(([what, command]) => `  # ${what}\n  ${command}`).join("\n")}`,
     `Arguments and flags:\n${parameters.map(entry).join("\n")}`,
-    takesProvider(verb) && PROVIDERS,
+    "agent" in verb.input && PROVIDERS,
     kinds !== "" && `Its JSON envelope is of kind ${kinds}: see \`orcr contract --schema ${verb.results[0]?.kind}\`.`,
   );
-}
-
-function takesProvider(verb: NamedVerb): boolean {
-  return "agent" in verb.input;
 }
 
 function entry(parameter: Parameter): string {

@@ -23,7 +23,7 @@ const output = new Output();
 async function read(): Promise<{ verb: NamedVerb; input: Record<string, unknown>; asked: Asked } | null> {
   const destination = route(argv);
   if (destination.to === "version") return output.print(`${orcrVersion()}\n`);
-  if (destination.to === "help") return output.print(await (await import("./help.js")).overview(destination.group));
+  if (destination.to === "help") return output.print((await import("./help.js")).overview(destination.group));
   const verb = await loadVerb(destination.name);
   const parsed = parseArguments(verb, destination.args);
   if (parsed === "help") return output.print((await import("./help.js")).verbHelp(verb));

@@ -25,6 +25,7 @@ export async function until(
 ): Promise<WaitEnd> {
   // Listening to the bell would take a tenth of a read verb's time.
   if (done()) return "done";
+  if (waitMs === 0) return signal?.aborted ? "aborted" : "timeout";
   const deadline = performance.now() + (waitMs ?? Number.POSITIVE_INFINITY);
   return new Promise((resolve, reject) => {
     let timer: NodeJS.Timeout | undefined;
