@@ -1,5 +1,8 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { loadAllVerbs } from "../../src/verbs/catalog/index.js";
+import { commandsOf } from "../../src/verbs/shared/completion/commands.js";
+import { FILE_KEYS } from "../../src/verbs/shared/stdin.js";
 import { expectGolden } from "../support/golden.js";
 import { takeSeat } from "../support/seat.js";
 import { PROMPT } from "../support/terminal.js";
@@ -79,6 +82,15 @@ describe.each(["bash", "zsh"] as const)("in %s", (shell) => {
     const lines = stdout.split("\n");
     for (const [at, { flags }] of verbs.entries()) for (const flag of flags) expect(lines[at]).toContain(flag);
   });
+});
+
+test("every flag and argument that names a file is offered files", async () => {
+  const keys = [...FILE_KEYS, "out", "file"];
+  const named = commandsOf(await loadAllVerbs())
+    .flatMap(({ words, options, positionals }) => [...options, ...positionals].map((one) => ({ words, ...one })))
+    .filter(({ words, key, offer }) => offer !== null && words !== "contract" && keys.includes(key));
+  expect(named.map(({ key }) => key)).toEqual(expect.arrayContaining(FILE_KEYS));
+  expect(named.filter(({ offer }) => offer !== "files").map(({ words, key }) => `${words} ${key}`)).toEqual([]);
 });
 
 test("zsh loads it from fpath too, and says what each verb and flag is for", async () => {

@@ -2,7 +2,7 @@ import { OrcrError } from "../../contract/errors.js";
 import { flagOf } from "./parameters.js";
 
 /** The inputs that name a file, on the verbs that take a prompt. */
-const FILE_KEYS = ["promptFile", "context", "items", "schema", "mcpConfig", "answers", "image"];
+export const FILE_KEYS = ["promptFile", "context", "items", "schema", "mcpConfig", "answers", "image"];
 const STDIN_NAMES: unknown[] = ["-", "/dev/stdin", "/dev/fd/0"];
 
 /** The flags of a command line that read stdin, once for each time that they would. */

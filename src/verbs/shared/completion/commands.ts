@@ -56,13 +56,13 @@ const VERSION: Completable = { ...HELP, key: "version", flags: ["--version"], de
 
 /** By a verb's name and a parameter's key, as in "agent ask cwd". The first that fits counts. */
 const CANDIDATES: [parameter: RegExp, offer: Candidates][] = [
-  [/ (command|items)$|File$/, "files"],
+  [/ (command|items|context|image|out|file)$|File$/, "files"],
   [/ cwd$|Dir$/, "directories"],
   [/^loop (?!create).* (name|target)$/, "loops"],
   [/ run$|^workflow ls pattern$/, "runs"],
   [/^config .* key$/, "settings"],
-  [/ (target|pattern|parent)$/, "paths"],
-  [/ agent$/, BUILT_IN_PROVIDERS.map(({ name }) => name)],
+  [/ (target|pattern|parent|withChanges)$/, "paths"],
+  [/ (agent|fallback)$/, BUILT_IN_PROVIDERS.map(({ name }) => name)],
   [/ profile$/, Object.keys(BUILT_IN_PROFILES)],
 ];
 
