@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Agent, Worktree } from "../../contract/agent.js";
-import { messageOf, OrcrError } from "../../contract/errors.js";
+import { OrcrError } from "../../contract/errors.js";
 import type { Result } from "../../core/apply.js";
 import { isLive, type Retention, runsNeeding } from "../../core/requests/remove.js";
 import { requireOwnDescendant } from "../../core/rights/rights.js";
@@ -10,16 +10,15 @@ import { agentView } from "../../core/views/agents.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { StoreReader } from "../../store/store.js";
-import type { TrashRow } from "../../store/trash.js";
 import type { Call } from "../runtime/call.js";
-import { removeData } from "../runtime/effects.js";
 import { refuseInSandbox } from "../runtime/runtime.js";
-import { inBatches, inSlices } from "../runtime/slices.js";
+import { inSlices } from "../runtime/slices.js";
 import { dropAllOldSnapshots } from "../snapshots/folders.js";
 import { processesGone } from "../waits/processes-gone.js";
 import { until } from "../waits/until.js";
 import { cleanUpWorktrees, whyNeeded } from "../worktrees/cleanup.js";
 import { leaveWorktrees } from "../worktrees/use.js";
+import { clearTrash } from "./trash.js";
 
 /** How long to wait for an exporter to take the nodes' spans. Only a dead collector makes it that slow. */
 const EXPORT_WAIT_MS = 2000;
@@ -35,7 +34,7 @@ export async function removeNodes(
   ids: string[],
   retention: Retention | null,
 ): Promise<Removal> {
-  const { db, spans, trash } = runtime.store;
+  const { db, spans } = runtime.store;
   refuseInSandbox(runtime);
   await until(runtime, () => !spans.anyReady(), { waitMs: EXPORT_WAIT_MS, signal });
   db.wipeDeletions();
@@ -51,17 +50,7 @@ export async function removeNodes(
       return more;
     },
   );
-  // The trash also lists the files that earlier deletions failed to remove.
-  const isRemoved = (node: TrashRow): boolean => {
-    try {
-      return removeData(runtime, node);
-    } catch (thrown) {
-      const folder = runtime.home.dataDir(node);
-      warn(`Can't delete ${folder} (${messageOf(thrown)}). Make it writable, and the next prune will.`);
-      return false;
-    }
-  };
-  inBatches(runtime, trash.all().filter(isRemoved), (nodes) => ({ type: "DataRemoved", nodes }));
+  clearTrash(runtime, warn);
   dropAllOldSnapshots(runtime);
   while (!signal.aborted && db.shrink(PAGES_AT_ONCE)) await sleep(SHRINK_GAP_MS);
   db.checkpoint();

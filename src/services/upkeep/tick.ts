@@ -9,6 +9,7 @@ import { fireDueLoops } from "../runs/loops.js";
 import { dispatch } from "../runtime/dispatch.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { drainBacklog, msSinceBacklogWork } from "../runtime/slices.js";
+import { clearTrash } from "./trash.js";
 
 /** A process that has not worked on the backlog for this long is taken to have died or been suspended. */
 const TAKE_OVER_MS = 2000;
@@ -26,6 +27,7 @@ export async function tick(runtime: Runtime): Promise<RunRow[]> {
   clearFreeLocks(home.path("locks"));
   removeDeadRecords(home);
   cleanUpSandboxes(runtime);
+  clearTrash(runtime);
   const started = await fireDueLoops(runtime);
   const overdue = store.backlog.next() !== null || store.agents.dueForCollection(Date.now(), 1).length > 0;
   // The alarm goes off each second while work is overdue, so a tick leaves what another process is doing.

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { idle } from "../../delegation/family.js";
 import { expectGolden } from "../../support/golden.js";
+import { editStore } from "../../support/store.js";
 import { createWorld, type World } from "../../support/world.js";
 import { carry } from "../../transfer/machines.js";
 
@@ -163,4 +164,17 @@ test("nothing is imported if a path or a key is taken, and no file is changed if
   ci.write("two", "mine");
   const { result, error } = await ci.fails("merge_conflict", "agent import --apply", file);
   expect([result.imported.length, error.details.files, ci.names()]).toEqual([2, ["two"], ["two"]]);
+});
+
+test("a deletion that was left unfinished holds the id only until the next tick", async () => {
+  const world = await createWorld();
+  const { agent } = await world.ok("agent ask --name a hello");
+  await world.ok("agent export a --out a.json");
+  await world.ok("agent rm a");
+  editStore(world, `INSERT INTO trash VALUES ('${agent.id}', 'a')`);
+  const left = world.write(join(agent.data_dir, "left"), "");
+  expect((await world.fails("invalid_state", "agent import a.json")).error.hint).toContain("orcr tick");
+  await world.ok("tick");
+  expect(world.exists(left)).toBe(false);
+  await world.ok("agent import a.json");
 });
