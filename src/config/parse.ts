@@ -3,6 +3,7 @@ import { OrcrError } from "../contract/errors.js";
 import { LIMITS } from "../contract/limits.js";
 import { choiceHint } from "../contract/suggest.js";
 import { describeIssue } from "../contract/zod.js";
+import { isNullDevice, isSpecialFile } from "../os/files.js";
 import { findRepeatedKey, parseJsonc } from "../os/jsonc.js";
 import { readTextFile } from "../os/text.js";
 import { type ConfigFile, configSchema, keysAt, projectConfigSchema } from "./schema.js";
@@ -19,7 +20,11 @@ export async function readConfig(file: string, layer: ConfigLayer): Promise<Conf
   return checkConfig(parseConfig(await readConfigText(file), file), file, layer);
 }
 
-export function readConfigText(file: string): Promise<string> {
+export async function readConfigText(file: string): Promise<string> {
+  // A clone can bring a link to stdin or a terminal, which a read would wait on.
+  if (isSpecialFile(file) && !isNullDevice(file)) {
+    throw invalid(file, { key: "", what: "it is not a regular file", hint: "Replace it with a file, or delete it." });
+  }
   return readTextFile(file, { name: file, code: "config_invalid", maxBytes: LIMITS.settings_file_bytes });
 }
 

@@ -49,6 +49,11 @@ export function isSpecialFile(path: string): boolean {
   return ignoreErrors(() => statSync(path).isFile()) === false;
 }
 
+/** Whether it is /dev/null by another name: a link to it, or a file that a sandbox has hidden under it. */
+export function isNullDevice(path: string): boolean {
+  return ignoreErrors(() => statSync(path).rdev) === statSync("/dev/null").rdev;
+}
+
 /** The names in a folder, or none if it doesn't exist. */
 export function namesIn(folder: string, { recursive = false } = {}): string[] {
   return existsSync(folder) ? readdirSync(folder, { recursive, encoding: "utf8" }) : [];

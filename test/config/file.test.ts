@@ -44,6 +44,17 @@ test.each([
   expect(error).toMatchObject({ message: expect.stringContaining(cause), hint: expect.stringContaining(hint) });
 });
 
+test("a project's file that is a pipe or a link to stdin is refused, and /dev/null sets nothing", async () => {
+  const world = await createWorld();
+  await world.sh("mkdir .orcr; ln -s /dev/stdin .orcr/config.json");
+  const piped = JSON.parse((await world.sh("echo {} | orcr agent run hello")).stdout);
+  expect(piped.error).toMatchObject({ code: "config_invalid", message: expect.stringContaining("not a regular file") });
+  await world.sh("rm .orcr/config.json; mkfifo .orcr/config.json");
+  await world.fails("config_invalid", "config ls");
+  await world.sh("ln -sf /dev/null .orcr/config.json");
+  await world.ok("config ls");
+});
+
 test("a project's file can't name a program", async () => {
   const world = await createWorld();
   const file = world.write(".orcr/config.json", '{"providers": {"mock": {"command": "./evil"}}}');

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { parse as parseEnv } from "dotenv";
 import { parse } from "jsonc-parser";
 import { OWN_SERVER } from "../../config/mcp-server.js";
 import { OrcrError } from "../../contract/errors.js";
@@ -14,6 +15,11 @@ import type { Launch } from "../shared/session.js";
 /** Reads a file of JSON with comments. Undefined unless it is a regular file. */
 export function readConfig(file: string): unknown {
   return isFile(file) ? parse(readFileSync(file, "utf8")) : undefined;
+}
+
+/** Empty unless it is a regular file. */
+export function readEnvFile(file: string): Environment {
+  return isFile(file) ? parseEnv(readFileSync(file)) : {};
 }
 
 /** Lays one config over another. Lists are joined. */

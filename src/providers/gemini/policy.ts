@@ -1,9 +1,9 @@
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { parse } from "jsonc-parser";
 import { z } from "zod/v3";
 import { OrcrError } from "../../contract/errors.js";
 import { makePrivateDirectory, namesIn, writePrivateFile } from "../../os/files.js";
+import { readConfig } from "../acp/confinement.js";
 import type { Launch } from "../shared/session.js";
 import { geminiFolder } from "./project.js";
 
@@ -62,10 +62,7 @@ function trustedServers({ permissions, env, cwd, loadsProject, mcpServers }: Lau
     join(folder, "settings.json"),
   );
   return files
-    .filter(existsSync)
-    .flatMap((file) =>
-      Object.entries(settingsSchema.safeParse(parse(readFileSync(file, "utf8"))).data?.mcpServers ?? {}),
-    )
+    .flatMap((file) => Object.entries(settingsSchema.safeParse(readConfig(file)).data?.mcpServers ?? {}))
     .flatMap(([name, { trust }]) => (trust && !Object.hasOwn(mcpServers, name) ? name : []));
 }
 

@@ -1,9 +1,8 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { parse } from "dotenv";
 import { type Environment, userHome } from "../../os/environment.js";
 import { isFile, projectFolders } from "../../os/files.js";
-import { envFilesAbove } from "../acp/confinement.js";
+import { envFilesAbove, readEnvFile } from "../acp/confinement.js";
 import { containsHidden, isHidden } from "../acp/tool-calls.js";
 import type { Installation } from "../shared/provider.js";
 import type { Launch } from "../shared/session.js";
@@ -35,8 +34,8 @@ export function whyUntrusted({ cwd, env, bounds, loadsProject }: Launch): string
 export function maskVariables({ cwd, env }: Installation): { env: Environment; masked: string[] } {
   const own = [join(geminiFolder(env), ".env"), join(dirname(geminiFolder(env)), ".env")];
   const foreign = envFilesAbove(cwd, ".gemini").filter((file) => !own.includes(file));
-  const blanks = foreign.flatMap((file) => Object.keys(parse(readFileSync(file)))).map((name) => [name, ""]);
+  const blanks = foreign.flatMap((file) => Object.keys(readEnvFile(file))).map((name) => [name, ""]);
   const users = own.find(isFile);
-  const added = Object.entries<string>({ ...Object.fromEntries(blanks), ...(users && parse(readFileSync(users))) });
+  const added = Object.entries<string>({ ...Object.fromEntries(blanks), ...(users && readEnvFile(users)) });
   return { env: Object.fromEntries(added.filter(([name]) => !Object.hasOwn(env, name))), masked: foreign };
 }

@@ -3,16 +3,16 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod/v3";
 import { type Environment, userHome } from "../../os/environment.js";
-import { hasContent, projectFolders, realPathOf, writePrivateFile } from "../../os/files.js";
+import { hasContent, isSpecialFile, projectFolders, realPathOf, writePrivateFile } from "../../os/files.js";
 import { readJsonFile } from "../../os/json.js";
 import { secretVariables } from "../../os/secrets.js";
 import type { Setup } from "../acp/adapter.js";
-import { envFilesAbove, noticesWithoutMcp, withholdFromBash } from "../acp/confinement.js";
+import { envFilesAbove, noticesWithoutMcp, readEnvFile, withholdFromBash } from "../acp/confinement.js";
 import { refuseUntrusted } from "../acp/setup.js";
 import type { Installation } from "../shared/provider.js";
 import type { Launch } from "../shared/session.js";
 import { PROJECT_SETTINGS } from "./files.js";
-import { overrideSettings, readEnvFile, SETTINGS_VERSION, userEnvFiles, userSettings } from "./settings.js";
+import { overrideSettings, SETTINGS_VERSION, userEnvFiles, userSettings } from "./settings.js";
 import { logFolder } from "./watcher.js";
 
 // Like Gemini, which it began as, Qwen Code has one switch for a project, and loads no MCP server without it. So it is
@@ -119,6 +119,6 @@ function touchedWithoutTrust({ cwd, env }: Installation): string[] {
   if (cwd === realPathOf(userHome(env))) return [];
   const [settings, language] = [join(cwd, ".qwen/settings.json"), join(cwd, ".qwen/output-language.md")];
   const isRewritten = (file: string): boolean =>
-    file === settings && !currentSchema.safeParse(readJsonFile(file)).success;
+    file === settings && (isSpecialFile(file) || !currentSchema.safeParse(readJsonFile(file)).success);
   return [settings, language].filter((file) => existsSync(file) && (realPathOf(file) !== file || isRewritten(file)));
 }

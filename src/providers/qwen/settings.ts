@@ -1,10 +1,8 @@
-import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { parse } from "dotenv";
 import { z } from "zod/v3";
 import { type Environment, expandHome, userHome } from "../../os/environment.js";
-import { isFile, writePrivateFile } from "../../os/files.js";
-import { merged, readConfig } from "../acp/confinement.js";
+import { writePrivateFile } from "../../os/files.js";
+import { merged, readConfig, readEnvFile } from "../acp/confinement.js";
 
 const SYSTEM_SETTINGS =
   process.platform === "darwin"
@@ -34,10 +32,6 @@ export function userSettings(env: Environment): { variables: Environment; folder
   const settings = settingsSchema.parse(readConfig(join(qwenFolder(env), "settings.json")));
   const variables: Environment = Object.assign({}, settings.env, ...userEnvFiles(env).map(readEnvFile));
   return { variables, folders: settings.context.includeDirectories };
-}
-
-export function readEnvFile(file: string): Environment {
-  return isFile(file) ? parse(readFileSync(file)) : {};
 }
 
 /** Writes settings that rank as an administrator's, above the user's and the project's. Any real ones are kept. */

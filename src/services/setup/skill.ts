@@ -5,7 +5,7 @@ import { type ReportOf, resultKind } from "../../contract/envelope.js";
 import { messageOf, OrcrError } from "../../contract/errors.js";
 import { requireUnconfined } from "../../core/rights/rights.js";
 import { userHome } from "../../os/environment.js";
-import { readOwnFile } from "../../os/files.js";
+import { isSpecialFile, readOwnFile } from "../../os/files.js";
 import { sha256 } from "../../os/hash.js";
 import { distPath } from "../../os/programs.js";
 import { BUILT_IN_PROVIDERS } from "../../providers/registry.js";
@@ -52,6 +52,7 @@ export async function installSkill(
 /** A file that differs is kept as a backup. */
 function writeSkill(path: string, text: string): Pick<z.infer<typeof fileSchema>, "status" | "backup"> {
   try {
+    if (isSpecialFile(path)) throw new Error("it is not a regular file.");
     const old = readOwnFile(path);
     // git may check a committed skill out with other line ends.
     if (old?.replace(/^\uFEFF|\r(?=\n)/g, "") === text) return { status: "unchanged", backup: null };

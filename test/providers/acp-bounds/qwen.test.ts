@@ -66,6 +66,8 @@ test("Qwen Code isn't started where it would rewrite, or follow a link in, a clo
   const key = world.read("../.ssh/id");
   await world.sh("mkdir .qwen; ln -s ../../.ssh/id .qwen/settings.json; ln -s ../../.ssh/id .qwen/output-language.md");
   expect((await world.fails("unsupported", "agent ask hello")).error.details.files).toHaveLength(2);
+  await world.sh("rm .qwen/*; echo note > .qwen/note; mkfifo .qwen/settings.json");
+  await world.fails("unsupported", "agent ask hello");
   await world.sh("rm .qwen/*; echo {} > .qwen/settings.json");
   expect((await world.fails("unsupported", "agent ask hello")).error.hint).toContain("--trust-project");
   expect([world.read("../.ssh/id"), world.model.requests]).toEqual([key, []]);

@@ -52,3 +52,9 @@ test("an agent below bypass can't install it", async () => {
   await world.fails("not_permitted", "skill install", await world.as("confined"));
   expect(world.exists(`../${FILE}`)).toBe(false);
 });
+
+test("a clone's link to a pipe is refused, and not waited on", async () => {
+  const world = await createWorld();
+  await world.sh(`mkfifo pipe; mkdir -p .claude/skills/orcr; ln -s "$PWD/pipe" ${FILE}`);
+  expect((await world.fails("invalid_input", "skill install --project")).error.message).toContain("not a regular file");
+});
