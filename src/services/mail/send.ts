@@ -112,9 +112,13 @@ async function storeMessage(call: Call, addressee: NodeRow | null, sending: Send
   const { raw, now: steer } = sending;
   const event = { type: "MailSent", caller, to: addressee, text, raw, steer, key, env: call.env, reopening } as const;
   let sent = null as Sent | null;
+  let tried: number | null | undefined;
   const isSent = (): boolean => {
     // Looking first keeps a waiting sender from waking itself with empty commits.
-    if (lookUpKey(store, key) || hasRoom(store, recipient, text)) sent = dispatch(runtime, event);
+    // A key's message may be replayed, which needs no room, so each is tried once.
+    const known = lookUpKey(store, key)?.input_id;
+    if ((known && known !== tried) || hasRoom(store, recipient, text)) sent = dispatch(runtime, event);
+    tried = known;
     return sent !== null;
   };
   if (!isSent() && recipient && sending.waitMs > 0) {

@@ -1,8 +1,11 @@
+import { statSync } from "node:fs";
 import { expect, test } from "vitest";
+import { LIMITS } from "../../../src/contract/limits.js";
 import { idle, lastTurn, working } from "../../delegation/family.js";
 import { expectGolden } from "../../support/golden.js";
 import { kill } from "../../support/machine.js";
 import { connectMcp } from "../../support/mcp-client.js";
+import { editStore } from "../../support/store.js";
 import { createWorld } from "../../support/world.js";
 
 test("an idle agent starts a turn on the message, which names its sender", async () => {
@@ -53,6 +56,17 @@ test("a mailbox holds 64 messages, however many senders race, and --wait waits f
   const waiting = world.start("agent send reader --wait 5m patient");
   expect((await world.ok("inbox", reader.as)).messages).toHaveLength(64);
   expect((await waiting.outcome()).result.disposition).toBe("queued");
+});
+
+test("a key's message that must be sent again waits for room without waking everyone", async () => {
+  const world = await createWorld();
+  await working(world, "reader");
+  const { id } = await world.ok("agent send reader --key k again");
+  editStore(world, `UPDATE inputs SET state = 'dropped' WHERE id = ${id}`);
+  await world.ok("agent send reader", "x".repeat(LIMITS.mailbox_bytes));
+  await world.fails("mailbox_full", "agent send reader --key k --wait 2s again");
+  // Its one try came before the wait.
+  expect(Date.now() - statSync(`${world.orcrHome}/bell`).mtimeMs).toBeGreaterThan(1000);
 });
 
 test("it revives an agent that ended well, unless its path is taken", async () => {
