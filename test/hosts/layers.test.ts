@@ -7,11 +7,12 @@ import { noisyWrapper } from "../support/wrapped.js";
 import { herdrSession } from "./sessions.js";
 
 test("on herdr a provider needs both layers, and without them nothing is started", async () => {
-  const world = await createWorld({ programs: ["claude", "gemini", "herdr"] });
+  const config = { default_provider: "work", providers: { work: { extends: "claude" } } };
+  const world = await createWorld({ programs: ["claude", "gemini", "herdr"], config });
   const before = await world.ok("status");
   expect(before).toMatchObject({
     default_host: "headless",
-    integrations: { claude: { orcr: true, herdr: false }, gemini: { orcr: false } },
+    integrations: { claude: { orcr: true, herdr: false }, work: { herdr: false }, gemini: { orcr: false } },
     advice: [
       { problem: "herdr's integration with claude is missing.", fix: "Run `herdr integration install claude`." },
     ],
@@ -26,7 +27,7 @@ test("on herdr a provider needs both layers, and without them nothing is started
   await world.sh(error.details.fix);
   expect(await world.ok("status")).toMatchObject({
     default_host: "herdr",
-    integrations: { claude: { orcr: true, herdr: true } },
+    integrations: { claude: { orcr: true, herdr: true }, work: { herdr: true } },
     advice: [],
   });
 });

@@ -3,6 +3,7 @@ import { isPath } from "../../contract/path.js";
 import type { HostReport } from "../../contract/status.js";
 import type { PaneHost } from "../../hosts/registry.js";
 import type { HostIntegration, Pane, PaneDriver } from "../../hosts/shared/driver.js";
+import { kindOf } from "../../providers/registry.js";
 import type { Provider } from "../../providers/shared/provider.js";
 import { findPlace, hostSocket, isUsable, openDriver } from "../../sessions/hosts.js";
 import { isSameSession, type Place } from "../../store/panes.js";
@@ -64,14 +65,14 @@ export async function askHost(
 }
 
 /** For each layer that a provider needs in a pane, whether it is there. Null where a host couldn't say. */
-export function layersOf({ name, pane }: Provider, findings: HostFindings[]): Record<string, boolean | null> {
+export function layersOf(provider: Provider, findings: HostFindings[]): Record<string, boolean | null> {
   const hosts = findings
     .filter(({ host }) => host.integrates)
     .map(({ host, report, integrations }) => {
       const unknown = report.installed ? null : false;
-      return [host.name, integrations ? isUsable(integrations[name]?.state) : unknown];
+      return [host.name, integrations ? isUsable(integrations[kindOf(provider)]?.state) : unknown];
     });
-  return { orcr: pane !== undefined, ...Object.fromEntries(hosts) };
+  return { orcr: provider.pane !== undefined, ...Object.fromEntries(hosts) };
 }
 
 /** Rows are read before and after, since one is written before its pane is made and deleted after that has gone. */

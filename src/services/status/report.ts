@@ -8,7 +8,7 @@ import { ignoreErrors } from "../../os/ignore-errors.js";
 import { orcrVersion } from "../../os/programs.js";
 import { installationKey, remembered } from "../../os/remembered.js";
 import { isoTime } from "../../os/time.js";
-import { actingProviders, findCommand, offeredProviders } from "../../providers/registry.js";
+import { actingProviders, findCommand, kindOf, offeredProviders } from "../../providers/registry.js";
 import type { Provider } from "../../providers/shared/provider.js";
 import { automaticHost, isTooOld } from "../../sessions/hosts.js";
 import { STORE_VERSION } from "../../store/migrate.js";
@@ -60,7 +60,7 @@ export async function reportStatus(call: Call, { check = false }: { check?: bool
   };
 }
 
-/** Whether the host that `auto` prefers is ready for the default provider. */
+/** Whether `chooseHost` would give the default provider a pane under `auto`, by the answers that the host has given. */
 function isReady(findings: HostFindings[], provider: Provider | undefined): boolean {
   const found = findings.find(({ isDefault }) => isDefault);
   if (!found || found.report.error || isTooOld(found.host, found.report.version)) return false;
@@ -136,9 +136,10 @@ function hostAdvice(found: HostFindings, providers: Provider[]): Advice[] {
 }
 
 function integrationAdvice({ host, integrations }: HostFindings, providers: Provider[]): Advice[] {
-  return providers.flatMap(({ name, pane }) => {
+  const kinds = new Set(providers.filter(({ pane }) => pane).map(kindOf));
+  return [...kinds].flatMap((name) => {
     const own = integrations?.[name];
-    if (!pane || !own?.fix) return [];
+    if (!own?.fix) return [];
     return { problem: `${host.name}'s integration with ${name} is ${own.state}.`, fix: `Run \`${own.fix}\`.` };
   });
 }
