@@ -4,21 +4,11 @@ import { LIMITS } from "../contract/limits.js";
 import { fanOut, fanoutResult, refusePlaceholder } from "../services/teams/fanout.js";
 import { ITEM_FORMATS, type List } from "../services/teams/items/list.js";
 import { fieldsIn } from "../services/teams/template.js";
-import {
-  agentInput,
-  agentRequest,
-  endingWithTurn,
-  promptInput,
-  readAppendix,
-  readText,
-  START_ERRORS,
-  TURN_ERRORS,
-  teamInput,
-  turnInput,
-  turnRequest,
-} from "./shared/agent-input.js";
+import { agentInput, agentRequest, endingWithTurn, START_ERRORS } from "./shared/agent-input.js";
 import { count, text, toggle } from "./shared/inputs.js";
 import { flagOf } from "./shared/parameters.js";
+import { promptInput, readAppendix, readBarePrompt } from "./shared/prompt-input.js";
+import { TURN_ERRORS, teamInput, turnInput, turnRequest } from "./shared/turn-input.js";
 import { readUserText } from "./shared/user-files.js";
 import { type Context, defineVerb } from "./shared/verb.js";
 
@@ -63,7 +53,7 @@ export default defineVerb({
     for (const [key, value] of Object.entries(input))
       if (!MAY_HAVE_BRACES.includes(key)) refusePlaceholder(flagOf(key), value);
     const agent = await agentRequest(endingWithTurn(input), context);
-    const turn = await turnRequest(input, await readText(input, context), context);
+    const turn = await turnRequest(input, await readBarePrompt(input, context), context);
     const items = await readItems(input.items, { format: input.itemsFormat, fields: fieldsIn(turn.prompt) }, context);
     return fanOut(context, agent, turn, items, { ...input, appendix: await readAppendix(input, turn.prompt, context) });
   },

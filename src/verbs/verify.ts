@@ -1,19 +1,10 @@
 import { OrcrError } from "../contract/errors.js";
 import { LIMITS } from "../contract/limits.js";
 import { FINDING_SCHEMA, verificationResult, verifyClaim } from "../services/teams/skeptics.js";
-import {
-  agentRequest,
-  endingWithTurn,
-  promptInput,
-  readPrompt,
-  START_ERRORS,
-  settingFlags,
-  TURN_ERRORS,
-  teamInput,
-  turnInput,
-  turnRequest,
-} from "./shared/agent-input.js";
+import { agentRequest, endingWithTurn, START_ERRORS, settingFlags } from "./shared/agent-input.js";
 import { commaList, count, text } from "./shared/inputs.js";
+import { promptInput, readPrompt } from "./shared/prompt-input.js";
+import { TURN_ERRORS, teamInput, turnInput, turnRequest } from "./shared/turn-input.js";
 import { defineVerb } from "./shared/verb.js";
 
 // The first four are redefined for a team. The next three are taken out only to come later in the help.

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { fenced } from "../../src/contract/fence.js";
 import { LIMITS } from "../../src/contract/limits.js";
-import { readPrompt } from "../../src/verbs/shared/agent-input.js";
+import { readPrompt } from "../../src/verbs/shared/prompt-input.js";
 import type { Context } from "../../src/verbs/shared/verb.js";
 import { createWorld, readOutcome } from "../support/world.js";
 

@@ -2,10 +2,10 @@ import fc from "fast-check";
 import { marked } from "marked";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { markdownOf } from "../../src/frontends/cli/formats/markdown.js";
-import { personalEnvelope } from "../../src/verbs/shared/brief/person.js";
+import { envelopeForPerson } from "../../src/verbs/shared/brief/person.js";
 import { fanoutOf, sample, sampleEnvelopes, TIME, turnWith } from "./samples.js";
 
-const written = (envelope) => markdownOf(personalEnvelope(envelope, { isScoped: false, isPerson: true }));
+const written = (envelope) => markdownOf(envelopeForPerson(envelope, { isScoped: false, isPerson: true }));
 const html = (envelope) => marked.parse(written(envelope)) as string;
 
 test("each verb's Markdown is pinned", async () => {

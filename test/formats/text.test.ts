@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { blockedOn } from "../../src/contract/session.js";
 import { textPrinter } from "../../src/frontends/cli/formats/index.js";
-import { personalEnvelope } from "../../src/verbs/shared/brief/person.js";
+import { envelopeForPerson } from "../../src/verbs/shared/brief/person.js";
 import { fanoutOf, sample, sampleEnvelopes, TIME, turnWith } from "./samples.js";
 
 const PIPE = { width: null, colour: false };
@@ -12,7 +12,7 @@ const terminal = (width = 100, colour = false) => ({ width, colour });
 const CONTROL = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/;
 
 function shown(envelope, screen: { width: number | null; colour: boolean } = terminal()) {
-  return textPrinter(screen, screen).envelope(personalEnvelope(envelope, { isScoped: false, isPerson: true }));
+  return textPrinter(screen, screen).envelope(envelopeForPerson(envelope, { isScoped: false, isPerson: true }));
 }
 
 function diffOf(patch: string) {
@@ -115,7 +115,7 @@ test("deltas are running text, with a line for what interrupts them, and the ans
   const event = (type: string, data = {}, path = "a") => ({ kind: "event", ...of(path), at: TIME, type, data });
   function streamed(lines: object[], text: string) {
     const printer = textPrinter(PIPE, PIPE, true);
-    const envelope = personalEnvelope(turnWith({ text, output: null }), { isScoped: false, isPerson: true });
+    const envelope = envelopeForPerson(turnWith({ text, output: null }), { isScoped: false, isPerson: true });
     return lines.map((line) => printer.line(line)).join("") + printer.envelope(envelope).stdout;
   }
   const remark = [

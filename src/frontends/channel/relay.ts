@@ -3,7 +3,6 @@ import { rmSync } from "node:fs";
 import type { Socket } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { errorEnvelope } from "../../contract/envelope.js";
 import { failure, messageOf, OrcrError, toFailure } from "../../contract/errors.js";
 import { parseExact } from "../../os/exact-json.js";
 import { makeFifos, openFifo, writeToFifo } from "../../os/fifo.js";
@@ -12,7 +11,7 @@ import { onLines } from "../../os/lines.js";
 import { settlesWithin } from "../../os/time.js";
 import { type FromInside, type FromOutside, senderOn } from "../../processes/channel/messages.js";
 import { REQUESTS_FIFO } from "../../services/bounds/channel.js";
-import type { Invocation, Invoked } from "../../verbs/catalog/index.js";
+import { type Invocation, type Invoked, refused } from "../../verbs/catalog/invoke.js";
 
 /** How long to wait for the runner to listen: a turn that a person typed in a pane gets its runner late. */
 const LISTENER_MS = 3000;
@@ -41,10 +40,10 @@ const NO_SCRIPT = failure("not_permitted", "ORCR_MOCK_SCRIPT can't be set in a s
 
 /** The sandboxed side of `invoke`: has the verb run outside, while its files and its output stay here. Never throws. */
 export function relay(folder: string, call: RelayedCall, invocation: Invocation): Promise<Relayed> {
-  if (invocation.env.ORCR_MOCK_SCRIPT) return Promise.resolve({ envelope: errorEnvelope(NO_SCRIPT), reported() {} });
+  if (invocation.env.ORCR_MOCK_SCRIPT) return Promise.resolve(refused(NO_SCRIPT));
   return connect(folder, invocation.signal)
     .then(({ input, output }) => exchange(input, output, call, invocation))
-    .catch((thrown: unknown) => ({ envelope: errorEnvelope(toFailure(thrown)), reported() {} }));
+    .catch((thrown: unknown) => refused(toFailure(thrown)));
 }
 
 function exchange(input: Socket, output: Socket, call: RelayedCall, invocation: Invocation): Promise<Relayed> {
@@ -81,7 +80,7 @@ function exchange(input: Socket, output: Socket, call: RelayedCall, invocation: 
     input.resume();
     void closed.then(() => {
       for (const fifo of [input, output]) fifo.destroy();
-      resolve({ envelope: errorEnvelope(CUT_OFF), reported() {} });
+      resolve(refused(CUT_OFF));
     });
   });
 }

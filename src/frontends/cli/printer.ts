@@ -47,7 +47,7 @@ export async function choosePrinter(asked: Asked, env: Environment): Promise<Pri
   const reader = { isScoped, isPerson: !asked.brief };
   const shorten = asked.brief
     ? (await import("../../verbs/shared/brief/index.js")).briefEnvelope
-    : (await import("../../verbs/shared/brief/person.js")).personalEnvelope;
+    : (await import("../../verbs/shared/brief/person.js")).envelopeForPerson;
   return { line: (line) => printer.line(line), envelope: (envelope) => printer.envelope(shorten(envelope, reader)) };
 }
 

@@ -4,7 +4,7 @@ import { requireUnconfined } from "../../core/rights/rights.js";
 import { loadEnvironment } from "../../core/secrets/environment.js";
 import { isSpecialFile } from "../../os/files.js";
 import type { Call } from "../../services/runtime/call.js";
-import type { Invocation } from "../../verbs/catalog/index.js";
+import type { Invocation } from "../../verbs/catalog/invoke.js";
 
 /** What all the calls of one server share. The server is outside its agent's sandbox, and must not widen its access. */
 export function sharedInvocation({ runtime, caller, env, cwd }: Call): Omit<Invocation, "signal" | "progress"> {

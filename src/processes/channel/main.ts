@@ -1,5 +1,4 @@
 import type { Socket } from "node:net";
-import { errorEnvelope } from "../../contract/envelope.js";
 import { errorOf, type Failure, OrcrError, toFailure } from "../../contract/errors.js";
 import { type Caller, withinScopes } from "../../core/rights/caller.js";
 import { processEnvironment } from "../../os/environment.js";
@@ -9,7 +8,8 @@ import type { TextSource } from "../../os/text.js";
 import { sleepSync } from "../../os/time.js";
 import { cwdDeleted } from "../../services/runtime/call.js";
 import { Runtime } from "../../services/runtime/runtime.js";
-import { type Invoked, invoke, loadVerb, VERB_NAMES } from "../../verbs/catalog/index.js";
+import { loadVerb, VERB_NAMES } from "../../verbs/catalog/index.js";
+import { type Invoked, invoke, refused } from "../../verbs/catalog/invoke.js";
 import { type FromInside, type FromOutside, insideSchema, senderOn } from "./messages.js";
 
 // Carries out one verb for a sandboxed shell. The caller is the agent whose runner started this process, and every
@@ -89,7 +89,7 @@ function requireKnown(caller: Caller): Caller {
   throw new OrcrError("not_permitted", "The agent whose shell this is has been removed.");
 }
 
-const refuse = (thrown: unknown): Invoked => finish({ envelope: errorEnvelope(toFailure(thrown)), reported() {} });
+const refuse = (thrown: unknown): Invoked => finish(refused(toFailure(thrown)));
 
 function finish(result: Invoked): Invoked {
   isDone = true;

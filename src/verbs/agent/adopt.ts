@@ -1,8 +1,9 @@
 import { agentResult } from "../../contract/agent.js";
 import { adoptSession } from "../../services/transfer/adopt.js";
 import { startedView } from "../../services/views/started.js";
-import { agentInput, agentRequest, START_ERRORS, turnInput, turnRequest } from "../shared/agent-input.js";
+import { agentInput, agentRequest, START_ERRORS } from "../shared/agent-input.js";
 import { text } from "../shared/inputs.js";
+import { turnInput, turnRequest } from "../shared/turn-input.js";
 import { defineVerb } from "../shared/verb.js";
 
 const { surface, agent, cwd, ...settings } = agentInput;

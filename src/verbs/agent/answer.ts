@@ -4,8 +4,9 @@ import { turnResult } from "../../contract/turn.js";
 import { answerAgent } from "../../services/start/start.js";
 import { resolveTarget } from "../../services/views/targets.js";
 import { awaitStarted } from "../../services/waits/await-turns.js";
-import { promptInput, readOptionalPrompt, TURN_ERRORS, turnInput, waitInput, waiting } from "../shared/agent-input.js";
 import { target, text, toggle } from "../shared/inputs.js";
+import { promptInput, readOptionalPrompt } from "../shared/prompt-input.js";
+import { TURN_ERRORS, turnInput, waitInput, waiting } from "../shared/turn-input.js";
 import { jsonArgument, readJsonArgument } from "../shared/user-files.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 

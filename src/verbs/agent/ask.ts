@@ -1,19 +1,9 @@
 import { turnResult } from "../../contract/turn.js";
 import { startAgent } from "../../services/start/start.js";
 import { awaitStarted } from "../../services/waits/await-turns.js";
-import {
-  agentInput,
-  agentRequest,
-  endingWithTurn,
-  promptInput,
-  readPrompt,
-  START_ERRORS,
-  TURN_ERRORS,
-  turnInput,
-  turnRequest,
-  waitInput,
-  waiting,
-} from "../shared/agent-input.js";
+import { agentInput, agentRequest, endingWithTurn, START_ERRORS } from "../shared/agent-input.js";
+import { promptInput, readPrompt } from "../shared/prompt-input.js";
+import { TURN_ERRORS, turnInput, turnRequest, waitInput, waiting } from "../shared/turn-input.js";
 import { defineVerb } from "../shared/verb.js";
 
 export default defineVerb({

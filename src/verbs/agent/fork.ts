@@ -6,18 +6,10 @@ import { draftFork, forkIdle, forkWithTurn } from "../../services/start/fork.js"
 import { startedView } from "../../services/views/started.js";
 import { resolveTarget } from "../../services/views/targets.js";
 import { awaitStarted } from "../../services/waits/await-turns.js";
-import {
-  promptInput,
-  readOptionalPrompt,
-  START_ERRORS,
-  settingFlags,
-  TURN_ERRORS,
-  turnInput,
-  turnRequest,
-  waitInput,
-  waiting,
-} from "../shared/agent-input.js";
+import { START_ERRORS, settingFlags } from "../shared/agent-input.js";
 import { target } from "../shared/inputs.js";
+import { promptInput, readOptionalPrompt } from "../shared/prompt-input.js";
+import { TURN_ERRORS, turnInput, turnRequest, waitInput, waiting } from "../shared/turn-input.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 
 const results: ResultKind<Turn | Pick<Turn, "agent">>[] = [turnResult, agentResult];

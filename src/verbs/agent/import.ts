@@ -1,8 +1,9 @@
 import { LIMITS } from "../../contract/limits.js";
 import { parseExport } from "../../services/transfer/file.js";
 import { importAgents, importResult, requireMayImport } from "../../services/transfer/import.js";
-import { agentInput, agentRequest, START_ERRORS, turnInput, turnRequest } from "../shared/agent-input.js";
+import { agentInput, agentRequest, START_ERRORS } from "../shared/agent-input.js";
 import { text, toggle } from "../shared/inputs.js";
+import { turnInput, turnRequest } from "../shared/turn-input.js";
 import { readUserText } from "../shared/user-files.js";
 import { defineVerb } from "../shared/verb.js";
 

@@ -2,16 +2,9 @@ import { turnResult } from "../../contract/turn.js";
 import { resumeAgent, warnOfDroppedCheck } from "../../services/start/start.js";
 import { resolveTarget } from "../../services/views/targets.js";
 import { awaitStarted } from "../../services/waits/await-turns.js";
-import {
-  promptInput,
-  readPrompt,
-  TURN_ERRORS,
-  turnInput,
-  turnRequest,
-  waitInput,
-  waiting,
-} from "../shared/agent-input.js";
 import { target, toggle } from "../shared/inputs.js";
+import { promptInput, readPrompt } from "../shared/prompt-input.js";
+import { TURN_ERRORS, turnInput, turnRequest, waitInput, waiting } from "../shared/turn-input.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 
 export default defineVerb({

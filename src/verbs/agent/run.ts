@@ -2,15 +2,9 @@ import { agentResult } from "../../contract/agent.js";
 import { startAgent } from "../../services/start/start.js";
 import { startedView } from "../../services/views/started.js";
 import { worktreeMade } from "../../services/worktrees/use.js";
-import {
-  agentInput,
-  agentRequest,
-  promptInput,
-  readPrompt,
-  START_ERRORS,
-  turnInput,
-  turnRequest,
-} from "../shared/agent-input.js";
+import { agentInput, agentRequest, START_ERRORS } from "../shared/agent-input.js";
+import { promptInput, readPrompt } from "../shared/prompt-input.js";
+import { turnInput, turnRequest } from "../shared/turn-input.js";
 import { defineVerb } from "../shared/verb.js";
 
 export default defineVerb({

@@ -1,6 +1,7 @@
 import { messageResult, sendMessage } from "../../services/mail/send.js";
-import { promptInput, readPrompt, turnInput } from "../shared/agent-input.js";
 import { target, toggle, wait } from "../shared/inputs.js";
+import { promptInput, readPrompt } from "../shared/prompt-input.js";
+import { turnInput } from "../shared/turn-input.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 
 export default defineVerb({

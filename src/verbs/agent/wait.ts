@@ -1,6 +1,6 @@
 import { awaitAgents, turnsResult } from "../../services/waits/await-turns.js";
-import { TURN_ERRORS, waitInput, waiting } from "../shared/agent-input.js";
 import { count, targets, toggle, waitAlias } from "../shared/inputs.js";
+import { TURN_ERRORS, waitInput, waiting } from "../shared/turn-input.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 
 export default defineVerb({

@@ -1,8 +1,5 @@
 import { workItemResult } from "../../contract/work.js";
-import { getWorkItem } from "../../core/requests/checklist.js";
-import { workItemView } from "../../core/views/checklist.js";
-import { redactOwn } from "../../services/runtime/call.js";
-import { dispatch } from "../../services/runtime/dispatch.js";
+import { addItem } from "../../services/checklist/items.js";
 import { workNote, workTitle } from "../shared/inputs.js";
 import { defineVerb } from "../shared/verb.js";
 
@@ -20,10 +17,6 @@ export default defineVerb({
   results: [workItemResult],
   errors: ["limit_exceeded"],
   async run(input, context) {
-    const call = await context.connect();
-    const { runtime, caller } = call;
-    const { title, note } = redactOwn(call, input);
-    const id = dispatch(runtime, { type: "WorkItemAdded", caller, title, note: note ?? null });
-    return { result: { item: workItemView(runtime.store, getWorkItem(runtime.store, id)) } };
+    return addItem(await context.connect(), input);
   },
 });

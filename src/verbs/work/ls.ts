@@ -1,7 +1,6 @@
 import { z } from "zod/v3";
-import { absolutePath } from "../../contract/path.js";
 import { WORK_STATUSES, workItemsResult } from "../../contract/work.js";
-import { workItemView, workProgress } from "../../core/views/checklist.js";
+import { listItems } from "../../services/checklist/items.js";
 import { commaList, text, toggle } from "../shared/inputs.js";
 import { defineVerb } from "../shared/verb.js";
 
@@ -22,14 +21,6 @@ export default defineVerb({
   results: [workItemsResult],
   errors: [],
   async run(input, context) {
-    const { runtime, caller } = await context.connect();
-    const { store } = runtime;
-    const scope = input.scope === undefined ? caller.scope : absolutePath(input.scope, caller).replace(/\/$/, "");
-    const items = store.db.snapshot(() =>
-      (input.all ? store.checklist.within(scope) : store.checklist.inScope(scope))
-        .filter(({ status }) => input.status?.includes(status) ?? true)
-        .map((item) => workItemView(store, item)),
-    );
-    return { result: { items, progress: workProgress(items) } };
+    return listItems(await context.connect(), input);
   },
 });

@@ -1,8 +1,6 @@
 import { z } from "zod/v3";
 import { workItemsResult } from "../../contract/work.js";
-import { getWorkItem } from "../../core/requests/checklist.js";
-import { workItemView, workProgress } from "../../core/views/checklist.js";
-import { dispatch } from "../../services/runtime/dispatch.js";
+import { removeItems } from "../../services/checklist/items.js";
 import { workItemId } from "../shared/inputs.js";
 import { defineVerb } from "../shared/verb.js";
 
@@ -15,10 +13,6 @@ export default defineVerb({
   results: [workItemsResult],
   errors: ["not_found"],
   async run(input, context) {
-    const { runtime } = await context.connect();
-    const ids = [...new Set(input.id)];
-    const items = ids.map((id) => workItemView(runtime.store, getWorkItem(runtime.store, id)));
-    dispatch(runtime, { type: "WorkItemsRemoved", ids });
-    return { result: { items, progress: workProgress(items) } };
+    return removeItems(await context.connect(), input.id);
   },
 });

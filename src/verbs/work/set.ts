@@ -1,10 +1,7 @@
 import { z } from "zod/v3";
 import { OrcrError } from "../../contract/errors.js";
 import { WORK_STATUSES, workItemResult } from "../../contract/work.js";
-import { getWorkItem } from "../../core/requests/checklist.js";
-import { workItemView } from "../../core/views/checklist.js";
-import { redactOwn } from "../../services/runtime/call.js";
-import { dispatch } from "../../services/runtime/dispatch.js";
+import { changeItem } from "../../services/checklist/items.js";
 import { workItemId, workNote, workTitle } from "../shared/inputs.js";
 import { defineVerb } from "../shared/verb.js";
 
@@ -30,9 +27,6 @@ export default defineVerb({
         hint: `Give a status (${WORK_STATUSES.join(", ")}), --title or --note.`,
       });
     }
-    const call = await context.connect();
-    const { store } = call.runtime;
-    dispatch(call.runtime, { type: "WorkItemChanged", id, status, ...redactOwn(call, { title, note }) });
-    return { result: { item: workItemView(store, getWorkItem(store, id)) } };
+    return changeItem(await context.connect(), { id, status, title, note });
   },
 });

@@ -6,6 +6,9 @@ import type { BriefQuestion } from "../../../verbs/shared/brief/parts.js";
 
 // Lays any result out for a person, by the names of its keys alone. text.ts and markdown.ts then write the blocks.
 
+/** Where no terminal sets the width, a table with longer rows than this is hard to read. */
+export const READABLE = 120;
+
 export type Block =
   | { type: "heading"; pieces: Piece[] }
   | { type: "prose" | "patch" | "code"; text: string }

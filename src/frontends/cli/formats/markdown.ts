@@ -3,11 +3,8 @@ import type { Envelope } from "../../../contract/envelope.js";
 import { fenced } from "../../../contract/fence.js";
 import { stringifyExact } from "../../../os/exact-json.js";
 import type { Piece } from "../../../services/tree/format.js";
-import { type Block, isRecord, layOut, type Table } from "./blocks.js";
+import { type Block, isRecord, layOut, READABLE, type Table } from "./blocks.js";
 import { inline, literal, quoted } from "./inert.js";
-
-/** A row that is longer makes a table hard to read. */
-const READABLE = 120;
 
 /** For a job summary or a comment. It has the error and the warnings too, since nobody there sees stderr. */
 export function markdownOf(envelope: Envelope): string {

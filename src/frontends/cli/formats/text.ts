@@ -3,13 +3,11 @@ import { stringifyExact } from "../../../os/exact-json.js";
 import type { Piece } from "../../../services/tree/format.js";
 import { cut, styled } from "../../terminal/paint.js";
 import { patchLines } from "../../terminal/patch.js";
-import type { Block, Table } from "./blocks.js";
+import { type Block, READABLE, type Table } from "./blocks.js";
 
 const GAP = "  ";
 /** A column is not cut to less than this while another is wider. */
 const NARROWEST = 12;
-/** Off a terminal nothing is cut, but a table of sentences that is wider than this is hard to read. */
-const READABLE = 120;
 
 /** Where the text goes. */
 export interface Screen {

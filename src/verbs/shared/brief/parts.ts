@@ -87,7 +87,7 @@ export const briefAgentSchema = lazyObject(() => ({
   error_code: errorCodeSchema.optional().describe("That of its newest turn's error."),
   task: z.string().optional().describe("The first words of its newest request."),
 }));
-export type BriefAgent = z.infer<typeof briefAgentSchema>;
+type BriefAgent = z.infer<typeof briefAgentSchema>;
 
 export function briefAgent(agent: Agent, reader: Reader): BriefAgent {
   const { provider, status, error_code, task } = agent;

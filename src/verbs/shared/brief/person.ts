@@ -39,7 +39,7 @@ const DETAILS: Record<string, (result: never, reader: Reader) => object> = {
 };
 
 /** What a person is shown, as text or Markdown. It has no schema, and is never printed as JSON. */
-export function personalEnvelope(envelope: Envelope, reader: Reader): Envelope {
+export function envelopeForPerson(envelope: Envelope, reader: Reader): Envelope {
   const brief = briefEnvelope(envelope, reader);
   if (brief.result === null) return brief;
   const details = DETAILS[envelope.kind]?.(envelope.result as never, reader);
