@@ -6,7 +6,7 @@ import { bundle } from "./bundle.js";
 // The SDK is one CommonJS bundle with a thin ES module over it, so that a program which loads both still has one
 // error class and one stack of scopes.
 
-/** They would trap the signals, and patch the `fs`, of the program that imports orcr. The SDK has tamed copies. */
+/** These trap signals and patch `fs`, which a library must not do to its host. The SDK gets copies that don't. */
 const INTRUSIVE = ["execa", "proper-lockfile"];
 
 const asGuest: Plugin = {

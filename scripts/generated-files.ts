@@ -8,7 +8,7 @@ import { sdkFiles } from "./sdk-types.js";
 import { ARCHITECTURE, architecturePage } from "./state-diagrams.js";
 import { VERB_SUMMARIES, VERB_TABLE, verbNames, verbSummariesSource, verbTableSource } from "./verb-table.js";
 
-/** They hold nothing else. */
+/** Every file in these folders is generated, so they are emptied first. */
 export const GENERATED_FOLDERS = ["schemas", "docs/reference"];
 
 /** The content of every generated file, by path. */

@@ -14,7 +14,7 @@ interface Group {
   tests: { description: string; data: unknown; valid: boolean }[];
 }
 
-const WRITE_AHEAD = [
+const DRAFTS = [
   ["draft4", "http://json-schema.org/draft-04/schema#", Ajv],
   ["draft6", "http://json-schema.org/draft-06/schema#", Ajv],
   ["draft7", "http://json-schema.org/draft-07/schema#", Ajv],
@@ -34,7 +34,7 @@ async function needsRemote(file: string, schema: Record<string, unknown>): Promi
 }
 
 console.log("| Draft | Cases | orcr | Ajv |\n| --- | --- | --- | --- |");
-for (const [draft, $schema, Dialect] of WRITE_AHEAD) {
+for (const [draft, $schema, Dialect] of DRAFTS) {
   const folder = join(process.argv[2] ?? ".", "tests", draft);
   const score = { cases: 0, orcr: 0, ajv: 0 };
   for (const file of readdirSync(folder).filter((name) => name.endsWith(".json"))) {

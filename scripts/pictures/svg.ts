@@ -19,7 +19,7 @@ interface Run {
   codes: number[];
 }
 
-export interface Picture {
+interface Picture {
   title: string;
   /** In columns and rows. Every character must be one column wide. */
   width: number;

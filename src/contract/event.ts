@@ -27,7 +27,7 @@ export const eventDataSchema = lazyObject(() => ({
   deferred: z.object({ until: timeSchema }).describe("The turn waits for a usage limit to lift."),
   transient_retry: z
     .object({ number: z.number().int(), code: errorCodeSchema, message: z.string(), until: timeSchema })
-    .describe("The turn has met a passing failure, and goes on at that time."),
+    .describe("The turn has met a transient failure, and goes on at that time."),
   fallback: fallbackSchema.schema
     .extend({ message: z.string(), to: z.string() })
     .describe("A provider has given the turn up, and another takes over."),

@@ -124,6 +124,6 @@ export type Ending =
   | { status: "interrupted"; silent?: true }
   /**
    * `reported` says whether the provider itself called the turn failed, rather than dying or talking nonsense. A reported
-   * failure that is `retryable` is a passing one, such as an overload, so the core has the session go on later.
+   * failure that is `retryable` is a transient one, such as an overload, so the core has the session go on later.
    */
   | { status: "failed"; failure: Failure; reported: boolean };

@@ -46,7 +46,7 @@ export const turnSchema = lazyObject(() => ({
   replayed: z.boolean().describe("Whether --key found this turn, so that nothing new was started."),
   retries: z.number().int().describe("How often a missed check was sent back."),
   limit_waits: z.number().int().describe("How often it waited for a usage limit to lift."),
-  transient_retries: z.number().int().describe("How often it went on after a passing failure."),
+  transient_retries: z.number().int().describe("How often it went on after a transient failure."),
   fallbacks: z.array(fallbackSchema).describe("The providers that gave it up under --fallback, in order."),
   usage: usageSchema,
   timing: z.object({

@@ -1,6 +1,7 @@
 import type { Config } from "../config/defaults.js";
 import type { HostName } from "../contract/vocabulary.js";
 import type { DriverOptions, PaneDriver } from "./shared/driver.js";
+import { OLDEST } from "./shared/versions.js";
 import { socketOf } from "./tmux/socket.js";
 
 export interface PaneHost {
@@ -30,8 +31,8 @@ export interface PaneHost {
 export const PANE_HOSTS: readonly PaneHost[] = [
   {
     name: "herdr",
-    oldestVersion: "0.8.0",
-    installHint: "Install herdr 0.8.0 or later (https://github.com/herdrdev/herdr), or use `--host headless`.",
+    oldestVersion: OLDEST.herdr,
+    installHint: `Install herdr ${OLDEST.herdr} or later (https://github.com/herdrdev/herdr), or use \`--host headless\`.`,
     automatic: true,
     integrates: true,
     markers:
@@ -43,8 +44,8 @@ export const PANE_HOSTS: readonly PaneHost[] = [
   },
   {
     name: "tmux",
-    oldestVersion: "3.2",
-    installHint: "Install tmux 3.2 or later (`apt install tmux`, `brew install tmux`), or use `--host headless`.",
+    oldestVersion: OLDEST.tmux,
+    installHint: `Install tmux ${OLDEST.tmux} or later (\`apt install tmux\`, \`brew install tmux\`), or use \`--host headless\`.`,
     automatic: false,
     integrates: false,
     markers: /^TMUX(_PANE)?$/,

@@ -15,7 +15,7 @@ function kindOf(ending: Ending | null) {
   if (ending?.status !== "failed") return ending?.status ?? "waits";
   const { code, retryable } = ending.failure;
   if (!ending.reported || !retryable) return code === "agent_failed" ? "final" : code;
-  return code === "rate_limited" ? "throttled" : "passing";
+  return code === "rate_limited" ? "throttled" : "transient";
 }
 
 const RESET = { seconds: 4_102_444_800, iso: "2100-01-01T00:00:00.000Z" };
@@ -34,13 +34,13 @@ describe("claude", () => {
 
   const CAP = "You have reached your specified API usage limits.";
   test.each([
-    ["passing", "overloaded", 529],
-    ["passing", "server_error", 500],
-    ["passing", "server_error", null, "API Error: Connection dropped (ECONNRESET).", "connection_failed"],
-    ["passing", "server_error", null, "Request timed out.", "request_timeout"],
-    ["passing", "unknown", null, "API Error: API returned an empty or malformed response", "unexpected_response"],
-    ["passing", "unknown", 408],
-    ["passing", "unknown", 409],
+    ["transient", "overloaded", 529],
+    ["transient", "server_error", 500],
+    ["transient", "server_error", null, "API Error: Connection dropped (ECONNRESET).", "connection_failed"],
+    ["transient", "server_error", null, "Request timed out.", "request_timeout"],
+    ["transient", "unknown", null, "API Error: API returned an empty or malformed response", "unexpected_response"],
+    ["transient", "unknown", 408],
+    ["transient", "unknown", 409],
     ["throttled", "rate_limit", 429, "API Error: Request rejected (429) · Slow down"],
     ["limit", "rate_limit", 429, "You've hit your 5-hour limit", "usage_limit_reached"],
     ["limit", "rate_limit", 429, `API Error: Request rejected (429) · ${CAP}`],
@@ -177,8 +177,8 @@ describe("codex", () => {
   });
 
   test.each([
-    ["passing", "other", "stream disconnected before completion: idle timeout waiting for SSE"],
-    ["passing", "other", "request timed out"],
+    ["transient", "other", "stream disconnected before completion: idle timeout waiting for SSE"],
+    ["transient", "other", "request timed out"],
     ["final", "other", "stream disconnected before completion: Incomplete response returned, reason: content_filter"],
     ["final", "other", "Incomplete response returned, reason: max_output_tokens"],
     ["final", { activeTurnNotSteerable: { turnKind: "review" } }, ""],
@@ -192,7 +192,7 @@ describe("codex", () => {
   test("a rollout's errors mean the same", () => {
     const error = { message: "", codex_error_info: { http_connection_failed: { http_status_code: null } } };
     const record = readTurnRecord({ payload: { type: "task_complete", turn_id: "t", error } });
-    expect(record.type === "task_complete" && kindOf(endingOf(record.error.codexErrorInfo))).toBe("passing");
+    expect(record.type === "task_complete" && kindOf(endingOf(record.error.codexErrorInfo))).toBe("transient");
   });
 
   test("a model's own allowance doesn't replace the account's, and no windows are no news", () => {

@@ -20,7 +20,7 @@ export const TURN_MOVES = {
   Deferred: {
     from: ["queued", "running"],
     to: "queued",
-    when: "It waits out a usage limit or a passing failure, or falls back",
+    when: "It waits out a usage limit or a transient failure, or falls back",
   },
   Completed: { from: OPEN, to: "completed", when: "The provider answers, and any `--schema` and `--check` pass" },
   Failed: {

@@ -1158,7 +1158,7 @@ export interface Turn<Output = unknown> {
   retries: number;
   /** How often it waited for a usage limit to lift. */
   limit_waits: number;
-  /** How often it went on after a passing failure. */
+  /** How often it went on after a transient failure. */
   transient_retries: number;
   /** The providers that gave it up under --fallback, in order. */
   fallbacks: ({
@@ -1934,7 +1934,7 @@ export type AgentEvent = ({
   };
 } | {
   type: "transient_retry";
-  /** The turn has met a passing failure, and goes on at that time. */
+  /** The turn has met a transient failure, and goes on at that time. */
   data: {
     number: number;
     code: "internal" | "usage" | "invalid_input" | "config_invalid" | "ambiguous" | "unsupported" | "agent_failed" | "agent_stopped" | "agent_lost" | "continuity_unverified" | "transcript_unavailable" | "output_invalid" | "run_failed" | "invalid_state" | "path_in_use" | "key_conflict" | "merge_conflict" | "timeout" | "not_found" | "integration_missing" | "host_unavailable" | "protocol_mismatch" | "store_unavailable" | "login_required" | "limit_exceeded" | "rate_limited" | "mailbox_full" | "not_permitted" | "blocked" | "interrupted";

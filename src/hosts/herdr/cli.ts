@@ -12,6 +12,7 @@ import {
   type UnmanagedAgent,
 } from "../shared/driver.js";
 import { runHost } from "../shared/program.js";
+import { OLDEST } from "../shared/versions.js";
 import { Client, type Endpoint, unreadable } from "./client.js";
 import { attachEnvironment, commandEnvironment } from "./environment.js";
 
@@ -32,7 +33,7 @@ export async function runHerdr(options: DriverOptions, args: string[]): Promise<
   const outcome = await runHost(options, herdrArguments(session, args), commandEnvironment(env));
   if (outcome.ok) return outcome.stdout;
   throw new OrcrError("host_unavailable", `\`herdr ${args.join(" ")}\` failed: ${outcome.stderr.trim()}`, {
-    hint: "orcr needs herdr 0.8.0 or later: see `herdr --version`, or use `--host headless`.",
+    hint: `orcr needs herdr ${OLDEST.herdr} or later: see \`herdr --version\`, or use \`--host headless\`.`,
   });
 }
 

@@ -7,6 +7,7 @@ import { parseJson } from "../../os/json.js";
 import { onLines } from "../../os/lines.js";
 import { setActiveTimeout } from "../../os/time.js";
 import { type Pane, PaneGone, type PaneRef } from "../shared/driver.js";
+import { OLDEST } from "../shared/versions.js";
 import {
   MINIMUM_PROTOCOL,
   OPERATIONS,
@@ -57,7 +58,7 @@ export class Client {
     if (protocol < MINIMUM_PROTOCOL) {
       const message = `herdr ${version} speaks protocol ${protocol}, and orcr needs ${MINIMUM_PROTOCOL} or later.`;
       throw new OrcrError("protocol_mismatch", message, {
-        hint: `Install herdr 0.8.0 or later and run \`herdr session stop ${this.endpoint.session}\`, or use \`--host headless\`.`,
+        hint: `Install herdr ${OLDEST.herdr} or later and run \`herdr session stop ${this.endpoint.session}\`, or use \`--host headless\`.`,
         details: { protocol, minimum_protocol: MINIMUM_PROTOCOL },
       });
     }

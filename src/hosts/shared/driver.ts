@@ -87,7 +87,7 @@ export interface PaneRequest {
   argv: string[];
 }
 
-export type PaneInput = { text?: string; keys?: Key[] };
+type PaneInput = { text?: string; keys?: Key[] };
 
 export interface AttachOptions {
   /** Displace whoever is looking at the pane. */

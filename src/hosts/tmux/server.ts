@@ -7,6 +7,7 @@ import { installationKey, remembered } from "../../os/remembered.js";
 import type { Output } from "../../os/run.js";
 import type { DriverOptions } from "../shared/driver.js";
 import { runHost } from "../shared/program.js";
+import { OLDEST } from "../shared/versions.js";
 import { type Command, sequence } from "./script.js";
 import { socketOf } from "./socket.js";
 
@@ -67,7 +68,7 @@ export class TmuxServer {
 
   private refusal({ stderr }: Output): OrcrError {
     return new OrcrError("host_unavailable", `tmux failed: ${stderr.trim()}`, {
-      hint: "orcr needs tmux 3.2 or later: see `tmux -V`, or use `--host headless`.",
+      hint: `orcr needs tmux ${OLDEST.tmux} or later: see \`tmux -V\`, or use \`--host headless\`.`,
     });
   }
 }

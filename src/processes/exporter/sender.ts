@@ -7,7 +7,7 @@ import { settlesWithin } from "../../os/time.js";
 import { toReadable } from "../../services/traces/otlp.js";
 
 const DEFAULT_TIMEOUT_MS = 10_000;
-/** Within the lease. */
+/** Shorter than the exporter's lease, so that no second exporter starts during a request. */
 const MAX_TIMEOUT_MS = 30_000;
 /** The packages may begin a last try just before their timeout, and its failure says more than ours. */
 const LAST_TRY_MS = 2000;

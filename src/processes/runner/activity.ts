@@ -1,6 +1,6 @@
 import type { SessionEvent } from "../../contract/session.js";
 
-/** A provider that retries a request which hangs says so for as long as it likes. */
+/** These don't reset the stall clock, since a provider can keep sending them while its request hangs. */
 const NO_SIGN_OF_LIFE: SessionEvent["type"][] = ["notice", "usage", "memo"];
 
 /** Tells from a session's events what its turn is waiting for, and since when. */
@@ -16,7 +16,7 @@ export class ActivityMonitor {
     return (this.busy ?? this.running.size > 0) || this.awaiting ? null : this.aliveAt;
   }
 
-  /** From when the newest command was first awaited, so that one which keeps waking the model gains no time by that. */
+  /** When the wait for the newest background command began. One that keeps waking the model doesn't restart it. */
   get awaitingSince(): number | null {
     return this.awaiting ? this.firstAwaitedAt : null;
   }

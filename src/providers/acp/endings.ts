@@ -6,7 +6,7 @@ import {
   agentFailed,
   emptyTurn,
   failed,
-  isPassingStatus,
+  isTransientStatus,
   PAYMENT_REQUIRED,
   stoppedAt,
   throttled,
@@ -57,7 +57,7 @@ export function unconfinedEnding(name: string, permissions: string, use: ToolUse
 }
 
 /** For an agent that would have its model answer without the prompt's images. */
-export function blindModel(name: string, model: string | null): Ending {
+export function imagesUnsupported(name: string, model: string | null): Ending {
   const message = `${name} leaves images out for ${model ?? "its model"}, which it doesn't know to take them.`;
   const hint = `Choose a --model that takes images, or declare in ${name}'s settings that this one does.`;
   return failed(failure("unsupported", message, { hint }));
@@ -74,7 +74,7 @@ export interface ApiError {
 }
 
 /** `quota` is an allowance that is used up, and `rate` is too many requests at once. */
-export type Cause = "login" | "quota" | "rate" | "passing" | "other";
+export type Cause = "login" | "quota" | "rate" | "transient" | "other";
 
 export function endingOfError(name: string, thrown: unknown): Ending {
   return thrown instanceof RequestError ? endingOfApiError(name, apiErrorIn(thrown)) : failed(toFailure(thrown));
@@ -85,10 +85,10 @@ export function endingOfApiError(name: string, error: ApiError): Ending {
   const cause = causeOf(error);
   if (cause === "login" || cause === "quota") return stoppedAt(blockedOn(cause === "login" ? cause : "limit", message));
   if (cause === "rate") return throttled(message, null);
-  return agentFailed(`${name} failed: ${message}`, { retryable: cause === "passing", details });
+  return agentFailed(`${name} failed: ${message}`, { retryable: cause === "transient", details });
 }
 
-export function isPassing(ending: Ending): boolean {
+export function isTransient(ending: Ending): boolean {
   return ending.status === "failed" && ending.failure.retryable;
 }
 
@@ -111,7 +111,7 @@ const LOGIN =
 const QUOTA =
   /\b(usage|spend(ing)?)[ _-]?limit|(exceeded|exhausted) your .*quota|(?<!disk )\bquota (is |has been )?(exceeded|exhausted)|credit balance|insufficient[ _](credits|balance|funds|quota)/i;
 const RATE = /\brate[ _-]?limit|too many requests|resource[ _]exhausted|\bper.minute\b/i;
-const PASSING =
+const TRANSIENT =
   /overloaded|internal server error|(service|temporarily) unavailable|bad gateway|timed out|fetch failed|(connection|network) (error|reset|refused|closed)|socket (hang up|.*closed)|\bterminated\b|\bE(CONN[A-Z]+|TIMEDOUT|PIPE|AI_AGAIN|NOTFOUND)\b/i;
 
 /** This reads errors alone, never what the model said. A status decides before any words. */
@@ -119,14 +119,14 @@ export function causeOf({ message, cause, status = Number(STATUS.exec(message)?.
   if (cause) return cause;
   if (status === PAYMENT_REQUIRED) return "quota";
   if (status === 401) return "login";
-  if (isPassingStatus(status)) return "passing";
+  if (isTransientStatus(status)) return "transient";
   if (status === 429) return QUOTA.test(message) && !RATE.test(message) ? "quota" : "rate";
   if (!status && RATE.test(message)) return "rate";
   // Some APIs give a spend cap or a bad key as a 400 or a 403.
   if (status && status !== 400 && status !== 403) return "other";
   if (QUOTA.test(message)) return "quota";
   if (LOGIN.test(message)) return "login";
-  return !status && PASSING.test(message) ? "passing" : "other";
+  return !status && TRANSIENT.test(message) ? "transient" : "other";
 }
 
 /** Whether the error is about the account or the API, and so says nothing of the session or the setting asked for. */

@@ -2,8 +2,7 @@ import type { Provider } from "../shared/provider.js";
 import type { AcpAgent, Adapter } from "./adapter.js";
 
 /** A provider's plain data, and where it departs from the protocol's defaults. */
-export interface AcpSpec
-  extends Omit<Provider, "open" | "openTranscript" | "fork" | "probe" | "hasFreeShell" | "whyNoSandbox"> {
+export interface AcpSpec extends Omit<Provider, "open" | "openTranscript" | "fork" | "probe" | "whyNoSandbox"> {
   adapter(): Promise<Adapter>;
 }
 
@@ -18,7 +17,6 @@ export function acpProvider({ adapter, ...data }: AcpSpec): Provider {
   return {
     transfer: async () => (await import("./transfer.js")).transferByLoading(await agent()),
     ...data,
-    hasFreeShell: (permissions) => permissions === "bypass",
     whyNoSandbox: () => ({
       message: "the protocol that it speaks has none",
       hint: "Use claude or codex, or pass --permissions edit to approve each command, or bypass.",

@@ -9,7 +9,6 @@ import {
 } from "@agentclientprotocol/sdk/unstable";
 import { z } from "zod/v3";
 import type { Answer, Ending, Message, SessionEvent } from "../../contract/session.js";
-import { sumUsage, UNKNOWN_USAGE } from "../../contract/usage.js";
 import { AsyncQueue } from "../../os/async-queue.js";
 import { filterEnvironment } from "../../os/environment.js";
 import { settlesWithin } from "../../os/time.js";
@@ -22,19 +21,20 @@ import { AcpConnection } from "./connection.js";
 import { Delivery } from "./delivery.js";
 import {
   apiErrorIn,
-  blindModel,
   endingOfApiError,
   endingOfError,
   endingOfTurn,
-  isPassing,
+  imagesUnsupported,
+  isTransient,
   unconfinedEnding,
 } from "./endings.js";
+import { Meter } from "./meter.js";
 import { applySettings, modelsIn, type NativeSession, openNativeSession } from "./native-session.js";
 import { denialNote, promptBlocks, systemPromptNote } from "./prompt-text.js";
 import { setUpTurn, type TurnSetup } from "./setup.js";
 import { isEdit, resultOf, toolUseOf } from "./tool-calls.js";
 import { UpdateAssembler, type UpdateEvent } from "./updates.js";
-import type { Notice, Tokens, TurnWatcher } from "./watcher.js";
+import type { Notice, TurnWatcher } from "./watcher.js";
 
 /** How long a cancelled turn gets to end by itself, which lets the agent save its session in order. */
 const CANCEL_MS = 2000;
@@ -57,6 +57,7 @@ export async function openSession(agent: AcpAgent, launch: Launch): Promise<Sess
 /** One turn of an agent that speaks the Agent Client Protocol. */
 class AcpSession implements Session {
   readonly events = new AsyncQueue<SessionEvent>();
+  private readonly meter = new Meter((event) => this.events.push(event));
   private readonly approvals: Approvals;
   private readonly updates: UpdateAssembler;
   private readonly installation: Installation;
@@ -69,10 +70,6 @@ class AcpSession implements Session {
   private message: Message | null = null;
   /** Null until the prompt is sent. Whatever the agent says before then is history. */
   private turn: { sessionId: string; response: Promise<unknown>; delivery: Delivery } | null = null;
-  private metered = { usage: UNKNOWN_USAGE, requests: 0 };
-  /** Estimates the model requests, which the protocol doesn't show: tool calls that overlap count as one request. */
-  private rounds = 0;
-  private openCalls = 0;
   private limitWaitMs = 0;
   /** Set when orcr cancels the turn. Agents answer a cancel in many ways, an error and `end_turn` among them. */
   private cancelledAs: Ending | null = null;
@@ -159,13 +156,13 @@ class AcpSession implements Session {
     const { id: sessionId, version, takesImages } = await this.native;
     if (message.images.length > 0) {
       const sees = takesImages && (await adapter.seesImages?.(this.installation, { version, model: this.model }));
-      if (sees === false) this.end(blindModel(name, this.model));
+      if (sees === false) this.end(imagesUnsupported(name, this.model));
     }
     if (this.ended) return;
     this.watcher = adapter.watch?.({
       ...{ name, launch: this.launch, folder: this.setup.folder, sessionId, version, message },
       delivered: () => this.turn?.delivery.confirm(),
-      used: (tokens) => this.meter(tokens, 1),
+      used: (tokens) => this.meter.add(tokens, 1),
       stop: (ending) => void this.cancel(ending),
     });
     const launch = { ...this.launch, loadsProject: this.launch.loadsProject || this.setup.readsInstructions === true };
@@ -178,8 +175,8 @@ class AcpSession implements Session {
       (answer) => this.onResponse(answer, message),
       (thrown: unknown) => this.onError(thrown),
     );
-    // Only a reported failure is gone on from, which isn't safe in a session that may lack the prompt.
-    const isUnsafe = isPassing(ending) && delivery.isInDoubt(this.updates.usedTools);
+    // orcr retries only a failure that is marked as the provider's own, so drop the mark if the prompt may be lost.
+    const isUnsafe = isTransient(ending) && delivery.isInDoubt(this.updates.usedTools);
     this.end(isUnsafe && ending.status === "failed" ? failed(ending.failure) : ending);
   }
 
@@ -188,7 +185,7 @@ class AcpSession implements Session {
     const { usedTools, pieces, hasAnswered } = this.updates;
     const counts = tokenCountsSchema.safeParse(usage).data;
     const tokens = counts && this.agent.adapter.tokens?.(counts, { usedTools });
-    if (tokens) this.meter(tokens, this.rounds + 1);
+    if (tokens) this.meter.addTurn(tokens);
     const found = this.watcher?.corrections({ model: this.model, pieces, meta }) ?? {};
     if (found.model !== undefined) this.setModel(found.model);
     const overrides = stopReason === "end_turn" ? found : {};
@@ -199,7 +196,7 @@ class AcpSession implements Session {
       maySayNothing: usedTools || raw,
     };
     const ending = overrides.ending ?? endingOfTurn(this.agent.name, summary);
-    if (isPassing(ending)) this.turn?.delivery.onFailedRequest();
+    if (isTransient(ending)) this.turn?.delivery.onFailedRequest();
     if (stopReason !== "cancelled") this.turn?.delivery.confirm();
     return ending;
   }
@@ -209,16 +206,8 @@ class AcpSession implements Session {
     if (!(thrown instanceof RequestError)) return endingOfError(this.agent.name, thrown);
     const error = this.watcher?.explain?.(apiErrorIn(thrown)) ?? apiErrorIn(thrown);
     const ending = endingOfApiError(this.agent.name, error);
-    if (isPassing(ending) || this.agent.adapter.failedPrompt === "dropped") this.turn?.delivery.onFailedRequest();
+    if (isTransient(ending) || this.agent.adapter.failedPrompt === "dropped") this.turn?.delivery.onFailedRequest();
     return ending;
-  }
-
-  private meter(tokens: Tokens, requests: number): void {
-    // Agents put zeros where the API gave no count.
-    if (!tokens.input_tokens) return;
-    const usage = sumUsage([this.metered.usage, { ...tokens, cost_usd: null }]);
-    this.metered = { usage, requests: this.metered.requests + requests };
-    this.events.push({ type: "usage", ...this.metered });
   }
 
   private nameOf(model: string | null): string | null {
@@ -237,15 +226,13 @@ class AcpSession implements Session {
     this.updates.flush();
     const stopped = ["end_turn", "cancelled"].includes(response.stopReason) && !this.updates.hasAnswered;
     if (!stopped || this.approvals.lastDenied === earlier || this.cancelledAs || this.ended) return response;
-    this.openCalls = 0;
+    this.meter.forgetOpenCalls();
     // The last prompt's tokens would understate the turn's, so none are reported.
     return { ...(await this.sendPrompt(sessionId, [{ type: "text", text: denialNote(this.launch) }])), usage: null };
   }
 
   private onEvent(event: UpdateEvent): void {
-    if (event.type === "tool_result") this.openCalls -= 1;
-    if (event.type === "tool_call" && ++this.openCalls === 1)
-      this.events.push({ type: "request", number: ++this.rounds });
+    this.meter.see(event);
     if (event.type !== "prompt") this.events.push(event);
   }
 
@@ -270,7 +257,8 @@ class AcpSession implements Session {
     this.watcher?.onUpdate?.(update);
     if (update.sessionUpdate === "tool_call") this.watcher?.poll?.();
     const notice = this.watcher?.noticeIn?.(update);
-    // The retries of an agent that would drop the prompt show that it has it. Another's notices may come before that.
+    // A retry notice shows that the agent has the prompt only if it is one that drops failed prompts.
+    // Others may send notices earlier.
     if (isProgress && (!notice || adapter.failedPrompt === "dropped")) this.turn.delivery.onProgress(update);
     if (notice) this.onNotice(notice);
     else if (update.sessionUpdate === "config_option_update")

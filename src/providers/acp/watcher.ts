@@ -47,7 +47,7 @@ export interface TurnWatcher {
 }
 
 /** Values that replace those in the agent's response. `stopReason` and `ending` only ever replace `end_turn`. */
-export interface Corrections {
+interface Corrections {
   text?: string;
   model?: string | null;
   stopReason?: string;

@@ -80,7 +80,6 @@ export const claude: Provider = {
   },
   whyNoSandbox: ({ env }) => whyNoBubblewrap(env, ["socat"]),
   cleanUp,
-  hasFreeShell: (permissions) => permissions === "bypass",
   refuses,
   open: async (launch) => new (await import("./headless/session.js")).ClaudeSession(launch),
   openTranscript: async (source) => (await import("./transcript.js")).findTranscript(source),

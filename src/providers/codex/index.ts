@@ -1,7 +1,8 @@
 import { type Capability, PERMISSIONS } from "../../contract/vocabulary.js";
 import { listPrice } from "../shared/prices.js";
 import { COMMON_CAPABILITIES, type Provider } from "../shared/provider.js";
-import { refuseTools, whyNoSandbox } from "./settings/permissions.js";
+import { refuseTools } from "./settings/permissions.js";
+import { whyNoSandbox } from "./settings/sandbox.js";
 
 const CAPABILITIES: Capability[] = [
   ...COMMON_CAPABILITIES,
@@ -66,7 +67,6 @@ export const codex: Provider = {
     logins: ["~/.codex", "$CODEX_HOME"].flatMap((home) => SECRET_FILES.map((name) => `${home}/${name}`)),
   },
   whyNoSandbox,
-  hasFreeShell: (permissions) => permissions === "bypass",
   refuses: refuseTools,
   hasPrice: (model) => listPrice("openai", model) !== null,
   open: async (launch) => new (await import("./headless/session.js")).CodexSession(launch),

@@ -1,9 +1,8 @@
-import { join } from "node:path";
 import { z } from "zod/v3";
 import { type TranscriptMessage, transcriptMessage } from "../../contract/transcript.js";
 import { Tail } from "../../os/tail.js";
 import { onlyTranscript, type Transcript, type TranscriptSource } from "../shared/provider.js";
-import { codexHome, readRolloutEntry, rolloutsOf } from "./protocol/rollout.js";
+import { allRolloutsOf, codexHome, readRolloutEntry } from "./protocol/rollout.js";
 
 /** A fork holds no copy of its history: it points at its source, up to a record. */
 const metaSchema = z.object({
@@ -58,7 +57,7 @@ async function* historyOf(home: string, { history_base: base }: Meta): AsyncGene
 
 async function findRollout(home: string, id: string, startedAt: number): Promise<{ path: string; meta: Meta }> {
   const metas = new Map<string, Meta>();
-  for (const path of ["sessions", "archived_sessions"].flatMap((dir) => rolloutsOf(join(home, dir), id)).sort()) {
+  for (const path of allRolloutsOf(home, id).sort()) {
     for await (const first of new Tail(path).records()) {
       const meta = metaSchema.safeParse(first).data?.payload;
       if (meta) metas.set(path, meta);

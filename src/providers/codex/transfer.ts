@@ -13,7 +13,7 @@ import {
   type SessionTransfer,
   UUID,
 } from "../shared/transfer.js";
-import { codexHome, readTurnRecord, rolloutsOf } from "./protocol/rollout.js";
+import { allRolloutsOf, codexHome, readTurnRecord } from "./protocol/rollout.js";
 
 // A thread is its rollout, from which Codex rebuilds its databases. A fork also needs the start of its source's.
 
@@ -78,8 +78,7 @@ export const transfer: SessionTransfer = {
 };
 
 function rolloutOf(home: string, threadId: string): string | null {
-  const folders = UUID.test(threadId) ? ["sessions", "archived_sessions"] : [];
-  const found = folders.flatMap((folder) => rolloutsOf(join(home, folder), threadId));
+  const found = UUID.test(threadId) ? allRolloutsOf(home, threadId) : [];
   return found.length === 0 ? null : onlyTranscript(found, home, threadId);
 }
 

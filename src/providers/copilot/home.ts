@@ -10,7 +10,7 @@ import type { Installation, TranscriptSource } from "../shared/provider.js";
 // No flag makes Copilot forget what the user has told it to allow always, or which folders to trust. So it is given a
 // home of orcr's making, which has the user's login, settings and sessions, but none of that.
 
-const SESSIONS = "session-state";
+export const SESSIONS = "session-state";
 /** What is linked to as it is. */
 const SHARED = [SESSIONS, "hooks", "providers.json", "copilot-instructions.md", "instructions"];
 /** The settings that trust a folder, or let a call run unasked. */

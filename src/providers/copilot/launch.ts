@@ -7,14 +7,14 @@ import { refuseUntrusted } from "../acp/setup.js";
 import type { Bounds } from "../shared/bounds.js";
 import type { Installation } from "../shared/provider.js";
 import type { Launch } from "../shared/session.js";
-import { copilotFolder, makeHome } from "./home.js";
+import { copilotFolder, makeHome, SESSIONS } from "./home.js";
 
 /** A session that was left in its autopilot mode would allow everything. */
 const MODE = "https://agentclientprotocol.com/protocol/session-modes#agent";
 /** These do nothing unasked. */
-const TOOLS = ["create", "bash", "read_bash", "stop_bash", "list_bash"];
+const ASKING_TOOLS = ["create", "bash", "read_bash", "stop_bash", "list_bash"];
 /** These look into the project's files unasked, whatever its rules deny. Which of them it has depends on the model. */
-const PRYING_TOOLS = ["grep", "rg", "glob", "edit", "apply_patch"];
+const UNASKED_READERS = ["grep", "rg", "glob", "edit", "apply_patch"];
 /** It fills in `$NAME` in an MCP server's settings and has no escape, so each `$` comes from this variable. */
 const DOLLAR = "COPILOT_LITERAL_DOLLAR";
 
@@ -76,8 +76,8 @@ function toolFlags({ cwd, env, mcpServers }: Launch, bounds: Bounds): string[] {
   const hidden = [...bounds.hidden, "/proc"].filter((path) => isUnder(path, root) && existsSync(path));
   const servers = Object.keys(mcpServers).map(requirePlainName);
   const tools = [
-    ...TOOLS,
-    ...(hidden.length > 0 ? [] : PRYING_TOOLS),
+    ...ASKING_TOOLS,
+    ...(hidden.length > 0 ? [] : UNASKED_READERS),
     ...(hidden.some((path) => SYNTAX.test(path)) ? [] : ["view"]),
     ...(bounds.network ? ["web_fetch"] : []),
     ...servers,
@@ -85,7 +85,7 @@ function toolFlags({ cwd, env, mcpServers }: Launch, bounds: Bounds): string[] {
   const denials = [
     ...hidden.filter((path) => !SYNTAX.test(path)).flatMap((path) => [`read(${path})`, `read(${path}/**)`]),
     // It would write its session's folder unasked, and obeys what is there when the session is resumed.
-    `write(${realPathOf(join(copilotFolder(env), "session-state")).replace(new RegExp(SYNTAX, "g"), "?")}/**)`,
+    `write(${realPathOf(join(copilotFolder(env), SESSIONS)).replace(new RegExp(SYNTAX, "g"), "?")}/**)`,
   ];
   return [
     `--available-tools=${tools.join()}`,

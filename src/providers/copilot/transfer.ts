@@ -15,7 +15,7 @@ import {
   type SessionTransfer,
   UUID,
 } from "../shared/transfer.js";
-import { copilotFolder } from "./home.js";
+import { copilotFolder, SESSIONS } from "./home.js";
 
 // A session is a folder, and its log of events is the conversation. That log also has what the user allowed, which
 // Copilot allows again when it resumes.
@@ -64,7 +64,7 @@ export const transfer: SessionTransfer = {
 };
 
 function folderOf(env: Environment, sessionId: string): string {
-  return join(copilotFolder(env), "session-state", sessionId);
+  return join(copilotFolder(env), SESSIONS, sessionId);
 }
 
 function savedEvents(env: Environment, sessionId: string): Event[] | null {

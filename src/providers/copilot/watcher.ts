@@ -105,5 +105,5 @@ export function apiErrorOf({ message, errorType, errorCode, statusCode }: z.infe
   if (cause !== "other") return { ...error, cause };
   if (errorType === "rate_limit") return { ...error, cause: "rate" };
   // A lost connection has no status, and is the only such error that it retries.
-  return { ...error, cause: !statusCode && /\bretried \d+ times/.test(message) ? "passing" : "other" };
+  return { ...error, cause: !statusCode && /\bretried \d+ times/.test(message) ? "transient" : "other" };
 }

@@ -9,7 +9,7 @@ const LOGIN = /^Please sign in to continue$|^Error: (\w+: )?\[unauthenticated\]/
 const LIMIT = /^(Upgrade your plan|Add a payment method) to continue$|^Error: (\w+: )?\[resource_exhausted\]/;
 /** The error's class, which some releases minify, or its code. */
 const NAMED = /^Error: (?:(\w*Error|\w{1,2}):|\[(\w+)\]) /;
-const PASSING = /^Error: (RetriableError:|(\w+: )?\[(unavailable|deadline_exceeded|aborted|internal)\])/;
+const TRANSIENT = /^Error: (RetriableError:|(\w+: )?\[(unavailable|deadline_exceeded|aborted|internal)\])/;
 const ACTION_REQUIRED = /^Check your settings to continue$|^Request blocked .*usage guidelines/s;
 
 export function watch(): TurnWatcher {
@@ -42,6 +42,6 @@ function errorOf(chunk: string): Ending | undefined {
   const [, name, code] = NAMED.exec(text) ?? [];
   const stop_reason = name ?? code ?? (ACTION_REQUIRED.test(text) ? "ActionRequiredError" : undefined);
   if (stop_reason === undefined) return undefined;
-  const extras = { retryable: PASSING.test(text), details: { stop_reason } };
+  const extras = { retryable: TRANSIENT.test(text), details: { stop_reason } };
   return agentFailed(`cursor failed: ${text}`, extras);
 }

@@ -55,7 +55,7 @@ export function watch({ name, delivered }: WatchedTurn): TurnWatcher {
     corrections({ meta, model }) {
       const cut = {
         message: "its model's reply was cut off.",
-        cause: "passing",
+        cause: "transient",
         details: { stop_reason: CUT },
       } as const;
       // A faulty reply has an upper-case code. Other causes are API errors, which fail the prompt if they last.

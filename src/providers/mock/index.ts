@@ -26,7 +26,7 @@ export const mock: Provider = {
   homeVariables: [],
   files: { project: [], user: [], logins: [] },
   whyNoSandbox: () => ({ message: "it is a mock", hint: "Use claude or codex." }),
-  hasFreeShell: () => true,
+  shellIsUnconfined: true,
   open: async (launch) => new (await import("./session.js")).MockSession(launch),
   openTranscript: async (source) => (await import("./agent/transcript.js")).openMockTranscript(source),
   fork: async (source, dataDir) => (await import("./agent/transcript.js")).forkMockTranscript(source, dataDir),

@@ -20,12 +20,15 @@ const version2Schema = z.object({
 });
 
 /** Whether each model, as `provider/model`, takes images. Null if it gave no list. */
-type Sight = Map<string, boolean> | null;
+type ImageSupport = Map<string, boolean> | null;
 
 export async function probe(installation: Installation): Promise<Partial<Probe>> {
   const version = await installedVersion(installation);
-  const sight = version === null ? null : await listModels(installation, version);
-  return { version, models: sight && [...sight.keys()].map((id) => ({ id, default: false, efforts: [] })) };
+  const imageSupport = version === null ? null : await listModels(installation, version);
+  return {
+    version,
+    models: imageSupport && [...imageSupport.keys()].map((id) => ({ id, default: false, efforts: [] })),
+  };
 }
 
 /** False unless its list of models says that this one takes images, since it otherwise sends a line of text instead. */
@@ -33,8 +36,8 @@ export async function seesImages(
   installation: Installation,
   { version, model }: { version: string | null; model: string | null },
 ): Promise<boolean> {
-  const sight = await listModels(installation, version);
-  if (sight) return sight.get(model ?? "") === true;
+  const imageSupport = await listModels(installation, version);
+  if (imageSupport) return imageSupport.get(model ?? "") === true;
   throw new OrcrError(
     "agent_failed",
     "opencode didn't list its models, so it is unknown whether this one takes images.",
@@ -46,22 +49,22 @@ export async function seesImages(
 }
 
 /** It reads JSON, since in a plain list a wrapper's words can't be told from a model's name. */
-async function listModels(installation: Installation, version: string | null): Promise<Sight> {
+async function listModels(installation: Installation, version: string | null): Promise<ImageSupport> {
   // On a busy machine version 2 gives up on its own start.
   for (let tries = 0; tries < TRIES; tries++) {
-    const sight = await (isVersion1(version) ? ofVersion1(installation) : ofVersion2(installation));
-    if (sight) return sight;
+    const imageSupport = await (isVersion1(version) ? ofVersion1(installation) : ofVersion2(installation));
+    if (imageSupport) return imageSupport;
   }
   return null;
 }
 
-async function ofVersion1(installation: Installation): Promise<Sight> {
+async function ofVersion1(installation: Installation): Promise<ImageSupport> {
   const models = documentsIn(await outputOf(installation, ["models", "--verbose"], LIST_MS), version1Schema);
   if (models.length === 0) return null;
   return new Map(models.map((one) => [`${one.providerID}/${one.id}`, one.capabilities?.input.image === true]));
 }
 
-async function ofVersion2(installation: Installation): Promise<Sight> {
+async function ofVersion2(installation: Installation): Promise<ImageSupport> {
   // It would otherwise start the service that all of the user's clients share.
   const listed = await outputOf(installation, ["api", "--standalone", "get", "/api/model"], LIST_MS);
   const models = documentsIn(listed, version2Schema)[0]?.data;

@@ -27,7 +27,7 @@ function watchVersion1({ launch, sessionId }: WatchedTurn, since: number): TurnW
     explain(error) {
       const last = repliesSince(launch.env, sessionId, since).at(-1);
       const cause = causeOf({ ...error, status: last?.status ?? undefined });
-      return { ...error, cause: cause === "other" && last?.retryable ? "passing" : cause };
+      return { ...error, cause: cause === "other" && last?.retryable ? "transient" : cause };
     },
 
     corrections({ pieces }) {
@@ -58,10 +58,10 @@ const CAUSES: Record<string, Cause> = {
   "provider.chatgpt-limit": "quota",
   "provider.free-limit": "quota",
   "provider.go-limit": "quota",
-  "provider.timeout": "passing",
+  "provider.timeout": "transient",
   "provider.rate-limit": "rate",
-  "provider.internal": "passing",
-  "provider.transport": "passing",
+  "provider.internal": "transient",
+  "provider.transport": "transient",
 };
 
 function watchVersion2({ delivered }: WatchedTurn): TurnWatcher {

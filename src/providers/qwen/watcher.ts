@@ -4,7 +4,7 @@ import { z } from "zod/v3";
 import { namesIn } from "../../os/files.js";
 import { readJsonFile } from "../../os/json.js";
 import { optionalCount } from "../acp/adapter.js";
-import { blindModel, CUT_SHORT, causeOf, endingOfApiError } from "../acp/endings.js";
+import { CUT_SHORT, causeOf, endingOfApiError, imagesUnsupported } from "../acp/endings.js";
 import type { TurnWatcher, WatchedTurn } from "../acp/watcher.js";
 
 // Over the protocol Qwen Code says `end_turn` for a reply that was cut or filtered, streams abandoned attempts as if they
@@ -62,7 +62,8 @@ export function watch({ name, folder, sessionId, message, delivered, used, stop 
         if (!context.promptId.startsWith(`${sessionId}########`)) continue;
         // It saves a prompt before its first request, and keeps it whatever becomes of that.
         delivered();
-        if (!last && imagesIn(request.messages.at(-1)) < message.images.length) stop(blindModel(name, request.model));
+        if (!last && imagesIn(request.messages.at(-1)) < message.images.length)
+          stop(imagesUnsupported(name, request.model));
         last = entry;
       }
       if (last?.error && WAITED_OUT.test(last.error.message)) stop(endingOfApiError(name, last.error));
@@ -72,7 +73,7 @@ export function watch({ name, folder, sessionId, message, delivered, used, stop 
       // It has the same words for every 429.
       if (error.status === 429 && last?.error) return { ...error, message: last.error.message };
       return causeOf(error) === "other" && /stream ended without a finish reason/i.test(error.message)
-        ? { ...error, cause: "passing" }
+        ? { ...error, cause: "transient" }
         : error;
     },
 

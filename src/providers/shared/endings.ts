@@ -4,12 +4,12 @@ import { isoTime } from "../../os/time.js";
 
 export const FIX_HINT = "Mend the cause, then start again or use `agent resume --recover`.";
 
-const PASSING_HINT = "This usually passes. Later, start again or use `agent resume --recover`.";
+const TRANSIENT_HINT = "This usually passes. Later, start again or use `agent resume --recover`.";
 
 export const PAYMENT_REQUIRED = 402;
 
 /** Whether the vendors' own SDKs would retry a request that got this HTTP status, a 429 aside. */
-export function isPassingStatus(status: number | null | undefined): boolean {
+export function isTransientStatus(status: number | null | undefined): boolean {
   return status === 408 || status === 409 || (status ?? 0) >= 500;
 }
 
@@ -27,7 +27,7 @@ export function reportedFailure(failure: Failure): Ending {
 
 /** A failure that the provider reported, for a cause that has no error code of its own. */
 export function agentFailed(message: string, extras: Parameters<typeof failure>[2] = {}): Ending {
-  const hint = extras.retryable ? PASSING_HINT : FIX_HINT;
+  const hint = extras.retryable ? TRANSIENT_HINT : FIX_HINT;
   return reportedFailure(failure("agent_failed", message, { hint, ...extras }));
 }
 

@@ -49,8 +49,8 @@ export interface Provider {
   whyNoSandbox(installation: Installation): Refusal | null;
   /** Removes what its sandbox has left, once an agent has ended. */
   cleanUp?(dataDir: string): void;
-  /** Whether an agent with these permissions can start a lasting process from its shell tool. */
-  hasFreeShell(permissions: Permissions): boolean;
+  /** Set if no mode of permissions confines its shell tool. */
+  shellIsUnconfined?: true;
   /** Says why this combination of settings can't be honoured, beyond what `Support` shows. */
   refuses?(settings: RequestedSettings): Refusal | null;
   /** With `cost`: whether this model will have one. Absent if only a request can show that. */
@@ -69,8 +69,13 @@ export interface Provider {
   probe(installation: Installation): Promise<Probe>;
 }
 
+/** Whether an agent with these permissions can start a lasting process from its shell tool. */
+export function hasFreeShell({ shellIsUnconfined }: Provider, permissions: Permissions): boolean {
+  return shellIsUnconfined ?? permissions === "bypass";
+}
+
 /** The files that are protected from every agent below `bypass`. A path begins with `~/` or a `$VARIABLE`. */
-export interface ProviderFiles {
+interface ProviderFiles {
   /** The names of its settings in a project's folder. */
   project: string[];
   /** The user's own settings, which can be read but not changed. */

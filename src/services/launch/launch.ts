@@ -19,6 +19,7 @@ import { ownTmux } from "../../os/shared-tmux.js";
 import { getProvider, keptCommand } from "../../providers/registry.js";
 import type { Bounds } from "../../providers/shared/bounds.js";
 import { withRelays } from "../../providers/shared/mcp-relay.js";
+import { hasFreeShell } from "../../providers/shared/provider.js";
 import type { Launch } from "../../providers/shared/session.js";
 import { identityEnvironment } from "../../sessions/environment.js";
 import type { AgentRow } from "../../store/agents.js";
@@ -97,7 +98,7 @@ function ownServer(
 ): Record<string, McpServer> {
   const { permissions, allowed_tools } = agent.settings;
   const delegates =
-    getProvider(agent.provider, runtime.config).hasFreeShell(permissions) || bounds?.shellEnv[CHANNEL_VARIABLE];
+    hasFreeShell(getProvider(agent.provider, runtime.config), permissions) || bounds?.shellEnv[CHANNEL_VARIABLE];
   const hasShell = delegates && (allowed_tools?.includes("shell") ?? true);
   if (hasShell || worksAlone(runtime, agent) || permissions === "plan" || !can(runtime, agent, "mcp")) return {};
   const [command = "", ...args] = ownProgram("orcr");

@@ -7,7 +7,7 @@ import { type Environment, userHome } from "../../os/environment.js";
 import { hasContent, isUnder, projectFolders, realPathOf } from "../../os/files.js";
 import { placeholdersNow } from "../../os/placeholders.js";
 import { accessTo } from "../../providers/shared/bounds.js";
-import type { Provider, Refusal } from "../../providers/shared/provider.js";
+import { hasFreeShell, type Provider, type Refusal } from "../../providers/shared/provider.js";
 import type { AgentSettings } from "../../store/agents.js";
 import { boundsAround } from "../bounds/caller.js";
 import { hiddenPaths } from "../bounds/hidden.js";
@@ -32,7 +32,7 @@ export function checkConfinement(call: Call, provider: Provider, settings: Agent
 
 /** What the lack of a sandbox means for an agent in this mode. Null if it would have had no use for one. */
 export function sandboxProblem(provider: Provider, permissions: Permissions, lack: Refusal): string | null {
-  const usesSandbox = mayEdit(permissions) && !provider.hasFreeShell(permissions);
+  const usesSandbox = mayEdit(permissions) && !hasFreeShell(provider, permissions);
   if (!usesSandbox || !provider.headless.permissions.includes(permissions)) return null;
   const outcome = permissions === "edit" ? "wait for approval" : "are refused";
   return `${provider.name} has no sandbox, so its commands ${outcome}: ${lack.message}.`;

@@ -50,7 +50,7 @@ export interface Lease {
 export class PaneSession implements Session {
   readonly paced = true;
   readonly events = this.stream();
-  private readonly channel = new AsyncQueue<SessionEvent>();
+  private readonly queue = new AsyncQueue<SessionEvent>();
   private readonly outbox = new Outbox();
   private readonly abort = new AbortController();
   private readonly finished: Promise<TurnResult>;
@@ -61,7 +61,7 @@ export class PaneSession implements Session {
     settings: TurnSettings,
     private readonly lease: Lease,
   ) {
-    this.finished = this.run(settings).finally(() => this.channel.close());
+    this.finished = this.run(settings).finally(() => this.queue.close());
   }
 
   send(message: Message): void {
@@ -90,7 +90,7 @@ export class PaneSession implements Session {
   }
 
   private async *stream(): AsyncGenerator<SessionEvent> {
-    yield* this.channel;
+    yield* this.queue;
     const { ending } = await this.finished;
     // The consumer may send more until it has seen `ended`, and must learn what became of those messages too.
     yield* this.outbox.drainUndelivered();
@@ -100,9 +100,7 @@ export class PaneSession implements Session {
   private async run(settings: TurnSettings): Promise<TurnResult> {
     const { signal } = this.abort;
     try {
-      this.turn = new PaneTurn(settings, await this.lease.take(signal), this.outbox, (event) =>
-        this.channel.push(event),
-      );
+      this.turn = new PaneTurn(settings, await this.lease.take(signal), this.outbox, (event) => this.queue.push(event));
       return await this.turn.run(signal);
     } catch (thrown) {
       return { ending: signal.aborted ? { status: "interrupted" } : failed(toFailure(thrown)) };

@@ -13,7 +13,7 @@ const QUESTIONS = [
   blockedOn("question", `Is ${SECRET} right?`),
   blockedOn("permission", "May I?", { tool: "Bash", input: {} }),
 ];
-const PASSING_FAULT = { ...PROVIDER_FAULT, retryable: true };
+const TRANSIENT_FAULT = { ...PROVIDER_FAULT, retryable: true };
 const AT_REST = { pid: 1, journal_offset: 0, session: null, transcript: null };
 
 /** What orcr's own processes, the providers and the clock do, each with its weight. None of it may be refused. */
@@ -31,7 +31,7 @@ export const WORKERS: Record<string, [number, (world: World, pick: Pick) => unkn
     withRunner((_world, runner, pick) => {
       const message = runner.unacknowledged.shift();
       if (message) runner.report({ type: "undelivered", messageId: message.id });
-      if (message && !runner.progress.delivered) runner.fail(pick([PROVIDER_FAULT, PASSING_FAULT]));
+      if (message && !runner.progress.delivered) runner.fail(pick([PROVIDER_FAULT, TRANSIENT_FAULT]));
     }),
   ],
   runnerDies: [1, withRunner((world, runner) => world.dropRunner(runner))],
@@ -152,8 +152,8 @@ function end(_world: World, runner: Runner, pick: Pick) {
     refusal("limit"),
     refusal("limit"),
     refusal("login"),
-    () => runner.fail(PASSING_FAULT),
-    () => runner.fail(PASSING_FAULT),
+    () => runner.fail(TRANSIENT_FAULT),
+    () => runner.fail(TRANSIENT_FAULT),
     () => runner.fail(failure("rate_limited", "Too fast.")),
   ];
   const sessionGone = () => {

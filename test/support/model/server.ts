@@ -21,10 +21,10 @@ export interface ModelRequest extends Conversation {
 }
 
 /** How an API can fail, whatever it is asked. `limit` is a usage limit, and the others pass. */
-export type Fault = keyof typeof PASSING_FAULTS | "cut" | "limit";
+export type Fault = keyof typeof TRANSIENT_FAULTS | "cut" | "limit";
 
 /** Each has Anthropic's `type` and OpenAI's `code`. */
-const PASSING_FAULTS = {
+const TRANSIENT_FAULTS = {
   429: { type: "rate_limit_error", code: "rate_limit_exceeded", message: "Too many requests" },
   500: { type: "api_error", code: "server_error", message: "Internal server error" },
   529: { type: "overloaded_error", code: "server_is_overloaded", message: "Overloaded" },
@@ -87,7 +87,7 @@ const nextOf = <Item>(list: Item[]) => (list.length > 1 ? list.shift() : list[0]
 function sendFault(fault: Fault, dialect: Dialect, response: ServerResponse, body: unknown) {
   if (fault === "limit") dialect.reply({ type: "error", kind: "limit", message: "Usage limit" }, response, body);
   else if (fault === "cut") response.socket?.destroy();
-  else sendJson(response, fault, { type: "error", error: PASSING_FAULTS[fault] });
+  else sendJson(response, fault, { type: "error", error: TRANSIENT_FAULTS[fault] });
 }
 
 /** Answers with server-sent events, each named after its `type` if it has one. */

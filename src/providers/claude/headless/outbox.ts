@@ -39,7 +39,7 @@ export class Outbox {
     for (const message of this.waiting.splice(0)) this.add(message);
   }
 
-  /** Later messages are not sent, and `giveBack` reports them as undelivered. */
+  /** Later messages are not sent, and `drainUndelivered` reports them as undelivered. */
   close(): void {
     this.write = null;
   }
@@ -61,7 +61,7 @@ export class Outbox {
   }
 
   /** Reports as undelivered the messages that were never written, including any that are added while this runs. */
-  *giveBack(): Generator<SessionEvent> {
+  *drainUndelivered(): Generator<SessionEvent> {
     for (let message = this.waiting.shift(); message; message = this.waiting.shift()) {
       yield { type: "undelivered", messageId: message.id };
     }

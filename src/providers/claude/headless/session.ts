@@ -1,5 +1,5 @@
 import type { Answer, Ending, Message, SessionEvent } from "../../../contract/session.js";
-import type { Permissions } from "../../../contract/vocabulary.js";
+import { mayWrite, type Permissions } from "../../../contract/vocabulary.js";
 import { AsyncQueue } from "../../../os/async-queue.js";
 import { setActiveTimeout } from "../../../os/time.js";
 import { failed, SILENT_INTERRUPT } from "../../shared/endings.js";
@@ -8,7 +8,6 @@ import type { Connection } from "../protocol/connection.js";
 import type { Task } from "../protocol/content.js";
 import type { ClaudeRecord, RecordOf, SystemRecord } from "../protocol/records.js";
 import { configure, connect, instructionsDigest } from "../settings/launch.js";
-import { READ_ONLY } from "../settings/permissions.js";
 import { Approvals, toolRequestSchema } from "../turn/approvals.js";
 import { AwaitedCommands, isCommand } from "../turn/background.js";
 import { endingOfExit, protocolMismatch } from "../turn/endings.js";
@@ -26,8 +25,8 @@ const GRACE_MS = 3000;
  */
 export class ClaudeSession implements Session {
   readonly events = this.stream();
-  private readonly channel = new AsyncQueue<SessionEvent>();
-  private readonly emit = (event: SessionEvent): void => this.channel.push(event);
+  private readonly queue = new AsyncQueue<SessionEvent>();
+  private readonly emit = (event: SessionEvent): void => this.queue.push(event);
   private readonly outbox = new Outbox(this.emit);
   private readonly results: Results;
   private readonly meter = new Meter(() => this.connection.request("get_session_cost"), this.emit);
@@ -80,7 +79,7 @@ export class ClaudeSession implements Session {
 
   async setPermissions(permissions: Permissions): Promise<boolean> {
     // Its tools and its sandbox are fixed at launch, and only plan and read_only have the same.
-    return [permissions, this.launch.permissions].every((mode) => READ_ONLY.includes(mode));
+    return ![permissions, this.launch.permissions].some(mayWrite);
   }
 
   async close(): Promise<void> {
@@ -90,9 +89,9 @@ export class ClaudeSession implements Session {
   }
 
   private async *stream(): AsyncGenerator<SessionEvent> {
-    yield* this.channel;
+    yield* this.queue;
     // The runner may send more until it has read `ended`, and must learn that those messages were not delivered.
-    yield* this.outbox.giveBack();
+    yield* this.outbox.drainUndelivered();
     if (this.ending) yield { type: "ended", ending: this.ending };
   }
 
@@ -229,6 +228,6 @@ export class ClaudeSession implements Session {
     this.ending ??= ending;
     this.endGrace?.();
     this.outbox.close();
-    this.channel.close();
+    this.queue.close();
   }
 }

@@ -60,6 +60,7 @@ export async function requestOnce(
   const connection = new Connection(installation, [...QUIET_ARGS, "--no-session-persistence", ...args], () => {});
   const asked = connection.request(subtype);
   await settlesWithin(asked, PROBE_MS);
+  // The reply if it has come, else null.
   const reply = await Promise.race([asked, null]);
   await connection.process.stop({ busy: reply === null });
   return reply;

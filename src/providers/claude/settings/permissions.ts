@@ -1,6 +1,6 @@
 import { z } from "zod/v3";
 import type { ToolUse } from "../../../contract/session.js";
-import type { Permissions, PortableTool } from "../../../contract/vocabulary.js";
+import { mayWrite, type Permissions, type PortableTool } from "../../../contract/vocabulary.js";
 import type { Launch } from "../../shared/session.js";
 
 export const QUESTION_TOOL = "AskUserQuestion";
@@ -23,8 +23,6 @@ export const MODES: Record<Permissions, string> = {
   bypass: "bypassPermissions",
 };
 
-export const READ_ONLY: Permissions[] = ["plan", "read_only"];
-
 const editSchema = z.object({ file_path: z.string(), notebook_path: z.string() }).partial();
 
 /** The file that a call would edit, as the model wrote it. */
@@ -36,7 +34,7 @@ export function editedFile({ tool, input }: ToolUse): string | undefined {
 /** The flags that give Claude the launch's permissions, together with `boundsSettings`. */
 export function permissionArgs(launch: Launch): string[] {
   const named = namedTools(launch);
-  const readOnly = READ_ONLY.includes(launch.permissions);
+  const readOnly = !mayWrite(launch.permissions);
   const args = [`--permission-mode=${MODES[launch.permissions]}`];
   if (!launch.loadsProject) args.push("--setting-sources=user");
 

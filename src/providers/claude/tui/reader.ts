@@ -11,8 +11,8 @@ import { endingOfApiError, MAX_RETRIES_VARIABLE } from "../turn/api-errors.js";
 import { AwaitedCommands, isCommand } from "../turn/background.js";
 import { FinalAnswer, stoppedFor } from "../turn/endings.js";
 import { HookApprovals } from "./approvals.js";
-import { Backlog } from "./backlog.js";
 import { TuiNarrator } from "./narrator.js";
+import { PromptQueue } from "./prompt-queue.js";
 import { type Entry, entrySchema, hookSchema, refusalSchema } from "./records.js";
 import { endingOfRetries, isThrottled } from "./screen.js";
 import { type Status, StatusFile } from "./status.js";
@@ -37,7 +37,7 @@ export class ClaudeReader implements TurnReader {
   private readonly narrator: TuiNarrator;
   private readonly awaited: AwaitedCommands;
   private readonly finalAnswer = new FinalAnswer();
-  private readonly backlog = new Backlog();
+  private readonly promptQueue = new PromptQueue();
   private subagents: Subagents | undefined;
   private prompted = { at: 0, sessionId: "" };
   /** The ending according to the hooks, since the latest prompt. */
@@ -65,7 +65,7 @@ export class ClaudeReader implements TurnReader {
   }
 
   get hasQueuedPrompt(): boolean {
-    return !this.backlog.isEmpty;
+    return !this.promptQueue.isEmpty;
   }
 
   /** Before any reply, Esc moves the prompt out of the session and back into the box, unless the box has a draft. */
@@ -78,7 +78,7 @@ export class ClaudeReader implements TurnReader {
     if (payload?.hook_event_name === "UserPromptSubmit") {
       this.prompted = { at: hook.at, sessionId: payload.session_id };
       this.subagents ??= new Subagents(payload.transcript_path, hook.at);
-      this.backlog.announce();
+      this.promptQueue.announce();
       [this.endingByHook, this.endingByRecord, this.unexplained] = [null, null, false];
       this.narrator.setBackground([]);
     } else if (payload?.hook_event_name === "PermissionRequest") {
@@ -105,10 +105,10 @@ export class ClaudeReader implements TurnReader {
     if (!entry) return;
     const refusal = entry.type === "system" && refusalIn(record);
     if (refusal) {
-      this.backlog.record();
+      this.promptQueue.record();
       this.endingByRecord = stoppedFor(null, refusal.content);
     }
-    this.backlog.read(entry);
+    this.promptQueue.read(entry);
     this.narrator.readEntry(entry, { main: true });
     if (entry.type === "user" && entry.isMeta) this.finalAnswer.addNote(entry.message.content);
     else if (entry.type === "assistant" && !entry.error) {
@@ -171,7 +171,7 @@ export class ClaudeReader implements TurnReader {
   /** An interruption counts only once Claude is idle, since Esc leaves a subagent running. */
   private endingInTranscript(status: Status | undefined): Ending | null {
     const { endingByRecord } = this;
-    if (!this.backlog.isEmpty) return null;
+    if (!this.promptQueue.isEmpty) return null;
     return endingByRecord === INTERRUPTED && status && !IDLE.includes(status.name) ? null : endingByRecord;
   }
 

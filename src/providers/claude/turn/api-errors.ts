@@ -1,6 +1,6 @@
 import { blockedOn, type Ending } from "../../../contract/session.js";
 import { isoTime } from "../../../os/time.js";
-import { agentFailed, isPassingStatus, PAYMENT_REQUIRED, stoppedAt, throttled } from "../../shared/endings.js";
+import { agentFailed, isTransientStatus, PAYMENT_REQUIRED, stoppedAt, throttled } from "../../shared/endings.js";
 import { overflow } from "./endings.js";
 
 /** A request that Claude has given up. */
@@ -27,7 +27,7 @@ const LOGIN_ERRORS = [
   "verification_required",
   "cloud_credential_error",
 ];
-const PASSING_ERRORS = ["overloaded", "server_error"];
+const TRANSIENT_ERRORS = ["overloaded", "server_error"];
 
 /** A spend cap comes as HTTP 400, 403 or 429, which Claude reports as a bad request, a bad login or a rate limit. */
 const SPEND_CAP = /^API Error: .{0,30}You have reached your (?:\w+ ){0,2}API usage limits(?:.* on (\S+) at (\S+) UTC)?/;
@@ -43,7 +43,7 @@ export function endingOfApiError(apiError: ApiError): Ending {
     return atLimit(text, resetsAt);
   if (LOGIN_ERRORS.includes(error ?? "")) return stoppedAt(blockedOn("login", text));
   return agentFailed(`claude failed: ${text || error}`, {
-    retryable: isPassing(apiError),
+    retryable: isTransient(apiError),
     details: { reason: stopReason === "refusal" ? stopReason : "api_error", error, api_error_status: status },
   });
 }
@@ -57,8 +57,8 @@ function isThrottling({ error, text, atOnce }: ApiError): boolean {
   return error === "rate_limit" && text.startsWith("API Error") && (!atOnce || text.includes("not your usage limit"));
 }
 
-function isPassing({ error, cause, status }: ApiError): boolean {
+function isTransient({ error, cause, status }: ApiError): boolean {
   // Claude calls a certificate that it can't trust a server error, and a stream that ends with no event unknown.
   if (cause?.startsWith("tls_")) return false;
-  return PASSING_ERRORS.includes(error ?? "") || cause === "unexpected_response" || isPassingStatus(status);
+  return TRANSIENT_ERRORS.includes(error ?? "") || cause === "unexpected_response" || isTransientStatus(status);
 }

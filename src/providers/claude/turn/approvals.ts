@@ -16,7 +16,7 @@ export const toolRequestSchema = z.object({
   input: z.record(z.unknown()),
   mcp_server: z.object({ name: z.string() }).optional(),
 });
-export type ToolRequest = z.infer<typeof toolRequestSchema>;
+type ToolRequest = z.infer<typeof toolRequestSchema>;
 
 const questionsSchema = z.array(
   z.object({

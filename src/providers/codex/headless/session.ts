@@ -23,7 +23,7 @@ import { toolCallOf } from "./items.js";
 import { Meter } from "./meter.js";
 import { Narrator } from "./narrator.js";
 import { Outbox } from "./outbox.js";
-import { SubagentResults, Turns } from "./subagents.js";
+import { RunningTurns, SubagentResults } from "./subagents.js";
 
 /** No notification says that a script or a wait for a command has begun, so the rollout is read this often. */
 const POLL_MS = 500;
@@ -37,14 +37,14 @@ export class CodexSession implements Session {
   private readonly errors: ApiErrors;
   private readonly narrator: Narrator;
   private readonly meter = new Meter(this.emit);
-  private readonly turns = new Turns();
+  private readonly turns = new RunningTurns();
   private readonly results = new SubagentResults();
   private readonly outbox = new Outbox(this.emit);
   private readonly finalAnswer: FinalAnswer;
   private thread: Thread | null = null;
   private timer: NodeJS.Timeout | undefined;
   private phase: "starting" | "running" | "awaiting_subagents" | "ended" = "starting";
-  /** Only its first call counts. */
+  /** Gives the first prompt's text to `openThread`, which needs its size. Later calls do nothing. */
   private takePrompt: (text: string) => void = () => {};
   private prompted = false;
   /** A hook that has stopped something since the model's last response. Codex goes on after most of them. */
@@ -59,7 +59,7 @@ export class CodexSession implements Session {
 
   constructor(private readonly launch: Launch) {
     const trusting = withOverrides(launch, projectTrust(launch));
-    this.server = new AppServer(trusting, (incoming) => this.guard(async () => this.receive(incoming)));
+    this.server = new AppServer(trusting, (incoming) => this.endOnError(async () => this.receive(incoming)));
     this.approvals = new Approvals(launch, this.emit);
     this.finalAnswer = new FinalAnswer(launch);
     this.errors = new ApiErrors(launch.env.TZ, this.emit);
@@ -68,14 +68,14 @@ export class CodexSession implements Session {
       this.outbox.forgetOffered();
       this.end(failed(exitFailure("codex", exit)));
     });
-    this.guard(() => this.open());
+    this.endOnError(() => this.open());
   }
 
   send(message: Message): void {
     this.outbox.add(message);
     if (this.phase === "ended") this.outbox.returnAll();
     else if (this.phase === "starting") this.takePrompt(message.text);
-    else if (this.phase === "awaiting_subagents") this.guard(() => this.start());
+    else if (this.phase === "awaiting_subagents") this.endOnError(() => this.start());
     else if (this.phase === "running") this.steer();
   }
 
@@ -108,7 +108,7 @@ export class CodexSession implements Session {
     this.meter.open(thread, this.launch.memo);
     if (thread.path !== null) {
       this.narrator.follow(thread.path);
-      this.timer = setInterval(() => this.guard(async () => this.narrator.readRollouts()), POLL_MS);
+      this.timer = setInterval(() => this.endOnError(async () => this.narrator.readRollouts()), POLL_MS);
     }
     this.emit({ type: "session", id: thread.id, model: thread.model });
     await this.start();
@@ -207,7 +207,7 @@ export class CodexSession implements Session {
   private onSubagentEnded(): void {
     this.results.arrive();
     // Codex doesn't wake a parent whose subagents outlast its turn, so their work would be missing from the answer.
-    if (this.phase === "awaiting_subagents" && !this.turns.anyRunning()) this.guard(() => this.start());
+    if (this.phase === "awaiting_subagents" && !this.turns.anyRunning()) this.endOnError(() => this.start());
   }
 
   private onItemStarted(item: Item, own: boolean): void {
@@ -272,7 +272,7 @@ export class CodexSession implements Session {
     else {
       // A message or a subagent's result that landed as the turn ended has had no reply.
       this.unseen = false;
-      this.guard(() => this.start());
+      this.endOnError(() => this.start());
     }
   }
 
@@ -281,7 +281,7 @@ export class CodexSession implements Session {
     this.phase = "ended";
     this.outbox.returnAll();
     clearInterval(this.timer);
-    this.guard(async () => this.narrator.readRollouts());
+    this.endOnError(async () => this.narrator.readRollouts());
     if (this.thread) this.meter.close(this.thread.id);
     this.emit({ type: "ended", ending });
     this.events.close();
@@ -292,7 +292,7 @@ export class CodexSession implements Session {
   }
 
   /** Runs `work` at once, and ends the turn if it throws. */
-  private guard(work: () => Promise<void>): void {
+  private endOnError(work: () => Promise<void>): void {
     work().catch((thrown: unknown) => {
       const cause = failureOfThrown(thrown);
       this.end(thrown instanceof CallRefused ? reportedFailure(cause) : failed(cause));

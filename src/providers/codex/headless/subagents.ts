@@ -1,7 +1,7 @@
 import type { Item } from "../protocol/notifications.js";
 
 /** Which threads are in a turn: the agent's own, and its subagents'. */
-export class Turns {
+export class RunningTurns {
   /** By thread: the running turn's id, or null once it is over. */
   private readonly turns = new Map<string, string | null>();
   /** Subagents whose first turn has yet to be announced, which can be after their parent's has ended. */

@@ -22,6 +22,11 @@ export function rolloutsOf(folder: string, threadId: string): string[] {
   return names.filter((name) => name.endsWith(`-${threadId}.jsonl`)).map((name) => join(folder, name));
 }
 
+/** A thread's rollouts in Codex's home, archived ones too. */
+export function allRolloutsOf(home: string, threadId: string): string[] {
+  return ["sessions", "archived_sessions"].flatMap((folder) => rolloutsOf(join(home, folder), threadId));
+}
+
 const contextSchema = z.object({ type: z.literal("turn_context"), model: z.string() });
 const settingsSchema = z.object({
   type: z.literal("thread_settings_applied"),

@@ -1,10 +1,8 @@
-import { spawnSync } from "node:child_process";
 import { resolve } from "node:path";
 import type { Answer } from "../../../contract/session.js";
-import type { PortableTool } from "../../../contract/vocabulary.js";
+import { mayWrite, type PortableTool } from "../../../contract/vocabulary.js";
 import { accessTo } from "../../shared/bounds.js";
-import type { Installation, Refusal, RequestedSettings } from "../../shared/provider.js";
-import { whyNoBubblewrap } from "../../shared/sandbox.js";
+import type { Refusal, RequestedSettings } from "../../shared/provider.js";
 import type { Launch } from "../../shared/session.js";
 
 type ToolSettings = Pick<RequestedSettings, "permissions" | "allowedTools">;
@@ -31,8 +29,7 @@ export function allows({ allowedTools }: ToolSettings, tool: PortableTool): bool
  * remove apply_patch, and reads through its shell.
  */
 export function isReadOnly(settings: ToolSettings): boolean {
-  const { permissions } = settings;
-  if (permissions === "plan" || permissions === "read_only") return true;
+  if (!mayWrite(settings.permissions)) return true;
   return !allows(settings, "edit") && !allows(settings, "shell");
 }
 
@@ -55,20 +52,7 @@ export function refuseTools(settings: ToolSettings): Refusal | null {
   };
 }
 
-// Where Codex's sandbox doesn't work, its patches fail too. So it is made to ask about each one, and orcr answers.
-
-const TRIAL_DEADLINE_MS = 10_000;
-
-/** If orcr's own trial of bubblewrap fails, Codex is tried too: it bundles one, and needs less of the system. */
-export function whyNoSandbox({ command, env }: Installation): Refusal | null {
-  const lack = whyNoBubblewrap(env);
-  if (lack === null) return null;
-  const [program = "", ...args] = [...command, "sandbox", "--permission-profile=:read-only", "/bin/sh", "-c", ":"];
-  // The command may be a launcher, which can pass on SIGTERM but not SIGKILL, and whose child could hold a pipe open.
-  const { status } = spawnSync(program, args, { cwd: "/", env, stdio: "ignore", timeout: TRIAL_DEADLINE_MS });
-  return status === 0 ? null : lack;
-}
-
+/** Where Codex's sandbox doesn't work, its patches fail too. So it is made to ask about each one, and orcr answers. */
 export function editsUnsandboxed(launch: Launch): boolean {
   return launch.bounds?.sandboxed === false && !isReadOnly(launch);
 }

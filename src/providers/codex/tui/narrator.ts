@@ -3,11 +3,11 @@ import type { ModelUsage } from "../../../contract/usage.js";
 import { sumByModel } from "../../shared/prices.js";
 import type { Launch } from "../../shared/session.js";
 import { type RolloutEntry, serviceTierIn, type TurnItem, type TurnRecord } from "../protocol/rollout.js";
-import { classifyDenial, MCP_UNAPPROVED } from "../turn/open-calls.js";
+import { classifyDenial, MCP_UNAPPROVED, outputPattern } from "../turn/open-calls.js";
 import { priced } from "../turn/price.js";
 
 /** The output of a declined command, which has no item in the rollout. */
-const DECLINED = /^(?:Script failed\n.*Script error:\n)?exec_command failed: CreateProcess \{ message: "Rejected\(/s;
+const DECLINED = outputPattern(/exec_command failed: CreateProcess \{ message: "Rejected\(/);
 
 /** Turns a rollout's records into the events that say what the agent does and uses. */
 export class Narrator {

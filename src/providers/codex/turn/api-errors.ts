@@ -3,11 +3,11 @@ import { readDuration } from "../../../contract/duration.js";
 import { blockedOn, type Ending, type QuotaWindow, type SessionEvent } from "../../../contract/session.js";
 import { parseJson } from "../../../os/json.js";
 import { isoTime } from "../../../os/time.js";
-import { agentFailed, isPassingStatus, PAYMENT_REQUIRED, stoppedAt, throttled } from "../../shared/endings.js";
+import { agentFailed, isTransientStatus, PAYMENT_REQUIRED, stoppedAt, throttled } from "../../shared/endings.js";
 import type { RateLimits, TurnError } from "../protocol/notifications.js";
 
-const LIMITS = /^(usage|\w+Spend)LimitExceeded$/;
-const PASSING = ["serverOverloaded", "internalServerError", "flexUnavailable", "policyCapacityUnavailable"];
+const LIMIT_EXCEEDED = /^(usage|\w+Spend)LimitExceeded$/;
+const TRANSIENT = ["serverOverloaded", "internalServerError", "flexUnavailable", "policyCapacityUnavailable"];
 /** Codex gives these no code but `other`. */
 const CUT_OFF = /^(stream disconnected before completion|request timed out|Error while reading the server response)/;
 const apiErrorSchema = z.object({ error: z.object({ message: z.string() }) });
@@ -37,7 +37,7 @@ export class ApiErrors {
   endingOf(error: TurnError): Ending {
     const [message, status] = [describeError(error), httpStatus(error)];
     if (isLoginError(error)) return stoppedAt(blockedOn("login", message));
-    if (LIMITS.test(String(error.codexErrorInfo)) || status === PAYMENT_REQUIRED) {
+    if (LIMIT_EXCEEDED.test(String(error.codexErrorInfo)) || status === PAYMENT_REQUIRED) {
       const resets_at = isoTime(resetOfWindows(this.rateLimits) ?? resetInProse(error.message, this.timeZone));
       return stoppedAt(blockedOn("limit", message, { resets_at }));
     }
@@ -45,7 +45,7 @@ export class ApiErrors {
     const stop_reason = /Incomplete response returned, reason: (\w+)/.exec(message)?.[1];
     const details = { codex_error: error.codexErrorInfo ?? null, ...(stop_reason && { stop_reason }) };
     // Codex calls a filtered reply a disconnected stream.
-    return agentFailed(`codex failed: ${message}`, { retryable: !stop_reason && isPassing(error), details });
+    return agentFailed(`codex failed: ${message}`, { retryable: !stop_reason && isTransient(error), details });
   }
 
   /** Null while Codex's retries are worth waiting for. */
@@ -70,10 +70,10 @@ export function describeError({ message, additionalDetails }: TurnError): string
   return additionalDetails ? `${text}: ${additionalDetails}` : text;
 }
 
-function isPassing(error: TurnError): boolean {
+function isTransient(error: TurnError): boolean {
   const status = httpStatus(error);
-  if (status !== undefined) return status === null || isPassingStatus(status);
-  return PASSING.includes(String(error.codexErrorInfo)) || CUT_OFF.test(error.message);
+  if (status !== undefined) return status === null || isTransientStatus(status);
+  return TRANSIENT.includes(String(error.codexErrorInfo)) || CUT_OFF.test(error.message);
 }
 
 /** Null for a connection that failed with no status, and undefined for an error of any other kind. */

@@ -59,7 +59,7 @@ export class OpenCalls {
 // Codex has no event for a command or a patch that its sandbox or its policy refused. The refusal shows only in the
 // output of the call, or of a script that made the call.
 
-const outputPattern = (message: RegExp): RegExp =>
+export const outputPattern = (message: RegExp): RegExp =>
   new RegExp(`^(?:Script failed\\n.*Script error:\\n)?(?:${message.source})`, "s");
 
 const REJECTED = outputPattern(/patch rejected: (?!empty)|approval policy is Never; reject/);

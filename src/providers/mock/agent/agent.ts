@@ -90,7 +90,7 @@ export class MockAgent {
         }
       }
     } catch (thrown) {
-      const failed = thrown instanceof OrcrError ? reportedFailure(thrown.failure) : agentFailed(messageOf(thrown));
+      const failed = thrown instanceof OrcrError ? reportedFailure(thrown.failure) : scriptedFailure(messageOf(thrown));
       ending = signal.aborted ? { status: "interrupted" } : failed;
     }
     this.unread = [];
@@ -134,7 +134,7 @@ export class MockAgent {
       case "block":
         return limited(...splitWord(argument));
       case "fail":
-        return agentFailed(argument || "The mock was told to fail.");
+        return scriptedFailure(argument || "The mock was told to fail.");
       case "crash":
         process.stderr.write("the mock was told to crash\n");
         // Flushes the earlier events first, since some systems write to a pipe asynchronously.
@@ -240,13 +240,14 @@ export class MockAgent {
 function limited(kind: string, lifts: string): Ending {
   if (kind === "outage")
     return reportedFailure(failure("agent_failed", "The mock is overloaded.", { retryable: true }));
-  if (kind !== "limit" && kind !== "login") return agentFailed(`@block takes limit, login or outage, not "${kind}".`);
+  if (kind !== "limit" && kind !== "login")
+    return scriptedFailure(`@block takes limit, login or outage, not "${kind}".`);
   const resets_at = lifts === "" ? null : isoTime(Date.now() + milliseconds(lifts));
   const message = kind === "limit" ? "The mock's usage limit was reached." : "The mock is not logged in.";
   return stoppedAt(blockedOn(kind, message, { resets_at }));
 }
 
-function agentFailed(message: string): Ending {
+function scriptedFailure(message: string): Ending {
   return reportedFailure(failure("agent_failed", message));
 }
 

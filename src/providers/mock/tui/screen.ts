@@ -110,11 +110,11 @@ export class MockScreen {
 
   /** Adds to the conversation, if there is text, and draws the prompt box below it. */
   private show(text?: string): void {
-    const said = text === undefined ? "" : `${printable(text)}\n`;
-    process.stdout.write(`${CLEAR_LINE}${said}mock> ${printable(this.draft.slice(-SHOWN_CHARS))}`);
+    const said = text === undefined ? "" : `${oneLine(text)}\n`;
+    process.stdout.write(`${CLEAR_LINE}${said}mock> ${oneLine(this.draft.slice(-SHOWN_CHARS))}`);
   }
 }
 
-function printable(text: string): string {
+function oneLine(text: string): string {
   return text.slice(0, 2000).replace(/\p{Cc}/gu, " ");
 }

@@ -1,7 +1,7 @@
 import type { Entry } from "./records.js";
 
 /** Counts the prompts that Claude has taken and not yet given to the model. Its Stop hook doesn't wait for those. */
-export class Backlog {
+export class PromptQueue {
   /** How many prompts a hook has announced that the transcript doesn't show yet. */
   private unrecorded = 0;
   private queued = 0;
