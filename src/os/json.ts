@@ -16,6 +16,9 @@ export function readJsonFile(path: string): unknown {
   return parseJson(readOwnFile(path) ?? "");
 }
 
+/** JSON that nests much deeper can be parsed, but not written out again. */
+export const WRITABLE_DEPTH = 1000;
+
 export function isDeeperThan(levels: number, value: unknown): boolean {
   if (typeof value !== "object" || value === null) return false;
   return levels === 0 || Object.values(value).some((part) => isDeeperThan(levels - 1, part));

@@ -3,6 +3,7 @@ import { z } from "zod/v3";
 import type { Answer, Blocked, ToolUse } from "../../contract/session.js";
 import type { Permissions } from "../../contract/vocabulary.js";
 import type { Environment } from "../../os/environment.js";
+import { tokenCount } from "../shared/figures.js";
 import type { Installation, Probe, TranscriptSource } from "../shared/provider.js";
 import type { Launch } from "../shared/session.js";
 import type { InstructionFiles } from "../shared/system-prompt.js";
@@ -10,12 +11,12 @@ import type { Target } from "./tool-calls.js";
 import type { Tokens, TurnWatcher, WatchedTurn } from "./watcher.js";
 
 /** Missing or null is 0. */
-export const optionalCount = z.preprocess((count) => count ?? 0, z.number());
+export const optionalCount = z.preprocess((count) => count ?? 0, tokenCount);
 
 /** The `usage` of a prompt's response. */
 export const tokenCountsSchema = z.object({
-  inputTokens: z.number(),
-  outputTokens: z.number(),
+  inputTokens: tokenCount,
+  outputTokens: tokenCount,
   cachedReadTokens: optionalCount,
   cachedWriteTokens: optionalCount,
   thoughtTokens: optionalCount,

@@ -8,6 +8,7 @@ import {
 } from "@agentclientprotocol/sdk/unstable";
 import { errorOf, OrcrError } from "../../contract/errors.js";
 import { AsyncQueue } from "../../os/async-queue.js";
+import { isDeeperThan, WRITABLE_DEPTH } from "../../os/json.js";
 import { settlesWithin } from "../../os/time.js";
 import { exitFailure } from "../shared/endings.js";
 import type { Installation } from "../shared/provider.js";
@@ -51,7 +52,7 @@ export class AcpConnection {
       },
       { highWaterMark: 0 },
     );
-    const writable = new WritableStream<AnyMessage>({ write: (message) => this.process.write(message) });
+    const writable = new WritableStream<AnyMessage>({ write: (message) => this.write(message) });
     this.agent = app.connect({ readable, writable }).agent;
   }
 
@@ -60,7 +61,10 @@ export class AcpConnection {
       protocolVersion: PROTOCOL_VERSION,
       clientCapabilities: this.capabilities,
     });
-    if (response.protocolVersion === PROTOCOL_VERSION) return response;
+    // The SDK checks no response.
+    if (typeof response?.protocolVersion !== "number") throw this.unreadable();
+    if (response.protocolVersion === PROTOCOL_VERSION)
+      return { ...response, agentCapabilities: response.agentCapabilities ?? {} };
     throw new OrcrError(
       "protocol_mismatch",
       `${this.name} speaks version ${response.protocolVersion} of the Agent Client Protocol, and orcr speaks ${PROTOCOL_VERSION}.`,
@@ -84,5 +88,17 @@ export class AcpConnection {
    */
   async catchUp(): Promise<void> {
     await settlesWithin(this.agent.request("_orcr/ping", {}), CATCH_UP_MS);
+  }
+
+  /** The SDK quotes a malformed message in its reply to it. */
+  private write(message: AnyMessage): void {
+    if (isDeeperThan(WRITABLE_DEPTH, message)) throw this.unreadable();
+    this.process.write(message);
+  }
+
+  private unreadable(): OrcrError {
+    return new OrcrError("protocol_mismatch", `${this.name} sent a message that orcr can't read.`, {
+      hint: "Check that its command speaks the Agent Client Protocol.",
+    });
   }
 }

@@ -18,7 +18,7 @@ export async function openTranscript(source: TranscriptSource): Promise<Transcri
   const home = codexHome(source);
   const { path, meta } = await findRollout(home, source.sessionId, source.startedAt);
   const file = new Tail(path);
-  const history = historyOf(home, meta);
+  const history = historyOf(home, meta, [source.sessionId]);
   return { path, read: () => messagesIn(history, file.records()) };
 }
 
@@ -45,10 +45,11 @@ async function* messagesIn(...files: AsyncIterable<unknown>[]): AsyncGenerator<T
   if (open) yield open;
 }
 
-async function* historyOf(home: string, { history_base: base }: Meta): AsyncGenerator<unknown> {
-  if (!base) return;
+async function* historyOf(home: string, { history_base: base }: Meta, seen: string[]): AsyncGenerator<unknown> {
+  // An imported rollout may point back at itself.
+  if (!base || seen.includes(base.thread_id)) return;
   const { path, meta } = await findRollout(home, base.thread_id, 0);
-  yield* historyOf(home, meta);
+  yield* historyOf(home, meta, [...seen, base.thread_id]);
   for await (const record of new Tail(path).records()) {
     if ((ordinalSchema.safeParse(record).data?.ordinal ?? 0) >= base.end_ordinal_exclusive) return;
     yield record;

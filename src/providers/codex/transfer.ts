@@ -72,7 +72,8 @@ export const transfer: SessionTransfer = {
       expected = meta.history_base?.thread_id;
       return { sessionId, path: rolloutOf(home, sessionId) ?? join(home, "sessions", year, month, day, name), text };
     });
-    if (expected !== undefined) throw foreignSession("codex");
+    const isCircular = new Set(placed.map(({ sessionId }) => sessionId)).size < placed.length;
+    if (expected !== undefined || isCircular) throw foreignSession("codex");
     return prepareAppends(placed);
   },
 };

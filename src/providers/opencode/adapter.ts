@@ -36,7 +36,7 @@ export const adapter: Adapter = {
     if (!("paths" in target)) return target;
     // Version 2 expands `~`, but not in the locations that it reports.
     const { path, filePath, patchText = "" } = inputSchema.parse(call.rawInput);
-    const patched = [...patchText.matchAll(/^\s*\*\*\* [\w ]+:(.*)/gm)].map(([, name]) => name?.trim());
+    const patched = [...patchText.matchAll(/^[^\S\r\n]*\*\*\* [\w ]+:(.*)/gm)].map(([, name]) => name?.trim());
     const named = [path, filePath, ...patched].flatMap((name) => (name ? expandHome(name, env) : []));
     return { ...target, paths: [...target.paths, ...named] };
   },

@@ -4,7 +4,7 @@ import type { Settings } from "../../config/settings.js";
 import { OrcrError } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
 import { readOwnFile, writePrivateFile } from "../../os/files.js";
-import { isDeeperThan, parseJson } from "../../os/json.js";
+import { isDeeperThan, parseJson, WRITABLE_DEPTH } from "../../os/json.js";
 import type { Installation, Refusal, TranscriptSource } from "./provider.js";
 
 /** Reaches a provider's sessions from outside a turn. No method asks a model anything. */
@@ -38,9 +38,6 @@ export interface SessionFile {
 
 export type Save = (target: TranscriptSource) => void | Promise<void>;
 
-/** Deeper JSON could not be written out again. */
-const MAX_DEPTH = 1000;
-
 export const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 
 /** `how` completes "To find its id, …". */
@@ -72,7 +69,7 @@ export function readLines(path: string, bytes = Number.POSITIVE_INFINITY): strin
 /** The lines of JSON that match the schema. */
 export function recordsIn<Parsed>(text: string, schema: z.ZodType<Parsed>): Parsed[] {
   const lines = text.split("\n").map(parseJson);
-  return lines.flatMap((line) => (isDeeperThan(MAX_DEPTH, line) ? [] : (schema.safeParse(line).data ?? [])));
+  return lines.flatMap((line) => (isDeeperThan(WRITABLE_DEPTH, line) ? [] : (schema.safeParse(line).data ?? [])));
 }
 
 export function linesOf(records: object[]): string {

@@ -92,7 +92,7 @@ export class Results {
     if (retry.error === "authentication_failed") return stoppedAt(blockedOn("login", message));
     // Claude's own first delay is half a second, so a longer one came from the server and says when the limit lifts.
     const asked = retry.attempt === 1 ? Date.now() + retry.retry_delay_ms : null;
-    return throttled(message, retry.usage_limit ? retry.usage_limit.resets_at * 1000 : asked);
+    return throttled(message, retry.usage_limit?.resets_at ? retry.usage_limit.resets_at * 1000 : asked);
   }
 }
 

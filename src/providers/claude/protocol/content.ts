@@ -1,5 +1,6 @@
 import { z } from "zod/v3";
 import type { ModelUsage, Usage } from "../../../contract/usage.js";
+import { tokenCount } from "../../shared/figures.js";
 import { atListPrice } from "../../shared/prices.js";
 
 // The parts of a model message, and of background work, which the event stream and the transcript share.
@@ -47,12 +48,15 @@ export function textOf(content: Content): string {
   return content.map((block) => (block.type === "text" ? block.text : "")).join("");
 }
 
+/** A bad count must not lose the message that it comes with. */
+const count = tokenCount.nullish().catch(null);
+
 export const tokensSchema = z.object({
-  input_tokens: z.number().nullish(),
-  cache_creation_input_tokens: z.number().nullish(),
-  cache_read_input_tokens: z.number().nullish(),
-  output_tokens: z.number().nullish(),
-  cache_creation: z.object({ ephemeral_1h_input_tokens: z.number().nullish() }).nullish(),
+  input_tokens: count,
+  cache_creation_input_tokens: count,
+  cache_read_input_tokens: count,
+  output_tokens: count,
+  cache_creation: z.object({ ephemeral_1h_input_tokens: count }).nullish(),
   speed: z.string().nullish(),
 });
 export type Tokens = z.infer<typeof tokensSchema>;

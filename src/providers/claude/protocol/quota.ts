@@ -1,16 +1,17 @@
 import { z } from "zod/v3";
 import type { QuotaWindow } from "../../../contract/session.js";
 import { isoTime } from "../../../os/time.js";
+import { epochSeconds } from "../../shared/figures.js";
 
 // What Claude reports of a subscription's allowance. Its times are in epoch seconds, and its shares run from 0 to 1.
 
-const windowSchema = z.object({ utilization: z.number().nullish(), resetsAt: z.number().nullish() });
+const windowSchema = z.object({ utilization: z.number().safe().nullish(), resetsAt: epochSeconds });
 
 /** The outer window is the one that is nearest to its limit. */
 export const rateLimitSchema = windowSchema.extend({
   status: z.string(),
   rateLimitType: z.string().nullish(),
-  overageResetsAt: z.number().nullish(),
+  overageResetsAt: epochSeconds,
   unifiedWindows: z.record(windowSchema).catch({}),
 });
 export type RateLimit = z.infer<typeof rateLimitSchema>;

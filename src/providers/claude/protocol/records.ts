@@ -1,4 +1,5 @@
 import { z } from "zod/v3";
+import { epochSeconds, tokenCount } from "../../shared/figures.js";
 import { contentSchema, replySchema, type Task, tokensSchema } from "./content.js";
 import { rateLimitSchema } from "./quota.js";
 
@@ -29,10 +30,10 @@ const systemSchema = z.discriminatedUnion("subtype", [
   system("compact_boundary", {}),
   system("api_retry", {
     attempt: z.number(),
-    retry_delay_ms: z.number(),
+    retry_delay_ms: z.number().min(0).max(1e12),
     error: z.string(),
     error_status: z.number().nullish(),
-    usage_limit: z.object({ resets_at: z.number() }).optional(),
+    usage_limit: z.object({ resets_at: epochSeconds }).optional(),
   }),
   system("model_fallback", fallback),
   system("model_refusal_fallback", fallback),
@@ -40,11 +41,11 @@ const systemSchema = z.discriminatedUnion("subtype", [
 ]);
 
 const modelUsageSchema = z.object({
-  inputTokens: z.number(),
-  cacheCreationInputTokens: z.number(),
-  cacheReadInputTokens: z.number(),
-  outputTokens: z.number(),
-  costUSD: z.number(),
+  inputTokens: tokenCount,
+  cacheCreationInputTokens: tokenCount,
+  cacheReadInputTokens: tokenCount,
+  outputTokens: tokenCount,
+  costUSD: z.number().min(0).safe(),
   /** `unknown` if Claude doesn't know the model, and has charged it at another's price. */
   costBasis: z.string().optional(),
 });

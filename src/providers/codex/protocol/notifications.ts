@@ -1,4 +1,5 @@
 import { z } from "zod/v3";
+import { epochSeconds, tokenCount } from "../../shared/figures.js";
 import type { Incoming } from "./app-server.js";
 
 // The messages of the app server that orcr reads, cut down from `codex app-server generate-json-schema`.
@@ -11,15 +12,15 @@ export const turnErrorSchema = z.object({
 export type TurnError = z.infer<typeof turnErrorSchema>;
 
 const tokensSchema = z.object({
-  inputTokens: z.number(),
-  cachedInputTokens: z.number(),
-  cacheWriteInputTokens: z.number().default(0),
-  outputTokens: z.number(),
+  inputTokens: tokenCount,
+  cachedInputTokens: tokenCount,
+  cacheWriteInputTokens: tokenCount.default(0),
+  outputTokens: tokenCount,
 });
 const tokenUsageSchema = z.object({ total: tokensSchema, last: tokensSchema });
 export type TokenUsage = z.infer<typeof tokenUsageSchema>;
 
-const windowSchema = z.object({ usedPercent: z.number(), resetsAt: z.number().nullish() }).nullish();
+const windowSchema = z.object({ usedPercent: z.number().finite(), resetsAt: epochSeconds }).nullish();
 export const rateLimitsSchema = z.object({
   limitId: z.string().nullish(),
   primary: windowSchema,

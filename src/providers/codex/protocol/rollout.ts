@@ -4,6 +4,7 @@ import { userHome } from "../../../os/environment.js";
 import { namesIn } from "../../../os/files.js";
 import { isObject, parseJson } from "../../../os/json.js";
 import { Tail } from "../../../os/tail.js";
+import { tokenCount } from "../../shared/figures.js";
 import type { Installation } from "../../shared/provider.js";
 import { agentMessageSchema, rateLimitsSchema, turnErrorSchema } from "./notifications.js";
 
@@ -64,7 +65,7 @@ export type RolloutEntry = { at: string } & (
   | { type: "turn_end" }
 );
 
-const tokensSchema = z.object({ input_tokens: z.number(), cached_input_tokens: z.number(), output_tokens: z.number() });
+const tokensSchema = z.object({ input_tokens: tokenCount, cached_input_tokens: tokenCount, output_tokens: tokenCount });
 const partsSchema = z.array(z.object({ text: z.string().optional() }));
 const call = { call_id: z.string(), name: z.string(), namespace: z.string().nullish() };
 
@@ -167,8 +168,8 @@ const recordSchema = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("token_usage_record"),
     model: z.string().nullish(),
-    usage: tokensSchema.extend({ cache_write_input_tokens: z.number().default(0) }),
-    thread_token_usage: z.object({ input_tokens: z.number() }),
+    usage: tokensSchema.extend({ cache_write_input_tokens: tokenCount.default(0) }),
+    thread_token_usage: z.object({ input_tokens: tokenCount }),
   }),
 ]);
 export type TurnRecord = z.infer<typeof recordSchema>;

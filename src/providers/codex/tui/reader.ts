@@ -1,8 +1,10 @@
 import { z } from "zod/v3";
+import { errorOf } from "../../../contract/errors.js";
 import { type Answer, blockedOn, type Ending } from "../../../contract/session.js";
 import { stoppedAt } from "../../shared/endings.js";
 import type { Launch } from "../../shared/session.js";
 import type { Hook, ReaderContext, TurnReader } from "../../shared/tui.js";
+import { failureOfThrown } from "../protocol/app-server.js";
 import {
   readRolloutEntry,
   readTurnRecord,
@@ -76,12 +78,12 @@ export class CodexReader implements TurnReader {
   }
 
   onHook(hook: Hook): void {
-    if (hook.kind === "prompt") {
-      const { turn_id, transcript_path } = promptSchema.parse(hook.payload);
-      this.sessionsDir = sessionsDirOf(transcript_path);
-      this.narrator.rollout = transcript_path;
-      this.begin(turn_id);
-    } else this.approvals.add(hook, this.context);
+    try {
+      if (hook.kind === "prompt") this.onPrompt(promptSchema.parse(hook.payload));
+      else this.approvals.add(hook, this.context);
+    } catch (thrown) {
+      throw errorOf(failureOfThrown(thrown));
+    }
   }
 
   read(line: unknown): void {
@@ -129,6 +131,12 @@ export class CodexReader implements TurnReader {
     this.progress = progress;
     const rejection = keyRejectionOn(screen);
     return rejection === null ? null : stoppedAt(blockedOn("login", rejection));
+  }
+
+  private onPrompt({ turn_id, transcript_path }: z.infer<typeof promptSchema>): void {
+    this.sessionsDir = sessionsDirOf(transcript_path);
+    this.narrator.rollout = transcript_path;
+    this.begin(turn_id);
   }
 
   /** A hook can arrive before the records of earlier turns are read, so only a new id begins a turn. */
