@@ -7,7 +7,9 @@ import { isObject } from "../os/json.js";
 import { type KeyIn, type Place, type Row, rowsIn, type ValueOf } from "./settings.js";
 
 const name = z.string().regex(/^[a-z][a-z0-9_-]{0,63}$/, "expected a name like [a-z][a-z0-9_-]{0,63}");
-const word = z.string().min(1);
+/** No argument, variable or path can hold a NUL. */
+const text = z.string().regex(/^[^\0]*$/, "expected no NUL character");
+const word = text.min(1);
 const whole = z.number().int().nonnegative();
 const count = z.number().int().min(1);
 const argv = z.array(word).min(1);
@@ -70,9 +72,9 @@ const providerSchema = optionalKeys({
   acp: argv.describe("Adds a provider that speaks the Agent Client Protocol: its program and arguments."),
   extends: name.describe("Adds a provider that is this one under another name, such as a second account."),
   env: z
-    .record(z.string().regex(/^[A-Za-z_]\w*$/, "expected a variable's name"), z.string().nullable())
+    .record(z.string().regex(/^[A-Za-z_]\w*$/, "expected a variable's name"), text.nullable())
     .describe("Variables to set for it, or with null to unset. A value may begin with ~, or refer to a variable."),
-  args: z.array(z.string()).describe("Arguments to put after its command."),
+  args: z.array(text).describe("Arguments to put after its command."),
   ...settingKeys("provider"),
   prices: z
     .record(priceSchema)

@@ -24,7 +24,9 @@ export function parseJsonc(text: string, { name, code = "invalid_input" }: Pick<
   if (!error) return value;
   const lines = text.slice(0, error.offset).split("\n");
   const place = { line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 };
-  const problem = `${printParseErrorCode(error.error)} at line ${place.line}, column ${place.column}`;
+  // Text from a web page often has one, and an editor doesn't show it.
+  const what = text[error.offset] === "\u00a0" ? "a no-break space" : printParseErrorCode(error.error);
+  const problem = `${what} at line ${place.line}, column ${place.column}`;
   throw new OrcrError(code, `Can't parse ${name}: ${problem}.`, {
     hint: "Mend that line. It must be JSON, with straight double quotes; comments and trailing commas are fine.",
     details: place,

@@ -111,7 +111,8 @@ async function connect(folder: string, signal: AbortSignal): Promise<{ input: So
 
 async function request(folder: string, id: string): Promise<void> {
   for (let waitedMs = 0; waitedMs < LISTENER_MS; waitedMs += RETRY_MS) {
-    if (writeToFifo(join(folder, REQUESTS_FIFO), `${id}\n`)) return;
+    // The first line feed ends any half line that another command has left there.
+    if (writeToFifo(join(folder, REQUESTS_FIFO), `\n${id}\n`)) return;
     await sleep(RETRY_MS);
   }
   throw unreachable("nothing is listening");

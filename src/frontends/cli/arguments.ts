@@ -98,7 +98,7 @@ function findFlag(parameters: Parameter[], name: string): Parameter | undefined 
 function toEntry(verb: NamedVerb, { key, type, repeatable, flag }: Parameter, given: unknown[]): [string, unknown][] {
   if (given.length > 1 && !repeatable && type !== "boolean") throw misuse(verb, `${flag} was given more than once.`);
   const values = given.map((value) =>
-    type === "number" && /^-?(\d+\.?\d*|\.\d+)$/.test(String(value)) ? Number(value) : value,
+    type === "number" && /^-?(\d+(\.\d*)?|\.\d+)$/.test(String(value)) ? Number(value) : value,
   );
   return given.length === 0 ? [] : [[key, repeatable ? values : values[0]]];
 }

@@ -55,7 +55,7 @@ export function toolVerbs(all: NamedVerb[]): Map<string, NamedVerb> {
 /** The tool that a call means, and its input. */
 export function toolCalled(name: unknown, given: unknown): { name: string; given: unknown } {
   const call = name === ANY_VERB.name ? anyVerbSchema.safeParse(given).data : undefined;
-  if (!call) return { name: clip(String(name), 80), given };
+  if (!call) return { name: typeof name === "string" ? clip(name, 80) : "", given };
   // A model may put an input beside the verb.
   const { verb, input, ...beside } = call;
   return {

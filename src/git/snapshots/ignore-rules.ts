@@ -5,6 +5,8 @@ import { ignoreErrors } from "../../os/ignore-errors.js";
 export const RULES_FILE = ".gitignore";
 /** git drops one carriage return from a line's end, and a rule may end in another. */
 const LINE_END = "\r\n";
+/** A last slash and trailing spaces. It tries a run of spaces only from its start, or a long one would take minutes. */
+const PATTERN_END = /(\/|(?<! )) *$/;
 
 export function isRulesFile(path: string): boolean {
   return `/${path}`.endsWith(`/${RULES_FILE}`);
@@ -35,8 +37,8 @@ export function ruleFor(path: string): string {
 /** A quick test of a name, which is true of all that this file of rules ignores, and of some others. */
 export function roughMatcherOf(file: Buffer): (name: string) => boolean {
   const rules = linesOf(file).filter((line) => !line.startsWith("!"));
-  const names = rules.map((line) => line.replace(/\/? *$/, "").replace(/^.*\//s, ""));
-  const literals = names.map((name) => name.split(/\[.*\]|[*?\\]/s));
+  const names = rules.map((line) => line.replace(PATTERN_END, "").replace(/^.*\//s, ""));
+  const literals = names.map((name) => name.split(/\[(?:.*\]|.*)|[*?\\]/s));
   return (name) => literals.some((parts) => parts.every((part) => name.includes(part)));
 }
 
@@ -57,7 +59,7 @@ function rooted(folder: string, line: string): string {
   if (folder === "") return line;
   const [sign, pattern] = line.startsWith("!") ? ["!", line.slice(1)] : ["", line];
   // A slash before its end ties a pattern to its file's folder. Without one it matches at any depth below.
-  const isTied = pattern.replace(/\/? *$/, "").includes("/");
+  const isTied = pattern.replace(PATTERN_END, "").includes("/");
   return `${sign}${literal(folder)}/${isTied ? pattern.replace(/^\//, "") : `**/${pattern}`}`;
 }
 

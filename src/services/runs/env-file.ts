@@ -17,6 +17,11 @@ export async function readEnvFile(path: string): Promise<Environment> {
     });
   }
   const text = await readTextFile(path, { name: `the env file ${path}`, maxBytes: LIMITS.settings_file_bytes });
+  if (text.includes("\0")) {
+    throw new OrcrError("invalid_input", `The env file ${path} has a NUL character, which no variable can hold.`, {
+      hint: "Take it out, and save the file as UTF-8.",
+    });
+  }
   const variables = parse(text);
   const stray = firstStrayLine(text, variables);
   if (stray === null) return filterEnvironment(variables, (name) => !OWN_VARIABLES.includes(name));

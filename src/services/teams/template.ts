@@ -2,6 +2,7 @@ import { clip } from "../../contract/clip.js";
 import { OrcrError } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
 import { choiceHint } from "../../contract/suggest.js";
+import { isDeeperThan } from "../../os/json.js";
 
 const BRACES = /\{(index|item(?:\.[^{}\n]{1,200})?)\}/gu;
 /** Other braces, such as `{item.run()}` in code, are placeholders only for a field of that very name. */
@@ -52,6 +53,8 @@ export function fillTemplate(template: string, items: unknown[], appendix = ""):
   pieces[pieces.length - 1] += appendix;
   let total = 0;
   return items.map((item, index) => {
+    if (isDeeperThan(LIMITS.output_depth, item))
+      throw badItem(index, `nests over ${LIMITS.output_depth} levels deep`, "Flatten it.");
     let bytes = 0;
     const parts = pieces.map((piece, at) => {
       const part = at % 2 === 0 ? piece : fills(piece, items[0]) ? textFor(piece, item, index) : `{${piece}}`;

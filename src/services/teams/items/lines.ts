@@ -50,7 +50,7 @@ export function readNulSeparated({ text, format = "lines" }: List): string[] {
   throw listError(`line ${line} has a NUL character`, "Take it out, or end every item with one.", line);
 }
 
-const BULLET = /^([-*+\u2022]|\d{1,9}[.)])(?:[ \t]+|$)/;
+const BULLET = /^([-*+\u2022]|\d{1,9}[.)])(?:[ \t\u00a0]+|$)/;
 /** A heading, a rule, or the words that lead to a list. */
 const LEAD = /^#{1,6} |^(-{3,}|\*{3,}|={3,})$|:\**$/;
 

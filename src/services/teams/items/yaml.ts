@@ -1,5 +1,7 @@
+import type { CST } from "yaml";
 import { clip } from "../../../contract/clip.js";
 import { messageOf } from "../../../contract/errors.js";
+import { LIMITS } from "../../../contract/limits.js";
 import { parseJson } from "../../../os/json.js";
 import { itemsIn } from "./json.js";
 import { AS_LINES, type List, listError } from "./list.js";
@@ -16,6 +18,8 @@ const MARKS = [
 ];
 /** As Python and Node print a list, which is YAML unless it has an escape or was cut short. */
 const SINGLE_QUOTED = /^\[\s*('|\{\s*('|\w+: ))(?!.*(\\|\.\.\. \d+ more item))/s;
+/** The package's own messages don't name these, and an editor doesn't show them. */
+const NOT_A_SPACE = /^ *[\t\u00a0]|[:-]\u00a0/;
 
 export function isYaml({ text, label, fields }: List): boolean {
   const start = text.replace(/^[ \t]*#.*\n/gm, "").trimStart();
@@ -26,11 +30,15 @@ export function isYaml({ text, label, fields }: List): boolean {
 }
 
 export async function readYaml(list: List): Promise<unknown[]> {
-  const { parseAllDocuments, visit } = await import("yaml");
-  const documents = parseAllDocuments(list.text, { merge: true, logLevel: "error", prettyErrors: false });
+  const { Composer, visit } = await import("yaml");
+  const documents = [...new Composer({ merge: true, logLevel: "error" }).compose(await tokensOf(list.text))];
   const values = documents.map((document) => {
     const [error] = document.errors;
-    if (error) throw notYaml(error, list.text.slice(0, error.pos[0]).split("\n").length);
+    if (error) {
+      const line = list.text.slice(0, error.pos[0]).split("\n").length;
+      const isMisspaced = NOT_A_SPACE.test(list.text.split("\n")[line - 1] ?? "");
+      throw notYaml(isMisspaced ? "it has a tab or a no-break space in place of a space" : error, line);
+    }
     try {
       visit(document, {
         Scalar(_, scalar) {
@@ -49,6 +57,18 @@ export async function readYaml(list: List): Promise<unknown[]> {
     throw listError("as YAML it is one text, not a list", `Begin each item with "- ". ${AS_LINES}`);
   const isThere = (value: unknown): boolean => value !== null;
   return itemsIn(values.filter(isThere), list).filter(isThere);
+}
+
+/** The package recurses, and a stack that overflows inside a regular expression aborts Node. So depth is checked first. */
+async function tokensOf(text: string): Promise<CST.Token[]> {
+  const { Lexer, Parser } = await import("yaml");
+  const parser = new Parser();
+  const tokens: CST.Token[] = [];
+  for (const lexeme of new Lexer().lex(text)) {
+    tokens.push(...parser.next(lexeme));
+    if (parser.stack.length > LIMITS.output_depth) throw notYaml(`it nests over ${LIMITS.output_depth} levels deep`);
+  }
+  return [...tokens, ...parser.end()];
 }
 
 function notYaml(thrown: unknown, line?: number): Error {
