@@ -6,13 +6,13 @@ import { reversed } from "../../src/contract/changes.js";
 import { Comparison } from "../../src/git/snapshots/patch.js";
 import { obstructed, writeEdits } from "../../src/git/snapshots/restore.js";
 import { locate, parentOf } from "../../src/os/byte-paths.js";
+import { runs } from "../support/seeds.js";
 import { contentsOf, createBench } from "./bench.js";
 
-// Paths and contents have one character for each byte. SEED and RUNS search further.
+// Paths and contents have one character for each byte.
 
 type File = [path: string, kind: string, bytes: string];
 
-const runs = (usual: number) => ({ seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? usual) });
 const pathOf = (names: string[]) =>
   fc.array(fc.constantFrom(...names), { minLength: 1, maxLength: 3 }).map((parts) => parts.join("/"));
 

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseJsonc, withoutValue, withValue } from "../../src/os/jsonc.js";
+import { runs } from "../support/seeds.js";
 import { createWorld } from "../support/world.js";
 
 const USER = "../.orcr/config.json";
@@ -86,5 +87,5 @@ test("any series of edits gives the right values and keeps every comment", () =>
       expect(text.match(/(\/\/|\/\*) c\d/g)).toEqual(start.match(/(\/\/|\/\*) c\d/g));
     }
   });
-  fc.assert(property, { seed: 1, numRuns: 300 });
+  fc.assert(property, runs(300));
 });

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Redactor, StreamRedactor } from "../../src/os/redactor.js";
 import { fingerprintOf } from "../../src/os/secrets.js";
+import { runs } from "../support/seeds.js";
 
 const SECRETS = ["abab-1234", "1234-abab", "x😀y-5678"].map((value, at) => ({ name: `S${at}`, value }));
 const LONE_SURROGATE = /\p{Surrogate}/u;
@@ -21,7 +22,7 @@ test("however a text is cut, its pieces join to the whole text redacted, and non
     expect(shown.join("")).toBe(new Redactor(SECRETS).text(text));
     expect(shown.filter((piece) => LONE_SURROGATE.test(piece))).toEqual([]);
   });
-  fc.assert(property, { seed: 1, numRuns: 500 });
+  fc.assert(property, runs(500));
 });
 
 test("only what may be the start of a secret is held back, until it is clear", () => {

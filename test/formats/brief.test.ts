@@ -5,6 +5,7 @@ import { blockedOn, blockedOnQuestions } from "../../src/contract/session.js";
 import { parseExact, stringifyExact } from "../../src/os/exact-json.js";
 import { BRIEF_FORMS, briefEnvelope } from "../../src/verbs/shared/brief/index.js";
 import { assertPublished } from "../support/published.js";
+import { runs } from "../support/seeds.js";
 import { fanoutOf, sample, sampleEnvelopes, turnWith } from "./samples.js";
 
 function printed(envelope, isScoped = false) {
@@ -43,7 +44,7 @@ test("a text is whole, or a marked start of itself with the command for the rest
       expect(result.text.isWellFormed() && result.text.endsWith("…[cut]")).toBe(true);
       expect(text.startsWith(result.text.slice(0, -6))).toBe(true);
     }),
-    { seed: 17 },
+    runs(100),
   );
 });
 

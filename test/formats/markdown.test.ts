@@ -3,6 +3,7 @@ import { marked } from "marked";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { markdownOf } from "../../src/frontends/cli/formats/markdown.js";
 import { envelopeForPerson } from "../../src/verbs/shared/brief/person.js";
+import { runs } from "../support/seeds.js";
 import { fanoutOf, sample, sampleEnvelopes, TIME, turnWith } from "./samples.js";
 
 const written = (envelope) => markdownOf(envelopeForPerson(envelope, { isScoped: false, isPerson: true }));
@@ -63,6 +64,6 @@ test("an agent's text adds no HTML, image, disguised link or mention, and can't 
         expect(page).toMatch(/\n<p><strong>Warning:<\/strong> last<\/p>\n$/);
       }
     }),
-    { seed: 17, numRuns: 300 },
+    runs(300),
   );
 });

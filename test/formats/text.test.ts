@@ -4,6 +4,7 @@ import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { blockedOn } from "../../src/contract/session.js";
 import { textPrinter } from "../../src/frontends/cli/formats/index.js";
 import { envelopeForPerson } from "../../src/verbs/shared/brief/person.js";
+import { runs } from "../support/seeds.js";
 import { fanoutOf, sample, sampleEnvelopes, TIME, turnWith } from "./samples.js";
 
 const PIPE = { width: null, colour: false };
@@ -72,7 +73,7 @@ test("a table fits any terminal, and keeps its paths whole while they fit", () =
         if (width >= 17) expect(lines.map((line) => line.split(" ")[0])).toEqual(agents.map(({ path }) => path));
       },
     ),
-    { seed: 17 },
+    runs(100),
   );
 });
 

@@ -8,6 +8,7 @@ import { z as z3 } from "zod/v3";
 import { zodToJsonSchema } from "zod-to-json-schema";
 import { parseOutput } from "../../src/processes/runner/parse-output.js";
 import { compileOutputSchema } from "../../src/services/output-schema/compile.js";
+import { runs } from "../support/seeds.js";
 import { createWorld } from "../support/world.js";
 
 const DRAFT_4 = "http://json-schema.org/draft-04/schema#";
@@ -104,7 +105,7 @@ test("multipleOf goes by decimal digits", async () => {
     expect(await validate(Number(`${cents}e-2`))).toBeNull();
     expect(await validate(Number(`${cents}${digit}e-3`))).toContain("multipleOf");
   });
-  await fc.assert(property, { seed: 1, numRuns: 100, examples: [[1999, 1]] });
+  await fc.assert(property, { ...runs(100), examples: [[1999, 1]] });
   expect([await validate(1e308), await validate(1e-9)]).toEqual([null, expect.any(String)]);
 });
 

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseExact, stringifyExact } from "../../src/os/exact-json.js";
 import { parseOutput } from "../../src/processes/runner/parse-output.js";
+import { runs } from "../support/seeds.js";
 import { createWorld } from "../support/world.js";
 
 const object = (properties, more = {}) => JSON.stringify({ type: "object", properties, ...more });
@@ -38,7 +39,7 @@ test("any JSON is printed as it was read, with a long number beside it", () => {
     const json = `[${JSON.stringify(value)},${id}]`;
     expect(stringifyExact(parseExact(json))).toBe(json);
   });
-  fc.assert(roundTrips, { seed: 1, numRuns: 500 });
+  fc.assert(roundTrips, runs(500));
 });
 
 test("a long number reaches the check, every later reader and the SDK whole", async () => {
@@ -60,7 +61,7 @@ test("and an agent in a sandbox", async () => {
 });
 
 test("any double passes, however it is spelled, and so do digits in a string", async () => {
-  const doubles = fc.sample(fc.double({ noNaN: true, noDefaultInfinity: true }), { seed: 1, numRuns: 500 });
+  const doubles = fc.sample(fc.double({ noNaN: true, noDefaultInfinity: true }), runs(500));
   const text = `[${doubles}, 1.50, 1E3, -0.0, 6.02e23, 9007199254740992, "9007199254740993"]`;
   expect(await parseOutput(text, {})).toEqual({ output: JSON.parse(text) });
 });

@@ -10,6 +10,7 @@ import { accessTo } from "../../src/providers/shared/bounds.js";
 import { projectInstructions } from "../../src/providers/shared/system-prompt.js";
 import { hiddenPaths } from "../../src/services/bounds/hidden.js";
 import { readOnlyPaths } from "../../src/services/bounds/read-only.js";
+import { runs } from "../support/seeds.js";
 import { scratchFolder } from "../support/stage.js";
 
 function folderWith(files: Record<string, string | Buffer>, links: Record<string, string> = {}) {
@@ -37,7 +38,7 @@ test("narrowed access reaches nothing that the holder can't, and is whole if not
       expect(["/w", ...held.add_dirs].some((one) => `${dir}/`.startsWith(`${one}/`))).toBe(true);
     if (beyond.length === 0) expect(given).toEqual(wanted);
   });
-  fc.assert(property, { seed: 1, numRuns: 1000 });
+  fc.assert(property, runs(1000));
   expect(hosts.filter((host) => reaches({ network: false, allow_hosts: ["*.a.test"] }, host))).toEqual([
     "x.a.test",
     ...hosts.slice(3),

@@ -5,8 +5,9 @@ import { readDuration } from "../../src/contract/duration.js";
 import { absolutePath } from "../../src/contract/path.js";
 import { compilePattern } from "../../src/contract/pattern.js";
 import { LineSplitter } from "../../src/os/lines.js";
+import { runs } from "../support/seeds.js";
 
-fc.configureGlobal({ seed: 1, numRuns: 500 });
+fc.configureGlobal(runs(500));
 
 const segment = fc.constantFrom("a", "b", "a-2", "_c");
 const path = fc.array(segment, { minLength: 1, maxLength: 4 });
@@ -29,7 +30,7 @@ test("in a pattern * is one segment and ** any number, and every match passes it
     expect([undefined, segments.at(-1)]).toContain(compiled.name);
     expect(segments.join("/")).toMatch(new RegExp(`^${compiled.glob.replaceAll("*", ".*")}$`));
   });
-  fc.assert(property, { numRuns: 5000 });
+  fc.assert(property, runs(5000));
 });
 
 test("a path that orcr has made absolute means the same when it is given back", () => {

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { nextTime } from "../../src/services/runs/schedule.js";
+import { runs } from "../support/seeds.js";
 
 const [MINUTE, DAY] = [60_000, 86_400_000];
 
@@ -28,5 +29,5 @@ test("a daily time comes once each day across a change of the clocks, however la
       due = next;
     }
   });
-  fc.assert(property, { seed: 1, numRuns: 200 });
+  fc.assert(property, runs(200));
 });

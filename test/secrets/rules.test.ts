@@ -4,8 +4,9 @@ import { fillServer, followRecipe, type McpServer, recipeOf } from "../../src/co
 import { tailOf } from "../../src/contract/clip.js";
 import { Redactor } from "../../src/os/redactor.js";
 import { fingerprintOf, secretsOf, secretVariables } from "../../src/os/secrets.js";
+import { runs } from "../support/seeds.js";
 
-const SEEDED = { seed: 1, numRuns: 500 };
+const SEEDED = runs(500);
 const redactorFor = (env: Record<string, string>) => new Redactor(secretsOf(Object.entries(env)));
 
 test.each([

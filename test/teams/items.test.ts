@@ -2,9 +2,10 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parseItems } from "../../src/services/teams/items/index.js";
 import type { List } from "../../src/services/teams/items/list.js";
+import { runs } from "../support/seeds.js";
 import { createWorld } from "../support/world.js";
 
-const SEEDED = { seed: 1, numRuns: 300 };
+const SEEDED = runs(300);
 const FILE = { fields: ["file"] };
 const CSV = { label: "csv" };
 const ROWS = [
@@ -198,7 +199,9 @@ test.each<[string, RegExp, Partial<List>?]>([
   ["- a\n- b\n\nThat is all.", /line 4 is no entry/],
   ["| a | b |\n|---|---|\n| 1 | 2 |\n\nThat is all.", /line 5 is no row/],
   ["---\n- a\n b: [", /not valid YAML/],
-  ["- file: a.ts\n\tlines: 1", /not valid YAML/],
+  ["- file: a.ts\n\tlines: 1", /YAML at line 2: it has a tab/],
+  ["- file:\u00a0a.ts\n  lines: 1", /YAML at line 1: .* no-break space/, { label: "yaml" }],
+  ['[\n\u00a0"a"]', /a no-break space at line 2, column 1/, { format: "json" }],
   ["a\nb\0\n", /line 2 has a NUL/],
   ["&a [*a]", /not valid YAML/, { format: "yaml" }],
   ["a\nb", /not a list/, { label: "yaml" }],
@@ -216,6 +219,14 @@ test.each<[string, RegExp, Partial<List>?]>([
 ])("the list %j is refused rather than misread", async (...[text, message, clues]) => {
   const failure = { code: "invalid_input", message: expect.stringMatching(message) };
   await expect(read(text, clues)).rejects.toMatchObject({ failure });
+});
+
+test("a bullet may be followed by a no-break space, as in text from a web page", async () => {
+  expect(await read("-\u00a0a\n- b")).toEqual({ items: ["a", "b"], warnings: [] });
+});
+
+test.each(["[", "- ", "a: "])("YAML that nests %j thousands of times is refused", async (level) => {
+  await expect(read(`- ${level.repeat(6000)}b`, { format: "yaml" })).rejects.toThrow("nests over 200 levels");
 });
 
 test("any JSON array is read as itself, however it is laid out", async () => {

@@ -3,8 +3,9 @@ import { expect, test } from "vitest";
 import { LIMITS } from "../../src/contract/limits.js";
 import { decide } from "../../src/services/teams/skeptics.js";
 import { fillTemplate } from "../../src/services/teams/template.js";
+import { runs } from "../support/seeds.js";
 
-const SEEDED = { seed: 1, numRuns: 300 };
+const SEEDED = runs(300);
 
 test("an item goes into the prompt as it is, and other braces are left alone", () => {
   const piece = fc.oneof(fc.string(), fc.constantFrom("{item}", "{index}", "{item.a}", "$&", "$1", "{", "}"));
@@ -51,4 +52,9 @@ test.each([
   [0, 0, 3, "inconclusive"],
 ])("%i upholding and %i refuting, of %i asked, is %s", (upheld, refuted, asked, verdict) => {
   expect(decide({ upheld, refuted, inconclusive: 0 }, asked)).toBe(verdict);
+});
+
+test("an item that nests too deeply to be written out is refused", () => {
+  const item = JSON.parse("[".repeat(10_000) + "]".repeat(10_000));
+  expect(() => fillTemplate("{item}", ["a", item])).toThrow("Item 1 nests over 200 levels deep.");
 });

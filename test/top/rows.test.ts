@@ -5,8 +5,9 @@ import { Outline } from "../../src/frontends/top/state/outline.js";
 import type { Entry } from "../../src/services/tree/entries.js";
 import { age, dollars, roughly } from "../../src/services/tree/format.js";
 import { arrange, type Row } from "../../src/services/tree/rows.js";
+import { runs } from "../support/seeds.js";
 
-const SEEDED = { seed: 7, numRuns: 200 };
+const SEEDED = runs(200);
 const path = fc.array(fc.constantFrom("a", "a-b", "a_b", "a1", "a01", "a10", "b"), { minLength: 1, maxLength: 4 });
 const entries = fc
   .array(fc.record({ path: path.map((segments) => segments.join("/")), live: fc.boolean() }), { maxLength: 30 })

@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { collectorIn, isSampled } from "../../src/config/collector.js";
 import { parseTraceparent } from "../../src/contract/trace-context.js";
+import { runs } from "../support/seeds.js";
 
 const hex = (length: number) =>
   fc.oneof(
@@ -19,7 +20,7 @@ test("a traceparent is read as OpenTelemetry's own package reads it", () => {
       theirs && { trace_id: theirs.traceId, span_id: theirs.spanId, sampled: theirs.traceFlags % 2 === 1 },
     );
   });
-  fc.assert(agrees, { seed: 1, numRuns: 1000 });
+  fc.assert(agrees, runs(1000));
 });
 
 test.each([

@@ -4,10 +4,7 @@ import { expect, test } from "vitest";
 import { OrcrError } from "../../src/contract/errors.js";
 import { formatExport, parseExport, versionsIn } from "../../src/services/transfer/file.js";
 import { Core } from "../core/support/core.js";
-
-// A longer run: SEED=7 SCALE=20 npx vitest run test/transfer/file.test.ts
-const seed = Number(process.env.SEED ?? 1);
-const scale = Number(process.env.SCALE ?? 1);
+import { runs } from "../support/seeds.js";
 
 /** Written by `agent export` in version 1 of the format. Every later version must read it. */
 const SAMPLE = readFileSync("test/transfer/version-1.json", "utf8");
@@ -70,7 +67,7 @@ test("it refuses a file that is cut anywhere", () => {
   const cuts = fc.nat({ max: SAMPLE.trimEnd().length - 1 });
   fc.assert(
     fc.property(cuts, (length) => refusalOf(SAMPLE.slice(0, length)) !== null),
-    { seed },
+    runs(100),
   );
 });
 
@@ -130,6 +127,6 @@ test("whatever is changed in a file, it is refused cleanly, or the core takes it
     }
     expect(core.starting).toEqual([]);
   });
-  fc.assert(property, { seed, numRuns: 500 * scale });
+  fc.assert(property, runs(500));
   expect(taken).toBeGreaterThan(20);
 });

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { sumUsage, type Usage } from "../../../src/contract/usage.js";
 import { GROUPINGS, reportUsage } from "../../../src/services/usage/report.js";
+import { runs } from "../../support/seeds.js";
 import { Core } from "../support/core.js";
 import { HOUR, OVERLOAD, standby, usageLimit } from "../support/examples.js";
 
@@ -75,5 +76,5 @@ test("every grouping and every split in time adds up to what the providers repor
     const halves = [await report({ until: cut }), await report({ since: cut })];
     expect(figures(sumUsage(halves.map(({ total }) => total)))).toEqual(figures(whole.total));
   });
-  await fc.assert(property, { seed: Number(process.env.SEED ?? 1), numRuns: 20 });
+  await fc.assert(property, runs(20));
 });

@@ -1,49 +1,24 @@
 import { readdirSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { checkConfig } from "../../src/config/parse.js";
 import { readDuration } from "../../src/contract/duration.js";
-import { ERRORS, OrcrError } from "../../src/contract/errors.js";
+import { timeSchema } from "../../src/contract/envelope.js";
+import { ERRORS } from "../../src/contract/errors.js";
 import { newPath } from "../../src/contract/path.js";
 import { compilePattern } from "../../src/contract/pattern.js";
 import { parseArguments } from "../../src/frontends/cli/arguments.js";
 import { route } from "../../src/frontends/cli/route.js";
-import { parseJsonc } from "../../src/os/jsonc.js";
-import { parseOutput } from "../../src/processes/runner/parse-output.js";
-import { compileOutputSchema } from "../../src/services/output-schema/compile.js";
-import { loadVerb } from "../../src/verbs/catalog/index.js";
+import { parseJson } from "../../src/os/json.js";
+import { isoTime } from "../../src/os/time.js";
+import { nextTime, readSchedule } from "../../src/services/runs/schedule.js";
+import { loadAllVerbs, loadVerb } from "../../src/verbs/catalog/index.js";
+import { moment } from "../../src/verbs/shared/moment.js";
+import { parseInput } from "../../src/verbs/shared/parameters.js";
+import { scale, seed } from "../support/seeds.js";
 import { createWorld, readOutcome } from "../support/world.js";
-
-// A longer run: SEED=7 SCALE=20 npx vitest run test/hostile/fuzz.test.ts
-const seed = Number(process.env.SEED ?? 1);
-const scale = Number(process.env.SCALE ?? 1);
+import { anyValue, damagedText, fuzz, jsonOf, unlessRefused, word } from "./damage.js";
 
 const { verbs } = JSON.parse(readFileSync("contract/commands.json", "utf8"));
-
-const AWKWARD = [
-  ...["", " ", "-", "--", "=", "/", "//", "..", "../../x", "/**", "*", "**/**", "{rand}", "{item}", "main", "a", "a/b"],
-  ...["0", "-1", "1", "1e400", "999999999999999999999", "1.5", "NaN", "1ms", "99999d", "null", "{}", "[]", "{"],
-  ...[
-    "__proto__",
-    "constructor",
-    "toString",
-    "A=b",
-    "'",
-    '"',
-    "\\",
-    "$(touch x)",
-    "%s",
-    "\n",
-    "\x1b[2J",
-    "é😀",
-    "12345678",
-  ],
-  ...['{"$ref":"#"}', '{"__proto__":{"a":1}}', "/dev/null", ".", "x".repeat(300)],
-];
-const word = fc.oneof(
-  { arbitrary: fc.constantFrom(...AWKWARD), weight: 5 },
-  { arbitrary: fc.string({ unit: "binary", maxLength: 12 }).map((text) => text.replaceAll("\0", "")), weight: 1 },
-);
 
 /** Mostly of the right shape, so that it gets past the parser and into the verb. */
 function commandLine({ name, reference: { parameters } }) {
@@ -61,88 +36,58 @@ function commandLine({ name, reference: { parameters } }) {
     .map(([pairs, ...words]) => [...name.split(" "), ...pairs.flat(), ...words]);
 }
 
-async function refusesCleanly(work: () => unknown) {
-  try {
-    await work();
-  } catch (thrown) {
-    if (!(thrown instanceof OrcrError)) throw thrown;
-  }
-}
-
-const check = <Value>(arbitrary: fc.Arbitrary<Value>, work: (value: Value) => unknown, runs = 1000) =>
-  fc.assert(
-    fc.asyncProperty(arbitrary, (value) => refusesCleanly(() => work(value))),
-    { seed, numRuns: runs * scale },
-  );
-
-function jsonWithKeys(keys: string[]) {
-  return fc.letrec((tie) => ({
-    value: fc.oneof(
-      { maxDepth: 3 },
-      word,
-      fc.double(),
-      fc.boolean(),
-      fc.constant(null),
-      fc.array(tie("value"), { maxLength: 2 }),
-      tie("object"),
-    ),
-    object: fc.dictionary(fc.constantFrom(...keys, "__proto__", "constructor"), tie("value"), { maxKeys: 2 }),
-  })).object as fc.Arbitrary<Record<string, unknown>>;
-}
-
 test("any argv is parsed or refused", () => {
   const words = verbs.flatMap(({ name, flags }) => [...name.split(" "), ...flags]);
   const argv = fc.tuple(
     fc.oneof(fc.constant([]), ...verbs.map(commandLine)),
     fc.array(fc.oneof(word, fc.constantFrom(...words, "help")), { maxLength: 4 }),
   );
-  return check(argv, async (parts) => {
+  return fuzz(argv, 1000, async (parts) => {
     const destination = route(parts.flat());
     if (destination.to === "verb") parseArguments(await loadVerb(destination.name), destination.args);
   });
 });
 
 test("any path, pattern or duration is parsed or refused", () =>
-  check(fc.array(word, { maxLength: 4 }), async (words) => {
+  fuzz(fc.array(word, { maxLength: 4 }), 1000, async (words) => {
     for (const text of [words.join(""), words.join("/")]) {
-      await refusesCleanly(() => expect(newPath(text)).toMatch(/^[a-z0-9_][a-z0-9_/-]*$/));
-      await refusesCleanly(() => compilePattern(text).matches("a/b"));
+      await unlessRefused(() => expect(newPath(text)).toMatch(/^[a-z0-9_][a-z0-9_/-]*$/));
+      await unlessRefused(() => compilePattern(text).matches("a/b"));
       expect(readDuration(text)).toSatisfy((read) => Number.isSafeInteger(read) || "problem" in read);
     }
   }));
 
-test("any config is parsed or refused", () => {
-  const keys = [
-    "max_live",
-    "host",
-    "park_after",
-    "herdr",
-    "session",
-    "providers",
-    "profiles",
-    "claude",
-    "command",
-    "acp",
-    "prices",
-    "timeout",
-  ];
-  return check(fc.tuple(jsonWithKeys(keys), fc.nat(80), word, fc.boolean()), ([config, at, junk, damaged]) => {
-    const text = JSON.stringify(config);
-    const value = parseJsonc(damaged ? text.slice(0, at) + junk + text.slice(at + 1) : text, { name: "config" });
-    checkConfig(value, "config", at % 2 ? "user" : "project");
+test("any input of the SDK, the MCP server or the channel is parsed or refused", async () => {
+  const inputs = (await loadAllVerbs()).map((verb) => {
+    const keys = fc.constantFrom(...Object.keys(verb.input), "__proto__");
+    const value = fc.oneof(anyValue, word, fc.array(anyValue, { maxLength: 2 }));
+    return fc.oneof(anyValue, fc.dictionary(keys, value, { maxKeys: 3 })).map((input) => [verb.name, jsonOf(input)]);
+  });
+  await fuzz(fc.oneof(...inputs), 500, async ([name, json]) => {
+    const verb = await loadVerb(name);
+    expect(Object.keys(verb.input)).toEqual(expect.arrayContaining(Object.keys(parseInput(verb, parseJson(json)))));
   });
 });
 
-test("a schema that is accepted can judge any answer", () => {
-  const keys = ["type", "properties", "items", "$ref", "$id", "enum", "pattern", "required", "anyOf", "format", "a"];
-  return check(
-    fc.tuple(jsonWithKeys(keys), fc.oneof(word, fc.json())),
-    async ([schema, answer]) => {
-      await compileOutputSchema(schema);
-      await parseOutput(answer, schema);
-    },
-    150,
-  );
+const NOW = Date.parse("2031-01-01T00:00Z");
+const zone = fc.oneof(fc.constant("UTC"), damagedText("Europe/Berlin", "Australia/Lord_Howe"));
+
+test("a cron expression that is accepted has a next time, and then a later one or none", () => {
+  const cron = damagedText("*/5 9-17 * * mon-fri", "0 0 29 2 *", "@daily", "0 0 3 L * *", "0 12 * jan,jul 5#2");
+  return fuzz(fc.record({ cron, tz: zone }), 150, (given) => {
+    const schedule = readSchedule(given, NOW);
+    const first = nextTime(schedule, NOW);
+    expect(first).toBeGreaterThan(NOW);
+    expect(nextTime(schedule, first) ?? Number.POSITIVE_INFINITY).toBeGreaterThan(first);
+  });
+});
+
+test("a time that is accepted can be printed", () => {
+  const time = damagedText("2031-05-01T09:00", "2031-05-01 09:00:30.5+02:00", "2031-05-01", "90m", "1d12h", "99999d");
+  return fuzz(fc.tuple(time, zone), 200, ([onceAt, tz]) => {
+    timeSchema.parse(isoTime(moment.safeParse(onceAt).data ?? 0));
+    timeSchema.parse(isoTime(readSchedule({ onceAt, tz }, NOW).once_at));
+  });
 });
 
 test("through the CLI, any argv gets one envelope, never `internal`, and writes only in ORCR_HOME", {
