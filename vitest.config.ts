@@ -16,7 +16,7 @@ class SlowFirst extends BaseSequencer {
 const PROCESS_TESTS = [
   "test/lifecycle/{gc,hidden,leftovers,orphans,processes,shared-tmux}.test.ts",
   "test/panes/{gc,session}.test.ts",
-  "test/output/check.test.ts",
+  "test/checked-output/check.test.ts",
   "test/keys/recheck.test.ts",
   "test/runs/supervision.test.ts",
   "test/verbs/{self-test,tick}.test.ts",

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { marked } from "marked";
 import { expect, test } from "vitest";
-import { createKitchen } from "./cookbook/kitchen.js";
+import { createKitchen } from "./cookbook/setup.js";
 import { openTerminal } from "./support/terminal.js";
 import { createWorld, type World } from "./support/world.js";
 

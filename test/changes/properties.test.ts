@@ -7,7 +7,7 @@ import { Comparison } from "../../src/git/snapshots/patch.js";
 import { obstructed, writeEdits } from "../../src/git/snapshots/restore.js";
 import { locate, parentOf } from "../../src/os/byte-paths.js";
 import { runs } from "../support/seeds.js";
-import { contentsOf, createBench } from "./bench.js";
+import { contentsOf, createBench } from "./setup.js";
 
 // Paths and contents have one character for each byte.
 

@@ -7,7 +7,7 @@ import { requireFewFiles } from "../../src/git/snapshots/listing.js";
 import { Comparison } from "../../src/git/snapshots/patch.js";
 import { writeEdits } from "../../src/git/snapshots/restore.js";
 import type { Snapshot } from "../../src/git/snapshots/snapshot.js";
-import { type Bench, contentsOf, createBench, stampsOfGit } from "./bench.js";
+import { type Bench, contentsOf, createBench, stampsOfGit } from "./setup.js";
 
 /** git checks the bytes of a file that is as new as its index, which would hide a wrong trust in that. */
 const SHELL = `put() { for file; do mkdir -p "$(dirname "$file")"; echo "$file 1" > "$file"; done; }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { writeTree } from "../../src/git/snapshots/trees.js";
-import { createBench } from "./bench.js";
+import { createBench } from "./setup.js";
 
 test.each(["sha1", "sha256"])("a tree has the id that git gives it, with %s", async (format) => {
   const bench = createBench();

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { createKitchen, LANGUAGES } from "./kitchen.js";
+import { createKitchen, LANGUAGES } from "./setup.js";
 
 test.each(LANGUAGES)(
   "review-loop.%s sends Codex's findings back to the same Claude until it approves",

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { type Cue, createKitchen, LANGUAGES } from "./kitchen.js";
+import { type Cue, createKitchen, LANGUAGES } from "./setup.js";
 
 // These run on the real Claude Code and Codex, under the default permissions.
 

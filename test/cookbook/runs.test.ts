@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { type Cue, createKitchen, LANGUAGES } from "./kitchen.js";
+import { type Cue, createKitchen, LANGUAGES } from "./setup.js";
 
 test.each(LANGUAGES)("migrate.%s goes on where it stopped, and pays for no step twice", async (language) => {
   const cues: Cue[] = [

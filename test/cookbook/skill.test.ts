@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { readOutcome } from "../support/world.js";
-import { createKitchen } from "./kitchen.js";
+import { createKitchen } from "./setup.js";
 
 const SKILL = readFileSync("contract/skill/orcr/SKILL.md", "utf8");
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { createKitchen, LANGUAGES } from "./kitchen.js";
+import { createKitchen, LANGUAGES } from "./setup.js";
 
 test.each(LANGUAGES)("fan-out.%s merges every review, and nothing if one is missing", async (language) => {
   const kitchen = await createKitchen([

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { MOCK } from "../conformance/subjects.js";
-import { setUp } from "../panes/desk.js";
 import { TMUX } from "../panes/hosts.js";
+import { setUp } from "../panes/setup.js";
 import { createWorld } from "../support/world.js";
 import { delegate, idle, lastTurn, working } from "./family.js";
 

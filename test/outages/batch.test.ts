@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { giveUpAtOnce } from "../support/impatience.js";
 import { anthropic } from "../support/model/anthropic.js";
+import { giveUpAtOnce } from "../support/no-retries.js";
 import { createWorld } from "../support/world.js";
 
 /** Claude reads the time at which a limit lifts only on a subscription. */

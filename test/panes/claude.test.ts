@@ -4,8 +4,8 @@ import { CLAUDE } from "../conformance/subjects.js";
 import { eventsOf, lastRequest } from "../conformance/trial.js";
 import { TOKENS } from "../support/model/script.js";
 import { ONBOARDED } from "../support/rigs/claude.js";
-import { type Desk, setUp } from "./desk.js";
 import { HERDR, pingHerdr, reportedSessions, TMUX } from "./hosts.js";
+import { type Desk, setUp } from "./setup.js";
 
 test("no mode meets the question about trust, and any other dialog blocks the turn", async () => {
   const desk = await setUp(CLAUDE, TMUX);

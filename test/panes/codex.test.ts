@@ -7,8 +7,8 @@ import { eventsOf, lastRequest } from "../conformance/trial.js";
 import { LIMIT_RESETS_AT, responses } from "../support/model/responses.js";
 import { TOKENS } from "../support/model/script.js";
 import { takeSeat } from "../support/seat.js";
-import { type Desk, setUp } from "./desk.js";
 import { HERDR, HOSTS, pingHerdr, TMUX } from "./hosts.js";
+import { type Desk, setUp } from "./setup.js";
 import { checkTyping } from "./typing.js";
 
 const CONFIG = "../.codex/config.toml";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { CLAUDE, CODEX } from "../conformance/subjects.js";
-import { setUp } from "./desk.js";
 import { TMUX } from "./hosts.js";
+import { setUp } from "./setup.js";
 
 // Retries and silence show only on the screen, and a user's settings change how it is drawn.
 

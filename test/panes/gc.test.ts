@@ -1,8 +1,8 @@
 import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { MOCK } from "../conformance/subjects.js";
-import { setUp } from "./desk.js";
 import { HOSTS, TMUX } from "./hosts.js";
+import { setUp } from "./setup.js";
 
 // `untilPlaces` asks the host, and `untilAtRest` the system, so what they wait for has happened with no verb's help.
 

@@ -5,8 +5,8 @@ import { herdrSession } from "../hosts/sessions.js";
 import { configDir, sessionAt, setSwitches } from "../support/herdr/places.js";
 import { ask, isRunning } from "../support/herdr/wire.js";
 import { editStore } from "../support/store.js";
-import { type Desk, setUp } from "./desk.js";
 import { HERDR, HOSTS } from "./hosts.js";
+import { type Desk, setUp } from "./setup.js";
 
 describe.each(HOSTS)("on $name", (host) => {
   test("racing verbs share one session, with a workspace for each first segment, and closing a never touches a-2", async () => {

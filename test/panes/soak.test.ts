@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { median } from "../bench/measure.js";
 import * as subjects from "../conformance/subjects.js";
-import { setUp } from "./desk.js";
 import { HOSTS } from "./hosts.js";
+import { setUp } from "./setup.js";
 
 // SOAK=claude npx vitest run test/panes/soak. SOAK_HOST picks the host, and ROUNDS the length.
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import type { Subject } from "../conformance/subjects.js";
 import type { Host } from "../conformance/trial.js";
-import { type Desk, setUp } from "./desk.js";
+import { type Desk, setUp } from "./setup.js";
 
 /** Declares the tests of what must hold when orcr and a person type to the same TUI. */
 export function checkTyping(subject: Subject, host: Host) {

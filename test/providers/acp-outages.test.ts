@@ -2,9 +2,9 @@ import { expect, test } from "vitest";
 import { CUSTOM_ACP, GEMINI, OPENCODE, OPENCODE_2, QWEN, type Subject } from "../conformance/subjects.js";
 import { machineFor } from "../conformance/trial.js";
 import { PNG } from "../support/images.js";
-import { giveUpAtOnce } from "../support/impatience.js";
 import { reply } from "../support/model/script.js";
 import { sendJson } from "../support/model/server.js";
+import { giveUpAtOnce } from "../support/no-retries.js";
 import { createWorld, type World } from "../support/world.js";
 
 const setUp = (subject: Subject, config = {}) =>

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { CLAUDE, CODEX } from "../conformance/subjects.js";
 import { eventsOf, machineFor } from "../conformance/trial.js";
-import { giveUpAtOnce } from "../support/impatience.js";
 import { reply } from "../support/model/script.js";
+import { giveUpAtOnce } from "../support/no-retries.js";
 import { createWorld, type World } from "../support/world.js";
 
 const REQUEST = "Count the plums.";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { createKitchen } from "../cookbook/kitchen.js";
+import { createKitchen } from "../cookbook/setup.js";
 import { compile, manualExamples } from "./program.js";
 
 test("the manual's examples run", async () => {

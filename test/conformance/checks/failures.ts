@@ -1,7 +1,7 @@
 import { expect } from "vitest";
-import { giveUpAtOnce } from "../../support/impatience.js";
 import { kill } from "../../support/machine.js";
 import { reply } from "../../support/model/script.js";
+import { giveUpAtOnce } from "../../support/no-retries.js";
 import type { Check } from "../trial.js";
 
 const STRAY = `require("child_process").spawn("sleep", ["1000"], { detached: true, stdio: "ignore" });

@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { contentsOf } from "../../changes/bench.js";
 import { COMMIT, listOf } from "../../changes/scenes.js";
+import { contentsOf } from "../../changes/setup.js";
 import { idle, working } from "../../delegation/family.js";
 import { expectGolden } from "../../support/golden.js";
 import { createWorld } from "../../support/world.js";
