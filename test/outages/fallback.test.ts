@@ -77,7 +77,7 @@ test("one that could not take over is refused at the start, whoever named it", a
   expect((await world.ok("agent ask -a mock --key k hello")).replayed).toBe(true);
 });
 
-test("a turn waits out a passing failure with no process but the alarm", async () => {
+test("a turn waits out a transient failure with no process but the alarm", async () => {
   const world = await createWorld({ config: { transient_backoff: "1h" } });
   await world.ok("agent run --name a", "@block outage");
   await world.untilAgent("a", { status: "queued", activity: { kind: "waiting_to_retry" } });

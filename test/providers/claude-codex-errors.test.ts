@@ -9,7 +9,7 @@ import { codex } from "../../src/providers/codex/index.js";
 import { readTurnRecord } from "../../src/providers/codex/protocol/rollout.js";
 import { ApiErrors } from "../../src/providers/codex/turn/api-errors.js";
 
-/** What the core makes of an ending. It retries `passing` and `throttled`. */
+/** What the core makes of an ending. It retries `transient` and `throttled`. */
 function kindOf(ending: Ending | null) {
   if (ending?.status === "blocked") return ending.blocked.kind;
   if (ending?.status !== "failed") return ending?.status ?? "waits";
@@ -153,7 +153,7 @@ describe("codex", () => {
 
   test.each(
     Object.entries({
-      passing: "serverOverloaded internalServerError flexUnavailable policyCapacityUnavailable",
+      transient: "serverOverloaded internalServerError flexUnavailable policyCapacityUnavailable",
       throttled: "rateLimitExceeded",
       limit: "usageLimitExceeded apiKeySpendLimitExceeded projectSpendLimitExceeded organizationSpendLimitExceeded",
       login: "unauthorized",
@@ -172,7 +172,7 @@ describe("codex", () => {
   ])("%s: by its HTTP status", (code) => {
     const kinds = (...statuses: (number | null)[]) =>
       statuses.map((httpStatusCode) => kindOf(endingOf({ [code]: { httpStatusCode } }))).join(" ");
-    expect(kinds(null, 408, 502, 529)).toBe("passing passing passing passing");
+    expect(kinds(null, 408, 502, 529)).toBe("transient transient transient transient");
     expect(kinds(400, 401, 402, 403, 404, 429)).toBe("final login limit final final throttled");
   });
 

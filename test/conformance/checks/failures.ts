@@ -27,7 +27,7 @@ export const failureChecks: Check[] = [
     },
   },
   {
-    name: "after a passing failure the turn goes on in the same session, which has the request once",
+    name: "after a transient failure the turn goes on in the same session, which has the request once",
     needs: ["resume"],
     playlist: true,
     async run({ setUp }) {

@@ -24,7 +24,7 @@ function waits(core: Core, a) {
   return lengths;
 }
 
-test("a passing failure is waited out with no runner, slot or timeout, and the same session goes on", () => {
+test("a transient failure is waited out with no runner, slot or timeout, and the same session goes on", () => {
   const core = new Core({ max_live: 1 });
   const a = working(core, { prompt: "the request", options: { timeout_ms: MINUTE } });
   a.fail({ ...OVERLOAD, message: `529 for ${SECRET}` }).exit();
