@@ -1,10 +1,14 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { mkdirSync, realpathSync, symlinkSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { LIMITS } from "../../../src/contract/limits.js";
 import { Database } from "../../../src/store/database.js";
 import { type Bench, type Figure, median, ms, onMachine, type Section } from "../measure.js";
+
+// orcr's code finds SQLite's addon as a CommonJS bundle does.
+globalThis.require ??= createRequire(import.meta.url);
 
 const RELEASE = { version: "0.1.0", commit: "3316a66873b05b3f4d646c7df10dbf0b40d16ac7" };
 const { items: MOST } = LIMITS;
