@@ -149,8 +149,8 @@ export class Agents extends StatusTable<AgentRow> {
 
   /** The ids of those whose cwd is within the folder, and that are live or still have a process. */
   busyIn(folder: string): string[] {
-    const busy = `SELECT id FROM nodes WHERE ended_at IS NULL UNION SELECT agent_id FROM panes
-      UNION SELECT agent_id FROM attempts WHERE closed_at IS NULL`;
+    const busy = `SELECT id FROM nodes WHERE ended_at IS NULL UNION ALL SELECT agent_id FROM panes
+      UNION ALL SELECT agent_id FROM attempts WHERE closed_at IS NULL`;
     return this.within(folder, busy);
   }
 

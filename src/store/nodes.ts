@@ -67,7 +67,7 @@ export class Nodes extends Table<NodeRow> {
   }
 
   descendantsOf(id: string): NodeRow[] {
-    return this.select(`${BELOW} SELECT nodes.* FROM below JOIN nodes USING (id) ORDER BY ordinal`, id);
+    return this.select(`${BELOW} SELECT nodes.* FROM below CROSS JOIN nodes USING (id) ORDER BY ordinal`, id);
   }
 
   ordinalsBelow(id: string): number[] {

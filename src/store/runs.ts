@@ -58,6 +58,8 @@ export class Runs extends StatusTable<RunRow> {
   /** Newest first. */
   list({ live, statuses, loop, paths, limit = -1 }: RunFilter = {}): RunRow[] {
     const filter = new Conditions();
+    // It lets SQLite pass over the agents.
+    filter.and("kind = 'run'");
     if (live) filter.and("ended_at IS NULL");
     if (statuses) filter.and(`status ${IN_LIST}`, JSON.stringify(statuses));
     if (loop !== undefined) filter.and("loop = ?", loop);

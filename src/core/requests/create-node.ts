@@ -59,10 +59,11 @@ export function requirePathFree({ store }: Tx, path: string): void {
 
 function requireRoomInRuns(tx: Tx, parent: NodeRow): void {
   const { store } = tx;
-  for (const { id, kind } of [parent, ...store.nodes.ancestorsOf(parent)]) {
+  for (const { id, kind, ordinal } of [parent, ...store.nodes.ancestorsOf(parent)]) {
     const max = kind === "run" ? store.runs.get(id).max_agents : null;
-    if (max !== null && countWithOneMore(tx, id, () => store.nodes.countAgentsBelow(id)) > max)
-      throw overLimit("max_agents", max);
+    // All below a run are newer than it, which usually spares counting them.
+    if (max === null || store.nodes.lastOrdinal() - ordinal < max) continue;
+    if (countWithOneMore(tx, id, () => store.nodes.countAgentsBelow(id)) > max) throw overLimit("max_agents", max);
   }
 }
 

@@ -49,6 +49,8 @@ class EventReader {
   private readonly store: StoreReader;
   private readonly matches: ReturnType<typeof targetMatcher> = () => true;
   private readonly filter: PathFilter | null = null;
+  /** The agents that match, of the nodes up to that ordinal. */
+  private found: { upTo: number; ids: string[] } | null = null;
 
   constructor(call: Call, target: string | undefined) {
     this.store = call.runtime.store;
@@ -82,11 +84,9 @@ class EventReader {
 
   /** Reads the log in order while that pays, and then only the events of the agents that match. */
   private *wanted(whole: Stretch): Generator<AgentEvent> {
-    const { filter } = this;
-    const { events, nodes } = this.store;
+    const { events } = this.store;
     const rest = { ...whole };
-    let inOrder =
-      !filter || rest.before - rest.after <= PAGE || nodes.passing(filter, FEW_AGENTS).length === FEW_AGENTS;
+    let inOrder = rest.before - rest.after <= PAGE || this.mayBeDense();
     while (inOrder) {
       const page = events.within(rest, PAGE);
       const wanted = page.filter(({ agent_id, path }) => this.matches({ id: agent_id, path }));
@@ -96,11 +96,22 @@ class EventReader {
       rest[rest.order === "ASC" ? "after" : "before"] = end.cursor;
       inOrder = wanted.length >= DENSE;
     }
-    const agents = nodes.passing(filter as PathFilter).filter(this.matches);
-    const cursors = events.cursorsOf(
-      agents.map(({ id }) => id),
-      rest,
-    );
+    const cursors = events.cursorsOf(this.agentIds(), rest);
     for (let at = 0; at < cursors.length; at += PAGE) yield* events.at(cursors.slice(at, at + PAGE), rest.order);
+  }
+
+  private mayBeDense(): boolean {
+    if (this.filter === null) return true;
+    return this.found === null && this.store.nodes.passing(this.filter, FEW_AGENTS).length === FEW_AGENTS;
+  }
+
+  private agentIds(): string[] {
+    const { nodes } = this.store;
+    const upTo = nodes.lastOrdinal();
+    if (this.found?.upTo !== upTo) {
+      const agents = nodes.passing(this.filter ?? { prefix: "" }).filter(this.matches);
+      this.found = { upTo, ids: agents.map(({ id }) => id) };
+    }
+    return this.found.ids;
   }
 }

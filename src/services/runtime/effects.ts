@@ -1,4 +1,4 @@
-import { rmdirSync, rmSync } from "node:fs";
+import { lstatSync, rmdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { collectorFile } from "../../core/tracing/exports.js";
 import type { Effect } from "../../core/transaction/effects.js";
@@ -53,17 +53,21 @@ export function perform(runtime: Runtime, effect: Effect): unknown {
 export function removeData({ home, store }: Runtime, node: TrashRow): boolean {
   // Its hook may have yet to read them.
   if (store.hooks.anyFor(node.id)) return false;
-  for (const kind of LASTING_FILES) rmSync(home.lastingFile(kind, node.id), { force: true, recursive: true });
-  for (const folder of [home.tmuxDir(node.id), home.changesDir(node.id)])
-    rmSync(folder, { force: true, recursive: true });
+  for (const kind of LASTING_FILES) removeIfThere(home.lastingFile(kind, node.id));
+  for (const folder of [home.tmuxDir(node.id), home.changesDir(node.id)]) removeIfThere(folder);
   // An id is a valid segment, so another node's path may lead through this directory.
   if (store.agents.paths({ prefix: `${node.path}/${node.id}` }).length > 0) return false;
   const directory = home.dataDir(node);
-  rmSync(directory, { recursive: true, force: true });
+  removeIfThere(directory);
   try {
     for (let folder = dirname(directory); folder !== home.path("data"); folder = dirname(folder)) rmdirSync(folder);
   } catch {
     // The first folder above it that is still in use ends the climb.
   }
   return true;
+}
+
+/** Most of a node's files never existed, and `rmSync` is slow to find that out. */
+function removeIfThere(path: string): void {
+  if (lstatSync(path, { throwIfNoEntry: false })) rmSync(path, { recursive: true, force: true });
 }

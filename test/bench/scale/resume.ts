@@ -5,14 +5,17 @@ const STEPS = 2000;
 
 /**
  * Each step starts an agent and looks it up. The agents stay queued, so no time goes to turns, and the script fails,
- * so the run can be resumed again. It uses the SDK, since a process for each step would hide the growth.
+ * so the run can be resumed again. Starting a process or opening the store for each step would hide the growth, so it uses
+ * the SDK, whose simultaneous calls share the store.
  */
 const script = (sdk: string) => `const { orcr } = require(${JSON.stringify(sdk)});
+  const step = async (number) => {
+    const agent = await orcr.agent.run({ name: "step_" + number, prompt: "go", detach: true });
+    await orcr.agent.inspect({ target: agent.ref });
+  };
   (async () => {
-    for (let step = 0; step < Number(process.argv[2]); step++) {
-      const agent = await orcr.agent.run({ name: "step_" + step, prompt: "go", detach: true });
-      await orcr.agent.inspect({ target: agent.ref });
-    }
+    for (let done = 0; done < Number(process.argv[2]); done += 20)
+      await Promise.all(Array.from({ length: 20 }, (_, at) => step(done + at)));
     process.exitCode = 7;
   })();`;
 

@@ -87,3 +87,14 @@ test("a resumed run repeats a step and finds its agent without reading its other
   expect(costs[1].plan).toContain("steps_by_execution (run_id=? AND request=? AND execution=?)");
   expect(costs[1].plan).not.toMatch(/keys .*\(run_id=\?\)/);
 });
+
+test("what is asked for each of many agents reads no whole table", async () => {
+  const core = new Core();
+  const { id } = core.agent(core.start());
+  const { agents, nodes, runs } = core.store;
+  const { plan } = await costOf(core, () => [
+    [nodes.descendantsOf(id), agents.descendantsOf(id), agents.busyIn("/work"), agents.withSession("s")],
+    [runs.list(), runs.list({ loop: "l" }), runs.list({ live: true })],
+  ]);
+  expect(plan).not.toMatch(/^SCAN (nodes|agents)( USING INDEX sqlite_\w+)?$/m);
+});
