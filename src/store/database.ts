@@ -192,7 +192,8 @@ export class Database {
   private prepare(sql: string): Statement<Parameter[]> {
     const known = this.statements.get(sql);
     if (known) return known;
-    const statement = this.connection.prepare<Parameter[]>(sql);
+    // SQLite compiles a statement anew for each value that is bound to a bare LIMIT.
+    const statement = this.connection.prepare<Parameter[]>(sql.replaceAll("LIMIT ?", "LIMIT +?"));
     this.statements.set(sql, statement.reader ? statement.raw() : statement);
     return statement;
   }
