@@ -90,6 +90,17 @@ describe.each(SITES)("$provider on $host", (site) => {
     expect((await world.ok("agent ls --all")).agents).toHaveLength(5);
   });
 
+  test.runIf(site === SITES[2])("a command line that makes no call leaves no process outside", async () => {
+    const world = await setUp(site);
+    const prompt = script(world, "orcr --version", "orcr agent ls --nonsense", "orcr completion bash", "touch done");
+    await world.ok("agent run --name lead", `${prompt}\n@sleep 1h`);
+    await expect.poll(() => world.exists("done")).toBe(true);
+    // One that is not dismissed gives up only after 10 s.
+    const waiting = () => world.processes().filter(({ command }) => command.includes("channel.cjs"));
+    await expect.poll(waiting, { timeout: 5000 }).toEqual([]);
+    await world.ok("agent kill lead");
+  });
+
   test("interrupting a lead interrupts the turn that its shell was waiting for", async () => {
     const world = await setUp(site);
     const gate = world.gate();

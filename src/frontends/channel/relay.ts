@@ -5,13 +5,13 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { failure, messageOf, OrcrError, toFailure } from "../../contract/errors.js";
 import { parseExact } from "../../os/exact-json.js";
-import { makeFifos, openFifo, writeToFifo } from "../../os/fifo.js";
+import { makeFifos, openFifo } from "../../os/fifo.js";
 import { ignoreErrors } from "../../os/ignore-errors.js";
 import { onLines } from "../../os/lines.js";
 import { settlesWithin } from "../../os/time.js";
 import { type FromInside, type FromOutside, senderOn } from "../../processes/channel/messages.js";
-import { REQUESTS_FIFO } from "../../services/bounds/channel.js";
 import { type Invocation, type Invoked, refused } from "../../verbs/catalog/invoke.js";
+import { requestProcess } from "./request.js";
 
 /** How long to wait for the runner to listen: a turn that a person typed in a pane gets its runner late. */
 const LISTENER_MS = 3000;
@@ -87,11 +87,8 @@ function exchange(input: Socket, output: Socket, call: RelayedCall, invocation: 
 
 /** Asks the runner to start a process outside the sandbox, and returns the FIFOs from and to it. */
 async function connect(folder: string, signal: AbortSignal): Promise<{ input: Socket; output: Socket }> {
-  // Loading node:crypto would take longer than the call. The id only has to differ from the shell's other ones.
-  const id = Array.from({ length: 36 }, () => Math.floor(Math.random() * 16).toString(16)).join("");
+  const id = await request(folder);
   const [up, down] = [join(folder, `${id}.up`), join(folder, `${id}.down`)];
-  // The process takes longer to start than the FIFOs take to make, so it is asked for first.
-  await request(folder, id);
   let input: Socket | null = null;
   try {
     makeFifos(up, down);
@@ -109,10 +106,10 @@ async function connect(folder: string, signal: AbortSignal): Promise<{ input: So
   }
 }
 
-async function request(folder: string, id: string): Promise<void> {
+async function request(folder: string): Promise<string> {
   for (let waitedMs = 0; waitedMs < LISTENER_MS; waitedMs += RETRY_MS) {
-    // The first line feed ends any half line that another command has left there.
-    if (writeToFifo(join(folder, REQUESTS_FIFO), `\n${id}\n`)) return;
+    const id = requestProcess(folder);
+    if (id !== null) return id;
     await sleep(RETRY_MS);
   }
   throw unreachable("nothing is listening");

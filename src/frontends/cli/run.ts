@@ -11,6 +11,7 @@ import { loadVerb } from "../../verbs/catalog/index.js";
 import { type Invocation, invoke } from "../../verbs/catalog/invoke.js";
 import type { NamedVerb } from "../../verbs/shared/verb.js";
 import type { Relayed } from "../channel/relay.js";
+import { dismissSpareProcess } from "../channel/request.js";
 import { parseArguments } from "./arguments.js";
 import { Output } from "./output.js";
 import { type Asked, choosePrinter, guessFrom } from "./printer.js";
@@ -61,6 +62,7 @@ async function run(): Promise<Relayed | null> {
     },
   };
   const channel = env[CHANNEL_VARIABLE];
+  if (verb.cliOnly) dismissSpareProcess();
   const invoked = await (!channel || verb.cliOnly
     ? invoke(verb, input, invocation)
     : (await import("../channel/relay.js")).relay(channel, { verb: verb.name, input, scopes: [] }, invocation));

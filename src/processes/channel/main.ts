@@ -20,7 +20,7 @@ type Call = Extract<FromInside, { type: "call" }>;
 /** How long to wait for the `call` message. */
 const CALL_MS = 60_000;
 /** How long to wait for the FIFOs, which the other side makes while this process starts. */
-const FIFO_MS = 5000;
+const FIFO_MS = 10_000;
 const RETRY_MS = 2;
 
 const env = processEnvironment();

@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { CHANNEL_VARIABLE } from "../../contract/variables.js";
@@ -12,6 +12,8 @@ import type { Launch } from "../../providers/shared/session.js";
 // process outside the sandbox then runs the verb, and talks over those two.
 
 export const REQUESTS_FIFO = "requests";
+/** Follows the id of a call that was not made after all, as with `--help`. */
+export const UNUSED = "unused";
 const CALL_ID = /^[0-9a-f-]{36}$/;
 
 /** Listens for calls from the agent's shell. Each gets a process with the agent's environment and launch token. */
@@ -26,12 +28,16 @@ export function serveChannel({ bounds, env }: Launch): Disposable | null {
     requests = openFifo(path, "both");
   }
   const [program = "", ...args] = ownProgram("channel");
+  const children = new Map<string, ChildProcess>();
   if (requests) {
-    onLines(requests, (id) => {
-      if (!CALL_ID.test(id)) return;
+    onLines(requests, (line) => {
+      const [id = "", word] = line.split(" ", 2);
+      if (word === UNUSED) children.get(id)?.kill("SIGTERM");
+      if (word !== undefined || !CALL_ID.test(id)) return;
       const child = spawn(program, [...args, join(folder, id)], { cwd: "/", env, detached: true, stdio: "ignore" });
       // If it can't start, the caller times out and reports that.
-      child.on("error", () => {});
+      child.on("error", () => {}).once("close", () => children.delete(id));
+      children.set(id, child);
     });
   }
   return { [Symbol.dispose]: () => requests?.destroy() };

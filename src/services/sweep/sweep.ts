@@ -7,12 +7,13 @@ import { maintainDuePanes } from "../panes/due.js";
 import { commit, dispatch } from "../runtime/dispatch.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { inBatches } from "../runtime/slices.js";
+import { checkWorker } from "./workers.js";
 
 /** Repairs what crashes have left, and acts on what is due. Every verb runs it first, so it loads only what it needs. */
 export async function sweep(runtime: Runtime): Promise<void> {
   if (runtime.sandboxed) return;
   const { store, home } = runtime;
-  await Promise.all(allWork(store).map(async (work) => (await import("./workers.js")).checkWorker(runtime, work)));
+  await Promise.all(allWork(store).map((work) => checkWorker(runtime, work)));
   const isDead = (lock: string): boolean => !isLocked(home.lockFile(lock));
   for (const id of store.waits.ids().filter(isDead)) endWait(runtime, id);
   sweepListeners(home);

@@ -1,16 +1,12 @@
 import { deadlineOf } from "../../core/runs/execution.js";
-import { redactorOf } from "../../core/secrets/redaction.js";
 import { findWork, isOverdue, isStuck, type Work } from "../../core/workers/workers.js";
 import { readOwnFile } from "../../os/files.js";
 import { isLocked, wasTouchedWithin } from "../../os/lock.js";
-import { isInRole, ProcessFamily, signal } from "../../os/process-family.js";
+import { isInRole, signal } from "../../os/process-family.js";
 import { type ProcessEntry, readProcessTable } from "../../os/process-table.js";
 import { roleOf } from "../../os/programs.js";
-import { AttemptProcesses } from "../cleanup/leftovers.js";
-import { reviewPane } from "../panes/review.js";
 import { dispatch } from "../runtime/dispatch.js";
 import type { Runtime } from "../runtime/runtime.js";
-import { measureTurn } from "../snapshots/measure.js";
 
 /** A worker that can't get at the store may have an outcome to write. It touches its lock this often at least. */
 const TOUCH_MS = 5000;
@@ -38,14 +34,5 @@ export async function checkWorker(runtime: Runtime, work: Work): Promise<void> {
   }
   // It may have finished, and so freed its lock, since `work` was read.
   if (!findWork(store, kind, token)) return;
-  if (work.kind === "supervisor") return dispatch(runtime, { type: "SupervisorDied", seen: work, stack: readStderr() });
-  if (work.kind === "hook") {
-    await new ProcessFamily(home, token).stop(0);
-    const failure = { ending: "was cut off, since orcr's process for it died", stderr: readStderr() };
-    return dispatch(runtime, { type: "HookEnded", token, failure });
-  }
-  const left = await new AttemptProcesses(runtime, work.row, "sweep").stop();
-  const measured = await measureTurn(runtime, work.row.turn_id, redactorOf(store, work.row.agent_id));
-  dispatch(runtime, { type: "RunnerGone", attemptId: token, ...left, measured, stack: readStderr() });
-  reviewPane(runtime, work.row.agent_id);
+  await (await import("./dead-worker.js")).cleanUpAfter(runtime, work, readStderr);
 }
