@@ -167,13 +167,13 @@ export async function awaitAgents(
   const look = (): boolean => {
     // While one known agent is still busy there is no need to read them all.
     busy &&= turnOf(busy.agent_id) ?? undefined;
-    if (busy && !any && !isQuiet(busy) && !(call.progress && performance.now() >= progressDue)) return false;
-    const start = performance.now();
+    if (busy && !any && !isQuiet(busy) && !(call.progress && Date.now() >= progressDue)) return false;
+    const start = Date.now();
     turns = newest();
     const quiet = turns.filter(isQuiet);
     call.progress?.(`${quiet.length} of ${turns.length} settled`);
     // Progress gets a tenth of the time at most, however many turns there are to count.
-    progressDue = start + 10 * (performance.now() - start);
+    progressDue = start + 10 * (Date.now() - start);
     busy = turns.findLast((turn) => !isQuiet(turn));
     if (!any || quiet.length === 0) return busy === undefined;
     turns = quiet;
