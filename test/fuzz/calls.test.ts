@@ -39,11 +39,12 @@ const failure = { code: "invalid_input", message: "No.", hint: null, retryable: 
 test(
   "malformed calls through the channel leave the turn going, later calls working and no process",
   async () => {
-    const world = await setUp({ provider: "codex", host: "headless" });
+    // Codex would stop waiting for the gate after 30 seconds.
+    const world = await setUp({ provider: "claude", host: "headless" }, { env: { BASH_DEFAULT_TIMEOUT_MS: "600000" } });
     const gate = world.gate();
     const { agent } = await world.ok(
       "agent run --name lead",
-      `${gate.prompt}; orcr agent ls | jq -r .result.agents[0].path`,
+      `${gate.prompt}; echo opened\n@sh orcr agent ls | jq -r .result.agents[0].path`,
     );
     await gate.reached();
     const folder = join(world.orcrHome, "channels", agent.id);
@@ -100,7 +101,7 @@ test(
     await expect.poll(serving).toEqual([]);
 
     gate.open();
-    expect((await world.ok("agent wait lead")).turns).toMatchObject([{ status: "completed", text: "lead" }]);
+    expect((await world.ok("agent wait lead")).turns).toMatchObject([{ status: "completed", text: "opened\nlead" }]);
   },
   120_000 + 2000 * runs(8).numRuns,
 );

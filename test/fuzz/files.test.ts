@@ -106,8 +106,8 @@ test("an MCP server that is accepted is made again the same from its recipe, or 
     const file = write(".mcp.json", text);
     for (const { server, recipe } of Object.values(await readMcpConfig(file, { env, cwd: () => root, warn() {} }))) {
       const again = followRecipe(recipe, env, { [file]: text, [envFile]: "A=b\n" });
-      // A secret that is written with an escape is not in the file as such.
-      if ("unset" in again && text.includes("\\")) expect(again.unset.join()).toMatch(/^(MCP_\w+_SECRET_\d+,?)+$/);
+      // A secret that is written with an escape or as 1e999 is not in the file as such.
+      if ("unset" in again && /\\|1e999/.test(text)) expect(again.unset.join()).toMatch(/^(MCP_\w+_SECRET_\d+,?)+$/);
       else expect(again).toEqual(server);
     }
   });

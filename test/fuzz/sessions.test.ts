@@ -4,6 +4,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { DEFAULT_CONFIG } from "../../src/config/defaults.js";
 import { transcriptMessageSchema } from "../../src/contract/transcript.js";
+import { readTurnRecord } from "../../src/providers/codex/protocol/rollout.js";
 import { getProvider } from "../../src/providers/registry.js";
 import { damagedText, damagedValue, fuzz, jsonLines, scratch, unlessRefused } from "./damage.js";
 import { CLAUDE_TRANSCRIPT, CODEX_ROLLOUT, ID } from "./samples.js";
@@ -68,4 +69,9 @@ test("a rollout that is a fork of itself is not saved, and one that is here is r
   const roles = [];
   for await (const { role } of (await codex.openTranscript(source)).read()) roles.push(role);
   expect(roles).toEqual(["user", "assistant", "tool"]);
+});
+
+test("a turn's end is read although its error nests too deeply", () => {
+  const line = jsonLines([{ payload: { type: "task_complete", turn_id: "t", error: { message: "<deep>" } } }]);
+  expect(readTurnRecord(JSON.parse(line))).toMatchObject({ error: { message: expect.stringContaining("can't read") } });
 });

@@ -2,7 +2,7 @@ import { join, resolve } from "node:path";
 import { z } from "zod/v3";
 import { userHome } from "../../../os/environment.js";
 import { namesIn } from "../../../os/files.js";
-import { isObject, parseJson } from "../../../os/json.js";
+import { isDeeperThan, isObject, parseJson } from "../../../os/json.js";
 import { Tail } from "../../../os/tail.js";
 import { tokenCount } from "../../shared/figures.js";
 import type { Installation } from "../../shared/provider.js";
@@ -183,9 +183,13 @@ function payloadOf(json: unknown): Record<string, unknown> | null {
   return isObject(json) && isObject(json.payload) ? { type: json.type, ...json.payload, at: json.timestamp } : null;
 }
 
+/** An error or a rate limit has a few levels. An imported rollout could have enough to overflow the stack. */
+const DEEPEST_RECORD = 20;
+
 /** Converts keys, and the name of an error, to camel case. Other text stays as it is. */
 function toCamelCase(value: unknown): unknown {
   if (typeof value !== "object" || value === null) return value;
+  if (isDeeperThan(DEEPEST_RECORD, value)) return {};
   const camel = (name: string): string => name.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());
   const respelled = Object.entries(value).map(([key, inner]) => {
     const isName = key === "codex_error_info" && typeof inner === "string";
