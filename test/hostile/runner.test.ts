@@ -88,7 +88,7 @@ test("a tool call that can't be recorded leaves a notice in its place, and the t
 });
 
 test("an edit that can't be recorded fails the turn, and what came before it is kept", async () => {
-  const world = await withTrigger("UPDATE OF files_changed ON turns WHEN instr(new.files_changed, 'second')");
+  const world = await withTrigger("INSERT ON turn_entries WHEN instr(new.entry, 'second')");
   const { result } = await world.fails("internal", "agent ask --name a", "@write first a\n@write second b\ndone");
   expect(result).toMatchObject({ status: "failed", files_changed: ["first"], changes: null });
   expect((await eventsOf(world, "a", "tool_call")).map(({ id }) => id)).toEqual(["call_1", "call_2"]);
