@@ -42,7 +42,7 @@ const MUTANTS: [file: string, was: string | RegExp, is: string, found: RegExp][]
     "if (failure && hook.pid) tx.store.hooks.insert({ ...hook, ordinal: null, id: tx.newId(), state: 'waiting', pid: null });",
     /not run exactly once/,
   ],
-  ["store/vault.ts", "if (content !== undefined && !removed)", "if (false)", /no environment|redacted prompt|secret/],
+  ["store/vault.ts", "if (content === undefined || removed)", "if (true)", /no environment|redacted prompt|secret/],
 ];
 
 async function simulationWith(file: string, was: string | RegExp, is: string) {

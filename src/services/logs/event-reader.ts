@@ -101,8 +101,11 @@ class EventReader {
   }
 
   private mayBeDense(): boolean {
-    if (this.filter === null) return true;
-    return this.found === null && this.store.nodes.passing(this.filter, FEW_AGENTS).length === FEW_AGENTS;
+    const { filter } = this;
+    if (this.found) return false;
+    // With no index to count the agents by, it is quicker to try a page of the log.
+    if (!filter?.prefix && !filter?.name) return true;
+    return this.store.nodes.passing(filter, FEW_AGENTS).length === FEW_AGENTS;
   }
 
   private agentIds(): string[] {

@@ -1,6 +1,10 @@
-import { expect, test } from "vitest";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
 import { alarmTime } from "../../../src/core/scheduling/upkeep.js";
 import { savedVariables } from "../../../src/core/secrets/environment.js";
+import { folderOnDisk } from "../../../src/store/vault.js";
 import { Core, ENVIRONMENT, idOf, SECRET } from "../support/core.js";
 import { idle } from "../support/examples.js";
 import { Crash } from "../support/machine.js";
@@ -114,4 +118,15 @@ test("a transaction reads its own changes, of which the last one counts", () => 
   );
   vault.finishChanges();
   expect([...core.files]).toEqual([["kept", "second"]]);
+});
+
+test("files that were written together replace what a crash left, and then change apart", () => {
+  const root = mkdtempSync(join(tmpdir(), "orcr-"));
+  onTestFinished(() => rmSync(root, { recursive: true }));
+  const folder = folderOnDisk(root);
+  folder.write(["c"], "left over");
+  folder.write(["a", "b", "c", "d"], "same");
+  folder.write(["a"], "changed");
+  folder.remove("d");
+  expect(["a", "b", "c", "d"].map(folder.read)).toEqual(["changed", "same", "same", null]);
 });
