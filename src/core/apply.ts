@@ -5,7 +5,7 @@ import type { Effect } from "./transaction/effects.js";
 import { configOf, type Tx } from "./transaction/tx.js";
 
 /** What the rules are given besides the event. The simulation passes its own. */
-export interface Inputs extends Pick<Tx, "store" | "home" | "provider" | "newId" | "room" | "spareRunner"> {}
+export interface Dependencies extends Pick<Tx, "store" | "home" | "provider" | "newId" | "room" | "spareRunner"> {}
 
 export type EventType = keyof typeof RULES;
 type Rule<Type extends EventType> = (typeof RULES)[Type];
@@ -32,14 +32,14 @@ export interface Applied<Type extends EventType> {
  * has changed. The caller performs the effects afterwards.
  */
 export function apply<Type extends EventType>(
-  { store, ...inputs }: Inputs,
+  { store, ...dependencies }: Dependencies,
   now: number,
   event: Event<Type>,
 ): Applied<Type> {
   const rule = RULES[event.type as Type] as (tx: Tx, event: unknown) => Result<Type>;
   return store.db.write(() =>
     store.vault.withWriteAhead(() => {
-      const tx: Tx = { ...inputs, store, now, config: configOf(store), effects: [], job: null };
+      const tx: Tx = { ...dependencies, store, now, config: configOf(store), effects: [], job: null };
       const result = rule(tx, event);
       admit(tx);
       launchHooks(tx);

@@ -53,7 +53,7 @@ export const RULES = {
   ImportRequested: importAgent,
   AnswerGiven: answerTurn,
   InterruptRequested: interruptTurn,
-  /** Kills or calls off any number of agents. */
+  /** Kills, calls off or supersedes any number of agents. */
   TaskRequested: scheduleTask,
   ModeChanged: changeMode,
   TeamStaged: stageTeam,

@@ -4,7 +4,7 @@ import which from "which";
 import type { Environment } from "./environment.js";
 
 /** `command` with its program as an absolute path, or null if that is not on the environment's PATH. */
-export function locate([program = "", ...args]: string[], env: Environment): string[] | null {
+export function findProgram([program = "", ...args]: string[], env: Environment): string[] | null {
   // For each folder that lacks the program, `which` would throw and catch an error, which is ten times as slow.
   const folders = (env.PATH || "/usr/bin:/bin").split(":").filter((folder) => existsSync(join(folder, program)));
   if (folders.length === 0 && !program.includes("/")) return null;

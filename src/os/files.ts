@@ -59,9 +59,14 @@ export function namesIn(folder: string, { recursive = false } = {}): string[] {
   return existsSync(folder) ? readdirSync(folder, { recursive, encoding: "utf8" }) : [];
 }
 
-/** Whether `path` is that folder or lies in it, by their names alone. Both are absolute and normalised. */
+/** Whether `path` is that folder or lies in it, by their names alone. Both are normalised, from one root. */
 export function isUnder(path: string, folder: string): boolean {
-  return `${path}/`.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
+  return `${path}/`.startsWith(withSlash(folder));
+}
+
+/** The folder with a slash at its end. */
+export function withSlash(folder: string): string {
+  return folder.endsWith("/") ? folder : `${folder}/`;
 }
 
 /** macOS's file systems take names for the same if they differ only in letter case or in Unicode form. */

@@ -27,7 +27,7 @@ export class Home {
     return this.path("locks", holder);
   }
 
-  /** What a runner or a supervisor writes to stderr, which is nothing unless it crashes. */
+  /** What a worker writes to stderr, which is nothing unless it crashes. */
   stderrFile(launch: string): string {
     return this.path("stderr", launch);
   }

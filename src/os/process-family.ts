@@ -46,23 +46,6 @@ export class ProcessFamily {
   }
 
   /**
-   * Records a child that has just been started, and as it exits, what it has left in its session. Later nothing would
-   * lead to those, and the session's id might be another's.
-   */
-  adopt(child: ChildProcess): void {
-    const { pid } = child;
-    if (pid === undefined) return;
-    const [entry] = readProcessTable(pid);
-    if (entry) addRecord(this.home, entry, this.mark);
-    child.once("exit", () => {
-      // As a rule its process group is empty, which spares reading the table.
-      const others = ignoreErrors(() => process.kill(-pid, 0)) ? readYoungerProcesses() : [];
-      for (const other of others) if (other.session === pid) addRecord(this.home, other, this.mark);
-      if (entry) removeRecord(this.home, { ...entry, variable: this.mark });
-    });
-  }
-
-  /**
    * Lists the members, and records them, so that one that loses its parent later is still found. The sessions of
    * `recent` members count too, though these may have gone. Pass only those of a moment ago, since ids are reused.
    */
@@ -151,10 +134,23 @@ export class ProcessFamily {
   }
 }
 
-/** Has the family of the launch token in `env`, if there is one, adopt a child that has just been started with it. */
+/**
+ * Records a child that has just been started with a launch token in `env`, and as it exits, what it has left in its
+ * session. Later nothing would lead to those, and the session's id might be another's.
+ */
 export function adoptChild(child: ChildProcess, env: Environment): void {
+  const { pid } = child;
   const token = env[LAUNCH_VARIABLE];
-  if (token !== undefined) new ProcessFamily(new Home(env), token).adopt(child);
+  if (pid === undefined || token === undefined) return;
+  const [home, mark] = [new Home(env), `${LAUNCH_VARIABLE}=${token}`];
+  const [entry] = readProcessTable(pid);
+  if (entry) addRecord(home, entry, mark);
+  child.once("exit", () => {
+    // As a rule its process group is empty, which spares reading the table.
+    const others = ignoreErrors(() => process.kill(-pid, 0)) ? readYoungerProcesses() : [];
+    for (const other of others) if (other.session === pid) addRecord(home, other, mark);
+    if (entry) removeRecord(home, { ...entry, variable: mark });
+  });
 }
 
 /** Runs a program in a session of its own. The caller then stops the family of the launch token in `env`. */

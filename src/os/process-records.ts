@@ -10,7 +10,7 @@ import { findProcess, type ProcessEntry, type ProcessId } from "./process-table.
 
 const FOLDER = "processes";
 
-export interface ProcessRecord extends ProcessId {
+interface ProcessRecord extends ProcessId {
   /** As `NAME=value`. */
   variable: string;
 }

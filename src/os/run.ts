@@ -126,7 +126,7 @@ function endingOf(
 }
 
 /** Closes its pipes too, so that nothing waits for a grandchild that has inherited one. */
-export function killWithPipes(child: Pick<ChildProcess, "kill" | "stdio">): void {
+function killWithPipes(child: Pick<ChildProcess, "kill" | "stdio">): void {
   child.kill("SIGKILL");
   for (const pipe of child.stdio) pipe?.destroy();
 }

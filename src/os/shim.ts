@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import type { Environment } from "./environment.js";
-import { locate } from "./executable.js";
+import { findProgram } from "./executable.js";
 import { readOwnFile, realPathOf, writePrivateFile } from "./files.js";
 import type { Home } from "./home.js";
 import { distPath, ownProgram } from "./programs.js";
@@ -25,7 +25,7 @@ export function installShim(home: Home, env: Environment, { anew = false } = {})
   const isSafe = (folder: string): boolean =>
     /^\/(?!.*\/node_modules\/)/.test(folder) && realPathOf(folder) !== realPathOf(dirname(shim));
   const PATH = (env.PATH ?? "").split(":").filter(isSafe).join(":");
-  const [nextNode, nextOrcr] = ["node", "orcr"].map((name) => locate([name], { PATH })?.[0]);
+  const [nextNode, nextOrcr] = ["node", "orcr"].map((name) => findProgram([name], { PATH })?.[0]);
   const successors = [
     nextNode && `PATH=${shellWords(dirname(nextNode))}:$PATH`,
     nextOrcr && `PATH=$PATH:${shellWords(dirname(nextOrcr))}`,

@@ -5,7 +5,7 @@ import { OrcrError } from "../contract/errors.js";
 import { choiceHint } from "../contract/suggest.js";
 import { CHANNEL_VARIABLE, SANDBOX_VARIABLE } from "../contract/variables.js";
 import type { Environment } from "../os/environment.js";
-import { locate } from "../os/executable.js";
+import { findProgram } from "../os/executable.js";
 import { customAcpProvider } from "./acp/index.js";
 import { claude } from "./claude/index.js";
 import { codex } from "./codex/index.js";
@@ -77,7 +77,7 @@ export function chooseProvider(name: string | undefined, config: Config, env: En
 
 /** The provider's command with its program as an absolute path, or null if it is not installed. */
 export function findCommand(provider: Provider, config: Config, env: Environment): string[] | null {
-  return locate(commandOf(provider, config), env);
+  return findProgram(commandOf(provider, config), env);
 }
 
 export function installedCommand(provider: Provider, config: Config, env: Environment): string[] {

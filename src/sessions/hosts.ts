@@ -4,7 +4,7 @@ import type { HostName } from "../contract/vocabulary.js";
 import { PANE_HOSTS, type PaneHost } from "../hosts/registry.js";
 import type { PaneDriver } from "../hosts/shared/driver.js";
 import type { Environment } from "../os/environment.js";
-import { locate } from "../os/executable.js";
+import { findProgram } from "../os/executable.js";
 import { makePrivateDirectory } from "../os/files.js";
 import type { Home } from "../os/home.js";
 import { kindOf } from "../providers/registry.js";
@@ -115,7 +115,7 @@ export function paneHost(name: HostName): PaneHost {
 
 /** Where the host would put a new pane, or null if it is not installed. */
 export function findPlace(host: PaneHost, config: Config, env: Environment): Place | null {
-  const [program] = locate([host.name], env) ?? [];
+  const [program] = findProgram([host.name], env) ?? [];
   return program === undefined ? null : { host: host.name, program, session: host.session(config) };
 }
 

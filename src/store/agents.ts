@@ -2,6 +2,7 @@ import { DEFAULT_SETTINGS, type Settings } from "../config/settings.js";
 import type { Activity, Worktree } from "../contract/agent.js";
 import type { PathFilter } from "../contract/pattern.js";
 import type { AgentStatus, ExitReason, HostName, Permissions } from "../contract/vocabulary.js";
+import { withSlash } from "../os/files.js";
 import { Conditions, IN_LIST, startingWith } from "./clauses.js";
 import type { Database } from "./database.js";
 import { BELOW, type NodeRow } from "./nodes.js";
@@ -9,7 +10,7 @@ import { StatusTable } from "./table.js";
 import { isShown } from "./teams.js";
 
 /** The settings that mean something to one provider only. */
-export interface ProviderSettings extends Pick<Settings, "model" | "effort"> {
+interface ProviderSettings extends Pick<Settings, "model" | "effort"> {
   command: string[];
   /** The variables that say where the provider keeps its sessions; null for one that was unset. */
   provider_home: Record<string, string | null>;
@@ -52,7 +53,7 @@ export interface AgentRow extends NodeRow {
   settings: AgentSettings;
 }
 
-export interface AgentFilter {
+interface AgentFilter {
   ids?: string[];
   live?: boolean;
   statuses?: AgentStatus[];
@@ -164,7 +165,7 @@ export class Agents extends StatusTable<AgentRow> {
 
   private within(folder: string, ids: string): string[] {
     const sql = `SELECT id FROM agents WHERE id IN (${ids}) AND instr((settings ->> 'cwd') || '/', ?) = 1`;
-    return this.db.column(sql, `${folder}/`);
+    return this.db.column(sql, withSlash(folder));
   }
 
   dueForCollection(now: number, limit: number): AgentRow[] {

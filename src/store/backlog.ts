@@ -11,7 +11,7 @@ export type Task =
   | { do: "withdraw"; team_id: number };
 
 /** A task for the nodes whose ordinals are `first` to `last`. A team's are consecutive, so it takes few rows. */
-export interface BacklogRow {
+interface BacklogRow {
   id: number;
   /** Shared by the rows that were added together. The newest is the highest. */
   job: number;

@@ -33,7 +33,7 @@ export class Events {
     );
   }
 
-  countOf(agentId: string): number {
+  lastSeqOf(agentId: string): number {
     return this.db.value("SELECT max(seq) FROM events WHERE agent_id = ?", agentId) ?? 0;
   }
 

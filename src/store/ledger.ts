@@ -24,7 +24,7 @@ export interface LedgerFilter {
 }
 
 export type LedgerSum = Usage & { turns: number };
-export type LedgerGroup = LedgerSum & { key: string | null };
+type LedgerGroup = LedgerSum & { key: string | null };
 
 const SUMS = `count(DISTINCT turn_id) AS turns, sum(input_tokens) AS input_tokens,
   sum(cached_input_tokens) AS cached_input_tokens, sum(output_tokens) AS output_tokens, sum(cost_usd) AS cost_usd,

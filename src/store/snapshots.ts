@@ -1,4 +1,5 @@
 import type { Edit } from "../contract/changes.js";
+import { withSlash } from "../os/files.js";
 import type { Database } from "./database.js";
 import { BELOW } from "./nodes.js";
 import { Table } from "./table.js";
@@ -43,7 +44,7 @@ export class Snapshots extends Table<SnapshotRow> {
   /** The ids of the open ones of this folder, the folders above it and those below, that have room for a sharer. */
   openAround(folder: string): number[] {
     const overlaps = "instr(rtrim(folder, '/') || '/', ?) = 1 OR instr(?, rtrim(folder, '/') || '/') = 1";
-    const prefix = folder.replace(/\/?$/, "/");
+    const prefix = withSlash(folder);
     const sql = `SELECT id FROM snapshots WHERE open AND (${overlaps}) AND json_array_length(sharers) < ?`;
     return this.db.column(sql, prefix, prefix, MOST_SHARERS);
   }
@@ -76,5 +77,5 @@ export class Snapshots extends Table<SnapshotRow> {
   }
 }
 
-/** Binds a path three times. A 0 is the character after the slash. */
+/** Matches a folder and all below it. Bind the folder three times. "0" is the character after "/". */
 const WITHIN = "(folder = ? OR folder > ? || '/' AND folder < ? || '0')";

@@ -66,20 +66,36 @@ export interface Store {
 
 /** The methods that change something. */
 type Writes =
-  | ("insert" | "update" | "move" | "remove" | "run" | "write" | "set" | "save" | "append" | "add" | "take")
-  | (
-      | "spend"
-      | "follow"
-      | "unfollow"
-      | "followNone"
-      | "expire"
-      | "repoint"
-      | "record"
-      | "forget"
-      | "release"
-      | "setTimer"
-      | "markLanded"
-    );
+  | "absorbEntries"
+  | "add"
+  | "addEntry"
+  | "append"
+  | "checkpoint"
+  | "dryRun"
+  | "expire"
+  | "finishChanges"
+  | "follow"
+  | "followNone"
+  | "forget"
+  | "insert"
+  | "markLanded"
+  | "move"
+  | "record"
+  | "release"
+  | "remove"
+  | "repoint"
+  | "run"
+  | "save"
+  | "savepoint"
+  | "set"
+  | "setTimer"
+  | "shrink"
+  | "spend"
+  | "take"
+  | "unfollow"
+  | "update"
+  | "withWriteAhead"
+  | "write";
 
 /** The store as all code outside `core/` has it, which can't change it. */
 export type StoreReader = { readonly [Name in keyof Store]: Omit<Store[Name], Writes> };

@@ -89,7 +89,7 @@ export class Table<Row extends object, Guarded extends keyof Row = never> {
   }
 }
 
-export type Changes<Row> = Omit<Partial<Row>, "status">;
+export type Columns<Row> = Omit<Partial<Row>, "status">;
 
 /** A table whose rows have a status that `update` can't change. Only `core/states` calls `move`. */
 export class StatusTable<Row extends { id: Parameter; status: string }> extends Table<Row, "status"> {
@@ -97,7 +97,7 @@ export class StatusTable<Row extends { id: Parameter; status: string }> extends 
     return this.db.value(`SELECT status FROM ${this.shape.name} WHERE id = ?`, id);
   }
 
-  move(row: Row, status: Row["status"], changes: Changes<Row>): Row {
+  move(row: Row, status: Row["status"], changes: Columns<Row>): Row {
     return this.update(row, { ...changes, status });
   }
 }

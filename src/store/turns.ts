@@ -175,6 +175,12 @@ export class Turns extends StatusTable<TurnRow> {
     return turns.map((turn) => (turn.ended_at === null ? { ...turn, files_changed: this.filesOf(turn) } : turn));
   }
 
+  /** The usage of each turn of a node's descendants. */
+  usagesBelow(nodeId: string): TurnRow["usage"][] {
+    const sql = `${BELOW} SELECT usage, delivery, requests FROM below CROSS JOIN turns ON agent_id = below.id`;
+    return this.select(sql, nodeId).map(({ usage }) => usage);
+  }
+
   /** The agents that may be changing files now. One that has stopped for an answer is not. */
   atWork(): string[] {
     return this.db.column(`SELECT turns.agent_id FROM attempts CROSS JOIN turns ON turns.id = turn_id

@@ -1,6 +1,7 @@
 import { existsSync, linkSync, renameSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { makePrivateDirectory, readOwnFile, writePrivateFile } from "../os/files.js";
+import type { LASTING_FILES } from "../os/home.js";
 import type { Database } from "./database.js";
 
 // Secrets stay out of SQLite, where deleted bytes linger. They are private files that change with a transaction or not
@@ -25,6 +26,13 @@ interface Change {
 }
 
 export const WRITE_AHEAD = "write-ahead";
+/** The files in these folders go when their loop or collector is no longer in use. */
+export const OWNED_FOLDERS = ["loops", "collectors"] as const;
+
+/** Names a file in one of the folders that are cleared up. A node's environment is named by its id alone. */
+export function vaultFile(folder: (typeof OWNED_FOLDERS | typeof LASTING_FILES)[number], id: string): string {
+  return `${folder}/${id}`;
+}
 
 export class Vault {
   /** Whether this process's last transaction left `finishChanges` something to do. */
@@ -36,8 +44,12 @@ export class Vault {
 
   constructor(
     private readonly db: Database,
-    readonly folder: Folder,
+    private readonly folder: Folder,
   ) {}
+
+  pathOf(name: string): string {
+    return this.folder.path(name);
+  }
 
   /** The newest content, also of a change that is not finished. Null if there is no such file. */
   read(name: string): string | null {

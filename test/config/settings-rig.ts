@@ -5,7 +5,7 @@ import type { Key } from "../../src/core/keys/keys.js";
 import { identifyCaller } from "../../src/core/rights/caller.js";
 import type { Call } from "../../src/services/runtime/call.js";
 import { Runtime } from "../../src/services/runtime/runtime.js";
-import type { AgentRequest, TurnRequest } from "../../src/services/start/draft.js";
+import type { AgentRequest, TurnCall } from "../../src/services/start/draft.js";
 import { draftAgent } from "../../src/services/start/draft.js";
 import { resolveSettings } from "../../src/services/start/settings.js";
 import { keyOfAgent } from "../../src/services/start/turn-key.js";
@@ -43,7 +43,7 @@ export function settingsRig() {
   /** With no `key`, the key of a workflow's step. */
   function keyOf(blueprint: Awaited<ReturnType<typeof draft>>, key: string | null) {
     const call = key ? root : ({ ...root, caller: { ...root.caller, node: { kind: "run", id: "run" } } } as Call);
-    const turn = { prompt: "hi", raw: false, options: { schema: null, check: null }, env: {}, key } as TurnRequest;
+    const turn = { prompt: "hi", raw: false, options: { schema: null, check: null }, env: {}, key } as TurnCall;
     return keyOfAgent(call, blueprint, turn, ["hi", null, null]) as Key;
   }
 

@@ -5,7 +5,7 @@ import type { Tx } from "../transaction/tx.js";
 import { openAttempt, releaseAttempt } from "../turns/attempts.js";
 import { settleInterrupted, unheardInterrupts } from "../turns/interrupt.js";
 import { settleTurn } from "../turns/settle.js";
-import { finishWork, type Measurement } from "../turns/snapshots.js";
+import { type Measurement, recordDueChanges } from "../turns/snapshots.js";
 import { passDeadline } from "./deadlines.js";
 import { listStopped } from "./leftovers.js";
 import { takeBackPane } from "./panes.js";
@@ -34,7 +34,7 @@ export function closeAttempt(tx: Tx, { attemptId, stopped, kept, measured = null
   const { agent_id } = attempt;
   // Before the agent may end, which deletes its secrets.
   const redacted = redact(tx, agent_id, stopped).value;
-  finishWork(tx, turns.get(attempt.turn_id), measured);
+  recordDueChanges(tx, turns.get(attempt.turn_id), measured);
   // A runner that exits by itself has ended its attempt first.
   if (attempt.released_at === null) abandonAttempt(tx, attemptId, "Its runner died", stack);
   for (const id of kept) tx.store.kept.insert({ id, agent_id }, "REPLACE");

@@ -1,11 +1,10 @@
 import { type Failure, failure } from "../../contract/errors.js";
 import type { InputRow } from "../../store/inputs.js";
-import type { Changes } from "../../store/table.js";
+import type { Columns } from "../../store/table.js";
 import type { TurnRow } from "../../store/turns.js";
 import { markTold } from "../changes/undo.js";
-import type { Rows } from "../limits/guards.js";
 import { moveAgent } from "../states/agent.js";
-import { log, type Tx } from "../transaction/tx.js";
+import { type AgentAndTurn, log, type Tx } from "../transaction/tx.js";
 import { isMail, setInputState } from "../turns/inputs.js";
 import type { Progress } from "./progress.js";
 
@@ -15,7 +14,7 @@ import type { Progress } from "./progress.js";
 export function recordSession(
   tx: Tx,
   progress: Progress,
-  { agent, turn }: Rows,
+  { agent, turn }: AgentAndTurn,
   { id, model }: { id: string; model: string | null },
 ): Failure | null {
   const { resumedId } = progress;
@@ -40,7 +39,7 @@ export function recordSession(
   return null;
 }
 
-export function recordDelivered(tx: Tx, progress: Progress, { agent, turn }: Rows, messageId: string): void {
+export function recordDelivered(tx: Tx, progress: Progress, { agent, turn }: AgentAndTurn, messageId: string): void {
   for (const input of acknowledged(tx, progress, messageId)) setInputState(tx, input, "confirmed");
   if (progress.delivered) return;
   progress.delivered = true;
@@ -60,7 +59,7 @@ export function recordUndelivered(tx: Tx, progress: Progress, turn: TurnRow, mes
   if (turn.delivery === "unknown") setDelivery(tx, turn, "not_sent");
 }
 
-export function setDelivery(tx: Tx, turn: TurnRow, delivery: TurnRow["delivery"], more: Changes<TurnRow> = {}): void {
+export function setDelivery(tx: Tx, turn: TurnRow, delivery: TurnRow["delivery"], more: Columns<TurnRow> = {}): void {
   tx.store.turns.update(turn, { delivery, ...more });
   log(tx, turn, { type: "delivery", data: { delivery } });
 }

@@ -4,14 +4,13 @@ import { LIMITS } from "../../contract/limits.js";
 import type { Blocked } from "../../contract/session.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";
-import type { Rows } from "../limits/guards.js";
-import { passOn } from "../outages/fallback.js";
+import { tryNextStandby } from "../outages/fallback.js";
 import { forgetLimit } from "../outages/quotas.js";
-import { outlastFailure } from "../outages/transient.js";
+import { retryOrFallBack } from "../outages/transient.js";
 import { meetLimit } from "../outages/usage-limit.js";
 import { redact } from "../secrets/redaction.js";
 import { limitFailure, lostFailure, recoverHint } from "../transaction/failures.js";
-import { log, type Tx } from "../transaction/tx.js";
+import { type AgentAndTurn, log, type Tx } from "../transaction/tx.js";
 import { releaseAttempt } from "../turns/attempts.js";
 import { blockTurn, restartTurn } from "../turns/block.js";
 import { setInputState } from "../turns/inputs.js";
@@ -61,13 +60,13 @@ export function endAttempt(tx: Tx, end: AttemptEnd & { attemptId: string; tools:
   if (end.type === "ProviderFailed") takeFailure(tx, rows, end.failure, end.reported);
   if (end.type === "ProviderStopped") takeStop(tx, rows, end.toRestart, end.acknowledged);
   if (end.type === "DeadlinePassed") passDeadline(tx, rows, end.deadline);
-  if (end.type === "AttemptFailed" && !passOn(tx, rows, end.error))
+  if (end.type === "AttemptFailed" && !tryNextStandby(tx, rows, end.error))
     settleTurn(tx, rows.turn, "Failed", { error: end.error });
 
   listStopped(tx, rows.turn.id, fateOfLeftovers(tx.store, rows.turn.id) === "stopped" ? [...dead, ...running] : dead);
 }
 
-function takeAnswer(tx: Tx, { agent, turn }: Rows, text: string, verdict: Verdict): void {
+function takeAnswer(tx: Tx, { agent, turn }: AgentAndTurn, text: string, verdict: Verdict): void {
   const { schema, check, retries } = turn.options;
   const bytes = Buffer.byteLength(text);
   if (bytes > LIMITS.answer_bytes) {
@@ -95,7 +94,7 @@ function takeAnswer(tx: Tx, { agent, turn }: Rows, text: string, verdict: Verdic
   settleTurn(tx, turn, "Failed", { ...answer, error, semantic_outcome: "rejected" });
 }
 
-function takeBlock(tx: Tx, rows: Rows, blocked: Blocked, text: string | null): void {
+function takeBlock(tx: Tx, rows: AgentAndTurn, blocked: Blocked, text: string | null): void {
   if (blocked.kind === "limit" || blocked.kind === "login") meetLimit(tx, rows, blocked);
   else {
     releaseAttempt(tx, rows.turn);
@@ -103,7 +102,7 @@ function takeBlock(tx: Tx, rows: Rows, blocked: Blocked, text: string | null): v
   }
 }
 
-function takeFailure(tx: Tx, { agent, turn }: Rows, cause: Failure, reported: boolean): void {
+function takeFailure(tx: Tx, { agent, turn }: AgentAndTurn, cause: Failure, reported: boolean): void {
   // A session that could not be continued has seen nothing of the prompt.
   const unsent = cause.code === "continuity_unverified" && turn.delivery !== "confirmed";
   if (unsent) tx.store.turns.update(turn, { delivery: "not_sent" });
@@ -113,13 +112,13 @@ function takeFailure(tx: Tx, { agent, turn }: Rows, cause: Failure, reported: bo
   else {
     const message = clip(redact(tx, agent.id, cause.message).value);
     const error = { ...cause, message, hint: cause.hint ?? recoverHint(agent) };
-    const goOn = reported && cause.retryable ? outlastFailure : passOn;
+    const goOn = reported && cause.retryable ? retryOrFallBack : tryNextStandby;
     if (goOn(tx, { agent, turn }, error)) return;
     settleTurn(tx, turn, "Failed", { error, native_status: reported ? "failed" : "unknown" });
   }
 }
 
-function takeStop(tx: Tx, { turn }: Rows, toRestart: boolean, acknowledged: boolean): void {
+function takeStop(tx: Tx, { turn }: AgentAndTurn, toRestart: boolean, acknowledged: boolean): void {
   if (!toRestart) settleInterrupted(tx, turn, acknowledged ? "interrupted" : "unknown");
   else if (turn.status === "running") restartTurn(tx, turn, MODE_PROMPT);
   // The answer to its question will start the next attempt.

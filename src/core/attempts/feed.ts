@@ -5,11 +5,11 @@ import type { InputRow } from "../../store/inputs.js";
 import type { StoreReader } from "../../store/store.js";
 import type { TurnRow } from "../../store/turns.js";
 import { undoNote } from "../changes/undo.js";
-import { checkGuards, type Rows } from "../limits/guards.js";
+import { checkGuards } from "../limits/guards.js";
 import { handoverNote } from "../outages/handover.js";
 import { can } from "../rights/support.js";
 import { reveal } from "../secrets/redaction.js";
-import type { Tx } from "../transaction/tx.js";
+import type { AgentAndTurn, Tx } from "../transaction/tx.js";
 import { setInputState, textOf } from "../turns/inputs.js";
 import { unheardInterrupts } from "../turns/interrupt.js";
 import { settleTurn } from "../turns/settle.js";
@@ -20,7 +20,7 @@ import { recordDenial } from "./record.js";
 // What a runner hands to its provider. Each input is marked as sent before it is, so that none is ever sent twice.
 
 /** What the runner is to give its session, now that the store has it as given. */
-export interface Feeding {
+interface Feeding {
   progress: Progress;
   answer?: Answer;
   message?: Message;
@@ -72,7 +72,7 @@ export function isApproved({ approved }: Progress, { kind, tool, input }: Blocke
   return kind === "permission" && tool === approved?.tool && isDeepStrictEqual(input, approved.input);
 }
 
-function takeAsMessage(tx: Tx, progress: Progress, { agent, turn }: Rows, inputs: InputRow[]): Message {
+function takeAsMessage(tx: Tx, progress: Progress, { agent, turn }: AgentAndTurn, inputs: InputRow[]): Message {
   for (const input of inputs) setInputState(tx, input, "sent", { turn_id: turn.id });
   const parts = inputs.map((input) => textOf(tx.store, agent, input));
   const { schema } = turn.options;
@@ -96,7 +96,12 @@ function takeAsMessage(tx: Tx, progress: Progress, { agent, turn }: Rows, inputs
  * Handles an approval or a denial whose provider has gone since it asked, and so can neither act on it nor report it.
  * Returns a failure if the turn must not go on.
  */
-function noteLateVerdict(tx: Tx, progress: Progress, { agent, turn }: Rows, { answer }: InputRow): Failure | null {
+function noteLateVerdict(
+  tx: Tx,
+  progress: Progress,
+  { agent, turn }: AgentAndTurn,
+  { answer }: InputRow,
+): Failure | null {
   if (answer?.reply.kind !== "permission") return null;
   if (answer.reply.allow) {
     progress.approved = reveal(tx.store, agent.id, answer).to;

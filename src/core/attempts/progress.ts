@@ -1,7 +1,7 @@
 import type { Blocked } from "../../contract/session.js";
 import type { StoreReader } from "../../store/store.js";
 import type { TurnRow } from "../../store/turns.js";
-import type { Rows } from "../limits/guards.js";
+import type { AgentAndTurn } from "../transaction/tx.js";
 
 /** How far an attempt's session has come. The runner passes it with each event, and gets the next one back. */
 export interface Progress {
@@ -31,7 +31,7 @@ export interface Progress {
 }
 
 /** A `paced` session says itself when it is ready. Any other takes the prompt at once. */
-export function initialProgress(attemptId: string, { agent, turn }: Rows, paced: boolean): Progress {
+export function initialProgress(attemptId: string, { agent, turn }: AgentAndTurn, paced: boolean): Progress {
   return {
     attemptId,
     resumedId: agent.session_id,
@@ -49,7 +49,7 @@ export function initialProgress(attemptId: string, { agent, turn }: Rows, paced:
 }
 
 /** The attempt's agent and turn, or null once it has been released and its runner can change neither. */
-export function activeRows({ agents, attempts, turns }: StoreReader, attemptId: string): Rows | null {
+export function activeRows({ agents, attempts, turns }: StoreReader, attemptId: string): AgentAndTurn | null {
   const attempt = attempts.find(attemptId);
   return attempt?.released_at === null
     ? { agent: agents.get(attempt.agent_id), turn: turns.get(attempt.turn_id) }

@@ -9,10 +9,10 @@ import { isUnder } from "../../os/files.js";
 import type { Redactor } from "../../os/redactor.js";
 import { isStoreFault } from "../../store/database.js";
 import type { TurnRow } from "../../store/turns.js";
-import { checkGuards, type Rows } from "../limits/guards.js";
+import { checkGuards } from "../limits/guards.js";
 import { recordQuota } from "../outages/quotas.js";
 import { redact, redactorOf } from "../secrets/redaction.js";
-import { log, type Tx } from "../transaction/tx.js";
+import { type AgentAndTurn, log, type Tx } from "../transaction/tx.js";
 import { blockTurn, unblockTurn } from "../turns/block.js";
 import { recordDelivered, recordSession, recordUndelivered } from "./delivery.js";
 import { activeRows, type Progress } from "./progress.js";
@@ -31,11 +31,11 @@ export function recordEvents(
   report: { progress: Progress; events: TurnEvent[] },
 ): { progress: Progress; stop?: Failure } {
   const progress = structuredClone(report.progress);
-  const read = (): Rows | null => activeRows(tx.store, progress.attemptId);
+  const read = (): AgentAndTurn | null => activeRows(tx.store, progress.attemptId);
   let redactor: Redactor | undefined;
   let fault: Failure | undefined;
   let rows = read();
-  const recordOne = (before: Rows, original: TurnEvent): Failure | null => {
+  const recordOne = (before: AgentAndTurn, original: TurnEvent): Failure | null => {
     // `blockTurn` redacts a question itself, and keeps the original for the answer.
     const event = original.type === "blocked" ? original : redact(tx, before.agent.id, original, redactor).value;
     const refusal = record(tx, progress, before, event);
@@ -60,7 +60,7 @@ export function recordEvents(
   return { progress, stop: fault };
 }
 
-function record(tx: Tx, progress: Progress, rows: Rows, event: TurnEvent): Failure | null {
+function record(tx: Tx, progress: Progress, rows: AgentAndTurn, event: TurnEvent): Failure | null {
   const { agents, turns } = tx.store;
   const { agent, turn } = rows;
   const doing = (kind: Activity["kind"], detail: string | null = null): unknown =>

@@ -5,9 +5,8 @@ import { type ModelUsage, type ReportedUsage, sumUsage, UNKNOWN_USAGE, type Usag
 import type { AgentRow } from "../../store/agents.js";
 import type { LedgerRow } from "../../store/ledger.js";
 import { uncountableBudget } from "../limits/budgets.js";
-import type { Rows } from "../limits/guards.js";
 import { can, priceOf } from "../rights/support.js";
-import { log, type Tx } from "../transaction/tx.js";
+import { type AgentAndTurn, log, type Tx } from "../transaction/tx.js";
 import type { Progress } from "./progress.js";
 
 // The ledger has what each attempt used of each model. A turn's usage and its budgets change with it, and only here.
@@ -23,14 +22,14 @@ const SIGNS_OF_USE: SessionEvent["type"][] = ["delivered", "message", "tool_call
 /** Takes a session's running totals. Returns a failure if they have no price, and a budget needs one. */
 export function recordUsage(
   tx: Tx,
-  rows: Rows,
+  rows: AgentAndTurn,
   progress: Progress,
   session: { usage: ReportedUsage | ModelUsage[]; requests: number },
 ): Failure | null {
   const { agent, turn } = rows;
   const reported = Array.isArray(session.usage) ? session.usage : [{ ...session.usage, model: turn.model }];
   const parts = reported.map((part) => priced(tx, agent, part));
-  log(tx, turn, { type: "usage", data: enter(tx, rows, progress, parts) });
+  log(tx, turn, { type: "usage", data: saveInLedger(tx, rows, progress, parts) });
   tx.store.turns.update(turn, { requests: progress.before.requests + session.requests });
   const unpriced = parts.find(({ cost_usd }) => cost_usd === null);
   return unpriced ? uncountableBudget(tx, agent, unpriced.model) : null;
@@ -40,7 +39,7 @@ export function recordUsage(
  * Notes a sign that a model is being used, which the next report of usage will cover. If none comes, the turn's cost
  * is not whole. A prompt that was only delivered costs nothing yet, unless the provider would never say otherwise.
  */
-export function recordUnreported(tx: Tx, rows: Rows, progress: Progress, { type: sign }: SessionEvent): void {
+export function recordUnreported(tx: Tx, rows: AgentAndTurn, progress: Progress, { type: sign }: SessionEvent): void {
   if (!SIGNS_OF_USE.includes(sign)) return;
   const entered = tx.store.ledger.ofAttempt(progress.attemptId);
   const [first = { ...UNKNOWN_USAGE, model: rows.turn.model }, ...others] = entered;
@@ -48,11 +47,11 @@ export function recordUnreported(tx: Tx, rows: Rows, progress: Progress, { type:
   const isBeforeFirstReport = sign !== "delivered" && first.input_tokens === null;
   const unreported = willNeverReport || isBeforeFirstReport || sign === "request";
   if (entered.length > 0 && (first.unpriced_turns || !unreported)) return;
-  enter(tx, rows, progress, [{ ...first, unpriced_turns: Number(unreported) }, ...others]);
+  saveInLedger(tx, rows, progress, [{ ...first, unpriced_turns: Number(unreported) }, ...others]);
 }
 
 /** Makes `parts` all that the attempt has used, and gives the turn's usage. */
-function enter({ store, now }: Tx, { agent, turn }: Rows, progress: Progress, parts: Entry[]): Usage {
+function saveInLedger({ store, now }: Tx, { agent, turn }: AgentAndTurn, progress: Progress, parts: Entry[]): Usage {
   const { attemptId, before } = progress;
   const [earlier] = store.ledger.ofAttempt(attemptId);
   if (!earlier) store.ledger.expire(now - LEDGER_DAYS * 86_400_000, EXPIRED_AT_ONCE);

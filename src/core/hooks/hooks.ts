@@ -8,6 +8,7 @@ import type { TurnRow } from "../../store/turns.js";
 import { findEnvironment } from "../secrets/environment.js";
 import { keepFingerprints, redact } from "../secrets/redaction.js";
 import type { Tx } from "../transaction/tx.js";
+import { hasListedProcesses } from "../views/agents.js";
 import { runEnvelope, turnEnvelope } from "./envelopes.js";
 
 // A hook is a row from the transaction that changes the status, and the row keeps the envelope of that moment. A worker
@@ -93,8 +94,7 @@ export function launchHooks(tx: Tx): void {
 
 /** Like a waiting verb, it waits for a runner that has yet to measure the files and to list the processes it stops. */
 function reportTurn(tx: Tx, hook: HookRow, turn: TurnRow): void {
-  const hasRunner = tx.store.attempts.openOf(turn.agent_id)?.turn_id === turn.id;
-  const isWhole = !turn.changes_due && (turn.stopped_processes !== null || !hasRunner);
+  const isWhole = !turn.changes_due && hasListedProcesses(tx.store, turn);
   if (isWhole || hook.envelope === null)
     tx.store.hooks.update(hook, {
       state: isWhole ? "waiting" : "held",

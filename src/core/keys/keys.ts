@@ -23,7 +23,7 @@ export interface Request {
   /** What was filled in for the rest. */
   defaults?: Values;
   /** For a key of version 0.1.0, which has no terms: what that hashed, and the settings that its call came to. */
-  released(known: KeyRow): { request: unknown[]; settings?: Values };
+  inVersion010?(known: KeyRow): { request: unknown[]; settings?: Values };
   /**
    * All that tells the call from the others of a run. It must come out the same in each execution: no `{rand}`
    * expanded, and no default filled in. Stored steps are known by its hash, so what is new belongs in `extras`.
@@ -40,8 +40,8 @@ export function keyFor(store: StoreReader, caller: Caller, given: string | null,
     // A real key may have been given the very name that `ownKey` makes.
     if (known.terms?.named.mock_script !== terms.named.mock_script) return ["mock_script"];
     if (known.terms) return differences(known.terms, terms);
-    const { request: hashed, settings } = request.released(known);
-    return hashOf(hashed) === known.request ? differences(termsOf({}, settings), terms) : ["request"];
+    const old = request.inVersion010?.(known);
+    return old && hashOf(old.request) === known.request ? differences(termsOf({}, old.settings), terms) : ["request"];
   };
   return {
     scope: caller.scope,

@@ -1,20 +1,19 @@
 import { errorOf, type Failure, failure } from "../../contract/errors.js";
 import { directoryOf } from "../../contract/path.js";
-import { sumUsage, type Usage } from "../../contract/usage.js";
 import { shellWords } from "../../os/shell.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { BudgetRow } from "../../store/budgets.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { StoreReader } from "../../store/store.js";
 import { can, noPriceFailure } from "../rights/support.js";
-import { schedule, type Tx, type View } from "../transaction/tx.js";
+import { type ReadContext, schedule, type Tx } from "../transaction/tx.js";
 
 /** The failure, if one of the budgets that the node spends from is used up. */
-export function spentBudget(view: View, node: NodeRow): Failure | null {
-  const budget = view.store.budgets.tightest(node.budget_ids);
+export function spentBudget(context: ReadContext, node: NodeRow): Failure | null {
+  const budget = context.store.budgets.tightest(node.budget_ids);
   if (!isSpent(budget)) return null;
   return failure("limit_exceeded", `The limit max_budget_usd of ${budget.limit_usd} was reached.`, {
-    hint: howToGoOn(view, node, budget),
+    hint: howToGoOn(context, node, budget),
     details: { limit: "max_budget_usd", max: budget.limit_usd, used: budget.spent_usd },
   });
 }
@@ -24,8 +23,8 @@ export function isSpent(budget: BudgetRow | null): budget is BudgetRow {
 }
 
 /** Each kind of budget is raised in its own way. Its holder is the highest node that spends from it. */
-function howToGoOn(view: View, node: NodeRow, { id }: BudgetRow): string {
-  const { agents, nodes } = view.store;
+function howToGoOn(context: ReadContext, node: NodeRow, { id }: BudgetRow): string {
+  const { agents, nodes } = context.store;
   const holder = nodes.ancestorsOf(node).findLast(({ budget_ids }) => budget_ids.includes(id)) ?? node;
   // A team's budget is named SCOPE:KEY.
   const key = /:(.*)/s.exec(id)?.[1];
@@ -37,14 +36,14 @@ function howToGoOn(view: View, node: NodeRow, { id }: BudgetRow): string {
     return `${spent} Raise its --max-budget-usd in the run's script, then: orcr workflow resume /${starter.path}`;
   if (key !== undefined)
     return `${spent} To finish the rest within a higher total, repeat its \`orcr fanout\` or \`orcr verify\` with: --key ${shellWords(key)} --max-budget-usd N`;
-  return can(view, agents.get(holder.id), "fork")
+  return can(context, agents.get(holder.id), "fork")
     ? `${spent} Whoever started it can go on in a copy: orcr agent fork /${holder.path} --max-budget-usd N PROMPT`
     : `${spent} Repeat the call that started it with a higher --max-budget-usd. With a --key it goes on, and otherwise it starts over.`;
 }
 
 /** The failure, if the agent has a budget, which this model's unknown cost would escape. */
-export function uncountableBudget(view: View, agent: AgentRow, model: string | null): Failure | null {
-  return view.store.budgets.tightest(agent.budget_ids) && noPriceFailure(view, agent, model);
+export function uncountableBudget(context: ReadContext, agent: AgentRow, model: string | null): Failure | null {
+  return context.store.budgets.tightest(agent.budget_ids) && noPriceFailure(context, agent, model);
 }
 
 export function requireBudgetLeft(tx: Tx, node: NodeRow): void {
@@ -73,11 +72,6 @@ export function joinBudget({ store }: Tx, budgetId: string, { id }: NodeRow): vo
 export function ownBudget({ nodes, budgets }: StoreReader, node: NodeRow): BudgetRow | null {
   const inherited = nodes.parentOf(node)?.budget_ids ?? [];
   return budgets.tightest(node.budget_ids.filter((id) => !inherited.includes(id)));
-}
-
-export function usageOfTree({ nodes, turns }: StoreReader, root: NodeRow): Usage {
-  const all = [root, ...nodes.descendantsOf(root.id)].flatMap(({ id }) => turns.summariesOf(id));
-  return sumUsage(all.map(({ usage }) => usage));
 }
 
 export function createBudget(tx: Tx, limit_usd: number): string {

@@ -1,25 +1,17 @@
 import { clipJson } from "../../contract/clip.js";
 import { type Failure, failure } from "../../contract/errors.js";
 import type { SessionEvent } from "../../contract/session.js";
-import type { AgentRow } from "../../store/agents.js";
-import type { TurnRow } from "../../store/turns.js";
 import { mayHavePrice } from "../rights/support.js";
 import { limitFailure } from "../transaction/failures.js";
-import type { Tx } from "../transaction/tx.js";
+import type { AgentAndTurn, Tx } from "../transaction/tx.js";
 import { spentBudget, uncountableBudget } from "./budgets.js";
 
 // The limits that end a turn while it runs. A new one is a function here, added to GUARDS, with its hint in
 // ../transaction/failures.ts. If users set it, it gets a row in config/settings.ts. If it counts something, record.ts in
 // ../attempts counts that in a column of `turns`, which a new migration adds.
 
-/** An agent and its open turn, as they are after the latest event was recorded. */
-export interface Rows {
-  agent: AgentRow;
-  turn: TurnRow;
-}
-
 /** Gives the failure that ends the turn, or null if it may go on. */
-type Guard = (tx: Tx, rows: Rows, event: SessionEvent) => Failure | null;
+type Guard = (tx: Tx, rows: AgentAndTurn, event: SessionEvent) => Failure | null;
 
 const tokens: Guard = (_tx, { agent, turn }) => {
   const { max_tokens } = agent.settings;

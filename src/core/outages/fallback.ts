@@ -4,10 +4,9 @@ import type { AgentRow, Standby } from "../../store/agents.js";
 import type { InputRow } from "../../store/inputs.js";
 import type { StoreReader } from "../../store/store.js";
 import type { TurnRow } from "../../store/turns.js";
-import type { Rows } from "../limits/guards.js";
 import { requireFit, type Subject } from "../rights/support.js";
 import { inheritFingerprints, redact } from "../secrets/redaction.js";
-import { log, type Tx } from "../transaction/tx.js";
+import { type AgentAndTurn, log, type Tx } from "../transaction/tx.js";
 import { deferTurn } from "../turns/block.js";
 import { addInput, isMail, setInputState, textOf } from "../turns/inputs.js";
 import { markForClosing } from "../turns/placement.js";
@@ -20,7 +19,7 @@ import { limitOn } from "./quotas.js";
 // goes to a *predecessor*: an ended agent that is known only by its id, and by which that session can still be read.
 
 /** Has the next provider that can take the turn over do so. Returns false if there is none. */
-export function fallBack(tx: Tx, { agent, turn: open }: Rows, cause: Failure): boolean {
+export function fallBack(tx: Tx, { agent, turn: open }: AgentAndTurn, cause: Failure): boolean {
   const { agents, inputs, panes } = tx.store;
   // A slash command means nothing to another provider.
   const isRaw = inputs.allOfTurn(open).some(({ raw }) => raw);
@@ -43,7 +42,7 @@ export function fallBack(tx: Tx, { agent, turn: open }: Rows, cause: Failure): b
 }
 
 /** A provider that has taken the turn over, and fails before it has begun, leaves the turn to the next. */
-export function passOn(tx: Tx, rows: Rows, cause: Failure): boolean {
+export function tryNextStandby(tx: Tx, rows: AgentAndTurn, cause: Failure): boolean {
   const hasBegun = rows.turn.fallbacks.length === 0 || rows.agent.session_id !== null;
   return !hasBegun && cause.code !== "limit_exceeded" && fallBack(tx, rows, cause);
 }
@@ -64,7 +63,7 @@ export function withStandbys(agent: Subject): Subject[] {
 }
 
 /** Those that gave this turn up for a limit, and so are worth having again once it has waited. */
-export function limitedPredecessors({ agents }: StoreReader, { agent, turn }: Rows): Standby[] {
+export function limitedPredecessors({ agents }: StoreReader, { agent, turn }: AgentAndTurn): Standby[] {
   const known = [asStandby(agent), ...agent.settings.standbys];
   const limited = turn.fallbacks.filter(({ code }) => code === "rate_limited");
   const former = limited.flatMap(({ agent_id }) => agents.find(agent_id) ?? []).map(asStandby);

@@ -3,7 +3,7 @@ import { clip } from "../../contract/clip.js";
 import type { AgentEvent } from "../../contract/event.js";
 import type { InputRow } from "../../store/inputs.js";
 import type { StoreReader } from "../../store/store.js";
-import type { Rows } from "../limits/guards.js";
+import type { AgentAndTurn } from "../transaction/tx.js";
 import { isOwn } from "../turns/inputs.js";
 
 // What a provider is told of the work that it takes over. It comes from the store, so it holds no secret.
@@ -19,7 +19,7 @@ const OPENING =
   "commands may already have had their effects, so check before you repeat them.";
 
 /** Goes before the first prompt of the session that follows a fallback. Null if no provider had begun any work. */
-export function handoverNote(store: StoreReader, { agent, turn }: Rows): string | null {
+export function handoverNote(store: StoreReader, { agent, turn }: AgentAndTurn): string | null {
   if (agent.session_id !== null || store.agents.predecessorsOf(agent.id).length === 0) return null;
   const turns = store.turns.allOf(agent.id);
   if (turns.every(({ delivery }) => delivery === "not_sent")) return null;

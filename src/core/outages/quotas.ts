@@ -5,11 +5,10 @@ import type { Environment } from "../../os/environment.js";
 import { sha256 } from "../../os/hash.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { KnownLimit, QuotaRow } from "../../store/quotas.js";
-import type { Rows } from "../limits/guards.js";
 import { savedVariables } from "../secrets/environment.js";
 import { agentEnvironment } from "../secrets/provider-variables.js";
 import { redact } from "../secrets/redaction.js";
-import type { Tx, View } from "../transaction/tx.js";
+import type { AgentAndTurn, ReadContext, Tx } from "../transaction/tx.js";
 
 // What is known of each account's allowance, so that one turn's usage limit spares the turns that are queued behind it.
 
@@ -19,7 +18,7 @@ const UNDATED_MS = 3_600_000;
 const FORGOTTEN_MS = 32 * 24 * 3_600_000;
 
 /** Tells one account of a provider from another: by where its login is kept, and by its keys and its endpoint. */
-export function accountOf({ provider, config }: View, name: string, env: Environment): string {
+export function accountOf({ provider, config }: ReadContext, name: string, env: Environment): string {
   const { homeVariables, accountVariables } = provider(name, config);
   const tells = (variable: string): boolean =>
     ["HOME", ...homeVariables].includes(variable) || (accountVariables?.test(variable) ?? false);
@@ -33,10 +32,10 @@ export function limitsInForce(quota: QuotaRow | null, now: number): KnownLimit[]
 }
 
 /** The limit that the agent's account is known to be under, for its model. */
-export function limitOn(view: View, agent: AgentRow, now: number): KnownLimit | null {
-  if (!view.store.quotas.anyLimited(agent.provider, now)) return null;
+export function limitOn(context: ReadContext, agent: AgentRow, now: number): KnownLimit | null {
+  if (!context.store.quotas.anyLimited(agent.provider, now)) return null;
   try {
-    const quota = view.store.quotas.find(accountOfAgent(view, agent));
+    const quota = context.store.quotas.find(accountOfAgent(context, agent));
     return limitsInForce(quota, now).find(({ model }) => model === agent.settings.model) ?? null;
   } catch (thrown) {
     // Its provider has been removed from config. That must fail its own turn only, and every transaction admits turns.
@@ -46,9 +45,9 @@ export function limitOn(view: View, agent: AgentRow, now: number): KnownLimit | 
 }
 
 /** The limit that a queued turn would start into. One that was asked for since that was met, or has waited since, may try. */
-export function limitAhead(view: View, { agent, turn }: Rows, now: number): KnownLimit | null {
-  const { attempts, inputs } = view.store;
-  const limit = turn.status === "queued" ? limitOn(view, agent, now) : null;
+export function limitAhead(context: ReadContext, { agent, turn }: AgentAndTurn, now: number): KnownLimit | null {
+  const { attempts, inputs } = context.store;
+  const limit = turn.status === "queued" ? limitOn(context, agent, now) : null;
   // An answered turn may still have its provider.
   if (!limit || attempts.activeOf(agent.id)) return null;
   const given = inputs.allOfTurn(turn);
@@ -93,8 +92,12 @@ function save(tx: Tx, agent: AgentRow, change: (known: Known) => Partial<Known>)
   quotas.expire(tx.now - FORGOTTEN_MS);
 }
 
-function accountOfAgent(view: View, agent: AgentRow): string {
-  const account = accountOf(view, agent.provider, agentEnvironment(view, agent, savedVariables(view.store, agent.id)));
+function accountOfAgent(context: ReadContext, agent: AgentRow): string {
+  const account = accountOf(
+    context,
+    agent.provider,
+    agentEnvironment(context, agent, savedVariables(context.store, agent.id)),
+  );
   // The mock has an account for each provider that it stands in for, so that a fallback can be tried.
   return agent.settings.stands_for ? `${account}:${agent.settings.stands_for}` : account;
 }

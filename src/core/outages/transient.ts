@@ -2,10 +2,9 @@ import type { Failure } from "../../contract/errors.js";
 import { blockedOn } from "../../contract/session.js";
 import { sha256 } from "../../os/hash.js";
 import { isoTime } from "../../os/time.js";
-import type { Rows } from "../limits/guards.js";
 import { can } from "../rights/support.js";
 import { redact } from "../secrets/redaction.js";
-import { log, type Tx } from "../transaction/tx.js";
+import { type AgentAndTurn, log, type Tx } from "../transaction/tx.js";
 import { deferTurn } from "../turns/block.js";
 import { fallBack } from "./fallback.js";
 import { isCalledOff, queueNextPrompt, unacknowledged } from "./going-on.js";
@@ -20,7 +19,7 @@ const LONGEST_WAIT_MS = 5 * 60_000;
 const JITTER = 0.25;
 
 /** Has the turn try again later, or else fall back. Returns false if it is left to end with this failure. */
-export function outlastFailure(tx: Tx, rows: Rows, error: Failure): boolean {
+export function retryOrFallBack(tx: Tx, rows: AgentAndTurn, error: Failure): boolean {
   const resetsAt = Date.parse(String(error.details.resets_at)) || null;
   if (mayRetry(tx, rows)) retryLater(tx, rows, error, resetsAt ?? 0);
   else if (error.code !== "rate_limited" || unacknowledged(tx.store, rows.turn).length > 0)
@@ -30,7 +29,7 @@ export function outlastFailure(tx: Tx, rows: Rows, error: Failure): boolean {
 }
 
 /** A request that may have arrived can't be sent again, and one that may not have can't be gone on from. */
-function mayRetry(tx: Tx, rows: Rows): boolean {
+function mayRetry(tx: Tx, rows: AgentAndTurn): boolean {
   const { agent, turn } = rows;
   if (triesSoFar(rows) >= tx.config.transient_retries || turn.origin === "person") return false;
   if (isCalledOff(tx.store, turn) || unacknowledged(tx.store, turn).length > 0) return false;
@@ -38,7 +37,7 @@ function mayRetry(tx: Tx, rows: Rows): boolean {
   return tx.store.inputs.allOfTurn(turn).at(-1)?.state !== "unknown";
 }
 
-function retryLater(tx: Tx, rows: Rows, error: Failure, notBefore: number): void {
+function retryLater(tx: Tx, rows: AgentAndTurn, error: Failure, notBefore: number): void {
   const backoff = Math.min(tx.config.transient_backoff * GROWTH ** triesSoFar(rows), LONGEST_WAIT_MS);
   const random = Number.parseInt(sha256(tx.newId()).slice(0, 8), 16) / 2 ** 32;
   const until = Math.max(tx.now + backoff, notBefore) + Math.round(backoff * JITTER * random);
@@ -50,6 +49,6 @@ function retryLater(tx: Tx, rows: Rows, error: Failure, notBefore: number): void
 }
 
 /** Each provider that takes the turn over has its own tries. */
-function triesSoFar({ turn }: Rows): number {
+function triesSoFar({ turn }: AgentAndTurn): number {
   return turn.transient_retries - turn.earlier_retries;
 }

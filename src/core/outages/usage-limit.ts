@@ -4,8 +4,7 @@ import { type Blocked, blockedOn } from "../../contract/session.js";
 import { isoTime } from "../../os/time.js";
 import type { Standby } from "../../store/agents.js";
 import type { KnownLimit } from "../../store/quotas.js";
-import type { Rows } from "../limits/guards.js";
-import { log, type Tx } from "../transaction/tx.js";
+import { type AgentAndTurn, log, type Tx } from "../transaction/tx.js";
 import { releaseAttempt } from "../turns/attempts.js";
 import { blockTurn, deferTurn } from "../turns/block.js";
 import { setInputState } from "../turns/inputs.js";
@@ -20,13 +19,13 @@ const LONGEST_WAIT_MS = 3_600_000;
 const SHORTEST_WAIT_MS = 500;
 
 /** The provider has reported a usage limit or a bad login. */
-export function meetLimit(tx: Tx, rows: Rows, blocked: Blocked): void {
+export function meetLimit(tx: Tx, rows: AgentAndTurn, blocked: Blocked): void {
   if (blocked.kind === "limit") rememberLimit(tx, rows.agent, blocked);
   stopAtLimit(tx, rows, blocked);
 }
 
 /** Keeps a queued turn from starting into a limit that its account is known to have met. */
-export function avoidLimit(tx: Tx, rows: Rows): void {
+export function avoidLimit(tx: Tx, rows: AgentAndTurn): void {
   const limit = limitAhead(tx, rows, tx.now);
   if (!limit) return;
   const what = rows.turn.delivery === "not_sent" ? "was not started" : "did not go on";
@@ -37,7 +36,7 @@ export function avoidLimit(tx: Tx, rows: Rows): void {
 /** The turn falls back, waits, or is blocked with an error, which leaves the agent able to go on. */
 export function stopAtLimit(
   tx: Tx,
-  rows: Rows,
+  rows: AgentAndTurn,
   blocked: Blocked,
   native_status: "failed" | "unknown" = "failed",
 ): void {
@@ -48,7 +47,7 @@ export function stopAtLimit(
 }
 
 /** Under `--on-limit wait`, waits until the first of the agent's providers is free again. False if none will be. */
-function waitForReset(tx: Tx, { agent, turn: open }: Rows, blocked: Blocked): boolean {
+function waitForReset(tx: Tx, { agent, turn: open }: AgentAndTurn, blocked: Blocked): boolean {
   const { options, limit_waits } = open;
   if (options.on_limit !== "wait" || limit_waits >= LIMITS.limit_waits || isCalledOff(tx.store, open)) return false;
   const limitOf = (standby: Standby): KnownLimit | null =>
@@ -68,7 +67,7 @@ function waitForReset(tx: Tx, { agent, turn: open }: Rows, blocked: Blocked): bo
   return true;
 }
 
-function failureOf(tx: Tx, { agent, turn }: Rows, { kind, message, resets_at }: Blocked): Failure {
+function failureOf(tx: Tx, { agent, turn }: AgentAndTurn, { kind, message, resets_at }: Blocked): Failure {
   const unsent = turn.delivery === "not_sent" ? ", with the whole request, which it has not had" : "";
   const resume = `orcr agent resume /${agent.path} PROMPT${unsent}`;
   if (kind === "login") {

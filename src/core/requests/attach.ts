@@ -6,7 +6,7 @@ import { moveAgent } from "../states/agent.js";
 import { answerCommand } from "../transaction/failures.js";
 import type { Tx } from "../transaction/tx.js";
 import { markForClosing } from "../turns/placement.js";
-import { rest } from "../turns/settle.js";
+import { idleOrEnd } from "../turns/settle.js";
 import { type Reopening, reopenAgent } from "./reopen.js";
 
 // A person at an agent's terminal, by `orcr agent attach`.
@@ -23,7 +23,7 @@ interface Attaching {
 export function addAttachment(tx: Tx, { id, agentId, takeover, reopening }: Attaching): AgentRow {
   const { agents, attachments, panes } = tx.store;
   const agent = agents.get(agentId);
-  if (reopening) requireAtRest(tx, agent, reopening.recover);
+  if (reopening) requireOpenable(tx, agent, reopening.recover);
   if (!takeover && attachments.of(agentId).length > 0) {
     throw new OrcrError("invalid_state", `Someone is attached to ${agent.path} already.`, {
       hint: `Displace them with \`orcr agent attach /${agent.path} --takeover\`.`,
@@ -33,7 +33,7 @@ export function addAttachment(tx: Tx, { id, agentId, takeover, reopening }: Atta
   attachments.insert({ id, agent_id: agentId, exclusive: reopening !== null });
   if (reopening && agent.ended_at !== null) {
     reopenAgent(tx, agent, reopening);
-    rest(tx, moveAgent(tx, agentId, "Reopened"));
+    idleOrEnd(tx, moveAgent(tx, agentId, "Reopened"));
   }
   // Two TUIs on one session would each write a history of their own.
   const pane = reopening && panes.of(agentId);
@@ -52,7 +52,7 @@ export function removeAttachment(tx: Tx, { id }: { id: string }): void {
   resumeCollection(tx, attachment.agent_id);
 }
 
-function requireAtRest({ store }: Tx, agent: AgentRow, recover: boolean): void {
+function requireOpenable({ store }: Tx, agent: AgentRow, recover: boolean): void {
   const { path, status, exit_reason } = agent;
   const refusal = (problem: string, hint: string): OrcrError =>
     new OrcrError("invalid_state", `${path} ${problem}.`, { hint, details: { status, exit_reason } });

@@ -12,7 +12,7 @@ import { type AddedServers, saveMcpServers } from "../secrets/mcp-servers.js";
 import { inheritFingerprints } from "../secrets/redaction.js";
 import type { Tx } from "../transaction/tx.js";
 import { logForAgent } from "../transaction/tx.js";
-import { rest } from "../turns/settle.js";
+import { idleOrEnd } from "../turns/settle.js";
 import { placeWorktree, type WorktreeSource } from "../turns/worktree.js";
 import { createNode, drawPath } from "./create-node.js";
 import { freePath } from "./recovery.js";
@@ -104,6 +104,6 @@ export function createIdleAgent(
   const agent = createAgent(tx, caller, blueprint);
   recordKey(tx, key, { node_id: agent.id });
   logForAgent(tx, agent.id, { type: "status", data: { status: "idle", exit_reason: null } });
-  rest(tx, agent);
+  idleOrEnd(tx, agent);
   return { id: agent.id, replayed: false };
 }

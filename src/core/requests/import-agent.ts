@@ -12,7 +12,7 @@ import { movedTo } from "../keys/terms.js";
 import type { Caller } from "../rights/caller.js";
 import { logForAgent, type Tx } from "../transaction/tx.js";
 import { PLAIN_TURN } from "../turns/open.js";
-import { endNode, rest } from "../turns/settle.js";
+import { endNode, idleOrEnd } from "../turns/settle.js";
 import { type Blueprint, createAgent } from "./create-agent.js";
 
 // An imported agent is a new agent with a past. That past is over: nothing in it is queued, pending or run.
@@ -45,7 +45,7 @@ interface PastKey {
 
 type InTurn = Pick<PastKey, "turn_number">;
 
-export interface Importing {
+interface Importing {
   caller: Caller;
   blueprint: Blueprint;
   history: History;
@@ -67,7 +67,7 @@ export function importAgent(tx: Tx, { caller, blueprint, history }: Importing): 
   for (const event of history.events) events.append(id, event.turn_number, event.at, event);
   logForAgent(tx, id, { type: "status", data: state });
   // One that had ended counts as ending now, or retention might delete it at once.
-  if (end === null) rest(tx, agent);
+  if (end === null) idleOrEnd(tx, agent);
   else endNode(tx, agent);
   return agents.get(id);
 }

@@ -4,11 +4,11 @@ import type { Caller } from "../rights/caller.js";
 import { nearestAgent } from "../rights/lineage.js";
 import { exceeds, lesser, requireMayGrant } from "../rights/rights.js";
 import { requireSettingsSupported } from "../rights/support.js";
-import { logForAgent, type Tx, type View, wakeRunners } from "../transaction/tx.js";
+import { logForAgent, type ReadContext, type Tx, wakeRunners } from "../transaction/tx.js";
 
 // `orcr agent mode` gives agents and their descendants new permissions.
 
-export interface ModeChange {
+interface ModeChange {
   caller: Caller;
   permissions: Permissions;
   /** The ids of the agents that the caller named. */
@@ -16,17 +16,17 @@ export interface ModeChange {
 }
 
 /** Checks every agent that the change reaches before any is changed. Returns their ids, parents first. */
-export function planModeChange(view: View, change: ModeChange): string[] {
-  const { agents } = view.store;
+export function planModeChange(context: ReadContext, change: ModeChange): string[] {
+  const { agents } = context.store;
   const { caller, permissions, named } = change;
-  if (caller.agent) requireMayGrant(view.store, caller, { ...caller.agent.settings, permissions });
+  if (caller.agent) requireMayGrant(context.store, caller, { ...caller.agent.settings, permissions });
   const planned = new Map<string, Permissions>();
   // Ended ones too, since they may be resumed.
-  const family = [...named]
+  const subtree = [...named]
     .flatMap((id) => [agents.get(id), ...agents.descendantsOf(id)])
     .sort((a, b) => a.depth - b.depth);
-  for (const agent of family)
-    if (!planned.has(agent.id)) planned.set(agent.id, decide(view, change, agent, planned).settings.permissions);
+  for (const agent of subtree)
+    if (!planned.has(agent.id)) planned.set(agent.id, decide(context, change, agent, planned).settings.permissions);
   return [...planned.keys()];
 }
 
@@ -72,12 +72,12 @@ export function directs({ permissions, named }: ModeChange, { id, settings }: Ag
 
 /** The agent's new settings, and `why` it may get less than was asked. `planned` has its parent's new mode. */
 function decide(
-  view: View,
+  context: ReadContext,
   change: ModeChange,
   agent: AgentRow,
   planned?: Map<string, Permissions>,
 ): { settings: AgentSettings; why: string } {
-  const { store } = view;
+  const { store } = context;
   const { caller, permissions, named } = change;
   const own_permissions = named.has(agent.id) ? permissions : agent.settings.own_permissions;
   const wanted = lesser(permissions, own_permissions ?? "bypass");
@@ -86,7 +86,7 @@ function decide(
   const given = lesser(wanted, parent ? (planned?.get(parent.id) ?? parent.settings.permissions) : "bypass");
   const settings = { ...agent.settings, own_permissions, permissions: given };
   if (given !== agent.settings.permissions && agent.ended_at === null)
-    requireSettingsSupported(view, { ...agent, settings });
+    requireSettingsSupported(context, { ...agent, settings });
   return {
     settings,
     why: given === wanted ? "was chosen for it. Name it to change that" : "is all that its parent has",

@@ -7,12 +7,12 @@ import type { Tx } from "../transaction/tx.js";
 // Deleting ended agents and runs, for `agent rm` and `prune`.
 
 export const KEEP_REASONS = ["run", "descendant", "worktree", "processes"] as const;
-export type KeepReason = (typeof KEEP_REASONS)[number];
+type KeepReason = (typeof KEEP_REASONS)[number];
 
-/** Each this many log entries of a node cost one more unit of `tx.room`. */
-const ENTRIES_A_NODE = 20;
+/** Deleting this many log entries takes one unit of `tx.room`. */
+const ENTRIES_PER_UNIT = 20;
 
-/** What `prune` goes by. `agent rm` has made its checks before, and only spares what has come back to life. */
+/** What `prune` goes by. `agent rm` has made its checks before, and only spares what has become needed since. */
 export interface Retention {
   cutoff: number;
   /** The nodes whose worktree holds work. */
@@ -28,7 +28,7 @@ interface Deleted {
   more: boolean;
 }
 
-/** Deletes as many as it has room for, from the index `from`. Each is checked here, since it may have been resumed. */
+/** Deletes as many as it has room for, from the index `from`. Each is checked here, since time has passed. */
 export function deleteNodes(
   tx: Tx,
   { ids, from, retention }: { ids: string[]; from: number; retention: Retention | null },
@@ -39,11 +39,11 @@ export function deleteNodes(
   for (; next < ids.length && tx.room > 0; next++) {
     const node = nodes.find(ids[next] as string);
     tx.room--;
-    if (!node || (retention ? !isOld(node, retention) : isLive(tx.store, node))) continue;
+    if (!node || !(retention ? isOld(node, retention) : isRemovable(tx.store, node))) continue;
     const reason = retention && reasonToKeep(tx.store, node, retention);
     if (reason) kept.push({ node, reason });
     else {
-      tx.room -= events.countOf(node.id) / ENTRIES_A_NODE;
+      tx.room -= events.lastSeqOf(node.id) / ENTRIES_PER_UNIT;
       deleteNode(tx, node);
       removed.push(node);
     }
@@ -68,6 +68,14 @@ export function reasonToKeep(
   return isLive(store, node) ? "processes" : null;
 }
 
+function isRemovable(store: StoreReader, node: NodeRow): boolean {
+  return !isLive(store, node) && !pausedRunNeeding(store, node);
+}
+
+export function pausedRunNeeding(store: StoreReader, node: NodeRow): NodeRow | undefined {
+  return runsNeeding(store, node).find(({ id }) => store.runs.get(id).status === "paused");
+}
+
 /** An ended node counts as live until its processes have gone. */
 export function isLive(store: StoreReader, node: NodeRow): boolean {
   if (node.ended_at === null) return true;
@@ -75,7 +83,7 @@ export function isLive(store: StoreReader, node: NodeRow): boolean {
 }
 
 /** The runs that would do a step again without this node: those above it, and those that gave it a turn or mail. */
-export function runsNeeding(store: StoreReader, node: NodeRow): NodeRow[] {
+function runsNeeding(store: StoreReader, node: NodeRow): NodeRow[] {
   const above = store.nodes.ancestorsOf(node).filter(({ kind }) => kind === "run");
   return [...above, ...store.keys.runsWithStepAt(node.id).map((id) => store.nodes.get(id))];
 }

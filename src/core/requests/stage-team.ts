@@ -12,8 +12,8 @@ import { addWaits, type Wait } from "./waits.js";
 // A team's turns are staged some at a time: they can't start, and their new agents are not shown. The last transaction
 // makes the team whole. If the caller is refused, signalled or killed before that, the staged turns are withdrawn.
 
-/** Each this many characters of a prompt cost one more unit of `tx.room`. */
-const CHARS_A_NODE = 2 ** 13;
+/** Storing this many characters of a prompt takes one unit of `tx.room`. */
+const CHARS_PER_UNIT = 2 ** 13;
 
 export interface TeamPlan {
   caller: Caller;
@@ -50,7 +50,7 @@ export function stageTeam(
   if (!before && isBeingStaged(tx.store, plan.name)) return { staged: null, started, more: false };
   const staged = { ...(before ?? openTeam(tx, plan)) };
   for (let order = plan.orders[staged.count]; order && tx.room > 0; order = plan.orders[++staged.count]) {
-    tx.room -= 1 + Math.floor(order.request.prompt.length / CHARS_A_NODE);
+    tx.room -= 1 + Math.floor(order.request.prompt.length / CHARS_PER_UNIT);
     const member = placeOrder(tx, plan.caller, order);
     enlist(tx, plan, staged, member);
     staged.firstId ??= member.turn.id;

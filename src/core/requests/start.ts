@@ -25,9 +25,10 @@ import { addWaits, type Wait } from "./waits.js";
 // How a caller's prompt becomes a turn: of a new agent, of one that exists, or of the one that its key stands for.
 
 /** Who is to take a turn: an agent that is yet to be created, or one that exists. */
-export type Assignee = ({ blueprint: Blueprint } & Pick<Reopening, "mcpConfigs">) | ({ agent: AgentRow } & Reopening);
+export type Assignee<New = Blueprint> =
+  ({ blueprint: New } & Partial<Pick<Reopening, "mcpConfigs">>) | ({ agent: AgentRow } & Reopening);
 
-export interface Prompt {
+export interface TurnRequest {
   prompt: string;
   raw: boolean;
   options: TurnOptions;
@@ -43,7 +44,7 @@ export interface Prompt {
 /** One prompt, and who it is for. */
 export interface Order {
   assignee: Assignee;
-  request: Prompt;
+  request: TurnRequest;
   key?: Key | null;
   /** Set if the key's turn completed but no longer passes its check. It names the turn, so that only one caller redoes it. */
   miss?: { turnId: number; reason: string };
@@ -101,7 +102,7 @@ export function recoverTurn(tx: Tx, caller: Caller, earlier: TurnRow, { assignee
   const { environment, mcpServers } = "agent" in assignee ? assignee : assignee.blueprint;
   const options = { ...request.options, may_start_over: "blueprint" in assignee && !assignee.blueprint.source };
   const fallback = "agent" in assignee ? assignee.fallback : undefined;
-  const same = { agent, environment, mcpServers, mcpConfigs: assignee.mcpConfigs, fallback, recover: true };
+  const same = { agent, environment, mcpServers, mcpConfigs: assignee.mcpConfigs ?? {}, fallback, recover: true };
   const turn = queueTurn(tx, caller, { assignee: same, request: { ...again, options } });
   tx.store.keys.repoint(earlier.id, turn.id);
   return turn;

@@ -3,7 +3,7 @@ import { mayEdit } from "../../contract/vocabulary.js";
 import { isUnder } from "../../os/files.js";
 import type { AgentSettings } from "../../store/agents.js";
 
-export type Holder = Access & Pick<AgentSettings, "cwd">;
+type Holder = Access & Pick<AgentSettings, "cwd">;
 
 /** Splits `wanted` into the `access` that `held` covers, and the names of what goes `beyond` it. */
 export function narrow(wanted: Access, held: Holder): { access: Access; beyond: string[] } {

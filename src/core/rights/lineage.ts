@@ -2,7 +2,7 @@ import { OrcrError } from "../../contract/errors.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { StoreReader } from "../../store/store.js";
-import type { View } from "../transaction/tx.js";
+import type { ReadContext } from "../transaction/tx.js";
 import type { Caller } from "./caller.js";
 
 /** Whether the node is, or is owned by, a run that has stopped and is bringing its agents to rest. */
@@ -14,7 +14,7 @@ export function isWindingDown(store: StoreReader, node: NodeRow): boolean {
 }
 
 /** Refuses a caller that has ended or is being stopped. Its tools may run on briefly, and must start nothing new. */
-export function requireCallerLive({ store }: View, caller: NodeRow | null): void {
+export function requireCallerLive({ store }: ReadContext, caller: NodeRow | null): void {
   if (caller === null) return;
   const ended = store.nodes.get(caller.id).ended_at !== null;
   if (!ended && !isWindingDown(store, caller)) return;
@@ -34,6 +34,6 @@ export function runAbove(store: StoreReader, node: NodeRow | null): NodeRow | nu
   return (node && store.nodes.ancestorsOf(node).find(({ kind }) => kind === "run")) ?? null;
 }
 
-export function isAncestor(store: StoreReader, caller: Caller, id: string): boolean {
+export function isAboveCaller(store: StoreReader, caller: Caller, id: string): boolean {
   return caller.node !== null && store.nodes.ancestorsOf(caller.node).some((ancestor) => ancestor.id === id);
 }

@@ -6,10 +6,10 @@ import { isUnder } from "../../os/files.js";
 import type { AgentRow, AgentSettings } from "../../store/agents.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { StoreReader } from "../../store/store.js";
-import type { View } from "../transaction/tx.js";
+import type { ReadContext } from "../transaction/tx.js";
 import { narrow } from "./access.js";
 import type { Caller } from "./caller.js";
-import { isAncestor, nearestAgent } from "./lineage.js";
+import { isAboveCaller, nearestAgent } from "./lineage.js";
 import { requireCapability, type Subject } from "./support.js";
 
 // An agent below `bypass` is confined. These checks keep it from having orcr do what it couldn't do itself.
@@ -88,9 +88,9 @@ export function requireOwnDescendant(
   throw refusal(agent, `${action} ${target.path}, which is not its own descendant`);
 }
 
-export function requireMayRaw(view: View, caller: Caller, subject: Subject): void {
+export function requireMayRaw(context: ReadContext, caller: Caller, subject: Subject): void {
   requireUnconfined(caller, "run a provider's own commands with --raw");
-  requireCapability(view, subject, "raw", "--raw");
+  requireCapability(context, subject, "raw", "--raw");
 }
 
 export function requireMayStart({ agent }: Caller): void {
@@ -126,7 +126,7 @@ function refusal({ path, settings }: AgentRow, action: string): OrcrError {
 
 /** Refuses to stop the caller itself or an ancestor, since the verb would be stopped too and could report nothing. */
 export function requireMayStop(store: StoreReader, caller: Caller, target: AgentRow): void {
-  if (target.id === caller.node?.id || isAncestor(store, caller, target.id)) {
+  if (target.id === caller.node?.id || isAboveCaller(store, caller, target.id)) {
     throw new OrcrError(
       "not_permitted",
       `${caller.address} can't stop ${target.path}: itself, or one of its ancestors.`,

@@ -6,14 +6,14 @@ import { errorOf, type Failure, failure, OrcrError } from "../../contract/errors
 import type { Capability } from "../../contract/vocabulary.js";
 import { shellWords } from "../../os/shell.js";
 import type { AgentRow } from "../../store/agents.js";
-import type { ProviderFacts, View } from "../transaction/tx.js";
+import type { ProviderFacts, ReadContext } from "../transaction/tx.js";
 
 // A setting that a provider can't honour is refused before anything starts, never dropped.
 
 export type Subject = Pick<AgentRow, "provider" | "host" | "settings">;
 
-export function can(view: View, subject: Subject, capability: Capability): boolean {
-  return supportOf(view, subject)?.capabilities.includes(capability) ?? false;
+export function can(context: ReadContext, subject: Subject, capability: Capability): boolean {
+  return supportOf(context, subject)?.capabilities.includes(capability) ?? false;
 }
 
 /** The name that its caller chose its provider by, also where the mock stands in for that. */
@@ -22,26 +22,26 @@ export function askedProvider({ provider, settings }: Subject): string {
 }
 
 /** `what` completes "doesn't support …". A mock that stands in for another provider takes what that one might. */
-export function requireCapability(view: View, subject: Subject, capability: Capability, what: string): void {
-  if (!subject.settings.mock_script && !can(view, subject, capability))
+export function requireCapability(context: ReadContext, subject: Subject, capability: Capability, what: string): void {
+  if (!subject.settings.mock_script && !can(context, subject, capability))
     throw unsupported(subject, what, { capability });
 }
 
 /** Throws `unsupported` unless the provider can hold the agent to all its settings. */
-export function requireFit(view: View, subject: Subject, needs: { budget: boolean; images: boolean }): void {
-  requireSettingsSupported(view, subject);
-  if (needs.budget) requirePrice(view, subject);
-  if (needs.images) requireCapability(view, subject, "image", "--image");
+export function requireFit(context: ReadContext, subject: Subject, needs: { budget: boolean; images: boolean }): void {
+  requireSettingsSupported(context, subject);
+  if (needs.budget) requirePrice(context, subject);
+  if (needs.images) requireCapability(context, subject, "image", "--image");
 }
 
-export function requireSettingsSupported(view: View, subject: Subject): void {
+export function requireSettingsSupported(context: ReadContext, subject: Subject): void {
   for (const [name, { flag, rules }] of ROWS) {
     if (rules.needs && !isDeepStrictEqual(subject.settings[name], flag.default))
-      requireCapability(view, subject, rules.needs[0], rules.needs[1]);
+      requireCapability(context, subject, rules.needs[0], rules.needs[1]);
   }
   const { permissions, allowed_tools } = subject.settings;
-  const provider = view.provider(subject.provider, view.config);
-  const levels = supportOf(view, subject)?.permissions ?? [];
+  const provider = context.provider(subject.provider, context.config);
+  const levels = supportOf(context, subject)?.permissions ?? [];
   if (!levels.includes(permissions)) {
     throw unsupported(
       subject,
@@ -55,22 +55,22 @@ export function requireSettingsSupported(view: View, subject: Subject): void {
 }
 
 /** Refuses a budget for an agent whose cost can't be counted, as far as that is known before it starts. */
-export function requirePrice(view: View, subject: Subject): void {
+export function requirePrice(context: ReadContext, subject: Subject): void {
   const { model } = subject.settings;
-  if (!mayHavePrice(view, subject, model)) throw errorOf(noPriceFailure(view, subject, model));
+  if (!mayHavePrice(context, subject, model)) throw errorOf(noPriceFailure(context, subject, model));
 }
 
 /** False if it is certain, before any request, that the use of this model won't have a cost. */
-export function mayHavePrice(view: View, subject: Subject, model: string | null): boolean {
-  if (!can(view, subject, "usage")) return false;
-  if (priceOf(view.config, subject, model)) return true;
-  if (!can(view, subject, "cost")) return false;
-  return model === null || (view.provider(subject.provider, view.config).hasPrice?.(model) ?? true);
+export function mayHavePrice(context: ReadContext, subject: Subject, model: string | null): boolean {
+  if (!can(context, subject, "usage")) return false;
+  if (priceOf(context.config, subject, model)) return true;
+  if (!can(context, subject, "cost")) return false;
+  return model === null || (context.provider(subject.provider, context.config).hasPrice?.(model) ?? true);
 }
 
-export function noPriceFailure(view: View, subject: Subject, model: string | null): Failure {
+export function noPriceFailure(context: ReadContext, subject: Subject, model: string | null): Failure {
   const { provider, host } = subject;
-  if (!can(view, subject, "usage"))
+  if (!can(context, subject, "usage"))
     return unsupported(subject, "a budget, since it reports no tokens", { capability: "cost" }).failure;
   const what = model === null ? `the model of ${provider}` : `${model} on ${provider}`;
   const key = shellWords(`providers.${provider}.prices.${model ?? "*"}`);
@@ -98,6 +98,6 @@ export function unsupported({ provider, host }: Subject, what: string, details: 
   });
 }
 
-function supportOf({ provider, config }: View, subject: Subject): ProviderFacts["pane"] {
+function supportOf({ provider, config }: ReadContext, subject: Subject): ProviderFacts["pane"] {
   return provider(subject.provider, config)[subject.host === "headless" ? "headless" : "pane"];
 }

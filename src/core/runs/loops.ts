@@ -2,6 +2,7 @@ import { OrcrError } from "../../contract/errors.js";
 import type { LoopRow } from "../../store/loops.js";
 import type { RunRow } from "../../store/runs.js";
 import type { StoreReader } from "../../store/store.js";
+import { vaultFile } from "../../store/vault.js";
 import { hookDepthOf } from "../hooks/depth.js";
 import type { Caller } from "../rights/caller.js";
 import { requireCallerLive } from "../rights/lineage.js";
@@ -11,11 +12,6 @@ import type { Tx } from "../transaction/tx.js";
 import { createRun, haltRun } from "./lifecycle.js";
 
 // A loop starts a run at each of its times. Its caller works out those times and its `dataDir`, and passes them in.
-
-/** A loop is no node, so its environment file is in a folder apart. */
-export function environmentFileOf({ id }: Pick<LoopRow, "id">): string {
-  return `loops/${id}`;
-}
 
 export type NewLoop = Omit<LoopRow, "id" | "status" | "skipped" | "created_at" | "hook_depth">;
 
@@ -36,7 +32,7 @@ export function createLoop(
   if (namesake) loops.remove(namesake.id);
   const id = tx.newId();
   loops.insert({ ...loop, id, status: "active", created_at: tx.now, hook_depth: hookDepthOf(tx, caller) });
-  saveEnvironment(tx, environmentFileOf({ id }), environment);
+  saveEnvironment(tx, vaultFile("loops", id), environment);
   return loops.get(id);
 }
 
@@ -93,7 +89,7 @@ export function fireLoops(
 
 /** With no time left the loop ends. */
 function scheduleLoop({ store }: Tx, loop: LoopRow, next_at: number | null): LoopRow {
-  if (next_at === null) store.vault.remove(environmentFileOf(loop));
+  if (next_at === null) store.vault.remove(vaultFile("loops", loop.id));
   return store.loops.update(loop, { next_at, status: next_at === null ? "ended" : "active" });
 }
 
@@ -104,7 +100,7 @@ function runInTheWay({ store }: Tx, { name, overlap }: LoopRow): RunRow | null {
 
 function queueRun(tx: Tx, loop: LoopRow, due_at: number | null, loopDataDir: string): RunRow {
   const { name, command, cwd, env_file, limits, hook_depth } = loop;
-  const origin = { environment: findEnvironment(tx.store, environmentFileOf(loop)), traceparent: null, hook_depth };
+  const origin = { environment: findEnvironment(tx.store, vaultFile("loops", loop.id)), traceparent: null, hook_depth };
   const fields = { loop: name, due_at, command, cwd, env_file };
   return createRun(tx, null, { directory: name, fields, limits, origin, detached: false, loopDataDir });
 }
@@ -119,6 +115,6 @@ function requireNotEnded({ name, status }: LoopRow): void {
 
 /** A loop's runs have the loop's environment, whoever starts them. */
 export function requireSameScripting(store: StoreReader, caller: Caller, loop: LoopRow): void {
-  if (caller.mockScript && !savedVariables(store, environmentFileOf(loop)).ORCR_MOCK_SCRIPT)
+  if (caller.mockScript && !savedVariables(store, vaultFile("loops", loop.id)).ORCR_MOCK_SCRIPT)
     refuseUnderScript(caller, `run the loop ${loop.name}, which was created without it`);
 }

@@ -18,7 +18,7 @@ export function ownedBy(store: StoreReader, owner: NodeRow): NodeRow[] {
   return store.nodes.childrenOf(owner.id).flatMap((child) => (child.detached ? [] : [child, ...ownedBy(store, child)]));
 }
 
-/** Ends a halted run's agents, or if it is likely to be resumed, only interrupts them.  */
+/** Ends a halted run's agents. If the run is likely to be resumed, it only interrupts them. */
 export function releaseAgents(tx: Tx, run: RunRow): void {
   if (FINAL.includes(run.status)) {
     // An agent that has done its work was not cut short, and may be asked more later.

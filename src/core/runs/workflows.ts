@@ -3,6 +3,7 @@ import { joinPath } from "../../contract/path.js";
 import type { RunLimits, RunStatus } from "../../contract/run.js";
 import type { RunRow } from "../../store/runs.js";
 import type { StoreReader } from "../../store/store.js";
+import { vaultFile } from "../../store/vault.js";
 import { hookDepthOf } from "../hooks/depth.js";
 import { type Key, lookUpKey, recordKey } from "../keys/keys.js";
 import type { Caller } from "../rights/caller.js";
@@ -13,7 +14,7 @@ import type { Move } from "../states/move.js";
 import { RUN_MOVES } from "../states/run.js";
 import type { Tx } from "../transaction/tx.js";
 import { cannotResume, createRun, haltRun, requeueRun } from "./lifecycle.js";
-import { environmentFileOf, requireSameScripting } from "./loops.js";
+import { requireSameScripting } from "./loops.js";
 import { releaseAgents } from "./ownership.js";
 
 // What a caller asks of a run.
@@ -59,7 +60,7 @@ export function resumeRun(
   if (loop) requireSameScripting(tx.store, caller, loop);
   if (caller.mockScript && tx.store.agents.descendantsOf(id).some(({ settings }) => !settings.mock_script))
     refuseUnderScript(caller, `resume ${run.path}, whose agents were started without it`);
-  const loops = loop && findEnvironment(tx.store, environmentFileOf(loop));
+  const loops = loop && findEnvironment(tx.store, vaultFile("loops", loop.id));
   requeueRun(tx, run, limits, {
     environment: loops ?? environment,
     traceparent: caller.traceparent,

@@ -47,7 +47,7 @@ function performOnTurn(tx: Tx, task: Task, node: NodeRow): void {
   if (task.do === "fail" && turn.status === "queued") settleTurn(tx, turn, "Failed", { error: task.error });
   if (task.do === "avoid_limit") avoidLimit(tx, { agent, turn });
   if (task.do === "end_if_done" && turn.status === "completed" && !agent.ended_at) endAgent(tx, agent, "completed");
-  if (task.do === "supersede") tx.store.turns.update(turn, { superseded: true });
+  if (task.do === "supersede" && turn.team_id !== null) tx.store.turns.update(turn, { superseded: true });
   if (task.do === "withdraw" && turn.team_id === task.team_id) withdraw(tx, agent, turn);
 }
 

@@ -2,7 +2,7 @@ import type { AgentRow } from "../../store/agents.js";
 import { moveAgent } from "../states/agent.js";
 import type { Tx } from "../transaction/tx.js";
 import { isInPersonsHands, placePane } from "../turns/placement.js";
-import { endAgent, isExpectingMail, rest } from "../turns/settle.js";
+import { endAgent, idleOrEnd, isExpectingMail } from "../turns/settle.js";
 
 /** Parks agents that have been idle too long, and reaps those parked too long. Returns whether its room ran out. */
 export function collectGarbage(tx: Tx): boolean {
@@ -27,7 +27,7 @@ export function reapSurplusPanes(tx: Tx): void {
 export function resumeCollection(tx: Tx, agentId: string): void {
   const agent = tx.store.agents.find(agentId);
   if (!agent || agent.gc_at !== null || agent.settings.gc === "never") return;
-  if (agent.status === "idle") rest(tx, agent);
+  if (agent.status === "idle") idleOrEnd(tx, agent);
   else if (agent.status === "parked") tx.store.agents.update(agent, { gc_at: tx.now + tx.config.reap_after });
 }
 

@@ -61,7 +61,7 @@ export function secretsInFile(file: EnvironmentFile): Secret[] {
 export function loadEnvironment(store: StoreReader, id: string): Environment {
   const saved = intactEnvironment(store, id);
   if (saved) return variablesOf(saved);
-  throw new OrcrError("store_unavailable", `The environment file ${store.vault.folder.path(id)} is gone.`, {
+  throw new OrcrError("store_unavailable", `The environment file ${store.vault.pathOf(id)} is gone.`, {
     hint: "Resume the agent with --recover, which writes it anew.",
   });
 }
@@ -95,7 +95,7 @@ export function findEnvironment({ vault }: StoreReader, id: string): Environment
 function intactEnvironment({ vault }: StoreReader, id: string): EnvironmentFile | null {
   const saved = parseJson(vault.read(id) ?? "null") as EnvironmentFile | null | undefined;
   if (saved !== undefined) return saved;
-  throw new OrcrError("store_unavailable", `The environment file ${vault.folder.path(id)} is damaged.`, {
+  throw new OrcrError("store_unavailable", `The environment file ${vault.pathOf(id)} is damaged.`, {
     hint: "Delete it if it is still there. Then resume with --recover and any --env, which writes it anew.",
   });
 }

@@ -5,6 +5,7 @@ import type { Environment } from "../../os/environment.js";
 import { parseJson } from "../../os/json.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { StoreReader } from "../../store/store.js";
+import { vaultFile } from "../../store/vault.js";
 import type { Tx } from "../transaction/tx.js";
 import { amendEnvironment, findEnvironment } from "./environment.js";
 
@@ -18,7 +19,7 @@ export function savedMcpServers(store: StoreReader, agent: AgentRow): Record<str
   if (agent.settings.mcp_servers.length === 0) return {};
   const saved = findEnvironment(store, agent.id)?.mcpServers;
   if (saved) return saved;
-  throw gone(store.vault.folder.path(agent.id), agent, "Resume the agent with --recover, which writes it anew.");
+  throw gone(store.vault.pathOf(agent.id), agent, "Resume the agent with --recover, which writes it anew.");
 }
 
 /**
@@ -32,7 +33,8 @@ export function addedServers(
 ): AddedServers {
   if (agent.settings.mcp_servers.length === 0) return {};
   const recipes = recipesOf(store, agent.id);
-  if (!recipes) throw gone(store.vault.folder.path(`mcp/${agent.id}`), agent, "Start a new agent, with --mcp-config.");
+  if (!recipes)
+    throw gone(store.vault.pathOf(vaultFile("mcp", agent.id)), agent, "Start a new agent, with --mcp-config.");
   const holders = [agent, ...store.nodes.ancestorsOf(agent)];
   const serverOf = (name: string, recipe: McpRecipe): AddedServer => {
     const held = holders
@@ -55,7 +57,7 @@ export function saveMcpServers(tx: Tx, id: string, added: AddedServers): void {
   const entries = Object.entries(added);
   if (entries.length === 0) return;
   tx.store.vault.write(
-    `mcp/${id}`,
+    vaultFile("mcp", id),
     JSON.stringify(Object.fromEntries(entries.map(([name, { recipe }]) => [name, recipe]))),
   );
   amendEnvironment(tx, id, () => ({
@@ -64,7 +66,7 @@ export function saveMcpServers(tx: Tx, id: string, added: AddedServers): void {
 }
 
 export function recipesOf({ vault }: StoreReader, id: string): Record<string, McpRecipe> | undefined {
-  return parseJson(vault.read(`mcp/${id}`) ?? "") as Record<string, McpRecipe> | undefined;
+  return parseJson(vault.read(vaultFile("mcp", id)) ?? "") as Record<string, McpRecipe> | undefined;
 }
 
 function gone(file: string, { path, settings }: AgentRow, hint: string): OrcrError {

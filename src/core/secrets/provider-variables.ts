@@ -14,7 +14,7 @@ import { parseJson } from "../../os/json.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { StoreReader } from "../../store/store.js";
-import type { Tx, View } from "../transaction/tx.js";
+import type { ReadContext, Tx } from "../transaction/tx.js";
 import { savedVariables } from "./environment.js";
 
 // The store's copy of config has its providers' secrets masked, and the vault has them.
@@ -52,7 +52,7 @@ export function configuredVariables(store: StoreReader, env: Environment): [name
 }
 
 /** Without it the provider might send another of the caller's keys to its endpoint. */
-export function missingVariable({ store, config }: View, provider: string, env: Environment): OrcrError | null {
+export function missingVariable({ store, config }: ReadContext, provider: string, env: Environment): OrcrError | null {
   const variables = config.providers[provider]?.env;
   const name = variables && unsetReference(env, unmasked(store, provider, variables));
   if (name === undefined) return null;
@@ -63,19 +63,23 @@ export function missingVariable({ store, config }: View, provider: string, env: 
 }
 
 /** A caller's variables, under those that config gives the provider. */
-export function providerEnvironment({ store, config }: View, provider: string, env: Environment): Environment {
+export function providerEnvironment({ store, config }: ReadContext, provider: string, env: Environment): Environment {
   const variables = config.providers[provider]?.env;
   return variables ? withVariables(env, unmasked(store, provider, variables)) : env;
 }
 
 /** The same for an agent, with the variables that locate its sessions as they were when it was created. */
-export function agentEnvironment(view: View, { provider, settings }: AgentRow, env: Environment): Environment {
-  return withoutNulls({ ...providerEnvironment(view, provider, env), ...settings.provider_home });
+export function agentEnvironment(
+  context: ReadContext,
+  { provider, settings }: AgentRow,
+  env: Environment,
+): Environment {
+  return withoutNulls({ ...providerEnvironment(context, provider, env), ...settings.provider_home });
 }
 
 /** A calling agent's variables as it was given them, so that its provider's account never passes to another provider. */
 export function withoutProviderVariables(
-  { store, config }: View,
+  { store, config }: ReadContext,
   caller: NodeRow | null,
   env: Environment,
 ): Environment {

@@ -5,6 +5,7 @@ import { parseJson } from "../../os/json.js";
 import { Redactor } from "../../os/redactor.js";
 import { type Fingerprint, fingerprintOf, type Secret, secretsOf } from "../../os/secrets.js";
 import type { StoreReader } from "../../store/store.js";
+import { vaultFile } from "../../store/vault.js";
 import type { Tx } from "../transaction/tx.js";
 import { amendEnvironment, findEnvironment, secretsInFile, variablesOf } from "./environment.js";
 import { configuredVariables } from "./provider-variables.js";
@@ -74,15 +75,15 @@ export function inheritFingerprints(tx: Tx, sourceId: string, forkId: string): v
 export function withCrashFile(tx: Tx, nodeId: string, stack: string | null, failure: Failure): Failure {
   if (!stack) return failure;
   const { vault } = tx.store;
-  const name = `crashes/${nodeId}`;
+  const name = vaultFile("crashes", nodeId);
   vault.write(name, (vault.read(name) ?? "") + redact(tx, nodeId, stack).value);
-  const crash_file = vault.folder.path(name);
+  const crash_file = vault.pathOf(name);
   const message = `${failure.message} orcr crashed, and its stack is in ${crash_file}`;
   return { ...failure, message, details: { ...failure.details, crash_file } };
 }
 
 function seenBy({ vault }: StoreReader, id: string): Fingerprint[] {
-  return (parseJson(vault.read(`seen/${id}`) ?? "") ?? []) as Fingerprint[];
+  return (parseJson(vault.read(vaultFile("seen", id)) ?? "") ?? []) as Fingerprint[];
 }
 
 /** Keeps the fingerprints of secrets that may be in the node's conversation or changes. */
@@ -90,7 +91,7 @@ export function remember({ store }: Tx, id: string, fingerprints: Fingerprint[])
   if (fingerprints.length === 0) return;
   const known = seenBy(store, id);
   const all = new Map([...known, ...fingerprints].map((fingerprint) => [fingerprint.digest, fingerprint]));
-  if (all.size > known.length) store.vault.write(`seen/${id}`, JSON.stringify([...all.values()]));
+  if (all.size > known.length) store.vault.write(vaultFile("seen", id), JSON.stringify([...all.values()]));
 }
 
 function keyOf(value: unknown): string {

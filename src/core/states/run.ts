@@ -1,6 +1,6 @@
 import type { RunStatus } from "../../contract/run.js";
 import type { RunRow } from "../../store/runs.js";
-import type { Changes } from "../../store/table.js";
+import type { Columns } from "../../store/table.js";
 import type { Tx } from "../transaction/tx.js";
 import { type Move, requireLegal } from "./move.js";
 
@@ -33,7 +33,7 @@ export const RUN_MOVES = {
 export type RunMove = keyof typeof RUN_MOVES;
 
 /** Changes a run's status, and these other columns with it. Returns the run as it is then. */
-export function moveRun({ store }: Tx, id: string, name: RunMove, changes: Changes<RunRow> = {}): RunRow {
+export function moveRun({ store }: Tx, id: string, name: RunMove, changes: Columns<RunRow> = {}): RunRow {
   const run = store.runs.get(id);
   requireLegal(run.path, run.status, name, RUN_MOVES[name]);
   return store.runs.move(run, RUN_MOVES[name].to, changes);

@@ -1,5 +1,5 @@
 import type { TurnStatus } from "../../contract/vocabulary.js";
-import type { Changes } from "../../store/table.js";
+import type { Columns } from "../../store/table.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Tx } from "../transaction/tx.js";
 import { type Move, requireLegal } from "./move.js";
@@ -47,7 +47,7 @@ export const TURN_MOVES = {
 export type TurnMove = keyof typeof TURN_MOVES;
 
 /** Changes a turn's status, and these other columns with it. Returns the turn as it is then. */
-export function moveTurn({ store }: Tx, turn: TurnRow, name: TurnMove, changes: Changes<TurnRow> = {}): TurnRow {
+export function moveTurn({ store }: Tx, turn: TurnRow, name: TurnMove, changes: Columns<TurnRow> = {}): TurnRow {
   requireLegal(`turn ${turn.id}`, store.turns.statusOf(turn.id), name, TURN_MOVES[name]);
   return store.turns.move(turn, TURN_MOVES[name].to, changes);
 }

@@ -2,6 +2,7 @@ import { telemetryVariables } from "../../config/collector.js";
 import { type Environment, filterEnvironment } from "../../os/environment.js";
 import type { SpanRow } from "../../store/spans.js";
 import type { StoreReader } from "../../store/store.js";
+import { vaultFile } from "../../store/vault.js";
 import { log, type Tx } from "../transaction/tx.js";
 
 // A span may be sent after its agent's environment file has gone, and a collector's headers are secrets. So each
@@ -13,19 +14,15 @@ import { log, type Tx } from "../transaction/tx.js";
 const LEASE_MS = 45_000;
 const LEASE = "export:";
 
-export function collectorFile(id: string): string {
-  return `collectors/${id}`;
-}
-
 /** Returns the collector's id, which is random so that it tells nothing of the settings. */
 export function saveCollector({ store, newId }: Tx, env: Environment): string {
   const settings = { ...telemetryVariables(env), ...filterEnvironment(env, (name) => name === "NODE_EXTRA_CA_CERTS") };
   const content = JSON.stringify(Object.fromEntries(Object.entries(settings).sort()));
   const known = [...store.spans.collectors(), ...leased(store)].find(
-    (id) => store.vault.read(collectorFile(id)) === content,
+    (id) => store.vault.read(vaultFile("collectors", id)) === content,
   );
   const id = known ?? newId();
-  if (!known) store.vault.write(collectorFile(id), content);
+  if (!known) store.vault.write(vaultFile("collectors", id), content);
   return id;
 }
 
@@ -45,7 +42,7 @@ export function takeSpans({ store, now }: Tx, { collector, spans }: { collector:
 export function endExportIfIdle({ store }: Tx, { collector }: { collector: string }): boolean {
   if (store.spans.readyFor(collector, 1).length > 0) return false;
   store.schedule.setTimer(LEASE + collector, null);
-  if (!store.spans.anyFor(collector)) store.vault.remove(collectorFile(collector));
+  if (!store.spans.anyFor(collector)) store.vault.remove(vaultFile("collectors", collector));
   return true;
 }
 

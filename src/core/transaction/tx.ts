@@ -2,6 +2,7 @@ import { type Config, DEFAULT_CONFIG } from "../../config/defaults.js";
 import type { EventBody } from "../../contract/event.js";
 import type { Capability, Permissions } from "../../contract/vocabulary.js";
 import type { Home } from "../../os/home.js";
+import type { AgentRow } from "../../store/agents.js";
 import type { Task } from "../../store/backlog.js";
 import type { Store, StoreReader } from "../../store/store.js";
 import type { TurnRow } from "../../store/turns.js";
@@ -24,14 +25,14 @@ export interface ProviderFacts {
 }
 
 /** What a check that only reads works with. It can run inside a transaction or outside one. */
-export interface View {
+export interface ReadContext {
   store: StoreReader;
   config: Config;
   provider(name: string, config: Config): ProviderFacts;
 }
 
 /** One write transaction. It is all that a rule can reach. */
-export interface Tx extends View {
+export interface Tx extends ReadContext {
   store: Store;
   /** Only for the paths that an envelope shows. */
   home: Home;
@@ -45,6 +46,12 @@ export interface Tx extends View {
   room: number;
   /** The first job that it has added to the backlog. */
   job: number | null;
+}
+
+/** An agent and its open turn, as they are after the latest event was recorded. */
+export interface AgentAndTurn {
+  agent: AgentRow;
+  turn: TurnRow;
 }
 
 /** The config that a verb last read without fault. Rules work from this copy, so a bad edit can't stop a runner. */

@@ -1,6 +1,6 @@
 import { clip, clipJson } from "../../contract/clip.js";
 import type { Blocked } from "../../contract/session.js";
-import type { Changes } from "../../store/table.js";
+import type { Columns } from "../../store/table.js";
 import type { TurnRow } from "../../store/turns.js";
 import { queueBlockedHook } from "../hooks/hooks.js";
 import { conceal, redact } from "../secrets/redaction.js";
@@ -51,7 +51,7 @@ export function restartTurn(tx: Tx, open: TurnRow, prompt: string): void {
 export function deferTurn(
   tx: Tx,
   open: TurnRow,
-  changes: Changes<TurnRow> & Pick<TurnRow, "not_before" | "waits_for">,
+  changes: Columns<TurnRow> & Pick<TurnRow, "not_before" | "waits_for">,
 ): TurnRow {
   const turn = withoutRequest(tx, open);
   releaseAttempt(tx, turn);
@@ -64,6 +64,6 @@ function withoutRequest(tx: Tx, turn: TurnRow): TurnRow {
   return turn.status === "blocked" ? unblockTurn(tx, turn, "RequestWithdrawn") : turn;
 }
 
-function stoppedClock(tx: Tx, { deadline_at }: TurnRow): Changes<TurnRow> {
+function stoppedClock(tx: Tx, { deadline_at }: TurnRow): Columns<TurnRow> {
   return deadline_at === null ? {} : { deadline_at: null, time_left_ms: Math.max(deadline_at - tx.now, 0) };
 }

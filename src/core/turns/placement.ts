@@ -1,9 +1,9 @@
 import { directoryOf } from "../../contract/path.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { PaneRow } from "../../store/panes.js";
-import type { Tx, View } from "../transaction/tx.js";
+import type { ReadContext, Tx } from "../transaction/tx.js";
 
-// Where an agent's pane belongs. A transaction only writes the intent; `services/panes` does the closing and moving.
+// Where an agent's pane belongs. A rule only marks the pane as due, and `services/panes` closes or moves it.
 
 const SHORTEST_CHECK_MS = 1000;
 
@@ -26,7 +26,7 @@ export function markForClosing(tx: Tx, pane: PaneRow): void {
 }
 
 /** The agent's pane, unless a runner has it or it is closing. */
-export function unattendedPane({ store }: View, agentId: string): PaneRow | null {
+export function unattendedPane({ store }: ReadContext, agentId: string): PaneRow | null {
   const pane = store.panes.of(agentId);
   return pane && !pane.closing && !store.attempts.openOf(agentId) ? pane : null;
 }
@@ -37,7 +37,7 @@ export function workspaceOf({ path, status }: AgentRow): string {
 }
 
 /** Whether someone is attached to the agent, or has typed to the TUI that it has now. */
-export function isInPersonsHands({ store }: View, agentId: string): boolean {
+export function isInPersonsHands({ store }: ReadContext, agentId: string): boolean {
   const pane = store.panes.of(agentId);
   return (pane?.typed_to && !pane.closing) || store.attachments.of(agentId).length > 0;
 }

@@ -42,7 +42,7 @@ export function settleTurn(tx: Tx, open: TurnRow, move: keyof typeof AGENT_ENDS,
   notifyParent(tx, agent, turn);
   const end = AGENT_ENDS[move];
   if (end) endAgent(tx, agent, end);
-  else if (!startMailTurn(tx, agent, calledOff)) rest(tx, agent);
+  else if (!startMailTurn(tx, agent, calledOff)) idleOrEnd(tx, agent);
   endFinishedAncestors(tx, agent);
 }
 
@@ -73,7 +73,7 @@ export function closeTurn(tx: Tx, open: TurnRow, move: TurnMove, { error, ...ans
 }
 
 /** Leaves an agent that has no open turn idle, or ends it if it was started for this one answer. */
-export function rest(tx: Tx, { id }: Pick<AgentRow, "id">): void {
+export function idleOrEnd(tx: Tx, { id }: Pick<AgentRow, "id">): void {
   const { agents, turns } = tx.store;
   const agent = agents.get(id);
   const { gc } = agent.settings;
@@ -88,7 +88,7 @@ export function rest(tx: Tx, { id }: Pick<AgentRow, "id">): void {
 /** Ends an idle agent that was started for one answer, unless it still expects mail. */
 export function endIfDone(tx: Tx, id: string): void {
   const agent = tx.store.agents.find(id);
-  if (agent?.status === "idle" && agent.settings.gc === "immediate") rest(tx, agent);
+  if (agent?.status === "idle" && agent.settings.gc === "immediate") idleOrEnd(tx, agent);
 }
 
 export function isExpectingMail({ store }: Tx, agent: AgentRow): boolean {

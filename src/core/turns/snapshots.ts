@@ -19,7 +19,7 @@ export type Measurement =
   { files: ChangedFile[]; edits: Edit[]; prefix: string; secrets: Fingerprint[] } | { problem: string };
 
 /** A runner has claimed an attempt at the turn. */
-export function beginWork(tx: Tx, turn: TurnRow): void {
+export function openSnapshot(tx: Tx, turn: TurnRow): void {
   if (mayWrite(tx.store.agents.get(turn.agent_id).settings.permissions)) watchFiles(tx, turn);
 }
 
@@ -67,7 +67,7 @@ function share({ store: { nodes, snapshots } }: Tx, turnId: number, sharer: Agen
 }
 
 /** The attempt's processes are gone. */
-export function finishWork(tx: Tx, turn: TurnRow, measured: Measurement | null): void {
+export function recordDueChanges(tx: Tx, turn: TurnRow, measured: Measurement | null): void {
   if (turn.changes_due) recordChanges(tx, turn, measured ?? { problem: "The files were not measured." });
 }
 

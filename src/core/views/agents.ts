@@ -5,6 +5,7 @@ import { sumUsage } from "../../contract/usage.js";
 import { redactionWarning } from "../../os/redactor.js";
 import { isoTime } from "../../os/time.js";
 import type { AgentRow } from "../../store/agents.js";
+import type { StoreReader } from "../../store/store.js";
 import type { TurnRow, TurnSummary } from "../../store/turns.js";
 import type { Reader, Source } from "./source.js";
 
@@ -120,4 +121,9 @@ export function activityOf(
 /** Never negative, though the clock may have been set back. */
 function between(from: number | null, to: number | null): number | null {
   return from === null || to === null ? null : Math.max(to - from, 0);
+}
+
+/** False while the turn's runner has yet to record the processes that it stops. */
+export function hasListedProcesses({ attempts }: StoreReader, turn: TurnRow): boolean {
+  return turn.stopped_processes !== null || attempts.openOf(turn.agent_id)?.turn_id !== turn.id;
 }

@@ -1,8 +1,8 @@
 import { directoryOf, nameOf } from "../../contract/path.js";
 import type { Run, Step } from "../../contract/run.js";
+import { sumUsage } from "../../contract/usage.js";
 import { isoTime } from "../../os/time.js";
 import type { RunRow } from "../../store/runs.js";
-import { usageOfTree } from "../limits/budgets.js";
 import { limitsOf } from "../limits/runs.js";
 import { failureOf } from "../transaction/run-failures.js";
 import { workProgress } from "./checklist.js";
@@ -32,8 +32,8 @@ export function runView({ store, home }: Source, run: RunRow): Run {
     steps_completed: steps.filter((step) => step.status === "completed").length,
     checklist: workProgress(store.checklist.within(run.path)),
     unread_messages: store.inputs.countUnreadIn(run.id),
-    agent_count: store.agents.descendantsOf(run.id).length,
-    usage: usageOfTree(store, run),
+    agent_count: store.nodes.countAgentsBelow(run.id),
+    usage: sumUsage(store.turns.usagesBelow(run.id)),
     due_at: isoTime(run.due_at),
     created_at: isoTime(run.created_at),
     started_at: isoTime(run.started_at),

@@ -11,7 +11,7 @@ import type { WorkerKind } from "../transaction/effects.js";
 import { runLostFailure } from "../transaction/run-failures.js";
 import { schedule, type Tx } from "../transaction/tx.js";
 import { unheardInterrupts } from "../turns/interrupt.js";
-import { beginWork } from "../turns/snapshots.js";
+import { openSnapshot } from "../turns/snapshots.js";
 
 // Runners, supervisors and hooks' workers are started, claimed and watched in one way. The store names the work by a
 // token, and `StartWorker` starts a process for it. That takes the token's lock, and then claims the work. If none has claimed it
@@ -77,7 +77,7 @@ export function claimWork(tx: Tx, { kind, token, pid }: { kind: WorkerKind; toke
   const work = findWork(tx.store, kind, token);
   if (work?.row.pid !== null) return false;
   update(tx, work, { pid });
-  if (work.kind === "runner") beginWork(tx, tx.store.turns.get(work.row.turn_id));
+  if (work.kind === "runner") openSnapshot(tx, tx.store.turns.get(work.row.turn_id));
   if (work.kind === "hook") tx.store.hooks.update(work.row, { deadline_at: tx.now + tx.config.hook_timeout });
   return true;
 }

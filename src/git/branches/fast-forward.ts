@@ -3,7 +3,7 @@ import type { Edit } from "../../contract/changes.js";
 import { LIMITS } from "../../contract/limits.js";
 import { fromBytePath, locate, nulSeparated } from "../../os/byte-paths.js";
 import type { Git } from "../shared/git.js";
-import { lookerIn } from "../snapshots/files.js";
+import { lstatIn } from "../snapshots/files.js";
 import { obstructed, removeFiles } from "../snapshots/restore.js";
 import { editsBetweenTrees } from "./commits.js";
 import { isSince } from "./lasting-command.js";
@@ -38,9 +38,9 @@ export async function takeBack(
 ): Promise<void> {
   const edits = await editsBetweenTrees(git, from, to);
   const different = await filesUnlike(git, edits, scratchIndex);
-  const look = lookerIn(git.cwd);
+  const lstat = lstatIn(git.cwd);
   const isWritten = async ({ path, before, after }: Edit): Promise<boolean> => {
-    const stats = look(path);
+    const stats = lstat(path);
     if (stats === "denied") return false;
     if (!stats) return before !== null;
     if (stats.isDirectory()) return !after;
@@ -56,15 +56,15 @@ export async function takeBack(
   for (const edit of edits) if (await isWritten(edit)) written.push(edit);
   if (written.length > 0) await git.run(["read-tree", "-m", "-i", to, from]);
   // git makes a file's folders first.
-  await revertFiles(git, [...written, ...edits.filter(({ path, before }) => !before && !look(path))]);
+  await revertFiles(git, [...written, ...edits.filter(({ path, before }) => !before && !lstat(path))]);
 }
 
 /** Removes the files that the edits add, and writes the others as the index has them. */
 export async function revertFiles(git: Git, edits: Edit[]): Promise<void> {
-  const look = lookerIn(git.cwd);
-  const added = edits.flatMap(({ path, before }) => (before || look(path) === "denied" ? [] : path));
+  const lstat = lstatIn(git.cwd);
+  const added = edits.flatMap(({ path, before }) => (before || lstat(path) === "denied" ? [] : path));
   removeFiles(git.cwd, added, (path) => {
-    const stats = look(path);
+    const stats = lstat(path);
     return typeof stats === "object" && !stats.isDirectory();
   });
   const old = edits.flatMap(({ path, before }) => (before ? path : []));

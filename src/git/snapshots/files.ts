@@ -54,13 +54,13 @@ export function tooManyFiles(): OrcrError {
 /** Stores the files at these paths byte for byte. Those that `known` has with the same stamp are not read. */
 export async function readFiles(objects: Objects, root: string, paths: string[], known?: Files): Promise<Files> {
   if (paths.length > LIMITS.snapshot_files) throw tooManyFiles();
-  const look = lookerIn(root);
+  const lstat = lstatIn(root);
   const aliases = aliasesAmong(root, paths);
   const files: Files = new Map();
   const due: string[] = [];
   let [bytes, dueBytes] = [0, 0];
   for (const path of paths) {
-    const stats = aliases.has(path) ? undefined : look(path);
+    const stats = aliases.has(path) ? undefined : lstat(path);
     const earlier = known?.get(path);
     const isFile = stats !== "denied" && stats && (stats.isFile() || stats.isSymbolicLink());
     files.set(path, isFile ? (earlier ?? null) : stats === "denied" ? UNREADABLE : null);
@@ -105,11 +105,11 @@ export function aliasesAmong(root: string, paths: string[]): Set<string> {
 }
 
 /** Gives what is at a path. Nothing is, if a link or a file stands in place of one of its folders. */
-export function lookerIn(root: string): (path: string) => BigIntStats | "denied" | undefined {
-  const folders = new Map<string, ReturnType<typeof look>>();
-  function look(path: string): BigIntStats | "denied" | undefined {
+export function lstatIn(root: string): (path: string) => BigIntStats | "denied" | undefined {
+  const folders = new Map<string, ReturnType<typeof lstat>>();
+  function lstat(path: string): BigIntStats | "denied" | undefined {
     const parent = parentOf(path);
-    if (path !== "" && !folders.has(parent)) folders.set(parent, look(parent));
+    if (path !== "" && !folders.has(parent)) folders.set(parent, lstat(parent));
     const folder = folders.get(parent);
     if (path !== "" && (folder === "denied" || !folder?.isDirectory())) return folder === "denied" ? folder : undefined;
     try {
@@ -118,7 +118,7 @@ export function lookerIn(root: string): (path: string) => BigIntStats | "denied"
       return "denied";
     }
   }
-  return look;
+  return lstat;
 }
 
 export function stampOf({ ino, mode, size, mtimeNs, ctimeNs }: BigIntStats): string {

@@ -2,7 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { toBytePath } from "../../os/byte-paths.js";
 import { type Environment, userHome } from "../../os/environment.js";
-import { projectFolders } from "../../os/files.js";
+import { isUnder, projectFolders, withSlash } from "../../os/files.js";
 import { Git } from "../shared/git.js";
 import { stampOf } from "./files.js";
 import { readRules } from "./ignore-rules.js";
@@ -38,12 +38,12 @@ export async function findRepository(
     git.attempt(["config", "--type=path", "core.excludesFile"]),
   ]);
   const [format, top = "", index = "", store = "", exclude = "", ...more] = places?.split("\n") ?? [];
-  if (!places || more.length > 0 || !`${folder}/`.startsWith(`${top}/`)) return null;
+  if (!places || more.length > 0 || !isUnder(folder, top)) return null;
   const ignoresFolder =
     top !== folder && (await git.attempt(["check-ignore", "--quiet", "--no-index", folder])) !== null;
   const usual = join(env.XDG_CONFIG_HOME || join(userHome(env), ".config"), "git/ignore");
   const rules = readRules(usersRules === null ? usual : resolve(top, usersRules)) + readRules(exclude);
-  const prefix = toBytePath(`${folder}/`.slice(top.length + 1));
+  const prefix = toBytePath(withSlash(folder).slice(withSlash(top).length));
   return {
     git: git.with({ cwd: top }),
     top,

@@ -17,7 +17,7 @@ import { join } from "node:path";
 import { type Edit, isSame, type Version } from "../../contract/changes.js";
 import { fromBytePath, locate, parentOf, pin } from "../../os/byte-paths.js";
 import { ignoreErrors } from "../../os/ignore-errors.js";
-import { aliasesAmong, lookerIn, readFiles, versionOf } from "./files.js";
+import { aliasesAmong, lstatIn, readFiles, versionOf } from "./files.js";
 import type { State } from "./merge.js";
 import type { Objects } from "./objects.js";
 
@@ -33,10 +33,10 @@ export async function readState(objects: Objects, root: string, edits: Edit[]): 
 
 /** The paths of the edits that something which they don't remove stands in the way of, such as a folder with files. */
 export function obstructed(root: string, edits: Edit[]): string[] {
-  const look = lookerIn(root);
+  const lstat = lstatIn(root);
   const removed = new Set(edits.flatMap(({ path, after }) => (after ? [] : path)));
   const isCleared = (path: string): boolean => {
-    const stats = look(path);
+    const stats = lstat(path);
     if (stats === "denied" || !stats?.isDirectory()) return stats === undefined || removed.has(path);
     return (
       ignoreErrors(() => readdirSync(locate(root, path), "latin1"))?.every((name) => isCleared(`${path}/${name}`)) ??
@@ -44,7 +44,7 @@ export function obstructed(root: string, edits: Edit[]): string[] {
     );
   };
   const mayBeFolder = (path: string): boolean => {
-    const stats = look(path);
+    const stats = lstat(path);
     if (stats === undefined) return path !== "" && mayBeFolder(parentOf(path));
     return stats !== "denied" && (stats.isDirectory() || removed.has(path));
   };

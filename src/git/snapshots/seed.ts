@@ -14,7 +14,7 @@ import { LIMITS } from "../../contract/limits.js";
 import { fromBytePath, nulSeparated } from "../../os/byte-paths.js";
 import { namesIn } from "../../os/files.js";
 import type { Git } from "../shared/git.js";
-import { lookerIn, stampOf, tooLarge } from "./files.js";
+import { lstatIn, stampOf, tooLarge } from "./files.js";
 import { isRulesFile } from "./ignore-rules.js";
 import type { Objects } from "./objects.js";
 import { type Repository, stampOfIndex } from "./repository.js";
@@ -64,9 +64,9 @@ export async function makeSeed(objects: Objects, repository: Repository, copy: s
   const entries = Array.from(listing.matchAll(ENTRY), entryOf);
   const submodules = entries.filter(({ mode }) => mode === SUBMODULE).map(({ path }) => path);
   const seed = { stamp, submodules, rulesFiles: entries.map(({ path }) => path).filter(isRulesFile) };
-  const look = lookerIn(top);
+  const lstat = lstatIn(top);
   const toRead = (some: Entry[]): string[] =>
-    some.flatMap(({ path, isSkipped }) => (isSkipped && (path.endsWith("/") || !look(path)) ? [] : path));
+    some.flatMap(({ path, isSkipped }) => (isSkipped && (path.endsWith("/") || !lstat(path)) ? [] : path));
   const isSmall =
     entries.length <= SMALL.files && entries.reduce((sum, { size }) => sum + Number(size), 0) <= SMALL.bytes;
   if (isSmall || repository.format !== objects.format) return { ...seed, hasIndex: false, others: toRead(entries) };

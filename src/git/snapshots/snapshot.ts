@@ -4,9 +4,9 @@ import { type ChangedFile, type Edit, isSame, type Version } from "../../contrac
 import { LIMITS } from "../../contract/limits.js";
 import { fromBytePath, isText, locate, toBytePath } from "../../os/byte-paths.js";
 import { type Environment, userHome } from "../../os/environment.js";
-import { isUnder, namesIn, realPathOf } from "../../os/files.js";
+import { isUnder, namesIn, realPathOf, withSlash } from "../../os/files.js";
 import { ignoreErrors } from "../../os/ignore-errors.js";
-import { isUnreadable, lookerIn, readFiles, type Seen, tooLarge, tooManyFiles, versionOf } from "./files.js";
+import { isUnreadable, lstatIn, readFiles, type Seen, tooLarge, tooManyFiles, versionOf } from "./files.js";
 import { flattenRules, isRulesFile, RULES_FILE, ruleFor } from "./ignore-rules.js";
 import { gitIn, listInNew, listStale, listUntracked, type Part, requireFewFiles, writeRules } from "./listing.js";
 import { type ObjectFormat, Objects } from "./objects.js";
@@ -45,7 +45,7 @@ const MANY_STALE = 200;
 
 export async function takeSnapshot({ root, home, env, signal, earlier, ...request }: Request): Promise<Snapshot> {
   const leftOut = request.leftOut.flatMap((path) =>
-    path.startsWith(join(root, "/")) ? toBytePath(relative(root, path)) : [],
+    path.startsWith(withSlash(root)) ? toBytePath(relative(root, path)) : [],
   );
   const isLeftOut = matcherOf(leftOut);
   const beganAt = Date.now();
@@ -79,8 +79,7 @@ export async function takeSnapshot({ root, home, env, signal, earlier, ...reques
       if (!isRepository) paths.add(file);
       // git can't be sent to a folder whose name is no text.
       else if (!isText(file))
-        for (const inner of await listInNew(objects, part, [listed.replace(/\/?$/, "/")]))
-          paths.add(fromRoot(part, inner));
+        for (const inner of await listInNew(objects, part, [withSlash(listed)])) paths.add(fromRoot(part, inner));
       else if (!queue.includes(`${file}/`)) queue.push(`${file}/`);
     }
     if (paths.size > LIMITS.snapshot_files) throw tooManyFiles();
@@ -125,12 +124,12 @@ export async function editsSince(objects: Objects, { root, leftOut, parts, files
 
 /** Marks the added files that are older than the snapshot, unless the edits account for them. */
 export function markMovedIn({ root, beganAt }: Snapshot, edits: Edit[], files: ChangedFile[]): Edit[] {
-  const look = lookerIn(root);
+  const lstat = lstatIn(root);
   const held = new Set(edits.map(({ before }) => before?.oid));
   const renamed = new Set(files.flatMap(({ status, path }) => (status === "renamed" ? path : [])));
   return edits.map((edit) => {
     const { path, before, after } = edit;
-    const stats = !before && !held.has(after?.oid) && !renamed.has(fromBytePath(path)) && look(path);
+    const stats = !before && !held.has(after?.oid) && !renamed.has(fromBytePath(path)) && lstat(path);
     // A disk that doesn't record a file's birth gives 0.
     const born = stats && stats !== "denied" ? Number(stats.birthtimeMs) : 0;
     return born > 0 && born < beganAt ? { ...edit, isMovedIn: true } : edit;
@@ -192,5 +191,5 @@ function fromRoot({ path, prefix }: Part, listed: string): string {
 }
 
 function matcherOf(leftOut: string[]): (path: string) => boolean {
-  return (path) => leftOut.some((one) => `${path}/`.startsWith(`${one}/`));
+  return (path) => leftOut.some((one) => isUnder(path, one));
 }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Failure } from "../../contract/errors.js";
 import type { Event } from "../../core/apply.js";
 import type { AttemptEnd } from "../../core/attempts/end.js";
-import type { Rows } from "../../core/limits/guards.js";
+import type { AgentAndTurn } from "../../core/transaction/tx.js";
 import { touchLock } from "../../os/lock.js";
 import { AttemptProcesses } from "../../services/cleanup/leftovers.js";
 import { dispatch } from "../../services/runtime/dispatch.js";
@@ -32,7 +32,7 @@ export class Claim {
     return this.unrecorded === null && this.runtime.store.attempts.find(this.attempt.id)?.released_at === null;
   }
 
-  read(): Rows {
+  read(): AgentAndTurn {
     const { agents, turns } = this.runtime.store;
     return { agent: agents.get(this.attempt.agent_id), turn: turns.get(this.attempt.turn_id) };
   }

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { rmSync, writeFileSync } from "node:fs";
 import { pickSettings } from "../../config/settings.js";
-import type { Rows } from "../../core/limits/guards.js";
 import { explicitVariables } from "../../core/secrets/environment.js";
 import { redactorOf } from "../../core/secrets/redaction.js";
+import type { AgentAndTurn } from "../../core/transaction/tx.js";
 import { workspaceOf } from "../../core/turns/placement.js";
 import { sha256 } from "../../os/hash.js";
 import { ownProgram, ROLE_VARIABLE } from "../../os/programs.js";
@@ -42,7 +42,7 @@ class PaneLease implements Lease {
 
   constructor(
     private readonly runtime: Runtime,
-    private readonly rows: Rows,
+    private readonly rows: AgentAndTurn,
     private readonly settings: TurnSettings,
   ) {}
 

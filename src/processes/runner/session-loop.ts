@@ -8,8 +8,8 @@ import { keepsProcesses } from "../../core/attempts/leftovers.js";
 import { initialProgress, type Progress } from "../../core/attempts/progress.js";
 import type { TurnEvent } from "../../core/attempts/record.js";
 import { spentBudget } from "../../core/limits/budgets.js";
-import type { Rows } from "../../core/limits/guards.js";
 import { can } from "../../core/rights/support.js";
+import type { AgentAndTurn } from "../../core/transaction/tx.js";
 import { unheardInterrupts } from "../../core/turns/interrupt.js";
 import { AsyncQueue } from "../../os/async-queue.js";
 import { listen } from "../../os/bell.js";
@@ -183,7 +183,7 @@ export class SessionLoop {
   }
 
   /** Reports a deadline that has passed, and returns the time to the next. */
-  private checkClock(rows: Rows): number {
+  private checkClock(rows: AgentAndTurn): number {
     const { activity, countdown, progress, stopping } = this;
     const { runtime } = this.claim;
     // A background command that is to be kept, such as a dev server, is not waited for.

@@ -2,7 +2,7 @@ import { basename, dirname } from "node:path";
 import { OrcrError } from "../../contract/errors.js";
 import { LAUNCH_VARIABLE } from "../../contract/variables.js";
 import { userHome } from "../../os/environment.js";
-import { locate } from "../../os/executable.js";
+import { findProgram } from "../../os/executable.js";
 import { allFoldersAbove, projectFolders, realPathOf } from "../../os/files.js";
 import { Home } from "../../os/home.js";
 import { type Placeholder, reservePlaceholders } from "../../os/placeholders.js";
@@ -41,7 +41,7 @@ export function preparePlaceholders(
   const kindOf = (path: string): Placeholder["kind"] => {
     if (bounds.hidden.includes(path)) return CREDENTIAL_FILE.test(path) ? "file" : "private_folder";
     if (dirname(path) === home && STARTUP_FILE.test(path)) return "file";
-    if (OPENCODE_FILE.test(path) && locate(["opencode"], env)) return "file";
+    if (OPENCODE_FILE.test(path) && findProgram(["opencode"], env)) return "file";
     return hidesProject && basename(path) === ".git" ? "transient" : "folder";
   };
   reservePlaceholders(new Home(env), env[LAUNCH_VARIABLE] as string, [

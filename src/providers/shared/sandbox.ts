@@ -1,5 +1,5 @@
 import type { Environment } from "../../os/environment.js";
-import { locate } from "../../os/executable.js";
+import { findProgram } from "../../os/executable.js";
 import { runProgramSync } from "../../os/run.js";
 import { shellExports } from "../../os/shell.js";
 import type { Bounds } from "./bounds.js";
@@ -12,8 +12,8 @@ const TRIAL = ["--unshare-user", "--unshare-pid", "--unshare-net", "--ro-bind", 
 /** Why a bubblewrap sandbox can't work here, or null if it can. macOS has a sandbox of its own, and needs none. */
 export function whyNoBubblewrap(env: Environment, alsoNeeded: string[] = []): Refusal | null {
   if (process.platform !== "linux") return null;
-  const [bwrap] = locate(["bwrap"], env) ?? [];
-  const missing = [...(bwrap ? [] : ["bubblewrap"]), ...alsoNeeded.filter((program) => !locate([program], env))];
+  const [bwrap] = findProgram(["bwrap"], env) ?? [];
+  const missing = [...(bwrap ? [] : ["bubblewrap"]), ...alsoNeeded.filter((program) => !findProgram([program], env))];
   if (!bwrap || missing.length > 0) {
     return {
       message: `${missing.join(" and ")} ${missing.length > 1 ? "are" : "is"} not installed`,

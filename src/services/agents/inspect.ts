@@ -6,7 +6,7 @@ import { turnSchema } from "../../contract/turn.js";
 import { currentAgentView, turnView } from "../../core/views/agents.js";
 import type { Call } from "../runtime/call.js";
 import { resolveVisible, turnsUnknown } from "../views/targets.js";
-import { acknowledge, cutShort, isReportable } from "../waits/await-turns.js";
+import { acknowledge, cutShort, isReportable } from "../waits/report.js";
 import { Watch } from "../waits/watch.js";
 
 export const inspectionResult = resultKind("inspection", () => ({

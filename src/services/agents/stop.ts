@@ -12,8 +12,8 @@ import type { Call } from "../runtime/call.js";
 import { dispatch } from "../runtime/dispatch.js";
 import { dispatchWhole } from "../runtime/slices.js";
 import { resolveTargets } from "../views/targets.js";
-import { acknowledge, cutShort } from "../waits/await-turns.js";
 import { processesGone } from "../waits/processes-gone.js";
+import { acknowledge, cutShort } from "../waits/report.js";
 import { STOP_WAIT_MS, until } from "../waits/until.js";
 import { beginWait } from "../waits/watch.js";
 import { leaveWorktrees } from "../worktrees/use.js";
@@ -65,7 +65,7 @@ export async function interruptAgent(call: Call, agent: AgentRow): Promise<Repor
       details: { status: agent.status },
     });
   }
-  beginWait(call, [agent.id], { forMail: true });
+  beginWait(call, [agent.id], { endsByItself: true });
   dispatch(runtime, { type: "InterruptRequested", turnId: open.id });
   const hasEnded = (): boolean => runtime.store.turns.get(open.id).ended_at !== null;
   const end = await until(runtime, hasEnded, { waitMs: STOP_WAIT_MS });

@@ -1,11 +1,11 @@
-import { dirname, join, relative } from "node:path";
+import { join, relative } from "node:path";
 import { type Failure, OrcrError } from "../../contract/errors.js";
 import { requireAtRest } from "../../core/changes/at-rest.js";
 import { ownerOf } from "../../core/turns/worktree.js";
 import { editsBetween, mergeEdits } from "../../git/snapshots/merge.js";
 import { obstructed, readState } from "../../git/snapshots/restore.js";
 import { toBytePath } from "../../os/byte-paths.js";
-import { isUnder } from "../../os/files.js";
+import { foldersAbove, isUnder } from "../../os/files.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { SnapshotRow } from "../../store/snapshots.js";
 import type { StoreReader } from "../../store/store.js";
@@ -25,7 +25,7 @@ import { conflict } from "./undo.js";
 export async function applyChanges(call: Call, agents: AgentRow[]): Promise<Failure | null> {
   const { store } = call.runtime;
   const changers = agents.filter((agent) => dueOf(store, agent).length > 0);
-  const folders = new Set(agents.flatMap(({ settings }) => upFrom(toBytePath(settings.cwd))));
+  const folders = new Set(agents.flatMap(({ settings }) => downTo(toBytePath(settings.cwd))));
   let first: Failure | null = null;
   for (const [top, group] of byFolder(store, changers)) {
     try {
@@ -45,8 +45,8 @@ function byFolder(store: StoreReader, agents: AgentRow[]): Map<AgentRow, AgentRo
   const groups = new Map<AgentRow, AgentRow[]>();
   for (const agent of agents) {
     const limit = ownerOf(store, agent)?.worktree.path ?? "/";
-    const above = upFrom(agent.settings.cwd).filter((folder) => isUnder(folder, limit));
-    const top = above.flatMap((folder) => byCwd.get(folder) ?? []).at(-1) ?? agent;
+    const above = downTo(agent.settings.cwd).filter((folder) => isUnder(folder, limit));
+    const top = above.flatMap((folder) => byCwd.get(folder) ?? [])[0] ?? agent;
     const group = groups.get(top) ?? [];
     group.push(agent);
     groups.set(top, group);
@@ -54,9 +54,9 @@ function byFolder(store: StoreReader, agents: AgentRow[]): Map<AgentRow, AgentRo
   return groups;
 }
 
-/** The folder, and each above it. */
-function upFrom(folder: string): string[] {
-  return folder === "/" ? [folder] : [folder, ...upFrom(dirname(folder))];
+/** Each folder from the root down to this one. */
+function downTo(folder: string): string[] {
+  return [...foldersAbove(folder), folder];
 }
 
 /** `folders` are those on the way to any agent's cwd. A link in the place of one would lead that agent elsewhere. */

@@ -6,13 +6,16 @@ import type { StoreReader } from "../../store/store.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Call } from "../runtime/call.js";
 
-/** Sees to the changes of the turns that a key has replayed: a resumed run gets them back, and any other caller is told. */
+/**
+ * Checks that the files still have the changes of replayed turns. A resumed run gets missing ones put back, and any
+ * other caller gets a warning.
+ */
 export async function checkReplays(call: Call, started: Pick<Started, "turn" | "replayed">[]): Promise<void> {
   const { store, sandboxed } = call.runtime;
   const turns = started.flatMap(({ turn, replayed }) => (replayed ? turn : []));
   if (turns.length === 0 || sandboxed) return;
   const run = resumedRun(store, call.caller);
-  const rows = changesOf(store, run ? turns.flatMap((turn) => withRecovered(store, run, turn)) : turns);
+  const rows = snapshotsWithEdits(store, run ? turns.flatMap((turn) => withRecovered(store, run, turn)) : turns);
   if (rows.length === 0) return;
   if (run) await (await import("./put-back.js")).putBackSteps(call, run.id, rows);
   else await (await import("./gone.js")).warnIfGone(call, rows);
@@ -22,7 +25,7 @@ export async function checkReplays(call: Call, started: Pick<Started, "turn" | "
 export async function checkReplayedRun(call: Call, nested: RunRow): Promise<void> {
   const { store } = call.runtime;
   const run = resumedRun(store, call.caller);
-  const rows = run && nested.ended_at !== null ? changesOf(store, turnsOf(store, nested)) : [];
+  const rows = run && nested.ended_at !== null ? snapshotsWithEdits(store, turnsOf(store, nested)) : [];
   if (run && rows.length > 0) await (await import("./put-back.js")).putBackSteps(call, run.id, rows);
 }
 
@@ -30,23 +33,20 @@ function turnsOf(store: StoreReader, run: RunRow): TurnRow[] {
   return store.keys.summariesOf(run.id).flatMap(({ kind, id, turn_number }) => {
     if (id === null) return [];
     if (kind === "run") return turnsOf(store, store.runs.get(id));
-    const turn = store.turns.allOf(id).find(({ number }) => number === turn_number);
+    const turn = turn_number === null ? null : store.turns.numbered(id, turn_number);
     return turn ? withRecovered(store, run, turn) : [];
   });
 }
 
 /** A step's turn, after the turns that were cut or failed and which it went on from. */
-function withRecovered({ keys, turns }: StoreReader, run: RunRow, turn: TurnRow): TurnRow[] {
-  if (turn.number === 1) return [turn];
-  const steps = new Set(keys.stepsOn(run.id, turn.agent_id).map(({ taken_by }) => taken_by));
-  const earlier = turns.allOf(turn.agent_id).filter(({ id }) => id < turn.id);
-  const other = earlier.findLastIndex(
-    ({ id, error, created_at }) => !error || steps.has(id) || created_at < run.created_at,
-  );
-  return [...earlier.slice(other + 1), turn];
+function withRecovered(store: StoreReader, run: RunRow, turn: TurnRow): TurnRow[] {
+  const before = store.turns.numbered(turn.agent_id, turn.number - 1);
+  if (!before?.error || before.created_at < run.created_at) return [turn];
+  const isStep = store.keys.stepsOn(run.id, turn.agent_id).some(({ taken_by }) => taken_by === before.id);
+  return isStep ? [turn] : [...withRecovered(store, run, before), turn];
 }
 
-function changesOf({ snapshots }: StoreReader, turns: TurnRow[]): SnapshotRow[] {
+function snapshotsWithEdits({ snapshots }: StoreReader, turns: TurnRow[]): SnapshotRow[] {
   const rows = turns.flatMap(({ id, changes }) => (changes?.files.length ? snapshots.get(id) : []));
   return rows.filter(({ open, landed }) => !open && !landed);
 }

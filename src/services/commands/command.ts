@@ -9,7 +9,7 @@ import { ProcessFamily, runInFamily } from "../../os/process-family.js";
 
 const TAIL_CHARS = 4000;
 
-export interface Conditions {
+export interface CommandOptions {
   cwd: string;
   /** It has a launch token, by which the command and all that it starts are stopped. */
   env: Environment;
@@ -25,7 +25,7 @@ export interface Conditions {
 export async function runCommand(
   kind: "check" | "setup",
   command: string,
-  conditions: Conditions,
+  conditions: CommandOptions,
 ): Promise<string | null> {
   const { limitMs: timeoutMs = LIMITS[`${kind}_ms`], signal, ...options } = conditions;
   signal?.throwIfAborted();

@@ -45,7 +45,7 @@ export function withDeltas<Context extends Connectable>(context: Context, redact
 }
 
 /** A verb's side of deltas: reads the spools that runners make for it, and emits their text among the events. */
-export class DeltaListener implements Deltas, Disposable {
+class DeltaListener implements Deltas, Disposable {
   readonly bell: string;
   private readonly folder: ListenerFolder;
   private readonly lock: Lock | null;

@@ -109,7 +109,7 @@ export class DeltaPublisher implements Disposable {
     if (fd === null || redactor === null) return;
     const text = redactor.push(piece, { last: part === "end" });
     if ((part === "more" && text === "") || !this.reporter.record()) return;
-    const frame: Frame = [this.runtime.store.events.countOf(this.attempt.agent_id), part, text];
+    const frame: Frame = [this.runtime.store.events.lastSeqOf(this.attempt.agent_id), part, text];
     const line = Buffer.from(`${JSON.stringify(frame)}\n`);
     spool.bytes += line.length;
     try {

@@ -21,7 +21,7 @@ import { requireLandable } from "./edits.js";
 import { settleMerge, unresolvedIn } from "./resolve.js";
 import { checkCommit } from "./trial.js";
 
-export interface Terms {
+export interface LandingOptions {
   squash?: boolean;
   message?: string;
   check?: string;
@@ -30,23 +30,27 @@ export interface Terms {
 export type Outcome =
   | { status: "landed"; commit: string }
   | { status: "empty" }
-  /** `isAgents` says whether the agent could mend it. */
-  | { status: "conflict"; conflicts: string[]; reason: string; isAgents: boolean }
-  | { status: "rejected"; reason: string; isAgents: boolean; refusal?: Failure };
+  | { status: "conflict"; conflicts: string[]; reason: string; agentCanMend: boolean }
+  | { status: "rejected"; reason: string; agentCanMend: boolean; refusal?: Failure };
 
 /** How often a landing starts over because someone has moved the branch meanwhile. */
 const MOST_TRIES = 3;
 const SUBJECT_CHARS = 72;
 
 /** Commits the agent's work, merges and checks it, and moves the branch. Only that last step changes anything of the user's. */
-export async function attemptLanding(call: Call, id: string, destination: Destination, terms: Terms): Promise<Outcome> {
+export async function attemptLanding(
+  call: Call,
+  id: string,
+  destination: Destination,
+  options: LandingOptions,
+): Promise<Outcome> {
   const { store } = call.runtime;
   const current = (): Owner => findOwner(store, id) ?? (store.agents.get(id) as Owner);
   using _lock = await lockLandings(call, current());
   if (hasRemains(trialOf(current())))
     await withRepositoryLock(current().worktree, () => removeTrial(current(), destination.env));
-  const work = terms.message ?? subjectOf(call, current());
-  const messages = { work, merge: terms.message ?? `Merge ${current().path}: ${work}` };
+  const work = options.message ?? subjectOf(call, current());
+  const messages = { work, merge: options.message ?? `Merge ${current().path}: ${work}` };
   const lastTurnId = store.turns.lastId();
   const tip = await withWorktreeLock(current().worktree, async () => {
     requireWorktreeAtRest(store, current());
@@ -60,7 +64,7 @@ export async function attemptLanding(call: Call, id: string, destination: Destin
   if (Array.isArray(tip)) return conflict("Its worktree still has conflicts in", tip, true);
   await recordWorktreeStatus(call.runtime, current());
   for (let tries = 0; tries < MOST_TRIES; tries++) {
-    const outcome = await landTip(call, current(), tip, destination, { ...terms, messages, lastTurnId });
+    const outcome = await landTip(call, current(), tip, destination, { ...options, messages, lastTurnId });
     if (outcome) return outcome;
   }
   throw new GitError(`${destination.into} kept moving while the landing was prepared.`);
@@ -72,13 +76,13 @@ async function landTip(
   owner: Owner,
   tip: Tip,
   destination: Destination,
-  terms: Terms & { messages: Messages; lastTurnId: number },
+  options: LandingOptions & { messages: Messages; lastTurnId: number },
 ): Promise<Outcome | null> {
   const { git, into, checkout } = destination;
   const headOf = (): Promise<string> => git.run(["rev-parse", "--verify", refOf(into)]);
   const landedAt = (commit: string): Landed => ({
     landing: { into, commit, head: tip.commit },
-    last_turn_id: terms.lastTurnId,
+    last_turn_id: options.lastTurnId,
   });
   const head = await headOf();
   const { base } = owner.worktree;
@@ -108,16 +112,16 @@ async function landTip(
 
   // A message that is given must be on the commit that the branch ends at.
   const isForward =
-    !terms.squash && (tip.isNew || terms.message === undefined) && (await isAncestor(git, head, tip.commit));
-  const message = terms.squash ? terms.messages.work : terms.messages.merge;
-  const parents = terms.squash ? [head] : [head, tip.commit];
+    !options.squash && (tip.isNew || options.message === undefined) && (await isAncestor(git, head, tip.commit));
+  const message = options.squash ? options.messages.work : options.messages.merge;
+  const parents = options.squash ? [head] : [head, tip.commit];
   const commit = isForward ? tip.commit : await makeCommit(git, merged.tree, parents, message, !confined(call.caller));
-  const reason = terms.check === undefined ? null : await checkCommit(call, owner, commit, terms.check);
-  if (reason !== null) return { status: "rejected", reason, isAgents: true };
+  const reason = options.check === undefined ? null : await checkCommit(call, owner, commit, options.check);
+  if (reason !== null) return { status: "rejected", reason, agentCanMend: true };
   if (checkout !== null && (await branchOf(git)) !== into) throw new GitError(`${checkout} is no longer on ${into}.`);
   if (checkout === null) requireBranchSettled(owner.worktree.repository, into);
   if ((await headOf()) !== head) return null;
-  const late = terms.check === undefined ? null : await obstacle();
+  const late = options.check === undefined ? null : await obstacle();
   if (late) return late;
   await advance(call, owner, destination, head, landedAt(commit));
   if ((owner.worktree.landed?.head ?? base) === base && !(await isAncestor(git, base, head)))
@@ -145,12 +149,12 @@ function subjectOf({ runtime: { store } }: Call, owner: Owner): string {
   return clip(printable(line).trim() || `Work of ${owner.path}`, SUBJECT_CHARS);
 }
 
-function conflict(opening: string, paths: string[], isAgents: boolean): Outcome {
+function conflict(opening: string, paths: string[], agentCanMend: boolean): Outcome {
   const conflicts = paths.map(fromBytePath);
   return {
     status: "conflict",
     conflicts,
     reason: conflicts.length > 0 ? `${opening}: ${listPaths(conflicts)}.` : `${opening} how folders were renamed.`,
-    isAgents,
+    agentCanMend,
   };
 }

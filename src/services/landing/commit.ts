@@ -10,8 +10,8 @@ import { nulSeparated } from "../../os/byte-paths.js";
 import type { Environment } from "../../os/environment.js";
 import { readOwnFile } from "../../os/files.js";
 import { filtersOf, lackingFilters } from "../worktrees/filters.js";
-import { gitAt, gitIn, gitOf, isTrusted, recordsOf } from "../worktrees/git.js";
-import { findWork, type LooseFile } from "../worktrees/work.js";
+import { gitAt, gitDirectoryOf, gitIn, gitOf, hasBypass } from "../worktrees/git.js";
+import { findUnsavedWork, type LooseFile } from "../worktrees/work.js";
 import { unfinishedIn } from "./checkouts.js";
 import { cannotLand, needsOwnFilter } from "./edits.js";
 
@@ -43,14 +43,14 @@ export async function commitWork(
     const commit = (await find(refOf(branch))) ?? (landed && ((await find(landed.head)) ?? landed.commit));
     return commit === null ? null : { commit, isNew: false };
   }
-  const records = recordsOf(owner);
+  const records = gitDirectoryOf(owner);
   const unfinished = unfinishedIn(records);
   if (unfinished && unfinished !== "a merge")
     throw new OrcrError("output_invalid", `It is in the middle of ${unfinished}.`, {
       hint: `Finish or abort that in ${worktree.path}.`,
     });
   const git = await gitIn(owner, env);
-  const { uncommitted, stagedCopies, unlandable } = await findWork(owner, git);
+  const { uncommitted, stagedCopies, unlandable } = await findUnsavedWork(owner, git);
   if (unlandable.length > 0)
     throw cannotLand(
       "It has work in a submodule or in a repository of its own",
@@ -112,10 +112,10 @@ async function requireFilters(owner: Owner, git: Git, files: LooseFile[], env: E
   const used = [...new Set(filters.values())];
   const needing = (names: string[]): string[] => paths.filter((path) => names.includes(filters.get(path) ?? ""));
   if (used.length === 0) return;
-  const plain = gitAt(owner.worktree.path, recordsOf(owner), env);
+  const plain = gitAt(owner.worktree.path, gitDirectoryOf(owner), env);
   const [lacking] = await lackingFilters(plain, used);
   if (lacking)
     throw cannotLand(`git has no filter ${lacking.name} for its files`, needing([lacking.name]), lacking.remedy);
-  const filtered = isTrusted(owner) ? [] : needing((await distrusting(plain)).filters);
+  const filtered = hasBypass(owner) ? [] : needing((await distrusting(plain)).filters);
   if (filtered.length > 0) throw needsOwnFilter(owner, filtered);
 }

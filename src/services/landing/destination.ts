@@ -9,7 +9,7 @@ import { distrusting } from "../../git/shared/distrust.js";
 import { Git, withoutPathIn } from "../../git/shared/git.js";
 import type { Environment } from "../../os/environment.js";
 import type { Call } from "../runtime/call.js";
-import { gitAt, gitOf, isTrusted, recordsOf, repositoryOf } from "../worktrees/git.js";
+import { gitAt, gitDirectoryOf, gitOf, hasBypass, repositoryOf } from "../worktrees/git.js";
 import { checkoutsOf, requireBranchSettled, requireSettled } from "./checkouts.js";
 
 /** The branch that a landing moves. */
@@ -70,8 +70,8 @@ export async function findDestination(
   const found = checkout === null ? null : findOwner(runtime.store, basename(checkout));
   const parent = found?.worktree.path === checkout ? found : null;
   const plain =
-    checkout === null ? repository : parent ? gitAt(checkout, recordsOf(parent), env) : new Git(checkout, env);
-  const trusted = areTrusted && !caller && (!parent || isTrusted(parent));
+    checkout === null ? repository : parent ? gitAt(checkout, gitDirectoryOf(parent), env) : new Git(checkout, env);
+  const trusted = areTrusted && !caller && (!parent || hasBypass(parent));
   const { git, filters } = trusted ? { git: plain, filters: [] } : await distrusting(plain);
   if (checkout === null) requireBranchSettled(owner.worktree.repository, into);
   else await requireSettled(git);

@@ -15,13 +15,13 @@ import { resolveTargets } from "../views/targets.js";
 import { processesGone } from "../waits/processes-gone.js";
 import { cleanUpWorktrees, whyNeeded } from "../worktrees/cleanup.js";
 import { remedyFor } from "../worktrees/filters.js";
-import { isTrusted } from "../worktrees/git.js";
-import { attemptLanding, type Outcome, type Terms } from "./attempt.js";
+import { hasBypass } from "../worktrees/git.js";
+import { attemptLanding, type LandingOptions, type Outcome } from "./attempt.js";
 import { type Destination, findDestination } from "./destination.js";
 import { failureOf, type Landing, type landingsResult, type Tried } from "./report.js";
 import { sendBack } from "./send-back.js";
 
-interface Request extends Terms {
+interface Request extends LandingOptions {
   target: string[];
   into?: string;
   resolve?: boolean;
@@ -36,7 +36,7 @@ export async function landAgents(call: Call, request: Request): ReportOf<typeof 
   refuseInSandbox(runtime);
   if (request.check !== undefined) requireUnconfined(caller, "run a --check command");
   const { owners, named } = choose(call, request.target);
-  const areTrusted = owners.every(isTrusted);
+  const areTrusted = owners.every(hasBypass);
   const destinations: Destination[] = [];
   for (const owner of owners) {
     // Only --into can name an agent's own branch, which is refused for that agent.
@@ -108,11 +108,13 @@ async function land(
   let outcome: Outcome;
   try {
     outcome = (isNamed ? null : unfinished(call, owner, request)) ?? (await attempt());
-    while ("isAgents" in outcome && outcome.isAgents && retries < most) {
+    while ("agentCanMend" in outcome && outcome.agentCanMend && retries < most) {
       retries++;
       const problem = await sendBack(call, id, destination, outcome);
       outcome =
-        problem === null ? await attempt() : { ...outcome, reason: `${outcome.reason}\n${problem}`, isAgents: false };
+        problem === null
+          ? await attempt()
+          : { ...outcome, reason: `${outcome.reason}\n${problem}`, agentCanMend: false };
     }
   } catch (thrown) {
     if (call.signal.aborted) return null;
@@ -122,7 +124,7 @@ async function land(
     const { message, hint } = refusal;
     const remedy = thrown instanceof GitError ? remedyFor(message) : hint;
     const reason = remedy ? `${message} ${remedy}` : message;
-    outcome = { status: "rejected", reason, isAgents: false, refusal };
+    outcome = { status: "rejected", reason, agentCanMend: false, refusal };
   }
   // A resumed run is shown what it was shown before.
   if (
@@ -140,7 +142,11 @@ async function land(
 }
 
 /** What a failed turn leaves may be half done, so it lands only if the caller names that very agent. */
-function unfinished({ runtime: { store } }: Call, { id, path, worktree }: Owner, terms: Terms): Outcome | null {
+function unfinished(
+  { runtime: { store } }: Call,
+  { id, path, worktree }: Owner,
+  options: LandingOptions,
+): Outcome | null {
   const turn = store.turns.newestOf(id);
   if (
     !turn?.ended_at ||
@@ -149,11 +155,11 @@ function unfinished({ runtime: { store } }: Call, { id, path, worktree }: Owner,
   )
     return null;
   const how = turn.semantic_outcome === "rejected" ? "missed its check" : `ended as ${turn.status}`;
-  const check = terms.check ?? (turn.options.has_item ? null : turn.options.check);
+  const check = options.check ?? (turn.options.has_item ? null : turn.options.check);
   const step = check
     ? `To test it again, and have the agent mend it: orcr agent land /${path} --check ${shellWords(check)} --resolve`
     : `To land it all the same: orcr agent land /${path}`;
-  return { status: "rejected", reason: `Its last turn ${how}. ${step}`, isAgents: false };
+  return { status: "rejected", reason: `Its last turn ${how}. ${step}`, agentCanMend: false };
 }
 
 function hasChanged({ runtime }: Call, { id }: Owner): boolean {

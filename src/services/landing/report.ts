@@ -50,7 +50,7 @@ function codeOf(outcome: Outcome): (typeof ERROR_ORDER)[number] {
 
 function nextStep({ landing: { path, retries }, outcome }: Tried): string {
   if (retries > 0) return `Tell it what to do with \`orcr agent resume /${path}\`, and land it again.`;
-  if ("isAgents" in outcome && outcome.isAgents) return "With --resolve the agent is asked to mend that.";
+  if ("agentCanMend" in outcome && outcome.agentCanMend) return "With --resolve the agent is asked to mend that.";
   return outcome.status === "conflict"
     ? "Commit, stash or move those files, and land it again."
     : "See to that, and land it again.";

@@ -4,18 +4,18 @@ import type { Owner } from "../../core/turns/worktree.js";
 import { editsBetweenTrees, mergeCommits, withIdentity } from "../../git/branches/commits.js";
 import { revertFiles } from "../../git/branches/fast-forward.js";
 import { LastingCommand } from "../../git/branches/lasting-command.js";
-import { lookerIn } from "../../git/snapshots/files.js";
+import { lstatIn } from "../../git/snapshots/files.js";
 import { locate } from "../../os/byte-paths.js";
 import type { Environment } from "../../os/environment.js";
 import { readOwnFile, writePrivateFile } from "../../os/files.js";
 import type { Call } from "../runtime/call.js";
 import type { Runtime } from "../runtime/runtime.js";
-import { gitIn, recordsOf } from "../worktrees/git.js";
+import { gitDirectoryOf, gitIn } from "../worktrees/git.js";
 import { untouchedAmong } from "../worktrees/provided.js";
 
 // To have an agent mend a landing, the branch is merged into its worktree, and conflicts are left there for it to edit.
 
-/** What orcr notes before it merges, with git's records of the worktree. */
+/** What orcr notes before it merges, in the worktree's git directory. */
 interface Merging {
   /** The byte paths of all that the worktree has had, since an undo may bring their markers back. */
   conflicts: string[];
@@ -40,7 +40,7 @@ export async function mergeInto(
   conflicts: string[],
   env: Environment,
 ): Promise<void> {
-  const records = recordsOf(owner);
+  const records = gitDirectoryOf(owner);
   const all = [...new Set([...(noteOf(owner)?.conflicts ?? []), ...conflicts])];
   const merging: Merging = { conflicts: all, after: runtime.store.turns.newestOf(owner.id)?.id ?? 0 };
   const isMerging = (): boolean => existsSync(join(records, "MERGE_HEAD"));
@@ -73,7 +73,7 @@ export async function settleMerge({ runtime }: Call, owner: Owner, env: Environm
   await commandOf(runtime, owner).removeLocks(git, "HEAD", writing.at);
   const hasWorked = (runtime.store.turns.newestOf(owner.id)?.id ?? 0) > merging.after;
   const isMerged =
-    existsSync(join(recordsOf(owner), "MERGE_HEAD")) || (await git.run(["rev-parse", "HEAD"])) !== writing.head;
+    existsSync(join(gitDirectoryOf(owner), "MERGE_HEAD")) || (await git.run(["rev-parse", "HEAD"])) !== writing.head;
   if (!hasWorked && !isMerged) {
     await git.run(["read-tree", "--reset", "HEAD"]);
     await revertFiles(git, await editsBetweenTrees(git, "HEAD", writing.tree));
@@ -85,14 +85,14 @@ export async function settleMerge({ runtime }: Call, owner: Owner, env: Environm
 export async function unresolvedIn({ runtime }: Call, owner: Owner, env: Environment): Promise<string[]> {
   const { path: root } = owner.worktree;
   const merging = noteOf(owner);
-  if (!existsSync(root) || !existsSync(recordsOf(owner))) return [];
+  if (!existsSync(root) || !existsSync(gitDirectoryOf(owner))) return [];
   const entries = await (await gitIn(owner, env)).fields(["ls-files", "-z", "--unmerged"]);
   const unmerged = entries.map((entry) => entry.slice(entry.indexOf("\t") + 1));
   const newest = runtime.store.turns.newestOf(owner.id);
   const hasAnswered = newest?.status === "completed" && newest.id > (merging?.after ?? 0);
-  const look = lookerIn(root);
+  const lstat = lstatIn(root);
   const hasMarkers = (path: string): boolean => {
-    const stats = look(path);
+    const stats = lstat(path);
     return stats !== "denied" && stats?.isFile() === true && MARKER.test(readFileSync(locate(root, path), "latin1"));
   };
   const suspects = [...new Set([...unmerged, ...(merging?.conflicts ?? [])])].sort();
@@ -100,13 +100,13 @@ export async function unresolvedIn({ runtime }: Call, owner: Owner, env: Environ
 }
 
 function noteOf(owner: Owner): Merging | null {
-  return JSON.parse(readOwnFile(join(recordsOf(owner), NOTE)) ?? "null");
+  return JSON.parse(readOwnFile(join(gitDirectoryOf(owner), NOTE)) ?? "null");
 }
 
 function saveNote(owner: Owner, merging: Merging): void {
-  writePrivateFile(join(recordsOf(owner), NOTE), JSON.stringify(merging));
+  writePrivateFile(join(gitDirectoryOf(owner), NOTE), JSON.stringify(merging));
 }
 
 function commandOf({ home }: Runtime, owner: Owner): LastingCommand {
-  return new LastingCommand(home, join(recordsOf(owner), "orcr-trace"));
+  return new LastingCommand(home, join(gitDirectoryOf(owner), "orcr-trace"));
 }

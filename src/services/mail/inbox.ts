@@ -3,7 +3,7 @@ import { z } from "zod/v3";
 import { type ReportOf, resultKind, timeSchema } from "../../contract/envelope.js";
 import { keyOfStep } from "../../core/keys/keys.js";
 import { lettersOfStep, unreadBy } from "../../core/requests/inbox.js";
-import { isAncestor } from "../../core/rights/lineage.js";
+import { isAboveCaller } from "../../core/rights/lineage.js";
 import { isLocked, takeTemporaryLock } from "../../os/lock.js";
 import { isoTime } from "../../os/time.js";
 import type { InputRow } from "../../store/inputs.js";
@@ -13,7 +13,7 @@ import { dispatch } from "../runtime/dispatch.js";
 import { refuseInSandbox } from "../runtime/runtime.js";
 import { inBatches } from "../runtime/slices.js";
 import { matchTarget, namesMain, resolveMain, targetMatcher } from "../views/targets.js";
-import { cutShort } from "../waits/await-turns.js";
+import { cutShort } from "../waits/report.js";
 import { until, type WaitEnd } from "../waits/until.js";
 import { beginWait } from "../waits/watch.js";
 
@@ -83,10 +83,10 @@ async function awaitLetters(call: Call, reading: Reading, isWanted: (letter: Inp
   };
   if (look()) return ["done", letters];
   const senders = waitMs > 0 ? likelySenders(call, pattern).map(({ id }) => id) : [];
-  const ancestors = senders.filter((id) => isAncestor(runtime.store, caller, id));
+  const ancestors = senders.filter((id) => isAboveCaller(runtime.store, caller, id));
   const others = senders.filter((id) => !ancestors.includes(id));
-  beginWait(call, ancestors, { forMail: true });
-  beginWait(call, others, { forMail: true, tree: true });
+  beginWait(call, ancestors, { endsByItself: true });
+  beginWait(call, others, { endsByItself: true, tree: true });
   const end = await until(runtime, look, { waitMs, signal });
   return [end, letters];
 }

@@ -8,7 +8,7 @@ import { deliverySchema } from "../../contract/turn.js";
 import type { Result } from "../../core/apply.js";
 import { keyFor, lookUpKey } from "../../core/keys/keys.js";
 import { hasRoom } from "../../core/requests/send.js";
-import { isAncestor, runAbove } from "../../core/rights/lineage.js";
+import { isAboveCaller, runAbove } from "../../core/rights/lineage.js";
 import { requireMayRaw, requireUnconfined } from "../../core/rights/rights.js";
 import { requireCapability } from "../../core/rights/support.js";
 import { currentAgentView } from "../../core/views/agents.js";
@@ -16,8 +16,8 @@ import type { AgentRow } from "../../store/agents.js";
 import type { NodeRow } from "../../store/nodes.js";
 import { checkReplays } from "../changes/replays.js";
 import { matchRunUnlessAgent } from "../runs/targets.js";
-import { type Call, redactOwn, requireMayDirect } from "../runtime/call.js";
-import { reopeningOf } from "../runtime/caller-environment.js";
+import { type Call, redactOwn } from "../runtime/call.js";
+import { reopeningOf, requireMayDirect } from "../runtime/caller-environment.js";
 import { dispatch } from "../runtime/dispatch.js";
 import { requirePastable } from "../start/draft.js";
 import { namesMain, resolveMain, resolveTarget } from "../views/targets.js";
@@ -94,12 +94,12 @@ async function storeMessage(call: Call, addressee: NodeRow | null, sending: Send
   const { store } = runtime;
   const recipient = store.agents.find(addressee?.id ?? null);
   if (recipient) requireMayMail(call, recipient, sending);
-  else if (addressee && !isAncestor(store, caller, addressee.id))
+  else if (addressee && !isAboveCaller(store, caller, addressee.id))
     requireUnconfined(caller, "write to a run that it is not in");
   const isOtherMailbox = !recipient && addressee?.id !== runAbove(store, caller.node)?.id;
   const key = keyFor(store, caller, sending.key, {
     named: { verb: "send", target: addressee?.id, prompt: sending.text, raw: sending.raw },
-    released: () => ({ request: ["send", recipient?.id, sending.text] }),
+    inVersion010: () => ({ request: ["send", recipient?.id, sending.text] }),
     step: ["send", recipient?.path, sending.text],
     extras: { raw: sending.raw || undefined, mailbox: isOtherMailbox ? (addressee?.path ?? MAIN) : undefined },
   });
@@ -141,7 +141,7 @@ async function storeMessage(call: Call, addressee: NodeRow | null, sending: Send
 function requireMayMail(call: Call, recipient: AgentRow, { text, raw, now }: Sending): void {
   const { runtime, caller } = call;
   if (raw) requireMayRaw(runtime, caller, recipient);
-  if (!isAncestor(runtime.store, caller, recipient.id)) requireMayDirect(call, recipient.settings);
+  if (!isAboveCaller(runtime.store, caller, recipient.id)) requireMayDirect(call, recipient.settings);
   requireCapability(runtime, recipient, "resume", "a follow-up message");
   if (now) requireCapability(runtime, recipient, "steer", "--now");
   requirePastable(runtime, recipient, text);

@@ -5,7 +5,7 @@ import { clip } from "../../contract/clip.js";
 import { OrcrError } from "../../contract/errors.js";
 import { choiceHint } from "../../contract/suggest.js";
 import type { Environment } from "../../os/environment.js";
-import { locate } from "../../os/executable.js";
+import { findProgram } from "../../os/executable.js";
 import { isDirectory } from "../../os/files.js";
 import { Tail } from "../../os/tail.js";
 import type { Call } from "../runtime/call.js";
@@ -26,7 +26,7 @@ const NOT_A_WORKFLOW = /(~|\.(bak|orig|swp|md|json|txt))$/;
 
 /** Refuses a missing program now, not when a run starts unattended. Every run has `orcr` on its PATH. */
 export function requireRunnable([program = ""]: string[], cwd: string, env: Environment): void {
-  if (program === "orcr" || locate([program.includes("/") ? resolve(cwd, program) : program], env)) return;
+  if (program === "orcr" || findProgram([program.includes("/") ? resolve(cwd, program) : program], env)) return;
   const hint = /\s/.test(program)
     ? "Give each word as an argument of its own, or run a shell line with: -- sh -c 'LINE'"
     : "Check its name, and that it is executable (chmod +x). A file in the run's directory needs ./ before it.";
@@ -72,6 +72,6 @@ function commandFor(file: string): string[] {
     const message = `${file} has Windows line endings or a byte order mark, which a shell misreads.`;
     throw new OrcrError("invalid_input", message, { hint: "Save it as plain UTF-8 with LF line endings." });
   }
-  if (interpreter.length > 0 || locate([file], {})) return [...interpreter, file];
+  if (interpreter.length > 0 || findProgram([file], {})) return [...interpreter, file];
   throw new OrcrError("invalid_input", `Nothing says how to run ${file}.`, { hint: "Start it with a #! line." });
 }

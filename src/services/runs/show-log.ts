@@ -4,7 +4,7 @@ import type { Log, LogLine } from "../../contract/run.js";
 import { runView } from "../../core/views/runs.js";
 import type { RunRow } from "../../store/runs.js";
 import type { Call } from "../runtime/call.js";
-import { cutShort } from "../waits/await-turns.js";
+import { cutShort } from "../waits/report.js";
 import { until, type WaitEnd } from "../waits/until.js";
 import { LogReader } from "./log.js";
 

@@ -2,7 +2,7 @@ import { type Failure, OrcrError } from "../../contract/errors.js";
 import type { RunLimits, RunReport } from "../../contract/run.js";
 import type { Event, Result } from "../../core/apply.js";
 import { keyFor } from "../../core/keys/keys.js";
-import { isAncestor } from "../../core/rights/lineage.js";
+import { isAboveCaller } from "../../core/rights/lineage.js";
 import { requireUnconfined } from "../../core/rights/rights.js";
 import { ownedBy } from "../../core/runs/ownership.js";
 import { runOfKey } from "../../core/runs/workflows.js";
@@ -14,8 +14,8 @@ import { environmentToPass } from "../runtime/caller-environment.js";
 import { dispatch } from "../runtime/dispatch.js";
 import { dispatchWhole, msSinceBacklogWork } from "../runtime/slices.js";
 import { workingDirectory } from "../start/cwd.js";
-import { cutShort } from "../waits/await-turns.js";
 import { processesGone } from "../waits/processes-gone.js";
+import { cutShort } from "../waits/report.js";
 import { until, type WaitEnd } from "../waits/until.js";
 import { Watch } from "../waits/watch.js";
 import { endOfLog } from "./log.js";
@@ -53,7 +53,7 @@ export async function startWorkflow(call: Call, request: WorkflowRequest): Promi
   const environment = environmentToPass(call, {});
   const step = ["workflow", name, command, cwd];
   const named = { verb: "workflow", name, command, cwd };
-  const key = keyFor(runtime.store, caller, given, { named, released: () => ({ request: step }), step });
+  const key = keyFor(runtime.store, caller, given, { named, inVersion010: () => ({ request: step }), step });
   await awaitHalted(call, runOfKey(runtime.store, key));
   const started = await dispatchWhole(runtime, { type: "RunRequested", caller, workflow, environment, key });
   if (started.replayed) await checkReplayedRun(call, started.run);
@@ -90,7 +90,7 @@ export async function haltWorkflows(call: Call, targets: RunRow[], status: "paus
 
 /** The verb would be stopped along with its target, and could report nothing. */
 function requireMayHalt({ runtime, caller }: Call, run: RunRow): void {
-  if (run.id !== caller.node?.id && !isAncestor(runtime.store, caller, run.id)) return;
+  if (run.id !== caller.node?.id && !isAboveCaller(runtime.store, caller, run.id)) return;
   throw new OrcrError("not_permitted", `${caller.address} can't pause or stop ${run.path}, the run that it is in.`, {
     hint: "Have the command exit. With any code but 0 its agents are kept, and the run can be resumed.",
   });

@@ -1,4 +1,4 @@
-import { alarmTime } from "../../core/scheduling/upkeep.js";
+import { alarmTime } from "../../core/scheduling/alarm.js";
 import { ignoreErrors } from "../../os/ignore-errors.js";
 import { isInRole, signal } from "../../os/process-family.js";
 import { findProcess, readProcessTable } from "../../os/process-table.js";

@@ -1,13 +1,11 @@
 import { OrcrError } from "../../contract/errors.js";
 import type { AgentEvent } from "../../contract/event.js";
 import type { Caller } from "../../core/rights/caller.js";
-import { confined, refuseUnderScript, requireMayGrant } from "../../core/rights/rights.js";
 import { redactorOf } from "../../core/secrets/redaction.js";
 import type { Environment } from "../../os/environment.js";
-import { realPathOf } from "../../os/files.js";
 import { Redactor, redactionWarning } from "../../os/redactor.js";
 import { secretsOf } from "../../os/secrets.js";
-import type { AgentRow, AgentSettings } from "../../store/agents.js";
+import type { AgentRow } from "../../store/agents.js";
 import type { Runtime } from "./runtime.js";
 
 /** Where and how a verb was invoked, by the CLI, the SDK or the MCP server. Services read this, not `process`. */
@@ -68,10 +66,4 @@ export function redactOwn<Value>({ runtime, caller, env, warn }: Call, value: Va
   const redacted = redactor.redact(value);
   if (redactor.found.size > 0) warn(redactionWarning(redactor.names));
   return redacted;
-}
-
-/** `requireMayGrant` for an agent that exists, whose cwd may since have been replaced by a link. */
-export function requireMayDirect({ runtime, caller }: Call, settings: AgentSettings): void {
-  if (!settings.mock_script) refuseUnderScript(caller, "direct an agent that was started without it");
-  if (confined(caller)) requireMayGrant(runtime.store, caller, { ...settings, cwd: realPathOf(settings.cwd) });
 }

@@ -3,7 +3,7 @@ import { collectorIn, otlpSetting, telemetryVariables } from "../../config/colle
 import { scriptVariables } from "../../contract/variables.js";
 import type { Reopening } from "../../core/requests/reopen.js";
 import { nearestAgent, requireCallerLive } from "../../core/rights/lineage.js";
-import { confined, refuseUnderScript, requireUnconfined } from "../../core/rights/rights.js";
+import { confined, refuseUnderScript, requireMayGrant, requireUnconfined } from "../../core/rights/rights.js";
 import {
   findEnvironment,
   loadEnvironment,
@@ -12,10 +12,10 @@ import {
 } from "../../core/secrets/environment.js";
 import { type AddedServers, addedServers, recipesOf } from "../../core/secrets/mcp-servers.js";
 import { type Environment, filterEnvironment } from "../../os/environment.js";
-import { isSpecialFile } from "../../os/files.js";
+import { isSpecialFile, realPathOf } from "../../os/files.js";
 import { ignoreErrors } from "../../os/ignore-errors.js";
 import { withoutCallerMarks } from "../../sessions/environment.js";
-import type { AgentRow } from "../../store/agents.js";
+import type { AgentRow, AgentSettings } from "../../store/agents.js";
 import type { StoreReader } from "../../store/store.js";
 import type { Call } from "./call.js";
 import type { Runtime } from "./runtime.js";
@@ -86,4 +86,10 @@ export function readMcpConfigs(store: StoreReader, agentId: string): Record<stri
   // A file that is gone, or that was a pipe, counts as empty.
   const read = (path: string): string => (!isSpecialFile(path) && ignoreErrors(() => readFileSync(path, "utf8"))) || "";
   return Object.fromEntries(paths.map((path) => [path, read(path)]));
+}
+
+/** `requireMayGrant` for an agent that exists, whose cwd may since have been replaced by a link. */
+export function requireMayDirect({ runtime, caller }: Call, settings: AgentSettings): void {
+  if (!settings.mock_script) refuseUnderScript(caller, "direct an agent that was started without it");
+  if (confined(caller)) requireMayGrant(runtime.store, caller, { ...settings, cwd: realPathOf(settings.cwd) });
 }

@@ -1,6 +1,5 @@
 import { lstatSync, rmdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
-import { collectorFile } from "../../core/tracing/exports.js";
 import type { Effect } from "../../core/transaction/effects.js";
 import { ring } from "../../os/bell.js";
 import type { Environment } from "../../os/environment.js";
@@ -9,6 +8,7 @@ import { LASTING_FILES } from "../../os/home.js";
 import { parseJson } from "../../os/json.js";
 import { detach, ownProgram, roleOf } from "../../os/programs.js";
 import type { TrashRow } from "../../store/trash.js";
+import { vaultFile } from "../../store/vault.js";
 import { keepAlarm } from "./alarm.js";
 import type { Runtime } from "./runtime.js";
 import { releaseSpareRunner } from "./spare-runner.js";
@@ -26,7 +26,7 @@ export function perform(runtime: Runtime, effect: Effect): unknown {
       );
     case "StartExporter": {
       const { collector } = effect;
-      const settings = parseJson(store.vault.read(collectorFile(collector)) ?? "") as Environment | undefined;
+      const settings = parseJson(store.vault.read(vaultFile("collectors", collector)) ?? "") as Environment | undefined;
       return detach([...ownProgram("exporter"), collector], `exporter:${collector}`, {
         ...ownEnvironment,
         ...settings,

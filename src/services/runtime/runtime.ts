@@ -1,6 +1,6 @@
 import type { Config } from "../../config/defaults.js";
 import { OrcrError } from "../../contract/errors.js";
-import { configOf, type View } from "../../core/transaction/tx.js";
+import { configOf, type ReadContext } from "../../core/transaction/tx.js";
 import type { Environment } from "../../os/environment.js";
 import { makePrivateDirectory } from "../../os/files.js";
 import { Home } from "../../os/home.js";
@@ -11,7 +11,7 @@ import { openStore, type Store, type StoreReader } from "../../store/store.js";
 import { folderOnDisk } from "../../store/vault.js";
 
 /** What one process has open of an ORCR_HOME. */
-export class Runtime implements View {
+export class Runtime implements ReadContext {
   readonly home: Home;
   /** Only `dispatch` changes it. */
   readonly store: StoreReader;

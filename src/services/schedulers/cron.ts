@@ -1,10 +1,10 @@
-import { locate } from "../../os/executable.js";
+import { findProgram } from "../../os/executable.js";
 import { commandFailed, type Job, runCommand, type Scheduler, tryCommand } from "./scheduler.js";
 
 const LIST = ["crontab", "-l"];
 
 export const cron: Scheduler = {
-  isAvailable: async ({ env }) => locate(["crontab"], env) !== null,
+  isAvailable: async ({ env }) => findProgram(["crontab"], env) !== null,
   entries: (job) => [{ path: null, content: lineOf(job) }],
   isInstalled: async (job) =>
     (await tryCommand(job, LIST)).stdout

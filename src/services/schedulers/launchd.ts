@@ -1,11 +1,11 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { locate } from "../../os/executable.js";
+import { findProgram } from "../../os/executable.js";
 import { writePrivateFile } from "../../os/files.js";
 import { type Job, runCommand, type Scheduler, tryCommand } from "./scheduler.js";
 
 export const launchd: Scheduler = {
-  isAvailable: async ({ env }) => locate(["launchctl"], env) !== null,
+  isAvailable: async ({ env }) => findProgram(["launchctl"], env) !== null,
   entries: (job) => [{ path: plistFile(job), content: plistOf(job) }],
   isInstalled: async (job) => existsSync(plistFile(job)),
   async install(job) {

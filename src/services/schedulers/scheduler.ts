@@ -1,6 +1,6 @@
 import { OrcrError } from "../../contract/errors.js";
 import type { Environment } from "../../os/environment.js";
-import { locate } from "../../os/executable.js";
+import { findProgram } from "../../os/executable.js";
 import { type Output, runProgram } from "../../os/run.js";
 
 /** The command that is to run each minute, for one ORCR_HOME. */
@@ -33,7 +33,7 @@ export interface Scheduler {
 const PROGRAM_MS = 20_000;
 
 export async function tryCommand({ env }: Job, command: string[], input = ""): Promise<Output> {
-  const argv = locate(command, env);
+  const argv = findProgram(command, env);
   if (!argv) return { ok: false, stdout: "", stderr: `${command[0]} is not installed.` };
   // In latin1 a crontab's bytes come back as they were, whatever their encoding.
   const { ok, stdout, stderr, ending } = await runProgram(argv, {

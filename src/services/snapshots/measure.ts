@@ -10,8 +10,9 @@ import { Comparison } from "../../git/snapshots/patch.js";
 import { editsSince, markMovedIn, type Snapshot, storesOf, takeSnapshot } from "../../git/snapshots/snapshot.js";
 import { fromBytePath } from "../../os/byte-paths.js";
 import type { Environment } from "../../os/environment.js";
-import { readOwnFile, realPathOf, removeTree, writePrivateFile } from "../../os/files.js";
+import { realPathOf, removeTree, writePrivateFile } from "../../os/files.js";
 import { ignoreErrors } from "../../os/ignore-errors.js";
+import { readJsonFile } from "../../os/json.js";
 import { placeholdersNow } from "../../os/placeholders.js";
 import type { Redactor } from "../../os/redactor.js";
 import { fingerprintOf } from "../../os/secrets.js";
@@ -111,7 +112,7 @@ export async function editsNow({ home }: Runtime, objects: Objects, snapshot: Sn
 }
 
 function readManifest(folder: string): Manifest | null {
-  return ignoreErrors(() => JSON.parse(readOwnFile(join(folder, MANIFEST)) ?? "null") as Manifest | null) ?? null;
+  return ignoreErrors(() => readJsonFile(join(folder, MANIFEST)) as Manifest | undefined) ?? null;
 }
 
 function problemOf(thrown: unknown): string {

@@ -3,8 +3,7 @@ import { type Flags, pickSettings } from "../../config/settings.js";
 import { OrcrError } from "../../contract/errors.js";
 import { absolutePath, joinPath, newPath, RANDOM_CHARS, SEGMENT_CHARS } from "../../contract/path.js";
 import type { Blueprint, Resolved } from "../../core/requests/create-agent.js";
-import type { Reopening } from "../../core/requests/reopen.js";
-import type { Prompt } from "../../core/requests/start.js";
+import type { TurnRequest } from "../../core/requests/start.js";
 import type { Caller } from "../../core/rights/caller.js";
 import {
   requireCapability,
@@ -19,7 +18,6 @@ import type { AddedServers } from "../../core/secrets/mcp-servers.js";
 import type { Environment } from "../../os/environment.js";
 import { getProvider } from "../../providers/registry.js";
 import { pasteProblem } from "../../sessions/pane/prompt-limits.js";
-import type { AgentRow } from "../../store/agents.js";
 import type { Call } from "../runtime/call.js";
 import { inheritedMcpServers } from "../runtime/caller-environment.js";
 import { makeHomeDirectory, type Runtime } from "../runtime/runtime.js";
@@ -34,8 +32,8 @@ export interface AgentRequest extends Flags {
   sharedBudgetId?: string;
 }
 
-/** What a caller asks of a turn. */
-export interface TurnRequest extends Prompt {
+/** A turn's request, with what only the calling verb needs. */
+export interface TurnCall extends TurnRequest {
   env: Environment;
   key: string | null;
   workItem: number | null;
@@ -45,15 +43,12 @@ export interface TurnRequest extends Prompt {
   recheckMs?: number;
 }
 
-export type FirstPrompt = Pick<TurnRequest, "prompt" | "raw" | "images">;
+export type FirstPrompt = Pick<TurnCall, "prompt" | "raw" | "images">;
 
 /** A blueprint, with the request that it was made from, before defaults were filled in. */
 export interface Draft extends Blueprint {
   request: AgentRequest;
 }
-
-/** Who a turn is for: a new agent, or one that exists. */
-export type Target = Draft | ({ agent: AgentRow } & Reopening);
 
 export function draftAgent(
   call: Call,

@@ -14,15 +14,20 @@ import { getProvider } from "../../providers/registry.js";
 import type { AgentRow } from "../../store/agents.js";
 import { checkReplays } from "../changes/replays.js";
 import { sourceOf } from "../logs/transcripts.js";
-import { type Call, requireMayDirect } from "../runtime/call.js";
-import { environmentToPass, inheritedMcpServers, readMcpConfigs } from "../runtime/caller-environment.js";
+import type { Call } from "../runtime/call.js";
+import {
+  environmentToPass,
+  inheritedMcpServers,
+  readMcpConfigs,
+  requireMayDirect,
+} from "../runtime/caller-environment.js";
 import { dispatch, preview } from "../runtime/dispatch.js";
 import { runWithDeadline } from "../runtime/standalone.js";
 import { processesGone } from "../waits/processes-gone.js";
 import { borrowWorktree } from "../worktrees/use.js";
 import { withFlags } from "./access.js";
 import { checkConfinement } from "./confinement.js";
-import { type AgentRequest, type Draft, draftAgent, isBudgeted, type TurnRequest } from "./draft.js";
+import { type AgentRequest, type Draft, draftAgent, isBudgeted, type TurnCall } from "./draft.js";
 import { trustFor } from "./profiles.js";
 import { resolveStandbys } from "./standbys.js";
 import { turnRequested } from "./start.js";
@@ -31,7 +36,7 @@ import { keyOfAgent } from "./turn-key.js";
 type Fork = Draft & { source: AgentRow };
 
 /** A new agent with the source's settings. It has no conversation until `withCopy` gives it one. */
-export async function draftFork(call: Call, source: AgentRow, request: AgentRequest, turn: TurnRequest): Promise<Fork> {
+export async function draftFork(call: Call, source: AgentRow, request: AgentRequest, turn: TurnCall): Promise<Fork> {
   const { config, store } = call.runtime;
   requireCapability(call.runtime, source, "fork", "forking");
   const chosen = buildSettings(
@@ -67,8 +72,8 @@ export async function draftFork(call: Call, source: AgentRow, request: AgentRequ
   return { ...blueprint, mcpServers, source };
 }
 
-export async function forkWithTurn(call: Call, fork: Fork, request: TurnRequest): Promise<Started> {
-  const event = await turnRequested(call, fork, request);
+export async function forkWithTurn(call: Call, fork: Fork, request: TurnCall): Promise<Started> {
+  const event = await turnRequested(call, { blueprint: fork }, request);
   const { order } = event;
   const eventFor = (blueprint: Blueprint): typeof event => ({
     ...event,
@@ -79,7 +84,7 @@ export async function forkWithTurn(call: Call, fork: Fork, request: TurnRequest)
   return started;
 }
 
-export function forkIdle(call: Call, fork: Fork, request: TurnRequest): Promise<Result<"IdleForkRequested">> {
+export function forkIdle(call: Call, fork: Fork, request: TurnCall): Promise<Result<"IdleForkRequested">> {
   const key = keyOfAgent(call, fork, request, []);
   const event = { type: "IdleForkRequested", caller: call.caller, key } as const;
   const eventFor = (blueprint: Blueprint): Event<"IdleForkRequested"> => ({ ...event, blueprint });

@@ -17,7 +17,7 @@ import { environmentsOf, requireSameFolders } from "../launch/launch.js";
 import type { Call } from "../runtime/call.js";
 import { refuseInSandbox } from "../runtime/runtime.js";
 import { borrowWorktree, setUpWorktree } from "../worktrees/use.js";
-import type { TurnRequest } from "./draft.js";
+import type { TurnCall } from "./draft.js";
 
 // A check looks at files, which may have changed since it passed. So a replay runs it again, in the caller's own
 // process and before any transaction.
@@ -25,7 +25,7 @@ import type { TurnRequest } from "./draft.js";
 /** A call with a key and a check. */
 interface Replay {
   key: Key;
-  request: TurnRequest;
+  request: TurnCall;
   environment: SavedEnvironment;
 }
 

@@ -19,7 +19,7 @@ import { actingFor, chooseProvider, findCommand, notInstalled } from "../../prov
 import type { AgentSettings } from "../../store/agents.js";
 import type { Call } from "../runtime/call.js";
 import { inheritedMcpServers } from "../runtime/caller-environment.js";
-import { findSource } from "../worktrees/git.js";
+import { findSource } from "../worktrees/source.js";
 import { usualRights, withFlags, withProfile } from "./access.js";
 import { checkConfinement } from "./confinement.js";
 import { findCwd } from "./cwd.js";

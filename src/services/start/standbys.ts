@@ -16,7 +16,7 @@ import { hostFor } from "./host.js";
 
 const MOST_STANDBYS = 10;
 
-export interface StandbyNeeds {
+interface StandbyNeeds {
   /** The agent's variables, without any provider's own. */
   env: Environment;
   budgeted: boolean;

@@ -1,28 +1,29 @@
 import { pickSettings, type Row } from "../../config/settings.js";
 import { type Key, keyFor, lookUpKey } from "../../core/keys/keys.js";
 import type { Values } from "../../core/keys/terms.js";
+import type { Assignee } from "../../core/requests/start.js";
 import { isNamedSecret, secretsWithin } from "../../os/secrets.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { KeyRow } from "../../store/keys.js";
 import type { StoreReader } from "../../store/store.js";
 import type { Call } from "../runtime/call.js";
-import type { Draft, Target, TurnRequest } from "./draft.js";
+import type { Draft, TurnCall } from "./draft.js";
 
-export function keyOfTurn(call: Call, target: Target, request: TurnRequest): Key | null {
+export function keyOfTurn(call: Call, assignee: Assignee<Draft>, request: TurnCall): Key | null {
   const { key, prompt, options, env, raw } = request;
   const work = [prompt, options.schema, options.check];
-  if (!("agent" in target)) return keyOfAgent(call, target, request, work);
+  if (!("agent" in assignee)) return keyOfAgent(call, assignee.blueprint, request, work);
   return keyFor(call.runtime.store, call.caller, key, {
-    named: { verb: "resume", target: target.agent.id, ...turnTerms(request) },
+    named: { verb: "resume", target: assignee.agent.id, ...turnTerms(request) },
     defaults: { images: null },
-    released: () => ({ request: ["resume", target.agent.id, work] }),
+    inVersion010: () => ({ request: ["resume", assignee.agent.id, work] }),
     // A path may have had several agents by the time that a step is replayed.
-    step: ["resume", target.agent.path, work, env],
+    step: ["resume", assignee.agent.path, work, env],
     extras: { raw: raw || undefined, images: imageIds(request) },
   });
 }
 
-export function keyOfAgent(call: Call, blueprint: Draft, turn: TurnRequest, work: unknown[]): Key | null {
+export function keyOfAgent(call: Call, blueprint: Draft, turn: TurnCall, work: unknown[]): Key | null {
   const { source, request, settings } = blueprint;
   const { name, path, agent, model, effort, profile, persona, allowedTools, worktree = false } = request;
   // Stored steps hash exactly these flags, in this order. Any other setting is one of the `extras`.
@@ -43,7 +44,7 @@ export function keyOfAgent(call: Call, blueprint: Draft, turn: TurnRequest, work
   return keyFor(call.runtime.store, call.caller, turn.key, {
     named: { verb: source ? "fork" : "start", ...turnTerms(turn), ...where, ...named },
     defaults: { ...defaults, images: null },
-    released: (known) => {
+    inVersion010: (known) => {
       const first = firstSettings(call.runtime.store, known);
       return { request: [task, settings.cwd, source?.id, first.provider, first.model], settings: first };
     },
@@ -63,7 +64,7 @@ export function keyOfTeam(call: Call, given: string | null, verb: string, member
   const prompts = members.map(({ prompt }) => prompt);
   const key = keyFor(call.runtime.store, call.caller, given, {
     named: { verb, list: prompts },
-    released: () => ({ request: [verb, ...prompts] }),
+    inVersion010: () => ({ request: [verb, ...prompts] }),
     step: [],
   });
   lookUpKey(call.runtime.store, key);
@@ -71,7 +72,7 @@ export function keyOfTeam(call: Call, given: string | null, verb: string, member
 }
 
 /** Secrets in `--env` are left out, since they don't change the request. Of a URL with a password, the rest counts. */
-function turnTerms(request: TurnRequest): Values {
+function turnTerms(request: TurnCall): Values {
   const { prompt, raw, env, options } = request;
   const open = Object.entries(env)
     .filter(([name, value]) => !isNamedSecret(name, value))
@@ -81,7 +82,7 @@ function turnTerms(request: TurnRequest): Values {
   return { prompt, raw, schema, check, ...(images && { images }), env: Object.fromEntries(open) };
 }
 
-function imageIds({ images }: TurnRequest): string[] | undefined {
+function imageIds({ images }: TurnCall): string[] | undefined {
   return images?.length ? images.map(({ id }) => id) : undefined;
 }
 

@@ -1,5 +1,5 @@
 import { rmSync } from "node:fs";
-import { isAnythingDue } from "../../core/scheduling/upkeep.js";
+import { isAnythingDue } from "../../core/scheduling/alarm.js";
 import { allWork } from "../../core/workers/workers.js";
 import { isLocked } from "../../os/lock.js";
 import { sweepListeners } from "../deltas/folder.js";

@@ -5,7 +5,7 @@ import { LIMITS } from "../../contract/limits.js";
 import { turnSchema } from "../../contract/turn.js";
 import type { Environment } from "../../os/environment.js";
 import type { Connectable } from "../runtime/call.js";
-import type { AgentRequest, TurnRequest } from "../start/draft.js";
+import type { AgentRequest, TurnCall } from "../start/draft.js";
 import { describeTotals, runTeam, summarySchema } from "./run-team.js";
 import { fillTemplate, hasPlaceholder, textFor } from "./template.js";
 
@@ -28,7 +28,7 @@ export const fanoutResult = resultKind("fanout", () => ({
 export async function fanOut(
   context: Connectable,
   agent: AgentRequest,
-  turn: TurnRequest,
+  turn: TurnCall,
   items: unknown[],
   options: { allowEmpty?: boolean; concurrency?: number; failFast?: boolean; wait?: number; appendix: string },
 ): ReportOf<typeof fanoutResult> {

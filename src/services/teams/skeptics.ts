@@ -2,7 +2,7 @@ import { z } from "zod/v3";
 import { type ReportOf, resultKind } from "../../contract/envelope.js";
 import { turnSchema } from "../../contract/turn.js";
 import type { Connectable } from "../runtime/call.js";
-import type { AgentRequest, TurnRequest } from "../start/draft.js";
+import type { AgentRequest, TurnCall } from "../start/draft.js";
 import { runTeam, summarySchema } from "./run-team.js";
 
 const DEFAULT_SKEPTICS = 3;
@@ -46,7 +46,7 @@ export const verificationResult = resultKind("verification", () => ({
 export async function verifyClaim(
   context: Connectable,
   base: AgentRequest,
-  turn: TurnRequest,
+  turn: TurnCall,
   options: { providers: string[]; skeptics?: number; waitMs: number | null },
 ): ReportOf<typeof verificationResult> {
   const { providers, skeptics: asked = Math.max(DEFAULT_SKEPTICS, providers.length), waitMs } = options;

@@ -23,7 +23,7 @@ import {
   type FirstPrompt,
   pathTemplate,
   suits,
-  type TurnRequest,
+  type TurnCall,
 } from "../start/draft.js";
 import { resolveSettings } from "../start/settings.js";
 import { prepareOrders } from "../start/start.js";
@@ -36,8 +36,8 @@ export interface TeamRequest extends Pick<AgentRequest, "name" | "path" | "maxBu
   /** What a generated path starts with. */
   stem: string;
   /** Members that share one `agent` object have their settings resolved once. */
-  members: ({ agent: AgentRequest } & Pick<TurnRequest, "prompt" | "itemVariables">)[];
-  turn: Omit<TurnRequest, "prompt">;
+  members: ({ agent: AgentRequest } & Pick<TurnCall, "prompt" | "itemVariables">)[];
+  turn: Omit<TurnCall, "prompt">;
   /** Instructions for every member: its persona where the provider takes one, else the start of its prompt. */
   brief?: string;
   concurrency: number | null;
@@ -70,7 +70,7 @@ export async function startTeam(call: Call, request: TeamRequest): Promise<{ pat
     const placed = { ...draft, ...place, request: { ...draft.request, path: place.template } };
     const member = briefed(call, placed, prompt, request.brief);
     const own = { prompt: member.prompt, itemVariables, member: true, key: turn.key && `${turn.key}[${index}]` };
-    return { target: member.blueprint, request: { ...turn, ...own } };
+    return { assignee: { blueprint: member.blueprint }, request: { ...turn, ...own } };
   });
   const { concurrency, failFast } = request;
   const orders = await prepareOrders(call, requests, concurrency);

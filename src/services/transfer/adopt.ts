@@ -18,7 +18,7 @@ import { type AgentRequest, draftAgent } from "../start/draft.js";
 import { resolveSettings } from "../start/settings.js";
 import { withSessions } from "./sessions.js";
 
-export interface Adoption {
+interface Adoption {
   request: AgentRequest & { agent: string };
   sessionId: string;
   env: Environment;
@@ -47,7 +47,7 @@ export async function adoptSession(call: Call, adoption: Adoption): Promise<Resu
   const origin = { session_id: caller.mockScript ? null : sessionId, memo: found.memo ?? null };
   const blueprint = { ...draftAgent(call, request, resolved, environment), origin };
   const named = { verb: "adopt", provider: resolved.provider, session: sessionId };
-  const key = keyFor(runtime.store, caller, adoption.key, { named, released: () => ({ request: [] }), step: [named] });
+  const key = keyFor(runtime.store, caller, adoption.key, { named, step: [named] });
   return dispatch(runtime, { type: "AdoptionRequested", caller, blueprint, key });
 }
 

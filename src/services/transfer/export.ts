@@ -26,7 +26,7 @@ import { readBlobs } from "./blobs.js";
 import { type ExportedAgent, exportedAgentSchema, FORMAT, formatExport } from "./file.js";
 import { recordOf } from "./record.js";
 import { requireNoSecret } from "./secrets.js";
-import { heed, withSessions } from "./sessions.js";
+import { checkSignal, withSessions } from "./sessions.js";
 
 export const exportResult = resultKind("export", () => ({
   file: z.string(),
@@ -68,7 +68,7 @@ export async function exportAgents(
   const parts: string[] = [];
   let bytes = formatExport([]).length;
   for (const id of ids) {
-    await heed(call.signal);
+    await checkSignal(call.signal);
     const part = stringify(await exportAgent(call, id, withSession));
     bytes += Buffer.byteLength(`${part},\n`);
     if (bytes > LIMITS.export_bytes) throw exportTooLarge("this one");

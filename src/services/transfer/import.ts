@@ -6,6 +6,7 @@ import { directoryOf, isWithin, joinPath, newPath } from "../../contract/path.js
 import type { Event } from "../../core/apply.js";
 import { requireUnconfined } from "../../core/rights/rights.js";
 import { requireCapability } from "../../core/rights/support.js";
+import { variablesOf } from "../../core/secrets/environment.js";
 import { findOwner, ownerOf, placeWorktree } from "../../core/turns/worktree.js";
 import { currentAgentView } from "../../core/views/agents.js";
 import type { Environment } from "../../os/environment.js";
@@ -23,7 +24,7 @@ import { workingDirectory } from "../start/cwd.js";
 import { type AgentRequest, pathTemplate } from "../start/draft.js";
 import { keepBlobs } from "./blobs.js";
 import { type ExportedAgent, versionsIn } from "./file.js";
-import { heed, withSessions } from "./sessions.js";
+import { checkSignal, withSessions } from "./sessions.js";
 import { importDrafter, type Placed, samePlace } from "./settings.js";
 
 export const importResult = resultKind("import", () => ({
@@ -143,7 +144,7 @@ async function check(
 ): Promise<Arrival> {
   const { runtime, caller, signal } = call;
   const { id, session, session_id, forked_session_id, reported_model, memo } = exported;
-  await heed(signal);
+  await checkSignal(signal);
   const origin = { session_id, forked_session_id, reported_model, memo };
   const blueprint = { ...draft, id, path, template: path, origin };
   const turns = exported.turns.map(({ output_json, snapshot, ...turn }) => ({
@@ -155,7 +156,7 @@ async function check(
   const agent = previewImport(call, { ...event, history: { ...event.history, events: [] } });
   if (!session) return { exported, event, saveSession: async () => {} };
   requireCapability(runtime, agent, "export", "carrying a session");
-  const target = sourceOf(runtime, agent, { ...draft.environment.inherited, ...draft.environment.explicit });
+  const target = sourceOf(runtime, agent, variablesOf(draft.environment));
   const save = await withSessions(
     call,
     agent.provider,
@@ -182,7 +183,7 @@ function previewImport({ runtime }: Call, event: Event<"ImportRequested">): Agen
 /** Its files come first, so that no agent is ever here without them. */
 async function add({ runtime, signal }: Call, { exported, event, saveSession }: Arrival): Promise<void> {
   const { store, home } = runtime;
-  await heed(signal);
+  await checkSignal(signal);
   try {
     await keepBlobs(runtime, exported);
     await saveSession();

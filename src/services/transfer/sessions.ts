@@ -31,7 +31,7 @@ export async function withSessions<Source extends Installation, Result>(
 }
 
 /** Call it before each agent. Work on files alone never lets the event loop turn, so no signal would be heard. */
-export async function heed(signal: AbortSignal): Promise<void> {
+export async function checkSignal(signal: AbortSignal): Promise<void> {
   await setImmediate();
   signal.throwIfAborted();
 }

@@ -1,9 +1,8 @@
 import { existsSync } from "node:fs";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Agent, Worktree } from "../../contract/agent.js";
 import { OrcrError } from "../../contract/errors.js";
 import type { Result } from "../../core/apply.js";
-import { isLive, type Retention, runsNeeding } from "../../core/requests/remove.js";
+import { isLive, pausedRunNeeding, type Retention } from "../../core/requests/remove.js";
 import { requireOwnDescendant } from "../../core/rights/rights.js";
 import { findOwner, type Owner } from "../../core/turns/worktree.js";
 import { agentView } from "../../core/views/agents.js";
@@ -11,6 +10,7 @@ import type { AgentRow } from "../../store/agents.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { StoreReader } from "../../store/store.js";
 import type { Call } from "../runtime/call.js";
+import { compactStore } from "../runtime/maintenance.js";
 import { refuseInSandbox } from "../runtime/runtime.js";
 import { inSlices } from "../runtime/slices.js";
 import { dropAllOldSnapshots } from "../snapshots/folders.js";
@@ -22,9 +22,6 @@ import { clearTrash } from "./trash.js";
 
 /** How long to wait for an exporter to take the nodes' spans. Only a dead collector makes it that slow. */
 const EXPORT_WAIT_MS = 2000;
-const PAGES_AT_ONCE = 200;
-/** Lets other writers in between two steps of shrinking the store. */
-const SHRINK_GAP_MS = 15;
 
 export type Removal = Pick<Result<"DeletionRequested">, "removed" | "kept">;
 
@@ -52,8 +49,7 @@ export async function removeNodes(
   );
   clearTrash(runtime, warn);
   dropAllOldSnapshots(runtime);
-  while (!signal.aborted && db.shrink(PAGES_AT_ONCE)) await sleep(SHRINK_GAP_MS);
-  db.checkpoint();
+  await compactStore(runtime, signal);
   return all;
 }
 
@@ -94,7 +90,7 @@ function requireRemovable({ runtime: { store } }: Call, node: NodeRow): void {
   if (isLive(store, node)) {
     throw refusal(node, "has not ended", `End it first: orcr ${agent ? "agent kill" : "workflow stop"} /${node.path}`);
   }
-  const run = runsNeeding(store, node).find(({ id }) => store.runs.get(id).status === "paused");
+  const run = pausedRunNeeding(store, node);
   if (run)
     throw refusal(node, `is a step of the paused run ${run.path}`, `To give that up: orcr workflow stop /${run.path}`);
 }

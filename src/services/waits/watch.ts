@@ -13,7 +13,7 @@ interface WaitKind {
   /** The targets' descendants are awaited too, those yet to start included. */
   tree?: boolean;
   /** The wait can end while its targets work on, as one for a message does, so it is never refused as a deadlock. */
-  forMail?: boolean;
+  endsByItself?: boolean;
 }
 
 /**
@@ -22,7 +22,7 @@ interface WaitKind {
  */
 export function openWait(
   { runtime, caller, afterReport }: Call,
-  { tree = false, forMail = false }: WaitKind = {},
+  { tree = false, endsByItself = false }: WaitKind = {},
 ): { wait: Wait | null; end(): void } {
   if (!caller.node || runtime.sandboxed) return { wait: null, end() {} };
   const id = randomUUID();
@@ -38,7 +38,7 @@ export function openWait(
     }
   };
   afterReport(end);
-  return { wait: { id, waiter_id: caller.node.id, tree, for_mail: forMail }, end };
+  return { wait: { id, waiter_id: caller.node.id, tree, for_mail: endsByItself }, end };
 }
 
 /** Records that the caller waits for these nodes. Returns what ends the wait early. */

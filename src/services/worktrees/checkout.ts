@@ -6,6 +6,7 @@ import { messageOf, OrcrError } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
 import { recoverHint } from "../../core/transaction/failures.js";
 import { findOwner, isPresent, type Owner } from "../../core/turns/worktree.js";
+import { refOf } from "../../git/branches/commits.js";
 import { GitError } from "../../git/shared/git.js";
 import type { Environment } from "../../os/environment.js";
 import { makePrivateDirectory, removeTree } from "../../os/files.js";
@@ -13,7 +14,7 @@ import { withResourceLock } from "../../os/resource-lock.js";
 import { dispatch } from "../runtime/dispatch.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { remedyFor } from "./filters.js";
-import { gitIn, gitOf, recordsOf } from "./git.js";
+import { gitDirectoryOf, gitIn, gitOf } from "./git.js";
 import { copyIncluded } from "./include.js";
 import { saveProvided, stampsIn } from "./provided.js";
 import { checkOutSubmodules } from "./submodules.js";
@@ -31,7 +32,7 @@ export async function checkOut(
     // Until it is whole it counts as absent, so that the next try starts over.
     if (isPresent(owner.worktree)) dispatch(runtime, { type: "WorktreeChanged", id, changes: { removed: true } });
     const { branch, base } = worktree;
-    const branched = await gitOf(worktree, env).attempt(["rev-parse", "--verify", "--quiet", `refs/heads/${branch}`]);
+    const branched = await gitOf(worktree, env).attempt(["rev-parse", "--verify", "--quiet", refOf(branch)]);
     const start = branched ? [branch] : ["-b", branch, owner.worktree.head ?? base];
     const notices = await makeCheckout(runtime, owner, start, env, signal);
     const head = await (await gitIn(owner, env)).run(["rev-parse", "HEAD"]);
@@ -60,7 +61,7 @@ export async function makeCheckout(
   });
   // git-crypt looks for its keys in the records of the checkout that it runs in.
   const keys = join(worktree.repository, "git-crypt");
-  if (existsSync(keys)) symlinkSync(keys, join(recordsOf(owner), "git-crypt"));
+  if (existsSync(keys)) symlinkSync(keys, join(gitDirectoryOf(owner), "git-crypt"));
   const deadline = AbortSignal.any([AbortSignal.timeout(LIMITS.checkout_ms), ...(signal ? [signal] : [])]);
   const git = (await gitIn(owner, env)).with({ signal: deadline });
   await git.run(["reset", "--hard", "--quiet", "--no-recurse-submodules"], { timeoutMs: LIMITS.checkout_ms });
@@ -85,7 +86,7 @@ export async function removeTrial(owner: Owner, env: Environment): Promise<void>
 }
 
 export function hasRemains(owner: Owner): boolean {
-  return existsSync(owner.worktree.path) || existsSync(recordsOf(owner));
+  return existsSync(owner.worktree.path) || existsSync(gitDirectoryOf(owner));
 }
 
 /** Clears away a worktree that is known to hold no work, or what is left of one. */
@@ -95,7 +96,8 @@ export async function unregister(owner: Owner, env: Environment): Promise<void> 
   await rm(worktree.path, { recursive: true, force: true }).catch(() => removeTree(worktree.path));
   await gitOf(worktree, env).attempt(["worktree", "remove", "--force", "--force", worktree.path]);
   // git can't find records that it was killed too early to finish. Those of a moved worktree stay.
-  if (!existsSync(join(recordsOf(owner), "gitdir"))) rmSync(recordsOf(owner), { recursive: true, force: true });
+  if (!existsSync(join(gitDirectoryOf(owner), "gitdir")))
+    rmSync(gitDirectoryOf(owner), { recursive: true, force: true });
 }
 
 export function withWorktreeLock<Result>({ path }: Worktree, work: () => Promise<Result>): Promise<Result> {

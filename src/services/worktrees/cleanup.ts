@@ -12,8 +12,8 @@ import type { Runtime } from "../runtime/runtime.js";
 import { dropOldSnapshots } from "../snapshots/folders.js";
 import { processesGone } from "../waits/processes-gone.js";
 import { removeTrial, unregister, withRepositoryLock, withWorktreeLock } from "./checkout.js";
-import { gitIn, gitOf, recordsOf, recordWorktreeStatus } from "./git.js";
-import { findWork } from "./work.js";
+import { gitDirectoryOf, gitIn, gitOf, recordWorktreeStatus } from "./git.js";
+import { findUnsavedWork } from "./work.js";
 
 /** Cleans up the worktrees that no verb has dealt with since an agent in them ended. */
 export async function cleanUpDueWorktrees(runtime: Runtime): Promise<void> {
@@ -58,7 +58,7 @@ async function remove({ ownEnvironment: env }: Runtime, owner: Owner, force: boo
   const { branch } = owner.worktree;
   await unregister(owner, env);
   await removeTrial(owner, env);
-  if (force || (await isMerged(owner, [`refs/heads/${branch}`], env)))
+  if (force || (await isMerged(owner, [refOf(branch)], env)))
     await gitOf(owner.worktree, env).attempt(["branch", "--delete", "--force", branch]);
 }
 
@@ -80,7 +80,7 @@ export async function whyNeeded({ store, ownEnvironment }: Runtime, id: string, 
   const name = user && store.agents.get(user).path;
   if (name) return { why: `is in use by ${name}`, hint: `To end that agent: orcr agent kill /${name}` };
   if (!isPresent(owner.worktree) || !existsSync(path)) return null;
-  if (existsSync(join(recordsOf(owner), "locked")))
+  if (existsSync(join(gitDirectoryOf(owner), "locked")))
     return { why: "is locked", hint: `To unlock it, run \`git worktree unlock ${owner.id}\` in the repository.` };
   if (force) return null;
   const work = await describeWork(owner, ownEnvironment).catch((thrown: unknown) => ({
@@ -95,7 +95,7 @@ export async function whyNeeded({ store, ownEnvironment }: Runtime, id: string, 
 
 async function describeWork(owner: Owner, env: Environment): Promise<{ why: string; canLand: boolean } | null> {
   const git = await gitIn(owner, env);
-  const { uncommitted, unlandable, unwatched } = await findWork(owner, git);
+  const { uncommitted, unlandable, unwatched } = await findUnsavedWork(owner, git);
   const named = (paths: string[]): string => `(${listPaths(paths.map(fromBytePath))})`;
   const hasUnmerged = async (tip: string): Promise<boolean> => !(await isMerged(owner, [tip], env));
   const { branch } = owner.worktree;

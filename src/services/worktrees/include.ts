@@ -13,7 +13,7 @@ import { isFile, isUnder, realPathOf, writePrivateFile } from "../../os/files.js
 import { readTextFile } from "../../os/text.js";
 import { hiddenPaths } from "../bounds/hidden.js";
 import type { Runtime } from "../runtime/runtime.js";
-import { isTrusted, recordsOf } from "./git.js";
+import { gitDirectoryOf, hasBypass } from "./git.js";
 
 const LIST = ".worktreeinclude";
 
@@ -26,7 +26,7 @@ export async function copyIncluded(
 ): Promise<string[]> {
   const { checkout, path: root } = owner.worktree;
   if (checkout === null || !isFile(join(checkout, LIST))) return [];
-  const withheld = [realPathOf(home.root), ...(isTrusted(owner) ? [] : hiddenPaths(home, config, env))];
+  const withheld = [realPathOf(home.root), ...(hasBypass(owner) ? [] : hiddenPaths(home, config, env))];
   const isWithheld = (file: string): boolean => withheld.some((one) => isUnder(file, one) && !isUnder(checkout, one));
   const listed = await listIncluded(owner, new Git(checkout, env, { signal }));
   const wanted = listed.filter((path) => !isWithheld(join(checkout, fromBytePath(path))));
@@ -57,7 +57,7 @@ export async function copyIncluded(
 async function listIncluded(owner: Owner, git: Git): Promise<string[]> {
   const source = { name: join(git.cwd, LIST), maxBytes: LIMITS.settings_file_bytes };
   const lines = (await readTextFile(source.name, source)).split(/\r\n?|\n/);
-  const rules = join(recordsOf(owner), "orcr-include");
+  const rules = join(gitDirectoryOf(owner), "orcr-include");
   writePrivateFile(rules, lines.map((line) => `${line.trim().replace(/^(!?)\.\//, "$1/")}\n`).join(""));
   const timeoutMs = LIMITS.checkout_ms;
   const listed = await git.fields(["ls-files", "-z", "--others", "--ignored", `--exclude-from=${rules}`], {

@@ -1,17 +1,17 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Owner } from "../../core/turns/worktree.js";
-import { lookerIn, stampOf } from "../../git/snapshots/files.js";
+import { lstatIn, stampOf } from "../../git/snapshots/files.js";
 import { locate } from "../../os/byte-paths.js";
 import { readOwnFile, writePrivateFile } from "../../os/files.js";
 import { sha256 } from "../../os/hash.js";
 import { ignoreErrors } from "../../os/ignore-errors.js";
-import { recordsOf } from "./git.js";
+import { gitDirectoryOf } from "./git.js";
 
 /** A byte path, and the stamp of what was there. */
 type Stamps = [path: string, stamp: string][];
 
-/** What orcr has put into a worktree, which is no work of its agent's. It is kept with git's records of the worktree. */
+/** What orcr has put into a worktree, which is no work of its agent's. It is kept in the worktree's git directory. */
 export interface Provided {
   /** Those that .worktreeinclude lists. */
   copied: Stamps;
@@ -26,12 +26,12 @@ export interface Provided {
 const FILE = "orcr-provided.json";
 
 export function providedTo(owner: Owner): Provided {
-  const saved = readOwnFile(join(recordsOf(owner), FILE));
+  const saved = readOwnFile(join(gitDirectoryOf(owner), FILE));
   return saved === null ? { copied: [], made: [], isSetUp: false, submodules: [] } : JSON.parse(saved);
 }
 
 export function saveProvided(owner: Owner, provided: Provided): void {
-  writePrivateFile(join(recordsOf(owner), FILE), JSON.stringify(provided));
+  writePrivateFile(join(gitDirectoryOf(owner), FILE), JSON.stringify(provided));
 }
 
 /** Those that are as orcr or the setup left them. */
@@ -49,9 +49,9 @@ export function stampsIn(root: string, paths: string[]): Stamps {
 
 /** A place with no file has the stamp "". A path that ends in a slash is a repository, and stands for all in it. */
 function stamperIn(root: string): (path: string) => string {
-  const look = lookerIn(root);
+  const lstat = lstatIn(root);
   function stamp(path: string, isDeep: boolean): string {
-    const stats = look(path);
+    const stats = lstat(path);
     if (stats === "denied" || !stats) return stats ?? "";
     if (!isDeep || !stats.isDirectory()) return stampOf(stats);
     const names = ignoreErrors(() => readdirSync(locate(root, path), "latin1")) ?? [];

@@ -1,11 +1,11 @@
 import type { Owner } from "../../core/turns/worktree.js";
-import { type Conditions, runCommand } from "../commands/command.js";
+import { type CommandOptions, runCommand } from "../commands/command.js";
 import { gitIn } from "./git.js";
 import { providedTo, saveProvided, stampsIn } from "./provided.js";
 import { listLooseFiles } from "./work.js";
 
 /** Runs the worktree's `--setup` unless it has succeeded there, and notes the files that it makes. Gives why it failed. */
-export async function runSetup(owner: Owner, conditions: Omit<Conditions, "cwd">): Promise<string | null> {
+export async function runSetup(owner: Owner, conditions: Omit<CommandOptions, "cwd">): Promise<string | null> {
   const { setup, cwd } = owner.settings;
   const { beforeSetup, ...provided } = providedTo(owner);
   if (setup === null || provided.isSetUp) return null;

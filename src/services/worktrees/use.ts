@@ -6,7 +6,7 @@ import { Redactor } from "../../os/redactor.js";
 import { secretsOf } from "../../os/secrets.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";
-import type { Conditions } from "../commands/command.js";
+import type { CommandOptions } from "../commands/command.js";
 import type { Call } from "../runtime/call.js";
 import { dispatch } from "../runtime/dispatch.js";
 import type { Runtime } from "../runtime/runtime.js";
@@ -31,7 +31,7 @@ export async function enterWorktree(runtime: Runtime, agent: AgentRow, env: Envi
 export async function setUpWorktree(
   runtime: Runtime,
   agent: AgentRow,
-  conditions: Omit<Conditions, "cwd">,
+  conditions: Omit<CommandOptions, "cwd">,
 ): Promise<void> {
   const owner = ownerOf(runtime.store, agent);
   const reason = owner?.settings.setup && (await (await import("./setup.js")).runSetup(owner, conditions));

@@ -2,10 +2,10 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Owner } from "../../core/turns/worktree.js";
 import type { Git } from "../../git/shared/git.js";
-import { lookerIn } from "../../git/snapshots/files.js";
+import { lstatIn } from "../../git/snapshots/files.js";
 import { fromBytePath, locate, toBytePath } from "../../os/byte-paths.js";
 import { isDirectory, isLink } from "../../os/files.js";
-import { recordsOf } from "./git.js";
+import { gitDirectoryOf } from "./git.js";
 import { type Provided, providedTo, untouchedAmong } from "./provided.js";
 
 // Tells an agent's work in a worktree from what orcr has put there. Paths are byte paths from the worktree's top.
@@ -34,7 +34,7 @@ const IGNORED = "!!";
 const SKIPPED = /^[Sa-z] /;
 const SUBMODULE = /^. 160000 /;
 
-export async function findWork(owner: Owner, git: Git): Promise<Work> {
+export async function findUnsavedWork(owner: Owner, git: Git): Promise<Work> {
   const { path: root, landed } = owner.worktree;
   const provided = providedTo(owner);
   const [copied, made] = [new Map(provided.copied), new Map(provided.made)];
@@ -48,7 +48,7 @@ export async function findWork(owner: Owner, git: Git): Promise<Work> {
   const untouched = new Set(untouchedAmong(owner, candidates));
   const loose = candidates.filter((file) => !untouched.has(file));
   // A copy is never committed, also where the worktree's own rules don't ignore it.
-  const isMerging = existsSync(join(recordsOf(owner), "MERGE_HEAD"));
+  const isMerging = existsSync(join(gitDirectoryOf(owner), "MERGE_HEAD"));
   const isStagedCopy = (file: LooseFile): boolean =>
     copied.has(file.path) && file.state.includes("A") && (untouched.has(file) || !isMerging);
   const isUnwatched = (file: LooseFile): boolean =>
@@ -56,10 +56,10 @@ export async function findWork(owner: Owner, git: Git): Promise<Work> {
   const isApart = ({ path, inSubmodule }: LooseFile): boolean => inSubmodule || path.endsWith("/");
   const watched = loose.filter((file) => !isUnwatched(file));
 
-  const look = lookerIn(root);
+  const lstat = lstatIn(root);
   const entries = await git.fields(["ls-files", "--stage", "-v", "-z"]);
   const present = (kind: RegExp): string[] =>
-    entries.flatMap((entry) => (kind.test(entry) ? entry.slice(entry.indexOf("\t") + 1) : [])).filter(look);
+    entries.flatMap((entry) => (kind.test(entry) ? entry.slice(entry.indexOf("\t") + 1) : [])).filter(lstat);
   const strange = present(SUBMODULE).filter((path) => !heads.has(path) && readdirSync(locate(root, path)).length > 0);
   const committed = [...heads].flatMap(([path, head]) => (head === "new" ? path : []));
   for (const path of strange) if (await hasOwnCommits(git, join(root, fromBytePath(path)))) committed.push(path);

@@ -1,4 +1,4 @@
-import { awaitAgents, turnsResult } from "../../services/waits/await-turns.js";
+import { awaitAgents, turnsResult } from "../../services/waits/await-agents.js";
 import { count, targets, toggle, waitAlias } from "../shared/inputs.js";
 import { TURN_ERRORS, waitInput, waiting } from "../shared/turn-input.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";

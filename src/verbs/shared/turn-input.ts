@@ -1,8 +1,8 @@
 import { z } from "zod/v3";
 import type { ErrorCode } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
-import type { TurnRequest } from "../../services/start/draft.js";
-import type { Waiting } from "../../services/waits/await-turns.js";
+import type { TurnCall } from "../../services/start/draft.js";
+import type { Waiting } from "../../services/waits/report.js";
 import { OWN_VARIABLES } from "../../sessions/environment.js";
 import { agentInput, settingFlags } from "./agent-input.js";
 import { count, index, text, toggle, wait } from "./inputs.js";
@@ -66,7 +66,7 @@ export async function turnRequest(
   input: Input<typeof turnInput> & Pick<Input<typeof waitInput>, "wait">,
   prompt: string,
   context: Context,
-): Promise<TurnRequest> {
+): Promise<TurnCall> {
   return {
     prompt,
     raw: input.raw ?? false,
@@ -87,7 +87,7 @@ export async function turnRequest(
 }
 
 /** How to wait for a turn. With --schema or --check a blocked turn fails, since it has no answer to check. */
-export function waiting(input: Input<typeof waitInput>, options?: TurnRequest["options"]): Waiting {
+export function waiting(input: Input<typeof waitInput>, options?: TurnCall["options"]): Waiting {
   const checked = Boolean(options?.schema ?? options?.check);
   return { waitMs: input.wait ?? null, failBlocked: input.failBlocked ?? checked };
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { LIMITS } from "../../../src/contract/limits.js";
-import { alarmTime } from "../../../src/core/scheduling/upkeep.js";
+import { alarmTime } from "../../../src/core/scheduling/alarm.js";
 import { assertPublished } from "../../support/published.js";
 import { Core, ENVIRONMENT, NO_LIMITS, SECRET } from "../support/core.js";
 import { dump, effects, logged, MINUTE, working } from "../support/examples.js";
@@ -149,7 +149,7 @@ test("a failure is one event, with the redacted end of its stderr, for a run too
   ]);
   expect(dump(core)).not.toContain(SECRET);
   core.dispatch({ type: "DeletionRequested", ids: [run.id], from: 0, retention: null });
-  expect(core.store.events.countOf(run.id)).toBe(0);
+  expect(core.store.events.lastSeqOf(run.id)).toBe(0);
 });
 
 test("the alarm replaces a worker that never came, and gives up in the end", () => {

@@ -6,7 +6,7 @@ import { Core, idOf, refusalOf } from "../support/core.js";
 /** Starts a turn under a key with these terms. */
 function startWith(core: Core, named, { defaults = {}, released = { request: [] } } = {}) {
   const caller = core.caller();
-  const key = keyFor(core.store, caller, "k", { named, defaults, released: () => released, step: [] });
+  const key = keyFor(core.store, caller, "k", { named, defaults, inVersion010: () => released, step: [] });
   return core.dispatch({
     type: "TurnRequested",
     caller,

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ownBudget, usageOfTree } from "../../../src/core/limits/budgets.js";
+import { ownBudget } from "../../../src/core/limits/budgets.js";
 import { Core } from "../support/core.js";
 import { FAILURE, idle, working } from "../support/examples.js";
 
@@ -69,7 +69,7 @@ test("a budget that a key's retry adds is charged with what the tree has spent, 
   expect(ownBudget(core.store, core.agent(parent))).toMatchObject({ limit_usd: 1, spent_usd: 0.75 });
   expect(ownBudget(core.store, core.agent(child))).toBeNull();
   expect(core.turn(child.use({ cost_usd: 0.75 })).error).toMatchObject(spent(1, 1));
-  expect(usageOfTree(core.store, core.agent(parent)).cost_usd).toBe(1);
+  expect(core.store.turns.usagesBelow(core.agent(parent).id)).toMatchObject([{ cost_usd: 0.75 }]);
 });
 
 test("descendants at work come under it at once, however many others wait in the backlog", () => {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { failure } from "../../../src/contract/errors.js";
-import { alarmTime } from "../../../src/core/scheduling/upkeep.js";
+import { alarmTime } from "../../../src/core/scheduling/alarm.js";
 import { Core, SECRET } from "../support/core.js";
 import {
   FAILURE,

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { alarmTime } from "../../../src/core/scheduling/upkeep.js";
+import { alarmTime } from "../../../src/core/scheduling/alarm.js";
 import { Core } from "../support/core.js";
 import { HOUR, idle, LOGIN, logged, MINUTE, promptOf, usageLimit, working } from "../support/examples.js";
 

@@ -18,7 +18,7 @@ test("deleting an agent deletes its events and its keys, and it is in the trash 
   const { id } = core.idleAgent({ ...ENDS, name: "a", key: "k" });
   remove(core, [id]);
   expect(core.effects).toContainEqual({ type: "RemoveData", node: { id, path: "a" } });
-  expect([core.store.nodes.find(id), core.store.events.countOf(id), core.store.trash.all()]).toEqual([
+  expect([core.store.nodes.find(id), core.store.events.lastSeqOf(id), core.store.trash.all()]).toEqual([
     null,
     0,
     [{ id, path: "a" }],
@@ -32,6 +32,17 @@ test("an agent that has come back to life, or is gone already, is passed over", 
   const agent = core.idleAgent(ENDS);
   core.resume(agent);
   expect(remove(core, [agent, core.newId()])).toMatchObject({ removed: [], kept: [], more: false });
+});
+
+test("so is a step of a run that has been paused meanwhile, until the run is stopped", () => {
+  const core = new Core();
+  const { run } = core.startRun();
+  const step = core.idleAgent({ ...ENDS, as: run });
+  core.haltRun(run, "Paused");
+  core.windDown(run);
+  expect(remove(core, [step]).removed).toEqual([]);
+  core.haltRun(run, "Stopped");
+  expect(remove(core, [step]).removed).toMatchObject([{ id: step.id }]);
 });
 
 test("many are deleted over several transactions", () => {

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { limitsOf } from "../../../src/core/limits/runs.js";
 import { runAbove } from "../../../src/core/rights/lineage.js";
-import { environmentFileOf } from "../../../src/core/runs/loops.js";
 import { savedVariables } from "../../../src/core/secrets/environment.js";
+import { vaultFile } from "../../../src/store/vault.js";
 import { Core, NO_LIMITS, refusalOf } from "../support/core.js";
 
 const HOUR = 3_600_000;
@@ -102,7 +102,7 @@ test("a single time waits its turn, and ends the loop, which frees its name and 
   runNow(core, loop);
   const [run] = fire(core, loop);
   expect([run.status, savedVariables(core.store, run.id)]).toEqual(["queued", { MINE: "the loop's" }]);
-  expect([core.store.loops.get(loop.id).status, core.files.has(environmentFileOf(loop))]).toEqual(["ended", false]);
+  expect([core.store.loops.get(loop.id).status, core.files.has(vaultFile("loops", loop.id))]).toEqual(["ended", false]);
   for (const act of [() => runNow(core, loop), () => change(core, loop, { to: "paused" })])
     expect(refusalOf(act).code).toBe("invalid_state");
   expect(create(core).status).toBe("active");
@@ -126,7 +126,7 @@ test.each(["paused", "removed"])(
     for (let times = 0; times < 2; times++) fire(core, loop);
     change(core, loop, { to });
     expect(statuses(core)).toEqual(["running", "stopped"]);
-    expect([core.store.loops.list().length > 0, core.files.has(environmentFileOf(loop))]).toEqual(
+    expect([core.store.loops.list().length > 0, core.files.has(vaultFile("loops", loop.id))]).toEqual(
       Array(2).fill(to === "paused"),
     );
   },

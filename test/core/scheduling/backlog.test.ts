@@ -85,3 +85,11 @@ test("what a longer list left at a path is marked as superseded, until it has an
   core.dispatch({ type: "TaskRequested", task: { do: "supersede" }, nodes: [agent] });
   expect([core.turn(agent).superseded, core.resume(agent).turn.superseded]).toEqual([true, false]);
 });
+
+test("a turn that a caller has given it meanwhile is not superseded", () => {
+  const core = new Core();
+  const agent = core.completeTurn(core.fanOut("job", 1)[0]);
+  core.resume(agent);
+  core.dispatch({ type: "TaskRequested", task: { do: "supersede" }, nodes: [agent] });
+  expect(core.turn(agent)).toMatchObject({ number: 2, superseded: false });
+});

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { alarmTime } from "../../../src/core/scheduling/upkeep.js";
+import { alarmTime } from "../../../src/core/scheduling/alarm.js";
 import { allWork } from "../../../src/core/workers/workers.js";
 import { Core, ENVIRONMENT, NO_LIMITS } from "../support/core.js";
 import { attach, effects, HOUR, idle, idleInPane, MINUTE, usageLimit, working } from "../support/examples.js";

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { alarmTime } from "../../../src/core/scheduling/upkeep.js";
+import { alarmTime } from "../../../src/core/scheduling/alarm.js";
 import { savedVariables } from "../../../src/core/secrets/environment.js";
 import { folderOnDisk } from "../../../src/store/vault.js";
 import { Core, ENVIRONMENT, idOf, SECRET } from "../support/core.js";

@@ -9,7 +9,7 @@ import { unreadBy } from "../../../src/core/requests/inbox.js";
 import type { Order } from "../../../src/core/requests/start.js";
 import { type Caller, identifyCaller } from "../../../src/core/rights/caller.js";
 import { deadlineOf } from "../../../src/core/runs/execution.js";
-import { isAnythingDue } from "../../../src/core/scheduling/upkeep.js";
+import { isAnythingDue } from "../../../src/core/scheduling/alarm.js";
 import { PLAIN_TURN } from "../../../src/core/turns/open.js";
 import { workspaceOf } from "../../../src/core/turns/placement.js";
 import { allWork, isOverdue, isStuck } from "../../../src/core/workers/workers.js";
@@ -80,7 +80,7 @@ export class Core extends Machine {
   key(caller: Caller, given: string | undefined, verb: string, step: unknown[] = []) {
     return keyFor(this.store, caller, given ?? null, {
       named: { verb },
-      released: () => ({ request: [] }),
+      inVersion010: () => ({ request: [] }),
       step: [verb, ...step],
     });
   }

@@ -1,5 +1,5 @@
 import { apply, type Event, type EventType, type Result } from "../../../src/core/apply.js";
-import { alarmTime } from "../../../src/core/scheduling/upkeep.js";
+import { alarmTime } from "../../../src/core/scheduling/alarm.js";
 import type { Effect, WorkerKind } from "../../../src/core/transaction/effects.js";
 import { configOf } from "../../../src/core/transaction/tx.js";
 import { sha256 } from "../../../src/os/hash.js";

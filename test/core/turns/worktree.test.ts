@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { alarmTime } from "../../../src/core/scheduling/upkeep.js";
+import { alarmTime } from "../../../src/core/scheduling/alarm.js";
 import { ownerOf } from "../../../src/core/turns/worktree.js";
 import { Core, idOf } from "../support/core.js";
 import { MINUTE, working } from "../support/examples.js";

@@ -1,7 +1,7 @@
 import { userInfo } from "node:os";
 import { basename, join } from "node:path";
 import type { Environment } from "../../../os/environment.js";
-import { locate } from "../../../os/executable.js";
+import { findProgram } from "../../../os/executable.js";
 import { isDirectory, writePrivateFile } from "../../../os/files.js";
 import { sha256 } from "../../../os/hash.js";
 import { Home } from "../../../os/home.js";
@@ -38,6 +38,6 @@ export function prepareStartupFile(launch: Launch, bounds: Bounds): Environment 
 export function sharesPlaceholders({ env }: Launch): boolean {
   // Codex takes the account's shell if it knows that one, and else looks for these two.
   const shell = basename(ignoreErrors(() => userInfo().shell) ?? "");
-  const hasStartupFile = !["sh", "pwsh"].includes(shell) && ["bash", "zsh"].some((name) => locate([name], env));
+  const hasStartupFile = !["sh", "pwsh"].includes(shell) && ["bash", "zsh"].some((name) => findProgram([name], env));
   return process.platform === "linux" && hasStartupFile;
 }

@@ -18,7 +18,7 @@ import type { messageResult } from "../../../services/mail/send.js";
 import type { fanoutResult } from "../../../services/teams/fanout.js";
 import type { verificationResult } from "../../../services/teams/skeptics.js";
 import type { exportResult } from "../../../services/transfer/export.js";
-import type { turnsResult } from "../../../services/waits/await-turns.js";
+import type { turnsResult } from "../../../services/waits/await-agents.js";
 import {
   type BriefForm,
   briefForm,
