@@ -1,6 +1,6 @@
 import { z } from "zod/v3";
 import { LEDGER_DAYS } from "../core/attempts/usage.js";
-import { GROUPINGS, reportUsage, usageResult } from "../services/usage/report.js";
+import { GROUPINGS, reportUsage, usageResult } from "../services/logs/usage.js";
 import { pattern } from "./shared/inputs.js";
 import { moment } from "./shared/moment.js";
 import { defineVerb } from "./shared/verb.js";

@@ -6,9 +6,9 @@ import { DEFAULT_SETTINGS, ROWS } from "../../src/config/settings.js";
 import { CAPABILITIES } from "../../src/contract/vocabulary.js";
 import { identifyCaller } from "../../src/core/rights/caller.js";
 import { getProvider } from "../../src/providers/registry.js";
-import { launchFor } from "../../src/services/launch/launch.js";
 import { dispatch } from "../../src/services/runtime/dispatch.js";
 import { draftFork } from "../../src/services/start/fork.js";
+import { launchFor } from "../../src/services/start/launch.js";
 import { settingsRig } from "./settings-rig.js";
 
 // Walks the table of settings, and holds what each row declares against what orcr does. A new row is covered as it is.

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { directoryOf } from "../../src/contract/path.js";
+import { age, dollars, roughly } from "../../src/contract/styled-text.js";
 import { Outline } from "../../src/frontends/top/state/outline.js";
 import type { Entry } from "../../src/services/tree/entries.js";
-import { age, dollars, roughly } from "../../src/services/tree/format.js";
 import { arrange, type Row } from "../../src/services/tree/rows.js";
 import { runs } from "../support/seeds.js";
 

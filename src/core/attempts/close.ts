@@ -1,6 +1,6 @@
 import type { StoppedProcess } from "../../contract/turn.js";
+import { lostFailure } from "../failures/turn.js";
 import { redact, withCrashFile } from "../secrets/redaction.js";
-import { lostFailure } from "../transaction/failures.js";
 import type { Tx } from "../transaction/tx.js";
 import { openAttempt, releaseAttempt } from "../turns/attempts.js";
 import { settleInterrupted, unheardInterrupts } from "../turns/interrupt.js";

@@ -1,6 +1,6 @@
+import { stallFailure, startTimeoutFailure, timeoutFailure } from "../failures/turn.js";
 import { tryNextStandby } from "../outages/fallback.js";
 import { retryOrFallBack } from "../outages/transient.js";
-import { stallFailure, startTimeoutFailure, timeoutFailure } from "../transaction/failures.js";
 import type { AgentAndTurn, ReadContext, Tx } from "../transaction/tx.js";
 import { releaseAttempt } from "../turns/attempts.js";
 import { isInPersonsHands } from "../turns/placement.js";

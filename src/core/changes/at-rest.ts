@@ -1,7 +1,7 @@
 import { OrcrError } from "../../contract/errors.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { StoreReader } from "../../store/store.js";
-import { answerCommand } from "../transaction/failures.js";
+import { answerCommand } from "../failures/turn.js";
 import type { Owner } from "../turns/worktree.js";
 
 export function requireAtRest({ turns }: StoreReader, { id, path, status }: AgentRow): void {

@@ -4,7 +4,7 @@ import type { Turn } from "../../contract/turn.js";
 import { redactionWarning } from "../../os/redactor.js";
 import type { RunRow } from "../../store/runs.js";
 import type { TurnRow } from "../../store/turns.js";
-import { failureOf } from "../transaction/run-failures.js";
+import { failureOf } from "../failures/run.js";
 import type { Tx } from "../transaction/tx.js";
 import { turnView } from "../views/agents.js";
 import { runView, stepViews } from "../views/runs.js";

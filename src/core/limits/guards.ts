@@ -1,13 +1,13 @@
 import { clipJson } from "../../contract/clip.js";
 import { type Failure, failure } from "../../contract/errors.js";
 import type { SessionEvent } from "../../contract/session.js";
+import { limitFailure } from "../failures/turn.js";
 import { mayHavePrice } from "../rights/support.js";
-import { limitFailure } from "../transaction/failures.js";
 import type { AgentAndTurn, Tx } from "../transaction/tx.js";
 import { spentBudget, uncountableBudget } from "./budgets.js";
 
 // The limits that end a turn while it runs. A new one is a function here, added to GUARDS, with its hint in
-// ../transaction/failures.ts. If users set it, it gets a row in config/settings.ts. If it counts something, record.ts in
+// ../failures/turn.ts. If users set it, it gets a row in config/settings.ts. If it counts something, record.ts in
 // ../attempts counts that in a column of `turns`, which a new migration adds.
 
 /** Gives the failure that ends the turn, or null if it may go on. */

@@ -10,8 +10,8 @@ import { type AgentAndTurn, log, type Tx } from "../transaction/tx.js";
 import { deferTurn } from "../turns/block.js";
 import { addInput, isMail, setInputState, textOf } from "../turns/inputs.js";
 import { markForClosing } from "../turns/placement.js";
-import { isCalledOff, retakeMail } from "./going-on.js";
 import { isPartOfRequest } from "./handover.js";
+import { isCalledOff, retakeMail } from "./next-prompt.js";
 import { limitOn } from "./quotas.js";
 
 // Under `--fallback` another provider takes over a turn that its own has given up. The agent and the turn stay the same

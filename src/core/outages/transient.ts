@@ -7,7 +7,7 @@ import { redact } from "../secrets/redaction.js";
 import { type AgentAndTurn, log, type Tx } from "../transaction/tx.js";
 import { deferTurn } from "../turns/block.js";
 import { fallBack } from "./fallback.js";
-import { isCalledOff, queueNextPrompt, unacknowledged } from "./going-on.js";
+import { isCalledOff, queueNextPrompt, unacknowledged } from "./next-prompt.js";
 import { stopAtLimit } from "./usage-limit.js";
 
 // A transient failure is one that passes by itself: an overload, a server error, a cut stream, a stall or throttling.

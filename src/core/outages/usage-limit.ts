@@ -9,7 +9,7 @@ import { releaseAttempt } from "../turns/attempts.js";
 import { blockTurn, deferTurn } from "../turns/block.js";
 import { setInputState } from "../turns/inputs.js";
 import { fallBack, limitedPredecessors, onStandby } from "./fallback.js";
-import { isCalledOff, queueNextPrompt, unacknowledged } from "./going-on.js";
+import { isCalledOff, queueNextPrompt, unacknowledged } from "./next-prompt.js";
 import { limitAhead, limitOn, rememberLimit } from "./quotas.js";
 
 /** Where the provider doesn't say when its limit lifts, or says so wrongly, the waits double from this to an hour. */

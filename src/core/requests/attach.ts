@@ -1,9 +1,9 @@
 import { OrcrError } from "../../contract/errors.js";
 import { isGoodEnd } from "../../contract/vocabulary.js";
 import type { AgentRow } from "../../store/agents.js";
+import { answerCommand } from "../failures/turn.js";
 import { resumeCollection } from "../scheduling/gc.js";
 import { moveAgent } from "../states/agent.js";
-import { answerCommand } from "../transaction/failures.js";
 import type { Tx } from "../transaction/tx.js";
 import { markForClosing } from "../turns/placement.js";
 import { idleOrEnd } from "../turns/settle.js";

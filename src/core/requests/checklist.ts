@@ -4,8 +4,8 @@ import { isWithin } from "../../contract/path.js";
 import type { WorkStatus } from "../../contract/work.js";
 import type { WorkItemRow } from "../../store/checklist.js";
 import type { StoreReader } from "../../store/store.js";
+import { overLimit } from "../failures/turn.js";
 import type { Caller } from "../rights/caller.js";
-import { overLimit } from "../transaction/failures.js";
 import type { Tx } from "../transaction/tx.js";
 
 /** A resumed run repeats its commands, so when a run adds a title again it gets the item that it had. */

@@ -2,7 +2,7 @@ import { OrcrError } from "../../contract/errors.js";
 import { newPath, RANDOM_CHARS } from "../../contract/path.js";
 import { sha256 } from "../../os/hash.js";
 import type { NodeRow } from "../../store/nodes.js";
-import { overLimit } from "../transaction/failures.js";
+import { overLimit } from "../failures/turn.js";
 import type { Tx } from "../transaction/tx.js";
 
 /** For each transaction, how many nodes are below those that it has added to. */

@@ -1,13 +1,13 @@
 import type { AgentRow } from "../../store/agents.js";
 import type { InputRow } from "../../store/inputs.js";
 import type { TurnRow } from "../../store/turns.js";
+import { interruptedFailure } from "../failures/turn.js";
 import { isAhead, needsRecovery } from "../keys/replay.js";
 import { createBudget, imposeBudget, ownBudget } from "../limits/budgets.js";
 import { asStandby } from "../outages/fallback.js";
 import type { Caller } from "../rights/caller.js";
 import { can, requirePrice, requireSettingsSupported } from "../rights/support.js";
 import { catchUp } from "../scheduling/backlog.js";
-import { interruptedFailure } from "../transaction/failures.js";
 import type { Tx } from "../transaction/tx.js";
 import { setInputState } from "../turns/inputs.js";
 import { RECOVERY_NOTE } from "../turns/mailbox.js";

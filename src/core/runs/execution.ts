@@ -1,7 +1,7 @@
 import type { RunRow } from "../../store/runs.js";
+import { commandFailure, runTimeoutFailure, startFailure } from "../failures/run.js";
 import { spentBudget } from "../limits/budgets.js";
 import { withCrashFile } from "../secrets/redaction.js";
-import { commandFailure, runTimeoutFailure, startFailure } from "../transaction/run-failures.js";
 import type { Tx } from "../transaction/tx.js";
 import { closeExecution, haltRun } from "./lifecycle.js";
 import { dropMail, releaseAgents } from "./ownership.js";

@@ -3,12 +3,12 @@ import { joinPath } from "../../contract/path.js";
 import type { RunLimits } from "../../contract/run.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { RunRow } from "../../store/runs.js";
+import { failureOf } from "../failures/run.js";
 import { setLimits } from "../limits/runs.js";
 import { createNode, drawPath, type NewNode } from "../requests/create-node.js";
 import { type SavedEnvironment, saveEnvironment } from "../secrets/environment.js";
 import { moveRun, type RunMove } from "../states/run.js";
 import { closeSpan, openSpan } from "../tracing/spans.js";
-import { failureOf } from "../transaction/run-failures.js";
 import type { Tx } from "../transaction/tx.js";
 import { endNode } from "../turns/settle.js";
 

@@ -1,7 +1,7 @@
 import type { InputRow } from "../../store/inputs.js";
 import type { StoreReader } from "../../store/store.js";
 import type { TurnRow } from "../../store/turns.js";
-import { interruptedFailure } from "../transaction/failures.js";
+import { interruptedFailure } from "../failures/turn.js";
 import type { Tx } from "../transaction/tx.js";
 import { addInput } from "./inputs.js";
 import { settleTurn } from "./settle.js";

@@ -3,8 +3,8 @@ import type { Run, Step } from "../../contract/run.js";
 import { sumUsage } from "../../contract/usage.js";
 import { isoTime } from "../../os/time.js";
 import type { RunRow } from "../../store/runs.js";
+import { failureOf } from "../failures/run.js";
 import { limitsOf } from "../limits/runs.js";
-import { failureOf } from "../transaction/run-failures.js";
 import { workProgress } from "./checklist.js";
 import type { Source } from "./source.js";
 

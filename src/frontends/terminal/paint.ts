@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { clip, printable } from "../../contract/clip.js";
-import type { Line, Piece, Style } from "../../services/tree/format.js";
+import type { Line, Piece, Style } from "../../contract/styled-text.js";
 
 /** The terminal's own colours, so that they suit its theme. */
 const COLOURS: Partial<Record<Style, number>> = { red: 31, green: 32, yellow: 33, blue: 34, magenta: 35, cyan: 36 };

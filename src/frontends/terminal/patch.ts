@@ -1,4 +1,4 @@
-import type { Piece, Style } from "../../services/tree/format.js";
+import type { Piece, Style } from "../../contract/styled-text.js";
 
 const STYLES: Record<string, Style> = { "+": "green", "-": "red", "@": "cyan", "\\": "dim" };
 

@@ -1,8 +1,8 @@
 import type { Envelope } from "../../contract/envelope.js";
 import { type Failure, toFailure } from "../../contract/errors.js";
+import { type Piece, plural } from "../../contract/styled-text.js";
 import { attach } from "../../services/attach/index.js";
 import type { Entry } from "../../services/tree/entries.js";
-import { type Piece, plural } from "../../services/tree/format.js";
 import { entriesBelow } from "../../services/tree/rows.js";
 import { loadVerb } from "../../verbs/catalog/index.js";
 import { invoke } from "../../verbs/catalog/invoke.js";

@@ -2,11 +2,6 @@ import { stripVTControlCharacters } from "node:util";
 import type { Failure } from "../../contract/errors.js";
 import type { AgentEvent } from "../../contract/event.js";
 import type { Blocked } from "../../contract/session.js";
-import { agentView } from "../../core/views/agents.js";
-import { runView } from "../../core/views/runs.js";
-import { endOfLog } from "../../services/runs/log.js";
-import { loopView } from "../../services/runs/views.js";
-import type { Runtime } from "../../services/runtime/runtime.js";
 import {
   age,
   clockTime,
@@ -16,7 +11,12 @@ import {
   plainText,
   plural,
   type Style,
-} from "../../services/tree/format.js";
+} from "../../contract/styled-text.js";
+import { agentView } from "../../core/views/agents.js";
+import { runView } from "../../core/views/runs.js";
+import { endOfLog } from "../../services/runs/log.js";
+import { loopView } from "../../services/runs/views.js";
+import type { Runtime } from "../../services/runtime/runtime.js";
 import { entriesBelow, type Row } from "../../services/tree/rows.js";
 import { tally, totalCost } from "../../services/tree/table.js";
 import type { AgentRow } from "../../store/agents.js";

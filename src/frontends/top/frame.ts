@@ -1,4 +1,4 @@
-import type { Line } from "../../services/tree/format.js";
+import type { Line } from "../../contract/styled-text.js";
 import type { Row } from "../../services/tree/rows.js";
 import { nothingToShow, Table, tally, totalCost } from "../../services/tree/table.js";
 import { type Painter, wrap } from "../terminal/paint.js";

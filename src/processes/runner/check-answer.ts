@@ -13,7 +13,7 @@ export async function checkAnswer(store: StoreReader, turn: TurnRow, launch: Lau
     schema === null ? { output: null } : await (await import("./parse-output.js")).parseOutput(text, schema);
   if ("miss" in parsed) return { rejected: parsed.miss };
   if (check === null) return parsed;
-  const { runCommand } = await import("../../services/commands/command.js");
+  const { runCommand } = await import("../../services/runtime/user-command.js");
   const env = { ...launch.env, ...itemVariablesOf(store, turn) };
   const answer = schema === null ? text : stringifyExact(parsed.output);
   const rejected = await runCommand("check", reveal(store, turn.agent_id, check), {

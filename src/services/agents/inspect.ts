@@ -5,7 +5,7 @@ import { eventSchema } from "../../contract/event.js";
 import { turnSchema } from "../../contract/turn.js";
 import { currentAgentView, turnView } from "../../core/views/agents.js";
 import type { Call } from "../runtime/call.js";
-import { resolveVisible, turnsUnknown } from "../views/targets.js";
+import { resolveVisible, turnsUnknown } from "../targets/agents.js";
 import { acknowledge, cutShort, isReportable } from "../waits/report.js";
 import { Watch } from "../waits/watch.js";
 

@@ -5,10 +5,10 @@ import { directs, planModeChange } from "../../core/requests/mode.js";
 import { currentAgentView } from "../../core/views/agents.js";
 import { stopKept } from "../cleanup/leftovers.js";
 import type { Call } from "../runtime/call.js";
-import { requireMayDirect } from "../runtime/caller-environment.js";
+import { requireMayDirect } from "../runtime/caller.js";
 import { NODES_AT_ONCE } from "../runtime/dispatch.js";
 import { inSlices } from "../runtime/slices.js";
-import { resolveTargets } from "../views/targets.js";
+import { resolveTargets } from "../targets/agents.js";
 import { cutShort } from "../waits/report.js";
 import { STOP_WAIT_MS, until } from "../waits/until.js";
 

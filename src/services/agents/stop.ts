@@ -11,7 +11,7 @@ import { untilAtRest } from "../runs/workflows.js";
 import type { Call } from "../runtime/call.js";
 import { dispatch } from "../runtime/dispatch.js";
 import { dispatchWhole } from "../runtime/slices.js";
-import { resolveTargets } from "../views/targets.js";
+import { resolveTargets } from "../targets/agents.js";
 import { processesGone } from "../waits/processes-gone.js";
 import { acknowledge, cutShort } from "../waits/report.js";
 import { STOP_WAIT_MS, until } from "../waits/until.js";

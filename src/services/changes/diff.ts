@@ -18,7 +18,7 @@ import type { Call } from "../runtime/call.js";
 import { refuseInSandbox } from "../runtime/runtime.js";
 import { editsNow, snapshotOf } from "../snapshots/measure.js";
 import { objectsFor } from "../snapshots/objects.js";
-import { newestNumber } from "../views/targets.js";
+import { newestNumber } from "../targets/agents.js";
 import { snapshotsOf, unknownChanges } from "./turns.js";
 
 export const diffResult = resultKind("diff", () => ({

@@ -3,7 +3,7 @@ import { fenced } from "../../contract/fence.js";
 import { redactorOf } from "../../core/secrets/redaction.js";
 import { redactionWarning } from "../../os/redactor.js";
 import type { Call } from "../runtime/call.js";
-import { resolveTargets } from "../views/targets.js";
+import { resolveTargets } from "../targets/agents.js";
 import { compareWork } from "./diff.js";
 
 /** The patches of some agents, to follow a prompt. Their secrets stay with them. */

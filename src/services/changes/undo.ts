@@ -20,7 +20,7 @@ import { lockFiles, restore } from "../intents/restore.js";
 import type { Call } from "../runtime/call.js";
 import { refuseInSandbox } from "../runtime/runtime.js";
 import { objectsFor } from "../snapshots/objects.js";
-import { newestNumber } from "../views/targets.js";
+import { newestNumber } from "../targets/agents.js";
 import { processesGone } from "../waits/processes-gone.js";
 import { recordWorktreeStatus } from "../worktrees/git.js";
 import { borrowWorktree } from "../worktrees/use.js";

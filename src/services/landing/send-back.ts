@@ -6,7 +6,7 @@ import { findOwner, type Owner } from "../../core/turns/worktree.js";
 import { refOf } from "../../git/branches/commits.js";
 import { toBytePath } from "../../os/byte-paths.js";
 import type { Call } from "../runtime/call.js";
-import { requireMayDirect } from "../runtime/caller-environment.js";
+import { requireMayDirect } from "../runtime/caller.js";
 import { resumeAgent } from "../start/start.js";
 import { awaitStarted } from "../waits/await-turns.js";
 import { checkOut, withWorktreeLock } from "../worktrees/checkout.js";

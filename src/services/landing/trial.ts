@@ -2,8 +2,8 @@ import { randomUUID } from "node:crypto";
 import { LAUNCH_VARIABLE } from "../../contract/variables.js";
 import type { Owner } from "../../core/turns/worktree.js";
 import { withoutGitLocation } from "../../git/shared/git.js";
-import { runCommand } from "../commands/command.js";
 import type { Call } from "../runtime/call.js";
+import { runCommand } from "../runtime/user-command.js";
 import { makeCheckout, removeTrial, trialOf, withRepositoryLock } from "../worktrees/checkout.js";
 import { runSetup } from "../worktrees/setup.js";
 

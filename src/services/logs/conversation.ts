@@ -6,7 +6,7 @@ import { redactorOf } from "../../core/secrets/redaction.js";
 import { currentAgentView } from "../../core/views/agents.js";
 import type { Transcript } from "../../providers/shared/provider.js";
 import type { Call } from "../runtime/call.js";
-import { resolveVisible, turnsUnknown } from "../views/targets.js";
+import { resolveVisible, turnsUnknown } from "../targets/agents.js";
 import { cutShort } from "../waits/report.js";
 import type { WaitEnd } from "../waits/until.js";
 import { followTranscript, lastResponse, openTranscript, openUnmanagedTranscript } from "./transcripts.js";

@@ -6,7 +6,7 @@ import type { PathFilter } from "../../contract/pattern.js";
 import type { Stretch } from "../../store/events.js";
 import type { StoreReader } from "../../store/store.js";
 import type { Call } from "../runtime/call.js";
-import { targetFilter, targetMatcher } from "../views/targets.js";
+import { targetFilter, targetMatcher } from "../targets/agents.js";
 import { until } from "../waits/until.js";
 
 export const LISTED_EVENTS = 1000;

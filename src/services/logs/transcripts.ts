@@ -17,7 +17,7 @@ import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Call } from "../runtime/call.js";
 import type { Runtime } from "../runtime/runtime.js";
-import type { Unmanaged } from "../views/unmanaged.js";
+import type { Unmanaged } from "../targets/unmanaged.js";
 import { until, type WaitEnd } from "../waits/until.js";
 import { borrowWorktree } from "../worktrees/use.js";
 

@@ -12,7 +12,7 @@ import type { Call } from "../runtime/call.js";
 import { dispatch } from "../runtime/dispatch.js";
 import { refuseInSandbox } from "../runtime/runtime.js";
 import { inBatches } from "../runtime/slices.js";
-import { matchTarget, namesMain, resolveMain, targetMatcher } from "../views/targets.js";
+import { matchTarget, namesMain, resolveMain, targetMatcher } from "../targets/agents.js";
 import { cutShort } from "../waits/report.js";
 import { until, type WaitEnd } from "../waits/until.js";
 import { beginWait } from "../waits/watch.js";

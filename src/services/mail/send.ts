@@ -15,12 +15,12 @@ import { currentAgentView } from "../../core/views/agents.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { NodeRow } from "../../store/nodes.js";
 import { checkReplays } from "../changes/replays.js";
-import { matchRunUnlessAgent } from "../runs/targets.js";
 import { type Call, redactOwn } from "../runtime/call.js";
-import { reopeningOf, requireMayDirect } from "../runtime/caller-environment.js";
+import { reopeningOf, requireMayDirect } from "../runtime/caller.js";
 import { dispatch } from "../runtime/dispatch.js";
 import { requirePastable } from "../start/draft.js";
-import { namesMain, resolveMain, resolveTarget } from "../views/targets.js";
+import { namesMain, resolveMain, resolveTarget } from "../targets/agents.js";
+import { matchRunUnlessAgent } from "../targets/runs.js";
 import { until } from "../waits/until.js";
 import { beginWait } from "../waits/watch.js";
 

@@ -6,12 +6,12 @@ import { type LoopChange, type NewLoop, requireSameScripting } from "../../core/
 import type { LoopRow } from "../../store/loops.js";
 import type { RunRow } from "../../store/runs.js";
 import type { Call } from "../runtime/call.js";
-import { environmentToPass } from "../runtime/caller-environment.js";
+import { environmentToPass } from "../runtime/caller.js";
 import { dispatch } from "../runtime/dispatch.js";
 import { makeHomeDirectory, type Runtime } from "../runtime/runtime.js";
 import { workingDirectory } from "../start/cwd.js";
+import { resolveLoop } from "../targets/runs.js";
 import { requireRunnable } from "./programs.js";
-import { resolveLoop } from "./targets.js";
 import { loopDataDir, loopView } from "./views.js";
 
 // The cron library loads only when a time has to be worked out.

@@ -1,16 +1,16 @@
 import { type Failure, OrcrError } from "../../contract/errors.js";
 import type { RunLimits, RunReport } from "../../contract/run.js";
 import type { Event, Result } from "../../core/apply.js";
+import { failureOf } from "../../core/failures/run.js";
 import { keyFor } from "../../core/keys/keys.js";
 import { isAboveCaller } from "../../core/rights/lineage.js";
 import { requireUnconfined } from "../../core/rights/rights.js";
 import { ownedBy } from "../../core/runs/ownership.js";
 import { runOfKey } from "../../core/runs/workflows.js";
-import { failureOf } from "../../core/transaction/run-failures.js";
 import type { RunRow } from "../../store/runs.js";
 import { checkReplayedRun } from "../changes/replays.js";
 import type { Call } from "../runtime/call.js";
-import { environmentToPass } from "../runtime/caller-environment.js";
+import { environmentToPass } from "../runtime/caller.js";
 import { dispatch } from "../runtime/dispatch.js";
 import { dispatchWhole, msSinceBacklogWork } from "../runtime/slices.js";
 import { workingDirectory } from "../start/cwd.js";

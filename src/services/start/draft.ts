@@ -19,7 +19,7 @@ import type { Environment } from "../../os/environment.js";
 import { getProvider } from "../../providers/registry.js";
 import { pasteProblem } from "../../sessions/pane/prompt-limits.js";
 import type { Call } from "../runtime/call.js";
-import { inheritedMcpServers } from "../runtime/caller-environment.js";
+import { inheritedMcpServers } from "../runtime/caller.js";
 import { makeHomeDirectory, type Runtime } from "../runtime/runtime.js";
 
 const STEM_CHARS = SEGMENT_CHARS - "_".length - RANDOM_CHARS;

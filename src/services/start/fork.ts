@@ -15,12 +15,7 @@ import type { AgentRow } from "../../store/agents.js";
 import { checkReplays } from "../changes/replays.js";
 import { sourceOf } from "../logs/transcripts.js";
 import type { Call } from "../runtime/call.js";
-import {
-  environmentToPass,
-  inheritedMcpServers,
-  readMcpConfigs,
-  requireMayDirect,
-} from "../runtime/caller-environment.js";
+import { environmentToPass, inheritedMcpServers, readMcpConfigs, requireMayDirect } from "../runtime/caller.js";
 import { dispatch, preview } from "../runtime/dispatch.js";
 import { runWithDeadline } from "../runtime/standalone.js";
 import { processesGone } from "../waits/processes-gone.js";

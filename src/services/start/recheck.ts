@@ -12,12 +12,12 @@ import { isDirectory } from "../../os/files.js";
 import { waitForLock } from "../../os/lock.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";
-import { runCommand } from "../commands/command.js";
-import { environmentsOf, requireSameFolders } from "../launch/launch.js";
 import type { Call } from "../runtime/call.js";
 import { refuseInSandbox } from "../runtime/runtime.js";
+import { runCommand } from "../runtime/user-command.js";
 import { borrowWorktree, setUpWorktree } from "../worktrees/use.js";
 import type { TurnCall } from "./draft.js";
+import { environmentsOf, requireSameFolders } from "./launch.js";
 
 // A check looks at files, which may have changed since it passed. So a replay runs it again, in the caller's own
 // process and before any transaction.

@@ -18,7 +18,7 @@ import type { Environment } from "../../os/environment.js";
 import { actingFor, chooseProvider, findCommand, notInstalled } from "../../providers/registry.js";
 import type { AgentSettings } from "../../store/agents.js";
 import type { Call } from "../runtime/call.js";
-import { inheritedMcpServers } from "../runtime/caller-environment.js";
+import { inheritedMcpServers } from "../runtime/caller.js";
 import { findSource } from "../worktrees/source.js";
 import { usualRights, withFlags, withProfile } from "./access.js";
 import { checkConfinement } from "./confinement.js";

@@ -10,7 +10,7 @@ import { variablesOf } from "../../core/secrets/environment.js";
 import type { AgentRow } from "../../store/agents.js";
 import { checkReplays } from "../changes/replays.js";
 import type { Call } from "../runtime/call.js";
-import { environmentToPass, readMcpConfigs, reopeningOf, requireMayDirect } from "../runtime/caller-environment.js";
+import { environmentToPass, readMcpConfigs, reopeningOf, requireMayDirect } from "../runtime/caller.js";
 import { dispatch } from "../runtime/dispatch.js";
 import { refuseInSandbox } from "../runtime/runtime.js";
 import { dismissSpareRunner } from "../runtime/spare-runner.js";

@@ -11,7 +11,7 @@ import type { StoreReader } from "../../store/store.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Call } from "../runtime/call.js";
 import { dispatchWhole } from "../runtime/slices.js";
-import { matchTarget } from "../views/targets.js";
+import { matchTarget } from "../targets/agents.js";
 import { acknowledge, cutShort, isReportable, waitFailure } from "../waits/report.js";
 import { STOP_WAIT_MS } from "../waits/until.js";
 import { Watch } from "../waits/watch.js";

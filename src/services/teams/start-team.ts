@@ -12,7 +12,7 @@ import type { Environment } from "../../os/environment.js";
 import { takeTemporaryLock } from "../../os/lock.js";
 import { checkReplays } from "../changes/replays.js";
 import type { Call } from "../runtime/call.js";
-import { environmentToPass } from "../runtime/caller-environment.js";
+import { environmentToPass } from "../runtime/caller.js";
 import { dispatch } from "../runtime/dispatch.js";
 import { refuseInSandbox } from "../runtime/runtime.js";
 import { dispatchWhole, drainBacklog, inSlices } from "../runtime/slices.js";

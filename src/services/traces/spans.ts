@@ -9,10 +9,10 @@ import type { AgentRow } from "../../store/agents.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { SpanRow } from "../../store/spans.js";
 import type { TurnRow } from "../../store/turns.js";
-import { matchRunUnlessAgent } from "../runs/targets.js";
 import type { Call } from "../runtime/call.js";
 import type { Runtime } from "../runtime/runtime.js";
-import { resolveTargets } from "../views/targets.js";
+import { resolveTargets } from "../targets/agents.js";
+import { matchRunUnlessAgent } from "../targets/runs.js";
 
 /** Collectors refuse large requests, and a prompt may have megabytes. */
 const CONTENT_CHARS = 32_000;

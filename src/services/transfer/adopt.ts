@@ -10,7 +10,7 @@ import { isDirectory } from "../../os/files.js";
 import { chooseProvider, installedCommand } from "../../providers/registry.js";
 import type { FoundSession } from "../../providers/shared/transfer.js";
 import type { Call } from "../runtime/call.js";
-import { environmentToPass } from "../runtime/caller-environment.js";
+import { environmentToPass } from "../runtime/caller.js";
 import { dispatch } from "../runtime/dispatch.js";
 import { refuseInSandbox } from "../runtime/runtime.js";
 import { workingDirectory } from "../start/cwd.js";

@@ -20,7 +20,7 @@ import { lastResponse, sourceOf } from "../logs/transcripts.js";
 import type { Call } from "../runtime/call.js";
 import { dispatch } from "../runtime/dispatch.js";
 import { refuseInSandbox } from "../runtime/runtime.js";
-import { resolveTargets, targetFilter, targetMatcher } from "../views/targets.js";
+import { resolveTargets, targetFilter, targetMatcher } from "../targets/agents.js";
 import { processesGone } from "../waits/processes-gone.js";
 import { readBlobs } from "./blobs.js";
 import { type ExportedAgent, exportedAgentSchema, FORMAT, formatExport } from "./file.js";

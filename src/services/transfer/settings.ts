@@ -12,7 +12,7 @@ import type { Environment } from "../../os/environment.js";
 import { realPathOf } from "../../os/files.js";
 import { mock } from "../../providers/mock/index.js";
 import type { Call } from "../runtime/call.js";
-import { environmentToPass } from "../runtime/caller-environment.js";
+import { environmentToPass } from "../runtime/caller.js";
 import { workingDirectory } from "../start/cwd.js";
 import { type AgentRequest, type Draft, draftAgent } from "../start/draft.js";
 import { resolveSettings } from "../start/settings.js";

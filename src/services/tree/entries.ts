@@ -2,9 +2,9 @@ import type { Activity, ManagedAgent } from "../../contract/agent.js";
 import type { Loop } from "../../contract/loop.js";
 import type { Run, RunStatus } from "../../contract/run.js";
 import type { Blocked } from "../../contract/session.js";
+import { clockTime, commandLine, type LineCounts, plural, type Style } from "../../contract/styled-text.js";
 import type { Tree } from "../../contract/tree.js";
 import type { AgentStatus, ExitReason } from "../../contract/vocabulary.js";
-import { clockTime, commandLine, type LineCounts, plural, type Style } from "./format.js";
 
 /** The groups that statuses are shown in, the most urgent first. */
 export const PHASES = {

@@ -9,7 +9,7 @@ import { runView } from "../../core/views/runs.js";
 import { endedStamps, liveStamps, type NodeStamp, storeStamp } from "../../store/stamps.js";
 import { loopView } from "../runs/views.js";
 import type { Call } from "../runtime/call.js";
-import { targetMatcher } from "../views/targets.js";
+import { targetMatcher } from "../targets/agents.js";
 import { byPath } from "./rows.js";
 
 /** How long what has ended stays in view, so that a failure doesn't vanish the moment it happens. */

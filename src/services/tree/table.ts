@@ -1,8 +1,17 @@
 import { clip } from "../../contract/clip.js";
 import { nameOf } from "../../contract/path.js";
+import {
+  age,
+  dollars,
+  type Line,
+  linesChanged,
+  type Piece,
+  plainText,
+  roughly,
+  type Style,
+} from "../../contract/styled-text.js";
 import type { Tree } from "../../contract/tree.js";
 import { type Entry, entriesOf, PHASES, type Phase } from "./entries.js";
-import { age, dollars, type Line, linesChanged, type Piece, plainText, roughly, type Style } from "./format.js";
 import { ENDED_LIMIT } from "./reader.js";
 import { arrange, entriesBelow, guides, parentElsewhere, type Row, rowsAbove } from "./rows.js";
 

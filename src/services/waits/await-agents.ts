@@ -8,7 +8,7 @@ import { turnView } from "../../core/views/agents.js";
 import { shellWords } from "../../os/shell.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Call } from "../runtime/call.js";
-import { newestNumber, resolveTargets } from "../views/targets.js";
+import { newestNumber, resolveTargets } from "../targets/agents.js";
 import { acknowledge, isReportable, type Waiting, waitFailure, warnOfOpenDescendants } from "./report.js";
 import { Watch } from "./watch.js";
 

@@ -1,5 +1,5 @@
 import { type Failure, failure, toFailure } from "../../contract/errors.js";
-import { answerHint } from "../../core/transaction/failures.js";
+import { answerHint } from "../../core/failures/turn.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Call } from "../runtime/call.js";
 import { inBatches } from "../runtime/slices.js";

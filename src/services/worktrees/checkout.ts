@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import type { Worktree } from "../../contract/agent.js";
 import { messageOf, OrcrError } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
-import { recoverHint } from "../../core/transaction/failures.js";
+import { recoverHint } from "../../core/failures/turn.js";
 import { findOwner, isPresent, type Owner } from "../../core/turns/worktree.js";
 import { refOf } from "../../git/branches/commits.js";
 import { GitError } from "../../git/shared/git.js";

@@ -1,5 +1,5 @@
 import type { Owner } from "../../core/turns/worktree.js";
-import { type CommandOptions, runCommand } from "../commands/command.js";
+import { type CommandOptions, runCommand } from "../runtime/user-command.js";
 import { gitIn } from "./git.js";
 import { providedTo, saveProvided, stampsIn } from "./provided.js";
 import { listLooseFiles } from "./work.js";

@@ -6,10 +6,10 @@ import { Redactor } from "../../os/redactor.js";
 import { secretsOf } from "../../os/secrets.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";
-import type { CommandOptions } from "../commands/command.js";
 import type { Call } from "../runtime/call.js";
 import { dispatch } from "../runtime/dispatch.js";
 import type { Runtime } from "../runtime/runtime.js";
+import type { CommandOptions } from "../runtime/user-command.js";
 import { until } from "../waits/until.js";
 
 // The rest of orcr uses worktrees through these functions. They load the other files only for an agent that has one.

@@ -1,6 +1,6 @@
 import { agentResult } from "../../contract/agent.js";
+import { startedView } from "../../services/agents/started.js";
 import { adoptSession } from "../../services/transfer/adopt.js";
-import { startedView } from "../../services/views/started.js";
 import { agentInput, agentRequest, START_ERRORS } from "../shared/agent-input.js";
 import { text } from "../shared/inputs.js";
 import { turnInput, turnRequest } from "../shared/turn-input.js";

@@ -2,7 +2,7 @@ import { z } from "zod/v3";
 import { OrcrError } from "../../contract/errors.js";
 import { turnResult } from "../../contract/turn.js";
 import { answerAgent } from "../../services/start/start.js";
-import { resolveTarget } from "../../services/views/targets.js";
+import { resolveTarget } from "../../services/targets/agents.js";
 import { awaitStarted } from "../../services/waits/await-turns.js";
 import { target, text, toggle } from "../shared/inputs.js";
 import { promptInput, readOptionalPrompt } from "../shared/prompt-input.js";

@@ -1,6 +1,6 @@
 import { OrcrError } from "../../contract/errors.js";
 import { attach } from "../../services/attach/index.js";
-import { resolveVisible } from "../../services/views/targets.js";
+import { resolveVisible } from "../../services/targets/agents.js";
 import { target, toggle } from "../shared/inputs.js";
 import { defineVerb, SETUP_ERRORS, TARGET_ERRORS } from "../shared/verb.js";
 

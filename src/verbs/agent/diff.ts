@@ -1,5 +1,5 @@
 import { diffAgent, diffResult } from "../../services/changes/diff.js";
-import { resolveTarget } from "../../services/views/targets.js";
+import { resolveTarget } from "../../services/targets/agents.js";
 import { count, target, toggle } from "../shared/inputs.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 

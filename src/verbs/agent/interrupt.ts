@@ -1,6 +1,6 @@
 import { turnResult } from "../../contract/turn.js";
 import { interruptAgent } from "../../services/agents/stop.js";
-import { resolveTarget } from "../../services/views/targets.js";
+import { resolveTarget } from "../../services/targets/agents.js";
 import { target } from "../shared/inputs.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 

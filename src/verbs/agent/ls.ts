@@ -1,7 +1,7 @@
 import { z } from "zod/v3";
 import { agentsResult } from "../../contract/agent.js";
 import { AGENT_STATUSES } from "../../contract/vocabulary.js";
-import { LISTED_AGENTS, listAgents } from "../../services/views/agents.js";
+import { LISTED_AGENTS, listAgents } from "../../services/agents/list.js";
 import { commaList, count, pattern, text, toggle } from "../shared/inputs.js";
 import { moment } from "../shared/moment.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";

@@ -1,6 +1,6 @@
 import { turnResult } from "../../contract/turn.js";
 import { resumeAgent, warnOfDroppedCheck } from "../../services/start/start.js";
-import { resolveTarget } from "../../services/views/targets.js";
+import { resolveTarget } from "../../services/targets/agents.js";
 import { awaitStarted } from "../../services/waits/await-turns.js";
 import { target, toggle } from "../shared/inputs.js";
 import { promptInput, readPrompt } from "../shared/prompt-input.js";

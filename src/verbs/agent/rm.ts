@@ -1,7 +1,7 @@
 import { agentsResult } from "../../contract/agent.js";
 import { toFailure } from "../../contract/errors.js";
+import { resolveTargets } from "../../services/targets/agents.js";
 import { removeAgents } from "../../services/upkeep/remove.js";
-import { resolveTargets } from "../../services/views/targets.js";
 import { targets, toggle } from "../shared/inputs.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 

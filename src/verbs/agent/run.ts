@@ -1,6 +1,6 @@
 import { agentResult } from "../../contract/agent.js";
+import { startedView } from "../../services/agents/started.js";
 import { startAgent } from "../../services/start/start.js";
-import { startedView } from "../../services/views/started.js";
 import { worktreeMade } from "../../services/worktrees/use.js";
 import { agentInput, agentRequest, START_ERRORS } from "../shared/agent-input.js";
 import { promptInput, readPrompt } from "../shared/prompt-input.js";

@@ -1,7 +1,7 @@
 import { logResult } from "../../contract/run.js";
 import { showLog } from "../../services/runs/show-log.js";
-import { resolveLoop } from "../../services/runs/targets.js";
 import { isAtRest } from "../../services/runs/views.js";
+import { resolveLoop } from "../../services/targets/runs.js";
 import type { RunRow } from "../../store/runs.js";
 import { logInput, loopName } from "../shared/run-input.js";
 import { defineVerb } from "../shared/verb.js";

@@ -1,6 +1,6 @@
 import { runResult } from "../../contract/run.js";
-import { resolveRun } from "../../services/runs/targets.js";
 import { runReport } from "../../services/runs/views.js";
+import { resolveRun } from "../../services/targets/runs.js";
 import { runTarget } from "../shared/run-input.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 

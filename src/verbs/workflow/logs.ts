@@ -1,7 +1,7 @@
 import { logResult } from "../../contract/run.js";
 import { showLog } from "../../services/runs/show-log.js";
-import { resolveRun } from "../../services/runs/targets.js";
 import { isAtRest } from "../../services/runs/views.js";
+import { resolveRun } from "../../services/targets/runs.js";
 import type { RunRow } from "../../store/runs.js";
 import { logInput, runTarget } from "../shared/run-input.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";

@@ -1,6 +1,6 @@
 import { runsResult } from "../../contract/run.js";
 import { runView } from "../../core/views/runs.js";
-import { listRuns } from "../../services/runs/targets.js";
+import { listRuns } from "../../services/targets/runs.js";
 import { text } from "../shared/inputs.js";
 import { listInput, runFilter } from "../shared/run-input.js";
 import { defineVerb } from "../shared/verb.js";

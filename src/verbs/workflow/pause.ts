@@ -1,7 +1,7 @@
 import { runResult } from "../../contract/run.js";
-import { resolveRun } from "../../services/runs/targets.js";
 import { runReport } from "../../services/runs/views.js";
 import { haltWorkflows } from "../../services/runs/workflows.js";
+import { resolveRun } from "../../services/targets/runs.js";
 import { runTarget } from "../shared/run-input.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";
 

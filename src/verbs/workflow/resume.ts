@@ -1,6 +1,6 @@
 import { runResult } from "../../contract/run.js";
-import { resolveRun } from "../../services/runs/targets.js";
 import { awaitRun, resumeWorkflow } from "../../services/runs/workflows.js";
+import { resolveRun } from "../../services/targets/runs.js";
 import { toggle, wait } from "../shared/inputs.js";
 import { limitsInput, RUN_ERRORS, runLimits, runTarget } from "../shared/run-input.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";

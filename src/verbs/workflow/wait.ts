@@ -1,6 +1,6 @@
 import { runResult } from "../../contract/run.js";
-import { resolveRun } from "../../services/runs/targets.js";
 import { awaitRun } from "../../services/runs/workflows.js";
+import { resolveRun } from "../../services/targets/runs.js";
 import { wait, waitAlias } from "../shared/inputs.js";
 import { RUN_ERRORS, runTarget } from "../shared/run-input.js";
 import { defineVerb, TARGET_ERRORS } from "../shared/verb.js";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { sumUsage, type Usage } from "../../../src/contract/usage.js";
-import { GROUPINGS, reportUsage } from "../../../src/services/usage/report.js";
+import { GROUPINGS, reportUsage } from "../../../src/services/logs/usage.js";
 import { runs } from "../../support/seeds.js";
 import { Core } from "../support/core.js";
 import { HOUR, OVERLOAD, standby, usageLimit } from "../support/examples.js";

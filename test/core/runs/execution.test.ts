@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { failureOf } from "../../../src/core/transaction/run-failures.js";
+import { failureOf } from "../../../src/core/failures/run.js";
 import { Core, idOf, refusalOf } from "../support/core.js";
 
 test.each([

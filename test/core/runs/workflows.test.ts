@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { failureOf } from "../../../src/core/failures/run.js";
 import { savedVariables } from "../../../src/core/secrets/environment.js";
-import { failureOf } from "../../../src/core/transaction/run-failures.js";
 import { Core, refusalOf, SECRET } from "../support/core.js";
 
 /** Brings a running run to each status in which it rests. */

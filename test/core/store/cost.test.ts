@@ -1,8 +1,8 @@
 import { expect, test, vi } from "vitest";
 import { agentsAsReached } from "../../../src/core/keys/replay.js";
 import { readEvents } from "../../../src/services/logs/event-reader.js";
-import { GROUPINGS, reportUsage } from "../../../src/services/usage/report.js";
-import { matchTarget } from "../../../src/services/views/targets.js";
+import { GROUPINGS, reportUsage } from "../../../src/services/logs/usage.js";
+import { matchTarget } from "../../../src/services/targets/agents.js";
 import { Core } from "../support/core.js";
 
 // These count statements and rows, and read query plans, which show how a cost grows without timing anything.

@@ -1,8 +1,8 @@
 import { spelledOut } from "../../../contract/clip.js";
 import type { AgentEvent, DeltaCutLine, DeltaLine, Handle } from "../../../contract/event.js";
 import type { LogLine } from "../../../contract/run.js";
+import type { Piece } from "../../../contract/styled-text.js";
 import type { TranscriptLine } from "../../../contract/transcript.js";
-import type { Piece } from "../../../services/tree/format.js";
 import { wordsOfMessage } from "../../../verbs/shared/brief/agents.js";
 import { cut } from "../../terminal/paint.js";
 import { cellOf } from "./blocks.js";

@@ -1,5 +1,5 @@
 import type { Blocked, Question } from "../../../contract/session.js";
-import type { Line } from "../../../services/tree/format.js";
+import type { Line } from "../../../contract/styled-text.js";
 import { type Painter, wrap } from "../../terminal/paint.js";
 import type { Key } from "../terminal/screen.js";
 import { type Dialog, Field, type Hint } from "./dialog.js";

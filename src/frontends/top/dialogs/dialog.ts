@@ -1,5 +1,5 @@
 import { Input } from "@earendil-works/pi-tui";
-import type { Line } from "../../../services/tree/format.js";
+import type { Line } from "../../../contract/styled-text.js";
 import type { Painter } from "../../terminal/paint.js";
 import type { Key } from "../terminal/screen.js";
 

@@ -1,6 +1,6 @@
 import type { Changes } from "../../../contract/changes.js";
 import { spelledOut } from "../../../contract/clip.js";
-import { linesChanged, type Piece, plainText, plural } from "../../../services/tree/format.js";
+import { linesChanged, type Piece, plainText, plural } from "../../../contract/styled-text.js";
 import { type Painter, wrap } from "../../terminal/paint.js";
 import { patchLines } from "../../terminal/patch.js";
 import type { Key } from "../terminal/screen.js";

@@ -1,6 +1,6 @@
+import type { Piece } from "../../../contract/styled-text.js";
 import type { Call } from "../../../services/runtime/call.js";
 import { entriesOf } from "../../../services/tree/entries.js";
-import type { Piece } from "../../../services/tree/format.js";
 import { type TreeOptions, TreeReader } from "../../../services/tree/reader.js";
 import { TRUNCATED } from "../../../services/tree/table.js";
 import type { Dialog } from "../dialogs/dialog.js";

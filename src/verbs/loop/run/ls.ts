@@ -1,6 +1,6 @@
 import { runsResult } from "../../../contract/run.js";
 import { runView } from "../../../core/views/runs.js";
-import { resolveLoop } from "../../../services/runs/targets.js";
+import { resolveLoop } from "../../../services/targets/runs.js";
 import { listInput, loopName, runFilter } from "../../shared/run-input.js";
 import { defineVerb } from "../../shared/verb.js";
 

@@ -1,7 +1,7 @@
 import { runsResult } from "../../../contract/run.js";
 import { runView } from "../../../core/views/runs.js";
-import { runsToStop } from "../../../services/runs/targets.js";
 import { haltWorkflows } from "../../../services/runs/workflows.js";
+import { runsToStop } from "../../../services/targets/runs.js";
 import { text } from "../../shared/inputs.js";
 import { defineVerb, TARGET_ERRORS } from "../../shared/verb.js";
 

@@ -5,8 +5,8 @@ import type { Setting } from "../../../contract/setting.js";
 import type { Span } from "../../../contract/span.js";
 import type { statusResult } from "../../../contract/status.js";
 import type { Usage } from "../../../contract/usage.js";
+import type { usageResult } from "../../../services/logs/usage.js";
 import type { pruningResult } from "../../../services/upkeep/prune.js";
-import type { usageResult } from "../../../services/usage/report.js";
 import { briefForm, type FullOf, pathFor, pathSchema, unlessEmpty } from "./form.js";
 
 /** What `orcr contract` says of a verb, as far as its brief form needs it. */

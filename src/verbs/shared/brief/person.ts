@@ -1,9 +1,9 @@
 import type { agentsResult } from "../../../contract/agent.js";
 import type { Envelope } from "../../../contract/envelope.js";
+import { age } from "../../../contract/styled-text.js";
 import type { inspectionResult } from "../../../services/agents/inspect.js";
 import type { undoResult } from "../../../services/changes/undo.js";
-import { age } from "../../../services/tree/format.js";
-import type { usageResult } from "../../../services/usage/report.js";
+import type { usageResult } from "../../../services/logs/usage.js";
 import { type FullOf, type Reader, unlessEmpty } from "./form.js";
 import { briefEnvelope } from "./index.js";
 import { spending } from "./installation.js";

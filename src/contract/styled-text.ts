@@ -1,4 +1,4 @@
-import { printable } from "../../contract/clip.js";
+import { printable } from "./clip.js";
 
 export type Style = "plain" | "bold" | "dim" | "red" | "green" | "yellow" | "blue" | "magenta" | "cyan";
 

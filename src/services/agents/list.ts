@@ -3,7 +3,7 @@ import type { ReportOf } from "../../contract/envelope.js";
 import type { AgentStatus } from "../../contract/vocabulary.js";
 import { agentView } from "../../core/views/agents.js";
 import type { Call } from "../runtime/call.js";
-import { isUnmanaged, matchTarget, resolveTarget } from "./targets.js";
+import { isUnmanaged, matchTarget, resolveTarget } from "../targets/agents.js";
 
 /** The default limit when ended agents are listed, since they pile up. */
 export const LISTED_AGENTS = 1000;
@@ -45,7 +45,7 @@ export async function listAgents(call: Call, query: AgentQuery): ReportOf<typeof
   });
   const wanted = query.unmanaged || (query.pattern !== undefined && isUnmanaged(call, query.pattern));
   if (!wanted || parentId !== undefined || failed) return { result: { agents } };
-  const { findUnmanaged } = await import("./unmanaged.js");
+  const { findUnmanaged } = await import("../targets/unmanaged.js");
   const { unmanaged, error } = await findUnmanaged(call, query.pattern);
   const others = unmanaged
     .map(({ view }) => view)

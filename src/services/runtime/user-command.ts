@@ -25,9 +25,8 @@ export interface CommandOptions {
 export async function runCommand(
   kind: "check" | "setup",
   command: string,
-  conditions: CommandOptions,
+  { limitMs: timeoutMs = LIMITS[`${kind}_ms`], signal, ...options }: CommandOptions,
 ): Promise<string | null> {
-  const { limitMs: timeoutMs = LIMITS[`${kind}_ms`], signal, ...options } = conditions;
   signal?.throwIfAborted();
   const family = new ProcessFamily(new Home(options.env), options.env[LAUNCH_VARIABLE] ?? "", { startedHere: true });
   using _listener = signal && addAbortListener(signal, () => void family.stop());

@@ -6,7 +6,7 @@ import { suggest } from "../../contract/suggest.js";
 import type { LoopRow } from "../../store/loops.js";
 import type { RunFilter, RunRow } from "../../store/runs.js";
 import type { Asker } from "../runtime/call.js";
-import { ID_PREFIX, matchTarget } from "../views/targets.js";
+import { ID_PREFIX, matchTarget } from "./agents.js";
 
 /** The runs whose path, or whose workflow's or loop's, is or matches the pattern. Newest first. */
 export function listRuns({ runtime, caller }: Asker, pattern: string | undefined, filter: RunFilter = {}): RunRow[] {
