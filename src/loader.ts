@@ -1,6 +1,6 @@
 import { openSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { CodeCache } from "./os/code-cache.js";
+import { CodeCache } from "./os/cache/code.js";
 import { Home } from "./os/home.js";
 
 // The entry point of each of orcr's programs. The build cuts their code into chunks, and this loads those that a call

@@ -2,7 +2,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "n
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { CodeCache } from "../src/os/code-cache.js";
+import { CodeCache } from "../src/os/cache/code.js";
 import { Home } from "../src/os/home.js";
 import { installTampered } from "./support/tamper.js";
 import { createWorld } from "./support/world.js";

@@ -3,8 +3,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { loadUserConfig } from "../src/config/load.js";
+import { installationKey, remembered } from "../src/os/cache/remembered.js";
 import { Home } from "../src/os/home.js";
-import { installationKey, remembered } from "../src/os/remembered.js";
 
 /** A folder, and a way to move the clock on. */
 function setUp() {

@@ -1,5 +1,5 @@
 import { createScanner, findNodeAtLocation, type Node } from "jsonc-parser";
-import { treeOf } from "../os/jsonc.js";
+import { treeOf } from "../os/json/jsonc.js";
 
 // jsonc-parser's own `modify` deletes the comments beside a property that it removes, and moves the one after the
 // last property. The edits below splice its syntax tree instead. The text must be a valid object, or only comments.

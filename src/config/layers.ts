@@ -3,7 +3,7 @@ import { OrcrError } from "../contract/errors.js";
 import type { Setting } from "../contract/setting.js";
 import type { Environment } from "../os/environment.js";
 import { Home } from "../os/home.js";
-import { isObject } from "../os/json.js";
+import { isObject } from "../os/json/json.js";
 import { BUILT_IN_PROFILES, DEFAULT_CONFIG } from "./defaults.js";
 import { findInProject, isTrusted } from "./load.js";
 import { type ConfigLayer, checkConfig, type Problem, parseConfig, readConfigText, unknownKey } from "./parse.js";

@@ -1,12 +1,12 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { remembered } from "../os/cache/remembered.js";
 import { type Environment, expandHome } from "../os/environment.js";
 import { isUnder, realPathOf } from "../os/files.js";
 import type { Home } from "../os/home.js";
 import { ignoreErrors } from "../os/ignore-errors.js";
-import { isObject } from "../os/json.js";
-import { orcrVersion } from "../os/programs.js";
-import { remembered } from "../os/remembered.js";
+import { isObject } from "../os/json/json.js";
+import { orcrVersion } from "../os/processes/programs.js";
 import { secretsByProvider } from "./provider-variables.js";
 import type { ConfigFile, ProjectConfig } from "./schema.js";
 

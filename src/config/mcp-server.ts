@@ -7,7 +7,7 @@ import {
   isOrdinary,
   randomRuns,
   secretsWithin,
-} from "../os/secrets.js";
+} from "../os/secrets/secrets.js";
 
 /** The name of the MCP server that offers orcr's verbs. */
 export const OWN_SERVER = "orcr";

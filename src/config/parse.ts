@@ -4,7 +4,7 @@ import { LIMITS } from "../contract/limits.js";
 import { choiceHint } from "../contract/suggest.js";
 import { describeIssue } from "../contract/zod.js";
 import { isNullDevice, isSpecialFile } from "../os/files.js";
-import { findRepeatedKey, parseJsonc } from "../os/jsonc.js";
+import { findRepeatedKey, parseJsonc } from "../os/json/jsonc.js";
 import { readTextFile } from "../os/text.js";
 import { type ConfigFile, configSchema, keysAt, projectConfigSchema } from "./schema.js";
 

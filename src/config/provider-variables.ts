@@ -1,5 +1,5 @@
 import { type Environment, expandHome } from "../os/environment.js";
-import { isOrdinary, secretVariables } from "../os/secrets.js";
+import { isOrdinary, secretVariables } from "../os/secrets/secrets.js";
 import type { ConfigFile } from "./schema.js";
 
 // `providers.NAME.env` in config, which may hold keys.

@@ -3,7 +3,7 @@ import { hostSchema } from "../contract/access.js";
 import { firstSentence } from "../contract/clip.js";
 import { durationSchema } from "../contract/duration.js";
 import { word as argument, unwrap } from "../contract/zod.js";
-import { isObject } from "../os/json.js";
+import { isObject } from "../os/json/json.js";
 import { type KeyIn, type Place, type Row, rowsIn, type ValueOf } from "./settings.js";
 
 const name = z.string().regex(/^[a-z][a-z0-9_-]{0,63}$/, "expected a name like [a-z][a-z0-9_-]{0,63}");

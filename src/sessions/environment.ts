@@ -11,8 +11,8 @@ import {
 import { PANE_HOSTS } from "../hosts/registry.js";
 import { type Environment, filterEnvironment } from "../os/environment.js";
 import type { Home } from "../os/home.js";
-import { ROLE_VARIABLE } from "../os/programs.js";
-import { installShim } from "../os/shim.js";
+import { ROLE_VARIABLE } from "../os/processes/programs.js";
+import { installShim } from "../os/processes/shim.js";
 import { BUILT_IN_PROVIDERS } from "../providers/registry.js";
 import type { NodeRow } from "../store/nodes.js";
 

@@ -1,5 +1,5 @@
 import type { ConfigFile } from "../config/schema.js";
-import type { ProcessId } from "../os/process-table.js";
+import type { ProcessId } from "../os/processes/table.js";
 import type { Database } from "./database.js";
 
 export interface Alarm extends ProcessId {

@@ -1,6 +1,6 @@
 import { chmodSync } from "node:fs";
 import { OrcrError } from "../contract/errors.js";
-import { takeLock } from "../os/lock.js";
+import { takeLock } from "../os/locks/lock.js";
 import type { Connection } from "../os/sqlite.js";
 import { agents } from "./migrations/001-agents.js";
 import { panes } from "./migrations/002-panes.js";

@@ -1,5 +1,5 @@
 import { OrcrError } from "../contract/errors.js";
-import { parseExact, stringifyExact } from "../os/exact-json.js";
+import { parseExact, stringifyExact } from "../os/json/exact.js";
 import type { Database, Parameter } from "./database.js";
 
 interface TableShape<Row> {

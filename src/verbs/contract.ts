@@ -2,7 +2,7 @@ import { z } from "zod/v3";
 import { resultKind } from "../contract/envelope.js";
 import { OrcrError } from "../contract/errors.js";
 import { choiceHint } from "../contract/suggest.js";
-import { orcrVersion } from "../os/programs.js";
+import { orcrVersion } from "../os/processes/programs.js";
 import { contractSchema, describeContract, describeVerb, verbSchema } from "./shared/describe.js";
 import { text, toggle } from "./shared/inputs.js";
 import { publishedSchemas } from "./shared/json-schemas.js";

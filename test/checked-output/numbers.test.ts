@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseExact, stringifyExact } from "../../src/os/exact-json.js";
+import { parseExact, stringifyExact } from "../../src/os/json/exact.js";
 import { parseOutput } from "../../src/processes/runner/parse-output.js";
 import { runs } from "../support/seeds.js";
 import { createWorld } from "../support/world.js";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { withoutValue, withValue } from "../../src/config/jsonc-edit.js";
-import { parseJsonc } from "../../src/os/jsonc.js";
+import { parseJsonc } from "../../src/os/json/jsonc.js";
 import { runs } from "../support/seeds.js";
 import { createWorld } from "../support/world.js";
 

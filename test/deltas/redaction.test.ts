@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Redactor, StreamRedactor } from "../../src/os/redactor.js";
-import { fingerprintOf } from "../../src/os/secrets.js";
+import { Redactor, StreamRedactor } from "../../src/os/secrets/redactor.js";
+import { fingerprintOf } from "../../src/os/secrets/secrets.js";
 import { runs } from "../support/seeds.js";
 
 const SECRETS = ["abab-1234", "1234-abab", "x😀y-5678"].map((value, at) => ({ name: `S${at}`, value }));

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { blockedOn, blockedOnQuestions } from "../../src/contract/session.js";
-import { parseExact, stringifyExact } from "../../src/os/exact-json.js";
+import { parseExact, stringifyExact } from "../../src/os/json/exact.js";
 import { BRIEF_FORMS, briefEnvelope } from "../../src/verbs/shared/brief/index.js";
 import { assertPublished } from "../support/published.js";
 import { runs } from "../support/seeds.js";

@@ -8,7 +8,7 @@ import { newPath } from "../../src/contract/path.js";
 import { compilePattern } from "../../src/contract/pattern.js";
 import { parseArguments } from "../../src/frontends/cli/arguments.js";
 import { route } from "../../src/frontends/cli/route.js";
-import { parseJson } from "../../src/os/json.js";
+import { parseJson } from "../../src/os/json/json.js";
 import { isoTime } from "../../src/os/time.js";
 import { nextTime, readSchedule } from "../../src/services/runs/schedule.js";
 import { loadAllVerbs, loadVerb } from "../../src/verbs/catalog/index.js";

@@ -6,7 +6,7 @@ import { createInterface } from "node:readline";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { relay } from "../../src/frontends/channel/relay.js";
-import { makeFifos, openFifo } from "../../src/os/fifo.js";
+import { makeFifos, openFifo } from "../../src/os/streams/fifo.js";
 import { setUp } from "../sandbox/site.js";
 import { assertPublished } from "../support/published.js";
 import { runs } from "../support/seeds.js";

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { followRecipe } from "../../src/config/mcp-server.js";
 import { checkConfig, parseConfig } from "../../src/config/parse.js";
 import { flattenRules, roughMatcherOf } from "../../src/git/snapshots/ignore-rules.js";
-import { parseJsonc } from "../../src/os/jsonc.js";
+import { parseJsonc } from "../../src/os/json/jsonc.js";
 import { parseOutput } from "../../src/processes/runner/parse-output.js";
 import { readCues } from "../../src/providers/mock/agent/cues.js";
 import { compileOutputSchema } from "../../src/services/output-schema/compile.js";

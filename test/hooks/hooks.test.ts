@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readProcessTable } from "../../src/os/process-table.js";
+import { readProcessTable } from "../../src/os/processes/table.js";
 import { kill } from "../support/machine.js";
 import { assertPublished } from "../support/published.js";
 import { withStore } from "../support/store.js";

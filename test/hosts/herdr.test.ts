@@ -9,7 +9,7 @@ import { findDrift } from "../../src/hosts/herdr/drift.js";
 import { DRIVER_CONTRACT } from "../../src/hosts/herdr/operations.js";
 import { KEEPER_LABEL } from "../../src/hosts/herdr/session.js";
 import { writePrivateFile } from "../../src/os/files.js";
-import { readProcessTable } from "../../src/os/process-table.js";
+import { readProcessTable } from "../../src/os/processes/table.js";
 import { sleepSync } from "../../src/os/time.js";
 import { apiSchema } from "../support/herdr/api.js";
 import { configDir, sessionAt, setSwitches } from "../support/herdr/places.js";

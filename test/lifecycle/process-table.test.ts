@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { expect, onTestFinished, test } from "vitest";
-import { parsePs, readProcessTable } from "../../src/os/process-table.js";
+import { parsePs, readProcessTable } from "../../src/os/processes/table.js";
 
 function start(script: string, env: Record<string, string>) {
   const child = spawn("/bin/sh", ["-c", script, script], { env, stdio: "ignore" });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { Key } from "../../src/os/keys.js";
+import type { PaneKey } from "../../src/contract/pane-key.js";
 import { CLAUDE } from "../conformance/subjects.js";
 import { eventsOf, lastRequest } from "../conformance/trial.js";
 import { TOKENS } from "../support/model/script.js";
@@ -161,7 +161,7 @@ test("on herdr it takes turns and answers, and after a person's /clear orcr does
 });
 
 /** Claude ignores a key that comes before a person could have read the dialog. */
-async function pressAtApproval(desk: Desk, key: Key) {
+async function pressAtApproval(desk: Desk, key: PaneKey) {
   const isAsking = async () => (await desk.screen("a")).includes("Do you want to proceed?");
   await expect.poll(isAsking).toBe(true);
   const pressed = async () => !(await isAsking()) || desk.press("a", key);

@@ -1,8 +1,8 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import type { PaneKey } from "../../src/contract/pane-key.js";
 import type { Pane } from "../../src/hosts/shared/driver.js";
-import type { Key } from "../../src/os/keys.js";
 import { paneHost } from "../../src/sessions/hosts.js";
 import type { Subject } from "../conformance/subjects.js";
 import { type Host, machineFor } from "../conformance/trial.js";
@@ -19,7 +19,7 @@ export async function setUp(subject: Subject, host: Host, options: WorldOptions 
   const driver = await paneHost(host.name).open({ program, session: "orcr", stateDir, env: world.env });
   const pane = async (path: string) => (await driver.list()).find(({ label }) => label === path) as Pane;
   const screen = async (path: string) => driver.read(await pane(path));
-  const press = async (path: string, ...keys: Key[]) => driver.type(await pane(path), { keys });
+  const press = async (path: string, ...keys: PaneKey[]) => driver.type(await pane(path), { keys });
 
   return {
     ...world,

@@ -2,8 +2,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { fillServer, followRecipe, type McpServer, recipeOf } from "../../src/config/mcp-server.js";
 import { tailOf } from "../../src/contract/clip.js";
-import { Redactor } from "../../src/os/redactor.js";
-import { fingerprintOf, secretsOf, secretVariables } from "../../src/os/secrets.js";
+import { Redactor } from "../../src/os/secrets/redactor.js";
+import { fingerprintOf, secretsOf, secretVariables } from "../../src/os/secrets/secrets.js";
 import { runs } from "../support/seeds.js";
 
 const SEEDED = runs(500);

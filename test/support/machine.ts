@@ -11,7 +11,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { readProcessTable } from "../../src/os/process-table.js";
+import { readProcessTable } from "../../src/os/processes/table.js";
 import { startModelServer } from "./model/server.js";
 import { claudeRig } from "./rigs/claude.js";
 import { codexRig } from "./rigs/codex.js";

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { piecesOf } from "../../src/contract/clip.js";
 import { LIMITS } from "../../src/contract/limits.js";
-import { copyExact, exactLine, LongNumber, stringifyExact } from "../../src/os/exact-json.js";
+import { copyExact, exactLine, LongNumber, stringifyExact } from "../../src/os/json/exact.js";
 import { LineSplitter } from "../../src/os/lines.js";
-import { Tail } from "../../src/os/tail.js";
+import { Tail } from "../../src/os/streams/tail.js";
 import { scratchFolder } from "../support/stage.js";
 
 const LONG = 'a "😀"\n\\\ud800$1é'.repeat(30_000);

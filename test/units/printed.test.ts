@@ -1,8 +1,8 @@
 import { PassThrough } from "node:stream";
 import { expect, test } from "vitest";
 import { z } from "zod/v3";
-import { LineTransport } from "../../src/os/mcp-transport.js";
-import { documentsIn, messageReader, versionIn } from "../../src/os/printed.js";
+import { documentsIn, messageReader, versionIn } from "../../src/os/json/printed.js";
+import { LineTransport } from "../../src/os/streams/mcp-transport.js";
 
 test.each([
   ["1.2.3", "1.2.3\n"],

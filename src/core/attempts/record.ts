@@ -6,7 +6,7 @@ import type { EventBody } from "../../contract/event.js";
 import { LIMITS } from "../../contract/limits.js";
 import type { SessionEvent, ToolUse } from "../../contract/session.js";
 import { isUnder } from "../../os/files.js";
-import type { Redactor } from "../../os/redactor.js";
+import type { Redactor } from "../../os/secrets/redactor.js";
 import { isStoreFault } from "../../store/database.js";
 import type { TurnRow } from "../../store/turns.js";
 import { checkGuards } from "../limits/guards.js";

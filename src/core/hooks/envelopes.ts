@@ -1,7 +1,7 @@
 import { type Envelope, envelope } from "../../contract/envelope.js";
 import type { RunReport } from "../../contract/run.js";
 import type { Turn } from "../../contract/turn.js";
-import { redactionWarning } from "../../os/redactor.js";
+import { redactionWarning } from "../../os/secrets/redactor.js";
 import type { RunRow } from "../../store/runs.js";
 import type { TurnRow } from "../../store/turns.js";
 import { failureOf } from "../failures/run.js";

@@ -1,8 +1,8 @@
 import { type AddedServer, settingsOfServer } from "../../config/mcp-server.js";
 import { OrcrError } from "../../contract/errors.js";
 import type { Environment } from "../../os/environment.js";
-import { parseJson } from "../../os/json.js";
-import { type Secret, secretsOf } from "../../os/secrets.js";
+import { parseJson } from "../../os/json/json.js";
+import { type Secret, secretsOf } from "../../os/secrets/secrets.js";
 import type { StoreReader } from "../../store/store.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Tx } from "../transaction/tx.js";

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { type AddedServer, followRecipe, type McpRecipe } from "../../config/mcp-server.js";
 import { OrcrError } from "../../contract/errors.js";
 import type { Environment } from "../../os/environment.js";
-import { parseJson } from "../../os/json.js";
+import { parseJson } from "../../os/json/json.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { StoreReader } from "../../store/store.js";
 import { vaultFile } from "../../store/vault.js";

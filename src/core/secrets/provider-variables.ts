@@ -10,7 +10,7 @@ import {
 import type { ConfigFile } from "../../config/schema.js";
 import { OrcrError } from "../../contract/errors.js";
 import type { Environment } from "../../os/environment.js";
-import { parseJson } from "../../os/json.js";
+import { parseJson } from "../../os/json/json.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { NodeRow } from "../../store/nodes.js";
 import type { StoreReader } from "../../store/store.js";

@@ -1,9 +1,9 @@
 import type { Failure } from "../../contract/errors.js";
 import type { Environment } from "../../os/environment.js";
 import { sha256 } from "../../os/hash.js";
-import { parseJson } from "../../os/json.js";
-import { Redactor } from "../../os/redactor.js";
-import { type Fingerprint, fingerprintOf, type Secret, secretsOf } from "../../os/secrets.js";
+import { parseJson } from "../../os/json/json.js";
+import { Redactor } from "../../os/secrets/redactor.js";
+import { type Fingerprint, fingerprintOf, type Secret, secretsOf } from "../../os/secrets/secrets.js";
 import type { StoreReader } from "../../store/store.js";
 import { vaultFile } from "../../store/vault.js";
 import type { Tx } from "../transaction/tx.js";

@@ -3,7 +3,7 @@ import { type ChangedFile, changesOf, type Edit, pathsOf } from "../../contract/
 import { messageOf } from "../../contract/errors.js";
 import { mayWrite } from "../../contract/vocabulary.js";
 import { isUnder } from "../../os/files.js";
-import type { Fingerprint } from "../../os/secrets.js";
+import type { Fingerprint } from "../../os/secrets/secrets.js";
 import type { AgentRow } from "../../store/agents.js";
 import { isStoreFault } from "../../store/database.js";
 import { MOST_SHARERS, type SnapshotRow } from "../../store/snapshots.js";

@@ -2,7 +2,7 @@ import { type Activity, type ManagedAgent, UNBOUNDED } from "../../contract/agen
 import { nameOf } from "../../contract/path.js";
 import type { Turn } from "../../contract/turn.js";
 import { sumUsage } from "../../contract/usage.js";
-import { redactionWarning } from "../../os/redactor.js";
+import { redactionWarning } from "../../os/secrets/redactor.js";
 import { isoTime } from "../../os/time.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { StoreReader } from "../../store/store.js";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { writeToFifo } from "../../os/fifo.js";
+import { writeToFifo } from "../../os/streams/fifo.js";
 import { REQUESTS_FIFO, UNUSED } from "../../services/bounds/channel.js";
 
 // Asks the agent's runner for the process that carries out one call outside the sandbox.

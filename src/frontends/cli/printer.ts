@@ -6,8 +6,8 @@ import { choiceHint } from "../../contract/suggest.js";
 import { CALLER_VARIABLE } from "../../contract/variables.js";
 import { FORMATS } from "../../contract/vocabulary.js";
 import type { Environment } from "../../os/environment.js";
-import { exactLine, stringifyExact } from "../../os/exact-json.js";
 import { Home } from "../../os/home.js";
+import { exactLine, stringifyExact } from "../../os/json/exact.js";
 import type { Printer } from "./formats/index.js";
 
 /** The flags that choose a printer. */

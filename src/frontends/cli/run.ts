@@ -4,7 +4,7 @@ import { type Failure, OrcrError, toFailure } from "../../contract/errors.js";
 import { CHANNEL_VARIABLE } from "../../contract/variables.js";
 import { processEnvironment } from "../../os/environment.js";
 import { ignoreErrors } from "../../os/ignore-errors.js";
-import { orcrVersion } from "../../os/programs.js";
+import { orcrVersion } from "../../os/processes/programs.js";
 import { cwdDeleted } from "../../services/runtime/call.js";
 import { STOP_WAIT_MS } from "../../services/waits/until.js";
 import { loadVerb } from "../../verbs/catalog/index.js";

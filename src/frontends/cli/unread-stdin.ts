@@ -1,5 +1,5 @@
 import type { Envelope } from "../../contract/envelope.js";
-import { hasUnreadInput } from "../../os/unread-input.js";
+import { hasUnreadInput } from "../../os/streams/unread-input.js";
 import { stdinReaders } from "../../verbs/shared/stdin.js";
 
 const WARNING =

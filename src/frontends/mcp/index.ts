@@ -1,9 +1,9 @@
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import type { CallToolResult, JSONRPCRequest, ProgressToken, ServerResult } from "@modelcontextprotocol/sdk/types.js";
 import { choiceHint } from "../../contract/suggest.js";
-import { stringifyExact } from "../../os/exact-json.js";
-import { LineTransport } from "../../os/mcp-transport.js";
-import { orcrVersion } from "../../os/programs.js";
+import { stringifyExact } from "../../os/json/exact.js";
+import { orcrVersion } from "../../os/processes/programs.js";
+import { LineTransport } from "../../os/streams/mcp-transport.js";
 import type { Call } from "../../services/runtime/call.js";
 import { loadAllVerbs } from "../../verbs/catalog/index.js";
 import { interruptionBy } from "../../verbs/catalog/interruption.js";

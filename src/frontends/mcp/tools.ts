@@ -5,7 +5,7 @@ import { durationSchema } from "../../contract/duration.js";
 import { mayEdit } from "../../contract/vocabulary.js";
 import { unwrap } from "../../contract/zod.js";
 import type { Caller } from "../../core/rights/caller.js";
-import { isObject } from "../../os/json.js";
+import { isObject } from "../../os/json/json.js";
 import { parameterOf } from "../../verbs/shared/parameters.js";
 import type { NamedVerb } from "../../verbs/shared/verb.js";
 

@@ -3,7 +3,7 @@ import { type Agent, agentResult, agentSchema } from "../../contract/agent.js";
 import type { Envelope } from "../../contract/envelope.js";
 import { type Failure, OrcrError } from "../../contract/errors.js";
 import { type Turn, turnSchema } from "../../contract/turn.js";
-import { copyExact } from "../../os/exact-json.js";
+import { copyExact } from "../../os/json/exact.js";
 import type { VerbName } from "../../verbs/catalog/table.js";
 import type { Verb } from "../../verbs/shared/verb.js";
 import type { OrcrOptions, Stream, ZodSchema } from "./api.js";

@@ -4,8 +4,8 @@ import { LIMITS } from "../../contract/limits.js";
 import { readOwnFile } from "../../os/files.js";
 import { sha256 } from "../../os/hash.js";
 import type { Home } from "../../os/home.js";
-import { ProcessFamily } from "../../os/process-family.js";
-import { ROLE_VARIABLE, roleArgument } from "../../os/programs.js";
+import { ProcessFamily } from "../../os/processes/family.js";
+import { ROLE_VARIABLE, roleArgument } from "../../os/processes/programs.js";
 import type { Git } from "../shared/git.js";
 import { refOf } from "./commits.js";
 

@@ -3,7 +3,7 @@ import { connect, type Socket } from "node:net";
 import { z } from "zod/v3";
 import { messageOf, OrcrError, systemCode, toFailure } from "../../contract/errors.js";
 import { ignoreErrors } from "../../os/ignore-errors.js";
-import { parseJson } from "../../os/json.js";
+import { parseJson } from "../../os/json/json.js";
 import { onLines } from "../../os/lines.js";
 import { setActiveTimeout } from "../../os/time.js";
 import { type Pane, PaneGone, type PaneRef } from "../shared/driver.js";

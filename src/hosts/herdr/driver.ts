@@ -1,5 +1,5 @@
 import { isPath } from "../../contract/path.js";
-import { documentsIn, versionIn } from "../../os/printed.js";
+import { documentsIn, versionIn } from "../../os/json/printed.js";
 import { type DriverOptions, type Pane, type PaneDriver, PaneGone, pastable } from "../shared/driver.js";
 import { attachCommand, listIntegrations, otherSessions, runHerdr, runningSessions } from "./cli.js";
 import { ignoring, request, toPane } from "./client.js";

@@ -1,6 +1,6 @@
 import { isAbsolute } from "node:path";
 import { type Environment, filterEnvironment } from "../../os/environment.js";
-import { minimalEnvironment } from "../../os/programs.js";
+import { minimalEnvironment } from "../../os/processes/programs.js";
 import { viewerEnvironment } from "../shared/program.js";
 
 // What each herdr process gets of the caller's environment: the user's settings, but no secret, and nothing that says

@@ -1,6 +1,6 @@
 import { OrcrError } from "../../contract/errors.js";
+import type { PaneKey } from "../../contract/pane-key.js";
 import type { Environment } from "../../os/environment.js";
-import type { Key } from "../../os/keys.js";
 
 /**
  * A terminal multiplexer, reduced to what the pane session needs. A driver changes only the session that orcr
@@ -87,7 +87,7 @@ export interface PaneRequest {
   argv: string[];
 }
 
-type PaneInput = { text?: string; keys?: Key[] };
+type PaneInput = { text?: string; keys?: PaneKey[] };
 
 export interface AttachOptions {
   /** Displace whoever is looking at the pane. */

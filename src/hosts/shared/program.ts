@@ -2,7 +2,7 @@ import { accessSync, constants } from "node:fs";
 import { basename } from "node:path";
 import { OrcrError, systemCode } from "../../contract/errors.js";
 import { type Environment, filterEnvironment } from "../../os/environment.js";
-import { minimalEnvironment, ROLE_VARIABLE } from "../../os/programs.js";
+import { minimalEnvironment, ROLE_VARIABLE } from "../../os/processes/programs.js";
 import { type Output, runQuickProgram } from "../../os/run.js";
 import { CALL_DEADLINE_MS, type DriverOptions, type PaneRequest } from "./driver.js";
 

@@ -1,4 +1,4 @@
-import type { Key } from "../../os/keys.js";
+import type { PaneKey } from "../../contract/pane-key.js";
 
 /** A command in tmux's own language. Only `command` and `branch` make one, so no text is ever read as syntax. */
 export type Command = string & { readonly quoted: true };
@@ -19,7 +19,7 @@ export function sequence(commands: Command[]): string {
 }
 
 /** tmux ignores the case of a key's name, so only these two differ from orcr's. */
-export function keyName(key: Key): string {
+export function keyName(key: PaneKey): string {
   return key === "backspace" ? "BSpace" : key.replace(/^ctrl\+/, "C-");
 }
 

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { OrcrError } from "../../contract/errors.js";
-import { versionIn } from "../../os/printed.js";
-import { minimalEnvironment, ROLE_VARIABLE } from "../../os/programs.js";
-import { installationKey, remembered } from "../../os/remembered.js";
+import { installationKey, remembered } from "../../os/cache/remembered.js";
+import { versionIn } from "../../os/json/printed.js";
+import { minimalEnvironment, ROLE_VARIABLE } from "../../os/processes/programs.js";
 import type { Output } from "../../os/run.js";
 import type { DriverOptions } from "../shared/driver.js";
 import { runHost } from "../shared/program.js";

@@ -1,7 +1,7 @@
 import type { Socket } from "node:net";
 import { z } from "zod/v3";
 import { type Envelope, failureSchema } from "../../contract/envelope.js";
-import { stringifyExact } from "../../os/exact-json.js";
+import { stringifyExact } from "../../os/json/exact.js";
 import type { TextSource } from "../../os/text.js";
 
 /** Messages from inside the sandbox. The sender is not trusted, so it can't choose the caller or the environment. */

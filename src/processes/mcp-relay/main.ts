@@ -3,7 +3,7 @@ import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { AddedServer } from "../../config/mcp-server.js";
 import { messageOf } from "../../contract/errors.js";
 import { processEnvironment } from "../../os/environment.js";
-import { LineTransport } from "../../os/mcp-transport.js";
+import { LineTransport } from "../../os/streams/mcp-transport.js";
 import { RELAYED_VARIABLE } from "../../providers/shared/mcp-relay.js";
 import { Relay } from "./relay.js";
 

@@ -3,7 +3,7 @@ import type { JSONRPCMessage, RequestId } from "@modelcontextprotocol/sdk/types.
 import picomatch from "picomatch";
 import type { RelaySettings } from "../../config/mcp-server.js";
 import { messageOf } from "../../contract/errors.js";
-import { isObject } from "../../os/json.js";
+import { isObject } from "../../os/json/json.js";
 
 const INTERNAL_ERROR = -32603;
 

@@ -6,7 +6,7 @@ import { z } from "zod/v3";
 import type { AddedServer } from "../../config/mcp-server.js";
 import { LIMITS } from "../../contract/limits.js";
 import type { Environment } from "../../os/environment.js";
-import { parseJson } from "../../os/json.js";
+import { parseJson } from "../../os/json/json.js";
 import { runProgram } from "../../os/run.js";
 
 type Remote = Extract<AddedServer, { url: string }>;

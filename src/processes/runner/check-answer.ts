@@ -1,7 +1,7 @@
 import type { Verdict } from "../../core/attempts/end.js";
 import { itemVariablesOf } from "../../core/secrets/environment.js";
 import { reveal } from "../../core/secrets/redaction.js";
-import { stringifyExact } from "../../os/exact-json.js";
+import { stringifyExact } from "../../os/json/exact.js";
 import type { Launch } from "../../providers/shared/session.js";
 import type { StoreReader } from "../../store/store.js";
 import type { TurnRow } from "../../store/turns.js";

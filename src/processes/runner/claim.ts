@@ -3,7 +3,7 @@ import type { Failure } from "../../contract/errors.js";
 import type { Event } from "../../core/apply.js";
 import type { AttemptEnd } from "../../core/attempts/end.js";
 import type { AgentAndTurn } from "../../core/transaction/tx.js";
-import { touchLock } from "../../os/lock.js";
+import { touchLock } from "../../os/locks/lock.js";
 import { AttemptProcesses } from "../../services/cleanup/leftovers.js";
 import { dispatch } from "../../services/runtime/dispatch.js";
 import type { Runtime } from "../../services/runtime/runtime.js";

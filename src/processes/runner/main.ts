@@ -1,4 +1,4 @@
-import { isReleased } from "../../os/programs.js";
+import { isReleased } from "../../os/processes/programs.js";
 import { runWorker } from "../shared/worker.js";
 import { serve } from "./serve.js";
 

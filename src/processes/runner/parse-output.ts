@@ -1,8 +1,8 @@
 import { clip } from "../../contract/clip.js";
 import { LIMITS } from "../../contract/limits.js";
-import { parseExact } from "../../os/exact-json.js";
-import { isDeeperThan, parseJson } from "../../os/json.js";
-import { findNumbers, isWhole, wouldChange } from "../../os/numbers.js";
+import { parseExact } from "../../os/json/exact.js";
+import { isDeeperThan, parseJson } from "../../os/json/json.js";
+import { findNumbers, isWhole, wouldChange } from "../../os/json/numbers.js";
 import { compileOutputSchema } from "../../services/output-schema/compile.js";
 
 const FENCED = /^```(?:json)?[ \t]*\r?\n(.*?)^```/gims;

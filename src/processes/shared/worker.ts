@@ -3,7 +3,7 @@ import type { WorkerKind } from "../../core/transaction/effects.js";
 import { findWork } from "../../core/workers/workers.js";
 import { processEnvironment } from "../../os/environment.js";
 import { Home } from "../../os/home.js";
-import { takeLock, touchLock } from "../../os/lock.js";
+import { takeLock, touchLock } from "../../os/locks/lock.js";
 import { dispatch } from "../../services/runtime/dispatch.js";
 import { Runtime } from "../../services/runtime/runtime.js";
 

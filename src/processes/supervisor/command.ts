@@ -6,7 +6,7 @@ import { findEnvironment, variablesOf } from "../../core/secrets/environment.js"
 import { traceEnvironment } from "../../core/tracing/spans.js";
 import type { Environment } from "../../os/environment.js";
 import { makePrivateDirectory } from "../../os/files.js";
-import { adoptChild } from "../../os/process-family.js";
+import { adoptChild } from "../../os/processes/family.js";
 import type { Runtime } from "../../services/runtime/runtime.js";
 import { identityEnvironment } from "../../sessions/environment.js";
 import type { RunRow } from "../../store/runs.js";

@@ -2,7 +2,7 @@ import { messageOf } from "../../contract/errors.js";
 import { failureOf } from "../../core/failures/run.js";
 import { type CommandEnd, deadlineOf } from "../../core/runs/execution.js";
 import { anyProcessOf, ownedBy } from "../../core/runs/ownership.js";
-import { ProcessFamily } from "../../os/process-family.js";
+import { ProcessFamily } from "../../os/processes/family.js";
 import { dispatch } from "../../services/runtime/dispatch.js";
 import type { Runtime } from "../../services/runtime/runtime.js";
 import { dispatchWhole } from "../../services/runtime/slices.js";

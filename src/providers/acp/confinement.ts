@@ -6,7 +6,7 @@ import { OWN_SERVER } from "../../config/mcp-server.js";
 import { OrcrError } from "../../contract/errors.js";
 import type { Environment } from "../../os/environment.js";
 import { foldersAbove, isFile, writePrivateFile } from "../../os/files.js";
-import { isObject } from "../../os/json.js";
+import { isObject } from "../../os/json/json.js";
 import { shellUnset } from "../../os/shell.js";
 import type { Launch } from "../shared/session.js";
 

@@ -7,8 +7,8 @@ import {
   PROTOCOL_VERSION,
 } from "@agentclientprotocol/sdk/unstable";
 import { errorOf, OrcrError } from "../../contract/errors.js";
-import { AsyncQueue } from "../../os/async-queue.js";
-import { isDeeperThan, WRITABLE_DEPTH } from "../../os/json.js";
+import { isDeeperThan, WRITABLE_DEPTH } from "../../os/json/json.js";
+import { AsyncQueue } from "../../os/streams/async-queue.js";
 import { settlesWithin } from "../../os/time.js";
 import { exitFailure } from "../shared/endings.js";
 import type { Installation } from "../shared/provider.js";

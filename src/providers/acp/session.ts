@@ -9,8 +9,8 @@ import {
 } from "@agentclientprotocol/sdk/unstable";
 import { z } from "zod/v3";
 import type { Answer, Ending, Message, SessionEvent } from "../../contract/session.js";
-import { AsyncQueue } from "../../os/async-queue.js";
 import { filterEnvironment } from "../../os/environment.js";
+import { AsyncQueue } from "../../os/streams/async-queue.js";
 import { settlesWithin } from "../../os/time.js";
 import { failed, SILENT_INTERRUPT, throttled } from "../shared/endings.js";
 import type { Installation } from "../shared/provider.js";

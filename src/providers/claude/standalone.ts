@@ -1,6 +1,6 @@
 import { z } from "zod/v3";
 import { errorOf } from "../../contract/errors.js";
-import { documentsIn } from "../../os/printed.js";
+import { documentsIn } from "../../os/json/printed.js";
 import { exitFailure } from "../shared/endings.js";
 import type { Installation, Probe, TranscriptSource } from "../shared/provider.js";
 import { outputOf, versionOf } from "../shared/standalone.js";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { z } from "zod/v3";
 import { type TranscriptMessage, transcriptMessage } from "../../contract/transcript.js";
 import { namesIn } from "../../os/files.js";
-import { Tail } from "../../os/tail.js";
+import { Tail } from "../../os/streams/tail.js";
 import { onlyTranscript, type Transcript, type TranscriptSource } from "../shared/provider.js";
 import { contentSchema, OUTPUT_TOOL, tokensSchema, usageOf } from "./protocol/content.js";
 import { claudeHome, RETENTION } from "./settings/home.js";

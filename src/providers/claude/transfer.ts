@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod/v3";
 import { namesIn, realPathOf } from "../../os/files.js";
-import { parseJson } from "../../os/json.js";
-import { Tail } from "../../os/tail.js";
+import { parseJson } from "../../os/json/json.js";
+import { Tail } from "../../os/streams/tail.js";
 import { type Installation, onlyTranscript } from "../shared/provider.js";
 import {
   foreignSession,

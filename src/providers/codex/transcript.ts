@@ -1,6 +1,6 @@
 import { z } from "zod/v3";
 import { type TranscriptMessage, transcriptMessage } from "../../contract/transcript.js";
-import { Tail } from "../../os/tail.js";
+import { Tail } from "../../os/streams/tail.js";
 import { onlyTranscript, type Transcript, type TranscriptSource } from "../shared/provider.js";
 import { allRolloutsOf, codexHome, readRolloutEntry } from "./protocol/rollout.js";
 

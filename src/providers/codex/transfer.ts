@@ -1,8 +1,8 @@
 import { basename, join } from "node:path";
 import { z } from "zod/v3";
 import { OrcrError } from "../../contract/errors.js";
-import { parseJson } from "../../os/json.js";
-import { Tail } from "../../os/tail.js";
+import { parseJson } from "../../os/json/json.js";
+import { Tail } from "../../os/streams/tail.js";
 import { onlyTranscript } from "../shared/provider.js";
 import {
   foreignSession,

@@ -1,5 +1,5 @@
 import { z } from "zod/v3";
-import { isObject } from "../../os/json.js";
+import { isObject } from "../../os/json/json.js";
 import type { Adapter } from "../acp/adapter.js";
 import { isEdit, namedPaths } from "../acp/tool-calls.js";
 import { copySession } from "./home.js";

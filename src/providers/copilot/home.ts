@@ -3,7 +3,7 @@ import { cp } from "node:fs/promises";
 import { join } from "node:path";
 import { type Environment, userHome } from "../../os/environment.js";
 import { makePrivateDirectory, writePrivateFile } from "../../os/files.js";
-import { isObject } from "../../os/json.js";
+import { isObject } from "../../os/json/json.js";
 import { readConfig } from "../acp/confinement.js";
 import type { Installation, TranscriptSource } from "../shared/provider.js";
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { z } from "zod/v3";
 import type { Environment } from "../../os/environment.js";
 import { writePrivateFile } from "../../os/files.js";
-import { Tail } from "../../os/tail.js";
+import { Tail } from "../../os/streams/tail.js";
 import {
   differentSession,
   foreignSession,

@@ -1,4 +1,4 @@
-import { secretVariables } from "../../os/secrets.js";
+import { secretVariables } from "../../os/secrets/secrets.js";
 import type { Setup } from "../acp/adapter.js";
 import { noticesWithoutMcp, withholdFromBash } from "../acp/confinement.js";
 import type { Launch } from "../shared/session.js";

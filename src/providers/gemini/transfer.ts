@@ -3,8 +3,8 @@ import { z } from "zod/v3";
 import type { Environment } from "../../os/environment.js";
 import { isDirectory, namesIn, readOwnFile, writePrivateFile } from "../../os/files.js";
 import { sha256 } from "../../os/hash.js";
-import { parseJson } from "../../os/json.js";
-import { Tail } from "../../os/tail.js";
+import { parseJson } from "../../os/json/json.js";
+import { Tail } from "../../os/streams/tail.js";
 import {
   foreignSession,
   noSuchSession,

@@ -1,5 +1,5 @@
 import { CAPABILITIES, type Capability, PERMISSIONS } from "../../contract/vocabulary.js";
-import { ownProgram } from "../../os/programs.js";
+import { ownProgram } from "../../os/processes/programs.js";
 import type { Provider } from "../shared/provider.js";
 
 const LACKING: Capability[] = ["task_surface", "mcp"];

@@ -1,6 +1,6 @@
 import type { Answer, Message, SessionEvent } from "../../contract/session.js";
 import { mayEdit, type Permissions } from "../../contract/vocabulary.js";
-import { AsyncQueue } from "../../os/async-queue.js";
+import { AsyncQueue } from "../../os/streams/async-queue.js";
 import { exitFailure, failed, SILENT_INTERRUPT } from "../shared/endings.js";
 import type { Launch, Session } from "../shared/session.js";
 import { StdioProcess } from "../shared/stdio-process.js";

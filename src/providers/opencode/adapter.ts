@@ -1,6 +1,6 @@
 import { z } from "zod/v3";
 import { expandHome } from "../../os/environment.js";
-import { isObject } from "../../os/json.js";
+import { isObject } from "../../os/json/json.js";
 import type { Adapter } from "../acp/adapter.js";
 import { targetOfCall } from "../acp/tool-calls.js";
 import { areSubagentsRunning } from "./database.js";

@@ -4,7 +4,7 @@ import { z } from "zod/v3";
 import { OrcrError } from "../../contract/errors.js";
 import { type Environment, userHome } from "../../os/environment.js";
 import { realPathOf } from "../../os/files.js";
-import { isObject, parseJson } from "../../os/json.js";
+import { isObject, parseJson } from "../../os/json/json.js";
 import type { Setup } from "../acp/adapter.js";
 import { merged, readConfig } from "../acp/confinement.js";
 import { refuseUntrusted, requireKnownMajor } from "../acp/setup.js";

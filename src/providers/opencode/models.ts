@@ -1,6 +1,6 @@
 import { z } from "zod/v3";
 import { OrcrError } from "../../contract/errors.js";
-import { documentsIn } from "../../os/printed.js";
+import { documentsIn } from "../../os/json/printed.js";
 import type { Installation, Probe } from "../shared/provider.js";
 import { outputOf } from "../shared/standalone.js";
 import { installedVersion, isVersion1 } from "./launch.js";

@@ -7,8 +7,8 @@ import { OrcrError } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
 import { isUnder } from "../../os/files.js";
 import { ignoreErrors } from "../../os/ignore-errors.js";
-import { documentsIn } from "../../os/printed.js";
-import { runInFamily } from "../../os/process-family.js";
+import { documentsIn } from "../../os/json/printed.js";
+import { runInFamily } from "../../os/processes/family.js";
 import type { RunResult } from "../../os/run.js";
 import type { Installation, TranscriptSource } from "../shared/provider.js";
 import {

@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { z } from "zod/v3";
 import { expandHome } from "../../os/environment.js";
 import { namesIn } from "../../os/files.js";
-import { Tail } from "../../os/tail.js";
+import { Tail } from "../../os/streams/tail.js";
 import type { Installation } from "../shared/provider.js";
 import {
   foreignSession,

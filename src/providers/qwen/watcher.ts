@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod/v3";
 import { namesIn } from "../../os/files.js";
-import { readJsonFile } from "../../os/json.js";
+import { readJsonFile } from "../../os/json/json.js";
 import { optionalCount } from "../acp/adapter.js";
 import { CUT_SHORT, causeOf, endingOfApiError, imagesUnsupported } from "../acp/endings.js";
 import type { TurnWatcher, WatchedTurn } from "../acp/watcher.js";

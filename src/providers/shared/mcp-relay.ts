@@ -1,6 +1,6 @@
 import type { AddedServer, McpServer } from "../../config/mcp-server.js";
 import type { Environment } from "../../os/environment.js";
-import { ownProgram } from "../../os/programs.js";
+import { ownProgram } from "../../os/processes/programs.js";
 
 /** The variable that gives the relay process its server's settings, as JSON. */
 export const RELAYED_VARIABLE = "MCP_RELAYED_SERVER";

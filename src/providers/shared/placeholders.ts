@@ -5,7 +5,7 @@ import { userHome } from "../../os/environment.js";
 import { findProgram } from "../../os/executable.js";
 import { allFoldersAbove, projectFolders, realPathOf } from "../../os/files.js";
 import { Home } from "../../os/home.js";
-import { type Placeholder, reservePlaceholders } from "../../os/placeholders.js";
+import { type Placeholder, reservePlaceholders } from "../../os/placeholders/placeholders.js";
 import { mayCreate, type PathBounds } from "./bounds.js";
 import type { Launch } from "./session.js";
 

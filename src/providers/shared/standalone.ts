@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { LAUNCH_VARIABLE } from "../../contract/variables.js";
 import { Home } from "../../os/home.js";
-import { releasePlaceholders } from "../../os/placeholders.js";
-import { versionIn } from "../../os/printed.js";
-import { ProcessFamily, runInFamily } from "../../os/process-family.js";
+import { versionIn } from "../../os/json/printed.js";
+import { releasePlaceholders } from "../../os/placeholders/placeholders.js";
+import { ProcessFamily, runInFamily } from "../../os/processes/family.js";
 import type { Installation } from "./provider.js";
 
 /**

@@ -1,9 +1,9 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { tailOf } from "../../contract/clip.js";
 import { messageOf } from "../../contract/errors.js";
+import { messageReader } from "../../os/json/printed.js";
 import { onLines } from "../../os/lines.js";
-import { messageReader } from "../../os/printed.js";
-import { adoptChild, signal } from "../../os/process-family.js";
+import { adoptChild, signal } from "../../os/processes/family.js";
 import { settlesWithin } from "../../os/time.js";
 import { type Exit, STDERR_TAIL_CHARS } from "./endings.js";
 import type { Installation } from "./provider.js";

@@ -4,7 +4,7 @@ import type { Settings } from "../../config/settings.js";
 import { OrcrError } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
 import { readOwnFile, writePrivateFile } from "../../os/files.js";
-import { isDeeperThan, parseJson, WRITABLE_DEPTH } from "../../os/json.js";
+import { isDeeperThan, parseJson, WRITABLE_DEPTH } from "../../os/json/json.js";
 import type { Installation, Refusal, TranscriptSource } from "./provider.js";
 
 /** Reaches a provider's sessions from outside a turn. No method asks a model anything. */

@@ -1,6 +1,6 @@
+import type { PaneKey } from "../../contract/pane-key.js";
 import type { Answer, Ending, SessionEvent } from "../../contract/session.js";
 import type { Environment } from "../../os/environment.js";
-import type { Key } from "../../os/keys.js";
 import type { Exit } from "./endings.js";
 import type { Launch } from "./session.js";
 
@@ -15,9 +15,9 @@ export interface Tui {
   /** What has been typed into the prompt box, or null if the screen has no box that takes a prompt. */
   draftOn(screen: string): string | null;
   /** Keys that delete at least a line of a draft, wherever the cursor is, and do nothing to an empty box. */
-  clearingKeys: Key[];
+  clearingKeys: PaneKey[];
   /** Replaces `clearingKeys` when the box looks empty, for a TUI that reads those as text if a paste follows. */
-  blindClearingKeys?: Key[];
+  blindClearingKeys?: PaneKey[];
   /** What to paste so that the model gets `text`, and the TUI reads no command in it. */
   asText(text: string): string;
   /** Matches a draft that stands for a long paste, whose text it doesn't show. */
@@ -101,7 +101,7 @@ export interface TurnReader {
   /** Set while the TUI has queued a prompt, which is lost if it is closed. That prompt is not yet delivered. */
   readonly hasQueuedPrompt?: boolean;
   /** Keys to press just before Esc. */
-  readonly keysBeforeEscape?: Key[];
+  readonly keysBeforeEscape?: PaneKey[];
   /** Called just before orcr presses Esc. */
   expectInterruption?(): void;
   /** As `Session.stopAwaiting`. */

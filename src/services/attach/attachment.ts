@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { LAUNCH_VARIABLE } from "../../contract/variables.js";
 import type { Reopening } from "../../core/requests/reopen.js";
-import { type Foreground, runInForeground, trapHangUp } from "../../os/foreground.js";
-import { type Lock, takeLock } from "../../os/lock.js";
+import { type Lock, takeLock } from "../../os/locks/lock.js";
+import { type Foreground, runInForeground, trapHangUp } from "../../os/processes/foreground.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { AttachmentRow } from "../../store/attachments.js";
 import type { Call } from "../runtime/call.js";

@@ -3,7 +3,7 @@ import type { HostName } from "../../contract/vocabulary.js";
 import { requireUnconfined } from "../../core/rights/rights.js";
 import { PLAIN_TURN } from "../../core/turns/open.js";
 import { filterEnvironment } from "../../os/environment.js";
-import { runInForeground } from "../../os/foreground.js";
+import { runInForeground } from "../../os/processes/foreground.js";
 import { getProvider, requireLaunchPaths } from "../../providers/registry.js";
 import { tuiOf } from "../../sessions/hosts.js";
 import { PaneFolder } from "../../sessions/pane/folder.js";

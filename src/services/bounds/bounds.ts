@@ -3,7 +3,7 @@ import { mayEdit } from "../../contract/vocabulary.js";
 import { explicitVariables, savedVariables } from "../../core/secrets/environment.js";
 import { type Environment, filterEnvironment } from "../../os/environment.js";
 import { makePrivateDirectory, realPathOf } from "../../os/files.js";
-import { secretVariables } from "../../os/secrets.js";
+import { secretVariables } from "../../os/secrets/secrets.js";
 import { getProvider } from "../../providers/registry.js";
 import type { Bounds } from "../../providers/shared/bounds.js";
 import type { Installation } from "../../providers/shared/provider.js";

@@ -2,9 +2,9 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { CHANNEL_VARIABLE } from "../../contract/variables.js";
-import { makeFifos, openFifo } from "../../os/fifo.js";
 import { onLines } from "../../os/lines.js";
-import { ownProgram } from "../../os/programs.js";
+import { ownProgram } from "../../os/processes/programs.js";
+import { makeFifos, openFifo } from "../../os/streams/fifo.js";
 import type { Launch } from "../../providers/shared/session.js";
 
 // A sandboxed shell can neither write the store nor start a lasting process. So `orcr` there writes an id to

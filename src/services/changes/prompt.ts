@@ -1,7 +1,7 @@
 import { OrcrError } from "../../contract/errors.js";
 import { fenced } from "../../contract/fence.js";
 import { redactorOf } from "../../core/secrets/redaction.js";
-import { redactionWarning } from "../../os/redactor.js";
+import { redactionWarning } from "../../os/secrets/redactor.js";
 import type { Call } from "../runtime/call.js";
 import { resolveTargets } from "../targets/agents.js";
 import { compareWork } from "./diff.js";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { namesIn } from "../../os/files.js";
 import type { Home } from "../../os/home.js";
 import { ignoreErrors } from "../../os/ignore-errors.js";
-import { isLocked } from "../../os/lock.js";
+import { isLocked } from "../../os/locks/lock.js";
 
 // Deltas go from a runner to each listening verb through a spool: a file that the runner makes in the listener's
 // folder, and that the listener unlinks as it opens it. That works as a pipe which never fills, so no runner waits for

@@ -10,7 +10,7 @@ import { distrusting } from "../../git/shared/distrust.js";
 import { Git, GitError } from "../../git/shared/git.js";
 import { makePrivateDirectory, realPathOf } from "../../os/files.js";
 import { sha256 } from "../../os/hash.js";
-import { waitForLock } from "../../os/lock.js";
+import { waitForLock } from "../../os/locks/lock.js";
 import { backOff } from "../../os/time.js";
 import type { Advance, IntentRow, Landed } from "../../store/intents.js";
 import type { Call } from "../runtime/call.js";

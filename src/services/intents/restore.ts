@@ -3,7 +3,7 @@ import { messageOf, OrcrError } from "../../contract/errors.js";
 import type { Objects } from "../../git/snapshots/objects.js";
 import { writeEdits } from "../../git/snapshots/restore.js";
 import { sha256 } from "../../os/hash.js";
-import { waitForLock } from "../../os/lock.js";
+import { waitForLock } from "../../os/locks/lock.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { IntentRow, Restoration } from "../../store/intents.js";
 import type { Call } from "../runtime/call.js";

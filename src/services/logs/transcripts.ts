@@ -8,7 +8,7 @@ import { requireCapability } from "../../core/rights/support.js";
 import { agentEnvironment } from "../../core/secrets/provider-variables.js";
 import { redactorOf } from "../../core/secrets/redaction.js";
 import type { Environment } from "../../os/environment.js";
-import { redactionWarning } from "../../os/redactor.js";
+import { redactionWarning } from "../../os/secrets/redactor.js";
 import { backOff } from "../../os/time.js";
 import { getProvider, installedCommand, keptCommand } from "../../providers/registry.js";
 import type { Transcript, TranscriptSource } from "../../providers/shared/provider.js";

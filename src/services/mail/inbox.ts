@@ -4,7 +4,7 @@ import { type ReportOf, resultKind, timeSchema } from "../../contract/envelope.j
 import { keyOfStep } from "../../core/keys/keys.js";
 import { lettersOfStep, unreadBy } from "../../core/requests/inbox.js";
 import { isAboveCaller } from "../../core/rights/lineage.js";
-import { isLocked, takeTemporaryLock } from "../../os/lock.js";
+import { isLocked, takeTemporaryLock } from "../../os/locks/lock.js";
 import { isoTime } from "../../os/time.js";
 import type { InputRow } from "../../store/inputs.js";
 import type { NodeRow } from "../../store/nodes.js";

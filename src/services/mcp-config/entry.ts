@@ -1,6 +1,6 @@
 import { z } from "zod/v3";
 import { word } from "../../contract/zod.js";
-import { isObject } from "../../os/json.js";
+import { isObject } from "../../os/json/json.js";
 
 // One server's keys, as Claude Code, Codex, Gemini, VS Code, Cursor, Cline and their like write them.
 

@@ -4,7 +4,7 @@ import { clip } from "../../contract/clip.js";
 import { OrcrError } from "../../contract/errors.js";
 import { describeIssue } from "../../contract/zod.js";
 import type { AddedServers } from "../../core/secrets/mcp-servers.js";
-import { isObject } from "../../os/json.js";
+import { isObject } from "../../os/json/json.js";
 import { entrySchema, isComment, normalizeKeys, turnedOffBy } from "./entry.js";
 import { type Origin, pathOf, serverOf } from "./server.js";
 

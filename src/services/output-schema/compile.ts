@@ -3,7 +3,7 @@ import type { OutputUnit } from "@hyperjump/json-schema/draft-2020-12";
 import { clip } from "../../contract/clip.js";
 import { messageOf, OrcrError } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
-import type { WrittenNumber } from "../../os/numbers.js";
+import type { WrittenNumber } from "../../os/json/numbers.js";
 import { LONG_NUMBERS } from "./dialects.js";
 import {
   appendToPointer,

@@ -1,6 +1,6 @@
 import { fullFormats } from "ajv-formats/dist/formats.js";
 import { messageOf } from "../../contract/errors.js";
-import { isMultiple } from "../../os/numbers.js";
+import { isMultiple } from "../../os/json/numbers.js";
 import {
   addKeyword,
   defineVocabulary,

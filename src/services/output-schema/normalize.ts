@@ -1,7 +1,7 @@
 import { z } from "zod/v3";
 import { describeIssue } from "../../contract/zod.js";
 import { ignoreErrors } from "../../os/ignore-errors.js";
-import { isObject } from "../../os/json.js";
+import { isObject } from "../../os/json/json.js";
 import { inJavaScript, NEWER, OLDER } from "./dialects.js";
 import { valueAt } from "./hyperjump.js";
 

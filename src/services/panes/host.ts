@@ -1,7 +1,7 @@
 import { OrcrError } from "../../contract/errors.js";
 import { type Pane, type PaneDriver, PaneGone } from "../../hosts/shared/driver.js";
 import { makePrivateDirectory } from "../../os/files.js";
-import { withResourceLock } from "../../os/resource-lock.js";
+import { withResourceLock } from "../../os/locks/resource-lock.js";
 import { openDriver } from "../../sessions/hosts.js";
 import { PaneFolder } from "../../sessions/pane/folder.js";
 import { isTuiRunning } from "../../sessions/pane/processes.js";

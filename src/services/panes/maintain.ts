@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { keepsProcesses } from "../../core/attempts/leftovers.js";
 import { workspaceOf } from "../../core/turns/placement.js";
-import { releasePlaceholders } from "../../os/placeholders.js";
+import { releasePlaceholders } from "../../os/placeholders/placeholders.js";
 import { PaneFolder } from "../../sessions/pane/folder.js";
 import { stopTui } from "../../sessions/pane/processes.js";
 import { isSameSession, type PaneRow, type Place } from "../../store/panes.js";

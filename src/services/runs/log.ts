@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Home } from "../../os/home.js";
-import { Tail } from "../../os/tail.js";
+import { Tail } from "../../os/streams/tail.js";
 import type { RunRow } from "../../store/runs.js";
 
 export function stdoutFile(home: Home, run: Pick<RunRow, "id" | "path">, execution: number): string {

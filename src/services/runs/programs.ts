@@ -7,7 +7,7 @@ import { choiceHint } from "../../contract/suggest.js";
 import type { Environment } from "../../os/environment.js";
 import { findProgram } from "../../os/executable.js";
 import { isDirectory } from "../../os/files.js";
-import { Tail } from "../../os/tail.js";
+import { Tail } from "../../os/streams/tail.js";
 import type { Call } from "../runtime/call.js";
 
 // What a run is to run: a command that was given, or a saved workflow.

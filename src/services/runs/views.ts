@@ -3,7 +3,7 @@ import type { RunReport } from "../../contract/run.js";
 import { runView, stepViews } from "../../core/views/runs.js";
 import { readOwnFile } from "../../os/files.js";
 import type { Home } from "../../os/home.js";
-import { redactionWarning } from "../../os/redactor.js";
+import { redactionWarning } from "../../os/secrets/redactor.js";
 import { isoTime } from "../../os/time.js";
 import type { LoopRow } from "../../store/loops.js";
 import type { RunRow } from "../../store/runs.js";

@@ -1,9 +1,9 @@
 import { alarmTime } from "../../core/scheduling/alarm.js";
 import { ignoreErrors } from "../../os/ignore-errors.js";
-import { isInRole, signal } from "../../os/process-family.js";
-import { findProcess, readProcessTable } from "../../os/process-table.js";
-import { detach, ownProgram, roleArgument } from "../../os/programs.js";
-import { installShim } from "../../os/shim.js";
+import { isInRole, signal } from "../../os/processes/family.js";
+import { detach, ownProgram, roleArgument } from "../../os/processes/programs.js";
+import { installShim } from "../../os/processes/shim.js";
+import { findProcess, readProcessTable } from "../../os/processes/table.js";
 import type { Alarm } from "../../store/meta.js";
 import { type Runtime, withWriteLock, writable } from "./runtime.js";
 

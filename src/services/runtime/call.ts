@@ -3,8 +3,8 @@ import type { AgentEvent } from "../../contract/event.js";
 import type { Caller } from "../../core/rights/caller.js";
 import { redactorOf } from "../../core/secrets/redaction.js";
 import type { Environment } from "../../os/environment.js";
-import { Redactor, redactionWarning } from "../../os/redactor.js";
-import { secretsOf } from "../../os/secrets.js";
+import { Redactor, redactionWarning } from "../../os/secrets/redactor.js";
+import { secretsOf } from "../../os/secrets/secrets.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { Runtime } from "./runtime.js";
 

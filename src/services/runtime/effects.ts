@@ -1,12 +1,12 @@
 import { lstatSync, rmdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Effect } from "../../core/transaction/effects.js";
-import { ring } from "../../os/bell.js";
 import type { Environment } from "../../os/environment.js";
 import { makePrivateDirectory } from "../../os/files.js";
 import { LASTING_FILES } from "../../os/home.js";
-import { parseJson } from "../../os/json.js";
-import { detach, ownProgram, roleOf } from "../../os/programs.js";
+import { parseJson } from "../../os/json/json.js";
+import { ring } from "../../os/locks/bell.js";
+import { detach, ownProgram, roleOf } from "../../os/processes/programs.js";
 import type { TrashRow } from "../../store/trash.js";
 import { vaultFile } from "../../store/vault.js";
 import { keepAlarm } from "./alarm.js";

@@ -4,7 +4,7 @@ import { configOf, type ReadContext } from "../../core/transaction/tx.js";
 import type { Environment } from "../../os/environment.js";
 import { makePrivateDirectory } from "../../os/files.js";
 import { Home } from "../../os/home.js";
-import { ownEnvironmentOf } from "../../os/programs.js";
+import { ownEnvironmentOf } from "../../os/processes/programs.js";
 import { getProvider, isSandboxed } from "../../providers/registry.js";
 import { Database, type DatabaseOptions } from "../../store/database.js";
 import { openStore, type Store, type StoreReader } from "../../store/store.js";

@@ -3,7 +3,7 @@ import { existsSync, rmSync } from "node:fs";
 import type { Environment } from "../../os/environment.js";
 import { Home } from "../../os/home.js";
 import { ignoreErrors } from "../../os/ignore-errors.js";
-import { detachHeld, type HeldProcess, ownEnvironmentOf, ownProgram, roleOf } from "../../os/programs.js";
+import { detachHeld, type HeldProcess, ownEnvironmentOf, ownProgram, roleOf } from "../../os/processes/programs.js";
 
 // A spare runner is started before there is work for it. It loads its code and waits. The first attempt that this
 // process opens takes its token, and `StartWorker` then lets it go on. If there is none, it exits.

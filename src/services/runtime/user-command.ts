@@ -5,7 +5,7 @@ import { LIMITS } from "../../contract/limits.js";
 import { LAUNCH_VARIABLE } from "../../contract/variables.js";
 import type { Environment } from "../../os/environment.js";
 import { Home } from "../../os/home.js";
-import { ProcessFamily, runInFamily } from "../../os/process-family.js";
+import { ProcessFamily, runInFamily } from "../../os/processes/family.js";
 
 const TAIL_CHARS = 4000;
 

@@ -4,7 +4,7 @@ import { SCHEDULERS, type SchedulerName, type SchedulerReport } from "../../cont
 import { type Environment, userHome } from "../../os/environment.js";
 import { sha256 } from "../../os/hash.js";
 import { Home } from "../../os/home.js";
-import { installShim, shimOf } from "../../os/shim.js";
+import { installShim, shimOf } from "../../os/processes/shim.js";
 import { cron } from "./cron.js";
 import { launchd } from "./launchd.js";
 import type { Job, Scheduler } from "./scheduler.js";

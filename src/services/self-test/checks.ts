@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import type { Turn } from "../../contract/turn.js";
 import { readOwnFile } from "../../os/files.js";
-import { signal } from "../../os/process-family.js";
-import { isRecordOf, readRecords } from "../../os/process-records.js";
-import { findProcess, type ProcessEntry, readProcessTable } from "../../os/process-table.js";
+import { signal } from "../../os/processes/family.js";
+import { isRecordOf, readRecords } from "../../os/processes/records.js";
+import { findProcess, type ProcessEntry, readProcessTable } from "../../os/processes/table.js";
 import { isTooOld, paneHost } from "../../sessions/hosts.js";
 import type { Trial } from "./trial.js";
 

@@ -7,7 +7,7 @@ import { requireUnconfined } from "../../core/rights/rights.js";
 import { userHome } from "../../os/environment.js";
 import { isSpecialFile, readOwnFile } from "../../os/files.js";
 import { sha256 } from "../../os/hash.js";
-import { distPath } from "../../os/programs.js";
+import { distPath } from "../../os/processes/programs.js";
 import { BUILT_IN_PROVIDERS } from "../../providers/registry.js";
 import type { Call } from "../runtime/call.js";
 import { refuseInSandbox } from "../runtime/runtime.js";

@@ -5,7 +5,7 @@ import { editableFolders } from "../../core/rights/access.js";
 import { confined, requireUnconfined } from "../../core/rights/rights.js";
 import { type Environment, userHome } from "../../os/environment.js";
 import { hasContent, isUnder, projectFolders, realPathOf } from "../../os/files.js";
-import { placeholdersNow } from "../../os/placeholders.js";
+import { placeholdersNow } from "../../os/placeholders/placeholders.js";
 import { accessTo } from "../../providers/shared/bounds.js";
 import { hasFreeShell, type Provider, type Refusal } from "../../providers/shared/provider.js";
 import type { AgentSettings } from "../../store/agents.js";

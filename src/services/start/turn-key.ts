@@ -2,7 +2,7 @@ import { pickSettings, type Row } from "../../config/settings.js";
 import { type Key, keyFor, lookUpKey } from "../../core/keys/keys.js";
 import type { Values } from "../../core/keys/terms.js";
 import type { Assignee } from "../../core/requests/start.js";
-import { isNamedSecret, secretsWithin } from "../../os/secrets.js";
+import { isNamedSecret, secretsWithin } from "../../os/secrets/secrets.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { KeyRow } from "../../store/keys.js";
 import type { StoreReader } from "../../store/store.js";

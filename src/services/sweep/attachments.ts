@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
-import { releasePlaceholders } from "../../os/placeholders.js";
-import { ProcessFamily } from "../../os/process-family.js";
+import { releasePlaceholders } from "../../os/placeholders/placeholders.js";
+import { ProcessFamily } from "../../os/processes/family.js";
 import { TUI_GRACE_MS } from "../../sessions/pane/processes.js";
 import { dispatch } from "../runtime/dispatch.js";
 import type { Runtime } from "../runtime/runtime.js";

@@ -1,6 +1,6 @@
 import { redactorOf } from "../../core/secrets/redaction.js";
 import type { Work } from "../../core/workers/workers.js";
-import { ProcessFamily } from "../../os/process-family.js";
+import { ProcessFamily } from "../../os/processes/family.js";
 import { AttemptProcesses } from "../cleanup/leftovers.js";
 import { reviewPane } from "../panes/review.js";
 import { dispatch } from "../runtime/dispatch.js";

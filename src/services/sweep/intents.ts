@@ -1,4 +1,4 @@
-import { takeTemporaryLock } from "../../os/lock.js";
+import { takeTemporaryLock } from "../../os/locks/lock.js";
 import { finishAdvance } from "../intents/advance.js";
 import { finishRestoration } from "../intents/restore.js";
 import type { Runtime } from "../runtime/runtime.js";

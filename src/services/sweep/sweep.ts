@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { isAnythingDue } from "../../core/scheduling/alarm.js";
 import { allWork } from "../../core/workers/workers.js";
-import { isLocked } from "../../os/lock.js";
+import { isLocked } from "../../os/locks/lock.js";
 import { sweepListeners } from "../deltas/folder.js";
 import { maintainDuePanes } from "../panes/due.js";
 import { commit, dispatch } from "../runtime/dispatch.js";

@@ -1,10 +1,10 @@
 import { deadlineOf } from "../../core/runs/execution.js";
 import { findWork, isOverdue, isStuck, type Work } from "../../core/workers/workers.js";
 import { readOwnFile } from "../../os/files.js";
-import { isLocked, wasTouchedWithin } from "../../os/lock.js";
-import { isInRole, signal } from "../../os/process-family.js";
-import { type ProcessEntry, readProcessTable } from "../../os/process-table.js";
-import { roleOf } from "../../os/programs.js";
+import { isLocked, wasTouchedWithin } from "../../os/locks/lock.js";
+import { isInRole, signal } from "../../os/processes/family.js";
+import { roleOf } from "../../os/processes/programs.js";
+import { type ProcessEntry, readProcessTable } from "../../os/processes/table.js";
 import { dispatch } from "../runtime/dispatch.js";
 import type { Runtime } from "../runtime/runtime.js";
 

@@ -9,7 +9,7 @@ import type { Started } from "../../core/requests/start.js";
 import { can } from "../../core/rights/support.js";
 import { variablesOf } from "../../core/secrets/environment.js";
 import type { Environment } from "../../os/environment.js";
-import { takeTemporaryLock } from "../../os/lock.js";
+import { takeTemporaryLock } from "../../os/locks/lock.js";
 import { checkReplays } from "../changes/replays.js";
 import type { Call } from "../runtime/call.js";
 import { environmentToPass } from "../runtime/caller.js";

@@ -2,7 +2,7 @@ import { clip } from "../../contract/clip.js";
 import { OrcrError } from "../../contract/errors.js";
 import { LIMITS } from "../../contract/limits.js";
 import { choiceHint } from "../../contract/suggest.js";
-import { isDeeperThan } from "../../os/json.js";
+import { isDeeperThan } from "../../os/json/json.js";
 
 const BRACES = /\{(index|item(?:\.[^{}\n]{1,200})?)\}/gu;
 /** Other braces, such as `{item.run()}` in code, are placeholders only for a field of that very name. */

@@ -3,7 +3,7 @@ import { hrTimeDuration, millisToHrTime } from "@opentelemetry/core";
 import { defaultResource, detectResources, envDetector, resourceFromAttributes } from "@opentelemetry/resources";
 import type { ReadableSpan } from "@opentelemetry/sdk-trace";
 import type { Span } from "../../contract/span.js";
-import { orcrVersion } from "../../os/programs.js";
+import { orcrVersion } from "../../os/processes/programs.js";
 
 /**
  * The spans that have ended, as OpenTelemetry's exporters and serialisers take them. The SDK's tracer is of no use

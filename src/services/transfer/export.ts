@@ -11,7 +11,7 @@ import { requireUnconfined } from "../../core/rights/rights.js";
 import { can, unsupported } from "../../core/rights/support.js";
 import { currentAgentView } from "../../core/views/agents.js";
 import { isFile, realPathOf, writePrivateFile } from "../../os/files.js";
-import { Tail } from "../../os/tail.js";
+import { Tail } from "../../os/streams/tail.js";
 import { getProvider } from "../../providers/registry.js";
 import { exportTooLarge, type SessionFile } from "../../providers/shared/transfer.js";
 import type { AgentRow } from "../../store/agents.js";

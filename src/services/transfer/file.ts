@@ -11,7 +11,7 @@ import { isPath } from "../../contract/path.js";
 import { turnSchema } from "../../contract/turn.js";
 import { EXIT_REASONS, GC_MODES, PERMISSIONS } from "../../contract/vocabulary.js";
 import { describeIssue, word } from "../../contract/zod.js";
-import { isDeeperThan, isObject, parseJson } from "../../os/json.js";
+import { isDeeperThan, isObject, parseJson } from "../../os/json/json.js";
 import { UUID } from "../../providers/shared/transfer.js";
 
 // The file of `agent export`: one JSON document. It may come from anyone, so this schema admits nothing that names a

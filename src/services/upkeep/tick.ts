@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { isNeeded } from "../../core/scheduling/upkeep.js";
 import { namesIn } from "../../os/files.js";
-import { clearFreeLocks } from "../../os/lock.js";
-import { removeDeadRecords } from "../../os/process-records.js";
+import { clearFreeLocks } from "../../os/locks/lock.js";
+import { removeDeadRecords } from "../../os/processes/records.js";
 import type { RunRow } from "../../store/runs.js";
 import { OWNED_FOLDERS, WRITE_AHEAD } from "../../store/vault.js";
 import { cleanUpSandboxes } from "../cleanup/sandboxes.js";

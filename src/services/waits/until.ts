@@ -1,4 +1,4 @@
-import { listen } from "../../os/bell.js";
+import { listen } from "../../os/locks/bell.js";
 import { isStoreLocked } from "../../store/database.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { sweep } from "../sweep/sweep.js";

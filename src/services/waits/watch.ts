@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { VERSION } from "../../contract/envelope.js";
 import type { AgentEvent, Handle } from "../../contract/event.js";
 import type { Wait } from "../../core/requests/waits.js";
-import { takeLock } from "../../os/lock.js";
+import { takeLock } from "../../os/locks/lock.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { Call } from "../runtime/call.js";
 import { inBatches } from "../runtime/slices.js";

@@ -10,7 +10,7 @@ import { refOf } from "../../git/branches/commits.js";
 import { GitError } from "../../git/shared/git.js";
 import type { Environment } from "../../os/environment.js";
 import { makePrivateDirectory, removeTree } from "../../os/files.js";
-import { withResourceLock } from "../../os/resource-lock.js";
+import { withResourceLock } from "../../os/locks/resource-lock.js";
 import { dispatch } from "../runtime/dispatch.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { remedyFor } from "./filters.js";

@@ -1,9 +1,9 @@
 import { OrcrError } from "../../contract/errors.js";
 import { findOwner, isPresent, ownerOf } from "../../core/turns/worktree.js";
-import { listen } from "../../os/bell.js";
 import type { Environment } from "../../os/environment.js";
-import { Redactor } from "../../os/redactor.js";
-import { secretsOf } from "../../os/secrets.js";
+import { listen } from "../../os/locks/bell.js";
+import { Redactor } from "../../os/secrets/redactor.js";
+import { secretsOf } from "../../os/secrets/secrets.js";
 import type { AgentRow } from "../../store/agents.js";
 import type { TurnRow } from "../../store/turns.js";
 import type { Call } from "../runtime/call.js";

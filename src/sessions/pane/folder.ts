@@ -2,8 +2,8 @@ import { closeSync, constants, openSync, rmSync, statSync, writeFileSync } from 
 import { join } from "node:path";
 import { z } from "zod/v3";
 import type { Home } from "../../os/home.js";
-import { readJsonFile } from "../../os/json.js";
-import { Tail } from "../../os/tail.js";
+import { readJsonFile } from "../../os/json/json.js";
+import { Tail } from "../../os/streams/tail.js";
 import type { Hook, HookKind } from "../../providers/shared/tui.js";
 
 /** A line of the journal: a hook has left its payload in a file, or the TUI has started or exited. */

@@ -1,5 +1,5 @@
-import { parseJson } from "../../os/json.js";
-import { Tail } from "../../os/tail.js";
+import { parseJson } from "../../os/json/json.js";
+import { Tail } from "../../os/streams/tail.js";
 import type { Hook, HookKind, TurnReader } from "../../providers/shared/tui.js";
 import type { PaneProgress } from "../../store/panes.js";
 import { type HookFacts, type PaneFolder, takeHook } from "./folder.js";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { PaneKey } from "../../contract/pane-key.js";
 import type { PaneDriver, PaneRef } from "../../hosts/shared/driver.js";
-import type { Key } from "../../os/keys.js";
 import { activeNow, backOff } from "../../os/time.js";
 import type { Tui } from "../../providers/shared/tui.js";
 import { CONTROL_CHARACTERS } from "./prompt-limits.js";
@@ -43,7 +43,7 @@ export class Keyboard {
     return true;
   }
 
-  press(...keys: Key[]): Promise<void> {
+  press(...keys: PaneKey[]): Promise<void> {
     return this.driver.type(this.pane, { keys });
   }
 

@@ -1,6 +1,6 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { LAUNCH_VARIABLE } from "../../contract/variables.js";
-import { carries, type ProcessFamily } from "../../os/process-family.js";
+import { carries, type ProcessFamily } from "../../os/processes/family.js";
 import type { PaneFolder } from "./folder.js";
 
 /** How long a TUI gets to save its session, run the user's hooks and give its terminal back. */

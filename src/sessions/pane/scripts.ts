@@ -1,7 +1,7 @@
 import { LAUNCH_VARIABLE } from "../../contract/variables.js";
 import { type Environment, filterEnvironment } from "../../os/environment.js";
 import { writePrivateFile } from "../../os/files.js";
-import { roleArgument } from "../../os/programs.js";
+import { roleArgument } from "../../os/processes/programs.js";
 import { shellExports, shellWords } from "../../os/shell.js";
 import { type HookKind, OWN_PROMPT_REFUSAL, type TuiCommand, type TuiSetup } from "../../providers/shared/tui.js";
 import type { PaneFolder } from "./folder.js";

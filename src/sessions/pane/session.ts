@@ -1,7 +1,7 @@
 import { toFailure } from "../../contract/errors.js";
 import type { Answer, Message, SessionEvent } from "../../contract/session.js";
 import type { PaneDriver, PaneRef } from "../../hosts/shared/driver.js";
-import { AsyncQueue } from "../../os/async-queue.js";
+import { AsyncQueue } from "../../os/streams/async-queue.js";
 import { settlesWithin } from "../../os/time.js";
 import { failed } from "../../providers/shared/endings.js";
 import type { Launch, Session } from "../../providers/shared/session.js";

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { type McpServer, recipeOf } from "../../config/mcp-server.js";
 import { writePrivateFile } from "../../os/files.js";
 import { Home } from "../../os/home.js";
-import { isObject, readJsonFile } from "../../os/json.js";
+import { isObject, readJsonFile } from "../../os/json/json.js";
 import type { Connection } from "../../os/sqlite.js";
 
 export function secrets(connection: Connection): void {

@@ -1,8 +1,8 @@
 import { type Envelope, envelope, errorEnvelope } from "../../contract/envelope.js";
 import { type Failure, toFailure } from "../../contract/errors.js";
 import type { Environment } from "../../os/environment.js";
-import { Redactor, redactedEnvelope } from "../../os/redactor.js";
-import { secretsOf } from "../../os/secrets.js";
+import { Redactor, redactedEnvelope } from "../../os/secrets/redactor.js";
+import { secretsOf } from "../../os/secrets/secrets.js";
 import type { Call, Surroundings } from "../../services/runtime/call.js";
 import { Runtime } from "../../services/runtime/runtime.js";
 import { takeDeltas } from "../shared/deltas.js";

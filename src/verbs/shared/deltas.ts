@@ -1,5 +1,5 @@
 import { OrcrError } from "../../contract/errors.js";
-import { isObject } from "../../os/json.js";
+import { isObject } from "../../os/json/json.js";
 import type { Verb } from "./verb.js";
 
 /** Takes `deltas` out of a call's input. Like `stream`, it says how the call is watched, so no verb's schema has it. */

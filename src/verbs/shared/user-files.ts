@@ -43,7 +43,7 @@ export async function readJsonArgument<Schema extends z.ZodTypeAny>(
     const inline = !namesFile(given);
     if (!inline) name = `${flag} in ${given}`;
     const json = inline ? given : await readUserText(given, flag, LIMITS.settings_file_bytes, context);
-    value = (await import("../../os/jsonc.js")).parseJsonc(json, { name });
+    value = (await import("../../os/json/jsonc.js")).parseJsonc(json, { name });
     if (value === undefined) throw new OrcrError("invalid_input", `${name} is empty.`, { hint: schema.description });
     await requireExactConstants(json, name);
   }
@@ -56,7 +56,7 @@ export async function readJsonArgument<Schema extends z.ZodTypeAny>(
 
 /** Refuses a `const` or `enum` number that parsing rounds, since a wrong answer would then match. Bounds may round. */
 async function requireExactConstants(json: string, name: string): Promise<void> {
-  const { findNumbers, wouldChange } = await import("../../os/numbers.js");
+  const { findNumbers, wouldChange } = await import("../../os/json/numbers.js");
   const inexact = findNumbers(json, wouldChange).find(({ path }) => path.includes("const") || path.includes("enum"));
   if (!inexact) return;
   throw new OrcrError("invalid_input", `${name}: a double can't hold the number at ${inexact.path.join(".")}.`, {

@@ -3,7 +3,7 @@ import { appendFileSync, existsSync, mkdirSync, rmSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { join } from "node:path";
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
-import { parseJson } from "../../../src/os/json.js";
+import { parseJson } from "../../../src/os/json/json.js";
 import { type Method, PARAMS } from "./api.js";
 import { serveClient } from "./clients.js";
 import { Layout } from "./layout.js";

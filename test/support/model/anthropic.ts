@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { ServerResponse } from "node:http";
-import { parseJson } from "../../../src/os/json.js";
+import { parseJson } from "../../../src/os/json/json.js";
 import { OUTPUT_TOOL } from "../../../src/providers/claude/protocol/content.js";
 import { asWritten } from "../../../src/providers/claude/tui/pasting.js";
 import { type Action, asReply, type Conversation, type Part, TOKENS } from "./script.js";

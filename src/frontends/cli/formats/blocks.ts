@@ -1,7 +1,7 @@
 import type { Envelope } from "../../../contract/envelope.js";
 import { clockTime, dollars, type Piece, type Style } from "../../../contract/styled-text.js";
-import { LongNumber, stringifyExact } from "../../../os/exact-json.js";
-import { isObject } from "../../../os/json.js";
+import { LongNumber, stringifyExact } from "../../../os/json/exact.js";
+import { isObject } from "../../../os/json/json.js";
 import type { BriefQuestion } from "../../../verbs/shared/brief/parts.js";
 
 // Lays any result out for a person, by the names of its keys alone. text.ts and markdown.ts then write the blocks.

@@ -2,7 +2,7 @@ import { printable, printableLines } from "../../../contract/clip.js";
 import type { Envelope } from "../../../contract/envelope.js";
 import { fenced } from "../../../contract/fence.js";
 import type { Piece } from "../../../contract/styled-text.js";
-import { stringifyExact } from "../../../os/exact-json.js";
+import { stringifyExact } from "../../../os/json/exact.js";
 import { type Block, isRecord, layOut, READABLE, type Table } from "./blocks.js";
 import { inline, literal, quoted } from "./inert.js";
 

@@ -1,6 +1,6 @@
 import { printable, printableLines, spelledOut } from "../../../contract/clip.js";
 import type { Piece } from "../../../contract/styled-text.js";
-import { stringifyExact } from "../../../os/exact-json.js";
+import { stringifyExact } from "../../../os/json/exact.js";
 import { cut, styled } from "../../terminal/paint.js";
 import { patchLines } from "../../terminal/patch.js";
 import { type Block, READABLE, type Table } from "./blocks.js";

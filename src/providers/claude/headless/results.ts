@@ -1,7 +1,7 @@
 import { blockedOn, type Ending } from "../../../contract/session.js";
 import type { Environment } from "../../../os/environment.js";
-import { LONG_NUMBER } from "../../../os/exact-json.js";
-import { parseJson } from "../../../os/json.js";
+import { LONG_NUMBER } from "../../../os/json/exact.js";
+import { parseJson } from "../../../os/json/json.js";
 import { failed, stoppedAt, throttled } from "../../shared/endings.js";
 import { OUTPUT_TOOL } from "../protocol/content.js";
 import { resetOf } from "../protocol/quota.js";

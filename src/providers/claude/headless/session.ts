@@ -1,6 +1,6 @@
 import type { Answer, Ending, Message, SessionEvent } from "../../../contract/session.js";
 import { mayWrite, type Permissions } from "../../../contract/vocabulary.js";
-import { AsyncQueue } from "../../../os/async-queue.js";
+import { AsyncQueue } from "../../../os/streams/async-queue.js";
 import { setActiveTimeout } from "../../../os/time.js";
 import { failed, SILENT_INTERRUPT } from "../../shared/endings.js";
 import type { Launch, Session } from "../../shared/session.js";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
+import type { PaneKey } from "../../../contract/pane-key.js";
 import type { Answer, Ending } from "../../../contract/session.js";
-import { parseJson } from "../../../os/json.js";
-import type { Key } from "../../../os/keys.js";
+import { parseJson } from "../../../os/json/json.js";
 import type { Launch } from "../../shared/session.js";
 import { type Hook, OWN_PROMPT_REFUSAL, type ReaderContext, type TurnReader } from "../../shared/tui.js";
 import { type Task, textOf } from "../protocol/content.js";
@@ -69,7 +69,7 @@ export class ClaudeReader implements TurnReader {
   }
 
   /** Before any reply, Esc moves the prompt out of the session and back into the box, unless the box has a draft. */
-  get keysBeforeEscape(): Key[] {
+  get keysBeforeEscape(): PaneKey[] {
     return this.narrator.hasReplies ? [] : ["space"];
   }
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { z } from "zod/v3";
 import { namesIn } from "../../../os/files.js";
-import { readJsonFile } from "../../../os/json.js";
+import { readJsonFile } from "../../../os/json/json.js";
 
 const statusSchema = z.object({ sessionId: z.string(), status: z.string(), statusUpdatedAt: z.number() });
 

@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { namesIn } from "../../../os/files.js";
-import { parseJson } from "../../../os/json.js";
-import { Tail } from "../../../os/tail.js";
+import { parseJson } from "../../../os/json/json.js";
+import { Tail } from "../../../os/streams/tail.js";
 import { type Entry, entrySchema } from "./records.js";
 
 /** Where Claude records the requests that it makes for itself. */

@@ -1,6 +1,6 @@
 import type { SessionEvent } from "../../../contract/session.js";
-import { parseJson } from "../../../os/json.js";
-import { Tail } from "../../../os/tail.js";
+import { parseJson } from "../../../os/json/json.js";
+import { Tail } from "../../../os/streams/tail.js";
 import type { Launch } from "../../shared/session.js";
 import type { Item, Notification } from "../protocol/notifications.js";
 import { readRolloutEntry, readTurnRecord, sessionsDirOf } from "../protocol/rollout.js";

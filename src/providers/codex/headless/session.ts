@@ -1,6 +1,6 @@
 import { OrcrError } from "../../../contract/errors.js";
 import type { Answer, Ending, Message, SessionEvent } from "../../../contract/session.js";
-import { AsyncQueue } from "../../../os/async-queue.js";
+import { AsyncQueue } from "../../../os/streams/async-queue.js";
 import { exitFailure, failed, reportedFailure, SILENT_INTERRUPT } from "../../shared/endings.js";
 import type { Launch, Session } from "../../shared/session.js";
 import { AppServer, CallRefused, failureOfThrown, type Incoming } from "../protocol/app-server.js";

@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { dirname, join, resolve } from "node:path";
 import { z } from "zod/v3";
 import { realPathOf } from "../../../os/files.js";
-import { readJsonFile } from "../../../os/json.js";
+import { readJsonFile } from "../../../os/json/json.js";
 import type { Installation } from "../../shared/provider.js";
 
 /** The launcher tells Codex which package manager installed it. Any but npm is left to the launcher to detect. */

@@ -3,7 +3,7 @@ import { z } from "zod/v3";
 import { SANDBOX_VARIABLE } from "../../../contract/variables.js";
 import { filterEnvironment } from "../../../os/environment.js";
 import { readOwnFile } from "../../../os/files.js";
-import { secretVariables } from "../../../os/secrets.js";
+import { secretVariables } from "../../../os/secrets/secrets.js";
 import type { Launch } from "../../shared/session.js";
 import { codexHome } from "../protocol/rollout.js";
 import type { Overrides } from "./overrides.js";

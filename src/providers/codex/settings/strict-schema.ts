@@ -1,4 +1,4 @@
-import { isObject } from "../../../os/json.js";
+import { isObject } from "../../../os/json/json.js";
 
 const STRICT_KEYWORDS = new Set([
   "$schema",

@@ -1,8 +1,8 @@
 import { isAbsolute } from "node:path";
 import { z } from "zod/v3";
 import { type Answer, blockedOn, type ToolUse } from "../../../contract/session.js";
-import { parseJson } from "../../../os/json.js";
-import { Tail } from "../../../os/tail.js";
+import { parseJson } from "../../../os/json/json.js";
+import { Tail } from "../../../os/streams/tail.js";
 import { PendingRequests } from "../../shared/pending-requests.js";
 import type { Hook, ReaderContext } from "../../shared/tui.js";
 import { readRolloutEntry } from "../protocol/rollout.js";

@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import type { Environment } from "../../../os/environment.js";
-import { Tail } from "../../../os/tail.js";
+import { Tail } from "../../../os/streams/tail.js";
 import type { TuiSetup } from "../../shared/tui.js";
 import type { Overrides } from "../settings/overrides.js";
 

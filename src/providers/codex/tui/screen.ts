@@ -1,4 +1,4 @@
-import type { Key } from "../../../os/keys.js";
+import type { PaneKey } from "../../../contract/pane-key.js";
 import { MAX_LOGIN_REJECTIONS } from "../turn/api-errors.js";
 
 const RULE = /^\u2500+$/;
@@ -10,13 +10,13 @@ const KEY_REJECTED = /^(?:. )?Reconnecting\.\.\. (\d+)\/\d+ \(.*\n *\u2514 (Unex
 const STATUS = /^(?:. )?(.*) \((?:\d+[hms] ?)+(.*)(?:\n +\u2514.*(?:\n +\S.*)*)?/gm;
 
 /** Backspace joins lines, and leaves the shell mode that a typed `!` has entered. */
-const CLEAR_LINE: Key[] = ["ctrl+k", "ctrl+u", "backspace"];
+const CLEAR_LINE: PaneKey[] = ["ctrl+k", "ctrl+u", "backspace"];
 
 /**
  * Clears several lines at a time, so that each round changes the screen even if lines are blank. The typed space guards
  * the text that follows: in a paste of over 1,000 characters Codex looks for a slash command past any pasted space.
  */
-export const CLEARING_KEYS: Key[] = [...Array.from({ length: 8 }, () => CLEAR_LINE).flat(), "space"];
+export const CLEARING_KEYS: PaneKey[] = [...Array.from({ length: 8 }, () => CLEAR_LINE).flat(), "space"];
 
 /**
  * Codex draws a box while it is still starting, and may then put a dialog in its place, where Enter would trust the

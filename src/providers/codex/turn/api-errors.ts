@@ -1,7 +1,7 @@
 import { z } from "zod/v3";
 import { readDuration } from "../../../contract/duration.js";
 import { blockedOn, type Ending, type QuotaWindow, type SessionEvent } from "../../../contract/session.js";
-import { parseJson } from "../../../os/json.js";
+import { parseJson } from "../../../os/json/json.js";
 import { isoTime } from "../../../os/time.js";
 import { agentFailed, isTransientStatus, PAYMENT_REQUIRED, stoppedAt, throttled } from "../../shared/endings.js";
 import type { RateLimits, TurnError } from "../protocol/notifications.js";

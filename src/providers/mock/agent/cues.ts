@@ -5,7 +5,7 @@ import { messageOf, OrcrError } from "../../../contract/errors.js";
 import { LIMITS } from "../../../contract/limits.js";
 import { describeIssue } from "../../../contract/zod.js";
 import { isSpecialFile } from "../../../os/files.js";
-import { parseJsonc } from "../../../os/jsonc.js";
+import { parseJsonc } from "../../../os/json/jsonc.js";
 import { readTextFile } from "../../../os/text.js";
 
 // The file that ORCR_MOCK_SCRIPT names. Each of its entries is a cue: a pattern for prompts, and the mock's reply.

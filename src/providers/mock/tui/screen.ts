@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { appendFileSync } from "node:fs";
 import { emitKeypressEvents, type Key } from "node:readline";
 import type { Answer, SessionEvent } from "../../../contract/session.js";
-import { parseJson } from "../../../os/json.js";
+import { parseJson } from "../../../os/json/json.js";
 import { MockAgent } from "../agent/agent.js";
 import { SESSION_GONE, type TuiRecord, type TuiSettings } from "../agent/protocol.js";
 

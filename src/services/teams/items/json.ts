@@ -1,8 +1,8 @@
 import { createScanner } from "jsonc-parser";
 import { clip } from "../../../contract/clip.js";
-import { isObject, parseJson } from "../../../os/json.js";
-import { parseJsonc } from "../../../os/jsonc.js";
-import { wouldChange } from "../../../os/numbers.js";
+import { isObject, parseJson } from "../../../os/json/json.js";
+import { parseJsonc } from "../../../os/json/jsonc.js";
+import { wouldChange } from "../../../os/json/numbers.js";
 import { keyFor } from "../template.js";
 import { type List, listError } from "./list.js";
 

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { parseJson } from "../../../os/json.js";
+import { parseJson } from "../../../os/json/json.js";
 import { AS_LINES, COMMENT, type List, listError, opensCell } from "./list.js";
 import { isCommonColumn } from "./rows.js";
 

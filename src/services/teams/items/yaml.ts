@@ -2,7 +2,7 @@ import type { CST } from "yaml";
 import { clip } from "../../../contract/clip.js";
 import { messageOf } from "../../../contract/errors.js";
 import { LIMITS } from "../../../contract/limits.js";
-import { parseJson } from "../../../os/json.js";
+import { parseJson } from "../../../os/json/json.js";
 import { itemsIn } from "./json.js";
 import { AS_LINES, type List, listError } from "./list.js";
 

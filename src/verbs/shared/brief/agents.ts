@@ -6,7 +6,7 @@ import type { AgentEvent } from "../../../contract/event.js";
 import type { TranscriptMessage } from "../../../contract/transcript.js";
 import { deliverySchema, type Turn } from "../../../contract/turn.js";
 import { AGENT_STATUSES } from "../../../contract/vocabulary.js";
-import { stringifyExact } from "../../../os/exact-json.js";
+import { stringifyExact } from "../../../os/json/exact.js";
 import type { inspectionResult } from "../../../services/agents/inspect.js";
 import type { diffResult } from "../../../services/changes/diff.js";
 import type { undoResult } from "../../../services/changes/undo.js";

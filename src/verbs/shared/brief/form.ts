@@ -2,7 +2,7 @@ import { z } from "zod/v3";
 import { clip, tailOf } from "../../../contract/clip.js";
 import { lazyObject, type ResultKind } from "../../../contract/envelope.js";
 import { LIMITS } from "../../../contract/limits.js";
-import { stringifyExact } from "../../../os/exact-json.js";
+import { stringifyExact } from "../../../os/json/exact.js";
 
 const MARK = "[cut]";
 /** However long a list is, each of its texts keeps this much. */

@@ -6,7 +6,7 @@ import type { Failure } from "../../../contract/errors.js";
 import type { Blocked, Question } from "../../../contract/session.js";
 import type { Turn } from "../../../contract/turn.js";
 import { AGENT_STATUSES, TURN_STATUSES } from "../../../contract/vocabulary.js";
-import { stringifyExact } from "../../../os/exact-json.js";
+import { stringifyExact } from "../../../os/json/exact.js";
 import { Cutter, pathFor, pathSchema, type Reader, restSchema, unlessEmpty } from "./form.js";
 
 // The brief forms of a turn and an agent, which many results hold.

@@ -1,6 +1,6 @@
 import { unescape as decodeUrl } from "node:querystring";
-import type { Environment } from "./environment.js";
-import { sha256 } from "./hash.js";
+import type { Environment } from "../environment.js";
+import { sha256 } from "../hash.js";
 
 // What counts as a secret. A name is judged word by word, so that GH_PAT is one and PATH is not.
 

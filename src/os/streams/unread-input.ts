@@ -2,8 +2,8 @@ import { spawnSync } from "node:child_process";
 import { constants, fstatSync, openSync, readFileSync } from "node:fs";
 import { Socket } from "node:net";
 import { setImmediate } from "node:timers/promises";
-import { systemCode } from "../contract/errors.js";
-import { ignoreErrors } from "./ignore-errors.js";
+import { systemCode } from "../../contract/errors.js";
+import { ignoreErrors } from "../ignore-errors.js";
 
 // Node has no poll, peek or tell. Each kind of file needs its own way to learn whether it has data, without taking any.
 

@@ -1,5 +1,5 @@
 /** The keys that every pane host can press. */
-export type Key =
+export type PaneKey =
   | "enter"
   | "escape"
   | "tab"

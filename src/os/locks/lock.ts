@@ -1,10 +1,10 @@
 import { existsSync, rmSync, statSync, truncateSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { systemCode } from "../contract/errors.js";
-import { makePrivateDirectory, namesIn } from "./files.js";
-import { type Connection, connect } from "./sqlite.js";
-import { backOff } from "./time.js";
+import { systemCode } from "../../contract/errors.js";
+import { makePrivateDirectory, namesIn } from "../files.js";
+import { type Connection, connect } from "../sqlite.js";
+import { backOff } from "../time.js";
 
 // A process shows that it is alive by holding a file lock. The kernel frees that the moment the process dies, and
 // unlike a pid it means the same across containers and restarts. Node has no flock, so the lock is SQLite's, on an

@@ -1,5 +1,5 @@
-import { readOwnFile } from "./files.js";
-import { ignoreErrors } from "./ignore-errors.js";
+import { readOwnFile } from "../files.js";
+import { ignoreErrors } from "../ignore-errors.js";
 
 /** Gives undefined for text that is not JSON. */
 export function parseJson(text: string): unknown {

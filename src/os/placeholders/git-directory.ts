@@ -1,9 +1,9 @@
 import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
-import { toBytePath } from "./byte-paths.js";
-import { isLink, projectFolders, realPathOf } from "./files.js";
-import { sha256 } from "./hash.js";
-import { ignoreErrors } from "./ignore-errors.js";
+import { toBytePath } from "../byte-paths.js";
+import { isLink, projectFolders, realPathOf } from "../files.js";
+import { sha256 } from "../hash.js";
+import { ignoreErrors } from "../ignore-errors.js";
 
 /** In a worktree or a submodule `.git` is a file that names the git directory, which may name a shared one. */
 export function gitDirectoriesOf(dotGit: string): string[] {

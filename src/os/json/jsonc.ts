@@ -1,6 +1,6 @@
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
-import { OrcrError } from "../contract/errors.js";
-import type { TextSource } from "./text.js";
+import { OrcrError } from "../../contract/errors.js";
+import type { TextSource } from "../text.js";
 
 export function parseJsonc(text: string, { name, code = "invalid_input" }: Pick<TextSource, "name" | "code">): unknown {
   const errors: ParseError[] = [];

@@ -1,8 +1,8 @@
 import type { Readable, Writable } from "node:stream";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { JSONRPCMessage, RequestId } from "@modelcontextprotocol/sdk/types.js";
-import { onLines } from "./lines.js";
-import { messageReader } from "./printed.js";
+import { messageReader } from "../json/printed.js";
+import { onLines } from "../lines.js";
 
 /**
  * JSON lines on stdio. The SDK's own transport won't do: it can't say whether a response was written, doesn't notice

@@ -1,8 +1,8 @@
 import { rmSync, statSync } from "node:fs";
-import type { Environment } from "./environment.js";
-import { writePrivateFile } from "./files.js";
-import { ignoreErrors } from "./ignore-errors.js";
-import { isObject, readJsonFile } from "./json.js";
+import type { Environment } from "../environment.js";
+import { writePrivateFile } from "../files.js";
+import { ignoreErrors } from "../ignore-errors.js";
+import { isObject, readJsonFile } from "../json/json.js";
 
 const LIFETIME_MS = 3_600_000;
 

@@ -1,8 +1,8 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { namesIn } from "./files.js";
-import type { Home } from "./home.js";
-import { ignoreErrors } from "./ignore-errors.js";
-import { findProcess, type ProcessEntry, type ProcessId } from "./process-table.js";
+import { namesIn } from "../files.js";
+import type { Home } from "../home.js";
+import { ignoreErrors } from "../ignore-errors.js";
+import { findProcess, type ProcessEntry, type ProcessId } from "./table.js";
 
 // orcr knows a launch's processes by a variable, but macOS hides the environment of Apple's programs, such as /bin/sh,
 // and any process can clear its own. So the variable is also recorded under the process's pid and start time, as the

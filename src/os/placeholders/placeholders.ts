@@ -1,9 +1,9 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
-import { hasContent, isDirectory, namesIn, readOwnFile, removeTree, writePrivateFile } from "./files.js";
+import { hasContent, isDirectory, namesIn, readOwnFile, removeTree, writePrivateFile } from "../files.js";
+import type { Home } from "../home.js";
+import { ignoreErrors } from "../ignore-errors.js";
+import { takeLock } from "../locks/lock.js";
 import { setExcluded } from "./git-directory.js";
-import type { Home } from "./home.js";
-import { ignoreErrors } from "./ignore-errors.js";
-import { takeLock } from "./lock.js";
 
 // To keep a missing path from being created, a sandbox needs a file or folder there, a placeholder, and mounts
 // over it. A killed sandbox leaves that behind, but removing it while another sandbox runs would undo that one's mount.

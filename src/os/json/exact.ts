@@ -1,4 +1,4 @@
-import { piecesOf } from "../contract/clip.js";
+import { piecesOf } from "../../contract/clip.js";
 
 // JSON whose numbers keep their digits. Node 20 has neither `JSON.rawJSON` nor a reviver that sees the source.
 

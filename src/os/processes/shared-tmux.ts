@@ -1,8 +1,8 @@
 import { basename } from "node:path";
-import type { Environment } from "./environment.js";
-import { makePrivateDirectory } from "./files.js";
-import type { Home } from "./home.js";
-import { commandsOf, type ProcessEntry, variableOf } from "./process-table.js";
+import type { Environment } from "../environment.js";
+import { makePrivateDirectory } from "../files.js";
+import type { Home } from "../home.js";
+import { commandsOf, type ProcessEntry, variableOf } from "./table.js";
 
 // Whoever first runs tmux starts the account's server, and every window that anyone opens there later inherits that
 // one's environment. So an agent gets a server of its own, and one that others may be using is never stopped.

@@ -1,5 +1,5 @@
-import { LongNumber } from "./exact-json.js";
-import { isObject } from "./json.js";
+import { LongNumber } from "../json/exact.js";
+import { isObject } from "../json/json.js";
 import { type Fingerprint, findFingerprinted, type Secret } from "./secrets.js";
 
 /** Fields with ids, paths and codes. Programs act on them, so they stay even if they contain a secret. So does a patch. */

@@ -11,8 +11,8 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { Script } from "node:vm";
-import type { Home } from "./home.js";
-import { ignoreErrors } from "./ignore-errors.js";
+import type { Home } from "../home.js";
+import { ignoreErrors } from "../ignore-errors.js";
 
 // V8's code cache, which Node 20 has no switch for. A file has a script's compiled code, its source, and then the length
 // of the first. The cache only saves time, so its errors are ignored.

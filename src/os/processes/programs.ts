@@ -2,10 +2,10 @@ import { type SpawnSyncOptions, spawn, spawnSync } from "node:child_process";
 import { closeSync, openSync, readSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Duplex } from "node:stream";
-import { type Environment, filterEnvironment } from "./environment.js";
-import { makePrivateDirectory } from "./files.js";
-import type { Home } from "./home.js";
-import { ignoreErrors } from "./ignore-errors.js";
+import { type Environment, filterEnvironment } from "../environment.js";
+import { makePrivateDirectory } from "../files.js";
+import type { Home } from "../home.js";
+import { ignoreErrors } from "../ignore-errors.js";
 
 /** Set by the loader: the directory of the built files. */
 declare const ORCR_DIST: string;

@@ -1,15 +1,15 @@
 import type { ChildProcess } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
-import { LAUNCH_VARIABLE } from "../contract/variables.js";
-import type { Environment } from "./environment.js";
-import { Home } from "./home.js";
-import { ignoreErrors } from "./ignore-errors.js";
-import { addRecord, isRecordOf, readRecords, removeRecord } from "./process-records.js";
-import { type ProcessEntry, readProcessTable, readYoungerProcesses, variableOf } from "./process-table.js";
+import { LAUNCH_VARIABLE } from "../../contract/variables.js";
+import type { Environment } from "../environment.js";
+import { Home } from "../home.js";
+import { ignoreErrors } from "../ignore-errors.js";
+import { type RunOptions, type RunResult, runProgram } from "../run.js";
+import { backOff } from "../time.js";
 import { ROLE_VARIABLE } from "./programs.js";
-import { type RunOptions, type RunResult, runProgram } from "./run.js";
+import { addRecord, isRecordOf, readRecords, removeRecord } from "./records.js";
 import { inSharedTmux } from "./shared-tmux.js";
-import { backOff } from "./time.js";
+import { type ProcessEntry, readProcessTable, readYoungerProcesses, variableOf } from "./table.js";
 
 const GRACE_MS = 500;
 const GIVE_UP_MS = 5000;

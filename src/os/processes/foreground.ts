@@ -2,10 +2,10 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { writeSync } from "node:fs";
 import { constants } from "node:os";
-import type { Environment } from "./environment.js";
-import { ignoreErrors } from "./ignore-errors.js";
-import { adoptChild } from "./process-family.js";
-import { SIGNALLED } from "./shell.js";
+import type { Environment } from "../environment.js";
+import { ignoreErrors } from "../ignore-errors.js";
+import { SIGNALLED } from "../shell.js";
+import { adoptChild } from "./family.js";
 
 export interface Foreground {
   argv: string[];

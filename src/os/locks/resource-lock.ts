@@ -1,4 +1,4 @@
-import { OrcrError, systemCode } from "../contract/errors.js";
+import { OrcrError, systemCode } from "../../contract/errors.js";
 
 /**
  * Runs `work` while no other orcr process works on `resource`, a path that need not exist. The lock of a holder

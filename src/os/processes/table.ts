@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { basename } from "node:path";
-import { ignoreErrors } from "./ignore-errors.js";
-import { runProgramSync } from "./run.js";
-import { sleepSync } from "./time.js";
+import { ignoreErrors } from "../ignore-errors.js";
+import { runProgramSync } from "../run.js";
+import { sleepSync } from "../time.js";
 
 /** Elsewhere, which is macOS, the table comes from `ps`. */
 const HAS_PROC = process.platform === "linux";

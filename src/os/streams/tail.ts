@@ -1,8 +1,8 @@
 import { closeSync, fstatSync, openSync, readSync, statSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
-import { systemCode } from "../contract/errors.js";
-import { parseJson } from "./json.js";
-import { NEWLINE, requireShortLine } from "./lines.js";
+import { systemCode } from "../../contract/errors.js";
+import { parseJson } from "../json/json.js";
+import { NEWLINE, requireShortLine } from "../lines.js";
 
 const CHUNK_BYTES = 2 ** 20;
 

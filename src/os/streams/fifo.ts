@@ -1,7 +1,7 @@
 import { closeSync, constants, fstatSync, openSync, writeSync } from "node:fs";
 import { Socket } from "node:net";
-import { ignoreErrors } from "./ignore-errors.js";
-import { runProgramSync } from "./run.js";
+import { ignoreErrors } from "../ignore-errors.js";
+import { runProgramSync } from "../run.js";
 
 const ACCESS = { read: constants.O_RDONLY, write: constants.O_WRONLY, both: constants.O_RDWR };
 

@@ -1,10 +1,10 @@
 import { dirname } from "node:path";
-import type { Environment } from "./environment.js";
-import { findProgram } from "./executable.js";
-import { readOwnFile, realPathOf, writePrivateFile } from "./files.js";
-import type { Home } from "./home.js";
+import type { Environment } from "../environment.js";
+import { findProgram } from "../executable.js";
+import { readOwnFile, realPathOf, writePrivateFile } from "../files.js";
+import type { Home } from "../home.js";
+import { shellWords } from "../shell.js";
 import { distPath, ownProgram } from "./programs.js";
-import { shellWords } from "./shell.js";
 
 export function shimOf(home: Home): string {
   return home.path("bin", "orcr");

@@ -1,5 +1,5 @@
 import { closeSync, openSync, utimesSync, watch } from "node:fs";
-import { ignoreErrors } from "./ignore-errors.js";
+import { ignoreErrors } from "../ignore-errors.js";
 
 const FALLBACK_POLL_MS = 200;
 
