@@ -87,10 +87,10 @@ test("a tool call that can't be recorded leaves a notice in its place, and the t
   expect(await eventsOf(world, "a", "notice")).toEqual([{ message: expect.stringMatching(/tool_call.*made to fail/) }]);
 });
 
-test("an edit that can't be recorded fails the turn, and what came before it is kept", async () => {
+test("an edit that can't be recorded fails the turn, whose changes are still measured", async () => {
   const world = await withTrigger("INSERT ON turn_entries WHEN instr(new.entry, 'second')");
   const { result } = await world.fails("internal", "agent ask --name a", "@write first a\n@write second b\ndone");
-  expect(result).toMatchObject({ status: "failed", files_changed: ["first"], changes: null });
+  expect(result).toMatchObject({ status: "failed", files_changed: ["first", "second"], changes: { additions: 2 } });
   expect((await eventsOf(world, "a", "tool_call")).map(({ id }) => id)).toEqual(["call_1", "call_2"]);
 });
 
