@@ -113,7 +113,7 @@ export function isLink(path: string): boolean {
 /** Whether there is any content at `path`. An empty file or a tree of empty folders, as a sandbox leaves, has none. */
 export function hasContent(path: string): boolean {
   const stats = ignoreErrors(() => lstatSync(path));
-  if (!stats?.isDirectory()) return Boolean(stats?.size);
+  if (!stats?.isDirectory()) return Boolean(stats?.size || stats?.isFIFO());
   return ignoreErrors(() => readdirSync(path))?.some((name) => hasContent(join(path, name))) ?? false;
 }
 

@@ -2,6 +2,10 @@ import { createReadStream } from "node:fs";
 import { addAbortSignal, type Readable } from "node:stream";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { type ErrorCode, messageOf, OrcrError, systemCode } from "../contract/errors.js";
+import { ignoreErrors } from "./ignore-errors.js";
+
+/** ASCII in UTF-16 is also valid UTF-8, with a NUL for every other byte. Fewer pairs may be a list of short names. */
+const UNMARKED_UTF16 = /^(?:(?:[^\0]\0){4,}|(?:\0[^\0]){4,})$/;
 
 export interface TextSource {
   /** How errors name it, such as "the prompt file notes.md". */
@@ -43,11 +47,12 @@ export async function readText(stream: Readable, source: TextSource): Promise<st
     });
   }
   if (source.base64) return Buffer.concat(chunks).toString("base64");
-  try {
-    return decodeText(Buffer.concat(chunks), source);
-  } catch {
-    throw new OrcrError(code, `Can't read ${name}: it is not UTF-8 text.`, { hint: "Save it as UTF-8." });
-  }
+  const bytes = Buffer.concat(chunks);
+  const isUnmarked = UNMARKED_UTF16.test(bytes.toString("latin1", 0, 64));
+  const text = isUnmarked && !source.lossy ? undefined : ignoreErrors(() => decodeText(bytes, source));
+  if (text !== undefined) return text;
+  const problem = isUnmarked ? "looks like UTF-16 with no byte order mark" : "is not UTF-8 text";
+  throw new OrcrError(code, `Can't read ${name}: it ${problem}.`, { hint: "Save it as UTF-8." });
 }
 
 /** Unless `lossy`, it throws on anything but UTF-8, or UTF-16 with a byte order mark. */

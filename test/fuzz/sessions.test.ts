@@ -1,4 +1,4 @@
-import { readdirSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
@@ -6,7 +6,7 @@ import { DEFAULT_CONFIG } from "../../src/config/defaults.js";
 import { transcriptMessageSchema } from "../../src/contract/transcript.js";
 import { readTurnRecord } from "../../src/providers/codex/protocol/rollout.js";
 import { getProvider } from "../../src/providers/registry.js";
-import { damagedText, damagedValue, fuzz, jsonLines, scratch, unlessRefused } from "./damage.js";
+import { damagedJson, damagedText, damagedValue, fuzz, jsonLines, scratch, unlessRefused } from "./damage.js";
 import { CLAUDE_TRANSCRIPT, CODEX_ROLLOUT, ID } from "./samples.js";
 
 // The sessions that `agent import` saves and `agent adopt` finds, which may come from anyone.
@@ -74,4 +74,34 @@ test("a rollout that is a fork of itself is not saved, and one that is here is r
 test("a turn's end is read although its error nests too deeply", () => {
   const line = jsonLines([{ payload: { type: "task_complete", turn_id: "t", error: { message: "<deep>" } } }]);
   expect(readTurnRecord(JSON.parse(line))).toMatchObject({ error: { message: expect.stringContaining("can't read") } });
+});
+
+/** Stands in for opencode 1, with a file for its database. */
+const OPENCODE = `case $1 in
+  --version) echo 1.0.0 ;;
+  export) cat "$HOME/saved" || echo "Session not found" ;;
+  import) cp "$3" "$HOME/saved"; echo ses_a ;;
+esac`;
+
+test("a session of opencode is saved with no rule and no subtask, and can be read again", async () => {
+  const { root } = scratch();
+  const transfer = await getProvider("opencode", DEFAULT_CONFIG).transfer();
+  const command = ["/bin/sh", "-c", OPENCODE, "opencode"];
+  const source = { command, cwd: root, env: { HOME: root, PATH: process.env.PATH }, sessionId: "ses_a" };
+  const parts = ["text", "subtask"].map((type) => ({ type, sessionID: "ses_a", text: "Go", input: { a: 1 } }));
+  const session = {
+    info: { id: "ses_a", directory: root, title: "Go", permission: [{ action: "allow" }] },
+    messages: [{ info: { id: "m", sessionID: "ses_a" }, parts }],
+  };
+  await fuzz(damagedJson(session), 8, async (text) => {
+    rmSync(join(root, "saved"), { force: true });
+    await (await transfer.prepare(source, [{ name: "opencode-1.json", text }]))(source);
+    const saved = JSON.parse(readFileSync(join(root, "saved"), "utf8"));
+    expect(saved.info).not.toHaveProperty("permission");
+    for (const part of saved.messages.flatMap(({ parts = [] }) => parts)) {
+      expect(part.type).not.toBe("subtask");
+      expect(part.sessionID).toBe("ses_a");
+    }
+    expect(JSON.parse((await transfer.read(source))[0].text)).toEqual(saved);
+  });
 });

@@ -58,12 +58,12 @@ export function attachCommand(
 }
 
 /** herdr says `done` of an idle agent whose pane nobody has looked at yet. */
-const STATUSES: Record<string, UnmanagedAgent["status"]> = {
-  idle: "idle",
-  done: "idle",
-  working: "working",
-  blocked: "blocked",
-};
+const STATUSES = new Map<string, UnmanagedAgent["status"]>([
+  ["idle", "idle"],
+  ["done", "idle"],
+  ["working", "working"],
+  ["blocked", "blocked"],
+]);
 
 const sessionList = z.object({
   sessions: z.array(z.object({ name: z.string(), running: z.boolean(), socket_path: z.string() })),
@@ -94,7 +94,7 @@ async function agentsIn(options: DriverOptions, client: Client): Promise<Unmanag
     return {
       pane,
       provider: agent,
-      status: STATUSES[agent_status] ?? "unknown",
+      status: STATUSES.get(agent_status) ?? "unknown",
       cwd: cwd ?? null,
       nativeSessionId: agent_session?.kind === "id" ? agent_session.value : null,
       read: () => client.read(pane),

@@ -18,14 +18,17 @@ const ABOUT_A_SECRET =
 const ADDRESS = /(?<!WEBHOOK)_(?:URL|URI|ENDPOINT)$/;
 const SWITCH = /^(?:|0|1|true|false|yes|no|on|off)$/i;
 
-/** Secrets that are recognized by their format, in any variable. The first group of each is the secret. */
+/**
+ * Secrets that are recognized by their format, in any variable. The first group of each is the secret. A search is
+ * bounded, or stops where the next would start, so that a long value is not read again from each start.
+ */
 const SHAPES = [
   /:\/\/[^\s/:@]*:([^\s/]+)@/g,
   /(?:^|[?&;\s])(?:[\w.-]*(?:password|passwd|secret|token|(?:api|access|account)[_-]?key)|pwd|sig)=([^&;\s]+)/gi,
   /\b(?:Bearer|Basic)(?: |%20)([\w.~+/=-]{12,})/g,
-  /\b((?:gh[pousr]_|github_pat_|glpat-|npm_|hf_|pypi-|xox[a-z]-|sk-|[sr]k_(?:live|test)_|AIza)(?=[a-z_-]*[\dA-Z])[\w-]{20,})/g,
-  /\b((?:AKIA|ASIA)[A-Z\d]{16}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})\b/g,
-  /-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----\s*([\s\S]+?)\s*-----END/g,
+  /\b((?:gh[pousr]_|github_pat_|glpat-|npm_|hf_|pypi-|xox[a-z]-|sk-|[sr]k_(?:live|test)_|AIza)(?=[a-z_-]{0,200}[\dA-Z])[\w-]{20,})/g,
+  /\b((?:AKIA|ASIA)[A-Z\d]{16}|eyJ(?:(?!-eyJ)[\w-]){8,}\.[\w-]{8,}\.[\w-]{8,})\b/g,
+  /-----BEGIN [A-Z ]{0,40}PRIVATE KEY[A-Z ]{0,40}-----\s*(\S(?:(?!-----BEGIN ).)*?)(?<=\S)\s*-----END/gs,
 ];
 
 /** Redacting one of these would garble an answer that only happens to use it. */

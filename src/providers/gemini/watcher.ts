@@ -2,7 +2,7 @@ import { z } from "zod/v3";
 import { causeOf, endingOfApiError } from "../acp/endings.js";
 import type { TurnWatcher, WatchedTurn } from "../acp/watcher.js";
 
-const RETRY = /^\[Retry \d+\/\d+\] (.*)\. Retrying in (\d+)s/s;
+const RETRY = /^\[Retry \d+\/\d+\] (.*)\. Retrying in (\d{1,9})s/s;
 const RATE_LIMIT = /quota|\b429\b|rate.limit|too many requests/i;
 /** Its code for a stream that ended before the reply did. */
 const CUT = "NO_FINISH_REASON";

@@ -45,7 +45,7 @@ function watchVersion1({ launch, sessionId }: WatchedTurn, since: number): TurnW
 }
 
 const retrySchema = z.object({
-  nextRetryAt: z.coerce.date(),
+  nextRetryAt: z.union([z.string(), z.number()]).pipe(z.coerce.date()),
   error: z.object({ message: z.string(), status: z.number().optional() }),
 });
 

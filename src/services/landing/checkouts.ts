@@ -30,8 +30,9 @@ const RETURNS_TO = ["rebase-merge/head-name", "rebase-apply/head-name", "BISECT_
 
 /** `source` is a checkout that is known to be one of them. */
 export async function checkoutsOf(repository: Git, source: string | null): Promise<Checkout[]> {
-  const records = (await repository.run(["worktree", "list", "--porcelain"])).split("\n\n");
-  const paths = records.map((record) => /^worktree (.*)/.exec(record)?.[1] ?? "");
+  // A path may have a line feed in it, and `-z` needs git 2.36.
+  const records = (await repository.run(["worktree", "list", "--porcelain"])).split(/\n\n(?=worktree \/)/);
+  const paths = records.map((record) => /^worktree (.*)\n(?:HEAD \w{40}|bare\n?$)/s.exec(record)?.[1] ?? "");
   // Where the git directory lies apart from the main checkout, as a submodule's does, git lists that directory.
   if (paths[0] === repository.cwd) {
     const top = await repository.attempt(["config", "core.worktree"]);
@@ -44,8 +45,8 @@ export async function checkoutsOf(repository: Git, source: string | null): Promi
   }
   return records.flatMap((record, at) => {
     const path = paths[at] as string;
-    const branch = /^branch refs\/heads\/(.*)/m.exec(record)?.[1] ?? "HEAD";
-    return /^bare$/m.test(record) || !existsSync(path) ? [] : { path, branch, isMain: at === 0 };
+    const branch = /\nbranch refs\/heads\/([^\n]*)/.exec(record)?.[1] ?? "HEAD";
+    return /\nbare\n?$/.test(record) || !existsSync(path) ? [] : { path, branch, isMain: at === 0 };
   });
 }
 

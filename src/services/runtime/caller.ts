@@ -14,6 +14,7 @@ import { type AddedServers, addedServers, recipesOf } from "../../core/secrets/m
 import { type Environment, filterEnvironment } from "../../os/environment.js";
 import { isSpecialFile, realPathOf } from "../../os/files.js";
 import { ignoreErrors } from "../../os/ignore-errors.js";
+import { decodeText } from "../../os/text.js";
 import { withoutCallerMarks } from "../../sessions/environment.js";
 import type { AgentRow, AgentSettings } from "../../store/agents.js";
 import type { StoreReader } from "../../store/store.js";
@@ -84,7 +85,8 @@ export function readMcpConfigs(store: StoreReader, agentId: string): Record<stri
   const recipes = Object.values(recipesOf(store, agentId) ?? {}).filter(({ literals }) => literals.length > 0);
   const paths = recipes.flatMap(({ file, envFile }) => [file ?? [], envFile ?? []].flat());
   // A file that is gone, or that was a pipe, counts as empty.
-  const read = (path: string): string => (!isSpecialFile(path) && ignoreErrors(() => readFileSync(path, "utf8"))) || "";
+  const read = (path: string): string =>
+    (!isSpecialFile(path) && ignoreErrors(() => decodeText(readFileSync(path)))) || "";
   return Object.fromEntries(paths.map((path) => [path, read(path)]));
 }
 

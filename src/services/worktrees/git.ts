@@ -37,7 +37,7 @@ export async function readStatus(git: Git, trusted: boolean): Promise<Status> {
   const submodules = `--ignore-submodules=${trusted ? "none" : "dirty"}`;
   const options = ["--porcelain=v2", "--branch", "--no-ahead-behind", "--untracked-files=normal", submodules];
   const status = await git.run(["status", ...options]);
-  return { head: /^# branch\.oid ([0-9a-f]+)$/m.exec(status)?.[1] ?? null, dirty: /^[^#]/m.test(status) };
+  return { head: /^# branch\.oid ([0-9a-f]+)$/m.exec(status)?.[1] ?? null, dirty: /(^|\n)[^#]/.test(status) };
 }
 
 /** Tells git where the repository is, since the agent can rewrite the worktree's own `.git` file. */
@@ -70,7 +70,7 @@ export async function submodulesOf(git: Git, top: string): Promise<{ name: strin
   const file = join(top, ".gitmodules");
   const listed =
     isFile(file) && (await git.attempt(["config", "-z", "--file", file, "--get-regexp", "^submodule\\..*\\.path$"]));
-  return [...(listed || "").matchAll(/submodule\.(.*)\.path\n([^\0]*)\0/g)].map(([, name = "", path = ""]) => ({
+  return [...(listed || "").matchAll(/submodule\.([^\n]*)\.path\n([^\0]*)\0/g)].map(([, name = "", path = ""]) => ({
     name,
     path,
   }));

@@ -23,14 +23,26 @@ export const wait = durationSchema
 export const followWait = wait.describe("Stop following after this long; the work goes on.");
 export const waitAlias = wait.describe("The same as --wait.");
 
+/** A comma in brackets, as in `Bash(a,b)`, is part of its item. */
+function splitAtCommas(list: string): string[] {
+  const parts: string[] = [];
+  let end = list.length;
+  let inBrackets = false;
+  for (let at = end - 1; at >= 0; at--) {
+    if (list[at] === "(" || list[at] === ")") inBrackets = list[at] === ")";
+    if (list[at] !== "," || inBrackets) continue;
+    parts.push(list.slice(at + 1, end));
+    end = at;
+  }
+  return [list.slice(0, end), ...parts.reverse()];
+}
+
 /** A list that may be given as repeated flags, with commas, or both. */
 export function commaList<Item extends z.ZodTypeAny>(
   item: Item,
 ): z.ZodType<z.output<Item>[], z.ZodTypeDef, z.input<Item>[] | string> {
   const split = (value: unknown): unknown =>
-    [value]
-      .flat()
-      .flatMap((one) => (typeof one === "string" ? one.split(/,(?![^(]*\))/).map((part) => part.trim()) : one));
+    [value].flat().flatMap((one) => (typeof one === "string" ? splitAtCommas(one).map((part) => part.trim()) : one));
   return z.preprocess(split, z.array(item)) as z.ZodType<z.output<Item>[], z.ZodTypeDef, z.input<Item>[] | string>;
 }
 
