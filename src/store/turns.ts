@@ -141,24 +141,27 @@ export class Turns extends StatusTable<TurnRow> {
 
   /** The turn with its whole lists. */
   withEntries(turn: TurnRow): TurnRow {
-    if (turn.ended_at !== null) return turn;
-    return {
-      ...turn,
-      files_changed: this.filesOf(turn),
-      denied: [...turn.denied, ...this.entriesOf(turn.id, "denied")],
-    };
+    return turn.ended_at === null ? { ...turn, ...this.wholeLists(turn.id) } : turn;
   }
 
   /** Moves the waiting entries into the row. */
   absorbEntries(turn: TurnRow): TurnRow {
     if (this.db.value("SELECT 1 FROM turn_entries WHERE turn_id = ? LIMIT 1", turn.id) === null) return turn;
-    const { files_changed, denied } = this.withEntries(turn);
+    const lists = this.wholeLists(turn.id);
     this.db.run("DELETE FROM turn_entries WHERE turn_id = ?", turn.id);
-    return this.update(turn, { files_changed, denied });
+    return this.update(turn, { ...lists });
   }
 
-  private filesOf({ id, files_changed }: Pick<TurnRow, "id" | "files_changed">): string[] {
-    return [...new Set([...files_changed, ...this.entriesOf(id, "files_changed")])];
+  /** Reads the row again with its entries, which a runner may be moving into it. Undefined if it has been deleted. */
+  private wholeLists(id: number): Pick<TurnRow, GrowingList> | undefined {
+    return this.db.snapshot(() => {
+      const [row] = super.select("SELECT files_changed, denied FROM turns WHERE id = ?", id);
+      if (!row) return undefined;
+      return {
+        files_changed: [...new Set([...row.files_changed, ...this.entriesOf(id, "files_changed")])],
+        denied: [...row.denied, ...this.entriesOf(id, "denied")],
+      };
+    });
   }
 
   private entriesOf<List extends GrowingList>(id: number, list: List): TurnRow[List] {
@@ -172,7 +175,7 @@ export class Turns extends StatusTable<TurnRow> {
       error ->> 'code' AS error_code, changes ->> 'additions' AS additions, changes ->> 'deletions' AS deletions
       FROM turns WHERE agent_id = ? ORDER BY number`;
     const turns = this.select<TurnSummary & Pick<TurnRow, "id" | "ended_at">>(sql, agentId);
-    return turns.map((turn) => (turn.ended_at === null ? { ...turn, files_changed: this.filesOf(turn) } : turn));
+    return turns.map((turn) => (turn.ended_at === null ? { ...turn, ...this.wholeLists(turn.id) } : turn));
   }
 
   /** The usage of each turn of a node's descendants. */

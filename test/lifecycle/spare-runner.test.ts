@@ -49,8 +49,14 @@ test("one that has died is replaced", async () => {
   expect((await outcome()).result.text).toBe("pong");
 });
 
-test("a refused ask doesn't create ORCR_HOME", async () => {
+test("a refused ask creates no ORCR_HOME, and no code cache for runners", async () => {
   const world = await createWorld({ newHome: true });
   await world.fails("usage", "agent ask --no-such-flag");
   expect(world.exists(world.orcrHome)).toBe(false);
+  await world.ok("agent ls");
+  await world.fails("usage", "agent ask --no-such-flag");
+  await expect.poll(() => runnersOf(world)).toEqual([]);
+  const cached = world.names(`../.orcr/cache/code/${world.names("../.orcr/cache/code")[0]}`);
+  expect(cached.filter((name) => name.startsWith("orcr.js"))).toEqual(["orcr.js agent ask failed", "orcr.js agent ls"]);
+  expect(cached.filter((name) => name.startsWith("runner"))).toEqual([]);
 });

@@ -150,3 +150,10 @@ test("a copy or a repository that the agent has committed doesn't land, and its 
   await world.ok("agent land edit");
   await world.ok("agent rm edit");
 });
+
+test("the setup of a team's member can write its data directory", async () => {
+  const world = await createCheckout();
+  const setup = 'echo made > "$ORCR_AGENT_DATA_DIR/log"';
+  const { items } = await world.ok('fanout --items ["a"] --worktree --setup', setup, "-p", "{item}");
+  expect(world.read(`${items[0].turn.agent.data_dir}/log`)).toBe("made\n");
+});

@@ -34,7 +34,8 @@ export function closeAttempt(tx: Tx, { attemptId, stopped, kept, measured = null
   const { agent_id } = attempt;
   // Before the agent may end, which deletes its secrets.
   const redacted = redact(tx, agent_id, stopped).value;
-  recordDueChanges(tx, turns.get(attempt.turn_id), measured);
+  // A process of 0.1.0's may have ended the turn, and it knows nothing of the entries.
+  recordDueChanges(tx, turns.absorbEntries(turns.get(attempt.turn_id)), measured);
   // A runner that exits by itself has ended its attempt first.
   if (attempt.released_at === null) abandonAttempt(tx, attemptId, "Its runner died", stack);
   for (const id of kept) tx.store.kept.insert({ id, agent_id }, "REPLACE");

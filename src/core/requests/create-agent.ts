@@ -50,7 +50,7 @@ export interface Blueprint extends Resolved {
 }
 
 /** The new agent is idle, which is not logged: its caller gives it a turn next, or logs that itself. */
-export function createAgent(tx: Tx, caller: Caller, blueprint: Blueprint, member = false): AgentRow {
+export function createAgent(tx: Tx, caller: Caller, blueprint: Blueprint): AgentRow {
   const { id, provider, host, settings, budgetUsd, sharedBudgetId, detached, worktreeSource } = blueprint;
   requireCallerLive(tx, caller.node);
   if (blueprint.source && !blueprint.origin.session_id) {
@@ -72,8 +72,7 @@ export function createAgent(tx: Tx, caller: Caller, blueprint: Blueprint, member
   const { worktree = null, cwd = settings.cwd } = worktreeSource ? placeWorktree(node, worktreeSource) : {};
   const placed = { worktree, settings: { ...settings, cwd } };
   tx.store.agents.insert({ id, provider, host, status: "idle", ...placed, ...blueprint.origin });
-  // A team's members may be thousands, of which few ever start. A runner makes the directory if it is missing.
-  if (!member) tx.effects.push({ type: "MakeDataDirectory", node: { id, path } });
+  tx.effects.push({ type: "MakeDataDirectory", node: { id, path } });
   saveEnvironment(tx, id, blueprint.environment);
   saveMcpServers(tx, id, blueprint.mcpServers);
   if (blueprint.source) inheritFingerprints(tx, blueprint.source.id, id);

@@ -123,9 +123,7 @@ function queueTurn(tx: Tx, caller: Caller, { assignee, request }: Order): TurnRo
   if ("agent" in assignee) catchUp(tx, assignee.agent);
   freePath(tx, caller, "agent" in assignee ? assignee.agent : assignee.blueprint, request.member);
   const agent =
-    "agent" in assignee
-      ? tx.store.agents.get(assignee.agent.id)
-      : createAgent(tx, caller, assignee.blueprint, request.member);
+    "agent" in assignee ? tx.store.agents.get(assignee.agent.id) : createAgent(tx, caller, assignee.blueprint);
   if ("agent" in assignee) {
     // Only here is it known who takes the turn: a key may have led to an agent with other rights.
     requireMayGrant(tx.store, caller, agent.settings);

@@ -110,7 +110,20 @@ test("a turn's row doesn't grow with its reports, which its agent shows at once 
   expect(core.store.turns.get(id)).toMatchObject({ files_changed: [], denied: [] });
   expect(core.store.turns.summariesOf(agent_id)).toMatchObject([{ files_changed: ["a"] }]);
   expect(core.store.turns.allOf(agent_id)).toMatchObject([{ files_changed: ["a"], denied }]);
+  const readBefore = core.store.turns.get(id);
   core.kill(a);
   expect(core.store.turns.get(id)).toMatchObject({ files_changed: ["a"], denied });
+  expect(core.store.turns.withEntries(readBefore)).toMatchObject({ files_changed: ["a"], denied });
   expect(core.store.db.all("SELECT * FROM turn_entries")).toEqual([]);
+});
+
+test("a turn that 0.1.0 has ended gets its waiting entries when its runner leaves", () => {
+  const core = new Core();
+  const denied = [{ tool: "edit", input: { path: "/etc/hosts" } }];
+  const a = working(core);
+  const { id } = core.turn(a);
+  core.kill(a);
+  core.store.turns.addEntry(core.store.turns.get(id), "denied", denied[0]);
+  a.exit();
+  expect(core.store.turns.get(id).denied).toEqual(denied);
 });
