@@ -5,7 +5,7 @@ import { herdrSession } from "../hosts/sessions.js";
 import { configDir, sessionAt, setSwitches } from "../support/herdr/places.js";
 import { ask, isRunning } from "../support/herdr/wire.js";
 import { editStore } from "../support/store.js";
-import { HERDR, HOSTS } from "./hosts.js";
+import { HERDR, HOSTS, TMUX } from "./hosts.js";
 import { type Desk, setUp } from "./setup.js";
 
 describe.each(HOSTS)("on $name", (host) => {
@@ -102,6 +102,18 @@ describe.each(HOSTS)("on $name", (host) => {
     await desk.fails("agent_lost", "agent wait a");
     await desk.untilAtRest();
   });
+});
+
+test("a TUI whose runner has died is stopped before the turn's changes are measured", async () => {
+  const desk = await setUp(MOCK, TMUX);
+  // It writes these itself, so no tool's process shows that it is at work.
+  const writes = Array.from({ length: 1000 }, (_, at) => `@write f${at} x\n@sleep 5ms\n`).join("");
+  await desk.ok("agent run --name a", `${writes}@sleep 1h`);
+  await expect.poll(() => desk.exists("f0")).toBe(true);
+  for (const { pid } of desk.processes().filter(({ role }) => role?.startsWith("runner"))) process.kill(pid, "SIGKILL");
+  const { result } = await desk.fails("agent_lost", "agent wait a");
+  await desk.untilAtRest();
+  expect(result.turns[0].files_changed.toSorted()).toEqual(desk.names());
 });
 
 test("a pane is matched by its label after herdr renames its terminal, but an orphan with that label never is", async () => {

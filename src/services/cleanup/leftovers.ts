@@ -132,18 +132,26 @@ export class AttemptProcesses {
     await this.detachTools();
     await session?.close();
     await (fate === "kept" ? this.own.killProvider() : this.own.stop());
+    if (fate === "stopped" || leftovers.length === 0) await this.stopBusyTui();
     const families = leftovers.length > 0 || fate === "kept" ? [...this.families] : [];
-    if (fate === "stopped") await Promise.all(families.map(([id, family]) => this.stopTools(id, family)));
+    if (fate === "stopped") await Promise.all(families.map(([, family]) => family.stopTools()));
     const kept = fate === "kept" ? families.filter(([, family]) => family.scan("tools").length > 0) : [];
     releasePlaceholders(this.runtime.home, this.attempt.id);
     const stopped = [...this.dead, ...(fate === "stopped" ? leftovers : [])];
     return { stopped: withoutWrappers(this.runtime, this.attempt.agent_id, stopped), kept: kept.map(([id]) => id) };
   }
 
-  /** A TUI that is not idle would tell its model that its tools were stopped, so it is stopped with them. */
-  private async stopTools(token: string, family: ProcessFamily): Promise<void> {
-    const pane = this.runtime.store.panes.of(this.attempt.agent_id);
-    await (pane?.id === token && pane.progress === null ? family.stop(TUI_GRACE_MS) : family.stopTools());
+  /**
+   * A TUI that was not handed back idle is stopped now, not when its pane is closed. It would go on changing files after
+   * they were measured, and tell its model that its tools were stopped.
+   */
+  private async stopBusyTui(): Promise<void> {
+    const { attempts, db, panes } = this.runtime.store;
+    // Once another sweep has closed the attempt, the pane may be the next one's.
+    const pane = db.snapshot(
+      () => attempts.find(this.attempt.id)?.closed_at === null && panes.of(this.attempt.agent_id),
+    );
+    if (pane && pane.progress === null) await this.families.get(pane.id)?.stop(TUI_GRACE_MS);
   }
 
   private fate(): ReturnType<typeof fateOfLeftovers> {
