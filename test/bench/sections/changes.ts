@@ -20,16 +20,18 @@ const changes: Section = (stage) =>
     await exec(["sh", "-c", `${COMMIT} && git gc -q && sleep 1 && git status`]);
     installTampered(bench, {
       edits: [
-        [/function mayWrite\(\w+\)\{/, `$&if(require("fs").existsSync(process.env.HOME+"/unwatched"))return false;`],
+        [/function watchFiles\(.*?\)\{/, `$&if(require("fs").existsSync(process.env.HOME+"/unwatched"))return;`],
       ],
     });
     for (const provider of ["claude", "codex", "mock"]) {
       const turn = async (watched: boolean) => {
         if (watched) rmSync(join(bench.home, "unwatched"), { force: true });
         else bench.write("../unwatched", "");
+        const before = bench.read("p0/d0/f0");
         const start = performance.now();
         const output = await exec(["orcr", "agent", "ask", "-a", provider, "@sh echo more >> p0/d0/f0"]);
         const time = performance.now() - start;
+        if (bench.read("p0/d0/f0") === before) throw new Error(`The turn wrote nothing: ${output}`);
         if (JSON.parse(output).result.changes.files.length !== Number(watched))
           throw new Error(`Wrong changes: ${output}`);
         return time;
