@@ -19,9 +19,7 @@ const changes: Section = (stage) =>
     await exec(["node", "-e", FILL]);
     await exec(["sh", "-c", `${COMMIT} && git gc -q && sleep 1 && git status`]);
     installTampered(bench, {
-      edits: [
-        [/function watchFiles\(.*?\)\{/, `$&if(require("fs").existsSync(process.env.HOME+"/unwatched"))return;`],
-      ],
+      edits: [[/function watchFiles\(.*?\)\{/, `$&if(require("fs").existsSync(process.env.HOME+"/unwatched"))return;`]],
     });
     for (const provider of ["claude", "codex", "mock"]) {
       const turn = async (watched: boolean) => {
