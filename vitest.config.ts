@@ -28,7 +28,9 @@ const EACH = {
   // Tests mostly wait for other processes.
   maxWorkers: availableParallelism() + 2,
   // Loading test/support and compiling the envelope's schema anew would cost each file a second of CPU.
+  // So files share their modules, and can't use `vi.mock`.
   isolate: false,
+  unstubGlobals: true,
   // These only catch hangs. No test asserts a speed.
   testTimeout: 120_000,
   hookTimeout: 120_000,

@@ -11,7 +11,7 @@ function setUp() {
   const folder = mkdtempSync(join(tmpdir(), "orcr-"));
   vi.useFakeTimers({ toFake: ["Date"] }).stubGlobal("ORCR_VERSION", "1.0.0");
   onTestFinished(() => {
-    vi.useRealTimers().unstubAllGlobals();
+    vi.useRealTimers();
     rmSync(folder, { recursive: true });
   });
   return { folder, pass: (ms: number) => vi.setSystemTime(Date.now() + ms) };

@@ -168,7 +168,6 @@ describe.each(ROWS)("%s", (name, { flag, from, rules }) => {
     async () => {
       const { create, runtime } = setUp();
       vi.stubGlobal("ORCR_DIST", "/nowhere");
-      onTestFinished(() => vi.unstubAllGlobals());
       const agent = await create(given);
       expect(launchFor(runtime, agent, { options: { schema: null } }, "token")[name]).toEqual(value);
       runtime.store.db.run(`UPDATE agents SET settings = json_remove(settings, '$.${name}')`);

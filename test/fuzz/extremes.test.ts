@@ -1,7 +1,5 @@
-import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { EventEmitter } from "node:events";
-import { mkdirSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { z } from "zod/v3";
@@ -16,8 +14,6 @@ import { commaList } from "../../src/verbs/shared/inputs.js";
 import { damagedText, fuzz, scratch } from "./damage.js";
 
 // Input of an unusual size, encoding or kind, which a little damage to a sample doesn't give.
-
-vi.mock("node:child_process", async (original) => ({ ...(await original()), spawn: vi.fn(() => new EventEmitter()) }));
 
 test("a list is split at each comma outside brackets, however long it is", async () => {
   const list = commaList(z.string());
@@ -43,13 +39,14 @@ test("an MCP config in UTF-16 is read again as it was at first", () => {
 });
 
 test("the channel takes a call after a line that is over the limit", async () => {
-  const { root } = scratch();
+  const { root, write } = scratch();
   vi.stubGlobal("ORCR_DIST", root);
+  write("channel.cjs", `require("fs").mkdirSync(process.argv[2] + ".served");`);
   using _channel = serveChannel({ bounds: { shellEnv: { [CHANNEL_VARIABLE]: root } }, env: {} });
   const [requests, id] = [openFifo(join(root, "requests"), "write"), randomUUID()];
   requests.write(Buffer.alloc(LIMITS.line_bytes + 1, "a"));
   await new Promise((resolve) => requests.end(`\n${id}\n`, resolve));
-  await expect.poll(() => spawn.mock.calls.map(([, args]) => args.at(-1))).toEqual([join(root, id)]);
+  await expect.poll(() => existsSync(join(root, `${id}.served`))).toBe(true);
 });
 
 test("a folder with only a FIFO in it has content, since a program could read settings from that", () => {
