@@ -32,6 +32,10 @@ export class Attempts extends Table<AttemptRow> {
     return this.first("agent_id = ? AND closed_at IS NULL", agentId);
   }
 
+  anyOf(agentId: string): boolean {
+    return this.first("turn_id IN (SELECT id FROM turns WHERE agent_id = ?)", agentId) !== null;
+  }
+
   /** The attempt that speaks for the agent's open turn. */
   activeOf(agentId: string): AttemptRow | null {
     return this.first("agent_id = ? AND closed_at IS NULL AND released_at IS NULL", agentId);

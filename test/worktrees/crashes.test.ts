@@ -140,3 +140,15 @@ test.each(["agent land a --squash", "prune --older-than 0"])(
     expect([await world.log(), await world.leftovers()]).toEqual([["first", "Do a"], NOTHING]);
   },
 );
+
+test("a checkout that got no further than its branch leaves none", async () => {
+  const world = await createCheckout();
+  const git = `${world.stage}/system/git`;
+  const branchOnly = `while [ "$1" != -b ]; do shift; done; ${git} -C ${world.cwd} branch "$2" && echo "$2" > ~/branch; exit 1`;
+  const half = `case "$*" in *"worktree add"*) ${branchOnly};; esac`;
+  world.write("../bin/git", `#!/bin/sh\n${half}\nexec ${git} "$@"\n`, 0o755);
+  await world.fails("agent_failed", "agent ask --worktree --name a hello");
+  expect(world.read("../branch")).toMatch(/orcr\/a-/);
+  await world.quiet();
+  expect(await world.leftovers()).toEqual(NOTHING);
+});

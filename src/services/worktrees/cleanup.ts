@@ -43,7 +43,8 @@ async function release(runtime: Runtime, owner: Owner, force: boolean): Promise<
   await withWorktreeLock(worktree, async () => {
     if (await whyNeeded(runtime, id, force)) return;
     const { head, landed } = (findOwner(runtime.store, id) ?? owner).worktree;
-    const begun = existsSync(worktree.path) || head !== null;
+    // A checkout that was cut short may have left only its branch. An agent that never started needs no call of git.
+    const begun = head !== null || existsSync(worktree.path) || runtime.store.attempts.anyOf(id);
     // After a squash its own commit is on no branch, so it is made anew from the commit that has its work.
     const start = landed?.head === head ? landed.commit : head;
     // An agent that is resumed from now on waits for the lock, and then makes the worktree anew.
