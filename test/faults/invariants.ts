@@ -44,5 +44,10 @@ function timesGiven(world: World) {
     }
   }
   for (const [mark, times] of takenOver) first.set(mark, Math.max(times, first.get(mark) ?? 0));
+  // The mock obeys the whole request again there, and so starts another child with the same prompt.
+  for (const [mark, times] of takenOver) {
+    const children = first.get(`${mark}-child`);
+    if (children) first.set(`${mark}-child`, Math.max(children - times, 1));
+  }
   return first;
 }
