@@ -243,10 +243,15 @@ describe("a herdr that lets orcr down", () => {
     await expect(list()).rejects.toMatchObject(failsWith("protocol_mismatch"));
   });
 
-  test("by not starting is host_unavailable, and leaves no process", async () => {
-    const { home, env, open, start } = await setUpHerdr();
+  test("by exiting as it starts is an error that says so", async () => {
+    const { env, start } = await setUpHerdr();
     setSwitches(env, { failToStart: true });
     await expect(start("a")).rejects.toThrow("exited as it started");
+  });
+
+  // The session is new, so that the short deadline meets only the server, and no command that deletes an old one.
+  test("by never coming up is an error that says so, and leaves no process", async () => {
+    const { home, env, open, start } = await setUpHerdr();
     setSwitches(env, { hang: ["server"] });
     const on = await open({ deadlineMs: 500 });
     await expect(start("a", { on })).rejects.toThrow("didn't come up");
