@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { existsSync, mkdirSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { z } from "zod/v3";
@@ -41,12 +41,13 @@ test("an MCP config in UTF-16 is read again as it was at first", () => {
 test("the channel takes a call after a line that is over the limit", async () => {
   const { root, write } = scratch();
   vi.stubGlobal("ORCR_DIST", root);
-  write("channel.cjs", `require("fs").mkdirSync(process.argv[2] + ".served");`);
+  const served = write("served", "");
+  write("channel.cjs", `require("fs").appendFileSync(__dirname + "/served", process.argv[2] + "\\n");`);
   using _channel = serveChannel({ bounds: { shellEnv: { [CHANNEL_VARIABLE]: root } }, env: {} });
   const [requests, id] = [openFifo(join(root, "requests"), "write"), randomUUID()];
   requests.write(Buffer.alloc(LIMITS.line_bytes + 1, "a"));
   await new Promise((resolve) => requests.end(`\n${id}\n`, resolve));
-  await expect.poll(() => existsSync(join(root, `${id}.served`))).toBe(true);
+  await expect.poll(() => readFileSync(served, "utf8")).toBe(`${join(root, id)}\n`);
 });
 
 test("a folder with only a FIFO in it has content, since a program could read settings from that", () => {

@@ -243,18 +243,14 @@ describe("a herdr that lets orcr down", () => {
     await expect(list()).rejects.toMatchObject(failsWith("protocol_mismatch"));
   });
 
-  test("by exiting as it starts is an error that says so", async () => {
-    const { env, start } = await setUpHerdr();
-    setSwitches(env, { failToStart: true });
-    await expect(start("a")).rejects.toThrow("exited as it started");
-  });
-
-  // The session is new, so that the short deadline meets only the server, and no command that deletes an old one.
-  test("by never coming up is an error that says so, and leaves no process", async () => {
+  // Each has a new session, so that the short deadline meets only the server, and no command that deletes an old one.
+  test.each([
+    { problem: "exited as it started", switches: { failToStart: true } },
+    { problem: "didn't come up", switches: { hang: ["server"] }, deadlineMs: 500 },
+  ])("by not starting says that it $problem, and leaves no process", async ({ problem, switches, deadlineMs }) => {
     const { home, env, open, start } = await setUpHerdr();
-    setSwitches(env, { hang: ["server"] });
-    const on = await open({ deadlineMs: 500 });
-    await expect(start("a", { on })).rejects.toThrow("didn't come up");
+    setSwitches(env, switches);
+    await expect(start("a", { on: await open({ deadlineMs }) })).rejects.toThrow(problem);
     await eventually(() => readProcessTable().filter((one) => one.environment.includes(`HOME=${home}`))).toEqual([]);
   });
 });
