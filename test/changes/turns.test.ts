@@ -64,6 +64,18 @@ test("a read-only agent runs no git, until it is let write in the middle of its 
   expect(listOf((await world.ok("agent wait a")).turns[0])).toEqual(["added new"]);
 });
 
+test("a provider that opens its session before the snapshot is taken gives the same events as a slower one", async () => {
+  const config = { permissions: "bypass", providers: { teed: { acp: ["teed"] } } };
+  const world = await createWorld({ config, programs: ["scripted-acp"] });
+  world.write("../bin/teed", `#!/bin/sh\nscripted-acp | tee ${world.home}/said`, 0o755);
+  const opened = `until grep -qs sessionId ${world.home}/said; do sleep 0.05; done`;
+  world.write("../bin/git", `#!/bin/sh\n${opened}\nexec ${world.stage}/system/git "$@"\n`, 0o755);
+  const { lines, result } = await world.orcr("agent ask -a teed --stream", "@sh touch new");
+  expect(listOf(result)).toEqual(["added new"]);
+  const steps = lines.filter(({ type }) => type === "delivery" || type === "session");
+  expect(steps.map(({ type, data }) => data.delivery ?? type)).toEqual(["unknown", "session", "confirmed"]);
+});
+
 test("changes are shared with another that may write there, but not with a descendant", async () => {
   const world = await createWorld();
   await world.sh(`mkdir sub; touch sub/a; ${COMMIT}`);

@@ -87,7 +87,8 @@ export class SessionLoop {
         if (signal.type === "delta") this.deltas?.add(signal);
         else if (signal.type === "look") {
           this.deltas?.findListeners();
-          this.record();
+          // What a quick provider says while its prompt is held back is logged after that, so the order is always the same.
+          if (this.session.paced || this.progress.prompted) this.record();
           clearTimeout(this.timer);
           if (this.claim.valid) this.timer = setTimeout(lookSoon, this.look());
         } else {
@@ -178,6 +179,8 @@ export class SessionLoop {
       progress: this.progress,
     });
     this.progress = progress;
+    this.record();
+    if (!this.claim.valid) return;
     if (answer) this.session.answer(answer);
     if (message) this.session.send(message);
   }
