@@ -185,9 +185,24 @@ async function stuckInCheckout(flags = "") {
 
 test("a kill in the middle of a checkout leaves nothing", async () => {
   const { world, asking } = await stuckInCheckout();
+  expect((await world.leftovers()).folders, "its lock is not among the worktrees").toBe(1);
   await world.ok("agent kill a");
   expect((await asking.outcome()).result).toMatchObject({ status: "killed", delivery: "not_sent" });
   expect(await world.leftovers()).toEqual(NOTHING);
+});
+
+test("of a kill and a runner that both clean up, only the first writes to the repository", async () => {
+  const world = await createCheckout();
+  world.write("../bin/git", `#!/bin/sh\necho "$*" >> ${world.home}/ran\nexec ${world.stage}/system/git "$@"\n`, 0o755);
+  const hold = world.hold();
+  await world.ok("agent run --name a --worktree --permissions bypass", `@sh ${hold.command}`);
+  await hold.reached();
+  await world.ok("agent kill a");
+  await world.quiet();
+  expect(world.read("../ran").match(/worktree remove|branch --delete/g)).toEqual([
+    "worktree remove",
+    "branch --delete",
+  ]);
 });
 
 test("a timeout ends a checkout with no verb or alarm to notice it", async () => {

@@ -135,7 +135,7 @@ test.each(["agent land a --squash", "prune --older-than 0"])(
     world.write("../bin/git", `#!/bin/sh\n${killer}\n`, 0o755);
     expect(await world.start("agent land a --squash").done).toMatchObject({ signal: "SIGKILL" });
     // Its locks would go stale in a few seconds.
-    await world.script("rm ~/bin/git; rmdir .git/orcr.lock ~/.orcr/worktrees/*.lock");
+    await world.script("rm ~/bin/git; rmdir .git/orcr.lock ~/.orcr/worktree-locks/*.lock");
     await world.ok(verb);
     expect([await world.log(), await world.leftovers()]).toEqual([["first", "Do a"], NOTHING]);
   },

@@ -52,7 +52,7 @@ export async function attemptLanding(
   const work = options.message ?? subjectOf(call, current());
   const messages = { work, merge: options.message ?? `Merge ${current().path}: ${work}` };
   const lastTurnId = store.turns.lastId();
-  const tip = await withWorktreeLock(current().worktree, async () => {
+  const tip = await withWorktreeLock(call.runtime, current(), async () => {
     requireWorktreeAtRest(store, current());
     await settleMerge(call, current(), destination.env);
     const unresolved = await unresolvedIn(call, current(), destination.env);

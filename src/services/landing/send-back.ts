@@ -33,7 +33,7 @@ export async function sendBack(
   const prompt = `Your work could not be landed, so ${into} has been merged into your worktree. ${what} Don't commit, and don't abort the merge: that is done for you.`;
   try {
     requireMayDirect(call, owner.settings);
-    await withWorktreeLock(owner.worktree, async () => {
+    await withWorktreeLock(runtime, owner, async () => {
       await checkOut(runtime, owner, env, call.signal);
       const head = await git.run(["rev-parse", "--verify", refOf(into)]);
       const tip = await (await gitIn(owner, env)).run(["rev-parse", "--verify", "HEAD"]);

@@ -32,8 +32,7 @@ export async function checkOut(
     // Until it is whole it counts as absent, so that the next try starts over.
     if (isPresent(owner.worktree)) dispatch(runtime, { type: "WorktreeChanged", id, changes: { removed: true } });
     const { branch, base } = worktree;
-    const branched = await gitOf(worktree, env).attempt(["rev-parse", "--verify", "--quiet", refOf(branch)]);
-    const start = branched ? [branch] : ["-b", branch, owner.worktree.head ?? base];
+    const start = (await hasBranch(owner, env)) ? [branch] : ["-b", branch, owner.worktree.head ?? base];
     const notices = await makeCheckout(runtime, owner, start, env, signal);
     const head = await (await gitIn(owner, env)).run(["rev-parse", "HEAD"]);
     dispatch(runtime, { type: "WorktreeChanged", id, changes: { head, dirty: null, removed: false }, notices });
@@ -55,6 +54,7 @@ export async function makeCheckout(
   signal?: AbortSignal,
 ): Promise<string[]> {
   const { worktree } = owner;
+  makePrivateDirectory(dirname(worktree.path));
   await withRepositoryLock(worktree, async () => {
     if (hasRemains(owner)) await unregister(owner, env);
     await gitOf(worktree, env).run(["worktree", "add", "--quiet", "--no-checkout", worktree.path, ...start]);
@@ -89,6 +89,10 @@ export function hasRemains(owner: Owner): boolean {
   return existsSync(owner.worktree.path) || existsSync(gitDirectoryOf(owner));
 }
 
+export async function hasBranch({ worktree }: Owner, env: Environment): Promise<boolean> {
+  return (await gitOf(worktree, env).attempt(["rev-parse", "--verify", "--quiet", refOf(worktree.branch)])) !== null;
+}
+
 /** Clears away a worktree that is known to hold no work, or what is left of one. */
 export async function unregister(owner: Owner, env: Environment): Promise<void> {
   const { worktree } = owner;
@@ -100,9 +104,13 @@ export async function unregister(owner: Owner, env: Environment): Promise<void> 
     rmSync(gitDirectoryOf(owner), { recursive: true, force: true });
 }
 
-export function withWorktreeLock<Result>({ path }: Worktree, work: () => Promise<Result>): Promise<Result> {
-  makePrivateDirectory(dirname(path));
-  return withResourceLock(path, work);
+/** It is kept apart from the worktrees, since a runner may still take it when a verb has cleared those away. */
+export function withWorktreeLock<Result>(
+  { home }: Runtime,
+  { id }: Owner,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  return withResourceLock(join(makePrivateDirectory(home.path("worktree-locks")), id), work);
 }
 
 /** git fails when it meets the half-written records of another worktree. The slow part, the files, needs no lock. */

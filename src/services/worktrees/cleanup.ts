@@ -11,7 +11,15 @@ import { dispatch } from "../runtime/dispatch.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { dropOldSnapshots } from "../snapshots/folders.js";
 import { processesGone } from "../waits/processes-gone.js";
-import { removeTrial, unregister, withRepositoryLock, withWorktreeLock } from "./checkout.js";
+import {
+  hasBranch,
+  hasRemains,
+  removeTrial,
+  trialOf,
+  unregister,
+  withRepositoryLock,
+  withWorktreeLock,
+} from "./checkout.js";
 import { gitDirectoryOf, gitIn, gitOf, recordWorktreeStatus } from "./git.js";
 import { findUnsavedWork } from "./work.js";
 
@@ -40,7 +48,7 @@ async function cleanUp(runtime: Runtime, id: string, force = false): Promise<voi
 async function release(runtime: Runtime, owner: Owner, force: boolean): Promise<void> {
   const { id, worktree } = owner;
   await processesGone(runtime, runtime.store.agents.busyIn(worktree.path));
-  await withWorktreeLock(worktree, async () => {
+  await withWorktreeLock(runtime, owner, async () => {
     if (await whyNeeded(runtime, id, force)) return;
     const { head, landed } = (findOwner(runtime.store, id) ?? owner).worktree;
     // A checkout that was cut short may have left only its branch. An agent that never started needs no call of git.
@@ -49,18 +57,21 @@ async function release(runtime: Runtime, owner: Owner, force: boolean): Promise<
     const start = landed?.head === head ? landed.commit : head;
     // An agent that is resumed from now on waits for the lock, and then makes the worktree anew.
     dispatch(runtime, { type: "WorktreeChanged", id, changes: { removed: true, dirty: false, head: start } });
-    if (begun && existsSync(worktree.repository))
-      await withRepositoryLock(worktree, () => remove(runtime, owner, force));
+    if (begun && existsSync(worktree.repository)) await remove(runtime, owner, force);
     dropOldSnapshots(runtime, owner.settings.cwd);
   });
 }
 
 async function remove({ ownEnvironment: env }: Runtime, owner: Owner, force: boolean): Promise<void> {
-  const { branch } = owner.worktree;
-  await unregister(owner, env);
-  await removeTrial(owner, env);
-  if (force || (await isMerged(owner, [refOf(branch)], env)))
-    await gitOf(owner.worktree, env).attempt(["branch", "--delete", "--force", branch]);
+  const { worktree } = owner;
+  // A runner that comes after a verb must leave the repository alone, since that verb's caller has gone on.
+  if (![owner, trialOf(owner)].some(hasRemains) && !(await hasBranch(owner, env))) return;
+  await withRepositoryLock(worktree, async () => {
+    await unregister(owner, env);
+    await removeTrial(owner, env);
+    if (force || (await isMerged(owner, [refOf(worktree.branch)], env)))
+      await gitOf(worktree, env).attempt(["branch", "--delete", "--force", worktree.branch]);
+  });
 }
 
 /** Why a worktree must stay. */

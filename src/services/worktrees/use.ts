@@ -20,7 +20,7 @@ export async function enterWorktree(runtime: Runtime, agent: AgentRow, env: Envi
   if (!owner) return;
   const { checkOut, withWorktreeLock } = await import("./checkout.js");
   using release = watchForRelease(runtime, agent);
-  await withWorktreeLock(owner.worktree, async () => {
+  await withWorktreeLock(runtime, owner, async () => {
     await checkOut(runtime, owner, env, release.signal);
     await setUpWorktree(runtime, agent, { env, signal: release.signal });
   });
@@ -69,7 +69,7 @@ export async function borrowWorktree<Result>(
   if (!owner || runtime.sandboxed) return work();
   const { checkOut, withWorktreeLock } = await import("./checkout.js");
   try {
-    return await withWorktreeLock(owner.worktree, () => checkOut(runtime, owner, env).then(work));
+    return await withWorktreeLock(runtime, owner, () => checkOut(runtime, owner, env).then(work));
   } finally {
     await leaveWorktrees(runtime, [agent.id]);
   }
