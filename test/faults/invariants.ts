@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { filesIn } from "../support/files.js";
 import { withStore } from "../support/store.js";
 import type { World } from "../support/world.js";
@@ -31,23 +31,36 @@ export function leftovers(world: World) {
 
 /** How often each marked prompt reached a provider, on the word of the mock's own transcripts. A fallback gets it once more. */
 function timesGiven(world: World) {
-  const [first, takenOver] = [new Map<string, number>(), new Map<string, number>()];
+  const given = markedPrompts(world);
+  const marks = new Set(given.map(({ mark }) => mark));
+  return new Map(
+    [...marks].map((mark) => {
+      const takenOver = (one: string) => given.filter((prompt) => prompt.mark === one && prompt.isTakenOver).length;
+      const agents = given.filter((prompt) => prompt.mark === mark && !prompt.isTakenOver).map(({ agent }) => agent);
+      // A fallback obeys the whole request again, and so may start another child with the same prompt.
+      const byFallbacks = mark.endsWith("-child") ? takenOver(mark.slice(0, -"-child".length)) : 0;
+      const toOneAgent = agents.map((agent) => agents.filter((one) => one === agent).length);
+      return [mark, Math.max(takenOver(mark), agents.length - byFallbacks, ...toOneAgent)];
+    }),
+  );
+}
+
+function markedPrompts(world: World) {
   const data = join(world.orcrHome, "data");
-  for (const file of filesIn(data).filter((path) => /[0-9a-f-]{36}\.jsonl$/.test(path))) {
-    const contents = readFileSync(join(data, file), "utf8")
-      .split("\n")
-      .slice(0, -1)
-      .map((line) => JSON.parse(line).message?.content);
-    for (const prompt of contents.filter((content) => typeof content === "string")) {
-      const times = prompt.includes("The request, which is yours to finish:") ? takenOver : first;
-      for (const [, mark] of prompt.matchAll(/^@sh : (mark-\S+)$/gm)) times.set(mark, (times.get(mark) ?? 0) + 1);
-    }
-  }
-  for (const [mark, times] of takenOver) first.set(mark, Math.max(times, first.get(mark) ?? 0));
-  // The mock obeys the whole request again there, and so starts another child with the same prompt.
-  for (const [mark, times] of takenOver) {
-    const children = first.get(`${mark}-child`);
-    if (children) first.set(`${mark}-child`, Math.max(children - times, 1));
-  }
-  return first;
+  return filesIn(data)
+    .filter((file) => /[0-9a-f-]{36}\.jsonl$/.test(file))
+    .flatMap((file) =>
+      readFileSync(join(data, file), "utf8")
+        .split("\n")
+        .slice(0, -1)
+        .map((line) => JSON.parse(line).message?.content)
+        .filter((content) => typeof content === "string")
+        .flatMap((prompt) =>
+          [...prompt.matchAll(/^@sh : (mark-\S+)$/gm)].map(([, mark]) => ({
+            mark,
+            agent: dirname(file),
+            isTakenOver: prompt.includes("The request, which is yours to finish:"),
+          })),
+        ),
+    );
 }
